@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What each event of the model means, and how counters advance. */
+#include <stddef.h>
+
+#include "lab-pmu.h"
+
+#define SEL_USR (1ULL << 16)
+#define SEL_OS (1ULL << 17)
+#define SEL_INT (1ULL << 20)
+#define SEL_EN (1ULL << 22)
+#define SEL_GUEST_ONLY (1ULL << 40)
+#define SEL_HOST_ONLY (1ULL << 41)
+#define SEL_EVENT 0xf0000ffffULL
+
+#define FIXED_OS 1
+#define FIXED_USR 2
+#define FIXED_PMI 8
+
+/* An event is a weighted sum of tallies. */
+struct event {
+	uint64_t code;
+	unsigned int weight[LAB_NR_TALLIES];
+	unsigned int nr_counters; /* counts on these first ones only; 0: any */
+};
+
+/* clang-format off */
+#define INSTRUCTIONS	{ [LAB_INSTRUCTIONS] = 1 }
+#define CYCLES		{ [LAB_INSTRUCTIONS] = 2, [LAB_LLC_MISSES] = 100 }
+#define REF_CYCLES	{ [LAB_INSTRUCTIONS] = 3 }
+#define SLOTS		{ [LAB_INSTRUCTIONS] = 8, [LAB_LLC_MISSES] = 400 }
+#define BRANCHES	{ [LAB_BRANCHES] = 1 }
+#define BRANCH_MISSES	{ [LAB_BRANCH_MISSES] = 1 }
+#define LLC_MISSES	{ [LAB_LLC_MISSES] = 1 }
+#define LLC_REFERENCES	{ [LAB_LLC_MISSES] = 1, [LAB_LLC_HITS] = 1 }
+/* clang-format on */
+
+static const struct event amd_events[] = {
+	{ 0x00c0, INSTRUCTIONS, 0 },
+	{ 0x0076, CYCLES, 0 },
+	{ 0x00c2, BRANCHES, 0 },
+	{ 0x00c3, BRANCH_MISSES, 0 },
+	{ 0x4843, LLC_MISSES, 0 }, /* demand fills from DRAM */
+	{ 0x0964, LLC_REFERENCES, 0 }, /* an L2 miss refers to the LLC */
+	{ 0xff60, LLC_REFERENCES, 0 }, /* and is itself an L2 reference */
+	{ 0 },
+};
+
+static const struct event intel_events[] = {
+	{ 0x00c0, INSTRUCTIONS, 0 },
+	{ 0x003c, CYCLES, 0 },
+	{ 0x013c, REF_CYCLES, 0 },
+	{ 0x00c4, BRANCHES, 0 },
+	{ 0x00c5, BRANCH_MISSES, 0 },
+	{ 0x412e, LLC_MISSES, 0 },
+	{ 0x4f2e, LLC_REFERENCES, 0 },
+	{ 0x20d1, LLC_MISSES, 4 }, /* MEM_LOAD_RETIRED.L3_MISS */
+	{ 0 },
+};
+
+static const struct event fixed_events[LAB_MAX_FIXED] = {
+	{ 0x00c0, INSTRUCTIONS, 0 },
+	{ 0x003c, CYCLES, 0 },
+	{ 0x0300, REF_CYCLES, 0 },
+	{ 0x0400, SLOTS, 0 },
+};
+
+static unsigned int global_bit(unsigned int counter)
+{
+	return counter < LAB_MAX_GENERAL ? counter :
+					   32 + counter - LAB_MAX_GENERAL;
+}
+
+/* A counter's settings in the form of a selector, for fixed ones too. */
+static uint64_t selector(const struct lab_pmu *pmu, unsigned int counter)
+{
+	uint64_t ctrl;
+
+	if (counter < LAB_MAX_GENERAL)
+		return pmu->regs.select[counter];
+
+	ctrl = pmu->regs.fixed_ctrl >> (4 * (counter - LAB_MAX_GENERAL));
+	return (ctrl & FIXED_OS ? SEL_OS | SEL_EN : 0) |
+	       (ctrl & FIXED_USR ? SEL_USR | SEL_EN : 0) |
+	       (ctrl & FIXED_PMI ? SEL_INT : 0);
+}
+
+bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter)
+{
+	if (lab_pmu_has_global(pmu) &&
+	    !(pmu->regs.global_ctrl >> global_bit(counter) & 1))
+		return false;
+	return selector(pmu, counter) & SEL_EN;
+}
+
+/* As on silicon, an unknown or misplaced event silently counts nothing. */
+static const struct event *event_of(const struct lab_pmu *pmu,
+				    unsigned int counter)
+{
+	const struct event *event;
+
+	if (!lab_pmu_enabled(pmu, counter))
+		return NULL;
+	if (counter >= LAB_MAX_GENERAL)
+		return &fixed_events[counter - LAB_MAX_GENERAL];
+
+	event = lab_pmu_is_intel(pmu) ? intel_events : amd_events;
+	for (; event->code; event++)
+		if (event->code == (pmu->regs.select[counter] & SEL_EVENT) &&
+		    (!event->nr_counters || counter < event->nr_counters))
+			return event;
+	return NULL;
+}
+
+static bool counts_in(const struct lab_pmu *pmu, uint64_t sel,
+		      unsigned int mode)
+{
+	bool guest_only = sel & SEL_GUEST_ONLY;
+	bool host_only = sel & SEL_HOST_ONLY;
+
+	if (!(sel & (mode & LAB_MODE_USER ? SEL_USR : SEL_OS)))
+		return false;
+	if (guest_only == host_only || pmu->faults & LAB_FAULT_NO_FILTER)
+		return true;
+	return pmu->svm_enabled && guest_only == !!(mode & LAB_MODE_GUEST);
+}
+
+static void advance(struct lab_pmu *pmu, unsigned int counter, uint64_t events)
+{
+	uint64_t value = pmu->regs.value[counter] + events;
+
+	pmu->run[counter] += events;
+	pmu->regs.value[counter] = value & lab_pmu_mask(pmu);
+	if (value <= lab_pmu_mask(pmu))
+		return;
+	pmu->regs.global_status |= 1ULL << global_bit(counter);
+	if (selector(pmu, counter) & SEL_INT)
+		pmu->interrupt = true;
+}
+
+static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
+{
+	uint64_t fresh[LAB_NR_TALLIES] = { 0 };
+	unsigned int counter, i;
+
+	/* A faulting RDMSR takes back an instruction that was applied. */
+	if (pmu->tally[mode][LAB_INSTRUCTIONS] <=
+	    pmu->applied[mode][LAB_INSTRUCTIONS])
+		return;
+
+	for (i = 0; i < LAB_NR_TALLIES; i++) {
+		fresh[i] = pmu->tally[mode][i] - pmu->applied[mode][i];
+		pmu->applied[mode][i] = pmu->tally[mode][i];
+	}
+	if (pmu->faults & LAB_FAULT_GARBAGE)
+		return;
+
+	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
+		const struct event *event = event_of(pmu, counter);
+		uint64_t events = 0;
+
+		if (!event || !counts_in(pmu, selector(pmu, counter), mode))
+			continue;
+		for (i = 0; i < LAB_NR_TALLIES; i++)
+			events += fresh[i] * event->weight[i];
+		advance(pmu, counter, events);
+	}
+}
+
+/* Apply the tallies. Must precede every change of what is counted. */
+void lab_pmu_sync(struct lab_pmu *pmu)
+{
+	unsigned int mode;
+
+	for (mode = 0; mode < LAB_NR_MODES; mode++)
+		sync_mode(pmu, mode);
+}
+
+/* No instruction adds more to a counter than the sum of its weights. */
+void lab_pmu_set_budget(struct lab_pmu *pmu)
+{
+	unsigned int counter, i;
+
+	pmu->budget = INT64_MAX;
+	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
+		const struct event *event = event_of(pmu, counter);
+		uint64_t most = 0;
+		int64_t safe;
+
+		if (!event || !(selector(pmu, counter) & SEL_INT))
+			continue;
+		for (i = 0; i < LAB_NR_TALLIES; i++)
+			most += event->weight[i];
+		safe = (int64_t)((lab_pmu_mask(pmu) - pmu->regs.value[counter]) /
+				 most);
+		if (safe < pmu->budget)
+			pmu->budget = safe;
+	}
+}
+
+uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter)
+{
+	const struct event *event = event_of(pmu, counter);
+
+	if (pmu->faults & LAB_FAULT_GARBAGE && event && event->code == 0x00c0)
+		advance(pmu, counter, 0xfffffffe);
+	return pmu->regs.value[counter];
+}

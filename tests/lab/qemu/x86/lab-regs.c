@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The model's registers and CPUID leaves. Stricter than silicon: an absent
+ * counter and any reserved bit raise #GP.
+ */
+#include <string.h>
+
+#include "lab-pmu.h"
+
+#define AMD_SELECT_BITS 0x30fffd7ffffULL
+#define INTEL_SELECT_BITS 0xffdfffffULL
+#define INTEL_ANY_THREAD (1ULL << 21)
+#define INTEL_FULL_WIDTH (1ULL << 13)
+/* Status bits of units that the model lacks, which software may still clear. */
+#define INTEL_OTHER_STATUS 0xfc80000000000000ULL
+#define AMD_OTHER_STATUS (1ULL << 58)
+
+#define CPUID_PDCM (1U << 15)
+#define CPUID_PERFCTR_CORE (1U << 23)
+
+static const struct shape {
+	unsigned int version, nr_general, nr_fixed;
+} shapes[] = {
+	[LAB_PMU_NONE] = { 0, 0, 0 },	  [LAB_PMU_AMD_LEGACY] = { 0, 4, 0 },
+	[LAB_PMU_AMD_CORE] = { 0, 6, 0 }, [LAB_PMU_AMD_V2] = { 0, 6, 0 },
+	[LAB_PMU_INTEL_V2] = { 2, 2, 3 }, [LAB_PMU_INTEL_V4] = { 4, 4, 3 },
+	[LAB_PMU_INTEL_V5] = { 5, 8, 4 },
+};
+
+enum reg {
+	SELECT,
+	COUNTER,
+	COUNTER_32, /* writes are sign-extended from bit 31 */
+	FIXED_COUNTER,
+	FIXED_CTRL,
+	GLOBAL_CTRL,
+	STATUS,
+	STATUS_CLEAR,
+	STATUS_SET,
+	CAPABILITIES,
+};
+
+/* @count registers, @stride apart, that the flavours @first to @last have. */
+static const struct range {
+	uint32_t base, count, stride;
+	enum reg reg;
+	enum lab_flavour first, last;
+} ranges[] = {
+	{ 0xc0010000, 4, 1, SELECT, LAB_PMU_AMD_LEGACY, LAB_PMU_AMD_V2 },
+	{ 0xc0010004, 4, 1, COUNTER, LAB_PMU_AMD_LEGACY, LAB_PMU_AMD_V2 },
+	{ 0xc0010200, 8, 2, SELECT, LAB_PMU_AMD_CORE, LAB_PMU_AMD_V2 },
+	{ 0xc0010201, 8, 2, COUNTER, LAB_PMU_AMD_CORE, LAB_PMU_AMD_V2 },
+	{ 0xc0000300, 1, 1, STATUS, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
+	{ 0xc0000301, 1, 1, GLOBAL_CTRL, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
+	{ 0xc0000302, 1, 1, STATUS_CLEAR, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
+	{ 0xc0000303, 1, 1, STATUS_SET, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
+	{ 0x186, 8, 1, SELECT, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0xc1, 8, 1, COUNTER_32, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0x4c1, 8, 1, COUNTER, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0x309, 4, 1, FIXED_COUNTER, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0x345, 1, 1, CAPABILITIES, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0x38d, 1, 1, FIXED_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0x38e, 1, 1, STATUS, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0x38f, 1, 1, GLOBAL_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0x390, 1, 1, STATUS_CLEAR, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
+	{ 0x391, 1, 1, STATUS_SET, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0 },
+};
+
+static uint64_t low_bits(unsigned int n)
+{
+	return (1ULL << n) - 1;
+}
+
+static uint64_t counter_bits(const struct lab_pmu *pmu)
+{
+	const struct shape *shape = &shapes[pmu->flavour];
+
+	return low_bits(shape->nr_general) | low_bits(shape->nr_fixed) << 32;
+}
+
+void lab_pmu_reset(struct lab_pmu *pmu)
+{
+	lab_pmu_sync(pmu);
+	memset(&pmu->regs, 0, sizeof(pmu->regs));
+	pmu->regs.global_ctrl = low_bits(shapes[pmu->flavour].nr_general);
+}
+
+void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
+		   struct lab_cpuid *id)
+{
+	const struct shape *shape = &shapes[pmu->flavour];
+
+	if (lab_pmu_is_intel(pmu)) {
+		if (leaf == 1)
+			id->ecx |= CPUID_PDCM;
+		if (leaf != 0xa)
+			return;
+		id->eax = shape->version | shape->nr_general << 8 |
+			  pmu->width << 16 | 7 << 24;
+		id->ebx = 0;
+		id->ecx = shape->version >= 5 ? low_bits(shape->nr_fixed) : 0;
+		id->edx = shape->nr_fixed | pmu->width << 5 |
+			  (shape->version >= 5) << 15;
+	} else if (leaf == 0x80000001 && pmu->flavour >= LAB_PMU_AMD_CORE) {
+		id->ecx |= CPUID_PERFCTR_CORE;
+	} else if (leaf == 0x80000022 && pmu->flavour == LAB_PMU_AMD_V2) {
+		*id = (struct lab_cpuid){ .eax = 1, .ebx = shape->nr_general };
+	}
+}
+
+static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr,
+			      enum reg *reg, unsigned int *counter)
+{
+	const struct shape *shape = &shapes[pmu->flavour];
+	const struct range *r;
+
+	for (r = ranges; r->base; r++) {
+		uint32_t offset = msr - r->base;
+
+		if (offset % r->stride || offset / r->stride >= r->count)
+			continue;
+		*reg = r->reg;
+		*counter = offset / r->stride;
+		if (pmu->flavour < r->first || pmu->flavour > r->last)
+			return LAB_FAULT;
+		if (r->reg != FIXED_COUNTER)
+			return *counter < shape->nr_general ? LAB_DONE :
+							      LAB_FAULT;
+		if (*counter >= shape->nr_fixed)
+			return LAB_FAULT;
+		*counter += LAB_MAX_GENERAL;
+		return LAB_DONE;
+	}
+	return LAB_NOT_OURS;
+}
+
+static enum lab_access read_lab_msr(struct lab_pmu *pmu, uint32_t msr,
+				    uint64_t *val)
+{
+	uint32_t tally = msr - LAB_MSR_TALLY, run = msr - LAB_MSR_RUN;
+
+	lab_pmu_sync(pmu);
+	if (msr == LAB_MSR_FAULTS)
+		*val = pmu->faults;
+	else if (msr == LAB_MSR_READS)
+		*val = pmu->reads;
+	else if (msr == LAB_MSR_WRITES)
+		*val = pmu->writes;
+	else if (tally / 8 < LAB_NR_MODES && tally % 8 < LAB_NR_TALLIES)
+		*val = pmu->tally[tally / 8][tally % 8];
+	else if (run < LAB_MAX_COUNTERS)
+		*val = pmu->run[run];
+	else
+		return LAB_FAULT;
+	return LAB_DONE;
+}
+
+static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg,
+			 unsigned int counter)
+{
+	pmu->reads++;
+	if (pmu->faults & LAB_FAULT_DEAF)
+		return 0;
+
+	lab_pmu_sync(pmu);
+	switch (reg) {
+	case SELECT:
+		return pmu->regs.select[counter];
+	case COUNTER:
+	case COUNTER_32:
+	case FIXED_COUNTER:
+		return lab_pmu_value(pmu, counter);
+	case FIXED_CTRL:
+		return pmu->regs.fixed_ctrl;
+	case GLOBAL_CTRL:
+		return pmu->regs.global_ctrl;
+	case STATUS:
+		return pmu->regs.global_status;
+	case CAPABILITIES:
+		return pmu->flavour >= LAB_PMU_INTEL_V4 ? INTEL_FULL_WIDTH : 0;
+	default:
+		return 0;
+	}
+}
+
+enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val)
+{
+	enum lab_access access;
+	unsigned int counter;
+	enum reg reg;
+
+	if (msr >> 8 == LAB_MSR_FAULTS >> 8)
+		return read_lab_msr(pmu, msr, val);
+
+	access = decode(pmu, msr, &reg, &counter);
+	if (access == LAB_DONE)
+		*val = read_reg(pmu, reg, counter);
+	return access;
+}
+
+enum lab_access lab_pmu_rdpmc(struct lab_pmu *pmu, uint32_t ecx, uint64_t *val)
+{
+	const struct shape *shape = &shapes[pmu->flavour];
+	uint32_t fixed = ecx - (1U << 30);
+
+	if (ecx < shape->nr_general)
+		*val = read_reg(pmu, COUNTER, ecx);
+	else if (fixed < shape->nr_fixed)
+		*val = read_reg(pmu, FIXED_COUNTER, LAB_MAX_GENERAL + fixed);
+	else
+		return LAB_FAULT;
+	return LAB_DONE;
+}
+
+static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
+{
+	const struct shape *shape = &shapes[pmu->flavour];
+	bool any_thread = pmu->flavour == LAB_PMU_INTEL_V4;
+	bool intel = lab_pmu_is_intel(pmu);
+	uint64_t bits;
+
+	switch (reg) {
+	case SELECT:
+		bits = intel ? INTEL_SELECT_BITS : AMD_SELECT_BITS;
+		bits |= any_thread ? INTEL_ANY_THREAD : 0;
+		break;
+	case COUNTER:
+	case FIXED_COUNTER:
+		bits = lab_pmu_mask(pmu);
+		break;
+	case COUNTER_32:
+		return true;
+	case FIXED_CTRL:
+		bits = any_thread ? 0xffff : 0xbbbb;
+		bits &= low_bits(4 * shape->nr_fixed);
+		break;
+	case GLOBAL_CTRL:
+		bits = counter_bits(pmu);
+		break;
+	case STATUS_CLEAR:
+	case STATUS_SET:
+		bits = intel ? INTEL_OTHER_STATUS : AMD_OTHER_STATUS;
+		bits |= counter_bits(pmu);
+		break;
+	default:
+		return false;
+	}
+	return !(val & ~bits);
+}
+
+static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter,
+		      uint64_t val)
+{
+	switch (reg) {
+	case SELECT:
+		pmu->regs.select[counter] = val;
+		break;
+	case COUNTER_32:
+		pmu->regs.value[counter] = (uint64_t)(int32_t)val &
+					   lab_pmu_mask(pmu);
+		break;
+	case COUNTER:
+	case FIXED_COUNTER:
+		pmu->regs.value[counter] = val;
+		break;
+	case FIXED_CTRL:
+		pmu->regs.fixed_ctrl = val;
+		break;
+	case GLOBAL_CTRL:
+		pmu->regs.global_ctrl = val;
+		break;
+	case STATUS_CLEAR:
+		pmu->regs.global_status &= ~val;
+		break;
+	case STATUS_SET:
+		pmu->regs.global_status |= val & counter_bits(pmu);
+		break;
+	default:
+		break;
+	}
+}
+
+enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val)
+{
+	bool was_enabled[LAB_MAX_COUNTERS];
+	unsigned int counter, i;
+	enum lab_access access;
+	enum reg reg;
+
+	if (msr == LAB_MSR_FAULTS) {
+		lab_pmu_sync(pmu);
+		pmu->faults = val;
+		return LAB_DONE;
+	}
+
+	access = decode(pmu, msr, &reg, &counter);
+	if (access != LAB_DONE)
+		return access;
+	if (!may_write(pmu, reg, val))
+		return LAB_FAULT;
+	pmu->writes++;
+	if (pmu->faults & LAB_FAULT_DEAF)
+		return LAB_DONE;
+
+	lab_pmu_sync(pmu);
+	for (i = 0; i < LAB_MAX_COUNTERS; i++)
+		was_enabled[i] = lab_pmu_enabled(pmu, i);
+	write_reg(pmu, reg, counter, val);
+	for (i = 0; i < LAB_MAX_COUNTERS; i++)
+		if (!was_enabled[i] && lab_pmu_enabled(pmu, i))
+			pmu->run[i] = 0;
+	return LAB_DONE;
+}

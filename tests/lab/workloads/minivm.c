@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * minivm STEP... [-- IGNORED...]: a KVM monitor whose guests have known counts.
+ *
+ * docs/lab.md lists the steps, which are taken in order. Whatever follows "--"
+ * is there for pmcread to find. With MINIVM_STEPS in the environment, the steps
+ * come from there and the whole command line is free.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "vm.h"
+
+#define MAX_VMS 4
+
+static struct vm vms[MAX_VMS];
+static unsigned int nr_vms;
+
+/* Settings, which hold for every later run. */
+static struct guest_work work;
+static uint64_t kernel_instructions, user_instructions;
+static struct work work_per_exit;
+static uint64_t migrate_ms;
+static const char *entry = guest_start;
+
+static struct vm *new_vm(void)
+{
+	if (nr_vms == MAX_VMS)
+		errx(2, "at most %d VMs", MAX_VMS);
+	vm_create(&vms[nr_vms]);
+	return &vms[nr_vms++];
+}
+
+/* Steps apply to the newest VM, which is created if there is none. */
+static struct vm *current_vm(void)
+{
+	return nr_vms ? &vms[nr_vms - 1] : new_vm();
+}
+
+static void add_vcpus(uint64_t n)
+{
+	struct vm *vm = current_vm();
+
+	while (n--)
+		vm_add_vcpu(vm, vm->nr_vcpus);
+}
+
+static struct vm *load(const char *code)
+{
+	struct vm *vm = current_vm();
+
+	if (!vm->nr_vcpus)
+		add_vcpus(1);
+	work.enter_user = user_instructions || work.user.misses;
+	work_fill(&work.user, user_instructions, work_overhead(&work.user));
+	work_fill(&work.kernel, kernel_instructions,
+		  guest_kernel_overhead(&work));
+	for (unsigned int i = 0; i < vm->nr_vcpus; i++)
+		vcpu_load(&vm->vcpus[i], code, &work);
+	return vm;
+}
+
+static void *run_to_end(void *vcpu)
+{
+	int port;
+
+	while ((port = vcpu_run(vcpu)) != GUEST_PORT_DONE)
+		if (port == GUEST_PORT_EXIT)
+			do_work(&work_per_exit);
+	return NULL;
+}
+
+/* Waits for a thread, meanwhile moving it and those after it between CPUs. */
+static void join_migrating(const pthread_t *threads, unsigned int n)
+{
+	for (unsigned int round = 0; pthread_tryjoin_np(*threads, NULL);
+	     round++) {
+		for (unsigned int i = 0; i < n; i++) {
+			cpu_set_t cpu;
+
+			CPU_ZERO(&cpu);
+			CPU_SET((round + i) % 2, &cpu);
+			pthread_setaffinity_np(threads[i], sizeof(cpu), &cpu);
+		}
+		sleep_ms(migrate_ms);
+	}
+}
+
+static void run_parallel(void)
+{
+	struct vm *vm = load(entry);
+	unsigned int n = vm->nr_vcpus;
+	pthread_t threads[VM_MAX_VCPUS];
+
+	for (unsigned int i = 0; i < n; i++)
+		if (pthread_create(&threads[i], NULL, run_to_end,
+				   &vm->vcpus[i]))
+			errx(1, "cannot start a thread");
+	for (unsigned int i = 0; i < n; i++) {
+		if (migrate_ms)
+			join_migrating(&threads[i], n - i);
+		else
+			pthread_join(threads[i], NULL);
+	}
+}
+
+static void run_serial(void)
+{
+	struct vm *vm = load(entry);
+
+	for (unsigned int i = 0; i < vm->nr_vcpus; i++)
+		run_to_end(&vm->vcpus[i]);
+}
+
+static void ignore_signal(int signal)
+{
+	(void)signal;
+}
+
+/* The guest sleeps. Short halts teach KVM to poll for it on the host. */
+static void halt(uint64_t ms)
+{
+	struct sigaction wake = { .sa_handler = ignore_signal };
+	uint64_t end = now_ms() + ms;
+	struct vm *vm = current_vm();
+
+	vm_add_irqchip(vm);
+	vm_set_halt_polling(vm, 200000000);
+	load(guest_halt);
+	sigaction(SIGALRM, &wake, NULL);
+	ualarm(5000, 5000);
+	while (now_ms() < end)
+		vcpu_run(&vm->vcpus[0]);
+	ualarm(0, 0);
+}
+
+static bool take_setting(const char *step)
+{
+	if (!strcmp(step, "own-counter")) {
+		entry = guest_counter;
+		return true;
+	}
+	if (!strncmp(step, "user-", 5))
+		return arg_work(step + 5, &work.user, &user_instructions);
+	return arg_work(step, &work.kernel, &kernel_instructions) ||
+	       arg_number(step, "exits", &work.exits) ||
+	       arg_number(step, "exit-misses", &work_per_exit.misses) ||
+	       arg_number(step, "migrate", &migrate_ms);
+}
+
+static void take_step(const char *step)
+{
+	const char *path;
+	uint64_t n;
+
+	if (!strcmp(step, "vm")) {
+		new_vm();
+	} else if (!strcmp(step, "destroy")) {
+		vm_destroy(current_vm());
+		nr_vms--;
+	} else if (arg_number(step, "vcpus", &n)) {
+		add_vcpus(n);
+	} else if (arg_number(step, "vcpu", &n)) {
+		vm_add_vcpu(current_vm(), n);
+	} else if (!strcmp(step, "run")) {
+		run_parallel();
+	} else if (!strcmp(step, "run-serial")) {
+		run_serial();
+	} else if (arg_number(step, "halt", &n)) {
+		halt(n);
+	} else if (!strcmp(step, "pit")) {
+		vm_start_pit(current_vm());
+	} else if (arg_number(step, "vhost", &n)) {
+		vhost_kick(n);
+	} else if (arg_number(step, "host-misses", &n)) {
+		do_work(&(struct work){ .misses = n });
+	} else if (arg_number(step, "sleep", &n)) {
+		sleep_ms(n);
+	} else if (arg_text(step, "touch")) {
+		close(creat(arg_text(step, "touch"), 0644));
+	} else if (arg_text(step, "await")) {
+		for (path = arg_text(step, "await"); access(path, F_OK);)
+			sleep_ms(20);
+	} else if (!take_setting(step)) {
+		errx(2, "%s: unknown step; see docs/lab.md", step);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	char *steps = getenv("MINIVM_STEPS");
+
+	if (steps) {
+		while (steps)
+			take_step(strsep(&steps, " "));
+		return 0;
+	}
+	if (argc < 2)
+		errx(2, "usage: minivm STEP... [-- IGNORED...]");
+	for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+		take_step(argv[i]);
+	return 0;
+}

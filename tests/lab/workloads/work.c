@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * work [KEY=VALUE]...: a process with known counts, besides libc's start-up.
+ *
+ *   instructions= misses= hits= mispredicts=   in user mode, for each thread
+ *   threads=N     N threads do that work; each prints its id
+ *   naps=N        then each sleeps N times
+ *   faults=N      and touches N new pages
+ *   hops=N        and moves between CPUs 0 and 1 N times
+ *   timer=HZ      instead, wake HZ times a second until killed
+ */
+#include <err.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "work.h"
+
+#define PAGE 4096
+
+static struct work work;
+static uint64_t naps, faults, hops;
+
+static void touch_pages(void)
+{
+	char *pages = mmap(NULL, (faults + 1) * PAGE, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (pages == MAP_FAILED)
+		err(1, "mmap");
+	madvise(pages, (faults + 1) * PAGE, MADV_NOHUGEPAGE);
+	for (uint64_t i = 0; i < faults; i++)
+		pages[i * PAGE] = 1;
+}
+
+static void hop(void)
+{
+	cpu_set_t other;
+
+	CPU_ZERO(&other);
+	CPU_SET(!sched_getcpu(), &other);
+	if (sched_setaffinity(0, sizeof(other), &other))
+		err(1, "sched_setaffinity");
+}
+
+static void *run(void *announce)
+{
+	if (announce)
+		printf("%d\n", gettid());
+	do_work(&work);
+	for (uint64_t i = 0; i < naps; i++)
+		usleep(500);
+	touch_pages();
+	for (uint64_t i = 0; i < hops; i++)
+		hop();
+	return NULL;
+}
+
+static void run_threads(uint64_t n)
+{
+	pthread_t *threads = calloc(n, sizeof(*threads));
+
+	for (uint64_t i = 0; i < n; i++)
+		if (!threads || pthread_create(&threads[i], NULL, run, threads))
+			errx(1, "cannot start a thread");
+	for (uint64_t i = 0; i < n; i++)
+		pthread_join(threads[i], NULL);
+	free(threads);
+}
+
+/* Sleeps with no slack: each ends in a timer interrupt and a switch. */
+static void tick(uint64_t hz)
+{
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (;;)
+		usleep((useconds_t)(1000000 / hz));
+}
+
+int main(int argc, char **argv)
+{
+	uint64_t instructions = 0, threads = 0, timer = 0;
+
+	for (int i = 1; i < argc; i++)
+		if (!arg_work(argv[i], &work, &instructions) &&
+		    !arg_number(argv[i], "threads", &threads) &&
+		    !arg_number(argv[i], "naps", &naps) &&
+		    !arg_number(argv[i], "faults", &faults) &&
+		    !arg_number(argv[i], "hops", &hops) &&
+		    !arg_number(argv[i], "timer", &timer))
+			errx(2, "%s: unknown; see docs/lab.md", argv[i]);
+	work_fill(&work, instructions, work_overhead(&work));
+
+	if (timer)
+		tick(timer);
+	if (threads)
+		run_threads(threads);
+	else
+		run(NULL);
+	return 0;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Hand-counted work, for processes and guests alike. The code is in x86.S. */
+#ifndef LAB_WORK_H
+#define LAB_WORK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* x86.S knows this layout. */
+struct work {
+	uint64_t spins; /* instructions that do nothing else */
+	uint64_t misses;
+	uint64_t hits;
+	uint64_t mispredicts;
+};
+
+/* What a vCPU does: work in its kernel, exits, then work in user mode. */
+struct guest_work {
+	struct work kernel;
+	struct work user;
+	uint64_t exits;
+	uint64_t enter_user;
+};
+
+#define GUEST_PORT_EXIT 0xe0
+#define GUEST_PORT_DONE 0xe1
+
+/* Instructions besides the spins, as x86.S counts them. */
+static inline uint64_t work_overhead(const struct work *work)
+{
+	return 15 + 3 * work->misses + 3 * work->hits + work->mispredicts;
+}
+
+static inline uint64_t guest_kernel_overhead(const struct guest_work *work)
+{
+	return work_overhead(&work->kernel) + 6 + 2 * work->exits +
+	       work->enter_user;
+}
+
+void do_work(const struct work *work);
+
+/* Position-independent guest code; each entry takes a guest_work in RDI. */
+extern const char guest_start[], guest_user[], guest_halt[], guest_counter[];
+extern const char guest_end[];
+
+/* args.c */
+bool arg_number(const char *arg, const char *key, uint64_t *value);
+const char *arg_text(const char *arg, const char *key);
+bool arg_work(const char *arg, struct work *work, uint64_t *instructions);
+void work_fill(struct work *work, uint64_t instructions, uint64_t overhead);
+uint64_t now_ms(void);
+void sleep_ms(uint64_t ms);
+
+#endif /* LAB_WORK_H */

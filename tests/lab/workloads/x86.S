@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The counted loops. The comments give the instructions retired, which work.h
+ * adds up. An instruction that exits to the host does not retire.
+ */
+
+/* With n in RAX: 3 + 2 * n, and n more if the instruction retires. */
+.macro	repeat instruction:vararg
+	jmp	2f
+1:	\instruction
+2:	sub	$1, %rax
+	jnc	1b
+.endm
+
+/* The struct work at \at(%rdi). */
+.macro	work at
+	mov	\at + 8(%rdi), %rax
+	repeat	clflush (%rdi)			/* 4 + 3 * misses */
+	mov	\at + 16(%rdi), %rax
+	repeat	clflushopt (%rdi)		/* 4 + 3 * hits */
+	mov	\at + 24(%rdi), %rcx
+	jrcxz	2f
+1:	loop	1b				/* 2 + mispredicts */
+2:	mov	\at(%rdi), %rax
+	shr	$1, %rax
+	jnc	1f
+	nop
+1:	sub	$1, %rax
+	jnc	1b				/* 5 + spins */
+.endm
+
+	.text
+	.globl	do_work
+	.type	do_work, @function
+do_work:
+	work	0
+	ret
+	.size	do_work, . - do_work
+
+	.section .rodata
+	.globl	guest_start, guest_user, guest_halt, guest_counter, guest_end
+guest_start:
+	work	0
+	mov	64(%rdi), %rax
+	repeat	out %al, $0xe0			/* 4 + 2 * exits */
+	cmpq	$0, 72(%rdi)
+	je	3f				/* 2 */
+	iretq					/* enter_user */
+guest_user:
+	work	32
+3:	out	%al, $0xe1
+
+guest_halt:
+	hlt
+	jmp	guest_halt
+
+/* Count instructions on the guest's own PMU, which KVM backs with perf. */
+guest_counter:
+	mov	$0xc0010000, %ecx
+	mov	$0x004300c0, %eax
+	xor	%edx, %edx
+	wrmsr
+	jmp	guest_start
+guest_end:
+
+	.section .note.GNU-stack, "", @progbits
