@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+pmc-src := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
+
+obj-m := pmcmod.o
+
+pmcmod-y := $(addprefix module/, account.o cpu.o device.o engine.o files.o \
+	holder.o hooks.o kvm.o main.o netlink.o place.o power.o probe.o \
+	request.o ring.o selftest.o session.o vm.o)
+
+pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o \
+	intel.o kvm.o plan.o pmu.o svm.o watchdog.o)
+
+ccflags-y := -I$(pmc-src) -I$(obj) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \
+	-DPMC_VERSION='"$(shell cat $(pmc-src)/VERSION)"'
+
+# features.h defines PMC_HAVE_NAME for each module/compat/name.c that compiles.
+pmc-trials := $(wildcard $(pmc-src)/module/compat/*.c)
+
+quiet_cmd_features = PROBE   $@
+      cmd_features = for trial in $(pmc-trials); do \
+	if $(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) -w -fsyntax-only \
+		$$trial 2>/dev/null; then \
+		echo "$(pound)define PMC_HAVE_$$(basename $$trial .c | tr a-z A-Z)"; \
+	fi; done >$@
+
+$(obj)/features.h: $(pmc-trials) $(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,features)
+
+$(addprefix $(obj)/,$(pmcmod-y)): $(obj)/features.h
+
+targets += features.h

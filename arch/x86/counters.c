@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Programs, reads and restores one CPU's counters, with interrupts off.
+ *
+ * Counters run freely and raise no interrupt. Registers go back to the values
+ * found rather than to zero, because perf skips writes that it believes to be
+ * redundant. A counter's own enable bit starts and stops it: on AMD, KVM sets
+ * all global bits whenever it switches SVM on or off.
+ */
+#include <linux/percpu.h>
+
+#include "msr.h"
+#include "x86.h"
+
+#define FIXED_ENABLE_BITS	0x3333333333333333ULL
+
+struct saved {
+	bool programmed;
+	u64 select[PMC_MAX_COUNTERS];
+	u64 value[PMC_MAX_COUNTERS];
+	u64 fixed_ctrl;
+	u64 global_ctrl;
+};
+
+/* What a plan needs in the registers that counters share. */
+struct shared {
+	u64 global;
+	u64 fixed_ctrl;
+	u64 fixed_mask;
+};
+
+static DEFINE_PER_CPU(struct saved, saved_registers);
+
+static bool is_general(const struct pmc_counter *counter)
+{
+	return counter->index < PMC_X86_FIXED;
+}
+
+static struct shared shared_bits(const struct pmc_plan *plan)
+{
+	struct shared shared = { };
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++) {
+		const struct pmc_counter *counter = &plan->counters[i];
+
+		if (pmc_x86.global_ctrl)
+			shared.global |= BIT_ULL(counter->index);
+		if (!is_general(counter)) {
+			shared.fixed_ctrl |= counter->control;
+			shared.fixed_mask |= 0xfULL << FIXED_SHIFT(counter->index);
+		}
+	}
+	return shared;
+}
+
+static void update(u32 msr, u64 mask, u64 bits)
+{
+	if (mask)
+		pmc_wrmsr(msr, (pmc_rdmsr(msr) & ~mask) | (bits & mask));
+}
+
+static bool holds(u32 msr, u64 mask, u64 bits)
+{
+	return !mask || (pmc_rdmsr(msr) & mask) == bits;
+}
+
+static bool still_ours(const struct pmc_counter *counter)
+{
+	if (is_general(counter))
+		return pmc_rdmsr(pmc_x86_select(counter->index)) == counter->control;
+	return holds(pmc_x86.fixed_ctrl, 0xfULL << FIXED_SHIFT(counter->index),
+		     counter->control);
+}
+
+/* Returns a register in which someone has enabled a counter, or 0. */
+u32 pmc_x86_find_foreign(u64 *value)
+{
+	unsigned int i;
+
+	for (i = 0; i < pmc_x86.nr_general; i++) {
+		*value = pmc_rdmsr(pmc_x86_select(i));
+		if (*value & SELECT_ENABLE)
+			return pmc_x86_select(i);
+	}
+	if (!pmc_x86.fixed_ctrl)
+		return 0;
+	*value = pmc_rdmsr(pmc_x86.fixed_ctrl);
+	return *value & FIXED_ENABLE_BITS ? pmc_x86.fixed_ctrl : 0;
+}
+
+void pmc_x86_read(const struct pmc_plan *plan, u64 *values)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++)
+		values[i] = native_read_pmc(plan->counters[i].read_index);
+}
+
+/* Through the MSRs, where a PMU that only pretends to exist does not fault. */
+static void read_msrs(const struct pmc_plan *plan, u64 *values)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++) {
+		unsigned int index = plan->counters[i].index;
+
+		values[i] = pmc_rdmsr(index < PMC_X86_FIXED ?
+				      pmc_x86_counter(index) :
+				      MSR_CORE_PERF_FIXED_CTR0 + index - PMC_X86_FIXED);
+	}
+}
+
+void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
+{
+	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct shared shared = shared_bits(plan);
+	unsigned int i;
+	u64 foreign;
+
+	read_msrs(plan, values);
+	saved->programmed = !pmc_x86_find_foreign(&foreign);
+	if (!saved->programmed)
+		return;
+
+	saved->fixed_ctrl = shared.fixed_mask ? pmc_rdmsr(pmc_x86.fixed_ctrl) : 0;
+	saved->global_ctrl = shared.global ? pmc_rdmsr(pmc_x86.global_ctrl) : 0;
+	update(pmc_x86.global_ctrl, shared.global, shared.global);
+	update(pmc_x86.fixed_ctrl, shared.fixed_mask, shared.fixed_ctrl);
+	for (i = 0; i < plan->nr_counters; i++) {
+		const struct pmc_counter *counter = &plan->counters[i];
+
+		saved->value[i] = values[i];
+		if (!is_general(counter))
+			continue;
+		saved->select[i] = pmc_rdmsr(pmc_x86_select(counter->index));
+		pmc_wrmsr(pmc_x86_select(counter->index), counter->control);
+	}
+}
+
+bool pmc_x86_intact(const struct pmc_plan *plan)
+{
+	u64 global = shared_bits(plan).global;
+	unsigned int i;
+
+	if (!this_cpu_read(saved_registers.programmed))
+		return false;
+	for (i = 0; i < plan->nr_counters; i++)
+		if (!still_ours(&plan->counters[i]))
+			return false;
+	return holds(pmc_x86.global_ctrl, global, global);
+}
+
+static void disable(const struct pmc_counter *counter, u64 select, u64 fixed_ctrl)
+{
+	if (is_general(counter))
+		pmc_wrmsr(pmc_x86_select(counter->index), select);
+	else
+		update(pmc_x86.fixed_ctrl, 0xfULL << FIXED_SHIFT(counter->index),
+		       fixed_ctrl);
+}
+
+static void restore_value(unsigned int index, u64 value)
+{
+	if (index >= PMC_X86_FIXED)
+		pmc_wrmsr(MSR_CORE_PERF_FIXED_CTR0 + index - PMC_X86_FIXED, value);
+	else
+		pmc_wrmsr(pmc_x86.counter_write + index * pmc_x86.stride, value);
+}
+
+void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
+{
+	struct saved *saved = this_cpu_ptr(&saved_registers);
+	bool intact = pmc_x86_intact(plan);
+	u64 stopped = 0;
+	unsigned int i;
+
+	for (i = 0; saved->programmed && i < plan->nr_counters; i++) {
+		if (!still_ours(&plan->counters[i]))
+			continue;
+		disable(&plan->counters[i], saved->select[i], saved->fixed_ctrl);
+		stopped |= BIT_ULL(plan->counters[i].index);
+	}
+	read_msrs(plan, values);
+
+	for (i = 0; i < plan->nr_counters; i++)
+		if (stopped & BIT_ULL(plan->counters[i].index))
+			restore_value(plan->counters[i].index, saved->value[i]);
+
+	/* A wrap leaves a status bit, which perf would take for an overflow. */
+	if (pmc_x86.status_clear && stopped)
+		pmc_wrmsr(pmc_x86.status_clear, stopped);
+	if (intact)
+		update(pmc_x86.global_ctrl, shared_bits(plan).global,
+		       saved->global_ctrl);
+	saved->programmed = false;
+}

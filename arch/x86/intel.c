@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Intel's architectural PMU, from version 2. */
+#include <linux/minmax.h>
+
+#include <asm/cpufeature.h>
+#include <asm/perf_event.h>
+
+#include "msr.h"
+#include "x86.h"
+
+#define CAP_FULL_WIDTH_WRITES	BIT_ULL(13)
+#define TSX_ERRATUM_COUNTER	3
+
+static u64 fixed_counters(unsigned int version, u32 bitmap, union cpuid10_edx edx)
+{
+	u64 fixed = BIT_ULL(edx.split.num_counters_fixed) - 1;
+
+	if (version >= 5)
+		fixed |= bitmap;
+	return fixed & (BIT_ULL(PMC_X86_NR_FIXED) - 1);
+}
+
+static bool has_full_width_writes(void)
+{
+	return boot_cpu_has(X86_FEATURE_PDCM) &&
+	       pmc_msr_exists(MSR_IA32_PERF_CAPABILITIES) &&
+	       pmc_rdmsr(MSR_IA32_PERF_CAPABILITIES) & CAP_FULL_WIDTH_WRITES;
+}
+
+/* On a hybrid CPU, leaf 0xA describes what all of its core types have. */
+bool pmc_intel_detect(struct pmc_x86 *x86)
+{
+	struct pmc_pmu *pmu = &x86->pmu;
+	union cpuid10_eax eax;
+	union cpuid10_edx edx;
+	u32 missing, bitmap;
+	u64 fixed = 0;
+
+	if (boot_cpu_data.cpuid_level < 0xa)
+		return false;
+	cpuid(0xa, &eax.full, &missing, &bitmap, &edx.full);
+	if (eax.split.version_id < 2 || eax.split.num_counters < 2 ||
+	    eax.split.bit_width < 32 || eax.split.bit_width > 64)
+		return false;
+
+	x86->nr_general = min_t(u32, eax.split.num_counters, PMC_X86_MAX_GENERAL);
+	x86->event_bits = SELECT_EVENT_BITS;
+	x86->select = MSR_ARCH_PERFMON_EVENTSEL0;
+	x86->counter = MSR_ARCH_PERFMON_PERFCTR0;
+	x86->counter_write = has_full_width_writes() ? MSR_IA32_PMC0 : x86->counter;
+	x86->stride = 1;
+	x86->global_ctrl = MSR_CORE_PERF_GLOBAL_CTRL;
+	x86->status_clear = MSR_CORE_PERF_GLOBAL_OVF_CTRL;
+
+	/* Differences are taken modulo the narrower kind. */
+	pmu->width = eax.split.bit_width;
+	if (edx.split.bit_width_fixed >= 32)
+		fixed = fixed_counters(eax.split.version_id, bitmap, edx);
+	if (fixed) {
+		x86->fixed_ctrl = MSR_CORE_PERF_FIXED_CTR_CTRL;
+		pmu->width = min_t(u32, pmu->width, edx.split.bit_width_fixed);
+	}
+
+	pmu->kind = PMC_PMU_INTEL;
+	pmu->counters = (BIT_ULL(x86->nr_general) - 1) | fixed << PMC_X86_FIXED;
+	/* Using it would take aborting every TSX transaction on the host. */
+	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT))
+		pmu->counters &= ~BIT_ULL(TSX_ERRATUM_COUNTER);
+	if (boot_cpu_has(X86_FEATURE_HYBRID_CPU))
+		pmu->flags |= PMC_PMU_F_HYBRID;
+	pmu->missing_events = missing |
+			      U64_MAX << min_t(u32, eax.split.mask_length, 32);
+	pmu->instructions = 0x00c0;
+	pmu->cycles = 0x003c;
+	snprintf(pmu->name, sizeof(pmu->name), "Intel perfmon v%u",
+		 eax.split.version_id);
+	return true;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* VM entry and exit, as both VMX and SVM report them. */
+#include <linux/kvm_host.h>
+
+#include "module/cpu.h"
+#include "module/kvm.h"
+#include "module/probe.h"
+#include "x86.h"
+
+/* Interrupts are off. Newer kernels pass a further argument. */
+static void on_entry(void *data, struct kvm_vcpu *vcpu)
+{
+	pmc_cpu_guest_enter(vcpu);
+}
+
+/* May come late, on another CPU, or not at all: see svm.c. */
+static void on_exit(void *data, struct kvm_vcpu *vcpu, u32 isa)
+{
+	pmc_cpu_guest_exit();
+}
+
+/* Exit first, so that no entry goes without one. */
+static struct pmc_probe probes[] = {
+	{ "kvm_exit", on_exit },
+	{ "kvm_entry", on_entry },
+	{ }
+};
+
+int pmc_arch_kvm_attach(struct module *module)
+{
+	int ret = module ? 0 : pmc_svm_attach();
+
+	if (ret)
+		return ret;
+	ret = pmc_probes_attach(probes, module);
+	if (ret && !module)
+		pmc_svm_detach();
+	return ret;
+}
+
+void pmc_arch_kvm_detach(struct module *module)
+{
+	pmc_probes_detach(probes, module);
+	if (!module)
+		pmc_svm_detach();
+}
+
+bool pmc_arch_vcpu_holds_pmu(const struct kvm_vcpu *vcpu)
+{
+	return READ_ONCE(vcpu->arch.pmu.event_count);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Register access, in the terms that all supported kernels share. */
+#ifndef PMC_X86_MSR_H
+#define PMC_X86_MSR_H
+
+#include <asm/msr.h>
+
+static inline u64 pmc_rdmsr(u32 msr)
+{
+	u32 low, high;
+
+	rdmsr(msr, low, high);
+	return (u64)high << 32 | low;
+}
+
+static inline void pmc_wrmsr(u32 msr, u64 value)
+{
+	wrmsr(msr, (u32)value, (u32)(value >> 32));
+}
+
+/* A hypervisor may promise in CPUID what it does not provide. */
+static inline bool pmc_msr_exists(u32 msr)
+{
+	u32 low, high;
+
+	return !rdmsr_safe(msr, &low, &high);
+}
+
+#endif /* PMC_X86_MSR_H */

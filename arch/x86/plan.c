@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * From events to counters and their register values. Pure logic, which the unit
+ * tests compile for user space.
+ *
+ * In a filtered plan each event has a GuestOnly counter. The host's count is
+ * the difference between that and an unfiltered twin; HostOnly would not do,
+ * since it stands still whenever KVM has SVM switched off.
+ */
+#include <linux/bitops.h>
+#include <linux/errno.h>
+
+#include "module/place.h"
+#include "x86.h"
+
+#define AMD_EVENT_CODE		0xf000000ffULL
+#define AMD_FLOPS		0x003
+#define RDPMC_FIXED		BIT(30)
+
+static const u64 fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300 };
+
+struct draft {
+	struct pmc_plan *plan;
+	u64 allowed[PMC_MAX_COUNTERS];
+	u8 index[PMC_MAX_COUNTERS];
+};
+
+static u64 allowed_counters(const struct pmc_event *event)
+{
+	u64 allowed = BIT_ULL(PMC_X86_FIXED) - 1;
+	unsigned int i;
+
+	for (i = 0; pmc_x86.fixed_ctrl && i < PMC_X86_NR_FIXED; i++) {
+		if (event->config != fixed_events[i])
+			continue;
+		/* Event code 0 is no real event: only a fixed counter has it. */
+		if (!(event->config & 0xff))
+			allowed = 0;
+		allowed |= BIT_ULL(PMC_X86_FIXED + i);
+	}
+	return allowed & event->counters & pmc_x86.pmu.counters;
+}
+
+static int validate(const struct pmc_event *event, struct pmc_error *err)
+{
+	unsigned long long config = event->config;
+
+	if (config & ~pmc_x86.event_bits)
+		return pmc_fail(err, -EINVAL,
+				"event r%llx sets bits that do not choose an event; those that do are %#llx",
+				config, (unsigned long long)pmc_x86.event_bits);
+	if (pmc_x86.paired_flops && (config & AMD_EVENT_CODE) == AMD_FLOPS)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"event r%llx undercounts without a merged pair of counters, which pmcmod does not program",
+				config);
+	if (!allowed_counters(event))
+		return pmc_fail(err, -EOPNOTSUPP,
+				"this PMU has no counter that can count event r%llx",
+				config);
+	return 0;
+}
+
+/* Returns the place in the plan of a counter for @event, or -ENOSPC. */
+static int add_counter(struct draft *draft, const struct pmc_event *event,
+		       u64 filter)
+{
+	u64 control = event->config | filter | SELECT_ENABLE |
+		      (event->modes & PMC_MODE_USER ? SELECT_USER : 0) |
+		      (event->modes & PMC_MODE_KERNEL ? SELECT_KERNEL : 0);
+	u64 allowed = allowed_counters(event);
+	struct pmc_plan *plan = draft->plan;
+	unsigned int n = plan->nr_counters, i;
+
+	for (i = 0; i < n; i++)
+		if (plan->counters[i].control == control &&
+		    !(draft->allowed[i] & ~allowed))
+			return i;
+
+	if (n == PMC_MAX_COUNTERS)
+		return -ENOSPC;
+	draft->allowed[n] = allowed;
+	if (!pmc_place(draft->allowed, n + 1, draft->index))
+		return -ENOSPC;
+
+	plan->counters[n] = (struct pmc_counter) {
+		.control = control,
+		.guest_twin = n,
+	};
+	return plan->nr_counters++;
+}
+
+static bool add_twin(struct draft *draft, struct pmc_event *event)
+{
+	int twin = add_counter(draft, event, 0);
+
+	if (twin < 0)
+		return false;
+	draft->plan->counters[twin].guest_twin = event->slot - PMC_COUNTER_SLOT(0);
+	event->slot = PMC_COUNTER_SLOT(twin);
+	return true;
+}
+
+static bool add_required(struct draft *draft, struct pmc_event *event)
+{
+	bool filtered = draft->plan->filtered;
+	int counter = add_counter(draft, event, filtered ? SELECT_GUEST_ONLY : 0);
+
+	if (counter < 0)
+		return false;
+	event->slot = PMC_COUNTER_SLOT(counter);
+	return !filtered || event->domains != BIT(PMC_HOST) ||
+	       add_twin(draft, event);
+}
+
+static void add_spare_twins(struct draft *draft, struct pmc_event *events,
+			    unsigned int nr_events, bool cycles)
+{
+	struct pmc_event *event;
+
+	for (event = events; event < events + nr_events; event++) {
+		if (event->type != PMC_EVENT_HARDWARE ||
+		    event->domains != PMC_DOMAIN_ALL ||
+		    (event->config == pmc_x86.pmu.cycles) != cycles ||
+		    add_twin(draft, event))
+			continue;
+		event->domains = BIT(PMC_GUEST);
+		event->reason = PMC_REASON_NO_COUNTER;
+	}
+}
+
+static void assign(struct pmc_counter *counter, unsigned int index)
+{
+	u64 select = counter->control;
+
+	counter->index = index;
+	counter->read_index = index;
+	if (index < PMC_X86_FIXED)
+		return;
+	counter->read_index = RDPMC_FIXED | (index - PMC_X86_FIXED);
+	counter->control = ((select & SELECT_USER ? FIXED_USER : 0) |
+			    (select & SELECT_KERNEL ? FIXED_KERNEL : 0))
+			   << FIXED_SHIFT(index);
+}
+
+int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
+		 unsigned int nr_events, struct pmc_error *err)
+{
+	struct draft draft = { .plan = plan };
+	unsigned int i;
+	int ret;
+
+	plan->nr_counters = 0;
+	for (i = 0; i < nr_events; i++) {
+		if (events[i].type != PMC_EVENT_HARDWARE)
+			continue;
+		ret = validate(&events[i], err);
+		if (ret)
+			return ret;
+		if (!add_required(&draft, &events[i]))
+			return pmc_fail(err, -ENOSPC,
+					"event %u (r%llx) finds no counter left, of the %u that this PMU has; count fewer events at a time",
+					i + 1, (unsigned long long)events[i].config,
+					(unsigned int)hweight64(pmc_x86.pmu.counters));
+	}
+
+	/* Cycles first: the host's share of a VM is reckoned in them. */
+	if (plan->filtered) {
+		add_spare_twins(&draft, events, nr_events, true);
+		add_spare_twins(&draft, events, nr_events, false);
+	}
+
+	/* A twin that did not fit has left its attempt behind. */
+	pmc_place(draft.allowed, plan->nr_counters, draft.index);
+	for (i = 0; i < plan->nr_counters; i++)
+		assign(&plan->counters[i], draft.index[i]);
+	return 0;
+}

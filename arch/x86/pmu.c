@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Chooses the back end by what CPUID offers, whoever the vendor is. */
+#include <linux/mutex.h>
+#include <linux/string.h>
+
+#include <asm/cpufeature.h>
+
+#include "msr.h"
+#include "x86.h"
+
+struct pmc_x86 pmc_x86 __read_mostly;
+
+static const struct pmc_pmu_ops ops = {
+	.plan = pmc_x86_plan,
+	.claim = pmc_x86_claim,
+	.release = pmc_x86_release,
+	.start = pmc_x86_start,
+	.read = pmc_x86_read,
+	.intact = pmc_x86_intact,
+	.stop = pmc_x86_stop,
+};
+
+static bool registers_exist(const struct pmc_x86 *x86)
+{
+	unsigned int last = x86->nr_general - 1;
+
+	return pmc_msr_exists(pmc_x86_select(last)) &&
+	       pmc_msr_exists(pmc_x86_counter(last)) &&
+	       (!x86->fixed_ctrl || pmc_msr_exists(x86->fixed_ctrl)) &&
+	       (!x86->global_ctrl || pmc_msr_exists(x86->global_ctrl));
+}
+
+static void detect(struct pmc_x86 *x86)
+{
+	if ((pmc_intel_detect(x86) || pmc_amd_detect(x86)) &&
+	    registers_exist(x86)) {
+		x86->pmu.ops = &ops;
+	} else {
+		memset(x86, 0, sizeof(*x86));
+		strscpy(x86->pmu.name,
+			boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
+			"this host is itself a VM, and its hypervisor gives it no PMU" :
+			"this CPU has no PMU that pmcmod knows",
+			sizeof(x86->pmu.name));
+	}
+	x86->pmu.cpu_family = boot_cpu_data.x86;
+	x86->pmu.cpu_model = boot_cpu_data.x86_model;
+}
+
+const struct pmc_pmu *pmc_arch_pmu(void)
+{
+	static DEFINE_MUTEX(lock);
+	static bool detected;
+
+	mutex_lock(&lock);
+	if (!detected)
+		detect(&pmc_x86);
+	detected = true;
+	mutex_unlock(&lock);
+	return &pmc_x86.pmu;
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Intel's and AMD's PMUs differ in their register addresses more than in their
+ * behaviour. Each back end describes its registers here, and shares the code
+ * that drives them.
+ */
+#ifndef PMC_X86_H
+#define PMC_X86_H
+
+#include <linux/bits.h>
+
+#include "module/pmu.h"
+
+#define PMC_X86_FIXED		32	/* the index of fixed counter 0 */
+#define PMC_X86_NR_FIXED	3	/* those that count plain events */
+#define PMC_X86_MAX_GENERAL	8
+
+/* The part of a selector that both vendors lay out alike. */
+#define SELECT_EVENT_BITS	0xff84ffffULL	/* event, umask, edge, inv, cmask */
+#define SELECT_USER		BIT_ULL(16)
+#define SELECT_KERNEL		BIT_ULL(17)
+#define SELECT_ENABLE		BIT_ULL(22)
+#define SELECT_GUEST_ONLY	BIT_ULL(40)	/* AMD */
+
+/* A fixed counter's four bits in the register that they share. */
+#define FIXED_KERNEL		BIT_ULL(0)
+#define FIXED_USER		BIT_ULL(1)
+#define FIXED_SHIFT(index)	(4 * ((index) - PMC_X86_FIXED))
+
+struct pmc_x86 {
+	struct pmc_pmu pmu;
+	unsigned int nr_general;
+	u64 event_bits;		/* what user space may set in a selector */
+	bool paired_flops;	/* event 0x003 needs two counters merged */
+
+	/* General counter i has select + i * stride, and so on. */
+	u32 select;
+	u32 counter;
+	u32 counter_write;	/* takes the most bits */
+	u32 stride;
+
+	/* 0 where there is none. */
+	u32 fixed_ctrl;
+	u32 global_ctrl;
+	u32 status_clear;
+};
+
+extern struct pmc_x86 pmc_x86;
+
+static inline u32 pmc_x86_select(unsigned int index)
+{
+	return pmc_x86.select + index * pmc_x86.stride;
+}
+
+static inline u32 pmc_x86_counter(unsigned int index)
+{
+	return pmc_x86.counter + index * pmc_x86.stride;
+}
+
+bool pmc_intel_detect(struct pmc_x86 *x86);
+bool pmc_amd_detect(struct pmc_x86 *x86);
+
+int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
+		 unsigned int nr_events, struct pmc_error *err);
+
+int pmc_x86_claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err);
+void pmc_x86_release(void);
+
+u32 pmc_x86_find_foreign(u64 *value);
+void pmc_x86_start(const struct pmc_plan *plan, u64 *values);
+void pmc_x86_read(const struct pmc_plan *plan, u64 *values);
+bool pmc_x86_intact(const struct pmc_plan *plan);
+void pmc_x86_stop(const struct pmc_plan *plan, u64 *values);
+
+int pmc_watchdog_pause(struct pmc_error *err);
+void pmc_watchdog_resume(void);
+
+int pmc_svm_attach(void);
+void pmc_svm_detach(void);
+
+#endif /* PMC_X86_H */

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Accounts: what each owner has counted on one CPU and not yet reported.
+ *
+ * Tasks share a set-associative table. The owners that stand for many tasks
+ * have fixed places in front of it. Charging takes no lock and no memory, and
+ * never loses a count: at worst it forgets whose the count was.
+ */
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+#include <linux/topology.h>
+
+#include "account.h"
+
+#define WAYS		4
+#define MAX_SETS	1024	/* bounds the time of a flush, with interrupts off */
+#define NR_FIXED	((PMC_OWNER_UNATTRIBUTED - PMC_OWNER_TASK) * PMC_NR_DOMAINS)
+
+static u32 counts_size(unsigned int nr_events)
+{
+	return sizeof(struct pmc_record_counts) + nr_events * sizeof(u64);
+}
+
+static u32 marker_size(unsigned int nr_events)
+{
+	return sizeof(struct pmc_record_marker) +
+	       PMC_NR_DOMAINS * nr_events * sizeof(u64);
+}
+
+unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger)
+{
+	return ledger->nr_sets * WAYS;
+}
+
+struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
+				     unsigned int cpu, u32 ring_size,
+				     const struct pmc_event *events,
+				     unsigned int nr_events)
+{
+	int node = cpu_to_node(cpu);
+	struct pmc_ledger *ledger;
+	unsigned int sets, i;
+
+	ledger = kzalloc_node(sizeof(*ledger), GFP_KERNEL, node);
+	if (!ledger)
+		return NULL;
+
+	/* Half the ring holds the whole table, so a flush seldom finds it full. */
+	sets = ring_size / 2 / counts_size(nr_events) / WAYS;
+	ledger->nr_sets = rounddown_pow_of_two(min_t(u32, sets, MAX_SETS));
+	ledger->cpu = cpu;
+	ledger->nr_events = nr_events;
+	ledger->account_size = sizeof(struct pmc_account) +
+			       nr_events * sizeof(u64);
+	for (i = 0; i < nr_events; i++)
+		ledger->slots[i] = events[i].slot;
+
+	ledger->accounts = kvzalloc_node((NR_FIXED + pmc_ledger_capacity(ledger)) *
+					 ledger->account_size, GFP_KERNEL, node);
+	if (!ledger->accounts ||
+	    pmc_ring_init(&ledger->ring, reader, PMC_CPU_RING(cpu), ring_size,
+			  node)) {
+		pmc_ledger_destroy(ledger);
+		return NULL;
+	}
+	return ledger;
+}
+
+void pmc_ledger_destroy(struct pmc_ledger *ledger)
+{
+	if (!ledger)
+		return;
+	pmc_ring_destroy(&ledger->ring);
+	kvfree(ledger->accounts);
+	kfree(ledger);
+}
+
+static struct pmc_account *account_at(struct pmc_ledger *ledger, unsigned int i)
+{
+	return ledger->accounts + i * ledger->account_size;
+}
+
+static struct pmc_account *fixed_account(struct pmc_ledger *ledger,
+					 enum pmc_owner_kind kind,
+					 enum pmc_domain domain)
+{
+	struct pmc_account *account;
+
+	account = account_at(ledger,
+			     (kind - PMC_OWNER_IDLE) * PMC_NR_DOMAINS + domain);
+	account->owner.kind = kind;
+	account->owner.domain = domain;
+	return account;
+}
+
+/* Moves an account to the ring, if that leaves room for a marker and its gap. */
+static bool emit(struct pmc_ledger *ledger, struct pmc_account *account)
+{
+	const struct pmc_record header = {
+		.type = PMC_RECORD_COUNTS,
+		.size = counts_size(ledger->nr_events),
+		.nr_values = ledger->nr_events,
+	};
+	struct pmc_record_counts *record;
+
+	record = pmc_ring_reserve(&ledger->ring, header.size,
+				  2 * marker_size(ledger->nr_events));
+	if (!record)
+		return false;
+
+	record->header = header;
+	record->time = ktime_get_mono_fast_ns();
+	record->owner = account->owner;
+	memcpy(record + 1, account->values, ledger->nr_events * sizeof(u64));
+	pmc_ring_commit(&ledger->ring, &header);
+
+	memset(account, 0, ledger->account_size);
+	return true;
+}
+
+static void evict(struct pmc_ledger *ledger, struct pmc_account *account)
+{
+	struct pmc_account *heir;
+	unsigned int i;
+
+	WRITE_ONCE(ledger->evictions, ledger->evictions + 1);
+	if (emit(ledger, account))
+		return;
+
+	WRITE_ONCE(ledger->unattributed, ledger->unattributed + 1);
+	heir = fixed_account(ledger, PMC_OWNER_UNATTRIBUTED,
+			     account->owner.domain);
+	for (i = 0; i < ledger->nr_events; i++)
+		heir->values[i] += account->values[i];
+	memset(account, 0, ledger->account_size);
+}
+
+static bool same_owner(const struct pmc_owner *a, const struct pmc_owner *b)
+{
+	return a->tid == b->tid && a->domain == b->domain &&
+	       a->vcpu == b->vcpu && a->vm_id == b->vm_id &&
+	       a->start_time == b->start_time && a->kind == b->kind;
+}
+
+static struct pmc_account *task_account(struct pmc_ledger *ledger,
+					const struct pmc_owner *owner)
+{
+	u32 hash = hash_32(owner->tid + (owner->vcpu << 22) +
+			   (owner->domain << 21), ilog2(MAX_SETS));
+	unsigned int first = NR_FIXED + (hash & (ledger->nr_sets - 1)) * WAYS;
+	struct pmc_account *account, *vacant = NULL;
+	unsigned int way;
+
+	for (way = 0; way < WAYS; way++) {
+		account = account_at(ledger, first + way);
+		if (same_owner(&account->owner, owner))
+			return account;
+		if (!vacant && !account->owner.kind)
+			vacant = account;
+	}
+
+	if (!vacant) {
+		vacant = account_at(ledger, first + ledger->evictions % WAYS);
+		evict(ledger, vacant);
+	}
+	vacant->owner = *owner;
+	return vacant;
+}
+
+/**
+ * pmc_ledger_charge() - add a boundary's values to their owner's account
+ * @ledger: this CPU's ledger; interrupts are off
+ * @owner: who ran
+ * @values: by slot
+ * @last: the owner is dead, so report its account now if there is room
+ */
+void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_owner *owner,
+		       const u64 *values, bool last)
+{
+	u64 *totals = ledger->totals[owner->domain];
+	bool task = owner->kind == PMC_OWNER_TASK;
+	struct pmc_account *account;
+	unsigned int i;
+
+	account = task ? task_account(ledger, owner) :
+			 fixed_account(ledger, owner->kind, owner->domain);
+	for (i = 0; i < ledger->nr_events; i++) {
+		u64 value = values[ledger->slots[i]];
+
+		account->values[i] += value;
+		totals[i] += value;
+	}
+	if (last && task)
+		emit(ledger, account);
+}
+
+/* Writes all accounts and a marker. Returns false if the marker did not fit. */
+bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
+{
+	const unsigned int n = ledger->nr_events;
+	const struct pmc_record header = {
+		.type = PMC_RECORD_MARKER,
+		.size = marker_size(n),
+		.nr_values = PMC_NR_DOMAINS * n,
+	};
+	struct pmc_record_marker *marker;
+	u32 flags = ledger->flags;
+	unsigned int i;
+
+	for (i = 0; i < NR_FIXED + pmc_ledger_capacity(ledger); i++) {
+		struct pmc_account *account = account_at(ledger, i);
+
+		if (account->owner.kind && !emit(ledger, account)) {
+			flags |= PMC_MARKER_INCOMPLETE;
+			break;
+		}
+	}
+
+	marker = pmc_ring_reserve(&ledger->ring, header.size, 0);
+	if (!marker)
+		return false;
+
+	*marker = (struct pmc_record_marker) {
+		.header = header,
+		.time = time,
+		.sequence = sequence,
+		.cpu = ledger->cpu,
+		.flags = flags,
+	};
+	for (i = 0; i < PMC_NR_DOMAINS; i++)
+		memcpy((u64 *)(marker + 1) + i * n, ledger->totals[i],
+		       n * sizeof(u64));
+	pmc_ring_commit(&ledger->ring, &header);
+	return true;
+}

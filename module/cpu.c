@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Boundaries: one read of the counters, shared by all sessions.
+ *
+ * A stretch runs from one boundary to the next and has one owner, who is named
+ * as it begins. VM entries and exits do not end a stretch. They only set aside
+ * the guest's part of it, and the rest is the host's.
+ */
+#include <linux/hrtimer.h>
+#include <linux/kvm_host.h>
+#include <linux/percpu.h>
+#include <linux/rculist.h>
+#include <linux/sched/clock.h>
+
+#include "compat.h"
+#include "cpu.h"
+#include "engine.h"
+#include "session.h"
+#include "vm.h"
+
+/* A reading of everything that runs freely. */
+struct reading {
+	u64 time;
+	u64 counters[PMC_MAX_COUNTERS];
+};
+
+struct pmc_cpu {
+	bool counting;
+	bool in_guest;
+	bool taken;	/* someone else has programmed the PMU */
+
+	/* The present stretch. */
+	struct pmc_owner owner;
+	unsigned long faults;
+	struct reading begun;
+
+	/* The vCPU that it has entered, if any. Compared, never followed. */
+	const struct kvm_vcpu *vcpu;
+	unsigned int vm_generation;
+	struct reading entered;
+	u64 guest[PMC_MAX_SLOTS];
+
+	struct hrtimer wrap_guard;
+};
+
+enum ending { GOES_ON, SWITCHED, DIED };
+
+static DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpus);
+
+static void take_reading(struct reading *reading, bool counters_too)
+{
+	if (counters_too && pmc_engine.ops)
+		pmc_engine.ops->read(&pmc_engine.plan, reading->counters);
+	reading->time = local_clock();
+}
+
+static u64 advance(const struct reading *from, const struct reading *to,
+		   unsigned int counter)
+{
+	return (to->counters[counter] - from->counters[counter]) &
+	       pmc_engine.counter_mask;
+}
+
+static void name_owner(struct pmc_owner *owner, struct task_struct *task)
+{
+	*owner = (struct pmc_owner) {
+		.vm_id = pmc_vm_of_task(task),
+		.start_time = task->start_boottime,
+		.pid = task->tgid,
+		.tid = task->pid,
+		.vcpu = PMC_NO_VCPU,
+		.kind = is_idle_task(task) ? PMC_OWNER_IDLE : PMC_OWNER_TASK,
+	};
+}
+
+static void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
+{
+	name_owner(&c->owner, task);
+	c->faults = task->min_flt + task->maj_flt;
+	c->vcpu = NULL;
+}
+
+static void charge(const struct pmc_owner *owner, const u64 *values, bool last)
+{
+	struct pmc_session *session;
+
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		pmc_session_charge(session, owner, values, last);
+}
+
+static void leave_guest(struct pmc_cpu *c, const struct reading *now)
+{
+	const struct pmc_plan *plan = &pmc_engine.plan;
+	unsigned int i;
+
+	c->in_guest = false;
+	c->guest[PMC_SW_TIME] += now->time - c->entered.time;
+	if (plan->filtered)
+		return;
+	for (i = 0; i < plan->nr_counters; i++)
+		c->guest[PMC_COUNTER_SLOT(i)] += advance(&c->entered, now, i);
+}
+
+/* Charges the guest's part of @values, and leaves the host's there. */
+static void charge_guest(struct pmc_cpu *c, u64 *values, bool last)
+{
+	const struct pmc_plan *plan = &pmc_engine.plan;
+	u64 *counts = &values[PMC_COUNTER_SLOT(0)];
+	u64 *guest = &c->guest[PMC_COUNTER_SLOT(0)];
+	struct pmc_owner owner = c->owner;
+	unsigned int i;
+
+	/* Twins may disagree by an event in flight; the host never goes negative. */
+	for (i = 0; plan->filtered && i < plan->nr_counters; i++)
+		guest[i] = min(counts[plan->counters[i].guest_twin], counts[i]);
+	for (i = 0; i < plan->nr_counters; i++)
+		counts[i] -= guest[i];
+	values[PMC_SW_TIME] -= c->guest[PMC_SW_TIME];
+
+	owner.domain = PMC_GUEST;
+	if (!owner.vm_id)
+		owner.kind = PMC_OWNER_UNATTRIBUTED;
+	charge(&owner, c->guest, last);
+	memset(c->guest, 0, sizeof(c->guest));
+}
+
+/* The owner is still current. The caller begins the next stretch. */
+static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
+			   enum ending ending)
+{
+	u64 values[PMC_MAX_SLOTS];
+	unsigned int i;
+
+	lockdep_assert_irqs_disabled();
+
+	if (c->in_guest)
+		leave_guest(c, now);
+
+	values[PMC_SW_TIME] = now->time - c->begun.time;
+	values[PMC_SW_EXITS] = 0;
+	values[PMC_SW_SWITCHES] = ending != GOES_ON;
+	values[PMC_SW_MIGRATIONS] = 0;
+	values[PMC_SW_FAULTS] = current->min_flt + current->maj_flt - c->faults;
+	c->begun.time = now->time;
+	for (i = 0; i < pmc_engine.plan.nr_counters; i++) {
+		values[PMC_COUNTER_SLOT(i)] = advance(&c->begun, now, i);
+		c->begun.counters[i] = now->counters[i];
+	}
+
+	if (c->vcpu)
+		charge_guest(c, values, ending == DIED);
+	charge(&c->owner, values, ending == DIED);
+}
+
+static void boundary(struct pmc_cpu *c, enum ending ending,
+		     struct task_struct *next)
+{
+	struct reading now;
+
+	take_reading(&now, true);
+	end_stretch_at(c, &now, ending);
+	begin_stretch(c, next);
+}
+
+/* With the runqueue locked, while the outgoing task is still current. */
+void pmc_cpu_switch(struct task_struct *next, bool prev_dead)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (c->counting)
+		boundary(c, prev_dead ? DIED : SWITCHED, next);
+}
+
+/* The current task has changed its identity, or has gained or lost a VM. */
+void pmc_cpu_reidentify(void)
+{
+	struct pmc_cpu *c;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	c = this_cpu_ptr(&pmc_cpus);
+	if (c->counting)
+		boundary(c, GOES_ON, current);
+	local_irq_restore(flags);
+}
+
+/* @task is not running; the CPU that moves it keeps the count. */
+void pmc_cpu_migration(struct task_struct *task)
+{
+	static const u64 one[PMC_MAX_SLOTS] = { [PMC_SW_MIGRATIONS] = 1 };
+	struct pmc_owner owner;
+
+	if (!this_cpu_read(pmc_cpus.counting))
+		return;
+	name_owner(&owner, task);
+	charge(&owner, one, false);
+}
+
+/*
+ * The first vCPU of a stretch takes the host work that led up to it. Another
+ * one, or the same address after a VM has died, needs a stretch of its own.
+ */
+static noinline void change_vcpu(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
+{
+	if (c->vcpu)
+		boundary(c, GOES_ON, current);
+	c->vcpu = vcpu;
+	c->vm_generation = READ_ONCE(pmc_vm_generation);
+	c->owner.vm_id = pmc_vm_register(vcpu->kvm, current);
+	c->owner.vcpu = vcpu->vcpu_id;
+}
+
+/* Entries and exits do not pair: KVM's fast path enters again with no exit. */
+void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (!c->counting)
+		return;
+	if (c->vcpu != vcpu || c->vm_generation != READ_ONCE(pmc_vm_generation))
+		change_vcpu(c, vcpu);
+
+	c->guest[PMC_SW_EXITS]++;
+	if (c->in_guest)
+		return;
+	c->in_guest = true;
+
+	/* The counters last, to keep our own work out of the guest's. */
+	c->entered.time = local_clock();
+	if (!pmc_engine.plan.filtered)
+		pmc_engine.ops->read(&pmc_engine.plan, c->entered.counters);
+}
+
+/* Does nothing if a switch or an interrupt has ended the guest's run already. */
+void pmc_cpu_guest_exit(void)
+{
+	struct reading now;
+	struct pmc_cpu *c;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	c = this_cpu_ptr(&pmc_cpus);
+	if (c->in_guest) {
+		take_reading(&now, !pmc_engine.plan.filtered);
+		leave_guest(c, &now);
+	}
+	local_irq_restore(flags);
+}
+
+static void check_registers(struct pmc_cpu *c)
+{
+	if (pmc_engine.ops && !pmc_engine.ops->intact(&pmc_engine.plan))
+		c->taken = true;
+}
+
+/*
+ * Each flush pushes the guard back. So with 48-bit counters it fires only
+ * after the reader has been silent for an hour, and nohz_full CPUs stay quiet.
+ */
+static void arm_wrap_guard(struct pmc_cpu *c)
+{
+	if (pmc_engine.ops)
+		hrtimer_start(&c->wrap_guard, pmc_engine.wrap_guard_ns,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+static enum hrtimer_restart guard_against_wrap(struct hrtimer *timer)
+{
+	pmc_cpu_reidentify();
+	hrtimer_forward_now(timer, pmc_engine.wrap_guard_ns);
+	return HRTIMER_RESTART;
+}
+
+/* Brings the accounts up to date, for a flush. */
+void pmc_cpu_checkpoint(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (!c->counting)
+		return;
+	boundary(c, GOES_ON, current);
+	check_registers(c);
+	arm_wrap_guard(c);
+}
+
+void pmc_cpu_start(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (c->counting)
+		return;
+	if (pmc_engine.ops)
+		pmc_engine.ops->start(&pmc_engine.plan, c->begun.counters);
+	c->begun.time = local_clock();
+	begin_stretch(c, current);
+	check_registers(c);
+	arm_wrap_guard(c);
+	c->counting = true;
+}
+
+void pmc_cpu_stop(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct reading now;
+
+	if (!c->counting)
+		return;
+	c->counting = false;
+
+	/* Pinned here, where interrupts are off: its handler is not running. */
+	hrtimer_try_to_cancel(&c->wrap_guard);
+	check_registers(c);
+	if (pmc_engine.ops)
+		pmc_engine.ops->stop(&pmc_engine.plan, now.counters);
+	now.time = local_clock();
+	end_stretch_at(c, &now, GOES_ON);
+}
+
+/* While no hook is attached. */
+void pmc_cpus_reset(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct pmc_cpu *c = per_cpu_ptr(&pmc_cpus, cpu);
+
+		c->taken = false;
+		hrtimer_setup(&c->wrap_guard, guard_against_wrap,
+			      CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	}
+}
+
+/* On @cpu, or while it does not count. */
+bool pmc_cpu_taken(unsigned int cpu)
+{
+	return per_cpu(pmc_cpus.taken, cpu);
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * pmcmod: performance counters for each task and KVM vCPU.
+ *
+ * Each CPU's counters are programmed once and left running. At a boundary
+ * (context switch, exec, a change of vCPU, flush) they are read, and the
+ * difference goes to whoever has just run.
+ *
+ *   hooks.c, kvm.c, arch/   notice boundaries
+ *   cpu.c                   reads the counters there, and names the owner
+ *   session.c, account.c    add the difference to that owner's account
+ *   ring.c                  carries accounts to user space
+ *
+ * engine.c holds what exists once per machine, while any session runs. Loading
+ * the module touches no hardware and hooks nothing.
+ *
+ * Lock order: session->lock, engine_lock, cpus_read_lock(), vm_lock. Per-CPU
+ * state takes no lock: only its own CPU touches it, with interrupts off and
+ * never in NMI; while that CPU is offline, whoever holds cpus_read_lock() and
+ * the session's lock does.
+ */
+#include <linux/module.h>
+
+#include "device.h"
+#include "netlink.h"
+
+static int __init pmc_init(void)
+{
+	int ret;
+
+	ret = pmc_netlink_init();
+	if (ret)
+		return ret;
+
+	/* Last, since no command does anything without an open device. */
+	ret = pmc_device_init();
+	if (ret)
+		pmc_netlink_exit();
+	return ret;
+}
+
+/* Each session pins the module through its file, so none is left. */
+static void __exit pmc_exit(void)
+{
+	pmc_device_exit();
+	pmc_netlink_exit();
+}
+
+module_init(pmc_init);
+module_exit(pmc_exit);
+
+MODULE_DESCRIPTION("Performance counters for each task and KVM vCPU");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(PMC_VERSION);

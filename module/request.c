@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* PMC_CMD_START on the wire: the request, and the reply that grants it. */
+#include <linux/log2.h>
+
+#include "request.h"
+
+#define MAX_CPU_BYTES 1024
+
+static const struct nla_policy event_policy[PMC_EVENT_ATTR_DOMAINS + 1] = {
+	[PMC_EVENT_ATTR_TYPE] = NLA_POLICY_MAX(NLA_U32, PMC_EVENT_HARDWARE),
+	[PMC_EVENT_ATTR_CONFIG] = { .type = NLA_U64 },
+	[PMC_EVENT_ATTR_COUNTERS] = { .type = NLA_U64 },
+	[PMC_EVENT_ATTR_MODES] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_MODE_ALL),
+	[PMC_EVENT_ATTR_DOMAINS] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_DOMAIN_ALL),
+};
+
+const struct nla_policy pmc_start_policy[PMC_ATTR_RING_SIZE + 1] = {
+	[PMC_ATTR_FD] = { .type = NLA_U32 },
+	[PMC_ATTR_EVENTS] = NLA_POLICY_NESTED_ARRAY(event_policy),
+	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_VM),
+	[PMC_ATTR_CPUS] = { .type = NLA_BINARY, .len = MAX_CPU_BYTES },
+	[PMC_ATTR_RING_SIZE] = { .type = NLA_U32 },
+};
+
+/* Netlink would let the last one win. A policy has bounded the types. */
+int pmc_check_unique(const struct nlattr *head, int len, struct pmc_error *err)
+{
+	const struct nlattr *attr;
+	u64 seen = 0;
+	int left;
+
+	nla_for_each_attr(attr, head, len, left) {
+		if (seen & BIT_ULL(nla_type(attr)))
+			return pmc_fail(err, -EINVAL, "attribute %d is repeated",
+					nla_type(attr));
+		seen |= BIT_ULL(nla_type(attr));
+	}
+	return 0;
+}
+
+static u32 u32_or(const struct nlattr *attr, u32 otherwise)
+{
+	return attr ? nla_get_u32(attr) : otherwise;
+}
+
+static int parse_event(struct pmc_event *event, const struct nlattr *nest,
+		       struct pmc_error *err)
+{
+	struct nlattr *attrs[ARRAY_SIZE(event_policy)];
+	int ret;
+
+	ret = nla_parse_nested(attrs, ARRAY_SIZE(attrs) - 1, nest, event_policy,
+			       NULL);
+	if (ret)
+		return pmc_fail(err, ret, "an event is not a well-formed nest");
+	ret = pmc_check_unique(nla_data(nest), nla_len(nest), err);
+	if (ret)
+		return ret;
+	if (!attrs[PMC_EVENT_ATTR_TYPE] || !attrs[PMC_EVENT_ATTR_CONFIG])
+		return pmc_fail(err, -EINVAL, "an event needs a type and a config");
+
+	*event = (struct pmc_event) {
+		.type = nla_get_u32(attrs[PMC_EVENT_ATTR_TYPE]),
+		.config = nla_get_u64(attrs[PMC_EVENT_ATTR_CONFIG]),
+		.counters = attrs[PMC_EVENT_ATTR_COUNTERS] ?
+			    nla_get_u64(attrs[PMC_EVENT_ATTR_COUNTERS]) : U64_MAX,
+		.modes = u32_or(attrs[PMC_EVENT_ATTR_MODES], PMC_MODE_ALL),
+		.domains = u32_or(attrs[PMC_EVENT_ATTR_DOMAINS], PMC_DOMAIN_ALL),
+	};
+	if (event->type == PMC_EVENT_HARDWARE)
+		return 0;
+	if (event->config >= PMC_NR_SW_EVENTS)
+		return pmc_fail(err, -EINVAL, "there is no software event %llu",
+				event->config);
+	if (event->modes != PMC_MODE_ALL)
+		return pmc_fail(err, -EINVAL,
+				"software events cannot tell user from kernel mode");
+	return 0;
+}
+
+static int parse_events(struct pmc_config *config, const struct nlattr *list,
+			struct pmc_error *err)
+{
+	const struct nlattr *nest;
+	int left, ret;
+
+	nla_for_each_nested(nest, list, left) {
+		if (config->nr_events == PMC_MAX_EVENTS)
+			return pmc_fail(err, -ERANGE,
+					"a session has at most %d events",
+					PMC_MAX_EVENTS);
+		ret = parse_event(&config->events[config->nr_events++], nest, err);
+		if (ret)
+			return ret;
+	}
+	if (left || !config->nr_events)
+		return pmc_fail(err, -EINVAL, "the list of events is empty or cut short");
+	return 0;
+}
+
+static int parse_cpus(struct cpumask *cpus, const struct nlattr *attr,
+		      struct pmc_error *err)
+{
+	const u8 *bytes = nla_data(attr);
+	unsigned int cpu;
+
+	for (cpu = 0; cpu < nla_len(attr) * BITS_PER_BYTE; cpu++) {
+		if (!(bytes[cpu / BITS_PER_BYTE] & BIT(cpu % BITS_PER_BYTE)))
+			continue;
+		if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
+			return pmc_fail(err, -ERANGE,
+					"there is no CPU %u; this host has %*pbl",
+					cpu, cpumask_pr_args(cpu_possible_mask));
+		cpumask_set_cpu(cpu, cpus);
+	}
+	if (!cpumask_intersects(cpus, cpu_online_mask))
+		return pmc_fail(err, -ERANGE,
+				"none of those CPUs is online; choose from %*pbl",
+				cpumask_pr_args(cpu_online_mask));
+	return 0;
+}
+
+int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
+		    struct pmc_error *err)
+{
+	u32 size = u32_or(attrs[PMC_ATTR_RING_SIZE], PMC_DEFAULT_RING_SIZE);
+
+	if (!attrs[PMC_ATTR_EVENTS] || !attrs[PMC_ATTR_KEY])
+		return pmc_fail(err, -EINVAL, "a start needs events and a key");
+	if (!is_power_of_2(size) || size < PAGE_SIZE || size > PMC_MAX_RING_SIZE)
+		return pmc_fail(err, -ERANGE,
+				"a ring's size must be a power of two from %luK to %uM, not %u bytes",
+				PAGE_SIZE >> 10, PMC_MAX_RING_SIZE >> 20, size);
+
+	memset(config, 0, sizeof(*config));
+	config->key = nla_get_u32(attrs[PMC_ATTR_KEY]);
+	config->ring_size = size;
+	if (!attrs[PMC_ATTR_CPUS])
+		cpumask_copy(&config->cpus, cpu_possible_mask);
+	else if (parse_cpus(&config->cpus, attrs[PMC_ATTR_CPUS], err))
+		return -ERANGE;
+	return parse_events(config, attrs[PMC_ATTR_EVENTS], err);
+}
+
+static int put_cpus(struct sk_buff *reply, const struct cpumask *cpus)
+{
+	int len = BITS_TO_BYTES(nr_cpu_ids);
+	struct nlattr *attr = nla_reserve(reply, PMC_ATTR_CPUS, len);
+	unsigned int cpu;
+	u8 *bytes;
+
+	if (!attr)
+		return -EMSGSIZE;
+	bytes = memset(nla_data(attr), 0, len);
+	for_each_cpu(cpu, cpus)
+		bytes[cpu / BITS_PER_BYTE] |= BIT(cpu % BITS_PER_BYTE);
+	return 0;
+}
+
+/* At most 24 * 20 bytes of events and 1 KiB of CPUs: this fits any reply. */
+int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
+{
+	struct nlattr *list = nla_nest_start(reply, PMC_ATTR_EVENTS), *nest;
+	unsigned int i;
+
+	if (!list)
+		return -EMSGSIZE;
+	for (i = 0; i < config->nr_events; i++) {
+		const struct pmc_event *event = &config->events[i];
+
+		nest = nla_nest_start(reply, i + 1);
+		if (!nest ||
+		    nla_put_u32(reply, PMC_EVENT_ATTR_DOMAINS, event->domains) ||
+		    nla_put_u32(reply, PMC_EVENT_ATTR_REASON, event->reason))
+			return -EMSGSIZE;
+		nla_nest_end(reply, nest);
+	}
+	nla_nest_end(reply, list);
+
+	return put_cpus(reply, &config->cpus) ?:
+	       nla_put_u32(reply, PMC_ATTR_RING_SIZE, config->ring_size) ?:
+	       nla_put_u32(reply, PMC_ATTR_LIFETIME_RING_SIZE,
+			   PMC_LIFETIME_RING_SIZE) ?:
+	       nla_put_u32(reply, PMC_ATTR_START_FLAGS, config->flags);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_REQUEST_H
+#define PMC_REQUEST_H
+
+#include <net/netlink.h>
+
+#include "session.h"
+
+extern const struct nla_policy pmc_start_policy[PMC_ATTR_RING_SIZE + 1];
+
+int pmc_check_unique(const struct nlattr *head, int len, struct pmc_error *err);
+int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
+		    struct pmc_error *err);
+int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config);
+
+#endif /* PMC_REQUEST_H */

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Counts a known loop before anything else is believed. Hypervisors offer PMUs
+ * that stand still, that return nonsense, or that ignore the guest filter.
+ */
+#include <linux/bits.h>
+#include <linux/cpumask.h>
+#include <linux/smp.h>
+
+#include "selftest.h"
+
+#define ROUNDS			20000
+#define MAX_ROUND_INSTRUCTIONS	8
+#define MAX_INSTRUCTION_CYCLES	1000	/* allows for a trap on every access */
+#define ATTEMPTS		3	/* an NMI or SMI may spoil one */
+
+struct trial {
+	const struct pmc_pmu *pmu;
+	struct pmc_plan plan;
+	u64 counts[PMC_MAX_COUNTERS];
+};
+
+static void count_loop(void *data)
+{
+	struct trial *trial = data;
+	const struct pmc_pmu *pmu = trial->pmu;
+	u64 first[PMC_MAX_COUNTERS], last[PMC_MAX_COUNTERS];
+	unsigned int i;
+
+	pmu->ops->start(&trial->plan, first);
+	for (i = 0; i < ROUNDS; i++)
+		OPTIMIZER_HIDE_VAR(i);
+	pmu->ops->stop(&trial->plan, last);
+
+	for (i = 0; i < trial->plan.nr_counters; i++)
+		trial->counts[i] = (last[i] - first[i]) &
+				   GENMASK_ULL(pmu->width - 1, 0);
+}
+
+static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
+		   bool filtered)
+{
+	struct pmc_event events[] = {
+		{ .config = pmu->instructions },
+		{ .config = pmu->cycles },
+	};
+	struct trial trial = { .pmu = pmu, .plan.filtered = filtered };
+	u64 counts[ARRAY_SIZE(events)];
+	struct pmc_error unused;
+	unsigned int i, counter;
+
+	for (i = 0; i < ARRAY_SIZE(events); i++) {
+		events[i].type = PMC_EVENT_HARDWARE;
+		events[i].counters = pmu->counters;
+		events[i].modes = PMC_MODE_ALL;
+		events[i].domains = BIT(PMC_HOST);
+	}
+	if (pmu->ops->plan(&trial.plan, events, ARRAY_SIZE(events), &unused) ||
+	    smp_call_function_any(cpus, count_loop, &trial, true))
+		return false;
+
+	for (i = 0; i < ARRAY_SIZE(events); i++) {
+		counter = events[i].slot - PMC_COUNTER_SLOT(0);
+		counts[i] = trial.counts[counter];
+		if (filtered &&
+		    trial.counts[trial.plan.counters[counter].guest_twin])
+			return false;
+	}
+	return counts[0] >= ROUNDS &&
+	       counts[0] <= ROUNDS * MAX_ROUND_INSTRUCTIONS && counts[1] &&
+	       counts[1] <= counts[0] * MAX_INSTRUCTION_CYCLES;
+}
+
+/* The PMU is claimed and idle. Runs on one of @cpus. */
+enum pmc_health pmc_selftest(const struct pmc_pmu *pmu,
+			     const struct cpumask *cpus)
+{
+	unsigned int i;
+
+	for (i = 0; pmu->flags & PMC_PMU_F_GUEST_FILTER && i < ATTEMPTS; i++)
+		if (passes(pmu, cpus, true))
+			return PMC_SOUND_FILTER;
+	for (i = 0; i < ATTEMPTS; i++)
+		if (passes(pmu, cpus, false))
+			return PMC_SOUND;
+	return PMC_BROKEN;
+}

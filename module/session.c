@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A session: one reader's events, accounts and rings. */
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+#include <linux/timekeeping.h>
+
+#include "cpu.h"
+#include "engine.h"
+#include "session.h"
+
+static void free_stream(struct pmc_stream *stream)
+{
+	unsigned int cpu;
+
+	if (!stream)
+		return;
+	pmc_reader_destroy(&stream->reader);
+	pmc_ring_destroy(&stream->lifetimes);
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		pmc_ledger_destroy(stream->ledgers[cpu]);
+	kfree(stream);
+}
+
+static struct pmc_stream *alloc_stream(const struct pmc_config *config)
+{
+	struct pmc_stream *stream;
+	unsigned int cpu;
+
+	stream = kzalloc(struct_size(stream, ledgers, nr_cpu_ids), GFP_KERNEL);
+	if (!stream)
+		return NULL;
+
+	if (pmc_reader_init(&stream->reader,
+			    PMC_CPU_RING(cpumask_last(&config->cpus)) + 1) ||
+	    pmc_ring_init(&stream->lifetimes, &stream->reader,
+			  PMC_LIFETIME_RING, PMC_LIFETIME_RING_SIZE,
+			  NUMA_NO_NODE))
+		goto err_free;
+
+	for_each_cpu(cpu, &config->cpus) {
+		stream->ledgers[cpu] = pmc_ledger_create(&stream->reader, cpu,
+							 config->ring_size,
+							 config->events,
+							 config->nr_events);
+		if (!stream->ledgers[cpu])
+			goto err_free;
+	}
+	return stream;
+
+err_free:
+	free_stream(stream);
+	return NULL;
+}
+
+struct pmc_session *pmc_session_create(void)
+{
+	struct pmc_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
+
+	if (session)
+		mutex_init(&session->lock);
+	return session;
+}
+
+/* The file is being released, so no command runs and no mapping is left. */
+void pmc_session_destroy(struct pmc_session *session)
+{
+	mutex_lock(&session->lock);
+	if (session->running)
+		pmc_session_stop(session);
+	mutex_unlock(&session->lock);
+
+	free_stream(session->stream);
+	mutex_destroy(&session->lock);
+	kfree(session);
+}
+
+/* At a boundary on one of the engine's CPUs, with interrupts off. */
+void pmc_session_charge(struct pmc_session *session,
+			const struct pmc_owner *owner, const u64 *values,
+			bool last)
+{
+	static const struct pmc_owner other = { .kind = PMC_OWNER_OTHER };
+	struct pmc_ledger *ledger = session->stream->ledgers[smp_processor_id()];
+
+	if (!ledger)
+		return;
+	if (session->config.key == PMC_KEY_VM &&
+	    owner->kind == PMC_OWNER_TASK && !owner->vm_id)
+		owner = &other;
+	pmc_ledger_charge(ledger, owner, values, last);
+}
+
+struct flush {
+	struct pmc_session *session;
+	u64 time;
+	bool marker_lost;
+};
+
+static void flush_ledger(struct flush *flush, unsigned int cpu)
+{
+	struct pmc_session *session = flush->session;
+	struct pmc_ledger *ledger = session->stream->ledgers[cpu];
+
+	if (session->running)
+		ledger->flags |= pmc_engine_marker_flags(cpu);
+	if (!pmc_ledger_flush(ledger, session->sequence, flush->time))
+		WRITE_ONCE(flush->marker_lost, true);
+}
+
+static void flush_this_cpu(void *data)
+{
+	pmc_cpu_checkpoint();
+	flush_ledger(data, smp_processor_id());
+}
+
+/* Returns false if a marker was lost. */
+static bool flush_all(struct pmc_session *session)
+{
+	struct flush flush = {
+		.session = session,
+		.time = session->stop_time ?: ktime_get_ns(),
+	};
+	unsigned int cpu;
+
+	cpus_read_lock();
+	if (session->running)
+		on_each_cpu_mask(&session->config.cpus, flush_this_cpu, &flush,
+				 true);
+
+	/* Nothing charges the other ledgers, so this CPU can do them. */
+	for_each_cpu(cpu, &session->config.cpus) {
+		if (session->running && cpu_online(cpu))
+			continue;
+		local_irq_disable();
+		flush_ledger(&flush, cpu);
+		local_irq_enable();
+	}
+	cpus_read_unlock();
+	return !flush.marker_lost;
+}
+
+int pmc_session_flush(struct pmc_session *session, struct pmc_error *err)
+{
+	lockdep_assert_held(&session->lock);
+
+	session->sequence++;
+	if (!flush_all(session))
+		return pmc_fail(err, -ENOBUFS,
+				"a ring is full; read it, then flush again");
+	return 0;
+}
+
+/* Starts counting as session->config says, and narrows that to what is granted. */
+int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
+{
+	struct pmc_config *config = &session->config;
+	unsigned long pages;
+	int ret;
+
+	lockdep_assert_held(&session->lock);
+
+	pages = cpumask_weight(&config->cpus) * (config->ring_size / PAGE_SIZE);
+	if (pages > totalram_pages() / 8)
+		return pmc_fail(err, -ENOMEM,
+				"the rings would take over an eighth of the host's memory; ask for smaller ones");
+
+	session->pid = task_tgid_nr(current);
+	get_task_comm(session->comm, current);
+	ret = pmc_engine_get(session, err);
+	if (ret)
+		return ret;
+
+	session->stream = alloc_stream(config);
+	if (!session->stream) {
+		pmc_engine_put(session);
+		return pmc_fail(err, -ENOMEM,
+				"no memory for the rings; ask for smaller ones");
+	}
+
+	flush_all(session);
+	session->running = true;
+	pmc_engine_subscribe(session);
+
+	/* Pairs with the acquire in pmc_session_stream(). */
+	smp_store_release(&session->started, true);
+	return 0;
+}
+
+void pmc_session_stop(struct pmc_session *session)
+{
+	unsigned int cpu;
+
+	lockdep_assert_held(&session->lock);
+
+	session->stop_time = ktime_get_ns();
+	pmc_engine_unsubscribe(session);
+	session->running = false;
+	for_each_cpu(cpu, &session->config.cpus)
+		session->stream->ledgers[cpu]->flags |=
+			pmc_engine_marker_flags(cpu);
+	pmc_engine_put(session);
+}
+
+void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats)
+{
+	const struct pmc_stream *stream = session->stream;
+	unsigned int cpu;
+
+	*stats = (struct pmc_stats) {
+		.lost = READ_ONCE(stream->lifetimes.page->lost),
+	};
+	for_each_cpu(cpu, &session->config.cpus) {
+		const struct pmc_ledger *ledger = stream->ledgers[cpu];
+
+		stats->accounts = pmc_ledger_capacity(ledger);
+		stats->evictions += READ_ONCE(ledger->evictions);
+		stats->unattributed += READ_ONCE(ledger->unattributed);
+	}
+}

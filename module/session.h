@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_SESSION_H
+#define PMC_SESSION_H
+
+#include <linux/cpumask.h>
+#include <linux/mutex.h>
+#include <linux/sched.h>
+
+#include "account.h"
+
+#define PMC_DEFAULT_RING_SIZE	(128 * 1024)
+#define PMC_LIFETIME_RING_SIZE	(1024 * 1024)
+
+/* A start request, and then what was granted of it. */
+struct pmc_config {
+	struct pmc_event events[PMC_MAX_EVENTS];
+	unsigned int nr_events;
+	enum pmc_key key;
+	u32 ring_size;
+	u32 flags;	/* PMC_START_* */
+	struct cpumask cpus;
+};
+
+/* A session's rings. They stay from the start until the file is released. */
+struct pmc_stream {
+	struct pmc_reader reader;
+	struct pmc_ring lifetimes;	/* written under vm_lock */
+	struct pmc_ledger *ledgers[];	/* by CPU; NULL outside the session */
+};
+
+struct pmc_session {
+	struct mutex lock;	/* serializes commands */
+	struct pmc_config config;
+	struct pmc_stream *stream;
+	bool started;		/* set once, with release: the above are final */
+	bool running;
+	u64 sequence;
+	u64 stop_time;		/* the time of all markers after a stop */
+
+	struct list_head node;	/* among the engine's subscribers */
+	pid_t pid;		/* who started it */
+	char comm[TASK_COMM_LEN];
+};
+
+struct pmc_stats {
+	u64 accounts;
+	u64 evictions;
+	u64 unattributed;
+	u64 lost;
+};
+
+struct pmc_session *pmc_session_create(void);
+void pmc_session_destroy(struct pmc_session *session);
+
+/* Commands; the caller holds the session's lock. */
+int pmc_session_start(struct pmc_session *session, struct pmc_error *err);
+void pmc_session_stop(struct pmc_session *session);
+int pmc_session_flush(struct pmc_session *session, struct pmc_error *err);
+void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
+
+void pmc_session_charge(struct pmc_session *session,
+			const struct pmc_owner *owner, const u64 *values,
+			bool last);
+
+/* For callers without the session's lock. NULL before the start. */
+static inline struct pmc_stream *pmc_session_stream(struct pmc_session *session)
+{
+	/* Pairs with the release in pmc_session_start(). */
+	return smp_load_acquire(&session->started) ? session->stream : NULL;
+}
+
+#endif /* PMC_SESSION_H */

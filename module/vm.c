@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The registry of VMs. It gives each an id that is never reused, and says which
+ * VM a task works for, at a cost that does not depend on their number.
+ *
+ * It holds no reference on a VM or its process, so it never delays their end.
+ * Their addresses serve as keys and are not followed. VMs may be registered
+ * with interrupts off, and therefore come from a pool.
+ */
+#include <linux/hashtable.h>
+#include <linux/kvm_host.h>
+#include <linux/llist.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "engine.h"
+#include "vm.h"
+
+#define MAX_VMS		4096
+#define HASH_BITS_PER_KEY 12
+
+#define PIT_THREAD_PREFIX "kvm-pit/"
+
+enum vm_key {
+	BY_KVM,
+	BY_PID,		/* the monitor's threads */
+	BY_MM,		/* vhost's kernel threads, which borrow it */
+	BY_INNER_PID,	/* in the monitor's namespace; the PIT's thread has it as its name */
+	NR_KEYS
+};
+
+struct vm_alias {
+	struct hlist_node node;
+	unsigned long key;
+	struct vm *vm;
+};
+
+struct vm {
+	struct vm_alias aliases[NR_KEYS];
+	struct pmc_record_vm record;
+	struct llist_node free;
+	struct rcu_head rcu;
+};
+
+struct registry {
+	struct hlist_head tables[NR_KEYS][1 << HASH_BITS_PER_KEY];
+	struct llist_head free;
+	struct vm pool[MAX_VMS];
+};
+
+/* Guards changes to the registry, and the lifetime rings. Lookups use RCU. */
+static DEFINE_RAW_SPINLOCK(vm_lock);
+static struct registry *registry __read_mostly;
+static u64 last_id;
+
+unsigned int pmc_vm_generation __read_mostly;
+
+static struct hlist_head *bucket(enum vm_key by, unsigned long key)
+{
+	return &registry->tables[by][hash_long(key, HASH_BITS_PER_KEY)];
+}
+
+/* Finds the oldest, if a process holds several VMs. */
+static struct vm *find(enum vm_key by, unsigned long key)
+{
+	struct vm_alias *alias;
+
+	hlist_for_each_entry_rcu(alias, bucket(by, key), node)
+		if (alias->key == key)
+			return alias->vm;
+	return NULL;
+}
+
+/* Monitors in different containers may share a pid; then nobody can tell. */
+static struct vm *find_by_pit_thread(const struct task_struct *task)
+{
+	struct vm_alias *alias;
+	struct vm *vm = NULL;
+	unsigned long pid;
+
+	if (!str_has_prefix(task->comm, PIT_THREAD_PREFIX) ||
+	    kstrtoul(task->comm + strlen(PIT_THREAD_PREFIX), 10, &pid))
+		return NULL;
+
+	hlist_for_each_entry_rcu(alias, bucket(BY_INNER_PID, pid), node) {
+		if (alias->key != pid)
+			continue;
+		if (!vm)
+			vm = alias->vm;
+		else if (vm->record.pid != alias->vm->record.pid)
+			return NULL;
+	}
+	return vm;
+}
+
+/* Interrupts are off. Returns 0 for a task that works for no VM. */
+u64 pmc_vm_of_task(const struct task_struct *task)
+{
+	struct vm *vm;
+
+	if (!(task->flags & PF_KTHREAD))
+		vm = find(BY_PID, task->tgid);
+	else if (task->mm)
+		vm = find(BY_MM, (unsigned long)task->mm);
+	else
+		vm = find_by_pit_thread(task);
+	return vm ? vm->record.vm_id : 0;
+}
+
+static void broadcast(struct pmc_record *record, u64 *time)
+{
+	lockdep_assert_held(&vm_lock);
+
+	*time = ktime_get_mono_fast_ns();
+	pmc_engine_broadcast(record);
+}
+
+/*
+ * Besides weeding out a VM that @task has merely inherited, this catches a
+ * kvm.ko whose structures differ from our headers. We import none of its
+ * symbols, so modversions cannot.
+ */
+static bool belongs_to(const struct kvm *kvm, const struct task_struct *task)
+{
+	struct mm_struct *mm;
+
+	return !copy_from_kernel_nofault(&mm, &kvm->mm, sizeof(mm)) &&
+	       mm && mm == task->mm;
+}
+
+static struct vm *add(const struct kvm *kvm, struct task_struct *task)
+{
+	struct task_struct *leader = task->group_leader;
+	struct pid *tgid = task_tgid(task);
+	const unsigned long keys[NR_KEYS] = {
+		[BY_KVM] = (unsigned long)kvm,
+		[BY_PID] = task->tgid,
+		[BY_MM] = (unsigned long)task->mm,
+		[BY_INNER_PID] = tgid->numbers[tgid->level].nr,
+	};
+	struct llist_node *free;
+	enum vm_key by;
+	struct vm *vm;
+
+	free = llist_del_first(&registry->free);
+	if (!free)
+		return NULL;
+
+	vm = llist_entry(free, struct vm, free);
+	vm->record = (struct pmc_record_vm) {
+		.header = { PMC_RECORD_VM, sizeof(vm->record) },
+		.vm_id = ++last_id,
+		.start_time = leader->start_boottime,
+		.pid = task->tgid,
+	};
+	strscpy_pad(vm->record.comm, leader->comm, sizeof(vm->record.comm));
+	for (by = 0; by < NR_KEYS; by++) {
+		vm->aliases[by].key = keys[by];
+		vm->aliases[by].vm = vm;
+		hlist_add_tail_rcu(&vm->aliases[by].node, bucket(by, keys[by]));
+	}
+	broadcast(&vm->record.header, &vm->record.time);
+	return vm;
+}
+
+/**
+ * pmc_vm_register() - find a VM's id, giving it one if it is new
+ * @kvm: the VM, which the caller keeps alive
+ * @task: a thread of its monitor: current, or one whose task_lock() is held
+ *
+ * Return: the id, or 0 if the VM is not @task's or the pool is empty.
+ */
+u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task)
+{
+	unsigned long flags;
+	struct vm *vm;
+	u64 id;
+
+	rcu_read_lock();
+	vm = find(BY_KVM, (unsigned long)kvm);
+	if (!vm && belongs_to(kvm, task)) {
+		raw_spin_lock_irqsave(&vm_lock, flags);
+		vm = find(BY_KVM, (unsigned long)kvm) ?: add(kvm, task);
+		raw_spin_unlock_irqrestore(&vm_lock, flags);
+	}
+	id = vm ? vm->record.vm_id : 0;
+	rcu_read_unlock();
+	return id;
+}
+
+/* As pmc_vm_register(), and tells the sessions of the vCPU. */
+void pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
+{
+	struct pmc_record_vcpu record = {
+		.header = { PMC_RECORD_VCPU, sizeof(record) },
+		.vm_id = pmc_vm_register(vcpu->kvm, task),
+		.vcpu = vcpu->vcpu_id,
+	};
+	unsigned long flags;
+
+	if (!record.vm_id)
+		return;
+	raw_spin_lock_irqsave(&vm_lock, flags);
+	broadcast(&record.header, &record.time);
+	raw_spin_unlock_irqrestore(&vm_lock, flags);
+}
+
+static void return_to_pool(struct rcu_head *rcu)
+{
+	llist_add(&container_of(rcu, struct vm, rcu)->free, &registry->free);
+}
+
+static void retire_all(enum vm_key by, unsigned long key)
+{
+	struct pmc_record_vm_end record = {
+		.header = { PMC_RECORD_VM_END, sizeof(record) },
+	};
+	unsigned long flags;
+	unsigned int i;
+	struct vm *vm;
+
+	/* Most processes that end never had a VM, and take no lock. */
+	rcu_read_lock();
+	while (find(by, key)) {
+		raw_spin_lock_irqsave(&vm_lock, flags);
+		vm = find(by, key);
+		if (vm) {
+			for (i = 0; i < NR_KEYS; i++)
+				hlist_del_rcu(&vm->aliases[i].node);
+			WRITE_ONCE(pmc_vm_generation, pmc_vm_generation + 1);
+			record.vm_id = vm->record.vm_id;
+			broadcast(&record.header, &record.time);
+		}
+		raw_spin_unlock_irqrestore(&vm_lock, flags);
+		if (vm)
+			call_rcu(&vm->rcu, return_to_pool);
+	}
+	rcu_read_unlock();
+}
+
+void pmc_vm_retire(const struct kvm *kvm)
+{
+	retire_all(BY_KVM, (unsigned long)kvm);
+}
+
+void pmc_vm_retire_process(const struct task_struct *task)
+{
+	retire_all(BY_PID, task->tgid);
+}
+
+/* Repeats the record of each registered VM. */
+void pmc_vms_announce(void)
+{
+	struct vm_alias *alias;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(registry->tables[BY_KVM]); i++) {
+		struct hlist_head *head = &registry->tables[BY_KVM][i];
+
+		if (hlist_empty(head))
+			continue;
+		raw_spin_lock_irq(&vm_lock);
+		hlist_for_each_entry(alias, head, node)
+			broadcast(&alias->vm->record.header,
+				  &alias->vm->record.time);
+		raw_spin_unlock_irq(&vm_lock);
+	}
+}
+
+int pmc_vms_init(void)
+{
+	unsigned int i;
+
+	registry = kvzalloc(sizeof(*registry), GFP_KERNEL);
+	if (!registry)
+		return -ENOMEM;
+	for (i = 0; i < MAX_VMS; i++)
+		llist_add(&registry->pool[i].free, &registry->free);
+	return 0;
+}
+
+/* Every hook has returned; only VMs on their way back to the pool remain. */
+void pmc_vms_exit(void)
+{
+	rcu_barrier();
+	kvfree(registry);
+	registry = NULL;
+}

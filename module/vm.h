@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_VM_H
+#define PMC_VM_H
+
+#include <linux/types.h>
+
+struct kvm;
+struct kvm_vcpu;
+struct task_struct;
+
+/* Changes when a VM dies, after which its vCPUs' addresses may be reused. */
+extern unsigned int pmc_vm_generation;
+
+int pmc_vms_init(void);
+void pmc_vms_exit(void);
+void pmc_vms_announce(void);
+
+/* None of these sleeps or allocates. */
+u64 pmc_vm_of_task(const struct task_struct *task);
+u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task);
+void pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task);
+void pmc_vm_retire(const struct kvm *kvm);
+void pmc_vm_retire_process(const struct task_struct *task);
+
+#endif /* PMC_VM_H */

@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * pmcmod's control interface. pmcmod_stream.h describes what comes back.
+ *
+ * A session is an open /dev/pmcmod. Opening needs CAP_PERFMON or CAP_SYS_ADMIN
+ * in the initial user namespace (else EPERM), and the initial pid and time
+ * namespaces (else EXDEV). The last close, or the last munmap if that is later,
+ * ends the session and gives the PMU back.
+ *
+ * Commands go to the generic netlink family "pmcmod", from any network
+ * namespace. Each carries PMC_ATTR_FD, the sender's descriptor for the session;
+ * holding that descriptor is all the privilege that a command needs.
+ *
+ * Every command fails with EBADF if PMC_ATTR_FD is no session, and with EINVAL
+ * or ERANGE if an attribute is missing, repeated, unknown or out of range.
+ * Errors carry an extended ack meant for a person, and change no state.
+ *
+ * Numbers in this file only grow. Ignore unknown attributes in replies.
+ */
+#ifndef _UAPI_PMCMOD_H
+#define _UAPI_PMCMOD_H
+
+#include <linux/types.h>
+
+#define PMC_DEVICE_NAME		"pmcmod"
+#define PMC_GENL_NAME		"pmcmod"
+#define PMC_ABI_VERSION		1
+
+#define PMC_MAX_EVENTS		24
+#define PMC_MAX_RING_SIZE	(1U << 26)
+
+/**
+ * enum pmc_cmd - netlink commands
+ * @PMC_CMD_UNSPEC: unused
+ * @PMC_CMD_GET_CAPS: Describe the PMU. Writes no register.
+ *	Reply: ABI_VERSION, PMU_KIND, PMU_NAME, PMU_FLAGS, COUNTERS,
+ *	COUNTER_WIDTH, CPU_FAMILY, CPU_MODEL, MISSING_EVENTS.
+ * @PMC_CMD_START: Create the rings, write marker 0, announce the VMs and start
+ *	counting. The PMU is claimed only if a hardware event is asked for.
+ *	Request: EVENTS, KEY, and optionally CPUS and RING_SIZE.
+ *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS.
+ *	EALREADY: the session has been started before.
+ *	EBUSY: another session runs, or someone else holds the PMU.
+ *	ENOSPC: the events do not fit on the counters.
+ *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
+ * @PMC_CMD_STOP: Stop counting and give the PMU back. What has been counted
+ *	stays for PMC_CMD_FLUSH to fetch. ENOTCONN: the session is not running.
+ * @PMC_CMD_FLUSH: Write all accounts, then a marker, to each CPU's ring.
+ *	Reply: SEQUENCE. ENOTCONN: the session was never started.
+ *	ENOBUFS: a ring had no room even for the marker; read it and try again.
+ * @PMC_CMD_ANNOUNCE: Repeat the records of all living VMs and vCPUs.
+ *	ENOTCONN: the session is not running.
+ * @PMC_CMD_GET_STATS: Reply: ACCOUNTS, EVICTIONS, UNATTRIBUTED, LOST.
+ *	ENOTCONN: the session was never started.
+ */
+enum pmc_cmd {
+	PMC_CMD_UNSPEC,
+	PMC_CMD_GET_CAPS,
+	PMC_CMD_START,
+	PMC_CMD_STOP,
+	PMC_CMD_FLUSH,
+	PMC_CMD_ANNOUNCE,
+	PMC_CMD_GET_STATS,
+};
+
+enum pmc_attr {
+	PMC_ATTR_UNSPEC,
+	PMC_ATTR_PAD,
+	PMC_ATTR_FD,		/* u32 */
+
+	/* A nest of 1 to PMC_MAX_EVENTS nests of enum pmc_event_attr, in order. */
+	PMC_ATTR_EVENTS,
+	PMC_ATTR_KEY,		/* u32, enum pmc_key */
+	/* Bytes; CPU n is bit n % 8 of byte n / 8. Default: every possible CPU. */
+	PMC_ATTR_CPUS,
+	/*
+	 * u32, bytes of records for each CPU: a power of two from one page to
+	 * PMC_MAX_RING_SIZE. Default 128 KiB. The account table grows with it.
+	 */
+	PMC_ATTR_RING_SIZE,
+	PMC_ATTR_LIFETIME_RING_SIZE,	/* u32, bytes */
+	PMC_ATTR_START_FLAGS,	/* u32, PMC_START_* */
+	PMC_ATTR_SEQUENCE,	/* u64, the number of the marker just written */
+
+	PMC_ATTR_ABI_VERSION,	/* u32 */
+	PMC_ATTR_PMU_KIND,	/* u32, enum pmc_pmu_kind */
+	PMC_ATTR_PMU_NAME,	/* string; for PMC_PMU_NONE, why there is none */
+	PMC_ATTR_PMU_FLAGS,	/* u32, PMC_PMU_F_* */
+	/* u64, a bit for each counter; Intel's fixed counter n is bit 32 + n. */
+	PMC_ATTR_COUNTERS,
+	PMC_ATTR_COUNTER_WIDTH,	/* u32, bits */
+	PMC_ATTR_CPU_FAMILY,	/* u32 */
+	PMC_ATTR_CPU_MODEL,	/* u32 */
+	/* u32, Intel's absent architectural events, as in CPUID.0AH:EBX. */
+	PMC_ATTR_MISSING_EVENTS,
+
+	PMC_ATTR_ACCOUNTS,	/* u64, the size of each CPU's table */
+	PMC_ATTR_EVICTIONS,	/* u64, accounts pushed out of a full table */
+	PMC_ATTR_UNATTRIBUTED,	/* u64, those of them that met a full ring */
+	PMC_ATTR_LOST,		/* u64, lifetime records that met a full ring */
+
+	__PMC_ATTR_END,
+	PMC_ATTR_MAX = __PMC_ATTR_END - 1
+};
+
+enum pmc_event_attr {
+	PMC_EVENT_ATTR_UNSPEC,
+	PMC_EVENT_ATTR_PAD,
+	PMC_EVENT_ATTR_TYPE,	/* u32, enum pmc_event_type; required */
+	/*
+	 * u64, required. An enum pmc_sw_event, or a hardware event as perf's
+	 * raw events spell it. Only bits that choose an event are accepted: on
+	 * x86 the event, unit mask, edge, invert and counter mask fields.
+	 */
+	PMC_EVENT_ATTR_CONFIG,
+	/* u64, the counters that may be used, as PMC_ATTR_COUNTERS. Default: any. */
+	PMC_EVENT_ATTR_COUNTERS,
+	/* u32, PMC_MODE_*; hardware events only. Default: both. */
+	PMC_EVENT_ATTR_MODES,
+	/*
+	 * u32, a mask of 1 << enum pmc_domain. Default: both. In the reply, the
+	 * domains that are counted; the event's values in any other are
+	 * meaningless. Where the host takes a counter of its own, an event that
+	 * asks for both gets the host only if one is spare.
+	 */
+	PMC_EVENT_ATTR_DOMAINS,
+	/* u32, reply only: enum pmc_reason, why a domain was not granted. */
+	PMC_EVENT_ATTR_REASON,
+
+	__PMC_EVENT_ATTR_END,
+	PMC_EVENT_ATTR_MAX = __PMC_EVENT_ATTR_END - 1
+};
+
+enum pmc_event_type {
+	PMC_EVENT_SOFTWARE,
+	PMC_EVENT_HARDWARE,
+};
+
+enum pmc_sw_event {
+	PMC_SW_TIME,		/* nanoseconds on a CPU */
+	PMC_SW_EXITS,		/* VM exits, counted at the entry before each */
+	PMC_SW_SWITCHES,	/* the rest are host events */
+	PMC_SW_MIGRATIONS,
+	PMC_SW_FAULTS,
+	PMC_NR_SW_EVENTS
+};
+
+#define PMC_MODE_USER		(1U << 0)
+#define PMC_MODE_KERNEL		(1U << 1)
+#define PMC_MODE_ALL		(PMC_MODE_USER | PMC_MODE_KERNEL)
+
+enum pmc_domain {
+	PMC_HOST,
+	PMC_GUEST,
+	PMC_NR_DOMAINS
+};
+
+#define PMC_DOMAIN_ALL		(1U << PMC_HOST | 1U << PMC_GUEST)
+
+enum pmc_reason {
+	PMC_REASON_NONE,
+	PMC_REASON_NO_PMU,
+	PMC_REASON_BROKEN_PMU,	/* it miscounted a known loop */
+	PMC_REASON_NO_COUNTER,	/* none was spare for the host */
+	PMC_REASON_HOST_EVENT,	/* the host cannot see it inside a guest */
+};
+
+/* Who gets an account. The idle task always has one of its own. */
+enum pmc_key {
+	PMC_KEY_THREAD,		/* every thread */
+	PMC_KEY_VM,		/* threads that work for a VM; the rest share one */
+};
+
+enum pmc_pmu_kind {
+	PMC_PMU_NONE,
+	PMC_PMU_INTEL,
+	PMC_PMU_AMD,
+};
+
+/* Counters can tell guest from host by themselves. */
+#define PMC_PMU_F_GUEST_FILTER	(1U << 0)
+/* Cores of several types, on which one encoding may mean different events. */
+#define PMC_PMU_F_HYBRID	(1U << 1)
+
+#define PMC_START_PMU_CLAIMED		(1U << 0)
+#define PMC_START_WATCHDOG_PAUSED	(1U << 1)
+/* Guest counts include the host's code for VM entry and exit. */
+#define PMC_START_GUEST_BRACKETED	(1U << 2)
+
+#endif /* _UAPI_PMCMOD_H */
