@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+#   make             pmcmod.ko and pmcread; "make module" or "make user" for one
+#   make demo        count two guests in the lab (MACHINE=amd)
+#   make check       unit tests, and system tests on the main machines
+#   make check-all   the same, on every machine
+#   make lint        the linters and compiler checks; "make format" mends layout
+#
+# KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
+# the two products to DEST.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+O ?= build
+DEST ?= .
+MACHINE ?= amd
+
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+VERSION := $(shell cat VERSION)
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
+	-Wstrict-prototypes -Wvla -Wno-unused-parameter $(if $(WERROR),-Werror)
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iuser \
+	-DPMC_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libnl-genl-3.0))
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+NL_LIBS = $(shell $(PKG_CONFIG) --libs libnl-genl-3.0)
+
+objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
+LIB_SOURCES := $(wildcard user/lib/*.c)
+USER_SOURCES := $(wildcard user/*/*.c)
+
+.PHONY: all module user have-libnl clean
+.DELETE_ON_ERROR:
+
+all: module user
+
+# Kbuild writes beside the sources, so it gets a tree of links to them. Our O
+# must not reach it: there it would mean the kernel's own output directory.
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
+unexport O
+KBUILD = $(MAKE) -C $(KDIR) M=$(abspath $(O))/module
+
+module:
+	@test -e $(KDIR)/Makefile || { \
+		echo "No kernel headers in $(KDIR)."; \
+		echo "Install linux-headers-$$(uname -r) (apt) or" \
+			"kernel-devel-$$(uname -r) (dnf), or set KDIR."; \
+		echo "To try pmcmod without them, run: make demo"; \
+		exit 1; } >&2
+	@mkdir -p $(O)/module
+	@find $(O)/module -type l -delete
+	@cp -rs $(addprefix $(CURDIR)/,Kbuild VERSION arch module uapi) $(O)/module/
+	+$(KBUILD) modules
+	@cmp -s $(O)/module/pmcmod.ko $(DEST)/pmcmod.ko || \
+		install -m 644 $(O)/module/pmcmod.ko $(DEST)/
+
+user: $(DEST)/pmcread
+
+$(DEST)/pmcread: $(call objects,$(USER_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(NL_LIBS)
+
+have-libnl:
+	@$(PKG_CONFIG) --exists libnl-genl-3.0 || { \
+		echo "pmcread needs libnl. Install pkgconf, and" \
+			"libnl-genl-3-dev (apt) or libnl3-devel (dnf)."; \
+		exit 1; } >&2
+
+$(O)/obj/%.o: %.c Makefile VERSION | have-libnl
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(O)/obj/%.o: %.S Makefile
+	@mkdir -p $(@D)
+	$(CC) -c -o $@ $<
+
+clean:
+	rm -rf $(O) $(DEST)/pmcmod.ko $(DEST)/pmcread
+
+include tests/tests.mk
+
+-include $(shell find $(O)/obj $(O)/unit -name '*.d' 2>/dev/null)

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A session's descriptor and mappings. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "session.h"
+
+#define DEVICE "/dev/" PMC_DEVICE_NAME
+
+int pmc_fail(struct pmc_session *session, int code, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(session->error, sizeof(session->error), format, args);
+	va_end(args);
+	return code;
+}
+
+const char *pmc_error(const struct pmc_session *session)
+{
+	return session->error;
+}
+
+int pmc_fd(const struct pmc_session *session)
+{
+	return session->fd;
+}
+
+static size_t page_size(void)
+{
+	return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+struct pmc_session *pmc_session_new(void)
+{
+	struct pmc_session *session = calloc(1, sizeof(*session));
+
+	if (session)
+		session->fd = -1;
+	return session;
+}
+
+void pmc_session_free(struct pmc_session *session)
+{
+	if (!session)
+		return;
+	for (unsigned int i = 0; i < session->nr_rings; i++)
+		munmap((void *)session->rings[i].page,
+		       page_size() + session->rings[i].size);
+	if (session->tails)
+		munmap(session->tails, session->tails_size);
+	if (session->fd >= 0)
+		close(session->fd);
+	pmc_netlink_close(session);
+	free(session->rings);
+	free(session);
+}
+
+static const char *why_not_open(int error)
+{
+	switch (error) {
+	case ENOENT:
+	case ENODEV:
+	case ENXIO:
+		if (access("/sys/module/pmcmod", F_OK))
+			return "the module is not loaded; run: sudo insmod pmcmod.ko";
+		return "the module is loaded, but " DEVICE
+		       " is missing; in a container, pass that device in";
+	case EPERM:
+	case EACCES:
+		return "no permission to open " DEVICE
+		       "; run as root (sudo), or with CAP_PERFMON";
+	case EXDEV:
+		return "this process has a pid or time namespace of its own; run it in the host's (Kubernetes: hostPID, Docker: --pid=host)";
+	default:
+		return NULL;
+	}
+}
+
+int pmc_open(struct pmc_session *session, struct pmc_caps *caps)
+{
+	const char *why;
+	int ret;
+
+	session->fd = open(DEVICE, O_RDWR | O_CLOEXEC);
+	if (session->fd >= 0) {
+		ret = pmc_netlink_connect(session);
+		return ret ? ret : pmc_netlink_caps(session, caps);
+	}
+
+	ret = errno;
+	why = why_not_open(ret);
+	if (why)
+		return pmc_fail(session, -ret, "%s", why);
+	return pmc_fail(session, -ret, "cannot open " DEVICE ": %s",
+			strerror(ret));
+}
+
+static void *map(struct pmc_session *session, size_t size, int protection,
+		 uint64_t offset)
+{
+	void *area = mmap(NULL, size, protection, MAP_SHARED, session->fd,
+			  (off_t)offset);
+
+	return area == MAP_FAILED ? NULL : area;
+}
+
+static bool map_ring(struct pmc_session *session, int cpu, uint32_t size)
+{
+	unsigned int index = cpu < 0 ? PMC_LIFETIME_RING : PMC_CPU_RING(cpu);
+	char *area = map(session, page_size() + size, PROT_READ,
+			 PMC_MMAP_RING(index));
+
+	if (!area)
+		return false;
+	session->rings[session->nr_rings++] = (struct pmc_ring){
+		.page = (const void *)area,
+		.data = area + page_size(),
+		.tail = &session->tails[index].tail,
+		.size = size,
+		.cpu = cpu,
+	};
+	return true;
+}
+
+static bool map_rings(struct pmc_session *session,
+		      const struct pmc_grant *grant)
+{
+	size_t nr_indexes = 1, page = page_size();
+
+	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+		if (pmc_cpus_has(&grant->cpus, cpu))
+			nr_indexes = PMC_CPU_RING(cpu) + 1;
+
+	session->rings = calloc(nr_indexes, sizeof(*session->rings));
+	if (!session->rings)
+		return false;
+	session->tails_size =
+		(nr_indexes * sizeof(*session->tails) + page - 1) / page * page;
+	session->tails = map(session, session->tails_size,
+			     PROT_READ | PROT_WRITE, PMC_MMAP_TAILS);
+	if (!session->tails ||
+	    !map_ring(session, -1, grant->lifetime_ring_size))
+		return false;
+
+	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+		if (pmc_cpus_has(&grant->cpus, cpu) &&
+		    !map_ring(session, cpu, grant->ring_size))
+			return false;
+	return true;
+}
+
+int pmc_start(struct pmc_session *session, const struct pmc_request *request,
+	      struct pmc_grant *grant)
+{
+	int ret = pmc_netlink_start(session, request, grant);
+
+	if (ret || map_rings(session, grant))
+		return ret;
+	return pmc_fail(session, -errno, "cannot map the rings: %s",
+			strerror(errno));
+}
+
+int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
+	     void *data)
+{
+	for (unsigned int i = 0; i < session->nr_rings; i++) {
+		int ret = pmc_ring_read(&session->rings[i], sequence, fn, data);
+
+		if (ret)
+			return pmc_fail(
+				session, ret,
+				"a ring holds a malformed record; check that pmcread and pmcmod.ko are of one release");
+	}
+	return 0;
+}
+
+uint64_t pmc_lost(const struct pmc_session *session)
+{
+	return __atomic_load_n(&session->rings[0].page->lost, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What to call a VM. Only a label: two VMs may have the same. */
+#ifndef PMCREAD_LABEL_H
+#define PMCREAD_LABEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define UUID_LENGTH 36
+
+struct label {
+	char *name; /* any bytes but NUL */
+	char uuid[UUID_LENGTH + 1]; /* in lower case, or empty */
+};
+
+/* @cmdline has @len bytes of NUL-separated arguments, and a NUL after them. */
+void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
+			const char *comm, uint32_t pid);
+bool uuid_parse(char uuid[UUID_LENGTH + 1], const char *text);
+
+/* proc.c. Returns NULL unless that very process is still there. */
+char *proc_read_cmdline(uint32_t pid, uint64_t start_time, size_t *len);
+
+#endif /* PMCREAD_LABEL_H */

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The module knows a thread's vCPU only for stretches in which it entered the
+ * guest. Its other host work waits here until the interval closes, when all
+ * rings have been read, and then goes to the vCPU that the thread ran last.
+ */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/util.h"
+#include "vms.h"
+
+struct thread_key {
+	uint64_t tid, start_time, vm_id;
+};
+
+/* A thread that has run a vCPU. Its key has no VM. */
+struct runner {
+	struct thread_key key;
+	struct vcpu *vcpu;
+};
+
+struct undecided {
+	struct thread_key key;
+	struct vm *vm;
+	struct tally tally;
+};
+
+static int compare_threads(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct thread_key));
+}
+
+/* Finds or adds a node of @size bytes that starts with @key. */
+static void *get_thread(void **tree, struct thread_key key, size_t size)
+{
+	struct thread_key **node = must(tsearch(&key, tree, compare_threads));
+
+	if (*node == &key) {
+		*node = xcalloc(1, size);
+		**node = key;
+	}
+	return *node;
+}
+
+static size_t vm_position(const struct vms *vms, uint64_t id)
+{
+	size_t low = 0, high = vms->n;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (vms->all[middle]->id < id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Opens a gap at @at in an array of @n pointers. */
+static void *make_room(void *array, size_t n, size_t at)
+{
+	void **pointers = xreallocarray(array, n + 1, sizeof(void *));
+
+	memmove(&pointers[at + 1], &pointers[at], (n - at) * sizeof(void *));
+	return pointers;
+}
+
+/* Any record may be the first to mention a VM. */
+struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time)
+{
+	size_t at = vm_position(vms, id);
+	struct vm *vm;
+
+	if (at < vms->n && vms->all[at]->id == id)
+		return vms->all[at];
+
+	vm = xcalloc(1, sizeof(*vm));
+	vm->id = id;
+	vm->label.name = xasprintf("vm-%llu", (unsigned long long)id);
+	vm->born = time;
+	vm->died = VM_ALIVE;
+	vms->all = make_room(vms->all, vms->n++, at);
+	vms->all[at] = vm;
+	return vm;
+}
+
+struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id)
+{
+	size_t at = vm->nr_vcpus;
+	struct vcpu *vcpu;
+
+	while (at && vm->vcpus[at - 1]->id > id)
+		at--;
+	if (at && vm->vcpus[at - 1]->id == id)
+		return vm->vcpus[at - 1];
+
+	vcpu = xcalloc(1, sizeof(*vcpu));
+	vcpu->id = id;
+	vcpu->vm = vm;
+	vm->vcpus = make_room(vm->vcpus, vm->nr_vcpus++, at);
+	vm->vcpus[at] = vcpu;
+	return vcpu;
+}
+
+/* Where to add the counts of an owner that works for a VM. */
+struct tally *vms_tally_for(struct vms *vms,
+			    const struct pmc_record_counts *counts)
+{
+	const struct pmc_owner *owner = &counts->owner;
+	struct thread_key key = { owner->tid, owner->start_time, 0 };
+	struct vm *vm = vms_get(vms, owner->vm_id, counts->time);
+	struct undecided *undecided;
+	struct runner *runner;
+
+	vm->pid = vm->pid ? vm->pid : owner->pid;
+	vm->active = true;
+	if (owner->vcpu != PMC_NO_VCPU) {
+		runner = get_thread(&vms->runners, key, sizeof(*runner));
+		runner->vcpu = vm_get_vcpu(vm, owner->vcpu);
+		return &runner->vcpu->account.open;
+	}
+
+	key.vm_id = vm->id;
+	undecided = get_thread(&vms->undecided, key, sizeof(*undecided));
+	undecided->vm = vm;
+	return &undecided->tally;
+}
+
+/* For a process with several VMs at once, the module can only guess the oldest. */
+static bool coexisted(const struct vm *a, const struct vm *b)
+{
+	return a == b || (a->born < b->died && b->born < a->died);
+}
+
+static void decide(const void *node, VISIT visit, void *data)
+{
+	const struct undecided *undecided = *(struct undecided *const *)node;
+	struct account *account = &undecided->vm->threads;
+	struct thread_key key = undecided->key;
+	const struct vms *vms = data;
+	struct runner **runner;
+
+	if (visit != postorder && visit != leaf)
+		return;
+
+	key.vm_id = 0;
+	runner = tfind(&key, &vms->runners, compare_threads);
+	if (runner && coexisted((*runner)->vcpu->vm, undecided->vm)) {
+		account = &(*runner)->vcpu->account;
+		(*runner)->vcpu->vm->active = true;
+	}
+	tally_add(&account->open, &undecided->tally);
+}
+
+void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
+			const struct verdict *verdict)
+{
+	twalk_r(vms->undecided, decide, vms);
+	tdestroy(vms->undecided, free);
+	vms->undecided = NULL;
+
+	for (size_t i = 0; i < vms->n; i++) {
+		struct vm *vm = vms->all[i];
+
+		vm->present = vm->active || (vm->born <= to && vm->died > from);
+		vm->active = false;
+		if (!vm->present)
+			continue;
+		standing_update(&vm->standing, verdict);
+		account_close(&vm->threads, verdict);
+		for (size_t j = 0; j < vm->nr_vcpus; j++)
+			account_close(&vm->vcpus[j]->account, verdict);
+	}
+}
+
+void vms_free(struct vms *vms)
+{
+	for (size_t i = 0; i < vms->n; i++) {
+		struct vm *vm = vms->all[i];
+
+		for (size_t j = 0; j < vm->nr_vcpus; j++)
+			free(vm->vcpus[j]);
+		free(vm->vcpus);
+		free(vm->label.name);
+		free(vm);
+	}
+	free(vms->all);
+	tdestroy(vms->runners, free);
+	tdestroy(vms->undecided, free);
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "text.h"
+
+#define NOT_UTF8 UINT32_MAX
+
+struct character {
+	uint32_t code;
+	int len;
+};
+
+/* By hand: mbrtowc() depends on a locale, which a small host may not have. */
+static struct character decode(const char *text)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	static const struct character bad = { NOT_UTF8, 1 };
+	const unsigned char *bytes = (const unsigned char *)text;
+	struct character c = { *bytes, 1 };
+
+	if (*bytes < 0x80)
+		return c;
+	if (*bytes < 0xc0 || *bytes >= 0xf8)
+		return bad;
+
+	c.len = *bytes >= 0xf0 ? 4 : *bytes >= 0xe0 ? 3 : 2;
+	c.code = *bytes & (0x7fU >> c.len);
+	for (int i = 1; i < c.len; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return bad;
+		c.code = c.code << 6 | (bytes[i] & 0x3fU);
+	}
+	if (c.code < least[c.len] || c.code > 0x10ffff ||
+	    (c.code >= 0xd800 && c.code <= 0xdfff))
+		return bad;
+	return c;
+}
+
+/* Controls, line separators, and what reverses the direction of a line. */
+static bool is_control(uint32_t code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) ||
+	       (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+static void put_visibly(FILE *out, const char *text, struct character c)
+{
+	if (c.code != NOT_UTF8 && !is_control(c.code)) {
+		fwrite(text, 1, (size_t)c.len, out);
+		return;
+	}
+	for (int i = 0; i < c.len; i++)
+		fprintf(out, "\\x%02x", (unsigned char)text[i]);
+}
+
+char *text_for_terminal(const char *text)
+{
+	struct character c;
+	char *result;
+	size_t size;
+	FILE *out = must(open_memstream(&result, &size));
+
+	for (; *text; text += c.len) {
+		c = decode(text);
+		put_visibly(out, text, c);
+	}
+	fclose(out);
+	return result;
+}
+
+/* The columns that the result of text_for_terminal() takes. */
+size_t text_width(const char *text)
+{
+	static locale_t utf8;
+	struct character c;
+	size_t width = 0;
+
+	for (; *text; text += c.len) {
+		int columns = 1;
+
+		c = decode(text);
+		if (c.len > 1 && !utf8)
+			utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+		if (c.len > 1 && utf8) {
+			locale_t previous = uselocale(utf8);
+
+			columns = wcwidth((wchar_t)c.code);
+			uselocale(previous);
+		}
+		width += columns < 0 ? 1 : (size_t)columns;
+	}
+	return width;
+}
+
+/* As RFC 4180, with an apostrophe before what a spreadsheet would execute. */
+void put_csv_text(FILE *out, const char *text)
+{
+	bool quoted = strpbrk(text, "\",\n;");
+	char first = text[strspn(text, " \n")];
+	struct character c;
+
+	if (quoted)
+		fputc('"', out);
+	if (first && strchr("=+-@", first))
+		fputc('\'', out);
+	for (; *text; text += c.len) {
+		c = decode(text);
+		if (c.code == '"')
+			fputs("\"\"", out);
+		else if (c.code == '\n')
+			fputc('\n', out);
+		else
+			put_visibly(out, text, c);
+	}
+	if (quoted)
+		fputc('"', out);
+}
+
+void put_json_text(FILE *out, const char *text)
+{
+	struct character c;
+
+	fputc('"', out);
+	for (; *text; text += c.len) {
+		c = decode(text);
+		if (c.code == '"' || c.code == '\\' || c.code == NOT_UTF8)
+			fputc('\\', out);
+		if (is_control(c.code))
+			fprintf(out, "\\u%04" PRIx32, c.code);
+		else
+			put_visibly(out, text, c);
+	}
+	fputc('"', out);
+}
+
+const char *format_grouped(char buffer[NUMBER_SIZE], uint64_t n)
+{
+	char *start = buffer + NUMBER_SIZE - 1;
+
+	*start = '\0';
+	for (int digits = 0; n || !digits; digits++, n /= 10) {
+		if (digits && digits % 3 == 0)
+			*--start = ',';
+		*--start = (char)('0' + n % 10);
+	}
+	return start;
+}
+
+const char *format_decimal(char buffer[NUMBER_SIZE], double value, int places)
+{
+	locale_t plain = must(newlocale(LC_ALL_MASK, "C", NULL));
+	locale_t previous = uselocale(plain);
+
+	snprintf(buffer, NUMBER_SIZE, "%.*f", places, value);
+	uselocale(previous);
+	freelocale(plain);
+	return buffer;
+}
+
+void notice(const char *format, ...)
+{
+	char *raw, *safe;
+	va_list args;
+	int len;
+
+	va_start(args, format);
+	len = vasprintf(&raw, format, args);
+	va_end(args);
+	safe = text_for_terminal(must(len < 0 ? NULL : raw));
+	fprintf(stderr, "pmcread: %s\n", safe);
+	free(safe);
+	free(raw);
+}
