@@ -1,18 +1,66 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The test targets; included by the top Makefile.
+# The targets for testing; included by the top Makefile.
 
-.PHONY: workloads
+.PHONY: workloads test-programs demo check check-all lint format print-flags
 
-# What the lab puts on a machine's PATH. Static, so that they start quickly.
+# What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
-WORKLOADS := $(addprefix $(O)/workloads/,minivm msr work)
+STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec minivm msr work)
+ABI_SOURCES := $(wildcard tests/system/tools/abi-*.c user/events/*.c user/util/*.c) \
+	$(LIB_SOURCES) $W/x86.S
 
-workloads: $(WORKLOADS)
+workloads: $(STATIC_TOOLS) $(O)/workloads/abi-test
 
+$(O)/workloads/kexec: $(call objects,tests/system/tools/kexec)
 $(O)/workloads/minivm: $(call objects,$W/minivm $W/vm $W/args $W/x86)
-$(O)/workloads/work: $(call objects,$W/work $W/args $W/x86)
 $(O)/workloads/msr: $(call objects,$W/msr)
+$(O)/workloads/work: $(call objects,$W/work $W/args $W/x86)
 
-$(WORKLOADS):
+$(STATIC_TOOLS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -static -pthread -s -o $@ $^
+
+$(O)/workloads/abi-test: $(call objects,$(ABI_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -pthread -s -o $@ $^ $(NL_LIBS)
+
+# The unit tests, with the module's pure logic over stand-ins for its headers.
+UNIT_SOURCES := $(wildcard tests/unit/*.c) module/place.c arch/x86/plan.c \
+	$(filter-out user/cmd/main.c,$(USER_SOURCES))
+UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+
+$(O)/unit/%.o: %.c Makefile VERSION
+	@mkdir -p $(@D)
+	$(COMPILE) $(UNIT_FLAGS) -c -o $@ $<
+
+$(O)/unit-tests: $(UNIT_SOURCES:%.c=$(O)/unit/%.o)
+	$(CC) $(CFLAGS) $(UNIT_FLAGS) -o $@ $^ $(NL_LIBS) \
+		$$($(PKG_CONFIG) --libs check)
+
+# A locale with a decimal comma.
+$(O)/locale.tar:
+	@mkdir -p $(O)/locale
+	localedef -i fr_FR -f UTF-8 $(O)/locale/fr_FR.utf8
+	tar -cf $@ -C $(O)/locale .
+
+test-programs: $(O)/unit-tests $(O)/locale.tar
+
+demo:
+	@tests/lab/demo $(MACHINE)
+
+check check-all:
+	@echo "The tests take about $(if $(filter check,$@),7,15) minutes."
+	@tests/lab/prepare test
+	@$(MAKE) -s -j"$$(nproc)" test-programs
+	@O=$(O) tests/run $(@:check-%=%)
+
+lint:
+	@scripts/install-packages user lab test lint
+	@O=$(O) scripts/lint
+
+format:
+	@scripts/lint --format
+
+print-flags:
+	@echo $(LANGUAGE) $(WARNINGS)

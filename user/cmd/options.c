@@ -14,7 +14,13 @@
 #define MIN_INTERVAL_MS 10
 #define MAX_INTERVAL_MS 86400000
 
-enum { OPT_OPERAND = 1, OPT_VM = 256, OPT_PER_VCPU, OPT_FORMAT, OPT_PMU };
+enum {
+	OPT_OPERAND = 1,
+	OPT_VM = 256,
+	OPT_PER_VCPU,
+	OPT_FORMAT,
+	OPT_PMU
+};
 
 static const struct option long_options[] = {
 	{ "vm", optional_argument, NULL, OPT_VM },
@@ -118,7 +124,8 @@ static char *parse_ring_size(struct options *options, const char *text)
 			"-m takes a number of pages, or a size such as 512K, up to %uM; not '%s'",
 			PMC_MAX_RING_SIZE >> 20, text);
 
-	for (options->ring_size = (uint32_t)page; options->ring_size < n * unit;)
+	for (options->ring_size = (uint32_t)page;
+	     options->ring_size < n * unit;)
 		options->ring_size *= 2;
 	return NULL;
 }

@@ -71,7 +71,8 @@ static bool start_timer(struct run *run)
 	struct timespec period = { (time_t)(ms / 1000),
 				   (long)(ms % 1000 * NSEC_PER_MSEC) };
 
-	run->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	run->timer =
+		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (run->timer < 0 ||
 	    timerfd_settime(run->timer, 0,
 			    &(struct itimerspec){ period, period }, NULL))

@@ -253,7 +253,8 @@ int pmc_netlink_start(struct pmc_session *session,
 	begin(&call, session, PMC_CMD_START);
 	put_u32(&call, PMC_ATTR_KEY, request->key);
 	if (request->cpus)
-		put(&call, PMC_ATTR_CPUS, sizeof(*request->cpus), request->cpus);
+		put(&call, PMC_ATTR_CPUS, sizeof(*request->cpus),
+		    request->cpus);
 	if (request->ring_size)
 		put_u32(&call, PMC_ATTR_RING_SIZE, request->ring_size);
 	list = begin_nest(&call, PMC_ATTR_EVENTS);

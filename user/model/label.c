@@ -130,5 +130,6 @@ void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
 	if (label->name)
 		free(socket);
 	else
-		label->name = socket ? socket : xasprintf("%s-%u", program, pid);
+		label->name = socket ? socket :
+				       xasprintf("%s-%u", program, pid);
 }

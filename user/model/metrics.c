@@ -16,7 +16,8 @@ static const struct metric {
 	enum event_id over, under;
 	double scale;
 } metrics[NR_METRICS] = {
-	[METRIC_IPC] = { "ipc", PER_EVENT, EVENT_INSTRUCTIONS, EVENT_CYCLES, 1 },
+	[METRIC_IPC] = { "ipc", PER_EVENT, EVENT_INSTRUCTIONS, EVENT_CYCLES,
+			 1 },
 	[METRIC_LLC_MPKI] = { "llc-mpki", PER_EVENT, EVENT_LLC_MISSES,
 			      EVENT_INSTRUCTIONS, 1000 },
 	[METRIC_EXITS_PER_SECOND] = { "exits-per-second", PER_NANOSECOND,

@@ -128,12 +128,9 @@ struct value row_value(const struct row *row, const struct event *event,
 const char *row_kind_name(enum row_kind kind)
 {
 	static const char *const names[] = {
-		[ROW_VM] = "vm",
-		[ROW_VCPU] = "vcpu",
-		[ROW_THREADS] = "threads",
-		[ROW_HOST] = "host",
-		[ROW_IDLE] = "idle",
-		[ROW_UNATTRIBUTED] = "unattributed",
+		[ROW_VM] = "vm",	   [ROW_VCPU] = "vcpu",
+		[ROW_THREADS] = "threads", [ROW_HOST] = "host",
+		[ROW_IDLE] = "idle",	   [ROW_UNATTRIBUTED] = "unattributed",
 	};
 
 	return names[kind];

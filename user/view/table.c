@@ -112,7 +112,8 @@ static char *event_cell(struct table *table, const struct column *column,
 {
 	const struct event *event = column->event;
 	bool guest = row_is_guest(row) && !host_only(event);
-	struct value value = row_value(row, event, guest ? PMC_GUEST : PMC_HOST);
+	struct value value =
+		row_value(row, event, guest ? PMC_GUEST : PMC_HOST);
 
 	if (row->kind == ROW_UNATTRIBUTED)
 		value.n += row_value(row, event, PMC_GUEST).n;
@@ -243,5 +244,6 @@ void view_table(FILE *out, const struct report *report, bool first)
 	for (size_t i = 0; i < table.nr_notes; i++)
 		fprintf(out, "%s %s: %s\n",
 			table.notes[i].state == STATE_PARTIAL ? ">=" : "n/c",
-			state_name(table.notes[i].state), table.notes[i].reason);
+			state_name(table.notes[i].state),
+			table.notes[i].reason);
 }

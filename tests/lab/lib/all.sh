@@ -12,10 +12,22 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/qemu.sh"
 . "$lab/lib/product.sh"
 
-# need_lab SERIES: everything that a boot takes.
+need_packages()
+{
+	"$top/scripts/install-packages" user lab "$@" || exit 125
+}
+
+# need_lab SERIES [GROUP]...: everything that a boot takes.
 need_lab()
 {
-	"$top/scripts/install-packages" user lab || exit 125
+	compgen -G "$cache/qemu-*/.done" >/dev/null || cat >&2 <<-END
+	lab: The first run takes about 8 minutes on two cores. It will:
+	lab:   install any missing compilers and libraries with apt, as root;
+	lab:   fetch 250 MB from your Debian mirror: Linux, perf, busybox and QEMU;
+	lab:   build QEMU with this project's PMU model.
+	lab: All but the packages stays in $cache (500 MB).
+	END
+	need_packages "${@:2}"
 	need_kernel "$1"
 	need_userland
 	need_qemu

@@ -29,7 +29,12 @@
 #define EFER_LONG_MODE 0x500
 #define RFLAGS_IOPL3 0x3002
 
-enum { KERNEL_CS = 0x08, KERNEL_SS = 0x10, USER_CS = 0x1b, USER_SS = 0x23 };
+enum {
+	KERNEL_CS = 0x08,
+	KERNEL_SS = 0x10,
+	USER_CS = 0x1b,
+	USER_SS = 0x23
+};
 
 struct vcpu_area {
 	struct guest_work work;
@@ -106,7 +111,6 @@ void vm_destroy(struct vm *vm)
 
 void vm_add_vcpu(struct vm *vm, unsigned long id)
 {
-	struct kvm_mp_state runnable = { KVM_MP_STATE_RUNNABLE };
 	struct vcpu *vcpu = &vm->vcpus[vm->nr_vcpus];
 
 	if (vm->nr_vcpus == VM_MAX_VCPUS)
@@ -116,7 +120,6 @@ void vm_add_vcpu(struct vm *vm, unsigned long id)
 	vcpu->fd = xioctl(vm->fd, KVM_CREATE_VCPU, id);
 	vcpu->run = map(vm->run_size, MAP_SHARED, vcpu->fd);
 	xioctl(vcpu->fd, KVM_SET_CPUID2, &cpuid.table);
-	xioctl(vcpu->fd, KVM_SET_MP_STATE, &runnable);
 }
 
 void vm_add_irqchip(struct vm *vm)
@@ -196,6 +199,7 @@ void vcpu_load(struct vcpu *vcpu, const char *entry,
 		.iret_frame = { guest_address(guest_user), USER_CS,
 				RFLAGS_IOPL3, 0, USER_SS },
 	};
+	struct kvm_mp_state runnable = { KVM_MP_STATE_RUNNABLE };
 	struct kvm_regs regs = {
 		.rip = guest_address(entry),
 		.rdi = at,
@@ -210,6 +214,7 @@ void vcpu_load(struct vcpu *vcpu, const char *entry,
 
 	memcpy(vcpu->vm->memory + at, &area, sizeof(area));
 	enter_long_mode(vcpu);
+	xioctl(vcpu->fd, KVM_SET_MP_STATE, &runnable);
 	xioctl(vcpu->fd, KVM_SET_REGS, &regs);
 }
 

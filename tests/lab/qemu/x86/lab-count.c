@@ -190,7 +190,8 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
 			continue;
 		for (i = 0; i < LAB_NR_TALLIES; i++)
 			most += event->weight[i];
-		safe = (int64_t)((lab_pmu_mask(pmu) - pmu->regs.value[counter]) /
+		safe = (int64_t)((lab_pmu_mask(pmu) -
+				  pmu->regs.value[counter]) /
 				 most);
 		if (safe < pmu->budget)
 			pmu->budget = safe;

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# How pmcread starts, ends and fails.
+
+as_nobody() { /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
+with() { cap=$1; shift; as_nobody --inh-caps "+$cap" --ambient-caps "+$cap" "$@"; }
+
+exits "no VMs" 0 'no VMs were found; start one' pmcread --vm -- true
+exits "no privilege" 1 'no permission.*sudo.*CAP_PERFMON' as_nobody pmcread --vm
+exits "CAP_NET_ADMIN" 1 'no permission' with net_admin pmcread --vm
+exits "root of a user namespace" 1 'no permission' as_nobody unshare -r pmcread --vm
+exits "a pid namespace" 1 'hostPID' unshare -pf pmcread --vm
+exits "a network namespace" 0 'direct mode' unshare -n pmcread --vm -- true
+set_watchdog 0
+exits "CAP_PERFMON is enough" 0 'direct mode' with perfmon pmcread --vm -- true
+
+exits "the command's status" 7 . pmcread --vm -- sh -c 'exit 7'
+# shellcheck disable=SC2016 # for the inner shell
+exits "its signal" 137 . pmcread --vm -- sh -c 'kill -9 $$'
+exits "no such command" 127 "cannot run 'nonesuch'" pmcread --vm -- nonesuch
+exits "wrong usage" 2 "unknown event 'cycels'; choose from" pmcread --vm -e cycels
+exits "a CPU that is not there" 1 'no CPU 99; this host has 0-1' pmcread --vm -C 99
+exits "a full disk" 1 'cannot write to /dev/full: No space' pmcread --vm -o /dev/full -- true
+exits "no such directory" 1 'cannot write to no/where' pmcread --vm -o no/where -- true
+pmcread --vm -o /dev/null -- ls -l /proc/self/fd >fds 2>err
+is "the command inherits no descriptor" "$(grep -c 'pmcmod\|socket\|anon_inode' fds)" 0
+
+count -- sleep 1.2
+is "a command without -I prints only totals" "$(rows final=false)" 0
+
+minivm misses=6 await=go run touch=ran await=never -- -name live &
+for signal in TERM INT; do
+	: >csv
+	pmcread --vm --format csv -o csv 2>err &
+	intervals 1
+	touch go
+	await test -e ran
+	kill -$signal $!
+	wait $!
+	is "SIG$signal: status" $? 0
+	is "SIG$signal: totals follow" "$(rows vm=live)" 1
+done
+between "a second is the default interval" \
+	"$(cells interval_ns final=false kind=idle | head -n 1)" 900000000 2500000000
+
+pmcread --vm live --format json -I 100 -- sleep 0.3 >json 2>err
+is "the JSON contract" "$(jq -sc '[(map(.final) | index(true) == length - 1),
+	(last | (.time, .interval_ns, .vm_id, .pid | type), .vm, .uuid,
+	 .guest["llc-misses"], (.host.cycles | type), .quality)]' json)" \
+	'[true,"number","number","number","number","live",null,0,"number",{}]'
+
+echo precious >kept
+rmmod pmcmod
+exits "no module" 1 'not loaded; run: sudo insmod pmcmod.ko' pmcread --vm -o kept
+is "a failed start keeps an earlier result" "$(cat kept)" precious
+insmod /work/pmcmod.ko

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# A guest with 100,000 exits, whose monitor causes a miss on each.
+
+count -- minivm instructions=50000000 misses=777 exits=100000 exit-misses=1 run
+is "the guest's misses" "$(row guest:llc-misses kind=vm)" 777
+is "the monitor's misses" "$(row host:llc-misses kind=vm)" 100000
+is "nobody else's" "$(total host:llc-misses vm=)" 0
+# The host's tick and the flushes add exits of their own.
+between "exits" "$(row guest:exits kind=vm)" 100001 115000
+
+rate=$(($(row guest:exits kind=vm) * 1000000000 / $(row interval_ns kind=vm)))
+is "exits per second" "$(row exits-per-second kind=vm | cut -d. -f1)" $rate
+host=$(row host:cycles kind=vm) guest=$(row guest:cycles kind=vm)
+is "the host's share" "$(row host-share kind=vm | cut -c1-4)" \
+	"0.$((100 * host / (host + guest)))"
+
+if [ "$GUEST_PPM" = 0 ]; then
+	is "instructions" "$(row guest:instructions kind=vm)" 50000000
+fi

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# With no PMU: the software columns, and why the others are missing.
+
+pmcread --vm -- minivm exits=100 run -- -name lone >table 2>err
+is "status" $? 0
+says "the reason" err 'cycles, instructions, llc-misses: not counted: .*no PMU'
+says "software columns" table '^VM +pid +vCPUs +CPU-ms +exits/s +host-ms$'
+says "the VM" table '^lone +[0-9]+ +1 '
+
+pmcread --vm lone --format json -- minivm exits=100 run -- -name lone >json 2>err
+is "JSON has null and a reason" \
+	"$(jq -c '[.guest.cycles, .quality.guest.cycles.state, .metrics.ipc,
+		.guest.exits > 100]' json)" '[null,"not counted",null,true]'

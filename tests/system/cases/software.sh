@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# Software events, which need no PMU.
+
+count -e cs,faults,migrations -- minivm instructions=300000000 exits=1000 run
+between "exits" "$(row guest:exits kind=vm)" 1001 5000
+at_least "guest time" "$(row guest:task-clock kind=vm)" 10000000
+near "all time is someone's" $(($(total guest:task-clock) + $(total host:task-clock))) \
+	$(($(nproc) * $(row interval_ns kind=idle))) 100000
+says "a host event is not the guest's" csv 'guest:cs not counted'
+is "no claim without a hardware event" "$(grep -c 'direct mode' err)" 0
+
+count -e cs,faults,migrations -- work naps=300 faults=5000 hops=200
+between "switches" "$(row host:cs kind=host)" 500 1500
+between "faults" "$(row host:faults kind=host)" 5000 5100
+between "migrations" "$(row host:migrations kind=host)" 200 260

@@ -1,0 +1,152 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# What the system tests share. Each test runs in a directory of its own, with
+# the module freshly loaded, and reports through the functions below.
+
+pass() { echo "ok - $1"; }
+fail() { echo "not ok - $1"; }
+skip() { echo "skip - $1"; }
+
+# is WHAT ACTUAL EXPECTED
+is()
+{
+	if [ "$2" = "$3" ]; then
+		pass "$1"
+	else
+		fail "$1: got '$2', expected '$3'"
+	fi
+}
+
+# between WHAT ACTUAL LOW HIGH
+between()
+{
+	if [ "$2" -ge "$3" ] 2>/dev/null && [ "$2" -le "$4" ]; then
+		pass "$1 ($2)"
+	else
+		fail "$1: got '$2', expected $3 to $4"
+	fi
+}
+
+at_least() { between "$1" "$2" "$3" 9000000000000000000; }
+
+# near WHAT ACTUAL EXPECTED PARTS_PER_MILLION
+near()
+{
+	between "$1" "$2" $(($3 - $3 * $4 / 1000000)) $(($3 + $3 * $4 / 1000000))
+}
+
+# says WHAT FILE REGEX
+says()
+{
+	if grep -qE -- "$3" "$2"; then
+		pass "$1"
+	else
+		fail "$1: no /$3/ in: $(head -c 600 "$2" | tr '\n' ' ')"
+	fi
+}
+
+# exits WHAT STATUS REGEX COMMAND...: its status, and what it says in "err".
+exits()
+{
+	what=$1 expected=$2 regex=$3
+	shift 3
+	"$@" >out 2>err
+	is "$what: status" $? "$expected"
+	says "$what: message" err "$regex"
+}
+
+# await COMMAND...: until it succeeds. Ends the test after a minute or more.
+await()
+{
+	tries=1200
+	until "$@"; do
+		tries=$((tries - 1))
+		[ $tries -gt 0 ] || { fail "timed out on: $*"; exit 1; }
+		usleep 50000
+	done
+}
+
+# count ARG...: pmcread --vm, with its results in "csv" and notices in "err".
+count()
+{
+	pmcread --vm --format csv -o csv "$@" 2>err || fail "pmcread: $(cat err)"
+}
+
+# begin ARG... and end: count over whatever is done between them.
+begin()
+{
+	rm -f begun ended
+	pmcread --vm --format csv -o csv "$@" -- minivm touch=begun await=ended \
+		2>err &
+	collector=$!
+	await test -e begun
+}
+
+end()
+{
+	touch ended
+	wait "$collector" || fail "pmcread: $(cat err)"
+}
+
+# cells COLUMN [KEY=VALUE]...: from the matching rows of "csv". Totals, unless
+# final=false is given.
+cells()
+{
+	awk -F, -v query="$*" '
+		BEGIN {
+			n = split(query, words, " ")
+			want["final"] = "true"
+			for (i = 2; i <= n; i++) {
+				split(words[i], pair, "=")
+				want[pair[1]] = pair[2]
+			}
+		}
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+		{
+			for (key in want)
+				if ($at[key] != want[key])
+					next
+			print words[1] in at ? $at[words[1]] : "no such column"
+		}' csv
+}
+
+row() { cells "$@" | tr '\n' ' ' | sed 's/ $//'; }
+total() { cells "$@" | sum; }
+rows() { cells time "$@" | wc -l; }
+
+sum()
+{
+	tr ' ' '\n' | {
+		n=0
+		while read -r term; do n=$((n + ${term:-0})); done
+		echo $n
+	}
+}
+
+# intervals N: wait until N more have been printed.
+intervals()
+{
+	wanted=$(($(grep -c ',false,idle,' csv) + $1))
+	await has_intervals
+}
+
+has_intervals() { [ "$(grep -c ',false,idle,' csv)" -ge "$wanted" ]; }
+
+# perf_count EVENT COMMAND...
+perf_count()
+{
+	event=$1
+	shift
+	perf stat -x, -o perf.out -e "$event" -- "$@"
+	awk -F, 'NF > 3 { printf "%s%s", sep, $1; sep = " " }' perf.out
+}
+
+watchdog() { cat /proc/sys/kernel/nmi_watchdog; }
+set_watchdog() { [ "$(watchdog)" = "$1" ] || echo "$1" >/proc/sys/kernel/nmi_watchdog; }
+set_online() { echo "$2" >"/sys/devices/system/cpu/cpu$1/online"; }
+has_kvm() { [ -e /dev/kvm ]; }
+perf_has_driver() { [ -e /sys/bus/event_source/devices/cpu ]; }
+
+# shellcheck source=tests/system/machine.sh
+. /usr/local/bin/machine.sh

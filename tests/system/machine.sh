@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh disable=SC2034 # the tests use these
+#
+# What the tests know of the machine, $MACHINE: from the vendors' manuals and
+# the model's definition, never from pmcmod.
+
+# The model's own registers; see tests/lab/qemu/x86/lab-pmu.h.
+LAB_FAULTS=0x4c414200 LAB_READS=0x4c414201 LAB_WRITES=0x4c414202
+LAB_RUN=0x4c414240
+LAB_MISSES="0x4c414223 0x4c41422b 0x4c414233 0x4c41423b"
+FAULT_GARBAGE=1 FAULT_DEAF=2 FAULT_NO_FILTER=4
+
+registers()
+{
+	for i in $(seq 0 $(($3 - 1))); do printf '%#x ' $(($1 + i * $2)); done
+}
+
+WIDTH=48 SHARED=''
+case $MACHINE in
+amd-legacy)
+	SELECTS=$(registers 0xc0010000 1 4) COUNTERS=$(registers 0xc0010004 1 4) ;;
+amd*)
+	SELECTS=$(registers 0xc0010200 2 6) COUNTERS=$(registers 0xc0010201 2 6)
+	[ "$MACHINE" = amd ] || SHARED="0xc0000300 0xc0000301" ;;
+intel-v2)
+	SELECTS=$(registers 0x186 1 2) COUNTERS=$(registers 0xc1 1 2) WIDTH=40 ;;
+intel-v5 | intel-narrow)
+	SELECTS=$(registers 0x186 1 8) COUNTERS=$(registers 0x4c1 1 8) ;;
+*)
+	SELECTS=$(registers 0x186 1 4) COUNTERS=$(registers 0x4c1 1 4) ;;
+esac
+
+# GUEST_PPM is how far a guest's instructions may be off, in parts per million.
+case $MACHINE in
+amd*)
+	RAW_MISSES=r4843 GUEST_PPM=0 ;;
+*)
+	RAW_MISSES=r412e GUEST_PPM=10000
+	SHARED="0x309 0x30a 0x30b 0x38d 0x38e 0x38f" ;;
+esac

@@ -1,0 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* This folder stands in for the few kernel headers that pure logic needs. */
+#define BIT(n) (1UL << (n))
+#define BIT_ULL(n) (1ULL << (n))

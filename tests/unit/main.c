@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs the unit tests, and reports as tests/run reads it. */
+#include <sanitizer/lsan_interface.h>
+#include <stdio.h>
+
+#include "unit.h"
+
+static Suite *suite;
+
+void unit_add(const char *file, const TTest *test, int loops)
+{
+	TCase *tcase = tcase_create(file);
+
+	if (!suite)
+		suite = suite_create("unit");
+	tcase_set_timeout(tcase, 60);
+	tcase_add_loop_test(tcase, test, 0, loops);
+	suite_add_tcase(suite, tcase);
+}
+
+int main(void)
+{
+	SRunner *runner = srunner_create(suite);
+	TestResult **results;
+	int failed;
+
+	srunner_run_all(runner, CK_SILENT);
+	results = srunner_results(runner);
+	puts("test - all");
+	for (int i = 0; i < srunner_ntests_run(runner); i++)
+		printf("%s - %s:%d: %s\n",
+		       tr_rtype(results[i]) == CK_PASS ? "ok" : "not ok",
+		       tr_lfile(results[i]), tr_lno(results[i]),
+		       tr_msg(results[i]));
+	puts("end - all");
+
+	failed = srunner_ntests_failed(runner);
+	free(results);
+	srunner_free(runner);
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* glibc's newlocale() leaks its copy of LOCPATH. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:__argz_add_sep";
+}

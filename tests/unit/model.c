@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From records to rows, in the cases that the lab cannot bring about at will. */
+#include "stream.h"
+#include "unit.h"
+
+static struct value value_at(enum span span, size_t row, int event,
+			     enum pmc_domain domain)
+{
+	const struct report *report = stream_report(span, false);
+
+	ck_assert_uint_lt(row, report->nr_rows);
+	return row_value(&report->rows[row], &report->events->events[event],
+			 domain);
+}
+
+#define assert_guest(span, row, event, number, expected)                \
+	do {                                                            \
+		struct value v = value_at(span, row, event, PMC_GUEST); \
+                                                                        \
+		ck_assert_uint_eq(v.n, number);                         \
+		ck_assert_int_eq(v.quality.state, expected);            \
+	} while (0)
+
+TEST(an_incomplete_flush_lengthens_the_interval)
+{
+	stream_begin();
+	stream_vm(1, "a");
+	stream_counts(0, guest_of(1, 10, 0), VALUES([MISSES] = 5));
+	ck_assert(!stream_flush(PMC_MARKER_INCOMPLETE));
+	stream_counts(1, guest_of(1, 10, 0), VALUES([MISSES] = 1ULL << 50));
+	ck_assert(stream_flush(0));
+
+	assert_guest(SPAN_INTERVAL, 0, MISSES, (1ULL << 50) + 5, STATE_EXACT);
+	ck_assert_uint_eq(stream_report(SPAN_INTERVAL, false)->interval_ns,
+			  2 * NSEC_PER_SEC);
+}
+
+TEST(records_that_do_not_add_up_void_one_interval)
+{
+	stream_begin();
+	stream_vm(1, "a");
+	stream_counts(0, guest_of(1, 10, 0), VALUES([MISSES] = 5));
+	stream_drop_counts(0, VALUES([MISSES] = 1));
+	stream_flush(0);
+	assert_guest(SPAN_INTERVAL, 0, MISSES, 0, STATE_NOT_COUNTED);
+	assert_guest(SPAN_TOTAL, 0, MISSES, 0, STATE_NOT_COUNTED);
+
+	stream_counts(0, guest_of(1, 10, 0), VALUES([MISSES] = 7));
+	stream_flush(0);
+	assert_guest(SPAN_INTERVAL, 0, MISSES, 7, STATE_EXACT);
+	assert_guest(SPAN_TOTAL, 0, MISSES, 7, STATE_PARTIAL);
+}
+
+TEST(a_taken_pmu_spares_software_events_and_the_dead)
+{
+	stream_begin();
+	stream_vm(1, "a");
+	stream_vm(2, "b");
+	stream_counts(0, guest_of(2, 20, 0), VALUES([MISSES] = 3));
+	stream_vm_end(2);
+	stream_flush(0);
+	stream_counts(0, guest_of(1, 10, 0), VALUES([MISSES] = 9, [EXITS] = 4));
+	stream_flush(PMC_MARKER_PMU_TAKEN);
+
+	assert_guest(SPAN_INTERVAL, 0, MISSES, 0, STATE_NOT_COUNTED);
+	assert_guest(SPAN_INTERVAL, 0, EXITS, 4, STATE_EXACT);
+	assert_guest(SPAN_TOTAL, 1, MISSES, 3, STATE_EXACT);
+}
+
+TEST(ownerless_counts_cast_doubt_only_where_they_fall)
+{
+	const struct pmc_owner nobody = { .kind = PMC_OWNER_UNATTRIBUTED,
+					  .domain = PMC_GUEST };
+
+	stream_begin();
+	stream_vm(1, "a");
+	stream_counts(0, guest_of(1, 10, 0),
+		      VALUES([CYCLES] = 8, [MISSES] = 2));
+	stream_counts(1, nobody, VALUES([CYCLES] = 100));
+	stream_flush(0);
+
+	assert_guest(SPAN_INTERVAL, 0, CYCLES, 8, STATE_PARTIAL);
+	assert_guest(SPAN_INTERVAL, 0, MISSES, 2, STATE_EXACT);
+	assert_guest(SPAN_INTERVAL, 1, CYCLES, 0, STATE_EXACT);
+	assert_guest(SPAN_INTERVAL, 3, CYCLES, 100, STATE_EXACT);
+}
+
+TEST(host_work_finds_its_vcpu_in_any_order_of_rings)
+{
+	const struct report *report;
+
+	stream_begin();
+	stream_vm(1, "a");
+	stream_counts(0, thread_of(1, 10, PMC_NO_VCPU), VALUES([MISSES] = 1));
+	stream_counts(0, thread_of(1, 11, PMC_NO_VCPU), VALUES([MISSES] = 20));
+	stream_counts(1, thread_of(1, 10, 6), VALUES([MISSES] = 300));
+	stream_flush(0);
+
+	report = stream_report(SPAN_TOTAL, true);
+	ck_assert_uint_eq(report->rows[0].vcpu, 6);
+	ck_assert_uint_eq(report->rows[0].tally.n[PMC_HOST][MISSES], 301);
+	ck_assert_int_eq(report->rows[1].kind, ROW_THREADS);
+	ck_assert_uint_eq(report->rows[1].tally.n[PMC_HOST][MISSES], 20);
+}
+
+TEST(a_vm_does_not_inherit_its_predecessors_work)
+{
+	stream_begin();
+	stream_vm(1, "a");
+	stream_vm_end(1);
+	stream_vm(2, "b");
+	stream_counts(0, thread_of(1, 10, PMC_NO_VCPU), VALUES([MISSES] = 1));
+	stream_counts(0, thread_of(2, 10, 0), VALUES([MISSES] = 20));
+	stream_flush(0);
+
+	ck_assert_uint_eq(value_at(SPAN_TOTAL, 0, MISSES, PMC_HOST).n, 1);
+	ck_assert_uint_eq(value_at(SPAN_TOTAL, 1, MISSES, PMC_HOST).n, 20);
+}
+
+TEST(lost_lifetime_records_are_made_up_for)
+{
+	const struct report *report;
+
+	stream_begin();
+	stream_vm(1, "gone");
+	stream_counts(0, guest_of(2, 20, 0), VALUES([MISSES] = 3));
+	stream_flush(0);
+	ck_assert_str_eq(
+		stream_report(SPAN_TOTAL, false)->rows[1].vm->label.name,
+		"vm-2");
+
+	stream_vm(2, "late");
+	model_bury_unannounced(&model, model.to);
+	stream_flush(0);
+	report = stream_report(SPAN_INTERVAL, false);
+	ck_assert_uint_eq(report->nr_rows, 3);
+	ck_assert_str_eq(report->rows[0].vm->label.name, "late");
+	assert_guest(SPAN_TOTAL, 1, MISSES, 3, STATE_EXACT);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The command line. */
+#include <unistd.h>
+
+#include "cmd/options.h"
+#include "unit.h"
+
+static struct options options;
+
+/* "|" separates arguments. */
+static char *parse(const char *line)
+{
+	static char copy[256], *argv[32];
+	char *rest = copy;
+	int argc = 0;
+
+	snprintf(copy, sizeof(copy), "pmcread|%s", line);
+	while (rest)
+		argv[argc++] = strsep(&rest, "|");
+	argv[argc] = NULL;
+	options_free(&options);
+	return options_parse(&options, argc, argv);
+}
+
+static const struct {
+	const char *line, *error;
+} mistakes[] = {
+	{ "--vm|--bogus", "unknown option '--bogus'" },
+	{ "--vm|-zx", "unknown option '-zx'" },
+	{ "--vm|-e", "no value after '-e'" },
+	{ "--vm|-I|0", "from 10 to" },
+	{ "--vm|-I|1s", "not '1s'" },
+	{ "--vm|-I|-5", "not '-5'" },
+	{ "--vm|-I|99999999999999999999999", "milliseconds" },
+	{ "--vm|--format|xml", "choose table, csv or json" },
+	{ "--vm|-C|3-1", "such as 0,3-7" },
+	{ "--vm|-C|1,,2", "such as" },
+	{ "--vm|-C|8192", "such as" },
+	{ "--vm|-m|1G", "up to 64M" },
+	{ "--vm|-m|", "number of pages" },
+	{ "--vm|pid:abc", "not a process id" },
+	{ "--vm|pid:4294967297", "not a process id" },
+	{ "--vm|uuid:1234", "not a UUID" },
+	{ "--vm| ", "not the name of a VM" },
+	{ "--vm|--pmu|shared", "choose auto or direct" },
+	{ "--vm|--", "no COMMAND" },
+};
+
+LOOP_TEST(mistakes_are_named, ARRAY_SIZE(mistakes))
+{
+	char *error = parse(mistakes[_i].line);
+
+	assert_contains(error, mistakes[_i].error);
+	free(error);
+}
+
+TEST(defaults)
+{
+	ck_assert_ptr_null(parse("--vm"));
+	ck_assert_uint_eq(options.interval_ms, 1000);
+	ck_assert(options.view == view_table);
+	ck_assert_str_eq(options.events.events[2].name, "llc-misses");
+
+	ck_assert_ptr_null(parse("--vm|--|sleep|-I|5"));
+	ck_assert_uint_eq(options.interval_ms, 0);
+	ck_assert_str_eq(options.command[1], "-I");
+}
+
+TEST(order_case_and_spaces_do_not_matter)
+{
+	ck_assert_ptr_null(parse(
+		"-I| 250 |web|--format= JSON\r|--vm=db|-C|0, 3 - 5\n|PID: 77|-m|300k"));
+	ck_assert_uint_eq(options.interval_ms, 250);
+	ck_assert(options.view == view_json);
+	ck_assert_uint_eq(options.cpus.bits[0], 0x39);
+	ck_assert_uint_eq(options.ring_size, 524288);
+	ck_assert_uint_eq(options.filter.n, 3);
+	ck_assert_uint_eq(options.filter.terms[2].pid, 77);
+
+	ck_assert_ptr_null(parse("--vm|-m|3"));
+	ck_assert_uint_eq(options.ring_size, 4 * sysconf(_SC_PAGESIZE));
+}

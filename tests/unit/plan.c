@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The x86 back ends' register values, against the vendors' manuals. */
+#include <errno.h>
+
+#include "arch/x86/x86.h"
+#include "unit.h"
+
+#define HW(code, ...)                                         \
+	{                                                     \
+		.type = PMC_EVENT_HARDWARE, .config = (code), \
+		.counters = ~0ULL, .modes = PMC_MODE_ALL,     \
+		.domains = PMC_DOMAIN_ALL, __VA_ARGS__        \
+	}
+
+struct pmc_x86 pmc_x86;
+static struct pmc_plan plan;
+static struct pmc_error error;
+
+static void amd(unsigned int nr_counters)
+{
+	pmc_x86 = (struct pmc_x86){
+		.pmu = { .counters = (1U << nr_counters) - 1, .cycles = 0x76 },
+		.event_bits = 0xfff84ffff,
+		.paired_flops = true,
+	};
+	plan.filtered = true;
+}
+
+static void intel(void)
+{
+	pmc_x86 = (struct pmc_x86){
+		.pmu = { .counters = 0x700000003, .cycles = 0x3c },
+		.event_bits = 0xff84ffff,
+		.fixed_ctrl = 0x38d,
+	};
+	plan.filtered = false;
+}
+
+static const struct pmc_counter *counter_of(const struct pmc_event *event)
+{
+	return &plan.counters[event->slot - PMC_COUNTER_SLOT(0)];
+}
+
+TEST(amd_gives_the_spare_counter_to_cycles)
+{
+	struct pmc_event events[] = { HW(0xc0), HW(0x4843), HW(0x76) };
+	const struct pmc_counter *cycles;
+
+	amd(4);
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 3, &error), 0);
+	cycles = counter_of(&events[2]);
+	ck_assert_uint_eq(events[2].domains, PMC_DOMAIN_ALL);
+	ck_assert_uint_eq(cycles->control, 0x430076);
+	ck_assert_uint_eq(plan.counters[cycles->guest_twin].control,
+			  0x10000430076);
+	ck_assert_uint_eq(events[1].domains, 1U << PMC_GUEST);
+	ck_assert_uint_eq(events[1].reason, PMC_REASON_NO_COUNTER);
+	ck_assert_uint_eq(counter_of(&events[1])->control, 0x10000434843);
+}
+
+TEST(equal_events_share_a_counter)
+{
+	struct pmc_event events[] = { HW(0xc0), HW(0xc0), HW(0xc0) };
+
+	amd(6);
+	events[2].modes = PMC_MODE_USER;
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 3, &error), 0);
+	ck_assert_uint_eq(plan.nr_counters, 4);
+	ck_assert_uint_eq(events[0].slot, events[1].slot);
+	ck_assert_uint_eq(counter_of(&events[2])->control, 0x4100c0);
+}
+
+TEST(amd_refuses_flops_without_a_pair)
+{
+	struct pmc_event event = HW(0xff03);
+
+	amd(6);
+	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
+	assert_contains(error.text, "pair");
+}
+
+TEST(intel_moves_events_to_fixed_counters)
+{
+	struct pmc_event events[] = { HW(0xc0),	  HW(0x3c), HW(0x300),
+				      HW(0x412e), HW(0xc4), HW(0xc5) };
+
+	intel();
+	events[1].modes = PMC_MODE_USER;
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 5, &error), 0);
+	ck_assert_uint_eq(counter_of(&events[0])->control, 0x003);
+	ck_assert_uint_eq(counter_of(&events[1])->control, 0x020);
+	ck_assert_uint_eq(counter_of(&events[2])->control, 0x300);
+	ck_assert_uint_eq(counter_of(&events[2])->read_index, 0x40000002);
+	ck_assert_uint_eq(counter_of(&events[3])->control, 0x43412e);
+
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 6, &error), -ENOSPC);
+	assert_contains(error.text, "event 6 (rc5)");
+}
+
+TEST(a_fixed_counter_takes_no_qualifier)
+{
+	struct pmc_event event = HW(0x18000c0);
+
+	intel();
+	event.counters = 0x700000000;
+	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
+}

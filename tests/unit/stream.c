@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "stream.h"
+#include "unit.h"
+
+#define NR_CPUS 2
+
+struct model model;
+static struct event_list events;
+static uint64_t totals[NR_CPUS][PMC_NR_DOMAINS][NR_VALUES];
+static uint64_t now = 5 * NSEC_PER_SEC, next_sequence;
+static const char *next_name;
+
+static char *cmdline(uint32_t pid, uint64_t start_time, size_t *len)
+{
+	char *text = xasprintf("lkvm%crun%c--name%c%s", 0, 0, 0, next_name);
+
+	*len = sizeof("lkvm run --name") + strlen(next_name) + 1;
+	return text;
+}
+
+static void markers(uint32_t flags)
+{
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		struct {
+			struct pmc_record_marker marker;
+			uint64_t totals[PMC_NR_DOMAINS][NR_VALUES];
+		} record = { .marker = {
+				     .header = { PMC_RECORD_MARKER,
+						 sizeof(record),
+						 PMC_NR_DOMAINS * NR_VALUES,
+						 0 },
+				     .time = now,
+				     .sequence = next_sequence,
+				     .flags = cpu ? flags : 0,
+			     } };
+
+		memcpy(record.totals, totals[cpu], sizeof(record.totals));
+		model_feed(&record.marker.header, cpu, &model);
+	}
+	next_sequence++;
+}
+
+void stream_begin(void)
+{
+	static const struct pmc_caps caps = { .kind = PMC_PMU_INTEL };
+	static const struct pmc_cpus cpus = { { 0x3 } };
+	struct pmc_request request;
+
+	events_parse(&events, "cycles,instructions,llc-misses");
+	events_add_implicit(&events);
+	events_encode(&events, &caps, &request);
+	model_init(&model, &events, &cpus, cmdline);
+	markers(0);
+}
+
+void stream_vm(uint64_t id, const char *name)
+{
+	struct pmc_record_vm record = {
+		.header = { PMC_RECORD_VM, sizeof(record), 0, 0 },
+		.time = ++now,
+		.vm_id = id,
+		.pid = 4000 + (uint32_t)id,
+	};
+
+	next_name = name;
+	model_feed(&record.header, -1, &model);
+}
+
+void stream_vm_end(uint64_t id)
+{
+	struct pmc_record_vm_end record = {
+		.header = { PMC_RECORD_VM_END, sizeof(record), 0, 0 },
+		.time = ++now,
+		.vm_id = id,
+	};
+
+	model_feed(&record.header, -1, &model);
+}
+
+static void add_to_totals(int cpu, int domain, const uint64_t *values)
+{
+	for (int i = 0; i < NR_VALUES; i++)
+		totals[cpu][domain][i] += values[i];
+}
+
+void stream_counts(int cpu, struct pmc_owner owner, const uint64_t *values)
+{
+	struct {
+		struct pmc_record_counts counts;
+		uint64_t values[NR_VALUES];
+	} record = { .counts = {
+			     .header = { PMC_RECORD_COUNTS, sizeof(record),
+					 NR_VALUES, 0 },
+			     .time = now,
+			     .owner = owner,
+		     } };
+
+	memcpy(record.values, values, sizeof(record.values));
+	add_to_totals(cpu, owner.domain, values);
+	model_feed(&record.counts.header, cpu, &model);
+}
+
+void stream_drop_counts(int cpu, const uint64_t *values)
+{
+	add_to_totals(cpu, PMC_GUEST, values);
+}
+
+bool stream_flush(uint32_t flags)
+{
+	now += NSEC_PER_SEC - now % NSEC_PER_SEC;
+	markers(flags);
+	return model_close_interval(&model, next_sequence - 1);
+}
+
+const struct report *stream_report(enum span span, bool per_vcpu)
+{
+	static const struct filter everything;
+	static struct report report;
+
+	report_free(&report);
+	report_build(&report, &model, span, &everything, per_vcpu);
+	return &report;
+}
+
+struct pmc_owner thread_of(uint64_t vm, uint32_t tid, uint32_t vcpu)
+{
+	return (struct pmc_owner){
+		.kind = PMC_OWNER_TASK,
+		.vm_id = vm,
+		.pid = 4000 + (uint32_t)vm,
+		.tid = tid,
+		.vcpu = vcpu,
+	};
+}
+
+struct pmc_owner guest_of(uint64_t vm, uint32_t tid, uint32_t vcpu)
+{
+	struct pmc_owner owner = thread_of(vm, tid, vcpu);
+
+	owner.domain = PMC_GUEST;
+	return owner;
+}
