@@ -11,6 +11,9 @@ pmcmod-y := $(addprefix module/, account.o cpu.o device.o engine.o files.o \
 pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o \
 	intel.o kvm.o plan.o pmu.o svm.o watchdog.o)
 
+pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix arch/powerpc/, borrow.o \
+	counters.o kvm.o plan.o pmu.o)
+
 ccflags-y := -I$(pmc-src) -I$(obj) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \
 	-DPMC_VERSION='"$(shell cat $(pmc-src)/VERSION)"'
 

@@ -28,6 +28,7 @@ struct pmc_cpu {
 	bool counting;
 	bool in_guest;
 	bool taken;	/* someone else has programmed the PMU */
+	u64 counting_since;
 
 	/* The present stretch. */
 	struct pmc_owner owner;
@@ -88,6 +89,13 @@ static void charge(const struct pmc_owner *owner, const u64 *values, bool last)
 		pmc_session_charge(session, owner, values, last);
 }
 
+static void make_guest(struct pmc_owner *owner)
+{
+	owner->domain = PMC_GUEST;
+	if (!owner->vm_id)
+		owner->kind = PMC_OWNER_UNATTRIBUTED;
+}
+
 static void leave_guest(struct pmc_cpu *c, const struct reading *now)
 {
 	const struct pmc_plan *plan = &pmc_engine.plan;
@@ -95,7 +103,7 @@ static void leave_guest(struct pmc_cpu *c, const struct reading *now)
 
 	c->in_guest = false;
 	c->guest[PMC_SW_TIME] += now->time - c->entered.time;
-	if (plan->filtered)
+	if (plan->split != PMC_SPLIT_BRACKETED)
 		return;
 	for (i = 0; i < plan->nr_counters; i++)
 		c->guest[PMC_COUNTER_SLOT(i)] += advance(&c->entered, now, i);
@@ -111,16 +119,18 @@ static void charge_guest(struct pmc_cpu *c, u64 *values, bool last)
 	unsigned int i;
 
 	/* Twins may disagree by an event in flight; the host never goes negative. */
-	for (i = 0; plan->filtered && i < plan->nr_counters; i++)
-		guest[i] = min(counts[plan->counters[i].guest_twin], counts[i]);
+	if (plan->split == PMC_SPLIT_FILTERED)
+		for (i = 0; i < plan->nr_counters; i++)
+			guest[i] = min(counts[plan->counters[i].guest_twin], counts[i]);
 	for (i = 0; i < plan->nr_counters; i++)
 		counts[i] -= guest[i];
 	values[PMC_SW_TIME] -= c->guest[PMC_SW_TIME];
 
-	owner.domain = PMC_GUEST;
-	if (!owner.vm_id)
-		owner.kind = PMC_OWNER_UNATTRIBUTED;
-	charge(&owner, c->guest, last);
+	/* No entry was counted if the CPU was only lent. */
+	if (c->guest[PMC_SW_EXITS]) {
+		make_guest(&owner);
+		charge(&owner, c->guest, last);
+	}
 	memset(c->guest, 0, sizeof(c->guest));
 }
 
@@ -141,13 +151,16 @@ static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
 	values[PMC_SW_SWITCHES] = ending != GOES_ON;
 	values[PMC_SW_MIGRATIONS] = 0;
 	values[PMC_SW_FAULTS] = current->min_flt + current->maj_flt - c->faults;
+	values[PMC_SW_UNCOUNTED_IN_USE] = 0;
+	values[PMC_SW_UNCOUNTED_RESET] = 0;
+	values[PMC_SW_UNCOUNTED_TOO_LONG] = 0;
 	c->begun.time = now->time;
 	for (i = 0; i < pmc_engine.plan.nr_counters; i++) {
 		values[PMC_COUNTER_SLOT(i)] = advance(&c->begun, now, i);
 		c->begun.counters[i] = now->counters[i];
 	}
 
-	if (c->vcpu)
+	if (c->vcpu || c->guest[PMC_SW_TIME])
 		charge_guest(c, values, ending == DIED);
 	charge(&c->owner, values, ending == DIED);
 }
@@ -210,6 +223,23 @@ static noinline void change_vcpu(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
 	c->owner.vcpu = vcpu->vcpu_id;
 }
 
+static void work_for(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
+{
+	if (c->vcpu != vcpu || c->vm_generation != READ_ONCE(pmc_vm_generation))
+		change_vcpu(c, vcpu);
+}
+
+/* The counters last, to keep our own work out of the guest's. */
+static void enter_guest(struct pmc_cpu *c)
+{
+	if (c->in_guest)
+		return;
+	c->in_guest = true;
+	c->entered.time = local_clock();
+	if (pmc_engine.plan.split == PMC_SPLIT_BRACKETED)
+		pmc_engine.ops->read(&pmc_engine.plan, c->entered.counters);
+}
+
 /* Entries and exits do not pair: KVM's fast path enters again with no exit. */
 void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 {
@@ -217,18 +247,52 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 
 	if (!c->counting)
 		return;
-	if (c->vcpu != vcpu || c->vm_generation != READ_ONCE(pmc_vm_generation))
-		change_vcpu(c, vcpu);
-
+	work_for(c, vcpu);
 	c->guest[PMC_SW_EXITS]++;
-	if (c->in_guest)
-		return;
-	c->in_guest = true;
+	enter_guest(c);
+}
 
-	/* The counters last, to keep our own work out of the guest's. */
-	c->entered.time = local_clock();
-	if (!pmc_engine.plan.filtered)
-		pmc_engine.ops->read(&pmc_engine.plan, c->entered.counters);
+/* What the current task does on the host is for @vcpu. */
+void pmc_cpu_work_for(struct kvm_vcpu *vcpu)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (c->counting)
+		work_for(c, vcpu);
+}
+
+/* Until pmc_cpu_guest_exit(), the CPU's time is not the current task's. */
+void pmc_cpu_lend(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (c->counting)
+		enter_guest(c);
+}
+
+/**
+ * pmc_cpu_guest_ran() - charge a vCPU for a run that was counted apart
+ * @vcpu: the vCPU, which need not have run on this CPU or under current
+ * @task: the vCPU's own thread
+ * @since: when the run began, by ktime_get_mono_fast_ns()
+ * @values: by slot
+ *
+ * Starting a CPU interrupts its guests, so a run that began before that also
+ * ended before the session.
+ */
+void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
+		       u64 since, const u64 *values)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_owner owner;
+
+	if (!c->counting || since < c->counting_since)
+		return;
+	name_owner(&owner, task);
+	owner.vm_id = pmc_vm_register(vcpu->kvm, task);
+	owner.vcpu = vcpu->vcpu_id;
+	make_guest(&owner);
+	charge(&owner, values, false);
 }
 
 /* Does nothing if a switch or an interrupt has ended the guest's run already. */
@@ -241,7 +305,7 @@ void pmc_cpu_guest_exit(void)
 	local_irq_save(flags);
 	c = this_cpu_ptr(&pmc_cpus);
 	if (c->in_guest) {
-		take_reading(&now, !pmc_engine.plan.filtered);
+		take_reading(&now, pmc_engine.plan.split == PMC_SPLIT_BRACKETED);
 		leave_guest(c, &now);
 	}
 	local_irq_restore(flags);
@@ -295,6 +359,7 @@ void pmc_cpu_start(void)
 	begin_stretch(c, current);
 	check_registers(c);
 	arm_wrap_guard(c);
+	c->counting_since = ktime_get_mono_fast_ns();
 	c->counting = true;
 }
 

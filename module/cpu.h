@@ -18,6 +18,12 @@ void pmc_cpu_switch(struct task_struct *next, bool prev_dead);
 void pmc_cpu_migration(struct task_struct *task);
 void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu);
 
+/* Likewise, in place of the last, where one task enters guests for others. */
+void pmc_cpu_work_for(struct kvm_vcpu *vcpu);
+void pmc_cpu_lend(void);
+void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
+		       u64 since, const u64 *values);
+
 /* In any context but NMI. */
 void pmc_cpu_guest_exit(void);
 void pmc_cpu_reidentify(void);

@@ -18,9 +18,6 @@
 #include "session.h"
 #include "vm.h"
 
-/* Eight events in each cycle at 5 GHz. */
-#define MAX_EVENTS_PER_NS 40
-
 struct pmc_engine pmc_engine __read_mostly = {
 	.subscribers = LIST_HEAD_INIT(pmc_engine.subscribers),
 };
@@ -63,6 +60,7 @@ static void grant_software(struct pmc_config *config)
 			continue;
 		event->slot = event->config;
 		if (event->config >= PMC_SW_SWITCHES &&
+		    event->config <= PMC_SW_FAULTS &&
 		    event->domains & BIT(PMC_GUEST)) {
 			event->domains &= ~BIT(PMC_GUEST);
 			event->reason = PMC_REASON_HOST_EVENT;
@@ -77,7 +75,7 @@ static int check_plan(const struct pmc_pmu *pmu,
 	struct pmc_event events[PMC_MAX_EVENTS];
 
 	memcpy(events, config->events, sizeof(events));
-	pmc_engine.plan.filtered = pmu->flags & PMC_PMU_F_GUEST_FILTER;
+	pmc_engine.plan.split = pmu->split;
 	return pmu->ops->plan(&pmc_engine.plan, events, config->nr_events, err);
 }
 
@@ -85,7 +83,6 @@ static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
 {
 	const struct pmc_pmu *pmu = pmc_arch_pmu();
 	struct pmc_plan *plan = &pmc_engine.plan;
-	enum pmc_health health;
 	u32 flags = 0;
 	int ret;
 
@@ -100,13 +97,15 @@ static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
 	if (ret)
 		return ret;
 
-	health = pmc_selftest(pmu, &config->cpus);
-	if (health == PMC_BROKEN) {
+	if (plan->split == PMC_SPLIT_FILTERED &&
+	    !pmc_selftest(pmu, &config->cpus, plan->split))
+		plan->split = PMC_SPLIT_BRACKETED;
+	if (plan->split != PMC_SPLIT_FILTERED &&
+	    !pmc_selftest(pmu, &config->cpus, plan->split)) {
 		withhold_hardware(config, PMC_REASON_BROKEN_PMU);
 		goto release;
 	}
 
-	plan->filtered = health == PMC_SOUND_FILTER;
 	ret = pmu->ops->plan(plan, config->events, config->nr_events, err);
 	if (ret)
 		goto release;
@@ -114,9 +113,10 @@ static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
 	pmc_engine.ops = pmu->ops;
 	pmc_engine.counter_mask = GENMASK_ULL(pmu->width - 1, 0);
 	pmc_engine.wrap_guard_ns = div_u64(pmc_engine.counter_mask / 2,
-					   MAX_EVENTS_PER_NS);
-	config->flags = flags | PMC_START_PMU_CLAIMED |
-			(plan->filtered ? 0 : PMC_START_GUEST_BRACKETED);
+					   PMC_MAX_EVENTS_PER_NS);
+	config->flags = flags | PMC_START_PMU_CLAIMED;
+	if (plan->split == PMC_SPLIT_BRACKETED)
+		config->flags |= PMC_START_GUEST_BRACKETED;
 	return 0;
 
 release:
@@ -145,7 +145,7 @@ static int build(struct pmc_config *config, struct pmc_error *err)
 			return ret;
 	}
 	if (!pmc_engine.ops)
-		pmc_engine.plan = (struct pmc_plan) { .filtered = true };
+		pmc_engine.plan = (struct pmc_plan) { .split = PMC_SPLIT_APART };
 
 	ret = pmc_vms_init();
 	if (ret)
@@ -220,7 +220,7 @@ void pmc_engine_subscribe(struct pmc_session *session)
 {
 	mutex_lock(&engine_lock);
 	list_add_tail_rcu(&session->node, &pmc_engine.subscribers);
-	pmc_kvm_announce();
+	pmc_kvm_start();
 	pmc_power_start_cpus();
 	mutex_unlock(&engine_lock);
 }
@@ -229,6 +229,7 @@ void pmc_engine_subscribe(struct pmc_session *session)
 void pmc_engine_unsubscribe(struct pmc_session *session)
 {
 	mutex_lock(&engine_lock);
+	pmc_kvm_stop();
 	pmc_power_stop_cpus();
 	list_del_rcu(&session->node);
 	mutex_unlock(&engine_lock);

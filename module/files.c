@@ -69,8 +69,9 @@ void pmc_for_each_file(bool monitors_only, pmc_file_fn *fn, void *data)
 	struct task_struct *process;
 
 	rcu_read_lock();
-	for_each_process(process)
+	for_each_process(process) {
 		if (!(process->flags & PF_KTHREAD))
 			visit_process(process, monitors_only, &walk);
+	}
 	rcu_read_unlock();
 }

@@ -5,7 +5,7 @@
 
 #include "files.h"
 #include "holder.h"
-#include "pmu.h"
+#include "kvm.h"
 
 struct holders {
 	unsigned int count;
@@ -21,7 +21,8 @@ static bool holds_pmu(enum pmc_file_kind kind, void *object,
 
 	if (kind == PMC_FILE_PERF_EVENT)
 		return event->pmu->task_ctx_nr == perf_hw_context;
-	return kind == PMC_FILE_VCPU && pmc_arch_vcpu_holds_pmu(object);
+	return kind == PMC_FILE_VCPU && pmc_arch_kvm.holds_pmu &&
+	       pmc_arch_kvm.holds_pmu(object);
 }
 
 static bool note_holder(enum pmc_file_kind kind, void *object,

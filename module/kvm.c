@@ -17,14 +17,14 @@ static bool unseen;
 
 static int vcpu_created(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	pmc_vm_register_vcpu((void *)regs_get_kernel_argument(regs, 0), current);
+	pmc_vm_register_vcpu(pmc_arch_kvm.first_argument(regs), current);
 	pmc_cpu_reidentify();
 	return 0;
 }
 
 static int vm_destroyed(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	pmc_vm_retire((void *)regs_get_kernel_argument(regs, 0));
+	pmc_vm_retire(pmc_arch_kvm.first_argument(regs));
 	pmc_cpu_reidentify();
 	return 0;
 }
@@ -55,12 +55,12 @@ static void place_kprobes(void)
 
 static bool is_kvm(const struct module *module)
 {
-	return module ? !strcmp(module->name, "kvm") : IS_BUILTIN(CONFIG_KVM);
+	return module ? !strcmp(module->name, "kvm") : pmc_arch_kvm.built_in;
 }
 
 static int attach(struct module *module)
 {
-	int ret = pmc_arch_kvm_attach(module);
+	int ret = pmc_arch_kvm.attach(module);
 
 	if (!ret && is_kvm(module))
 		place_kprobes();
@@ -73,7 +73,7 @@ static void detach(struct module *module)
 		unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
 		kprobes_placed = false;
 	}
-	pmc_arch_kvm_detach(module);
+	pmc_arch_kvm.detach(module);
 }
 
 /*
@@ -86,7 +86,7 @@ static int module_changed(struct notifier_block *nb, unsigned long state,
 	struct module *module = ((struct tp_module *)data)->mod;
 
 	if (state == MODULE_STATE_COMING && attach(module))
-		WRITE_ONCE(unseen, true);
+		pmc_kvm_lost_sight();
 	else if (state == MODULE_STATE_GOING)
 		detach(module);
 	return NOTIFY_OK;
@@ -116,6 +116,12 @@ void pmc_kvm_detach(void)
 	detach(NULL);
 }
 
+/* Some guest is going unnoticed, so no figure can be trusted from here on. */
+void pmc_kvm_lost_sight(void)
+{
+	WRITE_ONCE(unseen, true);
+}
+
 bool pmc_kvm_unseen(void)
 {
 	return READ_ONCE(unseen);
@@ -136,4 +142,28 @@ void pmc_kvm_announce(void)
 {
 	pmc_vms_announce();
 	pmc_for_each_file(true, register_file, NULL);
+}
+
+static bool adopt_file(enum pmc_file_kind kind, void *object,
+		       struct task_struct *task, void *data)
+{
+	if (kind == PMC_FILE_VCPU &&
+	    pmc_vm_register(((struct kvm_vcpu *)object)->kvm, task))
+		pmc_arch_kvm.adopt(object);
+	return false;
+}
+
+void pmc_kvm_start(void)
+{
+	pmc_kvm_announce();
+	if (pmc_arch_kvm.start)
+		pmc_arch_kvm.start();
+	if (pmc_arch_kvm.adopt)
+		pmc_for_each_file(true, adopt_file, NULL);
+}
+
+void pmc_kvm_stop(void)
+{
+	if (pmc_arch_kvm.stop)
+		pmc_arch_kvm.stop();
 }

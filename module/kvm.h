@@ -4,18 +4,43 @@
 
 #include <linux/types.h>
 
+struct kvm_vcpu;
 struct module;
+struct pt_regs;
+
+/**
+ * struct pmc_kvm_ops - how an architecture's KVM is hooked
+ * @built_in: KVM is part of the kernel, not the module "kvm".
+ * @first_argument: The first argument of the function that a kprobe is on.
+ * @attach: Hook VM entry and exit, if they are in the given module. Called for
+ *	the kernel itself (NULL) first, and for each module with tracepoints.
+ * @detach: Undo @attach; for the kernel itself last.
+ * @start: Optional. A session is about to count.
+ * @adopt: Optional. Called after @start for each vCPU that exists, under
+ *	spinlocks that keep it alive.
+ * @stop: Optional. Charge all that is pending, and leave nothing behind in any
+ *	guest. The CPUs still count. May sleep.
+ * @holds_pmu: Optional. Does KVM keep host counters for this vCPU's own PMU?
+ */
+struct pmc_kvm_ops {
+	bool built_in;
+	void *(*first_argument)(struct pt_regs *regs);
+	int (*attach)(struct module *module);
+	void (*detach)(struct module *module);
+	void (*start)(void);
+	void (*adopt)(struct kvm_vcpu *vcpu);
+	void (*stop)(void);
+	bool (*holds_pmu)(const struct kvm_vcpu *vcpu);
+};
+
+extern const struct pmc_kvm_ops pmc_arch_kvm;
 
 int pmc_kvm_attach(void);
 void pmc_kvm_detach(void);
+void pmc_kvm_start(void);
+void pmc_kvm_stop(void);
 void pmc_kvm_announce(void);
+void pmc_kvm_lost_sight(void);
 bool pmc_kvm_unseen(void);
-
-/*
- * Hook or unhook VM entry and exit, if they are in @module. Called for the
- * kernel itself (NULL) first and last, and for each module with tracepoints.
- */
-int pmc_arch_kvm_attach(struct module *module);
-void pmc_arch_kvm_detach(struct module *module);
 
 #endif /* PMC_KVM_H */

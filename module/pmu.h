@@ -9,9 +9,11 @@
 #include "uapi/pmcmod.h"
 
 struct cpumask;
-struct kvm_vcpu;
 
 #define PMC_MAX_COUNTERS 16
+
+/* Eight in each cycle at 5 GHz. Says how soon a counter can wrap. */
+#define PMC_MAX_EVENTS_PER_NS 40
 
 struct pmc_event {
 	u64 config;
@@ -35,18 +37,24 @@ struct pmc_counter {
 	u8 guest_twin;
 };
 
+/* How a guest's counts are told from the host's. */
+enum pmc_split {
+	PMC_SPLIT_APART,	/* the plan's counters never count a guest */
+	PMC_SPLIT_BRACKETED,	/* they are read at VM entry and exit */
+	PMC_SPLIT_FILTERED,	/* some of them count only in guests */
+};
+
 /* What runs on the counters; the same on every CPU. */
 struct pmc_plan {
 	unsigned int nr_counters;
-	/* Counters tell guest from host, so VM entry and exit need no read. */
-	bool filtered;
+	enum pmc_split split;
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 };
 
 /**
  * struct pmc_pmu_ops - a PMU back end
  * @plan: Validate the hardware events among @events and fit them on counters.
- *	Fills @plan, whose @filtered is given, and each event's slot, and narrows
+ *	Fills @plan, whose @split is given, and each event's slot, and narrows
  *	its domains. Touches no register.
  * @claim: Take the PMU from perf, and check that it is idle on @cpus. Adds
  *	PMC_START_* to @flags. May sleep.
@@ -83,14 +91,12 @@ struct pmc_pmu {
 	u32 cpu_family;
 	u32 cpu_model;
 	u32 missing_events;
+	enum pmc_split split;	/* the best that it offers */
 	u64 instructions;	/* encodings, for the self-test */
 	u64 cycles;
 };
 
 /* Looks at the hardware on the first call, without writing to it. May sleep. */
 const struct pmc_pmu *pmc_arch_pmu(void);
-
-/* Is KVM keeping host counters for this vCPU's own PMU? */
-bool pmc_arch_vcpu_holds_pmu(const struct kvm_vcpu *vcpu);
 
 #endif /* PMC_PMU_H */

@@ -157,7 +157,7 @@ static int put_cpus(struct sk_buff *reply, const struct cpumask *cpus)
 	return 0;
 }
 
-/* At most 24 * 20 bytes of events and 1 KiB of CPUs: this fits any reply. */
+/* At most 32 * 20 bytes of events and 1 KiB of CPUs: this fits any reply. */
 int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 {
 	struct nlattr *list = nla_nest_start(reply, PMC_ATTR_EVENTS), *nest;

@@ -38,13 +38,13 @@ static void count_loop(void *data)
 }
 
 static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
-		   bool filtered)
+		   enum pmc_split split)
 {
 	struct pmc_event events[] = {
 		{ .config = pmu->instructions },
 		{ .config = pmu->cycles },
 	};
-	struct trial trial = { .pmu = pmu, .plan.filtered = filtered };
+	struct trial trial = { .pmu = pmu, .plan.split = split };
 	u64 counts[ARRAY_SIZE(events)];
 	struct pmc_error unused;
 	unsigned int i, counter;
@@ -62,7 +62,7 @@ static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
 		counter = events[i].slot - PMC_COUNTER_SLOT(0);
 		counts[i] = trial.counts[counter];
-		if (filtered &&
+		if (split == PMC_SPLIT_FILTERED &&
 		    trial.counts[trial.plan.counters[counter].guest_twin])
 			return false;
 	}
@@ -72,16 +72,13 @@ static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 }
 
 /* The PMU is claimed and idle. Runs on one of @cpus. */
-enum pmc_health pmc_selftest(const struct pmc_pmu *pmu,
-			     const struct cpumask *cpus)
+bool pmc_selftest(const struct pmc_pmu *pmu, const struct cpumask *cpus,
+		  enum pmc_split split)
 {
 	unsigned int i;
 
-	for (i = 0; pmu->flags & PMC_PMU_F_GUEST_FILTER && i < ATTEMPTS; i++)
-		if (passes(pmu, cpus, true))
-			return PMC_SOUND_FILTER;
 	for (i = 0; i < ATTEMPTS; i++)
-		if (passes(pmu, cpus, false))
-			return PMC_SOUND;
-	return PMC_BROKEN;
+		if (passes(pmu, cpus, split))
+			return true;
+	return false;
 }

@@ -4,13 +4,7 @@
 
 #include "pmu.h"
 
-enum pmc_health {
-	PMC_BROKEN,
-	PMC_SOUND,
-	PMC_SOUND_FILTER,	/* and its guest filter works too */
-};
-
-enum pmc_health pmc_selftest(const struct pmc_pmu *pmu,
-			     const struct cpumask *cpus);
+bool pmc_selftest(const struct pmc_pmu *pmu, const struct cpumask *cpus,
+		  enum pmc_split split);
 
 #endif /* PMC_SELFTEST_H */

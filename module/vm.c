@@ -167,7 +167,8 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task)
 /**
  * pmc_vm_register() - find a VM's id, giving it one if it is new
  * @kvm: the VM, which the caller keeps alive
- * @task: a thread of its monitor: current, or one whose task_lock() is held
+ * @task: a thread of its monitor: current, one that is inside KVM_RUN, or one
+ *	whose task_lock() is held
  *
  * Return: the id, or 0 if the VM is not @task's or the pool is empty.
  */

@@ -5,27 +5,34 @@
 
 # What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
-STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec minivm msr work)
+ISA := $(if $(filter powerpc%,$(shell $(CC) -dumpmachine 2>/dev/null)),ppc,x86)
+STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec minivm msr uart work)
 ABI_SOURCES := $(wildcard tests/system/tools/abi-*.c user/events/*.c user/util/*.c) \
-	$(LIB_SOURCES) $W/x86.S
+	$(LIB_SOURCES) $W/$(ISA).S
 
-workloads: $(STATIC_TOOLS) $(O)/workloads/abi-test
+LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test $(if $(filter ppc,$(ISA)),mmcr-test))
+
+workloads: $(STATIC_TOOLS) $(LINKED_TOOLS)
 
 $(O)/workloads/kexec: $(call objects,tests/system/tools/kexec)
-$(O)/workloads/minivm: $(call objects,$W/minivm $W/vm $W/args $W/x86)
+$(O)/workloads/minivm: $(call objects,$W/minivm $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
 $(O)/workloads/msr: $(call objects,$W/msr)
-$(O)/workloads/work: $(call objects,$W/work $W/args $W/x86)
+$(O)/workloads/uart: $(call objects,$W/uart)
+$(O)/workloads/work: $(call objects,$W/work $W/args $W/$(ISA))
 
 $(STATIC_TOOLS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -static -pthread -s -o $@ $^
 
 $(O)/workloads/abi-test: $(call objects,$(ABI_SOURCES))
+$(O)/workloads/mmcr-test: $(call objects,tests/system/tools/mmcr-test $(LIB_SOURCES))
+
+$(LINKED_TOOLS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -pthread -s -o $@ $^ $(NL_LIBS)
 
 # The unit tests, with the module's pure logic over stand-ins for its headers.
-UNIT_SOURCES := $(wildcard tests/unit/*.c) module/place.c arch/x86/plan.c \
+UNIT_SOURCES := $(wildcard tests/unit/*.c) module/place.c $(wildcard arch/*/plan.c) \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
 UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
@@ -56,7 +63,7 @@ check check-all:
 	@O=$(O) tests/run $(@:check-%=%)
 
 lint:
-	@scripts/install-packages user lab test lint
+	@scripts/install-packages user lab power test lint
 	@O=$(O) scripts/lint
 
 format:

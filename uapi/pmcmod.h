@@ -26,7 +26,7 @@
 #define PMC_GENL_NAME		"pmcmod"
 #define PMC_ABI_VERSION		1
 
-#define PMC_MAX_EVENTS		24
+#define PMC_MAX_EVENTS		32
 #define PMC_MAX_RING_SIZE	(1U << 26)
 
 /**
@@ -89,8 +89,8 @@ enum pmc_attr {
 	/* u64, a bit for each counter; Intel's fixed counter n is bit 32 + n. */
 	PMC_ATTR_COUNTERS,
 	PMC_ATTR_COUNTER_WIDTH,	/* u32, bits */
-	PMC_ATTR_CPU_FAMILY,	/* u32 */
-	PMC_ATTR_CPU_MODEL,	/* u32 */
+	PMC_ATTR_CPU_FAMILY,	/* u32; on POWER, the PVR's version */
+	PMC_ATTR_CPU_MODEL,	/* u32; on POWER, its revision */
 	/* u32, Intel's absent architectural events, as in CPUID.0AH:EBX. */
 	PMC_ATTR_MISSING_EVENTS,
 
@@ -110,10 +110,14 @@ enum pmc_event_attr {
 	/*
 	 * u64, required. An enum pmc_sw_event, or a hardware event as perf's
 	 * raw events spell it. Only bits that choose an event are accepted: on
-	 * x86 the event, unit mask, edge, invert and counter mask fields.
+	 * x86 the event, unit mask, edge, invert and counter mask fields, and on
+	 * POWER8 all but Linux's own for EBB and branch history.
 	 */
 	PMC_EVENT_ATTR_CONFIG,
-	/* u64, the counters that may be used, as PMC_ATTR_COUNTERS. Default: any. */
+	/*
+	 * u64, the counters that may be used, as PMC_ATTR_COUNTERS. Default:
+	 * any. Not for POWER8, whose encodings name their counters.
+	 */
 	PMC_EVENT_ATTR_COUNTERS,
 	/* u32, PMC_MODE_*; hardware events only. Default: both. */
 	PMC_EVENT_ATTR_MODES,
@@ -139,9 +143,18 @@ enum pmc_event_type {
 enum pmc_sw_event {
 	PMC_SW_TIME,		/* nanoseconds on a CPU */
 	PMC_SW_EXITS,		/* VM exits, counted at the entry before each */
-	PMC_SW_SWITCHES,	/* the rest are host events */
+	PMC_SW_SWITCHES,	/* these three are host events */
 	PMC_SW_MIGRATIONS,
 	PMC_SW_FAULTS,
+	/*
+	 * With PMC_PMU_F_BORROWS, the parts of a guest's PMC_SW_TIME in which
+	 * no hardware event was counted: because the guest was using the PMU;
+	 * because it reset the PMU or changed its VPA; and because it ran for
+	 * so long at a time that a counter may have wrapped.
+	 */
+	PMC_SW_UNCOUNTED_IN_USE,
+	PMC_SW_UNCOUNTED_RESET,
+	PMC_SW_UNCOUNTED_TOO_LONG,
 	PMC_NR_SW_EVENTS
 };
 
@@ -175,12 +188,15 @@ enum pmc_pmu_kind {
 	PMC_PMU_NONE,
 	PMC_PMU_INTEL,
 	PMC_PMU_AMD,
+	PMC_PMU_POWER8,
 };
 
 /* Counters can tell guest from host by themselves. */
 #define PMC_PMU_F_GUEST_FILTER	(1U << 0)
 /* Cores of several types, on which one encoding may mean different events. */
 #define PMC_PMU_F_HYBRID	(1U << 1)
+/* Guests are counted on their own PMUs, while they do not use those. */
+#define PMC_PMU_F_BORROWS	(1U << 2)
 
 #define PMC_START_PMU_CLAIMED		(1U << 0)
 #define PMC_START_WATCHDOG_PAUSED	(1U << 1)

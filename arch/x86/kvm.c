@@ -26,7 +26,7 @@ static struct pmc_probe probes[] = {
 	{ }
 };
 
-int pmc_arch_kvm_attach(struct module *module)
+static int attach(struct module *module)
 {
 	int ret = module ? 0 : pmc_svm_attach();
 
@@ -38,14 +38,27 @@ int pmc_arch_kvm_attach(struct module *module)
 	return ret;
 }
 
-void pmc_arch_kvm_detach(struct module *module)
+static void detach(struct module *module)
 {
 	pmc_probes_detach(probes, module);
 	if (!module)
 		pmc_svm_detach();
 }
 
-bool pmc_arch_vcpu_holds_pmu(const struct kvm_vcpu *vcpu)
+static bool holds_pmu(const struct kvm_vcpu *vcpu)
 {
 	return READ_ONCE(vcpu->arch.pmu.event_count);
 }
+
+static void *first_argument(struct pt_regs *regs)
+{
+	return (void *)regs_get_kernel_argument(regs, 0);
+}
+
+const struct pmc_kvm_ops pmc_arch_kvm = {
+	.built_in = IS_BUILTIN(CONFIG_KVM),
+	.first_argument = first_argument,
+	.attach = attach,
+	.detach = detach,
+	.holds_pmu = holds_pmu,
+};

@@ -102,7 +102,7 @@ static bool add_twin(struct draft *draft, struct pmc_event *event)
 
 static bool add_required(struct draft *draft, struct pmc_event *event)
 {
-	bool filtered = draft->plan->filtered;
+	bool filtered = draft->plan->split == PMC_SPLIT_FILTERED;
 	int counter = add_counter(draft, event, filtered ? SELECT_GUEST_ONLY : 0);
 
 	if (counter < 0)
@@ -164,7 +164,7 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	}
 
 	/* Cycles first: the host's share of a VM is reckoned in them. */
-	if (plan->filtered) {
+	if (plan->split == PMC_SPLIT_FILTERED) {
 		add_spare_twins(&draft, events, nr_events, true);
 		add_spare_twins(&draft, events, nr_events, false);
 	}

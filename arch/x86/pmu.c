@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the back end by what CPUID offers, whoever the vendor is. */
-#include <linux/mutex.h>
+#include <linux/once.h>
 #include <linux/string.h>
 
 #include <asm/cpufeature.h>
@@ -35,6 +35,8 @@ static void detect(struct pmc_x86 *x86)
 	if ((pmc_intel_detect(x86) || pmc_amd_detect(x86)) &&
 	    registers_exist(x86)) {
 		x86->pmu.ops = &ops;
+		x86->pmu.split = x86->pmu.flags & PMC_PMU_F_GUEST_FILTER ?
+				 PMC_SPLIT_FILTERED : PMC_SPLIT_BRACKETED;
 	} else {
 		memset(x86, 0, sizeof(*x86));
 		strscpy(x86->pmu.name,
@@ -49,13 +51,6 @@ static void detect(struct pmc_x86 *x86)
 
 const struct pmc_pmu *pmc_arch_pmu(void)
 {
-	static DEFINE_MUTEX(lock);
-	static bool detected;
-
-	mutex_lock(&lock);
-	if (!detected)
-		detect(&pmc_x86);
-	detected = true;
-	mutex_unlock(&lock);
+	DO_ONCE_SLEEPABLE(detect, &pmc_x86);
 	return &pmc_x86.pmu;
 }

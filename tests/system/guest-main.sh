@@ -9,11 +9,13 @@
 TIME_LIMIT=240
 
 boot_watchdog=$(watchdog)
-for test; do
-	echo "test - $test"
-	cgroup=/sys/fs/cgroup/$test
-	mkdir "/tmp/$test" "$cgroup"
-	chmod 777 "/tmp/$test"
+
+run_test()
+{
+	dir=/tmp/$1 cgroup=/sys/fs/cgroup/$1
+	rm -rf "$dir"
+	mkdir -p "$dir" "$cgroup"
+	chmod 777 "$dir"
 	insmod /work/pmcmod.ko || fail insmod
 	(
 		echo 0 >"$cgroup/cgroup.procs"
@@ -23,16 +25,28 @@ for test; do
 	) &
 	(
 		echo 0 >"$cgroup/cgroup.procs"
-		cd "/tmp/$test" || exit
+		cd "$dir" || exit
 		# shellcheck source=/dev/null
-		. "/usr/local/bin/$test.sh"
+		. "/usr/local/bin/$1.sh"
 		touch finished
 	)
-	[ -e "/tmp/$test/finished" ] || fail "the test did not reach its end"
+	[ -e "$dir/finished" ] || fail "the test did not reach its end"
 
 	echo 1 >"$cgroup/cgroup.kill"
 	await grep -q 'populated 0' "$cgroup/cgroup.events"
 	await rmmod pmcmod
 	set_watchdog "$boot_watchdog"
+}
+
+for test; do
+	echo "test - $test"
+	for _ in 1 2 3 4; do
+		run_test "$test" >/tmp/report 2>&1
+		if ! grep -q '^not ok' /tmp/report || [ ! -e "/tmp/$test/stalled" ]; then
+			break
+		fi
+		echo "the emulator stalled inside a guest"
+	done
+	cat /tmp/report
 done
 echo "end - all"

@@ -70,7 +70,16 @@ await()
 # count ARG...: pmcread --vm, with its results in "csv" and notices in "err".
 count()
 {
-	pmcread --vm --format csv -o csv "$@" 2>err || fail "pmcread: $(cat err)"
+	pmcread --vm --format csv -o csv "$@" 2>err
+	ended_with $?
+}
+
+# On POWER, a guest's run is void if it takes 107 ms, as it does whenever the
+# real machine keeps the emulator waiting. The test then gets another try.
+ended_with()
+{
+	[ "$1" = 0 ] || fail "pmcread: $(cat err)"
+	! grep -qs 'ran too long at a time' csv || touch stalled
 }
 
 # begin ARG... and end: count over whatever is done between them.
@@ -86,7 +95,19 @@ begin()
 end()
 {
 	touch ended
-	wait "$collector" || fail "pmcread: $(cat err)"
+	wait "$collector"
+	ended_with $?
+}
+
+# signal NAME: to the collector that has begun.
+signal() { kill "-$1" "$collector"; }
+collector_pid() { echo "$collector"; }
+
+kill_collector()
+{
+	signal KILL
+	wait "$collector" 2>/dev/null
+	touch ended
 }
 
 # cells COLUMN [KEY=VALUE]...: from the matching rows of "csv". Totals, unless

@@ -4,7 +4,7 @@
 # What the tests know of the machine, $MACHINE: from the vendors' manuals and
 # the model's definition, never from pmcmod.
 
-# The model's own registers; see tests/lab/qemu/x86/lab-pmu.h.
+# The model's own registers; see tests/lab/qemu/common/lab-tally.h.
 LAB_FAULTS=0x4c414200 LAB_READS=0x4c414201 LAB_WRITES=0x4c414202
 LAB_RUN=0x4c414240
 LAB_MISSES="0x4c414223 0x4c41422b 0x4c414233 0x4c41423b"
@@ -15,8 +15,10 @@ registers()
 	for i in $(seq 0 $(($3 - 1))); do printf '%#x ' $(($1 + i * $2)); done
 }
 
-WIDTH=48 SHARED=''
+WIDTH=48 SHARED='' KVM_MODULE=kvm_amd
 case $MACHINE in
+power*)
+	PMU_SPRS="785 786 787 788 789 790 791 792 795 798" KVM_MODULE=kvm_hv ;;
 amd-legacy)
 	SELECTS=$(registers 0xc0010000 1 4) COUNTERS=$(registers 0xc0010004 1 4) ;;
 amd*)
@@ -32,6 +34,8 @@ esac
 
 # GUEST_PPM is how far a guest's instructions may be off, in parts per million.
 case $MACHINE in
+power*)
+	RAW_MISSES=r300fe GUEST_PPM=10000 ;;
 amd*)
 	RAW_MISSES=r4843 GUEST_PPM=0 ;;
 *)

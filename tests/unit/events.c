@@ -84,3 +84,18 @@ LOOP_TEST(encodings_by_cpu, ARRAY_SIZE(encodings))
 	ck_assert_int_eq(!list.events[0].withheld[PMC_GUEST],
 			 !!encodings[_i].config);
 }
+
+TEST(power8_adds_hits_and_misses_and_asks_for_uncounted_time)
+{
+	const struct pmc_caps caps = { .kind = PMC_PMU_POWER8,
+				       .flags = PMC_PMU_F_BORROWS };
+	struct pmc_request request;
+
+	ck_assert_ptr_null(events_parse(&list, "llc-references:u"));
+	events_encode(&list, &caps, &request);
+	ck_assert_uint_eq(request.nr_events, 2 + NR_UNCOUNTED);
+	ck_assert_uint_eq(request.events[0].config, 0x4c042);
+	ck_assert_uint_eq(request.events[1].config, 0x300fe);
+	ck_assert_uint_eq(request.events[1].modes, PMC_MODE_USER);
+	ck_assert_uint_eq(request.events[4].config, PMC_SW_UNCOUNTED_TOO_LONG);
+}

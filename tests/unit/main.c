@@ -40,6 +40,11 @@ int main(void)
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+const char *__lsan_default_options(void)
+{
+	return "print_suppressions=0";
+}
+
 /* glibc's newlocale() leaks its copy of LOCPATH. */
 const char *__lsan_default_suppressions(void)
 {

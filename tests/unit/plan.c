@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The x86 back ends' register values, against the vendors' manuals. */
+/* The back ends' register values, against the vendors' manuals. */
 #include <errno.h>
 
+#include "arch/powerpc/power8.h"
 #include "arch/x86/x86.h"
 #include "unit.h"
 
@@ -23,7 +24,7 @@ static void amd(unsigned int nr_counters)
 		.event_bits = 0xfff84ffff,
 		.paired_flops = true,
 	};
-	plan.filtered = true;
+	plan.split = PMC_SPLIT_FILTERED;
 }
 
 static void intel(void)
@@ -33,7 +34,7 @@ static void intel(void)
 		.event_bits = 0xff84ffff,
 		.fixed_ctrl = 0x38d,
 	};
-	plan.filtered = false;
+	plan.split = PMC_SPLIT_BRACKETED;
 }
 
 static const struct pmc_counter *counter_of(const struct pmc_event *event)
@@ -104,4 +105,31 @@ TEST(a_fixed_counter_takes_no_qualifier)
 	intel();
 	event.counters = 0x700000000;
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
+}
+
+/* The lab compares the host's registers with perf's; a guest's differ in MMCR2. */
+TEST(power8_freezes_the_kernel_where_it_runs)
+{
+	struct pmc_event events[] = { HW(0x1e), HW(0x2), HW(0x300fe),
+				      HW(0x4c042) };
+	struct power8_mmcr host, guest;
+
+	events[1].modes = PMC_MODE_USER;
+	ck_assert_int_eq(pmc_power8_plan(&plan, events, 4, &error), 0);
+	host = pmc_power8_mmcr(&plan, POWER8_HYPERVISOR);
+	guest = pmc_power8_mmcr(&plan, POWER8_SUPERVISOR);
+	ck_assert_uint_eq(guest.mmcr1, 0x000c00001e02fe42);
+	ck_assert_uint_eq(host.mmcr2, 1ULL << 48);
+	ck_assert_uint_eq(guest.mmcr2, 1ULL << 54 | 1ULL << 48);
+}
+
+TEST(power8_refuses_a_seventh_event)
+{
+	struct pmc_event events[] = { HW(0x1e),	   HW(0x2),	HW(0x300fe),
+				      HW(0x4c042), HW(0x200f4), HW(0x400fa),
+				      HW(0x4080) };
+
+	ck_assert_int_eq(pmc_power8_plan(&plan, events, 6, &error), 0);
+	ck_assert_uint_eq(counter_of(&events[4])->index, 5);
+	ck_assert_int_eq(pmc_power8_plan(&plan, events, 7, &error), -ENOSPC);
 }

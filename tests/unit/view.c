@@ -54,11 +54,11 @@ LOOP_TEST(csv, ARRAY_SIZE(locales))
 		"time,interval_ns,final,kind,vm,vm_id,uuid,pid,vcpus,vcpu,"
 		"guest:cycles,guest:instructions,guest:llc-misses,guest:task-clock,guest:exits,"
 		"host:cycles,host:instructions,host:llc-misses,host:task-clock,host:exits,"
-		"ipc,llc-mpki,exits-per-second,host-share,quality\n"
+		"ipc,llc-mpki,llc-miss-ratio,exits-per-second,host-share,uncounted_ns,quality\n"
 		"1.000,1000000000,false,vm,web,7,,4007,1,,3000000,4500000,9000,500000000,2500,"
-		"1000000,8,1,2000000,0,1.500000,2.000000,2500.000000,0.250000,\n"
-		"1.000,1000000000,false,host,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,\n"
-		"1.000,1000000000,false,idle,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,\n");
+		"1000000,8,1,2000000,0,1.500000,2.000000,,2500.000000,0.250000,0,\n"
+		"1.000,1000000000,false,host,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,,0,\n"
+		"1.000,1000000000,false,idle,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,,0,\n");
 }
 
 LOOP_TEST(json, ARRAY_SIZE(locales))
@@ -67,12 +67,12 @@ LOOP_TEST(json, ARRAY_SIZE(locales))
 	assert_contains(
 		printed(view_json, SPAN_TOTAL),
 		"{\"time\":1.000,\"interval_ns\":1000000000,\"final\":true,\"kind\":\"vm\","
-		"\"vm\":\"web\",\"vm_id\":7,\"uuid\":null,\"pid\":4007,\"vcpus\":1,"
+		"\"vm\":\"web\",\"vm_id\":7,\"uuid\":null,\"pid\":4007,\"vcpus\":1,\"uncounted_ns\":0,"
 		"\"guest\":{\"cycles\":3000000,\"instructions\":4500000,\"llc-misses\":9000,"
 		"\"task-clock\":500000000,\"exits\":2500},"
 		"\"host\":{\"cycles\":1000000,\"instructions\":8,\"llc-misses\":1,"
 		"\"task-clock\":2000000,\"exits\":0},"
-		"\"metrics\":{\"ipc\":1.500000,\"llc-mpki\":2.000000,"
+		"\"metrics\":{\"ipc\":1.500000,\"llc-mpki\":2.000000,\"llc-miss-ratio\":null,"
 		"\"exits-per-second\":2500.000000,\"host-share\":0.250000},\"quality\":{}}\n");
 }
 
@@ -88,7 +88,7 @@ TEST(every_format_marks_doubt)
 			"\nn/c not counted: PMU taken\n");
 	assert_contains(
 		printed(view_csv, SPAN_INTERVAL),
-		",1,,,,,0,0,,,,0,0,,,0.000000,,guest:cycles not counted (PMU taken) | ");
+		",1,,,,,0,0,,,,0,0,,,,0.000000,,0,guest:cycles not counted (PMU taken) | ");
 	assert_contains(printed(view_json, SPAN_INTERVAL),
 			"\"guest\":{\"cycles\":null,");
 	assert_contains(

@@ -28,7 +28,7 @@ static const char *never_counted(const struct event *event)
 /* A line for each reason, with all the events that it covers. */
 static void notice_withheld(const struct event_list *list)
 {
-	bool told[PMC_MAX_EVENTS] = { false };
+	bool told[MAX_NAMED_EVENTS] = { false };
 
 	for (unsigned int i = 0; i < list->n; i++) {
 		const char *reason = never_counted(&list->events[i]);
@@ -53,8 +53,11 @@ void notice_grant(const struct live *live)
 	uint32_t flags = live->grant.flags;
 
 	if (flags & PMC_START_PMU_CLAIMED)
-		notice("%s, direct mode: until the end, perf and guests get no counters%s",
+		notice("%s, direct mode: until the end, %s no counters%s",
 		       live->caps.name,
+		       live->caps.flags & PMC_PMU_F_BORROWS ?
+			       "perf on the host gets" :
+			       "perf and guests get",
 		       flags & PMC_START_WATCHDOG_PAUSED ?
 			       " and the NMI watchdog is paused" :
 			       "");
@@ -72,7 +75,7 @@ void notice_grant(const struct live *live)
 static void notice_no_vms(bool final)
 {
 	if (access("/dev/kvm", F_OK))
-		notice("no VMs, and no /dev/kvm; load KVM (modprobe kvm_intel or kvm_amd) and start a VM");
+		notice("no VMs, and no /dev/kvm; load KVM (modprobe kvm_intel, kvm_amd or kvm_hv) and start a VM");
 	else if (final)
 		notice("no VMs were found; start one with KVM acceleration (QEMU: -accel kvm)");
 	else

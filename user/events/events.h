@@ -26,6 +26,8 @@ enum event_id {
 	EVENT_FAULTS,
 };
 
+#define NO_SUCH_EVENT "this CPU has no such event"
+
 struct event {
 	char *name; /* as typed */
 	enum event_id id;
@@ -34,12 +36,23 @@ struct event {
 	const char *caveat; /* what it really counts here, if that may surprise */
 	/* For each domain, why it is not counted, or NULL. */
 	const char *withheld[PMC_NR_DOMAINS];
-	int value_index; /* in the session's records, or -1 */
+	/* Where no counter has it whole, a second event to add to it, or 0. */
+	uint64_t addend;
+	/* Their places in the session's records, or -1. */
+	int value_index, addend_index;
 };
 
+#define MAX_NAMED_EVENTS 24
+#define NR_UNCOUNTED 3
+
 struct event_list {
-	struct event events[PMC_MAX_EVENTS];
+	struct event events[MAX_NAMED_EVENTS];
 	unsigned int n;
+
+	unsigned int nr_values; /* in the session's records */
+	uint32_t hardware; /* a bit for each of those that the PMU counts */
+	/* Where the NR_UNCOUNTED kinds of uncounted guest time start, or -1. */
+	int uncounted_index;
 };
 
 static inline bool event_is_hardware(const struct event *event)
@@ -59,8 +72,9 @@ void events_encode(struct event_list *list, const struct pmc_caps *caps,
 		   struct pmc_request *request);
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant);
 
-/* x86.c. They return NULL, or why this CPU cannot count @event. */
+/* x86.c and power8.c. They return NULL, or why this CPU cannot count @event. */
 const char *encode_intel(struct event *event, const struct pmc_caps *caps);
 const char *encode_amd(struct event *event, const struct pmc_caps *caps);
+const char *encode_power8(struct event *event);
 
 #endif /* PMCREAD_EVENTS_H */

@@ -150,7 +150,7 @@ char *events_parse(struct event_list *list, const char *text)
 		any |= *event.name;
 		if (*event.name && !has_name(list, event.name)) {
 			error = parse_event(&event);
-			if (!error && list->n == PMC_MAX_EVENTS - NR_IMPLICIT)
+			if (!error && list->n == MAX_NAMED_EVENTS - NR_IMPLICIT)
 				error = xasprintf("name at most %u events",
 						  list->n);
 			if (!error) {

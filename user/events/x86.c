@@ -3,8 +3,6 @@
 #include "events.h"
 #include "util/util.h"
 
-#define NO_SUCH_EVENT "this CPU has no such event"
-
 #define INTEL_FIXED_REF_CYCLES (1ULL << 34)
 /* Many of Intel's events count nothing, silently, above the fourth counter. */
 #define INTEL_SAFE_COUNTERS (0xfULL | 0x7ULL << 32)

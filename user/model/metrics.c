@@ -20,6 +20,8 @@ static const struct metric {
 			 1 },
 	[METRIC_LLC_MPKI] = { "llc-mpki", PER_EVENT, EVENT_LLC_MISSES,
 			      EVENT_INSTRUCTIONS, 1000 },
+	[METRIC_LLC_MISS_RATIO] = { "llc-miss-ratio", PER_EVENT,
+				    EVENT_LLC_MISSES, EVENT_LLC_REFERENCES, 1 },
 	[METRIC_EXITS_PER_SECOND] = { "exits-per-second", PER_NANOSECOND,
 				      EVENT_EXITS, EVENT_EXITS, NSEC_PER_SEC },
 	[METRIC_HOST_SHARE] = { "host-share", HOST_OF_BOTH, EVENT_CYCLES,

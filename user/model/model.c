@@ -16,14 +16,24 @@ void model_init(struct model *model, const struct event_list *events,
 {
 	*model = (struct model){
 		.events = events,
+		.nr_values = events->nr_values,
 		.get_cmdline = get_cmdline,
 		.cpus = xcalloc(PMC_MAX_CPUS, sizeof(struct model_cpu *)),
 	};
-	for (unsigned int i = 0; i < events->n; i++)
-		model->nr_values += events->events[i].value_index >= 0;
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(cpus, cpu))
 			model->cpus[cpu] = xcalloc(1, sizeof(struct model_cpu));
+}
+
+/* Guest time in which the vCPU's PMU could not be borrowed. */
+uint64_t uncounted_time(const struct event_list *events,
+			const struct tally *tally)
+{
+	uint64_t time = 0;
+
+	for (int i = 0; events->uncounted_index >= 0 && i < NR_UNCOUNTED; i++)
+		time += tally->n[PMC_GUEST][events->uncounted_index + i];
+	return time;
 }
 
 void model_free(struct model *model)
@@ -153,14 +163,15 @@ void model_bury_unannounced(struct model *model, uint64_t since)
 	}
 }
 
-static const char *why_void(const struct model *model,
-			    const struct event *event, uint32_t flags)
+static const char *why_void(const struct model *model, unsigned int value,
+			    uint32_t flags)
 {
 	if (model->sums_disagree)
 		return "the records do not add up to the counters' totals";
 	if (flags & PMC_MARKER_KVM_UNSEEN)
-		return "the module could not hook KVM";
-	if (flags & PMC_MARKER_PMU_TAKEN && event_is_hardware(event))
+		return "the module could not follow KVM's guests";
+	if (flags & PMC_MARKER_PMU_TAKEN &&
+	    model->events->hardware >> value & 1)
 		return "PMU taken";
 	return NULL;
 }
@@ -169,18 +180,12 @@ static void judge(const struct model *model, uint32_t flags,
 		  struct verdict *verdict)
 {
 	memset(verdict, 0, sizeof(*verdict));
-	for (unsigned int i = 0; i < model->events->n; i++) {
-		const struct event *event = &model->events->events[i];
+	for (unsigned int i = 0; i < model->nr_values; i++) {
+		const char *why = why_void(model, i, flags);
 
-		for (int d = 0; d < PMC_NR_DOMAINS; d++) {
-			const char *why = event->withheld[d];
-
-			why = why ? why : why_void(model, event, flags);
-			if (why && event->value_index >= 0)
-				verdict->of[d][event->value_index] =
-					(struct quality){ STATE_NOT_COUNTED,
-							  why };
-		}
+		for (int d = 0; why && d < PMC_NR_DOMAINS; d++)
+			verdict->of[d][i] =
+				(struct quality){ STATE_NOT_COUNTED, why };
 	}
 }
 
@@ -191,10 +196,13 @@ static void doubt_vms(const struct model *model, struct verdict *verdict)
 		STATE_PARTIAL,
 		"some counts lost their owner; try a larger ring (-m)",
 	};
+	const struct tally *lost = &model->unattributed.closed[SPAN_INTERVAL];
+	bool uncounted = uncounted_time(model->events, lost);
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++)
 		for (unsigned int i = 0; i < model->nr_values; i++)
-			if (model->unattributed.closed[SPAN_INTERVAL].n[d][i])
+			if (!verdict->of[d][i].reason &&
+			    (lost->n[d][i] || (uncounted && d == PMC_GUEST)))
 				verdict->of[d][i] = partial;
 }
 

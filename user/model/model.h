@@ -27,6 +27,8 @@ struct model {
 void model_init(struct model *model, const struct event_list *events,
 		const struct pmc_cpus *cpus, cmdline_fn *get_cmdline);
 void model_free(struct model *model);
+uint64_t uncounted_time(const struct event_list *events,
+			const struct tally *tally);
 
 pmc_record_fn model_feed;
 bool model_close_interval(struct model *model, uint64_t sequence);

@@ -53,6 +53,28 @@ static void add_vm(struct builder *builder, const struct vm *vm)
 	}
 }
 
+/* Never scaled: what a guest profiles itself is not like the rest of its work. */
+static void judge_uncounted(const struct event_list *events, struct row *row)
+{
+	static const char *const reasons[NR_UNCOUNTED] = {
+		"the guest was using its own PMU",
+		"the guest reset its PMU or changed its VPA",
+		"the guest ran too long at a time for 32-bit counters",
+	};
+	const uint64_t *guest = row->tally.n[PMC_GUEST];
+	const struct event *clock = events_find(events, EVENT_TASK_CLOCK);
+
+	row->uncounted_ns = uncounted_time(events, &row->tally);
+	if (!row->uncounted_ns)
+		return;
+	row->uncounted.state = row->uncounted_ns < guest[clock->value_index] ?
+				       STATE_PARTIAL :
+				       STATE_NOT_COUNTED;
+	for (int i = 0; !row->uncounted.reason; i++)
+		if (guest[events->uncounted_index + i])
+			row->uncounted.reason = reasons[i];
+}
+
 static int compare(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);
@@ -93,6 +115,8 @@ void report_build(struct report *report, const struct model *model,
 		    filter_matches(filter, vm))
 			add_vm(&builder, vm);
 	}
+	for (size_t i = 0; i < report->nr_rows; i++)
+		judge_uncounted(model->events, &report->rows[i]);
 	if (report->rows)
 		qsort(report->rows, report->nr_rows, sizeof(*report->rows),
 		      compare_rows);
@@ -111,18 +135,31 @@ void report_free(struct report *report)
 	free(report->rows);
 }
 
+static void worsen(struct quality *quality, struct quality other)
+{
+	if (other.state > quality->state)
+		*quality = other;
+}
+
 struct value row_value(const struct row *row, const struct event *event,
 		       enum pmc_domain domain)
 {
-	int index = event->value_index;
+	const int parts[] = { event->value_index, event->addend_index };
+	struct value value = { 0 };
 
-	if (index < 0)
-		return (struct value){
-			.quality = { STATE_NOT_COUNTED,
-				     event->withheld[domain] },
-		};
-	return (struct value){ row->tally.n[domain][index],
-			       row->verdict->of[domain][index] };
+	if (event->withheld[domain]) {
+		value.quality = (struct quality){ STATE_NOT_COUNTED,
+						  event->withheld[domain] };
+		return value;
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts) && parts[i] >= 0; i++) {
+		value.n += row->tally.n[domain][parts[i]];
+		worsen(&value.quality, row->verdict->of[domain][parts[i]]);
+	}
+	if (domain == PMC_GUEST && event_is_hardware(event))
+		worsen(&value.quality, row->uncounted);
+	return value;
 }
 
 const char *row_kind_name(enum row_kind kind)

@@ -21,6 +21,8 @@ struct row {
 	uint32_t vcpu;
 	struct tally tally;
 	const struct verdict *verdict;
+	uint64_t uncounted_ns; /* of its guest time */
+	struct quality uncounted; /* what that means for hardware events */
 };
 
 struct report {

@@ -16,7 +16,7 @@ static void put_header(FILE *out, const struct event_list *events)
 				events->events[i].name);
 	for (enum metric_id id = 0; id < NR_METRICS; id++)
 		fprintf(out, ",%s", metric_name(id));
-	fputs(",quality\n", out);
+	fputs(",uncounted_ns,quality\n", out);
 }
 
 static void put_number(FILE *out, bool known, uint64_t n)
@@ -82,6 +82,7 @@ static void put_row(FILE *out, const struct report *report,
 			fputs(format_decimal(number, value, 6), out);
 	}
 
+	put_number(out, true, row->uncounted_ns);
 	fclose(doubts);
 	fputc(',', out);
 	put_csv_text(out, quality);

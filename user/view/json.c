@@ -53,6 +53,7 @@ static void put_identity(FILE *out, const struct report *report,
 	if (report->per_vcpu)
 		put_number_or_null(out, "vcpu", row->kind == ROW_VCPU,
 				   row->vcpu);
+	put_number_or_null(out, "uncounted_ns", true, row->uncounted_ns);
 }
 
 static void put_values(FILE *out, const struct event_list *events,

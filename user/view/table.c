@@ -7,7 +7,7 @@
 #include "text.h"
 #include "view.h"
 
-#define MAX_COLUMNS (PMC_MAX_EVENTS + NR_METRICS + 5)
+#define MAX_COLUMNS (MAX_NAMED_EVENTS + NR_METRICS + 5)
 #define MAX_NOTES 16
 
 struct table;
@@ -39,6 +39,7 @@ static const struct {
 } metric_styles[NR_METRICS] = {
 	[METRIC_IPC] = { "IPC", 1, 2 },
 	[METRIC_LLC_MPKI] = { "MPKI", 1, 2 },
+	[METRIC_LLC_MISS_RATIO] = { "miss%", 100, 1 },
 	[METRIC_EXITS_PER_SECOND] = { "exits/s", 1, 0 },
 	[METRIC_HOST_SHARE] = { "host%", 100, 1 },
 };
@@ -181,6 +182,8 @@ static void choose_columns(struct table *table)
 			add_metric(table, METRIC_IPC);
 		if (event->id == EVENT_LLC_MISSES)
 			add_metric(table, METRIC_LLC_MPKI);
+		if (event->id == EVENT_LLC_REFERENCES)
+			add_metric(table, METRIC_LLC_MISS_RATIO);
 	}
 
 	add_metric(table, METRIC_EXITS_PER_SECOND);

@@ -6,15 +6,18 @@
 top=$(cd "$lab/../.." && pwd)
 
 . "$lab/lib/cache.sh"
+. "$lab/lib/arch.sh"
 . "$lab/lib/apt.sh"
 . "$lab/lib/userland.sh"
 . "$lab/lib/kernel.sh"
 . "$lab/lib/qemu.sh"
 . "$lab/lib/product.sh"
 
+choose_arch amd64
+
 need_packages()
 {
-	"$top/scripts/install-packages" user lab "$@" || exit 125
+	"$top/scripts/install-packages" user lab "${packages[@]}" "$@" || exit 125
 }
 
 # need_lab SERIES [GROUP]...: everything that a boot takes.
@@ -24,7 +27,7 @@ need_lab()
 	lab: The first run takes about 8 minutes on two cores. It will:
 	lab:   install any missing compilers and libraries with apt, as root;
 	lab:   fetch 250 MB from your Debian mirror: Linux, perf, busybox and QEMU;
-	lab:   build QEMU with this project's PMU model.
+	lab:   build QEMU with this project's PMU models.
 	lab: All but the packages stays in $cache (500 MB).
 	END
 	need_packages "${@:2}"

@@ -13,7 +13,8 @@ mirror()
 		awk -v uri="$2" 'NR == 1 { uri = $0 } END { print uri }'
 }
 
-# apt_open TYPE:SUITE...: point apt at these suites, with its state in ./apt.
+# apt_open TYPE:SUITE...: point apt at these suites, for $arch, with its state in
+# ./apt.
 apt_open()
 {
 	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg source uri
@@ -35,7 +36,9 @@ apt_open()
 	cat >apt/conf <<-END
 	#clear APT::Update;
 	#clear DPkg;
-	APT::Architecture "amd64";
+	#clear APT::Architectures;
+	APT::Architecture "$arch";
+	APT::Architectures { "$arch"; "amd64"; };
 	APT::Install-Recommends "false";
 	APT::Sandbox::User "$(id -un)";
 	APT::Update::Error-Mode "any";
@@ -60,7 +63,7 @@ apt_get()
 apt_depends()
 {
 	apt-cache -c apt/conf depends "$1" |
-		awk -v want="$2" '$1 == "Depends:" && $2 ~ want { print $2 }'
+		awk -v want="$2" '$1 == "Depends:" && $2 ~ want { sub(/:.*/, "", $2); print $2 }'
 }
 
 # unpack DIR DEB...

@@ -3,7 +3,8 @@
 #
 # One of Debian's stock kernels: its image, a few modules, and its headers.
 
-declare -A kernel_flavours=([6.1]=amd64 [6.12]=6.12-amd64)
+declare -A kernel_flavours=([6.1/amd64]=amd64 [6.12/amd64]=6.12-amd64
+	[6.1/ppc64el]=powerpc64le)
 
 # The emulator would spend seconds on decompression, so the lab boots the ELF
 # file inside the bzImage, through its PVH entry point.
@@ -52,12 +53,17 @@ fetch_kernel()
 	headers=linux-headers-$release
 	# shellcheck disable=SC2046 # package names
 	apt_get download "$image" "$headers" \
-		$(apt_depends "$headers" '^linux-(headers|kbuild)')
+		$(apt_depends "$headers" ^linux-headers) \
+		"$(apt_depends "$headers" ^linux-kbuild):amd64"
 	unpack root ./*.deb
 
-	mv "root/boot/vmlinuz-$release" vmlinuz
-	extract_vmlinux vmlinuz
-	pack_modules "$release" kvm_amd msr vhost_net
+	if [ -e "root/boot/vmlinux-$release" ]; then
+		mv "root/boot/vmlinux-$release" vmlinux
+	else
+		mv "root/boot/vmlinuz-$release" vmlinuz
+		extract_vmlinux vmlinuz
+	fi
+	pack_modules "$release" "${kernel_modules[@]}"
 
 	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/$headers/Makefile"
 	ln -s "root/usr/src/$headers" build
@@ -67,9 +73,9 @@ fetch_kernel()
 # need_kernel SERIES: sets $kernel, a directory. $kernel/build serves as KDIR.
 need_kernel()
 {
-	[ -n "${kernel_flavours[$1]:-}" ] ||
-		die "no kernel '$1'; choose from: ${!kernel_flavours[*]}"
-	kernel=$(entry "linux-$1" "$lab/lib/kernel.sh")
-	ensure "$kernel" "fetching Linux $1 (100 MB, about 1 minute, once)" \
-		fetch_kernel "${kernel_flavours[$1]}"
+	[ -n "${kernel_flavours[$1/$arch]:-}" ] ||
+		die "no kernel $1 for $arch; there are: ${!kernel_flavours[*]}"
+	kernel=$(entry "linux-$1-$arch" "$lab/lib/kernel.sh" <(echo "${kernel_modules[*]}"))
+	ensure "$kernel" "fetching Linux $1 for $arch (100 MB, under a minute, once)" \
+		fetch_kernel "${kernel_flavours[$1/$arch]}"
 }

@@ -6,13 +6,16 @@
 
 need_product()
 {
-	product=$kernel/checkout-$(sha256sum <<<"$top" | cut -c1-12)
+	product=$kernel/checkout-$(sha256sum <<<"$top $userland" | cut -c1-12)
 	mkdir -p "$product"
 	exec 9>"$product.lock"
 	flock 9
 	[ -e "$product/pmcmod.ko" ] ||
-		say "building pmcmod.ko, pmcread and the workloads (about 1 minute)"
-	if ! env -u MAKEFLAGS -u MAKELEVEL make -s -C "$top" -j "$(nproc)" \
+		say "building pmcmod.ko, pmcread and the workloads (under a minute)"
+	if ! env -u MAKEFLAGS -u MAKELEVEL PKG_CONFIG_SYSROOT_DIR="$userland/sysroot" \
+		PKG_CONFIG_LIBDIR="$userland/sysroot/usr/lib/$triplet/pkgconfig" \
+		PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
+		make -s -C "$top" -j "$(nproc)" "${cross[@]}" \
 		KDIR="$kernel/build" O="$product" DEST="$product" \
 		all workloads >"$product.log" 2>&1; then
 		cat "$product.log" >&2

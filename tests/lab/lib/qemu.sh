@@ -1,7 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# QEMU 10.0 from Debian 13's source package, with the PMU model.
+# QEMU 10.0 from Debian 13's source package, with the PMU models.
+
+# add_model OURS TARGET CONFIG: three names for one architecture.
+add_model()
+{
+	mkdir "src/target/$2/lab"
+	cp "$lab"/qemu/{common,"$1"}/* "src/target/$2/lab/"
+	cp "$lab/qemu/$1/devices.mak" "src/configs/devices/$3-softmmu/lab.mak"
+}
 
 build_qemu()
 {
@@ -19,16 +27,17 @@ build_qemu()
 	for patch in "$lab"/qemu/patches/*.patch; do
 		patch -d src -p1 <"$patch"
 	done
-	cp -r "$lab/qemu/x86" src/target/i386/lab
-	cp "$lab/qemu/x86/devices.mak" src/configs/devices/x86_64-softmmu/lab.mak
+	add_model x86 i386 x86_64
+	add_model ppc ppc ppc64
 
 	(cd obj && ../src/configure --python=/usr/bin/python3 \
-		--target-list=x86_64-softmmu --with-devices-x86_64=lab \
+		--target-list=x86_64-softmmu,ppc64-softmmu \
+		--with-devices-x86_64=lab --with-devices-ppc64=lab \
 		--without-default-features --without-default-devices \
 		--enable-tcg --enable-werror --disable-download --disable-docs \
 		--disable-install-blobs --disable-debug-info --disable-tools \
-		--disable-qom-cast-debug --disable-fdt)
-	NINJA_STATUS='%p ' ninja -C obj -j "$(nproc)" qemu-system-x86_64 |
+		--disable-qom-cast-debug --enable-fdt=system)
+	NINJA_STATUS='%p ' ninja -C obj -j "$(nproc)" qemu-system-{x86_64,ppc64} |
 		while IFS= read -r line; do
 			echo "$line"
 			if [[ $line =~ ^\ *([0-9]+)%\  ]] &&
@@ -38,17 +47,14 @@ build_qemu()
 			fi
 		done
 
-	mv obj/qemu-system-x86_64 .
+	mv obj/qemu-system-{x86_64,ppc64} .
 	rm -rf apt meson src obj qemu_*
 }
 
-# Sets $qemu.
+# Sets $qemu, a directory.
 need_qemu()
 {
-	local dir
-
-	dir=$(entry qemu "$lab/lib/qemu.sh" "$lab"/qemu/*/*)
-	ensure "$dir" "fetching and building QEMU (60 MB, about 4 minutes, once)" \
+	qemu=$(entry qemu "$lab/lib/qemu.sh" "$lab"/qemu/*/*)
+	ensure "$qemu" "fetching and building QEMU (60 MB, about 5 minutes, once)" \
 		build_qemu
-	qemu=$dir/qemu-system-x86_64
 }

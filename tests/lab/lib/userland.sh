@@ -13,7 +13,7 @@ pack()
 # from the first ROOT that has each, unless the base layer already holds them.
 add_libraries()
 {
-	local libdir=lib/x86_64-linux-gnu name root path
+	local libdir=lib/$triplet name root path
 
 	mkdir -p "$1/$libdir"
 	for name in $(readelf -d "$2" 2>/dev/null |
@@ -43,22 +43,24 @@ add_program()
 
 fetch_userland()
 {
-	local applet
+	local deb
 
 	apt_open deb:bookworm deb:bookworm-security
-	apt_get install --download-only busybox-static jq libnl-genl-3-200 \
-		libc-bin linux-perf qemu-system-x86 util-linux
+	apt_get install --download-only busybox-static jq libc-bin \
+		libnl-genl-3-dev linux-perf util-linux "$guest_qemu"
+	# libnl, to build pmcread against.
+	mkdir sysroot
+	for deb in apt/archives/libnl-*.deb; do dpkg-deb -x "$deb" sysroot; done
+	cp -a sysroot/lib sysroot/usr/
 	unpack root apt/archives/*.deb
 
 	mkdir -p base/{bin,dev,etc,lib64,out,proc,sys,tmp,work}
 	cp root/bin/busybox base/bin/
-	for applet in $(base/bin/busybox --list); do
-		[ -e "base/bin/$applet" ] || ln -s busybox "base/bin/$applet"
-	done
+	ln -s busybox base/bin/sh
 	add_program base usr/bin/jq
 	add_program base usr/bin/perf
 	add_program base usr/bin/setpriv
-	ln -s ../lib/x86_64-linux-gnu/ld-linux-x86-64.so.2 base/lib64/
+	ln -s "../lib/$triplet/$loader" base/lib64/
 	mkdir -p base/usr/lib/locale
 	cp -r root/usr/lib/locale/C.utf8 base/usr/lib/locale/
 	printf '%s\n' root:x:0:0::/:/bin/sh nobody:x:65534:65534::/:/bin/sh \
@@ -66,10 +68,9 @@ fetch_userland()
 	pack base >base.cpio
 
 	mkdir firmware
-	cp root/usr/share/seabios/bios-256k.bin \
-		root/usr/share/qemu/{kvmvapic,linuxboot_dma,pvh}.bin firmware/
+	cp "${firmware[@]/#/root/usr/share/}" firmware/
 
-	add_program qemu usr/bin/qemu-system-x86_64
+	add_program qemu "usr/bin/qemu-system-$target"
 	mkdir -p qemu/usr/share
 	cp -r firmware qemu/usr/share/qemu
 	pack qemu >qemu.cpio
@@ -79,8 +80,8 @@ fetch_userland()
 # Sets $userland, a directory.
 need_userland()
 {
-	userland=$(entry userland "$lab/lib/userland.sh")
+	userland=$(entry "userland-$arch" "$lab/lib/userland.sh" <(echo "${firmware[*]}"))
 	ensure "$userland" \
-		"fetching busybox, perf and Debian's QEMU (90 MB, about 1 minute, once)" \
+		"fetching busybox, perf and QEMU for $arch (90 MB, under a minute, once)" \
 		fetch_userland
 }

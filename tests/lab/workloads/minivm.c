@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "vm.h"
@@ -70,8 +71,8 @@ static void *run_to_end(void *vcpu)
 {
 	int port;
 
-	while ((port = vcpu_run(vcpu)) != GUEST_PORT_DONE)
-		if (port == GUEST_PORT_EXIT)
+	while ((port = vcpu_run(vcpu)) != GUEST_DONE)
+		if (port == GUEST_EXIT)
 			do_work(&work_per_exit);
 	return NULL;
 }
@@ -123,21 +124,23 @@ static void ignore_signal(int signal)
 	(void)signal;
 }
 
-/* The guest sleeps. Short halts teach KVM to poll for it on the host. */
-static void halt(uint64_t ms)
+/* The guest sleeps, and a signal ends each KVM_RUN after @period_ms. */
+static void halt(uint64_t ms, uint64_t period_ms)
 {
+	struct timeval period = { (time_t)(period_ms / 1000),
+				  (long)(period_ms % 1000) * 1000 };
 	struct sigaction wake = { .sa_handler = ignore_signal };
 	uint64_t end = now_ms() + ms;
 	struct vm *vm = current_vm();
 
-	vm_add_irqchip(vm);
+	vm_allow_halt(vm);
 	vm_set_halt_polling(vm, 200000000);
 	load(guest_halt);
 	sigaction(SIGALRM, &wake, NULL);
-	ualarm(5000, 5000);
+	setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
 	while (now_ms() < end)
 		vcpu_run(&vm->vcpus[0]);
-	ualarm(0, 0);
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
 }
 
 static bool take_setting(const char *step)
@@ -173,9 +176,9 @@ static void take_step(const char *step)
 	} else if (!strcmp(step, "run-serial")) {
 		run_serial();
 	} else if (arg_number(step, "halt", &n)) {
-		halt(n);
-	} else if (!strcmp(step, "pit")) {
-		vm_start_pit(current_vm());
+		halt(n, 5); /* short halts teach KVM to poll */
+	} else if (arg_number(step, "doze", &n)) {
+		halt(n, n);
 	} else if (arg_number(step, "vhost", &n)) {
 		vhost_kick(n);
 	} else if (arg_number(step, "host-misses", &n)) {
@@ -187,7 +190,7 @@ static void take_step(const char *step)
 	} else if (arg_text(step, "await")) {
 		for (path = arg_text(step, "await"); access(path, F_OK);)
 			sleep_ms(20);
-	} else if (!take_setting(step)) {
+	} else if (!take_setting(step) && !vm_arch_step(current_vm(), step)) {
 		errx(2, "%s: unknown step; see docs/lab.md", step);
 	}
 }

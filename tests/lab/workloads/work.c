@@ -20,21 +20,20 @@
 
 #include "work.h"
 
-#define PAGE 4096
-
 static struct work work;
 static uint64_t naps, faults, hops;
 
 static void touch_pages(void)
 {
-	char *pages = mmap(NULL, (faults + 1) * PAGE, PROT_READ | PROT_WRITE,
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	char *pages = mmap(NULL, (faults + 1) * page, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (pages == MAP_FAILED)
 		err(1, "mmap");
-	madvise(pages, (faults + 1) * PAGE, MADV_NOHUGEPAGE);
+	madvise(pages, (faults + 1) * page, MADV_NOHUGEPAGE);
 	for (uint64_t i = 0; i < faults; i++)
-		pages[i * PAGE] = 1;
+		pages[i * page] = 1;
 }
 
 static void hop(void)

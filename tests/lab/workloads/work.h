@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Hand-counted work, for processes and guests alike. The code is in x86.S. */
+/*
+ * Hand-counted work, for processes and guests alike. The code is in x86.S
+ * and ppc.S.
+ */
 #ifndef LAB_WORK_H
 #define LAB_WORK_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* x86.S knows this layout. */
+/* The assembly knows this layout. */
 struct work {
 	uint64_t spins; /* instructions that do nothing else */
 	uint64_t misses;
@@ -22,10 +25,17 @@ struct guest_work {
 	uint64_t enter_user;
 };
 
-#define GUEST_PORT_EXIT 0xe0
-#define GUEST_PORT_DONE 0xe1
+/* An I/O port on x86, a hypercall on POWER. */
+#define GUEST_EXIT 0xe0
+#define GUEST_DONE 0xe1
 
-/* Instructions besides the spins, as x86.S counts them. */
+#ifdef __powerpc64__
+#define EXIT_INSTRUCTIONS 4
+#else
+#define EXIT_INSTRUCTIONS 2
+#endif
+
+/* Instructions besides the spins, as the assembly counts them. */
 static inline uint64_t work_overhead(const struct work *work)
 {
 	return 15 + 3 * work->misses + 3 * work->hits + work->mispredicts;
@@ -33,15 +43,15 @@ static inline uint64_t work_overhead(const struct work *work)
 
 static inline uint64_t guest_kernel_overhead(const struct guest_work *work)
 {
-	return work_overhead(&work->kernel) + 6 + 2 * work->exits +
-	       work->enter_user;
+	return work_overhead(&work->kernel) + 6 +
+	       EXIT_INSTRUCTIONS * work->exits + work->enter_user;
 }
 
 void do_work(const struct work *work);
 
-/* Position-independent guest code; each entry takes a guest_work in RDI. */
+/* Position-independent guest code; each entry takes a guest_work's address. */
 extern const char guest_start[], guest_user[], guest_halt[], guest_counter[];
-extern const char guest_end[];
+extern const char guest_decrementer[], guest_end[];
 
 /* args.c */
 bool arg_number(const char *arg, const char *key, uint64_t *value);

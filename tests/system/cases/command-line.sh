@@ -44,10 +44,10 @@ done
 between "a second is the default interval" \
 	"$(cells interval_ns final=false kind=idle | head -n 1)" 900000000 2500000000
 
-pmcread --vm live --format json -I 100 -- sleep 0.3 >json 2>err
+pmcread --vm live --format json -I 100 -- sleep 0.3 >lines 2>err
 is "the JSON contract" "$(jq -sc '[(map(.final) | index(true) == length - 1),
 	(last | (.time, .interval_ns, .vm_id, .pid | type), .vm, .uuid,
-	 .guest["llc-misses"], (.host.cycles | type), .quality)]' json)" \
+	 .guest["llc-misses"], (.host.cycles | type), .quality)]' lines)" \
 	'[true,"number","number","number","number","live",null,0,"number",{}]'
 
 echo precious >kept

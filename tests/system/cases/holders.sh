@@ -19,7 +19,7 @@ if perf_has_driver; then
 
 	perf stat -o /dev/null -e task-clock -- minivm touch=soft await=soft-end &
 	await test -e soft
-	count -- work misses=5
+	count -e llc-misses -- work misses=5
 	is "perf's software events hold nothing" "$(row host:llc-misses kind=host)" 5
 	touch soft-end
 
@@ -43,7 +43,7 @@ if perf_has_driver && has_kvm; then
 fi
 
 begin
-refused "another session" "in use by pmcread \(pid $collector\)"
+refused "another session" "in use by pmcread \(pid $(collector_pid)\)"
 end
 
 set_watchdog 0

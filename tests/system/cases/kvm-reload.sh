@@ -3,18 +3,18 @@
 #
 # KVM may load after pmcmod, and unload under it.
 
-unload() { await rmmod kvm_amd && rmmod kvm; }
+unload() { await rmmod "$KVM_MODULE" && rmmod kvm; }
 
 unload
 exits "no KVM" 0 'no /dev/kvm; load KVM' pmcread --vm -- true
 begin
 for round in 1 2; do
-	modprobe kvm_amd
+	modprobe "$KVM_MODULE"
 	minivm "misses=${round}1" run-serial destroy "misses=${round}2" run-serial \
 		-- -name "round$round"
 	unload
 	is "KVM unloads during a session" $? 0
 done
 end
-modprobe kvm_amd
+modprobe "$KVM_MODULE"
 is "guests of each load" "$(row guest:llc-misses kind=vm)" "11 12 21 22"

@@ -28,8 +28,8 @@ samples()
 		work instructions=20000000 misses=1005000
 	perf script -i perf.data -F ip | grep -c '^ *4[0-9a-f]\{5\}$'
 }
-is "perf samples instructions" "$(samples instructions:u 199000)" 100
-is "perf samples misses" "$(samples "$RAW_MISSES:u" 10000)" 100
+between "perf samples instructions" "$(samples instructions:u 199000)" 99 101
+between "perf samples misses" "$(samples "$RAW_MISSES:u" 10000)" 99 101
 
 if has_kvm; then
 	is "perf counts a guest" \

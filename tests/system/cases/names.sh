@@ -74,7 +74,7 @@ tar -xf /usr/local/bin/locale.tar -C /usr/lib/locale
 for format in csv json; do
 	for locale in C fr_FR.UTF-8; do
 		LC_ALL=$locale pmcread --vm --format $format -- true 2>err |
-			sed -E 's/[0-9]+/0/g; s/0\.0/0/g; s/null/0/g; s/,,/,0,/g; s/,,/,0,/g' >$locale
+			sed -E 's/[0-9]+/0/g; s/0\.0/0/g; s/null/0/g; s/,,/,0,/g; s/,,/,0,/g' >"in-$locale"
 	done
-	is "$format in French, but for the digits" "$(cmp C fr_FR.UTF-8)" ""
+	is "$format in French, but for the digits" "$(cmp in-C in-fr_FR.UTF-8)" ""
 done

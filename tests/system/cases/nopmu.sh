@@ -9,7 +9,7 @@ says "the reason" err 'cycles, instructions, llc-misses: not counted: .*no PMU'
 says "software columns" table '^VM +pid +vCPUs +CPU-ms +exits/s +host-ms$'
 says "the VM" table '^lone +[0-9]+ +1 '
 
-pmcread --vm lone --format json -- minivm exits=100 run -- -name lone >json 2>err
+pmcread --vm lone --format json -- minivm exits=100 run -- -name lone >lines 2>err
 is "JSON has null and a reason" \
 	"$(jq -c '[.guest.cycles, .quality.guest.cycles.state, .metrics.ipc,
-		.guest.exits > 100]' json)" '[null,"not counted",null,true]'
+		.guest.exits > 100]' lines)" '[null,"not counted",null,true]'

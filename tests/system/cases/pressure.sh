@@ -29,9 +29,9 @@ right_or_partial b 1200
 is "nothing leaks" "$(total guest:llc-misses)" 41200
 
 begin -I 100
-kill -STOP "$collector"
+signal STOP
 crowd
-kill -CONT "$collector"
+signal CONT
 end
 is "a stall that the ring can hold costs nothing" \
 	"$(cells guest:llc-misses kind=vm | sort -n | xargs)" "1200 40000"
@@ -41,10 +41,10 @@ minivm vcpus=40 touch=ready await=go instructions=1000000 misses=1000 run -- -na
 stalled=$!
 await test -e ready
 begin -m 4K -I 100
-kill -STOP "$collector"
+signal STOP
 touch go
 wait $stalled
-kill -CONT "$collector"
+signal CONT
 intervals 3
 minivm misses=5 run sleep=500 -- -name later
 end

@@ -27,7 +27,8 @@ killed_session()
 	exits "rmmod during a session" 1 . rmmod pmcmod
 	echo 1 >$cgroup/cgroup.kill
 	wait $! 2>/dev/null
-	is "rmmod after kill -9" "$(rmmod pmcmod && echo done)" "done"
+	rmmod pmcmod
+	is "rmmod after kill -9" $? 0
 }
 
 perf_works()

@@ -16,52 +16,40 @@
 #define FIXED_USR 2
 #define FIXED_PMI 8
 
-/* An event is a weighted sum of tallies. */
 struct event {
 	uint64_t code;
-	unsigned int weight[LAB_NR_TALLIES];
+	unsigned int weights[LAB_NR_TALLIES];
 	unsigned int nr_counters; /* counts on these first ones only; 0: any */
 };
 
-/* clang-format off */
-#define INSTRUCTIONS	{ [LAB_INSTRUCTIONS] = 1 }
-#define CYCLES		{ [LAB_INSTRUCTIONS] = 2, [LAB_LLC_MISSES] = 100 }
-#define REF_CYCLES	{ [LAB_INSTRUCTIONS] = 3 }
-#define SLOTS		{ [LAB_INSTRUCTIONS] = 8, [LAB_LLC_MISSES] = 400 }
-#define BRANCHES	{ [LAB_BRANCHES] = 1 }
-#define BRANCH_MISSES	{ [LAB_BRANCH_MISSES] = 1 }
-#define LLC_MISSES	{ [LAB_LLC_MISSES] = 1 }
-#define LLC_REFERENCES	{ [LAB_LLC_MISSES] = 1, [LAB_LLC_HITS] = 1 }
-/* clang-format on */
-
 static const struct event amd_events[] = {
-	{ 0x00c0, INSTRUCTIONS, 0 },
-	{ 0x0076, CYCLES, 0 },
-	{ 0x00c2, BRANCHES, 0 },
-	{ 0x00c3, BRANCH_MISSES, 0 },
-	{ 0x4843, LLC_MISSES, 0 }, /* demand fills from DRAM */
-	{ 0x0964, LLC_REFERENCES, 0 }, /* an L2 miss refers to the LLC */
-	{ 0xff60, LLC_REFERENCES, 0 }, /* and is itself an L2 reference */
+	{ 0x00c0, WEIGH_INSTRUCTIONS, 0 },
+	{ 0x0076, WEIGH_CYCLES, 0 },
+	{ 0x00c2, WEIGH_BRANCHES, 0 },
+	{ 0x00c3, WEIGH_BRANCH_MISSES, 0 },
+	{ 0x4843, WEIGH_LLC_MISSES, 0 }, /* demand fills from DRAM */
+	{ 0x0964, WEIGH_LLC_REFERENCES, 0 }, /* an L2 miss refers to the LLC */
+	{ 0xff60, WEIGH_LLC_REFERENCES, 0 }, /* and is itself an L2 reference */
 	{ 0 },
 };
 
 static const struct event intel_events[] = {
-	{ 0x00c0, INSTRUCTIONS, 0 },
-	{ 0x003c, CYCLES, 0 },
-	{ 0x013c, REF_CYCLES, 0 },
-	{ 0x00c4, BRANCHES, 0 },
-	{ 0x00c5, BRANCH_MISSES, 0 },
-	{ 0x412e, LLC_MISSES, 0 },
-	{ 0x4f2e, LLC_REFERENCES, 0 },
-	{ 0x20d1, LLC_MISSES, 4 }, /* MEM_LOAD_RETIRED.L3_MISS */
+	{ 0x00c0, WEIGH_INSTRUCTIONS, 0 },
+	{ 0x003c, WEIGH_CYCLES, 0 },
+	{ 0x013c, WEIGH_REF_CYCLES, 0 },
+	{ 0x00c4, WEIGH_BRANCHES, 0 },
+	{ 0x00c5, WEIGH_BRANCH_MISSES, 0 },
+	{ 0x412e, WEIGH_LLC_MISSES, 0 },
+	{ 0x4f2e, WEIGH_LLC_REFERENCES, 0 },
+	{ 0x20d1, WEIGH_LLC_MISSES, 4 }, /* MEM_LOAD_RETIRED.L3_MISS */
 	{ 0 },
 };
 
 static const struct event fixed_events[LAB_MAX_FIXED] = {
-	{ 0x00c0, INSTRUCTIONS, 0 },
-	{ 0x003c, CYCLES, 0 },
-	{ 0x0300, REF_CYCLES, 0 },
-	{ 0x0400, SLOTS, 0 },
+	{ 0x00c0, WEIGH_INSTRUCTIONS, 0 },
+	{ 0x003c, WEIGH_CYCLES, 0 },
+	{ 0x0300, WEIGH_REF_CYCLES, 0 },
+	{ 0x0400, WEIGH_SLOTS, 0 },
 };
 
 static unsigned int global_bit(unsigned int counter)
@@ -139,30 +127,18 @@ static void advance(struct lab_pmu *pmu, unsigned int counter, uint64_t events)
 
 static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
 {
-	uint64_t fresh[LAB_NR_TALLIES] = { 0 };
-	unsigned int counter, i;
+	uint64_t fresh[LAB_NR_TALLIES];
+	unsigned int counter;
 
-	/* A faulting RDMSR takes back an instruction that was applied. */
-	if (pmu->tally[mode][LAB_INSTRUCTIONS] <=
-	    pmu->applied[mode][LAB_INSTRUCTIONS])
-		return;
-
-	for (i = 0; i < LAB_NR_TALLIES; i++) {
-		fresh[i] = pmu->tally[mode][i] - pmu->applied[mode][i];
-		pmu->applied[mode][i] = pmu->tally[mode][i];
-	}
-	if (pmu->faults & LAB_FAULT_GARBAGE)
+	if (!lab_take_fresh(pmu->tallies, mode, fresh) ||
+	    pmu->faults & LAB_FAULT_GARBAGE)
 		return;
 
 	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
 		const struct event *event = event_of(pmu, counter);
-		uint64_t events = 0;
 
-		if (!event || !counts_in(pmu, selector(pmu, counter), mode))
-			continue;
-		for (i = 0; i < LAB_NR_TALLIES; i++)
-			events += fresh[i] * event->weight[i];
-		advance(pmu, counter, events);
+		if (event && counts_in(pmu, selector(pmu, counter), mode))
+			advance(pmu, counter, lab_weigh(event->weights, fresh));
 	}
 }
 
@@ -175,26 +151,18 @@ void lab_pmu_sync(struct lab_pmu *pmu)
 		sync_mode(pmu, mode);
 }
 
-/* No instruction adds more to a counter than the sum of its weights. */
 void lab_pmu_set_budget(struct lab_pmu *pmu)
 {
-	unsigned int counter, i;
+	unsigned int counter;
 
-	pmu->budget = INT64_MAX;
+	pmu->tallies->budget = INT64_MAX;
 	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
 		const struct event *event = event_of(pmu, counter);
-		uint64_t most = 0;
-		int64_t safe;
 
-		if (!event || !(selector(pmu, counter) & SEL_INT))
-			continue;
-		for (i = 0; i < LAB_NR_TALLIES; i++)
-			most += event->weight[i];
-		safe = (int64_t)((lab_pmu_mask(pmu) -
-				  pmu->regs.value[counter]) /
-				 most);
-		if (safe < pmu->budget)
-			pmu->budget = safe;
+		if (event && selector(pmu, counter) & SEL_INT)
+			lab_limit_budget(pmu->tallies, event->weights,
+					 lab_pmu_mask(pmu) -
+						 pmu->regs.value[counter]);
 	}
 }
 

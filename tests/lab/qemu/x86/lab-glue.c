@@ -33,6 +33,7 @@ void lab_glue_reset(X86CPU *cpu)
 {
 	struct lab_pmu *pmu = &cpu->env.lab_pmu;
 
+	pmu->tallies = &cpu->env.lab_tallies;
 	pmu->flavour = parse_flavour(cpu->lab_pmu_flavour);
 	pmu->width = cpu->lab_pmu_width;
 	lab_pmu_reset(pmu);

@@ -1,17 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * The lab's x86 PMU model. docs/lab.md defines what it counts.
- *
- * Translated code only adds to free-running tallies. Counters catch up with
- * those lazily: before a register access, and when a counter may be about to
- * overflow. The model knows nothing of QEMU; lab-glue.c connects the two.
- * Only the thread of the CPU that owns a model touches it.
- */
+/* The lab's x86 PMU. It knows nothing of QEMU; lab-glue.c connects the two. */
 #ifndef LAB_PMU_H
 #define LAB_PMU_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "lab-tally.h"
 
 enum lab_flavour {
 	LAB_PMU_NONE,
@@ -22,32 +14,6 @@ enum lab_flavour {
 	LAB_PMU_INTEL_V4,
 	LAB_PMU_INTEL_V5,
 };
-
-/* A mode is a combination of these bits; 0 is the host's kernel. */
-#define LAB_MODE_USER 1
-#define LAB_MODE_GUEST 2
-#define LAB_NR_MODES 4
-
-enum lab_tally {
-	LAB_INSTRUCTIONS,
-	LAB_BRANCHES,
-	LAB_BRANCH_MISSES,
-	LAB_LLC_MISSES,
-	LAB_LLC_HITS,
-	LAB_NR_TALLIES
-};
-
-/* Registers of the lab alone, through which tests see the model's own view. */
-#define LAB_MSR_FAULTS 0x4c414200 /* LAB_FAULT_*, writable */
-#define LAB_MSR_READS 0x4c414201 /* PMU register reads so far */
-#define LAB_MSR_WRITES 0x4c414202 /* PMU register writes so far */
-#define LAB_MSR_TALLY 0x4c414220 /* + 8 * mode + enum lab_tally */
-#define LAB_MSR_RUN 0x4c414240 /* + counter: events since it was enabled */
-
-/* Ways in which hypervisors break a virtual PMU. */
-#define LAB_FAULT_GARBAGE 1 /* 2^32 - 2 instructions a read, and no cycles */
-#define LAB_FAULT_DEAF 2 /* registers read as zero and drop writes */
-#define LAB_FAULT_NO_FILTER 4 /* GuestOnly and HostOnly have no effect */
 
 /* Counters are numbered general first, then fixed from LAB_MAX_GENERAL. */
 #define LAB_MAX_GENERAL 8
@@ -64,18 +30,14 @@ struct lab_pmu_regs {
 };
 
 struct lab_pmu {
-	/* Written by translated code. */
-	uint64_t tally[LAB_NR_MODES][LAB_NR_TALLIES];
-	int64_t budget; /* instructions that cannot cause an interrupt */
-
+	struct lab_tallies *tallies;
 	enum lab_flavour flavour;
 	unsigned int width;
 	bool svm_enabled;
 	bool interrupt; /* an overflow that the glue has yet to deliver */
 	struct lab_pmu_regs regs;
-	uint64_t applied[LAB_NR_MODES][LAB_NR_TALLIES];
 	uint64_t run[LAB_MAX_COUNTERS];
-	uint64_t faults, reads, writes;
+	uint64_t faults;
 };
 
 enum lab_access {

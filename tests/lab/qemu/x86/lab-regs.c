@@ -13,7 +13,6 @@
 #define INTEL_FULL_WIDTH (1ULL << 13)
 /* Status bits of units that the model lacks, which software may still clear. */
 #define INTEL_OTHER_STATUS 0xfc80000000000000ULL
-#define AMD_OTHER_STATUS (1ULL << 58)
 
 #define CPUID_PDCM (1U << 15)
 #define CPUID_PERFCTR_CORE (1U << 23)
@@ -138,20 +137,14 @@ static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr,
 static enum lab_access read_lab_msr(struct lab_pmu *pmu, uint32_t msr,
 				    uint64_t *val)
 {
-	uint32_t tally = msr - LAB_MSR_TALLY, run = msr - LAB_MSR_RUN;
+	uint32_t run = msr - LAB_REG_RUN;
 
 	lab_pmu_sync(pmu);
-	if (msr == LAB_MSR_FAULTS)
+	if (msr == LAB_REG_FAULTS)
 		*val = pmu->faults;
-	else if (msr == LAB_MSR_READS)
-		*val = pmu->reads;
-	else if (msr == LAB_MSR_WRITES)
-		*val = pmu->writes;
-	else if (tally / 8 < LAB_NR_MODES && tally % 8 < LAB_NR_TALLIES)
-		*val = pmu->tally[tally / 8][tally % 8];
 	else if (run < LAB_MAX_COUNTERS)
 		*val = pmu->run[run];
-	else
+	else if (!lab_read_tallies(pmu->tallies, msr, val))
 		return LAB_FAULT;
 	return LAB_DONE;
 }
@@ -159,7 +152,7 @@ static enum lab_access read_lab_msr(struct lab_pmu *pmu, uint32_t msr,
 static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg,
 			 unsigned int counter)
 {
-	pmu->reads++;
+	pmu->tallies->reads++;
 	if (pmu->faults & LAB_FAULT_DEAF)
 		return 0;
 
@@ -190,7 +183,7 @@ enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val)
 	unsigned int counter;
 	enum reg reg;
 
-	if (msr >> 8 == LAB_MSR_FAULTS >> 8)
+	if (msr >> 8 == LAB_REG_FAULTS >> 8)
 		return read_lab_msr(pmu, msr, val);
 
 	access = decode(pmu, msr, &reg, &counter);
@@ -240,8 +233,8 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 		break;
 	case STATUS_CLEAR:
 	case STATUS_SET:
-		bits = intel ? INTEL_OTHER_STATUS : AMD_OTHER_STATUS;
-		bits |= counter_bits(pmu);
+		/* Linux clears AMD's status with all ones, so silicon must allow it. */
+		bits = intel ? INTEL_OTHER_STATUS | counter_bits(pmu) : ~0ULL;
 		break;
 	default:
 		return false;
@@ -288,7 +281,7 @@ enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val)
 	enum lab_access access;
 	enum reg reg;
 
-	if (msr == LAB_MSR_FAULTS) {
+	if (msr == LAB_REG_FAULTS) {
 		lab_pmu_sync(pmu);
 		pmu->faults = val;
 		return LAB_DONE;
@@ -299,7 +292,7 @@ enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val)
 		return access;
 	if (!may_write(pmu, reg, val))
 		return LAB_FAULT;
-	pmu->writes++;
+	pmu->tallies->writes++;
 	if (pmu->faults & LAB_FAULT_DEAF)
 		return LAB_DONE;
 

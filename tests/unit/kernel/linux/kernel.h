@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 #include <stdio.h>
 
+#include "util/util.h"
+
 #define scnprintf snprintf

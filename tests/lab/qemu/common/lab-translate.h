@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The code that keeps the model's tallies. Part of QEMU's x86 translator.
+ * The code that keeps the tallies. Part of each of QEMU's translators.
  *
  * A block adds all its instructions as it starts. If one of them faults or is
- * intercepted, x86_restore_state_to_opc() takes back those that did not retire.
+ * intercepted, restore_state_to_opc() takes back those that did not retire.
  */
 
 static void lab_gen_add(size_t offset, int64_t n)
@@ -17,15 +17,15 @@ static void lab_gen_add(size_t offset, int64_t n)
 
 static void lab_gen_tally(DisasContext *s, enum lab_tally tally, int64_t n)
 {
-	size_t index = lab_mode(s->flags) * LAB_NR_TALLIES + tally;
+	size_t index = lab_mode(s->base.tb->flags) * LAB_NR_TALLIES + tally;
 
-	lab_gen_add(offsetof(CPUX86State, lab_pmu.tally) + 8 * index, n);
+	lab_gen_add(offsetof(CPUArchState, lab_tallies.now) + 8 * index, n);
 }
 
 /* Runs once the block's length is known; its code goes to the block's front. */
 static void lab_gen_block(DisasContext *s)
 {
-	size_t budget = offsetof(CPUX86State, lab_pmu.budget);
+	size_t budget = offsetof(CPUArchState, lab_tallies.budget);
 	TCGv_i64 left = tcg_temp_new_i64();
 	TCGLabel *within_budget = gen_new_label();
 	TCGOp *first = QTAILQ_FIRST(&tcg_ctx->ops);

@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Follows KVM-HV's vCPUs, and charges them for each run.
+ *
+ * On POWER8 one task enters the guest for a whole core, possibly for vCPUs of
+ * several VMs, while their own threads sleep. So everything here goes by the
+ * vCPU and never by current.
+ *
+ * A vCPU is followed only while its thread is in kvmppc_run_vcpu(). That keeps
+ * it alive without a reference. It also means that user space, which cannot
+ * read the registers during KVM_RUN, never sees ours, and so never migrates them.
+ *
+ * Lock order: vcore->lock, a bucket's lock, vpa_update_lock.
+ */
+#include <linux/delay.h>
+#include <linux/hash.h>
+#include <linux/kvm_host.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include <asm/kvm_ppc.h>
+
+#include "borrow.h"
+#include "module/cpu.h"
+#include "module/engine.h"
+#include "module/kvm.h"
+#include "module/probe.h"
+
+#define BUCKET_BITS	8
+#define LONGEST_RUN_NS	(U32_MAX / PMC_MAX_EVENTS_PER_NS)
+
+struct followed {
+	struct hlist_node node;
+	struct kvm_vcpu *vcpu;
+	u64 entered;	/* when its present run began, or 0 */
+	struct pmc_loan loan;
+};
+
+struct bucket {
+	spinlock_t lock;	/* for the list and all that is on it */
+	struct hlist_head head;
+};
+
+static struct bucket buckets[1 << BUCKET_BITS];
+static bool active;
+static struct power8_mmcr guest_mmcr;
+
+static bool is_active(void)
+{
+	/* Pairs with the release in start(), which publishes guest_mmcr. */
+	return smp_load_acquire(&active);
+}
+
+static struct bucket *lock_bucket(const struct kvm_vcpu *vcpu)
+{
+	struct bucket *bucket = &buckets[hash_ptr(vcpu, BUCKET_BITS)];
+
+	spin_lock(&bucket->lock);
+	return bucket;
+}
+
+static struct followed *find(struct bucket *bucket, const struct kvm_vcpu *vcpu)
+{
+	struct followed *followed;
+
+	hlist_for_each_entry(followed, &bucket->head, node)
+		if (followed->vcpu == vcpu)
+			return followed;
+	return NULL;
+}
+
+static struct followed *follow(struct bucket *bucket, struct kvm_vcpu *vcpu)
+{
+	struct followed *followed = find(bucket, vcpu);
+
+	if (followed || !is_active())
+		return followed;
+
+	followed = kzalloc(sizeof(*followed), GFP_ATOMIC);
+	if (!followed) {
+		pmc_kvm_lost_sight();
+		return NULL;
+	}
+	followed->vcpu = vcpu;
+	hlist_add_head(&followed->node, &bucket->head);
+	return followed;
+}
+
+static void forget(struct followed *followed)
+{
+	hlist_del(&followed->node);
+	kfree(followed);
+}
+
+/* The vCPU cannot start running meanwhile. */
+static void prepare_run(struct kvm_vcpu *vcpu)
+{
+	struct bucket *bucket = lock_bucket(vcpu);
+	struct followed *followed = follow(bucket, vcpu);
+
+	if (followed && followed->loan.state != LOAN_HELD && is_active() &&
+	    pmc_engine.plan.nr_counters)
+		pmc_borrow(&followed->loan, vcpu, &guest_mmcr);
+	spin_unlock(&bucket->lock);
+}
+
+/* Gives the vCPU's PMU back, and charges it for its run if it has had one. */
+static void finish_run(struct followed *followed)
+{
+	const struct pmc_plan *plan = &pmc_engine.plan;
+	u64 time = ktime_get_mono_fast_ns() - followed->entered;
+	u64 values[PMC_MAX_SLOTS] = { [PMC_SW_TIME] = time, [PMC_SW_EXITS] = 1 };
+	struct kvm_vcpu *vcpu = followed->vcpu;
+	u32 counts[POWER8_NR_PMCS];
+	enum loan_state state;
+	unsigned long flags;
+	unsigned int i;
+
+	state = pmc_give_back(&followed->loan, vcpu, &guest_mmcr, counts);
+	if (!followed->entered)
+		return;
+
+	if (state == LOAN_HELD && time < LONGEST_RUN_NS)
+		for (i = 0; i < plan->nr_counters; i++)
+			values[PMC_COUNTER_SLOT(i)] = counts[plan->counters[i].index];
+	else if (state == LOAN_HELD)
+		values[PMC_SW_UNCOUNTED_TOO_LONG] = time;
+	else if (state == LOAN_REFUSED)
+		values[PMC_SW_UNCOUNTED_IN_USE] = time;
+	else if (plan->nr_counters)
+		values[PMC_SW_UNCOUNTED_RESET] = time;
+
+	local_irq_save(flags);
+	pmc_cpu_guest_ran(vcpu, vcpu->arch.run_task, followed->entered, values);
+	local_irq_restore(flags);
+	followed->entered = 0;
+}
+
+/* On the vCPU's own thread, before it is runnable. */
+static void on_run_enter(void *data, struct kvm_vcpu *vcpu)
+{
+	unsigned long flags;
+
+	prepare_run(vcpu);
+	local_irq_save(flags);
+	pmc_cpu_work_for(vcpu);
+	local_irq_restore(flags);
+}
+
+/* Too late to borrow: a sibling hardware thread may be loading the PMU already. */
+static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
+{
+	struct bucket *bucket = lock_bucket(vcpu);
+	struct followed *followed = follow(bucket, vcpu);
+	unsigned long flags;
+
+	if (followed && is_active())
+		followed->entered = ktime_get_mono_fast_ns();
+	spin_unlock(&bucket->lock);
+
+	local_irq_save(flags);
+	pmc_cpu_lend();
+	local_irq_restore(flags);
+}
+
+static void finish(struct kvm_vcpu *vcpu, bool leaving)
+{
+	struct bucket *bucket = lock_bucket(vcpu);
+	struct followed *followed = find(bucket, vcpu);
+
+	if (followed)
+		finish_run(followed);
+	if (followed && leaving)
+		forget(followed);
+	spin_unlock(&bucket->lock);
+}
+
+/*
+ * For each runnable vCPU of the core, entered or not, once all have stored
+ * their state. A busy vCPU passes no other hook before its next run.
+ */
+static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
+{
+	pmc_cpu_guest_exit();
+	finish(vcpu, false);
+	prepare_run(vcpu);
+}
+
+/* On the vCPU's own thread, once it is no longer runnable. */
+static void on_run_exit(void *data, struct kvm_vcpu *vcpu)
+{
+	finish(vcpu, true);
+}
+
+/* Those that give back come first, and go last. */
+static struct pmc_probe probes[] = {
+	{ "kvmppc_run_vcpu_exit", on_run_exit },
+	{ "kvm_guest_exit", on_guest_exit },
+	{ "kvm_guest_enter", on_guest_enter },
+	{ "kvmppc_run_vcpu_enter", on_run_enter },
+	{ }
+};
+
+static bool may_be_running(struct kvmppc_vcore *vcore)
+{
+	lockdep_assert_held(&vcore->lock);
+
+	return vcore->vcore_state == VCORE_RUNNING ||
+	       vcore->vcore_state == VCORE_EXITING ||
+	       vcore->vcore_state == VCORE_PIGGYBACK;
+}
+
+static void start(void)
+{
+	/* Leaves out KVM's entry and exit code, and its real-mode hypercalls. */
+	guest_mmcr = pmc_power8_mmcr(&pmc_engine.plan, POWER8_SUPERVISOR);
+	guest_mmcr.mmcr0 |= MMCR0_FCHV;
+	/* Pairs with the acquire in is_active(). */
+	smp_store_release(&active, true);
+}
+
+/* A sleeping vCPU would pass no hook in time for its next run. */
+static void adopt(struct kvm_vcpu *vcpu)
+{
+	struct kvmppc_vcore *vcore = vcpu->arch.vcore;
+
+	if (!vcore || !pmc_probes_complete(probes) || !pmc_engine.plan.nr_counters)
+		return;
+	spin_lock(&vcore->lock);
+	if (vcpu->arch.state == KVMPPC_VCPU_RUNNABLE && !may_be_running(vcore))
+		prepare_run(vcpu);
+	spin_unlock(&vcore->lock);
+}
+
+/* Returns true if the vCPU is done with. One that runs finishes by itself. */
+static bool try_to_finish(struct followed *followed)
+{
+	struct kvmppc_vcore *vcore;
+	bool stopped;
+
+	if (followed->entered)
+		return false;
+	if (followed->loan.state != LOAN_HELD)
+		return true;
+
+	/* Against the lock order, since only the bucket's lock keeps it alive. */
+	vcore = followed->vcpu->arch.vcore;
+	if (!spin_trylock(&vcore->lock))
+		return false;
+	stopped = !may_be_running(vcore);
+	if (stopped)
+		finish_run(followed);
+	spin_unlock(&vcore->lock);
+	return stopped;
+}
+
+/*
+ * Once a bucket's lock has been taken here, nothing is added to it or borrowed
+ * for it. A run ends by the host's next timer interrupt, so the wait is short.
+ */
+static void stop(void)
+{
+	struct followed *followed;
+	struct hlist_node *next;
+	struct bucket *bucket;
+	bool busy;
+
+	WRITE_ONCE(active, false);
+	for (bucket = buckets; bucket < buckets + ARRAY_SIZE(buckets); bucket += !busy) {
+		spin_lock(&bucket->lock);
+		hlist_for_each_entry_safe(followed, next, &bucket->head, node)
+			if (try_to_finish(followed))
+				forget(followed);
+		busy = !hlist_empty(&bucket->head);
+		spin_unlock(&bucket->lock);
+		if (busy)
+			usleep_range(500, 1000);
+	}
+}
+
+static int attach(struct module *module)
+{
+	unsigned int i;
+
+	for (i = 0; !module && i < ARRAY_SIZE(buckets); i++)
+		spin_lock_init(&buckets[i].lock);
+
+	/* KVM-PR's guests would pass for their monitors. */
+	if (module && !strcmp(module->name, "kvm_pr"))
+		return -EOPNOTSUPP;
+	return pmc_probes_attach(probes, module);
+}
+
+static void detach(struct module *module)
+{
+	pmc_probes_detach(probes, module);
+}
+
+static void *first_argument(struct pt_regs *regs)
+{
+	return (void *)regs->gpr[3];
+}
+
+const struct pmc_kvm_ops pmc_arch_kvm = {
+	.built_in = IS_BUILTIN(CONFIG_KVM_BOOK3S_64),
+	.first_argument = first_argument,
+	.attach = attach,
+	.detach = detach,
+	.start = start,
+	.adopt = adopt,
+	.stop = stop,
+};

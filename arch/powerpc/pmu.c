@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Recognizes POWER8, and takes its PMU from perf. */
+#include <linux/once.h>
+#include <linux/smp.h>
+
+#include <asm/cpu_has_feature.h>
+#include <asm/cputable.h>
+#include <asm/pmc.h>
+#include <asm/reg.h>
+
+#include "module/holder.h"
+#include "power8.h"
+
+struct foreign {
+	bool found;
+	struct power8_mmcr mmcr;
+};
+
+static void find_foreign(void *data)
+{
+	struct foreign *foreign = data;
+
+	foreign->found = pmc_power8_is_foreign(&foreign->mmcr);
+}
+
+/*
+ * perf holds the reservation while it has any hardware event. The lockup
+ * watchdog runs on a timer here, and guests have registers of their own.
+ */
+static int claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err)
+{
+	struct foreign foreign = { };
+	unsigned int cpu;
+
+	if (reserve_pmc_hardware(NULL))
+		return pmc_refuse_busy_pmu(err);
+
+	for_each_cpu(cpu, cpus) {
+		/* Fails for an offline CPU, which is checked when it starts. */
+		smp_call_function_single(cpu, find_foreign, &foreign, true);
+		if (!foreign.found)
+			continue;
+		release_pmc_hardware();
+		return pmc_fail(err, -EBUSY,
+				"the PMU is held by firmware or another driver, which has counters running on CPU %u (MMCR0 %#llx, MMCR1 %#llx); stop that tool",
+				cpu, foreign.mmcr.mmcr0, foreign.mmcr.mmcr1);
+	}
+	return 0;
+}
+
+static const struct pmc_pmu_ops ops = {
+	.plan = pmc_power8_plan,
+	.claim = claim,
+	.release = release_pmc_hardware,
+	.start = pmc_power8_start,
+	.read = pmc_power8_read,
+	.intact = pmc_power8_intact,
+	.stop = pmc_power8_stop,
+};
+
+/* By the real processor: its events stay its own in a compatibility mode. */
+static bool is_power8(void)
+{
+	return pvr_version_is(PVR_POWER8E) || pvr_version_is(PVR_POWER8NVL) ||
+	       pvr_version_is(PVR_POWER8);
+}
+
+static void detect(struct pmc_pmu *pmu)
+{
+	pmu->cpu_family = PVR_VER(mfspr(SPRN_PVR));
+	pmu->cpu_model = PVR_REV(mfspr(SPRN_PVR));
+	if (!is_power8()) {
+		snprintf(pmu->name, sizeof(pmu->name),
+			 "pmcmod knows only POWER8's PMU, and this is a %s",
+			 cur_cpu_spec->cpu_name);
+		return;
+	}
+
+	strscpy(pmu->name, "POWER8", sizeof(pmu->name));
+	pmu->ops = &ops;
+	pmu->kind = PMC_PMU_POWER8;
+	pmu->flags = PMC_PMU_F_BORROWS;
+	pmu->split = PMC_SPLIT_APART;
+	pmu->counters = BIT(POWER8_NR_PMCS) - 1;
+	pmu->width = 32;
+	pmu->instructions = 0x2;
+	pmu->cycles = 0x1e;
+}
+
+const struct pmc_pmu *pmc_arch_pmu(void)
+{
+	static struct pmc_pmu pmu;
+
+	DO_ONCE_SLEEPABLE(detect, &pmu);
+	return &pmu;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * POWER8's PMU. In a plan, a counter's index is its PMC's number less one, and
+ * its control is the event as perf spells it, with the modes on top.
+ */
+#ifndef PMC_POWER8_H
+#define PMC_POWER8_H
+
+#include <linux/bits.h>
+
+#include "module/pmu.h"
+
+#define POWER8_NR_PMCS		6
+#define POWER8_MODES_SHIFT	56
+
+/* MMCRA's threshold count, which the hardware writes. */
+#define POWER8_MMCRA_STATUS	0x3ff80000ULL
+
+/* Where the kernel that is counted runs. */
+enum power8_level {
+	POWER8_HYPERVISOR,	/* a bare-metal host */
+	POWER8_SUPERVISOR,	/* we are a guest, or we count one */
+};
+
+struct power8_mmcr {
+	u64 mmcr0;
+	u64 mmcr1;
+	u64 mmcr2;
+	u64 mmcra;
+};
+
+static inline bool power8_mmcr_equal(const struct power8_mmcr *a,
+				     const struct power8_mmcr *b)
+{
+	return a->mmcr0 == b->mmcr0 && a->mmcr1 == b->mmcr1 &&
+	       a->mmcr2 == b->mmcr2 &&
+	       !((a->mmcra ^ b->mmcra) & ~POWER8_MMCRA_STATUS);
+}
+
+int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
+		    unsigned int nr_events, struct pmc_error *err);
+struct power8_mmcr pmc_power8_mmcr(const struct pmc_plan *plan,
+				   enum power8_level level);
+
+bool pmc_power8_is_foreign(struct power8_mmcr *mmcr);
+void pmc_power8_start(const struct pmc_plan *plan, u64 *values);
+void pmc_power8_read(const struct pmc_plan *plan, u64 *values);
+bool pmc_power8_intact(const struct pmc_plan *plan);
+void pmc_power8_stop(const struct pmc_plan *plan, u64 *values);
+
+#endif /* PMC_POWER8_H */
