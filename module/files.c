@@ -63,15 +63,14 @@ static void visit_process(struct task_struct *process, bool monitors_only,
 	}
 }
 
-void pmc_for_each_file(bool monitors_only, pmc_file_fn *fn, void *data)
+void pmc_walk_files(bool monitors_only, pmc_file_fn *fn, void *data)
 {
 	struct walk walk = { .fn = fn, .data = data };
 	struct task_struct *process;
 
 	rcu_read_lock();
-	for_each_process(process) {
+	for_each_process(process)
 		if (!(process->flags & PF_KTHREAD))
 			visit_process(process, monitors_only, &walk);
-	}
 	rcu_read_unlock();
 }

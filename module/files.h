@@ -19,6 +19,6 @@ enum pmc_file_kind {
 typedef bool pmc_file_fn(enum pmc_file_kind kind, void *object,
 			 struct task_struct *task, void *data);
 
-void pmc_for_each_file(bool monitors_only, pmc_file_fn *fn, void *data);
+void pmc_walk_files(bool monitors_only, pmc_file_fn *fn, void *data);
 
 #endif /* PMC_FILES_H */

@@ -46,7 +46,7 @@ int pmc_refuse_busy_pmu(struct pmc_error *err)
 	struct holders holders = { };
 	char more[32] = "";
 
-	pmc_for_each_file(false, note_holder, &holders);
+	pmc_walk_files(false, note_holder, &holders);
 	if (!holders.count)
 		return pmc_fail(err, -EBUSY,
 				"the PMU is held inside the kernel, by a BPF program's perf event or another driver; stop or unload that first");

@@ -141,7 +141,7 @@ static bool register_file(enum pmc_file_kind kind, void *object,
 void pmc_kvm_announce(void)
 {
 	pmc_vms_announce();
-	pmc_for_each_file(true, register_file, NULL);
+	pmc_walk_files(true, register_file, NULL);
 }
 
 static bool adopt_file(enum pmc_file_kind kind, void *object,
@@ -159,7 +159,7 @@ void pmc_kvm_start(void)
 	if (pmc_arch_kvm.start)
 		pmc_arch_kvm.start();
 	if (pmc_arch_kvm.adopt)
-		pmc_for_each_file(true, adopt_file, NULL);
+		pmc_walk_files(true, adopt_file, NULL);
 }
 
 void pmc_kvm_stop(void)

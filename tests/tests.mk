@@ -58,7 +58,7 @@ demo:
 
 check check-all:
 	@echo "The tests take about $(if $(filter check,$@),7,15) minutes."
-	@tests/lab/prepare test
+	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)
 

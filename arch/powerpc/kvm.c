@@ -19,6 +19,7 @@
 #include <linux/slab.h>
 
 #include <asm/kvm_ppc.h>
+#include <asm/time.h>
 
 #include "borrow.h"
 #include "module/cpu.h"
@@ -33,6 +34,7 @@ struct followed {
 	struct hlist_node node;
 	struct kvm_vcpu *vcpu;
 	u64 entered;	/* when its present run began, or 0 */
+	u64 vtb;	/* its core's virtual timebase then */
 	struct pmc_loan loan;
 };
 
@@ -51,12 +53,9 @@ static bool is_active(void)
 	return smp_load_acquire(&active);
 }
 
-static struct bucket *lock_bucket(const struct kvm_vcpu *vcpu)
+static struct bucket *bucket_of(const struct kvm_vcpu *vcpu)
 {
-	struct bucket *bucket = &buckets[hash_ptr(vcpu, BUCKET_BITS)];
-
-	spin_lock(&bucket->lock);
-	return bucket;
+	return &buckets[hash_ptr(vcpu, BUCKET_BITS)];
 }
 
 static struct followed *find(struct bucket *bucket, const struct kvm_vcpu *vcpu)
@@ -95,31 +94,46 @@ static void forget(struct followed *followed)
 /* The vCPU cannot start running meanwhile. */
 static void prepare_run(struct kvm_vcpu *vcpu)
 {
-	struct bucket *bucket = lock_bucket(vcpu);
-	struct followed *followed = follow(bucket, vcpu);
+	struct bucket *bucket = bucket_of(vcpu);
+	struct followed *followed;
 
+	spin_lock(&bucket->lock);
+	followed = follow(bucket, vcpu);
 	if (followed && followed->loan.state != LOAN_HELD && is_active() &&
 	    pmc_engine.plan.nr_counters)
 		pmc_borrow(&followed->loan, vcpu, &guest_mmcr);
 	spin_unlock(&bucket->lock);
 }
 
+/*
+ * The exit is reported after host interrupts, and maybe other tasks, have run.
+ * The core's virtual timebase stands still for those, but not for a vCPU that
+ * has yet to join.
+ */
+static u64 run_time(const struct followed *followed)
+{
+	return min_t(u64, ktime_get_mono_fast_ns() - followed->entered,
+		     tb_to_ns(followed->vcpu->arch.vcore->vtb - followed->vtb));
+}
+
 /* Gives the vCPU's PMU back, and charges it for its run if it has had one. */
 static void finish_run(struct followed *followed)
 {
 	const struct pmc_plan *plan = &pmc_engine.plan;
-	u64 time = ktime_get_mono_fast_ns() - followed->entered;
-	u64 values[PMC_MAX_SLOTS] = { [PMC_SW_TIME] = time, [PMC_SW_EXITS] = 1 };
+	u64 values[PMC_MAX_SLOTS] = { [PMC_SW_EXITS] = 1 };
 	struct kvm_vcpu *vcpu = followed->vcpu;
 	u32 counts[POWER8_NR_PMCS];
 	enum loan_state state;
 	unsigned long flags;
 	unsigned int i;
+	u64 time;
 
 	state = pmc_give_back(&followed->loan, vcpu, &guest_mmcr, counts);
 	if (!followed->entered)
 		return;
 
+	time = run_time(followed);
+	values[PMC_SW_TIME] = time;
 	if (state == LOAN_HELD && time < LONGEST_RUN_NS)
 		for (i = 0; i < plan->nr_counters; i++)
 			values[PMC_COUNTER_SLOT(i)] = counts[plan->counters[i].index];
@@ -150,12 +164,16 @@ static void on_run_enter(void *data, struct kvm_vcpu *vcpu)
 /* Too late to borrow: a sibling hardware thread may be loading the PMU already. */
 static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 {
-	struct bucket *bucket = lock_bucket(vcpu);
-	struct followed *followed = follow(bucket, vcpu);
+	struct bucket *bucket = bucket_of(vcpu);
+	struct followed *followed;
 	unsigned long flags;
 
-	if (followed && is_active())
+	spin_lock(&bucket->lock);
+	followed = follow(bucket, vcpu);
+	if (followed && is_active()) {
 		followed->entered = ktime_get_mono_fast_ns();
+		followed->vtb = vcpu->arch.vcore->vtb;
+	}
 	spin_unlock(&bucket->lock);
 
 	local_irq_save(flags);
@@ -165,9 +183,11 @@ static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 
 static void finish(struct kvm_vcpu *vcpu, bool leaving)
 {
-	struct bucket *bucket = lock_bucket(vcpu);
-	struct followed *followed = find(bucket, vcpu);
+	struct bucket *bucket = bucket_of(vcpu);
+	struct followed *followed;
 
+	spin_lock(&bucket->lock);
+	followed = find(bucket, vcpu);
 	if (followed)
 		finish_run(followed);
 	if (followed && leaving)
@@ -189,6 +209,8 @@ static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 /* On the vCPU's own thread, once it is no longer runnable. */
 static void on_run_exit(void *data, struct kvm_vcpu *vcpu)
 {
+	/* If it joined a running core, this CPU was marked as lent in vain. */
+	pmc_cpu_guest_exit();
 	finish(vcpu, true);
 }
 

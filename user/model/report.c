@@ -18,7 +18,7 @@ static struct row *add_row(struct builder *builder, enum row_kind kind,
 	struct report *report = builder->report;
 	struct row *row;
 
-	if (report->nr_rows == builder->capacity) {
+	if (report->nr_rows >= builder->capacity) {
 		builder->capacity = 2 * builder->capacity + 8;
 		report->rows = xreallocarray(report->rows, builder->capacity,
 					     sizeof(*row));
@@ -70,7 +70,7 @@ static void judge_uncounted(const struct event_list *events, struct row *row)
 	row->uncounted.state = row->uncounted_ns < guest[clock->value_index] ?
 				       STATE_PARTIAL :
 				       STATE_NOT_COUNTED;
-	for (int i = 0; !row->uncounted.reason; i++)
+	for (int i = 0; i < NR_UNCOUNTED && !row->uncounted.reason; i++)
 		if (guest[events->uncounted_index + i])
 			row->uncounted.reason = reasons[i];
 }
@@ -117,7 +117,7 @@ void report_build(struct report *report, const struct model *model,
 	}
 	for (size_t i = 0; i < report->nr_rows; i++)
 		judge_uncounted(model->events, &report->rows[i]);
-	if (report->rows)
+	if (report->nr_rows)
 		qsort(report->rows, report->nr_rows, sizeof(*report->rows),
 		      compare_rows);
 	if (filter->n)

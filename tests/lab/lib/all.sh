@@ -26,7 +26,8 @@ need_lab()
 	compgen -G "$cache/qemu-*/.done" >/dev/null || cat >&2 <<-END
 	lab: The first run takes about 8 minutes on two cores. It will:
 	lab:   install any missing compilers and libraries with apt, as root;
-	lab:   fetch 250 MB from your Debian mirror: Linux, perf, busybox and QEMU;
+	lab:   fetch Linux, perf, busybox and QEMU from your Debian mirror (250 MB,
+	lab:   and 150 MB more when a POWER machine first boots);
 	lab:   build QEMU with this project's PMU models.
 	lab: All but the packages stays in $cache (500 MB).
 	END

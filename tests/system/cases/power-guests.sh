@@ -15,6 +15,9 @@ near "instructions, light" "$(row guest:instructions vm=light)" 200000000 10000
 is "the miss ratio" "$(row llc-miss-ratio kind=vm)" "0.250000 1.000000"
 is "the monitors have none" "$(total host:llc-misses)" 0
 is "all is exact" "$(cells quality | grep -c .)" 0
+near "time is the guests', the host's or idle" \
+	$(($(total guest:task-clock) + $(total host:task-clock))) \
+	$((2 * $(row interval_ns kind=idle))) 200000
 between "the guest's time is not its thread's too" \
 	"$(row host:task-clock vm=heavy)" 0 "$(row guest:task-clock vm=heavy)"
 

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -140,5 +141,8 @@ void test_accounts(void)
 {
 	test_threads();
 
-	test_evictions();
+	if (sysconf(_SC_PAGESIZE) == 4096)
+		test_evictions();
+	else
+		puts("skip - evictions: even a one-page ring is too large here");
 }

@@ -14,6 +14,14 @@ struct attr {
 	uint64_t value;
 };
 
+#ifdef __powerpc64__
+/* Unassigned bits, and Linux's own for EBB and branch history. */
+#define FORBIDDEN_BITS 0xfffc000000000600
+#else
+/* Mode, pin, interrupt, any-thread, enable, guest and host bits. */
+#define FORBIDDEN_BITS 0xfffffff0007b0000
+#endif
+
 #define ATTRS(...) ((const struct attr[]){ __VA_ARGS__, { 0 } })
 
 static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error,
@@ -98,8 +106,6 @@ static void test_values(struct pmc_session *session,
 			const struct pmc_request *sound)
 {
 	static const uint32_t sizes[] = { 1, 2048, 12288, 1U << 27, 1U << 31 };
-	/* Mode, pin, interrupt, any-thread, enable, guest and host bits. */
-	const uint64_t forbidden = 0xfffffff0007b0000;
 	struct pmc_request request = *sound;
 	struct pmc_grant grant;
 	int refused = 0;
@@ -115,12 +121,12 @@ static void test_values(struct pmc_session *session,
 	for (int bit = 0; bit < 64; bit++) {
 		request.events[0].config = sound->events[0].config |
 					   1ULL << bit;
-		if (forbidden >> bit & 1)
+		if (FORBIDDEN_BITS >> bit & 1)
 			refused += pmc_start(session, &request, &grant) ==
 				   -EINVAL;
 	}
 	is("each forbidden event bit", refused,
-	   __builtin_popcountll(forbidden));
+	   __builtin_popcountll(FORBIDDEN_BITS));
 
 	request = *sound;
 	request.events[0].counters = 1ULL << 63;
