@@ -10,7 +10,7 @@ as()
 {
 	program=bin/$1
 	shift
-	ln -sf /usr/local/bin/minivm "$program"
+	[ -e "$program" ] || ln -s /usr/local/bin/minivm "$program"
 	"$program" "$@" &
 }
 
