@@ -57,7 +57,7 @@ demo:
 	@tests/lab/demo $(MACHINE)
 
 check check-all:
-	@echo "The tests take about $(if $(filter check,$@),7,15) minutes."
+	@echo "The tests take about $(if $(filter check,$@),10,17) minutes."
 	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)

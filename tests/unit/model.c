@@ -137,3 +137,13 @@ TEST(lost_lifetime_records_are_made_up_for)
 	ck_assert_str_eq(report->rows[0].vm->label.name, "late");
 	assert_guest(SPAN_TOTAL, 1, MISSES, 3, STATE_EXACT);
 }
+
+TEST(a_vm_whose_process_is_gone_takes_its_predecessors_name)
+{
+	stream_begin();
+	stream_vm(1, "web");
+	stream_vm(101, NULL);
+	stream_vm(102, NULL);
+	ck_assert_str_eq(model.vms.all[1]->label.name, "web");
+	ck_assert_str_eq(model.vms.all[2]->label.name, "-4002");
+}

@@ -12,10 +12,10 @@ static const char *next_name;
 
 static char *cmdline(uint32_t pid, uint64_t start_time, size_t *len)
 {
-	char *text = xasprintf("lkvm%crun%c--name%c%s", 0, 0, 0, next_name);
-
+	if (!next_name)
+		return NULL;
 	*len = sizeof("lkvm run --name") + strlen(next_name) + 1;
-	return text;
+	return xasprintf("lkvm%crun%c--name%c%s", 0, 0, 0, next_name);
 }
 
 static void markers(uint32_t flags)
@@ -59,7 +59,7 @@ void stream_vm(uint64_t id, const char *name)
 		.header = { PMC_RECORD_VM, sizeof(record), 0, 0 },
 		.time = ++now,
 		.vm_id = id,
-		.pid = 4000 + (uint32_t)id,
+		.pid = 4000 + (uint32_t)id % 100,
 	};
 
 	next_name = name;
@@ -127,7 +127,7 @@ struct pmc_owner thread_of(uint64_t vm, uint32_t tid, uint32_t vcpu)
 	return (struct pmc_owner){
 		.kind = PMC_OWNER_TASK,
 		.vm_id = vm,
-		.pid = 4000 + (uint32_t)vm,
+		.pid = 4000 + (uint32_t)vm % 100,
 		.tid = tid,
 		.vcpu = vcpu,
 	};

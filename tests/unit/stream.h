@@ -20,6 +20,7 @@ enum {
 extern struct model model;
 
 void stream_begin(void);
+/* Ids 100 apart share a process. No @name: the process is gone. */
 void stream_vm(uint64_t id, const char *name);
 void stream_vm_end(uint64_t id);
 void stream_counts(int cpu, struct pmc_owner owner, const uint64_t *values);

@@ -101,24 +101,49 @@ static void feed_marker(struct model *model, struct model_cpu *cpu,
 	}
 }
 
+/* An earlier VM of the same process, for one whose process is already gone. */
+static const struct vm *sibling_of(const struct vms *vms, const struct vm *vm)
+{
+	for (size_t i = vms->n; i--;) {
+		const struct vm *other = vms->all[i];
+
+		if (other != vm && other->described && other->pid == vm->pid &&
+		    other->start_time == vm->start_time)
+			return other;
+	}
+	return NULL;
+}
+
+static void name_vm(struct model *model, struct vm *vm, const char *comm)
+{
+	size_t len = 0;
+	char *cmdline = model->get_cmdline(vm->pid, vm->start_time, &len);
+	const struct vm *sibling = len ? NULL : sibling_of(&model->vms, vm);
+
+	free(vm->label.name);
+	if (sibling) {
+		vm->label = sibling->label;
+		vm->label.name = xstrdup(sibling->label.name);
+	} else {
+		label_from_cmdline(&vm->label, len ? cmdline : "", len, comm,
+				   vm->pid);
+	}
+	free(cmdline);
+}
+
 static void feed_vm(struct model *model, const struct pmc_record_vm *record)
 {
 	struct vm *vm = vms_get(&model->vms, record->vm_id, record->time);
-	char comm[sizeof(record->comm) + 1] = "", *cmdline;
-	size_t len = 0;
+	char comm[sizeof(record->comm) + 1] = "";
 
 	vm->last_announced = record->time;
 	if (vm->described)
 		return;
 	vm->described = true;
 	vm->pid = record->pid;
-
+	vm->start_time = record->start_time;
 	memcpy(comm, record->comm, sizeof(record->comm));
-	cmdline = model->get_cmdline(record->pid, record->start_time, &len);
-	free(vm->label.name);
-	label_from_cmdline(&vm->label, cmdline ? cmdline : "",
-			   cmdline ? len : 0, comm, record->pid);
-	free(cmdline);
+	name_vm(model, vm, comm);
 }
 
 static void feed_lifetime(struct model *model, const struct pmc_record *record)

@@ -17,6 +17,7 @@ struct vcpu {
 struct vm {
 	uint64_t id;
 	uint32_t pid;
+	uint64_t start_time; /* of its process */
 	struct label label;
 	bool described; /* its own record has come, not only counts */
 	uint64_t born, died, last_announced;

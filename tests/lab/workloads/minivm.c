@@ -206,7 +206,11 @@ int main(int argc, char **argv)
 	}
 	if (argc < 2)
 		errx(2, "usage: minivm STEP... [-- IGNORED...]");
-	for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
-		take_step(argv[i]);
+	for (argv++; *argv && strcmp(*argv, "--") != 0; argv++)
+		take_step(*argv);
+
+	/* A name can be read only from a living process, even on a busy machine. */
+	if (*argv)
+		sleep_ms(150);
 	return 0;
 }

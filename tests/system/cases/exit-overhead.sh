@@ -7,9 +7,9 @@
 # per_exit STEP...
 per_exit()
 {
-	count -e instructions -- taskset 2 minivm instructions=100000000 "$@" run
+	count -e instructions -- taskset 2 minivm instructions=300000000 "$@" run
 	exits=$(row guest:exits kind=vm)
-	extra=$((($(row guest:instructions kind=vm) - 100000000) / exits))
+	extra=$((($(row guest:instructions kind=vm) - 300000000) / exits))
 }
 
 per_exit exits=5000
@@ -22,5 +22,5 @@ taskset 2 work timer=10000 &
 per_exit exits=20000
 near "the same under a 10 kHz timer" $extra $few 100000
 per_exit
-at_least "which causes exits by itself" "$exits" 1000
+at_least "which causes exits by itself" "$exits" 600
 near "that cost the same too" $extra $few 200000

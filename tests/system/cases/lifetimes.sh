@@ -18,7 +18,9 @@ is "VMs that do not run are found at once" "$(row vm final=false | cut -d' ' -f1
 touch go
 wait $before $during
 await test -e 3
-minivm misses=30 run sleep=50 -- -name brief
+minivm misses=30 run sleep=50 &
+brief=$!
+wait $brief
 minivm misses=40 run vcpu=7 misses=2 run -- -name grows
 minivm misses=51 run-serial destroy misses=52 run-serial destroy \
 	misses=53 run-serial -- -name reborn
@@ -31,7 +33,7 @@ is "running before" "$(row guest:llc-misses vm=before)" 10
 is "started during" "$(row guest:llc-misses vm=during)" 20
 is "paused" "$(row guest:instructions vm=paused)/$(row vcpus vm=paused)" 0/2
 is "whose monitor still works" "$(row host:llc-misses vm=paused)" 3
-is "lived 50 ms" "$(row guest:llc-misses vm=brief)" 30
+is "lived 50 ms" "$(row guest:llc-misses "pid=$brief")" 30
 is "a vCPU added later" "$(row guest:llc-misses vm=grows)/$(row vcpus vm=grows)" 44/2
 is "one after another in a process" "$(row guest:llc-misses vm=reborn)" "51 52 53"
 is "two at once in a process" "$(row guest:llc-misses vm=pair)" "61 62"
