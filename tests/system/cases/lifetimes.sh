@@ -26,6 +26,8 @@ minivm misses=51 run-serial destroy misses=52 run-serial destroy \
 	misses=53 run-serial -- -name reborn
 minivm vcpus=1 vm vcpus=1 misses=62 exit-misses=1 exits=200 run destroy \
 	misses=61 exits=100 run -- -name pair
+minivm run destroy touch=5 await=never &
+await test -e 5
 intervals 3
 end
 
@@ -40,7 +42,7 @@ is "two at once in a process" "$(row guest:llc-misses vm=pair)" "61 62"
 is "with their own host work" "$(row host:llc-misses vm=pair)" "100 200"
 is "ids differ" "$(cells vm_id kind=vm | sort -u | wc -l)" "$(rows kind=vm)"
 last=$(cells time final=false | tail -n 1)
-is "the dead leave the intervals" "$(row vm final=false kind=vm "time=$last")" paused
+is "the dead leave the intervals, though a process lives on" "$(row vm final=false kind=vm "time=$last")" paused
 
 # Without kprobes, a VM lives from its first entry to its process's end.
 echo 0 >/sys/kernel/debug/kprobes/enabled
