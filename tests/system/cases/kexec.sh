@@ -21,5 +21,5 @@ touch /second-kernel
 	printf '%s\n' dev out proc sys tmp usr) | sort -u | grep -v 'lib\(py\|perl\)' |
 	(cd / && cpio -o -H newc) >initramfs 2>/dev/null
 begin
-says "a session is counting" err 'direct mode'
+grep -q 'direct mode' err || exit
 kexec /boot/vmlinuz initramfs "$(cat /proc/cmdline) nmi_watchdog=0"
