@@ -69,6 +69,8 @@ static struct outcome ask_perf(const struct group *group)
 			.disabled = !n,
 			.exclude_user = !(event->modes & PMC_MODE_USER),
 			.exclude_kernel = !(event->modes & PMC_MODE_KERNEL),
+			/* As the perf tool does for :u and :k. */
+			.exclude_hv = event->modes != PMC_MODE_ALL,
 		};
 
 		fds[n] = (int)syscall(SYS_perf_event_open, &attr, -1, 0,
