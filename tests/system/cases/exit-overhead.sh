@@ -18,9 +18,11 @@ few=$extra
 per_exit exits=40000
 near "the same with eight times the exits" $extra $few 20000
 
+# An exit for an interrupt takes a path of its own, up to the handler, which runs
+# thousands of instructions. The emulator's speed decides the mix of both kinds.
 taskset 2 work timer=10000 &
-per_exit exits=20000
-near "the same under a 10 kHz timer" $extra $few 100000
 per_exit
-at_least "which causes exits by itself" "$exits" 600
-near "that cost the same too" $extra $few 200000
+at_least "a 10 kHz timer causes exits" "$exits" 600
+between "whose handler is not the guest's" $extra 500 1200
+per_exit exits=20000
+between "nor among other exits" $extra 500 1200
