@@ -7,7 +7,7 @@
 # The model's own registers; see tests/lab/qemu/common/lab-tally.h.
 LAB_FAULTS=0x4c414200 LAB_READS=0x4c414201 LAB_WRITES=0x4c414202
 LAB_RUN=0x4c414240
-LAB_MISSES="0x4c414223 0x4c41422b 0x4c414233 0x4c41423b"
+LAB_MISSES="0x4c414283 0x4c4142a3 0x4c4142c3 0x4c4142e3"
 FAULT_GARBAGE=1 FAULT_DEAF=2 FAULT_NO_FILTER=4
 
 registers()
@@ -15,7 +15,7 @@ registers()
 	for i in $(seq 0 $(($3 - 1))); do printf '%#x ' $(($1 + i * $2)); done
 }
 
-WIDTH=48 SHARED='' KVM_MODULE=kvm_amd
+WIDTH=48 SELECTS='' SHARED='' KVM_MODULE=kvm_amd
 case $MACHINE in
 power*)
 	PMU_SPRS="785 786 787 788 789 790 791 792 795 798" KVM_MODULE=kvm_hv ;;
@@ -30,6 +30,12 @@ intel-v5 | intel-narrow)
 	SELECTS=$(registers 0x186 1 8) COUNTERS=$(registers 0x4c1 1 8) ;;
 *)
 	SELECTS=$(registers 0x186 1 4) COUNTERS=$(registers 0x4c1 1 4) ;;
+esac
+
+# Nanoseconds for an instruction, where tests/system/matrix has --icount.
+SLOWDOWN=1
+case $MACHINE in
+power*) SLOWDOWN=8 ;;
 esac
 
 # GUEST_PPM is how far a guest's instructions may be off, in parts per million.

@@ -11,6 +11,7 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/userland.sh"
 . "$lab/lib/kernel.sh"
 . "$lab/lib/qemu.sh"
+. "$lab/lib/source.sh"
 . "$lab/lib/product.sh"
 
 choose_arch amd64

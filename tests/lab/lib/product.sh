@@ -16,6 +16,8 @@ need_product()
 		PKG_CONFIG_LIBDIR="$userland/sysroot/usr/lib/$triplet/pkgconfig" \
 		PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
 		make -s -C "$top" -j "$(nproc)" "${cross[@]}" \
+		CPPFLAGS="-isystem $userland/sysroot/usr/include" \
+		LDFLAGS="-L$userland/sysroot/usr/lib/$triplet" \
 		KDIR="$kernel/build" O="$product" DEST="$product" \
 		all workloads >"$product.log" 2>&1; then
 		cat "$product.log" >&2

@@ -47,11 +47,15 @@ fetch_userland()
 
 	apt_open deb:bookworm deb:bookworm-security
 	apt_get install --download-only busybox-static jq libc-bin \
-		libnl-genl-3-dev linux-perf util-linux "$guest_qemu"
-	# libnl, to build pmcread against.
+		libjansson-dev libncurses-dev libnl-genl-3-dev libpfm4-dev \
+		linux-perf ncurses-base tmux util-linux "$guest_qemu"
+	# To build pmcread against.
 	mkdir sysroot
-	for deb in apt/archives/libnl-*.deb; do dpkg-deb -x "$deb" sysroot; done
+	for deb in apt/archives/lib{jansson,ncurses,nl-,pfm4,tinfo}*.deb; do
+		dpkg-deb -x "$deb" sysroot
+	done
 	cp -a sysroot/lib sysroot/usr/
+	ln -sf libtinfo.so.6 "sysroot/usr/lib/$triplet/libtinfo.so"
 	unpack root apt/archives/*.deb
 
 	mkdir -p base/{bin,dev,etc,lib64,out,proc,sys,tmp,work}
@@ -60,6 +64,8 @@ fetch_userland()
 	add_program base usr/bin/jq
 	add_program base usr/bin/perf
 	add_program base usr/bin/setpriv
+	add_program base usr/bin/tmux
+	cp -r root/lib/terminfo base/lib/
 	ln -s "../lib/$triplet/$loader" base/lib64/
 	mkdir -p base/usr/lib/locale
 	cp -r root/usr/lib/locale/C.utf8 base/usr/lib/locale/

@@ -35,7 +35,9 @@ bool arg_work(const char *arg, struct work *work, uint64_t *instructions)
 	return arg_number(arg, "instructions", instructions) ||
 	       arg_number(arg, "misses", &work->misses) ||
 	       arg_number(arg, "hits", &work->hits) ||
-	       arg_number(arg, "mispredicts", &work->mispredicts);
+	       arg_number(arg, "mispredicts", &work->mispredicts) ||
+	       arg_number(arg, "fmas", &work->fmas) ||
+	       arg_number(arg, "rounds", &work->rounds);
 }
 
 /* Spin so that the whole comes to @instructions; 0 asks for the fewest. */

@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -183,6 +184,11 @@ static void take_step(const char *step)
 		vhost_kick(n);
 	} else if (arg_number(step, "host-misses", &n)) {
 		do_work(&(struct work){ .misses = n });
+	} else if (arg_number(step, "ballast", &n)) {
+		if (mmap(NULL, n << 20, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+			 0) == MAP_FAILED)
+			err(1, "%s", step);
 	} else if (arg_number(step, "sleep", &n)) {
 		sleep_ms(n);
 	} else if (arg_text(step, "touch")) {

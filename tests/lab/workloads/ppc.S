@@ -22,10 +22,26 @@
 	sc	1
 .endm
 
+/* 10 instructions. */
+.macro	mix base
+	dcbf	0, \base
+	dcbst	0, \base
+	dcbst	0, \base
+	fadd	1, 0, 0
+	fmadd	1, 0, 0, 0
+	xvmaddadp 1, 0, 0
+	fadds	2, 0, 0
+	fmadds	2, 0, 0, 0
+	xvaddsp	3, 0, 0
+	xvmaddasp 3, 0, 0
+.endm
+
 /* The struct work that \base points to. */
 .macro	work base
 	repeat	4, 8, \base, dcbf 0, \base	/* 4 + 3 * misses */
 	repeat	4, 16, \base, dcbst 0, \base	/* 4 + 3 * hits */
+	repeat	4, 32, \base, xvmaddadp 1, 0, 0	/* 4 + 3 * fmas */
+	repeat	4, 40, \base, mix \base		/* 4 + 12 * rounds */
 	nop					/* 1 */
 	ld	4, 0(\base)
 	andi.	5, 4, 1
@@ -51,7 +67,7 @@ do_work:
 	.globl	guest_end
 guest_start:
 	work	14
-	repeat	15, 64, 14, hypercall H_EXIT	/* 4 + 4 * exits */
+	repeat	15, 96, 14, hypercall H_EXIT	/* 4 + 4 * exits */
 	hypercall H_DONE			/* 2 */
 
 guest_halt:

@@ -7,6 +7,7 @@
 #include "vm.h"
 
 #define MSR_64_BIT_LITTLE_ENDIAN 0x8000000000001001ULL
+#define MSR_FLOATING_POINT 0x2802000 /* FP, VEC and VSX */
 #define LPCR_LITTLE_ENDIAN_INTERRUPTS 0x2000000
 #define DECREMENTER_VECTOR 0x900
 
@@ -120,7 +121,7 @@ void vcpu_arch_load(struct vcpu *vcpu, uint64_t entry)
 	const struct guest_work *work = (void *)(vcpu->vm->memory + vcpu->area);
 	struct kvm_regs regs = {
 		.pc = entry,
-		.msr = MSR_64_BIT_LITTLE_ENDIAN,
+		.msr = MSR_64_BIT_LITTLE_ENDIAN | MSR_FLOATING_POINT,
 		.gpr[14] = vcpu->area,
 	};
 

@@ -15,6 +15,8 @@
 #define PTE_LARGE 0x80
 #define CR0_PAGED 0x80000033
 #define CR4_PAE 0x20
+#define CR4_AVX 0x40200 /* OSFXSR and OSXSAVE */
+#define XCR0_AVX 0x7
 #define EFER_LONG_MODE 0x500
 #define RFLAGS_IOPL3 0x3002
 
@@ -80,7 +82,10 @@ bool vm_arch_step(struct vm *vm, const char *step)
 
 void vcpu_arch_init(struct vcpu *vcpu)
 {
+	struct kvm_xcrs xcrs = { .nr_xcrs = 1, .xcrs[0].value = XCR0_AVX };
+
 	xioctl(vcpu->fd, KVM_SET_CPUID2, &cpuid.table);
+	xioctl(vcpu->fd, KVM_SET_XCRS, &xcrs);
 }
 
 static void enter_long_mode(struct vcpu *vcpu)
@@ -98,7 +103,7 @@ static void enter_long_mode(struct vcpu *vcpu)
 	sregs.gdt = (struct kvm_dtable){ .base = GDT, .limit = 0x27 };
 	sregs.cr0 = CR0_PAGED;
 	sregs.cr3 = PML4;
-	sregs.cr4 = CR4_PAE;
+	sregs.cr4 = CR4_PAE | CR4_AVX;
 	sregs.efer = EFER_LONG_MODE;
 	xioctl(vcpu->fd, KVM_SET_SREGS, &sregs);
 }

@@ -2,8 +2,10 @@
 /*
  * work [KEY=VALUE]...: a process with known counts, besides libc's start-up.
  *
- *   instructions= misses= hits= mispredicts=   in user mode, for each thread
+ *   instructions= misses= hits= mispredicts= fmas= rounds=
+ *                 in user mode, for each thread
  *   threads=N     N threads do that work; each prints its id
+ *   await=FILE    each waits for that file first
  *   naps=N        then each sleeps N times
  *   faults=N      and touches N new pages
  *   hops=N        and moves between CPUs 0 and 1 N times
@@ -22,6 +24,7 @@
 
 static struct work work;
 static uint64_t naps, faults, hops;
+static const char *awaited;
 
 static void touch_pages(void)
 {
@@ -49,7 +52,9 @@ static void hop(void)
 static void *run(void *announce)
 {
 	if (announce)
-		printf("%d\n", gettid());
+		dprintf(STDOUT_FILENO, "%d\n", gettid());
+	while (awaited && access(awaited, F_OK))
+		sleep_ms(20);
 	do_work(&work);
 	for (uint64_t i = 0; i < naps; i++)
 		usleep(500);
@@ -84,12 +89,14 @@ int main(int argc, char **argv)
 	uint64_t instructions = 0, threads = 0, timer = 0;
 
 	for (int i = 1; i < argc; i++)
-		if (!arg_work(argv[i], &work, &instructions) &&
-		    !arg_number(argv[i], "threads", &threads) &&
-		    !arg_number(argv[i], "naps", &naps) &&
-		    !arg_number(argv[i], "faults", &faults) &&
-		    !arg_number(argv[i], "hops", &hops) &&
-		    !arg_number(argv[i], "timer", &timer))
+		if (arg_text(argv[i], "await"))
+			awaited = arg_text(argv[i], "await");
+		else if (!arg_work(argv[i], &work, &instructions) &&
+			 !arg_number(argv[i], "threads", &threads) &&
+			 !arg_number(argv[i], "naps", &naps) &&
+			 !arg_number(argv[i], "faults", &faults) &&
+			 !arg_number(argv[i], "hops", &hops) &&
+			 !arg_number(argv[i], "timer", &timer))
 			errx(2, "%s: unknown; see docs/lab.md", argv[i]);
 	work_fill(&work, instructions, work_overhead(&work));
 

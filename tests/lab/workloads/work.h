@@ -15,6 +15,8 @@ struct work {
 	uint64_t misses;
 	uint64_t hits;
 	uint64_t mispredicts;
+	uint64_t fmas; /* of doubles, in 256 bits; in 128 on POWER */
+	uint64_t rounds; /* of a steady mix of all these; see docs/lab.md */
 };
 
 /* What a vCPU does: work in its kernel, exits, then work in user mode. */
@@ -31,14 +33,17 @@ struct guest_work {
 
 #ifdef __powerpc64__
 #define EXIT_INSTRUCTIONS 4
+#define ROUND_INSTRUCTIONS 12
 #else
 #define EXIT_INSTRUCTIONS 2
+#define ROUND_INSTRUCTIONS 17
 #endif
 
 /* Instructions besides the spins, as the assembly counts them. */
 static inline uint64_t work_overhead(const struct work *work)
 {
-	return 15 + 3 * work->misses + 3 * work->hits + work->mispredicts;
+	return 23 + 3 * work->misses + 3 * work->hits + work->mispredicts +
+	       3 * work->fmas + ROUND_INSTRUCTIONS * work->rounds;
 }
 
 static inline uint64_t guest_kernel_overhead(const struct guest_work *work)

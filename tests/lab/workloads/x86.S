@@ -12,12 +12,39 @@
 	jnc	1b
 .endm
 
+/* 15 instructions. */
+.macro	mix
+	clflush	(%rdi)
+	clflushopt (%rdi)
+	clflushopt (%rdi)
+	mov	$1, %ecx
+	loop	4f
+4:	vaddss	%xmm0, %xmm0, %xmm1
+	vaddsd	%xmm0, %xmm0, %xmm1
+	vsubsd	%xmm0, %xmm0, %xmm1
+	vmulps	%xmm0, %xmm0, %xmm1
+	vaddpd	%xmm0, %xmm0, %xmm1
+	vsubpd	%xmm0, %xmm0, %xmm1
+	vmulpd	%xmm0, %xmm0, %xmm1
+	vaddps	%ymm0, %ymm0, %ymm1
+	vmulps	%ymm0, %ymm0, %ymm1
+	vfmadd231pd %ymm0, %ymm0, %ymm1
+.endm
+
+.macro	fma
+	vfmadd231pd %ymm0, %ymm0, %ymm1
+.endm
+
 /* The struct work at \at(%rdi). */
 .macro	work at
 	mov	\at + 8(%rdi), %rax
 	repeat	clflush (%rdi)			/* 4 + 3 * misses */
 	mov	\at + 16(%rdi), %rax
 	repeat	clflushopt (%rdi)		/* 4 + 3 * hits */
+	mov	\at + 32(%rdi), %rax
+	repeat	fma				/* 4 + 3 * fmas */
+	mov	\at + 40(%rdi), %rax
+	repeat	mix				/* 4 + 17 * rounds */
 	mov	\at + 24(%rdi), %rcx
 	jrcxz	2f
 1:	loop	1b				/* 2 + mispredicts */
@@ -41,13 +68,13 @@ do_work:
 	.globl	guest_start, guest_user, guest_halt, guest_counter, guest_end
 guest_start:
 	work	0
-	mov	64(%rdi), %rax
+	mov	96(%rdi), %rax
 	repeat	out %al, $0xe0			/* 4 + 2 * exits */
-	cmpq	$0, 72(%rdi)
+	cmpq	$0, 104(%rdi)
 	je	3f				/* 2 */
 	iretq					/* enter_user */
 guest_user:
-	work	32
+	work	48
 3:	out	%al, $0xe1
 
 guest_halt:

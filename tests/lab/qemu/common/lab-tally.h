@@ -17,13 +17,27 @@
 #define LAB_MODE_GUEST 2
 #define LAB_NR_MODES 4
 
+/* Of a floating-point instruction; in the order of Intel's unit masks. */
+enum lab_shape {
+	LAB_SCALAR_DOUBLE,
+	LAB_SCALAR_SINGLE,
+	LAB_128_DOUBLE,
+	LAB_128_SINGLE,
+	LAB_256_DOUBLE,
+	LAB_256_SINGLE,
+	LAB_NR_SHAPES
+};
+
 enum lab_tally {
 	LAB_INSTRUCTIONS,
 	LAB_BRANCHES,
 	LAB_BRANCH_MISSES,
 	LAB_LLC_MISSES,
 	LAB_LLC_HITS,
-	LAB_NR_TALLIES
+	/* Floating point: an enum lab_shape each, plain and then fused. */
+	LAB_FP,
+	LAB_FMA = LAB_FP + LAB_NR_SHAPES,
+	LAB_NR_TALLIES = LAB_FMA + LAB_NR_SHAPES
 };
 
 /* An event is a sum of tallies, with these weights. */
@@ -37,13 +51,15 @@ enum lab_tally {
 #define WEIGH_LLC_MISSES	{ [LAB_LLC_MISSES] = 1 }
 #define WEIGH_LLC_HITS		{ [LAB_LLC_HITS] = 1 }
 #define WEIGH_LLC_REFERENCES	{ [LAB_LLC_MISSES] = 1, [LAB_LLC_HITS] = 1 }
+#define WEIGH_FRONTEND_STALLS	{ [LAB_BRANCH_MISSES] = 1 }
+#define WEIGH_BACKEND_STALLS	{ [LAB_LLC_MISSES] = 100 }
 /* clang-format on */
 
 /* Registers of the lab alone, through which tests see the model's own view. */
 #define LAB_REG_FAULTS 0x4c414200 /* LAB_FAULT_*, writable */
 #define LAB_REG_READS 0x4c414201 /* PMU register reads so far */
 #define LAB_REG_WRITES 0x4c414202 /* PMU register writes so far */
-#define LAB_REG_TALLY 0x4c414220 /* + 8 * mode + enum lab_tally */
+#define LAB_REG_TALLY 0x4c414280 /* + 32 * mode + enum lab_tally */
 #define LAB_REG_RUN 0x4c414240 /* + counter: events since it was enabled; x86 */
 
 /* Ways in which hypervisors break a virtual PMU; x86. */
@@ -107,8 +123,8 @@ static inline bool lab_read_tallies(const struct lab_tallies *tallies,
 		*val = tallies->reads;
 	else if (reg == LAB_REG_WRITES)
 		*val = tallies->writes;
-	else if (tally / 8 < LAB_NR_MODES && tally % 8 < LAB_NR_TALLIES)
-		*val = tallies->now[tally / 8][tally % 8];
+	else if (tally / 32 < LAB_NR_MODES && tally % 32 < LAB_NR_TALLIES)
+		*val = tallies->now[tally / 32][tally % 32];
 	else
 		return false;
 	return true;

@@ -12,6 +12,17 @@
 #define SEL_HOST_ONLY (1ULL << 41)
 #define SEL_EVENT 0xf0000ffffULL
 
+#define AMD_MERGE 0xf000000ffULL
+#define AMD_FLOPS_ZEN2 0xff03
+#define AMD_FLOPS_ZEN4 0x1f03
+#define INTEL_FP_ARITH 0xc7
+#define INTEL_OFFCORE_0 0x01b7
+#define INTEL_OFFCORE_1 0x01bb
+
+#define OFFCORE_DEMAND_READ (1ULL << 0)
+#define OFFCORE_ANY_RESPONSE (1ULL << 16)
+#define OFFCORE_LOCAL_DRAM (1ULL << 26)
+
 #define FIXED_OS 1
 #define FIXED_USR 2
 #define FIXED_PMI 8
@@ -30,6 +41,7 @@ static const struct event amd_events[] = {
 	{ 0x4843, WEIGH_LLC_MISSES, 0 }, /* demand fills from DRAM */
 	{ 0x0964, WEIGH_LLC_REFERENCES, 0 }, /* an L2 miss refers to the LLC */
 	{ 0xff60, WEIGH_LLC_REFERENCES, 0 }, /* and is itself an L2 reference */
+	{ 0x00a9, WEIGH_FRONTEND_STALLS, 0 },
 	{ 0 },
 };
 
@@ -41,7 +53,10 @@ static const struct event intel_events[] = {
 	{ 0x00c5, WEIGH_BRANCH_MISSES, 0 },
 	{ 0x412e, WEIGH_LLC_MISSES, 0 },
 	{ 0x4f2e, WEIGH_LLC_REFERENCES, 0 },
+	{ 0x04d1, WEIGH_LLC_HITS, 4 }, /* MEM_LOAD_RETIRED.L3_HIT */
 	{ 0x20d1, WEIGH_LLC_MISSES, 4 }, /* MEM_LOAD_RETIRED.L3_MISS */
+	{ 0x019c, WEIGH_FRONTEND_STALLS, 0 }, /* whatever the counter mask */
+	{ 0x04a3, WEIGH_BACKEND_STALLS, 0 },
 	{ 0 },
 };
 
@@ -80,22 +95,79 @@ bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter)
 	return selector(pmu, counter) & SEL_EN;
 }
 
-/* As on silicon, an unknown or misplaced event silently counts nothing. */
-static const struct event *event_of(const struct lab_pmu *pmu,
-				    unsigned int counter)
+/* Both vendors count a fused multiply-add twice. */
+static void weigh_shape(struct event *event, enum lab_shape shape,
+			unsigned int weight)
 {
+	event->weights[LAB_FP + shape] = weight;
+	event->weights[LAB_FMA + shape] = 2 * weight;
+}
+
+/* Silicon undercounts without the odd counter; the model counts nothing. */
+static bool amd_flops(const struct lab_pmu *pmu, unsigned int counter,
+		      struct event *event)
+{
+	static const unsigned int lanes[LAB_NR_SHAPES] = { 1, 1, 2, 4, 4, 8 };
+	bool zen4 = pmu->flavour == LAB_PMU_AMD_V2;
+
+	if (event->code != (zen4 ? AMD_FLOPS_ZEN4 : AMD_FLOPS_ZEN2) ||
+	    counter % 2 || !(pmu->regs.select[counter + 1] & SEL_EN) ||
+	    (pmu->regs.select[counter + 1] & SEL_EVENT) != AMD_MERGE)
+		return false;
+	for (enum lab_shape shape = 0; shape < LAB_NR_SHAPES; shape++)
+		weigh_shape(event, shape, lanes[shape]);
+	return true;
+}
+
+static bool intel_fp_arith(struct event *event)
+{
+	if ((event->code & 0xff) != INTEL_FP_ARITH)
+		return false;
+	for (enum lab_shape shape = 0; shape < LAB_NR_SHAPES; shape++)
+		weigh_shape(event, shape, event->code >> (8 + shape) & 1);
+	return event->code >> 8 & ((1 << LAB_NR_SHAPES) - 1);
+}
+
+static bool intel_offcore(const struct lab_pmu *pmu, struct event *event)
+{
+	uint64_t match = pmu->regs.offcore[event->code == INTEL_OFFCORE_1];
+
+	if ((event->code != INTEL_OFFCORE_0 &&
+	     event->code != INTEL_OFFCORE_1) ||
+	    !(match & OFFCORE_DEMAND_READ) ||
+	    !(match & (OFFCORE_ANY_RESPONSE | OFFCORE_LOCAL_DRAM)))
+		return false;
+	event->weights[LAB_LLC_MISSES] = 1;
+	event->weights[LAB_LLC_HITS] = !!(match & OFFCORE_ANY_RESPONSE);
+	return true;
+}
+
+/*
+ * As on silicon, an unknown or misplaced event silently counts nothing. An event
+ * that depends on more than its code is made up in @room.
+ */
+static const struct event *event_of(const struct lab_pmu *pmu,
+				    unsigned int counter, struct event *room)
+{
+	bool intel = lab_pmu_is_intel(pmu);
 	const struct event *event;
+	uint64_t code;
 
 	if (!lab_pmu_enabled(pmu, counter))
 		return NULL;
 	if (counter >= LAB_MAX_GENERAL)
 		return &fixed_events[counter - LAB_MAX_GENERAL];
 
-	event = lab_pmu_is_intel(pmu) ? intel_events : amd_events;
-	for (; event->code; event++)
-		if (event->code == (pmu->regs.select[counter] & SEL_EVENT) &&
+	code = pmu->regs.select[counter] & SEL_EVENT;
+	for (event = intel ? intel_events : amd_events; event->code; event++)
+		if (event->code == code &&
 		    (!event->nr_counters || counter < event->nr_counters))
 			return event;
+
+	*room = (struct event){ .code = code };
+	if (intel ? intel_fp_arith(room) || intel_offcore(pmu, room) :
+		    amd_flops(pmu, counter, room))
+		return room;
 	return NULL;
 }
 
@@ -135,7 +207,8 @@ static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
 		return;
 
 	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
-		const struct event *event = event_of(pmu, counter);
+		struct event room;
+		const struct event *event = event_of(pmu, counter, &room);
 
 		if (event && counts_in(pmu, selector(pmu, counter), mode))
 			advance(pmu, counter, lab_weigh(event->weights, fresh));
@@ -157,7 +230,8 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
 
 	pmu->tallies->budget = INT64_MAX;
 	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
-		const struct event *event = event_of(pmu, counter);
+		struct event room;
+		const struct event *event = event_of(pmu, counter, &room);
 
 		if (event && selector(pmu, counter) & SEL_INT)
 			lab_limit_budget(pmu->tallies, event->weights,
@@ -168,7 +242,8 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
 
 uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter)
 {
-	const struct event *event = event_of(pmu, counter);
+	struct event room;
+	const struct event *event = event_of(pmu, counter, &room);
 
 	if (pmu->faults & LAB_FAULT_GARBAGE && event && event->code == 0x00c0)
 		advance(pmu, counter, 0xfffffffe);

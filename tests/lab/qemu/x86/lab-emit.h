@@ -20,3 +20,25 @@ static void lab_gen_branch(DisasContext *s, X86GenFunc gen)
 	    gen == gen_RET || gen == gen_LOOP)
 		lab_gen_tally(s, LAB_BRANCHES, 1);
 }
+
+static void lab_gen_fp(DisasContext *s, enum lab_tally kind, bool scalar,
+		       bool single)
+{
+	enum lab_shape shape = s->vex_l ? LAB_256_DOUBLE : LAB_128_DOUBLE;
+
+	lab_gen_tally(s, kind + (scalar ? LAB_SCALAR_DOUBLE : shape) + single,
+		      1);
+}
+
+static void lab_gen_events(DisasContext *s, const X86DecodedInsn *decode)
+{
+	X86GenFunc gen = decode->e.gen;
+
+	lab_gen_branch(s, gen);
+	if (decode->e.cpuid == X86_FEAT_FMA)
+		lab_gen_fp(s, LAB_FMA, (decode->b & 9) == 9, !s->vex_w);
+	else if (gen == gen_VADD || gen == gen_VSUB || gen == gen_VMUL ||
+		 gen == gen_VDIV || gen == gen_VSQRT)
+		lab_gen_fp(s, LAB_FP, s->prefix & (PREFIX_REPZ | PREFIX_REPNZ),
+			   !(s->prefix & (PREFIX_DATA | PREFIX_REPNZ)));
+}

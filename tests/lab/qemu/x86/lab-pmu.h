@@ -24,6 +24,9 @@ enum lab_flavour {
 struct lab_pmu_regs {
 	uint64_t select[LAB_MAX_GENERAL];
 	uint64_t value[LAB_MAX_COUNTERS];
+	uint64_t offcore[2];
+	uint64_t load_latency; /* these two only hold their values */
+	uint64_t frontend;
 	uint64_t fixed_ctrl;
 	uint64_t global_ctrl;
 	uint64_t global_status;

@@ -9,6 +9,8 @@
 
 #define AMD_SELECT_BITS 0x30fffd7ffffULL
 #define INTEL_SELECT_BITS 0xffdfffffULL
+#define INTEL_OFFCORE_BITS 0x3fffff8fffULL
+#define INTEL_FRONTEND_BITS 0x7fff17ULL
 #define INTEL_ANY_THREAD (1ULL << 21)
 #define INTEL_FULL_WIDTH (1ULL << 13)
 /* Status bits of units that the model lacks, which software may still clear. */
@@ -37,6 +39,9 @@ enum reg {
 	STATUS_CLEAR,
 	STATUS_SET,
 	CAPABILITIES,
+	OFFCORE,
+	LOAD_LATENCY,
+	FRONTEND,
 };
 
 /* @count registers, @stride apart, that the flavours @first to @last have. */
@@ -63,6 +68,9 @@ static const struct range {
 	{ 0x38f, 1, 1, GLOBAL_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
 	{ 0x390, 1, 1, STATUS_CLEAR, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
 	{ 0x391, 1, 1, STATUS_SET, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0x1a6, 2, 1, OFFCORE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0x3f6, 1, 1, LOAD_LATENCY, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0x3f7, 1, 1, FRONTEND, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
 	{ 0 },
 };
 
@@ -170,6 +178,12 @@ static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg,
 		return pmu->regs.global_ctrl;
 	case STATUS:
 		return pmu->regs.global_status;
+	case OFFCORE:
+		return pmu->regs.offcore[counter];
+	case LOAD_LATENCY:
+		return pmu->regs.load_latency;
+	case FRONTEND:
+		return pmu->regs.frontend;
 	case CAPABILITIES:
 		return pmu->flavour >= LAB_PMU_INTEL_V4 ? INTEL_FULL_WIDTH : 0;
 	default:
@@ -236,6 +250,15 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 		/* Linux clears AMD's status with all ones, so silicon must allow it. */
 		bits = intel ? INTEL_OTHER_STATUS | counter_bits(pmu) : ~0ULL;
 		break;
+	case OFFCORE:
+		bits = INTEL_OFFCORE_BITS;
+		break;
+	case LOAD_LATENCY:
+		bits = 0xffff;
+		break;
+	case FRONTEND:
+		bits = INTEL_FRONTEND_BITS;
+		break;
 	default:
 		return false;
 	}
@@ -268,6 +291,15 @@ static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter,
 		break;
 	case STATUS_SET:
 		pmu->regs.global_status |= val & counter_bits(pmu);
+		break;
+	case OFFCORE:
+		pmu->regs.offcore[counter] = val;
+		break;
+	case LOAD_LATENCY:
+		pmu->regs.load_latency = val;
+		break;
+	case FRONTEND:
+		pmu->regs.frontend = val;
 		break;
 	default:
 		break;
