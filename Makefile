@@ -7,7 +7,8 @@
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
-# the two products to DEST.
+# the two products to DEST. pmcread uses libpfm4, jansson and ncurses if they are
+# installed, but for those in WITHOUT, as in WITHOUT="libpfm jansson ncurses".
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O ?= build
@@ -23,17 +24,30 @@ CFLAGS ?= -O2 -g
 VERSION := $(shell cat VERSION)
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
 	-Wstrict-prototypes -Wvla -Wno-unused-parameter $(if $(WERROR),-Werror)
+
+# $(call optional,NAME,HEADER,LIBRARIES) gives the libraries, if they link.
+optional = $(if $(filter $1,$(WITHOUT)),,$(shell echo 'int main(void) { return 0; }' | \
+	$(CC) $(CPPFLAGS) $(LDFLAGS) -include $2 -x c -o /dev/null - $3 2>/dev/null && \
+	echo $3))
+package = $(shell $(PKG_CONFIG) --libs $1 2>/dev/null || echo -l$1)
+
+LIBPFM_LIBS := $(call optional,libpfm,perfmon/pfmlib.h,-lpfm)
+JANSSON_LIBS := $(call optional,jansson,jansson.h,$(call package,jansson))
+NCURSES_LIBS := $(call optional,ncurses,curses.h,$(call package,ncursesw))
+FEATURES := $(foreach x,LIBPFM JANSSON NCURSES,$(if $($x_LIBS),-DHAVE_$x))
+
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iuser \
-	-DPMC_VERSION='"$(VERSION)"' \
+	-DPMC_VERSION='"$(VERSION)"' $(FEATURES) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libnl-genl-3.0))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 NL_LIBS = $(shell $(PKG_CONFIG) --libs libnl-genl-3.0)
+USER_LIBS = $(NL_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) -lm
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
 LIB_SOURCES := $(wildcard user/lib/*.c)
 USER_SOURCES := $(wildcard user/*/*.c)
 
-.PHONY: all module user have-libnl clean
+.PHONY: all module user have-libnl clean FORCE
 .DELETE_ON_ERROR:
 
 all: module user
@@ -60,8 +74,14 @@ module:
 
 user: $(DEST)/pmcread
 
-$(DEST)/pmcread: $(call objects,$(USER_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(NL_LIBS)
+# The tests use the one in $(O).
+$(sort $(DEST)/pmcread $(O)/pmcread): $(call objects,$(USER_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+# Changes when a library comes or goes.
+$(O)/features: FORCE
+	@mkdir -p $(@D)
+	@echo '$(FEATURES)' | cmp -s - $@ || echo '$(FEATURES)' >$@
 
 have-libnl:
 	@$(PKG_CONFIG) --exists libnl-genl-3.0 || { \
@@ -69,7 +89,7 @@ have-libnl:
 			"libnl-genl-3-dev (apt) or libnl3-devel (dnf)."; \
 		exit 1; } >&2
 
-$(O)/obj/%.o: %.c Makefile VERSION | have-libnl
+$(O)/obj/%.o: %.c Makefile VERSION $(O)/features | have-libnl
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 

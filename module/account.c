@@ -8,6 +8,7 @@
  */
 #include <linux/hash.h>
 #include <linux/log2.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 #include <linux/topology.h>
@@ -18,15 +19,21 @@
 #define MAX_SETS	1024	/* bounds the time of a flush, with interrupts off */
 #define NR_FIXED	((PMC_OWNER_UNATTRIBUTED - PMC_OWNER_TASK) * PMC_NR_DOMAINS)
 
-static u32 counts_size(unsigned int nr_events)
+static u32 counts_size(unsigned int nr_values)
 {
-	return sizeof(struct pmc_record_counts) + nr_events * sizeof(u64);
+	return sizeof(struct pmc_record_counts) + nr_values * sizeof(u64);
 }
 
-static u32 marker_size(unsigned int nr_events)
+static u32 marker_size(unsigned int nr_values)
 {
 	return sizeof(struct pmc_record_marker) +
-	       PMC_NR_DOMAINS * nr_events * sizeof(u64);
+	       PMC_NR_DOMAINS * nr_values * sizeof(u64);
+}
+
+/* Half of it holds a set of accounts, and the rest two markers. */
+u32 pmc_ledger_least_ring(const struct pmc_layout *layout)
+{
+	return roundup_pow_of_two(2 * WAYS * counts_size(layout->nr_values));
 }
 
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger)
@@ -36,26 +43,24 @@ unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger)
 
 struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 				     unsigned int cpu, u32 ring_size,
-				     const struct pmc_event *events,
-				     unsigned int nr_events)
+				     const struct pmc_layout *layout)
 {
 	int node = cpu_to_node(cpu);
 	struct pmc_ledger *ledger;
-	unsigned int sets, i;
+	unsigned int sets;
 
 	ledger = kzalloc_node(sizeof(*ledger), GFP_KERNEL, node);
 	if (!ledger)
 		return NULL;
 
 	/* Half the ring holds the whole table, so a flush seldom finds it full. */
-	sets = ring_size / 2 / counts_size(nr_events) / WAYS;
+	sets = ring_size / 2 / counts_size(layout->nr_values) / WAYS;
 	ledger->nr_sets = rounddown_pow_of_two(min_t(u32, sets, MAX_SETS));
 	ledger->cpu = cpu;
-	ledger->nr_events = nr_events;
+	ledger->layout = layout;
+	ledger->nr_values = layout->nr_values;
 	ledger->account_size = sizeof(struct pmc_account) +
-			       nr_events * sizeof(u64);
-	for (i = 0; i < nr_events; i++)
-		ledger->slots[i] = events[i].slot;
+			       layout->nr_values * sizeof(u64);
 
 	ledger->accounts = kvzalloc_node((NR_FIXED + pmc_ledger_capacity(ledger)) *
 					 ledger->account_size, GFP_KERNEL, node);
@@ -100,20 +105,20 @@ static bool emit(struct pmc_ledger *ledger, struct pmc_account *account)
 {
 	const struct pmc_record header = {
 		.type = PMC_RECORD_COUNTS,
-		.size = counts_size(ledger->nr_events),
-		.nr_values = ledger->nr_events,
+		.size = counts_size(ledger->nr_values),
+		.nr_values = ledger->nr_values,
 	};
 	struct pmc_record_counts *record;
 
 	record = pmc_ring_reserve(&ledger->ring, header.size,
-				  2 * marker_size(ledger->nr_events));
+				  2 * marker_size(ledger->nr_values));
 	if (!record)
 		return false;
 
 	record->header = header;
 	record->time = ktime_get_mono_fast_ns();
 	record->owner = account->owner;
-	memcpy(record + 1, account->values, ledger->nr_events * sizeof(u64));
+	memcpy(record + 1, account->values, ledger->nr_values * sizeof(u64));
 	pmc_ring_commit(&ledger->ring, &header);
 
 	memset(account, 0, ledger->account_size);
@@ -132,7 +137,7 @@ static void evict(struct pmc_ledger *ledger, struct pmc_account *account)
 	WRITE_ONCE(ledger->unattributed, ledger->unattributed + 1);
 	heir = fixed_account(ledger, PMC_OWNER_UNATTRIBUTED,
 			     account->owner.domain);
-	for (i = 0; i < ledger->nr_events; i++)
+	for (i = 0; i < ledger->nr_values; i++)
 		heir->values[i] += account->values[i];
 	memset(account, 0, ledger->account_size);
 }
@@ -141,13 +146,14 @@ static bool same_owner(const struct pmc_owner *a, const struct pmc_owner *b)
 {
 	return a->tid == b->tid && a->domain == b->domain &&
 	       a->vcpu == b->vcpu && a->vm_id == b->vm_id &&
-	       a->start_time == b->start_time && a->kind == b->kind;
+	       a->start_time == b->start_time && a->kind == b->kind &&
+	       a->cgroup_id == b->cgroup_id;
 }
 
 static struct pmc_account *task_account(struct pmc_ledger *ledger,
 					const struct pmc_owner *owner)
 {
-	u32 hash = hash_32(owner->tid + (owner->vcpu << 22) +
+	u32 hash = hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) +
 			   (owner->domain << 21), ilog2(MAX_SETS));
 	unsigned int first = NR_FIXED + (hash & (ledger->nr_sets - 1)) * WAYS;
 	struct pmc_account *account, *vacant = NULL;
@@ -169,16 +175,11 @@ static struct pmc_account *task_account(struct pmc_ledger *ledger,
 	return vacant;
 }
 
-/**
- * pmc_ledger_charge() - add a boundary's values to their owner's account
- * @ledger: this CPU's ledger; interrupts are off
- * @owner: who ran
- * @values: by slot
- * @last: the owner is dead, so report its account now if there is room
- */
-void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_owner *owner,
-		       const u64 *values, bool last)
+/* @ledger is this CPU's, and interrupts are off. */
+void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_charge *bill)
 {
+	const u8 *slots = ledger->layout->slots[bill->turn];
+	const struct pmc_owner *owner = bill->owner;
 	u64 *totals = ledger->totals[owner->domain];
 	bool task = owner->kind == PMC_OWNER_TASK;
 	struct pmc_account *account;
@@ -186,20 +187,25 @@ void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_owner *owner,
 
 	account = task ? task_account(ledger, owner) :
 			 fixed_account(ledger, owner->kind, owner->domain);
-	for (i = 0; i < ledger->nr_events; i++) {
-		u64 value = values[ledger->slots[i]];
+	for (i = 0; i < ledger->nr_values; i++) {
+		u64 value = bill->values[slots[i]];
 
 		account->values[i] += value;
 		totals[i] += value;
 	}
-	if (last && task)
+	if (!task || !owner->tid)
+		return;
+
+	/* A rename may tear it, which does no harm: the last byte stays NUL. */
+	memcpy(account->owner.comm, bill->task->comm, sizeof(owner->comm));
+	if (bill->last)
 		emit(ledger, account);
 }
 
 /* Writes all accounts and a marker. Returns false if the marker did not fit. */
 bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
 {
-	const unsigned int n = ledger->nr_events;
+	const unsigned int n = ledger->nr_values;
 	const struct pmc_record header = {
 		.type = PMC_RECORD_MARKER,
 		.size = marker_size(n),

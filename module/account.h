@@ -5,35 +5,53 @@
 #include "pmu.h"
 #include "ring.h"
 
+#define PMC_MAX_VALUES (PMC_MAX_EVENTS + PMC_MAX_TURNS)
+
+struct task_struct;
+
 struct pmc_account {
 	struct pmc_owner owner;	/* kind 0: unused, and the values are zero */
 	u64 values[];
+};
+
+/* What a record's values are, and in which of a boundary's slots each turn has them. */
+struct pmc_layout {
+	unsigned int nr_values;
+	u8 slots[PMC_MAX_TURNS][PMC_MAX_VALUES];
+};
+
+/* What a boundary has measured. */
+struct pmc_charge {
+	const struct pmc_owner *owner;	/* all but its comm */
+	const struct task_struct *task;
+	const u64 *values;		/* by slot */
+	unsigned int turn;
+	bool last;	/* the owner is dead, so report its account now if there is room */
 };
 
 /* One session's accounts on one CPU. */
 struct pmc_ledger {
 	struct pmc_ring ring;
 	void *accounts;
-	unsigned int nr_events;
+	const struct pmc_layout *layout;
+	unsigned int nr_values;
 	unsigned int account_size;
 	unsigned int nr_sets;
 	unsigned int cpu;
 	u32 flags;	/* PMC_MARKER_* that hold from now on */
 	u64 evictions;
 	u64 unattributed;
-	u8 slots[PMC_MAX_EVENTS];
-	u64 totals[PMC_NR_DOMAINS][PMC_MAX_EVENTS];
+	u64 totals[PMC_NR_DOMAINS][PMC_MAX_VALUES];
 };
 
+u32 pmc_ledger_least_ring(const struct pmc_layout *layout);
 struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 				     unsigned int cpu, u32 ring_size,
-				     const struct pmc_event *events,
-				     unsigned int nr_events);
+				     const struct pmc_layout *layout);
 void pmc_ledger_destroy(struct pmc_ledger *ledger);
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger);
 
-void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_owner *owner,
-		       const u64 *values, bool last);
+void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_charge *bill);
 bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time);
 
 #endif /* PMC_ACCOUNT_H */

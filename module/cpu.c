@@ -6,16 +6,16 @@
  * as it begins. VM entries and exits do not end a stretch. They only set aside
  * the guest's part of it, and the rest is the host's.
  */
-#include <linux/hrtimer.h>
+#include <linux/cgroup.h>
 #include <linux/kvm_host.h>
 #include <linux/percpu.h>
 #include <linux/rculist.h>
 #include <linux/sched/clock.h>
 
-#include "compat.h"
 #include "cpu.h"
 #include "engine.h"
 #include "session.h"
+#include "timer.h"
 #include "vm.h"
 
 /* A reading of everything that runs freely. */
@@ -29,10 +29,12 @@ struct pmc_cpu {
 	bool in_guest;
 	bool taken;	/* someone else has programmed the PMU */
 	u64 counting_since;
+	unsigned int turn;
+	const struct pmc_plan *plan;	/* that turn's */
 
 	/* The present stretch. */
 	struct pmc_owner owner;
-	unsigned long faults;
+	unsigned long minor_faults, major_faults;
 	struct reading begun;
 
 	/* The vCPU that it has entered, if any. Compared, never followed. */
@@ -40,18 +42,17 @@ struct pmc_cpu {
 	unsigned int vm_generation;
 	struct reading entered;
 	u64 guest[PMC_MAX_SLOTS];
-
-	struct hrtimer wrap_guard;
 };
 
 enum ending { GOES_ON, SWITCHED, DIED };
 
 static DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpus);
 
-static void take_reading(struct reading *reading, bool counters_too)
+static void take_reading(const struct pmc_cpu *c, struct reading *reading,
+			 bool counters_too)
 {
 	if (counters_too && pmc_engine.ops)
-		pmc_engine.ops->read(&pmc_engine.plan, reading->counters);
+		pmc_engine.ops->read(c->plan, reading->counters);
 	reading->time = local_clock();
 }
 
@@ -60,6 +61,15 @@ static u64 advance(const struct reading *from, const struct reading *to,
 {
 	return (to->counters[counter] - from->counters[counter]) &
 	       pmc_engine.counter_mask;
+}
+
+static u64 cgroup_of(struct task_struct *task)
+{
+#ifdef CONFIG_CGROUPS
+	return cgroup_id(task_dfl_cgroup(task));
+#else
+	return 0;
+#endif
 }
 
 static void name_owner(struct pmc_owner *owner, struct task_struct *task)
@@ -72,21 +82,24 @@ static void name_owner(struct pmc_owner *owner, struct task_struct *task)
 		.vcpu = PMC_NO_VCPU,
 		.kind = is_idle_task(task) ? PMC_OWNER_IDLE : PMC_OWNER_TASK,
 	};
+	if (pmc_engine.cgroups)
+		owner->cgroup_id = cgroup_of(task);
 }
 
 static void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
 {
 	name_owner(&c->owner, task);
-	c->faults = task->min_flt + task->maj_flt;
+	c->minor_faults = task->min_flt;
+	c->major_faults = task->maj_flt;
 	c->vcpu = NULL;
 }
 
-static void charge(const struct pmc_owner *owner, const u64 *values, bool last)
+static void charge(const struct pmc_charge *bill)
 {
 	struct pmc_session *session;
 
 	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
-		pmc_session_charge(session, owner, values, last);
+		pmc_session_charge(session, bill);
 }
 
 static void make_guest(struct pmc_owner *owner)
@@ -98,7 +111,7 @@ static void make_guest(struct pmc_owner *owner)
 
 static void leave_guest(struct pmc_cpu *c, const struct reading *now)
 {
-	const struct pmc_plan *plan = &pmc_engine.plan;
+	const struct pmc_plan *plan = c->plan;
 	unsigned int i;
 
 	c->in_guest = false;
@@ -109,19 +122,27 @@ static void leave_guest(struct pmc_cpu *c, const struct reading *now)
 		c->guest[PMC_COUNTER_SLOT(i)] += advance(&c->entered, now, i);
 }
 
-/* Charges the guest's part of @values, and leaves the host's there. */
-static void charge_guest(struct pmc_cpu *c, u64 *values, bool last)
+static u64 filtered_guest_count(const struct pmc_plan *plan, const u64 *counts,
+				unsigned int counter)
 {
-	const struct pmc_plan *plan = &pmc_engine.plan;
+	unsigned int twin = plan->counters[counter].guest_twin;
+
+	/* Twins may disagree by an event in flight; the host never goes negative. */
+	return twin == PMC_NO_TWIN ? 0 : min(counts[twin], counts[counter]);
+}
+
+/* Charges the guest's part of the stretch, and leaves the host's in @values. */
+static void charge_guest(struct pmc_cpu *c, struct pmc_charge bill, u64 *values)
+{
 	u64 *counts = &values[PMC_COUNTER_SLOT(0)];
 	u64 *guest = &c->guest[PMC_COUNTER_SLOT(0)];
+	const struct pmc_plan *plan = c->plan;
 	struct pmc_owner owner = c->owner;
 	unsigned int i;
 
-	/* Twins may disagree by an event in flight; the host never goes negative. */
 	if (plan->split == PMC_SPLIT_FILTERED)
 		for (i = 0; i < plan->nr_counters; i++)
-			guest[i] = min(counts[plan->counters[i].guest_twin], counts[i]);
+			guest[i] = filtered_guest_count(plan, counts, i);
 	for (i = 0; i < plan->nr_counters; i++)
 		counts[i] -= guest[i];
 	values[PMC_SW_TIME] -= c->guest[PMC_SW_TIME];
@@ -129,9 +150,29 @@ static void charge_guest(struct pmc_cpu *c, u64 *values, bool last)
 	/* No entry was counted if the CPU was only lent. */
 	if (c->guest[PMC_SW_EXITS]) {
 		make_guest(&owner);
-		charge(&owner, c->guest, last);
+		c->guest[PMC_COUNTED_TIME_SLOT] = c->guest[PMC_SW_TIME];
+		bill.owner = &owner;
+		bill.values = c->guest;
+		charge(&bill);
 	}
 	memset(c->guest, 0, sizeof(c->guest));
+}
+
+static void count_software(const struct pmc_cpu *c, u64 *values, enum ending ending)
+{
+	u64 minor = current->min_flt - c->minor_faults;
+	u64 major = current->maj_flt - c->major_faults;
+
+	values[PMC_SW_EXITS] = 0;
+	values[PMC_SW_SWITCHES] = ending != GOES_ON;
+	values[PMC_SW_MIGRATIONS] = 0;
+	values[PMC_SW_FAULTS] = minor + major;
+	values[PMC_SW_MINOR_FAULTS] = minor;
+	values[PMC_SW_MAJOR_FAULTS] = major;
+	values[PMC_SW_UNCOUNTED_IN_USE] = 0;
+	values[PMC_SW_UNCOUNTED_RESET] = 0;
+	values[PMC_SW_UNCOUNTED_TOO_LONG] = 0;
+	values[PMC_ZERO_SLOT] = 0;
 }
 
 /* The owner is still current. The caller begins the next stretch. */
@@ -139,6 +180,13 @@ static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
 			   enum ending ending)
 {
 	u64 values[PMC_MAX_SLOTS];
+	const struct pmc_charge bill = {
+		.owner = &c->owner,
+		.task = current,
+		.values = values,
+		.turn = c->turn,
+		.last = ending == DIED,
+	};
 	unsigned int i;
 
 	lockdep_assert_irqs_disabled();
@@ -146,23 +194,18 @@ static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
 	if (c->in_guest)
 		leave_guest(c, now);
 
+	count_software(c, values, ending);
 	values[PMC_SW_TIME] = now->time - c->begun.time;
-	values[PMC_SW_EXITS] = 0;
-	values[PMC_SW_SWITCHES] = ending != GOES_ON;
-	values[PMC_SW_MIGRATIONS] = 0;
-	values[PMC_SW_FAULTS] = current->min_flt + current->maj_flt - c->faults;
-	values[PMC_SW_UNCOUNTED_IN_USE] = 0;
-	values[PMC_SW_UNCOUNTED_RESET] = 0;
-	values[PMC_SW_UNCOUNTED_TOO_LONG] = 0;
 	c->begun.time = now->time;
-	for (i = 0; i < pmc_engine.plan.nr_counters; i++) {
+	for (i = 0; i < c->plan->nr_counters; i++) {
 		values[PMC_COUNTER_SLOT(i)] = advance(&c->begun, now, i);
 		c->begun.counters[i] = now->counters[i];
 	}
 
 	if (c->vcpu || c->guest[PMC_SW_TIME])
-		charge_guest(c, values, ending == DIED);
-	charge(&c->owner, values, ending == DIED);
+		charge_guest(c, bill, values);
+	values[PMC_COUNTED_TIME_SLOT] = values[PMC_SW_TIME];
+	charge(&bill);
 }
 
 static void boundary(struct pmc_cpu *c, enum ending ending,
@@ -170,7 +213,7 @@ static void boundary(struct pmc_cpu *c, enum ending ending,
 {
 	struct reading now;
 
-	take_reading(&now, true);
+	take_reading(c, &now, true);
 	end_stretch_at(c, &now, ending);
 	begin_stretch(c, next);
 }
@@ -206,7 +249,7 @@ void pmc_cpu_migration(struct task_struct *task)
 	if (!this_cpu_read(pmc_cpus.counting))
 		return;
 	name_owner(&owner, task);
-	charge(&owner, one, false);
+	charge(&(struct pmc_charge) { .owner = &owner, .task = task, .values = one });
 }
 
 /*
@@ -236,8 +279,8 @@ static void enter_guest(struct pmc_cpu *c)
 		return;
 	c->in_guest = true;
 	c->entered.time = local_clock();
-	if (pmc_engine.plan.split == PMC_SPLIT_BRACKETED)
-		pmc_engine.ops->read(&pmc_engine.plan, c->entered.counters);
+	if (c->plan->split == PMC_SPLIT_BRACKETED)
+		pmc_engine.ops->read(c->plan, c->entered.counters);
 }
 
 /* Entries and exits do not pair: KVM's fast path enters again with no exit. */
@@ -275,13 +318,14 @@ void pmc_cpu_lend(void)
  * @vcpu: the vCPU, which need not have run on this CPU or under current
  * @task: the vCPU's own thread
  * @since: when the run began, by ktime_get_mono_fast_ns()
+ * @turn: whose plan it ran under
  * @values: by slot
  *
  * Starting a CPU interrupts its guests, so a run that began before that also
  * ended before the session.
  */
 void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
-		       u64 since, const u64 *values)
+		       u64 since, unsigned int turn, const u64 *values)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 	struct pmc_owner owner;
@@ -292,7 +336,9 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 	owner.vm_id = pmc_vm_register(vcpu->kvm, task);
 	owner.vcpu = vcpu->vcpu_id;
 	make_guest(&owner);
-	charge(&owner, values, false);
+	charge(&(struct pmc_charge) {
+		.owner = &owner, .task = task, .values = values, .turn = turn,
+	});
 }
 
 /* Does nothing if a switch or an interrupt has ended the guest's run already. */
@@ -305,7 +351,7 @@ void pmc_cpu_guest_exit(void)
 	local_irq_save(flags);
 	c = this_cpu_ptr(&pmc_cpus);
 	if (c->in_guest) {
-		take_reading(&now, pmc_engine.plan.split == PMC_SPLIT_BRACKETED);
+		take_reading(c, &now, c->plan->split == PMC_SPLIT_BRACKETED);
 		leave_guest(c, &now);
 	}
 	local_irq_restore(flags);
@@ -313,26 +359,8 @@ void pmc_cpu_guest_exit(void)
 
 static void check_registers(struct pmc_cpu *c)
 {
-	if (pmc_engine.ops && !pmc_engine.ops->intact(&pmc_engine.plan))
+	if (pmc_engine.ops && !pmc_engine.ops->intact(c->plan))
 		c->taken = true;
-}
-
-/*
- * Each flush pushes the guard back. So with 48-bit counters it fires only
- * after the reader has been silent for an hour, and nohz_full CPUs stay quiet.
- */
-static void arm_wrap_guard(struct pmc_cpu *c)
-{
-	if (pmc_engine.ops)
-		hrtimer_start(&c->wrap_guard, pmc_engine.wrap_guard_ns,
-			      HRTIMER_MODE_REL_PINNED_HARD);
-}
-
-static enum hrtimer_restart guard_against_wrap(struct hrtimer *timer)
-{
-	pmc_cpu_reidentify();
-	hrtimer_forward_now(timer, pmc_engine.wrap_guard_ns);
-	return HRTIMER_RESTART;
 }
 
 /* Brings the accounts up to date, for a flush. */
@@ -344,21 +372,57 @@ void pmc_cpu_checkpoint(void)
 		return;
 	boundary(c, GOES_ON, current);
 	check_registers(c);
-	arm_wrap_guard(c);
+	pmc_timer_flushed();
 }
 
+static void begin_turn(struct pmc_cpu *c, unsigned int turn)
+{
+	WRITE_ONCE(c->turn, turn % pmc_engine.schedule.nr_turns);
+	c->plan = &pmc_engine.schedule.plans[c->turn];
+	if (pmc_engine.ops)
+		pmc_engine.ops->start(c->plan, c->begun.counters);
+	begin_stretch(c, current);
+}
+
+static void end_turn(struct pmc_cpu *c)
+{
+	struct reading now;
+
+	if (pmc_engine.ops)
+		pmc_engine.ops->stop(c->plan, now.counters);
+	now.time = local_clock();
+	end_stretch_at(c, &now, GOES_ON);
+}
+
+/* A PMU that has been taken is left alone. */
+void pmc_cpu_next_turn(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	check_registers(c);
+	if (c->taken)
+		return;
+	end_turn(c);
+	begin_turn(c, c->turn + 1);
+}
+
+/* The turn that it is on whichever CPU the caller happens to be. */
+unsigned int pmc_cpu_turn(void)
+{
+	return READ_ONCE(raw_cpu_ptr(&pmc_cpus)->turn);
+}
+
+/* CPUs start at different turns, so that even a short interval sees them all. */
 void pmc_cpu_start(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
 	if (c->counting)
 		return;
-	if (pmc_engine.ops)
-		pmc_engine.ops->start(&pmc_engine.plan, c->begun.counters);
+	begin_turn(c, smp_processor_id());
 	c->begun.time = local_clock();
-	begin_stretch(c, current);
 	check_registers(c);
-	arm_wrap_guard(c);
+	pmc_timer_start();
 	c->counting_since = ktime_get_mono_fast_ns();
 	c->counting = true;
 }
@@ -366,19 +430,13 @@ void pmc_cpu_start(void)
 void pmc_cpu_stop(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
-	struct reading now;
 
 	if (!c->counting)
 		return;
 	c->counting = false;
-
-	/* Pinned here, where interrupts are off: its handler is not running. */
-	hrtimer_try_to_cancel(&c->wrap_guard);
+	pmc_timer_stop();
 	check_registers(c);
-	if (pmc_engine.ops)
-		pmc_engine.ops->stop(&pmc_engine.plan, now.counters);
-	now.time = local_clock();
-	end_stretch_at(c, &now, GOES_ON);
+	end_turn(c);
 }
 
 /* While no hook is attached. */
@@ -387,12 +445,10 @@ void pmc_cpus_reset(void)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct pmc_cpu *c = per_cpu_ptr(&pmc_cpus, cpu);
-
-		c->taken = false;
-		hrtimer_setup(&c->wrap_guard, guard_against_wrap,
-			      CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+		per_cpu(pmc_cpus.taken, cpu) = false;
+		per_cpu(pmc_cpus.turn, cpu) = 0;
 	}
+	pmc_timers_reset();
 }
 
 /* On @cpu, or while it does not count. */

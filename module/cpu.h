@@ -14,6 +14,7 @@ bool pmc_cpu_taken(unsigned int cpu);
 void pmc_cpu_start(void);
 void pmc_cpu_stop(void);
 void pmc_cpu_checkpoint(void);
+void pmc_cpu_next_turn(void);
 void pmc_cpu_switch(struct task_struct *next, bool prev_dead);
 void pmc_cpu_migration(struct task_struct *task);
 void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu);
@@ -22,10 +23,11 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu);
 void pmc_cpu_work_for(struct kvm_vcpu *vcpu);
 void pmc_cpu_lend(void);
 void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
-		       u64 since, const u64 *values);
+		       u64 since, unsigned int turn, const u64 *values);
 
 /* In any context but NMI. */
 void pmc_cpu_guest_exit(void);
 void pmc_cpu_reidentify(void);
+unsigned int pmc_cpu_turn(void);
 
 #endif /* PMC_CPU_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The engine: the claim on the PMU, the plan, the hooks and the VM registry.
+ * The engine: the claim on the PMU, the schedule, the hooks and the VM registry.
  *
  * A session takes a reference, which settles what it is granted, and then
  * subscribes to the boundaries. There is room for one session's events at a
@@ -39,50 +39,82 @@ static bool wants(const struct pmc_config *config, enum pmc_event_type type,
 
 static void withhold_hardware(struct pmc_config *config, enum pmc_reason reason)
 {
-	unsigned int i;
+	struct pmc_event *event;
 
-	for (i = 0; i < config->nr_events; i++) {
-		if (config->events[i].type == PMC_EVENT_HARDWARE) {
-			config->events[i].domains = 0;
-			config->events[i].reason = reason;
+	for (event = config->events; event < config->events + config->nr_events; event++) {
+		if (event->type == PMC_EVENT_HARDWARE) {
+			memset(event->turns, 0, sizeof(event->turns));
+			event->reason = reason;
 		}
 	}
 }
 
-static void grant_software(struct pmc_config *config)
+static bool is_host_event(enum pmc_sw_event event)
 {
-	unsigned int i;
+	return event == PMC_SW_SWITCHES || event == PMC_SW_MIGRATIONS ||
+	       event == PMC_SW_FAULTS || event == PMC_SW_MINOR_FAULTS ||
+	       event == PMC_SW_MAJOR_FAULTS;
+}
 
-	for (i = 0; i < config->nr_events; i++) {
-		struct pmc_event *event = &config->events[i];
+static void grant_software(struct pmc_event *event)
+{
+	u32 always = GENMASK(pmc_engine.schedule.nr_turns - 1, 0);
 
-		if (event->type != PMC_EVENT_SOFTWARE)
-			continue;
-		event->slot = event->config;
-		if (event->config >= PMC_SW_SWITCHES &&
-		    event->config <= PMC_SW_FAULTS &&
-		    event->domains & BIT(PMC_GUEST)) {
-			event->domains &= ~BIT(PMC_GUEST);
-			event->reason = PMC_REASON_HOST_EVENT;
+	if (event->domains & BIT(PMC_HOST))
+		event->turns[PMC_HOST] = always;
+	if (!is_host_event(event->config) && event->domains & BIT(PMC_GUEST))
+		event->turns[PMC_GUEST] = always;
+	event->reason = PMC_REASON_HOST_EVENT;
+}
+
+/* A turn's time is like an event that is counted in that turn alone. */
+static void lay_out(struct pmc_config *config)
+{
+	const struct pmc_schedule *schedule = &pmc_engine.schedule;
+	struct pmc_layout *layout = &config->layout;
+	unsigned int i, turn;
+
+	config->nr_turns = schedule->nr_turns > 1 ? schedule->nr_turns : 0;
+	layout->nr_values = config->nr_events + config->nr_turns;
+	memset(layout->slots, PMC_ZERO_SLOT, sizeof(layout->slots));
+
+	for (turn = 0; turn < schedule->nr_turns; turn++) {
+		u8 *slots = layout->slots[turn];
+
+		for (i = 0; i < config->nr_events; i++) {
+			if (config->events[i].type == PMC_EVENT_SOFTWARE) {
+				grant_software(&config->events[i]);
+				slots[i] = config->events[i].config;
+			} else if (pmc_engine.ops) {
+				slots[i] = schedule->slots[turn][i];
+			}
 		}
+		slots[config->nr_events + turn] = PMC_COUNTED_TIME_SLOT;
 	}
 }
 
-/* So that a request which can never work does not disturb the watchdog. */
-static int check_plan(const struct pmc_pmu *pmu,
-		      const struct pmc_config *config, struct pmc_error *err)
+static int make_schedule(const struct pmc_pmu *pmu, enum pmc_split split,
+			 struct pmc_config *config, struct pmc_error *err)
 {
-	struct pmc_event events[PMC_MAX_EVENTS];
+	return pmc_schedule(&pmc_engine.schedule, pmu->ops, split, config->events,
+			    config->nr_events, err);
+}
 
-	memcpy(events, config->events, sizeof(events));
-	pmc_engine.plan.split = pmu->split;
-	return pmu->ops->plan(&pmc_engine.plan, events, config->nr_events, err);
+static int verify_schedule(const struct pmc_pmu_ops *ops, struct pmc_error *err)
+{
+	const struct pmc_schedule *schedule = &pmc_engine.schedule;
+	unsigned int turn;
+	int ret = 0;
+
+	for (turn = 0; ops->verify && !ret && turn < schedule->nr_turns; turn++)
+		ret = ops->verify(&schedule->plans[turn], &pmc_engine.cpus, err);
+	return ret;
 }
 
 static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
 {
 	const struct pmc_pmu *pmu = pmc_arch_pmu();
-	struct pmc_plan *plan = &pmc_engine.plan;
+	enum pmc_split split = pmu->split;
 	u32 flags = 0;
 	int ret;
 
@@ -91,31 +123,32 @@ static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
 		return 0;
 	}
 
-	ret = check_plan(pmu, config, err);
-	if (!ret)
-		ret = pmu->ops->claim(&config->cpus, &flags, err);
+	/* In this order, a request that can never work does not disturb the watchdog. */
+	ret = make_schedule(pmu, split, config, err) ?:
+	      pmu->ops->claim(&config->cpus, &flags, err);
 	if (ret)
 		return ret;
 
-	if (plan->split == PMC_SPLIT_FILTERED &&
-	    !pmc_selftest(pmu, &config->cpus, plan->split))
-		plan->split = PMC_SPLIT_BRACKETED;
-	if (plan->split != PMC_SPLIT_FILTERED &&
-	    !pmc_selftest(pmu, &config->cpus, plan->split)) {
+	if (split == PMC_SPLIT_FILTERED && !pmc_selftest(pmu, &config->cpus, split)) {
+		split = PMC_SPLIT_BRACKETED;
+		ret = make_schedule(pmu, split, config, err);
+		if (ret)
+			goto release;
+	}
+	if (split != PMC_SPLIT_FILTERED && !pmc_selftest(pmu, &config->cpus, split)) {
 		withhold_hardware(config, PMC_REASON_BROKEN_PMU);
 		goto release;
 	}
-
-	ret = pmu->ops->plan(plan, config->events, config->nr_events, err);
+	ret = verify_schedule(pmu->ops, err);
 	if (ret)
 		goto release;
 
 	pmc_engine.ops = pmu->ops;
 	pmc_engine.counter_mask = GENMASK_ULL(pmu->width - 1, 0);
 	pmc_engine.wrap_guard_ns = div_u64(pmc_engine.counter_mask / 2,
-					   PMC_MAX_EVENTS_PER_NS);
+					   pmu->max_events_per_ns);
 	config->flags = flags | PMC_START_PMU_CLAIMED;
-	if (plan->split == PMC_SPLIT_BRACKETED)
+	if (split == PMC_SPLIT_BRACKETED)
 		config->flags |= PMC_START_GUEST_BRACKETED;
 	return 0;
 
@@ -131,26 +164,37 @@ static void release_pmu(void)
 	pmc_engine.ops = NULL;
 }
 
-static int build(struct pmc_config *config, struct pmc_error *err)
+static unsigned int hooks_for(const struct pmc_config *config)
 {
 	const u64 migrations = PMC_SW_MIGRATIONS;
+
+	return (wants(config, PMC_EVENT_SOFTWARE, &migrations) ? PMC_HOOK_MIGRATIONS : 0) |
+	       (config->targets ? PMC_HOOK_TARGETS : 0) |
+	       (config->key == PMC_KEY_CGROUP ? PMC_HOOK_CGROUPS : 0);
+}
+
+static int build(struct pmc_config *config, struct pmc_error *err)
+{
 	int ret;
 
 	cpumask_copy(&pmc_engine.cpus, &config->cpus);
 	pmc_cpus_reset();
-	grant_software(config);
+	pmc_engine.cgroups = config->key == PMC_KEY_CGROUP;
 	if (wants(config, PMC_EVENT_HARDWARE, NULL)) {
 		ret = claim_pmu(config, err);
 		if (ret)
 			return ret;
 	}
-	if (!pmc_engine.ops)
-		pmc_engine.plan = (struct pmc_plan) { .split = PMC_SPLIT_APART };
+	if (!pmc_engine.ops) {
+		pmc_engine.schedule.nr_turns = 1;
+		pmc_engine.schedule.plans[0] = (struct pmc_plan) { .split = PMC_SPLIT_APART };
+	}
+	lay_out(config);
 
 	ret = pmc_vms_init();
 	if (ret)
 		goto err_release_pmu;
-	ret = pmc_hooks_attach(wants(config, PMC_EVENT_SOFTWARE, &migrations));
+	ret = pmc_hooks_attach(hooks_for(config));
 	if (ret)
 		goto err_free_vms;
 	ret = pmc_kvm_attach();

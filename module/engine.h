@@ -5,7 +5,7 @@
 #include <linux/cpumask.h>
 #include <linux/list.h>
 
-#include "pmu.h"
+#include "schedule.h"
 #include "uapi/pmcmod_stream.h"
 
 struct pmc_session;
@@ -14,10 +14,11 @@ struct pmc_session;
 struct pmc_engine {
 	struct list_head subscribers;
 	const struct pmc_pmu_ops *ops;	/* NULL unless the PMU is claimed */
-	struct pmc_plan plan;
+	bool cgroups;			/* owners are named with theirs */
 	u64 counter_mask;
 	u64 wrap_guard_ns;	/* 0 without counters */
 	struct cpumask cpus;
+	struct pmc_schedule schedule;	/* one empty plan without counters */
 };
 
 extern struct pmc_engine pmc_engine;

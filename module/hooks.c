@@ -5,8 +5,10 @@
 #include <linux/tracepoint.h>
 
 #include "cpu.h"
+#include "engine.h"
 #include "hooks.h"
 #include "probe.h"
+#include "session.h"
 #include "vm.h"
 
 /* Interrupts are off and the runqueue is locked. */
@@ -16,12 +18,46 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev,
 	pmc_cpu_switch(next, prev_state == TASK_DEAD);
 }
 
+/* For every kind of new task, before it can run. */
+static void on_new_task(void *data, struct task_struct *task)
+{
+	struct pmc_session *session;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (session->config.targets)
+			pmc_targets_fork(session->config.targets, task);
+	rcu_read_unlock();
+}
+
+/* An exec renames its task just where perf starts to count a command. */
+static void on_rename(void *data, struct task_struct *task, const char *comm)
+{
+	struct pmc_session *session;
+
+	if (task != current || !task->in_execve)
+		return;
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (session->config.targets)
+			pmc_targets_begin_exec(session->config.targets);
+	rcu_read_unlock();
+}
+
 /* A thread that was not the leader now has the leader's pid. */
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
+	struct pmc_session *session;
+
 	pmc_vm_retire_process(task);
 	pmc_cpu_reidentify();
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (session->config.targets)
+			pmc_targets_end_exec(session->config.targets, old_pid);
+	rcu_read_unlock();
 }
 
 /* A VM cannot run without its process, even if a descriptor keeps it alive. */
@@ -38,6 +74,12 @@ static void on_migrate(void *data, struct task_struct *task, int dest_cpu)
 		pmc_cpu_migration(task);
 }
 
+/* A task that runs elsewhere meanwhile stays in its old cgroup until a boundary. */
+static void on_cgroup_move(void *data)
+{
+	pmc_cpu_reidentify();
+}
+
 static struct pmc_probe task_probes[] = {
 	{ "sched_switch", on_switch },
 	{ "sched_process_exec", on_exec },
@@ -50,18 +92,41 @@ static struct pmc_probe migration_probes[] = {
 	{ }
 };
 
+static struct pmc_probe target_probes[] = {
+	{ "task_newtask", on_new_task },
+	{ "task_rename", on_rename },
+	{ }
+};
+
+static struct pmc_probe cgroup_probes[] = {
+	{ "cgroup_attach_task", on_cgroup_move },
+	{ }
+};
+
+static const struct {
+	struct pmc_probe *probes;
+	unsigned int only_for;
+} tables[] = {
+	{ task_probes },
+	{ migration_probes, PMC_HOOK_MIGRATIONS },
+	{ target_probes, PMC_HOOK_TARGETS },
+	{ cgroup_probes, PMC_HOOK_CGROUPS },
+};
+
 static int attach_all(struct pmc_probe *probes)
 {
 	return pmc_probes_attach(probes, NULL) ?:
 	       pmc_probes_complete(probes) ? 0 : -ENOENT;
 }
 
-int pmc_hooks_attach(bool migrations)
+int pmc_hooks_attach(unsigned int optional)
 {
-	int ret = attach_all(task_probes);
+	unsigned int i;
+	int ret = 0;
 
-	if (!ret && migrations)
-		ret = attach_all(migration_probes);
+	for (i = 0; !ret && i < ARRAY_SIZE(tables); i++)
+		if (!(tables[i].only_for & ~optional))
+			ret = attach_all(tables[i].probes);
 	if (ret)
 		pmc_hooks_detach();
 	return ret;
@@ -70,7 +135,9 @@ int pmc_hooks_attach(bool migrations)
 /* Also waits for every probe that was detached before. */
 void pmc_hooks_detach(void)
 {
-	pmc_probes_detach(migration_probes, NULL);
-	pmc_probes_detach(task_probes, NULL);
+	unsigned int i = ARRAY_SIZE(tables);
+
+	while (i--)
+		pmc_probes_detach(tables[i].probes, NULL);
 	tracepoint_synchronize_unregister();
 }

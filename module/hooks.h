@@ -2,9 +2,14 @@
 #ifndef PMC_HOOKS_H
 #define PMC_HOOKS_H
 
-#include <linux/types.h>
+#include <linux/bits.h>
 
-int pmc_hooks_attach(bool migrations);
+/* Those that not every session needs. */
+#define PMC_HOOK_MIGRATIONS	BIT(0)
+#define PMC_HOOK_TARGETS	BIT(1)
+#define PMC_HOOK_CGROUPS	BIT(2)
+
+int pmc_hooks_attach(unsigned int optional);
 void pmc_hooks_detach(void);
 
 #endif /* PMC_HOOKS_H */

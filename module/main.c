@@ -4,7 +4,8 @@
  *
  * Each CPU's counters are programmed once and left running. At a boundary
  * (context switch, exec, a change of vCPU, flush) they are read, and the
- * difference goes to whoever has just run.
+ * difference goes to whoever has just run. Only if the events do not fit at once
+ * do they take turns, which schedule.c plans and timer.c times.
  *
  *   hooks.c, kvm.c, arch/   notice boundaries
  *   cpu.c                   reads the counters there, and names the owner

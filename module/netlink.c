@@ -43,6 +43,7 @@ static int get_caps(struct call *call)
 	       nla_put_u32(reply, PMC_ATTR_COUNTER_WIDTH, pmu->width) ?:
 	       nla_put_u32(reply, PMC_ATTR_CPU_FAMILY, pmu->cpu_family) ?:
 	       nla_put_u32(reply, PMC_ATTR_CPU_MODEL, pmu->cpu_model) ?:
+	       nla_put_u32(reply, PMC_ATTR_CPU_STEPPING, pmu->cpu_stepping) ?:
 	       nla_put_u32(reply, PMC_ATTR_MISSING_EVENTS, pmu->missing_events);
 }
 

@@ -4,6 +4,8 @@
 
 #include "place.h"
 
+#define EVEN_COUNTERS 0x5555555555555555ULL
+
 struct matching {
 	const u64 *allowed;
 	u8 *counter;
@@ -39,23 +41,51 @@ take:
 	return true;
 }
 
+static bool place_singles(const u64 *allowed, u32 paired, unsigned int n,
+			  u8 *counter, u64 reserved)
+{
+	struct matching m = { .allowed = allowed, .counter = counter, .used = reserved };
+	unsigned int event;
+
+	for (event = 0; event < n; event++) {
+		m.visited = reserved;
+		if (!(paired & BIT(event)) && !find_counter(&m, event))
+			return false;
+	}
+	return true;
+}
+
+/* Pairs are few, so each place for each is tried. Recursion is bounded likewise. */
+static bool place_from(const u64 *allowed, u32 paired, unsigned int n, u8 *counter,
+		       u64 reserved, unsigned int event)
+{
+	u64 left;
+
+	while (event < n && !(paired & BIT(event)))
+		event++;
+	if (event == n)
+		return place_singles(allowed, paired, n, counter, reserved);
+
+	left = allowed[event] & (allowed[event] >> 1) & EVEN_COUNTERS & ~reserved;
+	for (; left; left &= left - 1) {
+		counter[event] = __ffs64(left);
+		if (place_from(allowed, paired, n, counter,
+			       reserved | 3ULL << counter[event], event + 1))
+			return true;
+	}
+	return false;
+}
+
 /**
  * pmc_place() - give each of several events a counter of its own
- * @allowed: for each event, a mask of the counters that can count it
+ * @allowed: for each event, a mask of the counters that it can use
+ * @paired: a bit for each event that takes an even counter and the next
  * @n: the number of events
  * @counter: receives each event's counter
  *
  * Return: true whenever an assignment exists.
  */
-bool pmc_place(const u64 *allowed, unsigned int n, u8 *counter)
+bool pmc_place(const u64 *allowed, u32 paired, unsigned int n, u8 *counter)
 {
-	struct matching m = { .allowed = allowed, .counter = counter };
-	unsigned int event;
-
-	for (event = 0; event < n; event++) {
-		m.visited = 0;
-		if (!find_counter(&m, event))
-			return false;
-	}
-	return true;
+	return place_from(allowed, paired, n, counter, 0, 0);
 }

@@ -4,6 +4,6 @@
 
 #include <linux/types.h>
 
-bool pmc_place(const u64 *allowed, unsigned int n, u8 *counter);
+bool pmc_place(const u64 *allowed, u32 paired, unsigned int n, u8 *counter);
 
 #endif /* PMC_PLACE_H */

@@ -12,25 +12,38 @@ struct cpumask;
 
 #define PMC_MAX_COUNTERS 16
 
-/* Eight in each cycle at 5 GHz. Says how soon a counter can wrap. */
-#define PMC_MAX_EVENTS_PER_NS 40
+/* Eight in each cycle at 5 GHz. */
+#define PMC_USUAL_EVENTS_PER_NS 40
 
 struct pmc_event {
 	u64 config;
 	u64 counters;
+	u64 second_config;
+	u64 extra_value;
+	u8 extra;
 	u8 type;
 	u8 modes;
-	u8 domains;	/* as asked for, then as granted */
+	u8 domains;
+	u8 group;
+	u8 flags;
+
+	u8 slot;	/* from a plan: where its value is at a boundary */
 	u8 reason;
-	u8 slot;	/* where its value is at a boundary */
+	u32 turns[PMC_NR_DOMAINS];	/* from a schedule; 0: not granted */
 };
 
-/* A boundary's values: the software events, then the counters of the plan. */
-#define PMC_COUNTER_SLOT(i)	(PMC_NR_SW_EVENTS + (i))
+/* A boundary's values: the software events, these two, then the plan's counters. */
+#define PMC_COUNTED_TIME_SLOT	PMC_NR_SW_EVENTS
+#define PMC_ZERO_SLOT		(PMC_NR_SW_EVENTS + 1)
+#define PMC_COUNTER_SLOT(i)	(PMC_NR_SW_EVENTS + 2 + (i))
 #define PMC_MAX_SLOTS		PMC_COUNTER_SLOT(PMC_MAX_COUNTERS)
 
+#define PMC_NO_TWIN		0xff
+
 struct pmc_counter {
-	u64 control;	/* these two are the back end's own */
+	u64 control;	/* these four are the back end's own */
+	u64 extra_value;
+	u32 extra_register;
 	u32 read_index;
 	u8 index;	/* its bit in pmc_pmu.counters */
 	/* If the plan is filtered: the one that counts its event in guests. */
@@ -44,9 +57,10 @@ enum pmc_split {
 	PMC_SPLIT_FILTERED,	/* some of them count only in guests */
 };
 
-/* What runs on the counters; the same on every CPU. */
+/* What runs on the counters at one time. */
 struct pmc_plan {
 	unsigned int nr_counters;
+	unsigned int nr_helpers;	/* after those: programmed, but never read */
 	enum pmc_split split;
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 };
@@ -55,9 +69,11 @@ struct pmc_plan {
  * struct pmc_pmu_ops - a PMU back end
  * @plan: Validate the hardware events among @events and fit them on counters.
  *	Fills @plan, whose @split is given, and each event's slot, and narrows
- *	its domains. Touches no register.
+ *	its domains. Touches no register. -ENOSPC means that fewer would fit.
  * @claim: Take the PMU from perf, and check that it is idle on @cpus. Adds
  *	PMC_START_* to @flags. May sleep.
+ * @verify: Optional. Do the claimed PMU's registers take what @plan has for
+ *	them? Leaves them as they were. May sleep.
  * @release: Undo @claim, once every CPU has stopped. May sleep.
  * @start: Save the registers, give the counters' first values and start them.
  *	Does not write anything if someone else is using this CPU's PMU.
@@ -73,6 +89,8 @@ struct pmc_pmu_ops {
 		    unsigned int nr_events, struct pmc_error *err);
 	int (*claim)(const struct cpumask *cpus, u32 *flags,
 		     struct pmc_error *err);
+	int (*verify)(const struct pmc_plan *plan, const struct cpumask *cpus,
+		      struct pmc_error *err);
 	void (*release)(void);
 	void (*start)(const struct pmc_plan *plan, u64 *values);
 	void (*read)(const struct pmc_plan *plan, u64 *values);
@@ -88,8 +106,10 @@ struct pmc_pmu {
 	u32 flags;
 	u64 counters;
 	u32 width;
+	u32 max_events_per_ns;	/* says how soon a counter can wrap */
 	u32 cpu_family;
 	u32 cpu_model;
+	u32 cpu_stepping;
 	u32 missing_events;
 	enum pmc_split split;	/* the best that it offers */
 	u64 instructions;	/* encodings, for the self-test */

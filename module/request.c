@@ -6,20 +6,28 @@
 
 #define MAX_CPU_BYTES 1024
 
-static const struct nla_policy event_policy[PMC_EVENT_ATTR_DOMAINS + 1] = {
+static const struct nla_policy event_policy[PMC_EVENT_ATTR_SECOND_CONFIG + 1] = {
 	[PMC_EVENT_ATTR_TYPE] = NLA_POLICY_MAX(NLA_U32, PMC_EVENT_HARDWARE),
 	[PMC_EVENT_ATTR_CONFIG] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_COUNTERS] = { .type = NLA_U64 },
-	[PMC_EVENT_ATTR_MODES] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_MODE_ALL),
+	[PMC_EVENT_ATTR_MODES] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_MODE_ALL | PMC_MODE_HYPERVISOR),
 	[PMC_EVENT_ATTR_DOMAINS] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_DOMAIN_ALL),
+	[PMC_EVENT_ATTR_GROUP] = NLA_POLICY_MAX(NLA_U32, PMC_MAX_EVENTS - 1),
+	[PMC_EVENT_ATTR_FLAGS] = NLA_POLICY_MASK(NLA_U32, PMC_EVENT_F_MERGED),
+	[PMC_EVENT_ATTR_EXTRA] = NLA_POLICY_MAX(NLA_U32, PMC_EXTRA_FRONTEND),
+	[PMC_EVENT_ATTR_EXTRA_VALUE] = { .type = NLA_U64 },
+	[PMC_EVENT_ATTR_SECOND_CONFIG] = { .type = NLA_U64 },
 };
 
-const struct nla_policy pmc_start_policy[PMC_ATTR_RING_SIZE + 1] = {
+const struct nla_policy pmc_start_policy[PMC_ATTR_EXEC_PID + 1] = {
 	[PMC_ATTR_FD] = { .type = NLA_U32 },
 	[PMC_ATTR_EVENTS] = NLA_POLICY_NESTED_ARRAY(event_policy),
-	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_VM),
+	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_NONE),
 	[PMC_ATTR_CPUS] = { .type = NLA_BINARY, .len = MAX_CPU_BYTES },
 	[PMC_ATTR_RING_SIZE] = { .type = NLA_U32 },
+	[PMC_ATTR_PIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
+	[PMC_ATTR_TIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
+	[PMC_ATTR_EXEC_PID] = { .type = NLA_U32 },
 };
 
 /* Netlink would let the last one win. A policy has bounded the types. */
@@ -43,6 +51,32 @@ static u32 u32_or(const struct nlattr *attr, u32 otherwise)
 	return attr ? nla_get_u32(attr) : otherwise;
 }
 
+static u64 u64_or(const struct nlattr *attr, u64 otherwise)
+{
+	return attr ? nla_get_u64(attr) : otherwise;
+}
+
+static int check_event(const struct pmc_event *event, struct pmc_error *err)
+{
+	if ((!event->extra && event->extra_value) ||
+	    (event->extra != PMC_EXTRA_OFFCORE && event->second_config))
+		return pmc_fail(err, -EINVAL,
+				"an event has a setting for a register that it does not name");
+	if (event->modes & PMC_MODE_HYPERVISOR &&
+	    !(pmc_arch_pmu()->flags & PMC_PMU_F_HYPERVISOR_MODE))
+		return pmc_fail(err, -EOPNOTSUPP, "this PMU has no hypervisor mode");
+	if (event->type == PMC_EVENT_HARDWARE)
+		return 0;
+
+	if (event->config >= PMC_NR_SW_EVENTS)
+		return pmc_fail(err, -EINVAL, "there is no software event %llu",
+				event->config);
+	if (event->modes != PMC_MODE_ALL || event->extra)
+		return pmc_fail(err, -EINVAL,
+				"software events cannot tell user from kernel mode, and have no registers");
+	return 0;
+}
+
 static int parse_event(struct pmc_event *event, const struct nlattr *nest,
 		       struct pmc_error *err)
 {
@@ -62,20 +96,16 @@ static int parse_event(struct pmc_event *event, const struct nlattr *nest,
 	*event = (struct pmc_event) {
 		.type = nla_get_u32(attrs[PMC_EVENT_ATTR_TYPE]),
 		.config = nla_get_u64(attrs[PMC_EVENT_ATTR_CONFIG]),
-		.counters = attrs[PMC_EVENT_ATTR_COUNTERS] ?
-			    nla_get_u64(attrs[PMC_EVENT_ATTR_COUNTERS]) : U64_MAX,
+		.counters = u64_or(attrs[PMC_EVENT_ATTR_COUNTERS], U64_MAX),
 		.modes = u32_or(attrs[PMC_EVENT_ATTR_MODES], PMC_MODE_ALL),
 		.domains = u32_or(attrs[PMC_EVENT_ATTR_DOMAINS], PMC_DOMAIN_ALL),
+		.group = u32_or(attrs[PMC_EVENT_ATTR_GROUP], 0),
+		.flags = u32_or(attrs[PMC_EVENT_ATTR_FLAGS], 0),
+		.extra = u32_or(attrs[PMC_EVENT_ATTR_EXTRA], PMC_EXTRA_NONE),
+		.extra_value = u64_or(attrs[PMC_EVENT_ATTR_EXTRA_VALUE], 0),
+		.second_config = u64_or(attrs[PMC_EVENT_ATTR_SECOND_CONFIG], 0),
 	};
-	if (event->type == PMC_EVENT_HARDWARE)
-		return 0;
-	if (event->config >= PMC_NR_SW_EVENTS)
-		return pmc_fail(err, -EINVAL, "there is no software event %llu",
-				event->config);
-	if (event->modes != PMC_MODE_ALL)
-		return pmc_fail(err, -EINVAL,
-				"software events cannot tell user from kernel mode");
-	return 0;
+	return check_event(event, err);
 }
 
 static int parse_events(struct pmc_config *config, const struct nlattr *list,
@@ -120,6 +150,27 @@ static int parse_cpus(struct cpumask *cpus, const struct nlattr *attr,
 	return 0;
 }
 
+static int parse_targets(struct pmc_config *config, enum pmc_target_kind kind,
+			 const struct nlattr *attr, struct pmc_error *err)
+{
+	const u32 *ids;
+	int i, ret = 0;
+
+	if (!attr)
+		return 0;
+	if (!nla_len(attr) || nla_len(attr) % sizeof(*ids))
+		return pmc_fail(err, -EINVAL, "a list of targets is empty or cut short");
+
+	config->targets = config->targets ?: pmc_targets_create();
+	if (!config->targets)
+		return pmc_fail(err, -ENOMEM, "no memory for the targets");
+	ids = nla_data(attr);
+	for (i = 0; !ret && i < nla_len(attr) / sizeof(*ids); i++)
+		ret = pmc_targets_add(config->targets, kind, ids[i], err);
+	return ret;
+}
+
+/* @config may hold what an earlier start that failed has left. */
 int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 		    struct pmc_error *err)
 {
@@ -132,6 +183,7 @@ int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 				"a ring's size must be a power of two from %luK to %uM, not %u bytes",
 				PAGE_SIZE >> 10, PMC_MAX_RING_SIZE >> 20, size);
 
+	pmc_targets_destroy(config->targets);
 	memset(config, 0, sizeof(*config));
 	config->key = nla_get_u32(attrs[PMC_ATTR_KEY]);
 	config->ring_size = size;
@@ -139,7 +191,10 @@ int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 		cpumask_copy(&config->cpus, cpu_possible_mask);
 	else if (parse_cpus(&config->cpus, attrs[PMC_ATTR_CPUS], err))
 		return -ERANGE;
-	return parse_events(config, attrs[PMC_ATTR_EVENTS], err);
+	return parse_events(config, attrs[PMC_ATTR_EVENTS], err) ?:
+	       parse_targets(config, PMC_TARGET_PROCESS, attrs[PMC_ATTR_PIDS], err) ?:
+	       parse_targets(config, PMC_TARGET_THREAD, attrs[PMC_ATTR_TIDS], err) ?:
+	       parse_targets(config, PMC_TARGET_AT_EXEC, attrs[PMC_ATTR_EXEC_PID], err);
 }
 
 static int put_cpus(struct sk_buff *reply, const struct cpumask *cpus)
@@ -157,7 +212,19 @@ static int put_cpus(struct sk_buff *reply, const struct cpumask *cpus)
 	return 0;
 }
 
-/* At most 32 * 20 bytes of events and 1 KiB of CPUs: this fits any reply. */
+static int put_event(struct sk_buff *reply, const struct pmc_event *event)
+{
+	u32 domains = (event->turns[PMC_HOST] ? BIT(PMC_HOST) : 0) |
+		      (event->turns[PMC_GUEST] ? BIT(PMC_GUEST) : 0);
+	u32 reason = domains == event->domains ? PMC_REASON_NONE : event->reason;
+
+	return nla_put_u32(reply, PMC_EVENT_ATTR_DOMAINS, domains) ?:
+	       nla_put_u32(reply, PMC_EVENT_ATTR_REASON, reason) ?:
+	       nla_put_u32(reply, PMC_EVENT_ATTR_HOST_TURNS, event->turns[PMC_HOST]) ?:
+	       nla_put_u32(reply, PMC_EVENT_ATTR_GUEST_TURNS, event->turns[PMC_GUEST]);
+}
+
+/* At most 64 * 36 bytes of events and 1 KiB of CPUs: this fits any reply. */
 int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 {
 	struct nlattr *list = nla_nest_start(reply, PMC_ATTR_EVENTS), *nest;
@@ -166,12 +233,8 @@ int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 	if (!list)
 		return -EMSGSIZE;
 	for (i = 0; i < config->nr_events; i++) {
-		const struct pmc_event *event = &config->events[i];
-
 		nest = nla_nest_start(reply, i + 1);
-		if (!nest ||
-		    nla_put_u32(reply, PMC_EVENT_ATTR_DOMAINS, event->domains) ||
-		    nla_put_u32(reply, PMC_EVENT_ATTR_REASON, event->reason))
+		if (!nest || put_event(reply, &config->events[i]))
 			return -EMSGSIZE;
 		nla_nest_end(reply, nest);
 	}
@@ -181,5 +244,6 @@ int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 	       nla_put_u32(reply, PMC_ATTR_RING_SIZE, config->ring_size) ?:
 	       nla_put_u32(reply, PMC_ATTR_LIFETIME_RING_SIZE,
 			   PMC_LIFETIME_RING_SIZE) ?:
-	       nla_put_u32(reply, PMC_ATTR_START_FLAGS, config->flags);
+	       nla_put_u32(reply, PMC_ATTR_START_FLAGS, config->flags) ?:
+	       nla_put_u32(reply, PMC_ATTR_TURNS, config->nr_turns);
 }

@@ -42,8 +42,7 @@ static struct pmc_stream *alloc_stream(const struct pmc_config *config)
 	for_each_cpu(cpu, &config->cpus) {
 		stream->ledgers[cpu] = pmc_ledger_create(&stream->reader, cpu,
 							 config->ring_size,
-							 config->events,
-							 config->nr_events);
+							 &config->layout);
 		if (!stream->ledgers[cpu])
 			goto err_free;
 	}
@@ -56,7 +55,7 @@ err_free:
 
 struct pmc_session *pmc_session_create(void)
 {
-	struct pmc_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
+	struct pmc_session *session = kvzalloc(sizeof(*session), GFP_KERNEL);
 
 	if (session)
 		mutex_init(&session->lock);
@@ -72,24 +71,52 @@ void pmc_session_destroy(struct pmc_session *session)
 	mutex_unlock(&session->lock);
 
 	free_stream(session->stream);
+	pmc_targets_destroy(session->config.targets);
 	mutex_destroy(&session->lock);
-	kfree(session);
+	kvfree(session);
+}
+
+/* Gives the account that @owner shares with others. False if it has its own. */
+static bool fold_owner(const struct pmc_config *config, const struct pmc_owner *owner,
+		       struct pmc_owner *folded)
+{
+	bool target;
+
+	if (owner->kind == PMC_OWNER_IDLE)
+		return false;
+	target = !config->targets ||
+		 pmc_targets_hold(config->targets, owner->pid, owner->tid);
+	if (target && owner->kind == PMC_OWNER_TASK &&
+	    (config->key == PMC_KEY_THREAD || (config->key == PMC_KEY_VM && owner->vm_id)))
+		return false;
+
+	*folded = (struct pmc_owner) { .kind = owner->kind, .domain = owner->domain };
+	if (!target || (owner->kind == PMC_OWNER_TASK && config->key == PMC_KEY_VM))
+		folded->kind = PMC_OWNER_OTHER;
+	if (folded->kind != PMC_OWNER_TASK)
+		return true;
+
+	folded->vcpu = PMC_NO_VCPU;
+	if (config->key == PMC_KEY_CGROUP)
+		folded->cgroup_id = owner->cgroup_id;
+	return true;
 }
 
 /* At a boundary on one of the engine's CPUs, with interrupts off. */
-void pmc_session_charge(struct pmc_session *session,
-			const struct pmc_owner *owner, const u64 *values,
-			bool last)
+void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill)
 {
-	static const struct pmc_owner other = { .kind = PMC_OWNER_OTHER };
 	struct pmc_ledger *ledger = session->stream->ledgers[smp_processor_id()];
+	struct pmc_charge folded;
+	struct pmc_owner owner;
 
 	if (!ledger)
 		return;
-	if (session->config.key == PMC_KEY_VM &&
-	    owner->kind == PMC_OWNER_TASK && !owner->vm_id)
-		owner = &other;
-	pmc_ledger_charge(ledger, owner, values, last);
+	if (fold_owner(&session->config, bill->owner, &owner)) {
+		folded = *bill;
+		folded.owner = &owner;
+		bill = &folded;
+	}
+	pmc_ledger_charge(ledger, bill);
 }
 
 struct flush {
@@ -152,6 +179,21 @@ int pmc_session_flush(struct pmc_session *session, struct pmc_error *err)
 	return 0;
 }
 
+static int make_stream(struct pmc_session *session, struct pmc_error *err)
+{
+	u32 least = pmc_ledger_least_ring(&session->config.layout);
+
+	if (session->config.ring_size < least)
+		return pmc_fail(err, -ERANGE,
+				"so many events need rings of at least %uK",
+				least >> 10);
+	session->stream = alloc_stream(&session->config);
+	if (!session->stream)
+		return pmc_fail(err, -ENOMEM,
+				"no memory for the rings; ask for smaller ones");
+	return 0;
+}
+
 /* Starts counting as session->config says, and narrows that to what is granted. */
 int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 {
@@ -172,11 +214,10 @@ int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 	if (ret)
 		return ret;
 
-	session->stream = alloc_stream(config);
-	if (!session->stream) {
+	ret = make_stream(session, err);
+	if (ret) {
 		pmc_engine_put(session);
-		return pmc_fail(err, -ENOMEM,
-				"no memory for the rings; ask for smaller ones");
+		return ret;
 	}
 
 	flush_all(session);

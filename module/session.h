@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 
 #include "account.h"
+#include "target.h"
 
 #define PMC_DEFAULT_RING_SIZE	(128 * 1024)
 #define PMC_LIFETIME_RING_SIZE	(1024 * 1024)
@@ -19,6 +20,9 @@ struct pmc_config {
 	u32 ring_size;
 	u32 flags;	/* PMC_START_* */
 	struct cpumask cpus;
+	struct pmc_targets *targets;	/* NULL: every task */
+	unsigned int nr_turns;		/* as PMC_ATTR_TURNS */
+	struct pmc_layout layout;
 };
 
 /* A session's rings. They stay from the start until the file is released. */
@@ -58,9 +62,7 @@ void pmc_session_stop(struct pmc_session *session);
 int pmc_session_flush(struct pmc_session *session, struct pmc_error *err);
 void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
 
-void pmc_session_charge(struct pmc_session *session,
-			const struct pmc_owner *owner, const u64 *values,
-			bool last);
+void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill);
 
 /* For callers without the session's lock. NULL before the start. */
 static inline struct pmc_stream *pmc_session_stream(struct pmc_session *session)

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The targets for testing; included by the top Makefile.
 
-.PHONY: workloads test-programs demo check check-all lint format print-flags
+.PHONY: workloads least test-programs demo check check-all lint format print-flags
 
 # What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
 ISA := $(if $(filter powerpc%,$(shell $(CC) -dumpmachine 2>/dev/null)),ppc,x86)
 STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec minivm msr uart work)
-ABI_SOURCES := $(wildcard tests/system/tools/abi-*.c user/events/*.c user/util/*.c) \
-	$(LIB_SOURCES) $W/$(ISA).S
+ABI_SOURCES := $(wildcard tests/system/tools/abi-*.c) $(LIB_SOURCES) $W/$(ISA).S
 
 LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test $(if $(filter ppc,$(ISA)),mmcr-test))
 
@@ -29,20 +28,21 @@ $(O)/workloads/mmcr-test: $(call objects,tests/system/tools/mmcr-test $(LIB_SOUR
 
 $(LINKED_TOOLS):
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -pthread -s -o $@ $^ $(NL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -s -o $@ $^ $(NL_LIBS)
 
 # The unit tests, with the module's pure logic over stand-ins for its headers.
-UNIT_SOURCES := $(wildcard tests/unit/*.c) module/place.c $(wildcard arch/*/plan.c) \
+UNIT_SOURCES := $(wildcard tests/unit/*.c) module/place.c module/schedule.c \
+	$(wildcard arch/*/plan.c) \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
 UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 
-$(O)/unit/%.o: %.c Makefile VERSION
+$(O)/unit/%.o: %.c Makefile VERSION $(O)/features
 	@mkdir -p $(@D)
 	$(COMPILE) $(UNIT_FLAGS) -c -o $@ $<
 
 $(O)/unit-tests: $(UNIT_SOURCES:%.c=$(O)/unit/%.o)
-	$(CC) $(CFLAGS) $(UNIT_FLAGS) -o $@ $^ $(NL_LIBS) \
+	$(CC) $(CFLAGS) $(UNIT_FLAGS) -o $@ $^ $(USER_LIBS) \
 		$$($(PKG_CONFIG) --libs check)
 
 # A locale with a decimal comma.
@@ -51,7 +51,12 @@ $(O)/locale.tar:
 	localedef -i fr_FR -f UTF-8 $(O)/locale/fr_FR.utf8
 	tar -cf $@ -C $(O)/locale .
 
-test-programs: $(O)/unit-tests $(O)/locale.tar
+# pmcread with libc and libnl alone, as a small host builds it.
+least:
+	@mkdir -p $(O)/least
+	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 WITHOUT="libpfm jansson ncurses" user
+
+test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/pmcread least
 
 demo:
 	@tests/lab/demo $(MACHINE)

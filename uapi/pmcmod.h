@@ -26,7 +26,9 @@
 #define PMC_GENL_NAME		"pmcmod"
 #define PMC_ABI_VERSION		1
 
-#define PMC_MAX_EVENTS		32
+#define PMC_MAX_EVENTS		64
+#define PMC_MAX_TURNS		32
+#define PMC_MAX_TARGETS		1024
 #define PMC_MAX_RING_SIZE	(1U << 26)
 
 /**
@@ -34,14 +36,15 @@
  * @PMC_CMD_UNSPEC: unused
  * @PMC_CMD_GET_CAPS: Describe the PMU. Writes no register.
  *	Reply: ABI_VERSION, PMU_KIND, PMU_NAME, PMU_FLAGS, COUNTERS,
- *	COUNTER_WIDTH, CPU_FAMILY, CPU_MODEL, MISSING_EVENTS.
+ *	COUNTER_WIDTH, CPU_FAMILY, CPU_MODEL, CPU_STEPPING, MISSING_EVENTS.
  * @PMC_CMD_START: Create the rings, write marker 0, announce the VMs and start
  *	counting. The PMU is claimed only if a hardware event is asked for.
- *	Request: EVENTS, KEY, and optionally CPUS and RING_SIZE.
- *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS.
+ *	Request: EVENTS, KEY, and optionally CPUS, RING_SIZE, PIDS, TIDS, EXEC_PID.
+ *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS.
  *	EALREADY: the session has been started before.
  *	EBUSY: another session runs, or someone else holds the PMU.
- *	ENOSPC: the events do not fit on the counters.
+ *	ENOSPC: a group does not fit on the counters, or there are too many turns.
+ *	ESRCH: a target does not exist.
  *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
  * @PMC_CMD_STOP: Stop counting and give the PMU back. What has been counted
  *	stays for PMC_CMD_FLUSH to fetch. ENOTCONN: the session is not running.
@@ -99,6 +102,24 @@ enum pmc_attr {
 	PMC_ATTR_UNATTRIBUTED,	/* u64, those of them that met a full ring */
 	PMC_ATTR_LOST,		/* u64, lifetime records that met a full ring */
 
+	PMC_ATTR_CPU_STEPPING,	/* u32 */
+	/*
+	 * The targets: arrays of up to PMC_MAX_TARGETS u32, for whole processes
+	 * and single threads, and a u32 for a process that becomes a target at
+	 * its next exec. Whatever a target starts is one too. If there are any,
+	 * all other tasks count as PMC_OWNER_OTHER.
+	 */
+	PMC_ATTR_PIDS,
+	PMC_ATTR_TIDS,
+	PMC_ATTR_EXEC_PID,
+	/*
+	 * u32: 0 if all events are counted all the time. Otherwise their groups
+	 * take this many turns on the counters, of about 4 ms each; a nohz_full
+	 * CPU moves on only at a flush. Records then have a further value for
+	 * each turn, after the events': the nanoseconds counted in that turn.
+	 */
+	PMC_ATTR_TURNS,
+
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
 };
@@ -130,6 +151,23 @@ enum pmc_event_attr {
 	PMC_EVENT_ATTR_DOMAINS,
 	/* u32, reply only: enum pmc_reason, why a domain was not granted. */
 	PMC_EVENT_ATTR_REASON,
+	/*
+	 * u32, below PMC_MAX_EVENTS. Default: 0. Hardware events of one group
+	 * are always counted together. Groups take turns if they have to.
+	 */
+	PMC_EVENT_ATTR_GROUP,
+	/* u32, reply only: a bit for each turn that counts it in that domain. */
+	PMC_EVENT_ATTR_HOST_TURNS,
+	PMC_EVENT_ATTR_GUEST_TURNS,
+	PMC_EVENT_ATTR_FLAGS,	/* u32, PMC_EVENT_F_* */
+	/* u32, enum pmc_extra, and u64: a register that qualifies the event. */
+	PMC_EVENT_ATTR_EXTRA,
+	PMC_EVENT_ATTR_EXTRA_VALUE,
+	/*
+	 * u64. With PMC_EXTRA_OFFCORE, CONFIG uses the first of two registers,
+	 * and this is the same event on the second. Default: it has none.
+	 */
+	PMC_EVENT_ATTR_SECOND_CONFIG,
 
 	__PMC_EVENT_ATTR_END,
 	PMC_EVENT_ATTR_MAX = __PMC_EVENT_ATTR_END - 1
@@ -138,6 +176,18 @@ enum pmc_event_attr {
 enum pmc_event_type {
 	PMC_EVENT_SOFTWARE,
 	PMC_EVENT_HARDWARE,
+};
+
+/*
+ * Only the sum of both domains is wanted, so the host's value may hold some of
+ * the guest's. Where the host takes a counter of its own, that saves one.
+ */
+#define PMC_EVENT_F_MERGED	(1U << 0)
+
+enum pmc_extra {
+	PMC_EXTRA_NONE,
+	PMC_EXTRA_OFFCORE,	/* Intel's offcore response */
+	PMC_EXTRA_FRONTEND,	/* Intel's front-end filter */
 };
 
 enum pmc_sw_event {
@@ -155,12 +205,16 @@ enum pmc_sw_event {
 	PMC_SW_UNCOUNTED_IN_USE,
 	PMC_SW_UNCOUNTED_RESET,
 	PMC_SW_UNCOUNTED_TOO_LONG,
+	PMC_SW_MINOR_FAULTS,	/* the two parts of PMC_SW_FAULTS */
+	PMC_SW_MAJOR_FAULTS,
 	PMC_NR_SW_EVENTS
 };
 
 #define PMC_MODE_USER		(1U << 0)
 #define PMC_MODE_KERNEL		(1U << 1)
 #define PMC_MODE_ALL		(PMC_MODE_USER | PMC_MODE_KERNEL)
+/* With PMC_PMU_F_HYPERVISOR_MODE. PMC_MODE_ALL takes it in anyway. */
+#define PMC_MODE_HYPERVISOR	(1U << 2)
 
 enum pmc_domain {
 	PMC_HOST,
@@ -182,6 +236,8 @@ enum pmc_reason {
 enum pmc_key {
 	PMC_KEY_THREAD,		/* every thread */
 	PMC_KEY_VM,		/* threads that work for a VM; the rest share one */
+	PMC_KEY_CGROUP,		/* every cgroup of the unified hierarchy */
+	PMC_KEY_NONE,		/* all tasks, or all targets, share one */
 };
 
 enum pmc_pmu_kind {
@@ -197,6 +253,8 @@ enum pmc_pmu_kind {
 #define PMC_PMU_F_HYBRID	(1U << 1)
 /* Guests are counted on their own PMUs, while they do not use those. */
 #define PMC_PMU_F_BORROWS	(1U << 2)
+/* This kernel is itself a guest, and can count its hypervisor's work for it. */
+#define PMC_PMU_F_HYPERVISOR_MODE	(1U << 3)
 
 #define PMC_START_PMU_CLAIMED		(1U << 0)
 #define PMC_START_WATCHDOG_PAUSED	(1U << 1)

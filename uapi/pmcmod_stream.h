@@ -84,7 +84,11 @@ enum pmc_owner_kind {
 
 #define PMC_NO_VCPU		(~0U)
 
-/* Only PMC_OWNER_TASK has more than a kind and a domain. */
+/*
+ * Only PMC_OWNER_TASK has more than a kind and a domain, and of that only what
+ * the session's key tells apart: with PMC_KEY_CGROUP the cgroup, and with the
+ * keys for threads all else.
+ */
 struct pmc_owner {
 	__u64 vm_id;		/* the VM that it works for, or 0 */
 	__u64 start_time;	/* of the thread, by CLOCK_BOOTTIME */
@@ -98,11 +102,13 @@ struct pmc_owner {
 	__u8 kind;		/* enum pmc_owner_kind */
 	__u8 domain;		/* enum pmc_domain */
 	__u16 reserved;
+	__u64 cgroup_id;	/* the inode number of its directory */
+	char comm[16];		/* as it was when the thread last ran */
 };
 
 /*
  * What an owner counted on this CPU since its last record here. Values: one for
- * each event of the session.
+ * each event of the session, then one for each of its PMC_ATTR_TURNS.
  */
 struct pmc_record_counts {
 	struct pmc_record header;
@@ -120,7 +126,7 @@ struct pmc_record_counts {
 /*
  * The end of a flush. An interval is what lies between two flushes whose
  * markers are complete on every ring. Values: all that this CPU has counted,
- * for each event in PMC_HOST and then for each in PMC_GUEST. At a complete
+ * as in a record of counts, for PMC_HOST and then for PMC_GUEST. At a complete
  * marker they equal the sums of the ring's counts so far.
  */
 struct pmc_record_marker {

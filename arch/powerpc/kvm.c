@@ -28,13 +28,14 @@
 #include "module/probe.h"
 
 #define BUCKET_BITS	8
-#define LONGEST_RUN_NS	(U32_MAX / PMC_MAX_EVENTS_PER_NS)
+#define LONGEST_RUN_NS	(U32_MAX / PMC_USUAL_EVENTS_PER_NS)
 
 struct followed {
 	struct hlist_node node;
 	struct kvm_vcpu *vcpu;
 	u64 entered;	/* when its present run began, or 0 */
 	u64 vtb;	/* its core's virtual timebase then */
+	unsigned int turn;	/* whose plan the loan is for */
 	struct pmc_loan loan;
 };
 
@@ -45,7 +46,7 @@ struct bucket {
 
 static struct bucket buckets[1 << BUCKET_BITS];
 static bool active;
-static struct power8_mmcr guest_mmcr;
+static struct power8_mmcr guest_mmcr[PMC_MAX_TURNS];
 
 static bool is_active(void)
 {
@@ -91,7 +92,10 @@ static void forget(struct followed *followed)
 	kfree(followed);
 }
 
-/* The vCPU cannot start running meanwhile. */
+/*
+ * The vCPU cannot start running meanwhile. It follows this CPU's turns, whose
+ * timer also ends its run.
+ */
 static void prepare_run(struct kvm_vcpu *vcpu)
 {
 	struct bucket *bucket = bucket_of(vcpu);
@@ -100,8 +104,10 @@ static void prepare_run(struct kvm_vcpu *vcpu)
 	spin_lock(&bucket->lock);
 	followed = follow(bucket, vcpu);
 	if (followed && followed->loan.state != LOAN_HELD && is_active() &&
-	    pmc_engine.plan.nr_counters)
-		pmc_borrow(&followed->loan, vcpu, &guest_mmcr);
+	    pmc_engine.ops) {
+		followed->turn = pmc_cpu_turn();
+		pmc_borrow(&followed->loan, vcpu, &guest_mmcr[followed->turn]);
+	}
 	spin_unlock(&bucket->lock);
 }
 
@@ -116,36 +122,43 @@ static u64 run_time(const struct followed *followed)
 		     tb_to_ns(followed->vcpu->arch.vcore->vtb - followed->vtb));
 }
 
+static unsigned int slot_for_time(enum loan_state state, u64 time)
+{
+	if (state == LOAN_REFUSED)
+		return PMC_SW_UNCOUNTED_IN_USE;
+	if (state == LOAN_NONE && pmc_engine.ops)
+		return PMC_SW_UNCOUNTED_RESET;
+	if (state == LOAN_HELD && time >= LONGEST_RUN_NS)
+		return PMC_SW_UNCOUNTED_TOO_LONG;
+	return PMC_COUNTED_TIME_SLOT;
+}
+
 /* Gives the vCPU's PMU back, and charges it for its run if it has had one. */
 static void finish_run(struct followed *followed)
 {
-	const struct pmc_plan *plan = &pmc_engine.plan;
+	const struct pmc_plan *plan = &pmc_engine.schedule.plans[followed->turn];
 	u64 values[PMC_MAX_SLOTS] = { [PMC_SW_EXITS] = 1 };
 	struct kvm_vcpu *vcpu = followed->vcpu;
 	u32 counts[POWER8_NR_PMCS];
 	enum loan_state state;
 	unsigned long flags;
-	unsigned int i;
+	unsigned int slot, i;
 	u64 time;
 
-	state = pmc_give_back(&followed->loan, vcpu, &guest_mmcr, counts);
+	state = pmc_give_back(&followed->loan, vcpu, &guest_mmcr[followed->turn], counts);
 	if (!followed->entered)
 		return;
 
 	time = run_time(followed);
 	values[PMC_SW_TIME] = time;
-	if (state == LOAN_HELD && time < LONGEST_RUN_NS)
-		for (i = 0; i < plan->nr_counters; i++)
-			values[PMC_COUNTER_SLOT(i)] = counts[plan->counters[i].index];
-	else if (state == LOAN_HELD)
-		values[PMC_SW_UNCOUNTED_TOO_LONG] = time;
-	else if (state == LOAN_REFUSED)
-		values[PMC_SW_UNCOUNTED_IN_USE] = time;
-	else if (plan->nr_counters)
-		values[PMC_SW_UNCOUNTED_RESET] = time;
+	slot = slot_for_time(state, time);
+	values[slot] = time;
+	for (i = 0; slot == PMC_COUNTED_TIME_SLOT && i < plan->nr_counters; i++)
+		values[PMC_COUNTER_SLOT(i)] = counts[plan->counters[i].index];
 
 	local_irq_save(flags);
-	pmc_cpu_guest_ran(vcpu, vcpu->arch.run_task, followed->entered, values);
+	pmc_cpu_guest_ran(vcpu, vcpu->arch.run_task, followed->entered,
+			  followed->turn, values);
 	local_irq_restore(flags);
 	followed->entered = 0;
 }
@@ -234,9 +247,14 @@ static bool may_be_running(struct kvmppc_vcore *vcore)
 
 static void start(void)
 {
-	/* Leaves out KVM's entry and exit code, and its real-mode hypercalls. */
-	guest_mmcr = pmc_power8_mmcr(&pmc_engine.plan, POWER8_SUPERVISOR);
-	guest_mmcr.mmcr0 |= MMCR0_FCHV;
+	const struct pmc_schedule *schedule = &pmc_engine.schedule;
+	unsigned int turn;
+
+	for (turn = 0; turn < schedule->nr_turns; turn++) {
+		guest_mmcr[turn] = pmc_power8_mmcr(&schedule->plans[turn], POWER8_SUPERVISOR);
+		/* Leaves out KVM's entry and exit code, and its real-mode hypercalls. */
+		guest_mmcr[turn].mmcr0 |= MMCR0_FCHV;
+	}
 	/* Pairs with the acquire in is_active(). */
 	smp_store_release(&active, true);
 }
@@ -246,7 +264,7 @@ static void adopt(struct kvm_vcpu *vcpu)
 {
 	struct kvmppc_vcore *vcore = vcpu->arch.vcore;
 
-	if (!vcore || !pmc_probes_complete(probes) || !pmc_engine.plan.nr_counters)
+	if (!vcore || !pmc_probes_complete(probes) || !pmc_engine.ops)
 		return;
 	spin_lock(&vcore->lock);
 	if (vcpu->arch.state == KVMPPC_VCPU_RUNNABLE && !may_be_running(vcore))

@@ -186,6 +186,8 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 		if (why_invalid(code))
 			return pmc_fail(err, -EINVAL, "event r%llx %s", code,
 					why_invalid(code));
+		if (events[i].extra)
+			return pmc_fail(err, -EOPNOTSUPP, "POWER8 has no extra registers");
 		if (~events[i].counters & (BIT(POWER8_NR_PMCS) - 1))
 			return pmc_fail(err, -EOPNOTSUPP,
 					"on POWER8 an event's encoding chooses its counter");
@@ -200,11 +202,12 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 		wanted[n++] = code;
 		if (!choose_codes(wanted, n, codes))
 			return pmc_fail(err, -ENOSPC,
-					"event %u (r%llx) finds no counter left, or disagrees with an earlier one on a setting that POWER8's counters share; count fewer events at a time",
+					"event %u (r%llx) finds no counter left, or disagrees with an earlier one on a setting that POWER8's counters share; put fewer events in its group",
 					i + 1, code);
 	}
 
 	plan->nr_counters = n;
+	plan->nr_helpers = 0;
 	assign_counters(plan, codes);
 	return 0;
 }
@@ -235,8 +238,8 @@ static u64 freeze_bits(unsigned int modes, enum power8_level level)
 	if (level == POWER8_HYPERVISOR)
 		return modes & PMC_MODE_KERNEL ? bits : FREEZE_HYPERVISOR;
 	if (!(modes & PMC_MODE_KERNEL))
-		bits = FREEZE_SUPERVISOR;
-	return bits ? bits | FREEZE_HYPERVISOR : 0;
+		bits |= FREEZE_SUPERVISOR;
+	return bits && !(modes & PMC_MODE_HYPERVISOR) ? bits | FREEZE_HYPERVISOR : 0;
 }
 
 /* No condition is enabled, so counters wrap at 2^32 and never interrupt. */

@@ -80,9 +80,12 @@ static void detect(struct pmc_pmu *pmu)
 	pmu->ops = &ops;
 	pmu->kind = PMC_PMU_POWER8;
 	pmu->flags = PMC_PMU_F_BORROWS;
+	if (!cpu_has_feature(CPU_FTR_HVMODE))
+		pmu->flags |= PMC_PMU_F_HYPERVISOR_MODE;
 	pmu->split = PMC_SPLIT_APART;
 	pmu->counters = BIT(POWER8_NR_PMCS) - 1;
 	pmu->width = 32;
+	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;
 	pmu->instructions = 0x2;
 	pmu->cycles = 0x1e;
 }

@@ -54,6 +54,8 @@ bool pmc_amd_detect(struct pmc_x86 *x86)
 	pmu->kind = PMC_PMU_AMD;
 	pmu->counters = BIT_ULL(x86->nr_general) - 1;
 	pmu->width = 48;
+	/* A merged pair adds up to 64 in a cycle. */
+	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS * (x86->paired_flops ? 8 : 1);
 	if (boot_cpu_has(X86_FEATURE_SVM))
 		pmu->flags |= PMC_PMU_F_GUEST_FILTER;
 	pmu->instructions = 0x00c0;

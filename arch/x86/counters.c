@@ -18,6 +18,7 @@ struct saved {
 	bool programmed;
 	u64 select[PMC_MAX_COUNTERS];
 	u64 value[PMC_MAX_COUNTERS];
+	u64 extra[PMC_MAX_COUNTERS];
 	u64 fixed_ctrl;
 	u64 global_ctrl;
 };
@@ -36,12 +37,17 @@ static bool is_general(const struct pmc_counter *counter)
 	return counter->index < PMC_X86_FIXED;
 }
 
+static unsigned int nr_programmed(const struct pmc_plan *plan)
+{
+	return plan->nr_counters + plan->nr_helpers;
+}
+
 static struct shared shared_bits(const struct pmc_plan *plan)
 {
 	struct shared shared = { };
 	unsigned int i;
 
-	for (i = 0; i < plan->nr_counters; i++) {
+	for (i = 0; i < nr_programmed(plan); i++) {
 		const struct pmc_counter *counter = &plan->counters[i];
 
 		if (pmc_x86.global_ctrl)
@@ -102,13 +108,42 @@ static void read_msrs(const struct pmc_plan *plan, u64 *values)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->nr_counters; i++) {
+	for (i = 0; i < nr_programmed(plan); i++) {
 		unsigned int index = plan->counters[i].index;
 
 		values[i] = pmc_rdmsr(index < PMC_X86_FIXED ?
 				      pmc_x86_counter(index) :
 				      MSR_CORE_PERF_FIXED_CTR0 + index - PMC_X86_FIXED);
 	}
+}
+
+static bool extra_is_ours(const struct pmc_counter *counter)
+{
+	return counter->extra_register &&
+	       pmc_rdmsr(counter->extra_register) == counter->extra_value;
+}
+
+/* All are saved first, since two counters may share one. */
+static void set_extras(const struct pmc_plan *plan, struct saved *saved)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++)
+		if (plan->counters[i].extra_register)
+			saved->extra[i] = pmc_rdmsr(plan->counters[i].extra_register);
+	for (i = 0; i < plan->nr_counters; i++)
+		if (plan->counters[i].extra_register)
+			pmc_try_wrmsr(plan->counters[i].extra_register,
+				      plan->counters[i].extra_value);
+}
+
+static void restore_extras(const struct pmc_plan *plan, const struct saved *saved)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++)
+		if (extra_is_ours(&plan->counters[i]))
+			pmc_try_wrmsr(plan->counters[i].extra_register, saved->extra[i]);
 }
 
 void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
@@ -127,7 +162,10 @@ void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
 	saved->global_ctrl = shared.global ? pmc_rdmsr(pmc_x86.global_ctrl) : 0;
 	update(pmc_x86.global_ctrl, shared.global, shared.global);
 	update(pmc_x86.fixed_ctrl, shared.fixed_mask, shared.fixed_ctrl);
-	for (i = 0; i < plan->nr_counters; i++) {
+	set_extras(plan, saved);
+
+	/* Backwards: a pair's odd counter must be enabled before its even one. */
+	for (i = nr_programmed(plan); i--;) {
 		const struct pmc_counter *counter = &plan->counters[i];
 
 		saved->value[i] = values[i];
@@ -145,8 +183,9 @@ bool pmc_x86_intact(const struct pmc_plan *plan)
 
 	if (!this_cpu_read(saved_registers.programmed))
 		return false;
-	for (i = 0; i < plan->nr_counters; i++)
-		if (!still_ours(&plan->counters[i]))
+	for (i = 0; i < nr_programmed(plan); i++)
+		if (!still_ours(&plan->counters[i]) ||
+		    (plan->counters[i].extra_register && !extra_is_ours(&plan->counters[i])))
 			return false;
 	return holds(pmc_x86.global_ctrl, global, global);
 }
@@ -175,7 +214,7 @@ void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 	u64 stopped = 0;
 	unsigned int i;
 
-	for (i = 0; saved->programmed && i < plan->nr_counters; i++) {
+	for (i = 0; saved->programmed && i < nr_programmed(plan); i++) {
 		if (!still_ours(&plan->counters[i]))
 			continue;
 		disable(&plan->counters[i], saved->select[i], saved->fixed_ctrl);
@@ -183,7 +222,9 @@ void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 	}
 	read_msrs(plan, values);
 
-	for (i = 0; i < plan->nr_counters; i++)
+	if (saved->programmed)
+		restore_extras(plan, saved);
+	for (i = 0; i < nr_programmed(plan); i++)
 		if (stopped & BIT_ULL(plan->counters[i].index))
 			restore_value(plan->counters[i].index, saved->value[i]);
 

@@ -62,6 +62,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	}
 
 	pmu->kind = PMC_PMU_INTEL;
+	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;
 	pmu->counters = (BIT_ULL(x86->nr_general) - 1) | fixed << PMC_X86_FIXED;
 	/* Using it would take aborting every TSX transaction on the host. */
 	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT))

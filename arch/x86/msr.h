@@ -18,6 +18,11 @@ static inline void pmc_wrmsr(u32 msr, u64 value)
 	wrmsr(msr, (u32)value, (u32)(value >> 32));
 }
 
+static inline bool pmc_try_wrmsr(u32 msr, u64 value)
+{
+	return !wrmsr_safe(msr, (u32)value, (u32)(value >> 32));
+}
+
 /* A hypervisor may promise in CPUID what it does not provide. */
 static inline bool pmc_msr_exists(u32 msr)
 {

@@ -5,7 +5,8 @@
  *
  * In a filtered plan each event has a GuestOnly counter. The host's count is
  * the difference between that and an unfiltered twin; HostOnly would not do,
- * since it stands still whenever KVM has SVM switched off.
+ * since it stands still whenever KVM has SVM switched off. A merged event has
+ * the unfiltered counter alone.
  */
 #include <linux/bitops.h>
 #include <linux/errno.h>
@@ -15,14 +16,20 @@
 
 #define AMD_EVENT_CODE		0xf000000ffULL
 #define AMD_FLOPS		0x003
+#define AMD_MERGE		0xf000000ffULL
 #define RDPMC_FIXED		BIT(30)
 
-static const u64 fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300 };
+/* The most that any model takes; pmc_x86_verify() tries the value itself. */
+#define OFFCORE_BITS		0xffffffffffULL
+#define FRONTEND_BITS		0x7fff1fULL
+
+static const u64 fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300, 0x0400 };
 
 struct draft {
 	struct pmc_plan *plan;
 	u64 allowed[PMC_MAX_COUNTERS];
 	u8 index[PMC_MAX_COUNTERS];
+	u32 paired;
 };
 
 static u64 allowed_counters(const struct pmc_event *event)
@@ -31,7 +38,7 @@ static u64 allowed_counters(const struct pmc_event *event)
 	unsigned int i;
 
 	for (i = 0; pmc_x86.fixed_ctrl && i < PMC_X86_NR_FIXED; i++) {
-		if (event->config != fixed_events[i])
+		if (event->config != fixed_events[i] || event->extra)
 			continue;
 		/* Event code 0 is no real event: only a fixed counter has it. */
 		if (!(event->config & 0xff))
@@ -45,13 +52,19 @@ static int validate(const struct pmc_event *event, struct pmc_error *err)
 {
 	unsigned long long config = event->config;
 
-	if (config & ~pmc_x86.event_bits)
+	if ((config | event->second_config) & ~pmc_x86.event_bits)
 		return pmc_fail(err, -EINVAL,
 				"event r%llx sets bits that do not choose an event; those that do are %#llx",
 				config, (unsigned long long)pmc_x86.event_bits);
-	if (pmc_x86.paired_flops && (config & AMD_EVENT_CODE) == AMD_FLOPS)
+	if (event->extra && (pmc_x86.pmu.kind != PMC_PMU_INTEL ||
+			     pmc_x86.pmu.flags & PMC_PMU_F_HYBRID))
 		return pmc_fail(err, -EOPNOTSUPP,
-				"event r%llx undercounts without a merged pair of counters, which pmcmod does not program",
+				"event r%llx names an extra register, which pmcmod does not program on this CPU",
+				config);
+	if (event->extra_value & ~(event->extra == PMC_EXTRA_OFFCORE ? OFFCORE_BITS :
+								       FRONTEND_BITS))
+		return pmc_fail(err, -EINVAL,
+				"event r%llx sets reserved bits in its extra register",
 				config);
 	if (!allowed_counters(event))
 		return pmc_fail(err, -EOPNOTSUPP,
@@ -60,33 +73,75 @@ static int validate(const struct pmc_event *event, struct pmc_error *err)
 	return 0;
 }
 
+static bool takes_pair(const struct pmc_event *event)
+{
+	return pmc_x86.paired_flops && (event->config & AMD_EVENT_CODE) == AMD_FLOPS;
+}
+
+/* Counters may share an extra register if they agree on its value. */
+static bool take_register(const struct pmc_plan *plan, struct pmc_counter *counter,
+			  u32 msr)
+{
+	unsigned int i;
+
+	counter->extra_register = msr;
+	for (i = 0; i < plan->nr_counters; i++)
+		if (plan->counters[i].extra_register == msr &&
+		    plan->counters[i].extra_value != counter->extra_value)
+			return false;
+	return true;
+}
+
+/* Chooses the event's encoding, and the extra register that goes with it. */
+static bool encode(const struct pmc_plan *plan, const struct pmc_event *event,
+		   struct pmc_counter *counter)
+{
+	counter->control = event->config;
+	counter->extra_value = event->extra_value;
+	if (event->extra == PMC_EXTRA_FRONTEND)
+		return take_register(plan, counter, PMC_X86_FRONTEND);
+	if (!event->extra || take_register(plan, counter, PMC_X86_OFFCORE_0))
+		return true;
+	counter->control = event->second_config;
+	return event->second_config && take_register(plan, counter, PMC_X86_OFFCORE_1);
+}
+
 /* Returns the place in the plan of a counter for @event, or -ENOSPC. */
 static int add_counter(struct draft *draft, const struct pmc_event *event,
 		       u64 filter)
 {
-	u64 control = event->config | filter | SELECT_ENABLE |
-		      (event->modes & PMC_MODE_USER ? SELECT_USER : 0) |
-		      (event->modes & PMC_MODE_KERNEL ? SELECT_KERNEL : 0);
 	u64 allowed = allowed_counters(event);
 	struct pmc_plan *plan = draft->plan;
 	unsigned int n = plan->nr_counters, i;
+	struct pmc_counter counter = { .guest_twin = filter ? n : PMC_NO_TWIN };
+	u32 paired = draft->paired | (takes_pair(event) ? BIT(n) : 0);
+
+	if (!encode(plan, event, &counter))
+		return -ENOSPC;
+	counter.control |= filter | SELECT_ENABLE |
+			   (event->modes & PMC_MODE_USER ? SELECT_USER : 0) |
+			   (event->modes & PMC_MODE_KERNEL ? SELECT_KERNEL : 0);
 
 	for (i = 0; i < n; i++)
-		if (plan->counters[i].control == control &&
+		if (plan->counters[i].control == counter.control &&
+		    plan->counters[i].extra_register == counter.extra_register &&
 		    !(draft->allowed[i] & ~allowed))
 			return i;
 
 	if (n == PMC_MAX_COUNTERS)
 		return -ENOSPC;
 	draft->allowed[n] = allowed;
-	if (!pmc_place(draft->allowed, n + 1, draft->index))
+	if (!pmc_place(draft->allowed, paired, n + 1, draft->index))
 		return -ENOSPC;
 
-	plan->counters[n] = (struct pmc_counter) {
-		.control = control,
-		.guest_twin = n,
-	};
+	draft->paired = paired;
+	plan->counters[n] = counter;
 	return plan->nr_counters++;
+}
+
+static bool is_merged(const struct pmc_event *event)
+{
+	return event->flags & PMC_EVENT_F_MERGED && event->domains == PMC_DOMAIN_ALL;
 }
 
 static bool add_twin(struct draft *draft, struct pmc_event *event)
@@ -102,7 +157,7 @@ static bool add_twin(struct draft *draft, struct pmc_event *event)
 
 static bool add_required(struct draft *draft, struct pmc_event *event)
 {
-	bool filtered = draft->plan->split == PMC_SPLIT_FILTERED;
+	bool filtered = draft->plan->split == PMC_SPLIT_FILTERED && !is_merged(event);
 	int counter = add_counter(draft, event, filtered ? SELECT_GUEST_ONLY : 0);
 
 	if (counter < 0)
@@ -119,7 +174,7 @@ static void add_spare_twins(struct draft *draft, struct pmc_event *events,
 
 	for (event = events; event < events + nr_events; event++) {
 		if (event->type != PMC_EVENT_HARDWARE ||
-		    event->domains != PMC_DOMAIN_ALL ||
+		    event->domains != PMC_DOMAIN_ALL || is_merged(event) ||
 		    (event->config == pmc_x86.pmu.cycles) != cycles ||
 		    add_twin(draft, event))
 			continue;
@@ -142,6 +197,15 @@ static void assign(struct pmc_counter *counter, unsigned int index)
 			   << FIXED_SHIFT(index);
 }
 
+/* The odd counter of a pair lends the even one the room for large increments. */
+static void add_merge(struct pmc_plan *plan, unsigned int index)
+{
+	plan->counters[plan->nr_counters + plan->nr_helpers++] = (struct pmc_counter) {
+		.control = AMD_MERGE | SELECT_ENABLE,
+		.index = index,
+	};
+}
+
 int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err)
 {
@@ -150,6 +214,7 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	int ret;
 
 	plan->nr_counters = 0;
+	plan->nr_helpers = 0;
 	for (i = 0; i < nr_events; i++) {
 		if (events[i].type != PMC_EVENT_HARDWARE)
 			continue;
@@ -158,7 +223,7 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 			return ret;
 		if (!add_required(&draft, &events[i]))
 			return pmc_fail(err, -ENOSPC,
-					"event %u (r%llx) finds no counter left, of the %u that this PMU has; count fewer events at a time",
+					"event %u (r%llx) finds no counter or extra register left that can count it; this PMU has %u counters, so put fewer events in its group",
 					i + 1, (unsigned long long)events[i].config,
 					(unsigned int)hweight64(pmc_x86.pmu.counters));
 	}
@@ -170,8 +235,11 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	}
 
 	/* A twin that did not fit has left its attempt behind. */
-	pmc_place(draft.allowed, plan->nr_counters, draft.index);
-	for (i = 0; i < plan->nr_counters; i++)
+	pmc_place(draft.allowed, draft.paired, plan->nr_counters, draft.index);
+	for (i = 0; i < plan->nr_counters; i++) {
 		assign(&plan->counters[i], draft.index[i]);
+		if (draft.paired & BIT(i))
+			add_merge(plan, draft.index[i] + 1);
+	}
 	return 0;
 }

@@ -13,6 +13,7 @@ struct pmc_x86 pmc_x86 __read_mostly;
 static const struct pmc_pmu_ops ops = {
 	.plan = pmc_x86_plan,
 	.claim = pmc_x86_claim,
+	.verify = pmc_x86_verify,
 	.release = pmc_x86_release,
 	.start = pmc_x86_start,
 	.read = pmc_x86_read,
@@ -47,6 +48,7 @@ static void detect(struct pmc_x86 *x86)
 	}
 	x86->pmu.cpu_family = boot_cpu_data.x86;
 	x86->pmu.cpu_model = boot_cpu_data.x86_model;
+	x86->pmu.cpu_stepping = boot_cpu_data.x86_stepping;
 }
 
 const struct pmc_pmu *pmc_arch_pmu(void)

@@ -12,7 +12,7 @@
 #include "module/pmu.h"
 
 #define PMC_X86_FIXED		32	/* the index of fixed counter 0 */
-#define PMC_X86_NR_FIXED	3	/* those that count plain events */
+#define PMC_X86_NR_FIXED	4	/* those that count plain events */
 #define PMC_X86_MAX_GENERAL	8
 
 /* The part of a selector that both vendors lay out alike. */
@@ -26,6 +26,11 @@
 #define FIXED_KERNEL		BIT_ULL(0)
 #define FIXED_USER		BIT_ULL(1)
 #define FIXED_SHIFT(index)	(4 * ((index) - PMC_X86_FIXED))
+
+/* Intel's registers that qualify an event. */
+#define PMC_X86_OFFCORE_0	0x1a6
+#define PMC_X86_OFFCORE_1	0x1a7
+#define PMC_X86_FRONTEND	0x3f7
 
 struct pmc_x86 {
 	struct pmc_pmu pmu;
@@ -62,6 +67,9 @@ bool pmc_amd_detect(struct pmc_x86 *x86);
 
 int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err);
+
+int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
+		   struct pmc_error *err);
 
 int pmc_x86_claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err);
 void pmc_x86_release(void);

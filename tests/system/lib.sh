@@ -2,59 +2,10 @@
 # shellcheck shell=sh
 #
 # What the system tests share. Each test runs in a directory of its own, with
-# the module freshly loaded, and reports through the functions below.
+# the module freshly loaded.
 
-pass() { echo "ok - $1"; }
-fail() { echo "not ok - $1"; }
-skip() { echo "skip - $1"; }
-
-# is WHAT ACTUAL EXPECTED
-is()
-{
-	if [ "$2" = "$3" ]; then
-		pass "$1"
-	else
-		fail "$1: got '$2', expected '$3'"
-	fi
-}
-
-# between WHAT ACTUAL LOW HIGH
-between()
-{
-	if [ "$2" -ge "$3" ] 2>/dev/null && [ "$2" -le "$4" ]; then
-		pass "$1 ($2)"
-	else
-		fail "$1: got '$2', expected $3 to $4"
-	fi
-}
-
-at_least() { between "$1" "$2" "$3" 9000000000000000000; }
-
-# near WHAT ACTUAL EXPECTED PARTS_PER_MILLION
-near()
-{
-	between "$1" "$2" $(($3 - $3 * $4 / 1000000)) $(($3 + $3 * $4 / 1000000))
-}
-
-# says WHAT FILE REGEX
-says()
-{
-	if grep -qE -- "$3" "$2"; then
-		pass "$1"
-	else
-		fail "$1: no /$3/ in: $(head -c 600 "$2" | tr '\n' ' ')"
-	fi
-}
-
-# exits WHAT STATUS REGEX COMMAND...: its status, and what it says in "err".
-exits()
-{
-	what=$1 expected=$2 regex=$3
-	shift 3
-	"$@" >out 2>err
-	is "$what: status" $? "$expected"
-	says "$what: message" err "$regex"
-}
+# shellcheck source=tests/system/checks.sh
+. /usr/local/bin/checks.sh
 
 # await COMMAND...: until it succeeds. Ends the test after a minute or more.
 await()
@@ -73,6 +24,16 @@ count()
 	pmcread --vm --format csv -o csv "$@" 2>err
 	ended_with $?
 }
+
+# tally ARG...: likewise pmcread stat. "counted EVENT" then gives its total.
+tally()
+{
+	pmcread stat --format csv -o csv "$@" 2>err
+	ended_with $?
+}
+
+counted() { row "counts:$1"; }
+has_lines() { [ "$(wc -l <"$1")" -ge "$2" ]; }
 
 # On POWER, a guest's run is void if it takes 107 ms, as it does whenever the
 # real machine keeps the emulator waiting. The test then gets another try.

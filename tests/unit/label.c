@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "model/label.h"
+#include "model/proc.h"
 #include "unit.h"
 
 #define U "1b4e28ba-2fa1-11d2-883f-0016d3cca427"

@@ -3,24 +3,6 @@
 #include "stream.h"
 #include "unit.h"
 
-static struct value value_at(enum span span, size_t row, int event,
-			     enum pmc_domain domain)
-{
-	const struct report *report = stream_report(span, false);
-
-	ck_assert_uint_lt(row, report->nr_rows);
-	return row_value(&report->rows[row], &report->events->events[event],
-			 domain);
-}
-
-#define assert_guest(span, row, event, number, expected)                \
-	do {                                                            \
-		struct value v = value_at(span, row, event, PMC_GUEST); \
-                                                                        \
-		ck_assert_uint_eq(v.n, number);                         \
-		ck_assert_int_eq(v.quality.state, expected);            \
-	} while (0)
-
 TEST(an_incomplete_flush_lengthens_the_interval)
 {
 	stream_begin();
@@ -97,10 +79,10 @@ TEST(host_work_finds_its_vcpu_in_any_order_of_rings)
 	stream_flush(0);
 
 	report = stream_report(SPAN_TOTAL, true);
-	ck_assert_uint_eq(report->rows[0].vcpu, 6);
-	ck_assert_uint_eq(report->rows[0].tally.n[PMC_HOST][MISSES], 301);
+	ck_assert_uint_eq(report->rows[0].vcpu->id, 6);
+	ck_assert_uint_eq(report->rows[0].values[PMC_HOST][MISSES].n, 301);
 	ck_assert_int_eq(report->rows[1].kind, ROW_THREADS);
-	ck_assert_uint_eq(report->rows[1].tally.n[PMC_HOST][MISSES], 20);
+	ck_assert_uint_eq(report->rows[1].values[PMC_HOST][MISSES].n, 20);
 }
 
 TEST(a_vm_does_not_inherit_its_predecessors_work)
@@ -113,8 +95,8 @@ TEST(a_vm_does_not_inherit_its_predecessors_work)
 	stream_counts(0, thread_of(2, 10, 0), VALUES([MISSES] = 20));
 	stream_flush(0);
 
-	ck_assert_uint_eq(value_at(SPAN_TOTAL, 0, MISSES, PMC_HOST).n, 1);
-	ck_assert_uint_eq(value_at(SPAN_TOTAL, 1, MISSES, PMC_HOST).n, 20);
+	ck_assert_uint_eq(stream_value(SPAN_TOTAL, 0, MISSES, PMC_HOST).n, 1);
+	ck_assert_uint_eq(stream_value(SPAN_TOTAL, 1, MISSES, PMC_HOST).n, 20);
 }
 
 TEST(lost_lifetime_records_are_made_up_for)
@@ -130,7 +112,7 @@ TEST(lost_lifetime_records_are_made_up_for)
 		"vm-2");
 
 	stream_vm(2, "late");
-	model_bury_unannounced(&model, model.to);
+	vms_bury_unannounced(&model.vms, model.to);
 	stream_flush(0);
 	report = stream_report(SPAN_INTERVAL, false);
 	ck_assert_uint_eq(report->nr_rows, 3);
@@ -146,4 +128,43 @@ TEST(a_vm_whose_process_is_gone_takes_its_predecessors_name)
 	stream_vm(102, NULL);
 	ck_assert_str_eq(model.vms.all[1]->label.name, "web");
 	ck_assert_str_eq(model.vms.all[2]->label.name, "-4002");
+}
+
+TEST(a_share_of_a_cache_is_of_everyones_misses_there)
+{
+	const struct report *report;
+	double share;
+
+	stream_begin();
+	stream_vm(1, "a");
+	stream_counts(0, guest_of(1, 10, 0), VALUES([MISSES] = 30));
+	stream_counts(0, thread_of(0, 20, PMC_NO_VCPU), VALUES([MISSES] = 10));
+	stream_flush(0);
+	report = stream_report(SPAN_TOTAL, false);
+	ck_assert(row_llc_share(report, &report->rows[0], 0, &share));
+	ck_assert_double_eq(share, 0.75);
+	ck_assert(!row_llc_share(report, &report->rows[0], 1, &share));
+
+	stream_flush(PMC_MARKER_PMU_TAKEN);
+	report = stream_report(SPAN_TOTAL, false);
+	ck_assert(!row_llc_share(report, &report->rows[0], 0, &share));
+}
+
+TEST(a_thread_that_comes_after_a_loss_may_have_lost_counts_too)
+{
+	const struct pmc_owner nobody = { .kind = PMC_OWNER_UNATTRIBUTED };
+
+	choose_cpu("skx", 0);
+	list.layout.merged = true;
+	ck_assert_ptr_null(resolve("cycles", NULL));
+	grant();
+	stream_begin_by(BY_THREAD);
+	stream_counts(0, nobody, VALUES(100, 1));
+	stream_flush(0);
+	stream_counts(0, thread_of(0, 10, PMC_NO_VCPU), VALUES(5, 1));
+	stream_counts(1, guest_of(1, 10, 0), VALUES(2, 1));
+	stream_flush(0);
+
+	assert_guest(SPAN_INTERVAL, 0, CYCLES, 7, STATE_EXACT);
+	assert_guest(SPAN_TOTAL, 0, CYCLES, 7, STATE_PARTIAL);
 }

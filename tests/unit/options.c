@@ -19,7 +19,10 @@ static char *parse(const char *line)
 		argv[argc++] = strsep(&rest, "|");
 	argv[argc] = NULL;
 	options_free(&options);
-	return options_parse(&options, argc, argv);
+	if (!strcmp(argv[1], "stat"))
+		return options_parse(&options, COMMAND_STAT, argc - 1,
+				     argv + 1);
+	return options_parse(&options, COMMAND_VM, argc, argv);
 }
 
 static const struct {
@@ -44,6 +47,19 @@ static const struct {
 	{ "--vm| ", "not the name of a VM" },
 	{ "--vm|--pmu|shared", "choose auto or direct" },
 	{ "--vm|--", "no COMMAND" },
+	{ "--vm|-p|1", "unknown option '-p'; see pmcread --vm --help" },
+	{ "stat|--per-vcpu", "see pmcread stat --help" },
+	{ "stat|-p|1,x", "-p takes up to 1024 ids" },
+	{ "stat|-t| ", "-t takes" },
+	{ "stat|-a|-p|1", "-a counts every task" },
+	{ "stat|-r|0|true", "from 1 to 1000" },
+	{ "stat|-r|2", "repeats a COMMAND" },
+	{ "stat|-r|2|-I|100|true", "or -I" },
+	{ "stat|-r|2|--per-thread|true", "other threads" },
+	{ "stat|--per-cpu|--per-cgroup", "choose one of" },
+	{ "stat|-x,|--format|csv", "drop one" },
+	{ "stat|-x|", "needs a separator" },
+	{ "stat|-M|,", "needs the name of a metric" },
 };
 
 LOOP_TEST(mistakes_are_named, ARRAY_SIZE(mistakes))
@@ -58,7 +74,7 @@ TEST(defaults)
 {
 	ck_assert_ptr_null(parse("--vm"));
 	ck_assert_uint_eq(options.interval_ms, 1000);
-	ck_assert(options.view == view_table);
+	ck_assert(options.format == FORMAT_TABLE);
 	ck_assert_str_eq(options.events.events[2].name, "llc-misses");
 
 	ck_assert_ptr_null(parse("--vm|--|sleep|-I|5"));
@@ -71,7 +87,7 @@ TEST(order_case_and_spaces_do_not_matter)
 	ck_assert_ptr_null(parse(
 		"-I| 250 |web|--format= JSON\r|--vm=db|-C|0, 3 - 5\n|PID: 77|-m|300k"));
 	ck_assert_uint_eq(options.interval_ms, 250);
-	ck_assert(options.view == view_json);
+	ck_assert(options.format == FORMAT_JSON);
 	ck_assert_uint_eq(options.cpus.bits[0], 0x39);
 	ck_assert_uint_eq(options.ring_size, 524288);
 	ck_assert_uint_eq(options.filter.n, 3);
@@ -79,4 +95,16 @@ TEST(order_case_and_spaces_do_not_matter)
 
 	ck_assert_ptr_null(parse("--vm|-m|3"));
 	ck_assert_uint_eq(options.ring_size, 4 * sysconf(_SC_PAGESIZE));
+}
+
+TEST(stats_command_needs_no_dashes_and_keeps_its_options)
+{
+	ck_assert_ptr_null(parse("stat|-x|\\t|ls|--help|-p"));
+	ck_assert(!options.help && counts_command(&options));
+	ck_assert_str_eq(options.command[2], "-p");
+	ck_assert_str_eq(options.separator, "\t");
+
+	ck_assert_ptr_null(parse("stat|-p|7 8\n9,|-t|10|sleep|1"));
+	ck_assert_uint_eq(options.pids.n, 3);
+	ck_assert(has_targets(&options) && !counts_command(&options));
 }

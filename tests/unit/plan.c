@@ -2,38 +2,21 @@
 /* The back ends' register values, against the vendors' manuals. */
 #include <errno.h>
 
-#include "arch/powerpc/power8.h"
-#include "arch/x86/x86.h"
+#include "machines.h"
 #include "unit.h"
 
-#define HW(code, ...)                                         \
-	{                                                     \
-		.type = PMC_EVENT_HARDWARE, .config = (code), \
-		.counters = ~0ULL, .modes = PMC_MODE_ALL,     \
-		.domains = PMC_DOMAIN_ALL, __VA_ARGS__        \
-	}
-
-struct pmc_x86 pmc_x86;
 static struct pmc_plan plan;
 static struct pmc_error error;
 
 static void amd(unsigned int nr_counters)
 {
-	pmc_x86 = (struct pmc_x86){
-		.pmu = { .counters = (1U << nr_counters) - 1, .cycles = 0x76 },
-		.event_bits = 0xfff84ffff,
-		.paired_flops = true,
-	};
+	machine_amd(nr_counters);
 	plan.split = PMC_SPLIT_FILTERED;
 }
 
 static void intel(void)
 {
-	pmc_x86 = (struct pmc_x86){
-		.pmu = { .counters = 0x700000003, .cycles = 0x3c },
-		.event_bits = 0xff84ffff,
-		.fixed_ctrl = 0x38d,
-	};
+	machine_intel(0x700000003);
 	plan.split = PMC_SPLIT_BRACKETED;
 }
 
@@ -71,13 +54,46 @@ TEST(equal_events_share_a_counter)
 	ck_assert_uint_eq(counter_of(&events[2])->control, 0x4100c0);
 }
 
-TEST(amd_refuses_flops_without_a_pair)
+TEST(amd_gives_flops_an_even_counter_and_merges_the_next)
 {
-	struct pmc_event event = HW(0xff03);
+	struct pmc_event events[] = { HW(0xc0), HW(0xff03) };
+	const struct pmc_counter *merge = &plan.counters[3];
+
+	amd(4);
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
+	ck_assert_uint_eq(plan.nr_counters, 3);
+	ck_assert_uint_eq(plan.nr_helpers, 1);
+	ck_assert_uint_eq(counter_of(&events[1])->index % 2, 0);
+	ck_assert_uint_eq(merge->index, counter_of(&events[1])->index + 1);
+	ck_assert_uint_eq(merge->control, 0xf004000ff);
+}
+
+TEST(a_merged_event_takes_one_counter)
+{
+	struct pmc_event event = HW(0xc0, .flags = PMC_EVENT_F_MERGED);
 
 	amd(6);
+	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), 0);
+	ck_assert_uint_eq(plan.nr_counters, 1);
+	ck_assert_uint_eq(counter_of(&event)->control, 0x4300c0);
+	ck_assert_uint_eq(counter_of(&event)->guest_twin, PMC_NO_TWIN);
+}
+
+TEST(extra_registers_are_intels_and_have_reserved_bits)
+{
+	struct pmc_event event = HW(0x01b7, .extra = PMC_EXTRA_OFFCORE,
+				    .extra_value = 1ULL << 40);
+
+	intel();
+	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EINVAL);
+	event.extra_value = 1;
+	event.second_config = 0x1001bb;
+	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EINVAL);
+	event.second_config = 0;
+	amd(6);
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
-	assert_contains(error.text, "pair");
+	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error),
+			 -EOPNOTSUPP);
 }
 
 TEST(intel_moves_events_to_fixed_counters)

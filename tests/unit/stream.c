@@ -5,8 +5,8 @@
 #define NR_CPUS 2
 
 struct model model;
-static struct event_list events;
-static uint64_t totals[NR_CPUS][PMC_NR_DOMAINS][NR_VALUES];
+struct topology topology;
+static uint64_t totals[NR_CPUS][PMC_NR_DOMAINS][MAX_VALUES];
 static uint64_t now = 5 * NSEC_PER_SEC, next_sequence;
 static const char *next_name;
 
@@ -18,39 +18,56 @@ static char *cmdline(uint32_t pid, uint64_t start_time, size_t *len)
 	return xasprintf("lkvm%crun%c--name%c%s", 0, 0, 0, next_name);
 }
 
+static uint16_t nr_values(void)
+{
+	return list.layout.nr_values + list.layout.nr_turns;
+}
+
 static void markers(uint32_t flags)
 {
+	size_t size = nr_values() * sizeof(uint64_t);
+
 	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
 		struct {
 			struct pmc_record_marker marker;
-			uint64_t totals[PMC_NR_DOMAINS][NR_VALUES];
+			uint64_t totals[PMC_NR_DOMAINS * MAX_VALUES];
 		} record = { .marker = {
 				     .header = { PMC_RECORD_MARKER,
-						 sizeof(record),
-						 PMC_NR_DOMAINS * NR_VALUES,
-						 0 },
+						 sizeof(record.marker) +
+							 2 * size,
+						 2 * nr_values(), 0 },
 				     .time = now,
 				     .sequence = next_sequence,
 				     .flags = cpu ? flags : 0,
 			     } };
 
-		memcpy(record.totals, totals[cpu], sizeof(record.totals));
+		memcpy(record.totals, totals[cpu][0], size);
+		memcpy(record.totals + nr_values(), totals[cpu][1], size);
 		model_feed(&record.marker.header, cpu, &model);
 	}
 	next_sequence++;
 }
 
+void stream_begin_by(enum grouping grouping)
+{
+	static const struct pmc_cpus cpus = { { 0x3 } };
+	static char *llcs[] = { "0", "1" };
+
+	topology = (struct topology){ llcs, 2, { 0, 1 }, { 0 } };
+	model = (struct model){ .events = &list,
+				.grouping = grouping,
+				.topology = &topology,
+				.get_cmdline = cmdline };
+	model_init(&model, &cpus);
+	markers(0);
+}
+
 void stream_begin(void)
 {
-	static const struct pmc_caps caps = { .kind = PMC_PMU_INTEL };
-	static const struct pmc_cpus cpus = { { 0x3 } };
-	struct pmc_request request;
-
-	events_parse(&events, "cycles,instructions,llc-misses");
-	events_add_implicit(&events);
-	events_encode(&events, &caps, &request);
-	model_init(&model, &events, &cpus, cmdline);
-	markers(0);
+	choose_cpu("skx", 0);
+	ck_assert_ptr_null(resolve("cycles,instructions,llc-misses", NULL));
+	grant();
+	stream_begin_by(BY_VM);
 }
 
 void stream_vm(uint64_t id, const char *name)
@@ -60,6 +77,7 @@ void stream_vm(uint64_t id, const char *name)
 		.time = ++now,
 		.vm_id = id,
 		.pid = 4000 + (uint32_t)id % 100,
+		.start_time = UINT64_MAX, /* no real process's */
 	};
 
 	next_name = name;
@@ -79,7 +97,7 @@ void stream_vm_end(uint64_t id)
 
 static void add_to_totals(int cpu, int domain, const uint64_t *values)
 {
-	for (int i = 0; i < NR_VALUES; i++)
+	for (int i = 0; i < MAX_VALUES; i++)
 		totals[cpu][domain][i] += values[i];
 }
 
@@ -87,10 +105,12 @@ void stream_counts(int cpu, struct pmc_owner owner, const uint64_t *values)
 {
 	struct {
 		struct pmc_record_counts counts;
-		uint64_t values[NR_VALUES];
+		uint64_t values[MAX_VALUES];
 	} record = { .counts = {
-			     .header = { PMC_RECORD_COUNTS, sizeof(record),
-					 NR_VALUES, 0 },
+			     .header = { PMC_RECORD_COUNTS,
+					 sizeof(record.counts) +
+						 nr_values() * sizeof(uint64_t),
+					 nr_values(), 0 },
 			     .time = now,
 			     .owner = owner,
 		     } };
@@ -112,14 +132,24 @@ bool stream_flush(uint32_t flags)
 	return model_close_interval(&model, next_sequence - 1);
 }
 
-const struct report *stream_report(enum span span, bool per_vcpu)
+struct report *stream_report(enum span span, bool per_vcpu)
 {
 	static const struct filter everything;
 	static struct report report;
 
 	report_free(&report);
-	report_build(&report, &model, span, &everything, per_vcpu);
+	report_build(&report, &model, span, &everything,
+		     per_vcpu ? ROWS_FOR_VCPUS : ROWS_FOR_VM);
 	return &report;
+}
+
+struct value stream_value(enum span span, size_t row, int event,
+			  enum pmc_domain domain)
+{
+	const struct report *report = stream_report(span, false);
+
+	ck_assert_uint_lt(row, report->nr_rows);
+	return report->rows[row].values[domain][event];
 }
 
 struct pmc_owner thread_of(uint64_t vm, uint32_t tid, uint32_t vcpu)

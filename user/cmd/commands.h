@@ -2,9 +2,16 @@
 #ifndef PMCREAD_COMMANDS_H
 #define PMCREAD_COMMANDS_H
 
+#include "options.h"
+
 #define EXIT_USAGE 2
 
-/* Each gets the whole command line, and returns the exit status. */
-int cmd_vm(int argc, char **argv);
+/* Each returns the exit status. */
+int cmd_vm(struct options *options);
+int cmd_stat(struct options *options);
+int cmd_list(struct options *options);
+
+/* help.c */
+extern const char help_main[], help_vm[], help_stat[], help_list[];
 
 #endif /* PMCREAD_COMMANDS_H */

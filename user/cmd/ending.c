@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,27 +28,63 @@ int ending_init(struct ending *ending)
 		sigaddset(&signals, SIGHUP);
 	signal(SIGCHLD, SIG_DFL);
 
-	*ending = (struct ending){ 0 };
+	*ending = (struct ending){ .gate = -1 };
 	sigprocmask(SIG_BLOCK, &signals, &ending->original_mask);
 	ending->fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	return ending->fd < 0 ? -errno : 0;
 }
 
-bool ending_spawn(struct ending *ending, char **command)
+/* If the gate closes instead, pmcread has failed, and the command never runs. */
+static void wait_and_exec(const struct ending *ending, int gate)
 {
-	posix_spawnattr_t attr;
 	int error;
+	char go;
 
-	posix_spawnattr_init(&attr);
-	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETSIGMASK);
-	posix_spawnattr_setsigmask(&attr, &ending->original_mask);
-	error = posix_spawnp(&ending->child, command[0], NULL, &attr, command,
-			     environ);
-	posix_spawnattr_destroy(&attr);
+	if (read(gate, &go, 1) != 1)
+		_exit(EXIT_CANNOT_RUN);
+	sigprocmask(SIG_SETMASK, &ending->original_mask, NULL);
+	execvp(*ending->command, ending->command);
+	error = errno;
+	send(gate, &error, sizeof(error), MSG_NOSIGNAL);
+	_exit(EXIT_CANNOT_RUN);
+}
+
+int ending_prepare(struct ending *ending, char **command)
+{
+	int gate[2];
+	pid_t child;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+		return -errno;
+	ending->command = command;
+	child = fork();
+	close(gate[!!child]);
+	if (!child)
+		wait_and_exec(ending, gate[1]);
+	if (child < 0) {
+		close(gate[0]);
+		return -errno;
+	}
+	ending->child = child;
+	ending->gate = gate[0];
+	return 0;
+}
+
+/* A successful exec closes the gate without a word. */
+bool ending_release(struct ending *ending)
+{
+	int error = 0;
+
+	if (send(ending->gate, "", 1, MSG_NOSIGNAL) == 1 &&
+	    read(ending->gate, &error, sizeof(error)) != sizeof(error))
+		error = 0;
+	close(ending->gate);
+	ending->gate = -1;
 	if (!error)
 		return true;
 
-	notice("cannot run '%s': %s", command[0], strerror(error));
+	notice("cannot run '%s': %s", *ending->command, strerror(error));
+	waitpid(ending->child, NULL, 0);
 	ending->child = 0;
 	ending->status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	return false;
@@ -58,7 +94,7 @@ static bool reap(struct ending *ending)
 {
 	int status;
 
-	if (waitpid(ending->child, &status, WNOHANG) <= 0)
+	if (wait4(ending->child, &status, WNOHANG, &ending->usage) <= 0)
 		return false;
 	ending->child = 0;
 	ending->status = WIFEXITED(status) ? WEXITSTATUS(status) :
@@ -74,6 +110,7 @@ bool ending_check(struct ending *ending)
 	while (read(ending->fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD)
 			continue;
+		ending->interrupted = true;
 		if (!ending->child)
 			return true;
 		if (info.ssi_code != SI_KERNEL || info.ssi_signo == SIGHUP)
@@ -85,7 +122,11 @@ bool ending_check(struct ending *ending)
 /* The command may be a VM, and our failure is no reason to kill it. */
 void ending_abandon(struct ending *ending)
 {
-	if (ending->child)
+	if (ending->gate >= 0) {
+		close(ending->gate);
+		waitpid(ending->child, NULL, 0);
+	} else if (ending->child) {
 		notice("the command goes on running, as pid %d", ending->child);
+	}
 	close(ending->fd);
 }

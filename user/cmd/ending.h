@@ -5,16 +5,25 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/resource.h>
 
 struct ending {
 	int fd; /* readable when ending_check() has something to look at */
 	sigset_t original_mask;
+	bool interrupted; /* a signal has asked for the end */
+
+	char **command;
 	pid_t child;
+	int gate; /* a socket to the child while it is held back, else -1 */
 	int status; /* for pmcread to exit with */
+	struct rusage usage;
 };
 
 int ending_init(struct ending *ending);
-bool ending_spawn(struct ending *ending, char **command);
+/* Forks, so that a session can name the child; it waits for the release. */
+int ending_prepare(struct ending *ending, char **command);
+/* Returns false, after a notice, if the command cannot be run. */
+bool ending_release(struct ending *ending);
 bool ending_check(struct ending *ending);
 void ending_abandon(struct ending *ending);
 

@@ -1,35 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <time.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "live.h"
+#include "model/proc.h"
 #include "util/util.h"
 
 /* A second flush follows a drain, and so almost always finds room. */
 #define FLUSH_ATTEMPTS 4
 
-int live_start(struct live *live, struct options *options)
+int live_open(struct live *live)
 {
-	struct pmc_request request = {
-		.key = PMC_KEY_VM,
-		.cpus = options->cpus_given ? &options->cpus : NULL,
-		.ring_size = options->ring_size,
+	live->session = must(pmc_session_new());
+	return pmc_open(live->session, &live->caps);
+}
+
+int live_start(struct live *live, struct options *options,
+	       struct pmc_request *request)
+{
+	static const enum pmc_key keys[] = {
+		[BY_VM] = PMC_KEY_VM,	      [BY_NOTHING] = PMC_KEY_NONE,
+		[BY_CPU] = PMC_KEY_NONE,      [BY_THREAD] = PMC_KEY_THREAD,
+		[BY_CGROUP] = PMC_KEY_CGROUP,
 	};
 	int ret;
 
-	*live = (struct live){ .session = must(pmc_session_new()) };
-	ret = pmc_open(live->session, &live->caps);
-	if (ret)
-		return ret;
-
-	events_encode(&options->events, &live->caps, &request);
-	ret = pmc_start(live->session, &request, &live->grant);
+	request->key = keys[options->grouping];
+	request->cpus = options->cpus_given ? &options->cpus : NULL;
+	request->ring_size = options->ring_size;
+	request->pids = (struct pmc_ids){ options->pids.ids, options->pids.n };
+	request->tids = (struct pmc_ids){ options->tids.ids, options->tids.n };
+	ret = pmc_start(live->session, request, &live->grant);
 	if (ret)
 		return ret;
 
 	events_apply_grant(&options->events, &live->grant);
-	model_init(&live->model, &options->events, &live->grant.cpus,
-		   proc_read_cmdline);
+	topology_read(&live->topology, "/sys/devices", &live->grant.cpus);
+	if (options->grouping == BY_CGROUP)
+		live->cgroup_mount = cgroups_mount();
+	live->model = (struct model){
+		.events = &options->events,
+		.grouping = options->grouping,
+		.targeted = has_targets(options),
+		.topology = &live->topology,
+		.get_cmdline = proc_read_cmdline,
+	};
+	model_init(&live->model, &live->grant.cpus);
 	return live_drain(live);
 }
 
@@ -40,22 +57,19 @@ int live_drain(struct live *live)
 
 static int make_up_for_losses(struct live *live)
 {
-	uint64_t lost = pmc_lost(live->session);
-	struct timespec now;
+	uint64_t lost = pmc_lost(live->session), now;
 	int ret;
 
 	if (lost == live->lost)
 		return 0;
 	live->lost = lost;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	now = clock_ns(CLOCK_MONOTONIC);
 	ret = pmc_announce(live->session);
 	if (!ret)
 		ret = live_drain(live);
 	if (!ret && pmc_lost(live->session) == lost)
-		model_bury_unannounced(&live->model,
-				       (uint64_t)now.tv_sec * NSEC_PER_SEC +
-					       (uint64_t)now.tv_nsec);
+		vms_bury_unannounced(&live->model.vms, now);
 	return ret;
 }
 
@@ -84,6 +98,8 @@ int live_close_interval(struct live *live, bool *closed)
 	*closed = false;
 	for (int i = 0; i < FLUSH_ATTEMPTS && !ret && !*closed; i++)
 		ret = flush_once(live, closed);
+	if (live->model.grouping == BY_CGROUP)
+		cgroups_name(&live->model.subjects, live->cgroup_mount);
 	return ret;
 }
 
@@ -101,5 +117,8 @@ int live_stop(struct live *live)
 void live_free(struct live *live)
 {
 	model_free(&live->model);
+	topology_free(&live->topology);
+	free(live->cgroup_mount);
 	pmc_session_free(live->session);
+	memset(live, 0, sizeof(*live));
 }

@@ -1,53 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread: the collector for pmcmod. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
 #include "view/text.h"
 
-static const char help[] =
-	"usage: pmcread --vm [NAME | pid:N | uuid:U]... [OPTION]... [-- COMMAND...]\n"
-	"Count for each KVM guest, until interrupted or for as long as COMMAND runs.\n"
-	"\n"
-	"  -e, --event EVENTS       default cycles,instructions,llc-misses. Others:\n"
-	"                           llc-references, cache-misses, cache-references,\n"
-	"                           branches, branch-misses, ref-cycles, rNNNN,\n"
-	"                           task-clock, exits, context-switches, cpu-migrations,\n"
-	"                           page-faults. Add :u or :k for one mode.\n"
-	"  -I, --interval-print MS  print every MS milliseconds; default 1000, or only\n"
-	"                           the totals with a COMMAND\n"
-	"      --per-vcpu           a row for each vCPU\n"
-	"      --format FORMAT      table (default), csv or json\n"
-	"  -o, --output FILE        write the results there\n"
-	"  -C, --cpu CPUS           count only on these, as in 0,3-7\n"
-	"  -m, --mmap-pages SIZE    each CPU's ring, in pages or with K or M; default 128K\n"
-	"      --pmu MODE           auto (default) or direct\n"
-	"  -h, --help, --version\n"
-	"\n"
-	"Needs pmcmod.ko loaded, and root or CAP_PERFMON.\n";
-
-static int cmd_help(int argc, char **argv)
-{
-	fputs(help, stdout);
-	return EXIT_SUCCESS;
-}
-
-static int cmd_version(int argc, char **argv)
-{
-	puts("pmcread " PMC_VERSION);
-	return EXIT_SUCCESS;
-}
-
-/* In order of precedence. Each may stand anywhere among the options. */
 static const struct command {
 	const char *name;
-	int (*run)(int argc, char **argv);
+	enum command_id id;
+	int (*run)(struct options *options);
+	const char *help;
 } commands[] = {
-	{ "--help", cmd_help },
-	{ "-h", cmd_help },
-	{ "--version", cmd_version },
-	{ "--vm", cmd_vm },
+	{ "stat", COMMAND_STAT, cmd_stat, help_stat },
+	{ "list", COMMAND_LIST, cmd_list, help_list },
+	{ "--vm", COMMAND_VM, cmd_vm, help_vm },
 };
 
 static bool is_given(const char *name, char **args)
@@ -60,17 +28,56 @@ static bool is_given(const char *name, char **args)
 	return false;
 }
 
+static int print(const char *text)
+{
+	if (fputs(text, stdout) >= 0 && !fflush(stdout))
+		return EXIT_SUCCESS;
+	notice("cannot write to standard output: %s", strerror(errno));
+	return EXIT_FAILURE;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct options options;
+	char *error = options_parse(&options, command->id, argc, argv);
+	int status = EXIT_USAGE;
+
+	if (error)
+		notice("%s", error);
+	else if (options.help)
+		status = print(command->help);
+	else
+		status = command->run(&options);
+	options_free(&options);
+	free(error);
+	return status;
+}
+
+/* A word comes first; --vm may stand anywhere among its options. */
 int main(int argc, char **argv)
 {
 	if (argc < 2) {
-		fputs(help, stderr);
+		fputs(help_main, stderr);
 		return EXIT_USAGE;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (is_given(commands[i].name, argv + 1))
-			return commands[i].run(argc, argv);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		const struct command *command = &commands[i];
 
-	notice("no command in '%s...'; try pmcread --vm, or pmcread --help",
+		if (*command->name != '-' &&
+		    !strcasecmp(argv[1], command->name))
+			return run(command, argc - 1, argv + 1);
+		if (*command->name == '-' &&
+		    is_given(command->name, argv + 1) &&
+		    !is_given("--version", argv + 1))
+			return run(command, argc, argv);
+	}
+	if (is_given("--help", argv + 1) || is_given("-h", argv + 1) ||
+	    !strcasecmp(argv[1], "help"))
+		return print(help_main);
+	if (is_given("--version", argv + 1))
+		return print("pmcread " PMC_VERSION "\n");
+
+	notice("no command in '%s...'; try pmcread --vm, stat or list, or pmcread --help",
 	       argv[1]);
 	return EXIT_USAGE;
 }

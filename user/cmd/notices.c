@@ -4,47 +4,19 @@
 #include <unistd.h>
 
 #include "notices.h"
+#include "view/notes.h"
 #include "view/text.h"
 
 #define MAX_NAMES_LISTED 10
 
-static void append(char **list, const char *item)
-{
-	char *longer = *list ? xasprintf("%s, %s", *list, item) : xstrdup(item);
-
-	free(*list);
-	*list = longer;
-}
-
-/* Why an event is missing from both domains, or NULL. */
-static const char *never_counted(const struct event *event)
-{
-	enum pmc_domain asked =
-		event->request.domains & 1U << PMC_GUEST ? PMC_GUEST : PMC_HOST;
-
-	return event->withheld[!asked] ? event->withheld[asked] : NULL;
-}
-
-/* A line for each reason, with all the events that it covers. */
 static void notice_withheld(const struct event_list *list)
 {
-	bool told[MAX_NAMED_EVENTS] = { false };
+	struct notes notes = { 0 };
 
-	for (unsigned int i = 0; i < list->n; i++) {
-		const char *reason = never_counted(&list->events[i]);
-		char *names = NULL;
-
-		if (!reason || told[i])
-			continue;
-		for (unsigned int j = i; j < list->n; j++) {
-			if (never_counted(&list->events[j]) != reason)
-				continue;
-			append(&names, list->events[j].name);
-			told[j] = true;
-		}
-		notice("%s: not counted: %s", names, reason);
-		free(names);
-	}
+	notes_add_withheld(&notes, list);
+	for (size_t i = 0; i < notes.n; i++)
+		notice("%s", notes.lines[i]);
+	notes_free(&notes);
 }
 
 void notice_grant(const struct live *live)
@@ -62,13 +34,16 @@ void notice_grant(const struct live *live)
 			       " and the NMI watchdog is paused" :
 			       "");
 	notice_withheld(list);
+	if (live->model.grouping == BY_CGROUP && !live->cgroup_mount)
+		notice("--per-cgroup knows only cgroup v2, which is not mounted; see cgroups(7)");
 
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
 
-		if (event->caveat && !never_counted(event))
+		if (event->encoding.caveat && event->origin != EVENT_COPY &&
+		    !event_never_counted(event))
 			notice("%s is r%" PRIx64 " here: %s", event->name,
-			       event->request.config, event->caveat);
+			       event->encoding.config, event->encoding.caveat);
 	}
 }
 
@@ -88,8 +63,9 @@ static void notice_no_match(const struct vms *vms,
 	char *names = NULL;
 
 	for (size_t i = 0; i < vms->n && i <= MAX_NAMES_LISTED; i++)
-		append(&names,
-		       i < MAX_NAMES_LISTED ? vms->all[i]->label.name : "...");
+		append_item(&names, i < MAX_NAMES_LISTED ?
+					    vms->all[i]->label.name :
+					    "...");
 	notice("no VM matches '%s'%s; choose from %s", term->text,
 	       final ? "" : " yet", names);
 	free(names);

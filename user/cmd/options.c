@@ -9,32 +9,82 @@
 #include "options.h"
 #include "util/util.h"
 
-#define DEFAULT_EVENTS "cycles,instructions,llc-misses"
-#define DEFAULT_INTERVAL_MS 1000
 #define MIN_INTERVAL_MS 10
 #define MAX_INTERVAL_MS 86400000
+#define MAX_RUNS 1000
+
+#define COUNTING (COMMAND_VM | COMMAND_STAT)
+#define EVERY (COUNTING | COMMAND_LIST)
 
 enum {
 	OPT_OPERAND = 1,
 	OPT_VM = 256,
 	OPT_PER_VCPU,
+	OPT_PER_THREAD,
+	OPT_PER_CGROUP,
 	OPT_FORMAT,
-	OPT_PMU
+	OPT_PMU,
+	OPT_EVENTS_DIR,
+	OPT_CPU_MODEL,
 };
 
-static const struct option long_options[] = {
-	{ "vm", optional_argument, NULL, OPT_VM },
-	{ "event", required_argument, NULL, 'e' },
-	{ "interval-print", required_argument, NULL, 'I' },
-	{ "per-vcpu", no_argument, NULL, OPT_PER_VCPU },
-	{ "format", required_argument, NULL, OPT_FORMAT },
-	{ "output", required_argument, NULL, 'o' },
-	{ "all-cpus", no_argument, NULL, 'a' },
-	{ "cpu", required_argument, NULL, 'C' },
-	{ "mmap-pages", required_argument, NULL, 'm' },
-	{ "pmu", required_argument, NULL, OPT_PMU },
-	{ 0 },
+/* One whose value is a letter has that as its short form. */
+static const struct {
+	unsigned int commands;
+	struct option option;
+} known[] = {
+	{ EVERY, { "help", no_argument, NULL, 'h' } },
+	{ EVERY, { "format", required_argument, NULL, OPT_FORMAT } },
+	{ EVERY, { "events-dir", required_argument, NULL, OPT_EVENTS_DIR } },
+	{ COUNTING, { "event", required_argument, NULL, 'e' } },
+	{ COUNTING, { "metrics", required_argument, NULL, 'M' } },
+	{ COUNTING, { "interval-print", required_argument, NULL, 'I' } },
+	{ COUNTING, { "output", required_argument, NULL, 'o' } },
+	{ COUNTING, { "all-cpus", no_argument, NULL, 'a' } },
+	{ COUNTING, { "cpu", required_argument, NULL, 'C' } },
+	{ COUNTING, { "mmap-pages", required_argument, NULL, 'm' } },
+	{ COUNTING, { "pmu", required_argument, NULL, OPT_PMU } },
+	{ COMMAND_VM, { "vm", optional_argument, NULL, OPT_VM } },
+	{ COMMAND_VM, { "per-vcpu", no_argument, NULL, OPT_PER_VCPU } },
+	{ COMMAND_STAT, { "pid", required_argument, NULL, 'p' } },
+	{ COMMAND_STAT, { "tid", required_argument, NULL, 't' } },
+	{ COMMAND_STAT, { "per-thread", no_argument, NULL, OPT_PER_THREAD } },
+	{ COMMAND_STAT, { "per-cpu", no_argument, NULL, 'A' } },
+	{ COMMAND_STAT, { "no-aggr", no_argument, NULL, 'A' } },
+	{ COMMAND_STAT, { "per-cgroup", no_argument, NULL, OPT_PER_CGROUP } },
+	{ COMMAND_STAT, { "repeat", required_argument, NULL, 'r' } },
+	{ COMMAND_STAT, { "detailed", no_argument, NULL, 'd' } },
+	{ COMMAND_STAT, { "field-separator", required_argument, NULL, 'x' } },
+	{ COMMAND_LIST, { "cpu", required_argument, NULL, OPT_CPU_MODEL } },
 };
+
+/* What getopt_long() takes, for one command. */
+struct syntax {
+	struct option longs[ARRAY_SIZE(known) + 1];
+	char shorts[2 * ARRAY_SIZE(known) + 3];
+};
+
+/* stat's first operand begins its COMMAND; the others' may stand anywhere. */
+static void make_syntax(struct syntax *syntax, enum command_id id)
+{
+	struct option *next = syntax->longs;
+	char *letter = syntax->shorts;
+
+	*syntax = (struct syntax){ 0 };
+	*letter++ = id == COMMAND_STAT ? '+' : '-';
+	*letter++ = ':';
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		const struct option *option = &known[i].option;
+
+		if (!(known[i].commands & id))
+			continue;
+		*next++ = *option;
+		if (option->val < OPT_VM)
+			*letter++ = (char)option->val;
+		if (option->val < OPT_VM && option->has_arg)
+			*letter++ = ':';
+	}
+}
 
 static bool is_word(const char *text, const char *word)
 {
@@ -47,12 +97,13 @@ static bool is_word(const char *text, const char *word)
 
 static char *parse_format(struct options *options, const char *text)
 {
+	options->format_given = true;
 	if (is_word(text, "table"))
-		options->view = view_table;
+		options->format = FORMAT_TABLE;
 	else if (is_word(text, "csv"))
-		options->view = view_csv;
+		options->format = FORMAT_CSV;
 	else if (is_word(text, "json"))
-		options->view = view_json;
+		options->format = FORMAT_JSON;
 	else
 		return xasprintf(
 			"unknown format '%s'; choose table, csv or json", text);
@@ -76,31 +127,71 @@ static char *parse_interval(struct options *options, const char *text)
 			 MIN_INTERVAL_MS, MAX_INTERVAL_MS, text);
 }
 
-static bool add_cpu_range(struct pmc_cpus *cpus, char *range)
-{
-	const char *from = strsep(&range, "-");
-	uint64_t first, last;
-
-	if (!parse_number(from, 0, PMC_MAX_CPUS - 1, &first) ||
-	    !parse_number(range ? range : from, first, PMC_MAX_CPUS - 1, &last))
-		return false;
-	while (first <= last)
-		pmc_cpus_add(cpus, (unsigned int)first++);
-	return true;
-}
-
 static char *parse_cpus(struct options *options, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy;
-	bool valid = true;
-
-	while (valid && rest)
-		valid = add_cpu_range(&options->cpus, strsep(&rest, ","));
-	free(copy);
 	options->cpus_given = true;
-	return valid ? NULL :
-		       xasprintf("-C takes a list such as 0,3-7, not '%s'",
-				 text);
+	if (cpus_parse(&options->cpus, text))
+		return NULL;
+	return xasprintf("-C takes a list such as 0,3-7, not '%s'", text);
+}
+
+/* With commas or white space between them, as pgrep and pidof print them. */
+static char *parse_ids(struct id_list *list, int option, const char *text)
+{
+	char *copy = xstrdup(text), *rest = copy;
+	unsigned int before = list->n;
+	bool valid = true;
+	uint64_t id;
+
+	while (valid && rest) {
+		const char *word = strsep(&rest, "," WHITE_SPACE);
+
+		if (!*word)
+			continue;
+		valid = list->n < PMC_MAX_TARGETS &&
+			parse_number(word, 1, INT32_MAX, &id);
+		if (valid)
+			list->ids[list->n++] = (uint32_t)id;
+	}
+	free(copy);
+	if (valid && list->n > before)
+		return NULL;
+	return xasprintf("-%c takes up to %d ids, as in 4211,4300; not '%.40s'",
+			 option, PMC_MAX_TARGETS, text);
+}
+
+static char *parse_runs(struct options *options, const char *text)
+{
+	if (parse_number(text, 1, MAX_RUNS, &options->runs))
+		return NULL;
+	return xasprintf("-r takes a number from 1 to %d, not '%s'", MAX_RUNS,
+			 text);
+}
+
+/* As in perf, a tab may be spelled out. */
+static char *parse_separator(struct options *options, const char *text)
+{
+	options->separator = strcmp(text, "\\t") != 0 ? text : "\t";
+	return *text ? NULL : xstrdup("-x needs a separator, as in -x,");
+}
+
+static char *set_grouping(struct options *options, enum grouping grouping)
+{
+	if (options->grouping != BY_NOTHING && options->grouping != grouping)
+		return xstrdup(
+			"choose one of --per-thread, --per-cpu and --per-cgroup");
+	options->grouping = grouping;
+	return NULL;
+}
+
+static char *add_operand(struct options *options, const char *text)
+{
+	if (options->id == COMMAND_VM)
+		return filter_add(&options->filter, text);
+	options->patterns = grow(options->patterns, options->nr_patterns,
+				 sizeof(*options->patterns));
+	options->patterns[options->nr_patterns++] = text;
+	return NULL;
 }
 
 /* As in perf: pages unless there is a unit, rounded up to a power of two. */
@@ -130,71 +221,109 @@ static char *parse_ring_size(struct options *options, const char *text)
 	return NULL;
 }
 
+/* Those that cannot be wrong. */
+static void note_option(struct options *options, int option, const char *arg)
+{
+	options->help |= option == 'h';
+	options->all_cpus |= option == 'a';
+	options->detailed |= option == 'd';
+	options->per_vcpu |= option == OPT_PER_VCPU;
+	if (option == 'o')
+		options->output = arg;
+	else if (option == OPT_EVENTS_DIR)
+		options->events_dir = arg;
+	else if (option == OPT_CPU_MODEL)
+		options->cpu_model = arg;
+}
+
 static char *take_option(struct options *options, int option, const char *arg)
 {
 	switch (option) {
 	case OPT_OPERAND:
 	case OPT_VM:
-		return arg ? filter_add(&options->filter, arg) : NULL;
+		return arg ? add_operand(options, arg) : NULL;
 	case 'e':
 		return events_parse(&options->events, arg);
+	case 'M':
+		return metrics_parse(&options->events, arg);
 	case 'I':
 		return parse_interval(options, arg);
-	case OPT_PER_VCPU:
-		options->per_vcpu = true;
-		return NULL;
 	case OPT_FORMAT:
 		return parse_format(options, arg);
-	case 'o':
-		options->output = arg;
-		return NULL;
 	case 'C':
 		return parse_cpus(options, arg);
 	case 'm':
 		return parse_ring_size(options, arg);
 	case OPT_PMU:
 		return parse_pmu(arg);
-	default: /* -a, which is what happens anyway */
+	case 'p':
+		return parse_ids(&options->pids, option, arg);
+	case 't':
+		return parse_ids(&options->tids, option, arg);
+	case 'r':
+		return parse_runs(options, arg);
+	case 'x':
+		return parse_separator(options, arg);
+	case OPT_PER_THREAD:
+		return set_grouping(options, BY_THREAD);
+	case 'A':
+		return set_grouping(options, BY_CPU);
+	case OPT_PER_CGROUP:
+		return set_grouping(options, BY_CGROUP);
+	default:
+		note_option(options, option, arg);
 		return NULL;
 	}
 }
 
-char *options_parse(struct options *options, int argc, char **argv)
+static char *complain(enum command_id id, int option, const char *typed)
 {
+	return xasprintf("%s '%s'; see pmcread %s --help",
+			 option == '?' ? "unknown option" : "no value after",
+			 typed,
+			 id == COMMAND_VM   ? "--vm" :
+			 id == COMMAND_STAT ? "stat" :
+					      "list");
+}
+
+char *options_parse(struct options *options, enum command_id id, int argc,
+		    char **argv)
+{
+	struct syntax syntax;
 	char *error = NULL;
 	int option, at = 1;
 
-	*options = (struct options){ .view = view_table };
+	*options = (struct options){
+		.id = id,
+		.grouping = id == COMMAND_VM ? BY_VM : BY_NOTHING,
+	};
+	make_syntax(&syntax, id);
 	optind = 0;
-	while (!error && (option = getopt_long(argc, argv, "-:ae:I:o:C:m:",
-					       long_options, NULL)) != -1) {
+	while (!error && (option = getopt_long(argc, argv, syntax.shorts,
+					       syntax.longs, NULL)) != -1) {
 		if (option == '?' || option == ':')
-			error = xasprintf("%s '%s'; see pmcread --help",
-					  option == '?' ? "unknown option" :
-							  "no value after",
-					  argv[at]);
+			error = complain(id, option, argv[at]);
 		else
 			error = take_option(options, option, optarg);
 		at = optind;
 	}
-	if (error)
+	if (error || options->help)
 		return error;
 
-	if (optind < argc)
+	if (id == COMMAND_LIST)
+		while (optind < argc)
+			add_operand(options, argv[optind++]);
+	else if (optind < argc)
 		options->command = argv + optind;
 	else if (at < argc)
 		return xstrdup("no COMMAND after '--'");
-	else if (!options->interval_ms)
-		options->interval_ms = DEFAULT_INTERVAL_MS;
-
-	if (!options->events.n)
-		error = events_parse(&options->events, DEFAULT_EVENTS);
-	events_add_implicit(&options->events);
-	return error;
+	return options_complete(options);
 }
 
 void options_free(struct options *options)
 {
 	events_free(&options->events);
 	filter_free(&options->filter);
+	free(options->patterns);
+	options->patterns = NULL;
 }

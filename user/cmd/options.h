@@ -4,21 +4,70 @@
 
 #include "view/view.h"
 
+/* A bit each, so that an option can be for several. */
+enum command_id {
+	COMMAND_VM = 1 << 0,
+	COMMAND_STAT = 1 << 1,
+	COMMAND_LIST = 1 << 2,
+};
+
+struct id_list {
+	uint32_t ids[PMC_MAX_TARGETS];
+	unsigned int n;
+};
+
 struct options {
+	enum command_id id;
+	bool help;
+	enum format format;
+	bool format_given;
+	const char *events_dir;
+
 	struct event_list events;
-	struct filter filter;
+	enum grouping grouping;
 	uint64_t interval_ms; /* 0: only totals */
-	bool per_vcpu;
-	view_fn *view;
 	const char *output;
 	struct pmc_cpus cpus;
 	bool cpus_given;
 	uint32_t ring_size; /* 0: the default */
 	char **command; /* NULL if there is none */
+
+	/* --vm */
+	struct filter filter;
+	bool per_vcpu;
+
+	/* stat */
+	struct id_list pids, tids;
+	bool all_cpus;
+	bool detailed;
+	uint64_t runs; /* 0 without -r */
+	const char *separator;
+
+	/* list */
+	const char *cpu_model;
+	const char **patterns;
+	size_t nr_patterns;
 };
 
 /* Returns NULL, or a message that the caller frees. */
-char *options_parse(struct options *options, int argc, char **argv);
+char *options_parse(struct options *options, enum command_id id, int argc,
+		    char **argv);
 void options_free(struct options *options);
+
+/* Whether stat counts its COMMAND, and not just for as long as that runs. */
+static inline bool counts_command(const struct options *options)
+{
+	return options->id == COMMAND_STAT && options->command &&
+	       !options->pids.n && !options->tids.n && !options->all_cpus &&
+	       !options->cpus_given;
+}
+
+static inline bool has_targets(const struct options *options)
+{
+	return counts_command(options) || options->pids.n || options->tids.n;
+}
+
+/* defaults.c: checks the options as a whole, and fills in what they leave open. */
+char *options_complete(struct options *options);
 
 #endif /* PMCREAD_OPTIONS_H */

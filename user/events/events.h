@@ -1,80 +1,111 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Events, from their names to what the module grants of them. */
+/* The events and metrics of one run, from their names to what the module grants. */
 #ifndef PMCREAD_EVENTS_H
 #define PMCREAD_EVENTS_H
 
-#include "lib/pmcmod.h"
+#include "catalog.h"
+#include "metrics.h"
 
-/* The portable events. */
-enum event_id {
-	EVENT_CYCLES,
-	EVENT_INSTRUCTIONS,
-	EVENT_REF_CYCLES,
-	EVENT_BRANCHES,
-	EVENT_BRANCH_MISSES,
-	EVENT_LLC_MISSES,
-	EVENT_LLC_REFERENCES,
-	EVENT_CACHE_MISSES,
-	EVENT_CACHE_REFERENCES,
-	EVENT_RAW,
+#define MAX_NAMED_EVENTS 48
+#define NR_UNCOUNTED 3
+#define MAX_EVENTS (PMC_MAX_EVENTS - NR_UNCOUNTED)
 
-	/* In the order of enum pmc_sw_event. */
-	EVENT_TASK_CLOCK,
-	EVENT_EXITS,
-	EVENT_SWITCHES,
-	EVENT_MIGRATIONS,
-	EVENT_FAULTS,
+enum origin {
+	EVENT_NAMED,
+	EVENT_FOR_METRIC,
+	EVENT_IMPLICIT, /* not asked for, but every report needs it */
+	EVENT_COPY, /* of another, in a second group; never shown */
 };
-
-#define NO_SUCH_EVENT "this CPU has no such event"
 
 struct event {
 	char *name; /* as typed */
-	enum event_id id;
-	bool implicit; /* not asked for, but every report needs it */
-	struct pmc_event_request request;
-	const char *caveat; /* what it really counts here, if that may surprise */
+	char *spec; /* without its modifiers */
+	enum origin origin;
+	uint32_t modes;
+	uint32_t domains;
+	unsigned int group; /* 0: none */
+	bool optional; /* to be dropped if this CPU lacks it */
+	struct encoding encoding;
+
 	/* For each domain, why it is not counted, or NULL. */
 	const char *withheld[PMC_NR_DOMAINS];
-	/* Where no counter has it whole, a second event to add to it, or 0. */
-	uint64_t addend;
 	/* Their places in the session's records, or -1. */
 	int value_index, addend_index;
 };
 
-#define MAX_NAMED_EVENTS 24
-#define NR_UNCOUNTED 3
+/* One of the values that the module counts. */
+struct value_info {
+	bool hardware;
+	enum core_type core;
+	uint32_t turns[PMC_NR_DOMAINS]; /* 0: not counted there */
+};
+
+/* What the session's records hold: the values, and then each turn's time. */
+struct layout {
+	struct value_info values[PMC_MAX_EVENTS];
+	unsigned int nr_values;
+	unsigned int nr_turns;
+	bool merged; /* guest and host are added up, under PMC_HOST */
+	int clock;
+	/* Where the NR_UNCOUNTED kinds of uncounted guest time start, or -1. */
+	int uncounted;
+	int llc_misses; /* or -1 */
+};
 
 struct event_list {
-	struct event events[MAX_NAMED_EVENTS];
+	struct event events[MAX_EVENTS];
 	unsigned int n;
-
-	unsigned int nr_values; /* in the session's records */
-	uint32_t hardware; /* a bit for each of those that the PMU counts */
-	/* Where the NR_UNCOUNTED kinds of uncounted guest time start, or -1. */
-	int uncounted_index;
+	unsigned int nr_typed; /* repeats too */
+	unsigned int nr_groups;
+	struct metric metrics[MAX_METRICS];
+	unsigned int nr_metrics;
+	uint64_t asked_metrics; /* a bit for each of metric_infos */
+	uint64_t optional_metrics;
+	bool takes_turns;
+	struct layout layout;
 };
 
 static inline bool event_is_hardware(const struct event *event)
 {
-	return event->request.type == PMC_EVENT_HARDWARE;
+	return event->encoding.type == PMC_EVENT_HARDWARE;
 }
 
-/* parse.c. Returns NULL, or a message that the caller frees. */
+static inline bool event_is_clock(const struct event *event)
+{
+	return !event_is_hardware(event) && !event->encoding.unavailable &&
+	       event->encoding.config == PMC_SW_TIME;
+}
+
+/* Those that return text return NULL, or a message that the caller frees. */
+
+/* syntax.c, for -e. It needs no CPU. */
 char *events_parse(struct event_list *list, const char *text);
-void events_add_implicit(struct event_list *list);
+
+/* list.c */
+char *events_resolve(struct event_list *list, const struct catalog *catalog);
+/* Returns NULL if the list is full. */
+struct event *events_add(struct event_list *list, const char *name,
+			 enum origin origin);
+bool events_has_name(const struct event_list *list, const char *name);
+bool same_encoding(const struct encoding *a, const struct encoding *b);
+const char *event_never_counted(const struct event *event);
+/* The one at layout.clock. */
+const struct event *events_clock(const struct event_list *list);
+bool event_is_shown(const struct event_list *list, const struct event *event);
 void events_free(struct event_list *list);
-const struct event *events_find(const struct event_list *list,
-				enum event_id id);
 
-/* encode.c. The reasons may point into @caps. */
-void events_encode(struct event_list *list, const struct pmc_caps *caps,
-		   struct pmc_request *request);
+/* metrics.c */
+char *metrics_parse(struct event_list *list, const char *text);
+char *metrics_resolve(struct event_list *list, const struct catalog *catalog);
+/* Whether @event, or a copy of it, is all that stands over the metric's line. */
+bool metric_is_of(const struct event_list *list, const struct metric *metric,
+		  const struct event *event);
+
+/* request.c */
+char *events_request(struct event_list *list, const struct catalog *catalog,
+		     struct pmc_request *request);
+/* For a second request, if the module has found too few counters. */
+void events_take_turns(struct event_list *list);
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant);
-
-/* x86.c and power8.c. They return NULL, or why this CPU cannot count @event. */
-const char *encode_intel(struct event *event, const struct pmc_caps *caps);
-const char *encode_amd(struct event *event, const struct pmc_caps *caps);
-const char *encode_power8(struct event *event);
 
 #endif /* PMCREAD_EVENTS_H */

@@ -3,75 +3,194 @@
 #include "events.h"
 #include "util/util.h"
 
-static const char *encode(struct event *event, const struct pmc_caps *caps)
+static int add_value(struct layout *layout, struct pmc_request *request,
+		     struct pmc_event_request value, enum core_type core)
 {
-	if (!event_is_hardware(event))
-		return NULL;
-
-	switch (caps->kind) {
-	case PMC_PMU_NONE:
-		return caps->name;
-	case PMC_PMU_INTEL:
-		return encode_intel(event, caps);
-	case PMC_PMU_AMD:
-		return encode_amd(event, caps);
-	case PMC_PMU_POWER8:
-		return encode_power8(event);
-	}
-	return "this pmcread is older than the module, and does not know its PMU";
-}
-
-static int add_value(struct event_list *list, struct pmc_request *request,
-		     struct pmc_event_request value)
-{
-	if (value.type == PMC_EVENT_HARDWARE)
-		list->hardware |= 1U << list->nr_values;
-	request->events[list->nr_values] = value;
-	request->nr_events = ++list->nr_values;
-	return (int)list->nr_values - 1;
+	layout->values[layout->nr_values] = (struct value_info){
+		.hardware = value.type == PMC_EVENT_HARDWARE,
+		.core = core,
+	};
+	request->events[layout->nr_values] = value;
+	request->nr_events = ++layout->nr_values;
+	return (int)layout->nr_values - 1;
 }
 
 static void add_event(struct event_list *list, struct pmc_request *request,
-		      struct event *event, const struct pmc_caps *caps,
-		      unsigned int *spare)
+		      struct event *event, unsigned int group)
 {
-	const char *why_not = encode(event, caps);
-	struct pmc_event_request addend = event->request;
+	const struct encoding *encoding = &event->encoding;
+	struct pmc_event_request value = {
+		.type = encoding->type,
+		.config = encoding->config,
+		.counters = encoding->counters,
+		.modes = event->modes,
+		.domains = event->domains,
+		.group = group,
+		.flags = list->layout.merged ? PMC_EVENT_F_MERGED : 0,
+		.extra = encoding->extra,
+		.extra_value = encoding->extra_value,
+		.second_config = encoding->second_config,
+	};
 
-	if (!why_not && event->addend && !*spare)
-		why_not = "too many events";
-	event->withheld[PMC_HOST] = event->withheld[PMC_GUEST] = why_not;
+	event->withheld[PMC_HOST] = encoding->unavailable;
+	event->withheld[PMC_GUEST] = encoding->unavailable;
 	event->value_index = event->addend_index = -1;
-	if (why_not)
+	if (encoding->unavailable)
 		return;
 
-	event->value_index = add_value(list, request, event->request);
-	if (event->addend) {
-		addend.config = event->addend;
-		event->addend_index = add_value(list, request, addend);
-		--*spare;
-	}
+	event->value_index =
+		add_value(&list->layout, request, value, encoding->core);
+	value.config = encoding->addend;
+	if (encoding->addend)
+		event->addend_index = add_value(&list->layout, request, value,
+						encoding->core);
 }
 
-void events_encode(struct event_list *list, const struct pmc_caps *caps,
-		   struct pmc_request *request)
+static unsigned int values_needed(const struct event_list *list)
 {
-	unsigned int spare = PMC_MAX_EVENTS - MAX_NAMED_EVENTS - NR_UNCOUNTED;
-	struct pmc_event_request uncounted = {
+	unsigned int n = 0;
+
+	for (unsigned int i = 0; i < list->n; i++)
+		n += 1 + !!list->events[i].encoding.addend;
+	return n;
+}
+
+/* The module numbers a group by its first member. */
+static unsigned int group_of(const struct event_list *list, unsigned int index)
+{
+	unsigned int first = 0, group = list->events[index].group;
+
+	if (!list->takes_turns)
+		return 0;
+	while (group && list->events[first].group != group)
+		first++;
+	return group ? first : index;
+}
+
+/* The first that no modifier narrows; or -1. */
+static int find_value(const struct event_list *list,
+		      const struct catalog *catalog, const char *name)
+{
+	struct encoding encoding;
+
+	catalog_built_in(catalog, name, &encoding);
+	for (unsigned int i = 0; i < list->n; i++) {
+		const struct event *event = &list->events[i];
+
+		if (same_encoding(&event->encoding, &encoding) &&
+		    event->modes == PMC_MODE_ALL &&
+		    event->domains == PMC_DOMAIN_ALL)
+			return event->value_index;
+	}
+	return -1;
+}
+
+static void add_uncounted(struct layout *layout, struct pmc_request *request)
+{
+	struct pmc_event_request value = {
 		.type = PMC_EVENT_SOFTWARE,
 		.config = PMC_SW_UNCOUNTED_IN_USE,
 	};
 
-	request->nr_events = list->nr_values = list->hardware = 0;
-	for (unsigned int i = 0; i < list->n; i++)
-		add_event(list, request, &list->events[i], caps, &spare);
+	layout->uncounted = (int)layout->nr_values;
+	for (int i = 0; i < NR_UNCOUNTED; i++, value.config++)
+		add_value(layout, request, value, CORE_ANY);
+}
 
-	list->uncounted_index = -1;
-	if (!list->hardware || !(caps->flags & PMC_PMU_F_BORROWS))
-		return;
-	list->uncounted_index = (int)list->nr_values;
-	for (int i = 0; i < NR_UNCOUNTED; i++, uncounted.config++)
-		add_value(list, request, uncounted);
+char *events_request(struct event_list *list, const struct catalog *catalog,
+		     struct pmc_request *request)
+{
+	struct layout *layout = &list->layout;
+	bool hardware = false;
+
+	if (values_needed(list) > MAX_EVENTS)
+		return xasprintf(
+			"too many events, since some take two counters; the limit is %d",
+			MAX_EVENTS);
+
+	*layout = (struct layout){ .merged = layout->merged, .uncounted = -1 };
+	for (unsigned int i = 0; i < list->n; i++) {
+		struct event *event = &list->events[i];
+
+		add_event(list, request, event, group_of(list, i));
+		hardware |= event_is_hardware(event) && event->value_index >= 0;
+	}
+	if (hardware && catalog->cpu.caps.flags & PMC_PMU_F_BORROWS)
+		add_uncounted(layout, request);
+	layout->clock = find_value(list, catalog, "task-clock");
+	layout->llc_misses = find_value(list, catalog, "llc-misses");
+	return NULL;
+}
+
+/* An event that is in another group already joins this one as a copy. */
+static bool join(struct event_list *list, struct sum *sum, unsigned int group)
+{
+	for (unsigned int i = 0; i < sum->n; i++) {
+		struct event *event = &list->events[sum->terms[i].event], *copy;
+
+		if (event->group && event->group != group) {
+			if (values_needed(list) + 2 > MAX_EVENTS)
+				return false;
+			sum->terms[i].event = list->n;
+			copy = events_add(list, event->name, EVENT_COPY);
+			copy->modes = event->modes;
+			copy->domains = event->domains;
+			copy->encoding = event->encoding;
+			event = copy;
+		}
+		event->group = group;
+	}
+	return true;
+}
+
+/* Points @sum at equal events in @group, if that has them all. */
+static bool find_in_group(const struct event_list *list, struct sum *sum,
+			  unsigned int group)
+{
+	for (unsigned int i = 0; i < sum->n; i++) {
+		const struct event *wanted = &list->events[sum->terms[i].event];
+		const struct event *event = list->events;
+
+		while (event->group != group || event->modes != wanted->modes ||
+		       event->domains != wanted->domains ||
+		       !same_encoding(&event->encoding, &wanted->encoding))
+			if (++event == list->events + list->n)
+				return false;
+		sum->terms[i].event = (unsigned int)(event - list->events);
+	}
+	return true;
+}
+
+static void share_a_window(struct event_list *list, struct metric *metric)
+{
+	for (unsigned int group = 1; group <= list->nr_groups; group++) {
+		struct metric trial = *metric;
+
+		if (find_in_group(list, &trial.over, group) &&
+		    find_in_group(list, &trial.under, group)) {
+			*metric = trial;
+			return;
+		}
+	}
+	list->nr_groups++;
+	if (!join(list, &metric->over, list->nr_groups) ||
+	    !join(list, &metric->under, list->nr_groups))
+		metric->unavailable =
+			"there are too many events to count its own together";
+}
+
+/* The operands of a ratio get a group. The terms of a sum may take turns. */
+void events_take_turns(struct event_list *list)
+{
+	list->takes_turns = true;
+	for (unsigned int i = 0; i < list->nr_metrics; i++) {
+		struct metric *metric = &list->metrics[i];
+
+		if (!metric->unavailable && metric->under.n &&
+		    event_is_hardware(
+			    &list->events[metric->under.terms[0].event]))
+			share_a_window(list, metric);
+	}
 }
 
 static const char *describe(enum pmc_reason reason)
@@ -90,18 +209,34 @@ static const char *describe(enum pmc_reason reason)
 						      "the module withholds it";
 }
 
+static void withhold(struct event *event, const struct pmc_grant *grant,
+		     int index)
+{
+	for (int d = 0; index >= 0 && d < PMC_NR_DOMAINS; d++) {
+		if (!(event->domains & 1U << d))
+			event->withheld[d] = "a modifier leaves it out";
+		else if (!(grant->events[index].domains & 1U << d))
+			event->withheld[d] =
+				describe(grant->events[index].reason);
+	}
+}
+
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant)
 {
+	struct layout *layout = &list->layout;
+
+	layout->nr_turns = grant->nr_turns;
+	for (unsigned int i = 0; i < layout->nr_values; i++)
+		for (int d = 0; d < PMC_NR_DOMAINS; d++)
+			layout->values[i].turns[d] = grant->events[i].turns[d];
+
 	for (unsigned int i = 0; i < list->n; i++) {
 		struct event *event = &list->events[i];
-		int index = event->value_index;
 
-		for (int d = 0; index >= 0 && d < PMC_NR_DOMAINS; d++) {
-			if (!(event->request.domains & 1U << d))
-				event->withheld[d] = "a modifier leaves it out";
-			else if (!(grant->events[index].domains & 1U << d))
-				event->withheld[d] =
-					describe(grant->events[index].reason);
-		}
+		withhold(event, grant, event->value_index);
+		withhold(event, grant, event->addend_index);
+		if (layout->merged)
+			event->withheld[PMC_HOST] = event->withheld[PMC_GUEST] =
+				event_never_counted(event);
 	}
 }

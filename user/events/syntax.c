@@ -1,205 +1,187 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The syntax of -e: NAME[:MODIFIERS],... */
-#include <stdio.h>
+/* The syntax of -e: a list of EVENT[:MODIFIERS] and {EVENT,...}[:MODIFIERS]. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "events.h"
 #include "util/util.h"
 
-#define NR_IMPLICIT 2
-#define HEX_DIGITS "0123456789abcdefABCDEF"
+/* Letter case matters for 'H' alone: 'h' is the hypervisor. */
+#define MODIFIERS "uUkKhgGHpP"
+#define SEPARATORS ",\n"
+#define MAX_EVENT_LENGTH 400
 
-static const struct {
-	const char *name;
-	const char *alias;
-} names[] = {
-	[EVENT_CYCLES] = { "cycles", "cpu-cycles" },
-	[EVENT_INSTRUCTIONS] = { "instructions", NULL },
-	[EVENT_REF_CYCLES] = { "ref-cycles", NULL },
-	[EVENT_BRANCHES] = { "branches", "branch-instructions" },
-	[EVENT_BRANCH_MISSES] = { "branch-misses", NULL },
-	[EVENT_LLC_MISSES] = { "llc-misses", NULL },
-	[EVENT_LLC_REFERENCES] = { "llc-references", NULL },
-	[EVENT_CACHE_MISSES] = { "cache-misses", NULL },
-	[EVENT_CACHE_REFERENCES] = { "cache-references", NULL },
-	[EVENT_RAW] = { "rNNNN", NULL },
-	[EVENT_TASK_CLOCK] = { "task-clock", "cpu-clock" },
-	[EVENT_EXITS] = { "exits", NULL },
-	[EVENT_SWITCHES] = { "context-switches", "cs" },
-	[EVENT_MIGRATIONS] = { "cpu-migrations", "migrations" },
-	[EVENT_FAULTS] = { "page-faults", "faults" },
-};
-
-static void set_id(struct event *event, enum event_id id)
+static bool is_modifiers(const char *text)
 {
-	event->id = id;
-	if (id < EVENT_TASK_CLOCK) {
-		event->request.type = PMC_EVENT_HARDWARE;
-	} else {
-		event->request.type = PMC_EVENT_SOFTWARE;
-		event->request.config = id - EVENT_TASK_CLOCK;
-	}
+	return !text[strspn(text, MODIFIERS ":" WHITE_SPACE)];
 }
 
-static bool parse_raw(struct event *event, const char *name)
+/* 'p' asks for precise samples, and makes no difference to a count. */
+static void apply_modifiers(struct event *event, const char *modifiers)
 {
-	const char *digits = name + 1;
-	size_t len;
-
-	if (*name != 'r' && *name != 'R')
-		return false;
-	if (!strncasecmp(digits, "0x", 2))
-		digits += 2;
-	len = strlen(digits);
-	if (!len || len > 16 || strspn(digits, HEX_DIGITS) != len)
-		return false;
-
-	set_id(event, EVENT_RAW);
-	event->request.config = strtoull(digits, NULL, 16);
-	return true;
+	if (strpbrk(modifiers, "uU"))
+		event->modes |= PMC_MODE_USER;
+	if (strpbrk(modifiers, "kK"))
+		event->modes |= PMC_MODE_KERNEL;
+	if (strchr(modifiers, 'h'))
+		event->modes |= PMC_MODE_HYPERVISOR;
+	if (strpbrk(modifiers, "gG"))
+		event->domains |= 1U << PMC_GUEST;
+	if (strchr(modifiers, 'H'))
+		event->domains |= 1U << PMC_HOST;
 }
 
-static bool parse_name(struct event *event, const char *name)
+static char *unknown_modifier(const char *text)
 {
-	for (enum event_id id = 0; id < ARRAY_SIZE(names); id++) {
-		if (id == EVENT_RAW)
-			continue;
-		if (!strcasecmp(name, names[id].name) ||
-		    (names[id].alias && !strcasecmp(name, names[id].alias))) {
-			set_id(event, id);
-			return true;
-		}
-	}
-	return parse_raw(event, name);
+	return xasprintf(
+		"unknown modifier in '%s'; choose from u (user), k (kernel), h (hypervisor), G (guest), H (host), p (precise)",
+		text);
 }
 
-static char *unknown_event(const char *name)
+/* A vendor's name may have colons too, so modifiers are what looks like them. */
+static const char *find_modifiers(const char *text)
 {
-	char *message;
-	size_t size;
-	FILE *out = must(open_memstream(&message, &size));
+	const char *at = strrchr(text, '/');
 
-	fprintf(out, "unknown event '%s'; choose from", name);
-	for (size_t id = 0; id < ARRAY_SIZE(names); id++)
-		fprintf(out, "%s %s", id ? "," : "", names[id].name);
-	fclose(out);
-	return message;
+	if (at)
+		return at + 1;
+	for (at = strchr(text, ':'); at && !is_modifiers(at);)
+		at = strchr(at + 1, ':');
+	return at ? at : text + strlen(text);
 }
 
-/* Letter case matters for 'H' alone: perf's 'h' is something else. */
-static char *parse_modifiers(struct event *event, const char *modifiers)
+static bool is_plain_name(const char *text, size_t len)
 {
-	struct pmc_event_request *request = &event->request;
+	char *name = trimmed(text, len), *cache = generic_cache_name(name);
+	uint64_t config;
+	bool plain = generic_find(name) || cache || raw_parse(name, &config);
 
-	for (; *modifiers; modifiers++) {
-		if (strchr("uU", *modifiers))
-			request->modes |= PMC_MODE_USER;
-		else if (strchr("kK", *modifiers))
-			request->modes |= PMC_MODE_KERNEL;
-		else if (strchr("gG", *modifiers))
-			request->domains |= 1U << PMC_GUEST;
-		else if (*modifiers == 'H')
-			request->domains |= 1U << PMC_HOST;
-		else if (!strchr(": \t", *modifiers))
-			return xasprintf(
-				"unknown modifier in '%s'; choose from u (user), k (kernel), G (guest), H (host)",
-				event->name);
-	}
-	if (!request->modes)
-		request->modes = PMC_MODE_ALL;
-	if (!request->domains)
-		request->domains = PMC_DOMAIN_ALL;
-	if (!event_is_hardware(event) && request->modes != PMC_MODE_ALL)
-		return xasprintf(
-			"'%s': a software event cannot tell user from kernel mode; drop the modifier",
-			event->name);
+	free(cache);
+	free(name);
+	return plain;
+}
+
+static char *add_event(struct event_list *list, const char *text,
+		       unsigned int group, const char *group_modifiers)
+{
+	const char *modifiers = find_modifiers(text);
+	size_t len = (size_t)(modifiers - text), head = strcspn(text, ":/");
+	char *name;
+	struct event *event = NULL;
+
+	if (!is_modifiers(modifiers) ||
+	    (head < len && text[head] == ':' && is_plain_name(text, head)))
+		return unknown_modifier(text);
+
+	name = xasprintf("%s%s", text, group_modifiers);
+	if (!events_has_name(list, name))
+		event = events_add(list, name, EVENT_NAMED);
+	else if (group)
+		event = events_add(list, name, EVENT_COPY);
+	free(name);
+	if (!event)
+		return NULL;
+
+	free(event->spec);
+	event->spec = trimmed(text, len);
+	event->group = group;
+	event->modes = event->domains = 0;
+	apply_modifiers(event, modifiers);
+	apply_modifiers(event, group_modifiers);
+	if (!event->modes)
+		event->modes = PMC_MODE_ALL;
+	if (!event->domains)
+		event->domains = PMC_DOMAIN_ALL;
 	return NULL;
 }
 
-static char *parse_event(struct event *event)
+/* Up to a separator that stands between no slashes. */
+static size_t event_length(const char *text)
 {
-	size_t len = strcspn(event->name, ":");
-	char *name = trimmed(event->name, len);
-	char *error = parse_name(event, name) ?
-			      parse_modifiers(event, event->name + len) :
-			      unknown_event(name);
+	size_t len = strcspn(text, SEPARATORS "/");
+	const char *end = text[len] == '/' ? strchr(text + len + 1, '/') : NULL;
 
-	free(name);
+	if (end)
+		len = (size_t)(end - text);
+	return len + strcspn(text + len, SEPARATORS);
+}
+
+static char *check_event(struct event_list *list, const char *text)
+{
+	const char *slash = strchr(text, '/');
+
+	if (++list->nr_typed > MAX_NAMED_EVENTS)
+		return xasprintf(
+			"too many events; the limit is %d, so count the rest in another run",
+			MAX_NAMED_EVENTS);
+	if (strlen(text) > MAX_EVENT_LENGTH)
+		return xasprintf(
+			"the event '%.30s...' is too long; the limit is %d characters",
+			text, MAX_EVENT_LENGTH);
+	if (strpbrk(text, "{}"))
+		return xasprintf(
+			"a stray brace in '%s'; write a group as {EVENT,EVENT}",
+			text);
+	if (slash && strchr(slash + 1, '/') != strrchr(text, '/'))
+		return xasprintf(
+			"'%s' needs two slashes, as in cpu/event=0x3c,umask=0/",
+			text);
+	return NULL;
+}
+
+/* Takes one event and its separator off @text. An empty one is passed over. */
+static char *take_event(struct event_list *list, const char **text,
+			unsigned int group, const char *group_modifiers)
+{
+	size_t len = event_length(*text);
+	char *event = trimmed(*text, len), *error = NULL;
+
+	*text += len + !!(*text)[len];
+	if (*event)
+		error = check_event(list, event);
+	if (*event && !error)
+		error = add_event(list, event, group, group_modifiers);
+	free(event);
 	return error;
 }
 
-static bool has_name(const struct event_list *list, const char *name)
+static char *take_group(struct event_list *list, const char **text)
 {
-	for (unsigned int i = 0; i < list->n; i++)
-		if (!strcmp(list->events[i].name, name))
-			return true;
-	return false;
+	const char *close = *text + 1 + strcspn(*text + 1, "{}"), *rest;
+	unsigned int typed = list->nr_typed;
+	char *members, *modifiers, *error = NULL;
+
+	if (*close == '{')
+		return xstrdup(
+			"a group inside a group; the limit is one level, as in {EVENT,EVENT},{EVENT,EVENT}");
+	if (!*close)
+		return xstrdup("a group lacks its closing '}'");
+
+	rest = members = trimmed(*text + 1, (size_t)(close - *text - 1));
+	modifiers = trimmed(close + 1, strcspn(close + 1, SEPARATORS));
+	*text = close + 1 + strcspn(close + 1, SEPARATORS);
+	if (*modifiers && (*modifiers != ':' || !is_modifiers(modifiers)))
+		error = unknown_modifier(modifiers);
+
+	list->nr_groups++;
+	while (!error && *rest)
+		error = take_event(list, &rest, list->nr_groups, modifiers);
+	if (!error && typed == list->nr_typed)
+		error = xstrdup("a group needs at least one event");
+	free(members);
+	free(modifiers);
+	return error;
 }
 
 char *events_parse(struct event_list *list, const char *text)
 {
+	unsigned int typed = list->nr_typed;
 	char *error = NULL;
-	bool any = false;
 
-	while (*text && !error) {
-		size_t len = strcspn(text, ",\n");
-		struct event event = { .name = trimmed(text, len) };
-
-		text += len + !!text[len];
-		any |= *event.name;
-		if (*event.name && !has_name(list, event.name)) {
-			error = parse_event(&event);
-			if (!error && list->n == MAX_NAMED_EVENTS - NR_IMPLICIT)
-				error = xasprintf("name at most %u events",
-						  list->n);
-			if (!error) {
-				list->events[list->n++] = event;
-				continue;
-			}
-		}
-		free(event.name);
-	}
-	return any ? error : xstrdup("-e needs the name of an event");
-}
-
-/* Finds the first that no modifier narrows. */
-const struct event *events_find(const struct event_list *list, enum event_id id)
-{
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
-
-		if (event->id == id && event->request.modes == PMC_MODE_ALL &&
-		    event->request.domains == PMC_DOMAIN_ALL)
-			return event;
-	}
-	return NULL;
-}
-
-/* Time and exits are in every report, under these very names. */
-void events_add_implicit(struct event_list *list)
-{
-	static const enum event_id ids[NR_IMPLICIT] = { EVENT_TASK_CLOCK,
-							EVENT_EXITS };
-
-	for (size_t i = 0; i < NR_IMPLICIT; i++) {
-		struct event *event = &list->events[list->n];
-
-		if (has_name(list, names[ids[i]].name))
-			continue;
-		*event = (struct event){
-			.name = xstrdup(names[ids[i]].name),
-			.implicit = true,
-			.request.modes = PMC_MODE_ALL,
-			.request.domains = PMC_DOMAIN_ALL,
-		};
-		set_id(event, ids[i]);
-		list->n++;
-	}
-}
-
-void events_free(struct event_list *list)
-{
-	while (list->n)
-		free(list->events[--list->n].name);
+	while (!error && *(text += strspn(text, WHITE_SPACE)))
+		error = *text == '{' ? take_group(list, &text) :
+				       take_event(list, &text, 0, "");
+	if (!error && typed == list->nr_typed)
+		return xstrdup("-e needs the name of an event");
+	return error;
 }

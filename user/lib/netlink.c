@@ -8,6 +8,9 @@
 
 #include "session.h"
 
+/* Holds the most events, CPUs and targets that a start can have. */
+#define MAX_REQUEST_SIZE 20480
+
 /* A command, and then its answer. */
 struct call {
 	struct pmc_session *session;
@@ -62,6 +65,19 @@ static void put_u32(struct call *call, int type, uint32_t value)
 	put(call, type, sizeof(value), &value);
 }
 
+/* Leaves out a zero, which asks for the default. */
+static void put_option(struct call *call, int type, uint32_t value)
+{
+	if (value)
+		put_u32(call, type, value);
+}
+
+static void put_ids(struct call *call, int type, struct pmc_ids ids)
+{
+	if (ids.n)
+		put(call, type, ids.n * sizeof(*ids.ids), ids.ids);
+}
+
 static void put_u64(struct call *call, int type, uint64_t value)
 {
 	put(call, type, sizeof(value), &value);
@@ -97,7 +113,10 @@ static uint64_t get_u64(struct nlattr *attr)
 static void begin(struct call *call, struct pmc_session *session,
 		  enum pmc_cmd cmd)
 {
-	*call = (struct call){ .session = session, .request = nlmsg_alloc() };
+	*call = (struct call){
+		.session = session,
+		.request = nlmsg_alloc_size(MAX_REQUEST_SIZE),
+	};
 	call->failed_to_build = !call->request ||
 				!genlmsg_put(call->request, NL_AUTO_PORT,
 					     NL_AUTO_SEQ, session->family, 0, 0,
@@ -188,6 +207,7 @@ int pmc_netlink_caps(struct pmc_session *session, struct pmc_caps *caps)
 		.counter_width = get_u32(attrs[PMC_ATTR_COUNTER_WIDTH]),
 		.cpu_family = get_u32(attrs[PMC_ATTR_CPU_FAMILY]),
 		.cpu_model = get_u32(attrs[PMC_ATTR_CPU_MODEL]),
+		.cpu_stepping = get_u32(attrs[PMC_ATTR_CPU_STEPPING]),
 		.missing_events = get_u32(attrs[PMC_ATTR_MISSING_EVENTS]),
 	};
 	if (attrs[PMC_ATTR_PMU_NAME])
@@ -205,10 +225,16 @@ static void put_event(struct call *call, unsigned int index,
 	put_u64(call, PMC_EVENT_ATTR_CONFIG, event->config);
 	if (event->counters)
 		put_u64(call, PMC_EVENT_ATTR_COUNTERS, event->counters);
-	if (event->modes)
-		put_u32(call, PMC_EVENT_ATTR_MODES, event->modes);
-	if (event->domains)
-		put_u32(call, PMC_EVENT_ATTR_DOMAINS, event->domains);
+	put_option(call, PMC_EVENT_ATTR_MODES, event->modes);
+	put_option(call, PMC_EVENT_ATTR_DOMAINS, event->domains);
+	put_option(call, PMC_EVENT_ATTR_GROUP, event->group);
+	put_option(call, PMC_EVENT_ATTR_FLAGS, event->flags);
+	put_option(call, PMC_EVENT_ATTR_EXTRA, event->extra);
+	if (event->extra_value)
+		put_u64(call, PMC_EVENT_ATTR_EXTRA_VALUE, event->extra_value);
+	if (event->second_config)
+		put_u64(call, PMC_EVENT_ATTR_SECOND_CONFIG,
+			event->second_config);
 	end_nest(call, nest);
 }
 
@@ -228,6 +254,7 @@ static void get_grant(struct nlattr **attrs, struct pmc_grant *grant)
 		.lifetime_ring_size =
 			get_u32(attrs[PMC_ATTR_LIFETIME_RING_SIZE]),
 		.flags = get_u32(attrs[PMC_ATTR_START_FLAGS]),
+		.nr_turns = get_u32(attrs[PMC_ATTR_TURNS]),
 	};
 	nla_memcpy(&grant->cpus, attrs[PMC_ATTR_CPUS], sizeof(grant->cpus));
 	if (!attrs[PMC_ATTR_EVENTS])
@@ -237,6 +264,10 @@ static void get_grant(struct nlattr **attrs, struct pmc_grant *grant)
 			break;
 		grant->events[i].domains =
 			get_nested_u32(nest, PMC_EVENT_ATTR_DOMAINS);
+		grant->events[i].turns[PMC_HOST] =
+			get_nested_u32(nest, PMC_EVENT_ATTR_HOST_TURNS);
+		grant->events[i].turns[PMC_GUEST] =
+			get_nested_u32(nest, PMC_EVENT_ATTR_GUEST_TURNS);
 		grant->events[i++].reason =
 			get_nested_u32(nest, PMC_EVENT_ATTR_REASON);
 	}
@@ -255,8 +286,10 @@ int pmc_netlink_start(struct pmc_session *session,
 	if (request->cpus)
 		put(&call, PMC_ATTR_CPUS, sizeof(*request->cpus),
 		    request->cpus);
-	if (request->ring_size)
-		put_u32(&call, PMC_ATTR_RING_SIZE, request->ring_size);
+	put_option(&call, PMC_ATTR_RING_SIZE, request->ring_size);
+	put_ids(&call, PMC_ATTR_PIDS, request->pids);
+	put_ids(&call, PMC_ATTR_TIDS, request->tids);
+	put_option(&call, PMC_ATTR_EXEC_PID, request->exec_pid);
 	list = begin_nest(&call, PMC_ATTR_EVENTS);
 	for (unsigned int i = 0; i < request->nr_events; i++)
 		put_event(&call, i, &request->events[i]);

@@ -33,6 +33,7 @@ struct pmc_caps {
 	uint32_t cpu_family;
 	uint32_t cpu_model;
 	uint32_t missing_events;
+	uint32_t cpu_stepping;
 };
 
 /* Where the interface has a default, 0 asks for it. */
@@ -42,6 +43,16 @@ struct pmc_event_request {
 	uint64_t counters;
 	uint32_t modes;
 	uint32_t domains;
+	uint32_t group;
+	uint32_t flags;
+	enum pmc_extra extra;
+	uint64_t extra_value;
+	uint64_t second_config;
+};
+
+struct pmc_ids {
+	const uint32_t *ids;
+	unsigned int n;
 };
 
 struct pmc_request {
@@ -50,17 +61,21 @@ struct pmc_request {
 	enum pmc_key key;
 	const struct pmc_cpus *cpus;
 	uint32_t ring_size;
+	struct pmc_ids pids, tids;
+	uint32_t exec_pid;
 };
 
 struct pmc_grant {
 	struct {
 		uint32_t domains;
 		enum pmc_reason reason;
+		uint32_t turns[PMC_NR_DOMAINS];
 	} events[PMC_MAX_EVENTS];
 	struct pmc_cpus cpus;
 	uint32_t ring_size;
 	uint32_t lifetime_ring_size;
 	uint32_t flags;
+	uint32_t nr_turns;
 };
 
 struct pmc_stats {

@@ -1,53 +1,356 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <string.h>
+/*
+ * An event that took turns is scaled interval by interval, by the owner's own
+ * time on a CPU. A total is the sum of those estimates, and so never falls. Time
+ * in which an event had no turn waits for the next rate that is measured, and
+ * then enters the total alone: no interval shows it as a spike.
+ */
+#include <stdlib.h>
 
-#include "tally.h"
+#include "account.h"
+#include "util/util.h"
 
-void tally_add(struct tally *sum, const struct tally *more)
+/* About four turns. Less than that says little of the rest. */
+#define FAIR_SAMPLE_NS (16 * NSEC_PER_MSEC)
+/* Rates are taken to differ at twice the other, if that is more than chance. */
+#define UNEVEN_RATIO 2
+#define UNEVEN_LEAST_EVENTS 100
+
+#define NO_TURN "it had no turn on a counter; count fewer events, or for longer"
+#define FEW_TURNS \
+	"it had a counter for only a few turns, so this is rough; count fewer events, or for longer"
+#define UNEVEN \
+	"its rate changed while it shared a counter, so this is rough; count fewer events"
+#define OTHER_CORES \
+	"this event exists on one type of core, and the work ran on the other too"
+
+struct meter {
+	uint64_t open;
+	struct value closed[NR_SPANS];
+
+	/* For an event that takes turns. */
+	uint64_t counted; /* in all, before scaling */
+	uint64_t waiting; /* enabled time that the total does not cover yet */
+	double lowest, highest; /* of the intervals' rates, once it is rated */
+	bool rated;
+};
+
+/* The session's values, each turn's time, and the time on each type of core. */
+static unsigned int turn_index(const struct layout *layout, unsigned int turn)
 {
-	for (int d = 0; d < PMC_NR_DOMAINS; d++)
-		for (int i = 0; i < PMC_MAX_EVENTS; i++)
-			sum->n[d][i] += more->n[d][i];
+	return layout->nr_values + turn;
 }
 
-bool tally_is_zero(const struct tally *tally)
+static unsigned int core_index(const struct layout *layout, enum core_type core)
 {
-	static const struct tally zero;
+	return layout->nr_values + layout->nr_turns + core;
+}
 
-	return !memcmp(tally, &zero, sizeof(zero));
+static unsigned int width_of(const struct layout *layout)
+{
+	return core_index(layout, NR_CORE_TYPES);
+}
+
+static unsigned int domains_of(const struct layout *layout)
+{
+	return layout->merged ? 1 : PMC_NR_DOMAINS;
+}
+
+static struct meter *meters_of(const struct account *account,
+			       enum pmc_domain domain)
+{
+	const struct layout *layout = account->layout;
+
+	return account->meters +
+	       (layout->merged ? 0 : (size_t)domain * width_of(layout));
+}
+
+static size_t nr_meters(const struct account *account)
+{
+	return (size_t)domains_of(account->layout) * width_of(account->layout);
+}
+
+void account_init(struct account *account, const struct layout *layout)
+{
+	*account = (struct account){ .layout = layout };
+	account->meters = xcalloc(nr_meters(account), sizeof(struct meter));
+}
+
+void account_free(struct account *account)
+{
+	free(account->meters);
+}
+
+void account_add(struct account *account, enum pmc_domain domain,
+		 enum core_type core, const __u64 *values)
+{
+	const struct layout *layout = account->layout;
+	struct meter *meters = meters_of(account, domain);
+
+	for (unsigned int i = 0; i < layout->nr_values; i++) {
+		const struct value_info *info = &layout->values[i];
+
+		if (info->turns[domain] && (!info->core || info->core == core))
+			meters[i].open += values[i];
+	}
+	for (unsigned int i = layout->nr_values;
+	     i < turn_index(layout, layout->nr_turns); i++)
+		meters[i].open += values[i];
+	meters[core_index(layout, core)].open += values[layout->clock];
+}
+
+void account_add_open(struct account *account, const struct account *more)
+{
+	for (size_t i = 0; i < nr_meters(account); i++)
+		account->meters[i].open += more->meters[i].open;
+}
+
+static uint64_t scale(uint64_t count, uint64_t by, uint64_t over)
+{
+	__uint128_t scaled = ((__uint128_t)count * by + over / 2) / over;
+
+	return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+}
+
+static uint32_t turns_of(const struct layout *layout, enum pmc_domain domain,
+			 unsigned int index)
+{
+	const uint32_t *turns = layout->values[index].turns;
+
+	return layout->merged ? turns[PMC_HOST] | turns[PMC_GUEST] :
+				turns[domain];
+}
+
+static struct quality measure_time(const struct account *account,
+				   enum pmc_domain domain, unsigned int index)
+{
+	const struct layout *layout = account->layout;
+	const struct meter *meters = meters_of(account, domain);
+	uint32_t turns = turns_of(layout, domain, index);
+	struct quality quality = { 0 };
+
+	if (!layout->nr_turns || !layout->values[index].hardware) {
+		quality.enabled = quality.running = meters[layout->clock].open;
+		return quality;
+	}
+	for (unsigned int turn = 0; turn < layout->nr_turns; turn++) {
+		uint64_t time = meters[turn_index(layout, turn)].open;
+
+		quality.enabled += time;
+		quality.running += turns >> turn & 1 ? time : 0;
+	}
+	return quality;
+}
+
+static void note_rate(struct meter *meter, uint64_t count, uint64_t running)
+{
+	double rate = (double)count / (double)running;
+
+	if (running < FAIR_SAMPLE_NS)
+		return;
+	meter->lowest = meter->rated ? MIN(meter->lowest, rate) : rate;
+	meter->highest = MAX(meter->highest, rate);
+	meter->rated = true;
+}
+
+/* Returns what the total gains. */
+static uint64_t estimate(struct meter *meter, struct value *interval)
+{
+	struct quality *quality = &interval->quality;
+	uint64_t count = interval->n, time = meter->waiting + quality->enabled;
+
+	if (!quality->running) {
+		meter->waiting = time;
+		return count;
+	}
+	note_rate(meter, count, quality->running);
+	meter->counted += count;
+	meter->waiting = 0;
+	interval->n = scale(count, quality->enabled, quality->running);
+	return scale(count, time, quality->running);
+}
+
+static void add_doubt(struct quality *total, struct quality interval)
+{
+	if (total->state != interval.state)
+		total->state = STATE_PARTIAL;
+	if (!total->reason)
+		total->reason = interval.reason;
 }
 
 /* What was not counted stays out of the total, which is then a lower bound. */
+static void close_value(const struct account *account, struct meter *meter,
+			struct quality time, struct quality verdict)
+{
+	struct value *interval = &meter->closed[SPAN_INTERVAL];
+	struct value *total = &meter->closed[SPAN_TOTAL];
+
+	if (!account->judged && !total->quality.state)
+		total->quality.state = verdict.state;
+	add_doubt(&total->quality, verdict);
+
+	*interval = (struct value){ .quality = { verdict.state, verdict.reason,
+						 0, 0 } };
+	if (verdict.state == STATE_NOT_COUNTED)
+		return;
+	interval->n = meter->open;
+	interval->quality.enabled = time.enabled;
+	interval->quality.running = time.running;
+	total->n += estimate(meter, interval);
+	total->quality.enabled += time.enabled;
+	total->quality.running += time.running;
+}
+
 void account_close(struct account *account, const struct verdict *verdict)
 {
-	for (int d = 0; d < PMC_NR_DOMAINS; d++)
-		for (int i = 0; i < PMC_MAX_EVENTS; i++)
-			if (verdict->of[d][i].state == STATE_NOT_COUNTED)
-				account->open.n[d][i] = 0;
+	const struct layout *layout = account->layout;
 
-	account->closed[SPAN_INTERVAL] = account->open;
-	tally_add(&account->closed[SPAN_TOTAL], &account->open);
-	memset(&account->open, 0, sizeof(account->open));
+	for (unsigned int d = 0; d < domains_of(layout); d++) {
+		struct meter *meters = meters_of(account, d);
+
+		for (unsigned int i = 0; i < layout->nr_values; i++)
+			close_value(account, &meters[i],
+				    measure_time(account, d, i),
+				    verdict->of[d][i]);
+		for (unsigned int i = layout->nr_values; i < width_of(layout);
+		     i++) {
+			meters[i].closed[SPAN_INTERVAL].n = meters[i].open;
+			meters[i].closed[SPAN_TOTAL].n += meters[i].open;
+		}
+		for (unsigned int i = 0; i < width_of(layout); i++)
+			meters[i].open = 0;
+	}
+	account->judged = true;
 }
 
-static void merge(struct quality *total, const struct quality *interval)
+void account_settle(struct account *account)
 {
-	if (total->state != interval->state)
-		total->state = STATE_PARTIAL;
-	if (!total->reason)
-		total->reason = interval->reason;
+	for (size_t i = 0; i < nr_meters(account); i++) {
+		struct meter *meter = &account->meters[i];
+		struct value *total = &meter->closed[SPAN_TOTAL];
+
+		if (total->quality.running)
+			total->n += scale(meter->counted, meter->waiting,
+					  total->quality.running);
+		meter->waiting = 0;
+	}
 }
 
-void standing_update(struct standing *standing, const struct verdict *verdict)
+void account_doubt(struct account *account, const char *reason)
 {
-	struct verdict *total = &standing->verdicts[SPAN_TOTAL];
+	for (size_t i = 0; i < nr_meters(account); i++)
+		account->meters[i].closed[SPAN_TOTAL].quality =
+			(struct quality){ STATE_PARTIAL, reason, 0, 0 };
+}
 
-	standing->verdicts[SPAN_INTERVAL] = *verdict;
-	if (!standing->judged)
-		*total = *verdict;
-	standing->judged = true;
+static void worsen(struct quality *quality, enum state state,
+		   const char *reason)
+{
+	if (state > quality->state ||
+	    (state == quality->state && !quality->reason)) {
+		quality->state = state;
+		quality->reason = reason;
+	}
+}
 
-	for (int d = 0; d < PMC_NR_DOMAINS; d++)
-		for (int i = 0; i < PMC_MAX_EVENTS; i++)
-			merge(&total->of[d][i], &verdict->of[d][i]);
+void quality_join(struct quality *quality, struct quality other)
+{
+	worsen(quality, other.state, other.reason);
+	if (!quality->enabled ||
+	    quality_coverage(other) < quality_coverage(*quality)) {
+		quality->enabled = other.enabled;
+		quality->running = other.running;
+	}
+}
+
+static bool is_uneven(const struct meter *meter)
+{
+	return meter->highest > UNEVEN_RATIO * meter->lowest &&
+	       meter->highest * FAIR_SAMPLE_NS >= UNEVEN_LEAST_EVENTS;
+}
+
+static void judge_turns(const struct meter *meter, enum span span,
+			struct quality *quality)
+{
+	if (quality->running == quality->enabled)
+		return;
+	if (!quality->running)
+		worsen(quality, STATE_NOT_COUNTED, NO_TURN);
+	else if (quality->running < FAIR_SAMPLE_NS)
+		worsen(quality, STATE_SCALED, FEW_TURNS);
+	else if (span == SPAN_TOTAL && is_uneven(meter))
+		worsen(quality, STATE_SCALED, UNEVEN);
+	else
+		worsen(quality, STATE_SCALED, NULL);
+}
+
+uint64_t account_uncounted(const struct account *account, enum span span)
+{
+	const struct meter *meters = meters_of(account, PMC_GUEST);
+	int first = account->layout->uncounted;
+	uint64_t time = 0;
+
+	for (int i = 0; first >= 0 && i < NR_UNCOUNTED; i++)
+		time += meters[first + i].closed[span].n;
+	return time;
+}
+
+/* Never scaled: what a guest profiles itself is not like the rest of its work. */
+static void judge_uncounted(const struct account *account, enum span span,
+			    struct quality *quality)
+{
+	static const char *const reasons[NR_UNCOUNTED] = {
+		"the guest was using its own PMU",
+		"the guest reset its PMU or changed its VPA",
+		"the guest ran too long at a time for 32-bit counters",
+	};
+	const struct layout *layout = account->layout;
+	const struct meter *meters = meters_of(account, PMC_GUEST);
+	bool all = account_uncounted(account, span) >=
+		   meters[layout->clock].closed[span].n;
+
+	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
+		if (meters[layout->uncounted + i].closed[span].n)
+			worsen(quality, all ? STATE_NOT_COUNTED : STATE_PARTIAL,
+			       reasons[i]);
+}
+
+static void judge_cores(const struct layout *layout, const struct meter *meters,
+			enum span span, enum core_type core,
+			struct quality *quality)
+{
+	bool here = meters[core_index(layout, core)].closed[span].n;
+
+	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
+		if (other != core &&
+		    meters[core_index(layout, other)].closed[span].n)
+			worsen(quality,
+			       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
+			       OTHER_CORES);
+}
+
+struct value account_value(const struct account *account, enum span span,
+			   enum pmc_domain domain, int index)
+{
+	const struct layout *layout = account->layout;
+	const struct value_info *info = &layout->values[index];
+	const struct meter *meters = meters_of(account, domain);
+	struct value value = meters[index].closed[span];
+
+	if (!info->hardware)
+		return value;
+	if (info->core)
+		judge_cores(layout, meters, span, info->core, &value.quality);
+	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])
+		judge_uncounted(account, span, &value.quality);
+	judge_turns(&meters[index], span, &value.quality);
+	return value;
+}
+
+bool account_is_zero(const struct account *account, enum span span)
+{
+	for (size_t i = 0; i < nr_meters(account); i++)
+		if (account->meters[i].closed[span].n)
+			return false;
+	return true;
 }

@@ -1,26 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts, and how far they can be trusted. Indexed as the session's values. */
-#ifndef PMCREAD_TALLY_H
-#define PMCREAD_TALLY_H
+/* One owner's counts, and how far they can be trusted. */
+#ifndef PMCREAD_ACCOUNT_H
+#define PMCREAD_ACCOUNT_H
 
-#include "lib/pmcmod.h"
-
-struct tally {
-	uint64_t n[PMC_NR_DOMAINS][PMC_MAX_EVENTS];
-};
+#include "events/events.h"
 
 /* In rising order of doubt. */
 enum state {
 	STATE_EXACT,
+	STATE_SCALED, /* an estimate, from the turns in which it had a counter */
 	STATE_PARTIAL, /* a lower bound */
 	STATE_NOT_COUNTED,
 };
 
 struct quality {
 	enum state state;
-	const char *reason; /* NULL if exact */
+	const char *reason; /* may be NULL unless it is partial or not counted */
+	/* Nanoseconds: that it stands for, and of those, on a counter. */
+	uint64_t enabled, running;
 };
 
+struct value {
+	uint64_t n;
+	struct quality quality;
+};
+
+/* What befell a whole interval; only state and reason are used. */
 struct verdict {
 	struct quality of[PMC_NR_DOMAINS][PMC_MAX_EVENTS];
 };
@@ -32,19 +37,39 @@ enum span {
 };
 
 struct account {
-	struct tally open;
-	struct tally closed[NR_SPANS];
+	const struct layout *layout;
+	struct meter *meters;
+	bool judged; /* an interval has been closed */
 };
 
-/* The verdicts on some accounts that share their fate. */
-struct standing {
-	struct verdict verdicts[NR_SPANS];
-	bool judged;
-};
+void account_init(struct account *account, const struct layout *layout);
+void account_free(struct account *account);
 
-void tally_add(struct tally *sum, const struct tally *more);
-bool tally_is_zero(const struct tally *tally);
+/* These add to the open interval. @values are a record's, from a CPU of @core. */
+void account_add(struct account *account, enum pmc_domain domain,
+		 enum core_type core, const __u64 *values);
+void account_add_open(struct account *account, const struct account *more);
+
 void account_close(struct account *account, const struct verdict *verdict);
-void standing_update(struct standing *standing, const struct verdict *verdict);
+/* After the last interval: estimates what no counter has made up for yet. */
+void account_settle(struct account *account);
+/* For an account that may have lost counts before it was opened. */
+void account_doubt(struct account *account, const char *reason);
 
-#endif /* PMCREAD_TALLY_H */
+struct value account_value(const struct account *account, enum span span,
+			   enum pmc_domain domain, int index);
+/* Guest time in which the vCPU's PMU could not be borrowed. */
+uint64_t account_uncounted(const struct account *account, enum span span);
+bool account_is_zero(const struct account *account, enum span span);
+
+/* Takes in @other's doubts and coverage, for a figure made of both. */
+void quality_join(struct quality *quality, struct quality other);
+
+static inline double quality_coverage(struct quality quality)
+{
+	return quality.enabled ?
+		       (double)quality.running / (double)quality.enabled :
+		       1;
+}
+
+#endif /* PMCREAD_ACCOUNT_H */

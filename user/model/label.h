@@ -19,7 +19,4 @@ void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
 			const char *comm, uint32_t pid);
 bool uuid_parse(char uuid[UUID_LENGTH + 1], const char *text);
 
-/* proc.c. Returns NULL unless that very process is still there. */
-char *proc_read_cmdline(uint32_t pid, uint64_t start_time, size_t *len);
-
 #endif /* PMCREAD_LABEL_H */

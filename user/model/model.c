@@ -6,34 +6,48 @@
 #include "model.h"
 #include "util/util.h"
 
+#define LOST_OWNERS "some counts lost their owner; try a larger ring (-m)"
+
 struct model_cpu {
-	struct tally sums;
+	uint64_t sums[PMC_NR_DOMAINS][PMC_MAX_EVENTS + PMC_MAX_TURNS];
 	struct pmc_record_marker marker; /* the latest */
 };
 
-void model_init(struct model *model, const struct event_list *events,
-		const struct pmc_cpus *cpus, cmdline_fn *get_cmdline)
+static unsigned int values_in_record(const struct model *model)
 {
-	*model = (struct model){
-		.events = events,
-		.nr_values = events->nr_values,
-		.get_cmdline = get_cmdline,
-		.cpus = xcalloc(PMC_MAX_CPUS, sizeof(struct model_cpu *)),
-	};
+	return model->events->layout.nr_values + model->events->layout.nr_turns;
+}
+
+static struct subject *get_subject(struct model *model, uint64_t id,
+				   uint64_t start_time)
+{
+	struct subject *subject = subjects_get(
+		&model->subjects, (struct subject_key){ id, start_time });
+
+	if (subject->account.meters)
+		return subject;
+	account_init(&subject->account, &model->events->layout);
+	if (model->lost_owners)
+		account_doubt(&subject->account, LOST_OWNERS);
+	return subject;
+}
+
+void model_init(struct model *model, const struct pmc_cpus *cpus)
+{
+	const struct layout *layout = &model->events->layout;
+
+	model->vms = (struct vms){ .layout = layout,
+				   .get_cmdline = model->get_cmdline };
+	account_init(&model->host, layout);
+	account_init(&model->idle, layout);
+	account_init(&model->unattributed, layout);
+	if (model->grouping == BY_NOTHING)
+		get_subject(model, 0, 0);
+
+	model->cpus = xcalloc(PMC_MAX_CPUS, sizeof(struct model_cpu *));
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(cpus, cpu))
 			model->cpus[cpu] = xcalloc(1, sizeof(struct model_cpu));
-}
-
-/* Guest time in which the vCPU's PMU could not be borrowed. */
-uint64_t uncounted_time(const struct event_list *events,
-			const struct tally *tally)
-{
-	uint64_t time = 0;
-
-	for (int i = 0; events->uncounted_index >= 0 && i < NR_UNCOUNTED; i++)
-		time += tally->n[PMC_GUEST][events->uncounted_index + i];
-	return time;
 }
 
 void model_free(struct model *model)
@@ -41,52 +55,116 @@ void model_free(struct model *model)
 	for (unsigned int cpu = 0; model->cpus && cpu < PMC_MAX_CPUS; cpu++)
 		free(model->cpus[cpu]);
 	free(model->cpus);
+	free(model->llc_misses.in);
+	account_free(&model->host);
+	account_free(&model->idle);
+	account_free(&model->unattributed);
+	subjects_free(&model->subjects);
 	vms_free(&model->vms);
 }
 
-static struct tally *tally_for(struct model *model,
-			       const struct pmc_record_counts *counts)
+static struct account *thread_account(struct model *model,
+				      const struct pmc_owner *owner)
 {
-	switch (counts->owner.kind) {
+	struct subject *thread =
+		get_subject(model, owner->tid, owner->start_time);
+
+	thread->pid = owner->pid;
+	free(thread->name);
+	thread->name = must(strndup(owner->comm, sizeof(owner->comm)));
+	return &thread->account;
+}
+
+static struct account *task_account(struct model *model,
+				    const struct pmc_record_counts *counts)
+{
+	const struct pmc_owner *owner = &counts->owner;
+
+	if (model->grouping == BY_THREAD)
+		return thread_account(model, owner);
+	if (model->grouping == BY_CGROUP)
+		return &get_subject(model, owner->cgroup_id, 0)->account;
+	return owner->vm_id ? vms_account_for(&model->vms, counts) :
+			      &model->host;
+}
+
+/* NULL for counts that are left out. A CPU has a row even if it has only those. */
+static struct account *account_for(struct model *model, int cpu,
+				   const struct pmc_record_counts *counts)
+{
+	enum pmc_owner_kind kind = counts->owner.kind;
+	struct account *shared = NULL;
+
+	if (!tells_tasks_apart(model->grouping))
+		shared = &get_subject(model,
+				      model->grouping == BY_CPU ? cpu : 0, 0)
+				  ->account;
+	if (model->targeted &&
+	    (kind == PMC_OWNER_OTHER || kind == PMC_OWNER_IDLE))
+		return NULL;
+	if (shared)
+		return shared;
+
+	switch (kind) {
 	case PMC_OWNER_TASK:
-		if (counts->owner.vm_id)
-			return vms_tally_for(&model->vms, counts);
-		return &model->host.open;
+		return task_account(model, counts);
 	case PMC_OWNER_OTHER:
-		return &model->host.open;
+		return &model->host;
 	case PMC_OWNER_IDLE:
-		return &model->idle.open;
+		return &model->idle;
 	default:
-		return &model->unattributed.open;
+		return &model->unattributed;
 	}
 }
 
+/* The host's misses are part of the whole only if they are counted as often. */
+static void add_misses(struct model *model, int cpu,
+		       const struct pmc_record_counts *counts)
+{
+	const struct layout *layout = &model->events->layout;
+	const struct pmc_owner *owner = &counts->owner;
+	int llc = model->topology->llc_of[cpu];
+	const uint32_t *turns = layout->values[layout->llc_misses].turns;
+	uint64_t n = pmc_values(&counts->header)[layout->llc_misses];
+
+	if (llc < 0 || !n || turns[owner->domain] != turns[PMC_GUEST])
+		return;
+	llc_add(&model->llc_misses, (size_t)llc, n);
+	if (owner->vm_id && owner->domain == PMC_GUEST)
+		llc_add(&vms_get(&model->vms, owner->vm_id, counts->time)
+				 ->llc_misses,
+			(size_t)llc, n);
+}
+
 /* A record that is passed over here shows when the sums are checked. */
-static void feed_counts(struct model *model, struct model_cpu *cpu,
+static void feed_counts(struct model *model, int cpu,
 			const struct pmc_record_counts *counts)
 {
 	const __u64 *values = pmc_values(&counts->header);
 	unsigned int domain = counts->owner.domain;
-	struct tally *tally;
+	struct account *account;
 
-	if (counts->header.nr_values != model->nr_values ||
+	if (counts->header.nr_values != values_in_record(model) ||
 	    domain >= PMC_NR_DOMAINS)
 		return;
+	for (unsigned int i = 0; i < counts->header.nr_values; i++)
+		model->cpus[cpu]->sums[domain][i] += values[i];
 
-	tally = tally_for(model, counts);
-	for (unsigned int i = 0; i < model->nr_values; i++) {
-		tally->n[domain][i] += values[i];
-		cpu->sums.n[domain][i] += values[i];
-	}
+	account = account_for(model, cpu, counts);
+	if (account)
+		account_add(account, domain, model->topology->core_of[cpu],
+			    values);
+	if (model->grouping == BY_VM && model->events->layout.llc_misses >= 0)
+		add_misses(model, cpu, counts);
 }
 
 static void feed_marker(struct model *model, struct model_cpu *cpu,
 			const struct pmc_record_marker *marker)
 {
 	const __u64 *totals = pmc_values(&marker->header);
-	size_t size = model->nr_values * sizeof(*totals);
+	unsigned int n = values_in_record(model);
 
-	if (marker->header.nr_values != PMC_NR_DOMAINS * model->nr_values)
+	if (marker->header.nr_values != PMC_NR_DOMAINS * n)
 		return;
 	cpu->marker = *marker;
 	if (!marker->sequence)
@@ -94,74 +172,10 @@ static void feed_marker(struct model *model, struct model_cpu *cpu,
 	if (marker->flags & PMC_MARKER_INCOMPLETE)
 		return;
 
-	for (int d = 0; d < PMC_NR_DOMAINS; d++, totals += model->nr_values) {
-		if (memcmp(cpu->sums.n[d], totals, size) != 0)
+	for (int d = 0; d < PMC_NR_DOMAINS; d++, totals += n) {
+		if (memcmp(cpu->sums[d], totals, n * sizeof(*totals)) != 0)
 			model->sums_disagree = true;
-		memcpy(cpu->sums.n[d], totals, size);
-	}
-}
-
-/* An earlier VM of the same process, for one whose process is already gone. */
-static const struct vm *sibling_of(const struct vms *vms, const struct vm *vm)
-{
-	for (size_t i = vms->n; i--;) {
-		const struct vm *other = vms->all[i];
-
-		if (other != vm && other->described && other->pid == vm->pid &&
-		    other->start_time == vm->start_time)
-			return other;
-	}
-	return NULL;
-}
-
-static void name_vm(struct model *model, struct vm *vm, const char *comm)
-{
-	size_t len = 0;
-	char *cmdline = model->get_cmdline(vm->pid, vm->start_time, &len);
-	const struct vm *sibling = len ? NULL : sibling_of(&model->vms, vm);
-
-	free(vm->label.name);
-	if (sibling) {
-		vm->label = sibling->label;
-		vm->label.name = xstrdup(sibling->label.name);
-	} else {
-		label_from_cmdline(&vm->label, len ? cmdline : "", len, comm,
-				   vm->pid);
-	}
-	free(cmdline);
-}
-
-static void feed_vm(struct model *model, const struct pmc_record_vm *record)
-{
-	struct vm *vm = vms_get(&model->vms, record->vm_id, record->time);
-	char comm[sizeof(record->comm) + 1] = "";
-
-	vm->last_announced = record->time;
-	if (vm->described)
-		return;
-	vm->described = true;
-	vm->pid = record->pid;
-	vm->start_time = record->start_time;
-	memcpy(comm, record->comm, sizeof(record->comm));
-	name_vm(model, vm, comm);
-}
-
-static void feed_lifetime(struct model *model, const struct pmc_record *record)
-{
-	const struct pmc_record_vm_end *end = (const void *)record;
-	const struct pmc_record_vcpu *vcpu = (const void *)record;
-
-	switch (record->type) {
-	case PMC_RECORD_VM:
-		feed_vm(model, (const void *)record);
-		break;
-	case PMC_RECORD_VCPU:
-		vm_get_vcpu(vms_get(&model->vms, vcpu->vm_id, vcpu->time),
-			    vcpu->vcpu);
-		break;
-	case PMC_RECORD_VM_END:
-		vms_get(&model->vms, end->vm_id, end->time)->died = end->time;
-		break;
+		memcpy(cpu->sums[d], totals, n * sizeof(*totals));
 	}
 }
 
@@ -169,23 +183,12 @@ void model_feed(const struct pmc_record *record, int cpu, void *data)
 {
 	struct model *model = data;
 
-	if (cpu < 0)
-		feed_lifetime(model, record);
-	else if (record->type == PMC_RECORD_COUNTS)
-		feed_counts(model, model->cpus[cpu], (const void *)record);
-	else if (record->type == PMC_RECORD_MARKER)
+	if (cpu < 0 && model->grouping == BY_VM)
+		vms_feed(&model->vms, record);
+	else if (cpu >= 0 && record->type == PMC_RECORD_COUNTS)
+		feed_counts(model, cpu, (const void *)record);
+	else if (cpu >= 0 && record->type == PMC_RECORD_MARKER)
 		feed_marker(model, model->cpus[cpu], (const void *)record);
-}
-
-/* After lost records: a VM that an announcement left out has died unnoticed. */
-void model_bury_unannounced(struct model *model, uint64_t since)
-{
-	for (size_t i = 0; i < model->vms.n; i++) {
-		struct vm *vm = model->vms.all[i];
-
-		if (vm->died == VM_ALIVE && vm->last_announced < since)
-			vm->died = since;
-	}
 }
 
 static const char *why_void(const struct model *model, unsigned int value,
@@ -196,7 +199,7 @@ static const char *why_void(const struct model *model, unsigned int value,
 	if (flags & PMC_MARKER_KVM_UNSEEN)
 		return "the module could not follow KVM's guests";
 	if (flags & PMC_MARKER_PMU_TAKEN &&
-	    model->events->hardware >> value & 1)
+	    model->events->layout.values[value].hardware)
 		return "PMU taken";
 	return NULL;
 }
@@ -205,30 +208,34 @@ static void judge(const struct model *model, uint32_t flags,
 		  struct verdict *verdict)
 {
 	memset(verdict, 0, sizeof(*verdict));
-	for (unsigned int i = 0; i < model->nr_values; i++) {
+	for (unsigned int i = 0; i < model->events->layout.nr_values; i++) {
 		const char *why = why_void(model, i, flags);
 
 		for (int d = 0; why && d < PMC_NR_DOMAINS; d++)
-			verdict->of[d][i] =
-				(struct quality){ STATE_NOT_COUNTED, why };
+			verdict->of[d][i] = (struct quality){ STATE_NOT_COUNTED,
+							      why, 0, 0 };
 	}
 }
 
-/* Counts without an owner may be any VM's. The host's and idle's never get lost. */
-static void doubt_vms(const struct model *model, struct verdict *verdict)
+/* Counts without an owner may be any task's. The host's and idle's never get lost. */
+static void doubt_tasks(struct model *model, struct verdict *verdict)
 {
-	static const struct quality partial = {
-		STATE_PARTIAL,
-		"some counts lost their owner; try a larger ring (-m)",
-	};
-	const struct tally *lost = &model->unattributed.closed[SPAN_INTERVAL];
-	bool uncounted = uncounted_time(model->events, lost);
+	static const struct quality partial = { STATE_PARTIAL, LOST_OWNERS, 0,
+						0 };
 
-	for (int d = 0; d < PMC_NR_DOMAINS; d++)
-		for (unsigned int i = 0; i < model->nr_values; i++)
-			if (!verdict->of[d][i].reason &&
-			    (lost->n[d][i] || (uncounted && d == PMC_GUEST)))
-				verdict->of[d][i] = partial;
+	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
+		for (unsigned int i = 0; i < model->events->layout.nr_values;
+		     i++) {
+			struct value lost = account_value(
+				&model->unattributed, SPAN_INTERVAL, d, (int)i);
+
+			if (verdict->of[d][i].reason ||
+			    (!lost.n && lost.quality.state == STATE_EXACT))
+				continue;
+			verdict->of[d][i] = partial;
+			model->lost_owners = true;
+		}
+	}
 }
 
 /*
@@ -259,11 +266,23 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	judge(model, flags, &verdict);
 	model->sums_disagree = false;
 
-	standing_update(&model->standing, &verdict);
 	account_close(&model->host, &verdict);
 	account_close(&model->idle, &verdict);
 	account_close(&model->unattributed, &verdict);
-	doubt_vms(model, &verdict);
+	llc_close(&model->llc_misses);
+	doubt_tasks(model, &verdict);
 	vms_close_interval(&model->vms, model->from, model->to, &verdict);
+	for (size_t i = 0; i < model->subjects.n; i++)
+		account_close(&model->subjects.all[i]->account, &verdict);
 	return true;
+}
+
+void model_settle(struct model *model)
+{
+	account_settle(&model->host);
+	account_settle(&model->idle);
+	account_settle(&model->unattributed);
+	vms_settle(&model->vms);
+	for (size_t i = 0; i < model->subjects.n; i++)
+		account_settle(&model->subjects.all[i]->account);
 }

@@ -3,20 +3,31 @@
 #ifndef PMCREAD_MODEL_H
 #define PMCREAD_MODEL_H
 
-#include "events/events.h"
+#include "subjects.h"
+#include "topology.h"
 #include "vms.h"
 
-/* Returns a monitor's command line, as proc_read_cmdline() does. */
-typedef char *cmdline_fn(uint32_t pid, uint64_t start_time, size_t *len);
+enum grouping {
+	BY_VM,
+	BY_NOTHING,
+	BY_CPU,
+	BY_THREAD,
+	BY_CGROUP,
+};
 
+/* The caller fills in the first part, and keeps what it points to. */
 struct model {
 	const struct event_list *events;
-	unsigned int nr_values;
+	enum grouping grouping;
+	bool targeted; /* the session has targets, and all else is to be left out */
+	const struct topology *topology;
 	cmdline_fn *get_cmdline;
 
 	struct vms vms;
+	struct subjects subjects;
 	struct account host, idle, unattributed;
-	struct standing standing; /* of those three */
+	struct llc_misses llc_misses; /* everyone's */
+	bool lost_owners; /* in any interval so far */
 
 	struct model_cpu **cpus; /* PMC_MAX_CPUS; NULL outside the session */
 	bool sums_disagree;
@@ -24,14 +35,17 @@ struct model {
 	uint64_t from, to; /* the interval closed last */
 };
 
-void model_init(struct model *model, const struct event_list *events,
-		const struct pmc_cpus *cpus, cmdline_fn *get_cmdline);
+static inline bool tells_tasks_apart(enum grouping grouping)
+{
+	return grouping != BY_NOTHING && grouping != BY_CPU;
+}
+
+void model_init(struct model *model, const struct pmc_cpus *cpus);
 void model_free(struct model *model);
-uint64_t uncounted_time(const struct event_list *events,
-			const struct tally *tally);
 
 pmc_record_fn model_feed;
 bool model_close_interval(struct model *model, uint64_t sequence);
-void model_bury_unannounced(struct model *model, uint64_t since);
+/* After the last interval. */
+void model_settle(struct model *model);
 
 #endif /* PMCREAD_MODEL_H */

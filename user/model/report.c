@@ -5,74 +5,110 @@
 #include "report.h"
 #include "util/util.h"
 
-struct builder {
-	struct report *report;
-	enum span span;
-	size_t capacity;
-};
-
-static struct row *add_row(struct builder *builder, enum row_kind kind,
-			   const struct account *account,
-			   const struct standing *standing)
+struct row *report_add_row(struct report *report, enum row_kind kind)
 {
-	struct report *report = builder->report;
-	struct row *row;
+	unsigned int n = report->events->n;
+	bool merged = report->events->layout.merged;
+	struct value *values = xcalloc(merged ? n : 2 * n, sizeof(*values));
 
-	if (report->nr_rows >= builder->capacity) {
-		builder->capacity = 2 * builder->capacity + 8;
-		report->rows = xreallocarray(report->rows, builder->capacity,
-					     sizeof(*row));
-	}
-	row = &report->rows[report->nr_rows++];
-	*row = (struct row){
+	report->rows = grow(report->rows, report->nr_rows, sizeof(struct row));
+	report->rows[report->nr_rows] = (struct row){
 		.kind = kind,
-		.tally = account->closed[builder->span],
-		.verdict = &standing->verdicts[builder->span],
+		.values = { values, merged ? values : values + n },
+		.wait_ns = NOT_KNOWN,
+		.resident = NOT_KNOWN,
 	};
+	return &report->rows[report->nr_rows++];
+}
+
+static struct value event_value(const struct account *account, enum span span,
+				const struct event *event,
+				enum pmc_domain domain)
+{
+	struct value value = { 0 }, addend;
+
+	if (event->withheld[domain]) {
+		value.quality.state = STATE_NOT_COUNTED;
+		value.quality.reason = event->withheld[domain];
+		return value;
+	}
+	value = account_value(account, span, domain, event->value_index);
+	if (event->addend_index >= 0) {
+		addend = account_value(account, span, domain,
+				       event->addend_index);
+		value.n += addend.n;
+		quality_join(&value.quality, addend.quality);
+	}
+	return value;
+}
+
+static struct row *add_row(struct report *report, enum row_kind kind,
+			   const struct account *account)
+{
+	const struct event_list *list = report->events;
+	struct row *row = report_add_row(report, kind);
+
+	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++)
+		for (unsigned int i = 0; i < list->n; i++)
+			row->values[d][i] = event_value(account, report->span,
+							&list->events[i], d);
+	row->uncounted_ns = account_uncounted(account, report->span);
 	return row;
 }
 
-static void add_vm(struct builder *builder, const struct vm *vm)
+static void add_vm(struct report *report, struct vm *vm, unsigned int rows)
 {
-	bool per_vcpu = builder->report->per_vcpu;
-	struct row *row = add_row(builder, per_vcpu ? ROW_THREADS : ROW_VM,
-				  &vm->threads, &vm->standing);
-
-	row->vm = vm;
+	if (rows & ROWS_FOR_VM)
+		add_row(report, ROW_VM, &vm->whole)->vm = vm;
+	if (!(rows & ROWS_FOR_VCPUS))
+		return;
+	add_row(report, ROW_THREADS, &vm->threads)->vm = vm;
 	for (size_t i = 0; i < vm->nr_vcpus; i++) {
-		const struct vcpu *vcpu = vm->vcpus[i];
+		struct row *row =
+			add_row(report, ROW_VCPU, &vm->vcpus[i]->account);
 
-		if (!per_vcpu) {
-			tally_add(&row->tally,
-				  &vcpu->account.closed[builder->span]);
-			continue;
-		}
-		row = add_row(builder, ROW_VCPU, &vcpu->account, &vm->standing);
 		row->vm = vm;
-		row->vcpu = vcpu->id;
+		row->vcpu = vm->vcpus[i];
 	}
 }
 
-/* Never scaled: what a guest profiles itself is not like the rest of its work. */
-static void judge_uncounted(const struct event_list *events, struct row *row)
+static void add_vms(struct report *report, const struct filter *filter,
+		    unsigned int rows)
 {
-	static const char *const reasons[NR_UNCOUNTED] = {
-		"the guest was using its own PMU",
-		"the guest reset its PMU or changed its VPA",
-		"the guest ran too long at a time for 32-bit counters",
-	};
-	const uint64_t *guest = row->tally.n[PMC_GUEST];
-	const struct event *clock = events_find(events, EVENT_TASK_CLOCK);
+	const struct model *model = report->model;
 
-	row->uncounted_ns = uncounted_time(events, &row->tally);
-	if (!row->uncounted_ns)
-		return;
-	row->uncounted.state = row->uncounted_ns < guest[clock->value_index] ?
-				       STATE_PARTIAL :
-				       STATE_NOT_COUNTED;
-	for (int i = 0; i < NR_UNCOUNTED && !row->uncounted.reason; i++)
-		if (guest[events->uncounted_index + i])
-			row->uncounted.reason = reasons[i];
+	for (size_t i = 0; i < model->vms.n; i++) {
+		struct vm *vm = model->vms.all[i];
+
+		if ((report->span == SPAN_TOTAL ? vm->whole.judged :
+						  vm->present) &&
+		    filter_matches(filter, vm))
+			add_vm(report, vm, rows);
+	}
+	if (!filter->n)
+		add_row(report, ROW_HOST, &model->host);
+}
+
+/* A thread or a cgroup that did not run has no row, as in perf. */
+static void add_subjects(struct report *report)
+{
+	static const enum row_kind kinds[] = {
+		[BY_NOTHING] = ROW_ALL,
+		[BY_CPU] = ROW_CPU,
+		[BY_THREAD] = ROW_THREAD,
+		[BY_CGROUP] = ROW_CGROUP,
+	};
+	const struct model *model = report->model;
+
+	for (size_t i = 0; i < model->subjects.n; i++) {
+		const struct subject *subject = model->subjects.all[i];
+
+		if (!tells_tasks_apart(model->grouping) ||
+		    !account_is_zero(&subject->account, report->span))
+			add_row(report, kinds[model->grouping],
+				&subject->account)
+				->subject = subject;
+	}
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -80,86 +116,116 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
+static int compare_subjects(const struct row *a, const struct row *b)
+{
+	const struct subject *x = a->subject, *y = b->subject;
+	int order = a->kind == ROW_CGROUP && x->name && y->name ?
+			    strverscmp(x->name, y->name) :
+			    compare(x->pid, y->pid);
+
+	if (!order)
+		order = compare(x->key.id, y->key.id);
+	return order ? order : compare(x->key.start_time, y->key.start_time);
+}
+
 static int compare_rows(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
-	if (a->vm != b->vm) {
+	if (a->vm && b->vm && a->vm != b->vm) {
 		int order = strverscmp(a->vm->label.name, b->vm->label.name);
 
 		return order ? order : compare(a->vm->id, b->vm->id);
 	}
-	return a->kind != b->kind ? compare(a->kind, b->kind) :
-				    compare(a->vcpu, b->vcpu);
+	if (a->kind != b->kind)
+		return compare(a->kind, b->kind);
+	if (a->vcpu)
+		return compare(a->vcpu->id, b->vcpu->id);
+	return a->subject ? compare_subjects(a, b) : 0;
 }
 
-void report_build(struct report *report, const struct model *model,
-		  enum span span, const struct filter *filter, bool per_vcpu)
+void report_sort(struct report *report)
 {
-	struct builder builder = { report, span, 0 };
-	bool final = span == SPAN_TOTAL;
-
-	*report = (struct report){
-		.events = model->events,
-		.time_ns = model->to - model->start_time,
-		.interval_ns =
-			model->to - (final ? model->start_time : model->from),
-		.final = final,
-		.per_vcpu = per_vcpu,
-	};
-
-	for (size_t i = 0; i < model->vms.n; i++) {
-		const struct vm *vm = model->vms.all[i];
-
-		if ((final ? vm->standing.judged : vm->present) &&
-		    filter_matches(filter, vm))
-			add_vm(&builder, vm);
-	}
-	for (size_t i = 0; i < report->nr_rows; i++)
-		judge_uncounted(model->events, &report->rows[i]);
 	if (report->nr_rows)
 		qsort(report->rows, report->nr_rows, sizeof(*report->rows),
 		      compare_rows);
-	if (filter->n)
-		return;
+}
 
-	add_row(&builder, ROW_HOST, &model->host, &model->standing);
-	add_row(&builder, ROW_IDLE, &model->idle, &model->standing);
-	if (!tally_is_zero(&model->unattributed.closed[span]))
-		add_row(&builder, ROW_UNATTRIBUTED, &model->unattributed,
-			&model->standing);
+void report_build(struct report *report, const struct model *model,
+		  enum span span, const struct filter *filter,
+		  unsigned int vm_rows)
+{
+	bool by_vm = model->grouping == BY_VM;
+
+	*report = (struct report){
+		.model = model,
+		.events = model->events,
+		.span = span,
+		.time_ns = model->to - model->start_time,
+		.interval_ns =
+			model->to -
+			(span == SPAN_TOTAL ? model->start_time : model->from),
+		.per_vcpu = vm_rows == ROWS_FOR_VCPUS,
+	};
+
+	if (by_vm)
+		add_vms(report, filter, vm_rows);
+	else
+		add_subjects(report);
+	if (by_vm ? !filter->n : !account_is_zero(&model->idle, span))
+		add_row(report, ROW_IDLE, &model->idle);
+	if ((!by_vm || !filter->n) &&
+	    !account_is_zero(&model->unattributed, span))
+		add_row(report, ROW_UNATTRIBUTED, &model->unattributed);
+	report_sort(report);
 }
 
 void report_free(struct report *report)
 {
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		free(report->rows[i].values[0]);
+		free(report->rows[i].spreads);
+	}
 	free(report->rows);
+	report->rows = NULL;
+	report->nr_rows = 0;
 }
 
-static void worsen(struct quality *quality, struct quality other)
+/* A vCPU that has never run has no thread, and has not waited. */
+void row_read_pressure(const struct report *report, struct row *row)
 {
-	if (other.state > quality->state)
-		*quality = other;
+	if (!row_is_guest(row))
+		return;
+	pressure_read(row->vm, report->model);
+	row->wait_ns = pressure_wait(&row->vm->pressure, report->span,
+				     !row->vcpu	    ? 0 :
+				     row->vcpu->tid ? row->vcpu->tid :
+						      UINT32_MAX);
+	if (row->kind == ROW_VM)
+		row->resident = row->vm->pressure.resident;
 }
 
-struct value row_value(const struct row *row, const struct event *event,
-		       enum pmc_domain domain)
+struct quality row_llc_quality(const struct report *report,
+			       const struct row *row)
 {
-	const int parts[] = { event->value_index, event->addend_index };
-	struct value value = { 0 };
+	return account_value(&row->vm->whole, report->span, PMC_GUEST,
+			     report->events->layout.llc_misses)
+		.quality;
+}
 
-	if (event->withheld[domain]) {
-		value.quality = (struct quality){ STATE_NOT_COUNTED,
-						  event->withheld[domain] };
-		return value;
-	}
+bool row_llc_share(const struct report *report, const struct row *row,
+		   size_t llc, double *share)
+{
+	const struct model *model = report->model;
+	int index = report->events->layout.llc_misses;
+	uint64_t all = llc_get(&model->llc_misses, llc, report->span);
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts) && parts[i] >= 0; i++) {
-		value.n += row->tally.n[domain][parts[i]];
-		worsen(&value.quality, row->verdict->of[domain][parts[i]]);
-	}
-	if (domain == PMC_GUEST && event_is_hardware(event))
-		worsen(&value.quality, row->uncounted);
-	return value;
+	if (row->kind != ROW_VM || index < 0 || !all ||
+	    row_llc_quality(report, row).state > STATE_SCALED)
+		return false;
+	*share = (double)llc_get(&row->vm->llc_misses, llc, report->span) /
+		 (double)all;
+	return true;
 }
 
 const char *row_kind_name(enum row_kind kind)
@@ -167,14 +233,18 @@ const char *row_kind_name(enum row_kind kind)
 	static const char *const names[] = {
 		[ROW_VM] = "vm",	   [ROW_VCPU] = "vcpu",
 		[ROW_THREADS] = "threads", [ROW_HOST] = "host",
+		[ROW_ALL] = "all",	   [ROW_CPU] = "cpu",
+		[ROW_THREAD] = "thread",   [ROW_CGROUP] = "cgroup",
 		[ROW_IDLE] = "idle",	   [ROW_UNATTRIBUTED] = "unattributed",
 	};
 
 	return names[kind];
 }
 
-const char *domain_name(enum pmc_domain domain)
+const char *domain_name(const struct report *report, enum pmc_domain domain)
 {
+	if (report->events->layout.merged)
+		return "counts";
 	return domain == PMC_GUEST ? "guest" : "host";
 }
 
@@ -182,6 +252,7 @@ const char *state_name(enum state state)
 {
 	static const char *const names[] = {
 		[STATE_EXACT] = "exact",
+		[STATE_SCALED] = "scaled",
 		[STATE_PARTIAL] = "partial",
 		[STATE_NOT_COUNTED] = "not counted",
 	};

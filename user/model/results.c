@@ -1,95 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stddef.h>
-
-#include "metrics.h"
+#include "results.h"
 #include "util/util.h"
 
-enum form {
-	PER_EVENT, /* of the guest; for rows that have none, of the host */
-	PER_NANOSECOND,
-	HOST_OF_BOTH,
-};
-
-static const struct metric {
-	const char *name;
-	enum form form;
-	enum event_id over, under;
-	double scale;
-} metrics[NR_METRICS] = {
-	[METRIC_IPC] = { "ipc", PER_EVENT, EVENT_INSTRUCTIONS, EVENT_CYCLES,
-			 1 },
-	[METRIC_LLC_MPKI] = { "llc-mpki", PER_EVENT, EVENT_LLC_MISSES,
-			      EVENT_INSTRUCTIONS, 1000 },
-	[METRIC_LLC_MISS_RATIO] = { "llc-miss-ratio", PER_EVENT,
-				    EVENT_LLC_MISSES, EVENT_LLC_REFERENCES, 1 },
-	[METRIC_EXITS_PER_SECOND] = { "exits-per-second", PER_NANOSECOND,
-				      EVENT_EXITS, EVENT_EXITS, NSEC_PER_SEC },
-	[METRIC_HOST_SHARE] = { "host-share", HOST_OF_BOTH, EVENT_CYCLES,
-				EVENT_CYCLES, 1 },
-};
-
-const char *metric_name(enum metric_id id)
+static struct value add_up(const struct row *row, const struct sum *sum,
+			   enum pmc_domain domain)
 {
-	return metrics[id].name;
-}
+	struct value total = { 0 };
 
-static bool usable(const struct event *event, enum event_id id, enum form form)
-{
-	return event->id == id && !event->withheld[PMC_GUEST] &&
-	       (form != HOST_OF_BOTH || (!event->withheld[PMC_HOST] &&
-					 event->request.modes == PMC_MODE_ALL));
-}
+	for (unsigned int i = 0; i < sum->n; i++) {
+		struct value term = row->values[domain][sum->terms[i].event];
 
-/* The first two that count the same modes. */
-static bool find_operands(const struct event_list *list,
-			  const struct metric *metric,
-			  const struct event **over, const struct event **under)
-{
-	const struct event *end = list->events + list->n;
-
-	for (*over = list->events; *over < end; ++*over) {
-		if (!usable(*over, metric->over, metric->form))
-			continue;
-		for (*under = list->events; *under < end; ++*under)
-			if (usable(*under, metric->under, metric->form) &&
-			    (*over)->request.modes == (*under)->request.modes)
-				return true;
+		total.n += sum->terms[i].weight * term.n;
+		quality_join(&total.quality, term.quality);
 	}
-	return false;
+	return total;
 }
 
-bool metric_available(const struct event_list *events, enum metric_id id)
+/* Whether the host's count was taken in the same turns as the guest's. */
+static bool shares_turns(const struct report *report, const struct sum *sum)
 {
-	const struct event *over, *under;
+	const struct event_list *list = report->events;
+	int index = list->events[sum->terms[0].event].value_index;
+	const uint32_t *turns = list->layout.values[index].turns;
 
-	return find_operands(events, &metrics[id], &over, &under);
+	return turns[PMC_HOST] == turns[PMC_GUEST];
 }
 
-/* A ratio of lower bounds is no bound at all, so it takes exact operands. */
-bool metric_value(const struct report *report, const struct row *row,
-		  enum metric_id id, double *value)
+static bool applies(const struct report *report, const struct row *row,
+		    const struct metric *metric)
+{
+	if (row->kind == ROW_UNATTRIBUTED ||
+	    (metric->info->flags & ONLY_IN_VM && !row_is_guest(row)))
+		return false;
+	return metric->info->form != FORM_HOST_SHARE || metric->unavailable ||
+	       shares_turns(report, &metric->over);
+}
+
+struct result metric_result(const struct report *report, const struct row *row,
+			    const struct metric *metric)
 {
 	enum pmc_domain domain = row_is_guest(row) ? PMC_GUEST : PMC_HOST;
-	const struct metric *metric = &metrics[id];
-	const struct event *over, *under;
-	struct value a, b;
+	const struct metric_info *info = metric->info;
+	struct value over, under = { .n = 1 };
+	struct result result = { 0 };
+	double scale = info->scale;
 
-	if (!find_operands(report->events, metric, &over, &under) ||
-	    row->kind == ROW_UNATTRIBUTED ||
-	    (metric->form != PER_EVENT && !row_is_guest(row)))
-		return false;
+	if (!applies(report, row, metric))
+		return result;
+	if (metric->unavailable) {
+		result.quality.state = STATE_NOT_COUNTED;
+		result.quality.reason = metric->unavailable;
+		return result;
+	}
 
-	a = row_value(row, over,
-		      metric->form == HOST_OF_BOTH ? PMC_HOST : domain);
-	b = row_value(row, under, domain);
-	if (metric->form == HOST_OF_BOTH)
-		b.n += a.n;
-	else if (metric->form == PER_NANOSECOND)
-		b.n = report->interval_ns;
+	over = add_up(row, &metric->over,
+		      info->form == FORM_HOST_SHARE ? PMC_HOST : domain);
+	if (info->form == FORM_RATIO) {
+		under = add_up(row, &metric->under, domain);
+	} else if (info->form == FORM_HOST_SHARE) {
+		under = add_up(row, &metric->over, PMC_GUEST);
+		under.n += over.n;
+	} else if (info->form == FORM_PER_SECOND) {
+		under.n = report->interval_ns;
+		scale *= NSEC_PER_SEC;
+	}
+	result.quality = over.quality;
+	quality_join(&result.quality, under.quality);
 
-	if (a.quality.state != STATE_EXACT || b.quality.state != STATE_EXACT ||
-	    !b.n)
-		return false;
-	*value = metric->scale * (double)a.n / (double)b.n;
-	return true;
+	/* A ratio of lower bounds is no bound at all. */
+	if (result.quality.state == STATE_PARTIAL &&
+	    (info->form == FORM_RATIO || info->form == FORM_HOST_SHARE))
+		result.quality.state = STATE_NOT_COUNTED;
+	result.known = result.quality.state != STATE_NOT_COUNTED && under.n;
+	if (result.known) {
+		result.n = over.n;
+		result.value = scale * (double)over.n / (double)under.n;
+	}
+	return result;
 }

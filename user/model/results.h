@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The ratios of a row. */
-#ifndef PMCREAD_METRICS_H
-#define PMCREAD_METRICS_H
+/* The value of a metric in a row. */
+#ifndef PMCREAD_RESULTS_H
+#define PMCREAD_RESULTS_H
 
 #include "report.h"
 
-enum metric_id {
-	METRIC_IPC,
-	METRIC_LLC_MPKI,
-	METRIC_LLC_MISS_RATIO,
-	METRIC_EXITS_PER_SECOND,
-	METRIC_HOST_SHARE,
-	NR_METRICS
+struct result {
+	/* False also where the metric makes no sense, as in a ratio over zero. */
+	bool known;
+	double value;
+	uint64_t n; /* the same, for FORM_SUM */
+	struct quality quality;
 };
 
-const char *metric_name(enum metric_id id);
-bool metric_available(const struct event_list *events, enum metric_id id);
-bool metric_value(const struct report *report, const struct row *row,
-		  enum metric_id id, double *value);
+/* Of the guest; in rows that have none, of the host. */
+struct result metric_result(const struct report *report, const struct row *row,
+			    const struct metric *metric);
 
-#endif /* PMCREAD_METRICS_H */
+#endif /* PMCREAD_RESULTS_H */

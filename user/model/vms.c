@@ -24,7 +24,7 @@ struct runner {
 struct undecided {
 	struct thread_key key;
 	struct vm *vm;
-	struct tally tally;
+	struct account account;
 };
 
 static int compare_threads(const void *a, const void *b)
@@ -82,6 +82,8 @@ struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time)
 	vm->label.name = xasprintf("vm-%llu", (unsigned long long)id);
 	vm->born = time;
 	vm->died = VM_ALIVE;
+	account_init(&vm->threads, vms->layout);
+	account_init(&vm->whole, vms->layout);
 	vms->all = make_room(vms->all, vms->n++, at);
 	vms->all[at] = vm;
 	return vm;
@@ -100,14 +102,15 @@ struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id)
 	vcpu = xcalloc(1, sizeof(*vcpu));
 	vcpu->id = id;
 	vcpu->vm = vm;
+	account_init(&vcpu->account, vm->whole.layout);
 	vm->vcpus = make_room(vm->vcpus, vm->nr_vcpus++, at);
 	vm->vcpus[at] = vcpu;
 	return vcpu;
 }
 
 /* Where to add the counts of an owner that works for a VM. */
-struct tally *vms_tally_for(struct vms *vms,
-			    const struct pmc_record_counts *counts)
+struct account *vms_account_for(struct vms *vms,
+				const struct pmc_record_counts *counts)
 {
 	const struct pmc_owner *owner = &counts->owner;
 	struct thread_key key = { owner->tid, owner->start_time, 0 };
@@ -120,13 +123,16 @@ struct tally *vms_tally_for(struct vms *vms,
 	if (owner->vcpu != PMC_NO_VCPU) {
 		runner = get_thread(&vms->runners, key, sizeof(*runner));
 		runner->vcpu = vm_get_vcpu(vm, owner->vcpu);
-		return &runner->vcpu->account.open;
+		runner->vcpu->tid = owner->tid;
+		return &runner->vcpu->account;
 	}
 
 	key.vm_id = vm->id;
 	undecided = get_thread(&vms->undecided, key, sizeof(*undecided));
+	if (!undecided->vm)
+		account_init(&undecided->account, vms->layout);
 	undecided->vm = vm;
-	return &undecided->tally;
+	return &undecided->account;
 }
 
 /* For a process with several VMs at once, the module can only guess the oldest. */
@@ -152,14 +158,32 @@ static void decide(const void *node, VISIT visit, void *data)
 		account = &(*runner)->vcpu->account;
 		(*runner)->vcpu->vm->active = true;
 	}
-	tally_add(&account->open, &undecided->tally);
+	account_add_open(account, &undecided->account);
+}
+
+static void free_undecided(void *node)
+{
+	account_free(&((struct undecided *)node)->account);
+	free(node);
+}
+
+static void close_vm(struct vm *vm, const struct verdict *verdict)
+{
+	for (size_t i = 0; i < vm->nr_vcpus; i++) {
+		account_add_open(&vm->whole, &vm->vcpus[i]->account);
+		account_close(&vm->vcpus[i]->account, verdict);
+	}
+	account_add_open(&vm->whole, &vm->threads);
+	account_close(&vm->threads, verdict);
+	account_close(&vm->whole, verdict);
+	llc_close(&vm->llc_misses);
 }
 
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct verdict *verdict)
 {
 	twalk_r(vms->undecided, decide, vms);
-	tdestroy(vms->undecided, free);
+	tdestroy(vms->undecided, free_undecided);
 	vms->undecided = NULL;
 
 	for (size_t i = 0; i < vms->n; i++) {
@@ -167,12 +191,20 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 
 		vm->present = vm->active || (vm->born <= to && vm->died > from);
 		vm->active = false;
-		if (!vm->present)
-			continue;
-		standing_update(&vm->standing, verdict);
-		account_close(&vm->threads, verdict);
+		if (vm->present)
+			close_vm(vm, verdict);
+	}
+}
+
+void vms_settle(struct vms *vms)
+{
+	for (size_t i = 0; i < vms->n; i++) {
+		struct vm *vm = vms->all[i];
+
+		account_settle(&vm->whole);
+		account_settle(&vm->threads);
 		for (size_t j = 0; j < vm->nr_vcpus; j++)
-			account_close(&vm->vcpus[j]->account, verdict);
+			account_settle(&vm->vcpus[j]->account);
 	}
 }
 
@@ -181,13 +213,19 @@ void vms_free(struct vms *vms)
 	for (size_t i = 0; i < vms->n; i++) {
 		struct vm *vm = vms->all[i];
 
-		for (size_t j = 0; j < vm->nr_vcpus; j++)
+		for (size_t j = 0; j < vm->nr_vcpus; j++) {
+			account_free(&vm->vcpus[j]->account);
 			free(vm->vcpus[j]);
+		}
+		account_free(&vm->threads);
+		account_free(&vm->whole);
+		pressure_free(&vm->pressure);
+		free(vm->llc_misses.in);
 		free(vm->vcpus);
 		free(vm->label.name);
 		free(vm);
 	}
 	free(vms->all);
 	tdestroy(vms->runners, free);
-	tdestroy(vms->undecided, free);
+	tdestroy(vms->undecided, free_undecided);
 }

@@ -4,12 +4,14 @@
 #define PMCREAD_VMS_H
 
 #include "label.h"
-#include "tally.h"
+#include "llc.h"
+#include "pressure.h"
 
 #define VM_ALIVE UINT64_MAX
 
 struct vcpu {
 	uint32_t id;
+	uint32_t tid; /* of the thread that ran it last, or 0 */
 	struct vm *vm;
 	struct account account; /* with its thread's work on the host */
 };
@@ -25,12 +27,19 @@ struct vm {
 	struct vcpu **vcpus; /* by rising id */
 	size_t nr_vcpus;
 	struct account threads; /* those that run no vCPU */
-	struct standing standing;
+	struct account whole; /* scaled by itself, not as a sum of estimates */
+	struct llc_misses llc_misses; /* the guest's */
+	struct pressure pressure;
 	bool active; /* it has counts in the open interval */
 	bool present; /* it has a row in the interval closed last */
 };
 
+/* Returns a monitor's command line, as proc_read_cmdline() does. */
+typedef char *cmdline_fn(uint32_t pid, uint64_t start_time, size_t *len);
+
 struct vms {
+	const struct layout *layout;
+	cmdline_fn *get_cmdline;
 	struct vm **all; /* by rising id */
 	size_t n;
 	void *runners; /* trees, for tsearch() */
@@ -39,10 +48,15 @@ struct vms {
 
 struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time);
 struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
-struct tally *vms_tally_for(struct vms *vms,
-			    const struct pmc_record_counts *counts);
+struct account *vms_account_for(struct vms *vms,
+				const struct pmc_record_counts *counts);
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct verdict *verdict);
+void vms_settle(struct vms *vms);
 void vms_free(struct vms *vms);
+
+/* lifetimes.c */
+void vms_feed(struct vms *vms, const struct pmc_record *record);
+void vms_bury_unannounced(struct vms *vms, uint64_t since);
 
 #endif /* PMCREAD_VMS_H */

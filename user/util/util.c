@@ -2,10 +2,12 @@
 #include <ctype.h>
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "util.h"
 
@@ -26,6 +28,12 @@ void *xreallocarray(void *array, size_t n, size_t size)
 	return must(reallocarray(array, n, size));
 }
 
+/* Its capacity is the next power of two. */
+void *grow(void *array, size_t n, size_t size)
+{
+	return n & (n - 1) ? array : xreallocarray(array, n ? 2 * n : 1, size);
+}
+
 char *xstrdup(const char *text)
 {
 	return must(strdup(text));
@@ -41,6 +49,14 @@ char *xasprintf(const char *format, ...)
 	len = vasprintf(&text, format, args);
 	va_end(args);
 	return must(len < 0 ? NULL : text);
+}
+
+void append_item(char **list, const char *item)
+{
+	char *longer = *list ? xasprintf("%s, %s", *list, item) : xstrdup(item);
+
+	free(*list);
+	*list = longer;
 }
 
 char *trimmed(const char *text, size_t len)
@@ -65,4 +81,62 @@ bool parse_number(const char *text, uint64_t min, uint64_t max,
 	valid = isdigit((unsigned char)*digits) && !*end && !errno;
 	free(digits);
 	return valid && *number >= min && *number <= max;
+}
+
+bool parse_integer(const char *text, uint64_t *number)
+{
+	char *end;
+
+	if (strncasecmp(text, "0x", 2) != 0)
+		return parse_number(text, 0, UINT64_MAX, number);
+	errno = 0;
+	*number = strtoull(text, &end, 16);
+	return !*end && !errno;
+}
+
+uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * NSEC_PER_SEC + (uint64_t)now.tv_nsec;
+}
+
+char *read_file(int dir, const char *name, size_t *len)
+{
+	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), error;
+	size_t size = 0;
+	char *text = NULL;
+	ssize_t got = 1;
+
+	if (fd < 0)
+		return NULL;
+	for (*len = 0; got > 0; *len += got > 0 ? (size_t)got : 0) {
+		if (*len == size) {
+			size = size ? 2 * size : 4096;
+			text = xreallocarray(text, size + 1, 1);
+		}
+		got = read(fd, text + *len, size - *len);
+	}
+	error = errno;
+	close(fd);
+	if (got < 0) {
+		free(text);
+		errno = error;
+		return NULL;
+	}
+	text[*len] = '\0';
+	return text;
+}
+
+char *read_text_file(const char *path, size_t *len)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	char *text = read_file(AT_FDCWD, path, len);
+
+	if (text && !strncmp(text, mark, strlen(mark))) {
+		*len -= strlen(mark);
+		memmove(text, text + strlen(mark), *len + 1);
+	}
+	return text;
 }

@@ -6,9 +6,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/param.h>
+#include <time.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, args) __attribute__((format(printf, text, args)))
+
+#define WHITE_SPACE " \t\r\n"
 
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
@@ -19,6 +23,10 @@ void *xreallocarray(void *array, size_t n, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 void *must(void *allocation);
+/* Makes room for one more in an array of @n that only this function has grown. */
+void *grow(void *array, size_t n, size_t size);
+/* Adds to a list with commas, which starts as NULL. */
+void append_item(char **list, const char *item);
 
 /* A new copy of @len bytes of @text, without white space at either end. */
 char *trimmed(const char *text, size_t len);
@@ -26,5 +34,14 @@ char *trimmed(const char *text, size_t len);
 /* Decimal digits and nothing else, but for white space around them. */
 bool parse_number(const char *text, uint64_t min, uint64_t max,
 		  uint64_t *number);
+/* Decimal, or hexadecimal after "0x", and nothing else. */
+bool parse_integer(const char *text, uint64_t *number);
+
+uint64_t clock_ns(clockid_t clock);
+
+/* These return NULL and set errno, or @len bytes with a NUL after them. */
+char *read_file(int dir, const char *name, size_t *len);
+/* Without a byte order mark. */
+char *read_text_file(const char *path, size_t *len);
 
 #endif /* PMCREAD_UTIL_H */

@@ -1,138 +1,194 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One object a line. */
-#include <inttypes.h>
-
-#include "model/metrics.h"
-#include "text.h"
+#include "model/results.h"
+#include "notes.h"
+#include "object.h"
 #include "view.h"
 
-static void put_key(FILE *out, const char *key, bool *first)
-{
-	if (!*first)
-		fputc(',', out);
-	*first = false;
-	put_json_text(out, key);
-	fputc(':', out);
-}
-
-static void put_text_or_null(FILE *out, const char *key, const char *text)
-{
-	fprintf(out, ",\"%s\":", key);
-	if (text)
-		put_json_text(out, text);
-	else
-		fputs("null", out);
-}
-
-static void put_number_or_null(FILE *out, const char *key, bool known,
-			       uint64_t n)
-{
-	if (known)
-		fprintf(out, ",\"%s\":%" PRIu64, key, n);
-	else
-		put_text_or_null(out, key, NULL);
-}
-
-static void put_identity(FILE *out, const struct report *report,
-			 const struct row *row)
+static void put_vm(struct object *line, const struct report *report,
+		   const struct row *row)
 {
 	const struct vm *vm = row->vm;
-	char number[NUMBER_SIZE];
 
-	fprintf(out, "\"time\":%s,\"interval_ns\":%" PRIu64 ",\"final\":%s",
-		format_decimal(number, (double)report->time_ns / 1e9, 3),
-		report->interval_ns, report->final ? "true" : "false");
-	put_text_or_null(out, "kind", row_kind_name(row->kind));
-	put_text_or_null(out, "vm",
-			 vm && row_is_guest(row) ? vm->label.name : NULL);
-	put_number_or_null(out, "vm_id", vm, vm ? vm->id : 0);
-	put_text_or_null(out, "uuid",
-			 vm && *vm->label.uuid ? vm->label.uuid : NULL);
-	put_number_or_null(out, "pid", vm && vm->pid, vm ? vm->pid : 0);
-	put_number_or_null(out, "vcpus", vm, vm ? vm->nr_vcpus : 0);
+	object_text(line, "vm",
+		    vm && row_is_guest(row) ? vm->label.name : NULL);
+	object_integer(line, "vm_id", vm, vm ? vm->id : 0);
+	object_text(line, "uuid",
+		    vm && *vm->label.uuid ? vm->label.uuid : NULL);
+	object_integer(line, "pid", vm && vm->pid, vm ? vm->pid : 0);
+	object_integer(line, "vcpus", vm, vm ? vm->nr_vcpus : 0);
 	if (report->per_vcpu)
-		put_number_or_null(out, "vcpu", row->kind == ROW_VCPU,
-				   row->vcpu);
-	put_number_or_null(out, "uncounted_ns", true, row->uncounted_ns);
+		object_integer(line, "vcpu", row->vcpu,
+			       row->vcpu ? row->vcpu->id : 0);
 }
 
-static void put_values(FILE *out, const struct event_list *events,
-		       const struct row *row, enum pmc_domain domain)
-{
-	bool first = true;
-
-	fprintf(out, ",\"%s\":{", domain_name(domain));
-	for (unsigned int i = 0; i < events->n; i++) {
-		struct value value = row_value(row, &events->events[i], domain);
-
-		put_key(out, events->events[i].name, &first);
-		if (value.quality.state == STATE_NOT_COUNTED)
-			fputs("null", out);
-		else
-			fprintf(out, "%" PRIu64, value.n);
-	}
-	fputc('}', out);
-}
-
-static void put_metrics(FILE *out, const struct report *report,
+static void put_subject(struct object *line, const struct report *report,
 			const struct row *row)
 {
-	char number[NUMBER_SIZE];
-	bool first = true;
-	double value;
+	static const struct subject nobody;
+	const struct subject *subject = row->subject ? row->subject : &nobody;
+	enum grouping grouping = report->model->grouping;
 
-	fputs(",\"metrics\":{", out);
-	for (enum metric_id id = 0; id < NR_METRICS; id++) {
-		put_key(out, metric_name(id), &first);
-		fputs(metric_value(report, row, id, &value) ?
-			      format_decimal(number, value, 6) :
-			      "null",
-		      out);
+	if (grouping == BY_CPU)
+		object_integer(line, "cpu", row->subject, subject->key.id);
+	if (grouping == BY_CGROUP)
+		object_text(line, "cgroup", subject->name);
+	if (grouping == BY_THREAD) {
+		object_integer(line, "pid", row->subject, subject->pid);
+		object_integer(line, "tid", row->subject, subject->key.id);
+		object_text(line, "comm", subject->name);
 	}
-	fputc('}', out);
+	if (report->runs)
+		object_integer(line, "runs", true, report->runs);
 }
 
-/* Prints nothing for a domain that is all exact. */
-static void put_doubts(FILE *out, const struct event_list *events,
-		       const struct row *row, enum pmc_domain domain,
-		       bool *first_domain)
+static void put_values(struct object *line, const struct report *report,
+		       const struct row *row, enum pmc_domain domain)
 {
-	bool first = true;
+	struct object values =
+		object_nest(line, domain_name(report, domain), true);
+	const struct event_list *events = report->events;
 
 	for (unsigned int i = 0; i < events->n; i++) {
-		const struct event *event = &events->events[i];
-		struct quality quality = row_value(row, event, domain).quality;
+		struct value value = row->values[domain][i];
 
-		if (quality.state == STATE_EXACT)
-			continue;
-		if (first) {
-			put_key(out, domain_name(domain), first_domain);
-			fputc('{', out);
-		}
-		put_key(out, event->name, &first);
-		fprintf(out, "{\"state\":\"%s\"", state_name(quality.state));
-		put_text_or_null(out, "reason", quality.reason);
-		fputc('}', out);
+		if (event_is_shown(events, &events->events[i]))
+			object_integer(&values, events->events[i].name,
+				       value.quality.state != STATE_NOT_COUNTED,
+				       value.n);
 	}
-	if (!first)
-		fputc('}', out);
+	object_end(&values);
 }
 
-void view_json(FILE *out, const struct report *report, bool first)
+static void put_spreads(struct object *line, const struct event_list *events,
+			const struct row *row)
 {
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		const struct row *row = &report->rows[i];
-		bool first_domain = true;
+	struct object spreads = object_nest(line, "spread", false);
 
-		fputc('{', out);
-		put_identity(out, report, row);
-		for (size_t d = 0; d < ARRAY_SIZE(view_domains); d++)
-			put_values(out, report->events, row, view_domains[d]);
-		put_metrics(out, report, row);
-		fputs(",\"quality\":{", out);
-		for (size_t d = 0; d < ARRAY_SIZE(view_domains); d++)
-			put_doubts(out, report->events, row, view_domains[d],
-				   &first_domain);
-		fputs("}}\n", out);
+	for (unsigned int i = 0; row->spreads && i < events->n; i++)
+		if (event_is_shown(events, &events->events[i]))
+			object_decimal(&spreads, events->events[i].name,
+				       row->values[0][i].quality.state !=
+					       STATE_NOT_COUNTED,
+				       row->spreads[i], 6);
+	object_end(&spreads);
+}
+
+static void put_metrics(struct object *line, const struct event_list *events,
+			const struct result *results)
+{
+	struct object metrics = object_nest(line, "metrics", true);
+	struct object caveats = object_nest(line, "caveats", false);
+
+	for (unsigned int i = 0; i < events->nr_metrics; i++) {
+		const struct metric_info *info = events->metrics[i].info;
+
+		if (info->form == FORM_SUM)
+			object_integer(&metrics, info->name, results[i].known,
+				       results[i].n);
+		else
+			object_decimal(&metrics, info->name, results[i].known,
+				       results[i].value, 6);
 	}
+	object_end(&metrics);
+
+	for (unsigned int i = 0; i < events->nr_metrics; i++)
+		if (results[i].known && events->metrics[i].caveat)
+			object_text(&caveats, events->metrics[i].info->name,
+				    events->metrics[i].caveat);
+	object_end(&caveats);
+}
+
+static void put_doubt(struct object *doubts, const char *name,
+		      struct quality quality)
+{
+	struct object doubt = object_nest(doubts, name, false);
+
+	if (quality.state == STATE_EXACT)
+		return;
+	object_text(&doubt, "state", state_name(quality.state));
+	if (quality.running && quality.running < quality.enabled)
+		object_decimal(&doubt, "coverage", true,
+			       quality_percent(quality, 4) / 100, 6);
+	if (quality.reason)
+		object_text(&doubt, "reason", quality.reason);
+	object_end(&doubt);
+}
+
+static void put_quality(struct object *line, const struct report *report,
+			const struct row *row, const struct result *results)
+{
+	struct object quality = object_nest(line, "quality", true), doubts;
+	const struct event_list *events = report->events;
+
+	for (size_t d = 0; d < view_nr_domains(report); d++) {
+		enum pmc_domain domain = view_domains[d];
+
+		doubts = object_nest(&quality, domain_name(report, domain),
+				     false);
+		for (unsigned int i = 0; i < events->n; i++)
+			if (event_is_shown(events, &events->events[i]))
+				put_doubt(&doubts, events->events[i].name,
+					  row->values[domain][i].quality);
+		object_end(&doubts);
+	}
+
+	doubts = object_nest(&quality, "metrics", false);
+	for (unsigned int i = 0; i < events->nr_metrics; i++)
+		if (results[i].known || events->metrics[i].asked)
+			put_doubt(&doubts, events->metrics[i].info->name,
+				  results[i].quality);
+	object_end(&doubts);
+	object_end(&quality);
+}
+
+static void put_contention(struct object *line, const struct report *report,
+			   const struct row *row)
+{
+	const struct topology *topology = report->model->topology;
+	struct object shares;
+	double share;
+
+	object_integer(line, "wait_ns", row->wait_ns != NOT_KNOWN,
+		       row->wait_ns);
+	object_integer(line, "resident_bytes", row->resident != NOT_KNOWN,
+		       row->resident);
+	shares = object_nest(line, "llc_share", true);
+	for (size_t llc = 0; llc < topology->nr_llcs; llc++)
+		if (row_llc_share(report, row, llc, &share))
+			object_decimal(&shares, topology->llcs[llc], true,
+				       share, 6);
+	object_end(&shares);
+}
+
+static void put_row(FILE *out, const struct report *report,
+		    const struct row *row)
+{
+	const struct event_list *events = report->events;
+	struct object line = object_begin(out);
+	struct result results[MAX_METRICS] = { 0 };
+
+	for (unsigned int i = 0; i < events->nr_metrics; i++)
+		results[i] = metric_result(report, row, &events->metrics[i]);
+
+	object_decimal(&line, "time", true, (double)report->time_ns / 1e9, 3);
+	object_integer(&line, "interval_ns", true, report->interval_ns);
+	object_bool(&line, "final", report->span == SPAN_TOTAL);
+	object_text(&line, "kind", row_kind_name(row->kind));
+	(events->layout.merged ? put_subject : put_vm)(&line, report, row);
+	object_integer(&line, "uncounted_ns", true, row->uncounted_ns);
+	for (size_t d = 0; d < view_nr_domains(report); d++)
+		put_values(&line, report, row, view_domains[d]);
+	put_spreads(&line, events, row);
+	put_metrics(&line, events, results);
+	put_quality(&line, report, row, results);
+	if (!events->layout.merged)
+		put_contention(&line, report, row);
+	object_end(&line);
+}
+
+void view_json(const struct output *output, const struct report *report)
+{
+	for (size_t i = 0; i < report->nr_rows; i++)
+		put_row(output->file, report, &report->rows[i]);
 }

@@ -1,218 +1,100 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table for people: a VM's row shows its guest, any other row the host. */
+/* The table of --vm, in plain lines and with every digit. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/metrics.h"
+#include "columns.h"
+#include "notes.h"
 #include "text.h"
 #include "view.h"
 
-#define MAX_COLUMNS (MAX_NAMED_EVENTS + NR_METRICS + 5)
-#define MAX_NOTES 16
-
-struct table;
-struct column;
-
-typedef char *cell_fn(struct table *table, const struct column *column,
-		      const struct row *row);
-
-struct column {
-	const char *title;
-	cell_fn *cell;
-	const struct event *event;
-	enum metric_id metric;
-	size_t width;
-};
-
 struct table {
 	const struct report *report;
-	struct column columns[MAX_COLUMNS];
-	size_t nr_columns;
-	struct quality notes[MAX_NOTES]; /* the doubts that its cells mark */
-	size_t nr_notes;
+	struct columns columns;
+	size_t widths[MAX_COLUMNS];
+	struct notes notes;
 };
 
-static const struct {
-	const char *title;
-	double scale;
-	int places;
-} metric_styles[NR_METRICS] = {
-	[METRIC_IPC] = { "IPC", 1, 2 },
-	[METRIC_LLC_MPKI] = { "MPKI", 1, 2 },
-	[METRIC_LLC_MISS_RATIO] = { "miss%", 100, 1 },
-	[METRIC_EXITS_PER_SECOND] = { "exits/s", 1, 0 },
-	[METRIC_HOST_SHARE] = { "host%", 100, 1 },
-};
-
-static void add_note(struct table *table, struct quality quality)
+static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit,
+				 const struct cell *cell)
 {
-	for (size_t i = 0; i < table->nr_notes; i++)
-		if (table->notes[i].state == quality.state &&
-		    table->notes[i].reason == quality.reason)
-			return;
-	if (table->nr_notes < MAX_NOTES)
-		table->notes[table->nr_notes++] = quality;
+	switch (unit) {
+	case UNIT_ID:
+		snprintf(buffer, NUMBER_SIZE, "%" PRIu64, cell->n);
+		return buffer;
+	case UNIT_COUNT:
+		return format_grouped(buffer, cell->n);
+	case UNIT_NANOSECONDS:
+		return format_grouped(buffer, cell->n / NSEC_PER_MSEC);
+	case UNIT_RATE:
+		return format_grouped(buffer, (uint64_t)(cell->number + 0.5));
+	case UNIT_BYTES:
+		return format_short(buffer, cell->number, 1024);
+	case UNIT_DECIMAL:
+		return format_decimal(buffer, cell->number, 2);
+	case UNIT_FRACTION:
+		break;
+	}
+	return format_decimal(buffer, 100 * cell->number, 1);
 }
 
-static char *format_value(struct table *table, const struct event *event,
-			  struct value value)
-{
-	const char *mark = value.quality.state == STATE_PARTIAL ? ">=" : "";
-	char number[NUMBER_SIZE];
-
-	if (value.quality.state != STATE_EXACT)
-		add_note(table, value.quality);
-	if (value.quality.state == STATE_NOT_COUNTED)
-		return xstrdup("n/c");
-	if (event->id == EVENT_TASK_CLOCK)
-		value.n /= NSEC_PER_MSEC;
-	return xasprintf("%s%s", mark, format_grouped(number, value.n));
-}
-
-static char *name_cell(struct table *table, const struct column *column,
-		       const struct row *row)
-{
-	if (row->vm)
-		return text_for_terminal(row->vm->label.name);
-	return xasprintf("(%s)", row_kind_name(row->kind));
-}
-
-static char *pid_cell(struct table *table, const struct column *column,
-		      const struct row *row)
-{
-	return row->vm && row->vm->pid ? xasprintf("%u", row->vm->pid) :
-					 xstrdup("-");
-}
-
-static char *vcpu_cell(struct table *table, const struct column *column,
-		       const struct row *row)
-{
-	if (row->kind == ROW_VM)
-		return xasprintf("%zu", row->vm->nr_vcpus);
-	if (row->kind == ROW_VCPU)
-		return xasprintf("%u", row->vcpu);
-	return xstrdup(row->kind == ROW_THREADS ? "other" : "-");
-}
-
-static bool host_only(const struct event *event)
-{
-	return event->withheld[PMC_GUEST] && !event->withheld[PMC_HOST];
-}
-
-static char *host_cell(struct table *table, const struct column *column,
-		       const struct row *row)
-{
-	if (!row_is_guest(row))
-		return xstrdup("-");
-	return format_value(table, column->event,
-			    row_value(row, column->event, PMC_HOST));
-}
-
-static char *event_cell(struct table *table, const struct column *column,
-			const struct row *row)
-{
-	const struct event *event = column->event;
-	bool guest = row_is_guest(row) && !host_only(event);
-	struct value value =
-		row_value(row, event, guest ? PMC_GUEST : PMC_HOST);
-
-	if (row->kind == ROW_UNATTRIBUTED)
-		value.n += row_value(row, event, PMC_GUEST).n;
-	return format_value(table, event, value);
-}
-
-static char *metric_cell(struct table *table, const struct column *column,
+static char *format_cell(struct table *table, const struct column *column,
 			 const struct row *row)
 {
-	enum metric_id id = column->metric;
-	char number[NUMBER_SIZE];
-	double value;
+	struct cell cell = column_cell(column, table->report, row);
+	char number[NUMBER_SIZE], suffix[NUMBER_SIZE] = "";
 
-	if (!metric_value(table->report, row, id, &value))
-		return xstrdup("-");
-	value *= metric_styles[id].scale;
-	if (!metric_styles[id].places)
-		return xstrdup(format_grouped(number, (uint64_t)(value + 0.5)));
-	return xstrdup(format_decimal(number, value, metric_styles[id].places));
+	if (column->kind == COLUMN_NAME)
+		return row_name(row);
+	if (column->kind == COLUMN_VCPUS && row->kind == ROW_THREADS)
+		return xstrdup("other");
+
+	notes_add_quality(&table->notes, cell.quality);
+	if (!cell.present)
+		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" :
+									 "-");
+	if (cell.llc >= 0)
+		snprintf(suffix, sizeof(suffix), "@%d", cell.llc);
+	else if (column_shows_coverage(column, cell.quality))
+		snprintf(suffix, sizeof(suffix), " (%d%%)",
+			 (int)(quality_percent(cell.quality, 0) + 0.5));
+	return xasprintf("%s%s%s", quality_mark(cell.quality),
+			 format_number(number, column->unit, &cell), suffix);
 }
 
-static void add_column(struct table *table, const char *title, cell_fn *cell,
-		       const struct event *event)
+static char *format_title(const struct column *column)
 {
-	table->columns[table->nr_columns++] = (struct column){
-		.title = title,
-		.cell = cell,
-		.event = event,
-	};
-}
+	char *title = text_for_terminal(column->title), *whole;
 
-/* Adds it at most once, and only if the session can give it. */
-static bool add_metric(struct table *table, enum metric_id id)
-{
-	for (size_t i = 0; i < table->nr_columns; i++)
-		if (table->columns[i].title == metric_styles[id].title)
-			return true;
-	if (!metric_available(table->report->events, id))
-		return false;
-	add_column(table, metric_styles[id].title, metric_cell, NULL);
-	table->columns[table->nr_columns - 1].metric = id;
-	return true;
-}
-
-/* An event that is never counted has had its notice, and gets no column. */
-static void choose_columns(struct table *table)
-{
-	const struct event_list *events = table->report->events;
-	const struct event *clock = events_find(events, EVENT_TASK_CLOCK);
-
-	add_column(table, "VM", name_cell, NULL);
-	add_column(table, "pid", pid_cell, NULL);
-	add_column(table, table->report->per_vcpu ? "vCPU" : "vCPUs", vcpu_cell,
-		   NULL);
-	add_column(table, "CPU-ms", event_cell, clock);
-
-	for (unsigned int i = 0; i < events->n; i++) {
-		const struct event *event = &events->events[i];
-
-		if (event->implicit || event == clock ||
-		    (event->withheld[PMC_GUEST] && event->withheld[PMC_HOST]))
-			continue;
-		add_column(table, event->name, event_cell, event);
-		if (event->id == EVENT_INSTRUCTIONS)
-			add_metric(table, METRIC_IPC);
-		if (event->id == EVENT_LLC_MISSES)
-			add_metric(table, METRIC_LLC_MPKI);
-		if (event->id == EVENT_LLC_REFERENCES)
-			add_metric(table, METRIC_LLC_MISS_RATIO);
-	}
-
-	add_metric(table, METRIC_EXITS_PER_SECOND);
-	if (!add_metric(table, METRIC_HOST_SHARE))
-		add_column(table, "host-ms", host_cell, clock);
+	whole = xasprintf("%s%s", title,
+			  column->unit == UNIT_NANOSECONDS ? "-ms" : "");
+	free(title);
+	return whole;
 }
 
 /* Line 0 is the titles. */
 static char **fill_cells(struct table *table, size_t nr_lines)
 {
-	char **cells = xcalloc(nr_lines * table->nr_columns, sizeof(*cells));
+	size_t n = table->columns.n;
+	char **cells = xcalloc(nr_lines * n, sizeof(*cells));
 
-	for (size_t i = 0; i < nr_lines * table->nr_columns; i++) {
-		struct column *column = &table->columns[i % table->nr_columns];
-		size_t line = i / table->nr_columns;
+	for (size_t i = 0; i < nr_lines * n; i++) {
+		const struct column *column = &table->columns.all[i % n];
 
-		cells[i] = line ? column->cell(table, column,
-					       &table->report->rows[line - 1]) :
-				  xstrdup(column->title);
-		if (text_width(cells[i]) > column->width)
-			column->width = text_width(cells[i]);
+		cells[i] = i < n ? format_title(column) :
+				   format_cell(table, column,
+					       &table->report->rows[i / n - 1]);
+		table->widths[i % n] =
+			MAX(table->widths[i % n], text_width(cells[i]));
 	}
 	return cells;
 }
 
 static void put_line(FILE *out, const struct table *table, char **cells)
 {
-	for (size_t i = 0; i < table->nr_columns; i++) {
-		int gap = (int)(table->columns[i].width - text_width(cells[i]));
+	for (size_t i = 0; i < table->columns.n; i++) {
+		int gap = (int)(table->widths[i] - text_width(cells[i]));
 
 		if (i)
 			fprintf(out, "  %*s%s", gap, "", cells[i]);
@@ -223,30 +105,29 @@ static void put_line(FILE *out, const struct table *table, char **cells)
 	fputc('\n', out);
 }
 
-void view_table(FILE *out, const struct report *report, bool first)
+void view_table(const struct output *output, const struct report *report)
 {
 	char length[NUMBER_SIZE], end[NUMBER_SIZE], **cells;
 	struct table table = { .report = report };
 	size_t nr_lines = report->nr_rows + 1;
+	FILE *out = output->file;
 
 	format_decimal(length, (double)report->interval_ns / 1e9, 3);
 	format_decimal(end, (double)report->time_ns / 1e9, 3);
-	if (!first)
+	if (output->printed)
 		fputc('\n', out);
-	if (report->final)
+	if (report->span == SPAN_TOTAL)
 		fprintf(out, "Totals over %s s\n", length);
 	else
 		fprintf(out, "At %s s, over %s s\n", end, length);
 
-	choose_columns(&table);
+	columns_choose(&table.columns, report);
 	cells = fill_cells(&table, nr_lines);
 	for (size_t line = 0; line < nr_lines; line++)
-		put_line(out, &table, &cells[line * table.nr_columns]);
+		put_line(out, &table, &cells[line * table.columns.n]);
 	free(cells);
 
-	for (size_t i = 0; i < table.nr_notes; i++)
-		fprintf(out, "%s %s: %s\n",
-			table.notes[i].state == STATE_PARTIAL ? ">=" : "n/c",
-			state_name(table.notes[i].state),
-			table.notes[i].reason);
+	notes_add_caveats(&table.notes, report->events);
+	notes_print(out, &table.notes);
+	notes_free(&table.notes);
 }

@@ -74,34 +74,62 @@ char *text_for_terminal(const char *text)
 	return result;
 }
 
+static size_t width_of(struct character c)
+{
+	static locale_t utf8;
+	int columns = 1;
+
+	if (c.len > 1 && !utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	if (c.len > 1 && utf8) {
+		locale_t previous = uselocale(utf8);
+
+		columns = wcwidth((wchar_t)c.code);
+		uselocale(previous);
+	}
+	return columns < 0 ? 1 : (size_t)columns;
+}
+
 /* The columns that the result of text_for_terminal() takes. */
 size_t text_width(const char *text)
 {
-	static locale_t utf8;
 	struct character c;
 	size_t width = 0;
 
 	for (; *text; text += c.len) {
-		int columns = 1;
-
 		c = decode(text);
-		if (c.len > 1 && !utf8)
-			utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-		if (c.len > 1 && utf8) {
-			locale_t previous = uselocale(utf8);
-
-			columns = wcwidth((wchar_t)c.code);
-			uselocale(previous);
-		}
-		width += columns < 0 ? 1 : (size_t)columns;
+		width += width_of(c);
 	}
 	return width;
 }
 
-/* As RFC 4180, with an apostrophe before what a spreadsheet would execute. */
-void put_csv_text(FILE *out, const char *text)
+char *text_fit(const char *text, size_t width, bool unicode)
 {
-	bool quoted = strpbrk(text, "\",\n;");
+	struct character c;
+	char *result;
+	size_t size;
+	FILE *out = must(open_memstream(&result, &size));
+
+	for (; *text; text += c.len) {
+		size_t needed;
+
+		c = decode(text);
+		if (!unicode && c.len > 1)
+			c = (struct character){ NOT_UTF8, 1 };
+		needed = c.code == NOT_UTF8 ? strlen("\\xNN") : width_of(c);
+		if (needed > width)
+			break;
+		put_visibly(out, text, c);
+		width -= needed;
+	}
+	fclose(out);
+	return result;
+}
+
+/* As RFC 4180, with an apostrophe before what a spreadsheet would execute. */
+void put_csv_text(FILE *out, const char *text, const char *separator)
+{
+	bool quoted = strpbrk(text, "\"\n;") || strstr(text, separator);
 	char first = text[strspn(text, " \n")];
 	struct character c;
 
@@ -160,6 +188,20 @@ const char *format_decimal(char buffer[NUMBER_SIZE], double value, int places)
 	snprintf(buffer, NUMBER_SIZE, "%.*f", places, value);
 	uselocale(previous);
 	freelocale(plain);
+	return buffer;
+}
+
+const char *format_short(char buffer[NUMBER_SIZE], double value, int base)
+{
+	const char *unit = " KMGTP";
+	int places;
+
+	for (; value >= 999.5 && unit[1]; unit++)
+		value /= base;
+	places = value < 9.995 ? 2 : value < 99.95;
+	format_decimal(buffer, value, *unit == ' ' ? 0 : places);
+	if (*unit != ' ')
+		sprintf(buffer + strlen(buffer), "%c", *unit);
 	return buffer;
 }
 

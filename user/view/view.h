@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The output formats. docs/pmcread.md describes each. */
+/* The output formats. docs/output.md describes each. */
 #ifndef PMCREAD_VIEW_H
 #define PMCREAD_VIEW_H
 
@@ -7,12 +7,30 @@
 
 #include "model/report.h"
 
-/* @first: nothing has been printed yet. */
-typedef void view_fn(FILE *out, const struct report *report, bool first);
+enum format {
+	FORMAT_TABLE,
+	FORMAT_CSV,
+	FORMAT_JSON
+};
 
-view_fn view_table, view_csv, view_json;
+struct output {
+	FILE *file;
+	const char *separator; /* for view_separated() */
+	bool printed; /* something has been, before this report */
+};
 
-/* Guest first, in every format. */
+typedef void view_fn(const struct output *output, const struct report *report);
+
+view_fn view_csv, view_json;
+view_fn view_table; /* for --vm */
+view_fn view_stat, view_separated; /* for stat */
+
+/* Guest first, in every format. A merged report has only the first. */
 static const enum pmc_domain view_domains[] = { PMC_GUEST, PMC_HOST };
+
+static inline size_t view_nr_domains(const struct report *report)
+{
+	return report->events->layout.merged ? 1 : PMC_NR_DOMAINS;
+}
 
 #endif /* PMCREAD_VIEW_H */

@@ -19,7 +19,7 @@ exits "the command's status" 7 . pmcread --vm -- sh -c 'exit 7'
 # shellcheck disable=SC2016 # for the inner shell
 exits "its signal" 137 . pmcread --vm -- sh -c 'kill -9 $$'
 exits "no such command" 127 "cannot run 'nonesuch'" pmcread --vm -- nonesuch
-exits "wrong usage" 2 "unknown event 'cycels'; choose from" pmcread --vm -e cycels
+exits "wrong usage" 2 "unknown event 'cycels'; did you mean cycles" pmcread --vm -e cycels
 exits "a CPU that is not there" 1 'no CPU 99; this host has 0-1' pmcread --vm -C 99
 exits "a full disk" 1 'cannot write to /dev/full: No space' pmcread --vm -o /dev/full -- true
 exits "no such directory" 1 'cannot write to no/where' pmcread --vm -o no/where -- true

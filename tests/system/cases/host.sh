@@ -5,10 +5,10 @@
 
 set -- work instructions=50000000 misses=1234 hits=100 mispredicts=56
 
-count -e instructions:u,cycles:u,llc-misses -- "$@"
-# pmcread's own start of the command is in the host's row too.
-near "instructions" "$(row host:instructions:u kind=host)" 50000000 10000
-near "cycles" "$(row host:cycles:u kind=host)" 100123400 10000
+tally -e instructions:u,cycles:u "$@"
+near "instructions" "$(counted instructions:u)" 50000000 1000
+near "cycles" "$(counted cycles:u)" 100123400 1000
+count -- "$@"
 is "misses" "$(row host:llc-misses kind=host)" 1234
 is "idle has none" "$(row host:llc-misses kind=idle)" 0
 
@@ -19,25 +19,26 @@ intel*)
 	[ "$MACHINE" = intel-v2 ] || events=$events,llc-references,branches:u
 	[ "$MACHINE" != intel-v5 ] ||
 		events=$events,llc-misses:u,llc-misses:k,branch-misses:u,r20d1
-	count -e $events -- "$@"
-	near "fixed instructions" "$(row host:instructions:u kind=host)" 50000000 10000
-	near "fixed cycles" "$(row host:cycles:u kind=host)" 100123400 10000
-	is "reference cycles" $(($(row host:ref-cycles:u kind=host) / 3)) \
-		"$(row host:instructions:u kind=host)"
-	is "mispredictions" "$(row host:branch-misses kind=host)" 56
+	tally -e $events "$@"
+	near "fixed instructions" "$(counted instructions:u)" 50000000 1000
+	near "fixed cycles" "$(counted cycles:u)" 100123400 1000
+	is "reference cycles" $(($(counted ref-cycles:u) / 3)) \
+		"$(counted instructions:u)"
+	is "none has to take turns" "$(row quality)" ""
+	is "mispredictions" "$(counted branch-misses)" 56
 	[ "$MACHINE" != intel-v5 ] ||
-		is "an event for the low counters" "$(row host:r20d1 kind=host)" 1234
+		is "an event for the low counters" "$(counted r20d1)" 1234
 	;;
 *)
-	count -e ref-cycles,instructions -- true
-	says "an event that the CPU lacks" err 'ref-cycles: not counted: this CPU has no such'
+	count -e bus-cycles,instructions -- true
+	says "an event that the CPU lacks" err 'bus-cycles: not counted: this CPU has no such'
 	events=r1,r2,r4,r5,r6,r7
 	;;
 esac
-exits "one event too many" 1 'finds no counter left.*fewer events' \
-	pmcread --vm -e $events,r8 -- true
+exits "one event too many for a group" 1 'finds no counter.*fewer events' \
+	pmcread --vm -e "{$events,r8}" -- true
 exits "bits that choose no event" 1 'sets bits that do not choose an event' \
-	pmcread --vm -e r5300c0 -- true
+	pmcread --vm -e r800c0 -- true
 
 if perf_has_driver; then
 	# shellcheck disable=SC2086 # a list

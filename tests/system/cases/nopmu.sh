@@ -6,10 +6,14 @@
 pmcread --vm -- minivm exits=100 run -- -name lone >table 2>err
 is "status" $? 0
 says "the reason" err 'cycles, instructions, llc-misses: not counted: .*no PMU'
-says "software columns" table '^VM +pid +vCPUs +CPU-ms +exits/s +host-ms$'
+says "software columns" table '^VM +pid +vCPUs +CPU-ms +wait-ms +RSS +exits/s +host-ms$'
 says "the VM" table '^lone +[0-9]+ +1 '
 
 pmcread --vm lone --format json -- minivm exits=100 run -- -name lone >lines 2>err
 is "JSON has null and a reason" \
 	"$(jq -c '[.guest.cycles, .quality.guest.cycles.state, .metrics.ipc,
 		.guest.exits > 100]' lines)" '[null,"not counted",null,true]'
+
+pmcread stat work faults=500 >table 2>err
+says "stat has its software events" table ' 5[0-9][0-9] +page-faults'
+says "and marks the others" table '<not supported> +cycles'

@@ -27,10 +27,16 @@ count -I 600000 -e cycles:u -- work misses=100000000
 near "a count above 2^32" "$(row host:cycles:u kind=host)" \
 	$((2 * 300000000 + 100 * 100000000)) 1000
 
-exits "an event that needs MMCRC" 1 'r218082 is an L2 or L3 event.*try llc-misses' \
+exits "an event that needs MMCRC" 0 'r218082: not counted: .*L2 or L3 event.*try llc-misses' \
 	pmcread --vm -e r218082 -- true
-exits "two events for one counter" 1 'r300f0.*finds no counter left' \
-	pmcread --vm -e llc-misses,r300f0 -- true
+exits "a group of two events for one counter" 1 'r300f0.*finds no counter left' \
+	pmcread --vm -e '{llc-misses,r300f0}' -- true
+
+if [ "$MACHINE" = power8-pseries ]; then
+	tally -e cycles:h,llc-misses:uh work misses=9
+	is "a guest kernel may ask for its hypervisor's mode" \
+		"$(row quality) $(counted llc-misses:uh)" " 9"
+fi
 
 begin
 writes=$(msr all "$LAB_WRITES")

@@ -3,7 +3,12 @@
 #include <stdio.h>
 
 #include "abi.h"
-#include "events/events.h"
+
+static const uint64_t llc_misses[] = {
+	[PMC_PMU_INTEL] = 0x412e,
+	[PMC_PMU_AMD] = 0x4843,
+	[PMC_PMU_POWER8] = 0x300fe,
+};
 
 void is(const char *what, long long actual, long long expected)
 {
@@ -17,15 +22,16 @@ void is(const char *what, long long actual, long long expected)
 struct pmc_session *open_session(struct pmc_request *request)
 {
 	struct pmc_session *session = pmc_session_new();
-	struct event_list events = { 0 };
 	struct pmc_caps caps;
 
 	if (!session || pmc_open(session, &caps))
 		errx(1, "cannot open a session");
-	*request = (struct pmc_request){ .key = PMC_KEY_THREAD };
-	events_parse(&events, "llc-misses");
-	events_encode(&events, &caps, request);
-	events_free(&events);
+	*request = (struct pmc_request){
+		.events[0] = { .type = PMC_EVENT_HARDWARE,
+			       .config = llc_misses[caps.kind] },
+		.nr_events = 1,
+		.key = PMC_KEY_THREAD,
+	};
 	return session;
 }
 

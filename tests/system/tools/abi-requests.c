@@ -100,6 +100,28 @@ static void test_shapes(int descriptor)
 	   send_raw(start, ATTRS(fd, key),
 		    ATTRS(type, { config.type, 8, 1ULL << 32 })),
 	   EINVAL);
+
+	is("a list of targets that is cut short",
+	   send_raw(start, ATTRS(fd, key, { PMC_ATTR_PIDS, 6, 1 }),
+		    ATTRS(type, config)),
+	   EINVAL);
+	is("a target beyond any pid",
+	   send_raw(start, ATTRS(fd, key, { PMC_ATTR_TIDS, 4, ~0U }),
+		    ATTRS(type, config)),
+	   ESRCH);
+	is("a group beyond the last",
+	   send_raw(start, ATTRS(fd, key),
+		    ATTRS(type, config,
+			  { PMC_EVENT_ATTR_GROUP, 4, PMC_MAX_EVENTS })),
+	   ERANGE);
+	is("an unknown flag",
+	   send_raw(start, ATTRS(fd, key),
+		    ATTRS(type, config, { PMC_EVENT_ATTR_FLAGS, 4, 2 })),
+	   EINVAL);
+	is("a value for no register",
+	   send_raw(start, ATTRS(fd, key),
+		    ATTRS(type, config, { PMC_EVENT_ATTR_EXTRA_VALUE, 8, 1 })),
+	   EINVAL);
 }
 
 static void test_values(struct pmc_session *session,
@@ -132,6 +154,15 @@ static void test_values(struct pmc_session *session,
 	request.events[0].counters = 1ULL << 63;
 	is("a counter that is not there", pmc_start(session, &request, &grant),
 	   -EOPNOTSUPP);
+
+	request = *sound;
+	for (unsigned int i = 0; i < 9; i++) {
+		request.events[i] = sound->events[0];
+		request.events[i].config = 0x10 + 2 * i;
+	}
+	request.nr_events = 9;
+	is("events without groups never take turns",
+	   pmc_start(session, &request, &grant), -ENOSPC);
 }
 
 void test_requests(void)

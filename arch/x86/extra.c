@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Which bits of Intel's extra registers are valid differs by model, and a
+ * hypervisor may not provide the registers at all. So each value is tried once,
+ * in a way that survives a fault.
+ */
+#include <linux/smp.h>
+
+#include "msr.h"
+#include "x86.h"
+
+struct trial {
+	const struct pmc_counter *counter;
+	bool held;
+};
+
+static void try_value(void *data)
+{
+	struct trial *trial = data;
+	u32 msr = trial->counter->extra_register;
+	u64 found;
+
+	if (!pmc_msr_exists(msr))
+		return;
+	found = pmc_rdmsr(msr);
+	trial->held = pmc_try_wrmsr(msr, trial->counter->extra_value) &&
+		      pmc_rdmsr(msr) == trial->counter->extra_value;
+	pmc_try_wrmsr(msr, found);
+}
+
+int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
+		   struct pmc_error *err)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++) {
+		struct trial trial = { .counter = &plan->counters[i] };
+
+		if (!trial.counter->extra_register)
+			continue;
+		smp_call_function_any(cpus, try_value, &trial, true);
+		if (!trial.held)
+			return pmc_fail(err, -EOPNOTSUPP,
+					"this CPU does not take %#llx in the extra register of event r%llx; check that the event is one of this model's",
+					trial.counter->extra_value,
+					trial.counter->control & SELECT_EVENT_BITS);
+	}
+	return 0;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_TIMER_H
+#define PMC_TIMER_H
+
+void pmc_timers_reset(void);
+
+/* On the CPU concerned, with interrupts off, while it counts. */
+void pmc_timer_start(void);
+void pmc_timer_flushed(void);
+void pmc_timer_stop(void);
+
+#endif /* PMC_TIMER_H */

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# Two VMs fight for CPU 0, and two for the cache of CPU 1.
+
+spin="await=go instructions=100000000000 run"
+# shellcheck disable=SC2086 # steps
+{
+	taskset 1 minivm vcpus=1 ballast=40 touch=ready1 $spin -- -name left &
+	taskset 1 minivm vcpus=1 touch=ready2 $spin -- -name right &
+}
+await test -e ready1 -a -e ready2
+begin -I 1000
+touch go
+taskset 2 minivm misses=9000 run -- -name hog
+taskset 2 minivm misses=700 run -- -name meek
+taskset 2 work misses=300
+intervals 2
+end
+
+near "one waits for as long as the other runs" "$(row wait_ns vm=left)" \
+	"$(row guest:task-clock vm=right)" 350000
+between "in an interval, for about half of it" \
+	"$(cells wait_ns vm=left final=false | sed -n 2p)" 300000000 900000000
+between "resident memory" "$(row resident_bytes vm=left)" $((40 << 20)) $((44 << 20))
+is "shares of the second cache" "$(row llc_share vm=hog) $(row llc_share vm=meek)" \
+	"1=0.900000 1=0.070000"
+is "a VM that is gone has no wait, rather than 0" "$(row wait_ns vm=hog)" ""
+
+pmcread --vm left --per-vcpu --format json -- sleep 0.5 >lines 2>err
+is "each vCPU has its wait" "$(jq 'select(.vcpu == 0) | .wait_ns > 1e8' lines)" true

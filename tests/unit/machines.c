@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "machines.h"
+
+struct pmc_x86 pmc_x86;
+
+static const struct pmc_pmu_ops x86 = { .plan = pmc_x86_plan };
+static const struct pmc_pmu_ops power8 = { .plan = pmc_power8_plan };
+
+const struct pmc_pmu_ops *machine_amd(unsigned int nr_counters)
+{
+	pmc_x86 = (struct pmc_x86){
+		.pmu = { .kind = PMC_PMU_AMD,
+			 .counters = (1U << nr_counters) - 1,
+			 .cycles = 0x76 },
+		.event_bits = 0xfff84ffff,
+		.paired_flops = true,
+	};
+	return &x86;
+}
+
+const struct pmc_pmu_ops *machine_intel(uint64_t counters)
+{
+	pmc_x86 = (struct pmc_x86){
+		.pmu = { .kind = PMC_PMU_INTEL,
+			 .counters = counters,
+			 .cycles = 0x3c },
+		.event_bits = 0xff84ffff,
+		.fixed_ctrl = 0x38d,
+	};
+	return &x86;
+}
+
+const struct pmc_pmu_ops *machine_like(const struct pmc_caps *caps)
+{
+	if (caps->kind == PMC_PMU_POWER8)
+		return &power8;
+	return caps->kind == PMC_PMU_AMD ? machine_amd(6) :
+					   machine_intel(caps->counters);
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcread list */
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "view/listing.h"
+#include "view/text.h"
+
+struct search {
+	struct listing listing;
+	char *glob; /* NULL for a class */
+	const char *class;
+};
+
+/* perf list's words for its classes, and ours. */
+static const char *class_named(const char *word)
+{
+	static const char *const classes[][2] = {
+		{ "hw", "hardware" },	{ "hardware", "hardware" },
+		{ "sw", "software" },	{ "software", "software" },
+		{ "cache", "cache" },	{ "hwcache", "cache" },
+		{ "metric", "metric" }, { "metrics", "metric" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
+		if (!strcasecmp(word, classes[i][0]))
+			return classes[i][1];
+	return NULL;
+}
+
+static void offer(struct search *search, const struct entry *entry)
+{
+	if (search->glob ? !fnmatch(search->glob, entry->name, FNM_CASEFOLD) :
+			   !strcmp(search->class, entry->source))
+		listing_put(&search->listing, entry);
+}
+
+static struct entry event_entry(const char *name, const char *source,
+				const struct encoding *encoding)
+{
+	return (struct entry){
+		.kind = "event",
+		.name = name,
+		.source = source,
+		.description = encoding->description,
+		.caveat = encoding->caveat,
+		.unavailable = encoding->unavailable,
+		.encoding = encoding,
+	};
+}
+
+static void offer_event(const char *name, enum source source,
+			const struct encoding *encoding, void *search)
+{
+	static const char *const sources[] = {
+		[SOURCE_GENERIC] = "hardware", [SOURCE_CACHE] = "cache",
+		[SOURCE_TABLE] = "table",      [SOURCE_BUILTIN] = "built in",
+		[SOURCE_LIBPFM] = "libpfm4",
+	};
+	struct entry entry = event_entry(name,
+					 encoding->type == PMC_EVENT_SOFTWARE ?
+						 "software" :
+						 sources[source],
+					 encoding);
+
+	offer(search, &entry);
+}
+
+static char *spell_formula(const struct metric_info *info,
+			   const struct formula *formula)
+{
+	const char *over = formula->over, *under = formula->under;
+
+	switch (info->form) {
+	case FORM_SUM:
+		return xstrdup(over);
+	case FORM_PER_SECOND:
+		return xasprintf("%s / elapsed time", over);
+	case FORM_HOST_SHARE:
+		return xasprintf("%s:H / %s", over, over);
+	case FORM_RATIO:
+		break;
+	}
+	return xasprintf(strpbrk(under, "+*") ? "%s%s / (%s)" : "%s%s / %s",
+			 info->scale > 1 ? "1000*" : "", over, under);
+}
+
+static void offer_metrics(struct search *search)
+{
+	for (const struct metric_info *info = metric_infos; info->name;
+	     info++) {
+		const char *note;
+		const struct formula *formula =
+			metric_formula(info, search->listing.catalog, &note);
+		char *text = formula ? spell_formula(info, formula) : NULL;
+
+		offer(search, &(struct entry){
+				      .kind = "metric",
+				      .name = info->name,
+				      .source = "metric",
+				      .description = info->description,
+				      .caveat = formula ? note : NULL,
+				      .unavailable = formula ? NULL : note,
+				      .formula = text,
+			      });
+		free(text);
+	}
+	for (const struct metric_group *group = metric_groups; group->name;
+	     group++)
+		if (group->description)
+			offer(search, &(struct entry){
+					      .kind = "group",
+					      .name = group->name,
+					      .source = "metric",
+					      .description = group->description,
+					      .formula = group->members,
+				      });
+}
+
+/* What matches no name may still be an event, in a spelling that only -e knows. */
+static char *encode(struct listing *listing, const char *text)
+{
+	struct event_list *list = xcalloc(1, sizeof(*list));
+	char *error = events_parse(list, text);
+
+	if (!error)
+		error = events_resolve(list, listing->catalog);
+	for (unsigned int i = 0; !error && i < list->n; i++) {
+		const struct event *event = &list->events[i];
+		struct entry entry =
+			event_entry(event->name, "as typed", &event->encoding);
+
+		if (event->origin == EVENT_NAMED)
+			listing_put(listing, &entry);
+	}
+	events_free(list);
+	free(list);
+	return error;
+}
+
+static char *list_pattern(struct search *search, const char *typed)
+{
+	char *pattern = trimmed(typed, strlen(typed)), *error = NULL;
+	size_t before = search->listing.nr_entries;
+	bool wild = strpbrk(pattern, "*?");
+
+	search->class = class_named(pattern);
+	search->glob = search->class ? NULL :
+				       xasprintf(wild ? "%s" : "*%s*", pattern);
+	for (char *at = search->glob; at && (at = strchr(at, ':'));)
+		*at = '.';
+	catalog_walk(search->listing.catalog, offer_event, search);
+	offer_metrics(search);
+
+	if (search->listing.nr_entries == before)
+		error = wild || search->class ?
+				xasprintf(
+					"nothing matches '%s'; pmcread list shows all",
+					pattern) :
+				encode(&search->listing, pattern);
+	free(search->glob);
+	free(pattern);
+	return error;
+}
+
+/* The module knows best, but a list needs neither it nor any privilege. */
+static void find_local_cpu(struct cpu *cpu)
+{
+	struct pmc_session *session = must(pmc_session_new());
+	struct pmc_caps caps;
+
+	if (pmc_open(session, &caps))
+		cpu_from_proc(cpu);
+	else
+		cpu_from_caps(cpu, &caps);
+	pmc_session_free(session);
+}
+
+static bool report(char *error)
+{
+	if (error)
+		notice("%s", error);
+	free(error);
+	return error;
+}
+
+static int list_all(const struct options *options,
+		    const struct catalog *catalog)
+{
+	struct search search = { .listing = { stdout, options->format, catalog,
+					      0 } };
+	bool failed = false;
+
+	for (size_t i = 0; i < MAX(options->nr_patterns, 1); i++)
+		failed |= report(list_pattern(
+			&search,
+			options->nr_patterns ? options->patterns[i] : ""));
+	if (!failed && catalog_gap(catalog))
+		notice("%s", catalog_gap(catalog));
+	if (fflush(stdout) || ferror(stdout))
+		failed = report(xasprintf("cannot write to standard output: %s",
+					  strerror(errno)));
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int cmd_list(struct options *options)
+{
+	struct catalog catalog;
+	int status = EXIT_USAGE;
+	struct cpu cpu;
+
+	if (!options->cpu_model)
+		find_local_cpu(&cpu);
+	else if (report(cpu_from_name(&cpu, options->cpu_model)))
+		return status;
+
+	if (!report(catalog_open(&catalog, &cpu, options->events_dir)))
+		status = list_all(options, &catalog);
+	catalog_close(&catalog);
+	return status;
+}

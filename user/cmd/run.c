@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "notices.h"
+#include "run.h"
+#include "view/text.h"
+
+/* With only totals to print, this bounds what a stolen PMU can spoil. */
+#define SILENT_INTERVAL_MS 1000
+/* Events that take turns are looked at more often, to see if their rates change. */
+#define SCALING_INTERVAL_MS 250
+#define FIRST_SCREEN_MS 250
+#define GOES_ON_MS 50
+
+static void close_screen(struct run *run)
+{
+	screen_close(run->screen);
+	run->screen = NULL;
+}
+
+/* Frees @message. */
+static bool fail(struct run *run, int status, char *message)
+{
+	close_screen(run);
+	notice("%s", message);
+	free(message);
+	run->status = status;
+	return false;
+}
+
+static bool is_sound(struct run *run, char *usage_error)
+{
+	return !usage_error || fail(run, EXIT_USAGE, usage_error);
+}
+
+static bool succeeded(struct run *run, int ret)
+{
+	return !ret ||
+	       fail(run, EXIT_FAILURE, xstrdup(pmc_error(run->live.session)));
+}
+
+static bool cannot(struct run *run, const char *verb, const char *what)
+{
+	return fail(run, EXIT_FAILURE,
+		    xasprintf("cannot %s %s: %s", verb, what, strerror(errno)));
+}
+
+static bool cannot_write(struct run *run)
+{
+	const char *path = run->options->output;
+
+	return cannot(run, "write to", path ? path : "standard output");
+}
+
+bool run_print(struct run *run, const struct report *report)
+{
+	FILE *file = run->output.file;
+
+	run->view(&run->output, report);
+	run->output.printed = true;
+	return (!fflush(file) && !ferror(file)) || cannot_write(run);
+}
+
+bool run_init(struct run *run)
+{
+	if (run->options->format != FORMAT_TABLE)
+		run->view = run->options->format == FORMAT_CSV ? view_csv :
+								 view_json;
+	run->output.separator = run->options->separator;
+	run->timer =
+		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (ending_init(&run->ending) || run->timer < 0)
+		return cannot(run, "watch for", "signals and the time");
+	return true;
+}
+
+static bool resolve_events(struct run *run)
+{
+	struct options *options = run->options;
+	struct cpu cpu;
+
+	cpu_from_caps(&cpu, &run->live.caps);
+	return is_sound(run, catalog_open(&run->catalog, &cpu,
+					  options->events_dir)) &&
+	       is_sound(run, events_resolve(&options->events, &run->catalog));
+}
+
+/* All at once if they fit: then a ratio needs no copies of its events. */
+static bool start_session(struct run *run)
+{
+	struct event_list *events = &run->options->events;
+	struct pmc_request request = { 0 };
+	int ret;
+
+	if (counts_command(run->options))
+		request.exec_pid = (uint32_t)run->ending.child;
+	for (;;) {
+		if (!is_sound(run,
+			      events_request(events, &run->catalog, &request)))
+			return false;
+		ret = live_start(&run->live, run->options, &request);
+		if (ret != -ENOSPC || events->takes_turns)
+			return succeeded(run, ret);
+		events_take_turns(events);
+	}
+}
+
+/* An earlier result is overwritten only once there is going to be a new one. */
+static bool open_output(struct run *run)
+{
+	const char *path = run->options->output;
+
+	run->output.file = path ? fopen(path, "we") : stdout;
+	return run->output.file || cannot_write(run);
+}
+
+/* The child comes first, so that it never holds the session's descriptor. */
+bool run_start(struct run *run)
+{
+	char **command = run->options->command;
+	bool first = !run->sessions++;
+
+	live_free(&run->live);
+	if (command && ending_prepare(&run->ending, command))
+		return cannot(run, "start", *command);
+	if (!succeeded(run, live_open(&run->live)) ||
+	    (first && !resolve_events(run)) || !start_session(run) ||
+	    (first && !open_output(run)))
+		return false;
+	if (first)
+		notice_grant(&run->live);
+	return true;
+}
+
+static struct timespec timespec_of(uint64_t ms)
+{
+	return (struct timespec){ (time_t)(ms / 1000),
+				  (long)(ms % 1000 * NSEC_PER_MSEC) };
+}
+
+static bool start_timer(struct run *run)
+{
+	uint64_t ms = run->options->interval_ms;
+	struct itimerspec timer;
+
+	if (!ms)
+		ms = run->live.grant.nr_turns ? SCALING_INTERVAL_MS :
+						SILENT_INTERVAL_MS;
+	timer.it_interval = timespec_of(ms);
+	timer.it_value =
+		timespec_of(run->screen ? MIN(ms, FIRST_SCREEN_MS) : ms);
+	return !timerfd_settime(run->timer, 0, &timer, NULL) ||
+	       cannot(run, "start", "a timer");
+}
+
+static bool end_interval(struct run *run, bool *closed)
+{
+	if (!succeeded(run, live_close_interval(&run->live, closed)))
+		return false;
+	return !*closed || !run->options->interval_ms || run->on_interval(run);
+}
+
+/* A command's time starts at its release, not with the session. */
+static bool release_command(struct run *run)
+{
+	struct model *model = &run->live.model;
+	bool closed;
+
+	if (counts_command(run->options)) {
+		if (!succeeded(run, live_close_interval(&run->live, &closed)))
+			return false;
+		model->start_time = model->to;
+	}
+	if (!run->options->command || ending_release(&run->ending))
+		return true;
+	run->status = run->ending.status;
+	return false;
+}
+
+static bool count_until_end(struct run *run)
+{
+	enum {
+		RINGS,
+		TIMER,
+		SIGNALS,
+		KEYS
+	};
+	struct pollfd fds[] = {
+		[RINGS] = { pmc_fd(run->live.session), POLLIN, 0 },
+		[TIMER] = { run->timer, POLLIN, 0 },
+		[SIGNALS] = { run->ending.fd, POLLIN, 0 },
+		[KEYS] = { run->screen ? STDIN_FILENO : -1, POLLIN, 0 },
+	};
+	uint64_t ticks;
+	bool closed;
+
+	while (!run->goes_on || run->goes_on(run)) {
+		int ready = poll(fds, ARRAY_SIZE(fds),
+				 run->goes_on ? GOES_ON_MS : -1);
+
+		if (ready < 0 && errno != EINTR)
+			return cannot(run, "wait for", "the module");
+		if (fds[RINGS].revents &&
+		    !succeeded(run, live_drain(&run->live)))
+			return false;
+		if (fds[SIGNALS].revents && ending_check(&run->ending))
+			break;
+		/* A change of the terminal's size comes as a signal. */
+		if (run->screen && (ready < 0 || fds[KEYS].revents) &&
+		    (fds[KEYS].revents & ~POLLIN ||
+		     !screen_take_keys(run->screen)))
+			break;
+		if (fds[TIMER].revents &&
+		    read(run->timer, &ticks, sizeof(ticks)) > 0 &&
+		    !end_interval(run, &closed))
+			return false;
+	}
+	return true;
+}
+
+bool run_finish(struct run *run)
+{
+	bool closed;
+
+	if (!release_command(run) || !start_timer(run) ||
+	    !count_until_end(run) || !succeeded(run, live_stop(&run->live)) ||
+	    !end_interval(run, &closed))
+		return false;
+	if (!closed)
+		return fail(
+			run, EXIT_FAILURE,
+			xstrdup("the module's last flush was incomplete, so there are no totals"));
+	close_screen(run);
+	model_settle(&run->live.model);
+	run->status = run->ending.status;
+	return true;
+}
+
+int run_free(struct run *run)
+{
+	FILE *file = run->output.file;
+
+	close_screen(run);
+	ending_abandon(&run->ending);
+	if (file && file != stdout && fclose(file) && !run->status)
+		cannot_write(run);
+	if (run->timer >= 0)
+		close(run->timer);
+	live_free(&run->live);
+	catalog_close(&run->catalog);
+	return run->status;
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * AMD's events. The generic ones are those that Linux's driver gives perf, but
+ * for the last level: Zen's L3 is outside the core and cannot follow a task, so
+ * the core's view of it stands in.
+ */
+#include <stddef.h>
+
+#include "encoding.h"
+
+#define EVENT_CODE 0xf000000ffULL
+/* User, kernel, interrupt and enable: libpfm4 sets them, and perf ignores them. */
+#define CONTROL_BITS 0x530000ULL
+#define FLOPS_EVENT 0x003
+#define FLOPS_OPERATIONS 0x0f00
+#define FAMILY_BULLDOZER 0x15
+
+#define OLD AMD_BEFORE_ZEN
+
+/* clang-format off */
+static const struct builtin generic[] = {
+	{ "cycles",			ANY_AMD, 0x0076, 0, NULL },
+	{ "instructions",		ANY_AMD, 0x00c0, 0, NULL },
+	{ "ref-cycles",			ZEN_4 | ZEN_5, 0x100000120, 0, NULL },
+	{ "branches",			ANY_AMD, 0x00c2, 0, NULL },
+	{ "branch-misses",		ANY_AMD, 0x00c3, 0, NULL },
+	{ "llc-references",		ANY_ZEN, 0x0964, 0, "demand misses of the L2 cache" },
+	{ "llc-misses",			ANY_ZEN, 0x4843, 0, "demand data fills from DRAM" },
+	{ "cache-references",		ANY_ZEN, 0xff60, 0, "requests to the L2 cache" },
+	{ "cache-references",		OLD,	 0x077d, 0, "requests to the L2 cache" },
+	{ "cache-misses",		ANY_ZEN, 0x0964, 0, "misses of the L2 cache" },
+	{ "cache-misses",		OLD,	 0x077e, 0, "misses of the L2 cache" },
+	{ "stalled-cycles-frontend",	OLD,	 0x00d0, 0, NULL },
+	{ "stalled-cycles-frontend",	ZEN_1,	 0x0287, 0, NULL },
+	{ "stalled-cycles-frontend",	UARCHS(ZEN_2, ZEN_5), 0x00a9, 0, NULL },
+	{ "stalled-cycles-backend",	OLD,	 0x00d1, 0, NULL },
+	{ "stalled-cycles-backend",	ZEN_1,	 0x0187, 0, NULL },
+
+	{ "L1-dcache-loads",		ANY_AMD, 0x0040, 0, "loads and stores" },
+	{ "L1-dcache-load-misses",	ANY_ZEN, 0xc860, 0, "for loads and stores" },
+	{ "L1-dcache-load-misses",	OLD,	 0x0141, 0, "for loads and stores" },
+	{ "L1-dcache-prefetches",	ANY_ZEN, 0xff5a, 0, NULL },
+	{ "L1-icache-loads",		ANY_AMD, 0x0080, 0, NULL },
+	{ "L1-icache-load-misses",	ANY_AMD, 0x0081, 0, NULL },
+	{ "LLC-loads",			ANY_ZEN, 0x0964, 0, "demand misses of the L2 cache" },
+	{ "LLC-loads",			OLD,	 0x037d, 0, "requests to the L2 cache" },
+	{ "LLC-load-misses",		ANY_ZEN, 0x4843, 0, "demand data fills from DRAM" },
+	{ "LLC-load-misses",		OLD,	 0x037e, 0, "misses of the L2 cache" },
+	{ "dTLB-loads",			ANY_ZEN, 0xff45, 0, "misses of the first-level TLB" },
+	{ "dTLB-loads",			OLD,	 0x0040, 0, NULL },
+	{ "dTLB-load-misses",		ANY_ZEN, 0xf045, 0, NULL },
+	{ "dTLB-load-misses",		OLD,	 0x0746, 0, NULL },
+	{ "iTLB-loads",			ANY_ZEN, 0x0084, 0, "hits in the second-level TLB" },
+	{ "iTLB-loads",			OLD,	 0x0080, 0, NULL },
+	{ "iTLB-load-misses",		ANY_ZEN, 0xff85, 0, NULL },
+	{ "iTLB-load-misses",		OLD,	 0x0385, 0, NULL },
+	{ "branch-loads",		ANY_AMD, 0x00c2, 0, NULL },
+	{ "branch-load-misses",		ANY_AMD, 0x00c3, 0, NULL },
+	{ 0 },
+};
+
+/* On Zen 5 the high bits choose a format, and the low ones still the operations. */
+static const struct builtin own[] = {
+	{ "fp_ret_sse_avx_ops.all",	UARCHS(ZEN_1, ZEN_3), 0xff03, 0, "FLOPs" },
+	{ "fp_ret_sse_avx_ops.all",	ZEN_4, 0x1f03, 0, "FLOPs" },
+	{ "fp_ret_sse_avx_ops.all",	ZEN_5, 0x0f03, 0, "FLOPs" },
+	{ "fp_ret_sse_avx_ops.single",	ZEN_1, 0x0f03, 0, "single-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.double",	ZEN_1, 0xf003, 0, "double-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.scalar_single", ZEN_5, 0x4f03, 0, "scalar single-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.packed_single", ZEN_5, 0x6f03, 0, "packed single-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.scalar_double", ZEN_5, 0x8f03, 0, "scalar double-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.packed_double", ZEN_5, 0xaf03, 0, "packed double-precision FLOPs" },
+	{ "de_no_dispatch_per_slot.backend_stalls", ZEN_4 | ZEN_5, 0x100001ea0, 0,
+	  "dispatch slots left unused because the back end was stalled" },
+	{ 0 },
+};
+/* clang-format on */
+
+static const struct field fields[] = {
+	{ "event", EVENT_CODE }, { "umask", 0xff00 },	  { "edge", 1 << 18 },
+	{ "inv", 1 << 23 },	 { "cmask", 0xff000000 }, { 0 },
+};
+
+/* Its units have counters of their own. The narrowest choice of each is taken. */
+static uint64_t bulldozer_constraint(uint64_t config)
+{
+	uint64_t code = config & EVENT_CODE, row = code & 0xf0;
+
+	if (row < 0x10)
+		return 0x8;
+	if (row < 0x20)
+		return 0x38;
+	if (code == 0xc0 || code == 0xc2 || code == 0xc3)
+		return 0;
+	return row >= 0x60 || code == 0x23 || code == 0x43 || code == 0x45 ||
+			       code == 0x46 || code == 0x54 || code == 0x55 ?
+		       0x7 :
+		       0;
+}
+
+static void complete(const struct cpu *cpu, struct encoding *encoding)
+{
+	encoding->config &= ~CONTROL_BITS;
+	encoding->precision = IMPRECISE;
+	if (cpu->caps.cpu_family == FAMILY_BULLDOZER)
+		encoding->counters = bulldozer_constraint(encoding->config);
+
+	if (encoding->extra_value)
+		encoding->unavailable = "this CPU has no extra registers";
+	else if (cpu->uarch == ZEN_5 &&
+		 (encoding->config & EVENT_CODE) == FLOPS_EVENT &&
+		 !(encoding->config & FLOPS_OPERATIONS))
+		encoding->unavailable =
+			"its unit mask names no operation, so it would count nothing; try -M flops-by-width";
+}
+
+const struct vendor vendor_amd = { generic, own, fields, complete };

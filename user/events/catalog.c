@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalog.h"
+#include "util/nearest.h"
+#include "util/util.h"
+
+char *catalog_open(struct catalog *catalog, const struct cpu *cpu,
+		   const char *events_dir)
+{
+	*catalog = (struct catalog){ .cpu = *cpu };
+	if (cpu->uarch & ANY_INTEL)
+		catalog->vendor = &vendor_intel;
+	else if (cpu->uarch & ANY_AMD)
+		catalog->vendor = &vendor_amd;
+	else if (cpu->uarch == POWER8)
+		catalog->vendor = &vendor_power8;
+
+	if (!events_dir || !catalog->vendor)
+		return NULL;
+	return tables_load(&catalog->tables, cpu, events_dir);
+}
+
+void catalog_close(struct catalog *catalog)
+{
+	tables_free(&catalog->tables);
+}
+
+const char *catalog_gap(const struct catalog *catalog)
+{
+	return catalog->tables.n || !catalog->vendor ? NULL :
+						       pfm_gap(&catalog->cpu);
+}
+
+static int fold(char c)
+{
+	return c == ':' ? '.' : tolower((unsigned char)c);
+}
+
+static bool same_name(const char *a, const char *b)
+{
+	for (; *a && fold(*a) == fold(*b); a++)
+		b++;
+	return !*a && !*b;
+}
+
+static const struct builtin *find_builtin(const struct catalog *catalog,
+					  const struct builtin *table,
+					  const char *name)
+{
+	for (; table->name; table++)
+		if (table->uarchs & catalog->cpu.uarch &&
+		    same_name(table->name, name))
+			return table;
+	return NULL;
+}
+
+static void take_builtin(const struct catalog *catalog,
+			 const struct builtin *builtin,
+			 struct encoding *encoding)
+{
+	encoding->config = builtin->config;
+	if (catalog->cpu.uarch == POWER8)
+		encoding->addend = builtin->second;
+	else
+		encoding->extra_value = builtin->second;
+}
+
+static void take_generic_hardware(const struct catalog *catalog,
+				  const char *name, struct encoding *encoding)
+{
+	const struct builtin *builtin =
+		catalog->vendor ?
+			find_builtin(catalog, catalog->vendor->generic, name) :
+			NULL;
+
+	if (!builtin) {
+		encoding->unavailable = NO_SUCH_EVENT;
+		return;
+	}
+	take_builtin(catalog, builtin, encoding);
+	encoding->caveat = builtin->note;
+}
+
+static bool find_generic(const struct catalog *catalog, const char *name,
+			 struct encoding *encoding)
+{
+	const struct generic *generic = generic_find(name);
+	char *cache = generic ? NULL : generic_cache_name(name);
+
+	if (cache) {
+		encoding->description = "perf's generic cache event";
+		take_generic_hardware(catalog, cache, encoding);
+		free(cache);
+		return true;
+	}
+	if (!generic)
+		return false;
+
+	encoding->description = generic->description;
+	if (generic->kind == GENERIC_HARDWARE) {
+		take_generic_hardware(catalog, generic->name, encoding);
+		return true;
+	}
+	encoding->type = PMC_EVENT_SOFTWARE;
+	encoding->config = generic->software;
+	if (generic->kind == GENERIC_PERF_ONLY)
+		encoding->unavailable = "only perf counts this event";
+	return true;
+}
+
+/* Without a core type, the performance cores' event comes first. */
+static const struct table_event *find_in_tables(const struct tables *tables,
+						const char *name,
+						enum core_type core)
+{
+	const struct table_event *found = NULL;
+
+	for (size_t i = 0; i < tables->n; i++) {
+		const struct table_event *event = &tables->events[i];
+		enum core_type its = event->encoding.core;
+
+		if (!same_name(event->name, name) ||
+		    (core && its && its != core))
+			continue;
+		if (its != CORE_EFFICIENT)
+			return event;
+		found = event;
+	}
+	return found;
+}
+
+static bool find_vendors(const struct catalog *catalog, const char *name,
+			 enum core_type core, struct encoding *encoding)
+{
+	const struct table_event *event =
+		find_in_tables(&catalog->tables, name, core);
+	const struct builtin *builtin =
+		find_builtin(catalog, catalog->vendor->own, name);
+
+	if (event) {
+		*encoding = event->encoding;
+	} else if (builtin) {
+		take_builtin(catalog, builtin, encoding);
+		encoding->description = builtin->note;
+	}
+	return event || builtin ||
+	       (core != CORE_EFFICIENT &&
+		pfm_encode(&catalog->cpu, name, encoding));
+}
+
+bool catalog_find(const struct catalog *catalog, const char *name,
+		  enum core_type core, struct encoding *encoding)
+{
+	*encoding = (struct encoding){ .type = PMC_EVENT_HARDWARE };
+	return find_generic(catalog, name, encoding) ||
+	       (catalog->vendor && find_vendors(catalog, name, core, encoding));
+}
+
+/* What a table knows of an event's counters holds however it is spelled. */
+static void constrain_by_tables(const struct tables *tables,
+				struct encoding *encoding)
+{
+	for (size_t i = 0; i < tables->n && !encoding->counters; i++) {
+		const struct encoding *known = &tables->events[i].encoding;
+
+		if (!((known->config ^ encoding->config) & 0xffff) &&
+		    (!encoding->core || known->core == encoding->core))
+			encoding->counters = known->counters;
+	}
+}
+
+static void complete(const struct catalog *catalog, struct encoding *encoding)
+{
+	if (encoding->type == PMC_EVENT_SOFTWARE)
+		return;
+	if (!catalog->vendor) {
+		encoding->unavailable = catalog->cpu.caps.name;
+		return;
+	}
+	if (encoding->unavailable && !encoding->config)
+		return;
+	constrain_by_tables(&catalog->tables, encoding);
+	catalog->vendor->complete(&catalog->cpu, encoding);
+}
+
+static void consider(const char *name, enum source source,
+		     const struct encoding *encoding, void *nearest)
+{
+	nearest_consider(nearest, name);
+}
+
+char *catalog_unknown(const struct catalog *catalog, const char *name)
+{
+	const char *gap = catalog_gap(catalog);
+	struct nearest nearest;
+	char *advice, *message;
+
+	nearest_init(&nearest, name);
+	catalog_walk(catalog, consider, &nearest);
+	advice = nearest_finish(&nearest);
+	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name,
+			    advice, gap ? ". " : "", gap ? gap : "");
+	free(advice);
+	return message;
+}
+
+/* Where there is no PMU, a script made for another host is not wrong. */
+static bool could_be_a_vendors(const struct catalog *catalog, const char *name)
+{
+	return !catalog->vendor && strpbrk(name, "._");
+}
+
+char *catalog_encode(const struct catalog *catalog, const char *spec,
+		     struct encoding *encoding, char **label)
+{
+	char *error = NULL;
+
+	if (strchr(spec, '/'))
+		error = terms_encode(catalog, spec, encoding, label);
+	else if (!catalog_find(catalog, spec, CORE_ANY, encoding) &&
+		 !raw_parse(spec, &encoding->config) &&
+		 !could_be_a_vendors(catalog, spec))
+		error = catalog_unknown(catalog, spec);
+	if (!error)
+		complete(catalog, encoding);
+	return error;
+}
+
+void catalog_built_in(const struct catalog *catalog, const char *name,
+		      struct encoding *encoding)
+{
+	const struct builtin *builtin =
+		catalog->vendor ?
+			find_builtin(catalog, catalog->vendor->own, name) :
+			NULL;
+
+	*encoding = (struct encoding){ .type = PMC_EVENT_HARDWARE };
+	if (builtin) {
+		take_builtin(catalog, builtin, encoding);
+		encoding->description = builtin->note;
+	} else if (!find_generic(catalog, name, encoding)) {
+		encoding->unavailable = NO_SUCH_EVENT;
+	}
+	complete(catalog, encoding);
+}
+
+struct walk {
+	const struct catalog *catalog;
+	event_fn *fn;
+	void *data;
+};
+
+static void visit(const struct walk *walk, const char *name, enum source source,
+		  struct encoding encoding)
+{
+	complete(walk->catalog, &encoding);
+	walk->fn(name, source, &encoding, walk->data);
+}
+
+static void visit_name(const struct walk *walk, const char *name,
+		       enum source source)
+{
+	struct encoding encoding;
+
+	catalog_find(walk->catalog, name, CORE_ANY, &encoding);
+	visit(walk, name, source, encoding);
+}
+
+static void visit_builtins(const struct walk *walk, const struct builtin *table,
+			   enum source source)
+{
+	const struct catalog *catalog = walk->catalog;
+
+	for (const struct builtin *row = table; row->name; row++)
+		if (find_builtin(catalog, table, row->name) == row &&
+		    !generic_find(row->name) &&
+		    !find_in_tables(&catalog->tables, row->name, CORE_ANY))
+			visit_name(walk, row->name, source);
+}
+
+static void visit_pfm(const char *name, enum source source,
+		      const struct encoding *encoding, void *data)
+{
+	const struct walk *walk = data;
+	const struct catalog *catalog = walk->catalog;
+
+	if (!find_in_tables(&catalog->tables, name, CORE_ANY) &&
+	    !find_builtin(catalog, catalog->vendor->own, name))
+		visit(walk, name, source, *encoding);
+}
+
+void catalog_walk(const struct catalog *catalog, event_fn *fn, void *data)
+{
+	struct walk walk = { catalog, fn, data };
+
+	for (const struct generic *event = generic_events; event->name; event++)
+		visit_name(&walk, event->name, SOURCE_GENERIC);
+	if (!catalog->vendor)
+		return;
+
+	visit_builtins(&walk, catalog->vendor->generic, SOURCE_CACHE);
+	for (size_t i = 0; i < catalog->tables.n; i++)
+		visit(&walk, catalog->tables.events[i].name, SOURCE_TABLE,
+		      catalog->tables.events[i].encoding);
+	visit_builtins(&walk, catalog->vendor->own, SOURCE_BUILTIN);
+	pfm_walk(&catalog->cpu, visit_pfm, &walk);
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What an event's name stands for on one CPU, and each vendor's part in that. */
+#ifndef PMCREAD_ENCODING_H
+#define PMCREAD_ENCODING_H
+
+#include "cpu.h"
+
+#define NO_SUCH_EVENT "this CPU has no such event"
+
+enum precision {
+	PRECISION_UNKNOWN,
+	IMPRECISE,
+	CAN_BE_PRECISE
+};
+
+/* The texts are static, or last as long as the catalog. */
+struct encoding {
+	enum pmc_event_type type;
+	uint64_t config;
+	/* Where no counter has it whole, a second event to add to it, or 0. */
+	uint64_t addend;
+	uint64_t counters; /* 0: no constraint is known */
+	enum pmc_extra extra;
+	uint64_t extra_value;
+	uint64_t second_config;
+	enum core_type core;
+	enum precision precision;
+	bool architectural; /* the same on every core type and model */
+
+	const char *description;
+	const char *caveat; /* what it really counts here, if that may surprise */
+	const char *unavailable; /* why it cannot be counted, or NULL */
+};
+
+/* Tables of these end with an empty row. The first match counts. */
+struct builtin {
+	const char *name;
+	uint32_t uarchs;
+	uint64_t config;
+	uint64_t second; /* Intel: the extra register; POWER8: the addend */
+	const char *note; /* a generic event's caveat; another's description */
+};
+
+/* A term of cpu/.../, and the bits of the config that it fills. */
+struct field {
+	const char *name;
+	uint64_t mask;
+};
+
+struct vendor {
+	const struct builtin *generic; /* under perf's names */
+	const struct builtin *own; /* those that must not depend on a library */
+	const struct field *fields;
+	/* Adds constraints and extra registers, or says why it cannot count. */
+	void (*complete)(const struct cpu *cpu, struct encoding *encoding);
+};
+
+extern const struct vendor vendor_intel, vendor_amd, vendor_power8;
+
+/* constraints.c. Returns 0 if any counter will do. */
+uint64_t intel_constraint(const struct cpu *cpu, uint64_t config);
+
+/* generic.c: the names that perf has on every CPU, and a few of our own. */
+struct generic {
+	const char *name;
+	const char *alias;
+	const char *description;
+	enum {
+		GENERIC_HARDWARE,
+		GENERIC_SOFTWARE,
+		GENERIC_PERF_ONLY
+	} kind;
+	enum pmc_sw_event software;
+};
+
+extern const struct generic generic_events[];
+
+const struct generic *generic_find(const char *name);
+/* Returns perf's own spelling of a cache event, to be freed, or NULL. */
+char *generic_cache_name(const char *name);
+
+#endif /* PMCREAD_ENCODING_H */

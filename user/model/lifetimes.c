@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The births, names and deaths of VMs. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/util.h"
+#include "vms.h"
+
+/* An earlier VM of the same process, for one whose process is already gone. */
+static const struct vm *sibling_of(const struct vms *vms, const struct vm *vm)
+{
+	for (size_t i = vms->n; i--;) {
+		const struct vm *other = vms->all[i];
+
+		if (other != vm && other->described && other->pid == vm->pid &&
+		    other->start_time == vm->start_time)
+			return other;
+	}
+	return NULL;
+}
+
+static void name_vm(struct vms *vms, struct vm *vm, const char *comm)
+{
+	size_t len = 0;
+	char *cmdline = vms->get_cmdline(vm->pid, vm->start_time, &len);
+	const struct vm *sibling = len ? NULL : sibling_of(vms, vm);
+
+	free(vm->label.name);
+	if (sibling) {
+		vm->label = sibling->label;
+		vm->label.name = xstrdup(sibling->label.name);
+	} else {
+		label_from_cmdline(&vm->label, len ? cmdline : "", len, comm,
+				   vm->pid);
+	}
+	free(cmdline);
+}
+
+static void feed_vm(struct vms *vms, const struct pmc_record_vm *record)
+{
+	struct vm *vm = vms_get(vms, record->vm_id, record->time);
+	char comm[sizeof(record->comm) + 1] = "";
+
+	vm->last_announced = record->time;
+	if (vm->described)
+		return;
+	vm->described = true;
+	vm->pid = record->pid;
+	vm->start_time = record->start_time;
+	memcpy(comm, record->comm, sizeof(record->comm));
+	name_vm(vms, vm, comm);
+}
+
+void vms_feed(struct vms *vms, const struct pmc_record *record)
+{
+	const struct pmc_record_vm_end *end = (const void *)record;
+	const struct pmc_record_vcpu *vcpu = (const void *)record;
+
+	switch (record->type) {
+	case PMC_RECORD_VM:
+		feed_vm(vms, (const void *)record);
+		break;
+	case PMC_RECORD_VCPU:
+		vm_get_vcpu(vms_get(vms, vcpu->vm_id, vcpu->time), vcpu->vcpu);
+		break;
+	case PMC_RECORD_VM_END:
+		vms_get(vms, end->vm_id, end->time)->died = end->time;
+		break;
+	}
+}
+
+/* After lost records: a VM that an announcement left out has died unnoticed. */
+void vms_bury_unannounced(struct vms *vms, uint64_t since)
+{
+	for (size_t i = 0; i < vms->n; i++) {
+		struct vm *vm = vms->all[i];
+
+		if (vm->died == VM_ALIVE && vm->last_announced < since)
+			vm->died = since;
+	}
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What only /proc knows of a VM: its vCPUs' wait for a CPU, and its memory. */
+#ifndef PMCREAD_PRESSURE_H
+#define PMCREAD_PRESSURE_H
+
+#include "account.h"
+
+#define NOT_KNOWN UINT64_MAX
+
+struct model;
+struct vm;
+
+/* Times of readings are the model's: the ends of its intervals. */
+struct pressure {
+	struct waiter *threads;
+	size_t nr_threads;
+	bool begun;
+	bool from_start; /* of the session or of the process */
+	uint64_t last_read;
+	bool known[NR_SPANS];
+	uint64_t resident; /* bytes, or NOT_KNOWN */
+};
+
+/* Reads /proc, unless it has since the last interval closed. */
+void pressure_read(struct vm *vm, const struct model *model);
+/* In nanoseconds or NOT_KNOWN: of one thread, or with @tid 0 of all vCPUs'. */
+uint64_t pressure_wait(const struct pressure *pressure, enum span span,
+		       uint32_t tid);
+void pressure_free(struct pressure *pressure);
+
+#endif /* PMCREAD_PRESSURE_H */

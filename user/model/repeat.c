@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+
+#include "repeat.h"
+#include "util/util.h"
+
+/* A row that a run lacks had nothing to count in it. */
+struct series {
+	enum row_kind kind;
+	struct subject subject; /* without its account */
+	struct {
+		struct moments moments;
+		struct quality quality;
+		unsigned int missed; /* runs in which it was not counted */
+	} of[MAX_EVENTS];
+};
+
+static void add_moment(struct moments *moments, uint64_t n)
+{
+	moments->sum += n;
+	moments->squares += (long double)n * n;
+}
+
+static uint64_t mean(const struct moments *moments, unsigned int n)
+{
+	return n ? (uint64_t)(moments->sum / n + 0.5L) : 0;
+}
+
+/* As perf has it: the standard error of the mean, over the mean. */
+static double spread(const struct moments *moments, unsigned int n)
+{
+	long double deviations;
+
+	if (n < 2 || !(moments->sum > 0))
+		return 0;
+	deviations = moments->squares - moments->sum * moments->sum / n;
+	return sqrt((double)(MAX(deviations, 0) / (n - 1) / n)) /
+	       (double)(moments->sum / n);
+}
+
+static struct series *series_for(struct repeat *repeat, const struct row *row)
+{
+	uint64_t id = row->subject ? row->subject->key.id : 0;
+	struct series *series;
+
+	for (size_t i = 0; i < repeat->nr_series; i++)
+		if (repeat->series[i]->kind == row->kind &&
+		    repeat->series[i]->subject.key.id == id)
+			return repeat->series[i];
+
+	series = xcalloc(1, sizeof(*series));
+	series->kind = row->kind;
+	series->subject.key.id = id;
+	if (row->subject && row->subject->name)
+		series->subject.name = xstrdup(row->subject->name);
+	repeat->series = grow(repeat->series, repeat->nr_series,
+			      sizeof(struct series *));
+	repeat->series[repeat->nr_series++] = series;
+	return series;
+}
+
+static void add_row(struct series *series, const struct row *row,
+		    unsigned int nr_events)
+{
+	for (unsigned int i = 0; i < nr_events; i++) {
+		struct value value = row->values[0][i];
+		struct quality *all = &series->of[i].quality;
+		struct quality times = *all;
+
+		if (value.quality.state == STATE_NOT_COUNTED)
+			series->of[i].missed++;
+		else
+			add_moment(&series->of[i].moments, value.n);
+		quality_join(all, value.quality);
+		all->enabled = times.enabled + value.quality.enabled;
+		all->running = times.running + value.quality.running;
+	}
+}
+
+void repeat_add(struct repeat *repeat, const struct report *report)
+{
+	for (size_t i = 0; i < report->nr_rows; i++)
+		add_row(series_for(repeat, &report->rows[i]), &report->rows[i],
+			report->events->n);
+	add_moment(&repeat->elapsed, report->interval_ns);
+	repeat->user_ns += report->user_ns;
+	repeat->system_ns += report->system_ns;
+	repeat->runs++;
+}
+
+/* An event that some runs missed is estimated from the others. */
+static void fill_row(struct row *row, const struct series *series,
+		     unsigned int nr_events, unsigned int runs)
+{
+	row->subject = series->kind < ROW_IDLE ? &series->subject : NULL;
+	row->spreads = xcalloc(nr_events, sizeof(*row->spreads));
+	for (unsigned int i = 0; i < nr_events; i++) {
+		unsigned int counted = runs - series->of[i].missed;
+		struct value *value = &row->values[0][i];
+
+		value->n = mean(&series->of[i].moments, counted);
+		value->quality = series->of[i].quality;
+		value->quality.enabled /= runs;
+		value->quality.running /= runs;
+		if (counted && counted < runs) {
+			value->quality.state = STATE_SCALED;
+			value->quality.reason =
+				"it is the mean of only those runs in which it was counted";
+		}
+		row->spreads[i] = spread(&series->of[i].moments, counted);
+	}
+}
+
+void repeat_finish(const struct repeat *repeat, struct report *report)
+{
+	report_free(report);
+	for (size_t i = 0; i < repeat->nr_series; i++)
+		fill_row(report_add_row(report, repeat->series[i]->kind),
+			 repeat->series[i], report->events->n, repeat->runs);
+	report_sort(report);
+
+	report->runs = repeat->runs;
+	report->interval_ns = mean(&repeat->elapsed, repeat->runs);
+	report->time_ns = report->interval_ns;
+	report->interval_spread = spread(&repeat->elapsed, repeat->runs);
+	report->user_ns = repeat->user_ns / repeat->runs;
+	report->system_ns = repeat->system_ns / repeat->runs;
+}
+
+void repeat_free(struct repeat *repeat)
+{
+	for (size_t i = 0; i < repeat->nr_series; i++) {
+		free(repeat->series[i]->subject.name);
+		free(repeat->series[i]);
+	}
+	free(repeat->series);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which CPUs share a last-level cache, and of which type their cores are. */
+#ifndef PMCREAD_TOPOLOGY_H
+#define PMCREAD_TOPOLOGY_H
+
+#include <stddef.h>
+
+#include "events/cpu.h"
+
+struct topology {
+	char **llcs; /* each one's CPUs, as in "0-7,64-71" */
+	size_t nr_llcs;
+	int16_t llc_of[PMC_MAX_CPUS]; /* -1 if the CPU was offline */
+	uint8_t core_of[PMC_MAX_CPUS]; /* enum core_type; CORE_ANY unless hybrid */
+};
+
+/* @devices is /sys/devices. */
+void topology_read(struct topology *topology, const char *devices,
+		   const struct pmc_cpus *cpus);
+void topology_free(struct topology *topology);
+
+/* Adds those in a list such as "0,3-7". False if it is no such list. */
+bool cpus_parse(struct pmc_cpus *cpus, const char *text);
+
+#endif /* PMCREAD_TOPOLOGY_H */

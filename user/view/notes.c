@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "notes.h"
+#include "text.h"
+
+const char *quality_mark(struct quality quality)
+{
+	bool estimate = quality.running < quality.enabled;
+
+	if (quality.state == STATE_PARTIAL)
+		return estimate ? ">=~" : ">=";
+	return quality.state == STATE_SCALED ? "~" : "";
+}
+
+double quality_percent(struct quality quality, int places)
+{
+	double percent = 100 * quality_coverage(quality);
+	double step = pow(10, -places);
+
+	if (!quality.running || quality.running == quality.enabled)
+		return percent;
+	return MAX(step, MIN(percent, 100 - step));
+}
+
+/* Takes @line over. */
+static void add(struct notes *notes, char *line)
+{
+	size_t i = 0;
+
+	while (i < notes->n && strcmp(notes->lines[i], line) != 0)
+		i++;
+	if (i == notes->n && i < MAX_NOTES)
+		notes->lines[notes->n++] = line;
+	else
+		free(line);
+}
+
+void notes_add_quality(struct notes *notes, struct quality quality)
+{
+	if (*quality_mark(quality) && quality.running < quality.enabled)
+		add(notes,
+		    xstrdup("~ scaled: events took turns on the counters; in brackets, the share of time that each had one"));
+
+	if (quality.state == STATE_SCALED && quality.reason)
+		add(notes, xasprintf("~ rough: %s", quality.reason));
+	else if (quality.state == STATE_PARTIAL)
+		add(notes, xasprintf(">= partial: %s", quality.reason));
+	else if (quality.state == STATE_NOT_COUNTED)
+		add(notes, xasprintf("n/c not counted: %s", quality.reason));
+}
+
+struct remark {
+	const char *name, *text;
+};
+
+/* A line for each text, with all the names that it is about. */
+static void add_remarks(struct notes *notes, const struct remark *remarks,
+			size_t n, const char *lead)
+{
+	for (size_t i = 0; i < n; i++) {
+		char *names = NULL, *line;
+
+		for (size_t j = 0; j < n; j++)
+			if (!strcmp(remarks[j].text, remarks[i].text))
+				append_item(&names, remarks[j].name);
+		line = xasprintf("%s: %s%s", names, lead, remarks[i].text);
+		add(notes, text_for_terminal(line));
+		free(line);
+		free(names);
+	}
+}
+
+/* What cannot be counted at all. */
+void notes_add_withheld(struct notes *notes, const struct event_list *events)
+{
+	struct remark remarks[MAX_EVENTS + MAX_METRICS];
+	size_t n = 0;
+
+	for (unsigned int i = 0; i < events->n; i++) {
+		const struct event *event = &events->events[i];
+
+		if (event->origin != EVENT_COPY && event_never_counted(event))
+			remarks[n++] =
+				(struct remark){ event->name,
+						 event_never_counted(event) };
+	}
+	for (unsigned int i = 0; i < events->nr_metrics; i++) {
+		const struct metric *metric = &events->metrics[i];
+
+		if (metric->asked && metric->unavailable)
+			remarks[n++] = (struct remark){ metric->info->name,
+							metric->unavailable };
+	}
+	add_remarks(notes, remarks, n, "not counted: ");
+}
+
+void notes_add_caveats(struct notes *notes, const struct event_list *events)
+{
+	struct remark remarks[MAX_METRICS];
+	size_t n = 0;
+
+	for (unsigned int i = 0; i < events->nr_metrics; i++) {
+		const struct metric *metric = &events->metrics[i];
+
+		if (metric->caveat && !metric->unavailable)
+			remarks[n++] = (struct remark){ metric->info->name,
+							metric->caveat };
+	}
+	add_remarks(notes, remarks, n, "");
+}
+
+void notes_print(FILE *out, const struct notes *notes)
+{
+	for (size_t i = 0; i < notes->n; i++)
+		fprintf(out, "%s\n", notes->lines[i]);
+}
+
+void notes_free(struct notes *notes)
+{
+	while (notes->n)
+		free(notes->lines[--notes->n]);
+}

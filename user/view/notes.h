@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The marks on values that are not exact, and the lines that explain them. */
+#ifndef PMCREAD_NOTES_H
+#define PMCREAD_NOTES_H
+
+#include <stdio.h>
+
+#include "model/account.h"
+
+#define MAX_NOTES 32
+
+struct notes {
+	char *lines[MAX_NOTES];
+	size_t n;
+};
+
+/* What stands before such a number. */
+const char *quality_mark(struct quality quality);
+/* In percent. An estimate never rounds to 100, nor a sample to 0. */
+double quality_percent(struct quality quality, int places);
+
+/* Each adds a line, unless there is such a one. */
+void notes_add_quality(struct notes *notes, struct quality quality);
+void notes_add_withheld(struct notes *notes, const struct event_list *events);
+void notes_add_caveats(struct notes *notes, const struct event_list *events);
+
+void notes_print(FILE *out, const struct notes *notes);
+void notes_free(struct notes *notes);
+
+#endif /* PMCREAD_NOTES_H */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The live view on a terminal: its keys, and drawing through ncurses. */
+#ifndef PMCREAD_SCREEN_H
+#define PMCREAD_SCREEN_H
+
+#include "model/report.h"
+
+struct screen;
+
+/* Returns NULL, and says why, if there can be none. */
+struct screen *screen_open(const struct model *model,
+			   const struct filter *filter, bool unfolded);
+/* Gives the terminal back as it was. */
+void screen_close(struct screen *screen);
+
+/* How many rows it shows. */
+size_t screen_room(const struct screen *screen);
+/* After an interval has closed. */
+void screen_update(struct screen *screen);
+/* After input or a signal. Returns false if the user has quit. */
+bool screen_take_keys(struct screen *screen);
+
+#endif /* PMCREAD_SCREEN_H */
