@@ -198,6 +198,7 @@ void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_charge *bill)
 
 	/* A rename may tear it, which does no harm: the last byte stays NUL. */
 	memcpy(account->owner.comm, bill->task->comm, sizeof(owner->comm));
+	account->owner.comm_time = bill->time;
 	if (bill->last)
 		emit(ledger, account);
 }

@@ -22,9 +22,10 @@ struct pmc_layout {
 
 /* What a boundary has measured. */
 struct pmc_charge {
-	const struct pmc_owner *owner;	/* all but its comm */
+	const struct pmc_owner *owner;	/* all but its comm, and when */
 	const struct task_struct *task;
 	const u64 *values;		/* by slot */
+	u64 time;			/* by local_clock() */
 	unsigned int turn;
 	bool last;	/* the owner is dead, so report its account now if there is room */
 };

@@ -184,6 +184,7 @@ static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
 		.owner = &c->owner,
 		.task = current,
 		.values = values,
+		.time = now->time,
 		.turn = c->turn,
 		.last = ending == DIED,
 	};
@@ -249,7 +250,9 @@ void pmc_cpu_migration(struct task_struct *task)
 	if (!this_cpu_read(pmc_cpus.counting))
 		return;
 	name_owner(&owner, task);
-	charge(&(struct pmc_charge) { .owner = &owner, .task = task, .values = one });
+	charge(&(struct pmc_charge) {
+		.owner = &owner, .task = task, .values = one, .time = local_clock(),
+	});
 }
 
 /*
@@ -338,6 +341,7 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 	make_guest(&owner);
 	charge(&(struct pmc_charge) {
 		.owner = &owner, .task = task, .values = values, .turn = turn,
+		.time = local_clock(),
 	});
 }
 

@@ -8,7 +8,7 @@
 
 static_assert(sizeof(struct pmc_record) == 8);
 static_assert(sizeof(struct pmc_ring_tail) == 128);
-static_assert(sizeof(struct pmc_record_counts) == 72);
+static_assert(sizeof(struct pmc_record_counts) == 80);
 static_assert(sizeof(struct pmc_record_marker) == 32);
 static_assert(sizeof(struct pmc_record_vm) == 56);
 static_assert(sizeof(struct pmc_record_vcpu) == 32);

@@ -103,7 +103,8 @@ struct pmc_owner {
 	__u8 domain;		/* enum pmc_domain */
 	__u16 reserved;
 	__u64 cgroup_id;	/* the inode number of its directory */
-	char comm[16];		/* as it was when the thread last ran */
+	char comm[16];		/* as it was when the thread last ran here */
+	__u64 comm_time;	/* when, by the scheduler's clock; to find the latest name */
 };
 
 /*

@@ -239,7 +239,7 @@ static u64 freeze_bits(unsigned int modes, enum power8_level level)
 		return modes & PMC_MODE_KERNEL ? bits : FREEZE_HYPERVISOR;
 	if (!(modes & PMC_MODE_KERNEL))
 		bits |= FREEZE_SUPERVISOR;
-	return bits && !(modes & PMC_MODE_HYPERVISOR) ? bits | FREEZE_HYPERVISOR : 0;
+	return bits && !(modes & PMC_MODE_HYPERVISOR) ? bits | FREEZE_HYPERVISOR : bits;
 }
 
 /* No condition is enabled, so counters wrap at 2^32 and never interrupt. */

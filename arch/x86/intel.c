@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Intel's architectural PMU, from version 2. */
 #include <linux/minmax.h>
+#include <linux/string.h>
 
 #include <asm/cpufeature.h>
 #include <asm/perf_event.h>
@@ -27,6 +28,15 @@ static bool has_full_width_writes(void)
 	       pmc_rdmsr(MSR_IA32_PERF_CAPABILITIES) & CAP_FULL_WIDTH_WRITES;
 }
 
+/* Nehalem and Westmere. */
+static bool shares_extra_registers(void)
+{
+	static const u8 models[] = { 0x1a, 0x1e, 0x1f, 0x25, 0x2c, 0x2e, 0x2f };
+
+	return boot_cpu_data.x86 == 6 &&
+	       memchr(models, boot_cpu_data.x86_model, sizeof(models));
+}
+
 /* On a hybrid CPU, leaf 0xA describes what all of its core types have. */
 bool pmc_intel_detect(struct pmc_x86 *x86)
 {
@@ -49,6 +59,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	x86->counter = MSR_ARCH_PERFMON_PERFCTR0;
 	x86->counter_write = has_full_width_writes() ? MSR_IA32_PMC0 : x86->counter;
 	x86->stride = 1;
+	x86->shared_extras = shares_extra_registers();
 	x86->global_ctrl = MSR_CORE_PERF_GLOBAL_CTRL;
 	x86->status_clear = MSR_CORE_PERF_GLOBAL_OVF_CTRL;
 

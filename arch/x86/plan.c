@@ -56,7 +56,7 @@ static int validate(const struct pmc_event *event, struct pmc_error *err)
 		return pmc_fail(err, -EINVAL,
 				"event r%llx sets bits that do not choose an event; those that do are %#llx",
 				config, (unsigned long long)pmc_x86.event_bits);
-	if (event->extra && (pmc_x86.pmu.kind != PMC_PMU_INTEL ||
+	if (event->extra && (pmc_x86.pmu.kind != PMC_PMU_INTEL || pmc_x86.shared_extras ||
 			     pmc_x86.pmu.flags & PMC_PMU_F_HYBRID))
 		return pmc_fail(err, -EOPNOTSUPP,
 				"event r%llx names an extra register, which pmcmod does not program on this CPU",

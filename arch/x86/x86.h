@@ -36,6 +36,7 @@ struct pmc_x86 {
 	struct pmc_pmu pmu;
 	unsigned int nr_general;
 	u64 event_bits;		/* what user space may set in a selector */
+	bool shared_extras;	/* a core's threads share the extra registers */
 	bool paired_flops;	/* event 0x003 needs two counters merged */
 
 	/* General counter i has select + i * stride, and so on. */

@@ -191,6 +191,16 @@ LOOP_TEST(what_cannot_be_counted_says_why, ARRAY_SIZE(refusals))
 	ck_assert_int_eq(list.events[0].value_index, -1);
 }
 
+TEST(haswells_memory_events_would_spoil_the_other_threads_counts)
+{
+	choose_cpu("hsx", 0);
+	catalog.cpu.smt = true;
+	ck_assert_ptr_null(resolve("L1-dcache-loads,r1d3,r1d4", NULL));
+	assert_contains(event_never_counted(&list.events[0]), "turn SMT off");
+	ck_assert_ptr_nonnull(event_never_counted(&list.events[1]));
+	ck_assert_ptr_null(event_never_counted(&list.events[2]));
+}
+
 TEST(cpuid_can_deny_an_architectural_event)
 {
 	choose_cpu("skx", 0);

@@ -19,7 +19,7 @@ void choose_cpu(const char *name, uint32_t flags)
 	caps = cpu.caps;
 	caps.flags |= flags;
 	cpu_from_caps(&cpu, &caps);
-	cpu.local = false;
+	cpu.local = cpu.smt = false;
 	ck_assert_ptr_null(catalog_open(&catalog, &cpu, NULL));
 }
 

@@ -90,6 +90,8 @@ TEST(extra_registers_are_intels_and_have_reserved_bits)
 	event.second_config = 0x1001bb;
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EINVAL);
 	event.second_config = 0;
+	pmc_x86.shared_extras = true;
+	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
 	amd(6);
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
 	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error),
@@ -137,6 +139,16 @@ TEST(power8_freezes_the_kernel_where_it_runs)
 	ck_assert_uint_eq(guest.mmcr1, 0x000c00001e02fe42);
 	ck_assert_uint_eq(host.mmcr2, 1ULL << 48);
 	ck_assert_uint_eq(guest.mmcr2, 1ULL << 54 | 1ULL << 48);
+}
+
+TEST(power8_in_a_guest_can_count_its_hypervisor_alone)
+{
+	struct pmc_event event = HW(0x1e);
+
+	event.modes = PMC_MODE_HYPERVISOR;
+	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error), 0);
+	ck_assert_uint_eq(pmc_power8_mmcr(&plan, POWER8_SUPERVISOR).mmcr2,
+			  3ULL << 62);
 }
 
 TEST(power8_refuses_a_seventh_event)

@@ -36,7 +36,7 @@ TEST(wraps_skips_padding_and_stops_at_the_marker)
 	write_record(UNKNOWN, 24, 0);
 	marker = write_record(PMC_RECORD_MARKER, 48, 2);
 	marker->sequence = 7;
-	write_record(PMC_RECORD_COUNTS, 80, 1);
+	write_record(PMC_RECORD_COUNTS, 88, 1);
 
 	ck_assert_int_eq(pmc_ring_read(&ring, 7, note, NULL), 0);
 	ck_assert_int_eq(nr_read, 2);

@@ -81,6 +81,16 @@ TEST(no_turn_is_no_zero_and_no_later_spike)
 	assert_guest(SPAN_TOTAL, 0, SECOND, 300, STATE_SCALED);
 }
 
+TEST(a_few_microseconds_do_not_speak_for_a_long_gap)
+{
+	begin();
+	interval(1000, 100 * MS, 0, 0);
+	interval(0, 0, 0, 10 * MS);
+	interval(50, 5000, 0, 0);
+	model_settle(&model);
+	assert_guest(SPAN_TOTAL, 0, FIRST, 1155, STATE_SCALED);
+}
+
 TEST(an_owner_that_did_not_run_has_exactly_nothing)
 {
 	begin();

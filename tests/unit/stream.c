@@ -53,7 +53,7 @@ void stream_begin_by(enum grouping grouping)
 	static const struct pmc_cpus cpus = { { 0x3 } };
 	static char *llcs[] = { "0", "1" };
 
-	topology = (struct topology){ llcs, 2, { 0, 1 }, { 0 } };
+	topology = (struct topology){ llcs, 2, false, { 0, 1 }, { 0 } };
 	model = (struct model){ .events = &list,
 				.grouping = grouping,
 				.topology = &topology,

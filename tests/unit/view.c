@@ -213,3 +213,16 @@ LOOP_TEST(stats_fields_are_perfs_and_names_stay_text, ARRAY_SIZE(locales))
 	assert_contains(printed(view_csv, SPAN_TOTAL),
 			",thread,,4007,10,\"'=x;\\x1b\",,");
 }
+
+TEST(shares_say_when_they_are_not_of_all_misses)
+{
+	play(0, "web");
+	topology.cuts_an_llc = true;
+	assert_contains(printed(view_csv, SPAN_TOTAL),
+			"llc_share caveat (of the misses on the CPUs of -C");
+	list.layout.values[MISSES].turns[PMC_HOST] = 0;
+	assert_contains(printed(view_table, SPAN_TOTAL),
+			"\nLLC%: of the guests' misses alone");
+	assert_contains(printed(view_json, SPAN_TOTAL),
+			"\"caveats\":{\"llc_share\":\"of the guests'");
+}

@@ -129,6 +129,8 @@ static void count(struct run *run)
 		build(run, &report, SPAN_TOTAL);
 		if (runs && (!run->ending.interrupted || !repeat.runs))
 			repeat_add(&repeat, &report);
+		/* A signal that came between two runs would reach no child. */
+		ending_check(&run->ending);
 	} while (repeat.runs < runs && !run->ending.interrupted);
 
 	if (counted && runs)

@@ -93,10 +93,21 @@ static enum uarch unknown_uarch(const struct pmc_caps *caps)
 	return NO_PMU;
 }
 
+static bool smt_is_active(void)
+{
+	size_t len;
+	char *text = read_text_file("/sys/devices/system/cpu/smt/active", &len);
+	bool active = !text || *text != '0';
+
+	free(text);
+	return active;
+}
+
 void cpu_from_caps(struct cpu *cpu, const struct pmc_caps *caps)
 {
 	*cpu = (struct cpu){ .caps = *caps,
 			     .uarch = unknown_uarch(caps),
+			     .smt = smt_is_active(),
 			     .local = true };
 	for (size_t i = 0; i < ARRAY_SIZE(models) && !cpu->name; i++) {
 		if (!matches(&models[i], caps))
@@ -235,7 +246,7 @@ char *cpu_from_name(struct cpu *cpu, const char *name)
 	}
 	if (model < end || parse_id(&caps, name)) {
 		imagine(cpu, &caps);
-		cpu->local = false;
+		cpu->local = cpu->smt = false;
 		return NULL;
 	}
 

@@ -52,6 +52,7 @@ struct cpu {
 	const char *name; /* NULL if the model is unknown */
 	const char *pfm_name; /* libpfm4's for its PMU, or NULL */
 	char id[CPU_ID_SIZE]; /* as the tables' mapfile.csv has it */
+	bool smt; /* its cores run several threads */
 	bool local; /* pmcread runs on it */
 };
 

@@ -11,6 +11,7 @@
 #define CONTROL_BITS 0x530000ULL
 #define FIXED_COUNTERS (0xfULL << 32)
 #define LOAD_LATENCY_EVENT 0xcd
+#define FIRST_LEAKING_EVENT 0xd0 /* of four; errata BJ122, BV98 and HSD29 */
 
 #define BRIDGES (SANDY_BRIDGE | IVY_BRIDGE)
 #define WELLS (HASWELL | BROADWELL)
@@ -254,6 +255,9 @@ static const char *why_unavailable(const struct cpu *cpu,
 	if ((encoding->config & 0xff) == LOAD_LATENCY_EVENT &&
 	    (cpu->uarch != INTEL_OTHER || CODE(encoding->config) == 0x01cd))
 		return "it counts only while PEBS samples it";
+	if (cpu->smt && cpu->uarch & (BRIDGES | HASWELL) &&
+	    (encoding->config & 0xfc) == FIRST_LEAKING_EVENT)
+		return "on this model it leaks into the counters of the core's other thread; turn SMT off to count it";
 	why = map_fixed(cpu, encoding);
 	if (why)
 		return why;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * An event that took turns is scaled interval by interval, by the owner's own
- * time on a CPU. A total is the sum of those estimates, and so never falls. Time
- * in which an event had no turn waits for the next rate that is measured, and
- * then enters the total alone: no interval shows it as a spike.
+ * time on a CPU. A total is a sum of such estimates, and so never falls. For it,
+ * intervals are pooled until the event has had a fair sample. So time without a
+ * turn enters the total alone, where no interval shows it as a spike, and is never
+ * judged by a few microseconds.
  */
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ struct meter {
 
 	/* For an event that takes turns. */
 	uint64_t counted; /* in all, before scaling */
-	uint64_t waiting; /* enabled time that the total does not cover yet */
+	struct value pool; /* what the total does not cover yet, unscaled */
 	double lowest, highest; /* of the intervals' rates, once it is rated */
 	bool rated;
 };
@@ -142,32 +143,42 @@ static struct quality measure_time(const struct account *account,
 	return quality;
 }
 
-static void note_rate(struct meter *meter, uint64_t count, uint64_t running)
+static void note_rate(struct meter *meter, const struct value *sample)
 {
-	double rate = (double)count / (double)running;
+	double rate = (double)sample->n / (double)sample->quality.running;
 
-	if (running < FAIR_SAMPLE_NS)
-		return;
 	meter->lowest = meter->rated ? MIN(meter->lowest, rate) : rate;
 	meter->highest = MAX(meter->highest, rate);
 	meter->rated = true;
 }
 
-/* Returns what the total gains. */
+static uint64_t scaled(const struct value *value)
+{
+	const struct quality *time = &value->quality;
+
+	return time->running ? scale(value->n, time->enabled, time->running) :
+			       value->n;
+}
+
+/* Scales @interval, and returns what the total gains. */
 static uint64_t estimate(struct meter *meter, struct value *interval)
 {
-	struct quality *quality = &interval->quality;
-	uint64_t count = interval->n, time = meter->waiting + quality->enabled;
+	struct value *pool = &meter->pool;
+	uint64_t gain;
 
-	if (!quality->running) {
-		meter->waiting = time;
-		return count;
-	}
-	note_rate(meter, count, quality->running);
-	meter->counted += count;
-	meter->waiting = 0;
-	interval->n = scale(count, quality->enabled, quality->running);
-	return scale(count, time, quality->running);
+	meter->counted += interval->n;
+	pool->n += interval->n;
+	pool->quality.enabled += interval->quality.enabled;
+	pool->quality.running += interval->quality.running;
+	interval->n = scaled(interval);
+
+	if (pool->quality.running >= FAIR_SAMPLE_NS)
+		note_rate(meter, pool);
+	else if (pool->quality.running < pool->quality.enabled)
+		return 0;
+	gain = scaled(pool);
+	*pool = (struct value){ 0 };
+	return gain;
 }
 
 static void add_doubt(struct quality *total, struct quality interval)
@@ -228,11 +239,14 @@ void account_settle(struct account *account)
 	for (size_t i = 0; i < nr_meters(account); i++) {
 		struct meter *meter = &account->meters[i];
 		struct value *total = &meter->closed[SPAN_TOTAL];
+		const struct quality *pooled = &meter->pool.quality;
 
+		total->n += meter->pool.n;
 		if (total->quality.running)
-			total->n += scale(meter->counted, meter->waiting,
+			total->n += scale(meter->counted,
+					  pooled->enabled - pooled->running,
 					  total->quality.running);
-		meter->waiting = 0;
+		meter->pool = (struct value){ 0 };
 	}
 }
 

@@ -70,8 +70,11 @@ static struct account *thread_account(struct model *model,
 		get_subject(model, owner->tid, owner->start_time);
 
 	thread->pid = owner->pid;
-	free(thread->name);
-	thread->name = must(strndup(owner->comm, sizeof(owner->comm)));
+	if (owner->comm_time >= thread->name_time) {
+		free(thread->name);
+		thread->name = must(strndup(owner->comm, sizeof(owner->comm)));
+		thread->name_time = owner->comm_time;
+	}
 	return &thread->account;
 }
 

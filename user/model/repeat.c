@@ -13,6 +13,7 @@ struct series {
 		struct moments moments;
 		struct quality quality;
 		unsigned int missed; /* runs in which it was not counted */
+		const char *why_missed;
 	} of[MAX_EVENTS];
 };
 
@@ -68,11 +69,13 @@ static void add_row(struct series *series, const struct row *row,
 		struct quality *all = &series->of[i].quality;
 		struct quality times = *all;
 
-		if (value.quality.state == STATE_NOT_COUNTED)
+		if (value.quality.state == STATE_NOT_COUNTED) {
 			series->of[i].missed++;
-		else
+			series->of[i].why_missed = value.quality.reason;
+		} else {
 			add_moment(&series->of[i].moments, value.n);
-		quality_join(all, value.quality);
+			quality_join(all, value.quality);
+		}
 		all->enabled = times.enabled + value.quality.enabled;
 		all->running = times.running + value.quality.running;
 	}
@@ -103,7 +106,11 @@ static void fill_row(struct row *row, const struct series *series,
 		value->quality = series->of[i].quality;
 		value->quality.enabled /= runs;
 		value->quality.running /= runs;
-		if (counted && counted < runs) {
+		if (!counted) {
+			value->quality.state = STATE_NOT_COUNTED;
+			value->quality.reason = series->of[i].why_missed;
+		} else if (counted < runs &&
+			   value->quality.state <= STATE_SCALED) {
 			value->quality.state = STATE_SCALED;
 			value->quality.reason =
 				"it is the mean of only those runs in which it was counted";

@@ -213,6 +213,21 @@ struct quality row_llc_quality(const struct report *report,
 		.quality;
 }
 
+const char *report_llc_caveat(const struct report *report)
+{
+	const struct layout *layout = &report->events->layout;
+	const uint32_t *turns;
+
+	if (layout->merged || layout->llc_misses < 0)
+		return NULL;
+	turns = layout->values[layout->llc_misses].turns;
+	if (turns[PMC_GUEST] && turns[PMC_HOST] != turns[PMC_GUEST])
+		return "of the guests' misses alone, since no counter is spare for the host's";
+	if (turns[PMC_GUEST] && report->model->topology->cuts_an_llc)
+		return "of the misses on the CPUs of -C alone";
+	return NULL;
+}
+
 bool row_llc_share(const struct report *report, const struct row *row,
 		   size_t llc, double *share)
 {

@@ -83,6 +83,8 @@ void row_read_pressure(const struct report *report, struct row *row);
 /* Of the misses that a VM's shares are made of. */
 struct quality row_llc_quality(const struct report *report,
 			       const struct row *row);
+/* What the shares leave out, or NULL. */
+const char *report_llc_caveat(const struct report *report);
 /* A VM's share of the misses in one cache. False if it is not known. */
 bool row_llc_share(const struct report *report, const struct row *row,
 		   size_t llc, double *share);

@@ -14,6 +14,7 @@ struct subject {
 	struct subject_key key;
 	uint32_t pid;
 	char *name; /* a thread's or a cgroup's; NULL while unknown */
+	uint64_t name_time;
 	struct account account;
 };
 

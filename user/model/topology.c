@@ -92,6 +92,9 @@ void topology_read(struct topology *topology, const char *devices,
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(cpus, cpu) && topology->llc_of[cpu] < 0)
 			read_llc(topology, devices, cpu);
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+		if (topology->llc_of[cpu] >= 0 && !pmc_cpus_has(cpus, cpu))
+			topology->cuts_an_llc = true;
 	read_core_type(topology, devices, "cpu_core", CORE_PERFORMANCE);
 	read_core_type(topology, devices, "cpu_atom", CORE_EFFICIENT);
 }

@@ -10,6 +10,7 @@
 struct topology {
 	char **llcs; /* each one's CPUs, as in "0-7,64-71" */
 	size_t nr_llcs;
+	bool cuts_an_llc; /* some cache has CPUs outside the session */
 	int16_t llc_of[PMC_MAX_CPUS]; /* -1 if the CPU was offline */
 	uint8_t core_of[PMC_MAX_CPUS]; /* enum core_type; CORE_ANY unless hybrid */
 };

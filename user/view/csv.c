@@ -98,6 +98,13 @@ static void put_doubt(FILE *doubts, const char *domain, const char *name,
 		fprintf(doubts, " (%s)", quality.reason);
 }
 
+static void put_caveat(FILE *doubts, const char *name, const char *caveat)
+{
+	if (caveat)
+		fprintf(doubts, "%s%s caveat (%s)", ftell(doubts) ? " | " : "",
+			name, caveat);
+}
+
 static void put_values(FILE *out, FILE *doubts, const struct report *report,
 		       const struct row *row, enum pmc_domain domain)
 {
@@ -142,9 +149,8 @@ static void put_metric(FILE *out, FILE *doubts, const struct report *report,
 
 	if (result.known || metric->asked)
 		put_doubt(doubts, "", metric->info->name, result.quality);
-	if (result.known && metric->caveat)
-		fprintf(doubts, "%s%s caveat (%s)", ftell(doubts) ? " | " : "",
-			metric->info->name, metric->caveat);
+	if (result.known)
+		put_caveat(doubts, metric->info->name, metric->caveat);
 }
 
 /* CPUS=SHARE for each cache, between spaces. */
@@ -187,6 +193,9 @@ static void put_row(FILE *out, const struct report *report,
 		put_spreads(out, events, row);
 	for (unsigned int i = 0; i < events->nr_metrics; i++)
 		put_metric(out, doubts, report, row, &events->metrics[i]);
+
+	if (row->kind == ROW_VM)
+		put_caveat(doubts, "llc_share", report_llc_caveat(report));
 
 	put_number(out, true, row->uncounted_ns);
 	fclose(doubts);

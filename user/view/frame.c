@@ -222,7 +222,7 @@ void frame_compose(struct frame *frame, const struct board *board)
 	}
 
 	put(frame, 0, LOOK_PLAIN, title(board));
-	notes_add_caveats(&notes, board->report.events);
+	notes_add_caveats(&notes, &board->report);
 	put_table(frame, board, &notes);
 	notes_add_withheld(&notes, board->report.events);
 	y = put_caches(frame, &board->report, y);

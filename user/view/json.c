@@ -74,9 +74,10 @@ static void put_spreads(struct object *line, const struct event_list *events,
 	object_end(&spreads);
 }
 
-static void put_metrics(struct object *line, const struct event_list *events,
-			const struct result *results)
+static void put_metrics(struct object *line, const struct report *report,
+			const struct row *row, const struct result *results)
 {
+	const struct event_list *events = report->events;
 	struct object metrics = object_nest(line, "metrics", true);
 	struct object caveats = object_nest(line, "caveats", false);
 
@@ -96,6 +97,8 @@ static void put_metrics(struct object *line, const struct event_list *events,
 		if (results[i].known && events->metrics[i].caveat)
 			object_text(&caveats, events->metrics[i].info->name,
 				    events->metrics[i].caveat);
+	if (row->kind == ROW_VM && report_llc_caveat(report))
+		object_text(&caveats, "llc_share", report_llc_caveat(report));
 	object_end(&caveats);
 }
 
@@ -180,7 +183,7 @@ static void put_row(FILE *out, const struct report *report,
 	for (size_t d = 0; d < view_nr_domains(report); d++)
 		put_values(&line, report, row, view_domains[d]);
 	put_spreads(&line, events, row);
-	put_metrics(&line, events, results);
+	put_metrics(&line, report, row, results);
 	put_quality(&line, report, row, results);
 	if (!events->layout.merged)
 		put_contention(&line, report, row);

@@ -97,9 +97,10 @@ void notes_add_withheld(struct notes *notes, const struct event_list *events)
 	add_remarks(notes, remarks, n, "not counted: ");
 }
 
-void notes_add_caveats(struct notes *notes, const struct event_list *events)
+void notes_add_caveats(struct notes *notes, const struct report *report)
 {
-	struct remark remarks[MAX_METRICS];
+	const struct event_list *events = report->events;
+	struct remark remarks[MAX_METRICS + 1];
 	size_t n = 0;
 
 	for (unsigned int i = 0; i < events->nr_metrics; i++) {
@@ -109,6 +110,9 @@ void notes_add_caveats(struct notes *notes, const struct event_list *events)
 			remarks[n++] = (struct remark){ metric->info->name,
 							metric->caveat };
 	}
+	if (report_llc_caveat(report))
+		remarks[n++] =
+			(struct remark){ "LLC%", report_llc_caveat(report) };
 	add_remarks(notes, remarks, n, "");
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "model/account.h"
+#include "model/report.h"
 
 #define MAX_NOTES 32
 
@@ -22,7 +22,7 @@ double quality_percent(struct quality quality, int places);
 /* Each adds a line, unless there is such a one. */
 void notes_add_quality(struct notes *notes, struct quality quality);
 void notes_add_withheld(struct notes *notes, const struct event_list *events);
-void notes_add_caveats(struct notes *notes, const struct event_list *events);
+void notes_add_caveats(struct notes *notes, const struct report *report);
 
 void notes_print(FILE *out, const struct notes *notes);
 void notes_free(struct notes *notes);

@@ -137,7 +137,7 @@ void view_separated(const struct output *output, const struct report *report)
 		return;
 	lines_walk(report, put_line, &writer);
 	if (!output->printed)
-		notes_add_caveats(&writer.notes, report->events);
+		notes_add_caveats(&writer.notes, report);
 	for (size_t i = 0; i < writer.notes.n; i++)
 		notice("%s", writer.notes.lines[i]);
 	notes_free(&writer.notes);

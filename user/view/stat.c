@@ -209,7 +209,7 @@ void view_stat(const struct output *output, const struct report *report)
 	lines_walk(report, put_line, &page);
 	if (report->span == SPAN_TOTAL)
 		put_times(page.out, report);
-	notes_add_caveats(&page.notes, report->events);
+	notes_add_caveats(&page.notes, report);
 	notes_print(page.out, &page.notes);
 	notes_free(&page.notes);
 }

@@ -127,7 +127,7 @@ void view_table(const struct output *output, const struct report *report)
 		put_line(out, &table, &cells[line * table.columns.n]);
 	free(cells);
 
-	notes_add_caveats(&table.notes, report->events);
+	notes_add_caveats(&table.notes, report);
 	notes_print(out, &table.notes);
 	notes_free(&table.notes);
 }

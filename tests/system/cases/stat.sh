@@ -18,6 +18,9 @@ misses --per-thread sh -c 'work misses=7; exec work threads=2 misses=50 >tids'
 is "--per-thread" "$(row counts:llc-misses comm=work | tr ' ' '\n' | sort -n | xargs)" "0 7 50 50"
 is "by their ids" "$(row counts:llc-misses "tid=$(head -n 1 tids)")" 50
 
+misses --per-thread taskset 2 taskset 1 work misses=4
+is "under the latest name, whichever CPU had it" "$(row comm)" work
+
 misses --per-cpu sh -c 'taskset 1 work misses=11; taskset 2 work misses=22'
 is "--per-cpu" "$(row cpu) $(row counts:llc-misses)" "0 1 11 22"
 misses -C 1 sh -c 'taskset 1 work misses=11; taskset 2 work misses=22'

@@ -9,7 +9,7 @@ if [ "$MACHINE" = intel-narrow ]; then
 	count -I 600000 -e cycles:u,llc-misses -- \
 		minivm user-misses=100000000 run-serial
 	is "cycles beyond the counter's width" "$(row guest:cycles:u kind=vm)" \
-		$((2 * (3 * 100000000 + 15) + 100 * 100000000))
+		$((2 * (3 * 100000000 + 23) + 100 * 100000000))
 	return
 fi
 
