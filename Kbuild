@@ -4,12 +4,12 @@ pmc-src := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
 
 obj-m := pmcmod.o
 
-pmcmod-y := $(addprefix module/, account.o cpu.o device.o engine.o files.o \
-	holder.o hooks.o kvm.o main.o netlink.o place.o power.o probe.o \
-	request.o ring.o schedule.o selftest.o session.o target.o timer.o vm.o)
+pmcmod-y := $(addprefix module/, account.o capture.o cpu.o device.o engine.o files.o \
+	holder.o hooks.o kvm.o main.o netlink.o pace.o place.o power.o probe.o \
+	request.o ring.o sample.o schedule.o selftest.o session.o target.o timer.o vm.o)
 
 pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o \
-	extra.o intel.o kvm.o plan.o pmu.o svm.o watchdog.o)
+	extra.o intel.o kvm.o plan.o pmu.o sampler.o stack.o svm.o watchdog.o)
 
 pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix arch/powerpc/, borrow.o \
 	counters.o kvm.o plan.o pmu.o)

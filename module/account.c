@@ -78,6 +78,7 @@ void pmc_ledger_destroy(struct pmc_ledger *ledger)
 	if (!ledger)
 		return;
 	pmc_ring_destroy(&ledger->ring);
+	pmc_ring_destroy(&ledger->samples);
 	kvfree(ledger->accounts);
 	kfree(ledger);
 }
@@ -235,7 +236,12 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
 		.sequence = sequence,
 		.cpu = ledger->cpu,
 		.flags = flags,
+		.samples_lost_full = READ_ONCE(ledger->samples_lost_full),
+		.samples_lost_nested = READ_ONCE(ledger->samples_lost_nested),
 	};
+	/* Last: an NMI in between must not make it less than what was lost. */
+	marker->samples_taken = READ_ONCE(ledger->samples_handled) +
+				marker->samples_lost_nested;
 	for (i = 0; i < PMC_NR_DOMAINS; i++)
 		memcpy((u64 *)(marker + 1) + i * n, ledger->totals[i],
 		       n * sizeof(u64));

@@ -42,6 +42,12 @@ struct pmc_ledger {
 	u32 flags;	/* PMC_MARKER_* that hold from now on */
 	u64 evictions;
 	u64 unattributed;
+
+	/* Also written in NMI context; capture.c keeps the writers apart. */
+	struct pmc_ring samples;
+	u64 samples_handled;	/* written, or lost to a full ring */
+	u64 samples_lost_full, samples_lost_nested;
+
 	u64 totals[PMC_NR_DOMAINS][PMC_MAX_VALUES];
 };
 

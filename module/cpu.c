@@ -14,6 +14,7 @@
 
 #include "cpu.h"
 #include "engine.h"
+#include "sample.h"
 #include "session.h"
 #include "timer.h"
 #include "vm.h"
@@ -37,7 +38,7 @@ struct pmc_cpu {
 	unsigned long minor_faults, major_faults;
 	struct reading begun;
 
-	/* The vCPU that it has entered, if any. Compared, never followed. */
+	/* The vCPU that it has entered, if any. Followed only under PF_VCPU. */
 	const struct kvm_vcpu *vcpu;
 	unsigned int vm_generation;
 	struct reading entered;
@@ -224,8 +225,11 @@ void pmc_cpu_switch(struct task_struct *next, bool prev_dead)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
-	if (c->counting)
-		boundary(c, prev_dead ? DIED : SWITCHED, next);
+	if (!c->counting)
+		return;
+	boundary(c, prev_dead ? DIED : SWITCHED, next);
+	if (pmc_engine.samples)
+		pmc_sample_follow(next);
 }
 
 /* The current task has changed its identity, or has gained or lost a VM. */
@@ -238,6 +242,8 @@ void pmc_cpu_reidentify(void)
 	c = this_cpu_ptr(&pmc_cpus);
 	if (c->counting)
 		boundary(c, GOES_ON, current);
+	if (c->counting && pmc_engine.samples)
+		pmc_sample_follow(current);
 	local_irq_restore(flags);
 }
 
@@ -263,8 +269,9 @@ static noinline void change_vcpu(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
 {
 	if (c->vcpu)
 		boundary(c, GOES_ON, current);
-	c->vcpu = vcpu;
-	c->vm_generation = READ_ONCE(pmc_vm_generation);
+	/* In this order for an NMI; see pmc_cpu_vcpu(). */
+	WRITE_ONCE(c->vcpu, vcpu);
+	WRITE_ONCE(c->vm_generation, READ_ONCE(pmc_vm_generation));
 	c->owner.vm_id = pmc_vm_register(vcpu->kvm, current);
 	c->owner.vcpu = vcpu->vcpu_id;
 }
@@ -361,9 +368,28 @@ void pmc_cpu_guest_exit(void)
 	local_irq_restore(flags);
 }
 
+/* The vCPU whose run loop the current task is in, which keeps it alive; or NULL. */
+const struct kvm_vcpu *pmc_cpu_vcpu(void)
+{
+	const struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	/* Until the entry hook has run, it may be that of a VM since destroyed. */
+	if (!(current->flags & PF_VCPU) || c->vm_generation != READ_ONCE(pmc_vm_generation))
+		return NULL;
+	return READ_ONCE(c->vcpu);
+}
+
+/* With the VM and vCPU that the current task has entered last. */
+const struct pmc_owner *pmc_cpu_owner(void)
+{
+	return this_cpu_ptr(&pmc_cpus.owner);
+}
+
 static void check_registers(struct pmc_cpu *c)
 {
 	if (pmc_engine.ops && !pmc_engine.ops->intact(c->plan))
+		c->taken = true;
+	if (pmc_engine.samples && !pmc_sample_intact())
 		c->taken = true;
 }
 
@@ -376,6 +402,8 @@ void pmc_cpu_checkpoint(void)
 		return;
 	boundary(c, GOES_ON, current);
 	check_registers(c);
+	if (pmc_engine.samples)
+		pmc_sample_checkpoint();
 	pmc_timer_flushed();
 }
 
@@ -386,12 +414,17 @@ static void begin_turn(struct pmc_cpu *c, unsigned int turn)
 	if (pmc_engine.ops)
 		pmc_engine.ops->start(c->plan, c->begun.counters);
 	begin_stretch(c, current);
+	check_registers(c);
+	if (pmc_engine.samples && !c->taken)
+		pmc_sample_begin_turn(c->plan);
 }
 
 static void end_turn(struct pmc_cpu *c)
 {
 	struct reading now;
 
+	if (pmc_engine.samples)
+		pmc_sample_end_turn();
 	if (pmc_engine.ops)
 		pmc_engine.ops->stop(c->plan, now.counters);
 	now.time = local_clock();
@@ -425,8 +458,9 @@ void pmc_cpu_start(void)
 		return;
 	begin_turn(c, smp_processor_id());
 	c->begun.time = local_clock();
-	check_registers(c);
 	pmc_timer_start();
+	if (pmc_engine.samples)
+		pmc_sample_start_timer();
 	c->counting_since = ktime_get_mono_fast_ns();
 	c->counting = true;
 }
@@ -439,6 +473,8 @@ void pmc_cpu_stop(void)
 		return;
 	c->counting = false;
 	pmc_timer_stop();
+	if (pmc_engine.samples)
+		pmc_sample_stop_timer();
 	check_registers(c);
 	end_turn(c);
 }

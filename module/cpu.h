@@ -30,4 +30,8 @@ void pmc_cpu_guest_exit(void);
 void pmc_cpu_reidentify(void);
 unsigned int pmc_cpu_turn(void);
 
+/* In any context. */
+const struct kvm_vcpu *pmc_cpu_vcpu(void);
+const struct pmc_owner *pmc_cpu_owner(void);
+
 #endif /* PMC_CPU_H */

@@ -39,12 +39,13 @@ static int device_release(struct inode *inode, struct file *file)
 
 static struct pmc_ring *find_ring(struct pmc_stream *stream, unsigned long index)
 {
-	unsigned long cpu = index - PMC_CPU_RING(0);
+	bool samples = stream->first_sample_ring && index >= stream->first_sample_ring;
+	unsigned long cpu = index - (samples ? stream->first_sample_ring : PMC_CPU_RING(0));
 
 	if (index == PMC_LIFETIME_RING)
 		return &stream->lifetimes;
 	if (cpu < nr_cpu_ids && stream->ledgers[cpu])
-		return &stream->ledgers[cpu]->ring;
+		return samples ? &stream->ledgers[cpu]->samples : &stream->ledgers[cpu]->ring;
 	return NULL;
 }
 
@@ -100,7 +101,7 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	poll_wait(file, &stream->reader.wait, table);
 	/* Pairs with wq_has_sleeper() in pmc_ring_commit(). */
 	smp_mb();
-	for (i = 0; i < PMC_CPU_RING(nr_cpu_ids); i++) {
+	for (i = 0; i < stream->nr_rings; i++) {
 		ring = find_ring(stream, i);
 		if (ring && pmc_ring_wants_reader(ring))
 			return EPOLLIN | EPOLLRDNORM;

@@ -14,6 +14,7 @@
 #include "hooks.h"
 #include "kvm.h"
 #include "power.h"
+#include "sample.h"
 #include "selftest.h"
 #include "session.h"
 #include "vm.h"
@@ -159,6 +160,7 @@ release:
 
 static void release_pmu(void)
 {
+	pmc_sampling_exit();
 	if (pmc_engine.ops)
 		pmc_engine.ops->release();
 	pmc_engine.ops = NULL;
@@ -173,12 +175,15 @@ static unsigned int hooks_for(const struct pmc_config *config)
 	       (config->key == PMC_KEY_CGROUP ? PMC_HOOK_CGROUPS : 0);
 }
 
-static int build(struct pmc_config *config, struct pmc_error *err)
+static int build(struct pmc_session *session, struct pmc_error *err)
 {
+	struct pmc_config *config = &session->config;
 	int ret;
 
 	cpumask_copy(&pmc_engine.cpus, &config->cpus);
 	pmc_cpus_reset();
+	pmc_engine.pmu = pmc_arch_pmu();
+	pmc_engine.samples = config->samples;
 	pmc_engine.cgroups = config->key == PMC_KEY_CGROUP;
 	if (wants(config, PMC_EVENT_HARDWARE, NULL)) {
 		ret = claim_pmu(config, err);
@@ -190,6 +195,12 @@ static int build(struct pmc_config *config, struct pmc_error *err)
 		pmc_engine.schedule.plans[0] = (struct pmc_plan) { .split = PMC_SPLIT_APART };
 	}
 	lay_out(config);
+
+	ret = config->samples ? pmc_sampling_init(session, err) : 0;
+	if (ret) {
+		release_pmu();
+		return ret;
+	}
 
 	ret = pmc_vms_init();
 	if (ret)
@@ -241,7 +252,7 @@ int pmc_engine_get(struct pmc_session *session, struct pmc_error *err)
 			       "pmcmod is in use by %s (pid %d) and serves one session at a time; stop that one first",
 			       holder->comm, holder->pid);
 	} else {
-		ret = build(&session->config, err);
+		ret = build(session, err);
 		if (!ret)
 			holder = session;
 	}

@@ -14,6 +14,8 @@ struct pmc_session;
 struct pmc_engine {
 	struct list_head subscribers;
 	const struct pmc_pmu_ops *ops;	/* NULL unless the PMU is claimed */
+	const struct pmc_pmu *pmu;
+	bool samples;
 	bool cgroups;			/* owners are named with theirs */
 	u64 counter_mask;
 	u64 wrap_guard_ns;	/* 0 without counters */

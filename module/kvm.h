@@ -20,6 +20,9 @@ struct pt_regs;
  *	spinlocks that keep it alive.
  * @stop: Optional. Charge all that is pending, and leave nothing behind in any
  *	guest. The CPUs still count. May sleep.
+ * @was_interrupted: Did the present interrupt, or NMI, make this vCPU exit?
+ *	The vCPU is current's.
+ * @guest_ip: Optional. Where it was then, if that can be had.
  * @holds_pmu: Optional. Does KVM keep host counters for this vCPU's own PMU?
  */
 struct pmc_kvm_ops {
@@ -30,6 +33,8 @@ struct pmc_kvm_ops {
 	void (*start)(void);
 	void (*adopt)(struct kvm_vcpu *vcpu);
 	void (*stop)(void);
+	bool (*was_interrupted)(const struct kvm_vcpu *vcpu);
+	bool (*guest_ip)(const struct kvm_vcpu *vcpu, u64 *ip);
 	bool (*holds_pmu)(const struct kvm_vcpu *vcpu);
 };
 

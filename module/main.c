@@ -11,14 +11,15 @@
  *   cpu.c                   reads the counters there, and names the owner
  *   session.c, account.c    add the difference to that owner's account
  *   ring.c                  carries accounts to user space
+ *   sample.c, capture.c     interrupt, and say who was running where
  *
  * engine.c holds what exists once per machine, while any session runs. Loading
  * the module touches no hardware and hooks nothing.
  *
  * Lock order: session->lock, engine_lock, cpus_read_lock(), vm_lock. Per-CPU
  * state takes no lock: only its own CPU touches it, with interrupts off and
- * never in NMI; while that CPU is offline, whoever holds cpus_read_lock() and
- * the session's lock does.
+ * never in NMI, but as sample.c describes; while that CPU is offline, whoever
+ * holds cpus_read_lock() and the session's lock does.
  */
 #include <linux/module.h>
 

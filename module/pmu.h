@@ -9,6 +9,7 @@
 #include "uapi/pmcmod.h"
 
 struct cpumask;
+struct pt_regs;
 
 #define PMC_MAX_COUNTERS 16
 
@@ -20,6 +21,8 @@ struct pmc_event {
 	u64 counters;
 	u64 second_config;
 	u64 extra_value;
+	u32 period;
+	u32 frequency;
 	u8 extra;
 	u8 type;
 	u8 modes;
@@ -31,6 +34,11 @@ struct pmc_event {
 	u8 reason;
 	u32 turns[PMC_NR_DOMAINS];	/* from a schedule; 0: not granted */
 };
+
+static inline bool pmc_event_samples(const struct pmc_event *event)
+{
+	return event->period || event->frequency;
+}
 
 /* A boundary's values: the software events, these two, then the plan's counters. */
 #define PMC_COUNTED_TIME_SLOT	PMC_NR_SW_EVENTS
@@ -63,6 +71,38 @@ struct pmc_plan {
 	unsigned int nr_helpers;	/* after those: programmed, but never read */
 	enum pmc_split split;
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
+	/* For the hardware events that sample, in their order. */
+	unsigned int nr_samplers;
+	struct pmc_counter samplers[PMC_MAX_SAMPLERS];
+};
+
+/**
+ * struct pmc_sampler_ops - the part of a back end that interrupts
+ * @listen: From now on, call pmc_sample_interrupt() for the PMU's interrupt.
+ *	May sleep.
+ * @deafen: Undo @listen, once every CPU has detached. May sleep.
+ * @attach: After &pmc_pmu_ops.start, save the registers of @plan's samplers.
+ * @intact: Are they still as this module left them?
+ * @detach: Before &pmc_pmu_ops.stop, restore those that are.
+ * @load: Make a sampler overflow after @left events.
+ * @left: What a sampler has left; not positive if it has overflowed.
+ * @enable: Turn a sampler on or off.
+ * @unmask: If the PMU holds back further interrupts as it raises one, let them
+ *	through again and return true.
+ *
+ * All but the first two run on the CPU concerned, with interrupts off; @load,
+ * @left and @unmask in NMI context too.
+ */
+struct pmc_sampler_ops {
+	int (*listen)(void);
+	void (*deafen)(void);
+	void (*attach)(const struct pmc_plan *plan);
+	bool (*intact)(const struct pmc_plan *plan);
+	void (*detach)(const struct pmc_plan *plan);
+	void (*load)(const struct pmc_counter *sampler, u32 left);
+	s64 (*left)(const struct pmc_counter *sampler);
+	void (*enable)(const struct pmc_counter *sampler, bool on);
+	bool (*unmask)(void);
 };
 
 /**
@@ -101,6 +141,10 @@ struct pmc_pmu_ops {
 /* Mostly the reply to PMC_CMD_GET_CAPS. */
 struct pmc_pmu {
 	const struct pmc_pmu_ops *ops;	/* NULL for PMC_PMU_NONE */
+	const struct pmc_sampler_ops *sampler_ops;	/* with PMC_PMU_F_SAMPLES */
+	/* With PMC_PMU_F_STACKS; NMI context. Returns the number of @frames. */
+	unsigned int (*unwind)(struct pt_regs *regs, u64 *frames,
+			       unsigned int *nr_kernel);
 	char name[96];
 	u32 kind;
 	u32 flags;

@@ -6,17 +6,19 @@
 
 #define MAX_CPU_BYTES 1024
 
-static const struct nla_policy event_policy[PMC_EVENT_ATTR_SECOND_CONFIG + 1] = {
+static const struct nla_policy event_policy[PMC_EVENT_ATTR_FREQUENCY + 1] = {
 	[PMC_EVENT_ATTR_TYPE] = NLA_POLICY_MAX(NLA_U32, PMC_EVENT_HARDWARE),
 	[PMC_EVENT_ATTR_CONFIG] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_COUNTERS] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_MODES] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_MODE_ALL | PMC_MODE_HYPERVISOR),
 	[PMC_EVENT_ATTR_DOMAINS] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_DOMAIN_ALL),
 	[PMC_EVENT_ATTR_GROUP] = NLA_POLICY_MAX(NLA_U32, PMC_MAX_EVENTS - 1),
-	[PMC_EVENT_ATTR_FLAGS] = NLA_POLICY_MASK(NLA_U32, PMC_EVENT_F_MERGED),
+	[PMC_EVENT_ATTR_FLAGS] = NLA_POLICY_MASK(NLA_U32, PMC_EVENT_F_MERGED | PMC_EVENT_F_STACKS),
 	[PMC_EVENT_ATTR_EXTRA] = NLA_POLICY_MAX(NLA_U32, PMC_EXTRA_FRONTEND),
 	[PMC_EVENT_ATTR_EXTRA_VALUE] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_SECOND_CONFIG] = { .type = NLA_U64 },
+	[PMC_EVENT_ATTR_PERIOD] = { .type = NLA_U32 },
+	[PMC_EVENT_ATTR_FREQUENCY] = { .type = NLA_U32 },
 };
 
 const struct nla_policy pmc_start_policy[PMC_ATTR_EXEC_PID + 1] = {
@@ -77,6 +79,44 @@ static int check_event(const struct pmc_event *event, struct pmc_error *err)
 	return 0;
 }
 
+static int check_sampling(const struct pmc_event *event, struct pmc_error *err)
+{
+	const struct pmc_pmu *pmu = pmc_arch_pmu();
+	bool timer = event->type == PMC_EVENT_SOFTWARE;
+	u32 least = timer ? NSEC_PER_SEC / PMC_MAX_SAMPLE_RATE : PMC_MIN_PERIOD;
+
+	if (event->flags & PMC_EVENT_F_STACKS && !(pmu->flags & PMC_PMU_F_STACKS))
+		return pmc_fail(err, -EOPNOTSUPP, "pmcmod unwinds no stacks on this architecture");
+	if (!pmc_event_samples(event))
+		return 0;
+	if (event->period && event->frequency)
+		return pmc_fail(err, -EINVAL, "an event has a period or a frequency, not both");
+	if (event->period && (event->period < least || event->period > PMC_MAX_PERIOD))
+		return pmc_fail(err, -ERANGE, "period %u is outside %u to %u", event->period,
+				least, PMC_MAX_PERIOD);
+	if (event->frequency > PMC_MAX_SAMPLE_RATE)
+		return pmc_fail(err, -ERANGE, "frequency %u is above the maximum of %u",
+				event->frequency, PMC_MAX_SAMPLE_RATE);
+	if (timer ? event->config != PMC_SW_TIME : pmu->ops && !pmu->sampler_ops)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"pmcmod cannot sample by that event here; try cpu-clock");
+	return 0;
+}
+
+static int count_samplers(struct pmc_config *config, struct pmc_error *err)
+{
+	unsigned int of_type[PMC_EVENT_HARDWARE + 1] = { }, i;
+
+	for (i = 0; i < config->nr_events; i++)
+		of_type[config->events[i].type] += pmc_event_samples(&config->events[i]);
+	if (of_type[PMC_EVENT_SOFTWARE] > 1 || of_type[PMC_EVENT_HARDWARE] > PMC_MAX_SAMPLERS)
+		return pmc_fail(err, -ERANGE,
+				"at most one timer and %d hardware events can sample",
+				PMC_MAX_SAMPLERS);
+	config->samples = of_type[PMC_EVENT_SOFTWARE] || of_type[PMC_EVENT_HARDWARE];
+	return 0;
+}
+
 static int parse_event(struct pmc_event *event, const struct nlattr *nest,
 		       struct pmc_error *err)
 {
@@ -104,8 +144,10 @@ static int parse_event(struct pmc_event *event, const struct nlattr *nest,
 		.extra = u32_or(attrs[PMC_EVENT_ATTR_EXTRA], PMC_EXTRA_NONE),
 		.extra_value = u64_or(attrs[PMC_EVENT_ATTR_EXTRA_VALUE], 0),
 		.second_config = u64_or(attrs[PMC_EVENT_ATTR_SECOND_CONFIG], 0),
+		.period = u32_or(attrs[PMC_EVENT_ATTR_PERIOD], 0),
+		.frequency = u32_or(attrs[PMC_EVENT_ATTR_FREQUENCY], 0),
 	};
-	return check_event(event, err);
+	return check_event(event, err) ?: check_sampling(event, err);
 }
 
 static int parse_events(struct pmc_config *config, const struct nlattr *list,
@@ -125,7 +167,7 @@ static int parse_events(struct pmc_config *config, const struct nlattr *list,
 	}
 	if (left || !config->nr_events)
 		return pmc_fail(err, -EINVAL, "the list of events is empty or cut short");
-	return 0;
+	return count_samplers(config, err);
 }
 
 static int parse_cpus(struct cpumask *cpus, const struct nlattr *attr,
@@ -245,5 +287,6 @@ int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 	       nla_put_u32(reply, PMC_ATTR_LIFETIME_RING_SIZE,
 			   PMC_LIFETIME_RING_SIZE) ?:
 	       nla_put_u32(reply, PMC_ATTR_START_FLAGS, config->flags) ?:
-	       nla_put_u32(reply, PMC_ATTR_TURNS, config->nr_turns);
+	       nla_put_u32(reply, PMC_ATTR_TURNS, config->nr_turns) ?:
+	       nla_put_u32(reply, PMC_ATTR_SAMPLE_RINGS, pmc_first_sample_ring(config));
 }

@@ -9,7 +9,9 @@
 static_assert(sizeof(struct pmc_record) == 8);
 static_assert(sizeof(struct pmc_ring_tail) == 128);
 static_assert(sizeof(struct pmc_record_counts) == 80);
-static_assert(sizeof(struct pmc_record_marker) == 32);
+static_assert(sizeof(struct pmc_record_marker) == 56);
+static_assert(sizeof(struct pmc_record_sample) == 56);
+static_assert(sizeof(struct pmc_record_throttle) == 24);
 static_assert(sizeof(struct pmc_record_vm) == 56);
 static_assert(sizeof(struct pmc_record_vcpu) == 32);
 static_assert(sizeof(struct pmc_record_vm_end) == 24);
@@ -112,14 +114,15 @@ void pmc_ring_commit(struct pmc_ring *ring, const struct pmc_record *record)
 }
 
 /* Copies a finished record to the ring, or counts it as lost. */
-void pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record)
+bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record)
 {
 	void *place = pmc_ring_reserve(ring, record->size, 0);
 
 	if (!place) {
 		WRITE_ONCE(ring->page->lost, ring->page->lost + 1);
-		return;
+		return false;
 	}
 	memcpy(place, record, record->size);
 	pmc_ring_commit(ring, record);
+	return true;
 }

@@ -20,6 +20,7 @@ struct draft {
 	unsigned int nr_events;
 	struct pmc_error *err;
 	u64 members[PMC_MAX_TURNS];	/* a bit for each group */
+	u64 pinned;			/* those that sample are in every turn */
 };
 
 static bool is_member(const struct pmc_event *event, u64 groups)
@@ -36,7 +37,7 @@ static int plan_turn(struct draft *draft, unsigned int turn, u64 groups)
 
 	for (i = 0; i < draft->nr_events; i++) {
 		scratch[i] = draft->events[i];
-		if (!is_member(&scratch[i], groups))
+		if (!is_member(&scratch[i], groups | draft->pinned))
 			scratch[i].type = PMC_EVENT_SOFTWARE;
 	}
 	plan->split = draft->split;
@@ -150,10 +151,14 @@ int pmc_schedule(struct pmc_schedule *schedule, const struct pmc_pmu_ops *ops,
 		 enum pmc_split split, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err)
 {
-	struct draft draft = { schedule, ops, split, events, nr_events, err, { } };
+	struct draft draft = { schedule, ops, split, events, nr_events, err, { }, 0 };
 	unsigned int i, turn;
 	u64 groups = 0;
 	int ret;
+
+	for (i = 0; i < nr_events; i++)
+		if (events[i].type == PMC_EVENT_HARDWARE && pmc_event_samples(&events[i]))
+			draft.pinned |= BIT_ULL(events[i].group);
 
 	schedule->nr_turns = 0;
 	for (i = 0; i < nr_events; i++) {

@@ -44,11 +44,13 @@ static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 		{ .config = pmu->instructions },
 		{ .config = pmu->cycles },
 	};
-	struct trial trial = { .pmu = pmu, .plan.split = split };
+	static struct trial trial;	/* too large for the stack */
 	u64 counts[ARRAY_SIZE(events)];
 	struct pmc_error unused;
 	unsigned int i, counter;
 
+	trial.pmu = pmu;
+	trial.plan.split = split;
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
 		events[i].type = PMC_EVENT_HARDWARE;
 		events[i].counters = pmu->counters;
@@ -71,7 +73,7 @@ static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 	       counts[1] <= counts[0] * MAX_INSTRUCTION_CYCLES;
 }
 
-/* The PMU is claimed and idle. Runs on one of @cpus. */
+/* The PMU is claimed and idle, under the engine's lock. Runs on one of @cpus. */
 bool pmc_selftest(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 		  enum pmc_split split)
 {

@@ -32,8 +32,10 @@ static struct pmc_stream *alloc_stream(const struct pmc_config *config)
 	if (!stream)
 		return NULL;
 
-	if (pmc_reader_init(&stream->reader,
-			    PMC_CPU_RING(cpumask_last(&config->cpus)) + 1) ||
+	stream->first_sample_ring = pmc_first_sample_ring(config);
+	stream->nr_rings = (stream->first_sample_ring ?: PMC_CPU_RING(0)) +
+			   cpumask_last(&config->cpus) + 1;
+	if (pmc_reader_init(&stream->reader, stream->nr_rings) ||
 	    pmc_ring_init(&stream->lifetimes, &stream->reader,
 			  PMC_LIFETIME_RING, PMC_LIFETIME_RING_SIZE,
 			  NUMA_NO_NODE))
@@ -44,6 +46,11 @@ static struct pmc_stream *alloc_stream(const struct pmc_config *config)
 							 config->ring_size,
 							 &config->layout);
 		if (!stream->ledgers[cpu])
+			goto err_free;
+		if (config->samples &&
+		    pmc_ring_init(&stream->ledgers[cpu]->samples, &stream->reader,
+				  stream->first_sample_ring + cpu, config->ring_size,
+				  cpu_to_node(cpu)))
 			goto err_free;
 	}
 	return stream;
@@ -203,7 +210,8 @@ int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 
 	lockdep_assert_held(&session->lock);
 
-	pages = cpumask_weight(&config->cpus) * (config->ring_size / PAGE_SIZE);
+	pages = cpumask_weight(&config->cpus) * (config->ring_size / PAGE_SIZE) *
+		(config->samples ? 2 : 1);
 	if (pages > totalram_pages() / 8)
 		return pmc_fail(err, -ENOMEM,
 				"the rings would take over an eighth of the host's memory; ask for smaller ones");

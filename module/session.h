@@ -21,6 +21,7 @@ struct pmc_config {
 	u32 flags;	/* PMC_START_* */
 	struct cpumask cpus;
 	struct pmc_targets *targets;	/* NULL: every task */
+	bool samples;			/* some event does */
 	unsigned int nr_turns;		/* as PMC_ATTR_TURNS */
 	struct pmc_layout layout;
 };
@@ -29,6 +30,7 @@ struct pmc_config {
 struct pmc_stream {
 	struct pmc_reader reader;
 	struct pmc_ring lifetimes;	/* written under vm_lock */
+	unsigned int first_sample_ring, nr_rings;
 	struct pmc_ledger *ledgers[];	/* by CPU; NULL outside the session */
 };
 
@@ -63,6 +65,20 @@ int pmc_session_flush(struct pmc_session *session, struct pmc_error *err);
 void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
 
 void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill);
+
+static inline bool pmc_session_follows(const struct pmc_session *session,
+				       const struct task_struct *task)
+{
+	const struct pmc_targets *targets = session->config.targets;
+
+	return !targets || pmc_targets_hold(targets, task->tgid, task->pid);
+}
+
+/* As PMC_ATTR_SAMPLE_RINGS: they follow the rings of counts. */
+static inline unsigned int pmc_first_sample_ring(const struct pmc_config *config)
+{
+	return config->samples ? PMC_CPU_RING(cpumask_last(&config->cpus)) + 1 : 0;
+}
 
 /* For callers without the session's lock. NULL before the start. */
 static inline struct pmc_stream *pmc_session_stream(struct pmc_session *session)

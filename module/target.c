@@ -68,7 +68,7 @@ void pmc_targets_fork(struct pmc_targets *targets, const struct task_struct *chi
 		WRITE_ONCE(targets->at_exec, 0);
 }
 
-/* The boundary comes first, so that what led up to the exec stays out. */
+/* One boundary keeps out what led up to the exec, and one starts the samplers. */
 void pmc_targets_begin_exec(struct pmc_targets *targets)
 {
 	if (current->tgid != READ_ONCE(targets->at_exec))
@@ -76,6 +76,7 @@ void pmc_targets_begin_exec(struct pmc_targets *targets)
 	WRITE_ONCE(targets->at_exec, 0);
 	pmc_cpu_reidentify();
 	set_bit(current->tgid, targets->processes);
+	pmc_cpu_reidentify();
 }
 
 /* A thread that was not the leader now has the leader's id. */

@@ -31,7 +31,7 @@ $(LINKED_TOOLS):
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -s -o $@ $^ $(NL_LIBS)
 
 # The unit tests, with the module's pure logic over stand-ins for its headers.
-UNIT_SOURCES := $(wildcard tests/unit/*.c) module/place.c module/schedule.c \
+UNIT_SOURCES := $(wildcard tests/unit/*.c) module/pace.c module/place.c module/schedule.c \
 	$(wildcard arch/*/plan.c) \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
 UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \

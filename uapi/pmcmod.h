@@ -29,6 +29,11 @@
 #define PMC_MAX_EVENTS		64
 #define PMC_MAX_TURNS		32
 #define PMC_MAX_TARGETS		1024
+#define PMC_MAX_SAMPLERS	8
+#define PMC_MIN_PERIOD		128	/* less meets errata of Haswell and Broadwell */
+#define PMC_MAX_PERIOD		0x7fffffff
+#define PMC_MAX_SAMPLE_RATE	50000	/* a second, on each CPU */
+#define PMC_MAX_FRAMES		127
 #define PMC_MAX_RING_SIZE	(1U << 26)
 
 /**
@@ -40,10 +45,12 @@
  * @PMC_CMD_START: Create the rings, write marker 0, announce the VMs and start
  *	counting. The PMU is claimed only if a hardware event is asked for.
  *	Request: EVENTS, KEY, and optionally CPUS, RING_SIZE, PIDS, TIDS, EXEC_PID.
- *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS.
+ *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS,
+ *	SAMPLE_RINGS.
  *	EALREADY: the session has been started before.
  *	EBUSY: another session runs, or someone else holds the PMU.
  *	ENOSPC: a group does not fit on the counters, or there are too many turns.
+ *	EPERM: sampling, while the kernel is locked down for confidentiality.
  *	ESRCH: a target does not exist.
  *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
  * @PMC_CMD_STOP: Stop counting and give the PMU back. What has been counted
@@ -119,6 +126,8 @@ enum pmc_attr {
 	 * each turn, after the events': the nanoseconds counted in that turn.
 	 */
 	PMC_ATTR_TURNS,
+	/* u32: 0 if nothing samples. Else CPU n's samples are in ring n + this. */
+	PMC_ATTR_SAMPLE_RINGS,
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
@@ -168,6 +177,15 @@ enum pmc_event_attr {
 	 * and this is the same event on the second. Default: it has none.
 	 */
 	PMC_EVENT_ATTR_SECOND_CONFIG,
+	/*
+	 * u32. One of these makes it sample: once in so many events, from
+	 * PMC_MIN_PERIOD to PMC_MAX_PERIOD; or about so many times a second on
+	 * each CPU. A hardware event needs PMC_PMU_F_SAMPLES. It then has a
+	 * counter of its own in every turn, and its counts are 0. Of the software
+	 * events, one PMC_SW_TIME may sample, by a timer.
+	 */
+	PMC_EVENT_ATTR_PERIOD,
+	PMC_EVENT_ATTR_FREQUENCY,
 
 	__PMC_EVENT_ATTR_END,
 	PMC_EVENT_ATTR_MAX = __PMC_EVENT_ATTR_END - 1
@@ -183,6 +201,8 @@ enum pmc_event_type {
  * the guest's. Where the host takes a counter of its own, that saves one.
  */
 #define PMC_EVENT_F_MERGED	(1U << 0)
+/* Its samples of the host have stacks; with PMC_PMU_F_STACKS. */
+#define PMC_EVENT_F_STACKS	(1U << 1)
 
 enum pmc_extra {
 	PMC_EXTRA_NONE,
@@ -255,6 +275,9 @@ enum pmc_pmu_kind {
 #define PMC_PMU_F_BORROWS	(1U << 2)
 /* This kernel is itself a guest, and can count its hypervisor's work for it. */
 #define PMC_PMU_F_HYPERVISOR_MODE	(1U << 3)
+/* Hardware events can sample; samples can have stacks. */
+#define PMC_PMU_F_SAMPLES	(1U << 4)
+#define PMC_PMU_F_STACKS	(1U << 5)
 
 #define PMC_START_PMU_CLAIMED		(1U << 0)
 #define PMC_START_WATCHDOG_PAUSED	(1U << 1)

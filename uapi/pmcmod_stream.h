@@ -3,9 +3,10 @@
  * pmcmod's rings, and the records in them.
  *
  * A started session has a ring for each of its CPUs, with counts and markers,
- * and one lifetime ring, with the births and deaths of VMs on any CPU. All are
- * mapped from the session's descriptor with MAP_SHARED, and are not inherited
- * by fork:
+ * and one lifetime ring, with the births and deaths of VMs on any CPU. If it
+ * samples, each CPU has a second ring for that, of the same size, so that samples
+ * never crowd out counts. All are mapped from the session's descriptor with
+ * MAP_SHARED, and are not inherited by fork:
  *
  *   PMC_MMAP_RING(index)  read-only: a page that starts with struct
  *                         pmc_ring_page, then the ring's size in records
@@ -41,7 +42,7 @@
 
 struct pmc_ring_page {
 	__u64 head;
-	__u64 lost;		/* records dropped; only the lifetime ring drops any */
+	__u64 lost;		/* records dropped; a ring of counts drops none */
 };
 
 struct pmc_ring_tail {
@@ -56,6 +57,8 @@ enum pmc_record_type {
 	PMC_RECORD_VM,
 	PMC_RECORD_VCPU,
 	PMC_RECORD_VM_END,
+	PMC_RECORD_SAMPLE,
+	PMC_RECORD_THROTTLE,
 };
 
 /*
@@ -136,6 +139,10 @@ struct pmc_record_marker {
 	__u64 sequence;
 	__u32 cpu;
 	__u32 flags;
+	/* So far on this CPU. All the others are in its ring of samples by now. */
+	__u64 samples_taken;
+	__u64 samples_lost_full;	/* to a full ring */
+	__u64 samples_lost_nested;	/* by an NMI, while a sample was written */
 };
 
 /*
@@ -166,6 +173,47 @@ struct pmc_record_vm_end {
 	struct pmc_record header;
 	__u64 time;
 	__u64 vm_id;
+};
+
+enum pmc_sample_mode {
+	PMC_SAMPLE_USER,
+	PMC_SAMPLE_KERNEL,
+	PMC_SAMPLE_GUEST_USER,
+	PMC_SAMPLE_GUEST_KERNEL,
+	PMC_SAMPLE_GUEST_UNKNOWN,
+};
+
+/* No address: a guest's cannot be had, or the task left before the interrupt came. */
+#define PMC_SAMPLE_NO_IP	(1U << 0)
+/* The mode is a guess, as from the half of the address space that a guest was in. */
+#define PMC_SAMPLE_MODE_GUESSED	(1U << 1)
+
+/* Values: return addresses from the innermost, the kernel's and then the task's. */
+struct pmc_record_sample {
+	struct pmc_record header;
+	__u64 time;
+	__u64 ip;
+	__u64 period;		/* the events that it stands for */
+	__u64 vm_id;		/* the VM that the task works for, or 0 */
+	__u32 pid;
+	__u32 tid;
+	__u32 vcpu;		/* PMC_NO_VCPU outside a guest */
+	__u8 event;		/* its place in the request */
+	__u8 mode;		/* enum pmc_sample_mode */
+	__u8 flags;
+	__u8 nr_kernel_frames;
+};
+
+/*
+ * An event sampled faster than PMC_MAX_SAMPLE_RATE, or its samples took over an
+ * eighth of the CPU or of the period, or it has calmed down since. From now on its
+ * period is this many times what was asked for.
+ */
+struct pmc_record_throttle {
+	struct pmc_record header;
+	__u64 time;
+	__u32 event;
+	__u32 factor;
 };
 
 #endif /* _UAPI_PMCMOD_STREAM_H */

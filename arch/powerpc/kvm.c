@@ -336,6 +336,12 @@ static void detach(struct module *module)
 	pmc_probes_detach(probes, module);
 }
 
+/* The interrupt that ends a run is taken while the task is still marked. */
+static bool was_interrupted(const struct kvm_vcpu *vcpu)
+{
+	return true;
+}
+
 static void *first_argument(struct pt_regs *regs)
 {
 	return (void *)regs->gpr[3];
@@ -346,6 +352,7 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.first_argument = first_argument,
 	.attach = attach,
 	.detach = detach,
+	.was_interrupted = was_interrupted,
 	.start = start,
 	.adopt = adopt,
 	.stop = stop,

@@ -208,6 +208,7 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 
 	plan->nr_counters = n;
 	plan->nr_helpers = 0;
+	plan->nr_samplers = 0;
 	assign_counters(plan, codes);
 	return 0;
 }

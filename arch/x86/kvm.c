@@ -7,6 +7,10 @@
 #include "module/probe.h"
 #include "x86.h"
 
+/* KVM's enum kvm_intr_type, which is private in Linux 6.1. */
+#define FROM_GUEST_IRQ	1
+#define FROM_GUEST_NMI	2
+
 /* Interrupts are off. Newer kernels pass a further argument. */
 static void on_entry(void *data, struct kvm_vcpu *vcpu)
 {
@@ -50,6 +54,22 @@ static bool holds_pmu(const struct kvm_vcpu *vcpu)
 	return READ_ONCE(vcpu->arch.pmu.event_count);
 }
 
+/* The other value is set too while an NMI comes upon a host interrupt's handler. */
+static bool was_interrupted(const struct kvm_vcpu *vcpu)
+{
+	return READ_ONCE(vcpu->arch.handling_intr_from_guest) ==
+	       (in_nmi() ? FROM_GUEST_NMI : FROM_GUEST_IRQ);
+}
+
+/* SVM has copied it by now. VMX fills this cache only on demand. */
+static bool guest_ip(const struct kvm_vcpu *vcpu, u64 *ip)
+{
+	if (!boot_cpu_has(X86_FEATURE_SVM) || vcpu->arch.guest_state_protected)
+		return false;
+	*ip = vcpu->arch.regs[VCPU_REGS_RIP];
+	return true;
+}
+
 static void *first_argument(struct pt_regs *regs)
 {
 	return (void *)regs_get_kernel_argument(regs, 0);
@@ -60,5 +80,7 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.first_argument = first_argument,
 	.attach = attach,
 	.detach = detach,
+	.was_interrupted = was_interrupted,
+	.guest_ip = guest_ip,
 	.holds_pmu = holds_pmu,
 };

@@ -27,8 +27,9 @@ static const u64 fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300, 0x04
 
 struct draft {
 	struct pmc_plan *plan;
-	u64 allowed[PMC_MAX_COUNTERS];
-	u8 index[PMC_MAX_COUNTERS];
+	/* The samplers' and then the counters'. */
+	u64 allowed[PMC_MAX_SAMPLERS + PMC_MAX_COUNTERS];
+	u8 index[PMC_MAX_SAMPLERS + PMC_MAX_COUNTERS];
 	u32 paired;
 };
 
@@ -106,32 +107,66 @@ static bool encode(const struct pmc_plan *plan, const struct pmc_event *event,
 	return event->second_config && take_register(plan, counter, PMC_X86_OFFCORE_1);
 }
 
+static u64 enable_bits(const struct pmc_event *event)
+{
+	return SELECT_ENABLE | (event->modes & PMC_MODE_USER ? SELECT_USER : 0) |
+	       (event->modes & PMC_MODE_KERNEL ? SELECT_KERNEL : 0);
+}
+
+/* Before any counter is added. Fixed counters share a register, and do not sample. */
+static int add_sampler(struct draft *draft, struct pmc_event *event, struct pmc_error *err)
+{
+	struct pmc_plan *plan = draft->plan;
+	unsigned int n = plan->nr_samplers;
+	bool guest_only = plan->split == PMC_SPLIT_FILTERED && event->domains == BIT(PMC_GUEST);
+
+	draft->allowed[n] = allowed_counters(event) & (BIT_ULL(PMC_X86_FIXED) - 1);
+	if (event->extra || takes_pair(event) || !draft->allowed[n])
+		return pmc_fail(err, -EOPNOTSUPP,
+				"event r%llx takes more than one general counter, so pmcmod cannot sample by it",
+				(unsigned long long)event->config);
+	if (!pmc_place(draft->allowed, 0, n + 1, draft->index))
+		return pmc_fail(err, -ENOSPC,
+				"event r%llx finds no counter left; each event that samples needs its own, so sample by fewer",
+				(unsigned long long)event->config);
+
+	plan->samplers[plan->nr_samplers++] = (struct pmc_counter) {
+		.control = event->config | enable_bits(event) | SELECT_INTERRUPT |
+			   (guest_only ? SELECT_GUEST_ONLY : 0),
+	};
+	event->slot = PMC_ZERO_SLOT;
+	return 0;
+}
+
+static bool is_counted(const struct pmc_event *event)
+{
+	return event->type == PMC_EVENT_HARDWARE && !pmc_event_samples(event);
+}
+
 /* Returns the place in the plan of a counter for @event, or -ENOSPC. */
 static int add_counter(struct draft *draft, const struct pmc_event *event,
 		       u64 filter)
 {
 	u64 allowed = allowed_counters(event);
 	struct pmc_plan *plan = draft->plan;
-	unsigned int n = plan->nr_counters, i;
+	unsigned int n = plan->nr_counters, first = plan->nr_samplers, i;
 	struct pmc_counter counter = { .guest_twin = filter ? n : PMC_NO_TWIN };
-	u32 paired = draft->paired | (takes_pair(event) ? BIT(n) : 0);
+	u32 paired = draft->paired | (takes_pair(event) ? BIT(first + n) : 0);
 
 	if (!encode(plan, event, &counter))
 		return -ENOSPC;
-	counter.control |= filter | SELECT_ENABLE |
-			   (event->modes & PMC_MODE_USER ? SELECT_USER : 0) |
-			   (event->modes & PMC_MODE_KERNEL ? SELECT_KERNEL : 0);
+	counter.control |= filter | enable_bits(event);
 
 	for (i = 0; i < n; i++)
 		if (plan->counters[i].control == counter.control &&
 		    plan->counters[i].extra_register == counter.extra_register &&
-		    !(draft->allowed[i] & ~allowed))
+		    !(draft->allowed[first + i] & ~allowed))
 			return i;
 
 	if (n == PMC_MAX_COUNTERS)
 		return -ENOSPC;
-	draft->allowed[n] = allowed;
-	if (!pmc_place(draft->allowed, paired, n + 1, draft->index))
+	draft->allowed[first + n] = allowed;
+	if (!pmc_place(draft->allowed, paired, first + n + 1, draft->index))
 		return -ENOSPC;
 
 	draft->paired = paired;
@@ -173,7 +208,7 @@ static void add_spare_twins(struct draft *draft, struct pmc_event *events,
 	struct pmc_event *event;
 
 	for (event = events; event < events + nr_events; event++) {
-		if (event->type != PMC_EVENT_HARDWARE ||
+		if (!is_counted(event) ||
 		    event->domains != PMC_DOMAIN_ALL || is_merged(event) ||
 		    (event->config == pmc_x86.pmu.cycles) != cycles ||
 		    add_twin(draft, event))
@@ -210,18 +245,23 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err)
 {
 	struct draft draft = { .plan = plan };
-	unsigned int i;
+	unsigned int first, i;
 	int ret;
 
 	plan->nr_counters = 0;
 	plan->nr_helpers = 0;
+	plan->nr_samplers = 0;
 	for (i = 0; i < nr_events; i++) {
 		if (events[i].type != PMC_EVENT_HARDWARE)
 			continue;
 		ret = validate(&events[i], err);
+		if (!ret && pmc_event_samples(&events[i]))
+			ret = add_sampler(&draft, &events[i], err);
 		if (ret)
 			return ret;
-		if (!add_required(&draft, &events[i]))
+	}
+	for (i = 0; i < nr_events; i++) {
+		if (is_counted(&events[i]) && !add_required(&draft, &events[i]))
 			return pmc_fail(err, -ENOSPC,
 					"event %u (r%llx) finds no counter or extra register left that can count it; this PMU has %u counters, so put fewer events in its group",
 					i + 1, (unsigned long long)events[i].config,
@@ -235,9 +275,10 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	}
 
 	/* A twin that did not fit has left its attempt behind. */
-	pmc_place(draft.allowed, draft.paired, plan->nr_counters, draft.index);
-	for (i = 0; i < plan->nr_counters; i++) {
-		assign(&plan->counters[i], draft.index[i]);
+	first = plan->nr_samplers;
+	pmc_place(draft.allowed, draft.paired, first + plan->nr_counters, draft.index);
+	for (i = 0; i < first + plan->nr_counters; i++) {
+		assign(i < first ? &plan->samplers[i] : &plan->counters[i - first], draft.index[i]);
 		if (draft.paired & BIT(i))
 			add_merge(plan, draft.index[i] + 1);
 	}

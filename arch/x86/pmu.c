@@ -36,6 +36,8 @@ static void detect(struct pmc_x86 *x86)
 	if ((pmc_intel_detect(x86) || pmc_amd_detect(x86)) &&
 	    registers_exist(x86)) {
 		x86->pmu.ops = &ops;
+		x86->pmu.sampler_ops = &pmc_x86_sampler_ops;
+		x86->pmu.flags |= PMC_PMU_F_SAMPLES;
 		x86->pmu.split = x86->pmu.flags & PMC_PMU_F_GUEST_FILTER ?
 				 PMC_SPLIT_FILTERED : PMC_SPLIT_BRACKETED;
 	} else {
@@ -46,6 +48,8 @@ static void detect(struct pmc_x86 *x86)
 			"this CPU has no PMU that pmcmod knows",
 			sizeof(x86->pmu.name));
 	}
+	x86->pmu.unwind = pmc_x86_unwind;
+	x86->pmu.flags |= PMC_PMU_F_STACKS;
 	x86->pmu.cpu_family = boot_cpu_data.x86;
 	x86->pmu.cpu_model = boot_cpu_data.x86_model;
 	x86->pmu.cpu_stepping = boot_cpu_data.x86_stepping;

@@ -19,6 +19,7 @@
 #define SELECT_EVENT_BITS	0xff84ffffULL	/* event, umask, edge, inv, cmask */
 #define SELECT_USER		BIT_ULL(16)
 #define SELECT_KERNEL		BIT_ULL(17)
+#define SELECT_INTERRUPT	BIT_ULL(20)
 #define SELECT_ENABLE		BIT_ULL(22)
 #define SELECT_GUEST_ONLY	BIT_ULL(40)	/* AMD */
 
@@ -80,6 +81,10 @@ void pmc_x86_start(const struct pmc_plan *plan, u64 *values);
 void pmc_x86_read(const struct pmc_plan *plan, u64 *values);
 bool pmc_x86_intact(const struct pmc_plan *plan);
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values);
+
+extern const struct pmc_sampler_ops pmc_x86_sampler_ops;
+
+unsigned int pmc_x86_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 
 int pmc_watchdog_pause(struct pmc_error *err);
 void pmc_watchdog_resume(void);

@@ -132,3 +132,5 @@ perf_has_driver() { [ -e /sys/bus/event_source/devices/cpu ]; }
 
 # shellcheck source=tests/system/machine.sh
 . /usr/local/bin/machine.sh
+# shellcheck source=tests/system/samples.sh
+. /usr/local/bin/samples.sh

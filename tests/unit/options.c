@@ -22,6 +22,9 @@ static char *parse(const char *line)
 	if (!strcmp(argv[1], "stat"))
 		return options_parse(&options, COMMAND_STAT, argc - 1,
 				     argv + 1);
+	if (!strcmp(argv[1], "dump"))
+		return options_parse(&options, COMMAND_DUMP, argc - 1,
+				     argv + 1);
 	return options_parse(&options, COMMAND_VM, argc, argv);
 }
 
@@ -59,6 +62,15 @@ static const struct {
 	{ "stat|--per-cpu|--per-cgroup", "choose one of" },
 	{ "stat|-x,|--format|csv", "drop one" },
 	{ "stat|-x|", "needs a separator" },
+	{ "dump|-c|127", "from 128 to 2147483647" },
+	{ "dump|-F|50001", "from 1 to 50000" },
+	{ "dump|-c|999|-F|99", "drop one" },
+	{ "dump|--vm|-p|1", "drop one" },
+	{ "dump|--format|csv", "choose text or json" },
+	{ "dump|--type|sample,bogus", "--type takes" },
+	{ "dump|--type| Counts", "--also-count" },
+	{ "dump|-e|r1,r2,r3,r4,r5|-e|r6,r7,r8,r9,ra", "the limit is 9" },
+	{ "dump|-I|100", "see pmcread dump --help" },
 	{ "stat|-M|,", "needs the name of a metric" },
 };
 
@@ -107,4 +119,17 @@ TEST(stats_command_needs_no_dashes_and_keeps_its_options)
 	ck_assert_ptr_null(parse("stat|-p|7 8\n9,|-t|10|sleep|1"));
 	ck_assert_uint_eq(options.pids.n, 3);
 	ck_assert(has_targets(&options) && !counts_command(&options));
+}
+
+TEST(an_event_can_sample_and_be_counted)
+{
+	ck_assert_ptr_null(
+		parse("dump|-e|cycles,cycles|--also-count|cycles|ls|-g"));
+	ck_assert_uint_eq(options.events.n, 2);
+	ck_assert(options.events.events[0].samples &&
+		  !options.events.events[1].samples);
+	ck_assert(counts_command(&options) && !options.events.sampling.stacks);
+
+	ck_assert_ptr_null(parse("dump|--vm=web|sleep|1"));
+	ck_assert(options.filter.n == 1 && !has_targets(&options));
 }

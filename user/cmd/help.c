@@ -19,11 +19,13 @@
 const char help_main[] =
 	"usage: pmcread --vm [NAME | pid:N | uuid:U]... [OPTION]... [-- COMMAND...]\n"
 	"       pmcread stat [OPTION]... [COMMAND...]\n"
+	"       pmcread dump [OPTION]... [COMMAND...]\n"
 	"       pmcread list [OPTION]... [PATTERN]...\n"
 	"       pmcread --version\n"
 	"\n"
 	"  --vm   count for each KVM guest\n"
 	"  stat   count for a command, for running tasks, or for the whole host\n"
+	"  dump   sample, and print each record as a line\n"
 	"  list   name the events and metrics\n"
 	"\n"
 	"Each has its own --help.\n";
@@ -50,6 +52,32 @@ const char help_stat[] =
 	"  -d, --detailed           add the L1 and last-level cache events\n"
 	"  -x, --field-separator S  print the fields of perf stat -x\n"
 	COUNTING_OPTIONS;
+
+const char help_dump[] =
+	"usage: pmcread dump [OPTION]... [COMMAND...]\n"
+	"Sample COMMAND and its children, and print each record as a line, in time order.\n"
+	"With -p, -t, -a, -C or --vm, sample those, until they end or pmcread is interrupted,\n"
+	"or for as long as COMMAND runs. With none of these, sample the whole host.\n"
+	"\n"
+	"  -e, --event EVENTS       sample by these; default cycles, or else cpu-clock\n"
+	"  -c, --period N           once in N events, or nanoseconds of cpu-clock\n"
+	"  -F, --freq HZ            about HZ times a second on each CPU; default 1000\n"
+	"  -g, --stacks             add the kernel's stack, and the task's by frame pointers\n"
+	"      --also-count EVENTS  count these for each thread meanwhile\n"
+	"  -p, --pid PIDS           these processes, and what they start\n"
+	"  -t, --tid TIDS           these threads, and what they start\n"
+	"  -a, --all-cpus           the whole host\n"
+	"  -C, --cpu CPUS           only these, as in 0,3-7\n"
+	"      --vm[=NAME]          all VMs, or one by NAME, pid:N or uuid:U\n"
+	"      --type TYPES         only these lines: sample, throttle, lost, counts, marker,\n"
+	"                           vm, vcpu, vm-end or all; default all but marker\n"
+	"      --format FORMAT      text (default) or json\n"
+	"  -o, --output FILE        write the lines there\n"
+	"  -m, --mmap-pages SIZE    each CPU's rings, in pages or with K or M; default 128K\n"
+	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n"
+	"      --pmu MODE           auto (default) or direct\n"
+	"\n"
+	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n";
 
 const char help_list[] =
 	"usage: pmcread list [OPTION]... [PATTERN]...\n"

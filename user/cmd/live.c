@@ -10,6 +10,15 @@
 /* A second flush follows a drain, and so almost always finds room. */
 #define FLUSH_ATTEMPTS 4
 
+static void feed(const struct pmc_record *record, int cpu, void *data)
+{
+	struct live *live = data;
+
+	model_feed(record, cpu, &live->model);
+	if (live->tap)
+		live->tap(record, cpu, live->tap_data);
+}
+
 int live_open(struct live *live)
 {
 	live->session = must(pmc_session_new());
@@ -52,7 +61,7 @@ int live_start(struct live *live, struct options *options,
 
 int live_drain(struct live *live)
 {
-	return pmc_read(live->session, PMC_READ_ALL, model_feed, &live->model);
+	return pmc_read(live->session, PMC_READ_ALL, feed, live);
 }
 
 static int make_up_for_losses(struct live *live)
@@ -84,8 +93,7 @@ static int flush_once(struct live *live, bool *closed)
 	if (!ret)
 		ret = pmc_flush(live->session, &sequence);
 	if (!ret)
-		ret = pmc_read(live->session, sequence, model_feed,
-			       &live->model);
+		ret = pmc_read(live->session, sequence, feed, live);
 	*closed = !ret && model_close_interval(&live->model, sequence);
 	return ret == -ENOBUFS ? 0 : ret;
 }

@@ -6,6 +6,9 @@
 #include "options.h"
 
 struct live {
+	pmc_record_fn *tap; /* optional; gets each record after the model */
+	void *tap_data;
+
 	struct pmc_session *session;
 	struct pmc_caps caps;
 	struct pmc_grant grant;

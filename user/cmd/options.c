@@ -8,13 +8,16 @@
 
 #include "options.h"
 #include "util/util.h"
+#include "view/records.h"
 
 #define MIN_INTERVAL_MS 10
 #define MAX_INTERVAL_MS 86400000
 #define MAX_RUNS 1000
 
 #define COUNTING (COMMAND_VM | COMMAND_STAT)
-#define EVERY (COUNTING | COMMAND_LIST)
+#define RUNNING (COUNTING | COMMAND_DUMP)
+#define TARGETED (COMMAND_STAT | COMMAND_DUMP)
+#define EVERY (RUNNING | COMMAND_LIST)
 
 enum {
 	OPT_OPERAND = 1,
@@ -26,6 +29,8 @@ enum {
 	OPT_PMU,
 	OPT_EVENTS_DIR,
 	OPT_CPU_MODEL,
+	OPT_COUNT,
+	OPT_TYPE,
 };
 
 /* One whose value is a letter has that as its short form. */
@@ -36,18 +41,19 @@ static const struct {
 	{ EVERY, { "help", no_argument, NULL, 'h' } },
 	{ EVERY, { "format", required_argument, NULL, OPT_FORMAT } },
 	{ EVERY, { "events-dir", required_argument, NULL, OPT_EVENTS_DIR } },
-	{ COUNTING, { "event", required_argument, NULL, 'e' } },
+	{ RUNNING, { "event", required_argument, NULL, 'e' } },
 	{ COUNTING, { "metrics", required_argument, NULL, 'M' } },
 	{ COUNTING, { "interval-print", required_argument, NULL, 'I' } },
-	{ COUNTING, { "output", required_argument, NULL, 'o' } },
-	{ COUNTING, { "all-cpus", no_argument, NULL, 'a' } },
-	{ COUNTING, { "cpu", required_argument, NULL, 'C' } },
-	{ COUNTING, { "mmap-pages", required_argument, NULL, 'm' } },
-	{ COUNTING, { "pmu", required_argument, NULL, OPT_PMU } },
-	{ COMMAND_VM, { "vm", optional_argument, NULL, OPT_VM } },
+	{ RUNNING, { "output", required_argument, NULL, 'o' } },
+	{ RUNNING, { "all-cpus", no_argument, NULL, 'a' } },
+	{ RUNNING, { "cpu", required_argument, NULL, 'C' } },
+	{ RUNNING, { "mmap-pages", required_argument, NULL, 'm' } },
+	{ RUNNING, { "pmu", required_argument, NULL, OPT_PMU } },
+	{ COMMAND_VM | COMMAND_DUMP,
+	  { "vm", optional_argument, NULL, OPT_VM } },
 	{ COMMAND_VM, { "per-vcpu", no_argument, NULL, OPT_PER_VCPU } },
-	{ COMMAND_STAT, { "pid", required_argument, NULL, 'p' } },
-	{ COMMAND_STAT, { "tid", required_argument, NULL, 't' } },
+	{ TARGETED, { "pid", required_argument, NULL, 'p' } },
+	{ TARGETED, { "tid", required_argument, NULL, 't' } },
 	{ COMMAND_STAT, { "per-thread", no_argument, NULL, OPT_PER_THREAD } },
 	{ COMMAND_STAT, { "per-cpu", no_argument, NULL, 'A' } },
 	{ COMMAND_STAT, { "no-aggr", no_argument, NULL, 'A' } },
@@ -55,6 +61,11 @@ static const struct {
 	{ COMMAND_STAT, { "repeat", required_argument, NULL, 'r' } },
 	{ COMMAND_STAT, { "detailed", no_argument, NULL, 'd' } },
 	{ COMMAND_STAT, { "field-separator", required_argument, NULL, 'x' } },
+	{ COMMAND_DUMP, { "period", required_argument, NULL, 'c' } },
+	{ COMMAND_DUMP, { "freq", required_argument, NULL, 'F' } },
+	{ COMMAND_DUMP, { "stacks", no_argument, NULL, 'g' } },
+	{ COMMAND_DUMP, { "also-count", required_argument, NULL, OPT_COUNT } },
+	{ COMMAND_DUMP, { "type", required_argument, NULL, OPT_TYPE } },
 	{ COMMAND_LIST, { "cpu", required_argument, NULL, OPT_CPU_MODEL } },
 };
 
@@ -64,14 +75,14 @@ struct syntax {
 	char shorts[2 * ARRAY_SIZE(known) + 3];
 };
 
-/* stat's first operand begins its COMMAND; the others' may stand anywhere. */
+/* The first operand of stat and dump begins COMMAND; the others' may stand anywhere. */
 static void make_syntax(struct syntax *syntax, enum command_id id)
 {
 	struct option *next = syntax->longs;
 	char *letter = syntax->shorts;
 
 	*syntax = (struct syntax){ 0 };
-	*letter++ = id == COMMAND_STAT ? '+' : '-';
+	*letter++ = id & TARGETED ? '+' : '-';
 	*letter++ = ':';
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
 		const struct option *option = &known[i].option;
@@ -98,7 +109,7 @@ static bool is_word(const char *text, const char *word)
 static char *parse_format(struct options *options, const char *text)
 {
 	options->format_given = true;
-	if (is_word(text, "table"))
+	if (is_word(text, "table") || is_word(text, "text"))
 		options->format = FORMAT_TABLE;
 	else if (is_word(text, "csv"))
 		options->format = FORMAT_CSV;
@@ -168,6 +179,49 @@ static char *parse_runs(struct options *options, const char *text)
 			 text);
 }
 
+static char *parse_rate(uint32_t *rate, int option, const char *text)
+{
+	uint32_t min = option == 'c' ? PMC_MIN_PERIOD : 1;
+	uint32_t max = option == 'c' ? PMC_MAX_PERIOD : PMC_MAX_SAMPLE_RATE;
+	uint64_t n;
+
+	if (!parse_number(text, min, max, &n))
+		return xasprintf("-%c takes a number from %u to %u, not '%s'",
+				 option, min, max, text);
+	*rate = (uint32_t)n;
+	return NULL;
+}
+
+static uint32_t line_types_named(const char *word)
+{
+	uint32_t types = 0;
+
+	for (unsigned int i = 0; i < NR_LINE_TYPES; i++)
+		if (line_names[i] &&
+		    (is_word(word, line_names[i]) || is_word(word, "all")))
+			types |= 1U << i;
+	return types;
+}
+
+static char *parse_line_types(struct options *options, const char *text)
+{
+	char *copy = xstrdup(text), *rest = copy;
+	bool valid = true;
+
+	while (valid && rest) {
+		const char *word = strsep(&rest, "," WHITE_SPACE);
+
+		valid = !*word || line_types_named(word);
+		options->line_types |= line_types_named(word);
+	}
+	free(copy);
+	if (valid && options->line_types)
+		return NULL;
+	return xasprintf(
+		"--type takes a list of sample, throttle, lost, counts, marker, vm, vcpu and vm-end, or all; not '%s'",
+		text);
+}
+
 /* As in perf, a tab may be spelled out. */
 static char *parse_separator(struct options *options, const char *text)
 {
@@ -186,7 +240,7 @@ static char *set_grouping(struct options *options, enum grouping grouping)
 
 static char *add_operand(struct options *options, const char *text)
 {
-	if (options->id == COMMAND_VM)
+	if (options->grouping == BY_VM)
 		return filter_add(&options->filter, text);
 	options->patterns = grow(options->patterns, options->nr_patterns,
 				 sizeof(*options->patterns));
@@ -226,6 +280,7 @@ static void note_option(struct options *options, int option, const char *arg)
 {
 	options->help |= option == 'h';
 	options->all_cpus |= option == 'a';
+	options->events.sampling.stacks |= option == 'g';
 	options->detailed |= option == 'd';
 	options->per_vcpu |= option == OPT_PER_VCPU;
 	if (option == 'o')
@@ -239,11 +294,25 @@ static void note_option(struct options *options, int option, const char *arg)
 static char *take_option(struct options *options, int option, const char *arg)
 {
 	switch (option) {
-	case OPT_OPERAND:
 	case OPT_VM:
+		options->grouping = BY_VM;
 		return arg ? add_operand(options, arg) : NULL;
+	case OPT_OPERAND:
+		return add_operand(options, arg);
 	case 'e':
+		return (options->id == COMMAND_DUMP ?
+				samplers_parse :
+				events_parse)(&options->events, arg);
+	case OPT_COUNT:
 		return events_parse(&options->events, arg);
+	case 'c':
+		return parse_rate(&options->events.sampling.period, option,
+				  arg);
+	case 'F':
+		return parse_rate(&options->events.sampling.frequency, option,
+				  arg);
+	case OPT_TYPE:
+		return parse_line_types(options, arg);
 	case 'M':
 		return metrics_parse(&options->events, arg);
 	case 'I':
@@ -283,6 +352,7 @@ static char *complain(enum command_id id, int option, const char *typed)
 			 typed,
 			 id == COMMAND_VM   ? "--vm" :
 			 id == COMMAND_STAT ? "stat" :
+			 id == COMMAND_DUMP ? "dump" :
 					      "list");
 }
 

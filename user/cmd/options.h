@@ -9,6 +9,7 @@ enum command_id {
 	COMMAND_VM = 1 << 0,
 	COMMAND_STAT = 1 << 1,
 	COMMAND_LIST = 1 << 2,
+	COMMAND_DUMP = 1 << 3,
 };
 
 struct id_list {
@@ -36,9 +37,14 @@ struct options {
 	struct filter filter;
 	bool per_vcpu;
 
-	/* stat */
+	/* stat and dump */
 	struct id_list pids, tids;
 	bool all_cpus;
+
+	/* dump */
+	uint32_t line_types; /* as in struct printer */
+
+	/* stat */
 	bool detailed;
 	uint64_t runs; /* 0 without -r */
 	const char *separator;
@@ -54,10 +60,10 @@ char *options_parse(struct options *options, enum command_id id, int argc,
 		    char **argv);
 void options_free(struct options *options);
 
-/* Whether stat counts its COMMAND, and not just for as long as that runs. */
+/* Whether COMMAND is the target, and not just what sets the time. */
 static inline bool counts_command(const struct options *options)
 {
-	return options->id == COMMAND_STAT && options->command &&
+	return options->grouping != BY_VM && options->command &&
 	       !options->pids.n && !options->tids.n && !options->all_cpus &&
 	       !options->cpus_given;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 /* Events that take turns are looked at more often, to see if their rates change. */
 #define SCALING_INTERVAL_MS 250
 #define FIRST_SCREEN_MS 250
-#define GOES_ON_MS 50
+#define TARGETS_MS 50
 
 static void close_screen(struct run *run)
 {
@@ -58,13 +59,18 @@ static bool cannot_write(struct run *run)
 	return cannot(run, "write to", path ? path : "standard output");
 }
 
-bool run_print(struct run *run, const struct report *report)
+bool run_flush_output(struct run *run)
 {
 	FILE *file = run->output.file;
 
+	return (!fflush(file) && !ferror(file)) || cannot_write(run);
+}
+
+bool run_print(struct run *run, const struct report *report)
+{
 	run->view(&run->output, report);
 	run->output.printed = true;
-	return (!fflush(file) && !ferror(file)) || cannot_write(run);
+	return run_flush_output(run);
 }
 
 bool run_init(struct run *run)
@@ -72,6 +78,7 @@ bool run_init(struct run *run)
 	if (run->options->format != FORMAT_TABLE)
 		run->view = run->options->format == FORMAT_CSV ? view_csv :
 								 view_json;
+	targets_watch(&run->targets, run->options);
 	run->output.separator = run->options->separator;
 	run->timer =
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
@@ -85,13 +92,25 @@ static bool resolve_events(struct run *run)
 	struct options *options = run->options;
 	struct cpu cpu;
 
+	if (options->id == COMMAND_DUMP)
+		samplers_add_default(&options->events, &run->live.caps);
 	cpu_from_caps(&cpu, &run->live.caps);
 	return is_sound(run, catalog_open(&run->catalog, &cpu,
 					  options->events_dir)) &&
 	       is_sound(run, events_resolve(&options->events, &run->catalog));
 }
 
-/* All at once if they fit: then a ratio needs no copies of its events. */
+static bool has_samplers(struct run *run)
+{
+	char *error = samplers_check(&run->options->events);
+
+	return !error || fail(run, EXIT_FAILURE, error);
+}
+
+/*
+ * All at once if they fit: then a ratio needs no copies of its events. dump prints
+ * counts as they are, so its events may not take turns.
+ */
 static bool start_session(struct run *run)
 {
 	struct event_list *events = &run->options->events;
@@ -105,8 +124,9 @@ static bool start_session(struct run *run)
 			      events_request(events, &run->catalog, &request)))
 			return false;
 		ret = live_start(&run->live, run->options, &request);
-		if (ret != -ENOSPC || events->takes_turns)
-			return succeeded(run, ret);
+		if (ret != -ENOSPC || events->takes_turns ||
+		    run->options->id == COMMAND_DUMP)
+			return succeeded(run, ret) && has_samplers(run);
 		events_take_turns(events);
 	}
 }
@@ -114,10 +134,20 @@ static bool start_session(struct run *run)
 /* An earlier result is overwritten only once there is going to be a new one. */
 static bool open_output(struct run *run)
 {
+	/* Samples hold the kernel's addresses. */
+	mode_t mode = run->options->id == COMMAND_DUMP ? 0600 : 0666;
 	const char *path = run->options->output;
+	int fd;
 
-	run->output.file = path ? fopen(path, "we") : stdout;
-	return run->output.file || cannot_write(run);
+	if (!path) {
+		run->output.file = stdout;
+		return true;
+	}
+	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+	if (fd < 0)
+		return cannot_write(run);
+	run->output.file = must(fdopen(fd, "w"));
+	return true;
 }
 
 /* The child comes first, so that it never holds the session's descriptor. */
@@ -127,6 +157,8 @@ bool run_start(struct run *run)
 	bool first = !run->sessions++;
 
 	live_free(&run->live);
+	run->live.tap = run->tap;
+	run->live.tap_data = run;
 	if (command && ending_prepare(&run->ending, command))
 		return cannot(run, "start", *command);
 	if (!succeeded(run, live_open(&run->live)) ||
@@ -200,9 +232,9 @@ static bool count_until_end(struct run *run)
 	uint64_t ticks;
 	bool closed;
 
-	while (!run->goes_on || run->goes_on(run)) {
+	while (!targets_have_ended(&run->targets)) {
 		int ready = poll(fds, ARRAY_SIZE(fds),
-				 run->goes_on ? GOES_ON_MS : -1);
+				 run->targets.watched ? TARGETS_MS : -1);
 
 		if (ready < 0 && errno != EINTR)
 			return cannot(run, "wait for", "the module");
@@ -253,6 +285,7 @@ int run_free(struct run *run)
 	if (run->timer >= 0)
 		close(run->timer);
 	live_free(&run->live);
+	targets_free(&run->targets);
 	catalog_close(&run->catalog);
 	return run->status;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A counting run, as --vm and stat share it. Functions that return false have
+ * A run, as --vm, stat and dump share it. Functions that return false have
  * reported a failure, and have set the status.
  */
 #ifndef PMCREAD_RUN_H
@@ -8,6 +8,7 @@
 
 #include "ending.h"
 #include "live.h"
+#include "targets.h"
 #include "view/screen.h"
 
 struct run;
@@ -19,11 +20,13 @@ struct run {
 	struct options *options;
 	view_fn *view;
 	run_fn *on_interval; /* with -I, after each that has closed */
-	run_fn *goes_on; /* optional; asked often, and false ends the run */
+	pmc_record_fn
+		*tap; /* optional; gets every record, and the run as its data */
 
 	struct catalog catalog;
 	struct live live;
 	struct ending ending;
+	struct targets targets;
 	struct output output;
 	struct screen *screen;
 	unsigned int sessions; /* that have started */
@@ -36,6 +39,7 @@ bool run_init(struct run *run);
 bool run_start(struct run *run);
 /* Lets COMMAND go, counts until the end, and closes the last interval. */
 bool run_finish(struct run *run);
+bool run_flush_output(struct run *run);
 bool run_print(struct run *run, const struct report *report);
 /* Returns the exit status. */
 int run_free(struct run *run);

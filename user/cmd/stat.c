@@ -4,22 +4,13 @@
 #include <string.h>
 
 #include "commands.h"
-#include "model/proc.h"
 #include "model/repeat.h"
 #include "run.h"
 #include "util/util.h"
 
-struct target {
-	uint32_t id;
-	bool whole; /* a process */
-	uint64_t start_time;
-};
-
 struct stat_run {
 	struct run run; /* first, so that one leads to the other */
 	char *what;
-	struct target *targets; /* those that may still live */
-	size_t nr_targets;
 };
 
 static char *describe_ids(const char *noun, const struct id_list *list)
@@ -58,33 +49,6 @@ static char *describe(const struct options *options)
 	free(pids);
 	free(tids);
 	return text;
-}
-
-static void watch(struct stat_run *stat, const struct id_list *list, bool whole)
-{
-	for (unsigned int i = 0; i < list->n; i++) {
-		struct target target = { list->ids[i], whole, 0 };
-
-		if (!proc_start_time(target.id, &target.start_time))
-			continue;
-		stat->targets =
-			grow(stat->targets, stat->nr_targets, sizeof(target));
-		stat->targets[stat->nr_targets++] = target;
-	}
-}
-
-static bool any_target_lives(struct run *run)
-{
-	struct stat_run *stat = (struct stat_run *)run;
-
-	for (; stat->nr_targets; stat->nr_targets--) {
-		const struct target *last =
-			&stat->targets[stat->nr_targets - 1];
-
-		if (proc_lives(last->id, last->start_time, last->whole))
-			return true;
-	}
-	return false;
 }
 
 static uint64_t ns_of(struct timeval time)
@@ -152,15 +116,9 @@ int cmd_stat(struct options *options)
 	};
 	int status;
 
-	if (!options->command && has_targets(options)) {
-		watch(&stat, &options->pids, true);
-		watch(&stat, &options->tids, false);
-		stat.run.goes_on = any_target_lives;
-	}
 	if (run_init(&stat.run))
 		count(&stat.run);
 	status = run_free(&stat.run);
-	free(stat.targets);
 	free(stat.what);
 	return status;
 }

@@ -25,6 +25,8 @@ struct event {
 	uint32_t domains;
 	unsigned int group; /* 0: none */
 	bool optional; /* to be dropped if this CPU lacks it */
+	bool precise;
+	bool samples;
 	struct encoding encoding;
 
 	/* For each domain, why it is not counted, or NULL. */
@@ -52,6 +54,13 @@ struct layout {
 	int llc_misses; /* or -1 */
 };
 
+/* For every event that samples. One of the first two is 0. */
+struct sampling {
+	uint32_t period;
+	uint32_t frequency;
+	bool stacks;
+};
+
 struct event_list {
 	struct event events[MAX_EVENTS];
 	unsigned int n;
@@ -62,6 +71,7 @@ struct event_list {
 	uint64_t asked_metrics; /* a bit for each of metric_infos */
 	uint64_t optional_metrics;
 	bool takes_turns;
+	struct sampling sampling;
 	struct layout layout;
 };
 
@@ -93,6 +103,17 @@ const char *event_never_counted(const struct event *event);
 const struct event *events_clock(const struct event_list *list);
 bool event_is_shown(const struct event_list *list, const struct event *event);
 void events_free(struct event_list *list);
+
+/* samplers.c */
+/* As events_parse(), but they sample. The same name may be counted too. */
+char *samplers_parse(struct event_list *list, const char *text);
+/* If none has been named. */
+void samplers_add_default(struct event_list *list, const struct pmc_caps *caps);
+/* After the grant. */
+char *samplers_check(const struct event_list *list);
+/* The one that a record's @index stands for, or NULL. */
+const struct event *sampler_at(const struct event_list *list,
+			       unsigned int index);
 
 /* metrics.c */
 char *metrics_parse(struct event_list *list, const char *text);

@@ -33,10 +33,12 @@ void events_free(struct event_list *list)
 		free_event(&list->events[--list->n]);
 }
 
+/* Among those that are counted. */
 bool events_has_name(const struct event_list *list, const char *name)
 {
 	for (unsigned int i = 0; i < list->n; i++)
-		if (!strcmp(list->events[i].name, name))
+		if (!list->events[i].samples &&
+		    !strcmp(list->events[i].name, name))
 			return true;
 	return false;
 }

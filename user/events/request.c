@@ -32,6 +32,11 @@ static void add_event(struct event_list *list, struct pmc_request *request,
 		.second_config = encoding->second_config,
 	};
 
+	if (event->samples) {
+		value.period = list->sampling.period;
+		value.frequency = list->sampling.frequency;
+		value.flags |= list->sampling.stacks ? PMC_EVENT_F_STACKS : 0;
+	}
 	event->withheld[PMC_HOST] = encoding->unavailable;
 	event->withheld[PMC_GUEST] = encoding->unavailable;
 	event->value_index = event->addend_index = -1;
@@ -78,6 +83,7 @@ static int find_value(const struct event_list *list,
 		const struct event *event = &list->events[i];
 
 		if (same_encoding(&event->encoding, &encoding) &&
+		    !(event->samples && event_is_hardware(event)) &&
 		    event->modes == PMC_MODE_ALL &&
 		    event->domains == PMC_DOMAIN_ALL)
 			return event->value_index;

@@ -16,7 +16,6 @@ static bool is_modifiers(const char *text)
 	return !text[strspn(text, MODIFIERS ":" WHITE_SPACE)];
 }
 
-/* 'p' asks for precise samples, and makes no difference to a count. */
 static void apply_modifiers(struct event *event, const char *modifiers)
 {
 	if (strpbrk(modifiers, "uU"))
@@ -29,6 +28,8 @@ static void apply_modifiers(struct event *event, const char *modifiers)
 		event->domains |= 1U << PMC_GUEST;
 	if (strchr(modifiers, 'H'))
 		event->domains |= 1U << PMC_HOST;
+	if (strpbrk(modifiers, "pP"))
+		event->precise = true;
 }
 
 static char *unknown_modifier(const char *text)

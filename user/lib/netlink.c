@@ -230,6 +230,8 @@ static void put_event(struct call *call, unsigned int index,
 	put_option(call, PMC_EVENT_ATTR_GROUP, event->group);
 	put_option(call, PMC_EVENT_ATTR_FLAGS, event->flags);
 	put_option(call, PMC_EVENT_ATTR_EXTRA, event->extra);
+	put_option(call, PMC_EVENT_ATTR_PERIOD, event->period);
+	put_option(call, PMC_EVENT_ATTR_FREQUENCY, event->frequency);
 	if (event->extra_value)
 		put_u64(call, PMC_EVENT_ATTR_EXTRA_VALUE, event->extra_value);
 	if (event->second_config)
@@ -255,6 +257,7 @@ static void get_grant(struct nlattr **attrs, struct pmc_grant *grant)
 			get_u32(attrs[PMC_ATTR_LIFETIME_RING_SIZE]),
 		.flags = get_u32(attrs[PMC_ATTR_START_FLAGS]),
 		.nr_turns = get_u32(attrs[PMC_ATTR_TURNS]),
+		.sample_rings = get_u32(attrs[PMC_ATTR_SAMPLE_RINGS]),
 	};
 	nla_memcpy(&grant->cpus, attrs[PMC_ATTR_CPUS], sizeof(grant->cpus));
 	if (!attrs[PMC_ATTR_EVENTS])

@@ -48,6 +48,8 @@ struct pmc_event_request {
 	enum pmc_extra extra;
 	uint64_t extra_value;
 	uint64_t second_config;
+	uint32_t period;
+	uint32_t frequency;
 };
 
 struct pmc_ids {
@@ -76,6 +78,7 @@ struct pmc_grant {
 	uint32_t lifetime_ring_size;
 	uint32_t flags;
 	uint32_t nr_turns;
+	uint32_t sample_rings;
 };
 
 struct pmc_stats {
@@ -109,7 +112,7 @@ typedef void pmc_record_fn(const struct pmc_record *record, int cpu,
 
 /*
  * Passes on what the rings hold: the lifetime ring, then each CPU's as far as
- * the marker @sequence. Known records have been checked for their size.
+ * the marker @sequence, then all samples. Known records have been checked for their size.
  */
 int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
 	     void *data);

@@ -14,6 +14,8 @@ static size_t least_size(const struct pmc_record *record)
 		[PMC_RECORD_VM] = sizeof(struct pmc_record_vm),
 		[PMC_RECORD_VCPU] = sizeof(struct pmc_record_vcpu),
 		[PMC_RECORD_VM_END] = sizeof(struct pmc_record_vm_end),
+		[PMC_RECORD_SAMPLE] = sizeof(struct pmc_record_sample),
+		[PMC_RECORD_THROTTLE] = sizeof(struct pmc_record_throttle),
 	};
 	bool known = record->type < sizeof(sizes) / sizeof(*sizes);
 

@@ -112,9 +112,9 @@ static void *map(struct pmc_session *session, size_t size, int protection,
 	return area == MAP_FAILED ? NULL : area;
 }
 
-static bool map_ring(struct pmc_session *session, int cpu, uint32_t size)
+static bool map_ring(struct pmc_session *session, unsigned int index, int cpu,
+		     uint32_t size)
 {
-	unsigned int index = cpu < 0 ? PMC_LIFETIME_RING : PMC_CPU_RING(cpu);
 	char *area = map(session, page_size() + size, PROT_READ,
 			 PMC_MMAP_RING(index));
 
@@ -130,14 +130,26 @@ static bool map_ring(struct pmc_session *session, int cpu, uint32_t size)
 	return true;
 }
 
+static bool map_cpu_rings(struct pmc_session *session,
+			  const struct pmc_grant *grant, unsigned int first)
+{
+	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+		if (pmc_cpus_has(&grant->cpus, cpu) &&
+		    !map_ring(session, first + cpu, cpu, grant->ring_size))
+			return false;
+	return true;
+}
+
 static bool map_rings(struct pmc_session *session,
 		      const struct pmc_grant *grant)
 {
+	size_t last_set = grant->sample_rings ? grant->sample_rings :
+						PMC_CPU_RING(0);
 	size_t nr_indexes = 1, page = page_size();
 
 	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(&grant->cpus, cpu))
-			nr_indexes = PMC_CPU_RING(cpu) + 1;
+			nr_indexes = last_set + cpu + 1;
 
 	session->rings = calloc(nr_indexes, sizeof(*session->rings));
 	if (!session->rings)
@@ -146,15 +158,12 @@ static bool map_rings(struct pmc_session *session,
 		(nr_indexes * sizeof(*session->tails) + page - 1) / page * page;
 	session->tails = map(session, session->tails_size,
 			     PROT_READ | PROT_WRITE, PMC_MMAP_TAILS);
-	if (!session->tails ||
-	    !map_ring(session, -1, grant->lifetime_ring_size))
-		return false;
-
-	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
-		if (pmc_cpus_has(&grant->cpus, cpu) &&
-		    !map_ring(session, cpu, grant->ring_size))
-			return false;
-	return true;
+	return session->tails &&
+	       map_ring(session, PMC_LIFETIME_RING, -1,
+			grant->lifetime_ring_size) &&
+	       map_cpu_rings(session, grant, PMC_CPU_RING(0)) &&
+	       (!grant->sample_rings ||
+		map_cpu_rings(session, grant, grant->sample_rings));
 }
 
 int pmc_start(struct pmc_session *session, const struct pmc_request *request,

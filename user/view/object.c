@@ -4,19 +4,17 @@
 #include "object.h"
 #include "text.h"
 
-static void put_key(struct object *object, const char *key);
-
 static void open_object(struct object *object)
 {
 	if (object->open)
 		return;
 	if (object->parent)
-		put_key(object->parent, object->key);
+		object_key(object->parent, object->key);
 	fputc('{', object->out);
 	object->open = true;
 }
 
-static void put_key(struct object *object, const char *key)
+void object_key(struct object *object, const char *key)
 {
 	open_object(object);
 	if (object->filled)
@@ -50,7 +48,7 @@ void object_end(struct object *object)
 
 static void put_bare(struct object *object, const char *key, const char *value)
 {
-	put_key(object, key);
+	object_key(object, key);
 	fputs(value ? value : "null", object->out);
 }
 

@@ -21,6 +21,9 @@ struct object object_begin(FILE *out);
 struct object object_nest(struct object *parent, const char *key, bool always);
 void object_end(struct object *object);
 
+/* The caller then writes the value. */
+void object_key(struct object *object, const char *key);
+
 /* What is NULL or not known becomes null. */
 void object_text(struct object *object, const char *key, const char *text);
 void object_integer(struct object *object, const char *key, bool known,

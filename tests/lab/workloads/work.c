@@ -9,9 +9,12 @@
  *   naps=N        then each sleeps N times
  *   faults=N      and touches N new pages
  *   hops=N        and moves between CPUs 0 and 1 N times
+ *   callers=N     N calls deep, each with a frame pointer; prints where it works,
+ *                 and the return address of those calls
  *   timer=HZ      instead, wake HZ times a second until killed
  */
 #include <err.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -23,7 +26,7 @@
 #include "work.h"
 
 static struct work work;
-static uint64_t naps, faults, hops;
+static uint64_t naps, faults, hops, callers;
 static const char *awaited;
 
 static void touch_pages(void)
@@ -49,13 +52,31 @@ static void hop(void)
 		err(1, "sched_setaffinity");
 }
 
+/* Asking for the frame's address makes the compiler keep a frame pointer. */
+static __attribute__((noinline)) void descend(uint64_t depth)
+{
+	const void *frame = __builtin_frame_address(0);
+
+	if (depth) {
+		descend(depth - 1);
+	} else {
+		dprintf(STDOUT_FILENO, "%#" PRIxPTR " %p\n", (uintptr_t)do_work,
+			__builtin_return_address(0));
+		do_work(&work);
+	}
+	asm volatile("" : : "r"(frame)); /* neither is a tail call */
+}
+
 static void *run(void *announce)
 {
 	if (announce)
 		dprintf(STDOUT_FILENO, "%d\n", gettid());
 	while (awaited && access(awaited, F_OK))
 		sleep_ms(20);
-	do_work(&work);
+	if (callers)
+		descend(callers);
+	else
+		do_work(&work);
 	for (uint64_t i = 0; i < naps; i++)
 		usleep(500);
 	touch_pages();
@@ -96,6 +117,7 @@ int main(int argc, char **argv)
 			 !arg_number(argv[i], "naps", &naps) &&
 			 !arg_number(argv[i], "faults", &faults) &&
 			 !arg_number(argv[i], "hops", &hops) &&
+			 !arg_number(argv[i], "callers", &callers) &&
 			 !arg_number(argv[i], "timer", &timer))
 			errx(2, "%s: unknown; see docs/lab.md", argv[i]);
 	work_fill(&work, instructions, work_overhead(&work));

@@ -116,7 +116,7 @@ static void test_shapes(int descriptor)
 	   ERANGE);
 	is("an unknown flag",
 	   send_raw(start, ATTRS(fd, key),
-		    ATTRS(type, config, { PMC_EVENT_ATTR_FLAGS, 4, 2 })),
+		    ATTRS(type, config, { PMC_EVENT_ATTR_FLAGS, 4, 1U << 31 })),
 	   EINVAL);
 	is("a value for no register",
 	   send_raw(start, ATTRS(fd, key),
@@ -154,6 +154,18 @@ static void test_values(struct pmc_session *session,
 	request.events[0].counters = 1ULL << 63;
 	is("a counter that is not there", pmc_start(session, &request, &grant),
 	   -EOPNOTSUPP);
+
+	request = *sound;
+	request.events[0].period = PMC_MIN_PERIOD - 1;
+	is("too short a period", pmc_start(session, &request, &grant), -ERANGE);
+	request.events[0].period = PMC_MAX_PERIOD + 1U;
+	is("too long a period", pmc_start(session, &request, &grant), -ERANGE);
+	request.events[0].frequency = PMC_MAX_SAMPLE_RATE + 1;
+	is("a period and a frequency", pmc_start(session, &request, &grant),
+	   -EINVAL);
+	request.events[0].period = 0;
+	is("too high a frequency", pmc_start(session, &request, &grant),
+	   -ERANGE);
 
 	request = *sound;
 	for (unsigned int i = 0; i < 9; i++) {

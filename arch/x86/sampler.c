@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * General counters that raise an NMI as they overflow.
+ *
+ * A sampler is loaded with a negative number, so its sign says whether it has
+ * overflowed, on every PMU. The status register is only cleared. The NMI writes
+ * no register that another counter shares.
+ */
+#include <linux/percpu.h>
+
+#include <asm/apic.h>
+#include <asm/nmi.h>
+
+#include "module/sample.h"
+#include "msr.h"
+#include "x86.h"
+
+struct saved {
+	u64 select[PMC_MAX_SAMPLERS];
+	u64 value[PMC_MAX_SAMPLERS];
+	u64 global_ctrl;
+	u32 lvtpc;
+};
+
+static DEFINE_PER_CPU(struct saved, saved_registers);
+
+static u64 bits_of(const struct pmc_plan *plan)
+{
+	unsigned int i;
+	u64 bits = 0;
+
+	for (i = 0; i < plan->nr_samplers; i++)
+		bits |= BIT_ULL(plan->samplers[i].index);
+	return bits;
+}
+
+static void write_counter(const struct pmc_counter *sampler, u64 value)
+{
+	pmc_wrmsr(pmc_x86.counter_write + sampler->index * pmc_x86.stride, value);
+	if (pmc_x86.status_clear)
+		pmc_wrmsr(pmc_x86.status_clear, BIT_ULL(sampler->index));
+}
+
+/* Where writes have 32 bits, their sign is extended: hence PMC_MAX_PERIOD. */
+static void load(const struct pmc_counter *sampler, u32 left)
+{
+	write_counter(sampler, -(u64)left & GENMASK_ULL(pmc_x86.pmu.width - 1, 0));
+}
+
+static s64 left(const struct pmc_counter *sampler)
+{
+	return -sign_extend64(native_read_pmc(sampler->read_index), pmc_x86.pmu.width - 1);
+}
+
+static void enable(const struct pmc_counter *sampler, bool on)
+{
+	pmc_wrmsr(pmc_x86_select(sampler->index),
+		  on ? sampler->control : sampler->control & ~SELECT_ENABLE);
+}
+
+/* Through the driver's table: apic_write() does not link from Linux 6.6 on. */
+static void route_to_nmi(void)
+{
+	apic->write(APIC_LVTPC, APIC_DM_NMI);
+}
+
+static void attach(const struct pmc_plan *plan)
+{
+	struct saved *saved = this_cpu_ptr(&saved_registers);
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_samplers; i++) {
+		saved->select[i] = pmc_rdmsr(pmc_x86_select(plan->samplers[i].index));
+		saved->value[i] = pmc_rdmsr(pmc_x86_counter(plan->samplers[i].index));
+		enable(&plan->samplers[i], false);
+	}
+	if (pmc_x86.global_ctrl) {
+		saved->global_ctrl = pmc_rdmsr(pmc_x86.global_ctrl);
+		pmc_wrmsr(pmc_x86.global_ctrl, saved->global_ctrl | bits_of(plan));
+	}
+	saved->lvtpc = apic->read(APIC_LVTPC);
+	route_to_nmi();
+}
+
+static bool is_ours(const struct pmc_counter *sampler)
+{
+	return (pmc_rdmsr(pmc_x86_select(sampler->index)) | SELECT_ENABLE) == sampler->control;
+}
+
+static bool intact(const struct pmc_plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_samplers; i++)
+		if (!is_ours(&plan->samplers[i]))
+			return false;
+	return !pmc_x86.global_ctrl || !(bits_of(plan) & ~pmc_rdmsr(pmc_x86.global_ctrl));
+}
+
+static void detach(const struct pmc_plan *plan)
+{
+	struct saved *saved = this_cpu_ptr(&saved_registers);
+	unsigned int i;
+	u64 ours = 0;
+
+	for (i = 0; i < plan->nr_samplers; i++) {
+		const struct pmc_counter *sampler = &plan->samplers[i];
+
+		if (!is_ours(sampler))
+			continue;
+		pmc_wrmsr(pmc_x86_select(sampler->index), saved->select[i]);
+		write_counter(sampler, saved->value[i]);
+		ours |= BIT_ULL(sampler->index);
+	}
+	if (pmc_x86.global_ctrl)
+		pmc_wrmsr(pmc_x86.global_ctrl, pmc_rdmsr(pmc_x86.global_ctrl) &
+					       (saved->global_ctrl | ~ours));
+	/* A vector of 0 would be an APIC error, even if it is masked. */
+	if (ours == bits_of(plan))
+		apic->write(APIC_LVTPC, saved->lvtpc & ~APIC_LVT_MASKED ?
+			    saved->lvtpc : saved->lvtpc | APIC_DM_NMI);
+}
+
+static bool unmask(void)
+{
+	if (pmc_x86.pmu.kind != PMC_PMU_INTEL)
+		return false;
+	route_to_nmi();
+	return true;
+}
+
+static int on_nmi(unsigned int type, struct pt_regs *regs)
+{
+	return pmc_sample_interrupt(regs);
+}
+
+static int listen(void)
+{
+	return register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+}
+
+/* Waits for handlers that are running. */
+static void deafen(void)
+{
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+}
+
+const struct pmc_sampler_ops pmc_x86_sampler_ops = {
+	.listen = listen,
+	.deafen = deafen,
+	.attach = attach,
+	.intact = intact,
+	.detach = detach,
+	.load = load,
+	.left = left,
+	.enable = enable,
+	.unmask = unmask,
+};

@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The samplers: counters that interrupt, and a timer.
+ *
+ * The counters run only while a target has the CPU, and keep what is left of
+ * their periods in between. An NMI can come at any point of this file, so one
+ * flag decides who owns their state: the NMI while they are armed, and the code
+ * with interrupts off while they are not. An overflow that the NMI has not
+ * served by then is settled to the outgoing task, and its NMI is owed.
+ */
+#include <linux/delay.h>
+#include <linux/percpu.h>
+#include <linux/sched/clock.h>
+#include <linux/security.h>
+
+#include <asm/irq_regs.h>
+
+#include "capture.h"
+#include "compat.h"
+#include "engine.h"
+#include "pace.h"
+#include "sample.h"
+#include "session.h"
+
+/* AMD's NMIs can come this long after their overflow has been served. */
+#define LATEST_NMI_NS	(100 * NSEC_PER_MSEC)
+
+#define NO_TIMER	PMC_MAX_EVENTS
+
+struct sampling_cpu {
+	const struct pmc_plan *plan;	/* while its samplers are attached */
+	bool armed;
+	u64 disarmed_at;
+	u64 off_ns;	/* in all; the paces' clock stands still for it */
+	struct pmc_pace paces[PMC_MAX_SAMPLERS];
+	u32 padding[PMC_MAX_SAMPLERS];	/* loaded beyond what its pace has left */
+	struct pmc_window window;
+
+	atomic_t owed;
+	u64 owed_until;
+
+	struct hrtimer timer;
+	struct pmc_pace timer_pace;
+	struct pmc_window timer_window;
+};
+
+static DEFINE_PER_CPU(struct sampling_cpu, sampling_cpus);
+
+/* Constant while any CPU counts. */
+static struct {
+	struct pmc_session *session;
+	const struct pmc_sampler_ops *ops;	/* NULL if no counter samples */
+	u8 events[PMC_MAX_SAMPLERS];		/* each sampler's */
+	u8 timer_event;
+} sampling __read_mostly;
+
+/* Debts do not add up: each could swallow an NMI that reports a hardware error. */
+static void owe(struct sampling_cpu *c, unsigned int nmis)
+{
+	if (!nmis)
+		return;
+	WRITE_ONCE(c->owed_until, local_clock() + LATEST_NMI_NS);
+	atomic_set(&c->owed, nmis);
+}
+
+/* What is padded on comes back as if the interrupt had been late. */
+static void load(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned int i)
+{
+	s64 left = max_t(s64, c->paces[i].left, PMC_MIN_PERIOD);
+
+	c->padding[i] = left - c->paces[i].left;
+	sampling.ops->load(&plan->samplers[i], left);
+}
+
+/* @regs is NULL if the overflow is settled without its interrupt. */
+static void overflowed(struct sampling_cpu *c, unsigned int i, s64 left,
+		       struct pt_regs *regs)
+{
+	struct pmc_pace *pace = &c->paces[i];
+	u64 now = local_clock(), armed_ns = now - c->off_ns;
+
+	pmc_capture(sampling.session, sampling.events[i],
+		    pmc_pace_next(pace, left, armed_ns), regs);
+	load(c, c->plan, i);
+	if (pmc_pace_limit(pace, &c->window, armed_ns, local_clock() - now))
+		pmc_capture_throttle(sampling.session, sampling.events[i], pace->factor);
+}
+
+static unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
+{
+	unsigned int served = 0, i;
+
+	for (i = 0; i < c->plan->nr_samplers; i++) {
+		s64 left = sampling.ops->left(&c->plan->samplers[i]);
+
+		if (left > 0)
+			continue;
+		served++;
+		if (READ_ONCE(c->armed))
+			overflowed(c, i, left - c->padding[i], regs);
+	}
+	return served;
+}
+
+/*
+ * An NMI that is neither for an overflow nor owed is someone else's.
+ *
+ * Intel's interrupt is unmasked only once the overflows are cleared, or Haswell
+ * and later would raise it again; one that came meanwhile has raised none, hence
+ * the second look. On AMD each overflow has an NMI of its own, of which this
+ * need not even be one.
+ */
+unsigned int pmc_sample_interrupt(struct pt_regs *regs)
+{
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	unsigned int served = 0;
+
+	if (READ_ONCE(c->plan)) {
+		served = serve(c, regs);
+		if (sampling.ops->unmask()) {
+			unsigned int further = serve(c, regs);
+
+			owe(c, further || served > 1);
+			served += further;
+		} else {
+			owe(c, served);
+		}
+	}
+	if (served || local_clock() > READ_ONCE(c->owed_until))
+		return served;
+	return atomic_add_unless(&c->owed, -1, 0);
+}
+
+static void arm(struct sampling_cpu *c)
+{
+	unsigned int i;
+
+	if (c->armed)
+		return;
+	for (i = 0; i < c->plan->nr_samplers; i++)
+		load(c, c->plan, i);
+	c->off_ns += local_clock() - c->disarmed_at;
+
+	barrier();	/* the NMI finds all of that in place */
+	WRITE_ONCE(c->armed, true);
+	for (i = 0; i < c->plan->nr_samplers; i++)
+		sampling.ops->enable(&c->plan->samplers[i], true);
+}
+
+static void disarm(struct sampling_cpu *c)
+{
+	unsigned int raised = 0, i;
+
+	if (!c->armed)
+		return;
+	for (i = 0; i < c->plan->nr_samplers; i++)
+		sampling.ops->enable(&c->plan->samplers[i], false);
+	WRITE_ONCE(c->armed, false);
+	barrier();	/* from here on, the NMI changes nothing */
+
+	for (i = 0; i < c->plan->nr_samplers; i++) {
+		s64 left = sampling.ops->left(&c->plan->samplers[i]);
+
+		if (left <= 0)
+			owe(c, ++raised);
+		left -= c->padding[i];
+		if (left > 0)
+			c->paces[i].left = left;
+		else
+			overflowed(c, i, left, NULL);
+	}
+	c->disarmed_at = local_clock();
+}
+
+/* At a switch, or when the current task may have become a target. */
+void pmc_sample_follow(const struct task_struct *next)
+{
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+
+	if (!c->plan)
+		return;
+	if (pmc_session_follows(sampling.session, next))
+		arm(c);
+	else
+		disarm(c);
+}
+
+/* Loaded before the NMI can look at them, lest an old value pass for an overflow. */
+void pmc_sample_begin_turn(const struct pmc_plan *plan)
+{
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	unsigned int i;
+
+	if (!sampling.ops)
+		return;
+	sampling.ops->attach(plan);
+	for (i = 0; i < plan->nr_samplers; i++)
+		load(c, plan, i);
+	WRITE_ONCE(c->plan, plan);
+	pmc_sample_follow(current);
+}
+
+static void detach(struct sampling_cpu *c)
+{
+	const struct pmc_plan *plan = c->plan;
+
+	WRITE_ONCE(c->plan, NULL);
+	sampling.ops->detach(plan);
+}
+
+/* If someone else has programmed a sampler, this gives them all up. */
+bool pmc_sample_intact(void)
+{
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+
+	if (!c->plan || sampling.ops->intact(c->plan))
+		return true;
+	WRITE_ONCE(c->armed, false);
+	owe(c, c->plan->nr_samplers);
+	detach(c);
+	return false;
+}
+
+void pmc_sample_end_turn(void)
+{
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+
+	if (!c->plan)
+		return;
+	disarm(c);
+	detach(c);
+}
+
+void pmc_sample_checkpoint(void)
+{
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	unsigned int i;
+
+	if (!c->plan)
+		return;
+	disarm(c);
+	for (i = 0; i < c->plan->nr_samplers; i++)
+		pmc_pace_hurry(&c->paces[i], c->disarmed_at - c->off_ns);
+	pmc_sample_follow(current);
+}
+
+/* A timer that comes late stands for every period that it has missed. */
+static enum hrtimer_restart timer_expired(struct hrtimer *timer)
+{
+	struct sampling_cpu *c = container_of(timer, struct sampling_cpu, timer);
+	struct pmc_pace *pace = &c->timer_pace;
+	u64 now = local_clock(), period = pace->weight;
+
+	period *= hrtimer_forward_now(timer, period);
+	pmc_capture(sampling.session, sampling.timer_event, period, get_irq_regs());
+	if (pmc_pace_limit(pace, &c->timer_window, now, local_clock() - now))
+		pmc_capture_throttle(sampling.session, sampling.timer_event, pace->factor);
+	pmc_pace_next(pace, 0, now);
+	return HRTIMER_RESTART;
+}
+
+void pmc_sample_start_timer(void)
+{
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+
+	if (sampling.timer_event != NO_TIMER)
+		hrtimer_start(&c->timer, c->timer_pace.weight, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/* It is pinned here, where interrupts are off: its handler is not running. */
+void pmc_sample_stop_timer(void)
+{
+	hrtimer_try_to_cancel(this_cpu_ptr(&sampling_cpus.timer));
+}
+
+static void reset_cpu(struct sampling_cpu *c, const struct pmc_event *events,
+		      unsigned int nr_samplers)
+{
+	unsigned int i;
+
+	memset(c, 0, sizeof(*c));
+	for (i = 0; i < nr_samplers; i++)
+		pmc_pace_init(&c->paces[i], &events[sampling.events[i]]);
+	hrtimer_setup(&c->timer, timer_expired, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+	if (sampling.timer_event != NO_TIMER)
+		pmc_pace_init(&c->timer_pace, &events[sampling.timer_event]);
+}
+
+/* The events have been checked, and the schedule stands. */
+int pmc_sampling_init(struct pmc_session *session, struct pmc_error *err)
+{
+	const struct pmc_config *config = &session->config;
+	unsigned int nr_samplers = 0, i;
+	int ret;
+
+	if (security_locked_down(LOCKDOWN_PERF))
+		return pmc_fail(err, -EPERM,
+				"the kernel is locked down for confidentiality, and samples would show its addresses; count instead");
+
+	sampling.session = session;
+	sampling.timer_event = NO_TIMER;
+	for (i = 0; i < config->nr_events; i++) {
+		if (!pmc_event_samples(&config->events[i]))
+			continue;
+		if (config->events[i].type == PMC_EVENT_SOFTWARE)
+			sampling.timer_event = i;
+		else if (pmc_engine.ops)
+			sampling.events[nr_samplers++] = i;
+	}
+	for_each_possible_cpu(i)
+		reset_cpu(per_cpu_ptr(&sampling_cpus, i), config->events, nr_samplers);
+	if (!nr_samplers)
+		return 0;
+
+	sampling.ops = pmc_arch_pmu()->sampler_ops;
+	ret = sampling.ops->listen();
+	if (!ret)
+		return 0;
+	sampling.ops = NULL;
+	return pmc_fail(err, ret, "cannot take the PMU's interrupt (error %d)", ret);
+}
+
+static bool nmis_are_owed(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (atomic_read(&per_cpu(sampling_cpus.owed, cpu)))
+			return true;
+	return false;
+}
+
+/* An NMI that came after the handler had gone would be reported as unknown. */
+void pmc_sampling_exit(void)
+{
+	if (!sampling.ops)
+		return;
+	if (nmis_are_owed())
+		msleep(LATEST_NMI_NS / NSEC_PER_MSEC);
+	sampling.ops->deafen();
+	sampling.ops = NULL;
+}

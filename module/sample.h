@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_SAMPLE_H
+#define PMC_SAMPLE_H
+
+#include "pmu.h"
+
+struct pmc_session;
+struct task_struct;
+
+/* While no CPU counts. They may sleep. */
+int pmc_sampling_init(struct pmc_session *session, struct pmc_error *err);
+void pmc_sampling_exit(void);
+
+/* On the CPU concerned, with interrupts off, and only if pmc_engine.samples. */
+void pmc_sample_begin_turn(const struct pmc_plan *plan);
+void pmc_sample_end_turn(void);
+bool pmc_sample_intact(void);
+void pmc_sample_follow(const struct task_struct *next);
+void pmc_sample_checkpoint(void);
+void pmc_sample_start_timer(void);
+void pmc_sample_stop_timer(void);
+
+/* For arch/, in NMI context. Returns the overflows that the interrupt was for. */
+unsigned int pmc_sample_interrupt(struct pt_regs *regs);
+
+#endif /* PMC_SAMPLE_H */

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# For the tests of pmcread dump.
+
+# dump ARG...: with its lines in "lines", and notices in "err".
+dump()
+{
+	pmcread dump -o lines "$@" 2>err || fail "pmcread: $(cat err)"
+}
+
+# begin_dump ARG...: as "begin"; "end" ends it.
+begin_dump()
+{
+	rm -f begun ended
+	pmcread dump -o lines "$@" -- minivm touch=begun await=ended 2>err &
+	# shellcheck disable=SC2034 # for lib.sh
+	collector=$!
+	await test -e begun
+}
+
+samples() { grep ' sample ' lines | grep -cE -- "${1:-.}"; }
+
+# field KEY [REGEX]: its values, in the lines that match.
+field() { grep -E -- "${2:-.}" lines | sed -n "s/.* $1=\([^ ]*\).*/\1/p"; }
+added() { awk '{ n += $1 } END { printf "%.0f\n", n }'; }
+
+# samples_within START LENGTH [REGEX]: by their addresses.
+samples_within()
+{
+	field ip "${3:-.}" | sort | uniq -c | while read -r n ip; do
+		case $ip in
+		- | 0x????????????????) ;;
+		*) [ $((ip - $1)) -lt 0 ] || [ $((ip - $1)) -ge "$2" ] || echo "$n" ;;
+		esac
+	done | added
+}
+
+lines_out_of_order() { awk '$1 < last { n++ } { last = $1 } END { print n + 0 }' lines; }

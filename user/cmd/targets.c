@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "model/proc.h"
+#include "targets.h"
+#include "util/util.h"
+
+struct target {
+	uint32_t id;
+	bool whole; /* a process */
+	uint64_t start_time;
+};
+
+static void watch(struct targets *targets, const struct id_list *list,
+		  bool whole)
+{
+	for (unsigned int i = 0; i < list->n; i++) {
+		struct target target = { list->ids[i], whole, 0 };
+
+		if (!proc_start_time(target.id, &target.start_time))
+			continue;
+		targets->all = grow(targets->all, targets->n, sizeof(target));
+		targets->all[targets->n++] = target;
+	}
+}
+
+void targets_watch(struct targets *targets, const struct options *options)
+{
+	*targets = (struct targets){ .watched = !options->command &&
+						has_targets(options) };
+	if (!targets->watched)
+		return;
+	watch(targets, &options->pids, true);
+	watch(targets, &options->tids, false);
+}
+
+bool targets_have_ended(struct targets *targets)
+{
+	for (; targets->n; targets->n--) {
+		const struct target *last = &targets->all[targets->n - 1];
+
+		if (proc_lives(last->id, last->start_time, last->whole))
+			return false;
+	}
+	return targets->watched;
+}
+
+void targets_free(struct targets *targets)
+{
+	free(targets->all);
+}
