@@ -19,6 +19,8 @@ dump -e instructions:u -c 128 -m 4M work instructions=100000000
 near "throttled periods add up to the work" "$(field period | added)" 100000000 100000
 
 set_watchdog 0
+for select in $SELECTS; do msr all "$select=0x10123"; done
+for counter in $COUNTERS; do msr all "$counter=0x12345678"; done
 before=$(state)
 dump -e cycles,instructions -c 5003 -m 4M work threads=2 naps=300 hops=300 >/dev/null
 is "registers, after samplers went on and off at each switch" "$(state)" "$before"
