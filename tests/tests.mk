@@ -62,7 +62,7 @@ demo:
 	@tests/lab/demo $(MACHINE)
 
 check check-all:
-	@echo "The tests take about $(if $(filter check,$@),10,17) minutes."
+	@echo "The tests take about $(if $(filter check,$@),12,30) minutes."
 	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)

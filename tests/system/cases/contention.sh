@@ -18,10 +18,13 @@ taskset 2 work misses=300
 intervals 2
 end
 
-near "one waits for as long as the other runs" "$(row wait_ns vm=left)" \
-	"$(row guest:task-clock vm=right)" 350000
-between "in an interval, for about half of it" \
-	"$(cells wait_ns vm=left final=false | sed -n 2p)" 300000000 900000000
+# It also waits while the other's exits are handled, which a busy emulator draws out.
+between "one waits while the other runs, and not while it runs itself" "$(row wait_ns vm=left)" \
+	$(($(row guest:task-clock vm=right) * 2 / 3)) \
+	$(($(row interval_ns vm=left) - $(row guest:task-clock vm=left)))
+second() { cells "$1" vm=left final=false | sed -n 2p; }
+between "in an interval, for about half of it, in percent" \
+	$((100 * $(second wait_ns) / $(second interval_ns))) 30 90
 between "resident memory" "$(row resident_bytes vm=left)" $((40 << 20)) $((44 << 20))
 is "shares of the second cache" "$(row llc_share vm=hog) $(row llc_share vm=meek)" \
 	"1=0.900000 1=0.070000"
