@@ -26,7 +26,7 @@ for _ in 1 2 3 4 5; do
 	[ $share -lt 110 ] || break
 done
 is "misses on one core" "$(row guest:llc-misses kind=vm)" 10
-between "guest time, in percent of the time that the CPU was lent" $share 110 205
+between "guest time, in percent of the time that the CPU was lent" "$share" 110 205
 
 minivm vcpus=2 seed-pmu print-pmu touch=ready instructions=400000000 run print-pmu \
 	>registers &
