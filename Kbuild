@@ -4,15 +4,17 @@ pmc-src := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
 
 obj-m := pmcmod.o
 
-pmcmod-y := $(addprefix module/, account.o capture.o cpu.o device.o engine.o files.o \
-	holder.o hooks.o kvm.o main.o netlink.o pace.o place.o power.o probe.o \
-	request.o ring.o sample.o schedule.o selftest.o session.o target.o timer.o vm.o)
+pmcmod-y := $(addprefix module/, account.o batch.o capture.o code.o cpu.o device.o \
+	engine.o files.o holder.o hooks.o kvm.o main.o netlink.o pace.o place.o power.o \
+	probe.o request.o ring.o sample.o schedule.o selftest.o session.o side.o target.o \
+	timer.o vm.o)
 
 pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o \
-	extra.o intel.o kvm.o plan.o pmu.o sampler.o stack.o svm.o watchdog.o)
+	extra.o intel.o kvm.o pebs.o pebs-format.o plan.o pmu.o sampler.o stack.o svm.o \
+	vmx.o watchdog.o)
 
 pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix arch/powerpc/, borrow.o \
-	counters.o kvm.o plan.o pmu.o)
+	counters.o kvm.o plan.o pmu.o sampler.o stack.o)
 
 ccflags-y := -I$(pmc-src) -I$(obj) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \
 	-DPMC_VERSION='"$(shell cat $(pmc-src)/VERSION)"'

@@ -1,19 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make             pmcmod.ko and pmcread; "make module" or "make user" for one
+#   make install     pmcread and libpmcmod, under DESTDIR and PREFIX (/usr/local)
 #   make demo        count two guests in the lab (MACHINE=amd)
 #   make check       unit tests, and system tests on the main machines
 #   make check-all   the same, on every machine
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
-# the two products to DEST. pmcread uses libpfm4, jansson and ncurses if they are
-# installed, but for those in WITHOUT, as in WITHOUT="libpfm jansson ncurses".
+# the two products to DEST. pmcread uses libpfm4, jansson, ncurses and zstd if they
+# are installed, but for those in WITHOUT, as in WITHOUT="libpfm jansson ncurses zstd".
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O ?= build
 DEST ?= .
 MACHINE ?= amd
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
 
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -34,20 +39,23 @@ package = $(shell $(PKG_CONFIG) --libs $1 2>/dev/null || echo -l$1)
 LIBPFM_LIBS := $(call optional,libpfm,perfmon/pfmlib.h,-lpfm)
 JANSSON_LIBS := $(call optional,jansson,jansson.h,$(call package,jansson))
 NCURSES_LIBS := $(call optional,ncurses,curses.h,$(call package,ncursesw))
-FEATURES := $(foreach x,LIBPFM JANSSON NCURSES,$(if $($x_LIBS),-DHAVE_$x))
+ZSTD_LIBS := $(call optional,zstd,zstd.h,$(call package,libzstd))
+FEATURES := $(foreach x,LIBPFM JANSSON NCURSES ZSTD,$(if $($x_LIBS),-DHAVE_$x))
 
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iuser \
 	-DPMC_VERSION='"$(VERSION)"' $(FEATURES) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libnl-genl-3.0))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 NL_LIBS = $(shell $(PKG_CONFIG) --libs libnl-genl-3.0)
-USER_LIBS = $(NL_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) -lm
+LIB_LIBS = $(NL_LIBS) $(ZSTD_LIBS)
+USER_LIBS = $(LIB_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) -lm
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
 LIB_SOURCES := $(wildcard user/lib/*.c)
+SONAME := libpmcmod.so.1
 USER_SOURCES := $(wildcard user/*/*.c)
 
-.PHONY: all module user have-libnl clean FORCE
+.PHONY: all module user install uninstall have-libnl clean FORCE
 .DELETE_ON_ERROR:
 
 all: module user
@@ -72,11 +80,33 @@ module:
 	@cmp -s $(O)/module/pmcmod.ko $(DEST)/pmcmod.ko || \
 		install -m 644 $(O)/module/pmcmod.ko $(DEST)/
 
-user: $(DEST)/pmcread
+user: $(DEST)/pmcread $(O)/$(SONAME)
 
 # The tests use the one in $(O).
 $(sort $(DEST)/pmcread $(O)/pmcread): $(call objects,$(USER_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+$(call objects,$(LIB_SOURCES)): COMPILE += -fPIC -fno-semantic-interposition
+
+$(O)/$(SONAME): $(call objects,$(LIB_SOURCES)) user/lib/libpmcmod.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) $(LIB_LIBS) \
+		-Wl,-soname,$(SONAME),--version-script,$(filter %.map,$^),-z,defs
+
+install: user
+	install -D -t "$(DESTDIR)$(BINDIR)" $(DEST)/pmcread
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(O)/$(SONAME)
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libpmcmod.so"
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/pmcmod" user/lib/pmcmod.h user/lib/recording.h
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/pmcmod/uapi" uapi/*.h
+	sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
+		user/lib/libpmcmod.pc.in | \
+		install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/libpmcmod.pc"
+	$(if $(DESTDIR),,-ldconfig)
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/pmcread" \
+		$(foreach x,$(SONAME) libpmcmod.so pkgconfig/libpmcmod.pc,"$(DESTDIR)$(LIBDIR)/$x")
+	rm -rf "$(DESTDIR)$(INCLUDEDIR)/pmcmod"
 
 # Changes when a library comes or goes.
 $(O)/features: FORCE

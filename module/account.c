@@ -79,6 +79,7 @@ void pmc_ledger_destroy(struct pmc_ledger *ledger)
 		return;
 	pmc_ring_destroy(&ledger->ring);
 	pmc_ring_destroy(&ledger->samples);
+	pmc_ring_destroy(&ledger->side);
 	kvfree(ledger->accounts);
 	kfree(ledger);
 }
@@ -238,10 +239,14 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
 		.flags = flags,
 		.samples_lost_full = READ_ONCE(ledger->samples_lost_full),
 		.samples_lost_nested = READ_ONCE(ledger->samples_lost_nested),
+		.samples_lost_garbled = READ_ONCE(ledger->samples_lost_garbled),
+		.tasks_lost = ledger->tasks_lost,
+		.switches_lost = ledger->switches_lost,
+		.exits_lost = ledger->exits_lost,
 	};
 	/* Last: an NMI in between must not make it less than what was lost. */
 	marker->samples_taken = READ_ONCE(ledger->samples_handled) +
-				marker->samples_lost_nested;
+				marker->samples_lost_nested + marker->samples_lost_garbled;
 	for (i = 0; i < PMC_NR_DOMAINS; i++)
 		memcpy((u64 *)(marker + 1) + i * n, ledger->totals[i],
 		       n * sizeof(u64));

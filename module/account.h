@@ -2,6 +2,7 @@
 #ifndef PMC_ACCOUNT_H
 #define PMC_ACCOUNT_H
 
+#include "capture.h"
 #include "pmu.h"
 #include "ring.h"
 
@@ -46,9 +47,17 @@ struct pmc_ledger {
 	/* Also written in NMI context; capture.c keeps the writers apart. */
 	struct pmc_ring samples;
 	u64 samples_handled;	/* written, or lost to a full ring */
-	u64 samples_lost_full, samples_lost_nested;
+	u64 samples_lost_full, samples_lost_nested, samples_lost_garbled;
+
+	/* See side.c. */
+	struct pmc_ring side;
+	u64 tasks_lost, switches_lost, exits_lost;
 
 	u64 totals[PMC_NR_DOMAINS][PMC_MAX_VALUES];
+	/* What the current task has counted since it got the CPU, for its switch. */
+	u64 stint[PMC_NR_DOMAINS][PMC_MAX_VALUES];
+	bool stint_has_guest;
+	struct pmc_draft draft;
 };
 
 u32 pmc_ledger_least_ring(const struct pmc_layout *layout);

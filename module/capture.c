@@ -2,8 +2,8 @@
 /*
  * From an interrupt to a sample in the ring. Takes no lock.
  *
- * The ring has one writer at a time. Only an NMI can come upon another, the timer,
- * and its sample is then counted as lost.
+ * The ring has one writer at a time. Only an NMI can come upon another, and its
+ * sample is then counted as lost.
  */
 #include <linux/kvm_host.h>
 #include <linux/percpu.h>
@@ -16,12 +16,6 @@
 #include "session.h"
 #include "vm.h"
 
-struct scratch {
-	struct pmc_record_sample sample;
-	u64 frames[PMC_MAX_FRAMES];
-};
-
-static DEFINE_PER_CPU(struct scratch, scratch);
 static DEFINE_PER_CPU(bool, writing);
 
 static bool begin_writing(void)
@@ -39,45 +33,49 @@ static void end_writing(void)
 	this_cpu_write(writing, false);
 }
 
+static const struct pmc_event *event_of(const struct pmc_tick *tick)
+{
+	return &tick->session->config.events[tick->event];
+}
+
 static bool one_mode(const struct pmc_event *event)
 {
 	return event->modes == PMC_MODE_USER || event->modes == PMC_MODE_KERNEL;
 }
 
-static void locate_guest(struct pmc_record_sample *sample, const struct pmc_event *event,
-			 bool has_ip)
+static bool in_guest(const struct pmc_record_sample *sample)
 {
-	if (!has_ip)
-		sample->flags |= PMC_SAMPLE_NO_IP;
-	if (one_mode(event)) {
-		sample->mode = event->modes == PMC_MODE_USER ? PMC_SAMPLE_GUEST_USER :
-							       PMC_SAMPLE_GUEST_KERNEL;
-	} else if (has_ip) {
-		sample->mode = (s64)sample->ip < 0 ? PMC_SAMPLE_GUEST_KERNEL :
-						     PMC_SAMPLE_GUEST_USER;
-		sample->flags |= PMC_SAMPLE_MODE_GUESSED;
-	} else {
-		sample->mode = PMC_SAMPLE_GUEST_UNKNOWN;
-	}
+	return sample->mode >= PMC_SAMPLE_GUEST_USER;
 }
 
-/* An interrupt may come so late that it finds a mode which the event leaves out. */
-static void locate_host(struct pmc_record_sample *sample, const struct pmc_event *event,
-			struct pt_regs *regs)
+/*
+ * An interrupt may come so late that it finds a mode which the event leaves out.
+ * Then the event knows the mode, and nobody knows the address.
+ */
+static void settle_mode(struct pmc_record_sample *sample, const struct pmc_event *event)
 {
-	bool user = regs && user_mode(regs);
+	u8 mode = in_guest(sample) ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_USER;
 
-	if (one_mode(event) && user != (event->modes == PMC_MODE_USER)) {
-		user = !user;
-		regs = NULL;
-	} else if (!regs && !one_mode(event)) {
-		sample->flags |= PMC_SAMPLE_MODE_GUESSED;
+	static_assert(PMC_SAMPLE_KERNEL - PMC_SAMPLE_USER ==
+		      PMC_SAMPLE_GUEST_KERNEL - PMC_SAMPLE_GUEST_USER);
+
+	if (!one_mode(event))
+		return;
+	if (event->modes == PMC_MODE_KERNEL)
+		mode += PMC_SAMPLE_KERNEL - PMC_SAMPLE_USER;
+	if (sample->mode != mode && !(sample->flags & PMC_SAMPLE_MODE_GUESSED)) {
+		sample->flags = (sample->flags & PMC_SAMPLE_AT_EXIT) | PMC_SAMPLE_NO_IP;
+		sample->ip = 0;
 	}
-	sample->mode = user ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
-	if (regs)
-		sample->ip = instruction_pointer(regs);
-	else
-		sample->flags |= PMC_SAMPLE_NO_IP;
+	sample->flags &= ~PMC_SAMPLE_MODE_GUESSED;
+	sample->mode = mode;
+}
+
+static void place(struct pmc_record_sample *sample, const struct pmc_finding *found)
+{
+	sample->ip = found->ip;
+	sample->mode = found->mode;
+	sample->flags = found->flags;
 }
 
 /* The guest may have left for some other reason before its interrupt came. */
@@ -91,23 +89,37 @@ static bool counts_only_guests(const struct pmc_event *event)
 	       pmc_engine.schedule.plans[0].split == PMC_SPLIT_FILTERED;
 }
 
-static enum pmc_domain locate(struct pmc_record_sample *sample,
-			      const struct pmc_event *event, struct pt_regs *regs)
+static void locate_guest(struct pmc_record_sample *sample, const struct kvm_vcpu *vcpu)
 {
-	const struct kvm_vcpu *vcpu = regs ? pmc_cpu_vcpu() : NULL;
-	bool interrupted = vcpu && pmc_arch_kvm.was_interrupted(vcpu);
-	bool unnamed = regs && !vcpu && current->flags & PF_VCPU;
+	struct pmc_finding found;
 
-	sample->vm_id = pmc_vm_of_task(current);
-	if (!interrupted && !unnamed && !counts_only_guests(event)) {
-		locate_host(sample, event, regs);
-		return PMC_HOST;
-	}
 	sample->vm_id = pmc_cpu_owner()->vm_id ?: sample->vm_id;
 	sample->vcpu = pmc_cpu_owner()->vcpu;
-	locate_guest(sample, event, interrupted && pmc_arch_kvm.guest_ip &&
-				    pmc_arch_kvm.guest_ip(vcpu, &sample->ip));
-	return PMC_GUEST;
+	if (vcpu && pmc_arch_kvm.locate(vcpu, &found)) {
+		place(sample, &found);
+	} else {
+		sample->mode = PMC_SAMPLE_GUEST_UNKNOWN;
+		sample->flags = PMC_SAMPLE_NO_IP;
+	}
+}
+
+static void locate(struct pmc_record_sample *sample, const struct pmc_event *event,
+		   struct pt_regs *regs)
+{
+	const struct kvm_vcpu *vcpu = regs ? pmc_cpu_vcpu() : NULL;
+	bool unnamed = regs && !vcpu && current->flags & PF_VCPU;
+
+	if (vcpu && pmc_arch_kvm.was_interrupted(vcpu)) {
+		locate_guest(sample, vcpu);
+	} else if (unnamed || counts_only_guests(event)) {
+		locate_guest(sample, NULL);
+	} else if (regs) {
+		sample->mode = user_mode(regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
+		sample->ip = instruction_pointer(regs);
+	} else {
+		sample->mode = PMC_SAMPLE_KERNEL;
+		sample->flags = PMC_SAMPLE_NO_IP | PMC_SAMPLE_MODE_GUESSED;
+	}
 }
 
 static struct pmc_ledger *this_ledger(struct pmc_session *session)
@@ -115,58 +127,142 @@ static struct pmc_ledger *this_ledger(struct pmc_session *session)
 	return session->stream->ledgers[smp_processor_id()];
 }
 
-static void write_sample(struct pmc_ledger *ledger, const struct pmc_record_sample *sample,
-			 struct pt_regs *stack_from)
+/* One record may be for several events, and hold more than this one asks for. */
+static u16 parts_for(const struct pmc_event *event)
 {
-	struct scratch *whole = this_cpu_ptr(&scratch);
-	unsigned int nr_frames = 0, nr_kernel = 0;
+	u16 parts = 0;
 
-	if (stack_from)
-		nr_frames = pmc_engine.pmu->unwind(stack_from, whole->frames, &nr_kernel);
-	whole->sample = *sample;
-	whole->sample.nr_kernel_frames = nr_kernel;
-	whole->sample.header.nr_values = nr_frames;
-	whole->sample.header.size += nr_frames * sizeof(u64);
-	if (!pmc_ring_post(&ledger->samples, &whole->sample.header))
-		ledger->samples_lost_full++;
+	if (event->flags & PMC_EVENT_F_MEMORY)
+		parts |= PMC_SAMPLE_HAS_ADDRESS;
+	if (parts && (event->extra == PMC_EXTRA_LOAD_LATENCY || !pmc_engine.pmu->pebs_format))
+		parts |= PMC_SAMPLE_HAS_SOURCE | PMC_SAMPLE_HAS_LATENCY;
+	if (event->flags & PMC_EVENT_F_REGISTERS)
+		parts |= PMC_SAMPLE_HAS_REGISTERS;
+	if (event->flags & PMC_EVENT_F_RAW)
+		parts |= PMC_SAMPLE_HAS_RAW;
+	return parts;
 }
 
-/**
- * pmc_capture() - take a sample of the current task
- * @session: whose event it is
- * @index: the event's
- * @period: the events that the sample stands for
- * @regs: where the interrupt came; NULL if it did not come in time
- *
- * What the session has not asked for is no sample, and is not counted as taken.
- */
-void pmc_capture(struct pmc_session *session, unsigned int index, u64 period,
-		 struct pt_regs *regs)
+/* Returns the place after them. */
+static u64 *put_parts(u64 *value, u16 parts, const struct pmc_finding *found)
 {
-	const struct pmc_event *event = &session->config.events[index];
-	struct pmc_ledger *ledger = this_ledger(session);
-	struct pmc_record_sample sample = {
-		.header = { PMC_RECORD_SAMPLE, sizeof(sample) },
-		.time = ktime_get_mono_fast_ns(),
-		.period = period,
-		.pid = current->tgid,
-		.tid = current->pid,
-		.vcpu = PMC_NO_VCPU,
-		.event = index,
-	};
-	enum pmc_domain domain = locate(&sample, event, regs);
-	bool stack = event->flags & PMC_EVENT_F_STACKS && domain == PMC_HOST &&
-		     !(sample.flags & PMC_SAMPLE_NO_IP);
+	if (parts & PMC_SAMPLE_HAS_ADDRESS)
+		*value++ = found->address;
+	if (parts & PMC_SAMPLE_HAS_SOURCE)
+		*value++ = found->source;
+	if (parts & PMC_SAMPLE_HAS_LATENCY)
+		*value++ = found->latency;
+	if (parts & PMC_SAMPLE_HAS_REGISTERS) {
+		memcpy(value, found->registers, sizeof(found->registers));
+		value += PMC_NR_REGISTERS;
+	}
+	if (parts & PMC_SAMPLE_HAS_RAW) {
+		*value++ = found->nr_raw;
+		memcpy(value, found->raw, found->nr_raw * sizeof(*value));
+		value += found->nr_raw;
+	}
+	return value;
+}
 
-	if (!(event->domains & BIT(domain)) || !pmc_session_follows(session, current))
+/* A stack is the interrupt's. It is the sample's too if both found the same mode. */
+static bool wants_stack(const struct pmc_tick *tick, const struct pmc_record_sample *sample)
+{
+	return event_of(tick)->flags & PMC_EVENT_F_STACKS && tick->regs &&
+	       !(sample->flags & PMC_SAMPLE_NO_IP) &&
+	       sample->mode == (user_mode(tick->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL);
+}
+
+static void complete_draft(struct pmc_draft *draft, const struct pmc_tick *tick,
+			   const struct pmc_finding *found)
+{
+	struct pmc_record_sample *sample = &draft->sample;
+	unsigned int nr_kernel = 0;
+	u64 *end = draft->values;
+
+	if (found) {
+		sample->header.misc = found->has & parts_for(event_of(tick));
+		end = put_parts(end, sample->header.misc, found);
+	}
+	if (wants_stack(tick, sample))
+		end += pmc_engine.pmu->unwind(tick->regs, end, &nr_kernel);
+	sample->nr_kernel_frames = nr_kernel;
+	sample->header.nr_values = end - draft->values;
+	sample->header.size += sample->header.nr_values * sizeof(*end);
+}
+
+/* What the session has not asked for is no sample, and is not counted as taken. */
+static void post(const struct pmc_tick *tick, struct pmc_record_sample *sample,
+		 const struct pmc_finding *found)
+{
+	struct pmc_ledger *ledger = this_ledger(tick->session);
+
+	if (!(event_of(tick)->domains & BIT(in_guest(sample) ? PMC_GUEST : PMC_HOST)) ||
+	    !pmc_session_follows_ids(tick->session, sample->pid, sample->tid))
 		return;
 	if (!begin_writing()) {
 		ledger->samples_lost_nested++;
 		return;
 	}
-	write_sample(ledger, &sample, stack ? regs : NULL);
+	settle_mode(sample, event_of(tick));
+	ledger->draft.sample = *sample;
+	complete_draft(&ledger->draft, tick, found);
+	if (!pmc_ring_post(&ledger->samples, &ledger->draft.sample.header))
+		ledger->samples_lost_full++;
 	ledger->samples_handled++;
 	end_writing();
+}
+
+static struct pmc_record_sample sample_of_current(const struct pmc_tick *tick, u64 time)
+{
+	return (struct pmc_record_sample) {
+		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample) },
+		.time = time,
+		.period = tick->period,
+		.vm_id = pmc_vm_of_task(current),
+		.pid = current->tgid,
+		.tid = current->pid,
+		.vcpu = PMC_NO_VCPU,
+		.event = tick->event,
+	};
+}
+
+/* Of the current task or its guest, where the interrupt came. */
+void pmc_capture(const struct pmc_tick *tick)
+{
+	struct pmc_record_sample sample = sample_of_current(tick, ktime_get_mono_fast_ns());
+
+	locate(&sample, event_of(tick), tick->regs);
+	post(tick, &sample, NULL);
+}
+
+/* Of the current task, where the PMU says. */
+void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found,
+		       u64 time)
+{
+	struct pmc_record_sample sample = sample_of_current(tick, time);
+
+	place(&sample, found);
+	post(tick, &sample, found);
+}
+
+/* Of a guest that is counted apart, as its run ends. */
+void pmc_capture_run(const struct pmc_tick *tick, const struct pmc_finding *found,
+		     const struct pmc_owner *owner)
+{
+	struct pmc_record_sample sample = sample_of_current(tick, ktime_get_mono_fast_ns());
+
+	place(&sample, found);
+	sample.flags |= PMC_SAMPLE_AT_EXIT;
+	sample.vm_id = owner->vm_id;
+	sample.pid = owner->pid;
+	sample.tid = owner->tid;
+	sample.vcpu = owner->vcpu;
+	post(tick, &sample, NULL);
+}
+
+void pmc_capture_garbled(struct pmc_session *session)
+{
+	this_ledger(session)->samples_lost_garbled++;
 }
 
 /* Should it be lost, the samples' periods still show the change. */

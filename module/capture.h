@@ -2,14 +2,33 @@
 #ifndef PMC_CAPTURE_H
 #define PMC_CAPTURE_H
 
-#include <linux/types.h>
+#include "finding.h"
+#include "uapi/pmcmod.h"
 
 struct pmc_session;
 struct pt_regs;
 
+/* A sample while it is put together. */
+struct pmc_draft {
+	struct pmc_record_sample sample;
+	u64 values[3 + PMC_NR_REGISTERS + 1 + PMC_MAX_RAW_WORDS + PMC_MAX_FRAMES];
+};
+
+/* An event of a session has come to the end of a period. */
+struct pmc_tick {
+	struct pmc_session *session;
+	unsigned int event;
+	u64 period;		/* the events that the sample stands for */
+	struct pt_regs *regs;	/* where its interrupt came; NULL if none did in time */
+};
+
 /* On one of the session's CPUs, with interrupts off or in NMI context. */
-void pmc_capture(struct pmc_session *session, unsigned int index, u64 period,
-		 struct pt_regs *regs);
+void pmc_capture(const struct pmc_tick *tick);
+void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found,
+		       u64 time);
+void pmc_capture_run(const struct pmc_tick *tick, const struct pmc_finding *found,
+		     const struct pmc_owner *owner);
+void pmc_capture_garbled(struct pmc_session *session);
 void pmc_capture_throttle(struct pmc_session *session, unsigned int index, u32 factor);
 
 #endif /* PMC_CAPTURE_H */

@@ -6,6 +6,7 @@
 #ifndef PMC_COMPAT_H
 #define PMC_COMPAT_H
 
+#include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/syscore_ops.h>
@@ -15,6 +16,16 @@
 #ifndef PMC_HAVE_VM_FLAGS_SET	/* before 6.3 */
 #define vm_flags_set(vma, flags)	((vma)->vm_flags |= (flags))
 #define vm_flags_clear(vma, flags)	((vma)->vm_flags &= ~(flags))
+#endif
+
+#ifdef PMC_HAVE_MODULE_MEMORY	/* from 6.4 */
+#define pmc_module_text(module)		(&(module)->mem[MOD_TEXT])
+#else
+#define pmc_module_text(module)		(&(module)->core_layout)
+#endif
+
+#ifndef PMC_HAVE_FILE_USER_PATH	/* before 6.7 */
+#define file_user_path(file)		(&(file)->f_path)
 #endif
 
 #ifndef PMC_HAVE_HRTIMER_SETUP	/* before 6.13 */

@@ -12,10 +12,13 @@
 #include <linux/rculist.h>
 #include <linux/sched/clock.h>
 
+#include "batch.h"
 #include "cpu.h"
 #include "engine.h"
+#include "kvm.h"
 #include "sample.h"
 #include "session.h"
+#include "side.h"
 #include "timer.h"
 #include "vm.h"
 
@@ -43,6 +46,8 @@ struct pmc_cpu {
 	unsigned int vm_generation;
 	struct reading entered;
 	u64 guest[PMC_MAX_SLOTS];
+	bool traced;		/* its entry has a record, and its exit none yet */
+	u32 entry_number;
 };
 
 enum ending { GOES_ON, SWITCHED, DIED };
@@ -110,12 +115,28 @@ static void make_guest(struct pmc_owner *owner)
 		owner->kind = PMC_OWNER_UNATTRIBUTED;
 }
 
-static void leave_guest(struct pmc_cpu *c, const struct reading *now)
+/* Without @vcpu, the reason is not known. */
+static void trace_exit(const struct pmc_owner *owner, u32 number, const struct kvm_vcpu *vcpu)
+{
+	u32 reason = 0;
+	enum pmc_exit_kind kind = vcpu ? pmc_arch_kvm.exit_reason(vcpu, &reason) :
+					 PMC_EXIT_UNKNOWN;
+
+	pmc_side_exit(owner, number, kind, reason);
+}
+
+static void leave_guest(struct pmc_cpu *c, const struct reading *now,
+			const struct kvm_vcpu *vcpu)
 {
 	const struct pmc_plan *plan = c->plan;
 	unsigned int i;
 
 	c->in_guest = false;
+	if (c->traced)
+		trace_exit(&c->owner, c->entry_number, vcpu ?: pmc_cpu_vcpu());
+	c->traced = false;
+	if (pmc_engine.batches)
+		pmc_batch_leave_guest();
 	c->guest[PMC_SW_TIME] += now->time - c->entered.time;
 	if (plan->split != PMC_SPLIT_BRACKETED)
 		return;
@@ -194,7 +215,7 @@ static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
 	lockdep_assert_irqs_disabled();
 
 	if (c->in_guest)
-		leave_guest(c, now);
+		leave_guest(c, now, NULL);
 
 	count_software(c, values, ending);
 	values[PMC_SW_TIME] = now->time - c->begun.time;
@@ -293,6 +314,16 @@ static void enter_guest(struct pmc_cpu *c)
 		pmc_engine.ops->read(c->plan, c->entered.counters);
 }
 
+/* An exit that KVM has not reported seems to take no time. */
+static noinline void trace_entry(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
+{
+	if (c->traced)
+		trace_exit(&c->owner, c->entry_number, vcpu);
+	c->traced = true;
+	c->entry_number = pmc_arch_kvm.exits(vcpu);
+	pmc_side_entry(&c->owner, c->entry_number);
+}
+
 /* Entries and exits do not pair: KVM's fast path enters again with no exit. */
 void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 {
@@ -302,6 +333,10 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 		return;
 	work_for(c, vcpu);
 	c->guest[PMC_SW_EXITS]++;
+	if (pmc_engine.side_band & PMC_SIDE_EXITS)
+		trace_entry(c, vcpu);
+	if (pmc_engine.batches)
+		pmc_batch_enter_guest();
 	enter_guest(c);
 }
 
@@ -314,46 +349,58 @@ void pmc_cpu_work_for(struct kvm_vcpu *vcpu)
 		work_for(c, vcpu);
 }
 
-/* Until pmc_cpu_guest_exit(), the CPU's time is not the current task's. */
-void pmc_cpu_lend(void)
+/* @vcpu need not run on this CPU, or under current. */
+static void name_guest(struct pmc_owner *owner, struct kvm_vcpu *vcpu, struct task_struct *task)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
-
-	if (c->counting)
-		enter_guest(c);
+	name_owner(owner, task);
+	owner->vm_id = pmc_vm_register(vcpu->kvm, task);
+	owner->vcpu = vcpu->vcpu_id;
+	make_guest(owner);
 }
 
-/**
- * pmc_cpu_guest_ran() - charge a vCPU for a run that was counted apart
- * @vcpu: the vCPU, which need not have run on this CPU or under current
- * @task: the vCPU's own thread
- * @since: when the run began, by ktime_get_mono_fast_ns()
- * @turn: whose plan it ran under
- * @values: by slot
- *
- * Starting a CPU interrupts its guests, so a run that began before that also
- * ended before the session.
- */
-void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
-		       u64 since, unsigned int turn, const u64 *values)
+/* Until pmc_cpu_guest_exit(), the CPU's time is not the current task's. */
+void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 	struct pmc_owner owner;
 
-	if (!c->counting || since < c->counting_since)
+	if (!c->counting)
 		return;
-	name_owner(&owner, task);
-	owner.vm_id = pmc_vm_register(vcpu->kvm, task);
-	owner.vcpu = vcpu->vcpu_id;
-	make_guest(&owner);
-	charge(&(struct pmc_charge) {
-		.owner = &owner, .task = task, .values = values, .turn = turn,
-		.time = local_clock(),
-	});
+	if (pmc_engine.side_band & PMC_SIDE_EXITS) {
+		name_guest(&owner, vcpu, task);
+		pmc_side_entry(&owner, pmc_arch_kvm.exits(vcpu));
+	}
+	enter_guest(c);
 }
 
-/* Does nothing if a switch or an interrupt has ended the guest's run already. */
-void pmc_cpu_guest_exit(void)
+/*
+ * Starting a CPU interrupts its guests, so a run that began before that also
+ * ended before the session.
+ */
+void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
+		       const struct pmc_run *run)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_owner owner;
+
+	if (!c->counting || run->since < c->counting_since)
+		return;
+	name_guest(&owner, vcpu, task);
+	charge(&(struct pmc_charge) {
+		.owner = &owner, .task = task, .values = run->values, .turn = run->turn,
+		.time = local_clock(),
+	});
+	if (pmc_engine.side_band & PMC_SIDE_EXITS)
+		trace_exit(&owner, pmc_arch_kvm.exits(vcpu), vcpu);
+	if (pmc_engine.samples)
+		pmc_sample_guest_ran(&owner, run);
+}
+
+/*
+ * Does nothing if a switch or an interrupt has ended the guest's run already.
+ * @vcpu is NULL where the caller does not know it.
+ */
+void pmc_cpu_guest_exit(const struct kvm_vcpu *vcpu)
 {
 	struct reading now;
 	struct pmc_cpu *c;
@@ -363,7 +410,7 @@ void pmc_cpu_guest_exit(void)
 	c = this_cpu_ptr(&pmc_cpus);
 	if (c->in_guest) {
 		take_reading(c, &now, c->plan->split == PMC_SPLIT_BRACKETED);
-		leave_guest(c, &now);
+		leave_guest(c, &now, vcpu);
 	}
 	local_irq_restore(flags);
 }

@@ -2,10 +2,20 @@
 #ifndef PMC_CPU_H
 #define PMC_CPU_H
 
-#include <linux/types.h>
+#include "finding.h"
+#include "pmu.h"
 
 struct kvm_vcpu;
 struct task_struct;
+
+/* A vCPU's run that was counted apart. */
+struct pmc_run {
+	u64 since;		/* when it began, by ktime_get_mono_fast_ns() */
+	unsigned int turn;	/* whose plan it ran under */
+	u64 values[PMC_MAX_SLOTS];
+	u32 sampled[PMC_MAX_SAMPLERS];	/* each sampler's events */
+	struct pmc_finding end;
+};
 
 void pmc_cpus_reset(void);
 bool pmc_cpu_taken(unsigned int cpu);
@@ -19,14 +29,17 @@ void pmc_cpu_switch(struct task_struct *next, bool prev_dead);
 void pmc_cpu_migration(struct task_struct *task);
 void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu);
 
-/* Likewise, in place of the last, where one task enters guests for others. */
+/*
+ * Likewise, in place of the last, where one task enters guests for others. There
+ * @task is the vCPU's own thread.
+ */
 void pmc_cpu_work_for(struct kvm_vcpu *vcpu);
-void pmc_cpu_lend(void);
+void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task);
 void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
-		       u64 since, unsigned int turn, const u64 *values);
+		       const struct pmc_run *run);
 
 /* In any context but NMI. */
-void pmc_cpu_guest_exit(void);
+void pmc_cpu_guest_exit(const struct kvm_vcpu *vcpu);
 void pmc_cpu_reidentify(void);
 unsigned int pmc_cpu_turn(void);
 

@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/nospec.h>
 #include <linux/nsproxy.h>
 #include <linux/pid_namespace.h>
 #include <linux/poll.h>
@@ -39,14 +40,9 @@ static int device_release(struct inode *inode, struct file *file)
 
 static struct pmc_ring *find_ring(struct pmc_stream *stream, unsigned long index)
 {
-	bool samples = stream->first_sample_ring && index >= stream->first_sample_ring;
-	unsigned long cpu = index - (samples ? stream->first_sample_ring : PMC_CPU_RING(0));
-
-	if (index == PMC_LIFETIME_RING)
-		return &stream->lifetimes;
-	if (cpu < nr_cpu_ids && stream->ledgers[cpu])
-		return samples ? &stream->ledgers[cpu]->samples : &stream->ledgers[cpu]->ring;
-	return NULL;
+	if (index >= stream->nr_rings)
+		return NULL;
+	return stream->rings[array_index_nospec(index, stream->nr_rings)];
 }
 
 /* A mapping holds the file, and so the session and these pages. */

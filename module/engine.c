@@ -8,7 +8,9 @@
  */
 #include <linux/math64.h>
 #include <linux/rculist.h>
+#include <linux/security.h>
 
+#include "code.h"
 #include "cpu.h"
 #include "engine.h"
 #include "hooks.h"
@@ -116,7 +118,7 @@ static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
 {
 	const struct pmc_pmu *pmu = pmc_arch_pmu();
 	enum pmc_split split = pmu->split;
-	u32 flags = 0;
+	u32 flags = 0, width = pmu->width;
 	int ret;
 
 	if (!pmu->ops) {
@@ -145,7 +147,9 @@ static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
 		goto release;
 
 	pmc_engine.ops = pmu->ops;
-	pmc_engine.counter_mask = GENMASK_ULL(pmu->width - 1, 0);
+	if (pmc_engine.schedule.plans[0].nr_samplers)
+		width -= pmu->bits_for_sampling;
+	pmc_engine.counter_mask = GENMASK_ULL(width - 1, 0);
 	pmc_engine.wrap_guard_ns = div_u64(pmc_engine.counter_mask / 2,
 					   pmu->max_events_per_ns);
 	config->flags = flags | PMC_START_PMU_CLAIMED;
@@ -160,7 +164,6 @@ release:
 
 static void release_pmu(void)
 {
-	pmc_sampling_exit();
 	if (pmc_engine.ops)
 		pmc_engine.ops->release();
 	pmc_engine.ops = NULL;
@@ -171,40 +174,17 @@ static unsigned int hooks_for(const struct pmc_config *config)
 	const u64 migrations = PMC_SW_MIGRATIONS;
 
 	return (wants(config, PMC_EVENT_SOFTWARE, &migrations) ? PMC_HOOK_MIGRATIONS : 0) |
-	       (config->targets ? PMC_HOOK_TARGETS : 0) |
+	       (config->targets || config->side_band & PMC_SIDE_TASKS ? PMC_HOOK_BIRTHS : 0) |
 	       (config->key == PMC_KEY_CGROUP ? PMC_HOOK_CGROUPS : 0);
 }
 
-static int build(struct pmc_session *session, struct pmc_error *err)
+static int attach_hooks(struct pmc_config *config, struct pmc_error *err)
 {
-	struct pmc_config *config = &session->config;
 	int ret;
-
-	cpumask_copy(&pmc_engine.cpus, &config->cpus);
-	pmc_cpus_reset();
-	pmc_engine.pmu = pmc_arch_pmu();
-	pmc_engine.samples = config->samples;
-	pmc_engine.cgroups = config->key == PMC_KEY_CGROUP;
-	if (wants(config, PMC_EVENT_HARDWARE, NULL)) {
-		ret = claim_pmu(config, err);
-		if (ret)
-			return ret;
-	}
-	if (!pmc_engine.ops) {
-		pmc_engine.schedule.nr_turns = 1;
-		pmc_engine.schedule.plans[0] = (struct pmc_plan) { .split = PMC_SPLIT_APART };
-	}
-	lay_out(config);
-
-	ret = config->samples ? pmc_sampling_init(session, err) : 0;
-	if (ret) {
-		release_pmu();
-		return ret;
-	}
 
 	ret = pmc_vms_init();
 	if (ret)
-		goto err_release_pmu;
+		goto err;
 	ret = pmc_hooks_attach(hooks_for(config));
 	if (ret)
 		goto err_free_vms;
@@ -214,6 +194,8 @@ static int build(struct pmc_session *session, struct pmc_error *err)
 	ret = pmc_power_init();
 	if (ret)
 		goto err_detach_kvm;
+	if (config->side_band & PMC_SIDE_CODE && !pmc_code_attach())
+		config->side_band &= ~PMC_SIDE_CODE;
 	return 0;
 
 err_detach_kvm:
@@ -222,8 +204,7 @@ err_detach_hooks:
 	pmc_hooks_detach();
 err_free_vms:
 	pmc_vms_exit();
-err_release_pmu:
-	release_pmu();
+err:
 	return pmc_fail(err, ret,
 			"cannot hook the scheduler and KVM (error %d); pmcmod needs a kernel with tracepoints",
 			ret);
@@ -235,11 +216,53 @@ err_release_pmu:
  */
 static void dismantle(void)
 {
+	pmc_code_detach();
 	pmc_power_exit();
 	pmc_kvm_detach();
 	pmc_hooks_detach();
 	pmc_vms_exit();
+	pmc_sampling_exit();
 	release_pmu();
+}
+
+static int build(struct pmc_session *session, struct pmc_error *err)
+{
+	struct pmc_config *config = &session->config;
+	int ret;
+
+	if ((config->samples || config->side_band) && security_locked_down(LOCKDOWN_PERF))
+		return pmc_fail(err, -EPERM,
+				"the kernel is locked down for confidentiality, and samples would show its addresses; count instead");
+
+	cpumask_copy(&pmc_engine.cpus, &config->cpus);
+	pmc_cpus_reset();
+	pmc_engine.pmu = pmc_arch_pmu();
+	pmc_engine.samples = config->samples;
+	pmc_engine.side_band = config->side_band;
+	pmc_engine.cgroups = config->key == PMC_KEY_CGROUP;
+	if (wants(config, PMC_EVENT_HARDWARE, NULL)) {
+		ret = claim_pmu(config, err);
+		if (ret)
+			return ret;
+	}
+	if (!pmc_engine.ops) {
+		pmc_engine.schedule.nr_turns = 1;
+		pmc_engine.schedule.plans[0] = (struct pmc_plan) { .split = PMC_SPLIT_APART };
+	}
+	pmc_engine.batches = pmc_engine.schedule.plans[0].nr_batched;
+	lay_out(config);
+
+	ret = attach_hooks(config, err);
+	if (ret) {
+		release_pmu();
+		return ret;
+	}
+
+	/* After the hooks: whether batches are safe depends on KVM's. */
+	ret = config->samples ? pmc_sampling_init(session, err) : 0;
+	if (ret)
+		dismantle();
+	return ret;
 }
 
 int pmc_engine_get(struct pmc_session *session, struct pmc_error *err)
@@ -298,11 +321,11 @@ u32 pmc_engine_marker_flags(unsigned int cpu)
 	       (pmc_kvm_unseen() ? PMC_MARKER_KVM_UNSEEN : 0);
 }
 
-/* Under vm_lock, which keeps writers apart and, with interrupts off, is RCU too. */
+/* With interrupts off, which is RCU too. */
 void pmc_engine_broadcast(const struct pmc_record *record)
 {
 	struct pmc_session *session;
 
 	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
-		pmc_ring_post(&session->stream->lifetimes, record);
+		pmc_session_post_lifetime(session, record);
 }

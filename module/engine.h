@@ -16,6 +16,8 @@ struct pmc_engine {
 	const struct pmc_pmu_ops *ops;	/* NULL unless the PMU is claimed */
 	const struct pmc_pmu *pmu;
 	bool samples;
+	bool batches;			/* some samplers write to a buffer */
+	u32 side_band;
 	bool cgroups;			/* owners are named with theirs */
 	u64 counter_mask;
 	u64 wrap_guard_ns;	/* 0 without counters */

@@ -9,6 +9,7 @@
 #include "hooks.h"
 #include "probe.h"
 #include "session.h"
+#include "side.h"
 #include "vm.h"
 
 /* Interrupts are off and the runqueue is locked. */
@@ -16,6 +17,8 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
 	pmc_cpu_switch(next, prev_state == TASK_DEAD);
+	if (pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES)
+		pmc_side_switch(next, preempt || prev_state == TASK_RUNNING);
 }
 
 /* For every kind of new task, before it can run. */
@@ -28,20 +31,27 @@ static void on_new_task(void *data, struct task_struct *task)
 		if (session->config.targets)
 			pmc_targets_fork(session->config.targets, task);
 	rcu_read_unlock();
+	pmc_side_task(PMC_RECORD_FORK, task, task->comm);
 }
 
-/* An exec renames its task just where perf starts to count a command. */
+/*
+ * An exec renames its task just where perf starts to count a command: after the
+ * old mappings have gone, and before the new ones come.
+ */
 static void on_rename(void *data, struct task_struct *task, const char *comm)
 {
 	struct pmc_session *session;
 
-	if (task != current || !task->in_execve)
+	if (task != current || !task->in_execve) {
+		pmc_side_task(PMC_RECORD_COMM, task, comm);
 		return;
+	}
 	rcu_read_lock();
 	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
 		if (session->config.targets)
 			pmc_targets_begin_exec(session->config.targets);
 	rcu_read_unlock();
+	pmc_side_task(PMC_RECORD_EXEC, task, comm);
 }
 
 /* A thread that was not the leader now has the leader's pid. */
@@ -63,6 +73,7 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 /* A VM cannot run without its process, even if a descriptor keeps it alive. */
 static void on_exit(void *data, struct task_struct *task)
 {
+	pmc_side_task(PMC_RECORD_EXIT, task, task->comm);
 	if (!atomic_read(&task->signal->live))
 		pmc_vm_retire_process(task);
 }
@@ -92,7 +103,7 @@ static struct pmc_probe migration_probes[] = {
 	{ }
 };
 
-static struct pmc_probe target_probes[] = {
+static struct pmc_probe birth_probes[] = {
 	{ "task_newtask", on_new_task },
 	{ "task_rename", on_rename },
 	{ }
@@ -109,7 +120,7 @@ static const struct {
 } tables[] = {
 	{ task_probes },
 	{ migration_probes, PMC_HOOK_MIGRATIONS },
-	{ target_probes, PMC_HOOK_TARGETS },
+	{ birth_probes, PMC_HOOK_BIRTHS },
 	{ cgroup_probes, PMC_HOOK_CGROUPS },
 };
 

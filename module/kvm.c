@@ -9,6 +9,7 @@
 #include <linux/tracepoint.h>
 
 #include "cpu.h"
+#include "engine.h"
 #include "files.h"
 #include "kvm.h"
 #include "vm.h"
@@ -76,6 +77,11 @@ static void detach(struct module *module)
 	pmc_arch_kvm.detach(module);
 }
 
+static void reidentify(void *unused)
+{
+	pmc_cpu_reidentify();
+}
+
 /*
  * Serialized by the tracepoint core. Registering replays COMING for the modules
  * that are loaded, and unregistering replays GOING.
@@ -85,10 +91,13 @@ static int module_changed(struct notifier_block *nb, unsigned long state,
 {
 	struct module *module = ((struct tp_module *)data)->mod;
 
-	if (state == MODULE_STATE_COMING && attach(module))
-		pmc_kvm_lost_sight();
-	else if (state == MODULE_STATE_GOING)
+	if (state == MODULE_STATE_GOING) {
 		detach(module);
+	} else if (state == MODULE_STATE_COMING && attach(module)) {
+		pmc_kvm_lost_sight();
+		/* Batched samplers must stop before it can run a guest. */
+		on_each_cpu_mask(&pmc_engine.cpus, reidentify, NULL, true);
+	}
 	return NOTIFY_OK;
 }
 

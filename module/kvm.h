@@ -2,7 +2,7 @@
 #ifndef PMC_KVM_H
 #define PMC_KVM_H
 
-#include <linux/types.h>
+#include "finding.h"
 
 struct kvm_vcpu;
 struct module;
@@ -22,7 +22,9 @@ struct pt_regs;
  *	guest. The CPUs still count. May sleep.
  * @was_interrupted: Did the present interrupt, or NMI, make this vCPU exit?
  *	The vCPU is current's.
- * @guest_ip: Optional. Where it was then, if that can be had.
+ * @locate: Give the ip, mode and flags of where it was then, if that can be had.
+ * @exit_reason: Why it exited last. Only between that exit and its handling.
+ * @exits: KVM's count of its exits.
  * @holds_pmu: Optional. Does KVM keep host counters for this vCPU's own PMU?
  */
 struct pmc_kvm_ops {
@@ -34,7 +36,9 @@ struct pmc_kvm_ops {
 	void (*adopt)(struct kvm_vcpu *vcpu);
 	void (*stop)(void);
 	bool (*was_interrupted)(const struct kvm_vcpu *vcpu);
-	bool (*guest_ip)(const struct kvm_vcpu *vcpu, u64 *ip);
+	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_finding *found);
+	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);
+	u32 (*exits)(const struct kvm_vcpu *vcpu);
 	bool (*holds_pmu)(const struct kvm_vcpu *vcpu);
 };
 

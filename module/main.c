@@ -11,15 +11,17 @@
  *   cpu.c                   reads the counters there, and names the owner
  *   session.c, account.c    add the difference to that owner's account
  *   ring.c                  carries accounts to user space
- *   sample.c, capture.c     interrupt, and say who was running where
+ *   sample.c, batch.c       interrupt, or empty the PMU's own buffer
+ *   capture.c               says who was running where
+ *   side.c, code.c          tell of tasks, their code, switches and VM exits
  *
  * engine.c holds what exists once per machine, while any session runs. Loading
  * the module touches no hardware and hooks nothing.
  *
- * Lock order: session->lock, engine_lock, cpus_read_lock(), vm_lock. Per-CPU
- * state takes no lock: only its own CPU touches it, with interrupts off and
- * never in NMI, but as sample.c describes; while that CPU is offline, whoever
- * holds cpus_read_lock() and the session's lock does.
+ * Lock order: session->lock, engine_lock, cpus_read_lock(), vm_lock,
+ * lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it, with
+ * interrupts off and never in NMI, but as sample.c and batch.c describe; while that
+ * CPU is offline, whoever holds cpus_read_lock() and the session's lock does.
  */
 #include <linux/module.h>
 

@@ -44,7 +44,10 @@ static int get_caps(struct call *call)
 	       nla_put_u32(reply, PMC_ATTR_CPU_FAMILY, pmu->cpu_family) ?:
 	       nla_put_u32(reply, PMC_ATTR_CPU_MODEL, pmu->cpu_model) ?:
 	       nla_put_u32(reply, PMC_ATTR_CPU_STEPPING, pmu->cpu_stepping) ?:
-	       nla_put_u32(reply, PMC_ATTR_MISSING_EVENTS, pmu->missing_events);
+	       nla_put_u32(reply, PMC_ATTR_MISSING_EVENTS, pmu->missing_events) ?:
+	       nla_put_u32(reply, PMC_ATTR_PRECISION, pmu->precision) ?:
+	       nla_put_u32(reply, PMC_ATTR_PEBS_FORMAT, pmu->pebs_format) ?:
+	       nla_put_string(reply, PMC_ATTR_WHY_IMPRECISE, pmc_why_imprecise(pmu));
 }
 
 static int start(struct call *call)

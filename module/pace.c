@@ -13,7 +13,7 @@
 
 #define NS_PER_SECOND		1000000000U
 #define WINDOW_SAMPLES		16
-#define LEAST_WINDOW_NS		(WINDOW_SAMPLES * (NS_PER_SECOND / PMC_MAX_SAMPLE_RATE))
+#define LEAST_GAP_NS		(NS_PER_SECOND / PMC_MAX_SAMPLE_RATE)
 #define CPU_SHARE		8	/* one part in this many */
 #define CALM			4	/* times slower than the limit */
 #define MAX_STEP		4
@@ -32,9 +32,14 @@ static u32 period_of(const struct pmc_pace *pace)
  * A frequency starts from one event in a nanosecond. A short first period would
  * put the first samples into the code that turns the sampler on.
  */
+u32 pmc_first_period(const struct pmc_event *event)
+{
+	return event->period ?: NS_PER_SECOND / event->frequency;
+}
+
 void pmc_pace_init(struct pmc_pace *pace, const struct pmc_event *event)
 {
-	u32 period = event->period ?: NS_PER_SECOND / event->frequency;
+	u32 period = pmc_first_period(event);
 
 	*pace = (struct pmc_pace) {
 		.base = period,
@@ -99,23 +104,24 @@ void pmc_pace_hurry(struct pmc_pace *pace, u64 now)
 }
 
 /*
- * After each sample, which took @cost_ns. The event that fills a window is most
+ * After some @samples, which took @cost_ns. The event that fills a window is most
  * likely the one that is too fast. Returns true if its factor has changed.
  *
  * The way into and out of an interrupt cannot be timed from within. But an event
  * that counts it shows it as skid, and would otherwise feed on its own interrupts.
  */
-bool pmc_pace_limit(struct pmc_pace *pace, struct pmc_window *window, u64 now,
-		    u64 cost_ns)
+bool pmc_pace_limit(struct pmc_pace *pace, struct pmc_window *window,
+		    unsigned int samples, u64 now, u64 cost_ns)
 {
 	u64 length = now - window->start, least;
 	u64 least_period = CPU_SHARE * pace->skid;
 	u32 factor = pace->factor, period = period_of(pace);
 
 	window->cost_ns += cost_ns;
-	if (++window->samples < WINDOW_SAMPLES)
+	window->samples += samples;
+	if (window->samples < WINDOW_SAMPLES)
 		return false;
-	least = max_t(u64, LEAST_WINDOW_NS, CPU_SHARE * window->cost_ns);
+	least = max_t(u64, (u64)window->samples * LEAST_GAP_NS, CPU_SHARE * window->cost_ns);
 	*window = (struct pmc_window) { .start = now };
 
 	if ((length < least || period < least_period) && period < PMC_MAX_PERIOD)

@@ -22,10 +22,11 @@ struct pmc_window {
 	unsigned int samples;
 };
 
+u32 pmc_first_period(const struct pmc_event *event);
 void pmc_pace_init(struct pmc_pace *pace, const struct pmc_event *event);
 u64 pmc_pace_next(struct pmc_pace *pace, s64 left, u64 now);
 void pmc_pace_hurry(struct pmc_pace *pace, u64 now);
-bool pmc_pace_limit(struct pmc_pace *pace, struct pmc_window *window, u64 now,
-		    u64 cost_ns);
+bool pmc_pace_limit(struct pmc_pace *pace, struct pmc_window *window,
+		    unsigned int samples, u64 now, u64 cost_ns);
 
 #endif /* PMC_PACE_H */

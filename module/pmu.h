@@ -9,9 +9,11 @@
 #include "uapi/pmcmod.h"
 
 struct cpumask;
+struct pmc_finding;
 struct pt_regs;
 
 #define PMC_MAX_COUNTERS 16
+#define PMC_MAX_SETTINGS 32
 
 /* Eight in each cycle at 5 GHz. */
 #define PMC_USUAL_EVENTS_PER_NS 40
@@ -56,6 +58,8 @@ struct pmc_counter {
 	u8 index;	/* its bit in pmc_pmu.counters */
 	/* If the plan is filtered: the one that counts its event in guests. */
 	u8 guest_twin;
+	u8 flags;	/* of a sampler: its event's */
+	u8 event;	/* and its place in the request */
 };
 
 /* How a guest's counts are told from the host's. */
@@ -71,15 +75,16 @@ struct pmc_plan {
 	unsigned int nr_helpers;	/* after those: programmed, but never read */
 	enum pmc_split split;
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
-	/* For the hardware events that sample, in their order. */
+	/* The same events in the same order, in every turn. */
 	unsigned int nr_samplers;
+	unsigned int nr_batched;	/* after those: they write to a buffer */
 	struct pmc_counter samplers[PMC_MAX_SAMPLERS];
 };
 
 /**
  * struct pmc_sampler_ops - the part of a back end that interrupts
  * @listen: From now on, call pmc_sample_interrupt() for the PMU's interrupt.
- *	May sleep.
+ *	May sleep. NULL, like the next, if the claim sees to that.
  * @deafen: Undo @listen, once every CPU has detached. May sleep.
  * @attach: After &pmc_pmu_ops.start, save the registers of @plan's samplers.
  * @intact: Are they still as this module left them?
@@ -89,9 +94,12 @@ struct pmc_plan {
  * @enable: Turn a sampler on or off.
  * @unmask: If the PMU holds back further interrupts as it raises one, let them
  *	through again and return true.
+ * @locate: Optional. Where the present interrupt's event was, if the PMU knows
+ *	that better than @regs.
  *
- * All but the first two run on the CPU concerned, with interrupts off; @load,
- * @left and @unmask in NMI context too.
+ * All but the first two run on the CPU concerned, with interrupts off; those
+ * from @load on in NMI context too. @attach, @intact and @detach take in the
+ * batched samplers.
  */
 struct pmc_sampler_ops {
 	int (*listen)(void);
@@ -103,6 +111,53 @@ struct pmc_sampler_ops {
 	s64 (*left)(const struct pmc_counter *sampler);
 	void (*enable)(const struct pmc_counter *sampler, bool on);
 	bool (*unmask)(void);
+	void (*locate)(const struct pmc_counter *sampler, struct pt_regs *regs,
+		       struct pmc_finding *found);
+};
+
+/**
+ * struct pmc_batch_ops - the part of a back end whose samplers write to a buffer
+ * @prepare: Allocate the buffers, if it is safe to use them. May sleep.
+ * @dispose: Undo @prepare, once every CPU has detached. May sleep.
+ * @attach: Save the registers. If @singly, interrupt after each record.
+ * @detach: Restore them. Returns true if an interrupt may still be on its way.
+ * @set_period: What a sampler reloads itself with after each record.
+ * @start: Let the samplers run. A guest may have changed any shared register.
+ * @stop: Stop them, so that no record is written afterwards.
+ * @acknowledge: Is the present interrupt the buffer's?
+ * @pending: Is there a record that @next has yet to give?
+ * @next: While they are stopped, take the oldest record from the buffer. Returns
+ *	a bit for each batched sampler that caused it, or 0 if it is garbled.
+ *
+ * The contexts are those of &struct pmc_sampler_ops.
+ */
+struct pmc_batch_ops {
+	int (*prepare)(const struct cpumask *cpus, struct pmc_error *err);
+	void (*dispose)(void);
+	void (*attach)(const struct pmc_plan *plan, bool singly);
+	bool (*detach)(void);
+	void (*set_period)(const struct pmc_counter *sampler, u32 period);
+	void (*start)(const struct pmc_plan *plan, bool after_guest);
+	void (*stop)(const struct pmc_plan *plan);
+	bool (*acknowledge)(void);
+	bool (*pending)(void);
+	unsigned long (*next)(const struct pmc_plan *plan, struct pmc_finding *found);
+};
+
+static inline const struct pmc_counter *pmc_batched(const struct pmc_plan *plan)
+{
+	return &plan->samplers[plan->nr_samplers];
+}
+
+static inline unsigned int pmc_nr_all_samplers(const struct pmc_plan *plan)
+{
+	return plan->nr_samplers + plan->nr_batched;
+}
+
+/* A register, and what a plan puts there. */
+struct pmc_setting {
+	u64 number;
+	u64 value;
 };
 
 /**
@@ -110,6 +165,7 @@ struct pmc_sampler_ops {
  * @plan: Validate the hardware events among @events and fit them on counters.
  *	Fills @plan, whose @split is given, and each event's slot, and narrows
  *	its domains. Touches no register. -ENOSPC means that fewer would fit.
+ * @describe: Give @plan's settings, at most PMC_MAX_SETTINGS, and their number.
  * @claim: Take the PMU from perf, and check that it is idle on @cpus. Adds
  *	PMC_START_* to @flags. May sleep.
  * @verify: Optional. Do the claimed PMU's registers take what @plan has for
@@ -127,6 +183,7 @@ struct pmc_sampler_ops {
 struct pmc_pmu_ops {
 	int (*plan)(struct pmc_plan *plan, struct pmc_event *events,
 		    unsigned int nr_events, struct pmc_error *err);
+	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_setting *settings);
 	int (*claim)(const struct cpumask *cpus, u32 *flags,
 		     struct pmc_error *err);
 	int (*verify)(const struct pmc_plan *plan, const struct cpumask *cpus,
@@ -142,6 +199,7 @@ struct pmc_pmu_ops {
 struct pmc_pmu {
 	const struct pmc_pmu_ops *ops;	/* NULL for PMC_PMU_NONE */
 	const struct pmc_sampler_ops *sampler_ops;	/* with PMC_PMU_F_SAMPLES */
+	const struct pmc_batch_ops *batch_ops;		/* if a plan may have such samplers */
 	/* With PMC_PMU_F_STACKS; NMI context. Returns the number of @frames. */
 	unsigned int (*unwind)(struct pt_regs *regs, u64 *frames,
 			       unsigned int *nr_kernel);
@@ -150,6 +208,10 @@ struct pmc_pmu {
 	u32 flags;
 	u64 counters;
 	u32 width;
+	u32 bits_for_sampling;	/* that every counter loses while any samples */
+	u32 precision;
+	u32 pebs_format;
+	const char *why_imprecise;
 	u32 max_events_per_ns;	/* says how soon a counter can wrap */
 	u32 cpu_family;
 	u32 cpu_model;
@@ -159,6 +221,11 @@ struct pmc_pmu {
 	u64 instructions;	/* encodings, for the self-test */
 	u64 cycles;
 };
+
+static inline const char *pmc_why_imprecise(const struct pmc_pmu *pmu)
+{
+	return pmu->precision ? "" : pmu->why_imprecise ?: pmu->name;
+}
 
 /* Looks at the hardware on the first call, without writing to it. May sleep. */
 const struct pmc_pmu *pmc_arch_pmu(void);

@@ -3,8 +3,13 @@
 #include <linux/log2.h>
 
 #include "request.h"
+#include "side.h"
 
-#define MAX_CPU_BYTES 1024
+#define MAX_CPU_BYTES	1024
+
+#define PEBS_DETAILS	(PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW)
+#define DETAILS		(PMC_EVENT_F_MEMORY | PEBS_DETAILS)
+#define EVENT_FLAGS	(PMC_EVENT_F_MERGED | PMC_EVENT_F_STACKS | PMC_EVENT_F_PRECISE | DETAILS)
 
 static const struct nla_policy event_policy[PMC_EVENT_ATTR_FREQUENCY + 1] = {
 	[PMC_EVENT_ATTR_TYPE] = NLA_POLICY_MAX(NLA_U32, PMC_EVENT_HARDWARE),
@@ -13,15 +18,15 @@ static const struct nla_policy event_policy[PMC_EVENT_ATTR_FREQUENCY + 1] = {
 	[PMC_EVENT_ATTR_MODES] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_MODE_ALL | PMC_MODE_HYPERVISOR),
 	[PMC_EVENT_ATTR_DOMAINS] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_DOMAIN_ALL),
 	[PMC_EVENT_ATTR_GROUP] = NLA_POLICY_MAX(NLA_U32, PMC_MAX_EVENTS - 1),
-	[PMC_EVENT_ATTR_FLAGS] = NLA_POLICY_MASK(NLA_U32, PMC_EVENT_F_MERGED | PMC_EVENT_F_STACKS),
-	[PMC_EVENT_ATTR_EXTRA] = NLA_POLICY_MAX(NLA_U32, PMC_EXTRA_FRONTEND),
+	[PMC_EVENT_ATTR_FLAGS] = NLA_POLICY_MASK(NLA_U32, EVENT_FLAGS),
+	[PMC_EVENT_ATTR_EXTRA] = NLA_POLICY_MAX(NLA_U32, PMC_EXTRA_LOAD_LATENCY),
 	[PMC_EVENT_ATTR_EXTRA_VALUE] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_SECOND_CONFIG] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_PERIOD] = { .type = NLA_U32 },
 	[PMC_EVENT_ATTR_FREQUENCY] = { .type = NLA_U32 },
 };
 
-const struct nla_policy pmc_start_policy[PMC_ATTR_EXEC_PID + 1] = {
+const struct nla_policy pmc_start_policy[PMC_ATTR_SIDE_BAND + 1] = {
 	[PMC_ATTR_FD] = { .type = NLA_U32 },
 	[PMC_ATTR_EVENTS] = NLA_POLICY_NESTED_ARRAY(event_policy),
 	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_NONE),
@@ -30,6 +35,7 @@ const struct nla_policy pmc_start_policy[PMC_ATTR_EXEC_PID + 1] = {
 	[PMC_ATTR_PIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
 	[PMC_ATTR_TIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
 	[PMC_ATTR_EXEC_PID] = { .type = NLA_U32 },
+	[PMC_ATTR_SIDE_BAND] = NLA_POLICY_MASK(NLA_U32, PMC_SIDE_ALL),
 };
 
 /* Netlink would let the last one win. A policy has bounded the types. */
@@ -103,6 +109,26 @@ static int check_sampling(const struct pmc_event *event, struct pmc_error *err)
 	return 0;
 }
 
+static int check_precision(const struct pmc_event *event, struct pmc_error *err)
+{
+	const struct pmc_pmu *pmu = pmc_arch_pmu();
+
+	if (!(event->flags & PMC_EVENT_F_PRECISE)) {
+		if (event->flags & DETAILS || event->extra == PMC_EXTRA_LOAD_LATENCY)
+			return pmc_fail(err, -EINVAL,
+					"only precise samples have data addresses, latencies, registers or raw records");
+		return 0;
+	}
+	if (event->type != PMC_EVENT_HARDWARE || !pmc_event_samples(event))
+		return pmc_fail(err, -EINVAL, "only a hardware event that samples can be precise");
+	if (!pmu->precision)
+		return pmc_fail(err, -EOPNOTSUPP, "no precise samples: %s",
+				pmc_why_imprecise(pmu));
+	if (event->flags & PEBS_DETAILS && !pmu->pebs_format)
+		return pmc_fail(err, -EOPNOTSUPP, "registers and raw records need Intel's PEBS");
+	return 0;
+}
+
 static int count_samplers(struct pmc_config *config, struct pmc_error *err)
 {
 	unsigned int of_type[PMC_EVENT_HARDWARE + 1] = { }, i;
@@ -147,7 +173,8 @@ static int parse_event(struct pmc_event *event, const struct nlattr *nest,
 		.period = u32_or(attrs[PMC_EVENT_ATTR_PERIOD], 0),
 		.frequency = u32_or(attrs[PMC_EVENT_ATTR_FREQUENCY], 0),
 	};
-	return check_event(event, err) ?: check_sampling(event, err);
+	return check_event(event, err) ?: check_sampling(event, err) ?:
+	       check_precision(event, err);
 }
 
 static int parse_events(struct pmc_config *config, const struct nlattr *list,
@@ -229,6 +256,7 @@ int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 	memset(config, 0, sizeof(*config));
 	config->key = nla_get_u32(attrs[PMC_ATTR_KEY]);
 	config->ring_size = size;
+	config->side_band = u32_or(attrs[PMC_ATTR_SIDE_BAND], 0);
 	if (!attrs[PMC_ATTR_CPUS])
 		cpumask_copy(&config->cpus, cpu_possible_mask);
 	else if (parse_cpus(&config->cpus, attrs[PMC_ATTR_CPUS], err))
@@ -288,5 +316,7 @@ int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 			   PMC_LIFETIME_RING_SIZE) ?:
 	       nla_put_u32(reply, PMC_ATTR_START_FLAGS, config->flags) ?:
 	       nla_put_u32(reply, PMC_ATTR_TURNS, config->nr_turns) ?:
-	       nla_put_u32(reply, PMC_ATTR_SAMPLE_RINGS, pmc_first_sample_ring(config));
+	       nla_put_u32(reply, PMC_ATTR_SAMPLE_RINGS, config->first_sample_ring) ?:
+	       nla_put_u32(reply, PMC_ATTR_SIDE_BAND, config->side_band) ?:
+	       nla_put_u32(reply, PMC_ATTR_SIDE_RINGS, config->first_side_ring);
 }

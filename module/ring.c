@@ -9,12 +9,18 @@
 static_assert(sizeof(struct pmc_record) == 8);
 static_assert(sizeof(struct pmc_ring_tail) == 128);
 static_assert(sizeof(struct pmc_record_counts) == 80);
-static_assert(sizeof(struct pmc_record_marker) == 56);
+static_assert(sizeof(struct pmc_record_marker) == 88);
 static_assert(sizeof(struct pmc_record_sample) == 56);
 static_assert(sizeof(struct pmc_record_throttle) == 24);
 static_assert(sizeof(struct pmc_record_vm) == 56);
 static_assert(sizeof(struct pmc_record_vcpu) == 32);
 static_assert(sizeof(struct pmc_record_vm_end) == 24);
+static_assert(sizeof(struct pmc_record_task) == 56);
+static_assert(sizeof(struct pmc_record_map) == 64);
+static_assert(sizeof(struct pmc_record_module) == 32);
+static_assert(sizeof(struct pmc_record_switch) == 64);
+static_assert(sizeof(struct pmc_record_crossing) == 40);
+static_assert(sizeof(struct pmc_record_program) == 24);
 
 /* Writers may hold a runqueue lock, so they cannot wake anyone themselves. */
 static void wake_reader(struct irq_work *work)
@@ -113,15 +119,23 @@ void pmc_ring_commit(struct pmc_ring *ring, const struct pmc_record *record)
 		irq_work_queue(&ring->reader->wake);
 }
 
+/* As pmc_ring_reserve(), for a record that is lost if it finds no room now. */
+void *pmc_ring_reserve_or_drop(struct pmc_ring *ring, u32 size, u32 spare)
+{
+	void *place = pmc_ring_reserve(ring, size, spare);
+
+	if (!place)
+		WRITE_ONCE(ring->page->lost, ring->page->lost + 1);
+	return place;
+}
+
 /* Copies a finished record to the ring, or counts it as lost. */
 bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record)
 {
-	void *place = pmc_ring_reserve(ring, record->size, 0);
+	void *place = pmc_ring_reserve_or_drop(ring, record->size, 0);
 
-	if (!place) {
-		WRITE_ONCE(ring->page->lost, ring->page->lost + 1);
+	if (!place)
 		return false;
-	}
 	memcpy(place, record, record->size);
 	pmc_ring_commit(ring, record);
 	return true;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The samplers: counters that interrupt, and a timer.
+ * The samplers: counters that interrupt, and a timer. batch.c has the rest.
  *
  * The counters run only while a target has the CPU, and keep what is left of
  * their periods in between. An NMI can come at any point of this file, so one
@@ -11,12 +11,13 @@
 #include <linux/delay.h>
 #include <linux/percpu.h>
 #include <linux/sched/clock.h>
-#include <linux/security.h>
 
 #include <asm/irq_regs.h>
 
+#include "batch.h"
 #include "capture.h"
 #include "compat.h"
+#include "cpu.h"
 #include "engine.h"
 #include "pace.h"
 #include "sample.h"
@@ -36,6 +37,8 @@ struct sampling_cpu {
 	u32 padding[PMC_MAX_SAMPLERS];	/* loaded beyond what its pace has left */
 	struct pmc_window window;
 
+	u32 guest_events[PMC_MAX_SAMPLERS];	/* of short runs, towards a sample */
+
 	atomic_t owed;
 	u64 owed_until;
 
@@ -50,7 +53,6 @@ static DEFINE_PER_CPU(struct sampling_cpu, sampling_cpus);
 static struct {
 	struct pmc_session *session;
 	const struct pmc_sampler_ops *ops;	/* NULL if no counter samples */
-	u8 events[PMC_MAX_SAMPLERS];		/* each sampler's */
 	u8 timer_event;
 } sampling __read_mostly;
 
@@ -72,18 +74,31 @@ static void load(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned i
 	sampling.ops->load(&plan->samplers[i], left);
 }
 
+static void capture(const struct pmc_counter *sampler, u64 period, struct pt_regs *regs)
+{
+	const struct pmc_tick tick = { sampling.session, sampler->event, period, regs };
+	struct pmc_finding found;
+
+	if (regs && sampling.ops->locate) {
+		sampling.ops->locate(sampler, regs, &found);
+		pmc_capture_found(&tick, &found, ktime_get_mono_fast_ns());
+	} else {
+		pmc_capture(&tick);
+	}
+}
+
 /* @regs is NULL if the overflow is settled without its interrupt. */
 static void overflowed(struct sampling_cpu *c, unsigned int i, s64 left,
 		       struct pt_regs *regs)
 {
+	const struct pmc_counter *sampler = &c->plan->samplers[i];
 	struct pmc_pace *pace = &c->paces[i];
 	u64 now = local_clock(), armed_ns = now - c->off_ns;
 
-	pmc_capture(sampling.session, sampling.events[i],
-		    pmc_pace_next(pace, left, armed_ns), regs);
+	capture(sampler, pmc_pace_next(pace, left, armed_ns), regs);
 	load(c, c->plan, i);
-	if (pmc_pace_limit(pace, &c->window, armed_ns, local_clock() - now))
-		pmc_capture_throttle(sampling.session, sampling.events[i], pace->factor);
+	if (pmc_pace_limit(pace, &c->window, 1, armed_ns, local_clock() - now))
+		pmc_capture_throttle(sampling.session, sampler->event, pace->factor);
 }
 
 static unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
@@ -99,7 +114,7 @@ static unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
 		if (READ_ONCE(c->armed))
 			overflowed(c, i, left - c->padding[i], regs);
 	}
-	return served;
+	return served + (pmc_engine.batches && pmc_batch_interrupt(regs));
 }
 
 /*
@@ -176,10 +191,14 @@ static void disarm(struct sampling_cpu *c)
 void pmc_sample_follow(const struct task_struct *next)
 {
 	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	bool target;
 
 	if (!c->plan)
 		return;
-	if (pmc_session_follows(sampling.session, next))
+	target = pmc_session_follows(sampling.session, next);
+	if (pmc_engine.batches)
+		pmc_batch_follow(target);
+	if (target)
 		arm(c);
 	else
 		disarm(c);
@@ -196,14 +215,18 @@ void pmc_sample_begin_turn(const struct pmc_plan *plan)
 	sampling.ops->attach(plan);
 	for (i = 0; i < plan->nr_samplers; i++)
 		load(c, plan, i);
+	if (pmc_engine.batches)
+		pmc_batch_attach(plan);
 	WRITE_ONCE(c->plan, plan);
 	pmc_sample_follow(current);
 }
 
-static void detach(struct sampling_cpu *c)
+static void detach(struct sampling_cpu *c, bool intact)
 {
 	const struct pmc_plan *plan = c->plan;
 
+	if (pmc_engine.batches && pmc_batch_detach(intact))
+		owe(c, plan->nr_samplers + 1);
 	WRITE_ONCE(c->plan, NULL);
 	sampling.ops->detach(plan);
 }
@@ -217,7 +240,7 @@ bool pmc_sample_intact(void)
 		return true;
 	WRITE_ONCE(c->armed, false);
 	owe(c, c->plan->nr_samplers);
-	detach(c);
+	detach(c, false);
 	return false;
 }
 
@@ -228,7 +251,7 @@ void pmc_sample_end_turn(void)
 	if (!c->plan)
 		return;
 	disarm(c);
-	detach(c);
+	detach(c, true);
 }
 
 void pmc_sample_checkpoint(void)
@@ -241,7 +264,35 @@ void pmc_sample_checkpoint(void)
 	disarm(c);
 	for (i = 0; i < c->plan->nr_samplers; i++)
 		pmc_pace_hurry(&c->paces[i], c->disarmed_at - c->off_ns);
+	if (pmc_engine.batches)
+		pmc_batch_checkpoint();
 	pmc_sample_follow(current);
+}
+
+/*
+ * A guest that is counted apart cannot be interrupted, so each of its runs is a
+ * sample. Runs shorter than a period take turns to stand for one.
+ */
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *run)
+{
+	const struct pmc_plan *plan = &pmc_engine.schedule.plans[run->turn];
+	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_samplers; i++) {
+		struct pmc_tick tick = { sampling.session, plan->samplers[i].event };
+		u32 period = pmc_first_period(&sampling.session->config.events[tick.event]);
+
+		tick.period = run->sampled[i];
+		if (tick.period < period) {
+			c->guest_events[i] += tick.period;
+			if (c->guest_events[i] < period)
+				continue;
+			c->guest_events[i] -= period;
+			tick.period = period;
+		}
+		pmc_capture_run(&tick, &run->end, owner);
+	}
 }
 
 /* A timer that comes late stands for every period that it has missed. */
@@ -252,8 +303,10 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 	u64 now = local_clock(), period = pace->weight;
 
 	period *= hrtimer_forward_now(timer, period);
-	pmc_capture(sampling.session, sampling.timer_event, period, get_irq_regs());
-	if (pmc_pace_limit(pace, &c->timer_window, now, local_clock() - now))
+	pmc_capture(&(struct pmc_tick) {
+		sampling.session, sampling.timer_event, period, get_irq_regs()
+	});
+	if (pmc_pace_limit(pace, &c->timer_window, 1, now, local_clock() - now))
 		pmc_capture_throttle(sampling.session, sampling.timer_event, pace->factor);
 	pmc_pace_next(pace, 0, now);
 	return HRTIMER_RESTART;
@@ -274,13 +327,13 @@ void pmc_sample_stop_timer(void)
 }
 
 static void reset_cpu(struct sampling_cpu *c, const struct pmc_event *events,
-		      unsigned int nr_samplers)
+		      const struct pmc_plan *plan)
 {
 	unsigned int i;
 
 	memset(c, 0, sizeof(*c));
-	for (i = 0; i < nr_samplers; i++)
-		pmc_pace_init(&c->paces[i], &events[sampling.events[i]]);
+	for (i = 0; i < plan->nr_samplers; i++)
+		pmc_pace_init(&c->paces[i], &events[plan->samplers[i].event]);
 	hrtimer_setup(&c->timer, timer_expired, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	if (sampling.timer_event != NO_TIMER)
@@ -291,33 +344,30 @@ static void reset_cpu(struct sampling_cpu *c, const struct pmc_event *events,
 int pmc_sampling_init(struct pmc_session *session, struct pmc_error *err)
 {
 	const struct pmc_config *config = &session->config;
-	unsigned int nr_samplers = 0, i;
+	const struct pmc_plan *plan = &pmc_engine.schedule.plans[0];
+	unsigned int i;
 	int ret;
-
-	if (security_locked_down(LOCKDOWN_PERF))
-		return pmc_fail(err, -EPERM,
-				"the kernel is locked down for confidentiality, and samples would show its addresses; count instead");
 
 	sampling.session = session;
 	sampling.timer_event = NO_TIMER;
-	for (i = 0; i < config->nr_events; i++) {
-		if (!pmc_event_samples(&config->events[i]))
-			continue;
-		if (config->events[i].type == PMC_EVENT_SOFTWARE)
+	for (i = 0; i < config->nr_events; i++)
+		if (pmc_event_samples(&config->events[i]) &&
+		    config->events[i].type == PMC_EVENT_SOFTWARE)
 			sampling.timer_event = i;
-		else if (pmc_engine.ops)
-			sampling.events[nr_samplers++] = i;
-	}
 	for_each_possible_cpu(i)
-		reset_cpu(per_cpu_ptr(&sampling_cpus, i), config->events, nr_samplers);
-	if (!nr_samplers)
+		reset_cpu(per_cpu_ptr(&sampling_cpus, i), config->events, plan);
+	if (!pmc_nr_all_samplers(plan))
 		return 0;
 
-	sampling.ops = pmc_arch_pmu()->sampler_ops;
-	ret = sampling.ops->listen();
+	ret = plan->nr_batched ? pmc_batches_init(session, err) : 0;
+	if (ret)
+		return ret;
+	sampling.ops = pmc_engine.pmu->sampler_ops;
+	ret = sampling.ops->listen ? sampling.ops->listen() : 0;
 	if (!ret)
 		return 0;
 	sampling.ops = NULL;
+	pmc_batches_exit();
 	return pmc_fail(err, ret, "cannot take the PMU's interrupt (error %d)", ret);
 }
 
@@ -336,8 +386,11 @@ void pmc_sampling_exit(void)
 {
 	if (!sampling.ops)
 		return;
-	if (nmis_are_owed())
-		msleep(LATEST_NMI_NS / NSEC_PER_MSEC);
-	sampling.ops->deafen();
+	if (sampling.ops->deafen) {
+		if (nmis_are_owed())
+			msleep(LATEST_NMI_NS / NSEC_PER_MSEC);
+		sampling.ops->deafen();
+	}
+	pmc_batches_exit();
 	sampling.ops = NULL;
 }

@@ -4,6 +4,8 @@
 
 #include "pmu.h"
 
+struct pmc_owner;
+struct pmc_run;
 struct pmc_session;
 struct task_struct;
 
@@ -17,6 +19,7 @@ void pmc_sample_end_turn(void);
 bool pmc_sample_intact(void);
 void pmc_sample_follow(const struct task_struct *next);
 void pmc_sample_checkpoint(void);
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *run);
 void pmc_sample_start_timer(void);
 void pmc_sample_stop_timer(void);
 

@@ -9,6 +9,7 @@
 #include "cpu.h"
 #include "engine.h"
 #include "session.h"
+#include "side.h"
 
 static void free_stream(struct pmc_stream *stream)
 {
@@ -20,10 +21,52 @@ static void free_stream(struct pmc_stream *stream)
 	pmc_ring_destroy(&stream->lifetimes);
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		pmc_ledger_destroy(stream->ledgers[cpu]);
+	kvfree(stream->rings);
 	kfree(stream);
 }
 
-static struct pmc_stream *alloc_stream(const struct pmc_config *config)
+/* @first is 0 if the session has no such rings. */
+static int add_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsigned int first,
+		    unsigned int cpu, u32 size)
+{
+	if (!first)
+		return 0;
+	stream->rings[first + cpu] = ring;
+	return pmc_ring_init(ring, &stream->reader, first + cpu, size, cpu_to_node(cpu));
+}
+
+static int add_ledger(struct pmc_stream *stream, const struct pmc_config *config,
+		      unsigned int cpu)
+{
+	u32 size = config->ring_size;
+	struct pmc_ledger *ledger;
+
+	ledger = pmc_ledger_create(&stream->reader, cpu, size, &config->layout);
+	if (!ledger)
+		return -ENOMEM;
+	stream->ledgers[cpu] = ledger;
+	stream->rings[PMC_CPU_RING(cpu)] = &ledger->ring;
+	return add_ring(stream, &ledger->samples, config->first_sample_ring, cpu, size) ?:
+	       add_ring(stream, &ledger->side, config->first_side_ring, cpu, size);
+}
+
+/* Each kind of ring has an index for every CPU up to the session's last. */
+static unsigned int number_rings(struct pmc_config *config)
+{
+	unsigned int nr_cpus = cpumask_last(&config->cpus) + 1, n = PMC_CPU_RING(nr_cpus);
+
+	if (config->samples) {
+		config->first_sample_ring = n;
+		n += nr_cpus;
+	}
+	if (config->side_band & ~PMC_SIDE_PROGRAM) {
+		config->first_side_ring = n;
+		n += nr_cpus;
+	}
+	return n;
+}
+
+static struct pmc_stream *alloc_stream(struct pmc_config *config)
 {
 	struct pmc_stream *stream;
 	unsigned int cpu;
@@ -32,27 +75,19 @@ static struct pmc_stream *alloc_stream(const struct pmc_config *config)
 	if (!stream)
 		return NULL;
 
-	stream->first_sample_ring = pmc_first_sample_ring(config);
-	stream->nr_rings = (stream->first_sample_ring ?: PMC_CPU_RING(0)) +
-			   cpumask_last(&config->cpus) + 1;
-	if (pmc_reader_init(&stream->reader, stream->nr_rings) ||
+	raw_spin_lock_init(&stream->lifetimes_lock);
+	stream->nr_rings = number_rings(config);
+	stream->rings = kvcalloc(stream->nr_rings, sizeof(*stream->rings), GFP_KERNEL);
+	if (pmc_reader_init(&stream->reader, stream->nr_rings) || !stream->rings ||
 	    pmc_ring_init(&stream->lifetimes, &stream->reader,
 			  PMC_LIFETIME_RING, PMC_LIFETIME_RING_SIZE,
 			  NUMA_NO_NODE))
 		goto err_free;
 
-	for_each_cpu(cpu, &config->cpus) {
-		stream->ledgers[cpu] = pmc_ledger_create(&stream->reader, cpu,
-							 config->ring_size,
-							 &config->layout);
-		if (!stream->ledgers[cpu])
+	stream->rings[PMC_LIFETIME_RING] = &stream->lifetimes;
+	for_each_cpu(cpu, &config->cpus)
+		if (add_ledger(stream, config, cpu))
 			goto err_free;
-		if (config->samples &&
-		    pmc_ring_init(&stream->ledgers[cpu]->samples, &stream->reader,
-				  stream->first_sample_ring + cpu, config->ring_size,
-				  cpu_to_node(cpu)))
-			goto err_free;
-	}
 	return stream;
 
 err_free:
@@ -118,12 +153,24 @@ void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bi
 
 	if (!ledger)
 		return;
+	if (unlikely(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
+		pmc_side_charge(ledger, bill);
 	if (fold_owner(&session->config, bill->owner, &owner)) {
 		folded = *bill;
 		folded.owner = &owner;
 		bill = &folded;
 	}
 	pmc_ledger_charge(ledger, bill);
+}
+
+void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record)
+{
+	struct pmc_stream *stream = session->stream;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&stream->lifetimes_lock, flags);
+	pmc_ring_post(&stream->lifetimes, record);
+	raw_spin_unlock_irqrestore(&stream->lifetimes_lock, flags);
 }
 
 struct flush {
@@ -211,7 +258,7 @@ int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 	lockdep_assert_held(&session->lock);
 
 	pages = cpumask_weight(&config->cpus) * (config->ring_size / PAGE_SIZE) *
-		(config->samples ? 2 : 1);
+		(1 + config->samples + !!config->side_band);
 	if (pages > totalram_pages() / 8)
 		return pmc_fail(err, -ENOMEM,
 				"the rings would take over an eighth of the host's memory; ask for smaller ones");
@@ -229,6 +276,8 @@ int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 	}
 
 	flush_all(session);
+	if (config->side_band & PMC_SIDE_PROGRAM)
+		pmc_side_program(session);
 	session->running = true;
 	pmc_engine_subscribe(session);
 

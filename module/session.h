@@ -22,6 +22,9 @@ struct pmc_config {
 	struct cpumask cpus;
 	struct pmc_targets *targets;	/* NULL: every task */
 	bool samples;			/* some event does */
+	u32 side_band;			/* PMC_SIDE_* */
+	/* As PMC_ATTR_SAMPLE_RINGS and PMC_ATTR_SIDE_RINGS. */
+	unsigned int first_sample_ring, first_side_ring;
 	unsigned int nr_turns;		/* as PMC_ATTR_TURNS */
 	struct pmc_layout layout;
 };
@@ -29,8 +32,10 @@ struct pmc_config {
 /* A session's rings. They stay from the start until the file is released. */
 struct pmc_stream {
 	struct pmc_reader reader;
-	struct pmc_ring lifetimes;	/* written under vm_lock */
-	unsigned int first_sample_ring, nr_rings;
+	raw_spinlock_t lifetimes_lock;	/* keeps that ring's writers apart */
+	struct pmc_ring lifetimes;
+	struct pmc_ring **rings;	/* by index; NULL where there is none */
+	unsigned int nr_rings;
 	struct pmc_ledger *ledgers[];	/* by CPU; NULL outside the session */
 };
 
@@ -65,19 +70,20 @@ int pmc_session_flush(struct pmc_session *session, struct pmc_error *err);
 void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
 
 void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill);
+/* In any context but NMI. */
+void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record);
+
+static inline bool pmc_session_follows_ids(const struct pmc_session *session, u32 pid, u32 tid)
+{
+	const struct pmc_targets *targets = session->config.targets;
+
+	return !targets || pmc_targets_hold(targets, pid, tid);
+}
 
 static inline bool pmc_session_follows(const struct pmc_session *session,
 				       const struct task_struct *task)
 {
-	const struct pmc_targets *targets = session->config.targets;
-
-	return !targets || pmc_targets_hold(targets, task->tgid, task->pid);
-}
-
-/* As PMC_ATTR_SAMPLE_RINGS: they follow the rings of counts. */
-static inline unsigned int pmc_first_sample_ring(const struct pmc_config *config)
-{
-	return config->samples ? PMC_CPU_RING(cpumask_last(&config->cpus)) + 1 : 0;
+	return pmc_session_follows_ids(session, task->tgid, task->pid);
 }
 
 /* For callers without the session's lock. NULL before the start. */

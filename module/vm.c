@@ -49,7 +49,7 @@ struct registry {
 	struct vm pool[MAX_VMS];
 };
 
-/* Guards changes to the registry, and the lifetime rings. Lookups use RCU. */
+/* Guards changes to the registry, and orders their records. Lookups use RCU. */
 static DEFINE_RAW_SPINLOCK(vm_lock);
 static struct registry *registry __read_mostly;
 static u64 last_id;

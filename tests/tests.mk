@@ -28,11 +28,11 @@ $(O)/workloads/mmcr-test: $(call objects,tests/system/tools/mmcr-test $(LIB_SOUR
 
 $(LINKED_TOOLS):
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -s -o $@ $^ $(NL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -s -o $@ $^ $(LIB_LIBS)
 
 # The unit tests, with the module's pure logic over stand-ins for its headers.
 UNIT_SOURCES := $(wildcard tests/unit/*.c) module/pace.c module/place.c module/schedule.c \
-	$(wildcard arch/*/plan.c) \
+	$(wildcard arch/*/plan.c) arch/x86/pebs-format.c \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
 UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
@@ -54,9 +54,18 @@ $(O)/locale.tar:
 # pmcread with libc and libnl alone, as a small host builds it.
 least:
 	@mkdir -p $(O)/least
-	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 WITHOUT="libpfm jansson ncurses" user
+	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 WITHOUT="libpfm jansson ncurses zstd" user
 
-test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/pmcread least
+# A staged installation, and the example built against nothing but that.
+STAGE := $(abspath $(O))/installed
+$(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libpmcmod.pc.in
+	@rm -rf $(STAGE)
+	+$(MAKE) O=$(O) DEST=$(O) DESTDIR=$(STAGE) PREFIX=/usr install
+	$(CC) $(WARNINGS) -Werror -o $(STAGE)/samples $< $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \
+		PKG_CONFIG_LIBDIR=$(STAGE)/usr/lib/pkgconfig $(PKG_CONFIG) --cflags --libs libpmcmod)
+	tar -cf $@ -C $(STAGE) samples usr/lib
+
+test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least
 
 demo:
 	@tests/lab/demo $(MACHINE)

@@ -41,16 +41,18 @@
  * @PMC_CMD_UNSPEC: unused
  * @PMC_CMD_GET_CAPS: Describe the PMU. Writes no register.
  *	Reply: ABI_VERSION, PMU_KIND, PMU_NAME, PMU_FLAGS, COUNTERS,
- *	COUNTER_WIDTH, CPU_FAMILY, CPU_MODEL, CPU_STEPPING, MISSING_EVENTS.
+ *	COUNTER_WIDTH, CPU_FAMILY, CPU_MODEL, CPU_STEPPING, MISSING_EVENTS,
+ *	PRECISION, PEBS_FORMAT, WHY_IMPRECISE.
  * @PMC_CMD_START: Create the rings, write marker 0, announce the VMs and start
  *	counting. The PMU is claimed only if a hardware event is asked for.
- *	Request: EVENTS, KEY, and optionally CPUS, RING_SIZE, PIDS, TIDS, EXEC_PID.
+ *	Request: EVENTS, KEY, and optionally CPUS, RING_SIZE, PIDS, TIDS, EXEC_PID,
+ *	SIDE_BAND.
  *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS,
- *	SAMPLE_RINGS.
+ *	SAMPLE_RINGS, SIDE_BAND, SIDE_RINGS.
  *	EALREADY: the session has been started before.
  *	EBUSY: another session runs, or someone else holds the PMU.
  *	ENOSPC: a group does not fit on the counters, or there are too many turns.
- *	EPERM: sampling, while the kernel is locked down for confidentiality.
+ *	EPERM: samples or a side band, while the kernel is locked down for confidentiality.
  *	ESRCH: a target does not exist.
  *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
  * @PMC_CMD_STOP: Stop counting and give the PMU back. What has been counted
@@ -128,6 +130,13 @@ enum pmc_attr {
 	PMC_ATTR_TURNS,
 	/* u32: 0 if nothing samples. Else CPU n's samples are in ring n + this. */
 	PMC_ATTR_SAMPLE_RINGS,
+	/* u32, PMC_SIDE_*. Default: none. In the reply, those that could be hooked. */
+	PMC_ATTR_SIDE_BAND,
+	PMC_ATTR_SIDE_RINGS,	/* u32, as PMC_ATTR_SAMPLE_RINGS */
+
+	PMC_ATTR_PRECISION,	/* u32, enum pmc_precision */
+	PMC_ATTR_PEBS_FORMAT,	/* u32; 0 without PEBS */
+	PMC_ATTR_WHY_IMPRECISE,	/* string; empty unless PMC_IMPRECISE */
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
@@ -203,11 +212,37 @@ enum pmc_event_type {
 #define PMC_EVENT_F_MERGED	(1U << 0)
 /* Its samples of the host have stacks; with PMC_PMU_F_STACKS. */
 #define PMC_EVENT_F_STACKS	(1U << 1)
+/*
+ * The PMU itself says where its samples were taken: by PEBS, which never samples
+ * a guest, or for a marked event on POWER8. The next three need it, and add their
+ * PMC_SAMPLE_HAS_*. The last two need PEBS.
+ */
+#define PMC_EVENT_F_PRECISE	(1U << 2)
+#define PMC_EVENT_F_MEMORY	(1U << 3)	/* the address; source and latency if known */
+#define PMC_EVENT_F_REGISTERS	(1U << 4)
+#define PMC_EVENT_F_RAW		(1U << 5)
+
+/* The address of a precise sample. The numbers are those of perf's precise_ip. */
+enum pmc_precision {
+	PMC_IMPRECISE,		/* there are none */
+	PMC_PRECISE_NEXT,	/* is that of the instruction after the cause */
+	PMC_PRECISE_EXACT,
+};
+
+/* Records beside counts and samples. Where there are targets, only theirs. */
+#define PMC_SIDE_TASKS		(1U << 0)	/* FORK, EXEC, EXIT and COMM */
+#define PMC_SIDE_CODE		(1U << 1)	/* MAP and MODULE */
+#define PMC_SIDE_SWITCHES	(1U << 2)	/* SWITCH, from or to a target */
+#define PMC_SIDE_ALL_SWITCHES	(1U << 3)	/* SWITCH, whatever the tasks */
+#define PMC_SIDE_EXITS		(1U << 4)	/* VM_ENTRY and VM_EXIT */
+#define PMC_SIDE_PROGRAM	(1U << 5)	/* PROGRAM */
 
 enum pmc_extra {
 	PMC_EXTRA_NONE,
 	PMC_EXTRA_OFFCORE,	/* Intel's offcore response */
 	PMC_EXTRA_FRONTEND,	/* Intel's front-end filter */
+	/* Intel's threshold in cycles; for a precise event, which it makes one of loads. */
+	PMC_EXTRA_LOAD_LATENCY,
 };
 
 enum pmc_sw_event {
@@ -250,6 +285,7 @@ enum pmc_reason {
 	PMC_REASON_BROKEN_PMU,	/* it miscounted a known loop */
 	PMC_REASON_NO_COUNTER,	/* none was spare for the host */
 	PMC_REASON_HOST_EVENT,	/* the host cannot see it inside a guest */
+	PMC_REASON_PEBS,	/* it would write to the guest's memory */
 };
 
 /* Who gets an account. The idle task always has one of its own. */

@@ -3,10 +3,13 @@
  * pmcmod's rings, and the records in them.
  *
  * A started session has a ring for each of its CPUs, with counts and markers,
- * and one lifetime ring, with the births and deaths of VMs on any CPU. If it
- * samples, each CPU has a second ring for that, of the same size, so that samples
- * never crowd out counts. All are mapped from the session's descriptor with
- * MAP_SHARED, and are not inherited by fork:
+ * and one lifetime ring, with the births and deaths of VMs on any CPU. Each CPU
+ * has a further ring of the same size if the session samples, and one if it has a
+ * side band, so that none of the three crowds out another. What a CPU outside the
+ * session has for the side band goes to the lifetime ring.
+ *
+ * All are mapped from the session's descriptor with MAP_SHARED, and are not
+ * inherited by fork:
  *
  *   PMC_MMAP_RING(index)  read-only: a page that starts with struct
  *                         pmc_ring_page, then the ring's size in records
@@ -59,18 +62,31 @@ enum pmc_record_type {
 	PMC_RECORD_VM_END,
 	PMC_RECORD_SAMPLE,
 	PMC_RECORD_THROTTLE,
+	PMC_RECORD_FORK,
+	PMC_RECORD_EXEC,
+	PMC_RECORD_EXIT,
+	PMC_RECORD_COMM,
+	PMC_RECORD_MAP,
+	PMC_RECORD_MODULE,
+	PMC_RECORD_SWITCH,
+	PMC_RECORD_VM_ENTRY,
+	PMC_RECORD_VM_EXIT,
+	PMC_RECORD_PROGRAM,
+	/* Types from here on are never the module's, but a collector's own. */
+	PMC_RECORD_COLLECTOR = 0x100,
 };
 
 /*
  * Skip records of unknown type by their size. Any record may gain fields before
- * its values, which are its last nr_values * 8 bytes. Times are nanoseconds of
- * CLOCK_MONOTONIC; pids are those of the initial namespace.
+ * its values, which are its last nr_values * 8 bytes. Text among them ends with
+ * at least one NUL. Every record but PAD has its time first, in nanoseconds of
+ * CLOCK_MONOTONIC. Pids are those of the initial namespace.
  */
 struct pmc_record {
 	__u16 type;
 	__u16 size;		/* in bytes, a multiple of 8, with this header */
 	__u16 nr_values;
-	__u16 reserved;
+	__u16 misc;		/* 0, unless its type says otherwise */
 };
 
 enum pmc_owner_kind {
@@ -143,6 +159,11 @@ struct pmc_record_marker {
 	__u64 samples_taken;
 	__u64 samples_lost_full;	/* to a full ring */
 	__u64 samples_lost_nested;	/* by an NMI, while a sample was written */
+	__u64 samples_lost_garbled;	/* PEBS records that made no sense */
+	/* Of the side band, to a full ring. Switches and exits are shed first. */
+	__u64 tasks_lost;		/* with mappings */
+	__u64 switches_lost;
+	__u64 exits_lost;		/* with entries */
 };
 
 /*
@@ -187,8 +208,26 @@ enum pmc_sample_mode {
 #define PMC_SAMPLE_NO_IP	(1U << 0)
 /* The mode is a guess, as from the half of the address space that a guest was in. */
 #define PMC_SAMPLE_MODE_GUESSED	(1U << 1)
+/* The address is that of the instruction which caused the event; or of the next. */
+#define PMC_SAMPLE_EXACT	(1U << 2)
+#define PMC_SAMPLE_NEXT		(1U << 3)
+/* POWER8: where a guest was as its run ended. The period is what that run counted. */
+#define PMC_SAMPLE_AT_EXIT	(1U << 4)
 
-/* Values: return addresses from the innermost, the kernel's and then the task's. */
+/* In header.misc: the values that it starts with, in this order. */
+#define PMC_SAMPLE_HAS_ADDRESS	(1U << 0)	/* of the data */
+#define PMC_SAMPLE_HAS_SOURCE	(1U << 1)	/* as PEBS has it; on POWER8, the SIER */
+#define PMC_SAMPLE_HAS_LATENCY	(1U << 2)	/* as PEBS has it */
+/* After the instruction: flags, ip, ax, cx, dx, bx, sp, bp, si, di, r8 to r15. */
+#define PMC_SAMPLE_HAS_REGISTERS (1U << 3)
+#define PMC_SAMPLE_HAS_RAW	(1U << 4)	/* n, and the PEBS record's n words */
+
+#define PMC_NR_REGISTERS	18
+
+/*
+ * Its remaining values are return addresses from the innermost, the kernel's and
+ * then the task's. PEBS samples come in batches, so a ring is not in time order.
+ */
 struct pmc_record_sample {
 	struct pmc_record header;
 	__u64 time;
@@ -214,6 +253,111 @@ struct pmc_record_throttle {
 	__u64 time;
 	__u32 event;
 	__u32 factor;
+};
+
+/* In header.misc of EXIT: no thread of the process is left. */
+#define PMC_TASK_LAST		(1U << 0)
+
+/*
+ * FORK: a new thread or process, whose parent here is the thread that made it.
+ * EXEC: the process has lost its mappings and its other threads.
+ * EXIT: the task may yet have counts, and samples in the kernel.
+ * COMM: it has a new name.
+ */
+struct pmc_record_task {
+	struct pmc_record header;
+	__u64 time;
+	__u64 start_time;	/* of the thread, by CLOCK_BOOTTIME */
+	__u32 pid;
+	__u32 tid;
+	__u32 parent_pid;
+	__u32 parent_tid;
+	char comm[16];
+};
+
+/* In header.misc: the text is only the last part of the path. */
+#define PMC_MAP_NAME_ONLY	(1U << 0)
+
+/*
+ * An executable mapping, which replaces any that it overlaps; munmap and mremap
+ * have no record. Values: the path as the task sees it, a name such as "[vdso]",
+ * or no text for anonymous memory.
+ */
+struct pmc_record_map {
+	struct pmc_record header;
+	__u64 time;
+	__u64 start;
+	__u64 size;
+	__u64 offset;		/* in the file */
+	__u64 inode;
+	__u32 major;
+	__u32 minor;
+	__u32 pid;
+	__u32 tid;
+};
+
+#define PMC_MODULE_GONE		(1U << 0)	/* in header.misc */
+
+/* A kernel module comes or goes. In the lifetime ring. Values: its name. */
+struct pmc_record_module {
+	struct pmc_record header;
+	__u64 time;
+	__u64 start;		/* of its code */
+	__u64 size;		/* may take in its data */
+};
+
+/* In header.misc: the task that leaves did not go to sleep. */
+#define PMC_SWITCH_PREEMPTED	(1U << 0)
+
+/*
+ * Values: what the task that leaves has counted since it got this CPU, as in a
+ * record of counts; then the same for PMC_GUEST, if it has run a guest. The
+ * records of counts hold all of that too.
+ */
+struct pmc_record_switch {
+	struct pmc_record header;
+	__u64 time;
+	__u32 pid;
+	__u32 tid;
+	__u32 next_pid;
+	__u32 next_tid;
+	char comm[16];
+	char next_comm[16];
+};
+
+/* In header.misc of VM_EXIT: what its reason is. */
+enum pmc_exit_kind {
+	PMC_EXIT_UNKNOWN,
+	PMC_EXIT_VMX,		/* the basic exit reason */
+	PMC_EXIT_SVM,		/* the exit code */
+	PMC_EXIT_POWER,		/* the interrupt vector */
+};
+
+/*
+ * VM_ENTRY and VM_EXIT. An exit has the number of the entry before it. It lasts
+ * until the vCPU's next entry, on any CPU, whose number is at most 1 more unless
+ * records have been lost.
+ */
+struct pmc_record_crossing {
+	struct pmc_record header;
+	__u64 time;
+	__u64 vm_id;
+	__u32 vcpu;
+	__u32 tid;
+	__u32 number;
+	__u32 reason;
+};
+
+/*
+ * What the PMU's registers are set to in one turn; in the lifetime ring, at the
+ * start. Values: pairs of an MSR's or SPR's number and its value. Of a register
+ * that has bits for other counters too, the value has only ours.
+ */
+struct pmc_record_program {
+	struct pmc_record header;
+	__u64 time;
+	__u32 turn;
+	__u32 reserved;
 };
 
 #endif /* _UAPI_PMCMOD_STREAM_H */

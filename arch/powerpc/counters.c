@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Programs, reads and restores one CPU's counters, with interrupts off. They
- * raise no interrupt of their own, so that is enough to keep this code apart.
+ * Programs, reads and restores one CPU's counters, with interrupts off. The PMU's
+ * own interrupt is enabled only between a start and a stop, by sampler.c.
  *
  * KVM-HV freezes them for as long as a guest runs, and brings them back only if
  * the CPU is marked as using its PMU.
@@ -19,13 +19,13 @@ struct saved {
 	bool programmed;
 	struct power8_mmcr ours;
 	struct power8_mmcr mmcr;
-	u64 pmc[POWER8_NR_PMCS];
+	u32 pmc[POWER8_NR_PMCS];
 };
 
 static DEFINE_PER_CPU(struct saved, saved_registers);
 
 /* An SPR's number is part of the instruction. */
-static u64 read_pmc(unsigned int index)
+u32 pmc_power8_read_pmc(unsigned int index)
 {
 	switch (index) {
 	case 0:
@@ -43,14 +43,50 @@ static u64 read_pmc(unsigned int index)
 	}
 }
 
-static void write_pmcs(const u64 *pmc)
+void pmc_power8_write_pmc(unsigned int index, u32 value)
 {
-	mtspr(SPRN_PMC1, pmc[0]);
-	mtspr(SPRN_PMC2, pmc[1]);
-	mtspr(SPRN_PMC3, pmc[2]);
-	mtspr(SPRN_PMC4, pmc[3]);
-	mtspr(SPRN_PMC5, pmc[4]);
-	mtspr(SPRN_PMC6, pmc[5]);
+	switch (index) {
+	case 0:
+		mtspr(SPRN_PMC1, value);
+		break;
+	case 1:
+		mtspr(SPRN_PMC2, value);
+		break;
+	case 2:
+		mtspr(SPRN_PMC3, value);
+		break;
+	case 3:
+		mtspr(SPRN_PMC4, value);
+		break;
+	case 4:
+		mtspr(SPRN_PMC5, value);
+		break;
+	default:
+		mtspr(SPRN_PMC6, value);
+	}
+}
+
+enum power8_level pmc_power8_level(void)
+{
+	return cpu_has_feature(CPU_FTR_HVMODE) ? POWER8_HYPERVISOR : POWER8_SUPERVISOR;
+}
+
+struct power8_mmcr *pmc_power8_ours(void)
+{
+	return this_cpu_ptr(&saved_registers.ours);
+}
+
+unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_setting *settings)
+{
+	struct power8_mmcr mmcr = pmc_power8_mmcr(plan, pmc_power8_level());
+
+	if (plan->nr_samplers)
+		mmcr.mmcr0 |= MMCR0_PMC1CE | MMCR0_PMCjCE | MMCR0_PMXE;
+	settings[0] = (struct pmc_setting) { SPRN_MMCR0, mmcr.mmcr0 };
+	settings[1] = (struct pmc_setting) { SPRN_MMCR1, mmcr.mmcr1 };
+	settings[2] = (struct pmc_setting) { SPRN_MMCR2, mmcr.mmcr2 };
+	settings[3] = (struct pmc_setting) { SPRN_MMCRA, mmcr.mmcra };
+	return 4;
 }
 
 static void read_mmcr(struct power8_mmcr *mmcr)
@@ -94,7 +130,7 @@ void pmc_power8_read(const struct pmc_plan *plan, u64 *values)
 	unsigned int i;
 
 	for (i = 0; i < plan->nr_counters; i++)
-		values[i] = read_pmc(plan->counters[i].index);
+		values[i] = pmc_power8_read_pmc(plan->counters[i].index);
 }
 
 void pmc_power8_start(const struct pmc_plan *plan, u64 *values)
@@ -112,9 +148,8 @@ void pmc_power8_start(const struct pmc_plan *plan, u64 *values)
 		return;
 
 	for (i = 0; i < POWER8_NR_PMCS; i++)
-		saved->pmc[i] = read_pmc(i);
-	saved->ours = pmc_power8_mmcr(plan, cpu_has_feature(CPU_FTR_HVMODE) ?
-				      POWER8_HYPERVISOR : POWER8_SUPERVISOR);
+		saved->pmc[i] = pmc_power8_read_pmc(i);
+	saved->ours = pmc_power8_mmcr(plan, pmc_power8_level());
 	write_mmcr(&saved->ours);
 }
 
@@ -124,6 +159,7 @@ bool pmc_power8_intact(const struct pmc_plan *plan)
 	struct power8_mmcr now;
 
 	read_mmcr(&now);
+	now.mmcr0 &= ~(MMCR0_PMXE | MMCR0_PMAO);
 	return saved->programmed && power8_mmcr_equal(&now, &saved->ours);
 }
 
@@ -132,6 +168,7 @@ void pmc_power8_stop(const struct pmc_plan *plan, u64 *values)
 {
 	struct saved *saved = this_cpu_ptr(&saved_registers);
 	bool intact = pmc_power8_intact(plan);
+	unsigned int i;
 
 	saved->programmed = false;
 	if (intact)
@@ -140,7 +177,8 @@ void pmc_power8_stop(const struct pmc_plan *plan, u64 *values)
 	if (!intact)
 		return;
 
-	write_pmcs(saved->pmc);
+	for (i = 0; i < POWER8_NR_PMCS; i++)
+		pmc_power8_write_pmc(i, saved->pmc[i]);
 	write_mmcr(&saved->mmcr);
 	ppc_set_pmu_inuse(0);
 

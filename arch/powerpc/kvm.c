@@ -133,16 +133,36 @@ static unsigned int slot_for_time(enum loan_state state, u64 time)
 	return PMC_COUNTED_TIME_SLOT;
 }
 
+/* KVM has stored the guest's registers by the time that the host runs again. */
+static bool locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
+{
+	found->ip = vcpu->arch.regs.nip;
+	found->mode = vcpu->arch.shregs.msr & MSR_PR ? PMC_SAMPLE_GUEST_USER :
+						       PMC_SAMPLE_GUEST_KERNEL;
+	found->flags = 0;
+	return true;
+}
+
+static void take_counts(struct pmc_run *run, const u32 *counts)
+{
+	const struct pmc_plan *plan = &pmc_engine.schedule.plans[run->turn];
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++)
+		run->values[PMC_COUNTER_SLOT(i)] = counts[plan->counters[i].index];
+	for (i = 0; i < plan->nr_samplers; i++)
+		run->sampled[i] = counts[plan->samplers[i].index];
+}
+
 /* Gives the vCPU's PMU back, and charges it for its run if it has had one. */
 static void finish_run(struct followed *followed)
 {
-	const struct pmc_plan *plan = &pmc_engine.schedule.plans[followed->turn];
-	u64 values[PMC_MAX_SLOTS] = { [PMC_SW_EXITS] = 1 };
+	struct pmc_run run = { .since = followed->entered, .turn = followed->turn };
 	struct kvm_vcpu *vcpu = followed->vcpu;
 	u32 counts[POWER8_NR_PMCS];
 	enum loan_state state;
 	unsigned long flags;
-	unsigned int slot, i;
+	unsigned int slot;
 	u64 time;
 
 	state = pmc_give_back(&followed->loan, vcpu, &guest_mmcr[followed->turn], counts);
@@ -150,15 +170,16 @@ static void finish_run(struct followed *followed)
 		return;
 
 	time = run_time(followed);
-	values[PMC_SW_TIME] = time;
 	slot = slot_for_time(state, time);
-	values[slot] = time;
-	for (i = 0; slot == PMC_COUNTED_TIME_SLOT && i < plan->nr_counters; i++)
-		values[PMC_COUNTER_SLOT(i)] = counts[plan->counters[i].index];
+	run.values[PMC_SW_EXITS] = 1;
+	run.values[PMC_SW_TIME] = time;
+	run.values[slot] = time;
+	if (slot == PMC_COUNTED_TIME_SLOT)
+		take_counts(&run, counts);
+	locate(vcpu, &run.end);
 
 	local_irq_save(flags);
-	pmc_cpu_guest_ran(vcpu, vcpu->arch.run_task, followed->entered,
-			  followed->turn, values);
+	pmc_cpu_guest_ran(vcpu, vcpu->arch.run_task, &run);
 	local_irq_restore(flags);
 	followed->entered = 0;
 }
@@ -190,7 +211,7 @@ static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 	spin_unlock(&bucket->lock);
 
 	local_irq_save(flags);
-	pmc_cpu_lend();
+	pmc_cpu_lend(vcpu, vcpu->arch.run_task);
 	local_irq_restore(flags);
 }
 
@@ -214,7 +235,7 @@ static void finish(struct kvm_vcpu *vcpu, bool leaving)
  */
 static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 {
-	pmc_cpu_guest_exit();
+	pmc_cpu_guest_exit(NULL);
 	finish(vcpu, false);
 	prepare_run(vcpu);
 }
@@ -223,7 +244,7 @@ static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 static void on_run_exit(void *data, struct kvm_vcpu *vcpu)
 {
 	/* If it joined a running core, this CPU was marked as lent in vain. */
-	pmc_cpu_guest_exit();
+	pmc_cpu_guest_exit(NULL);
 	finish(vcpu, true);
 }
 
@@ -342,6 +363,18 @@ static bool was_interrupted(const struct kvm_vcpu *vcpu)
 	return true;
 }
 
+/* A vCPU that joined its core too late has not run, and has no vector. */
+static enum pmc_exit_kind exit_reason(const struct kvm_vcpu *vcpu, u32 *reason)
+{
+	*reason = vcpu->arch.trap;
+	return *reason ? PMC_EXIT_POWER : PMC_EXIT_UNKNOWN;
+}
+
+static u32 exits(const struct kvm_vcpu *vcpu)
+{
+	return vcpu->stat.sum_exits;
+}
+
 static void *first_argument(struct pt_regs *regs)
 {
 	return (void *)regs->gpr[3];
@@ -353,6 +386,9 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.attach = attach,
 	.detach = detach,
 	.was_interrupted = was_interrupted,
+	.locate = locate,
+	.exit_reason = exit_reason,
+	.exits = exits,
 	.start = start,
 	.adopt = adopt,
 	.stop = stop,

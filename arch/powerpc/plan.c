@@ -16,7 +16,7 @@
 #define FIELD(code, shift, width) (((code) >> (shift)) & (BIT_ULL(width) - 1))
 
 #define SELECTOR(code)		FIELD(code, 0, 8)
-#define MARKED(code)		FIELD(code, 8, 1)
+#define MARKED(code)		((code) & POWER8_MARKED)
 #define COMBINE(code)		FIELD(code, 11, 1)
 #define UNIT(code)		FIELD(code, 12, 4)
 #define PMC(code)		FIELD(code, 16, 4)	/* 0: any of PMC1 to PMC4 */
@@ -153,17 +153,26 @@ static bool choose_codes(const u64 *wanted, unsigned int n, u64 *codes)
 	return false;
 }
 
-static void assign_counters(struct pmc_plan *plan, const u64 *codes)
+/* The samplers and the counters of a plan, in the order of their events. */
+struct draft {
+	unsigned int n;
+	struct pmc_counter *counters[POWER8_NR_PMCS + 1];
+	u64 wanted[POWER8_NR_PMCS + 1];
+	u64 codes[POWER8_NR_PMCS + 1];
+};
+
+static void assign_counters(const struct draft *draft)
 {
+	const u64 *codes = draft->codes;
 	unsigned int i;
 	u64 used = 0;
 
-	for (i = 0; i < plan->nr_counters; i++)
+	for (i = 0; i < draft->n; i++)
 		if (PMC(codes[i]))
 			used |= BIT_ULL(PMC(codes[i]) - 1);
 
-	for (i = 0; i < plan->nr_counters; i++) {
-		struct pmc_counter *counter = &plan->counters[i];
+	for (i = 0; i < draft->n; i++) {
+		struct pmc_counter *counter = draft->counters[i];
 
 		counter->control = (counter->control & ~EVENT_BITS) | codes[i];
 		counter->index = PMC(codes[i]) ? PMC(codes[i]) - 1 : __ffs64(~used);
@@ -171,45 +180,74 @@ static void assign_counters(struct pmc_plan *plan, const u64 *codes)
 	}
 }
 
+static int validate(const struct pmc_event *event, struct pmc_error *err)
+{
+	unsigned long long code = event->config;
+
+	if (why_invalid(code))
+		return pmc_fail(err, -EINVAL, "event r%llx %s", code, why_invalid(code));
+	if (event->extra)
+		return pmc_fail(err, -EOPNOTSUPP, "POWER8 has no extra registers");
+	if (~event->counters & (BIT(POWER8_NR_PMCS) - 1))
+		return pmc_fail(err, -EOPNOTSUPP,
+				"on POWER8 an event's encoding chooses its counter");
+	if (event->flags & PMC_EVENT_F_PRECISE && !MARKED(code))
+		return pmc_fail(err, -EOPNOTSUPP,
+				"event r%llx is not a marked one, so it cannot be precise", code);
+	return 0;
+}
+
+/* Returns its new place in the plan, or NULL if it shares that of an equal event. */
+static struct pmc_counter *add_counter(struct pmc_plan *plan, struct pmc_event *event,
+				       u64 control)
+{
+	unsigned int at = 0;
+
+	if (pmc_event_samples(event)) {
+		event->slot = PMC_ZERO_SLOT;
+		return &plan->samplers[plan->nr_samplers++];
+	}
+	while (at < plan->nr_counters && plan->counters[at].control != control)
+		at++;
+	event->slot = PMC_COUNTER_SLOT(at);
+	return at < plan->nr_counters ? NULL : &plan->counters[plan->nr_counters++];
+}
+
 int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 		    unsigned int nr_events, struct pmc_error *err)
 {
-	u64 wanted[POWER8_NR_PMCS + 1], codes[POWER8_NR_PMCS + 1];
-	unsigned int n = 0, i, at;
+	struct pmc_counter *counter;
+	struct draft draft = { };
+	unsigned int i;
+	int ret;
 
+	*plan = (struct pmc_plan) { .split = plan->split };
 	for (i = 0; i < nr_events; i++) {
 		unsigned long long code = events[i].config;
 		u64 control = code | (u64)events[i].modes << POWER8_MODES_SHIFT;
 
 		if (events[i].type != PMC_EVENT_HARDWARE)
 			continue;
-		if (why_invalid(code))
-			return pmc_fail(err, -EINVAL, "event r%llx %s", code,
-					why_invalid(code));
-		if (events[i].extra)
-			return pmc_fail(err, -EOPNOTSUPP, "POWER8 has no extra registers");
-		if (~events[i].counters & (BIT(POWER8_NR_PMCS) - 1))
-			return pmc_fail(err, -EOPNOTSUPP,
-					"on POWER8 an event's encoding chooses its counter");
-
-		for (at = 0; at < n && plan->counters[at].control != control; at++)
-			;
-		events[i].slot = PMC_COUNTER_SLOT(at);
-		if (at < n)
+		ret = validate(&events[i], err);
+		if (ret)
+			return ret;
+		counter = add_counter(plan, &events[i], control);
+		if (!counter)
 			continue;
 
-		plan->counters[n] = (struct pmc_counter) { .control = control };
-		wanted[n++] = code;
-		if (!choose_codes(wanted, n, codes))
+		counter->control = control;
+		counter->flags = events[i].flags;
+		counter->event = i;
+		draft.counters[draft.n] = counter;
+		draft.wanted[draft.n++] = code;
+		if (!choose_codes(draft.wanted, draft.n, draft.codes))
 			return pmc_fail(err, -ENOSPC,
-					"event %u (r%llx) finds no counter left, or disagrees with an earlier one on a setting that POWER8's counters share; put fewer events in its group",
-					i + 1, code);
+					"event %u (r%llx) finds no counter left, or disagrees with an earlier one on a setting that POWER8's counters share; %s",
+					i + 1, code,
+					plan->nr_samplers ? "sample by fewer, or by others" :
+							    "put fewer events in its group");
 	}
-
-	plan->nr_counters = n;
-	plan->nr_helpers = 0;
-	plan->nr_samplers = 0;
-	assign_counters(plan, codes);
+	assign_counters(&draft);
 	return 0;
 }
 
@@ -243,7 +281,31 @@ static u64 freeze_bits(unsigned int modes, enum power8_level level)
 	return bits && !(modes & PMC_MODE_HYPERVISOR) ? bits | FREEZE_HYPERVISOR : bits;
 }
 
-/* No condition is enabled, so counters wrap at 2^32 and never interrupt. */
+/* Its bits in MMCR2. Unless it is @on, they freeze it in every mode. */
+u64 pmc_power8_freeze_bits(const struct pmc_counter *counter, enum power8_level level,
+			   bool on)
+{
+	u64 bits = on ? freeze_bits(counter->control >> POWER8_MODES_SHIFT, level) :
+			FREEZE_SUPERVISOR | FREEZE_USER | FREEZE_HYPERVISOR;
+
+	return bits >> (9 * counter->index);
+}
+
+static void add_counters(struct power8_mmcr *mmcr, const struct pmc_counter *counters,
+			 unsigned int n, enum power8_level level)
+{
+	const struct pmc_counter *counter;
+
+	for (counter = counters; counter < counters + n; counter++) {
+		if (counter->index < NR_PROGRAMMABLE)
+			add_event(mmcr, counter->control & EVENT_BITS, counter->index);
+		else
+			mmcr->mmcr0 &= ~FREEZE_PMC5_PMC6;
+		mmcr->mmcr2 |= pmc_power8_freeze_bits(counter, level, true);
+	}
+}
+
+/* No condition is enabled, so even the samplers wrap at 2^32 and never interrupt. */
 struct power8_mmcr pmc_power8_mmcr(const struct pmc_plan *plan,
 				   enum power8_level level)
 {
@@ -251,18 +313,8 @@ struct power8_mmcr pmc_power8_mmcr(const struct pmc_plan *plan,
 		.mmcr0 = FREEZE_PMC5_PMC6,
 		.mmcra = SDAR_FOLLOWS_TLB,
 	};
-	unsigned int i;
 
-	for (i = 0; i < plan->nr_counters; i++) {
-		u64 control = plan->counters[i].control;
-		unsigned int index = plan->counters[i].index;
-
-		if (index < NR_PROGRAMMABLE)
-			add_event(&mmcr, control & EVENT_BITS, index);
-		else
-			mmcr.mmcr0 &= ~FREEZE_PMC5_PMC6;
-		mmcr.mmcr2 |= freeze_bits(control >> POWER8_MODES_SHIFT, level) >>
-			      (9 * index);
-	}
+	add_counters(&mmcr, plan->counters, plan->nr_counters, level);
+	add_counters(&mmcr, plan->samplers, plan->nr_samplers, level);
 	return mmcr;
 }

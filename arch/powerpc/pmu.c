@@ -32,7 +32,7 @@ static int claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err)
 	struct foreign foreign = { };
 	unsigned int cpu;
 
-	if (reserve_pmc_hardware(NULL))
+	if (reserve_pmc_hardware(pmc_power8_interrupt))
 		return pmc_refuse_busy_pmu(err);
 
 	for_each_cpu(cpu, cpus) {
@@ -50,6 +50,7 @@ static int claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err)
 
 static const struct pmc_pmu_ops ops = {
 	.plan = pmc_power8_plan,
+	.describe = pmc_power8_describe,
 	.claim = claim,
 	.release = release_pmc_hardware,
 	.start = pmc_power8_start,
@@ -69,6 +70,8 @@ static void detect(struct pmc_pmu *pmu)
 {
 	pmu->cpu_family = PVR_VER(mfspr(SPRN_PVR));
 	pmu->cpu_model = PVR_REV(mfspr(SPRN_PVR));
+	pmu->unwind = pmc_power_unwind;
+	pmu->flags = PMC_PMU_F_STACKS;
 	if (!is_power8()) {
 		snprintf(pmu->name, sizeof(pmu->name),
 			 "pmcmod knows only POWER8's PMU, and this is a %s",
@@ -79,12 +82,15 @@ static void detect(struct pmc_pmu *pmu)
 	strscpy(pmu->name, "POWER8", sizeof(pmu->name));
 	pmu->ops = &ops;
 	pmu->kind = PMC_PMU_POWER8;
-	pmu->flags = PMC_PMU_F_BORROWS;
+	pmu->sampler_ops = &pmc_power8_sampler_ops;
+	pmu->precision = PMC_PRECISE_EXACT;
+	pmu->flags |= PMC_PMU_F_BORROWS | PMC_PMU_F_SAMPLES;
 	if (!cpu_has_feature(CPU_FTR_HVMODE))
 		pmu->flags |= PMC_PMU_F_HYPERVISOR_MODE;
 	pmu->split = PMC_SPLIT_APART;
 	pmu->counters = BIT(POWER8_NR_PMCS) - 1;
 	pmu->width = 32;
+	pmu->bits_for_sampling = 1;
 	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;
 	pmu->instructions = 0x2;
 	pmu->cycles = 0x1e;

@@ -13,6 +13,8 @@
 #define POWER8_NR_PMCS		6
 #define POWER8_MODES_SHIFT	56
 
+#define POWER8_MARKED		BIT_ULL(8)	/* in an event */
+
 /* MMCRA's threshold count, which the hardware writes. */
 #define POWER8_MMCRA_STATUS	0x3ff80000ULL
 
@@ -42,10 +44,24 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 struct power8_mmcr pmc_power8_mmcr(const struct pmc_plan *plan,
 				   enum power8_level level);
 
+u64 pmc_power8_freeze_bits(const struct pmc_counter *counter, enum power8_level level,
+			   bool on);
+
+enum power8_level pmc_power8_level(void);
+unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
+u32 pmc_power8_read_pmc(unsigned int index);
+void pmc_power8_write_pmc(unsigned int index, u32 value);
+/* This CPU's registers as we have set them, but for MMCR0's alert bits. */
+struct power8_mmcr *pmc_power8_ours(void);
 bool pmc_power8_is_foreign(struct power8_mmcr *mmcr);
 void pmc_power8_start(const struct pmc_plan *plan, u64 *values);
 void pmc_power8_read(const struct pmc_plan *plan, u64 *values);
 bool pmc_power8_intact(const struct pmc_plan *plan);
 void pmc_power8_stop(const struct pmc_plan *plan, u64 *values);
+
+extern const struct pmc_sampler_ops pmc_power8_sampler_ops;
+
+void pmc_power8_interrupt(struct pt_regs *regs);
+unsigned int pmc_power_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 
 #endif /* PMC_POWER8_H */

@@ -60,6 +60,36 @@ static struct shared shared_bits(const struct pmc_plan *plan)
 	return shared;
 }
 
+static struct pmc_setting *describe(const struct pmc_counter *counter, struct pmc_setting *at)
+{
+	if (is_general(counter))
+		*at++ = (struct pmc_setting) { pmc_x86_select(counter->index), counter->control };
+	if (counter->extra_register)
+		*at++ = (struct pmc_setting) { counter->extra_register, counter->extra_value };
+	return at;
+}
+
+unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings)
+{
+	struct shared shared = shared_bits(plan);
+	struct pmc_setting *at = settings;
+	unsigned int i;
+
+	static_assert(2 * PMC_X86_MAX_GENERAL + 4 <= PMC_MAX_SETTINGS);
+
+	for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
+		at = describe(&plan->samplers[i], at);
+		shared.global |= BIT_ULL(plan->samplers[i].index);
+	}
+	for (i = 0; i < nr_programmed(plan); i++)
+		at = describe(&plan->counters[i], at);
+	if (shared.fixed_mask)
+		*at++ = (struct pmc_setting) { pmc_x86.fixed_ctrl, shared.fixed_ctrl };
+	if (pmc_x86.global_ctrl)
+		*at++ = (struct pmc_setting) { pmc_x86.global_ctrl, shared.global };
+	return at - settings + pmc_pebs_describe(plan, at);
+}
+
 static void update(u32 msr, u64 mask, u64 bits)
 {
 	if (mask)

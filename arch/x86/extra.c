@@ -28,13 +28,13 @@ static void try_value(void *data)
 	pmc_try_wrmsr(msr, found);
 }
 
-int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
-		   struct pmc_error *err)
+static int verify(const struct pmc_counter *counters, unsigned int n,
+		  const struct cpumask *cpus, struct pmc_error *err)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->nr_counters; i++) {
-		struct trial trial = { .counter = &plan->counters[i] };
+	for (i = 0; i < n; i++) {
+		struct trial trial = { .counter = &counters[i] };
 
 		if (!trial.counter->extra_register)
 			continue;
@@ -46,4 +46,11 @@ int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
 					trial.counter->control & SELECT_EVENT_BITS);
 	}
 	return 0;
+}
+
+int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
+		   struct pmc_error *err)
+{
+	return verify(plan->counters, plan->nr_counters, cpus, err) ?:
+	       verify(plan->samplers, pmc_nr_all_samplers(plan), cpus, err);
 }

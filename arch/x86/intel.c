@@ -21,11 +21,11 @@ static u64 fixed_counters(unsigned int version, u32 bitmap, union cpuid10_edx ed
 	return fixed & (BIT_ULL(PMC_X86_NR_FIXED) - 1);
 }
 
-static bool has_full_width_writes(void)
+static u64 capabilities(void)
 {
-	return boot_cpu_has(X86_FEATURE_PDCM) &&
-	       pmc_msr_exists(MSR_IA32_PERF_CAPABILITIES) &&
-	       pmc_rdmsr(MSR_IA32_PERF_CAPABILITIES) & CAP_FULL_WIDTH_WRITES;
+	if (!boot_cpu_has(X86_FEATURE_PDCM) || !pmc_msr_exists(MSR_IA32_PERF_CAPABILITIES))
+		return 0;
+	return pmc_rdmsr(MSR_IA32_PERF_CAPABILITIES);
 }
 
 /* Nehalem and Westmere. */
@@ -57,7 +57,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	x86->event_bits = SELECT_EVENT_BITS;
 	x86->select = MSR_ARCH_PERFMON_EVENTSEL0;
 	x86->counter = MSR_ARCH_PERFMON_PERFCTR0;
-	x86->counter_write = has_full_width_writes() ? MSR_IA32_PMC0 : x86->counter;
+	x86->counter_write = capabilities() & CAP_FULL_WIDTH_WRITES ? MSR_IA32_PMC0 : x86->counter;
 	x86->stride = 1;
 	x86->shared_extras = shares_extra_registers();
 	x86->global_ctrl = MSR_CORE_PERF_GLOBAL_CTRL;
@@ -82,6 +82,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 		pmu->flags |= PMC_PMU_F_HYBRID;
 	pmu->missing_events = missing |
 			      U64_MAX << min_t(u32, eax.split.mask_length, 32);
+	pmc_pebs_detect(x86, eax.split.version_id, capabilities());
 	pmu->instructions = 0x00c0;
 	pmu->cycles = 0x003c;
 	snprintf(pmu->name, sizeof(pmu->name), "Intel perfmon v%u",

@@ -20,7 +20,7 @@ static void on_entry(void *data, struct kvm_vcpu *vcpu)
 /* May come late, on another CPU, or not at all: see svm.c. */
 static void on_exit(void *data, struct kvm_vcpu *vcpu, u32 isa)
 {
-	pmc_cpu_guest_exit();
+	pmc_cpu_guest_exit(vcpu);
 }
 
 /* Exit first, so that no entry goes without one. */
@@ -29,6 +29,11 @@ static struct pmc_probe probes[] = {
 	{ "kvm_entry", on_entry },
 	{ }
 };
+
+bool pmc_x86_kvm_is_hooked(void)
+{
+	return pmc_probes_complete(probes);
+}
 
 static int attach(struct module *module)
 {
@@ -61,13 +66,25 @@ static bool was_interrupted(const struct kvm_vcpu *vcpu)
 	       (in_nmi() ? FROM_GUEST_NMI : FROM_GUEST_IRQ);
 }
 
-/* SVM has copied it by now. VMX fills this cache only on demand. */
-static bool guest_ip(const struct kvm_vcpu *vcpu, u64 *ip)
+static bool locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
 {
-	if (!boot_cpu_has(X86_FEATURE_SVM) || vcpu->arch.guest_state_protected)
+	if (vcpu->arch.guest_state_protected)
 		return false;
-	*ip = vcpu->arch.regs[VCPU_REGS_RIP];
-	return true;
+	return boot_cpu_has(X86_FEATURE_SVM) ? pmc_svm_locate(vcpu, found) :
+					       pmc_vmx_locate(found);
+}
+
+/* An encrypted guest under VMX has no VMCS of the host's. */
+static enum pmc_exit_kind exit_reason(const struct kvm_vcpu *vcpu, u32 *reason)
+{
+	if (boot_cpu_has(X86_FEATURE_SVM))
+		return pmc_svm_exit_reason(vcpu, reason);
+	return vcpu->arch.guest_state_protected ? PMC_EXIT_UNKNOWN : pmc_vmx_exit_reason(reason);
+}
+
+static u32 exits(const struct kvm_vcpu *vcpu)
+{
+	return vcpu->stat.exits;
 }
 
 static void *first_argument(struct pt_regs *regs)
@@ -81,6 +98,8 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.attach = attach,
 	.detach = detach,
 	.was_interrupted = was_interrupted,
-	.guest_ip = guest_ip,
+	.locate = locate,
+	.exit_reason = exit_reason,
+	.exits = exits,
 	.holds_pmu = holds_pmu,
 };

@@ -22,6 +22,13 @@
 /* The most that any model takes; pmc_x86_verify() tries the value itself. */
 #define OFFCORE_BITS		0xffffffffffULL
 #define FRONTEND_BITS		0x7fff1fULL
+#define LOAD_LATENCY_BITS	0xffffULL
+
+static const u64 extra_bits[] = {
+	[PMC_EXTRA_OFFCORE] = OFFCORE_BITS,
+	[PMC_EXTRA_FRONTEND] = FRONTEND_BITS,
+	[PMC_EXTRA_LOAD_LATENCY] = LOAD_LATENCY_BITS,
+};
 
 static const u64 fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300, 0x0400 };
 
@@ -62,8 +69,7 @@ static int validate(const struct pmc_event *event, struct pmc_error *err)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"event r%llx names an extra register, which pmcmod does not program on this CPU",
 				config);
-	if (event->extra_value & ~(event->extra == PMC_EXTRA_OFFCORE ? OFFCORE_BITS :
-								       FRONTEND_BITS))
+	if (event->extra_value & ~extra_bits[event->extra])
 		return pmc_fail(err, -EINVAL,
 				"event r%llx sets reserved bits in its extra register",
 				config);
@@ -79,18 +85,23 @@ static bool takes_pair(const struct pmc_event *event)
 	return pmc_x86.paired_flops && (event->config & AMD_EVENT_CODE) == AMD_FLOPS;
 }
 
+static bool agree(const struct pmc_counter *counter, const struct pmc_counter *others,
+		  unsigned int n)
+{
+	while (n--)
+		if (others[n].extra_register == counter->extra_register &&
+		    others[n].extra_value != counter->extra_value)
+			return false;
+	return true;
+}
+
 /* Counters may share an extra register if they agree on its value. */
 static bool take_register(const struct pmc_plan *plan, struct pmc_counter *counter,
 			  u32 msr)
 {
-	unsigned int i;
-
 	counter->extra_register = msr;
-	for (i = 0; i < plan->nr_counters; i++)
-		if (plan->counters[i].extra_register == msr &&
-		    plan->counters[i].extra_value != counter->extra_value)
-			return false;
-	return true;
+	return agree(counter, plan->counters, plan->nr_counters) &&
+	       agree(counter, plan->samplers, pmc_nr_all_samplers(plan));
 }
 
 /* Chooses the event's encoding, and the extra register that goes with it. */
@@ -99,6 +110,8 @@ static bool encode(const struct pmc_plan *plan, const struct pmc_event *event,
 {
 	counter->control = event->config;
 	counter->extra_value = event->extra_value;
+	if (event->extra == PMC_EXTRA_LOAD_LATENCY)
+		return take_register(plan, counter, PMC_X86_LOAD_LATENCY);
 	if (event->extra == PMC_EXTRA_FRONTEND)
 		return take_register(plan, counter, PMC_X86_FRONTEND);
 	if (!event->extra || take_register(plan, counter, PMC_X86_OFFCORE_0))
@@ -113,29 +126,82 @@ static u64 enable_bits(const struct pmc_event *event)
 	       (event->modes & PMC_MODE_KERNEL ? SELECT_KERNEL : 0);
 }
 
-/* Before any counter is added. Fixed counters share a register, and do not sample. */
-static int add_sampler(struct draft *draft, struct pmc_event *event, struct pmc_error *err)
+static bool is_precise(const struct pmc_event *event)
 {
+	return event->flags & PMC_EVENT_F_PRECISE;
+}
+
+static const char *why_no_pebs(const struct pmc_plan *plan, const struct pmc_event *event)
+{
+	unsigned int format = pmc_x86.pmu.pebs_format;
+
+	if (event->domains == BIT(PMC_GUEST))
+		return "PEBS cannot sample a guest; drop the precision";
+	if (plan->nr_batched && format < PEBS_TIMED)
+		return "this CPU's PEBS records do not tell events apart; make only one precise";
+	if (format >= PEBS_ADAPTIVE && !pmc_x86.pebs_groups &&
+	    event->flags & (PMC_EVENT_F_MEMORY | PMC_EVENT_F_REGISTERS))
+		return "this CPU's PEBS records hold no data addresses or registers";
+	return NULL;
+}
+
+/* PEBS interrupts when its buffer fills, and not as a counter overflows. */
+static u64 sampling_bits(const struct pmc_plan *plan, const struct pmc_event *event)
+{
+	if (is_precise(event))
+		return pmc_x86.pebs_groups ? SELECT_ADAPTIVE : 0;
+	if (plan->split == PMC_SPLIT_FILTERED && event->domains == BIT(PMC_GUEST))
+		return SELECT_INTERRUPT | SELECT_GUEST_ONLY;
+	return SELECT_INTERRUPT;
+}
+
+/* Before any counter is added. Fixed counters share a register, and do not sample. */
+static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned int place,
+		       struct pmc_error *err)
+{
+	struct pmc_counter sampler = { .flags = event->flags, .event = place };
+	unsigned long long config = event->config;
 	struct pmc_plan *plan = draft->plan;
-	unsigned int n = plan->nr_samplers;
-	bool guest_only = plan->split == PMC_SPLIT_FILTERED && event->domains == BIT(PMC_GUEST);
+	unsigned int n = pmc_nr_all_samplers(plan);
 
-	draft->allowed[n] = allowed_counters(event) & (BIT_ULL(PMC_X86_FIXED) - 1);
-	if (event->extra || takes_pair(event) || !draft->allowed[n])
+	if (is_precise(event) && why_no_pebs(plan, event))
+		return pmc_fail(err, -EOPNOTSUPP, "event r%llx: %s", config,
+				why_no_pebs(plan, event));
+	draft->allowed[n] = allowed_counters(event) &
+			    (is_precise(event) ? pmc_x86.pebs_counters : BIT_ULL(PMC_X86_FIXED) - 1);
+	if (takes_pair(event) || !draft->allowed[n])
 		return pmc_fail(err, -EOPNOTSUPP,
-				"event r%llx takes more than one general counter, so pmcmod cannot sample by it",
-				(unsigned long long)event->config);
-	if (!pmc_place(draft->allowed, 0, n + 1, draft->index))
+				"event r%llx does not fit one general counter, so pmcmod cannot sample by it",
+				config);
+	if (!encode(plan, event, &sampler) || !pmc_place(draft->allowed, 0, n + 1, draft->index))
 		return pmc_fail(err, -ENOSPC,
-				"event r%llx finds no counter left; each event that samples needs its own, so sample by fewer",
-				(unsigned long long)event->config);
+				"event r%llx finds no counter or extra register left; each event that samples needs its own, so sample by fewer",
+				config);
 
-	plan->samplers[plan->nr_samplers++] = (struct pmc_counter) {
-		.control = event->config | enable_bits(event) | SELECT_INTERRUPT |
-			   (guest_only ? SELECT_GUEST_ONLY : 0),
-	};
+	sampler.control |= enable_bits(event) | sampling_bits(plan, event);
+	plan->samplers[n] = sampler;
 	event->slot = PMC_ZERO_SLOT;
+	if (is_precise(event)) {
+		plan->nr_batched++;
+		event->domains = BIT(PMC_HOST);
+		event->reason = PMC_REASON_PEBS;
+	} else {
+		plan->nr_samplers++;
+	}
 	return 0;
+}
+
+static int add_samplers(struct draft *draft, struct pmc_event *events, unsigned int nr_events,
+			bool precise, struct pmc_error *err)
+{
+	unsigned int i;
+	int ret = 0;
+
+	for (i = 0; !ret && i < nr_events; i++)
+		if (events[i].type == PMC_EVENT_HARDWARE && pmc_event_samples(&events[i]) &&
+		    is_precise(&events[i]) == precise)
+			ret = add_sampler(draft, &events[i], i, err);
+	return ret;
 }
 
 static bool is_counted(const struct pmc_event *event)
@@ -149,7 +215,7 @@ static int add_counter(struct draft *draft, const struct pmc_event *event,
 {
 	u64 allowed = allowed_counters(event);
 	struct pmc_plan *plan = draft->plan;
-	unsigned int n = plan->nr_counters, first = plan->nr_samplers, i;
+	unsigned int n = plan->nr_counters, first = pmc_nr_all_samplers(plan), i;
 	struct pmc_counter counter = { .guest_twin = filter ? n : PMC_NO_TWIN };
 	u32 paired = draft->paired | (takes_pair(event) ? BIT(first + n) : 0);
 
@@ -251,15 +317,16 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	plan->nr_counters = 0;
 	plan->nr_helpers = 0;
 	plan->nr_samplers = 0;
+	plan->nr_batched = 0;
 	for (i = 0; i < nr_events; i++) {
-		if (events[i].type != PMC_EVENT_HARDWARE)
-			continue;
-		ret = validate(&events[i], err);
-		if (!ret && pmc_event_samples(&events[i]))
-			ret = add_sampler(&draft, &events[i], err);
+		ret = events[i].type == PMC_EVENT_HARDWARE ? validate(&events[i], err) : 0;
 		if (ret)
 			return ret;
 	}
+	ret = add_samplers(&draft, events, nr_events, false, err) ?:
+	      add_samplers(&draft, events, nr_events, true, err);
+	if (ret)
+		return ret;
 	for (i = 0; i < nr_events; i++) {
 		if (is_counted(&events[i]) && !add_required(&draft, &events[i]))
 			return pmc_fail(err, -ENOSPC,
@@ -275,7 +342,7 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	}
 
 	/* A twin that did not fit has left its attempt behind. */
-	first = plan->nr_samplers;
+	first = pmc_nr_all_samplers(plan);
 	pmc_place(draft.allowed, draft.paired, first + plan->nr_counters, draft.index);
 	for (i = 0; i < first + plan->nr_counters; i++) {
 		assign(i < first ? &plan->samplers[i] : &plan->counters[i - first], draft.index[i]);

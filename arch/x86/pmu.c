@@ -12,6 +12,7 @@ struct pmc_x86 pmc_x86 __read_mostly;
 
 static const struct pmc_pmu_ops ops = {
 	.plan = pmc_x86_plan,
+	.describe = pmc_x86_describe,
 	.claim = pmc_x86_claim,
 	.verify = pmc_x86_verify,
 	.release = pmc_x86_release,

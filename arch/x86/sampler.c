@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * General counters that raise an NMI as they overflow.
+ * General counters that sample: by an NMI as they overflow, or through pebs.c.
  *
  * A sampler is loaded with a negative number, so its sign says whether it has
  * overflowed, on every PMU. The status register is only cleared. The NMI writes
@@ -15,9 +15,14 @@
 #include "msr.h"
 #include "x86.h"
 
+/* Haswell and Broadwell miscount it when loaded with less than PMC_MIN_PERIOD. */
+#define INST_RETIRED_ALL	0x01c0
+#define LEAST_LOAD		2
+
 struct saved {
 	u64 select[PMC_MAX_SAMPLERS];
 	u64 value[PMC_MAX_SAMPLERS];
+	u64 extra[PMC_MAX_SAMPLERS];
 	u64 global_ctrl;
 	u32 lvtpc;
 };
@@ -29,7 +34,7 @@ static u64 bits_of(const struct pmc_plan *plan)
 	unsigned int i;
 	u64 bits = 0;
 
-	for (i = 0; i < plan->nr_samplers; i++)
+	for (i = 0; i < pmc_nr_all_samplers(plan); i++)
 		bits |= BIT_ULL(plan->samplers[i].index);
 	return bits;
 }
@@ -44,6 +49,8 @@ static void write_counter(const struct pmc_counter *sampler, u64 value)
 /* Where writes have 32 bits, their sign is extended: hence PMC_MAX_PERIOD. */
 static void load(const struct pmc_counter *sampler, u32 left)
 {
+	left = max_t(u32, left,
+		     (u16)sampler->control == INST_RETIRED_ALL ? PMC_MIN_PERIOD : LEAST_LOAD);
 	write_counter(sampler, -(u64)left & GENMASK_ULL(pmc_x86.pmu.width - 1, 0));
 }
 
@@ -69,10 +76,16 @@ static void attach(const struct pmc_plan *plan)
 	struct saved *saved = this_cpu_ptr(&saved_registers);
 	unsigned int i;
 
-	for (i = 0; i < plan->nr_samplers; i++) {
-		saved->select[i] = pmc_rdmsr(pmc_x86_select(plan->samplers[i].index));
-		saved->value[i] = pmc_rdmsr(pmc_x86_counter(plan->samplers[i].index));
-		enable(&plan->samplers[i], false);
+	for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
+		const struct pmc_counter *sampler = &plan->samplers[i];
+
+		saved->select[i] = pmc_rdmsr(pmc_x86_select(sampler->index));
+		saved->value[i] = pmc_rdmsr(pmc_x86_counter(sampler->index));
+		enable(sampler, false);
+		if (!sampler->extra_register)
+			continue;
+		saved->extra[i] = pmc_rdmsr(sampler->extra_register);
+		pmc_try_wrmsr(sampler->extra_register, sampler->extra_value);
 	}
 	if (pmc_x86.global_ctrl) {
 		saved->global_ctrl = pmc_rdmsr(pmc_x86.global_ctrl);
@@ -91,7 +104,7 @@ static bool intact(const struct pmc_plan *plan)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->nr_samplers; i++)
+	for (i = 0; i < pmc_nr_all_samplers(plan); i++)
 		if (!is_ours(&plan->samplers[i]))
 			return false;
 	return !pmc_x86.global_ctrl || !(bits_of(plan) & ~pmc_rdmsr(pmc_x86.global_ctrl));
@@ -103,13 +116,16 @@ static void detach(const struct pmc_plan *plan)
 	unsigned int i;
 	u64 ours = 0;
 
-	for (i = 0; i < plan->nr_samplers; i++) {
+	/* Backwards, since two may share an extra register. */
+	for (i = pmc_nr_all_samplers(plan); i--;) {
 		const struct pmc_counter *sampler = &plan->samplers[i];
 
 		if (!is_ours(sampler))
 			continue;
 		pmc_wrmsr(pmc_x86_select(sampler->index), saved->select[i]);
 		write_counter(sampler, saved->value[i]);
+		if (sampler->extra_register)
+			pmc_try_wrmsr(sampler->extra_register, saved->extra[i]);
 		ours |= BIT_ULL(sampler->index);
 	}
 	if (pmc_x86.global_ctrl)

@@ -1,27 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * On SVM, Linux 6.1 reports an exit only after it has turned interrupts back
+ * What is particular to guests under SVM.
+ *
+ * Linux 6.1 reports an exit only after it has turned interrupts back
  * on. The host interrupt that caused the exit runs before that, and would be
  * the guest's. So each common interrupt ends the guest's run too.
  *
  * VMX needs nothing of the kind: it reports the exit with interrupts still off.
  */
+#include <linux/kvm_host.h>
+#include <linux/uaccess.h>
+
 #include <asm/cpufeature.h>
+#include <asm/svm.h>
 
 #include "module/cpu.h"
 #include "module/probe.h"
 #include "x86.h"
 
+/* How kvm-amd's private struct vcpu_svm goes on after its struct kvm_vcpu. */
+struct after_vcpu {
+	const struct vmcb *vmcb;	/* the one in use */
+	const struct vmcb *first;	/* the guest's own, as against a nested guest's */
+	unsigned long first_address;
+};
+
 struct irqaction;
 
 static void on_vector(void *data, int vector)
 {
-	pmc_cpu_guest_exit();
+	pmc_cpu_guest_exit(NULL);
 }
 
 static void on_device_irq(void *data, int irq, struct irqaction *action)
 {
-	pmc_cpu_guest_exit();
+	pmc_cpu_guest_exit(NULL);
 }
 
 static struct pmc_probe probes[] = {
@@ -42,4 +55,40 @@ int pmc_svm_attach(void)
 void pmc_svm_detach(void)
 {
 	pmc_probes_detach(probes, NULL);
+}
+
+/* No other layout would have a page's address followed by its physical one. */
+static const struct vmcb *vmcb_of(const struct kvm_vcpu *vcpu)
+{
+	struct after_vcpu svm;
+
+	if (copy_from_kernel_nofault(&svm, vcpu + 1, sizeof(svm)) ||
+	    !PAGE_ALIGNED(svm.vmcb) || !PAGE_ALIGNED(svm.first) ||
+	    __sme_clr(svm.first_address) != (unsigned long)svm.first - PAGE_OFFSET ||
+	    !virt_addr_valid(svm.vmcb))
+		return NULL;
+	return svm.vmcb;
+}
+
+/* KVM has copied the address by the time that it lets interrupts in. */
+bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
+{
+	const struct vmcb *vmcb = vmcb_of(vcpu);
+	bool user;
+
+	found->ip = vcpu->arch.regs[VCPU_REGS_RIP];
+	user = vmcb ? vmcb->save.cpl : (s64)found->ip >= 0;
+	found->mode = user ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
+	found->flags = vmcb ? 0 : PMC_SAMPLE_MODE_GUESSED;
+	return true;
+}
+
+enum pmc_exit_kind pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, u32 *reason)
+{
+	const struct vmcb *vmcb = vmcb_of(vcpu);
+
+	if (!vmcb)
+		return PMC_EXIT_UNKNOWN;
+	*reason = vmcb->control.exit_code;
+	return PMC_EXIT_SVM;
 }

@@ -9,6 +9,7 @@
 
 #include <linux/bits.h>
 
+#include "module/finding.h"
 #include "module/pmu.h"
 
 #define PMC_X86_FIXED		32	/* the index of fixed counter 0 */
@@ -21,6 +22,7 @@
 #define SELECT_KERNEL		BIT_ULL(17)
 #define SELECT_INTERRUPT	BIT_ULL(20)
 #define SELECT_ENABLE		BIT_ULL(22)
+#define SELECT_ADAPTIVE		BIT_ULL(34)	/* Intel */
 #define SELECT_GUEST_ONLY	BIT_ULL(40)	/* AMD */
 
 /* A fixed counter's four bits in the register that they share. */
@@ -31,7 +33,16 @@
 /* Intel's registers that qualify an event. */
 #define PMC_X86_OFFCORE_0	0x1a6
 #define PMC_X86_OFFCORE_1	0x1a7
+#define PMC_X86_LOAD_LATENCY	0x3f6
 #define PMC_X86_FRONTEND	0x3f7
+
+/* The first PEBS formats whose records have an exact address, a time, and groups. */
+#define PEBS_EXACT		2
+#define PEBS_TIMED		3
+#define PEBS_ADAPTIVE		4
+#define PEBS_LAST_FORMAT	5
+
+struct kvm_vcpu;
 
 struct pmc_x86 {
 	struct pmc_pmu pmu;
@@ -39,6 +50,9 @@ struct pmc_x86 {
 	u64 event_bits;		/* what user space may set in a selector */
 	bool shared_extras;	/* a core's threads share the extra registers */
 	bool paired_flops;	/* event 0x003 needs two counters merged */
+	u64 pebs_counters;
+	bool pebs_groups;	/* adaptive records can hold more than the address */
+	bool pebs_latency_bits;	/* load latency has enable bits of its own */
 
 	/* General counter i has select + i * stride, and so on. */
 	u32 select;
@@ -70,6 +84,8 @@ bool pmc_amd_detect(struct pmc_x86 *x86);
 int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err);
 
+unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
+
 int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
 		   struct pmc_error *err);
 
@@ -83,13 +99,36 @@ bool pmc_x86_intact(const struct pmc_plan *plan);
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values);
 
 extern const struct pmc_sampler_ops pmc_x86_sampler_ops;
+extern const struct pmc_batch_ops pmc_pebs_ops;
+
+void pmc_pebs_detect(struct pmc_x86 *x86, unsigned int version, u64 capabilities);
+unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
+
+/* pebs-format.c */
+struct pebs_record {
+	unsigned int size;	/* in bytes */
+	u64 counters;		/* that caused it; from PEBS_TIMED on, as is the next */
+	u64 tsc;
+};
+
+u64 pmc_pebs_groups(const struct pmc_plan *plan);
+unsigned int pmc_pebs_size(unsigned int format, u64 groups);
+bool pmc_pebs_decode(unsigned int format, const u64 *words, unsigned int room,
+		     struct pebs_record *record, struct pmc_finding *found);
 
 unsigned int pmc_x86_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 
 int pmc_watchdog_pause(struct pmc_error *err);
 void pmc_watchdog_resume(void);
 
+bool pmc_x86_kvm_is_hooked(void);
+
+/* The last four are as in struct pmc_kvm_ops. */
 int pmc_svm_attach(void);
 void pmc_svm_detach(void);
+bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found);
+enum pmc_exit_kind pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, u32 *reason);
+bool pmc_vmx_locate(struct pmc_finding *found);
+enum pmc_exit_kind pmc_vmx_exit_reason(u32 *reason);
 
 #endif /* PMC_X86_H */

@@ -6,7 +6,7 @@
 
 # The model's own registers; see tests/lab/qemu/common/lab-tally.h.
 LAB_FAULTS=0x4c414200 LAB_READS=0x4c414201 LAB_WRITES=0x4c414202
-LAB_RUN=0x4c414240
+LAB_NMI_DELAY=0x4c414203 LAB_RECORDS=0x4c414204 LAB_RUN=0x4c414240
 LAB_MISSES="0x4c414283 0x4c4142a3 0x4c4142c3 0x4c4142e3"
 FAULT_GARBAGE=1 FAULT_DEAF=2 FAULT_NO_FILTER=4
 
@@ -26,10 +26,26 @@ amd*)
 	[ "$MACHINE" = amd ] || SHARED="0xc0000300 0xc0000301" ;;
 intel-v2)
 	SELECTS=$(registers 0x186 1 2) COUNTERS=$(registers 0xc1 1 2) WIDTH=40 ;;
-intel-v5 | intel-narrow)
+intel-v5 | intel-narrow | intel-pebs[56])
 	SELECTS=$(registers 0x186 1 8) COUNTERS=$(registers 0x4c1 1 8) ;;
 *)
 	SELECTS=$(registers 0x186 1 4) COUNTERS=$(registers 0x4c1 1 4) ;;
+esac
+
+# In do_work(): the instructions that miss and hit, and the first one's length.
+MISS_AT=6 HIT_AT=21 MISS_LENGTH=3 PEBS_FORMAT=0
+case $MACHINE in
+power*) MISS_AT=8 ;;
+intel-v4 | intel-svm) PEBS_FORMAT=3 ;;
+intel-v5) PEBS_FORMAT=4 ;;
+intel-pebs*) PEBS_FORMAT=${MACHINE#intel-pebs} ;;
+esac
+
+# Where minivm puts its guests' code, and where a page fault enters the kernel. On
+# POWER a leaf function's caller is known too, from the link register.
+GUEST_CODE=0x5000 FAULT_ENTRY=asm_exc_page_fault ENTRY_LENGTH=64 LINK=''
+case $MACHINE in
+power*) FAULT_ENTRY=data_access_common_virt ENTRY_LENGTH=512 LINK='0x[0-9a-f]*,' ;;
 esac
 
 # Nanoseconds for an instruction, where tests/system/matrix has --icount.

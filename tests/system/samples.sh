@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# For the tests of pmcread dump.
+# For the tests of pmcread dump and record.
 
 # dump ARG...: with its lines in "lines", and notices in "err".
 dump()
@@ -19,6 +19,18 @@ begin_dump()
 	await test -e begun
 }
 
+# record ARG...: into "data", and then the lines of that.
+record()
+{
+	rm -f data
+	pmcread record -o data "$@" 2>record.err || fail "pmcread: $(cat record.err)"
+	dump -i data --type all
+}
+
+hex() { printf '%#x\n' $(($1)); }
+lines_of() { grep -- " $1 " lines | grep -cE -- "${2:-.}"; }
+distinct() { field "$@" | sort -u | xargs; }
+
 samples() { grep ' sample ' lines | grep -cE -- "${1:-.}"; }
 
 # field KEY [REGEX]: its values, in the lines that match.
@@ -34,6 +46,16 @@ samples_within()
 		*) [ $((ip - $1)) -lt 0 ] || [ $((ip - $1)) -ge "$2" ] || echo "$n" ;;
 		esac
 	done | added
+}
+
+# samples_in REGEX: those in the kernel's functions of such a name.
+samples_in()
+{
+	{
+		grep -i ' t ' /proc/kallsyms | cut -d' ' -f1,3
+		field ip ' mode=kernel ' | sed -n 's/^0x\(.*\)/\1 ~/p'
+	} | sort | awk -v name="$1" '$2 != "~" { hit = $2 ~ name } $2 == "~" { n += hit }
+		END { print n + 0 }'
 }
 
 lines_out_of_order() { awk '$1 < last { n++ } { last = $1 } END { print n + 0 }' lines; }

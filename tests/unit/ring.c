@@ -34,14 +34,14 @@ TEST(wraps_skips_padding_and_stops_at_the_marker)
 	page.head = tail = -16ULL;
 	write_record(PMC_RECORD_PAD, 16, 0);
 	write_record(UNKNOWN, 24, 0);
-	marker = write_record(PMC_RECORD_MARKER, 72, 2);
+	marker = write_record(PMC_RECORD_MARKER, 104, 2);
 	marker->sequence = 7;
 	write_record(PMC_RECORD_COUNTS, 88, 1);
 
 	ck_assert_int_eq(pmc_ring_read(&ring, 7, note, NULL), 0);
 	ck_assert_int_eq(nr_read, 2);
 	ck_assert_int_eq(types[0], UNKNOWN);
-	ck_assert_uint_eq(tail, 96);
+	ck_assert_uint_eq(tail, 128);
 	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, NULL), 0);
 	ck_assert_int_eq(types[2], PMC_RECORD_COUNTS);
 	ck_assert_uint_eq(tail, page.head);

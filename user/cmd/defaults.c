@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include "options.h"
 #include "util/util.h"
 #include "view/records.h"
@@ -6,7 +8,15 @@
 #define VM_EVENTS "cycles,instructions,llc-misses"
 #define VM_INTERVAL_MS 1000
 #define DUMP_INTERVAL_MS 100
-#define DUMP_FREQUENCY 1000
+#define USUAL_FREQUENCY 1000
+#define RECORD_INTERVAL_MS 250
+#define RECORD_RING_SIZE (256 * 1024)
+#define RECORD_FILE "pmcread.data"
+
+#define TASK_LINES                                                         \
+	(LINE(LINE_TASK) | LINE(PMC_RECORD_FORK) | LINE(PMC_RECORD_EXEC) | \
+	 LINE(PMC_RECORD_EXIT) | LINE(PMC_RECORD_COMM))
+#define CODE_LINES (LINE(PMC_RECORD_MAP) | LINE(PMC_RECORD_MODULE))
 
 static bool names_nothing(const struct event_list *events)
 {
@@ -57,6 +67,8 @@ static char *complete_stat(struct options *options)
 
 	if (conflict)
 		return xstrdup(conflict);
+	if (options->input)
+		return NULL;
 	options->events.layout.merged = true;
 	if (names_nothing(&options->events))
 		add_stat_events(options);
@@ -67,7 +79,7 @@ static char *complete_stat(struct options *options)
 		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses");
 }
 
-static const char *dump_conflict(const struct options *options)
+static const char *sampling_conflict(const struct options *options)
 {
 	const struct sampling *sampling = &options->events.sampling;
 
@@ -81,38 +93,137 @@ static const char *dump_conflict(const struct options *options)
 	return NULL;
 }
 
+/* Naming the lines of switches or exits asks for them too. */
+static uint32_t side_band_for(uint32_t lines, bool named)
+{
+	return (lines & (TASK_LINES | CODE_LINES) ? PMC_SIDE_TASKS : 0) |
+	       (lines & CODE_LINES ? PMC_SIDE_CODE : 0) |
+	       (lines & LINE(PMC_RECORD_PROGRAM) ? PMC_SIDE_PROGRAM : 0) |
+	       (named && lines & LINE(PMC_RECORD_SWITCH) ? PMC_SIDE_SWITCHES :
+							   0) |
+	       (named && lines & LINE(PMC_RECORD_VM_EXIT) ? PMC_SIDE_EXITS : 0);
+}
+
 static char *complete_dump(struct options *options)
 {
+	uint32_t *lines = &options->line_types;
+	bool named = *lines && *lines != ALL_LINES;
+	bool counts = options->events.nr_typed || options->input;
+
+	if (!counts && *lines == LINE(PMC_RECORD_COUNTS))
+		return xstrdup(
+			"nothing is counted; name the events with --also-count");
+	if (!*lines)
+		*lines = ALL_LINES & ~LINE(PMC_RECORD_MARKER) &
+			 ~LINE(PMC_RECORD_PROGRAM);
+	if (options->events.sampling.raw)
+		*lines |= LINE(PMC_RECORD_PROGRAM);
+	if (!counts)
+		*lines &= ~LINE(PMC_RECORD_COUNTS);
+	options->side_band |= side_band_for(*lines, named);
+	options->interval_ms = DUMP_INTERVAL_MS;
+	return NULL;
+}
+
+/* Guest and host are told apart only where that may be wanted: it takes counters. */
+static char *complete_record(struct options *options)
+{
+	if (!options->output)
+		options->output = RECORD_FILE;
+	if (options->flight_size && !strcmp(options->output, "-"))
+		return xstrdup(
+			"--overwrite writes a file for each dump; give -o a name");
+	if (!options->interval_ms)
+		options->interval_ms = RECORD_INTERVAL_MS;
+	if (!options->ring_size)
+		options->ring_size = RECORD_RING_SIZE;
+	options->side_band |=
+		PMC_SIDE_TASKS | PMC_SIDE_CODE | PMC_SIDE_PROGRAM |
+		(options->flight_size ? PMC_SIDE_ALL_SWITCHES : 0);
+	options->events.layout.merged = has_targets(options);
+	return NULL;
+}
+
+static char *complete_sampling(struct options *options)
+{
 	struct sampling *sampling = &options->events.sampling;
-	const char *conflict = dump_conflict(options);
-	bool counts = options->events.nr_typed;
+	const char *conflict = sampling_conflict(options);
 
 	if (conflict)
 		return xstrdup(conflict);
-	if (!counts && options->line_types == 1U << PMC_RECORD_COUNTS)
-		return xstrdup(
-			"nothing is counted; name the events with --also-count");
 	if (!sampling->period && !sampling->frequency)
-		sampling->frequency = DUMP_FREQUENCY;
-	if (!options->line_types)
-		options->line_types = ~(1U << PMC_RECORD_MARKER);
-	if (!counts)
-		options->line_types &= ~(1U << PMC_RECORD_COUNTS);
-	else if (options->grouping != BY_VM)
-		options->grouping = BY_THREAD;
-	options->interval_ms = DUMP_INTERVAL_MS;
+		sampling->frequency = USUAL_FREQUENCY;
+	return options->id == COMMAND_DUMP ? complete_dump(options) :
+					     complete_record(options);
+}
+
+/* Returns what has no meaning for a recording. dump takes targets as filters. */
+static const char *only_live(const struct options *options)
+{
+	const struct sampling *sampling = &options->events.sampling;
+
+	if (options->command)
+		return "a COMMAND";
+	if (options->events.n || options->detailed)
+		return "a choice of events";
+	if (sampling->period || sampling->frequency || sampling->stacks ||
+	    sampling->registers || options->side_band)
+		return "how to sample and what to trace";
+	if (options->ring_size)
+		return "-m";
+	if (options->id != COMMAND_DUMP &&
+	    (options->pids.n || options->tids.n || options->cpus_given))
+		return "a choice of tasks or CPUs";
 	return NULL;
 }
 
 char *options_complete(struct options *options)
 {
+	if (options->input && only_live(options))
+		return xasprintf(
+			"-i reads what has been recorded; give %s to pmcread record instead",
+			only_live(options));
+	if (options->input && options->grouping == BY_CGROUP)
+		return xstrdup(
+			"a recording has no cgroups; use --per-thread, or count live");
 	if (options->id == COMMAND_STAT)
 		return complete_stat(options);
-	if (options->id == COMMAND_DUMP)
-		return complete_dump(options);
+	if (options->id & COMMANDS_SAMPLING)
+		return complete_sampling(options);
+	if (options->input)
+		return NULL;
 	if (!options->command && !options->interval_ms)
 		options->interval_ms = VM_INTERVAL_MS;
 	if (options->id == COMMAND_VM && names_nothing(&options->events))
 		return events_parse(&options->events, VM_EVENTS);
 	return NULL;
+}
+
+/* Sampling by the timer alone leaves the PMU to others, unless it is for VMs. */
+char *options_complete_for(struct options *options, const struct pmc_caps *caps)
+{
+	struct event_list *events = &options->events;
+	bool vms = options->grouping == BY_VM;
+
+	if (options->id & COMMANDS_SAMPLING)
+		samplers_add_default(events, caps);
+	if (options->id != COMMAND_RECORD || events->nr_typed ||
+	    events->asked_metrics || events->optional_metrics)
+		return NULL;
+	if (!vms)
+		events_parse(events, "task-clock,context-switches,page-faults");
+	return samplers_add_counts(events, VM_EVENTS, vms);
+}
+
+enum pmc_key options_key(const struct options *options)
+{
+	static const enum pmc_key keys[] = {
+		[BY_VM] = PMC_KEY_VM,	      [BY_NOTHING] = PMC_KEY_NONE,
+		[BY_CPU] = PMC_KEY_NONE,      [BY_THREAD] = PMC_KEY_THREAD,
+		[BY_CGROUP] = PMC_KEY_CGROUP,
+	};
+
+	if (options->id & COMMANDS_SAMPLING && options->grouping != BY_VM)
+		return PMC_KEY_THREAD;
+	return keys[options->grouping];
 }

@@ -14,7 +14,8 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
-int ending_init(struct ending *ending)
+/* A recorder wants errors from a closed pipe or a limit on files, and no signals. */
+int ending_init(struct ending *ending, bool recorder)
 {
 	struct sigaction hangup;
 	sigset_t signals;
@@ -26,6 +27,11 @@ int ending_init(struct ending *ending)
 	/* Leave it ignored under nohup. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&signals, SIGHUP);
+	if (recorder) {
+		sigaddset(&signals, SIGUSR2);
+		sigaddset(&signals, SIGPIPE);
+		sigaddset(&signals, SIGXFSZ);
+	}
 	signal(SIGCHLD, SIG_DFL);
 
 	*ending = (struct ending){ .gate = -1 };
@@ -43,6 +49,8 @@ static void wait_and_exec(const struct ending *ending, int gate)
 	if (read(gate, &go, 1) != 1)
 		_exit(EXIT_CANNOT_RUN);
 	sigprocmask(SIG_SETMASK, &ending->original_mask, NULL);
+	if (ending->output_taken)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
 	execvp(*ending->command, ending->command);
 	error = errno;
 	send(gate, &error, sizeof(error), MSG_NOSIGNAL);
@@ -108,7 +116,9 @@ bool ending_check(struct ending *ending)
 	struct signalfd_siginfo info;
 
 	while (read(ending->fd, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD)
+		ending->sigusr2 |= info.ssi_signo == SIGUSR2;
+		if (info.ssi_signo != SIGINT && info.ssi_signo != SIGTERM &&
+		    info.ssi_signo != SIGHUP)
 			continue;
 		ending->interrupted = true;
 		if (!ending->child)

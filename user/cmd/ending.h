@@ -11,6 +11,8 @@ struct ending {
 	int fd; /* readable when ending_check() has something to look at */
 	sigset_t original_mask;
 	bool interrupted; /* a signal has asked for the end */
+	bool sigusr2; /* has come, to a recorder */
+	bool output_taken; /* the command's standard output is to be our standard error */
 
 	char **command;
 	pid_t child;
@@ -19,7 +21,7 @@ struct ending {
 	struct rusage usage;
 };
 
-int ending_init(struct ending *ending);
+int ending_init(struct ending *ending, bool recorder);
 /* Forks, so that a session can name the child; it waits for the release. */
 int ending_prepare(struct ending *ending, char **command);
 /* Returns false, after a notice, if the command cannot be run. */

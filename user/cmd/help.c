@@ -9,6 +9,7 @@
 	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n" \
 	"  -I, --interval-print MS  print every MS milliseconds\n" \
 	"      --format FORMAT      table (default), csv or json\n" \
+	"  -i, --input FILE         replay a recording, or with - standard input\n" \
 	"  -o, --output FILE        write the results there\n" \
 	"  -C, --cpu CPUS           count only on these, as in 0,3-7\n" \
 	"  -m, --mmap-pages SIZE    each CPU's ring, in pages or with K or M; default 128K\n" \
@@ -16,17 +17,40 @@
 	"\n" \
 	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n"
 
+#define SAMPLING_OPTIONS \
+	"With -p, -t, -a, -C or --vm, sample those, until they end or pmcread is interrupted,\n" \
+	"or for as long as COMMAND runs. With none of these, sample the whole host.\n" \
+	"\n" \
+	"  -e, --event EVENTS       sample by these, precisely with :p; default cycles, or cpu-clock\n" \
+	"  -c, --period N           once in N events, or nanoseconds of cpu-clock\n" \
+	"  -F, --freq HZ            about HZ times a second on each CPU; default 1000\n" \
+	"  -g, --stacks             add the kernel's stack, and the task's by frame pointers\n" \
+	"      --registers          add the registers to PEBS samples\n" \
+	"      --raw                add PEBS's own records, and what the PMU is set to\n" \
+	"      --also-count EVENTS  count these for each thread meanwhile\n" \
+	"      --switches           add each context switch, with its counts\n" \
+	"      --exits              add each VM exit, with its reason and duration\n" \
+	"  -p, --pid PIDS           these processes, and what they start\n" \
+	"  -t, --tid TIDS           these threads, and what they start\n" \
+	"  -a, --all-cpus           the whole host\n" \
+	"  -C, --cpu CPUS           only these, as in 0,3-7\n" \
+	"      --vm[=NAME]          all VMs, or one by NAME, pid:N or uuid:U\n" \
+	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n" \
+	"      --pmu MODE           auto (default) or direct\n"
+
 const char help_main[] =
 	"usage: pmcread --vm [NAME | pid:N | uuid:U]... [OPTION]... [-- COMMAND...]\n"
 	"       pmcread stat [OPTION]... [COMMAND...]\n"
+	"       pmcread record [OPTION]... [COMMAND...]\n"
 	"       pmcread dump [OPTION]... [COMMAND...]\n"
 	"       pmcread list [OPTION]... [PATTERN]...\n"
 	"       pmcread --version\n"
 	"\n"
-	"  --vm   count for each KVM guest\n"
-	"  stat   count for a command, for running tasks, or for the whole host\n"
-	"  dump   sample, and print each record as a line\n"
-	"  list   name the events and metrics\n"
+	"  --vm    count for each KVM guest\n"
+	"  stat    count for a command, for running tasks, or for the whole host\n"
+	"  record  sample and count into a file, which the others read with -i\n"
+	"  dump    sample, and print each record as a line\n"
+	"  list    name the events and metrics\n"
 	"\n"
 	"Each has its own --help.\n";
 
@@ -53,31 +77,36 @@ const char help_stat[] =
 	"  -x, --field-separator S  print the fields of perf stat -x\n"
 	COUNTING_OPTIONS;
 
+const char help_record[] =
+	"usage: pmcread record [OPTION]... [COMMAND...]\n"
+	"Sample COMMAND and its children into a file, for dump -i, stat -i and --vm -i.\n"
+	SAMPLING_OPTIONS
+	"  -M, --metrics METRICS    count what these need. Without this or --also-count:\n"
+	"                           what is sampled by, cycles, instructions and llc-misses\n"
+	"  -I, --interval MS        write the counts every MS milliseconds; default 250\n"
+	"  -o, --output FILE        default pmcread.data, or - for standard output;\n"
+	"                           an earlier FILE is kept, as FILE.old\n"
+	"  -z, --zstd[=LEVEL]       compress, at a level from 1 (default) to 22\n"
+	"      --overwrite[=SIZE]   keep only the latest SIZE (64M), with every switch;\n"
+	"                           SIGUSR2 dumps that to FILE.1, FILE.2 and so on\n"
+	"  -m, --mmap-pages SIZE    each CPU's rings, in pages or with K or M; default 256K\n"
+	"\n"
+	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n";
+
 const char help_dump[] =
 	"usage: pmcread dump [OPTION]... [COMMAND...]\n"
 	"Sample COMMAND and its children, and print each record as a line, in time order.\n"
-	"With -p, -t, -a, -C or --vm, sample those, until they end or pmcread is interrupted,\n"
-	"or for as long as COMMAND runs. With none of these, sample the whole host.\n"
-	"\n"
-	"  -e, --event EVENTS       sample by these; default cycles, or else cpu-clock\n"
-	"  -c, --period N           once in N events, or nanoseconds of cpu-clock\n"
-	"  -F, --freq HZ            about HZ times a second on each CPU; default 1000\n"
-	"  -g, --stacks             add the kernel's stack, and the task's by frame pointers\n"
-	"      --also-count EVENTS  count these for each thread meanwhile\n"
-	"  -p, --pid PIDS           these processes, and what they start\n"
-	"  -t, --tid TIDS           these threads, and what they start\n"
-	"  -a, --all-cpus           the whole host\n"
-	"  -C, --cpu CPUS           only these, as in 0,3-7\n"
-	"      --vm[=NAME]          all VMs, or one by NAME, pid:N or uuid:U\n"
+	SAMPLING_OPTIONS
+	"  -i, --input FILE         read a recording instead, or with - standard input;\n"
+	"                           -p, -t, -C and --vm then choose among its records\n"
 	"      --type TYPES         only these lines: sample, throttle, lost, counts, marker,\n"
-	"                           vm, vcpu, vm-end or all; default all but marker\n"
+	"                           vm, vcpu, vm-end, vm-exit, switch, task, fork, exec, exit,\n"
+	"                           comm, map, module, program, info, or all\n"
 	"      --format FORMAT      text (default) or json\n"
 	"  -o, --output FILE        write the lines there\n"
 	"  -m, --mmap-pages SIZE    each CPU's rings, in pages or with K or M; default 128K\n"
-	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n"
-	"      --pmu MODE           auto (default) or direct\n"
 	"\n"
-	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n";
+	"Without -i it needs pmcmod.ko loaded, and root or CAP_PERFMON.\n";
 
 const char help_list[] =
 	"usage: pmcread list [OPTION]... [PATTERN]...\n"

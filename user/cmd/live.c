@@ -4,87 +4,147 @@
 #include <string.h>
 
 #include "live.h"
-#include "model/proc.h"
-#include "util/util.h"
+#include "model/snapshot.h"
+#include "view/text.h"
 
 /* A second flush follows a drain, and so almost always finds room. */
 #define FLUSH_ATTEMPTS 4
 
-static void feed(const struct pmc_record *record, int cpu, void *data)
+static bool has_tasks(const struct live *live)
 {
-	struct live *live = data;
-
-	model_feed(record, cpu, &live->model);
-	if (live->tap)
-		live->tap(record, cpu, live->tap_data);
+	return live->feed->description.grant.side_band & PMC_SIDE_TASKS;
 }
 
-int live_open(struct live *live)
+/* The model asks for a VM's name at once, while its process is there. */
+static void take(const struct pmc_record *record, int cpu, void *data)
 {
+	const struct pmc_record_vm *vm = (const void *)record;
+	struct live *live = data;
+	struct feed *feed = live->feed;
+
+	feed_record(record, cpu, feed);
+	if (record->type == PMC_RECORD_VM && feed->tap.fn)
+		vm_send_name(vms_get(&feed->model.vms, vm->vm_id, vm->time),
+			     feed->tap);
+	if (has_tasks(live))
+		resync_watch(&live->resync, record);
+}
+
+int live_open(struct live *live, struct feed *feed)
+{
+	live->feed = feed;
 	live->session = must(pmc_session_new());
-	return pmc_open(live->session, &live->caps);
+	return pmc_open(live->session, &feed->description.caps);
 }
 
 int live_start(struct live *live, struct options *options,
 	       struct pmc_request *request)
 {
-	static const enum pmc_key keys[] = {
-		[BY_VM] = PMC_KEY_VM,	      [BY_NOTHING] = PMC_KEY_NONE,
-		[BY_CPU] = PMC_KEY_NONE,      [BY_THREAD] = PMC_KEY_THREAD,
-		[BY_CGROUP] = PMC_KEY_CGROUP,
-	};
+	struct description *description = &live->feed->description;
 	int ret;
 
-	request->key = keys[options->grouping];
+	request->key = options_key(options);
 	request->cpus = options->cpus_given ? &options->cpus : NULL;
 	request->ring_size = options->ring_size;
-	request->pids = (struct pmc_ids){ options->pids.ids, options->pids.n };
-	request->tids = (struct pmc_ids){ options->tids.ids, options->tids.n };
-	ret = pmc_start(live->session, request, &live->grant);
+	request->pids = ids_of(&options->pids);
+	request->tids = ids_of(&options->tids);
+	request->side_band = options->side_band;
+	live->started = clock_ns(CLOCK_MONOTONIC);
+	ret = pmc_start(live->session, request, &description->grant);
 	if (ret)
 		return ret;
 
-	events_apply_grant(&options->events, &live->grant);
-	topology_read(&live->topology, "/sys/devices", &live->grant.cpus);
+	events_apply_grant(&options->events, &description->grant);
+	topology_read(&description->topology, "/sys/devices",
+		      &description->grant.cpus);
+	description->key = request->key;
+	description->targeted = has_targets(options);
+	description->interval_ns = options->interval_ms * NSEC_PER_MSEC;
+	description->what = options_describe(options);
 	if (options->grouping == BY_CGROUP)
 		live->cgroup_mount = cgroups_mount();
-	live->model = (struct model){
-		.events = &options->events,
-		.grouping = options->grouping,
-		.targeted = has_targets(options),
-		.topology = &live->topology,
-		.get_cmdline = proc_read_cmdline,
-	};
-	model_init(&live->model, &live->grant.cpus);
-	return live_drain(live);
+	feed_begin(live->feed, options);
+	return 0;
 }
 
 int live_drain(struct live *live)
 {
-	return pmc_read(live->session, PMC_READ_ALL, feed, live);
+	return pmc_read(live->session, PMC_READ_ALL, take, live);
+}
+
+/* As of @time, so that the records of any change since then come after it. */
+static int take_snapshot(struct live *live, uint64_t time)
+{
+	bool first = !live->resync.last;
+	size_t n, unreadable = 0;
+	uint32_t *ids = resync_take(&live->resync, time, live->stopped, &n);
+	int ret = 0;
+
+	if (live->resync.last == time)
+		snapshot_modules(time, sink_of(live->feed));
+	for (size_t i = 0; !ret && i < n; i++) {
+		unreadable +=
+			!snapshot_process(ids[i], time, sink_of(live->feed));
+		if (!live->stopped)
+			ret = live_drain(live);
+	}
+	if (unreadable && first)
+		notice("the mappings of %zu running processes may not be read; run as root, or with CAP_SYS_PTRACE too",
+		       unreadable);
+	free(ids);
+	return ret;
+}
+
+int live_begin(struct live *live, const struct options *options)
+{
+	struct feed *feed = live->feed;
+	int ret;
+
+	if (feed->tap.fn)
+		description_send(&feed->description, &options->events,
+				 live->started, feed->tap);
+	live->resync.targeted = feed->description.targeted;
+	ret = live_drain(live);
+	if (ret || !has_tasks(live))
+		return ret;
+
+	for (unsigned int i = 0; i < options->pids.n; i++)
+		resync_add(&live->resync, options->pids.ids[i]);
+	for (unsigned int i = 0; i < options->tids.n; i++)
+		resync_add(&live->resync, options->tids.ids[i]);
+	live->resync.due = true;
+	return take_snapshot(live, live->started);
 }
 
 static int make_up_for_losses(struct live *live)
 {
 	uint64_t lost = pmc_lost(live->session), now;
+	struct info *info;
 	int ret;
 
 	if (lost == live->lost)
 		return 0;
-	live->lost = lost;
-
 	now = clock_ns(CLOCK_MONOTONIC);
+	info = info_begin("lost", now);
+	info_put_number(info, "lifetimes", lost - live->lost);
+	info_send(info, sink_of(live->feed));
+	live->lost = lost;
+	live->resync.due = true;
+
 	ret = pmc_announce(live->session);
 	if (!ret)
 		ret = live_drain(live);
 	if (!ret && pmc_lost(live->session) == lost)
-		vms_bury_unannounced(&live->model.vms, now);
+		vms_bury_unannounced(&live->feed->model.vms, now,
+				     sink_of(live->feed));
 	return ret;
 }
 
 static int flush_once(struct live *live, bool *closed)
 {
+	struct model *model = &live->feed->model;
 	uint64_t sequence;
+	struct info *info;
 	int ret;
 
 	ret = live_drain(live);
@@ -93,22 +153,31 @@ static int flush_once(struct live *live, bool *closed)
 	if (!ret)
 		ret = pmc_flush(live->session, &sequence);
 	if (!ret)
-		ret = pmc_read(live->session, sequence, feed, live);
-	*closed = !ret && model_close_interval(&live->model, sequence);
+		ret = pmc_read(live->session, sequence, take, live);
+	*closed = !ret && model_close_interval(model, sequence);
+	if (*closed) {
+		info = info_begin("interval", model->to);
+		info_put_number(info, "sequence", sequence);
+		if (live->held_back)
+			info_put_number(info, "before_release", 1);
+		info_send(info, sink_of(live->feed));
+	}
 	return ret == -ENOBUFS ? 0 : ret;
 }
 
 /* An interval that cannot be closed now just goes on, and loses nothing. */
 int live_close_interval(struct live *live, bool *closed)
 {
+	struct model *model = &live->feed->model;
 	int ret = 0;
 
 	*closed = false;
 	for (int i = 0; i < FLUSH_ATTEMPTS && !ret && !*closed; i++)
 		ret = flush_once(live, closed);
-	if (live->model.grouping == BY_CGROUP)
-		cgroups_name(&live->model.subjects, live->cgroup_mount);
-	return ret;
+	if (model->grouping == BY_CGROUP)
+		cgroups_name(&model->subjects, live->cgroup_mount);
+	return *closed && has_tasks(live) ? take_snapshot(live, model->to) :
+					    ret;
 }
 
 /* Nothing new arrives after this, so the next interval is sure to close. */
@@ -124,8 +193,7 @@ int live_stop(struct live *live)
 
 void live_free(struct live *live)
 {
-	model_free(&live->model);
-	topology_free(&live->topology);
+	resync_free(&live->resync);
 	free(live->cgroup_mount);
 	pmc_session_free(live->session);
 	memset(live, 0, sizeof(*live));

@@ -3,26 +3,26 @@
 #ifndef PMCREAD_LIVE_H
 #define PMCREAD_LIVE_H
 
-#include "options.h"
+#include "feed.h"
+#include "resync.h"
 
 struct live {
-	pmc_record_fn *tap; /* optional; gets each record after the model */
-	void *tap_data;
-
+	struct feed *feed;
 	struct pmc_session *session;
-	struct pmc_caps caps;
-	struct pmc_grant grant;
-	struct topology topology;
 	char *cgroup_mount;
-	struct model model;
+	uint64_t started; /* just before the session did */
 	uint64_t lost; /* lifetime records that have been made up for */
+	struct resync resync;
+	bool held_back; /* the command that is the target has yet to be released */
 	bool stopped;
 };
 
-int live_open(struct live *live);
+int live_open(struct live *live, struct feed *feed);
 /* -ENOSPC leaves it open, for a request whose groups may take turns. */
 int live_start(struct live *live, struct options *options,
 	       struct pmc_request *request);
+/* The stream's first records. */
+int live_begin(struct live *live, const struct options *options);
 int live_drain(struct live *live);
 int live_close_interval(struct live *live, bool *closed);
 int live_stop(struct live *live);

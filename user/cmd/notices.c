@@ -19,37 +19,85 @@ static void notice_withheld(const struct event_list *list)
 	notes_free(&notes);
 }
 
-void notice_grant(const struct live *live)
+static void notice_events(const struct event_list *list)
 {
-	const struct event_list *list = live->model.events;
-	uint32_t flags = live->grant.flags;
+	notice_withheld(list);
+	for (unsigned int i = 0; i < list->n; i++) {
+		const struct event *event = &list->events[i];
+
+		if (event->encoding.caveat && event->origin != EVENT_COPY &&
+		    !event_never_counted(event) &&
+		    !(event->samples && events_has_name(list, event->name)))
+			notice("%s is r%" PRIx64 " here: %s", event->name,
+			       event->encoding.config, event->encoding.caveat);
+		if (event->precision == PMC_PRECISE_NEXT)
+			notice("%s: this CPU gives the address of the instruction after each sample's cause",
+			       event->name);
+	}
+}
+
+void notice_grant(const struct live *live, const struct options *options)
+{
+	const struct description *description = &live->feed->description;
+	uint32_t flags = description->grant.flags;
 
 	if (flags & PMC_START_PMU_CLAIMED)
 		notice("%s, direct mode: until the end, %s no counters%s",
-		       live->caps.name,
-		       live->caps.flags & PMC_PMU_F_BORROWS ?
+		       description->caps.name,
+		       description->caps.flags & PMC_PMU_F_BORROWS ?
 			       "perf on the host gets" :
 			       "perf and guests get",
 		       flags & PMC_START_WATCHDOG_PAUSED ?
 			       " and the NMI watchdog is paused" :
 			       "");
-	notice_withheld(list);
-	if (live->model.grouping == BY_CGROUP && !live->cgroup_mount)
+	notice_events(&options->events);
+	if (options->grouping == BY_CGROUP && !live->cgroup_mount)
 		notice("--per-cgroup knows only cgroup v2, which is not mounted; see cgroups(7)");
-
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
-
-		if (event->encoding.caveat && event->origin != EVENT_COPY &&
-		    !event_never_counted(event))
-			notice("%s is r%" PRIx64 " here: %s", event->name,
-			       event->encoding.config, event->encoding.caveat);
-	}
+	if (options->side_band & ~description->grant.side_band)
+		notice("this kernel allows no kprobe on perf_event_mmap, so only the mappings that exist now are known");
 }
 
-static void notice_no_vms(bool final)
+void notice_replay(const struct feed *feed, const struct options *options)
 {
-	if (access("/dev/kvm", F_OK))
+	notice_events(&options->events);
+	if (options->id == COMMAND_VM && feed->description.targeted)
+		notice("the recording is of %s; any other VM is part of the host here",
+		       feed->description.what);
+}
+
+static void notice_lost(uint64_t n, const char *what)
+{
+	if (n)
+		notice("%" PRIu64 " records of %s", n, what);
+}
+
+void notice_tally(const struct tally *tally)
+{
+	const uint64_t *lost = tally->lost.of;
+
+	notice("%" PRIu64 " samples, %" PRIu64 " lost", tally->samples,
+	       samples_lost(&tally->lost));
+	notice_lost(
+		lost[LOST_TASKS],
+		"tasks and mappings were lost; those that still existed were read again from /proc");
+	notice_lost(lost[LOST_SWITCHES], "switches were lost");
+	notice_lost(lost[LOST_EXITS], "VM entries and exits were lost");
+	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] ||
+	    lost[LOST_EXITS])
+		notice("the rings were full; raise -m, sample less often, or write to something faster");
+	if (tally->throttles)
+		notice("sampling was throttled to protect the host; weigh each sample by its period");
+	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN)
+		notice("someone else programmed the PMU; hardware samples and counts are void from shortly before the first marker with pmu_taken");
+	if (tally->marker_flags & PMC_MARKER_KVM_UNSEEN)
+		notice("the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped");
+}
+
+static void notice_no_vms(const struct model *model, bool final)
+{
+	if (model->replayed)
+		notice("the recording has no VMs; pmcread stat -i shows its counts");
+	else if (access("/dev/kvm", F_OK))
 		notice("no VMs, and no /dev/kvm; load KVM (modprobe kvm_intel, kvm_amd or kvm_hv) and start a VM");
 	else if (final)
 		notice("no VMs were found; start one with KVM acceleration (QEMU: -accel kvm)");
@@ -72,13 +120,14 @@ static void notice_no_match(const struct vms *vms,
 }
 
 /* Returns true if a term of the filter has matched no VM. */
-bool notice_missing_vms(const struct vms *vms, const struct filter *filter,
+bool notice_missing_vms(const struct model *model, const struct filter *filter,
 			bool final)
 {
+	const struct vms *vms = &model->vms;
 	bool missing = false;
 
 	if (!vms->n) {
-		notice_no_vms(final);
+		notice_no_vms(model, final);
 		return filter->n;
 	}
 	for (size_t t = 0; t < filter->n; t++) {

@@ -4,9 +4,12 @@
 #define PMCREAD_NOTICES_H
 
 #include "live.h"
+#include "model/tally.h"
 
-void notice_grant(const struct live *live);
-bool notice_missing_vms(const struct vms *vms, const struct filter *filter,
+void notice_grant(const struct live *live, const struct options *options);
+void notice_replay(const struct feed *feed, const struct options *options);
+void notice_tally(const struct tally *tally);
+bool notice_missing_vms(const struct model *model, const struct filter *filter,
 			bool final);
 
 #endif /* PMCREAD_NOTICES_H */

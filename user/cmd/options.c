@@ -13,10 +13,15 @@
 #define MIN_INTERVAL_MS 10
 #define MAX_INTERVAL_MS 86400000
 #define MAX_RUNS 1000
+#define MAX_COMPRESSION 22
+#define USUAL_FLIGHT_SIZE (64ULL << 20)
+#define MAX_FLIGHT_SIZE (64ULL << 30)
 
 #define COUNTING (COMMAND_VM | COMMAND_STAT)
-#define RUNNING (COUNTING | COMMAND_DUMP)
-#define TARGETED (COMMAND_STAT | COMMAND_DUMP)
+#define SAMPLING COMMANDS_SAMPLING
+#define READING (COUNTING | COMMAND_DUMP)
+#define RUNNING (COUNTING | SAMPLING)
+#define TARGETED (COMMAND_STAT | SAMPLING)
 #define EVERY (RUNNING | COMMAND_LIST)
 
 enum {
@@ -31,6 +36,11 @@ enum {
 	OPT_CPU_MODEL,
 	OPT_COUNT,
 	OPT_TYPE,
+	OPT_SWITCHES,
+	OPT_EXITS,
+	OPT_REGISTERS,
+	OPT_RAW,
+	OPT_OVERWRITE,
 };
 
 /* One whose value is a letter has that as its short form. */
@@ -39,18 +49,21 @@ static const struct {
 	struct option option;
 } known[] = {
 	{ EVERY, { "help", no_argument, NULL, 'h' } },
-	{ EVERY, { "format", required_argument, NULL, OPT_FORMAT } },
+	{ READING | COMMAND_LIST,
+	  { "format", required_argument, NULL, OPT_FORMAT } },
 	{ EVERY, { "events-dir", required_argument, NULL, OPT_EVENTS_DIR } },
 	{ RUNNING, { "event", required_argument, NULL, 'e' } },
-	{ COUNTING, { "metrics", required_argument, NULL, 'M' } },
+	{ COUNTING | COMMAND_RECORD,
+	  { "metrics", required_argument, NULL, 'M' } },
 	{ COUNTING, { "interval-print", required_argument, NULL, 'I' } },
+	{ COMMAND_RECORD, { "interval", required_argument, NULL, 'I' } },
+	{ READING, { "input", required_argument, NULL, 'i' } },
 	{ RUNNING, { "output", required_argument, NULL, 'o' } },
 	{ RUNNING, { "all-cpus", no_argument, NULL, 'a' } },
 	{ RUNNING, { "cpu", required_argument, NULL, 'C' } },
 	{ RUNNING, { "mmap-pages", required_argument, NULL, 'm' } },
 	{ RUNNING, { "pmu", required_argument, NULL, OPT_PMU } },
-	{ COMMAND_VM | COMMAND_DUMP,
-	  { "vm", optional_argument, NULL, OPT_VM } },
+	{ COMMAND_VM | SAMPLING, { "vm", optional_argument, NULL, OPT_VM } },
 	{ COMMAND_VM, { "per-vcpu", no_argument, NULL, OPT_PER_VCPU } },
 	{ TARGETED, { "pid", required_argument, NULL, 'p' } },
 	{ TARGETED, { "tid", required_argument, NULL, 't' } },
@@ -61,10 +74,17 @@ static const struct {
 	{ COMMAND_STAT, { "repeat", required_argument, NULL, 'r' } },
 	{ COMMAND_STAT, { "detailed", no_argument, NULL, 'd' } },
 	{ COMMAND_STAT, { "field-separator", required_argument, NULL, 'x' } },
-	{ COMMAND_DUMP, { "period", required_argument, NULL, 'c' } },
-	{ COMMAND_DUMP, { "freq", required_argument, NULL, 'F' } },
-	{ COMMAND_DUMP, { "stacks", no_argument, NULL, 'g' } },
-	{ COMMAND_DUMP, { "also-count", required_argument, NULL, OPT_COUNT } },
+	{ SAMPLING, { "period", required_argument, NULL, 'c' } },
+	{ SAMPLING, { "freq", required_argument, NULL, 'F' } },
+	{ SAMPLING, { "stacks", no_argument, NULL, 'g' } },
+	{ SAMPLING, { "also-count", required_argument, NULL, OPT_COUNT } },
+	{ SAMPLING, { "switches", no_argument, NULL, OPT_SWITCHES } },
+	{ SAMPLING, { "exits", no_argument, NULL, OPT_EXITS } },
+	{ SAMPLING, { "registers", no_argument, NULL, OPT_REGISTERS } },
+	{ SAMPLING, { "raw", no_argument, NULL, OPT_RAW } },
+	{ COMMAND_RECORD, { "zstd", optional_argument, NULL, 'z' } },
+	{ COMMAND_RECORD,
+	  { "overwrite", optional_argument, NULL, OPT_OVERWRITE } },
 	{ COMMAND_DUMP, { "type", required_argument, NULL, OPT_TYPE } },
 	{ COMMAND_LIST, { "cpu", required_argument, NULL, OPT_CPU_MODEL } },
 };
@@ -72,10 +92,10 @@ static const struct {
 /* What getopt_long() takes, for one command. */
 struct syntax {
 	struct option longs[ARRAY_SIZE(known) + 1];
-	char shorts[2 * ARRAY_SIZE(known) + 3];
+	char shorts[3 * ARRAY_SIZE(known) + 3];
 };
 
-/* The first operand of stat and dump begins COMMAND; the others' may stand anywhere. */
+/* The first operand of those with targets begins COMMAND; the others' may stand anywhere. */
 static void make_syntax(struct syntax *syntax, enum command_id id)
 {
 	struct option *next = syntax->longs;
@@ -92,7 +112,8 @@ static void make_syntax(struct syntax *syntax, enum command_id id)
 		*next++ = *option;
 		if (option->val < OPT_VM)
 			*letter++ = (char)option->val;
-		if (option->val < OPT_VM && option->has_arg)
+		for (int n = 0; option->val < OPT_VM && n < option->has_arg;
+		     n++)
 			*letter++ = ':';
 	}
 }
@@ -196,16 +217,17 @@ static uint32_t line_types_named(const char *word)
 {
 	uint32_t types = 0;
 
+	if (is_word(word, "all"))
+		return ALL_LINES;
 	for (unsigned int i = 0; i < NR_LINE_TYPES; i++)
-		if (line_names[i] &&
-		    (is_word(word, line_names[i]) || is_word(word, "all")))
-			types |= 1U << i;
+		if (line_names[i] && is_word(word, line_names[i]))
+			types |= LINE(i);
 	return types;
 }
 
 static char *parse_line_types(struct options *options, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy;
+	char *copy = xstrdup(text), *rest = copy, *names = NULL, *error;
 	bool valid = true;
 
 	while (valid && rest) {
@@ -217,9 +239,13 @@ static char *parse_line_types(struct options *options, const char *text)
 	free(copy);
 	if (valid && options->line_types)
 		return NULL;
-	return xasprintf(
-		"--type takes a list of sample, throttle, lost, counts, marker, vm, vcpu and vm-end, or all; not '%s'",
-		text);
+	for (unsigned int i = 0; i < NR_LINE_TYPES; i++)
+		if (line_names[i])
+			append_item(&names, line_names[i]);
+	error = xasprintf("--type takes a list of %s, or all; not '%s'", names,
+			  text);
+	free(names);
+	return error;
 }
 
 /* As in perf, a tab may be spelled out. */
@@ -248,11 +274,11 @@ static char *add_operand(struct options *options, const char *text)
 	return NULL;
 }
 
-/* As in perf: pages unless there is a unit, rounded up to a power of two. */
-static char *parse_ring_size(struct options *options, const char *text)
+/* With B, K, M or G; or else in @unit. */
+static bool parse_size(const char *text, uint64_t unit, uint64_t max,
+		       uint64_t *size)
 {
-	static const char units[] = "BKM";
-	uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), unit = page, n;
+	static const char units[] = "BKMG";
 	char *number = trimmed(text, strlen(text));
 	char *last = number + strlen(number) - !!*number;
 	const char *suffix = strchr(units, toupper((unsigned char)*last));
@@ -262,17 +288,51 @@ static char *parse_ring_size(struct options *options, const char *text)
 		unit = 1ULL << 10 * (suffix - units);
 		*last = '\0';
 	}
-	valid = parse_number(number, 1, PMC_MAX_RING_SIZE / unit, &n);
+	valid = parse_number(number, 1, max / unit, size);
 	free(number);
-	if (!valid)
+	if (valid)
+		*size *= unit;
+	return valid;
+}
+
+/* As in perf: pages unless there is a unit, rounded up to a power of two. */
+static char *parse_ring_size(struct options *options, const char *text)
+{
+	uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), size;
+
+	if (!parse_size(text, page, PMC_MAX_RING_SIZE, &size))
 		return xasprintf(
 			"-m takes a number of pages, or a size such as 512K, up to %uM; not '%s'",
 			PMC_MAX_RING_SIZE >> 20, text);
 
-	for (options->ring_size = (uint32_t)page;
-	     options->ring_size < n * unit;)
+	for (options->ring_size = (uint32_t)page; options->ring_size < size;)
 		options->ring_size *= 2;
 	return NULL;
+}
+
+static char *parse_flight_size(struct options *options, const char *text)
+{
+	options->flight_size = USUAL_FLIGHT_SIZE;
+	if (!text ||
+	    parse_size(text, 1 << 20, MAX_FLIGHT_SIZE, &options->flight_size))
+		return NULL;
+	return xasprintf(
+		"--overwrite takes a size such as 256M, up to %lluG; not '%s'",
+		MAX_FLIGHT_SIZE >> 30, text);
+}
+
+static char *parse_compression(struct options *options, const char *text)
+{
+	uint64_t level = 1;
+
+	if (text && !parse_number(text, 1, MAX_COMPRESSION, &level))
+		return xasprintf("-z takes a level from 1 to %d, not '%s'",
+				 MAX_COMPRESSION, text);
+	options->compression = (int)level;
+	if (pmc_can_compress())
+		return NULL;
+	return xstrdup(
+		"this pmcread was built without zstd; install libzstd-dev (apt) or libzstd-devel (dnf) and build it again, or drop -z");
 }
 
 /* Those that cannot be wrong. */
@@ -283,8 +343,14 @@ static void note_option(struct options *options, int option, const char *arg)
 	options->events.sampling.stacks |= option == 'g';
 	options->detailed |= option == 'd';
 	options->per_vcpu |= option == OPT_PER_VCPU;
+	options->events.sampling.registers |= option == OPT_REGISTERS;
+	options->events.sampling.raw |= option == OPT_RAW;
+	options->side_band |= (option == OPT_SWITCHES ? PMC_SIDE_SWITCHES : 0) |
+			      (option == OPT_EXITS ? PMC_SIDE_EXITS : 0);
 	if (option == 'o')
 		options->output = arg;
+	else if (option == 'i')
+		options->input = arg;
 	else if (option == OPT_EVENTS_DIR)
 		options->events_dir = arg;
 	else if (option == OPT_CPU_MODEL)
@@ -300,9 +366,8 @@ static char *take_option(struct options *options, int option, const char *arg)
 	case OPT_OPERAND:
 		return add_operand(options, arg);
 	case 'e':
-		return (options->id == COMMAND_DUMP ?
-				samplers_parse :
-				events_parse)(&options->events, arg);
+		return (options->id & SAMPLING ? samplers_parse : events_parse)(
+			&options->events, arg);
 	case OPT_COUNT:
 		return events_parse(&options->events, arg);
 	case 'c':
@@ -323,6 +388,10 @@ static char *take_option(struct options *options, int option, const char *arg)
 		return parse_cpus(options, arg);
 	case 'm':
 		return parse_ring_size(options, arg);
+	case 'z':
+		return parse_compression(options, arg);
+	case OPT_OVERWRITE:
+		return parse_flight_size(options, arg);
 	case OPT_PMU:
 		return parse_pmu(arg);
 	case 'p':
@@ -350,10 +419,11 @@ static char *complain(enum command_id id, int option, const char *typed)
 	return xasprintf("%s '%s'; see pmcread %s --help",
 			 option == '?' ? "unknown option" : "no value after",
 			 typed,
-			 id == COMMAND_VM   ? "--vm" :
-			 id == COMMAND_STAT ? "stat" :
-			 id == COMMAND_DUMP ? "dump" :
-					      "list");
+			 id == COMMAND_VM     ? "--vm" :
+			 id == COMMAND_STAT   ? "stat" :
+			 id == COMMAND_DUMP   ? "dump" :
+			 id == COMMAND_RECORD ? "record" :
+						"list");
 }
 
 char *options_parse(struct options *options, enum command_id id, int argc,

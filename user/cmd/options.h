@@ -10,7 +10,10 @@ enum command_id {
 	COMMAND_STAT = 1 << 1,
 	COMMAND_LIST = 1 << 2,
 	COMMAND_DUMP = 1 << 3,
+	COMMAND_RECORD = 1 << 4,
 };
+
+#define COMMANDS_SAMPLING (COMMAND_DUMP | COMMAND_RECORD)
 
 struct id_list {
 	uint32_t ids[PMC_MAX_TARGETS];
@@ -27,6 +30,7 @@ struct options {
 	struct event_list events;
 	enum grouping grouping;
 	uint64_t interval_ms; /* 0: only totals */
+	const char *input; /* a recording, in place of the module */
 	const char *output;
 	struct pmc_cpus cpus;
 	bool cpus_given;
@@ -37,9 +41,16 @@ struct options {
 	struct filter filter;
 	bool per_vcpu;
 
-	/* stat and dump */
+	/* stat, dump and record */
 	struct id_list pids, tids;
 	bool all_cpus;
+
+	/* dump and record */
+	uint32_t side_band;
+
+	/* record */
+	int compression; /* zstd's level, or 0 */
+	uint64_t flight_size; /* 0 without --overwrite */
 
 	/* dump */
 	uint32_t line_types; /* as in struct printer */
@@ -73,7 +84,19 @@ static inline bool has_targets(const struct options *options)
 	return counts_command(options) || options->pids.n || options->tids.n;
 }
 
+static inline struct pmc_ids ids_of(const struct id_list *list)
+{
+	return (struct pmc_ids){ list->ids, list->n };
+}
+
 /* defaults.c: checks the options as a whole, and fills in what they leave open. */
 char *options_complete(struct options *options);
+/* The same for what depends on the PMU. */
+char *options_complete_for(struct options *options,
+			   const struct pmc_caps *caps);
+enum pmc_key options_key(const struct options *options);
+
+/* targets.c: what is counted, in words; to be freed. */
+char *options_describe(const struct options *options);
 
 #endif /* PMCREAD_OPTIONS_H */

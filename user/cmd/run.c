@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -25,8 +26,7 @@ static void close_screen(struct run *run)
 	run->screen = NULL;
 }
 
-/* Frees @message. */
-static bool fail(struct run *run, int status, char *message)
+bool run_fail(struct run *run, int status, char *message)
 {
 	close_screen(run);
 	notice("%s", message);
@@ -37,19 +37,20 @@ static bool fail(struct run *run, int status, char *message)
 
 static bool is_sound(struct run *run, char *usage_error)
 {
-	return !usage_error || fail(run, EXIT_USAGE, usage_error);
+	return !usage_error || run_fail(run, EXIT_USAGE, usage_error);
 }
 
 static bool succeeded(struct run *run, int ret)
 {
-	return !ret ||
-	       fail(run, EXIT_FAILURE, xstrdup(pmc_error(run->live.session)));
+	return !ret || run_fail(run, EXIT_FAILURE,
+				xstrdup(pmc_error(run->live.session)));
 }
 
 static bool cannot(struct run *run, const char *verb, const char *what)
 {
-	return fail(run, EXIT_FAILURE,
-		    xasprintf("cannot %s %s: %s", verb, what, strerror(errno)));
+	return run_fail(run, EXIT_FAILURE,
+			xasprintf("cannot %s %s: %s", verb, what,
+				  strerror(errno)));
 }
 
 static bool cannot_write(struct run *run)
@@ -78,11 +79,17 @@ bool run_init(struct run *run)
 	if (run->options->format != FORMAT_TABLE)
 		run->view = run->options->format == FORMAT_CSV ? view_csv :
 								 view_json;
-	targets_watch(&run->targets, run->options);
 	run->output.separator = run->options->separator;
+	run->feed.tap = (struct sink){ run->tap, run };
+	run->timer = -1;
+	if (run->options->input)
+		return true;
+
+	targets_watch(&run->targets, run->options);
 	run->timer =
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (ending_init(&run->ending) || run->timer < 0)
+	if (ending_init(&run->ending, run->options->id == COMMAND_RECORD) ||
+	    run->timer < 0)
 		return cannot(run, "watch for", "signals and the time");
 	return true;
 }
@@ -90,27 +97,27 @@ bool run_init(struct run *run)
 static bool resolve_events(struct run *run)
 {
 	struct options *options = run->options;
+	struct description *description = &run->feed.description;
 	struct cpu cpu;
 
-	if (options->id == COMMAND_DUMP)
-		samplers_add_default(&options->events, &run->live.caps);
-	cpu_from_caps(&cpu, &run->live.caps);
-	return is_sound(run, catalog_open(&run->catalog, &cpu,
+	cpu_from_caps(&cpu, &description->caps);
+	description->smt = cpu.smt;
+	return is_sound(run,
+			options_complete_for(options, &description->caps)) &&
+	       is_sound(run, catalog_open(&run->catalog, &cpu,
 					  options->events_dir)) &&
-	       is_sound(run, events_resolve(&options->events, &run->catalog));
+	       is_sound(run, events_resolve(&options->events, &run->catalog)) &&
+	       is_sound(run, samplers_settle(&options->events, &run->catalog));
 }
 
-static bool has_samplers(struct run *run)
+static bool can_sample(struct run *run)
 {
 	char *error = samplers_check(&run->options->events);
 
-	return !error || fail(run, EXIT_FAILURE, error);
+	return !error || run_fail(run, EXIT_FAILURE, error);
 }
 
-/*
- * All at once if they fit: then a ratio needs no copies of its events. dump prints
- * counts as they are, so its events may not take turns.
- */
+/* All at once if they fit: then a ratio needs no copies of its events. */
 static bool start_session(struct run *run)
 {
 	struct event_list *events = &run->options->events;
@@ -124,11 +131,19 @@ static bool start_session(struct run *run)
 			      events_request(events, &run->catalog, &request)))
 			return false;
 		ret = live_start(&run->live, run->options, &request);
-		if (ret != -ENOSPC || events->takes_turns ||
-		    run->options->id == COMMAND_DUMP)
-			return succeeded(run, ret) && has_samplers(run);
+		if (ret != -ENOSPC || events->takes_turns)
+			return succeeded(run, ret) && can_sample(run);
 		events_take_turns(events);
 	}
+}
+
+static bool is_the_input(const struct run *run, const char *path)
+{
+	struct stat input, output;
+
+	return run->options->input && !fstat(run->replay.fd, &input) &&
+	       !stat(path, &output) && S_ISREG(input.st_mode) &&
+	       input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }
 
 /* An earlier result is overwritten only once there is going to be a new one. */
@@ -139,15 +154,31 @@ static bool open_output(struct run *run)
 	const char *path = run->options->output;
 	int fd;
 
+	if (run->open)
+		return run->open(run);
 	if (!path) {
 		run->output.file = stdout;
 		return true;
 	}
+	if (is_the_input(run, path))
+		return run_fail(
+			run, EXIT_USAGE,
+			xstrdup("-o names the recording that -i reads; choose another file"));
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
 	if (fd < 0)
 		return cannot_write(run);
 	run->output.file = must(fdopen(fd, "w"));
 	return true;
+}
+
+static bool start_replay(struct run *run)
+{
+	char *error = replay_open(&run->replay, &run->feed, run->options);
+
+	if (error)
+		return run_fail(run, EXIT_FAILURE, error);
+	notice_replay(&run->feed, run->options);
+	return open_output(run);
 }
 
 /* The child comes first, so that it never holds the session's descriptor. */
@@ -156,18 +187,19 @@ bool run_start(struct run *run)
 	char **command = run->options->command;
 	bool first = !run->sessions++;
 
+	if (run->options->input)
+		return start_replay(run);
 	live_free(&run->live);
-	run->live.tap = run->tap;
-	run->live.tap_data = run;
+	feed_free(&run->feed);
 	if (command && ending_prepare(&run->ending, command))
 		return cannot(run, "start", *command);
-	if (!succeeded(run, live_open(&run->live)) ||
+	if (!succeeded(run, live_open(&run->live, &run->feed)) ||
 	    (first && !resolve_events(run)) || !start_session(run) ||
 	    (first && !open_output(run)))
 		return false;
 	if (first)
-		notice_grant(&run->live);
-	return true;
+		notice_grant(&run->live, run->options);
+	return succeeded(run, live_begin(&run->live, run->options));
 }
 
 static struct timespec timespec_of(uint64_t ms)
@@ -182,8 +214,9 @@ static bool start_timer(struct run *run)
 	struct itimerspec timer;
 
 	if (!ms)
-		ms = run->live.grant.nr_turns ? SCALING_INTERVAL_MS :
-						SILENT_INTERVAL_MS;
+		ms = run->feed.description.grant.nr_turns ?
+			     SCALING_INTERVAL_MS :
+			     SILENT_INTERVAL_MS;
 	timer.it_interval = timespec_of(ms);
 	timer.it_value =
 		timespec_of(run->screen ? MIN(ms, FIRST_SCREEN_MS) : ms);
@@ -201,18 +234,30 @@ static bool end_interval(struct run *run, bool *closed)
 /* A command's time starts at its release, not with the session. */
 static bool release_command(struct run *run)
 {
-	struct model *model = &run->live.model;
+	struct model *model = &run->feed.model;
 	bool closed;
 
 	if (counts_command(run->options)) {
+		run->live.held_back = true;
 		if (!succeeded(run, live_close_interval(&run->live, &closed)))
 			return false;
+		run->live.held_back = false;
 		model->start_time = model->to;
 	}
 	if (!run->options->command || ending_release(&run->ending))
 		return true;
 	run->status = run->ending.status;
 	return false;
+}
+
+static bool answer_sigusr2(struct run *run)
+{
+	bool closed;
+
+	if (!run->ending.sigusr2 || !run->on_sigusr2)
+		return true;
+	run->ending.sigusr2 = false;
+	return end_interval(run, &closed) && run->on_sigusr2(run);
 }
 
 static bool count_until_end(struct run *run)
@@ -243,6 +288,8 @@ static bool count_until_end(struct run *run)
 			return false;
 		if (fds[SIGNALS].revents && ending_check(&run->ending))
 			break;
+		if (!answer_sigusr2(run))
+			return false;
 		/* A change of the terminal's size comes as a signal. */
 		if (run->screen && (ready < 0 || fds[KEYS].revents) &&
 		    (fds[KEYS].revents & ~POLLIN ||
@@ -253,6 +300,51 @@ static bool count_until_end(struct run *run)
 		    !end_interval(run, &closed))
 			return false;
 	}
+	return answer_sigusr2(run);
+}
+
+static uint64_t ns_of(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NSEC_PER_SEC +
+	       (uint64_t)time.tv_usec * 1000;
+}
+
+static bool send_usage(struct run *run)
+{
+	const struct ending *ending = &run->ending;
+	struct info *info;
+
+	if (!counts_command(run->options))
+		return true;
+	info = info_begin("usage", clock_ns(CLOCK_MONOTONIC));
+	info_put_number(info, "user_ns", ns_of(ending->usage.ru_utime));
+	info_put_number(info, "system_ns", ns_of(ending->usage.ru_stime));
+	info_put_number(info, "status", (uint64_t)ending->status);
+	info_send(info, sink_of(&run->feed));
+	return true;
+}
+
+static bool finish_replay(struct run *run)
+{
+	const struct options *options = run->options;
+	const struct model *model = &run->feed.model;
+	uint64_t ms = options->id == COMMAND_DUMP ? 0 : options->interval_ms;
+	bool harmless;
+	char *trouble;
+
+	while (replay_interval(&run->replay, ms))
+		if (options->interval_ms && !run->on_interval(run))
+			return false;
+	trouble = replay_trouble(&run->replay, &harmless);
+	if (trouble)
+		notice("%s", trouble);
+	run->status = trouble && !harmless ? EXIT_FAILURE : EXIT_SUCCESS;
+	free(trouble);
+	if (model->to == model->start_time && options->id != COMMAND_DUMP)
+		return run_fail(
+			run, EXIT_FAILURE,
+			xstrdup("no interval of it is whole, so there are no counts; pmcread dump -i shows what there is"));
+	model_settle(&run->feed.model);
 	return true;
 }
 
@@ -260,16 +352,19 @@ bool run_finish(struct run *run)
 {
 	bool closed;
 
+	if (run->options->input)
+		return finish_replay(run);
 	if (!release_command(run) || !start_timer(run) ||
-	    !count_until_end(run) || !succeeded(run, live_stop(&run->live)) ||
+	    !count_until_end(run) || !send_usage(run) ||
+	    !succeeded(run, live_stop(&run->live)) ||
 	    !end_interval(run, &closed))
 		return false;
 	if (!closed)
-		return fail(
+		return run_fail(
 			run, EXIT_FAILURE,
 			xstrdup("the module's last flush was incomplete, so there are no totals"));
 	close_screen(run);
-	model_settle(&run->live.model);
+	model_settle(&run->feed.model);
 	run->status = run->ending.status;
 	return true;
 }
@@ -279,12 +374,15 @@ int run_free(struct run *run)
 	FILE *file = run->output.file;
 
 	close_screen(run);
-	ending_abandon(&run->ending);
+	if (!run->options->input)
+		ending_abandon(&run->ending);
 	if (file && file != stdout && fclose(file) && !run->status)
 		cannot_write(run);
 	if (run->timer >= 0)
 		close(run->timer);
 	live_free(&run->live);
+	replay_free(&run->replay);
+	feed_free(&run->feed);
 	targets_free(&run->targets);
 	catalog_close(&run->catalog);
 	return run->status;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A run, as --vm, stat and dump share it. Functions that return false have
+ * A run, as --vm, stat, dump and record share it. Functions that return false have
  * reported a failure, and have set the status.
  */
 #ifndef PMCREAD_RUN_H
@@ -8,6 +8,7 @@
 
 #include "ending.h"
 #include "live.h"
+#include "replay.h"
 #include "targets.h"
 #include "view/screen.h"
 
@@ -20,11 +21,15 @@ struct run {
 	struct options *options;
 	view_fn *view;
 	run_fn *on_interval; /* with -I, after each that has closed */
-	pmc_record_fn
-		*tap; /* optional; gets every record, and the run as its data */
+	/* The rest is optional. */
+	pmc_record_fn *tap; /* gets every record, and the run as its data */
+	run_fn *open; /* in place of an output for text */
+	run_fn *on_sigusr2; /* after an interval has been closed for it */
 
 	struct catalog catalog;
+	struct feed feed;
 	struct live live;
+	struct replay replay; /* with -i, in place of that */
 	struct ending ending;
 	struct targets targets;
 	struct output output;
@@ -33,6 +38,9 @@ struct run {
 	int timer;
 	int status;
 };
+
+/* Frees @message, and returns false. */
+bool run_fail(struct run *run, int status, char *message);
 
 bool run_init(struct run *run);
 /* May be called again after run_finish(), for a new session. */

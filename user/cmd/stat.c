@@ -8,62 +8,15 @@
 #include "run.h"
 #include "util/util.h"
 
-struct stat_run {
-	struct run run; /* first, so that one leads to the other */
-	char *what;
-};
-
-static char *describe_ids(const char *noun, const struct id_list *list)
-{
-	char *ids = NULL, number[16], *text;
-
-	for (unsigned int i = 0; i < list->n; i++) {
-		snprintf(number, sizeof(number), "%u", list->ids[i]);
-		append_item(&ids, number);
-	}
-	text = ids ? xasprintf("%s %s", noun, ids) : NULL;
-	free(ids);
-	return text;
-}
-
-static char *describe(const struct options *options)
-{
-	char *pids = describe_ids("process", &options->pids);
-	char *tids = describe_ids("thread", &options->tids), *text;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
-
-	if (counts_command(options))
-		for (char **arg = options->command; *arg; arg++)
-			fprintf(out, "%s%s%s",
-				arg == options->command ? "'" : "", *arg,
-				arg[1] ? " " : "'");
-	else if (pids || tids)
-		fprintf(out, "%s%s%s", pids ? pids : "",
-			pids && tids ? " and " : "", tids ? tids : "");
-	else
-		fputs("all tasks", out);
-	if (options->cpus_given)
-		fputs(" on the CPUs of -C", out);
-	fclose(out);
-	free(pids);
-	free(tids);
-	return text;
-}
-
-static uint64_t ns_of(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * NSEC_PER_SEC +
-	       (uint64_t)time.tv_usec * 1000;
-}
-
 static void build(struct run *run, struct report *report, enum span span)
 {
-	report_build(report, &run->live.model, span, NULL, 0);
-	report->what = ((struct stat_run *)run)->what;
-	report->has_usage = counts_command(run->options);
-	report->user_ns = ns_of(run->ending.usage.ru_utime);
-	report->system_ns = ns_of(run->ending.usage.ru_stime);
+	const struct feed *feed = &run->feed;
+
+	report_build(report, &feed->model, span, NULL, 0);
+	report->what = feed->description.what;
+	report->has_usage = feed->has_usage;
+	report->user_ns = feed->user_ns;
+	report->system_ns = feed->system_ns;
 }
 
 static bool print_interval(struct run *run)
@@ -107,18 +60,12 @@ static void count(struct run *run)
 
 int cmd_stat(struct options *options)
 {
-	struct stat_run stat = {
-		.run = { .options = options,
-			 .view = options->separator ? view_separated :
-						      view_stat,
-			 .on_interval = print_interval },
-		.what = describe(options),
-	};
-	int status;
+	struct run run = { .options = options,
+			   .view = options->separator ? view_separated :
+							view_stat,
+			   .on_interval = print_interval };
 
-	if (run_init(&stat.run))
-		count(&stat.run);
-	status = run_free(&stat.run);
-	free(stat.what);
-	return status;
+	if (run_init(&run))
+		count(&run);
+	return run_free(&run);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "model/proc.h"
@@ -48,4 +49,42 @@ bool targets_have_ended(struct targets *targets)
 void targets_free(struct targets *targets)
 {
 	free(targets->all);
+}
+
+static char *describe_ids(const char *noun, const struct id_list *list)
+{
+	char *ids = NULL, number[16], *text;
+
+	for (unsigned int i = 0; i < list->n; i++) {
+		snprintf(number, sizeof(number), "%u", list->ids[i]);
+		append_item(&ids, number);
+	}
+	text = ids ? xasprintf("%s %s", noun, ids) : NULL;
+	free(ids);
+	return text;
+}
+
+char *options_describe(const struct options *options)
+{
+	char *pids = describe_ids("process", &options->pids);
+	char *tids = describe_ids("thread", &options->tids), *text;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	if (counts_command(options))
+		for (char **arg = options->command; *arg; arg++)
+			fprintf(out, "%s%s%s",
+				arg == options->command ? "'" : "", *arg,
+				arg[1] ? " " : "'");
+	else if (pids || tids)
+		fprintf(out, "%s%s%s", pids ? pids : "",
+			pids && tids ? " and " : "", tids ? tids : "");
+	else
+		fputs("all tasks", out);
+	if (options->cpus_given)
+		fputs(" on the CPUs of -C", out);
+	fclose(out);
+	free(pids);
+	free(tids);
+	return text;
 }

@@ -13,7 +13,7 @@ static bool print(struct run *run, enum span span)
 	struct report report;
 	bool printed;
 
-	report_build(&report, &run->live.model, span, &options->filter,
+	report_build(&report, &run->feed.model, span, &options->filter,
 		     options->per_vcpu ? ROWS_FOR_VCPUS : ROWS_FOR_VM);
 	for (size_t i = 0; i < report.nr_rows; i++)
 		row_read_pressure(&report, &report.rows[i]);
@@ -33,7 +33,7 @@ static bool show_interval(struct run *run)
 /* A COMMAND may have its own use for the terminal. */
 static bool wants_screen(const struct options *options)
 {
-	return !options->format_given && !options->output &&
+	return !options->format_given && !options->output && !options->input &&
 	       !options->command && isatty(STDIN_FILENO) &&
 	       isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
@@ -42,7 +42,7 @@ static bool wants_screen(const struct options *options)
 static void read_first_pressure(struct run *run)
 {
 	size_t room = run->screen ? screen_room(run->screen) : SIZE_MAX;
-	const struct model *model = &run->live.model;
+	const struct model *model = &run->feed.model;
 
 	for (size_t i = 0; room && i < model->vms.n; i++) {
 		if (!filter_matches(&run->options->filter, model->vms.all[i]))
@@ -55,12 +55,12 @@ static void read_first_pressure(struct run *run)
 static void count(struct run *run)
 {
 	const struct options *options = run->options;
-	const struct model *model = &run->live.model;
+	const struct model *model = &run->feed.model;
 
 	if (!run_start(run))
 		return;
-	if (!options->command)
-		notice_missing_vms(&model->vms, &options->filter, false);
+	if (!options->command && !options->input)
+		notice_missing_vms(model, &options->filter, false);
 	if (wants_screen(options))
 		run->screen =
 			screen_open(model, &options->filter, options->per_vcpu);
@@ -68,8 +68,8 @@ static void count(struct run *run)
 
 	if (!run_finish(run) || !print(run, SPAN_TOTAL))
 		return;
-	if ((options->command || options->filter.n) &&
-	    notice_missing_vms(&model->vms, &options->filter, true) &&
+	if ((options->command || options->input || options->filter.n) &&
+	    notice_missing_vms(model, &options->filter, true) &&
 	    !options->command)
 		run->status = EXIT_FAILURE;
 }

@@ -114,4 +114,9 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 			"its unit mask names no operation, so it would count nothing; try -M flops-by-width";
 }
 
-const struct vendor vendor_amd = { generic, own, fields, complete };
+const struct vendor vendor_amd = {
+	.generic = generic,
+	.own = own,
+	.fields = fields,
+	.complete = complete,
+};

@@ -7,6 +7,8 @@
 
 #define NO_SUCH_EVENT "this CPU has no such event"
 
+#define ONLY_UNDER_PEBS "it counts only while PEBS samples it"
+
 enum precision {
 	PRECISION_UNKNOWN,
 	IMPRECISE,
@@ -25,6 +27,8 @@ struct encoding {
 	uint64_t second_config;
 	enum core_type core;
 	enum precision precision;
+	bool has_address; /* its precise samples have that of their data */
+	uint64_t companion; /* an event that must be counted while it samples, or 0 */
 	bool architectural; /* the same on every core type and model */
 
 	const char *description;
@@ -53,6 +57,9 @@ struct vendor {
 	const struct field *fields;
 	/* Adds constraints and extra registers, or says why it cannot count. */
 	void (*complete)(const struct cpu *cpu, struct encoding *encoding);
+	/* Optional. For an event that can be precise; may make it available. */
+	void (*make_precise)(const struct cpu *cpu, struct encoding *encoding);
+	const char *precise_examples;
 };
 
 extern const struct vendor vendor_intel, vendor_amd, vendor_power8;

@@ -10,6 +10,8 @@
 #define NR_UNCOUNTED 3
 #define MAX_EVENTS (PMC_MAX_EVENTS - NR_UNCOUNTED)
 
+#define AS_PRECISE_AS_CAN_BE 100
+
 enum origin {
 	EVENT_NAMED,
 	EVENT_FOR_METRIC,
@@ -25,7 +27,8 @@ struct event {
 	uint32_t domains;
 	unsigned int group; /* 0: none */
 	bool optional; /* to be dropped if this CPU lacks it */
-	bool precise;
+	unsigned int precise; /* how many p it has; a P is AS_PRECISE_AS_CAN_BE */
+	enum pmc_precision precision; /* what its samples get */
 	bool samples;
 	struct encoding encoding;
 
@@ -59,6 +62,7 @@ struct sampling {
 	uint32_t period;
 	uint32_t frequency;
 	bool stacks;
+	bool registers, raw; /* for those that are precise */
 };
 
 struct event_list {
@@ -93,9 +97,12 @@ char *events_parse(struct event_list *list, const char *text);
 
 /* list.c */
 char *events_resolve(struct event_list *list, const struct catalog *catalog);
+void events_drop(struct event_list *list,
+		 bool (*unwanted)(const struct event *event));
 /* Returns NULL if the list is full. */
 struct event *events_add(struct event_list *list, const char *name,
 			 enum origin origin);
+/* Among those that are counted. */
 bool events_has_name(const struct event_list *list, const char *name);
 bool same_encoding(const struct encoding *a, const struct encoding *b);
 const char *event_never_counted(const struct event *event);
@@ -105,10 +112,16 @@ bool event_is_shown(const struct event_list *list, const struct event *event);
 void events_free(struct event_list *list);
 
 /* samplers.c */
+bool has_samplers(const struct event_list *list);
 /* As events_parse(), but they sample. The same name may be counted too. */
 char *samplers_parse(struct event_list *list, const char *text);
 /* If none has been named. */
 void samplers_add_default(struct event_list *list, const struct pmc_caps *caps);
+/* Counts what the hardware samplers sample by too, and @usual if there are any. */
+char *samplers_add_counts(struct event_list *list, const char *usual,
+			  bool always);
+/* Once they are resolved: makes those precise that ask for it. */
+char *samplers_settle(struct event_list *list, const struct catalog *catalog);
 /* After the grant. */
 char *samplers_check(const struct event_list *list);
 /* The one that a record's @index stands for, or NULL. */
@@ -128,5 +141,10 @@ char *events_request(struct event_list *list, const struct catalog *catalog,
 /* For a second request, if the module has found too few counters. */
 void events_take_turns(struct event_list *list);
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant);
+
+/* recorded.c: a recording's counts for --vm, or if @merged for stat. */
+char *events_view_recorded(struct event_list *list,
+			   const struct catalog *catalog,
+			   const struct pmc_grant *grant, bool merged);
 
 #endif /* PMCREAD_EVENTS_H */

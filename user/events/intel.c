@@ -11,6 +11,11 @@
 #define CONTROL_BITS 0x530000ULL
 #define FIXED_COUNTERS (0xfULL << 32)
 #define LOAD_LATENCY_EVENT 0xcd
+#define LOAD_LATENCY 0x01cd
+#define USUAL_LATENCY 30 /* cycles; as in perf mem */
+#define LEAST_LATENCY 3
+#define STORE_SAMPLE 0x02cd
+#define LOAD_LATENCY_COMPANION 0x8203
 #define FIRST_LEAKING_EVENT 0xd0 /* of four; errata BJ122, BV98 and HSD29 */
 
 #define BRIDGES (SANDY_BRIDGE | IVY_BRIDGE)
@@ -108,6 +113,7 @@ static const struct builtin own[] = {
 	{ "INST_RETIRED.ANY", ANY_INTEL, 0x00c0, 0, "instructions retired" },
 	{ "CPU_CLK_UNHALTED.THREAD", ANY_INTEL, 0x003c, 0, "core cycles" },
 	{ "CPU_CLK_UNHALTED.REF_TSC", ANY_INTEL, 0x0300, 0, "reference cycles" },
+	{ "mem-loads", KNOWN, LOAD_LATENCY, USUAL_LATENCY, "loads that take over ldlat= cycles, with address, latency and source" },
 
 	{ "FP_COMP_OPS_EXE.SSE_SCALAR_SINGLE", BRIDGES, 0x2010, 0, "scalar single operations executed" },
 	{ "FP_COMP_OPS_EXE.SSE_SCALAR_DOUBLE", BRIDGES, 0x8010, 0, "scalar double operations executed" },
@@ -253,8 +259,9 @@ static const char *why_unavailable(const struct cpu *cpu,
 	if (encoding->config & ANY_THREAD)
 		return "it would count the work of the core's other thread too";
 	if ((encoding->config & 0xff) == LOAD_LATENCY_EVENT &&
-	    (cpu->uarch != INTEL_OTHER || CODE(encoding->config) == 0x01cd))
-		return "it counts only while PEBS samples it";
+	    (cpu->uarch != INTEL_OTHER ||
+	     CODE(encoding->config) == LOAD_LATENCY))
+		return ONLY_UNDER_PEBS;
 	if (cpu->smt && cpu->uarch & (BRIDGES | HASWELL) &&
 	    (encoding->config & 0xfc) == FIRST_LEAKING_EVENT)
 		return "on this model it leaks into the counters of the core's other thread; turn SMT off to count it";
@@ -306,4 +313,52 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 		encoding->core = CORE_PERFORMANCE;
 }
 
-const struct vendor vendor_intel = { generic, own, fields, complete };
+/* Before Ice Lake, PEBS has cycles only as those in which under 16 retire. */
+static uint64_t precise_cycles(const struct cpu *cpu)
+{
+	if (cpu->uarch & (BRIDGES | WELLS))
+		return 0x108001c2;
+	return cpu->uarch & (SKYLAKE | SKYLAKE_X) ? 0x108000c0 : 0x003c;
+}
+
+static void sample_loads(const struct cpu *cpu, struct encoding *encoding)
+{
+	encoding->unavailable = NULL;
+	encoding->extra = PMC_EXTRA_LOAD_LATENCY;
+	encoding->extra_value = MAX(encoding->extra_value, LEAST_LATENCY);
+	if (cpu->uarch & (BRIDGES | WELLS))
+		encoding->counters = 0x8;
+	if (cpu->uarch & RAPIDS) {
+		encoding->counters = 0xfe;
+		encoding->companion = LOAD_LATENCY_COMPANION;
+	}
+}
+
+static void make_precise(const struct cpu *cpu, struct encoding *encoding)
+{
+	unsigned int event = encoding->config & 0xff;
+
+	encoding->has_address = event == LOAD_LATENCY_EVENT ||
+				(event >= 0xd0 && event <= 0xd4 &&
+				 cpu->caps.precision == PMC_PRECISE_EXACT);
+	if (encoding->config == 0x003c) {
+		encoding->config = precise_cycles(cpu);
+	} else if (CODE(encoding->config) == LOAD_LATENCY) {
+		sample_loads(cpu, encoding);
+	} else if (cpu->uarch & RAPIDS && encoding->config == STORE_SAMPLE) {
+		encoding->unavailable = NULL;
+		encoding->counters = 0x1;
+	} else if (cpu->uarch & RAPIDS && event == 0xc0) {
+		encoding->counters = 0xfe;
+	}
+}
+
+const struct vendor vendor_intel = {
+	.generic = generic,
+	.own = own,
+	.fields = fields,
+	.complete = complete,
+	.make_precise = make_precise,
+	.precise_examples =
+		"cycles, instructions, branch-misses, mem-loads, or for cache misses r20d1 (MEM_LOAD_RETIRED.L3_MISS)",
+};

@@ -33,7 +33,6 @@ void events_free(struct event_list *list)
 		free_event(&list->events[--list->n]);
 }
 
-/* Among those that are counted. */
 bool events_has_name(const struct event_list *list, const char *name)
 {
 	for (unsigned int i = 0; i < list->n; i++)
@@ -110,14 +109,20 @@ static char *resolve(struct event_list *list, struct event *event,
 	return error ? error : check_modes(event, &catalog->cpu);
 }
 
-static void drop_optional(struct event_list *list)
+static bool is_missing_option(const struct event *event)
+{
+	return event->optional && event->encoding.unavailable;
+}
+
+void events_drop(struct event_list *list,
+		 bool (*unwanted)(const struct event *event))
 {
 	unsigned int kept = 0;
 
 	for (unsigned int i = 0; i < list->n; i++) {
 		struct event *event = &list->events[i];
 
-		if (event->optional && event->encoding.unavailable)
+		if (unwanted(event))
 			free_event(event);
 		else
 			list->events[kept++] = *event;
@@ -132,7 +137,7 @@ static char *add_implicit(struct event_list *list, const char *name,
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
 
-		if (strcmp(event->name, name) != 0)
+		if (event->samples || strcmp(event->name, name) != 0)
 			continue;
 		if (!event_is_hardware(event))
 			return NULL;
@@ -151,10 +156,10 @@ char *events_resolve(struct event_list *list, const struct catalog *catalog)
 		error = resolve(list, &list->events[i], catalog);
 	if (error)
 		return error;
-	drop_optional(list);
+	events_drop(list, is_missing_option);
 
 	error = add_implicit(list, "task-clock", catalog);
-	if (!error && !list->layout.merged)
+	if (!error && (!list->layout.merged || has_samplers(list)))
 		error = add_implicit(list, "exits", catalog);
 	return error ? error : metrics_resolve(list, catalog);
 }

@@ -107,7 +107,8 @@ static int find_event(const struct event_list *list,
 		const struct event *event = &list->events[i];
 		bool follows = like && event_is_hardware(event);
 
-		if (same_encoding(&event->encoding, encoding) &&
+		if (!event->samples &&
+		    same_encoding(&event->encoding, encoding) &&
 		    event->modes == (follows ? like->modes : PMC_MODE_ALL) &&
 		    event->domains ==
 			    (follows ? like->domains : PMC_DOMAIN_ALL))

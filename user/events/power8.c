@@ -90,4 +90,18 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 			"it is an L2 or L3 event that needs MMCRC, which belongs to the whole core; try llc-misses";
 }
 
-const struct vendor vendor_power8 = { generic, own, fields, complete };
+/* The sample itself says whether there is one. */
+static void make_precise(const struct cpu *cpu, struct encoding *encoding)
+{
+	encoding->has_address = true;
+}
+
+const struct vendor vendor_power8 = {
+	.generic = generic,
+	.own = own,
+	.fields = fields,
+	.complete = complete,
+	.make_precise = make_precise,
+	.precise_examples =
+		"a marked event, such as r201e4 (PM_MRK_DATA_FROM_L3MISS) for cache misses",
+};

@@ -15,6 +15,39 @@ static int add_value(struct layout *layout, struct pmc_request *request,
 	return (int)layout->nr_values - 1;
 }
 
+static void withhold_unavailable(struct event *event)
+{
+	event->withheld[PMC_HOST] = event->encoding.unavailable;
+	event->withheld[PMC_GUEST] = event->encoding.unavailable;
+}
+
+static uint32_t sampling_flags(const struct sampling *sampling,
+			       const struct event *event)
+{
+	uint32_t flags = sampling->stacks ? PMC_EVENT_F_STACKS : 0;
+
+	if (!event->precision)
+		return flags;
+	return flags | PMC_EVENT_F_PRECISE |
+	       (event->encoding.has_address ? PMC_EVENT_F_MEMORY : 0) |
+	       (sampling->registers ? PMC_EVENT_F_REGISTERS : 0) |
+	       (sampling->raw ? PMC_EVENT_F_RAW : 0);
+}
+
+/* In the sampler's group, which is in every turn. */
+static void add_companion(struct layout *layout, struct pmc_request *request,
+			  const struct encoding *encoding, unsigned int group)
+{
+	struct pmc_event_request value = {
+		.type = PMC_EVENT_HARDWARE,
+		.config = encoding->companion,
+		.counters = 0xf,
+		.group = group,
+	};
+
+	add_value(layout, request, value, encoding->core);
+}
+
 static void add_event(struct event_list *list, struct pmc_request *request,
 		      struct event *event, unsigned int group)
 {
@@ -35,10 +68,9 @@ static void add_event(struct event_list *list, struct pmc_request *request,
 	if (event->samples) {
 		value.period = list->sampling.period;
 		value.frequency = list->sampling.frequency;
-		value.flags |= list->sampling.stacks ? PMC_EVENT_F_STACKS : 0;
+		value.flags |= sampling_flags(&list->sampling, event);
 	}
-	event->withheld[PMC_HOST] = encoding->unavailable;
-	event->withheld[PMC_GUEST] = encoding->unavailable;
+	withhold_unavailable(event);
 	event->value_index = event->addend_index = -1;
 	if (encoding->unavailable)
 		return;
@@ -49,6 +81,8 @@ static void add_event(struct event_list *list, struct pmc_request *request,
 	if (encoding->addend)
 		event->addend_index = add_value(&list->layout, request, value,
 						encoding->core);
+	if (encoding->companion)
+		add_companion(&list->layout, request, encoding, group);
 }
 
 static unsigned int values_needed(const struct event_list *list)
@@ -56,7 +90,8 @@ static unsigned int values_needed(const struct event_list *list)
 	unsigned int n = 0;
 
 	for (unsigned int i = 0; i < list->n; i++)
-		n += 1 + !!list->events[i].encoding.addend;
+		n += 1 + !!list->events[i].encoding.addend +
+		     !!list->events[i].encoding.companion;
 	return n;
 }
 
@@ -83,8 +118,7 @@ static int find_value(const struct event_list *list,
 		const struct event *event = &list->events[i];
 
 		if (same_encoding(&event->encoding, &encoding) &&
-		    !(event->samples && event_is_hardware(event)) &&
-		    event->modes == PMC_MODE_ALL &&
+		    !event->samples && event->modes == PMC_MODE_ALL &&
 		    event->domains == PMC_DOMAIN_ALL)
 			return event->value_index;
 	}
@@ -209,6 +243,7 @@ static const char *describe(enum pmc_reason reason)
 			"no counter is spare for the host; ask for fewer events",
 		[PMC_REASON_HOST_EVENT] =
 			"the host cannot see this event inside a guest",
+		[PMC_REASON_PEBS] = "PEBS cannot sample a guest",
 	};
 
 	return reason && reason < ARRAY_SIZE(texts) ? texts[reason] :
@@ -239,6 +274,7 @@ void events_apply_grant(struct event_list *list, const struct pmc_grant *grant)
 	for (unsigned int i = 0; i < list->n; i++) {
 		struct event *event = &list->events[i];
 
+		withhold_unavailable(event);
 		withhold(event, grant, event->value_index);
 		withhold(event, grant, event->addend_index);
 		if (layout->merged)

@@ -20,14 +20,15 @@ static unsigned int count_samplers(const struct event_list *list,
 	return n;
 }
 
+bool has_samplers(const struct event_list *list)
+{
+	return count_samplers(list, NULL);
+}
+
 static char *take(struct event_list *list, const struct event *named)
 {
 	struct event *event;
 
-	if (named->precise)
-		return xasprintf(
-			"'%s': pmcmod takes no precise samples; drop the p",
-			named->name);
 	if (count_samplers(list, named->name))
 		return NULL;
 	if (count_samplers(list, NULL) == MAX_SAMPLERS)
@@ -62,10 +63,127 @@ char *samplers_parse(struct event_list *list, const char *text)
 
 void samplers_add_default(struct event_list *list, const struct pmc_caps *caps)
 {
-	if (!count_samplers(list, NULL))
+	if (!has_samplers(list))
 		free(samplers_parse(list, caps->flags & PMC_PMU_F_SAMPLES ?
 						  "cycles" :
 						  "cpu-clock"));
+}
+
+/* Before the events are resolved. */
+static bool samples_by_hardware(const struct event *event)
+{
+	const struct generic *generic = generic_find(event->spec);
+
+	return event->samples &&
+	       (!generic || generic->kind == GENERIC_HARDWARE);
+}
+
+/* Its name without the p. A label cannot be given twice. */
+static void count_too(struct event_list *list, const struct event *sampler)
+{
+	uint32_t modes = sampler->modes == PMC_MODE_ALL ? 0 : sampler->modes;
+	const char *colon = strchr(sampler->spec, '/') ? "" : ":";
+	unsigned int at = list->n;
+	char *name;
+
+	if (strcasestr(sampler->spec, "name="))
+		return;
+	name = xasprintf("%s%s%s%s%s%s", sampler->spec,
+			 modes || sampler->domains != PMC_DOMAIN_ALL ? colon :
+								       "",
+			 modes & PMC_MODE_USER ? "u" : "",
+			 modes & PMC_MODE_KERNEL ? "k" : "",
+			 modes & PMC_MODE_HYPERVISOR ? "h" : "",
+			 sampler->domains == 1U << PMC_GUEST ? "G" :
+			 sampler->domains == 1U << PMC_HOST  ? "H" :
+							       "");
+	free(events_parse(list, name));
+	if (list->n > at)
+		list->events[at].optional = true;
+	free(name);
+}
+
+char *samplers_add_counts(struct event_list *list, const char *usual,
+			  bool always)
+{
+	unsigned int n = list->n;
+	char *error = NULL;
+
+	for (unsigned int i = 0; i < n; i++)
+		always |= samples_by_hardware(&list->events[i]);
+	if (always)
+		error = events_parse(list, usual);
+	for (unsigned int i = 0; !error && i < n; i++)
+		if (samples_by_hardware(&list->events[i]))
+			count_too(list, &list->events[i]);
+	return error;
+}
+
+static bool needs_pebs(const struct event *event)
+{
+	return event->encoding.unavailable &&
+	       !strcmp(event->encoding.unavailable, ONLY_UNDER_PEBS);
+}
+
+static char *why_imprecise(const struct event *event,
+			   const struct catalog *catalog)
+{
+	const struct pmc_caps *caps = &catalog->cpu.caps;
+
+	if (!caps->precision || !catalog->vendor)
+		return xasprintf(
+			"'%s' cannot be precise here: %s. %s", event->name,
+			caps->why_imprecise,
+			needs_pebs(event) ?
+				"It has no other samples; try llc-misses" :
+				"Without the p, it samples by interrupt");
+	if (event->encoding.precision != CAN_BE_PRECISE ||
+	    !event_is_hardware(event))
+		return xasprintf(
+			"'%s' cannot be precise, since the CPU ties this event to no instruction; drop the p, or try %s",
+			event->name, catalog->vendor->precise_examples);
+	if (caps->pebs_format && event->domains == 1U << PMC_GUEST)
+		return xasprintf(
+			"'%s' cannot be precise, since PEBS would write to the guest's memory; drop the p",
+			event->name);
+	return NULL;
+}
+
+static char *settle(struct event *event, const struct catalog *catalog)
+{
+	char *why;
+
+	if (!event->samples ||
+	    (!needs_pebs(event) &&
+	     (!event->precise || event->encoding.unavailable)))
+		return NULL;
+	why = why_imprecise(event, catalog);
+	if (!why) {
+		event->precision = catalog->cpu.caps.precision;
+		catalog->vendor->make_precise(&catalog->cpu, &event->encoding);
+	} else if (event->precise >= AS_PRECISE_AS_CAN_BE) {
+		free(why);
+		why = NULL;
+	}
+	return why;
+}
+
+char *samplers_settle(struct event_list *list, const struct catalog *catalog)
+{
+	struct sampling *sampling = &list->sampling;
+	bool pebs = false;
+	char *error = NULL;
+
+	for (unsigned int i = 0; !error && i < list->n; i++) {
+		error = settle(&list->events[i], catalog);
+		pebs |= list->events[i].precision &&
+			catalog->cpu.caps.pebs_format;
+	}
+	sampling->raw &= pebs;
+	if (!error && sampling->registers && !pebs)
+		return xstrdup(
+			"--registers needs PEBS; add :p to an event, on an Intel CPU");
+	return error;
 }
 
 char *samplers_check(const struct event_list *list)

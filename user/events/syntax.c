@@ -28,8 +28,10 @@ static void apply_modifiers(struct event *event, const char *modifiers)
 		event->domains |= 1U << PMC_GUEST;
 	if (strchr(modifiers, 'H'))
 		event->domains |= 1U << PMC_HOST;
-	if (strpbrk(modifiers, "pP"))
-		event->precise = true;
+	for (const char *at = modifiers; *at; at++)
+		event->precise += *at == 'p';
+	if (strchr(modifiers, 'P'))
+		event->precise = AS_PRECISE_AS_CAN_BE;
 }
 
 static char *unknown_modifier(const char *text)

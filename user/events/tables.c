@@ -105,7 +105,7 @@ static const char *take_extra(struct entry *entry, struct encoding *encoding)
 		return NULL;
 	encoding->extra_value = number_of(entry, "MSRValue", UINT64_MAX);
 	if (msr == MSR_LOAD_LATENCY)
-		return "it counts only while PEBS samples it";
+		return ONLY_UNDER_PEBS;
 	if (msr != MSR_OFFCORE_0 && msr != MSR_FRONTEND)
 		return "it needs an extra register that pmcmod does not program";
 

@@ -209,7 +209,12 @@ int pmc_netlink_caps(struct pmc_session *session, struct pmc_caps *caps)
 		.cpu_model = get_u32(attrs[PMC_ATTR_CPU_MODEL]),
 		.cpu_stepping = get_u32(attrs[PMC_ATTR_CPU_STEPPING]),
 		.missing_events = get_u32(attrs[PMC_ATTR_MISSING_EVENTS]),
+		.precision = get_u32(attrs[PMC_ATTR_PRECISION]),
+		.pebs_format = get_u32(attrs[PMC_ATTR_PEBS_FORMAT]),
 	};
+	if (attrs[PMC_ATTR_WHY_IMPRECISE])
+		nla_strlcpy(caps->why_imprecise, attrs[PMC_ATTR_WHY_IMPRECISE],
+			    sizeof(caps->why_imprecise));
 	if (attrs[PMC_ATTR_PMU_NAME])
 		nla_strlcpy(caps->name, attrs[PMC_ATTR_PMU_NAME],
 			    sizeof(caps->name));
@@ -258,6 +263,8 @@ static void get_grant(struct nlattr **attrs, struct pmc_grant *grant)
 		.flags = get_u32(attrs[PMC_ATTR_START_FLAGS]),
 		.nr_turns = get_u32(attrs[PMC_ATTR_TURNS]),
 		.sample_rings = get_u32(attrs[PMC_ATTR_SAMPLE_RINGS]),
+		.side_band = get_u32(attrs[PMC_ATTR_SIDE_BAND]),
+		.side_rings = get_u32(attrs[PMC_ATTR_SIDE_RINGS]),
 	};
 	nla_memcpy(&grant->cpus, attrs[PMC_ATTR_CPUS], sizeof(grant->cpus));
 	if (!attrs[PMC_ATTR_EVENTS])
@@ -293,6 +300,7 @@ int pmc_netlink_start(struct pmc_session *session,
 	put_ids(&call, PMC_ATTR_PIDS, request->pids);
 	put_ids(&call, PMC_ATTR_TIDS, request->tids);
 	put_option(&call, PMC_ATTR_EXEC_PID, request->exec_pid);
+	put_option(&call, PMC_ATTR_SIDE_BAND, request->side_band);
 	list = begin_nest(&call, PMC_ATTR_EVENTS);
 	for (unsigned int i = 0; i < request->nr_events; i++)
 		put_event(&call, i, &request->events[i]);

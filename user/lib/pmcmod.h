@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * libpmcmod: a session with the module, and the records that it streams.
+ * recording.h keeps them in files.
  *
  * Functions that can fail return 0 or a negative errno, and leave a sentence
  * for pmc_error(). Nothing here prints or exits.
@@ -14,6 +15,10 @@
 #include "uapi/pmcmod.h"
 #include "uapi/pmcmod_stream.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define PMC_MAX_CPUS 8192
 
 struct pmc_session;
@@ -23,7 +28,10 @@ struct pmc_cpus {
 	uint8_t bits[PMC_MAX_CPUS / 8];
 };
 
-/* The structures below mirror the attributes in uapi/pmcmod.h. */
+/*
+ * The structures below mirror the attributes in uapi/pmcmod.h. They grow into
+ * their reserved fields, which callers leave at zero.
+ */
 struct pmc_caps {
 	enum pmc_pmu_kind kind;
 	char name[128];
@@ -34,6 +42,10 @@ struct pmc_caps {
 	uint32_t cpu_model;
 	uint32_t missing_events;
 	uint32_t cpu_stepping;
+	enum pmc_precision precision;
+	uint32_t pebs_format;
+	char why_imprecise[256];
+	uint64_t reserved[16];
 };
 
 /* Where the interface has a default, 0 asks for it. */
@@ -50,6 +62,7 @@ struct pmc_event_request {
 	uint64_t second_config;
 	uint32_t period;
 	uint32_t frequency;
+	uint64_t reserved[4];
 };
 
 struct pmc_ids {
@@ -65,6 +78,8 @@ struct pmc_request {
 	uint32_t ring_size;
 	struct pmc_ids pids, tids;
 	uint32_t exec_pid;
+	uint32_t side_band;
+	uint64_t reserved[16];
 };
 
 struct pmc_grant {
@@ -72,6 +87,7 @@ struct pmc_grant {
 		uint32_t domains;
 		enum pmc_reason reason;
 		uint32_t turns[PMC_NR_DOMAINS];
+		uint32_t reserved[4];
 	} events[PMC_MAX_EVENTS];
 	struct pmc_cpus cpus;
 	uint32_t ring_size;
@@ -79,6 +95,9 @@ struct pmc_grant {
 	uint32_t flags;
 	uint32_t nr_turns;
 	uint32_t sample_rings;
+	uint32_t side_band;
+	uint32_t side_rings;
+	uint64_t reserved[16];
 };
 
 struct pmc_stats {
@@ -86,6 +105,7 @@ struct pmc_stats {
 	uint64_t evictions;
 	uint64_t unattributed;
 	uint64_t lost;
+	uint64_t reserved[12];
 };
 
 /* Returns NULL if memory is short. */
@@ -112,7 +132,7 @@ typedef void pmc_record_fn(const struct pmc_record *record, int cpu,
 
 /*
  * Passes on what the rings hold: the lifetime ring, then each CPU's as far as
- * the marker @sequence, then all samples. Known records have been checked for their size.
+ * the marker @sequence, then the side band and all samples. Every record is sound.
  */
 int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
 	     void *data);
@@ -120,10 +140,36 @@ int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
 /* Lifetime records dropped so far. pmc_announce() makes up for them. */
 uint64_t pmc_lost(const struct pmc_session *session);
 
+/* Whether it holds all that its type has. Its header and size must be readable. */
+bool pmc_record_is_sound(const struct pmc_record *record);
+
+/* A sound sample's values. What it does not have is NULL. */
+struct pmc_sample_values {
+	const __u64 *address, *source, *latency;
+	const __u64 *registers; /* PMC_NR_REGISTERS */
+	const __u64 *raw, *kernel_frames, *user_frames;
+	unsigned int nr_raw, nr_kernel_frames, nr_user_frames;
+	uint64_t reserved[8];
+};
+
+void pmc_sample_values(const struct pmc_record_sample *sample,
+		       struct pmc_sample_values *values);
+
+static inline uint64_t pmc_time(const struct pmc_record *record)
+{
+	return *(const __u64 *)(record + 1);
+}
+
 static inline const __u64 *pmc_values(const struct pmc_record *record)
 {
 	return (const __u64 *)((const char *)record + record->size) -
 	       record->nr_values;
+}
+
+/* Of a sound record whose values are text. */
+static inline const char *pmc_text(const struct pmc_record *record)
+{
+	return (const char *)pmc_values(record);
 }
 
 static inline bool pmc_cpus_has(const struct pmc_cpus *cpus, unsigned int cpu)
@@ -135,5 +181,9 @@ static inline void pmc_cpus_add(struct pmc_cpus *cpus, unsigned int cpu)
 {
 	cpus->bits[cpu / 8] |= 1U << cpu % 8;
 }
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* LIBPMCMOD_H */

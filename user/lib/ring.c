@@ -5,24 +5,6 @@
 
 #include "ring.h"
 
-static size_t least_size(const struct pmc_record *record)
-{
-	static const size_t sizes[] = {
-		[PMC_RECORD_PAD] = sizeof(struct pmc_record),
-		[PMC_RECORD_COUNTS] = sizeof(struct pmc_record_counts),
-		[PMC_RECORD_MARKER] = sizeof(struct pmc_record_marker),
-		[PMC_RECORD_VM] = sizeof(struct pmc_record_vm),
-		[PMC_RECORD_VCPU] = sizeof(struct pmc_record_vcpu),
-		[PMC_RECORD_VM_END] = sizeof(struct pmc_record_vm_end),
-		[PMC_RECORD_SAMPLE] = sizeof(struct pmc_record_sample),
-		[PMC_RECORD_THROTTLE] = sizeof(struct pmc_record_throttle),
-	};
-	bool known = record->type < sizeof(sizes) / sizeof(*sizes);
-
-	return sizes[known ? record->type : PMC_RECORD_PAD] +
-	       record->nr_values * sizeof(__u64);
-}
-
 static bool is_marker(const struct pmc_record *record, uint64_t sequence)
 {
 	return record->type == PMC_RECORD_MARKER &&
@@ -46,10 +28,9 @@ int pmc_ring_read(const struct pmc_ring *ring, uint64_t sequence,
 		const struct pmc_record *record =
 			(const void *)(ring->data + offset);
 
-		if (record->size < least_size(record) ||
-		    record->size % sizeof(__u64) ||
-		    record->size > head - tail ||
-		    record->size > ring->size - offset)
+		if (record->size > head - tail ||
+		    record->size > ring->size - offset ||
+		    !pmc_record_is_sound(record))
 			return -EBADMSG;
 
 		if (record->type != PMC_RECORD_PAD)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "session.h"
@@ -133,7 +134,7 @@ static bool map_ring(struct pmc_session *session, unsigned int index, int cpu,
 static bool map_cpu_rings(struct pmc_session *session,
 			  const struct pmc_grant *grant, unsigned int first)
 {
-	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+	for (int cpu = 0; first && cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(&grant->cpus, cpu) &&
 		    !map_ring(session, first + cpu, cpu, grant->ring_size))
 			return false;
@@ -143,8 +144,8 @@ static bool map_cpu_rings(struct pmc_session *session,
 static bool map_rings(struct pmc_session *session,
 		      const struct pmc_grant *grant)
 {
-	size_t last_set = grant->sample_rings ? grant->sample_rings :
-						PMC_CPU_RING(0);
+	size_t last_set = MAX(MAX(grant->sample_rings, grant->side_rings),
+			      PMC_CPU_RING(0));
 	size_t nr_indexes = 1, page = page_size();
 
 	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
@@ -162,8 +163,8 @@ static bool map_rings(struct pmc_session *session,
 	       map_ring(session, PMC_LIFETIME_RING, -1,
 			grant->lifetime_ring_size) &&
 	       map_cpu_rings(session, grant, PMC_CPU_RING(0)) &&
-	       (!grant->sample_rings ||
-		map_cpu_rings(session, grant, grant->sample_rings));
+	       map_cpu_rings(session, grant, grant->side_rings) &&
+	       map_cpu_rings(session, grant, grant->sample_rings);
 }
 
 int pmc_start(struct pmc_session *session, const struct pmc_request *request,

@@ -22,7 +22,10 @@ static const struct vm *sibling_of(const struct vms *vms, const struct vm *vm)
 static void name_vm(struct vms *vms, struct vm *vm, const char *comm)
 {
 	size_t len = 0;
-	char *cmdline = vms->get_cmdline(vm->pid, vm->start_time, &len);
+	char *cmdline =
+		vms->get_cmdline ?
+			vms->get_cmdline(vm->pid, vm->start_time, &len) :
+			NULL;
 	const struct vm *sibling = len ? NULL : sibling_of(vms, vm);
 
 	free(vm->label.name);
@@ -51,6 +54,31 @@ static void feed_vm(struct vms *vms, const struct pmc_record_vm *record)
 	name_vm(vms, vm, comm);
 }
 
+void vm_send_name(const struct vm *vm, struct sink sink)
+{
+	struct info *info = info_begin("vm-name", vm->last_announced);
+
+	info_put_number(info, "vm_id", vm->id);
+	info_put_text(info, "vm", vm->label.name);
+	info_put_text(info, "uuid", *vm->label.uuid ? vm->label.uuid : NULL);
+	info_send(info, sink);
+}
+
+static void feed_name(struct vms *vms, const struct pmc_record *record)
+{
+	const char *name = info_text(record, "vm");
+	const char *uuid = info_text(record, "uuid");
+	struct vm *vm;
+
+	if (!name)
+		return;
+	vm = vms_get(vms, info_number(record, "vm_id", 0), pmc_time(record));
+	free(vm->label.name);
+	vm->label.name = xstrdup(name);
+	if (!uuid || !uuid_parse(vm->label.uuid, uuid))
+		*vm->label.uuid = '\0';
+}
+
 void vms_feed(struct vms *vms, const struct pmc_record *record)
 {
 	const struct pmc_record_vm_end *end = (const void *)record;
@@ -66,16 +94,26 @@ void vms_feed(struct vms *vms, const struct pmc_record *record)
 	case PMC_RECORD_VM_END:
 		vms_get(vms, end->vm_id, end->time)->died = end->time;
 		break;
+	case PMC_RECORD_INFO:
+		if (info_is(record, "vm-name"))
+			feed_name(vms, record);
+		break;
 	}
 }
 
 /* After lost records: a VM that an announcement left out has died unnoticed. */
-void vms_bury_unannounced(struct vms *vms, uint64_t since)
+void vms_bury_unannounced(const struct vms *vms, uint64_t since,
+			  struct sink sink)
 {
 	for (size_t i = 0; i < vms->n; i++) {
-		struct vm *vm = vms->all[i];
+		const struct vm *vm = vms->all[i];
+		const struct pmc_record_vm_end end = {
+			{ .type = PMC_RECORD_VM_END, .size = sizeof(end) },
+			since,
+			vm->id
+		};
 
 		if (vm->died == VM_ALIVE && vm->last_announced < since)
-			vm->died = since;
+			sink.fn(&end.header, -1, sink.data);
 	}
 }

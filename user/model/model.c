@@ -11,6 +11,7 @@
 struct model_cpu {
 	uint64_t sums[PMC_NR_DOMAINS][PMC_MAX_EVENTS + PMC_MAX_TURNS];
 	struct pmc_record_marker marker; /* the latest */
+	bool begun;
 };
 
 static unsigned int values_in_record(const struct model *model)
@@ -161,22 +162,26 @@ static void feed_counts(struct model *model, int cpu,
 		add_misses(model, cpu, counts);
 }
 
+/* A CPU's first marker is where its counts start; a flight recorder's is not 0. */
 static void feed_marker(struct model *model, struct model_cpu *cpu,
 			const struct pmc_record_marker *marker)
 {
 	const __u64 *totals = pmc_values(&marker->header);
 	unsigned int n = values_in_record(model);
+	bool first = !cpu->begun;
 
 	if (marker->header.nr_values != PMC_NR_DOMAINS * n)
 		return;
 	cpu->marker = *marker;
-	if (!marker->sequence)
+	if (first)
 		model->start_time = model->to = marker->time;
+	cpu->begun = true;
 	if (marker->flags & PMC_MARKER_INCOMPLETE)
 		return;
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++, totals += n) {
-		if (memcmp(cpu->sums[d], totals, n * sizeof(*totals)) != 0)
+		if (!first &&
+		    memcmp(cpu->sums[d], totals, n * sizeof(*totals)) != 0)
 			model->sums_disagree = true;
 		memcpy(cpu->sums[d], totals, n * sizeof(*totals));
 	}
@@ -186,11 +191,11 @@ void model_feed(const struct pmc_record *record, int cpu, void *data)
 {
 	struct model *model = data;
 
-	if (cpu < 0 && model->grouping == BY_VM)
+	if (cpu < 0)
 		vms_feed(&model->vms, record);
-	else if (cpu >= 0 && record->type == PMC_RECORD_COUNTS)
+	else if (record->type == PMC_RECORD_COUNTS)
 		feed_counts(model, cpu, (const void *)record);
-	else if (cpu >= 0 && record->type == PMC_RECORD_MARKER)
+	else if (record->type == PMC_RECORD_MARKER)
 		feed_marker(model, model->cpus[cpu], (const void *)record);
 }
 

@@ -21,7 +21,8 @@ struct model {
 	enum grouping grouping;
 	bool targeted; /* the session has targets, and all else is to be left out */
 	const struct topology *topology;
-	cmdline_fn *get_cmdline;
+	cmdline_fn *get_cmdline; /* NULL if VMs are not to be asked their names */
+	bool replayed; /* this machine's /proc knows nothing of it */
 
 	struct vms vms;
 	struct subjects subjects;

@@ -4,8 +4,6 @@
  * reading of a VM takes all its threads, since it is not known yet which of them
  * run vCPUs. Later ones take only those, and one that is new started from zero.
  */
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,25 +58,21 @@ static uint64_t read_wait(int dir, uint32_t tid)
 	return wait;
 }
 
-static void read_all_threads(struct pressure *pressure, int dir)
+static void read_all_threads(struct pressure *pressure, uint32_t pid, int dir)
 {
-	int fd = openat(dir, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	DIR *tasks = fd < 0 ? NULL : fdopendir(fd);
-	const struct dirent *entry;
-	uint64_t tid, wait;
+	size_t n;
+	uint32_t *tids = proc_list(pid, &n);
 
-	while (tasks && (entry = readdir(tasks))) {
-		if (!parse_number(entry->d_name, 1, UINT32_MAX, &tid))
-			continue;
-		wait = read_wait(dir, (uint32_t)tid);
+	for (size_t i = 0; i < n; i++) {
+		uint64_t wait = read_wait(dir, tids[i]);
+
 		if (wait != NOT_KNOWN) {
-			struct waiter *waiter = get_waiter(pressure, tid);
+			struct waiter *waiter = get_waiter(pressure, tids[i]);
 
 			waiter->first = waiter->last = wait;
 		}
 	}
-	if (tasks)
-		closedir(tasks);
+	free(tids);
 }
 
 static uint64_t kilobytes_of(const char *status, const char *key)
@@ -117,7 +111,7 @@ static void begin(struct vm *vm, const struct model *model, int dir)
 
 	pressure->from_start = true;
 	if (since < model->start_time) {
-		read_all_threads(pressure, dir);
+		read_all_threads(pressure, vm->pid, dir);
 		since = model->to;
 		pressure->from_start = since == model->start_time;
 	}
@@ -176,7 +170,9 @@ void pressure_read(struct vm *vm, const struct model *model)
 		return;
 	pressure->known[SPAN_INTERVAL] = pressure->known[SPAN_TOTAL] = false;
 	pressure->resident = NOT_KNOWN;
-	dir = vm->described ? proc_open(vm->pid, vm->start_time) : -1;
+	dir = vm->described && !model->replayed ?
+		      proc_open(vm->pid, vm->start_time) :
+		      -1;
 	if (dir < 0)
 		return;
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,14 +11,9 @@
 
 enum stat_field {
 	STAT_STATE = 3,
+	STAT_PARENT = 4,
 	STAT_THREADS = 20,
 	STAT_START_TIME = 22
-};
-
-struct stat_line {
-	char state;
-	uint64_t threads;
-	uint64_t start_time;
 };
 
 static uint64_t tick(void)
@@ -33,18 +29,24 @@ static int open_directory(uint32_t pid)
 	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-static bool read_stat(int dir, struct stat_line *line)
+static bool read_stat(int dir, struct proc_thread *line)
 {
 	size_t len;
 	char *stat = read_file(dir, "stat", &len);
 	/* The second field is a name, in which anything may stand. */
 	const char *field = stat ? strrchr(stat, ')') : NULL;
+	const char *name = field ? strchr(stat, '(') : NULL;
 
-	*line = (struct stat_line){ 0 };
+	*line = (struct proc_thread){ 0 };
+	if (name)
+		snprintf(line->comm, sizeof(line->comm), "%.*s",
+			 (int)(field - name - 1), name + 1);
 	for (int i = STAT_STATE; field && i <= STAT_START_TIME; i++) {
 		field = strchr(field + 1, ' ');
 		if (field && i == STAT_STATE)
 			line->state = field[1];
+		else if (field && i == STAT_PARENT)
+			line->parent = (uint32_t)strtoul(field, NULL, 10);
 		else if (field && i == STAT_THREADS)
 			line->threads = strtoull(field, NULL, 10);
 		else if (field && i == STAT_START_TIME)
@@ -54,7 +56,7 @@ static bool read_stat(int dir, struct stat_line *line)
 	return field;
 }
 
-static bool stat_of(uint32_t tid, struct stat_line *line)
+bool proc_read_thread(uint32_t tid, struct proc_thread *line)
 {
 	int dir = open_directory(tid);
 	bool found = dir >= 0 && read_stat(dir, line);
@@ -67,7 +69,7 @@ static bool stat_of(uint32_t tid, struct stat_line *line)
 int proc_open(uint32_t pid, uint64_t start_time)
 {
 	int dir = open_directory(pid);
-	struct stat_line line;
+	struct proc_thread line;
 
 	if (dir < 0 || (read_stat(dir, &line) &&
 			line.start_time == start_time - start_time % tick()))
@@ -90,9 +92,9 @@ char *proc_read_cmdline(uint32_t pid, uint64_t start_time, size_t *len)
 
 bool proc_start_time(uint32_t tid, uint64_t *start_time)
 {
-	struct stat_line line;
+	struct proc_thread line;
 
-	if (!stat_of(tid, &line))
+	if (!proc_read_thread(tid, &line))
 		return false;
 	*start_time = line.start_time;
 	return true;
@@ -100,8 +102,46 @@ bool proc_start_time(uint32_t tid, uint64_t *start_time)
 
 bool proc_lives(uint32_t tid, uint64_t start_time, bool whole)
 {
-	struct stat_line line;
+	struct proc_thread line;
 
-	return stat_of(tid, &line) && line.start_time == start_time &&
-	       (!strchr("ZX", line.state) || (whole && line.threads > 1));
+	return proc_read_thread(tid, &line) && line.start_time == start_time &&
+	       (!proc_is_dead(&line) || (whole && line.threads > 1));
+}
+
+uint32_t proc_process_of(uint32_t tid)
+{
+	static const char key[] = "\nTgid:";
+	char path[32], *status;
+	const char *line;
+	uint32_t pid;
+	size_t len;
+
+	snprintf(path, sizeof(path), "/proc/%u/status", tid);
+	status = read_file(AT_FDCWD, path, &len);
+	line = status ? strstr(status, key) : NULL;
+	pid = line ? (uint32_t)strtoul(line + strlen(key), NULL, 10) : 0;
+	free(status);
+	return pid;
+}
+
+uint32_t *proc_list(uint32_t pid, size_t *n)
+{
+	const struct dirent *entry;
+	char path[32] = "/proc";
+	uint32_t *ids = NULL;
+	uint64_t id;
+	DIR *dir;
+
+	if (pid)
+		snprintf(path, sizeof(path), "/proc/%u/task", pid);
+	dir = opendir(path);
+	for (*n = 0; dir && (entry = readdir(dir));) {
+		if (!parse_number(entry->d_name, 1, UINT32_MAX, &id))
+			continue;
+		ids = grow(ids, *n, sizeof(*ids));
+		ids[(*n)++] = (uint32_t)id;
+	}
+	if (dir)
+		closedir(dir);
+	return ids;
 }

@@ -17,7 +17,7 @@ void queue_add(struct queue *queue, const struct pmc_record *record, int cpu)
 	queue->entries =
 		grow(queue->entries, queue->n, sizeof(*queue->entries));
 	queue->entries[queue->n++] = (struct queued){
-		.time = record_time(record),
+		.time = pmc_time(record),
 		.number = queue->added++,
 		.record = memcpy(must(malloc(record->size)), record,
 				 record->size),
@@ -49,6 +49,12 @@ void queue_release(struct queue *queue, uint64_t time, pmc_record_fn *fn,
 	queue->n -= done;
 	memmove(queue->entries, queue->entries + done,
 		queue->n * sizeof(*queue->entries));
+}
+
+void queue_peek(const struct queue *queue, pmc_record_fn *fn, void *data)
+{
+	for (size_t i = 0; i < queue->n; i++)
+		fn(queue->entries[i].record, queue->entries[i].cpu, data);
 }
 
 void queue_free(struct queue *queue)

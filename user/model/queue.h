@@ -13,16 +13,12 @@ struct queue {
 	uint64_t added;
 };
 
-/* Every known record has its time first. */
-static inline uint64_t record_time(const struct pmc_record *record)
-{
-	return *(const __u64 *)(record + 1);
-}
-
 void queue_add(struct queue *queue, const struct pmc_record *record, int cpu);
 /* Passes on those up to @time, and forgets them. Equal times keep their order. */
 void queue_release(struct queue *queue, uint64_t time, pmc_record_fn *fn,
 		   void *data);
+/* Passes on all that it holds, in no particular order. */
+void queue_peek(const struct queue *queue, pmc_record_fn *fn, void *data);
 void queue_free(struct queue *queue);
 
 #endif /* PMCREAD_QUEUE_H */

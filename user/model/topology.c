@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,48 +30,88 @@ bool cpus_parse(struct pmc_cpus *cpus, const char *text)
 	return valid;
 }
 
-/* Frees @path. Returns the file's text, to be freed, if it is a list of CPUs. */
-static char *read_cpus(char *path, struct pmc_cpus *cpus)
+char *cpus_format(const struct pmc_cpus *cpus)
 {
-	size_t len;
-	char *text = read_text_file(path, &len), *list = NULL;
+	const char *separator = "";
+	char *text;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
 
-	*cpus = (struct pmc_cpus){ 0 };
-	if (text && cpus_parse(cpus, text))
-		list = trimmed(text, len);
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
+		unsigned int first = cpu;
+
+		if (!pmc_cpus_has(cpus, cpu))
+			continue;
+		while (cpu + 1 < PMC_MAX_CPUS && pmc_cpus_has(cpus, cpu + 1))
+			cpu++;
+		fprintf(out, "%s%u", separator, first);
+		if (cpu > first)
+			fprintf(out, "-%u", cpu);
+		separator = ",";
+	}
+	fclose(out);
+	return text;
+}
+
+void topology_init(struct topology *topology)
+{
+	*topology = (struct topology){ 0 };
+	memset(topology->llc_of, -1, sizeof(topology->llc_of));
+}
+
+void topology_add_llc(struct topology *topology, const struct pmc_cpus *sharers,
+		      const struct pmc_cpus *session)
+{
+	if (topology->nr_llcs == PMC_MAX_CPUS)
+		return;
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
+		if (!pmc_cpus_has(sharers, cpu))
+			continue;
+		topology->llc_of[cpu] = (int16_t)topology->nr_llcs;
+		topology->cuts_an_llc |= !pmc_cpus_has(session, cpu);
+	}
+	topology->llcs = grow(topology->llcs, topology->nr_llcs,
+			      sizeof(*topology->llcs));
+	topology->llcs[topology->nr_llcs++] = cpus_format(sharers);
+}
+
+void topology_add_cores(struct topology *topology, const struct pmc_cpus *cpus,
+			enum core_type core)
+{
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+		if (pmc_cpus_has(cpus, cpu))
+			topology->core_of[cpu] = core;
+}
+
+/* Frees @path. Leaves @cpus as they are unless the file is a list of CPUs. */
+static bool read_cpus(char *path, struct pmc_cpus *cpus)
+{
+	struct pmc_cpus listed = { 0 };
+	size_t len;
+	char *text = read_text_file(path, &len);
+	bool valid = text && cpus_parse(&listed, text);
+
+	if (valid)
+		*cpus = listed;
 	free(text);
 	free(path);
-	return list;
+	return valid;
 }
 
 /* The kernel numbers a CPU's caches from the innermost. */
 static void read_llc(struct topology *topology, const char *devices,
-		     unsigned int cpu)
+		     unsigned int cpu, const struct pmc_cpus *session)
 {
-	struct pmc_cpus sharers = { 0 }, next;
-	char *list = NULL, *outer;
+	struct pmc_cpus sharers;
+	int index = 0;
 
-	for (int index = 0;; index++) {
-		outer = read_cpus(
-			xasprintf(
-				"%s/system/cpu/cpu%u/cache/index%d/shared_cpu_list",
-				devices, cpu, index),
-			&next);
-		if (!outer)
-			break;
-		free(list);
-		list = outer;
-		sharers = next;
-	}
-	if (!list)
-		return;
-
-	for (unsigned int i = 0; i < PMC_MAX_CPUS; i++)
-		if (pmc_cpus_has(&sharers, i))
-			topology->llc_of[i] = (int16_t)topology->nr_llcs;
-	topology->llcs = grow(topology->llcs, topology->nr_llcs,
-			      sizeof(*topology->llcs));
-	topology->llcs[topology->nr_llcs++] = list;
+	while (read_cpus(
+		xasprintf("%s/system/cpu/cpu%u/cache/index%d/shared_cpu_list",
+			  devices, cpu, index),
+		&sharers))
+		index++;
+	if (index)
+		topology_add_llc(topology, &sharers, session);
 }
 
 static void read_core_type(struct topology *topology, const char *devices,
@@ -78,23 +119,17 @@ static void read_core_type(struct topology *topology, const char *devices,
 {
 	struct pmc_cpus cpus;
 
-	free(read_cpus(xasprintf("%s/%s/cpus", devices, pmu), &cpus));
-	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
-		if (pmc_cpus_has(&cpus, cpu))
-			topology->core_of[cpu] = core;
+	if (read_cpus(xasprintf("%s/%s/cpus", devices, pmu), &cpus))
+		topology_add_cores(topology, &cpus, core);
 }
 
 void topology_read(struct topology *topology, const char *devices,
 		   const struct pmc_cpus *cpus)
 {
-	*topology = (struct topology){ 0 };
-	memset(topology->llc_of, -1, sizeof(topology->llc_of));
+	topology_init(topology);
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(cpus, cpu) && topology->llc_of[cpu] < 0)
-			read_llc(topology, devices, cpu);
-	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
-		if (topology->llc_of[cpu] >= 0 && !pmc_cpus_has(cpus, cpu))
-			topology->cuts_an_llc = true;
+			read_llc(topology, devices, cpu, cpus);
 	read_core_type(topology, devices, "cpu_core", CORE_PERFORMANCE);
 	read_core_type(topology, devices, "cpu_atom", CORE_EFFICIENT);
 }

@@ -15,12 +15,19 @@ struct topology {
 	uint8_t core_of[PMC_MAX_CPUS]; /* enum core_type; CORE_ANY unless hybrid */
 };
 
-/* @devices is /sys/devices. */
+void topology_init(struct topology *topology);
+void topology_add_llc(struct topology *topology, const struct pmc_cpus *sharers,
+		      const struct pmc_cpus *session);
+void topology_add_cores(struct topology *topology, const struct pmc_cpus *cpus,
+			enum core_type core);
+/* In place of those three. @devices is /sys/devices. */
 void topology_read(struct topology *topology, const char *devices,
 		   const struct pmc_cpus *cpus);
 void topology_free(struct topology *topology);
 
 /* Adds those in a list such as "0,3-7". False if it is no such list. */
 bool cpus_parse(struct pmc_cpus *cpus, const char *text);
+/* To be freed. */
+char *cpus_format(const struct pmc_cpus *cpus);
 
 #endif /* PMCREAD_TOPOLOGY_H */

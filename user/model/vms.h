@@ -3,6 +3,7 @@
 #ifndef PMCREAD_VMS_H
 #define PMCREAD_VMS_H
 
+#include "info.h"
 #include "label.h"
 #include "llc.h"
 #include "pressure.h"
@@ -57,6 +58,8 @@ void vms_free(struct vms *vms);
 
 /* lifetimes.c */
 void vms_feed(struct vms *vms, const struct pmc_record *record);
-void vms_bury_unannounced(struct vms *vms, uint64_t since);
+void vm_send_name(const struct vm *vm, struct sink sink);
+void vms_bury_unannounced(const struct vms *vms, uint64_t since,
+			  struct sink sink);
 
 #endif /* PMCREAD_VMS_H */

@@ -26,6 +26,8 @@ static FILE *put_key(struct fields *fields, const char *key)
 		return out;
 	}
 	fputc(' ', out);
+	if (fields->prefix)
+		fprintf(out, "%s.", fields->prefix);
 	put_word(out, key);
 	fputc('=', out);
 	return out;
@@ -34,7 +36,7 @@ static FILE *put_key(struct fields *fields, const char *key)
 struct fields fields_begin(FILE *out, bool json, uint64_t time,
 			   const char *type, int cpu)
 {
-	struct fields fields = { object_begin(out), json };
+	struct fields fields = { object_begin(out), json, NULL };
 
 	if (json)
 		object_key(&fields.object, "time");
@@ -51,7 +53,15 @@ struct fields fields_begin(FILE *out, bool json, uint64_t time,
 struct fields fields_nest(struct fields *parent, const char *key)
 {
 	return (struct fields){ object_nest(&parent->object, key, false),
-				parent->json };
+				parent->json, parent->prefix };
+}
+
+struct fields fields_nest_prefixed(struct fields *parent, const char *key)
+{
+	struct fields fields = fields_nest(parent, key);
+
+	fields.prefix = key;
+	return fields;
 }
 
 void fields_end(struct fields *fields)
@@ -70,6 +80,12 @@ void field_text(struct fields *fields, const char *key, const char *text)
 void field_number(struct fields *fields, const char *key, uint64_t n)
 {
 	fprintf(put_key(fields, key), "%" PRIu64, n);
+}
+
+void field_at_least(struct fields *fields, const char *key, uint64_t n)
+{
+	fprintf(put_key(fields, key),
+		fields->json ? "{\"at_least\":%" PRIu64 "}" : ">=%" PRIu64, n);
 }
 
 void field_unknown(struct fields *fields, const char *key)
@@ -104,6 +120,18 @@ void field_addresses(struct fields *fields, const char *key,
 		put_address(fields, addresses[i]);
 	}
 	fputs(fields->json ? "]" : "", out);
+}
+
+void field_bytes(struct fields *fields, const char *key, const void *bytes,
+		 size_t n)
+{
+	const char *quote = fields->json ? "\"" : "";
+	FILE *out = put_key(fields, key);
+
+	fputs(quote, out);
+	for (size_t i = 0; i < n; i++)
+		fprintf(out, "%02x", ((const unsigned char *)bytes)[i]);
+	fputs(quote, out);
 }
 
 void field_flag(struct fields *fields, const char *key, bool holds)

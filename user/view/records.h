@@ -5,39 +5,40 @@
 
 #include <stdio.h>
 
-#include "model/filter.h"
-#include "model/topology.h"
+#include "model/selection.h"
+#include "model/tally.h"
 
-/* A type of line beside the records' own: a marker's news of lost samples. */
-#define LINE_LOST (PMC_RECORD_THROTTLE + 1)
-#define NR_LINE_TYPES (LINE_LOST + 1)
+/* The module's records have their own numbers. */
+enum line_type {
+	LINE_LOST = PMC_RECORD_PROGRAM + 1, /* a marker's news */
+	LINE_TASK,
+	LINE_INFO,
+	NR_LINE_TYPES
+};
+
+#define LINE(type) (1U << (type))
+#define ALL_LINES (LINE(NR_LINE_TYPES) - 1)
 
 /* NULL for what has no line. */
 extern const char *const line_names[NR_LINE_TYPES];
-
-struct losses {
-	uint64_t full, nested;
-};
 
 /* The caller fills in the first part. */
 struct printer {
 	FILE *out;
 	bool json;
-	uint32_t types; /* a bit for each type of line that is wanted */
-	const struct event_list *events;
-	const struct topology *topology;
-	struct vms *vms;
-	const struct filter *filter; /* if only VMs are wanted */
-	bool targeted; /* the counts of other tasks are not */
+	bool raw;
+	uint32_t types; /* the LINE() of each that is wanted */
+	const struct selection *selection;
+	struct model *model;
 
-	struct losses losses[PMC_MAX_CPUS];
-	struct losses all_losses;
-	uint64_t samples; /* that the filter has let through */
-	uint64_t throttles;
-	uint32_t marker_flags; /* of any so far */
+	struct tally tally; /* of what has been selected */
+	uint64_t time; /* of the latest record */
+	void *exits; /* that go on; a tree, for tsearch() */
 };
 
 /* Its data is a printer. */
 pmc_record_fn print_record;
+/* Prints what it has held back. */
+void printer_finish(struct printer *printer);
 
 #endif /* PMCREAD_RECORDS_H */

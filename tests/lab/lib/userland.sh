@@ -48,10 +48,10 @@ fetch_userland()
 	apt_open deb:bookworm deb:bookworm-security
 	apt_get install --download-only busybox-static jq libc-bin \
 		libjansson-dev libncurses-dev libnl-genl-3-dev libpfm4-dev \
-		linux-perf ncurses-base tmux util-linux "$guest_qemu"
+		libzstd-dev linux-perf ncurses-base tmux util-linux "$guest_qemu"
 	# To build pmcread against.
 	mkdir sysroot
-	for deb in apt/archives/lib{jansson,ncurses,nl-,pfm4,tinfo}*.deb; do
+	for deb in apt/archives/lib{jansson,ncurses,nl-,pfm4,tinfo,zstd}*.deb; do
 		dpkg-deb -x "$deb" sysroot
 	done
 	cp -a sysroot/lib sysroot/usr/

@@ -10,7 +10,8 @@
  *   faults=N      and touches N new pages
  *   hops=N        and moves between CPUs 0 and 1 N times
  *   callers=N     N calls deep, each with a frame pointer; prints where it works,
- *                 and the return address of those calls
+ *                 the return address of those calls, and the address that it misses
+ *   yields=N      does the work N more times, and gives up the CPU before each
  *   timer=HZ      instead, wake HZ times a second until killed
  */
 #include <err.h>
@@ -26,7 +27,7 @@
 #include "work.h"
 
 static struct work work;
-static uint64_t naps, faults, hops, callers;
+static uint64_t naps, faults, hops, callers, yields;
 static const char *awaited;
 
 static void touch_pages(void)
@@ -60,8 +61,9 @@ static __attribute__((noinline)) void descend(uint64_t depth)
 	if (depth) {
 		descend(depth - 1);
 	} else {
-		dprintf(STDOUT_FILENO, "%#" PRIxPTR " %p\n", (uintptr_t)do_work,
-			__builtin_return_address(0));
+		dprintf(STDOUT_FILENO, "%#" PRIxPTR " %p %p\n",
+			(uintptr_t)do_work, __builtin_return_address(0),
+			(void *)&work);
 		do_work(&work);
 	}
 	asm volatile("" : : "r"(frame)); /* neither is a tail call */
@@ -77,6 +79,10 @@ static void *run(void *announce)
 		descend(callers);
 	else
 		do_work(&work);
+	for (uint64_t i = 0; i < yields; i++) {
+		sched_yield();
+		do_work(&work);
+	}
 	for (uint64_t i = 0; i < naps; i++)
 		usleep(500);
 	touch_pages();
@@ -118,6 +124,7 @@ int main(int argc, char **argv)
 			 !arg_number(argv[i], "faults", &faults) &&
 			 !arg_number(argv[i], "hops", &hops) &&
 			 !arg_number(argv[i], "callers", &callers) &&
+			 !arg_number(argv[i], "yields", &yields) &&
 			 !arg_number(argv[i], "timer", &timer))
 			errx(2, "%s: unknown; see docs/lab.md", argv[i]);
 	work_fill(&work, instructions, work_overhead(&work));

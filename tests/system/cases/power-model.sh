@@ -21,3 +21,9 @@ echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 perf record -B -N -q -o perf.data -e instructions:u -c 199000 -- \
 	work instructions=20000000
 between "perf samples" "$(perf script -i perf.data -F ip | grep -c .)" 99 101
+
+perf record -B -N -q -o perf.data -e r201e4:u -c 1000 -d -- work misses=50500 callers=1 >where
+read -r start _ data <where
+is "perf has a marked miss's instruction and data" \
+	"$(perf script -i perf.data -F addr,ip | sort | uniq -c | xargs)" \
+	"50 ${data#0x} $(printf %x $((start + MISS_AT)))"

@@ -4,13 +4,13 @@
 # How many samples there are, and whose. Time must follow instructions here
 # (--icount), or the emulator's slow interrupts would have them throttled.
 
-WORK_LENGTH=256 GUEST_CODE=0x5000
+WORK_LENGTH=256
 
 dump -e instructions:u -c 100003 work instructions=100000000 callers=1 >where
 read -r start _ <where
 between "samples in the loop" "$(samples_within "$start" $WORK_LENGTH)" 999 1001
 between "and hardly any outside" "$(samples)" 999 1002
-is "each stands for the period" "$(field period | sort -u)" 100003
+is "each stands for the period" "$(distinct period ' sample ')" 100003
 says "the summary" err "^pmcread: $(samples) samples, 0 lost"
 
 dump -e instructions:u,llc-misses -c 50021 -m 1M --also-count instructions:u \
@@ -30,27 +30,27 @@ dump -e instructions:u -c 40009 -m 2M -t "$(cat three one)" -- \
 wait
 near "3:1, the first task" "$(samples " tid=$(cat three) ")" $((330000000 / 40009)) 20000
 near "3:1, the second" "$(samples " tid=$(cat one) ")" $((110000000 / 40009)) 20000
-is "and no other" "$(field tid | sort -u | wc -l)" 2
+is "and no other" "$(distinct tid ' sample ' | wc -w)" 2
 
-dump -F 2000 work instructions=500000000
+dump -F 2000 work instructions=$((500000000 / SLOWDOWN))
 near "a frequency, over 0.5 s" "$(samples)" 1000 30000
-near "whose periods add up to the cycles" "$(field period | added)" 1000000000 30000
+near "whose periods add up to the cycles" "$(field period ' sample ' | added)" $((1000000000 / SLOWDOWN)) 30000
 
-dump -e cpu-clock -F 2000 work instructions=200000000
+dump -e cpu-clock -F 2000 work instructions=$((200000000 / SLOWDOWN))
 near "a timer, over 0.2 s" "$(samples)" 400 50000
 
 dump -g -e instructions:u -c 1000003 work instructions=20000000 callers=5 >where
-read -r _ caller <where
-between "user stacks" "$(samples " user_stack=($caller,){4}$caller(,|$)")" 19 20
+read -r _ caller _ <where
+between "user stacks" "$(samples " user_stack=$LINK($caller,){4}$caller(,|$)")" 19 20
 dump -g -e instructions:u -c 1000003 work instructions=20000000 callers=300 >/dev/null
 is "a deep one is cut" "$(field user_stack | tail -1 | tr , '\n' | wc -l)" 127
 
 # The kernel's part ends in the entry of page faults, and the task's follows.
 dump -g -e cycles:k -c 200003 work faults=3000
-entry=$(grep ' asm_exc_page_fault$' /proc/kallsyms | cut -d' ' -f1)
+entry=$(grep " $FAULT_ENTRY\$" /proc/kallsyms | cut -d' ' -f1)
 at_least "kernel stacks, from page faults" "$(field kernel_stack ' user_stack=' |
-	sed 's/.*0xffffffff//' | while read -r low; do
-		echo $((0x$low - 0x${entry#ffffffff} > 0 && 0x$low - 0x${entry#ffffffff} < 64))
+	sed 's/.*0x........//' | while read -r low; do
+		echo $((0x$low - 0x${entry#????????} > 0 && 0x$low - 0x${entry#????????} < ENTRY_LENGTH))
 	done | added)" $(($(samples) / 3 + 1))
 
 case $MACHINE in
@@ -64,15 +64,16 @@ amd* | intel-svm)
 	near "3:1, the guests" "$(samples 'vm=three vcpu=0')" $((3 * $(samples 'vm=one vcpu=0'))) 20000
 	between "and in all" "$(samples)" $((440000000 / 40009 - 2)) $((440000000 / (40009 - exit_cost) + 2))
 	is "all at the guests' addresses" "$(samples_within $GUEST_CODE 4096)" "$(samples)"
-	is "their mode is marked as a guess" "$(samples mode_guessed=true)" "$(samples)"
+	is "each in its mode" "$(distinct mode 'sample.*vm=three') $(distinct mode 'sample.*vm=one')" \
+		"guest-kernel guest-user"
 
 	dump --vm=web -g -e instructions:Gk -c 100003 -- sh -c '
 		minivm instructions=9000000 run -- -name other
 		minivm instructions=10000000 user-instructions=5000000 run -- -name web'
 	between "one VM, in kernel mode" "$(samples 'vm=web .* mode=guest-kernel ip=[^ ]*$')" \
 		99 $((10000000 / (100003 - exit_cost) + 2))
-	is "and nothing of the other" "$(grep -vc ' vm=web' lines)" 0
-	is "its life" "$(grep -v ' sample ' lines | cut -d' ' -f2 | uniq | xargs)" "vm vcpu vm-end"
+	is "and nothing of the other" "$(distinct pid | wc -w) $(grep -v ' info ' lines | grep -c vm=other)" "1 0"
+	is "its life" "$(grep ' vm=web' lines | grep -vE ' (sample|info) ' | cut -d' ' -f2 | uniq | xargs)" "vm vcpu vm-end"
 
 	dump -e instructions:uH -c 100003 minivm user-instructions=50000000 run
 	between "a guest's work is not the host's" "$(samples)" 0 5

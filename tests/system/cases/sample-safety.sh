@@ -12,11 +12,11 @@ watching=$(watchdog)
 dump -a -g -e cycles,instructions -c 128 -m 4M -- work naps=100 hops=100 instructions=50000000
 at_least "the shortest period is throttled" "$(field factor | sort -n | tail -1)" 16
 says "which is said" err 'was throttled'
-at_least "and shows in the periods" "$(field period | sort -n | tail -1)" 2048
+at_least "and shows in the periods" "$(field period ' sample ' | sort -n | tail -1)" 2048
 is "the watchdog is back" "$(watchdog)" "$watching"
 
 dump -e instructions:u -c 128 -m 4M work instructions=100000000
-near "throttled periods add up to the work" "$(field period | added)" 100000000 100000
+near "throttled periods add up to the work" "$(field period ' sample ' | added)" 100000000 100000
 
 set_watchdog 0
 for select in $SELECTS; do msr all "$select=0x10123"; done

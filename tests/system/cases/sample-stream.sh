@@ -5,7 +5,7 @@
 # the timer.
 
 case $MACHINE in
-power* | nopmu) event=cpu-clock ;;
+nopmu) event=cpu-clock ;;
 *) event=cycles ;;
 esac
 
@@ -54,7 +54,6 @@ between "with counts" \
 	"$(jq -s '[.[].counts["task-clock"]] | add / 1e6 | floor' lines)" 100 60000
 kill $first $second
 
-exits "a precise event" 2 'no precise samples' pmcread dump -e cycles:pp true
 exits "too short a timer" 1 'outside 20000 to' pmcread dump -e cpu-clock -c 1000 true
 exits "an event that cannot interrupt" 1 'try cpu-clock' pmcread dump -e page-faults true
 echo earlier >lines

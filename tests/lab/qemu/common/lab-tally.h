@@ -59,6 +59,8 @@ enum lab_tally {
 #define LAB_REG_FAULTS 0x4c414200 /* LAB_FAULT_*, writable */
 #define LAB_REG_READS 0x4c414201 /* PMU register reads so far */
 #define LAB_REG_WRITES 0x4c414202 /* PMU register writes so far */
+#define LAB_REG_NMI_DELAY 0x4c414203 /* instructions; writable; x86 */
+#define LAB_REG_RECORDS 0x4c414204 /* PEBS records written so far */
 #define LAB_REG_TALLY 0x4c414280 /* + 32 * mode + enum lab_tally */
 #define LAB_REG_RUN 0x4c414240 /* + counter: events since it was enabled; x86 */
 
@@ -70,8 +72,10 @@ enum lab_tally {
 struct lab_tallies {
 	/* Written by translated code. */
 	uint64_t now[LAB_NR_MODES][LAB_NR_TALLIES];
-	int64_t budget; /* instructions that cannot cause an interrupt */
+	int64_t budget; /* instructions that cannot cause an overflow */
+	uint64_t access_ip, access_address; /* of the latest hit or miss */
 
+	int64_t watch; /* -1: each hit or miss uses up the budget; else 0 */
 	uint64_t applied[LAB_NR_MODES][LAB_NR_TALLIES];
 	uint64_t reads, writes;
 };
@@ -103,15 +107,22 @@ static inline uint64_t lab_weigh(const unsigned int *weights,
 }
 
 /* No instruction adds more to a counter than the sum of its weights. */
-static inline void lab_limit_budget(struct lab_tallies *tallies,
-				    const unsigned int *weights, uint64_t room)
+static inline uint64_t lab_most(const unsigned int *weights)
 {
 	uint64_t most = 0;
 
 	for (int i = 0; i < LAB_NR_TALLIES; i++)
 		most += weights[i];
-	if ((int64_t)(room / most) < tallies->budget)
-		tallies->budget = (int64_t)(room / most);
+	return most;
+}
+
+static inline void lab_limit_budget(struct lab_tallies *tallies,
+				    const unsigned int *weights, uint64_t room)
+{
+	int64_t safe = (int64_t)(room / lab_most(weights));
+
+	if (safe < tallies->budget)
+		tallies->budget = safe;
 }
 
 static inline bool lab_read_tallies(const struct lab_tallies *tallies,

@@ -22,8 +22,30 @@ static void lab_gen_tally(DisasContext *s, enum lab_tally tally, int64_t n)
 	lab_gen_add(offsetof(CPUArchState, lab_tallies.now) + 8 * index, n);
 }
 
-/* Runs once the block's length is known; its code goes to the block's front. */
-static void lab_gen_block(DisasContext *s)
+/* A hit or a miss. The caller ends the block, so that it can be looked at alone. */
+static void lab_gen_access(DisasContext *s, enum lab_tally tally, TCGv ip,
+			   TCGv address)
+{
+	size_t budget = offsetof(CPUArchState, lab_tallies.budget);
+	TCGv_i64 left = tcg_temp_new_i64(), watch = tcg_temp_new_i64();
+
+	lab_gen_tally(s, tally, 1);
+	tcg_gen_st_tl(ip, tcg_env,
+		      offsetof(CPUArchState, lab_tallies.access_ip));
+	tcg_gen_st_tl(address, tcg_env,
+		      offsetof(CPUArchState, lab_tallies.access_address));
+	tcg_gen_ld_i64(watch, tcg_env,
+		       offsetof(CPUArchState, lab_tallies.watch));
+	tcg_gen_ld_i64(left, tcg_env, budget);
+	tcg_gen_or_i64(left, left, watch);
+	tcg_gen_st_i64(left, tcg_env, budget);
+}
+
+/*
+ * Runs once the block's length is known; its code goes to the block's front.
+ * The helper gets @what, and runs before any block that may cause an overflow.
+ */
+static void lab_gen_block(DisasContext *s, uint64_t what)
 {
 	size_t budget = offsetof(CPUArchState, lab_tallies.budget);
 	TCGv_i64 left = tcg_temp_new_i64();
@@ -35,8 +57,9 @@ static void lab_gen_block(DisasContext *s)
 
 	tcg_ctx->emit_before_op = first;
 	tcg_gen_ld_i64(left, tcg_env, budget);
-	tcg_gen_brcondi_i64(TCG_COND_GE, left, 0, within_budget);
-	gen_helper_lab_budget_spent(tcg_env);
+	tcg_gen_brcondi_i64(TCG_COND_GE, left, s->base.num_insns,
+			    within_budget);
+	gen_helper_lab_budget_spent(tcg_env, tcg_constant_i64(what));
 	gen_set_label(within_budget);
 	lab_gen_add(budget, -s->base.num_insns);
 	lab_gen_tally(s, LAB_INSTRUCTIONS, s->base.num_insns);

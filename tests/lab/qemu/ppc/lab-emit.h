@@ -14,6 +14,12 @@ void spr_read_lab_data(DisasContext *ctx, int gprn, int sprn)
 	translator_io_start(&ctx->base);
 }
 
+static void lab_gen_load(DisasContext *ctx, enum lab_tally tally, TCGv address)
+{
+	lab_gen_access(ctx, tally, tcg_constant_tl(ctx->cia), address);
+	ctx->base.is_jmp = DISAS_TOO_MANY;
+}
+
 /* After an instruction's own code: additions, products and multiply-adds. */
 static void lab_gen_fp(DisasContext *ctx, uint32_t insn)
 {

@@ -20,6 +20,17 @@
 #define MMCR2_FCP (1ULL << 62)
 #define MMCR2_FCH (1ULL << 57)
 
+#define MMCRA_SAMPLE_ENABLE 0x1
+
+#define SIER_USER 0x2000000
+#define SIER_HYPERVISOR 0x1000000
+#define SIER_SIAR_VALID 0x400000
+#define SIER_SDAR_VALID 0x200000
+#define SIER_LOAD_FROM_MEMORY (1 << 15 | 4 << 1)
+
+/* PM_MRK_DATA_FROM_L3MISS, without the bit that goes to MMCRA. */
+#define MARKED_MISSES 0x200e4
+
 #define PMC(env, n) ((env)->spr[SPR_POWER_PMC1 - 1 + (n)])
 #define MMCR0(env) ((env)->spr[SPR_POWER_MMCR0])
 
@@ -43,6 +54,7 @@ static const struct event {
 	{ 0x0a0a2, { [LAB_FMA + LAB_128_SINGLE] = 1 }, false },
 	{ 0x100f0, WEIGH_CYCLES, false },
 	{ 0x1e054, WEIGH_BACKEND_STALLS, false },
+	{ MARKED_MISSES, WEIGH_LLC_MISSES, false },
 	{ 0x200f4, WEIGH_CYCLES, true },
 	{ 0x300fe, WEIGH_LLC_MISSES, false },
 	{ 0x4000a, WEIGH_BACKEND_STALLS, false },
@@ -71,6 +83,9 @@ static const struct event *event_of(CPUPPCState *env, int n)
 	uint32_t code = programmed_code(env, n);
 
 	if (MMCR0(env) & (MMCR0_FC | (n > 4 ? MMCR0_FC56 : MMCR0_FC14)))
+		return NULL;
+	if ((n << 16 | code) == MARKED_MISSES &&
+	    !(env->spr[SPR_POWER_MMCRA] & MMCRA_SAMPLE_ENABLE))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		if (events[i].code == code ||
@@ -144,13 +159,31 @@ static void apply_tallies(CPUPPCState *env)
 	}
 }
 
-void helper_lab_budget_spent(CPUPPCState *env)
+/* Every miss is marked. Other events get the address that is about to run. */
+static void take_sample(CPUPPCState *env, int n, uint64_t next)
+{
+	const struct event *event = event_of(env, n);
+	bool marked = event && event->code == MARKED_MISSES;
+	uint64_t sier = (FIELD_EX64(env->msr, MSR, PR) ? SIER_USER : 0) |
+			(FIELD_EX64(env->msr, MSR, HV) ? SIER_HYPERVISOR : 0);
+
+	if (marked)
+		sier |= SIER_SIAR_VALID | SIER_SDAR_VALID |
+			SIER_LOAD_FROM_MEMORY;
+	env->spr[SPR_POWER_SIER] = sier;
+	env->spr[SPR_POWER_SIAR] = marked ? env->lab_tallies.access_ip : next;
+	env->spr[SPR_POWER_SDAR] = env->lab_tallies.access_address;
+}
+
+void helper_lab_budget_spent(CPUPPCState *env, uint64_t block_address)
 {
 	apply_tallies(env);
 	for (int n = 1; n <= NR_PMCS; n++) {
 		if (!is_condition(env, n) ||
 		    PMC(env, n) < PMC_COUNTER_NEGATIVE_VAL)
 			continue;
+		if (MMCR0(env) & MMCR0_PMAE)
+			take_sample(env, n, block_address);
 		if (MMCR0(env) & MMCR0_FCECE)
 			MMCR0(env) |= MMCR0_FC;
 		if (MMCR0(env) & MMCR0_PMAE)
@@ -224,11 +257,10 @@ void helper_store_mmcr1(CPUPPCState *env, uint64_t value)
 	helper_lab_store(env, SPR_POWER_MMCR1, value);
 }
 
-/* Changes nothing that is counted, and need not end its block. */
+/* Changes only whether misses are marked, and a miss ends its block. */
 void helper_store_mmcrA(CPUPPCState *env, uint64_t value)
 {
-	env->lab_tallies.writes++;
-	env->spr[SPR_POWER_MMCRA] = value;
+	helper_lab_store(env, SPR_POWER_MMCRA, value);
 }
 
 /* Never called: pmc_ins_cnt stays 0, so QEMU's own counting is not generated. */

@@ -11,11 +11,15 @@
 #define SEL_GUEST_ONLY (1ULL << 40)
 #define SEL_HOST_ONLY (1ULL << 41)
 #define SEL_EVENT 0xf0000ffffULL
+#define SEL_INTEL_EVENT 0xffffULL
+#define SEL_QUALIFIED \
+	0xff80ffffULL /* with the counter mask, and its inversion */
 
 #define AMD_MERGE 0xf000000ffULL
 #define AMD_FLOPS_ZEN2 0xff03
 #define AMD_FLOPS_ZEN4 0x1f03
 #define INTEL_FP_ARITH 0xc7
+#define INTEL_CYCLES_BY_RETIREMENT 0x108000c0
 #define INTEL_OFFCORE_0 0x01b7
 #define INTEL_OFFCORE_1 0x01bb
 
@@ -67,14 +71,8 @@ static const struct event fixed_events[LAB_MAX_FIXED] = {
 	{ 0x0400, WEIGH_SLOTS, 0 },
 };
 
-static unsigned int global_bit(unsigned int counter)
-{
-	return counter < LAB_MAX_GENERAL ? counter :
-					   32 + counter - LAB_MAX_GENERAL;
-}
-
 /* A counter's settings in the form of a selector, for fixed ones too. */
-static uint64_t selector(const struct lab_pmu *pmu, unsigned int counter)
+uint64_t lab_pmu_selector(const struct lab_pmu *pmu, unsigned int counter)
 {
 	uint64_t ctrl;
 
@@ -84,15 +82,16 @@ static uint64_t selector(const struct lab_pmu *pmu, unsigned int counter)
 	ctrl = pmu->regs.fixed_ctrl >> (4 * (counter - LAB_MAX_GENERAL));
 	return (ctrl & FIXED_OS ? SEL_OS | SEL_EN : 0) |
 	       (ctrl & FIXED_USR ? SEL_USR | SEL_EN : 0) |
-	       (ctrl & FIXED_PMI ? SEL_INT : 0);
+	       (ctrl & FIXED_PMI ? SEL_INT : 0) |
+	       (ctrl >> 32 & 1 ? LAB_SEL_ADAPTIVE : 0);
 }
 
 bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter)
 {
 	if (lab_pmu_has_global(pmu) &&
-	    !(pmu->regs.global_ctrl >> global_bit(counter) & 1))
+	    !(pmu->regs.global_ctrl >> lab_global_bit(counter) & 1))
 		return false;
-	return selector(pmu, counter) & SEL_EN;
+	return lab_pmu_selector(pmu, counter) & SEL_EN;
 }
 
 /* Both vendors count a fused multiply-add twice. */
@@ -142,6 +141,22 @@ static bool intel_offcore(const struct lab_pmu *pmu, struct event *event)
 	return true;
 }
 
+/* It counts only while PEBS is set up for it. */
+static bool intel_load_latency(const struct lab_pmu *pmu, unsigned int counter,
+			       struct event *event)
+{
+	uint64_t least = pmu->regs.load_latency;
+
+	if (event->code != LAB_LOAD_LATENCY_EVENT ||
+	    !lab_pebs_enabled(pmu, counter) ||
+	    !(lab_pebs_is_adaptive(pmu) ||
+	      pmu->regs.pebs_enable >> (32 + counter) & 1))
+		return false;
+	event->weights[LAB_LLC_MISSES] = LAB_MISS_LATENCY > least;
+	event->weights[LAB_LLC_HITS] = LAB_HIT_LATENCY > least;
+	return LAB_MISS_LATENCY > least;
+}
+
 /*
  * As on silicon, an unknown or misplaced event silently counts nothing. An event
  * that depends on more than its code is made up in @room.
@@ -158,14 +173,19 @@ static const struct event *event_of(const struct lab_pmu *pmu,
 	if (counter >= LAB_MAX_GENERAL)
 		return &fixed_events[counter - LAB_MAX_GENERAL];
 
-	code = pmu->regs.select[counter] & SEL_EVENT;
+	code = pmu->regs.select[counter] &
+	       (intel ? SEL_INTEL_EVENT : SEL_EVENT);
+	if (intel && (pmu->regs.select[counter] & SEL_QUALIFIED) ==
+			     INTEL_CYCLES_BY_RETIREMENT)
+		code = 0x003c;
 	for (event = intel ? intel_events : amd_events; event->code; event++)
 		if (event->code == code &&
 		    (!event->nr_counters || counter < event->nr_counters))
 			return event;
 
 	*room = (struct event){ .code = code };
-	if (intel ? intel_fp_arith(room) || intel_offcore(pmu, room) :
+	if (intel ? intel_fp_arith(room) || intel_offcore(pmu, room) ||
+			    intel_load_latency(pmu, counter, room) :
 		    amd_flops(pmu, counter, room))
 		return room;
 	return NULL;
@@ -192,14 +212,17 @@ static void advance(struct lab_pmu *pmu, unsigned int counter, uint64_t events)
 	pmu->regs.value[counter] = value & lab_pmu_mask(pmu);
 	if (value <= lab_pmu_mask(pmu))
 		return;
-	pmu->regs.global_status |= 1ULL << global_bit(counter);
-	if (selector(pmu, counter) & SEL_INT)
+	if (lab_pebs_enabled(pmu, counter))
+		pmu->pebs_due |= 1U << counter;
+	pmu->regs.global_status |= 1ULL << lab_global_bit(counter);
+	if (lab_pmu_selector(pmu, counter) & SEL_INT)
 		pmu->interrupt = true;
 }
 
 static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
 {
 	uint64_t fresh[LAB_NR_TALLIES];
+	uint32_t due = pmu->pebs_due;
 	unsigned int counter;
 
 	if (!lab_take_fresh(pmu->tallies, mode, fresh) ||
@@ -210,8 +233,13 @@ static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
 		struct event room;
 		const struct event *event = event_of(pmu, counter, &room);
 
-		if (event && counts_in(pmu, selector(pmu, counter), mode))
+		if (event &&
+		    counts_in(pmu, lab_pmu_selector(pmu, counter), mode))
 			advance(pmu, counter, lab_weigh(event->weights, fresh));
+	}
+	if (pmu->pebs_due != due) {
+		pmu->pebs_from_guest = mode & LAB_MODE_GUEST;
+		pmu->pebs_from_miss = fresh[LAB_LLC_MISSES];
 	}
 }
 
@@ -224,20 +252,63 @@ void lab_pmu_sync(struct lab_pmu *pmu)
 		sync_mode(pmu, mode);
 }
 
+static bool is_load(const struct event *event)
+{
+	return !event->weights[LAB_INSTRUCTIONS] &&
+	       (event->weights[LAB_LLC_MISSES] || event->weights[LAB_LLC_HITS]);
+}
+
+bool lab_pmu_counts_loads(const struct lab_pmu *pmu, unsigned int counter)
+{
+	struct event room;
+	const struct event *event = event_of(pmu, counter, &room);
+
+	return event && is_load(event);
+}
+
+static uint64_t room_of(const struct lab_pmu *pmu, unsigned int counter)
+{
+	return lab_pmu_mask(pmu) - pmu->regs.value[counter];
+}
+
 void lab_pmu_set_budget(struct lab_pmu *pmu)
 {
-	unsigned int counter;
+	struct lab_tallies *tallies = pmu->tallies;
 
-	pmu->tallies->budget = INT64_MAX;
-	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
+	tallies->watch = 0;
+	tallies->budget = pmu->nmi_due ? (int64_t)(pmu->nmi_due -
+						   lab_pmu_instructions(pmu)) :
+					 INT64_MAX;
+	for (unsigned int counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
+		struct event room;
+		const struct event *event = event_of(pmu, counter, &room);
+		bool pebs = lab_pebs_enabled(pmu, counter);
+
+		if (event && pebs && is_load(event))
+			tallies->watch = -1;
+		else if (event &&
+			 (pebs || lab_pmu_selector(pmu, counter) & SEL_INT))
+			lab_limit_budget(tallies, event->weights,
+					 room_of(pmu, counter));
+	}
+}
+
+/* May one of the next @instructions cause a record, other than by its load? */
+bool lab_pmu_must_step(const struct lab_pmu *pmu, unsigned int mode,
+		       uint64_t instructions)
+{
+	for (unsigned int counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
 		struct event room;
 		const struct event *event = event_of(pmu, counter, &room);
 
-		if (event && selector(pmu, counter) & SEL_INT)
-			lab_limit_budget(pmu->tallies, event->weights,
-					 lab_pmu_mask(pmu) -
-						 pmu->regs.value[counter]);
+		if (event && lab_pebs_enabled(pmu, counter) &&
+		    !is_load(event) &&
+		    counts_in(pmu, lab_pmu_selector(pmu, counter), mode) &&
+		    room_of(pmu, counter) / lab_most(event->weights) <
+			    instructions)
+			return true;
 	}
+	return false;
 }
 
 uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter)

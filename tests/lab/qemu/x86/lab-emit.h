@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The instructions that stand for events. Part of QEMU's x86 translator. */
 
+static void lab_gen_load(DisasContext *s, enum lab_tally tally)
+{
+	lab_gen_access(s, tally, eip_cur_tl(s), s->A0);
+	s->base.is_jmp = DISAS_TOO_MANY;
+}
+
 static void gen_CLFLUSH(DisasContext *s, X86DecodedInsn *decode)
 {
-	lab_gen_tally(s, LAB_LLC_MISSES, 1);
+	lab_gen_load(s, LAB_LLC_MISSES);
 }
 
 static void gen_CLFLUSHOPT(DisasContext *s, X86DecodedInsn *decode)
 {
-	lab_gen_tally(s, LAB_LLC_HITS, 1);
+	lab_gen_load(s, LAB_LLC_HITS);
 }
 
 static void lab_gen_branch(DisasContext *s, X86GenFunc gen)
@@ -35,6 +41,8 @@ static void lab_gen_events(DisasContext *s, const X86DecodedInsn *decode)
 	X86GenFunc gen = decode->e.gen;
 
 	lab_gen_branch(s, gen);
+	if (gen == gen_HLT)
+		gen_helper_lab_halt(tcg_env);
 	if (decode->e.cpuid == X86_FEAT_FMA)
 		lab_gen_fp(s, LAB_FMA, (decode->b & 9) == 9, !s->vex_w);
 	else if (gen == gen_VADD || gen == gen_VSUB || gen == gen_VMUL ||

@@ -4,9 +4,14 @@
 #include "qemu/error-report.h"
 #include "qemu/main-loop.h"
 #include "cpu.h"
+#include "exec/cpu-common.h"
+#include "exec/exec-all.h"
 #include "exec/helper-proto.h"
+#include "exec/translation-block.h"
 #include "hw/i386/apic.h"
 #include "tcg/helper-tcg.h"
+
+#define MISC_ENABLE_NO_BTS (1ULL << 11)
 
 static enum lab_flavour parse_flavour(const char *name)
 {
@@ -36,6 +41,8 @@ void lab_glue_reset(X86CPU *cpu)
 	pmu->tallies = &cpu->env.lab_tallies;
 	pmu->flavour = parse_flavour(cpu->lab_pmu_flavour);
 	pmu->width = cpu->lab_pmu_width;
+	pmu->pebs_format = cpu->lab_pebs_format;
+	cpu->env.msr_ia32_misc_enable |= MISC_ENABLE_NO_BTS;
 	lab_pmu_reset(pmu);
 }
 
@@ -46,17 +53,73 @@ static struct lab_pmu *begin(CPUX86State *env)
 	return &env->lab_pmu;
 }
 
-static bool finish(CPUX86State *env, enum lab_access access, uintptr_t retaddr)
+/* On silicon these corrupt a guest, or crash the host. */
+static G_NORETURN void end_run(CPUX86State *env, const char *where)
+{
+	error_report("lab: PEBS wrote %s, at " TARGET_FMT_lx, where, env->eip);
+	_exit(1);
+}
+
+static void copy(void *data, uint64_t address, void *buffer, size_t size,
+		 bool write)
+{
+	CPUX86State *env = data;
+
+	if (cpu_memory_rw_debug(env_cpu(env), address, buffer, size, write))
+		end_run(env, "to an unmapped address");
+}
+
+static void write_record(CPUX86State *env)
+{
+	struct lab_cpu cpu = {
+		.flags = cpu_compute_eflags(env),
+		.ip = env->eip,
+		.copy = copy,
+		.data = env,
+	};
+	CPUState *cs = env_cpu(env);
+	bool can_do_io = cs->neg.can_do_io;
+
+	if (env->hflags & HF_GUEST_MASK || env->lab_pmu.pebs_from_guest)
+		end_run(env, "in guest mode");
+
+	/* With -icount, the clock is then a block ahead. */
+	cs->neg.can_do_io = true;
+	cpu.tsc = cpu_get_tsc(env) + env->tsc_offset;
+	cs->neg.can_do_io = can_do_io;
+	memcpy(cpu.regs, env->regs, sizeof(cpu.regs));
+	lab_pebs_write(&env->lab_pmu, &cpu);
+}
+
+static void deliver(CPUX86State *env)
+{
+	env->lab_pmu.nmi_due = 0;
+	bql_lock();
+	apic_deliver_pmi(env_archcpu(env)->apic_state,
+			 lab_pmu_is_intel(&env->lab_pmu));
+	bql_unlock();
+}
+
+/* An interrupt that is raised while another is on its way merges with that. */
+static void settle(CPUX86State *env)
 {
 	struct lab_pmu *pmu = &env->lab_pmu;
 
-	if (pmu->interrupt) {
-		pmu->interrupt = false;
-		bql_lock();
-		apic_deliver_pmi(env_archcpu(env)->apic_state,
-				 lab_pmu_is_intel(pmu));
-		bql_unlock();
-	}
+	if (!pmu->pebs_due && !pmu->interrupt && !pmu->nmi_due)
+		return;
+	if (pmu->pebs_due)
+		write_record(env);
+	if (pmu->interrupt && !pmu->nmi_due)
+		pmu->nmi_due = lab_pmu_instructions(pmu) + pmu->nmi_delay;
+	pmu->interrupt = false;
+	if (pmu->nmi_due && pmu->nmi_due <= lab_pmu_instructions(pmu))
+		deliver(env);
+	lab_pmu_set_budget(pmu);
+}
+
+static bool finish(CPUX86State *env, enum lab_access access, uintptr_t retaddr)
+{
+	settle(env);
 	if (access == LAB_FAULT)
 		raise_exception_err_ra(env, EXCP0D_GPF, 0, retaddr);
 	return access == LAB_DONE;
@@ -72,13 +135,36 @@ static bool finish_read(CPUX86State *env, enum lab_access access, uint64_t val,
 	return true;
 }
 
-void helper_lab_budget_spent(CPUX86State *env)
+/*
+ * A record names one instruction, so those that may cause one run singly. The
+ * block has not been tallied yet, but leaving it takes it back.
+ */
+void helper_lab_budget_spent(CPUX86State *env, uint64_t block_length)
 {
+	unsigned int mode = lab_mode(env->hflags);
 	struct lab_pmu *pmu = begin(env);
+	CPUState *cs = env_cpu(env);
 
 	lab_pmu_sync(pmu);
 	lab_pmu_set_budget(pmu);
-	finish(env, LAB_DONE, 0);
+	settle(env);
+	if (!lab_pmu_must_step(pmu, mode, block_length))
+		return;
+
+	pmu->stepped_ip = env->eip;
+	pmu->tallies->budget = -1;
+	if (block_length == 1)
+		return;
+	pmu->tallies->now[mode][LAB_INSTRUCTIONS] += block_length;
+	cs->cflags_next_tb = (cs->tcg_cflags & ~CF_COUNT_MASK) | 1;
+	cpu_loop_exit_restore(cs, GETPC());
+}
+
+/* A late interrupt does not wait for the CPU to wake. */
+void helper_lab_halt(CPUX86State *env)
+{
+	if (env->lab_pmu.nmi_due)
+		deliver(env);
 }
 
 void lab_glue_cpuid(CPUX86State *env, uint32_t leaf)

@@ -3,6 +3,8 @@
 #ifndef LAB_PMU_H
 #define LAB_PMU_H
 
+#include <stddef.h>
+
 #include "lab-tally.h"
 
 enum lab_flavour {
@@ -20,16 +22,27 @@ enum lab_flavour {
 #define LAB_MAX_FIXED 4
 #define LAB_MAX_COUNTERS (LAB_MAX_GENERAL + LAB_MAX_FIXED)
 
+/* What an instruction that stands for a load takes, in cycles. */
+#define LAB_MISS_LATENCY 100
+#define LAB_HIT_LATENCY 40
+
+#define LAB_SEL_ADAPTIVE (1ULL << 34)
+#define LAB_LOAD_LATENCY_EVENT 0x01cd
+#define LAB_STATUS_PEBS (1ULL << 62)
+
 /* What a reset clears and an INIT keeps. */
 struct lab_pmu_regs {
 	uint64_t select[LAB_MAX_GENERAL];
 	uint64_t value[LAB_MAX_COUNTERS];
 	uint64_t offcore[2];
-	uint64_t load_latency; /* these two only hold their values */
-	uint64_t frontend;
+	uint64_t load_latency;
+	uint64_t frontend; /* only holds its value */
 	uint64_t fixed_ctrl;
 	uint64_t global_ctrl;
 	uint64_t global_status;
+	uint64_t ds_area;
+	uint64_t pebs_enable;
+	uint64_t pebs_data_cfg;
 };
 
 struct lab_pmu {
@@ -41,6 +54,25 @@ struct lab_pmu {
 	struct lab_pmu_regs regs;
 	uint64_t run[LAB_MAX_COUNTERS];
 	uint64_t faults;
+
+	uint64_t nmi_delay;
+	uint64_t nmi_due; /* by lab_pmu_instructions(); 0 if none is on its way */
+
+	unsigned int pebs_format; /* 0: no PEBS */
+	uint32_t pebs_due; /* a bit for each counter whose record is to be written */
+	bool pebs_from_guest, pebs_from_miss;
+	uint64_t stepped_ip; /* of the latest instruction that ran by itself */
+	uint64_t records;
+};
+
+/* The CPU as a record is written: just after the instruction that caused it. */
+struct lab_cpu {
+	uint64_t flags, ip, tsc;
+	uint64_t regs[16]; /* in the order of their encodings */
+	/* Through the present page tables. Ends the run if nothing is mapped. */
+	void (*copy)(void *data, uint64_t address, void *buffer, size_t size,
+		     bool write);
+	void *data;
 };
 
 enum lab_access {
@@ -57,6 +89,10 @@ struct lab_cpuid {
 void lab_pmu_sync(struct lab_pmu *pmu);
 void lab_pmu_set_budget(struct lab_pmu *pmu);
 bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter);
+uint64_t lab_pmu_selector(const struct lab_pmu *pmu, unsigned int counter);
+bool lab_pmu_counts_loads(const struct lab_pmu *pmu, unsigned int counter);
+bool lab_pmu_must_step(const struct lab_pmu *pmu, unsigned int mode,
+		       uint64_t instructions);
 uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter);
 
 /* lab-regs.c */
@@ -66,6 +102,37 @@ void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
 enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val);
 enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val);
 enum lab_access lab_pmu_rdpmc(struct lab_pmu *pmu, uint32_t ecx, uint64_t *val);
+
+/* lab-pebs.c */
+void lab_pebs_write(struct lab_pmu *pmu, const struct lab_cpu *cpu);
+
+static inline unsigned int lab_global_bit(unsigned int counter)
+{
+	return counter < LAB_MAX_GENERAL ? counter :
+					   32 + counter - LAB_MAX_GENERAL;
+}
+
+static inline bool lab_pebs_is_adaptive(const struct lab_pmu *pmu)
+{
+	return pmu->pebs_format >= 4;
+}
+
+/* Before adaptive PEBS, the upper bits turn on load latency instead. */
+static inline bool lab_pebs_enabled(const struct lab_pmu *pmu,
+				    unsigned int counter)
+{
+	return pmu->regs.pebs_enable >> lab_global_bit(counter) & 1 &&
+	       (counter < LAB_MAX_GENERAL || lab_pebs_is_adaptive(pmu));
+}
+
+static inline uint64_t lab_pmu_instructions(const struct lab_pmu *pmu)
+{
+	uint64_t n = 0;
+
+	for (unsigned int mode = 0; mode < LAB_NR_MODES; mode++)
+		n += pmu->tallies->now[mode][LAB_INSTRUCTIONS];
+	return n;
+}
 
 static inline bool lab_pmu_is_intel(const struct lab_pmu *pmu)
 {

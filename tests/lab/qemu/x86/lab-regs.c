@@ -12,10 +12,15 @@
 #define INTEL_OFFCORE_BITS 0x3fffff8fffULL
 #define INTEL_FRONTEND_BITS 0x7fff17ULL
 #define INTEL_ANY_THREAD (1ULL << 21)
+#define INTEL_PEBS_TRAP_AND_REGISTERS (3ULL << 6)
 #define INTEL_FULL_WIDTH (1ULL << 13)
+#define INTEL_PEBS_BASELINE (1ULL << 14)
+#define INTEL_FIXED_ADAPTIVE (0x1111ULL << 32)
 /* Status bits of units that the model lacks, which software may still clear. */
 #define INTEL_OTHER_STATUS 0xfc80000000000000ULL
 
+#define CPUID_DS (1U << 21)
+#define CPUID_DTES64 (1U << 2)
 #define CPUID_PDCM (1U << 15)
 #define CPUID_PERFCTR_CORE (1U << 23)
 
@@ -42,6 +47,9 @@ enum reg {
 	OFFCORE,
 	LOAD_LATENCY,
 	FRONTEND,
+	DS_AREA,
+	PEBS_ENABLE,
+	PEBS_DATA_CFG,
 };
 
 /* @count registers, @stride apart, that the flavours @first to @last have. */
@@ -71,6 +79,9 @@ static const struct range {
 	{ 0x1a6, 2, 1, OFFCORE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
 	{ 0x3f6, 1, 1, LOAD_LATENCY, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
 	{ 0x3f7, 1, 1, FRONTEND, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0x600, 1, 1, DS_AREA, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0x3f1, 1, 1, PEBS_ENABLE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
+	{ 0x3f2, 1, 1, PEBS_DATA_CFG, LAB_PMU_INTEL_V5, LAB_PMU_INTEL_V5 },
 	{ 0 },
 };
 
@@ -90,6 +101,8 @@ void lab_pmu_reset(struct lab_pmu *pmu)
 {
 	lab_pmu_sync(pmu);
 	memset(&pmu->regs, 0, sizeof(pmu->regs));
+	pmu->pebs_due = 0;
+	pmu->nmi_due = 0;
 	pmu->regs.global_ctrl = low_bits(shapes[pmu->flavour].nr_general);
 }
 
@@ -101,6 +114,10 @@ void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
 	if (lab_pmu_is_intel(pmu)) {
 		if (leaf == 1)
 			id->ecx |= CPUID_PDCM;
+		if (leaf == 1 && pmu->pebs_format) {
+			id->ecx |= CPUID_DTES64;
+			id->edx |= CPUID_DS;
+		}
 		if (leaf != 0xa)
 			return;
 		id->eax = shape->version | shape->nr_general << 8 |
@@ -150,11 +167,23 @@ static enum lab_access read_lab_msr(struct lab_pmu *pmu, uint32_t msr,
 	lab_pmu_sync(pmu);
 	if (msr == LAB_REG_FAULTS)
 		*val = pmu->faults;
+	else if (msr == LAB_REG_NMI_DELAY)
+		*val = pmu->nmi_delay;
+	else if (msr == LAB_REG_RECORDS)
+		*val = pmu->records;
 	else if (run < LAB_MAX_COUNTERS)
 		*val = pmu->run[run];
 	else if (!lab_read_tallies(pmu->tallies, msr, val))
 		return LAB_FAULT;
 	return LAB_DONE;
+}
+
+static uint64_t capabilities(const struct lab_pmu *pmu)
+{
+	return (pmu->flavour >= LAB_PMU_INTEL_V4 ? INTEL_FULL_WIDTH : 0) |
+	       (pmu->pebs_format ? INTEL_PEBS_TRAP_AND_REGISTERS : 0) |
+	       pmu->pebs_format << 8 |
+	       (lab_pebs_is_adaptive(pmu) ? INTEL_PEBS_BASELINE : 0);
 }
 
 static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg,
@@ -185,7 +214,13 @@ static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg,
 	case FRONTEND:
 		return pmu->regs.frontend;
 	case CAPABILITIES:
-		return pmu->flavour >= LAB_PMU_INTEL_V4 ? INTEL_FULL_WIDTH : 0;
+		return capabilities(pmu);
+	case DS_AREA:
+		return pmu->regs.ds_area;
+	case PEBS_ENABLE:
+		return pmu->regs.pebs_enable;
+	case PEBS_DATA_CFG:
+		return pmu->regs.pebs_data_cfg;
 	default:
 		return 0;
 	}
@@ -231,6 +266,7 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 	case SELECT:
 		bits = intel ? INTEL_SELECT_BITS : AMD_SELECT_BITS;
 		bits |= any_thread ? INTEL_ANY_THREAD : 0;
+		bits |= lab_pebs_is_adaptive(pmu) ? LAB_SEL_ADAPTIVE : 0;
 		break;
 	case COUNTER:
 	case FIXED_COUNTER:
@@ -241,6 +277,7 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 	case FIXED_CTRL:
 		bits = any_thread ? 0xffff : 0xbbbb;
 		bits &= low_bits(4 * shape->nr_fixed);
+		bits |= lab_pebs_is_adaptive(pmu) ? INTEL_FIXED_ADAPTIVE : 0;
 		break;
 	case GLOBAL_CTRL:
 		bits = counter_bits(pmu);
@@ -258,6 +295,15 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 		break;
 	case FRONTEND:
 		bits = INTEL_FRONTEND_BITS;
+		break;
+	case DS_AREA:
+		return (int64_t)(val << 16) >> 16 == (int64_t)val;
+	case PEBS_ENABLE:
+		bits = lab_pebs_is_adaptive(pmu) ? counter_bits(pmu) :
+						   0xf0000000f;
+		break;
+	case PEBS_DATA_CFG:
+		bits = 3; /* memory and general registers */
 		break;
 	default:
 		return false;
@@ -301,6 +347,15 @@ static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter,
 	case FRONTEND:
 		pmu->regs.frontend = val;
 		break;
+	case DS_AREA:
+		pmu->regs.ds_area = val;
+		break;
+	case PEBS_ENABLE:
+		pmu->regs.pebs_enable = val;
+		break;
+	case PEBS_DATA_CFG:
+		pmu->regs.pebs_data_cfg = val;
+		break;
 	default:
 		break;
 	}
@@ -313,9 +368,9 @@ enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val)
 	enum lab_access access;
 	enum reg reg;
 
-	if (msr == LAB_REG_FAULTS) {
+	if (msr == LAB_REG_FAULTS || msr == LAB_REG_NMI_DELAY) {
 		lab_pmu_sync(pmu);
-		pmu->faults = val;
+		*(msr == LAB_REG_FAULTS ? &pmu->faults : &pmu->nmi_delay) = val;
 		return LAB_DONE;
 	}
 

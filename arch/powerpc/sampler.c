@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Counters that raise the performance monitor interrupt, which is an NMI to code
+ * that has interrupts off.
+ *
+ * Any counter raises it for as long as its top bit is set, and PMC2 to PMC6 cannot
+ * be told apart in that. So those that only count have 31 bits here, and the top one
+ * is cleared. Nothing freezes at an overflow, so they miss nothing meanwhile.
+ *
+ * The hardware turns alerts off as it raises one, and then keeps SIAR, SDAR and
+ * SIER as they are. They stay off while a sampler is stopped and overflowed, or the
+ * interrupt would return only to come again.
+ */
+#include <linux/percpu.h>
+#include <linux/ptrace.h>
+
+#include <asm/reg.h>
+
+#include "module/finding.h"
+#include "module/sample.h"
+#include "power8.h"
+
+#define OVERFLOWED	BIT(31)
+#define CONDITIONS	(MMCR0_PMC1CE | MMCR0_PMCjCE)
+
+/* A bit for each PMC. */
+struct samplers {
+	unsigned long attached;
+	unsigned long enabled;
+};
+
+static DEFINE_PER_CPU(struct samplers, samplers);
+
+static void load(const struct pmc_counter *sampler, u32 left)
+{
+	pmc_power8_write_pmc(sampler->index, OVERFLOWED - left);
+}
+
+static s64 left(const struct pmc_counter *sampler)
+{
+	return (s64)OVERFLOWED - pmc_power8_read_pmc(sampler->index);
+}
+
+/* An overflow that is there already may raise nothing, so the caller looks again. */
+static bool unmask(void)
+{
+	const struct samplers *s = this_cpu_ptr(&samplers);
+	bool stopped = false;
+	unsigned int i;
+	u32 value;
+
+	for (i = 0; i < POWER8_NR_PMCS; i++) {
+		value = pmc_power8_read_pmc(i);
+		if (!(value & OVERFLOWED))
+			continue;
+		if (!(s->attached & BIT(i)))
+			pmc_power8_write_pmc(i, value & ~OVERFLOWED);
+		else if (!(READ_ONCE(s->enabled) & BIT(i)))
+			stopped = true;
+	}
+	if (!stopped)
+		mtspr(SPRN_MMCR0, pmc_power8_ours()->mmcr0 | MMCR0_PMXE);
+	return true;
+}
+
+/* Also makes up for an alert that POWER8E has lost across a guest's run. */
+static void enable(const struct pmc_counter *sampler, bool on)
+{
+	struct samplers *s = this_cpu_ptr(&samplers);
+	struct power8_mmcr *ours = pmc_power8_ours();
+	enum power8_level level = pmc_power8_level();
+	unsigned long bit = BIT(sampler->index);
+
+	WRITE_ONCE(s->enabled, on ? s->enabled | bit : s->enabled & ~bit);
+	ours->mmcr2 &= ~pmc_power8_freeze_bits(sampler, level, false);
+	ours->mmcr2 |= pmc_power8_freeze_bits(sampler, level, on);
+	if (on && !(mfspr(SPRN_MMCR0) & MMCR0_PMXE))
+		unmask();
+	mtspr(SPRN_MMCR2, ours->mmcr2);
+}
+
+/* Alerts stay off until a sampler is enabled. */
+static void attach(const struct pmc_plan *plan)
+{
+	struct power8_mmcr *ours = pmc_power8_ours();
+	struct samplers *s = this_cpu_ptr(&samplers);
+	unsigned int i;
+
+	*s = (struct samplers) { };
+	for (i = 0; i < plan->nr_samplers; i++) {
+		s->attached |= BIT(plan->samplers[i].index);
+		enable(&plan->samplers[i], false);
+	}
+	ours->mmcr0 |= CONDITIONS;
+	mtspr(SPRN_MMCR0, ours->mmcr0);
+}
+
+/* pmc_power8_stop() restores the rest. */
+static void detach(const struct pmc_plan *plan)
+{
+	struct power8_mmcr *ours = pmc_power8_ours();
+
+	if (!pmc_power8_intact(plan))
+		return;
+	ours->mmcr0 &= ~CONDITIONS;
+	mtspr(SPRN_MMCR0, ours->mmcr0);
+}
+
+static void locate_marked(unsigned long sier, struct pmc_finding *found)
+{
+	if (!(sier & SIER_SIAR_VALID)) {
+		found->flags = PMC_SAMPLE_NO_IP;
+		return;
+	}
+	found->flags = PMC_SAMPLE_EXACT;
+	found->source = sier;
+	found->address = mfspr(SPRN_SDAR);
+	if (sier & SIER_SDAR_VALID)
+		found->has = PMC_SAMPLE_HAS_ADDRESS | PMC_SAMPLE_HAS_SOURCE;
+}
+
+/*
+ * The interrupt may have been held up, so SIAR is nearer to the event. But in user
+ * mode it is prompt, and its own address fits the stack.
+ */
+static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
+		   struct pmc_finding *found)
+{
+	unsigned long sier = mfspr(SPRN_SIER);
+	bool user = sier & SIER_SIPR;
+
+	found->ip = mfspr(SPRN_SIAR);
+	found->flags = 0;
+	found->has = 0;
+	if (sampler->control & POWER8_MARKED) {
+		locate_marked(sier, found);
+	} else if (!found->ip || (user && user_mode(regs))) {
+		found->ip = regs->nip;
+		user = user_mode(regs);
+	}
+	found->mode = user ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
+
+	/* Our own hypervisor's addresses would pass for the kernel's. */
+	if (!user && sier & SIER_SIHV && pmc_power8_level() == POWER8_SUPERVISOR)
+		found->flags = PMC_SAMPLE_NO_IP;
+	if (found->flags & PMC_SAMPLE_NO_IP)
+		found->ip = 0;
+}
+
+/* While the PMU is claimed. One that was held up may find nothing to do. */
+void pmc_power8_interrupt(struct pt_regs *regs)
+{
+	mtspr(SPRN_MMCR0, mfspr(SPRN_MMCR0) & ~(MMCR0_PMXE | MMCR0_PMAO));
+	pmc_sample_interrupt(regs);
+}
+
+const struct pmc_sampler_ops pmc_power8_sampler_ops = {
+	.attach = attach,
+	.intact = pmc_power8_intact,
+	.detach = detach,
+	.load = load,
+	.left = left,
+	.enable = enable,
+	.unmask = unmask,
+	.locate = locate,
+};

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Intel's PEBS: each CPU's debug store and buffer, and the registers that turn
+ * it on. sampler.c saves and restores the counters themselves.
+ */
+#include <linux/bitfield.h>
+#include <linux/math64.h>
+#include <linux/percpu.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+
+#include <asm/cpufeature.h>
+#include <asm/tlbflush.h>
+#include <asm/tsc.h>
+
+#include "msr.h"
+#include "x86.h"
+
+#define CAP_FORMAT		GENMASK_ULL(11, 8)
+#define CAP_BASELINE		BIT_ULL(14)
+#define STATUS_THRESHOLD	BIT_ULL(62)
+#define ENABLE_LATENCY_SHIFT	32
+#define OLD_PEBS_COUNTERS	0xf
+
+/* A batch bounds the time in NMI. The buffer has room for more than two. */
+#define BATCH_RECORDS		64
+#define BUFFER_SIZE		SZ_32K
+#define NS_SHIFT		24
+
+/* As the CPU reads it. Fixed counters, whose places differ by format, are not used. */
+struct store {
+	u64 branch_trace[4];
+	u64 base, index, maximum, threshold;
+	u64 reset[48];
+};
+
+struct pebs_cpu {
+	struct store store;
+	u64 cursor;	/* the oldest record that has not been given out */
+	u64 drained_tsc;
+	u64 enable, groups;
+	u64 saved_area, saved_enable, saved_groups;
+};
+
+static DEFINE_PER_CPU(struct pebs_cpu *, pebs_cpus);
+static u32 ns_per_tsc;	/* shifted */
+
+static const char *why_not(const struct pmc_x86 *x86, unsigned int format)
+{
+	if (!boot_cpu_has(X86_FEATURE_DS) || !boot_cpu_has(X86_FEATURE_DTES64) ||
+	    !pmc_msr_exists(MSR_IA32_MISC_ENABLE) ||
+	    pmc_rdmsr(MSR_IA32_MISC_ENABLE) & MSR_IA32_MISC_ENABLE_PEBS_UNAVAIL ||
+	    !pmc_msr_exists(MSR_IA32_DS_AREA) || !pmc_msr_exists(MSR_IA32_PEBS_ENABLE))
+		return "this CPU has no PEBS, or its hypervisor hides it";
+	if (!format || format > PEBS_LAST_FORMAT)
+		return "this CPU's PEBS records have a format that pmcmod does not know; perf may know it";
+	if (x86->pmu.flags & PMC_PMU_F_HYBRID)
+		return "pmcmod does not drive PEBS on a CPU with cores of several types; perf does";
+	/* Only perf can map a buffer into the page tables of user mode. */
+	if (boot_cpu_has(X86_FEATURE_PTI))
+		return "under page-table isolation, PEBS would write to a buffer that is not mapped; boot with nopti if this host may be open to Meltdown, or use perf";
+	return NULL;
+}
+
+void pmc_pebs_detect(struct pmc_x86 *x86, unsigned int version, u64 capabilities)
+{
+	unsigned int format = FIELD_GET(CAP_FORMAT, capabilities);
+	struct pmc_pmu *pmu = &x86->pmu;
+
+	pmu->why_imprecise = why_not(x86, format);
+	if (pmu->why_imprecise)
+		return;
+	pmu->batch_ops = &pmc_pebs_ops;
+	pmu->pebs_format = format;
+	pmu->precision = format >= PEBS_EXACT ? PMC_PRECISE_EXACT : PMC_PRECISE_NEXT;
+	x86->pebs_groups = format >= PEBS_ADAPTIVE && capabilities & CAP_BASELINE;
+	x86->pebs_counters = x86->pebs_groups ? BIT_ULL(x86->nr_general) - 1 : OLD_PEBS_COUNTERS;
+	x86->pebs_latency_bits = version < 5;
+}
+
+static void dispose(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct pebs_cpu *p = per_cpu(pebs_cpus, cpu);
+
+		if (p)
+			kfree((void *)p->store.base);
+		kfree(p);
+		per_cpu(pebs_cpus, cpu) = NULL;
+	}
+}
+
+static void find_vmx(void *found)
+{
+	if (cr4_read_shadow() & X86_CR4_VMXE)
+		WRITE_ONCE(*(bool *)found, true);
+}
+
+/* From the linear map, whose pages are marked as accessed and dirty, as PEBS needs. */
+static int prepare(const struct cpumask *cpus, struct pmc_error *err)
+{
+	bool vmx = false;
+	struct pebs_cpu *p;
+	unsigned int cpu;
+
+	on_each_cpu_mask(cpus, find_vmx, &vmx, true);
+	if (vmx && !pmc_x86_kvm_is_hooked())
+		return pmc_fail(err, -EBUSY,
+				"a hypervisor whose guests pmcmod cannot see is running, and PEBS could write to their memory; stop it, or sample without precision");
+
+	ns_per_tsc = tsc_khz ? div_u64((u64)NSEC_PER_MSEC << NS_SHIFT, tsc_khz) : 0;
+	for_each_cpu(cpu, cpus) {
+		p = kzalloc_node(sizeof(*p), GFP_KERNEL, cpu_to_node(cpu));
+		per_cpu(pebs_cpus, cpu) = p;
+		if (p)
+			p->store.base = (unsigned long)kzalloc_node(BUFFER_SIZE, GFP_KERNEL,
+								    cpu_to_node(cpu));
+		if (!p || !p->store.base)
+			return pmc_fail(err, -ENOMEM, "no memory for the PEBS buffers");
+	}
+	return 0;
+}
+
+static u64 enable_bits(const struct pmc_plan *plan)
+{
+	unsigned int i;
+	u64 bits = 0;
+
+	for (i = 0; i < plan->nr_batched; i++) {
+		const struct pmc_counter *sampler = &pmc_batched(plan)[i];
+
+		bits |= BIT_ULL(sampler->index);
+		if (sampler->extra_register == PMC_X86_LOAD_LATENCY && pmc_x86.pebs_latency_bits)
+			bits |= BIT_ULL(ENABLE_LATENCY_SHIFT + sampler->index);
+	}
+	return bits;
+}
+
+unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_setting *settings)
+{
+	if (!plan->nr_batched)
+		return 0;
+	settings[0] = (struct pmc_setting) { MSR_IA32_PEBS_ENABLE, enable_bits(plan) };
+	settings[1] = (struct pmc_setting) { MSR_PEBS_DATA_CFG, pmc_pebs_groups(plan) };
+	return 1 + pmc_x86.pebs_groups;
+}
+
+static void point_at(u64 area, u64 groups)
+{
+	pmc_wrmsr(MSR_IA32_DS_AREA, area);
+	if (pmc_x86.pebs_groups)
+		pmc_wrmsr(MSR_PEBS_DATA_CFG, groups);
+}
+
+/* A record without a time must be taken at once. */
+static void attach(const struct pmc_plan *plan, bool singly)
+{
+	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
+	unsigned int format = pmc_x86.pmu.pebs_format, size;
+
+	p->saved_area = pmc_rdmsr(MSR_IA32_DS_AREA);
+	p->saved_enable = pmc_rdmsr(MSR_IA32_PEBS_ENABLE);
+	p->saved_groups = pmc_x86.pebs_groups ? pmc_rdmsr(MSR_PEBS_DATA_CFG) : 0;
+	p->enable = enable_bits(plan);
+	p->groups = pmc_pebs_groups(plan);
+
+	size = pmc_pebs_size(format, p->groups);
+	p->cursor = p->store.base;
+	p->store.index = p->store.base;
+	p->store.maximum = p->store.base + rounddown(BUFFER_SIZE, size);
+	p->store.threshold = p->store.base +
+			     size * (singly || format < PEBS_TIMED ? 1 : BATCH_RECORDS);
+	point_at((unsigned long)&p->store, p->groups);
+}
+
+static bool acknowledge(void)
+{
+	if (!(pmc_rdmsr(MSR_CORE_PERF_GLOBAL_STATUS) & STATUS_THRESHOLD))
+		return false;
+	pmc_wrmsr(pmc_x86.status_clear, STATUS_THRESHOLD);
+	return true;
+}
+
+/* Even if someone else has taken the counters: the buffer is about to be freed. */
+static bool detach(void)
+{
+	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
+
+	pmc_wrmsr(MSR_IA32_PEBS_ENABLE, 0);
+	point_at(p->saved_area, p->saved_groups);
+	if (p->saved_enable)
+		pmc_wrmsr(MSR_IA32_PEBS_ENABLE, p->saved_enable);
+	return acknowledge();
+}
+
+static void set_period(const struct pmc_counter *sampler, u32 period)
+{
+	this_cpu_read(pebs_cpus)->store.reset[sampler->index] =
+		-(u64)period & GENMASK_ULL(pmc_x86.pmu.width - 1, 0);
+}
+
+/*
+ * On Ice Lake servers, KVM may leave perf's idea of the two registers behind. A
+ * counter that has overflowed without a record would not do so again for days.
+ */
+static void start(const struct pmc_plan *plan, bool after_guest)
+{
+	const struct pmc_sampler_ops *counters = &pmc_x86_sampler_ops;
+	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
+	unsigned int i;
+
+	if (after_guest)
+		point_at((unsigned long)&p->store, p->groups);
+	pmc_wrmsr(MSR_IA32_PEBS_ENABLE, p->enable);
+	for (i = 0; i < plan->nr_batched; i++) {
+		const struct pmc_counter *sampler = &pmc_batched(plan)[i];
+
+		if (counters->left(sampler) <= 0)
+			counters->load(sampler, 1);
+		counters->enable(sampler, true);
+	}
+}
+
+/* A stopped counter can still have a record on its way; the second write waits for it. */
+static void stop(const struct pmc_plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_batched; i++)
+		pmc_x86_sampler_ops.enable(&pmc_batched(plan)[i], false);
+	pmc_wrmsr(MSR_IA32_PEBS_ENABLE, 0);
+}
+
+static bool pending(void)
+{
+	const struct pebs_cpu *p = this_cpu_read(pebs_cpus);
+
+	return READ_ONCE(p->store.index) != p->store.base;
+}
+
+/* Before PEBS_TIMED a record does not tell reliably, so a plan has just one. */
+static unsigned long causes_of(const struct pmc_plan *plan, const struct pebs_record *record)
+{
+	unsigned long causes = 0;
+	unsigned int i;
+
+	if (plan->nr_batched == 1)
+		return BIT(0);
+	for (i = 0; i < plan->nr_batched; i++)
+		if (record->counters & BIT_ULL(pmc_batched(plan)[i].index))
+			causes |= BIT(i);
+	return causes;
+}
+
+/* Nothing after a garbled record can be trusted. */
+static unsigned long next(const struct pmc_plan *plan, struct pmc_finding *found)
+{
+	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
+	u64 end = READ_ONCE(p->store.index);
+	struct pebs_record record;
+	bool sound;
+
+	if (p->cursor == p->store.base)
+		p->drained_tsc = rdtsc();
+	sound = end > p->cursor && end <= p->store.maximum &&
+		pmc_pebs_decode(pmc_x86.pmu.pebs_format, (void *)p->cursor, end - p->cursor,
+				&record, found);
+	p->cursor = sound ? p->cursor + record.size : end;
+	if (p->cursor == end) {
+		p->cursor = p->store.base;
+		WRITE_ONCE(p->store.index, p->store.base);
+	}
+	if (!sound)
+		return 0;
+
+	found->age = 0;
+	if (record.tsc && record.tsc < p->drained_tsc)
+		found->age = mul_u64_u32_shr(p->drained_tsc - record.tsc, ns_per_tsc, NS_SHIFT);
+	return causes_of(plan, &record);
+}
+
+const struct pmc_batch_ops pmc_pebs_ops = {
+	.prepare = prepare,
+	.dispose = dispose,
+	.attach = attach,
+	.detach = detach,
+	.set_period = set_period,
+	.start = start,
+	.stop = stop,
+	.acknowledge = acknowledge,
+	.pending = pending,
+	.next = next,
+};

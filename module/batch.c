@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Samplers that write their own records to a buffer and reload themselves, as
+ * Intel's PEBS does.
+ *
+ * A record names no task, so the buffer is drained at every switch. Its address is
+ * a linear one, which in a guest would be the guest's memory, so the samplers are
+ * stopped before every VM entry.
+ *
+ * Whoever changes the state pauses them first, and sets a flag. An NMI that finds
+ * the flag leaves the buffer alone: there is room beyond the threshold, and the
+ * next record or switch brings another chance.
+ */
+#include <linux/ktime.h>
+#include <linux/percpu.h>
+
+#include "batch.h"
+#include "capture.h"
+#include "engine.h"
+#include "kvm.h"
+#include "pace.h"
+#include "session.h"
+
+/* Reasons to stay stopped. */
+#define NO_TARGET	BIT(0)
+#define IN_GUEST	BIT(1)
+
+struct batcher {
+	struct pmc_pace pace;	/* its weight is what the sampler reloads itself with */
+	struct pmc_window window;
+	u32 period;		/* the one that it is counting down */
+	unsigned int taken;	/* in the present drain */
+};
+
+struct batch_cpu {
+	const struct pmc_plan *plan;	/* while attached */
+	unsigned int holds;
+	bool paused;
+	bool running;
+	bool after_guest;
+	u64 drained_at;
+	u64 left_at;	/* when the last target left */
+	u64 off_ns;	/* without one, in all; the paces' clock stands still for it */
+	struct batcher batchers[PMC_MAX_SAMPLERS];
+};
+
+/* Constant while any CPU counts. */
+static struct {
+	struct batch_cpu __percpu *cpus;
+	struct pmc_session *session;
+	const struct pmc_batch_ops *ops;
+	const struct pmc_sampler_ops *counters;
+	bool singly;
+} batching __read_mostly;
+
+static void pause(struct batch_cpu *c)
+{
+	WRITE_ONCE(c->paused, true);
+	barrier();	/* from here on, the NMI changes nothing */
+	if (c->running)
+		batching.ops->stop(c->plan);
+	c->running = false;
+}
+
+static void resume(struct batch_cpu *c)
+{
+	if (!c->holds) {
+		batching.ops->start(c->plan, c->after_guest);
+		c->after_guest = false;
+		c->running = true;
+	}
+	barrier();	/* the NMI finds all of that in place */
+	WRITE_ONCE(c->paused, false);
+}
+
+static void take(struct batch_cpu *c, unsigned int i, const struct pmc_finding *found,
+		 u64 time, struct pt_regs *regs)
+{
+	struct batcher *batcher = &c->batchers[i];
+	const struct pmc_tick tick = {
+		batching.session, pmc_batched(c->plan)[i].event, batcher->period, regs
+	};
+
+	pmc_capture_found(&tick, found, time);
+	batcher->period = batcher->pace.weight;
+	batcher->taken++;
+}
+
+/* They share the CPU's allowance, so each is charged for the time of all. */
+static void adjust(struct batch_cpu *c, unsigned int i, u64 now, u64 cost_ns)
+{
+	const struct pmc_counter *sampler = &pmc_batched(c->plan)[i];
+	struct batcher *batcher = &c->batchers[i];
+	struct pmc_pace *pace = &batcher->pace;
+
+	if (pmc_pace_limit(pace, &batcher->window, batcher->taken, now,
+			   cost_ns * c->plan->nr_batched))
+		pmc_capture_throttle(batching.session, sampler->event, pace->factor);
+	batcher->taken = 0;
+	pmc_pace_next(pace, 0, now);
+	batching.ops->set_period(sampler, pace->weight);
+}
+
+/* While paused. Only the newest record can have the stack that @regs leads to. */
+static void drain(struct batch_cpu *c, struct pt_regs *regs)
+{
+	u64 now = ktime_get_mono_fast_ns(), cost_ns;
+	u64 oldest = now - min(now, c->drained_at);
+	struct pmc_finding found;
+	unsigned long causes;
+	unsigned int i;
+
+	c->drained_at = now;
+	while (batching.ops->pending()) {
+		causes = batching.ops->next(c->plan, &found);
+		if (!causes)
+			pmc_capture_garbled(batching.session);
+		for_each_set_bit(i, &causes, PMC_MAX_SAMPLERS)
+			take(c, i, &found, now - min(found.age, oldest),
+			     batching.ops->pending() ? NULL : regs);
+	}
+
+	cost_ns = ktime_get_mono_fast_ns() - now;
+	for (i = 0; i < c->plan->nr_batched; i++)
+		if (c->batchers[i].taken)
+			adjust(c, i, now - c->off_ns, cost_ns);
+}
+
+bool pmc_batch_interrupt(struct pt_regs *regs)
+{
+	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
+
+	if (!batching.ops->acknowledge())
+		return false;
+	if (!READ_ONCE(c->paused) && c->running) {
+		pause(c);
+		drain(c, regs);
+		resume(c);
+	}
+	return true;
+}
+
+static void hold(struct batch_cpu *c, unsigned int holds)
+{
+	if (holds & ~c->holds & NO_TARGET)
+		c->left_at = c->drained_at;
+	else if (c->holds & ~holds & NO_TARGET)
+		c->off_ns += c->drained_at - c->left_at;
+	c->holds = holds;
+}
+
+/* At a boundary, while the task that caused the records is still current. */
+void pmc_batch_follow(bool target)
+{
+	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
+	unsigned int holds = c->holds & ~NO_TARGET;
+
+	/* A guest that is entered unseen would get records in its memory. */
+	if (!target || pmc_kvm_unseen())
+		holds |= NO_TARGET;
+	if (holds == c->holds && !batching.ops->pending())
+		return;
+
+	pause(c);
+	drain(c, NULL);
+	hold(c, holds);
+	resume(c);
+}
+
+/* No record can be older than a flush that has gone before it. */
+void pmc_batch_checkpoint(void)
+{
+	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
+	unsigned int i;
+
+	pause(c);
+	drain(c, NULL);
+	for (i = 0; !(c->holds & NO_TARGET) && i < c->plan->nr_batched; i++) {
+		const struct pmc_counter *sampler = &pmc_batched(c->plan)[i];
+		struct batcher *batcher = &c->batchers[i];
+		struct pmc_pace pace = batcher->pace;
+		s64 left = clamp_t(s64, batching.counters->left(sampler), 1, batcher->period);
+
+		pace.weight = batcher->period;
+		pace.left = left;
+		pmc_pace_hurry(&pace, c->drained_at - c->off_ns);
+		if (pace.left == left)
+			continue;
+		batcher->period = pace.weight;
+		batcher->pace.base = pace.base;
+		batcher->pace.weight = pace.base;
+		batching.counters->load(sampler, pace.left);
+		batching.ops->set_period(sampler, pace.base);
+	}
+	resume(c);
+}
+
+void pmc_batch_enter_guest(void)
+{
+	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
+
+	pause(c);
+	c->holds |= IN_GUEST;
+	c->after_guest = true;
+	resume(c);
+}
+
+/* An NMI that came meanwhile has left the buffer as it was, however full. */
+void pmc_batch_leave_guest(void)
+{
+	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
+
+	pause(c);
+	c->holds &= ~IN_GUEST;
+	if (c->plan && batching.ops->pending())
+		drain(c, NULL);
+	resume(c);
+}
+
+/* They start at the next pmc_batch_follow(). */
+void pmc_batch_attach(const struct pmc_plan *plan)
+{
+	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
+	unsigned int i;
+
+	c->plan = plan;
+	batching.ops->attach(plan, batching.singly);
+	for (i = 0; i < plan->nr_batched; i++) {
+		batching.counters->load(&pmc_batched(plan)[i], c->batchers[i].pace.left);
+		batching.ops->set_period(&pmc_batched(plan)[i], c->batchers[i].pace.weight);
+	}
+}
+
+/* Returns true if an NMI is owed. What is not @intact is someone else's by now. */
+bool pmc_batch_detach(bool intact)
+{
+	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
+	unsigned int i;
+
+	if (!intact)
+		WRITE_ONCE(c->running, false);
+	pause(c);
+	drain(c, NULL);
+	hold(c, c->holds | NO_TARGET);
+	for (i = 0; i < c->plan->nr_batched; i++)
+		c->batchers[i].pace.left =
+			clamp_t(s64, batching.counters->left(&pmc_batched(c->plan)[i]), 1,
+				c->batchers[i].period);
+	resume(c);
+	c->plan = NULL;
+	return batching.ops->detach();
+}
+
+/* Neither a stack nor a change of period could wait for the end of a batch. */
+static bool needs_each_record(const struct pmc_event *event)
+{
+	return event->flags & PMC_EVENT_F_STACKS || event->frequency;
+}
+
+int pmc_batches_init(struct pmc_session *session, struct pmc_error *err)
+{
+	const struct pmc_plan *plan = &pmc_engine.schedule.plans[0];
+	unsigned int cpu, i;
+	int ret;
+
+	batching.session = session;
+	batching.ops = pmc_engine.pmu->batch_ops;
+	batching.counters = pmc_engine.pmu->sampler_ops;
+	batching.singly = false;
+	batching.cpus = alloc_percpu(struct batch_cpu);
+	if (!batching.cpus)
+		return pmc_fail(err, -ENOMEM, "no memory for precise samples");
+
+	for (i = 0; i < plan->nr_batched; i++) {
+		const struct pmc_event *event = &session->config.events[pmc_batched(plan)[i].event];
+
+		batching.singly |= needs_each_record(event);
+		for_each_possible_cpu(cpu) {
+			struct batch_cpu *c = per_cpu_ptr(batching.cpus, cpu);
+
+			c->holds = NO_TARGET;
+			pmc_pace_init(&c->batchers[i].pace, event);
+			c->batchers[i].period = c->batchers[i].pace.weight;
+		}
+	}
+
+	ret = batching.ops->prepare(&pmc_engine.cpus, err);
+	if (ret)
+		pmc_batches_exit();
+	return ret;
+}
+
+void pmc_batches_exit(void)
+{
+	if (!batching.cpus)
+		return;
+	batching.ops->dispose();
+	free_percpu(batching.cpus);
+	batching.cpus = NULL;
+}

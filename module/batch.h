@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_BATCH_H
+#define PMC_BATCH_H
+
+#include "pmu.h"
+
+struct pmc_session;
+
+/* While no CPU counts. They may sleep. */
+int pmc_batches_init(struct pmc_session *session, struct pmc_error *err);
+void pmc_batches_exit(void);
+
+/* On the CPU concerned, with interrupts off, and only if pmc_engine.batches. */
+void pmc_batch_attach(const struct pmc_plan *plan);
+bool pmc_batch_detach(bool intact);
+void pmc_batch_follow(bool target);
+void pmc_batch_checkpoint(void);
+void pmc_batch_enter_guest(void);
+void pmc_batch_leave_guest(void);
+
+/* In NMI context, while they are attached. Was it their interrupt? */
+bool pmc_batch_interrupt(struct pt_regs *regs);
+
+#endif /* PMC_BATCH_H */

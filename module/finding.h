@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_FINDING_H
+#define PMC_FINDING_H
+
+#include <linux/types.h>
+
+#include "uapi/pmcmod_stream.h"
+
+#define PMC_MAX_RAW_WORDS 32
+
+/* What a back end knows of a sample. The fields are those of its record. */
+struct pmc_finding {
+	u64 age;	/* in nanoseconds */
+	u64 ip;
+	u8 mode;
+	u8 flags;
+	u16 has;	/* PMC_SAMPLE_HAS_*: which of the rest are valid */
+	u16 nr_raw;
+	const u64 *raw;
+	u64 address;
+	u64 source;
+	u64 latency;
+	u64 registers[PMC_NR_REGISTERS];
+};
+
+#endif /* PMC_FINDING_H */

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# The model's PEBS under Linux's own perf driver, which is its referee. No pmcmod here.
+
+# Linux 6.1 calls format 5 format 4.
+dmesg >log
+says "perf's driver finds the format" log "PEBS fmt$((PEBS_FORMAT - (PEBS_FORMAT == 5)))"
+
+echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+# precisely FIELDS ARG...: prints how many samples have each value of those.
+precisely()
+{
+	fields=$1
+	shift
+	perf record -B -N -q -o perf.data "$@" >where
+	perf script -i perf.data -F "$fields" | sort | uniq -c | xargs
+}
+
+p=upp
+[ "$PEBS_FORMAT" != 1 ] || p=up
+got=$(precisely ip -e r20d1:$p -c 1000 work misses=100500 callers=1)
+read -r start _ data <where
+[ "$PEBS_FORMAT" != 1 ] || start=$((start + MISS_LENGTH))
+miss=$(printf %x $((start + MISS_AT)))
+is "perf has the instruction that missed" "$got" "100 $miss"
+
+is "and a load's address and latency" \
+	"$(precisely addr,weight,ip -d -W -e cpu/event=0xcd,umask=1,ldlat=50/$p -c 1000 \
+		work misses=50500 hits=9000 callers=1)" "50 ${data#0x} 100 $miss"
+
+# The loop has two instructions, and the period is odd.
+is "it has each instruction of a loop in turn" \
+	"$(precisely ip -e instructions:$p -c 100003 work instructions=10050000 |
+		cut -d' ' -f1,3)" "50 50"

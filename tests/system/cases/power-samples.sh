@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# What is particular to samples on POWER8: marked events, counters that share the
+# samplers' interrupt, and guests' runs.
+
+record -e r201e4:upp -c 100003 work misses=3000100 callers=1 >where
+read -r start _ data <where
+is "a marked event has its instruction and its data" \
+	"$(samples " ip=$(hex "$start + $MISS_AT") precise=exact address=$data source=")/$(samples)" 30/30
+
+# 102 cycles for each of these, so the counter passes 2^31 twice.
+dump -e instructions:u -c 10000019 --also-count cycles:u,llc-misses:u work misses=45000000
+near "a counter whose top bit raises the interrupt" "$(field cycles:u ' counts ' | added)" \
+	$((45000000 * 106)) 100
+is "loses nothing" "$(field llc-misses:u ' counts ' | added)" 45000000
+is "and adds no sample" "$(samples)" 13
+
+# shellcheck disable=SC2086 # a list
+state() { msr all $PMU_SPRS; }
+before=$(state)
+dump -a -g -e cycles,instructions -c 128 -m 4M -- work naps=100 hops=100 instructions=20000000
+at_least "the shortest period is throttled" "$(field factor | sort -n | tail -1)" 16
+is "registers are restored" "$(state)" "$before"
+
+has_kvm || return 0
+dump --vm -e llc-misses:G,instructions:G -c 1000 -m 4M --also-count task-clock -- sh -c '
+	minivm instructions=300000000 misses=3000000 run -- -name three
+	minivm instructions=100000000 misses=1000000 run -- -name one'
+! grep -q uncounted_ns lines || touch stalled
+weight() { field period "sample .* vm=$1 vcpu=0 event=$2 " | added; }
+near "guests' runs weigh what they counted" "$(weight three llc-misses:G)" 3000000 1000
+near "in a ratio of 3:1" "$(weight three instructions:G)" $((3 * $(weight one instructions:G))) 20000
+is "each is marked, at the guest's address" \
+	"$(samples_within $GUEST_CODE 4096 'mode=guest-kernel .*at_exit=true')" "$(samples)"

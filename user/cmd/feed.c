@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "feed.h"
+#include "model/proc.h"
+
+/* Those that sample show no rows, and need no account for each thread. */
+void feed_begin(struct feed *feed, const struct options *options)
+{
+	bool samples = options->id & COMMANDS_SAMPLING;
+	bool vm_rows = options->id == COMMAND_VM;
+
+	feed->model = (struct model){
+		.events = &options->events,
+		.grouping = samples ? BY_NOTHING : options->grouping,
+		.targeted = feed->description.targeted && !vm_rows,
+		.topology = &feed->description.topology,
+		.get_cmdline = (samples || vm_rows) && !options->input ?
+				       proc_read_cmdline :
+				       NULL,
+		.replayed = options->input,
+	};
+	model_init(&feed->model, &feed->description.grant.cpus);
+}
+
+static void take_usage(struct feed *feed, const struct pmc_record *record)
+{
+	feed->has_usage = true;
+	feed->user_ns = info_number(record, "user_ns", 0);
+	feed->system_ns = info_number(record, "system_ns", 0);
+}
+
+void feed_record(const struct pmc_record *record, int cpu, void *data)
+{
+	struct feed *feed = data;
+
+	model_feed(record, cpu, &feed->model);
+	if (info_is(record, "usage"))
+		take_usage(feed, record);
+	if (feed->tap.fn)
+		feed->tap.fn(record, cpu, feed->tap.data);
+}
+
+void feed_free(struct feed *feed)
+{
+	model_free(&feed->model);
+	description_free(&feed->description);
+	*feed = (struct feed){ .tap = feed->tap };
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A stream's way into the model, from the module or from a recording alike. */
+#ifndef PMCREAD_FEED_H
+#define PMCREAD_FEED_H
+
+#include "model/description.h"
+#include "options.h"
+
+struct feed {
+	struct sink tap; /* optional; gets each record after the model */
+
+	struct description description;
+	struct model model;
+	bool has_usage; /* of a command that has ended */
+	uint64_t user_ns, system_ns;
+};
+
+/* Once the description is there. */
+void feed_begin(struct feed *feed, const struct options *options);
+/* Its data is a feed. */
+pmc_record_fn feed_record;
+/* Keeps the tap. */
+void feed_free(struct feed *feed);
+
+static inline struct sink sink_of(struct feed *feed)
+{
+	return (struct sink){ feed_record, feed };
+}
+
+#endif /* PMCREAD_FEED_H */

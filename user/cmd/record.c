@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcread record */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "destination.h"
+#include "model/flight.h"
+#include "model/selection.h"
+#include "notices.h"
+#include "run.h"
+#include "view/text.h"
+
+/* A recording while it is written. */
+struct tape {
+	int fd;
+	struct pmc_writer *writer;
+	struct tally tally;
+};
+
+struct recorder {
+	struct run run; /* first, so that one leads to the other */
+	struct selection selection;
+	struct tape *tape;
+	struct flight flight; /* with --overwrite, the tape gets it at the end */
+	bool span_told;
+};
+
+static struct tape *tape_new(int fd, int compression)
+{
+	struct tape *tape = xcalloc(1, sizeof(*tape));
+
+	tape->fd = fd;
+	tape->writer = must(pmc_writer_new(fd, compression));
+	return tape;
+}
+
+/* The writer remembers a failure until the next flush asks. */
+static void tape_add(const struct pmc_record *record, int cpu, void *data)
+{
+	struct tape *tape = data;
+
+	pmc_write(tape->writer, record, cpu);
+	tape->tally.samples += record->type == PMC_RECORD_SAMPLE;
+	tape->tally.throttles += record->type == PMC_RECORD_THROTTLE;
+	if (record->type == PMC_RECORD_MARKER)
+		tally_marker(&tape->tally, (const void *)record, cpu);
+}
+
+/* Some file systems tell of a full disk only at the close. */
+static int tape_end(struct tape *tape)
+{
+	int ret = pmc_writer_end(tape->writer);
+
+	if (close(tape->fd) && !ret)
+		ret = -errno;
+	tape->fd = -1;
+	return ret;
+}
+
+static void tape_free(struct tape *tape)
+{
+	if (!tape)
+		return;
+	if (tape->fd >= 0)
+		close(tape->fd);
+	pmc_writer_free(tape->writer);
+	free(tape);
+}
+
+static const char *name_of(const char *path)
+{
+	return strcmp(path, "-") != 0 ? path : "standard output";
+}
+
+static char *cut_off(const char *path, int error)
+{
+	return xasprintf(
+		"cannot write to %s: %s; the recording can be read up to there",
+		name_of(path), strerror(-error));
+}
+
+/* Counts must add up, and a task may only later turn out to be a VM's. */
+static bool can_be_left_out(const struct pmc_record *record)
+{
+	return record->type == PMC_RECORD_SAMPLE ||
+	       record->type == PMC_RECORD_VM_ENTRY ||
+	       record->type == PMC_RECORD_VM_EXIT;
+}
+
+static void take(const struct pmc_record *record, int cpu, void *data)
+{
+	struct recorder *recorder = data;
+
+	if (recorder->selection.vms && can_be_left_out(record) &&
+	    !is_selected(&recorder->selection, &recorder->run.feed.model,
+			 record, cpu))
+		return;
+	if (recorder->flight.limit)
+		flight_feed(record, cpu, &recorder->flight);
+	else
+		tape_add(record, cpu, recorder->tape);
+}
+
+static bool open_tape(struct run *run)
+{
+	struct recorder *recorder = (struct recorder *)run;
+	const struct options *options = run->options;
+	char size[NUMBER_SIZE], *error;
+	int fd;
+
+	error = destination_open(options->output, &fd);
+	recorder->tape = tape_new(fd, options->compression);
+	if (error)
+		return run_fail(run, EXIT_FAILURE, error);
+	if (options->flight_size)
+		notice("keeping the latest %sB in memory; for a dump, run: kill -USR2 %d",
+		       format_short(size, (double)options->flight_size, 1024),
+		       getpid());
+	return true;
+}
+
+static double seconds(uint64_t ns)
+{
+	return (double)ns / NSEC_PER_SEC;
+}
+
+static bool end_interval(struct run *run)
+{
+	struct recorder *recorder = (struct recorder *)run;
+	const struct flight *flight = &recorder->flight;
+	int ret = pmc_writer_flush(recorder->tape->writer);
+	char span[NUMBER_SIZE];
+
+	if (flight->full && !recorder->span_told)
+		notice("at this rate, that holds %s seconds",
+		       format_decimal(span, seconds(flight->to - flight->from),
+				      1));
+	recorder->span_told = flight->full;
+	return !ret ||
+	       run_fail(run, EXIT_FAILURE, cut_off(run->options->output, ret));
+}
+
+static void sum_up(const struct recorder *recorder, const struct tape *tape,
+		   const char *name)
+{
+	const struct model *model = &recorder->run.feed.model;
+	const struct flight *flight = &recorder->flight;
+	uint64_t from = flight->full ? flight->from : model->start_time;
+	char size[NUMBER_SIZE], span[NUMBER_SIZE];
+
+	notice("wrote %s%s seconds to %s, in %sB",
+	       flight->full ? "the last " : "",
+	       format_decimal(span, seconds(model->to - from), 3),
+	       name_of(name),
+	       format_short(size, (double)pmc_writer_size(tape->writer), 1024));
+	notice_tally(&tape->tally);
+}
+
+static char *write_dump(const struct recorder *recorder, int fd,
+			const char *draft)
+{
+	const struct options *options = recorder->run.options;
+	struct tape *tape = tape_new(fd, options->compression);
+	char *name = NULL, *error;
+	int ret;
+
+	flight_play(&recorder->flight, (struct sink){ tape_add, tape });
+	ret = tape_end(tape);
+	error = destination_publish(options->output, draft, &name);
+	if (!error && ret)
+		error = cut_off(name, ret);
+	if (!error)
+		sum_up(recorder, tape, name);
+	free(name);
+	tape_free(tape);
+	return error;
+}
+
+/* A dump that fails is no reason to stop: the next may not. */
+static bool dump_flight(struct run *run)
+{
+	char *draft, *error;
+	int fd;
+
+	error = destination_open_draft(run->options->output, &fd, &draft);
+	if (!error)
+		error = write_dump((struct recorder *)run, fd, draft);
+	if (error)
+		notice("%s", error);
+	free(error);
+	free(draft);
+	return true;
+}
+
+static void record(struct recorder *recorder)
+{
+	struct run *run = &recorder->run;
+	const char *path = run->options->output;
+	int ret;
+
+	if (!run_start(run))
+		return;
+	if (!run_finish(run)) {
+		pmc_writer_flush(recorder->tape->writer);
+		return;
+	}
+	flight_play(&recorder->flight,
+		    (struct sink){ tape_add, recorder->tape });
+	ret = tape_end(recorder->tape);
+	if (ret) {
+		run_fail(run, EXIT_FAILURE, cut_off(path, ret));
+		return;
+	}
+	sum_up(recorder, recorder->tape, path);
+	if (recorder->selection.vms)
+		notice_missing_vms(&run->feed.model, recorder->selection.vms,
+				   true);
+}
+
+static bool is_standard_output(const char *path)
+{
+	struct stat ours, named;
+
+	return !strcmp(path, "-") ||
+	       (!fstat(STDOUT_FILENO, &ours) && !stat(path, &named) &&
+		!S_ISCHR(ours.st_mode) && ours.st_dev == named.st_dev &&
+		ours.st_ino == named.st_ino);
+}
+
+int cmd_record(struct options *options)
+{
+	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
+	struct run *run = &recorder->run;
+	int status;
+
+	run->options = options;
+	run->tap = take;
+	run->open = open_tape;
+	run->on_interval = end_interval;
+	run->on_sigusr2 = options->flight_size ? dump_flight : NULL;
+	recorder->selection.vms =
+		options->grouping == BY_VM ? &options->filter : NULL;
+	recorder->flight.limit = options->flight_size;
+
+	if (run_init(run)) {
+		run->ending.output_taken = is_standard_output(options->output);
+		record(recorder);
+	}
+	tape_free(recorder->tape);
+	flight_free(&recorder->flight);
+	status = run_free(run);
+	free(recorder);
+	return status;
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An interval's records reach the model only once its end has been read, so that a
+ * recording that is cut off gives exact counts for a shorter time.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "replay.h"
+#include "util/util.h"
+
+static char *cannot_read(const struct replay *replay, const char *why)
+{
+	return xasprintf("cannot read %s: %s", replay->name, why);
+}
+
+static bool needs_cpu(unsigned int type)
+{
+	return type == PMC_RECORD_COUNTS || type == PMC_RECORD_MARKER ||
+	       type == PMC_RECORD_SAMPLE || type == PMC_RECORD_SWITCH;
+}
+
+static bool has_place(const struct replay *replay,
+		      const struct pmc_record *record, int cpu)
+{
+	return cpu < 0 ?
+		       !needs_cpu(record->type) :
+		       pmc_cpus_has(&replay->feed->description.grant.cpus, cpu);
+}
+
+/* NULL at the end. */
+static const struct pmc_record *next_record(struct replay *replay, int *cpu)
+{
+	const struct pmc_record *record;
+
+	if (replay->end == 1)
+		replay->end = pmc_reader_next(replay->reader, &record, cpu);
+	return replay->end == 1 ? record : NULL;
+}
+
+static bool hold(struct replay *replay, const struct pmc_record *record,
+		 int cpu)
+{
+	if (has_place(replay, record, cpu)) {
+		spool_add(record, cpu, &replay->pending);
+		return true;
+	}
+	replay->nonsense =
+		"it is damaged (a record is of no CPU of its session)";
+	replay->end = -EBADMSG;
+	return false;
+}
+
+static char *read_description(struct replay *replay, struct event_list *events)
+{
+	const struct pmc_record *record;
+	const char *why;
+	int cpu;
+
+	while ((record = next_record(replay, &cpu)) && is_description(record))
+		spool_add(record, -1, &replay->description);
+	if (replay->end < 0)
+		return cannot_read(replay, pmc_reader_error(replay->reader));
+	why = description_read(&replay->feed->description, events,
+			       &replay->description);
+	if (why)
+		return cannot_read(replay, why);
+	if (record)
+		hold(replay, record, cpu);
+	return NULL;
+}
+
+/* A metric of VMs that was recorded is no obstacle to stat. */
+static char *view_counts(const struct replay *replay, struct options *options,
+			 uint64_t typed_metrics)
+{
+	const struct description *description = &replay->feed->description;
+	struct event_list *events = &options->events;
+	bool merged = options->id == COMMAND_STAT;
+	struct catalog catalog;
+	struct cpu cpu;
+	char *error;
+
+	if (options->grouping == BY_THREAD &&
+	    description->key != PMC_KEY_THREAD)
+		return xasprintf(
+			"%s tells only VMs apart; use pmcread --vm -i, or record with -a",
+			replay->name);
+	for (unsigned int i = 0; merged && metric_infos[i].name; i++)
+		if (metric_infos[i].flags & ONLY_IN_VM)
+			events->asked_metrics &= ~(1ULL << i) | typed_metrics;
+
+	cpu_from_caps(&cpu, &description->caps);
+	cpu.smt = description->smt;
+	cpu.local = false;
+	error = catalog_open(&catalog, &cpu, NULL);
+	if (!error)
+		error = events_view_recorded(events, &catalog,
+					     &description->grant, merged);
+	catalog_close(&catalog);
+	return error;
+}
+
+char *replay_open(struct replay *replay, struct feed *feed,
+		  struct options *options)
+{
+	uint64_t typed_metrics = options->events.asked_metrics;
+	bool piped = !strcmp(options->input, "-");
+	char *error;
+
+	*replay = (struct replay){
+		.feed = feed,
+		.name = piped ? "standard input" : options->input,
+		.fd = piped ? STDIN_FILENO :
+			      open(options->input, O_RDONLY | O_CLOEXEC),
+		.end = 1,
+	};
+	if (replay->fd < 0)
+		return cannot_read(replay, strerror(errno));
+	replay->reader = must(pmc_reader_new(replay->fd));
+	if (isatty(replay->fd))
+		return cannot_read(
+			replay,
+			"it is a terminal; pipe pmcread record -o - into it");
+
+	error = read_description(replay, &options->events);
+	if (!error && options->id == COMMAND_DUMP) {
+		options->events.layout.merged = false;
+		events_apply_grant(&options->events, &feed->description.grant);
+	} else if (!error) {
+		error = view_counts(replay, options, typed_metrics);
+	}
+	if (error)
+		return error;
+	feed_begin(feed, options);
+	spool_play(&replay->description, feed_record, feed);
+	return NULL;
+}
+
+static bool close_interval(struct replay *replay)
+{
+	replay->unclosed = false;
+	if (model_close_interval(&replay->feed->model, replay->sequence))
+		return true;
+	replay->nonsense = "it is damaged (an interval lacks its markers)";
+	replay->end = -EBADMSG;
+	return false;
+}
+
+static void feed_unless_counted(const struct pmc_record *record, int cpu,
+				void *data)
+{
+	struct feed *feed = data;
+
+	if (record->type != PMC_RECORD_COUNTS &&
+	    record->type != PMC_RECORD_MARKER)
+		feed_record(record, cpu, feed);
+	else if (feed->tap.fn)
+		feed->tap.fn(record, cpu, feed->tap.data);
+}
+
+/* What went before a command's release is no part of any other interval. */
+static bool is_due(const struct replay *replay, const struct pmc_record *end,
+		   uint64_t ms)
+{
+	const struct feed *feed = replay->feed;
+
+	return info_number(end, "before_release", 0) ||
+	       pmc_time(end) + feed->description.interval_ns / 2 >=
+		       feed->model.to + ms * NSEC_PER_MSEC;
+}
+
+bool replay_interval(struct replay *replay, uint64_t ms)
+{
+	struct feed *feed = replay->feed;
+	const struct pmc_record *record;
+	int cpu;
+
+	while ((record = next_record(replay, &cpu)) &&
+	       hold(replay, record, cpu)) {
+		if (!info_is(record, "interval"))
+			continue;
+		spool_play(&replay->pending, feed_record, feed);
+		replay->pending.size = 0;
+		replay->sequence = info_number(record, "sequence", 0);
+		replay->unclosed = true;
+		if (!is_due(replay, record, ms))
+			continue;
+		if (!close_interval(replay))
+			break;
+		if (!info_number(record, "before_release", 0))
+			return true;
+		feed->model.start_time = feed->model.to;
+	}
+	if (replay->unclosed && close_interval(replay))
+		return true;
+	spool_play(&replay->pending, feed_unless_counted, feed);
+	replay->pending.size = 0;
+	return false;
+}
+
+char *replay_trouble(const struct replay *replay, bool *harmless)
+{
+	*harmless = replay->end == -ENODATA;
+	if (!replay->end)
+		return NULL;
+	return xasprintf(
+		"%s ends early: %s; what came before that has been read",
+		replay->name,
+		replay->nonsense ? replay->nonsense :
+				   pmc_reader_error(replay->reader));
+}
+
+void replay_free(struct replay *replay)
+{
+	if (replay->reader && replay->fd != STDIN_FILENO)
+		close(replay->fd);
+	pmc_reader_free(replay->reader);
+	spool_free(&replay->description);
+	spool_free(&replay->pending);
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The events of a recording, as a report can show them. */
+#include "events.h"
+
+#define NOT_RECORDED "it was not recorded; give pmcread record that -M"
+#define RECORDED_TOGETHER \
+	"it was recorded for guest and host together; record with --vm or -a"
+#define RECORDED_APART \
+	"the host had no counter for it; record with fewer events in --also-count"
+
+static bool samples(const struct event *event)
+{
+	return event->samples;
+}
+
+static void withhold(struct event *event, const char *why)
+{
+	event->withheld[PMC_HOST] = event->withheld[PMC_GUEST] = why;
+}
+
+/* Only with a guest filter do the two views need different counters. */
+static void check_view(const struct event_list *list, struct event *event,
+		       bool was_merged)
+{
+	const uint32_t *turns = list->layout.values[event->value_index].turns;
+
+	if (event->domains != PMC_DOMAIN_ALL || event_never_counted(event))
+		return;
+	if (was_merged && !list->layout.merged)
+		withhold(event, RECORDED_TOGETHER);
+	else if (list->layout.merged && turns[PMC_HOST] != turns[PMC_GUEST])
+		withhold(event, RECORDED_APART);
+}
+
+char *events_view_recorded(struct event_list *list,
+			   const struct catalog *catalog,
+			   const struct pmc_grant *grant, bool merged)
+{
+	bool filter = catalog->cpu.caps.flags & PMC_PMU_F_GUEST_FILTER &&
+		      !(grant->flags & PMC_START_GUEST_BRACKETED);
+	bool was_merged = list->layout.merged;
+	unsigned int recorded;
+	char *error;
+
+	events_drop(list, samples);
+	recorded = list->n;
+	list->layout.merged = merged;
+	error = metrics_resolve(list, catalog);
+	if (error)
+		return error;
+	if (grant->nr_turns)
+		events_take_turns(list);
+	for (unsigned int i = recorded; i < list->n; i++) {
+		list->events[i].value_index = list->events[i].addend_index = -1;
+		list->events[i].encoding.unavailable = NOT_RECORDED;
+	}
+
+	events_apply_grant(list, grant);
+	for (unsigned int i = 0; filter && i < recorded; i++)
+		if (event_is_hardware(&list->events[i]) &&
+		    list->events[i].value_index >= 0)
+			check_view(list, &list->events[i], was_merged);
+	return NULL;
+}

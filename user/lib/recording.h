@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * libpmcmod: recordings, in files or pipes. docs/recording.md has the format.
+ *
+ * The descriptors stay the caller's. Functions that can fail return a negative
+ * errno, and fail in the same way from then on.
+ */
+#ifndef LIBPMCMOD_RECORDING_H
+#define LIBPMCMOD_RECORDING_H
+
+#include "pmcmod.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PMC_RECORDING_VERSION 1
+
+/* The collector's own records. Like those of the lifetime ring, they have no CPU. */
+enum pmc_collector_record_type {
+	/* A struct pmc_record_task, for a task that was there before. */
+	PMC_RECORD_TASK = PMC_RECORD_COLLECTOR,
+	PMC_RECORD_INFO,
+};
+
+/* In header.misc of a MAP or MODULE that was there before. */
+#define PMC_FROM_SNAPSHOT (1U << 15)
+
+/*
+ * Values: strings that each end with a NUL, up to an empty one or the end. The
+ * first is its kind, and the others are "KEY=text" or "KEY#123".
+ */
+struct pmc_record_info {
+	struct pmc_record header;
+	__u64 time;
+};
+
+struct pmc_writer;
+struct pmc_reader;
+
+/* Whether this build of the library has zstd. */
+bool pmc_can_compress(void);
+
+/* @level is zstd's, or 0 for no compression. Returns NULL if memory is short. */
+struct pmc_writer *pmc_writer_new(int fd, int level);
+void pmc_writer_free(struct pmc_writer *writer);
+int pmc_write(struct pmc_writer *writer, const struct pmc_record *record,
+	      int cpu);
+/* All records so far would survive a crash of this process. */
+int pmc_writer_flush(struct pmc_writer *writer);
+/* Without this, a reader takes the recording for one that was cut off. */
+int pmc_writer_end(struct pmc_writer *writer);
+uint64_t pmc_writer_size(const struct pmc_writer *writer);
+
+struct pmc_reader *pmc_reader_new(int fd);
+void pmc_reader_free(struct pmc_reader *reader);
+/*
+ * Returns 1 and a sound record, which is valid until the next call; or 0 at the
+ * end. -ENODATA: the recording was cut off here. -EBADMSG: it is damaged here.
+ */
+int pmc_reader_next(struct pmc_reader *reader, const struct pmc_record **record,
+		    int *cpu);
+/* A sentence on the failure. */
+const char *pmc_reader_error(const struct pmc_reader *reader);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBPMCMOD_RECORDING_H */

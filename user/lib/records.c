@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What each type of record must hold, and where a sample's values are. */
+#include <stddef.h>
+
+#include "recording.h"
+
+#define KNOWN_PARTS (2 * PMC_SAMPLE_HAS_RAW - 1)
+
+static size_t fixed_size(unsigned int type)
+{
+	static const uint8_t sizes[] = {
+		[PMC_RECORD_PAD] = sizeof(struct pmc_record),
+		[PMC_RECORD_COUNTS] = sizeof(struct pmc_record_counts),
+		[PMC_RECORD_MARKER] = sizeof(struct pmc_record_marker),
+		[PMC_RECORD_VM] = sizeof(struct pmc_record_vm),
+		[PMC_RECORD_VCPU] = sizeof(struct pmc_record_vcpu),
+		[PMC_RECORD_VM_END] = sizeof(struct pmc_record_vm_end),
+		[PMC_RECORD_SAMPLE] = sizeof(struct pmc_record_sample),
+		[PMC_RECORD_THROTTLE] = sizeof(struct pmc_record_throttle),
+		[PMC_RECORD_FORK] = sizeof(struct pmc_record_task),
+		[PMC_RECORD_EXEC] = sizeof(struct pmc_record_task),
+		[PMC_RECORD_EXIT] = sizeof(struct pmc_record_task),
+		[PMC_RECORD_COMM] = sizeof(struct pmc_record_task),
+		[PMC_RECORD_MAP] = sizeof(struct pmc_record_map),
+		[PMC_RECORD_MODULE] = sizeof(struct pmc_record_module),
+		[PMC_RECORD_SWITCH] = sizeof(struct pmc_record_switch),
+		[PMC_RECORD_VM_ENTRY] = sizeof(struct pmc_record_crossing),
+		[PMC_RECORD_VM_EXIT] = sizeof(struct pmc_record_crossing),
+		[PMC_RECORD_PROGRAM] = sizeof(struct pmc_record_program),
+	};
+
+	if (type < sizeof(sizes))
+		return sizes[type];
+	return type == PMC_RECORD_TASK ? sizeof(struct pmc_record_task) :
+					 sizeof(struct pmc_record_info);
+}
+
+struct cursor {
+	const __u64 *at;
+	size_t left;
+	bool overrun;
+};
+
+static const __u64 *take(struct cursor *cursor, bool present, uint64_t n)
+{
+	if (!present)
+		return NULL;
+	cursor->overrun |= n > cursor->left;
+	if (cursor->overrun)
+		return NULL;
+	cursor->left -= n;
+	cursor->at += n;
+	return cursor->at - n;
+}
+
+/* Behind a part that is newer than this code, the frames cannot be found. */
+static bool split(const struct pmc_record_sample *sample,
+		  struct pmc_sample_values *values)
+{
+	struct cursor cursor = { pmc_values(&sample->header),
+				 sample->header.nr_values, false };
+	unsigned int has = sample->header.misc;
+	const __u64 *nr_raw;
+
+	*values = (struct pmc_sample_values){ 0 };
+	values->address = take(&cursor, has & PMC_SAMPLE_HAS_ADDRESS, 1);
+	values->source = take(&cursor, has & PMC_SAMPLE_HAS_SOURCE, 1);
+	values->latency = take(&cursor, has & PMC_SAMPLE_HAS_LATENCY, 1);
+	values->registers =
+		take(&cursor, has & PMC_SAMPLE_HAS_REGISTERS, PMC_NR_REGISTERS);
+	nr_raw = take(&cursor, has & PMC_SAMPLE_HAS_RAW, 1);
+	if (nr_raw) {
+		values->nr_raw = (unsigned int)*nr_raw;
+		values->raw = take(&cursor, true, *nr_raw);
+	}
+	if (has & ~KNOWN_PARTS)
+		return !cursor.overrun;
+
+	values->nr_kernel_frames = sample->nr_kernel_frames;
+	values->kernel_frames = take(&cursor, sample->nr_kernel_frames,
+				     sample->nr_kernel_frames);
+	values->nr_user_frames = (unsigned int)cursor.left;
+	values->user_frames = take(&cursor, cursor.left, cursor.left);
+	return !cursor.overrun;
+}
+
+void pmc_sample_values(const struct pmc_record_sample *sample,
+		       struct pmc_sample_values *values)
+{
+	split(sample, values);
+}
+
+static bool sample_is_sound(const struct pmc_record_sample *sample)
+{
+	struct pmc_sample_values values;
+
+	if (!sample->header.misc)
+		return sample->nr_kernel_frames <= sample->header.nr_values;
+	return split(sample, &values);
+}
+
+bool pmc_record_is_sound(const struct pmc_record *record)
+{
+	if (record->size % sizeof(__u64) ||
+	    record->size < fixed_size(record->type) +
+				   record->nr_values * sizeof(__u64))
+		return false;
+
+	switch (record->type) {
+	case PMC_RECORD_SAMPLE:
+		return sample_is_sound((const void *)record);
+	case PMC_RECORD_MAP:
+	case PMC_RECORD_MODULE:
+	case PMC_RECORD_INFO:
+		return record->nr_values &&
+		       !((const char *)record)[record->size - 1];
+	default:
+		return true;
+	}
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tally.h"
+
+struct losses tally_marker(struct tally *tally,
+			   const struct pmc_record_marker *marker, int cpu)
+{
+	const struct losses now = { {
+		[LOST_RING_FULL] = marker->samples_lost_full,
+		[LOST_NESTED] = marker->samples_lost_nested,
+		[LOST_GARBLED] = marker->samples_lost_garbled,
+		[LOST_TASKS] = marker->tasks_lost,
+		[LOST_SWITCHES] = marker->switches_lost,
+		[LOST_EXITS] = marker->exits_lost,
+	} };
+	struct losses news = { 0 };
+
+	for (int i = 0; pmc_cpus_has(&tally->begun, cpu) && i < NR_LOSSES;
+	     i++) {
+		news.of[i] = now.of[i] - tally->known[cpu].of[i];
+		tally->lost.of[i] += news.of[i];
+	}
+	pmc_cpus_add(&tally->begun, cpu);
+	tally->known[cpu] = now;
+	tally->marker_flags |= marker->flags;
+	return news;
+}
