@@ -131,9 +131,10 @@ static bool start_session(struct run *run)
 			      events_request(events, &run->catalog, &request)))
 			return false;
 		ret = live_start(&run->live, run->options, &request);
-		if (ret != -ENOSPC || events->takes_turns)
+		if (ret == -ENOSPC && !events->takes_turns)
+			events_take_turns(events);
+		else if (ret != -ENOSPC || !samplers_shed_counts(events))
 			return succeeded(run, ret) && can_sample(run);
-		events_take_turns(events);
 	}
 }
 

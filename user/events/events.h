@@ -75,6 +75,7 @@ struct event_list {
 	uint64_t asked_metrics; /* a bit for each of metric_infos */
 	uint64_t optional_metrics;
 	bool takes_turns;
+	bool counts_unasked; /* those beside the samplers may be given up */
 	struct sampling sampling;
 	struct layout layout;
 };
@@ -120,6 +121,8 @@ void samplers_add_default(struct event_list *list, const struct pmc_caps *caps);
 /* Counts what the hardware samplers sample by too, and @usual if there are any. */
 char *samplers_add_counts(struct event_list *list, const char *usual,
 			  bool always);
+/* For another request, if those do not fit. False if there is none left to give up. */
+bool samplers_shed_counts(struct event_list *list);
 /* Once they are resolved: makes those precise that ask for it. */
 char *samplers_settle(struct event_list *list, const struct catalog *catalog);
 /* After the grant. */

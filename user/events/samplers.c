@@ -109,6 +109,7 @@ char *samplers_add_counts(struct event_list *list, const char *usual,
 	unsigned int n = list->n;
 	char *error = NULL;
 
+	list->counts_unasked = true;
 	for (unsigned int i = 0; i < n; i++)
 		always |= samples_by_hardware(&list->events[i]);
 	if (always)
@@ -117,6 +118,39 @@ char *samplers_add_counts(struct event_list *list, const char *usual,
 		if (samples_by_hardware(&list->events[i]))
 			count_too(list, &list->events[i]);
 	return error;
+}
+
+static bool is_sampled_by(const struct event_list *list,
+			  const struct event *event)
+{
+	for (unsigned int i = 0; i < list->n; i++)
+		if (list->events[i].samples &&
+		    list->events[i].encoding.config == event->encoding.config)
+			return true;
+	return false;
+}
+
+static bool shed(struct event_list *list, bool all)
+{
+	bool any = false;
+
+	for (struct event *event = list->events; event < list->events + list->n;
+	     event++) {
+		if (event->samples || !event_is_hardware(event) ||
+		    event->encoding.unavailable ||
+		    !(all || is_sampled_by(list, event)))
+			continue;
+		event->encoding.unavailable =
+			"those that sample have left it no counter";
+		any = true;
+	}
+	return any;
+}
+
+/* First those that may need the very counter that samples by them. */
+bool samplers_shed_counts(struct event_list *list)
+{
+	return list->counts_unasked && (shed(list, false) || shed(list, true));
 }
 
 static bool needs_pebs(const struct event *event)

@@ -21,9 +21,10 @@ static bool shares_turns(const struct report *report, const struct sum *sum)
 {
 	const struct event_list *list = report->events;
 	int index = list->events[sum->terms[0].event].value_index;
-	const uint32_t *turns = list->layout.values[index].turns;
+	const struct value_info *values = list->layout.values;
 
-	return turns[PMC_HOST] == turns[PMC_GUEST];
+	return index < 0 ||
+	       values[index].turns[PMC_HOST] == values[index].turns[PMC_GUEST];
 }
 
 static bool applies(const struct report *report, const struct row *row,

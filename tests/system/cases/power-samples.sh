@@ -8,6 +8,8 @@ record -e r201e4:upp -c 100003 work misses=3000100 callers=1 >where
 read -r start _ data <where
 is "a marked event has its instruction and its data" \
 	"$(samples " ip=$(hex "$start + $MISS_AT") precise=exact address=$data source=")/$(samples)" 30/30
+says "its counter cannot count it too" record.err 'r201e4:u: not counted: those that sample'
+near "but the others count" "$(field instructions ' counts ' | added)" 9000000 500000
 
 # 102 cycles for each of these, so the counter passes 2^31 twice.
 dump -e instructions:u -c 10000019 --also-count cycles:u,llc-misses:u work misses=45000000

@@ -36,7 +36,7 @@ end
 is "-p, through hotplug" "$(field pid ' sample ' | sort -u)" $second
 
 # A page holds 73 samples, or 1,170 if it has 64K.
-begin_dump -a -F 1000 -m 1 --type all
+begin_dump -a -e cpu-clock -F 1000 -m 1 --type sample,lost,marker
 signal STOP
 sleep 2
 signal CONT
