@@ -11,10 +11,12 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/userland.sh"
 . "$lab/lib/kernel.sh"
 . "$lab/lib/qemu.sh"
+. "$lab/lib/bochs.sh"
 . "$lab/lib/source.sh"
 . "$lab/lib/product.sh"
 
 choose_arch amd64
+emulator=QEMU
 
 need_packages()
 {
@@ -24,7 +26,7 @@ need_packages()
 # need_lab SERIES [GROUP]...: everything that a boot takes.
 need_lab()
 {
-	compgen -G "$cache/qemu-*/.done" >/dev/null || cat >&2 <<-END
+	[ $emulator != QEMU ] || compgen -G "$cache/qemu-*/.done" >/dev/null || cat >&2 <<-END
 	lab: The first run takes about 8 minutes on two cores. It will:
 	lab:   install any missing compilers and libraries with apt, as root;
 	lab:   fetch Linux, perf, busybox and QEMU from your Debian mirror (250 MB,
@@ -35,6 +37,6 @@ need_lab()
 	need_packages "${@:2}"
 	need_kernel "$1"
 	need_userland
-	need_qemu
+	if [ $emulator = Bochs ]; then need_bochs; else need_qemu; fi
 	need_product
 }

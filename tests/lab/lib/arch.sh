@@ -10,7 +10,7 @@ choose_arch()
 	amd64)
 		triplet=x86_64-linux-gnu target=x86_64
 		loader=ld-linux-x86-64.so.2 cross=() packages=()
-		kernel_modules=(kvm_amd msr vhost_net)
+		kernel_modules=(kvm_amd kvm_intel msr vhost_net)
 		guest_qemu="qemu-system-x86"
 		firmware=(seabios/bios-256k.bin qemu/{kvmvapic,linuxboot_dma,pvh}.bin)
 		;;

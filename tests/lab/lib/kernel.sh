@@ -39,6 +39,9 @@ pack_modules()
 			*.xz) xz -dc "$file" >"$dir/$(basename "$file" .xz)" ;;
 			esac
 		done
+	# Bochs takes seconds to check a signature. Without the last byte of its
+	# marker, the kernel does not see one.
+	truncate -s -1 "$dir"/*.ko
 	/sbin/depmod -b image "$1"
 	pack image >modules.cpio
 }
