@@ -22,7 +22,13 @@ flat:
 	mov	%eax, %ds
 	mov	%eax, %es
 	mov	%eax, %ss
-	mov	$ROM + start_info - rom, %ebx
+	/* Linux 6.12 borrows start_info for a stack, so it gets a copy in RAM. */
+	mov	$ROM + start_info - rom, %esi
+	mov	$0x7000, %edi
+	mov	%edi, %ebx
+	mov	$initramfs - start_info, %ecx
+	cld
+	rep movsb
 	mov	$ENTRY, %eax
 	jmp	*%eax
 

@@ -53,6 +53,7 @@ choose_bochs()
 	emulator=Bochs hardware=${hardware#bochs } cpus=${cpus:-1}
 	[[ ${accel[*]} != *icount* ]] ||
 		die "--icount is for QEMU; on $machine an instruction always takes 10 ns"
+	((cpus >= 1 && cpus <= 8)) || die "--cpus: $machine takes 1 to 8"
 	choose_megabytes
 }
 
@@ -65,6 +66,8 @@ bochs_options()
 	cmdline+=" initcall_blacklist=ftrace_check_for_weak_functions"
 	# With page-table isolation, the boot walks all page tables a second time.
 	cmdline+=" nopti"
+	# Linux 6.12 warns that CPUID's counts of threads and cores disagree.
+	cmdline+=" clearcpuid=ht"
 	ttys="ttyS1 ttyS2 ttyS3"
 	chatter='/^[0-9]*i\[/d; /^\[bochs\]/d; /<bogus+/d'
 }
