@@ -41,7 +41,9 @@ pack_modules()
 		done
 	# Bochs takes seconds to check a signature. Without the last byte of its
 	# marker, the kernel does not see one.
-	truncate -s -1 "$dir"/*.ko
+	for file in "$dir"/*.ko; do
+		! tail -c 28 "$file" | grep -q 'signature appended' || truncate -s -1 "$file"
+	done
 	/sbin/depmod -b image "$1"
 	pack image >modules.cpio
 }
