@@ -92,12 +92,17 @@ static void name_owner(struct pmc_owner *owner, struct task_struct *task)
 		owner->cgroup_id = cgroup_of(task);
 }
 
+/* An interrupt of a vCPU's run loop leaves it its vCPU, for a sample that may follow. */
 static void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
 {
-	name_owner(&c->owner, task);
+	if (task != current || !pmc_cpu_vcpu()) {
+		WRITE_ONCE(c->vcpu, NULL);
+		name_owner(&c->owner, task);
+	} else if (pmc_engine.cgroups) {
+		c->owner.cgroup_id = cgroup_of(task);
+	}
 	c->minor_faults = task->min_flt;
 	c->major_faults = task->maj_flt;
-	c->vcpu = NULL;
 }
 
 static void charge(const struct pmc_charge *bill)
@@ -503,6 +508,7 @@ void pmc_cpu_start(void)
 
 	if (c->counting)
 		return;
+	c->vcpu = NULL;
 	begin_turn(c, smp_processor_id());
 	c->begun.time = local_clock();
 	pmc_timer_start();

@@ -6,6 +6,7 @@
 #include <linux/bitfield.h>
 #include <linux/math64.h>
 #include <linux/percpu.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 

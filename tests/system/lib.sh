@@ -60,6 +60,9 @@ end()
 	ended_with $?
 }
 
+# collect COMMAND...: in the background, as the collector that has begun.
+collect() { "$@" & collector=$!; }
+
 # signal NAME: to the collector that has begun.
 signal() { kill "-$1" "$collector"; }
 collector_pid() { echo "$collector"; }

@@ -13,9 +13,7 @@ dump()
 begin_dump()
 {
 	rm -f begun ended
-	pmcread dump -o lines "$@" -- minivm touch=begun await=ended 2>err &
-	# shellcheck disable=SC2034 # for lib.sh
-	collector=$!
+	collect pmcread dump -o lines "$@" -- minivm touch=begun await=ended 2>err
 	await test -e begun
 }
 

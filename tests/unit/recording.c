@@ -8,7 +8,7 @@
 #include "lib/format.h"
 #include "unit.h"
 
-#define SAMPLES 3000 /* three blocks' worth */
+#define SAMPLES 3000
 
 static int cpu_of(unsigned int i)
 {
@@ -101,7 +101,7 @@ LOOP_TEST(a_cut_anywhere_is_told_and_costs_at_most_a_block, 2)
 		if (size >= whole - sizeof(struct block_header))
 			ck_assert_uint_eq(n, SAMPLES);
 		if (!_i)
-			ck_assert_uint_ge(n + 1200, size * SAMPLES / whole);
+			ck_assert_uint_ge(n + 50, size * SAMPLES / whole);
 	}
 }
 

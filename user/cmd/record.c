@@ -204,6 +204,8 @@ static void record(struct recorder *recorder)
 
 	if (!run_start(run))
 		return;
+	/* The description gets a block of its own, which a later cut cannot spoil. */
+	pmc_writer_flush(recorder->tape->writer);
 	if (!run_finish(run)) {
 		pmc_writer_flush(recorder->tape->writer);
 		return;

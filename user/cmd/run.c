@@ -101,7 +101,6 @@ static bool resolve_events(struct run *run)
 	struct cpu cpu;
 
 	cpu_from_caps(&cpu, &description->caps);
-	description->smt = cpu.smt;
 	return is_sound(run,
 			options_complete_for(options, &description->caps)) &&
 	       is_sound(run, catalog_open(&run->catalog, &cpu,
@@ -124,6 +123,7 @@ static bool start_session(struct run *run)
 	struct pmc_request request = { 0 };
 	int ret;
 
+	run->feed.description.smt = run->catalog.cpu.smt;
 	if (counts_command(run->options))
 		request.exec_pid = (uint32_t)run->ending.child;
 	for (;;) {
@@ -134,7 +134,7 @@ static bool start_session(struct run *run)
 		if (ret == -ENOSPC && !events->takes_turns)
 			events_take_turns(events);
 		else if (ret != -ENOSPC || !samplers_shed_counts(events))
-			return succeeded(run, ret) && can_sample(run);
+			return succeeded(run, ret);
 	}
 }
 
@@ -182,6 +182,22 @@ static bool start_replay(struct run *run)
 	return open_output(run);
 }
 
+static bool open_session(struct run *run)
+{
+	live_free(&run->live);
+	feed_free(&run->feed);
+	return succeeded(run, live_open(&run->live, &run->feed));
+}
+
+/* A broken PMU shows only at the start, and a session starts only once. */
+static bool secure_sampler(struct run *run)
+{
+	if (samplers_fall_back(&run->options->events, &run->catalog) &&
+	    (!open_session(run) || !start_session(run)))
+		return false;
+	return can_sample(run);
+}
+
 /* The child comes first, so that it never holds the session's descriptor. */
 bool run_start(struct run *run)
 {
@@ -191,11 +207,10 @@ bool run_start(struct run *run)
 	if (run->options->input)
 		return start_replay(run);
 	live_free(&run->live);
-	feed_free(&run->feed);
 	if (command && ending_prepare(&run->ending, command))
 		return cannot(run, "start", *command);
-	if (!succeeded(run, live_open(&run->live, &run->feed)) ||
-	    (first && !resolve_events(run)) || !start_session(run) ||
+	if (!open_session(run) || (first && !resolve_events(run)) ||
+	    !start_session(run) || !secure_sampler(run) ||
 	    (first && !open_output(run)))
 		return false;
 	if (first)

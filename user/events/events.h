@@ -75,6 +75,7 @@ struct event_list {
 	uint64_t asked_metrics; /* a bit for each of metric_infos */
 	uint64_t optional_metrics;
 	bool takes_turns;
+	bool sampler_unasked;
 	bool counts_unasked; /* those beside the samplers may be given up */
 	struct sampling sampling;
 	struct layout layout;
@@ -118,6 +119,8 @@ bool has_samplers(const struct event_list *list);
 char *samplers_parse(struct event_list *list, const char *text);
 /* If none has been named. */
 void samplers_add_default(struct event_list *list, const struct pmc_caps *caps);
+/* After the grant: has the timer take over from that one, if the PMU cannot sample. */
+bool samplers_fall_back(struct event_list *list, const struct catalog *catalog);
 /* Counts what the hardware samplers sample by too, and @usual if there are any. */
 char *samplers_add_counts(struct event_list *list, const char *usual,
 			  bool always);

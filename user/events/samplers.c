@@ -6,6 +6,7 @@
 #include "events.h"
 #include "util/util.h"
 
+#define TIMER "cpu-clock"
 /* The counters, and a timer. */
 #define MAX_SAMPLERS (PMC_MAX_SAMPLERS + 1)
 
@@ -63,10 +64,27 @@ char *samplers_parse(struct event_list *list, const char *text)
 
 void samplers_add_default(struct event_list *list, const struct pmc_caps *caps)
 {
-	if (!has_samplers(list))
+	list->sampler_unasked = !has_samplers(list);
+	if (list->sampler_unasked)
 		free(samplers_parse(list, caps->flags & PMC_PMU_F_SAMPLES ?
 						  "cycles" :
-						  "cpu-clock"));
+						  TIMER));
+}
+
+bool samplers_fall_back(struct event_list *list, const struct catalog *catalog)
+{
+	struct event *event = list->events;
+
+	if (!list->sampler_unasked)
+		return false;
+	while (!event->samples)
+		event++;
+	if (!event_is_hardware(event) || !event_never_counted(event))
+		return false;
+	free(event->name);
+	event->name = xstrdup(TIMER);
+	catalog_built_in(catalog, TIMER, &event->encoding);
+	return true;
 }
 
 /* Before the events are resolved. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #ifdef HAVE_ZSTD
@@ -26,6 +27,10 @@ struct pmc_reader {
 	char *bytes; /* its records */
 	size_t size, at;
 	int cpu;
+
+	const char *input_at;
+	size_t input_left;
+	char input[65536];
 
 	char message[200];
 };
@@ -78,19 +83,35 @@ static int damaged(struct pmc_reader *reader, const char *how)
 		    reader->sound_until, how);
 }
 
+/* Returns how many bytes are at hand; 0 at the end, or a negative errno. */
+static ssize_t fill(struct pmc_reader *reader)
+{
+	while (!reader->input_left) {
+		ssize_t n =
+			read(reader->fd, reader->input, sizeof(reader->input));
+
+		if (!n || (n < 0 && errno != EINTR))
+			return n ? -errno : 0;
+		reader->input_at = reader->input;
+		reader->input_left = n < 0 ? 0 : (size_t)n;
+	}
+	return (ssize_t)reader->input_left;
+}
+
 static int get(struct pmc_reader *reader, void *data, size_t size)
 {
-	for (size_t done = 0; done < size;) {
-		ssize_t n = read(reader->fd, (char *)data + done, size - done);
+	for (size_t done = 0, part; done < size; done += part) {
+		ssize_t n = fill(reader);
 
-		if (n < 0 && errno == EINTR)
-			continue;
 		if (n < 0)
-			return fail(reader, -errno, "%s", strerror(errno));
+			return fail(reader, (int)n, "%s", strerror((int)-n));
 		if (!n)
 			return cut_off(reader);
-		done += (size_t)n;
-		reader->offset += (size_t)n;
+		part = MIN((size_t)n, size - done);
+		memcpy((char *)data + done, reader->input_at, part);
+		reader->input_at += part;
+		reader->input_left -= part;
+		reader->offset += part;
 	}
 	return 0;
 }
@@ -199,12 +220,9 @@ static int get_block(struct pmc_reader *reader)
 /* As where two recordings have been joined. */
 static int check_end(struct pmc_reader *reader)
 {
-	char more;
-
 	reader->sound_until = reader->offset;
-	return read(reader->fd, &more, 1) == 1 ?
-		       damaged(reader, "something follows its end") :
-		       0;
+	return fill(reader) > 0 ? damaged(reader, "something follows its end") :
+				  0;
 }
 
 static int follow_source(struct pmc_reader *reader,

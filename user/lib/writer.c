@@ -11,25 +11,31 @@
 
 #include "format.h"
 
-/* The most that a cut can spoil. There is room for one more of the longest records. */
-#define FULL_BLOCK 65536
-#define BLOCK_ROOM (FULL_BLOCK + sizeof(struct source_record) + UINT16_MAX)
-
-struct block {
-	struct block_header header;
-	char bytes[BLOCK_ROOM];
-};
+/* A cut spoils the block that it goes through, but zstd needs more to work on. */
+#define FULL_BLOCK 2048
+#define FULL_ZSTD_BLOCK 32768
+#define BLOCK_ROOM (FULL_ZSTD_BLOCK + sizeof(struct source_record) + UINT16_MAX)
+#define FULL_OUTPUT 65536
 
 struct pmc_writer {
 	int fd;
 	int level;
 	int error;
-	int cpu; /* of the last record in the block */
-	uint64_t blocks, size; /* written so far */
+	int cpu; /* of the last record in the open block */
+	uint64_t blocks;
+	uint64_t size; /* written so far */
 	void *zstd;
-	size_t used;
-	struct block plain, packed;
+
+	/* @closed bytes of whole blocks; then room for a header, and @used bytes. */
+	size_t closed, used;
+	char output[FULL_OUTPUT + sizeof(struct block_header) + BLOCK_ROOM];
+	char packed[BLOCK_ROOM];
 };
+
+static char *open_block(struct pmc_writer *writer)
+{
+	return writer->output + writer->closed + sizeof(struct block_header);
+}
 
 #ifdef HAVE_ZSTD
 bool pmc_can_compress(void)
@@ -46,9 +52,9 @@ static size_t pack(struct pmc_writer *writer)
 		writer->zstd = ZSTD_createCCtx();
 	if (!writer->zstd)
 		return 0;
-	size = ZSTD_compressCCtx(writer->zstd, writer->packed.bytes,
-				 writer->used, writer->plain.bytes,
-				 writer->used, writer->level);
+	size = ZSTD_compressCCtx(writer->zstd, writer->packed, writer->used,
+				 open_block(writer), writer->used,
+				 writer->level);
 	return ZSTD_isError(size) ? 0 : size;
 }
 
@@ -74,6 +80,8 @@ static void free_zstd(struct pmc_writer *writer)
 
 struct pmc_writer *pmc_writer_new(int fd, int level)
 {
+	static const struct file_header file = { FILE_MAGIC,
+						 PMC_RECORDING_VERSION, 0 };
 	struct pmc_writer *writer = calloc(1, sizeof(*writer));
 
 	if (!writer)
@@ -81,6 +89,8 @@ struct pmc_writer *pmc_writer_new(int fd, int level)
 	writer->fd = fd;
 	writer->level = level;
 	writer->cpu = -1;
+	writer->closed = sizeof(file);
+	memcpy(writer->output, &file, sizeof(file));
 	return writer;
 }
 
@@ -113,31 +123,34 @@ static void put(struct pmc_writer *writer, const void *data, size_t size)
 	}
 }
 
-static int put_block(struct pmc_writer *writer, uint32_t flags)
+static int put_closed(struct pmc_writer *writer)
 {
-	static const struct file_header file = { FILE_MAGIC,
-						 PMC_RECORDING_VERSION, 0 };
-	size_t packed = writer->level && writer->used ? pack(writer) : 0;
-	struct block *block = packed ? &writer->packed : &writer->plain;
+	put(writer, writer->output, writer->closed);
+	writer->closed = 0;
+	return writer->error;
+}
 
-	if (!writer->blocks)
-		put(writer, &file, sizeof(file));
-	block->header = (struct block_header){
+static void close_block(struct pmc_writer *writer, uint32_t flags)
+{
+	size_t packed = writer->level && writer->used ? pack(writer) : 0;
+	struct block_header header = {
 		.flags = flags | (packed ? BLOCK_ZSTD : 0),
 		.stored_size = (uint32_t)(packed ? packed : writer->used),
 		.size = (uint32_t)writer->used,
 		.number = writer->blocks++,
 	};
-	block->header.checksum = block_checksum(&block->header, block->bytes);
-	put(writer, block, sizeof(block->header) + block->header.stored_size);
+
+	memcpy(open_block(writer), writer->packed, packed);
+	header.checksum = block_checksum(&header, open_block(writer));
+	memcpy(writer->output + writer->closed, &header, sizeof(header));
+	writer->closed += sizeof(header) + header.stored_size;
 	writer->used = 0;
 	writer->cpu = -1;
-	return writer->error;
 }
 
 static void add(struct pmc_writer *writer, const struct pmc_record *record)
 {
-	memcpy(writer->plain.bytes + writer->used, record, record->size);
+	memcpy(open_block(writer) + writer->used, record, record->size);
 	writer->used += record->size;
 }
 
@@ -153,17 +166,24 @@ int pmc_write(struct pmc_writer *writer, const struct pmc_record *record,
 		writer->cpu = cpu;
 	}
 	add(writer, record);
-	return writer->used < FULL_BLOCK ? writer->error : put_block(writer, 0);
+	if (writer->used < (writer->level ? FULL_ZSTD_BLOCK : FULL_BLOCK))
+		return writer->error;
+	close_block(writer, 0);
+	return writer->closed < FULL_OUTPUT ? writer->error :
+					      put_closed(writer);
 }
 
 int pmc_writer_flush(struct pmc_writer *writer)
 {
-	return writer->used ? put_block(writer, 0) : writer->error;
+	if (writer->used)
+		close_block(writer, 0);
+	return put_closed(writer);
 }
 
 /* In a block of its own, so that losing the last bytes loses no record. */
 int pmc_writer_end(struct pmc_writer *writer)
 {
 	pmc_writer_flush(writer);
-	return put_block(writer, BLOCK_LAST);
+	close_block(writer, BLOCK_LAST);
+	return put_closed(writer);
 }

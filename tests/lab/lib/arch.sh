@@ -60,6 +60,8 @@ machine_options()
 			-m "${mem:-1G}" -global x86_64-cpu.check=off)
 		cmdline+=" console=ttyS0 tsc=reliable no_timer_check msr.allow_writes=on"
 		cmdline+=" initcall_blacklist=ftrace_check_for_weak_functions"
+		# Ice Lake is not open to Meltdown, but QEMU lacks the register that says so.
+		[[ ${options[*]} != *Icelake* ]] || cmdline+=" pti=off"
 		ttys="ttyS1 ttyS2 ttyS3"
 		;;
 	esac

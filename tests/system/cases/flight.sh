@@ -4,8 +4,7 @@
 # The flight recorder: an application finds that it was kept waiting, and asks who by.
 
 cp "$(which work)" hog
-pmcread record -a -o data --overwrite=400K -I 100 -F 200 2>record.err &
-collector=$!
+collect pmcread record -a -o data --overwrite=400K -I 100 -F 200 2>record.err
 await grep -q 'kill -USR2' record.err
 
 # These start after the snapshot, and before all that the dump holds.

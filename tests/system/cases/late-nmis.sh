@@ -8,7 +8,7 @@ nmis() { awk '$1 == "NMI:" { print $2 + $3 }' /proc/interrupts; }
 
 set_watchdog 0
 for delay in 300 20000; do
-	msr all $LAB_NMI_DELAY=$delay
+	msr all "$LAB_NMI_DELAY=$delay"
 	interrupts=$(nmis)
 	dump -e instructions,cycles -c 5003 -m 4M work threads=2 naps=100 hops=100 >threads
 	at_least "$delay instructions late: interrupts" $(($(nmis) - interrupts)) 20
@@ -20,4 +20,4 @@ for delay in 300 20000; do
 done
 dmesg >log
 is "none is unknown" "$(grep -c 'NMI received' log)" 0
-msr all $LAB_NMI_DELAY=0
+msr all "$LAB_NMI_DELAY=0"

@@ -9,5 +9,5 @@ at_least "short commands that switch often: samples" "$(samples)" 300
 between "in the code that writes MSRs" "$(samples_in '^native_write_msr')" 0 $(($(samples) / 100))
 
 # shellcheck disable=SC2046 # a list
-dump -e instructions:k -c 20011 -m 1M taskset 1 msr 0 $(yes $LAB_NMI_DELAY=0 | head -n 30000)
+dump -e instructions:k -c 20011 -m 1M taskset 1 msr 0 $(yes "$LAB_NMI_DELAY=0" | head -n 30000)
 at_least "a program that does write them" "$(samples_in '^native_write_msr')" 3

@@ -3,7 +3,7 @@
 #
 # PEBS beside running guests. The model ends the run if it ever writes in one.
 
-records() { msr all $LAB_RECORDS | sum; }
+records() { msr all "$LAB_RECORDS" | sum; }
 
 before=$(records)
 dump -a -e instructions:pp,r20d1:pp -c 20011 -m 4M -- sh -c '
@@ -16,8 +16,8 @@ is "each record that the CPU wrote is a sample" "$(grep ' sample ' lines | cut -
 between "it goes on between exits" "$(samples 'event=r20d1')" 4 5
 
 begin_dump -a -e instructions:pp -c 20011 -m 4M
-rmmod $KVM_MODULE kvm
-modprobe $KVM_MODULE
+rmmod "$KVM_MODULE" kvm
+modprobe "$KVM_MODULE"
 minivm instructions=30000000 exits=100 run
 end
 at_least "and when KVM is loaded meanwhile" "$(samples ' vm_id=')" 1

@@ -34,4 +34,4 @@ weight() { field period "sample .* vm=$1 vcpu=0 event=$2 " | added; }
 near "guests' runs weigh what they counted" "$(weight three llc-misses:G)" 3000000 1000
 near "in a ratio of 3:1" "$(weight three instructions:G)" $((3 * $(weight one instructions:G))) 20000
 is "each is marked, at the guest's address" \
-	"$(samples_within $GUEST_CODE 4096 'mode=guest-kernel .*at_exit=true')" "$(samples)"
+	"$(samples_within "$GUEST_CODE" 4096 'mode=guest-kernel .*at_exit=true')" "$(samples)"

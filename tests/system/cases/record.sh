@@ -48,8 +48,7 @@ says "which the command's output stays out of" piped.err '^spoken$'
 { pmcread record -o - -a -I 50 2>err; echo $? >status; } | head -c 10 >/dev/null
 is "a closed pipe ends it" "$(cat status)" 1
 
-pmcread record -o killed -I 50 -e cpu-clock -- minivm host-misses=5 touch=begun await=ended 2>err &
-collector=$!
+collect pmcread record -o killed -I 50 -e cpu-clock -- minivm host-misses=5 touch=begun await=ended 2>err
 has_samples() { pmcread dump -i killed --type counts 2>/dev/null | grep -q comm=minivm; }
 await has_samples
 kill_collector

@@ -63,7 +63,7 @@ amd* | intel-svm)
 		minivm user-instructions=110000000 run -- -name one; wait'
 	near "3:1, the guests" "$(samples 'vm=three vcpu=0')" $((3 * $(samples 'vm=one vcpu=0'))) 20000
 	between "and in all" "$(samples)" $((440000000 / 40009 - 2)) $((440000000 / (40009 - exit_cost) + 2))
-	is "all at the guests' addresses" "$(samples_within $GUEST_CODE 4096)" "$(samples)"
+	is "all at the guests' addresses" "$(samples_within "$GUEST_CODE" 4096)" "$(samples)"
 	is "each in its mode" "$(distinct mode 'sample.*vm=three') $(distinct mode 'sample.*vm=one')" \
 		"guest-kernel guest-user"
 

@@ -49,11 +49,10 @@ is "with -C, those of other CPUs too" "$(lines_of map 'path=/usr/local/bin/work$
 # Rings of a page, and a reader that stands still while they overflow.
 rm -f begun ended
 # shellcheck disable=SC2016 # for that shell
-pmcread record -o data -m 1 -e cpu-clock -F 2000 -- sh -c '
+collect pmcread record -o data -m 1 -e cpu-clock -F 2000 -- sh -c '
 	minivm touch=begun await=stopped
 	for _ in $(seq $(($(grep -m1 KernelPageSize /proc/self/smaps | tr -dc 0-9) * 6))); do work; done
-	minivm touch=started await=ended & echo $! >late; wait' 2>record.err &
-collector=$!
+	minivm touch=started await=ended & echo $! >late; wait' 2>record.err
 await test -e begun
 signal STOP
 touch stopped

@@ -19,3 +19,6 @@ says "and has its software events" out ' 5[0-9][0-9] +faults'
 
 exits "samples" 1 "cannot sample by cycles: $WHY.*try -e cpu-clock" \
 	pmcread dump --vm -e cycles -- minivm run
+
+record --vm -- minivm instructions=5000000 run
+at_least "unless none is named: then the timer samples" "$(samples 'event=cpu-clock .* mode=guest')" 10

@@ -5,8 +5,6 @@
 # instructions take 10 ms, which is 5 samples. minivm's kernel mode runs at low
 # addresses, where a guess would say user mode.
 
-GUEST_CODE=0x5000
-
 timed() { dump -e cpu-clock -F 500 "$@"; }
 addresses() { field ip "$1" | while read -r ip; do echo $((ip)); done | sort -n; }
 
@@ -16,7 +14,7 @@ about() { between "$1" "$(samples "$2")" $(($3 - 3)) $(($3 * 11 / 10 + 2)); }
 timed --vm -- minivm instructions=30000000 user-instructions=10000000 run -- -name web
 about "3:1, in kernel mode" ' vm=web vcpu=0 .* mode=guest-kernel ' 150
 about "3:1, in user mode" ' vm=web vcpu=0 .* mode=guest-user ' 50
-is "all in the guest's code" "$(samples_within $GUEST_CODE 4096 mode=guest)" \
+is "all in the guest's code" "$(samples_within "$GUEST_CODE" 4096 mode=guest)" \
 	"$(samples mode=guest)"
 between "whose user part comes after its kernel part" \
 	"$(addresses mode=guest-user | head -n 1)" \
