@@ -118,6 +118,10 @@ static void test_shapes(int descriptor)
 	   send_raw(start, ATTRS(fd, key),
 		    ATTRS(type, config, { PMC_EVENT_ATTR_FLAGS, 4, 1U << 31 })),
 	   EINVAL);
+	is("an unknown side band",
+	   send_raw(start, ATTRS(fd, key, { PMC_ATTR_SIDE_BAND, 4, 1U << 6 }),
+		    ATTRS(type, config)),
+	   EINVAL);
 	is("a value for no register",
 	   send_raw(start, ATTRS(fd, key),
 		    ATTRS(type, config, { PMC_EVENT_ATTR_EXTRA_VALUE, 8, 1 })),
@@ -166,6 +170,14 @@ static void test_values(struct pmc_session *session,
 	request.events[0].period = 0;
 	is("too high a frequency", pmc_start(session, &request, &grant),
 	   -ERANGE);
+
+	request = *sound;
+	request.events[0].flags = PMC_EVENT_F_PRECISE;
+	is("a precise count", pmc_start(session, &request, &grant), -EINVAL);
+	request.events[0].period = PMC_MAX_PERIOD;
+	request.events[0].flags = PMC_EVENT_F_REGISTERS;
+	is("registers without precision", pmc_start(session, &request, &grant),
+	   -EINVAL);
 
 	request = *sound;
 	for (unsigned int i = 0; i < 9; i++) {
