@@ -10,8 +10,8 @@ pmcmod-y := $(addprefix module/, account.o batch.o capture.o code.o cpu.o device
 	timer.o vm.o)
 
 pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o \
-	extra.o intel.o kvm.o pebs.o pebs-format.o plan.o pmu.o sampler.o stack.o svm.o \
-	vmx.o watchdog.o)
+	extra.o intel.o kvm.o pebs.o pebs-format.o plan.o pmu.o rivals.o sampler.o stack.o \
+	svm.o vmx.o watchdog.o)
 
 pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix arch/powerpc/, borrow.o \
 	counters.o kvm.o plan.o pmu.o sampler.o stack.o)

@@ -61,13 +61,12 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 	struct pmc_session *session;
 
 	pmc_vm_retire_process(task);
-	pmc_cpu_reidentify();
-
 	rcu_read_lock();
 	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
 		if (session->config.targets)
 			pmc_targets_end_exec(session->config.targets, old_pid);
 	rcu_read_unlock();
+	pmc_cpu_reidentify();
 }
 
 /* A VM cannot run without its process, even if a descriptor keeps it alive. */

@@ -77,11 +77,6 @@ static void detach(struct module *module)
 	pmc_arch_kvm.detach(module);
 }
 
-static void reidentify(void *unused)
-{
-	pmc_cpu_reidentify();
-}
-
 /*
  * Serialized by the tracepoint core. Registering replays COMING for the modules
  * that are loaded, and unregistering replays GOING.
@@ -91,13 +86,10 @@ static int module_changed(struct notifier_block *nb, unsigned long state,
 {
 	struct module *module = ((struct tp_module *)data)->mod;
 
-	if (state == MODULE_STATE_GOING) {
+	if (state == MODULE_STATE_COMING && attach(module))
+		pmc_kvm_expect_unseen();
+	else if (state == MODULE_STATE_GOING)
 		detach(module);
-	} else if (state == MODULE_STATE_COMING && attach(module)) {
-		pmc_kvm_lost_sight();
-		/* Batched samplers must stop before it can run a guest. */
-		on_each_cpu_mask(&pmc_engine.cpus, reidentify, NULL, true);
-	}
 	return NOTIFY_OK;
 }
 
@@ -129,6 +121,18 @@ void pmc_kvm_detach(void)
 void pmc_kvm_lost_sight(void)
 {
 	WRITE_ONCE(unseen, true);
+}
+
+static void reidentify(void *unused)
+{
+	pmc_cpu_reidentify();
+}
+
+/* The same before such a guest can run: batched samplers stop first. May sleep. */
+void pmc_kvm_expect_unseen(void)
+{
+	pmc_kvm_lost_sight();
+	on_each_cpu_mask(&pmc_engine.cpus, reidentify, NULL, true);
 }
 
 bool pmc_kvm_unseen(void)

@@ -50,6 +50,7 @@ void pmc_kvm_start(void);
 void pmc_kvm_stop(void);
 void pmc_kvm_announce(void);
 void pmc_kvm_lost_sight(void);
+void pmc_kvm_expect_unseen(void);
 bool pmc_kvm_unseen(void);
 
 #endif /* PMC_KVM_H */

@@ -63,18 +63,22 @@ static bool unmask(void)
 	return true;
 }
 
-/* Also makes up for an alert that POWER8E has lost across a guest's run. */
+/*
+ * The first to be enabled turns alerts on; a later one might wipe out an alert of the
+ * first's. That also makes up for one that POWER8E has lost across a guest's run.
+ */
 static void enable(const struct pmc_counter *sampler, bool on)
 {
 	struct samplers *s = this_cpu_ptr(&samplers);
 	struct power8_mmcr *ours = pmc_power8_ours();
 	enum power8_level level = pmc_power8_level();
 	unsigned long bit = BIT(sampler->index);
+	bool first = on && !s->enabled;
 
 	WRITE_ONCE(s->enabled, on ? s->enabled | bit : s->enabled & ~bit);
 	ours->mmcr2 &= ~pmc_power8_freeze_bits(sampler, level, false);
 	ours->mmcr2 |= pmc_power8_freeze_bits(sampler, level, on);
-	if (on && !(mfspr(SPRN_MMCR0) & MMCR0_PMXE))
+	if (first && !(mfspr(SPRN_MMCR0) & MMCR0_PMXE))
 		unmask();
 	mtspr(SPRN_MMCR2, ours->mmcr2);
 }
@@ -121,7 +125,8 @@ static void locate_marked(unsigned long sier, struct pmc_finding *found)
 
 /*
  * The interrupt may have been held up, so SIAR is nearer to the event. But in user
- * mode it is prompt, and its own address fits the stack.
+ * mode it is prompt, and its own address fits the stack. And while any event is
+ * marked, SIAR follows marked instructions alone.
  */
 static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
 		   struct pmc_finding *found)
@@ -134,7 +139,9 @@ static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
 	found->has = 0;
 	if (sampler->control & POWER8_MARKED) {
 		locate_marked(sier, found);
-	} else if (!found->ip || (user && user_mode(regs))) {
+	} else if (!found->ip || (user && user_mode(regs)) ||
+		   pmc_power8_ours()->mmcra & MMCRA_SAMPLE_ENABLE) {
+		sier = 0;
 		found->ip = regs->nip;
 		user = user_mode(regs);
 	}

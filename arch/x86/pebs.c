@@ -8,10 +8,8 @@
 #include <linux/percpu.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
-#include <linux/smp.h>
 
 #include <asm/cpufeature.h>
-#include <asm/tlbflush.h>
 #include <asm/tsc.h>
 
 #include "msr.h"
@@ -83,6 +81,7 @@ static void dispose(void)
 {
 	unsigned int cpu;
 
+	pmc_rivals_unwatch();
 	for_each_possible_cpu(cpu) {
 		struct pebs_cpu *p = per_cpu(pebs_cpus, cpu);
 
@@ -93,23 +92,16 @@ static void dispose(void)
 	}
 }
 
-static void find_vmx(void *found)
-{
-	if (cr4_read_shadow() & X86_CR4_VMXE)
-		WRITE_ONCE(*(bool *)found, true);
-}
-
 /* From the linear map, whose pages are marked as accessed and dirty, as PEBS needs. */
 static int prepare(const struct cpumask *cpus, struct pmc_error *err)
 {
-	bool vmx = false;
 	struct pebs_cpu *p;
 	unsigned int cpu;
+	int ret;
 
-	on_each_cpu_mask(cpus, find_vmx, &vmx, true);
-	if (vmx && !pmc_x86_kvm_is_hooked())
-		return pmc_fail(err, -EBUSY,
-				"a hypervisor whose guests pmcmod cannot see is running, and PEBS could write to their memory; stop it, or sample without precision");
+	ret = pmc_rivals_watch(cpus, err);
+	if (ret)
+		return ret;
 
 	ns_per_tsc = tsc_khz ? div_u64((u64)NSEC_PER_MSEC << NS_SHIFT, tsc_khz) : 0;
 	for_each_cpu(cpu, cpus) {

@@ -3,14 +3,15 @@
  * General counters that sample: by an NMI as they overflow, or through pebs.c.
  *
  * A sampler is loaded with a negative number, so its sign says whether it has
- * overflowed, on every PMU. The status register is only cleared. The NMI writes
- * no register that another counter shares.
+ * overflowed, on every PMU. The status register is only cleared. The NMI leaves
+ * each register that other counters share as it found it.
  */
 #include <linux/percpu.h>
 
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
+#include "module/engine.h"
 #include "module/sample.h"
 #include "msr.h"
 #include "x86.h"
@@ -19,31 +20,45 @@
 #define INST_RETIRED_ALL	0x01c0
 #define LEAST_LOAD		2
 
+#define LAST_HANDLER		KBUILD_MODNAME "-last"
+
 struct saved {
 	u64 select[PMC_MAX_SAMPLERS];
 	u64 value[PMC_MAX_SAMPLERS];
 	u64 extra[PMC_MAX_SAMPLERS];
 	u64 global_ctrl;
 	u32 lvtpc;
+
+	/* For the NMI, while attached: bits in the global registers. */
+	u64 interrupting, batched;
+	u64 held_from;	/* the global control, while it holds the batched ones */
 };
 
 static DEFINE_PER_CPU(struct saved, saved_registers);
 
-static u64 bits_of(const struct pmc_plan *plan)
+static u64 bits_of_some(const struct pmc_counter *samplers, unsigned int n)
 {
-	unsigned int i;
 	u64 bits = 0;
 
-	for (i = 0; i < pmc_nr_all_samplers(plan); i++)
-		bits |= BIT_ULL(plan->samplers[i].index);
+	while (n--)
+		bits |= BIT_ULL(samplers[n].index);
 	return bits;
+}
+
+static u64 bits_of(const struct pmc_plan *plan)
+{
+	return bits_of_some(plan->samplers, pmc_nr_all_samplers(plan));
 }
 
 static void write_counter(const struct pmc_counter *sampler, u64 value)
 {
 	pmc_wrmsr(pmc_x86.counter_write + sampler->index * pmc_x86.stride, value);
-	if (pmc_x86.status_clear)
-		pmc_wrmsr(pmc_x86.status_clear, BIT_ULL(sampler->index));
+}
+
+static void clear_status(u64 bits)
+{
+	if (pmc_x86.status_clear && bits)
+		pmc_wrmsr(pmc_x86.status_clear, bits);
 }
 
 /* Where writes have 32 bits, their sign is extended: hence PMC_MAX_PERIOD. */
@@ -93,6 +108,8 @@ static void attach(const struct pmc_plan *plan)
 	}
 	saved->lvtpc = apic->read(APIC_LVTPC);
 	route_to_nmi();
+	saved->interrupting = bits_of_some(plan->samplers, plan->nr_samplers);
+	WRITE_ONCE(saved->batched, bits_of_some(pmc_batched(plan), plan->nr_batched));
 }
 
 static bool is_ours(const struct pmc_counter *sampler)
@@ -116,6 +133,7 @@ static void detach(const struct pmc_plan *plan)
 	unsigned int i;
 	u64 ours = 0;
 
+	WRITE_ONCE(saved->batched, 0);
 	/* Backwards, since two may share an extra register. */
 	for (i = pmc_nr_all_samplers(plan); i--;) {
 		const struct pmc_counter *sampler = &plan->samplers[i];
@@ -128,6 +146,7 @@ static void detach(const struct pmc_plan *plan)
 			pmc_try_wrmsr(sampler->extra_register, saved->extra[i]);
 		ours |= BIT_ULL(sampler->index);
 	}
+	clear_status(ours);
 	if (pmc_x86.global_ctrl)
 		pmc_wrmsr(pmc_x86.global_ctrl, pmc_rdmsr(pmc_x86.global_ctrl) &
 					       (saved->global_ctrl | ~ours));
@@ -137,28 +156,58 @@ static void detach(const struct pmc_plan *plan)
 			    saved->lvtpc : saved->lvtpc | APIC_DM_NMI);
 }
 
+/* Also clears an overflow that has been left for later, or it would interrupt again. */
 static bool unmask(void)
 {
+	clear_status(this_cpu_read(saved_registers.interrupting));
 	if (pmc_x86.pmu.kind != PMC_PMU_INTEL)
 		return false;
 	route_to_nmi();
 	return true;
 }
 
-static int on_nmi(unsigned int type, struct pt_regs *regs)
+/*
+ * perf's handler runs between these two. It needs no counter to be awake: Intel PT
+ * is enough. If it then found the PEBS threshold reached, it would drain a buffer
+ * that it does not have. So no record may come from our look at that until its own.
+ */
+static int first_on_nmi(unsigned int type, struct pt_regs *regs)
 {
+	struct saved *saved = this_cpu_ptr(&saved_registers);
+
+	if (READ_ONCE(saved->batched)) {
+		saved->held_from = pmc_rdmsr(pmc_x86.global_ctrl);
+		pmc_wrmsr(pmc_x86.global_ctrl, saved->held_from & ~saved->batched);
+	}
 	return pmc_sample_interrupt(regs);
 }
 
-static int listen(void)
+static int last_on_nmi(unsigned int type, struct pt_regs *regs)
 {
-	return register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+	struct saved *saved = this_cpu_ptr(&saved_registers);
+
+	if (READ_ONCE(saved->batched))
+		pmc_wrmsr(pmc_x86.global_ctrl, saved->held_from);
+	return NMI_DONE;
 }
 
 /* Waits for handlers that are running. */
 static void deafen(void)
 {
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	if (pmc_engine.batches)
+		unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER);
+}
+
+static int listen(void)
+{
+	int ret = register_nmi_handler(NMI_LOCAL, first_on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+
+	if (!ret && pmc_engine.batches)
+		ret = register_nmi_handler(NMI_LOCAL, last_on_nmi, 0, LAST_HANDLER);
+	if (ret)
+		deafen();
+	return ret;
 }
 
 const struct pmc_sampler_ops pmc_x86_sampler_ops = {

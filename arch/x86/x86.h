@@ -121,6 +121,9 @@ unsigned int pmc_x86_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_
 int pmc_watchdog_pause(struct pmc_error *err);
 void pmc_watchdog_resume(void);
 
+int pmc_rivals_watch(const struct cpumask *cpus, struct pmc_error *err);
+void pmc_rivals_unwatch(void);
+
 bool pmc_x86_kvm_is_hooked(void);
 
 /* The last four are as in struct pmc_kvm_ops. */

@@ -348,6 +348,9 @@ static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 	} else if (cpu->uarch & RAPIDS && encoding->config == STORE_SAMPLE) {
 		encoding->unavailable = NULL;
 		encoding->counters = 0x1;
+	} else if (event == LOAD_LATENCY_EVENT && encoding->unavailable) {
+		encoding->unavailable =
+			"of this event, pmcmod samples only the loads";
 	} else if (cpu->uarch & RAPIDS && event == 0xc0) {
 		encoding->counters = 0xfe;
 	}

@@ -94,6 +94,11 @@ exits "nor a guest" 2 "guest's memory" pmcread dump -e cycles:Gpp true
 dump -e cache-misses:P -c 10007 work misses=100100
 is ":P is as precise as can be" "$(samples) $(samples precise=)" "10 0"
 
+mkdir -p modules/vboxdrv modules/pmcmod
+mount --bind modules /sys/module
+exits "beside another hypervisor" 1 "vboxdrv's guests" pmcread dump -e cycles:pp true
+umount /sys/module
+
 begin_dump -a -e instructions:pp -c 100003
 kill_collector
 restored() { [ "$(state)" = "$before" ]; }

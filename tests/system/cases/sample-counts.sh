@@ -32,12 +32,14 @@ near "3:1, the first task" "$(samples " tid=$(cat three) ")" $((330000000 / 4000
 near "3:1, the second" "$(samples " tid=$(cat one) ")" $((110000000 / 40009)) 20000
 is "and no other" "$(distinct tid ' sample ' | wc -w)" 2
 
+# A program's start takes up to 1% of that half second, times the slowdown.
+start_up=$((SLOWDOWN * 10000))
 dump -F 2000 work instructions=$((500000000 / SLOWDOWN))
-near "a frequency, over 0.5 s" "$(samples)" 1000 30000
-near "whose periods add up to the cycles" "$(field period ' sample ' | added)" $((1000000000 / SLOWDOWN)) 30000
+near "a frequency, over 0.5 s" "$(samples)" 1000 $((20000 + start_up))
+near "whose periods add up to the cycles" "$(field period ' sample ' | added)" $((1000000000 / SLOWDOWN)) $((20000 + start_up))
 
 dump -e cpu-clock -F 2000 work instructions=$((200000000 / SLOWDOWN))
-near "a timer, over 0.2 s" "$(samples)" 400 50000
+near "a timer, over 0.2 s" "$(samples)" 400 $((30000 + 2 * start_up))
 
 dump -g -e instructions:u -c 1000003 work instructions=20000000 callers=5 >where
 read -r _ caller _ <where
