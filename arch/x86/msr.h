@@ -3,6 +3,8 @@
 #ifndef PMC_X86_MSR_H
 #define PMC_X86_MSR_H
 
+#include <linux/kernel.h>
+
 #include <asm/msr.h>
 
 static inline u64 pmc_rdmsr(u32 msr)
@@ -15,12 +17,12 @@ static inline u64 pmc_rdmsr(u32 msr)
 
 static inline void pmc_wrmsr(u32 msr, u64 value)
 {
-	wrmsr(msr, (u32)value, (u32)(value >> 32));
+	wrmsr(msr, lower_32_bits(value), upper_32_bits(value));
 }
 
 static inline bool pmc_try_wrmsr(u32 msr, u64 value)
 {
-	return !wrmsr_safe(msr, (u32)value, (u32)(value >> 32));
+	return !wrmsr_safe(msr, lower_32_bits(value), upper_32_bits(value));
 }
 
 /* A hypervisor may promise in CPUID what it does not provide. */

@@ -13,7 +13,7 @@
 #define BASIC_EXIT_REASON 0xffff
 
 /* Under Hyper-V, KVM may keep the VMCS in memory and leave the CPU's stale. */
-static bool vmread(unsigned long field, unsigned long *value)
+static bool read_field(unsigned long field, unsigned long *value)
 {
 	bool failed = true;
 
@@ -34,7 +34,7 @@ bool pmc_vmx_locate(struct pmc_finding *found)
 {
 	unsigned long ip, rights;
 
-	if (!vmread(GUEST_RIP, &ip) || !vmread(GUEST_SS_AR_BYTES, &rights))
+	if (!read_field(GUEST_RIP, &ip) || !read_field(GUEST_SS_AR_BYTES, &rights))
 		return false;
 	found->ip = ip;
 	found->mode = VMX_AR_DPL(rights) ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
@@ -46,7 +46,7 @@ enum pmc_exit_kind pmc_vmx_exit_reason(u32 *reason)
 {
 	unsigned long full;
 
-	if (!vmread(VM_EXIT_REASON, &full))
+	if (!read_field(VM_EXIT_REASON, &full))
 		return PMC_EXIT_UNKNOWN;
 	*reason = full & BASIC_EXIT_REASON;
 	return PMC_EXIT_VMX;

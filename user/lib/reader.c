@@ -193,7 +193,7 @@ static int get_payload(struct pmc_reader *reader,
 static int get_block(struct pmc_reader *reader)
 {
 	static const struct block_header zeros;
-	struct block_header header;
+	struct block_header header = { 0 };
 	int ret;
 
 	reader->sound_until = reader->offset;

@@ -6,7 +6,7 @@
 records() { msr all "$LAB_RECORDS" | sum; }
 
 before=$(records)
-dump -a -e instructions:pp,r20d1:pp -c 20011 -m 4M -- sh -c '
+dump -a -e instructions:upp,r20d1:pp -c 20011 -m 4M -- sh -c '
 	minivm vcpus=2 instructions=30000000 misses=100000 exits=300 exit-misses=200 migrate=20 run &
 	minivm user-instructions=30000000 user-misses=100000 run; wait'
 is "no sample is a guest's" "$(samples mode=guest)" 0
@@ -15,7 +15,7 @@ is "each record that the CPU wrote is a sample" "$(grep ' sample ' lines | cut -
 # Each CPU keeps what is left of its period.
 between "it goes on between exits" "$(samples 'event=r20d1')" 4 5
 
-begin_dump -a -e instructions:pp -c 20011 -m 4M
+begin_dump -a -e instructions:pp -c 200003 -m 4M
 rmmod "$KVM_MODULE" kvm
 modprobe "$KVM_MODULE"
 minivm instructions=30000000 exits=100 run
