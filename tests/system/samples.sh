@@ -26,10 +26,10 @@ record()
 }
 
 hex() { printf '%#x\n' $(($1)); }
-lines_of() { grep -- " $1 " lines | grep -cE -- "${2:-.}"; }
+lines_of() { grep -- "^[0-9.]* $1 " lines | grep -cE -- "${2:-.}"; }
 distinct() { field "$@" | sort -u | xargs; }
 
-samples() { grep ' sample ' lines | grep -cE -- "${1:-.}"; }
+samples() { lines_of sample "${1:-.}"; }
 
 # field KEY [REGEX]: its values, in the lines that match.
 field() { grep -E -- "${2:-.}" lines | sed -n "s/.* $1=\([^ ]*\).*/\1/p"; }

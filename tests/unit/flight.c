@@ -113,3 +113,16 @@ TEST(a_snapshot_has_what_can_run)
 		played, "[7 401000+8b000 /a b\nc (deleted)] [7 7f00+1000 ] "
 			"[7 9000+1000 [vdso]] [ffffffffc020b000+1142784 kvm] ");
 }
+
+TEST(a_whole_snapshot_ends_the_tasks_that_it_leaves_out)
+{
+	struct info *info = info_begin("snapshot", 2);
+
+	task(PMC_RECORD_FORK, 1, 10, 1, "gone");
+	info_put_number(info, "whole", 1);
+	info_send(info, (struct sink){ flight_feed, &flight });
+	task(PMC_RECORD_TASK, 2, 11, 1, "there");
+	interval(10);
+	ck_assert_str_eq(interval(20), "11/there ");
+	flight_free(&flight);
+}

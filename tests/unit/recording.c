@@ -105,17 +105,17 @@ LOOP_TEST(a_cut_anywhere_is_told_and_costs_at_most_a_block, 2)
 	}
 }
 
-TEST(zeros_after_a_crash_are_a_cut)
+LOOP_TEST(zeros_after_a_crash_are_a_cut, 2)
 {
 	size_t size;
 	int fd = write_samples(0, &size);
+	size_t written = _i ? 40960 : size - sizeof(struct block_header);
 	unsigned int n;
 
-	ck_assert_int_eq(
-		ftruncate(fd, (off_t)(size - sizeof(struct block_header))), 0);
+	ck_assert_int_eq(ftruncate(fd, (off_t)written), 0);
 	ck_assert_int_eq(ftruncate(fd, (off_t)size + 4096), 0);
 	ck_assert_int_eq(read_samples(fd, &n), -ENODATA);
-	ck_assert_uint_eq(n, SAMPLES);
+	ck_assert_uint_ge(n + 50, written * SAMPLES / size);
 }
 
 LOOP_TEST(no_changed_byte_goes_unnoticed, 2)

@@ -10,6 +10,7 @@
 #define DUMP_INTERVAL_MS 100
 #define USUAL_FREQUENCY 1000
 #define RECORD_INTERVAL_MS 250
+#define LONGEST_FLIGHT_INTERVAL_MS 1000
 #define RECORD_RING_SIZE (256 * 1024)
 #define RECORD_FILE "pmcread.data"
 
@@ -133,6 +134,11 @@ static char *complete_record(struct options *options)
 	if (options->flight_size && !strcmp(options->output, "-"))
 		return xstrdup(
 			"--overwrite writes a file for each dump; give -o a name");
+	if (options->flight_size &&
+	    options->interval_ms > LONGEST_FLIGHT_INTERVAL_MS)
+		return xasprintf(
+			"--overwrite lets go of whole intervals; keep -I at %d or less",
+			LONGEST_FLIGHT_INTERVAL_MS);
 	if (!options->interval_ms)
 		options->interval_ms = RECORD_INTERVAL_MS;
 	if (!options->ring_size)

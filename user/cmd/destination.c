@@ -8,10 +8,29 @@
 #include <unistd.h>
 
 #include "destination.h"
+#include "lib/format.h"
 #include "view/text.h"
 
 /* Samples hold the kernel's addresses. */
 #define PRIVATE 0600
+
+bool holds_recording(const char *path)
+{
+	struct file_header header = { 0 };
+	struct stat found;
+	bool holds;
+	int fd;
+
+	if (stat(path, &found) || !S_ISREG(found.st_mode))
+		return false;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	holds = read(fd, &header, sizeof(header)) > 0 &&
+		!memcmp(header.magic, FILE_MAGIC, sizeof(header.magic));
+	close(fd);
+	return holds;
+}
 
 static char *cannot(const char *verb, const char *path)
 {

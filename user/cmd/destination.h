@@ -3,6 +3,10 @@
 #ifndef PMCREAD_DESTINATION_H
 #define PMCREAD_DESTINATION_H
 
+#include <stdbool.h>
+
+bool holds_recording(const char *path);
+
 /* These return NULL, or a message that the caller frees. */
 
 /* "-" is standard output. A file that is there gets another name, with a notice. */

@@ -45,6 +45,9 @@ static void run_dump(struct dump *dump)
 	if (!run_flush_output(run))
 		return;
 	notice_tally(&dump->printer.tally);
+	if (!dump->printer.tally.samples &&
+	    (dump->selection.pids.n || dump->selection.tids.n))
+		notice("no sample is of those tasks; --type task,fork,exec shows which there are");
 	if (dump->selection.vms &&
 	    notice_missing_vms(&run->feed.model, dump->selection.vms, true) &&
 	    !run->options->command)

@@ -28,15 +28,24 @@ static void take_usage(struct feed *feed, const struct pmc_record *record)
 	feed->system_ns = info_number(record, "system_ns", 0);
 }
 
-void feed_record(const struct pmc_record *record, int cpu, void *data)
+static void pass_on(struct feed *feed, const struct pmc_record *record, int cpu)
 {
-	struct feed *feed = data;
-
-	model_feed(record, cpu, &feed->model);
 	if (info_is(record, "usage"))
 		take_usage(feed, record);
 	if (feed->tap.fn)
 		feed->tap.fn(record, cpu, feed->tap.data);
+}
+
+void feed_record(const struct pmc_record *record, int cpu, void *data)
+{
+	model_feed(record, cpu, &((struct feed *)data)->model);
+	pass_on(data, record, cpu);
+}
+
+void feed_uncounted(const struct pmc_record *record, int cpu, void *data)
+{
+	model_skip(record, cpu, &((struct feed *)data)->model);
+	pass_on(data, record, cpu);
 }
 
 void feed_free(struct feed *feed)

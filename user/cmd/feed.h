@@ -19,6 +19,8 @@ struct feed {
 void feed_begin(struct feed *feed, const struct options *options);
 /* Its data is a feed. */
 pmc_record_fn feed_record;
+/* The same, but the model counts from after the record. */
+pmc_record_fn feed_uncounted;
 /* Keeps the tap. */
 void feed_free(struct feed *feed);
 

@@ -80,8 +80,13 @@ static int take_snapshot(struct live *live, uint64_t time)
 	uint32_t *ids = resync_take(&live->resync, time, live->stopped, &n);
 	int ret = 0;
 
-	if (live->resync.last == time)
+	if (live->resync.last == time) {
+		struct info *info = info_begin("snapshot", time);
+
+		info_put_number(info, "whole", !live->resync.targeted);
+		info_send(info, sink_of(live->feed));
 		snapshot_modules(time, sink_of(live->feed));
+	}
 	for (size_t i = 0; !ret && i < n; i++) {
 		unreadable +=
 			!snapshot_process(ids[i], time, sink_of(live->feed));

@@ -57,8 +57,32 @@ void notice_grant(const struct live *live, const struct options *options)
 		notice("this kernel allows no kprobe on perf_event_mmap, so only the mappings that exist now are known");
 }
 
+static void notice_unrecorded(const struct description *description,
+			      const struct options *options)
+{
+	uint32_t missing = options->side_band & ~description->grant.side_band;
+	bool any_cpu = !options->cpus_given;
+	char *cpus;
+
+	if (missing & PMC_SIDE_SWITCHES &&
+	    !(description->grant.side_band & PMC_SIDE_ALL_SWITCHES))
+		notice("the recording has no switches; record with --switches");
+	if (missing & PMC_SIDE_EXITS)
+		notice("the recording has no VM exits; record with --exits");
+
+	for (size_t i = 0; i < sizeof(options->cpus.bits); i++)
+		any_cpu |= options->cpus.bits[i] &
+			   description->grant.cpus.bits[i];
+	if (any_cpu)
+		return;
+	cpus = cpus_format(&description->grant.cpus);
+	notice("the recording has none of those CPUs; choose from %s", cpus);
+	free(cpus);
+}
+
 void notice_replay(const struct feed *feed, const struct options *options)
 {
+	notice_unrecorded(&feed->description, options);
 	notice_events(&options->events);
 	if (options->id == COMMAND_VM && feed->description.targeted)
 		notice("the recording is of %s; any other VM is part of the host here",

@@ -27,6 +27,7 @@ struct recorder {
 	struct tape *tape;
 	struct flight flight; /* with --overwrite, the tape gets it at the end */
 	bool span_told;
+	bool has_vm; /* one that was asked for, even if it is forgotten by now */
 };
 
 static struct tape *tape_new(int fd, int compression)
@@ -94,11 +95,13 @@ static bool can_be_left_out(const struct pmc_record *record)
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct recorder *recorder = data;
+	bool selected = !recorder->selection.vms ||
+			is_selected(&recorder->selection,
+				    &recorder->run.feed.model, record, cpu);
 
-	if (recorder->selection.vms && can_be_left_out(record) &&
-	    !is_selected(&recorder->selection, &recorder->run.feed.model,
-			 record, cpu))
+	if (!selected && can_be_left_out(record))
 		return;
+	recorder->has_vm |= selected && record->type == PMC_RECORD_VM;
 	if (recorder->flight.limit)
 		flight_feed(record, cpu, &recorder->flight);
 	else
@@ -140,6 +143,7 @@ static bool end_interval(struct run *run)
 		       format_decimal(span, seconds(flight->to - flight->from),
 				      1));
 	recorder->span_told = flight->full;
+	vms_forget(&run->feed.model.vms, run->feed.model.from);
 	return !ret ||
 	       run_fail(run, EXIT_FAILURE, cut_off(run->options->output, ret));
 }
@@ -200,25 +204,27 @@ static void record(struct recorder *recorder)
 {
 	struct run *run = &recorder->run;
 	const char *path = run->options->output;
+	bool finished;
 	int ret;
 
 	if (!run_start(run))
 		return;
 	/* The description gets a block of its own, which a later cut cannot spoil. */
 	pmc_writer_flush(recorder->tape->writer);
-	if (!run_finish(run)) {
+	finished = run_finish(run);
+	flight_play(&recorder->flight,
+		    (struct sink){ tape_add, recorder->tape });
+	if (!finished) {
 		pmc_writer_flush(recorder->tape->writer);
 		return;
 	}
-	flight_play(&recorder->flight,
-		    (struct sink){ tape_add, recorder->tape });
 	ret = tape_end(recorder->tape);
 	if (ret) {
 		run_fail(run, EXIT_FAILURE, cut_off(path, ret));
 		return;
 	}
 	sum_up(recorder, recorder->tape, path);
-	if (recorder->selection.vms)
+	if (recorder->selection.vms && !recorder->has_vm)
 		notice_missing_vms(&run->feed.model, recorder->selection.vms,
 				   true);
 }

@@ -60,7 +60,8 @@ static char *read_description(struct replay *replay, struct event_list *events)
 	const char *why;
 	int cpu;
 
-	while ((record = next_record(replay, &cpu)) && is_description(record))
+	while ((record = next_record(replay, &cpu)) &&
+	       record->type == PMC_RECORD_INFO)
 		spool_add(record, -1, &replay->description);
 	if (replay->end < 0)
 		return cannot_read(replay, pmc_reader_error(replay->reader));
@@ -150,32 +151,31 @@ static bool close_interval(struct replay *replay)
 	return false;
 }
 
-static void feed_unless_counted(const struct pmc_record *record, int cpu,
-				void *data)
+/* Of an interval that has no end, the model takes only the VMs. */
+static void feed_leftover(const struct pmc_record *record, int cpu, void *data)
 {
 	struct feed *feed = data;
 
-	if (record->type != PMC_RECORD_COUNTS &&
-	    record->type != PMC_RECORD_MARKER)
+	if (cpu < 0)
 		feed_record(record, cpu, feed);
 	else if (feed->tap.fn)
 		feed->tap.fn(record, cpu, feed->tap.data);
 }
 
-/* What went before a command's release is no part of any other interval. */
-static bool is_due(const struct replay *replay, const struct pmc_record *end,
-		   uint64_t ms)
+static void play_pending(struct replay *replay, pmc_record_fn *fn)
 {
-	const struct feed *feed = replay->feed;
+	spool_play(&replay->pending, fn, replay->feed);
+	replay->pending.size = 0;
+}
 
-	return info_number(end, "before_release", 0) ||
-	       pmc_time(end) + feed->description.interval_ns / 2 >=
-		       feed->model.to + ms * NSEC_PER_MSEC;
+static bool is_due(const struct feed *feed, uint64_t time, uint64_t ms)
+{
+	return time + feed->description.interval_ns / 2 >=
+	       feed->model.to + ms * NSEC_PER_MSEC;
 }
 
 bool replay_interval(struct replay *replay, uint64_t ms)
 {
-	struct feed *feed = replay->feed;
 	const struct pmc_record *record;
 	int cpu;
 
@@ -183,22 +183,24 @@ bool replay_interval(struct replay *replay, uint64_t ms)
 	       hold(replay, record, cpu)) {
 		if (!info_is(record, "interval"))
 			continue;
-		spool_play(&replay->pending, feed_record, feed);
-		replay->pending.size = 0;
+		if (info_number(record, "before_release", 0)) {
+			play_pending(replay, feed_uncounted);
+			replay->released = true;
+			continue;
+		}
+		play_pending(replay, feed_record);
 		replay->sequence = info_number(record, "sequence", 0);
 		replay->unclosed = true;
-		if (!is_due(replay, record, ms))
-			continue;
-		if (!close_interval(replay))
-			break;
-		if (!info_number(record, "before_release", 0))
+		if (is_due(replay->feed, pmc_time(record), ms) &&
+		    close_interval(replay))
 			return true;
-		feed->model.start_time = feed->model.to;
 	}
 	if (replay->unclosed && close_interval(replay))
 		return true;
-	spool_play(&replay->pending, feed_unless_counted, feed);
-	replay->pending.size = 0;
+	play_pending(replay, feed_leftover);
+
+	/* A command's times are those of its whole run. */
+	replay->feed->has_usage &= replay->released && !replay->end;
 	return false;
 }
 

@@ -14,6 +14,7 @@ struct replay {
 	struct spool pending; /* the records of an interval that has yet to end */
 	uint64_t sequence; /* of the last that has */
 	bool unclosed; /* the model has not closed it */
+	bool released; /* it has a command's start */
 	int end; /* 1 while more may come; then as pmc_reader_next() */
 	const char *nonsense; /* what ended it, if the reader did not */
 };

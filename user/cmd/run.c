@@ -4,11 +4,11 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "commands.h"
+#include "destination.h"
 #include "notices.h"
 #include "run.h"
 #include "view/text.h"
@@ -138,15 +138,6 @@ static bool start_session(struct run *run)
 	}
 }
 
-static bool is_the_input(const struct run *run, const char *path)
-{
-	struct stat input, output;
-
-	return run->options->input && !fstat(run->replay.fd, &input) &&
-	       !stat(path, &output) && S_ISREG(input.st_mode) &&
-	       input.st_dev == output.st_dev && input.st_ino == output.st_ino;
-}
-
 /* An earlier result is overwritten only once there is going to be a new one. */
 static bool open_output(struct run *run)
 {
@@ -161,10 +152,12 @@ static bool open_output(struct run *run)
 		run->output.file = stdout;
 		return true;
 	}
-	if (is_the_input(run, path))
+	if (holds_recording(path))
 		return run_fail(
 			run, EXIT_USAGE,
-			xstrdup("-o names the recording that -i reads; choose another file"));
+			xasprintf(
+				"-o would replace the recording in %s; choose another file, or read it with -i",
+				path));
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
 	if (fd < 0)
 		return cannot_write(run);

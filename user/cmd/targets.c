@@ -81,6 +81,8 @@ char *options_describe(const struct options *options)
 			pids && tids ? " and " : "", tids ? tids : "");
 	else
 		fputs("all tasks", out);
+	if (options->filter.n)
+		fputs(", with samples of only some VMs", out);
 	if (options->cpus_given)
 		fputs(" on the CPUs of -C", out);
 	fclose(out);

@@ -170,6 +170,23 @@ static int unpack(struct pmc_reader *reader, const struct block_header *header)
 }
 #endif
 
+/* After a crash, a file system may have zeros for what it had yet to write. */
+static bool only_zeros_follow(struct pmc_reader *reader)
+{
+	while (fill(reader) > 0)
+		for (; reader->input_left; reader->input_left--)
+			if (*reader->input_at++)
+				return false;
+	return true;
+}
+
+static int spoiled(struct pmc_reader *reader, int last_byte, const char *how)
+{
+	return !last_byte && fill(reader) > 0 && only_zeros_follow(reader) ?
+		       cut_off(reader) :
+		       damaged(reader, how);
+}
+
 static int get_payload(struct pmc_reader *reader,
 		       const struct block_header *header)
 {
@@ -183,16 +200,18 @@ static int get_payload(struct pmc_reader *reader,
 	if (ret)
 		return ret;
 	if (header->checksum != block_checksum(header, reader->bytes))
-		return damaged(reader, "a checksum is wrong");
+		return spoiled(reader,
+			       header->stored_size ?
+				       reader->bytes[header->stored_size - 1] :
+				       0,
+			       "a checksum is wrong");
 	if (header->number != reader->blocks++)
 		return damaged(reader, "a block is missing");
 	return header->flags & BLOCK_ZSTD ? unpack(reader, header) : 0;
 }
 
-/* After a crash, a file system may have zeros for what it had yet to write. */
 static int get_block(struct pmc_reader *reader)
 {
-	static const struct block_header zeros;
 	struct block_header header = { 0 };
 	int ret;
 
@@ -200,12 +219,10 @@ static int get_block(struct pmc_reader *reader)
 	ret = get(reader, &header, sizeof(header));
 	if (ret)
 		return ret;
-	if (!memcmp(&header, &zeros, sizeof(header)))
-		return cut_off(reader);
 	if (header.size > MAX_BLOCK_SIZE || header.stored_size > header.size ||
 	    header.size % sizeof(__u64) ||
 	    (!(header.flags & BLOCK_ZSTD) && header.size != header.stored_size))
-		return damaged(reader, "a block has an impossible size");
+		return spoiled(reader, 0, "a block has an impossible size");
 	ret = get_payload(reader, &header);
 	if (ret)
 		return ret;

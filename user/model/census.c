@@ -34,11 +34,16 @@ static int compare(const void *left, const void *right)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-static struct shelf *find(const struct census *census, enum subject subject,
+static void **tree_of(struct census *census, enum subject subject)
+{
+	return subject >= THREAD ? &census->task_shelves : &census->shelves;
+}
+
+static struct shelf *find(struct census *census, enum subject subject,
 			  uint64_t id)
 {
 	const struct shelf key = { .subject = subject, .id = id };
-	struct shelf **node = tfind(&key, &census->shelves, compare);
+	struct shelf **node = tfind(&key, tree_of(census, subject), compare);
 
 	return node ? *node : NULL;
 }
@@ -52,7 +57,7 @@ static struct spool *get(struct census *census, enum subject subject,
 		shelf = xcalloc(1, sizeof(*shelf));
 		shelf->subject = subject;
 		shelf->id = id;
-		must(tsearch(shelf, &census->shelves, compare));
+		must(tsearch(shelf, tree_of(census, subject), compare));
 	}
 	return &shelf->records;
 }
@@ -69,7 +74,7 @@ static void drop(struct census *census, enum subject subject, uint64_t id)
 
 	if (!shelf)
 		return;
-	tdelete(shelf, &census->shelves, compare);
+	tdelete(shelf, tree_of(census, subject), compare);
 	free_shelf(shelf);
 }
 
@@ -153,6 +158,24 @@ static void feed_module(struct census *census,
 			->misc |= PMC_FROM_SNAPSHOT;
 }
 
+static void forget_tasks(struct census *census)
+{
+	tdestroy(census->task_shelves, free_shelf);
+	census->task_shelves = NULL;
+}
+
+/* A snapshot of everything also tells of the tasks whose ends were lost. */
+static void feed_info(struct census *census, const struct pmc_record *record)
+{
+	if (info_is(record, "vm-name"))
+		spool_add(record, -1,
+			  get(census, VM, info_number(record, "vm_id", 0)));
+	else if (info_is(record, "snapshot") && info_number(record, "whole", 0))
+		forget_tasks(census);
+	else if (is_description(record))
+		spool_add(record, -1, get(census, SESSION, 0));
+}
+
 bool census_needs(const struct pmc_record *record)
 {
 	return record->type != PMC_RECORD_SAMPLE &&
@@ -173,6 +196,8 @@ void census_feed(const struct pmc_record *record, int cpu, void *data)
 		replace(census, MARKER, (uint64_t)cpu, record, cpu);
 		break;
 	case PMC_RECORD_VM:
+		replace(census, VM, of_vm->vm_id, record, cpu);
+		break;
 	case PMC_RECORD_VCPU:
 		spool_add(record, cpu, get(census, VM, of_vm->vm_id));
 		break;
@@ -192,14 +217,12 @@ void census_feed(const struct pmc_record *record, int cpu, void *data)
 	case PMC_RECORD_MODULE:
 		feed_module(census, (const void *)record);
 		break;
-	default:
-		if (info_is(record, "vm-name"))
-			spool_add(record, cpu,
-				  get(census, VM,
-				      info_number(record, "vm_id", 0)));
-		else if (is_description(record) ||
-			 record->type == PMC_RECORD_PROGRAM)
-			spool_add(record, cpu, get(census, SESSION, 0));
+	case PMC_RECORD_PROGRAM:
+		spool_add(record, cpu, get(census, SESSION, 0));
+		break;
+	case PMC_RECORD_INFO:
+		feed_info(census, record);
+		break;
 	}
 }
 
@@ -215,10 +238,12 @@ static void play_shelf(const void *node, VISIT visit, void *data)
 void census_play(const struct census *census, struct sink sink)
 {
 	twalk_r(census->shelves, play_shelf, &sink);
+	twalk_r(census->task_shelves, play_shelf, &sink);
 }
 
 void census_free(struct census *census)
 {
 	tdestroy(census->shelves, free_shelf);
 	census->shelves = NULL;
+	forget_tasks(census);
 }

@@ -10,7 +10,7 @@
 #include "info.h"
 
 struct census {
-	void *shelves; /* a tree, for tsearch() */
+	void *shelves, *task_shelves; /* trees, for tsearch() */
 };
 
 /* Its data is a census. Records of tasks and mappings must come in time order. */

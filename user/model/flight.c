@@ -69,6 +69,7 @@ void flight_play(const struct flight *flight, struct sink sink)
 	queue_peek(&flight->early, sink.fn, sink.data);
 	for (const struct leg *leg = flight->oldest; leg; leg = leg->next)
 		spool_play(&leg->records, sink.fn, sink.data);
+	spool_play(&flight->open, sink.fn, sink.data);
 }
 
 void flight_free(struct flight *flight)

@@ -23,7 +23,7 @@ struct flight {
 
 /* Its data is a flight. */
 pmc_record_fn flight_feed;
-/* Passes on a whole stream, up to the interval that has closed last. */
+/* Passes on all that it holds, as a stream that is complete in itself. */
 void flight_play(const struct flight *flight, struct sink sink);
 void flight_free(struct flight *flight);
 

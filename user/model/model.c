@@ -199,6 +199,16 @@ void model_feed(const struct pmc_record *record, int cpu, void *data)
 		feed_marker(model, model->cpus[cpu], (const void *)record);
 }
 
+void model_skip(const struct pmc_record *record, int cpu, void *data)
+{
+	struct model *model = data;
+
+	if (record->type == PMC_RECORD_MARKER)
+		model->cpus[cpu]->begun = false;
+	if (record->type != PMC_RECORD_COUNTS)
+		model_feed(record, cpu, model);
+}
+
 static const char *why_void(const struct model *model, unsigned int value,
 			    uint32_t flags)
 {

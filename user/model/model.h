@@ -45,6 +45,8 @@ void model_init(struct model *model, const struct pmc_cpus *cpus);
 void model_free(struct model *model);
 
 pmc_record_fn model_feed;
+/* In its place, for a record of a time that is to be left out. */
+pmc_record_fn model_skip;
 bool model_close_interval(struct model *model, uint64_t sequence);
 /* After the last interval. */
 void model_settle(struct model *model);

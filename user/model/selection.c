@@ -15,25 +15,24 @@ static bool has_id(struct pmc_ids list, uint32_t id)
 	return false;
 }
 
-static bool is_wanted_vm(const struct selection *selection, struct vms *vms,
-			 struct party party)
+/* Once a VM is gone, its pid may be anyone's. */
+static bool is_wanted_vm(const struct filter *filter, struct vms *vms,
+			 struct party party, uint64_t time)
 {
-	if (!selection->vms)
-		return true;
 	if (party.vm_id)
-		return filter_matches(selection->vms,
-				      vms_get(vms, party.vm_id, 0));
+		return filter_matches(filter, vms_get(vms, party.vm_id, 0));
 	for (size_t i = 0; party.pid && i < vms->n; i++)
 		if (vms->all[i]->pid == party.pid &&
-		    filter_matches(selection->vms, vms->all[i]))
+		    time <= vms->all[i]->died &&
+		    filter_matches(filter, vms->all[i]))
 			return true;
 	return false;
 }
 
 static bool is_wanted(const struct selection *selection, struct vms *vms,
-		      struct party party)
+		      struct party party, uint64_t time)
 {
-	if (!is_wanted_vm(selection, vms, party))
+	if (selection->vms && !is_wanted_vm(selection->vms, vms, party, time))
 		return false;
 	if (!selection->pids.n && !selection->tids.n)
 		return true;
@@ -49,78 +48,82 @@ bool is_meant_for(const struct model *model, const struct event *event, int cpu)
 	       event->encoding.core == model->topology->core_of[cpu];
 }
 
-/* The module has said whether it works for a VM, so its pid need not be looked up. */
-static bool is_wanted_sample(const struct selection *selection,
-			     struct model *model,
-			     const struct pmc_record_sample *sample, int cpu)
+/* False for a record of the whole session. A switch has a second party. */
+static bool find_party(const struct pmc_record *record, struct party *party)
 {
-	return (sample->vm_id || !selection->vms) &&
-	       is_wanted(selection, &model->vms,
-			 (struct party){ sample->vm_id, sample->pid,
-					 sample->tid }) &&
-	       is_meant_for(model, sampler_at(model->events, sample->event),
-			    cpu);
+	const struct pmc_record_crossing *crossing = (const void *)record;
+	const struct pmc_record_switch *change = (const void *)record;
+	const struct pmc_record_sample *sample = (const void *)record;
+	const struct pmc_record_counts *counts = (const void *)record;
+	const struct pmc_record_vm_end *of_vm = (const void *)record;
+	const struct pmc_record_task *task = (const void *)record;
+	const struct pmc_record_map *map = (const void *)record;
+
+	switch (record->type) {
+	case PMC_RECORD_SAMPLE:
+		*party = (struct party){ sample->vm_id, sample->pid,
+					 sample->tid };
+		return true;
+	case PMC_RECORD_COUNTS:
+		*party = (struct party){ counts->owner.vm_id, counts->owner.pid,
+					 counts->owner.tid };
+		return counts->owner.kind != PMC_OWNER_UNATTRIBUTED;
+	case PMC_RECORD_VM ... PMC_RECORD_VM_END:
+		*party = (struct party){ of_vm->vm_id, 0, 0 };
+		return true;
+	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
+		*party = (struct party){ crossing->vm_id, 0, crossing->tid };
+		return true;
+	case PMC_RECORD_FORK ... PMC_RECORD_COMM:
+	case PMC_RECORD_TASK:
+		*party = (struct party){ 0, task->pid, task->tid };
+		return true;
+	case PMC_RECORD_MAP:
+		*party = (struct party){ 0, map->pid, map->tid };
+		return true;
+	case PMC_RECORD_SWITCH:
+		*party = (struct party){ 0, change->pid, change->tid };
+		return true;
+	default:
+		return false;
+	}
 }
 
-static bool is_wanted_owner(const struct selection *selection,
-			    struct model *model, const struct pmc_owner *owner)
+/* The module has said whether a sample is a VM's, so its pid need not be looked up. */
+static bool is_out_of_place(const struct selection *selection,
+			    const struct model *model,
+			    const struct pmc_record *record, int cpu)
 {
-	if (owner->kind == PMC_OWNER_UNATTRIBUTED)
+	const struct pmc_record_sample *sample = (const void *)record;
+	const struct pmc_record_counts *counts = (const void *)record;
+
+	if (cpu >= 0 && selection->cpus && !pmc_cpus_has(selection->cpus, cpu))
 		return true;
-	return (owner->kind == PMC_OWNER_TASK || !model->targeted) &&
-	       is_wanted(selection, &model->vms,
-			 (struct party){ owner->vm_id, owner->pid,
-					 owner->tid });
+	if (record->type == PMC_RECORD_SAMPLE)
+		return (selection->vms && !sample->vm_id) ||
+		       !is_meant_for(model,
+				     sampler_at(model->events, sample->event),
+				     cpu);
+	return record->type == PMC_RECORD_COUNTS && model->targeted &&
+	       (counts->owner.kind == PMC_OWNER_IDLE ||
+		counts->owner.kind == PMC_OWNER_OTHER);
 }
 
 bool is_selected(const struct selection *selection, struct model *model,
 		 const struct pmc_record *record, int cpu)
 {
-	const struct pmc_record_crossing *crossing = (const void *)record;
 	const struct pmc_record_switch *change = (const void *)record;
-	const struct pmc_record_counts *counts = (const void *)record;
-	const struct pmc_record_vm_end *of_vm = (const void *)record;
-	const struct pmc_record_task *task = (const void *)record;
-	const struct pmc_record_map *map = (const void *)record;
-	struct vms *vms = &model->vms;
+	uint64_t time = pmc_time(record);
+	struct party party;
 
-	if (cpu >= 0 && selection->cpus && !pmc_cpus_has(selection->cpus, cpu))
+	if (is_out_of_place(selection, model, record, cpu))
 		return false;
-
-	switch (record->type) {
-	case PMC_RECORD_SAMPLE:
-		return is_wanted_sample(selection, model, (const void *)record,
-					cpu);
-	case PMC_RECORD_COUNTS:
-		return is_wanted_owner(selection, model, &counts->owner);
-	case PMC_RECORD_VM:
-	case PMC_RECORD_VCPU:
-	case PMC_RECORD_VM_END:
-		return is_wanted(selection, vms,
-				 (struct party){ of_vm->vm_id, 0, 0 });
-	case PMC_RECORD_VM_ENTRY:
-	case PMC_RECORD_VM_EXIT:
-		return is_wanted(selection, vms,
-				 (struct party){ crossing->vm_id, 0,
-						 crossing->tid });
-	case PMC_RECORD_TASK:
-	case PMC_RECORD_FORK:
-	case PMC_RECORD_EXEC:
-	case PMC_RECORD_EXIT:
-	case PMC_RECORD_COMM:
-		return is_wanted(selection, vms,
-				 (struct party){ 0, task->pid, task->tid });
-	case PMC_RECORD_MAP:
-		return is_wanted(selection, vms,
-				 (struct party){ 0, map->pid, map->tid });
-	case PMC_RECORD_SWITCH:
-		return is_wanted(selection, vms,
-				 (struct party){ 0, change->pid,
-						 change->tid }) ||
-		       is_wanted(selection, vms,
-				 (struct party){ 0, change->next_pid,
-						 change->next_tid });
-	default:
+	if (!find_party(record, &party) ||
+	    is_wanted(selection, &model->vms, party, time))
 		return true;
-	}
+	return record->type == PMC_RECORD_SWITCH &&
+	       is_wanted(selection, &model->vms,
+			 (struct party){ 0, change->next_pid,
+					 change->next_tid },
+			 time);
 }

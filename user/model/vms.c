@@ -208,23 +208,64 @@ void vms_settle(struct vms *vms)
 	}
 }
 
+static void free_vm(struct vm *vm)
+{
+	for (size_t i = 0; i < vm->nr_vcpus; i++) {
+		account_free(&vm->vcpus[i]->account);
+		free(vm->vcpus[i]);
+	}
+	account_free(&vm->threads);
+	account_free(&vm->whole);
+	pressure_free(&vm->pressure);
+	free(vm->llc_misses.in);
+	free(vm->vcpus);
+	free(vm->label.name);
+	free(vm);
+}
+
+struct orphans {
+	uint64_t dead_before;
+	struct runner **all;
+	size_t n;
+};
+
+static void find_orphan(const void *node, VISIT visit, void *data)
+{
+	struct runner *runner = *(struct runner *const *)node;
+	struct orphans *orphans = data;
+
+	if ((visit != postorder && visit != leaf) ||
+	    runner->vcpu->vm->died >= orphans->dead_before)
+		return;
+	orphans->all = grow(orphans->all, orphans->n, sizeof(struct runner *));
+	orphans->all[orphans->n++] = runner;
+}
+
+void vms_forget(struct vms *vms, uint64_t dead_before)
+{
+	struct orphans orphans = { .dead_before = dead_before };
+	size_t kept = 0;
+
+	twalk_r(vms->runners, find_orphan, &orphans);
+	for (size_t i = 0; i < orphans.n; i++) {
+		tdelete(orphans.all[i], &vms->runners, compare_threads);
+		free(orphans.all[i]);
+	}
+	free(orphans.all);
+
+	for (size_t i = 0; i < vms->n; i++) {
+		if (vms->all[i]->died < dead_before)
+			free_vm(vms->all[i]);
+		else
+			vms->all[kept++] = vms->all[i];
+	}
+	vms->n = kept;
+}
+
 void vms_free(struct vms *vms)
 {
-	for (size_t i = 0; i < vms->n; i++) {
-		struct vm *vm = vms->all[i];
-
-		for (size_t j = 0; j < vm->nr_vcpus; j++) {
-			account_free(&vm->vcpus[j]->account);
-			free(vm->vcpus[j]);
-		}
-		account_free(&vm->threads);
-		account_free(&vm->whole);
-		pressure_free(&vm->pressure);
-		free(vm->llc_misses.in);
-		free(vm->vcpus);
-		free(vm->label.name);
-		free(vm);
-	}
+	for (size_t i = 0; i < vms->n; i++)
+		free_vm(vms->all[i]);
 	free(vms->all);
 	tdestroy(vms->runners, free);
 	tdestroy(vms->undecided, free_undecided);

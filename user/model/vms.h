@@ -54,6 +54,8 @@ struct account *vms_account_for(struct vms *vms,
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct verdict *verdict);
 void vms_settle(struct vms *vms);
+/* Just after an interval has closed. */
+void vms_forget(struct vms *vms, uint64_t dead_before);
 void vms_free(struct vms *vms);
 
 /* lifetimes.c */
