@@ -106,8 +106,10 @@ static void locate_guest(struct pmc_record_sample *sample, const struct kvm_vcpu
 static void locate(struct pmc_record_sample *sample, const struct pmc_event *event,
 		   struct pt_regs *regs)
 {
-	const struct kvm_vcpu *vcpu = regs ? pmc_cpu_vcpu() : NULL;
-	bool unnamed = regs && !vcpu && current->flags & PF_VCPU;
+	bool sees_guests = regs && (event->type != PMC_EVENT_HARDWARE ||
+				    pmc_engine.schedule.plans[0].split != PMC_SPLIT_APART);
+	const struct kvm_vcpu *vcpu = sees_guests ? pmc_cpu_vcpu() : NULL;
+	bool unnamed = sees_guests && !vcpu && current->flags & PF_VCPU;
 
 	if (vcpu && pmc_arch_kvm.was_interrupted(vcpu)) {
 		locate_guest(sample, vcpu);

@@ -501,7 +501,17 @@ unsigned int pmc_cpu_turn(void)
 	return READ_ONCE(raw_cpu_ptr(&pmc_cpus)->turn);
 }
 
-/* CPUs start at different turns, so that even a short interval sees them all. */
+/* While @cpu does not count: the one that it will start with. */
+unsigned int pmc_cpu_turn_of(unsigned int cpu)
+{
+	return per_cpu(pmc_cpus.turn, cpu);
+}
+
+bool pmc_cpu_counts(void)
+{
+	return this_cpu_read(pmc_cpus.counting);
+}
+
 void pmc_cpu_start(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
@@ -509,7 +519,7 @@ void pmc_cpu_start(void)
 	if (c->counting)
 		return;
 	c->vcpu = NULL;
-	begin_turn(c, smp_processor_id());
+	begin_turn(c, c->turn);
 	c->begun.time = local_clock();
 	pmc_timer_start();
 	if (pmc_engine.samples)
@@ -532,14 +542,17 @@ void pmc_cpu_stop(void)
 	end_turn(c);
 }
 
-/* While no hook is attached. */
+/*
+ * While no hook is attached. CPUs start at different turns, so that even a short
+ * interval sees them all.
+ */
 void pmc_cpus_reset(void)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
 		per_cpu(pmc_cpus.taken, cpu) = false;
-		per_cpu(pmc_cpus.turn, cpu) = 0;
+		per_cpu(pmc_cpus.turn, cpu) = cpu % pmc_engine.schedule.nr_turns;
 	}
 	pmc_timers_reset();
 }

@@ -19,6 +19,7 @@ struct pmc_run {
 
 void pmc_cpus_reset(void);
 bool pmc_cpu_taken(unsigned int cpu);
+unsigned int pmc_cpu_turn_of(unsigned int cpu);
 
 /* On the CPU concerned, with interrupts off. */
 void pmc_cpu_start(void);
@@ -44,6 +45,7 @@ void pmc_cpu_reidentify(void);
 unsigned int pmc_cpu_turn(void);
 
 /* In any context. */
+bool pmc_cpu_counts(void);
 const struct kvm_vcpu *pmc_cpu_vcpu(void);
 const struct pmc_owner *pmc_cpu_owner(void);
 

@@ -6,10 +6,10 @@
  * subscribes to the boundaries. There is room for one session's events at a
  * time, so the first reference builds the engine and a second is refused.
  */
-#include <linux/math64.h>
 #include <linux/rculist.h>
 #include <linux/security.h>
 
+#include "claim.h"
 #include "code.h"
 #include "cpu.h"
 #include "engine.h"
@@ -17,7 +17,6 @@
 #include "kvm.h"
 #include "power.h"
 #include "sample.h"
-#include "selftest.h"
 #include "session.h"
 #include "vm.h"
 
@@ -38,18 +37,6 @@ static bool wants(const struct pmc_config *config, enum pmc_event_type type,
 		    (!which || config->events[i].config == *which))
 			return true;
 	return false;
-}
-
-static void withhold_hardware(struct pmc_config *config, enum pmc_reason reason)
-{
-	struct pmc_event *event;
-
-	for (event = config->events; event < config->events + config->nr_events; event++) {
-		if (event->type == PMC_EVENT_HARDWARE) {
-			memset(event->turns, 0, sizeof(event->turns));
-			event->reason = reason;
-		}
-	}
 }
 
 static bool is_host_event(enum pmc_sw_event event)
@@ -94,79 +81,6 @@ static void lay_out(struct pmc_config *config)
 		}
 		slots[config->nr_events + turn] = PMC_COUNTED_TIME_SLOT;
 	}
-}
-
-static int make_schedule(const struct pmc_pmu *pmu, enum pmc_split split,
-			 struct pmc_config *config, struct pmc_error *err)
-{
-	return pmc_schedule(&pmc_engine.schedule, pmu->ops, split, config->events,
-			    config->nr_events, err);
-}
-
-static int verify_schedule(const struct pmc_pmu_ops *ops, struct pmc_error *err)
-{
-	const struct pmc_schedule *schedule = &pmc_engine.schedule;
-	unsigned int turn;
-	int ret = 0;
-
-	for (turn = 0; ops->verify && !ret && turn < schedule->nr_turns; turn++)
-		ret = ops->verify(&schedule->plans[turn], &pmc_engine.cpus, err);
-	return ret;
-}
-
-static int claim_pmu(struct pmc_config *config, struct pmc_error *err)
-{
-	const struct pmc_pmu *pmu = pmc_arch_pmu();
-	enum pmc_split split = pmu->split;
-	u32 flags = 0, width = pmu->width;
-	int ret;
-
-	if (!pmu->ops) {
-		withhold_hardware(config, PMC_REASON_NO_PMU);
-		return 0;
-	}
-
-	/* In this order, a request that can never work does not disturb the watchdog. */
-	ret = make_schedule(pmu, split, config, err) ?:
-	      pmu->ops->claim(&config->cpus, &flags, err);
-	if (ret)
-		return ret;
-
-	if (split == PMC_SPLIT_FILTERED && !pmc_selftest(pmu, &config->cpus, split)) {
-		split = PMC_SPLIT_BRACKETED;
-		ret = make_schedule(pmu, split, config, err);
-		if (ret)
-			goto release;
-	}
-	if (split != PMC_SPLIT_FILTERED && !pmc_selftest(pmu, &config->cpus, split)) {
-		withhold_hardware(config, PMC_REASON_BROKEN_PMU);
-		goto release;
-	}
-	ret = verify_schedule(pmu->ops, err);
-	if (ret)
-		goto release;
-
-	pmc_engine.ops = pmu->ops;
-	if (pmc_engine.schedule.plans[0].nr_samplers)
-		width -= pmu->bits_for_sampling;
-	pmc_engine.counter_mask = GENMASK_ULL(width - 1, 0);
-	pmc_engine.wrap_guard_ns = div_u64(pmc_engine.counter_mask / 2,
-					   pmu->max_events_per_ns);
-	config->flags = flags | PMC_START_PMU_CLAIMED;
-	if (split == PMC_SPLIT_BRACKETED)
-		config->flags |= PMC_START_GUEST_BRACKETED;
-	return 0;
-
-release:
-	pmu->ops->release();
-	return ret;
-}
-
-static void release_pmu(void)
-{
-	if (pmc_engine.ops)
-		pmc_engine.ops->release();
-	pmc_engine.ops = NULL;
 }
 
 static unsigned int hooks_for(const struct pmc_config *config)
@@ -222,7 +136,7 @@ static void dismantle(void)
 	pmc_hooks_detach();
 	pmc_vms_exit();
 	pmc_sampling_exit();
-	release_pmu();
+	pmc_release_pmu();
 }
 
 static int build(struct pmc_session *session, struct pmc_error *err)
@@ -235,13 +149,12 @@ static int build(struct pmc_session *session, struct pmc_error *err)
 				"the kernel is locked down for confidentiality, and samples would show its addresses; count instead");
 
 	cpumask_copy(&pmc_engine.cpus, &config->cpus);
-	pmc_cpus_reset();
 	pmc_engine.pmu = pmc_arch_pmu();
 	pmc_engine.samples = config->samples;
 	pmc_engine.side_band = config->side_band;
 	pmc_engine.cgroups = config->key == PMC_KEY_CGROUP;
 	if (wants(config, PMC_EVENT_HARDWARE, NULL)) {
-		ret = claim_pmu(config, err);
+		ret = pmc_claim_pmu(session, err);
 		if (ret)
 			return ret;
 	}
@@ -250,11 +163,12 @@ static int build(struct pmc_session *session, struct pmc_error *err)
 		pmc_engine.schedule.plans[0] = (struct pmc_plan) { .split = PMC_SPLIT_APART };
 	}
 	pmc_engine.batches = pmc_engine.schedule.plans[0].nr_batched;
+	pmc_cpus_reset();
 	lay_out(config);
 
 	ret = attach_hooks(config, err);
 	if (ret) {
-		release_pmu();
+		pmc_release_pmu();
 		return ret;
 	}
 

@@ -15,6 +15,7 @@ struct pmc_engine {
 	struct list_head subscribers;
 	const struct pmc_pmu_ops *ops;	/* NULL unless the PMU is claimed */
 	const struct pmc_pmu *pmu;
+	bool shared;			/* those are perf's counters */
 	bool samples;
 	bool batches;			/* some samplers write to a buffer */
 	u32 side_band;

@@ -46,6 +46,7 @@ int pmc_refuse_busy_pmu(struct pmc_error *err)
 	struct holders holders = { };
 	char more[32] = "";
 
+	err->perf_has_pmu = true;
 	pmc_walk_files(false, note_holder, &holders);
 	if (!holders.count)
 		return pmc_fail(err, -EBUSY,

@@ -15,8 +15,9 @@
  *   capture.c               says who was running where
  *   side.c, code.c          tell of tasks, their code, switches and VM exits
  *
- * engine.c holds what exists once per machine, while any session runs. Loading
- * the module touches no hardware and hooks nothing.
+ * engine.c holds what exists once per machine, while any session runs. claim.c gets
+ * it counters, from arch/ or through shared.c from perf. Loading the module touches
+ * no hardware and hooks nothing.
  *
  * Lock order: session->lock, engine_lock, cpus_read_lock(), vm_lock,
  * lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it, with

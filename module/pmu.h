@@ -9,6 +9,7 @@
 #include "uapi/pmcmod.h"
 
 struct cpumask;
+struct perf_event_attr;
 struct pmc_finding;
 struct pt_regs;
 
@@ -74,6 +75,7 @@ struct pmc_plan {
 	unsigned int nr_counters;
 	unsigned int nr_helpers;	/* after those: programmed, but never read */
 	enum pmc_split split;
+	unsigned int turn;	/* its place in a schedule */
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 	/* The same events in the same order, in every turn. */
 	unsigned int nr_samplers;
@@ -166,6 +168,7 @@ struct pmc_setting {
  *	Fills @plan, whose @split is given, and each event's slot, and narrows
  *	its domains. Touches no register. -ENOSPC means that fewer would fit.
  * @describe: Give @plan's settings, at most PMC_MAX_SETTINGS, and their number.
+ * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
  * @claim: Take the PMU from perf, and check that it is idle on @cpus. Adds
  *	PMC_START_* to @flags. May sleep.
  * @verify: Optional. Do the claimed PMU's registers take what @plan has for
@@ -184,6 +187,7 @@ struct pmc_pmu_ops {
 	int (*plan)(struct pmc_plan *plan, struct pmc_event *events,
 		    unsigned int nr_events, struct pmc_error *err);
 	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_setting *settings);
+	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
 	int (*claim)(const struct cpumask *cpus, u32 *flags,
 		     struct pmc_error *err);
 	int (*verify)(const struct pmc_plan *plan, const struct cpumask *cpus,
@@ -207,6 +211,7 @@ struct pmc_pmu {
 	u32 kind;
 	u32 flags;
 	u64 counters;
+	u64 shared_counters;	/* those to plan with, if perf's users are to have some */
 	u32 width;
 	u32 bits_for_sampling;	/* that every counter loses while any samples */
 	u32 precision;

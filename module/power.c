@@ -9,16 +9,25 @@
 #include "cpu.h"
 #include "engine.h"
 #include "power.h"
+#include "shared.h"
 
 /* Serializes starting and stopping; hotplug is kept out by cpus_read_lock(). */
 static DEFINE_MUTEX(power_lock);
 static bool wanted, rebooting;
 static enum cpuhp_state hotplug_state;
 
-static void start_if_wanted(void)
+static bool is_wanted(unsigned int cpu)
 {
-	if (wanted && cpumask_test_cpu(smp_processor_id(), &pmc_engine.cpus))
-		pmc_cpu_start();
+	return wanted && cpumask_test_cpu(cpu, &pmc_engine.cpus);
+}
+
+static void for_shared_cpus(void (*fn)(unsigned int cpu))
+{
+	unsigned int cpu;
+
+	for_each_cpu_and(cpu, &pmc_engine.cpus, cpu_online_mask)
+		if (pmc_engine.shared)
+			fn(cpu);
 }
 
 static void follow_wanted(void *unused)
@@ -34,7 +43,11 @@ static void set_wanted(bool on)
 	mutex_lock(&power_lock);
 	cpus_read_lock();
 	wanted = on && !rebooting;
+	if (wanted)
+		for_shared_cpus(pmc_shared_open);
 	on_each_cpu_mask(&pmc_engine.cpus, follow_wanted, NULL, true);
+	if (!wanted)
+		for_shared_cpus(pmc_shared_close);
 	cpus_read_unlock();
 	mutex_unlock(&power_lock);
 }
@@ -52,8 +65,12 @@ void pmc_power_stop_cpus(void)
 /* The scheduler gives a CPU no ordinary task before this, or after the next. */
 static int cpu_coming(unsigned int cpu)
 {
+	if (!is_wanted(cpu))
+		return 0;
+	if (pmc_engine.shared)
+		pmc_shared_open(cpu);
 	local_irq_disable();
-	start_if_wanted();
+	pmc_cpu_start();
 	local_irq_enable();
 	return 0;
 }
@@ -63,6 +80,8 @@ static int cpu_going(unsigned int cpu)
 	local_irq_disable();
 	pmc_cpu_stop();
 	local_irq_enable();
+	if (pmc_engine.shared)
+		pmc_shared_close(cpu);
 	return 0;
 }
 
@@ -76,7 +95,17 @@ static int last_cpu_suspending(void)
 	return 0;
 }
 
-PMC_DEFINE_SYSCORE(suspend_ops, last_cpu_suspending, start_if_wanted);
+/* perf does not know that this CPU's registers have been lost. */
+static void last_cpu_resuming(void)
+{
+	if (!is_wanted(smp_processor_id()))
+		return;
+	pmc_cpu_start();
+	if (pmc_engine.shared)
+		pmc_shared_next_turn();
+}
+
+PMC_DEFINE_SYSCORE(suspend_ops, last_cpu_suspending, last_cpu_resuming);
 
 /* A kernel started by kexec would take running counters for the firmware's. */
 static int system_rebooting(struct notifier_block *nb, unsigned long event,

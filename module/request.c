@@ -26,7 +26,7 @@ static const struct nla_policy event_policy[PMC_EVENT_ATTR_FREQUENCY + 1] = {
 	[PMC_EVENT_ATTR_FREQUENCY] = { .type = NLA_U32 },
 };
 
-const struct nla_policy pmc_start_policy[PMC_ATTR_SIDE_BAND + 1] = {
+const struct nla_policy pmc_start_policy[PMC_ATTR_PMU_MODE + 1] = {
 	[PMC_ATTR_FD] = { .type = NLA_U32 },
 	[PMC_ATTR_EVENTS] = NLA_POLICY_NESTED_ARRAY(event_policy),
 	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_NONE),
@@ -36,6 +36,7 @@ const struct nla_policy pmc_start_policy[PMC_ATTR_SIDE_BAND + 1] = {
 	[PMC_ATTR_TIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
 	[PMC_ATTR_EXEC_PID] = { .type = NLA_U32 },
 	[PMC_ATTR_SIDE_BAND] = NLA_POLICY_MASK(NLA_U32, PMC_SIDE_ALL),
+	[PMC_ATTR_PMU_MODE] = NLA_POLICY_MAX(NLA_U32, PMC_PMU_AUTO),
 };
 
 /* Netlink would let the last one win. A policy has bounded the types. */
@@ -256,6 +257,7 @@ int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 	memset(config, 0, sizeof(*config));
 	config->key = nla_get_u32(attrs[PMC_ATTR_KEY]);
 	config->ring_size = size;
+	config->pmu_mode = u32_or(attrs[PMC_ATTR_PMU_MODE], PMC_PMU_DIRECT);
 	config->side_band = u32_or(attrs[PMC_ATTR_SIDE_BAND], 0);
 	if (!attrs[PMC_ATTR_CPUS])
 		cpumask_copy(&config->cpus, cpu_possible_mask);
@@ -294,7 +296,7 @@ static int put_event(struct sk_buff *reply, const struct pmc_event *event)
 	       nla_put_u32(reply, PMC_EVENT_ATTR_GUEST_TURNS, event->turns[PMC_GUEST]);
 }
 
-/* At most 64 * 36 bytes of events and 1 KiB of CPUs: this fits any reply. */
+/* At most 64 * 36 bytes of events, 1 KiB of CPUs and a reason: this fits any reply. */
 int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 {
 	struct nlattr *list = nla_nest_start(reply, PMC_ATTR_EVENTS), *nest;
@@ -318,5 +320,6 @@ int pmc_put_granted(struct sk_buff *reply, const struct pmc_config *config)
 	       nla_put_u32(reply, PMC_ATTR_TURNS, config->nr_turns) ?:
 	       nla_put_u32(reply, PMC_ATTR_SAMPLE_RINGS, config->first_sample_ring) ?:
 	       nla_put_u32(reply, PMC_ATTR_SIDE_BAND, config->side_band) ?:
-	       nla_put_u32(reply, PMC_ATTR_SIDE_RINGS, config->first_side_ring);
+	       nla_put_u32(reply, PMC_ATTR_SIDE_RINGS, config->first_side_ring) ?:
+	       nla_put_string(reply, PMC_ATTR_WHY_SHARED, config->why_shared.text);
 }

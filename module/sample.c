@@ -356,7 +356,7 @@ int pmc_sampling_init(struct pmc_session *session, struct pmc_error *err)
 			sampling.timer_event = i;
 	for_each_possible_cpu(i)
 		reset_cpu(per_cpu_ptr(&sampling_cpus, i), config->events, plan);
-	if (!pmc_nr_all_samplers(plan))
+	if (!pmc_nr_all_samplers(plan) || pmc_engine.shared)
 		return 0;
 
 	ret = plan->nr_batched ? pmc_batches_init(session, err) : 0;

@@ -122,6 +122,7 @@ static void settle_turn(struct draft *draft, unsigned int turn,
 	unsigned int i, domain;
 
 	plan_turn(draft, turn, draft->members[turn]);
+	schedule->plans[turn].turn = turn;
 	for (i = 0; i < draft->nr_events; i++) {
 		const struct pmc_event *planned = &schedule->scratch[i];
 

@@ -4,10 +4,12 @@
  * that stand still, that return nonsense, or that ignore the guest filter.
  */
 #include <linux/bits.h>
-#include <linux/cpumask.h>
+#include <linux/cpu.h>
 #include <linux/smp.h>
 
+#include "engine.h"
 #include "selftest.h"
+#include "shared.h"
 
 #define ROUNDS			20000
 #define MAX_ROUND_INSTRUCTIONS	8
@@ -15,7 +17,6 @@
 #define ATTEMPTS		3	/* an NMI or SMI may spoil one */
 
 struct trial {
-	const struct pmc_pmu *pmu;
 	struct pmc_plan plan;
 	u64 counts[PMC_MAX_COUNTERS];
 };
@@ -23,23 +24,38 @@ struct trial {
 static void count_loop(void *data)
 {
 	struct trial *trial = data;
-	const struct pmc_pmu *pmu = trial->pmu;
 	u64 first[PMC_MAX_COUNTERS], last[PMC_MAX_COUNTERS];
 	unsigned int i;
 
-	pmu->ops->start(&trial->plan, first);
+	pmc_engine.ops->start(&trial->plan, first);
 	for (i = 0; i < ROUNDS; i++)
 		OPTIMIZER_HIDE_VAR(i);
-	pmu->ops->stop(&trial->plan, last);
+	pmc_engine.ops->stop(&trial->plan, last);
 
 	for (i = 0; i < trial->plan.nr_counters; i++)
 		trial->counts[i] = (last[i] - first[i]) &
-				   GENMASK_ULL(pmu->width - 1, 0);
+				   GENMASK_ULL(pmc_engine.pmu->width - 1, 0);
 }
 
-static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
-		   enum pmc_split split)
+static bool run(struct trial *trial)
 {
+	unsigned int cpu;
+	bool ran;
+
+	cpus_read_lock();
+	cpu = cpumask_first_and(&pmc_engine.cpus, cpu_online_mask);
+	ran = cpu < nr_cpu_ids &&
+	      (!pmc_engine.shared || pmc_shared_open_trial(&trial->plan, cpu)) &&
+	      !smp_call_function_single(cpu, count_loop, trial, true);
+	if (cpu < nr_cpu_ids && pmc_engine.shared)
+		pmc_shared_close(cpu);
+	cpus_read_unlock();
+	return ran;
+}
+
+static bool passes(enum pmc_split split)
+{
+	const struct pmc_pmu *pmu = pmc_engine.pmu;
 	struct pmc_event events[] = {
 		{ .config = pmu->instructions },
 		{ .config = pmu->cycles },
@@ -49,7 +65,6 @@ static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 	struct pmc_error unused;
 	unsigned int i, counter;
 
-	trial.pmu = pmu;
 	trial.plan.split = split;
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
 		events[i].type = PMC_EVENT_HARDWARE;
@@ -57,8 +72,7 @@ static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 		events[i].modes = PMC_MODE_ALL;
 		events[i].domains = BIT(PMC_HOST);
 	}
-	if (pmu->ops->plan(&trial.plan, events, ARRAY_SIZE(events), &unused) ||
-	    smp_call_function_any(cpus, count_loop, &trial, true))
+	if (pmu->ops->plan(&trial.plan, events, ARRAY_SIZE(events), &unused) || !run(&trial))
 		return false;
 
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
@@ -73,14 +87,13 @@ static bool passes(const struct pmc_pmu *pmu, const struct cpumask *cpus,
 	       counts[1] <= counts[0] * MAX_INSTRUCTION_CYCLES;
 }
 
-/* The PMU is claimed and idle, under the engine's lock. Runs on one of @cpus. */
-bool pmc_selftest(const struct pmc_pmu *pmu, const struct cpumask *cpus,
-		  enum pmc_split split)
+/* The PMU is claimed, under the engine's lock. Runs on one of the engine's CPUs. */
+bool pmc_selftest(enum pmc_split split)
 {
 	unsigned int i;
 
 	for (i = 0; i < ATTEMPTS; i++)
-		if (passes(pmu, cpus, split))
+		if (passes(split))
 			return true;
 	return false;
 }

@@ -4,7 +4,6 @@
 
 #include "pmu.h"
 
-bool pmc_selftest(const struct pmc_pmu *pmu, const struct cpumask *cpus,
-		  enum pmc_split split);
+bool pmc_selftest(enum pmc_split split);
 
 #endif /* PMC_SELFTEST_H */

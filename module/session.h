@@ -18,6 +18,8 @@ struct pmc_config {
 	unsigned int nr_events;
 	enum pmc_key key;
 	u32 ring_size;
+	enum pmc_pmu_mode pmu_mode;
+	struct pmc_error why_shared;
 	u32 flags;	/* PMC_START_* */
 	struct cpumask cpus;
 	struct pmc_targets *targets;	/* NULL: every task */

@@ -189,7 +189,7 @@ void pmc_side_program(struct pmc_session *session)
 	} draft;
 	unsigned int turn, n;
 
-	for (turn = 0; pmc_engine.ops && turn < schedule->nr_turns; turn++) {
+	for (turn = 0; pmc_engine.ops && !pmc_engine.shared && turn < schedule->nr_turns; turn++) {
 		n = pmc_engine.ops->describe(&schedule->plans[turn], draft.settings);
 		draft.record = (struct pmc_record_program) {
 			.header.type = PMC_RECORD_PROGRAM,

@@ -15,11 +15,14 @@
 #include "compat.h"
 #include "cpu.h"
 #include "engine.h"
+#include "shared.h"
 #include "timer.h"
 
 /* 3 to 5 ms, lest turns fall into step with the tick or with a workload. */
 #define SHORTEST_TURN_NS	(3 * NSEC_PER_MSEC)
 #define TURN_JITTER_BITS	21
+/* In shared mode a change of turns preempts a task, so it comes less often. */
+#define SHARED_TURN_FACTOR	3
 
 static DEFINE_PER_CPU(struct hrtimer, timers);
 
@@ -33,13 +36,22 @@ static u64 period(void)
 {
 	if (!times_turns())
 		return pmc_engine.wrap_guard_ns;
-	return SHORTEST_TURN_NS + hash_64(local_clock(), TURN_JITTER_BITS);
+	return (SHORTEST_TURN_NS + hash_64(local_clock(), TURN_JITTER_BITS)) *
+	       (pmc_engine.shared ? SHARED_TURN_FACTOR : 1);
+}
+
+static void next_turn(void)
+{
+	if (pmc_engine.shared)
+		pmc_shared_next_turn();
+	else
+		pmc_cpu_next_turn();
 }
 
 static enum hrtimer_restart expired(struct hrtimer *timer)
 {
 	if (times_turns())
-		pmc_cpu_next_turn();
+		next_turn();
 	else
 		pmc_cpu_reidentify();
 	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), period()));
@@ -58,7 +70,7 @@ void pmc_timer_flushed(void)
 	if (times_turns())
 		return;
 	if (pmc_engine.schedule.nr_turns > 1)
-		pmc_cpu_next_turn();
+		next_turn();
 	pmc_timer_start();
 }
 

@@ -46,9 +46,9 @@
  * @PMC_CMD_START: Create the rings, write marker 0, announce the VMs and start
  *	counting. The PMU is claimed only if a hardware event is asked for.
  *	Request: EVENTS, KEY, and optionally CPUS, RING_SIZE, PIDS, TIDS, EXEC_PID,
- *	SIDE_BAND.
+ *	SIDE_BAND, PMU_MODE.
  *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS,
- *	SAMPLE_RINGS, SIDE_BAND, SIDE_RINGS.
+ *	SAMPLE_RINGS, SIDE_BAND, SIDE_RINGS, WHY_SHARED.
  *	EALREADY: the session has been started before.
  *	EBUSY: another session runs, or someone else holds the PMU.
  *	ENOSPC: a group does not fit on the counters, or there are too many turns.
@@ -137,6 +137,10 @@ enum pmc_attr {
 	PMC_ATTR_PRECISION,	/* u32, enum pmc_precision */
 	PMC_ATTR_PEBS_FORMAT,	/* u32; 0 without PEBS */
 	PMC_ATTR_WHY_IMPRECISE,	/* string; empty unless PMC_IMPRECISE */
+
+	PMC_ATTR_PMU_MODE,	/* u32, enum pmc_pmu_mode. Default: direct. */
+	/* string; why PMC_PMU_AUTO could not be direct, or else empty. */
+	PMC_ATTR_WHY_SHARED,
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
@@ -303,6 +307,17 @@ enum pmc_pmu_kind {
 	PMC_PMU_POWER8,
 };
 
+/* Who programs the registers. */
+enum pmc_pmu_mode {
+	PMC_PMU_DIRECT,		/* the module, which keeps perf out meanwhile */
+	/*
+	 * perf, for events that the module pins to each CPU. Some counters are left to
+	 * others. There are no precise samples.
+	 */
+	PMC_PMU_SHARED,
+	PMC_PMU_AUTO,		/* direct, unless perf cannot be kept out */
+};
+
 /* Counters can tell guest from host by themselves. */
 #define PMC_PMU_F_GUEST_FILTER	(1U << 0)
 /* Cores of several types, on which one encoding may mean different events. */
@@ -319,5 +334,6 @@ enum pmc_pmu_kind {
 #define PMC_START_WATCHDOG_PAUSED	(1U << 1)
 /* Guest counts include the host's code for VM entry and exit. */
 #define PMC_START_GUEST_BRACKETED	(1U << 2)
+#define PMC_START_PMU_SHARED		(1U << 3)	/* in place of the first */
 
 #endif /* _UAPI_PMCMOD_H */

@@ -246,7 +246,8 @@ struct pmc_record_sample {
 /*
  * An event sampled faster than PMC_MAX_SAMPLE_RATE, or its samples took over an
  * eighth of the CPU or of the period, or it has calmed down since. From now on its
- * period is this many times what was asked for.
+ * period is this many times what was asked for. In shared mode the factor is 0: perf
+ * has stopped the event until its next tick, and no sample stands for that time.
  */
 struct pmc_record_throttle {
 	struct pmc_record header;

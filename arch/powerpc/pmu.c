@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Recognizes POWER8, and takes its PMU from perf. */
 #include <linux/once.h>
+#include <linux/perf_event.h>
 #include <linux/smp.h>
 
 #include <asm/cpu_has_feature.h>
@@ -48,9 +49,20 @@ static int claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err)
 	return 0;
 }
 
+static void perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr)
+{
+	unsigned int modes = counter->control >> POWER8_MODES_SHIFT;
+
+	attr->config = counter->control & (BIT_ULL(POWER8_MODES_SHIFT) - 1);
+	attr->exclude_user = !(modes & PMC_MODE_USER);
+	attr->exclude_kernel = !(modes & PMC_MODE_KERNEL);
+	attr->exclude_hv = modes != PMC_MODE_ALL && !(modes & PMC_MODE_HYPERVISOR);
+}
+
 static const struct pmc_pmu_ops ops = {
 	.plan = pmc_power8_plan,
 	.describe = pmc_power8_describe,
+	.perf_attr = perf_attr,
 	.claim = claim,
 	.release = release_pmc_hardware,
 	.start = pmc_power8_start,
@@ -89,6 +101,7 @@ static void detect(struct pmc_pmu *pmu)
 		pmu->flags |= PMC_PMU_F_HYPERVISOR_MODE;
 	pmu->split = PMC_SPLIT_APART;
 	pmu->counters = BIT(POWER8_NR_PMCS) - 1;
+	pmu->shared_counters = pmu->counters;
 	pmu->width = 32;
 	pmu->bits_for_sampling = 1;
 	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;

@@ -64,8 +64,9 @@ static int prove_reservation(struct pmc_error *err)
 
 	if (!IS_ERR(event)) {
 		perf_event_release_kernel(event);
+		err->perf_has_pmu = true;
 		return pmc_fail(err, -EOPNOTSUPP,
-				"this kernel cannot keep perf off this PMU while pmcmod programs it; only software events are safe here");
+				"this kernel cannot keep perf off this PMU while pmcmod programs it; share it with perf instead");
 	}
 	/* ENOENT: perf has no driver for this PMU. */
 	if (PTR_ERR(event) == -EBUSY || PTR_ERR(event) == -ENOENT)
@@ -109,8 +110,10 @@ int pmc_x86_claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err)
 
 	if (!reserve()) {
 		ret = pmc_watchdog_pause(err);
-		if (ret < 0)
+		if (ret < 0) {
+			err->perf_has_pmu = true;
 			return ret;
+		}
 		if (!reserve()) {
 			pmc_watchdog_resume();
 			return pmc_refuse_busy_pmu(err);

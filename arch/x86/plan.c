@@ -30,7 +30,7 @@ static const u64 extra_bits[] = {
 	[PMC_EXTRA_LOAD_LATENCY] = LOAD_LATENCY_BITS,
 };
 
-static const u64 fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300, 0x0400 };
+const u64 pmc_x86_fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300, 0x0400 };
 
 struct draft {
 	struct pmc_plan *plan;
@@ -46,7 +46,7 @@ static u64 allowed_counters(const struct pmc_event *event)
 	unsigned int i;
 
 	for (i = 0; pmc_x86.fixed_ctrl && i < PMC_X86_NR_FIXED; i++) {
-		if (event->config != fixed_events[i] || event->extra)
+		if (event->config != pmc_x86_fixed_events[i] || event->extra)
 			continue;
 		/* Event code 0 is no real event: only a fixed counter has it. */
 		if (!(event->config & 0xff))

@@ -13,6 +13,7 @@ struct pmc_x86 pmc_x86 __read_mostly;
 static const struct pmc_pmu_ops ops = {
 	.plan = pmc_x86_plan,
 	.describe = pmc_x86_describe,
+	.perf_attr = pmc_x86_perf_attr,
 	.claim = pmc_x86_claim,
 	.verify = pmc_x86_verify,
 	.release = pmc_x86_release,
@@ -38,6 +39,7 @@ static void detect(struct pmc_x86 *x86)
 	    registers_exist(x86)) {
 		x86->pmu.ops = &ops;
 		x86->pmu.sampler_ops = &pmc_x86_sampler_ops;
+		x86->pmu.shared_counters = pmc_x86_shared_counters(x86);
 		x86->pmu.flags |= PMC_PMU_F_SAMPLES;
 		x86->pmu.split = x86->pmu.flags & PMC_PMU_F_GUEST_FILTER ?
 				 PMC_SPLIT_FILTERED : PMC_SPLIT_BRACKETED;

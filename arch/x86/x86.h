@@ -67,6 +67,7 @@ struct pmc_x86 {
 };
 
 extern struct pmc_x86 pmc_x86;
+extern const u64 pmc_x86_fixed_events[PMC_X86_NR_FIXED];
 
 static inline u32 pmc_x86_select(unsigned int index)
 {
@@ -85,6 +86,9 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err);
 
 unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
+
+u64 pmc_x86_shared_counters(const struct pmc_x86 *x86);
+void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr);
 
 int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
 		   struct pmc_error *err);

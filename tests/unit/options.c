@@ -48,7 +48,7 @@ static const struct {
 	{ "--vm|pid:4294967297", "not a process id" },
 	{ "--vm|uuid:1234", "not a UUID" },
 	{ "--vm| ", "not the name of a VM" },
-	{ "--vm|--pmu|shared", "choose auto or direct" },
+	{ "--vm|--pmu|perf", "choose auto, direct or shared" },
 	{ "--vm|--", "no COMMAND" },
 	{ "--vm|-p|1", "unknown option '-p'; see pmcread --vm --help" },
 	{ "stat|--per-vcpu", "see pmcread stat --help" },

@@ -89,7 +89,7 @@ LOOP_TEST(the_module_takes_all_that_is_not_refused, ARRAY_SIZE(servers))
 	open_both(servers[_i], &tabled, &bare);
 	for (size_t i = 0; i < tabled.tables.n; i++) {
 		const char *name = tabled.tables.events[i].name;
-		struct pmc_error error = { "" };
+		struct pmc_error error = { .text = "" };
 		struct pmc_plan plan = { 0 };
 		struct pmc_event event;
 

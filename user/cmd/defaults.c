@@ -192,6 +192,11 @@ char *options_complete(struct options *options)
 	if (options->input && options->grouping == BY_CGROUP)
 		return xstrdup(
 			"a recording has no cgroups; use --per-thread, or count live");
+	if (options->id == COMMAND_DOCTOR)
+		return options->nr_patterns || options->command ||
+				       options->format == FORMAT_CSV ?
+			       xstrdup("doctor takes no operand, and prints text or json") :
+			       NULL;
 	if (options->id == COMMAND_STAT)
 		return complete_stat(options);
 	if (options->id & COMMANDS_SAMPLING)

@@ -13,7 +13,7 @@
 	"  -o, --output FILE        write the results there\n" \
 	"  -C, --cpu CPUS           count only on these, as in 0,3-7\n" \
 	"  -m, --mmap-pages SIZE    each CPU's ring, in pages or with K or M; default 128K\n" \
-	"      --pmu MODE           auto (default) or direct\n" \
+	"      --pmu MODE           direct, shared with perf, or auto (default)\n" \
 	"\n" \
 	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n"
 
@@ -36,7 +36,7 @@
 	"  -C, --cpu CPUS           only these, as in 0,3-7\n" \
 	"      --vm[=NAME]          all VMs, or one by NAME, pid:N or uuid:U\n" \
 	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n" \
-	"      --pmu MODE           auto (default) or direct\n"
+	"      --pmu MODE           direct, shared with perf, or auto (default)\n"
 
 const char help_main[] =
 	"usage: pmcread --vm [NAME | pid:N | uuid:U]... [OPTION]... [-- COMMAND...]\n"
@@ -44,6 +44,7 @@ const char help_main[] =
 	"       pmcread record [OPTION]... [COMMAND...]\n"
 	"       pmcread dump [OPTION]... [COMMAND...]\n"
 	"       pmcread list [OPTION]... [PATTERN]...\n"
+	"       pmcread doctor [OPTION]...\n"
 	"       pmcread --version\n"
 	"\n"
 	"  --vm    count for each KVM guest\n"
@@ -51,6 +52,7 @@ const char help_main[] =
 	"  record  sample and count into a file, which the others read with -i\n"
 	"  dump    sample, and print each record as a line\n"
 	"  list    name the events and metrics\n"
+	"  doctor  check this host, and say what to mend\n"
 	"\n"
 	"Each has its own --help.\n";
 
@@ -119,4 +121,12 @@ const char help_list[] =
 	"      --format FORMAT      table (default), csv or json\n"
 	"\n"
 	"Needs neither the module nor any privilege.\n";
+
+const char help_doctor[] =
+	"usage: pmcread doctor [OPTION]...\n"
+	"Check the module, the PMU and KVM, and count and sample known loops, one of them in a\n"
+	"small guest. The status is 1 if a check has failed, and else 0.\n"
+	"\n"
+	"      --format FORMAT      text (default) or json\n"
+	"      --pmu MODE           direct, shared with perf, or auto (default)\n";
 /* clang-format on */

@@ -48,6 +48,7 @@ int live_start(struct live *live, struct options *options,
 	request->ring_size = options->ring_size;
 	request->pids = ids_of(&options->pids);
 	request->tids = ids_of(&options->tids);
+	request->pmu_mode = options->pmu_mode;
 	request->side_band = options->side_band;
 	live->started = clock_ns(CLOCK_MONOTONIC);
 	ret = pmc_start(live->session, request, &description->grant);

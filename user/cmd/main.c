@@ -17,6 +17,7 @@ static const struct command {
 	{ "record", COMMAND_RECORD, cmd_record, help_record },
 	{ "dump", COMMAND_DUMP, cmd_dump, help_dump },
 	{ "list", COMMAND_LIST, cmd_list, help_list },
+	{ "doctor", COMMAND_DOCTOR, cmd_doctor, help_doctor },
 	{ "--vm", COMMAND_VM, cmd_vm, help_vm },
 };
 
@@ -79,7 +80,7 @@ int main(int argc, char **argv)
 	if (is_given("--version", argv + 1))
 		return print("pmcread " PMC_VERSION "\n");
 
-	notice("no command in '%s...'; try pmcread --vm, stat, record, dump or list, or pmcread --help",
+	notice("no command in '%s...'; try pmcread --vm, stat, record, dump, list or doctor, or pmcread --help",
 	       argv[1]);
 	return EXIT_USAGE;
 }

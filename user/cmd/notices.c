@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "notices.h"
@@ -39,6 +40,7 @@ static void notice_events(const struct event_list *list)
 void notice_grant(const struct live *live, const struct options *options)
 {
 	const struct description *description = &live->feed->description;
+	const char *why = description->grant.why_shared;
 	uint32_t flags = description->grant.flags;
 
 	if (flags & PMC_START_PMU_CLAIMED)
@@ -50,6 +52,11 @@ void notice_grant(const struct live *live, const struct options *options)
 		       flags & PMC_START_WATCHDOG_PAUSED ?
 			       " and the NMI watchdog is paused" :
 			       "");
+	if (flags & PMC_START_PMU_SHARED)
+		notice("%s, shared mode: perf keeps the counters that are left%s%.*s",
+		       description->caps.name,
+		       *why ? ". Not direct, since " : "",
+		       (int)strcspn(why, ";"), why);
 	notice_events(&options->events);
 	if (options->grouping == BY_CGROUP && !live->cgroup_mount)
 		notice("--per-cgroup knows only cgroup v2, which is not mounted; see cgroups(7)");
@@ -109,6 +116,10 @@ void notice_tally(const struct tally *tally)
 	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] ||
 	    lost[LOST_EXITS])
 		notice("the rings were full; raise -m, sample less often, or write to something faster");
+	if (tally->pauses)
+		notice("perf paused sampling %" PRIu64
+		       " times to protect the host, so the samples stand for less than was done; sample less often",
+		       tally->pauses);
 	if (tally->throttles)
 		notice("sampling was throttled to protect the host; weigh each sample by its period");
 	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN)

@@ -22,7 +22,7 @@
 #define READING (COUNTING | COMMAND_DUMP)
 #define RUNNING (COUNTING | SAMPLING)
 #define TARGETED (COMMAND_STAT | SAMPLING)
-#define EVERY (RUNNING | COMMAND_LIST)
+#define EVERY (RUNNING | COMMAND_LIST | COMMAND_DOCTOR)
 
 enum {
 	OPT_OPERAND = 1,
@@ -49,9 +49,10 @@ static const struct {
 	struct option option;
 } known[] = {
 	{ EVERY, { "help", no_argument, NULL, 'h' } },
-	{ READING | COMMAND_LIST,
+	{ EVERY & ~COMMAND_RECORD,
 	  { "format", required_argument, NULL, OPT_FORMAT } },
-	{ EVERY, { "events-dir", required_argument, NULL, OPT_EVENTS_DIR } },
+	{ EVERY & ~COMMAND_DOCTOR,
+	  { "events-dir", required_argument, NULL, OPT_EVENTS_DIR } },
 	{ RUNNING, { "event", required_argument, NULL, 'e' } },
 	{ COUNTING | COMMAND_RECORD,
 	  { "metrics", required_argument, NULL, 'M' } },
@@ -62,7 +63,8 @@ static const struct {
 	{ RUNNING, { "all-cpus", no_argument, NULL, 'a' } },
 	{ RUNNING, { "cpu", required_argument, NULL, 'C' } },
 	{ RUNNING, { "mmap-pages", required_argument, NULL, 'm' } },
-	{ RUNNING, { "pmu", required_argument, NULL, OPT_PMU } },
+	{ RUNNING | COMMAND_DOCTOR,
+	  { "pmu", required_argument, NULL, OPT_PMU } },
 	{ COMMAND_VM | SAMPLING, { "vm", optional_argument, NULL, OPT_VM } },
 	{ COMMAND_VM, { "per-vcpu", no_argument, NULL, OPT_PER_VCPU } },
 	{ TARGETED, { "pid", required_argument, NULL, 'p' } },
@@ -142,12 +144,19 @@ static char *parse_format(struct options *options, const char *text)
 	return NULL;
 }
 
-static char *parse_pmu(const char *text)
+static char *parse_pmu(struct options *options, const char *text)
 {
-	if (is_word(text, "auto") || is_word(text, "direct"))
-		return NULL;
-	return xasprintf("--pmu '%s' is not available; choose auto or direct",
-			 text);
+	if (is_word(text, "auto"))
+		options->pmu_mode = PMC_PMU_AUTO;
+	else if (is_word(text, "direct"))
+		options->pmu_mode = PMC_PMU_DIRECT;
+	else if (is_word(text, "shared"))
+		options->pmu_mode = PMC_PMU_SHARED;
+	else
+		return xasprintf(
+			"unknown --pmu '%s'; choose auto, direct or shared",
+			text);
+	return NULL;
 }
 
 static char *parse_interval(struct options *options, const char *text)
@@ -393,7 +402,7 @@ static char *take_option(struct options *options, int option, const char *arg)
 	case OPT_OVERWRITE:
 		return parse_flight_size(options, arg);
 	case OPT_PMU:
-		return parse_pmu(arg);
+		return parse_pmu(options, arg);
 	case 'p':
 		return parse_ids(&options->pids, option, arg);
 	case 't':
@@ -423,6 +432,7 @@ static char *complain(enum command_id id, int option, const char *typed)
 			 id == COMMAND_STAT   ? "stat" :
 			 id == COMMAND_DUMP   ? "dump" :
 			 id == COMMAND_RECORD ? "record" :
+			 id == COMMAND_DOCTOR ? "doctor" :
 						"list");
 }
 
@@ -435,6 +445,7 @@ char *options_parse(struct options *options, enum command_id id, int argc,
 
 	*options = (struct options){
 		.id = id,
+		.pmu_mode = PMC_PMU_AUTO,
 		.grouping = id == COMMAND_VM ? BY_VM : BY_NOTHING,
 	};
 	make_syntax(&syntax, id);

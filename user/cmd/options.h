@@ -11,6 +11,7 @@ enum command_id {
 	COMMAND_LIST = 1 << 2,
 	COMMAND_DUMP = 1 << 3,
 	COMMAND_RECORD = 1 << 4,
+	COMMAND_DOCTOR = 1 << 5,
 };
 
 #define COMMANDS_SAMPLING (COMMAND_DUMP | COMMAND_RECORD)
@@ -34,6 +35,7 @@ struct options {
 	const char *output;
 	struct pmc_cpus cpus;
 	bool cpus_given;
+	enum pmc_pmu_mode pmu_mode;
 	uint32_t ring_size; /* 0: the default */
 	char **command; /* NULL if there is none */
 

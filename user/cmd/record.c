@@ -46,7 +46,8 @@ static void tape_add(const struct pmc_record *record, int cpu, void *data)
 
 	pmc_write(tape->writer, record, cpu);
 	tape->tally.samples += record->type == PMC_RECORD_SAMPLE;
-	tape->tally.throttles += record->type == PMC_RECORD_THROTTLE;
+	if (record->type == PMC_RECORD_THROTTLE)
+		tally_throttle(&tape->tally, (const void *)record);
 	if (record->type == PMC_RECORD_MARKER)
 		tally_marker(&tape->tally, (const void *)record, cpu);
 }

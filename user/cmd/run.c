@@ -9,6 +9,7 @@
 
 #include "commands.h"
 #include "destination.h"
+#include "doctor/doctor.h"
 #include "notices.h"
 #include "run.h"
 #include "view/text.h"
@@ -177,9 +178,14 @@ static bool start_replay(struct run *run)
 
 static bool open_session(struct run *run)
 {
+	char *why;
+	int ret;
+
 	live_free(&run->live);
 	feed_free(&run->feed);
-	return succeeded(run, live_open(&run->live, &run->feed));
+	ret = live_open(&run->live, &run->feed);
+	why = ret ? why_not_loaded() : NULL;
+	return why ? run_fail(run, EXIT_FAILURE, why) : succeeded(run, ret);
 }
 
 /* A broken PMU shows only at the start, and a session starts only once. */

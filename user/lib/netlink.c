@@ -266,6 +266,9 @@ static void get_grant(struct nlattr **attrs, struct pmc_grant *grant)
 		.side_band = get_u32(attrs[PMC_ATTR_SIDE_BAND]),
 		.side_rings = get_u32(attrs[PMC_ATTR_SIDE_RINGS]),
 	};
+	if (attrs[PMC_ATTR_WHY_SHARED])
+		nla_strlcpy(grant->why_shared, attrs[PMC_ATTR_WHY_SHARED],
+			    sizeof(grant->why_shared));
 	nla_memcpy(&grant->cpus, attrs[PMC_ATTR_CPUS], sizeof(grant->cpus));
 	if (!attrs[PMC_ATTR_EVENTS])
 		return;
@@ -301,6 +304,7 @@ int pmc_netlink_start(struct pmc_session *session,
 	put_ids(&call, PMC_ATTR_TIDS, request->tids);
 	put_option(&call, PMC_ATTR_EXEC_PID, request->exec_pid);
 	put_option(&call, PMC_ATTR_SIDE_BAND, request->side_band);
+	put_option(&call, PMC_ATTR_PMU_MODE, request->pmu_mode);
 	list = begin_nest(&call, PMC_ATTR_EVENTS);
 	for (unsigned int i = 0; i < request->nr_events; i++)
 		put_event(&call, i, &request->events[i]);

@@ -79,6 +79,7 @@ struct pmc_request {
 	struct pmc_ids pids, tids;
 	uint32_t exec_pid;
 	uint32_t side_band;
+	enum pmc_pmu_mode pmu_mode;
 	uint64_t reserved[16];
 };
 
@@ -97,6 +98,7 @@ struct pmc_grant {
 	uint32_t sample_rings;
 	uint32_t side_band;
 	uint32_t side_rings;
+	char why_shared[320];
 	uint64_t reserved[16];
 };
 

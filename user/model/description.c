@@ -155,7 +155,11 @@ static void send_session(const struct description *description,
 	info_put_text(info, "machine", host.machine);
 	info_put_number(info, "realtime_ns", clock_ns(CLOCK_REALTIME) - since);
 	info_put_text(info, "pmu", description->caps.name);
-	info_put_text(info, "pmu_mode", "direct");
+	info_put_text(
+		info, "pmu_mode",
+		description->grant.flags & PMC_START_PMU_SHARED	 ? "shared" :
+		description->grant.flags & PMC_START_PMU_CLAIMED ? "direct" :
+								   "none");
 	put_members(info, session_members, description);
 	info_put_number(info, "merged", events->layout.merged);
 	put_index(info, "clock", events->layout.clock);

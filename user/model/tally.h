@@ -20,8 +20,8 @@ struct losses {
 };
 
 struct tally {
-	uint64_t samples; /* the caller counts these two */
-	uint64_t throttles;
+	uint64_t samples; /* the caller counts these */
+	uint64_t throttles, pauses;
 	struct losses lost;
 	uint32_t marker_flags; /* of any so far */
 
@@ -32,6 +32,12 @@ struct tally {
 /* Returns the news. What was lost before a CPU's first marker is none. */
 struct losses tally_marker(struct tally *tally,
 			   const struct pmc_record_marker *marker, int cpu);
+
+static inline void tally_throttle(struct tally *tally,
+				  const struct pmc_record_throttle *throttle)
+{
+	++*(throttle->factor ? &tally->throttles : &tally->pauses);
+}
 
 static inline uint64_t samples_lost(const struct losses *lost)
 {

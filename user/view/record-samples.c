@@ -103,7 +103,7 @@ void print_throttle(struct printer *printer,
 {
 	struct fields line;
 
-	printer->tally.throttles++;
+	tally_throttle(&printer->tally, throttle);
 	if (!line_begin(&line, printer, PMC_RECORD_THROTTLE, cpu))
 		return;
 	put_event(&line, printer, throttle->event);

@@ -4,7 +4,7 @@
 # Whoever else holds the PMU is named, and left alone.
 # shellcheck disable=SC2086 # lists of registers
 
-refused() { exits "$1" 1 "$2" pmcread --vm -- true; }
+refused() { exits "$1" 1 "$2" pmcread --vm --pmu direct -- true; }
 
 if perf_has_driver; then
 	perf stat -x, -o perf.out -e "$RAW_MISSES" -- sh -c \
@@ -30,7 +30,7 @@ if perf_has_driver; then
 	exits "the watchdog, for a user who may not pause it" 1 \
 		'held by the NMI watchdog.*sysctl kernel.nmi_watchdog=0' \
 		/usr/bin/setpriv --reuid 65534 --inh-caps +perfmon \
-		--ambient-caps +perfmon pmcread --vm -- true
+		--ambient-caps +perfmon pmcread --vm --pmu direct -- true
 fi
 
 if perf_has_driver && has_kvm; then
@@ -49,6 +49,7 @@ end
 set_watchdog 0
 set -- $SELECTS
 msr 1 "$2=0x4300c0"
+exits "firmware's counter is not shared either" 1 'held by firmware' pmcread --vm -- true
 refused "firmware" "held by firmware.*CPU 1 \(MSR $2 = 0x4300c0\)"
 is "its counter is left alone" "$(msr 1 "$2")" $((0x4300c0))
 msr 1 "$2=0"

@@ -54,7 +54,7 @@ is "and after kill -9" "$(msr all $PMU_SPRS)" "$found"
 
 perf stat -o /dev/null -e cycles -- minivm touch=ready await=go &
 await test -e ready
-exits "perf as the holder" 1 "held by perf \(pid $!\)" pmcread --vm -- true
+exits "perf as the holder" 1 "held by perf \(pid $!\)" pmcread --vm --pmu direct -- true
 touch go
 wait $!
 

@@ -15,6 +15,7 @@ cp "$(which work)" "$odd"
 sleep 1000 & earlier=$!
 await grep -q sleep "/proc/$earlier/cmdline"
 
+modprobe -r vhost_net
 begin_dump -a -e cpu-clock -F 10
 "./$odd" threads=2 await=go >threads & program=$!
 await has_lines threads 2

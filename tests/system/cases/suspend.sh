@@ -7,7 +7,7 @@ minivm misses=100 touch=ready await=go run touch=ran await=woke misses=20 run \
 	-- -name sleeper &
 sleeper=$!
 await test -e ready
-begin
+begin --pmu "${PMU_MODE:-direct}" -e llc-misses
 touch go
 await test -e ran
 echo deep >/sys/power/mem_sleep

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The checks of pmcread doctor. */
+#ifndef PMCREAD_DOCTOR_H
+#define PMCREAD_DOCTOR_H
+
+#include "events/catalog.h"
+
+enum health {
+	HEALTH_OK,
+	HEALTH_LIMITED, /* something is missing that not everyone needs */
+	HEALTH_FAILED,
+	HEALTH_SKIPPED,
+};
+
+struct finding {
+	enum health health;
+	char *text; /* what is so, and after a semicolon what to do; to be freed */
+};
+
+#define FINDING(health, ...) \
+	((struct finding){ health, xasprintf(__VA_ARGS__) })
+
+/* What the checks know of the host. */
+struct patient {
+	char *no_module; /* why it cannot be asked, or NULL */
+	struct catalog catalog;
+	enum pmc_pmu_mode pmu_mode;
+};
+
+typedef struct finding check_fn(const struct patient *patient);
+
+/* host.c */
+check_fn check_build, check_kernel, check_module, check_cpu, check_pmu,
+	check_precision, check_lockdown, check_kvm;
+
+/* trials.c. Each runs a session of its own for a moment. */
+check_fn check_holder, check_counting, check_sampling, check_guest;
+
+/* loading.c. The cause and the remedy, to be freed; NULL if the module is loaded. */
+char *why_not_loaded(void);
+/* The first line of a file, to be freed; or NULL. */
+char *read_setting(const char *path);
+/* As the kernel names it, to be freed; "none" if it has no such thing. */
+char *read_lockdown(void);
+
+/* loops.c: known work, of LOOP_INSTRUCTIONS. */
+#define LOOP_INSTRUCTIONS 20000000
+#define LOOP_LENGTH 64 /* bytes of code, at most */
+
+void run_loop(void);
+/* In a VM of its own. Returns 0 or a negative errno. */
+int run_guest_loop(void);
+
+#endif /* PMCREAD_DOCTOR_H */

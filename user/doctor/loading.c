@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Why the module is not loaded, as far as its file and the kernel's settings show. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "doctor.h"
+#include "util/util.h"
+
+#define LOCAL_FILE "pmcmod.ko"
+#define NOT_LOADED "the module is not loaded"
+
+char *read_setting(const char *path)
+{
+	size_t len;
+	char *text = read_text_file(path, &len);
+
+	if (text)
+		text[strcspn(text, "\n")] = '\0';
+	return text;
+}
+
+/* "none [integrity] confidentiality" */
+char *read_lockdown(void)
+{
+	char *all = read_setting("/sys/kernel/security/lockdown");
+	const char *chosen = all ? strchr(all, '[') : NULL;
+	char *name = chosen ? trimmed(chosen + 1, strcspn(chosen + 1, "]")) :
+			      xstrdup("none");
+
+	free(all);
+	return name;
+}
+
+static bool needs_signatures(void)
+{
+	char *enforce =
+		read_setting("/sys/module/module/parameters/sig_enforce");
+	char *lockdown = read_lockdown();
+	bool needs = (enforce && *enforce == 'Y') ||
+		     strcmp(lockdown, "none") != 0;
+
+	free(enforce);
+	free(lockdown);
+	return needs;
+}
+
+static bool is_installed(const char *release)
+{
+	char *path = xasprintf("/lib/modules/%s/modules.dep", release);
+	size_t len;
+	char *list = read_text_file(path, &len);
+	bool installed = list && strstr(list, "/pmcmod.ko");
+
+	free(list);
+	free(path);
+	return installed;
+}
+
+/* The release that the file was built for, to be freed; NULL without such a file. */
+static char *built_for(const char *path)
+{
+	static const char key[] = "vermagic=";
+	size_t len = 0;
+	char *bytes = read_file(AT_FDCWD, path, &len), *release = NULL;
+	const char *at = bytes ? memmem(bytes, len, key, strlen(key)) : NULL;
+
+	if (at)
+		release = trimmed(at + strlen(key),
+				  strcspn(at + strlen(key), " "));
+	free(bytes);
+	return release;
+}
+
+static char *explain(const char *running, const char *local)
+{
+	bool installed = is_installed(running);
+	const char *load = installed ? "modprobe pmcmod" : "insmod " LOCAL_FILE;
+
+	if (!installed && local && strcmp(local, running) != 0)
+		return xasprintf(
+			NOT_LOADED
+			", and ./" LOCAL_FILE
+			" was built for Linux %s, not %s; run: make module && sudo %s",
+			local, running, load);
+	if (!installed && !access("/var/lib/dkms/pmcmod", F_OK))
+		return xasprintf(
+			NOT_LOADED
+			", and DKMS has not built it for Linux %s; install that kernel's headers, and run: sudo dkms autoinstall && sudo modprobe pmcmod",
+			running);
+	if (needs_signatures())
+		return xasprintf(
+			NOT_LOADED
+			", and this kernel takes only signed ones, as under Secure Boot; if 'sudo %s' is rejected, sign it with DKMS's key, run 'sudo mokutil --import /var/lib/dkms/mok.pub', and reboot",
+			load);
+	return xasprintf(NOT_LOADED "; run: sudo %s", load);
+}
+
+char *why_not_loaded(void)
+{
+	struct utsname host = { 0 };
+	char *local, *why;
+
+	if (!access("/sys/module/pmcmod", F_OK))
+		return NULL;
+	uname(&host);
+	local = built_for(LOCAL_FILE);
+	why = explain(host.release, local);
+	free(local);
+	return why;
+}
