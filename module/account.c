@@ -31,9 +31,9 @@ static u32 marker_size(unsigned int nr_values)
 }
 
 /* Half of it holds a set of accounts, and the rest two markers. */
-u32 pmc_ledger_least_ring(const struct pmc_layout *layout)
+u32 pmc_ledger_least_ring(unsigned int nr_values)
 {
-	return roundup_pow_of_two(2 * WAYS * counts_size(layout->nr_values));
+	return roundup_pow_of_two(2 * WAYS * counts_size(nr_values));
 }
 
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger)
@@ -43,7 +43,7 @@ unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger)
 
 struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 				     unsigned int cpu, u32 ring_size,
-				     const struct pmc_layout *layout)
+				     unsigned int nr_values)
 {
 	int node = cpu_to_node(cpu);
 	struct pmc_ledger *ledger;
@@ -54,13 +54,11 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 		return NULL;
 
 	/* Half the ring holds the whole table, so a flush seldom finds it full. */
-	sets = ring_size / 2 / counts_size(layout->nr_values) / WAYS;
+	sets = ring_size / 2 / counts_size(nr_values) / WAYS;
 	ledger->nr_sets = rounddown_pow_of_two(min_t(u32, sets, MAX_SETS));
 	ledger->cpu = cpu;
-	ledger->layout = layout;
-	ledger->nr_values = layout->nr_values;
-	ledger->account_size = sizeof(struct pmc_account) +
-			       layout->nr_values * sizeof(u64);
+	ledger->nr_values = nr_values;
+	ledger->account_size = sizeof(struct pmc_account) + nr_values * sizeof(u64);
 
 	ledger->accounts = kvzalloc_node((NR_FIXED + pmc_ledger_capacity(ledger)) *
 					 ledger->account_size, GFP_KERNEL, node);
@@ -178,10 +176,11 @@ static struct pmc_account *task_account(struct pmc_ledger *ledger,
 }
 
 /* @ledger is this CPU's, and interrupts are off. */
-void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_charge *bill)
+void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_layout *layout,
+		       const struct pmc_charge *bill)
 {
-	const u8 *slots = ledger->layout->slots[bill->turn];
 	const struct pmc_owner *owner = bill->owner;
+	const u8 *slots = layout->slots[owner->domain];
 	u64 *totals = ledger->totals[owner->domain];
 	bool task = owner->kind == PMC_OWNER_TASK;
 	struct pmc_account *account;
@@ -189,7 +188,7 @@ void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_charge *bill)
 
 	account = task ? task_account(ledger, owner) :
 			 fixed_account(ledger, owner->kind, owner->domain);
-	for (i = 0; i < ledger->nr_values; i++) {
+	for (i = 0; i < layout->nr_values; i++) {
 		u64 value = bill->values[slots[i]];
 
 		account->values[i] += value;

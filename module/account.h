@@ -6,7 +6,7 @@
 #include "pmu.h"
 #include "ring.h"
 
-#define PMC_MAX_VALUES (PMC_MAX_EVENTS + PMC_MAX_TURNS)
+#define PMC_MAX_VALUES (2 * PMC_MAX_EVENTS)
 
 struct task_struct;
 
@@ -15,10 +15,10 @@ struct pmc_account {
 	u64 values[];
 };
 
-/* What a record's values are, and in which of a boundary's slots each turn has them. */
+/* In which of a boundary's slots one plan has the values of a session's records. */
 struct pmc_layout {
-	unsigned int nr_values;
-	u8 slots[PMC_MAX_TURNS][PMC_MAX_VALUES];
+	unsigned int nr_values;	/* any further ones are 0 */
+	u8 slots[PMC_NR_DOMAINS][PMC_MAX_VALUES];
 };
 
 /* What a boundary has measured. */
@@ -27,7 +27,7 @@ struct pmc_charge {
 	const struct task_struct *task;
 	const u64 *values;		/* by slot */
 	u64 time;			/* by local_clock() */
-	unsigned int turn;
+	const struct pmc_plan *plan;
 	bool last;	/* the owner is dead, so report its account now if there is room */
 };
 
@@ -35,7 +35,6 @@ struct pmc_charge {
 struct pmc_ledger {
 	struct pmc_ring ring;
 	void *accounts;
-	const struct pmc_layout *layout;
 	unsigned int nr_values;
 	unsigned int account_size;
 	unsigned int nr_sets;
@@ -60,14 +59,15 @@ struct pmc_ledger {
 	struct pmc_draft draft;
 };
 
-u32 pmc_ledger_least_ring(const struct pmc_layout *layout);
+u32 pmc_ledger_least_ring(unsigned int nr_values);
 struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 				     unsigned int cpu, u32 ring_size,
-				     const struct pmc_layout *layout);
+				     unsigned int nr_values);
 void pmc_ledger_destroy(struct pmc_ledger *ledger);
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger);
 
-void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_charge *bill);
+void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_layout *layout,
+		       const struct pmc_charge *bill);
 bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time);
 
 #endif /* PMC_ACCOUNT_H */

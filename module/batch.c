@@ -44,7 +44,7 @@ struct batch_cpu {
 	struct batcher batchers[PMC_MAX_SAMPLERS];
 };
 
-/* Constant while any CPU counts. */
+/* Constant while any CPU samples. */
 static struct {
 	struct batch_cpu __percpu *cpus;
 	struct pmc_session *session;
@@ -257,9 +257,9 @@ static bool needs_each_record(const struct pmc_event *event)
 	return event->flags & PMC_EVENT_F_STACKS || event->frequency;
 }
 
-int pmc_batches_init(struct pmc_session *session, struct pmc_error *err)
+int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
+		     struct pmc_error *err)
 {
-	const struct pmc_plan *plan = &pmc_engine.schedule.plans[0];
 	unsigned int cpu, i;
 	int ret;
 
@@ -284,7 +284,8 @@ int pmc_batches_init(struct pmc_session *session, struct pmc_error *err)
 		}
 	}
 
-	ret = batching.ops->prepare(&pmc_engine.cpus, err);
+	pmc_engine.batches = true;
+	ret = batching.ops->prepare(&session->config.cpus, err);
 	if (ret)
 		pmc_batches_exit();
 	return ret;
@@ -297,4 +298,5 @@ void pmc_batches_exit(void)
 	batching.ops->dispose();
 	free_percpu(batching.cpus);
 	batching.cpus = NULL;
+	pmc_engine.batches = false;
 }

@@ -7,7 +7,8 @@
 struct pmc_session;
 
 /* While no CPU counts. They may sleep. */
-int pmc_batches_init(struct pmc_session *session, struct pmc_error *err);
+int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
+		     struct pmc_error *err);
 void pmc_batches_exit(void);
 
 /* On the CPU concerned, with interrupts off, and only if pmc_engine.batches. */

@@ -7,6 +7,7 @@
  */
 #include <linux/kvm_host.h>
 #include <linux/percpu.h>
+#include <linux/perf_event.h>
 #include <linux/ptrace.h>
 
 #include "capture.h"
@@ -85,8 +86,7 @@ static bool counts_only_guests(const struct pmc_event *event)
 		return false;
 	if (event->modes == PMC_MODE_USER && current->flags & PF_VCPU)
 		return true;
-	return event->domains == BIT(PMC_GUEST) &&
-	       pmc_engine.schedule.plans[0].split == PMC_SPLIT_FILTERED;
+	return event->domains == BIT(PMC_GUEST) && pmc_engine.split == PMC_SPLIT_FILTERED;
 }
 
 static void locate_guest(struct pmc_record_sample *sample, const struct kvm_vcpu *vcpu)
@@ -107,7 +107,7 @@ static void locate(struct pmc_record_sample *sample, const struct pmc_event *eve
 		   struct pt_regs *regs)
 {
 	bool sees_guests = regs && (event->type != PMC_EVENT_HARDWARE ||
-				    pmc_engine.schedule.plans[0].split != PMC_SPLIT_APART);
+				    pmc_engine.split != PMC_SPLIT_APART);
 	const struct kvm_vcpu *vcpu = sees_guests ? pmc_cpu_vcpu() : NULL;
 	bool unnamed = sees_guests && !vcpu && current->flags & PF_VCPU;
 
@@ -174,6 +174,27 @@ static bool wants_stack(const struct pmc_tick *tick, const struct pmc_record_sam
 	       sample->mode == (user_mode(tick->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL);
 }
 
+/* perf marks each mode's part, and starts with the interrupt's own address. */
+static unsigned int copy_chain(const struct perf_callchain_entry *chain,
+			       const struct pmc_record_sample *sample, u64 *frames,
+			       unsigned int *nr_kernel)
+{
+	bool kernel = sample->mode == PMC_SAMPLE_KERNEL;
+	unsigned int i, n = 0;
+
+	if (!chain->nr || chain->ip[0] != (kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER))
+		return 0;
+	for (i = 2; i < chain->nr && n < PMC_MAX_FRAMES; i++) {
+		if (chain->ip[i] >= PERF_CONTEXT_MAX) {
+			kernel = false;
+			continue;
+		}
+		frames[n++] = chain->ip[i];
+		*nr_kernel += kernel;
+	}
+	return n;
+}
+
 static void complete_draft(struct pmc_draft *draft, const struct pmc_tick *tick,
 			   const struct pmc_finding *found)
 {
@@ -185,7 +206,9 @@ static void complete_draft(struct pmc_draft *draft, const struct pmc_tick *tick,
 		sample->header.misc = found->has & parts_for(event_of(tick));
 		end = put_parts(end, sample->header.misc, found);
 	}
-	if (wants_stack(tick, sample))
+	if (tick->chain)
+		end += copy_chain(tick->chain, sample, end, &nr_kernel);
+	else if (wants_stack(tick, sample))
 		end += pmc_engine.pmu->unwind(tick->regs, end, &nr_kernel);
 	sample->nr_kernel_frames = nr_kernel;
 	sample->header.nr_values = end - draft->values;

@@ -5,6 +5,7 @@
 #include "finding.h"
 #include "uapi/pmcmod.h"
 
+struct perf_callchain_entry;
 struct pmc_session;
 struct pt_regs;
 
@@ -20,6 +21,7 @@ struct pmc_tick {
 	unsigned int event;
 	u64 period;		/* the events that the sample stands for */
 	struct pt_regs *regs;	/* where its interrupt came; NULL if none did in time */
+	const struct perf_callchain_entry *chain;	/* in place of that, from perf */
 };
 
 /* On one of the session's CPUs, with interrupts off or in NMI context. */

@@ -4,10 +4,17 @@
 
 #include "error.h"
 
+struct pmc_roster;
 struct pmc_session;
 
-/* Under the engine's lock. The first may succeed without a PMU, and say why not. */
-int pmc_claim_pmu(struct pmc_session *session, struct pmc_error *err);
-void pmc_release_pmu(void);
+/* All under the engine's lock. They may sleep. These three plan @roster. */
+int pmc_claim_for(struct pmc_session *session, struct pmc_roster *roster, struct pmc_error *err);
+void pmc_claim_keep(struct pmc_roster *roster);
+void pmc_claim_share(struct pmc_roster *roster);
+
+bool pmc_claim_is_needed(const struct pmc_roster *roster);
+bool pmc_claim_should_share(const struct pmc_roster *roster);
+/* Once no CPU has counters. */
+void pmc_claim_release(void);
 
 #endif /* PMC_CLAIM_H */

@@ -130,6 +130,8 @@ static void free_drafts(void)
 
 bool pmc_code_attach(void)
 {
+	if (drafts)
+		return true;
 	map_kprobe = (struct kprobe) {
 		.symbol_name = "perf_event_mmap",
 		.pre_handler = mapped,

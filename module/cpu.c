@@ -9,13 +9,13 @@
 #include <linux/cgroup.h>
 #include <linux/kvm_host.h>
 #include <linux/percpu.h>
-#include <linux/rculist.h>
 #include <linux/sched/clock.h>
 
 #include "batch.h"
 #include "cpu.h"
 #include "engine.h"
 #include "kvm.h"
+#include "roster.h"
 #include "sample.h"
 #include "session.h"
 #include "side.h"
@@ -29,12 +29,13 @@ struct reading {
 };
 
 struct pmc_cpu {
-	bool counting;
+	const struct pmc_plan *plan;	/* NULL unless it counts */
+	bool samples;
+	bool batches;
 	bool in_guest;
 	bool taken;	/* someone else has programmed the PMU */
 	u64 counting_since;
-	unsigned int turn;
-	const struct pmc_plan *plan;	/* that turn's */
+	unsigned long turns;	/* only grows; each roster has it modulo its own number */
 
 	/* The present stretch. */
 	struct pmc_owner owner;
@@ -54,19 +55,24 @@ enum ending { GOES_ON, SWITCHED, DIED };
 
 static DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpus);
 
+/* NULL if the present plan has nothing on the PMU. */
+static const struct pmc_pmu_ops *ops_of(const struct pmc_cpu *c)
+{
+	return c->plan->turn == PMC_PAUSE ? NULL : c->plan->roster->ops;
+}
+
 static void take_reading(const struct pmc_cpu *c, struct reading *reading,
 			 bool counters_too)
 {
-	if (counters_too && pmc_engine.ops)
-		pmc_engine.ops->read(c->plan, reading->counters);
+	if (counters_too && c->plan->nr_counters)
+		c->plan->roster->ops->read(c->plan, reading->counters);
 	reading->time = local_clock();
 }
 
-static u64 advance(const struct reading *from, const struct reading *to,
-		   unsigned int counter)
+static u64 advance(const struct pmc_plan *plan, const struct reading *from,
+		   const struct reading *to, unsigned int counter)
 {
-	return (to->counters[counter] - from->counters[counter]) &
-	       pmc_engine.counter_mask;
+	return (to->counters[counter] - from->counters[counter]) & plan->roster->counter_mask;
 }
 
 static u64 cgroup_of(struct task_struct *task)
@@ -109,7 +115,7 @@ static void charge(const struct pmc_charge *bill)
 {
 	struct pmc_session *session;
 
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+	pmc_for_each_session(session, bill->plan->roster)
 		pmc_session_charge(session, bill);
 }
 
@@ -140,13 +146,13 @@ static void leave_guest(struct pmc_cpu *c, const struct reading *now,
 	if (c->traced)
 		trace_exit(&c->owner, c->entry_number, vcpu ?: pmc_cpu_vcpu());
 	c->traced = false;
-	if (pmc_engine.batches)
+	if (c->batches)
 		pmc_batch_leave_guest();
 	c->guest[PMC_SW_TIME] += now->time - c->entered.time;
 	if (plan->split != PMC_SPLIT_BRACKETED)
 		return;
 	for (i = 0; i < plan->nr_counters; i++)
-		c->guest[PMC_COUNTER_SLOT(i)] += advance(&c->entered, now, i);
+		c->guest[PMC_COUNTER_SLOT(i)] += advance(plan, &c->entered, now, i);
 }
 
 static u64 filtered_guest_count(const struct pmc_plan *plan, const u64 *counts,
@@ -212,7 +218,7 @@ static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
 		.task = current,
 		.values = values,
 		.time = now->time,
-		.turn = c->turn,
+		.plan = c->plan,
 		.last = ending == DIED,
 	};
 	unsigned int i;
@@ -226,7 +232,7 @@ static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
 	values[PMC_SW_TIME] = now->time - c->begun.time;
 	c->begun.time = now->time;
 	for (i = 0; i < c->plan->nr_counters; i++) {
-		values[PMC_COUNTER_SLOT(i)] = advance(&c->begun, now, i);
+		values[PMC_COUNTER_SLOT(i)] = advance(c->plan, &c->begun, now, i);
 		c->begun.counters[i] = now->counters[i];
 	}
 
@@ -251,10 +257,10 @@ void pmc_cpu_switch(struct task_struct *next, bool prev_dead)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
-	if (!c->counting)
+	if (!c->plan)
 		return;
 	boundary(c, prev_dead ? DIED : SWITCHED, next);
-	if (pmc_engine.samples)
+	if (c->samples)
 		pmc_sample_follow(next);
 }
 
@@ -266,9 +272,9 @@ void pmc_cpu_reidentify(void)
 
 	local_irq_save(flags);
 	c = this_cpu_ptr(&pmc_cpus);
-	if (c->counting)
+	if (c->plan)
 		boundary(c, GOES_ON, current);
-	if (c->counting && pmc_engine.samples)
+	if (c->samples)
 		pmc_sample_follow(current);
 	local_irq_restore(flags);
 }
@@ -277,13 +283,15 @@ void pmc_cpu_reidentify(void)
 void pmc_cpu_migration(struct task_struct *task)
 {
 	static const u64 one[PMC_MAX_SLOTS] = { [PMC_SW_MIGRATIONS] = 1 };
+	const struct pmc_plan *plan = this_cpu_read(pmc_cpus.plan);
 	struct pmc_owner owner;
 
-	if (!this_cpu_read(pmc_cpus.counting))
+	if (!plan)
 		return;
 	name_owner(&owner, task);
 	charge(&(struct pmc_charge) {
-		.owner = &owner, .task = task, .values = one, .time = local_clock(),
+		.owner = &owner, .task = task, .values = one, .plan = plan,
+		.time = local_clock(),
 	});
 }
 
@@ -316,7 +324,7 @@ static void enter_guest(struct pmc_cpu *c)
 	c->in_guest = true;
 	c->entered.time = local_clock();
 	if (c->plan->split == PMC_SPLIT_BRACKETED)
-		pmc_engine.ops->read(c->plan, c->entered.counters);
+		c->plan->roster->ops->read(c->plan, c->entered.counters);
 }
 
 /* An exit that KVM has not reported seems to take no time. */
@@ -334,13 +342,13 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
-	if (!c->counting)
+	if (!c->plan)
 		return;
 	work_for(c, vcpu);
 	c->guest[PMC_SW_EXITS]++;
 	if (pmc_engine.side_band & PMC_SIDE_EXITS)
 		trace_entry(c, vcpu);
-	if (pmc_engine.batches)
+	if (c->batches)
 		pmc_batch_enter_guest();
 	enter_guest(c);
 }
@@ -350,7 +358,7 @@ void pmc_cpu_work_for(struct kvm_vcpu *vcpu)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
-	if (c->counting)
+	if (c->plan)
 		work_for(c, vcpu);
 }
 
@@ -369,13 +377,19 @@ void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task)
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 	struct pmc_owner owner;
 
-	if (!c->counting)
+	if (!c->plan)
 		return;
 	if (pmc_engine.side_band & PMC_SIDE_EXITS) {
 		name_guest(&owner, vcpu, task);
 		pmc_side_entry(&owner, pmc_arch_kvm.exits(vcpu));
 	}
 	enter_guest(c);
+}
+
+static bool samples_here(const struct pmc_roster *roster)
+{
+	return roster && roster->sampler &&
+	       cpumask_test_cpu(smp_processor_id(), &roster->sampler->config.cpus);
 }
 
 /*
@@ -388,16 +402,16 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 	struct pmc_owner owner;
 
-	if (!c->counting || run->since < c->counting_since)
+	if (!c->plan || run->since < c->counting_since)
 		return;
 	name_guest(&owner, vcpu, task);
 	charge(&(struct pmc_charge) {
-		.owner = &owner, .task = task, .values = run->values, .turn = run->turn,
+		.owner = &owner, .task = task, .values = run->values, .plan = run->plan,
 		.time = local_clock(),
 	});
 	if (pmc_engine.side_band & PMC_SIDE_EXITS)
 		trace_exit(&owner, pmc_arch_kvm.exits(vcpu), vcpu);
-	if (pmc_engine.samples)
+	if (samples_here(run->plan->roster))
 		pmc_sample_guest_ran(&owner, run);
 }
 
@@ -439,10 +453,22 @@ const struct pmc_owner *pmc_cpu_owner(void)
 
 static void check_registers(struct pmc_cpu *c)
 {
-	if (pmc_engine.ops && !pmc_engine.ops->intact(c->plan))
+	const struct pmc_pmu_ops *ops = ops_of(c);
+	struct pmc_session *session;
+	struct pmc_ledger *ledger;
+
+	if (ops && !ops->intact(c->plan))
 		c->taken = true;
-	if (pmc_engine.samples && !pmc_sample_intact())
+	if (c->samples && !pmc_sample_intact())
 		c->taken = true;
+	if (!c->taken)
+		return;
+
+	pmc_for_each_session(session, c->plan->roster) {
+		ledger = session->stream->ledgers[smp_processor_id()];
+		if (ledger)
+			ledger->flags |= PMC_MARKER_PMU_TAKEN;
+	}
 }
 
 /* Brings the accounts up to date, for a flush. */
@@ -450,35 +476,46 @@ void pmc_cpu_checkpoint(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
-	if (!c->counting)
+	if (!c->plan)
 		return;
 	boundary(c, GOES_ON, current);
 	check_registers(c);
-	if (pmc_engine.samples)
+	if (c->samples)
 		pmc_sample_checkpoint();
-	pmc_timer_flushed();
+	if (ops_of(c))
+		pmc_timer_flushed();
 }
 
-static void begin_turn(struct pmc_cpu *c, unsigned int turn)
+/* Which of @roster's turns @cpu has, or will start with. */
+unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster)
 {
-	WRITE_ONCE(c->turn, turn % pmc_engine.schedule.nr_turns);
-	c->plan = &pmc_engine.schedule.plans[c->turn];
-	if (pmc_engine.ops)
-		pmc_engine.ops->start(c->plan, c->begun.counters);
+	return READ_ONCE(per_cpu(pmc_cpus.turns, cpu)) % roster->schedule.nr_turns;
+}
+
+static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
+{
+	return &roster->schedule.plans[pmc_cpu_turn(smp_processor_id(), roster)];
+}
+
+static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
+{
+	WRITE_ONCE(c->plan, plan);
+	if (ops_of(c))
+		ops_of(c)->start(plan, c->begun.counters);
 	begin_stretch(c, current);
 	check_registers(c);
-	if (pmc_engine.samples && !c->taken)
-		pmc_sample_begin_turn(c->plan);
+	if (c->samples && ops_of(c) && !c->taken)
+		pmc_sample_begin_turn(plan);
 }
 
 static void end_turn(struct pmc_cpu *c)
 {
 	struct reading now;
 
-	if (pmc_engine.samples)
+	if (c->samples)
 		pmc_sample_end_turn();
-	if (pmc_engine.ops)
-		pmc_engine.ops->stop(c->plan, now.counters);
+	if (ops_of(c))
+		ops_of(c)->stop(c->plan, now.counters);
 	now.time = local_clock();
 	end_stretch_at(c, &now, GOES_ON);
 }
@@ -492,54 +529,80 @@ void pmc_cpu_next_turn(void)
 	if (c->taken)
 		return;
 	end_turn(c);
-	begin_turn(c, c->turn + 1);
+	WRITE_ONCE(c->turns, c->turns + 1);
+	begin_turn(c, plan_of(c->plan->roster));
 }
 
-/* The turn that it is on whichever CPU the caller happens to be. */
-unsigned int pmc_cpu_turn(void)
-{
-	return READ_ONCE(raw_cpu_ptr(&pmc_cpus)->turn);
-}
-
-/* While @cpu does not count: the one that it will start with. */
-unsigned int pmc_cpu_turn_of(unsigned int cpu)
-{
-	return per_cpu(pmc_cpus.turn, cpu);
-}
-
-bool pmc_cpu_counts(void)
-{
-	return this_cpu_read(pmc_cpus.counting);
-}
-
-void pmc_cpu_start(void)
+/* Until this CPU follows another roster, all hardware events wait. */
+void pmc_cpu_pause(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
-	if (c->counting)
+	if (!c->plan)
 		return;
-	c->vcpu = NULL;
-	begin_turn(c, c->turn);
-	c->begun.time = local_clock();
-	pmc_timer_start();
-	if (pmc_engine.samples)
-		pmc_sample_start_timer();
-	c->counting_since = ktime_get_mono_fast_ns();
-	c->counting = true;
-}
-
-void pmc_cpu_stop(void)
-{
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
-
-	if (!c->counting)
-		return;
-	c->counting = false;
 	pmc_timer_stop();
-	if (pmc_engine.samples)
-		pmc_sample_stop_timer();
 	check_registers(c);
 	end_turn(c);
+	begin_turn(c, &c->plan->roster->pause);
+}
+
+static void set_sampling(struct pmc_cpu *c, bool samples)
+{
+	if (samples && !c->samples)
+		pmc_sample_start_timer();
+	else if (!samples && c->samples)
+		pmc_sample_stop_timer();
+	c->samples = samples;
+	c->batches = samples && pmc_engine.batches;
+}
+
+/* From a boundary on, this CPU counts by @roster; if that is NULL, not at all. */
+void pmc_cpu_follow(const struct pmc_roster *roster)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	bool fresh = !c->plan;
+
+	if (pmc_cpu_roster() == roster)
+		return;
+	if (!fresh) {
+		pmc_timer_stop();
+		check_registers(c);
+		end_turn(c);
+	}
+	c->taken = false;
+	set_sampling(c, samples_here(roster));
+	if (!roster) {
+		WRITE_ONCE(c->plan, NULL);
+		return;
+	}
+
+	if (fresh)
+		WRITE_ONCE(c->vcpu, NULL);
+	begin_turn(c, plan_of(roster));
+	if (fresh) {
+		c->begun.time = local_clock();
+		c->counting_since = ktime_get_mono_fast_ns();
+	}
+	if (roster->ops)
+		pmc_timer_start();
+}
+
+/* NULL unless this CPU counts. */
+const struct pmc_roster *pmc_cpu_roster(void)
+{
+	const struct pmc_plan *plan = this_cpu_read(pmc_cpus.plan);
+
+	return plan ? plan->roster : NULL;
+}
+
+bool pmc_cpu_counts(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(pmc_cpus.plan, cpu));
+}
+
+bool pmc_cpu_taken(void)
+{
+	return this_cpu_read(pmc_cpus.taken);
 }
 
 /*
@@ -550,15 +613,7 @@ void pmc_cpus_reset(void)
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu) {
-		per_cpu(pmc_cpus.taken, cpu) = false;
-		per_cpu(pmc_cpus.turn, cpu) = cpu % pmc_engine.schedule.nr_turns;
-	}
+	for_each_possible_cpu(cpu)
+		per_cpu(pmc_cpus.turns, cpu) = cpu;
 	pmc_timers_reset();
-}
-
-/* On @cpu, or while it does not count. */
-bool pmc_cpu_taken(unsigned int cpu)
-{
-	return per_cpu(pmc_cpus.taken, cpu);
 }

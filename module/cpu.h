@@ -11,19 +11,20 @@ struct task_struct;
 /* A vCPU's run that was counted apart. */
 struct pmc_run {
 	u64 since;		/* when it began, by ktime_get_mono_fast_ns() */
-	unsigned int turn;	/* whose plan it ran under */
+	const struct pmc_plan *plan;	/* that it ran under */
 	u64 values[PMC_MAX_SLOTS];
 	u32 sampled[PMC_MAX_SAMPLERS];	/* each sampler's events */
 	struct pmc_finding end;
 };
 
 void pmc_cpus_reset(void);
-bool pmc_cpu_taken(unsigned int cpu);
-unsigned int pmc_cpu_turn_of(unsigned int cpu);
+unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster);
+bool pmc_cpu_counts(unsigned int cpu);
 
 /* On the CPU concerned, with interrupts off. */
-void pmc_cpu_start(void);
-void pmc_cpu_stop(void);
+void pmc_cpu_follow(const struct pmc_roster *roster);
+void pmc_cpu_pause(void);
+bool pmc_cpu_taken(void);
 void pmc_cpu_checkpoint(void);
 void pmc_cpu_next_turn(void);
 void pmc_cpu_switch(struct task_struct *next, bool prev_dead);
@@ -42,10 +43,9 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 /* In any context but NMI. */
 void pmc_cpu_guest_exit(const struct kvm_vcpu *vcpu);
 void pmc_cpu_reidentify(void);
-unsigned int pmc_cpu_turn(void);
 
 /* In any context. */
-bool pmc_cpu_counts(void);
+const struct pmc_roster *pmc_cpu_roster(void);
 const struct kvm_vcpu *pmc_cpu_vcpu(void);
 const struct pmc_owner *pmc_cpu_owner(void);
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The engine: the claim on the PMU, the schedule, the hooks and the VM registry.
+ * The engine: what exists once for all sessions. The first builds the hooks and
+ * the VM registry, and the last takes them down.
  *
- * A session takes a reference, which settles what it is granted, and then
- * subscribes to the boundaries. There is room for one session's events at a
- * time, so the first reference builds the engine and a second is refused.
+ * Whenever a session joins or leaves, a new roster is drawn up beside the one in
+ * use. Each CPU moves to it at a boundary, so the others lose no count.
  */
 #include <linux/rculist.h>
 #include <linux/security.h>
@@ -16,6 +16,7 @@
 #include "hooks.h"
 #include "kvm.h"
 #include "power.h"
+#include "roster.h"
 #include "sample.h"
 #include "session.h"
 #include "vm.h"
@@ -24,110 +25,92 @@ struct pmc_engine pmc_engine __read_mostly = {
 	.subscribers = LIST_HEAD_INIT(pmc_engine.subscribers),
 };
 
+/* Inside a session's lock. */
 static DEFINE_MUTEX(engine_lock);
-static struct pmc_session *holder;
+static struct pmc_roster rosters[PMC_NR_ROSTERS];
+static const struct pmc_roster *present;	/* NULL without sessions */
 
-static bool wants(const struct pmc_config *config, enum pmc_event_type type,
-		  const u64 *which)
+static struct pmc_roster *next_roster(const struct pmc_session *without)
+{
+	unsigned int index = present ? !present->index : 0;
+
+	rosters[index].index = index;
+	pmc_roster_begin(&rosters[index], present, without);
+	return &rosters[index];
+}
+
+/* Returns when the CPUs moved. Nothing refers to the old roster afterwards. */
+static u64 follow(const struct pmc_roster *roster)
+{
+	present = roster;
+	pmc_kvm_follow(roster);
+	return pmc_power_follow(roster);
+}
+
+static bool counts_migrations(const struct pmc_config *config)
 {
 	unsigned int i;
 
 	for (i = 0; i < config->nr_events; i++)
-		if (config->events[i].type == type &&
-		    (!which || config->events[i].config == *which))
+		if (config->events[i].type == PMC_EVENT_SOFTWARE &&
+		    config->events[i].config == PMC_SW_MIGRATIONS)
 			return true;
 	return false;
 }
 
-static bool is_host_event(enum pmc_sw_event event)
-{
-	return event == PMC_SW_SWITCHES || event == PMC_SW_MIGRATIONS ||
-	       event == PMC_SW_FAULTS || event == PMC_SW_MINOR_FAULTS ||
-	       event == PMC_SW_MAJOR_FAULTS;
-}
-
-static void grant_software(struct pmc_event *event)
-{
-	u32 always = GENMASK(pmc_engine.schedule.nr_turns - 1, 0);
-
-	if (event->domains & BIT(PMC_HOST))
-		event->turns[PMC_HOST] = always;
-	if (!is_host_event(event->config) && event->domains & BIT(PMC_GUEST))
-		event->turns[PMC_GUEST] = always;
-	event->reason = PMC_REASON_HOST_EVENT;
-}
-
-/* A turn's time is like an event that is counted in that turn alone. */
-static void lay_out(struct pmc_config *config)
-{
-	const struct pmc_schedule *schedule = &pmc_engine.schedule;
-	struct pmc_layout *layout = &config->layout;
-	unsigned int i, turn;
-
-	config->nr_turns = schedule->nr_turns > 1 ? schedule->nr_turns : 0;
-	layout->nr_values = config->nr_events + config->nr_turns;
-	memset(layout->slots, PMC_ZERO_SLOT, sizeof(layout->slots));
-
-	for (turn = 0; turn < schedule->nr_turns; turn++) {
-		u8 *slots = layout->slots[turn];
-
-		for (i = 0; i < config->nr_events; i++) {
-			if (config->events[i].type == PMC_EVENT_SOFTWARE) {
-				grant_software(&config->events[i]);
-				slots[i] = config->events[i].config;
-			} else if (pmc_engine.ops) {
-				slots[i] = schedule->slots[turn][i];
-			}
-		}
-		slots[config->nr_events + turn] = PMC_COUNTED_TIME_SLOT;
-	}
-}
-
 static unsigned int hooks_for(const struct pmc_config *config)
 {
-	const u64 migrations = PMC_SW_MIGRATIONS;
-
-	return (wants(config, PMC_EVENT_SOFTWARE, &migrations) ? PMC_HOOK_MIGRATIONS : 0) |
+	return (counts_migrations(config) ? PMC_HOOK_MIGRATIONS : 0) |
 	       (config->targets || config->side_band & PMC_SIDE_TASKS ? PMC_HOOK_BIRTHS : 0) |
 	       (config->key == PMC_KEY_CGROUP ? PMC_HOOK_CGROUPS : 0);
 }
 
-static int attach_hooks(struct pmc_config *config, struct pmc_error *err)
+/* So that a session which stays pays for none that has gone. Cannot fail for fewer. */
+static int fit_hooks(const struct pmc_roster *roster)
+{
+	const struct pmc_session *session;
+	unsigned int hooks = 0;
+	u32 side_band = 0;
+
+	pmc_for_each_session(session, roster) {
+		hooks |= hooks_for(&session->config);
+		side_band |= session->config.side_band;
+	}
+	WRITE_ONCE(pmc_engine.side_band, side_band);
+	WRITE_ONCE(pmc_engine.cgroups, hooks & PMC_HOOK_CGROUPS);
+	if (!(side_band & PMC_SIDE_CODE))
+		pmc_code_detach();
+	return pmc_hooks_attach(hooks);
+}
+
+static int build(void)
 {
 	int ret;
 
+	pmc_cpus_reset();
 	ret = pmc_vms_init();
 	if (ret)
-		goto err;
-	ret = pmc_hooks_attach(hooks_for(config));
+		return ret;
+	ret = pmc_hooks_attach(0);
 	if (ret)
-		goto err_free_vms;
+		goto err_detach_hooks;
 	ret = pmc_kvm_attach();
 	if (ret)
 		goto err_detach_hooks;
 	ret = pmc_power_init();
 	if (ret)
 		goto err_detach_kvm;
-	if (config->side_band & PMC_SIDE_CODE && !pmc_code_attach())
-		config->side_band &= ~PMC_SIDE_CODE;
 	return 0;
 
 err_detach_kvm:
 	pmc_kvm_detach();
 err_detach_hooks:
 	pmc_hooks_detach();
-err_free_vms:
 	pmc_vms_exit();
-err:
-	return pmc_fail(err, ret,
-			"cannot hook the scheduler and KVM (error %d); pmcmod needs a kernel with tracepoints",
-			ret);
+	return ret;
 }
 
-/*
- * No CPU counts any more. Once the hooks are gone and have returned, nothing
- * reaches the registry. The claim goes last, since perf may then start at once.
- */
+/* No CPU counts. Once the hooks are gone and have returned, nothing reaches the registry. */
 static void dismantle(void)
 {
 	pmc_code_detach();
@@ -135,104 +118,139 @@ static void dismantle(void)
 	pmc_kvm_detach();
 	pmc_hooks_detach();
 	pmc_vms_exit();
-	pmc_sampling_exit();
-	pmc_release_pmu();
 }
 
-static int build(struct pmc_session *session, struct pmc_error *err)
+static void shed_hooks(void)
 {
-	struct pmc_config *config = &session->config;
-	int ret;
+	if (present)
+		fit_hooks(present);
+	else
+		dismantle();
+}
 
+static int attach_hooks(struct pmc_config *config, const struct pmc_roster *roster,
+			struct pmc_error *err)
+{
+	int ret = present ? 0 : build();
+
+	if (!ret) {
+		if (config->side_band & PMC_SIDE_CODE && !pmc_code_attach())
+			config->side_band &= ~PMC_SIDE_CODE;
+		ret = fit_hooks(roster);
+		if (!ret)
+			return 0;
+		shed_hooks();
+	}
+	return pmc_fail(err, ret,
+			"cannot hook the scheduler and KVM (error %d); pmcmod needs a kernel with tracepoints",
+			ret);
+}
+
+static int admit(const struct pmc_config *config, struct pmc_error *err)
+{
 	if ((config->samples || config->side_band) && security_locked_down(LOCKDOWN_PERF))
 		return pmc_fail(err, -EPERM,
 				"the kernel is locked down for confidentiality, and samples would show its addresses; count instead");
+	if (present && present->nr_sessions == PMC_MAX_SESSIONS)
+		return pmc_fail(err, -EBUSY,
+				"pmcmod serves %d sessions already, the oldest for %s (pid %d); stop one first",
+				PMC_MAX_SESSIONS, present->sessions[0]->comm,
+				present->sessions[0]->pid);
+	if (present && present->sampler && config->samples)
+		return pmc_fail(err, -EBUSY,
+				"%s (pid %d) is sampling, which one session can do at a time; stop that first",
+				present->sampler->comm, present->sampler->pid);
+	return 0;
+}
 
-	cpumask_copy(&pmc_engine.cpus, &config->cpus);
-	pmc_engine.pmu = pmc_arch_pmu();
-	pmc_engine.samples = config->samples;
-	pmc_engine.side_band = config->side_band;
-	pmc_engine.cgroups = config->key == PMC_KEY_CGROUP;
-	if (wants(config, PMC_EVENT_HARDWARE, NULL)) {
-		ret = pmc_claim_pmu(session, err);
-		if (ret)
-			return ret;
-	}
-	if (!pmc_engine.ops) {
-		pmc_engine.schedule.nr_turns = 1;
-		pmc_engine.schedule.plans[0] = (struct pmc_plan) { .split = PMC_SPLIT_APART };
-	}
-	pmc_engine.batches = pmc_engine.schedule.plans[0].nr_batched;
-	pmc_cpus_reset();
-	lay_out(config);
+static int join(struct pmc_session *session, struct pmc_error *err)
+{
+	struct pmc_roster *roster = next_roster(NULL);
+	struct pmc_config *config = &session->config;
+	int ret;
 
-	ret = attach_hooks(config, err);
-	if (ret) {
-		pmc_release_pmu();
-		return ret;
-	}
-
-	/* After the hooks: whether batches are safe depends on KVM's. */
-	ret = config->samples ? pmc_sampling_init(session, err) : 0;
+	pmc_roster_add(roster, session);
+	ret = pmc_claim_for(session, roster, err);
 	if (ret)
-		dismantle();
+		goto err_unclaim;
+	ret = attach_hooks(config, roster, err);
+	if (ret)
+		goto err_unclaim;
+	/* After the hooks: whether batches are safe depends on KVM's. */
+	ret = config->samples ? pmc_sampling_init(roster, err) : 0;
+	if (ret)
+		goto err_shed_hooks;
+	ret = pmc_session_open_stream(session, roster, err);
+	if (ret)
+		goto err_end_sampling;
+
+	/* VMs are found first, so that their threads have an owner from the outset. */
+	list_add_tail_rcu(&session->node, &pmc_engine.subscribers);
+	pmc_kvm_announce();
+	follow(roster);
+	return 0;
+
+err_end_sampling:
+	if (config->samples)
+		pmc_sampling_exit();
+err_shed_hooks:
+	shed_hooks();
+err_unclaim:
+	if (!pmc_claim_is_needed(present))
+		pmc_claim_release();
 	return ret;
 }
 
-int pmc_engine_get(struct pmc_session *session, struct pmc_error *err)
+/* Narrows session->config to what is granted, gives it a stream, and starts counting. */
+int pmc_engine_join(struct pmc_session *session, struct pmc_error *err)
 {
 	int ret;
 
 	mutex_lock(&engine_lock);
-	if (holder) {
-		ret = pmc_fail(err, -EBUSY,
-			       "pmcmod is in use by %s (pid %d) and serves one session at a time; stop that one first",
-			       holder->comm, holder->pid);
-	} else {
-		ret = build(session, err);
-		if (!ret)
-			holder = session;
-	}
+	pmc_engine.pmu = pmc_arch_pmu();
+	ret = admit(&session->config, err) ?: join(session, err);
 	mutex_unlock(&engine_lock);
 	return ret;
 }
 
-void pmc_engine_put(struct pmc_session *session)
+/* Between the two claims, hardware events wait. */
+static void hand_pmu_to_perf(void)
 {
-	mutex_lock(&engine_lock);
-	if (!WARN_ON_ONCE(holder != session)) {
-		dismantle();
-		holder = NULL;
-	}
-	mutex_unlock(&engine_lock);
+	struct pmc_roster *roster = next_roster(NULL);
+
+	pmc_roster_plan(roster, NULL, NULL);
+	follow(roster);
+	roster = next_roster(NULL);
+	pmc_claim_share(roster);
+	follow(roster);
 }
 
-/* VMs are found first, so that their threads have an owner from the outset. */
-void pmc_engine_subscribe(struct pmc_session *session)
+/* Returns the time of its last count. Nothing reaches the session afterwards. */
+u64 pmc_engine_leave(struct pmc_session *session)
 {
-	mutex_lock(&engine_lock);
-	list_add_tail_rcu(&session->node, &pmc_engine.subscribers);
-	pmc_kvm_start();
-	pmc_power_start_cpus();
-	mutex_unlock(&engine_lock);
-}
+	struct pmc_roster *roster;
+	u64 time;
 
-/* Charges the session up to the last count. Nothing reaches it afterwards. */
-void pmc_engine_unsubscribe(struct pmc_session *session)
-{
 	mutex_lock(&engine_lock);
-	pmc_kvm_stop();
-	pmc_power_stop_cpus();
+	roster = next_roster(session);
+	if (roster->nr_sessions)
+		pmc_claim_keep(roster);
+	time = follow(roster->nr_sessions ? roster : NULL);
 	list_del_rcu(&session->node);
-	mutex_unlock(&engine_lock);
-	synchronize_rcu();
-}
+	WRITE_ONCE(session->flags, session->flags | pmc_kvm_marker_flags());
 
-/* The caller holds a reference. */
-u32 pmc_engine_marker_flags(unsigned int cpu)
-{
-	return (pmc_cpu_taken(cpu) ? PMC_MARKER_PMU_TAKEN : 0) |
-	       (pmc_kvm_unseen() ? PMC_MARKER_KVM_UNSEEN : 0);
+	shed_hooks();
+	if (session->config.samples)
+		pmc_sampling_exit();
+	/* Last, since perf may then start at once. */
+	if (!pmc_claim_is_needed(present))
+		pmc_claim_release();
+	else if (pmc_claim_should_share(present))
+		hand_pmu_to_perf();
+	mutex_unlock(&engine_lock);
+
+	synchronize_rcu();
+	return time;
 }
 
 /* With interrupts off, which is RCU too. */

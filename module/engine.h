@@ -2,38 +2,29 @@
 #ifndef PMC_ENGINE_H
 #define PMC_ENGINE_H
 
-#include <linux/cpumask.h>
 #include <linux/list.h>
 
-#include "schedule.h"
+#include "pmu.h"
 #include "uapi/pmcmod_stream.h"
 
 struct pmc_session;
 
-/* Constant while any CPU counts, but for the subscribers, which are under RCU. */
+/* Changes under the engine's lock, while CPUs count. They go by their rosters. */
 struct pmc_engine {
-	struct list_head subscribers;
-	const struct pmc_pmu_ops *ops;	/* NULL unless the PMU is claimed */
+	struct list_head subscribers;	/* under RCU */
 	const struct pmc_pmu *pmu;
-	bool shared;			/* those are perf's counters */
-	bool samples;
+	enum pmc_split split;		/* constant while the PMU is claimed */
 	bool batches;			/* some samplers write to a buffer */
+	/* What any session wants. */
 	u32 side_band;
 	bool cgroups;			/* owners are named with theirs */
-	u64 counter_mask;
-	u64 wrap_guard_ns;	/* 0 without counters */
-	struct cpumask cpus;
-	struct pmc_schedule schedule;	/* one empty plan without counters */
 };
 
 extern struct pmc_engine pmc_engine;
 
-int pmc_engine_get(struct pmc_session *session, struct pmc_error *err);
-void pmc_engine_put(struct pmc_session *session);
-void pmc_engine_subscribe(struct pmc_session *session);
-void pmc_engine_unsubscribe(struct pmc_session *session);
+int pmc_engine_join(struct pmc_session *session, struct pmc_error *err);
+u64 pmc_engine_leave(struct pmc_session *session);
 
-u32 pmc_engine_marker_flags(unsigned int cpu);
 void pmc_engine_broadcast(const struct pmc_record *record);
 
 #endif /* PMC_ENGINE_H */

@@ -129,16 +129,18 @@ static int attach_all(struct pmc_probe *probes)
 	       pmc_probes_complete(probes) ? 0 : -ENOENT;
 }
 
+/* Also detaches those that are not among the @optional. A failure may leave some. */
 int pmc_hooks_attach(unsigned int optional)
 {
 	unsigned int i;
 	int ret = 0;
 
-	for (i = 0; !ret && i < ARRAY_SIZE(tables); i++)
-		if (!(tables[i].only_for & ~optional))
+	for (i = 0; !ret && i < ARRAY_SIZE(tables); i++) {
+		if (tables[i].only_for & ~optional)
+			pmc_probes_detach(tables[i].probes, NULL);
+		else
 			ret = attach_all(tables[i].probes);
-	if (ret)
-		pmc_hooks_detach();
+	}
 	return ret;
 }
 

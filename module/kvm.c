@@ -9,7 +9,6 @@
 #include <linux/tracepoint.h>
 
 #include "cpu.h"
-#include "engine.h"
 #include "files.h"
 #include "kvm.h"
 #include "vm.h"
@@ -123,6 +122,11 @@ void pmc_kvm_lost_sight(void)
 	WRITE_ONCE(unseen, true);
 }
 
+static bool counts(int cpu, void *unused)
+{
+	return pmc_cpu_counts(cpu);
+}
+
 static void reidentify(void *unused)
 {
 	pmc_cpu_reidentify();
@@ -132,7 +136,7 @@ static void reidentify(void *unused)
 void pmc_kvm_expect_unseen(void)
 {
 	pmc_kvm_lost_sight();
-	on_each_cpu_mask(&pmc_engine.cpus, reidentify, NULL, true);
+	on_each_cpu_cond(counts, reidentify, NULL, true);
 }
 
 bool pmc_kvm_unseen(void)
@@ -166,17 +170,10 @@ static bool adopt_file(enum pmc_file_kind kind, void *object,
 	return false;
 }
 
-void pmc_kvm_start(void)
+void pmc_kvm_follow(const struct pmc_roster *roster)
 {
-	pmc_kvm_announce();
-	if (pmc_arch_kvm.start)
-		pmc_arch_kvm.start();
-	if (pmc_arch_kvm.adopt)
+	if (pmc_arch_kvm.follow)
+		pmc_arch_kvm.follow(roster);
+	if (pmc_arch_kvm.adopt && roster)
 		pmc_walk_files(true, adopt_file, NULL);
-}
-
-void pmc_kvm_stop(void)
-{
-	if (pmc_arch_kvm.stop)
-		pmc_arch_kvm.stop();
 }

@@ -6,6 +6,7 @@
 
 struct kvm_vcpu;
 struct module;
+struct pmc_roster;
 struct pt_regs;
 
 /**
@@ -15,11 +16,11 @@ struct pt_regs;
  * @attach: Hook VM entry and exit, if they are in the given module. Called for
  *	the kernel itself (NULL) first, and for each module with tracepoints.
  * @detach: Undo @attach; for the kernel itself last.
- * @start: Optional. A session is about to count.
- * @adopt: Optional. Called after @start for each vCPU that exists, under
+ * @follow: Optional. Count guests by this roster from now on, once all that is
+ *	pending has been charged by the old one, which the CPUs still follow. If
+ *	it is NULL, leave nothing behind in any guest. May sleep.
+ * @adopt: Optional. Called after @follow for each vCPU that exists, under
  *	spinlocks that keep it alive.
- * @stop: Optional. Charge all that is pending, and leave nothing behind in any
- *	guest. The CPUs still count. May sleep.
  * @was_interrupted: Did the present interrupt, or NMI, make this vCPU exit?
  *	The vCPU is current's.
  * @locate: Give the ip, mode and flags of where it was then, if that can be had.
@@ -32,9 +33,8 @@ struct pmc_kvm_ops {
 	void *(*first_argument)(struct pt_regs *regs);
 	int (*attach)(struct module *module);
 	void (*detach)(struct module *module);
-	void (*start)(void);
+	void (*follow)(const struct pmc_roster *roster);
 	void (*adopt)(struct kvm_vcpu *vcpu);
-	void (*stop)(void);
 	bool (*was_interrupted)(const struct kvm_vcpu *vcpu);
 	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_finding *found);
 	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);
@@ -46,11 +46,15 @@ extern const struct pmc_kvm_ops pmc_arch_kvm;
 
 int pmc_kvm_attach(void);
 void pmc_kvm_detach(void);
-void pmc_kvm_start(void);
-void pmc_kvm_stop(void);
+void pmc_kvm_follow(const struct pmc_roster *roster);
 void pmc_kvm_announce(void);
 void pmc_kvm_lost_sight(void);
 void pmc_kvm_expect_unseen(void);
 bool pmc_kvm_unseen(void);
+
+static inline u32 pmc_kvm_marker_flags(void)
+{
+	return pmc_kvm_unseen() ? PMC_MARKER_KVM_UNSEEN : 0;
+}
 
 #endif /* PMC_KVM_H */

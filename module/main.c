@@ -16,13 +16,14 @@
  *   side.c, code.c          tell of tasks, their code, switches and VM exits
  *
  * engine.c holds what exists once per machine, while any session runs. claim.c gets
- * it counters, from arch/ or through shared.c from perf. Loading the module touches
- * no hardware and hooks nothing.
+ * it counters, from arch/ or through shared.c from perf. roster.c fits the events of
+ * all sessions on them, and power.c has the CPUs follow that. Loading the module
+ * touches no hardware and hooks nothing.
  *
- * Lock order: session->lock, engine_lock, cpus_read_lock(), vm_lock,
- * lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it, with
- * interrupts off and never in NMI, but as sample.c and batch.c describe; while that
- * CPU is offline, whoever holds cpus_read_lock() and the session's lock does.
+ * Lock order: session->lock, engine_lock, power_lock, cpus_read_lock(),
+ * vm_lock, lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it,
+ * with interrupts off and never in NMI, but as sample.c and batch.c describe; while
+ * that CPU is offline, whoever holds cpus_read_lock() and the session's lock does.
  */
 #include <linux/module.h>
 

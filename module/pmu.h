@@ -10,7 +10,9 @@
 
 struct cpumask;
 struct perf_event_attr;
+struct perf_sample_data;
 struct pmc_finding;
+struct pmc_roster;
 struct pt_regs;
 
 #define PMC_MAX_COUNTERS 16
@@ -33,6 +35,11 @@ struct pmc_event {
 	u8 group;
 	u8 flags;
 
+	/* Among the events of several sessions. */
+	u8 place;		/* in its own request */
+	bool pinned;		/* its group is in every turn */
+	bool keeps_domains;	/* a further turn is better than losing one */
+
 	u8 slot;	/* from a plan: where its value is at a boundary */
 	u8 reason;
 	u32 turns[PMC_NR_DOMAINS];	/* from a schedule; 0: not granted */
@@ -41,6 +48,13 @@ struct pmc_event {
 static inline bool pmc_event_samples(const struct pmc_event *event)
 {
 	return event->period || event->frequency;
+}
+
+/* The domains in which it has a turn. */
+static inline u32 pmc_event_granted(const struct pmc_event *event)
+{
+	return (event->turns[PMC_HOST] ? 1U << PMC_HOST : 0) |
+	       (event->turns[PMC_GUEST] ? 1U << PMC_GUEST : 0);
 }
 
 /* A boundary's values: the software events, these two, then the plan's counters. */
@@ -75,7 +89,8 @@ struct pmc_plan {
 	unsigned int nr_counters;
 	unsigned int nr_helpers;	/* after those: programmed, but never read */
 	enum pmc_split split;
-	unsigned int turn;	/* its place in a schedule */
+	const struct pmc_roster *roster;
+	unsigned int turn;	/* its place in that one's schedule */
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 	/* The same events in the same order, in every turn. */
 	unsigned int nr_samplers;
@@ -169,6 +184,8 @@ struct pmc_setting {
  *	its domains. Touches no register. -ENOSPC means that fewer would fit.
  * @describe: Give @plan's settings, at most PMC_MAX_SETTINGS, and their number.
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
+ * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the
+ *	sample. False if that is no more than @regs say.
  * @claim: Take the PMU from perf, and check that it is idle on @cpus. Adds
  *	PMC_START_* to @flags. May sleep.
  * @verify: Optional. Do the claimed PMU's registers take what @plan has for
@@ -188,6 +205,8 @@ struct pmc_pmu_ops {
 		    unsigned int nr_events, struct pmc_error *err);
 	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_setting *settings);
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
+	bool (*perf_locate)(const struct pmc_counter *sampler, const struct perf_sample_data *data,
+			    struct pt_regs *regs, struct pmc_finding *found);
 	int (*claim)(const struct cpumask *cpus, u32 *flags,
 		     struct pmc_error *err);
 	int (*verify)(const struct pmc_plan *plan, const struct cpumask *cpus,
@@ -217,6 +236,7 @@ struct pmc_pmu {
 	u32 precision;
 	u32 pebs_format;
 	const char *why_imprecise;
+	const char *why_precise_by_perf;	/* and not directly; or NULL */
 	u32 max_events_per_ns;	/* says how soon a counter can wrap */
 	u32 cpu_family;
 	u32 cpu_model;

@@ -1,76 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps the engine's CPUs counting through hotplug and suspend, until reboot. */
+/* Has the CPUs follow a roster, through hotplug and suspend, until reboot. */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/reboot.h>
 #include <linux/smp.h>
+#include <linux/timekeeping.h>
 
 #include "compat.h"
 #include "cpu.h"
-#include "engine.h"
 #include "power.h"
+#include "roster.h"
 #include "shared.h"
 
-/* Serializes starting and stopping; hotplug is kept out by cpus_read_lock(). */
+/* Serializes changes of roster; hotplug is kept out by cpus_read_lock(). */
 static DEFINE_MUTEX(power_lock);
-static bool wanted, rebooting;
+static const struct pmc_roster *followed;
+static bool rebooting;
 static enum cpuhp_state hotplug_state;
 
-static bool is_wanted(unsigned int cpu)
+static bool shares(const struct pmc_roster *roster, unsigned int cpu)
 {
-	return wanted && cpumask_test_cpu(cpu, &pmc_engine.cpus);
+	return pmc_roster_has_cpu(roster, cpu) && roster->shared;
 }
 
-static void for_shared_cpus(void (*fn)(unsigned int cpu))
+static void follow(void *unused)
 {
+	pmc_cpu_follow(pmc_roster_has_cpu(followed, smp_processor_id()) ? followed : NULL);
+}
+
+static bool is_concerned(int cpu, void *unused)
+{
+	return pmc_cpu_counts(cpu) || pmc_roster_has_cpu(followed, cpu);
+}
+
+static void pause(void *unused)
+{
+	pmc_cpu_pause();
+}
+
+/* perf has no room for the events of both rosters, and is not called with interrupts off. */
+static void exchange_events(const struct pmc_roster *old, unsigned int cpu)
+{
+	pmc_shared_end_turns(old, cpu);
+	smp_call_function_single(cpu, pause, NULL, true);
+	pmc_shared_disable(old, cpu);
+	pmc_shared_enable(followed, cpu);
+	smp_call_function_single(cpu, follow, NULL, true);
+}
+
+/* @roster may be NULL. Returns when the CPUs moved. May sleep. */
+u64 pmc_power_follow(const struct pmc_roster *roster)
+{
+	const struct pmc_roster *old;
 	unsigned int cpu;
+	u64 time;
 
-	for_each_cpu_and(cpu, &pmc_engine.cpus, cpu_online_mask)
-		if (pmc_engine.shared)
-			fn(cpu);
-}
-
-static void follow_wanted(void *unused)
-{
-	if (wanted)
-		pmc_cpu_start();
-	else
-		pmc_cpu_stop();
-}
-
-static void set_wanted(bool on)
-{
 	mutex_lock(&power_lock);
 	cpus_read_lock();
-	wanted = on && !rebooting;
-	if (wanted)
-		for_shared_cpus(pmc_shared_open);
-	on_each_cpu_mask(&pmc_engine.cpus, follow_wanted, NULL, true);
-	if (!wanted)
-		for_shared_cpus(pmc_shared_close);
+	old = followed;
+	followed = rebooting ? NULL : roster;
+
+	for_each_online_cpu(cpu)
+		if (shares(followed, cpu))
+			pmc_shared_create(followed, cpu);
+	for_each_online_cpu(cpu) {
+		if (shares(followed, cpu) && shares(old, cpu))
+			exchange_events(old, cpu);
+		else if (shares(followed, cpu))
+			pmc_shared_enable(followed, cpu);
+	}
+	on_each_cpu_cond(is_concerned, follow, NULL, true);
+	time = ktime_get_ns();
+	for_each_online_cpu(cpu)
+		if (shares(old, cpu))
+			pmc_shared_destroy(old, cpu);
+
 	cpus_read_unlock();
 	mutex_unlock(&power_lock);
-}
-
-void pmc_power_start_cpus(void)
-{
-	set_wanted(true);
-}
-
-void pmc_power_stop_cpus(void)
-{
-	set_wanted(false);
+	return time;
 }
 
 /* The scheduler gives a CPU no ordinary task before this, or after the next. */
 static int cpu_coming(unsigned int cpu)
 {
-	if (!is_wanted(cpu))
-		return 0;
-	if (pmc_engine.shared)
-		pmc_shared_open(cpu);
+	if (shares(followed, cpu)) {
+		pmc_shared_create(followed, cpu);
+		pmc_shared_enable(followed, cpu);
+	}
 	local_irq_disable();
-	pmc_cpu_start();
+	follow(NULL);
 	local_irq_enable();
 	return 0;
 }
@@ -78,10 +96,10 @@ static int cpu_coming(unsigned int cpu)
 static int cpu_going(unsigned int cpu)
 {
 	local_irq_disable();
-	pmc_cpu_stop();
+	pmc_cpu_follow(NULL);
 	local_irq_enable();
-	if (pmc_engine.shared)
-		pmc_shared_close(cpu);
+	if (shares(followed, cpu))
+		pmc_shared_destroy(followed, cpu);
 	return 0;
 }
 
@@ -91,17 +109,15 @@ static int cpu_going(unsigned int cpu)
  */
 static int last_cpu_suspending(void)
 {
-	pmc_cpu_stop();
+	pmc_cpu_follow(NULL);
 	return 0;
 }
 
 /* perf does not know that this CPU's registers have been lost. */
 static void last_cpu_resuming(void)
 {
-	if (!is_wanted(smp_processor_id()))
-		return;
-	pmc_cpu_start();
-	if (pmc_engine.shared)
+	follow(NULL);
+	if (shares(followed, smp_processor_id()))
 		pmc_shared_next_turn();
 }
 
@@ -114,7 +130,7 @@ static int system_rebooting(struct notifier_block *nb, unsigned long event,
 	mutex_lock(&power_lock);
 	rebooting = true;
 	mutex_unlock(&power_lock);
-	set_wanted(false);
+	pmc_power_follow(NULL);
 	return NOTIFY_DONE;
 }
 

@@ -2,9 +2,12 @@
 #ifndef PMC_POWER_H
 #define PMC_POWER_H
 
+#include <linux/types.h>
+
+struct pmc_roster;
+
 int pmc_power_init(void);
 void pmc_power_exit(void);
-void pmc_power_start_cpus(void);
-void pmc_power_stop_cpus(void);
+u64 pmc_power_follow(const struct pmc_roster *roster);
 
 #endif /* PMC_POWER_H */

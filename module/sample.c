@@ -49,7 +49,7 @@ struct sampling_cpu {
 
 static DEFINE_PER_CPU(struct sampling_cpu, sampling_cpus);
 
-/* Constant while any CPU counts. */
+/* Constant while any CPU samples. */
 static struct {
 	struct pmc_session *session;
 	const struct pmc_sampler_ops *ops;	/* NULL if no counter samples */
@@ -275,7 +275,7 @@ void pmc_sample_checkpoint(void)
  */
 void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *run)
 {
-	const struct pmc_plan *plan = &pmc_engine.schedule.plans[run->turn];
+	const struct pmc_plan *plan = run->plan;
 	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
 	unsigned int i;
 
@@ -340,11 +340,12 @@ static void reset_cpu(struct sampling_cpu *c, const struct pmc_event *events,
 		pmc_pace_init(&c->timer_pace, &events[sampling.timer_event]);
 }
 
-/* The events have been checked, and the schedule stands. */
-int pmc_sampling_init(struct pmc_session *session, struct pmc_error *err)
+/* Any later roster has the same samplers in the same order. */
+int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err)
 {
+	struct pmc_session *session = roster->sampler;
 	const struct pmc_config *config = &session->config;
-	const struct pmc_plan *plan = &pmc_engine.schedule.plans[0];
+	const struct pmc_plan *plan = &roster->schedule.plans[0];
 	unsigned int i;
 	int ret;
 
@@ -356,10 +357,10 @@ int pmc_sampling_init(struct pmc_session *session, struct pmc_error *err)
 			sampling.timer_event = i;
 	for_each_possible_cpu(i)
 		reset_cpu(per_cpu_ptr(&sampling_cpus, i), config->events, plan);
-	if (!pmc_nr_all_samplers(plan) || pmc_engine.shared)
+	if (!pmc_nr_all_samplers(plan) || roster->shared)
 		return 0;
 
-	ret = plan->nr_batched ? pmc_batches_init(session, err) : 0;
+	ret = plan->nr_batched ? pmc_batches_init(session, plan, err) : 0;
 	if (ret)
 		return ret;
 	sampling.ops = pmc_engine.pmu->sampler_ops;

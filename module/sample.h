@@ -6,14 +6,13 @@
 
 struct pmc_owner;
 struct pmc_run;
-struct pmc_session;
 struct task_struct;
 
-/* While no CPU counts. They may sleep. */
-int pmc_sampling_init(struct pmc_session *session, struct pmc_error *err);
+/* While no CPU samples. They may sleep. */
+int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err);
 void pmc_sampling_exit(void);
 
-/* On the CPU concerned, with interrupts off, and only if pmc_engine.samples. */
+/* On the CPU concerned, with interrupts off, and only if it is one of the sampling session's. */
 void pmc_sample_begin_turn(const struct pmc_plan *plan);
 void pmc_sample_end_turn(void);
 bool pmc_sample_intact(void);

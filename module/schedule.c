@@ -20,7 +20,8 @@ struct draft {
 	unsigned int nr_events;
 	struct pmc_error *err;
 	u64 members[PMC_MAX_TURNS];	/* a bit for each group */
-	u64 pinned;			/* those that sample are in every turn */
+	u64 keeping;			/* a bit for each event that keeps its domains */
+	u64 pinned;			/* those in every turn, as any that samples is */
 };
 
 static bool is_member(const struct pmc_event *event, u64 groups)
@@ -44,28 +45,6 @@ static int plan_turn(struct draft *draft, unsigned int turn, u64 groups)
 	return draft->ops->plan(plan, scratch, draft->nr_events, draft->err);
 }
 
-static int place_group(struct draft *draft, u64 group)
-{
-	struct pmc_schedule *schedule = draft->schedule;
-	unsigned int turn;
-	int ret;
-
-	for (turn = 0; turn < PMC_MAX_TURNS; turn++) {
-		ret = plan_turn(draft, turn, draft->members[turn] | group);
-		if (ret == -ENOSPC && draft->members[turn])
-			continue;
-		if (ret)
-			return ret;
-		draft->members[turn] |= group;
-		if (turn == schedule->nr_turns)
-			schedule->nr_turns++;
-		return 0;
-	}
-	return pmc_fail(draft->err, -ENOSPC,
-			"these events would take over %d turns on the counters; count fewer at a time",
-			PMC_MAX_TURNS);
-}
-
 /* The events of @groups that the last plan counts in every domain asked for. */
 static u64 whole_events(const struct draft *draft, u64 groups)
 {
@@ -79,15 +58,47 @@ static u64 whole_events(const struct draft *draft, u64 groups)
 	return whole;
 }
 
+/* Those that are whole with just @groups, and are to stay so. */
+static u64 keeping_events(struct draft *draft, unsigned int turn, u64 groups)
+{
+	if (!draft->keeping || plan_turn(draft, turn, groups))
+		return 0;
+	return whole_events(draft, groups | draft->pinned) & draft->keeping;
+}
+
+static int place_group(struct draft *draft, u64 group)
+{
+	struct pmc_schedule *schedule = draft->schedule;
+	unsigned int turn;
+	u64 members, keeping;
+	int ret;
+
+	for (turn = 0; turn < PMC_MAX_TURNS; turn++) {
+		members = draft->members[turn];
+		keeping = keeping_events(draft, turn, members) | keeping_events(draft, turn, group);
+		ret = plan_turn(draft, turn, members | group);
+		if (members && (ret == -ENOSPC || (!ret && keeping & ~whole_events(draft, ~0ULL))))
+			continue;
+		if (ret)
+			return ret;
+		draft->members[turn] |= group;
+		if (turn == schedule->nr_turns)
+			schedule->nr_turns++;
+		return 0;
+	}
+	return pmc_fail(draft->err, -ENOSPC,
+			"these events would take over %d turns on the counters; count fewer at a time",
+			PMC_MAX_TURNS);
+}
+
 /* A newcomer must not cost a member its counter for the host. */
 static void offer_room(struct draft *draft, unsigned int turn, u64 group)
 {
 	u64 members = draft->members[turn], whole;
 
 	plan_turn(draft, turn, members);
-	whole = whole_events(draft, members);
-	if (!plan_turn(draft, turn, members | group) &&
-	    !(whole & ~whole_events(draft, members)))
+	whole = whole_events(draft, members | draft->pinned);
+	if (!plan_turn(draft, turn, members | group) && !(whole & ~whole_events(draft, ~0ULL)))
 		draft->members[turn] |= group;
 }
 
@@ -152,14 +163,19 @@ int pmc_schedule(struct pmc_schedule *schedule, const struct pmc_pmu_ops *ops,
 		 enum pmc_split split, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err)
 {
-	struct draft draft = { schedule, ops, split, events, nr_events, err, { }, 0 };
+	struct draft draft = { schedule, ops, split, events, nr_events, err, { }, 0, 0 };
 	unsigned int i, turn;
 	u64 groups = 0;
 	int ret;
 
-	for (i = 0; i < nr_events; i++)
-		if (events[i].type == PMC_EVENT_HARDWARE && pmc_event_samples(&events[i]))
+	for (i = 0; i < nr_events; i++) {
+		if (events[i].type != PMC_EVENT_HARDWARE)
+			continue;
+		if (events[i].pinned || pmc_event_samples(&events[i]))
 			draft.pinned |= BIT_ULL(events[i].group);
+		if (events[i].keeps_domains)
+			draft.keeping |= BIT_ULL(i);
+	}
 
 	schedule->nr_turns = 0;
 	for (i = 0; i < nr_events; i++) {

@@ -8,6 +8,7 @@
 #include <linux/smp.h>
 
 #include "engine.h"
+#include "roster.h"
 #include "selftest.h"
 #include "shared.h"
 
@@ -27,34 +28,36 @@ static void count_loop(void *data)
 	u64 first[PMC_MAX_COUNTERS], last[PMC_MAX_COUNTERS];
 	unsigned int i;
 
-	pmc_engine.ops->start(&trial->plan, first);
+	trial->plan.roster->ops->start(&trial->plan, first);
 	for (i = 0; i < ROUNDS; i++)
 		OPTIMIZER_HIDE_VAR(i);
-	pmc_engine.ops->stop(&trial->plan, last);
+	trial->plan.roster->ops->stop(&trial->plan, last);
 
 	for (i = 0; i < trial->plan.nr_counters; i++)
 		trial->counts[i] = (last[i] - first[i]) &
 				   GENMASK_ULL(pmc_engine.pmu->width - 1, 0);
 }
 
-static bool run(struct trial *trial)
+static bool run(struct trial *trial, const struct pmc_roster *roster, const struct cpumask *cpus)
 {
 	unsigned int cpu;
 	bool ran;
 
+	trial->plan.roster = roster;
 	cpus_read_lock();
-	cpu = cpumask_first_and(&pmc_engine.cpus, cpu_online_mask);
+	cpu = cpumask_first_and(cpus, cpu_online_mask);
 	ran = cpu < nr_cpu_ids &&
-	      (!pmc_engine.shared || pmc_shared_open_trial(&trial->plan, cpu)) &&
+	      (!roster->shared || pmc_shared_open_trial(&trial->plan, cpu)) &&
 	      !smp_call_function_single(cpu, count_loop, trial, true);
-	if (cpu < nr_cpu_ids && pmc_engine.shared)
-		pmc_shared_close(cpu);
+	if (cpu < nr_cpu_ids && roster->shared)
+		pmc_shared_destroy(roster, cpu);
 	cpus_read_unlock();
 	return ran;
 }
 
-static bool passes(enum pmc_split split)
+static bool passes(const struct pmc_roster *roster, const struct cpumask *cpus)
 {
+	enum pmc_split split = pmc_engine.split;
 	const struct pmc_pmu *pmu = pmc_engine.pmu;
 	struct pmc_event events[] = {
 		{ .config = pmu->instructions },
@@ -72,7 +75,8 @@ static bool passes(enum pmc_split split)
 		events[i].modes = PMC_MODE_ALL;
 		events[i].domains = BIT(PMC_HOST);
 	}
-	if (pmu->ops->plan(&trial.plan, events, ARRAY_SIZE(events), &unused) || !run(&trial))
+	if (pmu->ops->plan(&trial.plan, events, ARRAY_SIZE(events), &unused) ||
+	    !run(&trial, roster, cpus))
 		return false;
 
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
@@ -87,13 +91,13 @@ static bool passes(enum pmc_split split)
 	       counts[1] <= counts[0] * MAX_INSTRUCTION_CYCLES;
 }
 
-/* The PMU is claimed, under the engine's lock. Runs on one of the engine's CPUs. */
-bool pmc_selftest(enum pmc_split split)
+/* On one of @cpus. The PMU has been claimed for @roster, which nothing follows yet. */
+bool pmc_selftest(const struct pmc_roster *roster, const struct cpumask *cpus)
 {
 	unsigned int i;
 
 	for (i = 0; i < ATTEMPTS; i++)
-		if (passes(split))
+		if (passes(roster, cpus))
 			return true;
 	return false;
 }

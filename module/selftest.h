@@ -4,6 +4,6 @@
 
 #include "pmu.h"
 
-bool pmc_selftest(enum pmc_split split);
+bool pmc_selftest(const struct pmc_roster *roster, const struct cpumask *cpus);
 
 #endif /* PMC_SELFTEST_H */

@@ -8,8 +8,17 @@
 
 #include "cpu.h"
 #include "engine.h"
+#include "kvm.h"
 #include "session.h"
 #include "side.h"
+
+/* Of all sessions' rings, which outlast their sessions' running. */
+static atomic_long_t ring_pages;
+
+static unsigned int nr_values(const struct pmc_config *config)
+{
+	return config->nr_events + config->nr_waits;
+}
 
 static void free_stream(struct pmc_stream *stream)
 {
@@ -22,6 +31,7 @@ static void free_stream(struct pmc_stream *stream)
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		pmc_ledger_destroy(stream->ledgers[cpu]);
 	kvfree(stream->rings);
+	atomic_long_sub(stream->pages, &ring_pages);
 	kfree(stream);
 }
 
@@ -41,7 +51,7 @@ static int add_ledger(struct pmc_stream *stream, const struct pmc_config *config
 	u32 size = config->ring_size;
 	struct pmc_ledger *ledger;
 
-	ledger = pmc_ledger_create(&stream->reader, cpu, size, &config->layout);
+	ledger = pmc_ledger_create(&stream->reader, cpu, size, nr_values(config));
 	if (!ledger)
 		return -ENOMEM;
 	stream->ledgers[cpu] = ledger;
@@ -129,8 +139,14 @@ static bool fold_owner(const struct pmc_config *config, const struct pmc_owner *
 	target = !config->targets ||
 		 pmc_targets_hold(config->targets, owner->pid, owner->tid);
 	if (target && owner->kind == PMC_OWNER_TASK &&
-	    (config->key == PMC_KEY_THREAD || (config->key == PMC_KEY_VM && owner->vm_id)))
-		return false;
+	    (config->key == PMC_KEY_THREAD || (config->key == PMC_KEY_VM && owner->vm_id))) {
+		if (likely(!owner->cgroup_id))
+			return false;
+		/* That is there for another session. */
+		*folded = *owner;
+		folded->cgroup_id = 0;
+		return true;
+	}
 
 	*folded = (struct pmc_owner) { .kind = owner->kind, .domain = owner->domain };
 	if (!target || (owner->kind == PMC_OWNER_TASK && config->key == PMC_KEY_VM))
@@ -148,19 +164,21 @@ static bool fold_owner(const struct pmc_config *config, const struct pmc_owner *
 void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill)
 {
 	struct pmc_ledger *ledger = session->stream->ledgers[smp_processor_id()];
+	const struct pmc_plan *plan = bill->plan;
+	const struct pmc_layout *layout = &session->layouts[plan->roster->index][plan->turn];
 	struct pmc_charge folded;
 	struct pmc_owner owner;
 
 	if (!ledger)
 		return;
 	if (unlikely(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
-		pmc_side_charge(ledger, bill);
+		pmc_side_charge(ledger, layout, bill);
 	if (fold_owner(&session->config, bill->owner, &owner)) {
 		folded = *bill;
 		folded.owner = &owner;
 		bill = &folded;
 	}
-	pmc_ledger_charge(ledger, bill);
+	pmc_ledger_charge(ledger, layout, bill);
 }
 
 void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record)
@@ -184,8 +202,8 @@ static void flush_ledger(struct flush *flush, unsigned int cpu)
 	struct pmc_session *session = flush->session;
 	struct pmc_ledger *ledger = session->stream->ledgers[cpu];
 
-	if (session->running)
-		ledger->flags |= pmc_engine_marker_flags(cpu);
+	ledger->flags |= READ_ONCE(session->flags) |
+			 (session->running ? pmc_kvm_marker_flags() : 0);
 	if (!pmc_ledger_flush(ledger, session->sequence, flush->time))
 		WRITE_ONCE(flush->marker_lost, true);
 }
@@ -235,51 +253,57 @@ int pmc_session_flush(struct pmc_session *session, struct pmc_error *err)
 
 static int make_stream(struct pmc_session *session, struct pmc_error *err)
 {
-	u32 least = pmc_ledger_least_ring(&session->config.layout);
+	struct pmc_config *config = &session->config;
+	u32 least = pmc_ledger_least_ring(nr_values(config));
+	unsigned long pages;
 
-	if (session->config.ring_size < least)
+	if (config->ring_size < least)
 		return pmc_fail(err, -ERANGE,
 				"so many events need rings of at least %uK",
 				least >> 10);
-	session->stream = alloc_stream(&session->config);
+
+	/* Only under the engine's lock does the sum grow. */
+	pages = cpumask_weight(&config->cpus) * (config->ring_size / PAGE_SIZE) *
+		(1 + config->samples + !!config->side_band);
+	if (atomic_long_read(&ring_pages) + pages > totalram_pages() / 8)
+		return pmc_fail(err, -ENOMEM,
+				"the rings would take over an eighth of the host's memory; ask for smaller ones");
+
+	session->stream = alloc_stream(config);
 	if (!session->stream)
 		return pmc_fail(err, -ENOMEM,
 				"no memory for the rings; ask for smaller ones");
+	session->stream->pages = pages;
+	atomic_long_add(pages, &ring_pages);
+	return 0;
+}
+
+int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster *roster,
+			    struct pmc_error *err)
+{
+	int ret = make_stream(session, err);
+
+	if (ret)
+		return ret;
+	flush_all(session);
+	if (session->config.side_band & PMC_SIDE_PROGRAM)
+		pmc_side_program(session, roster);
 	return 0;
 }
 
 /* Starts counting as session->config says, and narrows that to what is granted. */
 int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 {
-	struct pmc_config *config = &session->config;
-	unsigned long pages;
 	int ret;
 
 	lockdep_assert_held(&session->lock);
 
-	pages = cpumask_weight(&config->cpus) * (config->ring_size / PAGE_SIZE) *
-		(1 + config->samples + !!config->side_band);
-	if (pages > totalram_pages() / 8)
-		return pmc_fail(err, -ENOMEM,
-				"the rings would take over an eighth of the host's memory; ask for smaller ones");
-
 	session->pid = task_tgid_nr(current);
 	get_task_comm(session->comm, current);
-	ret = pmc_engine_get(session, err);
+	ret = pmc_engine_join(session, err);
 	if (ret)
 		return ret;
-
-	ret = make_stream(session, err);
-	if (ret) {
-		pmc_engine_put(session);
-		return ret;
-	}
-
-	flush_all(session);
-	if (config->side_band & PMC_SIDE_PROGRAM)
-		pmc_side_program(session);
 	session->running = true;
-	pmc_engine_subscribe(session);
 
 	/* Pairs with the acquire in pmc_session_stream(). */
 	smp_store_release(&session->started, true);
@@ -288,17 +312,10 @@ int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 
 void pmc_session_stop(struct pmc_session *session)
 {
-	unsigned int cpu;
-
 	lockdep_assert_held(&session->lock);
 
-	session->stop_time = ktime_get_ns();
-	pmc_engine_unsubscribe(session);
+	session->stop_time = pmc_engine_leave(session);
 	session->running = false;
-	for_each_cpu(cpu, &session->config.cpus)
-		session->stream->ledgers[cpu]->flags |=
-			pmc_engine_marker_flags(cpu);
-	pmc_engine_put(session);
 }
 
 void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats)

@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 
 #include "account.h"
+#include "roster.h"
 #include "target.h"
 
 #define PMC_DEFAULT_RING_SIZE	(128 * 1024)
@@ -20,6 +21,7 @@ struct pmc_config {
 	u32 ring_size;
 	enum pmc_pmu_mode pmu_mode;
 	struct pmc_error why_shared;
+	bool may_wait;
 	u32 flags;	/* PMC_START_* */
 	struct cpumask cpus;
 	struct pmc_targets *targets;	/* NULL: every task */
@@ -28,7 +30,7 @@ struct pmc_config {
 	/* As PMC_ATTR_SAMPLE_RINGS and PMC_ATTR_SIDE_RINGS. */
 	unsigned int first_sample_ring, first_side_ring;
 	unsigned int nr_turns;		/* as PMC_ATTR_TURNS */
-	struct pmc_layout layout;
+	unsigned int nr_waits;		/* values after the events', with PMC_START_WAITS */
 };
 
 /* A session's rings. They stay from the start until the file is released. */
@@ -38,6 +40,7 @@ struct pmc_stream {
 	struct pmc_ring lifetimes;
 	struct pmc_ring **rings;	/* by index; NULL where there is none */
 	unsigned int nr_rings;
+	unsigned long pages;		/* of those of the CPUs */
 	struct pmc_ledger *ledgers[];	/* by CPU; NULL outside the session */
 };
 
@@ -47,12 +50,14 @@ struct pmc_session {
 	struct pmc_stream *stream;
 	bool started;		/* set once, with release: the above are final */
 	bool running;
+	u32 flags;		/* PMC_MARKER_* that hold on every CPU from now on */
 	u64 sequence;
 	u64 stop_time;		/* the time of all markers after a stop */
 
 	struct list_head node;	/* among the engine's subscribers */
 	pid_t pid;		/* who started it */
 	char comm[TASK_COMM_LEN];
+	struct pmc_layout layouts[PMC_NR_ROSTERS][PMC_PAUSE + 1];	/* by turn */
 };
 
 struct pmc_stats {
@@ -71,6 +76,9 @@ void pmc_session_stop(struct pmc_session *session);
 int pmc_session_flush(struct pmc_session *session, struct pmc_error *err);
 void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
 
+/* For the engine, just before the session counts. */
+int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster *roster,
+			    struct pmc_error *err);
 void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill);
 /* In any context but NMI. */
 void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record);

@@ -19,26 +19,35 @@
 /* perf's private mark on an event that it has throttled. */
 #define THROTTLED (~0ULL)
 
-/* An event that could not be made is NULL. */
-struct shared_cpu {
+/* One roster's events on one CPU. One that could not be made is NULL. */
+struct event_set {
 	struct perf_event *counters[PMC_MAX_TURNS][PMC_MAX_COUNTERS];
 	struct perf_event *samplers[PMC_MAX_SAMPLERS];
 	struct work_struct turn_work;
+	const struct pmc_roster *roster;	/* for as long as turns go on */
+};
+
+struct shared_cpu {
+	struct event_set sets[PMC_NR_ROSTERS];
 };
 
 static struct shared_cpu __percpu *shared_cpus __read_mostly;
-static struct pmc_session *sharer;
+
+static struct event_set *set_of(const struct pmc_roster *roster, unsigned int cpu)
+{
+	return &per_cpu_ptr(shared_cpus, cpu)->sets[roster->index];
+}
 
 /* perf_event_read_local() does the same, but is not exported. */
 static void read(const struct pmc_plan *plan, u64 *values)
 {
-	struct perf_event *const *events = this_cpu_ptr(shared_cpus)->counters[plan->turn];
-	unsigned int i;
+	unsigned int cpu = smp_processor_id(), i;
+	struct perf_event *const *events = set_of(plan->roster, cpu)->counters[plan->turn];
 
 	for (i = 0; i < plan->nr_counters; i++) {
 		struct perf_event *event = events[i];
 
-		if (event && event->oncpu == smp_processor_id())
+		if (event && event->oncpu == cpu)
 			event->pmu->read(event);
 		values[i] = event ? local64_read(&event->count) : 0;
 	}
@@ -53,15 +62,25 @@ static bool all_sound(struct perf_event *const *events, unsigned int n)
 	return true;
 }
 
-static bool is_sound(const struct shared_cpu *c, const struct pmc_plan *plan)
+static unsigned int nr_samplers(const struct pmc_roster *roster, unsigned int cpu)
 {
-	return all_sound(c->counters[plan->turn], plan->nr_counters) &&
-	       all_sound(c->samplers, plan->nr_samplers);
+	if (!roster->sampler || !cpumask_test_cpu(cpu, &roster->sampler->config.cpus))
+		return 0;
+	return pmc_nr_all_samplers(&roster->schedule.plans[0]);
+}
+
+static bool is_sound(const struct pmc_plan *plan, unsigned int cpu)
+{
+	const struct event_set *set = set_of(plan->roster, cpu);
+
+	return all_sound(set->counters[plan->turn], plan->nr_counters) &&
+	       (!pmc_nr_all_samplers(plan) ||
+		all_sound(set->samplers, nr_samplers(plan->roster, cpu)));
 }
 
 static bool intact(const struct pmc_plan *plan)
 {
-	return is_sound(this_cpu_ptr(shared_cpus), plan);
+	return is_sound(plan, smp_processor_id());
 }
 
 static void release(void)
@@ -78,17 +97,34 @@ const struct pmc_pmu_ops pmc_shared_ops = {
 	.stop = read,
 };
 
-/* In NMI context. It samples every task, and pmc_capture() keeps the targets'. */
+/*
+ * In NMI context. It samples every task, and pmc_capture() keeps the targets'. A CPU
+ * may have the events of one roster for a moment while it follows another, but never
+ * those of another sampling session.
+ */
 static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 		       struct pt_regs *regs)
 {
 	const struct pmc_counter *sampler = event->overflow_handler_context;
+	const struct pmc_roster *roster = pmc_cpu_roster();
+	struct pmc_finding found;
+	struct pmc_tick tick;
 
-	if (!pmc_cpu_counts())
+	if (!roster || !roster->sampler)
 		return;
-	pmc_capture(&(struct pmc_tick) { sharer, sampler->event, data->period, regs });
+	tick = (struct pmc_tick) { roster->sampler, sampler->event, data->period, regs };
+	/* Then @regs are a mix of the record's and the interrupt's. */
+	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
+		tick.regs = NULL;
+		tick.chain = data->sample_flags & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
+	}
+
+	if (pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &found))
+		pmc_capture_found(&tick, &found, ktime_get_mono_fast_ns());
+	else
+		pmc_capture(&tick);
 	if (event->hw.interrupts == THROTTLED)
-		pmc_capture_throttle(sharer, sampler->event, 0);
+		pmc_capture_throttle(tick.session, tick.event, 0);
 }
 
 /* @sampled is NULL for one that only counts. */
@@ -103,12 +139,12 @@ static int create(struct perf_event **place, const struct pmc_counter *counter,
 	};
 	struct perf_event *event;
 
-	pmc_engine.pmu->ops->perf_attr(counter, &attr);
 	if (sampled) {
 		attr.freq = !!sampled->frequency;
 		attr.sample_period = sampled->frequency ?: sampled->period;
 		attr.sample_type = PERF_SAMPLE_PERIOD;
 	}
+	pmc_engine.pmu->ops->perf_attr(counter, &attr);
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, sampled ? overflowed : NULL,
 						 (void *)counter);
 	*place = IS_ERR(event) ? NULL : event;
@@ -117,7 +153,7 @@ static int create(struct perf_event **place, const struct pmc_counter *counter,
 
 static int create_counters(const struct pmc_plan *plan, unsigned int cpu)
 {
-	struct perf_event **events = per_cpu_ptr(shared_cpus, cpu)->counters[plan->turn];
+	struct perf_event **events = set_of(plan->roster, cpu)->counters[plan->turn];
 	unsigned int i;
 	int ret = 0;
 
@@ -126,19 +162,18 @@ static int create_counters(const struct pmc_plan *plan, unsigned int cpu)
 	return ret;
 }
 
-static int create_all(unsigned int cpu)
+static int create_all(const struct pmc_roster *roster, unsigned int cpu)
 {
-	const struct pmc_schedule *schedule = &pmc_engine.schedule;
+	const struct pmc_schedule *schedule = &roster->schedule;
 	const struct pmc_counter *samplers = schedule->plans[0].samplers;
-	struct shared_cpu *c = per_cpu_ptr(shared_cpus, cpu);
 	unsigned int i;
 	int ret = 0;
 
 	for (i = 0; !ret && i < schedule->nr_turns; i++)
 		ret = create_counters(&schedule->plans[i], cpu);
-	for (i = 0; !ret && i < schedule->plans[0].nr_samplers; i++)
-		ret = create(&c->samplers[i], &samplers[i],
-			     &sharer->config.events[samplers[i].event], cpu);
+	for (i = 0; !ret && i < nr_samplers(roster, cpu); i++)
+		ret = create(&set_of(roster, cpu)->samplers[i], &samplers[i],
+			     &roster->sampler->config.events[samplers[i].event], cpu);
 	return ret;
 }
 
@@ -152,52 +187,76 @@ static void each(struct perf_event *const *events, unsigned int n,
 		fn(events[i]);
 }
 
-static void set_turn(struct shared_cpu *c, unsigned int turn, bool on)
+static void set_turn(struct event_set *set, unsigned int turn, bool on)
 {
-	each(c->counters[turn % pmc_engine.schedule.nr_turns], PMC_MAX_COUNTERS,
-	     on ? perf_event_enable : perf_event_disable);
+	each(set->counters[turn], PMC_MAX_COUNTERS, on ? perf_event_enable : perf_event_disable);
 }
 
-static void set_samplers(struct shared_cpu *c, bool on)
+static void set_samplers(struct event_set *set, bool on)
 {
-	each(c->samplers, PMC_MAX_SAMPLERS, on ? perf_event_enable : perf_event_disable);
+	each(set->samplers, PMC_MAX_SAMPLERS, on ? perf_event_enable : perf_event_disable);
 }
 
 /* With a single turn, this has perf program the registers again after a suspend. */
 static void change_turn(struct work_struct *work)
 {
-	struct shared_cpu *c = container_of(work, struct shared_cpu, turn_work);
-	unsigned int turn = pmc_cpu_turn();
+	struct event_set *set = container_of(work, struct event_set, turn_work);
+	const struct pmc_roster *roster = READ_ONCE(set->roster);
+	unsigned int turn;
 
-	if (pmc_cpu_taken(smp_processor_id()))
+	if (!roster || pmc_cpu_taken())
 		return;
-	set_turn(c, turn, false);
-	if (pmc_engine.schedule.nr_turns == 1) {
-		set_samplers(c, false);
-		set_samplers(c, true);
+	turn = pmc_cpu_turn(raw_smp_processor_id(), roster);
+	set_turn(set, turn, false);
+	if (roster->schedule.nr_turns == 1) {
+		set_samplers(set, false);
+		set_samplers(set, true);
 	}
-	set_turn(c, turn + 1, true);
+	set_turn(set, (turn + 1) % roster->schedule.nr_turns, true);
 
 	local_irq_disable();
-	if (pmc_cpu_counts())
+	if (pmc_cpu_roster() == roster)
 		pmc_cpu_next_turn();
 	local_irq_enable();
 }
 
 void pmc_shared_next_turn(void)
 {
-	queue_work_on(smp_processor_id(), system_highpri_wq,
-		      &this_cpu_ptr(shared_cpus)->turn_work);
+	unsigned int cpu = smp_processor_id();
+
+	queue_work_on(cpu, system_highpri_wq, &set_of(pmc_cpu_roster(), cpu)->turn_work);
 }
 
 /* A failure shows as a PMU that has been taken. */
-void pmc_shared_open(unsigned int cpu)
+void pmc_shared_create(const struct pmc_roster *roster, unsigned int cpu)
 {
-	struct shared_cpu *c = per_cpu_ptr(shared_cpus, cpu);
+	create_all(roster, cpu);
+}
 
-	create_all(cpu);
-	set_samplers(c, true);
-	set_turn(c, pmc_cpu_turn_of(cpu), true);
+void pmc_shared_enable(const struct pmc_roster *roster, unsigned int cpu)
+{
+	struct event_set *set = set_of(roster, cpu);
+
+	set_samplers(set, true);
+	set_turn(set, pmc_cpu_turn(cpu, roster), true);
+	WRITE_ONCE(set->roster, roster);
+}
+
+/* The worker may be queued again, but does nothing any more. */
+void pmc_shared_end_turns(const struct pmc_roster *roster, unsigned int cpu)
+{
+	struct event_set *set = set_of(roster, cpu);
+
+	WRITE_ONCE(set->roster, NULL);
+	cancel_work_sync(&set->turn_work);
+}
+
+void pmc_shared_disable(const struct pmc_roster *roster, unsigned int cpu)
+{
+	struct event_set *set = set_of(roster, cpu);
+
+	set_samplers(set, false);
+	set_turn(set, pmc_cpu_turn(cpu, roster), false);
 }
 
 static void destroy(struct perf_event *event)
@@ -205,35 +264,30 @@ static void destroy(struct perf_event *event)
 	perf_event_release_kernel(event);
 }
 
-void pmc_shared_close(unsigned int cpu)
+void pmc_shared_destroy(const struct pmc_roster *roster, unsigned int cpu)
 {
-	struct shared_cpu *c = per_cpu_ptr(shared_cpus, cpu);
+	struct event_set *set = set_of(roster, cpu);
 	unsigned int turn;
 
-	cancel_work_sync(&c->turn_work);
-	each(c->samplers, PMC_MAX_SAMPLERS, destroy);
+	pmc_shared_end_turns(roster, cpu);
+	each(set->samplers, PMC_MAX_SAMPLERS, destroy);
 	for (turn = 0; turn < PMC_MAX_TURNS; turn++)
-		each(c->counters[turn], PMC_MAX_COUNTERS, destroy);
-	memset(c->samplers, 0, sizeof(c->samplers));
-	memset(c->counters, 0, sizeof(c->counters));
+		each(set->counters[turn], PMC_MAX_COUNTERS, destroy);
+	memset(set->samplers, 0, sizeof(set->samplers));
+	memset(set->counters, 0, sizeof(set->counters));
 }
 
-/* For a plan of no schedule. pmc_shared_close() follows, whatever this returns. */
+/* For a plan of no schedule. pmc_shared_destroy() follows, whatever this returns. */
 bool pmc_shared_open_trial(const struct pmc_plan *plan, unsigned int cpu)
 {
-	struct shared_cpu *c = per_cpu_ptr(shared_cpus, cpu);
-
 	create_counters(plan, cpu);
-	set_turn(c, plan->turn, true);
-	return is_sound(c, plan);
+	set_turn(set_of(plan->roster, cpu), plan->turn, true);
+	return is_sound(plan, cpu);
 }
 
-static int try_turns(unsigned int cpu, struct pmc_error *err)
+static int try_events(const struct pmc_roster *roster, unsigned int cpu, struct pmc_error *err)
 {
-	const struct pmc_schedule *schedule = &pmc_engine.schedule;
-	struct shared_cpu *c = per_cpu_ptr(shared_cpus, cpu);
-	int ret = create_all(cpu);
-	unsigned int turn;
+	int ret = create_all(roster, cpu);
 
 	if (ret == -ENOENT)
 		return pmc_fail(err, -EOPNOTSUPP,
@@ -242,23 +296,52 @@ static int try_turns(unsigned int cpu, struct pmc_error *err)
 		return pmc_fail(err, ret == -EBUSY ? ret : -EOPNOTSUPP,
 				"perf refuses one of these events (error %d); try fewer, or the direct mode",
 				ret);
+	return 0;
+}
 
-	set_samplers(c, true);
-	for (turn = 0; turn < schedule->nr_turns; turn++) {
-		set_turn(c, turn, true);
-		if (!is_sound(c, &schedule->plans[turn]))
+static int try_turns(const struct pmc_roster *roster, unsigned int cpu, struct pmc_error *err)
+{
+	struct event_set *set = set_of(roster, cpu);
+	unsigned int turn;
+
+	set_samplers(set, true);
+	for (turn = 0; turn < roster->schedule.nr_turns; turn++) {
+		set_turn(set, turn, true);
+		if (!is_sound(&roster->schedule.plans[turn], cpu))
 			return pmc_fail(err, -EBUSY,
 					"others have pinned too many of CPU %u's counters; stop them, or count fewer events",
 					cpu);
-		set_turn(c, turn, false);
+		set_turn(set, turn, false);
 	}
 	return 0;
 }
 
-/* Tries the schedule on one CPU, to have a reason if it cannot work. */
-int pmc_shared_claim(struct pmc_session *session, struct pmc_error *err)
+/* On a CPU of the newest session, to have a reason if the roster cannot work. */
+static int try(const struct pmc_roster *roster, bool alone, struct pmc_error *err)
 {
+	const struct pmc_session *newest = roster->sessions[roster->nr_sessions - 1];
 	unsigned int cpu;
+	int ret = 0;
+
+	cpus_read_lock();
+	cpu = cpumask_first_and(&newest->config.cpus, cpu_online_mask);
+	if (cpu < nr_cpu_ids) {
+		ret = try_events(roster, cpu, err) ?: alone ? try_turns(roster, cpu, err) : 0;
+		pmc_shared_destroy(roster, cpu);
+	}
+	cpus_read_unlock();
+	return ret;
+}
+
+/* While another roster has the counters. */
+int pmc_shared_check(const struct pmc_roster *roster, struct pmc_error *err)
+{
+	return try(roster, false, err);
+}
+
+int pmc_shared_claim(const struct pmc_roster *roster, struct pmc_error *err)
+{
+	unsigned int cpu, i;
 	int ret;
 
 	if (pmc_engine.pmu->flags & PMC_PMU_F_HYBRID)
@@ -268,16 +351,11 @@ int pmc_shared_claim(struct pmc_session *session, struct pmc_error *err)
 	shared_cpus = alloc_percpu(struct shared_cpu);
 	if (!shared_cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for perf's events");
-	sharer = session;
 	for_each_possible_cpu(cpu)
-		INIT_WORK(&per_cpu_ptr(shared_cpus, cpu)->turn_work, change_turn);
+		for (i = 0; i < PMC_NR_ROSTERS; i++)
+			INIT_WORK(&per_cpu_ptr(shared_cpus, cpu)->sets[i].turn_work, change_turn);
 
-	cpus_read_lock();
-	cpu = cpumask_first_and(&pmc_engine.cpus, cpu_online_mask);
-	ret = cpu < nr_cpu_ids ? try_turns(cpu, err) : 0;
-	if (cpu < nr_cpu_ids)
-		pmc_shared_close(cpu);
-	cpus_read_unlock();
+	ret = try(roster, true, err);
 	if (ret)
 		release();
 	return ret;

@@ -10,6 +10,7 @@
 #include <linux/rculist.h>
 #include <linux/sched/signal.h>
 
+#include "cpu.h"
 #include "engine.h"
 #include "session.h"
 #include "side.h"
@@ -78,15 +79,16 @@ static void *reserve_trace(struct pmc_ledger *ledger, u32 size, u64 *lost)
 }
 
 /* This CPU also keeps some counts for tasks that are not running on it. */
-void pmc_side_charge(struct pmc_ledger *ledger, const struct pmc_charge *bill)
+void pmc_side_charge(struct pmc_ledger *ledger, const struct pmc_layout *layout,
+		     const struct pmc_charge *bill)
 {
-	const u8 *slots = ledger->layout->slots[bill->turn];
+	const u8 *slots = layout->slots[bill->owner->domain];
 	unsigned int i;
 
 	if (bill->task != current)
 		return;
 	ledger->stint_has_guest |= bill->owner->domain == PMC_GUEST;
-	for (i = 0; i < ledger->nr_values; i++)
+	for (i = 0; i < layout->nr_values; i++)
 		ledger->stint[bill->owner->domain][i] += bill->values[slots[i]];
 }
 
@@ -121,11 +123,14 @@ static void write_switch(struct pmc_ledger *ledger, const struct task_struct *ne
 /* After the outgoing task, which is still current, has been charged. */
 void pmc_side_switch(const struct task_struct *next, bool preempted)
 {
+	const struct pmc_roster *roster = pmc_cpu_roster();
 	struct pmc_session *session;
 	struct pmc_ledger *ledger;
 	unsigned int i;
 
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node) {
+	if (!roster)
+		return;
+	pmc_for_each_session(session, roster) {
 		ledger = this_ledger(session);
 		if (!ledger || !(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
 			continue;
@@ -180,17 +185,17 @@ void pmc_side_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind
 	});
 }
 
-void pmc_side_program(struct pmc_session *session)
+void pmc_side_program(struct pmc_session *session, const struct pmc_roster *roster)
 {
-	const struct pmc_schedule *schedule = &pmc_engine.schedule;
+	const struct pmc_schedule *schedule = &roster->schedule;
 	struct {
 		struct pmc_record_program record;
 		struct pmc_setting settings[PMC_MAX_SETTINGS];
 	} draft;
 	unsigned int turn, n;
 
-	for (turn = 0; pmc_engine.ops && !pmc_engine.shared && turn < schedule->nr_turns; turn++) {
-		n = pmc_engine.ops->describe(&schedule->plans[turn], draft.settings);
+	for (turn = 0; roster->ops && !roster->shared && turn < schedule->nr_turns; turn++) {
+		n = roster->ops->describe(&schedule->plans[turn], draft.settings);
 		draft.record = (struct pmc_record_program) {
 			.header.type = PMC_RECORD_PROGRAM,
 			.header.size = sizeof(draft.record) + n * sizeof(*draft.settings),

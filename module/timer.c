@@ -14,7 +14,7 @@
 
 #include "compat.h"
 #include "cpu.h"
-#include "engine.h"
+#include "roster.h"
 #include "shared.h"
 #include "timer.h"
 
@@ -28,21 +28,21 @@ static DEFINE_PER_CPU(struct hrtimer, timers);
 
 static bool times_turns(void)
 {
-	return pmc_engine.schedule.nr_turns > 1 &&
+	return pmc_cpu_roster()->schedule.nr_turns > 1 &&
 	       !tick_nohz_full_cpu(smp_processor_id());
 }
 
 static u64 period(void)
 {
 	if (!times_turns())
-		return pmc_engine.wrap_guard_ns;
+		return pmc_cpu_roster()->wrap_guard_ns;
 	return (SHORTEST_TURN_NS + hash_64(local_clock(), TURN_JITTER_BITS)) *
-	       (pmc_engine.shared ? SHARED_TURN_FACTOR : 1);
+	       (pmc_cpu_roster()->shared ? SHARED_TURN_FACTOR : 1);
 }
 
 static void next_turn(void)
 {
-	if (pmc_engine.shared)
+	if (pmc_cpu_roster()->shared)
 		pmc_shared_next_turn();
 	else
 		pmc_cpu_next_turn();
@@ -60,16 +60,14 @@ static enum hrtimer_restart expired(struct hrtimer *timer)
 
 void pmc_timer_start(void)
 {
-	if (pmc_engine.ops)
-		hrtimer_start(this_cpu_ptr(&timers), period(),
-			      HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(this_cpu_ptr(&timers), period(), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 void pmc_timer_flushed(void)
 {
 	if (times_turns())
 		return;
-	if (pmc_engine.schedule.nr_turns > 1)
+	if (pmc_cpu_roster()->schedule.nr_turns > 1)
 		next_turn();
 	pmc_timer_start();
 }

@@ -4,7 +4,7 @@
 
 void pmc_timers_reset(void);
 
-/* On the CPU concerned, with interrupts off, while it counts. */
+/* On the CPU concerned, with interrupts off, while it has counters. */
 void pmc_timer_start(void);
 void pmc_timer_flushed(void);
 void pmc_timer_stop(void);

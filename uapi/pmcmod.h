@@ -5,7 +5,7 @@
  * A session is an open /dev/pmcmod. Opening needs CAP_PERFMON or CAP_SYS_ADMIN
  * in the initial user namespace (else EPERM), and the initial pid and time
  * namespaces (else EXDEV). The last close, or the last munmap if that is later,
- * ends the session and gives the PMU back.
+ * ends the session. The last session gives the PMU back.
  *
  * Commands go to the generic netlink family "pmcmod", from any network
  * namespace. Each carries PMC_ATTR_FD, the sender's descriptor for the session;
@@ -26,7 +26,8 @@
 #define PMC_GENL_NAME		"pmcmod"
 #define PMC_ABI_VERSION		1
 
-#define PMC_MAX_EVENTS		64
+#define PMC_MAX_SESSIONS	16	/* that run; one of them may sample */
+#define PMC_MAX_EVENTS		64	/* of each; and the hardware events of all */
 #define PMC_MAX_TURNS		32
 #define PMC_MAX_TARGETS		1024
 #define PMC_MAX_SAMPLERS	8
@@ -46,16 +47,18 @@
  * @PMC_CMD_START: Create the rings, write marker 0, announce the VMs and start
  *	counting. The PMU is claimed only if a hardware event is asked for.
  *	Request: EVENTS, KEY, and optionally CPUS, RING_SIZE, PIDS, TIDS, EXEC_PID,
- *	SIDE_BAND, PMU_MODE.
+ *	SIDE_BAND, PMU_MODE, MAY_WAIT.
  *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS,
  *	SAMPLE_RINGS, SIDE_BAND, SIDE_RINGS, WHY_SHARED.
  *	EALREADY: the session has been started before.
- *	EBUSY: another session runs, or someone else holds the PMU.
- *	ENOSPC: a group does not fit on the counters, or there are too many turns.
+ *	EBUSY: someone else holds the PMU; there are too many sessions; or another
+ *	one samples too, or has the other mode.
+ *	ENOSPC: a group does not fit on the counters, alone or beside what other
+ *	sessions have there all the time; or there are too many turns.
  *	EPERM: samples or a side band, while the kernel is locked down for confidentiality.
  *	ESRCH: a target does not exist.
  *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
- * @PMC_CMD_STOP: Stop counting and give the PMU back. What has been counted
+ * @PMC_CMD_STOP: Stop counting, and give up the counters. What has been counted
  *	stays for PMC_CMD_FLUSH to fetch. ENOTCONN: the session is not running.
  * @PMC_CMD_FLUSH: Write all accounts, then a marker, to each CPU's ring.
  *	Reply: SEQUENCE. ENOTCONN: the session was never started.
@@ -122,10 +125,9 @@ enum pmc_attr {
 	PMC_ATTR_TIDS,
 	PMC_ATTR_EXEC_PID,
 	/*
-	 * u32: 0 if all events are counted all the time. Otherwise their groups
-	 * take this many turns on the counters, of about 4 ms each; a nohz_full
-	 * CPU moves on only at a flush. Records then have a further value for
-	 * each turn, after the events': the nanoseconds counted in that turn.
+	 * u32: 0 if all events fit on the counters at once. Otherwise their groups
+	 * take this many turns, of about 4 ms each, or more beside other sessions.
+	 * A nohz_full CPU moves on only at a flush.
 	 */
 	PMC_ATTR_TURNS,
 	/* u32: 0 if nothing samples. Else CPU n's samples are in ring n + this. */
@@ -141,6 +143,11 @@ enum pmc_attr {
 	PMC_ATTR_PMU_MODE,	/* u32, enum pmc_pmu_mode. Default: direct. */
 	/* string; why PMC_PMU_AUTO could not be direct, or else empty. */
 	PMC_ATTR_WHY_SHARED,
+	/*
+	 * u32: 1 if its groups may take turns with those of other sessions. By default
+	 * they do so only if they have to take turns anyway. See PMC_START_WAITS.
+	 */
+	PMC_ATTR_MAY_WAIT,
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
@@ -178,7 +185,7 @@ enum pmc_event_attr {
 	 * are always counted together. Groups take turns if they have to.
 	 */
 	PMC_EVENT_ATTR_GROUP,
-	/* u32, reply only: a bit for each turn that counts it in that domain. */
+	/* u32, reply only: a bit for each of the PMC_ATTR_TURNS that counts it there. */
 	PMC_EVENT_ATTR_HOST_TURNS,
 	PMC_EVENT_ATTR_GUEST_TURNS,
 	PMC_EVENT_ATTR_FLAGS,	/* u32, PMC_EVENT_F_* */
@@ -307,15 +314,19 @@ enum pmc_pmu_kind {
 	PMC_PMU_POWER8,
 };
 
-/* Who programs the registers. */
+/*
+ * Who programs the registers. The first session with a hardware event decides for
+ * all. One that asks for shared, may wait and does not sample can still join those
+ * in direct mode; the PMU goes over to perf when they have gone.
+ */
 enum pmc_pmu_mode {
 	PMC_PMU_DIRECT,		/* the module, which keeps perf out meanwhile */
 	/*
 	 * perf, for events that the module pins to each CPU. Some counters are left to
-	 * others. There are no precise samples.
+	 * others. There are no raw PEBS records.
 	 */
 	PMC_PMU_SHARED,
-	PMC_PMU_AUTO,		/* direct, unless perf cannot be kept out */
+	PMC_PMU_AUTO,		/* direct, unless that cannot be had */
 };
 
 /* Counters can tell guest from host by themselves. */
@@ -335,5 +346,7 @@ enum pmc_pmu_mode {
 /* Guest counts include the host's code for VM entry and exit. */
 #define PMC_START_GUEST_BRACKETED	(1U << 2)
 #define PMC_START_PMU_SHARED		(1U << 3)	/* in place of the first */
+/* Records of counts say how long each hardware event waited for a counter. */
+#define PMC_START_WAITS			(1U << 4)
 
 #endif /* _UAPI_PMCMOD_H */

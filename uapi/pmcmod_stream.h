@@ -128,7 +128,8 @@ struct pmc_owner {
 
 /*
  * What an owner counted on this CPU since its last record here. Values: one for
- * each event of the session, then one for each of its PMC_ATTR_TURNS.
+ * each event of the session. With PMC_START_WAITS, one follows for each hardware
+ * event: the nanoseconds of PMC_SW_TIME in which it waited for a counter.
  */
 struct pmc_record_counts {
 	struct pmc_record header;
@@ -213,6 +214,8 @@ enum pmc_sample_mode {
 #define PMC_SAMPLE_NEXT		(1U << 3)
 /* POWER8: where a guest was as its run ended. The period is what that run counted. */
 #define PMC_SAMPLE_AT_EXIT	(1U << 4)
+/* PEBS in shared mode: any source that it has is perf's union perf_mem_data_src. */
+#define PMC_SAMPLE_PERF_SOURCE	(1U << 5)
 
 /* In header.misc: the values that it starts with, in this order. */
 #define PMC_SAMPLE_HAS_ADDRESS	(1U << 0)	/* of the data */

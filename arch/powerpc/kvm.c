@@ -23,9 +23,9 @@
 
 #include "borrow.h"
 #include "module/cpu.h"
-#include "module/engine.h"
 #include "module/kvm.h"
 #include "module/probe.h"
+#include "module/roster.h"
 
 #define BUCKET_BITS	8
 #define LONGEST_RUN_NS	(U32_MAX / PMC_USUAL_EVENTS_PER_NS)
@@ -35,7 +35,7 @@ struct followed {
 	struct kvm_vcpu *vcpu;
 	u64 entered;	/* when its present run began, or 0 */
 	u64 vtb;	/* its core's virtual timebase then */
-	unsigned int turn;	/* whose plan the loan is for */
+	const struct pmc_plan *plan;	/* of that run, or of a loan that is held */
 	struct pmc_loan loan;
 };
 
@@ -45,13 +45,25 @@ struct bucket {
 };
 
 static struct bucket buckets[1 << BUCKET_BITS];
-static bool active;
-static struct power8_mmcr guest_mmcr[PMC_MAX_TURNS];
+static const struct pmc_roster *present;
+static struct power8_mmcr guest_mmcr[PMC_NR_ROSTERS][PMC_MAX_TURNS];
 
-static bool is_active(void)
+/* Valid for as long as the caller holds a bucket's lock. */
+static const struct pmc_roster *present_roster(void)
 {
-	/* Pairs with the release in start(), which publishes guest_mmcr. */
-	return smp_load_acquire(&active);
+	/* Pairs with the release in follow_roster(), which publishes guest_mmcr. */
+	return smp_load_acquire(&present);
+}
+
+static struct power8_mmcr *mmcr_of(const struct pmc_plan *plan)
+{
+	return &guest_mmcr[plan->roster->index][plan->turn];
+}
+
+/* A vCPU follows this CPU's turns, whose timer also ends its run. */
+static const struct pmc_plan *plan_here(const struct pmc_roster *roster)
+{
+	return &roster->schedule.plans[pmc_cpu_turn(raw_smp_processor_id(), roster)];
 }
 
 static struct bucket *bucket_of(const struct kvm_vcpu *vcpu)
@@ -73,7 +85,7 @@ static struct followed *follow(struct bucket *bucket, struct kvm_vcpu *vcpu)
 {
 	struct followed *followed = find(bucket, vcpu);
 
-	if (followed || !is_active())
+	if (followed || !present_roster())
 		return followed;
 
 	followed = kzalloc(sizeof(*followed), GFP_ATOMIC);
@@ -92,10 +104,17 @@ static void forget(struct followed *followed)
 	kfree(followed);
 }
 
-/*
- * The vCPU cannot start running meanwhile. It follows this CPU's turns, whose
- * timer also ends its run.
- */
+/* The vCPU cannot start running meanwhile. */
+static void borrow(struct followed *followed)
+{
+	const struct pmc_roster *roster = present_roster();
+
+	if (followed->loan.state == LOAN_HELD || followed->entered || !roster || !roster->ops)
+		return;
+	followed->plan = plan_here(roster);
+	pmc_borrow(&followed->loan, followed->vcpu, mmcr_of(followed->plan));
+}
+
 static void prepare_run(struct kvm_vcpu *vcpu)
 {
 	struct bucket *bucket = bucket_of(vcpu);
@@ -103,11 +122,8 @@ static void prepare_run(struct kvm_vcpu *vcpu)
 
 	spin_lock(&bucket->lock);
 	followed = follow(bucket, vcpu);
-	if (followed && followed->loan.state != LOAN_HELD && is_active() &&
-	    pmc_engine.ops) {
-		followed->turn = pmc_cpu_turn();
-		pmc_borrow(&followed->loan, vcpu, &guest_mmcr[followed->turn]);
-	}
+	if (followed)
+		borrow(followed);
 	spin_unlock(&bucket->lock);
 }
 
@@ -122,11 +138,11 @@ static u64 run_time(const struct followed *followed)
 		     tb_to_ns(followed->vcpu->arch.vcore->vtb - followed->vtb));
 }
 
-static unsigned int slot_for_time(enum loan_state state, u64 time)
+static unsigned int slot_for_time(const struct pmc_plan *plan, enum loan_state state, u64 time)
 {
 	if (state == LOAN_REFUSED)
 		return PMC_SW_UNCOUNTED_IN_USE;
-	if (state == LOAN_NONE && pmc_engine.ops)
+	if (state == LOAN_NONE && plan->roster->ops)
 		return PMC_SW_UNCOUNTED_RESET;
 	if (state == LOAN_HELD && time >= LONGEST_RUN_NS)
 		return PMC_SW_UNCOUNTED_TOO_LONG;
@@ -145,7 +161,7 @@ static bool locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
 
 static void take_counts(struct pmc_run *run, const u32 *counts)
 {
-	const struct pmc_plan *plan = &pmc_engine.schedule.plans[run->turn];
+	const struct pmc_plan *plan = run->plan;
 	unsigned int i;
 
 	for (i = 0; i < plan->nr_counters; i++)
@@ -157,7 +173,7 @@ static void take_counts(struct pmc_run *run, const u32 *counts)
 /* Gives the vCPU's PMU back, and charges it for its run if it has had one. */
 static void finish_run(struct followed *followed)
 {
-	struct pmc_run run = { .since = followed->entered, .turn = followed->turn };
+	struct pmc_run run = { .since = followed->entered, .plan = followed->plan };
 	struct kvm_vcpu *vcpu = followed->vcpu;
 	u32 counts[POWER8_NR_PMCS];
 	enum loan_state state;
@@ -165,12 +181,13 @@ static void finish_run(struct followed *followed)
 	unsigned int slot;
 	u64 time;
 
-	state = pmc_give_back(&followed->loan, vcpu, &guest_mmcr[followed->turn], counts);
+	state = pmc_give_back(&followed->loan, vcpu,
+			      followed->loan.state == LOAN_HELD ? mmcr_of(run.plan) : NULL, counts);
 	if (!followed->entered)
 		return;
 
 	time = run_time(followed);
-	slot = slot_for_time(state, time);
+	slot = slot_for_time(run.plan, state, time);
 	run.values[PMC_SW_EXITS] = 1;
 	run.values[PMC_SW_TIME] = time;
 	run.values[slot] = time;
@@ -199,12 +216,16 @@ static void on_run_enter(void *data, struct kvm_vcpu *vcpu)
 static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 {
 	struct bucket *bucket = bucket_of(vcpu);
+	const struct pmc_roster *roster;
 	struct followed *followed;
 	unsigned long flags;
 
 	spin_lock(&bucket->lock);
 	followed = follow(bucket, vcpu);
-	if (followed && is_active()) {
+	roster = present_roster();
+	if (followed && roster) {
+		if (followed->loan.state != LOAN_HELD)
+			followed->plan = plan_here(roster);
 		followed->entered = ktime_get_mono_fast_ns();
 		followed->vtb = vcpu->arch.vcore->vtb;
 	}
@@ -266,26 +287,12 @@ static bool may_be_running(struct kvmppc_vcore *vcore)
 	       vcore->vcore_state == VCORE_PIGGYBACK;
 }
 
-static void start(void)
-{
-	const struct pmc_schedule *schedule = &pmc_engine.schedule;
-	unsigned int turn;
-
-	for (turn = 0; turn < schedule->nr_turns; turn++) {
-		guest_mmcr[turn] = pmc_power8_mmcr(&schedule->plans[turn], POWER8_SUPERVISOR);
-		/* Leaves out KVM's entry and exit code, and its real-mode hypercalls. */
-		guest_mmcr[turn].mmcr0 |= MMCR0_FCHV;
-	}
-	/* Pairs with the acquire in is_active(). */
-	smp_store_release(&active, true);
-}
-
 /* A sleeping vCPU would pass no hook in time for its next run. */
 static void adopt(struct kvm_vcpu *vcpu)
 {
 	struct kvmppc_vcore *vcore = vcpu->arch.vcore;
 
-	if (!vcore || !pmc_probes_complete(probes) || !pmc_engine.ops)
+	if (!vcore || !pmc_probes_complete(probes) || !present_roster()->ops)
 		return;
 	spin_lock(&vcore->lock);
 	if (vcpu->arch.state == KVMPPC_VCPU_RUNNABLE && !may_be_running(vcore))
@@ -293,46 +300,68 @@ static void adopt(struct kvm_vcpu *vcpu)
 	spin_unlock(&vcore->lock);
 }
 
-/* Returns true if the vCPU is done with. One that runs finishes by itself. */
-static bool try_to_finish(struct followed *followed)
+/* Returns true if the vCPU is done with the old roster. One that runs finishes by itself. */
+static bool try_to_move(struct followed *followed, const struct pmc_roster *roster)
 {
 	struct kvmppc_vcore *vcore;
 	bool stopped;
 
+	if (!followed->entered && followed->loan.state != LOAN_HELD)
+		return true;
+	if (followed->plan->roster == roster)
+		return true;
 	if (followed->entered)
 		return false;
-	if (followed->loan.state != LOAN_HELD)
-		return true;
 
 	/* Against the lock order, since only the bucket's lock keeps it alive. */
 	vcore = followed->vcpu->arch.vcore;
 	if (!spin_trylock(&vcore->lock))
 		return false;
 	stopped = !may_be_running(vcore);
-	if (stopped)
+	if (stopped) {
 		finish_run(followed);
+		borrow(followed);
+	}
 	spin_unlock(&vcore->lock);
 	return stopped;
 }
 
+static void set_guest_mmcr(const struct pmc_schedule *schedule)
+{
+	const struct pmc_plan *plan;
+
+	for (plan = schedule->plans; plan < schedule->plans + schedule->nr_turns; plan++) {
+		*mmcr_of(plan) = pmc_power8_mmcr(plan, POWER8_SUPERVISOR);
+		/* Leaves out KVM's entry and exit code, and its real-mode hypercalls. */
+		mmcr_of(plan)->mmcr0 |= MMCR0_FCHV;
+	}
+}
+
 /*
- * Once a bucket's lock has been taken here, nothing is added to it or borrowed
- * for it. A run ends by the host's next timer interrupt, so the wait is short.
+ * Once a bucket's lock has been taken here, nothing on it begins under the old roster.
+ * A run ends by the host's next timer interrupt, so the wait is short.
  */
-static void stop(void)
+static void follow_roster(const struct pmc_roster *roster)
 {
 	struct followed *followed;
 	struct hlist_node *next;
 	struct bucket *bucket;
 	bool busy;
 
-	WRITE_ONCE(active, false);
+	if (roster)
+		set_guest_mmcr(&roster->schedule);
+	/* Pairs with the acquire in present_roster(). */
+	smp_store_release(&present, roster);
+
 	for (bucket = buckets; bucket < buckets + ARRAY_SIZE(buckets); bucket += !busy) {
+		busy = false;
 		spin_lock(&bucket->lock);
-		hlist_for_each_entry_safe(followed, next, &bucket->head, node)
-			if (try_to_finish(followed))
+		hlist_for_each_entry_safe(followed, next, &bucket->head, node) {
+			if (!try_to_move(followed, roster))
+				busy = true;
+			else if (!roster)
 				forget(followed);
-		busy = !hlist_empty(&bucket->head);
+		}
 		spin_unlock(&bucket->lock);
 		if (busy)
 			usleep_range(500, 1000);
@@ -389,7 +418,6 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.locate = locate,
 	.exit_reason = exit_reason,
 	.exits = exits,
-	.start = start,
+	.follow = follow_roster,
 	.adopt = adopt,
-	.stop = stop,
 };

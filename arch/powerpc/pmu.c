@@ -59,10 +59,19 @@ static void perf_attr(const struct pmc_counter *counter, struct perf_event_attr 
 	attr->exclude_hv = modes != PMC_MODE_ALL && !(modes & PMC_MODE_HYPERVISOR);
 }
 
+/* perf has yet to let SIAR, SDAR and SIER go. */
+static bool perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
+			struct pt_regs *regs, struct pmc_finding *found)
+{
+	pmc_power8_sampler_ops.locate(sampler, regs, found);
+	return true;
+}
+
 static const struct pmc_pmu_ops ops = {
 	.plan = pmc_power8_plan,
 	.describe = pmc_power8_describe,
 	.perf_attr = perf_attr,
+	.perf_locate = perf_locate,
 	.claim = claim,
 	.release = release_pmc_hardware,
 	.start = pmc_power8_start,

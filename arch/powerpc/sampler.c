@@ -140,7 +140,7 @@ static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
 	if (sampler->control & POWER8_MARKED) {
 		locate_marked(sier, found);
 	} else if (!found->ip || (user && user_mode(regs)) ||
-		   pmc_power8_ours()->mmcra & MMCRA_SAMPLE_ENABLE) {
+		   mfspr(SPRN_MMCRA) & MMCRA_SAMPLE_ENABLE) {
 		sier = 0;
 		found->ip = regs->nip;
 		user = user_mode(regs);

@@ -12,7 +12,8 @@
 #include "msr.h"
 #include "x86.h"
 
-#define FIXED_ENABLE_BITS	0x3333333333333333ULL
+/* The upper half has switches for PEBS, which perf leaves on. */
+#define FIXED_ENABLE_BITS	0x33333333ULL
 
 struct saved {
 	bool programmed;

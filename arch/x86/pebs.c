@@ -55,9 +55,6 @@ static const char *why_not(const struct pmc_x86 *x86, unsigned int format)
 		return "this CPU's PEBS records have a format that pmcmod does not know; perf may know it";
 	if (x86->pmu.flags & PMC_PMU_F_HYBRID)
 		return "pmcmod does not drive PEBS on a CPU with cores of several types; perf does";
-	/* Only perf can map a buffer into the page tables of user mode. */
-	if (boot_cpu_has(X86_FEATURE_PTI))
-		return "under page-table isolation, PEBS would write to a buffer that is not mapped; boot with nopti if this host may be open to Meltdown, or use perf";
 	return NULL;
 }
 
@@ -69,7 +66,11 @@ void pmc_pebs_detect(struct pmc_x86 *x86, unsigned int version, u64 capabilities
 	pmu->why_imprecise = why_not(x86, format);
 	if (pmu->why_imprecise)
 		return;
-	pmu->batch_ops = &pmc_pebs_ops;
+	if (boot_cpu_has(X86_FEATURE_PTI))
+		pmu->why_precise_by_perf =
+			"under page-table isolation, only perf can map a buffer for PEBS";
+	else
+		pmu->batch_ops = &pmc_pebs_ops;
 	pmu->pebs_format = format;
 	pmu->precision = format >= PEBS_EXACT ? PMC_PRECISE_EXACT : PMC_PRECISE_NEXT;
 	x86->pebs_groups = format >= PEBS_ADAPTIVE && capabilities & CAP_BASELINE;

@@ -14,6 +14,7 @@ static const struct pmc_pmu_ops ops = {
 	.plan = pmc_x86_plan,
 	.describe = pmc_x86_describe,
 	.perf_attr = pmc_x86_perf_attr,
+	.perf_locate = pmc_x86_perf_locate,
 	.claim = pmc_x86_claim,
 	.verify = pmc_x86_verify,
 	.release = pmc_x86_release,

@@ -2,6 +2,8 @@
 /* A plan's counters in perf's terms. perf places them anew, and pairs them itself. */
 #include <linux/perf_event.h>
 
+#include <asm/perf_regs.h>
+
 #include "x86.h"
 
 #define FIXED_CYCLES (PMC_X86_FIXED + 1)
@@ -23,6 +25,26 @@ u64 pmc_x86_shared_counters(const struct pmc_x86 *x86)
 	return counters;
 }
 
+/* Only a buffer that is drained after each record reaches a handler in the kernel. */
+static void ask_for_pebs(unsigned int flags, struct perf_event_attr *attr)
+{
+	attr->precise_ip = pmc_x86.pmu.precision;
+	attr->exclude_guest = 1;
+	attr->wakeup_events = 1;
+	attr->sample_type |= PERF_SAMPLE_IP;
+	if (flags & PMC_EVENT_F_MEMORY)
+		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT;
+	if (flags & PMC_EVENT_F_REGISTERS) {
+		attr->sample_type |= PERF_SAMPLE_REGS_INTR;
+		attr->sample_regs_intr = GENMASK(PERF_REG_X86_FLAGS, PERF_REG_X86_AX) |
+					 GENMASK(PERF_REG_X86_R15, PERF_REG_X86_R8);
+	}
+	if (flags & PMC_EVENT_F_STACKS) {
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+		attr->sample_max_stack = PMC_MAX_FRAMES;
+	}
+}
+
 void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr)
 {
 	u64 control = counter->control;
@@ -39,4 +61,48 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 	attr->exclude_user = !(control & SELECT_USER);
 	attr->exclude_kernel = !(control & SELECT_KERNEL);
 	attr->exclude_host = !!(control & SELECT_GUEST_ONLY);
+	if (counter->flags & PMC_EVENT_F_PRECISE)
+		ask_for_pebs(counter->flags, attr);
+}
+
+static void copy_registers(const struct pt_regs *regs, struct pmc_finding *found)
+{
+	const u64 registers[PMC_NR_REGISTERS] = {
+		regs->flags, regs->ip, regs->ax, regs->cx, regs->dx, regs->bx, regs->sp, regs->bp,
+		regs->si, regs->di, regs->r8, regs->r9, regs->r10, regs->r11, regs->r12, regs->r13,
+		regs->r14, regs->r15,
+	};
+
+	memcpy(found->registers, registers, sizeof(registers));
+	found->has |= PMC_SAMPLE_HAS_REGISTERS;
+}
+
+/* For a precise sampler, perf has put the record's address and registers in @regs. */
+bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
+			 struct pt_regs *regs, struct pmc_finding *found)
+{
+	if (!(sampler->flags & PMC_EVENT_F_PRECISE))
+		return false;
+
+	found->ip = regs->ip;
+	found->mode = (s64)found->ip < 0 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
+	found->flags = pmc_x86.pmu.precision == PMC_PRECISE_EXACT ? PMC_SAMPLE_EXACT :
+								    PMC_SAMPLE_NEXT;
+	found->has = 0;
+	if (data->sample_flags & PERF_SAMPLE_ADDR && data->addr) {
+		found->address = data->addr;
+		found->has |= PMC_SAMPLE_HAS_ADDRESS;
+	}
+	if (data->sample_flags & PERF_SAMPLE_DATA_SRC) {
+		found->source = data->data_src.val;
+		found->has |= PMC_SAMPLE_HAS_SOURCE;
+		found->flags |= PMC_SAMPLE_PERF_SOURCE;
+	}
+	if (data->sample_flags & PERF_SAMPLE_WEIGHT_TYPE) {
+		found->latency = data->weight.full;
+		found->has |= PMC_SAMPLE_HAS_LATENCY;
+	}
+	if (sampler->flags & PMC_EVENT_F_REGISTERS)
+		copy_registers(regs, found);
+	return true;
 }

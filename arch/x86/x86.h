@@ -88,6 +88,8 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
 
 u64 pmc_x86_shared_counters(const struct pmc_x86 *x86);
+bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
+			 struct pt_regs *regs, struct pmc_finding *found);
 void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr);
 
 int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,

@@ -54,13 +54,14 @@ case $MACHINE in
 power*) SLOWDOWN=8 ;;
 esac
 
+# On x86, RAW_HITS counts misses too.
 # GUEST_PPM is how far a guest's instructions may be off, in parts per million.
 case $MACHINE in
 power*)
-	RAW_MISSES=r300fe GUEST_PPM=10000 ;;
+	RAW_MISSES=r300fe RAW_HITS=r4c042 GUEST_PPM=10000 ;;
 amd*)
-	RAW_MISSES=r4843 GUEST_PPM=0 ;;
+	RAW_MISSES=r4843 RAW_HITS=r964 GUEST_PPM=0 ;;
 *)
-	RAW_MISSES=r412e GUEST_PPM=10000
+	RAW_MISSES=r412e RAW_HITS=r4f2e GUEST_PPM=10000
 	SHARED="0x309 0x30a 0x30b 0x38d 0x38e 0x38f" ;;
 esac

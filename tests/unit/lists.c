@@ -66,6 +66,7 @@ static int schedule_request(struct pmc_grant *granted)
 			   &error);
 
 	granted->nr_turns = schedule.nr_turns > 1 ? schedule.nr_turns : 0;
+	granted->flags = granted->nr_turns ? PMC_START_WAITS : 0;
 	for (unsigned int i = 0; i < request.nr_events; i++) {
 		granted->events[i].domains = PMC_DOMAIN_ALL;
 		memcpy(granted->events[i].turns, events[i].turns,

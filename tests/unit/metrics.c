@@ -171,7 +171,7 @@ LOOP_TEST(a_ratios_operands_share_their_turns, ARRAY_SIZE(crowded))
 		"branches,r11,{cycles,r12},r13,llc-misses,r14,r15,branch-misses,r16,llc-references,instructions",
 		NULL));
 	grant();
-	ck_assert_uint_gt(list.layout.nr_turns, 1);
+	ck_assert_uint_gt(list.layout.nr_waits, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(ratios); i++) {
 		const struct metric *metric = metric_named(ratios[i]);
 
@@ -188,7 +188,7 @@ TEST(events_that_fit_need_no_copies)
 		resolve("cycles,instructions,llc-misses", "llc-mpki"));
 	grant();
 	ck_assert_uint_eq(request.nr_events, 5);
-	ck_assert_uint_eq(list.layout.nr_turns, 0);
+	ck_assert_uint_eq(list.layout.nr_waits, 0);
 }
 
 TEST(a_ratio_is_of_events_that_are_narrowed_alike)

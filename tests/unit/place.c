@@ -203,6 +203,31 @@ TEST(the_hosts_twins_never_cause_turns)
 	ck_assert_uint_eq(events[0].reason, PMC_REASON_NO_COUNTER);
 }
 
+TEST(a_twin_that_was_granted_outlasts_another_session)
+{
+	struct pmc_event events[] = {
+		HW(0xc0, .group = 0, .keeps_domains = true),
+		HW(0x76, .group = 1, .keeps_domains = true),
+		HW(0xc2, .group = 2, .keeps_domains = true),
+		HW(0xc3, .group = 3, .keeps_domains = true),
+		HW(0x4843, .group = 4, .keeps_domains = true, .pinned = true)
+	};
+	static struct pmc_schedule schedule;
+	struct pmc_error error;
+
+	ck_assert_int_eq(pmc_schedule(&schedule, machine_amd(6),
+				      PMC_SPLIT_FILTERED, events,
+				      ARRAY_SIZE(events), &error),
+			 0);
+	ck_assert_uint_eq(schedule.nr_turns, 2);
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		ck_assert(events[i].turns[PMC_HOST]);
+		ck_assert_uint_eq(events[i].turns[PMC_HOST],
+				  events[i].turns[PMC_GUEST]);
+	}
+	ck_assert_uint_eq(events[4].turns[PMC_HOST], 3);
+}
+
 TEST(there_is_a_limit_to_turns)
 {
 	struct pmc_event events[PMC_MAX_TURNS + 1];

@@ -12,8 +12,8 @@ enum {
 	FIRST,
 	SECOND,
 	TIME,
-	TURN_0 = 4,
-	TURN_1
+	FIRST_WAITS = 4,
+	SECOND_WAITS
 };
 
 static void begin(void)
@@ -21,7 +21,7 @@ static void begin(void)
 	choose_cpu("hsx", 0);
 	ck_assert_ptr_null(resolve("r148,r8a3", NULL));
 	grant();
-	ck_assert_uint_eq(list.layout.nr_turns, 2);
+	ck_assert_uint_eq(list.layout.nr_waits, 2);
 	stream_begin_by(BY_VM);
 	stream_vm(1, "a");
 }
@@ -29,10 +29,11 @@ static void begin(void)
 static void interval(uint64_t first, uint64_t first_ns, uint64_t second,
 		     uint64_t second_ns)
 {
-	stream_counts(0, guest_of(1, 10, 0),
-		      VALUES([FIRST] = first, [SECOND] = second,
-			     [TIME] = first_ns + second_ns, [TURN_0] = first_ns,
-			     [TURN_1] = second_ns));
+	stream_counts(
+		0, guest_of(1, 10, 0),
+		VALUES([FIRST] = first, [SECOND] = second,
+		       [TIME] = first_ns + second_ns, [SECOND_WAITS] = first_ns,
+		       [FIRST_WAITS] = second_ns));
 	stream_flush(0);
 }
 
@@ -138,10 +139,10 @@ TEST(a_vm_is_scaled_as_a_whole)
 	begin();
 	stream_counts(
 		0, guest_of(1, 10, 0),
-		VALUES([FIRST] = 70, [TIME] = 20 * MS, [TURN_0] = 20 * MS));
+		VALUES([FIRST] = 70, [TIME] = 20 * MS, [SECOND_WAITS] = 20 * MS));
 	stream_counts(
 		1, guest_of(1, 11, 1),
-		VALUES([SECOND] = 5, [TIME] = 20 * MS, [TURN_1] = 20 * MS));
+		VALUES([SECOND] = 5, [TIME] = 20 * MS, [FIRST_WAITS] = 20 * MS));
 	stream_flush(0);
 	assert_guest(SPAN_TOTAL, 0, FIRST, 140, STATE_SCALED);
 	assert_guest(SPAN_TOTAL, 0, SECOND, 10, STATE_SCALED);

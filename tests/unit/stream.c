@@ -20,7 +20,7 @@ static char *cmdline(uint32_t pid, uint64_t start_time, size_t *len)
 
 static uint16_t nr_values(void)
 {
-	return list.layout.nr_values + list.layout.nr_turns;
+	return list.layout.nr_values + list.layout.nr_waits;
 }
 
 static void markers(uint32_t flags)

@@ -130,6 +130,7 @@ LOOP_TEST(names_stay_text, ARRAY_SIZE(names))
 /* On Sandy Bridge the six events of FLOPs take two turns. */
 static void play_flops(int locale, enum grouping grouping)
 {
+	uint64_t values[MAX_VALUES] = { 1000000000, 42 };
 	struct pmc_owner owner = guest_of(7, 10, 0);
 
 	ck_assert_ptr_nonnull(setlocale(LC_ALL, locales[locale]));
@@ -142,16 +143,17 @@ static void play_flops(int locale, enum grouping grouping)
 	stream_vm(7, "web");
 
 	strcpy(owner.comm, "=x;\033");
-	if (grouping == BY_VM)
-		stream_counts(0, owner,
-			      VALUES(1000000000, 42,
-				     0, [6] = 1000, [9] = 250000000,
-				     750000000));
-	else
-		stream_counts(0, owner,
-			      VALUES(1000000000,
-				     42, [5] = 1000, [8] = 250000000,
-				     750000000));
+	values[grouping == BY_VM ? 6 : 5] = 1000;
+	/* The first turn has a quarter of the time. */
+	for (unsigned int i = 0; i < list.layout.nr_values; i++) {
+		const struct value_info *value = &list.layout.values[i];
+
+		if (value->wait && value->turns[PMC_GUEST] != 3)
+			values[value->wait] = value->turns[PMC_GUEST] == 1 ?
+						      750000000 :
+						      250000000;
+	}
+	stream_counts(0, owner, values);
 	stream_flush(0);
 }
 

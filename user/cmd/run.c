@@ -117,13 +117,15 @@ static bool can_sample(struct run *run)
 	return !error || run_fail(run, EXIT_FAILURE, error);
 }
 
-/* All at once if they fit: then a ratio needs no copies of its events. */
+/* In small groups even if all fit, since another session may come for the counters. */
 static bool start_session(struct run *run)
 {
 	struct event_list *events = &run->options->events;
-	struct pmc_request request = { 0 };
+	struct pmc_request request = { .may_wait = true };
 	int ret;
 
+	if (!events->takes_turns)
+		events_take_turns(events);
 	run->feed.description.smt = run->catalog.cpu.smt;
 	if (counts_command(run->options))
 		request.exec_pid = (uint32_t)run->ending.child;
@@ -132,9 +134,7 @@ static bool start_session(struct run *run)
 			      events_request(events, &run->catalog, &request)))
 			return false;
 		ret = live_start(&run->live, run->options, &request);
-		if (ret == -ENOSPC && !events->takes_turns)
-			events_take_turns(events);
-		else if (ret != -ENOSPC || !samplers_shed_counts(events))
+		if (ret != -ENOSPC || !samplers_shed_counts(events))
 			return succeeded(run, ret);
 	}
 }

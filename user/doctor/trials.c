@@ -73,7 +73,15 @@ static int run_session(struct pmc_session *session, struct trial *trial)
 	return ret ? ret : pmc_read(session, PMC_READ_ALL, take, trial);
 }
 
-/* Its text is NULL if the session ran. Another session of ours is no fault. */
+/* A refusal names another session of ours as it does a holder, but for that word. */
+static bool is_no_fault(int error, const char *why)
+{
+	return error == -EPERM || error == -ENOSPC ||
+	       (error == -EBUSY && strstr(why, "(pid ") &&
+		!strstr(why, " held by "));
+}
+
+/* Its text is NULL if the session ran. */
 static struct finding run_trial(struct trial *trial)
 {
 	struct pmc_session *session = must(pmc_session_new());
@@ -81,8 +89,7 @@ static struct finding run_trial(struct trial *trial)
 	struct finding finding = { HEALTH_OK, NULL };
 
 	if (ret)
-		finding = FINDING(ret == -EPERM || strstr(pmc_error(session),
-							  "in use by") ?
+		finding = FINDING(is_no_fault(ret, pmc_error(session)) ?
 					  HEALTH_SKIPPED :
 					  HEALTH_FAILED,
 				  "%s", pmc_error(session));
@@ -143,10 +150,9 @@ struct finding check_holder(const struct patient *patient)
 	if (finding.text)
 		return finding;
 	if (*why)
-		return FINDING(
-			HEALTH_LIMITED,
-			"%.*s; pmcread shares it, with fewer counters and no precise samples",
-			(int)strcspn(why, ";"), why);
+		return FINDING(HEALTH_LIMITED,
+			       "%.*s; pmcread shares it, with fewer counters",
+			       (int)strcspn(why, ";"), why);
 	if (trial.grant.flags & PMC_START_PMU_SHARED)
 		return FINDING(HEALTH_OK, "perf can share the PMU");
 	return FINDING(

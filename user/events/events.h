@@ -43,13 +43,14 @@ struct value_info {
 	bool hardware;
 	enum core_type core;
 	uint32_t turns[PMC_NR_DOMAINS]; /* 0: not counted there */
+	unsigned int wait; /* the place of its time without a counter, or 0 */
 };
 
-/* What the session's records hold: the values, and then each turn's time. */
+/* What the session's records hold: the values, and then any waits. */
 struct layout {
 	struct value_info values[PMC_MAX_EVENTS];
 	unsigned int nr_values;
-	unsigned int nr_turns;
+	unsigned int nr_waits;
 	bool merged; /* guest and host are added up, under PMC_HOST */
 	int clock;
 	/* Where the NR_UNCOUNTED kinds of uncounted guest time start, or -1. */

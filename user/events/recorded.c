@@ -48,7 +48,7 @@ char *events_view_recorded(struct event_list *list,
 	error = metrics_resolve(list, catalog);
 	if (error)
 		return error;
-	if (grant->nr_turns)
+	if (grant->flags & PMC_START_WAITS)
 		events_take_turns(list);
 	for (unsigned int i = recorded; i < list->n; i++) {
 		list->events[i].value_index = list->events[i].addend_index = -1;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns events into a request, and the answer into reasons for what is missing. */
+#include <string.h>
+
 #include "events.h"
 #include "util/util.h"
 
@@ -266,10 +268,15 @@ void events_apply_grant(struct event_list *list, const struct pmc_grant *grant)
 {
 	struct layout *layout = &list->layout;
 
-	layout->nr_turns = grant->nr_turns;
-	for (unsigned int i = 0; i < layout->nr_values; i++)
-		for (int d = 0; d < PMC_NR_DOMAINS; d++)
-			layout->values[i].turns[d] = grant->events[i].turns[d];
+	layout->nr_waits = 0;
+	for (unsigned int i = 0; i < layout->nr_values; i++) {
+		struct value_info *value = &layout->values[i];
+
+		memcpy(value->turns, grant->events[i].turns,
+		       sizeof(value->turns));
+		if (value->hardware && grant->flags & PMC_START_WAITS)
+			value->wait = layout->nr_values + layout->nr_waits++;
+	}
 
 	for (unsigned int i = 0; i < list->n; i++) {
 		struct event *event = &list->events[i];

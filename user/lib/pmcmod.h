@@ -80,6 +80,7 @@ struct pmc_request {
 	uint32_t exec_pid;
 	uint32_t side_band;
 	enum pmc_pmu_mode pmu_mode;
+	uint32_t may_wait;
 	uint64_t reserved[16];
 };
 

@@ -36,15 +36,10 @@ struct meter {
 	bool rated;
 };
 
-/* The session's values, each turn's time, and the time on each type of core. */
-static unsigned int turn_index(const struct layout *layout, unsigned int turn)
-{
-	return layout->nr_values + turn;
-}
-
+/* The session's values and waits come before the time on each type of core. */
 static unsigned int core_index(const struct layout *layout, enum core_type core)
 {
-	return layout->nr_values + layout->nr_turns + core;
+	return layout->nr_values + layout->nr_waits + core;
 }
 
 static unsigned int width_of(const struct layout *layout)
@@ -94,8 +89,7 @@ void account_add(struct account *account, enum pmc_domain domain,
 		if (info->turns[domain] && (!info->core || info->core == core))
 			meters[i].open += values[i];
 	}
-	for (unsigned int i = layout->nr_values;
-	     i < turn_index(layout, layout->nr_turns); i++)
+	for (unsigned int i = layout->nr_values; i < core_index(layout, 0); i++)
 		meters[i].open += values[i];
 	meters[core_index(layout, core)].open += values[layout->clock];
 }
@@ -113,34 +107,21 @@ static uint64_t scale(uint64_t count, uint64_t by, uint64_t over)
 	return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
 }
 
-static uint32_t turns_of(const struct layout *layout, enum pmc_domain domain,
-			 unsigned int index)
-{
-	const uint32_t *turns = layout->values[index].turns;
-
-	return layout->merged ? turns[PMC_HOST] | turns[PMC_GUEST] :
-				turns[domain];
-}
-
+/* Guest time that a borrowed PMU has missed is never made up for by scaling. */
 static struct quality measure_time(const struct account *account,
 				   enum pmc_domain domain, unsigned int index)
 {
 	const struct layout *layout = account->layout;
 	const struct meter *meters = meters_of(account, domain);
-	uint32_t turns = turns_of(layout, domain, index);
-	struct quality quality = { 0 };
+	unsigned int wait = layout->values[index].wait;
+	uint64_t time = meters[layout->clock].open;
 
-	if (!layout->nr_turns || !layout->values[index].hardware) {
-		quality.enabled = quality.running = meters[layout->clock].open;
-		return quality;
-	}
-	for (unsigned int turn = 0; turn < layout->nr_turns; turn++) {
-		uint64_t time = meters[turn_index(layout, turn)].open;
-
-		quality.enabled += time;
-		quality.running += turns >> turn & 1 ? time : 0;
-	}
-	return quality;
+	for (int i = 0; wait && layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
+		time -= MIN(time, meters[layout->uncounted + i].open);
+	return (struct quality){
+		.enabled = time,
+		.running = time - (wait ? MIN(time, meters[wait].open) : 0),
+	};
 }
 
 static void note_rate(struct meter *meter, const struct value *sample)

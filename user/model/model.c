@@ -9,14 +9,14 @@
 #define LOST_OWNERS "some counts lost their owner; try a larger ring (-m)"
 
 struct model_cpu {
-	uint64_t sums[PMC_NR_DOMAINS][PMC_MAX_EVENTS + PMC_MAX_TURNS];
+	uint64_t sums[PMC_NR_DOMAINS][2 * PMC_MAX_EVENTS];
 	struct pmc_record_marker marker; /* the latest */
 	bool begun;
 };
 
 static unsigned int values_in_record(const struct model *model)
 {
-	return model->events->layout.nr_values + model->events->layout.nr_turns;
+	return model->events->layout.nr_values + model->events->layout.nr_waits;
 }
 
 static struct subject *get_subject(struct model *model, uint64_t id,

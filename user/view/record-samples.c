@@ -68,7 +68,11 @@ static void put_values(struct fields *line, const struct printer *printer,
 	if (values.latency)
 		field_number(line, "latency", load_latency(*values.latency));
 	if (values.source)
-		field_address(line, "source", *values.source);
+		field_address(line,
+			      sample->flags & PMC_SAMPLE_PERF_SOURCE ?
+				      "data_src" :
+				      "source",
+			      *values.source);
 	if (values.registers)
 		put_registers(line, values.registers);
 	field_addresses(line, "kernel_stack", values.kernel_frames,

@@ -72,7 +72,7 @@ void print_switch(const struct printer *printer,
 		  const struct pmc_record_switch *record, int cpu)
 {
 	const struct layout *layout = &printer->model->events->layout;
-	unsigned int n = layout->nr_values + layout->nr_turns;
+	unsigned int n = layout->nr_values + layout->nr_waits;
 	const __u64 *values = pmc_values(&record->header);
 	bool has_guest = record->header.nr_values == 2 * n;
 	struct fields line, guest;

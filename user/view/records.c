@@ -62,23 +62,12 @@ void put_comm(struct fields *line, const char *key, const char comm[16])
 	field_text(line, key, memcpy(text, comm, 16));
 }
 
-/* The time in which the event at @index had no counter. */
-static uint64_t time_off(const struct layout *layout, const __u64 *values,
-			 enum pmc_domain domain, int index)
-{
-	uint64_t ns = 0;
-
-	for (unsigned int turn = 0; turn < layout->nr_turns; turn++)
-		if (!(layout->values[index].turns[domain] >> turn & 1))
-			ns += values[layout->nr_values + turn];
-	return ns;
-}
-
 static void put_count(struct fields *counts, const struct printer *printer,
 		      const struct event *event, const __u64 *values,
 		      enum pmc_domain domain, int cpu)
 {
 	const struct layout *layout = &printer->model->events->layout;
+	unsigned int wait;
 	uint64_t n;
 
 	if (event->withheld[domain] ||
@@ -90,7 +79,8 @@ static void put_count(struct fields *counts, const struct printer *printer,
 	}
 	n = values[event->value_index] +
 	    (event->addend_index < 0 ? 0 : values[event->addend_index]);
-	if (time_off(layout, values, domain, event->value_index))
+	wait = layout->values[event->value_index].wait;
+	if (wait && values[wait])
 		field_at_least(counts, event->name, n);
 	else
 		field_number(counts, event->name, n);
@@ -125,7 +115,7 @@ static void print_counts(const struct printer *printer,
 							      PMC_HOST;
 	struct fields line;
 
-	if (counts->header.nr_values != layout->nr_values + layout->nr_turns ||
+	if (counts->header.nr_values != layout->nr_values + layout->nr_waits ||
 	    !line_begin(&line, printer, PMC_RECORD_COUNTS, cpu))
 		return;
 	field_text(&line, "owner", NAME(owners, owner->kind));

@@ -30,7 +30,12 @@ fi
 
 begin
 examine "beside another session" 0
-is "which it leaves alone" "$(found counting)" skipped
+is "it counts and samples" "$(found counting sampling)" "ok ok"
+end
+
+begin_dump -a -e cpu-clock -F 10
+examine "beside one that samples" 0
+is "which it leaves alone" "$(found sampling)" skipped
 end
 
 case $MACHINE in

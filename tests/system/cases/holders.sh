@@ -42,10 +42,6 @@ if perf_has_driver && has_kvm; then
 	wait $guest 2>/dev/null
 fi
 
-begin
-refused "another session" "in use by pmcread \(pid $(collector_pid)\)"
-end
-
 set_watchdog 0
 set -- $SELECTS
 msr 1 "$2=0x4300c0"

@@ -14,7 +14,7 @@ precisely()
 {
 	fields=$1
 	shift
-	perf record -B -N -q -o perf.data "$@" >where
+	taskset 1 perf record -B -N -q -o perf.data "$@" >where
 	perf script -i perf.data -F "$fields" | sort | uniq -c | xargs
 }
 

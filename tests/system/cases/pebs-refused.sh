@@ -6,7 +6,6 @@
 case $MACHINE in
 amd*) cause='have no PEBS' ;;
 intel-v2) cause='has no PEBS' ;;
-intel-v4) cause='page-table isolation.*nopti' ;;
 intel-pebs6) cause='format that pmcmod does not know' ;;
 power8*) cause='no instruction.*PM_MRK_DATA_FROM_L3MISS' ;;
 esac

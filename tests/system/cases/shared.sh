@@ -4,35 +4,33 @@
 # Sharing the PMU with perf and the watchdog: both sides must be right.
 
 watching=$(watchdog)
-perf_misses() { sed -n 's/^\([0-9]*\),.*/\1/p' perf.out; }
+# perf counts hits, since POWER8 has one counter for misses.
+perf_hits() { sed -n 's/^\([0-9]*\),.*/\1/p' perf.out; }
 
-perf stat -x, -o perf.out -e "$RAW_MISSES" -- sh -c \
-	'minivm touch=ready await=go; work misses=500' &
+perf stat -x, -o perf.out -e "$RAW_HITS" -- sh -c \
+	'minivm touch=ready await=go; work hits=400' &
 perf=$!
 await test -e ready
 begin -e llc-misses
 touch go
 wait $perf
-work misses=70
+work misses=570
 is "the watchdog goes on" "$(watchdog)" "$watching"
 end
 says "auto shares, and says why" err "shared mode.*since the PMU is held by perf \(pid $perf\)"
 is "our count, beside a perf that was there" "$(row host:llc-misses kind=host)" 570
-is "and perf's" "$(perf_misses)" 500
+is "and perf's" "$(perf_hits)" 400
 
 if has_kvm; then
 	begin --pmu shared
-	perf stat -x, -o perf.out -e "$RAW_MISSES" -- work misses=321
+	perf stat -x, -o perf.out -e "$RAW_HITS" -- work hits=321
 	minivm vcpus=2 instructions=50000000 misses=1000 exits=20 run -- -name web &
 	minivm instructions=30000000 misses=77 run -- -name db
 	wait $!
 	end
 	is "guests' misses" "$(row guest:llc-misses vm=web) $(row guest:llc-misses vm=db)" "2000 77"
 	near "and instructions" "$(row guest:instructions vm=db)" 30000000 "$GUEST_PPM"
-	case $MACHINE in
-	power*) ;; # both need PMC3
-	*) is "a perf that starts meanwhile" "$(perf_misses)" 321 ;;
-	esac
+	is "a perf that starts meanwhile" "$(perf_hits)" 321
 fi
 
 tally --pmu shared --per-thread -e instructions:u,llc-misses work threads=2 instructions=50000000 misses=40 >threads

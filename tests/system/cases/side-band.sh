@@ -90,8 +90,11 @@ power*) reason=hypercall ;;
 esac
 dump --vm -e cpu-clock --exits --also-count exits -m 1M -- \
 	minivm vcpus=2 exits=50 run sleep=300 exits=0 run -- -name web
-is "each exit of each vCPU, with its reason" \
-	"$(lines_of vm-exit "vm=web vcpu=0 reason=$reason ") $(lines_of vm-exit "vm=web vcpu=1 reason=$reason ")" "52 52"
+# A thread that is preempted before KVM reports its exit leaves no reason.
+for vcpu in 0 1; do
+	between "a vCPU's exits have their reason" "$(lines_of vm-exit "vm=web vcpu=$vcpu reason=$reason ")" 48 52
+	at_least "or none" "$(lines_of vm-exit "vm=web vcpu=$vcpu reason=($reason|-) ")" 52
+done
 is "all that were counted" "$(lines_of vm-exit)" "$(field exits ' domain=guest ' | added)"
 between "one lasts for as long as the monitor sleeps" \
 	"$(field duration_ns ' vcpu=0 ' | sort -n | tail -1)" 300000000 60000000000

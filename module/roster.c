@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * One schedule for all sessions, and where each finds its values in it.
+ *
+ * What a session is granted is settled as if it were alone, and never changes. What
+ * others then cost it shows as the time for which its events wait. The events of a
+ * session that cannot be told of that are in every turn.
+ */
+#include <linux/math64.h>
+
+#include "engine.h"
+#include "roster.h"
+#include "session.h"
+#include "shared.h"
+
+/* perf's counts have 64 bits, so the timer that guards against a wrap is all but off. */
+#define SHARED_WRAP_GUARD_NS (3600 * NSEC_PER_SEC)
+
+void pmc_roster_add(struct pmc_roster *roster, struct pmc_session *session)
+{
+	roster->sessions[roster->nr_sessions++] = session;
+	cpumask_or(&roster->cpus, &roster->cpus, &session->config.cpus);
+	if (session->config.samples)
+		roster->sampler = session;
+}
+
+/* With all sessions of @from, which may be NULL, @but one. */
+void pmc_roster_begin(struct pmc_roster *roster, const struct pmc_roster *from,
+		      const struct pmc_session *but)
+{
+	unsigned int i;
+
+	roster->nr_sessions = 0;
+	roster->sampler = NULL;
+	cpumask_clear(&roster->cpus);
+	for (i = 0; from && i < from->nr_sessions; i++)
+		if (from->sessions[i] != but)
+			pmc_roster_add(roster, from->sessions[i]);
+}
+
+static bool needs_counter(const struct pmc_event *event)
+{
+	return event->type == PMC_EVENT_HARDWARE && pmc_event_granted(event);
+}
+
+/* Returns the new number of events, or -ENOSPC. A group is named by its first event. */
+static int merge(struct pmc_roster *roster, const struct pmc_config *config, int n)
+{
+	u8 groups[PMC_MAX_EVENTS];
+	unsigned int i;
+
+	memset(groups, PMC_MAX_EVENTS, sizeof(groups));
+	for (i = 0; i < config->nr_events; i++) {
+		const struct pmc_event *event = &config->events[i];
+
+		if (!needs_counter(event))
+			continue;
+		if (n == PMC_MAX_EVENTS)
+			return -ENOSPC;
+		groups[event->group] = min_t(u8, groups[event->group], n);
+		roster->events[n] = *event;
+		roster->events[n].group = groups[event->group];
+		roster->events[n].place = i;
+		roster->events[n].pinned = !config->nr_waits;
+		if (roster->nr_sessions > 1) {
+			roster->events[n].domains = pmc_event_granted(event);
+			roster->events[n].keeps_domains = true;
+		}
+		n++;
+	}
+	return n;
+}
+
+static bool is_always_counted(const struct pmc_event *event, unsigned int nr_turns, u32 domains)
+{
+	unsigned int domain;
+
+	for (domain = 0; domain < PMC_NR_DOMAINS; domain++)
+		if (domains & BIT(domain) && hweight32(event->turns[domain]) != nr_turns)
+			return false;
+	return true;
+}
+
+static int schedule_all(struct pmc_roster *roster, struct pmc_error *err)
+{
+	struct pmc_schedule *schedule = &roster->schedule;
+	const struct pmc_session *session;
+	unsigned int turn, i;
+	int n = 0, ret;
+
+	pmc_for_each_session(session, roster)
+		n = n < 0 ? n : merge(roster, &session->config, n);
+	ret = n < 0 ? n : pmc_schedule(schedule, pmc_engine.pmu->ops, pmc_engine.split,
+				       roster->events, n, err);
+	if (ret)
+		return ret;
+
+	for (i = 0; i < n; i++) {
+		const struct pmc_event *event = &roster->events[i];
+
+		if (event->pinned && event->keeps_domains &&
+		    !is_always_counted(event, schedule->nr_turns, event->domains))
+			return -ENOSPC;
+	}
+	for (turn = 0; turn < schedule->nr_turns; turn++) {
+		struct pmc_plan *plan = &schedule->plans[turn];
+
+		for (i = 0; i < pmc_nr_all_samplers(plan); i++)
+			plan->samplers[i].event = roster->events[plan->samplers[i].event].place;
+	}
+	return 0;
+}
+
+/* @next is the session's first among the roster's events. Returns that of the next session. */
+static unsigned int lay_out(const struct pmc_roster *roster, struct pmc_session *session,
+			    unsigned int turn, unsigned int next)
+{
+	struct pmc_layout *layout = &session->layouts[roster->index][turn];
+	const struct pmc_config *config = &session->config;
+	unsigned int wait = config->nr_events, i, domain;
+	bool counting = roster->ops && turn != PMC_PAUSE;
+
+	layout->nr_values = config->nr_events;
+	memset(layout->slots, PMC_ZERO_SLOT, sizeof(layout->slots));
+	for (i = 0; i < config->nr_events; i++) {
+		const struct pmc_event *event = &config->events[i];
+
+		for (domain = 0; domain < PMC_NR_DOMAINS; domain++) {
+			u8 *slots = layout->slots[domain];
+
+			if (event->type == PMC_EVENT_SOFTWARE) {
+				slots[i] = event->config;
+			} else if (!event->turns[domain]) {
+				continue;
+			} else if (counting && roster->events[next].turns[domain] & BIT(turn)) {
+				slots[i] = roster->schedule.slots[turn][next];
+			} else if (config->nr_waits) {
+				slots[wait] = PMC_COUNTED_TIME_SLOT;
+				layout->nr_values = wait + 1;
+			}
+		}
+		wait += event->type == PMC_EVENT_HARDWARE;
+		next += needs_counter(event);
+	}
+	return next;
+}
+
+static void settle(struct pmc_roster *roster, struct pmc_plan *plan)
+{
+	struct pmc_session *session;
+	unsigned int next = 0;
+
+	plan->roster = roster;
+	pmc_for_each_session(session, roster)
+		next = lay_out(roster, session, plan->turn, next);
+}
+
+static void set_width(struct pmc_roster *roster)
+{
+	const struct pmc_pmu *pmu = pmc_engine.pmu;
+	u32 lost = roster->schedule.plans[0].nr_samplers ? pmu->bits_for_sampling : 0;
+
+	if (roster->shared) {
+		roster->counter_mask = U64_MAX;
+		roster->wrap_guard_ns = SHARED_WRAP_GUARD_NS;
+		return;
+	}
+	roster->counter_mask = GENMASK_ULL(pmu->width - lost - 1, 0);
+	roster->wrap_guard_ns = div_u64(roster->counter_mask / 2, pmu->max_events_per_ns);
+}
+
+/**
+ * pmc_roster_plan() - complete a roster that has its sessions
+ * @roster: one that nothing follows
+ * @ops: those of the claim; or NULL, and all hardware events wait
+ * @err: receives the cause of a failure
+ *
+ * Return: 0, which is certain without @ops, or -ENOSPC.
+ */
+int pmc_roster_plan(struct pmc_roster *roster, const struct pmc_pmu_ops *ops,
+		    struct pmc_error *err)
+{
+	struct pmc_schedule *schedule = &roster->schedule;
+	const struct pmc_session *oldest = roster->sessions[0];
+	unsigned int turn;
+
+	roster->ops = ops;
+	roster->shared = ops == &pmc_shared_ops;
+	roster->pause = (struct pmc_plan) { .split = PMC_SPLIT_APART, .turn = PMC_PAUSE };
+	if (!ops) {
+		schedule->nr_turns = 1;
+		schedule->plans[0] = (struct pmc_plan) { .split = PMC_SPLIT_APART };
+	} else if (schedule_all(roster, err)) {
+		return pmc_fail(err, -ENOSPC,
+				"these events find no room on the counters beside those of %s (pid %d)%s; ask for fewer, or stop that first",
+				oldest->comm, oldest->pid,
+				roster->nr_sessions > 2 ? " and others" : "");
+	} else {
+		set_width(roster);
+	}
+
+	for (turn = 0; turn < schedule->nr_turns; turn++)
+		settle(roster, &schedule->plans[turn]);
+	settle(roster, &roster->pause);
+	return 0;
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_ROSTER_H
+#define PMC_ROSTER_H
+
+#include <linux/cpumask.h>
+
+#include "schedule.h"
+
+struct pmc_session;
+
+/* The one that is followed, and the one that is drawn up to replace it. */
+#define PMC_NR_ROSTERS 2
+
+/* The turn of a roster's @pause. */
+#define PMC_PAUSE PMC_MAX_TURNS
+
+/* Who counts, and with what. Constant while any CPU or vCPU follows it. */
+struct pmc_roster {
+	unsigned int index;		/* below PMC_NR_ROSTERS */
+	unsigned int nr_sessions;
+	struct pmc_session *sessions[PMC_MAX_SESSIONS];	/* the oldest first */
+	const struct pmc_pmu_ops *ops;	/* NULL without counters */
+	u64 counter_mask;
+	u64 wrap_guard_ns;
+	bool shared;			/* the counters are perf's */
+	struct pmc_session *sampler;	/* the one that samples, if any */
+	struct cpumask cpus;
+	struct pmc_plan pause;		/* has no counters */
+	struct pmc_schedule schedule;	/* one empty plan without counters */
+
+	/* The hardware events of all sessions, in their order. */
+	struct pmc_event events[PMC_MAX_EVENTS];
+};
+
+#define pmc_for_each_session(session, roster)					\
+	for (struct pmc_session *const *__at = (roster)->sessions;		\
+	     __at < (roster)->sessions + (roster)->nr_sessions && ((session) = *__at, true); \
+	     __at++)
+
+/* @roster may be NULL. */
+static inline bool pmc_roster_has_cpu(const struct pmc_roster *roster, unsigned int cpu)
+{
+	return roster && cpumask_test_cpu(cpu, &roster->cpus);
+}
+
+void pmc_roster_begin(struct pmc_roster *roster, const struct pmc_roster *from,
+		      const struct pmc_session *but);
+void pmc_roster_add(struct pmc_roster *roster, struct pmc_session *session);
+int pmc_roster_plan(struct pmc_roster *roster, const struct pmc_pmu_ops *ops,
+		    struct pmc_error *err);
+
+#endif /* PMC_ROSTER_H */

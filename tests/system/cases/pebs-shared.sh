@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# Precise samples through perf, which is the way under page-table isolation.
+
+mode=shared
+if grep -qw pti /proc/cpuinfo; then
+	exits "the direct mode under page-table isolation" 1 'page-table isolation.*shared mode' \
+		pmcread dump --pmu direct -e r20d1:upp true
+	mode=auto
+fi
+
+record --pmu $mode -e r20d1:upp -c 100003 taskset 1 work misses=10000350 callers=1 >where
+read -r start caller data <where
+miss=$(hex "$start + $MISS_AT")
+is "the mode" "$(field pmu_mode)" shared
+is "each sample has the instruction that missed, and its data" \
+	"$(samples " ip=$miss precise=exact .* address=$data$")/$(samples)" 100/100
+
+dump --pmu $mode -e cpu/mem-loads,ldlat=50/u -c 100003 --registers -g \
+	taskset 1 work misses=2000100 hits=500000 callers=3 >/dev/null
+is "slow loads, with address and latency" \
+	"$(samples " ip=$miss .* address=$data latency=100 ")/$(samples)" 20/20
+# PERF_MEM_OP_LOAD, and a hit in local RAM.
+is "and perf's word for their source" "$(hex "$(distinct data_src) & 0x7ffff")" 0x1042
+is "registers" "$(field rax | sed -n '1p;$p' | xargs) $(distinct rdi)" \
+	"$(hex "2000100 - 100003") $(hex "2000100 - 20 * 100003") $data"
+is "a stack for each" "$(samples " user_stack=$caller,$caller,$caller,")" 20
+
+exits "raw records" 1 'no raw ones' pmcread dump --pmu $mode -e r20d1:upp --raw true
