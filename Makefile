@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 #   make             pmcmod.ko and pmcread; "make module" or "make user" for one
-#   make install     pmcread and libpmcmod, under DESTDIR and PREFIX (/usr/local)
+#   make install     all but the module, under DESTDIR and PREFIX (/usr/local)
+#   make uninstall   remove that again
+#   make deb         Debian packages, in build/
 #   make demo        count two guests in the lab (MACHINE=amd)
 #   make check       unit tests, and system tests on the main machines
 #   make check-all   the same, on every machine
+#   make check-packages   install the packages and DKMS's module in a clean root
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
@@ -19,6 +22,11 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
+# Not under LIBDIR: systemd and udev look in neither lib64 nor lib/TRIPLET.
+MODULESLOADDIR ?= $(PREFIX)/lib/modules-load.d
+UDEVRULESDIR ?= $(PREFIX)/lib/udev/rules.d
 
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -55,7 +63,7 @@ LIB_SOURCES := $(wildcard user/lib/*.c)
 SONAME := libpmcmod.so.1
 USER_SOURCES := $(wildcard user/*/*.c)
 
-.PHONY: all module user install uninstall have-libnl clean FORCE
+.PHONY: all module user install uninstall deb have-libnl clean FORCE
 .DELETE_ON_ERROR:
 
 all: module user
@@ -101,12 +109,34 @@ install: user
 	sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 		user/lib/libpmcmod.pc.in | \
 		install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/libpmcmod.pc"
+	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" packaging/pmcread.1
+	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man4" packaging/pmcmod.4
+	install -D -m 644 packaging/pmcread.bash "$(DESTDIR)$(COMPLETIONDIR)/pmcread"
+	install -D -m 644 packaging/modules-load.conf "$(DESTDIR)$(MODULESLOADDIR)/pmcmod.conf"
+	install -D -m 644 -t "$(DESTDIR)$(UDEVRULESDIR)" packaging/60-pmcmod.rules
 	$(if $(DESTDIR),,-ldconfig)
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/pmcread" \
 		$(foreach x,$(SONAME) libpmcmod.so pkgconfig/libpmcmod.pc,"$(DESTDIR)$(LIBDIR)/$x")
+	rm -f "$(DESTDIR)$(MANDIR)/man1/pmcread.1" "$(DESTDIR)$(MANDIR)/man4/pmcmod.4" \
+		"$(DESTDIR)$(COMPLETIONDIR)/pmcread" "$(DESTDIR)$(MODULESLOADDIR)/pmcmod.conf" \
+		"$(DESTDIR)$(UDEVRULESDIR)/60-pmcmod.rules"
 	rm -rf "$(DESTDIR)$(INCLUDEDIR)/pmcmod"
+	$(if $(DESTDIR),,-ldconfig)
+
+# dpkg-buildpackage writes into its tree and beside it, so it gets a copy. Our
+# variables must not reach the make that it runs.
+DEB_TREE = $(O)/deb/pmcmod-$(VERSION)
+DEB_SOURCES := COPYING Kbuild Makefile README.md VERSION arch debian dkms.conf docs \
+	examples module packaging tests/tests.mk uapi user
+
+deb:
+	rm -rf $(O)/deb $(O)/*pmc*.deb
+	mkdir -p $(DEB_TREE)
+	cp -r --parents $(DEB_SOURCES) $(DEB_TREE)
+	cd $(DEB_TREE) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage -b --no-sign
+	cp $(O)/deb/*.deb $(O)/
 
 # Changes when a library comes or goes.
 $(O)/features: FORCE
