@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The targets for testing; included by the top Makefile.
 
-.PHONY: workloads least test-programs demo check check-all lint format print-flags
+.PHONY: workloads least test-programs demo check check-all check-packages lint format \
+	print-flags
 
 # What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
@@ -58,7 +59,8 @@ least:
 
 # A staged installation, and the example built against nothing but that.
 STAGE := $(abspath $(O))/installed
-$(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libpmcmod.pc.in
+$(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libpmcmod.pc.in \
+		$(wildcard packaging/*)
 	@rm -rf $(STAGE)
 	+$(MAKE) O=$(O) DEST=$(O) DESTDIR=$(STAGE) PREFIX=/usr install
 	$(CC) $(WARNINGS) -Werror -o $(STAGE)/samples $< $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \
@@ -75,6 +77,11 @@ check check-all:
 	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)
+
+check-packages:
+	@echo "The test takes about 15 minutes."
+	@tests/lab/prepare packages
+	@tests/run packages
 
 lint:
 	@scripts/install-packages user lab power test lint
