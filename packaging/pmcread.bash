@@ -22,7 +22,7 @@ _pmcread_options()
 		-z --zstd --overwrite" ;;
 	dump) echo "$running $targets $sampling -i= --input= --type= --format=" ;;
 	list) echo --cpu= --events-dir= --format= ;;
-	doctor) echo --format= ;;
+	doctor) echo --format= --pmu= ;;
 	esac
 }
 
