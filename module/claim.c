@@ -92,12 +92,16 @@ static int fit_for_sharing(struct pmc_config *config, struct pmc_error *err)
 	const struct pmc_pmu *pmu = pmc_engine.pmu;
 	unsigned int i;
 
+	if (pmu->flags & PMC_PMU_F_HYBRID)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"pmcmod does not share the PMU of a CPU with cores of several types; use the direct mode");
 	if (count_hardware(config, PMC_EVENT_F_RAW))
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf keeps PEBS records to itself, so there are no raw ones while the PMU is shared; drop that, or use the direct mode");
 	for (i = 0; i < config->nr_events; i++)
 		if (config->events[i].counters & pmu->shared_counters)
 			config->events[i].counters &= pmu->shared_counters | ~pmu->counters;
+	config->may_wait = true;
 	return 0;
 }
 
@@ -181,7 +185,7 @@ static const struct pmc_session *first_with_counters(const struct pmc_roster *ro
 {
 	unsigned int i;
 
-	for (i = 0; roster && i < roster->nr_sessions; i++)
+	for (i = 0; i < roster->nr_sessions; i++)
 		if (has_counters(roster->sessions[i]))
 			return roster->sessions[i];
 	return NULL;
@@ -210,7 +214,7 @@ static int join_direct(struct pmc_config *config, struct pmc_roster *roster,
 	const struct pmc_session *first = first_with_counters(roster);
 	bool shares = config->pmu_mode == PMC_PMU_SHARED;
 
-	if (shares ? config->samples || !config->may_wait : fit_for_direct(config, err))
+	if (shares ? config->samples : fit_for_direct(config, err))
 		return pmc_fail(err, -EBUSY,
 				"this needs the shared mode, but %s (pid %d) has the PMU in direct mode; stop that first",
 				first->comm, first->pid);
@@ -279,7 +283,7 @@ void pmc_claim_keep(struct pmc_roster *roster)
 {
 	struct pmc_error err;
 
-	if (pmc_roster_plan(roster, pmc_claim_is_needed(roster) ? claim.ops : NULL, &err))
+	if (pmc_roster_plan(roster, first_with_counters(roster) ? claim.ops : NULL, &err))
 		go_without(roster, &err);
 }
 
@@ -291,12 +295,6 @@ void pmc_claim_share(struct pmc_roster *roster)
 	pmc_claim_release();
 	if (pmc_roster_plan(roster, &pmc_shared_ops, &err) || share(roster, &err))
 		go_without(roster, &err);
-}
-
-/* @roster may be NULL. */
-bool pmc_claim_is_needed(const struct pmc_roster *roster)
-{
-	return first_with_counters(roster);
 }
 
 bool pmc_claim_should_share(const struct pmc_roster *roster)

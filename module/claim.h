@@ -12,7 +12,6 @@ int pmc_claim_for(struct pmc_session *session, struct pmc_roster *roster, struct
 void pmc_claim_keep(struct pmc_roster *roster);
 void pmc_claim_share(struct pmc_roster *roster);
 
-bool pmc_claim_is_needed(const struct pmc_roster *roster);
 bool pmc_claim_should_share(const struct pmc_roster *roster);
 /* Once no CPU has counters. */
 void pmc_claim_release(void);

@@ -18,6 +18,7 @@
 #include "roster.h"
 #include "sample.h"
 #include "session.h"
+#include "shared.h"
 #include "side.h"
 #include "timer.h"
 #include "vm.h"
@@ -484,6 +485,8 @@ void pmc_cpu_checkpoint(void)
 		pmc_sample_checkpoint();
 	if (ops_of(c))
 		pmc_timer_flushed();
+	else if (c->plan->roster->shared)
+		pmc_shared_next_turn();
 }
 
 /* Which of @roster's turns @cpu has, or will start with. */
@@ -494,7 +497,10 @@ unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster)
 
 static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
 {
-	return &roster->schedule.plans[pmc_cpu_turn(smp_processor_id(), roster)];
+	unsigned int cpu = smp_processor_id();
+	const struct pmc_plan *plan = &roster->schedule.plans[pmc_cpu_turn(cpu, roster)];
+
+	return !roster->shared || pmc_shared_has_counters(plan, cpu) ? plan : &roster->pause;
 }
 
 static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
@@ -533,14 +539,13 @@ void pmc_cpu_next_turn(void)
 	begin_turn(c, plan_of(c->plan->roster));
 }
 
-/* Until this CPU follows another roster, all hardware events wait. */
+/* Until the next turn or roster, all hardware events wait. */
 void pmc_cpu_pause(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
 	if (!c->plan)
 		return;
-	pmc_timer_stop();
 	check_registers(c);
 	end_turn(c);
 	begin_turn(c, &c->plan->roster->pause);

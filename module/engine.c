@@ -196,7 +196,7 @@ err_end_sampling:
 err_shed_hooks:
 	shed_hooks();
 err_unclaim:
-	if (!pmc_claim_is_needed(present))
+	if (!present || !present->ops)
 		pmc_claim_release();
 	return ret;
 }
@@ -243,7 +243,7 @@ u64 pmc_engine_leave(struct pmc_session *session)
 	if (session->config.samples)
 		pmc_sampling_exit();
 	/* Last, since perf may then start at once. */
-	if (!pmc_claim_is_needed(present))
+	if (!present || !present->ops)
 		pmc_claim_release();
 	else if (pmc_claim_should_share(present))
 		hand_pmu_to_perf();

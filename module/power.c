@@ -113,12 +113,11 @@ static int last_cpu_suspending(void)
 	return 0;
 }
 
-/* perf does not know that this CPU's registers have been lost. */
 static void last_cpu_resuming(void)
 {
 	follow(NULL);
 	if (shares(followed, smp_processor_id()))
-		pmc_shared_next_turn();
+		pmc_shared_resume();
 }
 
 PMC_DEFINE_SYSCORE(suspend_ops, last_cpu_suspending, last_cpu_resuming);

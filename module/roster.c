@@ -111,6 +111,18 @@ static int schedule_all(struct pmc_roster *roster, struct pmc_error *err)
 	return 0;
 }
 
+static u32 domains_in_turn(const struct pmc_event *event, unsigned int turn)
+{
+	return (event->turns[PMC_HOST] & BIT(turn) ? BIT(PMC_HOST) : 0) |
+	       (event->turns[PMC_GUEST] & BIT(turn) ? BIT(PMC_GUEST) : 0);
+}
+
+/* Also in a domain that it leaves out, for a reader that adds both up. */
+static bool waits(const struct pmc_event *event, u32 counted, unsigned int domain)
+{
+	return needs_counter(event) && (!counted || event->turns[domain]);
+}
+
 /* @next is the session's first among the roster's events. Returns that of the next session. */
 static unsigned int lay_out(const struct pmc_roster *roster, struct pmc_session *session,
 			    unsigned int turn, unsigned int next)
@@ -124,17 +136,17 @@ static unsigned int lay_out(const struct pmc_roster *roster, struct pmc_session 
 	memset(layout->slots, PMC_ZERO_SLOT, sizeof(layout->slots));
 	for (i = 0; i < config->nr_events; i++) {
 		const struct pmc_event *event = &config->events[i];
+		u32 on = counting && needs_counter(event) ?
+			 domains_in_turn(&roster->events[next], turn) : 0;
 
 		for (domain = 0; domain < PMC_NR_DOMAINS; domain++) {
 			u8 *slots = layout->slots[domain];
 
 			if (event->type == PMC_EVENT_SOFTWARE) {
 				slots[i] = event->config;
-			} else if (!event->turns[domain]) {
-				continue;
-			} else if (counting && roster->events[next].turns[domain] & BIT(turn)) {
+			} else if (on & BIT(domain)) {
 				slots[i] = roster->schedule.slots[turn][next];
-			} else if (config->nr_waits) {
+			} else if (config->nr_waits && waits(event, on, domain)) {
 				slots[wait] = PMC_COUNTED_TIME_SLOT;
 				layout->nr_values = wait + 1;
 			}

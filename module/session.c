@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A session: one reader's events, accounts and rings. */
 #include <linux/cpu.h>
+#include <linux/cred.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -109,8 +110,10 @@ struct pmc_session *pmc_session_create(void)
 {
 	struct pmc_session *session = kvzalloc(sizeof(*session), GFP_KERNEL);
 
-	if (session)
-		mutex_init(&session->lock);
+	if (!session)
+		return NULL;
+	mutex_init(&session->lock);
+	session->cred = get_current_cred();
 	return session;
 }
 
@@ -124,6 +127,7 @@ void pmc_session_destroy(struct pmc_session *session)
 
 	free_stream(session->stream);
 	pmc_targets_destroy(session->config.targets);
+	put_cred(session->cred);
 	mutex_destroy(&session->lock);
 	kvfree(session);
 }

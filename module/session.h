@@ -55,6 +55,7 @@ struct pmc_session {
 	u64 stop_time;		/* the time of all markers after a stop */
 
 	struct list_head node;	/* among the engine's subscribers */
+	const struct cred *cred;	/* of whoever opened it */
 	pid_t pid;		/* who started it */
 	char comm[TASK_COMM_LEN];
 	struct pmc_layout layouts[PMC_NR_ROSTERS][PMC_PAUSE + 1];	/* by turn */

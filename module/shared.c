@@ -3,10 +3,12 @@
  * Sharing the PMU: perf programs it, for events that are pinned to each CPU, and
  * they are read at the same boundaries as our own counters would be.
  *
- * Turning such an event on or off may sleep, so a worker changes turns. What the
- * counters miss meanwhile is that worker's own time.
+ * Turning such an event on or off may sleep, so a worker changes turns. Other tasks
+ * may run meanwhile, so the CPU pauses. It also pauses for a turn whose events have
+ * found no room beside those that others have pinned.
  */
 #include <linux/cpu.h>
+#include <linux/cred.h>
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
 
@@ -24,6 +26,7 @@ struct event_set {
 	struct perf_event *counters[PMC_MAX_TURNS][PMC_MAX_COUNTERS];
 	struct perf_event *samplers[PMC_MAX_SAMPLERS];
 	struct work_struct turn_work;
+	bool resumed;
 	const struct pmc_roster *roster;	/* for as long as turns go on */
 };
 
@@ -69,13 +72,16 @@ static unsigned int nr_samplers(const struct pmc_roster *roster, unsigned int cp
 	return pmc_nr_all_samplers(&roster->schedule.plans[0]);
 }
 
+bool pmc_shared_has_counters(const struct pmc_plan *plan, unsigned int cpu)
+{
+	return all_sound(set_of(plan->roster, cpu)->counters[plan->turn], plan->nr_counters);
+}
+
 static bool is_sound(const struct pmc_plan *plan, unsigned int cpu)
 {
-	const struct event_set *set = set_of(plan->roster, cpu);
-
-	return all_sound(set->counters[plan->turn], plan->nr_counters) &&
+	return pmc_shared_has_counters(plan, cpu) &&
 	       (!pmc_nr_all_samplers(plan) ||
-		all_sound(set->samplers, nr_samplers(plan->roster, cpu)));
+		all_sound(set_of(plan->roster, cpu)->samplers, nr_samplers(plan->roster, cpu)));
 }
 
 static bool intact(const struct pmc_plan *plan)
@@ -162,8 +168,15 @@ static int create_counters(const struct pmc_plan *plan, unsigned int cpu)
 	return ret;
 }
 
+/* perf checks the caller's rights, and whoever changes the roster may have none left. */
+static const struct cred *act_for(const struct pmc_roster *roster)
+{
+	return override_creds(roster->sessions[0]->cred);
+}
+
 static int create_all(const struct pmc_roster *roster, unsigned int cpu)
 {
+	const struct cred *callers = act_for(roster);
 	const struct pmc_schedule *schedule = &roster->schedule;
 	const struct pmc_counter *samplers = schedule->plans[0].samplers;
 	unsigned int i;
@@ -174,6 +187,7 @@ static int create_all(const struct pmc_roster *roster, unsigned int cpu)
 	for (i = 0; !ret && i < nr_samplers(roster, cpu); i++)
 		ret = create(&set_of(roster, cpu)->samplers[i], &samplers[i],
 			     &roster->sampler->config.events[samplers[i].event], cpu);
+	revert_creds(callers);
 	return ret;
 }
 
@@ -197,7 +211,15 @@ static void set_samplers(struct event_set *set, bool on)
 	each(set->samplers, PMC_MAX_SAMPLERS, on ? perf_event_enable : perf_event_disable);
 }
 
-/* With a single turn, this has perf program the registers again after a suspend. */
+static void while_following(const struct pmc_roster *roster, void (*fn)(void))
+{
+	local_irq_disable();
+	if (pmc_cpu_roster() == roster)
+		fn();
+	local_irq_enable();
+}
+
+/* With a single turn, this tries again after a pause. */
 static void change_turn(struct work_struct *work)
 {
 	struct event_set *set = container_of(work, struct event_set, turn_work);
@@ -207,17 +229,15 @@ static void change_turn(struct work_struct *work)
 	if (!roster || pmc_cpu_taken())
 		return;
 	turn = pmc_cpu_turn(raw_smp_processor_id(), roster);
+	while_following(roster, pmc_cpu_pause);
 	set_turn(set, turn, false);
-	if (roster->schedule.nr_turns == 1) {
+	if (set->resumed) {
+		set->resumed = false;
 		set_samplers(set, false);
 		set_samplers(set, true);
 	}
 	set_turn(set, (turn + 1) % roster->schedule.nr_turns, true);
-
-	local_irq_disable();
-	if (pmc_cpu_roster() == roster)
-		pmc_cpu_next_turn();
-	local_irq_enable();
+	while_following(roster, pmc_cpu_next_turn);
 }
 
 void pmc_shared_next_turn(void)
@@ -227,7 +247,15 @@ void pmc_shared_next_turn(void)
 	queue_work_on(cpu, system_highpri_wq, &set_of(pmc_cpu_roster(), cpu)->turn_work);
 }
 
-/* A failure shows as a PMU that has been taken. */
+/* perf does not know that this CPU's registers have been lost. */
+void pmc_shared_resume(void)
+{
+	set_of(pmc_cpu_roster(), smp_processor_id())->resumed = true;
+	pmc_cpu_pause();
+	pmc_shared_next_turn();
+}
+
+/* A failure shows as a pause, or for a sampler as a PMU that has been taken. */
 void pmc_shared_create(const struct pmc_roster *roster, unsigned int cpu)
 {
 	create_all(roster, cpu);
@@ -280,7 +308,10 @@ void pmc_shared_destroy(const struct pmc_roster *roster, unsigned int cpu)
 /* For a plan of no schedule. pmc_shared_destroy() follows, whatever this returns. */
 bool pmc_shared_open_trial(const struct pmc_plan *plan, unsigned int cpu)
 {
+	const struct cred *callers = act_for(plan->roster);
+
 	create_counters(plan, cpu);
+	revert_creds(callers);
 	set_turn(set_of(plan->roster, cpu), plan->turn, true);
 	return is_sound(plan, cpu);
 }
@@ -343,10 +374,6 @@ int pmc_shared_claim(const struct pmc_roster *roster, struct pmc_error *err)
 {
 	unsigned int cpu, i;
 	int ret;
-
-	if (pmc_engine.pmu->flags & PMC_PMU_F_HYBRID)
-		return pmc_fail(err, -EOPNOTSUPP,
-				"pmcmod does not share the PMU of a CPU with cores of several types; use the direct mode");
 
 	shared_cpus = alloc_percpu(struct shared_cpu);
 	if (!shared_cpus)

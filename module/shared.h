@@ -19,7 +19,9 @@ void pmc_shared_end_turns(const struct pmc_roster *roster, unsigned int cpu);	/*
 void pmc_shared_disable(const struct pmc_roster *roster, unsigned int cpu);	/* optional */
 void pmc_shared_destroy(const struct pmc_roster *roster, unsigned int cpu);
 
-/* With interrupts off. This CPU will soon move on to the next turn. */
+/* With interrupts off. After the first two, this CPU will soon move on to the next turn. */
 void pmc_shared_next_turn(void);
+void pmc_shared_resume(void);
+bool pmc_shared_has_counters(const struct pmc_plan *plan, unsigned int cpu);
 
 #endif /* PMC_SHARED_H */

@@ -145,7 +145,7 @@ enum pmc_attr {
 	PMC_ATTR_WHY_SHARED,
 	/*
 	 * u32: 1 if its groups may take turns with those of other sessions. By default
-	 * they do so only if they have to take turns anyway. See PMC_START_WAITS.
+	 * they do so only if they take turns anyway, or in shared mode. See PMC_START_WAITS.
 	 */
 	PMC_ATTR_MAY_WAIT,
 
@@ -316,8 +316,8 @@ enum pmc_pmu_kind {
 
 /*
  * Who programs the registers. The first session with a hardware event decides for
- * all. One that asks for shared, may wait and does not sample can still join those
- * in direct mode; the PMU goes over to perf when they have gone.
+ * all. One that asks for shared and does not sample can still join those in
+ * direct mode; the PMU goes over to perf when they have gone.
  */
 enum pmc_pmu_mode {
 	PMC_PMU_DIRECT,		/* the module, which keeps perf out meanwhile */

@@ -33,7 +33,7 @@ tally()
 }
 
 counted() { row "counts:$1"; }
-has_lines() { [ "$(wc -l <"$1")" -ge "$2" ]; }
+has_lines() { [ -e "$1" ] && [ "$(wc -l <"$1")" -ge "$2" ]; }
 
 # On POWER, a guest's run is void if it takes 107 ms, as it does whenever the
 # real machine keeps the emulator waiting. The test then gets another try.
@@ -125,6 +125,14 @@ perf_count()
 	shift
 	perf stat -x, -o perf.out -e "$event" -- "$@"
 	awk -F, 'NF > 3 { printf "%s%s", sep, $1; sep = " " }' perf.out
+}
+
+# perf_rate HZ: perf would lower its limit by itself, since an emulator is slow.
+perf_rate()
+{
+	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo "$1" >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 }
 
 watchdog() { cat /proc/sys/kernel/nmi_watchdog; }

@@ -27,6 +27,7 @@ struct trial {
 
 	struct pmc_grant grant;
 	int work_error;
+	bool throttled;
 	uint64_t counts[PMC_NR_DOMAINS];
 	uint64_t sampled, sampled_in_loop; /* by their periods */
 };
@@ -41,6 +42,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	    counts->owner.kind == PMC_OWNER_TASK)
 		trial->counts[counts->owner.domain == PMC_GUEST] +=
 			*pmc_values(record);
+	trial->throttled |= record->type == PMC_RECORD_THROTTLE;
 	if (record->type != PMC_RECORD_SAMPLE)
 		return;
 	trial->sampled += sample->period;
@@ -207,6 +209,11 @@ struct finding check_sampling(const struct patient *patient)
 	finding = run_trial(&trial);
 	if (finding.text)
 		return finding;
+	if (trial.throttled && trial.grant.flags & PMC_START_PMU_SHARED &&
+	    trial.sampled_in_loop)
+		return FINDING(
+			HEALTH_LIMITED,
+			"perf throttles a loop's samples; raise kernel.perf_event_max_sample_rate, or sample less often");
 	if (has_pmu(patient))
 		return judge("a loop's samples stand for",
 			     trial.sampled_in_loop, SAMPLE_PERCENT);

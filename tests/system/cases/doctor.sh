@@ -21,6 +21,7 @@ says "as text" out '^ok +counting +a loop'
 if perf_has_driver; then
 	perf stat -o /dev/null -e "$RAW_MISSES" -- minivm touch=ready await=go &
 	await test -e ready
+	perf_rate 100000
 	examine "beside perf" 0
 	is "it shares" "$(found holder counting sampling guests)" "limited ok ok $guests"
 	says "and names the holder" out "held by perf \(pid $!\)"

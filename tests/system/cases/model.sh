@@ -19,9 +19,7 @@ is "perf counts misses and mispredictions" \
 	"1234 56"
 is "perf's kernel filter" "$(perf_count "$RAW_MISSES:k" work misses=1234)" 0
 
-# Emulated interrupts are slow, and perf would throttle them.
-echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
-echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+perf_rate 100000
 samples()
 {
 	perf record -B -N -q -o perf.data -e "$1" -c "$2" -- \

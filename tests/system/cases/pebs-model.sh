@@ -7,8 +7,7 @@
 dmesg >log
 says "perf's driver finds the format" log "PEBS fmt$((PEBS_FORMAT - (PEBS_FORMAT == 5)))"
 
-echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
-echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+perf_rate 100000
 # precisely FIELDS ARG...: prints how many samples have each value of those.
 precisely()
 {

@@ -3,6 +3,7 @@
 #
 # Precise samples through perf, which is the way under page-table isolation.
 
+perf_rate 100000
 mode=shared
 if grep -qw pti /proc/cpuinfo; then
 	exits "the direct mode under page-table isolation" 1 'page-table isolation.*shared mode' \
@@ -10,12 +11,12 @@ if grep -qw pti /proc/cpuinfo; then
 	mode=auto
 fi
 
-record --pmu $mode -e r20d1:upp -c 100003 taskset 1 work misses=10000350 callers=1 >where
+record --pmu $mode -e r20d1:upp -c 10007 taskset 1 work misses=1000750 callers=1 >where
 read -r start caller data <where
 miss=$(hex "$start + $MISS_AT")
 is "the mode" "$(field pmu_mode)" shared
 is "each sample has the instruction that missed, and its data" \
-	"$(samples " ip=$miss precise=exact .* address=$data$")/$(samples)" 100/100
+	"$(samples " ip=$miss precise=exact address=$data$")/$(samples)" 100/100
 
 dump --pmu $mode -e cpu/mem-loads,ldlat=50/u -c 100003 --registers -g \
 	taskset 1 work misses=2000100 hits=500000 callers=3 >/dev/null

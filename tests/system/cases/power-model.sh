@@ -16,8 +16,7 @@ is "perf counts misses and hits" \
 	"$(perf_count LLC-load-misses:u,LLC-loads:u work misses=1234 hits=56)" "1234 56"
 is "perf's kernel filter" "$(perf_count LLC-load-misses:k work misses=1234)" 0
 
-echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
-echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+perf_rate 100000
 perf record -B -N -q -o perf.data -e instructions:u -c 199000 -- \
 	work instructions=20000000
 between "perf samples" "$(perf script -i perf.data -F ip | grep -c .)" 99 101

@@ -13,6 +13,7 @@ beside()
 }
 second() { (cd second && "$@"); }
 
+perf_rate 100000
 watching=$(watchdog)
 for mode in direct shared; do
 	[ $mode = direct ] || perf_has_driver || continue
@@ -23,8 +24,8 @@ for mode in direct shared; do
 	web=$!
 	await test -e ready
 	begin --pmu $mode -e llc-misses
-	beside -e llc-misses:u,cs work misses=333 naps=5
-	is "$mode: a second session" "$(second counted llc-misses:u)" 333
+	beside -e llc-misses,cs work misses=333 naps=5
+	is "$mode: a second session" "$(second counted llc-misses)" 333
 	says "$mode: has the mode of the first" second/err "$mode mode"
 	second count -e llc-misses -- sh -c 'touch ../go; until [ -e ../ran ]; do usleep 50000; done'
 	is "$mode: a third sees a guest that was there" "$(second row guest:llc-misses vm=web)" 100
@@ -72,6 +73,23 @@ begin --pmu shared
 exits "direct after shared" 1 "pmcread \(pid $(collector_pid)\) shares the PMU" \
 	pmcread stat --pmu direct -e cycles true
 end
+
+# Others have pinned counters since the first began, and a second finds no room.
+case $MACHINE in
+amd*)
+	rm -f ready
+	begin --pmu shared -e llc-misses
+	perf stat -a -o /dev/null -e r1e:D,r1e:D,r1e:D -- minivm touch=ready await=unpin &
+	await test -e ready
+	beside -e '{r4,r6}' work instructions=50000000
+	touch unpin
+	wait $!
+	minivm misses=66 run -- -name after
+	end
+	says "a session that finds no room waits" second/csv 'r4 not counted'
+	is "and the first counts again afterwards" "$(row guest:llc-misses vm=after) $(row quality vm=after)" "66 "
+	;;
+esac
 
 # The first is killed, and the second has wanted to share all along.
 rm -f ready

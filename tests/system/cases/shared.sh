@@ -3,6 +3,7 @@
 #
 # Sharing the PMU with perf and the watchdog: both sides must be right.
 
+perf_rate 100000
 watching=$(watchdog)
 # perf counts hits, since POWER8 has one counter for misses.
 perf_hits() { sed -n 's/^\([0-9]*\),.*/\1/p' perf.out; }

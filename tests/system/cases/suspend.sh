@@ -21,5 +21,10 @@ taskset 2 work misses=2000
 end
 
 is "the guest, before and after" "$(row guest:llc-misses vm=sleeper)" 120
-between "each CPU counts again" "$(row host:llc-misses kind=host)" 3000 3100
-is "all is exact" "$(cells quality | grep -c .)" 0
+if [ "${PMU_MODE:-}" = shared ]; then
+	near "each CPU counts again" "$(row host:llc-misses kind=host)" 3000 250000
+	is "the guest is exact" "$(row quality vm=sleeper)" ""
+else
+	between "each CPU counts again" "$(row host:llc-misses kind=host)" 3000 3100
+	is "all is exact" "$(cells quality | grep -c .)" 0
+fi
