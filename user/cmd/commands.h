@@ -11,11 +11,12 @@ int cmd_vm(struct options *options);
 int cmd_stat(struct options *options);
 int cmd_record(struct options *options);
 int cmd_dump(struct options *options);
+int cmd_export(struct options *options);
 int cmd_doctor(struct options *options);
 int cmd_list(struct options *options);
 
 /* help.c */
 extern const char help_main[], help_vm[], help_stat[], help_record[],
-	help_dump[], help_list[], help_doctor[];
+	help_dump[], help_export[], help_list[], help_doctor[];
 
 #endif /* PMCREAD_COMMANDS_H */

@@ -183,8 +183,21 @@ static const char *only_live(const struct options *options)
 	return NULL;
 }
 
+static char *complete_export(struct options *options)
+{
+	if (options->nr_patterns || options->command)
+		return xstrdup(
+			"export takes no operand; name the recording with -i, and the format with --to");
+	if (!options->input)
+		options->input = RECORD_FILE;
+	options->interval_ms = RECORD_INTERVAL_MS;
+	return NULL;
+}
+
 char *options_complete(struct options *options)
 {
+	if (options->id == COMMAND_EXPORT)
+		return complete_export(options);
 	if (options->input && only_live(options))
 		return xasprintf(
 			"-i reads what has been recorded; give %s to pmcread record instead",
@@ -237,4 +250,19 @@ enum pmc_key options_key(const struct options *options)
 	if (options->id & COMMANDS_SAMPLING && options->grouping != BY_VM)
 		return PMC_KEY_THREAD;
 	return keys[options->grouping];
+}
+
+/* Live, the module chooses tasks and CPUs, and follows what the tasks start. */
+struct selection options_selection(const struct options *options)
+{
+	struct selection selection = {
+		.vms = options->grouping == BY_VM ? &options->filter : NULL,
+	};
+
+	if (options->input) {
+		selection.pids = ids_of(&options->pids);
+		selection.tids = ids_of(&options->tids);
+		selection.cpus = options->cpus_given ? &options->cpus : NULL;
+	}
+	return selection;
 }

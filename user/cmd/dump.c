@@ -45,28 +45,10 @@ static void run_dump(struct dump *dump)
 	if (!run_flush_output(run))
 		return;
 	notice_tally(&dump->printer.tally);
-	if (!dump->printer.tally.samples &&
-	    (dump->selection.pids.n || dump->selection.tids.n))
-		notice("no sample is of those tasks; --type task,fork,exec shows which there are");
-	if (dump->selection.vms &&
-	    notice_missing_vms(&run->feed.model, dump->selection.vms, true) &&
+	if (notice_selection(&dump->selection, &run->feed.model,
+			     &dump->printer.tally) &&
 	    !run->options->command)
 		run->status = EXIT_FAILURE;
-}
-
-/* Live, the module chooses tasks and CPUs, and follows what the tasks start. */
-static struct selection selection_of(const struct options *options)
-{
-	struct selection selection = {
-		.vms = options->grouping == BY_VM ? &options->filter : NULL,
-	};
-
-	if (options->input) {
-		selection.pids = ids_of(&options->pids);
-		selection.tids = ids_of(&options->tids);
-		selection.cpus = options->cpus_given ? &options->cpus : NULL;
-	}
-	return selection;
 }
 
 int cmd_dump(struct options *options)
@@ -78,7 +60,7 @@ int cmd_dump(struct options *options)
 	dump->run.options = options;
 	dump->run.on_interval = print_interval;
 	dump->run.tap = take;
-	dump->selection = selection_of(options);
+	dump->selection = options_selection(options);
 	printer->json = options->format == FORMAT_JSON;
 	printer->raw = options->events.sampling.raw;
 	printer->types = options->line_types;

@@ -5,7 +5,7 @@
 /* Those that sample show no rows, and need no account for each thread. */
 void feed_begin(struct feed *feed, const struct options *options)
 {
-	bool samples = options->id & COMMANDS_SAMPLING;
+	bool samples = !(options->id & COMMANDS_COUNTING);
 	bool vm_rows = options->id == COMMAND_VM;
 
 	feed->model = (struct model){

@@ -43,6 +43,7 @@ const char help_main[] =
 	"       pmcread stat [OPTION]... [COMMAND...]\n"
 	"       pmcread record [OPTION]... [COMMAND...]\n"
 	"       pmcread dump [OPTION]... [COMMAND...]\n"
+	"       pmcread export --to FORMAT [OPTION]...\n"
 	"       pmcread list [OPTION]... [PATTERN]...\n"
 	"       pmcread doctor [OPTION]...\n"
 	"       pmcread --version\n"
@@ -51,6 +52,7 @@ const char help_main[] =
 	"  stat    count for a command, for running tasks, or for the whole host\n"
 	"  record  sample and count into a file, which the others read with -i\n"
 	"  dump    sample, and print each record as a line\n"
+	"  export  convert a recording for another viewer\n"
 	"  list    name the events and metrics\n"
 	"  doctor  check this host, and say what to mend\n"
 	"\n"
@@ -109,6 +111,20 @@ const char help_dump[] =
 	"  -m, --mmap-pages SIZE    each CPU's rings, in pages or with K or M; default 128K\n"
 	"\n"
 	"Without -i it needs pmcmod.ko loaded, and root or CAP_PERFMON.\n";
+
+const char help_export[] =
+	"usage: pmcread export --to FORMAT [OPTION]...\n"
+	"Convert a recording for another viewer.\n"
+	"\n"
+	"      --to FORMAT          one of these, each with its default file:\n"
+	"  -i, --input FILE         default pmcread.data, or - for standard input\n"
+	"  -o, --output FILE        or - for standard output; an earlier FILE is kept, as FILE.old\n"
+	"  -p, --pid PIDS           only these processes\n"
+	"  -t, --tid TIDS           only these threads\n"
+	"  -C, --cpu CPUS           only these, as in 0,3-7\n"
+	"      --vm[=NAME]          only VMs, or one by NAME, pid:N or uuid:U\n"
+	"\n"
+	"Needs neither the module nor any privilege.\n";
 
 const char help_list[] =
 	"usage: pmcread list [OPTION]... [PATTERN]...\n"

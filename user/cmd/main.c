@@ -16,6 +16,7 @@ static const struct command {
 	{ "stat", COMMAND_STAT, cmd_stat, help_stat },
 	{ "record", COMMAND_RECORD, cmd_record, help_record },
 	{ "dump", COMMAND_DUMP, cmd_dump, help_dump },
+	{ "export", COMMAND_EXPORT, cmd_export, help_export },
 	{ "list", COMMAND_LIST, cmd_list, help_list },
 	{ "doctor", COMMAND_DOCTOR, cmd_doctor, help_doctor },
 	{ "--vm", COMMAND_VM, cmd_vm, help_vm },
@@ -80,7 +81,7 @@ int main(int argc, char **argv)
 	if (is_given("--version", argv + 1))
 		return print("pmcread " PMC_VERSION "\n");
 
-	notice("no command in '%s...'; try pmcread --vm, stat, record, dump, list or doctor, or pmcread --help",
+	notice("no command in '%s...'; try pmcread --vm, stat, record, dump, export, list or doctor, or pmcread --help",
 	       argv[1]);
 	return EXIT_USAGE;
 }

@@ -178,3 +178,12 @@ bool notice_missing_vms(const struct model *model, const struct filter *filter,
 	}
 	return missing;
 }
+
+bool notice_selection(const struct selection *selection,
+		      const struct model *model, const struct tally *tally)
+{
+	if (!tally->samples && (selection->pids.n || selection->tids.n))
+		notice("no sample is of those tasks; dump --type task,fork,exec shows which there are");
+	return selection->vms &&
+	       notice_missing_vms(model, selection->vms, true);
+}

@@ -11,5 +11,8 @@ void notice_replay(const struct feed *feed, const struct options *options);
 void notice_tally(const struct tally *tally);
 bool notice_missing_vms(const struct model *model, const struct filter *filter,
 			bool final);
+/* Says if it has chosen nothing. Returns true if a VM that it names is missing. */
+bool notice_selection(const struct selection *selection,
+		      const struct model *model, const struct tally *tally);
 
 #endif /* PMCREAD_NOTICES_H */

@@ -17,7 +17,7 @@
 #define USUAL_FLIGHT_SIZE (64ULL << 20)
 #define MAX_FLIGHT_SIZE (64ULL << 30)
 
-#define COUNTING (COMMAND_VM | COMMAND_STAT)
+#define COUNTING COMMANDS_COUNTING
 #define SAMPLING COMMANDS_SAMPLING
 #define READING (COUNTING | COMMAND_DUMP)
 #define RUNNING (COUNTING | SAMPLING)
@@ -41,6 +41,7 @@ enum {
 	OPT_REGISTERS,
 	OPT_RAW,
 	OPT_OVERWRITE,
+	OPT_TO,
 };
 
 /* One whose value is a letter has that as its short form. */
@@ -48,7 +49,7 @@ static const struct {
 	unsigned int commands;
 	struct option option;
 } known[] = {
-	{ EVERY, { "help", no_argument, NULL, 'h' } },
+	{ EVERY | COMMAND_EXPORT, { "help", no_argument, NULL, 'h' } },
 	{ EVERY & ~COMMAND_RECORD,
 	  { "format", required_argument, NULL, OPT_FORMAT } },
 	{ EVERY & ~COMMAND_DOCTOR,
@@ -58,17 +59,19 @@ static const struct {
 	  { "metrics", required_argument, NULL, 'M' } },
 	{ COUNTING, { "interval-print", required_argument, NULL, 'I' } },
 	{ COMMAND_RECORD, { "interval", required_argument, NULL, 'I' } },
-	{ READING, { "input", required_argument, NULL, 'i' } },
-	{ RUNNING, { "output", required_argument, NULL, 'o' } },
+	{ READING | COMMAND_EXPORT, { "input", required_argument, NULL, 'i' } },
+	{ RUNNING | COMMAND_EXPORT,
+	  { "output", required_argument, NULL, 'o' } },
 	{ RUNNING, { "all-cpus", no_argument, NULL, 'a' } },
-	{ RUNNING, { "cpu", required_argument, NULL, 'C' } },
+	{ RUNNING | COMMAND_EXPORT, { "cpu", required_argument, NULL, 'C' } },
 	{ RUNNING, { "mmap-pages", required_argument, NULL, 'm' } },
 	{ RUNNING | COMMAND_DOCTOR,
 	  { "pmu", required_argument, NULL, OPT_PMU } },
-	{ COMMAND_VM | SAMPLING, { "vm", optional_argument, NULL, OPT_VM } },
+	{ COMMAND_VM | SAMPLING | COMMAND_EXPORT,
+	  { "vm", optional_argument, NULL, OPT_VM } },
 	{ COMMAND_VM, { "per-vcpu", no_argument, NULL, OPT_PER_VCPU } },
-	{ TARGETED, { "pid", required_argument, NULL, 'p' } },
-	{ TARGETED, { "tid", required_argument, NULL, 't' } },
+	{ TARGETED | COMMAND_EXPORT, { "pid", required_argument, NULL, 'p' } },
+	{ TARGETED | COMMAND_EXPORT, { "tid", required_argument, NULL, 't' } },
 	{ COMMAND_STAT, { "per-thread", no_argument, NULL, OPT_PER_THREAD } },
 	{ COMMAND_STAT, { "per-cpu", no_argument, NULL, 'A' } },
 	{ COMMAND_STAT, { "no-aggr", no_argument, NULL, 'A' } },
@@ -89,6 +92,7 @@ static const struct {
 	  { "overwrite", optional_argument, NULL, OPT_OVERWRITE } },
 	{ COMMAND_DUMP, { "type", required_argument, NULL, OPT_TYPE } },
 	{ COMMAND_LIST, { "cpu", required_argument, NULL, OPT_CPU_MODEL } },
+	{ COMMAND_EXPORT, { "to", required_argument, NULL, OPT_TO } },
 };
 
 /* What getopt_long() takes, for one command. */
@@ -364,6 +368,8 @@ static void note_option(struct options *options, int option, const char *arg)
 		options->events_dir = arg;
 	else if (option == OPT_CPU_MODEL)
 		options->cpu_model = arg;
+	else if (option == OPT_TO)
+		options->export_to = arg;
 }
 
 static char *take_option(struct options *options, int option, const char *arg)
@@ -432,6 +438,7 @@ static char *complain(enum command_id id, int option, const char *typed)
 			 id == COMMAND_STAT   ? "stat" :
 			 id == COMMAND_DUMP   ? "dump" :
 			 id == COMMAND_RECORD ? "record" :
+			 id == COMMAND_EXPORT ? "export" :
 			 id == COMMAND_DOCTOR ? "doctor" :
 						"list");
 }

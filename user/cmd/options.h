@@ -2,6 +2,7 @@
 #ifndef PMCREAD_OPTIONS_H
 #define PMCREAD_OPTIONS_H
 
+#include "model/selection.h"
 #include "view/view.h"
 
 /* A bit each, so that an option can be for several. */
@@ -12,8 +13,10 @@ enum command_id {
 	COMMAND_DUMP = 1 << 3,
 	COMMAND_RECORD = 1 << 4,
 	COMMAND_DOCTOR = 1 << 5,
+	COMMAND_EXPORT = 1 << 6,
 };
 
+#define COMMANDS_COUNTING (COMMAND_VM | COMMAND_STAT)
 #define COMMANDS_SAMPLING (COMMAND_DUMP | COMMAND_RECORD)
 
 struct id_list {
@@ -57,6 +60,9 @@ struct options {
 	/* dump */
 	uint32_t line_types; /* as in struct printer */
 
+	/* export */
+	const char *export_to;
+
 	/* stat */
 	bool detailed;
 	uint64_t runs; /* 0 without -r */
@@ -97,6 +103,7 @@ char *options_complete(struct options *options);
 char *options_complete_for(struct options *options,
 			   const struct pmc_caps *caps);
 enum pmc_key options_key(const struct options *options);
+struct selection options_selection(const struct options *options);
 
 /* targets.c: what is counted, in words; to be freed. */
 char *options_describe(const struct options *options);

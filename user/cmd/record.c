@@ -45,11 +45,7 @@ static void tape_add(const struct pmc_record *record, int cpu, void *data)
 	struct tape *tape = data;
 
 	pmc_write(tape->writer, record, cpu);
-	tape->tally.samples += record->type == PMC_RECORD_SAMPLE;
-	if (record->type == PMC_RECORD_THROTTLE)
-		tally_throttle(&tape->tally, (const void *)record);
-	if (record->type == PMC_RECORD_MARKER)
-		tally_marker(&tape->tally, (const void *)record, cpu);
+	tally_record(&tape->tally, record, cpu);
 }
 
 /* Some file systems tell of a full disk only at the close. */

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "replay.h"
@@ -128,7 +129,7 @@ char *replay_open(struct replay *replay, struct feed *feed,
 			"it is a terminal; pipe pmcread record -o - into it");
 
 	error = read_description(replay, &options->events);
-	if (!error && options->id == COMMAND_DUMP) {
+	if (!error && !(options->id & COMMANDS_COUNTING)) {
 		options->events.layout.merged = false;
 		events_apply_grant(&options->events, &feed->description.grant);
 	} else if (!error) {
@@ -214,6 +215,22 @@ char *replay_trouble(const struct replay *replay, bool *harmless)
 		replay->name,
 		replay->nonsense ? replay->nonsense :
 				   pmc_reader_error(replay->reader));
+}
+
+uint64_t replay_size(const struct replay *replay)
+{
+	struct stat file;
+
+	if (fstat(replay->fd, &file) || !S_ISREG(file.st_mode))
+		return 0;
+	return (uint64_t)file.st_size;
+}
+
+uint64_t replay_position(const struct replay *replay)
+{
+	off_t position = lseek(replay->fd, 0, SEEK_CUR);
+
+	return position < 0 ? 0 : (uint64_t)position;
 }
 
 void replay_free(struct replay *replay)

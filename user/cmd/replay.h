@@ -29,6 +29,9 @@ char *replay_open(struct replay *replay, struct feed *feed,
 bool replay_interval(struct replay *replay, uint64_t ms);
 /* After that: why the recording ends early. @harmless is set if it was just cut off. */
 char *replay_trouble(const struct replay *replay, bool *harmless);
+/* In bytes; 0 for a pipe. */
+uint64_t replay_size(const struct replay *replay);
+uint64_t replay_position(const struct replay *replay);
 void replay_free(struct replay *replay);
 
 #endif /* PMCREAD_REPLAY_H */

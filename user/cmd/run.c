@@ -30,6 +30,7 @@ static void close_screen(struct run *run)
 bool run_fail(struct run *run, int status, char *message)
 {
 	close_screen(run);
+	progress_clear(&run->progress);
 	notice("%s", message);
 	free(message);
 	run->status = status;
@@ -343,19 +344,24 @@ static bool finish_replay(struct run *run)
 {
 	const struct options *options = run->options;
 	const struct model *model = &run->feed.model;
-	uint64_t ms = options->id == COMMAND_DUMP ? 0 : options->interval_ms;
+	bool counts = options->id & COMMANDS_COUNTING;
+	uint64_t ms = counts ? options->interval_ms : 0;
 	bool harmless;
 	char *trouble;
 
-	while (replay_interval(&run->replay, ms))
+	run->progress = progress_begin(run->doing, replay_size(&run->replay));
+	while (replay_interval(&run->replay, ms)) {
 		if (options->interval_ms && !run->on_interval(run))
 			return false;
+		progress_update(&run->progress, replay_position(&run->replay));
+	}
+	progress_clear(&run->progress);
 	trouble = replay_trouble(&run->replay, &harmless);
 	if (trouble)
 		notice("%s", trouble);
 	run->status = trouble && !harmless ? EXIT_FAILURE : EXIT_SUCCESS;
 	free(trouble);
-	if (model->to == model->start_time && options->id != COMMAND_DUMP)
+	if (model->to == model->start_time && counts)
 		return run_fail(
 			run, EXIT_FAILURE,
 			xstrdup("no interval of it is whole, so there are no counts; pmcread dump -i shows what there is"));

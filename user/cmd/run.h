@@ -10,6 +10,7 @@
 #include "live.h"
 #include "replay.h"
 #include "targets.h"
+#include "view/progress.h"
 #include "view/screen.h"
 
 struct run;
@@ -25,6 +26,7 @@ struct run {
 	pmc_record_fn *tap; /* gets every record, and the run as its data */
 	run_fn *open; /* in place of an output for text */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */
+	const char *doing; /* with -i: the word on a line of progress */
 
 	struct catalog catalog;
 	struct feed feed;
@@ -34,6 +36,7 @@ struct run {
 	struct targets targets;
 	struct output output;
 	struct screen *screen;
+	struct progress progress;
 	unsigned int sessions; /* that have started */
 	int timer;
 	int status;

@@ -24,3 +24,12 @@ struct losses tally_marker(struct tally *tally,
 	tally->marker_flags |= marker->flags;
 	return news;
 }
+
+void tally_record(struct tally *tally, const struct pmc_record *record, int cpu)
+{
+	tally->samples += record->type == PMC_RECORD_SAMPLE;
+	if (record->type == PMC_RECORD_THROTTLE)
+		tally_throttle(tally, (const void *)record);
+	if (record->type == PMC_RECORD_MARKER)
+		tally_marker(tally, (const void *)record, cpu);
+}

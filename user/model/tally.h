@@ -33,6 +33,10 @@ struct tally {
 struct losses tally_marker(struct tally *tally,
 			   const struct pmc_record_marker *marker, int cpu);
 
+/* For those who need no news: takes any record, and counts samples too. */
+void tally_record(struct tally *tally, const struct pmc_record *record,
+		  int cpu);
+
 static inline void tally_throttle(struct tally *tally,
 				  const struct pmc_record_throttle *throttle)
 {

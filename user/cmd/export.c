@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcread export */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "destination.h"
+#include "model/queue.h"
+#include "notices.h"
+#include "run.h"
+#include "view/export.h"
+#include "view/text.h"
+
+#define BUFFER_SIZE (256 * 1024)
+
+static const struct exporter *const formats[] = {
+	NULL,
+};
+
+struct conversion {
+	struct run run; /* first, so that one leads to the other */
+	const struct exporter *format;
+	struct export_job job;
+	void *data; /* the format's */
+	struct queue queue;
+	struct selection selection;
+	struct tally tally;
+	char buffer[BUFFER_SIZE];
+};
+
+static const struct exporter *find_format(const char *typed)
+{
+	char *name = typed ? trimmed(typed, strlen(typed)) : NULL;
+	const struct exporter *const *format = formats;
+	char *names = NULL;
+
+	while (*format && (!name || strcasecmp(name, (*format)->name) != 0))
+		append_item(&names, (*format++)->name);
+	if (!*format && name)
+		notice("unknown format '%s'; --to takes one of %s", name,
+		       names);
+	else if (!*format)
+		notice("export needs a format; --to takes one of %s", names);
+	free(names);
+	free(name);
+	return *format;
+}
+
+/* Before it is opened: that would wait for the reader of a named pipe. */
+static char *unfit_output(const struct exporter *format, const char *path)
+{
+	bool standard = !strcmp(path, "-");
+	struct stat found;
+
+	if (!standard && holds_recording(path))
+		return xasprintf(
+			"%s is a recording; choose another file with -o, or read it with -i",
+			path);
+	if (format->output == EXPORT_SEEKING &&
+	    (standard || (!stat(path, &found) && S_ISFIFO(found.st_mode))))
+		return xasprintf(
+			"--to %s cannot write to a pipe or to standard output; name a file with -o",
+			format->name);
+	if (format->output == EXPORT_BINARY && standard &&
+	    isatty(STDOUT_FILENO))
+		return xasprintf(
+			"--to %s is not for a terminal; name a file with -o",
+			format->name);
+	return NULL;
+}
+
+static bool open_output(struct run *run)
+{
+	struct conversion *conversion = (struct conversion *)run;
+	char *error;
+	int fd;
+
+	if (!strcmp(run->options->output, "-")) {
+		run->options->output = NULL;
+		run->output.file = stdout;
+		return true;
+	}
+	error = destination_open(run->options->output, &fd);
+	if (error && fd >= 0)
+		close(fd);
+	if (error)
+		return run_fail(run, EXIT_FAILURE, error);
+	run->output.file = must(fdopen(fd, "w"));
+	setvbuf(run->output.file, conversion->buffer, _IOFBF, BUFFER_SIZE);
+	return true;
+}
+
+static void take(const struct pmc_record *record, int cpu, void *data)
+{
+	queue_add(&((struct conversion *)data)->queue, record, cpu);
+}
+
+/* A task that was chosen may have its name and its code from one that was not. */
+static bool gives_names(const struct pmc_record *record)
+{
+	return (record->type >= PMC_RECORD_FORK &&
+		record->type <= PMC_RECORD_MODULE) ||
+	       record->type == PMC_RECORD_TASK;
+}
+
+static void convert(const struct pmc_record *record, int cpu, void *data)
+{
+	struct conversion *conversion = data;
+
+	if (!gives_names(record) &&
+	    !is_selected(&conversion->selection, conversion->job.model, record,
+			 cpu))
+		return;
+	tally_record(&conversion->tally, record, cpu);
+	conversion->format->record(record, cpu, conversion->data);
+}
+
+static bool convert_interval(struct run *run)
+{
+	struct conversion *conversion = (struct conversion *)run;
+
+	queue_release(&conversion->queue, run->feed.model.to, convert,
+		      conversion);
+	return run_flush_output(run);
+}
+
+static void sum_up(struct conversion *conversion)
+{
+	struct run *run = &conversion->run;
+
+	if (run->options->output)
+		notice("wrote %s", run->options->output);
+	notice_tally(&conversion->tally);
+	if (notice_selection(&conversion->selection, &run->feed.model,
+			     &conversion->tally))
+		run->status = EXIT_FAILURE;
+}
+
+static void run_export(struct conversion *conversion)
+{
+	struct run *run = &conversion->run;
+	bool finished;
+	char *error;
+
+	if (!run_start(run))
+		return;
+	conversion->job = (struct export_job){
+		.out = run->output.file,
+		.description = &run->feed.description,
+		.model = &run->feed.model,
+	};
+	conversion->data = conversion->format->begin(&conversion->job);
+	finished = run_finish(run);
+	if (finished)
+		queue_release(&conversion->queue, UINT64_MAX, convert,
+			      conversion);
+	error = conversion->format->end(conversion->data);
+	if (!finished)
+		free(error);
+	else if (error)
+		run_fail(run, EXIT_FAILURE, error);
+	else if (run_flush_output(run))
+		sum_up(conversion);
+}
+
+int cmd_export(struct options *options)
+{
+	const struct exporter *format = find_format(options->export_to);
+	struct conversion *conversion;
+	char *error;
+	int status;
+
+	if (!format)
+		return EXIT_USAGE;
+	if (!options->output)
+		options->output = format->file;
+
+	conversion = xcalloc(1, sizeof(*conversion));
+	conversion->format = format;
+	conversion->selection = options_selection(options);
+	conversion->run.options = options;
+	conversion->run.on_interval = convert_interval;
+	conversion->run.tap = take;
+	conversion->run.open = open_output;
+	conversion->run.doing = "exporting";
+
+	error = unfit_output(format, options->output);
+	if (run_init(&conversion->run) && !error)
+		run_export(conversion);
+	if (error)
+		run_fail(&conversion->run, EXIT_USAGE, error);
+	queue_free(&conversion->queue);
+	status = run_free(&conversion->run);
+	free(conversion);
+	return status;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The formats of pmcread export. docs/export.md describes each. */
+#ifndef PMCREAD_EXPORT_H
+#define PMCREAD_EXPORT_H
+
+#include <stdio.h>
+
+#include "model/description.h"
+#include "model/model.h"
+
+/* It lasts from a format's begin() to its end(). */
+struct export_job {
+	FILE *out; /* the caller checks it for errors */
+	const struct description *description;
+	struct model *model; /* up to an interval ahead of the records */
+};
+
+enum export_output {
+	EXPORT_TEXT, /* may go anywhere */
+	EXPORT_BINARY, /* not to a terminal */
+	EXPORT_SEEKING, /* only to a file */
+};
+
+struct exporter {
+	const char *name; /* after --to */
+	const char *file; /* without -o; "-" is standard output */
+	enum export_output output;
+
+	/* Returns the data for the other two. */
+	void *(*begin)(const struct export_job *job);
+	/* In time order. Those of tasks and their code come whatever is selected. */
+	pmc_record_fn *record;
+	/* Frees the data. Returns NULL, or a message that the caller frees. */
+	char *(*end)(void *data);
+};
+
+#endif /* PMCREAD_EXPORT_H */
