@@ -16,6 +16,8 @@
 #define BUFFER_SIZE (256 * 1024)
 
 static const struct exporter *const formats[] = {
+	&export_perf,
+	&export_trace,
 	NULL,
 };
 
@@ -94,7 +96,11 @@ static bool open_output(struct run *run)
 
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
-	queue_add(&((struct conversion *)data)->queue, record, cpu);
+	struct conversion *conversion = data;
+
+	if (conversion->data && conversion->format->peek)
+		conversion->format->peek(record, cpu, conversion->data);
+	queue_add(&conversion->queue, record, cpu);
 }
 
 /* A task that was chosen may have its name and its code from one that was not. */
@@ -149,6 +155,8 @@ static void run_export(struct conversion *conversion)
 	conversion->job = (struct export_job){
 		.out = run->output.file,
 		.description = &run->feed.description,
+		.described = &run->replay.description,
+		.selection = &conversion->selection,
 		.model = &run->feed.model,
 	};
 	conversion->data = conversion->format->begin(&conversion->job);

@@ -117,6 +117,8 @@ const char help_export[] =
 	"Convert a recording for another viewer.\n"
 	"\n"
 	"      --to FORMAT          one of these, each with its default file:\n"
+	"          perf             perf.data, for perf report, script, annotate and kvm\n"
+	"          trace            pmcread.pftrace, a timeline for Perfetto\n"
 	"  -i, --input FILE         default pmcread.data, or - for standard input\n"
 	"  -o, --output FILE        or - for standard output; an earlier FILE is kept, as FILE.old\n"
 	"  -p, --pid PIDS           only these processes\n"

@@ -93,6 +93,14 @@ static inline bool event_is_clock(const struct event *event)
 	       event->encoding.config == PMC_SW_TIME;
 }
 
+/* Whether the counters themselves tell guests from the host. */
+static inline bool filters_guests(const struct pmc_caps *caps,
+				  const struct pmc_grant *grant)
+{
+	return caps->flags & PMC_PMU_F_GUEST_FILTER &&
+	       !(grant->flags & PMC_START_GUEST_BRACKETED);
+}
+
 /* Those that return text return NULL, or a message that the caller frees. */
 
 /* syntax.c, for -e. It needs no CPU. */

@@ -36,8 +36,7 @@ char *events_view_recorded(struct event_list *list,
 			   const struct catalog *catalog,
 			   const struct pmc_grant *grant, bool merged)
 {
-	bool filter = catalog->cpu.caps.flags & PMC_PMU_F_GUEST_FILTER &&
-		      !(grant->flags & PMC_START_GUEST_BRACKETED);
+	bool filter = filters_guests(&catalog->cpu.caps, grant);
 	bool was_merged = list->layout.merged;
 	unsigned int recorded;
 	char *error;

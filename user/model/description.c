@@ -167,6 +167,7 @@ static void send_session(const struct description *description,
 	put_index(info, "llc_misses", events->layout.llc_misses);
 	info_put_number(info, "period", events->sampling.period);
 	info_put_number(info, "frequency", events->sampling.frequency);
+	info_put_number(info, "stacks", events->sampling.stacks);
 	info_put_text(info, "metrics", metrics);
 	put_cpus(info, &description->grant.cpus);
 	info_put_text(info, "what", description->what);

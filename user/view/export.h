@@ -6,12 +6,14 @@
 #include <stdio.h>
 
 #include "model/description.h"
-#include "model/model.h"
+#include "model/selection.h"
 
 /* It lasts from a format's begin() to its end(). */
 struct export_job {
 	FILE *out; /* the caller checks it for errors */
 	const struct description *description;
+	const struct spool *described; /* the records that say so */
+	const struct selection *selection;
 	struct model *model; /* up to an interval ahead of the records */
 };
 
@@ -26,12 +28,16 @@ struct exporter {
 	const char *file; /* without -o; "-" is standard output */
 	enum export_output output;
 
-	/* Returns the data for the other two. */
+	/* Returns the data for the others. */
 	void *(*begin)(const struct export_job *job);
+	/* Optional. Gets every record in the file's order, as a model needs them. */
+	pmc_record_fn *peek;
 	/* In time order. Those of tasks and their code come whatever is selected. */
 	pmc_record_fn *record;
 	/* Frees the data. Returns NULL, or a message that the caller frees. */
 	char *(*end)(void *data);
 };
+
+extern const struct exporter export_perf, export_trace;
 
 #endif /* PMCREAD_EXPORT_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines of samples and of throttling. */
+#include "model/readings.h"
 #include "record-line.h"
 
 static const char *const modes[] = {
@@ -35,12 +36,6 @@ static void put_place(struct fields *line,
 		field_text(line, "precise",
 			   sample->flags & PMC_SAMPLE_EXACT ? "exact" : "next");
 	field_flag(line, "at_exit", sample->flags & PMC_SAMPLE_AT_EXIT);
-}
-
-/* Newer cores have the load's own latency above that of its whole instruction. */
-static uint64_t load_latency(uint64_t word)
-{
-	return word >> 32 & 0xffff ? word >> 32 & 0xffff : word & UINT32_MAX;
 }
 
 static void put_registers(struct fields *line, const __u64 *values)

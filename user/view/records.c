@@ -2,6 +2,7 @@
 /* Which line a record gets, and the lines of counts, markers and VMs. */
 #include <string.h>
 
+#include "model/readings.h"
 #include "record-line.h"
 
 const char *const line_names[NR_LINE_TYPES] = {
@@ -66,24 +67,15 @@ static void put_count(struct fields *counts, const struct printer *printer,
 		      const struct event *event, const __u64 *values,
 		      enum pmc_domain domain, int cpu)
 {
-	const struct layout *layout = &printer->model->events->layout;
-	unsigned int wait;
-	uint64_t n;
+	struct value value = raw_count(printer->model, event, values, domain,
+				       cpu, printer->tally.marker_flags);
 
-	if (event->withheld[domain] ||
-	    !is_meant_for(printer->model, event, cpu) ||
-	    (event_is_hardware(event) &&
-	     printer->tally.marker_flags & PMC_MARKER_PMU_TAKEN)) {
+	if (value.quality.state == STATE_NOT_COUNTED)
 		field_unknown(counts, event->name);
-		return;
-	}
-	n = values[event->value_index] +
-	    (event->addend_index < 0 ? 0 : values[event->addend_index]);
-	wait = layout->values[event->value_index].wait;
-	if (wait && values[wait])
-		field_at_least(counts, event->name, n);
+	else if (value.quality.state == STATE_PARTIAL)
+		field_at_least(counts, event->name, value.n);
 	else
-		field_number(counts, event->name, n);
+		field_number(counts, event->name, value.n);
 }
 
 /* A marker that voids them may come just after them, in time; the end tells of that. */

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "readings.h"
+#include "selection.h"
+
+struct value raw_count(const struct model *model, const struct event *event,
+		       const __u64 *values, enum pmc_domain domain, int cpu,
+		       uint32_t marker_flags)
+{
+	struct value value = { 0 };
+	unsigned int wait;
+
+	if (event->withheld[domain] || !is_meant_for(model, event, cpu) ||
+	    (event_is_hardware(event) && marker_flags & PMC_MARKER_PMU_TAKEN)) {
+		value.quality.state = STATE_NOT_COUNTED;
+		return value;
+	}
+	value.n = values[event->value_index] +
+		  (event->addend_index < 0 ? 0 : values[event->addend_index]);
+	wait = model->events->layout.values[event->value_index].wait;
+	if (wait && values[wait])
+		value.quality.state = STATE_PARTIAL;
+	return value;
+}

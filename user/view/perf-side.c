@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perf's records other than samples: tasks, their code, switches and losses. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "perf-record.h"
+#include "text.h"
+
+/* Both x86-64 and POWER keep the kernel in the upper half. */
+#define KERNEL_HALF (1ULL << 63)
+
+/* perf's number for the host among its machines, and for the guests that have no other. */
+#define HOST_MACHINE UINT32_MAX
+#define DEFAULT_GUEST 0
+
+#define MAX_NAME_WIDTH 128
+
+static void put_text(struct perf_export *perf, const char *text)
+{
+	size_t len = strnlen(text, PATH_MAX - 1);
+	uint64_t *start = perf->words + perf->nr_words;
+
+	for (size_t i = 0; i <= len / sizeof(*start); i++)
+		perf_put(perf, 0);
+	memcpy(start, text, len);
+}
+
+static void send_for(struct perf_export *perf,
+		     const struct perf_file_event *event, uint32_t type,
+		     uint16_t misc, uint32_t pid, uint32_t tid)
+{
+	perf_put_pair(perf, pid, tid);
+	perf_put(perf, perf->time);
+	perf_put_pair(perf, (uint32_t)MAX(perf->on_cpu, 0), 0);
+	perf_put(perf, perf_file_id(&perf->file, event));
+	perf_send(perf, type, misc);
+}
+
+/* In perf's own files, too, the first event carries what is of none. */
+static void send(struct perf_export *perf, uint32_t type, uint16_t misc,
+		 uint32_t pid, uint32_t tid)
+{
+	send_for(perf, perf->file.events, type, misc, pid, tid);
+}
+
+static void send_kernel_map(struct perf_export *perf, uint32_t machine,
+			    uint64_t start, uint64_t size, uint64_t anchor,
+			    const char *name)
+{
+	perf_put_pair(perf, machine, 0);
+	perf_put(perf, start);
+	perf_put(perf, size);
+	perf_put(perf, anchor);
+	put_text(perf, name);
+	send(perf, PERF_RECORD_MMAP,
+	     machine == HOST_MACHINE ? PERF_RECORD_MISC_KERNEL :
+				       PERF_RECORD_MISC_GUEST_KERNEL,
+	     machine, 0);
+}
+
+/*
+ * Outside perf kvm, perf drops guests' samples unless the index of ids names a
+ * machine. Naming a VM there would keep --guestkallsyms from it, so this names the host.
+ */
+static void send_index(struct perf_export *perf)
+{
+	const uint64_t none = UINT64_MAX;
+
+	perf_put(perf, 1);
+	perf_put(perf, perf_file_id(&perf->file, perf->file.events));
+	perf_put(perf, 0); /* its ring */
+	perf_put(perf, none); /* its CPU */
+	perf_put(perf, none); /* its thread */
+	perf_put(perf, none); /* its machine: the host */
+	perf_put(perf, none); /* its vCPU */
+	perf_send(perf, PERF_ID_INDEX, 0);
+}
+
+void perf_send_preamble(struct perf_export *perf)
+{
+	send_index(perf);
+	send_kernel_map(perf, HOST_MACHINE, KERNEL_HALF, KERNEL_HALF - 1, 0,
+			"[kernel.kallsyms]_text");
+	send_kernel_map(perf, DEFAULT_GUEST, 0, 0, 0,
+			"[guest.kernel.kallsyms]_text");
+}
+
+/* perf prints names as they are. */
+void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid,
+		    const char *name, uint16_t misc)
+{
+	char *safe = text_for_terminal(name);
+	char *cut = text_fit(safe, MAX_NAME_WIDTH, true);
+
+	perf_put_pair(perf, pid, tid);
+	put_text(perf, cut);
+	send(perf, PERF_RECORD_COMM, misc, pid, tid);
+	free(cut);
+	free(safe);
+}
+
+void perf_send_task(struct perf_export *perf,
+		    const struct pmc_record_task *task)
+{
+	unsigned int type = task->header.type;
+	char comm[sizeof(task->comm) + 1] = "";
+
+	if (type == PMC_RECORD_FORK || type == PMC_RECORD_EXIT) {
+		perf_put_pair(perf, task->pid, task->parent_pid);
+		perf_put_pair(perf, task->tid, task->parent_tid);
+		perf_put(perf, task->time);
+		send(perf,
+		     type == PMC_RECORD_FORK ? PERF_RECORD_FORK :
+					       PERF_RECORD_EXIT,
+		     0, task->pid, task->tid);
+	}
+	/* After a fork too: perf takes the parent's name, which it may not have. */
+	if (type != PMC_RECORD_EXIT)
+		perf_send_name(perf, task->pid, task->tid,
+			       memcpy(comm, task->comm, sizeof(task->comm)),
+			       type == PMC_RECORD_EXEC ?
+				       PERF_RECORD_MISC_COMM_EXEC :
+				       0);
+}
+
+void perf_send_map(struct perf_export *perf, const struct pmc_record_map *map)
+{
+	const char *path = pmc_text(&map->header);
+
+	perf_put_pair(perf, map->pid, map->tid);
+	perf_put(perf, map->start);
+	perf_put(perf, map->size);
+	perf_put(perf, map->offset);
+	perf_put_pair(perf, map->major, map->minor);
+	perf_put(perf, map->inode);
+	perf_put(perf, 0); /* the inode's generation */
+	perf_put_pair(perf, PROT_READ | PROT_EXEC, MAP_PRIVATE);
+	put_text(perf, *path ? path : "//anon");
+	send(perf, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, map->pid,
+	     map->tid);
+}
+
+/* perf has no record for one that goes. */
+void perf_send_module(struct perf_export *perf,
+		      const struct pmc_record_module *module)
+{
+	char *name;
+
+	if (module->header.misc & PMC_MODULE_GONE)
+		return;
+	name = xasprintf("[%s]", pmc_text(&module->header));
+	send_kernel_map(perf, HOST_MACHINE, module->start, module->size, 0,
+			name);
+	free(name);
+}
+
+void perf_send_switch(struct perf_export *perf,
+		      const struct pmc_record_switch *change)
+{
+	bool preempted = change->header.misc & PMC_SWITCH_PREEMPTED;
+
+	perf_put_pair(perf, change->next_pid, change->next_tid);
+	send(perf, PERF_RECORD_SWITCH_CPU_WIDE,
+	     PERF_RECORD_MISC_SWITCH_OUT |
+		     (preempted ? PERF_RECORD_MISC_SWITCH_OUT_PREEMPT : 0),
+	     change->pid, change->tid);
+	perf_put_pair(perf, change->pid, change->tid);
+	send(perf, PERF_RECORD_SWITCH_CPU_WIDE, 0, change->next_pid,
+	     change->next_tid);
+}
+
+void perf_send_throttle(struct perf_export *perf,
+			const struct pmc_record_throttle *throttle)
+{
+	const struct perf_file_event *event =
+		perf_event_at(perf, throttle->event);
+
+	if (!event)
+		return;
+	perf_put(perf, throttle->time);
+	perf_put(perf, perf_file_id(&perf->file, event));
+	perf_put(perf, perf_file_id(&perf->file, event));
+	send_for(perf, event,
+		 throttle->factor == 1 ? PERF_RECORD_UNTHROTTLE :
+					 PERF_RECORD_THROTTLE,
+		 0, PERF_NO_TASK, PERF_NO_TASK);
+}
+
+void perf_send_losses(struct perf_export *perf,
+		      const struct pmc_record_marker *marker)
+{
+	struct losses news = tally_marker(&perf->tally, marker, perf->on_cpu);
+	uint64_t others = news.of[LOST_TASKS] + news.of[LOST_SWITCHES];
+
+	if (samples_lost(&news)) {
+		perf_put(perf, samples_lost(&news));
+		send(perf, PERF_RECORD_LOST_SAMPLES, 0, PERF_NO_TASK,
+		     PERF_NO_TASK);
+	}
+	if (others) {
+		perf_put(perf, perf_file_id(&perf->file, perf->file.events));
+		perf_put(perf, others);
+		send(perf, PERF_RECORD_LOST, 0, PERF_NO_TASK, PERF_NO_TASK);
+	}
+}

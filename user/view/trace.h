@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the files of export --to trace share. */
+#ifndef PMCREAD_TRACE_H
+#define PMCREAD_TRACE_H
+
+#include "export.h"
+#include "model/tally.h"
+#include "perfetto.h"
+
+/* The order of a group's tracks. A VM's vCPUs come first, by their ids. */
+enum trace_rank {
+	RANK_TASKS = 1 << 30,
+	RANK_GUESTS,
+	RANK_TROUBLE,
+	RANK_DOUBTS,
+	RANK_COUNTERS,
+};
+
+struct trace_counter {
+	uint64_t track;
+	double value;
+};
+
+/* The tracks of a CPU or of a VM. Each is made when it first has something to show. */
+struct trace_group {
+	uint64_t track, doubts;
+	struct trace_counter counters[PMC_NR_DOMAINS][MAX_EVENTS];
+};
+
+/* A task's time on a CPU. */
+struct stint {
+	uint32_t pid, tid;
+	char comm[16];
+	uint64_t from, to;
+};
+
+struct trace_cpu {
+	struct trace_group group;
+	uint64_t tasks, guests, trouble; /* tracks */
+	struct stint
+		holder; /* to the latest time at which it was seen; tid 0 for none */
+	uint64_t switched; /* the time of the latest switch */
+	bool switches_lost; /* since then */
+};
+
+struct trace_vcpu {
+	uint32_t id;
+	uint64_t track;
+	struct pmc_record_crossing last;
+};
+
+struct trace_vm {
+	uint64_t id;
+	struct trace_group group;
+	struct trace_vcpu *vcpus;
+	size_t nr_vcpus;
+};
+
+struct trace {
+	const struct export_job *job;
+	struct perfetto out;
+	struct tally tally;
+	uint64_t host, guests; /* the tracks at the top */
+	struct trace_cpu *cpus[PMC_MAX_CPUS];
+	struct trace_vm **vms;
+	size_t nr_vms;
+	struct model by_cpu, by_vm;
+	bool together; /* a counter for both domains has the guests' events in the host's */
+};
+
+/* trace.c */
+struct trace_cpu *trace_cpu(struct trace *trace, int cpu);
+struct trace_vm *trace_vm(struct trace *trace, uint64_t id);
+/* Makes *@track if it is not there yet. */
+uint64_t trace_slices(struct trace *trace, uint64_t *track,
+		      const struct trace_group *group, uint32_t rank,
+		      const char *name);
+/* False for one that has no count of its own there. */
+bool trace_shows(const struct trace *trace, const struct event *event,
+		 enum pmc_domain domain);
+/* Such as "guest cycles", with @suffix; to be freed. */
+char *trace_count_name(const struct trace *trace, const struct event *event,
+		       enum pmc_domain domain, const char *suffix);
+
+/* trace-slices.c */
+void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
+		  int cpu);
+void trace_sighting(struct trace *trace, const struct pmc_record_counts *counts,
+		    int cpu);
+void trace_crossing(struct trace *trace,
+		    const struct pmc_record_crossing *crossing, int cpu);
+void trace_end_slices(struct trace *trace);
+
+/* trace-counters.c. Its data is a trace. */
+void trace_begin_counters(struct trace *trace);
+pmc_record_fn trace_count;
+void trace_end_counters(struct trace *trace);
+
+#endif /* PMCREAD_TRACE_H */
