@@ -46,6 +46,14 @@ $(O)/unit-tests: $(UNIT_SOURCES:%.c=$(O)/unit/%.o)
 	$(CC) $(CFLAGS) $(UNIT_FLAGS) -o $@ $^ $(USER_LIBS) \
 		$$($(PKG_CONFIG) --libs check)
 
+# Programs that make up recordings.
+STUDIO_TOOLS := $(addprefix $(O)/tools/,many-samples scene)
+
+$(STUDIO_TOOLS): $(O)/tools/%: $(call objects,tests/tools/% tests/tools/studio \
+		$(filter-out user/cmd/main.c,$(USER_SOURCES)))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
 # A locale with a decimal comma.
 $(O)/locale.tar:
 	@mkdir -p $(O)/locale
@@ -67,7 +75,7 @@ $(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libp
 		PKG_CONFIG_LIBDIR=$(STAGE)/usr/lib/pkgconfig $(PKG_CONFIG) --cflags --libs libpmcmod)
 	tar -cf $@ -C $(STAGE) samples usr/lib
 
-test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least
+test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least $(STUDIO_TOOLS)
 
 demo:
 	@tests/lab/demo $(MACHINE)

@@ -179,7 +179,8 @@ static struct header lay_out(const struct perf_file *file)
 		.magic = { 'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' },
 		.size = sizeof(header),
 		.attr_size = ATTR_ENTRY_SIZE,
-		.attrs = { sizeof(header) + file->nr_events * sizeof(uint64_t),
+		.attrs = { sizeof(header) +
+				   (1 + file->nr_events) * sizeof(uint64_t),
 			   file->nr_events * ATTR_ENTRY_SIZE },
 	};
 
@@ -195,12 +196,14 @@ void perf_file_begin(struct perf_file *file)
 static void put_front(const struct perf_file *file, const struct header *header)
 {
 	fwrite(header, sizeof(*header), 1, file->out);
+	put_u64(file->out, PERF_SPARE_ID);
 	for (unsigned int i = 0; i < file->nr_events; i++)
 		put_u64(file->out, perf_file_id(file, &file->events[i]));
 	for (unsigned int i = 0; i < file->nr_events; i++) {
 		put_attr(file->out, &file->events[i]);
-		put_u64(file->out, sizeof(*header) + i * sizeof(uint64_t));
-		put_u64(file->out, sizeof(uint64_t));
+		put_u64(file->out,
+			sizeof(*header) + (i ? 1 + i : 0) * sizeof(uint64_t));
+		put_u64(file->out, (i ? 1 : 2) * sizeof(uint64_t));
 	}
 }
 

@@ -30,11 +30,14 @@ struct perf_file {
 	uint64_t first_sample, last_sample;
 };
 
+/* A second id of the first event, which no record has. */
+#define PERF_SPARE_ID 1
+
 /* By which records name an event. */
 static inline uint64_t perf_file_id(const struct perf_file *file,
 				    const struct perf_file_event *event)
 {
-	return (uint64_t)(event - file->events) + 1;
+	return (uint64_t)(event - file->events) + PERF_SPARE_ID + 1;
 }
 
 /* Records go straight to the stream between these two. */

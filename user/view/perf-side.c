@@ -62,14 +62,15 @@ static void send_kernel_map(struct perf_export *perf, uint32_t machine,
 
 /*
  * Outside perf kvm, perf drops guests' samples unless the index of ids names a
- * machine. Naming a VM there would keep --guestkallsyms from it, so this names the host.
+ * machine. Naming a VM there would keep --guestkallsyms from it, so this names the
+ * host, for an id that nothing has.
  */
 static void send_index(struct perf_export *perf)
 {
 	const uint64_t none = UINT64_MAX;
 
-	perf_put(perf, 1);
-	perf_put(perf, perf_file_id(&perf->file, perf->file.events));
+	perf_put(perf, 1); /* entry */
+	perf_put(perf, PERF_SPARE_ID);
 	perf_put(perf, 0); /* its ring */
 	perf_put(perf, none); /* its CPU */
 	perf_put(perf, none); /* its thread */

@@ -115,7 +115,8 @@ void trace_sighting(struct trace *trace, const struct pmc_record_counts *counts,
 	if (!ran || lane->holder.tid != owner->tid)
 		return;
 	memcpy(lane->holder.comm, owner->comm, sizeof(owner->comm));
-	lane->holder.to = counts->time;
+	/* The last are written after the session has stopped. */
+	lane->holder.to = MIN(counts->time, trace->job->model->to);
 }
 
 static struct trace_vcpu *get_vcpu(struct trace *trace,
