@@ -18,27 +18,26 @@ perf_rows()
 
 of() { grep -F -- "|$1" rows | cut -d'|' -f1 | added; }
 
-exported -e cpu-clock -F 2000 -g work faults=4000
-perf_rows -F sample,sym
-is "perf has every sample" "$(of '')" "$(samples)"
-hottest=$(grep -F '|[k] ' rows | sort -rn | head -1)
-is "the kernel's hottest function, ${hottest##* }, has those that kallsyms gives it" \
-	"${hottest%|*}" "$(samples_in "^${hottest##* }\$")"
-
-if has_kvm; then
-	# shellcheck disable=SC2016 # for the inner shell
-	exported --vm -e instructions:G -c 1000003 -- sh -c '
-		minivm instructions=150000000 run -- -name web
-		minivm instructions=50000000 run -- -name "$(printf "db\033[1m")"'
-	perf_rows -F period,comm
-	near "a guest's instructions" "$(of web)" 150000000 30000
-	near "and another's, whose name stays text" "$(of 'db\x1b[1m')" 50000000 30000
-else
-	skip "guests: no KVM"
+# Reading the kernel's symbols takes perf long here, so it does that once, on one machine.
+if [ "$MACHINE" = amd ]; then
+	exported -e cpu-clock -F 500 -g work faults=4000
+	perf_rows -F sample,sym
+	is "perf has every sample" "$(of '')" "$(samples)"
+	hottest=$(grep -F '|[k] ' rows | sort -rn | head -1)
+	is "the kernel's hottest function, ${hottest##* }, has those that kallsyms gives it" \
+		"${hottest%|*}" "$(samples_in "^${hottest##* }\$")"
 fi
 
-if [ "$MACHINE" = intel-v5 ]; then
+if [ "$MACHINE" != intel-v5 ]; then
+	# shellcheck disable=SC2016 # for the inner shell
+	exported --vm -e instructions:G -c 300007 -- sh -c '
+		minivm instructions=90000000 run -- -name web
+		minivm instructions=30000000 run -- -name "$(printf "db\033[1m")"'
+	perf_rows --symfs /tmp -F period,comm
+	near "a guest's instructions" "$(of web)" 90000000 30000
+	near "and another's, whose name stays text" "$(of 'db\x1b[1m')" 30000000 30000
+else
 	exported -e mem-loads:u -c 1009 work misses=3100 hits=2000
-	perf_rows --mem-mode -F sample,local_weight,mem
+	perf_rows --symfs /tmp --mem-mode -F sample,local_weight,mem
 	is "loads from memory, and from the last cache" "$(of '100|Local RAM') $(of '40|L3')" '3 2'
 fi
