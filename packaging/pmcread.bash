@@ -21,6 +21,7 @@ _pmcread_options()
 	record) echo "$running $targets $sampling -M= --metrics= -I= --interval=
 		-z --zstd --overwrite" ;;
 	dump) echo "$running $targets $sampling -i= --input= --type= --format=" ;;
+	export) echo "$targets --to= -i= --input= -o= --output= -C= --cpu= --vm" ;;
 	list) echo --cpu= --events-dir= --format= ;;
 	doctor) echo --format= --pmu= ;;
 	esac
@@ -45,6 +46,7 @@ _pmcread_values()
 	case $1:$2 in
 	dump:--format | doctor:--format) echo text json ;;
 	*:--format) echo table csv json ;;
+	*:--to) echo perf trace ;;
 	*:--pmu) echo auto direct shared ;;
 	*:--type) echo sample throttle lost counts marker vm vcpu vm-end vm-exit switch \
 		task fork exec exit comm map module program info all ;;
@@ -92,7 +94,7 @@ _pmcread()
 	operand=$(_pmcread_operand "$command")
 
 	if [ "$COMP_CWORD" = 1 ]; then
-		_pmcread_offer "--vm stat record dump list doctor --help --version" "$current"
+		_pmcread_offer "--vm stat record dump export list doctor --help --version" "$current"
 	elif [ "$operand" = "$COMP_CWORD" ]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 	elif [ -n "$operand" ]; then

@@ -6,6 +6,7 @@
 #include <err.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,11 +95,11 @@ static NOT_INLINED void ten(void)
 	studio_task(PMC_RECORD_EXIT, AT(390), CHILD, APP, "app");
 }
 
-/* From L1, from L3, and from this socket's memory past both TLBs. */
+/* From L1, from L3, and from this socket's memory past both TLBs. Perf has decoded the first. */
 static void put_loads(void)
 {
 	static const uint64_t loads[][3] = {
-		{ 0x1000, 0x01, 31 },
+		{ 0x1000, PERF_MEM_S(LVL, L1) | PERF_MEM_S(LVL, HIT), 31 },
 		{ 0x2000, 0x04, 70 },
 		{ 0x3000, 0x1a, 250ULL << 32 | 260 },
 	};
@@ -114,7 +115,8 @@ static void put_loads(void)
 				.period = 1000,
 				.pid = APP,
 				.event = LOADS,
-				.flags = PMC_SAMPLE_EXACT },
+				.flags = PMC_SAMPLE_EXACT |
+					 (i ? 0 : PMC_SAMPLE_PERF_SOURCE) },
 			1, loads[i], 3, 0);
 }
 

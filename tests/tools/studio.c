@@ -83,7 +83,8 @@ static void describe(uint32_t side_band)
 			.addend_index = -1,
 		};
 		list.layout.values[i] =
-			(struct value_info){ i != CLOCK, CORE_ANY, { 1, 1 } };
+			(struct value_info){ .hardware = i != CLOCK,
+					     .turns = { 1, 1 } };
 	}
 	for (unsigned int cpu = 0; cpu < STUDIO_CPUS; cpu++)
 		pmc_cpus_add(&description.grant.cpus, cpu);
