@@ -76,9 +76,9 @@ static void describe(uint32_t side_band)
 			.domains = PMC_DOMAIN_ALL,
 			.precision = i == LOADS ? PMC_PRECISE_EXACT : 0,
 			.samples = i <= LOADS,
-			.encoding = { i == CLOCK ? PMC_EVENT_SOFTWARE :
-						   PMC_EVENT_HARDWARE,
-				      known[i].config },
+			.encoding = { .type = i == CLOCK ? PMC_EVENT_SOFTWARE :
+							   PMC_EVENT_HARDWARE,
+				      .config = known[i].config },
 			.value_index = i,
 			.addend_index = -1,
 		};

@@ -60,13 +60,13 @@ struct options {
 	/* dump */
 	uint32_t line_types; /* as in struct printer */
 
-	/* export */
-	const char *export_to;
-
 	/* stat */
 	bool detailed;
 	uint64_t runs; /* 0 without -r */
 	const char *separator;
+
+	/* export */
+	const char *export_to;
 
 	/* list */
 	const char *cpu_model;
