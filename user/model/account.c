@@ -36,10 +36,15 @@ struct meter {
 	bool rated;
 };
 
-/* The session's values and waits come before the time on each type of core. */
+/* For each wait, and then each type of core. A meter would be six times the size. */
+struct stopwatch {
+	uint64_t open;
+	uint64_t closed[NR_SPANS];
+};
+
 static unsigned int core_index(const struct layout *layout, enum core_type core)
 {
-	return layout->nr_values + layout->nr_waits + core;
+	return layout->nr_waits + core;
 }
 
 static unsigned int width_of(const struct layout *layout)
@@ -58,10 +63,24 @@ static struct meter *meters_of(const struct account *account,
 	const struct layout *layout = account->layout;
 
 	return account->meters +
+	       (layout->merged ? 0 : (size_t)domain * layout->nr_values);
+}
+
+static struct stopwatch *watches_of(const struct account *account,
+				    enum pmc_domain domain)
+{
+	const struct layout *layout = account->layout;
+
+	return account->watches +
 	       (layout->merged ? 0 : (size_t)domain * width_of(layout));
 }
 
 static size_t nr_meters(const struct account *account)
+{
+	return (size_t)domains_of(account->layout) * account->layout->nr_values;
+}
+
+static size_t nr_watches(const struct account *account)
 {
 	return (size_t)domains_of(account->layout) * width_of(account->layout);
 }
@@ -70,17 +89,21 @@ void account_init(struct account *account, const struct layout *layout)
 {
 	*account = (struct account){ .layout = layout };
 	account->meters = xcalloc(nr_meters(account), sizeof(struct meter));
+	account->watches =
+		xcalloc(nr_watches(account), sizeof(struct stopwatch));
 }
 
 void account_free(struct account *account)
 {
 	free(account->meters);
+	free(account->watches);
 }
 
 void account_add(struct account *account, enum pmc_domain domain,
 		 enum core_type core, const __u64 *values)
 {
 	const struct layout *layout = account->layout;
+	struct stopwatch *watches = watches_of(account, domain);
 	struct meter *meters = meters_of(account, domain);
 
 	for (unsigned int i = 0; i < layout->nr_values; i++) {
@@ -89,15 +112,17 @@ void account_add(struct account *account, enum pmc_domain domain,
 		if (info->turns[domain] && (!info->core || info->core == core))
 			meters[i].open += values[i];
 	}
-	for (unsigned int i = layout->nr_values; i < core_index(layout, 0); i++)
-		meters[i].open += values[i];
-	meters[core_index(layout, core)].open += values[layout->clock];
+	for (unsigned int i = 0; i < layout->nr_waits; i++)
+		watches[i].open += values[layout->nr_values + i];
+	watches[core_index(layout, core)].open += values[layout->clock];
 }
 
 void account_add_open(struct account *account, const struct account *more)
 {
 	for (size_t i = 0; i < nr_meters(account); i++)
 		account->meters[i].open += more->meters[i].open;
+	for (size_t i = 0; i < nr_watches(account); i++)
+		account->watches[i].open += more->watches[i].open;
 }
 
 static uint64_t scale(uint64_t count, uint64_t by, uint64_t over)
@@ -115,12 +140,16 @@ static struct quality measure_time(const struct account *account,
 	const struct meter *meters = meters_of(account, domain);
 	unsigned int wait = layout->values[index].wait;
 	uint64_t time = meters[layout->clock].open;
+	uint64_t waited =
+		wait ? watches_of(account, domain)[wait - layout->nr_values]
+				.open :
+		       0;
 
 	for (int i = 0; wait && layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
 		time -= MIN(time, meters[layout->uncounted + i].open);
 	return (struct quality){
 		.enabled = time,
-		.running = time - (wait ? MIN(time, meters[wait].open) : 0),
+		.running = time - MIN(time, waited),
 	};
 }
 
@@ -204,13 +233,15 @@ void account_close(struct account *account, const struct verdict *verdict)
 			close_value(account, &meters[i],
 				    measure_time(account, d, i),
 				    verdict->of[d][i]);
-		for (unsigned int i = layout->nr_values; i < width_of(layout);
-		     i++) {
-			meters[i].closed[SPAN_INTERVAL].n = meters[i].open;
-			meters[i].closed[SPAN_TOTAL].n += meters[i].open;
-		}
-		for (unsigned int i = 0; i < width_of(layout); i++)
+		for (unsigned int i = 0; i < layout->nr_values; i++)
 			meters[i].open = 0;
+	}
+	for (size_t i = 0; i < nr_watches(account); i++) {
+		struct stopwatch *watch = &account->watches[i];
+
+		watch->closed[SPAN_INTERVAL] = watch->open;
+		watch->closed[SPAN_TOTAL] += watch->open;
+		watch->open = 0;
 	}
 	account->judged = true;
 }
@@ -310,15 +341,15 @@ static void judge_uncounted(const struct account *account, enum span span,
 			       reasons[i]);
 }
 
-static void judge_cores(const struct layout *layout, const struct meter *meters,
-			enum span span, enum core_type core,
-			struct quality *quality)
+static void judge_cores(const struct layout *layout,
+			const struct stopwatch *watches, enum span span,
+			enum core_type core, struct quality *quality)
 {
-	bool here = meters[core_index(layout, core)].closed[span].n;
+	bool here = watches[core_index(layout, core)].closed[span];
 
 	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
 		if (other != core &&
-		    meters[core_index(layout, other)].closed[span].n)
+		    watches[core_index(layout, other)].closed[span])
 			worsen(quality,
 			       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
 			       OTHER_CORES);
@@ -335,7 +366,8 @@ struct value account_value(const struct account *account, enum span span,
 	if (!info->hardware)
 		return value;
 	if (info->core)
-		judge_cores(layout, meters, span, info->core, &value.quality);
+		judge_cores(layout, watches_of(account, domain), span,
+			    info->core, &value.quality);
 	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])
 		judge_uncounted(account, span, &value.quality);
 	judge_turns(&meters[index], span, &value.quality);
@@ -346,6 +378,9 @@ bool account_is_zero(const struct account *account, enum span span)
 {
 	for (size_t i = 0; i < nr_meters(account); i++)
 		if (account->meters[i].closed[span].n)
+			return false;
+	for (size_t i = 0; i < nr_watches(account); i++)
+		if (account->watches[i].closed[span])
 			return false;
 	return true;
 }

@@ -39,6 +39,7 @@ enum span {
 struct account {
 	const struct layout *layout;
 	struct meter *meters;
+	struct stopwatch *watches;
 	bool judged; /* an interval has been closed */
 };
 
