@@ -38,7 +38,8 @@ void model_init(struct model *model, const struct pmc_cpus *cpus)
 	const struct layout *layout = &model->events->layout;
 
 	model->vms = (struct vms){ .layout = layout,
-				   .get_cmdline = model->get_cmdline };
+				   .get_cmdline = model->get_cmdline,
+				   .fold_vcpus = model->fold_vcpus };
 	account_init(&model->host, layout);
 	account_init(&model->idle, layout);
 	account_init(&model->unattributed, layout);
@@ -256,6 +257,16 @@ static void doubt_tasks(struct model *model, struct verdict *verdict)
 	}
 }
 
+static enum state worst_of(const struct verdict *verdict)
+{
+	enum state worst = STATE_EXACT;
+
+	for (int d = 0; d < PMC_NR_DOMAINS; d++)
+		for (int i = 0; i < PMC_MAX_EVENTS; i++)
+			worst = MAX(worst, verdict->of[d][i].state);
+	return worst;
+}
+
 /*
  * Every ring has been read up to the marker @sequence and no further. Returns
  * false if that flush was not complete; the interval then stays open.
@@ -289,6 +300,7 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	account_close(&model->unattributed, &verdict);
 	llc_close(&model->llc_misses);
 	doubt_tasks(model, &verdict);
+	model->worst = worst_of(&verdict);
 	vms_close_interval(&model->vms, model->from, model->to, &verdict);
 	for (size_t i = 0; i < model->subjects.n; i++)
 		account_close(&model->subjects.all[i]->account, &verdict);

@@ -22,6 +22,7 @@ struct model {
 	bool targeted; /* the session has targets, and all else is to be left out */
 	const struct topology *topology;
 	cmdline_fn *get_cmdline; /* NULL if VMs are not to be asked their names */
+	bool fold_vcpus; /* there will be no rows for them */
 	bool replayed; /* this machine's /proc knows nothing of it */
 
 	struct vms vms;
@@ -34,6 +35,7 @@ struct model {
 	bool sums_disagree;
 	uint64_t start_time; /* of the session */
 	uint64_t from, to; /* the interval closed last */
+	enum state worst; /* of what befell that as a whole */
 };
 
 static inline bool tells_tasks_apart(enum grouping grouping)

@@ -21,9 +21,8 @@ struct row *report_add_row(struct report *report, enum row_kind kind)
 	return &report->rows[report->nr_rows++];
 }
 
-static struct value event_value(const struct account *account, enum span span,
-				const struct event *event,
-				enum pmc_domain domain)
+struct value event_value(const struct account *account, enum span span,
+			 const struct event *event, enum pmc_domain domain)
 {
 	struct value value = { 0 }, addend;
 

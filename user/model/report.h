@@ -69,6 +69,9 @@ static inline struct value row_value(const struct report *report,
 	return row->values[domain][event - report->events->events];
 }
 
+struct value event_value(const struct account *account, enum span span,
+			 const struct event *event, enum pmc_domain domain);
+
 /* @filter and @vm_rows matter only to a model of VMs. */
 void report_build(struct report *report, const struct model *model,
 		  enum span span, const struct filter *filter,

@@ -82,6 +82,7 @@ struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time)
 	vm->label.name = xasprintf("vm-%llu", (unsigned long long)id);
 	vm->born = time;
 	vm->died = VM_ALIVE;
+	vm->folded = vms->fold_vcpus;
 	account_init(&vm->threads, vms->layout);
 	account_init(&vm->whole, vms->layout);
 	vms->all = make_room(vms->all, vms->n++, at);
@@ -102,10 +103,16 @@ struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id)
 	vcpu = xcalloc(1, sizeof(*vcpu));
 	vcpu->id = id;
 	vcpu->vm = vm;
-	account_init(&vcpu->account, vm->whole.layout);
+	if (!vm->folded)
+		account_init(&vcpu->account, vm->whole.layout);
 	vm->vcpus = make_room(vm->vcpus, vm->nr_vcpus++, at);
 	vm->vcpus[at] = vcpu;
 	return vcpu;
+}
+
+static struct account *account_of(struct vcpu *vcpu)
+{
+	return vcpu->vm->folded ? &vcpu->vm->threads : &vcpu->account;
 }
 
 /* Where to add the counts of an owner that works for a VM. */
@@ -124,7 +131,7 @@ struct account *vms_account_for(struct vms *vms,
 		runner = get_thread(&vms->runners, key, sizeof(*runner));
 		runner->vcpu = vm_get_vcpu(vm, owner->vcpu);
 		runner->vcpu->tid = owner->tid;
-		return &runner->vcpu->account;
+		return account_of(runner->vcpu);
 	}
 
 	key.vm_id = vm->id;
@@ -155,7 +162,7 @@ static void decide(const void *node, VISIT visit, void *data)
 	key.vm_id = 0;
 	runner = tfind(&key, &vms->runners, compare_threads);
 	if (runner && coexisted((*runner)->vcpu->vm, undecided->vm)) {
-		account = &(*runner)->vcpu->account;
+		account = account_of((*runner)->vcpu);
 		(*runner)->vcpu->vm->active = true;
 	}
 	account_add_open(account, &undecided->account);
@@ -169,7 +176,7 @@ static void free_undecided(void *node)
 
 static void close_vm(struct vm *vm, const struct verdict *verdict)
 {
-	for (size_t i = 0; i < vm->nr_vcpus; i++) {
+	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++) {
 		account_add_open(&vm->whole, &vm->vcpus[i]->account);
 		account_close(&vm->vcpus[i]->account, verdict);
 	}
@@ -196,16 +203,18 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 	}
 }
 
+void vm_settle(struct vm *vm)
+{
+	account_settle(&vm->whole);
+	account_settle(&vm->threads);
+	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++)
+		account_settle(&vm->vcpus[i]->account);
+}
+
 void vms_settle(struct vms *vms)
 {
-	for (size_t i = 0; i < vms->n; i++) {
-		struct vm *vm = vms->all[i];
-
-		account_settle(&vm->whole);
-		account_settle(&vm->threads);
-		for (size_t j = 0; j < vm->nr_vcpus; j++)
-			account_settle(&vm->vcpus[j]->account);
-	}
+	for (size_t i = 0; i < vms->n; i++)
+		vm_settle(vms->all[i]);
 }
 
 static void free_vm(struct vm *vm)

@@ -14,7 +14,8 @@ struct vcpu {
 	uint32_t id;
 	uint32_t tid; /* of the thread that ran it last, or 0 */
 	struct vm *vm;
-	struct account account; /* with its thread's work on the host */
+	struct account
+		account; /* with its thread's work on the host; unless folded */
 };
 
 struct vm {
@@ -27,6 +28,7 @@ struct vm {
 
 	struct vcpu **vcpus; /* by rising id */
 	size_t nr_vcpus;
+	bool folded; /* its vCPUs have no accounts, and count among its threads */
 	struct account threads; /* those that run no vCPU */
 	struct account whole; /* scaled by itself, not as a sum of estimates */
 	struct llc_misses llc_misses; /* the guest's */
@@ -41,6 +43,7 @@ typedef char *cmdline_fn(uint32_t pid, uint64_t start_time, size_t *len);
 struct vms {
 	const struct layout *layout;
 	cmdline_fn *get_cmdline;
+	bool fold_vcpus; /* no one will ask for them, and they take most of the memory */
 	struct vm **all; /* by rising id */
 	size_t n;
 	void *runners; /* trees, for tsearch() */
@@ -53,6 +56,7 @@ struct account *vms_account_for(struct vms *vms,
 				const struct pmc_record_counts *counts);
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct verdict *verdict);
+void vm_settle(struct vm *vm);
 void vms_settle(struct vms *vms);
 /* Just after an interval has closed. */
 void vms_forget(struct vms *vms, uint64_t dead_before);
