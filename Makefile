@@ -11,8 +11,9 @@
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
-# the two products to DEST. pmcread uses libpfm4, jansson, ncurses and zstd if they
-# are installed, but for those in WITHOUT, as in WITHOUT="libpfm jansson ncurses zstd".
+# the two products to DEST. pmcread uses libpfm4, jansson, ncurses, zstd and
+# libmicrohttpd if they are installed, but for those in WITHOUT, as in
+# WITHOUT="libpfm jansson ncurses zstd microhttpd".
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O ?= build
@@ -23,10 +24,12 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(PREFIX)/share/man
+DATADIR ?= $(PREFIX)/share
 COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 # Not under LIBDIR: systemd and udev look in neither lib64 nor lib/TRIPLET.
 MODULESLOADDIR ?= $(PREFIX)/lib/modules-load.d
 UDEVRULESDIR ?= $(PREFIX)/lib/udev/rules.d
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -49,6 +52,9 @@ JANSSON_LIBS := $(call optional,jansson,jansson.h,$(call package,jansson))
 NCURSES_LIBS := $(call optional,ncurses,curses.h,$(call package,ncursesw))
 ZSTD_LIBS := $(call optional,zstd,zstd.h,$(call package,libzstd))
 FEATURES := $(foreach x,LIBPFM JANSSON NCURSES ZSTD,$(if $($x_LIBS),-DHAVE_$x))
+# Only its header is needed here: serve loads the library itself.
+MICROHTTPD_LIBS := $(call optional,microhttpd,microhttpd.h,-ldl)
+FEATURES += $(if $(MICROHTTPD_LIBS),-DHAVE_MICROHTTPD)
 
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iuser \
 	-DPMC_VERSION='"$(VERSION)"' $(FEATURES) \
@@ -57,6 +63,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 NL_LIBS = $(shell $(PKG_CONFIG) --libs libnl-genl-3.0)
 LIB_LIBS = $(NL_LIBS) $(ZSTD_LIBS)
 USER_LIBS = $(LIB_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) -lm
+USER_LIBS += $(MICROHTTPD_LIBS) -pthread
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
 LIB_SOURCES := $(wildcard user/lib/*.c)
@@ -114,6 +121,9 @@ install: user
 	install -D -m 644 packaging/pmcread.bash "$(DESTDIR)$(COMPLETIONDIR)/pmcread"
 	install -D -m 644 packaging/modules-load.conf "$(DESTDIR)$(MODULESLOADDIR)/pmcmod.conf"
 	install -D -m 644 -t "$(DESTDIR)$(UDEVRULESDIR)" packaging/60-pmcmod.rules
+	sed 's|@BINDIR@|$(BINDIR)|' packaging/pmcread-serve.service.in | \
+		install -D -m 644 /dev/stdin "$(DESTDIR)$(UNITDIR)/pmcread-serve.service"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmcread" packaging/monitoring/*
 	$(if $(DESTDIR),,-ldconfig)
 
 uninstall:
@@ -121,8 +131,8 @@ uninstall:
 		$(foreach x,$(SONAME) libpmcmod.so pkgconfig/libpmcmod.pc,"$(DESTDIR)$(LIBDIR)/$x")
 	rm -f "$(DESTDIR)$(MANDIR)/man1/pmcread.1" "$(DESTDIR)$(MANDIR)/man4/pmcmod.4" \
 		"$(DESTDIR)$(COMPLETIONDIR)/pmcread" "$(DESTDIR)$(MODULESLOADDIR)/pmcmod.conf" \
-		"$(DESTDIR)$(UDEVRULESDIR)/60-pmcmod.rules"
-	rm -rf "$(DESTDIR)$(INCLUDEDIR)/pmcmod"
+		"$(DESTDIR)$(UDEVRULESDIR)/60-pmcmod.rules" "$(DESTDIR)$(UNITDIR)/pmcread-serve.service"
+	rm -rf "$(DESTDIR)$(INCLUDEDIR)/pmcmod" "$(DESTDIR)$(DATADIR)/pmcread"
 	$(if $(DESTDIR),,-ldconfig)
 
 # dpkg-buildpackage writes into its tree and beside it, so it gets a copy. Our

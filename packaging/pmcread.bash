@@ -22,6 +22,9 @@ _pmcread_options()
 		-z --zstd --overwrite" ;;
 	dump) echo "$running $targets $sampling -i= --input= --type= --format=" ;;
 	export) echo "$targets --to= -i= --input= -o= --output= -C= --cpu= --vm" ;;
+	serve) echo "-e= --event= -M= --metrics= --events-dir= -I= --interval= -i= --input=
+		-o= --output= --textfile= -C= --cpu= -m= --mmap-pages= --pmu= --per-vcpu
+		--listen= --user=" ;;
 	list) echo --cpu= --events-dir= --format= ;;
 	doctor) echo --format= --pmu= ;;
 	esac
@@ -47,6 +50,7 @@ _pmcread_values()
 	dump:--format | doctor:--format) echo text json ;;
 	*:--format) echo table csv json ;;
 	*:--to) echo perf trace ;;
+	serve:--user) compgen -u ;;
 	*:--pmu) echo auto direct shared ;;
 	*:--type) echo sample throttle lost counts marker vm vcpu vm-end vm-exit switch \
 		task fork exec exit comm map module program info all ;;
@@ -94,7 +98,7 @@ _pmcread()
 	operand=$(_pmcread_operand "$command")
 
 	if [ "$COMP_CWORD" = 1 ]; then
-		_pmcread_offer "--vm stat record dump export list doctor --help --version" "$current"
+		_pmcread_offer "--vm stat record dump export serve list doctor --help --version" "$current"
 	elif [ "$operand" = "$COMP_CWORD" ]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 	elif [ -n "$operand" ]; then

@@ -54,6 +54,14 @@ $(STUDIO_TOOLS): $(O)/tools/%: $(call objects,tests/tools/% tests/tools/studio \
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
+# It makes up the streams of large hosts.
+$(O)/fleet: $(call objects,tests/tools/fleet $(LIB_SOURCES) \
+		$(wildcard user/events/*.c user/util/*.c) \
+		$(addprefix user/model/,description info spool topology))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+
+test-programs: $(O)/fleet
+
 # A locale with a decimal comma.
 $(O)/locale.tar:
 	@mkdir -p $(O)/locale
@@ -63,12 +71,13 @@ $(O)/locale.tar:
 # pmcread with libc and libnl alone, as a small host builds it.
 least:
 	@mkdir -p $(O)/least
-	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 WITHOUT="libpfm jansson ncurses zstd" user
+	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 \
+		WITHOUT="libpfm jansson ncurses zstd microhttpd" user
 
 # A staged installation, and the example built against nothing but that.
 STAGE := $(abspath $(O))/installed
 $(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libpmcmod.pc.in \
-		$(wildcard packaging/*)
+		$(wildcard packaging/* packaging/*/*)
 	@rm -rf $(STAGE)
 	+$(MAKE) O=$(O) DEST=$(O) DESTDIR=$(STAGE) PREFIX=/usr install
 	$(CC) $(WARNINGS) -Werror -o $(STAGE)/samples $< $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \

@@ -8,12 +8,16 @@
 
 /* Each returns the exit status. */
 int cmd_vm(struct options *options);
+int cmd_serve(struct options *options);
 int cmd_stat(struct options *options);
 int cmd_record(struct options *options);
 int cmd_dump(struct options *options);
 int cmd_export(struct options *options);
 int cmd_doctor(struct options *options);
 int cmd_list(struct options *options);
+
+/* serve.c */
+extern const char help_serve[];
 
 /* help.c */
 extern const char help_main[], help_vm[], help_stat[], help_record[],

@@ -163,6 +163,18 @@ static char *complete_sampling(struct options *options)
 					     complete_record(options);
 }
 
+static char *complete_serve(struct options *options)
+{
+	if (options->command)
+		return xstrdup(
+			"serve runs until it is interrupted; drop the COMMAND");
+	if (!options->interval_ms)
+		options->interval_ms = VM_INTERVAL_MS;
+	if (options->input || !names_nothing(&options->events))
+		return NULL;
+	return events_parse(&options->events, VM_EVENTS);
+}
+
 /* Returns what has no meaning for a recording. dump takes targets as filters. */
 static const char *only_live(const struct options *options)
 {
@@ -210,6 +222,8 @@ char *options_complete(struct options *options)
 				       options->format == FORMAT_CSV ?
 			       xstrdup("doctor takes no operand, and prints text or json") :
 			       NULL;
+	if (options->id == COMMAND_SERVE)
+		return complete_serve(options);
 	if (options->id == COMMAND_STAT)
 		return complete_stat(options);
 	if (options->id & COMMANDS_SAMPLING)

@@ -6,7 +6,7 @@
 void feed_begin(struct feed *feed, const struct options *options)
 {
 	bool samples = !(options->id & COMMANDS_COUNTING);
-	bool vm_rows = options->id == COMMAND_VM;
+	bool vm_rows = options->id & (COMMAND_VM | COMMAND_SERVE);
 
 	feed->model = (struct model){
 		.events = &options->events,
@@ -16,6 +16,8 @@ void feed_begin(struct feed *feed, const struct options *options)
 		.get_cmdline = (samples || vm_rows) && !options->input ?
 				       proc_read_cmdline :
 				       NULL,
+		.fold_vcpus = options->id == COMMAND_SERVE &&
+			      !options->per_vcpu,
 		.replayed = options->input,
 	};
 	model_init(&feed->model, &feed->description.grant.cpus);

@@ -45,6 +45,7 @@ const char help_main[] =
 	"       pmcread dump [OPTION]... [COMMAND...]\n"
 	"       pmcread export --to FORMAT [OPTION]...\n"
 	"       pmcread list [OPTION]... [PATTERN]...\n"
+	"       pmcread serve [NAME | pid:N | uuid:U]... [OPTION]...\n"
 	"       pmcread doctor [OPTION]...\n"
 	"       pmcread --version\n"
 	"\n"
@@ -54,6 +55,7 @@ const char help_main[] =
 	"  dump    sample, and print each record as a line\n"
 	"  export  convert a recording for another viewer\n"
 	"  list    name the events and metrics\n"
+	"  serve   give each guest's counts to Prometheus\n"
 	"  doctor  check this host, and say what to mend\n"
 	"\n"
 	"Each has its own --help.\n";

@@ -18,6 +18,7 @@ static const struct command {
 	{ "dump", COMMAND_DUMP, cmd_dump, help_dump },
 	{ "export", COMMAND_EXPORT, cmd_export, help_export },
 	{ "list", COMMAND_LIST, cmd_list, help_list },
+	{ "serve", COMMAND_SERVE, cmd_serve, help_serve },
 	{ "doctor", COMMAND_DOCTOR, cmd_doctor, help_doctor },
 	{ "--vm", COMMAND_VM, cmd_vm, help_vm },
 };
@@ -81,7 +82,7 @@ int main(int argc, char **argv)
 	if (is_given("--version", argv + 1))
 		return print("pmcread " PMC_VERSION "\n");
 
-	notice("no command in '%s...'; try pmcread --vm, stat, record, dump, export, list or doctor, or pmcread --help",
+	notice("no command in '%s...'; try pmcread --vm, stat, record, dump, export, serve, list or doctor, or pmcread --help",
 	       argv[1]);
 	return EXIT_USAGE;
 }

@@ -91,7 +91,8 @@ void notice_replay(const struct feed *feed, const struct options *options)
 {
 	notice_unrecorded(&feed->description, options);
 	notice_events(&options->events);
-	if (options->id == COMMAND_VM && feed->description.targeted)
+	if (options->id & (COMMAND_VM | COMMAND_SERVE) &&
+	    feed->description.targeted)
 		notice("the recording is of %s; any other VM is part of the host here",
 		       feed->description.what);
 }

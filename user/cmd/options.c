@@ -17,7 +17,7 @@
 #define USUAL_FLIGHT_SIZE (64ULL << 20)
 #define MAX_FLIGHT_SIZE (64ULL << 30)
 
-#define COUNTING COMMANDS_COUNTING
+#define COUNTING (COMMAND_VM | COMMAND_STAT)
 #define SAMPLING COMMANDS_SAMPLING
 #define READING (COUNTING | COMMAND_DUMP)
 #define RUNNING (COUNTING | SAMPLING)
@@ -28,6 +28,8 @@ enum {
 	OPT_OPERAND = 1,
 	OPT_VM = 256,
 	OPT_PER_VCPU,
+	OPT_LISTEN,
+	OPT_USER,
 	OPT_PER_THREAD,
 	OPT_PER_CGROUP,
 	OPT_FORMAT,
@@ -70,6 +72,22 @@ static const struct {
 	{ COMMAND_VM | SAMPLING | COMMAND_EXPORT,
 	  { "vm", optional_argument, NULL, OPT_VM } },
 	{ COMMAND_VM, { "per-vcpu", no_argument, NULL, OPT_PER_VCPU } },
+	{ COMMAND_SERVE, { "help", no_argument, NULL, 'h' } },
+	{ COMMAND_SERVE, { "event", required_argument, NULL, 'e' } },
+	{ COMMAND_SERVE, { "metrics", required_argument, NULL, 'M' } },
+	{ COMMAND_SERVE,
+	  { "events-dir", required_argument, NULL, OPT_EVENTS_DIR } },
+	{ COMMAND_SERVE, { "interval", required_argument, NULL, 'I' } },
+	{ COMMAND_SERVE, { "input", required_argument, NULL, 'i' } },
+	{ COMMAND_SERVE, { "output", required_argument, NULL, 'o' } },
+	{ COMMAND_SERVE, { "textfile", required_argument, NULL, 'o' } },
+	{ COMMAND_SERVE, { "cpu", required_argument, NULL, 'C' } },
+	{ COMMAND_SERVE, { "mmap-pages", required_argument, NULL, 'm' } },
+	{ COMMAND_SERVE, { "pmu", required_argument, NULL, OPT_PMU } },
+	{ COMMAND_SERVE, { "vm", optional_argument, NULL, OPT_VM } },
+	{ COMMAND_SERVE, { "per-vcpu", no_argument, NULL, OPT_PER_VCPU } },
+	{ COMMAND_SERVE, { "listen", required_argument, NULL, OPT_LISTEN } },
+	{ COMMAND_SERVE, { "user", required_argument, NULL, OPT_USER } },
 	{ TARGETED | COMMAND_EXPORT, { "pid", required_argument, NULL, 'p' } },
 	{ TARGETED | COMMAND_EXPORT, { "tid", required_argument, NULL, 't' } },
 	{ COMMAND_STAT, { "per-thread", no_argument, NULL, OPT_PER_THREAD } },
@@ -364,6 +382,10 @@ static void note_option(struct options *options, int option, const char *arg)
 		options->output = arg;
 	else if (option == 'i')
 		options->input = arg;
+	else if (option == OPT_LISTEN)
+		options->listen = arg;
+	else if (option == OPT_USER)
+		options->user = arg;
 	else if (option == OPT_EVENTS_DIR)
 		options->events_dir = arg;
 	else if (option == OPT_CPU_MODEL)
@@ -435,6 +457,7 @@ static char *complain(enum command_id id, int option, const char *typed)
 			 option == '?' ? "unknown option" : "no value after",
 			 typed,
 			 id == COMMAND_VM     ? "--vm" :
+			 id == COMMAND_SERVE  ? "serve" :
 			 id == COMMAND_STAT   ? "stat" :
 			 id == COMMAND_DUMP   ? "dump" :
 			 id == COMMAND_RECORD ? "record" :
@@ -452,8 +475,9 @@ char *options_parse(struct options *options, enum command_id id, int argc,
 
 	*options = (struct options){
 		.id = id,
-		.pmu_mode = PMC_PMU_AUTO,
-		.grouping = id == COMMAND_VM ? BY_VM : BY_NOTHING,
+		.pmu_mode = id == COMMAND_SERVE ? PMC_PMU_SHARED : PMC_PMU_AUTO,
+		.grouping = id & (COMMAND_VM | COMMAND_SERVE) ? BY_VM :
+								BY_NOTHING,
 	};
 	make_syntax(&syntax, id);
 	optind = 0;

@@ -14,9 +14,10 @@ enum command_id {
 	COMMAND_RECORD = 1 << 4,
 	COMMAND_DOCTOR = 1 << 5,
 	COMMAND_EXPORT = 1 << 6,
+	COMMAND_SERVE = 1 << 10,
 };
 
-#define COMMANDS_COUNTING (COMMAND_VM | COMMAND_STAT)
+#define COMMANDS_COUNTING (COMMAND_VM | COMMAND_STAT | COMMAND_SERVE)
 #define COMMANDS_SAMPLING (COMMAND_DUMP | COMMAND_RECORD)
 
 struct id_list {
@@ -42,7 +43,10 @@ struct options {
 	uint32_t ring_size; /* 0: the default */
 	char **command; /* NULL if there is none */
 
-	/* --vm */
+	/* serve; as typed, or NULL */
+	const char *listen, *user;
+
+	/* --vm and serve */
 	struct filter filter;
 	bool per_vcpu;
 

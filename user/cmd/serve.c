@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcread serve */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "destination.h"
+#include "notices.h"
+#include "run.h"
+#include "serve/http.h"
+#include "serve/ledger.h"
+#include "serve/listener.h"
+#include "serve/privileges.h"
+#include "serve/textfile.h"
+#include "view/text.h"
+
+/* clang-format off */
+const char help_serve[] =
+	"usage: pmcread serve [NAME | pid:N | uuid:U]... [OPTION]...\n"
+	"Count for each KVM guest until interrupted, and offer the totals to Prometheus at\n"
+	"http://127.0.0.1:" USUAL_PORT "/metrics. The default is cycles,instructions,llc-misses.\n"
+	"\n"
+	"      --listen WHERE       PORT on loopback, ADDRESS:PORT, or :PORT for every address\n"
+	"  -o, --textfile FILE      keep them in FILE, for node_exporter; then there is no\n"
+	"                           HTTP unless --listen is given too\n"
+	"      --per-vcpu           add series for each vCPU\n"
+	"      --user USER          whom root becomes once it counts; default nobody, or with\n"
+	"                           -o the owner of FILE's directory\n"
+	"  -e, --event EVENTS       as in perf: cycles,LLC-loads:u,{r412e,INST_RETIRED.ANY}\n"
+	"  -M, --metrics METRICS    count what these need, such as ipc, stalls or flops\n"
+	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n"
+	"  -I, --interval MS        update the totals every MS milliseconds; default 1000\n"
+	"  -i, --input FILE         offer a recording, or with - standard input\n"
+	"  -C, --cpu CPUS           count only on these, as in 0,3-7\n"
+	"  -m, --mmap-pages SIZE    each CPU's ring, in pages or with K or M; default 128K\n"
+	"      --pmu MODE           shared with perf (default), direct, or auto\n"
+	"\n"
+	"Without -i it needs pmcmod.ko loaded, and root or CAP_PERFMON.\n";
+/* clang-format on */
+
+struct server {
+	struct run run; /* first, for server_of() */
+	struct ledger ledger;
+	struct identity identity;
+	int socket; /* -1 if there is none, or the HTTP server has it */
+	struct http http;
+	struct textfile textfile;
+	bool hurried; /* the intervals come from a file, as fast as it can be read */
+	bool failing; /* the last page did not reach the textfile */
+};
+
+static struct server *server_of(struct run *run)
+{
+	return (struct server *)run;
+}
+
+static bool unless(struct server *server, int status, char *error)
+{
+	return !error || run_fail(&server->run, status, error);
+}
+
+static void watch(const struct pmc_record *record, int cpu, void *data)
+{
+	if (info_is(record, "lost"))
+		server_of(data)->ledger.health.lost_records +=
+			info_number(record, "lifetimes", 0);
+}
+
+/* A full disk is no reason to stop counting, nor for a line each second. */
+static void write_textfile(struct server *server, struct page *page)
+{
+	char *error = textfile_write(&server->textfile, page);
+
+	if (error && !server->failing)
+		notice("%s", error);
+	else if (!error && server->failing)
+		notice("%s is up to date again", server->textfile.path);
+	server->failing = error;
+	free(error);
+}
+
+static void publish(struct server *server)
+{
+	struct page *page = ledger_page(&server->ledger);
+
+	if (server->http.daemon)
+		http_publish(&server->http, page);
+	if (server->textfile.path)
+		write_textfile(server, page);
+	page_release(page);
+}
+
+static bool on_interval(struct run *run)
+{
+	struct server *server = server_of(run);
+
+	ledger_close_interval(&server->ledger);
+	if (!server->hurried)
+		publish(server);
+	return true;
+}
+
+static bool prepare_textfile(struct server *server)
+{
+	const struct options *options = server->run.options;
+	const struct stat *dir = &server->textfile.dir_status;
+
+	if (holds_recording(options->output))
+		return run_fail(
+			&server->run, EXIT_USAGE,
+			xasprintf(
+				"-o would replace the recording in %s; choose another file, or read it with -i",
+				options->output));
+	if (!unless(server, EXIT_FAILURE,
+		    textfile_open(&server->textfile, options->output)))
+		return false;
+	if (!options->user)
+		server->identity =
+			(struct identity){ dir->st_uid, dir->st_gid, false };
+	return true;
+}
+
+/* All that may be wrong with the options shows before the PMU is touched. */
+static bool prepare(struct server *server)
+{
+	const struct options *options = server->run.options;
+	struct endpoint endpoint;
+
+	if (!unless(server, EXIT_USAGE,
+		    endpoint_parse(&endpoint, options->listen)) ||
+	    !unless(server, EXIT_USAGE,
+		    identity_find(&server->identity, options->user)) ||
+	    (options->output && !prepare_textfile(server)))
+		return false;
+	if (options->output && !options->listen)
+		return true;
+	return unless(server, EXIT_USAGE, http_load()) &&
+	       unless(server, EXIT_FAILURE,
+		      listener_open(&endpoint, &server->socket));
+}
+
+static bool start_http(struct server *server, struct page *page)
+{
+	char *name = listener_name(server->socket);
+	char *error = http_start(&server->http, server->socket, page);
+
+	if (!error) {
+		server->socket = -1;
+		notice("serving http://%s/metrics", name);
+	}
+	free(name);
+	return unless(server, EXIT_FAILURE, error);
+}
+
+/* The session has started, or the recording is open. */
+static bool open_outputs(struct run *run)
+{
+	struct server *server = server_of(run);
+	struct stat input;
+	struct page *page;
+	bool opened;
+
+	if (!unless(server, EXIT_FAILURE, privileges_drop(&server->identity)))
+		return false;
+	if (!run->options->input && access("/proc/1/cmdline", R_OK))
+		notice("/proc hides other users' processes, so VMs will lack their names; mount it with gid=GROUP and not hidepid=ptraceable, and run in that group");
+	server->hurried = run->options->input &&
+			  !fstat(run->replay.fd, &input) &&
+			  S_ISREG(input.st_mode);
+
+	page = ledger_page(&server->ledger);
+	opened = (!server->textfile.path ||
+		  unless(server, EXIT_FAILURE,
+			 textfile_write(&server->textfile, page))) &&
+		 (server->socket < 0 || start_http(server, page));
+	page_release(page);
+	return opened;
+}
+
+/* A recording's totals stay on offer after its end. */
+static void finish(struct server *server)
+{
+	bool linger = server->run.options->input && server->http.daemon;
+	sigset_t endings;
+	int ending;
+
+	sigemptyset(&endings);
+	sigaddset(&endings, SIGINT);
+	sigaddset(&endings, SIGTERM);
+	sigprocmask(SIG_BLOCK, linger ? &endings : NULL, NULL);
+	ledger_settle(&server->ledger);
+	publish(server);
+	if (server->failing)
+		server->run.status = EXIT_FAILURE;
+	if (!linger)
+		return;
+	notice("the recording has ended; its totals stay until pmcread is interrupted");
+	sigwait(&endings, &ending);
+}
+
+static void serve(struct server *server)
+{
+	struct run *run = &server->run;
+	const struct options *options = run->options;
+
+	if (!prepare(server) || !run_start(run))
+		return;
+	if (!options->input)
+		notice_missing_vms(&run->feed.model, &options->filter, false);
+	if (run_finish(run))
+		finish(server);
+}
+
+int cmd_serve(struct options *options)
+{
+	struct server server = {
+		.run = { .options = options,
+			 .on_interval = on_interval,
+			 .tap = watch,
+			 .open = open_outputs },
+		.ledger = { .model = &server.run.feed.model,
+			    .description = &server.run.feed.description,
+			    .filter = &options->filter },
+		.socket = -1,
+	};
+
+	/* A log that has gone away, or a limit on files, must not end months of counting. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	if (run_init(&server.run))
+		serve(&server);
+
+	http_stop(&server.http);
+	if (server.socket >= 0)
+		close(server.socket);
+	textfile_close(&server.textfile);
+	ledger_free(&server.ledger);
+	return run_free(&server.run);
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* No stdio here: a scrape has up to some 100,000 lines, and printf() would be most of it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "exposition.h"
+#include "families.h"
+#include "view/text.h"
+
+/* A name is repeated in each of its series, and a command line can be megabytes. */
+#define LONGEST_LABEL 255
+
+struct exposition {
+	struct page *page;
+	enum dialect dialect;
+	char *event_names[MAX_EVENTS]; /* escaped */
+
+	const struct family *family; /* NULL after the last */
+	size_t next_sheet;
+	struct place place;
+	bool headed; /* the family has its HELP and TYPE */
+	bool labelled; /* the sample has a label */
+
+	char *text; /* the piece at hand */
+	size_t len, room, taken;
+};
+
+char *exposition_escape(const char *text)
+{
+	char *cut = must(strndup(text, LONGEST_LABEL));
+	char *safe = text_for_terminal(cut);
+	char *escaped = xcalloc(2 * strlen(safe) + 1, 1), *to = escaped;
+
+	for (const char *from = safe; *from; from++) {
+		if (*from == '"' || *from == '\\')
+			*to++ = '\\';
+		*to++ = *from;
+	}
+	free(safe);
+	free(cut);
+	return escaped;
+}
+
+static inline void put_bytes(struct exposition *out, const char *bytes,
+			     size_t n)
+{
+	if (out->len + n > out->room) {
+		out->room = 2 * (out->len + n);
+		out->text = xreallocarray(out->text, out->room, 1);
+	}
+	memcpy(out->text + out->len, bytes, n);
+	out->len += n;
+}
+
+static inline void put(struct exposition *out, const char *text)
+{
+	put_bytes(out, text, strlen(text));
+}
+
+static void put_decimal(struct exposition *out, uint64_t n, unsigned int places)
+{
+	char digits[NUMBER_SIZE], *end = digits + sizeof(digits), *first = end;
+
+	for (; places && !(n % 10); places--)
+		n /= 10;
+	for (unsigned int i = 0; n || i <= places; i++, n /= 10) {
+		if (i && i == places)
+			*--first = '.';
+		*--first = (char)('0' + n % 10);
+	}
+	put_bytes(out, first, (size_t)(end - first));
+}
+
+/* OpenMetrics leaves "_total" out of a counter's family, and Prometheus does not. */
+static void put_comment(struct exposition *out, const char *kind,
+			const char *text)
+{
+	put(out, kind);
+	put(out, out->family->name);
+	if (out->family->counter && out->dialect == DIALECT_PROMETHEUS)
+		put(out, "_total");
+	put(out, " ");
+	put(out, text);
+	put(out, "\n");
+}
+
+static void put_key(struct exposition *out, const char *key)
+{
+	put(out, out->labelled ? "," : "{");
+	put(out, key);
+	put(out, "=\"");
+	out->labelled = true;
+}
+
+void sample_begin(struct exposition *out)
+{
+	const struct family *family = out->family;
+	const struct sheet *sheet = out->place.sheet;
+
+	if (!out->headed) {
+		put_comment(out, "# HELP ", family->help);
+		put_comment(out, "# TYPE ",
+			    family->counter ? "counter" : "gauge");
+		out->headed = true;
+	}
+	put(out, family->name);
+	if (family->counter)
+		put(out, "_total");
+	out->labelled = sheet;
+	if (!sheet)
+		return;
+	put(out, "{");
+	put(out, sheet->labels);
+	if (!out->place.row)
+		return;
+	put_key(out, "vcpu");
+	put_decimal(out, sheet->vcpu_ids[out->place.row - 1], 0);
+	put(out, "\"");
+}
+
+static bool is_plain(const char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
+			return false;
+	return true;
+}
+
+void sample_label(struct exposition *out, const char *key, const char *text)
+{
+	char *escaped = is_plain(text) ? NULL : exposition_escape(text);
+
+	put_key(out, key);
+	put(out, escaped ? escaped : text);
+	put(out, "\"");
+	free(escaped);
+}
+
+void sample_label_event(struct exposition *out, unsigned int event)
+{
+	put_key(out, "event");
+	put(out, out->event_names[event]);
+	put(out, "\"");
+}
+
+void sample_end_decimal(struct exposition *out, uint64_t n, unsigned int places)
+{
+	put(out, out->labelled ? "} " : " ");
+	put_decimal(out, n, places);
+	put(out, "\n");
+}
+
+void sample_end(struct exposition *out, uint64_t n)
+{
+	sample_end_decimal(out, n, 0);
+}
+
+static void put_sheet(struct exposition *out, const struct sheet *sheet)
+{
+	enum scope scope = out->family->scope;
+	size_t end = scope == OF_VCPU ? sheet->nr_rows : 1;
+
+	if ((scope == OF_HOST) == (sheet->kind == ROW_VM))
+		return;
+	for (size_t row = scope == OF_VCPU; row < end; row++) {
+		out->place = (struct place){ out->page, sheet, row };
+		out->family->put(out, &out->place);
+	}
+}
+
+/* One sheet's samples in one family, which may be none. */
+static void make_piece(struct exposition *out)
+{
+	out->len = out->taken = 0;
+	if (!out->family->name) {
+		if (out->dialect == DIALECT_OPENMETRICS)
+			put(out, "# EOF\n");
+		out->family = NULL;
+		return;
+	}
+	if (out->family->scope == OF_EXPORTER) {
+		out->place = (struct place){ .page = out->page };
+		out->family->put(out, &out->place);
+	} else if (out->next_sheet < out->page->nr_sheets) {
+		put_sheet(out, out->page->sheets[out->next_sheet++]);
+		return;
+	}
+	out->family++;
+	out->next_sheet = 0;
+	out->headed = false;
+}
+
+size_t exposition_read(struct exposition *out, char *to, size_t size)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		size_t n = MIN(size - done, out->len - out->taken);
+
+		if (n) {
+			memcpy(to + done, out->text + out->taken, n);
+			out->taken += n;
+			done += n;
+		} else if (out->family) {
+			make_piece(out);
+		} else {
+			break;
+		}
+	}
+	return done;
+}
+
+struct exposition *exposition_new(struct page *page, enum dialect dialect)
+{
+	struct exposition *out = xcalloc(1, sizeof(*out));
+
+	out->page = page_hold(page);
+	out->dialect = dialect;
+	out->family = families;
+	for (unsigned int i = 0; i < page->events->n; i++)
+		out->event_names[i] =
+			exposition_escape(page->events->events[i].name);
+	return out;
+}
+
+void exposition_free(struct exposition *out)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(out->event_names); i++)
+		free(out->event_names[i]);
+	page_release(out->page);
+	free(out->text);
+	free(out);
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "http.h"
+#include "util/util.h"
+
+#ifdef HAVE_MICROHTTPD
+#include <dlfcn.h>
+#include <microhttpd.h>
+#include <signal.h>
+#include <string.h>
+
+#include "exposition.h"
+
+#define LIBRARY "libmicrohttpd.so.12"
+/* Each may hold on to a page of its own. */
+#define MAX_CLIENTS 32U
+#define IDLE_SECONDS 10U
+#define BLOCK_SIZE (64 * 1024)
+
+#if MHD_VERSION < 0x00097002
+typedef int mhd_result;
+#else
+typedef enum MHD_Result mhd_result;
+#endif
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+	X(start_daemon) X(stop_daemon) X(lookup_connection_value) \
+	X(create_response_from_buffer) X(create_response_from_callback) \
+	X(add_response_header) X(queue_response) X(destroy_response)
+#define DECLARE(name) typeof(MHD_##name) *(name);
+#define FIND(name) found &= !!(mhd.name = dlsym(library, "MHD_" #name));
+
+static struct {
+	FUNCTIONS(DECLARE)
+} mhd;
+/* clang-format on */
+
+/* Not linked: it brings GnuTLS and seven more libraries, which every command would load. */
+char *http_load(void)
+{
+	void *library = dlopen(LIBRARY, RTLD_NOW);
+	bool found = library;
+
+	if (library) {
+		FUNCTIONS(FIND)
+	}
+	if (found)
+		return NULL;
+	return xasprintf(
+		"cannot load " LIBRARY
+		"; install libmicrohttpd12 (apt) or libmicrohttpd (dnf), or write a file with -o");
+}
+
+static mhd_result respond(struct MHD_Connection *connection,
+			  unsigned int status, struct MHD_Response *response,
+			  const char *type)
+{
+	mhd_result result;
+
+	if (!response)
+		return MHD_NO;
+	mhd.add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+	mhd.add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+	mhd.add_response_header(response, MHD_HTTP_HEADER_VARY, "Accept");
+	result = mhd.queue_response(connection, status, response);
+	mhd.destroy_response(response);
+	return result;
+}
+
+static mhd_result point_the_way(struct MHD_Connection *connection,
+				unsigned int status)
+{
+	static char text[] =
+		"This is pmcread serve. GET /metrics for the counts.\n";
+
+	return respond(connection, status,
+		       mhd.create_response_from_buffer(strlen(text), text,
+						       MHD_RESPMEM_PERSISTENT),
+		       "text/plain; charset=utf-8");
+}
+
+static ssize_t read_block(void *data, uint64_t position, char *to, size_t size)
+{
+	size_t n = exposition_read(data, to, size);
+
+	return n || !size ? (ssize_t)n : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void free_exposition(void *data)
+{
+	exposition_free(data);
+}
+
+static mhd_result send_metrics(struct http *http,
+			       struct MHD_Connection *connection)
+{
+	enum dialect dialect = dialect_for(mhd.lookup_connection_value(
+		connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_ACCEPT));
+	struct MHD_Response *response;
+	struct exposition *text;
+	struct page *page;
+
+	pthread_mutex_lock(&http->lock);
+	page = page_hold(http->page);
+	pthread_mutex_unlock(&http->lock);
+	text = exposition_new(page, dialect);
+	page_release(page);
+
+	response = mhd.create_response_from_callback(MHD_SIZE_UNKNOWN,
+						     BLOCK_SIZE, read_block,
+						     text, free_exposition);
+	if (!response)
+		exposition_free(text);
+	return respond(connection, MHD_HTTP_OK, response,
+		       dialect_content_type(dialect));
+}
+
+/* An answer at the first call closes the connection, which frees its place. */
+static mhd_result answer(void *data, struct MHD_Connection *connection,
+			 const char *path, const char *method,
+			 const char *version, const char *upload,
+			 size_t *upload_size, void **request)
+{
+	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 &&
+	    strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
+		return point_the_way(connection, MHD_HTTP_METHOD_NOT_ALLOWED);
+	if (!strcasecmp(path, "/metrics"))
+		return send_metrics(data, connection);
+	return point_the_way(connection, path[*path == '/'] ?
+						 MHD_HTTP_NOT_FOUND :
+						 MHD_HTTP_OK);
+}
+
+/* The thread inherits the mask, and so leaves all signals to the collector. */
+char *http_start(struct http *http, int fd, struct page *first)
+{
+	sigset_t all, before;
+
+	pthread_mutex_init(&http->lock, NULL);
+	http->page = page_hold(first);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	http->daemon = mhd.start_daemon(
+		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
+		answer, http, MHD_OPTION_LISTEN_SOCKET, fd,
+		MHD_OPTION_CONNECTION_LIMIT, MAX_CLIENTS,
+		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (http->daemon)
+		return NULL;
+	return xstrdup(
+		"cannot start the HTTP server; raise the limits on threads and files (ulimit -u, -n)");
+}
+
+void http_publish(struct http *http, struct page *page)
+{
+	struct page *old;
+
+	pthread_mutex_lock(&http->lock);
+	old = http->page;
+	http->page = page_hold(page);
+	pthread_mutex_unlock(&http->lock);
+	page_release(old);
+}
+
+void http_stop(struct http *http)
+{
+	if (http->daemon)
+		mhd.stop_daemon(http->daemon);
+	page_release(http->page);
+}
+
+#else /* !HAVE_MICROHTTPD */
+
+char *http_load(void)
+{
+	return xstrdup(
+		"this pmcread was built without libmicrohttpd; install libmicrohttpd-dev (apt) or libmicrohttpd-devel (dnf) and build it again, or write a file with -o");
+}
+
+char *http_start(struct http *http, int fd, struct page *first)
+{
+	return http_load();
+}
+
+void http_publish(struct http *http, struct page *page)
+{
+}
+
+void http_stop(struct http *http)
+{
+}
+
+#endif

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "exposition.h"
+#include "ledger.h"
+#include "util/util.h"
+
+/* As long as Prometheus looks back for a sample: any scraper gets the last counts. */
+#define KEEP_NS (300 * NSEC_PER_SEC)
+/* Of a process's start time in /proc/PID/stat. */
+#define TICK_NS (10 * NSEC_PER_MSEC)
+
+struct ledger_entry {
+	uint64_t id;
+	uint64_t start_time;
+	uint64_t died;
+	uint32_t pid;
+	struct sheet *sheet;
+};
+
+/* The total makes up later for an interval without a turn, but for no other. */
+static bool is_a_gap(struct quality interval)
+{
+	return interval.state == STATE_NOT_COUNTED &&
+	       (interval.running || !interval.enabled);
+}
+
+/*
+ * A total that stood still through a gap would read as a rate of 0, and so would
+ * an estimate that still waits for a fair sample.
+ */
+static struct figure figure_of(const struct account *account, bool running,
+			       const struct event *event,
+			       enum pmc_domain domain)
+{
+	struct value total = event_value(account, SPAN_TOTAL, event, domain);
+	struct quality latest =
+		event_value(account, SPAN_INTERVAL, event, domain).quality;
+	struct quality quality = total.quality;
+
+	if (running && is_a_gap(latest))
+		quality = latest;
+	else if (quality.state == STATE_SCALED && quality.reason && !total.n)
+		quality.state = STATE_NOT_COUNTED;
+	return (struct figure){
+		.n = total.n,
+		.reason = quality.state > STATE_SCALED ? quality.reason : NULL,
+		.coverage = (float)quality_coverage(
+			running && latest.enabled ? latest : total.quality),
+		.state = quality.state,
+	};
+}
+
+static void fill_row(struct sheet *sheet, const struct event_list *events,
+		     size_t row, const struct account *account)
+{
+	for (int d = 0; d < PMC_NR_DOMAINS; d++)
+		for (unsigned int i = 0; i < events->n; i++)
+			sheet->figures[figure_index(events, row, d, i)] =
+				figure_of(account, sheet->running,
+					  &events->events[i], d);
+}
+
+static struct sheet *sheet_of_vm(const struct model *model, const struct vm *vm)
+{
+	size_t nr_vcpus = vm->folded ? 0 : vm->nr_vcpus;
+	struct sheet *sheet = sheet_new(model->events, 1 + nr_vcpus);
+
+	sheet->kind = ROW_VM;
+	sheet->running = vm->died > model->to;
+	sheet->nr_vcpus = vm->nr_vcpus;
+	sheet->uncounted_ns = account_uncounted(&vm->whole, SPAN_TOTAL);
+	fill_row(sheet, model->events, 0, &vm->whole);
+	if (nr_vcpus)
+		sheet->vcpu_ids = xcalloc(nr_vcpus, sizeof(*sheet->vcpu_ids));
+	for (size_t i = 0; i < nr_vcpus; i++) {
+		sheet->vcpu_ids[i] = vm->vcpus[i]->id;
+		fill_row(sheet, model->events, 1 + i, &vm->vcpus[i]->account);
+	}
+	return sheet;
+}
+
+/* The model's totals by cache serve for shares: they are neither scaled nor judged. */
+static void fill_llcs(struct sheet *sheet, const struct sheet *before,
+		      const struct vm *vm, bool fresh)
+{
+	int index = vm->whole.layout->llc_misses;
+	struct quality quality;
+
+	if (index < 0 || !vm->llc_misses.n)
+		return;
+	quality = account_value(&vm->whole, SPAN_INTERVAL, PMC_GUEST, index)
+			  .quality;
+	sheet->llcs_counted = !sheet->running || !is_a_gap(quality);
+	sheet->nr_llcs = vm->llc_misses.n;
+	sheet->llc_misses = xcalloc(sheet->nr_llcs, sizeof(uint64_t));
+	for (size_t i = 0; i < sheet->nr_llcs; i++) {
+		__uint128_t n = llc_get(&vm->llc_misses, i, SPAN_INTERVAL);
+
+		if (!fresh || quality.state == STATE_NOT_COUNTED)
+			n = 0;
+		else if (quality.running)
+			n = n * quality.enabled / quality.running;
+		if (before && i < before->nr_llcs)
+			n += before->llc_misses[i];
+		sheet->llc_misses[i] = (uint64_t)n;
+	}
+}
+
+/*
+ * By its process, so that it outlasts a restart of the exporter, which the
+ * module's id need not. That id sets the process's further VMs apart.
+ */
+static char *labels_of(const struct ledger *ledger, const struct vm *vm)
+{
+	char *name = exposition_escape(vm->label.name), *labels;
+	uint64_t ticks = vm->start_time / TICK_NS;
+	char further[24] = "";
+
+	for (size_t i = 0; i < ledger->n; i++)
+		if (ledger->entries[i].pid == vm->pid &&
+		    ledger->entries[i].start_time / TICK_NS == ticks)
+			snprintf(further, sizeof(further), "-%" PRIu64, vm->id);
+	labels = xasprintf("vm=\"%s\",uuid=\"%s\",incarnation=\"%" PRIu32
+			   "-%" PRIu64 "%s\"",
+			   name, vm->label.uuid, vm->pid, ticks, further);
+	free(name);
+	return labels;
+}
+
+static void insert(struct ledger *ledger, size_t at, const struct vm *vm)
+{
+	struct ledger_entry *entries =
+		grow(ledger->entries, ledger->n, sizeof(*entries));
+
+	memmove(&entries[at + 1], &entries[at],
+		(ledger->n++ - at) * sizeof(*entries));
+	entries[at] = (struct ledger_entry){ .id = vm->id,
+					     .start_time = vm->start_time,
+					     .pid = vm->pid };
+	ledger->entries = entries;
+}
+
+/* @at is where its entry is, or belongs. */
+static void enter(struct ledger *ledger, size_t at, const struct vm *vm,
+		  bool fresh)
+{
+	bool known = at < ledger->n && ledger->entries[at].id == vm->id;
+	struct sheet *before = known ? ledger->entries[at].sheet : NULL;
+	struct sheet *sheet = sheet_of_vm(ledger->model, vm);
+
+	sheet->labels = before ? xstrdup(before->labels) :
+				 labels_of(ledger, vm);
+	fill_llcs(sheet, before, vm, fresh && vm->present);
+	if (!known)
+		insert(ledger, at, vm);
+	ledger->entries[at].sheet = sheet;
+	ledger->entries[at].died = vm->died;
+	sheet_release(before);
+}
+
+/* @fresh: the model's last interval has not been entered yet. */
+static void enter_vms(struct ledger *ledger, bool fresh)
+{
+	const struct vms *vms = &ledger->model->vms;
+	size_t at = 0;
+
+	for (size_t i = 0; i < vms->n; i++) {
+		const struct vm *vm = vms->all[i];
+
+		while (at < ledger->n && ledger->entries[at].id < vm->id)
+			at++;
+		if (vm->described && vm->whole.judged &&
+		    filter_matches(ledger->filter, vm))
+			enter(ledger, at, vm, fresh);
+	}
+}
+
+static bool is_long_ago(const struct model *model, uint64_t time)
+{
+	return time < model->to && model->to - time > KEEP_NS;
+}
+
+static void expire(struct ledger *ledger)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < ledger->n; i++) {
+		if (is_long_ago(ledger->model, ledger->entries[i].died))
+			sheet_release(ledger->entries[i].sheet);
+		else
+			ledger->entries[kept++] = ledger->entries[i];
+	}
+	ledger->n = kept;
+}
+
+/* A VM's last counts may come in the interval after its end, and no later. */
+void ledger_close_interval(struct ledger *ledger)
+{
+	struct model *model = ledger->model;
+
+	ledger->health.complete += model->worst < STATE_PARTIAL;
+	ledger->health.partial += model->worst == STATE_PARTIAL;
+	ledger->health.voided += model->worst == STATE_NOT_COUNTED;
+
+	for (size_t i = 0; i < model->vms.n; i++) {
+		struct vm *vm = model->vms.all[i];
+
+		/* No record will ever end one that only stray counts have named. */
+		if (!vm->described && is_long_ago(model, vm->born))
+			vm->died = 0;
+		if (vm->died < model->from)
+			vm_settle(vm);
+	}
+	enter_vms(ledger, true);
+	vms_forget(&model->vms, model->from);
+	expire(ledger);
+}
+
+void ledger_settle(struct ledger *ledger)
+{
+	enter_vms(ledger, false);
+	expire(ledger);
+}
+
+static void add_owner(struct page *page, enum row_kind kind,
+		      const struct account *account)
+{
+	struct sheet *sheet;
+
+	if (!account->judged)
+		return;
+	sheet = sheet_new(page->events, 1);
+	sheet->kind = kind;
+	sheet->running = true;
+	sheet->labels = xasprintf("owner=\"%s\"", row_kind_name(kind));
+	fill_row(sheet, page->events, 0, account);
+	page->sheets[page->nr_sheets++] = sheet;
+}
+
+struct page *ledger_page(const struct ledger *ledger)
+{
+	const struct model *model = ledger->model;
+	struct page *page = page_new(ledger->n + 3);
+
+	page->events = model->events;
+	page->description = ledger->description;
+	page->health = ledger->health;
+	for (size_t i = 0; i < ledger->n; i++)
+		page_add(page, ledger->entries[i].sheet);
+	add_owner(page, ROW_HOST, &model->host);
+	add_owner(page, ROW_IDLE, &model->idle);
+	add_owner(page, ROW_UNATTRIBUTED, &model->unattributed);
+	return page;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+	for (size_t i = 0; i < ledger->n; i++)
+		sheet_release(ledger->entries[i].sheet);
+	free(ledger->entries);
+}
