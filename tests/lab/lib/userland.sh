@@ -48,10 +48,10 @@ fetch_userland()
 	apt_open deb:bookworm deb:bookworm-security
 	apt_get install --download-only busybox-static jq libc-bin \
 		libjansson-dev libncurses-dev libnl-genl-3-dev libpfm4-dev \
-		libzstd-dev linux-perf ncurses-base tmux util-linux "$guest_qemu"
+		libmicrohttpd-dev libzstd-dev linux-perf ncurses-base tmux util-linux "$guest_qemu"
 	# To build pmcread against.
 	mkdir sysroot
-	for deb in apt/archives/lib{jansson,ncurses,nl-,pfm4,tinfo,zstd}*.deb; do
+	for deb in apt/archives/lib{jansson,microhttpd,ncurses,nl-,pfm4,tinfo,zstd}*.deb; do
 		dpkg-deb -x "$deb" sysroot
 	done
 	cp -a sysroot/lib sysroot/usr/
@@ -65,6 +65,9 @@ fetch_userland()
 	add_program base usr/bin/perf
 	add_program base usr/bin/setpriv
 	add_program base usr/bin/tmux
+	# pmcread serve loads this one itself.
+	cp "root/usr/lib/$triplet/libmicrohttpd.so.12" "base/lib/$triplet/"
+	add_libraries base "base/lib/$triplet/libmicrohttpd.so.12" root
 	cp -r root/lib/terminfo base/lib/
 	ln -s "../lib/$triplet/$loader" base/lib64/
 	mkdir -p base/usr/lib/locale
