@@ -10,6 +10,7 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/apt.sh"
 . "$lab/lib/userland.sh"
 . "$lab/lib/kernel.sh"
+. "$lab/lib/series.sh"
 . "$lab/lib/qemu.sh"
 . "$lab/lib/bochs.sh"
 . "$lab/lib/source.sh"
@@ -35,7 +36,7 @@ need_lab()
 	lab: All but the packages stays in $cache (500 MB).
 	END
 	need_packages "${@:2}"
-	need_kernel "$1"
+	need_series "$1"
 	need_userland
 	if [ $emulator = Bochs ]; then need_bochs; else need_qemu; fi
 	need_product
