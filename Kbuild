@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-pmc-src := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
+pmc-src := $(abspath $(src))
 
 obj-m := pmcmod.o
 
@@ -19,15 +19,13 @@ pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix arch/powerpc/, borrow.o \
 ccflags-y := -I$(pmc-src) -I$(obj) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \
 	-DPMC_VERSION='"$(shell cat $(pmc-src)/VERSION)"'
 
-# features.h defines PMC_HAVE_NAME for each module/compat/name.c that compiles.
-pmc-trials := $(wildcard $(pmc-src)/module/compat/*.c)
+# Trial compilations find what this kernel has.
+pmc-compat := $(pmc-src)/module/compat
+pmc-trials := $(wildcard $(addprefix $(pmc-compat)/,try *.c needs/*.c))
 
 quiet_cmd_features = PROBE   $@
-      cmd_features = for trial in $(pmc-trials); do \
-	if $(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) -w -fsyntax-only \
-		$$trial 2>/dev/null; then \
-		echo "$(pound)define PMC_HAVE_$$(basename $$trial .c | tr a-z A-Z)"; \
-	fi; done >$@
+      cmd_features = $(CONFIG_SHELL) $(pmc-compat)/try \
+	$(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) >$@
 
 $(obj)/features.h: $(pmc-trials) $(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,features)

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The scheduler's tracepoints. */
+/*
+ * The scheduler's tracepoints.
+ *
+ * Newer kernels call a probe with preemption on and outside RCU. Unless its
+ * tracepoint has interrupts off, a probe must see to both itself.
+ */
 #include <linux/binfmts.h>
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>

@@ -6,6 +6,7 @@
 #include <asm/cpufeature.h>
 #include <asm/msr-index.h>
 
+#include "compat.h"
 #include "x86.h"
 
 #define EVENT_HIGH_BITS		GENMASK_ULL(35, 32)

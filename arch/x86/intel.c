@@ -6,6 +6,7 @@
 #include <asm/cpufeature.h>
 #include <asm/perf_event.h>
 
+#include "compat.h"
 #include "msr.h"
 #include "x86.h"
 

@@ -7,7 +7,7 @@
 #include <linux/namei.h>
 #include <linux/smp.h>
 
-#include <asm/tlbflush.h>
+#include <asm/processor.h>
 
 #include "module/kvm.h"
 #include "x86.h"
@@ -50,7 +50,7 @@ static bool is_loaded(unsigned int rival)
 
 static void find_vmx(void *found)
 {
-	if (cr4_read_shadow() & X86_CR4_VMXE)
+	if (__read_cr4() & X86_CR4_VMXE)
 		WRITE_ONCE(*(bool *)found, true);
 }
 

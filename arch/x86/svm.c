@@ -14,6 +14,7 @@
 #include <asm/cpufeature.h>
 #include <asm/svm.h>
 
+#include "compat.h"
 #include "module/cpu.h"
 #include "module/probe.h"
 #include "x86.h"
@@ -76,7 +77,7 @@ bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
 	const struct vmcb *vmcb = vmcb_of(vcpu);
 	bool user;
 
-	found->ip = vcpu->arch.regs[VCPU_REGS_RIP];
+	found->ip = pmc_vcpu_rip(vcpu);
 	user = vmcb ? vmcb->save.cpl : (s64)found->ip >= 0;
 	found->mode = user ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
 	found->flags = vmcb ? 0 : PMC_SAMPLE_MODE_GUESSED;
