@@ -13,6 +13,7 @@
 #include "code.h"
 #include "compat.h"
 #include "kvm.h"
+#include "path.h"
 #include "side.h"
 
 struct map_draft {
@@ -33,24 +34,6 @@ static void end_with_text(struct pmc_record *header, char *text)
 	header->size += size;
 }
 
-/* d_path() may take a spinlock, which on PREEMPT_RT would sleep. */
-static void name_file(struct map_draft *draft, struct file *file)
-{
-	const struct path *path = file_user_path(file);
-	const char *whole = NULL;
-
-	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
-		whole = d_path(path, draft->text, sizeof(draft->text));
-	if (!IS_ERR_OR_NULL(whole)) {
-		memmove(draft->text, whole, strlen(whole) + 1);
-		return;
-	}
-	draft->record.header.misc = PMC_MAP_NAME_ONLY;
-	rcu_read_lock();
-	strscpy(draft->text, READ_ONCE(path->dentry->d_name.name), NAME_MAX + 1);
-	rcu_read_unlock();
-}
-
 static void describe_file(struct map_draft *draft, const struct vm_area_struct *vma)
 {
 	const struct inode *inode = file_inode(vma->vm_file);
@@ -59,7 +42,8 @@ static void describe_file(struct map_draft *draft, const struct vm_area_struct *
 	draft->record.inode = inode->i_ino;
 	draft->record.major = MAJOR(inode->i_sb->s_dev);
 	draft->record.minor = MINOR(inode->i_sb->s_dev);
-	name_file(draft, vma->vm_file);
+	if (!pmc_path_of(vma->vm_file, draft->text, sizeof(draft->text)))
+		draft->record.header.misc = PMC_MAP_NAME_ONLY;
 }
 
 static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
