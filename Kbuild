@@ -5,13 +5,13 @@ pmc-src := $(abspath $(src))
 obj-m := pmcmod.o
 
 pmcmod-y := $(addprefix module/, account.o batch.o capture.o claim.o code.o \
-	cpu.o device.o engine.o files.o holder.o hooks.o kvm.o main.o netlink.o pace.o \
-	path.o place.o power.o probe.o request.o ring.o roster.o sample.o schedule.o \
-	selftest.o session.o shared.o side.o target.o timer.o vm.o)
+	cpu.o device.o engine.o files.o holder.o hooks.o kvm.o main.o mediation.o \
+	netlink.o pace.o path.o place.o power.o probe.o request.o ring.o roster.o \
+	sample.o schedule.o selftest.o session.o shared.o side.o target.o timer.o vm.o)
 
 pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o extra.o \
-	intel.o kvm.o pebs.o pebs-format.o plan.o pmu.o rivals.o sampler.o shared.o \
-	stack.o svm.o vmx.o watchdog.o)
+	intel.o kvm.o mediated.o pebs.o pebs-format.o plan.o pmu.o rivals.o sampler.o \
+	shared.o stack.o svm.o vmx.o watchdog.o)
 
 pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix arch/powerpc/, borrow.o \
 	counters.o kvm.o plan.o pmu.o sampler.o stack.o)

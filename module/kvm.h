@@ -27,6 +27,7 @@ struct pt_regs;
  * @exit_reason: Why it exited last. Only between that exit and its handling.
  * @exits: KVM's count of its exits.
  * @holds_pmu: Optional. Does KVM keep host counters for this vCPU's own PMU?
+ * @mediates: Optional. Is KVM set to give guests the PMU's registers? May sleep.
  */
 struct pmc_kvm_ops {
 	bool built_in;
@@ -40,6 +41,7 @@ struct pmc_kvm_ops {
 	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);
 	u32 (*exits)(const struct kvm_vcpu *vcpu);
 	bool (*holds_pmu)(const struct kvm_vcpu *vcpu);
+	bool (*mediates)(void);
 };
 
 extern const struct pmc_kvm_ops pmc_arch_kvm;

@@ -8,6 +8,7 @@
 
 #include "compat.h"
 #include "cpu.h"
+#include "mediation.h"
 #include "power.h"
 #include "roster.h"
 #include "shared.h"
@@ -21,6 +22,13 @@ static enum cpuhp_state hotplug_state;
 static bool shares(const struct pmc_roster *roster, unsigned int cpu)
 {
 	return pmc_roster_has_cpu(roster, cpu) && roster->shared;
+}
+
+/* A CPU that is left without perf's events finds its PMU taken. */
+static void create_events(unsigned int cpu)
+{
+	if (!pmc_pmu_yielded())
+		pmc_shared_create(followed, cpu);
 }
 
 static void follow(void *unused)
@@ -48,21 +56,21 @@ static void exchange_events(const struct pmc_roster *old, unsigned int cpu)
 	smp_call_function_single(cpu, follow, NULL, true);
 }
 
-/* @roster may be NULL. Returns when the CPUs moved. May sleep. */
-u64 pmc_power_follow(const struct pmc_roster *roster)
+static u64 move_cpus(const struct pmc_roster *roster)
 {
 	const struct pmc_roster *old;
 	unsigned int cpu;
 	u64 time;
 
-	mutex_lock(&power_lock);
+	lockdep_assert_held(&power_lock);
+
 	cpus_read_lock();
 	old = followed;
 	followed = rebooting ? NULL : roster;
 
 	for_each_online_cpu(cpu)
 		if (shares(followed, cpu))
-			pmc_shared_create(followed, cpu);
+			create_events(cpu);
 	for_each_online_cpu(cpu) {
 		if (shares(followed, cpu) && shares(old, cpu))
 			exchange_events(old, cpu);
@@ -76,15 +84,39 @@ u64 pmc_power_follow(const struct pmc_roster *roster)
 			pmc_shared_destroy(old, cpu);
 
 	cpus_read_unlock();
+	return time;
+}
+
+/* @roster may be NULL. Returns when the CPUs moved. May sleep. */
+u64 pmc_power_follow(const struct pmc_roster *roster)
+{
+	u64 time;
+
+	mutex_lock(&power_lock);
+	time = move_cpus(roster);
 	mutex_unlock(&power_lock);
 	return time;
+}
+
+/* Each CPU gives its PMU back, and takes it again if it may. Nothing counts in between. */
+void pmc_power_restart_cpus(void)
+{
+	const struct pmc_roster *roster;
+
+	mutex_lock(&power_lock);
+	roster = followed;
+	if (roster && roster->ops) {
+		move_cpus(NULL);
+		move_cpus(roster);
+	}
+	mutex_unlock(&power_lock);
 }
 
 /* The scheduler gives a CPU no ordinary task before this, or after the next. */
 static int cpu_coming(unsigned int cpu)
 {
 	if (shares(followed, cpu)) {
-		pmc_shared_create(followed, cpu);
+		create_events(cpu);
 		pmc_shared_enable(followed, cpu);
 	}
 	local_irq_disable();
@@ -149,11 +181,13 @@ int pmc_power_init(void)
 	hotplug_state = ret;
 	pmc_register_syscore(&suspend_ops);
 	register_reboot_notifier(&reboot_notifier);
+	pmc_mediation_watch();
 	return 0;
 }
 
 void pmc_power_exit(void)
 {
+	pmc_mediation_unwatch();
 	unregister_reboot_notifier(&reboot_notifier);
 	pmc_unregister_syscore(&suspend_ops);
 	cpuhp_remove_state_nocalls(hotplug_state);

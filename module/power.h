@@ -9,5 +9,6 @@ struct pmc_roster;
 int pmc_power_init(void);
 void pmc_power_exit(void);
 u64 pmc_power_follow(const struct pmc_roster *roster);
+void pmc_power_restart_cpus(void);
 
 #endif /* PMC_POWER_H */

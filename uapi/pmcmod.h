@@ -297,6 +297,7 @@ enum pmc_reason {
 	PMC_REASON_NO_COUNTER,	/* none was spare for the host */
 	PMC_REASON_HOST_EVENT,	/* the host cannot see it inside a guest */
 	PMC_REASON_PEBS,	/* it would write to the guest's memory */
+	PMC_REASON_MEDIATED,	/* KVM gives guests the PMU's registers */
 };
 
 /* Who gets an account. The idle task always has one of its own. */

@@ -143,6 +143,8 @@ struct pmc_record_counts {
 #define PMC_MARKER_PMU_TAKEN	(1U << 1)
 /* KVM could not be hooked: guests may have been counted as the host. */
 #define PMC_MARKER_KVM_UNSEEN	(1U << 2)
+/* Why the PMU is taken, if it is: KVM has been loaded with a mediated vPMU. */
+#define PMC_MARKER_MEDIATED	(1U << 3)
 
 /*
  * The end of a flush. An interval is what lies between two flushes whose

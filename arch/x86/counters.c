@@ -9,6 +9,7 @@
  */
 #include <linux/percpu.h>
 
+#include "module/mediation.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -185,7 +186,7 @@ void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
 	u64 foreign;
 
 	read_msrs(plan, values);
-	saved->programmed = !pmc_x86_find_foreign(&foreign);
+	saved->programmed = !pmc_pmu_yielded() && !pmc_x86_find_foreign(&foreign);
 	if (!saved->programmed)
 		return;
 

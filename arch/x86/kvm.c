@@ -102,4 +102,5 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.exit_reason = exit_reason,
 	.exits = exits,
 	.holds_pmu = holds_pmu,
+	.mediates = pmc_x86_kvm_mediates,
 };

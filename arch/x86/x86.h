@@ -131,6 +131,7 @@ int pmc_rivals_watch(const struct cpumask *cpus, struct pmc_error *err);
 void pmc_rivals_unwatch(void);
 
 bool pmc_x86_kvm_is_hooked(void);
+bool pmc_x86_kvm_mediates(void);
 
 /* The last four are as in struct pmc_kvm_ops. */
 int pmc_svm_attach(void);

@@ -125,6 +125,9 @@ void notice_tally(const struct tally *tally)
 		notice("sampling was throttled to protect the host; weigh each sample by its period");
 	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN)
 		notice("someone else programmed the PMU; hardware samples and counts are void from shortly before the first marker with pmu_taken");
+	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN &&
+	    tally->marker_flags & PMC_MARKER_MEDIATED)
+		notice(MEDIATED_PMU);
 	if (tally->marker_flags & PMC_MARKER_KVM_UNSEEN)
 		notice("the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped");
 }

@@ -135,9 +135,7 @@ struct finding check_kvm(const struct patient *patient)
 	if (is_set("/sys/module/kvm_intel/parameters/enable_mediated_pmu",
 		   'Y') ||
 	    is_set("/sys/module/kvm_amd/parameters/enable_mediated_pmu", 'Y'))
-		return FINDING(
-			HEALTH_FAILED,
-			"guests get the PMU itself, and pmcmod would damage their counters; count only software events, or load KVM with enable_mediated_pmu=0");
+		return FINDING(HEALTH_FAILED, MEDIATED_PMU);
 	if (is_set("/sys/module/kvm/parameters/enable_pmu", 'Y'))
 		return FINDING(HEALTH_OK,
 			       "loaded, and guests may have a virtual PMU");

@@ -95,6 +95,8 @@ static struct finding run_trial(struct trial *trial)
 					  HEALTH_SKIPPED :
 					  HEALTH_FAILED,
 				  "%s", pmc_error(session));
+	else if (trial->grant.events[0].reason == PMC_REASON_MEDIATED)
+		finding = FINDING(HEALTH_SKIPPED, MEDIATED_PMU);
 	else if (!trial->grant.events[0].domains)
 		finding = FINDING(
 			HEALTH_FAILED,

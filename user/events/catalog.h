@@ -10,6 +10,10 @@
 
 #include "encoding.h"
 
+/* The reason, wherever the module reports a mediated vPMU. */
+#define MEDIATED_PMU \
+	"KVM gives the PMU to its guests; load kvm_intel or kvm_amd with enable_mediated_pmu=0"
+
 struct table_event {
 	char *name;
 	char *description;

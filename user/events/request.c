@@ -246,6 +246,7 @@ static const char *describe(enum pmc_reason reason)
 		[PMC_REASON_HOST_EVENT] =
 			"the host cannot see this event inside a guest",
 		[PMC_REASON_PEBS] = "PEBS cannot sample a guest",
+		[PMC_REASON_MEDIATED] = MEDIATED_PMU,
 	};
 
 	return reason && reason < ARRAY_SIZE(texts) ? texts[reason] :

@@ -219,7 +219,7 @@ static const char *why_void(const struct model *model, unsigned int value,
 		return "the module could not follow KVM's guests";
 	if (flags & PMC_MARKER_PMU_TAKEN &&
 	    model->events->layout.values[value].hardware)
-		return "PMU taken";
+		return flags & PMC_MARKER_MEDIATED ? MEDIATED_PMU : "PMU taken";
 	return NULL;
 }
 

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_MEDIATION_H
+#define PMC_MEDIATION_H
+
+#include <linux/types.h>
+
+bool pmc_kvm_mediates(void);
+bool pmc_pmu_yielded(void);
+void pmc_mediation_watch(void);
+void pmc_mediation_unwatch(void);
+
+#endif /* PMC_MEDIATION_H */
