@@ -5,6 +5,7 @@
  */
 #include "claim.h"
 #include "engine.h"
+#include "mediation.h"
 #include "roster.h"
 #include "selftest.h"
 #include "session.h"
@@ -258,10 +259,12 @@ int pmc_claim_for(struct pmc_session *session, struct pmc_roster *roster, struct
 	struct pmc_config *config = &session->config;
 	int ret;
 
-	if (pmc_engine.pmu->ops && count_hardware(config, 0))
-		ret = get_counters(config, roster, err);
-	else
+	if (!pmc_engine.pmu->ops || !count_hardware(config, 0))
 		ret = withhold_hardware(config, PMC_REASON_NO_PMU, roster, err);
+	else if (pmc_kvm_mediates())
+		ret = withhold_hardware(config, PMC_REASON_MEDIATED, roster, err);
+	else
+		ret = get_counters(config, roster, err);
 	grant_software(config);
 	return ret;
 }

@@ -3,6 +3,7 @@
 #define PMC_KVM_H
 
 #include "finding.h"
+#include "mediation.h"
 
 struct kvm_vcpu;
 struct module;
@@ -56,7 +57,8 @@ bool pmc_kvm_unseen(void);
 
 static inline u32 pmc_kvm_marker_flags(void)
 {
-	return pmc_kvm_unseen() ? PMC_MARKER_KVM_UNSEEN : 0;
+	return (pmc_kvm_unseen() ? PMC_MARKER_KVM_UNSEEN : 0) |
+	       (pmc_pmu_yielded() ? PMC_MARKER_MEDIATED : 0);
 }
 
 #endif /* PMC_KVM_H */
