@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# vhost's and the PIT's kernel threads belong in their VM's host figure.
+# vhost's and the PIT's threads belong in their VM's host figure. Both are the
+# kernel's, but from Linux 6.4 on vhost's is one of the monitor's process.
 
 modprobe vhost_net
 switches() { awk '/ctxt_switches/ { print $2 }' "$@" | sum; }
@@ -20,7 +21,8 @@ with_helper()
 	touch go
 	await test -e "done"
 	kill -STOP $vm
-	helper=$(switches "/proc/$(grep -lx "$name$vm" /proc/[0-9]*/comm | cut -d/ -f3)/status")
+	helper=$(grep -lx "$name$vm" /proc/[0-9]*/task/*/comm)
+	helper=$(switches "${helper%comm}status")
 	own=$(($(switches /proc/$vm/status) - own))
 	end
 	kill -KILL $vm
