@@ -25,6 +25,19 @@ choose_arch()
 	esac
 }
 
+# KVM does not load on PREEMPT_RT unless the TSC is constant, and the emulator's is,
+# but QEMU will not say so. It can only be forced to promise every feature asked
+# for, so the others that it lacks are taken off the CPU in $options first.
+promise_constant_tsc()
+{
+	local lacking
+
+	lacking=$(echo quit | "$qemu/qemu-system-$target" -machine q35,smm=off -accel tcg \
+		-nodefaults -display none -cpu "${options[1]},enforce" -S -monitor stdio 2>&1 |
+		sed -n 's/.*requested feature: .*\.\(.*\) \[bit.*/,-\1/p' | tr -d '\n') || true
+	options[1]+="$lacking,+invtsc,x-force-features=on"
+}
+
 # machine_options: appends to $options and $cmdline, and sets $ttys to what
 # the machine calls the ports for stdout, stderr and the results.
 machine_options()
@@ -62,6 +75,7 @@ machine_options()
 		cmdline+=" initcall_blacklist=ftrace_check_for_weak_functions"
 		# Ice Lake is not open to Meltdown, but QEMU lacks the register that says so.
 		[[ ${options[*]} != *Icelake* ]] || cmdline+=" pti=off"
+		[[ $series != *rt || $kvm = - ]] || promise_constant_tsc
 		ttys="ttyS1 ttyS2 ttyS3"
 		;;
 	esac
