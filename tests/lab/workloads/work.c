@@ -13,11 +13,15 @@
  *                 the return address of those calls, and the address that it misses
  *   yields=N      does the work N more times, and gives up the CPU before each
  *   timer=HZ      instead, wake HZ times a second until killed
+ *   deadline=US   print each wake that is that late, in microseconds
+ *   alarm=PID     and send that process SIGUSR2
+ *   priority=N    run under SCHED_FIFO
  */
 #include <err.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -27,7 +31,7 @@
 #include "work.h"
 
 static struct work work;
-static uint64_t naps, faults, hops, callers, yields;
+static uint64_t naps, faults, hops, callers, yields, deadline_us, alarm_pid;
 static const char *awaited;
 
 static void touch_pages(void)
@@ -106,14 +110,33 @@ static void run_threads(uint64_t n)
 /* Sleeps with no slack: each ends in a timer interrupt and a switch. */
 static void tick(uint64_t hz)
 {
+	uint64_t period = 1000000 / hz;
+
 	prctl(PR_SET_TIMERSLACK, 1);
-	for (;;)
-		usleep((useconds_t)(1000000 / hz));
+	for (;;) {
+		uint64_t due = now_us() + period, late;
+
+		usleep((useconds_t)period);
+		late = now_us() - due;
+		if (!deadline_us || late < deadline_us)
+			continue;
+		dprintf(STDOUT_FILENO, "%" PRIu64 "\n", late);
+		if (alarm_pid)
+			kill((pid_t)alarm_pid, SIGUSR2);
+	}
+}
+
+static void become_real_time(uint64_t priority)
+{
+	const struct sched_param param = { .sched_priority = (int)priority };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &param))
+		err(1, "sched_setscheduler");
 }
 
 int main(int argc, char **argv)
 {
-	uint64_t instructions = 0, threads = 0, timer = 0;
+	uint64_t instructions = 0, threads = 0, timer = 0, priority = 0;
 
 	for (int i = 1; i < argc; i++)
 		if (arg_text(argv[i], "await"))
@@ -125,10 +148,15 @@ int main(int argc, char **argv)
 			 !arg_number(argv[i], "hops", &hops) &&
 			 !arg_number(argv[i], "callers", &callers) &&
 			 !arg_number(argv[i], "yields", &yields) &&
+			 !arg_number(argv[i], "deadline", &deadline_us) &&
+			 !arg_number(argv[i], "alarm", &alarm_pid) &&
+			 !arg_number(argv[i], "priority", &priority) &&
 			 !arg_number(argv[i], "timer", &timer))
 			errx(2, "%s: unknown; see docs/lab.md", argv[i]);
 	work_fill(&work, instructions, work_overhead(&work));
 
+	if (priority)
+		become_real_time(priority);
 	if (timer)
 		tick(timer);
 	if (threads)

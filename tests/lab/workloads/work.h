@@ -63,6 +63,7 @@ bool arg_number(const char *arg, const char *key, uint64_t *value);
 const char *arg_text(const char *arg, const char *key);
 bool arg_work(const char *arg, struct work *work, uint64_t *instructions);
 void work_fill(struct work *work, uint64_t instructions, uint64_t overhead);
+uint64_t now_us(void);
 uint64_t now_ms(void);
 void sleep_ms(uint64_t ms);
 
