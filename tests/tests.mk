@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The targets for testing; included by the top Makefile.
 
-.PHONY: workloads least test-programs demo check check-all check-packages lint format \
-	print-flags
+.PHONY: workloads least test-programs demo check check-all check-hw check-packages lint \
+	format print-flags
 
 # What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
@@ -99,6 +99,13 @@ check-packages:
 	@echo "The test takes about 15 minutes."
 	@tests/lab/prepare packages
 	@tests/run packages
+
+# On this very host, as root. With DRY_RUN=1, it only says what it would do.
+HW_PATH := $(abspath $(DEST) $(O)/workloads tests/system tests/system/cases)
+
+check-hw: $(if $(DRY_RUN),,all $(addprefix $(O)/workloads/,minivm work))
+	@PATH="$$(printf '%s:' $(HW_PATH))$$PATH:/usr/sbin:/sbin" \
+		tests/system/hw-main.sh $(if $(DRY_RUN),--dry-run) $(DEST)/pmcmod.ko
 
 lint:
 	@scripts/install-packages user lab power test lint

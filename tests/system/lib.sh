@@ -2,10 +2,10 @@
 # shellcheck shell=sh
 #
 # What the system tests share. Each test runs in a directory of its own, with
-# the module freshly loaded.
+# the module freshly loaded. The files of this directory are on PATH.
 
 # shellcheck source=tests/system/checks.sh
-. /usr/local/bin/checks.sh
+. checks.sh
 
 # await COMMAND...: until it succeeds. Ends the test after a minute or more.
 await()
@@ -14,7 +14,7 @@ await()
 	until "$@"; do
 		tries=$((tries - 1))
 		[ $tries -gt 0 ] || { fail "timed out on: $*"; exit 1; }
-		usleep 50000
+		sleep 0.05
 	done
 }
 
@@ -142,6 +142,6 @@ has_kvm() { [ -e /dev/kvm ]; }
 perf_has_driver() { [ -e /sys/bus/event_source/devices/cpu ]; }
 
 # shellcheck source=tests/system/machine.sh
-. /usr/local/bin/machine.sh
+. machine.sh
 # shellcheck source=tests/system/samples.sh
-. /usr/local/bin/samples.sh
+. samples.sh
