@@ -7,6 +7,7 @@
 #   make demo        count two guests in the lab (MACHINE=amd)
 #   make check       unit tests, and system tests on the main machines
 #   make check-all   the same, on every machine
+#   make check-hw    test this very host, as root; DRY_RUN=1 only says what that does
 #   make check-packages   install the packages and DKMS's module in a clean root
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
