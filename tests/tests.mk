@@ -90,7 +90,7 @@ demo:
 	@tests/lab/demo $(MACHINE)
 
 check check-all:
-	@echo "The tests take about $(if $(filter check,$@),12,30) minutes."
+	@echo "The tests take about $(if $(filter check,$@),12,45) minutes."
 	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)
