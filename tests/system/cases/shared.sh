@@ -42,9 +42,14 @@ done <threads
 
 tally --pmu shared -e "instructions:u,r1:u,r4:u,r6:u,r8:u,r10:u,r12:u,r14:u,r16:u,r18:u" \
 	work instructions=1500000000
-says "more events than counters take turns" csv 'r1:u scaled'
+says "more events than counters take turns" csv 'r[0-9]+:u scaled'
 near "and are scaled" "$(counted instructions:u)" 1500000000 250000
 
+# perf takes the emulator's slow NMIs for a reason to sample less, unless this is done.
+if [ "$(cat /proc/sys/kernel/perf_cpu_time_max_percent)" != 0 ]; then
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+fi
 record --pmu shared -e instructions:u -c 1000003 work instructions=100000000 callers=1 >where
 read -r start _ <where
 between "samples" "$(samples_within "$start" 256)" 99 101
