@@ -3,9 +3,9 @@
  * Leaving the PMU to a KVM that hands it to its guests.
  *
  * KVM settles that as it loads. Sessions that are under way then give the registers
- * back before modprobe returns, and have only their software events until it is
- * loaded otherwise. The notifier must not wait for engine_lock, whose holder may be
- * waiting to register one; so the claim and the roster stay as they are.
+ * back before modprobe returns, and have only their software events from then on.
+ * The notifier must not wait for engine_lock, whose holder may be waiting to register
+ * a notifier; so the claim and the roster stay as they are.
  */
 #include <linux/module.h>
 
@@ -36,7 +36,7 @@ static void follow_kvm(void)
 	mutex_lock(&mediation_lock);
 	before = yielded;
 	WRITE_ONCE(yielded, pmc_kvm_mediates());
-	if (yielded != before)
+	if (yielded && !before)
 		pmc_power_restart_cpus();
 	mutex_unlock(&mediation_lock);
 }

@@ -78,9 +78,8 @@ says "and says why" err "$reason"
 load_kvm 0
 begin --pmu shared -I 200 -e llc-misses
 load_kvm 1
-work misses=1000
 load_kvm 0
-intervals 3
-work misses=5
+pmcread stat --format json -o json -e llc-misses work misses=5 2>/dev/null
 end
-is "loaded without it again, the session counts on" "$(row host:llc-misses kind=host)" 5
+is "loaded without it again, a new session counts" "$(jq '.counts["llc-misses"]' json)" 5
+says "and the old one is marked" csv ',true,host,.*host:llc-misses (partial|not counted) '
