@@ -12,9 +12,8 @@
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
-# the two products to DEST. pmcread uses libpfm4, jansson, ncurses, zstd and
-# libmicrohttpd if they are installed, but for those in WITHOUT, as in
-# WITHOUT="libpfm jansson ncurses zstd microhttpd".
+# the two products to DEST. pmcread uses these libraries if they are installed, but for
+# those in WITHOUT, as in WITHOUT="libpfm jansson ncurses zstd microhttpd elfutils libiberty".
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O ?= build
@@ -52,7 +51,9 @@ LIBPFM_LIBS := $(call optional,libpfm,perfmon/pfmlib.h,-lpfm)
 JANSSON_LIBS := $(call optional,jansson,jansson.h,$(call package,jansson))
 NCURSES_LIBS := $(call optional,ncurses,curses.h,$(call package,ncursesw))
 ZSTD_LIBS := $(call optional,zstd,zstd.h,$(call package,libzstd))
-FEATURES := $(foreach x,LIBPFM JANSSON NCURSES ZSTD,$(if $($x_LIBS),-DHAVE_$x))
+ELFUTILS_LIBS := $(call optional,elfutils,elfutils/libdw.h,-ldw -lelf)
+LIBIBERTY_LIBS := $(call optional,libiberty,libiberty/demangle.h,-liberty)
+FEATURES := $(foreach x,LIBPFM JANSSON NCURSES ZSTD ELFUTILS LIBIBERTY,$(if $($x_LIBS),-DHAVE_$x))
 # Only its header is needed here: serve loads the library itself.
 MICROHTTPD_LIBS := $(call optional,microhttpd,microhttpd.h,-ldl)
 FEATURES += $(if $(MICROHTTPD_LIBS),-DHAVE_MICROHTTPD)
@@ -63,7 +64,8 @@ LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iuser \
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 NL_LIBS = $(shell $(PKG_CONFIG) --libs libnl-genl-3.0)
 LIB_LIBS = $(NL_LIBS) $(ZSTD_LIBS)
-USER_LIBS = $(LIB_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) -lm
+USER_LIBS = $(LIB_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) \
+	$(ELFUTILS_LIBS) $(LIBIBERTY_LIBS) -lm
 USER_LIBS += $(MICROHTTPD_LIBS) -pthread
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))

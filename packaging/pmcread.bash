@@ -12,6 +12,11 @@ _pmcread_options()
 	local targets='-p= --pid= -t= --tid='
 	local sampling='-c= --period= -F= --freq= -g --stacks --registers --raw
 		--also-count= --switches --exits --vm'
+	local guests='--guest-kallsyms= --guest-vmlinux='
+	local naming="$guests --symfs= --kallsyms= --vmlinux= --comm="
+	local choosing='-e= --event= --time= -o= --output= -C= --cpu= --vm'
+	local tables='-s= --sort= -l= --limit= --inclusive --exits --format='
+	local views='--callers= --callees= --memory'
 
 	echo -h --help
 	case $1 in
@@ -19,9 +24,13 @@ _pmcread_options()
 	stat) echo "$running $counting $targets --per-thread -A --per-cpu --no-aggr
 		--per-cgroup -r= --repeat= -d --detailed -x= --field-separator=" ;;
 	record) echo "$running $targets $sampling -M= --metrics= -I= --interval=
-		-z --zstd --overwrite" ;;
+		-z --zstd --overwrite $guests" ;;
+	report) echo "$targets $choosing $naming $tables $views -i= --input=" ;;
+	diff) echo "$targets $choosing $naming $tables" ;;
+	top) echo "$running $targets $naming $tables $views -c= --period= -F= --freq=
+		-g --stacks --vm -I= --interval=" ;;
 	dump) echo "$running $targets $sampling -i= --input= --type= --format=" ;;
-	export) echo "$targets --to= -i= --input= -o= --output= -C= --cpu= --vm" ;;
+	export) echo "$targets $choosing $naming --to= -i= --input=" ;;
 	serve) echo "-e= --event= -M= --metrics= --events-dir= -I= --interval= -i= --input=
 		-o= --output= --textfile= -C= --cpu= -m= --mmap-pages= --pmu= --per-vcpu
 		--listen= --user=" ;;
@@ -49,7 +58,8 @@ _pmcread_values()
 	case $1:$2 in
 	dump:--format | doctor:--format) echo text json ;;
 	*:--format) echo table csv json ;;
-	*:--to) echo perf trace ;;
+	*:--to) echo perf trace folded flamegraph gmon ;;
+	*:-s | *:--sort) echo vm vcpu comm pid tid cpu mode dso symbol line source address reason ;;
 	serve:--user) compgen -u ;;
 	*:--pmu) echo auto direct shared ;;
 	*:--type) echo sample throttle lost counts marker vm vcpu vm-end vm-exit switch \
@@ -75,7 +85,7 @@ _pmcread_operand()
 	for ((i = 2; i <= COMP_CWORD; i++)); do
 		word=${COMP_WORDS[i]} before=${COMP_WORDS[i - 1]}
 		if [ "$before" != -- ]; then
-			[[ $1 = stat || $1 = record || $1 = dump ]] || continue
+			[[ $1 = stat || $1 = record || $1 = dump || $1 = top ]] || continue
 			# Bash splits words at = and :, as in --event=cycles:u.
 			[[ $word != [-=:]* && $before != [=:] ]] || continue
 			! _pmcread_takes_value "$1" "$before" || continue
@@ -98,7 +108,7 @@ _pmcread()
 	operand=$(_pmcread_operand "$command")
 
 	if [ "$COMP_CWORD" = 1 ]; then
-		_pmcread_offer "--vm stat record dump export serve list doctor --help --version" "$current"
+		_pmcread_offer "--vm stat record report diff top dump export serve list doctor --help --version" "$current"
 	elif [ "$operand" = "$COMP_CWORD" ]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 	elif [ -n "$operand" ]; then

@@ -12,7 +12,13 @@ ABI_SOURCES := $(wildcard tests/system/tools/abi-*.c) $(LIB_SOURCES) $W/$(ISA).S
 
 LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test $(if $(filter ppc,$(ISA)),mmcr-test))
 
-workloads: $(STATIC_TOOLS) $(LINKED_TOOLS)
+workloads: $(STATIC_TOOLS) $(LINKED_TOOLS) $(addprefix $(O)/workloads/,shares shares-other)
+
+# For profiles: position-independent, and with symbols.
+$(O)/workloads/shares $(O)/workloads/shares-other: $W/shares.c $W/work.h $(call objects,$W/args)
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) -O1 -g -fno-omit-frame-pointer $(if $(filter %-other,$@),-DOTHER) \
+		-o $@ $(filter-out %.h,$^)
 
 $(O)/workloads/kexec: $(call objects,tests/system/tools/kexec)
 $(O)/workloads/minivm: $(call objects,$W/minivm $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
@@ -47,7 +53,7 @@ $(O)/unit-tests: $(UNIT_SOURCES:%.c=$(O)/unit/%.o)
 		$$($(PKG_CONFIG) --libs check)
 
 # Programs that make up recordings.
-STUDIO_TOOLS := $(addprefix $(O)/tools/,many-samples scene)
+STUDIO_TOOLS := $(addprefix $(O)/tools/,many-samples scene script)
 
 $(STUDIO_TOOLS): $(O)/tools/%: $(call objects,tests/tools/% tests/tools/studio \
 		$(filter-out user/cmd/main.c,$(USER_SOURCES)))
@@ -72,7 +78,7 @@ $(O)/locale.tar:
 least:
 	@mkdir -p $(O)/least
 	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 \
-		WITHOUT="libpfm jansson ncurses zstd microhttpd" user
+		WITHOUT="libpfm jansson ncurses zstd microhttpd elfutils libiberty" user
 
 # A staged installation, and the example built against nothing but that.
 STAGE := $(abspath $(O))/installed

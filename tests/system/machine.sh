@@ -48,6 +48,12 @@ case $MACHINE in
 power*) FAULT_ENTRY=data_access_common_virt ENTRY_LENGTH=512 LINK='0x[0-9a-f]*,' ;;
 esac
 
+# Why minivm's guests exit to their monitor.
+EXIT_REASON=io-instruction
+case $MACHINE in
+power*) EXIT_REASON=hypercall ;;
+esac
+
 # Nanoseconds for an instruction, where tests/system/matrix has --icount.
 SLOWDOWN=1
 case $MACHINE in

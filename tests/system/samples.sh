@@ -57,3 +57,39 @@ samples_in()
 }
 
 lines_out_of_order() { awk '$1 < last { n++ } { last = $1 } END { print n + 0 }' lines; }
+
+# report ARG...: of "data", with its rows in "rows" and notices in "err".
+report()
+{
+	pmcread report -i data --format json -o rows "$@" 2>err || fail "pmcread: $(cat err)"
+}
+
+# of_rows FILTER: jq, over the array of them.
+of_rows() { jq -rs "map(select(.type == \"row\")) | $1" rows; }
+# share FIGURE CONDITION: in hundredths of a percent.
+share() { of_rows "map(select($2) | .$1) | (add // 0) * 10000 | round"; }
+
+ODD_NAME=$(printf '=a"b\\c\033[2J<&;\377')
+
+# Two VMs with work of 3:1, which wait for $RUN_TWO_VMS: a collector cannot miss their names.
+two_vms()
+{
+	wait
+	rm -f go ready-* done-*
+	minivm vcpus=1 touch=ready-1 await=go instructions=90000000 exits=50 run touch=done-1 -- -name web &
+	minivm vcpus=1 touch=ready-2 await=go instructions=30000000 run touch=done-2 -- -name "guest=$ODD_NAME" &
+	await test -e ready-1 -a -e ready-2
+}
+
+# shellcheck disable=SC2034 # the tests use it
+RUN_TWO_VMS='minivm touch=go await=done-1 await=done-2'
+
+# profile ARG...: into "data", with notices in "record.err".
+profile()
+{
+	rm -f data
+	pmcread record -o data -c 100003 -m 1M "$@" 2>record.err || fail "pmcread: $(cat record.err)"
+}
+
+# functions CONDITION: the loops of "shares" in such rows.
+functions() { of_rows "map(select($1) | .symbol | select(test(\"^(other_)?(sixty|thirty|ten)$\"))) | join(\" \")"; }

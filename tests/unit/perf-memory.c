@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "unit.h"
-#include "view/perf-memory.h"
+#include "model/perf-memory.h"
 
 #define SIER(type, level, detail) \
 	((type) << 15 | (level) << 1 | (__u64)(detail) << 53)

@@ -12,6 +12,9 @@ int cmd_serve(struct options *options);
 int cmd_stat(struct options *options);
 int cmd_record(struct options *options);
 int cmd_dump(struct options *options);
+int cmd_report(struct options *options);
+int cmd_diff(struct options *options);
+int cmd_top(struct options *options);
 int cmd_export(struct options *options);
 int cmd_doctor(struct options *options);
 int cmd_list(struct options *options);
@@ -22,5 +25,6 @@ extern const char help_serve[];
 /* help.c */
 extern const char help_main[], help_vm[], help_stat[], help_record[],
 	help_dump[], help_export[], help_list[], help_doctor[];
+extern const char help_report[], help_diff[], help_top[];
 
 #endif /* PMCREAD_COMMANDS_H */

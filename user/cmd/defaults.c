@@ -12,7 +12,6 @@
 #define RECORD_INTERVAL_MS 250
 #define LONGEST_FLIGHT_INTERVAL_MS 1000
 #define RECORD_RING_SIZE (256 * 1024)
-#define RECORD_FILE "pmcread.data"
 
 #define TASK_LINES                                                         \
 	(LINE(LINE_TASK) | LINE(PMC_RECORD_FORK) | LINE(PMC_RECORD_EXEC) | \
@@ -89,7 +88,7 @@ static const char *sampling_conflict(const struct options *options)
 	if ((options->all_cpus || options->grouping == BY_VM) &&
 	    (options->pids.n || options->tids.n))
 		return "-p and -t choose tasks, as -a and --vm do; drop one";
-	if (options->format == FORMAT_CSV)
+	if (options->format == FORMAT_CSV && options->id != COMMAND_TOP)
 		return "the records have different fields, so there is no CSV; choose text or json";
 	return NULL;
 }
@@ -159,6 +158,8 @@ static char *complete_sampling(struct options *options)
 		return xstrdup(conflict);
 	if (!sampling->period && !sampling->frequency)
 		sampling->frequency = USUAL_FREQUENCY;
+	if (options->id == COMMAND_TOP)
+		return profile_options_complete(options);
 	return options->id == COMMAND_DUMP ? complete_dump(options) :
 					     complete_record(options);
 }
@@ -210,6 +211,8 @@ char *options_complete(struct options *options)
 {
 	if (options->id == COMMAND_EXPORT)
 		return complete_export(options);
+	if (options->id & (COMMAND_REPORT | COMMAND_DIFF))
+		return profile_options_complete(options);
 	if (options->input && only_live(options))
 		return xasprintf(
 			"-i reads what has been recorded; give %s to pmcread record instead",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread export */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,9 +17,8 @@
 #define BUFFER_SIZE (256 * 1024)
 
 static const struct exporter *const formats[] = {
-	&export_perf,
-	&export_trace,
-	NULL,
+	&export_perf,	    &export_trace, &export_folded,
+	&export_flamegraph, &export_gmon,  NULL,
 };
 
 struct conversion {
@@ -65,6 +65,11 @@ static char *unfit_output(const struct exporter *format, const char *path)
 		return xasprintf(
 			"--to %s cannot write to a pipe or to standard output; name a file with -o",
 			format->name);
+	if (format->output == EXPORT_DIRECTORY &&
+	    (standard || (!stat(path, &found) && !S_ISDIR(found.st_mode))))
+		return xasprintf(
+			"--to %s writes a file for each program; name a directory with -o",
+			format->name);
 	if (format->output == EXPORT_BINARY && standard &&
 	    isatty(STDOUT_FILENO))
 		return xasprintf(
@@ -73,23 +78,54 @@ static char *unfit_output(const struct exporter *format, const char *path)
 	return NULL;
 }
 
+static char *create(const char *path, FILE **file)
+{
+	int fd;
+	char *error = destination_open(path, &fd);
+
+	if (error && fd >= 0)
+		close(fd);
+	if (!error)
+		*file = must(fdopen(fd, "w"));
+	return error;
+}
+
+static bool open_directory(struct run *run)
+{
+	const char *path = run->options->output;
+
+	run->output.file = stdout;
+	return !mkdir(path, 0700) || errno == EEXIST ||
+	       run_fail(
+		       run, EXIT_FAILURE,
+		       xasprintf(
+			       "cannot create %s: %s; choose another place with -o",
+			       path, strerror(errno)));
+}
+
+/* An earlier file stays where it is if the event is not there. */
 static bool open_output(struct run *run)
 {
 	struct conversion *conversion = (struct conversion *)run;
-	char *error;
-	int fd;
+	uint64_t events;
+	char *error = conversion->format->takes_choice ?
+			      choose_events(&run->options->events,
+					    &run->options->profile.choice,
+					    &events) :
+			      NULL;
 
+	if (error)
+		return run_fail(run, EXIT_FAILURE, error);
+	if (conversion->format->output == EXPORT_DIRECTORY)
+		return open_directory(run);
 	if (!strcmp(run->options->output, "-")) {
 		run->options->output = NULL;
 		run->output.file = stdout;
 		return true;
 	}
-	error = destination_open(run->options->output, &fd);
-	if (error && fd >= 0)
-		close(fd);
+	error = create(run->options->output, &run->output.file);
 	if (error)
 		return run_fail(run, EXIT_FAILURE, error);
-	run->output.file = must(fdopen(fd, "w"));
 	setvbuf(run->output.file, conversion->buffer, _IOFBF, BUFFER_SIZE);
 	return true;
 }
@@ -158,6 +194,9 @@ static void run_export(struct conversion *conversion)
 		.described = &run->replay.description,
 		.selection = &conversion->selection,
 		.model = &run->feed.model,
+		.choice = &run->options->profile.choice,
+		.directory = run->options->output,
+		.create = create,
 	};
 	conversion->data = conversion->format->begin(&conversion->job);
 	finished = run_finish(run);
@@ -194,7 +233,12 @@ int cmd_export(struct options *options)
 	conversion->run.open = open_output;
 	conversion->run.doing = "exporting";
 
-	error = unfit_output(format, options->output);
+	if (options->profile.any_given && !format->takes_choice)
+		error = xasprintf(
+			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm and the options for symbols",
+			format->name);
+	else
+		error = unfit_output(format, options->output);
 	if (run_init(&conversion->run) && !error)
 		run_export(conversion);
 	if (error)

@@ -38,10 +38,46 @@
 	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n" \
 	"      --pmu MODE           direct, shared with perf, or auto (default)\n"
 
+#define GUEST_SYMBOL_OPTIONS \
+	"      --guest-kallsyms [VM=]FILE[@ADDRESS]   a copy of a guest's /proc/kallsyms\n" \
+	"      --guest-vmlinux [VM=]FILE[@ADDRESS]    its vmlinux or System.map; ADDRESS is\n" \
+	"                           that of _text in the guest, or else found from the samples\n"
+
+#define SYMBOL_OPTIONS \
+	"      --symfs DIR          look there too for programs and their debugging files\n" \
+	"      --kallsyms FILE, --vmlinux FILE        the host's\n" \
+	GUEST_SYMBOL_OPTIONS
+
+#define TABLE_OPTIONS \
+	"  -s, --sort KEYS          a row for each value of these: vm, vcpu, comm, pid, tid,\n" \
+	"                           cpu, mode, dso, symbol, line; source, address; reason\n" \
+	"      --inclusive          go by a function's share with all that it calls\n" \
+	"      --exits              VM exits by reason, in place of samples\n" \
+	"      --comm NAME          only tasks of this name\n" \
+	"  -l, --limit N            only the first N rows\n" \
+	"      --format FORMAT      table (default), csv or json\n" \
+	"  -o, --output FILE        write the table there\n"
+
+#define VIEW_OPTIONS \
+	"      --callers FUNCTION   who calls it\n" \
+	"      --callees FUNCTION   what it calls\n" \
+	"      --memory             precise loads by latency, source and data address\n"
+
+#define CHOOSING_OPTIONS \
+	"  -e, --event EVENT        only this one of those that were sampled\n" \
+	"      --vm[=NAME]          only VMs, or one by NAME, pid:N or uuid:U\n" \
+	"  -p, --pid PIDS           only these processes\n" \
+	"  -t, --tid TIDS           only these threads\n" \
+	"  -C, --cpu CPUS           only these, as in 0,3-7\n" \
+	"      --time FROM,TO       in seconds as dump shows them, or as +1.5 from the start\n"
+
 const char help_main[] =
 	"usage: pmcread --vm [NAME | pid:N | uuid:U]... [OPTION]... [-- COMMAND...]\n"
 	"       pmcread stat [OPTION]... [COMMAND...]\n"
 	"       pmcread record [OPTION]... [COMMAND...]\n"
+	"       pmcread report [OPTION]...\n"
+	"       pmcread diff [OPTION]... BEFORE AFTER\n"
+	"       pmcread top [OPTION]... [COMMAND...]\n"
 	"       pmcread dump [OPTION]... [COMMAND...]\n"
 	"       pmcread export --to FORMAT [OPTION]...\n"
 	"       pmcread list [OPTION]... [PATTERN]...\n"
@@ -52,6 +88,9 @@ const char help_main[] =
 	"  --vm    count for each KVM guest\n"
 	"  stat    count for a command, for running tasks, or for the whole host\n"
 	"  record  sample and count into a file, which the others read with -i\n"
+	"  report  show where a recording's samples are, by function, task or VM\n"
+	"  diff    show what has changed between two recordings\n"
+	"  top     sample, and show the busiest functions live\n"
 	"  dump    sample, and print each record as a line\n"
 	"  export  convert a recording for another viewer\n"
 	"  list    name the events and metrics\n"
@@ -85,7 +124,7 @@ const char help_stat[] =
 
 const char help_record[] =
 	"usage: pmcread record [OPTION]... [COMMAND...]\n"
-	"Sample COMMAND and its children into a file, for dump -i, stat -i and --vm -i.\n"
+	"Sample COMMAND and its children into a file, for report, and for -i elsewhere.\n"
 	SAMPLING_OPTIONS
 	"  -M, --metrics METRICS    count what these need. Without this or --also-count:\n"
 	"                           what is sampled by, cycles, instructions and llc-misses\n"
@@ -95,7 +134,46 @@ const char help_record[] =
 	"  -z, --zstd[=LEVEL]       compress, at a level from 1 (default) to 22\n"
 	"      --overwrite[=SIZE]   keep only the latest SIZE (64M), with every switch;\n"
 	"                           SIGUSR2 dumps that to FILE.1, FILE.2 and so on\n"
+	GUEST_SYMBOL_OPTIONS
 	"  -m, --mmap-pages SIZE    each CPU's rings, in pages or with K or M; default 256K\n"
+	"\n"
+	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n";
+
+const char help_report[] =
+	"usage: pmcread report [OPTION]...\n"
+	"Show where a recording's samples are: by default for each vm, comm, dso and symbol.\n"
+	"\n"
+	"  -i, --input FILE         default pmcread.data, or - for standard input\n"
+	TABLE_OPTIONS
+	VIEW_OPTIONS
+	CHOOSING_OPTIONS
+	SYMBOL_OPTIONS
+	"\n"
+	"Needs neither the module nor any privilege.\n";
+
+const char help_diff[] =
+	"usage: pmcread diff [OPTION]... BEFORE AFTER\n"
+	"Show whose shares have changed most between two recordings: by default for each vm,\n"
+	"dso and symbol.\n"
+	"\n"
+	TABLE_OPTIONS
+	CHOOSING_OPTIONS
+	SYMBOL_OPTIONS
+	"\n"
+	"Needs neither the module nor any privilege.\n";
+
+const char help_top[] =
+	"usage: pmcread top [OPTION]... [COMMAND...]\n"
+	"Sample as record does, by default the whole host with its guests, and show each interval\n"
+	"as report would.\n"
+	"On a terminal it is a live view, unless there is --format, -o or a COMMAND.\n"
+	"\n"
+	"  -I, --interval MS        default 2000\n"
+	"      --vm[=NAME]          only VMs, or one by NAME, pid:N or uuid:U\n"
+	"  -e, -c, -F, -g, -p, -t, -a, -C, -m, --events-dir, --pmu    as for record\n"
+	TABLE_OPTIONS
+	VIEW_OPTIONS
+	SYMBOL_OPTIONS
 	"\n"
 	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n";
 
@@ -121,12 +199,21 @@ const char help_export[] =
 	"      --to FORMAT          one of these, each with its default file:\n"
 	"          perf             perf.data, for perf report, script, annotate and kvm\n"
 	"          trace            pmcread.pftrace, a timeline for Perfetto\n"
+	"          folded           standard output, a line for each stack\n"
+	"          flamegraph       pmcread.svg\n"
+	"          gmon             the directory pmcread.gmon, a file for each program, for gprof\n"
 	"  -i, --input FILE         default pmcread.data, or - for standard input\n"
 	"  -o, --output FILE        or - for standard output; an earlier FILE is kept, as FILE.old\n"
 	"  -p, --pid PIDS           only these processes\n"
 	"  -t, --tid TIDS           only these threads\n"
 	"  -C, --cpu CPUS           only these, as in 0,3-7\n"
 	"      --vm[=NAME]          only VMs, or one by NAME, pid:N or uuid:U\n"
+	"\n"
+	"For folded, flamegraph and gmon:\n"
+	"  -e, --event EVENT        this one of those that were sampled, and not the first\n"
+	"      --time FROM,TO       in seconds as dump shows them, or as +1.5 from the start\n"
+	"      --comm NAME          only tasks of this name\n"
+	SYMBOL_OPTIONS
 	"\n"
 	"Needs neither the module nor any privilege.\n";
 

@@ -15,6 +15,9 @@ static const struct command {
 } commands[] = {
 	{ "stat", COMMAND_STAT, cmd_stat, help_stat },
 	{ "record", COMMAND_RECORD, cmd_record, help_record },
+	{ "report", COMMAND_REPORT, cmd_report, help_report },
+	{ "diff", COMMAND_DIFF, cmd_diff, help_diff },
+	{ "top", COMMAND_TOP, cmd_top, help_top },
 	{ "dump", COMMAND_DUMP, cmd_dump, help_dump },
 	{ "export", COMMAND_EXPORT, cmd_export, help_export },
 	{ "list", COMMAND_LIST, cmd_list, help_list },
@@ -82,7 +85,7 @@ int main(int argc, char **argv)
 	if (is_given("--version", argv + 1))
 		return print("pmcread " PMC_VERSION "\n");
 
-	notice("no command in '%s...'; try pmcread --vm, stat, record, dump, export, serve, list or doctor, or pmcread --help",
+	notice("no command in '%s...'; try pmcread --vm, stat, record, report, diff, top, dump, export, serve, list or doctor, or pmcread --help",
 	       argv[1]);
 	return EXIT_USAGE;
 }

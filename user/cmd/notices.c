@@ -15,9 +15,7 @@ static void notice_withheld(const struct event_list *list)
 	struct notes notes = { 0 };
 
 	notes_add_withheld(&notes, list);
-	for (size_t i = 0; i < notes.n; i++)
-		notice("%s", notes.lines[i]);
-	notes_free(&notes);
+	notice_notes(&notes);
 }
 
 static void notice_events(const struct event_list *list)
@@ -97,39 +95,12 @@ void notice_replay(const struct feed *feed, const struct options *options)
 		       feed->description.what);
 }
 
-static void notice_lost(uint64_t n, const char *what)
-{
-	if (n)
-		notice("%" PRIu64 " records of %s", n, what);
-}
-
 void notice_tally(const struct tally *tally)
 {
-	const uint64_t *lost = tally->lost.of;
+	struct notes notes = { 0 };
 
-	notice("%" PRIu64 " samples, %" PRIu64 " lost", tally->samples,
-	       samples_lost(&tally->lost));
-	notice_lost(
-		lost[LOST_TASKS],
-		"tasks and mappings were lost; those that still existed were read again from /proc");
-	notice_lost(lost[LOST_SWITCHES], "switches were lost");
-	notice_lost(lost[LOST_EXITS], "VM entries and exits were lost");
-	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] ||
-	    lost[LOST_EXITS])
-		notice("the rings were full; raise -m, sample less often, or write to something faster");
-	if (tally->pauses)
-		notice("perf paused sampling %" PRIu64
-		       " times to protect the host, so the samples stand for less than was done; sample less often",
-		       tally->pauses);
-	if (tally->throttles)
-		notice("sampling was throttled to protect the host; weigh each sample by its period");
-	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN)
-		notice("someone else programmed the PMU; hardware samples and counts are void from shortly before the first marker with pmu_taken");
-	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN &&
-	    tally->marker_flags & PMC_MARKER_MEDIATED)
-		notice(MEDIATED_PMU);
-	if (tally->marker_flags & PMC_MARKER_KVM_UNSEEN)
-		notice("the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped");
+	notes_add_tally(&notes, tally);
+	notice_notes(&notes);
 }
 
 static void notice_no_vms(const struct model *model, bool final)

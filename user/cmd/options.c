@@ -111,6 +111,7 @@ static const struct {
 	{ COMMAND_DUMP, { "type", required_argument, NULL, OPT_TYPE } },
 	{ COMMAND_LIST, { "cpu", required_argument, NULL, OPT_CPU_MODEL } },
 	{ COMMAND_EXPORT, { "to", required_argument, NULL, OPT_TO } },
+	PROFILE_OPTIONS,
 };
 
 /* What getopt_long() takes, for one command. */
@@ -396,6 +397,8 @@ static void note_option(struct options *options, int option, const char *arg)
 
 static char *take_option(struct options *options, int option, const char *arg)
 {
+	if (is_profile_option(options, option))
+		return profile_options_take(options, option, arg);
 	switch (option) {
 	case OPT_VM:
 		options->grouping = BY_VM;
@@ -462,6 +465,9 @@ static char *complain(enum command_id id, int option, const char *typed)
 			 id == COMMAND_DUMP   ? "dump" :
 			 id == COMMAND_RECORD ? "record" :
 			 id == COMMAND_EXPORT ? "export" :
+			 id == COMMAND_REPORT ? "report" :
+			 id == COMMAND_DIFF   ? "diff" :
+			 id == COMMAND_TOP    ? "top" :
 			 id == COMMAND_DOCTOR ? "doctor" :
 						"list");
 }
@@ -506,6 +512,7 @@ void options_free(struct options *options)
 {
 	events_free(&options->events);
 	filter_free(&options->filter);
+	profile_options_free(&options->profile);
 	free(options->patterns);
 	options->patterns = NULL;
 }

@@ -3,6 +3,7 @@
 #define PMCREAD_OPTIONS_H
 
 #include "model/selection.h"
+#include "profile-options.h"
 #include "view/view.h"
 
 /* A bit each, so that an option can be for several. */
@@ -14,11 +15,16 @@ enum command_id {
 	COMMAND_RECORD = 1 << 4,
 	COMMAND_DOCTOR = 1 << 5,
 	COMMAND_EXPORT = 1 << 6,
+	COMMAND_REPORT = 1 << 7,
+	COMMAND_DIFF = 1 << 8,
+	COMMAND_TOP = 1 << 9,
 	COMMAND_SERVE = 1 << 10,
 };
 
 #define COMMANDS_COUNTING (COMMAND_VM | COMMAND_STAT | COMMAND_SERVE)
-#define COMMANDS_SAMPLING (COMMAND_DUMP | COMMAND_RECORD)
+#define COMMANDS_SAMPLING (COMMAND_DUMP | COMMAND_RECORD | COMMAND_TOP)
+
+#define RECORD_FILE "pmcread.data"
 
 struct id_list {
 	uint32_t ids[PMC_MAX_TARGETS];
@@ -63,6 +69,8 @@ struct options {
 
 	/* dump */
 	uint32_t line_types; /* as in struct printer */
+
+	struct profile_options profile;
 
 	/* stat */
 	bool detailed;

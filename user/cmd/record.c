@@ -8,6 +8,7 @@
 
 #include "commands.h"
 #include "destination.h"
+#include "model/annex.h"
 #include "model/flight.h"
 #include "model/selection.h"
 #include "notices.h"
@@ -19,23 +20,34 @@ struct tape {
 	int fd;
 	struct pmc_writer *writer;
 	struct tally tally;
+	struct annex annex;
 };
 
 struct recorder {
 	struct run run; /* first, so that one leads to the other */
 	struct selection selection;
+	struct witness witness;
 	struct tape *tape;
 	struct flight flight; /* with --overwrite, the tape gets it at the end */
 	bool span_told;
 	bool has_vm; /* one that was asked for, even if it is forgotten by now */
 };
 
-static struct tape *tape_new(int fd, int compression)
+static void complain(const char *subject, const char *why)
 {
+	notice("no symbols are recorded for %s: %s", subject, why);
+}
+
+static struct tape *tape_new(const struct recorder *recorder, int fd)
+{
+	const struct options *options = recorder->run.options;
 	struct tape *tape = xcalloc(1, sizeof(*tape));
 
 	tape->fd = fd;
-	tape->writer = must(pmc_writer_new(fd, compression));
+	tape->writer = must(pmc_writer_new(fd, options->compression));
+	annex_init(&tape->annex, &recorder->witness);
+	tape->annex.kernels = &options->profile.choice.paths.kernels;
+	tape->annex.complain = complain;
 	return tape;
 }
 
@@ -45,14 +57,25 @@ static void tape_add(const struct pmc_record *record, int cpu, void *data)
 	struct tape *tape = data;
 
 	pmc_write(tape->writer, record, cpu);
+	annex_take(&tape->annex, record, cpu);
 	tally_record(&tape->tally, record, cpu);
+}
+
+static void write_symbol(const struct pmc_record *record, int cpu, void *data)
+{
+	pmc_write(data, record, cpu);
 }
 
 /* Some file systems tell of a full disk only at the close. */
 static int tape_end(struct tape *tape)
 {
-	int ret = pmc_writer_end(tape->writer);
+	int ret;
 
+	/* The symbols take a while, and the samples should not have to wait for them. */
+	pmc_writer_flush(tape->writer);
+	annex_send(&tape->annex, UINT64_MAX,
+		   (struct sink){ write_symbol, tape->writer });
+	ret = pmc_writer_end(tape->writer);
 	if (close(tape->fd) && !ret)
 		ret = -errno;
 	tape->fd = -1;
@@ -65,6 +88,7 @@ static void tape_free(struct tape *tape)
 		return;
 	if (tape->fd >= 0)
 		close(tape->fd);
+	annex_free(&tape->annex);
 	pmc_writer_free(tape->writer);
 	free(tape);
 }
@@ -99,6 +123,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	if (!selected && can_be_left_out(record))
 		return;
 	recorder->has_vm |= selected && record->type == PMC_RECORD_VM;
+	record = witness_take(&recorder->witness, record);
 	if (recorder->flight.limit)
 		flight_feed(record, cpu, &recorder->flight);
 	else
@@ -113,7 +138,7 @@ static bool open_tape(struct run *run)
 	int fd;
 
 	error = destination_open(options->output, &fd);
-	recorder->tape = tape_new(fd, options->compression);
+	recorder->tape = tape_new(recorder, fd);
 	if (error)
 		return run_fail(run, EXIT_FAILURE, error);
 	if (options->flight_size)
@@ -159,13 +184,14 @@ static void sum_up(const struct recorder *recorder, const struct tape *tape,
 	       name_of(name),
 	       format_short(size, (double)pmc_writer_size(tape->writer), 1024));
 	notice_tally(&tape->tally);
+	annex_check_kernels(&tape->annex);
 }
 
 static char *write_dump(const struct recorder *recorder, int fd,
 			const char *draft)
 {
 	const struct options *options = recorder->run.options;
-	struct tape *tape = tape_new(fd, options->compression);
+	struct tape *tape = tape_new(recorder, fd);
 	char *name = NULL, *error;
 	int ret;
 
@@ -250,6 +276,7 @@ int cmd_record(struct options *options)
 	recorder->selection.vms =
 		options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->flight.limit = options->flight_size;
+	witness_init(&recorder->witness);
 
 	if (run_init(run)) {
 		run->ending.output_taken = is_standard_output(options->output);
@@ -257,6 +284,7 @@ int cmd_record(struct options *options)
 	}
 	tape_free(recorder->tape);
 	flight_free(&recorder->flight);
+	witness_free(&recorder->witness);
 	status = run_free(run);
 	free(recorder);
 	return status;

@@ -76,6 +76,16 @@ bool run_print(struct run *run, const struct report *report)
 	return run_flush_output(run);
 }
 
+/* A COMMAND may have its own use for the terminal. */
+bool run_wants_screen(const struct run *run)
+{
+	const struct options *options = run->options;
+
+	return !options->format_given && !options->output && !options->input &&
+	       !options->command && isatty(STDIN_FILENO) &&
+	       isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
+}
+
 bool run_init(struct run *run)
 {
 	if (run->options->format != FORMAT_TABLE)
@@ -144,7 +154,7 @@ static bool start_session(struct run *run)
 static bool open_output(struct run *run)
 {
 	/* Samples hold the kernel's addresses. */
-	mode_t mode = run->options->id == COMMAND_DUMP ? 0600 : 0666;
+	mode_t mode = run->options->id & COMMANDS_COUNTING ? 0666 : 0600;
 	const char *path = run->options->output;
 	int fd;
 

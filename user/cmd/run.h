@@ -45,6 +45,7 @@ struct run {
 /* Frees @message, and returns false. */
 bool run_fail(struct run *run, int status, char *message);
 
+bool run_wants_screen(const struct run *run);
 bool run_init(struct run *run);
 /* May be called again after run_finish(), for a new session. */
 bool run_start(struct run *run);

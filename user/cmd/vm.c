@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread --vm */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "commands.h"
 #include "notices.h"
@@ -30,14 +29,6 @@ static bool show_interval(struct run *run)
 	return true;
 }
 
-/* A COMMAND may have its own use for the terminal. */
-static bool wants_screen(const struct options *options)
-{
-	return !options->format_given && !options->output && !options->input &&
-	       !options->command && isatty(STDIN_FILENO) &&
-	       isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
-}
-
 /* A wait is the difference of two readings, and this is the first. */
 static void read_first_pressure(struct run *run)
 {
@@ -61,7 +52,7 @@ static void count(struct run *run)
 		return;
 	if (!options->command && !options->input)
 		notice_missing_vms(model, &options->filter, false);
-	if (wants_screen(options))
+	if (run_wants_screen(run))
 		run->screen =
 			screen_open(model, &options->filter, options->per_vcpu);
 	read_first_pressure(run);

@@ -21,6 +21,7 @@ enum pmc_collector_record_type {
 	/* A struct pmc_record_task, for a task that was there before. */
 	PMC_RECORD_TASK = PMC_RECORD_COLLECTOR,
 	PMC_RECORD_INFO,
+	PMC_RECORD_SYMBOL,
 };
 
 /* In header.misc of a MAP or MODULE that was there before. */
@@ -34,6 +35,55 @@ struct pmc_record_info {
 	struct pmc_record header;
 	__u64 time;
 };
+
+/* In header.misc of a MAP: a struct pmc_file_id stands just before its values. */
+#define PMC_MAP_HAS_FILE_ID (1U << 14)
+
+/* The file has no build id; the bytes are its size and a checksum of its ends. */
+#define PMC_FILE_CHECKSUM (1U << 0)
+#define PMC_FILE_HAS_SKEW (1U << 1)
+
+/* Which file was mapped, whatever its path may lead to later or elsewhere. */
+struct pmc_file_id {
+	__u8 bytes[32];
+	__u8 size; /* 0: the collector did not find it, or it is not ELF */
+	__u8 flags;
+	__u16 reserved;
+	__u32 number; /* unless 0, the owner of its SYMBOL records */
+	__u64 skew; /* its code's address as linked, less its offset in the file */
+};
+
+/* In header.misc of a SYMBOL. */
+enum pmc_symbol_kind {
+	PMC_SYMBOL_KERNEL,
+	PMC_SYMBOL_GUEST, /* the owner is a VM's id */
+	PMC_SYMBOL_FILE, /* it starts at an offset in the file with that number */
+	PMC_SYMBOL_JIT, /* the owner is the time at which that pid got its memory */
+};
+
+/*
+ * A function that was sampled, and that a reader could not find for itself.
+ * Values: its name; then, after a NUL, its kernel module's if it has one.
+ * One of size 0 is no function, but says where its owner's code starts.
+ */
+struct pmc_record_symbol {
+	struct pmc_record header;
+	__u64 time;
+	__u64 owner;
+	__u64 start;
+	__u64 size;
+	__u32 pid;
+	__u32 reserved;
+};
+
+/* Of a sound record; NULL if it has none. */
+static inline const struct pmc_file_id *
+pmc_map_file_id(const struct pmc_record_map *map)
+{
+	if (!(map->header.misc & PMC_MAP_HAS_FILE_ID))
+		return NULL;
+	return (const struct pmc_file_id *)pmc_values(&map->header) - 1;
+}
 
 struct pmc_writer;
 struct pmc_reader;

@@ -31,6 +31,8 @@ static size_t fixed_size(unsigned int type)
 
 	if (type < sizeof(sizes))
 		return sizes[type];
+	if (type == PMC_RECORD_SYMBOL)
+		return sizeof(struct pmc_record_symbol);
 	return type == PMC_RECORD_TASK ? sizeof(struct pmc_record_task) :
 					 sizeof(struct pmc_record_info);
 }
@@ -99,6 +101,19 @@ static bool sample_is_sound(const struct pmc_record_sample *sample)
 	return split(sample, &values);
 }
 
+static bool ends_with_text(const struct pmc_record *record)
+{
+	return record->nr_values && !((const char *)record)[record->size - 1];
+}
+
+static bool file_id_is_sound(const struct pmc_record_map *map)
+{
+	const struct pmc_file_id *id = pmc_map_file_id(map);
+
+	return !id || ((const char *)id >= (const char *)(map + 1) &&
+		       id->size <= sizeof(id->bytes));
+}
+
 bool pmc_record_is_sound(const struct pmc_record *record)
 {
 	if (record->size % sizeof(__u64) ||
@@ -110,10 +125,12 @@ bool pmc_record_is_sound(const struct pmc_record *record)
 	case PMC_RECORD_SAMPLE:
 		return sample_is_sound((const void *)record);
 	case PMC_RECORD_MAP:
+		return ends_with_text(record) &&
+		       file_id_is_sound((const void *)record);
 	case PMC_RECORD_MODULE:
 	case PMC_RECORD_INFO:
-		return record->nr_values &&
-		       !((const char *)record)[record->size - 1];
+	case PMC_RECORD_SYMBOL:
+		return ends_with_text(record);
 	default:
 		return true;
 	}

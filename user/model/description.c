@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "description.h"
+#include "identity.h"
 #include "util/util.h"
 
 #define NONE UINT64_MAX
@@ -105,6 +106,19 @@ static int get_index(const struct pmc_record *record, const char *key)
 	return index == NONE ? -1 : (int)MIN(index, PMC_MAX_EVENTS);
 }
 
+/* By these a reader knows whether a vmlinux, or its own kallsyms, is the right one. */
+static void put_boot(struct info *info)
+{
+	char text[ID_TEXT_SIZE], *boot = identity_of_boot();
+	struct pmc_file_id kernel;
+
+	identity_of_kernel(&kernel);
+	info_put_text(info, "kernel_build_id",
+		      kernel.size ? file_id_text(text, &kernel) : NULL);
+	info_put_text(info, "boot_id", boot);
+	free(boot);
+}
+
 static void put_cpus(struct info *info, const struct pmc_cpus *cpus)
 {
 	char *list = cpus_format(cpus);
@@ -153,6 +167,7 @@ static void send_session(const struct description *description,
 	info_put_text(info, "host", host.nodename);
 	info_put_text(info, "kernel", host.release);
 	info_put_text(info, "machine", host.machine);
+	put_boot(info);
 	info_put_number(info, "realtime_ns", clock_ns(CLOCK_REALTIME) - since);
 	info_put_text(info, "pmu", description->caps.name);
 	info_put_text(

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "readings.h"
 #include "selection.h"
+#include "util/util.h"
 
 struct value raw_count(const struct model *model, const struct event *event,
 		       const __u64 *values, enum pmc_domain domain, int cpu,
@@ -20,4 +21,17 @@ struct value raw_count(const struct model *model, const struct event *event,
 	if (wait && values[wait])
 		value.quality.state = STATE_PARTIAL;
 	return value;
+}
+
+const char *mode_name(unsigned int mode)
+{
+	static const char *const modes[] = {
+		[PMC_SAMPLE_USER] = "user",
+		[PMC_SAMPLE_KERNEL] = "kernel",
+		[PMC_SAMPLE_GUEST_USER] = "guest-user",
+		[PMC_SAMPLE_GUEST_KERNEL] = "guest-kernel",
+		[PMC_SAMPLE_GUEST_UNKNOWN] = "guest-unknown",
+	};
+
+	return mode < ARRAY_SIZE(modes) ? modes[mode] : "unknown";
 }

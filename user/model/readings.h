@@ -5,6 +5,8 @@
 
 #include "model.h"
 
+const char *mode_name(unsigned int mode);
+
 /* Newer cores have the load's own latency above that of its whole instruction. */
 static inline uint64_t load_latency(uint64_t word)
 {

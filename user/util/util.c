@@ -99,7 +99,7 @@ uint64_t clock_ns(clockid_t clock)
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * NSEC_PER_SEC + (uint64_t)now.tv_nsec;
+	return ns_of_timespec(now);
 }
 
 char *read_file(int dir, const char *name, size_t *len)

@@ -37,6 +37,11 @@ bool parse_number(const char *text, uint64_t min, uint64_t max,
 /* Decimal, or hexadecimal after "0x", and nothing else. */
 bool parse_integer(const char *text, uint64_t *number);
 
+static inline uint64_t ns_of_timespec(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * NSEC_PER_SEC + (uint64_t)time.tv_nsec;
+}
+
 uint64_t clock_ns(clockid_t clock);
 
 /* These return NULL and set errno, or @len bytes with a NUL after them. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "model/description.h"
-#include "model/selection.h"
+#include "model/profile.h"
 
 /* It lasts from a format's begin() to its end(). */
 struct export_job {
@@ -15,18 +15,25 @@ struct export_job {
 	const struct spool *described; /* the records that say so */
 	const struct selection *selection;
 	struct model *model; /* up to an interval ahead of the records */
+	const struct choice *choice;
+
+	/* With EXPORT_DIRECTORY. create() returns NULL, or a message to be freed. */
+	const char *directory;
+	char *(*create)(const char *path, FILE **file);
 };
 
 enum export_output {
 	EXPORT_TEXT, /* may go anywhere */
 	EXPORT_BINARY, /* not to a terminal */
 	EXPORT_SEEKING, /* only to a file */
+	EXPORT_DIRECTORY, /* several files, of its own naming */
 };
 
 struct exporter {
 	const char *name; /* after --to */
 	const char *file; /* without -o; "-" is standard output */
 	enum export_output output;
+	bool takes_choice; /* the options for symbols, -e, --time and --comm */
 
 	/* Returns the data for the others. */
 	void *(*begin)(const struct export_job *job);
@@ -39,5 +46,6 @@ struct exporter {
 };
 
 extern const struct exporter export_perf, export_trace;
+extern const struct exporter export_folded, export_flamegraph, export_gmon;
 
 #endif /* PMCREAD_EXPORT_H */

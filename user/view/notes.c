@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +26,7 @@ double quality_percent(struct quality quality, int places)
 	return MAX(step, MIN(percent, 100 - step));
 }
 
-/* Takes @line over. */
-static void add(struct notes *notes, char *line)
+void notes_add(struct notes *notes, char *line)
 {
 	size_t i = 0;
 
@@ -41,15 +41,64 @@ static void add(struct notes *notes, char *line)
 void notes_add_quality(struct notes *notes, struct quality quality)
 {
 	if (*quality_mark(quality) && quality.running < quality.enabled)
-		add(notes,
-		    xstrdup("~ scaled: events took turns on the counters; in brackets, the share of time that each had one"));
+		notes_add(
+			notes,
+			xstrdup("~ scaled: events took turns on the counters; in brackets, the share of time that each had one"));
 
 	if (quality.state == STATE_SCALED && quality.reason)
-		add(notes, xasprintf("~ rough: %s", quality.reason));
+		notes_add(notes, xasprintf("~ rough: %s", quality.reason));
 	else if (quality.state == STATE_PARTIAL)
-		add(notes, xasprintf(">= partial: %s", quality.reason));
+		notes_add(notes, xasprintf(">= partial: %s", quality.reason));
 	else if (quality.state == STATE_NOT_COUNTED)
-		add(notes, xasprintf("n/c not counted: %s", quality.reason));
+		notes_add(notes,
+			  xasprintf("n/c not counted: %s", quality.reason));
+}
+
+static void add_lost(struct notes *notes, uint64_t n, const char *what)
+{
+	if (n)
+		notes_add(notes,
+			  xasprintf("%" PRIu64 " records of %s", n, what));
+}
+
+void notes_add_tally(struct notes *notes, const struct tally *tally)
+{
+	const uint64_t *lost = tally->lost.of;
+
+	notes_add(notes, xasprintf("%" PRIu64 " samples, %" PRIu64 " lost",
+				   tally->samples, samples_lost(&tally->lost)));
+	add_lost(
+		notes, lost[LOST_TASKS],
+		"tasks and mappings were lost; those that still existed were read again from /proc");
+	add_lost(notes, lost[LOST_SWITCHES], "switches were lost");
+	add_lost(notes, lost[LOST_EXITS], "VM entries and exits were lost");
+	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] ||
+	    lost[LOST_EXITS])
+		notes_add(
+			notes,
+			xstrdup("the rings were full; raise -m, sample less often, or write to something faster"));
+	if (tally->pauses)
+		notes_add(
+			notes,
+			xasprintf(
+				"perf paused sampling %" PRIu64
+				" times to protect the host, so the samples stand for less than was done; sample less often",
+				tally->pauses));
+	if (tally->throttles)
+		notes_add(
+			notes,
+			xstrdup("sampling was throttled to protect the host; weigh each sample by its period"));
+	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN)
+		notes_add(
+			notes,
+			xstrdup("someone else programmed the PMU; hardware samples and counts are void from shortly before the first marker with pmu_taken"));
+	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN &&
+	    tally->marker_flags & PMC_MARKER_MEDIATED)
+		notes_add(notes, xstrdup(MEDIATED_PMU));
+	if (tally->marker_flags & PMC_MARKER_KVM_UNSEEN)
+		notes_add(
+			notes,
+			xstrdup("the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped"));
 }
 
 struct remark {
@@ -67,7 +116,7 @@ static void add_remarks(struct notes *notes, const struct remark *remarks,
 			if (!strcmp(remarks[j].text, remarks[i].text))
 				append_item(&names, remarks[j].name);
 		line = xasprintf("%s: %s%s", names, lead, remarks[i].text);
-		add(notes, text_for_terminal(line));
+		notes_add(notes, text_for_terminal(line));
 		free(line);
 		free(names);
 	}
@@ -126,4 +175,11 @@ void notes_free(struct notes *notes)
 {
 	while (notes->n)
 		free(notes->lines[--notes->n]);
+}
+
+void notice_notes(struct notes *notes)
+{
+	for (size_t i = 0; i < notes->n; i++)
+		notice("%s", notes->lines[i]);
+	notes_free(notes);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "model/report.h"
+#include "model/tally.h"
 
 #define MAX_NOTES 32
 
@@ -20,11 +21,16 @@ const char *quality_mark(struct quality quality);
 double quality_percent(struct quality quality, int places);
 
 /* Each adds a line, unless there is such a one. */
+void notes_add(struct notes *notes, char *line); /* takes it over */
 void notes_add_quality(struct notes *notes, struct quality quality);
 void notes_add_withheld(struct notes *notes, const struct event_list *events);
 void notes_add_caveats(struct notes *notes, const struct report *report);
+/* Its first line is the number of samples, and of those lost. */
+void notes_add_tally(struct notes *notes, const struct tally *tally);
 
 void notes_print(FILE *out, const struct notes *notes);
 void notes_free(struct notes *notes);
+/* Prints them on standard error, and frees them. */
+void notice_notes(struct notes *notes);
 
 #endif /* PMCREAD_NOTES_H */

@@ -3,7 +3,7 @@
 #include <search.h>
 
 #include "model/readings.h"
-#include "perf-memory.h"
+#include "model/perf-memory.h"
 #include "perf-record.h"
 
 /* Far more than the module gives, and few enough for a record. */

@@ -3,14 +3,6 @@
 #include "model/readings.h"
 #include "record-line.h"
 
-static const char *const modes[] = {
-	[PMC_SAMPLE_USER] = "user",
-	[PMC_SAMPLE_KERNEL] = "kernel",
-	[PMC_SAMPLE_GUEST_USER] = "guest-user",
-	[PMC_SAMPLE_GUEST_KERNEL] = "guest-kernel",
-	[PMC_SAMPLE_GUEST_UNKNOWN] = "guest-unknown",
-};
-
 static void put_event(struct fields *line, const struct printer *printer,
 		      unsigned int index)
 {
@@ -25,7 +17,7 @@ static void put_event(struct fields *line, const struct printer *printer,
 static void put_place(struct fields *line,
 		      const struct pmc_record_sample *sample)
 {
-	field_text(line, "mode", NAME(modes, sample->mode));
+	field_text(line, "mode", mode_name(sample->mode));
 	field_flag(line, "mode_guessed",
 		   sample->flags & PMC_SAMPLE_MODE_GUESSED);
 	if (sample->flags & PMC_SAMPLE_NO_IP)

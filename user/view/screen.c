@@ -20,6 +20,7 @@ struct screen {
 	const struct model *model;
 	const struct filter *filter;
 	struct board board;
+	struct panel panel; /* in place of those three, unless it is all NULL */
 	struct frame frame;
 };
 
@@ -27,7 +28,9 @@ static void measure(struct screen *screen)
 {
 	screen->frame.width = (size_t)MAX(COLS, 0);
 	screen->frame.height = (size_t)MAX(LINES, 0);
-	screen->board.height = frame_room(&screen->frame, screen->model);
+	if (screen->model)
+		screen->board.height =
+			frame_room(&screen->frame, screen->model);
 }
 
 static void draw(struct screen *screen)
@@ -40,7 +43,10 @@ static void draw(struct screen *screen)
 	};
 	struct frame *frame = &screen->frame;
 
-	frame_compose(frame, &screen->board);
+	if (screen->model)
+		frame_compose(frame, &screen->board);
+	else
+		screen->panel.compose(frame, screen->panel.data);
 	erase();
 	for (int y = 0; y < (int)frame->height; y++) {
 		if (!frame->lines[y].text)
@@ -52,8 +58,7 @@ static void draw(struct screen *screen)
 	frame_free(frame);
 }
 
-struct screen *screen_open(const struct model *model,
-			   const struct filter *filter, bool unfolded)
+static struct screen *open_like(const struct screen *pattern)
 {
 	struct screen *screen;
 	SCREEN *terminal;
@@ -76,14 +81,24 @@ struct screen *screen_open(const struct model *model,
 	curs_set(0);
 
 	screen = xcalloc(1, sizeof(*screen));
+	*screen = *pattern;
 	screen->terminal = terminal;
-	screen->model = model;
-	screen->filter = filter;
-	screen->board.unfolded = unfolded;
 	screen->frame.unicode = !strcmp(nl_langinfo(CODESET), "UTF-8");
 	measure(screen);
 	draw(screen);
 	return screen;
+}
+
+struct screen *screen_open(const struct model *model,
+			   const struct filter *filter, bool unfolded)
+{
+	return open_like(&(struct screen){
+		.model = model, .filter = filter, .board.unfolded = unfolded });
+}
+
+struct screen *screen_open_panel(struct panel panel)
+{
+	return open_like(&(struct screen){ .panel = panel });
 }
 
 void screen_close(struct screen *screen)
@@ -103,7 +118,8 @@ size_t screen_room(const struct screen *screen)
 
 void screen_update(struct screen *screen)
 {
-	board_update(&screen->board, screen->model, screen->filter);
+	if (screen->model)
+		board_update(&screen->board, screen->model, screen->filter);
 	draw(screen);
 }
 
@@ -184,6 +200,10 @@ bool screen_take_keys(struct screen *screen)
 			screen->frame.help = false;
 		else if (key == 'q' || key == 'Q')
 			return false;
+		else if (!screen->model && key == '?')
+			screen->frame.help = true;
+		else if (!screen->model)
+			screen->panel.press(key, screen->panel.data);
 		else if (screen->board.updates)
 			obey(screen, key);
 		if (screen->board.updates)
@@ -200,6 +220,11 @@ struct screen *screen_open(const struct model *model,
 {
 	notice("printing plain lines, since this pmcread was built without the live view; install libncurses-dev (apt) or ncurses-devel (dnf), and build it again");
 	return NULL;
+}
+
+struct screen *screen_open_panel(struct panel panel)
+{
+	return screen_open(NULL, NULL, false);
 }
 
 void screen_close(struct screen *screen)

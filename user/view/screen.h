@@ -3,13 +3,21 @@
 #ifndef PMCREAD_SCREEN_H
 #define PMCREAD_SCREEN_H
 
-#include "model/report.h"
+#include "frame.h"
 
 struct screen;
+
+/* A view that is not the board of VMs. The screen has the keys to quit and for help. */
+struct panel {
+	void (*compose)(struct frame *frame, void *data);
+	void (*press)(int key, void *data);
+	void *data;
+};
 
 /* Returns NULL, and says why, if there can be none. */
 struct screen *screen_open(const struct model *model,
 			   const struct filter *filter, bool unfolded);
+struct screen *screen_open_panel(struct panel panel);
 /* Gives the terminal back as it was. */
 void screen_close(struct screen *screen);
 

@@ -6,6 +6,8 @@
 
 need_product()
 {
+	local libraries=$userland/sysroot/usr/lib/$triplet
+
 	product=$kernel/checkout-$(sha256sum <<<"$top $userland" | cut -c1-12)
 	mkdir -p "$product"
 	exec 9>"$product.lock"
@@ -17,7 +19,7 @@ need_product()
 		PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
 		make -s -C "$top" -j "$(nproc)" "${cross[@]}" \
 		CPPFLAGS="-isystem $userland/sysroot/usr/include" \
-		LDFLAGS="-L$userland/sysroot/usr/lib/$triplet" \
+		LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries" \
 		KDIR="$kernel/build" O="$product" DEST="$product" \
 		all workloads >"$product.log" 2>&1; then
 		cat "$product.log" >&2

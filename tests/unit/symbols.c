@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Lists of symbols, address spaces, and what a recording says of both. */
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "model/annex.h"
+#include "model/snapshot.h"
+#include "unit.h"
+
+static const char *name_at(struct symtab *table, uint64_t address)
+{
+	const struct symbol *symbol = symtab_find(table, address);
+
+	return symbol ? symbol->name : "-";
+}
+
+static const struct {
+	uint64_t address;
+	const char *name;
+} in_kallsyms[] = {
+	{ 0x80ffffff, "-" },	  { 0x81000000, "startup" },
+	{ 0x810001ff, "strong" }, { 0x81000200, "-" }, /* after _etext */
+	{ 0x82000010, "-" }, /* data */
+	{ 0x83000000, "lonely" }, { 0x83010000, "-" }, /* too far from it */
+	{ 0xc0001fff, "early" },  { 0xc0002000, "-" }, /* between modules */
+	{ 0xc0005000, "late" },	  { 0xc0006000, "-" },
+};
+
+LOOP_TEST(kallsyms_names_only_what_it_is_sure_of, ARRAY_SIZE(in_kallsyms))
+{
+	char text[] = "guest# cat /proc/kallsyms\r\n"
+		      "0000000000000000 A fixed_percpu_data\r\n"
+		      "ffffffff81000000 T startup\r\n"
+		      "ffffffff81000000 T _text\r\n"
+		      "  FFFFFFFF81000100  t  strong \r\n"
+		      "ffffffff81000100 W weak\r\n\r\n"
+		      "ffffffff81000200 T _etext\n"
+		      "ffffffff82000000 D jiffies\n"
+		      "ffffffff83000000 T lonely\n"
+		      "ffffffff84000000 B _end\n"
+		      "ffffffffc0005000 t late\t[one]\n"
+		      "ffffffffc0001000 t early\t[other]";
+	struct symtab table = { 0 };
+
+	ck_assert_ptr_null(symtab_parse_kallsyms(&table, text));
+	ck_assert_str_eq(name_at(&table,
+				 0xffffffff00000000 | in_kallsyms[_i].address),
+			 in_kallsyms[_i].name);
+	ck_assert_uint_eq(table.text, 0xffffffff81000000);
+	ck_assert_str_eq(symtab_find(&table, 0xffffffffc0001000)->module,
+			 "other");
+	symtab_free(&table);
+}
+
+TEST(later_code_takes_the_place_of_earlier)
+{
+	char text[] =
+		"1000 20 old\n2000 0 empty\nnonsense\n1000 10 new one\n3000 10";
+	struct symtab table = { 0 };
+
+	symtab_parse_perf_map(&table, text);
+	ck_assert_str_eq(name_at(&table, 0x100f), "new one");
+	ck_assert_str_eq(name_at(&table, 0x1010), "-");
+	ck_assert_str_eq(name_at(&table, 0x2000), "-");
+	ck_assert_str_eq(name_at(&table, 0x3000), "-");
+	symtab_free(&table);
+}
+
+static void feed_spaces(const struct pmc_record *record, int cpu, void *data)
+{
+	spaces_feed(data, record);
+}
+
+static struct pmc_record_sample sample_at(uint32_t pid, uint64_t ip)
+{
+	return (struct pmc_record_sample){
+		.header = { .type = PMC_RECORD_SAMPLE,
+			    .size = sizeof(struct pmc_record_sample) },
+		.time = UINT64_MAX - 1,
+		.ip = ip,
+		.pid = pid,
+	};
+}
+
+/* Valid until the next call. */
+static const char *place_of(struct spaces *spaces, uint64_t ip)
+{
+	struct pmc_record_sample sample = sample_at(7, ip);
+	struct place places[MAX_DEPTH];
+	static char text[64];
+
+	sample.mode = ip > INT64_MAX ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
+	spaces_trace(spaces, &sample, false, places);
+	snprintf(text, sizeof(text), "%s %x",
+		 image_at(&spaces->images, places->image)->key.path,
+		 (unsigned int)places->offset);
+	return text;
+}
+
+TEST(a_mapping_cuts_those_that_it_overlaps)
+{
+	char maps[] = "1000-9000 r-xp 100000 8:1 1 /a\n"
+		      "a000-b000 r-xp 0 8:1 2 /b\n"
+		      "c000-f000 r-xp 0 8:1 3 /c (deleted)\n"
+		      "3000-4000 r-xp 0 8:1 4 /middle\n"
+		      "8000-d000 rwxp 0 0:0 0";
+	struct pool pool = { 0 };
+	struct spaces spaces;
+
+	spaces_init(&spaces, &pool);
+	snapshot_parse_maps(maps, 7, 1, (struct sink){ feed_spaces, &spaces });
+	ck_assert_str_eq(place_of(&spaces, 0x2fff), "/a 101fff");
+	ck_assert_str_eq(place_of(&spaces, 0x3000), "/middle 0");
+	ck_assert_str_eq(place_of(&spaces, 0x4000), "/a 103000");
+	ck_assert_str_eq(place_of(&spaces, 0xa000), "[jit] a000");
+	ck_assert_str_eq(place_of(&spaces, 0xd000), "/c 1000");
+	ck_assert_str_eq(place_of(&spaces, 0xf000), "[unknown] f000");
+	spaces_free(&spaces);
+	pool_free(&pool);
+}
+
+TEST(a_module_ends_where_the_next_begins)
+{
+	char modules[] = "near 4096 0 - Live 0xffffffffc0002000\n"
+			 "large 65536 0 - Live 0xffffffffc0000000\n";
+	struct pool pool = { 0 };
+	struct spaces spaces;
+
+	spaces_init(&spaces, &pool);
+	snapshot_parse_modules(modules, 1,
+			       (struct sink){ feed_spaces, &spaces });
+	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0001fff),
+			 "[large] c0001fff");
+	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0002000),
+			 "[near] c0002000");
+	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0003000),
+			 "[kernel] c0003000");
+	spaces_free(&spaces);
+	pool_free(&pool);
+}
+
+TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
+{
+	char maps[] = "1000-2000 r-xp 0 8:1 1 /old";
+	struct pmc_record_task task = { .header.type = PMC_RECORD_FORK,
+					.start_time = 1009999999,
+					.pid = 7,
+					.tid = 7 };
+	struct pool pool = { 0 };
+	struct spaces spaces;
+
+	spaces_init(&spaces, &pool);
+	spaces_feed(&spaces, &task.header);
+	snapshot_parse_maps(maps, 7, 1, (struct sink){ feed_spaces, &spaces });
+	task.header.type = PMC_RECORD_TASK;
+	task.start_time = 1000000000;
+	spaces_feed(&spaces, &task.header);
+	ck_assert_str_eq(place_of(&spaces, 0x1000), "/old 0");
+	task.start_time = 2000000000;
+	spaces_feed(&spaces, &task.header);
+	ck_assert_str_eq(place_of(&spaces, 0x1000), "[unknown] 1000");
+	spaces_free(&spaces);
+	pool_free(&pool);
+}
+
+TEST(a_file_id_must_lie_within_its_record)
+{
+	struct {
+		struct pmc_record_map map;
+		struct pmc_file_id id;
+		char path[8];
+	} draft = { .map.header = { PMC_RECORD_MAP, sizeof(draft), 1,
+				    PMC_MAP_HAS_FILE_ID },
+		    .id.size = sizeof(draft.id.bytes) };
+
+	ck_assert(pmc_record_is_sound(&draft.map.header));
+	ck_assert_ptr_eq(pmc_map_file_id(&draft.map), &draft.id);
+	draft.id.size++;
+	ck_assert(!pmc_record_is_sound(&draft.map.header));
+	draft.id.size = 0;
+	draft.map.header.nr_values++;
+	ck_assert(!pmc_record_is_sound(&draft.map.header));
+}
+
+static struct witness witness;
+
+static void feed_annex(const struct pmc_record *record, int cpu, void *data)
+{
+	record = witness_take(&witness, record);
+	ck_assert(pmc_record_is_sound(record));
+	annex_take(data, record, cpu);
+}
+
+static void list_symbol(const struct pmc_record *record, int cpu, void *data)
+{
+	ck_assert(pmc_record_is_sound(record));
+	if (((const struct pmc_record_symbol *)record)->size)
+		append_item(data, pmc_text(record));
+}
+
+/* This very process makes code, and has a program that its path leads to. */
+TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
+{
+	char *code = mmap(NULL, 1, PROT_READ | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *path = xasprintf("/tmp/perf-%d.map", getpid()), *names = NULL;
+	const uint64_t ips[] = { (uintptr_t)code, (uintptr_t)code + 1,
+				 (uintptr_t)list_symbol };
+	FILE *map = fopen(path, "w");
+	struct annex annex;
+
+	fprintf(map, "%p 10 hot\n%p 10 cold\n", code, code + 16);
+	fclose(map);
+	witness_init(&witness);
+	annex_init(&annex, &witness);
+	snapshot_process((uint32_t)getpid(), clock_ns(CLOCK_MONOTONIC),
+			 (struct sink){ feed_annex, &annex });
+	for (size_t i = 0; i < ARRAY_SIZE(ips); i++) {
+		struct pmc_record_sample sample =
+			sample_at((uint32_t)getpid(), ips[i]);
+
+		annex_take(&annex, &sample.header, 0);
+	}
+	annex_send(&annex, UINT64_MAX, (struct sink){ list_symbol, &names });
+	unlink(path);
+	ck_assert_pstr_eq(names, "hot");
+	annex_free(&annex);
+	witness_free(&witness);
+	free(names);
+	free(path);
+}

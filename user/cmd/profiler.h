@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A run that ends in a profile, as report, diff and top share it. */
+#ifndef PMCREAD_PROFILER_H
+#define PMCREAD_PROFILER_H
+
+#include "model/queue.h"
+#include "run.h"
+#include "view/ranks.h"
+
+struct profiler {
+	struct run run; /* first, so that one leads to the other */
+	struct queue queue;
+	struct selection selection;
+	struct profile profile;
+};
+
+/* The caller may then change the run's hooks, and the profile's keys. */
+void profiler_init(struct profiler *profiler, struct options *options,
+		   struct pool *pool);
+/* The run's tap. */
+pmc_record_fn profiler_take;
+/* Gives the profile all up to @time. */
+void profiler_catch_up(struct profiler *profiler, uint64_t time);
+/* Reads a whole recording. @events gets a bit for each that is to be shown. */
+bool profiler_read(struct profiler *profiler, uint64_t *events);
+/* The user's; or the usual one, with a column of VMs only if there @are_vms. */
+struct query profiler_query(const struct options *options, bool are_vms);
+/* Says why there is nothing to show. Returns true if a VM that was named is missing. */
+bool profiler_explain(struct profiler *profiler);
+
+struct printout printout_of(const struct profiler *profiler,
+			    const struct notes *notes);
+/* Above a table on the printout, and for the other formats on standard error. */
+void printout_note(const struct printout *printout, const char *line);
+void printout_notes(const struct printout *printout);
+/* With its title, if the printout is a table. */
+void printout_put_ranking(struct printout *printout,
+			  const struct ranking *ranking);
+/* Returns the exit status. */
+int profiler_free(struct profiler *profiler);
+
+#endif /* PMCREAD_PROFILER_H */

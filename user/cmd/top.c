@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcread top: what record and report do, an interval at a time and with no file. */
+#include <stdlib.h>
+
+#include "commands.h"
+#include "model/annex.h"
+#include "notices.h"
+#include "profiler.h"
+#include "view/text.h"
+#include "view/top.h"
+
+#define USUAL_LIMIT 20
+
+struct top {
+	struct profiler profiler; /* first, so that one leads to the other */
+	struct pool pool;
+	struct witness witness;
+	struct annex annex;
+	struct top_view view;
+	struct printout printout;
+	struct notes said;
+};
+
+static void take(const struct pmc_record *record, int cpu, void *data)
+{
+	struct top *top = data;
+
+	record = witness_take(&top->witness, record);
+	annex_take(&top->annex, record, cpu);
+	profiler_take(record, cpu, data);
+}
+
+/* Beside CSV and JSON, what has been said once is not said at each interval. */
+static void print_notes(struct top *top, const struct notes *notes)
+{
+	for (size_t i = 0; i < notes->n; i++) {
+		size_t before = top->said.n;
+		bool is_tally = !i;
+
+		if (!is_tally)
+			notes_add(&top->said, xstrdup(notes->lines[i]));
+		if (top->printout.format == FORMAT_TABLE ||
+		    top->said.n > before ||
+		    (is_tally && samples_lost(&top->printout.tally->lost)))
+			printout_note(&top->printout, notes->lines[i]);
+	}
+}
+
+static bool print_interval(struct top *top)
+{
+	const struct profile *profile = &top->profiler.profile;
+	const struct model *model = profile->model;
+	struct run *run = &top->profiler.run;
+	struct query query = profiler_query(run->options, profile->has_vms);
+	uint64_t events = shown_events(model->events, profile->choice->topic);
+	struct notes notes = { 0 };
+	struct ranking ranking;
+	char time[NUMBER_SIZE];
+
+	notes_add_profile(&notes, profile, shows_names(&query));
+	top->printout.notes = &notes;
+	top->printout.time =
+		(double)(model->to - model->start_time) / NSEC_PER_SEC;
+	if (top->printout.format == FORMAT_TABLE)
+		fprintf(top->printout.out, "%sAt %s s\n",
+			run->output.printed ? "\n" : "",
+			format_decimal(time, top->printout.time, 3));
+	run->output.printed = true;
+	print_notes(top, &notes);
+	for (; events; events &= events - 1) {
+		ranking_build(&ranking, profile, &query, first_event(events));
+		printout_put_ranking(&top->printout, &ranking);
+		ranking_free(&ranking);
+	}
+	top->printout.notes = NULL;
+	notes_free(&notes);
+	return run_flush_output(run);
+}
+
+static bool show_interval(struct run *run)
+{
+	struct top *top = (struct top *)run;
+	struct profile *profile = &top->profiler.profile;
+	struct model *model = &run->feed.model;
+
+	profile_clear(profile);
+	profiler_catch_up(&top->profiler, model->to);
+	annex_send(&top->annex, model->to,
+		   (struct sink){ profile_feed, profile });
+	profile_name(profile);
+	if (run->screen) {
+		top->view.ready = true;
+		screen_update(run->screen);
+	} else if (!print_interval(top)) {
+		return false;
+	}
+	if (!run->options->filter.n)
+		vms_forget(&model->vms, model->from);
+	return true;
+}
+
+static void watch(struct top *top)
+{
+	struct run *run = &top->profiler.run;
+	const struct options *options = run->options;
+	const struct filter *vms = top->profiler.selection.vms;
+
+	if (options->profile.choice.topic != TOPIC_EXITS)
+		annex_read_kernel(&top->annex);
+	if (!run_init(run) || !run_start(run))
+		return;
+	if (vms && !options->command)
+		notice_missing_vms(&run->feed.model, vms, false);
+	top->printout = printout_of(&top->profiler, NULL);
+	top->printout.limit = top->printout.limit ? top->printout.limit :
+						    USUAL_LIMIT;
+	top->view = (struct top_view){ .profile = &top->profiler.profile,
+				       .query = options->profile.query,
+				       .usual = !options->profile.sort_given };
+	if (run_wants_screen(run)) {
+		top->profiler.profile.keys |= TOP_KEYS;
+		run->screen = screen_open_panel(top_panel(&top->view));
+	}
+	if (run_finish(run) && vms && vms->n &&
+	    notice_missing_vms(&run->feed.model, vms, true) &&
+	    !options->command)
+		run->status = EXIT_FAILURE;
+}
+
+int cmd_top(struct options *options)
+{
+	struct top *top = xcalloc(1, sizeof(*top));
+	int status;
+
+	witness_init(&top->witness);
+	annex_init(&top->annex, &top->witness);
+	profiler_init(&top->profiler, options, &top->pool);
+	top->profiler.run.tap = take;
+	top->profiler.run.on_interval = show_interval;
+	watch(top);
+	status = profiler_free(&top->profiler);
+	annex_free(&top->annex);
+	witness_free(&top->witness);
+	pool_free(&top->pool);
+	notes_free(&top->said);
+	free(top);
+	return status;
+}

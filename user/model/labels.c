@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a profile's contexts are called. */
+#include <inttypes.h>
+#include <linux/perf_event.h>
+
+#include "exits.h"
+#include "perf-memory.h"
+#include "profile.h"
+#include "readings.h"
+
+/* Those that share a label for one key, and each of them. */
+struct namesake {
+	struct {
+		const char *label;
+		uint64_t key;
+		uint64_t id; /* 0 for the count of all */
+	} key;
+	unsigned int number;
+};
+
+struct labelling {
+	struct profile *profile;
+	struct index namesakes;
+	struct cpu cpu;
+};
+
+/* A second VM of one name, or use of one pid, is "LABEL#2". Takes @text over. */
+static const char *distinct(struct labelling *labelling, enum key key,
+			    char *text, uint64_t id)
+{
+	struct pool *pool = labelling->profile->pool;
+	struct namesake wanted = { .key = { pool_take(pool, text), key, id } };
+	const struct namesake *known =
+		index_find(&labelling->namesakes, &wanted);
+	struct namesake *all;
+	unsigned int number;
+
+	if (known) {
+		number = known->number;
+	} else {
+		all = index_get(&labelling->namesakes,
+				&(struct namesake){
+					.key = { wanted.key.label, key, 0 } });
+		number = ++all->number;
+		((struct namesake *)index_get(&labelling->namesakes, &wanted))
+			->number = number;
+	}
+	if (number == 1)
+		return wanted.key.label;
+	return pool_take(pool, xasprintf("%s#%u", wanted.key.label, number));
+}
+
+static const char *vm_label(struct labelling *labelling, const struct vm *vm)
+{
+	return distinct(labelling, KEY_VM, xstrdup(vm->label.name), vm->id);
+}
+
+/* A code that is not known for this CPU stays a number. */
+static char *source_label(const struct labelling *labelling,
+			  const struct context *context)
+{
+	static const char *const levels[PERF_MEM_LVLNUM_NA + 1] = {
+		[PERF_MEM_LVLNUM_L1] = "L1",
+		[PERF_MEM_LVLNUM_L2] = "L2",
+		[PERF_MEM_LVLNUM_L3] = "L3",
+		[PERF_MEM_LVLNUM_ANY_CACHE] = "cache",
+		[PERF_MEM_LVLNUM_LFB] = "fill buffer",
+		[PERF_MEM_LVLNUM_RAM] = "DRAM",
+	};
+	const __u64 code = context->source;
+	union perf_mem_data_src source = { .val = perf_data_source(
+						   &labelling->cpu, &code) };
+	const char *level = levels[source.mem_lvl_num];
+
+	if (!level)
+		return xasprintf("%#" PRIx64, context->source);
+	return xasprintf("%s%s%s%s", source.mem_remote ? "remote " : "", level,
+			 source.mem_lvl & PERF_MEM_LVL_MISS ? " miss" : "",
+			 source.mem_snoop & PERF_MEM_SNOOP_HITM ?
+				 ", modified elsewhere" :
+				 "");
+}
+
+static char *label_of(const struct labelling *labelling,
+		      const struct context *context, enum key key)
+{
+	char room[EXIT_NAME_SIZE];
+
+	switch (key) {
+	case KEY_VCPU:
+		return context->vcpu == PMC_NO_VCPU ?
+			       NULL :
+			       xasprintf("%u", context->vcpu);
+	case KEY_COMM:
+		return *context->comm ? xstrdup(context->comm) : NULL;
+	case KEY_PID:
+		return xasprintf("%u", context->pid);
+	case KEY_TID:
+		return xasprintf("%u", context->tid);
+	case KEY_CPU:
+		return xasprintf("%u", context->cpu);
+	case KEY_SOURCE:
+		return context->has_source ? source_label(labelling, context) :
+					     NULL;
+	case KEY_ADDRESS:
+		return xasprintf("0x%" PRIx64, context->address);
+	case KEY_REASON:
+		return context->exit_kind ?
+			       xstrdup(exit_name(room, context->exit_kind,
+						 context->reason)) :
+			       NULL;
+	default:
+		return xstrdup(mode_name(context->mode));
+	}
+}
+
+static void label(struct labelling *labelling, struct setting *setting)
+{
+	struct profile *profile = labelling->profile;
+	const struct context *context = &setting->key;
+
+	if (context->vm_id)
+		setting->labels[KEY_VM] =
+			vm_label(labelling, vms_get(&profile->model->vms,
+						    context->vm_id, 0));
+	else if (context->mode >= PMC_SAMPLE_GUEST_USER)
+		setting->labels[KEY_VM] = pool_add(profile->pool, "(unknown)");
+	for (enum key key = KEY_VCPU; key <= KEY_MODE; key++) {
+		char *text = profile->keys & KEY(key) ?
+				     label_of(labelling, context, key) :
+				     NULL;
+
+		if (text && (key == KEY_PID || key == KEY_TID))
+			setting->labels[key] =
+				distinct(labelling, key, text, context->serial);
+		else if (text)
+			setting->labels[key] = pool_take(profile->pool, text);
+	}
+}
+
+/* VMs are numbered by age, so that one keeps its label whatever is selected. */
+void profile_label(struct profile *profile)
+{
+	struct labelling labelling = { .profile = profile,
+				       .namesakes = INDEX_OF(struct namesake) };
+	const struct vms *vms = &profile->model->vms;
+
+	cpu_from_caps(&labelling.cpu, profile->caps);
+	for (size_t i = 0; i < vms->n; i++)
+		vm_label(&labelling, vms->all[i]);
+	for (uint32_t i = 0; i < profile->settings.n; i++)
+		label(&labelling, index_at(&profile->settings, i));
+	index_free(&labelling.namesakes);
+}
+
+const char *profile_vm_label(const struct profile *profile, uint64_t vm_id)
+{
+	for (uint32_t i = 0; i < profile->settings.n; i++) {
+		const struct setting *setting = index_at(&profile->settings, i);
+
+		if (setting->key.vm_id == vm_id && setting->labels[KEY_VM])
+			return setting->labels[KEY_VM];
+	}
+	return NULL;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives places their names, from a recording's own symbols and from files. */
+#ifndef PMCREAD_NAMER_H
+#define PMCREAD_NAMER_H
+
+#include "kernels.h"
+#include "originals.h"
+#include "vms.h"
+
+/* Where the user says that symbols are. */
+struct symbol_paths {
+	const char *symfs;
+	struct kernels kernels;
+};
+
+/* The caller fills in the first part. The texts are from the pool. */
+struct spot {
+	struct place key;
+	uint64_t samples; /* that were taken at it */
+
+	const char *dso;
+	const char *symbol; /* without a name, "DSO+0xOFFSET" or the address */
+	const char *line; /* NULL if it is not known, or was not wanted */
+	bool named;
+	bool linked; /* the address is as its image's file has it */
+	uint64_t address;
+};
+
+/* What is known of an image beside its symbols. */
+struct lookup {
+	uint32_t key; /* the image */
+	struct original original;
+	struct placement placement;
+	const char *dso;
+	/* As of the latest naming: */
+	const char *remark; /* why some of it has no name, or how it got one */
+	uint64_t unnamed; /* samples */
+	bool in_use;
+};
+
+/* The caller fills in the first part. */
+struct namer {
+	struct images *images;
+	const struct symbol_paths *paths;
+	struct vms *vms;
+	bool lines;
+	void (*on_progress)(uint64_t spots_done, void *data); /* optional */
+	void *data;
+
+	struct index recorded, lookups;
+	struct pmc_file_id kernel_id;
+	bool same_boot; /* this machine's kernel is the recording's */
+	struct symtab own_kernel;
+	char *own_kernel_why;
+	const char *why_mangled;
+};
+
+void namer_init(struct namer *namer);
+void namer_free(struct namer *namer);
+/* Takes any record. */
+void namer_feed(struct namer *namer, const struct pmc_record *record);
+/* All spots of a stream at once: only together do they tell where a kernel lay. */
+void namer_name(struct namer *namer, const struct index *spots);
+
+#endif /* PMCREAD_NAMER_H */

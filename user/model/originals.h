@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Looking for a mapped file on this machine, and for its debugging information. */
+#ifndef PMCREAD_ORIGINALS_H
+#define PMCREAD_ORIGINALS_H
+
+#include "images.h"
+
+/* No file is taken unless it is shown to be the right one, or @unchecked says so. */
+struct original {
+	bool searched;
+	bool found;
+	bool whole; /* not stripped */
+	bool unchecked; /* the recording has no id for it, and --symfs has one such */
+	struct elf_identity identity;
+	struct symtab table;
+	char *with_lines; /* the path of a file that has them, if they were wanted */
+	char *why; /* none has been found */
+};
+
+/* @symfs may be NULL. */
+void original_search(struct original *original, const struct image *image,
+		     const char *symfs, bool lines);
+/* The address at which the code at @offset was linked. */
+bool original_address(const struct original *original,
+		      const struct image *image, uint64_t offset,
+		      uint64_t *address);
+void original_free(struct original *original);
+
+#endif /* PMCREAD_ORIGINALS_H */

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tasks of a stream and their address spaces, as of its latest record. */
+#ifndef PMCREAD_SPACES_H
+#define PMCREAD_SPACES_H
+
+#include "images.h"
+
+#define COMM_SIZE 16
+/* The sampled address, and all that the module gives of a stack. */
+#define MAX_DEPTH (1 + PMC_MAX_FRAMES)
+
+struct space {
+	struct mapping *mappings; /* by address, and apart */
+	size_t n;
+};
+
+struct process {
+	uint32_t key; /* its pid */
+	uint32_t serial; /* from 1; another for each use of a pid */
+	uint64_t start_time; /* 0 while it is not known */
+	uint64_t born; /* when it got its memory */
+	uint32_t jit; /* its image, or 0 while it has none */
+	struct space space;
+};
+
+struct spaces {
+	struct images images;
+	uint64_t realtime; /* what CLOCK_REALTIME is ahead of the records' time */
+	bool power;
+
+	struct index processes, threads, guests;
+	uint32_t serials;
+	struct space modules;
+	struct ended *ended; /* oldest first */
+	size_t nr_ended;
+};
+
+void spaces_init(struct spaces *spaces, struct pool *pool);
+void spaces_free(struct spaces *spaces);
+
+/* Takes any record, in time order. */
+void spaces_feed(struct spaces *spaces, const struct pmc_record *record);
+
+/* Valid until the next call. Any record may be the first to mention one. */
+struct process *spaces_process(struct spaces *spaces, uint32_t pid);
+/* NULL if it is not known. It has its NUL, and zeros after that. */
+const char *spaces_comm(const struct spaces *spaces, uint32_t tid);
+/* Where it was, and with @stack its callers from the innermost. Returns how many. */
+unsigned int spaces_trace(struct spaces *spaces,
+			  const struct pmc_record_sample *sample, bool stack,
+			  struct place places[MAX_DEPTH]);
+
+static inline bool is_guest_sample(const struct pmc_record_sample *sample)
+{
+	return sample->mode >= PMC_SAMPLE_GUEST_USER;
+}
+
+#endif /* PMCREAD_SPACES_H */

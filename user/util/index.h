@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A hash table that numbers its items from 0, in the order in which they came. A
+ * profile has millions of them, and a number is half the size of a pointer.
+ */
+#ifndef PMCREAD_INDEX_H
+#define PMCREAD_INDEX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define INDEX_NONE UINT32_MAX
+
+struct index {
+	size_t item_size;
+	size_t key_size; /* an item starts with its key, which has no padding */
+	char *items;
+	uint32_t n;
+	uint32_t *slots;
+	size_t nr_slots;
+};
+
+/* For a @type whose first member is "key", of a whole number of 32-bit words. */
+#define INDEX_OF(type)                              \
+	((struct index){ .item_size = sizeof(type), \
+			 .key_size = sizeof(((type *)0)->key) })
+
+/* Finds or adds it. The rest of a new item is zero, and the others may move. */
+uint32_t index_add(struct index *index, const void *key);
+/* NULL if there is none. */
+void *index_find(const struct index *index, const void *key);
+/* Leaves it empty, and ready for use. */
+void index_free(struct index *index);
+
+static inline void *index_at(const struct index *index, uint32_t number)
+{
+	return index->items + number * index->item_size;
+}
+
+static inline void *index_get(struct index *index, const void *key)
+{
+	return index_at(index, index_add(index, key));
+}
+
+#endif /* PMCREAD_INDEX_H */
