@@ -6,10 +6,14 @@
 #include <err.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "model/identity.h"
 #include "model/snapshot.h"
 #include "studio.h"
 
@@ -28,6 +32,7 @@ enum pid {
 	ODD = 200,
 	WEB = 300, /* each monitor's vCPU is its next thread */
 	ODD_VM = 400,
+	REBUILT = 500,
 };
 
 static void put_samples(struct pmc_record_sample sample, unsigned int n,
@@ -95,6 +100,32 @@ static NOT_INLINED void ten(void)
 	studio_task(PMC_RECORD_EXIT, AT(390), CHILD, APP, "app");
 }
 
+/* With the file's build id; and again for a process that had another build there. */
+static void put_map(const struct pmc_record *record, int cpu, void *data)
+{
+	struct {
+		struct pmc_record_map map;
+		struct pmc_file_id id;
+		char path[PATH_MAX];
+	} draft = { .map = *(const struct pmc_record_map *)record };
+	int fd = open_regular(pmc_text(record));
+	struct identity identity;
+
+	if (fd < 0)
+		return;
+	if (identity_read(&identity, fd))
+		draft.id = identity.id;
+	close(fd);
+	draft.map.header.misc |= PMC_MAP_HAS_FILE_ID;
+	draft.map.header.size = sizeof(draft.map) + sizeof(draft.id);
+	snprintf(draft.path, sizeof(draft.path), "%s", pmc_text(record));
+	record_end_with_text(&draft.map.header, draft.path, strlen(draft.path));
+	studio_sink.fn(&draft.map.header, -1, NULL);
+	draft.map.pid = draft.map.tid = REBUILT;
+	draft.id.bytes[0]++;
+	studio_sink.fn(&draft.map.header, -1, NULL);
+}
+
 /* From L1, from L3, and from this socket's memory past both TLBs. Perf has decoded the first. */
 static void put_loads(void)
 {
@@ -130,8 +161,16 @@ static void put_kernel(void)
 					    .pid = ODD,
 					    .mode = PMC_SAMPLE_KERNEL,
 					    .nr_kernel_frames = 1 };
+	const struct pmc_record_symbol text = { { .type = PMC_RECORD_SYMBOL },
+						AT(750),
+						.start = KERNEL_TEXT };
+	const union {
+		char text[8];
+		uint64_t word;
+	} name = { "_text" };
 	char modules[] = "driver 4096 0 - Live 0xffffffffc0100000";
 
+	studio_put(&text, sizeof(text), &name.word, 1, -1);
 	snapshot_parse_modules(modules, AT(0), studio_sink);
 	studio_task(PMC_RECORD_EXEC, AT(555), ODD, 1, ODD_NAME);
 	put_samples(sample, 40, frames, ARRAY_SIZE(frames), 0);
@@ -269,10 +308,12 @@ int main(int argc, char **argv)
 		errx(2, "usage: scene FILE");
 	studio_open(argv[1], PMC_SIDE_ALL_SWITCHES | PMC_SIDE_EXITS);
 	studio_task(PMC_RECORD_TASK, AT(0), APP, 1, "app");
-	snapshot_parse_maps(maps, APP, AT(0), studio_sink);
+	studio_task(PMC_RECORD_TASK, AT(0), REBUILT, 1, "rebuilt");
+	snapshot_parse_maps(maps, APP, AT(0), (struct sink){ put_map, NULL });
 	free(maps);
 	ninety();
 	ten();
+	sample_here(700, REBUILT, 5, 1000);
 	put_loads();
 	put_kernel();
 	put_guests();

@@ -23,6 +23,8 @@ struct perf_export {
 	/* By the index that a record has; NULL for one that does not sample. */
 	struct perf_file_event *events[PMC_MAX_EVENTS];
 	void *guest_threads; /* a tree, for tsearch() */
+	struct pmc_file_id kernel;
+	off_t kernel_map; /* where its record is in the file */
 	uint64_t kernel_samples, modes_unknown, strays;
 
 	/* The record that is being put together, and what it is made from. */
@@ -49,6 +51,8 @@ void perf_send(struct perf_export *perf, uint32_t type, uint16_t misc);
 
 /* perf-side.c */
 void perf_send_preamble(struct perf_export *perf);
+void perf_place_kernel(struct perf_export *perf,
+		       const struct pmc_record_symbol *symbol);
 void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid,
 		    const char *name, uint16_t misc);
 void perf_send_task(struct perf_export *perf,

@@ -45,19 +45,71 @@ static void send(struct perf_export *perf, uint32_t type, uint16_t misc,
 	send_for(perf, perf->file.events, type, misc, pid, tid);
 }
 
-static void send_kernel_map(struct perf_export *perf, uint32_t machine,
-			    uint64_t start, uint64_t size, uint64_t anchor,
-			    const char *name)
+/* With one, perf refuses the symbols of any other build. */
+static bool put_build_id(struct perf_export *perf, const struct pmc_file_id *id)
 {
-	perf_put_pair(perf, machine, 0);
-	perf_put(perf, start);
-	perf_put(perf, size);
-	perf_put(perf, anchor);
+	union {
+		struct {
+			uint8_t size, reserved[3], bytes[20];
+		};
+		uint64_t words[3];
+	} field = { .words = { 0 } };
+
+	if (!id || !id->size || id->size > sizeof(field.bytes) ||
+	    id->flags & PMC_FILE_CHECKSUM)
+		return false;
+	field.size = id->size;
+	memcpy(field.bytes, id->bytes, id->size);
+	for (size_t i = 0; i < ARRAY_SIZE(field.words); i++)
+		perf_put(perf, field.words[i]);
+	return true;
+}
+
+static void send_map(struct perf_export *perf, const struct pmc_record_map *map,
+		     const struct pmc_file_id *id, const char *name,
+		     uint16_t misc)
+{
+	perf_put_pair(perf, map->pid, map->tid);
+	perf_put(perf, map->start);
+	perf_put(perf, map->size);
+	perf_put(perf, map->offset);
+	if (put_build_id(perf, id)) {
+		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+	} else {
+		perf_put_pair(perf, map->major, map->minor);
+		perf_put(perf, map->inode);
+		perf_put(perf, 0); /* the inode's generation */
+	}
+	perf_put_pair(perf, PROT_READ | PROT_EXEC, MAP_PRIVATE);
 	put_text(perf, name);
-	send(perf, PERF_RECORD_MMAP,
-	     machine == HOST_MACHINE ? PERF_RECORD_MISC_KERNEL :
-				       PERF_RECORD_MISC_GUEST_KERNEL,
-	     machine, 0);
+	send(perf, PERF_RECORD_MMAP2, misc, map->pid, map->tid);
+}
+
+/* Its offset is the address of the symbol in its name, by which perf undoes KASLR. */
+static void send_host_kernel(struct perf_export *perf, uint64_t text)
+{
+	const struct pmc_record_map map = { .start = KERNEL_HALF,
+					    .size = KERNEL_HALF - 1,
+					    .offset = text,
+					    .pid = HOST_MACHINE };
+
+	perf->time = 0;
+	send_map(perf, &map, &perf->kernel, "[kernel.kallsyms]_text",
+		 PERF_RECORD_MISC_KERNEL);
+}
+
+/* perf needs it before the first sample, and a recording tells only after that. */
+void perf_place_kernel(struct perf_export *perf,
+		       const struct pmc_record_symbol *symbol)
+{
+	FILE *out = perf->file.out;
+
+	if (symbol->header.misc != PMC_SYMBOL_KERNEL ||
+	    strcmp(pmc_text(&symbol->header), "_text") != 0 ||
+	    fseeko(out, perf->kernel_map, SEEK_SET))
+		return;
+	send_host_kernel(perf, symbol->start);
+	fseeko(out, 0, SEEK_END);
 }
 
 /*
@@ -82,10 +134,10 @@ static void send_index(struct perf_export *perf)
 void perf_send_preamble(struct perf_export *perf)
 {
 	send_index(perf);
-	send_kernel_map(perf, HOST_MACHINE, KERNEL_HALF, KERNEL_HALF - 1, 0,
-			"[kernel.kallsyms]_text");
-	send_kernel_map(perf, DEFAULT_GUEST, 0, 0, 0,
-			"[guest.kernel.kallsyms]_text");
+	perf->kernel_map = ftello(perf->file.out);
+	send_host_kernel(perf, 0);
+	send_map(perf, &(struct pmc_record_map){ .pid = DEFAULT_GUEST }, NULL,
+		 "[guest.kernel.kallsyms]_text", PERF_RECORD_MISC_GUEST_KERNEL);
 }
 
 /* perf prints names as they are. */
@@ -130,30 +182,23 @@ void perf_send_map(struct perf_export *perf, const struct pmc_record_map *map)
 {
 	const char *path = pmc_text(&map->header);
 
-	perf_put_pair(perf, map->pid, map->tid);
-	perf_put(perf, map->start);
-	perf_put(perf, map->size);
-	perf_put(perf, map->offset);
-	perf_put_pair(perf, map->major, map->minor);
-	perf_put(perf, map->inode);
-	perf_put(perf, 0); /* the inode's generation */
-	perf_put_pair(perf, PROT_READ | PROT_EXEC, MAP_PRIVATE);
-	put_text(perf, *path ? path : "//anon");
-	send(perf, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, map->pid,
-	     map->tid);
+	send_map(perf, map, pmc_map_file_id(map), *path ? path : "//anon",
+		 PERF_RECORD_MISC_USER);
 }
 
 /* perf has no record for one that goes. */
 void perf_send_module(struct perf_export *perf,
 		      const struct pmc_record_module *module)
 {
+	const struct pmc_record_map map = { .start = module->start,
+					    .size = module->size,
+					    .pid = HOST_MACHINE };
 	char *name;
 
 	if (module->header.misc & PMC_MODULE_GONE)
 		return;
 	name = xasprintf("[%s]", pmc_text(&module->header));
-	send_kernel_map(perf, HOST_MACHINE, module->start, module->size, 0,
-			name);
+	send_map(perf, &map, NULL, name, PERF_RECORD_MISC_KERNEL);
 	free(name);
 }
 

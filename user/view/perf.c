@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/identity.h"
 #include "perf-record.h"
 #include "text.h"
 
@@ -70,12 +71,16 @@ static char *copy_of(const struct pmc_record *session, const char *key)
 /* A recording that does not say whether it has stacks may have some. */
 static void take_session(const struct pmc_record *record, int cpu, void *data)
 {
-	struct perf_file *file = data;
+	struct perf_export *perf = data;
+	struct perf_file *file = &perf->file;
+	const char *build_id;
 	uint64_t frequency;
 
 	if (!info_is(record, "session"))
 		return;
 	frequency = info_number(record, "frequency", 0);
+	build_id = info_text(record, "kernel_build_id");
+	file_id_parse(&perf->kernel, build_id ? build_id : "");
 	file->host = copy_of(record, "host");
 	file->kernel = copy_of(record, "kernel");
 	file->machine = copy_of(record, "machine");
@@ -110,7 +115,7 @@ static void *begin(const struct export_job *job)
 		perf->file.nr_cpus_online++;
 	}
 	add_events(perf, job->model->events);
-	spool_play(job->described, take_session, &perf->file);
+	spool_play(job->described, take_session, perf);
 	perf_file_begin(&perf->file);
 	perf_send_preamble(perf);
 	return perf;
@@ -143,6 +148,9 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 	case PMC_RECORD_MODULE:
 		perf_send_module(perf, body);
 		break;
+	case PMC_RECORD_SYMBOL:
+		perf_place_kernel(perf, body);
+		break;
 	case PMC_RECORD_SWITCH:
 		perf_send_switch(perf, body);
 		break;
@@ -156,7 +164,7 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 
 static void notice_doubts(const struct perf_export *perf)
 {
-	if (perf->kernel_samples)
+	if (perf->kernel_samples && !perf->kernel.size)
 		notice("the recording does not say which kernel it is of, so perf will use the one that is running; unless that is the same boot, give it that boot's /proc/kallsyms with --kallsyms");
 	if (perf->modes_unknown)
 		notice("%" PRIu64
