@@ -109,7 +109,7 @@ static void put_map(const struct pmc_record *record, int cpu, void *data)
 		char path[PATH_MAX];
 	} draft = { .map = *(const struct pmc_record_map *)record };
 	int fd = open_regular(pmc_text(record));
-	struct identity identity;
+	struct elf_identity identity;
 
 	if (fd < 0)
 		return;
