@@ -75,6 +75,7 @@ machine_options()
 		cmdline+=" initcall_blacklist=ftrace_check_for_weak_functions"
 		# Ice Lake is not open to Meltdown, but QEMU lacks the register that says so.
 		[[ ${options[*]} != *Icelake* ]] || cmdline+=" pti=off"
+		# shellcheck disable=SC2154 # the runner sets both
 		[[ $series != *rt || $kvm = - ]] || promise_constant_tsc
 		ttys="ttyS1 ttyS2 ttyS3"
 		;;

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2086 # numbers, from hw.sh
 #
 # On a real host: even after kill -9, the watchdog and perf have the PMU back.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2086 # numbers, from hw.sh
 #
 # On a real host: samples stand for a known loop, and lie in it.
 

@@ -16,8 +16,8 @@ is "whose name stays text" "$(of_rows '.[1].vm | tojson')" '"=a\"b\\c\u001b[2J<&
 report --sort vm,symbol
 is "symbols that were recorded, for one VM alone" "$(of_rows 'map(select(.symbol == "guest_code") | .vm) | join(" ")')" web
 says "and why the other has none" err 'guest kernel. of =a.*--guest-kallsyms'
-pmcread export --to folded -i data >folded 2>err
-is "no stack is made up" "$(grep -cv '^[^;]*;[^;]* [0-9]*$' folded) $(grep -c '^web;guest_code ' folded)" "0 1"
+pmcread export --to folded -i data >stacks 2>err
+is "no stack is made up" "$(grep -cv '^[^;]*;[^;]* [0-9]*$' stacks) $(grep -c '^web;guest_code ' stacks)" "0 1"
 
 report --exits --vm=web
 is "exits by reason; the last has no end" "$(of_rows "map(select(.reason == \"$EXIT_REASON\") | .exits, .timed) | join(\" \")")" "51 50"

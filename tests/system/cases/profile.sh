@@ -11,6 +11,6 @@ for function in sixty:6000 thirty:3000 ten:1000; do
 		$((${function#*:} - 100)) $((${function#*:} + 100))
 done
 between "and of their caller" "$(share total '.symbol == "ninety"')" 8900 9100
-pmcread export --to folded -i data >folded 2>err
-is "a stack" "$(grep ';thirty ' folded | sort -k2 -rn | head -1 | sed 's/.*;main;//; s/ .*//')" \
+pmcread export --to folded -i data >stacks 2>err
+is "a stack" "$(grep ';thirty ' stacks | sort -k2 -rn | head -1 | sed 's/.*;main;//; s/ .*//')" \
 	'take_step;share_out;ninety;thirty'
