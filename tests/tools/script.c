@@ -8,6 +8,7 @@
  *   vm ID NAME
  *   sample COUNT PID MODE IP [FRAME]...    of 1,000 cycles; MODE as in dump
  *   guest COUNT VM MODE IP                 a VM's pid is 1,000 more than its id
+ *   load PID pebs|perf SOURCE LATENCY      whose code that source is
  *   symbol START SIZE NAME                 of the host's kernel
  *   lose COUNT
  *   interval                               ends one
@@ -138,6 +139,27 @@ static void put_samples(bool of_vm)
 		studio_put(&sample, sizeof(sample), frames, n, 0);
 }
 
+static void put_load(void)
+{
+	struct pmc_record_sample sample = {
+		.header = { .type = PMC_RECORD_SAMPLE,
+			    .misc = PMC_SAMPLE_HAS_ADDRESS |
+				    PMC_SAMPLE_HAS_SOURCE |
+				    PMC_SAMPLE_HAS_LATENCY },
+		.time = now,
+		.period = 1000,
+		.vcpu = PMC_NO_VCPU,
+		.event = LOADS,
+	};
+	uint64_t values[3] = { 0x1000 };
+
+	sample.pid = sample.tid = (uint32_t)number();
+	sample.flags = strcmp(word(), "perf") ? 0 : PMC_SAMPLE_PERF_SOURCE;
+	values[1] = number();
+	values[2] = number();
+	studio_put(&sample, sizeof(sample), values, ARRAY_SIZE(values), 0);
+}
+
 static void put_symbol(void)
 {
 	struct pmc_record_symbol symbol = { .header.type = PMC_RECORD_SYMBOL,
@@ -162,6 +184,8 @@ static void obey(const char *verb)
 		put_vm();
 	} else if (!strcmp(verb, "sample") || !strcmp(verb, "guest")) {
 		put_samples(*verb == 'g');
+	} else if (!strcmp(verb, "load")) {
+		put_load();
 	} else if (!strcmp(verb, "symbol")) {
 		put_symbol();
 	} else if (!strcmp(verb, "lose")) {

@@ -63,15 +63,19 @@ static char *source_label(const struct labelling *labelling,
 		[PERF_MEM_LVLNUM_L1] = "L1",
 		[PERF_MEM_LVLNUM_L2] = "L2",
 		[PERF_MEM_LVLNUM_L3] = "L3",
+		[PERF_MEM_LVLNUM_L4] = "L4",
 		[PERF_MEM_LVLNUM_ANY_CACHE] = "cache",
 		[PERF_MEM_LVLNUM_LFB] = "fill buffer",
 		[PERF_MEM_LVLNUM_RAM] = "DRAM",
+		[PERF_MEM_LVLNUM_PMEM] = "persistent memory",
 	};
 	const __u64 code = context->source;
-	union perf_mem_data_src source = { .val = perf_data_source(
-						   &labelling->cpu, &code) };
-	const char *level = levels[source.mem_lvl_num];
+	union perf_mem_data_src source = { .val = code };
+	const char *level;
 
+	if (!context->source_is_perfs)
+		source.val = perf_data_source(&labelling->cpu, &code);
+	level = levels[source.mem_lvl_num];
 	if (!level)
 		return xasprintf("%#" PRIx64, context->source);
 	return xasprintf("%s%s%s%s", source.mem_remote ? "remote " : "", level,

@@ -247,6 +247,8 @@ static void feed_sample(struct profile *profile,
 							      0,
 				  .source = values.source ? *values.source : 0,
 				  .has_source = values.source,
+				  .source_is_perfs = sample->flags &
+						     PMC_SAMPLE_PERF_SOURCE,
 				  .pid = sample->pid,
 				  .tid = sample->tid,
 				  .vcpu = sample->vcpu,

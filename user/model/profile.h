@@ -62,7 +62,7 @@ struct context {
 	uint8_t mode;
 	uint8_t exit_kind;
 	bool has_source;
-	uint32_t reserved; /* a key may have no padding */
+	uint32_t source_is_perfs; /* a flag, but a key may have no padding */
 	char comm[COMM_SIZE];
 };
 
