@@ -84,7 +84,7 @@ bool profiler_explain(struct profiler *profiler)
 	const struct profile *profile = &profiler->profile;
 	struct notes notes = { 0 };
 
-	if (profile->tally.samples && !profile->has_stacks &&
+	if (profile->tally.samples && profile->stacks && !profile->has_stacks &&
 	    (query->relation || query->inclusive))
 		notice("no sample has a stack, so there are no callers; record with -g");
 	notes_add_emptiness(&notes, profile);
