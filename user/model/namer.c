@@ -310,6 +310,8 @@ static void name_kernel(struct batch *batch)
 		       xstrdup("it was unloaded before the recording ended, and its symbols with it"));
 		return;
 	}
+	/* These are certain, whereas a list may be of another build and still fit. */
+	name_from(batch, table);
 	if (file && !is_other_kernel(batch, file) &&
 	    (batch->image->key.kind == IMAGE_KERNEL || !file->as_linked))
 		name_from_file(batch, file, table->text);
