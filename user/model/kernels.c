@@ -65,7 +65,9 @@ static const char *read_elf(struct kernel_file *file, int fd)
 
 	binary_close(binary);
 	file->as_linked = true;
-	return whole ? NULL : "is stripped of its symbols";
+	if (!whole)
+		return "is stripped of its symbols";
+	return file->table.n ? NULL : "has no code";
 }
 
 /* It may be a pipe, which can be read only once. */
@@ -75,6 +77,7 @@ static char *read_symbols(struct kernel_file *file)
 	struct elf_identity identity;
 	const char *why = NULL;
 	char *text = NULL;
+	bool is_binary;
 	size_t len;
 
 	file->is_elf = fd >= 0 && identity_read(&identity, fd);
@@ -93,7 +96,10 @@ static char *read_symbols(struct kernel_file *file)
 			return xasprintf(
 				"cannot read %s: %s; name a copy of that kernel's /proc/kallsyms, or its vmlinux",
 				file->path, strerror(errno));
+		is_binary = strlen(text) < len;
 		why = symtab_parse_kallsyms(&file->table, text);
+		if (why && is_binary)
+			why = "is neither plain text nor a file with an uncompressed vmlinux";
 	}
 	if (why)
 		file->why_useless = xasprintf(
