@@ -43,7 +43,7 @@ static void add_stack(struct index *tree, const struct profile *profile,
 	uint32_t at = descend(tree, INDEX_NONE, NULL, BRANCH_OWNER, weight);
 
 	if (profile->has_vms)
-		at = descend(tree, at, vm ? vm : "(host)", BRANCH_OWNER,
+		at = descend(tree, at, vm ? vm : HOST_LABEL, BRANCH_OWNER,
 			     weight);
 	if (setting->key.mode < PMC_SAMPLE_GUEST_USER)
 		at = descend(tree, at, comm ? comm : "(unknown)", BRANCH_OWNER,

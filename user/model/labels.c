@@ -8,46 +8,59 @@
 #include "profile.h"
 #include "readings.h"
 
-/* Those that share a label for one key, and each of them. */
+/* The label that one VM or process has for a key. */
 struct namesake {
+	struct {
+		const char *name;
+		uint64_t key, id;
+	} key;
+	const char *label;
+};
+
+struct claim {
 	struct {
 		const char *label;
 		uint64_t key;
-		uint64_t id; /* 0 for the count of all */
 	} key;
-	unsigned int number;
+	unsigned int uses;
 };
 
 struct labelling {
 	struct profile *profile;
-	struct index namesakes;
+	struct index namesakes, claims;
 	struct cpu cpu;
 };
+
+/* Returns how many have asked for it, with this one. */
+static unsigned int claim(struct labelling *labelling, enum key key,
+			  const char *label)
+{
+	struct claim *found = index_get(
+		&labelling->claims, &(struct claim){ .key = { label, key } });
+
+	return ++found->uses;
+}
 
 /* A second VM of one name, or use of one pid, is "LABEL#2". Takes @text over. */
 static const char *distinct(struct labelling *labelling, enum key key,
 			    char *text, uint64_t id)
 {
 	struct pool *pool = labelling->profile->pool;
-	struct namesake wanted = { .key = { pool_take(pool, text), key, id } };
-	const struct namesake *known =
-		index_find(&labelling->namesakes, &wanted);
-	struct namesake *all;
-	unsigned int number;
+	const char *label = pool_take(pool, text);
+	struct namesake *one =
+		index_get(&labelling->namesakes,
+			  &(struct namesake){ .key = { label, key, id } });
 
-	if (known) {
-		number = known->number;
-	} else {
-		all = index_get(&labelling->namesakes,
-				&(struct namesake){
-					.key = { wanted.key.label, key, 0 } });
-		number = ++all->number;
-		((struct namesake *)index_get(&labelling->namesakes, &wanted))
-			->number = number;
+	while (!one->label) {
+		unsigned int number = claim(labelling, key, label);
+
+		if (number == 1)
+			one->label = label;
+		else
+			label = pool_take(pool,
+					  xasprintf("%s#%u", label, number));
 	}
-	if (number == 1)
-		return wanted.key.label;
-	return pool_take(pool, xasprintf("%s#%u", wanted.key.label, number));
+	return one->label;
 }
 
 static const char *vm_label(struct labelling *labelling, const struct vm *vm)
@@ -146,14 +159,17 @@ static void label(struct labelling *labelling, struct setting *setting)
 void profile_label(struct profile *profile)
 {
 	struct labelling labelling = { .profile = profile,
-				       .namesakes = INDEX_OF(struct namesake) };
+				       .namesakes = INDEX_OF(struct namesake),
+				       .claims = INDEX_OF(struct claim) };
 	const struct vms *vms = &profile->model->vms;
 
 	cpu_from_caps(&labelling.cpu, profile->caps);
+	claim(&labelling, KEY_VM, pool_add(profile->pool, HOST_LABEL));
 	for (size_t i = 0; i < vms->n; i++)
 		vm_label(&labelling, vms->all[i]);
 	for (uint32_t i = 0; i < profile->settings.n; i++)
 		label(&labelling, index_at(&profile->settings, i));
+	index_free(&labelling.claims);
 	index_free(&labelling.namesakes);
 }
 

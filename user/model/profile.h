@@ -31,6 +31,9 @@ enum key {
 
 #define KEY(key) (1U << (key))
 
+/* In place of a VM's label. No VM gets it. */
+#define HOST_LABEL "(host)"
+
 extern const char *const key_names[NR_KEYS];
 
 enum topic {

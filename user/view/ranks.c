@@ -187,7 +187,7 @@ static char *cell_text(const struct table *table, const struct rank *row,
 	if (!row)
 		return xstrdup(key_names[key]);
 	if (!row->key[at])
-		return xstrdup(key == KEY_VM ? "(host)" : "-");
+		return xstrdup(key == KEY_VM ? HOST_LABEL : "-");
 	return text_for_terminal(row->key[at]);
 }
 
