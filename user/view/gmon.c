@@ -162,6 +162,19 @@ struct harvest {
 	const char **names; /* by image, as far as they are needed */
 };
 
+/* gprof takes the addresses for the vmlinux's, and finds some function at most of them. */
+static void warn_of_slide(const struct image_key *image,
+			  const struct lookup *lookup, const char *name)
+{
+	const struct kernel_file *file = lookup->placement.file;
+	bool guest = image->kind == IMAGE_GUEST_KERNEL;
+
+	if ((guest || image->kind == IMAGE_KERNEL) &&
+	    !(file && file->as_linked))
+		notice("%s.gmon has the addresses at which that kernel ran, which gprof misnames after KASLR; take the slide off with --%svmlinux",
+		       name, guest ? "guest-" : "");
+}
+
 static void gather(struct harvest *harvest, const struct profile *profile,
 		   const struct weight *weight)
 {
@@ -178,10 +191,13 @@ static void gather(struct harvest *harvest, const struct profile *profile,
 		harvest->left_out += weight->samples;
 		return;
 	}
-	if (!harvest->names[image])
-		harvest->names[image] = file_name(
-			profile, &image_at(&profile->spaces.images, image)->key,
-			lookup);
+	if (!harvest->names[image]) {
+		const struct image_key *key =
+			&image_at(&profile->spaces.images, image)->key;
+
+		harvest->names[image] = file_name(profile, key, lookup);
+		warn_of_slide(key, lookup, harvest->names[image]);
+	}
 	harvest->hits = grow(harvest->hits, harvest->n, sizeof(struct hit));
 	harvest->hits[harvest->n++] =
 		(struct hit){ harvest->names[image],
