@@ -92,7 +92,7 @@ static void find_by_place(struct search *search)
 	}
 }
 
-/* Where gdb looks. */
+/* Where gdb looks, and in a directory of loose copies. */
 static void find_debug_file(struct search *search, const char *root)
 {
 	const char *path = search->image->key.path, *link = search->link;
@@ -102,9 +102,13 @@ static void find_debug_file(struct search *search, const char *root)
 	file_id_text(id, &search->id);
 	try(search, xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", root,
 			      id, id + 2));
-	if (*root)
+	if (*root) {
 		try(search,
 		    xasprintf("%s/.build-id/%.2s/%s.debug", root, id, id + 2));
+		try(search,
+		    link ? xasprintf("%s/%s", root, link) :
+			   xasprintf("%s/%s.debug", root, basename(path)));
+	}
 	if (!link || !directory)
 		return;
 	try(search, xasprintf("%s%.*s%s", root, directory, path, link));
