@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * script OUTPUT [--bare]: a recording of what standard input describes, a record a line.
- * Its mappings get their ids as in pmcread record, unless it is to be bare of them.
+ * script OUTPUT [--bare|--no-loads]: a recording of what standard input describes, a
+ * record a line. Its mappings get their ids as in pmcread record, unless it is to be bare
+ * of them. With --no-loads, only cycles sample.
  *
  *   task|fork|exec PID PARENT COMM
  *   map PID ADDRESS OFFSET SIZE [PATH]
@@ -204,8 +205,9 @@ int main(int argc, char **argv)
 	size_t size;
 
 	if (argc < 2)
-		errx(2, "usage: script OUTPUT [--bare] <LINES");
-	bare = argc > 2;
+		errx(2, "usage: script OUTPUT [--bare|--no-loads] <LINES");
+	bare = argc > 2 && !strcmp(argv[2], "--bare");
+	studio_without_loads = argc > 2 && !strcmp(argv[2], "--no-loads");
 	witness_init(&witness);
 	studio_open(argv[1], 0);
 	while (getline(&line, &size, stdin) > 0) {

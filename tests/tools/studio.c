@@ -11,6 +11,7 @@
 #define SKYLAKE_X_MODEL 0x55
 
 struct pmc_record_marker studio_markers[STUDIO_CPUS];
+bool studio_without_loads;
 
 static uint64_t sums[STUDIO_CPUS][PMC_NR_DOMAINS][NR_STUDIO_VALUES];
 static uint64_t sequence;
@@ -75,7 +76,8 @@ static void describe(uint32_t side_band)
 			.modes = PMC_MODE_ALL,
 			.domains = PMC_DOMAIN_ALL,
 			.precision = i == LOADS ? PMC_PRECISE_EXACT : 0,
-			.samples = i <= LOADS,
+			.samples = i == CYCLES ||
+				   (i == LOADS && !studio_without_loads),
 			.encoding = { .type = i == CLOCK ? PMC_EVENT_SOFTWARE :
 							   PMC_EVENT_HARDWARE,
 				      .config = known[i].config },

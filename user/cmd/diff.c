@@ -57,6 +57,21 @@ static char *nothing_in_common(const struct side *sides)
 	return error;
 }
 
+static void add_unmatched(struct notes *notes, const struct side *side,
+			  const struct side *other)
+{
+	for (uint64_t left = side->events; left; left &= left - 1) {
+		const char *name = event_name(side, first_event(left));
+
+		if (counterpart(other, name) < 0)
+			notes_add(
+				notes,
+				xasprintf(
+					"only %s sampled %s, so that is left out",
+					side->options.input, name));
+	}
+}
+
 static void add_notes(struct notes *notes, const struct side *side,
 		      const struct query *query)
 {
@@ -102,6 +117,8 @@ static void compare(struct side *sides)
 	struct printout printout = printout_of(&sides[1].profiler, &notes);
 	bool shared = false, shown = false;
 
+	add_unmatched(&notes, &sides[0], &sides[1]);
+	add_unmatched(&notes, &sides[1], &sides[0]);
 	add_notes(&notes, &sides[0], &query);
 	add_notes(&notes, &sides[1], &query);
 	for (uint64_t left = sides[1].events; left; left &= left - 1) {

@@ -252,6 +252,8 @@ static const char *complete_top(struct options *options)
 	if (options->side_band & PMC_SIDE_SWITCHES || sampling->raw ||
 	    sampling->registers || options->events.nr_typed)
 		return "top shows samples and exits alone; for --switches, --raw, --registers and --also-count, use dump";
+	if (options->profile.choice.topic == TOPIC_MEMORY && !options->events.n)
+		return "the usual event has no data addresses; add -e mem-loads, or on POWER8 a marked event with :p";
 	options->events.sampling.stacks |= query->relation || query->inclusive;
 	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
 	if (!options->interval_ms)
