@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lists of symbols, address spaces, and what a recording says of both. */
+#include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "model/annex.h"
@@ -229,4 +233,83 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 	witness_free(&witness);
 	free(names);
 	free(path);
+}
+
+/* A task with a root directory of its own, as in a container. */
+struct cell {
+	char root[32];
+	int dir, door;
+	pid_t pid;
+};
+
+/* False where this user may not change a task's root. */
+static bool cell_open(struct cell *cell)
+{
+	int ready[2], door[2];
+	bool inside = false;
+
+	strcpy(cell->root, "/tmp/cell-XXXXXX");
+	cell->dir = open(must(mkdtemp(cell->root)), O_PATH);
+	ck_assert(!pipe(ready) && !pipe(door));
+	cell->pid = fork();
+	if (!cell->pid) {
+		close(door[1]);
+		inside = !chroot(cell->root) ||
+			 (!unshare(CLONE_NEWUSER) && !chroot(cell->root));
+		_exit(write(ready[1], &inside, 1) < 0 ||
+		      read(door[0], &inside, 1));
+	}
+	cell->door = door[1];
+	return read(ready[0], &inside, 1) == 1 && inside;
+}
+
+static void cell_close(struct cell *cell)
+{
+	char *command = xasprintf("rm -r %s", cell->root);
+
+	close(cell->door);
+	waitpid(cell->pid, NULL, 0);
+	ck_assert_int_eq(system(command), 0);
+	free(command);
+}
+
+/* With holes up to @size, if that is more. */
+static void cell_write(const struct cell *cell, const char *name,
+		       const char *text, off_t size)
+{
+	int fd = openat(cell->dir, name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+	ck_assert_int_eq(ftruncate(fd, size), 0);
+	ck_assert_int_gt(write(fd, text, strlen(text)), 0);
+	close(fd);
+}
+
+TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
+{
+	struct symtab table = { 0 };
+	struct jit_home home;
+	struct cell cell;
+	char *why;
+
+	if (!cell_open(&cell)) {
+		cell_close(&cell);
+		return;
+	}
+	ck_assert(!mkdirat(cell.dir, "var", 0700) &&
+		  !symlinkat("/var", cell.dir, "tmp"));
+	cell_write(&cell, "var/perf-1.map", "1000 10 own\n", 0);
+	cell_write(&cell, "var/perf-2.map", "2000 10 huge\n", 300 << 20);
+	ck_assert(!mkfifoat(cell.dir, "var/perf-3.map", 0600));
+	ck_assert(!symlinkat("perf-1.map", cell.dir, "var/perf-4.map"));
+
+	ck_assert(jit_find_home(&home, (uint32_t)cell.pid));
+	for (home.pid = 1; home.pid <= 4; home.pid++) {
+		why = jit_read_map(&table, home, 0);
+		ck_assert_int_eq(why != NULL, home.pid == 2);
+		free(why);
+	}
+	ck_assert_uint_eq(table.n, 1);
+	ck_assert_str_eq(name_at(&table, 0x1000), "own");
+	symtab_free(&table);
+	cell_close(&cell);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -266,15 +267,20 @@ static void send_jit(struct batch *batch)
 {
 	const struct image *image = &batch->image;
 	struct symtab table = { 0 };
+	char subject[32];
 
 	batch->record.header.misc = PMC_SYMBOL_JIT;
 	batch->record.owner = image->key.owner;
 	batch->record.pid = image->key.pid;
-	if (!image->gone &&
-	    jit_read_map(&table,
-			 witness_home(batch->annex->witness, image->key.pid),
-			 image->start_time))
-		send_from(batch, &table);
+	if (image->gone)
+		return;
+	snprintf(subject, sizeof(subject), "pid %u", image->key.pid);
+	complain(batch->annex, subject,
+		 jit_read_map(&table,
+			      witness_home(batch->annex->witness,
+					   image->key.pid),
+			      image->start_time));
+	send_from(batch, &table);
 	symtab_free(&table);
 }
 

@@ -12,6 +12,9 @@
 
 const char *const binary_unsupported;
 
+/* libelf reads a section whole, and a sparse file can claim any size at no cost. */
+#define LARGEST_SECTION (512 << 20)
+
 /* Some of a compilation unit's code. */
 struct extent {
 	uint64_t start, end;
@@ -53,6 +56,16 @@ void binary_close(struct binary *binary)
 	free(binary);
 }
 
+/* Linkers compress neither symbols nor names, and what is compressed has any size. */
+static bool is_affordable(Elf *elf, size_t number)
+{
+	GElf_Shdr header;
+
+	return gelf_getshdr(elf_getscn(elf, number), &header) &&
+	       header.sh_size <= LARGEST_SECTION &&
+	       !(header.sh_flags & SHF_COMPRESSED);
+}
+
 static bool is_code(Elf *elf, const GElf_Sym *symbol)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
@@ -81,9 +94,12 @@ static enum binding binding_of(const GElf_Sym *symbol)
 static void read_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
 		       struct symtab *table)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *data = NULL;
 	GElf_Sym symbol;
 
+	if (is_affordable(elf, elf_ndxscn(section)) &&
+	    is_affordable(elf, header->sh_link))
+		data = elf_getdata(section, NULL);
 	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
 		const char *name =
 			elf_strptr(elf, header->sh_link, symbol.st_name);
@@ -119,7 +135,9 @@ bool binary_read_symbols(struct binary *binary, struct symtab *table)
 	GElf_Shdr header;
 	size_t names = 0;
 
-	elf_getshdrstrndx(binary->elf, &names);
+	if (elf_getshdrstrndx(binary->elf, &names) ||
+	    !is_affordable(binary->elf, names))
+		return false;
 	while ((section = elf_nextscn(binary->elf, section)) &&
 	       gelf_getshdr(section, &header)) {
 		whole |= header.sh_type == SHT_SYMTAB;

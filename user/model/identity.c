@@ -12,21 +12,11 @@
 
 #include "identity.h"
 #include "lib/format.h"
-#include "util/util.h"
 
 #define MAX_NOTES_SIZE 4096
 #define MAX_HEADERS 256
 /* Enough for the headers at one end, and for the symbols at the other. */
 #define CHECKED_SIZE ((size_t)256 * 1024)
-
-int open_regular(const char *path)
-{
-	struct stat file;
-
-	if (stat(path, &file) || !S_ISREG(file.st_mode))
-		return -1;
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-}
 
 static bool read_at(int fd, void *data, size_t size, uint64_t offset)
 {

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "lib/recording.h"
+#include "util/util.h"
 
 #define MAX_SEGMENTS 8
 #define ID_TEXT_SIZE (2 * sizeof(((struct pmc_file_id *)0)->bytes) + 1)
@@ -28,8 +29,6 @@ struct whereabouts {
 	uint64_t when; /* it was mapped, by CLOCK_REALTIME */
 };
 
-/* -1 unless it is a regular file: opening anything else may block, or do harm. */
-int open_regular(const char *path);
 /* False unless it is ELF. */
 bool identity_read(struct elf_identity *identity, int fd);
 /* The address at which the code at @offset was linked. */

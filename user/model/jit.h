@@ -13,8 +13,11 @@ struct jit_home {
 
 /* False if it is gone, or may not be looked at. */
 bool jit_find_home(struct jit_home *home, uint32_t pid);
-/* One that is older than a process which began at @start_time is another's. */
-bool jit_read_map(struct symtab *table, struct jit_home home,
-		  uint64_t start_time);
+/*
+ * One that is older than a process which began at @start_time is another's. Returns
+ * NULL, or why one that is its own is refused; the caller frees that.
+ */
+char *jit_read_map(struct symtab *table, struct jit_home home,
+		   uint64_t start_time);
 
 #endif /* PMCREAD_JIT_H */

@@ -227,8 +227,10 @@ static void name_jit(struct batch *batch)
 		free(path);
 	}
 	if (!own->n && !table.n && !image->gone && batch->namer->same_boot)
-		jit_read_map(&table, (struct jit_home){ -1, image->key.pid },
-			     image->start_time);
+		remark(batch,
+		       jit_read_map(&table,
+				    (struct jit_home){ -1, image->key.pid },
+				    image->start_time));
 	if (name_from(batch, own->n ? own : &table))
 		remark(batch,
 		       xasprintf(

@@ -13,6 +13,8 @@
 /* A list with lines missing must not give their addresses to those that are left. */
 #define LONGEST_GUESS 65536
 #define SMALLEST_PAGE 4096
+/* Several times a browser's. Any task's file may be read, and its names may overlap. */
+#define LARGEST_TABLE (512 << 20)
 
 static const char *keep(struct symtab *table, const char *text)
 {
@@ -22,11 +24,15 @@ static const char *keep(struct symtab *table, const char *text)
 		table->names = xcalloc(1, sizeof(*table->names));
 		obstack_init(table->names);
 	}
+	table->bytes += strlen(text);
 	return obstack_copy0(table->names, text, strlen(text));
 }
 
 void symtab_add(struct symtab *table, struct symbol symbol)
 {
+	if (table->bytes > LARGEST_TABLE)
+		return;
+	table->bytes += sizeof(symbol);
 	if (symbol.name && (!strcmp(symbol.name, "_text") ||
 			    (!table->text && !strcmp(symbol.name, "_stext"))))
 		table->text = symbol.start;

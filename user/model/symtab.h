@@ -25,13 +25,13 @@ struct symbol {
 
 struct symtab {
 	struct symbol *symbols;
-	size_t n;
+	size_t n, bytes;
 	bool settled;
 	uint64_t text; /* where a kernel starts, or 0 */
 	struct obstack *names;
 };
 
-/* Copies the texts. With a @size of 0 it reaches to the next. */
+/* Copies the texts. With a @size of 0 it reaches to the next. A full table drops it. */
 void symtab_add(struct symtab *table, struct symbol symbol);
 /* NULL unless a function holds @address. Valid until the next is added. */
 const struct symbol *symtab_find(struct symtab *table, uint64_t address);

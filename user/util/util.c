@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util.h"
@@ -100,6 +101,32 @@ uint64_t clock_ns(clockid_t clock)
 
 	clock_gettime(clock, &now);
 	return ns_of_timespec(now);
+}
+
+/* Its owner may swap it at any time, so what is opened is the very one that was checked. */
+int open_regular_at(int dir, const char *path, int flags)
+{
+	const int reading = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+	int handle = openat(dir, path, O_PATH | O_CLOEXEC | flags), fd = -1;
+	struct stat file;
+	char link[32];
+
+	if (handle < 0)
+		return -1;
+	if (!fstat(handle, &file) && S_ISREG(file.st_mode)) {
+		snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
+		fd = open(link, reading);
+		/* A report may be made where there is no /proc. */
+		if (fd < 0 && errno == ENOENT)
+			fd = openat(dir, path, reading | flags);
+	}
+	close(handle);
+	return fd;
+}
+
+int open_regular(const char *path)
+{
+	return open_regular_at(AT_FDCWD, path, 0);
 }
 
 char *read_file(int dir, const char *name, size_t *len)

@@ -44,6 +44,11 @@ static inline uint64_t ns_of_timespec(struct timespec time)
 
 uint64_t clock_ns(clockid_t clock);
 
+/* -1 unless it is a regular file: opening anything else may block, or do harm. */
+int open_regular(const char *path);
+/* The same, with openat()'s @dir and further @flags. */
+int open_regular_at(int dir, const char *path, int flags);
+
 /* These return NULL and set errno, or @len bytes with a NUL after them. */
 char *read_file(int dir, const char *name, size_t *len);
 /* Without a byte order mark. */
