@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -311,5 +312,44 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 	ck_assert_uint_eq(table.n, 1);
 	ck_assert_str_eq(name_at(&table, 0x1000), "own");
 	symtab_free(&table);
+	cell_close(&cell);
+}
+
+static void feed_witness(const struct pmc_record *record, int cpu, void *data)
+{
+	witness_take(data, record);
+}
+
+TEST(the_files_of_many_containers_stay_open)
+{
+	char header[128] = "\177ELF";
+	struct rlimit limit;
+	struct cell cell;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = 1024;
+	if (!cell_open(&cell) || limit.rlim_max < 2 * limit.rlim_cur ||
+	    setrlimit(RLIMIT_NOFILE, &limit)) {
+		cell_close(&cell);
+		return;
+	}
+	witness_init(&witness);
+	for (unsigned int i = 0; i < limit.rlim_cur; i++) {
+		char name[16], line[128];
+		struct stat file;
+
+		snprintf(name, sizeof(name), "lib%u", i);
+		cell_write(&cell, name, header, sizeof(header));
+		fstatat(cell.dir, name, &file, 0);
+		snprintf(line, sizeof(line), "1000-2000 r-xp 0 %x:%x %ju /%s",
+			 major(file.st_dev), minor(file.st_dev),
+			 (uintmax_t)file.st_ino, name);
+		snapshot_parse_maps(line, (uint32_t)cell.pid,
+				    clock_ns(CLOCK_MONOTONIC),
+				    (struct sink){ feed_witness, &witness });
+	}
+	ck_assert_uint_eq(witness.numbers, limit.rlim_cur);
+	ck_assert_int_ge(witness_file(&witness, 1), 0);
+	witness_free(&witness);
 	cell_close(&cell);
 }

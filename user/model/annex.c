@@ -267,19 +267,18 @@ static void send_jit(struct batch *batch)
 {
 	const struct image *image = &batch->image;
 	struct symtab table = { 0 };
+	struct jit_home home;
 	char subject[32];
 
 	batch->record.header.misc = PMC_SYMBOL_JIT;
 	batch->record.owner = image->key.owner;
 	batch->record.pid = image->key.pid;
-	if (image->gone)
+	if (image->gone ||
+	    !witness_home(batch->annex->witness, image->key.pid, &home))
 		return;
 	snprintf(subject, sizeof(subject), "pid %u", image->key.pid);
 	complain(batch->annex, subject,
-		 jit_read_map(&table,
-			      witness_home(batch->annex->witness,
-					   image->key.pid),
-			      image->start_time));
+		 jit_read_map(&table, home, image->start_time));
 	send_from(batch, &table);
 	symtab_free(&table);
 }

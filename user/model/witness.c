@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "images.h"
@@ -16,6 +17,9 @@
 #define ROOTS_GAP_NS (100 * NSEC_PER_MSEC)
 #define HOME_GAP_NS NSEC_PER_SEC
 #define PROC_PATH_SIZE (PATH_MAX + 64)
+/* A container has some twenty. Each keeps its disk space, if it is deleted. */
+#define MAX_HELD 4096
+#define SPARE_DESCRIPTORS 256
 
 struct known_file {
 	struct {
@@ -28,7 +32,8 @@ struct known_file {
 struct known_home {
 	uint32_t key; /* a pid */
 	uint64_t checked;
-	struct jit_home home;
+	uint32_t own_pid;
+	uint32_t tmp; /* its number among the held, or 0 if it is ours */
 };
 
 void witness_init(struct witness *witness)
@@ -37,31 +42,41 @@ void witness_init(struct witness *witness)
 				     .homes = INDEX_OF(struct known_home) };
 }
 
-static void forget_home(struct witness *witness, struct known_home *known)
-{
-	if (known->checked && known->home.tmp >= 0) {
-		close(known->home.tmp);
-		witness->held_homes--;
-	}
-	known->checked = 0;
-}
-
 void witness_free(struct witness *witness)
 {
-	for (uint32_t i = 0; i < MIN(witness->numbers, MAX_HELD_FILES); i++)
+	for (uint32_t i = 0; i < MIN(witness->numbers, witness->room); i++)
 		close(witness->held[i]);
-	for (uint32_t i = 0; i < witness->homes.n; i++)
-		forget_home(witness, index_at(&witness->homes, i));
+	free(witness->held);
 	index_free(&witness->files);
 	index_free(&witness->homes);
 	free(witness->roots);
 }
 
+/* Not before it is needed: by then a COMMAND has been forked, with the usual limit. */
+static void make_room(struct witness *witness)
+{
+	struct rlimit limit;
+	rlim_t all;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = MAX(limit.rlim_cur,
+			     MIN(limit.rlim_max, MAX_HELD + SPARE_DESCRIPTORS));
+	setrlimit(RLIMIT_NOFILE, &limit);
+	getrlimit(RLIMIT_NOFILE, &limit);
+	all = limit.rlim_cur;
+	witness->room =
+		(uint32_t)MIN(all - MIN(all / 2, SPARE_DESCRIPTORS), MAX_HELD);
+	witness->held = xcalloc(witness->room, sizeof(*witness->held));
+}
+
 static uint32_t hold(struct witness *witness, int fd)
 {
-	int *slot = &witness->held[witness->numbers % MAX_HELD_FILES];
+	int *slot;
 
-	if (witness->numbers >= MAX_HELD_FILES)
+	if (!witness->held)
+		make_room(witness);
+	slot = &witness->held[witness->numbers % witness->room];
+	if (witness->numbers >= witness->room)
 		close(*slot);
 	*slot = fd;
 	return ++witness->numbers;
@@ -69,17 +84,30 @@ static uint32_t hold(struct witness *witness, int fd)
 
 int witness_file(const struct witness *witness, uint32_t number)
 {
-	if (!number || witness->numbers - number >= MAX_HELD_FILES)
+	if (!number || witness->numbers - number >= witness->room)
 		return -1;
-	return witness->held[(number - 1) % MAX_HELD_FILES];
+	return witness->held[(number - 1) % witness->room];
 }
 
-struct jit_home witness_home(const struct witness *witness, uint32_t pid)
+bool witness_home(const struct witness *witness, uint32_t pid,
+		  struct jit_home *home)
 {
 	const struct known_home *known = index_find(&witness->homes, &pid);
 
-	return known && known->checked ? known->home :
-					 (struct jit_home){ -1, pid };
+	*home = (struct jit_home){ -1, pid };
+	if (!known || !known->checked)
+		return true;
+	*home = (struct jit_home){ witness_file(witness, known->tmp),
+				   known->own_pid };
+	return !known->tmp || home->tmp >= 0;
+}
+
+static bool are_one(int fd, int other)
+{
+	struct stat a, b;
+
+	return other >= 0 && !fstat(fd, &a) && !fstat(other, &b) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 /* A JIT maps often, and its pid may be another's by the next time. */
@@ -89,13 +117,16 @@ static void note_home(struct witness *witness, const struct pmc_record_map *map)
 	struct jit_home home;
 
 	if ((known->checked && map->time < known->checked + HOME_GAP_NS) ||
-	    witness->held_homes == MAX_HELD_HOMES ||
 	    !jit_find_home(&home, map->pid))
 		return;
-	forget_home(witness, known);
-	known->home = home;
 	known->checked = map->time;
-	witness->held_homes += home.tmp >= 0;
+	known->own_pid = home.pid;
+	if (home.tmp < 0)
+		known->tmp = 0;
+	else if (are_one(home.tmp, witness_file(witness, known->tmp)))
+		close(home.tmp);
+	else
+		known->tmp = hold(witness, home.tmp);
 }
 
 /* Ours is that of every task of our word size. The others' lie below 4 GiB. */

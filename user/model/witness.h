@@ -12,15 +12,11 @@
 #include "jit.h"
 #include "util/index.h"
 
-/* Descriptors, of the usual 1,024. The oldest gives way to a new one. */
-#define MAX_HELD_FILES 512
-#define MAX_HELD_HOMES 256
-
 struct witness {
 	struct index files, homes;
-	int held[MAX_HELD_FILES]; /* by number */
+	int *held; /* by number; the oldest gives way to a new one */
+	uint32_t room; /* for so many */
 	uint32_t numbers; /* given out so far */
-	unsigned int held_homes;
 	struct pmc_file_id vdso;
 
 	uint32_t *roots; /* a pid for each other root directory */
@@ -42,6 +38,8 @@ const struct pmc_record *witness_take(struct witness *witness,
 				      const struct pmc_record *record);
 /* The file with that number, which stays the witness's; or -1. */
 int witness_file(const struct witness *witness, uint32_t number);
-struct jit_home witness_home(const struct witness *witness, uint32_t pid);
+/* False if it had a /tmp of its own, and that is no longer held. */
+bool witness_home(const struct witness *witness, uint32_t pid,
+		  struct jit_home *home);
 
 #endif /* PMCREAD_WITNESS_H */
