@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "model/annex.h"
+#include "model/namer.h"
 #include "model/snapshot.h"
 #include "unit.h"
 
@@ -212,6 +213,7 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 	char *path = xasprintf("/tmp/perf-%d.map", getpid()), *names = NULL;
 	const uint64_t ips[] = { (uintptr_t)code, (uintptr_t)code + 1,
 				 (uintptr_t)list_symbol };
+	struct pmc_record_sample again = sample_at((uint32_t)getpid(), ips[0]);
 	FILE *map = fopen(path, "w");
 	struct annex annex;
 
@@ -228,12 +230,46 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 		annex_take(&annex, &sample.header, 0);
 	}
 	annex_send(&annex, UINT64_MAX, (struct sink){ list_symbol, &names });
+
+	/* As in top's next interval, when other code has taken that place. */
+	map = fopen(path, "a");
+	fprintf(map, "%p 10 new\n", code);
+	fclose(map);
+	annex_take(&annex, &again.header, 0);
+	annex_send(&annex, UINT64_MAX, (struct sink){ list_symbol, &names });
 	unlink(path);
-	ck_assert_pstr_eq(names, "hot");
+	ck_assert_pstr_eq(names, "hot, new");
 	annex_free(&annex);
 	witness_free(&witness);
 	free(names);
 	free(path);
+}
+
+TEST(a_namer_keeps_nothing_of_code_that_has_long_been_idle)
+{
+	struct pool paths = { 0 }, names = { 0 };
+	struct index spots = INDEX_OF(struct spot);
+	struct images images;
+	struct namer namer = { .pool = &names, .images = &images };
+
+	images_init(&images, &paths);
+	namer_init(&namer);
+	for (uint32_t i = 0; i < 100; i++) {
+		struct image_key key = { .path = "[gone]", .owner = i };
+		struct spot *spot = index_get(
+			&spots,
+			&(struct place){ images_add(&images, key), 0, 16 });
+
+		namer_name(&namer, &spots);
+		ck_assert_ptr_eq(spot->symbol, pool_add(&names, "0x10"));
+		namer_clear(&namer);
+		index_free(&spots);
+		pool_free(&names);
+	}
+	ck_assert_uint_lt(namer.lookups.n, 50);
+	namer_free(&namer);
+	images_free(&images);
+	pool_free(&paths);
 }
 
 /* A task with a root directory of its own, as in a container. */

@@ -84,6 +84,7 @@ static bool show_interval(struct run *run)
 	struct model *model = &run->feed.model;
 
 	profile_clear(profile);
+	pool_free(&top->pool);
 	profiler_catch_up(&top->profiler, model->to);
 	annex_send(&top->annex, model->to,
 		   (struct sink){ profile_feed, profile });

@@ -325,13 +325,10 @@ void annex_send(struct annex *annex, uint64_t until, struct sink sink)
 	size_t n;
 
 	queue_release(&annex->queue, until, note, annex);
-	n = annex->places.n - annex->places_done;
+	n = annex->places.n;
 	if (!n)
 		return;
-	places = memcpy(xcalloc(n, sizeof(*places)),
-			index_at(&annex->places, annex->places_done),
-			n * sizeof(*places));
-	annex->places_done = annex->places.n;
+	places = index_at(&annex->places, 0);
 	qsort(places, n, sizeof(*places), compare_places);
 
 	batch.offsets = xcalloc(n, sizeof(*batch.offsets));
@@ -344,5 +341,7 @@ void annex_send(struct annex *annex, uint64_t until, struct sink sink)
 		batch.n = 0;
 	}
 	free(batch.offsets);
-	free(places);
+	index_free(&annex->places);
+	index_free(&annex->sent);
+	annex->text_sent = false;
 }

@@ -26,8 +26,7 @@ struct annex {
 	struct queue queue;
 
 	struct index places;
-	uint32_t places_done;
-	struct index sent;
+	struct index sent; /* both since the last sending */
 	struct symtab kernel;
 	bool kernel_read; /* since a module last came or went */
 	bool text_sent;
@@ -40,7 +39,7 @@ void annex_free(struct annex *annex);
 void annex_read_kernel(struct annex *annex);
 /* Takes every record, in the order of the rings. */
 void annex_take(struct annex *annex, const struct pmc_record *record, int cpu);
-/* Sends those that it has not sent yet, for the samples up to @until. */
+/* Sends all that the samples need, from the last call up to @until. */
 void annex_send(struct annex *annex, uint64_t until, struct sink sink);
 /* Complains of each file that is for a VM that it has not seen. */
 void annex_check_kernels(const struct annex *annex);

@@ -10,6 +10,8 @@
 #include "namer.h"
 
 #define SHORT_ID 8
+/* Reading a file again takes a while, and most tasks sleep now and then. */
+#define MOST_IDLE_NAMINGS 30
 
 struct recorded {
 	struct {
@@ -34,15 +36,35 @@ void namer_init(struct namer *namer)
 	namer->lookups = INDEX_OF(struct lookup);
 }
 
-void namer_free(struct namer *namer)
+static bool stays(void *item, void *data)
+{
+	struct lookup *lookup = item;
+
+	lookup->idle = lookup->in_use ? 0 : lookup->idle + 1;
+	lookup->dso = lookup->remark = NULL;
+	lookup->unnamed = 0;
+	lookup->in_use = false;
+	if (lookup->idle < MOST_IDLE_NAMINGS)
+		return true;
+	original_free(&lookup->original);
+	return false;
+}
+
+void namer_clear(struct namer *namer)
 {
 	for (uint32_t i = 0; i < namer->recorded.n; i++)
 		symtab_free(&((struct recorded *)index_at(&namer->recorded, i))
 				     ->table);
+	index_free(&namer->recorded);
+	index_filter(&namer->lookups, stays, NULL);
+}
+
+void namer_free(struct namer *namer)
+{
+	namer_clear(namer);
 	for (uint32_t i = 0; i < namer->lookups.n; i++)
 		original_free(&((struct lookup *)index_at(&namer->lookups, i))
 				       ->original);
-	index_free(&namer->recorded);
 	index_free(&namer->lookups);
 	symtab_free(&namer->own_kernel);
 	free(namer->own_kernel_why);
@@ -96,7 +118,7 @@ void namer_feed(struct namer *namer, const struct pmc_record *record)
 
 static const char *keep(const struct batch *batch, char *text)
 {
-	return text ? pool_take(batch->namer->images->pool, text) : NULL;
+	return text ? pool_take(batch->namer->pool, text) : NULL;
 }
 
 /* The first stays: it is the nearest to the cause. Frees @text. */
@@ -400,7 +422,7 @@ static void choose_dsos(struct namer *namer)
 		bool shared;
 	} * use;
 	struct index uses = INDEX_OF(struct use);
-	struct pool *pool = namer->images->pool;
+	struct pool *pool = namer->pool;
 	char id[ID_TEXT_SIZE];
 
 	for (int pass = 0; pass < 2; pass++) {
@@ -442,13 +464,6 @@ void namer_name(struct namer *namer, const struct index *spots)
 	struct spot **sorted = xcalloc(spots->n, sizeof(struct spot *));
 	struct batch batch = { .namer = namer };
 
-	for (uint32_t i = 0; i < namer->lookups.n; i++) {
-		struct lookup *lookup = index_at(&namer->lookups, i);
-
-		lookup->remark = NULL;
-		lookup->unnamed = 0;
-		lookup->in_use = false;
-	}
 	for (uint32_t i = 0; i < spots->n; i++) {
 		sorted[i] = index_at(spots, i);
 		batch.lookup =

@@ -31,8 +31,9 @@ struct lookup {
 	uint32_t key; /* the image */
 	struct original original;
 	struct placement placement;
-	const char *dso;
+	unsigned int idle; /* namings in a row that had none of it */
 	/* As of the latest naming: */
+	const char *dso;
 	const char *remark; /* why some of it has no name, or how it got one */
 	uint64_t unnamed; /* samples */
 	bool in_use;
@@ -40,6 +41,7 @@ struct lookup {
 
 /* The caller fills in the first part. */
 struct namer {
+	struct pool *pool;
 	struct images *images;
 	const struct symbol_paths *paths;
 	struct vms *vms;
@@ -57,6 +59,8 @@ struct namer {
 
 void namer_init(struct namer *namer);
 void namer_free(struct namer *namer);
+/* Between namings. Forgets the recorded symbols, and all that is from the pool. */
+void namer_clear(struct namer *namer);
 /* Takes any record. */
 void namer_feed(struct namer *namer, const struct pmc_record *record);
 /* All spots of a stream at once: only together do they tell where a kernel lay. */

@@ -30,8 +30,9 @@ struct chain {
 
 void profile_init(struct profile *profile)
 {
-	spaces_init(&profile->spaces, profile->pool);
+	spaces_init(&profile->spaces, &profile->paths);
 	profile->namer = (struct namer){
+		.pool = profile->pool,
 		.images = &profile->spaces.images,
 		.paths = &profile->choice->paths,
 		.vms = &profile->model->vms,
@@ -56,6 +57,7 @@ void profile_clear(struct profile *profile)
 	index_free(&profile->weights);
 	index_free(&profile->costs);
 	index_free(&profile->passages);
+	namer_clear(&profile->namer);
 	profile->tally.samples = 0;
 	profile->tally.throttles = profile->tally.pauses = 0;
 	profile->tally.lost = (struct losses){ 0 };
@@ -66,6 +68,7 @@ void profile_free(struct profile *profile)
 	profile_clear(profile);
 	namer_free(&profile->namer);
 	spaces_free(&profile->spaces);
+	pool_free(&profile->paths);
 }
 
 static uint64_t time_of(const struct profile *profile, struct moment moment)

@@ -103,6 +103,7 @@ struct profile {
 	uint32_t keys; /* the KEY() of each that will be asked for */
 	bool stacks;
 
+	struct pool paths; /* of images, which outlast the names */
 	struct spaces spaces;
 	struct namer namer;
 	struct tally tally; /* its samples are those that were selected */
@@ -116,7 +117,7 @@ void profile_init(struct profile *profile);
 void profile_free(struct profile *profile);
 /* Its data is a profile. In time order. */
 pmc_record_fn profile_feed;
-/* Forgets the samples and exits so far, but not the tasks. */
+/* Forgets the samples and exits so far, but not the tasks. The pool may then be freed. */
 void profile_clear(struct profile *profile);
 /* After the last record: gives all their names and labels. */
 void profile_name(struct profile *profile);

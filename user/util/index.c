@@ -71,6 +71,22 @@ void *index_find(const struct index *index, const void *key)
 	return slot ? index_at(index, slot - 1) : NULL;
 }
 
+void index_filter(struct index *index, bool (*keep)(void *item, void *data),
+		  void *data)
+{
+	struct index kept = { .item_size = index->item_size,
+			      .key_size = index->key_size };
+
+	for (uint32_t i = 0; i < index->n; i++) {
+		void *item = index_at(index, i);
+
+		if (keep(item, data))
+			memcpy(index_get(&kept, item), item, index->item_size);
+	}
+	index_free(index);
+	*index = kept;
+}
+
 void index_free(struct index *index)
 {
 	free(index->items);

@@ -6,6 +6,7 @@
 #ifndef PMCREAD_INDEX_H
 #define PMCREAD_INDEX_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,6 +30,9 @@ struct index {
 uint32_t index_add(struct index *index, const void *key);
 /* NULL if there is none. */
 void *index_find(const struct index *index, const void *key);
+/* Drops those that @keep refuses; it may free what they own. The rest are renumbered. */
+void index_filter(struct index *index, bool (*keep)(void *item, void *data),
+		  void *data);
 /* Leaves it empty, and ready for use. */
 void index_free(struct index *index);
 
