@@ -4,7 +4,7 @@
  * record a line. Its mappings get their ids as in pmcread record, unless it is to be bare
  * of them. With --no-loads, only cycles sample.
  *
- *   task|fork|exec PID PARENT COMM
+ *   task|fork|exec|exit PID PARENT COMM
  *   map PID ADDRESS OFFSET SIZE [PATH]
  *   vm ID NAME
  *   sample COUNT PID MODE IP [FRAME]...    of 1,000 cycles; MODE as in dump
@@ -179,6 +179,8 @@ static void obey(const char *verb)
 		put_task(PMC_RECORD_TASK);
 	} else if (!strcmp(verb, "fork") || !strcmp(verb, "exec")) {
 		put_task(*verb == 'f' ? PMC_RECORD_FORK : PMC_RECORD_EXEC);
+	} else if (!strcmp(verb, "exit")) {
+		put_task(PMC_RECORD_EXIT);
 	} else if (!strcmp(verb, "map")) {
 		put_map();
 	} else if (!strcmp(verb, "vm")) {

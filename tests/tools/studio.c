@@ -139,6 +139,7 @@ void studio_task(unsigned int type, uint64_t time, uint32_t pid,
 					parent,
 					"" };
 
+	task.header.misc = type == PMC_RECORD_EXIT ? PMC_TASK_LAST : 0;
 	memcpy(task.comm, comm, strnlen(comm, sizeof(task.comm)));
 	studio_put(&task, sizeof(task), NULL, 0,
 		   type == PMC_RECORD_TASK ? -1 : 0);

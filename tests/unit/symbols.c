@@ -170,6 +170,33 @@ TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
 	pool_free(&pool);
 }
 
+TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
+{
+	struct pmc_record_task task = { .header = { .type = PMC_RECORD_EXIT,
+						    .misc = PMC_TASK_LAST },
+					.comm = "task" };
+	struct pmc_record_sample sample = sample_at(1, 0);
+	struct place places[MAX_DEPTH];
+	struct pool pool = { 0 };
+	struct spaces spaces;
+
+	spaces_init(&spaces, &pool);
+	sample.tid = sample.pid;
+	for (uint32_t pid = 1; pid < 1000; pid++) {
+		task.pid = task.tid = pid;
+		task.time = sample.time = pid * NSEC_PER_SEC;
+		spaces_feed(&spaces, &task.header);
+		spaces_trace(&spaces, &sample, false, places);
+		info_send(info_begin("interval", task.time),
+			  (struct sink){ feed_spaces, &spaces });
+	}
+	ck_assert_uint_lt(spaces.processes.n + spaces.threads.n, 50);
+	ck_assert_pstr_eq(spaces_comm(&spaces, 1), "task");
+	ck_assert_pstr_eq(spaces_comm(&spaces, 990), "task");
+	spaces_free(&spaces);
+	pool_free(&pool);
+}
+
 TEST(a_file_id_must_lie_within_its_record)
 {
 	struct {

@@ -21,6 +21,7 @@ struct mapping {
 struct thread {
 	uint32_t key; /* its tid */
 	char comm[COMM_SIZE];
+	uint64_t ended; /* as for a process */
 };
 
 struct guest {
@@ -28,11 +29,6 @@ struct guest {
 		uint64_t vm_id, mode;
 	} key;
 	uint32_t image;
-};
-
-struct ended {
-	uint32_t pid, serial;
-	uint64_t time;
 };
 
 void spaces_init(struct spaces *spaces, struct pool *pool)
@@ -61,7 +57,6 @@ void spaces_free(struct spaces *spaces)
 	index_free(&spaces->threads);
 	index_free(&spaces->guests);
 	images_free(&spaces->images);
-	free(spaces->ended);
 }
 
 /* The first that ends after @address. */
@@ -150,6 +145,7 @@ static void begin_process(struct spaces *spaces, struct process *process,
 
 	renew_memory(spaces, process, task->time);
 	process->serial = ++spaces->serials;
+	process->ended = 0;
 	if (task->header.type != PMC_RECORD_FORK || !n || parent == process)
 		return;
 	process->space.n = n;
@@ -183,31 +179,51 @@ static void feed_task(struct spaces *spaces, const struct pmc_record_task *task)
 	}
 	if (task->header.type == PMC_RECORD_EXEC)
 		renew_memory(spaces, process, task->time);
-	if (task->header.type != PMC_RECORD_EXIT ||
-	    !(task->header.misc & PMC_TASK_LAST))
-		return;
-	spaces->ended =
-		grow(spaces->ended, spaces->nr_ended, sizeof(struct ended));
-	spaces->ended[spaces->nr_ended++] =
-		(struct ended){ task->pid, process->serial, task->time };
+	thread->ended = task->header.type == PMC_RECORD_EXIT ? task->time : 0;
+	if (thread->ended && task->header.misc & PMC_TASK_LAST)
+		process->ended = task->time;
 }
 
+static bool is_recent(uint64_t ended, const uint64_t *now)
+{
+	return !ended || ended + AFTERLIFE_NS >= *now;
+}
+
+static bool thread_stays(void *thread, void *now)
+{
+	return is_recent(((struct thread *)thread)->ended, now);
+}
+
+static bool process_stays(void *item, void *now)
+{
+	struct process *process = item;
+
+	if (is_recent(process->ended, now))
+		return true;
+	empty(&process->space);
+	/* A JIT's image has to learn of the pid's next owner, whose perf map is not its own. */
+	return process->jit;
+}
+
+/* It takes a look at every task, and so is not done at each interval. */
 static void bury(struct spaces *spaces, uint64_t now)
 {
-	const struct ended *ended = spaces->ended;
-	size_t n = 0;
+	if (now < spaces->buried + AFTERLIFE_NS / 2)
+		return;
+	spaces->buried = now;
+	index_filter(&spaces->threads, thread_stays, &now);
+	index_filter(&spaces->processes, process_stays, &now);
+}
 
-	for (; n < spaces->nr_ended && ended[n].time + AFTERLIFE_NS < now;
-	     n++) {
-		struct process *process = spaces_process(spaces, ended[n].pid);
+/* Freeing a large guest's memory takes minutes. */
+static void prolong(struct spaces *spaces, struct process *process,
+		    const struct pmc_record_sample *sample)
+{
+	struct thread *thread = index_find(&spaces->threads, &sample->tid);
 
-		if (process->serial == ended[n].serial)
-			empty(&process->space);
-	}
-	spaces->nr_ended -= n;
-	if (n)
-		memmove(spaces->ended, ended + n,
-			spaces->nr_ended * sizeof(*ended));
+	process->ended = MAX(process->ended, sample->time);
+	if (thread && thread->ended)
+		thread->ended = process->ended;
 }
 
 static void feed_map(struct spaces *spaces, const struct pmc_record_map *map)
@@ -373,6 +389,8 @@ unsigned int spaces_trace(struct spaces *spaces,
 	unsigned int exact = sample->mode == PMC_SAMPLE_KERNEL, n = 1;
 	struct pmc_sample_values values;
 
+	if (process->ended)
+		prolong(spaces, process, sample);
 	places[0] = leaf_of(spaces, process, sample);
 	if (!stack || is_guest_sample(sample))
 		return n;

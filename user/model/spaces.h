@@ -19,6 +19,7 @@ struct process {
 	uint32_t serial; /* from 1; another for each use of a pid */
 	uint64_t start_time; /* 0 while it is not known */
 	uint64_t born; /* when it got its memory */
+	uint64_t ended; /* or was last sampled after that; 0 while it lives */
 	uint32_t jit; /* its image, or 0 while it has none */
 	struct space space;
 };
@@ -31,8 +32,7 @@ struct spaces {
 	struct index processes, threads, guests;
 	uint32_t serials;
 	struct space modules;
-	struct ended *ended; /* oldest first */
-	size_t nr_ended;
+	uint64_t buried; /* when those that had ended were last dropped */
 };
 
 void spaces_init(struct spaces *spaces, struct pool *pool);
