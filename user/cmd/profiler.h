@@ -30,12 +30,6 @@ bool profiler_explain(struct profiler *profiler);
 
 struct printout printout_of(const struct profiler *profiler,
 			    const struct notes *notes);
-/* Above a table on the printout, and for the other formats on standard error. */
-void printout_note(const struct printout *printout, const char *line);
-void printout_notes(const struct printout *printout);
-/* With its title, if the printout is a table. */
-void printout_put_ranking(struct printout *printout,
-			  const struct ranking *ranking);
 /* Returns the exit status. */
 int profiler_free(struct profiler *profiler);
 

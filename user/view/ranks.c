@@ -362,3 +362,33 @@ void ranks_print(struct printout *printout, const struct ranking *ranking)
 		(json ? put_json_row : put_csv_row)(
 			printout, ranking, index_at(&ranking->rows, i));
 }
+
+void printout_note(const struct printout *printout, const char *line)
+{
+	char *safe = text_for_terminal(line);
+
+	if (printout->format == FORMAT_TABLE)
+		fprintf(printout->out, "%s\n", safe);
+	else
+		notice("%s", line);
+	free(safe);
+}
+
+void printout_notes(const struct printout *printout)
+{
+	for (size_t i = 0; i < printout->notes->n; i++)
+		printout_note(printout, printout->notes->lines[i]);
+}
+
+void printout_put_ranking(struct printout *printout,
+			  const struct ranking *ranking)
+{
+	char *title = ranks_title(ranking);
+
+	if (printout->format == FORMAT_TABLE) {
+		fputc('\n', printout->out);
+		printout_note(printout, title);
+	}
+	free(title);
+	ranks_print(printout, ranking);
+}

@@ -24,6 +24,13 @@ char *ranks_title(const struct ranking *ranking);
 /* For a table: the line of column names, and then the rows. */
 void ranks_print(struct printout *printout, const struct ranking *ranking);
 
+/* Above a table on the printout, and for the other formats on standard error. */
+void printout_note(const struct printout *printout, const char *line);
+void printout_notes(const struct printout *printout);
+/* With its title, if the printout is a table. */
+void printout_put_ranking(struct printout *printout,
+			  const struct ranking *ranking);
+
 /* remarks.c */
 /* profile_name(), with a line of progress. */
 void profile_name_shown(struct profile *profile);
