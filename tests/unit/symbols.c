@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #include "model/annex.h"
-#include "model/namer.h"
+#include "model/calltree.h"
+#include "model/ranking.h"
 #include "model/snapshot.h"
 #include "unit.h"
 
@@ -297,6 +298,39 @@ TEST(a_namer_keeps_nothing_of_code_that_has_long_been_idle)
 	namer_free(&namer);
 	images_free(&images);
 	pool_free(&paths);
+}
+
+static char *stages;
+
+static void note_stage(const char *doing, uint64_t done, uint64_t total)
+{
+	if (done == total)
+		append_item(&stages, doing);
+}
+
+TEST(each_pass_over_the_stacks_tells_its_progress)
+{
+	struct pool pool = { 0 };
+	struct profile profile = {
+		.pool = &pool,
+		.model = &(struct model){ 0 },
+		.choice = &(struct choice){ .topic = TOPIC_EXITS },
+		.on_progress = note_stage,
+	};
+	struct ranking ranking;
+	struct index tree;
+
+	profile_init(&profile);
+	profile_add(&profile, (struct context){ 0 }, INDEX_NONE, 1);
+	ranking_build(&ranking, &profile,
+		      &(struct query){ { KEY_VM }, .nr_keys = 1 }, 0);
+	tree = calltree_build(&profile, 0);
+	ck_assert_pstr_eq(stages, "ranking, merging");
+	index_free(&tree);
+	ranking_free(&ranking);
+	profile_free(&profile);
+	pool_free(&pool);
+	free(stages);
 }
 
 /* A task with a root directory of its own, as in a container. */

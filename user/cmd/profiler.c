@@ -48,6 +48,8 @@ void profiler_init(struct profiler *profiler, struct options *options,
 		(options->id == COMMAND_TOP ||
 		 profile->keys >= KEY(KEY_MODE)) &&
 		(options->id != COMMAND_DIFF || asked->query.inclusive);
+	profile->on_progress = options->id == COMMAND_TOP ? NULL :
+							    progress_show;
 	profile_init(profile);
 }
 
@@ -65,7 +67,7 @@ bool profiler_read(struct profiler *profiler, uint64_t *events)
 	if (!run_finish(run))
 		return false;
 	profiler_catch_up(profiler, UINT64_MAX);
-	profile_name_shown(&profiler->profile);
+	profile_name(&profiler->profile);
 	return true;
 }
 

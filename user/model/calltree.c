@@ -93,8 +93,12 @@ struct index calltree_build(const struct profile *profile, unsigned int event)
 
 		if (setting_of(profile, weight)->key.event == event)
 			add_stack(&tree, profile, weight);
+		tell_progress(profile->on_progress, "merging", i,
+			      profile->weights.n);
 	}
 	link_branches(&tree);
+	tell_progress(profile->on_progress, "merging", profile->weights.n,
+		      profile->weights.n);
 	return tree;
 }
 

@@ -482,9 +482,9 @@ void namer_name(struct namer *namer, const struct index *spots)
 		for (batch.n = 1; at + batch.n < spots->n &&
 				  sorted[at + batch.n]->key.image == image;)
 			batch.n++;
-		if (namer->on_progress)
-			namer->on_progress(at, namer->data);
+		tell_progress(namer->on_progress, "naming", at, spots->n);
 		name_batch(&batch);
 	}
+	tell_progress(namer->on_progress, "naming", spots->n, spots->n);
 	free(sorted);
 }

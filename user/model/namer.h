@@ -7,6 +7,9 @@
 #include "originals.h"
 #include "vms.h"
 
+/* For long work. Its last call has @done equal to @total. */
+typedef void progress_fn(const char *doing, uint64_t done, uint64_t total);
+
 /* Where the user says that symbols are. */
 struct symbol_paths {
 	const char *symfs;
@@ -46,8 +49,7 @@ struct namer {
 	const struct symbol_paths *paths;
 	struct vms *vms;
 	bool lines;
-	void (*on_progress)(uint64_t spots_done, void *data); /* optional */
-	void *data;
+	progress_fn *on_progress; /* optional */
 
 	struct index recorded, lookups;
 	struct pmc_file_id kernel_id;
@@ -56,6 +58,13 @@ struct namer {
 	char *own_kernel_why;
 	const char *why_mangled;
 };
+
+static inline void tell_progress(progress_fn *fn, const char *doing,
+				 uint64_t done, uint64_t total)
+{
+	if (fn)
+		fn(doing, done, total);
+}
 
 void namer_init(struct namer *namer);
 void namer_free(struct namer *namer);

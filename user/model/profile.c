@@ -36,6 +36,7 @@ void profile_init(struct profile *profile)
 		.images = &profile->spaces.images,
 		.paths = &profile->choice->paths,
 		.vms = &profile->model->vms,
+		.on_progress = profile->on_progress,
 		.lines = profile->keys & KEY(KEY_LINE),
 	};
 	namer_init(&profile->namer);

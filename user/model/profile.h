@@ -102,6 +102,7 @@ struct profile {
 	const struct selection *selection; /* NULL if the caller has done that */
 	uint32_t keys; /* the KEY() of each that will be asked for */
 	bool stacks;
+	progress_fn *on_progress; /* optional */
 
 	struct pool paths; /* of images, which outlast the names */
 	struct spaces spaces;

@@ -251,6 +251,8 @@ void ranking_build(struct ranking *ranking, const struct profile *profile,
 		if (exits ||
 		    setting_of(profile, walk.weight)->key.event == event)
 			walk_stack(&walk);
+		tell_progress(profile->on_progress, "ranking", walk.number + 1,
+			      profile->weights.n);
 	}
 	free(walk.is_function);
 	finish(ranking);

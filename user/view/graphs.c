@@ -4,6 +4,7 @@
 
 #include "graphs.h"
 #include "model/calltree.h"
+#include "progress.h"
 #include "ranks.h"
 #include "text.h"
 
@@ -27,6 +28,7 @@ static void *begin(const struct export_job *job, graph_fn *write, bool stacks)
 	profile->choice = job->choice;
 	profile->keys = CALLTREE_KEYS;
 	profile->stacks = stacks;
+	profile->on_progress = progress_show;
 	profile_init(profile);
 	return graph;
 }
@@ -42,7 +44,7 @@ static char *finish(struct graph *graph, uint64_t events)
 	unsigned int event = first_event(events);
 	struct notes notes = { 0 };
 
-	profile_name_shown(profile);
+	profile_name(profile);
 	if (events & (events - 1))
 		notice("this format holds one event, here %s; choose another with -e",
 		       profile->model->events->events[event].name);

@@ -59,3 +59,17 @@ void progress_clear(struct progress *progress)
 		fprintf(stderr, "%*s\r", WIDTH, "");
 	progress->shown = false;
 }
+
+void progress_show(const char *doing, uint64_t done, uint64_t total)
+{
+	static struct progress progress;
+
+	if (!progress.began)
+		progress = progress_begin(doing, total);
+	if (done < total) {
+		progress_update(&progress, done);
+		return;
+	}
+	progress_clear(&progress);
+	progress.began = 0;
+}

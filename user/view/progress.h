@@ -19,5 +19,7 @@ struct progress progress_begin(const char *doing, uint64_t total);
 void progress_update(struct progress *progress, uint64_t done);
 /* Before anything else is printed. The next update brings the line back. */
 void progress_clear(struct progress *progress);
+/* All three, for work that ends before other work begins: when @done is @total. */
+void progress_show(const char *doing, uint64_t done, uint64_t total);
 
 #endif /* PMCREAD_PROGRESS_H */

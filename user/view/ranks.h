@@ -32,8 +32,6 @@ void printout_put_ranking(struct printout *printout,
 			  const struct ranking *ranking);
 
 /* remarks.c */
-/* profile_name(), with a line of progress. */
-void profile_name_shown(struct profile *profile);
 /* Its tally, and then its doubts. */
 void notes_add_profile(struct notes *notes, const struct profile *profile,
 		       bool names);

@@ -1,31 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is said of a profile: the lines above it, and the wait for its names. */
+/* What is said of a profile, in the lines above it. */
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "progress.h"
 #include "ranks.h"
 #include "text.h"
 
 /* A profile of a whole host may have a hundred stripped libraries. */
 #define MAX_REMARKS 8
-
-static void show_progress(uint64_t done, void *data)
-{
-	progress_update(data, done);
-}
-
-void profile_name_shown(struct profile *profile)
-{
-	struct progress progress = progress_begin("naming", profile->spots.n);
-
-	profile->namer.on_progress = show_progress;
-	profile->namer.data = &progress;
-	profile_name(profile);
-	profile->namer.on_progress = NULL;
-	profile->namer.data = NULL;
-	progress_clear(&progress);
-}
 
 /* Names that rest on a guess or on trust must not be left without their line. */
 static bool is_warning(const struct lookup *lookup)
