@@ -33,13 +33,13 @@ struct id_list {
 
 struct options {
 	enum command_id id;
-	bool help;
 	enum format format;
+	bool help;
 	bool format_given;
+	enum grouping grouping;
 	const char *events_dir;
 
 	struct event_list events;
-	enum grouping grouping;
 	uint64_t interval_ms; /* 0: only totals */
 	const char *input; /* a recording, in place of the module */
 	const char *output;
