@@ -9,6 +9,7 @@
 #include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
+#include <unistd.h>
 
 const char *const binary_unsupported;
 
@@ -29,12 +30,29 @@ struct binary {
 	size_t nr_extents;
 };
 
+/* No linked file has more than its header can count. libelf would set up each of them. */
+static bool has_countless_sections(int fd)
+{
+	union {
+		Elf64_Ehdr wide;
+		Elf32_Ehdr narrow;
+	} header;
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header))
+		return false;
+	if (header.wide.e_ident[EI_CLASS] == ELFCLASS32)
+		return header.narrow.e_shoff && !header.narrow.e_shnum;
+	return header.wide.e_shoff && !header.wide.e_shnum;
+}
+
 /* Read rather than mapped: a file that shrinks meanwhile would be a SIGBUS. */
 struct binary *binary_open(int fd)
 {
 	struct binary *binary;
 	Elf *elf;
 
+	if (has_countless_sections(fd))
+		return NULL;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (!elf || elf_kind(elf) != ELF_K_ELF) {
@@ -131,6 +149,7 @@ static void read_bounds(const GElf_Shdr *header, const char *name,
 bool binary_read_symbols(struct binary *binary, struct symtab *table)
 {
 	Elf_Scn *section = NULL;
+	unsigned int tables = 0;
 	bool whole = false;
 	GElf_Shdr header;
 	size_t names = 0;
@@ -140,9 +159,12 @@ bool binary_read_symbols(struct binary *binary, struct symtab *table)
 		return false;
 	while ((section = elf_nextscn(binary->elf, section)) &&
 	       gelf_getshdr(section, &header)) {
+		bool is_table = header.sh_type == SHT_SYMTAB ||
+				header.sh_type == SHT_DYNSYM;
+
 		whole |= header.sh_type == SHT_SYMTAB;
-		if (header.sh_type == SHT_SYMTAB ||
-		    header.sh_type == SHT_DYNSYM)
+		/* ELF allows one of each. */
+		if (is_table && tables++ < 2)
 			read_table(binary->elf, section, &header, table);
 		else if (header.sh_flags & SHF_EXECINSTR)
 			read_bounds(&header,
