@@ -113,6 +113,15 @@ static void put_plainly(FILE *out, const char *text)
 	}
 }
 
+/* One that is called like a file of another kind must not be added to that. */
+static void put_program(FILE *out, const char *name)
+{
+	if (!strncmp(name, "vm-", strlen("vm-")) ||
+	    !strcmp(name, "host-kernel") || !strcmp(name, "vdso"))
+		fprintf(out, "%%%02X", *name++);
+	put_plainly(out, name);
+}
+
 static const char *file_name(const struct profile *profile,
 			     const struct image_key *image,
 			     const struct lookup *lookup)
@@ -128,10 +137,10 @@ static const char *file_name(const struct profile *profile,
 		put_plainly(out, profile_vm_label(profile, image->owner));
 	} else if (image->kind == IMAGE_KERNEL) {
 		fputs("host-kernel", out);
+	} else if (!strcmp(image->path, "[vdso]")) {
+		fputs("vdso", out);
 	} else {
-		put_plainly(out, strcmp(image->path, "[vdso]") != 0 ?
-					 basename(image->path) :
-					 "vdso");
+		put_program(out, basename(image->path));
 	}
 	if (id)
 		fprintf(out, "-%.*s", (int)strlen(id) - 2, id + 1);
