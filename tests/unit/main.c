@@ -18,23 +18,32 @@ void unit_add(const char *file, const TTest *test, int loops)
 	suite_add_tcase(suite, tcase);
 }
 
+static const char *verdict_of(TestResult *result)
+{
+	if (tr_rtype(result) == CK_PASS)
+		return "ok";
+	return strncmp(tr_msg(result), SKIPPED, strlen(SKIPPED)) ? "not ok" :
+								   "skip";
+}
+
 int main(void)
 {
 	SRunner *runner = srunner_create(suite);
 	TestResult **results;
-	int failed;
+	bool failed = false;
 
 	srunner_run_all(runner, CK_SILENT);
 	results = srunner_results(runner);
 	puts("test - all");
-	for (int i = 0; i < srunner_ntests_run(runner); i++)
-		printf("%s - %s:%d: %s\n",
-		       tr_rtype(results[i]) == CK_PASS ? "ok" : "not ok",
-		       tr_lfile(results[i]), tr_lno(results[i]),
-		       tr_msg(results[i]));
+	for (int i = 0; i < srunner_ntests_run(runner); i++) {
+		const char *verdict = verdict_of(results[i]);
+
+		printf("%s - %s:%d: %s\n", verdict, tr_lfile(results[i]),
+		       tr_lno(results[i]), tr_msg(results[i]));
+		failed |= !strcmp(verdict, "not ok");
+	}
 	puts("end - all");
 
-	failed = srunner_ntests_failed(runner);
 	free(results);
 	srunner_free(runner);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -391,7 +391,7 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 
 	if (!cell_open(&cell)) {
 		cell_close(&cell);
-		return;
+		skip_test("this user may not change a task's root");
 	}
 	ck_assert(!mkdirat(cell.dir, "var", 0700) &&
 		  !symlinkat("/var", cell.dir, "tmp"));
@@ -428,7 +428,7 @@ TEST(the_files_of_many_containers_stay_open)
 	if (!cell_open(&cell) || limit.rlim_max < 2 * limit.rlim_cur ||
 	    setrlimit(RLIMIT_NOFILE, &limit)) {
 		cell_close(&cell);
-		return;
+		skip_test("it takes chroot, and 2,048 descriptors");
 	}
 	witness_init(&witness);
 	for (unsigned int i = 0; i < limit.rlim_cur; i++) {
