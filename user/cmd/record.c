@@ -11,6 +11,7 @@
 #include "model/annex.h"
 #include "model/flight.h"
 #include "model/selection.h"
+#include "model/sieve.h"
 #include "notices.h"
 #include "run.h"
 #include "view/text.h"
@@ -20,6 +21,7 @@ struct tape {
 	int fd;
 	struct pmc_writer *writer;
 	struct tally tally;
+	struct sieve sieve;
 	struct annex annex;
 };
 
@@ -57,7 +59,8 @@ static void tape_add(const struct pmc_record *record, int cpu, void *data)
 	struct tape *tape = data;
 
 	pmc_write(tape->writer, record, cpu);
-	annex_take(&tape->annex, record, cpu);
+	if (sieve_passes(&tape->sieve, record))
+		annex_take(&tape->annex, record, cpu);
 	tally_record(&tape->tally, record, cpu);
 }
 

@@ -7,7 +7,6 @@
 #include "util.h"
 
 #define LEAST_SLOTS 16
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
 static size_t hash(const char *key, size_t size)
 {

@@ -9,6 +9,9 @@
 #include <sys/param.h>
 #include <time.h>
 
+/* Multiplying by it spreads a number over the upper bits, for a hash. */
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, args) __attribute__((format(printf, text, args)))
 
