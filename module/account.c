@@ -7,6 +7,7 @@
  * never loses a count: at worst it forgets whose the count was.
  */
 #include <linux/hash.h>
+#include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
@@ -17,7 +18,7 @@
 
 #define WAYS		4
 #define MAX_SETS	1024	/* bounds the time of a flush, with interrupts off */
-#define NR_FIXED	((PMC_OWNER_UNATTRIBUTED - PMC_OWNER_TASK) * PMC_NR_DOMAINS)
+#define NR_FIXED	(PMC_OWNER_UNATTRIBUTED * PMC_NR_DOMAINS)
 
 static u32 counts_size(unsigned int nr_values)
 {
@@ -41,13 +42,18 @@ unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger)
 	return ledger->nr_sets * WAYS;
 }
 
+static struct pmc_account *account_at(struct pmc_ledger *ledger, unsigned int i)
+{
+	return ledger->accounts + i * ledger->account_size;
+}
+
 struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 				     unsigned int cpu, u32 ring_size,
 				     unsigned int nr_values)
 {
 	int node = cpu_to_node(cpu);
 	struct pmc_ledger *ledger;
-	unsigned int sets;
+	unsigned int sets, i;
 
 	ledger = kzalloc_node(sizeof(*ledger), GFP_KERNEL, node);
 	if (!ledger)
@@ -68,6 +74,11 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 		pmc_ledger_destroy(ledger);
 		return NULL;
 	}
+	for (i = 0; i < NR_FIXED; i++) {
+		account_at(ledger, i)->owner.domain = i % PMC_NR_DOMAINS;
+		if (i < PMC_NR_DOMAINS)
+			account_at(ledger, i)->owner.vcpu = PMC_NO_VCPU;
+	}
 	return ledger;
 }
 
@@ -82,21 +93,14 @@ void pmc_ledger_destroy(struct pmc_ledger *ledger)
 	kfree(ledger);
 }
 
-static struct pmc_account *account_at(struct pmc_ledger *ledger, unsigned int i)
-{
-	return ledger->accounts + i * ledger->account_size;
-}
-
 static struct pmc_account *fixed_account(struct pmc_ledger *ledger,
 					 enum pmc_owner_kind kind,
 					 enum pmc_domain domain)
 {
 	struct pmc_account *account;
 
-	account = account_at(ledger,
-			     (kind - PMC_OWNER_IDLE) * PMC_NR_DOMAINS + domain);
+	account = account_at(ledger, (kind - PMC_OWNER_TASK) * PMC_NR_DOMAINS + domain);
 	account->owner.kind = kind;
-	account->owner.domain = domain;
 	return account;
 }
 
@@ -109,6 +113,7 @@ static bool emit(struct pmc_ledger *ledger, struct pmc_account *account)
 		.nr_values = ledger->nr_values,
 	};
 	struct pmc_record_counts *record;
+	size_t i = ledger->nr_values;
 
 	record = pmc_ring_reserve(&ledger->ring, header.size,
 				  2 * marker_size(ledger->nr_values));
@@ -118,10 +123,12 @@ static bool emit(struct pmc_ledger *ledger, struct pmc_account *account)
 	record->header = header;
 	record->time = ktime_get_mono_fast_ns();
 	record->owner = account->owner;
-	memcpy(record + 1, account->values, ledger->nr_values * sizeof(u64));
-	pmc_ring_commit(&ledger->ring, &header);
-
-	memset(account, 0, ledger->account_size);
+	account->owner.kind = 0;
+	while (i--) {
+		((u64 *)(record + 1))[i] = account->values[i];
+		account->values[i] = 0;
+	}
+	pmc_ring_commit(&ledger->ring, header.size);
 	return true;
 }
 
@@ -144,57 +151,96 @@ static void evict(struct pmc_ledger *ledger, struct pmc_account *account)
 
 static bool same_owner(const struct pmc_owner *a, const struct pmc_owner *b)
 {
-	return a->tid == b->tid && a->domain == b->domain &&
+	return a->tid == b->tid && a->domain == b->domain && a->kind == b->kind &&
 	       a->vcpu == b->vcpu && a->vm_id == b->vm_id &&
-	       a->start_time == b->start_time && a->kind == b->kind &&
-	       a->cgroup_id == b->cgroup_id;
+	       a->start_time == b->start_time && a->cgroup_id == b->cgroup_id;
 }
 
-static struct pmc_account *task_account(struct pmc_ledger *ledger,
-					const struct pmc_owner *owner)
+static noinline struct pmc_account *open_account(struct pmc_ledger *ledger, void *set,
+						 const struct pmc_owner *owner)
 {
-	u32 hash = hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) +
-			   (owner->domain << 21), ilog2(MAX_SETS));
-	unsigned int first = NR_FIXED + (hash & (ledger->nr_sets - 1)) * WAYS;
-	struct pmc_account *account, *vacant = NULL;
+	struct pmc_account *account = set;
+	unsigned int way;
+
+	for (way = 0; way < WAYS && account->owner.kind; way++)
+		account = (void *)account + ledger->account_size;
+	if (way == WAYS) {
+		account = set + ledger->evictions % WAYS * ledger->account_size;
+		evict(ledger, account);
+	}
+	account->owner = *owner;
+	return account;
+}
+
+static struct pmc_account *own_account(struct pmc_ledger *ledger, const struct pmc_owner *owner)
+{
+	u32 hash = __hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) +
+			     (owner->domain << 21));
+	void *set = account_at(ledger, NR_FIXED + reciprocal_scale(hash, ledger->nr_sets) * WAYS);
+	struct pmc_account *account = set;
 	unsigned int way;
 
 	for (way = 0; way < WAYS; way++) {
-		account = account_at(ledger, first + way);
 		if (same_owner(&account->owner, owner))
 			return account;
-		if (!vacant && !account->owner.kind)
-			vacant = account;
+		account = (void *)account + ledger->account_size;
 	}
-
-	if (!vacant) {
-		vacant = account_at(ledger, first + ledger->evictions % WAYS);
-		evict(ledger, vacant);
-	}
-	vacant->owner = *owner;
-	return vacant;
+	return open_account(ledger, set, owner);
 }
 
-/* @ledger is this CPU's, and interrupts are off. */
-void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_layout *layout,
-		       const struct pmc_charge *bill)
+/* Owners have their cgroups while any session is keyed by those. */
+static noinline const struct pmc_owner *fold(struct pmc_ledger *ledger,
+					     const struct pmc_owner *owner)
+{
+	if (ledger->key == PMC_KEY_CGROUP) {
+		ledger->folded.kind = owner->kind;
+		ledger->folded.domain = owner->domain;
+		ledger->folded.vcpu = PMC_NO_VCPU;
+		ledger->folded.cgroup_id = owner->cgroup_id;
+	} else {
+		ledger->folded = *owner;
+		ledger->folded.cgroup_id = 0;
+	}
+	return &ledger->folded;
+}
+
+/* The fixed account that @owner shares with others in this session, or 0. */
+static enum pmc_owner_kind shared_kind(const struct pmc_ledger *ledger,
+				       const struct pmc_owner *owner)
+{
+	if (ledger->targets && owner->kind != PMC_OWNER_IDLE &&
+	    !pmc_targets_hold(ledger->targets, owner->pid, owner->tid))
+		return PMC_OWNER_OTHER;
+	if (owner->kind != PMC_OWNER_TASK || ledger->key == PMC_KEY_NONE)
+		return owner->kind;
+	return ledger->key == PMC_KEY_VM && !owner->vm_id ? PMC_OWNER_OTHER : 0;
+}
+
+static __always_inline void add(const struct pmc_tap *tap, struct pmc_account *account, const u64 *values)
+{
+	const u8 *slots = tap->layout->slots[account->owner.domain];
+	u64 *totals = tap->ledger->totals[account->owner.domain];
+	size_t i = tap->layout->nr_values;
+
+	do {
+		u64 value = values[slots[i - 1]];
+
+		account->values[i - 1] += value;
+		totals[i - 1] += value;
+	} while (--i);
+}
+
+static noinline void charge_own_account(const struct pmc_tap *tap, const struct pmc_charge *bill)
 {
 	const struct pmc_owner *owner = bill->owner;
-	const u8 *slots = layout->slots[owner->domain];
-	u64 *totals = ledger->totals[owner->domain];
-	bool task = owner->kind == PMC_OWNER_TASK;
+	struct pmc_ledger *ledger = tap->ledger;
 	struct pmc_account *account;
-	unsigned int i;
 
-	account = task ? task_account(ledger, owner) :
-			 fixed_account(ledger, owner->kind, owner->domain);
-	for (i = 0; i < layout->nr_values; i++) {
-		u64 value = bill->values[slots[i]];
-
-		account->values[i] += value;
-		totals[i] += value;
-	}
-	if (!task || !owner->tid)
+	if (owner->cgroup_id || ledger->key == PMC_KEY_CGROUP)
+		owner = fold(ledger, owner);
+	account = own_account(ledger, owner);
+	add(tap, account, bill->values);
+	if (!owner->tid)
 		return;
 
 	/* A rename may tear it, which does no harm: the last byte stays NUL. */
@@ -202,6 +248,17 @@ void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_layout *layou
 	account->owner.comm_time = bill->time;
 	if (bill->last)
 		emit(ledger, account);
+}
+
+/* On the tap's CPU, with interrupts off. */
+void pmc_charge(const struct pmc_tap *tap, const struct pmc_charge *bill)
+{
+	enum pmc_owner_kind kind = shared_kind(tap->ledger, bill->owner);
+
+	if (kind)
+		add(tap, fixed_account(tap->ledger, kind, bill->owner->domain), bill->values);
+	else
+		charge_own_account(tap, bill);
 }
 
 /* Writes all accounts and a marker. Returns false if the marker did not fit. */
@@ -249,6 +306,6 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
 	for (i = 0; i < PMC_NR_DOMAINS; i++)
 		memcpy((u64 *)(marker + 1) + i * n, ledger->totals[i],
 		       n * sizeof(u64));
-	pmc_ring_commit(&ledger->ring, &header);
+	pmc_ring_commit(&ledger->ring, header.size);
 	return true;
 }

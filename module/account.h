@@ -2,9 +2,9 @@
 #ifndef PMC_ACCOUNT_H
 #define PMC_ACCOUNT_H
 
-#include "capture.h"
 #include "pmu.h"
 #include "ring.h"
+#include "target.h"
 
 #define PMC_MAX_VALUES (2 * PMC_MAX_EVENTS)
 
@@ -17,7 +17,7 @@ struct pmc_account {
 
 /* In which of a boundary's slots one plan has the values of a session's records. */
 struct pmc_layout {
-	unsigned int nr_values;	/* any further ones are 0 */
+	size_t nr_values;	/* at least 1; any further ones are 0 */
 	u8 slots[PMC_NR_DOMAINS][PMC_MAX_VALUES];
 };
 
@@ -27,13 +27,16 @@ struct pmc_charge {
 	const struct task_struct *task;
 	const u64 *values;		/* by slot */
 	u64 time;			/* by local_clock() */
-	const struct pmc_plan *plan;
 	bool last;	/* the owner is dead, so report its account now if there is room */
 };
 
 /* One session's accounts on one CPU. */
 struct pmc_ledger {
 	struct pmc_ring ring;
+	/* The session's, where a switch finds them at once. */
+	const struct pmc_targets *targets;
+	enum pmc_key key;
+
 	void *accounts;
 	unsigned int nr_values;
 	unsigned int account_size;
@@ -42,6 +45,7 @@ struct pmc_ledger {
 	u32 flags;	/* PMC_MARKER_* that hold from now on */
 	u64 evictions;
 	u64 unattributed;
+	struct pmc_owner folded;	/* room to work in */
 
 	/* Also written in NMI context; capture.c keeps the writers apart. */
 	struct pmc_ring samples;
@@ -56,7 +60,13 @@ struct pmc_ledger {
 	/* What the current task has counted since it got the CPU, for its switch. */
 	u64 stint[PMC_NR_DOMAINS][PMC_MAX_VALUES];
 	bool stint_has_guest;
-	struct pmc_draft draft;
+	u64 frames[PMC_MAX_FRAMES];	/* of the sample that is being written */
+};
+
+/* Where one session takes the charges of one plan on one CPU. */
+struct pmc_tap {
+	struct pmc_ledger *ledger;
+	const struct pmc_layout *layout;
 };
 
 u32 pmc_ledger_least_ring(unsigned int nr_values);
@@ -66,8 +76,7 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 void pmc_ledger_destroy(struct pmc_ledger *ledger);
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger);
 
-void pmc_ledger_charge(struct pmc_ledger *ledger, const struct pmc_layout *layout,
-		       const struct pmc_charge *bill);
+void pmc_charge(const struct pmc_tap *tap, const struct pmc_charge *bill);
 bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time);
 
 #endif /* PMC_ACCOUNT_H */

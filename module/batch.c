@@ -25,6 +25,9 @@
 #define NO_TARGET	BIT(0)
 #define IN_GUEST	BIT(1)
 
+#define MAX_HITS	128
+#define BEYOND_A_HIT	(PMC_EVENT_F_STACKS | PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW)
+
 struct batcher {
 	struct pmc_pace pace;	/* its weight is what the sampler reloads itself with */
 	struct pmc_window window;
@@ -42,6 +45,7 @@ struct batch_cpu {
 	u64 left_at;	/* when the last target left */
 	u64 off_ns;	/* without one, in all; the paces' clock stands still for it */
 	struct batcher batchers[PMC_MAX_SAMPLERS];
+	struct pmc_hit hits[MAX_HITS];	/* room to work in */
 };
 
 /* Constant while any CPU samples. */
@@ -51,6 +55,7 @@ static struct {
 	const struct pmc_batch_ops *ops;
 	const struct pmc_sampler_ops *counters;
 	bool singly;
+	bool skims;
 } batching __read_mostly;
 
 static void pause(struct batch_cpu *c)
@@ -78,12 +83,25 @@ static void take(struct batch_cpu *c, unsigned int i, const struct pmc_finding *
 {
 	struct batcher *batcher = &c->batchers[i];
 	const struct pmc_tick tick = {
-		batching.session, pmc_batched(c->plan)[i].event, batcher->period, regs
+		batching.session, pmc_batched(c->plan)[i].event, batcher->period, time, regs
 	};
 
-	pmc_capture_found(&tick, found, time);
+	pmc_capture_found(&tick, found);
 	batcher->period = batcher->pace.weight;
 	batcher->taken++;
+}
+
+/* After the drain's first record, which may have had another period. */
+static void skim(struct batch_cpu *c, u64 now)
+{
+	struct batcher *batcher = &c->batchers[0];
+	const struct pmc_tick tick = {
+		batching.session, pmc_batched(c->plan)->event, batcher->period, now
+	};
+	size_t n = batching.ops->skim(c->hits, MAX_HITS);
+
+	pmc_capture_hits(&tick, c->hits, n);
+	batcher->taken += n;
 }
 
 /* They share the CPU's allowance, so each is charged for the time of all. */
@@ -112,12 +130,13 @@ static void drain(struct batch_cpu *c, struct pt_regs *regs)
 
 	c->drained_at = now;
 	while (batching.ops->pending()) {
-		causes = batching.ops->next(c->plan, &found);
+		causes = batching.ops->next(c->plan, &found, oldest);
 		if (!causes)
 			pmc_capture_garbled(batching.session);
 		for_each_set_bit(i, &causes, PMC_MAX_SAMPLERS)
-			take(c, i, &found, now - min(found.age, oldest),
-			     batching.ops->pending() ? NULL : regs);
+			take(c, i, &found, now - found.age, batching.ops->pending() ? NULL : regs);
+		if (causes && batching.skims)
+			skim(c, now);
 	}
 
 	cost_ns = ktime_get_mono_fast_ns() - now;
@@ -267,6 +286,7 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 	batching.ops = pmc_engine.pmu->batch_ops;
 	batching.counters = pmc_engine.pmu->sampler_ops;
 	batching.singly = false;
+	batching.skims = plan->nr_batched == 1 && !(pmc_batched(plan)->flags & BEYOND_A_HIT);
 	batching.cpus = alloc_percpu(struct batch_cpu);
 	if (!batching.cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for precise samples");

@@ -89,7 +89,7 @@ static bool counts_only_guests(const struct pmc_event *event)
 	return event->domains == BIT(PMC_GUEST) && pmc_engine.split == PMC_SPLIT_FILTERED;
 }
 
-static void locate_guest(struct pmc_record_sample *sample, const struct kvm_vcpu *vcpu)
+static noinline void locate_guest(struct pmc_record_sample *sample, const struct kvm_vcpu *vcpu)
 {
 	struct pmc_finding found;
 
@@ -145,6 +145,14 @@ static u16 parts_for(const struct pmc_event *event)
 	return parts;
 }
 
+static unsigned int words_of(u16 parts, const struct pmc_finding *found)
+{
+	return !!(parts & PMC_SAMPLE_HAS_ADDRESS) + !!(parts & PMC_SAMPLE_HAS_SOURCE) +
+	       !!(parts & PMC_SAMPLE_HAS_LATENCY) +
+	       (parts & PMC_SAMPLE_HAS_REGISTERS ? PMC_NR_REGISTERS : 0) +
+	       (parts & PMC_SAMPLE_HAS_RAW ? 1 + found->nr_raw : 0);
+}
+
 /* Returns the place after them. */
 static u64 *put_parts(u64 *value, u16 parts, const struct pmc_finding *found)
 {
@@ -195,53 +203,74 @@ static unsigned int copy_chain(const struct perf_callchain_entry *chain,
 	return n;
 }
 
-static void complete_draft(struct pmc_draft *draft, const struct pmc_tick *tick,
-			   const struct pmc_finding *found)
+static unsigned int unwind(const struct pmc_tick *tick, struct pmc_record_sample *sample,
+			   u64 *frames)
 {
-	struct pmc_record_sample *sample = &draft->sample;
-	unsigned int nr_kernel = 0;
-	u64 *end = draft->values;
+	unsigned int nr_kernel = 0, n = 0;
 
-	if (found) {
-		sample->header.misc = found->has & parts_for(event_of(tick));
-		end = put_parts(end, sample->header.misc, found);
-	}
 	if (tick->chain)
-		end += copy_chain(tick->chain, sample, end, &nr_kernel);
+		n = copy_chain(tick->chain, sample, frames, &nr_kernel);
 	else if (wants_stack(tick, sample))
-		end += pmc_engine.pmu->unwind(tick->regs, end, &nr_kernel);
+		n = pmc_engine.pmu->unwind(tick->regs, frames, &nr_kernel);
 	sample->nr_kernel_frames = nr_kernel;
-	sample->header.nr_values = end - draft->values;
-	sample->header.size += sample->header.nr_values * sizeof(*end);
+	return n;
+}
+
+/* The frames are the ledger's, and @found has the parts that @sample names. */
+static void write(struct pmc_ledger *ledger, struct pmc_record_sample *sample,
+		  const struct pmc_finding *found, unsigned int nr_frames)
+{
+	struct pmc_record *header = &sample->header;
+	struct pmc_record_sample *place;
+	u64 *values;
+
+	header->nr_values = nr_frames + (header->misc ? words_of(header->misc, found) : 0);
+	header->size = sizeof(*sample) + header->nr_values * sizeof(*values);
+	ledger->samples_handled++;
+	place = pmc_ring_reserve_or_drop(&ledger->samples, header->size, 0);
+	if (!place) {
+		ledger->samples_lost_full++;
+		return;
+	}
+	*place = *sample;
+	values = (u64 *)(place + 1);
+	if (header->misc)
+		values = put_parts(values, header->misc, found);
+	if (nr_frames)
+		memcpy(values, ledger->frames, nr_frames * sizeof(*values));
+	pmc_ring_commit(&ledger->samples, header->size);
 }
 
 /* What the session has not asked for is no sample, and is not counted as taken. */
+static bool is_wanted(const struct pmc_tick *tick, const struct pmc_record_sample *sample)
+{
+	return event_of(tick)->domains & BIT(in_guest(sample) ? PMC_GUEST : PMC_HOST) &&
+	       pmc_session_follows_ids(tick->session, sample->pid, sample->tid);
+}
+
 static void post(const struct pmc_tick *tick, struct pmc_record_sample *sample,
 		 const struct pmc_finding *found)
 {
 	struct pmc_ledger *ledger = this_ledger(tick->session);
+	const struct pmc_event *event = event_of(tick);
 
-	if (!(event_of(tick)->domains & BIT(in_guest(sample) ? PMC_GUEST : PMC_HOST)) ||
-	    !pmc_session_follows_ids(tick->session, sample->pid, sample->tid))
+	if (!is_wanted(tick, sample))
 		return;
 	if (!begin_writing()) {
 		ledger->samples_lost_nested++;
 		return;
 	}
-	settle_mode(sample, event_of(tick));
-	ledger->draft.sample = *sample;
-	complete_draft(&ledger->draft, tick, found);
-	if (!pmc_ring_post(&ledger->samples, &ledger->draft.sample.header))
-		ledger->samples_lost_full++;
-	ledger->samples_handled++;
+	settle_mode(sample, event);
+	sample->header.misc = found ? found->has & parts_for(event) : 0;
+	write(ledger, sample, found, unwind(tick, sample, ledger->frames));
 	end_writing();
 }
 
-static struct pmc_record_sample sample_of_current(const struct pmc_tick *tick, u64 time)
+static struct pmc_record_sample sample_of_current(const struct pmc_tick *tick)
 {
 	return (struct pmc_record_sample) {
-		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample) },
-		.time = time,
+		.header.type = PMC_RECORD_SAMPLE,
+		.time = tick->time,
 		.period = tick->period,
 		.vm_id = pmc_vm_of_task(current),
 		.pid = current->tgid,
@@ -254,27 +283,110 @@ static struct pmc_record_sample sample_of_current(const struct pmc_tick *tick, u
 /* Of the current task or its guest, where the interrupt came. */
 void pmc_capture(const struct pmc_tick *tick)
 {
-	struct pmc_record_sample sample = sample_of_current(tick, ktime_get_mono_fast_ns());
+	struct pmc_record_sample sample = sample_of_current(tick);
 
 	locate(&sample, event_of(tick), tick->regs);
 	post(tick, &sample, NULL);
 }
 
 /* Of the current task, where the PMU says. */
-void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found,
-		       u64 time)
+void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found)
 {
-	struct pmc_record_sample sample = sample_of_current(tick, time);
+	struct pmc_record_sample sample = sample_of_current(tick);
 
 	place(&sample, found);
 	post(tick, &sample, found);
+}
+
+static noinline void capture_hit(struct pmc_tick tick, const struct pmc_hit *hit)
+{
+	const struct pmc_finding found = {
+		.ip = hit->ip,
+		.mode = hit->mode,
+		.flags = PMC_SAMPLE_EXACT,
+		.has = PMC_SAMPLE_HAS_SOURCE | PMC_SAMPLE_HAS_LATENCY |
+		       (hit->address ? PMC_SAMPLE_HAS_ADDRESS : 0),
+		.address = hit->address,
+		.source = hit->source,
+		.latency = hit->latency,
+	};
+
+	tick.time -= hit->age;
+	pmc_capture_found(&tick, &found);
+}
+
+/* For as long as they have one of @modes, and an address just if the first has. */
+static size_t put_hits(void *at, struct pmc_record_sample like, unsigned long modes,
+		       const struct pmc_hit *hits, size_t n)
+{
+	const struct pmc_hit *hit = hits;
+
+	for (; hit < hits + n && modes >> hit->mode & 1 && !hit->address == !hits->address; hit++) {
+		struct pmc_record_sample *sample = at;
+		u64 *value = (u64 *)(sample + 1);
+
+		*sample = like;
+		sample->time = like.time - hit->age;
+		sample->ip = hit->ip;
+		sample->mode = hit->mode;
+		if (like.header.misc & PMC_SAMPLE_HAS_ADDRESS)
+			*value++ = hit->address;
+		if (like.header.misc & PMC_SAMPLE_HAS_SOURCE) {
+			*value++ = hit->source;
+			*value++ = hit->latency;
+		}
+		at = value;
+	}
+	return hit - hits;
+}
+
+/* With one reservation. Returns how many of the first it has written, which may be none. */
+static size_t post_hits(const struct pmc_tick *tick, const struct pmc_hit *hits, size_t n)
+{
+	struct pmc_record_sample like = sample_of_current(tick);
+	struct pmc_ledger *ledger = this_ledger(tick->session);
+	const struct pmc_event *event = event_of(tick);
+	unsigned long modes = (event->modes & PMC_MODE_USER ? BIT(PMC_SAMPLE_USER) : 0) |
+			      (event->modes & PMC_MODE_KERNEL ? BIT(PMC_SAMPLE_KERNEL) : 0);
+	struct pmc_record *header = &like.header;
+	size_t done = 0;
+	void *place;
+
+	header->misc = parts_for(event) & ~(hits->address ? 0 : PMC_SAMPLE_HAS_ADDRESS);
+	header->nr_values = hweight16(header->misc);
+	header->size = sizeof(like) + header->nr_values * sizeof(u64);
+	like.flags = PMC_SAMPLE_EXACT;
+	if (!is_wanted(tick, &like) || !begin_writing())
+		return 0;
+
+	place = pmc_ring_reserve(&ledger->samples, header->size, 0);
+	if (place) {
+		n = min_t(size_t, n, pmc_ring_room(&ledger->samples) / header->size);
+		done = put_hits(place, like, modes, hits, n);
+		ledger->samples_handled += done;
+		pmc_ring_commit(&ledger->samples, done * header->size);
+	}
+	end_writing();
+	return done;
+}
+
+/* Of the current task, and before @tick, whose event asks for no more than a hit has. */
+void pmc_capture_hits(const struct pmc_tick *tick, const struct pmc_hit *hits, size_t n)
+{
+	size_t done = 0;
+
+	while (done < n) {
+		done += post_hits(tick, hits + done, n - done);
+		if (done < n)
+			capture_hit(*tick, &hits[done++]);
+	}
 }
 
 /* Of a guest that is counted apart, as its run ends. */
 void pmc_capture_run(const struct pmc_tick *tick, const struct pmc_finding *found,
 		     const struct pmc_owner *owner)
 {
-	struct pmc_record_sample sample = sample_of_current(tick, ktime_get_mono_fast_ns());
+	struct pmc_record_sample sample = sample_of_current(tick);
 
 	place(&sample, found);
 	sample.flags |= PMC_SAMPLE_AT_EXIT;

@@ -9,25 +9,20 @@ struct perf_callchain_entry;
 struct pmc_session;
 struct pt_regs;
 
-/* A sample while it is put together. */
-struct pmc_draft {
-	struct pmc_record_sample sample;
-	u64 values[3 + PMC_NR_REGISTERS + 1 + PMC_MAX_RAW_WORDS + PMC_MAX_FRAMES];
-};
-
 /* An event of a session has come to the end of a period. */
 struct pmc_tick {
 	struct pmc_session *session;
 	unsigned int event;
 	u64 period;		/* the events that the sample stands for */
+	u64 time;		/* by ktime_get_mono_fast_ns() */
 	struct pt_regs *regs;	/* where its interrupt came; NULL if none did in time */
 	const struct perf_callchain_entry *chain;	/* in place of that, from perf */
 };
 
 /* On one of the session's CPUs, with interrupts off or in NMI context. */
 void pmc_capture(const struct pmc_tick *tick);
-void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found,
-		       u64 time);
+void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found);
+void pmc_capture_hits(const struct pmc_tick *tick, const struct pmc_hit *hits, size_t n);
 void pmc_capture_run(const struct pmc_tick *tick, const struct pmc_finding *found,
 		     const struct pmc_owner *owner);
 void pmc_capture_garbled(struct pmc_session *session);

@@ -5,6 +5,9 @@
  * A stretch runs from one boundary to the next and has one owner, who is named
  * as it begins. VM entries and exits do not end a stretch. They only set aside
  * the guest's part of it, and the rest is the host's.
+ *
+ * What a switch works on stays in the CPU's own state. On the stack, most kernels
+ * would clear it each time.
  */
 #include <linux/cgroup.h>
 #include <linux/kvm_host.h>
@@ -23,12 +26,6 @@
 #include "timer.h"
 #include "vm.h"
 
-/* A reading of everything that runs freely. */
-struct reading {
-	u64 time;
-	u64 counters[PMC_MAX_COUNTERS];
-};
-
 struct pmc_cpu {
 	const struct pmc_plan *plan;	/* NULL unless it counts */
 	bool samples;
@@ -39,17 +36,25 @@ struct pmc_cpu {
 	unsigned long turns;	/* only grows; each roster has it modulo its own number */
 
 	/* The present stretch. */
+	struct pmc_charge bill;	/* for the host's part: the next two */
 	struct pmc_owner owner;
+	u64 host[PMC_MAX_SLOTS];
 	unsigned long minor_faults, major_faults;
-	struct reading begun;
+	u64 counters[PMC_MAX_COUNTERS];	/* as it began */
+
+	/* The plan's, and then one without a ledger. */
+	struct pmc_tap taps[PMC_MAX_SESSIONS + 1];
 
 	/* The vCPU that it has entered, if any. Followed only under PF_VCPU. */
 	const struct kvm_vcpu *vcpu;
 	unsigned int vm_generation;
-	struct reading entered;
+	u64 entered_at;
+	u64 entered[PMC_MAX_COUNTERS], gains[PMC_MAX_COUNTERS];
 	u64 guest[PMC_MAX_SLOTS];
 	bool traced;		/* its entry has a record, and its exit none yet */
 	u32 entry_number;
+
+	struct pmc_tap other_taps[PMC_MAX_SESSIONS + 1];	/* room to work in */
 };
 
 enum ending { GOES_ON, SWITCHED, DIED };
@@ -62,20 +67,6 @@ static const struct pmc_pmu_ops *ops_of(const struct pmc_cpu *c)
 	return c->plan->turn == PMC_PAUSE ? NULL : c->plan->roster->ops;
 }
 
-static void take_reading(const struct pmc_cpu *c, struct reading *reading,
-			 bool counters_too)
-{
-	if (counters_too && c->plan->nr_counters)
-		c->plan->roster->ops->read(c->plan, reading->counters);
-	reading->time = local_clock();
-}
-
-static u64 advance(const struct pmc_plan *plan, const struct reading *from,
-		   const struct reading *to, unsigned int counter)
-{
-	return (to->counters[counter] - from->counters[counter]) & plan->roster->counter_mask;
-}
-
 static u64 cgroup_of(struct task_struct *task)
 {
 #ifdef CONFIG_CGROUPS
@@ -85,39 +76,64 @@ static u64 cgroup_of(struct task_struct *task)
 #endif
 }
 
-static void name_owner(struct pmc_owner *owner, struct task_struct *task)
+/* Leaves the fields that no owner has here as they are, at 0. */
+static __always_inline void name_owner(struct pmc_owner *owner, struct task_struct *task)
 {
-	*owner = (struct pmc_owner) {
-		.vm_id = pmc_vm_of_task(task),
-		.start_time = task->start_boottime,
-		.pid = task->tgid,
-		.tid = task->pid,
-		.vcpu = PMC_NO_VCPU,
-		.kind = is_idle_task(task) ? PMC_OWNER_IDLE : PMC_OWNER_TASK,
-	};
-	if (pmc_engine.cgroups)
-		owner->cgroup_id = cgroup_of(task);
+	owner->start_time = task->start_boottime;
+	owner->pid = task->tgid;
+	owner->tid = task->pid;
+	owner->vcpu = PMC_NO_VCPU;
+	owner->kind = is_idle_task(task) ? PMC_OWNER_IDLE : PMC_OWNER_TASK;
+	owner->cgroup_id = pmc_engine.cgroups ? cgroup_of(task) : 0;
+	owner->vm_id = pmc_vm_of_task(task);
 }
 
-/* An interrupt of a vCPU's run loop leaves it its vCPU, for a sample that may follow. */
-static void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
+static __always_inline void note_faults(struct pmc_cpu *c, const struct task_struct *task)
 {
-	if (task != current || !pmc_cpu_vcpu()) {
-		WRITE_ONCE(c->vcpu, NULL);
-		name_owner(&c->owner, task);
-	} else if (pmc_engine.cgroups) {
-		c->owner.cgroup_id = cgroup_of(task);
-	}
 	c->minor_faults = task->min_flt;
 	c->major_faults = task->maj_flt;
 }
 
-static void charge(const struct pmc_charge *bill)
+static __always_inline void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
+{
+	WRITE_ONCE(c->vcpu, NULL);
+	note_faults(c, task);
+	name_owner(&c->owner, task);
+}
+
+/* An interrupt of a vCPU's run loop leaves it its vCPU, for a sample that may follow. */
+static void renew_stretch(struct pmc_cpu *c)
+{
+	if (!pmc_cpu_vcpu()) {
+		begin_stretch(c, current);
+		return;
+	}
+	note_faults(c, current);
+	if (pmc_engine.cgroups)
+		c->owner.cgroup_id = cgroup_of(current);
+}
+
+static void set_taps(struct pmc_tap *tap, const struct pmc_plan *plan)
 {
 	struct pmc_session *session;
 
-	pmc_for_each_session(session, bill->plan->roster)
-		pmc_session_charge(session, bill);
+	pmc_for_each_session(session, plan->roster) {
+		*tap = pmc_session_tap(session, plan);
+		tap += !!tap->ledger;
+	}
+	tap->ledger = NULL;
+}
+
+static __always_inline void charge(const struct pmc_tap *tap, const struct pmc_charge *bill)
+{
+	for (; tap->ledger; tap++)
+		pmc_charge(tap, bill);
+}
+
+static void charge_stint(const struct pmc_plan *plan, const struct pmc_charge *bill)
+{
+	if (unlikely(pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES))
+		pmc_side_charge(plan, bill);
 }
 
 static void make_guest(struct pmc_owner *owner)
@@ -137,23 +153,24 @@ static void trace_exit(const struct pmc_owner *owner, u32 number, const struct k
 	pmc_side_exit(owner, number, kind, reason);
 }
 
-static void leave_guest(struct pmc_cpu *c, const struct reading *now,
-			const struct kvm_vcpu *vcpu)
+/* The counters first, to keep our own work out of the guest's. */
+static void leave_guest(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 {
 	const struct pmc_plan *plan = c->plan;
 	unsigned int i;
 
+	if (plan->split == PMC_SPLIT_BRACKETED) {
+		plan->roster->ops->advance(plan, c->entered, c->gains);
+		for (i = 0; i < plan->nr_counters; i++)
+			c->guest[PMC_COUNTER_SLOT(i)] += c->gains[i];
+	}
+	c->guest[PMC_SW_TIME] += local_clock() - c->entered_at;
 	c->in_guest = false;
 	if (c->traced)
 		trace_exit(&c->owner, c->entry_number, vcpu ?: pmc_cpu_vcpu());
 	c->traced = false;
 	if (c->batches)
 		pmc_batch_leave_guest();
-	c->guest[PMC_SW_TIME] += now->time - c->entered.time;
-	if (plan->split != PMC_SPLIT_BRACKETED)
-		return;
-	for (i = 0; i < plan->nr_counters; i++)
-		c->guest[PMC_COUNTER_SLOT(i)] += advance(plan, &c->entered, now, i);
 }
 
 static u64 filtered_guest_count(const struct pmc_plan *plan, const u64 *counts,
@@ -165,21 +182,19 @@ static u64 filtered_guest_count(const struct pmc_plan *plan, const u64 *counts,
 	return twin == PMC_NO_TWIN ? 0 : min(counts[twin], counts[counter]);
 }
 
-/* Charges the guest's part of the stretch, and leaves the host's in @values. */
-static void charge_guest(struct pmc_cpu *c, struct pmc_charge bill, u64 *values)
+/* Charges the guest's part of the stretch, and leaves the host's in @c->host. */
+static noinline void charge_guest(struct pmc_cpu *c)
 {
-	u64 *counts = &values[PMC_COUNTER_SLOT(0)];
+	u64 *counts = &c->host[PMC_COUNTER_SLOT(0)];
 	u64 *guest = &c->guest[PMC_COUNTER_SLOT(0)];
 	const struct pmc_plan *plan = c->plan;
+	struct pmc_charge bill = c->bill;
 	struct pmc_owner owner = c->owner;
-	unsigned int i;
+	size_t n = plan->nr_counters, i;
 
 	if (plan->split == PMC_SPLIT_FILTERED)
-		for (i = 0; i < plan->nr_counters; i++)
+		for (i = 0; i < n; i++)
 			guest[i] = filtered_guest_count(plan, counts, i);
-	for (i = 0; i < plan->nr_counters; i++)
-		counts[i] -= guest[i];
-	values[PMC_SW_TIME] -= c->guest[PMC_SW_TIME];
 
 	/* No entry was counted if the CPU was only lent. */
 	if (c->guest[PMC_SW_EXITS]) {
@@ -187,70 +202,61 @@ static void charge_guest(struct pmc_cpu *c, struct pmc_charge bill, u64 *values)
 		c->guest[PMC_COUNTED_TIME_SLOT] = c->guest[PMC_SW_TIME];
 		bill.owner = &owner;
 		bill.values = c->guest;
-		charge(&bill);
+		charge_stint(plan, &bill);
+		charge(c->taps, &bill);
 	}
-	memset(c->guest, 0, sizeof(c->guest));
+
+	for (i = 0; i < n; i++) {
+		counts[i] -= guest[i];
+		guest[i] = 0;
+	}
+	c->host[PMC_SW_TIME] -= c->guest[PMC_SW_TIME];
+	c->guest[PMC_SW_TIME] = 0;
+	c->guest[PMC_SW_EXITS] = 0;
 }
 
-static void count_software(const struct pmc_cpu *c, u64 *values, enum ending ending)
+/* The owner is still current, and its counts are in @c->host. */
+static __always_inline void charge_stretch(struct pmc_cpu *c, enum ending ending)
 {
-	u64 minor = current->min_flt - c->minor_faults;
-	u64 major = current->maj_flt - c->major_faults;
-
-	values[PMC_SW_EXITS] = 0;
-	values[PMC_SW_SWITCHES] = ending != GOES_ON;
-	values[PMC_SW_MIGRATIONS] = 0;
-	values[PMC_SW_FAULTS] = minor + major;
-	values[PMC_SW_MINOR_FAULTS] = minor;
-	values[PMC_SW_MAJOR_FAULTS] = major;
-	values[PMC_SW_UNCOUNTED_IN_USE] = 0;
-	values[PMC_SW_UNCOUNTED_RESET] = 0;
-	values[PMC_SW_UNCOUNTED_TOO_LONG] = 0;
-	values[PMC_ZERO_SLOT] = 0;
-}
-
-/* The owner is still current. The caller begins the next stretch. */
-static void end_stretch_at(struct pmc_cpu *c, const struct reading *now,
-			   enum ending ending)
-{
-	u64 values[PMC_MAX_SLOTS];
-	const struct pmc_charge bill = {
-		.owner = &c->owner,
-		.task = current,
-		.values = values,
-		.time = now->time,
-		.plan = c->plan,
-		.last = ending == DIED,
-	};
-	unsigned int i;
+	u64 now = local_clock(), minor, major;
 
 	lockdep_assert_irqs_disabled();
 
-	if (c->in_guest)
-		leave_guest(c, now, NULL);
-
-	count_software(c, values, ending);
-	values[PMC_SW_TIME] = now->time - c->begun.time;
-	c->begun.time = now->time;
-	for (i = 0; i < c->plan->nr_counters; i++) {
-		values[PMC_COUNTER_SLOT(i)] = advance(c->plan, &c->begun, now, i);
-		c->begun.counters[i] = now->counters[i];
-	}
+	minor = current->min_flt - c->minor_faults;
+	major = current->maj_flt - c->major_faults;
+	c->host[PMC_SW_TIME] = now - c->bill.time;
+	c->host[PMC_SW_SWITCHES] = ending != GOES_ON;
+	c->host[PMC_SW_FAULTS] = minor + major;
+	c->host[PMC_SW_MINOR_FAULTS] = minor;
+	c->host[PMC_SW_MAJOR_FAULTS] = major;
+	c->bill.task = current;
+	c->bill.time = now;
+	c->bill.last = ending == DIED;
 
 	if (c->vcpu || c->guest[PMC_SW_TIME])
-		charge_guest(c, bill, values);
-	values[PMC_COUNTED_TIME_SLOT] = values[PMC_SW_TIME];
-	charge(&bill);
+		charge_guest(c);
+	c->host[PMC_COUNTED_TIME_SLOT] = c->host[PMC_SW_TIME];
+	charge_stint(c->plan, &c->bill);
+	charge(c->taps, &c->bill);
 }
 
-static void boundary(struct pmc_cpu *c, enum ending ending,
-		     struct task_struct *next)
+static __always_inline void end_stretch(struct pmc_cpu *c, enum ending ending)
 {
-	struct reading now;
+	const struct pmc_plan *plan;
 
-	take_reading(c, &now, true);
-	end_stretch_at(c, &now, ending);
-	begin_stretch(c, next);
+	if (unlikely(c->in_guest))
+		leave_guest(c, NULL);
+	plan = c->plan;
+	if (plan->nr_counters)
+		plan->roster->ops->advance(plan, c->counters, &c->host[PMC_COUNTER_SLOT(0)]);
+	charge_stretch(c, ending);
+}
+
+/* The current task keeps the CPU. */
+static void boundary(struct pmc_cpu *c)
+{
+	end_stretch(c, GOES_ON);
+	renew_stretch(c);
 }
 
 /* With the runqueue locked, while the outgoing task is still current. */
@@ -260,7 +266,8 @@ void pmc_cpu_switch(struct task_struct *next, bool prev_dead)
 
 	if (!c->plan)
 		return;
-	boundary(c, prev_dead ? DIED : SWITCHED, next);
+	end_stretch(c, prev_dead ? DIED : SWITCHED);
+	begin_stretch(c, next);
 	if (c->samples)
 		pmc_sample_follow(next);
 }
@@ -274,7 +281,7 @@ void pmc_cpu_reidentify(void)
 	local_irq_save(flags);
 	c = this_cpu_ptr(&pmc_cpus);
 	if (c->plan)
-		boundary(c, GOES_ON, current);
+		boundary(c);
 	if (c->samples)
 		pmc_sample_follow(current);
 	local_irq_restore(flags);
@@ -284,16 +291,15 @@ void pmc_cpu_reidentify(void)
 void pmc_cpu_migration(struct task_struct *task)
 {
 	static const u64 one[PMC_MAX_SLOTS] = { [PMC_SW_MIGRATIONS] = 1 };
-	const struct pmc_plan *plan = this_cpu_read(pmc_cpus.plan);
-	struct pmc_owner owner;
+	const struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_owner owner = { };
+	struct pmc_charge bill = { .owner = &owner, .task = task, .values = one };
 
-	if (!plan)
+	if (!c->plan)
 		return;
 	name_owner(&owner, task);
-	charge(&(struct pmc_charge) {
-		.owner = &owner, .task = task, .values = one, .plan = plan,
-		.time = local_clock(),
-	});
+	bill.time = local_clock();
+	charge(c->taps, &bill);
 }
 
 /*
@@ -303,7 +309,7 @@ void pmc_cpu_migration(struct task_struct *task)
 static noinline void change_vcpu(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
 {
 	if (c->vcpu)
-		boundary(c, GOES_ON, current);
+		boundary(c);
 	/* In this order for an NMI; see pmc_cpu_vcpu(). */
 	WRITE_ONCE(c->vcpu, vcpu);
 	WRITE_ONCE(c->vm_generation, READ_ONCE(pmc_vm_generation));
@@ -323,9 +329,9 @@ static void enter_guest(struct pmc_cpu *c)
 	if (c->in_guest)
 		return;
 	c->in_guest = true;
-	c->entered.time = local_clock();
+	c->entered_at = local_clock();
 	if (c->plan->split == PMC_SPLIT_BRACKETED)
-		c->plan->roster->ops->read(c->plan, c->entered.counters);
+		c->plan->roster->ops->advance(c->plan, c->entered, c->gains);
 }
 
 /* An exit that KVM has not reported seems to take no time. */
@@ -366,6 +372,7 @@ void pmc_cpu_work_for(struct kvm_vcpu *vcpu)
 /* @vcpu need not run on this CPU, or under current. */
 static void name_guest(struct pmc_owner *owner, struct kvm_vcpu *vcpu, struct task_struct *task)
 {
+	*owner = (struct pmc_owner) { };
 	name_owner(owner, task);
 	owner->vm_id = pmc_vm_register(vcpu->kvm, task);
 	owner->vcpu = vcpu->vcpu_id;
@@ -402,14 +409,19 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 	struct pmc_owner owner;
+	struct pmc_charge bill = { .owner = &owner, .task = task, .values = run->values };
+	const struct pmc_tap *taps = c->taps;
 
 	if (!c->plan || run->since < c->counting_since)
 		return;
+	if (run->plan != c->plan) {
+		set_taps(c->other_taps, run->plan);
+		taps = c->other_taps;
+	}
 	name_guest(&owner, vcpu, task);
-	charge(&(struct pmc_charge) {
-		.owner = &owner, .task = task, .values = run->values, .plan = run->plan,
-		.time = local_clock(),
-	});
+	bill.time = local_clock();
+	charge_stint(run->plan, &bill);
+	charge(taps, &bill);
 	if (pmc_engine.side_band & PMC_SIDE_EXITS)
 		trace_exit(&owner, pmc_arch_kvm.exits(vcpu), vcpu);
 	if (samples_here(run->plan->roster))
@@ -422,16 +434,13 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
  */
 void pmc_cpu_guest_exit(const struct kvm_vcpu *vcpu)
 {
-	struct reading now;
 	struct pmc_cpu *c;
 	unsigned long flags;
 
 	local_irq_save(flags);
 	c = this_cpu_ptr(&pmc_cpus);
-	if (c->in_guest) {
-		take_reading(c, &now, c->plan->split == PMC_SPLIT_BRACKETED);
-		leave_guest(c, &now, vcpu);
-	}
+	if (c->in_guest)
+		leave_guest(c, vcpu);
 	local_irq_restore(flags);
 }
 
@@ -479,7 +488,7 @@ void pmc_cpu_checkpoint(void)
 
 	if (!c->plan)
 		return;
-	boundary(c, GOES_ON, current);
+	boundary(c);
 	check_registers(c);
 	if (c->samples)
 		pmc_sample_checkpoint();
@@ -506,9 +515,10 @@ static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
 static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 {
 	WRITE_ONCE(c->plan, plan);
+	set_taps(c->taps, plan);
 	if (ops_of(c))
-		ops_of(c)->start(plan, c->begun.counters);
-	begin_stretch(c, current);
+		ops_of(c)->start(plan, c->counters);
+	renew_stretch(c);
 	check_registers(c);
 	if (c->samples && ops_of(c) && !c->taken)
 		pmc_sample_begin_turn(plan);
@@ -516,14 +526,18 @@ static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 
 static void end_turn(struct pmc_cpu *c)
 {
-	struct reading now;
+	u64 *counts = &c->host[PMC_COUNTER_SLOT(0)];
+	unsigned int i;
 
 	if (c->samples)
 		pmc_sample_end_turn();
+	if (c->in_guest)
+		leave_guest(c, NULL);
 	if (ops_of(c))
-		ops_of(c)->stop(c->plan, now.counters);
-	now.time = local_clock();
-	end_stretch_at(c, &now, GOES_ON);
+		ops_of(c)->stop(c->plan, counts);
+	for (i = 0; i < c->plan->nr_counters; i++)
+		counts[i] = pmc_gain(&c->counters[i], counts[i], c->plan->roster->counter_mask);
+	charge_stretch(c, GOES_ON);
 }
 
 /* A PMU that has been taken is left alone. */
@@ -585,7 +599,9 @@ void pmc_cpu_follow(const struct pmc_roster *roster)
 		WRITE_ONCE(c->vcpu, NULL);
 	begin_turn(c, plan_of(roster));
 	if (fresh) {
-		c->begun.time = local_clock();
+		c->bill = (struct pmc_charge) {
+			.owner = &c->owner, .values = c->host, .time = local_clock(),
+		};
 		c->counting_since = ktime_get_mono_fast_ns();
 	}
 	if (roster->ops)

@@ -23,4 +23,14 @@ struct pmc_finding {
 	u64 registers[PMC_NR_REGISTERS];
 };
 
+/* The same for most samples of a batch: exact, of the host, and with no registers. */
+struct pmc_hit {
+	u64 age;
+	u64 ip;
+	u64 address;	/* 0 if it has none */
+	u64 source;
+	u64 latency;
+	u8 mode;
+};
+
 #endif /* PMC_FINDING_H */

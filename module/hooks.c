@@ -17,13 +17,20 @@
 #include "side.h"
 #include "vm.h"
 
+static noinline void trace_switch(struct task_struct *next, unsigned int prev_state, bool preempt)
+{
+	pmc_cpu_switch(next, prev_state == TASK_DEAD);
+	pmc_side_switch(next, preempt || prev_state == TASK_RUNNING);
+}
+
 /* Interrupts are off and the runqueue is locked. */
 static void on_switch(void *data, bool preempt, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
-	pmc_cpu_switch(next, prev_state == TASK_DEAD);
-	if (pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES)
-		pmc_side_switch(next, preempt || prev_state == TASK_RUNNING);
+	if (unlikely(pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES))
+		trace_switch(next, prev_state, preempt);
+	else
+		pmc_cpu_switch(next, prev_state == TASK_DEAD);
 }
 
 /* For every kind of new task, before it can run. */

@@ -54,7 +54,7 @@ void pmc_pace_init(struct pmc_pace *pace, const struct pmc_event *event)
 static u64 fitting_period(const struct pmc_pace *pace, u64 events, u64 now)
 {
 	return div64_u64(min_t(u64, events, PMC_MAX_PERIOD) * pace->gap_ns,
-			 now - pace->last + 1);
+			 max_t(s64, now - pace->last, 0) + 1);
 }
 
 /**

@@ -12,6 +12,7 @@ struct cpumask;
 struct perf_event_attr;
 struct perf_sample_data;
 struct pmc_finding;
+struct pmc_hit;
 struct pmc_roster;
 struct pt_regs;
 
@@ -144,7 +145,10 @@ struct pmc_sampler_ops {
  * @acknowledge: Is the present interrupt the buffer's?
  * @pending: Is there a record that @next has yet to give?
  * @next: While they are stopped, take the oldest record from the buffer. Returns
- *	a bit for each batched sampler that caused it, or 0 if it is garbled.
+ *	a bit for each batched sampler that caused it, or 0 if it is garbled. Its age
+ *	is at most @oldest.
+ * @skim: After @next, and for a single sampler: take up to @n more, at less cost.
+ *	Returns how many; it leaves any that is not what @attach asked for.
  *
  * The contexts are those of &struct pmc_sampler_ops.
  */
@@ -158,7 +162,8 @@ struct pmc_batch_ops {
 	void (*stop)(const struct pmc_plan *plan);
 	bool (*acknowledge)(void);
 	bool (*pending)(void);
-	unsigned long (*next)(const struct pmc_plan *plan, struct pmc_finding *found);
+	unsigned long (*next)(const struct pmc_plan *plan, struct pmc_finding *found, u64 oldest);
+	size_t (*skim)(struct pmc_hit *hits, size_t n);
 };
 
 static inline const struct pmc_counter *pmc_batched(const struct pmc_plan *plan)
@@ -169,6 +174,15 @@ static inline const struct pmc_counter *pmc_batched(const struct pmc_plan *plan)
 static inline unsigned int pmc_nr_all_samplers(const struct pmc_plan *plan)
 {
 	return plan->nr_samplers + plan->nr_batched;
+}
+
+/* @mask has the bits of a counter. */
+static inline u64 pmc_gain(u64 *last, u64 now, u64 mask)
+{
+	u64 gain = (now - *last) & mask;
+
+	*last = now;
+	return gain;
 }
 
 /* A register, and what a plan puts there. */
@@ -193,7 +207,8 @@ struct pmc_setting {
  * @release: Undo @claim, once every CPU has stopped. May sleep.
  * @start: Save the registers, give the counters' first values and start them.
  *	Does not write anything if someone else is using this CPU's PMU.
- * @read: Give the counters' values.
+ * @advance: Give what the counters have gained since their values were @last, and
+ *	put the present ones there.
  * @intact: Are the registers still as @start programmed them?
  * @stop: Stop the counters, give their last values, and restore each register
  *	that nobody else has programmed since.
@@ -213,7 +228,7 @@ struct pmc_pmu_ops {
 		      struct pmc_error *err);
 	void (*release)(void);
 	void (*start)(const struct pmc_plan *plan, u64 *values);
-	void (*read)(const struct pmc_plan *plan, u64 *values);
+	void (*advance)(const struct pmc_plan *plan, u64 *last, u64 *gains);
 	bool (*intact)(const struct pmc_plan *plan);
 	void (*stop)(const struct pmc_plan *plan, u64 *values);
 };

@@ -107,10 +107,18 @@ void *pmc_ring_reserve(struct pmc_ring *ring, u32 size, u32 spare)
 	return ring->data;
 }
 
-/* @record is the writer's own copy of the header: the ring is shared memory. */
-void pmc_ring_commit(struct pmc_ring *ring, const struct pmc_record *record)
+/* After a reservation: the bytes from there that further records may fill too. */
+u32 pmc_ring_room(const struct pmc_ring *ring)
 {
-	WRITE_ONCE(ring->head, ring->head + record->size);
+	u32 offset = ring->head & (ring->size - 1);
+
+	return ring->size - max(offset, space_used(ring));
+}
+
+/* @size is never read back from a record: the ring is shared memory. */
+void pmc_ring_commit(struct pmc_ring *ring, u32 size)
+{
+	WRITE_ONCE(ring->head, ring->head + size);
 	/* (B): pairs with the reader's acquire of the head. */
 	smp_store_release(&ring->page->head, ring->head);
 
@@ -137,6 +145,6 @@ bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record)
 	if (!place)
 		return false;
 	memcpy(place, record, record->size);
-	pmc_ring_commit(ring, record);
+	pmc_ring_commit(ring, record->size);
 	return true;
 }

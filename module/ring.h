@@ -36,7 +36,8 @@ void pmc_ring_destroy(struct pmc_ring *ring);
 
 void *pmc_ring_reserve(struct pmc_ring *ring, u32 size, u32 spare);
 void *pmc_ring_reserve_or_drop(struct pmc_ring *ring, u32 size, u32 spare);
-void pmc_ring_commit(struct pmc_ring *ring, const struct pmc_record *record);
+u32 pmc_ring_room(const struct pmc_ring *ring);
+void pmc_ring_commit(struct pmc_ring *ring, u32 size);
 bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record);
 bool pmc_ring_wants_reader(const struct pmc_ring *ring);
 

@@ -9,8 +9,9 @@
  * served by then is settled to the outgoing task, and its NMI is owed.
  */
 #include <linux/delay.h>
+#include <linux/jiffies.h>
 #include <linux/percpu.h>
-#include <linux/sched/clock.h>
+#include <linux/timekeeping.h>
 
 #include <asm/irq_regs.h>
 
@@ -24,7 +25,7 @@
 #include "session.h"
 
 /* AMD's NMIs can come this long after their overflow has been served. */
-#define LATEST_NMI_NS	(100 * NSEC_PER_MSEC)
+#define LATEST_NMI_MS	100
 
 #define NO_TIMER	PMC_MAX_EVENTS
 
@@ -40,7 +41,7 @@ struct sampling_cpu {
 	u32 guest_events[PMC_MAX_SAMPLERS];	/* of short runs, towards a sample */
 
 	atomic_t owed;
-	u64 owed_until;
+	unsigned long owed_until;	/* in jiffies */
 
 	struct hrtimer timer;
 	struct pmc_pace timer_pace;
@@ -61,8 +62,14 @@ static void owe(struct sampling_cpu *c, unsigned int nmis)
 {
 	if (!nmis)
 		return;
-	WRITE_ONCE(c->owed_until, local_clock() + LATEST_NMI_NS);
+	WRITE_ONCE(c->owed_until, jiffies + msecs_to_jiffies(LATEST_NMI_MS));
 	atomic_set(&c->owed, nmis);
+}
+
+/* In an NMI, this clock can go back a little as the kernel adjusts it. */
+static u64 time_since(u64 then)
+{
+	return max_t(s64, ktime_get_mono_fast_ns() - then, 0);
 }
 
 /* What is padded on comes back as if the interrupt had been late. */
@@ -74,17 +81,12 @@ static void load(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned i
 	sampling.ops->load(&plan->samplers[i], left);
 }
 
-static void capture(const struct pmc_counter *sampler, u64 period, struct pt_regs *regs)
+static noinline void capture_located(const struct pmc_tick *tick, const struct pmc_counter *sampler)
 {
-	const struct pmc_tick tick = { sampling.session, sampler->event, period, regs };
 	struct pmc_finding found;
 
-	if (regs && sampling.ops->locate) {
-		sampling.ops->locate(sampler, regs, &found);
-		pmc_capture_found(&tick, &found, ktime_get_mono_fast_ns());
-	} else {
-		pmc_capture(&tick);
-	}
+	sampling.ops->locate(sampler, tick->regs, &found);
+	pmc_capture_found(tick, &found);
 }
 
 /* @regs is NULL if the overflow is settled without its interrupt. */
@@ -93,11 +95,17 @@ static void overflowed(struct sampling_cpu *c, unsigned int i, s64 left,
 {
 	const struct pmc_counter *sampler = &c->plan->samplers[i];
 	struct pmc_pace *pace = &c->paces[i];
-	u64 now = local_clock(), armed_ns = now - c->off_ns;
+	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->off_ns;
+	const struct pmc_tick tick = {
+		sampling.session, sampler->event, pmc_pace_next(pace, left, armed_ns), now, regs
+	};
 
-	capture(sampler, pmc_pace_next(pace, left, armed_ns), regs);
+	if (regs && sampling.ops->locate)
+		capture_located(&tick, sampler);
+	else
+		pmc_capture(&tick);
 	load(c, c->plan, i);
-	if (pmc_pace_limit(pace, &c->window, 1, armed_ns, local_clock() - now))
+	if (pmc_pace_limit(pace, &c->window, 1, armed_ns, time_since(now)))
 		pmc_capture_throttle(sampling.session, sampler->event, pace->factor);
 }
 
@@ -141,7 +149,7 @@ unsigned int pmc_sample_interrupt(struct pt_regs *regs)
 			owe(c, served);
 		}
 	}
-	if (served || local_clock() > READ_ONCE(c->owed_until))
+	if (served || time_after(jiffies, READ_ONCE(c->owed_until)))
 		return served;
 	return atomic_add_unless(&c->owed, -1, 0);
 }
@@ -154,7 +162,7 @@ static void arm(struct sampling_cpu *c)
 		return;
 	for (i = 0; i < c->plan->nr_samplers; i++)
 		load(c, c->plan, i);
-	c->off_ns += local_clock() - c->disarmed_at;
+	c->off_ns += time_since(c->disarmed_at);
 
 	barrier();	/* the NMI finds all of that in place */
 	WRITE_ONCE(c->armed, true);
@@ -184,7 +192,7 @@ static void disarm(struct sampling_cpu *c)
 		else
 			overflowed(c, i, left, NULL);
 	}
-	c->disarmed_at = local_clock();
+	c->disarmed_at = ktime_get_mono_fast_ns();
 }
 
 /* At a switch, or when the current task may have become a target. */
@@ -291,6 +299,7 @@ void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *r
 			c->guest_events[i] -= period;
 			tick.period = period;
 		}
+		tick.time = ktime_get_mono_fast_ns();
 		pmc_capture_run(&tick, &run->end, owner);
 	}
 }
@@ -300,13 +309,13 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 {
 	struct sampling_cpu *c = container_of(timer, struct sampling_cpu, timer);
 	struct pmc_pace *pace = &c->timer_pace;
-	u64 now = local_clock(), period = pace->weight;
+	u64 now = ktime_get_mono_fast_ns(), period = pace->weight;
 
 	period *= hrtimer_forward_now(timer, period);
 	pmc_capture(&(struct pmc_tick) {
-		sampling.session, sampling.timer_event, period, get_irq_regs()
+		sampling.session, sampling.timer_event, period, now, get_irq_regs()
 	});
-	if (pmc_pace_limit(pace, &c->timer_window, 1, now, local_clock() - now))
+	if (pmc_pace_limit(pace, &c->timer_window, 1, now, time_since(now)))
 		pmc_capture_throttle(sampling.session, sampling.timer_event, pace->factor);
 	pmc_pace_next(pace, 0, now);
 	return HRTIMER_RESTART;
@@ -389,7 +398,7 @@ void pmc_sampling_exit(void)
 		return;
 	if (sampling.ops->deafen) {
 		if (nmis_are_owed())
-			msleep(LATEST_NMI_NS / NSEC_PER_MSEC);
+			msleep(LATEST_NMI_MS);
 		sampling.ops->deafen();
 	}
 	pmc_batches_exit();

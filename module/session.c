@@ -55,6 +55,8 @@ static int add_ledger(struct pmc_stream *stream, const struct pmc_config *config
 	ledger = pmc_ledger_create(&stream->reader, cpu, size, nr_values(config));
 	if (!ledger)
 		return -ENOMEM;
+	ledger->targets = config->targets;
+	ledger->key = config->key;
 	stream->ledgers[cpu] = ledger;
 	stream->rings[PMC_CPU_RING(cpu)] = &ledger->ring;
 	return add_ring(stream, &ledger->samples, config->first_sample_ring, cpu, size) ?:
@@ -130,59 +132,6 @@ void pmc_session_destroy(struct pmc_session *session)
 	put_cred(session->cred);
 	mutex_destroy(&session->lock);
 	kvfree(session);
-}
-
-/* Gives the account that @owner shares with others. False if it has its own. */
-static bool fold_owner(const struct pmc_config *config, const struct pmc_owner *owner,
-		       struct pmc_owner *folded)
-{
-	bool target;
-
-	if (owner->kind == PMC_OWNER_IDLE)
-		return false;
-	target = !config->targets ||
-		 pmc_targets_hold(config->targets, owner->pid, owner->tid);
-	if (target && owner->kind == PMC_OWNER_TASK &&
-	    (config->key == PMC_KEY_THREAD || (config->key == PMC_KEY_VM && owner->vm_id))) {
-		if (likely(!owner->cgroup_id))
-			return false;
-		/* That is there for another session. */
-		*folded = *owner;
-		folded->cgroup_id = 0;
-		return true;
-	}
-
-	*folded = (struct pmc_owner) { .kind = owner->kind, .domain = owner->domain };
-	if (!target || (owner->kind == PMC_OWNER_TASK && config->key == PMC_KEY_VM))
-		folded->kind = PMC_OWNER_OTHER;
-	if (folded->kind != PMC_OWNER_TASK)
-		return true;
-
-	folded->vcpu = PMC_NO_VCPU;
-	if (config->key == PMC_KEY_CGROUP)
-		folded->cgroup_id = owner->cgroup_id;
-	return true;
-}
-
-/* At a boundary on one of the engine's CPUs, with interrupts off. */
-void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill)
-{
-	struct pmc_ledger *ledger = session->stream->ledgers[smp_processor_id()];
-	const struct pmc_plan *plan = bill->plan;
-	const struct pmc_layout *layout = &session->layouts[plan->roster->index][plan->turn];
-	struct pmc_charge folded;
-	struct pmc_owner owner;
-
-	if (!ledger)
-		return;
-	if (unlikely(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
-		pmc_side_charge(ledger, layout, bill);
-	if (fold_owner(&session->config, bill->owner, &owner)) {
-		folded = *bill;
-		folded.owner = &owner;
-		bill = &folded;
-	}
-	pmc_ledger_charge(ledger, layout, bill);
 }
 
 void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record)

@@ -80,9 +80,18 @@ void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
 /* For the engine, just before the session counts. */
 int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster *roster,
 			    struct pmc_error *err);
-void pmc_session_charge(struct pmc_session *session, const struct pmc_charge *bill);
 /* In any context but NMI. */
 void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record);
+
+/* Its ledger is NULL if the session leaves this CPU out. */
+static inline struct pmc_tap pmc_session_tap(const struct pmc_session *session,
+					     const struct pmc_plan *plan)
+{
+	return (struct pmc_tap) {
+		.ledger = session->stream->ledgers[smp_processor_id()],
+		.layout = &session->layouts[plan->roster->index][plan->turn],
+	};
+}
 
 static inline bool pmc_session_follows_ids(const struct pmc_session *session, u32 pid, u32 tid)
 {

@@ -42,18 +42,36 @@ static struct event_set *set_of(const struct pmc_roster *roster, unsigned int cp
 }
 
 /* perf_event_read_local() does the same, but is not exported. */
+static u64 count_of(struct perf_event *event)
+{
+	if (!event)
+		return 0;
+	if (event->oncpu == smp_processor_id())
+		event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
+static struct perf_event *const *counters_here(const struct pmc_plan *plan)
+{
+	return set_of(plan->roster, smp_processor_id())->counters[plan->turn];
+}
+
 static void read(const struct pmc_plan *plan, u64 *values)
 {
-	unsigned int cpu = smp_processor_id(), i;
-	struct perf_event *const *events = set_of(plan->roster, cpu)->counters[plan->turn];
+	struct perf_event *const *events = counters_here(plan);
+	unsigned int i;
 
-	for (i = 0; i < plan->nr_counters; i++) {
-		struct perf_event *event = events[i];
+	for (i = 0; i < plan->nr_counters; i++)
+		values[i] = count_of(events[i]);
+}
 
-		if (event && event->oncpu == cpu)
-			event->pmu->read(event);
-		values[i] = event ? local64_read(&event->count) : 0;
-	}
+static void advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
+{
+	struct perf_event *const *events = counters_here(plan);
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++)
+		gains[i] = pmc_gain(&last[i], count_of(events[i]), U64_MAX);
 }
 
 /* A pinned event that has found no counter is in error. */
@@ -98,7 +116,7 @@ static void release(void)
 const struct pmc_pmu_ops pmc_shared_ops = {
 	.release = release,
 	.start = read,
-	.read = read,
+	.advance = advance,
 	.intact = intact,
 	.stop = read,
 };
@@ -118,7 +136,9 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 
 	if (!roster || !roster->sampler)
 		return;
-	tick = (struct pmc_tick) { roster->sampler, sampler->event, data->period, regs };
+	tick = (struct pmc_tick) {
+		roster->sampler, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
+	};
 	/* Then @regs are a mix of the record's and the interrupt's. */
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
 		tick.regs = NULL;
@@ -126,7 +146,7 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 	}
 
 	if (pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &found))
-		pmc_capture_found(&tick, &found, ktime_get_mono_fast_ns());
+		pmc_capture_found(&tick, &found);
 	else
 		pmc_capture(&tick);
 	if (event->hw.interrupts == THROTTLED)

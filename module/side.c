@@ -78,18 +78,26 @@ static void *reserve_trace(struct pmc_ledger *ledger, u32 size, u64 *lost)
 	return place;
 }
 
-/* This CPU also keeps some counts for tasks that are not running on it. */
-void pmc_side_charge(struct pmc_ledger *ledger, const struct pmc_layout *layout,
-		     const struct pmc_charge *bill)
+static void add_to_stint(struct pmc_tap tap, const struct pmc_charge *bill)
 {
-	const u8 *slots = layout->slots[bill->owner->domain];
+	const u8 *slots = tap.layout->slots[bill->owner->domain];
 	unsigned int i;
+
+	tap.ledger->stint_has_guest |= bill->owner->domain == PMC_GUEST;
+	for (i = 0; i < tap.layout->nr_values; i++)
+		tap.ledger->stint[bill->owner->domain][i] += bill->values[slots[i]];
+}
+
+/* This CPU also keeps some counts for tasks that are not running on it. */
+void pmc_side_charge(const struct pmc_plan *plan, const struct pmc_charge *bill)
+{
+	struct pmc_session *session;
 
 	if (bill->task != current)
 		return;
-	ledger->stint_has_guest |= bill->owner->domain == PMC_GUEST;
-	for (i = 0; i < layout->nr_values; i++)
-		ledger->stint[bill->owner->domain][i] += bill->values[slots[i]];
+	pmc_for_each_session(session, plan->roster)
+		if (this_ledger(session) && session->config.side_band & PMC_SIDE_ANY_SWITCHES)
+			add_to_stint(pmc_session_tap(session, plan), bill);
 }
 
 static void write_switch(struct pmc_ledger *ledger, const struct task_struct *next,
@@ -117,7 +125,7 @@ static void write_switch(struct pmc_ledger *ledger, const struct task_struct *ne
 	memcpy(record->next_comm, next->comm, sizeof(record->next_comm));
 	for (i = 0; i < nr_domains; i++)
 		memcpy((u64 *)(record + 1) + i * n, ledger->stint[i], n * sizeof(u64));
-	pmc_ring_commit(&ledger->side, &header);
+	pmc_ring_commit(&ledger->side, header.size);
 }
 
 /* After the outgoing task, which is still current, has been charged. */
@@ -164,7 +172,7 @@ static void cross(const struct pmc_owner *owner, struct pmc_record_crossing *rec
 		if (!place)
 			continue;
 		memcpy(place, record, sizeof(*record));
-		pmc_ring_commit(&ledger->side, &record->header);
+		pmc_ring_commit(&ledger->side, sizeof(*record));
 	}
 }
 

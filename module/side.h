@@ -15,8 +15,7 @@ void pmc_side_post(u32 wanted_by, const struct task_struct *task,
 void pmc_side_task(enum pmc_record_type type, struct task_struct *task, const char *comm);
 
 /* With interrupts off. */
-void pmc_side_charge(struct pmc_ledger *ledger, const struct pmc_layout *layout,
-		     const struct pmc_charge *bill);
+void pmc_side_charge(const struct pmc_plan *plan, const struct pmc_charge *bill);
 void pmc_side_switch(const struct task_struct *next, bool preempted);
 void pmc_side_entry(const struct pmc_owner *owner, u32 number);
 void pmc_side_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,

@@ -94,18 +94,22 @@ static struct vm *find_by_pit_thread(const struct task_struct *task)
 	return vm;
 }
 
+static u64 id_of(const struct vm *vm)
+{
+	return vm ? vm->record.vm_id : 0;
+}
+
+static noinline u64 vm_of_kthread(const struct task_struct *task)
+{
+	return id_of(task->mm ? find(BY_MM, (unsigned long)task->mm) : find_by_pit_thread(task));
+}
+
 /* Interrupts are off. Returns 0 for a task that works for no VM. */
 u64 pmc_vm_of_task(const struct task_struct *task)
 {
-	struct vm *vm;
-
-	if (!(task->flags & PF_KTHREAD))
-		vm = find(BY_PID, task->tgid);
-	else if (task->mm)
-		vm = find(BY_MM, (unsigned long)task->mm);
-	else
-		vm = find_by_pit_thread(task);
-	return vm ? vm->record.vm_id : 0;
+	if (unlikely(task->flags & PF_KTHREAD))
+		return task->pid ? vm_of_kthread(task) : 0;
+	return id_of(find(BY_PID, task->tgid));
 }
 
 static void broadcast(struct pmc_record *record, u64 *time)
@@ -185,7 +189,7 @@ u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task)
 		vm = find(BY_KVM, (unsigned long)kvm) ?: add(kvm, task);
 		raw_spin_unlock_irqrestore(&vm_lock, flags);
 	}
-	id = vm ? vm->record.vm_id : 0;
+	id = id_of(vm);
 	rcu_read_unlock();
 	return id;
 }

@@ -13,6 +13,7 @@
 #include <asm/reg.h>
 #include <asm/synch.h>
 
+#include "module/roster.h"
 #include "power8.h"
 
 struct saved {
@@ -125,7 +126,16 @@ bool pmc_power8_is_foreign(struct power8_mmcr *mmcr)
 	return !(mmcr->mmcr0 & MMCR0_FC) && mmcr->mmcr1;
 }
 
-void pmc_power8_read(const struct pmc_plan *plan, u64 *values)
+void pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
+{
+	u64 mask = plan->roster->counter_mask;
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_counters; i++)
+		gains[i] = pmc_gain(&last[i], pmc_power8_read_pmc(plan->counters[i].index), mask);
+}
+
+static void read_counters(const struct pmc_plan *plan, u64 *values)
 {
 	unsigned int i;
 
@@ -143,7 +153,7 @@ void pmc_power8_start(const struct pmc_plan *plan, u64 *values)
 		ppc_enable_pmcs();
 		freeze();
 	}
-	pmc_power8_read(plan, values);
+	read_counters(plan, values);
 	if (!saved->programmed)
 		return;
 
@@ -173,7 +183,7 @@ void pmc_power8_stop(const struct pmc_plan *plan, u64 *values)
 	saved->programmed = false;
 	if (intact)
 		freeze();
-	pmc_power8_read(plan, values);
+	read_counters(plan, values);
 	if (!intact)
 		return;
 

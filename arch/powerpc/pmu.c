@@ -75,7 +75,7 @@ static const struct pmc_pmu_ops ops = {
 	.claim = claim,
 	.release = release_pmc_hardware,
 	.start = pmc_power8_start,
-	.read = pmc_power8_read,
+	.advance = pmc_power8_advance,
 	.intact = pmc_power8_intact,
 	.stop = pmc_power8_stop,
 };

@@ -10,6 +10,7 @@
 #include <linux/percpu.h>
 
 #include "module/mediation.h"
+#include "module/roster.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -127,12 +128,14 @@ u32 pmc_x86_find_foreign(u64 *value)
 	return *value & FIXED_ENABLE_BITS ? pmc_x86.fixed_ctrl : 0;
 }
 
-void pmc_x86_read(const struct pmc_plan *plan, u64 *values)
+void pmc_x86_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {
-	unsigned int i;
+	u64 mask = plan->roster->counter_mask;
+	const struct pmc_counter *counters = plan->counters;
+	size_t n = plan->nr_counters, i;
 
-	for (i = 0; i < plan->nr_counters; i++)
-		values[i] = native_read_pmc(plan->counters[i].read_index);
+	for (i = 0; i < n; i++)
+		gains[i] = pmc_gain(&last[i], pmc_rdpmc(counters[i].read_index), mask);
 }
 
 /* Through the MSRs, where a PMU that only pretends to exist does not fault. */

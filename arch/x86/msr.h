@@ -25,6 +25,15 @@ static inline bool pmc_try_wrmsr(u32 msr, u64 value)
 	return !wrmsr_safe(msr, lower_32_bits(value), upper_32_bits(value));
 }
 
+/* Without the kernel's tracepoint, for which every caller would save its registers. */
+static inline u64 pmc_rdpmc(u32 index)
+{
+	unsigned long low, high;
+
+	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (index));
+	return high << 32 | low;
+}
+
 /* A hypervisor may promise in CPUID what it does not provide. */
 static inline bool pmc_msr_exists(u32 msr)
 {

@@ -30,6 +30,7 @@ enum {
 #define GROUP_BITS	0xffffffULL
 #define MEMORY_WORDS	4
 #define SIZE_SHIFT	48
+#define LAYOUT_BITS	(~0ULL << SIZE_SHIFT | GROUP_BITS)
 
 /* The groups that the batched samplers of @plan need between them. */
 u64 pmc_pebs_groups(const struct pmc_plan *plan)
@@ -52,6 +53,11 @@ unsigned int pmc_pebs_size(unsigned int format, u64 groups)
 	else if (format >= PEBS_EXACT)
 		words = FIXED_TSC + (format >= PEBS_TIMED);
 	return words * sizeof(u64);
+}
+
+static u8 mode_of(u64 ip)
+{
+	return (s64)ip < 0 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
 }
 
 /* An address of 0 means that the event has none. */
@@ -131,6 +137,56 @@ bool pmc_pebs_decode(unsigned int format, const u64 *words, unsigned int room,
 	else
 		decode_fixed(format, words, record, found);
 	found->flags = format >= PEBS_EXACT ? PMC_SAMPLE_EXACT : PMC_SAMPLE_NEXT;
-	found->mode = (s64)found->ip < 0 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
+	found->mode = mode_of(found->ip);
 	return true;
+}
+
+/* @memory is NULL if the record has no such group. */
+static inline void take_hit(struct pmc_hit *hit, u64 ip, u64 age, const u64 *memory)
+{
+	hit->age = age;
+	hit->ip = ip;
+	hit->mode = mode_of(ip);
+	hit->address = memory ? memory[0] : 0;
+	hit->source = memory ? memory[1] : 0;
+	hit->latency = memory ? memory[2] : 0;
+}
+
+static inline size_t skim_adaptive(bool memory, const u64 *words, const struct pebs_clock *clock,
+				   struct pmc_hit *hits, size_t n)
+{
+	const u64 stride = ADAPTIVE_GROUPS + (memory ? MEMORY_WORDS : 0);
+	const u64 layout = stride * sizeof(*words) << SIZE_SHIFT | (memory ? GROUP_MEMORY : 0);
+	struct pmc_hit *hit = hits;
+
+	for (; hit < hits + n && (words[ADAPTIVE_LAYOUT] & LAYOUT_BITS) == layout; words += stride)
+		take_hit(hit++, words[ADAPTIVE_EVENTING_IP], pmc_pebs_age(clock, words[ADAPTIVE_TSC]),
+			 memory ? &words[ADAPTIVE_GROUPS] : NULL);
+	return hit - hits;
+}
+
+/**
+ * pmc_pebs_skim() - read many records
+ * @format: from PEBS_TIMED on
+ * @groups: those that were asked for; not the registers
+ * @words: the first record
+ * @clock: for their ages
+ * @hits: receives them
+ * @n: how many whole records of that size there are
+ *
+ * Return: how many it has read; fewer if one has another layout.
+ */
+size_t pmc_pebs_skim(unsigned int format, u64 groups, const u64 *words, struct pebs_clock clock,
+		     struct pmc_hit *hits, size_t n)
+{
+	size_t i;
+
+	/* Each gets a loop of its own. */
+	if (format >= PEBS_ADAPTIVE)
+		return groups ? skim_adaptive(true, words, &clock, hits, n) :
+				skim_adaptive(false, words, &clock, hits, n);
+	for (i = 0; i < n; i++, words += FIXED_TSC + 1)
+		take_hit(&hits[i], words[FIXED_EVENTING_IP], pmc_pebs_age(&clock, words[FIXED_TSC]),
+			 &words[FIXED_MEMORY]);
+	return n;
 }

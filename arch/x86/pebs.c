@@ -22,9 +22,8 @@
 #define OLD_PEBS_COUNTERS	0xf
 
 /* A batch bounds the time in NMI. The buffer has room for more than two. */
-#define BATCH_RECORDS		64
-#define BUFFER_SIZE		SZ_32K
-#define NS_SHIFT		24
+#define BATCH_RECORDS		128
+#define BUFFER_SIZE		SZ_64K
 
 /* As the CPU reads it. Fixed counters, whose places differ by format, are not used. */
 struct store {
@@ -36,13 +35,12 @@ struct store {
 struct pebs_cpu {
 	struct store store;
 	u64 cursor;	/* the oldest record that has not been given out */
-	u64 drained_tsc;
+	struct pebs_clock clock;	/* as of this drain */
 	u64 enable, groups;
 	u64 saved_area, saved_enable, saved_groups;
 };
 
 static DEFINE_PER_CPU(struct pebs_cpu *, pebs_cpus);
-static u32 ns_per_tsc;	/* shifted */
 
 static const char *why_not(const struct pmc_x86 *x86, unsigned int format)
 {
@@ -104,7 +102,6 @@ static int prepare(const struct cpumask *cpus, struct pmc_error *err)
 	if (ret)
 		return ret;
 
-	ns_per_tsc = tsc_khz ? div_u64((u64)NSEC_PER_MSEC << NS_SHIFT, tsc_khz) : 0;
 	for_each_cpu(cpu, cpus) {
 		p = kzalloc_node(sizeof(*p), GFP_KERNEL, cpu_to_node(cpu));
 		per_cpu(pebs_cpus, cpu) = p;
@@ -113,6 +110,8 @@ static int prepare(const struct cpumask *cpus, struct pmc_error *err)
 								    cpu_to_node(cpu));
 		if (!p || !p->store.base)
 			return pmc_fail(err, -ENOMEM, "no memory for the PEBS buffers");
+		if (tsc_khz)
+			p->clock.ns_per_tsc = div_u64((u64)NSEC_PER_MSEC << PEBS_NS_SHIFT, tsc_khz);
 	}
 	return 0;
 }
@@ -248,31 +247,54 @@ static unsigned long causes_of(const struct pmc_plan *plan, const struct pebs_re
 	return causes;
 }
 
-/* Nothing after a garbled record can be trusted. */
-static unsigned long next(const struct pmc_plan *plan, struct pmc_finding *found)
+/* Where the CPU's records end; or the cursor, if that makes no sense. */
+static u64 end_of(const struct pebs_cpu *p)
 {
-	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
 	u64 end = READ_ONCE(p->store.index);
-	struct pebs_record record;
-	bool sound;
 
-	if (p->cursor == p->store.base)
-		p->drained_tsc = rdtsc();
-	sound = end > p->cursor && end <= p->store.maximum &&
-		pmc_pebs_decode(pmc_x86.pmu.pebs_format, (void *)p->cursor, end - p->cursor,
-				&record, found);
-	p->cursor = sound ? p->cursor + record.size : end;
-	if (p->cursor == end) {
+	return end > p->cursor && end <= p->store.maximum ? end : p->cursor;
+}
+
+static void move_to(struct pebs_cpu *p, u64 cursor)
+{
+	p->cursor = cursor;
+	if (cursor == READ_ONCE(p->store.index)) {
 		p->cursor = p->store.base;
 		WRITE_ONCE(p->store.index, p->store.base);
 	}
-	if (!sound)
-		return 0;
+}
 
-	found->age = 0;
-	if (record.tsc && record.tsc < p->drained_tsc)
-		found->age = mul_u64_u32_shr(p->drained_tsc - record.tsc, ns_per_tsc, NS_SHIFT);
+/* Nothing after a garbled record can be trusted. */
+static unsigned long next(const struct pmc_plan *plan, struct pmc_finding *found, u64 oldest)
+{
+	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
+	struct pebs_record record;
+
+	if (p->cursor == p->store.base)
+		p->clock.tsc = rdtsc();
+	p->clock.oldest = oldest;
+	if (!pmc_pebs_decode(pmc_x86.pmu.pebs_format, (void *)p->cursor, end_of(p) - p->cursor,
+			     &record, found)) {
+		move_to(p, READ_ONCE(p->store.index));
+		return 0;
+	}
+	move_to(p, p->cursor + record.size);
+	found->age = record.tsc ? pmc_pebs_age(&p->clock, record.tsc) : 0;
 	return causes_of(plan, &record);
+}
+
+static size_t skim(struct pmc_hit *hits, size_t n)
+{
+	unsigned int format = pmc_x86.pmu.pebs_format;
+	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
+	size_t size = pmc_pebs_size(format, p->groups);
+
+	if (format < PEBS_TIMED)
+		return 0;
+	n = min_t(size_t, n, (end_of(p) - p->cursor) / size);
+	n = pmc_pebs_skim(format, p->groups, (void *)p->cursor, p->clock, hits, n);
+	move_to(p, p->cursor + n * size);
+	return n;
 }
 
 const struct pmc_batch_ops pmc_pebs_ops = {
@@ -286,4 +308,5 @@ const struct pmc_batch_ops pmc_pebs_ops = {
 	.acknowledge = acknowledge,
 	.pending = pending,
 	.next = next,
+	.skim = skim,
 };

@@ -19,7 +19,7 @@ static const struct pmc_pmu_ops ops = {
 	.verify = pmc_x86_verify,
 	.release = pmc_x86_release,
 	.start = pmc_x86_start,
-	.read = pmc_x86_read,
+	.advance = pmc_x86_advance,
 	.intact = pmc_x86_intact,
 	.stop = pmc_x86_stop,
 };

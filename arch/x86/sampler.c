@@ -71,7 +71,7 @@ static void load(const struct pmc_counter *sampler, u32 left)
 
 static s64 left(const struct pmc_counter *sampler)
 {
-	return -sign_extend64(native_read_pmc(sampler->read_index), pmc_x86.pmu.width - 1);
+	return -sign_extend64(pmc_rdpmc(sampler->read_index), pmc_x86.pmu.width - 1);
 }
 
 static void enable(const struct pmc_counter *sampler, bool on)

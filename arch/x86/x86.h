@@ -8,6 +8,8 @@
 #define PMC_X86_H
 
 #include <linux/bits.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
 
 #include "module/finding.h"
 #include "module/pmu.h"
@@ -100,7 +102,7 @@ void pmc_x86_release(void);
 
 u32 pmc_x86_find_foreign(u64 *value);
 void pmc_x86_start(const struct pmc_plan *plan, u64 *values);
-void pmc_x86_read(const struct pmc_plan *plan, u64 *values);
+void pmc_x86_advance(const struct pmc_plan *plan, u64 *last, u64 *gains);
 bool pmc_x86_intact(const struct pmc_plan *plan);
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values);
 
@@ -117,10 +119,29 @@ struct pebs_record {
 	u64 tsc;
 };
 
+/* Tells a record's age from its time stamp. */
+struct pebs_clock {
+	u64 tsc;
+	u64 oldest;	/* the greatest age */
+	u32 ns_per_tsc;	/* shifted by PEBS_NS_SHIFT */
+};
+
+#define PEBS_NS_SHIFT 24
+
+static inline u64 pmc_pebs_age(const struct pebs_clock *clock, u64 tsc)
+{
+	if (tsc >= clock->tsc)
+		return 0;
+	return min_t(u64, mul_u64_u32_shr(clock->tsc - tsc, clock->ns_per_tsc, PEBS_NS_SHIFT),
+		     clock->oldest);
+}
+
 u64 pmc_pebs_groups(const struct pmc_plan *plan);
 unsigned int pmc_pebs_size(unsigned int format, u64 groups);
 bool pmc_pebs_decode(unsigned int format, const u64 *words, unsigned int room,
 		     struct pebs_record *record, struct pmc_finding *found);
+size_t pmc_pebs_skim(unsigned int format, u64 groups, const u64 *words, struct pebs_clock clock,
+		     struct pmc_hit *hits, size_t n);
 
 unsigned int pmc_x86_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 

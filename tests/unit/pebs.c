@@ -74,3 +74,39 @@ TEST(a_garbled_record_is_refused)
 			  256)); /* too small for its groups */
 	ck_assert(!decode(4, 288ULL << 48 | 4, 256)); /* XMM registers */
 }
+
+/* Format 3, and format 4 without and with the group for memory. */
+LOOP_TEST(many_at_a_time, 3)
+{
+	static const struct {
+		unsigned int stride, ip, tsc, memory;
+	} layouts[] = { { 25, 22, 24, 19 }, { 4, 1, 3, 0 }, { 8, 1, 3, 4 } };
+	const struct pebs_clock clock = { 1000, 700, 2 << PEBS_NS_SHIFT };
+	static const u64 stamps[] = { 1, 900, 2000 }, ages[] = { 700, 200, 0 };
+	unsigned int stride = layouts[_i].stride, memory = layouts[_i].memory;
+	u64 records[4 * 25] = { 0 }, groups = _i == 2;
+	struct pmc_hit hits[4];
+
+	for (u64 n = 0; n < 3; n++) {
+		u64 *at = &records[n * stride];
+
+		at[0] = 8ULL * stride << 48 | n << 32 | groups;
+		at[layouts[_i].ip] = n == 1 ? -n : 0x400000 + n;
+		at[layouts[_i].tsc] = stamps[n];
+		for (u64 word = 0; memory && word < 3; word++)
+			at[memory + word] = 10 * n + word + 1;
+	}
+	/* An adaptive record says what it is, and the fourth is none. */
+	ck_assert_uint_eq(pmc_pebs_skim(_i ? 4 : 3, groups, records, clock,
+					hits, _i ? 4 : 3),
+			  3);
+	for (u64 n = 0; n < 3; n++) {
+		ck_assert_uint_eq(hits[n].ip, n == 1 ? -n : 0x400000 + n);
+		ck_assert_uint_eq(hits[n].mode,
+				  n == 1 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER);
+		ck_assert_uint_eq(hits[n].age, ages[n]);
+		ck_assert_uint_eq(hits[n].address, memory ? 10 * n + 1 : 0);
+		ck_assert_uint_eq(hits[n].source, memory ? 10 * n + 2 : 0);
+		ck_assert_uint_eq(hits[n].latency, memory ? 10 * n + 3 : 0);
+	}
+}
