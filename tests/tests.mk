@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The targets for testing; included by the top Makefile.
 
-.PHONY: workloads least test-programs demo check check-all check-hw check-packages lint \
+.PHONY: workloads least test-programs demo bench check check-all check-hw check-packages lint \
 	format print-flags
 
 # What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
 ISA := $(if $(filter powerpc%,$(shell $(CC) -dumpmachine 2>/dev/null)),ppc,x86)
-STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec minivm msr uart work)
+STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec load minivm msr uart work)
 ABI_SOURCES := $(wildcard tests/system/tools/abi-*.c) $(LIB_SOURCES) $W/$(ISA).S
 
 LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test $(if $(filter ppc,$(ISA)),mmcr-test))
@@ -21,6 +21,7 @@ $(O)/workloads/shares $(O)/workloads/shares-other: $W/shares.c $W/work.h $(call 
 		-o $@ $(filter-out %.h,$^)
 
 $(O)/workloads/kexec: $(call objects,tests/system/tools/kexec)
+$(O)/workloads/load: $(call objects,tests/bench/load $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
 $(O)/workloads/minivm: $(call objects,$W/minivm $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
 $(O)/workloads/msr: $(call objects,$W/msr)
 $(O)/workloads/uart: $(call objects,$W/uart)
@@ -63,10 +64,16 @@ $(STUDIO_TOOLS): $(O)/tools/%: $(call objects,tests/tools/% tests/tools/studio \
 # It makes up the streams of large hosts.
 $(O)/fleet: $(call objects,tests/tools/fleet $(LIB_SOURCES) \
 		$(wildcard user/events/*.c user/util/*.c) \
-		$(addprefix user/model/,description info spool topology))
+		$(addprefix user/model/,description identity info spool topology))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 test-programs: $(O)/fleet
+
+# pmcread over a stand-in for the module.
+$(O)/tools/stand-in: $(call objects,$(addprefix tests/bench/,stand-in sampled-host host-of-vms) \
+		$(filter-out user/lib/netlink.c user/lib/session.c,$(USER_SOURCES)))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 # A locale with a decimal comma.
 $(O)/locale.tar:
@@ -112,6 +119,11 @@ HW_PATH := $(abspath $(DEST) $(O)/workloads tests/system tests/system/cases)
 check-hw: $(if $(DRY_RUN),,all $(addprefix $(O)/workloads/,minivm work))
 	@PATH="$$(printf '%s:' $(HW_PATH))$$PATH:/usr/sbin:/sbin" \
 		tests/system/hw-main.sh $(if $(DRY_RUN),--dry-run) $(DEST)/pmcmod.ko
+
+bench:
+	@scripts/install-packages user test bench
+	@$(MAKE) -s -j"$$(nproc)" $(O)/pmcread $(O)/workloads/load $(STUDIO_TOOLS) $(O)/tools/stand-in
+	@O=$(O) tests/bench/run $(PARTS)
 
 lint:
 	@scripts/install-packages user lab power test lint

@@ -1,0 +1,151 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# kernel.sh BENCHMARK...: the module's paths beside perf's, on $MACHINE. The files of
+# tests/system are on PATH.
+
+# shellcheck source=tests/system/lib.sh
+. lib.sh
+# shellcheck source=tests/system/meter.sh
+. meter.sh
+
+hundredths() { printf '%d.%02d' $(($1 / 100)) $(($1 % 100)); }
+
+figures()
+{
+	printf %6d "$added"
+	case $MACHINE in
+	host | vmx) ;;
+	*) printf ' %6s %6s' "$(hundredths "$reads")" "$(hundredths "$writes")" ;;
+	esac
+}
+
+# theirs ARG...: perf's figures for the next line, where it has a driver.
+theirs()
+{
+	perf_figures='' perf_added='' perf_writes=''
+	perf_has_driver || return 0
+	meter perf "$@" -p "$pids" --
+	sleep 3 # perf leaves its hooks in the scheduler for a second
+	perf_figures=$(figures) perf_added=$added perf_writes=$writes
+}
+
+ours() { meter pmcread "$@" --; }
+
+# line WORK TARGET CONDITION. The targets are for instructions.
+line()
+{
+	verdict=MISSED
+	[ $(($3)) = 0 ] || verdict=met
+	[ "$MACHINE" != host ] && [ -n "$2" ] && verdict="$2: $verdict" || verdict=''
+	printf '%-9s %-42s %-20s  %-20s  %s\n' "$MACHINE" "$1" "$(figures)" "${perf_figures:-}" "$verdict"
+	perf_figures=''
+}
+
+switches()
+{
+	prepare processes=2 yields=10000
+	theirs stat -e "$FOUR_EVENTS"
+	ours stat -e "$FOUR_EVENTS" -p "$pids"
+	line "switch" "200, no write" "added <= 200 && !writes"
+	ours stat -e "$FOUR_EVENTS" -p "$pids" --per-thread
+	line "switch, --per-thread" "200, no write" "added <= 200 && !writes"
+	perf_has_driver || return 0
+	ours stat -e "$FOUR_EVENTS" -p "$pids" --pmu shared
+	line "switch, --pmu shared" "" 1
+}
+
+vms()
+{
+	prepare vms=1 threads=2 yields=10000
+	ours --vm -e "$FOUR_EVENTS"
+	line "switch, --vm, 1 VM" "" 1
+	one=$added near="10 * added <= 11 * $one && 11 * added >= 10 * $one"
+	prepare vms=1 processes=64 yields=500
+	ours --vm -e "$FOUR_EVENTS"
+	line "switch, --vm, 64 VMs" "within 10%" "$near"
+	prepare vms=1 threads=2 yields=10000 sleepers=10000
+	ours --vm -e "$FOUR_EVENTS"
+	line "switch, --vm, beside 10,000 threads" "within 10%" "$near"
+}
+
+# The ring holds every eviction, since the collector does not run meanwhile.
+threads()
+{
+	prepare threads=10000 yields=5
+	ours stat -e "$FOUR_EVENTS" -a --per-thread -m 16M
+	line "switch, --per-thread, 10,000 busy threads" 400 "added <= 400"
+}
+
+vm_exits()
+{
+	prepare exits=5000
+	theirs stat -e "$FOUR_EVENTS"
+	ours --vm -e "$FOUR_EVENTS"
+	line "VM exit and entry" "350, no write" "added <= 350 && !writes"
+	prepare vms=1 entries=1 processes=2 yields=2500
+	theirs stat -e "$FOUR_EVENTS"
+	ours --vm -e "$FOUR_EVENTS"
+	line "the same, and a switch to another VM" "" 1
+}
+
+samples()
+{
+	prepare instructions=200000000
+	theirs record -o data -m 1024 -e instructions:u -c 100003
+	ours record -o data -m 4M -e instructions:u -c 100003 -p "$pids"
+	line "overflow sample" "${perf_added:+half, no more writes}" \
+		"2 * added <= ${perf_added:-0} && writes <= ${perf_writes:-0}"
+}
+
+pebs()
+{
+	event=r20d1:upp
+	[ "$MACHINE" != host ] || event=instructions:upp
+	prepare misses=60000000
+	theirs record -o data -m 1024 -e $event -c 10007
+	ours record -o data -m 4M -e $event -c 10007 -p "$pids"
+	line "batched PEBS record" 100 "added <= 100"
+}
+
+# profile_of TITLE ARG...: the module's instructions in a switch by function, from exact
+# samples. What is there only to take those is left out.
+profile_of()
+{
+	printf '%-9s %s:' "$MACHINE" "$1"
+	shift
+	prepare "$@"
+	ours record -o data -a -e instructions:kpp -c 10007 -m 16M --also-count "$FOUR_EVENTS"
+	pmcread report -i data -s dso,symbol --comm load --format json 2>/dev/null | jq -j --argjson n "$n" '
+		select(.dso == "[pmcmod]" and .events >= 5 * $n and (.symbol | test("sample|batch|pending") | not)) |
+		" \(.symbol) \(.events / $n | round)"'
+	echo
+}
+
+profiles()
+{
+	profile_of "in a switch" processes=2 yields=40000
+	profile_of "among 10,000 threads" threads=10000 yields=8
+}
+
+no_session()
+{
+	rmmod pmcmod
+	prepare processes=2 yields=10000
+	insmod /work/pmcmod.ko
+	pmcread stat true >/dev/null 2>&1
+	meter
+	line "switch, loaded, no session" 0 "!added"
+}
+
+cd "$(mktemp -d)" || exit
+trap 'kill ${loader:-}; rm -rf "$PWD"' EXIT
+if [ "$MACHINE" != host ]; then
+	insmod /work/pmcmod.ko
+	set_watchdog 0 2>/dev/null
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	! perf_has_driver || perf_rate 100000
+fi
+for benchmark; do
+	"$benchmark"
+done

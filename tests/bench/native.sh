@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# The benchmarks of pmcread alone. They run in an empty directory, and take CPU time.
+
+# show WORK FORMAT VALUE [TARGET CONDITION]: the last three are in awk's terms.
+show()
+{
+	awk -v work="$1" -v target="${4:-}" "BEGIN {
+		x = $3
+		printf \"%-52s %-43s %s\\n\", work, sprintf(\"$2\", x),
+			target == \"\" ? \"\" : target (${5:-1} ? \": met\" : \": MISSED\")
+	}"
+}
+
+# timed COMMAND...: sets $seconds and $kilobytes.
+timed()
+{
+	command time -f '%U %S %M' -o usage "$@" >output 2>said || { cat said >&2; exit 1; }
+	read -r seconds kilobytes < <(awk '{ print $1 + $2, $3 }' usage)
+}
+
+# Sets $units and $ns.
+hear_stand_in() { read -r _ units _ _ ns _ < <(grep '^stand-in: ' said || cat said >&2); }
+
+# The best of three each, since a file system's speed varies.
+ring_to_file()
+{
+	local ours=0 cats=0
+
+	for _ in 1 2 3; do
+		timed "$build/tools/stand-in" record -a -e cycles -c 100003 -o data
+		hear_stand_in
+		ours=$((units * 1000000000 / ns > ours ? units * 1000000000 / ns : ours))
+		timed cat data
+		cats=$(awk -v best="$cats" -v s="$seconds" '/ samples, 0 lost/ { r = $2 / s; printf "%d", (r > best ? r : best) }' \
+			< <("$build/pmcread" report -i data -l 1 -s mode --format csv 2>&1 >/dev/null))
+		rm data output
+	done
+	show "record, ring to file" "%.1f million samples a second" "$ours / 1e6" 20 'x >= 20'
+	show "" "%.2f of cat's rate" "$ours / $cats" half 'x >= 0.5'
+}
+
+many_vms()
+{
+	local tmux=(tmux -S socket -f /dev/null)
+
+	rm -f said
+	"${tmux[@]}" new-session -d -x 132 -y 50 "'$build/tools/stand-in' --vm -I 1000 2>said; tmux wait-for -S over"
+	"${tmux[@]}" wait-for over || true
+	hear_stand_in
+	show "--vm, 1,000 VMs of 4 vCPUs at 1 Hz, on a screen" "%.2f%% of a core" "$ns / $units / 1e7" 0.5% 'x < 0.5'
+	timed "$build/tools/stand-in" --vm -I 1000 --format csv
+	hear_stand_in
+	show "the same, with every row as CSV" "%.2f%% of a core" "$ns / $units / 1e7" 0.5% 'x < 0.5'
+}
+
+collector()
+{
+	echo
+	ring_to_file
+	many_vms
+}
+
+# report_of SAMPLES STACKS
+report_of()
+{
+	local files
+
+	mapfile -t files < <(ldd "$build/pmcread" | grep -oE '/[^ ]*lib(c|dw|zstd)\.so[^ ]*' | xargs realpath)
+	rm -f many.data
+	"$build/tools/many-samples" many.data "$1" "$2" "$build/pmcread" "${files[@]}"
+	timed "$build/pmcread" report -i many.data --symfs /
+	show "report, $1 samples in $2 stacks" "$seconds s, %.0f MB" "$kilobytes / 1024"
+}
+
+report()
+{
+	local our_seconds our_kilobytes
+
+	echo
+	report_of 500000 20000
+	report_of 500000 200000
+	report_of 5000000 20000
+	our_seconds=$seconds our_kilobytes=$kilobytes
+	timed "$build/pmcread" export --to perf -i many.data
+	show "export --to perf of the last" "$seconds s, %.0f MB" "$kilobytes / 1024"
+	rm many.data
+	HOME=$PWD PERF_CONFIG=/dev/null DEBUGINFOD_URLS='' timed perf report --stdio
+	show "perf report --stdio of that" "$seconds s, %.0f MB" "$kilobytes / 1024"
+	show "report takes" "%.3f of perf's time" "$our_seconds / $seconds" "a third" 'x <= 1 / 3'
+	show "" "%.3f of perf's memory" "$our_kilobytes / $kilobytes" "a third" 'x <= 1 / 3'
+}

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# The hot paths stay as cheap as docs/cost.md says, within a fifth; here the kernel has its
+# mitigations. Needs --cpus 1 --icount. The least is what reading the registers takes.
+
+# shellcheck source=tests/system/meter.sh
+. meter.sh
+set_watchdog 0
+
+prepare processes=2 yields=2000
+meter pmcread stat -e "$FOUR_EVENTS" -p "$pids" --per-thread --
+between "instructions for a switch" "$added" 50 450
+is "which writes no register" "$writes" 0
+
+prepare instructions=30000000
+meter pmcread record -o data -m 1M -e instructions:u -c 100003 -p "$pids" --
+between "for a sample" "$added" 50 1700
+
+if has_kvm; then
+	prepare exits=1000
+	meter pmcread --vm -e "$FOUR_EVENTS" --
+	between "for a VM exit and entry" "$added" 50 350
+fi
+if [ "$PEBS_FORMAT" -ge 3 ]; then
+	prepare misses=20000000
+	meter pmcread record -o data -m 1M -e r20d1:upp -c 10007 -p "$pids" --
+	between "for a PEBS record" "$added" 10 110
+fi

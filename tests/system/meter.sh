@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh disable=SC2034 # the tests and the benchmarks use these
+#
+# What a tool adds to each switch, exit or sample of "load". In the lab it needs
+# --cpus 1 --icount, where time is instructions. On a real host it is nanoseconds.
+
+FOUR_EVENTS=cycles,instructions,branches,branch-misses
+case $MACHINE in
+power*) FOUR_EVENTS=cycles,instructions,$RAW_MISSES,$RAW_HITS ;;
+vmx) FOUR_EVENTS=cs SLOWDOWN=10 ;;
+esac
+
+# The tool's own start and end stay outside of what this notes in "taken".
+write_round()
+{
+	case $MACHINE in
+	host | vmx) look='echo 0 0' ;;
+	*) look="msr 0 $LAB_READS $LAB_WRITES" ;;
+	esac
+	echo "sleep 0.2; { $look; echo >go; cat done; $look; } | xargs >taken" >round
+}
+
+# prepare ARG...: starts "load", sets $pids, and times it without any tool.
+prepare()
+{
+	[ -z "${loader:-}" ] || { kill "$loader"; wait "$loader"; } 2>/dev/null
+	rm -f go 'done' pids
+	mkfifo go 'done'
+	write_round
+	load "$@" &
+	loader=$!
+	until [ -e pids ]; do kill -0 $loader || exit; sleep 1; done
+	pids=$(cat pids)
+	sleep 3 # for perf's hooks to go, if it has just been used
+	sh round
+	sh round
+	read -r _ _ bare _ <taken
+}
+
+# meter [TOOL ARG...]: a round under that tool. Sets $added, $reads and $writes, for each
+# of the load's operations or of the tool's samples. The last two are in hundredths.
+meter()
+{
+	rm -f data taken
+	"$@" sh round >said 2>&1 || { echo "$*: $(cat said)" >&2; exit 1; }
+	read -r read_before written_before ns n read_after written_after <taken
+	[ "$n" != 0 ] || n=$(sed -n 's/.*[ (]\([0-9]*\) samples\()\|, 0 lost\).*/\1/p' said)
+	[ "${n:-0}" != 0 ] || { echo "$*: no samples, or some lost: $(cat said)" >&2; exit 1; }
+	added=$(((ns - bare + n * SLOWDOWN / 2) / n / SLOWDOWN))
+	reads=$(((100 * (read_after - read_before) + n / 2) / n))
+	writes=$(((100 * (written_after - written_before) + n / 2) / n))
+}
