@@ -9,6 +9,7 @@
 #   make check-all   the same, on every machine
 #   make check-hw    test this very host, as root; DRY_RUN=1 only says what that does
 #   make check-packages   install the packages and DKMS's module in a clean root
+#   make fuzz        fuzz each parser for ten minutes; FUZZ_SECONDS=, FUZZ_TARGETS=
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
@@ -142,7 +143,7 @@ uninstall:
 # variables must not reach the make that it runs.
 DEB_TREE = $(O)/deb/pmcmod-$(VERSION)
 DEB_SOURCES := COPYING Kbuild Makefile README.md VERSION arch debian dkms.conf docs \
-	examples module packaging tests/tests.mk uapi user
+	examples module packaging tests/tests.mk tests/fuzz/fuzz.mk uapi user
 
 deb:
 	rm -rf $(O)/deb $(O)/*pmc*.deb

@@ -99,6 +99,8 @@ $(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libp
 
 test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least $(STUDIO_TOOLS)
 
+include tests/fuzz/fuzz.mk
+
 demo:
 	@tests/lab/demo $(MACHINE)
 

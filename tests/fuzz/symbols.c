@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What guests and containers say of their code. The input is taken for a perf-PID.map,
+ * for kallsyms, and for a System.map or vmlinux.
+ */
+#include "fuzz.h"
+#include "model/kernels.h"
+
+#define NR_ADDRESSES 8
+
+static void check_find(struct symtab *table, uint64_t address)
+{
+	const struct symbol *symbol = symtab_find(table, address);
+
+	if (!symbol)
+		return;
+	require(address >= symbol->start &&
+		address - symbol->start < symbol->size);
+	touch(symbol->name, strlen(symbol->name) + 1);
+	if (symbol->module)
+		touch(symbol->module, strlen(symbol->module) + 1);
+}
+
+static void check_table(struct symtab *table)
+{
+	check_find(table, 0);
+	check_find(table, UINT64_MAX);
+	for (size_t i = 0; i < table->n; i++) {
+		const struct symbol symbol = table->symbols[i];
+
+		require(!i || table->symbols[i - 1].start < symbol.start);
+		require(!symbol.name || symtab_find(table, symbol.start));
+		check_find(table, symbol.start - 1);
+		check_find(table, symbol.start + symbol.size);
+	}
+}
+
+/* With samples in its own first functions, as they lie after that slide. */
+static void place(struct kernel_file *file, uint64_t text, uint64_t slide)
+{
+	size_t n = MIN(file->table.n, NR_ADDRESSES);
+	struct placement placement = { 0 };
+	uint64_t addresses[NR_ADDRESSES];
+
+	for (size_t i = 0; i < n; i++)
+		addresses[i] = file->table.symbols[i].start + slide;
+	free(kernel_place(&placement, file, text, addresses, n));
+	for (size_t i = 0; i < n; i++)
+		placement_find(&placement, addresses[i]);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct scratch scratch;
+	const char *path = scratch_fill(&scratch, data, size);
+	char *text = copy_as_text(data, size);
+	struct kernels kernels = { 0 };
+	struct symtab table = { 0 };
+
+	symtab_parse_perf_map(&table, text);
+	free(text);
+	check_table(&table);
+	symtab_free(&table);
+
+	for (int linked = 0; linked < 2; linked++) {
+		struct kernel_file *file;
+
+		require(!kernels_add(&kernels,
+				     (struct kernel_file){ .of_guest = true,
+							   .as_linked = linked },
+				     path));
+		file = &kernels.files[linked];
+		place(file, 0, 0);
+		place(file, 0, 4 << 20);
+		place(file, file->table.text + (4 << 20), 4 << 20);
+		check_table(&file->table);
+	}
+	kernels_free(&kernels);
+	return 0;
+}
