@@ -14,6 +14,7 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/qemu.sh"
 . "$lab/lib/bochs.sh"
 . "$lab/lib/source.sh"
+. "$lab/lib/herd.sh"
 . "$lab/lib/product.sh"
 
 choose_arch amd64
