@@ -246,6 +246,24 @@ static void change_record(struct entry *entry)
 		*entry = before;
 }
 
+/* The same in all records of a type: that is how sums overflow, and means become 0. */
+static void change_alike(const struct entry *model)
+{
+	size_t at = 1 + below(model->header.size / sizeof(__u64) - 1);
+	uint64_t n = below(4) ? any_number(model->words[at]) : 1ULL << 63;
+
+	for (size_t i = 0; i < nr_entries; i++) {
+		struct entry *entry = entries[i];
+		uint64_t before = entry->words[at];
+
+		if (entry->header.type != model->header.type)
+			continue;
+		entry->words[at] = n;
+		if (!pmc_record_is_sound(&entry->header))
+			entry->words[at] = before;
+	}
+}
+
 static void change_records(void)
 {
 	size_t at = below(nr_entries), n = 1 + below(below(4) ? 2 : 16);
@@ -269,6 +287,9 @@ static void change_records(void)
 			       &entry->header, entry->cpu);
 			change_record(&pool[nr_made - 1]);
 		}
+		break;
+	case 3:
+		change_alike(entry);
 		break;
 	default:
 		change_record(entry);

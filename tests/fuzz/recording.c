@@ -2,7 +2,7 @@
 /* A recording, through the commands that read one. mutator.c makes the inputs. */
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cmd/commands.h"
@@ -10,7 +10,7 @@
 #include "mutator.h"
 
 #define KALLSYMS "tests/fuzz/seeds/symbols/kallsyms"
-/* Of any view. The inputs have at most 256 KiB. */
+/* For any one file. The inputs have at most 256 KiB. */
 #define MOST_OUTPUT (32 << 20)
 
 enum product {
@@ -109,20 +109,14 @@ static char *empty_directory(void)
 	return directory;
 }
 
-static size_t remove_files(void)
+static void remove_files(void)
 {
 	DIR *dir = must(opendir(directory));
 	const struct dirent *entry;
-	size_t size = 0;
-	struct stat file;
 
-	while ((entry = readdir(dir))) {
-		require(!fstatat(dirfd(dir), entry->d_name, &file, 0));
-		if (!unlinkat(dirfd(dir), entry->d_name, 0))
-			size += (size_t)file.st_size;
-	}
+	while ((entry = readdir(dir)))
+		unlinkat(dirfd(dir), entry->d_name, 0);
 	closedir(dir);
-	return size;
 }
 
 /* No name may send a terminal a command. */
@@ -136,17 +130,30 @@ static void check_text(const char *text, size_t size)
 
 static void check_output(const struct view *view, const struct scratch *output)
 {
-	size_t size = view->product == FILES ?
-			      remove_files() :
-			      (size_t)lseek(output->fd, 0, SEEK_END);
+	size_t size;
 	char *text;
 
-	require(size <= MOST_OUTPUT);
+	if (view->product == FILES)
+		remove_files();
 	if (view->product != TEXT)
 		return;
 	text = must(read_file(AT_FDCWD, output->path, &size));
 	check_text(text, size);
 	free(text);
+}
+
+/* Endless output ends in SIGXFSZ. The limit must not stay, or a long log would too. */
+static int run_within_limit(const struct view *view, struct options *options)
+{
+	struct rlimit before;
+	int status;
+
+	getrlimit(RLIMIT_FSIZE, &before);
+	setrlimit(RLIMIT_FSIZE,
+		  &(struct rlimit){ MOST_OUTPUT, before.rlim_max });
+	status = view->run(options);
+	setrlimit(RLIMIT_FSIZE, &before);
+	return status;
 }
 
 static void show(const struct view *view, char *input)
@@ -167,7 +174,7 @@ static void show(const struct view *view, char *input)
 	require(!options_parse(&options, view->id, argc, argv));
 
 	stderr = must(open_memstream(&notices, &size));
-	status = view->run(&options);
+	status = run_within_limit(view, &options);
 	fclose(stderr);
 	stderr = real_stderr;
 	options_free(&options);

@@ -40,7 +40,7 @@ static void place(struct kernel_file *file, uint64_t text, uint64_t slide)
 {
 	size_t n = MIN(file->table.n, NR_ADDRESSES);
 	struct placement placement = { 0 };
-	uint64_t addresses[NR_ADDRESSES];
+	uint64_t addresses[NR_ADDRESSES] = { 0 };
 
 	for (size_t i = 0; i < n; i++)
 		addresses[i] = file->table.symbols[i].start + slide;
