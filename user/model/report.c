@@ -165,6 +165,8 @@ void report_build(struct report *report, const struct model *model,
 			model->to -
 			(span == SPAN_TOTAL ? model->start_time : model->from),
 		.per_vcpu = vm_rows == ROWS_FOR_VCPUS,
+		/* Views walk them by pointer, even if there are none. */
+		.rows = xcalloc(1, sizeof(struct row)),
 	};
 
 	if (by_vm)
