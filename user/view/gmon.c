@@ -19,6 +19,7 @@
 #define BINS 512
 #define RECORD_SPAN ((uint64_t)BINS * BIN_SIZE)
 #define LONGEST_FILE_NAME 200
+#define LONGEST_PERIOD (3600.0 * NSEC_PER_SEC)
 
 struct hit {
 	const char *name; /* of its file, from the pool */
@@ -167,7 +168,8 @@ static int by_file(const void *left, const void *right)
 struct harvest {
 	struct hit *hits;
 	size_t n;
-	uint64_t samples, events, left_out;
+	uint64_t samples, left_out;
+	double events; /* if the sum wrapped, a count could be any multiple of the samples */
 	const char **names; /* by image, as far as they are needed */
 };
 
@@ -195,7 +197,7 @@ static void gather(struct harvest *harvest, const struct profile *profile,
 	image = spots[0]->key.image;
 	lookup = index_find(&profile->namer.lookups, &image);
 	harvest->samples += weight->samples;
-	harvest->events += weight->events;
+	harvest->events += (double)weight->events;
 	if (!spots[0]->linked) {
 		harvest->left_out += weight->samples;
 		return;
@@ -235,12 +237,13 @@ static char *write_file(const struct export_job *job,
 static char *write_files(const struct export_job *job, struct harvest *harvest,
 			 bool clock)
 {
-	struct histogram histogram = { .unit = (double)harvest->events /
+	struct histogram histogram = { .unit = harvest->events /
 					       (double)harvest->samples };
 	const struct hit *hits = harvest->hits;
 	char *error = NULL;
 
-	if (clock) {
+	/* With a rate from 1 to 2^32 - 1, absurd periods can only be shown as samples. */
+	if (clock && histogram.unit >= 1 && histogram.unit <= LONGEST_PERIOD) {
 		histogram.rate = (uint32_t)ceil(NSEC_PER_SEC / histogram.unit);
 		histogram.unit = (double)NSEC_PER_SEC / histogram.rate;
 	}
@@ -272,7 +275,7 @@ char *write_gmon(const struct export_job *job, const struct profile *profile,
 		notice("%" PRIu64
 		       " samples are left out, since gprof has no file for them: those of guests' tasks, JITs, modules and programs that were not found",
 		       harvest.left_out);
-	if (harvest.n && harvest.events)
+	if (harvest.n && harvest.events > 0)
 		error = write_files(
 			job, &harvest,
 			event_is_clock(&job->model->events->events[event]));
