@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "binary.h"
+#include "util/util.h"
 
 static bool is_mangled(const char *name)
 {
@@ -12,6 +13,40 @@ static bool is_mangled(const char *name)
 /* Or its header would declare basename() in another way than string.h does. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+#include <setjmp.h>
+
+/* A name may refer to its own parts, and so double its length every dozen bytes. */
+#define LONGEST_PLAIN 65536
+
+struct output {
+	jmp_buf too_long;
+	size_t len;
+	char text[LONGEST_PLAIN];
+};
+
+/* A jump is the only way to stop a demangler. These keep their state on the stack. */
+static void append(const char *part, size_t len, void *data)
+{
+	struct output *output = data;
+
+	if (len > LONGEST_PLAIN - output->len)
+		longjmp(output->too_long, 1);
+	memcpy(output->text + output->len, part, len);
+	output->len += len;
+}
+
+static char *demangle_by(typeof(rust_demangle_callback) *demangler,
+			 const char *name, int options)
+{
+	struct output output;
+
+	output.len = 0;
+	if (setjmp(output.too_long))
+		return NULL;
+	if (!demangler(name, options, append, &output))
+		return NULL;
+	return must(strndup(output.text, output.len));
+}
 
 /*
  * With the parameters, which are all that tells overloaded functions apart. Rust's
@@ -24,8 +59,10 @@ char *demangle(const char *name)
 
 	if (!is_mangled(name))
 		return NULL;
-	plain = rust_demangle(name, DMGL_PARAMS);
-	return plain ? plain : cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI);
+	plain = demangle_by(rust_demangle_callback, name, DMGL_PARAMS);
+	return plain ? plain :
+		       demangle_by(cplus_demangle_v3_callback, name,
+				   DMGL_PARAMS | DMGL_ANSI);
 }
 
 const char *why_mangled(const char *name)
