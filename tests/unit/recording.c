@@ -87,6 +87,24 @@ LOOP_TEST(what_is_written_is_read, 2)
 			 _i);
 }
 
+TEST(what_would_shrink_too_much_for_a_reader_stays_plain)
+{
+	static __u64 zeros[4096];
+	int fd = memfd_create("recording", 0), cpu;
+	struct pmc_writer *writer = pmc_writer_new(fd, 1);
+	struct pmc_reader *reader = pmc_reader_new(fd);
+	const struct pmc_record *record = (void *)zeros;
+
+	memcpy(zeros, &(struct pmc_record){ 999, sizeof(zeros), 0, 0 }, 8);
+	pmc_write(writer, record, -1);
+	ck_assert_int_eq(pmc_writer_end(writer), 0);
+	lseek(fd, 0, SEEK_SET);
+	ck_assert_int_eq(pmc_reader_next(reader, &record, &cpu), 1);
+	ck_assert_uint_eq(record->size, sizeof(zeros));
+	pmc_writer_free(writer);
+	pmc_reader_free(reader);
+}
+
 LOOP_TEST(a_cut_anywhere_is_told_and_costs_at_most_a_block, 2)
 {
 	size_t whole, size;

@@ -19,6 +19,8 @@ struct file_header {
 #define BLOCK_ZSTD (1U << 0)
 #define BLOCK_LAST (1U << 1)
 #define MAX_BLOCK_SIZE (1U << 24)
+/* Of a block by zstd. Readers hold what they unpack, so a small file must stay small. */
+#define MAX_SHRINKAGE 256
 
 struct block_header {
 	uint32_t checksum; /* of the rest of the header, and of the stored bytes */

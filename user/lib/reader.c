@@ -221,6 +221,7 @@ static int get_block(struct pmc_reader *reader)
 		return ret;
 	if (header.size > MAX_BLOCK_SIZE || header.stored_size > header.size ||
 	    header.size % sizeof(__u64) ||
+	    header.size / MAX_SHRINKAGE > header.stored_size ||
 	    (!(header.flags & BLOCK_ZSTD) && header.size != header.stored_size))
 		return spoiled(reader, 0, "a block has an impossible size");
 	ret = get_payload(reader, &header);

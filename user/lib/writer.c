@@ -55,7 +55,8 @@ static size_t pack(struct pmc_writer *writer)
 	size = ZSTD_compressCCtx(writer->zstd, writer->packed, writer->used,
 				 open_block(writer), writer->used,
 				 writer->level);
-	return ZSTD_isError(size) ? 0 : size;
+	return ZSTD_isError(size) || writer->used / MAX_SHRINKAGE > size ? 0 :
+									   size;
 }
 
 static void free_zstd(struct pmc_writer *writer)
