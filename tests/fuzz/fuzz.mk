@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The fuzzers; included by tests/tests.mk.
 
-.PHONY: fuzz fuzzers
+.PHONY: fuzz fuzzers fuzz-replays
 
 FUZZERS := recording ring pebs events cmdline symbols
 FUZZ_TARGETS ?= $(FUZZERS)
@@ -46,6 +46,7 @@ $(FUZZ_REPLAYS): $(O)/fuzz-replay/%: $(O)/unit/tests/fuzz/%.o $(O)/unit/tests/fu
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(UNIT_FLAGS) -o $@ $^ $(USER_LIBS)
 
-test-programs: $(FUZZ_REPLAYS)
+fuzz-replays: $(FUZZ_REPLAYS)
+test-programs: fuzz-replays
 
 -include $(shell find $(O)/fuzz/obj -name '*.d' 2>/dev/null)

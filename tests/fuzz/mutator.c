@@ -94,7 +94,8 @@ static void load(const uint8_t *data, size_t size, size_t first, size_t end,
 static size_t store(uint8_t *data, size_t max_size, int view, int level)
 {
 	const struct pmc_record_info last = { { RECORD_VIEW, sizeof(last), 0,
-						view < 0 ? below(1000) : view },
+						view < 0 ? (int)below(1000) :
+							   view },
 					      0 };
 	struct pmc_writer *writer;
 	ssize_t size;
