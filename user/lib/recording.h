@@ -8,6 +8,8 @@
 #ifndef LIBPMCMOD_RECORDING_H
 #define LIBPMCMOD_RECORDING_H
 
+#include <stddef.h>
+
 #include "pmcmod.h"
 
 #ifdef __cplusplus
