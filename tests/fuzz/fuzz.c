@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "fuzz.h"
+
+const char *__asan_default_options(void)
+{
+	return "detect_stack_use_after_return=1";
+}
 
 /* Not to stderr, which a target may have taken for pmcread's notices. */
 void broken(const char *file, int line, const char *promise)
