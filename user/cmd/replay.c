@@ -76,13 +76,12 @@ static char *read_description(struct replay *replay, struct event_list *events)
 }
 
 /* A metric of VMs that was recorded is no obstacle to stat. */
-static char *view_counts(const struct replay *replay, struct options *options,
+static char *view_counts(struct replay *replay, struct options *options,
 			 uint64_t typed_metrics)
 {
 	const struct description *description = &replay->feed->description;
 	struct event_list *events = &options->events;
 	bool merged = options->id == COMMAND_STAT;
-	struct catalog catalog;
 	struct cpu cpu;
 	char *error;
 
@@ -98,11 +97,10 @@ static char *view_counts(const struct replay *replay, struct options *options,
 	cpu_from_caps(&cpu, &description->caps);
 	cpu.smt = description->smt;
 	cpu.local = false;
-	error = catalog_open(&catalog, &cpu, NULL);
+	error = catalog_open(&replay->catalog, &cpu, NULL);
 	if (!error)
-		error = events_view_recorded(events, &catalog,
+		error = events_view_recorded(events, &replay->catalog,
 					     &description->grant, merged);
-	catalog_close(&catalog);
 	return error;
 }
 
@@ -238,6 +236,7 @@ void replay_free(struct replay *replay)
 	if (replay->reader && replay->fd != STDIN_FILENO)
 		close(replay->fd);
 	pmc_reader_free(replay->reader);
+	catalog_close(&replay->catalog);
 	spool_free(&replay->description);
 	spool_free(&replay->pending);
 }

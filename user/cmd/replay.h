@@ -12,6 +12,7 @@ struct replay {
 	struct pmc_reader *reader;
 	struct spool description; /* the events' texts lie here */
 	struct spool pending; /* the records of an interval that has yet to end */
+	struct catalog catalog; /* events and metrics point to its texts */
 	uint64_t sequence; /* of the last that has */
 	bool unclosed; /* the model has not closed it */
 	bool released; /* it has a command's start */
