@@ -54,14 +54,15 @@ is "the raw record" "$(field raw | awk '{ print length / 2 }' | sort -u)" \
 is "what the PMU is set to" "$(field 0x3f6 ' program ')" 0x32
 
 # One only misses and the other only hits, and they swap after a third of a period.
+# Each works for longer than the 20 ms by which it may start before the other.
 work await=begun misses=3001 yields=2999 & missing=$!
-work await=begun hits=3001 yields=999 & hitting=$!
+work await=begun hits=3001 yields=2999 & hitting=$!
 rm -f begun
 dump -e cpu/mem-loads,ldlat=3/u -c 10007 -m 1M -p $missing,$hitting --also-count cs -- \
 	sh -c "touch begun; while [ -e /proc/$missing/exe ]; do usleep 100000; done"
 wait
 at_least "two tasks that switch fast" "$(field cs ' counts ' | added)" 1500
-between "have all their samples" "$(samples)" $((4000 * 3001 / 10007 - 1)) $((4000 * 3001 / 10007))
+between "have all their samples" "$(samples)" $((6000 * 3001 / 10007 - 1)) $((6000 * 3001 / 10007))
 is "and none of the other's" "$(samples " pid=$missing .* latency=100 ")+$(samples " pid=$hitting .* latency=40 ")" \
 	"$(samples " pid=$missing ")+$(samples " pid=$hitting ")"
 
