@@ -18,14 +18,15 @@ static void notice_withheld(const struct event_list *list)
 	notice_notes(&notes);
 }
 
-static void notice_events(const struct event_list *list)
+static void notice_events(const struct event_list *list, bool counts_too)
 {
-	notice_withheld(list);
+	if (counts_too)
+		notice_withheld(list);
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
 
 		if (event->encoding.caveat && event->origin != EVENT_COPY &&
-		    !event_never_counted(event) &&
+		    !event_never_counted(event) && (counts_too || event->samples) &&
 		    !(event->samples && events_has_name(list, event->name)))
 			notice("%s is r%" PRIx64 " here: %s", event->name,
 			       event->encoding.config, event->encoding.caveat);
@@ -55,7 +56,7 @@ void notice_grant(const struct live *live, const struct options *options)
 		       description->caps.name,
 		       *why ? ". Not direct, since " : "",
 		       (int)strcspn(why, ";"), why);
-	notice_events(&options->events);
+	notice_events(&options->events, true);
 	if (options->grouping == BY_CGROUP && !live->cgroup_mount)
 		notice("--per-cgroup knows only cgroup v2, which is not mounted; see cgroups(7)");
 	if (options->side_band & ~description->grant.side_band)
@@ -88,7 +89,7 @@ static void notice_unrecorded(const struct description *description,
 void notice_replay(const struct feed *feed, const struct options *options)
 {
 	notice_unrecorded(&feed->description, options);
-	notice_events(&options->events);
+	notice_events(&options->events, options->id & (COMMANDS_COUNTING | COMMAND_DUMP));
 	if (options->id & (COMMAND_VM | COMMAND_SERVE) &&
 	    feed->description.targeted)
 		notice("the recording is of %s; any other VM is part of the host here",
