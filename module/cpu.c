@@ -28,6 +28,7 @@
 
 struct pmc_cpu {
 	const struct pmc_plan *plan;	/* NULL unless it counts */
+	const struct pmc_pmu_ops *ops;	/* NULL if that has nothing on the PMU */
 	bool samples;
 	bool batches;
 	bool in_guest;
@@ -60,12 +61,6 @@ struct pmc_cpu {
 enum ending { GOES_ON, SWITCHED, DIED };
 
 static DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpus);
-
-/* NULL if the present plan has nothing on the PMU. */
-static const struct pmc_pmu_ops *ops_of(const struct pmc_cpu *c)
-{
-	return c->plan->turn == PMC_PAUSE ? NULL : c->plan->roster->ops;
-}
 
 static u64 cgroup_of(struct task_struct *task)
 {
@@ -144,7 +139,8 @@ static void make_guest(struct pmc_owner *owner)
 }
 
 /* Without @vcpu, the reason is not known. */
-static void trace_exit(const struct pmc_owner *owner, u32 number, const struct kvm_vcpu *vcpu)
+static noinline void trace_exit(const struct pmc_owner *owner, u32 number,
+				const struct kvm_vcpu *vcpu)
 {
 	u32 reason = 0;
 	enum pmc_exit_kind kind = vcpu ? pmc_arch_kvm.exit_reason(vcpu, &reason) :
@@ -154,23 +150,30 @@ static void trace_exit(const struct pmc_owner *owner, u32 number, const struct k
 }
 
 /* The counters first, to keep our own work out of the guest's. */
-static void leave_guest(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
+static __always_inline void leave_guest(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 {
 	const struct pmc_plan *plan = c->plan;
-	unsigned int i;
+	size_t i;
 
 	if (plan->split == PMC_SPLIT_BRACKETED) {
-		plan->roster->ops->advance(plan, c->entered, c->gains);
-		for (i = 0; i < plan->nr_counters; i++)
+		c->ops->advance(plan, c->entered, c->gains);
+		for (i = plan->nr_counters; i--;)
 			c->guest[PMC_COUNTER_SLOT(i)] += c->gains[i];
 	}
 	c->guest[PMC_SW_TIME] += local_clock() - c->entered_at;
 	c->in_guest = false;
-	if (c->traced)
+	if (c->traced) {
 		trace_exit(&c->owner, c->entry_number, vcpu ?: pmc_cpu_vcpu());
-	c->traced = false;
+		c->traced = false;
+	}
 	if (c->batches)
 		pmc_batch_leave_guest();
+}
+
+/* For a boundary that comes before KVM has reported the exit. */
+static noinline void cut_guest_short(struct pmc_cpu *c)
+{
+	leave_guest(c, NULL);
 }
 
 static u64 filtered_guest_count(const struct pmc_plan *plan, const u64 *counts,
@@ -242,13 +245,10 @@ static __always_inline void charge_stretch(struct pmc_cpu *c, enum ending ending
 
 static __always_inline void end_stretch(struct pmc_cpu *c, enum ending ending)
 {
-	const struct pmc_plan *plan;
-
 	if (unlikely(c->in_guest))
-		leave_guest(c, NULL);
-	plan = c->plan;
-	if (plan->nr_counters)
-		plan->roster->ops->advance(plan, c->counters, &c->host[PMC_COUNTER_SLOT(0)]);
+		cut_guest_short(c);
+	if (c->ops)
+		c->ops->advance(c->plan, c->counters, &c->host[PMC_COUNTER_SLOT(0)]);
 	charge_stretch(c, ending);
 }
 
@@ -324,14 +324,14 @@ static void work_for(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
 }
 
 /* The counters last, to keep our own work out of the guest's. */
-static void enter_guest(struct pmc_cpu *c)
+static __always_inline void enter_guest(struct pmc_cpu *c)
 {
 	if (c->in_guest)
 		return;
 	c->in_guest = true;
 	c->entered_at = local_clock();
 	if (c->plan->split == PMC_SPLIT_BRACKETED)
-		c->plan->roster->ops->advance(c->plan, c->entered, c->gains);
+		c->ops->advance(c->plan, c->entered, c->gains);
 }
 
 /* An exit that KVM has not reported seems to take no time. */
@@ -463,11 +463,10 @@ const struct pmc_owner *pmc_cpu_owner(void)
 
 static void check_registers(struct pmc_cpu *c)
 {
-	const struct pmc_pmu_ops *ops = ops_of(c);
 	struct pmc_session *session;
 	struct pmc_ledger *ledger;
 
-	if (ops && !ops->intact(c->plan))
+	if (c->ops && !c->ops->intact(c->plan))
 		c->taken = true;
 	if (c->samples && !pmc_sample_intact())
 		c->taken = true;
@@ -492,7 +491,7 @@ void pmc_cpu_checkpoint(void)
 	check_registers(c);
 	if (c->samples)
 		pmc_sample_checkpoint();
-	if (ops_of(c))
+	if (c->ops)
 		pmc_timer_flushed();
 	else if (c->plan->roster->shared)
 		pmc_shared_next_turn();
@@ -515,12 +514,13 @@ static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
 static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 {
 	WRITE_ONCE(c->plan, plan);
+	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->roster->ops;
 	set_taps(c->taps, plan);
-	if (ops_of(c))
-		ops_of(c)->start(plan, c->counters);
+	if (c->ops)
+		c->ops->start(plan, c->counters);
 	renew_stretch(c);
 	check_registers(c);
-	if (c->samples && ops_of(c) && !c->taken)
+	if (c->samples && c->ops && !c->taken)
 		pmc_sample_begin_turn(plan);
 }
 
@@ -532,11 +532,11 @@ static void end_turn(struct pmc_cpu *c)
 	if (c->samples)
 		pmc_sample_end_turn();
 	if (c->in_guest)
-		leave_guest(c, NULL);
-	if (ops_of(c))
-		ops_of(c)->stop(c->plan, counts);
+		cut_guest_short(c);
+	if (c->ops)
+		c->ops->stop(c->plan, counts);
 	for (i = 0; i < c->plan->nr_counters; i++)
-		counts[i] = pmc_gain(&c->counters[i], counts[i], c->plan->roster->counter_mask);
+		counts[i] = pmc_gain(&c->counters[i], counts[i], c->plan->counter_mask);
 	charge_stretch(c, GOES_ON);
 }
 

@@ -91,7 +91,8 @@ struct pmc_plan {
 	unsigned int nr_helpers;	/* after those: programmed, but never read */
 	enum pmc_split split;
 	const struct pmc_roster *roster;
-	unsigned int turn;	/* its place in that one's schedule */
+	u64 counter_mask;	/* that one's */
+	unsigned int turn;	/* its place in its schedule */
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 	/* The same events in the same order, in every turn. */
 	unsigned int nr_samplers;

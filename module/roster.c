@@ -163,6 +163,7 @@ static void settle(struct pmc_roster *roster, struct pmc_plan *plan)
 	unsigned int next = 0;
 
 	plan->roster = roster;
+	plan->counter_mask = roster->counter_mask;
 	pmc_for_each_session(session, roster)
 		next = lay_out(roster, session, plan->turn, next);
 }

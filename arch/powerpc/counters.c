@@ -13,7 +13,6 @@
 #include <asm/reg.h>
 #include <asm/synch.h>
 
-#include "module/roster.h"
 #include "power8.h"
 
 struct saved {
@@ -128,7 +127,7 @@ bool pmc_power8_is_foreign(struct power8_mmcr *mmcr)
 
 void pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {
-	u64 mask = plan->roster->counter_mask;
+	u64 mask = plan->counter_mask;
 	unsigned int i;
 
 	for (i = 0; i < plan->nr_counters; i++)

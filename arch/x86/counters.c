@@ -10,7 +10,6 @@
 #include <linux/percpu.h>
 
 #include "module/mediation.h"
-#include "module/roster.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -130,12 +129,14 @@ u32 pmc_x86_find_foreign(u64 *value)
 
 void pmc_x86_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {
-	u64 mask = plan->roster->counter_mask;
-	const struct pmc_counter *counters = plan->counters;
+	u64 mask = plan->counter_mask;
+	const struct pmc_counter *counter = plan->counters;
 	size_t n = plan->nr_counters, i;
 
-	for (i = 0; i < n; i++)
-		gains[i] = pmc_gain(&last[i], pmc_rdpmc(counters[i].read_index), mask);
+	for (i = 0; i < n; i++, counter++) {
+		OPTIMIZER_HIDE_VAR(counter);	/* or gcc multiplies to find each */
+		gains[i] = pmc_gain(&last[i], pmc_rdpmc(counter->read_index), mask);
+	}
 }
 
 /* Through the MSRs, where a PMU that only pretends to exist does not fault. */

@@ -93,7 +93,7 @@ samples()
 {
 	prepare instructions=200000000
 	theirs record -o data -m 1024 -e instructions:u -c 100003
-	ours record -o data -m 4M -e instructions:u -c 100003 -p "$pids"
+	ours record -o data -m 4M -e instructions:u -c 100003 -p "$pids" --also-count cs
 	line "overflow sample" "${perf_added:+half, no more writes}" \
 		"2 * added <= ${perf_added:-0} && writes <= ${perf_writes:-0}"
 }
@@ -104,7 +104,7 @@ pebs()
 	[ "$MACHINE" != host ] || event=instructions:upp
 	prepare misses=60000000
 	theirs record -o data -m 1024 -e $event -c 10007
-	ours record -o data -m 4M -e $event -c 10007 -p "$pids"
+	ours record -o data -m 4M -e $event -c 10007 -p "$pids" --also-count cs
 	line "batched PEBS record" 100 "added <= 100"
 }
 

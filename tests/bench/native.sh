@@ -76,18 +76,22 @@ report_of()
 
 report()
 {
-	local our_seconds our_kilobytes
+	local our_seconds our_kilobytes limit cut=""
 
 	echo
 	report_of 500000 20000
 	report_of 500000 200000
 	report_of 5000000 20000
-	our_seconds=$seconds our_kilobytes=$kilobytes
+	our_seconds=$seconds our_kilobytes=$kilobytes limit=$((6 * ${seconds%.*} + 6))
 	timed "$build/pmcread" export --to perf -i many.data
 	show "export --to perf of the last" "$seconds s, %.0f MB" "$kilobytes / 1024"
 	rm many.data
-	HOME=$PWD PERF_CONFIG=/dev/null DEBUGINFOD_URLS='' timed perf report --stdio
-	show "perf report --stdio of that" "$seconds s, %.0f MB" "$kilobytes / 1024"
+	# It takes over ten minutes, and a part of that is enough to tell.
+	# shellcheck disable=SC2016 # for that shell
+	HOME=$PWD PERF_CONFIG=/dev/null DEBUGINFOD_URLS='' timed sh -c \
+		'(ulimit -t $0; exec perf report --stdio) || [ $? -gt 128 ]' $limit
+	[ "${seconds%.*}" -lt $((limit - 1)) ] || cut=", stopped unfinished"
+	show "perf report --stdio of that$cut" "$seconds s, %.0f MB" "$kilobytes / 1024"
 	show "report takes" "%.3f of perf's time" "$our_seconds / $seconds" "a third" 'x <= 1 / 3'
 	show "" "%.3f of perf's memory" "$our_kilobytes / $kilobytes" "a third" 'x <= 1 / 3'
 }

@@ -20,6 +20,15 @@ write_round()
 	echo "sleep 0.2; { $look; echo >go; cat done; $look; } | xargs >taken" >round
 }
 
+read_round()
+{
+	read -r read_before written_before ns n reads writes <taken
+	reads=$((reads - read_before)) writes=$((writes - written_before))
+}
+
+# each AMOUNT: over $n, rounded. What is below 0 is noise.
+each() { echo $(($1 > 0 ? ($1 + n / 2) / n : 0)); }
+
 # prepare ARG...: starts "load", sets $pids, and times it without any tool.
 prepare()
 {
@@ -34,7 +43,8 @@ prepare()
 	sleep 3 # for perf's hooks to go, if it has just been used
 	sh round
 	sh round
-	read -r _ _ bare _ <taken
+	read_round
+	bare_ns=$ns bare_reads=$reads bare_writes=$writes
 }
 
 # meter [TOOL ARG...]: a round under that tool. Sets $added, $reads and $writes, for each
@@ -43,10 +53,10 @@ meter()
 {
 	rm -f data taken
 	"$@" sh round >said 2>&1 || { echo "$*: $(cat said)" >&2; exit 1; }
-	read -r read_before written_before ns n read_after written_after <taken
+	read_round
 	[ "$n" != 0 ] || n=$(sed -n 's/.*[ (]\([0-9]*\) samples\()\|, 0 lost\).*/\1/p' said)
 	[ "${n:-0}" != 0 ] || { echo "$*: no samples, or some lost: $(cat said)" >&2; exit 1; }
-	added=$(((ns - bare + n * SLOWDOWN / 2) / n / SLOWDOWN))
-	reads=$(((100 * (read_after - read_before) + n / 2) / n))
-	writes=$(((100 * (written_after - written_before) + n / 2) / n))
+	added=$(each $(((ns - bare_ns) / SLOWDOWN)))
+	reads=$(each $((100 * (reads - bare_reads))))
+	writes=$(each $((100 * (writes - bare_writes))))
 }
