@@ -6,7 +6,9 @@
 # shellcheck source=tests/system/lib.sh
 . /usr/local/bin/lib.sh
 
-TIME_LIMIT=240
+# In seconds. Like any variable, it can be set on the kernel's command line.
+is_debug_kernel && : "${TIME_LIMIT:=1200}"
+: "${TIME_LIMIT:=240}"
 
 boot_watchdog=$(watchdog)
 
@@ -19,7 +21,7 @@ run_test()
 	insmod /work/pmcmod.ko || fail insmod
 	(
 		echo 0 >"$cgroup/cgroup.procs"
-		sleep $TIME_LIMIT
+		sleep "$TIME_LIMIT"
 		echo "no end after $TIME_LIMIT s"
 		echo 1 >"$cgroup/cgroup.kill"
 	) &

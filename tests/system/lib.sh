@@ -138,6 +138,7 @@ perf_rate()
 watchdog() { cat /proc/sys/kernel/nmi_watchdog; }
 set_watchdog() { [ "$(watchdog)" = "$1" ] || echo "$1" >/proc/sys/kernel/nmi_watchdog; }
 set_online() { echo "$2" >"/sys/devices/system/cpu/cpu$1/online"; }
+is_debug_kernel() { [ -e /sys/kernel/debug/kmemleak ]; }
 has_kvm() { [ -e /dev/kvm ]; }
 perf_has_driver() { [ -e /sys/bus/event_source/devices/cpu ]; }
 

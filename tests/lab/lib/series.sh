@@ -52,17 +52,20 @@ fetch_backport()
 	rm -rf apt image root/usr/{lib/modules,share}
 }
 
-# need_series SERIES: as need_kernel, for a kernel of either kind.
+# need_series SERIES: as need_kernel, for a kernel of any kind.
 need_series()
 {
 	local flavour=${backport_flavours[$1/$arch]:-}
 
-	if [ -n "${kernel_flavours[$1/$arch]:-}" ]; then
+	if [ "$1" = debug ]; then
+		need_debug
+		return
+	elif [ -n "${kernel_flavours[$1/$arch]:-}" ]; then
 		need_kernel "$1"
 		return
 	fi
 	[ -n "$flavour" ] || die "no kernel $1 for $arch; choose from: $(
-		printf '%s\n' "${!kernel_flavours[@]}" "${!backport_flavours[@]}" |
+		printf '%s\n' "${!kernel_flavours[@]}" "${!backport_flavours[@]}" debug/amd64 |
 			sed -n "s|/$arch\$||p" | sort | xargs)"
 	kernel=$(entry "linux-$1-$arch" "$lab/lib/kernel.sh" \
 		<(declare -f confine fetch_backport) <(echo "${kernel_modules[*]}"))

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# The debug kernel: Debian's source of Linux 6.1, built with debug/config.
+
+unpack_debug_source()
+{
+	local name=linux-source-6.1
+
+	apt_open deb:bookworm deb:bookworm-security
+	apt_get download "$name"
+	mkdir src
+	dpkg-deb --fsys-tarfile ./*.deb | tar -xO "./usr/src/$name.tar.xz" |
+		tar -xJ -C src --strip-components=1
+	rm -rf apt ./*.deb
+}
+
+# The caller may be a make with variables of its own, such as O.
+make_kernel()
+{
+	env -i PATH="$PATH" make -C src -j "$(nproc)" \
+		KBUILD_BUILD_USER=lab KBUILD_BUILD_HOST=lab "$@"
+}
+
+configure_debug()
+{
+	make_kernel KCONFIG_ALLCONFIG="$lab/debug/config" allnoconfig
+	if grep ^CONFIG "$lab/debug/config" | grep -vxFf src/.config; then
+		die "the kernel did not take those lines of its configuration"
+	fi
+}
+
+# Leaves a stock kernel's entry, but for vmlinux: under KASAN, the PVH entry point
+# of Linux 6.1 reads shadow memory before there is any.
+install_debug()
+{
+	make_kernel INSTALL_MOD_PATH="$PWD/root" DEPMOD=true modules_install
+	pack_modules "$(cat src/include/config/kernel.release)" kvm_amd msr vhost_net
+	cp src/arch/x86/boot/bzImage vmlinuz
+
+	mkdir build
+	tar -c -C src .config Makefile Module.symvers include scripts tools/objtool/objtool \
+		arch/x86/{Makefile,include} | tar -x -C build
+	# UBSAN is for our modules. What it finds in Linux itself is not ours to mend.
+	echo 'export UBSAN_SANITIZE := y' >>build/Makefile
+	rm -rf image root
+}
+
+build_debug()
+{
+	unpack_debug_source
+	configure_debug
+	make_kernel bzImage modules
+	install_debug
+	rm -rf src
+}
+
+# As need_kernel.
+need_debug()
+{
+	[ "$arch/$emulator" = amd64/QEMU ] || die "the debug kernel is for QEMU's x86 machines"
+	need_packages debug
+	kernel=$(entry linux-debug "$lab"/lib/{kernel,debug}.sh "$lab/debug/config")
+	ensure "$kernel" "fetching and building the debug kernel (140 MB, about 8 minutes, once)" \
+		build_debug
+}
