@@ -2,15 +2,16 @@
 # The targets for testing; included by the top Makefile.
 
 .PHONY: workloads least test-programs demo bench check check-all check-hw check-packages lint \
-	format print-flags
+	format print-flags torture
 
 # What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
 ISA := $(if $(filter powerpc%,$(shell $(CC) -dumpmachine 2>/dev/null)),ppc,x86)
 STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec load minivm msr uart work)
-ABI_SOURCES := $(wildcard tests/system/tools/abi-*.c) $(LIB_SOURCES) $W/$(ISA).S
+T := tests/system/tools
+CLIENT_SOURCES := $T/audit $T/support $(LIB_SOURCES) $W/args $W/$(ISA)
 
-LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test $(if $(filter ppc,$(ISA)),mmcr-test))
+LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test torture $(if $(filter ppc,$(ISA)),mmcr-test))
 
 workloads: $(STATIC_TOOLS) $(LINKED_TOOLS) $(addprefix $(O)/workloads/,shares shares-other)
 
@@ -31,7 +32,8 @@ $(STATIC_TOOLS):
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -static -pthread -s -o $@ $^
 
-$(O)/workloads/abi-test: $(call objects,$(ABI_SOURCES))
+$(O)/workloads/abi-test: $(call objects,$(wildcard $T/abi-*.c) $(CLIENT_SOURCES))
+$(O)/workloads/torture: $(call objects,$(wildcard $T/torture-*.c) $(CLIENT_SOURCES))
 $(O)/workloads/mmcr-test: $(call objects,tests/system/tools/mmcr-test $(LIB_SOURCES))
 
 $(LINKED_TOOLS):
@@ -109,6 +111,12 @@ check check-all:
 	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)
+
+# MINUTES is for x86; POWER8 gets a third of that. A SEED repeats an earlier run.
+torture:
+	@tests/lab/prepare power test
+	@$(MAKE) -s -j"$$(nproc)" $(O)/locale.tar $(O)/installed.tar
+	@O=$(O) tests/run torture "$(SEED)" "$(MINUTES)"
 
 check-packages:
 	@echo "The test takes about 15 minutes."

@@ -33,6 +33,7 @@ tally()
 }
 
 counted() { row "counts:$1"; }
+abi() { abi-test "$@" || fail "abi-test ended with status $?"; }
 has_lines() { [ -e "$1" ] && [ "$(wc -l <"$1")" -ge "$2" ]; }
 
 # On POWER, a guest's run is void if it takes 107 ms, as it does whenever the

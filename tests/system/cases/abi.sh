@@ -3,4 +3,4 @@
 #
 # The interface itself, from C.
 
-abi-test || fail "abi-test ended with status $?"
+abi requests mappings accounts privileges rings losses

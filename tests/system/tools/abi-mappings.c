@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What may be mapped, how long it lives, and a reader that lies about its tail. */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,6 +40,12 @@ static void test_shapes(struct pmc_session *s)
 	   refusal(map(s, size, PROT_READ, MAP_PRIVATE, CPU0)), EINVAL);
 	is("a writable ring",
 	   refusal(map(s, size, READ_WRITE, MAP_SHARED, CPU0)), EPERM);
+	is("an executable one",
+	   refusal(map(s, size, PROT_READ | PROT_EXEC, MAP_SHARED, CPU0)),
+	   EPERM);
+	is("tails of a wrong length",
+	   refusal(map(s, size, READ_WRITE, MAP_SHARED, PMC_MMAP_TAILS)),
+	   EINVAL);
 	is("executable tails",
 	   refusal(map(s, page, PROT_EXEC, MAP_SHARED, PMC_MMAP_TAILS)), EPERM);
 }
@@ -63,32 +70,29 @@ static void test_bad_tails(struct pmc_session *session,
 	munmap(tails, page);
 }
 
-/* In the mode that the first one rules out. */
-static int start_another(void)
-{
-	struct pmc_request request;
-	struct pmc_session *session = open_session(&request);
-	struct pmc_grant grant;
-	int ret;
-
-	request.pmu_mode = PMC_PMU_SHARED;
-	ret = pmc_start(session, &request, &grant);
-	pmc_session_free(session);
-	return ret;
-}
-
 void test_mappings(void)
 {
 	struct pmc_session *session;
+	struct pmc_request request;
 	char *ring;
-	int status;
+	int status, memory;
 
 	page = (size_t)sysconf(_SC_PAGESIZE);
-	session = start_session((uint32_t)page);
+	session = open_session(&request);
+	is("a mapping before the start",
+	   refusal(map(session, page, PROT_READ, MAP_SHARED, PMC_MMAP_TAILS)),
+	   ENOTCONN);
+	request.ring_size = (uint32_t)page;
+	must_start(session, &request);
 	test_shapes(session);
 
 	ring = map(session, 2 * page, PROT_READ, MAP_SHARED, CPU0);
 	is("no upgrade to writable", mprotect(ring, page, READ_WRITE), -1);
+	is("or to executable", mprotect(ring, page, PROT_READ | PROT_EXEC), -1);
+	memory = open("/proc/self/mem", O_RDWR);
+	is("a debugger cannot write to it",
+	   pwrite(memory, "", 1, (off_t)ring) < 0 ? errno : 0, EIO);
+	close(memory);
 	is("no growth",
 	   refusal(mremap(ring, 2 * page, 4 * page, MREMAP_MAYMOVE)), EFAULT);
 	if (!fork())
@@ -99,7 +103,7 @@ void test_mappings(void)
 
 	pmc_session_free(session);
 	munmap(ring + page, page);
-	is("part of a mapping keeps the session", start_another(), -EBUSY);
+	is("part of a mapping keeps the session", open_sessions(), 1);
 	munmap(ring, page);
-	is("the last munmap ends it", start_another() == -EBUSY, 0);
+	is("the last munmap ends it", open_sessions(), 0);
 }

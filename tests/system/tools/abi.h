@@ -1,18 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* abi-test: the module's interface, used rightly and wrongly. */
+/* abi-test PART...: the module's interface, used rightly and wrongly. */
 #ifndef ABI_TEST_H
 #define ABI_TEST_H
 
-#include "lib/pmcmod.h"
+#include "support.h"
 
-void is(const char *what, long long actual, long long expected);
+/* abi-raw.c: commands that libpmcmod would not send. */
+struct nl_msg;
 
-/* An open session, and a request for LLC misses by thread. */
-struct pmc_session *open_session(struct pmc_request *request);
-struct pmc_session *start_session(uint32_t ring_size);
+struct attr {
+	int type; /* 0 ends a list */
+	int len;
+	uint64_t value;
+};
 
-void test_requests(void);
-void test_mappings(void);
+#define ATTRS(...) ((const struct attr[]){ __VA_ARGS__, { 0 } })
+
+struct nl_msg *raw_begin(int cmd, const struct attr *attrs);
+/* @nested is NLA_F_NESTED, in a sound command. */
+void raw_put_events(struct nl_msg *msg, const struct attr *event,
+		    unsigned int copies, int nested);
+/* Frees @msg, and returns its errno. raw_error then has the extended ack. */
+int raw_send(struct nl_msg *msg);
+extern char raw_error[400];
+/* All three, with one event if that is given. */
+int send_raw(int cmd, const struct attr *attrs, const struct attr *event);
+/* Sends it so often that the replies overflow. Returns the errno of a receive. */
+int raw_flood(struct nl_msg *msg);
+
 void test_accounts(void);
+void test_boundaries(void);
+void test_faults(void);
+void test_limits(void);
+void test_losses(void);
+void test_mappings(void);
+void test_overflows(void);
+void test_privileges(void);
+void test_races(void);
+void test_reloads(void);
+void test_requests(void);
+void test_rings(void);
 
 #endif /* ABI_TEST_H */

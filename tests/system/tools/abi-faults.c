@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A session's whole life, again and again, with the kernel failing its first
+ * allocation or copy, then its second, and so on. For the debug kernel, which finds
+ * what that leaks or damages; cases/faults.sh prepares it.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "abi.h"
+#include "audit.h"
+#include "tests/lab/workloads/work.h"
+
+#define MISSES 123
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
+
+static int fail_nth;
+static struct pmc_request request;
+static struct tally {
+	int refused, wrong;
+} tally;
+
+static void arm(long n)
+{
+	if (dprintf(fail_nth, "%ld", n) < 0)
+		err(1, "fail-nth");
+}
+
+/* Returns how far off the fault still was; 0 if it has struck. */
+static long disarm(void)
+{
+	char text[24] = "";
+
+	/* This read may be what it strikes. */
+	if (pread(fail_nth, text, sizeof(text) - 1, 0) < 0)
+		return 1;
+	while (dprintf(fail_nth, "0") < 0)
+		;
+	return atol(text);
+}
+
+static void wrong(long n, const char *what)
+{
+	printf("fault %ld: %s\n", n, what);
+	tally.wrong++;
+}
+
+/* The count is right, or the stream says why not. */
+static void check_count(long n, struct audit *audit,
+			const struct pmc_grant *grant)
+{
+	uint64_t counted;
+
+	if (!audit_finish(audit))
+		wrong(n, audit->fault);
+	counted = audit_total(audit, 0);
+	if (counted == MISSES)
+		return;
+	if (counted > MISSES || !(audit->flags & PMC_MARKER_PMU_TAKEN ||
+				  !grant->events[0].domains ||
+				  (grant->flags & PMC_START_WAITS &&
+				   audit_total(audit, request.nr_events))))
+		wrong(n, "a wrong count passes for right");
+}
+
+/* Returns false once @n is beyond the last. */
+static bool live_once(long n)
+{
+	struct audit audit = { .session = pmc_session_new(),
+			       .request = &request };
+	struct pmc_grant grant;
+	struct pmc_caps unused;
+	uint64_t sequence;
+	long left;
+	int ret;
+
+	arm(n);
+	ret = pmc_open(audit.session, &unused);
+	if (!ret)
+		ret = pmc_start(audit.session, &request, &grant);
+	if (!ret) {
+		do_work(&(struct work){ .misses = MISSES });
+		ret = pmc_flush(audit.session, &sequence);
+	}
+	if (!ret)
+		ret = pmc_announce(audit.session);
+	if (!ret)
+		ret = pmc_stop(audit.session);
+	left = disarm();
+
+	if (getenv("V"))
+		printf("%ld: %d %s\n", n, ret,
+		       ret ? pmc_error(audit.session) : "");
+	tally.refused += !!ret;
+	if (!ret)
+		check_count(n, &audit, &grant);
+	else if (left > 1)
+		wrong(n, pmc_error(audit.session));
+	pmc_session_free(audit.session);
+	return !left;
+}
+
+static void fail_each(const char *name)
+{
+	const long sessions = open_sessions(), watchdog = number_in(WATCHDOG);
+	char what[100];
+	long n = 1;
+
+	tally = (struct tally){ 0 };
+	while (live_once(n)) {
+		if (open_sessions() != sessions)
+			wrong(n, "the session is left");
+		if (number_in(WATCHDOG) != watchdog)
+			wrong(n, "the watchdog is left off");
+		n++;
+	}
+	snprintf(what, sizeof(what),
+		 "%s: of %ld faults, those that are refusals", name, n - 1);
+	at_least(what, tally.refused, 20);
+	snprintf(what, sizeof(what), "%s: none has done harm", name);
+	is(what, tally.wrong, 0);
+}
+
+/* With all that has an allocation of its own. */
+static void ask_for_all(enum pmc_pmu_mode mode)
+{
+	static const struct pmc_cpus first = { { 1 } };
+	static uint32_t self;
+
+	pmc_session_free(open_session(&request));
+	self = (uint32_t)getpid();
+	request.events[0].modes = PMC_MODE_USER;
+	request.events[1] = software(PMC_SW_MIGRATIONS);
+	request.events[2] = instructions();
+	request.events[2].period = 10000019;
+	request.events[2].flags = PMC_EVENT_F_STACKS |
+				  (caps.precision ? PMC_EVENT_F_PRECISE : 0);
+	request.nr_events = 3;
+	request.key = PMC_KEY_CGROUP;
+	request.cpus = &first;
+	request.ring_size = 4096;
+	request.pids = (struct pmc_ids){ &self, 1 };
+	request.side_band = PMC_SIDE_TASKS | PMC_SIDE_CODE | PMC_SIDE_PROGRAM;
+	request.pmu_mode = mode;
+}
+
+static void fail_loading(void)
+{
+	int module = open("/work/pmcmod.ko", O_RDONLY), refused = 0, half = 0;
+	long n = 0, ret, left = 0;
+
+	while (!left) {
+		if (open_sessions() == 0 &&
+		    syscall(SYS_delete_module, PMC_DEVICE_NAME, O_NONBLOCK))
+			err(1, "rmmod");
+		arm(++n);
+		ret = syscall(SYS_finit_module, module, "", 0);
+		left = disarm();
+		refused += !!ret;
+		half += ret &&
+			(!access("/sys/class/misc/pmcmod", F_OK) ||
+			 send_raw(PMC_CMD_FLUSH, ATTRS({ PMC_ATTR_FD, 4, 0 }),
+				  NULL) == EBADF);
+	}
+	at_least("loads that fail", refused, 20);
+	is("leave no device and no family", half, 0);
+	close(module);
+}
+
+static void open_fail_nth(void)
+{
+	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
+	if (fail_nth < 0)
+		err(1, "this kernel injects no faults");
+}
+
+void test_faults(void)
+{
+	struct pmc_request staying;
+	struct audit first = { .request = &staying };
+
+	open_fail_nth();
+	ask_for_all(PMC_PMU_DIRECT);
+	fail_each("direct");
+	ask_for_all(PMC_PMU_SHARED);
+	fail_each("shared");
+
+	first.session = open_session(&staying);
+	staying.events[0].modes = PMC_MODE_USER;
+	staying.pmu_mode = PMC_PMU_SHARED;
+	must_start(first.session, &staying);
+	fail_each("beside another");
+	audit_report("whose sums hold", &first);
+	pmc_session_free(first.session);
+
+	fail_loading();
+}
