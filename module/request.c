@@ -32,8 +32,8 @@ const struct nla_policy pmc_start_policy[PMC_ATTR_MAY_WAIT + 1] = {
 	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_NONE),
 	[PMC_ATTR_CPUS] = { .type = NLA_BINARY, .len = MAX_CPU_BYTES },
 	[PMC_ATTR_RING_SIZE] = { .type = NLA_U32 },
-	[PMC_ATTR_PIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
-	[PMC_ATTR_TIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
+	[PMC_ATTR_PIDS] = { .type = NLA_BINARY },
+	[PMC_ATTR_TIDS] = { .type = NLA_BINARY },
 	[PMC_ATTR_EXEC_PID] = { .type = NLA_U32 },
 	[PMC_ATTR_SIDE_BAND] = NLA_POLICY_MASK(NLA_U32, PMC_SIDE_ALL),
 	[PMC_ATTR_PMU_MODE] = NLA_POLICY_MAX(NLA_U32, PMC_PMU_AUTO),
@@ -231,6 +231,10 @@ static int parse_targets(struct pmc_config *config, enum pmc_target_kind kind,
 		return 0;
 	if (!nla_len(attr) || nla_len(attr) % sizeof(*ids))
 		return pmc_fail(err, -EINVAL, "a list of targets is empty or cut short");
+	if (nla_len(attr) > PMC_MAX_TARGETS * sizeof(*ids))
+		return pmc_fail(err, -ERANGE,
+				"a list of targets has at most %d; name the processes that start the others",
+				PMC_MAX_TARGETS);
 
 	config->targets = config->targets ?: pmc_targets_create();
 	if (!config->targets)

@@ -139,6 +139,22 @@ static void test_sessions(void)
 		pmc_session_free(sessions[i]);
 }
 
+static void test_targets(void)
+{
+	struct pmc_request request = many(software(PMC_SW_TIME), 1);
+	uint32_t ids[PMC_MAX_TARGETS + 1];
+
+	for (size_t i = 0; i < COUNT(ids); i++)
+		ids[i] = (uint32_t)getpid();
+	request.pids = request.tids = (struct pmc_ids){ ids, PMC_MAX_TARGETS };
+	pmc_session_free(granted("1,024 processes and threads", &request));
+	request.pids.n++;
+	refused("1,025 processes", &request, ERANGE, "at most 1024");
+	request.pids.n--;
+	request.tids.n++;
+	refused("1,025 threads", &request, ERANGE, "at most 1024");
+}
+
 struct names {
 	char comm[16];
 	size_t longest;
@@ -212,5 +228,6 @@ void test_limits(void)
 	test_events();
 	test_turns();
 	test_sessions();
+	test_targets();
 	test_names();
 }
