@@ -53,13 +53,21 @@ static int get_caps(struct call *call)
 static int start(struct call *call)
 {
 	struct pmc_session *session = call->session;
+	struct pmc_config *config = &session->config;
+	int ret;
 
 	if (session->started)
 		return pmc_fail(&call->err, -EALREADY,
 				"a session starts once; open another");
-	return pmc_parse_start(&session->config, call->attrs, &call->err) ?:
-	       pmc_session_start(session, &call->err) ?:
-	       pmc_put_granted(call->reply, &session->config);
+	ret = pmc_parse_start(config, call->attrs, &call->err) ?:
+	      pmc_session_start(session, &call->err);
+	if (!ret)
+		return pmc_put_granted(call->reply, config);
+
+	/* No cap counts a session that has not started, so it keeps nothing large. */
+	pmc_targets_destroy(config->targets);
+	config->targets = NULL;
+	return ret;
 }
 
 static int stop(struct call *call)

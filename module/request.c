@@ -245,7 +245,7 @@ static int parse_targets(struct pmc_config *config, enum pmc_target_kind kind,
 	return ret;
 }
 
-/* @config may hold what an earlier start that failed has left. */
+/* Even a failure may leave targets in @config, which has none before. */
 int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 		    struct pmc_error *err)
 {
@@ -258,7 +258,6 @@ int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 				"a ring's size must be a power of two from %luK to %uM, not %u bytes",
 				PAGE_SIZE >> 10, PMC_MAX_RING_SIZE >> 20, size);
 
-	pmc_targets_destroy(config->targets);
 	memset(config, 0, sizeof(*config));
 	config->key = nla_get_u32(attrs[PMC_ATTR_KEY]);
 	config->ring_size = size;

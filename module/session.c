@@ -13,7 +13,7 @@
 #include "session.h"
 #include "side.h"
 
-/* Of all sessions' rings, which outlast their sessions' running. */
+/* Of all sessions' rings and targets, which outlast their sessions' running. */
 static atomic_long_t ring_pages;
 
 static unsigned int nr_values(const struct pmc_config *config)
@@ -204,11 +204,21 @@ int pmc_session_flush(struct pmc_session *session, struct pmc_error *err)
 	return 0;
 }
 
+/* Any number of sessions may have stopped, so what each has once counts too. */
+static unsigned long pages_for(const struct pmc_config *config)
+{
+	unsigned long rings = cpumask_weight(&config->cpus) *
+			      (1 + config->samples + !!config->side_band);
+
+	return rings * PFN_UP(config->ring_size) + PFN_UP(PMC_LIFETIME_RING_SIZE) +
+	       (config->targets ? PFN_UP(sizeof(*config->targets)) : 0);
+}
+
 static int make_stream(struct pmc_session *session, struct pmc_error *err)
 {
 	struct pmc_config *config = &session->config;
 	u32 least = pmc_ledger_least_ring(nr_values(config));
-	unsigned long pages;
+	unsigned long pages = pages_for(config);
 
 	if (config->ring_size < least)
 		return pmc_fail(err, -ERANGE,
@@ -216,11 +226,9 @@ static int make_stream(struct pmc_session *session, struct pmc_error *err)
 				least >> 10);
 
 	/* Only under the engine's lock does the sum grow. */
-	pages = cpumask_weight(&config->cpus) * (config->ring_size / PAGE_SIZE) *
-		(1 + config->samples + !!config->side_band);
 	if (atomic_long_read(&ring_pages) + pages > totalram_pages() / 8)
 		return pmc_fail(err, -ENOMEM,
-				"the rings would take over an eighth of the host's memory; ask for smaller ones");
+				"the rings would take over an eighth of the host's memory; ask for smaller ones, or close other sessions");
 
 	session->stream = alloc_stream(config);
 	if (!session->stream)

@@ -40,7 +40,7 @@ struct pmc_stream {
 	struct pmc_ring lifetimes;
 	struct pmc_ring **rings;	/* by index; NULL where there is none */
 	unsigned int nr_rings;
-	unsigned long pages;		/* of those of the CPUs */
+	unsigned long pages;		/* that it counts for, towards the cap */
 	struct pmc_ledger *ledgers[];	/* by CPU; NULL outside the session */
 };
 

@@ -155,6 +155,60 @@ static void test_targets(void)
 	refused("1,025 threads", &request, ERANGE, "at most 1024");
 }
 
+/* What the kernel has from vmalloc(), which is all that is large in a session. */
+static long long vmalloc_bytes(void)
+{
+	FILE *file = fopen("/proc/meminfo", "re");
+	long long kilobytes = -1;
+	char line[100];
+
+	while (file && fgets(line, sizeof(line), file))
+		sscanf(line, "VmallocUsed: %lld", &kilobytes);
+	if (kilobytes < 0)
+		errx(1, "/proc/meminfo has no VmallocUsed");
+	fclose(file);
+	return kilobytes << 10;
+}
+
+/* Stopped sessions are not counted, so only the cap keeps them from all memory. */
+static void test_memory(uint32_t ring_size, uint64_t eighth)
+{
+	struct pmc_request request = many(software(PMC_SW_TIME), 1), unused;
+	const long long before = vmalloc_bytes();
+	const uint32_t self = (uint32_t)getpid();
+	struct pmc_session *sessions[300];
+	struct pmc_grant grant;
+	uint64_t began = 0;
+	size_t n = 0;
+	int ret = 0;
+
+	request.ring_size = ring_size;
+	request.pids = (struct pmc_ids){ &self, 1 };
+	while (!ret && n < COUNT(sessions) &&
+	       vmalloc_bytes() - before < 2 * (long long)eighth) {
+		sessions[n] = open_session(&unused);
+		began = now_ms();
+		ret = pmc_start(sessions[n], &request, &grant);
+		if (!ret)
+			pmc_stop(sessions[n]);
+		n++;
+	}
+	check_refusal("more rings than an eighth of memory", began, -ret,
+		      ENOMEM, pmc_error(sessions[n - 1]), "an eighth");
+	/* Each refusal could leave a set of targets behind. */
+	for (int i = 0; i < 32 && n < COUNT(sessions); i++) {
+		sessions[n] = open_session(&unused);
+		pmc_start(sessions[n++], &request, &grant);
+	}
+	at_least("MiB to spare, with an eighth more for tables",
+		 ((long long)(eighth + eighth / 8) + before - vmalloc_bytes()) /
+			 (long long)MIB,
+		 0);
+	while (n--)
+		pmc_session_free(sessions[n]);
+	pmc_session_free(granted("which all comes back", &request));
+}
+
 struct names {
 	char comm[16];
 	size_t longest;
@@ -225,9 +279,29 @@ static void test_names(void)
 
 void test_limits(void)
 {
+	const uint32_t self = (uint32_t)getpid();
+	struct pmc_session *staying;
+	struct pmc_request request;
+	struct sysinfo info;
+	uint64_t eighth;
+
 	test_events();
 	test_turns();
 	test_sessions();
 	test_targets();
 	test_names();
+
+	sysinfo(&info);
+	eighth = (uint64_t)info.totalram * info.mem_unit / 8;
+	if (eighth > 256 * MIB) {
+		puts("skip - the cap on memory: filling it would take too long here");
+		return;
+	}
+	/* Beside one that keeps the hooks, the others start much sooner. */
+	staying = open_session(&request);
+	request.pids = (struct pmc_ids){ &self, 1 };
+	must_start(staying, &request);
+	test_memory(4 * MIB, eighth);
+	test_memory((uint32_t)sysconf(_SC_PAGESIZE), eighth);
+	pmc_session_free(staying);
 }
