@@ -7,6 +7,7 @@ faults=/sys/kernel/debug
 areas() { grep -c '\[pmcmod\]' /proc/vmallocinfo; }
 
 for kind in failslab fail_page_alloc fail_usercopy; do echo 0 >$faults/$kind/verbose; done
+echo Y >$faults/failslab/cache-filter
 echo N >$faults/failslab/ignore-gfp-wait
 echo N >$faults/fail_page_alloc/ignore-gfp-wait
 echo N >$faults/fail_page_alloc/ignore-gfp-highmem

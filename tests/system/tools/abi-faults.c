@@ -72,18 +72,16 @@ static void check_count(long n, struct audit *audit,
 /* Returns false once @n is beyond the last. */
 static bool live_once(long n)
 {
-	struct audit audit = { .session = pmc_session_new(),
+	struct pmc_request unused;
+	struct audit audit = { .session = open_session(&unused),
 			       .request = &request };
 	struct pmc_grant grant;
-	struct pmc_caps unused;
 	uint64_t sequence;
 	long left;
 	int ret;
 
 	arm(n);
-	ret = pmc_open(audit.session, &unused);
-	if (!ret)
-		ret = pmc_start(audit.session, &request, &grant);
+	ret = pmc_start(audit.session, &request, &grant);
 	if (!ret) {
 		do_work(&(struct work){ .misses = MISSES });
 		ret = pmc_flush(audit.session, &sequence);
@@ -94,13 +92,12 @@ static bool live_once(long n)
 		ret = pmc_stop(audit.session);
 	left = disarm();
 
-	if (getenv("V"))
-		printf("%ld: %d %s\n", n, ret,
-		       ret ? pmc_error(audit.session) : "");
 	tally.refused += !!ret;
 	if (!ret)
 		check_count(n, &audit, &grant);
 	else if (left > 1)
+		wrong(n, pmc_error(audit.session));
+	if (ret == -ENOMEM && strstr(pmc_error(audit.session), "needs a kernel"))
 		wrong(n, pmc_error(audit.session));
 	pmc_session_free(audit.session);
 	return !left;
@@ -150,6 +147,23 @@ static void ask_for_all(enum pmc_pmu_mode mode)
 	request.pmu_mode = mode;
 }
 
+static void fail_opening(void)
+{
+	long n = 0, left = 0, refused = 0;
+
+	while (!left) {
+		int fd;
+
+		arm(++n);
+		fd = open("/dev/" PMC_DEVICE_NAME, O_RDWR);
+		left = disarm();
+		refused += fd < 0;
+		close(fd);
+	}
+	at_least("opens that fail", refused, 2);
+	is("leave no session", open_sessions(), 0);
+}
+
 static void fail_loading(void)
 {
 	int module = open("/work/pmcmod.ko", O_RDONLY), refused = 0, half = 0;
@@ -186,6 +200,7 @@ void test_faults(void)
 	struct audit first = { .request = &staying };
 
 	open_fail_nth();
+	fail_opening();
 	ask_for_all(PMC_PMU_DIRECT);
 	fail_each("direct");
 	ask_for_all(PMC_PMU_SHARED);
