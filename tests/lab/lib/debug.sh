@@ -12,6 +12,7 @@ unpack_debug_source()
 	mkdir src
 	dpkg-deb --fsys-tarfile ./*.deb | tar -xO "./usr/src/$name.tar.xz" |
 		tar -xJ -C src --strip-components=1
+	patch -d src -p1 <"$lab/debug/kprobes.patch"
 	rm -rf apt ./*.deb
 }
 
@@ -60,7 +61,7 @@ need_debug()
 {
 	[ "$arch/$emulator" = amd64/QEMU ] || die "the debug kernel is for QEMU's x86 machines"
 	need_packages debug
-	kernel=$(entry linux-debug "$lab"/lib/{kernel,debug}.sh "$lab/debug/config")
+	kernel=$(entry linux-debug "$lab"/lib/{kernel,debug}.sh "$lab"/debug/{config,kprobes.patch})
 	ensure "$kernel" "fetching and building the debug kernel (140 MB, about 8 minutes, once)" \
 		build_debug
 }
