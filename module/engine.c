@@ -141,6 +141,8 @@ static int attach_hooks(struct pmc_config *config, const struct pmc_roster *rost
 			return 0;
 		shed_hooks();
 	}
+	if (ret == -ENOMEM)
+		return pmc_fail(err, ret, "no memory to hook the scheduler and KVM; try again");
 	return pmc_fail(err, ret,
 			"cannot hook the scheduler and KVM (error %d); pmcmod needs a kernel with tracepoints",
 			ret);
