@@ -55,6 +55,7 @@
  *	one samples too, or has the other mode.
  *	ENOSPC: a group does not fit on the counters, alone or beside what other
  *	sessions have there all the time; or there are too many turns.
+ *	ENOMEM: memory is short, or the rings of all sessions would take over an eighth of it.
  *	EPERM: samples or a side band, while the kernel is locked down for confidentiality.
  *	ESRCH: a target does not exist.
  *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
