@@ -15,14 +15,34 @@
 #define MAX_GUESTS 3
 #define MAX_FORKS 40
 
+static const char *errors_of(pid_t pid)
+{
+	static char name[32];
+
+	sprintf(name, "errors-%d", pid);
+	return name;
+}
+
+/* A guest's rare triple fault, which docs/lab.md tells of, must not end a long run. */
 static void finish_job(const struct job *job)
 {
-	int status = status_of(job->pid);
+	int status = status_of(job->pid),
+	    fd = open(errors_of(job->pid), O_RDONLY);
+	char text[200] = "";
 
+	if (fd >= 0) {
+		if (read(fd, text, sizeof(text) - 1) < 0)
+			fault("cannot read a job's errors: %m");
+		close(fd);
+		unlink(errors_of(job->pid));
+	}
 	if (!status)
 		board->jobs[board->nr_jobs++ % MAX_JOBS] = *job;
+	else if (strstr(text, "unexpected VM exit 8\n"))
+		printf("round %lu: a guest shut down by itself\n",
+		       board->round);
 	else if (status != 128 + SIGKILL)
-		fault("a job ended with status %d", status);
+		fault("a job ended with status %d: %s", status, text);
 }
 
 static __attribute__((noreturn)) void run(const char *command)
@@ -32,6 +52,7 @@ static __attribute__((noreturn)) void run(const char *command)
 
 	while ((words[n] = strsep(&text, " ")))
 		n++;
+	dup2(creat(errors_of(getpid()), 0600), STDERR_FILENO);
 	execvp(words[0], words);
 	_exit(127);
 }
