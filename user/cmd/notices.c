@@ -26,7 +26,8 @@ static void notice_events(const struct event_list *list, bool counts_too)
 		const struct event *event = &list->events[i];
 
 		if (event->encoding.caveat && event->origin != EVENT_COPY &&
-		    !event_never_counted(event) && (counts_too || event->samples) &&
+		    !event_never_counted(event) &&
+		    (counts_too || event->samples) &&
 		    !(event->samples && events_has_name(list, event->name)))
 			notice("%s is r%" PRIx64 " here: %s", event->name,
 			       event->encoding.config, event->encoding.caveat);
@@ -89,7 +90,8 @@ static void notice_unrecorded(const struct description *description,
 void notice_replay(const struct feed *feed, const struct options *options)
 {
 	notice_unrecorded(&feed->description, options);
-	notice_events(&options->events, options->id & (COMMANDS_COUNTING | COMMAND_DUMP));
+	notice_events(&options->events,
+		      options->id & (COMMANDS_COUNTING | COMMAND_DUMP));
 	if (options->id & (COMMAND_VM | COMMAND_SERVE) &&
 	    feed->description.targeted)
 		notice("the recording is of %s; any other VM is part of the host here",
