@@ -3,6 +3,8 @@
 #
 # The benchmarks of pmcread alone. They run in an empty directory, and take CPU time.
 
+: "${build:?the directory of the programs}"
+
 # show WORK FORMAT VALUE [TARGET CONDITION]: the last three are in awk's terms.
 show()
 {

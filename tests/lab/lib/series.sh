@@ -5,7 +5,7 @@
 # kernel.sh does. Debian 13's backports come in other packages, and bring their
 # own compiler and C library.
 
-kernel_flavours+=(["rt/amd64"]=6.12-rt-amd64 ["6.12/ppc64el"]=6.12-powerpc64le)
+declare -A kernel_flavours+=(["rt/amd64"]=6.12-rt-amd64 ["6.12/ppc64el"]=6.12-powerpc64le)
 declare -A backport_flavours=(["7.3/amd64"]=amd64 ["7.3-rt/amd64"]=rt-amd64)
 
 # confine FILE: have a program of ./root use the libraries there, with no chroot.
