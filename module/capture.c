@@ -109,7 +109,7 @@ static void locate(struct pmc_record_sample *sample, const struct pmc_event *eve
 	bool sees_guests = regs && (event->type != PMC_EVENT_HARDWARE ||
 				    pmc_engine.split != PMC_SPLIT_APART);
 	const struct kvm_vcpu *vcpu = sees_guests ? pmc_cpu_vcpu() : NULL;
-	bool unnamed = sees_guests && !vcpu && current->flags & PF_VCPU;
+	bool unnamed = sees_guests && !vcpu && pmc_cpu_has_entered();
 
 	if (vcpu && pmc_arch_kvm.was_interrupted(vcpu)) {
 		locate_guest(sample, vcpu);

@@ -455,6 +455,15 @@ const struct kvm_vcpu *pmc_cpu_vcpu(void)
 	return READ_ONCE(c->vcpu);
 }
 
+/* KVM sets PF_VCPU a little before the first entry, while it is still the host that runs. */
+bool pmc_cpu_has_entered(void)
+{
+	const struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	return current->flags & PF_VCPU &&
+	       (READ_ONCE(c->vcpu) || READ_ONCE(c->in_guest) || READ_ONCE(c->guest[PMC_SW_TIME]));
+}
+
 /* With the VM and vCPU that the current task has entered last. */
 const struct pmc_owner *pmc_cpu_owner(void)
 {

@@ -47,6 +47,7 @@ void pmc_cpu_reidentify(void);
 /* In any context. */
 const struct pmc_roster *pmc_cpu_roster(void);
 const struct kvm_vcpu *pmc_cpu_vcpu(void);
+bool pmc_cpu_has_entered(void);
 const struct pmc_owner *pmc_cpu_owner(void);
 
 #endif /* PMC_CPU_H */
