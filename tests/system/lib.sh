@@ -88,8 +88,11 @@ cells()
 				want[pair[1]] = pair[2]
 			}
 		}
-		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; last = NF; next }
 		{
+			# The last column is prose, and may have commas.
+			for (i = last + 1; i <= NF; i++)
+				$last = $last "," $i
 			for (key in want)
 				if ($at[key] != want[key])
 					next
