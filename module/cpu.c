@@ -18,6 +18,7 @@
 #include "cpu.h"
 #include "engine.h"
 #include "kvm.h"
+#include "mediation.h"
 #include "roster.h"
 #include "sample.h"
 #include "session.h"
@@ -476,6 +477,9 @@ static void check_registers(struct pmc_cpu *c)
 	struct pmc_ledger *ledger;
 
 	if (c->ops && !c->ops->intact(c->plan))
+		c->taken = true;
+	/* A shared PMU would only seem to pause, and its counts would be scaled up. */
+	if (c->plan->roster->ops && pmc_pmu_yielded())
 		c->taken = true;
 	if (c->samples && !pmc_sample_intact())
 		c->taken = true;
