@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names and UUIDs from the managers' command lines. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "model/label.h"
@@ -63,4 +67,29 @@ TEST(a_reused_pid_gives_no_command_line)
 	size_t len;
 
 	ck_assert_ptr_null(proc_read_cmdline((uint32_t)getpid(), 1, &len));
+}
+
+static void interrupt(int signal)
+{
+}
+
+/* As a file in /proc does when its process ends between two reads. */
+TEST(a_file_that_fails_midway_has_no_length)
+{
+	const struct itimerval often = { { 0, 10000 }, { 0, 10000 } };
+	size_t len;
+	int ends[2];
+	char *path;
+
+	ck_assert_int_eq(pipe(ends), 0);
+	ck_assert_int_eq(write(ends[1], "qemu", 4), 4);
+	path = xasprintf("/proc/self/fd/%d", ends[0]);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt },
+		  NULL);
+	setitimer(ITIMER_REAL, &often, NULL);
+	ck_assert_ptr_null(read_file(AT_FDCWD, path, &len));
+	ck_assert_int_eq(errno, EINTR);
+	ck_assert_uint_eq(len, 0);
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	free(path);
 }

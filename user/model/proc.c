@@ -83,6 +83,7 @@ char *proc_read_cmdline(uint32_t pid, uint64_t start_time, size_t *len)
 	int dir = proc_open(pid, start_time);
 	char *cmdline;
 
+	*len = 0;
 	if (dir < 0)
 		return NULL;
 	cmdline = read_file(dir, "cmdline", len);

@@ -136,9 +136,10 @@ char *read_file(int dir, const char *name, size_t *len)
 	char *text = NULL;
 	ssize_t got = 1;
 
+	*len = 0;
 	if (fd < 0)
 		return NULL;
-	for (*len = 0; got > 0; *len += got > 0 ? (size_t)got : 0) {
+	for (; got > 0; *len += got > 0 ? (size_t)got : 0) {
 		if (*len == size) {
 			size = size ? 2 * size : 4096;
 			text = xreallocarray(text, size + 1, 1);
@@ -149,6 +150,7 @@ char *read_file(int dir, const char *name, size_t *len)
 	close(fd);
 	if (got < 0) {
 		free(text);
+		*len = 0;
 		errno = error;
 		return NULL;
 	}

@@ -52,7 +52,7 @@ int open_regular(const char *path);
 /* The same, with openat()'s @dir and further @flags. */
 int open_regular_at(int dir, const char *path, int flags);
 
-/* These return NULL and set errno, or @len bytes with a NUL after them. */
+/* These return NULL with errno set and @len 0, or @len bytes with a NUL after them. */
 char *read_file(int dir, const char *name, size_t *len);
 /* Without a byte order mark. */
 char *read_text_file(const char *path, size_t *len);
