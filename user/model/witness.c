@@ -156,17 +156,34 @@ static struct pmc_file_id vdso_id(struct witness *witness,
 	return witness->vdso;
 }
 
+/* One root directory can have other mounts below it in each namespace. */
+struct root {
+	struct {
+		uint64_t device, inode, namespace;
+	} key;
+};
+
+static bool find_root(struct root *root, uint32_t pid)
+{
+	struct stat directory, namespace;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/root", pid);
+	if (stat(path, &directory))
+		return false;
+	snprintf(path, sizeof(path), "/proc/%u/ns/mnt", pid);
+	if (stat(path, &namespace))
+		return false;
+	*root = (struct root){ { directory.st_dev, directory.st_ino,
+				 namespace.st_ino } };
+	return true;
+}
+
 static void list_roots(struct witness *witness)
 {
-	struct root {
-		struct {
-			uint64_t device, inode;
-		} key;
-	};
 	struct index seen = INDEX_OF(struct root);
 	uint64_t now = clock_ns(CLOCK_MONOTONIC);
-	struct stat root;
-	char path[32];
+	struct root root;
 	size_t n;
 
 	if (witness->roots && now < witness->roots_time + ROOTS_GAP_NS)
@@ -177,11 +194,7 @@ static void list_roots(struct witness *witness)
 	for (size_t i = 0; i < n; i++) {
 		uint32_t pid = witness->roots[i], known = seen.n;
 
-		snprintf(path, sizeof(path), "/proc/%u/root", pid);
-		if (!stat(path, &root) &&
-		    index_add(&seen,
-			      &(struct root){ { root.st_dev, root.st_ino } }) ==
-			    known)
+		if (find_root(&root, pid) && index_add(&seen, &root) == known)
 			witness->roots[known] = pid;
 	}
 	witness->nr_roots = seen.n;
