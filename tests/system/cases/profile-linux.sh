@@ -42,7 +42,11 @@ cat >drive <<'END'
 echo "$1" >keyboard
 until grep -q "finished $1" console; do usleep 200000; done
 END
+# The first round also has what is left of the boot.
+sh drive first
 pmcread record -o data --vm -e instructions:Gk -c 20011 -m 2M sh drive ours 2>err || fail "pmcread: $(cat err)"
+# Throttled, perf would drop the samples of what the emulator runs fastest.
+perf_rate 100000
 perf kvm --guest --guestkallsyms kallsyms -o perf.data record -a -e instructions:Gk -c 20011 -m 512 sh drive theirs >perf.err 2>&1
 perf kvm --guest --guestkallsyms kallsyms -i perf.data report --stdio --sort sym 2>>perf.err |
 	awk '$2 == "[g]" { printf "%s %.0f\n", $3, 100 * $1 }' | head -5 >theirs
@@ -50,9 +54,15 @@ is "perf kvm names five functions" "$(grep -vc '^0x' theirs)" 5
 
 report --guest-kallsyms debian=kallsyms --sort symbol
 is "the first is the same" "$(of_rows '.[0].symbol')" "$(awk '{ print $1; exit }' theirs)"
+# As shares of those five, since the guest's other work follows the clock.
 while read -r name expected; do
-	between "$name, where perf has $expected" "$(share self ".symbol == \"$name\"")" $((expected - 200)) $((expected + 200))
-done <theirs
+	echo "$name $expected $(share self ".symbol == \"$name\"")"
+done <theirs >both
+all_theirs=$(cut -d' ' -f2 both | added) all_ours=$(cut -d' ' -f3 both | added)
+while read -r name expected found; do
+	expected=$((10000 * expected / all_theirs))
+	between "$name, where perf has $expected" $((10000 * found / all_ours)) $((expected - 200)) $((expected + 200))
+done <both
 
 by_kallsyms=$(of_rows '.[:10] | tojson')
 report --guest-vmlinux "System.map@$text" --sort symbol

@@ -29,12 +29,16 @@ is "as two objects" "$(of_rows 'map(select(.symbol | test("sixty")) | .dso) | un
 at_least "the container's JIT" "$(share self '.dso == "[jit]" and .symbol == "made at run time"')" 1000
 rm /usr/bin/app
 
-profile -g -e instructions sh -c 'shares turns=2000000 jit clock; work faults=3000'
+# In user mode alone, or the NMI's own instructions could put the period in step with a loop.
+profile -e instructions:u shares turns=2000000 jit clock
 rm /tmp/perf-*.map
-echo 2 >/proc/sys/kernel/kptr_restrict
 report
 at_least "a JIT whose map is gone" "$(share self '.symbol == "made at run time"')" 100
 at_least "the vDSO" "$(share self '.dso == "[vdso]" and (.symbol | test("time$"))')" 100
+
+profile -g -e instructions work faults=3000
+echo 2 >/proc/sys/kernel/kptr_restrict
+report
 at_least "the kernel, from the recording" "$(share total '.dso == "[kernel]" and .symbol == "handle_mm_fault"')" 100
 profile -e instructions:k work faults=1000
 says "hidden addresses" record.err 'no symbols are recorded for the kernel: /proc/kallsyms has only zeros'
