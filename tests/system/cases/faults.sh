@@ -20,7 +20,8 @@ if has_kvm; then
 fi
 
 # The allocators show a stack for each failure, which the runner would take for a warning.
-dmesg -c -n 4 >/dev/null
+dmesg -c >/dev/null
+dmesg -n 4
 taskset 1 abi-test faults || fail "abi-test ended with status $?"
 dmesg -n 5
 echo 0 >/sys/kernel/rcu_expedited

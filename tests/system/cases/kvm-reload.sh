@@ -3,7 +3,7 @@
 #
 # KVM may load after pmcmod, and unload under it.
 
-unload() { await rmmod "$KVM_MODULE" && rmmod kvm; }
+unload() { await rmmod "$KVM_MODULE" && await rmmod kvm; }
 
 unload
 exits "no KVM" 0 'no /dev/kvm; load KVM' pmcread --vm -- true

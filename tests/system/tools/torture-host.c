@@ -81,8 +81,9 @@ static struct job start_guest(void)
 /* A VM's end may take a moment longer than its monitor's. */
 static void reload_kvm(void)
 {
-	if (system("for _ in $(seq 200); do rmmod $KVM_MODULE 2>/dev/null && break; usleep 50000; done;"
-		   "rmmod kvm && modprobe $KVM_MODULE"))
+	if (system("for module in $KVM_MODULE kvm; do"
+		   " for _ in $(seq 200); do rmmod $module 2>/dev/null && break; usleep 50000; done;"
+		   "done; [ ! -e /sys/module/kvm/refcnt ] && modprobe $KVM_MODULE"))
 		fault("KVM cannot be loaded anew");
 	board->reloads++;
 }
