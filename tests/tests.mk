@@ -30,7 +30,7 @@ $(O)/workloads/work: $(call objects,$W/work $W/args $W/$(ISA))
 
 $(STATIC_TOOLS):
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -static -pthread -s -o $@ $^
+	$(CC) $(CFLAGS) -static -pthread -s -o $@ $^ -lm
 
 $(O)/workloads/abi-test: $(call objects,$(wildcard $T/abi-*.c) $(CLIENT_SOURCES))
 $(O)/workloads/torture: $(call objects,$(wildcard $T/torture-*.c) $(CLIENT_SOURCES))

@@ -45,13 +45,8 @@ for test; do
 	for _ in 1 2 3 4; do
 		run_test "$test" >/tmp/report 2>&1
 		grep -q '^not ok' /tmp/report || break
-		if [ -e "/tmp/$test/stalled" ]; then
-			echo "trying again: the emulator stalled inside a guest"
-		elif grep -qs 'unexpected VM exit 8' /tmp/report "/tmp/$test/err"; then
-			echo "trying again: a guest shut down by itself"
-		else
-			break
-		fi
+		[ -e "/tmp/$test/stalled" ] || break
+		echo "trying again: the emulator stalled inside a guest"
 	done
 	cat /tmp/report
 done

@@ -9,6 +9,7 @@
  *   naps=N        then each sleeps N times
  *   faults=N      and touches N new pages
  *   hops=N        and moves between CPUs 0 and 1 N times
+ *   fp-loads=N    and loads the floating-point environment N times
  *   callers=N     N calls deep, each with a frame pointer; prints where it works,
  *                 the return address of those calls, and the address that it misses
  *   yields=N      does the work N more times, and gives up the CPU before each
@@ -18,6 +19,7 @@
  *   priority=N    run under SCHED_FIFO
  */
 #include <err.h>
+#include <fenv.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
@@ -31,7 +33,8 @@
 #include "work.h"
 
 static struct work work;
-static uint64_t naps, faults, hops, callers, yields, deadline_us, alarm_pid;
+static uint64_t naps, faults, hops, fp_loads, callers, yields;
+static uint64_t deadline_us, alarm_pid;
 static const char *awaited;
 
 static void touch_pages(void)
@@ -92,6 +95,8 @@ static void *run(void *announce)
 	touch_pages();
 	for (uint64_t i = 0; i < hops; i++)
 		hop();
+	for (uint64_t i = 0; i < fp_loads; i++)
+		fesetenv(FE_DFL_ENV);
 	return NULL;
 }
 
@@ -146,6 +151,7 @@ int main(int argc, char **argv)
 			 !arg_number(argv[i], "naps", &naps) &&
 			 !arg_number(argv[i], "faults", &faults) &&
 			 !arg_number(argv[i], "hops", &hops) &&
+			 !arg_number(argv[i], "fp-loads", &fp_loads) &&
 			 !arg_number(argv[i], "callers", &callers) &&
 			 !arg_number(argv[i], "yields", &yields) &&
 			 !arg_number(argv[i], "deadline", &deadline_us) &&
