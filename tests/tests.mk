@@ -22,9 +22,9 @@ $(O)/workloads/shares $(O)/workloads/shares-other: $W/shares.c $W/work.h $(call 
 		-o $@ $(filter-out %.h,$^)
 
 $(O)/workloads/kexec: $(call objects,tests/system/tools/kexec)
-$(O)/workloads/load: $(call objects,tests/bench/load $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
+$(O)/workloads/load: $(call objects,tests/bench/load $W/registers $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
 $(O)/workloads/minivm: $(call objects,$W/minivm $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
-$(O)/workloads/msr: $(call objects,$W/msr)
+$(O)/workloads/msr: $(call objects,$W/msr $W/registers)
 $(O)/workloads/uart: $(call objects,$W/uart)
 $(O)/workloads/work: $(call objects,$W/work $W/args $W/$(ISA))
 

@@ -37,6 +37,7 @@ line()
 {
 	verdict=MISSED
 	[ $(($3)) = 0 ] || verdict=met
+	[ $verdict = met ] || keep_profile "$1"
 	[ "$MACHINE" != host ] && [ -n "$2" ] && verdict="$2: $verdict" || verdict=''
 	printf '%-9s %-42s %-20s  %-20s  %s\n' "$MACHINE" "$1" "$(figures)" "${perf_figures:-}" "$verdict"
 	perf_figures=''
@@ -93,6 +94,7 @@ samples()
 {
 	prepare instructions=200000000
 	theirs record -o data -m 1024 -e instructions:u -c 100003
+	[ -z "$perf_added" ] || keep_profile "overflow sample of perf's"
 	ours record -o data -m 4M -e instructions:u -c 100003 -p "$pids" --also-count cs
 	line "overflow sample" "${perf_added:+half, no more writes}" \
 		"2 * added <= ${perf_added:-0} && writes <= ${perf_writes:-0}"
@@ -108,24 +110,23 @@ pebs()
 	line "batched PEBS record" 100 "added <= 100"
 }
 
-# profile_of TITLE ARG...: the module's instructions in a switch by function, from exact
-# samples. What is there only to take those is left out.
-profile_of()
+# For each target that was missed: the instructions by object, and the dearer functions.
+print_profiles()
 {
-	printf '%-9s %s:' "$MACHINE" "$1"
-	shift
-	prepare "$@"
-	ours record -o data -a -e instructions:kpp -c 10007 -m 16M --also-count "$FOUR_EVENTS"
-	pmcread report -i data -s dso,symbol --comm load --format json 2>/dev/null | jq -j --argjson n "$n" '
-		select(.dso == "[pmcmod]" and .events >= 5 * $n and (.symbol | test("sample|batch|pending") | not)) |
-		" \(.symbol) \(.events / $n | round)"'
-	echo
-}
-
-profiles()
-{
-	profile_of "in a switch" processes=2 yields=40000
-	profile_of "among 10,000 threads" threads=10000 yields=8
+	by_function | sort -t "$(printf '\t')" -k 1,1 -k 2,2rn | awk -F '\t' -v machine="$MACHINE" '
+		function flush(object) {
+			if (name)
+				printf "\n%s, %s:\n", machine, name
+			for (object in sum)
+				if (sum[object] >= 1)
+					printf "%7.0f %s%s\n", sum[object], object, functions[object]
+			split("", sum)
+			split("", functions)
+		}
+		$1 != name { flush(); name = $1 }
+		{ sum[$3] += $2 }
+		$2 >= 5 { functions[$3] = functions[$3] sprintf(" %s %.0f", $4, $2) }
+		END { flush(); print "" }'
 }
 
 no_session()
@@ -149,3 +150,4 @@ fi
 for benchmark; do
 	"$benchmark"
 done
+[ ! -s profiles ] || print_profiles

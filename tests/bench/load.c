@@ -10,6 +10,8 @@
  *   sleepers=N    further threads, which never run
  *   exits=N       instead, a guest exits to it N times
  *   instructions= misses= ...    instead, as for "work"
+ *   profile=1     on the lab's QEMU with --icount: writes the kernel's instructions in
+ *                 that time to the file "blocks", as lines of an address and a count
  *
  * It writes its pids to the file "pids". For each line from the FIFO "go" it then does
  * the work, and answers on the FIFO "done" with the nanoseconds, and the number of
@@ -28,10 +30,13 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "tests/lab/qemu/common/lab-profile.h"
+#include "tests/lab/workloads/registers.h"
 #include "tests/lab/workloads/vm.h"
 
 static uint64_t yields, processes = 1, threads = 1, vms, entries, sleepers,
-			exits;
+			exits, profile;
+static int registers;
 static struct work work;
 static struct vm vm;
 static sem_t *start;
@@ -147,6 +152,28 @@ static uint64_t run(void)
 	return 0;
 }
 
+static uint64_t read_register(uint32_t reg)
+{
+	uint64_t value = 0;
+
+	if (profile && !registers_transfer(registers, reg, &value, false))
+		err(1, "the emulator keeps no profile");
+	return value;
+}
+
+static void write_blocks(void)
+{
+	FILE *blocks = fopen("blocks", "w");
+	uint64_t count;
+
+	if (!blocks)
+		err(1, "blocks");
+	while ((count = read_register(LAB_REG_PROFILE_NEXT)))
+		fprintf(blocks, "%016" PRIx64 " %" PRIu64 "\n",
+			read_register(LAB_REG_PROFILE_ADDRESS), count);
+	fclose(blocks);
+}
+
 static void answer(void)
 {
 	FILE *fifo = fopen("go", "r");
@@ -159,9 +186,13 @@ static void answer(void)
 	fclose(fifo);
 	sleep_ms(50); /* for whoever asked to fall asleep */
 
+	read_register(LAB_REG_PROFILE_CUT);
 	began = now_us();
 	n = run();
 	ended = now_us();
+	read_register(LAB_REG_PROFILE_CUT);
+	if (profile)
+		write_blocks();
 
 	fifo = fopen("done", "w");
 	if (!fifo)
@@ -182,6 +213,7 @@ int main(int argc, char **argv)
 		    !arg_number(argv[i], "vms", &vms) &&
 		    !arg_number(argv[i], "entries", &entries) &&
 		    !arg_number(argv[i], "sleepers", &sleepers) &&
+		    !arg_number(argv[i], "profile", &profile) &&
 		    !arg_number(argv[i], "exits", &exits))
 			errx(2, "%s: unknown; see tests/bench/load.c", argv[i]);
 	work_fill(&work, instructions, work_overhead(&work));
@@ -191,6 +223,8 @@ int main(int argc, char **argv)
 	if (start == MAP_FAILED || sem_init(start, 1, 0))
 		err(1, "cannot share a semaphore");
 	own_the_cpu();
+	if (profile)
+		registers = check(registers_open(0), "the CPU's registers");
 	start_processes();
 	for (;;)
 		answer();

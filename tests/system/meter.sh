@@ -9,6 +9,10 @@ case $MACHINE in
 power*) FOUR_EVENTS=cycles,instructions,$RAW_MISSES,$RAW_HITS ;;
 vmx) FOUR_EVENTS=cs SLOWDOWN=10 ;;
 esac
+case $MACHINE in
+host | vmx) PROFILE=0 ;;
+*) PROFILE=1 ;;
+esac
 
 # The tool's own start and end stay outside of what this notes in "taken".
 write_round()
@@ -36,7 +40,7 @@ prepare()
 	rm -f go 'done' pids
 	mkfifo go 'done'
 	write_round
-	load "$@" &
+	load "$@" profile=$PROFILE &
 	loader=$!
 	until [ -e pids ]; do kill -0 $loader || exit; sleep 1; done
 	pids=$(cat pids)
@@ -45,6 +49,7 @@ prepare()
 	sh round
 	read_round
 	bare_ns=$ns bare_reads=$reads bare_writes=$writes
+	[ $PROFILE = 0 ] || mv blocks bare-blocks
 }
 
 # meter [TOOL ARG...]: a round under that tool. Sets $added, $reads and $writes, for each
@@ -59,4 +64,29 @@ meter()
 	added=$(each $(((ns - bare_ns) / SLOWDOWN)))
 	reads=$(each $((100 * (reads - bare_reads))))
 	writes=$(each $((100 * (writes - bare_writes))))
+}
+
+# keep_profile NAME: what the last round added to each operation, by address. POWER's real
+# mode runs the kernel without the top bits of its addresses.
+keep_profile()
+{
+	[ $PROFILE = 0 ] || awk -v n="$n" -v name="$1" '{
+		sub(/^0/, "c", $1)
+		print $1 "+", (FILENAME == "blocks" ? $2 : -$2) / n, name
+	}' blocks bare-blocks >>profiles
+}
+
+# Prints all that were kept, as lines of a name, instructions, an object and a function,
+# with tabs between them. One pass, since the kernel's symbols are slow to read.
+by_function()
+{
+	grep ' [tTwW] ' /proc/kallsyms | LC_ALL=C sort - profiles | awk '
+		$1 !~ /\+$/ { place = ($4 ? $4 : "[kernel]") "\t" $3; next }
+		{ count = $2; sub(/^[^ ]* [^ ]* /, ""); sum[$0 "\n" place] += count }
+		END {
+			for (key in sum) {
+				split(key, part, "\n")
+				printf "%s\t%.2f\t%s\n", part[1], sum[key], part[2]
+			}
+		}'
 }

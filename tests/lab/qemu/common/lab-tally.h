@@ -12,6 +12,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lab-profile.h"
+
 /* A mode is a combination of these bits; 0 is the host's kernel. */
 #define LAB_MODE_USER 1
 #define LAB_MODE_GUEST 2
@@ -78,6 +80,7 @@ struct lab_tallies {
 	int64_t watch; /* -1: each hit or miss uses up the budget; else 0 */
 	uint64_t applied[LAB_NR_MODES][LAB_NR_TALLIES];
 	uint64_t reads, writes;
+	struct lab_profile profile;
 };
 
 /* Gives what a mode has tallied since the last call, if anything. */
@@ -125,8 +128,8 @@ static inline void lab_limit_budget(struct lab_tallies *tallies,
 		tallies->budget = safe;
 }
 
-static inline bool lab_read_tallies(const struct lab_tallies *tallies,
-				    uint32_t reg, uint64_t *val)
+static inline bool lab_read_tallies(struct lab_tallies *tallies, uint32_t reg,
+				    uint64_t *val)
 {
 	uint32_t tally = reg - LAB_REG_TALLY;
 
@@ -137,7 +140,7 @@ static inline bool lab_read_tallies(const struct lab_tallies *tallies,
 	else if (tally / 32 < LAB_NR_MODES && tally % 32 < LAB_NR_TALLIES)
 		*val = tallies->now[tally / 32][tally % 32];
 	else
-		return false;
+		return lab_read_profile(&tallies->profile, reg, val);
 	return true;
 }
 

@@ -41,6 +41,22 @@ static void lab_gen_access(DisasContext *s, enum lab_tally tally, TCGv ip,
 	tcg_gen_st_i64(left, tcg_env, budget);
 }
 
+static void lab_gen_profile(DisasContext *s)
+{
+	struct lab_profile *profile =
+		&cpu_env(tcg_ctx->cpu)->lab_tallies.profile;
+	struct lab_block *block = g_new0(struct lab_block, 1);
+	TCGv_ptr place = tcg_constant_ptr(&block->running);
+	TCGv_i64 sum = tcg_temp_new_i64();
+
+	block->address = s->base.pc_first;
+	block->next = profile->blocks;
+	profile->blocks = block;
+	tcg_gen_ld_i64(sum, place, 0);
+	tcg_gen_addi_i64(sum, sum, s->base.num_insns);
+	tcg_gen_st_i64(sum, place, 0);
+}
+
 /*
  * Runs once the block's length is known; its code goes to the block's front.
  * The helper gets @what, and runs before any block that may cause an overflow.
@@ -63,5 +79,8 @@ static void lab_gen_block(DisasContext *s, uint64_t what)
 	gen_set_label(within_budget);
 	lab_gen_add(budget, -s->base.num_insns);
 	lab_gen_tally(s, LAB_INSTRUCTIONS, s->base.num_insns);
+	if (tb_cflags(s->base.tb) & CF_USE_ICOUNT &&
+	    !lab_mode(s->base.tb->flags))
+		lab_gen_profile(s);
 	tcg_ctx->emit_before_op = NULL;
 }
