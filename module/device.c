@@ -95,7 +95,8 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 		return EPOLLERR;
 
 	poll_wait(file, &stream->reader.wait, table);
-	/* Pairs with wq_has_sleeper() in pmc_ring_commit(). */
+	WRITE_ONCE(stream->reader.polled, true);
+	/* Pairs with the barrier in pmc_reader_call(). */
 	smp_mb();
 	for (i = 0; i < stream->nr_rings; i++) {
 		ring = find_ring(stream, i);

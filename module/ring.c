@@ -66,39 +66,13 @@ void pmc_ring_destroy(struct pmc_ring *ring)
 	vfree(ring->page);
 }
 
-static u32 space_used(const struct pmc_ring *ring)
+/* As pmc_ring_reserve(), for a record that does not fit before the ring's end. */
+void *pmc_ring_wrap(struct pmc_ring *ring, u32 size, u32 spare)
 {
-	/* (A): pairs with the reader's release of the tail. */
-	u64 tail = smp_load_acquire(ring->tail);
+	u32 offset = ring->head & (ring->size - 1), gap = ring->size - offset;
 
-	return min_t(u64, READ_ONCE(ring->head) - tail, ring->size);
-}
-
-bool pmc_ring_wants_reader(const struct pmc_ring *ring)
-{
-	return space_used(ring) >= ring->wake_level;
-}
-
-/**
- * pmc_ring_reserve() - find room for a record
- * @ring: the ring
- * @size: the record's size
- * @spare: bytes to leave free for more important records
- *
- * Return: the place, which the caller must fill and commit, or NULL.
- */
-void *pmc_ring_reserve(struct pmc_ring *ring, u32 size, u32 spare)
-{
-	u32 offset = ring->head & (ring->size - 1);
-	u32 gap = offset + size > ring->size ? ring->size - offset : 0;
-
-	lockdep_assert_irqs_disabled();
-
-	if (space_used(ring) + gap + size + spare > ring->size)
+	if (pmc_ring_used(ring) + gap + size + spare > ring->size)
 		return NULL;
-	if (!gap)
-		return ring->data + offset;
-
 	*(struct pmc_record *)(ring->data + offset) = (struct pmc_record) {
 		.type = PMC_RECORD_PAD,
 		.size = gap,
@@ -112,29 +86,21 @@ u32 pmc_ring_room(const struct pmc_ring *ring)
 {
 	u32 offset = ring->head & (ring->size - 1);
 
-	return ring->size - max(offset, space_used(ring));
+	return ring->size - max(offset, pmc_ring_used(ring));
 }
 
-/* @size is never read back from a record: the ring is shared memory. */
-void pmc_ring_commit(struct pmc_ring *ring, u32 size)
+/*
+ * Once for each poll(). A reader stays on the wait queue until it gets a CPU, and
+ * until then each record would cost an interrupt.
+ */
+void pmc_reader_call(struct pmc_reader *reader)
 {
-	WRITE_ONCE(ring->head, ring->head + size);
-	/* (B): pairs with the reader's acquire of the head. */
-	smp_store_release(&ring->page->head, ring->head);
-
-	/* The barrier in wq_has_sleeper() pairs with that in device_poll(). */
-	if (wq_has_sleeper(&ring->reader->wait) && pmc_ring_wants_reader(ring))
-		irq_work_queue(&ring->reader->wake);
-}
-
-/* As pmc_ring_reserve(), for a record that is lost if it finds no room now. */
-void *pmc_ring_reserve_or_drop(struct pmc_ring *ring, u32 size, u32 spare)
-{
-	void *place = pmc_ring_reserve(ring, size, spare);
-
-	if (!place)
-		WRITE_ONCE(ring->page->lost, ring->page->lost + 1);
-	return place;
+	/* Pairs with the barrier in device_poll(). */
+	smp_mb();
+	if (!READ_ONCE(reader->polled))
+		return;
+	WRITE_ONCE(reader->polled, false);
+	irq_work_queue(&reader->wake);
 }
 
 /* Copies a finished record to the ring, or counts it as lost. */
