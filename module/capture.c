@@ -216,6 +216,17 @@ static unsigned int unwind(const struct pmc_tick *tick, struct pmc_record_sample
 	return n;
 }
 
+static __always_inline struct pmc_record_sample *reserve(struct pmc_ledger *ledger, u32 size)
+{
+	struct pmc_record_sample *place;
+
+	ledger->samples_handled++;
+	place = pmc_ring_reserve_or_drop(&ledger->samples, size, 0);
+	if (!place)
+		ledger->samples_lost_full++;
+	return place;
+}
+
 /* The frames are the ledger's, and @found has the parts that @sample names. */
 static void write(struct pmc_ledger *ledger, struct pmc_record_sample *sample,
 		  const struct pmc_finding *found, unsigned int nr_frames)
@@ -226,12 +237,9 @@ static void write(struct pmc_ledger *ledger, struct pmc_record_sample *sample,
 
 	header->nr_values = nr_frames + (header->misc ? words_of(header->misc, found) : 0);
 	header->size = sizeof(*sample) + header->nr_values * sizeof(*values);
-	ledger->samples_handled++;
-	place = pmc_ring_reserve_or_drop(&ledger->samples, header->size, 0);
-	if (!place) {
-		ledger->samples_lost_full++;
+	place = reserve(ledger, header->size);
+	if (!place)
 		return;
-	}
 	*place = *sample;
 	values = (u64 *)(place + 1);
 	if (header->misc)
@@ -266,10 +274,10 @@ static void post(const struct pmc_tick *tick, struct pmc_record_sample *sample,
 	end_writing();
 }
 
-static struct pmc_record_sample sample_of_current(const struct pmc_tick *tick)
+static __always_inline struct pmc_record_sample sample_of_current(const struct pmc_tick *tick)
 {
 	return (struct pmc_record_sample) {
-		.header.type = PMC_RECORD_SAMPLE,
+		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample) },
 		.time = tick->time,
 		.period = tick->period,
 		.vm_id = pmc_vm_of_task(current),
@@ -280,13 +288,43 @@ static struct pmc_record_sample sample_of_current(const struct pmc_tick *tick)
 	};
 }
 
-/* Of the current task or its guest, where the interrupt came. */
-void pmc_capture(const struct pmc_tick *tick)
+static noinline void capture_any(const struct pmc_tick *tick)
 {
 	struct pmc_record_sample sample = sample_of_current(tick);
 
 	locate(&sample, event_of(tick), tick->regs);
 	post(tick, &sample, NULL);
+}
+
+/* As most samples are: the host's, in a mode that the event counts, and without a stack. */
+static bool is_plain(const struct pmc_tick *tick)
+{
+	const struct pmc_event *event = event_of(tick);
+
+	return tick->regs && !tick->chain && !(event->flags & PMC_EVENT_F_STACKS) &&
+	       !(current->flags & PF_VCPU) && event->domains & BIT(PMC_HOST) &&
+	       event->modes & (user_mode(tick->regs) ? PMC_MODE_USER : PMC_MODE_KERNEL);
+}
+
+/* Of the current task or its guest, where the interrupt came. */
+void pmc_capture(const struct pmc_tick *tick)
+{
+	struct pmc_ledger *ledger = this_ledger(tick->session);
+	struct pmc_record_sample *sample;
+
+	if (!is_plain(tick) || !pmc_session_follows(tick->session, current) || !begin_writing()) {
+		capture_any(tick);
+		return;
+	}
+
+	sample = reserve(ledger, sizeof(*sample));
+	if (sample) {
+		*sample = sample_of_current(tick);
+		sample->mode = user_mode(tick->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
+		sample->ip = instruction_pointer(tick->regs);
+		pmc_ring_commit(&ledger->samples, sizeof(*sample));
+	}
+	end_writing();
 }
 
 /* Of the current task, where the PMU says. */

@@ -12,9 +12,6 @@
 #include "pace.h"
 
 #define NS_PER_SECOND		1000000000U
-#define WINDOW_SAMPLES		16
-#define LEAST_GAP_NS		(NS_PER_SECOND / PMC_MAX_SAMPLE_RATE)
-#define CPU_SHARE		8	/* one part in this many */
 #define CALM			4	/* times slower than the limit */
 #define MAX_STEP		4
 
@@ -104,24 +101,19 @@ void pmc_pace_hurry(struct pmc_pace *pace, u64 now)
 }
 
 /*
- * After some @samples, which took @cost_ns. The event that fills a window is most
- * likely the one that is too fast. Returns true if its factor has changed.
+ * The event that fills a window is most likely the one that is too fast. Returns true
+ * if its factor has changed.
  *
  * The way into and out of an interrupt cannot be timed from within. But an event
  * that counts it shows it as skid, and would otherwise feed on its own interrupts.
  */
-bool pmc_pace_limit(struct pmc_pace *pace, struct pmc_window *window,
-		    unsigned int samples, u64 now, u64 cost_ns)
+bool pmc_pace_end_window(struct pmc_pace *pace, struct pmc_window *window, u64 now)
 {
-	u64 length = now - window->start, least;
-	u64 least_period = CPU_SHARE * pace->skid;
+	u64 least = max_t(u64, (u64)window->samples * PMC_LEAST_GAP_NS,
+			  PMC_CPU_SHARE * window->cost_ns);
+	u64 length = now - window->start, least_period = PMC_CPU_SHARE * pace->skid;
 	u32 factor = pace->factor, period = period_of(pace);
 
-	window->cost_ns += cost_ns;
-	window->samples += samples;
-	if (window->samples < WINDOW_SAMPLES)
-		return false;
-	least = max_t(u64, (u64)window->samples * LEAST_GAP_NS, CPU_SHARE * window->cost_ns);
 	*window = (struct pmc_window) { .start = now };
 
 	if ((length < least || period < least_period) && period < PMC_MAX_PERIOD)

@@ -37,6 +37,7 @@ struct sampling_cpu {
 	struct pmc_pace paces[PMC_MAX_SAMPLERS];
 	u32 padding[PMC_MAX_SAMPLERS];	/* loaded beyond what its pace has left */
 	struct pmc_window window;
+	struct pmc_tick tick;	/* on the stack, most kernels would clear it first */
 
 	u32 guest_events[PMC_MAX_SAMPLERS];	/* of short runs, towards a sample */
 
@@ -90,26 +91,28 @@ static noinline void capture_located(const struct pmc_tick *tick, const struct p
 }
 
 /* @regs is NULL if the overflow is settled without its interrupt. */
-static void overflowed(struct sampling_cpu *c, unsigned int i, s64 left,
-		       struct pt_regs *regs)
+static __always_inline void overflowed(struct sampling_cpu *c, unsigned int i, s64 left,
+				       struct pt_regs *regs)
 {
 	const struct pmc_counter *sampler = &c->plan->samplers[i];
 	struct pmc_pace *pace = &c->paces[i];
-	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->off_ns;
-	const struct pmc_tick tick = {
-		sampling.session, sampler->event, pmc_pace_next(pace, left, armed_ns), now, regs
-	};
+	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->off_ns, cost_ns;
 
+	c->tick.event = sampler->event;
+	c->tick.period = pmc_pace_next(pace, left, armed_ns);
+	c->tick.time = now;
+	c->tick.regs = regs;
 	if (regs && sampling.ops->locate)
-		capture_located(&tick, sampler);
+		capture_located(&c->tick, sampler);
 	else
-		pmc_capture(&tick);
+		pmc_capture(&c->tick);
 	load(c, c->plan, i);
-	if (pmc_pace_limit(pace, &c->window, 1, armed_ns, time_since(now)))
+	cost_ns = pmc_window_needs_cost(&c->window) ? time_since(now) : 0;
+	if (pmc_pace_limit(pace, &c->window, 1, armed_ns, cost_ns))
 		pmc_capture_throttle(sampling.session, sampler->event, pace->factor);
 }
 
-static unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
+static __always_inline unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
 {
 	unsigned int served = 0, i;
 
@@ -123,6 +126,11 @@ static unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
 			overflowed(c, i, left - c->padding[i], regs);
 	}
 	return served + (pmc_engine.batches && pmc_batch_interrupt(regs));
+}
+
+static noinline unsigned int serve_again(struct sampling_cpu *c, struct pt_regs *regs)
+{
+	return serve(c, regs);
 }
 
 /*
@@ -141,7 +149,7 @@ unsigned int pmc_sample_interrupt(struct pt_regs *regs)
 	if (READ_ONCE(c->plan)) {
 		served = serve(c, regs);
 		if (sampling.ops->unmask()) {
-			unsigned int further = serve(c, regs);
+			unsigned int further = serve_again(c, regs);
 
 			owe(c, further || served > 1);
 			served += further;
@@ -341,6 +349,7 @@ static void reset_cpu(struct sampling_cpu *c, const struct pmc_event *events,
 	unsigned int i;
 
 	memset(c, 0, sizeof(*c));
+	c->tick.session = sampling.session;
 	for (i = 0; i < plan->nr_samplers; i++)
 		pmc_pace_init(&c->paces[i], &events[plan->samplers[i].event]);
 	hrtimer_setup(&c->timer, timer_expired, CLOCK_MONOTONIC,

@@ -23,10 +23,9 @@
 #define OVERFLOWED	BIT(31)
 #define CONDITIONS	(MMCR0_PMC1CE | MMCR0_PMCjCE)
 
-/* A bit for each PMC. */
 struct samplers {
-	unsigned long attached;
-	unsigned long enabled;
+	unsigned long attached, enabled;	/* a bit for each PMC */
+	bool unmasked;	/* in the present interrupt */
 };
 
 static DEFINE_PER_CPU(struct samplers, samplers);
@@ -44,7 +43,7 @@ static s64 left(const struct pmc_counter *sampler)
 /* An overflow that is there already may raise nothing, so the caller looks again. */
 static bool unmask(void)
 {
-	const struct samplers *s = this_cpu_ptr(&samplers);
+	struct samplers *s = this_cpu_ptr(&samplers);
 	bool stopped = false;
 	unsigned int i;
 	u32 value;
@@ -60,6 +59,7 @@ static bool unmask(void)
 	}
 	if (!stopped)
 		mtspr(SPRN_MMCR0, pmc_power8_ours()->mmcr0 | MMCR0_PMXE);
+	s->unmasked = !stopped;
 	return true;
 }
 
@@ -157,8 +157,13 @@ static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
 /* While the PMU is claimed. One that was held up may find nothing to do. */
 void pmc_power8_interrupt(struct pt_regs *regs)
 {
-	mtspr(SPRN_MMCR0, mfspr(SPRN_MMCR0) & ~(MMCR0_PMXE | MMCR0_PMAO));
+	struct samplers *s = this_cpu_ptr(&samplers);
+
+	s->unmasked = false;
 	pmc_sample_interrupt(regs);
+	/* Unmasking has ended this alert, and one that is there now is the next. */
+	if (!s->unmasked)
+		mtspr(SPRN_MMCR0, mfspr(SPRN_MMCR0) & ~(MMCR0_PMXE | MMCR0_PMAO));
 }
 
 const struct pmc_sampler_ops pmc_power8_sampler_ops = {

@@ -26,7 +26,8 @@ static unsigned int run(double events_per_ns, s64 skid, u64 cost_ns)
 		now += (u64)((double)(pace.left + skid) / events_per_ns);
 		weights += pmc_pace_next(&pace, -skid, now);
 		now += cost_ns;
-		pmc_pace_limit(&pace, &window, 1, now, cost_ns);
+		pmc_pace_limit(&pace, &window, 1, now,
+			       pmc_window_needs_cost(&window) ? cost_ns : 0);
 	}
 	return n;
 }

@@ -15,12 +15,22 @@ is "which writes no register" "$writes" 0
 
 prepare instructions=30000000
 meter pmcread record -o data -m 1M -e instructions:u -c 100003 -p "$pids" --
-between "for a sample" "$added" 50 1700
+between "for a sample" "$added" 50 1250
+
+# 900 of its 1,500 samples find the ring a quarter full, and its reader without a CPU.
+wakes() { awk '$1 == "IWI:" { print $2 }' /proc/interrupts; }
+before=$(wakes)
+meter pmcread record -o data -m 128K -e instructions:u -c 20011 -p "$pids" --
+between "interrupts to wake a reader that cannot run" $(($(wakes) - before)) 1 50
 
 if has_kvm; then
 	prepare exits=1000
 	meter pmcread --vm -e "$FOUR_EVENTS" --
 	between "for a VM exit and entry" "$added" 50 350
+	keep_profile exit
+	between "the emulator's profile of it adds up to that" \
+		"$(by_function | awk -F '\t' '{ sum += $2 } END { printf "%.0f", sum }')" \
+		$((added - 5)) $((added + 5))
 fi
 if [ "$PEBS_FORMAT" -ge 3 ]; then
 	prepare misses=20000000
