@@ -388,11 +388,13 @@ static void get_record(const struct pmc_record *record, int cpu, void *data)
 			kind->get(reading, record);
 }
 
+/* One that samples does not do: reports of counts leave those out. */
 static bool has_clock(const struct event_list *events)
 {
 	for (unsigned int i = 0; i < events->n; i++)
 		if (events->events[i].value_index == events->layout.clock &&
-		    event_is_clock(&events->events[i]))
+		    event_is_clock(&events->events[i]) &&
+		    !events->events[i].samples)
 			return true;
 	return false;
 }
