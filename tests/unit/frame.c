@@ -119,7 +119,26 @@ TEST(a_dead_vm_leaves)
 	stream_flush(0);
 	board_update(&board, &model, &everything);
 	assert_line(0, "59 VMs");
-	ck_assert_uint_eq(board.nr_tracks, 3 * 59 + 2);
+	/* A vCPU and the threads only for those in view. */
+	ck_assert_uint_eq(board.nr_tracks, 59 + 2 + 2 * board.height);
+}
+
+TEST(a_vm_that_was_out_of_view_unfolds_with_its_figures)
+{
+	begin();
+	board_move(&board, NR_VMS - 1);
+	board_toggle(&board);
+	board_move(&board, 2);
+	assert_line(16, "- vm-1 ");
+	assert_line(17, "vCPU 0");
+	assert_line(17, " 0.50 ");
+
+	/* It stays unfolded out of view, and so its vCPU gains a past. */
+	board_move(&board, -2L * NR_VMS);
+	interval();
+	interval();
+	board_move(&board, NR_VMS + 1);
+	assert_line(17, " ██");
 }
 
 TEST(nothing_sticks_out_at_any_size)

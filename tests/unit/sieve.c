@@ -2,12 +2,22 @@
 /* Which samples a recorder need not look up again. */
 #include "model/sieve.h"
 #include "unit.h"
+#include "util/util.h"
 
-static struct sieve sieve;
+static uint64_t times[4];
+static unsigned int nr_passed;
 
-static bool passes(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
+static void note(const struct pmc_record *record, int cpu, void *data)
 {
-	const struct {
+	times[nr_passed++ % ARRAY_SIZE(times)] = pmc_time(record);
+}
+
+static struct sieve sieve = { .sink.fn = note };
+
+/* Without a @caller, it has no stack. */
+static void offer(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
+{
+	struct {
 		struct pmc_record_sample sample;
 		uint64_t caller;
 	} record = { { { PMC_RECORD_SAMPLE, sizeof(record), 1, 0 },
@@ -16,7 +26,38 @@ static bool passes(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
 		       .pid = pid },
 		     caller };
 
-	return sieve_passes(&sieve, &record.sample.header);
+	if (!caller) {
+		record.sample.header.size = sizeof(record.sample);
+		record.sample.header.nr_values = 0;
+	}
+	sieve_take(&sieve, &record.sample.header, 0);
+}
+
+static bool passes(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
+{
+	unsigned int before = nr_passed;
+
+	offer(time, pid, ip, caller);
+	sieve_flush(&sieve);
+	return nr_passed > before;
+}
+
+TEST(those_that_wait_are_neither_lost_nor_overtaken)
+{
+	const struct pmc_record_map map = { .header.type = PMC_RECORD_MAP,
+					    .time = 4 };
+
+	offer(1, 7, 0x1000, 0);
+	offer(2, 7, 0x1000, 0x2000);
+	offer(3, 7, 0x3000, 0);
+	sieve_take(&sieve, &map.header, 0);
+	for (uint64_t i = 0; i < 4; i++)
+		ck_assert_uint_eq(times[i], i + 1);
+
+	for (uint64_t i = 0; i < 100000; i++)
+		offer(5 + i, 7, 0x5000 + i / 2 % 1001, 0);
+	sieve_flush(&sieve);
+	ck_assert_uint_eq(nr_passed, 4 + 1001);
 }
 
 TEST(each_new_place_passes_once)
@@ -52,7 +93,8 @@ LOOP_TEST(a_change_renews_its_places_on_both_sides, 4)
 					       &map.header, &module.header };
 
 	ck_assert(passes(10, 7, 0x1000, 0) && passes(10, 8, 0x1000, 0));
-	ck_assert(sieve_passes(&sieve, changes[_i]));
+	sieve_take(&sieve, changes[_i], 0);
+	ck_assert_uint_eq(nr_passed, 3);
 	ck_assert(passes(15, 7, 0x1000, 0));
 	ck_assert(passes(25, 7, 0x1000, 0));
 	ck_assert(!passes(30, 7, 0x1000, 0));

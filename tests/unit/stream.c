@@ -138,8 +138,7 @@ struct report *stream_report(enum span span, bool per_vcpu)
 	static struct report report;
 
 	report_free(&report);
-	report_build(&report, &model, span, &everything,
-		     per_vcpu ? ROWS_FOR_VCPUS : ROWS_FOR_VM);
+	report_build(&report, &model, span, &everything, per_vcpu);
 	return &report;
 }
 

@@ -16,10 +16,10 @@ static bool has_tasks(const struct live *live)
 }
 
 /* The model asks for a VM's name at once, while its process is there. */
-static void take(const struct pmc_record *record, int cpu, void *data)
+static void take_other(struct live *live, const struct pmc_record *record,
+		       int cpu)
 {
 	const struct pmc_record_vm *vm = (const void *)record;
-	struct live *live = data;
 	struct feed *feed = live->feed;
 
 	feed_record(record, cpu, feed);
@@ -28,6 +28,18 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 			     feed->tap);
 	if (has_tasks(live))
 		resync_watch(&live->resync, record);
+}
+
+/* Samples come by the million, and concern nobody but the tap. */
+static void take(const struct pmc_record *record, int cpu, void *data)
+{
+	struct live *live = data;
+	struct sink tap = live->feed->tap;
+
+	if (record->type == PMC_RECORD_SAMPLE && tap.fn)
+		tap.fn(record, cpu, tap.data);
+	else
+		take_other(live, record, cpu);
 }
 
 int live_open(struct live *live, struct feed *feed)

@@ -40,6 +40,11 @@ static void complain(const char *subject, const char *why)
 	notice("no symbols are recorded for %s: %s", subject, why);
 }
 
+static void annex_record(const struct pmc_record *record, int cpu, void *annex)
+{
+	annex_take(annex, record, cpu);
+}
+
 static struct tape *tape_new(const struct recorder *recorder, int fd)
 {
 	const struct options *options = recorder->run.options;
@@ -47,6 +52,7 @@ static struct tape *tape_new(const struct recorder *recorder, int fd)
 
 	tape->fd = fd;
 	tape->writer = must(pmc_writer_new(fd, options->compression));
+	tape->sieve.sink = (struct sink){ annex_record, &tape->annex };
 	annex_init(&tape->annex, &recorder->witness);
 	tape->annex.kernels = &options->profile.choice.paths.kernels;
 	tape->annex.complain = complain;
@@ -59,8 +65,7 @@ static void tape_add(const struct pmc_record *record, int cpu, void *data)
 	struct tape *tape = data;
 
 	pmc_write(tape->writer, record, cpu);
-	if (sieve_passes(&tape->sieve, record))
-		annex_take(&tape->annex, record, cpu);
+	sieve_take(&tape->sieve, record, cpu);
 	tally_record(&tape->tally, record, cpu);
 }
 
@@ -76,6 +81,7 @@ static int tape_end(struct tape *tape)
 
 	/* The symbols take a while, and the samples should not have to wait for them. */
 	pmc_writer_flush(tape->writer);
+	sieve_flush(&tape->sieve);
 	annex_send(&tape->annex, UINT64_MAX,
 		   (struct sink){ write_symbol, tape->writer });
 	ret = pmc_writer_end(tape->writer);
@@ -126,7 +132,8 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	if (!selected && can_be_left_out(record))
 		return;
 	recorder->has_vm |= selected && record->type == PMC_RECORD_VM;
-	record = witness_take(&recorder->witness, record);
+	if (record->type != PMC_RECORD_SAMPLE)
+		record = witness_take(&recorder->witness, record);
 	if (recorder->flight.limit)
 		flight_feed(record, cpu, &recorder->flight);
 	else

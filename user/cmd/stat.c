@@ -12,7 +12,7 @@ static void build(struct run *run, struct report *report, enum span span)
 {
 	const struct feed *feed = &run->feed;
 
-	report_build(report, &feed->model, span, NULL, 0);
+	report_build(report, &feed->model, span, NULL, false);
 	report->what = feed->description.what;
 	report->has_usage = feed->has_usage;
 	report->user_ns = feed->user_ns;

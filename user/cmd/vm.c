@@ -13,7 +13,7 @@ static bool print(struct run *run, enum span span)
 	bool printed;
 
 	report_build(&report, &run->feed.model, span, &options->filter,
-		     options->per_vcpu ? ROWS_FOR_VCPUS : ROWS_FOR_VM);
+		     options->per_vcpu);
 	for (size_t i = 0; i < report.nr_rows; i++)
 		row_read_pressure(&report, &report.rows[i]);
 	printed = run_print(run, &report);

@@ -15,7 +15,7 @@
 #define FULL_BLOCK 2048
 #define FULL_ZSTD_BLOCK 32768
 #define BLOCK_ROOM (FULL_ZSTD_BLOCK + sizeof(struct source_record) + UINT16_MAX)
-#define FULL_OUTPUT 65536
+#define FULL_OUTPUT 131072
 
 struct pmc_writer {
 	int fd;

@@ -5,6 +5,9 @@
  * intervals are pooled until the event has had a fair sample. So time without a
  * turn enters the total alone, where no interval shows it as a spike, and is never
  * judged by a few microseconds.
+ *
+ * Most accounts never have an estimate or a doubt. Those keep only their numbers, in
+ * a sixth of the memory, which is what closing thousands of them takes its time by.
  */
 #include <stdlib.h>
 
@@ -25,9 +28,15 @@
 #define OTHER_CORES \
 	"this event exists on one type of core, and the work ran on the other too"
 
-struct meter {
+/* For each value of a record, then each wait, and then each type of core. */
+struct dial {
 	uint64_t open;
-	struct value closed[NR_SPANS];
+	uint64_t closed[NR_SPANS];
+};
+
+/* For each value. */
+struct meter {
+	struct quality closed[NR_SPANS];
 
 	/* For an event that takes turns. */
 	uint64_t counted; /* in all, before scaling */
@@ -36,15 +45,9 @@ struct meter {
 	bool rated;
 };
 
-/* For each wait, and then each type of core. A meter would be six times the size. */
-struct stopwatch {
-	uint64_t open;
-	uint64_t closed[NR_SPANS];
-};
-
 static unsigned int core_index(const struct layout *layout, enum core_type core)
 {
-	return layout->nr_waits + core;
+	return layout->nr_values + layout->nr_waits + core;
 }
 
 static unsigned int width_of(const struct layout *layout)
@@ -57,6 +60,15 @@ static unsigned int domains_of(const struct layout *layout)
 	return layout->merged ? 1 : PMC_NR_DOMAINS;
 }
 
+static struct dial *dials_of(const struct account *account,
+			     enum pmc_domain domain)
+{
+	const struct layout *layout = account->layout;
+
+	return account->dials +
+	       (layout->merged ? 0 : (size_t)domain * width_of(layout));
+}
+
 static struct meter *meters_of(const struct account *account,
 			       enum pmc_domain domain)
 {
@@ -66,13 +78,9 @@ static struct meter *meters_of(const struct account *account,
 	       (layout->merged ? 0 : (size_t)domain * layout->nr_values);
 }
 
-static struct stopwatch *watches_of(const struct account *account,
-				    enum pmc_domain domain)
+static size_t nr_dials(const struct account *account)
 {
-	const struct layout *layout = account->layout;
-
-	return account->watches +
-	       (layout->merged ? 0 : (size_t)domain * width_of(layout));
+	return (size_t)domains_of(account->layout) * width_of(account->layout);
 }
 
 static size_t nr_meters(const struct account *account)
@@ -80,49 +88,70 @@ static size_t nr_meters(const struct account *account)
 	return (size_t)domains_of(account->layout) * account->layout->nr_values;
 }
 
-static size_t nr_watches(const struct account *account)
-{
-	return (size_t)domains_of(account->layout) * width_of(account->layout);
-}
-
 void account_init(struct account *account, const struct layout *layout)
 {
 	*account = (struct account){ .layout = layout };
-	account->meters = xcalloc(nr_meters(account), sizeof(struct meter));
-	account->watches =
-		xcalloc(nr_watches(account), sizeof(struct stopwatch));
+	account->dials = xcalloc(nr_dials(account), sizeof(struct dial));
 }
 
 void account_free(struct account *account)
 {
+	free(account->dials);
 	free(account->meters);
-	free(account->watches);
 }
 
 void account_add(struct account *account, enum pmc_domain domain,
 		 enum core_type core, const __u64 *values)
 {
 	const struct layout *layout = account->layout;
-	struct stopwatch *watches = watches_of(account, domain);
-	struct meter *meters = meters_of(account, domain);
+	struct dial *dials = dials_of(account, domain);
+	unsigned int i;
 
-	for (unsigned int i = 0; i < layout->nr_values; i++) {
+	for (i = 0; i < layout->nr_values; i++) {
 		const struct value_info *info = &layout->values[i];
 
 		if (info->turns[domain] && (!info->core || info->core == core))
-			meters[i].open += values[i];
+			dials[i].open += values[i];
 	}
-	for (unsigned int i = 0; i < layout->nr_waits; i++)
-		watches[i].open += values[layout->nr_values + i];
-	watches[core_index(layout, core)].open += values[layout->clock];
+	for (; i < layout->nr_values + layout->nr_waits; i++)
+		dials[i].open += values[i];
+	dials[core_index(layout, core)].open += values[layout->clock];
 }
 
 void account_add_open(struct account *account, const struct account *more)
 {
-	for (size_t i = 0; i < nr_meters(account); i++)
-		account->meters[i].open += more->meters[i].open;
-	for (size_t i = 0; i < nr_watches(account); i++)
-		account->watches[i].open += more->watches[i].open;
+	for (size_t i = nr_dials(account); i--;)
+		account->dials[i].open += more->dials[i].open;
+}
+
+/* Of any value, while the account has no meters. */
+static struct quality exact_quality(const struct account *account,
+				    enum span span, enum pmc_domain domain)
+{
+	const struct dial *dials = dials_of(account, domain);
+	uint64_t time = dials[account->layout->clock].closed[span];
+
+	return (struct quality){ .enabled = time, .running = time };
+}
+
+static void need_meters(struct account *account)
+{
+	const struct layout *layout = account->layout;
+
+	if (account->meters)
+		return;
+	account->meters = xcalloc(nr_meters(account), sizeof(struct meter));
+	for (unsigned int d = 0; d < domains_of(layout); d++) {
+		for (unsigned int i = 0; i < layout->nr_values; i++) {
+			struct meter *meter = &meters_of(account, d)[i];
+
+			for (enum span span = 0; span < NR_SPANS; span++)
+				meter->closed[span] =
+					exact_quality(account, span, d);
+			meter->counted =
+				dials_of(account, d)[i].closed[SPAN_TOTAL];
+		}
+	}
 }
 
 static uint64_t scale(uint64_t count, uint64_t by, uint64_t over)
@@ -137,16 +166,13 @@ static struct quality measure_time(const struct account *account,
 				   enum pmc_domain domain, unsigned int index)
 {
 	const struct layout *layout = account->layout;
-	const struct meter *meters = meters_of(account, domain);
+	const struct dial *dials = dials_of(account, domain);
 	unsigned int wait = layout->values[index].wait;
-	uint64_t time = meters[layout->clock].open;
-	uint64_t waited =
-		wait ? watches_of(account, domain)[wait - layout->nr_values]
-				.open :
-		       0;
+	uint64_t time = dials[layout->clock].open;
+	uint64_t waited = wait ? dials[wait].open : 0;
 
 	for (int i = 0; wait && layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
-		time -= MIN(time, meters[layout->uncounted + i].open);
+		time -= MIN(time, dials[layout->uncounted + i].open);
 	return (struct quality){
 		.enabled = time,
 		.running = time - MIN(time, waited),
@@ -200,72 +226,105 @@ static void add_doubt(struct quality *total, struct quality interval)
 }
 
 /* What was not counted stays out of the total, which is then a lower bound. */
-static void close_value(const struct account *account, struct meter *meter,
-			struct quality time, struct quality verdict)
+static void close_value(const struct account *account, enum pmc_domain domain,
+			unsigned int index, struct quality verdict)
 {
-	struct value *interval = &meter->closed[SPAN_INTERVAL];
-	struct value *total = &meter->closed[SPAN_TOTAL];
+	struct meter *meter = &meters_of(account, domain)[index];
+	struct dial *dial = &dials_of(account, domain)[index];
+	struct quality *total = &meter->closed[SPAN_TOTAL];
+	struct value interval = { 0 };
 
-	if (!account->judged && !total->quality.state)
-		total->quality.state = verdict.state;
-	add_doubt(&total->quality, verdict);
+	if (!account->judged && !total->state)
+		total->state = verdict.state;
+	add_doubt(total, verdict);
 
-	*interval = (struct value){ .quality = { verdict.state, verdict.reason,
-						 0, 0 } };
-	if (verdict.state == STATE_NOT_COUNTED)
-		return;
-	interval->n = meter->open;
-	interval->quality.enabled = time.enabled;
-	interval->quality.running = time.running;
-	total->n += estimate(meter, interval);
-	total->quality.enabled += time.enabled;
-	total->quality.running += time.running;
+	if (verdict.state != STATE_NOT_COUNTED) {
+		interval.n = dial->open;
+		interval.quality = measure_time(account, domain, index);
+		dial->closed[SPAN_TOTAL] += estimate(meter, &interval);
+		total->enabled += interval.quality.enabled;
+		total->running += interval.quality.running;
+	}
+	interval.quality.state = verdict.state;
+	interval.quality.reason = verdict.reason;
+	dial->closed[SPAN_INTERVAL] = interval.n;
+	meter->closed[SPAN_INTERVAL] = interval.quality;
+}
+
+static bool is_exact(const struct account *account, enum pmc_domain domain,
+		     const struct verdict *verdict)
+{
+	const struct layout *layout = account->layout;
+	const struct dial *dials = dials_of(account, domain);
+	uint64_t doubts = 0;
+
+	for (unsigned int i = 0; i < layout->nr_values; i++)
+		doubts |= verdict->of[domain][i].state;
+	for (unsigned int i = 0; i < layout->nr_waits; i++)
+		doubts |= dials[layout->nr_values + i].open;
+	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
+		doubts |= dials[layout->uncounted + i].open;
+	return !doubts;
+}
+
+static void close_domain(const struct account *account, enum pmc_domain domain,
+			 const struct verdict *verdict)
+{
+	unsigned int metered = account->meters ? account->layout->nr_values : 0;
+	unsigned int width = width_of(account->layout);
+	struct dial *dials = dials_of(account, domain);
+
+	for (unsigned int i = 0; i < metered; i++)
+		close_value(account, domain, i, verdict->of[domain][i]);
+	for (unsigned int i = 0; i < metered; i++)
+		dials[i].open = 0;
+	for (struct dial *dial = dials + metered; dial < dials + width;
+	     dial++) {
+		dial->closed[SPAN_INTERVAL] = dial->open;
+		dial->closed[SPAN_TOTAL] += dial->open;
+		dial->open = 0;
+	}
 }
 
 void account_close(struct account *account, const struct verdict *verdict)
 {
-	const struct layout *layout = account->layout;
-
-	for (unsigned int d = 0; d < domains_of(layout); d++) {
-		struct meter *meters = meters_of(account, d);
-
-		for (unsigned int i = 0; i < layout->nr_values; i++)
-			close_value(account, &meters[i],
-				    measure_time(account, d, i),
-				    verdict->of[d][i]);
-		for (unsigned int i = 0; i < layout->nr_values; i++)
-			meters[i].open = 0;
-	}
-	for (size_t i = 0; i < nr_watches(account); i++) {
-		struct stopwatch *watch = &account->watches[i];
-
-		watch->closed[SPAN_INTERVAL] = watch->open;
-		watch->closed[SPAN_TOTAL] += watch->open;
-		watch->open = 0;
-	}
+	for (unsigned int d = 0; d < domains_of(account->layout); d++)
+		if (!is_exact(account, d, verdict))
+			need_meters(account);
+	for (unsigned int d = 0; d < domains_of(account->layout); d++)
+		close_domain(account, d, verdict);
 	account->judged = true;
+}
+
+static void settle(struct meter *meter, uint64_t *total)
+{
+	uint64_t running = meter->closed[SPAN_TOTAL].running;
+	const struct quality *pooled = &meter->pool.quality;
+
+	*total += meter->pool.n;
+	if (running)
+		*total += scale(meter->counted,
+				pooled->enabled - pooled->running, running);
+	meter->pool = (struct value){ 0 };
 }
 
 void account_settle(struct account *account)
 {
-	for (size_t i = 0; i < nr_meters(account); i++) {
-		struct meter *meter = &account->meters[i];
-		struct value *total = &meter->closed[SPAN_TOTAL];
-		const struct quality *pooled = &meter->pool.quality;
+	const struct layout *layout = account->layout;
 
-		total->n += meter->pool.n;
-		if (total->quality.running)
-			total->n += scale(meter->counted,
-					  pooled->enabled - pooled->running,
-					  total->quality.running);
-		meter->pool = (struct value){ 0 };
-	}
+	if (!account->meters)
+		return;
+	for (unsigned int d = 0; d < domains_of(layout); d++)
+		for (unsigned int i = 0; i < layout->nr_values; i++)
+			settle(&meters_of(account, d)[i],
+			       &dials_of(account, d)[i].closed[SPAN_TOTAL]);
 }
 
 void account_doubt(struct account *account, const char *reason)
 {
+	need_meters(account);
 	for (size_t i = 0; i < nr_meters(account); i++)
-		account->meters[i].closed[SPAN_TOTAL].quality =
+		account->meters[i].closed[SPAN_TOTAL] =
 			(struct quality){ STATE_PARTIAL, reason, 0, 0 };
 }
 
@@ -312,12 +371,12 @@ static void judge_turns(const struct meter *meter, enum span span,
 
 uint64_t account_uncounted(const struct account *account, enum span span)
 {
-	const struct meter *meters = meters_of(account, PMC_GUEST);
+	const struct dial *dials = dials_of(account, PMC_GUEST);
 	int first = account->layout->uncounted;
 	uint64_t time = 0;
 
 	for (int i = 0; first >= 0 && i < NR_UNCOUNTED; i++)
-		time += meters[first + i].closed[span].n;
+		time += dials[first + i].closed[span];
 	return time;
 }
 
@@ -331,25 +390,25 @@ static void judge_uncounted(const struct account *account, enum span span,
 		"the guest ran too long at a time for 32-bit counters",
 	};
 	const struct layout *layout = account->layout;
-	const struct meter *meters = meters_of(account, PMC_GUEST);
+	const struct dial *dials = dials_of(account, PMC_GUEST);
 	bool all = account_uncounted(account, span) >=
-		   meters[layout->clock].closed[span].n;
+		   dials[layout->clock].closed[span];
 
 	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
-		if (meters[layout->uncounted + i].closed[span].n)
+		if (dials[layout->uncounted + i].closed[span])
 			worsen(quality, all ? STATE_NOT_COUNTED : STATE_PARTIAL,
 			       reasons[i]);
 }
 
-static void judge_cores(const struct layout *layout,
-			const struct stopwatch *watches, enum span span,
-			enum core_type core, struct quality *quality)
+static void judge_cores(const struct layout *layout, const struct dial *dials,
+			enum span span, enum core_type core,
+			struct quality *quality)
 {
-	bool here = watches[core_index(layout, core)].closed[span];
+	bool here = dials[core_index(layout, core)].closed[span];
 
 	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
 		if (other != core &&
-		    watches[core_index(layout, other)].closed[span])
+		    dials[core_index(layout, other)].closed[span])
 			worsen(quality,
 			       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
 			       OTHER_CORES);
@@ -360,27 +419,27 @@ struct value account_value(const struct account *account, enum span span,
 {
 	const struct layout *layout = account->layout;
 	const struct value_info *info = &layout->values[index];
-	const struct meter *meters = meters_of(account, domain);
-	struct value value = meters[index].closed[span];
+	const struct dial *dials = dials_of(account, domain);
+	const struct meter *meter =
+		account->meters ? &meters_of(account, domain)[index] : NULL;
+	struct value value = { dials[index].closed[span],
+			       meter ? meter->closed[span] :
+				       exact_quality(account, span, domain) };
 
-	if (!info->hardware)
+	if (info->hardware && info->core)
+		judge_cores(layout, dials, span, info->core, &value.quality);
+	if (!info->hardware || !meter)
 		return value;
-	if (info->core)
-		judge_cores(layout, watches_of(account, domain), span,
-			    info->core, &value.quality);
 	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])
 		judge_uncounted(account, span, &value.quality);
-	judge_turns(&meters[index], span, &value.quality);
+	judge_turns(meter, span, &value.quality);
 	return value;
 }
 
 bool account_is_zero(const struct account *account, enum span span)
 {
-	for (size_t i = 0; i < nr_meters(account); i++)
-		if (account->meters[i].closed[span].n)
-			return false;
-	for (size_t i = 0; i < nr_watches(account); i++)
-		if (account->watches[i].closed[span])
+	for (size_t i = 0; i < nr_dials(account); i++)
+		if (account->dials[i].closed[span])
 			return false;
 	return true;
 }

@@ -38,8 +38,8 @@ enum span {
 
 struct account {
 	const struct layout *layout;
-	struct meter *meters;
-	struct stopwatch *watches;
+	struct dial *dials;
+	struct meter *meters; /* NULL for as long as all is exact */
 	bool judged; /* an interval has been closed */
 };
 

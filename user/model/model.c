@@ -25,7 +25,7 @@ static struct subject *get_subject(struct model *model, uint64_t id,
 	struct subject *subject = subjects_get(
 		&model->subjects, (struct subject_key){ id, start_time });
 
-	if (subject->account.meters)
+	if (subject->account.layout)
 		return subject;
 	account_init(&subject->account, &model->events->layout);
 	if (model->lost_owners)
@@ -40,6 +40,7 @@ void model_init(struct model *model, const struct pmc_cpus *cpus)
 	model->vms = (struct vms){ .layout = layout,
 				   .get_cmdline = model->get_cmdline,
 				   .fold_vcpus = model->fold_vcpus };
+	vms_init(&model->vms);
 	account_init(&model->host, layout);
 	account_init(&model->idle, layout);
 	account_init(&model->unattributed, layout);

@@ -55,12 +55,8 @@ static struct row *add_row(struct report *report, enum row_kind kind,
 	return row;
 }
 
-static void add_vm(struct report *report, struct vm *vm, unsigned int rows)
+static void add_members(struct report *report, struct vm *vm)
 {
-	if (rows & ROWS_FOR_VM)
-		add_row(report, ROW_VM, &vm->whole)->vm = vm;
-	if (!(rows & ROWS_FOR_VCPUS))
-		return;
 	add_row(report, ROW_THREADS, &vm->threads)->vm = vm;
 	for (size_t i = 0; i < vm->nr_vcpus; i++) {
 		struct row *row =
@@ -71,18 +67,21 @@ static void add_vm(struct report *report, struct vm *vm, unsigned int rows)
 	}
 }
 
-static void add_vms(struct report *report, const struct filter *filter,
-		    unsigned int rows)
+static void add_vms(struct report *report, const struct filter *filter)
 {
 	const struct model *model = report->model;
 
 	for (size_t i = 0; i < model->vms.n; i++) {
 		struct vm *vm = model->vms.all[i];
 
-		if ((report->span == SPAN_TOTAL ? vm->whole.judged :
-						  vm->present) &&
-		    filter_matches(filter, vm))
-			add_vm(report, vm, rows);
+		if (!(report->span == SPAN_TOTAL ? vm->whole.judged :
+						   vm->present) ||
+		    !filter_matches(filter, vm))
+			continue;
+		if (report->per_vcpu)
+			add_members(report, vm);
+		else
+			add_row(report, ROW_VM, &vm->whole)->vm = vm;
 	}
 	if (!filter->n)
 		add_row(report, ROW_HOST, &model->host);
@@ -151,8 +150,7 @@ void report_sort(struct report *report)
 }
 
 void report_build(struct report *report, const struct model *model,
-		  enum span span, const struct filter *filter,
-		  unsigned int vm_rows)
+		  enum span span, const struct filter *filter, bool per_vcpu)
 {
 	bool by_vm = model->grouping == BY_VM;
 
@@ -164,13 +162,13 @@ void report_build(struct report *report, const struct model *model,
 		.interval_ns =
 			model->to -
 			(span == SPAN_TOTAL ? model->start_time : model->from),
-		.per_vcpu = vm_rows == ROWS_FOR_VCPUS,
+		.per_vcpu = per_vcpu,
 		/* Views walk them by pointer, even if there are none. */
 		.rows = xcalloc(1, sizeof(struct row)),
 	};
 
 	if (by_vm)
-		add_vms(report, filter, vm_rows);
+		add_vms(report, filter);
 	else
 		add_subjects(report);
 	if (by_vm ? !filter->n : !account_is_zero(&model->idle, span))
@@ -178,6 +176,16 @@ void report_build(struct report *report, const struct model *model,
 	if ((!by_vm || !filter->n) &&
 	    !account_is_zero(&model->unattributed, span))
 		add_row(report, ROW_UNATTRIBUTED, &model->unattributed);
+	report_sort(report);
+}
+
+void report_build_members(struct report *report, const struct report *like,
+			  struct vm *vm)
+{
+	*report = *like;
+	report->rows = NULL;
+	report->nr_rows = 0;
+	add_members(report, vm);
 	report_sort(report);
 }
 

@@ -34,10 +34,6 @@ struct row {
 	uint64_t wait_ns, resident; /* or NOT_KNOWN */
 };
 
-/* Which rows a VM has. */
-#define ROWS_FOR_VM (1U << 0)
-#define ROWS_FOR_VCPUS (1U << 1)
-
 struct report {
 	const struct model *model;
 	const struct event_list *events;
@@ -72,10 +68,12 @@ static inline struct value row_value(const struct report *report,
 struct value event_value(const struct account *account, enum span span,
 			 const struct event *event, enum pmc_domain domain);
 
-/* @filter and @vm_rows matter only to a model of VMs. */
+/* @filter and @per_vcpu matter only to a model of VMs. */
 void report_build(struct report *report, const struct model *model,
-		  enum span span, const struct filter *filter,
-		  unsigned int vm_rows);
+		  enum span span, const struct filter *filter, bool per_vcpu);
+/* The vCPUs and threads of one VM that has a row in @like. */
+void report_build_members(struct report *report, const struct report *like,
+			  struct vm *vm);
 /* With no values, and nothing known from /proc. */
 struct row *report_add_row(struct report *report, enum row_kind kind);
 void report_sort(struct report *report);

@@ -44,33 +44,71 @@ static uint64_t fingerprint_of(const struct pmc_record_sample *sample,
 	return mix_all(sum, values.user_frames, values.nr_user_frames);
 }
 
-static bool is_new(struct sieve *sieve, const struct pmc_record_sample *sample)
+static uint32_t *set_of(struct sieve *sieve, uint64_t fingerprint)
 {
-	uint64_t changed = sieve->changed[sample->pid % SIEVE_BUCKETS];
-	uint64_t fingerprint = fingerprint_of(sample, changed);
-	uint32_t *set = sieve->tags[fingerprint >> (64 - SIEVE_SET_BITS)];
-	uint32_t tag = (uint32_t)(fingerprint >> (32 - SIEVE_SET_BITS));
-	bool seen = false;
+	return sieve->tags[fingerprint >> (64 - SIEVE_SET_BITS)];
+}
 
-	if (sample->time <= changed)
-		return true;
+static bool is_new(struct sieve *sieve, uint64_t fingerprint)
+{
+	uint32_t tag = (uint32_t)(fingerprint >> (32 - SIEVE_SET_BITS));
+	uint32_t *set = set_of(sieve, fingerprint);
+	unsigned int matches = 0;
+
 	for (int way = 0; way < SIEVE_WAYS; way++)
-		seen |= set[way] == tag;
-	if (seen)
+		matches += set[way] == tag;
+	if (matches)
 		return false;
 	memmove(set + 1, set, (SIEVE_WAYS - 1) * sizeof(*set));
 	*set = tag;
 	return true;
 }
 
-bool sieve_passes(struct sieve *sieve, const struct pmc_record *record)
+void sieve_flush(struct sieve *sieve)
+{
+	const struct sieve_sample *next = sieve->waiting;
+
+	for (; next < sieve->waiting + sieve->nr_waiting; next++)
+		if (is_new(sieve, next->fingerprint))
+			sieve->sink.fn(&next->sample.header, next->cpu,
+				       sieve->sink.data);
+	sieve->nr_waiting = 0;
+}
+
+static void pass(struct sieve *sieve, const struct pmc_record *record, int cpu)
+{
+	sieve_flush(sieve);
+	sieve->sink.fn(record, cpu, sieve->sink.data);
+}
+
+static void take_sample(struct sieve *sieve,
+			const struct pmc_record_sample *sample, int cpu)
+{
+	uint64_t changed = sieve->changed[sample->pid % SIEVE_BUCKETS];
+	uint64_t fingerprint = fingerprint_of(sample, changed);
+
+	if (sample->time <= changed) {
+		pass(sieve, &sample->header, cpu);
+	} else if (sample->header.size == sizeof(*sample)) {
+		__builtin_prefetch(set_of(sieve, fingerprint));
+		sieve->waiting[sieve->nr_waiting++] =
+			(struct sieve_sample){ *sample, fingerprint, cpu };
+		if (sieve->nr_waiting == SIEVE_WAITING)
+			sieve_flush(sieve);
+	} else if (is_new(sieve, fingerprint)) {
+		pass(sieve, &sample->header, cpu);
+	}
+}
+
+void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_task *task = (const void *)record;
 	const struct pmc_record_map *map = (const void *)record;
 
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
-		return is_new(sieve, (const void *)record);
+		take_sample(sieve, (const void *)record, cpu);
+		return;
 	case PMC_RECORD_FORK:
 	case PMC_RECORD_EXEC:
 	case PMC_RECORD_TASK:
@@ -85,5 +123,5 @@ bool sieve_passes(struct sieve *sieve, const struct pmc_record *record)
 			change(sieve, pid, pmc_time(record));
 		break;
 	}
-	return true;
+	pass(sieve, record, cpu);
 }

@@ -6,20 +6,33 @@
 #ifndef PMCREAD_SIEVE_H
 #define PMCREAD_SIEVE_H
 
-#include "lib/pmcmod.h"
+#include "info.h"
 
 #define SIEVE_BUCKETS 1024
 #define SIEVE_SET_BITS 14
 #define SIEVE_WAYS 4
 
-/* All zero at first. */
+#define SIEVE_WAITING 16
+
+struct sieve_sample {
+	struct pmc_record_sample sample;
+	uint64_t fingerprint;
+	int cpu;
+};
+
+/* All zero at first, but for the sink. */
 struct sieve {
+	struct sink sink;
+	/* Writing the file empties the CPU's caches, so samples wait here for their tags. */
+	struct sieve_sample waiting[SIEVE_WAITING];
+	unsigned int nr_waiting;
 	/* When addresses last changed their meaning for the pids with this remainder. */
 	uint64_t changed[SIEVE_BUCKETS];
 	uint32_t tags[1 << SIEVE_SET_BITS][SIEVE_WAYS]; /* newest first */
 };
 
-/* Takes every record, in the order of the rings. All but samples pass. */
-bool sieve_passes(struct sieve *sieve, const struct pmc_record *record);
+/* Takes every record, in the order of the rings, and keeps that. All but samples pass. */
+void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu);
+void sieve_flush(struct sieve *sieve);
 
 #endif /* PMCREAD_SIEVE_H */

@@ -4,7 +4,6 @@
  * guest. Its other host work waits here until the interval closes, when all
  * rings have been read, and then goes to the vCPU that the thread ran last.
  */
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,21 +26,10 @@ struct undecided {
 	struct account account;
 };
 
-static int compare_threads(const void *a, const void *b)
+void vms_init(struct vms *vms)
 {
-	return memcmp(a, b, sizeof(struct thread_key));
-}
-
-/* Finds or adds a node of @size bytes that starts with @key. */
-static void *get_thread(void **tree, struct thread_key key, size_t size)
-{
-	struct thread_key **node = must(tsearch(&key, tree, compare_threads));
-
-	if (*node == &key) {
-		*node = xcalloc(1, size);
-		**node = key;
-	}
-	return *node;
+	vms->runners = INDEX_OF(struct runner);
+	vms->undecided = INDEX_OF(struct undecided);
 }
 
 static size_t vm_position(const struct vms *vms, uint64_t id)
@@ -128,14 +116,14 @@ struct account *vms_account_for(struct vms *vms,
 	vm->pid = vm->pid ? vm->pid : owner->pid;
 	vm->active = true;
 	if (owner->vcpu != PMC_NO_VCPU) {
-		runner = get_thread(&vms->runners, key, sizeof(*runner));
+		runner = index_get(&vms->runners, &key);
 		runner->vcpu = vm_get_vcpu(vm, owner->vcpu);
 		runner->vcpu->tid = owner->tid;
 		return account_of(runner->vcpu);
 	}
 
 	key.vm_id = vm->id;
-	undecided = get_thread(&vms->undecided, key, sizeof(*undecided));
+	undecided = index_get(&vms->undecided, &key);
 	if (!undecided->vm)
 		account_init(&undecided->account, vms->layout);
 	undecided->vm = vm;
@@ -148,30 +136,29 @@ static bool coexisted(const struct vm *a, const struct vm *b)
 	return a == b || (a->born < b->died && b->born < a->died);
 }
 
-static void decide(const void *node, VISIT visit, void *data)
+static void decide(const struct vms *vms, const struct undecided *undecided)
 {
-	const struct undecided *undecided = *(struct undecided *const *)node;
 	struct account *account = &undecided->vm->threads;
 	struct thread_key key = undecided->key;
-	const struct vms *vms = data;
-	struct runner **runner;
-
-	if (visit != postorder && visit != leaf)
-		return;
+	const struct runner *runner;
 
 	key.vm_id = 0;
-	runner = tfind(&key, &vms->runners, compare_threads);
-	if (runner && coexisted((*runner)->vcpu->vm, undecided->vm)) {
-		account = account_of((*runner)->vcpu);
-		(*runner)->vcpu->vm->active = true;
+	runner = index_find(&vms->runners, &key);
+	if (runner && coexisted(runner->vcpu->vm, undecided->vm)) {
+		account = account_of(runner->vcpu);
+		runner->vcpu->vm->active = true;
 	}
 	account_add_open(account, &undecided->account);
 }
 
-static void free_undecided(void *node)
+static void free_undecided(struct vms *vms)
 {
-	account_free(&((struct undecided *)node)->account);
-	free(node);
+	for (uint32_t i = 0; i < vms->undecided.n; i++) {
+		struct undecided *undecided = index_at(&vms->undecided, i);
+
+		account_free(&undecided->account);
+	}
+	index_free(&vms->undecided);
 }
 
 static void close_vm(struct vm *vm, const struct verdict *verdict)
@@ -189,9 +176,9 @@ static void close_vm(struct vm *vm, const struct verdict *verdict)
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct verdict *verdict)
 {
-	twalk_r(vms->undecided, decide, vms);
-	tdestroy(vms->undecided, free_undecided);
-	vms->undecided = NULL;
+	for (uint32_t i = 0; i < vms->undecided.n; i++)
+		decide(vms, index_at(&vms->undecided, i));
+	free_undecided(vms);
 
 	for (size_t i = 0; i < vms->n; i++) {
 		struct vm *vm = vms->all[i];
@@ -232,36 +219,16 @@ static void free_vm(struct vm *vm)
 	free(vm);
 }
 
-struct orphans {
-	uint64_t dead_before;
-	struct runner **all;
-	size_t n;
-};
-
-static void find_orphan(const void *node, VISIT visit, void *data)
+static bool outlives(void *runner, void *time)
 {
-	struct runner *runner = *(struct runner *const *)node;
-	struct orphans *orphans = data;
-
-	if ((visit != postorder && visit != leaf) ||
-	    runner->vcpu->vm->died >= orphans->dead_before)
-		return;
-	orphans->all = grow(orphans->all, orphans->n, sizeof(struct runner *));
-	orphans->all[orphans->n++] = runner;
+	return ((struct runner *)runner)->vcpu->vm->died >= *(uint64_t *)time;
 }
 
 void vms_forget(struct vms *vms, uint64_t dead_before)
 {
-	struct orphans orphans = { .dead_before = dead_before };
 	size_t kept = 0;
 
-	twalk_r(vms->runners, find_orphan, &orphans);
-	for (size_t i = 0; i < orphans.n; i++) {
-		tdelete(orphans.all[i], &vms->runners, compare_threads);
-		free(orphans.all[i]);
-	}
-	free(orphans.all);
-
+	index_filter(&vms->runners, outlives, &dead_before);
 	for (size_t i = 0; i < vms->n; i++) {
 		if (vms->all[i]->died < dead_before)
 			free_vm(vms->all[i]);
@@ -276,6 +243,6 @@ void vms_free(struct vms *vms)
 	for (size_t i = 0; i < vms->n; i++)
 		free_vm(vms->all[i]);
 	free(vms->all);
-	tdestroy(vms->runners, free);
-	tdestroy(vms->undecided, free_undecided);
+	index_free(&vms->runners);
+	free_undecided(vms);
 }

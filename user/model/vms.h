@@ -7,6 +7,7 @@
 #include "label.h"
 #include "llc.h"
 #include "pressure.h"
+#include "util/index.h"
 
 #define VM_ALIVE UINT64_MAX
 
@@ -46,10 +47,11 @@ struct vms {
 	bool fold_vcpus; /* no one will ask for them, and they take most of the memory */
 	struct vm **all; /* by rising id */
 	size_t n;
-	void *runners; /* trees, for tsearch() */
-	void *undecided;
+	struct index runners, undecided; /* threads */
 };
 
+/* The caller has filled in the first three members. */
+void vms_init(struct vms *vms);
 struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time);
 struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
 struct account *vms_account_for(struct vms *vms,

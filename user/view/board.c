@@ -6,10 +6,10 @@
 #include "board.h"
 #include "util/util.h"
 
-/* A VM's rows are next to each other in the report, its own first. */
+/* A row of the board's report, while those are sorted. */
 struct family {
 	struct row *first;
-	size_t nr_rows, position;
+	size_t position;
 	struct cell key;
 };
 
@@ -21,7 +21,11 @@ static struct row_key key_of(const struct row *row)
 
 static int compare_keys(const struct row_key *a, const struct row_key *b)
 {
-	return memcmp(a, b, sizeof(*a));
+	if (a->vm_id != b->vm_id)
+		return a->vm_id < b->vm_id ? -1 : 1;
+	if (a->kind != b->kind)
+		return a->kind < b->kind ? -1 : 1;
+	return (a->vcpu > b->vcpu) - (a->vcpu < b->vcpu);
 }
 
 static struct track *get_track(struct board *board, const struct row *row)
@@ -54,6 +58,25 @@ static struct track *get_track(struct board *board, const struct row *row)
 		(board->nr_tracks++ - low) * sizeof(struct track *));
 	board->tracks[low] = track;
 	return track;
+}
+
+static void free_track(struct track *track)
+{
+	report_free(&track->members);
+	free(track);
+}
+
+/* Of the VM on @line, as of this update. */
+static struct report *members_of(const struct board *board,
+				 struct board_line line)
+{
+	if (line.track->members_seen != board->updates) {
+		report_free(&line.track->members);
+		report_build_members(&line.track->members, &board->report,
+				     line.row->vm);
+		line.track->members_seen = board->updates;
+	}
+	return &line.track->members;
 }
 
 struct cell board_cell(const struct board *board, size_t column,
@@ -126,12 +149,8 @@ static size_t find_families(struct board *board, struct family *families)
 	for (; row < end; row++) {
 		if (!is_wanted(board, row))
 			continue;
-		if (n && row->vm && row->vm == families[n - 1].first->vm) {
-			families[n - 1].nr_rows++;
-			continue;
-		}
 		families[n] = (struct family){
-			row, 1, n, board_cell(board, board->sorted_by, row)
+			row, n, board_cell(board, board->sorted_by, row)
 		};
 		n++;
 	}
@@ -149,31 +168,41 @@ static void keep_selection_in_view(struct board *board)
 		board->top = board->selected + 1 - height;
 }
 
+static struct board_line add_line(struct board *board, struct row *row)
+{
+	struct board_line line = { row, get_track(board, row) };
+
+	if (!compare_keys(&line.track->key, &board->selected_key))
+		board->selected = board->nr_lines;
+	board->lines = grow(board->lines, board->nr_lines, sizeof(line));
+	board->lines[board->nr_lines++] = line;
+	return line;
+}
+
+static void add_family(struct board *board, struct row *first)
+{
+	struct board_line line = add_line(board, first);
+	struct report *members;
+
+	if (!first->vm || !line.track->unfolded)
+		return;
+	members = members_of(board, line);
+	for (size_t i = 0; i < members->nr_rows; i++)
+		add_line(board, &members->rows[i]);
+}
+
 void board_arrange(struct board *board)
 {
-	size_t nr_rows = board->report.nr_rows, n;
-	struct family *families = xcalloc(nr_rows, sizeof(*families));
+	struct family *families =
+		xcalloc(board->report.nr_rows, sizeof(*families));
+	size_t n = find_families(board, families);
 
-	n = find_families(board, families);
 	qsort_r(families, n, sizeof(*families), compare_families, board);
-
 	free(board->lines);
-	board->lines = xcalloc(nr_rows, sizeof(*board->lines));
+	board->lines = NULL;
 	board->nr_lines = 0;
-	for (struct family *family = families; family < families + n;
-	     family++) {
-		bool unfolded = get_track(board, family->first)->unfolded;
-
-		for (size_t i = 0; i < (unfolded ? family->nr_rows : 1); i++) {
-			struct track *track =
-				get_track(board, family->first + i);
-
-			if (!compare_keys(&track->key, &board->selected_key))
-				board->selected = board->nr_lines;
-			board->lines[board->nr_lines++] =
-				(struct board_line){ family->first + i, track };
-		}
-	}
+	for (size_t i = 0; i < n; i++)
+		add_family(board, families[i].first);
 	free(families);
 	keep_selection_in_view(board);
 }
@@ -200,15 +229,18 @@ void board_toggle(struct board *board)
 }
 
 /* With all its vCPUs, so that they have figures as soon as it is unfolded. */
-static void read_vm(struct board *board, struct row *row)
+static void read_vm(struct board *board, const struct board_line *line)
 {
-	const struct row *end = board->report.rows + board->report.nr_rows;
-	const struct vm *vm = row->vm;
+	struct report *members;
 
-	while (vm && row->kind != ROW_VM)
-		row--;
-	for (; vm && row < end && row->vm == vm; row++)
-		row_read_pressure(&board->report, row);
+	if (!line->row->vm)
+		return;
+	while (line->row->kind != ROW_VM)
+		line--;
+	row_read_pressure(&board->report, line->row);
+	members = members_of(board, *line);
+	for (size_t i = 0; i < members->nr_rows; i++)
+		row_read_pressure(members, &members->rows[i]);
 }
 
 /* An order by a figure from /proc needs it of all that could come into view. */
@@ -223,10 +255,10 @@ static void read_and_arrange(struct board *board)
 	board_arrange(board);
 	for (size_t i = board->top;
 	     i < MIN(board->nr_lines, board->top + board->height); i++)
-		read_vm(board, board->lines[i].row);
+		read_vm(board, &board->lines[i]);
 }
 
-static void remember(struct board *board, const struct row *row)
+static struct track *remember(struct board *board, const struct row *row)
 {
 	struct track *track = get_track(board, row);
 
@@ -239,6 +271,21 @@ static void remember(struct board *board, const struct row *row)
 		past[HISTORY_LENGTH - 1] = cell.present ? (float)cell.number :
 							  NAN;
 	}
+	return track;
+}
+
+/* vCPUs have a past while their VM is unfolded or in view. */
+static void remember_family(struct board *board, struct row *first)
+{
+	struct board_line line = { first, remember(board, first) };
+	const struct report *members;
+
+	if (!first->vm || (!line.track->unfolded &&
+			   line.track->members_seen != board->updates))
+		return;
+	members = members_of(board, line);
+	for (size_t i = 0; i < members->nr_rows; i++)
+		remember(board, &members->rows[i]);
 }
 
 static void forget_the_dead(struct board *board)
@@ -249,7 +296,7 @@ static void forget_the_dead(struct board *board)
 		if (board->tracks[i]->seen == board->updates)
 			board->tracks[kept++] = board->tracks[i];
 		else
-			free(board->tracks[i]);
+			free_track(board->tracks[i]);
 	}
 	board->nr_tracks = kept;
 }
@@ -258,8 +305,7 @@ void board_update(struct board *board, const struct model *model,
 		  const struct filter *filter)
 {
 	report_free(&board->report);
-	report_build(&board->report, model, SPAN_INTERVAL, filter,
-		     ROWS_FOR_VM | ROWS_FOR_VCPUS);
+	report_build(&board->report, model, SPAN_INTERVAL, filter, false);
 	if (!board->updates++) {
 		columns_choose(&board->columns, &board->report);
 		board->sorted_by = find_cpu_column(board);
@@ -267,14 +313,14 @@ void board_update(struct board *board, const struct model *model,
 
 	read_and_arrange(board);
 	for (size_t i = 0; i < board->report.nr_rows; i++)
-		remember(board, &board->report.rows[i]);
+		remember_family(board, &board->report.rows[i]);
 	forget_the_dead(board);
 }
 
 void board_free(struct board *board)
 {
 	while (board->nr_tracks)
-		free(board->tracks[--board->nr_tracks]);
+		free_track(board->tracks[--board->nr_tracks]);
 	free(board->tracks);
 	free(board->lines);
 	report_free(&board->report);

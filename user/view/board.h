@@ -18,6 +18,9 @@ struct track {
 	struct row_key key;
 	bool unfolded;
 	uint64_t seen; /* in which update it had a row last */
+	/* A VM's vCPUs and threads. Most rows are such, and few are ever looked at. */
+	struct report members;
+	uint64_t members_seen;
 	float past[]; /* HISTORY_LENGTH for each column, oldest first; or NAN */
 };
 
@@ -27,7 +30,7 @@ struct board_line {
 };
 
 struct board {
-	struct report report; /* with rows for VMs and for their vCPUs */
+	struct report report; /* without rows for vCPUs */
 	struct columns columns;
 	size_t sorted_by;
 	bool reversed;

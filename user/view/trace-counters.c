@@ -110,7 +110,7 @@ static void put_cpus(struct trace *trace)
 
 	if (selection->vms || selection->pids.n || selection->tids.n)
 		return;
-	report_build(&report, &trace->by_cpu, SPAN_INTERVAL, NULL, 0);
+	report_build(&report, &trace->by_cpu, SPAN_INTERVAL, NULL, false);
 	for (const struct row *row = report.rows;
 	     row < report.rows + report.nr_rows; row++) {
 		int cpu = row->kind == ROW_CPU ? (int)row->subject->key.id : -1;
@@ -141,7 +141,7 @@ static void put_vms(struct trace *trace)
 
 	if (trace->job->selection->cpus)
 		return;
-	report_build(&report, &trace->by_vm, SPAN_INTERVAL, &all, ROWS_FOR_VM);
+	report_build(&report, &trace->by_vm, SPAN_INTERVAL, &all, false);
 	for (const struct row *row = report.rows;
 	     row < report.rows + report.nr_rows; row++)
 		if (row->kind == ROW_VM && is_chosen(trace, row->vm))
