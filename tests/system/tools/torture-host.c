@@ -23,7 +23,6 @@ static const char *errors_of(pid_t pid)
 	return name;
 }
 
-/* A guest's rare triple fault, which docs/lab.md tells of, must not end a long run. */
 static void finish_job(const struct job *job)
 {
 	int status = status_of(job->pid),
@@ -38,9 +37,6 @@ static void finish_job(const struct job *job)
 	}
 	if (!status)
 		board->jobs[board->nr_jobs++ % MAX_JOBS] = *job;
-	else if (strstr(text, "unexpected VM exit 8\n"))
-		printf("round %lu: a guest shut down by itself\n",
-		       board->round);
 	else if (status != 128 + SIGKILL)
 		fault("a job ended with status %d: %s", status, text);
 }
