@@ -5,9 +5,10 @@ pmc-src := $(abspath $(src))
 obj-m := pmcmod.o
 
 pmcmod-y := $(addprefix module/, account.o batch.o capture.o claim.o code.o \
-	cpu.o device.o engine.o files.o holder.o hooks.o kvm.o main.o mediation.o \
-	netlink.o pace.o path.o place.o power.o probe.o request.o ring.o roster.o \
-	sample.o schedule.o selftest.o session.o shared.o side.o target.o timer.o vm.o)
+	cpu.o device.o engine.o files.o guest.o holder.o hooks.o kvm.o main.o \
+	mediation.o netlink.o pace.o path.o place.o power.o probe.o request.o ring.o \
+	roster.o sample.o schedule.o selftest.o session.o shared.o side.o target.o \
+	timer.o turn.o vm.o)
 
 pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o extra.o \
 	intel.o kvm.o mediated.o pebs.o pebs-format.o plan.o pmu.o rivals.o sampler.o \

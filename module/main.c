@@ -9,6 +9,7 @@
  *
  *   hooks.c, kvm.c, arch/   notice boundaries
  *   cpu.c                   reads the counters there, and names the owner
+ *   guest.c                 sets aside what a guest has counted
  *   session.c, account.c    add the difference to that owner's account
  *   ring.c                  carries accounts to user space
  *   sample.c, batch.c       interrupt, or empty the PMU's own buffer
@@ -17,8 +18,8 @@
  *
  * engine.c holds what exists once per machine, while any session runs. claim.c gets
  * it counters, from arch/ or through shared.c from perf. roster.c fits the events of
- * all sessions on them, and power.c has the CPUs follow that. Loading the module
- * touches no hardware and hooks nothing.
+ * all sessions on them, and power.c and turn.c have the CPUs follow that. Loading the
+ * module touches no hardware and hooks nothing.
  *
  * Lock order: session->lock, engine_lock, power_lock, cpus_read_lock(),
  * vm_lock, lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it,

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Which plan a CPU counts by. It changes at a boundary: for the next turn, for a
+ * pause, or for another roster.
+ */
+#include <linux/sched/clock.h>
+
+#include "mediation.h"
+#include "sample.h"
+#include "shared.h"
+#include "stretch.h"
+#include "timer.h"
+
+void pmc_set_taps(struct pmc_tap *tap, const struct pmc_plan *plan)
+{
+	struct pmc_session *session;
+
+	pmc_for_each_session(session, plan->roster) {
+		*tap = pmc_session_tap(session, plan);
+		tap += !!tap->ledger;
+	}
+	tap->ledger = NULL;
+}
+
+static void check_registers(struct pmc_cpu *c)
+{
+	struct pmc_session *session;
+	struct pmc_ledger *ledger;
+
+	if (c->ops && !c->ops->intact(c->plan))
+		c->taken = true;
+	/* A shared PMU would only seem to pause, and its counts would be scaled up. */
+	if (c->plan->roster->ops && pmc_pmu_yielded())
+		c->taken = true;
+	if (c->samples && !pmc_sample_intact())
+		c->taken = true;
+	if (!c->taken)
+		return;
+
+	pmc_for_each_session(session, c->plan->roster) {
+		ledger = session->stream->ledgers[smp_processor_id()];
+		if (ledger)
+			ledger->flags |= PMC_MARKER_PMU_TAKEN;
+	}
+}
+
+/* Brings the accounts up to date, for a flush. */
+void pmc_cpu_checkpoint(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (!c->plan)
+		return;
+	pmc_boundary(c);
+	check_registers(c);
+	if (c->samples)
+		pmc_sample_checkpoint();
+	if (c->ops)
+		pmc_timer_flushed();
+	else if (c->plan->roster->shared)
+		pmc_shared_next_turn();
+}
+
+/* Which of @roster's turns @cpu has, or will start with. */
+unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster)
+{
+	return READ_ONCE(per_cpu(pmc_cpus.turns, cpu)) % roster->schedule.nr_turns;
+}
+
+static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
+{
+	unsigned int cpu = smp_processor_id();
+	const struct pmc_plan *plan = &roster->schedule.plans[pmc_cpu_turn(cpu, roster)];
+
+	return !roster->shared || pmc_shared_has_counters(plan, cpu) ? plan : &roster->pause;
+}
+
+static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
+{
+	WRITE_ONCE(c->plan, plan);
+	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->roster->ops;
+	pmc_set_taps(c->taps, plan);
+	if (c->ops)
+		c->ops->start(plan, c->counters);
+	pmc_renew_stretch(c);
+	check_registers(c);
+	if (c->samples && c->ops && !c->taken)
+		pmc_sample_begin_turn(plan);
+}
+
+static void end_turn(struct pmc_cpu *c)
+{
+	u64 *counts = &c->host[PMC_COUNTER_SLOT(0)];
+	unsigned int i;
+
+	if (c->samples)
+		pmc_sample_end_turn();
+	if (c->in_guest)
+		pmc_cut_guest_short(c);
+	if (c->ops)
+		c->ops->stop(c->plan, counts);
+	for (i = 0; i < c->plan->nr_counters; i++)
+		counts[i] = pmc_gain(&c->counters[i], counts[i], c->plan->counter_mask);
+	pmc_charge_stretch(c);
+}
+
+/* A PMU that has been taken is left alone. */
+void pmc_cpu_next_turn(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	check_registers(c);
+	if (c->taken)
+		return;
+	end_turn(c);
+	WRITE_ONCE(c->turns, c->turns + 1);
+	begin_turn(c, plan_of(c->plan->roster));
+}
+
+/* Until the next turn or roster, all hardware events wait. */
+void pmc_cpu_pause(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (!c->plan)
+		return;
+	check_registers(c);
+	end_turn(c);
+	begin_turn(c, &c->plan->roster->pause);
+}
+
+static void set_sampling(struct pmc_cpu *c, bool samples)
+{
+	if (samples && !c->samples)
+		pmc_sample_start_timer();
+	else if (!samples && c->samples)
+		pmc_sample_stop_timer();
+	c->samples = samples;
+	c->batches = samples && pmc_engine.batches;
+}
+
+/* From a boundary on, this CPU counts by @roster; if that is NULL, not at all. */
+void pmc_cpu_follow(const struct pmc_roster *roster)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	bool fresh = !c->plan;
+
+	if (pmc_cpu_roster() == roster)
+		return;
+	if (!fresh) {
+		pmc_timer_stop();
+		check_registers(c);
+		end_turn(c);
+	}
+	c->taken = false;
+	set_sampling(c, pmc_samples_here(roster));
+	if (!roster) {
+		WRITE_ONCE(c->plan, NULL);
+		return;
+	}
+
+	if (fresh)
+		WRITE_ONCE(c->vcpu, NULL);
+	begin_turn(c, plan_of(roster));
+	if (fresh) {
+		c->bill = (struct pmc_charge) {
+			.owner = &c->owner, .values = c->host, .time = local_clock(),
+		};
+		c->counting_since = ktime_get_mono_fast_ns();
+	}
+	if (roster->ops)
+		pmc_timer_start();
+}
+
+/* NULL unless this CPU counts. */
+const struct pmc_roster *pmc_cpu_roster(void)
+{
+	const struct pmc_plan *plan = this_cpu_read(pmc_cpus.plan);
+
+	return plan ? plan->roster : NULL;
+}
+
+bool pmc_cpu_counts(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(pmc_cpus.plan, cpu));
+}
+
+bool pmc_cpu_taken(void)
+{
+	return this_cpu_read(pmc_cpus.taken);
+}
+
+/*
+ * While no hook is attached. CPUs start at different turns, so that even a short
+ * interval sees them all.
+ */
+void pmc_cpus_reset(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu(pmc_cpus.turns, cpu) = cpu;
+	pmc_timers_reset();
+}
