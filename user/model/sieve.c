@@ -86,16 +86,15 @@ static void take_sample(struct sieve *sieve,
 {
 	uint64_t changed = sieve->changed[sample->pid % SIEVE_BUCKETS];
 	uint64_t fingerprint = fingerprint_of(sample, changed);
+	bool is_late = sample->time <= changed;
 
-	if (sample->time <= changed) {
-		pass(sieve, &sample->header, cpu);
-	} else if (sample->header.size == sizeof(*sample)) {
+	if (!is_late && sample->header.size == sizeof(*sample)) {
 		__builtin_prefetch(set_of(sieve, fingerprint));
 		sieve->waiting[sieve->nr_waiting++] =
 			(struct sieve_sample){ *sample, fingerprint, cpu };
 		if (sieve->nr_waiting == SIEVE_WAITING)
 			sieve_flush(sieve);
-	} else if (is_new(sieve, fingerprint)) {
+	} else if (is_late || is_new(sieve, fingerprint)) {
 		pass(sieve, &sample->header, cpu);
 	}
 }
