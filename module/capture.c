@@ -274,17 +274,22 @@ static void post(const struct pmc_tick *tick, struct pmc_record_sample *sample,
 	end_writing();
 }
 
+/* With a field left out, the compiler would clear a copy on the stack first. */
 static __always_inline struct pmc_record_sample sample_of_current(const struct pmc_tick *tick)
 {
 	return (struct pmc_record_sample) {
-		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample) },
+		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample), 0, 0 },
 		.time = tick->time,
+		.ip = 0,
 		.period = tick->period,
 		.vm_id = pmc_vm_of_task(current),
 		.pid = current->tgid,
 		.tid = current->pid,
 		.vcpu = PMC_NO_VCPU,
 		.event = tick->event,
+		.mode = 0,
+		.flags = 0,
+		.nr_kernel_frames = 0,
 	};
 }
 
