@@ -17,6 +17,7 @@
 #include "engine.h"
 #include "session.h"
 #include "shared.h"
+#include "timer.h"
 
 /* perf's private mark on an event that it has throttled. */
 #define THROTTLED (~0ULL)
@@ -231,25 +232,43 @@ static void set_samplers(struct event_set *set, bool on)
 	each(set->samplers, PMC_MAX_SAMPLERS, on ? perf_event_enable : perf_event_disable);
 }
 
-static void while_following(const struct pmc_roster *roster, void (*fn)(void))
+static void pause_turns(const struct pmc_roster *roster)
 {
 	local_irq_disable();
-	if (pmc_cpu_roster() == roster)
-		fn();
+	if (pmc_cpu_roster() == roster) {
+		pmc_timer_stop();
+		pmc_cpu_pause();
+	}
 	local_irq_enable();
 }
 
-/* With a single turn, this tries again after a pause. */
+static void resume_turns(const struct pmc_roster *roster, u64 paused_ns)
+{
+	local_irq_disable();
+	if (pmc_cpu_roster() == roster) {
+		pmc_cpu_next_turn();
+		pmc_timer_restart(paused_ns);
+	}
+	local_irq_enable();
+}
+
+/*
+ * With a single turn, this tries again after a pause.
+ *
+ * The worker outranks most tasks, and a sampler's NMIs can make it very slow: perf
+ * ends their throttling whenever it moves an event. So the timer waits for it.
+ */
 static void change_turn(struct work_struct *work)
 {
 	struct event_set *set = container_of(work, struct event_set, turn_work);
 	const struct pmc_roster *roster = READ_ONCE(set->roster);
+	u64 began = ktime_get_ns();
 	unsigned int turn;
 
 	if (!roster || pmc_cpu_taken())
 		return;
 	turn = pmc_cpu_turn(raw_smp_processor_id(), roster);
-	while_following(roster, pmc_cpu_pause);
+	pause_turns(roster);
 	set_turn(set, turn, false);
 	if (set->resumed) {
 		set->resumed = false;
@@ -257,7 +276,7 @@ static void change_turn(struct work_struct *work)
 		set_samplers(set, true);
 	}
 	set_turn(set, (turn + 1) % roster->schedule.nr_turns, true);
-	while_following(roster, pmc_cpu_next_turn);
+	resume_turns(roster, ktime_get_ns() - began);
 }
 
 void pmc_shared_next_turn(void)

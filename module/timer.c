@@ -14,6 +14,7 @@
 
 #include "compat.h"
 #include "cpu.h"
+#include "pace.h"
 #include "roster.h"
 #include "shared.h"
 #include "timer.h"
@@ -23,6 +24,7 @@
 #define TURN_JITTER_BITS	21
 /* In shared mode a change of turns preempts a task, so it comes less often. */
 #define SHARED_TURN_FACTOR	3
+#define LONGEST_TURN_NS		NSEC_PER_SEC
 
 static DEFINE_PER_CPU(struct hrtimer, timers);
 
@@ -58,9 +60,17 @@ static enum hrtimer_restart expired(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
+/* After a change of turns that took @cost_ns, which must not come to be all that the CPU does. */
+void pmc_timer_restart(u64 cost_ns)
+{
+	u64 rest = min_t(u64, (PMC_CPU_SHARE - 1) * cost_ns, LONGEST_TURN_NS);
+
+	hrtimer_start(this_cpu_ptr(&timers), max(period(), rest), HRTIMER_MODE_REL_PINNED_HARD);
+}
+
 void pmc_timer_start(void)
 {
-	hrtimer_start(this_cpu_ptr(&timers), period(), HRTIMER_MODE_REL_PINNED_HARD);
+	pmc_timer_restart(0);
 }
 
 void pmc_timer_flushed(void)

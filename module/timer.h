@@ -2,10 +2,13 @@
 #ifndef PMC_TIMER_H
 #define PMC_TIMER_H
 
+#include <linux/types.h>
+
 void pmc_timers_reset(void);
 
 /* On the CPU concerned, with interrupts off, while it has counters. */
 void pmc_timer_start(void);
+void pmc_timer_restart(u64 cost_ns);
 void pmc_timer_flushed(void);
 void pmc_timer_stop(void);
 
