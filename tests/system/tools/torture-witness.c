@@ -19,7 +19,7 @@ long exact_jobs, bounded_jobs, machine_sums;
 
 static struct pmc_request request;
 static struct audit audit;
-static uint64_t tally_before;
+static uint64_t tally_before, freezes_before;
 
 /* A doubt is any time for which the stream says that misses were not counted. */
 static struct seen {
@@ -28,16 +28,29 @@ static struct seen {
 } seen[PLACES];
 static bool any_doubt, unattributed;
 
-static uint64_t machine_tally(void)
+static uint64_t sum_from(const char *command)
 {
-	FILE *msr = popen("msr all $LAB_MISSES", "r");
+	FILE *numbers = popen(command, "r");
 	uint64_t sum = 0, term;
 
-	while (msr && fscanf(msr, "%" SCNu64, &term) == 1)
+	while (numbers && fscanf(numbers, "%" SCNu64, &term) == 1)
 		sum += term;
-	if (!msr || pclose(msr))
-		errx(1, "cannot read the model's tally");
+	if (!numbers || pclose(numbers))
+		errx(1, "this has failed: %s", command);
 	return sum;
+}
+
+static uint64_t machine_tally(void)
+{
+	return sum_from("msr all $LAB_MISSES");
+}
+
+/* perf's POWER driver freezes all counters at an overflow, which can hide one miss. */
+static uint64_t freezes(void)
+{
+	if (board->mode != PMC_PMU_SHARED || !(caps.flags & PMC_PMU_F_BORROWS))
+		return 0;
+	return sum_from("sed -n 's/^ *PMI://p' /proc/interrupts");
 }
 
 static void note_counts(const struct pmc_record *record, int cpu, void *data)
@@ -74,6 +87,7 @@ void witness_begin(void)
 	any_doubt = unattributed = false;
 	must_start(audit.session, &request);
 	tally_before = machine_tally();
+	freezes_before = freezes();
 }
 
 void witness_read(void)
@@ -81,7 +95,8 @@ void witness_read(void)
 	audit_flush(&audit);
 }
 
-static void check_job(const struct job *job)
+/* Returns the misses that a task of the host lacks without a reason in the stream. */
+static uint64_t check_job(const struct job *job)
 {
 	const struct seen *process = &seen[job->pid % PLACES];
 	uint64_t counted = process->misses[job->domain];
@@ -90,15 +105,19 @@ static void check_job(const struct job *job)
 		exact_jobs++;
 	else if (counted < job->misses && process->doubt)
 		bounded_jobs++;
+	else if (counted < job->misses && job->domain == PMC_HOST)
+		return job->misses - counted;
 	else
 		fault("in mode %d, domain %d of pid %d has %" PRIu64
 		      " misses, not %" PRIu64,
 		      board->mode, job->domain, job->pid, counted, job->misses);
+	return 0;
 }
 
 void witness_end(void)
 {
 	uint64_t tally = machine_tally() - tally_before, total;
+	uint64_t frozen = freezes() - freezes_before, lacking = 0;
 
 	if (!audit_finish(&audit))
 		fault("the witness: %s", audit.fault);
@@ -107,7 +126,11 @@ void witness_end(void)
 		      audit.flags);
 	board->sums += (long)audit.sums_checked;
 	for (unsigned int i = 0; i < board->nr_jobs; i++)
-		check_job(&board->jobs[i]);
+		lacking += check_job(&board->jobs[i]);
+	if (lacking > frozen)
+		fault("in mode %d, tasks lack %" PRIu64 " misses after %" PRIu64
+		      " freezes",
+		      board->mode, lacking, frozen);
 
 	/* On POWER, nobody counts KVM's code around a guest's run. */
 	total = audit_total(&audit, 0);
