@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -51,6 +52,15 @@ static struct pmc_event_request draw_sampler(void)
 	return event;
 }
 
+/* perf's throttle lets each sampler through in every tick, and an emulated tick may be no longer. */
+static void spare_the_machine(struct pmc_event_request *event)
+{
+	if (event->period && event->period < 1000003)
+		event->period = 1000003;
+	if (event->frequency > 100)
+		event->frequency = 100;
+}
+
 static void draw_request(void)
 {
 	static const uint32_t pages[] = { 1, 1, 4, 32 };
@@ -70,6 +80,9 @@ static void draw_request(void)
 	request.ring_size = PICK(pages) * (uint32_t)sysconf(_SC_PAGESIZE);
 	request.side_band = ONE_IN(2) ? draw(2 * PMC_SIDE_PROGRAM) : 0;
 	request.pmu_mode = ONE_IN(4) ? draw(PMC_PMU_AUTO + 1) : board->mode;
+	if (request.pmu_mode != PMC_PMU_DIRECT && getenv("SLOW_KERNEL"))
+		for (unsigned int i = 0; i < request.nr_events; i++)
+			spare_the_machine(&request.events[i]);
 	request.may_wait = draw(2);
 	if (ONE_IN(4)) {
 		pmc_cpus_add(&cpus,
