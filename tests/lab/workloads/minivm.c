@@ -131,12 +131,14 @@ static void halt(uint64_t ms, uint64_t period_ms)
 	struct timeval period = { (time_t)(period_ms / 1000),
 				  (long)(period_ms % 1000) * 1000 };
 	struct sigaction wake = { .sa_handler = ignore_signal };
-	uint64_t end = now_ms() + ms;
 	struct vm *vm = current_vm();
+	uint64_t end;
 
 	vm_allow_halt(vm);
 	vm_set_halt_polling(vm, 200000000);
 	load(guest_halt);
+	/* Only now: making a VM waits for grace periods, which can outlast @ms. */
+	end = now_ms() + ms;
 	sigaction(SIGALRM, &wake, NULL);
 	setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
 	while (now_ms() < end)
