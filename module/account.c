@@ -300,8 +300,8 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
 		.switches_lost = ledger->switches_lost,
 		.exits_lost = ledger->exits_lost,
 	};
-	/* Last: an NMI in between must not make it less than what was lost. */
-	marker->samples_taken = READ_ONCE(ledger->samples_handled) +
+	/* A sample is in one count alone, so these add up wherever an NMI comes. */
+	marker->samples_taken = READ_ONCE(ledger->samples_written) + marker->samples_lost_full +
 				marker->samples_lost_nested + marker->samples_lost_garbled;
 	for (i = 0; i < PMC_NR_DOMAINS; i++)
 		memcpy((u64 *)(marker + 1) + i * n, ledger->totals[i],

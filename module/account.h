@@ -49,7 +49,7 @@ struct pmc_ledger {
 
 	/* Also written in NMI context; capture.c keeps the writers apart. */
 	struct pmc_ring samples;
-	u64 samples_handled;	/* written, or lost to a full ring */
+	u64 samples_written;
 	u64 samples_lost_full, samples_lost_nested, samples_lost_garbled;
 
 	/* See side.c. */

@@ -220,9 +220,10 @@ static __always_inline struct pmc_record_sample *reserve(struct pmc_ledger *ledg
 {
 	struct pmc_record_sample *place;
 
-	ledger->samples_handled++;
 	place = pmc_ring_reserve_or_drop(&ledger->samples, size, 0);
-	if (!place)
+	if (place)
+		ledger->samples_written++;
+	else
 		ledger->samples_lost_full++;
 	return place;
 }
@@ -406,7 +407,7 @@ static size_t post_hits(const struct pmc_tick *tick, const struct pmc_hit *hits,
 	if (place) {
 		n = min_t(size_t, n, pmc_ring_room(&ledger->samples) / header->size);
 		done = put_hits(place, like, modes, hits, n);
-		ledger->samples_handled += done;
+		ledger->samples_written += done;
 		pmc_ring_commit(&ledger->samples, done * header->size);
 	}
 	end_writing();
