@@ -9,12 +9,13 @@ static const struct part {
 	const char *name;
 	void (*test)(void);
 } parts[] = {
-	{ "accounts", test_accounts },	 { "boundaries", test_boundaries },
-	{ "faults", test_faults },	 { "limits", test_limits },
-	{ "losses", test_losses },	 { "mappings", test_mappings },
-	{ "overflows", test_overflows }, { "privileges", test_privileges },
-	{ "races", test_races },	 { "reloads", test_reloads },
-	{ "requests", test_requests },	 { "rings", test_rings },
+	{ "accounts", test_accounts },	   { "boundaries", test_boundaries },
+	{ "faults", test_faults },	   { "limits", test_limits },
+	{ "losses", test_losses },	   { "mappings", test_mappings },
+	{ "markers", test_markers },	   { "overflows", test_overflows },
+	{ "privileges", test_privileges }, { "races", test_races },
+	{ "reloads", test_reloads },	   { "requests", test_requests },
+	{ "rings", test_rings },
 };
 
 int main(int argc, char **argv)

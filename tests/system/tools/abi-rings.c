@@ -138,16 +138,6 @@ static void *scribble(void *unused)
 	return NULL;
 }
 
-static void pin(int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	if (sched_setaffinity(0, sizeof(set), &set))
-		err(1, "CPU %d", cpu);
-}
-
 static void test_restless_tails(void)
 {
 	struct pmc_session *session = start_sampling((uint32_t)page);

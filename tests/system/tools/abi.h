@@ -34,6 +34,7 @@ void test_faults(void);
 void test_limits(void);
 void test_losses(void);
 void test_mappings(void);
+void test_markers(void);
 void test_overflows(void);
 void test_privileges(void);
 void test_races(void);

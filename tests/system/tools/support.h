@@ -30,6 +30,8 @@ long number_in(const char *path);
 long open_sessions(void);
 bool perf_has_driver(void);
 
+/* Keeps the calling thread on that CPU. */
+void pin(int cpu);
 /* Zeroed, and shared with children. */
 void *shared_memory(size_t size);
 /* Its exit status, or 128 and its signal. */
