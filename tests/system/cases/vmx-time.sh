@@ -19,9 +19,13 @@ near "all time is someone's" $(($(total guest:task-clock) + $(total host:task-cl
 	$(($(nproc) * $(row interval_ns kind=idle))) 10000
 
 # A miss is three instructions.
-count -- minivm instructions=10000000 exits=20 exit-misses=500000 run
+count -- time -o seconds -f '%U %S' minivm instructions=10000000 exits=20 exit-misses=500000 run
 took "a guest without its monitor's work" "$(row guest:task-clock kind=vm)" 10
-between "which is the host's" "$(row host:task-clock kind=vm)" 300000000 330000000
+
+# A CPU may spin for any time while it waits for another. The kernel's own account has that too.
+spent=$(awk '{ printf "%.0f", ($1 + $2) * 1e9 }' seconds)
+[ "$(nproc)" -gt 1 ] || spent=400000000
+between "which is the host's" "$(row host:task-clock kind=vm)" 300000000 $((spent - 70000000))
 
 count -- minivm halt=300
 between "a sleeping guest" "$(row guest:task-clock kind=vm)" 1 10000000
