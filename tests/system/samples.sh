@@ -84,6 +84,13 @@ two_vms()
 # shellcheck disable=SC2034 # the tests use it
 RUN_TWO_VMS='minivm touch=go await=done-1 await=done-2'
 
+# has_webs_exits WHAT: in "rows". An interrupt just before KVM reports one leaves it no reason.
+has_webs_exits()
+{
+	between "$1" "$(of_rows "map(select(.reason == \"$EXIT_REASON\") | .exits) | add")" 47 51
+	at_least "or none" "$(of_rows "map(select(.reason | . == \"$EXIT_REASON\" or . == null) | .exits) | add")" 51
+}
+
 # profile ARG...: into "data", with notices in "record.err".
 profile()
 {

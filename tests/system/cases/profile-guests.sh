@@ -20,7 +20,8 @@ pmcread export --to folded -i data >stacks 2>err
 is "no stack is made up" "$(grep -cv '^[^;]*;[^;]* [0-9]*$' stacks) $(grep -c '^web;guest_code ' stacks)" "0 1"
 
 report --exits --vm=web
-is "exits by reason; the last has no end" "$(of_rows "map(select(.reason == \"$EXIT_REASON\") | .exits, .timed) | join(\" \")")" "51 50"
+has_webs_exits "exits by reason"
+is "the last has no end" "$(of_rows 'map(.exits - .timed) | add')" 1
 dump -i data --vm=web --type vm-exit
 is "with their times" "$(of_rows "map(select(.reason == \"$EXIT_REASON\") | .time_ns) | add")" \
 	"$(field duration_ns "reason=$EXIT_REASON " | added)"

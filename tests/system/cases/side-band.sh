@@ -90,7 +90,7 @@ power*) reason=hypercall ;;
 esac
 dump --vm -e cpu-clock --exits --also-count exits -m 1M -- \
 	minivm vcpus=2 exits=50 run sleep=300 exits=0 run -- -name web
-# A thread that is preempted before KVM reports its exit leaves no reason.
+# An interrupt that comes just before KVM reports an exit leaves it no reason.
 for vcpu in 0 1; do
 	between "a vCPU's exits have their reason" "$(lines_of vm-exit "vm=web vcpu=$vcpu reason=$reason ")" 48 52
 	at_least "or none" "$(lines_of vm-exit "vm=web vcpu=$vcpu reason=($reason|-) ")" 52

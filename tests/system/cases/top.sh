@@ -11,7 +11,8 @@ near "top's intervals add up: a guest" "$(events '.vm == "web" and .dso == "[gue
 near "and the host" "$(events '.vm == null and .symbol == "sixty"')" $((2 * $(events '.symbol == "thirty"'))) 150000
 two_vms
 pmcread top --vm=web --exits -e cpu-clock -m 2M --format json -o rows sh -c "$RUN_TWO_VMS" 2>err
-is "--vm narrows it" "$(of_rows "map(select(.reason == \"$EXIT_REASON\")) | [(map(.vm) | unique[]), (map(.exits) | add)] | join(\" \")")" "web 51"
+is "--vm narrows it" "$(of_rows 'map(.vm) | unique | join(" ")')" web
+has_webs_exits "exits by reason"
 
 export LANG=C.utf8
 shown() { tmux capture-pane -p >screen && grep -qE -- "$1" screen; }
