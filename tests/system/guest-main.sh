@@ -38,6 +38,7 @@ run_test()
 	await grep -q 'populated 0' "$cgroup/cgroup.events"
 	await rmmod pmcmod
 	set_watchdog "$boot_watchdog"
+	throttle_perf
 }
 
 for test; do

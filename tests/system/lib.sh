@@ -131,10 +131,13 @@ perf_count()
 	awk -F, 'NF > 3 { printf "%s%s", sep, $1; sep = " " }' perf.out
 }
 
+# As at boot. Without it, perf's interrupts can take all of an emulated CPU.
+throttle_perf() { echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent; }
+
 # perf_rate HZ: perf would lower its limit by itself, since an emulator is slow.
 perf_rate()
 {
-	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	throttle_perf
 	echo "$1" >/proc/sys/kernel/perf_event_max_sample_rate
 	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 }
