@@ -48,8 +48,25 @@ pmcread record -o data --vm -e instructions:Gk -c 20011 -m 2M sh drive ours 2>er
 # Throttled, perf would drop the samples of what the emulator runs fastest.
 perf_rate 100000
 perf kvm --guest --guestkallsyms kallsyms -o perf.data record -a -e instructions:Gk -c 20011 -m 512 sh drive theirs >perf.err 2>&1
-perf kvm --guest --guestkallsyms kallsyms -i perf.data report --stdio --sort sym 2>>perf.err |
-	awk '$2 == "[g]" { printf "%s %.0f\n", $3, 100 * $1 }' | head -5 >theirs
+perf kvm --guest --guestkallsyms kallsyms -i perf.data report -n --stdio --sort sym >rows 2>>perf.err
+# For stretches of a run, perf marks the guest kernel's samples as user mode and gives only
+# their addresses. Each goes to the function before it in the list, which is in order.
+awk '$3 == "[u]" && $4 ~ /^0xffffffff/ { print substr($4, 3), $2 }' rows | sort >mismarked
+echo "perf marked $(awk '{ n += $2 } END { print n + 0 }' mismarked) kernel samples as user mode"
+{
+	awk '$3 == "[g]" { print $4, $2 }' rows
+	awk '{
+		while ("x" start <= "x" $1) {
+			name = following
+			if ((getline line <"kallsyms") <= 0)
+				exit 1
+			split(line, field)
+			start = field[1]
+			following = field[3]
+		}
+		print name, $2
+	}' mismarked
+} | awk '{ n[$1] += $2 } END { for (name in n) print name, n[name] }' | sort -k2,2nr | head -5 >theirs
 is "perf kvm names five functions" "$(grep -vc '^0x' theirs)" 5
 
 report --guest-kallsyms debian=kallsyms --sort symbol
