@@ -21,14 +21,17 @@ ccflags-y := -I$(pmc-src) -I$(obj) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \
 	-DPMC_VERSION='"$(shell cat $(pmc-src)/VERSION)"'
 
 # Trial compilations find what this kernel has.
-pmc-compat := $(pmc-src)/module/compat
-pmc-trials := $(wildcard $(addprefix $(pmc-compat)/,try *.c needs/*.c))
+pmc-try := $(pmc-src)/module/compat/try
+pmc-compat := $(patsubst %,$(pmc-src)/%/compat,module arch arch/$(SRCARCH))
+pmc-needs := $(wildcard $(addsuffix /needs/*.c,$(pmc-compat)))
+pmc-trials := $(wildcard $(addsuffix /*.c,$(pmc-compat)))
 
 quiet_cmd_features = PROBE   $@
-      cmd_features = $(CONFIG_SHELL) $(pmc-compat)/try \
+      cmd_features = $(CONFIG_SHELL) $(pmc-try) "$(pmc-needs)" "$(pmc-trials)" \
 	$(CC) $(filter-out -Wp$(comma)-MMD%,$(c_flags)) >$@
 
-$(obj)/features.h: $(pmc-trials) $(objtree)/include/generated/autoconf.h FORCE
+$(obj)/features.h: $(pmc-try) $(pmc-needs) $(pmc-trials) \
+		$(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,features)
 
 $(addprefix $(obj)/,$(pmcmod-y)): $(obj)/features.h

@@ -2,6 +2,4 @@
 /* Needs: KVM's note of interrupts from a guest (handling_intr_from_guest) */
 #include <linux/kvm_host.h>
 
-#ifdef CONFIG_X86
 const int probe = offsetof(struct kvm_vcpu, arch.handling_intr_from_guest);
-#endif
