@@ -34,7 +34,7 @@ static struct kprobe *kprobes[] = { &destruction, &creation };
 static bool kprobes_placed;
 
 /* Without them, a VM lives from its first entry until its process ends. */
-static void place_kprobes(void)
+static void place_kprobes(struct module *module)
 {
 	int ret;
 
@@ -48,7 +48,8 @@ static void place_kprobes(void)
 	};
 	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	kprobes_placed = !ret;
-	if (ret)
+	/* A module that is on its way out takes no kprobe, and needs none. */
+	if (ret && (!module || module_is_live(module)))
 		pr_warn_once("no kprobes on KVM (error %d); successive VMs of one process may be taken for one\n",
 			     ret);
 }
@@ -63,7 +64,7 @@ static int attach(struct module *module)
 	int ret = pmc_arch_kvm.attach(module);
 
 	if (!ret && is_kvm(module))
-		place_kprobes();
+		place_kprobes(module);
 	return ret;
 }
 
