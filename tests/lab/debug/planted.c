@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* insmod pmcmod.ko bug=NAME: commits one bug, for the debug kernel to find. */
+/* insmod pmcmod.ko bug=NAME: commits one bug, for a checking kernel to find. */
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 
 static char *bug = "";
 module_param(bug, charp, 0);
@@ -59,6 +60,21 @@ static void atomic_sleep(void)
 	preempt_enable();
 }
 
+static unsigned long contended;
+
+static void contend(void *unused)
+{
+	for (int i = 0; i < 100000; i++) {
+		contended++;
+		barrier();
+	}
+}
+
+static void race(void)
+{
+	on_each_cpu(contend, NULL, true);
+}
+
 static const struct {
 	const char *name;
 	void (*commit)(void);
@@ -69,6 +85,7 @@ static const struct {
 	{ "shift", shift },
 	{ "lock-order", lock_order },
 	{ "atomic-sleep", atomic_sleep },
+	{ "data-race", race },
 };
 
 static int __init planted_init(void)
@@ -86,5 +103,5 @@ static void __exit planted_exit(void)
 module_init(planted_init);
 module_exit(planted_exit);
 
-MODULE_DESCRIPTION("Bugs that prove the lab's debug kernel");
+MODULE_DESCRIPTION("Bugs that prove the lab's checking kernels");
 MODULE_LICENSE("GPL");

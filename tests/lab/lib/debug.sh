@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# The debug kernel: Debian's source of Linux 6.1, built with debug/config.
+# The checking kernels, debug and kcsan: Debian's source of Linux 6.1, built with
+# debug/common.config and the one of their name.
 
 unpack_debug_source()
 {
@@ -16,17 +17,19 @@ unpack_debug_source()
 	rm -rf apt ./*.deb
 }
 
-# The caller may be a make with variables of its own, such as O.
+# The caller may be a make with variables of its own, such as O. KCSAN and UBSAN are
+# for our modules: what they find in Linux itself is not ours to mend.
 make_kernel()
 {
 	env -i PATH="$PATH" make -C src -j "$(nproc)" \
-		KBUILD_BUILD_USER=lab KBUILD_BUILD_HOST=lab "$@"
+		KBUILD_BUILD_USER=lab KBUILD_BUILD_HOST=lab KCSAN_SANITIZE=n "$@"
 }
 
 configure_debug()
 {
-	make_kernel KCONFIG_ALLCONFIG="$lab/debug/config" allnoconfig
-	if grep ^CONFIG "$lab/debug/config" | grep -vxFf src/.config; then
+	cat "$lab"/debug/{common,"$1"}.config >config
+	make_kernel KCONFIG_ALLCONFIG="$PWD/config" allnoconfig
+	if sed 's/\(.*\)=n$/# \1 is not set/' config | grep CONFIG_ | grep -vxFf src/.config; then
 		die "the kernel did not take those lines of its configuration"
 	fi
 }
@@ -42,7 +45,6 @@ install_debug()
 	mkdir build
 	tar -c -C src .config Makefile Module.symvers include scripts tools/objtool/objtool \
 		arch/x86/{Makefile,include} | tar -x -C build
-	# UBSAN is for our modules. What it finds in Linux itself is not ours to mend.
 	echo 'export UBSAN_SANITIZE := y' >>build/Makefile
 	rm -rf image root
 }
@@ -50,18 +52,19 @@ install_debug()
 build_debug()
 {
 	unpack_debug_source
-	configure_debug
+	configure_debug "$1"
 	make_kernel bzImage modules
 	install_debug
 	rm -rf src
 }
 
-# As need_kernel.
+# need_debug NAME: as need_kernel.
 need_debug()
 {
-	[ "$arch/$emulator" = amd64/QEMU ] || die "the debug kernel is for QEMU's x86 machines"
+	[ "$arch/$emulator" = amd64/QEMU ] || die "the $1 kernel is for QEMU's x86 machines"
 	need_packages debug
-	kernel=$(entry linux-debug "$lab"/lib/{kernel,debug}.sh "$lab"/debug/{config,kprobes.patch})
-	ensure "$kernel" "fetching and building the debug kernel (140 MB, about 8 minutes, once)" \
-		build_debug
+	kernel=$(entry "linux-$1" "$lab"/lib/{kernel,debug}.sh \
+		"$lab"/debug/{common.config,"$1".config,kprobes.patch})
+	ensure "$kernel" "fetching and building the $1 kernel (140 MB, up to 8 minutes, once)" \
+		build_debug "$1"
 }

@@ -57,15 +57,15 @@ need_series()
 {
 	local flavour=${backport_flavours[$1/$arch]:-}
 
-	if [ "$1" = debug ]; then
-		need_debug
+	if [[ $1 = debug || $1 = kcsan ]]; then
+		need_debug "$1"
 		return
 	elif [ -n "${kernel_flavours[$1/$arch]:-}" ]; then
 		need_kernel "$1"
 		return
 	fi
 	[ -n "$flavour" ] || die "no kernel $1 for $arch; choose from: $(
-		printf '%s\n' "${!kernel_flavours[@]}" "${!backport_flavours[@]}" debug/amd64 |
+		printf '%s\n' "${!kernel_flavours[@]}" "${!backport_flavours[@]}" {debug,kcsan}/amd64 |
 			sed -n "s|/$arch\$||p" | sort | xargs)"
 	kernel=$(entry "linux-$1-$arch" "$lab/lib/kernel.sh" \
 		<(declare -f confine fetch_backport) <(echo "${kernel_modules[*]}"))
