@@ -4,7 +4,8 @@
  *
  * Tasks share a set-associative table. The owners that stand for many tasks
  * have fixed places in front of it. Charging takes no lock and no memory, and
- * never loses a count: at worst it forgets whose the count was.
+ * never loses a count: at worst it forgets whose the count was. It is compiled
+ * once for each domain, since every context switch pays for it.
  */
 #include <linux/hash.h>
 #include <linux/kernel.h>
@@ -18,6 +19,7 @@
 
 #define WAYS		4
 #define MAX_SETS	1024	/* bounds the time of a flush, with interrupts off */
+#define RESHUFFLE	64	/* evictions; see make_room() */
 #define NR_FIXED	(PMC_OWNER_UNATTRIBUTED * PMC_NR_DOMAINS)
 
 static u32 counts_size(unsigned int nr_values)
@@ -63,6 +65,11 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 	sets = ring_size / 2 / counts_size(nr_values) / WAYS;
 	ledger->nr_sets = rounddown_pow_of_two(min_t(u32, sets, MAX_SETS));
 	ledger->cpu = cpu;
+	ledger->header.type = PMC_RECORD_COUNTS;
+	ledger->header.size = counts_size(nr_values);
+	ledger->header.nr_values = nr_values;
+	/* For a marker, and the gap before it at the ring's end. */
+	ledger->spare = 2 * marker_size(nr_values);
 	ledger->nr_values = nr_values;
 	ledger->account_size = sizeof(struct pmc_account) + nr_values * sizeof(u64);
 
@@ -74,10 +81,15 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 		pmc_ledger_destroy(ledger);
 		return NULL;
 	}
+	ledger->sets = account_at(ledger, NR_FIXED);
+	ledger->set_size = WAYS * ledger->account_size;
 	for (i = 0; i < NR_FIXED; i++) {
-		account_at(ledger, i)->owner.domain = i % PMC_NR_DOMAINS;
+		struct pmc_account *account = account_at(ledger, i);
+
+		ledger->fixed[i % PMC_NR_DOMAINS][PMC_OWNER_TASK + i / PMC_NR_DOMAINS] = account;
+		account->owner.domain = i % PMC_NR_DOMAINS;
 		if (i < PMC_NR_DOMAINS)
-			account_at(ledger, i)->owner.vcpu = PMC_NO_VCPU;
+			account->owner.vcpu = PMC_NO_VCPU;
 	}
 	return ledger;
 }
@@ -93,99 +105,105 @@ void pmc_ledger_destroy(struct pmc_ledger *ledger)
 	kfree(ledger);
 }
 
-static struct pmc_account *fixed_account(struct pmc_ledger *ledger,
-					 enum pmc_owner_kind kind,
-					 enum pmc_domain domain)
+/* Moves an account's counts to the ring, if there is room. */
+static __always_inline bool post(struct pmc_ledger *ledger, struct pmc_account *account)
 {
-	struct pmc_account *account;
-
-	account = account_at(ledger, (kind - PMC_OWNER_TASK) * PMC_NR_DOMAINS + domain);
-	account->owner.kind = kind;
-	return account;
-}
-
-/* Moves an account to the ring, if that leaves room for a marker and its gap. */
-static bool emit(struct pmc_ledger *ledger, struct pmc_account *account)
-{
-	const struct pmc_record header = {
-		.type = PMC_RECORD_COUNTS,
-		.size = counts_size(ledger->nr_values),
-		.nr_values = ledger->nr_values,
-	};
 	struct pmc_record_counts *record;
-	size_t i = ledger->nr_values;
+	size_t i;
 
-	record = pmc_ring_reserve(&ledger->ring, header.size,
-				  2 * marker_size(ledger->nr_values));
+	record = pmc_ring_reserve(&ledger->ring, ledger->header.size, ledger->spare);
 	if (!record)
 		return false;
 
-	record->header = header;
+	record->header = ledger->header;
 	record->time = ktime_get_mono_fast_ns();
 	record->owner = account->owner;
-	account->owner.kind = 0;
-	while (i--) {
-		((u64 *)(record + 1))[i] = account->values[i];
-		account->values[i] = 0;
-	}
-	pmc_ring_commit(&ledger->ring, header.size);
+	i = ledger->nr_values;
+	do {
+		((u64 *)(record + 1))[i - 1] = account->values[i - 1];
+		account->values[i - 1] = 0;
+	} while (--i);
+	pmc_ring_commit(&ledger->ring, ledger->header.size);
 	return true;
 }
 
-static void evict(struct pmc_ledger *ledger, struct pmc_account *account)
+/* The same, and frees its place. */
+static noinline bool emit(struct pmc_ledger *ledger, struct pmc_account *account)
+{
+	if (!post(ledger, account))
+		return false;
+	account->owner.kind = 0;
+	return true;
+}
+
+/* Moves its counts to nobody. */
+static noinline void disown(struct pmc_ledger *ledger, struct pmc_account *account)
 {
 	struct pmc_account *heir;
 	unsigned int i;
 
-	WRITE_ONCE(ledger->evictions, ledger->evictions + 1);
-	if (emit(ledger, account))
-		return;
-
 	WRITE_ONCE(ledger->unattributed, ledger->unattributed + 1);
-	heir = fixed_account(ledger, PMC_OWNER_UNATTRIBUTED,
-			     account->owner.domain);
-	for (i = 0; i < ledger->nr_values; i++)
+	heir = pmc_fixed_account(ledger, PMC_OWNER_UNATTRIBUTED, account->owner.domain);
+	for (i = 0; i < ledger->nr_values; i++) {
 		heir->values[i] += account->values[i];
-	memset(account, 0, ledger->account_size);
+		account->values[i] = 0;
+	}
 }
 
-static bool same_owner(const struct pmc_owner *a, const struct pmc_owner *b)
+static __always_inline bool same_owner(const struct pmc_owner *a, const struct pmc_owner *b,
+				       enum pmc_domain domain)
 {
-	return a->tid == b->tid && a->domain == b->domain && a->kind == b->kind &&
+	return a->tid == b->tid && a->kind == PMC_OWNER_TASK && a->domain == domain &&
 	       a->vcpu == b->vcpu && a->vm_id == b->vm_id &&
 	       a->start_time == b->start_time && a->cgroup_id == b->cgroup_id;
 }
 
-static noinline struct pmc_account *open_account(struct pmc_ledger *ledger, void *set,
-						 const struct pmc_owner *owner)
+static struct pmc_account *way_of(const struct pmc_ledger *ledger, void *set, size_t way)
 {
-	struct pmc_account *account = set;
-	unsigned int way;
+	return set + way * ledger->account_size;
+}
 
-	for (way = 0; way < WAYS && account->owner.kind; way++)
-		account = (void *)account + ledger->account_size;
-	if (way == WAYS) {
-		account = set + ledger->evictions % WAYS * ledger->account_size;
-		evict(ledger, account);
-	}
-	account->owner = *owner;
+/*
+ * A full set mostly gives up its last way, so that the others keep their accounts while
+ * more tasks take turns than the table holds. Now and then it gives up another, or two
+ * busy tasks could be left to push each other out while idle ones stay.
+ */
+static __always_inline struct pmc_account *make_room(struct pmc_ledger *ledger, void *set)
+{
+	struct pmc_account *account;
+	size_t way;
+
+#pragma GCC unroll 4
+	for (way = 0; way < WAYS; way++)
+		if (!way_of(ledger, set, way)->owner.kind)
+			return way_of(ledger, set, way);
+
+	WRITE_ONCE(ledger->evictions, ledger->evictions + 1);
+	if (unlikely(ledger->evictions % RESHUFFLE == 0))
+		account = way_of(ledger, set, ledger->evictions / RESHUFFLE % WAYS);
+	else
+		account = way_of(ledger, set, WAYS - 1);
+	if (!post(ledger, account))
+		disown(ledger, account);
 	return account;
 }
 
-static struct pmc_account *own_account(struct pmc_ledger *ledger, const struct pmc_owner *owner)
+/* A new one has yet to be given its comm. */
+static __always_inline struct pmc_account *
+own_account(struct pmc_ledger *ledger, const struct pmc_owner *owner, enum pmc_domain domain)
 {
-	u32 hash = __hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) +
-			     (owner->domain << 21));
-	void *set = account_at(ledger, NR_FIXED + reciprocal_scale(hash, ledger->nr_sets) * WAYS);
-	struct pmc_account *account = set;
-	unsigned int way;
+	u32 hash = __hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) + (domain << 21));
+	void *set = ledger->sets + reciprocal_scale(hash, ledger->nr_sets) * ledger->set_size;
+	struct pmc_account *account;
+	size_t way;
 
-	for (way = 0; way < WAYS; way++) {
-		if (same_owner(&account->owner, owner))
-			return account;
-		account = (void *)account + ledger->account_size;
-	}
-	return open_account(ledger, set, owner);
+#pragma GCC unroll 4
+	for (way = 0; way < WAYS; way++)
+		if (same_owner(&way_of(ledger, set, way)->owner, owner, domain))
+			return way_of(ledger, set, way);
+	account = make_room(ledger, set);
+	memcpy(&account->owner, owner, offsetof(struct pmc_owner, comm));
+	return account;
 }
 
 /* Owners have their cgroups while any session is keyed by those. */
@@ -204,61 +222,45 @@ static noinline const struct pmc_owner *fold(struct pmc_ledger *ledger,
 	return &ledger->folded;
 }
 
-/* The fixed account that @owner shares with others in this session, or 0. */
-static enum pmc_owner_kind shared_kind(const struct pmc_ledger *ledger,
-				       const struct pmc_owner *owner)
-{
-	if (ledger->targets && owner->kind != PMC_OWNER_IDLE &&
-	    !pmc_targets_hold(ledger->targets, owner->pid, owner->tid))
-		return PMC_OWNER_OTHER;
-	if (owner->kind != PMC_OWNER_TASK || ledger->key == PMC_KEY_NONE)
-		return owner->kind;
-	return ledger->key == PMC_KEY_VM && !owner->vm_id ? PMC_OWNER_OTHER : 0;
-}
-
-static __always_inline void add(const struct pmc_tap *tap, struct pmc_account *account, const u64 *values)
-{
-	const u8 *slots = tap->layout->slots[account->owner.domain];
-	u64 *totals = tap->ledger->totals[account->owner.domain];
-	size_t i = tap->layout->nr_values;
-
-	do {
-		u64 value = values[slots[i - 1]];
-
-		account->values[i - 1] += value;
-		totals[i - 1] += value;
-	} while (--i);
-}
-
-static noinline void charge_own_account(const struct pmc_tap *tap, const struct pmc_charge *bill)
+static __always_inline void charge(const struct pmc_tap *tap, const struct pmc_charge *bill,
+				   enum pmc_domain domain)
 {
 	const struct pmc_owner *owner = bill->owner;
 	struct pmc_ledger *ledger = tap->ledger;
+	enum pmc_owner_kind kind = pmc_kind_in(ledger, owner);
 	struct pmc_account *account;
 
-	if (owner->cgroup_id || ledger->key == PMC_KEY_CGROUP)
+	if (kind != PMC_OWNER_TASK || ledger->key == PMC_KEY_NONE) {
+		pmc_charge_fixed(tap, kind, domain, bill->values);
+		return;
+	}
+	if (ledger->key == PMC_KEY_VM && !owner->vm_id) {
+		pmc_charge_fixed(tap, PMC_OWNER_OTHER, domain, bill->values);
+		return;
+	}
+
+	if (unlikely(owner->cgroup_id || ledger->key == PMC_KEY_CGROUP))
 		owner = fold(ledger, owner);
-	account = own_account(ledger, owner);
-	add(tap, account, bill->values);
-	if (!owner->tid)
+	account = own_account(ledger, owner, domain);
+	pmc_account_add(tap, account, domain, bill->values);
+	if (ledger->key == PMC_KEY_CGROUP)
 		return;
 
 	/* A rename may tear it, which does no harm: the last byte stays NUL. */
 	memcpy(account->owner.comm, bill->task->comm, sizeof(owner->comm));
 	account->owner.comm_time = bill->time;
-	if (bill->last)
+	if (unlikely(bill->last))
 		emit(ledger, account);
 }
 
-/* On the tap's CPU, with interrupts off. */
-void pmc_charge(const struct pmc_tap *tap, const struct pmc_charge *bill)
+void pmc_charge_host(const struct pmc_tap *tap, const struct pmc_charge *bill)
 {
-	enum pmc_owner_kind kind = shared_kind(tap->ledger, bill->owner);
+	charge(tap, bill, PMC_HOST);
+}
 
-	if (kind)
-		add(tap, fixed_account(tap->ledger, kind, bill->owner->domain), bill->values);
-	else
-		charge_own_account(tap, bill);
+void pmc_charge_guest(const struct pmc_tap *tap, const struct pmc_charge *bill)
+{
+	charge(tap, bill, PMC_GUEST);
 }
 
 /* Writes all accounts and a marker. Returns false if the marker did not fit. */

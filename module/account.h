@@ -37,9 +37,13 @@ struct pmc_ledger {
 	const struct pmc_targets *targets;
 	enum pmc_key key;
 
-	void *accounts;
+	struct pmc_account *fixed[PMC_NR_DOMAINS][PMC_OWNER_UNATTRIBUTED + 1];	/* by kind */
+	void *accounts;			/* the fixed ones, and then */
+	void *sets;
+	size_t account_size, set_size;
+	struct pmc_record header;	/* of an account's record */
+	u32 spare;			/* what such records leave of the ring */
 	unsigned int nr_values;
-	unsigned int account_size;
 	unsigned int nr_sets;
 	unsigned int cpu;
 	u32 flags;	/* PMC_MARKER_* that hold from now on */
@@ -76,7 +80,53 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 void pmc_ledger_destroy(struct pmc_ledger *ledger);
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger);
 
-void pmc_charge(const struct pmc_tap *tap, const struct pmc_charge *bill);
+/* On the ledger's CPU, with interrupts off. */
+void pmc_charge_host(const struct pmc_tap *tap, const struct pmc_charge *bill);
+void pmc_charge_guest(const struct pmc_tap *tap, const struct pmc_charge *bill);
 bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time);
+
+static __always_inline struct pmc_account *
+pmc_fixed_account(struct pmc_ledger *ledger, enum pmc_owner_kind kind, enum pmc_domain domain)
+{
+	struct pmc_account *account = ledger->fixed[domain][kind];
+
+	account->owner.kind = kind;
+	return account;
+}
+
+/* A task that the session does not follow is just another. */
+static __always_inline enum pmc_owner_kind pmc_kind_in(const struct pmc_ledger *ledger,
+						       const struct pmc_owner *owner)
+{
+	if (ledger->targets && !pmc_targets_hold(ledger->targets, owner->pid, owner->tid) &&
+	    owner->kind != PMC_OWNER_IDLE)
+		return PMC_OWNER_OTHER;
+	return owner->kind;
+}
+
+static __always_inline void pmc_account_add(const struct pmc_tap *tap, struct pmc_account *account,
+					    enum pmc_domain domain, const u64 *values)
+{
+	const u8 *slots = tap->layout->slots[domain];
+	u64 *totals = tap->ledger->totals[domain];
+	size_t i = tap->layout->nr_values;
+
+	/* Left to see through these three, gcc works each address out anew for each value. */
+	OPTIMIZER_HIDE_VAR(slots);
+	OPTIMIZER_HIDE_VAR(totals);
+	do {
+		u64 value = values[slots[i - 1]];
+
+		account->values[i - 1] += value;
+		totals[i - 1] += value;
+		OPTIMIZER_HIDE_VAR(i);
+	} while (--i);
+}
+
+static __always_inline void pmc_charge_fixed(const struct pmc_tap *tap, enum pmc_owner_kind kind,
+					     enum pmc_domain domain, const u64 *values)
+{
+	pmc_account_add(tap, pmc_fixed_account(tap->ledger, kind, domain), domain, values);
+}
 
 #endif /* PMC_ACCOUNT_H */

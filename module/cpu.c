@@ -23,7 +23,10 @@ static __always_inline void note_faults(struct pmc_cpu *c, const struct task_str
 static __always_inline void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
 {
 	WRITE_ONCE(c->vcpu, NULL);
+	c->needs = c->turn_needs;
 	note_faults(c, task);
+	c->owner.vcpu = PMC_NO_VCPU;
+	c->owner.cgroup_id = 0;
 	pmc_name_owner(&c->owner, task);
 }
 
@@ -39,29 +42,37 @@ void pmc_renew_stretch(struct pmc_cpu *c)
 		c->owner.cgroup_id = pmc_cgroup_of(current);
 }
 
-/* The owner is still current, and its counts are in @c->host. */
-static __always_inline void charge_stretch(struct pmc_cpu *c, enum ending ending)
+static __always_inline void read_clock(struct pmc_cpu *c)
 {
-	u64 now = local_clock(), minor, major;
+	u64 now = local_clock();
 
 	lockdep_assert_irqs_disabled();
 
-	minor = current->min_flt - c->minor_faults;
-	major = current->maj_flt - c->major_faults;
 	c->host[PMC_SW_TIME] = now - c->bill.time;
-	c->host[PMC_SW_SWITCHES] = ending != GOES_ON;
-	c->host[PMC_SW_FAULTS] = minor + major;
-	c->host[PMC_SW_MINOR_FAULTS] = minor;
-	c->host[PMC_SW_MAJOR_FAULTS] = major;
-	c->bill.task = current;
 	c->bill.time = now;
+}
+
+static __always_inline void read_counters(struct pmc_cpu *c)
+{
+	c->ops->advance(c->plan, c->counters, &c->host[PMC_COUNTER_SLOT(0)]);
+}
+
+/* The owner is still current, and its counts are in @c->host. */
+static __always_inline void charge_stretch(struct pmc_cpu *c, enum ending ending)
+{
+	read_clock(c);
+	c->bill.task = current;
 	c->bill.last = ending == DIED;
+	c->host[PMC_SW_SWITCHES] = ending != GOES_ON;
+	c->host[PMC_SW_MINOR_FAULTS] = current->min_flt - c->minor_faults;
+	c->host[PMC_SW_MAJOR_FAULTS] = current->maj_flt - c->major_faults;
+	c->host[PMC_SW_FAULTS] = c->host[PMC_SW_MINOR_FAULTS] + c->host[PMC_SW_MAJOR_FAULTS];
 
 	if (c->vcpu || c->guest[PMC_SW_TIME])
-		pmc_charge_guest(c);
+		pmc_split_off_guest(c);
 	c->host[PMC_COUNTED_TIME_SLOT] = c->host[PMC_SW_TIME];
 	pmc_charge_stint(c->plan, &c->bill);
-	pmc_charge_taps(c->taps, &c->bill);
+	pmc_charge_taps(c->taps, &c->bill, PMC_HOST);
 }
 
 /* For a caller that has read the counters itself. */
@@ -75,7 +86,7 @@ static __always_inline void end_stretch(struct pmc_cpu *c, enum ending ending)
 	if (unlikely(c->in_guest))
 		pmc_cut_guest_short(c);
 	if (c->ops)
-		c->ops->advance(c->plan, c->counters, &c->host[PMC_COUNTER_SLOT(0)]);
+		read_counters(c);
 	charge_stretch(c, ending);
 }
 
@@ -86,17 +97,50 @@ void pmc_boundary(struct pmc_cpu *c)
 	pmc_renew_stretch(c);
 }
 
-/* With the runqueue locked, while the outgoing task is still current. */
-void pmc_cpu_switch(struct task_struct *next, bool prev_dead)
+static noinline void switch_in_full(struct pmc_cpu *c, bool preempt, struct task_struct *next,
+				    unsigned int prev_state)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
-
 	if (!c->plan)
 		return;
-	end_stretch(c, prev_dead ? DIED : SWITCHED);
+	end_stretch(c, prev_state == TASK_DEAD ? DIED : SWITCHED);
 	begin_stretch(c, next);
 	if (c->samples)
 		pmc_sample_follow(next);
+	if (unlikely(pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES))
+		pmc_side_switch(next, preempt || prev_state == TASK_RUNNING);
+}
+
+static __always_inline void measure_switch(struct pmc_cpu *c)
+{
+	read_counters(c);
+	read_clock(c);
+	c->host[PMC_COUNTED_TIME_SLOT] = c->host[PMC_SW_TIME];
+	c->host[PMC_SW_SWITCHES] = 1;
+}
+
+/*
+ * The probe of sched_switch: the runqueue is locked, and @prev is still current.
+ * The two short ways are the full one, less what nobody would read.
+ */
+void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
+		    struct task_struct *next, unsigned int prev_state)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (c->needs == PMC_NEEDS_SUMS) {
+		measure_switch(c);
+		pmc_charge_fixed(c->taps, pmc_kind_in(c->taps->ledger, &c->owner), PMC_HOST,
+				 c->host);
+		pmc_name_task(&c->owner, next);
+	} else if (c->needs == PMC_NEEDS_OWNERS) {
+		c->bill.task = prev;
+		c->bill.last = prev_state == TASK_DEAD;
+		measure_switch(c);
+		pmc_charge_host(c->taps, &c->bill);
+		pmc_name_owner(&c->owner, next);
+	} else {
+		switch_in_full(c, preempt, next, prev_state);
+	}
 }
 
 /* The current task has changed its identity, or has gained or lost a VM. */
@@ -119,14 +163,14 @@ void pmc_cpu_migration(struct task_struct *task)
 {
 	static const u64 one[PMC_MAX_SLOTS] = { [PMC_SW_MIGRATIONS] = 1 };
 	const struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
-	struct pmc_owner owner = { };
+	struct pmc_owner owner = { .vcpu = PMC_NO_VCPU };
 	struct pmc_charge bill = { .owner = &owner, .task = task, .values = one };
 
 	if (!c->plan)
 		return;
 	pmc_name_owner(&owner, task);
 	bill.time = local_clock();
-	pmc_charge_taps(c->taps, &bill);
+	pmc_charge_taps(c->taps, &bill, PMC_HOST);
 }
 
 /* With the VM and vCPU that the current task has entered last. */

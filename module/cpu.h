@@ -27,7 +27,8 @@ void pmc_cpu_pause(void);
 bool pmc_cpu_taken(void);
 void pmc_cpu_checkpoint(void);
 void pmc_cpu_next_turn(void);
-void pmc_cpu_switch(struct task_struct *next, bool prev_dead);
+void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
+		    struct task_struct *next, unsigned int prev_state);
 void pmc_cpu_migration(struct task_struct *task);
 void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu);
 

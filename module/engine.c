@@ -47,20 +47,9 @@ static u64 follow(const struct pmc_roster *roster)
 	return pmc_power_follow(roster);
 }
 
-static bool counts_migrations(const struct pmc_config *config)
-{
-	unsigned int i;
-
-	for (i = 0; i < config->nr_events; i++)
-		if (config->events[i].type == PMC_EVENT_SOFTWARE &&
-		    config->events[i].config == PMC_SW_MIGRATIONS)
-			return true;
-	return false;
-}
-
 static unsigned int hooks_for(const struct pmc_config *config)
 {
-	return (counts_migrations(config) ? PMC_HOOK_MIGRATIONS : 0) |
+	return (pmc_software_events(config) & BIT(PMC_SW_MIGRATIONS) ? PMC_HOOK_MIGRATIONS : 0) |
 	       (config->targets || config->side_band & PMC_SIDE_TASKS ? PMC_HOOK_BIRTHS : 0) |
 	       (config->key == PMC_KEY_CGROUP ? PMC_HOOK_CGROUPS : 0);
 }

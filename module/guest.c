@@ -66,7 +66,7 @@ static u64 filtered_guest_count(const struct pmc_plan *plan, const u64 *counts,
 }
 
 /* Charges the guest's part of the stretch, and leaves the host's in @c->host. */
-void pmc_charge_guest(struct pmc_cpu *c)
+void pmc_split_off_guest(struct pmc_cpu *c)
 {
 	u64 *counts = &c->host[PMC_COUNTER_SLOT(0)];
 	u64 *guest = &c->guest[PMC_COUNTER_SLOT(0)];
@@ -86,7 +86,7 @@ void pmc_charge_guest(struct pmc_cpu *c)
 		bill.owner = &owner;
 		bill.values = c->guest;
 		pmc_charge_stint(plan, &bill);
-		pmc_charge_taps(c->taps, &bill);
+		pmc_charge_taps(c->taps, &bill, PMC_GUEST);
 	}
 
 	for (i = 0; i < n; i++) {
@@ -106,6 +106,9 @@ static noinline void change_vcpu(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
 {
 	if (c->vcpu)
 		pmc_boundary(c);
+	c->needs = PMC_NEEDS_ALL;
+	/* A short switch may have left it out, and a later session may need it. */
+	c->owner.start_time = current->start_boottime;
 	/* In this order for an NMI; see pmc_cpu_vcpu(). */
 	WRITE_ONCE(c->vcpu, vcpu);
 	WRITE_ONCE(c->vm_generation, READ_ONCE(pmc_vm_generation));
@@ -183,6 +186,7 @@ void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task)
 
 	if (!c->plan)
 		return;
+	c->needs = PMC_NEEDS_ALL;
 	if (pmc_engine.side_band & PMC_SIDE_EXITS) {
 		name_guest(&owner, vcpu, task);
 		pmc_side_entry(&owner, pmc_arch_kvm.exits(vcpu));
@@ -211,7 +215,7 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 	name_guest(&owner, vcpu, task);
 	bill.time = local_clock();
 	pmc_charge_stint(run->plan, &bill);
-	pmc_charge_taps(taps, &bill);
+	pmc_charge_taps(taps, &bill, PMC_GUEST);
 	if (pmc_engine.side_band & PMC_SIDE_EXITS)
 		trace_exit(&owner, pmc_arch_kvm.exits(vcpu), vcpu);
 	if (pmc_samples_here(run->plan->roster))

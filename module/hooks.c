@@ -17,22 +17,6 @@
 #include "side.h"
 #include "vm.h"
 
-static noinline void trace_switch(struct task_struct *next, unsigned int prev_state, bool preempt)
-{
-	pmc_cpu_switch(next, prev_state == TASK_DEAD);
-	pmc_side_switch(next, preempt || prev_state == TASK_RUNNING);
-}
-
-/* Interrupts are off and the runqueue is locked. */
-static void on_switch(void *data, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
-{
-	if (unlikely(pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES))
-		trace_switch(next, prev_state, preempt);
-	else
-		pmc_cpu_switch(next, prev_state == TASK_DEAD);
-}
-
 /* For every kind of new task, before it can run. */
 static void on_new_task(void *data, struct task_struct *task)
 {
@@ -103,7 +87,7 @@ static void on_cgroup_move(void *data)
 }
 
 static struct pmc_probe task_probes[] = {
-	{ "sched_switch", on_switch },
+	{ "sched_switch", pmc_cpu_switch },
 	{ "sched_process_exec", on_exec },
 	{ "sched_process_exit", on_exit },
 	{ }

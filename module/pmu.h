@@ -93,6 +93,7 @@ struct pmc_plan {
 	const struct pmc_roster *roster;
 	u64 counter_mask;	/* that one's */
 	unsigned int turn;	/* its place in its schedule */
+	u32 read_indices[PMC_MAX_COUNTERS];	/* its counters', side by side for a switch */
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 	/* The same events in the same order, in every turn. */
 	unsigned int nr_samplers;

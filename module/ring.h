@@ -42,17 +42,23 @@ void *pmc_ring_wrap(struct pmc_ring *ring, u32 size, u32 spare);
 u32 pmc_ring_room(const struct pmc_ring *ring);
 bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record);
 
-static inline u32 pmc_ring_used(const struct pmc_ring *ring)
+/* As the reader would have it, so it may be any number. */
+static inline u64 pmc_ring_unread(const struct pmc_ring *ring)
 {
 	/* (A): pairs with the reader's release of the tail. */
 	u64 tail = smp_load_acquire(ring->tail);
 
-	return min_t(u64, READ_ONCE(ring->head) - tail, ring->size);
+	return READ_ONCE(ring->head) - tail;
+}
+
+static inline u32 pmc_ring_used(const struct pmc_ring *ring)
+{
+	return min_t(u64, pmc_ring_unread(ring), ring->size);
 }
 
 static inline bool pmc_ring_wants_reader(const struct pmc_ring *ring)
 {
-	return pmc_ring_used(ring) >= ring->wake_level;
+	return pmc_ring_unread(ring) >= ring->wake_level;
 }
 
 /**
@@ -87,9 +93,11 @@ static inline void *pmc_ring_reserve_or_drop(struct pmc_ring *ring, u32 size, u3
 /* @size is never read back from a record: the ring is shared memory. */
 static inline void pmc_ring_commit(struct pmc_ring *ring, u32 size)
 {
-	WRITE_ONCE(ring->head, ring->head + size);
+	u64 head = ring->head + size;
+
+	WRITE_ONCE(ring->head, head);
 	/* (B): pairs with the reader's acquire of the head. */
-	smp_store_release(&ring->page->head, ring->head);
+	smp_store_release(&ring->page->head, head);
 
 	/* A stale tail only makes the ring seem fuller. */
 	if (pmc_ring_wants_reader(ring))

@@ -12,16 +12,30 @@
 #include "roster.h"
 #include "session.h"
 #include "shared.h"
+#include "side.h"
 
 /* perf's counts have 64 bits, so the timer that guards against a wrap is all but off. */
 #define SHARED_WRAP_GUARD_NS (3600 * NSEC_PER_SEC)
 
+#define FAULT_EVENTS (BIT(PMC_SW_FAULTS) | BIT(PMC_SW_MINOR_FAULTS) | BIT(PMC_SW_MAJOR_FAULTS))
+
+static enum pmc_needs needs_of(const struct pmc_config *config)
+{
+	if (config->samples || config->side_band & PMC_SIDE_ANY_SWITCHES ||
+	    pmc_software_events(config) & FAULT_EVENTS)
+		return PMC_NEEDS_ALL;
+	return config->key == PMC_KEY_NONE ? PMC_NEEDS_SUMS : PMC_NEEDS_OWNERS;
+}
+
 void pmc_roster_add(struct pmc_roster *roster, struct pmc_session *session)
 {
+	const struct pmc_config *config = &session->config;
+
 	roster->sessions[roster->nr_sessions++] = session;
-	cpumask_or(&roster->cpus, &roster->cpus, &session->config.cpus);
-	if (session->config.samples)
+	cpumask_or(&roster->cpus, &roster->cpus, &config->cpus);
+	if (config->samples)
 		roster->sampler = session;
+	roster->needs = roster->nr_sessions == 1 ? needs_of(config) : PMC_NEEDS_ALL;
 }
 
 /* With all sessions of @from, which may be NULL, @but one. */
@@ -160,10 +174,12 @@ static unsigned int lay_out(const struct pmc_roster *roster, struct pmc_session 
 static void settle(struct pmc_roster *roster, struct pmc_plan *plan)
 {
 	struct pmc_session *session;
-	unsigned int next = 0;
+	unsigned int next = 0, i;
 
 	plan->roster = roster;
 	plan->counter_mask = roster->counter_mask;
+	for (i = 0; i < plan->nr_counters; i++)
+		plan->read_indices[i] = plan->counters[i].read_index;
 	pmc_for_each_session(session, roster)
 		next = lay_out(roster, session, plan->turn, next);
 }

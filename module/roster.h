@@ -14,6 +14,13 @@ struct pmc_session;
 /* The turn of a roster's @pause. */
 #define PMC_PAUSE PMC_MAX_TURNS
 
+/* What a context switch has to do. */
+enum pmc_needs {
+	PMC_NEEDS_ALL,
+	PMC_NEEDS_OWNERS,	/* give time and counts to one session */
+	PMC_NEEDS_SUMS,		/* the same, and it does not tell its tasks apart */
+};
+
 /* Who counts, and with what. Constant while any CPU or vCPU follows it. */
 struct pmc_roster {
 	unsigned int index;		/* below PMC_NR_ROSTERS */
@@ -24,6 +31,7 @@ struct pmc_roster {
 	u64 wrap_guard_ns;
 	bool shared;			/* the counters are perf's */
 	struct pmc_session *sampler;	/* the one that samples, if any */
+	enum pmc_needs needs;
 	struct cpumask cpus;
 	struct pmc_plan pause;		/* has no counters */
 	struct pmc_schedule schedule;	/* one empty plan without counters */

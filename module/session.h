@@ -33,6 +33,18 @@ struct pmc_config {
 	unsigned int nr_waits;		/* values after the events', with PMC_START_WAITS */
 };
 
+/* A bit for each enum pmc_sw_event that it asks for. */
+static inline unsigned long pmc_software_events(const struct pmc_config *config)
+{
+	unsigned long events = 0;
+	unsigned int i;
+
+	for (i = 0; i < config->nr_events; i++)
+		if (config->events[i].type == PMC_EVENT_SOFTWARE)
+			events |= BIT(config->events[i].config);
+	return events;
+}
+
 /* A session's rings. They stay from the start until the file is released. */
 struct pmc_stream {
 	struct pmc_reader reader;

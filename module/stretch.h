@@ -17,6 +17,8 @@
 struct pmc_cpu {
 	const struct pmc_plan *plan;	/* NULL unless it counts */
 	const struct pmc_pmu_ops *ops;	/* NULL if that has nothing on the PMU */
+	enum pmc_needs turn_needs;	/* the roster's, or all without counters */
+	enum pmc_needs needs;		/* the turn's, or all once the stretch has met a vCPU */
 	bool samples;
 	bool batches;
 	bool in_guest;
@@ -52,7 +54,7 @@ void pmc_boundary(struct pmc_cpu *c);
 void pmc_charge_stretch(struct pmc_cpu *c);
 void pmc_renew_stretch(struct pmc_cpu *c);
 
-void pmc_charge_guest(struct pmc_cpu *c);
+void pmc_split_off_guest(struct pmc_cpu *c);
 void pmc_cut_guest_short(struct pmc_cpu *c);
 
 void pmc_set_taps(struct pmc_tap *tap, const struct pmc_plan *plan);
@@ -66,23 +68,33 @@ static inline u64 pmc_cgroup_of(struct task_struct *task)
 #endif
 }
 
-/* Leaves the fields that no owner has here as they are, at 0. */
-static __always_inline void pmc_name_owner(struct pmc_owner *owner, struct task_struct *task)
+/* Enough to choose among the fixed accounts. */
+static __always_inline void pmc_name_task(struct pmc_owner *owner, struct task_struct *task)
 {
-	owner->start_time = task->start_boottime;
 	owner->pid = task->tgid;
 	owner->tid = task->pid;
-	owner->vcpu = PMC_NO_VCPU;
 	owner->kind = is_idle_task(task) ? PMC_OWNER_IDLE : PMC_OWNER_TASK;
-	owner->cgroup_id = pmc_engine.cgroups ? pmc_cgroup_of(task) : 0;
+}
+
+/* Leaves the vCPU as it is, and the cgroup if nobody wants it. */
+static __always_inline void pmc_name_owner(struct pmc_owner *owner, struct task_struct *task)
+{
+	pmc_name_task(owner, task);
+	owner->start_time = task->start_boottime;
+	if (unlikely(pmc_engine.cgroups))
+		owner->cgroup_id = pmc_cgroup_of(task);
 	owner->vm_id = pmc_vm_of_task(task);
 }
 
 static __always_inline void pmc_charge_taps(const struct pmc_tap *tap,
-					    const struct pmc_charge *bill)
+					    const struct pmc_charge *bill, enum pmc_domain domain)
 {
-	for (; tap->ledger; tap++)
-		pmc_charge(tap, bill);
+	for (; tap->ledger; tap++) {
+		if (domain == PMC_HOST)
+			pmc_charge_host(tap, bill);
+		else
+			pmc_charge_guest(tap, bill);
+	}
 }
 
 static inline void pmc_charge_stint(const struct pmc_plan *plan, const struct pmc_charge *bill)

@@ -79,6 +79,7 @@ static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 {
 	WRITE_ONCE(c->plan, plan);
 	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->roster->ops;
+	c->turn_needs = c->ops ? plan->roster->needs : PMC_NEEDS_ALL;
 	pmc_set_taps(c->taps, plan);
 	if (c->ops)
 		c->ops->start(plan, c->counters);
@@ -93,6 +94,7 @@ static void end_turn(struct pmc_cpu *c)
 	u64 *counts = &c->host[PMC_COUNTER_SLOT(0)];
 	unsigned int i;
 
+	c->needs = PMC_NEEDS_ALL;
 	if (c->samples)
 		pmc_sample_end_turn();
 	if (c->in_guest)

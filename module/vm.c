@@ -23,8 +23,8 @@
 #define PIT_THREAD_PREFIX "kvm-pit/"
 
 enum vm_key {
-	BY_KVM,
 	BY_PID,		/* the monitor's threads */
+	BY_KVM,
 	BY_MM,		/* vhost's kernel threads, which borrow it */
 	BY_INNER_PID,	/* in the monitor's namespace; the PIT's thread has it as its name */
 	NR_KEYS
@@ -58,7 +58,7 @@ unsigned int pmc_vm_generation __read_mostly;
 
 static struct hlist_head *bucket(enum vm_key by, unsigned long key)
 {
-	return &registry->tables[by][hash_long(key, HASH_BITS_PER_KEY)];
+	return &registry->tables[by][hash_32(key, HASH_BITS_PER_KEY)];
 }
 
 /* Finds the oldest, if a process holds several VMs. */

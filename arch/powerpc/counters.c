@@ -25,7 +25,7 @@ struct saved {
 static DEFINE_PER_CPU(struct saved, saved_registers);
 
 /* An SPR's number is part of the instruction. */
-u32 pmc_power8_read_pmc(unsigned int index)
+static __always_inline u32 read_pmc(unsigned int index)
 {
 	switch (index) {
 	case 0:
@@ -41,6 +41,11 @@ u32 pmc_power8_read_pmc(unsigned int index)
 	default:
 		return mfspr(SPRN_PMC6);
 	}
+}
+
+u32 pmc_power8_read_pmc(unsigned int index)
+{
+	return read_pmc(index);
 }
 
 void pmc_power8_write_pmc(unsigned int index, u32 value)
@@ -127,11 +132,12 @@ bool pmc_power8_is_foreign(struct power8_mmcr *mmcr)
 
 void pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {
+	const struct pmc_counter *counter = plan->counters;
 	u64 mask = plan->counter_mask;
-	unsigned int i;
+	size_t n = plan->nr_counters;
 
-	for (i = 0; i < plan->nr_counters; i++)
-		gains[i] = pmc_gain(&last[i], pmc_power8_read_pmc(plan->counters[i].index), mask);
+	while (n--)
+		*gains++ = pmc_gain(last++, read_pmc(counter++->index), mask);
 }
 
 static void read_counters(const struct pmc_plan *plan, u64 *values)

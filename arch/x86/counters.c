@@ -130,13 +130,10 @@ u32 pmc_x86_find_foreign(u64 *value)
 void pmc_x86_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {
 	u64 mask = plan->counter_mask;
-	const struct pmc_counter *counter = plan->counters;
-	size_t n = plan->nr_counters, i;
+	long i = plan->nr_counters;
 
-	for (i = 0; i < n; i++, counter++) {
-		OPTIMIZER_HIDE_VAR(counter);	/* or gcc multiplies to find each */
-		gains[i] = pmc_gain(&last[i], pmc_rdpmc(counter->read_index), mask);
-	}
+	while (--i >= 0)
+		gains[i] = pmc_gain(&last[i], pmc_rdpmc(plan->read_indices[i]), mask);
 }
 
 /* Through the MSRs, where a PMU that only pretends to exist does not fault. */

@@ -50,7 +50,9 @@ switches()
 	ours stat -e "$FOUR_EVENTS" -p "$pids"
 	line "switch" "200, no write" "added <= 200 && !writes"
 	ours stat -e "$FOUR_EVENTS" -p "$pids" --per-thread
-	line "switch, --per-thread" "200, no write" "added <= 200 && !writes"
+	line "switch, --per-thread" "" 1
+	ours stat -e "$FOUR_EVENTS,faults" -p "$pids"
+	line "switch, with page faults too" "" 1
 	perf_has_driver || return 0
 	ours stat -e "$FOUR_EVENTS" -p "$pids" --pmu shared
 	line "switch, --pmu shared" "" 1

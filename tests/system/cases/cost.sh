@@ -9,8 +9,12 @@
 set_watchdog 0
 
 prepare processes=2 yields=2000
+meter pmcread stat -e "$FOUR_EVENTS" -p "$pids" --
+between "instructions for a switch" "$added" 50 240
 meter pmcread stat -e "$FOUR_EVENTS" -p "$pids" --per-thread --
-between "instructions for a switch" "$added" 50 450
+between "by thread" "$added" 50 360
+meter pmcread stat -e "$FOUR_EVENTS,faults" -p "$pids" --per-thread --
+between "and with faults" "$added" 50 450
 is "which writes no register" "$writes" 0
 
 prepare instructions=30000000

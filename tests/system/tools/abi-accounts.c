@@ -3,6 +3,7 @@
 #include <err.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,8 @@
 #include "tests/lab/workloads/work.h"
 
 #define NR_THREADS 60
+#define NR_BUSY 12
+#define NR_TURNS 2000
 
 struct task {
 	pid_t tid;
@@ -22,7 +25,7 @@ struct task {
 static struct task tasks[NR_THREADS + 2];
 static struct task *const child = &tasks[NR_THREADS];
 static struct task *const others = &tasks[NR_THREADS + 1];
-static pthread_barrier_t barrier;
+static pthread_barrier_t barrier, over;
 
 static void collect(const struct pmc_record *record, int cpu, void *data)
 {
@@ -48,6 +51,12 @@ static void *miss(void *data)
 	return NULL;
 }
 
+static void join_all(const pthread_t *threads, unsigned int n)
+{
+	while (n--)
+		pthread_join(threads[n], NULL);
+}
+
 static void run_threads(void)
 {
 	pthread_t threads[NR_THREADS];
@@ -58,8 +67,7 @@ static void run_threads(void)
 		if (pthread_create(&threads[i], NULL, miss, &tasks[i]))
 			errx(1, "cannot start a thread");
 	}
-	for (int i = 0; i < NR_THREADS; i++)
-		pthread_join(threads[i], NULL);
+	join_all(threads, NR_THREADS);
 	pthread_barrier_destroy(&barrier);
 }
 
@@ -137,12 +145,68 @@ static void test_evictions(void)
 	pmc_session_free(session);
 }
 
+static void *take_turns(void *unused)
+{
+	pthread_barrier_wait(&barrier);
+	for (int i = 0; i < NR_TURNS; i++)
+		sched_yield();
+	return NULL;
+}
+
+static void *idle(void *unused)
+{
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&over);
+	return NULL;
+}
+
+static void start_together(pthread_t *threads, unsigned int n,
+			   void *(*fn)(void *))
+{
+	pthread_barrier_init(&barrier, NULL, n + 1);
+	for (unsigned int i = 0; i < n; i++)
+		if (pthread_create(&threads[i], NULL, fn, NULL))
+			errx(1, "cannot start a thread");
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_destroy(&barrier);
+}
+
+/* Idle threads fill the 8 sets of one CPU, and some of the busy ones must share a set. */
+static void test_busy_newcomers(void)
+{
+	struct pmc_session *session = start_session(4096);
+	pthread_t idlers[NR_THREADS], busy[NR_BUSY];
+	struct pmc_stats before, after;
+	cpu_set_t all;
+
+	sched_getaffinity(0, sizeof(all), &all);
+	pin(0);
+	pthread_barrier_init(&over, NULL, NR_THREADS + 1);
+	start_together(idlers, NR_THREADS, idle);
+
+	pmc_get_stats(session, &before);
+	start_together(busy, NR_BUSY, take_turns);
+	join_all(busy, NR_BUSY);
+	pmc_get_stats(session, &after);
+	at_least("busy threads evict idle ones",
+		 (long long)(after.evictions - before.evictions), 1);
+	is("and soon have places of their own",
+	   after.evictions - before.evictions < NR_BUSY * NR_TURNS / 8, true);
+
+	pthread_barrier_wait(&over);
+	join_all(idlers, NR_THREADS);
+	sched_setaffinity(0, sizeof(all), &all);
+	pmc_session_free(session);
+}
+
 void test_accounts(void)
 {
 	test_threads();
 
-	if (sysconf(_SC_PAGESIZE) == 4096)
-		test_evictions();
-	else
+	if (sysconf(_SC_PAGESIZE) != 4096) {
 		puts("skip - evictions: even a one-page ring is too large here");
+		return;
+	}
+	test_evictions();
+	test_busy_newcomers();
 }
