@@ -183,16 +183,22 @@ int pmc_flush(struct pmc_session *session, uint64_t *sequence)
 	return 0;
 }
 
-int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
-	     void *data)
+int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
+		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
 {
 	int ret = 0;
 
 	if (sequence == PMC_READ_ALL)
 		play(the.scenario->before_drain);
 	for (int i = 0; i < NR_RINGS && !ret; i++)
-		ret = pmc_ring_read(&the.rings[i], sequence, fn, data);
+		ret = pmc_ring_read(&the.rings[i], sequence, fn, run_fn, data);
 	return ret;
+}
+
+int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
+	     void *data)
+{
+	return pmc_read_runs(session, sequence, fn, NULL, data);
 }
 
 int pmc_fd(const struct pmc_session *session)

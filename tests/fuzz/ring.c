@@ -70,6 +70,16 @@ static void decode(const struct pmc_record *in_ring, int cpu, void *data)
 	free(record);
 }
 
+static void decode_run(const struct pmc_record_sample *samples, size_t n,
+		       int cpu, void *data)
+{
+	require(n && n <= PMC_MAX_RUN);
+	for (size_t i = 0; i < n; i++) {
+		require(pmc_record_is_sound(&samples[i].header));
+		decode(&samples[i].header, cpu, data);
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct {
@@ -93,7 +103,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	page.head = start.head;
 	tail = start.tail;
 
-	ret = pmc_ring_read(&ring, start.sequence, decode, &passed);
+	ret = pmc_ring_read(&ring, start.sequence, decode, decode_run, &passed);
 	require(!ret || ret == -EBADMSG);
 	require(tail - start.tail <= MIN(start.head - start.tail, ring.size));
 	require(ret || passed <= tail - start.tail);

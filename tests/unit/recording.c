@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The format of recordings: whole, cut off and damaged. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/format.h"
+#include "lib/runs.h"
 #include "unit.h"
 
 #define SAMPLES 3000
@@ -15,18 +17,23 @@ static int cpu_of(unsigned int i)
 	return (int)(i / 7 % 3);
 }
 
+static struct pmc_record_sample sample_of(unsigned int i)
+{
+	return (struct pmc_record_sample){
+		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample),
+			    0, 0 },
+		.time = i,
+		.ip = 0x400000 + i * i,
+	};
+}
+
 static int write_samples(int level, size_t *size)
 {
 	int fd = memfd_create("recording", 0);
 	struct pmc_writer *writer = pmc_writer_new(fd, level);
 
 	for (unsigned int i = 0; i < SAMPLES; i++) {
-		const struct pmc_record_sample sample = {
-			.header = { .type = PMC_RECORD_SAMPLE,
-				    .size = sizeof(sample) },
-			.time = i,
-			.ip = 0x400000 + i * i,
-		};
+		const struct pmc_record_sample sample = sample_of(i);
 
 		ck_assert_int_eq(pmc_write(writer, &sample.header, cpu_of(i)),
 				 0);
@@ -60,6 +67,49 @@ static int read_samples(int fd, unsigned int *n)
 	error = xstrdup(pmc_reader_error(reader));
 	pmc_reader_free(reader);
 	return ret;
+}
+
+static char *bytes_of_runs(bool whole, size_t *size)
+{
+	int fd = memfd_create("recording", 0);
+	struct pmc_writer *writer = pmc_writer_new(fd, 0);
+	struct pmc_record_sample run[PMC_MAX_RUN];
+	char name[32];
+
+	for (unsigned int n = 1; n <= PMC_MAX_RUN; n++) {
+		run[n - 1] = sample_of(n);
+		for (unsigned int i = 0; !whole && i < n; i++)
+			pmc_write(writer, &run[i].header, cpu_of(n));
+		if (whole)
+			pmc_write_run(writer, run, n, cpu_of(n));
+	}
+	ck_assert_int_eq(pmc_writer_end(writer), 0);
+	pmc_writer_free(writer);
+	sprintf(name, "/proc/self/fd/%d", fd);
+	return read_file(AT_FDCWD, name, size);
+}
+
+TEST(a_run_is_written_as_its_samples_would_be)
+{
+	size_t size, expected_size;
+	char *bytes = bytes_of_runs(true, &size);
+	char *expected = bytes_of_runs(false, &expected_size);
+
+	ck_assert_uint_eq(size, expected_size);
+	ck_assert(!memcmp(bytes, expected, size));
+	free(bytes);
+	free(expected);
+}
+
+TEST(long_checksums_are_the_same_either_way)
+{
+	unsigned char bytes[7000];
+
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = (unsigned char)lrand48();
+	for (size_t size = 0; size < sizeof(bytes); size += 7)
+		ck_assert_uint_eq(pmc_crc(5, bytes, size),
+				  pmc_crc_by_table(5, bytes, size));
 }
 
 /* The value is RFC 3720's, for the bytes from 0 to 31. */

@@ -38,26 +38,31 @@ static bool passes(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
 	unsigned int before = nr_passed;
 
 	offer(time, pid, ip, caller);
-	sieve_flush(&sieve);
 	return nr_passed > before;
 }
 
-TEST(those_that_wait_are_neither_lost_nor_overtaken)
+TEST(a_run_is_sifted_as_its_samples_would_be)
 {
 	const struct pmc_record_map map = { .header.type = PMC_RECORD_MAP,
-					    .time = 4 };
+					    .time = 4,
+					    .pid = 7 };
+	static const uint64_t ips[] = { 0x1000, 0x1000, 0x2000, 0x3000,
+					0x3000 };
+	struct pmc_record_sample run[ARRAY_SIZE(ips)];
 
-	offer(1, 7, 0x1000, 0);
-	offer(2, 7, 0x1000, 0x2000);
-	offer(3, 7, 0x3000, 0);
 	sieve_take(&sieve, &map.header, 0);
-	for (uint64_t i = 0; i < 4; i++)
-		ck_assert_uint_eq(times[i], i + 1);
-
-	for (uint64_t i = 0; i < 100000; i++)
-		offer(5 + i, 7, 0x5000 + i / 2 % 1001, 0);
-	sieve_flush(&sieve);
-	ck_assert_uint_eq(nr_passed, 4 + 1001);
+	offer(20, 7, 0x2000, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(run); i++)
+		run[i] = (struct pmc_record_sample){ { PMC_RECORD_SAMPLE,
+						       sizeof(*run), 0, 0 },
+						     .time = 4 + i,
+						     .ip = ips[i],
+						     .pid = 7 };
+	nr_passed = 0;
+	sieve_take_run(&sieve, run, ARRAY_SIZE(run), 0);
+	ck_assert_uint_eq(nr_passed, 3);
+	ck_assert(times[0] == 4 && times[1] == 5 && times[2] == 7);
+	ck_assert(!passes(30, 7, 0x3000, 0));
 }
 
 TEST(each_new_place_passes_once)

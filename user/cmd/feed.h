@@ -3,11 +3,14 @@
 #ifndef PMCREAD_FEED_H
 #define PMCREAD_FEED_H
 
+#include "lib/runs.h"
 #include "model/description.h"
 #include "options.h"
 
 struct feed {
 	struct sink tap; /* optional; gets each record after the model */
+	pmc_run_fn *
+		run_tap; /* optional; may get runs of samples in its place, with its data */
 
 	struct description description;
 	struct model model;
@@ -21,7 +24,7 @@ void feed_begin(struct feed *feed, const struct options *options);
 pmc_record_fn feed_record;
 /* The same, but the model counts from after the record. */
 pmc_record_fn feed_uncounted;
-/* Keeps the tap. */
+/* Keeps the taps. */
 void feed_free(struct feed *feed);
 
 static inline struct sink sink_of(struct feed *feed)

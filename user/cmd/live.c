@@ -42,6 +42,20 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 		take_other(live, record, cpu);
 }
 
+static void take_run(const struct pmc_record_sample *samples, size_t n, int cpu,
+		     void *data)
+{
+	const struct feed *feed = ((struct live *)data)->feed;
+
+	feed->run_tap(samples, n, cpu, feed->tap.data);
+}
+
+static int read_up_to(struct live *live, uint64_t sequence)
+{
+	return pmc_read_runs(live->session, sequence, take,
+			     live->feed->run_tap ? take_run : NULL, live);
+}
+
 int live_open(struct live *live, struct feed *feed)
 {
 	live->feed = feed;
@@ -82,7 +96,7 @@ int live_start(struct live *live, struct options *options,
 
 int live_drain(struct live *live)
 {
-	return pmc_read(live->session, PMC_READ_ALL, take, live);
+	return read_up_to(live, PMC_READ_ALL);
 }
 
 /* As of @time, so that the records of any change since then come after it. */
@@ -171,7 +185,7 @@ static int flush_once(struct live *live, bool *closed)
 	if (!ret)
 		ret = pmc_flush(live->session, &sequence);
 	if (!ret)
-		ret = pmc_read(live->session, sequence, take, live);
+		ret = read_up_to(live, sequence);
 	*closed = !ret && model_close_interval(model, sequence);
 	if (*closed) {
 		info = info_begin("interval", model->to);

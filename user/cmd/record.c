@@ -81,7 +81,6 @@ static int tape_end(struct tape *tape)
 
 	/* The symbols take a while, and the samples should not have to wait for them. */
 	pmc_writer_flush(tape->writer);
-	sieve_flush(&tape->sieve);
 	annex_send(&tape->annex, UINT64_MAX,
 		   (struct sink){ write_symbol, tape->writer });
 	ret = pmc_writer_end(tape->writer);
@@ -138,6 +137,17 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 		flight_feed(record, cpu, &recorder->flight);
 	else
 		tape_add(record, cpu, recorder->tape);
+}
+
+/* Only where every sample goes straight to the tape. */
+static void take_run(const struct pmc_record_sample *samples, size_t n, int cpu,
+		     void *data)
+{
+	struct tape *tape = ((struct recorder *)data)->tape;
+
+	pmc_write_run(tape->writer, samples, n, cpu);
+	sieve_take_run(&tape->sieve, samples, n, cpu);
+	tape->tally.samples += n;
 }
 
 static bool open_tape(struct run *run)
@@ -286,6 +296,8 @@ int cmd_record(struct options *options)
 	recorder->selection.vms =
 		options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->flight.limit = options->flight_size;
+	if (!recorder->selection.vms && !recorder->flight.limit)
+		run->feed.run_tap = take_run;
 	witness_init(&recorder->witness);
 
 	if (run_init(run)) {

@@ -2,6 +2,8 @@
 /* The reader's side of a ring. uapi/pmcmod_stream.h draws the protocol. */
 #include <errno.h>
 #include <stddef.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "ring.h"
 
@@ -11,9 +13,22 @@ static bool is_marker(const struct pmc_record *record, uint64_t sequence)
 	       ((const struct pmc_record_marker *)record)->sequence >= sequence;
 }
 
+/* Those of a run are sound by their form. */
+static size_t run_length(const struct pmc_record_sample *samples, size_t room)
+{
+	static const struct pmc_record bare = { PMC_RECORD_SAMPLE,
+						sizeof(*samples), 0, 0 };
+	size_t most = MIN(room / sizeof(*samples), PMC_MAX_RUN), n = 0;
+
+	while (n < most && !memcmp(&samples[n].header, &bare, sizeof(bare)) &&
+	       !samples[n].nr_kernel_frames)
+		n++;
+	return n;
+}
+
 /* Reads the head once, so a busy writer cannot keep it here. */
 int pmc_ring_read(const struct pmc_ring *ring, uint64_t sequence,
-		  pmc_record_fn *fn, void *data)
+		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
 {
 	/* (C): pairs with the kernel's release of the head. */
 	uint64_t head = __atomic_load_n(&ring->page->head, __ATOMIC_ACQUIRE);
@@ -25,18 +40,23 @@ int pmc_ring_read(const struct pmc_ring *ring, uint64_t sequence,
 
 	while (tail != head && !done) {
 		size_t offset = tail & (ring->size - 1);
-		const struct pmc_record *record =
-			(const void *)(ring->data + offset);
+		size_t room = MIN(head - tail, ring->size - offset);
+		const void *at = ring->data + offset;
+		size_t n = run_fn ? run_length(at, room) : 0;
+		const struct pmc_record *record = at;
 
-		if (record->size > head - tail ||
-		    record->size > ring->size - offset ||
-		    !pmc_record_is_sound(record))
+		if (n) {
+			run_fn(at, n, ring->cpu, data);
+			tail += n * sizeof(struct pmc_record_sample);
+		} else if (record->size <= room &&
+			   pmc_record_is_sound(record)) {
+			if (record->type != PMC_RECORD_PAD)
+				fn(record, ring->cpu, data);
+			done = is_marker(record, sequence);
+			tail += record->size;
+		} else {
 			return -EBADMSG;
-
-		if (record->type != PMC_RECORD_PAD)
-			fn(record, ring->cpu, data);
-		done = is_marker(record, sequence);
-		tail += record->size;
+		}
 		/* (D): pairs with the kernel's acquire of the tail. */
 		__atomic_store_n(ring->tail, tail, __ATOMIC_RELEASE);
 	}

@@ -2,7 +2,7 @@
 #ifndef LIBPMCMOD_RING_H
 #define LIBPMCMOD_RING_H
 
-#include "pmcmod.h"
+#include "runs.h"
 
 struct pmc_ring {
 	const struct pmc_ring_page *page;
@@ -13,6 +13,6 @@ struct pmc_ring {
 };
 
 int pmc_ring_read(const struct pmc_ring *ring, uint64_t sequence,
-		  pmc_record_fn *fn, void *data);
+		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data);
 
 #endif /* LIBPMCMOD_RING_H */

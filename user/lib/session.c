@@ -178,11 +178,12 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 			strerror(errno));
 }
 
-int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
-	     void *data)
+int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
+		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
 {
 	for (unsigned int i = 0; i < session->nr_rings; i++) {
-		int ret = pmc_ring_read(&session->rings[i], sequence, fn, data);
+		int ret = pmc_ring_read(&session->rings[i], sequence, fn,
+					run_fn, data);
 
 		if (ret)
 			return pmc_fail(
@@ -190,6 +191,12 @@ int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
 				"a ring holds a malformed record; check that pmcread and pmcmod.ko are of one release");
 	}
 	return 0;
+}
+
+int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
+	     void *data)
+{
+	return pmc_read_runs(session, sequence, fn, NULL, data);
 }
 
 uint64_t pmc_lost(const struct pmc_session *session)

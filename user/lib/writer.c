@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #ifdef HAVE_ZSTD
@@ -10,6 +11,7 @@
 #endif
 
 #include "format.h"
+#include "runs.h"
 
 /* A cut spoils the block that it goes through, but zstd needs more to work on. */
 #define FULL_BLOCK 2048
@@ -149,29 +151,63 @@ static void close_block(struct pmc_writer *writer, uint32_t flags)
 	writer->cpu = -1;
 }
 
-static void add(struct pmc_writer *writer, const struct pmc_record *record)
+static void add(struct pmc_writer *writer, const void *records, size_t size)
 {
-	memcpy(open_block(writer) + writer->used, record, record->size);
-	writer->used += record->size;
+	memcpy(open_block(writer) + writer->used, records, size);
+	writer->used += size;
+}
+
+static void set_source(struct pmc_writer *writer, int cpu)
+{
+	const struct source_record source = {
+		{ .type = RECORD_SOURCE, .size = sizeof(source) }, cpu
+	};
+
+	if (cpu != writer->cpu)
+		add(writer, &source, sizeof(source));
+	writer->cpu = cpu;
+}
+
+/* The bytes that would fill the open block. */
+static size_t wanting(const struct pmc_writer *writer)
+{
+	size_t full = writer->level ? FULL_ZSTD_BLOCK : FULL_BLOCK;
+
+	return full - MIN(full, writer->used);
+}
+
+static int pass_on_if_full(struct pmc_writer *writer)
+{
+	if (wanting(writer))
+		return writer->error;
+	close_block(writer, 0);
+	return writer->closed < FULL_OUTPUT ? writer->error :
+					      put_closed(writer);
 }
 
 int pmc_write(struct pmc_writer *writer, const struct pmc_record *record,
 	      int cpu)
 {
-	if (cpu != writer->cpu) {
-		const struct source_record source = {
-			{ .type = RECORD_SOURCE, .size = sizeof(source) }, cpu
-		};
+	set_source(writer, cpu);
+	add(writer, record, record->size);
+	return pass_on_if_full(writer);
+}
 
-		add(writer, &source.header);
-		writer->cpu = cpu;
+int pmc_write_run(struct pmc_writer *writer,
+		  const struct pmc_record_sample *samples, size_t n, int cpu)
+{
+	while (n) {
+		size_t now;
+
+		set_source(writer, cpu);
+		now = MIN(n,
+			  howmany(MAX(wanting(writer), 1), sizeof(*samples)));
+		add(writer, samples, now * sizeof(*samples));
+		pass_on_if_full(writer);
+		samples += now;
+		n -= now;
 	}
-	add(writer, record);
-	if (writer->used < (writer->level ? FULL_ZSTD_BLOCK : FULL_BLOCK))
-		return writer->error;
-	close_block(writer, 0);
-	return writer->closed < FULL_OUTPUT ? writer->error :
-					      put_closed(writer);
+	return writer->error;
 }
 
 int pmc_writer_flush(struct pmc_writer *writer)

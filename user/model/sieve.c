@@ -29,16 +29,28 @@ static uint64_t mix_all(uint64_t sum, const __u64 *words, unsigned int n)
 	return sum;
 }
 
-static uint64_t fingerprint_of(const struct pmc_record_sample *sample,
-			       uint64_t changed)
+static uint64_t last_change(const struct sieve *sieve,
+			    const struct pmc_record_sample *sample)
 {
-	uint64_t sum = mix(changed, (uint64_t)sample->pid << 32 |
-					    sample->flags << 8 | sample->mode);
+	return sieve->changed[sample->pid % SIEVE_BUCKETS];
+}
+
+static uint64_t bare_fingerprint(const struct sieve *sieve,
+				 const struct pmc_record_sample *sample)
+{
+	uint64_t sum = mix(last_change(sieve, sample),
+			   (uint64_t)sample->pid << 32 | sample->flags << 8 |
+				   sample->mode);
+
+	return mix(mix(sum, sample->vm_id), sample->ip);
+}
+
+static uint64_t fingerprint_of(const struct sieve *sieve,
+			       const struct pmc_record_sample *sample)
+{
+	uint64_t sum = bare_fingerprint(sieve, sample);
 	struct pmc_sample_values values;
 
-	sum = mix(mix(sum, sample->vm_id), sample->ip);
-	if (!sample->header.nr_values)
-		return sum;
 	pmc_sample_values(sample, &values);
 	sum = mix_all(sum, values.kernel_frames, values.nr_kernel_frames);
 	return mix_all(sum, values.user_frames, values.nr_user_frames);
@@ -49,7 +61,7 @@ static uint32_t *set_of(struct sieve *sieve, uint64_t fingerprint)
 	return sieve->tags[fingerprint >> (64 - SIEVE_SET_BITS)];
 }
 
-static bool is_new(struct sieve *sieve, uint64_t fingerprint)
+static inline bool is_new(struct sieve *sieve, uint64_t fingerprint)
 {
 	uint32_t tag = (uint32_t)(fingerprint >> (32 - SIEVE_SET_BITS));
 	uint32_t *set = set_of(sieve, fingerprint);
@@ -64,49 +76,38 @@ static bool is_new(struct sieve *sieve, uint64_t fingerprint)
 	return true;
 }
 
-void sieve_flush(struct sieve *sieve)
+static inline void sift(struct sieve *sieve,
+			const struct pmc_record_sample *sample,
+			uint64_t fingerprint, int cpu)
 {
-	const struct sieve_sample *next = sieve->waiting;
-
-	for (; next < sieve->waiting + sieve->nr_waiting; next++)
-		if (is_new(sieve, next->fingerprint))
-			sieve->sink.fn(&next->sample.header, next->cpu,
-				       sieve->sink.data);
-	sieve->nr_waiting = 0;
+	if (sample->time <= last_change(sieve, sample) ||
+	    is_new(sieve, fingerprint))
+		sieve->sink.fn(&sample->header, cpu, sieve->sink.data);
 }
 
-static void pass(struct sieve *sieve, const struct pmc_record *record, int cpu)
+/* Writing the file empties the CPU's caches, so all the tags are sent for first. */
+void sieve_take_run(struct sieve *sieve,
+		    const struct pmc_record_sample *samples, size_t n, int cpu)
 {
-	sieve_flush(sieve);
-	sieve->sink.fn(record, cpu, sieve->sink.data);
-}
+	uint64_t fingerprints[PMC_MAX_RUN];
 
-static void take_sample(struct sieve *sieve,
-			const struct pmc_record_sample *sample, int cpu)
-{
-	uint64_t changed = sieve->changed[sample->pid % SIEVE_BUCKETS];
-	uint64_t fingerprint = fingerprint_of(sample, changed);
-	bool is_late = sample->time <= changed;
-
-	if (!is_late && sample->header.size == sizeof(*sample)) {
-		__builtin_prefetch(set_of(sieve, fingerprint));
-		sieve->waiting[sieve->nr_waiting++] =
-			(struct sieve_sample){ *sample, fingerprint, cpu };
-		if (sieve->nr_waiting == SIEVE_WAITING)
-			sieve_flush(sieve);
-	} else if (is_late || is_new(sieve, fingerprint)) {
-		pass(sieve, &sample->header, cpu);
+	for (size_t i = 0; i < n; i++) {
+		fingerprints[i] = bare_fingerprint(sieve, &samples[i]);
+		__builtin_prefetch(set_of(sieve, fingerprints[i]));
 	}
+	for (size_t i = 0; i < n; i++)
+		sift(sieve, &samples[i], fingerprints[i], cpu);
 }
 
 void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu)
 {
+	const struct pmc_record_sample *sample = (const void *)record;
 	const struct pmc_record_task *task = (const void *)record;
 	const struct pmc_record_map *map = (const void *)record;
 
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
-		take_sample(sieve, (const void *)record, cpu);
+		sift(sieve, sample, fingerprint_of(sieve, sample), cpu);
 		return;
 	case PMC_RECORD_FORK:
 	case PMC_RECORD_EXEC:
@@ -122,5 +123,5 @@ void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu)
 			change(sieve, pid, pmc_time(record));
 		break;
 	}
-	pass(sieve, record, cpu);
+	sieve->sink.fn(record, cpu, sieve->sink.data);
 }

@@ -7,25 +7,15 @@
 #define PMCREAD_SIEVE_H
 
 #include "info.h"
+#include "lib/runs.h"
 
 #define SIEVE_BUCKETS 1024
 #define SIEVE_SET_BITS 14
 #define SIEVE_WAYS 4
 
-#define SIEVE_WAITING 16
-
-struct sieve_sample {
-	struct pmc_record_sample sample;
-	uint64_t fingerprint;
-	int cpu;
-};
-
 /* All zero at first, but for the sink. */
 struct sieve {
 	struct sink sink;
-	/* Writing the file empties the CPU's caches, so samples wait here for their tags. */
-	struct sieve_sample waiting[SIEVE_WAITING];
-	unsigned int nr_waiting;
 	/* When addresses last changed their meaning for the pids with this remainder. */
 	uint64_t changed[SIEVE_BUCKETS];
 	uint32_t tags[1 << SIEVE_SET_BITS][SIEVE_WAYS]; /* newest first */
@@ -33,6 +23,7 @@ struct sieve {
 
 /* Takes every record, in the order of the rings, and keeps that. All but samples pass. */
 void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu);
-void sieve_flush(struct sieve *sieve);
+void sieve_take_run(struct sieve *sieve,
+		    const struct pmc_record_sample *samples, size_t n, int cpu);
 
 #endif /* PMCREAD_SIEVE_H */

@@ -51,7 +51,7 @@ void test_markers(void)
 	while (now_ms() < end)
 		if (pmc_flush(session, &sequence) ||
 		    pmc_ring_read(&session->rings[PMC_CPU_RING(0)], sequence,
-				  check_marker, &markers))
+				  check_marker, NULL, &markers))
 			errx(1, "no marker: %s", pmc_error(session));
 	at_least("markers beside a full ring of samples", markers.compared,
 		 100);
