@@ -132,7 +132,8 @@ check-hw: $(if $(DRY_RUN),,all $(addprefix $(O)/workloads/,minivm work))
 
 bench:
 	@scripts/install-packages user test bench
-	@$(MAKE) -s -j"$$(nproc)" $(O)/pmcread $(O)/workloads/load $(STUDIO_TOOLS) $(O)/tools/stand-in
+	@$(MAKE) -s -j"$$(nproc)" $(O)/pmcread $(O)/workloads/load $(STUDIO_TOOLS) \
+		$(O)/tools/stand-in $(O)/fleet
 	@O=$(O) tests/bench/run $(PARTS)
 
 lint:

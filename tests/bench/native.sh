@@ -43,7 +43,22 @@ ring_to_file()
 	show "" "%.2f of cat's rate" "$ours / $cats" half 'x >= 0.5'
 }
 
-many_vms()
+# A minute of a host with 256 CPUs and 32 caches. What /proc said of the VMs is in the recording.
+replayed_vms()
+{
+	local format
+
+	{ echo 'start 1000'; yes $'work 1000\nflush 1' | head -n 120 || true; } |
+		"$build/fleet" 256 4 cycles,instructions,llc-misses >data
+	for format in table csv; do
+		timed "$build/pmcread" --vm -i data -I 1000 --format $format
+		show "--vm, 1,000 VMs of 4 vCPUs at 1 Hz, replayed, $format" "%.2f%% of a core" \
+			"100 * $seconds / 60" 0.5% 'x < 0.5'
+	done
+	rm data output
+}
+
+live_vms()
 {
 	local tmux=(tmux -S socket -f /dev/null)
 
@@ -51,7 +66,7 @@ many_vms()
 	"${tmux[@]}" new-session -d -x 132 -y 50 "'$build/tools/stand-in' --vm -I 1000 2>said; tmux wait-for -S over"
 	"${tmux[@]}" wait-for over || true
 	hear_stand_in
-	show "--vm, 1,000 VMs of 4 vCPUs at 1 Hz, on a screen" "%.2f%% of a core" "$ns / $units / 1e7" 0.5% 'x < 0.5'
+	show "the same, live with a real /proc, on a screen" "%.2f%% of a core" "$ns / $units / 1e7" 0.5% 'x < 0.5'
 	timed "$build/tools/stand-in" --vm -I 1000 --format csv
 	hear_stand_in
 	show "the same, with every row as CSV" "%.2f%% of a core" "$ns / $units / 1e7" 0.5% 'x < 0.5'
@@ -61,7 +76,8 @@ collector()
 {
 	echo
 	ring_to_file
-	many_vms
+	replayed_vms
+	live_vms
 }
 
 # report_of SAMPLES STACKS

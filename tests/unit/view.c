@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The formats, to the byte, in the C locale and in one with a decimal comma. */
 #include <locale.h>
+#include <math.h>
 
 #include "stream.h"
 #include "unit.h"
+#include "view/text.h"
 #include "view/view.h"
 
 static const char *const locales[] = { "C", "fr_FR.UTF-8" };
@@ -36,6 +38,33 @@ static const char *printed(view_fn *view, enum span span)
 	view(&(struct output){ out, ";", false }, report);
 	fclose(out);
 	return text;
+}
+
+static void check_decimal(double value, int places)
+{
+	char ours[NUMBER_SIZE], printfs[NUMBER_SIZE];
+
+	snprintf(printfs, sizeof(printfs), "%.*f", places, value);
+	if (strcmp(format_decimal(ours, value, places), printfs) != 0)
+		ck_abort_msg("%a: %s, not %s", value, ours, printfs);
+}
+
+/* At each size, and at and beside the values that are half way between two results. */
+LOOP_TEST(decimals_are_rounded_as_by_printf, 9)
+{
+	static const double odd[] = { 0, -0.0, -1.5, 1e30, INFINITY, NAN };
+
+	for (size_t i = 0; i < ARRAY_SIZE(odd); i++)
+		check_decimal(odd[i], _i);
+	for (int i = 0; i < 5000; i++) {
+		double any = ldexp(drand48(), i % 80 - 25);
+		double half = (floor(any) + 0.5) / pow(10, _i);
+
+		check_decimal(any, _i);
+		check_decimal(half, _i);
+		check_decimal(nextafter(half, 0), _i);
+		check_decimal(nextafter(half, INFINITY), _i);
+	}
 }
 
 LOOP_TEST(table, ARRAY_SIZE(locales))

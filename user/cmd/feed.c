@@ -7,6 +7,8 @@ void feed_begin(struct feed *feed, const struct options *options)
 {
 	bool samples = !(options->id & COMMANDS_COUNTING);
 	bool vm_rows = options->id & (COMMAND_VM | COMMAND_SERVE);
+	bool may_unfold = options->id == COMMAND_VM &&
+			  options_allow_screen(options);
 
 	feed->model = (struct model){
 		.events = &options->events,
@@ -16,8 +18,7 @@ void feed_begin(struct feed *feed, const struct options *options)
 		.get_cmdline = (samples || vm_rows) && !options->input ?
 				       proc_read_cmdline :
 				       NULL,
-		.fold_vcpus = options->id == COMMAND_SERVE &&
-			      !options->per_vcpu,
+		.fold_vcpus = vm_rows && !options->per_vcpu && !may_unfold,
 		.replayed = options->input,
 	};
 	model_init(&feed->model, &feed->description.grant.cpus);
@@ -54,5 +55,5 @@ void feed_free(struct feed *feed)
 {
 	model_free(&feed->model);
 	description_free(&feed->description);
-	*feed = (struct feed){ .tap = feed->tap };
+	*feed = (struct feed){ .tap = feed->tap, .run_tap = feed->run_tap };
 }

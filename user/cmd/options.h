@@ -120,4 +120,10 @@ struct selection options_selection(const struct options *options);
 /* targets.c: what is counted, in words; to be freed. */
 char *options_describe(const struct options *options);
 
+static inline bool options_allow_screen(const struct options *options)
+{
+	return !options->format_given && !options->output && !options->input &&
+	       !options->command;
+}
+
 #endif /* PMCREAD_OPTIONS_H */

@@ -79,10 +79,7 @@ bool run_print(struct run *run, const struct report *report)
 /* A COMMAND may have its own use for the terminal. */
 bool run_wants_screen(const struct run *run)
 {
-	const struct options *options = run->options;
-
-	return !options->format_given && !options->output && !options->input &&
-	       !options->command && isatty(STDIN_FILENO) &&
+	return options_allow_screen(run->options) && isatty(STDIN_FILENO) &&
 	       isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 

@@ -51,7 +51,7 @@ static uint64_t read_wait(int dir, uint32_t tid)
 	size_t len;
 
 	snprintf(path, sizeof(path), "task/%u/schedstat", tid);
-	text = read_file(dir, path, &len);
+	text = read_proc_file(dir, path, &len);
 	if (text && strcmp(text, "0 0 0\n") != 0 && (rest = strchr(text, ' ')))
 		wait = strtoull(rest, NULL, 10);
 	free(text);
@@ -86,7 +86,7 @@ static uint64_t kilobytes_of(const char *status, const char *key)
 static uint64_t read_resident(int dir)
 {
 	size_t len;
-	char *status = read_file(dir, "status", &len);
+	char *status = read_proc_file(dir, "status", &len);
 	uint64_t kilobytes = status ? kilobytes_of(status, "\nVmRSS:") : 0;
 
 	if (kilobytes)

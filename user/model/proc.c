@@ -32,7 +32,7 @@ static int open_directory(uint32_t pid)
 static bool read_stat(int dir, struct proc_thread *line)
 {
 	size_t len;
-	char *stat = read_file(dir, "stat", &len);
+	char *stat = read_proc_file(dir, "stat", &len);
 	/* The second field is a name, in which anything may stand. */
 	const char *field = stat ? strrchr(stat, ')') : NULL;
 	const char *name = field ? strchr(stat, '(') : NULL;
@@ -118,7 +118,7 @@ uint32_t proc_process_of(uint32_t tid)
 	size_t len;
 
 	snprintf(path, sizeof(path), "/proc/%u/status", tid);
-	status = read_file(AT_FDCWD, path, &len);
+	status = read_proc_file(AT_FDCWD, path, &len);
 	line = status ? strstr(status, key) : NULL;
 	pid = line ? (uint32_t)strtoul(line + strlen(key), NULL, 10) : 0;
 	free(status);

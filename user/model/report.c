@@ -67,6 +67,16 @@ static void add_members(struct report *report, struct vm *vm)
 	}
 }
 
+static void add_vm(struct report *report, struct vm *vm)
+{
+	struct row *row = add_row(report, ROW_VM, &vm->whole);
+
+	row->vm = vm;
+	row->has_llc_shares = report->events->layout.llc_misses >= 0 &&
+			      row_llc_quality(report, row).state <=
+				      STATE_SCALED;
+}
+
 static void add_vms(struct report *report, const struct filter *filter)
 {
 	const struct model *model = report->model;
@@ -81,7 +91,7 @@ static void add_vms(struct report *report, const struct filter *filter)
 		if (report->per_vcpu)
 			add_members(report, vm);
 		else
-			add_row(report, ROW_VM, &vm->whole)->vm = vm;
+			add_vm(report, vm);
 	}
 	if (!filter->n)
 		add_row(report, ROW_HOST, &model->host);
@@ -241,11 +251,9 @@ bool row_llc_share(const struct report *report, const struct row *row,
 		   size_t llc, double *share)
 {
 	const struct model *model = report->model;
-	int index = report->events->layout.llc_misses;
 	uint64_t all = llc_get(&model->llc_misses, llc, report->span);
 
-	if (row->kind != ROW_VM || index < 0 || !all ||
-	    row_llc_quality(report, row).state > STATE_SCALED)
+	if (!row->has_llc_shares || !all)
 		return false;
 	*share = (double)llc_get(&row->vm->llc_misses, llc, report->span) /
 		 (double)all;

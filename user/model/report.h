@@ -32,6 +32,7 @@ struct row {
 	double *spreads;
 	uint64_t uncounted_ns; /* of its guest time */
 	uint64_t wait_ns, resident; /* or NOT_KNOWN */
+	bool has_llc_shares;
 };
 
 struct report {

@@ -59,9 +59,11 @@ static void *make_room(void *array, size_t n, size_t at)
 /* Any record may be the first to mention a VM. */
 struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time)
 {
-	size_t at = vm_position(vms, id);
+	size_t at = vms->latest;
 	struct vm *vm;
 
+	if (at >= vms->n || vms->all[at]->id != id)
+		at = vms->latest = vm_position(vms, id);
 	if (at < vms->n && vms->all[at]->id == id)
 		return vms->all[at];
 

@@ -47,6 +47,7 @@ struct vms {
 	bool fold_vcpus; /* no one will ask for them, and they take most of the memory */
 	struct vm **all; /* by rising id */
 	size_t n;
+	size_t latest; /* where the last search ended, as the next often does */
 	struct index runners, undecided; /* threads */
 };
 

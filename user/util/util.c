@@ -52,6 +52,15 @@ char *xasprintf(const char *format, ...)
 	return must(len < 0 ? NULL : text);
 }
 
+char *joined(const char *first, const char *second, const char *third)
+{
+	char *text = must(
+		malloc(strlen(first) + strlen(second) + strlen(third) + 1));
+
+	stpcpy(stpcpy(stpcpy(text, first), second), third);
+	return text;
+}
+
 void append_item(char **list, const char *item)
 {
 	char *longer = *list ? xasprintf("%s, %s", *list, item) : xstrdup(item);
@@ -129,7 +138,8 @@ int open_regular(const char *path)
 	return open_regular_at(AT_FDCWD, path, 0);
 }
 
-char *read_file(int dir, const char *name, size_t *len)
+static char *read_all(int dir, const char *name, size_t *len,
+		      bool short_is_last)
 {
 	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), error;
 	size_t size = 0;
@@ -139,7 +149,8 @@ char *read_file(int dir, const char *name, size_t *len)
 	*len = 0;
 	if (fd < 0)
 		return NULL;
-	for (; got > 0; *len += got > 0 ? (size_t)got : 0) {
+	for (; got > 0 && !(short_is_last && *len < size);
+	     *len += got > 0 ? (size_t)got : 0) {
 		if (*len == size) {
 			size = size ? 2 * size : 4096;
 			text = xreallocarray(text, size + 1, 1);
@@ -156,6 +167,16 @@ char *read_file(int dir, const char *name, size_t *len)
 	}
 	text[*len] = '\0';
 	return text;
+}
+
+char *read_file(int dir, const char *name, size_t *len)
+{
+	return read_all(dir, name, len, false);
+}
+
+char *read_proc_file(int dir, const char *name, size_t *len)
+{
+	return read_all(dir, name, len, true);
 }
 
 char *read_text_file(const char *path, size_t *len)

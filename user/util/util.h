@@ -25,6 +25,7 @@ void *xcalloc(size_t n, size_t size);
 void *xreallocarray(void *array, size_t n, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+char *joined(const char *first, const char *second, const char *third);
 void *must(void *allocation);
 /* Makes room for one more in an array of @n that only this function has grown. */
 void *grow(void *array, size_t n, size_t size);
@@ -54,6 +55,8 @@ int open_regular_at(int dir, const char *path, int flags);
 
 /* These return NULL with errno set and @len 0, or @len bytes with a NUL after them. */
 char *read_file(int dir, const char *name, size_t *len);
+/* For a file of /proc that is made up in one piece. It spares the read at the end. */
+char *read_proc_file(int dir, const char *name, size_t *len);
 /* Without a byte order mark. */
 char *read_text_file(const char *path, size_t *len);
 

@@ -43,9 +43,11 @@ static void put_header(FILE *out, const struct report *report)
 
 static void put_number(FILE *out, bool known, uint64_t n)
 {
-	fputc(',', out);
+	char number[NUMBER_SIZE];
+
+	fputc_unlocked(',', out);
 	if (known)
-		fprintf(out, "%" PRIu64, n);
+		fputs_unlocked(format_whole(number, n), out);
 }
 
 static void put_text(FILE *out, const char *text)
@@ -163,13 +165,16 @@ static void put_shares(FILE *out, const struct report *report,
 	size_t size;
 	FILE *shares = must(open_memstream(&text, &size));
 
-	for (size_t llc = 0; llc < topology->nr_llcs; llc++)
-		if (row_llc_share(report, row, llc, &share))
-			fprintf(shares, "%s%s=%s", ftell(shares) ? " " : "",
-				topology->llcs[llc],
-				format_decimal(number, share, 6));
+	for (size_t llc = 0; llc < topology->nr_llcs; llc++) {
+		if (!row_llc_share(report, row, llc, &share))
+			continue;
+		fputc_unlocked(' ', shares);
+		fputs_unlocked(topology->llcs[llc], shares);
+		fputc_unlocked('=', shares);
+		fputs_unlocked(format_decimal(number, share, 6), shares);
+	}
 	fclose(shares);
-	put_text(out, text);
+	put_text(out, text + !!size);
 	free(text);
 }
 

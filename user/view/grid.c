@@ -124,7 +124,7 @@ static char *text_of(const struct grid *grid, size_t index,
 	else if (column_shows_coverage(column, cell.quality))
 		snprintf(suffix, sizeof(suffix), "(%d%%)",
 			 (int)(quality_percent(cell.quality, 0) + 0.5));
-	return xasprintf("%s%s%s", quality_mark(cell.quality), number, suffix);
+	return joined(quality_mark(cell.quality), number, suffix);
 }
 
 static size_t width_and_free(char *text)

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
-
 #include "object.h"
 #include "text.h"
 
@@ -10,7 +8,7 @@ static void open_object(struct object *object)
 		return;
 	if (object->parent)
 		object_key(object->parent, object->key);
-	fputc('{', object->out);
+	fputc_unlocked('{', object->out);
 	object->open = true;
 }
 
@@ -18,10 +16,10 @@ void object_key(struct object *object, const char *key)
 {
 	open_object(object);
 	if (object->filled)
-		fputc(',', object->out);
+		fputc_unlocked(',', object->out);
 	object->filled = true;
 	put_json_text(object->out, key);
-	fputc(':', object->out);
+	fputc_unlocked(':', object->out);
 }
 
 struct object object_begin(FILE *out)
@@ -43,13 +41,13 @@ struct object object_nest(struct object *parent, const char *key, bool always)
 void object_end(struct object *object)
 {
 	if (object->open)
-		fputs(object->parent ? "}" : "}\n", object->out);
+		fputs_unlocked(object->parent ? "}" : "}\n", object->out);
 }
 
 static void put_bare(struct object *object, const char *key, const char *value)
 {
 	object_key(object, key);
-	fputs(value ? value : "null", object->out);
+	fputs_unlocked(value ? value : "null", object->out);
 }
 
 void object_text(struct object *object, const char *key, const char *text)
@@ -62,9 +60,9 @@ void object_text(struct object *object, const char *key, const char *text)
 void object_integer(struct object *object, const char *key, bool known,
 		    uint64_t n)
 {
-	put_bare(object, key, known ? "" : NULL);
-	if (known)
-		fprintf(object->out, "%" PRIu64, n);
+	char buffer[NUMBER_SIZE];
+
+	put_bare(object, key, known ? format_whole(buffer, n) : NULL);
 }
 
 void object_decimal(struct object *object, const char *key, bool known,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of --vm, in plain lines and with every digit. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,8 +20,7 @@ static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit,
 {
 	switch (unit) {
 	case UNIT_ID:
-		snprintf(buffer, NUMBER_SIZE, "%" PRIu64, cell->n);
-		return buffer;
+		return format_whole(buffer, cell->n);
 	case UNIT_COUNT:
 		return format_grouped(buffer, cell->n);
 	case UNIT_NANOSECONDS:
@@ -59,8 +57,8 @@ static char *format_cell(struct table *table, const struct column *column,
 	else if (column_shows_coverage(column, cell.quality))
 		snprintf(suffix, sizeof(suffix), " (%d%%)",
 			 (int)(quality_percent(cell.quality, 0) + 0.5));
-	return xasprintf("%s%s%s", quality_mark(cell.quality),
-			 format_number(number, column->unit, &cell), suffix);
+	return joined(quality_mark(cell.quality),
+		      format_number(number, column->unit, &cell), suffix);
 }
 
 static char *format_title(const struct column *column)
@@ -91,15 +89,20 @@ static char **fill_cells(struct table *table, size_t nr_lines)
 	return cells;
 }
 
+static void put_spaces(FILE *out, size_t n)
+{
+	while (n--)
+		fputc_unlocked(' ', out);
+}
+
 static void put_line(FILE *out, const struct table *table, char **cells)
 {
 	for (size_t i = 0; i < table->columns.n; i++) {
-		int gap = (int)(table->widths[i] - text_width(cells[i]));
+		size_t gap = table->widths[i] - text_width(cells[i]);
 
-		if (i)
-			fprintf(out, "  %*s%s", gap, "", cells[i]);
-		else
-			fprintf(out, "%s%*s", cells[i], gap, "");
+		put_spaces(out, i ? 2 + gap : 0);
+		fputs_unlocked(cells[i], out);
+		put_spaces(out, i ? 0 : gap);
 		free(cells[i]);
 	}
 	fputc('\n', out);

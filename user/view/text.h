@@ -18,6 +18,7 @@ char *text_fit(const char *text, size_t width, bool unicode);
 void put_csv_text(FILE *out, const char *text, const char *separator);
 void put_json_text(FILE *out, const char *text);
 
+const char *format_whole(char buffer[NUMBER_SIZE], uint64_t n);
 const char *format_grouped(char buffer[NUMBER_SIZE], uint64_t n);
 const char *format_decimal(char buffer[NUMBER_SIZE], double value, int places);
 /* Three digits and K, M, G, T or P, in steps of @base. */
