@@ -106,3 +106,21 @@ LOOP_TEST(a_change_renews_its_places_on_both_sides, 4)
 	ck_assert(passes(25, 7, 0x3000, 0) && passes(15, 7, 0x3000, 0));
 	ck_assert(passes(30, 8, 0x1000, 0) == (changes[_i] == &module.header));
 }
+
+/* Guests that boot the same kernel have the same addresses. */
+LOOP_TEST(an_address_is_new_in_another_vm_or_mode, 3)
+{
+	struct pmc_record_sample first = { .time = 1, .ip = 0x1000 }, second;
+
+	first.header.type = PMC_RECORD_SAMPLE;
+	first.header.size = sizeof(first);
+	second = first;
+	second.vm_id = _i == 0;
+	second.mode = _i == 1;
+	second.flags = _i == 2 ? PMC_SAMPLE_MODE_GUESSED : 0;
+	for (int round = 0; round < 2; round++) {
+		sieve_take(&sieve, &first.header, 0);
+		sieve_take(&sieve, &second.header, 0);
+	}
+	ck_assert_uint_eq(nr_passed, 2);
+}
