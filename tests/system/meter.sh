@@ -76,11 +76,18 @@ keep_profile()
 	}' blocks bare-blocks >>profiles
 }
 
+# On POWER a module calls out through stubs, which would pass for the function before them.
+code_symbols()
+{
+	grep ' [tTwW] ' /proc/kallsyms
+	grep -sH '' /sys/module/*/sections/.stubs | sed 's|/sys/module/\([^/]*\)/.*:0x\(.*\)|\2 t (stubs) [\1]|'
+}
+
 # Prints all that were kept, as lines of a name, instructions, an object and a function,
 # with tabs between them. One pass, since the kernel's symbols are slow to read.
 by_function()
 {
-	grep ' [tTwW] ' /proc/kallsyms | LC_ALL=C sort - profiles | awk '
+	code_symbols | LC_ALL=C sort - profiles | awk '
 		$1 !~ /\+$/ { place = ($4 ? $4 : "[kernel]") "\t" $3; next }
 		{ count = $2; sub(/^[^ ]* [^ ]* /, ""); sum[$0 "\n" place] += count }
 		END {
