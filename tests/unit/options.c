@@ -94,6 +94,12 @@ TEST(defaults)
 	ck_assert_str_eq(options.command[1], "-I");
 }
 
+TEST(the_usual_frequency_is_out_of_step_with_every_tick)
+{
+	ck_assert_ptr_null(parse("record|-a"));
+	ck_assert_uint_eq(options.events.sampling.frequency, 997);
+}
+
 TEST(order_case_and_spaces_do_not_matter)
 {
 	ck_assert_ptr_null(parse(

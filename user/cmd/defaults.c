@@ -8,7 +8,7 @@
 #define VM_EVENTS "cycles,instructions,llc-misses"
 #define VM_INTERVAL_MS 1000
 #define DUMP_INTERVAL_MS 100
-#define USUAL_FREQUENCY 1000
+#define USUAL_FREQUENCY 997 /* out of step with every kernel's tick */
 #define RECORD_INTERVAL_MS 250
 #define LONGEST_FLIGHT_INTERVAL_MS 1000
 #define RECORD_RING_SIZE (256 * 1024)

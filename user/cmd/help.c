@@ -23,7 +23,7 @@
 	"\n" \
 	"  -e, --event EVENTS       sample by these, precisely with :p; default cycles, or cpu-clock\n" \
 	"  -c, --period N           once in N events, or nanoseconds of cpu-clock\n" \
-	"  -F, --freq HZ            about HZ times a second on each CPU; default 1000\n" \
+	"  -F, --freq HZ            about HZ times a second on each CPU; default 997\n" \
 	"  -g, --stacks             add the kernel's stack, and the task's by frame pointers\n" \
 	"      --registers          add the registers to PEBS samples\n" \
 	"      --raw                add PEBS's own records, and what the PMU is set to\n" \

@@ -27,14 +27,15 @@ qemu-system-x86_64 -name debian -accel kvm -m 256 -nodefaults -display none \
 	<keyboard >console 2>&1 &
 await grep -q booted console
 
-begin_dump --vm -e cpu-clock -F 500
+# Out of step with the guest's tick, which could otherwise take every other sample.
+begin_dump --vm -e cpu-clock -F 463
 echo >&3
 await grep -q worked console
 end
 
 start=$(awk '$1 == "at" { print $2 }' console)
 between "a process in the guest" \
-	"$(samples_within "$start" $WORK_LENGTH ' vm=debian vcpu=0 .* mode=guest-user ')" 245 290
+	"$(samples_within "$start" $WORK_LENGTH ' vm=debian vcpu=0 .* mode=guest-user ')" 227 268
 at_least "its kernel, at page faults" "$(samples ' mode=guest-kernel ip=0xffff')" 20
 is "modes agree with Linux's addresses" \
 	"$(samples ' mode=guest-user ip=0xffff.{12}')" 0

@@ -5,7 +5,8 @@
 # instructions take 10 ms, which is 5 samples. minivm's kernel mode runs at low
 # addresses, where a guess would say user mode.
 
-timed() { dump -e cpu-clock -F 500 "$@"; }
+# Just out of step with the host's tick.
+timed() { dump -e cpu-clock -F 497 "$@"; }
 addresses() { field ip "$1" | while read -r ip; do echo $((ip)); done | sort -n; }
 
 # about WHAT REGEX SAMPLES: each interrupt costs an exit, which draws the work out.
