@@ -24,6 +24,8 @@ int ending_init(struct ending *ending, bool recorder)
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGCHLD);
+	/* A handler, such as ncurses has, would miss one that comes outside poll(). */
+	sigaddset(&signals, SIGWINCH);
 	/* Leave it ignored under nohup. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&signals, SIGHUP);
@@ -117,6 +119,7 @@ bool ending_check(struct ending *ending)
 
 	while (read(ending->fd, &info, sizeof(info)) == sizeof(info)) {
 		ending->sigusr2 |= info.ssi_signo == SIGUSR2;
+		ending->resized |= info.ssi_signo == SIGWINCH;
 		if (info.ssi_signo != SIGINT && info.ssi_signo != SIGTERM &&
 		    info.ssi_signo != SIGHUP)
 			continue;

@@ -12,6 +12,7 @@ struct ending {
 	sigset_t original_mask;
 	bool interrupted; /* a signal has asked for the end */
 	bool sigusr2; /* has come, to a recorder */
+	bool resized; /* the terminal has been */
 	bool output_taken; /* the command's standard output is to be our standard error */
 
 	char **command;

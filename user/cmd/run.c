@@ -313,7 +313,10 @@ static bool count_until_end(struct run *run)
 			break;
 		if (!answer_sigusr2(run))
 			return false;
-		/* A change of the terminal's size comes as a signal. */
+		if (run->screen && run->ending.resized)
+			screen_resize(run->screen);
+		run->ending.resized = false;
+		/* After a suspension, ncurses may have a key of its own. */
 		if (run->screen && (ready < 0 || fds[KEYS].revents) &&
 		    (fds[KEYS].revents & ~POLLIN ||
 		     !screen_take_keys(run->screen)))
@@ -383,8 +386,11 @@ bool run_finish(struct run *run)
 	if (run->options->input)
 		return finish_replay(run);
 	if (!release_command(run) || !start_timer(run) ||
-	    !count_until_end(run) || !send_usage(run) ||
-	    !succeeded(run, live_stop(&run->live)) ||
+	    !count_until_end(run) || !send_usage(run))
+		return false;
+	if (run->before_stop)
+		run->before_stop(run);
+	if (!succeeded(run, live_stop(&run->live)) ||
 	    !end_interval(run, &closed))
 		return false;
 	if (!closed)

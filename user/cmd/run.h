@@ -26,6 +26,7 @@ struct run {
 	pmc_record_fn *tap; /* gets every record, and the run as its data */
 	run_fn *open; /* in place of an output for text */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */
+	void (*before_stop)(struct run *run);
 	const char *doing; /* with -i: the word on a line of progress */
 
 	struct catalog catalog;

@@ -43,6 +43,14 @@ static void read_first_pressure(struct run *run)
 	}
 }
 
+static void read_last_pressure(struct run *run)
+{
+	const struct model *model = &run->feed.model;
+
+	for (size_t i = 0; i < model->vms.n; i++)
+		pressure_read_at_stop(model->vms.all[i]);
+}
+
 static void count(struct run *run)
 {
 	const struct options *options = run->options;
@@ -69,7 +77,8 @@ int cmd_vm(struct options *options)
 {
 	struct run run = { .options = options,
 			   .view = view_table,
-			   .on_interval = show_interval };
+			   .on_interval = show_interval,
+			   .before_stop = read_last_pressure };
 
 	if (run_init(&run))
 		count(&run);

@@ -19,6 +19,7 @@ struct waiter {
 	bool runs_vcpu, ran_vcpu;
 	bool gone;
 	uint64_t first, last;
+	uint64_t at_stop; /* if not 0, it stands for the next reading */
 	uint64_t waited[NR_SPANS];
 };
 
@@ -128,7 +129,9 @@ static void read_vcpu(struct pressure *pressure, int dir, uint32_t tid)
 	if (waiter->runs_vcpu)
 		return;
 	waiter->runs_vcpu = waiter->ran_vcpu = true;
-	wait = waiter->gone ? NOT_KNOWN : read_wait(dir, tid);
+	wait = waiter->gone ? NOT_KNOWN : waiter->at_stop;
+	if (!wait)
+		wait = read_wait(dir, tid);
 	if (wait == NOT_KNOWN || wait < waiter->last) {
 		pressure->known[SPAN_INTERVAL] &= waiter->gone;
 		waiter->gone = true;
@@ -181,6 +184,23 @@ void pressure_read(struct vm *vm, const struct model *model)
 	read_vcpus(vm, model, dir);
 	pressure->resident = read_resident(dir);
 	pressure->last_read = model->to;
+	close(dir);
+}
+
+void pressure_read_at_stop(struct vm *vm)
+{
+	struct pressure *pressure = &vm->pressure;
+	int dir = pressure->begun ? proc_open(vm->pid, vm->start_time) : -1;
+	uint32_t *tids;
+	size_t n;
+
+	if (dir < 0)
+		return;
+	tids = proc_list(vm->pid, &n);
+	for (size_t i = 0; i < n; i++)
+		get_waiter(pressure, tids[i])->at_stop =
+			read_wait(dir, tids[i]);
+	free(tids);
 	close(dir);
 }
 

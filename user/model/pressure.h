@@ -23,6 +23,11 @@ struct pressure {
 
 /* Reads /proc, unless it has since the last interval closed. */
 void pressure_read(struct vm *vm, const struct model *model);
+/*
+ * Just before the session stops. Counts end at once, but the module then waits for
+ * grace periods, and the vCPUs' waits go on meanwhile.
+ */
+void pressure_read_at_stop(struct vm *vm);
 /* In nanoseconds or NOT_KNOWN: of one thread, or with @tid 0 of all vCPUs'. */
 uint64_t pressure_wait(const struct pressure *pressure, enum span span,
 		       uint32_t tid);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "frame.h"
 #include "screen.h"
@@ -123,6 +125,19 @@ void screen_update(struct screen *screen)
 	draw(screen);
 }
 
+void screen_resize(struct screen *screen)
+{
+	struct winsize size;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ||
+	    resizeterm(size.ws_row, size.ws_col) == ERR)
+		return;
+	measure(screen);
+	if (screen->board.updates)
+		board_arrange(&screen->board);
+	draw(screen);
+}
+
 /* A character of several bytes comes byte by byte, and goes as one. */
 static void type(struct screen *screen, int key)
 {
@@ -237,6 +252,10 @@ size_t screen_room(const struct screen *screen)
 }
 
 void screen_update(struct screen *screen)
+{
+}
+
+void screen_resize(struct screen *screen)
 {
 }
 

@@ -25,6 +25,8 @@ void screen_close(struct screen *screen);
 size_t screen_room(const struct screen *screen);
 /* After an interval has closed. */
 void screen_update(struct screen *screen);
+/* After a SIGWINCH, which the caller keeps from ncurses. */
+void screen_resize(struct screen *screen);
 /* After input or a signal. Returns false if the user has quit. */
 bool screen_take_keys(struct screen *screen);
 

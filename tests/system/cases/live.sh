@@ -66,6 +66,14 @@ shows "help" 'fight for cache'
 press x
 tmux resize-window -x 150 -y 10
 shows "a wider window has more columns" 'cycles/s +instructions/s .* exits/s +host% +history$'
+
+# With its output stopped, it is in a write when the signal comes.
+press C-s
+sleep 0.7
+tmux resize-window -x 80 -y 10
+sleep 0.7
+press C-q
+shows "a change of size is seen while it draws" 'VM .* LLC% +history$'
 tmux resize-window -x 20 -y 3
 sleep 0.5
 tmux resize-window -x 150 -y 24
