@@ -37,7 +37,7 @@ if [ "$MACHINE" != intel-v5 ]; then
 	near "a guest's instructions" "$(of web)" 90000000 30000
 	near "and another's, whose name stays text" "$(of 'db\x1b[1m')" 30000000 30000
 else
-	exported -e mem-loads:u -c 1009 work misses=3100 hits=2000
+	exported -e mem-loads:u -c 1009 taskset 1 work misses=3100 hits=2000
 	perf_rows --symfs /tmp --mem-mode -F sample,local_weight,mem
 	is "loads from memory, and from the last cache" "$(of '100|Local RAM') $(of '40|L3')" '3 2'
 fi

@@ -4,7 +4,8 @@
 # What is particular to samples on POWER8: marked events, counters that share the
 # samplers' interrupt, and guests' runs.
 
-record -e r201e4:upp -c 100003 work misses=3000100 callers=1 >where
+# A period belongs to a CPU, so exact numbers of samples need the work to stay on one.
+record -e r201e4:upp -c 100003 taskset 1 work misses=3000100 callers=1 >where
 read -r start _ data <where
 is "a marked event has its instruction and its data" \
 	"$(samples " ip=$(hex "$start + $MISS_AT") precise=exact address=$data source=")/$(samples)" 30/30
@@ -12,7 +13,7 @@ says "its counter cannot count it too" record.err 'r201e4:u: not counted: those 
 near "but the others count" "$(field instructions ' counts ' | added)" 9000000 500000
 
 # 102 cycles for each of these, so the counter passes 2^31 twice.
-dump -e instructions:u -c 10000019 --also-count cycles:u,llc-misses:u work misses=45000000
+dump -e instructions:u -c 10000019 --also-count cycles:u,llc-misses:u taskset 1 work misses=45000000
 near "a counter whose top bit raises the interrupt" "$(field cycles:u ' counts ' | added)" \
 	$((45000000 * 106)) 100
 is "loses nothing" "$(field llc-misses:u ' counts ' | added)" 45000000
