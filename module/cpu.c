@@ -38,7 +38,7 @@ void pmc_renew_stretch(struct pmc_cpu *c)
 		return;
 	}
 	note_faults(c, current);
-	if (pmc_engine.cgroups)
+	if (READ_ONCE(pmc_engine.cgroups))
 		c->owner.cgroup_id = pmc_cgroup_of(current);
 }
 
@@ -106,7 +106,7 @@ static noinline void switch_in_full(struct pmc_cpu *c, bool preempt, struct task
 	begin_stretch(c, next);
 	if (c->samples)
 		pmc_sample_follow(next);
-	if (unlikely(pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES))
+	if (unlikely(pmc_anyone_wants(PMC_SIDE_ANY_SWITCHES)))
 		pmc_side_switch(next, preempt || prev_state == TASK_RUNNING);
 }
 

@@ -198,7 +198,8 @@ int pmc_engine_join(struct pmc_session *session, struct pmc_error *err)
 	int ret;
 
 	mutex_lock(&engine_lock);
-	pmc_engine.pmu = pmc_arch_pmu();
+	if (!pmc_engine.pmu)
+		pmc_engine.pmu = pmc_arch_pmu();
 	ret = admit(&session->config, err) ?: join(session, err);
 	mutex_unlock(&engine_lock);
 	return ret;

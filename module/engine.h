@@ -15,12 +15,18 @@ struct pmc_engine {
 	const struct pmc_pmu *pmu;
 	enum pmc_split split;		/* constant while the PMU is claimed */
 	bool batches;			/* some samplers write to a buffer */
-	/* What any session wants. */
+	/* What any session wants. Hooks read these without the lock. */
 	u32 side_band;
 	bool cgroups;			/* owners are named with theirs */
 };
 
 extern struct pmc_engine pmc_engine;
+
+/* @side_band has bits of PMC_SIDE_*. */
+static inline bool pmc_anyone_wants(u32 side_band)
+{
+	return READ_ONCE(pmc_engine.side_band) & side_band;
+}
 
 int pmc_engine_join(struct pmc_session *session, struct pmc_error *err);
 u64 pmc_engine_leave(struct pmc_session *session);

@@ -152,7 +152,7 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 		return;
 	work_for(c, vcpu);
 	c->guest[PMC_SW_EXITS]++;
-	if (pmc_engine.side_band & PMC_SIDE_EXITS)
+	if (pmc_anyone_wants(PMC_SIDE_EXITS))
 		trace_entry(c, vcpu);
 	if (c->batches)
 		pmc_batch_enter_guest();
@@ -187,7 +187,7 @@ void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task)
 	if (!c->plan)
 		return;
 	c->needs = PMC_NEEDS_ALL;
-	if (pmc_engine.side_band & PMC_SIDE_EXITS) {
+	if (pmc_anyone_wants(PMC_SIDE_EXITS)) {
 		name_guest(&owner, vcpu, task);
 		pmc_side_entry(&owner, pmc_arch_kvm.exits(vcpu));
 	}
@@ -216,7 +216,7 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 	bill.time = local_clock();
 	pmc_charge_stint(run->plan, &bill);
 	pmc_charge_taps(taps, &bill, PMC_GUEST);
-	if (pmc_engine.side_band & PMC_SIDE_EXITS)
+	if (pmc_anyone_wants(PMC_SIDE_EXITS))
 		trace_exit(&owner, pmc_arch_kvm.exits(vcpu), vcpu);
 	if (pmc_samples_here(run->plan->roster))
 		pmc_sample_guest_ran(&owner, run);

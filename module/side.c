@@ -47,7 +47,7 @@ void pmc_side_task(enum pmc_record_type type, struct task_struct *task, const ch
 	struct pmc_record_task record;
 	struct task_struct *parent;
 
-	if (!(pmc_engine.side_band & PMC_SIDE_TASKS))
+	if (!pmc_anyone_wants(PMC_SIDE_TASKS))
 		return;
 
 	rcu_read_lock();

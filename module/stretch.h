@@ -81,7 +81,7 @@ static __always_inline void pmc_name_owner(struct pmc_owner *owner, struct task_
 {
 	pmc_name_task(owner, task);
 	owner->start_time = task->start_boottime;
-	if (unlikely(pmc_engine.cgroups))
+	if (unlikely(READ_ONCE(pmc_engine.cgroups)))
 		owner->cgroup_id = pmc_cgroup_of(task);
 	owner->vm_id = pmc_vm_of_task(task);
 }
@@ -99,7 +99,7 @@ static __always_inline void pmc_charge_taps(const struct pmc_tap *tap,
 
 static inline void pmc_charge_stint(const struct pmc_plan *plan, const struct pmc_charge *bill)
 {
-	if (unlikely(pmc_engine.side_band & PMC_SIDE_ANY_SWITCHES))
+	if (unlikely(pmc_anyone_wants(PMC_SIDE_ANY_SWITCHES)))
 		pmc_side_charge(plan, bill);
 }
 
