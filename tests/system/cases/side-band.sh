@@ -77,7 +77,9 @@ perf_has_driver && events=$events,llc-misses:u
 dump -e cpu-clock --switches --also-count $events -m 1M work naps=20 misses=777
 pid=$(field pid ' exec ')
 at_least "a switch for each nap" "$(grep " switch .* pid=$pid " lines | grep -vc preempted)" 20
-is "and one back" "$(lines_of switch " next_pid=$pid ")" $(($(lines_of switch " pid=$pid ") - 1))
+# The session may stop before the last switch, which comes after the parent is told of the exit.
+is "and one back" "$(sed -n "s/.* switch .* pid=$pid .*/out/p; s/.* switch .* next_pid=$pid .*/in/p" lines |
+	xargs | sed 's/^\(out in \)\{20,\}out\( in\)\?$/in turn/')" "in turn"
 is "each counts itself" "$(distinct cs " switch .* pid=$pid ")" 1
 ! perf_has_driver ||
 	is "with the counts since the last" "$(field llc-misses:u " switch .* pid=$pid " | added)" 777
