@@ -96,7 +96,7 @@ TEST(defaults)
 
 TEST(the_usual_frequency_is_out_of_step_with_every_tick)
 {
-	ck_assert_ptr_null(parse("record|-a"));
+	ck_assert_ptr_null(parse("dump|-a"));
 	ck_assert_uint_eq(options.events.sampling.frequency, 997);
 }
 
