@@ -97,6 +97,43 @@ TEST(an_exec_that_is_read_before_its_fork_waits_for_it)
 	flight_free(&flight);
 }
 
+/* An interval of so many kilobytes, at least. */
+static void busy_interval(uint64_t time, size_t kilobytes)
+{
+	struct pmc_record_sample sample = {
+		.header = { PMC_RECORD_SAMPLE, sizeof(sample) },
+		.time = time,
+	};
+
+	while (flight.open.size < kilobytes << 10)
+		flight_feed(&sample.header, 0, &flight);
+	info_send(info_begin("interval", time),
+		  (struct sink){ flight_feed, &flight });
+}
+
+TEST(a_steady_stream_is_kept_within_the_limit)
+{
+	flight.limit = 100 << 10;
+	for (uint64_t time = 1; time <= 10; time++)
+		busy_interval(time, 28);
+	ck_assert_uint_eq(flight.to - flight.from, 3);
+	flight_free(&flight);
+}
+
+TEST(a_burst_is_kept_until_half_the_limit_has_followed_it)
+{
+	flight.limit = 100 << 10;
+	busy_interval(1, 10);
+	busy_interval(2, 150);
+	busy_interval(3, 0);
+	ck_assert_uint_eq(flight.from, 1);
+	busy_interval(4, 35);
+	ck_assert_uint_eq(flight.from, 1);
+	busy_interval(5, 20);
+	ck_assert_uint_eq(flight.from, 2);
+	flight_free(&flight);
+}
+
 TEST(a_snapshot_has_what_can_run)
 {
 	char text[] =

@@ -36,7 +36,17 @@ static void let_go(struct flight *flight)
 	free_oldest(flight);
 }
 
-/* The newest stays, however large it is. */
+/*
+ * A burst is what a dump is asked for, so the quiet moment after it must not push it
+ * out: half the limit always stays, however large an interval that takes.
+ */
+static bool can_let_go(const struct flight *flight)
+{
+	size_t rest = flight->size - flight->oldest->records.size;
+
+	return flight->size > flight->limit && 2 * rest >= flight->limit;
+}
+
 static void close_leg(struct flight *flight, uint64_t time)
 {
 	struct leg *leg = xcalloc(1, sizeof(*leg));
@@ -48,7 +58,7 @@ static void close_leg(struct flight *flight, uint64_t time)
 	*(flight->newest ? &flight->newest->next : &flight->oldest) = leg;
 	flight->newest = leg;
 	flight->size += leg->records.size;
-	while (flight->size > flight->limit && flight->oldest != leg)
+	while (can_let_go(flight))
 		let_go(flight);
 }
 
