@@ -7,6 +7,7 @@
  *   threads=N     so many threads in each, and
  *   vms=1         a VM in each
  *   entries=1     which a single thread enters before each yield
+ *   kernel-exits=N    and whose guest then exits N times to KVM alone; x86 only
  *   sleepers=N    further threads, which never run
  *   exits=N       instead, a guest exits to it N times
  *   instructions= misses= ...    instead, as for "work"
@@ -35,7 +36,7 @@
 #include "tests/lab/workloads/vm.h"
 
 static uint64_t yields, processes = 1, threads = 1, vms, entries, sleepers,
-			exits, profile;
+			exits, kernel_exits, profile;
 static int registers;
 static struct work work;
 static struct vm vm;
@@ -94,8 +95,9 @@ static void furnish_process(void)
 		vm_add_vcpu(&vm, 0);
 	}
 	if (entries)
-		vcpu_load(&vm.vcpus[0], guest_start,
-			  &(struct guest_work){ .exits = INT32_MAX });
+		vcpu_load(&vm.vcpus[0], guest_exiting,
+			  &(struct guest_work){ .exits = INT32_MAX,
+						.kernel_exits = kernel_exits });
 	start_threads(threads - 1, follow);
 }
 
@@ -212,6 +214,7 @@ int main(int argc, char **argv)
 		    !arg_number(argv[i], "threads", &threads) &&
 		    !arg_number(argv[i], "vms", &vms) &&
 		    !arg_number(argv[i], "entries", &entries) &&
+		    !arg_number(argv[i], "kernel-exits", &kernel_exits) &&
 		    !arg_number(argv[i], "sleepers", &sleepers) &&
 		    !arg_number(argv[i], "profile", &profile) &&
 		    !arg_number(argv[i], "exits", &exits))

@@ -2,15 +2,16 @@
 # shellcheck shell=sh disable=SC2034 # the tests and the benchmarks use these
 #
 # What a tool adds to each switch, exit or sample of "load". In the lab it needs
-# --cpus 1 --icount, where time is instructions. On a real host it is nanoseconds.
+# --cpus 1 and on QEMU --icount, so that time is instructions. On a real host it is
+# nanoseconds.
 
 FOUR_EVENTS=cycles,instructions,branches,branch-misses
 case $MACHINE in
 power*) FOUR_EVENTS=cycles,instructions,$RAW_MISSES,$RAW_HITS ;;
-vmx) FOUR_EVENTS=cs SLOWDOWN=10 ;;
+vmx*) SLOWDOWN=10 ;;
 esac
 case $MACHINE in
-host | vmx) PROFILE=0 ;;
+host | vmx*) PROFILE=0 ;;
 *) PROFILE=1 ;;
 esac
 
@@ -18,7 +19,7 @@ esac
 write_round()
 {
 	case $MACHINE in
-	host | vmx) look='echo 0 0' ;;
+	host) look='echo 0 0' ;;
 	*) look="msr 0 $LAB_READS $LAB_WRITES" ;;
 	esac
 	echo "sleep 0.2; { $look; echo >go; cat done; $look; } | xargs >taken" >round
@@ -33,8 +34,7 @@ read_round()
 # each AMOUNT: over $n, rounded. What is below 0 is noise.
 each() { echo $(($1 > 0 ? ($1 + n / 2) / n : 0)); }
 
-# prepare ARG...: starts "load", sets $pids, and times it without any tool.
-prepare()
+start_load()
 {
 	[ -z "${loader:-}" ] || { kill "$loader"; wait "$loader"; } 2>/dev/null
 	rm -f go 'done' pids
@@ -44,12 +44,59 @@ prepare()
 	loader=$!
 	until [ -e pids ]; do kill -0 $loader || exit; sleep 1; done
 	pids=$(cat pids)
+}
+
+time_bare()
+{
 	sleep 3 # for perf's hooks to go, if it has just been used
 	sh round
 	sh round
 	read_round
 	bare_ns=$ns bare_reads=$reads bare_writes=$writes
 	[ $PROFILE = 0 ] || mv blocks bare-blocks
+}
+
+# prepare ARG...: starts "load", sets $pids, and times it without any tool.
+prepare()
+{
+	start_load "$@"
+	time_bare
+}
+
+# prepare_mix EXITS: likewise, for two VMs that take turns. Each turn has so many exits, of
+# which the last goes to the monitor. Sets $cgroups to the VMs' two. For the lab alone.
+prepare_mix()
+{
+	# A round may be longer than a real-time task's share of a second.
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	# perf's controller comes to life at the first such write.
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+	start_load vms=1 entries=1 processes=2 kernel-exits=$(($1 - 1)) yields=$((200 + 1800 / $1))
+
+	parent=$(sed -n 's|^0::/||p' /proc/self/cgroup) cgroups=''
+	for pid in "${pids%,*}" "${pids#*,}"; do
+		group=${parent:+$parent/}vm-$pid
+		mkdir "/sys/fs/cgroup/$group"
+		echo "$pid" >"/sys/fs/cgroup/$group/cgroup.procs"
+		cgroups=${cgroups:+$cgroups,}$group
+	done
+	time_bare
+}
+
+# serving ARG... -- COMMAND...: a tool for "meter", since pmcread serve runs no command.
+serving()
+{
+	options=''
+	while [ "$1" != -- ]; do options="$options $1" && shift; done
+	shift
+	rm -f served
+	# shellcheck disable=SC2086 # words
+	pmcread serve -o served $options &
+	server=$!
+	until [ -s served ]; do kill -0 $server || return; sleep 0.2; done
+	"$@"
+	kill $server
+	wait $server
 }
 
 # meter [TOOL ARG...]: a round under that tool. Sets $added, $reads and $writes, for each

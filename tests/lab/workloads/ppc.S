@@ -64,7 +64,8 @@ do_work:
 	.section .rodata
 	.balign	4
 	.globl	guest_start, guest_halt, guest_counter, guest_decrementer
-	.globl	guest_end
+	.globl	guest_exiting, guest_end
+guest_exiting:					/* vm-ppc.c refuses kernel_exits */
 guest_start:
 	work	14
 	repeat	15, 96, 14, hypercall H_EXIT	/* 4 + 4 * exits */

@@ -29,6 +29,7 @@ struct vm {
 	char *memory;
 	size_t run_size;
 	bool irqchip;
+	unsigned int nr_counters; /* that its first vCPU has started */
 	unsigned int nr_vcpus;
 	struct vcpu vcpus[VM_MAX_VCPUS];
 };

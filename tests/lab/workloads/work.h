@@ -25,6 +25,7 @@ struct guest_work {
 	struct work user;
 	uint64_t exits;
 	uint64_t enter_user;
+	uint64_t kernel_exits; /* for guest_exiting alone */
 };
 
 /* An I/O port on x86, a hypercall on POWER. */
@@ -56,7 +57,8 @@ void do_work(const struct work *work);
 
 /* Position-independent guest code; each entry takes a guest_work's address. */
 extern const char guest_start[], guest_user[], guest_halt[], guest_counter[];
-extern const char guest_decrementer[], guest_end[];
+extern const char guest_exiting[], guest_msrs[], guest_decrementer[];
+extern const char guest_end[];
 
 /* args.c */
 bool arg_number(const char *arg, const char *key, uint64_t *value);

@@ -56,6 +56,25 @@
 	jnc	1b				/* 5 + spins */
 .endm
 
+/* The list of struct msr_access at \at(%rdi); see vm-x86.c. */
+.macro	access_msrs at
+	lea	\at - 16(%rdi), %rsi
+1:	add	$16, %rsi
+	mov	(%rsi), %ecx
+	jrcxz	3f
+	cmpl	$0, 4(%rsi)
+	je	2f
+	mov	8(%rsi), %eax
+	mov	12(%rsi), %edx
+	wrmsr
+	jmp	1b
+2:	rdmsr
+	mov	%eax, 8(%rsi)
+	mov	%edx, 12(%rsi)
+	jmp	1b
+3:
+.endm
+
 	.text
 	.globl	do_work
 	.type	do_work, @function
@@ -65,7 +84,8 @@ do_work:
 	.size	do_work, . - do_work
 
 	.section .rodata
-	.globl	guest_start, guest_user, guest_halt, guest_counter, guest_end
+	.globl	guest_start, guest_user, guest_halt, guest_exiting
+	.globl	guest_counter, guest_msrs, guest_end
 guest_start:
 	work	0
 	mov	96(%rdi), %rax
@@ -81,13 +101,25 @@ guest_halt:
 	hlt
 	jmp	guest_halt
 
+/* For ever: so many exits that KVM handles by itself, and one to the monitor. */
+guest_exiting:
+	mov	112(%rdi), %rsi
+	jmp	2f
+1:	xor	%eax, %eax
+	cpuid
+2:	sub	$1, %rsi
+	jnc	1b
+	out	%al, $0xe0
+	jmp	guest_exiting
+
 /* Count instructions on the guest's own PMU, which KVM backs with perf. */
 guest_counter:
-	mov	$0xc0010000, %ecx
-	mov	$0x004300c0, %eax
-	xor	%edx, %edx
-	wrmsr
+	access_msrs 0x400
 	jmp	guest_start
+
+guest_msrs:
+	access_msrs 0x800
+	out	%al, $0xe1
 guest_end:
 
 	.section .note.GNU-stack, "", @progbits
