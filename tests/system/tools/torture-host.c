@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the host does meanwhile. $KVM_MODULE is the one to reload. */
 #include <fcntl.h>
-#include <linux/perf_event.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "tests/lab/workloads/work.h"
@@ -23,7 +23,8 @@ static const char *errors_of(pid_t pid)
 	return name;
 }
 
-static void finish_job(const struct job *job)
+/* True if it ran to its end. */
+static bool finish_job(const struct job *job)
 {
 	int status = status_of(job->pid),
 	    fd = open(errors_of(job->pid), O_RDONLY);
@@ -39,6 +40,7 @@ static void finish_job(const struct job *job)
 		board->jobs[board->nr_jobs++ % MAX_JOBS] = *job;
 	else if (status != 128 + SIGKILL)
 		fault("a job ended with status %d: %s", status, text);
+	return !status;
 }
 
 static __attribute__((noreturn)) void run(const char *command)
@@ -74,14 +76,27 @@ static struct job start_guest(void)
 	run(command);
 }
 
+/* Keeps KVM loaded, or with LOCK_EX unused, until it is closed. */
+static int lock_kvm(int how)
+{
+	int fd = open("kvm-lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+	if (flock(fd, how))
+		fault("cannot lock KVM: %m");
+	return fd;
+}
+
 /* A VM's end may take a moment longer than its monitor's. */
 static void reload_kvm(void)
 {
+	int lock = lock_kvm(LOCK_EX);
+
 	if (system("for module in $KVM_MODULE kvm; do"
 		   " for _ in $(seq 200); do rmmod $module 2>/dev/null && break; usleep 50000; done;"
 		   "done; [ ! -e /sys/module/kvm/refcnt ] && modprobe $KVM_MODULE"))
 		fault("KVM cannot be loaded anew");
 	board->reloads++;
+	close(lock);
 }
 
 void step_guests(void)
@@ -101,6 +116,76 @@ void step_guests(void)
 		finish_job(&jobs[i]);
 	if (ONE_IN(6))
 		reload_kvm();
+}
+
+/* Those of a guest's counters that fit beside the watchdog and perf's users. */
+static int sure_counters(void)
+{
+	return __builtin_popcount((uint32_t)caps.counters) - 1 - PERF_USERS;
+}
+
+/* KVM may count the OUT that ends the run, which it completes itself. */
+static void check_readings(uint64_t instructions, int counters)
+{
+	FILE *file = fopen("readings", "re");
+	uint64_t reading;
+	int i;
+
+	for (i = 0; file && fscanf(file, "%" SCNu64, &reading) == 1; i++)
+		if (reading > instructions + 1 ||
+		    (reading < instructions && i < sure_counters()))
+			fault("in mode %d, a guest's counter %d has %" PRIu64
+			      " instructions, not %" PRIu64,
+			      board->mode, i, reading, instructions);
+	if (i < counters)
+		fault("a guest has read %d counters of %d", i, counters);
+	if (file)
+		fclose(file);
+	board->tenants++;
+}
+
+/* It works before it starts some or all of its counters, meanwhile, and afterwards. */
+static struct job start_tenant(uint64_t instructions, int counters)
+{
+	const unsigned int misses = 1 + draw(5000), exits = draw(100),
+			   ms = draw(200);
+	struct job job = { spawn(), PMC_GUEST, 3ULL * misses };
+	char command[300], how_many[16] = "all";
+
+	if (job.pid)
+		return job;
+	if (counters)
+		sprintf(how_many, "%d", counters);
+	dup2(creat("readings", 0600), STDOUT_FILENO);
+	sprintf(command,
+		"minivm misses=%u exits=%u user-instructions=%" PRIu64
+		" run-serial start-counters=%s sleep=%u run-serial"
+		" print-counters stop-counters run-serial",
+		misses, exits, instructions, how_many, ms);
+	run(command);
+}
+
+/* A guest with counters of its own. On x86 they are perf's, and compete with ours. */
+void step_tenant(void)
+{
+	const uint64_t began = now_ms(), instructions = 1000 + draw(10000000);
+	const int counters = ONE_IN(2) ? 0 : 1 + (int)draw(4);
+	const unsigned int life_ms = ONE_IN(4) ? 1 + draw(600) : 0;
+	struct job job;
+	int lock;
+
+	if (caps.kind == PMC_PMU_POWER8 || !perf_has_driver())
+		return;
+	lock = lock_kvm(LOCK_SH);
+	if (!access("/dev/kvm", F_OK)) {
+		job = start_tenant(instructions, counters);
+		sleep_ms(life_ms);
+		if (life_ms)
+			kill(job.pid, SIGKILL);
+		if (finish_job(&job) && !claimed_since(began))
+			check_readings(instructions, counters ?: 4);
+	}
+	close(lock);
 }
 
 static struct job start_task(void)
@@ -156,19 +241,4 @@ void step_hotplug(void)
 	sleep_ms(draw(300));
 	set_online(cpu, true);
 	board->hotplugs++;
-}
-
-/* A user of perf, who gets a counter unless a direct session has them all. */
-void step_perf(void)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-	};
-	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
-
-	sleep_ms(draw(300));
-	if (fd >= 0)
-		close(fd);
 }

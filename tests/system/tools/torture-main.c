@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +21,8 @@ static const struct actor {
 	{ step_session, 3, 1000 }, { step_session, 3, 8 },
 	{ step_session, 3, 2 },	   { step_guests, 3, 6 },
 	{ step_forks, 2, 4 },	   { step_hotplug, 2, 3 },
-	{ step_perf, 3, 2 },
+	{ step_perf, 3, 2 },	   { step_perf, 3, 3 },
+	{ step_tenant, 2, 2 },
 };
 
 struct board *board;
@@ -98,13 +100,15 @@ static void check_rest(long watchdog)
 /* Without a witness, the engine and the claim come and go within the round. */
 static void play_round(void)
 {
-	const bool witnessed = !ONE_IN(3), shared = ONE_IN(2);
+	const bool witnessed = !ONE_IN(3);
 	const long watchdog = number_in(WATCHDOG);
 	int status;
 
-	board->mode = shared && perf_has_driver() ? PMC_PMU_SHARED :
-						    PMC_PMU_DIRECT;
+	board->mode = draw(PMC_PMU_AUTO + 1);
+	if (board->mode == PMC_PMU_SHARED && !perf_has_driver())
+		board->mode = PMC_PMU_AUTO;
 	board->nr_jobs = 0;
+	memset(board->claims, 0, sizeof(board->claims));
 	if (witnessed)
 		witness_begin();
 	for (int left = start_actors(); left;) {
@@ -144,9 +148,11 @@ static void report(long rounds)
 	at_least("markers at which the counts add up", board->sums, 1);
 	printf("%ld samples came and %ld were lost; %ld starts refused, %ld readers killed\n"
 	       "%ld hotplugs, %ld reloads of KVM\n"
+	       "%ld users of perf and %ld guests read their own counters; %ld users were kept out\n"
 	       "%ld jobs were exact and %ld marked as lower bounds; %ld sums equal the machine's\n",
 	       board->samples, board->lost, board->refusals, board->kills,
-	       board->hotplugs, board->reloads, exact_jobs, bounded_jobs,
+	       board->hotplugs, board->reloads, board->perf_users,
+	       board->tenants, board->perf_refusals, exact_jobs, bounded_jobs,
 	       machine_sums);
 }
 

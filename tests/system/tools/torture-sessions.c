@@ -180,12 +180,13 @@ static bool may_be_refused(int error)
 	       error == -EOPNOTSUPP;
 }
 
-static void live(void)
+static void live(atomic_ullong *claim)
 {
 	int ret;
 
 	audit.session = open_session(&request);
 	draw_request();
+	begin_claim(claim, request.pmu_mode);
 	ret = pmc_start(audit.session, &request, &grant);
 	if (ret) {
 		board->refusals++;
@@ -209,11 +210,12 @@ static void live(void)
 
 void step_session(void)
 {
+	atomic_ullong *claim = new_claim();
 	pid_t child = spawn();
 	int status;
 
 	if (!child) {
-		live();
+		live(claim);
 		_exit(0);
 	}
 	if (ONE_IN(4)) {
@@ -221,6 +223,7 @@ void step_session(void)
 		kill(child, SIGKILL);
 	}
 	status = status_of(child);
+	end_claim(claim);
 	if (status == 128 + SIGKILL)
 		board->kills++;
 	else if (status)

@@ -21,7 +21,10 @@ static struct pmc_request request;
 static struct audit audit;
 static uint64_t tally_before, freezes_before;
 
-/* A doubt is any time for which the stream says that misses were not counted. */
+/*
+ * A doubt is any time for which the stream says that misses were not counted. That
+ * includes their waits for a counter, which follow the events' values.
+ */
 static struct seen {
 	uint64_t misses[PMC_NR_DOMAINS];
 	bool doubt;
@@ -48,7 +51,7 @@ static uint64_t machine_tally(void)
 /* perf's POWER driver freezes all counters at an overflow, which can hide one miss. */
 static uint64_t freezes(void)
 {
-	if (board->mode != PMC_PMU_SHARED || !(caps.flags & PMC_PMU_F_BORROWS))
+	if (board->mode == PMC_PMU_DIRECT || !(caps.flags & PMC_PMU_F_BORROWS))
 		return 0;
 	return sum_from("sed -n 's/^ *PMI://p' /proc/interrupts");
 }
@@ -85,6 +88,7 @@ void witness_begin(void)
 
 	memset(seen, 0, sizeof(seen));
 	any_doubt = unattributed = false;
+	begin_claim(new_claim(), request.pmu_mode);
 	must_start(audit.session, &request);
 	tally_before = machine_tally();
 	freezes_before = freezes();

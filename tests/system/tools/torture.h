@@ -14,6 +14,10 @@
 #include "support.h"
 
 #define MAX_JOBS 512
+#define MAX_CLAIMS 16
+
+/* At a time, on the host. */
+#define PERF_USERS 2
 
 /* A process that has ended, and the misses that it was built to have. */
 struct job {
@@ -25,13 +29,15 @@ struct job {
 /* Shared by all processes. */
 extern struct board {
 	atomic_long faults, sessions, refusals, kills, sums, samples, lost;
-	atomic_long hotplugs, reloads;
+	atomic_long hotplugs, reloads, perf_users, perf_refusals, tenants;
 
 	/* Of this round. */
 	unsigned long round;
 	enum pmc_pmu_mode mode; /* which most sessions ask for */
 	atomic_uint nr_jobs;
 	struct job jobs[MAX_JOBS];
+	atomic_uint nr_claims;
+	atomic_ullong claims[MAX_CLAIMS];
 } * board;
 
 /* Below @n, from this process's sequence. */
@@ -43,9 +49,19 @@ unsigned int draw(unsigned int n);
 pid_t spawn(void);
 __attribute__((format(printf, 1, 2))) void fault(const char *format, ...);
 
+/*
+ * A claim is the time until which a session may keep perf out, in milliseconds. It begins
+ * before the session starts, and is ended by one who outlives it.
+ */
+atomic_ullong *new_claim(void);
+void begin_claim(atomic_ullong *claim, enum pmc_pmu_mode mode);
+void end_claim(atomic_ullong *claim);
+bool claimed_since(uint64_t ms);
+
 /* An actor's steps. */
 void step_session(void);
 void step_guests(void);
+void step_tenant(void);
 void step_forks(void);
 void step_hotplug(void);
 void step_perf(void);
