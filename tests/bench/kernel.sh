@@ -15,7 +15,7 @@ figures()
 {
 	printf %6d "$added"
 	case $MACHINE in
-	host | vmx) ;;
+	host) ;;
 	*) printf ' %6s %6s' "$(hundredths "$reads")" "$(hundredths "$writes")" ;;
 	esac
 }
@@ -90,6 +90,41 @@ vm_exits()
 	theirs stat -e "$FOUR_EVENTS"
 	ours --vm -e "$FOUR_EVENTS"
 	line "the same, and a switch to another VM" "" 1
+}
+
+# rival NAME TOOL ARG...: a figure for the mix's table, where it stands in the row NAME.
+rival()
+{
+	name=$1
+	shift
+	meter "$@" --
+	! grep -q '<not' said || { echo "$*: $(cat said)" >&2; exit 1; }
+	printf '%s\t%s\n' "$name" "$added" >>mix
+	case $1 in
+	perf*) sleep 3 ;; # it leaves its hooks in the scheduler for a second
+	esac
+}
+
+# Two VMs take turns, with more and more exits in each.
+mix()
+{
+	mount -t bpf bpf /sys/fs/bpf
+	for exits in $MIX_EXITS; do
+		prepare_mix "$exits"
+		rival "pmcread --vm" pmcread --vm -e "$FOUR_EVENTS"
+		rival "pmcread serve" serving -e "$FOUR_EVENTS"
+		rival "pmcread stat, of a command that is no VM" pmcread stat -e "$FOUR_EVENTS"
+		rival "perf stat --bpf-counters --for-each-cgroup" \
+			perf-bpf stat -a -e "$FOUR_EVENTS" --bpf-counters --for-each-cgroup "$cgroups"
+		rival "perf stat --for-each-cgroup" \
+			perf stat -a -e "$FOUR_EVENTS" --for-each-cgroup "$cgroups"
+		[ ! -e /sys/module/kvm_intel ] || rival "perf stat -a with :G, KVM's own part" \
+			perf stat -a -e "$(echo "$FOUR_EVENTS" | sed 's/,/:G,/g'):G"
+	done
+	awk -F '\t' -v machine="$MACHINE" '
+		!($1 in row) { names[++n] = $1 }
+		{ row[$1] = row[$1] sprintf(" %7d", $2) }
+		END { for (i = 1; i <= n; i++) printf "%-9s %-42s%s\n", machine, names[i], row[names[i]] }' mix
 }
 
 samples()
