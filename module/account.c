@@ -7,7 +7,6 @@
  * never loses a count: at worst it forgets whose the count was. It is compiled
  * once for each domain, since every context switch pays for it.
  */
-#include <linux/hash.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/sched.h>
@@ -17,7 +16,6 @@
 
 #include "account.h"
 
-#define WAYS		4
 #define MAX_SETS	1024	/* bounds the time of a flush, with interrupts off */
 #define RESHUFFLE	64	/* evictions; see make_room() */
 #define NR_FIXED	(PMC_OWNER_UNATTRIBUTED * PMC_NR_DOMAINS)
@@ -36,12 +34,12 @@ static u32 marker_size(unsigned int nr_values)
 /* Half of it holds a set of accounts, and the rest two markers. */
 u32 pmc_ledger_least_ring(unsigned int nr_values)
 {
-	return roundup_pow_of_two(2 * WAYS * counts_size(nr_values));
+	return roundup_pow_of_two(2 * PMC_WAYS * counts_size(nr_values));
 }
 
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger)
 {
-	return ledger->nr_sets * WAYS;
+	return ledger->nr_sets * PMC_WAYS;
 }
 
 static struct pmc_account *account_at(struct pmc_ledger *ledger, unsigned int i)
@@ -62,7 +60,7 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 		return NULL;
 
 	/* Half the ring holds the whole table, so a flush seldom finds it full. */
-	sets = ring_size / 2 / counts_size(nr_values) / WAYS;
+	sets = ring_size / 2 / counts_size(nr_values) / PMC_WAYS;
 	ledger->nr_sets = rounddown_pow_of_two(min_t(u32, sets, MAX_SETS));
 	ledger->cpu = cpu;
 	ledger->header.type = PMC_RECORD_COUNTS;
@@ -82,7 +80,7 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 		return NULL;
 	}
 	ledger->sets = account_at(ledger, NR_FIXED);
-	ledger->set_size = WAYS * ledger->account_size;
+	ledger->set_size = PMC_WAYS * ledger->account_size;
 	for (i = 0; i < NR_FIXED; i++) {
 		struct pmc_account *account = account_at(ledger, i);
 
@@ -118,6 +116,7 @@ static __always_inline bool post(struct pmc_ledger *ledger, struct pmc_account *
 	record->header = ledger->header;
 	record->time = ktime_get_mono_fast_ns();
 	record->owner = account->owner;
+	account->owner.flags = 0;
 	i = ledger->nr_values;
 	do {
 		((u64 *)(record + 1))[i - 1] = account->values[i - 1];
@@ -127,12 +126,21 @@ static __always_inline bool post(struct pmc_ledger *ledger, struct pmc_account *
 	return true;
 }
 
-/* The same, and frees its place. */
+static __always_inline void leave_peer(struct pmc_account *account)
+{
+	if (unlikely(account->peer)) {
+		account->peer->peer = NULL;
+		account->peer = NULL;
+	}
+}
+
+/* As post(), and frees its place. */
 static noinline bool emit(struct pmc_ledger *ledger, struct pmc_account *account)
 {
 	if (!post(ledger, account))
 		return false;
 	account->owner.kind = 0;
+	leave_peer(account);
 	return true;
 }
 
@@ -144,6 +152,7 @@ static noinline void disown(struct pmc_ledger *ledger, struct pmc_account *accou
 
 	WRITE_ONCE(ledger->unattributed, ledger->unattributed + 1);
 	heir = pmc_fixed_account(ledger, PMC_OWNER_UNATTRIBUTED, account->owner.domain);
+	heir->owner.flags |= account->owner.flags;
 	for (i = 0; i < ledger->nr_values; i++) {
 		heir->values[i] += account->values[i];
 		account->values[i] = 0;
@@ -174,17 +183,18 @@ static __always_inline struct pmc_account *make_room(struct pmc_ledger *ledger, 
 	size_t way;
 
 #pragma GCC unroll 4
-	for (way = 0; way < WAYS; way++)
+	for (way = 0; way < PMC_WAYS; way++)
 		if (!way_of(ledger, set, way)->owner.kind)
 			return way_of(ledger, set, way);
 
 	WRITE_ONCE(ledger->evictions, ledger->evictions + 1);
 	if (unlikely(ledger->evictions % RESHUFFLE == 0))
-		account = way_of(ledger, set, ledger->evictions / RESHUFFLE % WAYS);
+		account = way_of(ledger, set, ledger->evictions / RESHUFFLE % PMC_WAYS);
 	else
-		account = way_of(ledger, set, WAYS - 1);
+		account = way_of(ledger, set, PMC_WAYS - 1);
 	if (!post(ledger, account))
 		disown(ledger, account);
+	leave_peer(account);
 	return account;
 }
 
@@ -192,18 +202,35 @@ static __always_inline struct pmc_account *make_room(struct pmc_ledger *ledger, 
 static __always_inline struct pmc_account *
 own_account(struct pmc_ledger *ledger, const struct pmc_owner *owner, enum pmc_domain domain)
 {
-	u32 hash = __hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) + (domain << 21));
-	void *set = ledger->sets + reciprocal_scale(hash, ledger->nr_sets) * ledger->set_size;
+	void *set = pmc_set_of(ledger, owner, domain);
 	struct pmc_account *account;
 	size_t way;
 
 #pragma GCC unroll 4
-	for (way = 0; way < WAYS; way++)
+	for (way = 0; way < PMC_WAYS; way++)
 		if (same_owner(&way_of(ledger, set, way)->owner, owner, domain))
 			return way_of(ledger, set, way);
 	account = make_room(ledger, set);
 	memcpy(&account->owner, owner, offsetof(struct pmc_owner, comm));
 	return account;
+}
+
+/* Returns false if the guest has no account now. */
+bool pmc_find_peer(struct pmc_ledger *ledger, struct pmc_account *host)
+{
+	void *set = pmc_set_of(ledger, &host->owner, PMC_GUEST);
+	size_t way;
+
+	for (way = 0; way < PMC_WAYS; way++) {
+		struct pmc_account *guest = way_of(ledger, set, way);
+
+		if (same_owner(&guest->owner, &host->owner, PMC_GUEST)) {
+			host->peer = guest;
+			guest->peer = host;
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Owners have their cgroups while any session is keyed by those. */
@@ -230,25 +257,23 @@ static __always_inline void charge(const struct pmc_tap *tap, const struct pmc_c
 	enum pmc_owner_kind kind = pmc_kind_in(ledger, owner);
 	struct pmc_account *account;
 
+	if (ledger->key == PMC_KEY_VM && kind == PMC_OWNER_TASK && !owner->vm_id)
+		kind = PMC_OWNER_OTHER;
 	if (kind != PMC_OWNER_TASK || ledger->key == PMC_KEY_NONE) {
+		ledger->fixed[domain][kind]->owner.flags |= owner->flags;
 		pmc_charge_fixed(tap, kind, domain, bill->values);
-		return;
-	}
-	if (ledger->key == PMC_KEY_VM && !owner->vm_id) {
-		pmc_charge_fixed(tap, PMC_OWNER_OTHER, domain, bill->values);
 		return;
 	}
 
 	if (unlikely(owner->cgroup_id || ledger->key == PMC_KEY_CGROUP))
 		owner = fold(ledger, owner);
 	account = own_account(ledger, owner, domain);
+	account->owner.flags |= bill->owner->flags;
 	pmc_account_add(tap, account, domain, bill->values);
 	if (ledger->key == PMC_KEY_CGROUP)
 		return;
 
-	/* A rename may tear it, which does no harm: the last byte stays NUL. */
-	memcpy(account->owner.comm, bill->task->comm, sizeof(owner->comm));
-	account->owner.comm_time = bill->time;
+	pmc_account_name(account, bill);
 	if (unlikely(bill->last))
 		emit(ledger, account);
 }
@@ -264,7 +289,7 @@ void pmc_charge_guest(const struct pmc_tap *tap, const struct pmc_charge *bill)
 }
 
 /* Writes all accounts and a marker. Returns false if the marker did not fit. */
-bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
+bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time, u32 flags)
 {
 	const unsigned int n = ledger->nr_values;
 	const struct pmc_record header = {
@@ -273,9 +298,9 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
 		.nr_values = PMC_NR_DOMAINS * n,
 	};
 	struct pmc_record_marker *marker;
-	u32 flags = ledger->flags;
 	unsigned int i;
 
+	flags |= ledger->flags;
 	for (i = 0; i < NR_FIXED + pmc_ledger_capacity(ledger); i++) {
 		struct pmc_account *account = account_at(ledger, i);
 
@@ -309,5 +334,7 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time)
 		memcpy((u64 *)(marker + 1) + i * n, ledger->totals[i],
 		       n * sizeof(u64));
 	pmc_ring_commit(&ledger->ring, header.size);
+	if (!(flags & PMC_MARKER_INCOMPLETE))
+		ledger->flags &= ~PMC_MARKER_PMU_TAKEN;
 	return true;
 }

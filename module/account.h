@@ -2,29 +2,33 @@
 #ifndef PMC_ACCOUNT_H
 #define PMC_ACCOUNT_H
 
+#include <linux/hash.h>
+#include <linux/kernel.h>
+#include <linux/sched.h>
+
 #include "pmu.h"
 #include "ring.h"
 #include "target.h"
 
-#define PMC_MAX_VALUES (2 * PMC_MAX_EVENTS)
-
-struct task_struct;
+#define PMC_MAX_VALUES	(2 * PMC_MAX_EVENTS)
+#define PMC_WAYS	4	/* accounts in a set */
 
 struct pmc_account {
 	struct pmc_owner owner;	/* kind 0: unused, and the values are zero */
+	struct pmc_account *peer;	/* the same vCPU's in the other domain, or NULL */
 	u64 values[];
 };
 
 /* In which of a boundary's slots one plan has the values of a session's records. */
 struct pmc_layout {
-	size_t nr_values;	/* at least 1; any further ones are 0 */
+	size_t nr_values;	/* at least 1; the others are 0 unless a counter was off */
 	u8 slots[PMC_NR_DOMAINS][PMC_MAX_VALUES];
 };
 
 /* What a boundary has measured. */
 struct pmc_charge {
 	const struct pmc_owner *owner;	/* all but its comm, and when */
-	const struct task_struct *task;
+	struct task_struct *task;
 	const u64 *values;		/* by slot */
 	u64 time;			/* by local_clock() */
 	bool last;	/* the owner is dead, so report its account now if there is room */
@@ -46,7 +50,7 @@ struct pmc_ledger {
 	unsigned int nr_values;
 	unsigned int nr_sets;
 	unsigned int cpu;
-	u32 flags;	/* PMC_MARKER_* that hold from now on */
+	u32 flags;	/* PMC_MARKER_*; all but PMU_TAKEN hold from now on */
 	u64 evictions;
 	u64 unattributed;
 	struct pmc_owner folded;	/* room to work in */
@@ -71,6 +75,7 @@ struct pmc_ledger {
 struct pmc_tap {
 	struct pmc_ledger *ledger;
 	const struct pmc_layout *layout;
+	size_t nr_values;	/* the layout's, or all */
 };
 
 u32 pmc_ledger_least_ring(unsigned int nr_values);
@@ -83,7 +88,8 @@ unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger);
 /* On the ledger's CPU, with interrupts off. */
 void pmc_charge_host(const struct pmc_tap *tap, const struct pmc_charge *bill);
 void pmc_charge_guest(const struct pmc_tap *tap, const struct pmc_charge *bill);
-bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time);
+bool pmc_find_peer(struct pmc_ledger *ledger, struct pmc_account *host);
+bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time, u32 flags);
 
 static __always_inline struct pmc_account *
 pmc_fixed_account(struct pmc_ledger *ledger, enum pmc_owner_kind kind, enum pmc_domain domain)
@@ -109,7 +115,7 @@ static __always_inline void pmc_account_add(const struct pmc_tap *tap, struct pm
 {
 	const u8 *slots = tap->layout->slots[domain];
 	u64 *totals = tap->ledger->totals[domain];
-	size_t i = tap->layout->nr_values;
+	size_t i = tap->nr_values;
 
 	/* Left to see through these three, gcc works each address out anew for each value. */
 	OPTIMIZER_HIDE_VAR(slots);
@@ -127,6 +133,70 @@ static __always_inline void pmc_charge_fixed(const struct pmc_tap *tap, enum pmc
 					     enum pmc_domain domain, const u64 *values)
 {
 	pmc_account_add(tap, pmc_fixed_account(tap->ledger, kind, domain), domain, values);
+}
+
+static __always_inline struct pmc_account *
+pmc_set_of(const struct pmc_ledger *ledger, const struct pmc_owner *owner, enum pmc_domain domain)
+{
+	u32 hash = __hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) + (domain << 21));
+
+	return ledger->sets + reciprocal_scale(hash, ledger->nr_sets) * ledger->set_size;
+}
+
+/* All that precedes the comm, a word at a time. */
+static __always_inline bool pmc_owners_equal(const struct pmc_owner *a, const struct pmc_owner *b)
+{
+	const u64 *x = (const u64 *)a, *y = (const u64 *)b;
+
+	static_assert(offsetof(struct pmc_owner, comm) == 5 * sizeof(u64));
+	return x[2] == y[2] && x[3] == y[3] && x[0] == y[0] && x[1] == y[1] && x[4] == y[4];
+}
+
+/* The host's account of a vCPU's thread, if it has that and a peer, with no flags; or NULL. */
+static __always_inline struct pmc_account *pmc_find_vcpu_accounts(struct pmc_ledger *ledger,
+								  const struct pmc_owner *owner)
+{
+	struct pmc_account *host = pmc_set_of(ledger, owner, PMC_HOST);
+	size_t ways = PMC_WAYS;
+
+	while (unlikely(!pmc_owners_equal(&host->owner, owner))) {
+		if (!--ways)
+			return NULL;
+		host = (void *)host + ledger->account_size;
+	}
+	return likely(host->peer) || pmc_find_peer(ledger, host) ? host : NULL;
+}
+
+/* A rename may tear it, which does no harm: the last byte stays NUL. */
+static __always_inline void pmc_account_name(struct pmc_account *account,
+					     const struct pmc_charge *bill)
+{
+	memcpy(account->owner.comm, bill->task->comm, sizeof(account->owner.comm));
+	account->owner.comm_time = bill->time;
+}
+
+/* In one pass, where the bill's @values hold both domains'. The guest keeps its first comm. */
+static __always_inline void pmc_charge_both(const struct pmc_tap *tap, struct pmc_account *host,
+					    const struct pmc_charge *bill, const u64 *values)
+{
+	const struct pmc_layout *layout = tap->layout;
+	struct pmc_account *guest = host->peer;
+	u64 (*totals)[PMC_MAX_VALUES] = tap->ledger->totals;
+	size_t i = tap->nr_values;
+
+	OPTIMIZER_HIDE_VAR(totals);
+	do {
+		u64 value = values[layout->slots[PMC_HOST][i - 1]];
+
+		host->values[i - 1] += value;
+		totals[PMC_HOST][i - 1] += value;
+		OPTIMIZER_HIDE_VAR(i);
+		value = values[layout->slots[PMC_GUEST][i - 1]];
+		guest->values[i - 1] += value;
+		totals[PMC_GUEST][i - 1] += value;
+		OPTIMIZER_HIDE_VAR(i);
+	} while (--i);
+	pmc_account_name(host, bill);
 }
 
 #endif /* PMC_ACCOUNT_H */

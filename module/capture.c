@@ -15,6 +15,7 @@
 #include "engine.h"
 #include "kvm.h"
 #include "session.h"
+#include "vcpu.h"
 #include "vm.h"
 
 static DEFINE_PER_CPU(bool, writing);
@@ -86,16 +87,20 @@ static bool counts_only_guests(const struct pmc_event *event)
 		return false;
 	if (event->modes == PMC_MODE_USER && current->flags & PF_VCPU)
 		return true;
-	return event->domains == BIT(PMC_GUEST) && pmc_engine.split == PMC_SPLIT_FILTERED;
+	return event->domains == BIT(PMC_GUEST) &&
+	       pmc_cpu_roster()->claim.split == PMC_SPLIT_FILTERED;
 }
 
-static noinline void locate_guest(struct pmc_record_sample *sample, const struct kvm_vcpu *vcpu)
+static noinline void locate_guest(struct pmc_record_sample *sample, bool interrupted)
 {
+	const struct kvm_vcpu *vcpu = pmc_running_vcpu(current);
 	struct pmc_finding found;
 
-	sample->vm_id = pmc_cpu_owner()->vm_id ?: sample->vm_id;
-	sample->vcpu = pmc_cpu_owner()->vcpu;
-	if (vcpu && pmc_arch_kvm.locate(vcpu, &found)) {
+	if (vcpu) {
+		sample->vm_id = pmc_vm_id(vcpu->kvm) ?: sample->vm_id;
+		sample->vcpu = vcpu->vcpu_id;
+	}
+	if (interrupted && pmc_arch_kvm.locate(vcpu, &found)) {
 		place(sample, &found);
 	} else {
 		sample->mode = PMC_SAMPLE_GUEST_UNKNOWN;
@@ -107,14 +112,13 @@ static void locate(struct pmc_record_sample *sample, const struct pmc_event *eve
 		   struct pt_regs *regs)
 {
 	bool sees_guests = regs && (event->type != PMC_EVENT_HARDWARE ||
-				    pmc_engine.split != PMC_SPLIT_APART);
-	const struct kvm_vcpu *vcpu = sees_guests ? pmc_cpu_vcpu() : NULL;
-	bool unnamed = sees_guests && !vcpu && pmc_cpu_has_entered();
+				    !(pmc_engine.pmu->flags & PMC_PMU_F_BORROWS));
+	const struct kvm_vcpu *vcpu = sees_guests ? pmc_entered_vcpu() : NULL;
 
 	if (vcpu && pmc_arch_kvm.was_interrupted(vcpu)) {
-		locate_guest(sample, vcpu);
-	} else if (unnamed || counts_only_guests(event)) {
-		locate_guest(sample, NULL);
+		locate_guest(sample, true);
+	} else if (counts_only_guests(event)) {
+		locate_guest(sample, false);
 	} else if (regs) {
 		sample->mode = user_mode(regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
 		sample->ip = instruction_pointer(regs);
@@ -283,7 +287,7 @@ static __always_inline struct pmc_record_sample sample_of_current(const struct p
 		.time = tick->time,
 		.ip = 0,
 		.period = tick->period,
-		.vm_id = pmc_vm_of_task(current),
+		.vm_id = pmc_vm_of_task(current).id,
 		.pid = current->tgid,
 		.tid = current->pid,
 		.vcpu = PMC_NO_VCPU,

@@ -1,161 +1,236 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Getting counters for the sessions' events: from the hardware itself, or from perf.
- * The first session with a hardware event decides which, and the last gives them back.
+ * Getting counters for the sessions' events. All sessions have them in one way:
+ *
+ *   reserved   programmed by us, with perf kept out; while a session asks for that
+ *   yielding   programmed by us, for as long as they are idle otherwise (yield.c)
+ *   shared     programmed by perf (shared.c)
+ *
+ * The first session with a hardware event chooses, and the last gives them back. In
+ * between, a yielding claim may become reserved, and either may become shared.
  */
+#include <linux/cpu.h>
+
 #include "claim.h"
+#include "demand.h"
 #include "engine.h"
-#include "mediation.h"
-#include "roster.h"
+#include "grant.h"
+#include "kvm.h"
 #include "selftest.h"
-#include "session.h"
 #include "shared.h"
+#include "yield.h"
 
-#define HAS_COUNTERS (PMC_START_PMU_CLAIMED | PMC_START_PMU_SHARED)
-
-static struct {
-	const struct pmc_pmu_ops *ops;	/* NULL while there is none */
-	u32 flags;			/* PMC_START_* */
-} claim;
+static struct pmc_claim claim;
+static bool reserved;
+static u32 reservation_flags;	/* PMC_START_* */
+/* As the claim began: the counters that firmware had, and those that perf had for us. */
+static u64 firmware, left_by_perf;
+static bool filter_fails;	/* in the self-test */
 
 static bool is_shared(void)
 {
-	return claim.flags & PMC_START_PMU_SHARED;
+	return claim.ops == &pmc_shared_ops;
 }
 
-static unsigned int count_hardware(const struct pmc_config *config, u32 with_flags)
+bool pmc_claim_is_reserved(void)
 {
-	unsigned int i, n = 0;
-
-	for (i = 0; i < config->nr_events; i++)
-		n += config->events[i].type == PMC_EVENT_HARDWARE &&
-		     (config->events[i].flags & with_flags) == with_flags;
-	return n;
+	return reserved;
 }
 
-static bool is_host_event(enum pmc_sw_event event)
+static void survey_here(void *usage)
 {
-	return event == PMC_SW_SWITCHES || event == PMC_SW_MIGRATIONS ||
-	       event == PMC_SW_FAULTS || event == PMC_SW_MINOR_FAULTS ||
-	       event == PMC_SW_MAJOR_FAULTS;
+	pmc_engine.pmu->ops->survey(usage);
 }
 
-static void grant_software(struct pmc_config *config)
+/* None of our own counters runs. An offline CPU is looked at when it starts. */
+static struct pmc_usage survey(const struct cpumask *cpus)
 {
-	u32 always = GENMASK(max(config->nr_turns, 1U) - 1, 0);
-	struct pmc_event *event;
+	struct pmc_usage usage = { };
+	unsigned int cpu;
 
-	for (event = config->events; event < config->events + config->nr_events; event++) {
-		if (event->type != PMC_EVENT_SOFTWARE)
-			continue;
-		if (event->domains & BIT(PMC_HOST))
-			event->turns[PMC_HOST] = always;
-		if (!is_host_event(event->config) && event->domains & BIT(PMC_GUEST))
-			event->turns[PMC_GUEST] = always;
-		event->reason = PMC_REASON_HOST_EVENT;
-	}
+	for_each_cpu(cpu, cpus)
+		smp_call_function_single(cpu, survey_here, &usage, true);
+	return usage;
 }
 
-static int withhold_hardware(struct pmc_config *config, enum pmc_reason reason,
-			     struct pmc_roster *roster, struct pmc_error *err)
+static enum pmc_split unless_it_fails(enum pmc_split split)
 {
-	struct pmc_event *event;
-
-	for (event = config->events; event < config->events + config->nr_events; event++) {
-		memset(event->turns, 0, sizeof(event->turns));
-		event->reason = reason;
-	}
-	config->flags = 0;
-	config->nr_turns = 0;
-	config->nr_waits = 0;
-	return pmc_roster_plan(roster, claim.ops, err);
+	return split == PMC_SPLIT_FILTERED && filter_fails ? PMC_SPLIT_BRACKETED : split;
 }
 
-/* As if the session were alone. The roster lends the room for that. */
-static int grant_hardware(struct pmc_config *config, const struct pmc_pmu_ops *ops,
-			  struct pmc_roster *roster, struct pmc_error *err)
-{
-	struct pmc_schedule *schedule = &roster->schedule;
-	int ret;
-
-	ret = pmc_schedule(schedule, pmc_engine.pmu->ops, pmc_engine.split, config->events,
-			   config->nr_events, err);
-	if (ret)
-		return ret;
-	config->nr_turns = schedule->nr_turns > 1 ? schedule->nr_turns : 0;
-	config->nr_waits = config->may_wait || config->nr_turns ? count_hardware(config, 0) : 0;
-	return pmc_roster_plan(roster, ops, err);
-}
-
-/* An event that needs one of the counters that are left to others still gets it. */
-static int fit_for_sharing(struct pmc_config *config, struct pmc_error *err)
+static struct pmc_claim direct_claim(u64 but, bool yields)
 {
 	const struct pmc_pmu *pmu = pmc_engine.pmu;
-	unsigned int i;
 
-	if (pmu->flags & PMC_PMU_F_HYBRID)
+	return (struct pmc_claim) {
+		pmu->ops, pmu->counters & ~but, unless_it_fails(pmu->split), yields
+	};
+}
+
+static struct pmc_claim shared_claim(void)
+{
+	const struct pmc_pmu *pmu = pmc_engine.pmu;
+
+	return (struct pmc_claim) {
+		&pmc_shared_ops, left_by_perf, unless_it_fails(pmu->shared_split)
+	};
+}
+
+/* Describes a failure that sharing may get around. */
+#define leave_to_perf(err, code, ...) ({					\
+	(err)->perf_has_pmu = true;					\
+	pmc_fail(err, code, __VA_ARGS__);				\
+})
+
+static int refuse_firmware(u64 counters, struct pmc_error *err)
+{
+	return pmc_fail(err, -EBUSY,
+			"the PMU is held by firmware or another driver, whose counters (mask %#llx) leave none that are safe to use in this mode; turn off the firmware's processor monitoring, or stop that tool",
+			counters);
+}
+
+static int fit_for_sharing(const struct pmc_config *config, struct pmc_error *err)
+{
+	if (pmc_engine.pmu->flags & PMC_PMU_F_HYBRID)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"pmcmod does not share the PMU of a CPU with cores of several types; use the direct mode");
-	if (count_hardware(config, PMC_EVENT_F_RAW))
+	if (pmc_count_hardware(config, PMC_EVENT_F_RAW))
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf keeps PEBS records to itself, so there are no raw ones while the PMU is shared; drop that, or use the direct mode");
-	for (i = 0; i < config->nr_events; i++)
-		if (config->events[i].counters & pmu->shared_counters)
-			config->events[i].counters &= pmu->shared_counters | ~pmu->counters;
-	config->may_wait = true;
-	return 0;
+	/* perf takes no notice of them, and cannot be told which to use. */
+	return firmware & pmc_engine.pmu->general ? refuse_firmware(firmware, err) : 0;
 }
 
 static int fit_for_direct(const struct pmc_config *config, struct pmc_error *err)
 {
 	const char *why = pmc_engine.pmu->why_precise_by_perf;
 
-	if (!why || !count_hardware(config, PMC_EVENT_F_PRECISE))
+	if (!why || !pmc_count_hardware(config, PMC_EVENT_F_PRECISE))
 		return 0;
-	err->perf_has_pmu = true;
-	return pmc_fail(err, -EOPNOTSUPP, "%s; use the shared mode", why);
+	return leave_to_perf(err, -EOPNOTSUPP, "%s; use the shared mode", why);
+}
+
+static bool has_event(const struct pmc_config *config, bool (*test)(const struct pmc_event *event))
+{
+	unsigned int i;
+
+	for (i = 0; i < config->nr_events; i++)
+		if (config->events[i].type == PMC_EVENT_HARDWARE && test(&config->events[i]))
+			return true;
+	return false;
+}
+
+static int fit_for_yielding(const struct pmc_config *config, struct pmc_error *err)
+{
+	if (!pmc_engine.pmu->samples_unreserved && has_event(config, pmc_event_samples))
+		return leave_to_perf(err, -EBUSY,
+				     "taking this PMU's interrupt would shut perf out; use the shared mode");
+	return fit_for_direct(config, err);
+}
+
+static bool is_exact_only_by_perf(const struct pmc_config *config)
+{
+	const struct pmc_pmu *pmu = pmc_engine.pmu;
+
+	return pmu->shared_split != pmu->split && has_event(config, pmc_event_needs_filter);
+}
+
+static int reserve(struct pmc_error *err)
+{
+	int ret = pmc_engine.pmu->ops->reserve(&reservation_flags, err);
+
+	reserved = !ret;
+	return ret;
 }
 
 /* In this order, a request that can never work does not disturb the watchdog. */
-static int take(struct pmc_config *config, struct pmc_roster *roster, struct pmc_error *err)
-{
-	const struct pmc_pmu_ops *ops = pmc_engine.pmu->ops;
-	u32 flags = PMC_START_PMU_CLAIMED;
-	int ret;
-
-	ret = fit_for_direct(config, err) ?: grant_hardware(config, ops, roster, err) ?:
-	      ops->claim(&config->cpus, &flags, err);
-	if (ret)
-		return ret;
-	claim.ops = ops;
-	claim.flags = flags;
-	return 0;
-}
-
-static int share(struct pmc_roster *roster, struct pmc_error *err)
-{
-	int ret = pmc_shared_claim(roster, err);
-
-	if (ret)
-		return ret;
-	claim.ops = &pmc_shared_ops;
-	claim.flags = PMC_START_PMU_SHARED;
-	return 0;
-}
-
-static int take_or_share(struct pmc_config *config, struct pmc_roster *roster,
+static int take_reserved(struct pmc_config *config, struct pmc_roster *roster,
 			 struct pmc_error *err)
 {
+	struct pmc_claim all = direct_claim(0, false);
+	struct pmc_usage usage;
 	int ret;
 
-	if (config->pmu_mode != PMC_PMU_SHARED) {
-		ret = take(config, roster, err);
-		if (!ret || config->pmu_mode != PMC_PMU_AUTO || !err->perf_has_pmu)
+	ret = fit_for_direct(config, err) ?: pmc_grant_hardware(config, &all, roster, err) ?:
+	      reserve(err);
+	if (ret)
+		return ret;
+
+	/* Whatever runs now is not perf's, though it may look so. */
+	usage = survey(&config->cpus);
+	firmware = usage.firmware | usage.perf;
+	claim = direct_claim(firmware, false);
+	return claim.counters ? pmc_grant_hardware(config, &claim, roster, err) :
+				refuse_firmware(firmware, err);
+}
+
+static int grant_yielding(struct pmc_config *config, const struct pmc_claim *idle,
+			  struct pmc_roster *roster, struct pmc_error *err)
+{
+	return pmc_grant_hardware(config, idle, roster, err) ?: pmc_yield_watch(roster, err);
+}
+
+static int take_idle(struct pmc_config *config, const struct pmc_usage *usage,
+		     struct pmc_roster *roster, struct pmc_error *err)
+{
+	struct pmc_claim idle = direct_claim(usage->perf | usage->firmware, true);
+	int ret;
+
+	if (usage->beyond_watchdog || pmc_demand_survey())
+		return leave_to_perf(err, -EBUSY,
+				     "perf is using the PMU, for a program or a guest; stop that first");
+	if (!idle.counters)
+		return refuse_firmware(firmware, err);
+	ret = fit_for_yielding(config, err) ?: grant_yielding(config, &idle, roster, err);
+	if (!ret)
+		claim = idle;
+	return ret;
+}
+
+static int share(struct pmc_config *config, struct pmc_roster *roster, struct pmc_error *err)
+{
+	struct pmc_claim perfs = shared_claim();
+	int ret;
+
+	ret = fit_for_sharing(config, err) ?: pmc_grant_hardware(config, &perfs, roster, err) ?:
+	      pmc_shared_claim(roster, err);
+	if (!ret)
+		claim = perfs;
+	return ret;
+}
+
+/* Upper bounds are better than nothing, but not than exact counts that take turns. */
+static int take_idle_or_share(struct pmc_config *config, const struct pmc_usage *usage,
+			      struct pmc_roster *roster, struct pmc_error *err)
+{
+	struct pmc_error *why = &config->why_shared;
+	int ret;
+
+	if (!is_exact_only_by_perf(config)) {
+		ret = take_idle(config, usage, roster, err);
+		if (!ret || !err->perf_has_pmu)
 			return ret;
-		config->why_shared = *err;
+		*why = *err;
+		return share(config, roster, err);
 	}
-	return fit_for_sharing(config, err) ?:
-	       grant_hardware(config, &pmc_shared_ops, roster, err) ?: share(roster, err);
+
+	ret = share(config, roster, err);
+	if (!ret)
+		return pmc_fail(why, 0, "only perf can have this CPU count guests apart");
+	return ret != -ENOSPC && !take_idle(config, usage, roster, why) ? 0 : ret;
+}
+
+static int take(struct pmc_config *config, struct pmc_roster *roster, struct pmc_error *err)
+{
+	struct pmc_usage usage = survey(&config->cpus);
+
+	firmware = usage.firmware;
+	left_by_perf = pmc_engine.pmu->ops->perf_counters(firmware);
+	if (config->pmu_mode == PMC_PMU_DIRECT)
+		return take_reserved(config, roster, err);
+	if (config->pmu_mode == PMC_PMU_SHARED)
+		return share(config, roster, err);
+	return take_idle_or_share(config, &usage, roster, err);
 }
 
 static int claim_first(struct pmc_config *config, struct pmc_roster *roster,
@@ -163,56 +238,54 @@ static int claim_first(struct pmc_config *config, struct pmc_roster *roster,
 {
 	int ret;
 
-	pmc_engine.split = pmc_engine.pmu->split;
-	ret = take_or_share(config, roster, err);
-	if (ret || pmc_selftest(roster, &config->cpus))
+	filter_fails = false;
+	ret = take(config, roster, err);
+	if (ret || pmc_selftest(roster, &claim, &config->cpus))
 		return ret;
 
-	if (pmc_engine.split == PMC_SPLIT_FILTERED) {
-		pmc_engine.split = PMC_SPLIT_BRACKETED;
-		if (pmc_selftest(roster, &config->cpus))
-			return grant_hardware(config, claim.ops, roster, err);
+	if (claim.split == PMC_SPLIT_FILTERED) {
+		filter_fails = true;
+		claim.split = PMC_SPLIT_BRACKETED;
+		if (pmc_selftest(roster, &claim, &config->cpus))
+			return pmc_grant_hardware(config, &claim, roster, err);
 	}
 	pmc_claim_release();
-	return withhold_hardware(config, PMC_REASON_BROKEN_PMU, roster, err);
+	return pmc_withhold_hardware(config, PMC_REASON_BROKEN_PMU, &claim, roster, err);
 }
 
-static bool has_counters(const struct pmc_session *session)
+/* Of those that have counters; with @direct, of those that asked for that mode. */
+static const struct pmc_session *oldest(const struct pmc_roster *roster, bool direct)
 {
-	return session->config.flags & HAS_COUNTERS;
-}
+	const struct pmc_session *session;
 
-static const struct pmc_session *first_with_counters(const struct pmc_roster *roster)
-{
-	unsigned int i;
-
-	for (i = 0; i < roster->nr_sessions; i++)
-		if (has_counters(roster->sessions[i]))
-			return roster->sessions[i];
+	pmc_for_each_session(session, roster)
+		if (pmc_session_has_counters(session) &&
+		    (!direct || session->config.pmu_mode == PMC_PMU_DIRECT))
+			return session;
 	return NULL;
 }
 
 static int join_shared(struct pmc_config *config, struct pmc_roster *roster,
 		       struct pmc_error *err)
 {
-	const struct pmc_session *first = first_with_counters(roster);
+	const struct pmc_session *first = oldest(roster, false);
 
 	if (config->pmu_mode == PMC_PMU_DIRECT)
 		return pmc_fail(err, -EBUSY,
-				"%s (pid %d) shares the PMU with perf, and the first session fixes the mode; use the shared mode too, or stop that first",
+				"%s (pid %d) shares the PMU with perf; use the shared mode too, or stop that first",
 				first->comm, first->pid);
 	if (config->pmu_mode == PMC_PMU_AUTO)
 		pmc_fail(&config->why_shared, 0, "%s (pid %d) shares it already",
 			 first->comm, first->pid);
-	return fit_for_sharing(config, err) ?: grant_hardware(config, claim.ops, roster, err) ?:
+	return fit_for_sharing(config, err) ?: pmc_grant_hardware(config, &claim, roster, err) ?:
 	       pmc_shared_check(roster, err);
 }
 
 /* One that wants to share goes along with the others, if it can change over after them. */
-static int join_direct(struct pmc_config *config, struct pmc_roster *roster,
-		       struct pmc_error *err)
+static int join_reserved(struct pmc_config *config, struct pmc_roster *roster,
+			 struct pmc_error *err)
 {
-	const struct pmc_session *first = first_with_counters(roster);
+	const struct pmc_session *first = oldest(roster, true);
 	bool shares = config->pmu_mode == PMC_PMU_SHARED;
 
 	if (shares ? config->samples : fit_for_direct(config, err))
@@ -220,7 +293,40 @@ static int join_direct(struct pmc_config *config, struct pmc_roster *roster,
 				"this needs the shared mode, but %s (pid %d) has the PMU in direct mode; stop that first",
 				first->comm, first->pid);
 	return (shares ? fit_for_sharing(config, err) : 0) ?:
-	       grant_hardware(config, claim.ops, roster, err);
+	       pmc_grant_hardware(config, &claim, roster, err);
+}
+
+/* The engine has gone over to perf already, if that could serve the session better. */
+static int join_yielding(struct pmc_config *config, struct pmc_roster *roster,
+			 struct pmc_error *err)
+{
+	struct pmc_claim all = direct_claim(firmware, false);
+	int ret;
+
+	if (config->pmu_mode == PMC_PMU_SHARED)
+		return fit_for_sharing(config, err) ?:
+		       pmc_fail(err, -EOPNOTSUPP,
+				"perf cannot take over the events of the sessions that run; use the automatic mode");
+	if (config->pmu_mode == PMC_PMU_AUTO)
+		return fit_for_yielding(config, err) ?: grant_yielding(config, &claim, roster, err);
+
+	ret = fit_for_direct(config, err) ?: pmc_grant_hardware(config, &all, roster, err) ?:
+	      reserve(err);
+	if (!ret)
+		claim = all;
+	return ret;
+}
+
+/* Would a session that is about to join be better served if the PMU were shared? */
+bool pmc_claim_hinders(const struct pmc_config *config)
+{
+	struct pmc_error unused;
+
+	if (!claim.yields || config->pmu_mode == PMC_PMU_DIRECT ||
+	    !pmc_count_hardware(config, 0) || fit_for_sharing(config, &unused))
+		return false;
+	return config->pmu_mode == PMC_PMU_SHARED || is_exact_only_by_perf(config) ||
+	       fit_for_yielding(config, &unused);
 }
 
 static int verify(const struct pmc_roster *roster, const struct cpumask *cpus,
@@ -234,6 +340,16 @@ static int verify(const struct pmc_roster *roster, const struct cpumask *cpus,
 	return ret;
 }
 
+static u32 start_flags(const struct pmc_config *config)
+{
+	bool bracketed = claim.split == PMC_SPLIT_BRACKETED && pmc_tells_guests(config);
+
+	return (is_shared() ? PMC_START_PMU_SHARED : PMC_START_PMU_CLAIMED) | reservation_flags |
+	       (claim.yields ? PMC_START_PMU_YIELDS : 0) |
+	       (config->nr_waits ? PMC_START_WAITS : 0) |
+	       (bracketed ? PMC_START_GUEST_BRACKETED : 0);
+}
+
 static int get_counters(struct pmc_config *config, struct pmc_roster *roster,
 			struct pmc_error *err)
 {
@@ -243,13 +359,16 @@ static int get_counters(struct pmc_config *config, struct pmc_roster *roster,
 		ret = claim_first(config, roster, err);
 	else if (is_shared())
 		ret = join_shared(config, roster, err);
+	else if (reserved)
+		ret = join_reserved(config, roster, err);
 	else
-		ret = join_direct(config, roster, err);
+		ret = join_yielding(config, roster, err);
 	if (ret || !claim.ops)
 		return ret;
 
-	config->flags = claim.flags | (config->nr_waits ? PMC_START_WAITS : 0) |
-			(pmc_engine.split == PMC_SPLIT_BRACKETED ? PMC_START_GUEST_BRACKETED : 0);
+	if (!is_shared())
+		config->why_shared.text[0] = '\0';
+	config->flags = start_flags(config);
 	return verify(roster, &config->cpus, err);
 }
 
@@ -259,13 +378,15 @@ int pmc_claim_for(struct pmc_session *session, struct pmc_roster *roster, struct
 	struct pmc_config *config = &session->config;
 	int ret;
 
-	if (!pmc_engine.pmu->ops || !count_hardware(config, 0))
-		ret = withhold_hardware(config, PMC_REASON_NO_PMU, roster, err);
+	if (!pmc_engine.pmu->ops || !pmc_count_hardware(config, 0))
+		ret = pmc_withhold_hardware(config, PMC_REASON_NO_PMU, &claim, roster, err);
 	else if (pmc_kvm_mediates())
-		ret = withhold_hardware(config, PMC_REASON_MEDIATED, roster, err);
+		ret = pmc_withhold_hardware(config, PMC_REASON_MEDIATED, &claim, roster, err);
 	else
 		ret = get_counters(config, roster, err);
-	grant_software(config);
+	pmc_grant_software(config);
+	if (pmc_arch_kvm.hook && !pmc_tells_guests(config))
+		config->flags |= PMC_START_GUESTS_MERGED;
 	return ret;
 }
 
@@ -274,10 +395,10 @@ static void go_without(struct pmc_roster *roster, const struct pmc_error *err)
 {
 	struct pmc_session *session;
 
-	pr_warn("no counters for the sessions that are left: %s\n", err->text);
-	pmc_roster_plan(roster, NULL, NULL);
+	pr_warn_once("no counters for the sessions that run: %s\n", err->text);
+	pmc_roster_plan(roster, &(struct pmc_claim) { }, NULL);
 	pmc_for_each_session(session, roster)
-		if (has_counters(session) && !session->config.nr_waits)
+		if (pmc_session_has_counters(session) && !session->config.nr_waits)
 			WRITE_ONCE(session->flags, PMC_MARKER_PMU_TAKEN);
 }
 
@@ -286,34 +407,83 @@ void pmc_claim_keep(struct pmc_roster *roster)
 {
 	struct pmc_error err;
 
-	if (pmc_roster_plan(roster, first_with_counters(roster) ? claim.ops : NULL, &err))
+	if (pmc_roster_plan(roster, oldest(roster, false) ? &claim : &(struct pmc_claim) { }, &err))
 		go_without(roster, &err);
 }
 
-/* In place of a direct claim, which no CPU uses any more. */
-void pmc_claim_share(struct pmc_roster *roster)
+/* Do the sessions of the roster in use need another claim than they have? */
+bool pmc_claim_is_outdated(const struct pmc_roster *roster)
+{
+	if (!oldest(roster, false))
+		return false;
+	if (reserved)
+		return !oldest(roster, true);
+	return !claim.ops || (claim.yields && pmc_yield_is_due());
+}
+
+/* A group that was granted the watchdog's counter is left to perf's own rotation. */
+static int share_anew(struct pmc_roster *roster, struct pmc_error *err)
+{
+	struct pmc_claim perfs = shared_claim();
+	int ret;
+
+	if (pmc_engine.pmu->flags & PMC_PMU_F_HYBRID)
+		return pmc_fail(err, -EOPNOTSUPP, "a hybrid CPU's PMU cannot be shared");
+	ret = pmc_roster_plan(roster, &perfs, err);
+	if (ret) {
+		perfs.counters = pmc_engine.pmu->counters;
+		ret = pmc_roster_plan(roster, &perfs, err);
+	}
+	ret = ret ?: pmc_shared_claim(roster, err);
+	if (!ret)
+		claim = perfs;
+	return ret;
+}
+
+static bool take_idle_anew(struct pmc_roster *roster)
+{
+	struct pmc_usage usage = survey(&roster->cpus);
+	struct pmc_claim idle = direct_claim(usage.perf | usage.firmware, true);
+	struct pmc_error unused;
+
+	if (usage.beyond_watchdog || pmc_demand_survey() ||
+	    pmc_roster_plan(roster, &idle, &unused) ||
+	    pmc_nr_all_samplers(&roster->schedule.plans[0]) || pmc_yield_watch(roster, &unused))
+		return false;
+	claim = idle;
+	return true;
+}
+
+/*
+ * Shares the PMU, in place of a yielding claim or of none. Where it cannot be shared
+ * and perf has come, the sessions go without, until a later call finds idle counters.
+ */
+void pmc_claim_anew(struct pmc_roster *roster)
 {
 	struct pmc_error err;
 
-	pmc_claim_release();
-	if (pmc_roster_plan(roster, &pmc_shared_ops, &err) || share(roster, &err))
+	if (!share_anew(roster, &err))
+		return;
+	if (claim.yields && !pmc_yield_is_due())
+		pmc_claim_keep(roster);
+	else if (claim.ops || !take_idle_anew(roster))
 		go_without(roster, &err);
 }
 
-bool pmc_claim_should_share(const struct pmc_roster *roster)
+void pmc_claim_tidy(void)
 {
-	const struct pmc_session *session;
-
-	pmc_for_each_session(session, roster)
-		if (has_counters(session) && session->config.pmu_mode != PMC_PMU_SHARED)
-			return false;
-	return claim.flags & PMC_START_PMU_CLAIMED;
+	if (!claim.yields)
+		pmc_yield_unwatch();
 }
 
 void pmc_claim_release(void)
 {
-	if (claim.ops)
-		claim.ops->release();
-	claim.ops = NULL;
-	claim.flags = 0;
+	if (is_shared())
+		pmc_shared_release();
+	if (reserved)
+		pmc_engine.pmu->ops->unreserve();
+	claim = (struct pmc_claim) { };
+	reserved = false;
+	reservation_flags = 0;
+	pmc_claim_tidy();
 }

@@ -12,7 +12,7 @@
 
 #include "code.h"
 #include "compat.h"
-#include "kvm.h"
+#include "inline.h"
 #include "path.h"
 #include "side.h"
 
@@ -48,7 +48,7 @@ static void describe_file(struct map_draft *draft, const struct vm_area_struct *
 
 static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct vm_area_struct *vma = pmc_arch_kvm.first_argument(regs);
+	struct vm_area_struct *vma = pmc_arch_first_argument(regs);
 	struct map_draft *draft = this_cpu_ptr(drafts);
 	const char *name = NULL;
 

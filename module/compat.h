@@ -38,6 +38,13 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+/* What turns local_clock() into the time of a perf context. */
+#ifdef PMC_HAVE_PERF_TIME_CTX
+#define pmc_perf_time_offset(ctx)	READ_ONCE((ctx)->time.offset)
+#else
+#define pmc_perf_time_offset(ctx)	READ_ONCE((ctx)->timeoffset)
+#endif
+
 #ifdef PMC_HAVE_REGISTER_SYSCORE
 #define PMC_DEFINE_SYSCORE(name, on_suspend, on_resume)			\
 	static int name##_suspend(void *data) { return on_suspend(); }	\

@@ -7,8 +7,10 @@
  */
 #include <linux/sched/clock.h>
 
+#include "guest.h"
+#include "kvm.h"
 #include "sample.h"
-#include "stretch.h"
+#include "shared.h"
 
 enum ending { GOES_ON, SWITCHED, DIED };
 
@@ -20,26 +22,27 @@ static __always_inline void note_faults(struct pmc_cpu *c, const struct task_str
 	c->major_faults = task->maj_flt;
 }
 
-static __always_inline void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
+static __always_inline void name_stretch(struct pmc_cpu *c, struct task_struct *task)
 {
-	WRITE_ONCE(c->vcpu, NULL);
-	c->needs = c->turn_needs;
-	note_faults(c, task);
-	c->owner.vcpu = PMC_NO_VCPU;
-	c->owner.cgroup_id = 0;
-	pmc_name_owner(&c->owner, task);
+	c->bill.task = task;
+	c->kvm = pmc_name_owner(&c->owner, task);
+	c->vm_generation = READ_ONCE(pmc_vm_generation);
+	if (unlikely(!hlist_empty(&task->preempt_notifiers)) && c->tells_guests)
+		pmc_resume_vcpu(c);
 }
 
-/* An interrupt of a vCPU's run loop leaves it its vCPU, for a sample that may follow. */
+static __always_inline void begin_stretch(struct pmc_cpu *c, struct task_struct *task)
+{
+	c->needs = c->turn_needs;
+	c->owner.cgroup_id = 0;
+	note_faults(c, task);
+	name_stretch(c, task);
+}
+
 void pmc_renew_stretch(struct pmc_cpu *c)
 {
-	if (!pmc_cpu_vcpu()) {
-		begin_stretch(c, current);
-		return;
-	}
-	note_faults(c, current);
-	if (READ_ONCE(pmc_engine.cgroups))
-		c->owner.cgroup_id = pmc_cgroup_of(current);
+	c->hooked = pmc_kvm_crossings_hooked();
+	begin_stretch(c, c->bill.task);
 }
 
 static __always_inline void read_clock(struct pmc_cpu *c)
@@ -48,53 +51,79 @@ static __always_inline void read_clock(struct pmc_cpu *c)
 
 	lockdep_assert_irqs_disabled();
 
-	c->host[PMC_SW_TIME] = now - c->bill.time;
+	c->values[PMC_SW_TIME] = now - c->bill.time;
 	c->bill.time = now;
 }
 
-static __always_inline void read_counters(struct pmc_cpu *c)
+static __always_inline u64 advance(struct pmc_cpu *c)
 {
-	c->ops->advance(c->plan, c->counters, &c->host[PMC_COUNTER_SLOT(0)]);
+	u64 *gains = &c->values[PMC_COUNTER_SLOT(0)];
+
+	if (c->shared)
+		return pmc_shared_advance(c->plan, c->counters, gains);
+	return pmc_arch_advance(c->plan, c->counters, gains);
 }
 
-/* The owner is still current, and its counts are in @c->host. */
-static __always_inline void charge_stretch(struct pmc_cpu *c, enum ending ending)
+/* Returns false if the gains need a closer look. Few stretches count so much. */
+static __always_inline bool read_counters(struct pmc_cpu *c)
 {
-	read_clock(c);
-	c->bill.task = current;
-	c->bill.last = ending == DIED;
-	c->host[PMC_SW_SWITCHES] = ending != GOES_ON;
-	c->host[PMC_SW_MINOR_FAULTS] = current->min_flt - c->minor_faults;
-	c->host[PMC_SW_MAJOR_FAULTS] = current->maj_flt - c->major_faults;
-	c->host[PMC_SW_FAULTS] = c->host[PMC_SW_MINOR_FAULTS] + c->host[PMC_SW_MAJOR_FAULTS];
+	return !upper_32_bits(advance(c));
+}
 
-	if (c->vcpu || c->guest[PMC_SW_TIME])
+/* The clock and the counters have been read. */
+static __always_inline void charge_stretch(struct pmc_cpu *c, enum ending ending, bool plain)
+{
+	const struct task_struct *task = c->bill.task;
+	u64 *values = c->values;
+
+	c->bill.last = ending == DIED;
+	values[PMC_SW_SWITCHES] = ending != GOES_ON;
+	values[PMC_SW_MINOR_FAULTS] = task->min_flt - c->minor_faults;
+	values[PMC_SW_MAJOR_FAULTS] = task->maj_flt - c->major_faults;
+	values[PMC_SW_FAULTS] = values[PMC_SW_MINOR_FAULTS] + values[PMC_SW_MAJOR_FAULTS];
+
+	if (unlikely(!plain))
+		pmc_find_waits(c);
+	if (c->vcpu || c->guest_ns)
 		pmc_split_off_guest(c);
-	c->host[PMC_COUNTED_TIME_SLOT] = c->host[PMC_SW_TIME];
 	pmc_charge_stint(c->plan, &c->bill);
 	pmc_charge_taps(c->taps, &c->bill, PMC_HOST);
+	pmc_forget_vcpu(c);
+	c->owner.flags = 0;
+	if (unlikely(c->waited))
+		pmc_forget_waits(c);
 }
 
 /* For a caller that has read the counters itself. */
 void pmc_charge_stretch(struct pmc_cpu *c)
 {
-	charge_stretch(c, GOES_ON);
+	read_clock(c);
+	charge_stretch(c, GOES_ON, !c->ops);
 }
 
-static __always_inline void end_stretch(struct pmc_cpu *c, enum ending ending)
+static __always_inline bool measure(struct pmc_cpu *c)
 {
+	bool plain;
+
 	if (unlikely(c->in_guest))
 		pmc_cut_guest_short(c);
-	if (c->ops)
-		read_counters(c);
-	charge_stretch(c, ending);
+	plain = !c->ops || read_counters(c);
+	read_clock(c);
+	return plain;
 }
 
-/* The current task keeps the CPU. */
+/* The task keeps the CPU. */
 void pmc_boundary(struct pmc_cpu *c)
 {
-	end_stretch(c, GOES_ON);
+	charge_stretch(c, GOES_ON, measure(c));
 	pmc_renew_stretch(c);
+}
+
+static __always_inline void hand_over(struct pmc_cpu *c, struct task_struct *next,
+				      unsigned int prev_state, bool plain)
+{
+	charge_stretch(c, prev_state == TASK_DEAD ? DIED : SWITCHED, plain);
+	begin_stretch(c, next);
 }
 
 static noinline void switch_in_full(struct pmc_cpu *c, bool preempt, struct task_struct *next,
@@ -102,45 +131,94 @@ static noinline void switch_in_full(struct pmc_cpu *c, bool preempt, struct task
 {
 	if (!c->plan)
 		return;
-	end_stretch(c, prev_state == TASK_DEAD ? DIED : SWITCHED);
-	begin_stretch(c, next);
+	hand_over(c, next, prev_state, measure(c));
 	if (c->samples)
 		pmc_sample_follow(next);
 	if (unlikely(pmc_anyone_wants(PMC_SIDE_ANY_SWITCHES)))
 		pmc_side_switch(next, preempt || prev_state == TASK_RUNNING);
 }
 
-static __always_inline void measure_switch(struct pmc_cpu *c)
+/* The rest of a short way that has read the counters, and cannot go on. */
+static noinline void finish_in_full(struct pmc_cpu *c, struct task_struct *next,
+				    unsigned int prev_state, bool plain)
 {
-	read_counters(c);
 	read_clock(c);
-	c->host[PMC_COUNTED_TIME_SLOT] = c->host[PMC_SW_TIME];
-	c->host[PMC_SW_SWITCHES] = 1;
+	hand_over(c, next, prev_state, plain);
+}
+
+/* For a task that lives on. */
+static noinline void switch_vcpu(struct pmc_cpu *c, struct task_struct *next)
+{
+	struct pmc_account *host;
+
+	if (unlikely(!read_counters(c))) {
+		finish_in_full(c, next, TASK_RUNNING, false);
+		return;
+	}
+	host = pmc_find_vcpu_accounts(c->taps->ledger, &c->owner);
+	if (unlikely(!host)) {
+		finish_in_full(c, next, TASK_RUNNING, true);
+		return;
+	}
+	read_clock(c);
+	c->values[PMC_SW_SWITCHES] = 1;
+	pmc_take_last_exits(c);
+	pmc_set_guest_time(c, pmc_time_by_cycles(c));
+	pmc_subtract_twins(c);
+	pmc_charge_both(c->taps, host, &c->bill, c->values);
+	pmc_forget_vcpu(c);
+	c->needs = PMC_NEEDS_OWNERS;
+	name_stretch(c, next);
+}
+
+static noinline void switch_owners(struct pmc_cpu *c, struct task_struct *next,
+				   unsigned int prev_state)
+{
+	c->bill.last = prev_state == TASK_DEAD;
+	if (unlikely(!read_counters(c))) {
+		finish_in_full(c, next, c->bill.last ? TASK_DEAD : TASK_RUNNING, false);
+		return;
+	}
+	read_clock(c);
+	c->values[PMC_SW_SWITCHES] = 1;
+	pmc_charge_host(c->taps, &c->bill);
+	name_stretch(c, next);
+}
+
+/* No account of this session ends with its task. */
+static noinline void switch_sums(struct pmc_cpu *c, struct task_struct *next)
+{
+	struct pmc_tap tap;
+
+	if (unlikely(!read_counters(c))) {
+		finish_in_full(c, next, TASK_RUNNING, false);
+		return;
+	}
+	read_clock(c);
+	c->values[PMC_SW_SWITCHES] = 1;
+	tap = c->taps[0];
+	pmc_charge_fixed(&tap, pmc_kind_in(tap.ledger, &c->owner), PMC_HOST, c->values);
+	c->bill.task = next;
+	pmc_name_task(&c->owner, next);
 }
 
 /*
  * The probe of sched_switch: the runqueue is locked, and @prev is still current.
- * The two short ways are the full one, less what nobody would read.
+ * The three short ways are the full one, less what nobody would read.
  */
 void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
 		    struct task_struct *next, unsigned int prev_state)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
-	if (c->needs == PMC_NEEDS_SUMS) {
-		measure_switch(c);
-		pmc_charge_fixed(c->taps, pmc_kind_in(c->taps->ledger, &c->owner), PMC_HOST,
-				 c->host);
-		pmc_name_task(&c->owner, next);
-	} else if (c->needs == PMC_NEEDS_OWNERS) {
-		c->bill.task = prev;
-		c->bill.last = prev_state == TASK_DEAD;
-		measure_switch(c);
-		pmc_charge_host(c->taps, &c->bill);
-		pmc_name_owner(&c->owner, next);
-	} else {
+	if (c->needs == PMC_NEEDS_SUMS)
+		switch_sums(c, next);
+	else if (c->needs == PMC_NEEDS_VCPU && prev_state != TASK_DEAD)
+		switch_vcpu(c, next);
+	else if (c->needs == PMC_NEEDS_OWNERS)
+		switch_owners(c, next, prev_state);
+	else
 		switch_in_full(c, preempt, next, prev_state);
-	}
 }
 
 /* The current task has changed its identity, or has gained or lost a VM. */
@@ -171,10 +249,4 @@ void pmc_cpu_migration(struct task_struct *task)
 	pmc_name_owner(&owner, task);
 	bill.time = local_clock();
 	pmc_charge_taps(c->taps, &bill, PMC_HOST);
-}
-
-/* With the VM and vCPU that the current task has entered last. */
-const struct pmc_owner *pmc_cpu_owner(void)
-{
-	return this_cpu_ptr(&pmc_cpus.owner);
 }

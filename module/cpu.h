@@ -24,8 +24,10 @@ bool pmc_cpu_counts(unsigned int cpu);
 /* On the CPU concerned, with interrupts off. */
 void pmc_cpu_follow(const struct pmc_roster *roster);
 void pmc_cpu_pause(void);
+bool pmc_cpu_has_counters(void);
 bool pmc_cpu_taken(void);
 void pmc_cpu_checkpoint(void);
+void pmc_cpu_read(void);
 void pmc_cpu_next_turn(void);
 void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
 		    struct task_struct *next, unsigned int prev_state);
@@ -44,11 +46,10 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 /* In any context but NMI. */
 void pmc_cpu_guest_exit(const struct kvm_vcpu *vcpu);
 void pmc_cpu_reidentify(void);
+void pmc_cpu_run(void *unused, int begins);
+void pmc_cpu_yield(void);
 
 /* In any context. */
 const struct pmc_roster *pmc_cpu_roster(void);
-const struct kvm_vcpu *pmc_cpu_vcpu(void);
-bool pmc_cpu_has_entered(void);
-const struct pmc_owner *pmc_cpu_owner(void);
 
 #endif /* PMC_CPU_H */

@@ -4,10 +4,13 @@
  * the VM registry, and the last takes them down.
  *
  * Whenever a session joins or leaves, a new roster is drawn up beside the one in
- * use. Each CPU moves to it at a boundary, so the others lose no count.
+ * use. Each CPU moves to it at a boundary, so the others lose no count. A worker does
+ * the same when perf has come for the counters.
  */
+#include <linux/irq_work.h>
 #include <linux/rculist.h>
 #include <linux/security.h>
+#include <linux/workqueue.h>
 
 #include "claim.h"
 #include "code.h"
@@ -21,6 +24,11 @@
 #include "session.h"
 #include "vm.h"
 
+/* How long entries and exits stay hooked after a guest's time has last needed them. */
+#define CROSSINGS_LEASE	(5 * HZ)
+/* How often the worker looks again at that, and for counters if there are none. */
+#define REVIEW_PERIOD	HZ
+
 struct pmc_engine pmc_engine __read_mostly = {
 	.subscribers = LIST_HEAD_INIT(pmc_engine.subscribers),
 };
@@ -29,6 +37,7 @@ struct pmc_engine pmc_engine __read_mostly = {
 static DEFINE_MUTEX(engine_lock);
 static struct pmc_roster rosters[PMC_NR_ROSTERS];
 static const struct pmc_roster *present;	/* NULL without sessions */
+static u64 lease_end;	/* in jiffies; any CPU extends it */
 
 static struct pmc_roster *next_roster(const struct pmc_session *without)
 {
@@ -39,10 +48,58 @@ static struct pmc_roster *next_roster(const struct pmc_session *without)
 	return &rosters[index];
 }
 
+static bool has_lease(void)
+{
+	return time_before64(get_jiffies_64(), READ_ONCE(lease_end));
+}
+
+static bool needs_crossings(const struct pmc_roster *roster)
+{
+	const struct pmc_schedule *schedule = &roster->schedule;
+	const struct pmc_session *session;
+	unsigned int turn;
+
+	if (!roster->shared && schedule->plans[0].nr_batched)
+		return true;
+	pmc_for_each_session(session, roster)
+		if (session->config.side_band & PMC_SIDE_EXITS)
+			return true;
+	for (turn = 0; roster->tells_guests && turn < schedule->nr_turns; turn++)
+		if (!schedule->plans[turn].timed || has_lease())
+			return true;
+	return false;
+}
+
+/* @roster may be NULL. */
+static unsigned int kvm_hooks_for(const struct pmc_roster *roster)
+{
+	if (!roster)
+		return 0;
+	return (roster->tells_guests ? PMC_HOOK_RUNS : 0) |
+	       (needs_crossings(roster) ? PMC_HOOK_CROSSINGS : 0);
+}
+
+static void hook_kvm_for_both(const struct pmc_roster *roster)
+{
+	pmc_kvm_hook(kvm_hooks_for(present) | kvm_hooks_for(roster));
+}
+
+static void tell_mode(const struct pmc_roster *roster)
+{
+	u32 mode = roster->shared ? PMC_MARKER_SHARED : roster->claim.ops ? PMC_MARKER_DIRECT : 0;
+	struct pmc_session *session;
+
+	pmc_for_each_session(session, roster)
+		WRITE_ONCE(session->mode, pmc_session_has_counters(session) ? mode : 0);
+}
+
 /* Returns when the CPUs moved. Nothing refers to the old roster afterwards. */
 static u64 follow(const struct pmc_roster *roster)
 {
+	hook_kvm_for_both(roster);
 	present = roster;
+	if (roster)
+		tell_mode(roster);
 	pmc_kvm_follow(roster);
 	return pmc_power_follow(roster);
 }
@@ -77,6 +134,7 @@ static int build(void)
 	int ret;
 
 	pmc_cpus_reset();
+	WRITE_ONCE(lease_end, 0);
 	ret = pmc_vms_init();
 	if (ret)
 		return ret;
@@ -111,10 +169,12 @@ static void dismantle(void)
 
 static void shed_hooks(void)
 {
-	if (present)
-		fit_hooks(present);
-	else
+	if (!present) {
 		dismantle();
+		return;
+	}
+	fit_hooks(present);
+	pmc_kvm_hook(kvm_hooks_for(present));
 }
 
 static int attach_hooks(struct pmc_config *config, const struct pmc_roster *roster,
@@ -126,8 +186,10 @@ static int attach_hooks(struct pmc_config *config, const struct pmc_roster *rost
 		if (config->side_band & PMC_SIDE_CODE && !pmc_code_attach())
 			config->side_band &= ~PMC_SIDE_CODE;
 		ret = fit_hooks(roster);
-		if (!ret)
+		if (!ret) {
+			hook_kvm_for_both(roster);
 			return 0;
+		}
 		shed_hooks();
 	}
 	if (ret == -ENOMEM)
@@ -154,23 +216,99 @@ static int admit(const struct pmc_config *config, struct pmc_error *err)
 	return 0;
 }
 
-static int join(struct pmc_session *session, struct pmc_error *err)
+/* The events wait from the moment that a CPU leaves its counters until perf has them. */
+static void change_claim(void)
 {
 	struct pmc_roster *roster = next_roster(NULL);
+
+	if (pmc_claim_is_reserved()) {
+		pmc_roster_plan(roster, &(struct pmc_claim) { }, NULL);
+		follow(roster);
+		pmc_sampling_exit();
+		pmc_claim_release();
+		roster = next_roster(NULL);
+	}
+	pmc_claim_anew(roster);
+	follow(roster);
+	pmc_sampling_exit();
+}
+
+static void review(struct work_struct *work);
+static DECLARE_DELAYED_WORK(review_work, review);
+
+/* Gives up what the sessions no longer need; the claim last, since perf may start at once. */
+static void tidy(void)
+{
+	if (present)
+		pmc_kvm_hook(kvm_hooks_for(present));
+	if (present && present->claim.ops)
+		pmc_claim_tidy();
+	else
+		pmc_claim_release();
+}
+
+/* After any change. */
+static void settle(void)
+{
+	tidy();
+	if (present && pmc_claim_is_outdated(present)) {
+		change_claim();
+		tidy();
+	}
+	if (present && (has_lease() || pmc_claim_is_outdated(present)))
+		queue_delayed_work(pmc_engine.workqueue, &review_work, REVIEW_PERIOD);
+}
+
+static void review(struct work_struct *work)
+{
+	mutex_lock(&engine_lock);
+	settle();
+	mutex_unlock(&engine_lock);
+}
+
+static void review_now(struct irq_work *work)
+{
+	mod_delayed_work(pmc_engine.workqueue, &review_work, 0);
+}
+
+static DEFINE_IRQ_WORK(kick_work, review_now);
+
+/* Has the worker look at the claim and the hooks. The caller may hold a runqueue's lock. */
+void pmc_engine_kick(void)
+{
+	irq_work_queue(&kick_work);
+}
+
+/* Some guest's cycles do not tell its time. */
+void pmc_engine_need_crossings(void)
+{
+	bool had_lease = has_lease();
+
+	WRITE_ONCE(lease_end, get_jiffies_64() + CROSSINGS_LEASE);
+	if (!had_lease)
+		pmc_engine_kick();
+}
+
+static int join(struct pmc_session *session, struct pmc_error *err)
+{
 	struct pmc_config *config = &session->config;
+	struct pmc_roster *roster;
 	int ret;
 
+	if (pmc_claim_hinders(config)) {
+		change_claim();
+		tidy();
+	}
+	roster = next_roster(NULL);
 	pmc_roster_add(roster, session);
-	ret = pmc_claim_for(session, roster, err);
+	ret = pmc_claim_for(session, roster, err) ?: attach_hooks(config, roster, err);
 	if (ret)
-		goto err_unclaim;
-	ret = attach_hooks(config, roster, err);
-	if (ret)
-		goto err_unclaim;
+		return ret;
 	/* After the hooks: whether batches are safe depends on KVM's. */
 	ret = config->samples ? pmc_sampling_init(roster, err) : 0;
 	if (ret)
 		goto err_shed_hooks;
+	tell_mode(roster);
 	ret = pmc_session_open_stream(session, roster, err);
 	if (ret)
 		goto err_end_sampling;
@@ -186,9 +324,6 @@ err_end_sampling:
 		pmc_sampling_exit();
 err_shed_hooks:
 	shed_hooks();
-err_unclaim:
-	if (!present || !present->ops)
-		pmc_claim_release();
 	return ret;
 }
 
@@ -201,20 +336,9 @@ int pmc_engine_join(struct pmc_session *session, struct pmc_error *err)
 	if (!pmc_engine.pmu)
 		pmc_engine.pmu = pmc_arch_pmu();
 	ret = admit(&session->config, err) ?: join(session, err);
+	settle();
 	mutex_unlock(&engine_lock);
 	return ret;
-}
-
-/* Between the two claims, hardware events wait. */
-static void hand_pmu_to_perf(void)
-{
-	struct pmc_roster *roster = next_roster(NULL);
-
-	pmc_roster_plan(roster, NULL, NULL);
-	follow(roster);
-	roster = next_roster(NULL);
-	pmc_claim_share(roster);
-	follow(roster);
 }
 
 /* Returns the time of its last count. Nothing reaches the session afterwards. */
@@ -234,15 +358,24 @@ u64 pmc_engine_leave(struct pmc_session *session)
 	shed_hooks();
 	if (session->config.samples)
 		pmc_sampling_exit();
-	/* Last, since perf may then start at once. */
-	if (!present || !present->ops)
-		pmc_claim_release();
-	else if (pmc_claim_should_share(present))
-		hand_pmu_to_perf();
+	settle();
 	mutex_unlock(&engine_lock);
 
 	synchronize_rcu();
 	return time;
+}
+
+/* Is it any session's target? */
+bool pmc_engine_follows(const struct task_struct *task)
+{
+	const struct pmc_session *session;
+	bool follows = false;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		follows |= pmc_session_follows(session, task);
+	rcu_read_unlock();
+	return follows;
 }
 
 /* With interrupts off, which is RCU too. */
@@ -252,4 +385,19 @@ void pmc_engine_broadcast(const struct pmc_record *record)
 
 	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
 		pmc_session_post_lifetime(session, record);
+}
+
+/* Unbound, since a real-time vCPU may never leave the CPU that asks for the worker. */
+int __init pmc_engine_init(void)
+{
+	pmc_engine.workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return pmc_engine.workqueue ? 0 : -ENOMEM;
+}
+
+/* No session is left, and with the last went every hook that could kick the worker. */
+void pmc_engine_exit(void)
+{
+	irq_work_sync(&kick_work);
+	cancel_delayed_work_sync(&review_work);
+	destroy_workqueue(pmc_engine.workqueue);
 }

@@ -7,7 +7,7 @@
 /* The text of an extended ack: the cause, and what a person can do about it. */
 struct pmc_error {
 	char text[320];
-	bool perf_has_pmu;	/* which is then to be had through perf */
+	bool perf_has_pmu;	/* sharing it may work */
 };
 
 /* Describes a failure, and evaluates to @code. */

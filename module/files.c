@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Finds VMs and perf events through the descriptors of the processes that hold
- * them. Neither KVM nor perf exports a list.
- */
+/* Finds VMs through the descriptors of their monitors, since KVM exports no list. */
 #include <linux/fdtable.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -13,7 +10,6 @@
 
 struct walk {
 	pmc_file_fn *fn;
-	void *data;
 	struct task_struct *task;
 };
 
@@ -33,18 +29,16 @@ static int visit_file(const void *data, struct file *file, unsigned int fd)
 		kind = PMC_FILE_VM;
 	else if (str_has_prefix(name, "kvm-vcpu:"))
 		kind = PMC_FILE_VCPU;
-	else if (!strcmp(name, "[perf_event]"))
-		kind = PMC_FILE_PERF_EVENT;
 	else
 		return 0;
 
-	return file->private_data &&
-	       walk->fn(kind, file->private_data, walk->task, walk->data);
+	if (file->private_data)
+		walk->fn(kind, file->private_data, walk->task);
+	return 0;
 }
 
 /* Through the first thread that has not exited, which need not be the leader. */
-static void visit_process(struct task_struct *process, bool monitors_only,
-			  struct walk *walk)
+static void visit_process(struct task_struct *process, struct walk *walk)
 {
 	struct task_struct *task;
 	bool alive;
@@ -53,7 +47,7 @@ static void visit_process(struct task_struct *process, bool monitors_only,
 		task_lock(task);
 		alive = task->mm && task->files;
 		/* KVM watches the address space of every monitor. */
-		if (alive && (!monitors_only || mm_has_notifiers(task->mm))) {
+		if (alive && mm_has_notifiers(task->mm)) {
 			walk->task = task;
 			iterate_fd(task->files, 0, visit_file, walk);
 		}
@@ -63,14 +57,14 @@ static void visit_process(struct task_struct *process, bool monitors_only,
 	}
 }
 
-void pmc_walk_files(bool monitors_only, pmc_file_fn *fn, void *data)
+void pmc_walk_files(pmc_file_fn *fn)
 {
-	struct walk walk = { .fn = fn, .data = data };
+	struct walk walk = { .fn = fn };
 	struct task_struct *process;
 
 	rcu_read_lock();
 	for_each_process(process)
 		if (!(process->flags & PF_KTHREAD))
-			visit_process(process, monitors_only, &walk);
+			visit_process(process, &walk);
 	rcu_read_unlock();
 }

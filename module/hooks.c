@@ -119,24 +119,14 @@ static const struct {
 	{ cgroup_probes, PMC_HOOK_CGROUPS },
 };
 
-static int attach_all(struct pmc_probe *probes)
-{
-	return pmc_probes_attach(probes, NULL) ?:
-	       pmc_probes_complete(probes) ? 0 : -ENOENT;
-}
-
 /* Also detaches those that are not among the @optional. A failure may leave some. */
 int pmc_hooks_attach(unsigned int optional)
 {
 	unsigned int i;
 	int ret = 0;
 
-	for (i = 0; !ret && i < ARRAY_SIZE(tables); i++) {
-		if (tables[i].only_for & ~optional)
-			pmc_probes_detach(tables[i].probes, NULL);
-		else
-			ret = attach_all(tables[i].probes);
-	}
+	for (i = 0; !ret && i < ARRAY_SIZE(tables); i++)
+		ret = pmc_probes_set(tables[i].probes, NULL, !(tables[i].only_for & ~optional));
 	return ret;
 }
 

@@ -9,7 +9,8 @@
  *
  *   hooks.c, kvm.c, arch/   notice boundaries
  *   cpu.c                   reads the counters there, and names the owner
- *   guest.c                 sets aside what a guest has counted
+ *   guest.c, crossing.c     set aside what a guest has counted
+ *   wait.c                  says for how long a counter was not ours
  *   session.c, account.c    add the difference to that owner's account
  *   ring.c                  carries accounts to user space
  *   sample.c, batch.c       interrupt, or empty the PMU's own buffer
@@ -17,11 +18,11 @@
  *   side.c, code.c          tell of tasks, their code, switches and VM exits
  *
  * engine.c holds what exists once per machine, while any session runs. claim.c gets
- * it counters, from arch/ or through shared.c from perf. roster.c fits the events of
- * all sessions on them, and power.c and turn.c have the CPUs follow that. Loading the
- * module touches no hardware and hooks nothing.
+ * it counters: from arch/, until yield.c gives them up, or through shared.c from perf.
+ * roster.c fits the events of all sessions on them, and power.c and turn.c have the CPUs
+ * follow that. Loading the module touches no hardware and hooks nothing.
  *
- * Lock order: session->lock, engine_lock, power_lock, cpus_read_lock(),
+ * Lock order: session->lock, engine_lock, hooks_lock or power_lock, cpus_read_lock(),
  * vm_lock, lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it,
  * with interrupts off and never in NMI, but as sample.c and batch.c describe; while
  * that CPU is offline, whoever holds cpus_read_lock() and the session's lock does.
@@ -29,20 +30,28 @@
 #include <linux/module.h>
 
 #include "device.h"
+#include "engine.h"
 #include "netlink.h"
 
 static int __init pmc_init(void)
 {
 	int ret;
 
-	ret = pmc_netlink_init();
+	ret = pmc_engine_init();
 	if (ret)
 		return ret;
+	ret = pmc_netlink_init();
+	if (ret)
+		goto err_engine;
 
 	/* Last, since no command does anything without an open device. */
 	ret = pmc_device_init();
-	if (ret)
-		pmc_netlink_exit();
+	if (!ret)
+		return 0;
+
+	pmc_netlink_exit();
+err_engine:
+	pmc_engine_exit();
 	return ret;
 }
 
@@ -51,6 +60,7 @@ static void __exit pmc_exit(void)
 {
 	pmc_device_exit();
 	pmc_netlink_exit();
+	pmc_engine_exit();
 }
 
 module_init(pmc_init);

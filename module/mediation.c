@@ -15,7 +15,7 @@
 
 /* Outside power_lock. The notifier may run on several CPUs at once. */
 static DEFINE_MUTEX(mediation_lock);
-static bool yielded;
+static bool mediated;
 
 /* Asks KVM. May sleep. */
 bool pmc_kvm_mediates(void)
@@ -24,9 +24,9 @@ bool pmc_kvm_mediates(void)
 }
 
 /* Whether a CPU that starts has to leave its PMU alone. Any context. */
-bool pmc_pmu_yielded(void)
+bool pmc_pmu_mediated(void)
 {
-	return READ_ONCE(yielded);
+	return READ_ONCE(mediated);
 }
 
 static void follow_kvm(void)
@@ -34,9 +34,9 @@ static void follow_kvm(void)
 	bool before;
 
 	mutex_lock(&mediation_lock);
-	before = yielded;
-	WRITE_ONCE(yielded, pmc_kvm_mediates());
-	if (yielded && !before)
+	before = mediated;
+	WRITE_ONCE(mediated, pmc_kvm_mediates());
+	if (mediated && !before)
 		pmc_power_restart_cpus();
 	mutex_unlock(&mediation_lock);
 }
@@ -63,5 +63,5 @@ void pmc_mediation_watch(void)
 void pmc_mediation_unwatch(void)
 {
 	unregister_module_notifier(&module_notifier);
-	WRITE_ONCE(yielded, false);
+	WRITE_ONCE(mediated, false);
 }

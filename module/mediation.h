@@ -5,7 +5,7 @@
 #include <linux/types.h>
 
 bool pmc_kvm_mediates(void);
-bool pmc_pmu_yielded(void);
+bool pmc_pmu_mediated(void);
 void pmc_mediation_watch(void);
 void pmc_mediation_unwatch(void);
 

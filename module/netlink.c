@@ -5,6 +5,7 @@
 #include <net/genetlink.h>
 
 #include "device.h"
+#include "engine.h"
 #include "kvm.h"
 #include "netlink.h"
 #include "request.h"
@@ -109,6 +110,35 @@ static int get_stats(struct call *call)
 	       put_u64(call, PMC_ATTR_LOST, stats.lost);
 }
 
+static int put_session(struct sk_buff *reply, const struct pmc_session *session, int number)
+{
+	struct nlattr *nest = nla_nest_start(reply, number);
+
+	if (!nest || nla_put_u32(reply, PMC_SESSION_ATTR_PID, session->pid) ||
+	    nla_put_string(reply, PMC_SESSION_ATTR_COMM, session->comm) ||
+	    nla_put_u32(reply, PMC_SESSION_ATTR_PMU_MODE, session->config.pmu_mode) ||
+	    nla_put_u32(reply, PMC_SESSION_ATTR_MARKER_FLAGS, READ_ONCE(session->mode)))
+		return -EMSGSIZE;
+	nla_nest_end(reply, nest);
+	return 0;
+}
+
+static int get_sessions(struct call *call)
+{
+	struct nlattr *list = nla_nest_start(call->reply, PMC_ATTR_SESSIONS);
+	const struct pmc_session *session;
+	int n = 0, ret = list ? 0 : -EMSGSIZE;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (!ret && n < PMC_MAX_SESSIONS)
+			ret = put_session(call->reply, session, ++n);
+	rcu_read_unlock();
+	if (!ret)
+		nla_nest_end(call->reply, list);
+	return ret;
+}
+
 static int (*const handlers[])(struct call *call) = {
 	[PMC_CMD_GET_CAPS] = get_caps,
 	[PMC_CMD_START] = start,
@@ -116,6 +146,7 @@ static int (*const handlers[])(struct call *call) = {
 	[PMC_CMD_FLUSH] = flush,
 	[PMC_CMD_ANNOUNCE] = announce,
 	[PMC_CMD_GET_STATS] = get_stats,
+	[PMC_CMD_GET_SESSIONS] = get_sessions,
 };
 
 /* The reply is allocated first, so that a command which took effect can say so. */
@@ -203,6 +234,7 @@ static const struct genl_ops ops[] = {
 	COMMAND(PMC_CMD_FLUSH, fd_policy),
 	COMMAND(PMC_CMD_ANNOUNCE, fd_policy),
 	COMMAND(PMC_CMD_GET_STATS, fd_policy),
+	COMMAND(PMC_CMD_GET_SESSIONS, fd_policy),
 };
 
 static struct genl_family family __ro_after_init = {

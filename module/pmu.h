@@ -9,6 +9,7 @@
 #include "uapi/pmcmod.h"
 
 struct cpumask;
+struct perf_event;
 struct perf_event_attr;
 struct perf_sample_data;
 struct pmc_finding;
@@ -51,6 +52,20 @@ static inline bool pmc_event_samples(const struct pmc_event *event)
 	return event->period || event->frequency;
 }
 
+static inline bool pmc_event_is_merged(const struct pmc_event *event)
+{
+	return event->flags & PMC_EVENT_F_MERGED && event->domains == PMC_DOMAIN_ALL;
+}
+
+/* Does its counter have to tell guest from host? A sample says by itself whose it is. */
+static inline bool pmc_event_needs_filter(const struct pmc_event *event)
+{
+	if (event->type != PMC_EVENT_HARDWARE)
+		return false;
+	return pmc_event_samples(event) ? event->domains == 1U << PMC_GUEST :
+					  !pmc_event_is_merged(event);
+}
+
 /* The domains in which it has a turn. */
 static inline u32 pmc_event_granted(const struct pmc_event *event)
 {
@@ -58,11 +73,16 @@ static inline u32 pmc_event_granted(const struct pmc_event *event)
 	       (event->turns[PMC_GUEST] ? 1U << PMC_GUEST : 0);
 }
 
-/* A boundary's values: the software events, these two, then the plan's counters. */
-#define PMC_COUNTED_TIME_SLOT	PMC_NR_SW_EVENTS
-#define PMC_ZERO_SLOT		(PMC_NR_SW_EVENTS + 1)
-#define PMC_COUNTER_SLOT(i)	(PMC_NR_SW_EVENTS + 2 + (i))
-#define PMC_MAX_SLOTS		PMC_COUNTER_SLOT(PMC_MAX_COUNTERS)
+/*
+ * A boundary's values: the software events, these three, the plan's counters, and then
+ * the time for which each counter and each sampler was off the PMU.
+ */
+#define PMC_GUEST_TIME_SLOT	PMC_NR_SW_EVENTS
+#define PMC_COUNTED_TIME_SLOT	(PMC_NR_SW_EVENTS + 1)	/* of that, with the PMU ours */
+#define PMC_ZERO_SLOT		(PMC_NR_SW_EVENTS + 2)
+#define PMC_COUNTER_SLOT(i)	(PMC_NR_SW_EVENTS + 3 + (i))
+#define PMC_WAIT_SLOT(i)	PMC_COUNTER_SLOT(PMC_MAX_COUNTERS + (i))
+#define PMC_MAX_SLOTS		PMC_WAIT_SLOT(PMC_MAX_COUNTERS)
 
 #define PMC_NO_TWIN		0xff
 
@@ -74,24 +94,42 @@ struct pmc_counter {
 	u8 index;	/* its bit in pmc_pmu.counters */
 	/* If the plan is filtered: the one that counts its event in guests. */
 	u8 guest_twin;
+	bool guest_only;
 	u8 flags;	/* of a sampler: its event's */
 	u8 event;	/* and its place in the request */
 };
 
 /* How a guest's counts are told from the host's. */
 enum pmc_split {
-	PMC_SPLIT_APART,	/* the plan's counters never count a guest */
+	PMC_SPLIT_APART,	/* no guest has a part of the plan's counters */
 	PMC_SPLIT_BRACKETED,	/* they are read at VM entry and exit */
 	PMC_SPLIT_FILTERED,	/* some of them count only in guests */
+};
+
+/* The places of two counters of one event. The host's count is their difference. */
+struct pmc_twins {
+	u8 both, guest;
+};
+
+/* What a plan is made under. */
+struct pmc_terms {
+	u64 counters;		/* that it may use */
+	enum pmc_split split;
+	bool times_guests;	/* spare counters are to tell a guest's time by its cycles */
 };
 
 /* What runs on the counters at one time. */
 struct pmc_plan {
 	unsigned int nr_counters;
-	unsigned int nr_helpers;	/* after those: programmed, but never read */
-	enum pmc_split split;
+	unsigned int nr_required;	/* the first of those; the others were spare */
+	unsigned int nr_helpers;	/* after all: programmed, but never read */
+	struct pmc_terms terms;
+	unsigned int nr_twins;		/* if it is filtered */
+	struct pmc_twins twins[PMC_MAX_COUNTERS / 2];
+	bool timed;			/* the first of them counts cycles */
 	const struct pmc_roster *roster;
 	u64 counter_mask;	/* that one's */
+	u64 hardware_mask;	/* the bits of a register, under perf's wider counts */
 	unsigned int turn;	/* its place in its schedule */
 	u32 read_indices[PMC_MAX_COUNTERS];	/* its counters', side by side for a switch */
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
@@ -178,14 +216,21 @@ static inline unsigned int pmc_nr_all_samplers(const struct pmc_plan *plan)
 	return plan->nr_samplers + plan->nr_batched;
 }
 
-/* @mask has the bits of a counter. */
+/* @mask has the bits of a counter; @last may have more. */
 static inline u64 pmc_gain(u64 *last, u64 now, u64 mask)
 {
 	u64 gain = (now - *last) & mask;
 
-	*last = now;
+	*last += gain;
 	return gain;
 }
+
+/* Who has counters running. */
+struct pmc_usage {
+	u64 perf;
+	u64 firmware;		/* or another driver */
+	bool beyond_watchdog;	/* perf has more than the NMI watchdog would */
+};
 
 /* A register, and what a plan puts there. */
 struct pmc_setting {
@@ -196,26 +241,35 @@ struct pmc_setting {
 /**
  * struct pmc_pmu_ops - a PMU back end
  * @plan: Validate the hardware events among @events and fit them on counters.
- *	Fills @plan, whose @split is given, and each event's slot, and narrows
+ *	Fills @plan, whose @terms are given, and each event's slot, and narrows
  *	its domains. Touches no register. -ENOSPC means that fewer would fit.
  * @describe: Give @plan's settings, at most PMC_MAX_SETTINGS, and their number.
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
  * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the
  *	sample. False if that is no more than @regs say.
- * @claim: Take the PMU from perf, and check that it is idle on @cpus. Adds
- *	PMC_START_* to @flags. May sleep.
- * @verify: Optional. Do the claimed PMU's registers take what @plan has for
- *	them? Leaves them as they were. May sleep.
- * @release: Undo @claim, once every CPU has stopped. May sleep.
+ * @perf_counters: Those that perf will have for us, if @firmware has these. May sleep,
+ *	and may open files, so the caller is not on its way out.
+ * @perf_intact: Are the registers of this active event still as perf left them?
+ * @survey: Add to @usage what runs on this CPU. None of our own counters does.
+ * @reserve: Keep perf off the PMU. Adds PMC_START_* to @flags. May sleep.
+ * @unreserve: Undo @reserve, once every CPU has stopped. May sleep.
+ * @verify: Optional. Do the PMU's registers take what @plan has for them? Leaves
+ *	them as they were. May sleep.
  * @start: Save the registers, give the counters' first values and start them.
- *	Does not write anything if someone else is using this CPU's PMU.
+ *	Does not write anything if someone else is using one of them.
  * @advance: Give what the counters have gained since their values were @last, and
- *	put the present ones there.
+ *	put the present ones there. Returns the bits of all gains; or all bits, if
+ *	@waits may have something to say. If that is over 32 bits, the gains have yet
+ *	to be cut to the plan's @counter_mask.
+ * @waits: Optional. Give the time for which each counter, and then each sampler,
+ *	was off the PMU, from @start or the last call until @now by local_clock().
+ * @rewind: Optional. Just after @advance, keep the counters from wrapping.
  * @intact: Are the registers still as @start programmed them?
  * @stop: Stop the counters, give their last values, and restore each register
  *	that nobody else has programmed since.
  *
- * The last four run on the CPU concerned, with interrupts off.
+ * @perf_intact, @survey and those from @start on run on the CPU concerned, with
+ * interrupts off.
  */
 struct pmc_pmu_ops {
 	int (*plan)(struct pmc_plan *plan, struct pmc_event *events,
@@ -224,13 +278,17 @@ struct pmc_pmu_ops {
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
 	bool (*perf_locate)(const struct pmc_counter *sampler, const struct perf_sample_data *data,
 			    struct pt_regs *regs, struct pmc_finding *found);
-	int (*claim)(const struct cpumask *cpus, u32 *flags,
-		     struct pmc_error *err);
+	u64 (*perf_counters)(u64 firmware);
+	bool (*perf_intact)(const struct perf_event *event);
+	void (*survey)(struct pmc_usage *usage);
+	int (*reserve)(u32 *flags, struct pmc_error *err);
+	void (*unreserve)(void);
 	int (*verify)(const struct pmc_plan *plan, const struct cpumask *cpus,
 		      struct pmc_error *err);
-	void (*release)(void);
 	void (*start)(const struct pmc_plan *plan, u64 *values);
-	void (*advance)(const struct pmc_plan *plan, u64 *last, u64 *gains);
+	u64 (*advance)(const struct pmc_plan *plan, u64 *last, u64 *gains);
+	void (*waits)(const struct pmc_plan *plan, u64 now, u64 *waits);
+	void (*rewind)(const struct pmc_plan *plan, u64 *last);
 	bool (*intact)(const struct pmc_plan *plan);
 	void (*stop)(const struct pmc_plan *plan, u64 *values);
 };
@@ -247,7 +305,7 @@ struct pmc_pmu {
 	u32 kind;
 	u32 flags;
 	u64 counters;
-	u64 shared_counters;	/* those to plan with, if perf's users are to have some */
+	u64 general;		/* those that any event may need */
 	u32 width;
 	u32 bits_for_sampling;	/* that every counter loses while any samples */
 	u32 precision;
@@ -259,10 +317,19 @@ struct pmc_pmu {
 	u32 cpu_model;
 	u32 cpu_stepping;
 	u32 missing_events;
-	enum pmc_split split;	/* the best that it offers */
+	enum pmc_split split, shared_split;	/* the best that it offers in each mode */
+	bool samples_unreserved;	/* its interrupt can be had without the reservation */
+	/* Functions of perf's driver, by name. These come before it writes any register; */
+	const char *perf_writers[2];
+	const char *perf_no_room;	/* and this when an event has found no counter */
 	u64 instructions;	/* encodings, for the self-test */
 	u64 cycles;
 };
+
+static inline u64 pmc_hardware_mask(const struct pmc_pmu *pmu)
+{
+	return pmu->width ? ~0ULL >> (64 - pmu->width) : 0;
+}
 
 static inline const char *pmc_why_imprecise(const struct pmc_pmu *pmu)
 {

@@ -27,7 +27,7 @@ static bool shares(const struct pmc_roster *roster, unsigned int cpu)
 /* A CPU that is left without perf's events finds its PMU taken. */
 static void create_events(unsigned int cpu)
 {
-	if (!pmc_pmu_yielded())
+	if (!pmc_pmu_mediated())
 		pmc_shared_create(followed, cpu);
 }
 
@@ -105,7 +105,7 @@ void pmc_power_restart_cpus(void)
 
 	mutex_lock(&power_lock);
 	roster = followed;
-	if (roster && roster->ops) {
+	if (roster && roster->claim.ops) {
 		move_cpus(NULL);
 		move_cpus(roster);
 	}
@@ -147,9 +147,9 @@ static int last_cpu_suspending(void)
 
 static void last_cpu_resuming(void)
 {
-	follow(NULL);
 	if (shares(followed, smp_processor_id()))
-		pmc_shared_resume();
+		pmc_shared_restart(followed);
+	follow(NULL);
 }
 
 PMC_DEFINE_SYSCORE(suspend_ops, last_cpu_suspending, last_cpu_resuming);

@@ -74,3 +74,13 @@ bool pmc_probes_complete(const struct pmc_probe *probes)
 		probes++;
 	return !probes->name;
 }
+
+/* For probes that are all in @module. Only attaching them can fail. */
+int pmc_probes_set(struct pmc_probe *probes, struct module *module, bool on)
+{
+	if (on)
+		return pmc_probes_attach(probes, module) ?:
+		       pmc_probes_complete(probes) ? 0 : -ENOENT;
+	pmc_probes_detach(probes, module);
+	return 0;
+}

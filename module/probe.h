@@ -20,6 +20,7 @@ struct pmc_probe {
 
 int pmc_probes_attach(struct pmc_probe *probes, struct module *module);
 void pmc_probes_detach(struct pmc_probe *probes, struct module *module);
+int pmc_probes_set(struct pmc_probe *probes, struct module *module, bool on);
 bool pmc_probes_complete(const struct pmc_probe *probes);
 
 #endif /* PMC_PROBE_H */

@@ -400,7 +400,10 @@ static bool nmis_are_owed(void)
 	return false;
 }
 
-/* An NMI that came after the handler had gone would be reported as unknown. */
+/*
+ * Once no CPU's counters sample for us: the session has ended, or perf has taken over.
+ * An NMI that came after the handler had gone would be reported as unknown.
+ */
 void pmc_sampling_exit(void)
 {
 	if (!sampling.ops)

@@ -8,7 +8,7 @@ struct pmc_owner;
 struct pmc_run;
 struct task_struct;
 
-/* While no CPU samples. They may sleep. */
+/* These two may sleep. The first is called while no CPU samples. */
 int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err);
 void pmc_sampling_exit(void);
 

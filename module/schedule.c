@@ -15,7 +15,7 @@
 struct draft {
 	struct pmc_schedule *schedule;
 	const struct pmc_pmu_ops *ops;
-	enum pmc_split split;
+	const struct pmc_terms *terms;
 	const struct pmc_event *events;
 	unsigned int nr_events;
 	struct pmc_error *err;
@@ -41,7 +41,7 @@ static int plan_turn(struct draft *draft, unsigned int turn, u64 groups)
 		if (!is_member(&scratch[i], groups | draft->pinned))
 			scratch[i].type = PMC_EVENT_SOFTWARE;
 	}
-	plan->split = draft->split;
+	plan->terms = *draft->terms;
 	return draft->ops->plan(plan, scratch, draft->nr_events, draft->err);
 }
 
@@ -152,7 +152,7 @@ static void settle_turn(struct draft *draft, unsigned int turn,
  * pmc_schedule() - find turns on the counters for all hardware events
  * @schedule: receives the plans; just one if everything fits at once
  * @ops: the back end
- * @split: for every plan
+ * @terms: for every plan
  * @events: each hardware event among them receives its turns and its reason
  * @nr_events: their number
  * @err: receives the cause of a failure
@@ -160,10 +160,10 @@ static void settle_turn(struct draft *draft, unsigned int turn,
  * Return: 0, or the back end's error for a group that it refuses.
  */
 int pmc_schedule(struct pmc_schedule *schedule, const struct pmc_pmu_ops *ops,
-		 enum pmc_split split, struct pmc_event *events,
+		 const struct pmc_terms *terms, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err)
 {
-	struct draft draft = { schedule, ops, split, events, nr_events, err, { }, 0, 0 };
+	struct draft draft = { schedule, ops, terms, events, nr_events, err, { }, 0, 0 };
 	unsigned int i, turn;
 	u64 groups = 0;
 	int ret;

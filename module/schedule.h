@@ -15,7 +15,7 @@ struct pmc_schedule {
 };
 
 int pmc_schedule(struct pmc_schedule *schedule, const struct pmc_pmu_ops *ops,
-		 enum pmc_split split, struct pmc_event *events,
+		 const struct pmc_terms *terms, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err);
 
 #endif /* PMC_SCHEDULE_H */

@@ -2,8 +2,9 @@
 #ifndef PMC_SELFTEST_H
 #define PMC_SELFTEST_H
 
-#include "pmu.h"
+#include "roster.h"
 
-bool pmc_selftest(const struct pmc_roster *roster, const struct cpumask *cpus);
+bool pmc_selftest(const struct pmc_roster *roster, const struct pmc_claim *claim,
+		  const struct cpumask *cpus);
 
 #endif /* PMC_SELFTEST_H */

@@ -154,10 +154,11 @@ static void flush_ledger(struct flush *flush, unsigned int cpu)
 {
 	struct pmc_session *session = flush->session;
 	struct pmc_ledger *ledger = session->stream->ledgers[cpu];
+	u32 flags = READ_ONCE(session->flags) | READ_ONCE(session->mode);
 
-	ledger->flags |= READ_ONCE(session->flags) |
-			 (session->running ? pmc_kvm_marker_flags() : 0);
-	if (!pmc_ledger_flush(ledger, session->sequence, flush->time))
+	if (session->running)
+		ledger->flags |= pmc_kvm_marker_flags();
+	if (!pmc_ledger_flush(ledger, session->sequence, flush->time, flags))
 		WRITE_ONCE(flush->marker_lost, true);
 }
 

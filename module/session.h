@@ -45,6 +45,14 @@ static inline unsigned long pmc_software_events(const struct pmc_config *config)
 	return events;
 }
 
+/* The host cannot see these inside a guest. */
+static inline bool pmc_is_host_event(enum pmc_sw_event event)
+{
+	return event == PMC_SW_SWITCHES || event == PMC_SW_MIGRATIONS ||
+	       event == PMC_SW_FAULTS || event == PMC_SW_MINOR_FAULTS ||
+	       event == PMC_SW_MAJOR_FAULTS;
+}
+
 /* A session's rings. They stay from the start until the file is released. */
 struct pmc_stream {
 	struct pmc_reader reader;
@@ -63,6 +71,7 @@ struct pmc_session {
 	bool started;		/* set once, with release: the above are final */
 	bool running;
 	u32 flags;		/* PMC_MARKER_* that hold on every CPU from now on */
+	u32 mode;		/* PMC_MARKER_DIRECT, PMC_MARKER_SHARED or 0 */
 	u64 sequence;
 	u64 stop_time;		/* the time of all markers after a stop */
 
@@ -99,10 +108,18 @@ void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_rec
 static inline struct pmc_tap pmc_session_tap(const struct pmc_session *session,
 					     const struct pmc_plan *plan)
 {
+	const struct pmc_layout *layout = &session->layouts[plan->roster->index][plan->turn];
+
 	return (struct pmc_tap) {
 		.ledger = session->stream->ledgers[smp_processor_id()],
-		.layout = &session->layouts[plan->roster->index][plan->turn],
+		.layout = layout,
+		.nr_values = layout->nr_values,
 	};
+}
+
+static inline bool pmc_session_has_counters(const struct pmc_session *session)
+{
+	return session->config.flags & (PMC_START_PMU_CLAIMED | PMC_START_PMU_SHARED);
 }
 
 static inline bool pmc_session_follows_ids(const struct pmc_session *session, u32 pid, u32 tid)

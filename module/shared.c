@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sharing the PMU: perf programs it, for events that are pinned to each CPU, and
- * they are read at the same boundaries as our own counters would be.
+ * Sharing the PMU: perf programs it, for events that we open on each CPU. They are not
+ * pinned, so guests and the NMI watchdog come first. To perf's other users we leave as
+ * many counters as demand.c says. shared-read.c reads the events.
  *
- * Turning such an event on or off may sleep, so a worker changes turns. Other tasks
- * may run meanwhile, so the CPU pauses. It also pauses for a turn whose events have
- * found no room beside those that others have pinned.
+ * Turning an event on or off may sleep, so a worker on each CPU does that. While it
+ * changes turns other tasks may run, so the CPU pauses.
  */
 #include <linux/cpu.h>
 #include <linux/cred.h>
@@ -14,20 +14,29 @@
 
 #include "capture.h"
 #include "cpu.h"
+#include "demand.h"
 #include "engine.h"
 #include "session.h"
 #include "shared.h"
 #include "timer.h"
 
 /* perf's private mark on an event that it has throttled. */
-#define THROTTLED (~0ULL)
+#define THROTTLED	(~0ULL)
+/* How often a turn's events change places, while others leave too few counters for all. */
+#define SHORTAGE_PERIOD	(HZ / 20)
+
+/* What the worker is to do, besides making room. */
+enum { NEXT_TURN, RESTART };
 
 /* One roster's events on one CPU. One that could not be made is NULL. */
 struct event_set {
 	struct perf_event *counters[PMC_MAX_TURNS][PMC_MAX_COUNTERS];
 	struct perf_event *samplers[PMC_MAX_SAMPLERS];
-	struct work_struct turn_work;
-	bool resumed;
+	struct delayed_work work;
+	unsigned long requests;
+	unsigned int cpu;
+	unsigned int demand;	/* that the events now leave room for */
+	unsigned int first;	/* only grows; the counter that is first in line in a shortage */
 	const struct pmc_roster *roster;	/* for as long as turns go on */
 };
 
@@ -37,90 +46,76 @@ struct shared_cpu {
 
 static struct shared_cpu __percpu *shared_cpus __read_mostly;
 
+#define for_each_set(set, cpu)							\
+	for_each_possible_cpu(cpu)						\
+		for ((set) = per_cpu_ptr(shared_cpus, cpu)->sets;		\
+		     (set) < per_cpu_ptr(shared_cpus, cpu)->sets + PMC_NR_ROSTERS; (set)++)
+
 static struct event_set *set_of(const struct pmc_roster *roster, unsigned int cpu)
 {
 	return &per_cpu_ptr(shared_cpus, cpu)->sets[roster->index];
 }
 
-/* perf_event_read_local() does the same, but is not exported. */
-static u64 count_of(struct perf_event *event)
+static unsigned int nr_samplers(const struct pmc_plan *plan, unsigned int cpu)
 {
-	if (!event)
-		return 0;
-	if (event->oncpu == smp_processor_id())
-		event->pmu->read(event);
-	return local64_read(&event->count);
+	const struct pmc_session *sampler = plan->roster->sampler;
+
+	return sampler && cpumask_test_cpu(cpu, &sampler->config.cpus) ?
+	       pmc_nr_all_samplers(plan) : 0;
 }
 
-static struct perf_event *const *counters_here(const struct pmc_plan *plan)
+static unsigned int nr_events(const struct pmc_plan *plan, unsigned int cpu)
 {
-	return set_of(plan->roster, smp_processor_id())->counters[plan->turn];
+	return plan->nr_counters + nr_samplers(plan, cpu);
 }
 
-static void read(const struct pmc_plan *plan, u64 *values)
+struct perf_event *pmc_shared_event(const struct pmc_plan *plan, unsigned int cpu, unsigned int i)
 {
-	struct perf_event *const *events = counters_here(plan);
+	struct event_set *set = set_of(plan->roster, cpu);
+
+	return i < plan->nr_counters ? set->counters[plan->turn][i] :
+				       set->samplers[i - plan->nr_counters];
+}
+
+/* If not, the CPU pauses for this turn. */
+bool pmc_shared_is_ready(const struct pmc_plan *plan, unsigned int cpu)
+{
 	unsigned int i;
 
-	for (i = 0; i < plan->nr_counters; i++)
-		values[i] = count_of(events[i]);
-}
-
-static void advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
-{
-	struct perf_event *const *events = counters_here(plan);
-	unsigned int i;
-
-	for (i = 0; i < plan->nr_counters; i++)
-		gains[i] = pmc_gain(&last[i], count_of(events[i]), U64_MAX);
-}
-
-/* A pinned event that has found no counter is in error. */
-static bool all_sound(struct perf_event *const *events, unsigned int n)
-{
-	while (n--)
-		if (!events[n] || READ_ONCE(events[n]->state) < PERF_EVENT_STATE_OFF)
+	for (i = 0; i < nr_events(plan, cpu); i++)
+		if (!pmc_shared_event(plan, cpu, i))
 			return false;
-	return true;
+	return !test_bit(RESTART, &set_of(plan->roster, cpu)->requests);
 }
 
-static unsigned int nr_samplers(const struct pmc_roster *roster, unsigned int cpu)
+static const struct pmc_plan *plan_on(const struct pmc_roster *roster, unsigned int cpu,
+				      unsigned int turns_on)
 {
-	if (!roster->sampler || !cpumask_test_cpu(cpu, &roster->sampler->config.cpus))
-		return 0;
-	return pmc_nr_all_samplers(&roster->schedule.plans[0]);
+	const struct pmc_schedule *schedule = &roster->schedule;
+
+	return &schedule->plans[(pmc_cpu_turn(cpu, roster) + turns_on) % schedule->nr_turns];
 }
 
-bool pmc_shared_has_counters(const struct pmc_plan *plan, unsigned int cpu)
+/* Does this CPU have events that count, and none that waits for perf? */
+bool pmc_shared_all_active(void)
 {
-	return all_sound(set_of(plan->roster, cpu)->counters[plan->turn], plan->nr_counters);
-}
+	const struct pmc_roster *roster = pmc_cpu_roster();
+	unsigned int cpu = smp_processor_id(), i;
+	const struct pmc_plan *plan;
+	bool any = false;
 
-static bool is_sound(const struct pmc_plan *plan, unsigned int cpu)
-{
-	return pmc_shared_has_counters(plan, cpu) &&
-	       (!pmc_nr_all_samplers(plan) ||
-		all_sound(set_of(plan->roster, cpu)->samplers, nr_samplers(plan->roster, cpu)));
-}
+	if (!roster || !roster->shared)
+		return false;
+	plan = plan_on(roster, cpu, 0);
+	for (i = 0; i < nr_events(plan, cpu); i++) {
+		const struct perf_event *event = pmc_shared_event(plan, cpu, i);
 
-static bool intact(const struct pmc_plan *plan)
-{
-	return is_sound(plan, smp_processor_id());
+		if (event && event->state == PERF_EVENT_STATE_INACTIVE)
+			return false;
+		any |= event && event->state == PERF_EVENT_STATE_ACTIVE;
+	}
+	return any && pmc_cpu_has_counters();
 }
-
-static void release(void)
-{
-	free_percpu(shared_cpus);
-	shared_cpus = NULL;
-}
-
-const struct pmc_pmu_ops pmc_shared_ops = {
-	.release = release,
-	.start = read,
-	.advance = advance,
-	.intact = intact,
-	.stop = read,
-};
 
 /*
  * In NMI context. It samples every task, and pmc_capture() keeps the targets'. A CPU
@@ -154,6 +149,17 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 		pmc_capture_throttle(tick.session, tick.event, 0);
 }
 
+bool pmc_shared_owns(const struct perf_event *event)
+{
+	return event->overflow_handler == overflowed;
+}
+
+static struct perf_event *open(struct perf_event_attr *attr, const struct pmc_counter *counter,
+			       unsigned int cpu)
+{
+	return perf_event_create_kernel_counter(attr, cpu, NULL, overflowed, (void *)counter);
+}
+
 /* @sampled is NULL for one that only counts. */
 static int create(struct perf_event **place, const struct pmc_counter *counter,
 		  const struct pmc_event *sampled, unsigned int cpu)
@@ -161,7 +167,6 @@ static int create(struct perf_event **place, const struct pmc_counter *counter,
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_RAW,
 		.size = sizeof(attr),
-		.pinned = 1,
 		.disabled = 1,
 	};
 	struct perf_event *event;
@@ -172,8 +177,12 @@ static int create(struct perf_event **place, const struct pmc_counter *counter,
 		attr.sample_type = PERF_SAMPLE_PERIOD;
 	}
 	pmc_engine.pmu->ops->perf_attr(counter, &attr);
-	event = perf_event_create_kernel_counter(&attr, cpu, NULL, sampled ? overflowed : NULL,
-						 (void *)counter);
+	event = open(&attr, counter, cpu);
+	/* Some CPUs give a load's source only in a group, which the kernel cannot open. */
+	if (PTR_ERR(event) == -ENODATA) {
+		attr.sample_type &= ~PERF_SAMPLE_DATA_SRC;
+		event = open(&attr, counter, cpu);
+	}
 	*place = IS_ERR(event) ? NULL : event;
 	return PTR_ERR_OR_ZERO(event);
 }
@@ -205,7 +214,7 @@ static int create_all(const struct pmc_roster *roster, unsigned int cpu)
 
 	for (i = 0; !ret && i < schedule->nr_turns; i++)
 		ret = create_counters(&schedule->plans[i], cpu);
-	for (i = 0; !ret && i < nr_samplers(roster, cpu); i++)
+	for (i = 0; !ret && i < nr_samplers(&schedule->plans[0], cpu); i++)
 		ret = create(&set_of(roster, cpu)->samplers[i], &samplers[i],
 			     &roster->sampler->config.events[samplers[i].event], cpu);
 	revert_creds(callers);
@@ -222,14 +231,63 @@ static void each(struct perf_event *const *events, unsigned int n,
 		fn(events[i]);
 }
 
-static void set_turn(struct event_set *set, unsigned int turn, bool on)
+static bool is_general(const struct pmc_counter *counter)
 {
-	each(set->counters[turn], PMC_MAX_COUNTERS, on ? perf_event_enable : perf_event_disable);
+	return pmc_engine.pmu->general & BIT_ULL(counter->index);
 }
 
-static void set_samplers(struct event_set *set, bool on)
+/*
+ * A bit for each of pmc_shared_event() that others leave room for. Samplers come first,
+ * and last the counters that were only spare. A fixed counter is seldom in anyone's way.
+ */
+static unsigned long choose(const struct pmc_plan *plan, const struct event_set *set)
 {
-	each(set->samplers, PMC_MAX_SAMPLERS, on ? perf_event_enable : perf_event_disable);
+	unsigned int demand = set->demand, n = plan->nr_required, i, at;
+	int room = hweight64(plan->terms.counters & pmc_engine.pmu->general) - demand;
+	unsigned long chosen = 0;
+
+	if (!demand)
+		return ~0UL;
+	if (room < 0)
+		return 0;
+	room -= plan->nr_helpers;
+	for (i = plan->nr_counters; i < nr_events(plan, set->cpu); i++)
+		if (room-- > 0)
+			chosen |= BIT(i);
+	for (i = 0; i < plan->nr_counters; i++) {
+		at = i < n ? (set->first + i) % n : i;
+		if (!is_general(&plan->counters[at]) || room-- > 0)
+			chosen |= BIT(at);
+	}
+	return chosen;
+}
+
+static void switch_events(const struct pmc_plan *plan, unsigned int cpu, unsigned long which,
+			  void (*fn)(struct perf_event *event))
+{
+	unsigned int i;
+
+	for_each_set_bit(i, &which, nr_events(plan, cpu))
+		if (pmc_shared_event(plan, cpu, i))
+			fn(pmc_shared_event(plan, cpu, i));
+}
+
+/* Returns false if the counters that the plan requires have to change places. */
+static bool turn_on(const struct pmc_plan *plan, struct event_set *set)
+{
+	unsigned long required = BIT(plan->nr_required) - 1, chosen;
+
+	WRITE_ONCE(set->demand, pmc_demand_on(set->cpu));
+	chosen = choose(plan, set);
+	switch_events(plan, set->cpu, ~chosen, perf_event_disable);
+	switch_events(plan, set->cpu, chosen, perf_event_enable);
+	return (chosen & required) == required || !(chosen & required);
+}
+
+static void turn_off(const struct pmc_plan *plan, unsigned int cpu, bool samplers_too)
+{
+	switch_events(plan, cpu, samplers_too ? ~0UL : BIT(plan->nr_counters) - 1,
+		      perf_event_disable);
 }
 
 static void pause_turns(const struct pmc_roster *roster)
@@ -258,43 +316,76 @@ static void resume_turns(const struct pmc_roster *roster, u64 paused_ns)
  * The worker outranks most tasks, and a sampler's NMIs can make it very slow: perf
  * ends their throttling whenever it moves an event. So the timer waits for it.
  */
-static void change_turn(struct work_struct *work)
+static void change_turn(struct event_set *set, const struct pmc_roster *roster)
 {
-	struct event_set *set = container_of(work, struct event_set, turn_work);
-	const struct pmc_roster *roster = READ_ONCE(set->roster);
 	u64 began = ktime_get_ns();
-	unsigned int turn;
 
-	if (!roster || pmc_cpu_taken())
-		return;
-	turn = pmc_cpu_turn(raw_smp_processor_id(), roster);
 	pause_turns(roster);
-	set_turn(set, turn, false);
-	if (set->resumed) {
-		set->resumed = false;
-		set_samplers(set, false);
-		set_samplers(set, true);
-	}
-	set_turn(set, (turn + 1) % roster->schedule.nr_turns, true);
+	turn_off(plan_on(roster, set->cpu, 0), set->cpu,
+		 test_and_clear_bit(RESTART, &set->requests));
+	turn_on(plan_on(roster, set->cpu, 1), set);
 	resume_turns(roster, ktime_get_ns() - began);
+}
+
+static void serve(struct work_struct *work)
+{
+	struct event_set *set = container_of(work, struct event_set, work.work);
+	const struct pmc_roster *roster = READ_ONCE(set->roster);
+	bool settled;
+
+	if (!roster)
+		return;
+	set->first++;
+	if (test_and_clear_bit(NEXT_TURN, &set->requests) && !pmc_cpu_taken())
+		change_turn(set, roster);
+	do {
+		settled = turn_on(plan_on(roster, set->cpu, 0), set);
+		/* As in pmc_shared_enable(). */
+		smp_mb();
+	} while (set->demand != pmc_demand_on(set->cpu));
+	if (!settled)
+		queue_delayed_work_on(set->cpu, system_highpri_wq, &set->work, SHORTAGE_PERIOD);
+}
+
+static void call_worker(struct event_set *set)
+{
+	mod_delayed_work_on(set->cpu, system_highpri_wq, &set->work, 0);
+}
+
+/* Others want more counters, or fewer. */
+void pmc_shared_make_room(void)
+{
+	struct event_set *set;
+	unsigned int cpu;
+
+	/* Pairs with the barrier in pmc_shared_enable(). */
+	smp_mb();
+	for_each_set(set, cpu)
+		if (READ_ONCE(set->roster) && READ_ONCE(set->demand) != pmc_demand_on(cpu))
+			call_worker(set);
+}
+
+static void ask_for_turn(struct event_set *set)
+{
+	set_bit(NEXT_TURN, &set->requests);
+	call_worker(set);
 }
 
 void pmc_shared_next_turn(void)
 {
-	unsigned int cpu = smp_processor_id();
-
-	queue_work_on(cpu, system_highpri_wq, &set_of(pmc_cpu_roster(), cpu)->turn_work);
+	ask_for_turn(set_of(pmc_cpu_roster(), smp_processor_id()));
 }
 
-/* perf does not know that this CPU's registers have been lost. */
-void pmc_shared_resume(void)
+/* perf does not know that this CPU's registers have been lost. No turn is ready until then. */
+void pmc_shared_restart(const struct pmc_roster *roster)
 {
-	set_of(pmc_cpu_roster(), smp_processor_id())->resumed = true;
-	pmc_cpu_pause();
-	pmc_shared_next_turn();
+	struct event_set *set = set_of(roster, smp_processor_id());
+
+	set_bit(RESTART, &set->requests);
+	ask_for_turn(set);
 }
 
-/* A failure shows as a pause, or for a sampler as a PMU that has been taken. */
+/* A failure shows as a pause. */
 void pmc_shared_create(const struct pmc_roster *roster, unsigned int cpu)
 {
 	create_all(roster, cpu);
@@ -303,10 +394,14 @@ void pmc_shared_create(const struct pmc_roster *roster, unsigned int cpu)
 void pmc_shared_enable(const struct pmc_roster *roster, unsigned int cpu)
 {
 	struct event_set *set = set_of(roster, cpu);
+	bool settled;
 
-	set_samplers(set, true);
-	set_turn(set, pmc_cpu_turn(cpu, roster), true);
-	WRITE_ONCE(set->roster, roster);
+	set->requests = 0;
+	settled = turn_on(plan_on(roster, cpu, 0), set);
+	/* Either pmc_shared_make_room() finds the roster, or this finds the new demand. */
+	smp_store_mb(set->roster, roster);
+	if (!settled || READ_ONCE(set->demand) != pmc_demand_on(cpu))
+		call_worker(set);
 }
 
 /* The worker may be queued again, but does nothing any more. */
@@ -315,15 +410,12 @@ void pmc_shared_end_turns(const struct pmc_roster *roster, unsigned int cpu)
 	struct event_set *set = set_of(roster, cpu);
 
 	WRITE_ONCE(set->roster, NULL);
-	cancel_work_sync(&set->turn_work);
+	cancel_delayed_work_sync(&set->work);
 }
 
 void pmc_shared_disable(const struct pmc_roster *roster, unsigned int cpu)
 {
-	struct event_set *set = set_of(roster, cpu);
-
-	set_samplers(set, false);
-	set_turn(set, pmc_cpu_turn(cpu, roster), false);
+	turn_off(plan_on(roster, cpu, 0), cpu, true);
 }
 
 static void destroy(struct perf_event *event)
@@ -344,50 +436,26 @@ void pmc_shared_destroy(const struct pmc_roster *roster, unsigned int cpu)
 	memset(set->counters, 0, sizeof(set->counters));
 }
 
-/* For a plan of no schedule. pmc_shared_destroy() follows, whatever this returns. */
+/*
+ * For a plan of no schedule. Returns false if others leave no room for it.
+ * pmc_shared_destroy() follows in any case.
+ */
 bool pmc_shared_open_trial(const struct pmc_plan *plan, unsigned int cpu)
 {
 	const struct cred *callers = act_for(plan->roster);
+	struct event_set *set = set_of(plan->roster, cpu);
+	int ret = create_counters(plan, cpu);
 
-	create_counters(plan, cpu);
 	revert_creds(callers);
-	set_turn(set_of(plan->roster, cpu), plan->turn, true);
-	return is_sound(plan, cpu);
-}
-
-static int try_events(const struct pmc_roster *roster, unsigned int cpu, struct pmc_error *err)
-{
-	int ret = create_all(roster, cpu);
-
-	if (ret == -ENOENT)
-		return pmc_fail(err, -EOPNOTSUPP,
-				"perf has no driver for this PMU, so it cannot be shared; use the direct mode");
-	if (ret)
-		return pmc_fail(err, ret == -EBUSY ? ret : -EOPNOTSUPP,
-				"perf refuses one of these events (error %d); try fewer, or the direct mode",
-				ret);
-	return 0;
-}
-
-static int try_turns(const struct pmc_roster *roster, unsigned int cpu, struct pmc_error *err)
-{
-	struct event_set *set = set_of(roster, cpu);
-	unsigned int turn;
-
-	set_samplers(set, true);
-	for (turn = 0; turn < roster->schedule.nr_turns; turn++) {
-		set_turn(set, turn, true);
-		if (!is_sound(&roster->schedule.plans[turn], cpu))
-			return pmc_fail(err, -EBUSY,
-					"others have pinned too many of CPU %u's counters; stop them, or count fewer events",
-					cpu);
-		set_turn(set, turn, false);
-	}
-	return 0;
+	set->demand = pmc_demand_on(cpu);
+	if (ret || ~choose(plan, set) & (BIT(plan->nr_counters) - 1))
+		return false;
+	turn_on(plan, set);
+	return true;
 }
 
 /* On a CPU of the newest session, to have a reason if the roster cannot work. */
-static int try(const struct pmc_roster *roster, bool alone, struct pmc_error *err)
+int pmc_shared_check(const struct pmc_roster *roster, struct pmc_error *err)
 {
 	const struct pmc_session *newest = roster->sessions[roster->nr_sessions - 1];
 	unsigned int cpu;
@@ -396,33 +464,60 @@ static int try(const struct pmc_roster *roster, bool alone, struct pmc_error *er
 	cpus_read_lock();
 	cpu = cpumask_first_and(&newest->config.cpus, cpu_online_mask);
 	if (cpu < nr_cpu_ids) {
-		ret = try_events(roster, cpu, err) ?: alone ? try_turns(roster, cpu, err) : 0;
+		ret = create_all(roster, cpu);
 		pmc_shared_destroy(roster, cpu);
 	}
 	cpus_read_unlock();
-	return ret;
+
+	if (ret == -ENOENT)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"perf has no driver for this PMU, so it cannot be shared; use the direct mode");
+	if (ret == -EBUSY)
+		return pmc_fail(err, ret,
+				"another driver has reserved the PMU, and keeps perf out; stop or unload that first");
+	if (ret)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"perf refuses one of these events (%pe); see whether perf stat or perf record takes it, or use the direct mode",
+				ERR_PTR(ret));
+	return 0;
 }
 
-/* While another roster has the counters. */
-int pmc_shared_check(const struct pmc_roster *roster, struct pmc_error *err)
+static void free_sets(void)
 {
-	return try(roster, false, err);
+	struct event_set *set;
+	unsigned int cpu;
+
+	for_each_set(set, cpu)
+		cancel_delayed_work_sync(&set->work);
+	free_percpu(shared_cpus);
+	shared_cpus = NULL;
 }
 
 int pmc_shared_claim(const struct pmc_roster *roster, struct pmc_error *err)
 {
-	unsigned int cpu, i;
+	struct event_set *set;
+	unsigned int cpu;
 	int ret;
 
 	shared_cpus = alloc_percpu(struct shared_cpu);
 	if (!shared_cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for perf's events");
-	for_each_possible_cpu(cpu)
-		for (i = 0; i < PMC_NR_ROSTERS; i++)
-			INIT_WORK(&per_cpu_ptr(shared_cpus, cpu)->sets[i].turn_work, change_turn);
+	for_each_set(set, cpu) {
+		INIT_DEFERRABLE_WORK(&set->work, serve);
+		set->cpu = cpu;
+	}
 
-	ret = try(roster, true, err);
+	ret = pmc_shared_check(roster, err);
 	if (ret)
-		release();
+		free_sets();
+	else
+		pmc_demand_watch();
 	return ret;
+}
+
+/* Once every CPU's events have been destroyed. */
+void pmc_shared_release(void)
+{
+	pmc_demand_unwatch();
+	free_sets();
 }

@@ -84,17 +84,15 @@ static void add_to_stint(struct pmc_tap tap, const struct pmc_charge *bill)
 	unsigned int i;
 
 	tap.ledger->stint_has_guest |= bill->owner->domain == PMC_GUEST;
-	for (i = 0; i < tap.layout->nr_values; i++)
+	for (i = 0; i < tap.ledger->nr_values; i++)
 		tap.ledger->stint[bill->owner->domain][i] += bill->values[slots[i]];
 }
 
-/* This CPU also keeps some counts for tasks that are not running on it. */
+/* For the task that has this CPU. */
 void pmc_side_charge(const struct pmc_plan *plan, const struct pmc_charge *bill)
 {
 	struct pmc_session *session;
 
-	if (bill->task != current)
-		return;
 	pmc_for_each_session(session, plan->roster)
 		if (this_ledger(session) && session->config.side_band & PMC_SIDE_ANY_SWITCHES)
 			add_to_stint(pmc_session_tap(session, plan), bill);
@@ -202,8 +200,8 @@ void pmc_side_program(struct pmc_session *session, const struct pmc_roster *rost
 	} draft;
 	unsigned int turn, n;
 
-	for (turn = 0; roster->ops && !roster->shared && turn < schedule->nr_turns; turn++) {
-		n = roster->ops->describe(&schedule->plans[turn], draft.settings);
+	for (turn = 0; roster->claim.ops && !roster->shared && turn < schedule->nr_turns; turn++) {
+		n = roster->claim.ops->describe(&schedule->plans[turn], draft.settings);
 		draft.record = (struct pmc_record_program) {
 			.header.type = PMC_RECORD_PROGRAM,
 			.header.size = sizeof(draft.record) + n * sizeof(*draft.settings),

@@ -55,7 +55,7 @@ static enum hrtimer_restart expired(struct hrtimer *timer)
 	if (times_turns())
 		next_turn();
 	else
-		pmc_cpu_reidentify();
+		pmc_cpu_read();
 	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), period()));
 	return HRTIMER_RESTART;
 }

@@ -10,6 +10,7 @@
 #include "shared.h"
 #include "stretch.h"
 #include "timer.h"
+#include "yield.h"
 
 void pmc_set_taps(struct pmc_tap *tap, const struct pmc_plan *plan)
 {
@@ -22,43 +23,30 @@ void pmc_set_taps(struct pmc_tap *tap, const struct pmc_plan *plan)
 	tap->ledger = NULL;
 }
 
-static void check_registers(struct pmc_cpu *c)
+/* Until each session's next marker. Those that have waits can be told of a lesser loss. */
+void pmc_void_counts(struct pmc_cpu *c, bool only_without_waits)
 {
 	struct pmc_session *session;
 	struct pmc_ledger *ledger;
 
-	if (c->ops && !c->ops->intact(c->plan))
-		c->taken = true;
-	/* A shared PMU would only seem to pause, and its counts would be scaled up. */
-	if (c->plan->roster->ops && pmc_pmu_yielded())
-		c->taken = true;
-	if (c->samples && !pmc_sample_intact())
-		c->taken = true;
-	if (!c->taken)
-		return;
-
 	pmc_for_each_session(session, c->plan->roster) {
 		ledger = session->stream->ledgers[smp_processor_id()];
-		if (ledger)
+		if (ledger && !(only_without_waits && session->config.nr_waits))
 			ledger->flags |= PMC_MARKER_PMU_TAKEN;
 	}
 }
 
-/* Brings the accounts up to date, for a flush. */
-void pmc_cpu_checkpoint(void)
+static void check_registers(struct pmc_cpu *c)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
-
-	if (!c->plan)
-		return;
-	pmc_boundary(c);
-	check_registers(c);
-	if (c->samples)
-		pmc_sample_checkpoint();
-	if (c->ops)
-		pmc_timer_flushed();
-	else if (c->plan->roster->shared)
-		pmc_shared_next_turn();
+	if (c->ops && !c->ops->intact(c->plan))
+		c->taken = true;
+	/* A shared PMU would only seem to pause, and its counts would be scaled up. */
+	if (c->plan->roster->claim.ops && pmc_pmu_mediated())
+		c->taken = true;
+	if (c->samples && !pmc_sample_intact())
+		c->taken = true;
+	if (c->taken)
+		pmc_void_counts(c, false);
 }
 
 /* Which of @roster's turns @cpu has, or will start with. */
@@ -72,26 +60,32 @@ static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
 	unsigned int cpu = smp_processor_id();
 	const struct pmc_plan *plan = &roster->schedule.plans[pmc_cpu_turn(cpu, roster)];
 
-	return !roster->shared || pmc_shared_has_counters(plan, cpu) ? plan : &roster->pause;
+	if (roster->claim.yields && pmc_yield_is_due())
+		return &roster->pause;
+	return !roster->shared || pmc_shared_is_ready(plan, cpu) ? plan : &roster->pause;
 }
 
 static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 {
 	WRITE_ONCE(c->plan, plan);
-	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->roster->ops;
+	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->roster->claim.ops;
 	c->turn_needs = c->ops ? plan->roster->needs : PMC_NEEDS_ALL;
+	c->vcpu_needs = c->turn_needs == PMC_NEEDS_OWNERS && plan->timed ? PMC_NEEDS_VCPU :
+									   PMC_NEEDS_ALL;
+	c->shared = plan->roster->shared;
+	c->tells_guests = plan->roster->tells_guests;
 	pmc_set_taps(c->taps, plan);
 	if (c->ops)
 		c->ops->start(plan, c->counters);
 	pmc_renew_stretch(c);
 	check_registers(c);
-	if (c->samples && c->ops && !c->taken)
+	if (c->samples && c->ops && !c->taken && !plan->roster->shared)
 		pmc_sample_begin_turn(plan);
 }
 
 static void end_turn(struct pmc_cpu *c)
 {
-	u64 *counts = &c->host[PMC_COUNTER_SLOT(0)];
+	u64 *counts = &c->values[PMC_COUNTER_SLOT(0)];
 	unsigned int i;
 
 	c->needs = PMC_NEEDS_ALL;
@@ -104,6 +98,56 @@ static void end_turn(struct pmc_cpu *c)
 	for (i = 0; i < c->plan->nr_counters; i++)
 		counts[i] = pmc_gain(&c->counters[i], counts[i], c->plan->counter_mask);
 	pmc_charge_stretch(c);
+}
+
+/* A back end starts only on idle counters, but perf would write over anyone's. */
+static void take_pmu_back(struct pmc_cpu *c)
+{
+	const struct pmc_roster *roster = c->plan->roster;
+	struct pmc_usage usage = { };
+
+	if (pmc_pmu_mediated())
+		return;
+	if (roster->shared) {
+		pmc_engine.pmu->ops->survey(&usage);
+		if (usage.firmware & pmc_engine.pmu->general)
+			return;
+		pmc_shared_restart(roster);
+	}
+	end_turn(c);
+	c->taken = false;
+	if (roster->claim.yields)
+		pmc_yield_check(&roster->claim);
+	begin_turn(c, plan_of(roster));
+}
+
+/* Brings the accounts up to date, for a flush. */
+void pmc_cpu_checkpoint(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	if (!c->plan)
+		return;
+	pmc_cpu_read();
+	check_registers(c);
+	if (c->taken)
+		take_pmu_back(c);
+	if (c->samples)
+		pmc_sample_checkpoint();
+	if (c->ops)
+		pmc_timer_flushed();
+	else if (c->plan->roster->shared)
+		pmc_shared_next_turn();
+}
+
+/* Often enough that no counter wraps unnoticed. */
+void pmc_cpu_read(void)
+{
+	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+
+	pmc_boundary(c);
+	if (c->ops && c->ops->rewind && !c->taken)
+		c->ops->rewind(c->plan, c->counters);
 }
 
 /* A PMU that has been taken is left alone. */
@@ -131,14 +175,32 @@ void pmc_cpu_pause(void)
 	begin_turn(c, &c->plan->roster->pause);
 }
 
-static void set_sampling(struct pmc_cpu *c, bool samples)
+/* perf is about to write to this CPU's registers. */
+void pmc_cpu_yield(void)
 {
+	struct pmc_cpu *c;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	c = this_cpu_ptr(&pmc_cpus);
+	if (c->plan && c->plan->roster->claim.yields) {
+		pmc_yield_request();
+		if (c->ops)
+			pmc_cpu_pause();
+	}
+	local_irq_restore(flags);
+}
+
+static void set_sampling(struct pmc_cpu *c, const struct pmc_roster *roster)
+{
+	bool samples = pmc_samples_here(roster);
+
 	if (samples && !c->samples)
 		pmc_sample_start_timer();
 	else if (!samples && c->samples)
 		pmc_sample_stop_timer();
 	c->samples = samples;
-	c->batches = samples && pmc_engine.batches;
+	c->batches = samples && !roster->shared && pmc_engine.batches;
 }
 
 /* From a boundary on, this CPU counts by @roster; if that is NULL, not at all. */
@@ -155,22 +217,26 @@ void pmc_cpu_follow(const struct pmc_roster *roster)
 		end_turn(c);
 	}
 	c->taken = false;
-	set_sampling(c, pmc_samples_here(roster));
+	set_sampling(c, roster);
 	if (!roster) {
 		WRITE_ONCE(c->plan, NULL);
+		c->tells_guests = false;
+		c->hooked = false;
 		return;
 	}
 
-	if (fresh)
-		WRITE_ONCE(c->vcpu, NULL);
+	if (fresh) {
+		c->owner = (struct pmc_owner) { .vcpu = PMC_NO_VCPU };
+		c->bill = (struct pmc_charge) { &c->owner, current, c->values };
+	}
+	if (roster->claim.yields)
+		pmc_yield_check(&roster->claim);
 	begin_turn(c, plan_of(roster));
 	if (fresh) {
-		c->bill = (struct pmc_charge) {
-			.owner = &c->owner, .values = c->host, .time = local_clock(),
-		};
+		c->bill.time = local_clock();
 		c->counting_since = ktime_get_mono_fast_ns();
 	}
-	if (roster->ops)
+	if (roster->claim.ops)
 		pmc_timer_start();
 }
 
@@ -185,6 +251,12 @@ const struct pmc_roster *pmc_cpu_roster(void)
 bool pmc_cpu_counts(unsigned int cpu)
 {
 	return READ_ONCE(per_cpu(pmc_cpus.plan, cpu));
+}
+
+/* False in a pause. */
+bool pmc_cpu_has_counters(void)
+{
+	return this_cpu_read(pmc_cpus.ops);
 }
 
 bool pmc_cpu_taken(void)

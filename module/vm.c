@@ -68,7 +68,7 @@ static struct vm *find(enum vm_key by, unsigned long key)
 
 	hlist_for_each_entry_rcu(alias, bucket(by, key), node)
 		if (alias->key == key)
-			return alias->vm;
+			return container_of(alias - by, struct vm, aliases[0]);
 	return NULL;
 }
 
@@ -99,17 +99,32 @@ static u64 id_of(const struct vm *vm)
 	return vm ? vm->record.vm_id : 0;
 }
 
-static noinline u64 vm_of_kthread(const struct task_struct *task)
+static struct pmc_vm describe(const struct vm *vm)
 {
-	return id_of(task->mm ? find(BY_MM, (unsigned long)task->mm) : find_by_pit_thread(task));
+	if (!vm)
+		return (struct pmc_vm) { };
+	return (struct pmc_vm) { vm->record.vm_id, (const void *)vm->aliases[BY_KVM].key };
 }
 
-/* Interrupts are off. Returns 0 for a task that works for no VM. */
-u64 pmc_vm_of_task(const struct task_struct *task)
+static noinline struct pmc_vm vm_of_kthread(const struct task_struct *task)
+{
+	if (!task->pid)
+		return describe(NULL);
+	return describe(task->mm ? find(BY_MM, (unsigned long)task->mm) : find_by_pit_thread(task));
+}
+
+/* The VM that it works for. Interrupts are off. */
+struct pmc_vm pmc_vm_of_task(const struct task_struct *task)
 {
 	if (unlikely(task->flags & PF_KTHREAD))
-		return task->pid ? vm_of_kthread(task) : 0;
-	return id_of(find(BY_PID, task->tgid));
+		return vm_of_kthread(task);
+	return describe(find(BY_PID, task->tgid));
+}
+
+/* Takes no lock, so an NMI may ask. Returns 0 for one that is not registered. */
+u64 pmc_vm_id(const struct kvm *kvm)
+{
+	return id_of(find(BY_KVM, (unsigned long)kvm));
 }
 
 static void broadcast(struct pmc_record *record, u64 *time)
@@ -125,7 +140,7 @@ static void broadcast(struct pmc_record *record, u64 *time)
  * kvm.ko whose structures differ from our headers. We import none of its
  * symbols, so modversions cannot.
  */
-static bool belongs_to(const struct kvm *kvm, const struct task_struct *task)
+bool pmc_vm_belongs_to(const struct kvm *kvm, const struct task_struct *task)
 {
 	struct mm_struct *mm;
 
@@ -184,7 +199,7 @@ u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task)
 
 	rcu_read_lock();
 	vm = find(BY_KVM, (unsigned long)kvm);
-	if (!vm && belongs_to(kvm, task)) {
+	if (!vm && pmc_vm_belongs_to(kvm, task)) {
 		raw_spin_lock_irqsave(&vm_lock, flags);
 		vm = find(BY_KVM, (unsigned long)kvm) ?: add(kvm, task);
 		raw_spin_unlock_irqrestore(&vm_lock, flags);
@@ -194,8 +209,8 @@ u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task)
 	return id;
 }
 
-/* As pmc_vm_register(), and tells the sessions of the vCPU. */
-void pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
+/* As pmc_vm_register(), and tells the sessions of the vCPU. False if the id is 0. */
+bool pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 {
 	struct pmc_record_vcpu record = {
 		.header = { PMC_RECORD_VCPU, sizeof(record) },
@@ -205,10 +220,11 @@ void pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 	unsigned long flags;
 
 	if (!record.vm_id)
-		return;
+		return false;
 	raw_spin_lock_irqsave(&vm_lock, flags);
 	broadcast(&record.header, &record.time);
 	raw_spin_unlock_irqrestore(&vm_lock, flags);
+	return true;
 }
 
 static void return_to_pool(struct rcu_head *rcu)

@@ -51,8 +51,8 @@
  *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS,
  *	SAMPLE_RINGS, SIDE_BAND, SIDE_RINGS, WHY_SHARED.
  *	EALREADY: the session has been started before.
- *	EBUSY: someone else holds the PMU; there are too many sessions; or another
- *	one samples too, or has the other mode.
+ *	EBUSY: firmware holds the PMU, or perf does and the mode is direct; there are
+ *	too many sessions; or another one samples too, or has the other mode.
  *	ENOSPC: a group does not fit on the counters, alone or beside what other
  *	sessions have there all the time; or there are too many turns.
  *	ENOMEM: memory is short, or the rings of all sessions would take over an eighth of it.
@@ -68,6 +68,7 @@
  *	ENOTCONN: the session is not running.
  * @PMC_CMD_GET_STATS: Reply: ACCOUNTS, EVICTIONS, UNATTRIBUTED, LOST.
  *	ENOTCONN: the session was never started.
+ * @PMC_CMD_GET_SESSIONS: List all sessions that run. Reply: SESSIONS.
  */
 enum pmc_cmd {
 	PMC_CMD_UNSPEC,
@@ -77,6 +78,7 @@ enum pmc_cmd {
 	PMC_CMD_FLUSH,
 	PMC_CMD_ANNOUNCE,
 	PMC_CMD_GET_STATS,
+	PMC_CMD_GET_SESSIONS,
 };
 
 enum pmc_attr {
@@ -146,12 +148,27 @@ enum pmc_attr {
 	PMC_ATTR_WHY_SHARED,
 	/*
 	 * u32: 1 if its groups may take turns with those of other sessions. By default
-	 * they do so only if they take turns anyway, or in shared mode. See PMC_START_WAITS.
+	 * they do so only if they take turns anyway, or its mode is not PMC_PMU_DIRECT.
+	 * See PMC_START_WAITS.
 	 */
 	PMC_ATTR_MAY_WAIT,
+	/* A nest of up to PMC_MAX_SESSIONS nests of enum pmc_session_attr, the oldest first. */
+	PMC_ATTR_SESSIONS,
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
+};
+
+enum pmc_session_attr {
+	PMC_SESSION_ATTR_UNSPEC,
+	PMC_SESSION_ATTR_PID,		/* u32, of the process that started it */
+	PMC_SESSION_ATTR_COMM,		/* string */
+	PMC_SESSION_ATTR_PMU_MODE,	/* u32, enum pmc_pmu_mode, as it asked */
+	/* u32: PMC_MARKER_DIRECT or PMC_MARKER_SHARED, or 0 if it has no counters. */
+	PMC_SESSION_ATTR_MARKER_FLAGS,
+
+	__PMC_SESSION_ATTR_END,
+	PMC_SESSION_ATTR_MAX = __PMC_SESSION_ATTR_END - 1
 };
 
 enum pmc_event_attr {
@@ -219,7 +236,8 @@ enum pmc_event_type {
 
 /*
  * Only the sum of both domains is wanted, so the host's value may hold some of
- * the guest's. Where the host takes a counter of its own, that saves one.
+ * the guest's. Where the host takes a counter of its own, that saves one. While
+ * all events have it, x86 guests run without any hook.
  */
 #define PMC_EVENT_F_MERGED	(1U << 0)
 /* Its samples of the host have stacks; with PMC_PMU_F_STACKS. */
@@ -259,7 +277,7 @@ enum pmc_extra {
 
 enum pmc_sw_event {
 	PMC_SW_TIME,		/* nanoseconds on a CPU */
-	PMC_SW_EXITS,		/* VM exits, counted at the entry before each */
+	PMC_SW_EXITS,		/* VM exits */
 	PMC_SW_SWITCHES,	/* these three are host events */
 	PMC_SW_MIGRATIONS,
 	PMC_SW_FAULTS,
@@ -317,21 +335,23 @@ enum pmc_pmu_kind {
 };
 
 /*
- * Who programs the registers. The first session with a hardware event decides for
- * all. One that asks for shared and does not sample can still join those in
- * direct mode; the PMU goes over to perf when they have gone.
+ * Who programs the registers; all sessions have the same answer. While one that asked
+ * for direct runs, others go along with it, but for one that needs perf to sample. It
+ * cannot start while the PMU is shared. Markers say which mode is in use.
  */
 enum pmc_pmu_mode {
-	PMC_PMU_DIRECT,		/* the module, which keeps perf out meanwhile */
+	/* The module. perf and guests get no counters, and the NMI watchdog is paused. */
+	PMC_PMU_DIRECT,
 	/*
-	 * perf, for events that the module pins to each CPU. Some counters are left to
-	 * others. There are no raw PEBS records.
+	 * perf, for events that the module opens on each CPU. They wait whenever anyone
+	 * else wants their counters. There are no raw PEBS records.
 	 */
 	PMC_PMU_SHARED,
-	PMC_PMU_AUTO,		/* direct, unless that cannot be had */
+	/* The module, on idle counters, if that is exact. Shared once perf wants any. */
+	PMC_PMU_AUTO,
 };
 
-/* Counters can tell guest from host by themselves. */
+/* Counters can tell guest from host by themselves, in every mode. */
 #define PMC_PMU_F_GUEST_FILTER	(1U << 0)
 /* Cores of several types, on which one encoding may mean different events. */
 #define PMC_PMU_F_HYBRID	(1U << 1)
@@ -345,10 +365,14 @@ enum pmc_pmu_mode {
 
 #define PMC_START_PMU_CLAIMED		(1U << 0)
 #define PMC_START_WATCHDOG_PAUSED	(1U << 1)
-/* Guest counts include the host's code for VM entry and exit. */
+/* It starts with a PMU that cannot tell guest from host: see PMC_OWNER_F_BRACKETED. */
 #define PMC_START_GUEST_BRACKETED	(1U << 2)
 #define PMC_START_PMU_SHARED		(1U << 3)	/* in place of the first */
 /* Records of counts say how long each hardware event waited for a counter. */
 #define PMC_START_WAITS			(1U << 4)
+/* With the first: it has only idle counters, and will give them up to perf. */
+#define PMC_START_PMU_YIELDS		(1U << 5)
+/* All its events are merged, so even a guest's time may be among the host's. */
+#define PMC_START_GUESTS_MERGED		(1U << 6)
 
 #endif /* _UAPI_PMCMOD_H */

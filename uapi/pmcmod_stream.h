@@ -104,7 +104,21 @@ enum pmc_owner_kind {
 #define PMC_NO_VCPU		(~0U)
 
 /*
- * Only PMC_OWNER_TASK has more than a kind and a domain, and of that only what
+ * What befell some of the values in an owner's record. A guest's record has these
+ * together with its thread's record for the host, and the sums of both are right.
+ *
+ * BRACKETED: the counters were read at VM entry and exit, so the guest's counts of
+ * kernel mode hold some of KVM's code, which the host's lack.
+ * UNTIMED: nothing told the guest's time from the host's, and the guest has it all.
+ * HIDDEN: the CPU stops the host's counters in this guest, as it does under TDX.
+ * Nothing of the guest is counted, and not even the sums hold it.
+ */
+#define PMC_OWNER_F_BRACKETED	(1U << 0)
+#define PMC_OWNER_F_UNTIMED	(1U << 1)
+#define PMC_OWNER_F_HIDDEN	(1U << 2)
+
+/*
+ * Only PMC_OWNER_TASK has more than a kind, a domain and flags, and of that only what
  * the session's key tells apart: with PMC_KEY_CGROUP the cgroup, and with the
  * keys for threads all else.
  */
@@ -115,12 +129,12 @@ struct pmc_owner {
 	__u32 tid;
 	/*
 	 * The monitor's id for the vCPU. In the host domain, it is known only
-	 * for stretches on a CPU in which the thread entered the guest.
+	 * for stretches on a CPU in which the thread was in KVM_RUN.
 	 */
 	__u32 vcpu;
 	__u8 kind;		/* enum pmc_owner_kind */
 	__u8 domain;		/* enum pmc_domain */
-	__u16 reserved;
+	__u16 flags;		/* PMC_OWNER_F_* */
 	__u64 cgroup_id;	/* the inode number of its directory */
 	char comm[16];		/* as it was when the thread last ran here */
 	__u64 comm_time;	/* when, by the scheduler's clock; to find the latest name */
@@ -139,12 +153,15 @@ struct pmc_record_counts {
 
 /* Some accounts found no room, and wait for the next flush. */
 #define PMC_MARKER_INCOMPLETE	(1U << 0)
-/* Someone else programmed this CPU's PMU: hardware counts from here on are void. */
+/* Someone else programmed this CPU's PMU: hardware counts since its last marker are void. */
 #define PMC_MARKER_PMU_TAKEN	(1U << 1)
 /* KVM could not be hooked: guests may have been counted as the host. */
 #define PMC_MARKER_KVM_UNSEEN	(1U << 2)
 /* Why the PMU is taken, if it is: KVM has been loaded with a mediated vPMU. */
 #define PMC_MARKER_MEDIATED	(1U << 3)
+/* Who programs the session's counters now: the module, or perf. Neither if it has none. */
+#define PMC_MARKER_DIRECT	(1U << 4)
+#define PMC_MARKER_SHARED	(1U << 5)
 
 /*
  * The end of a flush. An interval is what lies between two flushes whose

@@ -130,7 +130,8 @@ bool pmc_power8_is_foreign(struct power8_mmcr *mmcr)
 	return !(mmcr->mmcr0 & MMCR0_FC) && mmcr->mmcr1;
 }
 
-void pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
+/* No gain of 32 bits can be told from one that someone has written. */
+u64 pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {
 	const struct pmc_counter *counter = plan->counters;
 	u64 mask = plan->counter_mask;
@@ -138,6 +139,7 @@ void pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 
 	while (n--)
 		*gains++ = pmc_gain(last++, read_pmc(counter++->index), mask);
+	return 0;
 }
 
 static void read_counters(const struct pmc_plan *plan, u64 *values)

@@ -23,6 +23,7 @@
 
 #include "borrow.h"
 #include "module/cpu.h"
+#include "module/engine.h"
 #include "module/kvm.h"
 #include "module/probe.h"
 #include "module/roster.h"
@@ -109,10 +110,17 @@ static void borrow(struct followed *followed)
 {
 	const struct pmc_roster *roster = present_roster();
 
-	if (followed->loan.state == LOAN_HELD || followed->entered || !roster || !roster->ops)
+	if (followed->loan.state == LOAN_HELD || followed->entered || !roster ||
+	    !roster->claim.ops)
 		return;
 	followed->plan = plan_here(roster);
 	pmc_borrow(&followed->loan, followed->vcpu, mmcr_of(followed->plan));
+}
+
+/* It is runnable, so its thread is inside KVM_RUN. Any other guest is left alone. */
+static bool is_wanted(const struct kvm_vcpu *vcpu)
+{
+	return pmc_engine_follows(vcpu->arch.run_task);
 }
 
 static void prepare_run(struct kvm_vcpu *vcpu)
@@ -142,7 +150,7 @@ static unsigned int slot_for_time(const struct pmc_plan *plan, enum loan_state s
 {
 	if (state == LOAN_REFUSED)
 		return PMC_SW_UNCOUNTED_IN_USE;
-	if (state == LOAN_NONE && plan->roster->ops)
+	if (state == LOAN_NONE && plan->roster->claim.ops)
 		return PMC_SW_UNCOUNTED_RESET;
 	if (state == LOAN_HELD && time >= LONGEST_RUN_NS)
 		return PMC_SW_UNCOUNTED_TOO_LONG;
@@ -189,7 +197,7 @@ static void finish_run(struct followed *followed)
 	time = run_time(followed);
 	slot = slot_for_time(run.plan, state, time);
 	run.values[PMC_SW_EXITS] = 1;
-	run.values[PMC_SW_TIME] = time;
+	run.values[PMC_GUEST_TIME_SLOT] = time;
 	run.values[slot] = time;
 	if (slot == PMC_COUNTED_TIME_SLOT)
 		take_counts(&run, counts);
@@ -206,6 +214,8 @@ static void on_run_enter(void *data, struct kvm_vcpu *vcpu)
 {
 	unsigned long flags;
 
+	if (!pmc_engine_follows(current))
+		return;
 	prepare_run(vcpu);
 	local_irq_save(flags);
 	pmc_cpu_work_for(vcpu);
@@ -220,6 +230,8 @@ static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 	struct followed *followed;
 	unsigned long flags;
 
+	if (!is_wanted(vcpu))
+		return;
 	spin_lock(&bucket->lock);
 	followed = follow(bucket, vcpu);
 	roster = present_roster();
@@ -258,7 +270,8 @@ static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 {
 	pmc_cpu_guest_exit(NULL);
 	finish(vcpu, false);
-	prepare_run(vcpu);
+	if (is_wanted(vcpu))
+		prepare_run(vcpu);
 }
 
 /* On the vCPU's own thread, once it is no longer runnable. */
@@ -292,10 +305,10 @@ static void adopt(struct kvm_vcpu *vcpu)
 {
 	struct kvmppc_vcore *vcore = vcpu->arch.vcore;
 
-	if (!vcore || !pmc_probes_complete(probes) || !present_roster()->ops)
+	if (!vcore || !pmc_probes_complete(probes) || !present_roster()->claim.ops)
 		return;
 	spin_lock(&vcore->lock);
-	if (vcpu->arch.state == KVMPPC_VCPU_RUNNABLE && !may_be_running(vcore))
+	if (vcpu->arch.state == KVMPPC_VCPU_RUNNABLE && !may_be_running(vcore) && is_wanted(vcpu))
 		prepare_run(vcpu);
 	spin_unlock(&vcore->lock);
 }
@@ -404,14 +417,8 @@ static u32 exits(const struct kvm_vcpu *vcpu)
 	return vcpu->stat.sum_exits;
 }
 
-static void *first_argument(struct pt_regs *regs)
-{
-	return (void *)regs->gpr[3];
-}
-
 const struct pmc_kvm_ops pmc_arch_kvm = {
 	.built_in = IS_BUILTIN(CONFIG_KVM_BOOK3S_64),
-	.first_argument = first_argument,
 	.attach = attach,
 	.detach = detach,
 	.was_interrupted = was_interrupted,

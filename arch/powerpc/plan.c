@@ -221,7 +221,7 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 	unsigned int i;
 	int ret;
 
-	*plan = (struct pmc_plan) { .split = plan->split };
+	*plan = (struct pmc_plan) { .terms = plan->terms };
 	for (i = 0; i < nr_events; i++) {
 		unsigned long long code = events[i].config;
 		u64 control = code | (u64)events[i].modes << POWER8_MODES_SHIFT;
@@ -248,6 +248,7 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 							    "put fewer events in its group");
 	}
 	assign_counters(&draft);
+	plan->nr_required = plan->nr_counters;
 	return 0;
 }
 

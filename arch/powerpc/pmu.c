@@ -2,51 +2,49 @@
 /* Recognizes POWER8, and takes its PMU from perf. */
 #include <linux/once.h>
 #include <linux/perf_event.h>
-#include <linux/smp.h>
 
 #include <asm/cpu_has_feature.h>
 #include <asm/cputable.h>
 #include <asm/pmc.h>
 #include <asm/reg.h>
 
-#include "module/holder.h"
 #include "power8.h"
-
-struct foreign {
-	bool found;
-	struct power8_mmcr mmcr;
-};
-
-static void find_foreign(void *data)
-{
-	struct foreign *foreign = data;
-
-	foreign->found = pmc_power8_is_foreign(&foreign->mmcr);
-}
 
 /*
  * perf holds the reservation while it has any hardware event. The lockup
  * watchdog runs on a timer here, and guests have registers of their own.
  */
-static int claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err)
+static int reserve(u32 *flags, struct pmc_error *err)
 {
-	struct foreign foreign = { };
-	unsigned int cpu;
+	if (!reserve_pmc_hardware(pmc_power8_interrupt))
+		return 0;
+	return pmc_fail(err, -EBUSY,
+			"the PMU is held through perf; stop that first, or do without the direct mode");
+}
 
-	if (reserve_pmc_hardware(pmc_power8_interrupt))
-		return pmc_refuse_busy_pmu(err);
+/* The registers act as one. perf has the interrupt enabled, unless that is pending. */
+static void survey(struct pmc_usage *usage)
+{
+	struct power8_mmcr mmcr;
+	bool running = pmc_power8_is_foreign(&mmcr);
 
-	for_each_cpu(cpu, cpus) {
-		/* Fails for an offline CPU, which is checked when it starts. */
-		smp_call_function_single(cpu, find_foreign, &foreign, true);
-		if (!foreign.found)
-			continue;
-		release_pmc_hardware();
-		return pmc_fail(err, -EBUSY,
-				"the PMU is held by firmware or another driver, which has counters running on CPU %u (MMCR0 %#llx, MMCR1 %#llx); stop that tool",
-				cpu, foreign.mmcr.mmcr0, foreign.mmcr.mmcr1);
+	if (mmcr.mmcr0 & (MMCR0_PMXE | MMCR0_PMAO)) {
+		usage->perf = BIT(POWER8_NR_PMCS) - 1;
+		usage->beyond_watchdog = true;
+	} else if (running) {
+		usage->firmware = BIT(POWER8_NR_PMCS) - 1;
 	}
-	return 0;
+}
+
+static u64 perf_counters(u64 firmware)
+{
+	return BIT(POWER8_NR_PMCS) - 1;
+}
+
+/* perf's counters freeze from an overflow until its interrupt. */
+static bool perf_intact(const struct perf_event *event)
+{
+	return (mfspr(SPRN_MMCR0) & (MMCR0_FC | MMCR0_PMAO)) != MMCR0_FC;
 }
 
 static void perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr)
@@ -72,8 +70,11 @@ static const struct pmc_pmu_ops ops = {
 	.describe = pmc_power8_describe,
 	.perf_attr = perf_attr,
 	.perf_locate = perf_locate,
-	.claim = claim,
-	.release = release_pmc_hardware,
+	.perf_counters = perf_counters,
+	.perf_intact = perf_intact,
+	.survey = survey,
+	.reserve = reserve,
+	.unreserve = release_pmc_hardware,
 	.start = pmc_power8_start,
 	.advance = pmc_power8_advance,
 	.intact = pmc_power8_intact,
@@ -109,8 +110,11 @@ static void detect(struct pmc_pmu *pmu)
 	if (!cpu_has_feature(CPU_FTR_HVMODE))
 		pmu->flags |= PMC_PMU_F_HYPERVISOR_MODE;
 	pmu->split = PMC_SPLIT_APART;
+	pmu->shared_split = PMC_SPLIT_APART;
+	pmu->perf_writers[0] = "power_pmu_disable";
+	pmu->perf_no_room = "power_pmu_cancel_txn";
 	pmu->counters = BIT(POWER8_NR_PMCS) - 1;
-	pmu->shared_counters = pmu->counters;
+	pmu->general = BIT(POWER8_NR_PMCS - 2) - 1;	/* the last two have one event each */
 	pmu->width = 32;
 	pmu->bits_for_sampling = 1;
 	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;

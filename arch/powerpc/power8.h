@@ -55,7 +55,7 @@ void pmc_power8_write_pmc(unsigned int index, u32 value);
 struct power8_mmcr *pmc_power8_ours(void);
 bool pmc_power8_is_foreign(struct power8_mmcr *mmcr);
 void pmc_power8_start(const struct pmc_plan *plan, u64 *values);
-void pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains);
+u64 pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains);
 bool pmc_power8_intact(const struct pmc_plan *plan);
 void pmc_power8_stop(const struct pmc_plan *plan, u64 *values);
 

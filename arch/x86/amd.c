@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* AMD's PMU: the four legacy counters, the core counters, and PerfMonV2. */
 #include <linux/minmax.h>
+#include <linux/namei.h>
 #include <linux/string.h>
 
 #include <asm/cpufeature.h>
@@ -22,7 +23,25 @@ static bool has_perfmon_v2(void)
 	       cpuid_eax(PERFMON_V2_LEAF) & PERFMON_V2;
 }
 
-/* No CPUID bit announces the legacy counters: the caller tries the registers. */
+/*
+ * No CPUID bit announces the legacy counters, and KVM lets any guest read their registers
+ * as zeros, whatever its vendor. perf has a driver only if they held a value at boot.
+ */
+static bool has_legacy_counters(void)
+{
+	struct path path;
+
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_AMD &&
+	    boot_cpu_data.x86_vendor != X86_VENDOR_HYGON)
+		return false;
+	if (!boot_cpu_has(X86_FEATURE_HYPERVISOR))
+		return true;
+	if (kern_path("/sys/bus/event_source/devices/cpu", 0, &path))
+		return false;
+	path_put(&path);
+	return true;
+}
+
 bool pmc_amd_detect(struct pmc_x86 *x86)
 {
 	struct pmc_pmu *pmu = &x86->pmu;
@@ -47,6 +66,8 @@ bool pmc_amd_detect(struct pmc_x86 *x86)
 			x86->global_ctrl = PERFMON_V2_GLOBAL_CTL;
 			x86->status_clear = PERFMON_V2_STATUS_CLR;
 		}
+	} else if (!has_legacy_counters()) {
+		return false;
 	}
 	x86->counter_write = x86->counter;
 	x86->event_bits = SELECT_EVENT_BITS | EVENT_HIGH_BITS;

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Taking the PMU from perf, and giving it back.
+ * Seeing who has counters, and keeping perf off them.
  *
  * perf reserves every general counter in a system-wide bitmap for as long as it
  * has any hardware event, and fails with EBUSY if it cannot. So holding the
  * bitmap keeps out perf's users, the NMI watchdog and guests' virtual PMUs.
  */
-#include <linux/cpu.h>
 #include <linux/perf_event.h>
 #include <linux/smp.h>
 
 #include <asm/nmi.h>
 
-#include "module/holder.h"
+#include "msr.h"
 #include "x86.h"
 
 static void unreserve(unsigned int n)
@@ -64,7 +63,6 @@ static int prove_reservation(struct pmc_error *err)
 
 	if (!IS_ERR(event)) {
 		perf_event_release_kernel(event);
-		err->perf_has_pmu = true;
 		return pmc_fail(err, -EOPNOTSUPP,
 				"this kernel cannot keep perf off this PMU while pmcmod programs it; share it with perf instead");
 	}
@@ -76,60 +74,83 @@ static int prove_reservation(struct pmc_error *err)
 			PTR_ERR(event));
 }
 
-struct foreign {
-	u32 msr;
-	u64 value;
-};
-
-static void find_foreign(void *data)
+int pmc_x86_reserve(u32 *flags, struct pmc_error *err)
 {
-	struct foreign *foreign = data;
-
-	foreign->msr = pmc_x86_find_foreign(&foreign->value);
-}
-
-static int check_idle(const struct cpumask *cpus, struct pmc_error *err)
-{
-	struct foreign foreign = { };
-	unsigned int cpu;
-
-	for_each_cpu(cpu, cpus) {
-		/* Fails for an offline CPU, which is checked when it starts. */
-		smp_call_function_single(cpu, find_foreign, &foreign, true);
-		if (foreign.msr)
-			return pmc_fail(err, -EBUSY,
-					"the PMU is held by firmware or another driver, which has a counter running on CPU %u (MSR %#x = %#llx); turn off the firmware's processor monitoring, or stop that tool",
-					cpu, foreign.msr, foreign.value);
-	}
-	return 0;
-}
-
-int pmc_x86_claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err)
-{
-	int ret;
+	int paused = 0, ret;
 
 	if (!reserve()) {
-		ret = pmc_watchdog_pause(err);
-		if (ret < 0) {
-			err->perf_has_pmu = true;
-			return ret;
-		}
+		paused = pmc_watchdog_pause(err);
+		if (paused < 0)
+			return paused;
 		if (!reserve()) {
 			pmc_watchdog_resume();
-			return pmc_refuse_busy_pmu(err);
+			return pmc_fail(err, -EBUSY,
+					"the PMU is held through perf, by a program or by a guest's virtual PMU; stop that first, or do without the direct mode");
 		}
-		if (ret)
-			*flags |= PMC_START_WATCHDOG_PAUSED;
 	}
 
-	ret = prove_reservation(err) ?: check_idle(cpus, err);
+	ret = prove_reservation(err);
 	if (ret)
-		pmc_x86_release();
+		pmc_x86_unreserve();
+	else if (paused)
+		*flags |= PMC_START_WATCHDOG_PAUSED;
 	return ret;
 }
 
-void pmc_x86_release(void)
+void pmc_x86_unreserve(void)
 {
 	unreserve(pmc_x86.nr_general);
 	pmc_watchdog_resume();
+}
+
+/* The watchdog has one counter, for cycles. */
+static void note_perf(struct pmc_usage *here, unsigned int index, bool cycles)
+{
+	here->beyond_watchdog |= here->perf || !cycles;
+	here->perf |= BIT_ULL(index);
+}
+
+/* perf lets each of its counters interrupt, but for PEBS and the odd one of a pair. */
+static void survey_general(struct pmc_usage *here, unsigned int index, u64 pebs)
+{
+	u64 select = pmc_rdmsr(pmc_x86_select(index));
+
+	if (!(select & SELECT_ENABLE))
+		return;
+	if (select & SELECT_INTERRUPT)
+		note_perf(here, index, (select & (pmc_x86.event_bits | SELECT_GUEST_ONLY)) ==
+				       pmc_x86.pmu.cycles);
+	else if (pebs & BIT_ULL(index) || (select & AMD_EVENT_CODE) == AMD_MERGE)
+		note_perf(here, index, false);
+	else
+		here->firmware |= BIT_ULL(index);
+}
+
+static void survey_fixed(struct pmc_usage *here, unsigned int index, u64 control, u64 pebs)
+{
+	control >>= FIXED_SHIFT(index);
+	if (!(control & (FIXED_KERNEL | FIXED_USER)))
+		return;
+	if (control & FIXED_INTERRUPT)
+		note_perf(here, index, index == PMC_X86_FIXED_CYCLES);
+	else if (pebs & BIT_ULL(index))
+		note_perf(here, index, false);
+	else
+		here->firmware |= BIT_ULL(index);
+}
+
+void pmc_x86_survey(struct pmc_usage *usage)
+{
+	u64 pebs = pmc_x86.has_pebs ? pmc_rdmsr(MSR_IA32_PEBS_ENABLE) : 0;
+	u64 fixed = pmc_x86.fixed_ctrl ? pmc_rdmsr(pmc_x86.fixed_ctrl) : 0;
+	struct pmc_usage here = { };
+	unsigned int i;
+
+	for (i = 0; i < pmc_x86.nr_general; i++)
+		survey_general(&here, i, pebs);
+	for (i = 0; i < PMC_X86_NR_FIXED; i++)
+		survey_fixed(&here, PMC_X86_FIXED + i, fixed, pebs);
+	usage->perf |= here.perf;
+	usage->firmware |= here.firmware;
+	usage->beyond_watchdog |= here.beyond_watchdog;
 }

@@ -3,6 +3,8 @@
 #ifndef PMC_X86_COMPAT_H
 #define PMC_X86_COMPAT_H
 
+#include <uapi/asm/kvm.h>
+
 #include "features.h"
 
 #ifdef PMC_HAVE_CPUID_API
@@ -15,6 +17,19 @@
 #define pmc_vcpu_rip(vcpu)	((vcpu)->arch.rip)
 #else
 #define pmc_vcpu_rip(vcpu)	((vcpu)->arch.regs[VCPU_REGS_RIP])
+#endif
+
+#ifdef PMC_HAVE_DISABLED_EXITS
+#define pmc_idles_in_guest(kvm) \
+	((kvm)->arch.disabled_exits & (KVM_X86_DISABLE_EXITS_HLT | KVM_X86_DISABLE_EXITS_MWAIT))
+#else
+#define pmc_idles_in_guest(kvm)	((kvm)->arch.hlt_in_guest | (kvm)->arch.mwait_in_guest)
+#endif
+
+#ifdef KVM_X86_TDX_VM
+#define pmc_is_tdx(kvm)		((kvm)->arch.vm_type == KVM_X86_TDX_VM)
+#else
+#define pmc_is_tdx(kvm)		false
 #endif
 
 #endif /* PMC_X86_COMPAT_H */

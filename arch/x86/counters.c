@@ -13,9 +13,6 @@
 #include "msr.h"
 #include "x86.h"
 
-/* The upper half has switches for PEBS, which perf leaves on. */
-#define FIXED_ENABLE_BITS	0x33333333ULL
-
 struct saved {
 	bool programmed;
 	u64 select[PMC_MAX_COUNTERS];
@@ -111,29 +108,48 @@ static bool still_ours(const struct pmc_counter *counter)
 		     counter->control);
 }
 
-/* Returns a register in which someone has enabled a counter, or 0. */
-u32 pmc_x86_find_foreign(u64 *value)
+static bool is_enabled(const struct pmc_counter *counter)
+{
+	if (is_general(counter))
+		return pmc_rdmsr(pmc_x86_select(counter->index)) & SELECT_ENABLE;
+	return pmc_rdmsr(pmc_x86.fixed_ctrl) >> FIXED_SHIFT(counter->index) &
+	       (FIXED_KERNEL | FIXED_USER);
+}
+
+static bool all_idle(const struct pmc_counter *counters, unsigned int n)
+{
+	while (n--)
+		if (is_enabled(&counters[n]))
+			return false;
+	return true;
+}
+
+static void write_value(unsigned int index, u64 value)
+{
+	if (index >= PMC_X86_FIXED)
+		pmc_wrmsr(MSR_CORE_PERF_FIXED_CTR0 + index - PMC_X86_FIXED, value);
+	else
+		pmc_wrmsr(pmc_x86.counter_write + index * pmc_x86.stride, value);
+}
+
+/* So far above 0 that a counter which someone clears seems to gain more than it could. */
+static u64 first_value(void)
+{
+	return BIT_ULL(pmc_x86.pmu.width - 8);
+}
+
+/* A wrap would set a status bit, at which perf's handler for AMD's PerfMonV2 warns. */
+void pmc_x86_rewind(const struct pmc_plan *plan, u64 *last)
 {
 	unsigned int i;
 
-	for (i = 0; i < pmc_x86.nr_general; i++) {
-		*value = pmc_rdmsr(pmc_x86_select(i));
-		if (*value & SELECT_ENABLE)
-			return pmc_x86_select(i);
+	for (i = 0; pmc_x86.pmu.kind == PMC_PMU_AMD && i < plan->nr_counters; i++) {
+		if (last[i] <= plan->counter_mask / 2)
+			continue;
+		write_value(plan->counters[i].index, first_value() +
+			    ((pmc_rdpmc(plan->read_indices[i]) - last[i]) & plan->counter_mask));
+		last[i] = first_value();
 	}
-	if (!pmc_x86.fixed_ctrl)
-		return 0;
-	*value = pmc_rdmsr(pmc_x86.fixed_ctrl);
-	return *value & FIXED_ENABLE_BITS ? pmc_x86.fixed_ctrl : 0;
-}
-
-void pmc_x86_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
-{
-	u64 mask = plan->counter_mask;
-	long i = plan->nr_counters;
-
-	while (--i >= 0)
-		gains[i] = pmc_gain(&last[i], pmc_rdpmc(plan->read_indices[i]), mask);
 }
 
 /* Through the MSRs, where a PMU that only pretends to exist does not fault. */
@@ -184,12 +200,17 @@ void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
 	struct saved *saved = this_cpu_ptr(&saved_registers);
 	struct shared shared = shared_bits(plan);
 	unsigned int i;
-	u64 foreign;
 
 	read_msrs(plan, values);
-	saved->programmed = !pmc_pmu_yielded() && !pmc_x86_find_foreign(&foreign);
+	saved->programmed = !pmc_pmu_mediated() && all_idle(plan->counters, nr_programmed(plan)) &&
+			    all_idle(plan->samplers, pmc_nr_all_samplers(plan));
 	if (!saved->programmed)
 		return;
+
+	memcpy(saved->value, values, nr_programmed(plan) * sizeof(*values));
+	for (i = 0; i < plan->nr_counters; i++)
+		write_value(plan->counters[i].index, first_value());
+	read_msrs(plan, values);
 
 	saved->fixed_ctrl = shared.fixed_mask ? pmc_rdmsr(pmc_x86.fixed_ctrl) : 0;
 	saved->global_ctrl = shared.global ? pmc_rdmsr(pmc_x86.global_ctrl) : 0;
@@ -201,7 +222,6 @@ void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
 	for (i = nr_programmed(plan); i--;) {
 		const struct pmc_counter *counter = &plan->counters[i];
 
-		saved->value[i] = values[i];
 		if (!is_general(counter))
 			continue;
 		saved->select[i] = pmc_rdmsr(pmc_x86_select(counter->index));
@@ -232,14 +252,6 @@ static void disable(const struct pmc_counter *counter, u64 select, u64 fixed_ctr
 		       fixed_ctrl);
 }
 
-static void restore_value(unsigned int index, u64 value)
-{
-	if (index >= PMC_X86_FIXED)
-		pmc_wrmsr(MSR_CORE_PERF_FIXED_CTR0 + index - PMC_X86_FIXED, value);
-	else
-		pmc_wrmsr(pmc_x86.counter_write + index * pmc_x86.stride, value);
-}
-
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 {
 	struct saved *saved = this_cpu_ptr(&saved_registers);
@@ -259,7 +271,7 @@ void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 		restore_extras(plan, saved);
 	for (i = 0; i < nr_programmed(plan); i++)
 		if (stopped & BIT_ULL(plan->counters[i].index))
-			restore_value(plan->counters[i].index, saved->value[i]);
+			write_value(plan->counters[i].index, saved->value[i]);
 
 	/* A wrap leaves a status bit, which perf would take for an overflow. */
 	if (pmc_x86.status_clear && stopped)

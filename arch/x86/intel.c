@@ -83,6 +83,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 		pmu->flags |= PMC_PMU_F_HYBRID;
 	pmu->missing_events = missing |
 			      U64_MAX << min_t(u32, eax.split.mask_length, 32);
+	x86->has_pebs = boot_cpu_has(X86_FEATURE_PEBS) && pmc_msr_exists(MSR_IA32_PEBS_ENABLE);
 	pmc_pebs_detect(x86, eax.split.version_id, capabilities());
 	pmu->instructions = 0x00c0;
 	pmu->cycles = 0x003c;

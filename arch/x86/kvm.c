@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* VM entry and exit, as both VMX and SVM report them. */
+/* KVM's tracepoints, which both VMX and SVM pass. */
 #include <linux/kvm_host.h>
 
 #include "module/cpu.h"
@@ -23,8 +23,14 @@ static void on_exit(void *data, struct kvm_vcpu *vcpu, u32 isa)
 	pmc_cpu_guest_exit(vcpu);
 }
 
+/* The guest's FPU is loaded for the length of KVM_RUN, however often it exits. */
+static struct pmc_probe run_probes[] = {
+	{ "kvm_fpu", pmc_cpu_run },
+	{ }
+};
+
 /* Exit first, so that no entry goes without one. */
-static struct pmc_probe probes[] = {
+static struct pmc_probe crossing_probes[] = {
 	{ "kvm_exit", on_exit },
 	{ "kvm_entry", on_entry },
 	{ }
@@ -32,31 +38,15 @@ static struct pmc_probe probes[] = {
 
 bool pmc_x86_kvm_is_hooked(void)
 {
-	return pmc_probes_complete(probes);
+	return pmc_probes_complete(crossing_probes);
 }
 
-static int attach(struct module *module)
+static int hook(struct module *kvm, unsigned int hooks)
 {
-	int ret = module ? 0 : pmc_svm_attach();
+	bool crossings = hooks & PMC_HOOK_CROSSINGS;
 
-	if (ret)
-		return ret;
-	ret = pmc_probes_attach(probes, module);
-	if (ret && !module)
-		pmc_svm_detach();
-	return ret;
-}
-
-static void detach(struct module *module)
-{
-	pmc_probes_detach(probes, module);
-	if (!module)
-		pmc_svm_detach();
-}
-
-static bool holds_pmu(const struct kvm_vcpu *vcpu)
-{
-	return READ_ONCE(vcpu->arch.pmu.event_count);
+	return pmc_probes_set(run_probes, kvm, hooks & PMC_HOOK_RUNS) ?: pmc_svm_hook(crossings) ?:
+	       pmc_probes_set(crossing_probes, kvm, crossings);
 }
 
 /* The other value is set too while an NMI comes upon a host interrupt's handler. */
@@ -87,20 +77,12 @@ static u32 exits(const struct kvm_vcpu *vcpu)
 	return vcpu->stat.exits;
 }
 
-static void *first_argument(struct pt_regs *regs)
-{
-	return (void *)regs_get_kernel_argument(regs, 0);
-}
-
 const struct pmc_kvm_ops pmc_arch_kvm = {
 	.built_in = IS_BUILTIN(CONFIG_KVM),
-	.first_argument = first_argument,
-	.attach = attach,
-	.detach = detach,
+	.hook = hook,
 	.was_interrupted = was_interrupted,
 	.locate = locate,
 	.exit_reason = exit_reason,
 	.exits = exits,
-	.holds_pmu = holds_pmu,
 	.mediates = pmc_x86_kvm_mediates,
 };

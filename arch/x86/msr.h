@@ -31,7 +31,9 @@ static inline u64 pmc_rdpmc(u32 index)
 	unsigned long low, high;
 
 	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (index));
-	return high << 32 | low;
+	high = high << 32 | low;
+	OPTIMIZER_HIDE_VAR(high);
+	return high;
 }
 
 /* A hypervisor may promise in CPUID what it does not provide. */

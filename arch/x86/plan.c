@@ -6,7 +6,8 @@
  * In a filtered plan each event has a GuestOnly counter. The host's count is
  * the difference between that and an unfiltered twin; HostOnly would not do,
  * since it stands still whenever KVM has SVM switched off. A merged event has
- * the unfiltered counter alone.
+ * the unfiltered counter alone. Intel has no such bit, so its filtered plans are
+ * only for perf, which has KVM switch the counters at entry and exit.
  */
 #include <linux/bitops.h>
 #include <linux/errno.h>
@@ -14,9 +15,7 @@
 #include "module/place.h"
 #include "x86.h"
 
-#define AMD_EVENT_CODE		0xf000000ffULL
 #define AMD_FLOPS		0x003
-#define AMD_MERGE		0xf000000ffULL
 #define RDPMC_FIXED		BIT(30)
 
 /* The most that any model takes; pmc_x86_verify() tries the value itself. */
@@ -40,7 +39,7 @@ struct draft {
 	u32 paired;
 };
 
-static u64 allowed_counters(const struct pmc_event *event)
+static u64 allowed_counters(const struct pmc_plan *plan, const struct pmc_event *event)
 {
 	u64 allowed = BIT_ULL(PMC_X86_FIXED) - 1;
 	unsigned int i;
@@ -53,10 +52,11 @@ static u64 allowed_counters(const struct pmc_event *event)
 			allowed = 0;
 		allowed |= BIT_ULL(PMC_X86_FIXED + i);
 	}
-	return allowed & event->counters & pmc_x86.pmu.counters;
+	return allowed & event->counters & plan->terms.counters;
 }
 
-static int validate(const struct pmc_event *event, struct pmc_error *err)
+static int validate(const struct pmc_plan *plan, const struct pmc_event *event,
+		    struct pmc_error *err)
 {
 	unsigned long long config = event->config;
 
@@ -73,10 +73,11 @@ static int validate(const struct pmc_event *event, struct pmc_error *err)
 		return pmc_fail(err, -EINVAL,
 				"event r%llx sets reserved bits in its extra register",
 				config);
-	if (!allowed_counters(event))
+	if (!allowed_counters(plan, event))
 		return pmc_fail(err, -EOPNOTSUPP,
-				"this PMU has no counter that can count event r%llx",
-				config);
+				"this PMU has no counter that can count event r%llx%s", config,
+				plan->terms.counters == pmc_x86.pmu.counters ? "" :
+				", beside any that the NMI watchdog or firmware holds");
 	return 0;
 }
 
@@ -150,7 +151,7 @@ static u64 sampling_bits(const struct pmc_plan *plan, const struct pmc_event *ev
 {
 	if (is_precise(event))
 		return pmc_x86.pebs_groups ? SELECT_ADAPTIVE : 0;
-	if (plan->split == PMC_SPLIT_FILTERED && event->domains == BIT(PMC_GUEST))
+	if (plan->terms.split == PMC_SPLIT_FILTERED && event->domains == BIT(PMC_GUEST))
 		return SELECT_INTERRUPT | SELECT_GUEST_ONLY;
 	return SELECT_INTERRUPT;
 }
@@ -167,7 +168,7 @@ static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned in
 	if (is_precise(event) && why_no_pebs(plan, event))
 		return pmc_fail(err, -EOPNOTSUPP, "event r%llx: %s", config,
 				why_no_pebs(plan, event));
-	draft->allowed[n] = allowed_counters(event) &
+	draft->allowed[n] = allowed_counters(plan, event) &
 			    (is_precise(event) ? pmc_x86.pebs_counters : BIT_ULL(PMC_X86_FIXED) - 1);
 	if (takes_pair(event) || !draft->allowed[n])
 		return pmc_fail(err, -EOPNOTSUPP,
@@ -179,6 +180,7 @@ static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned in
 				config);
 
 	sampler.control |= enable_bits(event) | sampling_bits(plan, event);
+	sampler.guest_only = sampler.control & SELECT_GUEST_ONLY;
 	plan->samplers[n] = sampler;
 	event->slot = PMC_ZERO_SLOT;
 	if (is_precise(event)) {
@@ -213,10 +215,13 @@ static bool is_counted(const struct pmc_event *event)
 static int add_counter(struct draft *draft, const struct pmc_event *event,
 		       u64 filter)
 {
-	u64 allowed = allowed_counters(event);
 	struct pmc_plan *plan = draft->plan;
+	u64 allowed = allowed_counters(plan, event);
 	unsigned int n = plan->nr_counters, first = pmc_nr_all_samplers(plan), i;
-	struct pmc_counter counter = { .guest_twin = filter ? n : PMC_NO_TWIN };
+	struct pmc_counter counter = {
+		.guest_twin = filter ? n : PMC_NO_TWIN,
+		.guest_only = filter,
+	};
 	u32 paired = draft->paired | (takes_pair(event) ? BIT(first + n) : 0);
 
 	if (!encode(plan, event, &counter))
@@ -229,7 +234,7 @@ static int add_counter(struct draft *draft, const struct pmc_event *event,
 		    !(draft->allowed[first + i] & ~allowed))
 			return i;
 
-	if (n == PMC_MAX_COUNTERS)
+	if (first + n == PMC_MAX_COUNTERS)
 		return -ENOSPC;
 	draft->allowed[first + n] = allowed;
 	if (!pmc_place(draft->allowed, paired, first + n + 1, draft->index))
@@ -238,11 +243,6 @@ static int add_counter(struct draft *draft, const struct pmc_event *event,
 	draft->paired = paired;
 	plan->counters[n] = counter;
 	return plan->nr_counters++;
-}
-
-static bool is_merged(const struct pmc_event *event)
-{
-	return event->flags & PMC_EVENT_F_MERGED && event->domains == PMC_DOMAIN_ALL;
 }
 
 static bool add_twin(struct draft *draft, struct pmc_event *event)
@@ -258,7 +258,8 @@ static bool add_twin(struct draft *draft, struct pmc_event *event)
 
 static bool add_required(struct draft *draft, struct pmc_event *event)
 {
-	bool filtered = draft->plan->split == PMC_SPLIT_FILTERED && !is_merged(event);
+	bool filtered = draft->plan->terms.split == PMC_SPLIT_FILTERED &&
+			!pmc_event_is_merged(event);
 	int counter = add_counter(draft, event, filtered ? SELECT_GUEST_ONLY : 0);
 
 	if (counter < 0)
@@ -274,14 +275,70 @@ static void add_spare_twins(struct draft *draft, struct pmc_event *events,
 	struct pmc_event *event;
 
 	for (event = events; event < events + nr_events; event++) {
-		if (!is_counted(event) ||
-		    event->domains != PMC_DOMAIN_ALL || is_merged(event) ||
-		    (event->config == pmc_x86.pmu.cycles) != cycles ||
+		if (!is_counted(event) || event->domains != PMC_DOMAIN_ALL ||
+		    pmc_event_is_merged(event) || (event->config == pmc_x86.pmu.cycles) != cycles ||
 		    add_twin(draft, event))
 			continue;
 		event->domains = BIT(PMC_GUEST);
 		event->reason = PMC_REASON_NO_COUNTER;
 	}
+}
+
+/* Returns the place of a counter of all cycles that has a guest twin, or -ENOSPC. */
+static int add_cycles(struct draft *draft)
+{
+	struct pmc_event cycles = {
+		.config = pmc_x86.pmu.cycles,
+		.counters = ~0ULL,
+		.modes = PMC_MODE_ALL,
+		.domains = BIT(PMC_HOST),
+	};
+	unsigned int before = draft->plan->nr_counters;
+
+	if (add_required(draft, &cycles))
+		return cycles.slot - PMC_COUNTER_SLOT(0);
+	draft->plan->nr_counters = before;
+	return -ENOSPC;
+}
+
+static void note_twins(struct pmc_plan *plan, unsigned int both)
+{
+	plan->twins[plan->nr_twins++] = (struct pmc_twins) { both, plan->counters[both].guest_twin };
+}
+
+static void use_spare_counters(struct draft *draft, struct pmc_event *events,
+			       unsigned int nr_events)
+{
+	struct pmc_plan *plan = draft->plan;
+	unsigned int i;
+	int cycles;
+
+	/* Cycles first: the host's share of a VM is reckoned in them. */
+	add_spare_twins(draft, events, nr_events, true);
+	add_spare_twins(draft, events, nr_events, false);
+
+	cycles = plan->terms.times_guests ? add_cycles(draft) : -ENOSPC;
+	plan->timed = cycles >= 0;
+	if (plan->timed)
+		note_twins(plan, cycles);
+	for (i = 0; i < plan->nr_counters; i++)
+		if ((int)i != cycles && !plan->counters[i].guest_only &&
+		    plan->counters[i].guest_twin != PMC_NO_TWIN)
+			note_twins(plan, i);
+}
+
+static int refuse_crowd(const struct pmc_plan *plan, const struct pmc_event *event,
+			unsigned int number, struct pmc_error *err)
+{
+	unsigned int all = hweight64(pmc_x86.pmu.counters), ours = hweight64(plan->terms.counters);
+	char others[64] = "";
+
+	if (ours < all)
+		snprintf(others, sizeof(others),
+			 ", of which the NMI watchdog or firmware leaves %u", ours);
+	return pmc_fail(err, -ENOSPC,
+			"event %u (r%llx) finds no counter or extra register left that can count it; this PMU has %u counters%s, so put fewer events in its group",
+			number, (unsigned long long)event->config, all, others);
 }
 
 static void assign(struct pmc_counter *counter, unsigned int index)
@@ -318,8 +375,10 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	plan->nr_helpers = 0;
 	plan->nr_samplers = 0;
 	plan->nr_batched = 0;
+	plan->nr_twins = 0;
+	plan->timed = false;
 	for (i = 0; i < nr_events; i++) {
-		ret = events[i].type == PMC_EVENT_HARDWARE ? validate(&events[i], err) : 0;
+		ret = events[i].type == PMC_EVENT_HARDWARE ? validate(plan, &events[i], err) : 0;
 		if (ret)
 			return ret;
 	}
@@ -327,19 +386,12 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 	      add_samplers(&draft, events, nr_events, true, err);
 	if (ret)
 		return ret;
-	for (i = 0; i < nr_events; i++) {
+	for (i = 0; i < nr_events; i++)
 		if (is_counted(&events[i]) && !add_required(&draft, &events[i]))
-			return pmc_fail(err, -ENOSPC,
-					"event %u (r%llx) finds no counter or extra register left that can count it; this PMU has %u counters, so put fewer events in its group",
-					i + 1, (unsigned long long)events[i].config,
-					(unsigned int)hweight64(pmc_x86.pmu.counters));
-	}
-
-	/* Cycles first: the host's share of a VM is reckoned in them. */
-	if (plan->split == PMC_SPLIT_FILTERED) {
-		add_spare_twins(&draft, events, nr_events, true);
-		add_spare_twins(&draft, events, nr_events, false);
-	}
+			return refuse_crowd(plan, &events[i], i + 1, err);
+	plan->nr_required = plan->nr_counters;
+	if (plan->terms.split == PMC_SPLIT_FILTERED)
+		use_spare_counters(&draft, events, nr_events);
 
 	/* A twin that did not fit has left its attempt behind. */
 	first = pmc_nr_all_samplers(plan);

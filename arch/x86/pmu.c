@@ -5,7 +5,7 @@
 
 #include <asm/cpufeature.h>
 
-#include "msr.h"
+#include "inline.h"
 #include "x86.h"
 
 struct pmc_x86 pmc_x86 __read_mostly;
@@ -15,11 +15,15 @@ static const struct pmc_pmu_ops ops = {
 	.describe = pmc_x86_describe,
 	.perf_attr = pmc_x86_perf_attr,
 	.perf_locate = pmc_x86_perf_locate,
-	.claim = pmc_x86_claim,
+	.perf_counters = pmc_x86_perf_counters,
+	.perf_intact = pmc_x86_perf_intact,
+	.survey = pmc_x86_survey,
+	.reserve = pmc_x86_reserve,
+	.unreserve = pmc_x86_unreserve,
 	.verify = pmc_x86_verify,
-	.release = pmc_x86_release,
 	.start = pmc_x86_start,
-	.advance = pmc_x86_advance,
+	.advance = pmc_arch_advance,
+	.rewind = pmc_x86_rewind,
 	.intact = pmc_x86_intact,
 	.stop = pmc_x86_stop,
 };
@@ -34,16 +38,36 @@ static bool registers_exist(const struct pmc_x86 *x86)
 	       (!x86->global_ctrl || pmc_msr_exists(x86->global_ctrl));
 }
 
+/*
+ * Where programs may use RDPMC, perf zeroes the counters that it has used before at the
+ * next switch of address spaces, whoever has them by then.
+ */
+static void describe_driver(struct pmc_pmu *pmu)
+{
+	pmu->perf_writers[0] = "x86_pmu_disable";
+	pmu->perf_writers[1] = "perf_clear_dirty_counters";
+	pmu->perf_no_room = "x86_pmu_cancel_txn";
+}
+
+static void fill_in(struct pmc_pmu *pmu)
+{
+	pmu->ops = &ops;
+	pmu->sampler_ops = &pmc_x86_sampler_ops;
+	pmu->flags |= PMC_PMU_F_SAMPLES;
+	pmu->samples_unreserved = true;
+	pmu->general = lower_32_bits(pmu->counters);
+	pmu->split = pmu->flags & PMC_PMU_F_GUEST_FILTER ? PMC_SPLIT_FILTERED : PMC_SPLIT_BRACKETED;
+	/* For perf's events, KVM has VMX load the global control at each entry and exit. */
+	pmu->shared_split = pmu->kind == PMC_PMU_INTEL && boot_cpu_has(X86_FEATURE_VMX) ?
+			    PMC_SPLIT_FILTERED : pmu->split;
+	describe_driver(pmu);
+}
+
 static void detect(struct pmc_x86 *x86)
 {
 	if ((pmc_intel_detect(x86) || pmc_amd_detect(x86)) &&
 	    registers_exist(x86)) {
-		x86->pmu.ops = &ops;
-		x86->pmu.sampler_ops = &pmc_x86_sampler_ops;
-		x86->pmu.shared_counters = pmc_x86_shared_counters(x86);
-		x86->pmu.flags |= PMC_PMU_F_SAMPLES;
-		x86->pmu.split = x86->pmu.flags & PMC_PMU_F_GUEST_FILTER ?
-				 PMC_SPLIT_FILTERED : PMC_SPLIT_BRACKETED;
+		fill_in(&x86->pmu);
 	} else {
 		memset(x86, 0, sizeof(*x86));
 		strscpy(x86->pmu.name,

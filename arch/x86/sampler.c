@@ -12,6 +12,7 @@
 #include <asm/nmi.h>
 
 #include "module/engine.h"
+#include "module/roster.h"
 #include "module/sample.h"
 #include "msr.h"
 #include "x86.h"
@@ -30,8 +31,8 @@ struct saved {
 	u32 lvtpc;
 
 	/* For the NMI, while attached: bits in the global registers. */
-	u64 interrupting, batched;
-	u64 held_from;	/* the global control, while it holds the batched ones */
+	u64 interrupting, held;
+	u64 held_from;	/* the global control, while it holds those */
 };
 
 static DEFINE_PER_CPU(struct saved, saved_registers);
@@ -86,6 +87,12 @@ static void route_to_nmi(void)
 	apic->write(APIC_LVTPC, APIC_DM_NMI);
 }
 
+/* On PerfMonV2, its handler warns at a status bit that is not its own. */
+static bool perf_minds_overflows(void)
+{
+	return pmc_x86.pmu.kind == PMC_PMU_AMD && pmc_x86.global_ctrl;
+}
+
 static void attach(const struct pmc_plan *plan)
 {
 	struct saved *saved = this_cpu_ptr(&saved_registers);
@@ -109,7 +116,8 @@ static void attach(const struct pmc_plan *plan)
 	saved->lvtpc = apic->read(APIC_LVTPC);
 	route_to_nmi();
 	saved->interrupting = bits_of_some(plan->samplers, plan->nr_samplers);
-	WRITE_ONCE(saved->batched, bits_of_some(pmc_batched(plan), plan->nr_batched));
+	WRITE_ONCE(saved->held, perf_minds_overflows() && plan->roster->claim.yields ?
+		   bits_of(plan) : bits_of_some(pmc_batched(plan), plan->nr_batched));
 }
 
 static bool is_ours(const struct pmc_counter *sampler)
@@ -133,7 +141,7 @@ static void detach(const struct pmc_plan *plan)
 	unsigned int i;
 	u64 ours = 0;
 
-	WRITE_ONCE(saved->batched, 0);
+	WRITE_ONCE(saved->held, 0);
 	/* Backwards, since two may share an extra register. */
 	for (i = pmc_nr_all_samplers(plan); i--;) {
 		const struct pmc_counter *sampler = &plan->samplers[i];
@@ -167,17 +175,18 @@ static bool unmask(void)
 }
 
 /*
- * perf's handler runs between these two. It needs no counter to be awake: Intel PT
- * is enough. If it then found the PEBS threshold reached, it would drain a buffer
- * that it does not have. So no record may come from our look at that until its own.
+ * perf's handler runs between these two, for the NMI watchdog or even for Intel PT.
+ * If it found the PEBS threshold reached, it would drain a buffer that it does not
+ * have. So no record may come from our look at that until its own; nor an overflow,
+ * where it minds those.
  */
 static int first_on_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct saved *saved = this_cpu_ptr(&saved_registers);
 
-	if (READ_ONCE(saved->batched)) {
+	if (READ_ONCE(saved->held)) {
 		saved->held_from = pmc_rdmsr(pmc_x86.global_ctrl);
-		pmc_wrmsr(pmc_x86.global_ctrl, saved->held_from & ~saved->batched);
+		pmc_wrmsr(pmc_x86.global_ctrl, saved->held_from & ~saved->held);
 	}
 	return pmc_sample_interrupt(regs);
 }
@@ -186,16 +195,21 @@ static int last_on_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct saved *saved = this_cpu_ptr(&saved_registers);
 
-	if (READ_ONCE(saved->batched))
+	if (READ_ONCE(saved->held))
 		pmc_wrmsr(pmc_x86.global_ctrl, saved->held_from);
 	return NMI_DONE;
+}
+
+static bool holds_any(void)
+{
+	return pmc_engine.batches || perf_minds_overflows();
 }
 
 /* Waits for handlers that are running. */
 static void deafen(void)
 {
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
-	if (pmc_engine.batches)
+	if (holds_any())
 		unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER);
 }
 
@@ -203,7 +217,7 @@ static int listen(void)
 {
 	int ret = register_nmi_handler(NMI_LOCAL, first_on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
 
-	if (!ret && pmc_engine.batches)
+	if (!ret && holds_any())
 		ret = register_nmi_handler(NMI_LOCAL, last_on_nmi, 0, LAST_HANDLER);
 	if (ret)
 		deafen();

@@ -4,25 +4,55 @@
 
 #include <asm/perf_regs.h>
 
+#include "msr.h"
 #include "x86.h"
 
-#define FIXED_CYCLES (PMC_X86_FIXED + 1)
+#define SELECT_KEPT (0xffff | SELECT_USER | SELECT_KERNEL | SELECT_ENABLE)
+
+/* Settled with each claim, under the engine's lock. */
+static bool avoid_fixed;
 
 /*
- * The NMI watchdog counts cycles, on Intel with a fixed counter. Beyond that, one
- * general counter is left for perf's users and for guests, unless there are very few.
+ * The NMI watchdog counts cycles, on Intel with a fixed counter. As perf starts any
+ * fixed counter it stops those of firmware, so then none is used.
  */
-u64 pmc_x86_shared_counters(const struct pmc_x86 *x86)
+u64 pmc_x86_perf_counters(u64 firmware)
 {
-	u64 counters = x86->pmu.counters;
-	unsigned int left = counters & BIT_ULL(FIXED_CYCLES) ? 0 : 1;
+	u64 counters = pmc_x86.pmu.counters;
 
-	if (x86->nr_general - left >= 4)
-		left++;
-	counters &= ~BIT_ULL(FIXED_CYCLES);
-	while (left--)
-		counters &= ~BIT_ULL(__fls(lower_32_bits(counters)));
-	return counters;
+	avoid_fixed = firmware & ~pmc_x86.pmu.general;
+	if (avoid_fixed)
+		return pmc_x86.pmu.general;
+	if (!pmc_watchdog_is_on())
+		return counters;
+	if (counters & BIT_ULL(PMC_X86_FIXED_CYCLES))
+		return counters & ~BIT_ULL(PMC_X86_FIXED_CYCLES);
+	return counters & ~BIT_ULL(__fls(pmc_x86.pmu.general));
+}
+
+/* In the host, an Intel counter that is only for guests has no global bit. */
+bool pmc_x86_perf_intact(const struct perf_event *event)
+{
+	const struct hw_perf_event *hw = &event->hw;
+
+	if (pmc_x86.global_ctrl && !event->attr.exclude_host &&
+	    !(pmc_rdmsr(pmc_x86.global_ctrl) & BIT_ULL(hw->idx)))
+		return false;
+	if (hw->idx >= PMC_X86_FIXED)
+		return pmc_rdmsr(hw->config_base) >> FIXED_SHIFT(hw->idx) &
+		       (FIXED_KERNEL | FIXED_USER);
+	return !((pmc_rdmsr(hw->config_base) ^ (hw->config | SELECT_ENABLE)) & SELECT_KEPT);
+}
+
+/* perf puts only the plain encodings on fixed counters. With no mask, inverting is ignored. */
+static u64 keep_off_fixed(u64 config)
+{
+	unsigned int i;
+
+	for (i = 0; avoid_fixed && i < PMC_X86_NR_FIXED; i++)
+		if (config == pmc_x86_fixed_events[i])
+			return config | SELECT_INVERT;
+	return config;
 }
 
 /* Only a buffer that is drained after each record reaches a handler in the kernel. */
@@ -49,6 +79,7 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 {
 	u64 control = counter->control;
 
+	attr->exclude_host = counter->guest_only;
 	if (counter->index >= PMC_X86_FIXED) {
 		control >>= FIXED_SHIFT(counter->index);
 		attr->config = pmc_x86_fixed_events[counter->index - PMC_X86_FIXED];
@@ -56,11 +87,10 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 		attr->exclude_kernel = !(control & FIXED_KERNEL);
 		return;
 	}
-	attr->config = control & pmc_x86.event_bits;
+	attr->config = keep_off_fixed(control & pmc_x86.event_bits);
 	attr->config1 = counter->extra_value;
 	attr->exclude_user = !(control & SELECT_USER);
 	attr->exclude_kernel = !(control & SELECT_KERNEL);
-	attr->exclude_host = !!(control & SELECT_GUEST_ONLY);
 	if (counter->flags & PMC_EVENT_F_PRECISE)
 		ask_for_pebs(counter->flags, attr);
 }

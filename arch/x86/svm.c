@@ -10,6 +10,7 @@
  */
 #include <linux/kvm_host.h>
 #include <linux/uaccess.h>
+#include <linux/version.h>
 
 #include <asm/cpufeature.h>
 #include <asm/svm.h>
@@ -48,14 +49,15 @@ static struct pmc_probe probes[] = {
 	{ }
 };
 
-int pmc_svm_attach(void)
+/* No header shows where the tracepoint is. A backport only makes these needless. */
+int pmc_svm_hook(bool on)
 {
-	return boot_cpu_has(X86_FEATURE_SVM) ? pmc_probes_attach(probes, NULL) : 0;
-}
-
-void pmc_svm_detach(void)
-{
+	if (!boot_cpu_has(X86_FEATURE_SVM) || LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0))
+		return 0;
+	if (on)
+		return pmc_probes_attach(probes, NULL);
 	pmc_probes_detach(probes, NULL);
+	return 0;
 }
 
 /* No other layout would have a page's address followed by its physical one. */

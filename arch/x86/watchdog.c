@@ -9,6 +9,7 @@
  */
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/kprobes.h>
 #include <linux/magic.h>
 #include <linux/workqueue.h>
 
@@ -17,6 +18,19 @@
 #define SYSCTL "/proc/sys/kernel/nmi_watchdog"
 
 static struct file *paused;
+static struct kprobe kprobe;
+static bool kprobe_placed, stays_off;
+
+/* The sysctl reads 0 during the pause, so only the write shows that someone wants it so. */
+static int sysctl_used(struct kprobe *unused, struct pt_regs *regs)
+{
+	int write = regs_get_kernel_argument(regs, 1);
+	const char *text = (const char *)regs_get_kernel_argument(regs, 2);
+
+	if (write)
+		WRITE_ONCE(stays_off, *skip_spaces(text) == '0');
+	return 0;
+}
 
 static struct file *open_sysctl(int flags)
 {
@@ -40,7 +54,7 @@ static int write_sysctl(struct file *file, char digit)
 	return min_t(ssize_t, ret, 0);
 }
 
-static bool is_on(void)
+bool pmc_watchdog_is_on(void)
 {
 	struct file *file = open_sysctl(O_RDONLY);
 	char text[4] = "0";
@@ -59,7 +73,7 @@ int pmc_watchdog_pause(struct pmc_error *err)
 	struct file *file;
 	int ret;
 
-	if (!is_on())
+	if (!pmc_watchdog_is_on())
 		return 0;
 
 	file = open_sysctl(O_WRONLY);
@@ -74,6 +88,9 @@ int pmc_watchdog_pause(struct pmc_error *err)
 				"the PMU is held by the NMI watchdog, which this process may not pause (error %d on %s); run as root, or first run: sysctl kernel.nmi_watchdog=0",
 				ret, SYSCTL);
 	paused = file;
+	stays_off = false;
+	kprobe = (struct kprobe) { .symbol_name = "proc_nmi_watchdog", .pre_handler = sysctl_used };
+	kprobe_placed = !register_kprobe(&kprobe);
 	return 1;
 }
 
@@ -94,8 +111,12 @@ void pmc_watchdog_resume(void)
 {
 	if (!paused)
 		return;
-	queue_work(system_long_wq, &resume_work);
-	flush_work(&resume_work);
+	if (kprobe_placed)
+		unregister_kprobe(&kprobe);
+	if (!stays_off) {
+		queue_work(system_long_wq, &resume_work);
+		flush_work(&resume_work);
+	}
 	fput(paused);
 	paused = NULL;
 }

@@ -16,6 +16,7 @@
 
 #define PMC_X86_FIXED		32	/* the index of fixed counter 0 */
 #define PMC_X86_NR_FIXED	4	/* those that count plain events */
+#define PMC_X86_FIXED_CYCLES	(PMC_X86_FIXED + 1)
 #define PMC_X86_MAX_GENERAL	8
 
 /* The part of a selector that both vendors lay out alike. */
@@ -24,12 +25,17 @@
 #define SELECT_KERNEL		BIT_ULL(17)
 #define SELECT_INTERRUPT	BIT_ULL(20)
 #define SELECT_ENABLE		BIT_ULL(22)
+#define SELECT_INVERT		BIT_ULL(23)
 #define SELECT_ADAPTIVE		BIT_ULL(34)	/* Intel */
 #define SELECT_GUEST_ONLY	BIT_ULL(40)	/* AMD */
+
+#define AMD_EVENT_CODE		0xf000000ffULL
+#define AMD_MERGE		0xf000000ffULL	/* for the odd counter of a pair */
 
 /* A fixed counter's four bits in the register that they share. */
 #define FIXED_KERNEL		BIT_ULL(0)
 #define FIXED_USER		BIT_ULL(1)
+#define FIXED_INTERRUPT		BIT_ULL(3)
 #define FIXED_SHIFT(index)	(4 * ((index) - PMC_X86_FIXED))
 
 /* Intel's registers that qualify an event. */
@@ -52,6 +58,7 @@ struct pmc_x86 {
 	u64 event_bits;		/* what user space may set in a selector */
 	bool shared_extras;	/* a core's threads share the extra registers */
 	bool paired_flops;	/* event 0x003 needs two counters merged */
+	bool has_pebs;		/* whether or not we can drive it */
 	u64 pebs_counters;
 	bool pebs_groups;	/* adaptive records can hold more than the address */
 	bool pebs_latency_bits;	/* load latency has enable bits of its own */
@@ -89,7 +96,8 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 
 unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
 
-u64 pmc_x86_shared_counters(const struct pmc_x86 *x86);
+u64 pmc_x86_perf_counters(u64 firmware);
+bool pmc_x86_perf_intact(const struct perf_event *event);
 bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
 			 struct pt_regs *regs, struct pmc_finding *found);
 void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr);
@@ -97,12 +105,12 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
 		   struct pmc_error *err);
 
-int pmc_x86_claim(const struct cpumask *cpus, u32 *flags, struct pmc_error *err);
-void pmc_x86_release(void);
+void pmc_x86_survey(struct pmc_usage *usage);
+int pmc_x86_reserve(u32 *flags, struct pmc_error *err);
+void pmc_x86_unreserve(void);
 
-u32 pmc_x86_find_foreign(u64 *value);
 void pmc_x86_start(const struct pmc_plan *plan, u64 *values);
-void pmc_x86_advance(const struct pmc_plan *plan, u64 *last, u64 *gains);
+void pmc_x86_rewind(const struct pmc_plan *plan, u64 *last);
 bool pmc_x86_intact(const struct pmc_plan *plan);
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values);
 
@@ -145,6 +153,7 @@ size_t pmc_pebs_skim(unsigned int format, u64 groups, const u64 *words, struct p
 
 unsigned int pmc_x86_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 
+bool pmc_watchdog_is_on(void);
 int pmc_watchdog_pause(struct pmc_error *err);
 void pmc_watchdog_resume(void);
 
@@ -155,8 +164,7 @@ bool pmc_x86_kvm_is_hooked(void);
 bool pmc_x86_kvm_mediates(void);
 
 /* The last four are as in struct pmc_kvm_ops. */
-int pmc_svm_attach(void);
-void pmc_svm_detach(void);
+int pmc_svm_hook(bool on);
 bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found);
 enum pmc_exit_kind pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, u32 *reason);
 bool pmc_vmx_locate(struct pmc_finding *found);

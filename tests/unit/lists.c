@@ -61,7 +61,7 @@ static int schedule_request(struct pmc_grant *granted)
 			.turns = { ~0U, ~0U },
 		};
 	}
-	ret = pmc_schedule(&schedule, machine_like(&catalog.cpu.caps),
+	ret = machine_schedule(&schedule, machine_like(&catalog.cpu.caps),
 			   PMC_SPLIT_BRACKETED, events, request.nr_events,
 			   &error);
 

@@ -11,6 +11,7 @@ const struct pmc_pmu_ops *machine_amd(unsigned int nr_counters)
 	pmc_x86 = (struct pmc_x86){
 		.pmu = { .kind = PMC_PMU_AMD,
 			 .counters = (1U << nr_counters) - 1,
+			 .instructions = 0xc0,
 			 .cycles = 0x76 },
 		.event_bits = 0xfff84ffff,
 		.paired_flops = true,
@@ -23,6 +24,7 @@ const struct pmc_pmu_ops *machine_intel(uint64_t counters)
 	pmc_x86 = (struct pmc_x86){
 		.pmu = { .kind = PMC_PMU_INTEL,
 			 .counters = counters,
+			 .instructions = 0xc0,
 			 .cycles = 0x3c },
 		.event_bits = 0xff84ffff,
 		.fixed_ctrl = 0x38d,
@@ -36,4 +38,20 @@ const struct pmc_pmu_ops *machine_like(const struct pmc_caps *caps)
 		return &power8;
 	return caps->kind == PMC_PMU_AMD ? machine_amd(6) :
 					   machine_intel(caps->counters);
+}
+
+struct pmc_terms machine_terms(enum pmc_split split)
+{
+	return (struct pmc_terms){ .counters = pmc_x86.pmu.counters,
+				   .split = split };
+}
+
+int machine_schedule(struct pmc_schedule *schedule,
+		     const struct pmc_pmu_ops *ops, enum pmc_split split,
+		     struct pmc_event *events, unsigned int nr_events,
+		     struct pmc_error *error)
+{
+	struct pmc_terms terms = machine_terms(split);
+
+	return pmc_schedule(schedule, ops, &terms, events, nr_events, error);
 }

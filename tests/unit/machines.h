@@ -6,6 +6,7 @@
 #include "arch/powerpc/power8.h"
 #include "arch/x86/x86.h"
 #include "lib/pmcmod.h"
+#include "module/schedule.h"
 
 #define HW(code, ...)                                         \
 	{                                                     \
@@ -18,5 +19,12 @@
 const struct pmc_pmu_ops *machine_amd(unsigned int nr_counters);
 const struct pmc_pmu_ops *machine_intel(uint64_t counters);
 const struct pmc_pmu_ops *machine_like(const struct pmc_caps *caps);
+
+/* These two are for the machine that was chosen last, with all its counters. */
+struct pmc_terms machine_terms(enum pmc_split split);
+int machine_schedule(struct pmc_schedule *schedule,
+		     const struct pmc_pmu_ops *ops, enum pmc_split split,
+		     struct pmc_event *events, unsigned int nr_events,
+		     struct pmc_error *error);
 
 #endif /* UNIT_MACHINES_H */

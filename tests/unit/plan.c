@@ -11,13 +11,13 @@ static struct pmc_error error;
 static void amd(unsigned int nr_counters)
 {
 	machine_amd(nr_counters);
-	plan.split = PMC_SPLIT_FILTERED;
+	plan.terms = machine_terms(PMC_SPLIT_FILTERED);
 }
 
 static void intel(void)
 {
 	machine_intel(0x700000003);
-	plan.split = PMC_SPLIT_BRACKETED;
+	plan.terms = machine_terms(PMC_SPLIT_BRACKETED);
 }
 
 static const struct pmc_counter *counter_of(const struct pmc_event *event)

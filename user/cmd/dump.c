@@ -44,7 +44,7 @@ static void run_dump(struct dump *dump)
 	printer_finish(&dump->printer);
 	if (!run_flush_output(run))
 		return;
-	notice_tally(&dump->printer.tally);
+	notice_tally(&dump->printer.tally, &run->feed.model);
 	if (notice_selection(&dump->selection, &run->feed.model,
 			     &dump->printer.tally) &&
 	    !run->options->command)

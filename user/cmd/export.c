@@ -174,7 +174,7 @@ static void sum_up(struct conversion *conversion)
 
 	if (run->options->output)
 		notice("wrote %s", run->options->output);
-	notice_tally(&conversion->tally);
+	notice_tally(&conversion->tally, &run->feed.model);
 	if (notice_selection(&conversion->selection, &run->feed.model,
 			     &conversion->tally))
 		run->status = EXIT_FAILURE;

@@ -20,6 +20,7 @@ void feed_begin(struct feed *feed, const struct options *options)
 				       NULL,
 		.fold_vcpus = vm_rows && !options->per_vcpu && !may_unfold,
 		.replayed = options->input,
+		.start_flags = feed->description.grant.flags,
 	};
 	model_init(&feed->model, &feed->description.grant.cpus);
 }

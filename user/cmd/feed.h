@@ -14,6 +14,7 @@ struct feed {
 
 	struct description description;
 	struct model model;
+	uint64_t mode_told; /* the model's mode_since, as the user knows it */
 	bool has_usage; /* of a command that has ended */
 	uint64_t user_ns, system_ns;
 };

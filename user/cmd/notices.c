@@ -42,18 +42,16 @@ void notice_grant(const struct live *live, const struct options *options)
 	const struct description *description = &live->feed->description;
 	const char *why = description->grant.why_shared;
 	uint32_t flags = description->grant.flags;
+	char *shutout = shutout_text(&live->feed->model);
 
-	if (flags & PMC_START_PMU_CLAIMED)
-		notice("%s, direct mode: until the end, %s no counters%s",
-		       description->caps.name,
-		       description->caps.flags & PMC_PMU_F_BORROWS ?
-			       "perf on the host gets" :
-			       "perf and guests get",
-		       flags & PMC_START_WATCHDOG_PAUSED ?
-			       " and the NMI watchdog is paused" :
-			       "");
+	if (shutout)
+		notice("%s, %s", description->caps.name, shutout);
+	free(shutout);
+	if (flags & PMC_START_PMU_YIELDS)
+		notice("%s, direct mode, for as long as neither perf nor a guest needs the counters",
+		       description->caps.name);
 	if (flags & PMC_START_PMU_SHARED)
-		notice("%s, shared mode: perf keeps the counters that are left%s%.*s",
+		notice("%s, shared mode: perf and guests come first%s%.*s",
 		       description->caps.name,
 		       *why ? ". Not direct, since " : "",
 		       (int)strcspn(why, ";"), why);
@@ -98,12 +96,34 @@ void notice_replay(const struct feed *feed, const struct options *options)
 		       feed->description.what);
 }
 
-void notice_tally(const struct tally *tally)
+void notice_tally(const struct tally *tally, const struct model *model)
 {
 	struct notes notes = { 0 };
 
 	notes_add_tally(&notes, tally);
+	notes_add_unsampled(&notes, model);
 	notice_notes(&notes);
+}
+
+/* Once for each change. */
+void notice_mode(struct feed *feed)
+{
+	const struct model *model = &feed->model;
+	char when[NUMBER_SIZE];
+
+	if (model->mode_since == feed->mode_told)
+		return;
+	feed->mode_told = model->mode_since;
+	format_decimal(when,
+		       (double)(model->mode_since -
+				MIN(model->mode_since, model->start_time)) /
+			       NSEC_PER_SEC,
+		       3);
+	notice("by %s s, the PMU had gone over to %s mode%s", when,
+	       pmu_mode_name(model->mode),
+	       model->mode == PMC_MARKER_SHARED ?
+		       ", in which perf and guests come first" :
+		       "");
 }
 
 static void notice_no_vms(const struct model *model, bool final)

@@ -8,7 +8,8 @@
 
 void notice_grant(const struct live *live, const struct options *options);
 void notice_replay(const struct feed *feed, const struct options *options);
-void notice_tally(const struct tally *tally);
+void notice_tally(const struct tally *tally, const struct model *model);
+void notice_mode(struct feed *feed);
 bool notice_missing_vms(const struct model *model, const struct filter *filter,
 			bool final);
 /* Says if it has chosen nothing. Returns true if a VM that it names is missing. */

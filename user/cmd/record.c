@@ -203,7 +203,7 @@ static void sum_up(const struct recorder *recorder, const struct tape *tape,
 	       format_decimal(span, seconds(model->to - from), 3),
 	       name_of(name),
 	       format_short(size, (double)pmc_writer_size(tape->writer), 1024));
-	notice_tally(&tape->tally);
+	notice_tally(&tape->tally, model);
 	annex_check_kernels(&tape->annex);
 }
 

@@ -142,6 +142,10 @@ static bool start_session(struct run *run)
 			      events_request(events, &run->catalog, &request)))
 			return false;
 		ret = live_start(&run->live, run->options, &request);
+		if (ret == -EBUSY)
+			return run_fail(
+				run, EXIT_FAILURE,
+				with_perf_users(pmc_error(run->live.session)));
 		if (ret != -ENOSPC || !samplers_shed_counts(events))
 			return succeeded(run, ret);
 	}
@@ -251,6 +255,8 @@ static bool end_interval(struct run *run, bool *closed)
 {
 	if (!succeeded(run, live_close_interval(&run->live, closed)))
 		return false;
+	if (!run->screen)
+		notice_mode(&run->feed);
 	return !*closed || !run->options->interval_ms || run->on_interval(run);
 }
 
@@ -366,6 +372,7 @@ static bool finish_replay(struct run *run)
 		progress_update(&run->progress, replay_position(&run->replay));
 	}
 	progress_clear(&run->progress);
+	notice_mode(&run->feed);
 	trouble = replay_trouble(&run->replay, &harmless);
 	if (trouble)
 		notice("%s", trouble);
@@ -398,6 +405,7 @@ bool run_finish(struct run *run)
 			run, EXIT_FAILURE,
 			xstrdup("the module's last flush was incomplete, so there are no totals"));
 	close_screen(run);
+	notice_mode(&run->feed);
 	model_settle(&run->feed.model);
 	run->status = run->ending.status;
 	return true;

@@ -36,6 +36,12 @@ check_fn check_build, check_kernel, check_module, check_cpu, check_pmu,
 /* trials.c. Each runs a session of its own for a moment. */
 check_fn check_holder, check_counting, check_sampling, check_guest;
 
+/* holders.c. Both texts are to be freed. */
+/* A message of the module's, with the names of perf's users if it blames those. */
+char *with_perf_users(const char *message);
+/* NULL if none runs. @shut_out: does one keep perf and guests off the PMU? */
+char *name_sessions(bool *shut_out);
+
 /* loading.c. The cause and the remedy, to be freed; NULL if the module is loaded. */
 char *why_not_loaded(void);
 /* The first line of a file, to be freed; or NULL. */

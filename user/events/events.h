@@ -41,6 +41,7 @@ struct event {
 /* One of the values that the module counts. */
 struct value_info {
 	bool hardware;
+	bool samples; /* so its counts are 0 */
 	enum core_type core;
 	uint32_t turns[PMC_NR_DOMAINS]; /* 0: not counted there */
 	unsigned int wait; /* the place of its time without a counter, or 0 */
@@ -51,6 +52,7 @@ struct layout {
 	struct value_info values[PMC_MAX_EVENTS];
 	unsigned int nr_values;
 	unsigned int nr_waits;
+	bool samples; /* some hardware value does */
 	bool merged; /* guest and host are added up, under PMC_HOST */
 	int clock;
 	/* Where the NR_UNCOUNTED kinds of uncounted guest time start, or -1. */
@@ -93,12 +95,41 @@ static inline bool event_is_clock(const struct event *event)
 	       event->encoding.config == PMC_SW_TIME;
 }
 
+/* As a marker's flags have it. */
+static inline uint32_t pmu_mode_at_start(uint32_t start_flags)
+{
+	if (start_flags & PMC_START_PMU_SHARED)
+		return PMC_MARKER_SHARED;
+	return start_flags & PMC_START_PMU_CLAIMED ? PMC_MARKER_DIRECT : 0;
+}
+
+static inline const char *pmu_mode_name(uint32_t marker_flags)
+{
+	if (marker_flags & PMC_MARKER_SHARED)
+		return "shared";
+	return marker_flags & PMC_MARKER_DIRECT ? "direct" : "none";
+}
+
 /* Whether the counters themselves tell guests from the host. */
 static inline bool filters_guests(const struct pmc_caps *caps,
 				  const struct pmc_grant *grant)
 {
-	return caps->flags & PMC_PMU_F_GUEST_FILTER &&
+	return !(caps->flags & PMC_PMU_F_BORROWS) &&
 	       !(grant->flags & PMC_START_GUEST_BRACKETED);
+}
+
+/* If it was recorded as merged, may the host's value hold the guests'? */
+static inline bool hides_guests(const struct event *event,
+				const struct pmc_caps *caps,
+				const struct pmc_grant *grant)
+{
+	if (event->domains != PMC_DOMAIN_ALL)
+		return false;
+	if (event_is_hardware(event))
+		return filters_guests(caps, grant);
+	return event_is_clock(event) &&
+	       grant->flags & PMC_START_GUESTS_MERGED &&
+	       !(grant->side_band & PMC_SIDE_EXITS);
 }
 
 /* Those that return text return NULL, or a message that the caller frees. */

@@ -18,13 +18,13 @@ static void withhold(struct event *event, const char *why)
 	event->withheld[PMC_HOST] = event->withheld[PMC_GUEST] = why;
 }
 
-/* Only with a guest filter do the two views need different counters. */
+/* Only where the module does not tell guests apart anyway do the two views differ. */
 static void check_view(const struct event_list *list, struct event *event,
 		       bool was_merged)
 {
 	const uint32_t *turns = list->layout.values[event->value_index].turns;
 
-	if (event->domains != PMC_DOMAIN_ALL || event_never_counted(event))
+	if (event_never_counted(event))
 		return;
 	if (was_merged && !list->layout.merged)
 		withhold(event, RECORDED_TOGETHER);
@@ -36,7 +36,6 @@ char *events_view_recorded(struct event_list *list,
 			   const struct catalog *catalog,
 			   const struct pmc_grant *grant, bool merged)
 {
-	bool filter = filters_guests(&catalog->cpu.caps, grant);
 	bool was_merged = list->layout.merged;
 	unsigned int recorded;
 	char *error;
@@ -55,8 +54,8 @@ char *events_view_recorded(struct event_list *list,
 	}
 
 	events_apply_grant(list, grant);
-	for (unsigned int i = 0; filter && i < recorded; i++)
-		if (event_is_hardware(&list->events[i]) &&
+	for (unsigned int i = 0; i < recorded; i++)
+		if (hides_guests(&list->events[i], &catalog->cpu.caps, grant) &&
 		    list->events[i].value_index >= 0)
 			check_view(list, &list->events[i], was_merged);
 	return NULL;

@@ -265,10 +265,24 @@ static void withhold(struct event *event, const struct pmc_grant *grant,
 	}
 }
 
+static void mark_samplers(struct event_list *list)
+{
+	for (unsigned int i = 0; i < list->n; i++) {
+		const struct event *event = &list->events[i];
+
+		if (event->samples && event_is_hardware(event) &&
+		    event->value_index >= 0) {
+			list->layout.values[event->value_index].samples = true;
+			list->layout.samples = true;
+		}
+	}
+}
+
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant)
 {
 	struct layout *layout = &list->layout;
 
+	mark_samplers(list);
 	layout->nr_waits = 0;
 	for (unsigned int i = 0; i < layout->nr_values; i++) {
 		struct value_info *value = &layout->values[i];

@@ -360,3 +360,37 @@ int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats)
 	};
 	return finish(&call, ret);
 }
+
+static void get_session(struct nlattr *nest, struct pmc_session_info *info)
+{
+	struct nlattr *comm =
+		nla_find(nla_data(nest), nla_len(nest), PMC_SESSION_ATTR_COMM);
+
+	*info = (struct pmc_session_info){
+		.pid = get_nested_u32(nest, PMC_SESSION_ATTR_PID),
+		.pmu_mode = get_nested_u32(nest, PMC_SESSION_ATTR_PMU_MODE),
+		.marker_flags =
+			get_nested_u32(nest, PMC_SESSION_ATTR_MARKER_FLAGS),
+	};
+	if (comm)
+		nla_strlcpy(info->comm, comm, sizeof(info->comm));
+}
+
+int pmc_get_sessions(struct pmc_session *session,
+		     struct pmc_session_info sessions[PMC_MAX_SESSIONS],
+		     unsigned int *n)
+{
+	struct nlattr *nest;
+	struct call call;
+	int ret, left;
+
+	begin(&call, session, PMC_CMD_GET_SESSIONS);
+	ret = exchange(&call);
+	*n = 0;
+	if (call.attrs[PMC_ATTR_SESSIONS]) {
+		nla_for_each_nested(nest, call.attrs[PMC_ATTR_SESSIONS], left)
+			if (*n < PMC_MAX_SESSIONS)
+				get_session(nest, &sessions[(*n)++]);
+	}
+	return finish(&call, ret);
+}

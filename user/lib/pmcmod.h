@@ -111,6 +111,15 @@ struct pmc_stats {
 	uint64_t reserved[12];
 };
 
+/* A session that runs, in any process. */
+struct pmc_session_info {
+	uint32_t pid;
+	char comm[16];
+	enum pmc_pmu_mode pmu_mode;
+	uint32_t marker_flags;
+	uint32_t reserved[9];
+};
+
 /* Returns NULL if memory is short. */
 struct pmc_session *pmc_session_new(void);
 void pmc_session_free(struct pmc_session *session);
@@ -123,6 +132,10 @@ int pmc_stop(struct pmc_session *session);
 int pmc_flush(struct pmc_session *session, uint64_t *sequence);
 int pmc_announce(struct pmc_session *session);
 int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats);
+/* Gives those of all processes, the oldest first, and their number in @n. */
+int pmc_get_sessions(struct pmc_session *session,
+		     struct pmc_session_info sessions[PMC_MAX_SESSIONS],
+		     unsigned int *n);
 
 /* For poll(). */
 int pmc_fd(const struct pmc_session *session);

@@ -20,7 +20,8 @@
 #define UNEVEN_RATIO 2
 #define UNEVEN_LEAST_EVENTS 100
 
-#define NO_TURN "it had no turn on a counter; count fewer events, or for longer"
+#define NO_TURN \
+	"it had no turn on a counter; count fewer events, or for longer, or when perf and guests use fewer"
 #define FEW_TURNS \
 	"it had a counter for only a few turns, so this is rough; count fewer events, or for longer"
 #define UNEVEN \
@@ -101,7 +102,7 @@ void account_free(struct account *account)
 }
 
 void account_add(struct account *account, enum pmc_domain domain,
-		 enum core_type core, const __u64 *values)
+		 enum core_type core, unsigned int flags, const __u64 *values)
 {
 	const struct layout *layout = account->layout;
 	struct dial *dials = dials_of(account, domain);
@@ -116,12 +117,14 @@ void account_add(struct account *account, enum pmc_domain domain,
 	for (; i < layout->nr_values + layout->nr_waits; i++)
 		dials[i].open += values[i];
 	dials[core_index(layout, core)].open += values[layout->clock];
+	account->open_flags |= flags;
 }
 
 void account_add_open(struct account *account, const struct account *more)
 {
 	for (size_t i = nr_dials(account); i--;)
 		account->dials[i].open += more->dials[i].open;
+	account->open_flags |= more->open_flags;
 }
 
 /* Of any value, while the account has no meters. */
@@ -293,6 +296,9 @@ void account_close(struct account *account, const struct verdict *verdict)
 			need_meters(account);
 	for (unsigned int d = 0; d < domains_of(account->layout); d++)
 		close_domain(account, d, verdict);
+	account->flags[SPAN_INTERVAL] = account->open_flags;
+	account->flags[SPAN_TOTAL] |= account->open_flags;
+	account->open_flags = 0;
 	account->judged = true;
 }
 
@@ -328,7 +334,7 @@ void account_doubt(struct account *account, const char *reason)
 			(struct quality){ STATE_PARTIAL, reason, 0, 0 };
 }
 
-static void worsen(struct quality *quality, enum state state,
+void quality_worsen(struct quality *quality, enum state state,
 		   const char *reason)
 {
 	if (state > quality->state ||
@@ -340,7 +346,7 @@ static void worsen(struct quality *quality, enum state state,
 
 void quality_join(struct quality *quality, struct quality other)
 {
-	worsen(quality, other.state, other.reason);
+	quality_worsen(quality, other.state, other.reason);
 	if (!quality->enabled ||
 	    quality_coverage(other) < quality_coverage(*quality)) {
 		quality->enabled = other.enabled;
@@ -360,13 +366,13 @@ static void judge_turns(const struct meter *meter, enum span span,
 	if (quality->running == quality->enabled)
 		return;
 	if (!quality->running)
-		worsen(quality, STATE_NOT_COUNTED, NO_TURN);
+		quality_worsen(quality, STATE_NOT_COUNTED, NO_TURN);
 	else if (quality->running < FAIR_SAMPLE_NS)
-		worsen(quality, STATE_SCALED, FEW_TURNS);
+		quality_worsen(quality, STATE_SCALED, FEW_TURNS);
 	else if (span == SPAN_TOTAL && is_uneven(meter))
-		worsen(quality, STATE_SCALED, UNEVEN);
+		quality_worsen(quality, STATE_SCALED, UNEVEN);
 	else
-		worsen(quality, STATE_SCALED, NULL);
+		quality_worsen(quality, STATE_SCALED, NULL);
 }
 
 uint64_t account_uncounted(const struct account *account, enum span span)
@@ -396,7 +402,7 @@ static void judge_uncounted(const struct account *account, enum span span,
 
 	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
 		if (dials[layout->uncounted + i].closed[span])
-			worsen(quality, all ? STATE_NOT_COUNTED : STATE_PARTIAL,
+			quality_worsen(quality, all ? STATE_NOT_COUNTED : STATE_PARTIAL,
 			       reasons[i]);
 }
 
@@ -409,7 +415,7 @@ static void judge_cores(const struct layout *layout, const struct dial *dials,
 	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
 		if (other != core &&
 		    dials[core_index(layout, other)].closed[span])
-			worsen(quality,
+			quality_worsen(quality,
 			       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
 			       OTHER_CORES);
 }

@@ -9,13 +9,14 @@
 enum state {
 	STATE_EXACT,
 	STATE_SCALED, /* an estimate, from the turns in which it had a counter */
+	STATE_UPPER_BOUND,
 	STATE_PARTIAL, /* a lower bound */
 	STATE_NOT_COUNTED,
 };
 
 struct quality {
 	enum state state;
-	const char *reason; /* may be NULL unless it is partial or not counted */
+	const char *reason; /* may be NULL if it is exact or scaled */
 	/* Nanoseconds: that it stands for, and of those, on a counter. */
 	uint64_t enabled, running;
 };
@@ -40,15 +41,17 @@ struct account {
 	const struct layout *layout;
 	struct dial *dials;
 	struct meter *meters; /* NULL for as long as all is exact */
+	/* PMC_OWNER_F_* of its records. */
+	uint8_t open_flags, flags[NR_SPANS];
 	bool judged; /* an interval has been closed */
 };
 
 void account_init(struct account *account, const struct layout *layout);
 void account_free(struct account *account);
 
-/* These add to the open interval. @values are a record's, from a CPU of @core. */
+/* These add to the open interval. @flags and @values are a record's, from a @core. */
 void account_add(struct account *account, enum pmc_domain domain,
-		 enum core_type core, const __u64 *values);
+		 enum core_type core, unsigned int flags, const __u64 *values);
 void account_add_open(struct account *account, const struct account *more);
 
 void account_close(struct account *account, const struct verdict *verdict);
@@ -63,6 +66,9 @@ struct value account_value(const struct account *account, enum span span,
 uint64_t account_uncounted(const struct account *account, enum span span);
 bool account_is_zero(const struct account *account, enum span span);
 
+/* Adds a doubt, unless it has a worse one. */
+void quality_worsen(struct quality *quality, enum state state,
+		    const char *reason);
 /* Takes in @other's doubts and coverage, for a figure made of both. */
 void quality_join(struct quality *quality, struct quality other);
 

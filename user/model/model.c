@@ -41,6 +41,7 @@ void model_init(struct model *model, const struct pmc_cpus *cpus)
 				   .get_cmdline = model->get_cmdline,
 				   .fold_vcpus = model->fold_vcpus };
 	vms_init(&model->vms);
+	model->mode = pmu_mode_at_start(model->start_flags);
 	account_init(&model->host, layout);
 	account_init(&model->idle, layout);
 	account_init(&model->unattributed, layout);
@@ -142,6 +143,28 @@ static void add_misses(struct model *model, int cpu,
 			(size_t)llc, n);
 }
 
+static void add_sampled(struct model *model, enum pmc_domain domain,
+			const __u64 *values)
+{
+	const struct layout *layout = &model->events->layout;
+	uint64_t time = values[layout->clock], waited = 0;
+
+	for (unsigned int i = 0; i < layout->nr_values; i++)
+		if (layout->values[i].samples && layout->values[i].wait &&
+		    layout->values[i].turns[domain])
+			waited = MAX(waited, values[layout->values[i].wait]);
+	model->sampled[domain].enabled += time;
+	model->sampled[domain].running += time - MIN(time, waited);
+}
+
+static unsigned int flags_of(const struct model *model,
+			     const struct pmc_owner *owner)
+{
+	if (model->markers_tell_mode || !model_is_bracketed(model))
+		return owner->flags;
+	return owner->domain == PMC_GUEST ? PMC_OWNER_F_BRACKETED : 0;
+}
+
 /* A record that is passed over here shows when the sums are checked. */
 static void feed_counts(struct model *model, int cpu,
 			const struct pmc_record_counts *counts)
@@ -159,9 +182,25 @@ static void feed_counts(struct model *model, int cpu,
 	account = account_for(model, cpu, counts);
 	if (account)
 		account_add(account, domain, model->topology->core_of[cpu],
-			    values);
+			    flags_of(model, &counts->owner), values);
+	if (account && model->events->layout.samples &&
+	    counts->owner.kind != PMC_OWNER_IDLE)
+		add_sampled(model, domain, values);
 	if (model->grouping == BY_VM && model->events->layout.llc_misses >= 0)
 		add_misses(model, cpu, counts);
+}
+
+/* Between two modes there is a moment of none. */
+static void feed_mode(struct model *model,
+		      const struct pmc_record_marker *marker)
+{
+	uint32_t mode = marker->flags & (PMC_MARKER_DIRECT | PMC_MARKER_SHARED);
+
+	model->markers_tell_mode |= mode;
+	if (!mode || mode == model->mode || marker->time < model->mode_since)
+		return;
+	model->mode = mode;
+	model->mode_since = marker->time;
 }
 
 /* A CPU's first marker is where its counts start; a flight recorder's is not 0. */
@@ -175,6 +214,7 @@ static void feed_marker(struct model *model, struct model_cpu *cpu,
 	if (marker->header.nr_values != PMC_NR_DOMAINS * n)
 		return;
 	cpu->marker = *marker;
+	feed_mode(model, marker);
 	if (first)
 		model->start_time = model->to = marker->time;
 	cpu->begun = true;

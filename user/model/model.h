@@ -24,12 +24,18 @@ struct model {
 	cmdline_fn *get_cmdline; /* NULL if VMs are not to be asked their names */
 	bool fold_vcpus; /* there will be no rows for them */
 	bool replayed; /* this machine's /proc knows nothing of it */
+	uint32_t start_flags; /* PMC_START_* */
 
 	struct vms vms;
 	struct subjects subjects;
 	struct account host, idle, unattributed;
 	struct llc_misses llc_misses; /* everyone's */
 	bool lost_owners; /* in any interval so far */
+	struct quality sampled[PMC_NR_DOMAINS]; /* the samplers' coverage so far */
+
+	uint32_t mode; /* PMC_MARKER_DIRECT or PMC_MARKER_SHARED; 0 without counters */
+	uint64_t mode_since; /* the marker that showed its last change, or 0 */
+	bool markers_tell_mode; /* if not, no owner has flags either */
 
 	struct model_cpu **cpus; /* PMC_MAX_CPUS; NULL outside the session */
 	bool sums_disagree;
@@ -41,6 +47,13 @@ struct model {
 static inline bool tells_tasks_apart(enum grouping grouping)
 {
 	return grouping != BY_NOTHING && grouping != BY_CPU;
+}
+
+/* Whether guests' counts hold some of KVM's code, for a record with no owner to say. */
+static inline bool model_is_bracketed(const struct model *model)
+{
+	return model->start_flags & PMC_START_GUEST_BRACKETED &&
+	       !(model->mode_since && model->mode == PMC_MARKER_SHARED);
 }
 
 void model_init(struct model *model, const struct pmc_cpus *cpus);

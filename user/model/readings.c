@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "readings.h"
 #include "selection.h"
+#include "split.h"
 #include "util/util.h"
 
 struct value raw_count(const struct model *model, const struct event *event,
 		       const __u64 *values, enum pmc_domain domain, int cpu,
-		       uint32_t marker_flags)
+		       bool taken)
 {
 	struct value value = { 0 };
 	unsigned int wait;
 
 	if (event->withheld[domain] || !is_meant_for(model, event, cpu) ||
-	    (event_is_hardware(event) && marker_flags & PMC_MARKER_PMU_TAKEN)) {
+	    (event_is_hardware(event) && taken)) {
 		value.quality.state = STATE_NOT_COUNTED;
 		return value;
 	}
@@ -20,6 +21,15 @@ struct value raw_count(const struct model *model, const struct event *event,
 	wait = model->events->layout.values[event->value_index].wait;
 	if (wait && values[wait])
 		value.quality.state = STATE_PARTIAL;
+	if (domain == PMC_GUEST && model_is_bracketed(model)) {
+		struct quality split = { 0 };
+
+		split_judge(&split, event, domain, PMC_OWNER_F_BRACKETED, false);
+		if (split.state)
+			value.quality.state = value.quality.state ?
+						      STATE_NOT_COUNTED :
+						      split.state;
+	}
 	return value;
 }
 

@@ -19,6 +19,6 @@ static inline uint64_t load_latency(uint64_t word)
  */
 struct value raw_count(const struct model *model, const struct event *event,
 		       const __u64 *values, enum pmc_domain domain, int cpu,
-		       uint32_t marker_flags);
+		       bool taken);
 
 #endif /* PMCREAD_READINGS_H */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report.h"
+#include "split.h"
 #include "util/util.h"
 
 struct row *report_add_row(struct report *report, enum row_kind kind)
@@ -38,6 +39,9 @@ struct value event_value(const struct account *account, enum span span,
 		value.n += addend.n;
 		quality_join(&value.quality, addend.quality);
 	}
+	if (account->flags[span])
+		split_judge(&value.quality, event, domain, account->flags[span],
+			    account->layout->merged);
 	return value;
 }
 
@@ -227,9 +231,18 @@ void row_read_pressure(const struct report *report, struct row *row)
 struct quality row_llc_quality(const struct report *report,
 			       const struct row *row)
 {
-	return account_value(&row->vm->whole, report->span, PMC_GUEST,
-			     report->events->layout.llc_misses)
-		.quality;
+	const struct event_list *list = report->events;
+	const struct event *event = list->events;
+	struct quality quality;
+
+	while (event < list->events + list->n - 1 &&
+	       event->value_index != list->layout.llc_misses)
+		event++;
+	quality = event_value(&row->vm->whole, report->span, event, PMC_GUEST)
+			  .quality;
+	if (split_is_the_doubt(quality))
+		quality.state = STATE_SCALED;
+	return quality;
 }
 
 const char *report_llc_caveat(const struct report *report)
@@ -285,6 +298,7 @@ const char *state_name(enum state state)
 	static const char *const names[] = {
 		[STATE_EXACT] = "exact",
 		[STATE_SCALED] = "scaled",
+		[STATE_UPPER_BOUND] = "upper bound",
 		[STATE_PARTIAL] = "partial",
 		[STATE_NOT_COUNTED] = "not counted",
 	};

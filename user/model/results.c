@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "results.h"
+#include "split.h"
 #include "util/util.h"
 
 static struct value add_up(const struct row *row, const struct sum *sum,
@@ -37,6 +38,14 @@ static bool applies(const struct report *report, const struct row *row,
 	       shares_turns(report, &metric->over);
 }
 
+/* A ratio of bounds is no bound at all. */
+static enum state state_of_ratio(struct quality operands)
+{
+	if (operands.state <= STATE_SCALED)
+		return operands.state;
+	return split_is_the_doubt(operands) ? STATE_SCALED : STATE_NOT_COUNTED;
+}
+
 struct result metric_result(const struct report *report, const struct row *row,
 			    const struct metric *metric)
 {
@@ -68,10 +77,8 @@ struct result metric_result(const struct report *report, const struct row *row,
 	result.quality = over.quality;
 	quality_join(&result.quality, under.quality);
 
-	/* A ratio of lower bounds is no bound at all. */
-	if (result.quality.state == STATE_PARTIAL &&
-	    (info->form == FORM_RATIO || info->form == FORM_HOST_SHARE))
-		result.quality.state = STATE_NOT_COUNTED;
+	if (info->form == FORM_RATIO || info->form == FORM_HOST_SHARE)
+		result.quality.state = state_of_ratio(result.quality);
 	result.known = result.quality.state != STATE_NOT_COUNTED && under.n;
 	if (result.known) {
 		result.n = over.n;

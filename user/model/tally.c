@@ -22,6 +22,9 @@ struct losses tally_marker(struct tally *tally,
 	pmc_cpus_add(&tally->begun, cpu);
 	tally->known[cpu] = now;
 	tally->marker_flags |= marker->flags;
+	tally->taken.bits[cpu / 8] &= ~(1U << cpu % 8);
+	if (marker->flags & PMC_MARKER_PMU_TAKEN)
+		pmc_cpus_add(&tally->taken, cpu);
 	return news;
 }
 

@@ -24,6 +24,7 @@ struct tally {
 	uint64_t throttles, pauses;
 	struct losses lost;
 	uint32_t marker_flags; /* of any so far */
+	struct pmc_cpus taken; /* by their latest markers */
 
 	struct pmc_cpus begun;
 	struct losses known[PMC_MAX_CPUS];
@@ -36,6 +37,11 @@ struct losses tally_marker(struct tally *tally,
 /* For those who need no news: takes any record, and counts samples too. */
 void tally_record(struct tally *tally, const struct pmc_record *record,
 		  int cpu);
+
+static inline bool tally_is_taken(const struct tally *tally, int cpu)
+{
+	return pmc_cpus_has(&tally->taken, (unsigned int)cpu);
+}
 
 static inline void tally_throttle(struct tally *tally,
 				  const struct pmc_record_throttle *throttle)

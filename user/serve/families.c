@@ -171,15 +171,11 @@ static void llc_misses(struct exposition *out, const struct place *place)
 static void info(struct exposition *out, const struct place *place)
 {
 	const struct description *description = place->page->description;
-	uint32_t flags = description->grant.flags;
 
 	sample_begin(out);
 	sample_label(out, "version", PMC_VERSION);
 	sample_label(out, "pmu", description->caps.name);
-	sample_label(out, "pmu_mode",
-		     flags & PMC_START_PMU_SHARED  ? "shared" :
-		     flags & PMC_START_PMU_CLAIMED ? "direct" :
-						     "none");
+	sample_label(out, "pmu_mode", pmu_mode_name(place->page->pmu_mode));
 	sample_end(out, 1);
 }
 

@@ -249,6 +249,7 @@ struct page *ledger_page(const struct ledger *ledger)
 	page->events = model->events;
 	page->description = ledger->description;
 	page->health = ledger->health;
+	page->pmu_mode = ledger->model->mode;
 	for (size_t i = 0; i < ledger->n; i++)
 		page_add(page, ledger->entries[i].sheet);
 	add_owner(page, ROW_HOST, &model->host);

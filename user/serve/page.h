@@ -49,6 +49,7 @@ struct page {
 	const struct description *description;
 
 	struct health health;
+	uint32_t pmu_mode; /* as the model's */
 	uint64_t realtime_ns; /* when it was made */
 	uint64_t cpu_ns; /* of this process */
 	uint64_t resident; /* bytes, or NOT_KNOWN */

@@ -82,10 +82,13 @@ void field_number(struct fields *fields, const char *key, uint64_t n)
 	fprintf(put_key(fields, key), "%" PRIu64, n);
 }
 
-void field_at_least(struct fields *fields, const char *key, uint64_t n)
+void field_bound(struct fields *fields, const char *key, uint64_t n, bool upper)
 {
-	fprintf(put_key(fields, key),
-		fields->json ? "{\"at_least\":%" PRIu64 "}" : ">=%" PRIu64, n);
+	if (fields->json)
+		fprintf(put_key(fields, key), "{\"at_%s\":%" PRIu64 "}",
+			upper ? "most" : "least", n);
+	else
+		fprintf(put_key(fields, key), "%c=%" PRIu64, upper ? '<' : '>', n);
 }
 
 void field_unknown(struct fields *fields, const char *key)

@@ -222,6 +222,7 @@ void frame_compose(struct frame *frame, const struct board *board)
 	}
 
 	put(frame, 0, LOOK_PLAIN, title(board));
+	notes_add_shutout(&notes, board->report.model);
 	notes_add_caveats(&notes, &board->report);
 	put_table(frame, board, &notes);
 	notes_add_withheld(&notes, board->report.events);

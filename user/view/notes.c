@@ -13,6 +13,8 @@ const char *quality_mark(struct quality quality)
 
 	if (quality.state == STATE_PARTIAL)
 		return estimate ? ">=~" : ">=";
+	if (quality.state == STATE_UPPER_BOUND)
+		return estimate ? "<=~" : "<=";
 	return quality.state == STATE_SCALED ? "~" : "";
 }
 
@@ -43,10 +45,13 @@ void notes_add_quality(struct notes *notes, struct quality quality)
 	if (*quality_mark(quality) && quality.running < quality.enabled)
 		notes_add(
 			notes,
-			xstrdup("~ scaled: events took turns on the counters; in brackets, the share of time that each had one"));
+			xstrdup("~ scaled: events took turns on the counters, or left them to others; in brackets, the share of time that each had one"));
 
 	if (quality.state == STATE_SCALED && quality.reason)
 		notes_add(notes, xasprintf("~ rough: %s", quality.reason));
+	else if (quality.state == STATE_UPPER_BOUND)
+		notes_add(notes,
+			  xasprintf("<= upper bound: %s", quality.reason));
 	else if (quality.state == STATE_PARTIAL)
 		notes_add(notes, xasprintf(">= partial: %s", quality.reason));
 	else if (quality.state == STATE_NOT_COUNTED)
@@ -91,7 +96,7 @@ void notes_add_tally(struct notes *notes, const struct tally *tally)
 	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN)
 		notes_add(
 			notes,
-			xstrdup("someone else programmed the PMU; hardware samples and counts are void from shortly before the first marker with pmu_taken"));
+			xstrdup("someone else programmed the PMU; hardware samples and counts are void in each interval whose marker has pmu_taken"));
 	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN &&
 	    tally->marker_flags & PMC_MARKER_MEDIATED)
 		notes_add(notes, xstrdup(MEDIATED_PMU));
@@ -99,6 +104,49 @@ void notes_add_tally(struct notes *notes, const struct tally *tally)
 		notes_add(
 			notes,
 			xstrdup("the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped"));
+}
+
+/* A change of turns or of mode takes less. */
+#define LEAST_UNSAMPLED_SHARE 0.001
+
+void notes_add_unsampled(struct notes *notes, const struct model *model)
+{
+	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
+		struct quality time = model->sampled[d];
+
+		if (1 - quality_coverage(time) < LEAST_UNSAMPLED_SHARE)
+			continue;
+		notes_add(
+			notes,
+			xasprintf(
+				"sampling had a counter for only %.1f%% of %s time, since perf or a guest needed it; no sample stands for the rest",
+				quality_percent(time, 1),
+				d == PMC_GUEST ? "guests'" : "the host's"));
+	}
+}
+
+char *shutout_text(const struct model *model)
+{
+	uint32_t flags = model->start_flags;
+
+	if (model->replayed || model->mode != PMC_MARKER_DIRECT ||
+	    flags & PMC_START_PMU_YIELDS)
+		return NULL;
+	return xasprintf("direct mode: until the end, %s no counters%s",
+			 model->events->layout.uncounted >= 0 ?
+				 "perf on the host gets" :
+				 "perf and guests get",
+			 flags & PMC_START_WATCHDOG_PAUSED ?
+				 " and the NMI watchdog is paused" :
+				 "");
+}
+
+void notes_add_shutout(struct notes *notes, const struct model *model)
+{
+	char *text = shutout_text(model);
+
+	if (text)
+		notes_add(notes, text);
 }
 
 struct remark {

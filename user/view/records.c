@@ -68,12 +68,14 @@ static void put_count(struct fields *counts, const struct printer *printer,
 		      enum pmc_domain domain, int cpu)
 {
 	struct value value = raw_count(printer->model, event, values, domain,
-				       cpu, printer->tally.marker_flags);
+				       cpu, tally_is_taken(&printer->tally, cpu));
 
 	if (value.quality.state == STATE_NOT_COUNTED)
 		field_unknown(counts, event->name);
 	else if (value.quality.state == STATE_PARTIAL)
-		field_at_least(counts, event->name, value.n);
+		field_bound(counts, event->name, value.n, false);
+	else if (value.quality.state == STATE_UPPER_BOUND)
+		field_bound(counts, event->name, value.n, true);
 	else
 		field_number(counts, event->name, value.n);
 }
@@ -152,6 +154,8 @@ static void print_marker(struct printer *printer,
 		return;
 	field_number(&line, "sequence", marker->sequence);
 	field_number(&line, "samples_taken", marker->samples_taken);
+	if (marker->flags & (PMC_MARKER_DIRECT | PMC_MARKER_SHARED))
+		field_text(&line, "pmu_mode", pmu_mode_name(marker->flags));
 	field_flag(&line, "incomplete", marker->flags & PMC_MARKER_INCOMPLETE);
 	field_flag(&line, "pmu_taken", marker->flags & PMC_MARKER_PMU_TAKEN);
 	field_flag(&line, "mediated", marker->flags & PMC_MARKER_MEDIATED);

@@ -118,6 +118,8 @@ void notes_add_profile(struct notes *notes, const struct profile *profile,
 					   tally->lost.of[LOST_EXITS]));
 	else
 		notes_add_tally(notes, tally);
+	if (profile->choice->topic != TOPIC_EXITS)
+		notes_add_unsampled(notes, profile->model);
 	notes_add_doubts(notes, profile, names);
 }
 

@@ -106,6 +106,7 @@ static void put_profile(struct frame *frame, const struct top_view *view)
 		title);
 	put(frame, y++, line, LOOK_PLAIN);
 	notes_add_profile(&notes, view->profile, shows_names(&query));
+	notes_add_shutout(&notes, view->profile->model);
 	for (size_t i = 0;
 	     i < notes.n && (frame->help || i < frame->height / NOTES_PART);
 	     i++)

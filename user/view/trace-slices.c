@@ -26,13 +26,18 @@ static void begin_stint(struct trace *trace, struct trace_cpu *lane,
 static void put_counts(struct trace *trace, const __u64 *values,
 		       enum pmc_domain domain, int cpu)
 {
+	static const char *const bounds[] = {
+		[STATE_EXACT] = "",
+		[STATE_UPPER_BOUND] = ", at most",
+		[STATE_PARTIAL] = ", at least",
+	};
 	const struct model *model = trace->job->model;
 	const struct event_list *list = model->events;
 
 	for (const struct event *event = list->events;
 	     event < list->events + list->n; event++) {
 		struct value value = raw_count(model, event, values, domain,
-					       cpu, trace->tally.marker_flags);
+					       cpu, tally_is_taken(&trace->tally, cpu));
 		char *name;
 
 		if (!trace_shows(trace, event, domain) ||
@@ -40,7 +45,7 @@ static void put_counts(struct trace *trace, const __u64 *values,
 			continue;
 		name = trace_count_name(
 			trace, event, domain,
-			value.quality.state == STATE_EXACT ? "" : ", at least");
+			bounds[value.quality.state]);
 		perfetto_number(&trace->out, name, value.n);
 		free(name);
 	}

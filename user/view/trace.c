@@ -63,8 +63,10 @@ uint64_t trace_slices(struct trace *trace, uint64_t *track,
 static bool is_counted_together(const struct trace *trace,
 				const struct event *event)
 {
-	return trace->together && event_is_hardware(event) &&
-	       event->domains == PMC_DOMAIN_ALL;
+	const struct description *description = trace->job->description;
+
+	return trace->merged &&
+	       hides_guests(event, &description->caps, &description->grant);
 }
 
 bool trace_shows(const struct trace *trace, const struct event *event,
@@ -149,12 +151,9 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 static void take_session(const struct pmc_record *record, int cpu, void *data)
 {
 	struct trace *trace = data;
-	const struct description *description = trace->job->description;
 
 	if (info_is(record, "session"))
-		trace->together =
-			info_number(record, "merged", 0) &&
-			filters_guests(&description->caps, &description->grant);
+		trace->merged = info_number(record, "merged", 0);
 }
 
 static void *begin(const struct export_job *job)

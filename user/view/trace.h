@@ -65,7 +65,7 @@ struct trace {
 	struct trace_vm **vms;
 	size_t nr_vms;
 	struct model by_cpu, by_vm;
-	bool together; /* a counter for both domains has the guests' events in the host's */
+	bool merged; /* as it was recorded */
 };
 
 /* trace.c */

@@ -31,7 +31,7 @@ static void add_counts(struct audit *audit, struct audit_cpu *cpu,
 	expect(audit,
 	       owner->kind >= PMC_OWNER_TASK &&
 		       owner->kind <= PMC_OWNER_UNATTRIBUTED &&
-		       owner->domain < PMC_NR_DOMAINS && !owner->reserved &&
+		       owner->domain < PMC_NR_DOMAINS && owner->flags < 2 * PMC_OWNER_F_HIDDEN &&
 		       !owner->comm[sizeof(owner->comm) - 1] &&
 		       counts->header.nr_values <= COUNT(cpu->sums[0]),
 	       "a record of counts is torn");

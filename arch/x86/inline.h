@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the core asks of arch/ too often for a call. Each architecture has this file. */
+#ifndef PMC_X86_INLINE_H
+#define PMC_X86_INLINE_H
+
+#include <linux/kvm_host.h>
+#include <linux/perf_event.h>
+
+#include "compat.h"
+#include "module/pmu.h"
+#include "msr.h"
+
+/* Of the function that a kprobe is on. */
+static inline void *pmc_arch_first_argument(struct pt_regs *regs)
+{
+	return (void *)regs_get_kernel_argument(regs, 0);
+}
+
+/* KVM's count of those that are charged at a boundary. */
+static __always_inline u64 pmc_arch_exits(const struct kvm_vcpu *vcpu)
+{
+	return vcpu->stat.exits;
+}
+
+/* Does the CPU stop the host's counters while this guest runs? */
+static __always_inline bool pmc_arch_is_hidden(const struct kvm_vcpu *vcpu)
+{
+	return pmc_is_tdx(vcpu->kvm);
+}
+
+/* May time pass in this guest in which no cycles are counted? */
+static __always_inline bool pmc_arch_stops_cycles(const struct kvm_vcpu *vcpu)
+{
+	return pmc_idles_in_guest(vcpu->kvm) || pmc_arch_is_hidden(vcpu);
+}
+
+/* The back end's &pmc_pmu_ops.advance. */
+static __always_inline u64 pmc_arch_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
+{
+	long i = plan->nr_counters;
+	u64 bits = 0;
+
+	while (--i >= 0) {
+		u64 gain = pmc_rdpmc(plan->read_indices[i]) - last[i];
+
+		/* Or gcc keeps the old value in a register, which takes two more moves. */
+		barrier();
+		last[i] += gain;
+		gains[i] = gain;
+		bits |= gain;
+	}
+	return bits;
+}
+
+/*
+ * Of an event that is on this CPU's PMU, whose registers have the bits of @mask. perf's
+ * NMI may move what the register has gained into the count.
+ */
+static __always_inline u64 pmc_arch_perf_count(struct perf_event *event, u64 mask)
+{
+	u64 last, count;
+
+	do {
+		last = local64_read(&event->hw.prev_count);
+		count = local64_read(&event->count);
+		count += (pmc_rdpmc(event->hw.event_base_rdpmc) - last) & mask;
+		OPTIMIZER_HIDE_VAR(count);
+	} while (unlikely(local64_read(&event->hw.prev_count) != last));
+	return count;
+}
+
+#endif /* PMC_X86_INLINE_H */

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * How many counters perf's other users want, while the PMU is shared.
+ *
+ * perf itself puts pinned events before ours, and those of guests are pinned. But it
+ * lets a CPU's other events take turns with ours, and gives a task's only what all of
+ * those leave over: "perf stat COMMAND" would never count. So we make room.
+ *
+ * That is done as an event is opened, before it first runs, and so on every CPU. If an
+ * event finds no counter all the same, we leave its CPU until some event is closed.
+ *
+ * No pointer in another's event is followed. Its PMU, for one, may be gone.
+ */
+#include <linux/irq_work.h>
+#include <linux/kprobes.h>
+#include <linux/perf_event.h>
+#include <linux/sched/signal.h>
+
+#include "demand.h"
+#include "engine.h"
+#include "inline.h"
+#include "shared.h"
+
+/* A tool has opened or closed all its events by then. */
+#define RECOUNT_DELAY	(HZ / 20)
+
+static unsigned int listed;	/* by the last survey */
+static atomic_t opened;		/* since then */
+static int opened_on = -1;	/* a CPU that stands for all, among those */
+static bool closed;		/* since then */
+static struct cpumask crowded;
+
+unsigned int pmc_demand_on(unsigned int cpu)
+{
+	if (cpumask_test_cpu(cpu, &crowded))
+		return PMC_MAX_COUNTERS;
+	return READ_ONCE(listed) + atomic_read(&opened);
+}
+
+/* An inherited event runs in place of its parent. */
+static unsigned int counters_for(const struct perf_event *event)
+{
+	u32 type = event->attr.type;
+
+	if ((type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE && type != PERF_TYPE_RAW) ||
+	    event->attr.pinned || event->parent || pmc_shared_owns(event))
+		return 0;
+	return event->attr.exclusive ? PMC_MAX_COUNTERS : 1;
+}
+
+/* A tool opens the same events for each of its tasks and CPUs. */
+static unsigned int demand_of(struct task_struct *owner)
+{
+	const struct perf_event *event, *first = NULL;
+	unsigned int n = 0;
+
+	lockdep_assert_held(&owner->perf_event_mutex);
+
+	list_for_each_entry(event, &owner->perf_event_list, owner_entry) {
+		if (!first && counters_for(event))
+			first = event;
+		if (first && event->cpu == first->cpu && event->hw.target == first->hw.target)
+			n += counters_for(event);
+	}
+	return n;
+}
+
+/* An owner that is busy with its list is opening or closing one, and a recount follows. */
+unsigned int pmc_demand_survey(void)
+{
+	struct task_struct *process, *task;
+	unsigned int n = 0;
+
+	rcu_read_lock();
+	for_each_process_thread(process, task) {
+		if (list_empty(&task->perf_event_list) || !mutex_trylock(&task->perf_event_mutex))
+			continue;
+		n += demand_of(task);
+		mutex_unlock(&task->perf_event_mutex);
+	}
+	rcu_read_unlock();
+	return n;
+}
+
+static void recount(struct work_struct *work)
+{
+	int now_listed = atomic_read(&opened);
+
+	WRITE_ONCE(opened_on, -1);
+	if (READ_ONCE(closed)) {
+		WRITE_ONCE(closed, false);
+		cpumask_clear(&crowded);
+	}
+	WRITE_ONCE(listed, pmc_demand_survey());
+	atomic_sub(now_listed, &opened);
+	pmc_shared_make_room();
+}
+
+static DECLARE_DELAYED_WORK(recount_work, recount);
+
+static void make_room(struct irq_work *work)
+{
+	pmc_shared_make_room();
+}
+
+static DEFINE_IRQ_WORK(make_room_work, make_room);
+
+static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct perf_event *event = pmc_arch_first_argument(regs);
+
+	if (!counters_for(event))
+		return 0;
+	if (READ_ONCE(opened_on) < 0)
+		WRITE_ONCE(opened_on, event->cpu);
+	if (event->cpu < 0 || event->cpu == READ_ONCE(opened_on)) {
+		atomic_add(counters_for(event), &opened);
+		irq_work_queue(&make_room_work);
+	}
+	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+	return 0;
+}
+
+static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	if (counters_for(pmc_arch_first_argument(regs))) {
+		WRITE_ONCE(closed, true);
+		queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+	}
+	return 0;
+}
+
+/* With interrupts off, maybe under the runqueue's lock. The event may be one of ours. */
+static int event_finds_no_room(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	unsigned int cpu = smp_processor_id();
+
+	if ((pmc_demand_on(cpu) || pmc_shared_all_active()) &&
+	    !cpumask_test_and_set_cpu(cpu, &crowded))
+		irq_work_queue(&make_room_work);
+	return 0;
+}
+
+static struct kprobe opening, closing, refusal;
+static struct kprobe *kprobes[] = { &closing, &opening, &refusal };
+static bool kprobes_placed;
+
+void pmc_demand_watch(void)
+{
+	int ret;
+
+	opening = (struct kprobe) {
+		.symbol_name = "security_perf_event_alloc",
+		.pre_handler = event_opens,
+	};
+	closing = (struct kprobe) {
+		.symbol_name = "security_perf_event_free",
+		.pre_handler = event_closes,
+	};
+	refusal = (struct kprobe) {
+		.symbol_name = pmc_engine.pmu->perf_no_room,
+		.pre_handler = event_finds_no_room,
+	};
+	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
+	kprobes_placed = !ret;
+	if (ret) {
+		pr_warn_once("no kprobes on perf (error %d); its events for tasks get only the counters that pmcmod leaves over\n",
+			     ret);
+		return;
+	}
+
+	/* A tool may be in the middle of opening its events. */
+	WRITE_ONCE(listed, pmc_demand_survey());
+	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+}
+
+/* Nothing calls pmc_shared_make_room() afterwards. */
+void pmc_demand_unwatch(void)
+{
+	if (kprobes_placed)
+		unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
+	irq_work_sync(&make_room_work);
+	cancel_delayed_work_sync(&recount_work);
+	listed = 0;
+	atomic_set(&opened, 0);
+	cpumask_clear(&crowded);
+}
