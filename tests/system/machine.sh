@@ -16,6 +16,7 @@ registers()
 }
 
 WIDTH=48 SELECTS='' SHARED='' KVM_MODULE=kvm_amd
+[ "${MACHINE%-*}" != vmx ] || KVM_MODULE=kvm_intel
 case $MACHINE in
 power*)
 	PMU_SPRS="785 786 787 788 789 790 791 792 795 798" KVM_MODULE=kvm_hv ;;
@@ -36,7 +37,7 @@ esac
 MISS_AT=6 HIT_AT=21 MISS_LENGTH=3 PEBS_FORMAT=0
 case $MACHINE in
 power*) MISS_AT=8 ;;
-intel-v4 | intel-svm) PEBS_FORMAT=3 ;;
+intel-v4 | intel-svm | vmx) PEBS_FORMAT=3 ;;
 intel-v5) PEBS_FORMAT=4 ;;
 intel-pebs*) PEBS_FORMAT=${MACHINE#intel-pebs} ;;
 esac

@@ -1,36 +1,51 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034,SC2154 # shared with tests/lab/run
 #
-# Debian 12's Bochs, which emulates VMX where QEMU does not.
+# Bochs 3.0 from Debian 13's source package, with the x86 PMU model. It emulates
+# VMX, where QEMU does not.
 
-fetch_bochs()
+bochs_sources=("$lab"/bochs/lab-* "$lab"/qemu/x86/lab-{count.c,pebs.c,pmu.h,regs.c}
+	"$lab"/qemu/common/lab-{profile,tally}.h)
+
+build_bochs()
 {
-	local name path
+	local patch
 
-	apt_open deb:bookworm deb:bookworm-security
-	apt_get install --download-only bochs bochs-term bochsbios vgabios
-	unpack root apt/archives/*.deb
+	apt_open deb:bookworm deb-src:trixie
+	apt_get source --download-only bochs
+	apt_get download bochsbios vgabios
+	unpack root ./*.deb
+	cp root/usr/share/bochs/BIOS-bochs-latest root/usr/share/vgabios/vgabios.bin .
 
-	mkdir lib plugins
-	cp root/usr/bin/bochs-bin root/usr/share/bochs/{BIOS-bochs,VGABIOS-lgpl}-latest .
-	cp -a "root/usr/lib/$triplet"/bochs/plugins/* plugins/
-	# Its default display is a VNC server. Without these it can reach no network.
-	rm plugins/libbx_{rfb_gui,eth_*}.so*
-	# It links with GTK. The C library must be the one that suits the loader.
-	rm "root/lib/$triplet"/lib{c,m,resolv}.so.*
-	LD_LIBRARY_PATH=root/lib/$triplet:root/usr/lib/$triplet \
-		ldd bochs-bin plugins/libbx_term_gui.so |
-		while read -r name _ path _; do
-			[[ $path != root/* ]] || cp "$path" "lib/$name"
-		done
-	rm -rf apt root
+	mkdir -p src/cpu/lab
+	tar -xf bochs_*.orig.tar.xz -C src --strip-components=1
+	for patch in "$lab"/bochs/patches/*.patch; do
+		patch -d src -p1 <"$patch"
+	done
+	cp "${bochs_sources[@]}" src/cpu/lab/
+
+	# It has no network card unless asked. The model counts in the chained
+	# handlers, and knows no AVX-512. Fast string instructions would move the
+	# clock of all CPUs for the work of one.
+	(cd src && CFLAGS=-O2 CXXFLAGS=-O2 ./configure --with-nogui --disable-plugins \
+		--enable-cpu-level=6 --enable-x86-64 --enable-vmx=2 --enable-avx \
+		--enable-smp --enable-pci --enable-long-phy-address \
+		--enable-handlers-chaining --enable-trace-linking \
+		--disable-repeat-speedups --disable-large-ramfile --disable-cdrom \
+		--disable-readline --disable-docbook --disable-show-ips --disable-stats)
+	make -C src -j "$(nproc)" bochs
+
+	mv src/bochs .
+	rm -rf apt root src bochs_*
 }
 
 # Sets $bochs, a directory.
 need_bochs()
 {
-	bochs=$(entry bochs <(declare -f fetch_bochs))
-	ensure "$bochs" "fetching Bochs (80 MB, under a minute, once)" fetch_bochs
+	bochs=$(entry bochs <(declare -f build_bochs) "${bochs_sources[@]}" \
+		"$lab"/bochs/patches/*)
+	ensure "$bochs" "fetching and building Bochs (30 MB, about 2 minutes, once)" \
+		build_bochs
 }
 
 # Where Debian's kernels are linked to run, and a free place for an option ROM.
@@ -68,8 +83,10 @@ bochs_options()
 	cmdline+=" nopti"
 	# Linux 6.12 warns that CPUID's counts of threads and cores disagree.
 	cmdline+=" clearcpuid=ht"
+	# Two CPUs that idle in MWAIT keep waking up.
+	cmdline+=" idle=halt"
 	ttys="ttyS1 ttyS2 ttyS3"
-	chatter='/^[0-9]*i\[/d; /^\[bochs\]/d; /<bogus+/d'
+	chatter='/^[0-9]*i\[/d'
 }
 
 pvh_entry()
@@ -105,33 +122,26 @@ make_memory()
 	cat initramfs >>memory
 	end=$((kernel_address + $(stat -c %s memory)))
 	((end < (megabytes - 1) << 20)) || die "the added files do not fit in --mem $mem"
-
-	# Bochs reads the image into the start of its pool of 128 KB blocks, but
-	# gives each block its address only at first use. So its debugger, in
-	# which Debian's build starts, first reads from each in order.
-	seq -f 'xp /1 %.0f' $kernel_address $((128 << 10)) $end >commands
-	printf '%s\n' continue quit >>commands
 }
 
 # Its clock follows the instructions, "ips" of them to a second.
 make_bochsrc()
 {
 	cat >bochsrc <<-END
-	cpu: ${options[*]}, count=$cpus, ips=100000000, reset_on_triple_fault=0, ignore_bad_msrs=1
+	cpu: ${options[*]}, count=$cpus, quantum=32, ips=100000000, reset_on_triple_fault=0, ignore_bad_msrs=1
 	clock: sync=none, time0=utc
 	memory: guest=$megabytes, host=$megabytes
 	romimage: file="$bochs/BIOS-bochs-latest", options=fastboot
-	vgaromimage: file="$bochs/VGABIOS-lgpl-latest"
+	vgaromimage: file="$bochs/vgabios.bin"
 	optromimage1: file=rom, address=$(printf %#x $rom_address)
 	optramimage1: file=memory, address=$(printf %#x $kernel_address)
 	com1: enabled=1, mode=file, dev=log
 	com2: enabled=1, mode=file, dev=stdout
 	com3: enabled=1, mode=file, dev=stderr
 	com4: enabled=1, mode=file, dev=results
-	display_library: term
+	display_library: nogui
 	vga: update_freq=1
 	speaker: enabled=0
-	sound: driver=dummy
 	panic: action=fatal
 	error: action=ignore
 	info: action=ignore
@@ -146,7 +156,5 @@ bochs_command()
 		make_memory
 		make_bochsrc
 	)
-	command=(env -C "$tmp" LD_LIBRARY_PATH="$bochs/lib" TERM=vt100
-		LTDL_LIBRARY_PATH="$bochs/plugins"
-		"$bochs/bochs-bin" -q -f bochsrc -rc commands)
+	command=(env -C "$tmp" "$bochs/bochs" -q -f bochsrc)
 }
