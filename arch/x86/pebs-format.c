@@ -60,12 +60,21 @@ static u8 mode_of(u64 ip)
 	return (s64)ip < 0 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
 }
 
+/*
+ * From Sapphire Rapids on, the word begins with the whole instruction's latency,
+ * and has the load's in bits 47:32. Earlier CPUs leave those clear.
+ */
+static u32 latency_of(u64 word)
+{
+	return (u16)(word >> 32) ?: (u32)word;
+}
+
 /* An address of 0 means that the event has none. */
 static void decode_memory(const u64 *words, struct pmc_finding *found)
 {
 	found->address = words[0];
 	found->source = words[1];
-	found->latency = words[2];
+	found->latency = latency_of(words[2]);
 	found->has |= PMC_SAMPLE_HAS_SOURCE | PMC_SAMPLE_HAS_LATENCY |
 		      (found->address ? PMC_SAMPLE_HAS_ADDRESS : 0);
 }
@@ -149,7 +158,7 @@ static inline void take_hit(struct pmc_hit *hit, u64 ip, u64 age, const u64 *mem
 	hit->mode = mode_of(ip);
 	hit->address = memory ? memory[0] : 0;
 	hit->source = memory ? memory[1] : 0;
-	hit->latency = memory ? memory[2] : 0;
+	hit->latency = memory ? latency_of(memory[2]) : 0;
 }
 
 static inline size_t skim_adaptive(bool memory, const u64 *words, const struct pebs_clock *clock,
