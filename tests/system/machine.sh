@@ -27,7 +27,7 @@ amd*)
 	[ "$MACHINE" = amd ] || SHARED="0xc0000300 0xc0000301" ;;
 intel-v2)
 	SELECTS=$(registers 0x186 1 2) COUNTERS=$(registers 0xc1 1 2) WIDTH=40 ;;
-intel-v5 | intel-narrow | intel-pebs[56])
+intel-v5 | intel-narrow | intel-pebs[56] | vmx-v5)
 	SELECTS=$(registers 0x186 1 8) COUNTERS=$(registers 0x4c1 1 8) ;;
 *)
 	SELECTS=$(registers 0x186 1 4) COUNTERS=$(registers 0x4c1 1 4) ;;
@@ -38,9 +38,13 @@ MISS_AT=6 HIT_AT=21 MISS_LENGTH=3 PEBS_FORMAT=0
 case $MACHINE in
 power*) MISS_AT=8 ;;
 intel-v4 | intel-svm | vmx) PEBS_FORMAT=3 ;;
-intel-v5) PEBS_FORMAT=4 ;;
+intel-v5 | vmx-v5) PEBS_FORMAT=4 ;;
 intel-pebs*) PEBS_FORMAT=${MACHINE#intel-pebs} ;;
 esac
+
+# The event without which Sapphire Rapids does not know a load's source.
+LOAD_COMPANION=''
+[ "$MACHINE" != vmx-v5 ] || LOAD_COMPANION=r8203
 
 # Where minivm puts its guests' code, and where a page fault enters the kernel. On
 # POWER a leaf function's caller is known too, from the link register.
@@ -55,10 +59,11 @@ case $MACHINE in
 power*) EXIT_REASON=hypercall ;;
 esac
 
-# Nanoseconds for an instruction, where tests/system/matrix has --icount.
+# Nanoseconds for an instruction, on Bochs and where tests/system/matrix has --icount.
 SLOWDOWN=1
 case $MACHINE in
 power*) SLOWDOWN=8 ;;
+vmx*) SLOWDOWN=10 ;;
 esac
 
 # On x86, RAW_HITS counts misses too.

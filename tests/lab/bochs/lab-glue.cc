@@ -18,6 +18,7 @@ extern "C" {
 #define MSR_GLOBAL_CTRL 0x38f
 #define MISC_ENABLE_PERFMON (1ULL << 7)
 #define MISC_ENABLE_NO_BTS (1ULL << 11)
+#define SPR_SIGNATURE 0x806f8 /* family 6, model 143 */
 
 /* Of an instruction that enters or leaves a guest, which counts nowhere. */
 #define NO_MODE LAB_NR_MODES
@@ -92,6 +93,7 @@ Bit8u lab_glue_classify(const bxInstruction_c *i)
 /* Power-on; INIT leaves the registers alone. */
 void lab_glue_reset(BX_CPU_C *cpu)
 {
+	const char *flavour = getenv("LAB_PMU") ?: "none";
 	struct lab_pmu *pmu = pmu_of(cpu);
 
 	if (!cpu->bx_cpuid)
@@ -99,9 +101,12 @@ void lab_glue_reset(BX_CPU_C *cpu)
 			classify_opcodes(c.pattern, c.tally);
 	cpu->lab = {};
 	pmu->tallies = &models[cpu->bx_cpuid].tallies;
-	pmu->flavour = LAB_PMU_INTEL_V4;
+	if (!lab_pmu_set_flavour(pmu, flavour)) {
+		fprintf(stderr, "LAB_PMU=%s: no such PMU model\n", flavour);
+		exit(1);
+	}
 	pmu->width = 48;
-	pmu->pebs_format = 3;
+	pmu->pebs_format = atoi(getenv("LAB_PEBS") ?: "0");
 	lab_pmu_reset(pmu);
 }
 
@@ -237,6 +242,9 @@ void lab_glue_cpuid(BX_CPU_C *cpu, Bit32u leaf)
 				cpu->get_reg32(BX_32BIT_REG_ECX),
 				cpu->get_reg32(BX_32BIT_REG_EDX) };
 
+	/* Linux does not boot on Bochs's own Sapphire Rapids. */
+	if (leaf == 1 && pmu_of(cpu)->flavour == LAB_PMU_INTEL_SPR)
+		id.eax = SPR_SIGNATURE;
 	describe_clock(leaf, &id);
 	lab_pmu_cpuid(pmu_of(cpu), leaf, &id);
 	cpu->set_reg64(BX_64BIT_REG_RAX, id.eax);

@@ -128,7 +128,7 @@ make_memory()
 make_bochsrc()
 {
 	cat >bochsrc <<-END
-	cpu: ${options[*]}, count=$cpus, quantum=32, ips=100000000, reset_on_triple_fault=0, ignore_bad_msrs=1
+	cpu: model=corei7_skylake_x, count=$cpus, quantum=32, ips=100000000, reset_on_triple_fault=0, ignore_bad_msrs=1
 	clock: sync=none, time0=utc
 	memory: guest=$megabytes, host=$megabytes
 	romimage: file="$bochs/BIOS-bochs-latest", options=fastboot
@@ -156,5 +156,5 @@ bochs_command()
 		make_memory
 		make_bochsrc
 	)
-	command=(env -C "$tmp" "$bochs/bochs" -q -f bochsrc)
+	command=(env -C "$tmp" "${options[@]}" "$bochs/bochs" -q -f bochsrc)
 }

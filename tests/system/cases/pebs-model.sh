@@ -19,17 +19,27 @@ precisely()
 
 p=upp
 [ "$PEBS_FORMAT" != 1 ] || p=up
-got=$(precisely ip -e r20d1:$p -c 1000 work misses=100500 callers=1)
+# A period's last event only arms PEBS, and the one after it has the record.
+got=$(precisely ip -e r20d1:$p -c 1000 work misses=$((100 * 1001)) callers=1)
 read -r start _ data <where
 [ "$PEBS_FORMAT" != 1 ] || start=$((start + MISS_LENGTH))
 miss=$(printf %x $((start + MISS_AT)))
 is "perf has the instruction that missed" "$got" "100 $miss"
+is "with one miss less, the last overflow has no record" \
+	"$(precisely ip -e r20d1:$p -c 1000 work misses=$((100 * 1001 - 1)))" "99 $miss"
 
+# The loop counts down in RAX.
+is "a record has the registers of the miss after the overflow" \
+	"$(precisely iregs -e r20d1:$p -c 1000 --intr-regs=ax work misses=1500 | sed 's/.*AX://')" \
+	"$(hex "1500 - 1001")"
+
+loads=cpu/event=0xcd,umask=1,ldlat=50/$p
+[ -z "$LOAD_COMPANION" ] || loads="{$LOAD_COMPANION:u,$loads}"
 is "and a load's address and latency" \
-	"$(precisely addr,weight,ip -d -W -e cpu/event=0xcd,umask=1,ldlat=50/$p -c 1000 \
+	"$(precisely addr,weight,ip -d -W -e "$loads" -c 1000 \
 		work misses=50500 hits=9000 callers=1)" "50 ${data#0x} 100 $miss"
 
-# The loop has two instructions, and the period is odd.
+# The loop has two instructions, and records are an odd number apart.
 is "it has each instruction of a loop in turn" \
-	"$(precisely ip -e instructions:$p -c 100003 work instructions=10050000 |
+	"$(precisely ip -e instructions:$p -c 100002 work instructions=10050000 |
 		cut -d' ' -f1,3)" "50 50"

@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 #
 # Precise samples through perf, which is the way under page-table isolation.
+# A period's last event only arms PEBS, so records are one event further apart.
 
 perf_rate 100000
 mode=shared
@@ -11,14 +12,14 @@ if grep -qw pti /proc/cpuinfo; then
 	mode=auto
 fi
 
-record --pmu $mode -e r20d1:upp -c 10007 taskset 1 work misses=1000750 callers=1 >where
+record --pmu $mode -e r20d1:upp -c 10006 taskset 1 work misses=1000750 callers=1 >where
 read -r start caller data <where
 miss=$(hex "$start + $MISS_AT")
 is "the mode" "$(field pmu_mode)" shared
 is "each sample has the instruction that missed, and its data" \
 	"$(samples " ip=$miss precise=exact address=$data$")/$(samples)" 100/100
 
-dump --pmu $mode -e cpu/mem-loads,ldlat=50/u -c 100003 --registers -g \
+dump --pmu $mode -e cpu/mem-loads,ldlat=50/u -c 100002 --registers -g \
 	taskset 1 work misses=2000100 hits=500000 callers=3 >/dev/null
 is "slow loads, with address and latency" \
 	"$(samples " ip=$miss .* address=$data latency=100 ")/$(samples)" 20/20

@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 #
 # Precise samples on Intel. Needs --icount, as sample-counts.sh does.
+# A period's last event only arms PEBS, so records are one event further apart.
 
 # shellcheck disable=SC2086 # lists
 state() { msr all $SELECTS $COUNTERS $SHARED 0x600 0x3f1 0x3f2 0x3f6; }
@@ -14,7 +15,7 @@ before=$(state) interrupts=$(nmis)
 precise=exact past=0
 [ "$PEBS_FORMAT" != 1 ] || precise=next past=$MISS_LENGTH
 
-record -e r20d1:upp -c 10007 work misses=10007500 callers=1 >where
+record -e r20d1:upp -c 10006 work misses=10007500 callers=1 >where
 read -r start caller data <where
 miss=$(hex "$start + $MISS_AT + $past")
 is "each sample has the instruction that missed" "$(samples " ip=$miss precise=$precise")/$(samples)" 1000/1000
@@ -29,19 +30,19 @@ if [ "$PEBS_FORMAT" -ge 3 ]; then
 	between "they come in batches: interrupts" $(($(nmis) - interrupts)) 1 20
 	# 10,007 rounds of three instructions.
 	near "and still each at its own time" "$(awk '$2 == "sample" { print ($1 - last) * 1e9
-		last = $1 }' lines | sort -n | sed -n '500s/\..*//;500p')" 30021 10000
+		last = $1 }' lines | sort -n | sed -n '500s/\..*//;500p')" $((30021 * SLOWDOWN)) 10000
 fi
 
-dump -e instructions:upp -c 100003 work instructions=100000000
+dump -e instructions:upp -c 100002 work instructions=100000000
 between "10^8 instructions" "$(samples)" 999 1001
 is "each of the loop's two in turn" "$(field ip ' sample ' | sort | uniq -c |
 	awk '$1 >= 499 { n++ } END { print n }')" 2
 
-dump -e cycles:upp -F 2000 work instructions=200000000
+dump -e cycles:upp -F 2000 work instructions=$((200000000 / SLOWDOWN))
 near "precise cycles at a frequency, over 0.2 s" "$(samples)" 400 50000
-near "whose periods add up" "$(field period ' sample ' | added)" 400000000 20000
+near "whose periods add up" "$(field period ' sample ' | added)" $((400000000 / SLOWDOWN)) 20000
 
-dump -e cpu/mem-loads,ldlat=50/u -c 10007 --registers --raw -g \
+dump -e cpu/mem-loads,ldlat=50/u -c 10006 --registers --raw -g \
 	work misses=1000800 hits=500000 callers=3 >/dev/null
 is "slow loads, with address, latency and source" \
 	"$(samples " ip=$miss .* address=$data latency=100 source=0xa ")/$(samples)" 100/100
@@ -58,7 +59,7 @@ is "what the PMU is set to" "$(field 0x3f6 ' program ')" 0x32
 work await=begun misses=3001 yields=2999 & missing=$!
 work await=begun hits=3001 yields=2999 & hitting=$!
 rm -f begun
-dump -e cpu/mem-loads,ldlat=3/u -c 10007 -m 1M -p $missing,$hitting --also-count cs -- \
+dump -e cpu/mem-loads,ldlat=3/u -c 10006 -m 1M -p $missing,$hitting --also-count cs -- \
 	sh -c "touch begun; while [ -e /proc/$missing/exe ]; do usleep 100000; done"
 wait
 at_least "two tasks that switch fast" "$(field cs ' counts ' | added)" 1500
@@ -68,14 +69,14 @@ is "and none of the other's" "$(samples " pid=$missing .* latency=100 ")+$(sampl
 
 # The same with every task a target, so that only the drain keeps them apart.
 # shellcheck disable=SC2016 # for that shell
-dump -a -e cpu/mem-loads,ldlat=3/u -c 10007 -m 1M -- sh -c '
+dump -a -e cpu/mem-loads,ldlat=3/u -c 10006 -m 1M -- sh -c '
 	work misses=3001 yields=999 & echo $! >missing
 	work hits=3001 yields=999; wait'
 between "on the whole host too" "$(samples " pid=$(cat missing) .* latency=100 ")" 100 500
 is "none goes to the next task" "$(samples " pid=$(cat missing) ")" "$(samples ' latency=100 ')"
 
 if [ "$PEBS_FORMAT" -ge 3 ]; then
-	dump -e r20d1:upp,r04d1:upp,instructions:u -c 30011 -m 1M \
+	dump -e r20d1:upp,r04d1:upp,instructions:u -c 30010 -m 1M \
 		--also-count branches,llc-misses,r1c7,r2c7,r4c7 \
 		work misses=3001200 hits=1500600
 	is "two precise events, a plain one, and counts in turns" \

@@ -2,8 +2,9 @@
 # shellcheck shell=sh
 #
 # pmcread report --memory. In the model a miss takes 100 cycles, and a hit 40.
+# A period's last event only arms PEBS, so records are 10,007 loads apart.
 
-pmcread record -o data -e cpu/mem-loads,ldlat=3/u -c 10007 work misses=1000700 hits=3002100 callers=1 \
+pmcread record -o data -e cpu/mem-loads,ldlat=3/u -c 10006 work misses=1000700 hits=3002100 callers=1 \
 	>places 2>err || fail "pmcread: $(cat err)"
 read -r _ _ address <places
 report --memory --sort source,address

@@ -1,27 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What each event of the model means, and how counters advance. */
+#include <limits.h>
 #include <stddef.h>
 
 #include "lab-pmu.h"
 
 #define SEL_USR (1ULL << 16)
 #define SEL_OS (1ULL << 17)
+#define SEL_EDGE (1ULL << 18)
 #define SEL_INT (1ULL << 20)
 #define SEL_EN (1ULL << 22)
+#define SEL_INVERT (1ULL << 23)
+#define SEL_MASK_OF(sel) ((sel) >> 24 & 0xff)
 #define SEL_GUEST_ONLY (1ULL << 40)
 #define SEL_HOST_ONLY (1ULL << 41)
 #define SEL_EVENT 0xf0000ffffULL
 #define SEL_INTEL_EVENT 0xffffULL
-#define SEL_QUALIFIED \
-	0xff80ffffULL /* with the counter mask, and its inversion */
 
 #define AMD_MERGE 0xf000000ffULL
 #define AMD_FLOPS_ZEN2 0xff03
 #define AMD_FLOPS_ZEN4 0x1f03
 #define INTEL_FP_ARITH 0xc7
-#define INTEL_CYCLES_BY_RETIREMENT 0x108000c0
 #define INTEL_OFFCORE_0 0x01b7
 #define INTEL_OFFCORE_1 0x01bb
+#define SPR_OFFCORE_0 0x012a
+#define SPR_OFFCORE_1 0x012b
 
 #define OFFCORE_DEMAND_READ (1ULL << 0)
 #define OFFCORE_ANY_RESPONSE (1ULL << 16)
@@ -31,27 +34,37 @@
 #define FIXED_USR 2
 #define FIXED_PMI 8
 
+/* When an instruction's events happen, as a counter mask sees it. */
+enum timing {
+	AT_ONCE, /* all in its first cycle */
+	EVERY_CYCLE, /* one in each */
+	STALL, /* in a cycle each, which meets any mask */
+};
+
 struct event {
 	uint64_t code;
 	unsigned int weights[LAB_NR_TALLIES];
 	unsigned int nr_counters; /* counts on these first ones only; 0: any */
+	enum timing timing;
+	unsigned int discounts[LAB_NR_TALLIES]; /* weights below zero */
 };
 
 static const struct event amd_events[] = {
 	{ 0x00c0, WEIGH_INSTRUCTIONS, 0 },
-	{ 0x0076, WEIGH_CYCLES, 0 },
+	{ 0x0076, WEIGH_CYCLES, 0, EVERY_CYCLE },
 	{ 0x00c2, WEIGH_BRANCHES, 0 },
 	{ 0x00c3, WEIGH_BRANCH_MISSES, 0 },
 	{ 0x4843, WEIGH_LLC_MISSES, 0 }, /* demand fills from DRAM */
 	{ 0x0964, WEIGH_LLC_REFERENCES, 0 }, /* an L2 miss refers to the LLC */
 	{ 0xff60, WEIGH_LLC_REFERENCES, 0 }, /* and is itself an L2 reference */
-	{ 0x00a9, WEIGH_FRONTEND_STALLS, 0 },
+	{ 0x00a9, WEIGH_FRONTEND_STALLS, 0, STALL },
 	{ 0 },
 };
 
 static const struct event intel_events[] = {
 	{ 0x00c0, WEIGH_INSTRUCTIONS, 0 },
-	{ 0x003c, WEIGH_CYCLES, 0 },
+	{ 0x01c0, WEIGH_INSTRUCTIONS, 0 }, /* INST_RETIRED.PREC_DIST */
+	{ 0x003c, WEIGH_CYCLES, 0, EVERY_CYCLE },
 	{ 0x013c, WEIGH_REF_CYCLES, 0 },
 	{ 0x00c4, WEIGH_BRANCHES, 0 },
 	{ 0x00c5, WEIGH_BRANCH_MISSES, 0 },
@@ -59,8 +72,8 @@ static const struct event intel_events[] = {
 	{ 0x4f2e, WEIGH_LLC_REFERENCES, 0 },
 	{ 0x04d1, WEIGH_LLC_HITS, 4 }, /* MEM_LOAD_RETIRED.L3_HIT */
 	{ 0x20d1, WEIGH_LLC_MISSES, 4 }, /* MEM_LOAD_RETIRED.L3_MISS */
-	{ 0x019c, WEIGH_FRONTEND_STALLS, 0 }, /* whatever the counter mask */
-	{ 0x04a3, WEIGH_BACKEND_STALLS, 0 },
+	{ 0x019c, WEIGH_FRONTEND_STALLS, 0, STALL },
+	{ 0x04a3, WEIGH_BACKEND_STALLS, 0, STALL },
 	{ 0 },
 };
 
@@ -129,11 +142,12 @@ static bool intel_fp_arith(struct event *event)
 
 static bool intel_offcore(const struct lab_pmu *pmu, struct event *event)
 {
-	uint64_t match = pmu->regs.offcore[event->code == INTEL_OFFCORE_1];
+	bool spr = pmu->flavour == LAB_PMU_INTEL_SPR;
+	bool first = event->code == (spr ? SPR_OFFCORE_0 : INTEL_OFFCORE_0);
+	bool second = event->code == (spr ? SPR_OFFCORE_1 : INTEL_OFFCORE_1);
+	uint64_t match = pmu->regs.offcore[second];
 
-	if ((event->code != INTEL_OFFCORE_0 &&
-	     event->code != INTEL_OFFCORE_1) ||
-	    !(match & OFFCORE_DEMAND_READ) ||
+	if (!(first || second) || !(match & OFFCORE_DEMAND_READ) ||
 	    !(match & (OFFCORE_ANY_RESPONSE | OFFCORE_LOCAL_DRAM)))
 		return false;
 	event->weights[LAB_LLC_MISSES] = 1;
@@ -161,23 +175,14 @@ static bool intel_load_latency(const struct lab_pmu *pmu, unsigned int counter,
  * As on silicon, an unknown or misplaced event silently counts nothing. An event
  * that depends on more than its code is made up in @room.
  */
-static const struct event *event_of(const struct lab_pmu *pmu,
-				    unsigned int counter, struct event *room)
+static const struct event *look_up(const struct lab_pmu *pmu,
+				   unsigned int counter, struct event *room)
 {
 	bool intel = lab_pmu_is_intel(pmu);
+	uint64_t code = pmu->regs.select[counter] &
+			(intel ? SEL_INTEL_EVENT : SEL_EVENT);
 	const struct event *event;
-	uint64_t code;
 
-	if (!lab_pmu_enabled(pmu, counter))
-		return NULL;
-	if (counter >= LAB_MAX_GENERAL)
-		return &fixed_events[counter - LAB_MAX_GENERAL];
-
-	code = pmu->regs.select[counter] &
-	       (intel ? SEL_INTEL_EVENT : SEL_EVENT);
-	if (intel && (pmu->regs.select[counter] & SEL_QUALIFIED) ==
-			     INTEL_CYCLES_BY_RETIREMENT)
-		code = 0x003c;
 	for (event = intel ? intel_events : amd_events; event->code; event++)
 		if (event->code == code &&
 		    (!event->nr_counters || counter < event->nr_counters))
@@ -189,6 +194,98 @@ static const struct event *event_of(const struct lab_pmu *pmu,
 		    amd_flops(pmu, counter, room))
 		return room;
 	return NULL;
+}
+
+/* With no mask, an edge is that from no event to some, and nothing is inverted. */
+static bool meets(uint64_t sel, unsigned int events)
+{
+	if (!SEL_MASK_OF(sel))
+		return events;
+	return (events >= SEL_MASK_OF(sel)) != !!(sel & SEL_INVERT);
+}
+
+/*
+ * What a mask or an edge makes of one instruction of the @kind. It has a first
+ * cycle and a last one, and a miss stalls between them. All last cycles are
+ * alike, so an edge does not depend on the instruction before.
+ */
+static int qualified_count(const struct event *event, uint64_t sel,
+			   enum lab_tally kind)
+{
+	const unsigned int *weights = event->weights;
+	unsigned int stalls = kind == LAB_LLC_MISSES ? LAB_MISS_LATENCY : 0;
+	unsigned int early = 0, stalled = 0, late = 0;
+	bool first, middle, last;
+
+	switch (event->timing) {
+	case AT_ONCE:
+		early = weights[LAB_INSTRUCTIONS] +
+			(kind == LAB_INSTRUCTIONS ? 0 : weights[kind]) +
+			(kind == LAB_BRANCH_MISSES ? weights[LAB_BRANCHES] : 0);
+		break;
+	case EVERY_CYCLE:
+		early = stalled = late = 1;
+		break;
+	case STALL:
+		*(stalls ? &stalled : &early) = weights[kind] ? UINT_MAX : 0;
+		break;
+	}
+
+	first = meets(sel, early);
+	middle = stalls ? meets(sel, stalled) : first;
+	last = meets(sel, late);
+	if (sel & SEL_EDGE)
+		return (first && !last) + (middle && !first) +
+		       (last && !middle);
+	return first + stalls * middle + last;
+}
+
+/* A tally weighs what its instructions add to the wider tallies that they are in. */
+static struct event qualify(const struct event *event, uint64_t sel)
+{
+	struct event qualified = { .code = event->code };
+
+	for (enum lab_tally kind = 0; kind < LAB_NR_TALLIES; kind++) {
+		int weight = qualified_count(event, sel, kind);
+
+		if (kind == LAB_BRANCH_MISSES)
+			weight -= qualified_count(event, sel, LAB_BRANCHES);
+		else if (kind != LAB_INSTRUCTIONS)
+			weight -= qualified_count(event, sel, LAB_INSTRUCTIONS);
+		if (weight < 0)
+			qualified.discounts[kind] = -weight;
+		else
+			qualified.weights[kind] = weight;
+	}
+	return qualified;
+}
+
+/* NULL if the counter counts nothing. */
+static const struct event *event_of(const struct lab_pmu *pmu,
+				    unsigned int counter, struct event *room)
+{
+	uint64_t sel = lab_pmu_selector(pmu, counter);
+	const struct event *event;
+
+	if (!lab_pmu_enabled(pmu, counter))
+		return NULL;
+	if (counter >= LAB_MAX_GENERAL)
+		return &fixed_events[counter - LAB_MAX_GENERAL];
+
+	event = look_up(pmu, counter, room);
+	if (!event || !(SEL_MASK_OF(sel) || sel & SEL_EDGE))
+		return event;
+	*room = qualify(event, sel);
+	return lab_most(room->weights) ? room : NULL;
+}
+
+/* Under QEMU a branch that faults is tallied, though its instruction is not. */
+static uint64_t events_in(const struct event *event, const uint64_t *fresh)
+{
+	uint64_t events = lab_weigh(event->weights, fresh);
+	uint64_t discount = lab_weigh(event->discounts, fresh);
+
+	return events > discount ? events - discount : 0;
 }
 
 static bool counts_in(const struct lab_pmu *pmu, uint64_t sel,
@@ -204,16 +301,37 @@ static bool counts_in(const struct lab_pmu *pmu, uint64_t sel,
 	return pmu->svm_enabled && guest_only == !!(mode & LAB_MODE_GUEST);
 }
 
+/*
+ * An overflow arms PEBS, and the counter's next event causes the record. It stays
+ * armed for as long as it counts nothing, unless it is written.
+ */
+static void advance_pebs(struct lab_pmu *pmu, unsigned int counter,
+			 uint64_t value)
+{
+	uint64_t overflow = lab_pmu_mask(pmu) + 1;
+	uint32_t bit = 1U << counter;
+	bool armed = pmu->pebs_armed & bit;
+
+	pmu->pebs_armed &= ~bit;
+	if (!lab_pebs_enabled(pmu, counter))
+		return;
+	if (armed || value > overflow)
+		pmu->pebs_due |= bit;
+	else if (value == overflow)
+		pmu->pebs_armed |= bit;
+}
+
 static void advance(struct lab_pmu *pmu, unsigned int counter, uint64_t events)
 {
 	uint64_t value = pmu->regs.value[counter] + events;
 
+	if (!events)
+		return;
+	advance_pebs(pmu, counter, value);
 	pmu->run[counter] += events;
 	pmu->regs.value[counter] = value & lab_pmu_mask(pmu);
 	if (value <= lab_pmu_mask(pmu))
 		return;
-	if (lab_pebs_enabled(pmu, counter))
-		pmu->pebs_due |= 1U << counter;
 	pmu->regs.global_status |= 1ULL << lab_global_bit(counter);
 	if (lab_pmu_selector(pmu, counter) & SEL_INT)
 		pmu->interrupt = true;
@@ -235,7 +353,7 @@ static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
 
 		if (event &&
 		    counts_in(pmu, lab_pmu_selector(pmu, counter), mode))
-			advance(pmu, counter, lab_weigh(event->weights, fresh));
+			advance(pmu, counter, events_in(event, fresh));
 	}
 	if (pmu->pebs_due != due) {
 		pmu->pebs_from_guest = mode & LAB_MODE_GUEST;
@@ -266,8 +384,11 @@ bool lab_pmu_counts_loads(const struct lab_pmu *pmu, unsigned int counter)
 	return event && is_load(event);
 }
 
+/* The events that cause neither an overflow nor a record. */
 static uint64_t room_of(const struct lab_pmu *pmu, unsigned int counter)
 {
+	if (pmu->pebs_armed >> counter & 1)
+		return 0;
 	return lab_pmu_mask(pmu) - pmu->regs.value[counter];
 }
 
@@ -319,4 +440,10 @@ uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter)
 	if (pmu->faults & LAB_FAULT_GARBAGE && event && event->code == 0x00c0)
 		advance(pmu, counter, 0xfffffffe);
 	return pmu->regs.value[counter];
+}
+
+void lab_pmu_load(struct lab_pmu *pmu, unsigned int counter, uint64_t value)
+{
+	pmu->regs.value[counter] = value & lab_pmu_mask(pmu);
+	pmu->pebs_armed &= ~(1U << counter);
 }

@@ -13,33 +13,17 @@
 
 #define MISC_ENABLE_NO_BTS (1ULL << 11)
 
-static enum lab_flavour parse_flavour(const char *name)
-{
-	static const char *const names[] = {
-		[LAB_PMU_NONE] = "none",
-		[LAB_PMU_AMD_LEGACY] = "amd-legacy",
-		[LAB_PMU_AMD_CORE] = "amd-core",
-		[LAB_PMU_AMD_V2] = "amd-v2",
-		[LAB_PMU_INTEL_V2] = "intel-v2",
-		[LAB_PMU_INTEL_V4] = "intel-v4",
-		[LAB_PMU_INTEL_V5] = "intel-v5",
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(name ? name : "none", names[i]))
-			return i;
-	error_report("lab-pmu=%s: no such PMU model", name);
-	exit(1);
-}
-
 /* Power-on and resume from suspend; INIT leaves the registers alone. */
 void lab_glue_reset(X86CPU *cpu)
 {
 	struct lab_pmu *pmu = &cpu->env.lab_pmu;
 
 	pmu->tallies = &cpu->env.lab_tallies;
-	pmu->flavour = parse_flavour(cpu->lab_pmu_flavour);
+	if (!lab_pmu_set_flavour(pmu, cpu->lab_pmu_flavour ?: "none")) {
+		error_report("lab-pmu=%s: no such PMU model",
+			     cpu->lab_pmu_flavour);
+		exit(1);
+	}
 	pmu->width = cpu->lab_pmu_width;
 	pmu->pebs_format = cpu->lab_pebs_format;
 	cpu->env.msr_ia32_misc_enable |= MISC_ENABLE_NO_BTS;

@@ -9,6 +9,8 @@
 #define GROUP_MEMORY 1
 #define GROUP_REGISTERS 2
 
+#define SPR_LOAD_COMPANION 0x8203
+
 #define SOURCE_L3 0x4
 #define SOURCE_LOCAL_DRAM 0xa
 
@@ -83,6 +85,21 @@ static void make_adaptive(struct record *record, uint64_t groups,
 	record->words[0] |= (uint64_t)record->n * 8 << 48;
 }
 
+/*
+ * Sapphire Rapids gives the whole instruction's latency, and the load's above
+ * that. It knows the source only while another counter has a certain event.
+ */
+static void amend_for_spr(struct cause *cause, const struct lab_pmu *pmu)
+{
+	cause->latency = cause->latency << 32 |
+			 (cause->latency + LAB_INSTRUCTION_CYCLES);
+	for (unsigned int counter = 0; counter < LAB_MAX_GENERAL; counter++)
+		if (lab_pmu_enabled(pmu, counter) &&
+		    (pmu->regs.select[counter] & 0xffff) == SPR_LOAD_COMPANION)
+			return;
+	cause->source = 0;
+}
+
 /* Format 1 has an address only with a latency. */
 static void add_cause(struct cause *cause, const struct lab_pmu *pmu,
 		      unsigned int counter)
@@ -102,6 +119,8 @@ static void add_cause(struct cause *cause, const struct lab_pmu *pmu,
 	cause->source = pmu->pebs_from_miss ? SOURCE_LOCAL_DRAM : SOURCE_L3;
 	cause->latency = pmu->pebs_from_miss ? LAB_MISS_LATENCY :
 					       LAB_HIT_LATENCY;
+	if (pmu->flavour == LAB_PMU_INTEL_SPR)
+		amend_for_spr(cause, pmu);
 }
 
 static void reload(struct lab_pmu *pmu, unsigned int counter,
@@ -113,7 +132,7 @@ static void reload(struct lab_pmu *pmu, unsigned int counter,
 
 	cpu->copy(cpu->data, pmu->regs.ds_area + DS_RESET + 8 * slot, &value,
 		  sizeof(value), false);
-	pmu->regs.value[counter] = value & lab_pmu_mask(pmu);
+	lab_pmu_load(pmu, counter, value);
 }
 
 /* With no room for the record, its counters stay overflowed. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The lab's x86 PMU. It knows nothing of QEMU; lab-glue.c connects the two. */
+/* The lab's x86 PMU. It knows nothing of QEMU or Bochs; each has its glue. */
 #ifndef LAB_PMU_H
 #define LAB_PMU_H
 
@@ -9,12 +9,14 @@
 
 enum lab_flavour {
 	LAB_PMU_NONE,
+	LAB_PMU_CLOUD, /* none either, as KVM shows that to a guest */
 	LAB_PMU_AMD_LEGACY,
 	LAB_PMU_AMD_CORE,
 	LAB_PMU_AMD_V2,
 	LAB_PMU_INTEL_V2,
 	LAB_PMU_INTEL_V4,
 	LAB_PMU_INTEL_V5,
+	LAB_PMU_INTEL_SPR, /* v5 as Sapphire Rapids has it */
 };
 
 /* Counters are numbered general first, then fixed from LAB_MAX_GENERAL. */
@@ -22,7 +24,8 @@ enum lab_flavour {
 #define LAB_MAX_FIXED 4
 #define LAB_MAX_COUNTERS (LAB_MAX_GENERAL + LAB_MAX_FIXED)
 
-/* What an instruction that stands for a load takes, in cycles. */
+/* What an instruction takes, and the load that it may stand for, in cycles. */
+#define LAB_INSTRUCTION_CYCLES 2
 #define LAB_MISS_LATENCY 100
 #define LAB_HIT_LATENCY 40
 
@@ -59,7 +62,8 @@ struct lab_pmu {
 	uint64_t nmi_due; /* by lab_pmu_instructions(); 0 if none is on its way */
 
 	unsigned int pebs_format; /* 0: no PEBS */
-	uint32_t pebs_due; /* a bit for each counter whose record is to be written */
+	uint32_t pebs_armed; /* a bit for each counter that waits for one more event */
+	uint32_t pebs_due; /* and for each whose record is to be written */
 	bool pebs_from_guest, pebs_from_miss;
 	uint64_t stepped_ip; /* of the latest instruction that ran by itself */
 	uint64_t records;
@@ -94,8 +98,10 @@ bool lab_pmu_counts_loads(const struct lab_pmu *pmu, unsigned int counter);
 bool lab_pmu_must_step(const struct lab_pmu *pmu, unsigned int mode,
 		       uint64_t instructions);
 uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter);
+void lab_pmu_load(struct lab_pmu *pmu, unsigned int counter, uint64_t value);
 
 /* lab-regs.c */
+bool lab_pmu_set_flavour(struct lab_pmu *pmu, const char *name);
 void lab_pmu_reset(struct lab_pmu *pmu);
 void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
 		   struct lab_cpuid *id);

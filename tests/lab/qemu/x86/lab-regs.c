@@ -11,6 +11,8 @@
 #define INTEL_SELECT_BITS 0xffdfffffULL
 #define INTEL_OFFCORE_BITS 0x3fffff8fffULL
 #define INTEL_FRONTEND_BITS 0x7fff17ULL
+#define SPR_OFFCORE_BITS 0x3fffffffffULL
+#define SPR_FRONTEND_BITS 0x7fff1fULL
 #define INTEL_ANY_THREAD (1ULL << 21)
 #define INTEL_PEBS_TRAP_AND_REGISTERS (3ULL << 6)
 #define INTEL_FULL_WIDTH (1ULL << 13)
@@ -19,18 +21,26 @@
 /* Status bits of units that the model lacks, which software may still clear. */
 #define INTEL_OTHER_STATUS 0xfc80000000000000ULL
 
+#define AMD_LEGACY_REGISTERS 0xc0010000 /* four selectors, and their counters */
+
 #define CPUID_DS (1U << 21)
 #define CPUID_DTES64 (1U << 2)
 #define CPUID_PDCM (1U << 15)
 #define CPUID_PERFCTR_CORE (1U << 23)
 
 static const struct shape {
+	const char *name;
 	unsigned int version, nr_general, nr_fixed;
 } shapes[] = {
-	[LAB_PMU_NONE] = { 0, 0, 0 },	  [LAB_PMU_AMD_LEGACY] = { 0, 4, 0 },
-	[LAB_PMU_AMD_CORE] = { 0, 6, 0 }, [LAB_PMU_AMD_V2] = { 0, 6, 0 },
-	[LAB_PMU_INTEL_V2] = { 2, 2, 3 }, [LAB_PMU_INTEL_V4] = { 4, 4, 3 },
-	[LAB_PMU_INTEL_V5] = { 5, 8, 4 },
+	[LAB_PMU_NONE] = { "none", 0, 0, 0 },
+	[LAB_PMU_CLOUD] = { "cloud", 0, 0, 0 },
+	[LAB_PMU_AMD_LEGACY] = { "amd-legacy", 0, 4, 0 },
+	[LAB_PMU_AMD_CORE] = { "amd-core", 0, 6, 0 },
+	[LAB_PMU_AMD_V2] = { "amd-v2", 0, 6, 0 },
+	[LAB_PMU_INTEL_V2] = { "intel-v2", 2, 2, 3 },
+	[LAB_PMU_INTEL_V4] = { "intel-v4", 4, 4, 3 },
+	[LAB_PMU_INTEL_V5] = { "intel-v5", 5, 8, 4 },
+	[LAB_PMU_INTEL_SPR] = { "intel-spr", 5, 8, 4 },
 };
 
 enum reg {
@@ -66,22 +76,22 @@ static const struct range {
 	{ 0xc0000301, 1, 1, GLOBAL_CTRL, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
 	{ 0xc0000302, 1, 1, STATUS_CLEAR, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
 	{ 0xc0000303, 1, 1, STATUS_SET, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
-	{ 0x186, 8, 1, SELECT, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0xc1, 8, 1, COUNTER_32, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0x4c1, 8, 1, COUNTER, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
-	{ 0x309, 4, 1, FIXED_COUNTER, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0x345, 1, 1, CAPABILITIES, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0x38d, 1, 1, FIXED_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0x38e, 1, 1, STATUS, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0x38f, 1, 1, GLOBAL_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0x390, 1, 1, STATUS_CLEAR, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_V5 },
-	{ 0x391, 1, 1, STATUS_SET, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
-	{ 0x1a6, 2, 1, OFFCORE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
-	{ 0x3f6, 1, 1, LOAD_LATENCY, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
-	{ 0x3f7, 1, 1, FRONTEND, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
-	{ 0x600, 1, 1, DS_AREA, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
-	{ 0x3f1, 1, 1, PEBS_ENABLE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_V5 },
-	{ 0x3f2, 1, 1, PEBS_DATA_CFG, LAB_PMU_INTEL_V5, LAB_PMU_INTEL_V5 },
+	{ 0x186, 8, 1, SELECT, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0xc1, 8, 1, COUNTER_32, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0x4c1, 8, 1, COUNTER, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
+	{ 0x309, 4, 1, FIXED_COUNTER, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0x345, 1, 1, CAPABILITIES, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0x38d, 1, 1, FIXED_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0x38e, 1, 1, STATUS, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0x38f, 1, 1, GLOBAL_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0x390, 1, 1, STATUS_CLEAR, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
+	{ 0x391, 1, 1, STATUS_SET, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
+	{ 0x1a6, 2, 1, OFFCORE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
+	{ 0x3f6, 1, 1, LOAD_LATENCY, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
+	{ 0x3f7, 1, 1, FRONTEND, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
+	{ 0x600, 1, 1, DS_AREA, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
+	{ 0x3f1, 1, 1, PEBS_ENABLE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
+	{ 0x3f2, 1, 1, PEBS_DATA_CFG, LAB_PMU_INTEL_V5, LAB_PMU_INTEL_SPR },
 	{ 0 },
 };
 
@@ -97,10 +107,22 @@ static uint64_t counter_bits(const struct lab_pmu *pmu)
 	return low_bits(shape->nr_general) | low_bits(shape->nr_fixed) << 32;
 }
 
+bool lab_pmu_set_flavour(struct lab_pmu *pmu, const char *name)
+{
+	for (size_t i = 0; i < sizeof(shapes) / sizeof(*shapes); i++) {
+		if (!strcmp(name, shapes[i].name)) {
+			pmu->flavour = i;
+			return true;
+		}
+	}
+	return false;
+}
+
 void lab_pmu_reset(struct lab_pmu *pmu)
 {
 	lab_pmu_sync(pmu);
 	memset(&pmu->regs, 0, sizeof(pmu->regs));
+	pmu->pebs_armed = 0;
 	pmu->pebs_due = 0;
 	pmu->nmi_due = 0;
 	pmu->regs.global_ctrl = low_bits(shapes[pmu->flavour].nr_general);
@@ -131,6 +153,12 @@ void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
 	} else if (leaf == 0x80000022 && pmu->flavour == LAB_PMU_AMD_V2) {
 		*id = (struct lab_cpuid){ .eax = 1, .ebx = shape->nr_general };
 	}
+}
+
+/* KVM lets any guest use these, whatever its vendor, and they do nothing. */
+static bool is_dummy(const struct lab_pmu *pmu, uint32_t msr)
+{
+	return pmu->flavour == LAB_PMU_CLOUD && msr - AMD_LEGACY_REGISTERS < 8;
 }
 
 static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr,
@@ -234,6 +262,10 @@ enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val)
 
 	if (msr >> 8 == LAB_REG_FAULTS >> 8)
 		return read_lab_msr(pmu, msr, val);
+	if (is_dummy(pmu, msr)) {
+		*val = 0;
+		return LAB_DONE;
+	}
 
 	access = decode(pmu, msr, &reg, &counter);
 	if (access == LAB_DONE)
@@ -259,6 +291,7 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 {
 	const struct shape *shape = &shapes[pmu->flavour];
 	bool any_thread = pmu->flavour == LAB_PMU_INTEL_V4;
+	bool spr = pmu->flavour == LAB_PMU_INTEL_SPR;
 	bool intel = lab_pmu_is_intel(pmu);
 	uint64_t bits;
 
@@ -270,7 +303,8 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 		break;
 	case COUNTER:
 	case FIXED_COUNTER:
-		bits = lab_pmu_mask(pmu);
+		/* AMD drops what a counter has no room for. */
+		bits = intel ? lab_pmu_mask(pmu) : ~0ULL;
 		break;
 	case COUNTER_32:
 		return true;
@@ -288,13 +322,13 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 		bits = intel ? INTEL_OTHER_STATUS | counter_bits(pmu) : ~0ULL;
 		break;
 	case OFFCORE:
-		bits = INTEL_OFFCORE_BITS;
+		bits = spr ? SPR_OFFCORE_BITS : INTEL_OFFCORE_BITS;
 		break;
 	case LOAD_LATENCY:
 		bits = 0xffff;
 		break;
 	case FRONTEND:
-		bits = INTEL_FRONTEND_BITS;
+		bits = spr ? SPR_FRONTEND_BITS : INTEL_FRONTEND_BITS;
 		break;
 	case DS_AREA:
 		return (int64_t)(val << 16) >> 16 == (int64_t)val;
@@ -319,12 +353,11 @@ static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter,
 		pmu->regs.select[counter] = val;
 		break;
 	case COUNTER_32:
-		pmu->regs.value[counter] = (uint64_t)(int32_t)val &
-					   lab_pmu_mask(pmu);
+		lab_pmu_load(pmu, counter, (int32_t)val);
 		break;
 	case COUNTER:
 	case FIXED_COUNTER:
-		pmu->regs.value[counter] = val;
+		lab_pmu_load(pmu, counter, val);
 		break;
 	case FIXED_CTRL:
 		pmu->regs.fixed_ctrl = val;
@@ -373,6 +406,8 @@ enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val)
 		*(msr == LAB_REG_FAULTS ? &pmu->faults : &pmu->nmi_delay) = val;
 		return LAB_DONE;
 	}
+	if (is_dummy(pmu, msr))
+		return LAB_DONE;
 
 	access = decode(pmu, msr, &reg, &counter);
 	if (access != LAB_DONE)
