@@ -66,6 +66,18 @@ LOOP_TEST(adaptive_formats, 2)
 	ck_assert(found.registers[AX] == 0x50 && found.nr_raw == 26);
 }
 
+TEST(of_two_latencies_the_loads_is_taken)
+{
+	const u64 memory[8] = { 64ULL << 48 | 1, [6] = 100ULL << 32 | 102 };
+	const struct pebs_clock clock = { 0 };
+	struct pmc_hit hit;
+
+	ck_assert(pmc_pebs_decode(4, memory, sizeof(memory), &record, &found));
+	ck_assert_uint_eq(found.latency, 100);
+	ck_assert_uint_eq(pmc_pebs_skim(4, 1, memory, clock, &hit, 1), 1);
+	ck_assert_uint_eq(hit.latency, 100);
+}
+
 TEST(a_garbled_record_is_refused)
 {
 	ck_assert(!decode(4, 0, 256)); /* no size */
