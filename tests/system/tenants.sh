@@ -5,6 +5,19 @@
 
 COLLECTORS='--vm serve stat record top'
 
+# The runner expects the module to be loaded, however a test ends.
+unload()
+{
+	rmmod pmcmod
+	trap reload EXIT
+}
+
+reload()
+{
+	insmod /work/pmcmod.ko
+	trap - EXIT
+}
+
 # begin_collector NAME and end_collector NAME: one of those, on the whole host and
 # otherwise with default options.
 begin_collector()

@@ -27,13 +27,13 @@ end_tenant()
 
 right_readings() { counters_that_read $HALF 2 <readings; }
 
-rmmod pmcmod
+unload
 begin_tenant
 end_tenant
 offered=$(wc -w <readings) left=$(right_readings)
 at_least "without pmcmod, KVM offers counters" "$offered" 4
 between "and all count but the watchdog's" "$left" $((offered - $(watchdog))) "$offered"
-insmod /work/pmcmod.ko
+reload
 
 for name in $COLLECTORS; do
 	begin_tenant

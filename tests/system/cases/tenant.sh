@@ -10,7 +10,7 @@
 # The guest's perf counts its shell and itself too, which differ a little between runs.
 HALF=20000000 SHELL_PPM=10000 JITTER_PPM=200
 
-rmmod pmcmod
+unload
 left=$(minivm start-counters=all user-instructions=1000 run-serial print-counters |
 	counters_that_read 1000 1)
 at_least "counters that are left to a guest" "$left" 3
@@ -47,7 +47,13 @@ qemu-system-x86_64 -name tenant -accel kvm -cpu host -m 256 -nodefaults -display
 	-serial stdio -kernel /boot/vmlinux -initrd initramfs -append \
 	"console=ttyS0 quiet nopti nowatchdog cryptomgr.notests initcall_blacklist=ftrace_check_for_weak_functions" \
 	<keyboard >console 2>&1 &
-await grep -q booted console
+qemu=$!
+has_booted()
+{
+	! grep -m1 '^KVM: ' console && kill -0 $qemu || exit
+	grep -q booted console
+}
+await has_booted
 
 # Its perf counts half of the work at once, and the rest when it is told to.
 run=0
@@ -87,7 +93,7 @@ reads "without pmcmod, the guest's perf counts its work" \
 	"$(echo "$events" | sed "s/instructions:u/$((2 * HALF))/g; s/branches:u/$HALF/g; s/,/ /g")" \
 	$SHELL_PPM
 alone=$readings
-insmod /work/pmcmod.ko
+reload
 
 for name in $COLLECTORS; do
 	begin_tenant
