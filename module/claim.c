@@ -184,6 +184,9 @@ static int take_idle(struct pmc_config *config, const struct pmc_usage *usage,
 	ret = fit_for_yielding(config, err) ?: grant_yielding(config, &idle, roster, err);
 	if (!ret)
 		claim = idle;
+	/* perf can move the watchdog to another counter. */
+	else if (usage->perf)
+		err->perf_has_pmu = true;
 	return ret;
 }
 

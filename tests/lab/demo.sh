@@ -3,7 +3,7 @@
 set -e
 
 if [ ! -e /dev/kvm ]; then
-	echo "This machine runs no guests. Try: make demo MACHINE=intel-svm" >&2
+	echo "This machine runs no guests. Try: make demo MACHINE=amd" >&2
 	exit 1
 fi
 

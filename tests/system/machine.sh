@@ -37,7 +37,7 @@ esac
 MISS_AT=6 HIT_AT=21 MISS_LENGTH=3 PEBS_FORMAT=0
 case $MACHINE in
 power*) MISS_AT=8 ;;
-intel-v4 | intel-svm | vmx) PEBS_FORMAT=3 ;;
+intel-v4 | vmx) PEBS_FORMAT=3 ;;
 intel-v5 | vmx-v5) PEBS_FORMAT=4 ;;
 intel-pebs*) PEBS_FORMAT=${MACHINE#intel-pebs} ;;
 esac
@@ -59,6 +59,10 @@ case $MACHINE in
 power*) EXIT_REASON=hypercall ;;
 esac
 
+# The mode in which --vm starts, while nobody else counts.
+VM_MODE=direct
+[ "${MACHINE%-*}" != vmx ] || VM_MODE=shared
+
 # Nanoseconds for an instruction, on Bochs and where tests/system/matrix has --icount.
 SLOWDOWN=1
 case $MACHINE in
@@ -74,6 +78,7 @@ power*)
 amd*)
 	RAW_MISSES=r4843 RAW_HITS=r964 GUEST_PPM=0 ;;
 *)
-	RAW_MISSES=r412e RAW_HITS=r4f2e GUEST_PPM=10000
+	RAW_MISSES=r412e RAW_HITS=r4f2e GUEST_PPM=0
+	[ "$MACHINE" != intel-narrow ] || GUEST_PPM=10000
 	SHARED="0x309 0x30a 0x30b 0x38d 0x38e 0x38f" ;;
 esac

@@ -49,6 +49,59 @@ TEST(a_taken_pmu_spares_software_events_and_the_dead)
 	assert_guest(SPAN_TOTAL, 1, MISSES, 3, STATE_EXACT);
 }
 
+static void stream_flagged(uint16_t flags)
+{
+	struct pmc_owner guest = guest_of(1, 10, 0), host = thread_of(1, 10, 0);
+
+	guest.flags = host.flags = flags;
+	stream_begin();
+	stream_vm(1, "a");
+	stream_vm(2, "b");
+	stream_counts(0, guest, VALUES([CYCLES] = 9, [CLOCK] = 5, [EXITS] = 4));
+	stream_counts(0, host, VALUES([CYCLES] = 2));
+	stream_counts(0, guest_of(2, 20, 0), VALUES([CYCLES] = 3, [CLOCK] = 1));
+	stream_flush(PMC_MARKER_DIRECT);
+	assert_guest(SPAN_TOTAL, 0, EXITS, 4, STATE_EXACT);
+	assert_guest(SPAN_TOTAL, 1, CYCLES, 3, STATE_EXACT);
+	assert_guest(SPAN_TOTAL, 1, CLOCK, 1, STATE_EXACT);
+}
+
+static enum state hosts_state(int event)
+{
+	return stream_value(SPAN_TOTAL, 0, event, PMC_HOST).quality.state;
+}
+
+TEST(counts_that_hold_kvms_code_are_upper_bounds)
+{
+	stream_flagged(PMC_OWNER_F_BRACKETED);
+	assert_guest(SPAN_TOTAL, 0, CYCLES, 9, STATE_UPPER_BOUND);
+	ck_assert_int_eq(hosts_state(CYCLES), STATE_PARTIAL);
+
+	stream_counts(0, guest_of(1, 10, 0), VALUES([CYCLES] = 6));
+	stream_flush(PMC_MARKER_SHARED);
+	assert_guest(SPAN_INTERVAL, 0, CYCLES, 6, STATE_EXACT);
+	assert_guest(SPAN_TOTAL, 0, CYCLES, 15, STATE_UPPER_BOUND);
+}
+
+TEST(a_time_that_nothing_told_apart_is_a_bound)
+{
+	stream_flagged(PMC_OWNER_F_UNTIMED);
+	assert_guest(SPAN_TOTAL, 0, CLOCK, 5, STATE_UPPER_BOUND);
+	assert_guest(SPAN_TOTAL, 0, CYCLES, 9, STATE_EXACT);
+	ck_assert_int_eq(hosts_state(CLOCK), STATE_PARTIAL);
+}
+
+TEST(a_tdx_guest_is_not_counted)
+{
+	struct quality quality;
+
+	stream_flagged(PMC_OWNER_F_HIDDEN | PMC_OWNER_F_BRACKETED);
+	quality = stream_value(SPAN_TOTAL, 0, CYCLES, PMC_GUEST).quality;
+	ck_assert_int_eq(quality.state, STATE_NOT_COUNTED);
+	assert_contains(quality.reason, "TDX");
+	assert_guest(SPAN_TOTAL, 0, CLOCK, 5, STATE_EXACT);
+}
+
 TEST(ownerless_counts_cast_doubt_only_where_they_fall)
 {
 	const struct pmc_owner nobody = { .kind = PMC_OWNER_UNATTRIBUTED,

@@ -42,6 +42,27 @@ TEST(amd_gives_the_spare_counter_to_cycles)
 	ck_assert_uint_eq(counter_of(&events[1])->control, 0x10000434843);
 }
 
+TEST(only_spare_counters_tell_a_guests_time)
+{
+	struct pmc_event events[] = { HW(0xc0), HW(0x4843) };
+
+	amd(6);
+	plan.terms.times_guests = true;
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
+	ck_assert(plan.timed);
+	ck_assert_uint_eq(plan.counters[plan.twins[0].both].control, 0x430076);
+	ck_assert_uint_eq(plan.counters[plan.twins[0].guest].control,
+			  0x10000430076);
+
+	plan.terms.counters = 0x3e;
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
+	ck_assert(!plan.timed);
+	ck_assert_uint_eq(plan.nr_counters, 4);
+	ck_assert_uint_eq(events[1].domains, PMC_DOMAIN_ALL);
+	for (unsigned int i = 0; i < plan.nr_counters; i++)
+		ck_assert_uint_ne(plan.counters[i].index, 0);
+}
+
 TEST(equal_events_share_a_counter)
 {
 	struct pmc_event events[] = { HW(0xc0), HW(0xc0), HW(0xc0) };

@@ -90,7 +90,7 @@ LOOP_TEST(the_module_takes_all_that_is_not_refused, ARRAY_SIZE(servers))
 	for (size_t i = 0; i < tabled.tables.n; i++) {
 		const char *name = tabled.tables.events[i].name;
 		struct pmc_error error = { .text = "" };
-		struct pmc_plan plan = { 0 };
+		struct pmc_plan plan = { .terms.counters = ~0ULL };
 		struct pmc_event event;
 
 		if (!encodes(&tabled, name, &encoding))

@@ -30,11 +30,13 @@ between "interrupts to wake a reader that cannot run" $(($(wakes) - before)) 1 5
 if has_kvm; then
 	prepare exits=1000
 	meter pmcread --vm -e "$FOUR_EVENTS" --
-	between "for a VM exit and entry" "$added" 50 350
+	between "for an exit to the monitor" "$added" 10 120
 	keep_profile exit
 	between "the emulator's profile of it adds up to that" \
 		"$(by_function | awk -F '\t' '{ sum += $2 } END { printf "%.0f", sum }')" \
 		$((added - 5)) $((added + 5))
+	meter pmcread stat -e "$FOUR_EVENTS" --
+	is "for that, where the guest is not followed" "$added" 0
 fi
 if [ "$PEBS_FORMAT" -ge 3 ]; then
 	prepare misses=20000000

@@ -24,7 +24,7 @@ if perf_has_driver; then
 	perf_rate 100000
 	examine "beside perf" 0
 	is "it shares" "$(found holder counting sampling guests)" "limited ok ok $guests"
-	says "and names the holder" out "held by perf \(pid $!\)"
+	says "and names the holder" out "open in perf \(pid $!\)"
 	touch go
 	wait
 fi
@@ -40,7 +40,7 @@ is "which it leaves alone" "$(found sampling)" skipped
 end
 
 case $MACHINE in
-amd* | intel*)
+amd* | intel* | vmx*)
 	set_watchdog 0
 	msr all "$LAB_FAULTS=$FAULT_GARBAGE"
 	examine "a broken PMU" 1

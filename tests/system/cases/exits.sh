@@ -3,7 +3,8 @@
 #
 # A guest with 100,000 exits, whose monitor causes a miss on each.
 
-count -- minivm instructions=50000000 misses=777 exits=100000 exit-misses=1 run
+set -- minivm instructions=50000000 misses=777 exits=100000 exit-misses=1 run
+count -e cycles,llc-misses,instructions -- "$@"
 is "the guest's misses" "$(row guest:llc-misses kind=vm)" 777
 is "the monitor's misses" "$(row host:llc-misses kind=vm)" 100000
 is "nobody else's" "$(total host:llc-misses vm=)" 0
@@ -16,6 +17,6 @@ host=$(row host:cycles kind=vm) guest=$(row guest:cycles kind=vm)
 is "the host's share" "$(row host-share kind=vm | cut -c1-4)" \
 	"0.$((100 * host / (host + guest)))"
 
-if [ "$GUEST_PPM" = 0 ]; then
-	is "instructions" "$(row guest:instructions kind=vm)" 50000000
-fi
+is "instructions" "$(row guest:instructions kind=vm)" 50000000
+is "all of it exact" "$(row quality kind=vm | grep -c guest:)" 0
+is "as perf has them" "$(perf_count "instructions:G,$RAW_MISSES:G" "$@")" "50000000 777"

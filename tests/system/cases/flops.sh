@@ -41,7 +41,7 @@ if has_kvm; then
 	near "a guest's mix" "$(row flops kind=vm)" $((ROUNDS * per_round)) $ppm
 fi
 
-if [ "$MACHINE" = intel-svm ]; then
+if [ "$MACHINE" = vmx ]; then
 	count -M flops-by-width -- minivm rounds=$ROUNDS run
 	is "six events" "$(head -n 1 csv | grep -o guest:FP_ARITH | wc -l)" 6
 	says "share four counters" csv 'flops scaled [0-9]'

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# A guest that takes every counter reads what it would without pmcmod, and only its own
-# row suffers. All guests are on CPU 0.
+# A guest that takes every counter reads what it would without pmcmod, and only the
+# guests on its CPU lose coverage.
 
 # shellcheck source=tests/system/tenants.sh
 . tenants.sh
@@ -65,11 +65,15 @@ tenant=$!
 await test -e half
 begin -e instructions,llc-misses
 touch rest
-taskset 1 minivm instructions=30000000 misses=700 exits=50 run -- -name quiet
+sleep 1
+taskset 1 minivm instructions=60000000 run -- -name near
+taskset $((1 << ($(nproc) - 1))) minivm instructions=30000000 misses=700 exits=50 run -- -name far
 end
 kill $tenant
 wait $tenant 2>/dev/null
-is_exact "a quiet guest that takes turns with it has its counts" quiet 30000000 700
+# perf gives a CPU's counters back only at its next rotation.
+is_marked "a quiet guest that takes turns with it is marked too" near
+[ "$(nproc)" = 1 ] || is_exact "one on another CPU has its counts" far 30000000 700
 is_marked "while the other's row is marked" tenant
 
 rm half rest
@@ -78,7 +82,7 @@ taskset 1 minivm start-counters=all user-instructions=$HALF run-serial stop-coun
 	-- -name former &
 tenant=$!
 await test -e half
-begin -e instructions,llc-misses
+begin --pmu shared -e instructions,llc-misses
 end_tenant
 end
 is_exact "a guest that has stopped its counters has its counts" former $HALF 90

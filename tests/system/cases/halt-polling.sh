@@ -9,7 +9,7 @@ between "the guest is near 0" "$guest" 0 5000
 at_least "the host is not" "$(row host:instructions kind=vm)" 5000000
 at_least "and spends its time polling" "$(row host:task-clock kind=vm)" 300000000
 between "guest time" "$(row guest:task-clock kind=vm)" 0 50000000
-says "the host's share" csv ',vm,.*,(0\.99[0-9]*|1\.0*),0,,'
+says "the host's share" csv ',vm,.*,(0\.99[0-9]*|1\.0*),0,'
 
 # 100 instructions and 20 misses are 2,200 cycles. The host's IPC is 0.5.
 [ "$GUEST_PPM" != 0 ] || {

@@ -8,13 +8,14 @@ set -- work instructions=50000000 misses=1234 hits=100 mispredicts=56
 tally -e instructions:u,cycles:u "$@"
 near "instructions" "$(counted instructions:u)" 50000000 1000
 near "cycles" "$(counted cycles:u)" 100123400 1000
-count -- "$@"
+count -e llc-misses -- "$@"
 is "misses" "$(row host:llc-misses kind=host)" 1234
 is "idle has none" "$(row host:llc-misses kind=idle)" 0
 
 case $MACHINE in
 intel*)
 	# As many events as there are counters.
+	set_watchdog 0
 	events=instructions:u,cycles:u,ref-cycles:u,llc-misses,branch-misses
 	[ "$MACHINE" = intel-v2 ] || events=$events,llc-references,branches:u
 	[ "$MACHINE" != intel-v5 ] ||

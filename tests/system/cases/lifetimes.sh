@@ -11,7 +11,7 @@ minivm touch=4 await=go misses=20 run -- -name during &
 during=$!
 await test -e 1 -a -e 2 -a -e 4
 
-begin -I 200
+begin -I 200 -e llc-misses,instructions,cycles
 intervals 1
 is "VMs that do not run are found at once" "$(row vm final=false | cut -d' ' -f1,2)" \
 	"before paused"

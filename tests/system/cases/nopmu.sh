@@ -3,6 +3,15 @@
 #
 # With no PMU: the software columns, and why the others are missing.
 
+pmcread stat work faults=500 >table 2>err
+says "stat has its software events" table ' 5[0-9][0-9] +page-faults'
+says "and marks the others" table '<not supported> +cycles'
+says "for the true reason" err 'cycles.*not counted: .*hypervisor gives it no PMU'
+pmcread doctor >out
+is "doctor blames no PMU, and knows the vendor" \
+	"$(grep -c miscounts out) $(grep -c "$(awk '/^vendor_id/ { print $3; exit }' /proc/cpuinfo)" out)" "0 1"
+has_kvm || return 0
+
 pmcread --vm -- minivm exits=100 run -- -name lone >table 2>err
 is "status" $? 0
 says "the reason" err 'cycles, instructions, llc-misses: not counted: .*no PMU'
@@ -13,7 +22,3 @@ pmcread --vm lone --format json -- minivm exits=100 run -- -name lone >lines 2>e
 is "JSON has null and a reason" \
 	"$(jq -c '[.guest.cycles, .quality.guest.cycles.state, .metrics.ipc,
 		.guest.exits > 100]' lines)" '[null,"not counted",null,true]'
-
-pmcread stat work faults=500 >table 2>err
-says "stat has its software events" table ' 5[0-9][0-9] +page-faults'
-says "and marks the others" table '<not supported> +cycles'

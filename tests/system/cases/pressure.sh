@@ -28,7 +28,7 @@ right_or_partial a 40000
 right_or_partial b 1200
 is "nothing leaks" "$(total guest:llc-misses)" 41200
 
-begin -I 100
+begin -I 100 -e llc-misses
 signal STOP
 crowd
 signal CONT
@@ -40,7 +40,7 @@ is "and is exact" "$(cells quality | grep -c .)" 0
 minivm vcpus=40 touch=ready await=go instructions=1000000 misses=1000 run -- -name a &
 stalled=$!
 await test -e ready
-begin -m 4K -I 100
+begin -m 4K -I 100 -e llc-misses,instructions
 signal STOP
 touch go
 wait $stalled

@@ -14,16 +14,17 @@ enabled_counters()
 	echo $n
 }
 
+# killed_session MODE
 killed_session()
 {
 	cgroup=/sys/fs/cgroup/restore/victim
 	mkdir -p $cgroup
 	rm -f begun
 	sh -c "echo 0 >$cgroup/cgroup.procs
-		exec pmcread --vm -e $1 -- minivm touch=begun await=never" 2>err &
+		exec pmcread --vm --pmu $1 -e $events -- minivm touch=begun await=never" 2>err &
 	await test -e begun
 	at_least "counters run" "$(enabled_counters)" 2
-	is "the watchdog is paused" "$(watchdog)" 0
+	[ "$1" != direct ] || is "the watchdog is paused" "$(watchdog)" 0
 	exits "rmmod during a session" 1 . rmmod pmcmod
 	echo 1 >$cgroup/cgroup.kill
 	wait $! 2>/dev/null
@@ -39,7 +40,7 @@ perf_works()
 }
 
 events=cycles,instructions,llc-misses
-case $MACHINE in intel*) events=$events,ref-cycles ;; esac
+case $MACHINE in intel* | vmx*) events=$events,ref-cycles ;; esac
 
 if perf_has_driver; then
 	count -e $events -- true
@@ -57,9 +58,12 @@ fi
 for select in $SELECTS; do msr all "$select=0x10123"; done
 for counter in $COUNTERS; do msr all "$counter=0x12345678"; done
 found=$(snapshot)
-count -e $events -- work instructions=1000000
-is "registers after a normal end" "$(snapshot)" "$found"
-killed_session $events
-is "registers after kill -9 and rmmod" "$(snapshot)" "$found"
-is "a watchdog that was off stays off" "$(watchdog)" 0
-insmod /work/pmcmod.ko
+for mode in auto direct; do
+	[ $mode = direct ] || [ "$VM_MODE" = direct ] || continue
+	count --pmu $mode -e $events -- work instructions=1000000
+	is "$mode: registers after a normal end" "$(snapshot)" "$found"
+	killed_session $mode
+	is "$mode: registers after kill -9 and rmmod" "$(snapshot)" "$found"
+	is "$mode: a watchdog that was off stays off" "$(watchdog)" 0
+	insmod /work/pmcmod.ko
+done

@@ -56,15 +56,12 @@ at_least "kernel stacks, from page faults" "$(field kernel_stack ' user_stack=' 
 	done | added)" $(($(samples) / 3 + 1))
 
 case $MACHINE in
-amd* | intel-svm)
-	# With no guest filter, the way out of the guest and back uses up some of a period.
-	exit_cost=0
-	[ "$MACHINE" != intel-svm ] || exit_cost=3000
+amd* | vmx*)
 	dump --vm -e instructions:G -c 40009 -m 2M -- sh -c '
 		minivm instructions=330000000 exits=50 run -- -name three &
 		minivm user-instructions=110000000 run -- -name one; wait'
 	near "3:1, the guests" "$(samples 'vm=three vcpu=0')" $((3 * $(samples 'vm=one vcpu=0'))) 20000
-	between "and in all" "$(samples)" $((440000000 / 40009 - 2)) $((440000000 / (40009 - exit_cost) + 2))
+	between "and in all" "$(samples)" $((440000000 / 40009 - 2)) $((440000000 / 40009 + 2))
 	is "all at the guests' addresses" "$(samples_within "$GUEST_CODE" 4096)" "$(samples)"
 	is "each in its mode" "$(distinct mode 'sample.*vm=three') $(distinct mode 'sample.*vm=one')" \
 		"guest-kernel guest-user"

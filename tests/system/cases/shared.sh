@@ -18,7 +18,7 @@ wait $perf
 work misses=570
 is "the watchdog goes on" "$(watchdog)" "$watching"
 end
-says "auto shares, and says why" err "shared mode.*since the PMU is held by perf \(pid $perf\)"
+says "auto shares, and says why" err "shared mode.*since (perf is using|only perf can)"
 is "our count, beside a perf that was there" "$(row host:llc-misses kind=host)" 570
 is "and perf's" "$(perf_hits)" 400
 
@@ -54,9 +54,9 @@ record --pmu shared -e instructions:u -c 1000003 work instructions=100000000 cal
 read -r start _ <where
 between "samples" "$(samples_within "$start" 256)" 99 101
 is "of the command alone" "$(distinct pid ' sample ' | wc -w)" 1
-is "the recording has the mode" "$(field pmu_mode)" shared
+is "the recording has the mode" "$(distinct pmu_mode)" shared
 case $MACHINE in
-amd* | power8)
+amd* | vmx* | power8)
 	dump --vm --pmu shared -e instructions:G -c 1000003 -- minivm instructions=50000000 run
 	near "a guest's samples" "$(field period ' mode=guest-kernel ' | added)" 50000000 50000
 	;;
@@ -74,10 +74,19 @@ is "all of it exact" "$(grep -c 'PMU taken' csv)" 0
 
 perf stat -a -o /dev/null -e r1e:D,r1e:D,r1e:D,r1e:D,r1e:D,r1e:D,r1e:D,r1e:D -- \
 	minivm touch=pinned await=unpin 2>/dev/null &
+pinner=$!
 await test -e pinned
-exits "counters that others have pinned" 1 'pinned too many' pmcread --vm -e llc-misses -- true
+begin -I 200 -e llc-misses
+work misses=5
+intervals 2
+says "counters that others have pinned" csv ',false,host,.*host:llc-misses not counted \(it had no turn'
 touch unpin
-wait $!
+wait "$pinner"
+intervals 2
+work misses=800
+intervals 2
+end
+is "are ours when they have gone" "$(cells host:llc-misses kind=host final=false | grep -c '^8[0-9][0-9]$')" 1
 
 begin --pmu shared
 kill_collector

@@ -4,7 +4,7 @@
 # Three guests of different sizes on two CPUs, migrating, beside a busy process.
 
 work instructions=1000000000000 misses=20000 &
-begin
+begin -e cycles,llc-misses,instructions
 minivm migrate=7 instructions=100000000 misses=1000 run -- -name small &
 small=$!
 minivm migrate=5 vcpus=2 instructions=150000001 misses=250000 run -- -name medium &
@@ -27,15 +27,14 @@ says "IPC and MPKI, large" csv '^[^,]*,[^,]*,true,vm,large,.*,0\.33[0-9]*,(10\.0
 is "the pid" "$(row pid vm=small)" $small
 
 if [ "$MACHINE" = amd-legacy ]; then
-	# Four counters: three for guests, and the host's cycles.
-	at_least "the host's cycles come first" "$(row host:cycles kind=host)" 1000000
-	is "its misses find no counter" "$(row host:llc-misses kind=host)" ""
+	# Four counters: the watchdog's, and three for guests.
+	is "the host's misses find no counter" "$(row host:llc-misses kind=host)" ""
 	says "which is said" csv 'host:llc-misses not counted \(no counter is spare'
 else
 	between "the host's misses are its own" "$(row host:llc-misses kind=host)" \
 		4321 24321
 	is "the monitors have none" "$(total host:llc-misses kind=vm)" 0
-	is "all is exact" "$(cells quality | grep -c .)" 0
+	is "all is exact" "$(grep -cE 'scaled|bound|partial|guest:[a-z-]* not' csv)" 0
 fi
 
 count -e cpu-migrations -- minivm migrate=5 instructions=200000000 run

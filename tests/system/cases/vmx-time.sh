@@ -31,6 +31,10 @@ count -- minivm halt=300
 between "a sleeping guest" "$(row guest:task-clock kind=vm)" 1 10000000
 at_least "whose vCPU polls on the host" "$(row host:task-clock kind=vm)" 100000000
 
+# Its cycles stand still, so they cannot tell its time.
+count -- minivm idle-in-guest doze=300
+between "a guest that sleeps without an exit" "$(row guest:task-clock kind=vm)" 280000000 320000000
+
 # Besides those asked for: the last one, a few page faults, and 250 ticks a second.
 begin
 minivm exits=1000 run touch=ran await=never &

@@ -13,13 +13,22 @@ if [ "$MACHINE" = intel-narrow ]; then
 	return
 fi
 
-set_watchdog 0
-for counter in $COUNTERS; do
-	msr all "$counter=$(((1 << WIDTH) - 1000000))"
-done
-count -e llc-misses -- sh -c "taskset 1 work misses=3000000; msr 0 $COUNTERS >values"
-is "the difference" "$(row host:llc-misses kind=host)" 3000000
-says "the counter did wrap" values '(^| )2000000( |$)'
+# A long life, cut short: each counter that is ours is moved to just before its end.
+age_counters()
+{
+	set -- $COUNTERS
+	for select in $SELECTS; do
+		[ $(($(msr 0 $select) >> 20 & 5)) != 4 ] || msr 0 "$1=$(((1 << WIDTH) - 1000000))"
+		shift
+	done
+}
+
+begin -I 200 -e llc-misses
+age_counters
+intervals 2
+taskset 1 work misses=3000000
+intervals 2
+end
+near "a counter near its end goes on" "$(total host:llc-misses kind=host final=false)" 3000000 0
 perf_has_driver || return
-set_watchdog 1
 is "perf is not upset by it" "$(perf_count "$RAW_MISSES" work misses=99)" 99
