@@ -20,13 +20,13 @@ precisely()
 p=upp
 [ "$PEBS_FORMAT" != 1 ] || p=up
 # A period's last event only arms PEBS, and the one after it has the record.
-got=$(precisely ip -e r20d1:$p -c 1000 work misses=$((100 * 1001)) callers=1)
+got=$(precisely ip -e r20d1:$p -c 1000 work misses=100500 callers=1)
 read -r start _ data <where
 [ "$PEBS_FORMAT" != 1 ] || start=$((start + MISS_LENGTH))
 miss=$(printf %x $((start + MISS_AT)))
 is "perf has the instruction that missed" "$got" "100 $miss"
-is "with one miss less, the last overflow has no record" \
-	"$(precisely ip -e r20d1:$p -c 1000 work misses=$((100 * 1001 - 1)))" "99 $miss"
+is "an overflow that no miss follows has no record" \
+	"$(precisely ip -e r20d1:$p -c 10000 work misses=$((3 * 10001 - 1)))" "2 $miss"
 
 # The loop counts down in RAX.
 is "a record has the registers of the miss after the overflow" \
