@@ -89,16 +89,21 @@ static int refuse_firmware(u64 counters, struct pmc_error *err)
 			counters);
 }
 
-static int fit_for_sharing(const struct pmc_config *config, struct pmc_error *err)
+static int can_share(struct pmc_error *err)
 {
 	if (pmc_engine.pmu->flags & PMC_PMU_F_HYBRID)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"pmcmod does not share the PMU of a CPU with cores of several types; use the direct mode");
+	/* perf takes no notice of them, and cannot be told which to use. */
+	return firmware & pmc_engine.pmu->general ? refuse_firmware(firmware, err) : 0;
+}
+
+static int fit_for_sharing(const struct pmc_config *config, struct pmc_error *err)
+{
 	if (pmc_count_hardware(config, PMC_EVENT_F_RAW))
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf keeps PEBS records to itself, so there are no raw ones while the PMU is shared; drop that, or use the direct mode");
-	/* perf takes no notice of them, and cannot be told which to use. */
-	return firmware & pmc_engine.pmu->general ? refuse_firmware(firmware, err) : 0;
+	return can_share(err);
 }
 
 static int fit_for_direct(const struct pmc_config *config, struct pmc_error *err)
@@ -424,14 +429,17 @@ bool pmc_claim_is_outdated(const struct pmc_roster *roster)
 	return !claim.ops || (claim.yields && pmc_yield_is_due());
 }
 
-/* A group that was granted the watchdog's counter is left to perf's own rotation. */
+/*
+ * A group that was granted the watchdog's counter is left to perf's own rotation. Precise
+ * samples go on without their raw records.
+ */
 static int share_anew(struct pmc_roster *roster, struct pmc_error *err)
 {
 	struct pmc_claim perfs = shared_claim();
-	int ret;
+	int ret = can_share(err);
 
-	if (pmc_engine.pmu->flags & PMC_PMU_F_HYBRID)
-		return pmc_fail(err, -EOPNOTSUPP, "a hybrid CPU's PMU cannot be shared");
+	if (ret)
+		return ret;
 	ret = pmc_roster_plan(roster, &perfs, err);
 	if (ret) {
 		perfs.counters = pmc_engine.pmu->counters;

@@ -7,7 +7,8 @@
  * those leave over: "perf stat COMMAND" would never count. So we make room.
  *
  * That is done as an event is opened, before it first runs, and so on every CPU. If an
- * event finds no counter all the same, we leave its CPU until some event is closed.
+ * event finds no counter all the same, we leave its CPU for a while. That event may be
+ * our own, pushed off by a guest, so we come back even if nothing is closed.
  *
  * No pointer in another's event is followed. Its PMU, for one, may be gone.
  */
@@ -23,11 +24,11 @@
 
 /* A tool has opened or closed all its events by then. */
 #define RECOUNT_DELAY	(HZ / 20)
+#define RETURN_DELAY	(2 * HZ)
 
 static unsigned int listed;	/* by the last survey */
 static atomic_t opened;		/* since then */
 static int opened_on = -1;	/* a CPU that stands for all, among those */
-static bool closed;		/* since then */
 static struct cpumask crowded;
 
 unsigned int pmc_demand_on(unsigned int cpu)
@@ -85,21 +86,30 @@ unsigned int pmc_demand_survey(void)
 static void recount(struct work_struct *work)
 {
 	int now_listed = atomic_read(&opened);
+	unsigned int before = listed + now_listed, n = pmc_demand_survey();
 
 	WRITE_ONCE(opened_on, -1);
-	if (READ_ONCE(closed)) {
-		WRITE_ONCE(closed, false);
+	WRITE_ONCE(listed, n);
+	if (n < before)
 		cpumask_clear(&crowded);
-	}
-	WRITE_ONCE(listed, pmc_demand_survey());
 	atomic_sub(now_listed, &opened);
 	pmc_shared_make_room();
 }
 
 static DECLARE_DELAYED_WORK(recount_work, recount);
 
+static void come_back(struct work_struct *work)
+{
+	cpumask_clear(&crowded);
+	pmc_shared_make_room();
+}
+
+static DECLARE_DELAYED_WORK(return_work, come_back);
+
 static void make_room(struct irq_work *work)
 {
+	if (!cpumask_empty(&crowded))
+		queue_delayed_work(pmc_engine.workqueue, &return_work, RETURN_DELAY);
 	pmc_shared_make_room();
 }
 
@@ -123,10 +133,8 @@ static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 
 static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	if (counters_for(pmc_arch_first_argument(regs))) {
-		WRITE_ONCE(closed, true);
+	if (counters_for(pmc_arch_first_argument(regs)))
 		queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
-	}
 	return 0;
 }
 
@@ -181,6 +189,7 @@ void pmc_demand_unwatch(void)
 		unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	irq_work_sync(&make_room_work);
 	cancel_delayed_work_sync(&recount_work);
+	cancel_delayed_work_sync(&return_work);
 	listed = 0;
 	atomic_set(&opened, 0);
 	cpumask_clear(&crowded);

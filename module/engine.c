@@ -230,7 +230,8 @@ static void change_claim(void)
 	}
 	pmc_claim_anew(roster);
 	follow(roster);
-	pmc_sampling_exit();
+	if (!roster->claim.yields)
+		pmc_sampling_exit();
 }
 
 static void review(struct work_struct *work);

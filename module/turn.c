@@ -55,12 +55,17 @@ unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster)
 	return READ_ONCE(per_cpu(pmc_cpus.turns, cpu)) % roster->schedule.nr_turns;
 }
 
+static bool has_yielded(const struct pmc_roster *roster)
+{
+	return roster->claim.yields && pmc_yield_is_due();
+}
+
 static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
 {
 	unsigned int cpu = smp_processor_id();
 	const struct pmc_plan *plan = &roster->schedule.plans[pmc_cpu_turn(cpu, roster)];
 
-	if (roster->claim.yields && pmc_yield_is_due())
+	if (has_yielded(roster))
 		return &roster->pause;
 	return !roster->shared || pmc_shared_is_ready(plan, cpu) ? plan : &roster->pause;
 }
@@ -132,6 +137,8 @@ void pmc_cpu_checkpoint(void)
 	check_registers(c);
 	if (c->taken)
 		take_pmu_back(c);
+	if (c->plan->roster->claim.yields && pmc_yield_was_missed())
+		pmc_cpu_yield();
 	if (c->samples)
 		pmc_sample_checkpoint();
 	if (c->ops)
@@ -150,13 +157,13 @@ void pmc_cpu_read(void)
 		c->ops->rewind(c->plan, c->counters);
 }
 
-/* A PMU that has been taken is left alone. */
+/* A PMU that has been taken is left alone. perf takes over at the turn that yielded. */
 void pmc_cpu_next_turn(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
 
 	check_registers(c);
-	if (c->taken)
+	if (c->taken || has_yielded(c->plan->roster))
 		return;
 	end_turn(c);
 	WRITE_ONCE(c->turns, c->turns + 1);
@@ -200,7 +207,7 @@ static void set_sampling(struct pmc_cpu *c, const struct pmc_roster *roster)
 	else if (!samples && c->samples)
 		pmc_sample_stop_timer();
 	c->samples = samples;
-	c->batches = samples && !roster->shared && pmc_engine.batches;
+	c->batches = samples && roster->claim.ops && !roster->shared && pmc_engine.batches;
 }
 
 /* From a boundary on, this CPU counts by @roster; if that is NULL, not at all. */

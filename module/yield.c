@@ -33,6 +33,17 @@ bool pmc_yield_is_due(void)
 	return READ_ONCE(due);
 }
 
+/* A kprobe does not fire in an interrupt of another's handler. */
+bool pmc_yield_was_missed(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(kprobes); i++)
+		if (READ_ONCE(kprobes[i].nmissed))
+			return true;
+	return false;
+}
+
 /* perf may have come before this CPU counted. Returns false then. */
 bool pmc_yield_check(const struct pmc_claim *claim)
 {

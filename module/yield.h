@@ -14,5 +14,6 @@ bool pmc_yield_check(const struct pmc_claim *claim);
 /* In any context but NMI. */
 void pmc_yield_request(void);
 bool pmc_yield_is_due(void);
+bool pmc_yield_was_missed(void);
 
 #endif /* PMC_YIELD_H */

@@ -24,6 +24,8 @@ void split_judge(struct quality *quality, const struct event *event,
 
 	if (flags & PMC_OWNER_F_HIDDEN && hardware && merged)
 		quality_worsen(quality, STATE_PARTIAL, hidden);
+	if (flags & PMC_OWNER_F_UNTIMED && hardware && merged)
+		bound(quality, PMC_HOST, untimed);
 	if (merged)
 		return;
 	if (flags & PMC_OWNER_F_HIDDEN && hardware && domain == PMC_GUEST)

@@ -85,6 +85,8 @@ bochs_options()
 	cmdline+=" clearcpuid=ht"
 	# Two CPUs that idle in MWAIT keep waking up.
 	cmdline+=" idle=halt"
+	# Bochs offers APICv, but refuses to enter a guest that has it.
+	cmdline+=" kvm_intel.enable_apicv=0"
 	ttys="ttyS1 ttyS2 ttyS3"
 	chatter='/^[0-9]*i\[/d'
 }

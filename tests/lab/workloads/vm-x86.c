@@ -230,12 +230,23 @@ static void stop_counters(struct vm *vm)
 	vm->nr_counters = 0;
 }
 
+/* As for a VM with CPUs of its own. It has no vCPU yet. */
+static void idle_in_guest(struct vm *vm)
+{
+	struct kvm_enable_cap cap = { .cap = KVM_CAP_X86_DISABLE_EXITS,
+				      .args[0] = KVM_X86_DISABLE_EXITS_HLT };
+
+	xioctl(vm->fd, KVM_ENABLE_CAP, &cap);
+}
+
 bool vm_arch_step(struct vm *vm, const char *step)
 {
 	uint64_t n;
 
 	if (!strcmp(step, "pit"))
 		start_pit(vm);
+	else if (!strcmp(step, "idle-in-guest"))
+		idle_in_guest(vm);
 	else if (!strcmp(step, "start-counters=all"))
 		start_counters(vm, pmu.nr_general + pmu.nr_fixed);
 	else if (arg_number(step, "start-counters", &n))

@@ -51,7 +51,7 @@ for mode in direct shared; do
 	end
 	says "$mode: a PMU taken meanwhile" csv ',false,host,.*host:llc-misses not counted \(PMU taken\)'
 	is "$mode: the total has what came before and after" "$(row host:llc-misses kind=host)" 74
-	says "$mode: as a lower bound" csv ',true,host,.*host:llc-misses partial \(PMU taken\)'
+	says "$mode: as a lower bound" csv ',true,host,.*host:llc-misses partial[ 0-9.%]* \(PMU taken\)'
 done
 
 begin --pmu shared -I 200 -e llc-misses

@@ -43,14 +43,16 @@ events=cycles,instructions,llc-misses
 case $MACHINE in intel* | vmx*) events=$events,ref-cycles ;; esac
 
 if perf_has_driver; then
-	count -e $events -- true
-	says "one line says what is paused" err 'perf and guests.*NMI watchdog is paused'
-	perf_works "after a normal end"
-	killed_session $events
-	perf_works "after kill -9 and rmmod"
-	insmod /work/pmcmod.ko
-
-	count -- sh -c 'echo 1 >/proc/sys/kernel/nmi_watchdog'
+	for mode in auto direct; do
+		count --pmu $mode -e $events -- true
+		[ $mode = auto ] ||
+			says "one line says what is paused" err 'perf and guests.*NMI watchdog is paused'
+		perf_works "$mode: after a normal end"
+		killed_session $mode
+		perf_works "$mode: after kill -9 and rmmod"
+		insmod /work/pmcmod.ko
+	done
+	count --pmu direct -- sh -c 'echo 1 >/proc/sys/kernel/nmi_watchdog'
 	perf_works "after someone turned it on meanwhile"
 	set_watchdog 0
 fi

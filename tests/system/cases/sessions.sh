@@ -86,7 +86,7 @@ amd*)
 	wait $!
 	minivm misses=66 run -- -name after
 	end
-	says "a session that finds no room waits" second/csv 'r4 not counted'
+	says "a session that finds no room waits" second/csv 'r4 (not counted|scaled)'
 	is "and the first counts again afterwards" "$(row guest:llc-misses vm=after) $(row quality vm=after)" "66 "
 	;;
 esac
