@@ -13,7 +13,7 @@
 	"  -o, --output FILE        write the results there\n" \
 	"  -C, --cpu CPUS           count only on these, as in 0,3-7\n" \
 	"  -m, --mmap-pages SIZE    each CPU's ring, in pages or with K or M; default 128K\n" \
-	"      --pmu MODE           direct, shared with perf, or auto (default)\n" \
+	"      --pmu MODE           auto (default), shared, or direct, which shuts perf out\n" \
 	"\n" \
 	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events.\n"
 
@@ -36,7 +36,7 @@
 	"  -C, --cpu CPUS           only these, as in 0,3-7\n" \
 	"      --vm[=NAME]          all VMs, or one by NAME, pid:N or uuid:U\n" \
 	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n" \
-	"      --pmu MODE           direct, shared with perf, or auto (default)\n"
+	"      --pmu MODE           auto (default), shared, or direct, which shuts perf out\n"
 
 #define GUEST_SYMBOL_OPTIONS \
 	"      --guest-kallsyms [VM=]FILE[@ADDRESS]   a copy of a guest's /proc/kallsyms\n" \
@@ -235,5 +235,5 @@ const char help_doctor[] =
 	"small guest. The status is 1 if a check has failed, and else 0.\n"
 	"\n"
 	"      --format FORMAT      text (default) or json\n"
-	"      --pmu MODE           direct, shared with perf, or auto (default)\n";
+	"      --pmu MODE           auto (default), shared, or direct, which shuts perf out\n";
 /* clang-format on */

@@ -3,14 +3,18 @@
 #
 # Debian's own QEMU, with a Linux guest.
 
+WORK=$((500000000 / SLOWDOWN)) vcpus=$(nproc)
+
 mkdir root
 cp /bin/busybox /usr/local/bin/work root/
-cat >root/init <<'END'
+cat >root/init <<END
 #!/busybox sh
 echo booted
-read -r _
-/work instructions=500000000 misses=1000000
-echo worked
+for run in 1 2; do
+	read -r _
+	/work instructions=$WORK misses=1000000
+	echo worked \$run
+done
 read -r _
 END
 chmod +x root/init
@@ -18,23 +22,31 @@ chmod +x root/init
 
 mkfifo keyboard
 exec 3<>keyboard
-qemu-system-x86_64 -name guest=debian,debug-threads=on -accel kvm -smp 2 -m 256 \
+qemu-system-x86_64 -name guest=debian,debug-threads=on -accel kvm -smp "$vcpus" -m 256 \
 	-uuid 1b4e28ba-2fa1-11d2-883f-0016d3cca427 -nodefaults -display none \
 	-serial stdio -kernel /boot/vmlinux -initrd initramfs -append \
-	"console=ttyS0 quiet cryptomgr.notests initcall_blacklist=ftrace_check_for_weak_functions" \
+	"console=ttyS0 quiet nopti cryptomgr.notests initcall_blacklist=ftrace_check_for_weak_functions" \
 	<keyboard >console 2>&1 &
 qemu=$!
 await grep -q booted console
 
 begin -e instructions:u,llc-misses,cycles
 echo >&3
-await grep -q worked console
+await grep -q 'worked 1' console
 end
 
 is "shown by its -name" "$(row vm kind=vm) $(row pid kind=vm) $(row vcpus kind=vm)" \
-	"debian $qemu 2"
+	"debian $qemu $vcpus"
 is "its UUID" "$(row uuid kind=vm)" 1b4e28ba-2fa1-11d2-883f-0016d3cca427
 is "misses" "$(row guest:llc-misses kind=vm)" 1000000
 near "user instructions, with the shell's" "$(row guest:instructions:u kind=vm)" \
-	500000000 1000
+	$WORK $((1000 * SLOWDOWN))
 at_least "QEMU's own work" "$(row host:cycles kind=vm)" 100000
+
+perf stat -a -x, -o perf.out -e "instructions:uG,$RAW_MISSES:G" -- sh -c \
+	"echo >&3; until grep -q 'worked 2' console; do usleep 50000; done"
+# shellcheck disable=SC2046 # two numbers
+set -- $(awk -F, 'NF > 3 { print $1 }' perf.out)
+near "perf's instructions for the same again" "$1" "$(row guest:instructions:u kind=vm)" \
+	$((20 * SLOWDOWN))
+is "and its misses" "$2" 1000000
