@@ -181,7 +181,7 @@ static int take_idle(struct pmc_config *config, const struct pmc_usage *usage,
 	struct pmc_claim idle = direct_claim(usage->perf | usage->firmware, true);
 	int ret;
 
-	if (usage->beyond_watchdog || pmc_demand_survey())
+	if (usage->beyond_watchdog || pmc_demand_survey().any)
 		return leave_to_perf(err, -EBUSY,
 				     "perf is using the PMU, for a program or a guest; stop that first");
 	if (!idle.counters)
@@ -457,7 +457,7 @@ static bool take_idle_anew(struct pmc_roster *roster)
 	struct pmc_claim idle = direct_claim(usage.perf | usage.firmware, true);
 	struct pmc_error unused;
 
-	if (usage.beyond_watchdog || pmc_demand_survey() ||
+	if (usage.beyond_watchdog || pmc_demand_survey().any ||
 	    pmc_roster_plan(roster, &idle, &unused) ||
 	    pmc_nr_all_samplers(&roster->schedule.plans[0]) || pmc_yield_watch(roster, &unused))
 		return false;

@@ -26,16 +26,21 @@
 #define RECOUNT_DELAY	(HZ / 20)
 #define RETURN_DELAY	(2 * HZ)
 
-static unsigned int listed;	/* by the last survey */
+static union pmc_demand listed;	/* by the last survey */
 static atomic_t opened;		/* since then */
+static atomic_t opened_particular;
 static int opened_on = -1;	/* a CPU that stands for all, among those */
 static struct cpumask crowded;
 
-unsigned int pmc_demand_on(unsigned int cpu)
+union pmc_demand pmc_demand_on(unsigned int cpu)
 {
+	union pmc_demand demand = { .any = READ_ONCE(listed.any) };
+
+	demand.number += atomic_read(&opened);
+	demand.particular |= atomic_read(&opened_particular);
 	if (cpumask_test_cpu(cpu, &crowded))
-		return PMC_MAX_COUNTERS;
-	return READ_ONCE(listed) + atomic_read(&opened);
+		demand.number = PMC_MAX_COUNTERS;
+	return demand;
 }
 
 /* An inherited event runs in place of its parent. */
@@ -50,49 +55,50 @@ static unsigned int counters_for(const struct perf_event *event)
 }
 
 /* A tool opens the same events for each of its tasks and CPUs. */
-static unsigned int demand_of(struct task_struct *owner)
+static void add_demand_of(struct task_struct *owner, union pmc_demand *demand)
 {
 	const struct perf_event *event, *first = NULL;
-	unsigned int n = 0;
 
 	lockdep_assert_held(&owner->perf_event_mutex);
 
 	list_for_each_entry(event, &owner->perf_event_list, owner_entry) {
-		if (!first && counters_for(event))
-			first = event;
-		if (first && event->cpu == first->cpu && event->hw.target == first->hw.target)
-			n += counters_for(event);
+		if (!counters_for(event))
+			continue;
+		first = first ?: event;
+		if (event->cpu == first->cpu && event->hw.target == first->hw.target)
+			demand->number += counters_for(event);
+		demand->particular |= pmc_arch_perf_insists_on(event);
 	}
-	return n;
 }
 
 /* An owner that is busy with its list is opening or closing one, and a recount follows. */
-unsigned int pmc_demand_survey(void)
+union pmc_demand pmc_demand_survey(void)
 {
 	struct task_struct *process, *task;
-	unsigned int n = 0;
+	union pmc_demand demand = { };
 
 	rcu_read_lock();
 	for_each_process_thread(process, task) {
 		if (list_empty(&task->perf_event_list) || !mutex_trylock(&task->perf_event_mutex))
 			continue;
-		n += demand_of(task);
+		add_demand_of(task, &demand);
 		mutex_unlock(&task->perf_event_mutex);
 	}
 	rcu_read_unlock();
-	return n;
+	return demand;
 }
 
 static void recount(struct work_struct *work)
 {
-	int now_listed = atomic_read(&opened);
-	unsigned int before = listed + now_listed, n = pmc_demand_survey();
+	int number = atomic_read(&opened), particular = atomic_read(&opened_particular);
+	union pmc_demand demand = pmc_demand_survey();
 
 	WRITE_ONCE(opened_on, -1);
-	WRITE_ONCE(listed, n);
-	if (n < before)
+	if (demand.number < listed.number + number)
 		cpumask_clear(&crowded);
-	atomic_sub(now_listed, &opened);
+	WRITE_ONCE(listed.any, demand.any);
+	atomic_sub(number, &opened);
+	atomic_andnot(particular, &opened_particular);
 	pmc_shared_make_room();
 }
 
@@ -125,6 +131,7 @@ static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 		WRITE_ONCE(opened_on, event->cpu);
 	if (event->cpu < 0 || event->cpu == READ_ONCE(opened_on)) {
 		atomic_add(counters_for(event), &opened);
+		atomic_or(pmc_arch_perf_insists_on(event), &opened_particular);
 		irq_work_queue(&make_room_work);
 	}
 	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
@@ -143,7 +150,7 @@ static int event_finds_no_room(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	unsigned int cpu = smp_processor_id();
 
-	if ((pmc_demand_on(cpu) || pmc_shared_all_active()) &&
+	if ((pmc_demand_on(cpu).any || pmc_shared_all_active()) &&
 	    !cpumask_test_and_set_cpu(cpu, &crowded))
 		irq_work_queue(&make_room_work);
 	return 0;
@@ -178,7 +185,7 @@ void pmc_demand_watch(void)
 	}
 
 	/* A tool may be in the middle of opening its events. */
-	WRITE_ONCE(listed, pmc_demand_survey());
+	WRITE_ONCE(listed.any, pmc_demand_survey().any);
 	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
 }
 
@@ -190,7 +197,8 @@ void pmc_demand_unwatch(void)
 	irq_work_sync(&make_room_work);
 	cancel_delayed_work_sync(&recount_work);
 	cancel_delayed_work_sync(&return_work);
-	listed = 0;
+	listed.any = 0;
+	atomic_set(&opened_particular, 0);
 	atomic_set(&opened, 0);
 	cpumask_clear(&crowded);
 }

@@ -74,26 +74,37 @@ void pmc_change_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 	c->needs = PMC_NEEDS_ALL;
 }
 
-/* Ends with interrupts on. Other threads may have run the vCPU since the last time. */
-static noinline void begin_run(struct pmc_cpu *c)
+/*
+ * Other threads may have run the vCPU since the last time. And this one may only be
+ * reading its state, for which some ioctls load its FPU too.
+ */
+static void begin_any_run(struct pmc_cpu *c)
 {
 	const struct kvm_vcpu *vcpu = pmc_loaded_vcpu(current);
 
-	if (!vcpu) {
+	if (!vcpu)
 		pmc_kvm_lost_sight();
-	} else if (c->vcpu == vcpu && c->vm_generation == READ_ONCE(pmc_vm_generation)) {
+	if (!vcpu || !pmc_ran_vcpu(current, vcpu))
+		return;
+	if (c->vcpu == vcpu && c->vm_generation == READ_ONCE(pmc_vm_generation)) {
 		c->running = vcpu;
 		c->exits_seen = pmc_arch_exits(vcpu);
 	} else if (c->tells_guests) {
 		change_vcpu(c, vcpu);
 	}
+}
+
+/* Apart, so that the usual way saves no register. */
+static noinline void begin_run_and_enable(struct pmc_cpu *c)
+{
+	begin_any_run(c);
 	local_irq_enable();
 }
 
 /* As mostly: the stretch's first, and of the VM that its task was known to work for. */
 static __always_inline bool is_expected(const struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 {
-	return !c->vcpu && c->tells_guests && vcpu->kvm == c->kvm &&
+	return !c->vcpu && c->tells_guests && vcpu->kvm == c->kvm && pmc_ran_vcpu(current, vcpu) &&
 	       c->vm_generation == READ_ONCE(pmc_vm_generation) && !pmc_arch_stops_cycles(vcpu);
 }
 
@@ -115,7 +126,7 @@ void pmc_cpu_run(void *unused, int begins)
 	} else if (likely(!hlist_empty(&current->preempt_notifiers) && is_expected(c, vcpu))) {
 		note_vcpu(c, vcpu);
 	} else {
-		begin_run(c);
+		begin_run_and_enable(c);
 		return;
 	}
 	local_irq_enable();

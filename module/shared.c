@@ -35,7 +35,7 @@ struct event_set {
 	struct delayed_work work;
 	unsigned long requests;
 	unsigned int cpu;
-	unsigned int demand;	/* that the events now leave room for */
+	union pmc_demand demand;	/* that the events now leave room for */
 	unsigned int first;	/* only grows; the counter that is first in line in a shortage */
 	const struct pmc_roster *roster;	/* for as long as turns go on */
 };
@@ -231,32 +231,48 @@ static void each(struct perf_event *const *events, unsigned int n,
 		fn(events[i]);
 }
 
+static const struct pmc_counter *counter_at(const struct pmc_plan *plan, unsigned int i)
+{
+	return i < plan->nr_counters ? &plan->counters[i] : &plan->samplers[i - plan->nr_counters];
+}
+
 static bool is_general(const struct pmc_counter *counter)
 {
 	return pmc_engine.pmu->general & BIT_ULL(counter->index);
 }
 
+/* These give a bit for each of pmc_shared_event(). */
+static unsigned long in_the_way(const struct pmc_plan *plan, const struct event_set *set)
+{
+	unsigned long bits = 0;
+	unsigned int i;
+
+	for (i = 0; i < nr_events(plan, set->cpu); i++)
+		if (set->demand.particular & BIT_ULL(counter_at(plan, i)->index))
+			bits |= BIT(i);
+	return bits;
+}
+
 /*
- * A bit for each of pmc_shared_event() that others leave room for. Samplers come first,
- * and last the counters that were only spare. A fixed counter is seldom in anyone's way.
+ * Those that others leave room for. Samplers come first, and last the counters that
+ * were only spare. A fixed counter is seldom wanted.
  */
 static unsigned long choose(const struct pmc_plan *plan, const struct event_set *set)
 {
-	unsigned int demand = set->demand, n = plan->nr_required, i, at;
-	int room = hweight64(plan->terms.counters & pmc_engine.pmu->general) - demand;
-	unsigned long chosen = 0;
+	int room = hweight64(plan->terms.counters & pmc_engine.pmu->general) - set->demand.number;
+	unsigned int samplers = nr_samplers(plan, set->cpu), n = plan->nr_required, i, at;
+	unsigned long barred = in_the_way(plan, set), chosen = 0;
 
-	if (!demand)
+	if (!set->demand.any)
 		return ~0UL;
 	if (room < 0)
 		return 0;
 	room -= plan->nr_helpers;
-	for (i = plan->nr_counters; i < nr_events(plan, set->cpu); i++)
-		if (room-- > 0)
-			chosen |= BIT(i);
-	for (i = 0; i < plan->nr_counters; i++) {
-		at = i < n ? (set->first + i) % n : i;
-		if (!is_general(&plan->counters[at]) || room-- > 0)
+	for (i = 0; i < nr_events(plan, set->cpu); i++) {
+		at = i < samplers ? plan->nr_counters + i : i - samplers;
+		if (at < n)
+			at = (set->first + at) % n;
+		if (!(barred & BIT(at)) && (!is_general(counter_at(plan, at)) || room-- > 0))
 			chosen |= BIT(at);
 	}
 	return chosen;
@@ -275,9 +291,10 @@ static void switch_events(const struct pmc_plan *plan, unsigned int cpu, unsigne
 /* Returns false if the counters that the plan requires have to change places. */
 static bool turn_on(const struct pmc_plan *plan, struct event_set *set)
 {
-	unsigned long required = BIT(plan->nr_required) - 1, chosen;
+	unsigned long required, chosen;
 
-	WRITE_ONCE(set->demand, pmc_demand_on(set->cpu));
+	WRITE_ONCE(set->demand.any, pmc_demand_on(set->cpu).any);
+	required = (BIT(plan->nr_required) - 1) & ~in_the_way(plan, set);
 	chosen = choose(plan, set);
 	switch_events(plan, set->cpu, ~chosen, perf_event_disable);
 	switch_events(plan, set->cpu, chosen, perf_event_enable);
@@ -327,6 +344,11 @@ static void change_turn(struct event_set *set, const struct pmc_roster *roster)
 	resume_turns(roster, ktime_get_ns() - began);
 }
 
+static bool demand_has_changed(const struct event_set *set)
+{
+	return READ_ONCE(set->demand.any) != pmc_demand_on(set->cpu).any;
+}
+
 static void serve(struct work_struct *work)
 {
 	struct event_set *set = container_of(work, struct event_set, work.work);
@@ -342,7 +364,7 @@ static void serve(struct work_struct *work)
 		settled = turn_on(plan_on(roster, set->cpu, 0), set);
 		/* As in pmc_shared_enable(). */
 		smp_mb();
-	} while (set->demand != pmc_demand_on(set->cpu));
+	} while (demand_has_changed(set));
 	if (!settled)
 		queue_delayed_work_on(set->cpu, system_highpri_wq, &set->work, SHORTAGE_PERIOD);
 }
@@ -361,7 +383,7 @@ void pmc_shared_make_room(void)
 	/* Pairs with the barrier in pmc_shared_enable(). */
 	smp_mb();
 	for_each_set(set, cpu)
-		if (READ_ONCE(set->roster) && READ_ONCE(set->demand) != pmc_demand_on(cpu))
+		if (READ_ONCE(set->roster) && demand_has_changed(set))
 			call_worker(set);
 }
 
@@ -400,7 +422,7 @@ void pmc_shared_enable(const struct pmc_roster *roster, unsigned int cpu)
 	settled = turn_on(plan_on(roster, cpu, 0), set);
 	/* Either pmc_shared_make_room() finds the roster, or this finds the new demand. */
 	smp_store_mb(set->roster, roster);
-	if (!settled || READ_ONCE(set->demand) != pmc_demand_on(cpu))
+	if (!settled || demand_has_changed(set))
 		call_worker(set);
 }
 

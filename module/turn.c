@@ -31,7 +31,8 @@ void pmc_void_counts(struct pmc_cpu *c, bool only_without_waits)
 
 	pmc_for_each_session(session, c->plan->roster) {
 		ledger = session->stream->ledgers[smp_processor_id()];
-		if (ledger && !(only_without_waits && session->config.nr_waits))
+		if (ledger && pmc_session_has_counters(session) &&
+		    !(only_without_waits && session->config.nr_waits))
 			ledger->flags |= PMC_MARKER_PMU_TAKEN;
 	}
 }

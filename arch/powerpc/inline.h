@@ -29,6 +29,11 @@ static inline bool pmc_arch_stops_cycles(const struct kvm_vcpu *vcpu)
 	return false;
 }
 
+static inline u32 pmc_arch_perf_insists_on(const struct perf_event *event)
+{
+	return BIT(POWER8_PMC(event->hw.config)) >> 1;
+}
+
 #define pmc_arch_advance pmc_power8_advance
 
 static inline u64 pmc_arch_perf_count(struct perf_event *event, u64 mask)

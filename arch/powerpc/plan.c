@@ -19,7 +19,7 @@
 #define MARKED(code)		((code) & POWER8_MARKED)
 #define COMBINE(code)		FIELD(code, 11, 1)
 #define UNIT(code)		FIELD(code, 12, 4)
-#define PMC(code)		FIELD(code, 16, 4)	/* 0: any of PMC1 to PMC4 */
+#define PMC(code)		POWER8_PMC(code)
 #define L1_QUALIFIER(code)	FIELD(code, 20, 2)
 #define IS_QUALIFIED(code)	FIELD(code, 22, 1)
 #define CACHE_SELECT(code)	FIELD(code, 20, 3)

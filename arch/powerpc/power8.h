@@ -14,6 +14,7 @@
 #define POWER8_MODES_SHIFT	56
 
 #define POWER8_MARKED		BIT_ULL(8)	/* in an event */
+#define POWER8_PMC(code)	((code) >> 16 & 0xf)	/* that it needs; 0: any of the first four */
 
 /* MMCRA's threshold count, which the hardware writes. */
 #define POWER8_MMCRA_STATUS	0x3ff80000ULL

@@ -34,6 +34,12 @@ static __always_inline bool pmc_arch_stops_cycles(const struct kvm_vcpu *vcpu)
 	return pmc_idles_in_guest(vcpu->kvm) || pmc_arch_is_hidden(vcpu);
 }
 
+/* A bit for the counter, if it can use only one, and perf's driver tells which. */
+static inline u32 pmc_arch_perf_insists_on(const struct perf_event *event)
+{
+	return 0;
+}
+
 /* The back end's &pmc_pmu_ops.advance. */
 static __always_inline u64 pmc_arch_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {

@@ -16,3 +16,14 @@ says "the host's share" csv ',vm,.*,(0\.99[0-9]*|1\.0*),0,'
 	count -- minivm halt=300 instructions=100 misses=20 run
 	is "IPC is the guest's alone" "$(row ipc kind=vm)" 0.045455
 }
+
+# Its cycles stand still, so they cannot tell its time.
+minivm idle-in-guest doze=10 touch=ready await=go doze=500 &
+guest=$!
+await test -e ready
+begin
+touch go
+wait $guest
+end
+between "a guest that sleeps without an exit" "$(row guest:task-clock kind=vm)" 400000000 700000000
+is "and that is no guess" "$(row quality kind=vm | grep -c task-clock)" 0

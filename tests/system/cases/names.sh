@@ -56,7 +56,7 @@ sort >expected <<END
 END
 is "names and UUIDs in JSON" "$(diff expected got)" ""
 
-pmcread --vm -o table -- true 2>err
+pmcread --vm -e llc-misses,instructions -o table -- true 2>err
 is "a line for each in the table" "$(wc -l <table)" 19
 is "long names stay apart" "$(grep -c "^${long}[ab] " table)" 2
 says "no control character reaches a terminal" table '^=q"c,b\\n\\x0ae\\x1b\[31m\\xff '

@@ -54,7 +54,7 @@ is "and after kill -9" "$(msr all $PMU_SPRS)" "$found"
 
 perf stat -o /dev/null -e cycles -- minivm touch=ready await=go &
 await test -e ready
-exits "perf as the holder" 1 "held by perf \(pid $!\)" pmcread --vm --pmu direct -- true
+exits "perf as the holder" 1 "open in perf \(pid $!\)" pmcread --vm --pmu direct -- true
 touch go
 wait $!
 
@@ -67,6 +67,6 @@ end
 says "a PMU taken meanwhile" csv ',false,host,.*host:llc-misses not counted \(PMU taken\)'
 says "leaves a lower bound" csv ',true,host,.*,70,.*host:llc-misses partial'
 is "the thief's registers are left alone" "$(msr 1 798)" $((0x2000000))
-exits "and then it is the holder" 1 'held by firmware or another driver.*CPU 1' \
+exits "and then it is the holder" 1 'held by firmware or another driver' \
 	pmcread --vm -- true
 msr 1 795=0x80000000

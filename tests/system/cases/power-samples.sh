@@ -13,7 +13,7 @@ says "its counter cannot count it too" record.err 'r201e4:u: not counted: those 
 near "but the others count" "$(field instructions ' counts ' | added)" 9000000 500000
 
 # 102 cycles for each of these, so the counter passes 2^31 twice.
-dump -e instructions:u -c 10000019 --also-count cycles:u,llc-misses:u taskset 1 work misses=45000000
+dump --pmu direct -e instructions:u -c 10000019 --also-count cycles:u,llc-misses:u taskset 1 work misses=45000000
 near "a counter whose top bit raises the interrupt" "$(field cycles:u ' counts ' | added)" \
 	$((45000000 * 106)) 100
 is "loses nothing" "$(field llc-misses:u ' counts ' | added)" 45000000
@@ -22,7 +22,7 @@ is "and adds no sample" "$(samples)" 13
 # shellcheck disable=SC2086 # a list
 state() { msr all $PMU_SPRS; }
 before=$(state)
-dump -a -g -e cycles,instructions -c 128 -m 4M -- work naps=100 hops=100 instructions=20000000
+dump --pmu direct -a -g -e cycles,instructions -c 128 -m 4M -- work naps=100 hops=100 instructions=20000000
 at_least "the shortest period is throttled" "$(field factor | sort -n | tail -1)" 16
 is "registers are restored" "$(state)" "$before"
 

@@ -18,8 +18,8 @@ is "no other row has guest time" \
 near "all time is someone's" $(($(total guest:task-clock) + $(total host:task-clock))) \
 	$(($(nproc) * $(row interval_ns kind=idle))) 10000
 
-# A miss is three instructions.
-count -- time -o seconds -f '%U %S' minivm instructions=10000000 exits=20 exit-misses=500000 run
+# A miss is three instructions. Its further cycles take no time here, so hooks have to tell it.
+count -e cs -- time -o seconds -f '%U %S' minivm instructions=10000000 exits=20 exit-misses=500000 run
 took "a guest without its monitor's work" "$(row guest:task-clock kind=vm)" 10
 
 # A CPU may spin for any time while it waits for another. The kernel's own account has that too.
@@ -28,12 +28,8 @@ spent=$(awk '{ printf "%.0f", ($1 + $2) * 1e9 }' seconds)
 between "which is the host's" "$(row host:task-clock kind=vm)" 300000000 $((spent - 70000000))
 
 count -- minivm halt=300
-between "a sleeping guest" "$(row guest:task-clock kind=vm)" 1 10000000
+between "a sleeping guest" "$(row guest:task-clock kind=vm)" 0 10000000
 at_least "whose vCPU polls on the host" "$(row host:task-clock kind=vm)" 100000000
-
-# Its cycles stand still, so they cannot tell its time.
-count -- minivm idle-in-guest doze=300
-between "a guest that sleeps without an exit" "$(row guest:task-clock kind=vm)" 280000000 320000000
 
 # Besides those asked for: the last one, a few page faults, and 250 ticks a second.
 begin

@@ -57,7 +57,8 @@ static void check_marker(struct audit *audit, struct audit_cpu *cpu,
 	cpu->lost = marker->samples_lost_full + marker->samples_lost_nested +
 		    marker->samples_lost_garbled;
 	cpu->incomplete = marker->flags & PMC_MARKER_INCOMPLETE;
-	audit->flags |= marker->flags & ~PMC_MARKER_INCOMPLETE;
+	audit->flags |= marker->flags & ~(PMC_MARKER_INCOMPLETE |
+					  PMC_MARKER_DIRECT | PMC_MARKER_SHARED);
 	if (cpu->incomplete)
 		return;
 

@@ -22,7 +22,7 @@ struct audit {
 	void *data;
 
 	char fault[200]; /* the first; empty if there is none */
-	uint32_t flags; /* of all markers, but for PMC_MARKER_INCOMPLETE */
+	uint32_t flags; /* of all markers, but for the mode and PMC_MARKER_INCOMPLETE */
 	uint64_t sums_checked, bytes;
 	uint64_t delivered, lost; /* the latter after audit_finish() */
 	uint64_t samples[PMC_MAX_EVENTS], throttles[PMC_MAX_EVENTS];
