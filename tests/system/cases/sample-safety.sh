@@ -44,6 +44,7 @@ work instructions=100000000
 is "and no NMI comes any more" "$(nmis)" "$interrupts"
 
 if perf_has_driver; then
+	perf_rate 100000
 	perf record -q -o perf.data -e instructions:u -c 1000003 work instructions=50000000
 	between "perf samples afterwards" "$(perf script -i perf.data -F ip | wc -l)" 49 51
 fi
