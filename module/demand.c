@@ -165,11 +165,11 @@ void pmc_demand_watch(void)
 	int ret;
 
 	opening = (struct kprobe) {
-		.symbol_name = "security_perf_event_alloc",
+		.symbol_name = pmc_engine.pmu->perf_init,
 		.pre_handler = event_opens,
 	};
 	closing = (struct kprobe) {
-		.symbol_name = "security_perf_event_free",
+		.symbol_name = "perf_event_release_kernel",
 		.pre_handler = event_closes,
 	};
 	refusal = (struct kprobe) {

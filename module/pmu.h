@@ -319,9 +319,10 @@ struct pmc_pmu {
 	u32 missing_events;
 	enum pmc_split split, shared_split;	/* the best that it offers in each mode */
 	bool samples_unreserved;	/* its interrupt can be had without the reservation */
-	/* Functions of perf's driver, by name. These come before it writes any register; */
-	const char *perf_writers[2];
-	const char *perf_no_room;	/* and this when an event has found no counter */
+	/* Functions of perf's driver, by name. */
+	const char *perf_init;		/* is given each new event */
+	const char *perf_writers[2];	/* come before it writes any register */
+	const char *perf_no_room;	/* an event has found no counter */
 	u64 instructions;	/* encodings, for the self-test */
 	u64 cycles;
 };

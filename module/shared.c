@@ -46,14 +46,14 @@ struct shared_cpu {
 
 static struct shared_cpu __percpu *shared_cpus __read_mostly;
 
-#define for_each_set(set, cpu)							\
-	for_each_possible_cpu(cpu)						\
-		for ((set) = per_cpu_ptr(shared_cpus, cpu)->sets;		\
-		     (set) < per_cpu_ptr(shared_cpus, cpu)->sets + PMC_NR_ROSTERS; (set)++)
+static struct event_set *set_at(unsigned int cpu, unsigned int index)
+{
+	return &per_cpu_ptr(shared_cpus, cpu)->sets[index];
+}
 
 static struct event_set *set_of(const struct pmc_roster *roster, unsigned int cpu)
 {
-	return &per_cpu_ptr(shared_cpus, cpu)->sets[roster->index];
+	return set_at(cpu, roster->index);
 }
 
 static unsigned int nr_samplers(const struct pmc_plan *plan, unsigned int cpu)
@@ -377,14 +377,18 @@ static void call_worker(struct event_set *set)
 /* Others want more counters, or fewer. */
 void pmc_shared_make_room(void)
 {
-	struct event_set *set;
-	unsigned int cpu;
+	unsigned int cpu, i;
 
 	/* Pairs with the barrier in pmc_shared_enable(). */
 	smp_mb();
-	for_each_set(set, cpu)
-		if (READ_ONCE(set->roster) && demand_has_changed(set))
-			call_worker(set);
+	for_each_possible_cpu(cpu) {
+		for (i = 0; i < PMC_NR_ROSTERS; i++) {
+			struct event_set *set = set_at(cpu, i);
+
+			if (READ_ONCE(set->roster) && demand_has_changed(set))
+				call_worker(set);
+		}
+	}
 }
 
 static void ask_for_turn(struct event_set *set)
@@ -506,27 +510,28 @@ int pmc_shared_check(const struct pmc_roster *roster, struct pmc_error *err)
 
 static void free_sets(void)
 {
-	struct event_set *set;
-	unsigned int cpu;
+	unsigned int cpu, i;
 
-	for_each_set(set, cpu)
-		cancel_delayed_work_sync(&set->work);
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < PMC_NR_ROSTERS; i++)
+			cancel_delayed_work_sync(&set_at(cpu, i)->work);
 	free_percpu(shared_cpus);
 	shared_cpus = NULL;
 }
 
 int pmc_shared_claim(const struct pmc_roster *roster, struct pmc_error *err)
 {
-	struct event_set *set;
-	unsigned int cpu;
+	unsigned int cpu, i;
 	int ret;
 
 	shared_cpus = alloc_percpu(struct shared_cpu);
 	if (!shared_cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for perf's events");
-	for_each_set(set, cpu) {
-		INIT_DEFERRABLE_WORK(&set->work, serve);
-		set->cpu = cpu;
+	for_each_possible_cpu(cpu) {
+		for (i = 0; i < PMC_NR_ROSTERS; i++) {
+			INIT_DEFERRABLE_WORK(&set_at(cpu, i)->work, serve);
+			set_at(cpu, i)->cpu = cpu;
+		}
 	}
 
 	ret = pmc_shared_check(roster, err);

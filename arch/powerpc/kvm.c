@@ -253,6 +253,9 @@ static void finish(struct kvm_vcpu *vcpu, bool leaving)
 	struct bucket *bucket = bucket_of(vcpu);
 	struct followed *followed;
 
+	/* Whoever followed this vCPU had its vcore's lock, or was its own thread. */
+	if (hlist_empty(&bucket->head))
+		return;
 	spin_lock(&bucket->lock);
 	followed = find(bucket, vcpu);
 	if (followed)

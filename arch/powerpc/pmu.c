@@ -111,6 +111,7 @@ static void detect(struct pmc_pmu *pmu)
 		pmu->flags |= PMC_PMU_F_HYPERVISOR_MODE;
 	pmu->split = PMC_SPLIT_APART;
 	pmu->shared_split = PMC_SPLIT_APART;
+	pmu->perf_init = "power_pmu_event_init";
 	pmu->perf_writers[0] = "power_pmu_disable";
 	pmu->perf_no_room = "power_pmu_cancel_txn";
 	pmu->counters = BIT(POWER8_NR_PMCS) - 1;

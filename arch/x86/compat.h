@@ -26,10 +26,4 @@
 #define pmc_idles_in_guest(kvm)	((kvm)->arch.hlt_in_guest | (kvm)->arch.mwait_in_guest)
 #endif
 
-#ifdef KVM_X86_TDX_VM
-#define pmc_is_tdx(kvm)		((kvm)->arch.vm_type == KVM_X86_TDX_VM)
-#else
-#define pmc_is_tdx(kvm)		false
-#endif
-
 #endif /* PMC_X86_COMPAT_H */

@@ -25,7 +25,11 @@ static __always_inline u64 pmc_arch_exits(const struct kvm_vcpu *vcpu)
 /* Does the CPU stop the host's counters while this guest runs? */
 static __always_inline bool pmc_arch_is_hidden(const struct kvm_vcpu *vcpu)
 {
-	return pmc_is_tdx(vcpu->kvm);
+#ifdef KVM_X86_TDX_VM
+	return vcpu->kvm->arch.vm_type == KVM_X86_TDX_VM;
+#else
+	return false;
+#endif
 }
 
 /* May time pass in this guest in which no cycles are counted? */

@@ -44,6 +44,7 @@ static bool registers_exist(const struct pmc_x86 *x86)
  */
 static void describe_driver(struct pmc_pmu *pmu)
 {
+	pmu->perf_init = "x86_pmu_event_init";
 	pmu->perf_writers[0] = "x86_pmu_disable";
 	pmu->perf_writers[1] = "perf_clear_dirty_counters";
 	pmu->perf_no_room = "x86_pmu_cancel_txn";

@@ -10,7 +10,6 @@
  */
 #include <linux/kvm_host.h>
 #include <linux/uaccess.h>
-#include <linux/version.h>
 
 #include <asm/cpufeature.h>
 #include <asm/svm.h>
@@ -49,10 +48,10 @@ static struct pmc_probe probes[] = {
 	{ }
 };
 
-/* No header shows where the tracepoint is. A backport only makes these needless. */
+/* Later kernels have no need of these, but no header shows which. */
 int pmc_svm_hook(bool on)
 {
-	if (!boot_cpu_has(X86_FEATURE_SVM) || LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0))
+	if (!boot_cpu_has(X86_FEATURE_SVM))
 		return 0;
 	if (on)
 		return pmc_probes_attach(probes, NULL);

@@ -148,6 +148,14 @@ int pmc_open(struct pmc_session *session, struct pmc_caps *caps)
 	return 0;
 }
 
+int pmc_get_sessions(struct pmc_session *session,
+		     struct pmc_session_info sessions[PMC_MAX_SESSIONS],
+		     unsigned int *n)
+{
+	*n = 0;
+	return 0;
+}
+
 /* One CPU, on which every event has a counter all the time. */
 int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 	      struct pmc_grant *grant)

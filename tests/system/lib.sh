@@ -88,11 +88,15 @@ cells()
 				want[pair[1]] = pair[2]
 			}
 		}
-		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; last = NF; next }
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
 		{
-			# The last column is prose, and may have commas.
-			for (i = last + 1; i <= NF; i++)
-				$last = $last "," $i
+			# A cell in quotes has commas of its own.
+			for (from = to = 1; from <= NF; to++) {
+				cell = $(from++)
+				while (gsub(/"/, "&", cell) % 2 && from <= NF)
+					cell = cell "," $(from++)
+				$to = cell
+			}
 			for (key in want)
 				if ($at[key] != want[key])
 					next

@@ -62,8 +62,8 @@ static int schedule_request(struct pmc_grant *granted)
 		};
 	}
 	ret = machine_schedule(&schedule, machine_like(&catalog.cpu.caps),
-			   PMC_SPLIT_BRACKETED, events, request.nr_events,
-			   &error);
+			       PMC_SPLIT_BRACKETED, events, request.nr_events,
+			       &error);
 
 	granted->nr_turns = schedule.nr_turns > 1 ? schedule.nr_turns : 0;
 	granted->flags = granted->nr_turns ? PMC_START_WAITS : 0;

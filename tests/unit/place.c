@@ -166,7 +166,7 @@ TEST(events_take_turns_only_if_they_must_and_groups_stay_whole)
 		for (unsigned int group = 0; group < problem.n; group++)
 			possible &= fit_at_once(&problem, 1ULL << group);
 		ret = machine_schedule(&schedule, ops, PMC_SPLIT_BRACKETED,
-				   problem.events, problem.n, &error);
+				       problem.events, problem.n, &error);
 		ck_assert_int_eq(ret, possible ? 0 : -ENOSPC);
 		outcomes[ret ? 0 : MIN(schedule.nr_turns, 2)]++;
 		if (ret)
@@ -194,8 +194,8 @@ TEST(the_hosts_twins_never_cause_turns)
 	struct pmc_error error;
 
 	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(6),
-				      PMC_SPLIT_FILTERED, events,
-				      ARRAY_SIZE(events), &error),
+					  PMC_SPLIT_FILTERED, events,
+					  ARRAY_SIZE(events), &error),
 			 0);
 	ck_assert_uint_eq(schedule.nr_turns, 1);
 	ck_assert_uint_eq(events[1].turns[PMC_HOST], 1);
@@ -216,8 +216,8 @@ TEST(a_twin_that_was_granted_outlasts_another_session)
 	struct pmc_error error;
 
 	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(6),
-				      PMC_SPLIT_FILTERED, events,
-				      ARRAY_SIZE(events), &error),
+					  PMC_SPLIT_FILTERED, events,
+					  ARRAY_SIZE(events), &error),
 			 0);
 	ck_assert_uint_eq(schedule.nr_turns, 2);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
@@ -237,12 +237,12 @@ TEST(there_is_a_limit_to_turns)
 	for (unsigned int i = 0; i < ARRAY_SIZE(events); i++)
 		events[i] = (struct pmc_event)HW(0x10 + i, .group = i);
 	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(1),
-				      PMC_SPLIT_BRACKETED, events,
-				      PMC_MAX_TURNS, &error),
+					  PMC_SPLIT_BRACKETED, events,
+					  PMC_MAX_TURNS, &error),
 			 0);
 	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(1),
-				      PMC_SPLIT_BRACKETED, events,
-				      PMC_MAX_TURNS + 1, &error),
+					  PMC_SPLIT_BRACKETED, events,
+					  PMC_MAX_TURNS + 1, &error),
 			 -ENOSPC);
 	assert_contains(error.text, "over 32 turns");
 }

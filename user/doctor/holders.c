@@ -42,7 +42,8 @@ static char *name_perf_users(void)
 
 	glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && named < MAX_USERS_NAMED; i++) {
-		long pid = strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+		long pid =
+			strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
 
 		if (pid == last || !is_perf_event(found.gl_pathv[i]))
 			continue;

@@ -21,7 +21,12 @@
 
 #define REPORT_IT "trust no figure of this host's, and report this output"
 
-enum { EVENT, CLOCK, WAIT, NR_VALUES };
+enum {
+	EVENT,
+	CLOCK,
+	WAIT,
+	NR_VALUES
+};
 
 /* A session of one event and the clock, for this thread. */
 struct trial {
@@ -199,9 +204,10 @@ static struct finding try_holding(const struct patient *patient)
 	}
 	if (*why) {
 		text = with_perf_users(why);
-		finding = FINDING(HEALTH_LIMITED,
-				  "%.*s; pmcread shares it, and others come first",
-				  (int)strcspn(text, ";"), text);
+		finding = FINDING(
+			HEALTH_LIMITED,
+			"%.*s; pmcread shares it, and others come first",
+			(int)strcspn(text, ";"), text);
 		free(text);
 		return finding;
 	}
@@ -264,7 +270,8 @@ struct finding check_counting(const struct patient *patient)
 	if (finding.text)
 		return finding;
 	if (has_pmu(patient))
-		return judge("a loop counts", &trial, PMC_HOST, n, COUNT_PERCENT);
+		return judge("a loop counts", &trial, PMC_HOST, n,
+			     COUNT_PERCENT);
 	if (n < TIMER_RUN_NS / 2)
 		return FINDING(HEALTH_FAILED,
 			       "a loop's time is not counted; " REPORT_IT);

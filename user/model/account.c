@@ -335,7 +335,7 @@ void account_doubt(struct account *account, const char *reason)
 }
 
 void quality_worsen(struct quality *quality, enum state state,
-		   const char *reason)
+		    const char *reason)
 {
 	if (state > quality->state ||
 	    (state == quality->state && !quality->reason)) {
@@ -402,8 +402,9 @@ static void judge_uncounted(const struct account *account, enum span span,
 
 	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
 		if (dials[layout->uncounted + i].closed[span])
-			quality_worsen(quality, all ? STATE_NOT_COUNTED : STATE_PARTIAL,
-			       reasons[i]);
+			quality_worsen(quality,
+				       all ? STATE_NOT_COUNTED : STATE_PARTIAL,
+				       reasons[i]);
 }
 
 static void judge_cores(const struct layout *layout, const struct dial *dials,
@@ -416,8 +417,8 @@ static void judge_cores(const struct layout *layout, const struct dial *dials,
 		if (other != core &&
 		    dials[core_index(layout, other)].closed[span])
 			quality_worsen(quality,
-			       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
-			       OTHER_CORES);
+				       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
+				       OTHER_CORES);
 }
 
 struct value account_value(const struct account *account, enum span span,

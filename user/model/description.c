@@ -170,8 +170,9 @@ static void send_session(const struct description *description,
 	put_boot(info);
 	info_put_number(info, "realtime_ns", clock_ns(CLOCK_REALTIME) - since);
 	info_put_text(info, "pmu", description->caps.name);
-	info_put_text(info, "pmu_mode",
-		      pmu_mode_name(pmu_mode_at_start(description->grant.flags)));
+	info_put_text(
+		info, "pmu_mode",
+		pmu_mode_name(pmu_mode_at_start(description->grant.flags)));
 	put_members(info, session_members, description);
 	info_put_number(info, "merged", events->layout.merged);
 	put_index(info, "clock", events->layout.clock);

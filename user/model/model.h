@@ -31,10 +31,11 @@ struct model {
 	struct account host, idle, unattributed;
 	struct llc_misses llc_misses; /* everyone's */
 	bool lost_owners; /* in any interval so far */
-	struct quality sampled[PMC_NR_DOMAINS]; /* the samplers' coverage so far */
+	/* The samplers' coverage so far. */
+	struct quality sampled[PMC_NR_DOMAINS];
 
+	uint64_t mode_since; /* the marker that showed the last change of mode, or 0 */
 	uint32_t mode; /* PMC_MARKER_DIRECT or PMC_MARKER_SHARED; 0 without counters */
-	uint64_t mode_since; /* the marker that showed its last change, or 0 */
 	bool markers_tell_mode; /* if not, no owner has flags either */
 
 	struct model_cpu **cpus; /* PMC_MAX_CPUS; NULL outside the session */

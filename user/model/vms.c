@@ -118,10 +118,16 @@ struct account *vms_account_for(struct vms *vms,
 	vm->pid = vm->pid ? vm->pid : owner->pid;
 	vm->active = true;
 	if (owner->vcpu != PMC_NO_VCPU) {
-		runner = index_get(&vms->runners, &key);
-		runner->vcpu = vm_get_vcpu(vm, owner->vcpu);
-		runner->vcpu->tid = owner->tid;
-		return account_of(runner->vcpu);
+		struct vcpu *vcpu = vm_get_vcpu(vm, owner->vcpu);
+
+		/* A monitor's other threads may call KVM_RUN, to finish an exit. */
+		if (owner->domain == PMC_GUEST) {
+			runner = index_get(&vms->runners, &key);
+			runner->vcpu = vcpu;
+		}
+		if (owner->domain == PMC_GUEST || !vcpu->tid)
+			vcpu->tid = owner->tid;
+		return account_of(vcpu);
 	}
 
 	key.vm_id = vm->id;

@@ -88,7 +88,8 @@ void field_bound(struct fields *fields, const char *key, uint64_t n, bool upper)
 		fprintf(put_key(fields, key), "{\"at_%s\":%" PRIu64 "}",
 			upper ? "most" : "least", n);
 	else
-		fprintf(put_key(fields, key), "%c=%" PRIu64, upper ? '<' : '>', n);
+		fprintf(put_key(fields, key), "%c=%" PRIu64, upper ? '<' : '>',
+			n);
 }
 
 void field_unknown(struct fields *fields, const char *key)

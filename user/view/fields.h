@@ -21,7 +21,8 @@ void fields_end(struct fields *fields);
 void field_text(struct fields *fields, const char *key, const char *text);
 void field_number(struct fields *fields, const char *key, uint64_t n);
 /* A lower bound: >=N, or in JSON {"at_least":N}. */
-void field_bound(struct fields *fields, const char *key, uint64_t n, bool upper);
+void field_bound(struct fields *fields, const char *key, uint64_t n,
+		 bool upper);
 void field_unknown(struct fields *fields, const char *key);
 /* In JSON they are strings, since most parsers would round them as numbers. */
 void field_address(struct fields *fields, const char *key, uint64_t address);

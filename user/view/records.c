@@ -68,7 +68,8 @@ static void put_count(struct fields *counts, const struct printer *printer,
 		      enum pmc_domain domain, int cpu)
 {
 	struct value value = raw_count(printer->model, event, values, domain,
-				       cpu, tally_is_taken(&printer->tally, cpu));
+				       cpu,
+				       tally_is_taken(&printer->tally, cpu));
 
 	if (value.quality.state == STATE_NOT_COUNTED)
 		field_unknown(counts, event->name);

@@ -36,16 +36,16 @@ static void put_counts(struct trace *trace, const __u64 *values,
 
 	for (const struct event *event = list->events;
 	     event < list->events + list->n; event++) {
-		struct value value = raw_count(model, event, values, domain,
-					       cpu, tally_is_taken(&trace->tally, cpu));
+		struct value value =
+			raw_count(model, event, values, domain, cpu,
+				  tally_is_taken(&trace->tally, cpu));
 		char *name;
 
 		if (!trace_shows(trace, event, domain) ||
 		    value.quality.state == STATE_NOT_COUNTED)
 			continue;
-		name = trace_count_name(
-			trace, event, domain,
-			bounds[value.quality.state]);
+		name = trace_count_name(trace, event, domain,
+					bounds[value.quality.state]);
 		perfetto_number(&trace->out, name, value.n);
 		free(name);
 	}

@@ -22,7 +22,6 @@
 #define XCR0_AVX 0x7
 #define EFER_LONG_MODE 0x500
 #define RFLAGS_IOPL3 0x3002
-#define RFLAGS_IF 0x200
 
 /* In each vCPU's area: the lists for guest_counter and for guest_msrs. */
 #define OWN_COUNTER_LIST 0x400
@@ -291,26 +290,16 @@ static void enter_long_mode(struct vcpu *vcpu)
 	xioctl(vcpu->fd, KVM_SET_SREGS, &sregs);
 }
 
-/*
- * Unlike hardware, Bochs leaves a guest for the host's interrupts only while
- * the guest's own are enabled. The guest has no handlers, so they stay disabled
- * where there is a controller that could deliver one.
- */
-static uint64_t guest_rflags(const struct vm *vm)
-{
-	return RFLAGS_IOPL3 | (vm->irqchip ? 0 : RFLAGS_IF);
-}
-
 void vcpu_arch_load(struct vcpu *vcpu, uint64_t entry)
 {
 	const uint64_t iret_frame[] = { guest_address(guest_user), USER_CS,
-					guest_rflags(vcpu->vm), 0, USER_SS };
+					RFLAGS_IOPL3, 0, USER_SS };
 	struct kvm_mp_state runnable = { KVM_MP_STATE_RUNNABLE };
 	struct kvm_regs regs = {
 		.rip = entry,
 		.rdi = vcpu->area,
 		.rsp = vcpu->area + sizeof(struct guest_work),
-		.rflags = guest_rflags(vcpu->vm),
+		.rflags = RFLAGS_IOPL3,
 	};
 
 	memcpy(vcpu->vm->memory + regs.rsp, iret_frame, sizeof(iret_frame));

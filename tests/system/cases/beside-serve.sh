@@ -6,7 +6,7 @@
 serve()
 {
 	rm -f page
-	pmcread serve -I 200 -o page "$@" 2>serve.err &
+	pmcread serve -I 200 -o page 2>serve.err &
 	server=$!
 	await test -s page
 }

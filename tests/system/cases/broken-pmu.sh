@@ -15,6 +15,8 @@ for fault in "$FAULT_GARBAGE" "$FAULT_DEAF"; do
 done
 set_watchdog "$found"
 
+# Only AMD's counters have a filter for guests.
+[ "${MACHINE%-*}" = amd ] || return 0
 msr all "$LAB_FAULTS=$FAULT_NO_FILTER"
 count -- minivm instructions=100000000 misses=77 run host-misses=1000
 msr all "$LAB_FAULTS=0"

@@ -3,6 +3,9 @@
 #
 # Two VMs fight for CPU 0, and two for the cache of CPU 1.
 
+fight='taskset 2 minivm misses=9000 run -- -name hog
+	taskset 2 minivm misses=700 run -- -name meek
+	taskset 2 work misses=300'
 spin="await=go instructions=100000000000 run"
 # shellcheck disable=SC2086 # steps
 {
@@ -12,9 +15,7 @@ spin="await=go instructions=100000000000 run"
 await test -e ready1 -a -e ready2
 begin -I 1000
 touch go
-taskset 2 minivm misses=9000 run -- -name hog
-taskset 2 minivm misses=700 run -- -name meek
-taskset 2 work misses=300
+sh -c "$fight"
 intervals 2
 end
 
@@ -26,9 +27,14 @@ second() { cells "$1" vm=left final=false | sed -n 2p; }
 between "in an interval, for about half of it, in percent" \
 	$((100 * $(second wait_ns) / $(second interval_ns))) 30 90
 between "resident memory" "$(row resident_bytes vm=left)" $((40 << 20)) $((44 << 20))
-is "shares of the second cache" "$(row llc_share vm=hog) $(row llc_share vm=meek)" \
-	"1=0.900000 1=0.070000"
+shares() { echo "$(row llc_share vm=hog) $(row llc_share vm=meek)"; }
+is "shares of the second cache, while the watchdog has a counter" "$(shares)" "1=0.927835 1=0.072165"
+says "and of what" csv ",hog,.*llc_share.*of the guests' misses alone"
 is "a VM that is gone has no wait, rather than 0" "$(row wait_ns vm=hog)" ""
+
+set_watchdog 0
+count -- sh -c "$fight"
+is "with that counter, the host's misses are part of the whole" "$(shares)" "1=0.900000 1=0.070000"
 
 pmcread --vm left --per-vcpu --format json -- sleep 0.5 >lines 2>err
 is "each vCPU has its wait" "$(jq 'select(.vcpu == 0) | .wait_ns > 1e8' lines)" true

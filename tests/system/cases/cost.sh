@@ -28,7 +28,7 @@ meter pmcread record -o data -m 128K -e instructions:u -c 20011 -p "$pids" --
 between "interrupts to wake a reader that cannot run" $(($(wakes) - before)) 1 50
 
 if has_kvm; then
-	prepare exits=1000
+	prepare exits=10000
 	meter pmcread --vm -e "$FOUR_EVENTS" --
 	between "for an exit to the monitor" "$added" 10 120
 	keep_profile exit

@@ -8,8 +8,8 @@ says "stat has its software events" table ' 5[0-9][0-9] +page-faults'
 says "and marks the others" table '<not supported> +cycles'
 says "for the true reason" err 'cycles.*not counted: .*hypervisor gives it no PMU'
 pmcread doctor >out
-is "doctor blames no PMU, and knows the vendor" \
-	"$(grep -c miscounts out) $(grep -c "$(awk '/^vendor_id/ { print $3; exit }' /proc/cpuinfo)" out)" "0 1"
+says "so does doctor" out '^limited +pmu .*hypervisor gives it no PMU'
+is "which makes up no PMU to blame" "$(grep -cE 'miscounts|AuthenticAMD-6-' out)" 0
 has_kvm || return 0
 
 pmcread --vm -- minivm exits=100 run -- -name lone >table 2>err

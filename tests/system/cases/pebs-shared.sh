@@ -21,10 +21,6 @@ is "each sample has the instruction that missed, and its data" \
 
 exits "raw records" 1 'no raw ones' pmcread dump --pmu $mode -e r20d1:upp --raw true
 
-dump --pmu $mode -e cpu/mem-loads,ldlat=50/u true
-	return 0
-fi
-
 dump --pmu $mode -e cpu/mem-loads,ldlat=50/u -c 100002 --registers -g \
 	taskset 1 work misses=2000100 hits=500000 callers=3 >/dev/null
 is "slow loads, with address and latency" \

@@ -9,8 +9,7 @@ state() { msr all $SELECTS $COUNTERS $SHARED 0x600 0x3f1 0x3f2 0x3f6; }
 nmis() { awk '$1 == "NMI:" { print $2 }' /proc/interrupts; }
 
 set_watchdog 0
-msr all 0x600=0xffff888012345000 0x3f6=77
-before=$(state) interrupts=$(nmis)
+interrupts=$(nmis)
 
 precise=exact past=0
 [ "$PEBS_FORMAT" != 1 ] || precise=next past=$MISS_LENGTH
@@ -101,9 +100,19 @@ mount --bind modules /sys/module
 exits "beside another hypervisor" 1 "vboxdrv's guests" pmcread dump -e cycles:pp true
 umount /sys/module
 
-begin_dump -a -e instructions:pp -c 100003
-kill_collector
 restored() { [ "$(state)" = "$before" ]; }
-await restored
-pass "all registers are restored, also after kill -9"
+# is_restored ARG...
+is_restored()
+{
+	before=$(state)
+	begin_dump "$@" -a -e instructions:pp -c 100003
+	kill_collector
+	await restored
+	pass "all registers are restored, also after kill -9${1:+, with $*}"
+}
+msr all 0x3f6=77
+is_restored
+# Unless perf is shut out, the buffers' address is its own to set.
+msr all 0x600=0xffff888012345000
+is_restored --pmu direct
 msr all 0x600=0 0x3f6=0

@@ -70,7 +70,7 @@ amd* | vmx*)
 		minivm instructions=9000000 run -- -name other
 		minivm instructions=10000000 user-instructions=5000000 run -- -name web'
 	between "one VM, in kernel mode" "$(samples 'vm=web .* mode=guest-kernel ip=[^ ]*$')" \
-		99 $((10000000 / (100003 - exit_cost) + 2))
+		99 $((10000000 / 100003 + 2))
 	is "and nothing of the other" "$(distinct pid | wc -w) $(grep -v ' info ' lines | grep -c vm=other)" "1 0"
 	is "its life" "$(grep ' vm=web' lines | grep -vE ' (sample|info) ' | cut -d' ' -f2 | uniq | xargs)" "vm vcpu vm-end"
 

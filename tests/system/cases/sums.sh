@@ -29,9 +29,10 @@ advanced()
 is "instructions, against the counter's" \
 	$(($(total guest:instructions) + $(total host:instructions))) \
 	"$(advanced 0x4300c0)"
-[ "$GUEST_PPM" != 0 ] ||
+if [ "${MACHINE%-*}" = amd ]; then
 	is "guests', against theirs" "$(total guest:instructions)" \
 		"$(advanced 0x100004300c0)"
+fi
 is "intervals add up to the totals" "$(total host:instructions final=false)" \
 	"$(total host:instructions)"
 is "and so do their lengths" "$(total interval_ns kind=idle final=false)" \

@@ -31,7 +31,8 @@ static void add_counts(struct audit *audit, struct audit_cpu *cpu,
 	expect(audit,
 	       owner->kind >= PMC_OWNER_TASK &&
 		       owner->kind <= PMC_OWNER_UNATTRIBUTED &&
-		       owner->domain < PMC_NR_DOMAINS && owner->flags < 2 * PMC_OWNER_F_HIDDEN &&
+		       owner->domain < PMC_NR_DOMAINS &&
+		       owner->flags < 2 * PMC_OWNER_F_HIDDEN &&
 		       !owner->comm[sizeof(owner->comm) - 1] &&
 		       counts->header.nr_values <= COUNT(cpu->sums[0]),
 	       "a record of counts is torn");
@@ -57,8 +58,9 @@ static void check_marker(struct audit *audit, struct audit_cpu *cpu,
 	cpu->lost = marker->samples_lost_full + marker->samples_lost_nested +
 		    marker->samples_lost_garbled;
 	cpu->incomplete = marker->flags & PMC_MARKER_INCOMPLETE;
-	audit->flags |= marker->flags & ~(PMC_MARKER_INCOMPLETE |
-					  PMC_MARKER_DIRECT | PMC_MARKER_SHARED);
+	audit->flags |= marker->flags &
+			~(PMC_MARKER_INCOMPLETE | PMC_MARKER_DIRECT |
+			  PMC_MARKER_SHARED);
 	if (cpu->incomplete)
 		return;
 
