@@ -37,6 +37,14 @@ static void notice_events(const struct event_list *list, bool counts_too)
 	}
 }
 
+static void notice_no_source(const struct event_list *list)
+{
+	for (unsigned int i = 0; i < list->n; i++)
+		if (list->events[i].encoding.companion)
+			notice("%s: in shared mode this CPU gives no load's source; --pmu direct has it",
+			       list->events[i].name);
+}
+
 void notice_grant(const struct live *live, const struct options *options)
 {
 	const struct description *description = &live->feed->description;
@@ -56,6 +64,8 @@ void notice_grant(const struct live *live, const struct options *options)
 		       *why ? ". Not direct, since " : "",
 		       (int)strcspn(why, ";"), why);
 	notice_events(&options->events, true);
+	if (flags & PMC_START_PMU_SHARED)
+		notice_no_source(&options->events);
 	if (options->grouping == BY_CGROUP && !live->cgroup_mount)
 		notice("--per-cgroup knows only cgroup v2, which is not mounted; see cgroups(7)");
 	if (options->side_band & ~description->grant.side_band)

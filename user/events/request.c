@@ -36,7 +36,7 @@ static uint32_t sampling_flags(const struct sampling *sampling,
 	       (sampling->raw ? PMC_EVENT_F_RAW : 0);
 }
 
-/* In the sampler's group, which is in every turn. */
+/* In the sampler's group, which is in every turn. Nobody reads its count. */
 static void add_companion(struct layout *layout, struct pmc_request *request,
 			  const struct encoding *encoding, unsigned int group)
 {
@@ -45,6 +45,7 @@ static void add_companion(struct layout *layout, struct pmc_request *request,
 		.config = encoding->companion,
 		.counters = 0xf,
 		.group = group,
+		.flags = PMC_EVENT_F_MERGED,
 	};
 
 	add_value(layout, request, value, encoding->core);

@@ -9,7 +9,7 @@ case $MACHINE in
 power*)
 	# Ten events on four counters.
 	per_round=22 fmas=$((4 * ROUNDS)) per_fma=4 ppm=30000 ;;
-intel-v[45])
+intel-v[45] | vmx)
 	# With AVX-512, five.
 	per_round=37 fmas=$((4 * ROUNDS)) per_fma=8 ppm=30000 ;;
 *)
@@ -43,7 +43,7 @@ fi
 
 if [ "$MACHINE" = vmx ]; then
 	count -M flops-by-width -- minivm rounds=$ROUNDS run
-	is "six events" "$(head -n 1 csv | grep -o guest:FP_ARITH | wc -l)" 6
+	is "eight events" "$(head -n 1 csv | grep -o guest:FP_ARITH | wc -l)" 8
 	says "share four counters" csv 'flops scaled [0-9]'
 	for term in single-scalar=1 single-128=4 single-256=16 double-scalar=2 \
 		double-128=6 double-256=8 single=21 double=16; do

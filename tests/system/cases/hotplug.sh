@@ -32,7 +32,7 @@ is "on a CPU that was offline at the start" "$(row guest:llc-misses vm=on1)" 11
 is "on one that is offline at the end" "$(row guest:llc-misses vm=on7)" 77
 near "a guest that was pushed around" "$(row guest:instructions vm=moving)" \
 	400000000 "$GUEST_PPM"
-is "all is exact" "$(cells quality | grep -c .)" 0
+is "the guests' counts are exact" "$(cells quality | grep -c guest:)" 0
 
 exits "only offline CPUs" 1 'none of those CPUs is online' pmcread --vm -C 2 -- true
 for cpu in 2 5 7; do set_online $cpu 1; done

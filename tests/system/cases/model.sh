@@ -33,6 +33,8 @@ near "so all have fewer" "$(more cpu/event=0xc0,cmask=2,inv/u)" $cycles 1
 near "without a mask, nothing is inverted" "$(more cpu/event=0xc0,inv/u)" 20000000 1
 is "cycles have no edge" "$(more "cpu/$CYCLE,cmask=1,edge/u")" 0
 is "the end of each miss is one" "$(more "cpu/$MISS,cmask=1,inv,edge/u")" 2000
+# The watchdog has the counter for cycles, and perfmon v2 has only two others.
+[ "$MACHINE" != intel-v2 ] || set_watchdog 0
 # shellcheck disable=SC2046 # three numbers
 set -- $(perf_count "{cycles:u,cpu/$BRANCH,cmask=1/u,cpu/$BRANCH,cmask=1,inv/u}" \
 	work misses=1000 mispredicts=500)

@@ -28,6 +28,7 @@ is "slow loads, with address and latency" \
 if [ -n "$LOAD_COMPANION" ]; then
 	# perf wants that event in the load's group, and a module cannot make groups.
 	is "and no source" "$(distinct data_src)" ""
+	says "which is told" err "gives no load's source; --pmu direct"
 else
 	# PERF_MEM_OP_LOAD, and a hit in local RAM.
 	is "and perf's word for their source" "$(hex "$(distinct data_src) & 0x7ffff")" 0x1042

@@ -13,6 +13,8 @@ between "and hardly any outside" "$(samples)" 999 1002
 is "each stands for the period" "$(distinct period ' sample ')" 100003
 says "the summary" err "^pmcread: $(samples) samples, 0 lost"
 
+# Two counters sample, and two tell the host's count from guests'.
+[ "$MACHINE" != amd-legacy ] || set_watchdog 0
 dump -e instructions:u,llc-misses -c 50021 -m 1M --also-count instructions:u \
 	work instructions=20000000 misses=1000420
 between "two events at once: instructions" "$(samples event=instructions:u)" 399 401

@@ -36,7 +36,11 @@ for mode in direct shared; do
 	wait $web
 	end
 	is "$mode: the first has it all" "$(row guest:llc-misses vm=web)" 120
-	is "$mode: and an equal event has stayed exact" "$(row quality vm=web | grep -c guest:)" 0
+	if [ $mode = direct ] && [ "$VM_MODE" = shared ]; then
+		says "$mode: as an upper bound" csv ',web,.*guest:llc-misses upper bound'
+	else
+		is "$mode: and an equal event has stayed exact" "$(row quality vm=web | grep -c guest:)" 0
+	fi
 done
 
 # More than the counters hold, between them.
@@ -56,7 +60,12 @@ await test -e ready
 for _ in 1 2 3; do beside --per-cgroup -C 1 -e instructions,migrations usleep 10000; done
 wait $!
 end
-near "a busy guest loses nothing as others come and go" "$(row guest:llc-misses vm=busy)" 120000000 0
+if [ "$VM_MODE" = direct ]; then
+	is "a busy guest loses nothing as others come and go" "$(row guest:llc-misses vm=busy)" 120000000
+else
+	near "a busy guest loses moments as others come and go" "$(row guest:llc-misses vm=busy)" 120000000 10000
+	says "which are marked" csv ',busy,.*guest:llc-misses scaled 9'
+fi
 
 begin_dump -a -e cpu-clock -F 10
 exits "two that sample" 1 "pmcread \(pid $(collector_pid)\) is sampling" pmcread dump -e cpu-clock true

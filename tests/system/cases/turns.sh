@@ -61,6 +61,8 @@ exits "a group that can never fit" 1 'put fewer events in its group' \
 
 # Its time in a guest is no time on a counter for the host's events.
 has_kvm || return 0
+# Each takes two counters, and a ratio's events count together.
+[ "$MACHINE" != amd-legacy ] || set_watchdog 0
 tally -e "$(events :H)" minivm rounds=$ROUNDS run
 at_least "events of the host alone have their own coverage" \
 	"$(row quality | grep -oE " scaled [1-6]?[0-9]\.[0-9]*%" | wc -l)" 4

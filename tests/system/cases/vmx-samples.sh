@@ -26,11 +26,13 @@ is "no mode is a guess" "$(samples mode_guessed)" 0
 timed --vm -- taskset 1 sh -c '
 	minivm vcpu=3 vcpu=8 instructions=20000000 run -- -name kernel &
 	minivm user-instructions=20000000 run -- -name user; wait'
+# The way back in after a switch is long, with interrupts off, but as long for each.
+other=$(samples ' vm=user vcpu=0 .* mode=guest-user ')
+between "one VM" "$other" 85 130
 for vcpu in 3 8; do
-	near "vCPU $vcpu of one VM" "$(samples " vm=kernel vcpu=$vcpu .* mode=guest-kernel ")" \
-		100 150000
+	near "vCPU $vcpu of another" "$(samples " vm=kernel vcpu=$vcpu .* mode=guest-kernel ")" \
+		"$other" 150000
 done
-near "another VM" "$(samples ' vm=user vcpu=0 .* mode=guest-user ')" 100 150000
 is "none has the other's mode" "$(samples ' vm=kernel .* mode=guest-user ')" 0
 
 timed --vm=web -- sh -c '

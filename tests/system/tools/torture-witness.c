@@ -43,9 +43,14 @@ static uint64_t sum_from(const char *command)
 	return sum;
 }
 
+/* An Intel CPU flushes a line once it is offline, for MWAIT. No counter can see that. */
 static uint64_t machine_tally(void)
 {
-	return sum_from("msr all $LAB_MISSES");
+	uint64_t flushes =
+		sum_from("grep -cm1 GenuineIntel /proc/cpuinfo || true");
+
+	return sum_from("msr all $LAB_MISSES") -
+	       flushes * (uint64_t)board->hotplugs;
 }
 
 /* perf's POWER driver freezes all counters at an overflow, which can hide one miss. */
