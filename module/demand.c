@@ -24,12 +24,15 @@
 
 /* A tool has opened or closed all its events by then. */
 #define RECOUNT_DELAY	(HZ / 20)
+/* Unless perf has had to wait for a grace period. */
+#define SLOW_OPEN_DELAY	(HZ / 2)
 #define RETURN_DELAY	(2 * HZ)
 
 static union pmc_demand listed;	/* by the last survey */
 static atomic_t opened;		/* since then */
 static atomic_t opened_particular;
 static int opened_on = -1;	/* a CPU that stands for all, among those */
+static bool may_miss_one;	/* that is opened, and not yet on its owner's list */
 static struct cpumask crowded;
 
 union pmc_demand pmc_demand_on(unsigned int cpu)
@@ -93,9 +96,16 @@ static void recount(struct work_struct *work)
 	int number = atomic_read(&opened), particular = atomic_read(&opened_particular);
 	union pmc_demand demand = pmc_demand_survey();
 
-	WRITE_ONCE(opened_on, -1);
-	if (demand.number < listed.number + number)
+	if (demand.number < listed.number + number) {
+		if (READ_ONCE(may_miss_one)) {
+			WRITE_ONCE(may_miss_one, false);
+			queue_delayed_work(pmc_engine.workqueue, to_delayed_work(work),
+					   SLOW_OPEN_DELAY);
+			return;
+		}
 		cpumask_clear(&crowded);
+	}
+	WRITE_ONCE(opened_on, -1);
 	WRITE_ONCE(listed.any, demand.any);
 	atomic_sub(number, &opened);
 	atomic_andnot(particular, &opened_particular);
@@ -134,14 +144,17 @@ static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 		atomic_or(pmc_arch_perf_insists_on(event), &opened_particular);
 		irq_work_queue(&make_room_work);
 	}
+	WRITE_ONCE(may_miss_one, true);
 	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
 	return 0;
 }
 
 static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	if (counters_for(pmc_arch_first_argument(regs)))
-		queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+	if (!counters_for(pmc_arch_first_argument(regs)))
+		return 0;
+	WRITE_ONCE(may_miss_one, false);
+	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
 	return 0;
 }
 

@@ -71,7 +71,7 @@ prepare_mix()
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	# perf's controller comes to life at the first such write.
 	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
-	start_load vms=1 entries=1 processes=2 kernel-exits=$(($1 - 1)) yields=$((200 + 1800 / $1))
+	start_load vms=1 entries=1 processes=2 kernel-exits=$(($1 - 1)) yields="${MIX_YIELDS:-$((200 + 1800 / $1))}"
 
 	parent=$(sed -n 's|^0::/||p' /proc/self/cgroup) cgroups=''
 	for pid in "${pids%,*}" "${pids#*,}"; do

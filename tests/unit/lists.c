@@ -43,6 +43,7 @@ static int schedule_request(struct pmc_grant *granted)
 	static struct pmc_schedule schedule;
 	struct pmc_event events[PMC_MAX_EVENTS];
 	struct pmc_error error;
+	uint32_t always;
 	int ret;
 
 	for (unsigned int i = 0; i < request.nr_events; i++) {
@@ -65,12 +66,14 @@ static int schedule_request(struct pmc_grant *granted)
 			       PMC_SPLIT_BRACKETED, events, request.nr_events,
 			       &error);
 
+	always = schedule.nr_turns ? ~0U >> (32 - schedule.nr_turns) : 1;
 	granted->nr_turns = schedule.nr_turns > 1 ? schedule.nr_turns : 0;
 	granted->flags = granted->nr_turns ? PMC_START_WAITS : 0;
 	for (unsigned int i = 0; i < request.nr_events; i++) {
 		granted->events[i].domains = PMC_DOMAIN_ALL;
-		memcpy(granted->events[i].turns, events[i].turns,
-		       sizeof(events[i].turns));
+		for (int d = 0; d < PMC_NR_DOMAINS; d++)
+			granted->events[i].turns[d] = events[i].turns[d] &
+						      always;
 	}
 	return ret;
 }

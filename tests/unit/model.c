@@ -129,6 +129,9 @@ TEST(host_work_finds_its_vcpu_in_any_order_of_rings)
 	stream_counts(0, thread_of(1, 10, PMC_NO_VCPU), VALUES([MISSES] = 1));
 	stream_counts(0, thread_of(1, 11, PMC_NO_VCPU), VALUES([MISSES] = 20));
 	stream_counts(1, thread_of(1, 10, 6), VALUES([MISSES] = 300));
+	stream_counts(1, guest_of(1, 10, 6), VALUES([CYCLES] = 1));
+	/* A KVM_RUN that enters no guest does not make it the vCPU's thread. */
+	stream_counts(1, thread_of(1, 11, 6), VALUES([CYCLES] = 1));
 	stream_flush(0);
 
 	report = stream_report(SPAN_TOTAL, true);

@@ -134,6 +134,42 @@ TEST(a_short_sample_and_a_changing_rate_are_called_rough)
 	ck_assert_ptr_null(quality_of(SPAN_TOTAL, SECOND).reason);
 }
 
+TEST(what_others_push_off_for_long_is_called_rough)
+{
+	enum {
+		FIXED = 2,
+		ITS_TIME,
+		FIXED_WAITS = 7
+	};
+
+	choose_cpu("hsx", 0);
+	ck_assert_ptr_null(resolve("r148,r8a3,cycles", NULL));
+	grant();
+	stream_begin_by(BY_VM);
+	stream_vm(1, "a");
+
+	stream_counts(
+		0, guest_of(1, 10, 0),
+		VALUES([FIXED] = 90, [ITS_TIME] = 10 * MS, [FIXED_WAITS] = MS));
+	stream_flush(0);
+	assert_guest(SPAN_INTERVAL, 0, FIXED, 100, STATE_SCALED);
+	ck_assert_ptr_null(quality_of(SPAN_INTERVAL, FIXED).reason);
+
+	stream_counts(0, guest_of(1, 10, 0),
+		      VALUES([FIXED] = 70, [ITS_TIME] = 100 * MS,
+			     [FIXED_WAITS] = 30 * MS));
+	stream_flush(0);
+	assert_contains(quality_of(SPAN_INTERVAL, FIXED).reason,
+			"a guest's own PMU");
+
+	stream_counts(0, guest_of(1, 10, 0),
+		      VALUES([FIXED] = 1, [ITS_TIME] = 100 * MS,
+			     [FIXED_WAITS] = 98 * MS));
+	stream_flush(0);
+	ck_assert_int_eq(quality_of(SPAN_INTERVAL, FIXED).state,
+			 STATE_NOT_COUNTED);
+}
+
 TEST(a_vm_is_scaled_as_a_whole)
 {
 	begin();

@@ -243,7 +243,7 @@ static const char *describe(enum pmc_reason reason)
 		[PMC_REASON_BROKEN_PMU] =
 			"the PMU failed its self-test on a known loop, as some virtual PMUs do",
 		[PMC_REASON_NO_COUNTER] =
-			"no counter is spare for the host; ask for fewer events",
+			"no counter is spare for the host; name this event earlier in -e, count fewer, or turn off the NMI watchdog",
 		[PMC_REASON_HOST_EVENT] =
 			"the host cannot see this event inside a guest",
 		[PMC_REASON_PEBS] = "PEBS cannot sample a guest",

@@ -20,12 +20,20 @@
 #define UNEVEN_RATIO 2
 #define UNEVEN_LEAST_EVENTS 100
 
+/* Of an event that has no turns to wait for. */
+#define FAIR_COVERAGE 0.8
+#define LEAST_COVERAGE 0.1
+
 #define NO_TURN \
 	"it had no turn on a counter; count fewer events, or for longer, or when perf and guests use fewer"
 #define FEW_TURNS \
 	"it had a counter for only a few turns, so this is rough; count fewer events, or for longer"
 #define UNEVEN \
 	"its rate changed while it shared a counter, so this is rough; count fewer events"
+#define PUSHED_OFF \
+	"perf, a guest's own PMU or another session had its counter for much of the time, when the work may have been different"
+#define KEPT_OFF \
+	"perf, a guest's own PMU or another session had its counter for nearly all of the time"
 #define OTHER_CORES \
 	"this event exists on one type of core, and the work ran on the other too"
 
@@ -360,19 +368,31 @@ static bool is_uneven(const struct meter *meter)
 	       meter->highest * FAIR_SAMPLE_NS >= UNEVEN_LEAST_EVENTS;
 }
 
+/* Turns are spread evenly over the work. The times at which others come are not. */
+static const char *why_rough(const struct meter *meter, enum span span,
+			     struct quality quality, bool in_every_turn)
+{
+	if (in_every_turn)
+		return quality_coverage(quality) < FAIR_COVERAGE ? PUSHED_OFF :
+								   NULL;
+	if (quality.running < FAIR_SAMPLE_NS)
+		return FEW_TURNS;
+	return span == SPAN_TOTAL && is_uneven(meter) ? UNEVEN : NULL;
+}
+
 static void judge_turns(const struct meter *meter, enum span span,
-			struct quality *quality)
+			struct quality *quality, bool in_every_turn)
 {
 	if (quality->running == quality->enabled)
 		return;
 	if (!quality->running)
 		quality_worsen(quality, STATE_NOT_COUNTED, NO_TURN);
-	else if (quality->running < FAIR_SAMPLE_NS)
-		quality_worsen(quality, STATE_SCALED, FEW_TURNS);
-	else if (span == SPAN_TOTAL && is_uneven(meter))
-		quality_worsen(quality, STATE_SCALED, UNEVEN);
+	else if (in_every_turn && quality->running < FAIR_SAMPLE_NS &&
+		 quality_coverage(*quality) < LEAST_COVERAGE)
+		quality_worsen(quality, STATE_NOT_COUNTED, KEPT_OFF);
 	else
-		quality_worsen(quality, STATE_SCALED, NULL);
+		quality_worsen(quality, STATE_SCALED,
+			       why_rough(meter, span, *quality, in_every_turn));
 }
 
 uint64_t account_uncounted(const struct account *account, enum span span)
@@ -439,7 +459,9 @@ struct value account_value(const struct account *account, enum span span,
 		return value;
 	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])
 		judge_uncounted(account, span, &value.quality);
-	judge_turns(meter, span, &value.quality);
+	judge_turns(meter, span, &value.quality,
+		    info->turns[domain] ==
+			    layout->values[layout->clock].turns[domain]);
 	return value;
 }
 

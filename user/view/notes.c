@@ -87,7 +87,7 @@ void notes_add_tally(struct notes *notes, const struct tally *tally)
 			notes,
 			xasprintf(
 				"perf paused sampling %" PRIu64
-				" times to protect the host, so the samples stand for less than was done; sample less often",
+				" times to protect the host, so the samples stand for less than was done; lower -F or raise -c",
 				tally->pauses));
 	if (tally->throttles)
 		notes_add(
