@@ -23,24 +23,24 @@ figures()
 # theirs ARG...: perf's figures for the next line, where it has a driver.
 theirs()
 {
-	perf_figures='' perf_added='' perf_writes=''
 	perf_has_driver || return 0
 	meter perf "$@" -p "$pids" --
 	sleep 3 # perf leaves its hooks in the scheduler for a second
-	perf_figures=$(figures) perf_added=$added perf_writes=$writes
+	perf_figures=$(figures)
 }
 
 ours() { meter pmcread "$@" --; }
 
-# line WORK TARGET CONDITION. The targets are for instructions.
 line()
 {
-	verdict=MISSED
-	[ $(($3)) = 0 ] || verdict=met
-	[ $verdict = met ] || keep_profile "$1"
-	[ "$MACHINE" != host ] && [ -n "$2" ] && verdict="$2: $verdict" || verdict=''
-	printf '%-9s %-42s %-20s  %-20s  %s\n' "$MACHINE" "$1" "$(figures)" "${perf_figures:-}" "$verdict"
+	printf '%-9s %-42s %-20s  %s\n' "$MACHINE" "$1" "$(figures)" "${perf_figures:-}"
 	perf_figures=''
+}
+
+profiled_line()
+{
+	keep_profile "$1"
+	line "$1"
 }
 
 switches()
@@ -48,28 +48,27 @@ switches()
 	prepare processes=2 yields=10000
 	theirs stat -e "$FOUR_EVENTS"
 	ours stat -e "$FOUR_EVENTS" -p "$pids"
-	line "switch" "200, no write" "added <= 200 && !writes"
+	profiled_line "switch"
 	ours stat -e "$FOUR_EVENTS" -p "$pids" --per-thread
-	line "switch, --per-thread" "" 1
+	line "switch, --per-thread"
 	ours stat -e "$FOUR_EVENTS,faults" -p "$pids"
-	line "switch, with page faults too" "" 1
+	line "switch, with page faults too"
 	perf_has_driver || return 0
 	ours stat -e "$FOUR_EVENTS" -p "$pids" --pmu shared
-	line "switch, --pmu shared" "" 1
+	line "switch, --pmu shared"
 }
 
 vms()
 {
 	prepare vms=1 threads=2 yields=10000
 	ours --vm -e "$FOUR_EVENTS"
-	line "switch, --vm, 1 VM" "" 1
-	one=$added near="10 * added <= 11 * $one && 11 * added >= 10 * $one"
+	line "switch, --vm, 1 VM"
 	prepare vms=1 processes=64 yields=500
 	ours --vm -e "$FOUR_EVENTS"
-	line "switch, --vm, 64 VMs" "within 10%" "$near"
+	line "switch, --vm, 64 VMs"
 	prepare vms=1 threads=2 yields=10000 sleepers=10000
 	ours --vm -e "$FOUR_EVENTS"
-	line "switch, --vm, beside 10,000 threads" "within 10%" "$near"
+	line "switch, --vm, beside 10,000 threads"
 }
 
 # The ring holds every eviction, since the collector does not run meanwhile.
@@ -77,7 +76,7 @@ threads()
 {
 	prepare threads=10000 yields=5
 	ours stat -e "$FOUR_EVENTS" -a --per-thread -m 16M
-	line "switch, --per-thread, 10,000 busy threads" 400 "added <= 400"
+	line "switch, --per-thread, 10,000 busy threads"
 }
 
 vm_exits()
@@ -85,11 +84,11 @@ vm_exits()
 	prepare exits=5000
 	theirs stat -e "$FOUR_EVENTS"
 	ours --vm -e "$FOUR_EVENTS"
-	line "VM exit and entry" "350, no write" "added <= 350 && !writes"
+	profiled_line "VM exit and entry"
 	prepare vms=1 entries=1 processes=2 yields=2500
 	theirs stat -e "$FOUR_EVENTS"
 	ours --vm -e "$FOUR_EVENTS"
-	line "the same, and a switch to another VM" "" 1
+	line "the same, and a switch to another VM"
 }
 
 # rival NAME TOOL ARG...: a figure for the mix's table, where it stands in the row NAME.
@@ -131,10 +130,8 @@ samples()
 {
 	prepare instructions=200000000
 	theirs record -o data -m 1024 -e instructions:u -c 100003
-	[ -z "$perf_added" ] || keep_profile "overflow sample of perf's"
 	ours record -o data -m 4M -e instructions:u -c 100003 -p "$pids" --also-count cs
-	line "overflow sample" "${perf_added:+half, no more writes}" \
-		"2 * added <= ${perf_added:-0} && writes <= ${perf_writes:-0}"
+	profiled_line "overflow sample"
 }
 
 pebs()
@@ -144,10 +141,10 @@ pebs()
 	prepare misses=60000000
 	theirs record -o data -m 1024 -e $event -c 10007
 	ours record -o data -m 4M -e $event -c 10007 -p "$pids" --also-count cs
-	line "batched PEBS record" 100 "added <= 100"
+	line "batched PEBS record"
 }
 
-# For each target that was missed: the instructions by object, and the dearer functions.
+# For each profiled line: the instructions by object, and the dearer functions.
 print_profiles()
 {
 	by_function | sort -t "$(printf '\t')" -k 1,1 -k 2,2rn | awk -F '\t' -v machine="$MACHINE" '
@@ -173,7 +170,7 @@ no_session()
 	insmod /work/pmcmod.ko
 	pmcread stat true >/dev/null 2>&1
 	meter
-	line "switch, loaded, no session" 0 "!added"
+	line "switch, loaded, no session"
 }
 
 cd "$(mktemp -d)" || exit

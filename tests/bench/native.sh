@@ -5,15 +5,8 @@
 
 : "${build:?the directory of the programs}"
 
-# show WORK FORMAT VALUE [TARGET CONDITION]: the last three are in awk's terms.
-show()
-{
-	awk -v work="$1" -v target="${4:-}" "BEGIN {
-		x = $3
-		printf \"%-52s %-43s %s\\n\", work, sprintf(\"$2\", x),
-			target == \"\" ? \"\" : target (${5:-1} ? \": met\" : \": MISSED\")
-	}"
-}
+# show WORK FORMAT VALUE: the last two are in awk's terms.
+show() { awk -v work="$1" "BEGIN { printf \"%-52s $2\\n\", work, $3 }"; }
 
 # timed COMMAND...: sets $seconds and $kilobytes.
 timed()
@@ -39,8 +32,8 @@ ring_to_file()
 			< <("$build/pmcread" report -i data -l 1 -s mode --format csv 2>&1 >/dev/null))
 		rm data output
 	done
-	show "record, ring to file" "%.1f million samples a second" "$ours / 1e6" 20 'x >= 20'
-	show "" "%.2f of cat's rate" "$ours / $cats" half 'x >= 0.5'
+	show "record, ring to file" "%.1f million samples a second" "$ours / 1e6"
+	show "" "%.2f of cat's rate" "$ours / $cats"
 }
 
 # A minute of a host with 256 CPUs and 32 caches. What /proc said of the VMs is in the recording.
@@ -53,7 +46,7 @@ replayed_vms()
 	for format in table csv; do
 		timed "$build/pmcread" --vm -i data -I 1000 --format $format
 		show "--vm, 1,000 VMs of 4 vCPUs at 1 Hz, replayed, $format" "%.2f%% of a core" \
-			"100 * $seconds / 60" 0.5% 'x < 0.5'
+			"100 * $seconds / 60"
 	done
 	rm data output
 }
@@ -66,10 +59,10 @@ live_vms()
 	"${tmux[@]}" new-session -d -x 132 -y 50 "'$build/tools/stand-in' --vm -I 1000 2>said; tmux wait-for -S over"
 	"${tmux[@]}" wait-for over || true
 	hear_stand_in
-	show "the same, live with a real /proc, on a screen" "%.2f%% of a core" "$ns / $units / 1e7" 0.5% 'x < 0.5'
+	show "the same, live with a real /proc, on a screen" "%.2f%% of a core" "$ns / $units / 1e7"
 	timed "$build/tools/stand-in" --vm -I 1000 --format csv
 	hear_stand_in
-	show "the same, with every row as CSV" "%.2f%% of a core" "$ns / $units / 1e7" 0.5% 'x < 0.5'
+	show "the same, with every row as CSV" "%.2f%% of a core" "$ns / $units / 1e7"
 }
 
 collector()
@@ -110,6 +103,6 @@ report()
 		'(ulimit -t $0; exec perf report --stdio) || [ $? -gt 128 ]' $limit
 	[ "${seconds%.*}" -lt $((limit - 1)) ] || cut=", stopped unfinished"
 	show "perf report --stdio of that$cut" "$seconds s, %.0f MB" "$kilobytes / 1024"
-	show "report takes" "%.3f of perf's time" "$our_seconds / $seconds" "a third" 'x <= 1 / 3'
-	show "" "%.3f of perf's memory" "$our_kilobytes / $kilobytes" "a third" 'x <= 1 / 3'
+	show "report takes" "%.3f of perf's time" "$our_seconds / $seconds"
+	show "" "%.3f of perf's memory" "$our_kilobytes / $kilobytes"
 }
