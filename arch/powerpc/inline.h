@@ -29,9 +29,12 @@ static inline bool pmc_arch_stops_cycles(const struct kvm_vcpu *vcpu)
 	return false;
 }
 
+/* Until the driver has translated a generic event, it may need any of the first four. */
 static inline u32 pmc_arch_perf_insists_on(const struct perf_event *event)
 {
-	return BIT(POWER8_PMC(event->hw.config)) >> 1;
+	u64 code = event->attr.type == PERF_TYPE_RAW ? event->attr.config : event->hw.config;
+
+	return code ? BIT(POWER8_PMC(code)) >> 1 : GENMASK(3, 0);
 }
 
 #define pmc_arch_advance pmc_power8_advance

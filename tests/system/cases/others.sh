@@ -7,12 +7,16 @@ perf_rate 100000
 watching=$(watchdog)
 # The host's perf takes as many counters as any of these machines has left for it.
 THEIRS=$RAW_HITS:u,$RAW_MISSES:u,instructions:u
+# On POWER8 each of these can use only one counter.
+GENERIC=branches:u,cache-misses:u
+
+running() { awk -F, 'NF > 3 { print $5 }' perf.out | xargs; }
 
 # perf_is_right WHAT: of "work hits=400 misses=30", with its counters all along.
 perf_is_right()
 {
 	is "$1" "$(awk -F, -v event="$RAW_MISSES" '$3 ~ event { print $1 }' perf.out)" 30
-	is "$1: unscaled" "$(awk -F, 'NF > 3 { print $5 }' perf.out | xargs)" "100.00 100.00 100.00"
+	is "$1: unscaled" "$(running)" "100.00 100.00 100.00"
 }
 
 run_perf() { perf stat -x, -o perf.out -e "$THEIRS" "$@" work hits=400 misses=30; }
@@ -50,6 +54,9 @@ server=$!
 await test -s served
 run_perf --
 perf_is_right "perf beside serve"
+await is_back
+perf stat -x, -o perf.out -e "$GENERIC" work misses=30
+is "and its generic events are unscaled" "$(running)" "100.00 100.00"
 perf record -q -o perf.data -e instructions:u -c 1000003 -- work instructions=30000000
 between "perf record beside it" "$(perf script -i perf.data -F period | wc -l)" 29 31
 kill $server
