@@ -42,7 +42,7 @@ is "a cycle has a branch or has none" $(($2 + $3)) "$1"
 if [ "${MACHINE#amd}" = "$MACHINE" ]; then
 	is "a stall meets any mask" "$(more cpu/event=0xa3,umask=4,cmask=4/u)" $((100 * 2000))
 	is "and has one edge" "$(more cpu/event=0xa3,umask=4,cmask=4,edge/u)" 2000
-	is "an FMA meets a mask of 2" \
+	! grep -qw fma /proc/cpuinfo || is "an FMA meets a mask of 2" \
 		"$(perf_count cpu/event=0xc7,umask=0x10,cmask=2/u work fmas=700)" 700
 fi
 

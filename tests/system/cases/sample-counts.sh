@@ -5,6 +5,11 @@
 # (--icount), or the emulator's slow interrupts would have them throttled.
 
 WORK_LENGTH=256
+# POWER8 samples through perf's events for a CPU, whose periods run on through other tasks.
+case $MACHINE in
+power*) slack=1 ;;
+*) slack=0 ;;
+esac
 
 dump -e instructions:u -c 100003 work instructions=100000000 callers=1 >where
 read -r start _ <where
@@ -18,8 +23,10 @@ says "the summary" err "^pmcread: $(samples) samples, 0 lost"
 dump -e instructions:u,llc-misses -c 50021 -m 1M --also-count instructions:u \
 	work instructions=20000000 misses=1000420
 between "two events at once: instructions" "$(samples event=instructions:u)" 399 401
-is "and misses" "$(samples event=llc-misses)" 20
+between "and misses" "$(samples event=llc-misses)" $((20 - slack)) $((20 + slack))
 near "counted meanwhile" "$(field instructions:u ' counts ' | added)" 20000000 5000
+dump --pmu direct -e llc-misses -c 50021 work misses=1000420
+is "misses, with the PMU to itself" "$(samples)" 20
 
 # Each prints its id. They share the CPU, and only the first two are asked for.
 work threads=1 await=begun instructions=330000000 >three &
@@ -45,7 +52,8 @@ near "a timer, over 0.2 s" "$(samples)" 400 $((30000 + 2 * start_up))
 
 dump -g -e instructions:u -c 1000003 work instructions=20000000 callers=5 >where
 read -r _ caller _ <where
-between "user stacks" "$(samples " user_stack=$LINK($caller,){4}$caller(,|$)")" 19 20
+between "user stacks" "$(samples " user_stack=$LINK($caller,){4}$caller(,|$)")" \
+	$((19 - slack)) $((20 + slack))
 dump -g -e instructions:u -c 1000003 work instructions=20000000 callers=300 >/dev/null
 is "a deep one is cut" "$(field user_stack | tail -1 | tr , '\n' | wc -l)" 127
 

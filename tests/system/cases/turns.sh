@@ -32,7 +32,9 @@ judge()
 	done
 	at_least "$1: estimates are marked, with their coverage" \
 		"$(row quality "${4:-final=true}" | grep -o " scaled [0-9.]*%" | wc -l)" 8
-	is "$1: none is called rough" "$(row quality "${4:-final=true}" | grep -c rough)" 0
+	# A VM's threads spend only a few turns on the host.
+	is "$1: none is called rough" \
+		"$(row quality "${4:-final=true}" | tr '|' '\n' | grep -v '^ host:' | grep -c rough)" 0
 }
 
 tally -e "$(events :u)" work rounds=$ROUNDS
