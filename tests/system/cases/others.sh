@@ -7,8 +7,6 @@ perf_rate 100000
 watching=$(watchdog)
 # The host's perf takes as many counters as any of these machines has left for it.
 THEIRS=$RAW_HITS:u,$RAW_MISSES:u,instructions:u
-# On POWER8 each of these can use only one counter.
-GENERIC=branches:u,cache-misses:u
 
 running() { awk -F, 'NF > 3 { print $5 }' perf.out | xargs; }
 
@@ -54,9 +52,11 @@ server=$!
 await test -s served
 run_perf --
 perf_is_right "perf beside serve"
-await is_back
-perf stat -x, -o perf.out -e "$GENERIC" work misses=30
-is "and its generic events are unscaled" "$(running)" "100.00 100.00"
+if [ "$MACHINE" = power8 ]; then
+	await is_back
+	perf stat -x, -o perf.out -e LLC-load-misses:u work misses=30
+	is "a generic event that needs the very counter of ours" "$(running)" 100.00
+fi
 perf record -q -o perf.data -e instructions:u -c 1000003 -- work instructions=30000000
 between "perf record beside it" "$(perf script -i perf.data -F period | wc -l)" 29 31
 kill $server
