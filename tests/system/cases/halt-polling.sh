@@ -25,5 +25,8 @@ begin
 touch go
 wait $guest
 end
-between "a guest that sleeps without an exit" "$(row guest:task-clock kind=vm)" 400000000 700000000
+# Interrupts take it to the host for a part of the sleep, which is long on a slow kernel.
+slept=$(row guest:task-clock kind=vm)
+between "a guest that sleeps without an exit has most of that time" "$slept" 250000000 700000000
+at_least "and the host has the rest" $((slept + $(row host:task-clock kind=vm))) 400000000
 is "and that is no guess" "$(row quality kind=vm | grep -c task-clock)" 0
