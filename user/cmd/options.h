@@ -126,4 +126,12 @@ static inline bool options_allow_screen(const struct options *options)
 	       !options->command;
 }
 
+/* As with perf stat, the table then goes to standard error. */
+static inline bool leaves_stdout(const struct options *options)
+{
+	return options->id == COMMAND_STAT && options->command &&
+	       !options->format_given && !options->separator &&
+	       !options->output;
+}
+
 #endif /* PMCREAD_OPTIONS_H */

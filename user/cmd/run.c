@@ -162,7 +162,8 @@ static bool open_output(struct run *run)
 	if (run->open)
 		return run->open(run);
 	if (!path) {
-		run->output.file = stdout;
+		run->output.file =
+			leaves_stdout(run->options) ? stderr : stdout;
 		return true;
 	}
 	if (holds_recording(path))
@@ -418,7 +419,7 @@ int run_free(struct run *run)
 	close_screen(run);
 	if (!run->options->input)
 		ending_abandon(&run->ending);
-	if (file && file != stdout && fclose(file) && !run->status)
+	if (file && file != stdout && file != stderr && fclose(file) && !run->status)
 		cannot_write(run);
 	if (run->timer >= 0)
 		close(run->timer);

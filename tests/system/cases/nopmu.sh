@@ -3,10 +3,10 @@
 #
 # With no PMU: the software columns, and why the others are missing.
 
-pmcread stat work faults=500 >table 2>err
+pmcread stat work faults=500 2>table
 says "stat has its software events" table ' 5[0-9][0-9] +page-faults'
 says "and marks the others" table '<not supported> +cycles'
-says "for the true reason" err 'cycles.*not counted: .*hypervisor gives it no PMU'
+says "for the true reason" table 'cycles.*not counted: .*hypervisor gives it no PMU'
 pmcread doctor >out
 says "so does doctor" out '^limited +pmu .*hypervisor gives it no PMU'
 is "which makes up no PMU to blame" "$(grep -cE 'miscounts|AuthenticAMD-6-' out)" 0

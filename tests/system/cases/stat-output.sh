@@ -4,13 +4,21 @@
 # stat's output beside perf stat's.
 
 set -- work instructions=20000000 mispredicts=50
-pmcread stat "$@" >table 2>err
+pmcread stat "$@" 2>table
 for line in 'msec task-clock +# .* CPUs utilized' 'context-switches +# .*/sec' \
 	cpu-migrations page-faults 'cycles +# .* GHz' 'stalled-cycles-frontend +# .*% frontend' \
 	'instructions +# +0\.500 insn per cycle' 'branches +# .*/sec' \
 	' 50 +branch-misses +# .*% of all branches' 'seconds time elapsed' 'seconds user'; do
 	says "the default has /$line/" table "$line"
 done
+
+for options in '' -a '-r 1' '-I 10'; do
+	# shellcheck disable=SC2086 # words
+	pmcread stat $options gzip -c table >table.gz 2>err
+	is "stat $options leaves standard output to the command" "$(gzip -c table | cmp - table.gz 2>&1)" ''
+	says "and has its table on standard error" err 'seconds time elapsed'
+done
+is "a format asks for standard output" "$(pmcread stat --format table true 2>err | grep -c elapsed)" 1
 
 # The shape of each line: numbers become N, and the derived figure goes.
 shape()

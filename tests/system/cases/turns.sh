@@ -54,7 +54,7 @@ is "and what is not counted has no number" "$(jq '. as $line | [.quality.counts 
 	length' lines)" 0
 
 pmcread stat -e "$(events :u)branches:k" -- sh -c "work instructions=$((50 * ROUNDS / SLOWDOWN))
-	work rounds=$((ROUNDS / SLOWDOWN)) misses=$((15 * ROUNDS / SLOWDOWN))" >table 2>err
+	work rounds=$((ROUNDS / SLOWDOWN)) misses=$((15 * ROUNDS / SLOWDOWN))" 2>table
 says "two phases: marked as an estimate" table '~[0-9,]+ +.*\([0-9.]+%\)$'
 says "and as rough" table '^~ rough: its rate changed'
 
