@@ -68,10 +68,35 @@ TEST(later_code_takes_the_place_of_earlier)
 
 	symtab_parse_perf_map(&table, text);
 	ck_assert_str_eq(name_at(&table, 0x100f), "new one");
-	ck_assert_str_eq(name_at(&table, 0x1010), "-");
+	ck_assert_str_eq(name_at(&table, 0x1010), "old");
 	ck_assert_str_eq(name_at(&table, 0x2000), "-");
 	ck_assert_str_eq(name_at(&table, 0x3000), "-");
 	symtab_free(&table);
+}
+
+TEST(an_address_has_the_name_of_the_last_line_that_holds_it)
+{
+	struct symtab table = { 0 };
+	char *text = NULL, name[16];
+	int last[4096] = { 0 };
+	size_t size;
+	FILE *map = open_memstream(&text, &size);
+
+	for (int line = 1; line < 200; line++) {
+		long start = random() % 3900, len = random() % 100;
+
+		fprintf(map, "%lx %lx f%d\n", start, len, line);
+		while (len--)
+			last[start + len] = line;
+	}
+	fclose(map);
+	symtab_parse_perf_map(&table, text);
+	for (size_t at = 0; at < ARRAY_SIZE(last); at++) {
+		snprintf(name, sizeof(name), "f%d", last[at]);
+		ck_assert_str_eq(name_at(&table, at), last[at] ? name : "-");
+	}
+	symtab_free(&table);
+	free(text);
 }
 
 static void feed_spaces(const struct pmc_record *record, int cpu, void *data)

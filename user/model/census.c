@@ -5,6 +5,7 @@
 
 #include "census.h"
 #include "description.h"
+#include "ranges.h"
 #include "spool.h"
 #include "util/util.h"
 
@@ -23,6 +24,7 @@ struct shelf {
 	enum subject subject;
 	uint64_t id;
 	struct spool records;
+	struct ranges mappings; /* in place of those, each with its record */
 };
 
 static int compare(const void *left, const void *right)
@@ -48,8 +50,8 @@ static struct shelf *find(struct census *census, enum subject subject,
 	return node ? *node : NULL;
 }
 
-static struct spool *get(struct census *census, enum subject subject,
-			 uint64_t id)
+static struct shelf *get_shelf(struct census *census, enum subject subject,
+			       uint64_t id)
 {
 	struct shelf *shelf = find(census, subject, id);
 
@@ -59,12 +61,19 @@ static struct spool *get(struct census *census, enum subject subject,
 		shelf->id = id;
 		must(tsearch(shelf, tree_of(census, subject), compare));
 	}
-	return &shelf->records;
+	return shelf;
+}
+
+static struct spool *get(struct census *census, enum subject subject,
+			 uint64_t id)
+{
+	return &get_shelf(census, subject, id)->records;
 }
 
 static void free_shelf(void *shelf)
 {
 	spool_free(&((struct shelf *)shelf)->records);
+	ranges_free(&((struct shelf *)shelf)->mappings);
 	free(shelf);
 }
 
@@ -90,46 +99,28 @@ static struct pmc_record *replace(struct census *census, enum subject subject,
 	return (void *)(spool->bytes + spool->size - record->size);
 }
 
-/* Mappings on their way to a shelf, but for those that a newer one hides. */
-struct copying {
-	struct spool to;
-	uint32_t pid;
-	uint64_t hidden_from, hidden_to;
-};
-
-static void copy_map(const struct pmc_record *record, int cpu, void *data)
+static void feed_map(struct census *census, const struct pmc_record_map *map)
 {
-	const struct pmc_record_map *map = (const void *)record;
-	struct copying *copying = data;
-	struct pmc_record_map *copy;
+	struct range range = { .start = map->start,
+			       .end = map->start + map->size,
+			       .offset = map->offset };
 
-	if (map->start >= copying->hidden_from &&
-	    map->start + map->size <= copying->hidden_to)
+	if (range.end <= range.start)
 		return;
-	spool_add(record, -1, &copying->to);
-	copy = (void *)(copying->to.bytes + copying->to.size - record->size);
-	copy->header.misc |= PMC_FROM_SNAPSHOT;
-	copy->pid = copy->tid = copying->pid;
+	range.attachment =
+		xcalloc(1, sizeof(*range.attachment) + map->header.size);
+	memcpy(range.attachment->words, map, map->header.size);
+	ranges_put(&get_shelf(census, MAPPINGS, map->pid)->mappings, range);
 }
 
-/* Gives process @pid the mappings of @from, and then @newest if there is one. */
-static void set_maps(struct census *census, uint32_t pid, uint32_t from,
-		     const struct pmc_record_map *newest)
+static void inherit_maps(struct census *census, uint32_t pid, uint32_t from)
 {
-	const struct shelf *old = find(census, MAPPINGS, from);
-	struct copying copying = { .pid = pid };
+	const struct shelf *parent = find(census, MAPPINGS, from);
+	struct ranges copy = parent ? ranges_copy(&parent->mappings) :
+				      (struct ranges){ 0 };
 
-	if (newest) {
-		copying.hidden_from = newest->start;
-		copying.hidden_to = newest->start + newest->size;
-	}
-	if (old)
-		spool_play(&old->records, copy_map, &copying);
-	copying.hidden_to = 0;
-	if (newest)
-		copy_map(&newest->header, -1, &copying);
 	drop(census, MAPPINGS, pid);
-	*get(census, MAPPINGS, pid) = copying.to;
+	get_shelf(census, MAPPINGS, pid)->mappings = copy;
 }
 
 static void feed_task(struct census *census, const struct pmc_record_task *task)
@@ -143,7 +134,7 @@ static void feed_task(struct census *census, const struct pmc_record_task *task)
 			PMC_RECORD_TASK;
 
 	if (type == PMC_RECORD_FORK && task->pid == task->tid)
-		set_maps(census, task->pid, task->parent_pid, NULL);
+		inherit_maps(census, task->pid, task->parent_pid);
 	else if (type == PMC_RECORD_EXEC || task->header.misc & PMC_TASK_LAST)
 		drop(census, MAPPINGS, task->pid);
 }
@@ -188,7 +179,6 @@ bool census_needs(const struct pmc_record *record)
 void census_feed(const struct pmc_record *record, int cpu, void *data)
 {
 	const struct pmc_record_vm_end *of_vm = (const void *)record;
-	const struct pmc_record_map *map = (const void *)record;
 	struct census *census = data;
 
 	switch (record->type) {
@@ -212,7 +202,7 @@ void census_feed(const struct pmc_record *record, int cpu, void *data)
 		feed_task(census, (const void *)record);
 		break;
 	case PMC_RECORD_MAP:
-		set_maps(census, map->pid, map->pid, map);
+		feed_map(census, (const void *)record);
 		break;
 	case PMC_RECORD_MODULE:
 		feed_module(census, (const void *)record);
@@ -226,13 +216,30 @@ void census_feed(const struct pmc_record *record, int cpu, void *data)
 	}
 }
 
+/* The record serves every process that has a part of it, and so is filled in for each. */
+static void play_map(const struct range *range, uint32_t pid,
+		     const struct sink *sink)
+{
+	struct pmc_record_map *map = (void *)range->attachment->words;
+
+	map->header.misc |= PMC_FROM_SNAPSHOT;
+	map->start = range->start;
+	map->size = range->end - range->start;
+	map->offset = range->offset;
+	map->pid = map->tid = pid;
+	sink->fn(&map->header, -1, sink->data);
+}
+
 static void play_shelf(const void *node, VISIT visit, void *data)
 {
 	const struct shelf *shelf = *(struct shelf *const *)node;
 	const struct sink *sink = data;
 
-	if (visit == postorder || visit == leaf)
-		spool_play(&shelf->records, sink->fn, sink->data);
+	if (visit != postorder && visit != leaf)
+		return;
+	spool_play(&shelf->records, sink->fn, sink->data);
+	for_each_range(range, &shelf->mappings)
+		play_map(range, (uint32_t)shelf->id, sink);
 }
 
 void census_play(const struct census *census, struct sink sink)

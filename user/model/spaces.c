@@ -12,12 +12,6 @@
 /* In a mapping: whichever process has it, that one's own code. */
 #define OWN_JIT INDEX_NONE
 
-struct mapping {
-	uint64_t start, end;
-	uint64_t offset; /* of its start, in its image */
-	uint32_t image;
-};
-
 struct thread {
 	uint32_t key; /* its tid */
 	char comm[COMM_SIZE];
@@ -41,73 +35,16 @@ void spaces_init(struct spaces *spaces, struct pool *pool)
 	images_init(&spaces->images, pool);
 }
 
-static void empty(struct space *space)
-{
-	free(space->mappings);
-	*space = (struct space){ 0 };
-}
-
 void spaces_free(struct spaces *spaces)
 {
 	for (uint32_t i = 0; i < spaces->processes.n; i++)
-		empty(&((struct process *)index_at(&spaces->processes, i))
-			       ->space);
-	empty(&spaces->modules);
+		ranges_free(&((struct process *)index_at(&spaces->processes, i))
+				     ->mappings);
+	ranges_free(&spaces->modules);
 	index_free(&spaces->processes);
 	index_free(&spaces->threads);
 	index_free(&spaces->guests);
 	images_free(&spaces->images);
-}
-
-/* The first that ends after @address. */
-static size_t position(const struct space *space, uint64_t address)
-{
-	size_t low = 0, high = space->n;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->mappings[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-static const struct mapping *find(const struct space *space, uint64_t address)
-{
-	size_t at = position(space, address);
-
-	return at < space->n && space->mappings[at].start <= address ?
-		       &space->mappings[at] :
-		       NULL;
-}
-
-/* Of those that it overlaps, only what sticks out at either end is left. */
-static void put(struct space *space, struct mapping new)
-{
-	size_t first = position(space, new.start), last = first, n = 0;
-	struct mapping pieces[3], *all = space->mappings;
-
-	if (new.end <= new.start)
-		return;
-	while (last < space->n && all[last].start < new.end)
-		last++;
-	if (first < last && all[first].start < new.start) {
-		pieces[n] = all[first];
-		pieces[n++].end = new.start;
-	}
-	pieces[n++] = new;
-	if (first < last && all[last - 1].end > new.end) {
-		pieces[n] = all[last - 1];
-		pieces[n].offset += new.end - pieces[n].start;
-		pieces[n++].start = new.end;
-	}
-	all = xreallocarray(all, space->n + n, sizeof(new));
-	memmove(all + first + n, all + last, (space->n - last) * sizeof(new));
-	memcpy(all + first, pieces, n * sizeof(new));
-	*space = (struct space){ all, space->n + n - (last - first) };
 }
 
 struct process *spaces_process(struct spaces *spaces, uint32_t pid)
@@ -133,7 +70,7 @@ static void renew_memory(struct spaces *spaces, struct process *process,
 		image_at(&spaces->images, process->jit)->gone = true;
 	process->jit = 0;
 	process->born = time;
-	empty(&process->space);
+	ranges_free(&process->mappings);
 }
 
 static void begin_process(struct spaces *spaces, struct process *process,
@@ -141,17 +78,12 @@ static void begin_process(struct spaces *spaces, struct process *process,
 {
 	const struct process *parent =
 		index_find(&spaces->processes, &task->parent_pid);
-	size_t n = parent ? parent->space.n : 0;
 
 	renew_memory(spaces, process, task->time);
 	process->serial = ++spaces->serials;
 	process->ended = 0;
-	if (task->header.type != PMC_RECORD_FORK || !n || parent == process)
-		return;
-	process->space.n = n;
-	process->space.mappings = memcpy(xcalloc(n, sizeof(struct mapping)),
-					 parent->space.mappings,
-					 n * sizeof(struct mapping));
+	if (task->header.type == PMC_RECORD_FORK && parent)
+		process->mappings = ranges_copy(&parent->mappings);
 }
 
 /* Its start time shows a pid's new owner even if the record of its fork is lost. */
@@ -200,7 +132,7 @@ static bool process_stays(void *item, void *now)
 
 	if (is_recent(process->ended, now))
 		return true;
-	empty(&process->space);
+	ranges_free(&process->mappings);
 	/* A JIT's image has to learn of the pid's next owner, whose perf map is not its own. */
 	return process->jit;
 }
@@ -228,15 +160,17 @@ static void prolong(struct spaces *spaces, struct process *process,
 
 static void feed_map(struct spaces *spaces, const struct pmc_record_map *map)
 {
-	struct mapping mapping = { map->start, map->start + map->size,
-				   map->start, OWN_JIT };
+	struct range mapping = { .start = map->start,
+				 .end = map->start + map->size,
+				 .offset = map->start,
+				 .value = OWN_JIT };
 
 	if (!map_is_anonymous(map)) {
 		mapping.offset = map->offset;
-		mapping.image =
+		mapping.value =
 			images_add_file(&spaces->images, map, spaces->realtime);
 	}
-	put(&spaces_process(spaces, map->pid)->space, mapping);
+	ranges_put(&spaces_process(spaces, map->pid)->mappings, mapping);
 }
 
 /* Its size may take in data that lies elsewhere, so it stops at the next module. */
@@ -244,27 +178,25 @@ static void feed_module(struct spaces *spaces,
 			const struct pmc_record_module *module)
 {
 	char *name = xasprintf("[%s]", pmc_text(&module->header));
-	struct space *modules = &spaces->modules;
-	size_t next = position(modules, module->start);
-	struct mapping mapping = {
-		module->start, module->start + module->size, module->start,
-		images_add(&spaces->images,
-			   (struct image_key){ .kind = IMAGE_MODULE,
-					       .owner = module->start,
-					       .path = name })
-	};
+	struct range mapping = { .start = module->start,
+				 .end = module->start + module->size };
+	uint32_t image = images_add(&spaces->images,
+				    (struct image_key){ .kind = IMAGE_MODULE,
+							.owner = module->start,
+							.path = name });
 	bool gone = module->header.misc & PMC_MODULE_GONE;
 
 	free(name);
-	image_at(&spaces->images, mapping.image)->gone = gone;
-	for (; next < modules->n; next++)
-		if (modules->mappings[next].start > mapping.start &&
-		    modules->mappings[next].image != IMAGE_OF_KERNEL)
-			mapping.end =
-				MIN(mapping.end, modules->mappings[next].start);
-	if (gone)
-		mapping.image = IMAGE_OF_KERNEL;
-	put(modules, mapping);
+	image_at(&spaces->images, image)->gone = gone;
+	for (const struct range *next =
+		     ranges_next(&spaces->modules, mapping.start);
+	     next && next->start < mapping.end;
+	     next = ranges_next(&spaces->modules, next->end))
+		if (next->start > mapping.start &&
+		    next->value != IMAGE_OF_KERNEL)
+			mapping.end = next->start;
+	mapping.value = gone ? IMAGE_OF_KERNEL : image;
+	ranges_put(&spaces->modules, mapping);
 }
 
 static void feed_info(struct spaces *spaces, const struct pmc_record *record)
@@ -300,10 +232,11 @@ void spaces_feed(struct spaces *spaces, const struct pmc_record *record)
 
 static struct place in_kernel(const struct spaces *spaces, uint64_t address)
 {
-	const struct mapping *module = find(&spaces->modules, address);
+	const struct range *module = ranges_find(&spaces->modules, address);
 
-	return (struct place){ module ? module->image : IMAGE_OF_KERNEL, 0,
-			       address };
+	return (struct place){ module ? (uint32_t)module->value :
+					IMAGE_OF_KERNEL,
+			       0, address };
 }
 
 static uint32_t jit_of(struct spaces *spaces, struct process *process)
@@ -323,13 +256,13 @@ static uint32_t jit_of(struct spaces *spaces, struct process *process)
 static struct place in_process(struct spaces *spaces, struct process *process,
 			       uint64_t address)
 {
-	const struct mapping *mapping = find(&process->space, address);
+	const struct range *mapping = ranges_find(&process->mappings, address);
 
 	if (!mapping)
 		return (struct place){ IMAGE_OF_NO_MAPPING, 0, address };
-	return (struct place){ mapping->image == OWN_JIT ?
+	return (struct place){ mapping->value == OWN_JIT ?
 				       jit_of(spaces, process) :
-				       mapping->image,
+				       (uint32_t)mapping->value,
 			       0, address - mapping->start + mapping->offset };
 }
 

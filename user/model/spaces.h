@@ -4,15 +4,11 @@
 #define PMCREAD_SPACES_H
 
 #include "images.h"
+#include "ranges.h"
 
 #define COMM_SIZE 16
 /* The sampled address, and all that the module gives of a stack. */
 #define MAX_DEPTH (1 + PMC_MAX_FRAMES)
-
-struct space {
-	struct mapping *mappings; /* by address, and apart */
-	size_t n;
-};
 
 struct process {
 	uint32_t key; /* its pid */
@@ -21,7 +17,7 @@ struct process {
 	uint64_t born; /* when it got its memory */
 	uint64_t ended; /* or was last sampled after that; 0 while it lives */
 	uint32_t jit; /* its image, or 0 while it has none */
-	struct space space;
+	struct ranges mappings; /* their values are images */
 };
 
 struct spaces {
@@ -31,7 +27,7 @@ struct spaces {
 
 	struct index processes, threads, guests;
 	uint32_t serials;
-	struct space modules;
+	struct ranges modules;
 	uint64_t buried; /* when those that had ended were last dropped */
 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ranges.h"
 #include "symtab.h"
 #include "util/util.h"
 
@@ -69,7 +70,6 @@ static void sort(struct symtab *table)
 	qsort(all + sorted, table->n - sorted, sizeof(*all), by_start);
 }
 
-/* Code that is made at run time may take the place of earlier code: the later wins. */
 static bool is_better(const struct symbol *later, const struct symbol *earlier)
 {
 	if (!later->name || !earlier->name)
@@ -218,17 +218,34 @@ const char *symtab_parse_kallsyms(struct symtab *table, char *text)
 		       "lists no functions";
 }
 
+/* A line's name stays in @text, and a range's value is its place there. */
+static void put_perf_line(struct ranges *code, char *line, const char *text)
+{
+	uint64_t start, size;
+	char *end;
+
+	if (!take_hex(&line, &start) || !take_hex(&line, &size))
+		return;
+	for (end = line + strlen(line);
+	     end > line && isspace((unsigned char)end[-1]);)
+		*--end = '\0';
+	if (*line)
+		ranges_put(code,
+			   (struct range){ .start = start,
+					   .end = start + size,
+					   .value = (uint64_t)(line - text) });
+}
+
 void symtab_parse_perf_map(struct symtab *table, char *text)
 {
-	while (text) {
-		char *line = strsep(&text, "\r\n"), *name;
-		struct symbol symbol = { 0 };
+	struct ranges code = { 0 };
 
-		if (!take_hex(&line, &symbol.start) ||
-		    !take_hex(&line, &symbol.size) || !symbol.size || !*line)
-			continue;
-		symbol.name = name = trimmed(line, strlen(line));
-		symtab_add(table, symbol);
-		free(name);
-	}
+	for (char *rest = text; rest;)
+		put_perf_line(&code, strsep(&rest, "\r\n"), text);
+	for_each_range(range, &code)
+		symtab_add(table,
+			   (struct symbol){ .start = range->start,
+					    .size = range->end - range->start,
+					    .name = text + range->value });
+	ranges_free(&code);
 }

@@ -42,7 +42,7 @@ void symtab_free(struct symtab *table);
 
 /* "ADDRESS TYPE NAME [MODULE]". Returns NULL, or why it has no functions. */
 const char *symtab_parse_kallsyms(struct symtab *table, char *text);
-/* "START SIZE NAME" */
+/* "START SIZE NAME". Code takes the place of earlier code, so the later line wins. */
 void symtab_parse_perf_map(struct symtab *table, char *text);
 
 #endif /* PMCREAD_SYMTAB_H */
