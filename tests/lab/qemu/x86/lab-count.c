@@ -55,6 +55,7 @@ static const struct event amd_events[] = {
 	{ 0x00c2, WEIGH_BRANCHES, 0 },
 	{ 0x00c3, WEIGH_BRANCH_MISSES, 0 },
 	{ 0x4843, WEIGH_LLC_MISSES, 0 }, /* demand fills from DRAM */
+	{ 0x4844, WEIGH_LLC_MISSES, 0 }, /* all fills; nothing is prefetched */
 	{ 0x0964, WEIGH_LLC_REFERENCES, 0 }, /* an L2 miss refers to the LLC */
 	{ 0xff60, WEIGH_LLC_REFERENCES, 0 }, /* and is itself an L2 reference */
 	{ 0x00a9, WEIGH_FRONTEND_STALLS, 0, STALL },
