@@ -46,6 +46,23 @@ static void add_stat_events(struct options *options)
 	events_parse(events, "instructions,branches,branch-misses");
 }
 
+static char *add_details(struct event_list *events, unsigned int level)
+{
+	char *error = events_parse(
+		events,
+		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses");
+
+	if (!error && level > 1)
+		error = add_optional(
+			events,
+			"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses");
+	if (!error && level > 2)
+		error = add_optional(
+			events,
+			"L1-dcache-prefetches,L1-dcache-prefetch-misses");
+	return error;
+}
+
 static const char *stat_conflict(const struct options *options)
 {
 	if (options->all_cpus && (options->pids.n || options->tids.n))
@@ -74,9 +91,7 @@ static char *complete_stat(struct options *options)
 		add_stat_events(options);
 	if (!options->detailed)
 		return NULL;
-	return events_parse(
-		&options->events,
-		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses");
+	return add_details(&options->events, options->detailed);
 }
 
 static const char *sampling_conflict(const struct options *options)

@@ -118,7 +118,8 @@ const char help_stat[] =
 	"  -a, --all-cpus           the whole host\n"
 	"      --per-thread, --per-cpu, --per-cgroup    a row for each\n"
 	"  -r, --repeat N           run COMMAND N times; print the mean and its error\n"
-	"  -d, --detailed           add the L1 and last-level cache events\n"
+	"  -d, --detailed           add the L1 and last-level cache events;\n"
+	"                           twice, the TLBs' too; three times, prefetches\n"
 	"  -x, --field-separator S  print the fields of perf stat -x\n"
 	COUNTING_OPTIONS;
 

@@ -373,7 +373,7 @@ static void note_option(struct options *options, int option, const char *arg)
 	options->help |= option == 'h';
 	options->all_cpus |= option == 'a';
 	options->events.sampling.stacks |= option == 'g';
-	options->detailed |= option == 'd';
+	options->detailed += option == 'd';
 	options->per_vcpu |= option == OPT_PER_VCPU;
 	options->events.sampling.registers |= option == OPT_REGISTERS;
 	options->events.sampling.raw |= option == OPT_RAW;

@@ -73,7 +73,7 @@ struct options {
 	struct profile_options profile;
 
 	/* stat */
-	bool detailed;
+	unsigned int detailed; /* how often -d was given */
 	uint64_t runs; /* 0 without -r */
 	const char *separator;
 

@@ -30,4 +30,11 @@ if perf_has_driver; then
 	is "agreement with perf, in a run of its own" \
 		"$(row guest:instructions kind=vm) $(row guest:branches kind=vm) $(row guest:cycles kind=vm)" \
 		"$theirs"
+
+	# perf also lists what the CPU lacks, and has no LLC events on Zen.
+	details() { "$@" -x, -o result true 2>err; grep -v -e 'not supported' -e LLC result |
+		cut -d, -f3 | grep -E '^(L1|.TLB)-' | xargs; }
+	for level in -d -dd -ddd; do
+		is "stat $level" "$(details pmcread stat $level)" "$(details perf stat $level)"
+	done
 fi
