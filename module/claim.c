@@ -106,15 +106,6 @@ static int fit_for_sharing(const struct pmc_config *config, struct pmc_error *er
 	return can_share(err);
 }
 
-static int fit_for_direct(const struct pmc_config *config, struct pmc_error *err)
-{
-	const char *why = pmc_engine.pmu->why_precise_by_perf;
-
-	if (!why || !pmc_count_hardware(config, PMC_EVENT_F_PRECISE))
-		return 0;
-	return leave_to_perf(err, -EOPNOTSUPP, "%s; use the shared mode", why);
-}
-
 static bool has_event(const struct pmc_config *config, bool (*test)(const struct pmc_event *event))
 {
 	unsigned int i;
@@ -123,6 +114,23 @@ static bool has_event(const struct pmc_config *config, bool (*test)(const struct
 		if (config->events[i].type == PMC_EVENT_HARDWARE && test(&config->events[i]))
 			return true;
 	return false;
+}
+
+static bool samples_on_fixed_counter(const struct pmc_event *event)
+{
+	return event->flags & PMC_EVENT_F_DISTRIBUTED &&
+	       !(event->counters & pmc_engine.pmu->general);
+}
+
+static int fit_for_direct(const struct pmc_config *config, struct pmc_error *err)
+{
+	const char *why = pmc_engine.pmu->why_precise_by_perf;
+
+	if (!why && has_event(config, samples_on_fixed_counter))
+		why = "only perf samples on the fixed counter that has the precise distribution";
+	if (!why || !pmc_count_hardware(config, PMC_EVENT_F_PRECISE))
+		return 0;
+	return leave_to_perf(err, -EOPNOTSUPP, "%s; use the shared mode", why);
 }
 
 static int fit_for_yielding(const struct pmc_config *config, struct pmc_error *err)

@@ -7,7 +7,7 @@
 
 #define MAX_CPU_BYTES	1024
 
-#define PEBS_DETAILS	(PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW)
+#define PEBS_DETAILS	(PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW | PMC_EVENT_F_DISTRIBUTED)
 #define DETAILS		(PMC_EVENT_F_MEMORY | PEBS_DETAILS)
 #define EVENT_FLAGS	(PMC_EVENT_F_MERGED | PMC_EVENT_F_STACKS | PMC_EVENT_F_PRECISE | DETAILS)
 
@@ -118,7 +118,7 @@ static int check_precision(const struct pmc_event *event, struct pmc_error *err)
 	if (!(event->flags & PMC_EVENT_F_PRECISE)) {
 		if (event->flags & DETAILS || event->extra == PMC_EXTRA_LOAD_LATENCY)
 			return pmc_fail(err, -EINVAL,
-					"only precise samples have data addresses, latencies, registers or raw records");
+					"only precise samples have data addresses, latencies, registers, raw records or a precise distribution");
 		return 0;
 	}
 	if (event->type != PMC_EVENT_HARDWARE || !pmc_event_samples(event))
@@ -127,7 +127,8 @@ static int check_precision(const struct pmc_event *event, struct pmc_error *err)
 		return pmc_fail(err, -EOPNOTSUPP, "no precise samples: %s",
 				pmc_why_imprecise(pmu));
 	if (event->flags & PEBS_DETAILS && !pmu->pebs_format)
-		return pmc_fail(err, -EOPNOTSUPP, "registers and raw records need Intel's PEBS");
+		return pmc_fail(err, -EOPNOTSUPP,
+				"registers, raw records and the precise distribution need Intel's PEBS");
 	return 0;
 }
 

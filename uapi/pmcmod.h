@@ -178,7 +178,7 @@ enum pmc_event_attr {
 	/*
 	 * u64, required. An enum pmc_sw_event, or a hardware event as perf's
 	 * raw events spell it. Only bits that choose an event are accepted: on
-	 * x86 the event, unit mask, edge, invert and counter mask fields, and on
+	 * x86 the event, unit mask, edge, invert, counter mask and equal fields, and on
 	 * POWER8 all but Linux's own for EBB and branch history.
 	 */
 	PMC_EVENT_ATTR_CONFIG,
@@ -251,6 +251,11 @@ enum pmc_event_type {
 #define PMC_EVENT_F_MEMORY	(1U << 3)	/* the address; source and latency if known */
 #define PMC_EVENT_F_REGISTERS	(1U << 4)
 #define PMC_EVENT_F_RAW		(1U << 5)
+/*
+ * With PEBS: its CONFIG and COUNTERS are those that have the precise distribution,
+ * perf's :ppp. That may be fixed counter 0 alone, which only the shared mode offers.
+ */
+#define PMC_EVENT_F_DISTRIBUTED	(1U << 6)
 
 /* The address of a precise sample. The numbers are those of perf's precise_ip. */
 enum pmc_precision {

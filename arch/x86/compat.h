@@ -3,6 +3,8 @@
 #ifndef PMC_X86_COMPAT_H
 #define PMC_X86_COMPAT_H
 
+#include <linux/perf_event.h>
+
 #include <uapi/asm/kvm.h>
 
 #include "features.h"
@@ -24,6 +26,12 @@
 	((kvm)->arch.disabled_exits & (KVM_X86_DISABLE_EXITS_HLT | KVM_X86_DISABLE_EXITS_MWAIT))
 #else
 #define pmc_idles_in_guest(kvm)	((kvm)->arch.hlt_in_guest | (kvm)->arch.mwait_in_guest)
+#endif
+
+/* Where perf's driver does not know these bits, it drops them without a word. */
+#ifndef ARCH_PERFMON_EVENTSEL_UMASK2
+#define ARCH_PERFMON_EVENTSEL_UMASK2	0
+#define ARCH_PERFMON_EVENTSEL_EQ	0
 #endif
 
 #endif /* PMC_X86_COMPAT_H */

@@ -12,6 +12,9 @@
 
 #define CAP_FULL_WIDTH_WRITES	BIT_ULL(13)
 #define TSX_ERRATUM_COUNTER	3
+#define EXTENSIONS_LEAF		0x23
+#define HAS_UMASK2		BIT(0)
+#define HAS_EQUAL		BIT(1)
 
 static u64 fixed_counters(unsigned int version, u32 bitmap, union cpuid10_edx edx)
 {
@@ -27,6 +30,18 @@ static u64 capabilities(void)
 	if (!boot_cpu_has(X86_FEATURE_PDCM) || !pmc_msr_exists(MSR_IA32_PERF_CAPABILITIES))
 		return 0;
 	return pmc_rdmsr(MSR_IA32_PERF_CAPABILITIES);
+}
+
+/* The types of core in a hybrid CPU differ in these. */
+static u64 extended_event_bits(void)
+{
+	u32 has;
+
+	if (boot_cpu_data.cpuid_level < EXTENSIONS_LEAF || boot_cpu_has(X86_FEATURE_HYBRID_CPU))
+		return 0;
+	has = cpuid_ebx(EXTENSIONS_LEAF);
+	return (has & HAS_UMASK2 ? ARCH_PERFMON_EVENTSEL_UMASK2 : 0) |
+	       (has & HAS_EQUAL ? ARCH_PERFMON_EVENTSEL_EQ : 0);
 }
 
 /* Nehalem and Westmere. */
@@ -55,7 +70,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 		return false;
 
 	x86->nr_general = min_t(u32, eax.split.num_counters, PMC_X86_MAX_GENERAL);
-	x86->event_bits = SELECT_EVENT_BITS;
+	x86->event_bits = SELECT_EVENT_BITS | extended_event_bits();
 	x86->select = MSR_ARCH_PERFMON_EVENTSEL0;
 	x86->counter = MSR_ARCH_PERFMON_PERFCTR0;
 	x86->counter_write = capabilities() & CAP_FULL_WIDTH_WRITES ? MSR_IA32_PMC0 : x86->counter;
@@ -76,8 +91,9 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	pmu->kind = PMC_PMU_INTEL;
 	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;
 	pmu->counters = (BIT_ULL(x86->nr_general) - 1) | fixed << PMC_X86_FIXED;
-	/* Using it would take aborting every TSX transaction on the host. */
-	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT))
+	/* Using it takes aborting every TSX transaction, as later microcode does anyway. */
+	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) &&
+	    !boot_cpu_has(X86_FEATURE_RTM_ALWAYS_ABORT))
 		pmu->counters &= ~BIT_ULL(TSX_ERRATUM_COUNTER);
 	if (boot_cpu_has(X86_FEATURE_HYBRID_CPU))
 		pmu->flags |= PMC_PMU_F_HYBRID;

@@ -19,7 +19,7 @@
 #define RDPMC_FIXED		BIT(30)
 
 /* The most that any model takes; pmc_x86_verify() tries the value itself. */
-#define OFFCORE_BITS		0xffffffffffULL
+#define OFFCORE_BITS		(~0ULL)
 #define FRONTEND_BITS		0x7fff1fULL
 #define LOAD_LATENCY_BITS	0xffffULL
 
@@ -146,17 +146,35 @@ static const char *why_no_pebs(const struct pmc_plan *plan, const struct pmc_eve
 	return NULL;
 }
 
+/* Intel has that bit for its unit mask, and leaves the filter to perf. */
+static u64 filter_bits(bool guest_only)
+{
+	return guest_only && pmc_x86.pmu.kind == PMC_PMU_AMD ? SELECT_GUEST_ONLY : 0;
+}
+
 /* PEBS interrupts when its buffer fills, and not as a counter overflows. */
-static u64 sampling_bits(const struct pmc_plan *plan, const struct pmc_event *event)
+static u64 sampling_bits(const struct pmc_event *event)
 {
 	if (is_precise(event))
 		return pmc_x86.pebs_groups ? SELECT_ADAPTIVE : 0;
-	if (plan->terms.split == PMC_SPLIT_FILTERED && event->domains == BIT(PMC_GUEST))
-		return SELECT_INTERRUPT | SELECT_GUEST_ONLY;
 	return SELECT_INTERRUPT;
 }
 
-/* Before any counter is added. Fixed counters share a register, and do not sample. */
+/*
+ * Fixed counters share a register, so only perf samples on one, and only for the
+ * precise distribution. Such a request is never given a direct mode.
+ */
+static u64 sampling_counters(const struct pmc_event *event)
+{
+	if (!is_precise(event))
+		return BIT_ULL(PMC_X86_FIXED) - 1;
+	if (event->flags & PMC_EVENT_F_DISTRIBUTED && pmc_x86.pebs_groups &&
+	    event->counters == BIT_ULL(PMC_X86_FIXED))
+		return event->counters;
+	return pmc_x86.pebs_counters;
+}
+
+/* Before any counter is added. */
 static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned int place,
 		       struct pmc_error *err)
 {
@@ -168,8 +186,7 @@ static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned in
 	if (is_precise(event) && why_no_pebs(plan, event))
 		return pmc_fail(err, -EOPNOTSUPP, "event r%llx: %s", config,
 				why_no_pebs(plan, event));
-	draft->allowed[n] = allowed_counters(plan, event) &
-			    (is_precise(event) ? pmc_x86.pebs_counters : BIT_ULL(PMC_X86_FIXED) - 1);
+	draft->allowed[n] = allowed_counters(plan, event) & sampling_counters(event);
 	if (takes_pair(event) || !draft->allowed[n])
 		return pmc_fail(err, -EOPNOTSUPP,
 				"event r%llx does not fit one general counter, so pmcmod cannot sample by it",
@@ -179,8 +196,10 @@ static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned in
 				"event r%llx finds no counter or extra register left; each event that samples needs its own, so sample by fewer",
 				config);
 
-	sampler.control |= enable_bits(event) | sampling_bits(plan, event);
-	sampler.guest_only = sampler.control & SELECT_GUEST_ONLY;
+	sampler.guest_only = plan->terms.split == PMC_SPLIT_FILTERED &&
+			     event->domains == BIT(PMC_GUEST);
+	sampler.control |= enable_bits(event) | sampling_bits(event) |
+			   filter_bits(sampler.guest_only);
 	plan->samplers[n] = sampler;
 	event->slot = PMC_ZERO_SLOT;
 	if (is_precise(event)) {
@@ -212,24 +231,24 @@ static bool is_counted(const struct pmc_event *event)
 }
 
 /* Returns the place in the plan of a counter for @event, or -ENOSPC. */
-static int add_counter(struct draft *draft, const struct pmc_event *event,
-		       u64 filter)
+static int add_counter(struct draft *draft, const struct pmc_event *event, bool guest_only)
 {
 	struct pmc_plan *plan = draft->plan;
 	u64 allowed = allowed_counters(plan, event);
 	unsigned int n = plan->nr_counters, first = pmc_nr_all_samplers(plan), i;
 	struct pmc_counter counter = {
-		.guest_twin = filter ? n : PMC_NO_TWIN,
-		.guest_only = filter,
+		.guest_twin = guest_only ? n : PMC_NO_TWIN,
+		.guest_only = guest_only,
 	};
 	u32 paired = draft->paired | (takes_pair(event) ? BIT(first + n) : 0);
 
 	if (!encode(plan, event, &counter))
 		return -ENOSPC;
-	counter.control |= filter | enable_bits(event);
+	counter.control |= filter_bits(guest_only) | enable_bits(event);
 
 	for (i = 0; i < n; i++)
 		if (plan->counters[i].control == counter.control &&
+		    plan->counters[i].guest_only == guest_only &&
 		    plan->counters[i].extra_register == counter.extra_register &&
 		    !(draft->allowed[first + i] & ~allowed))
 			return i;
@@ -247,7 +266,7 @@ static int add_counter(struct draft *draft, const struct pmc_event *event,
 
 static bool add_twin(struct draft *draft, struct pmc_event *event)
 {
-	int twin = add_counter(draft, event, 0);
+	int twin = add_counter(draft, event, false);
 
 	if (twin < 0)
 		return false;
@@ -260,7 +279,7 @@ static bool add_required(struct draft *draft, struct pmc_event *event)
 {
 	bool filtered = draft->plan->terms.split == PMC_SPLIT_FILTERED &&
 			!pmc_event_is_merged(event);
-	int counter = add_counter(draft, event, filtered ? SELECT_GUEST_ONLY : 0);
+	int counter = add_counter(draft, event, filtered);
 
 	if (counter < 0)
 		return false;

@@ -8,6 +8,7 @@
 #include "x86.h"
 
 #define SELECT_KEPT (0xffff | SELECT_USER | SELECT_KERNEL | SELECT_ENABLE)
+#define PRECISE_DISTRIBUTION 3
 
 /* Settled with each claim, under the engine's lock. */
 static bool avoid_fixed;
@@ -59,6 +60,9 @@ static u64 keep_off_fixed(u64 config)
 static void ask_for_pebs(unsigned int flags, struct perf_event_attr *attr)
 {
 	attr->precise_ip = pmc_x86.pmu.precision;
+	/* Before that format the encoding alone does it, and perf would go on to use the LBR. */
+	if (flags & PMC_EVENT_F_DISTRIBUTED && pmc_x86.pmu.pebs_format >= PEBS_EXACT)
+		attr->precise_ip = PRECISE_DISTRIBUTION;
 	attr->exclude_guest = 1;
 	attr->wakeup_events = 1;
 	attr->sample_type |= PERF_SAMPLE_IP;
@@ -80,6 +84,8 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 	u64 control = counter->control;
 
 	attr->exclude_host = counter->guest_only;
+	if (counter->flags & PMC_EVENT_F_PRECISE)
+		ask_for_pebs(counter->flags, attr);
 	if (counter->index >= PMC_X86_FIXED) {
 		control >>= FIXED_SHIFT(counter->index);
 		attr->config = pmc_x86_fixed_events[counter->index - PMC_X86_FIXED];
@@ -91,8 +97,6 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 	attr->config1 = counter->extra_value;
 	attr->exclude_user = !(control & SELECT_USER);
 	attr->exclude_kernel = !(control & SELECT_KERNEL);
-	if (counter->flags & PMC_EVENT_F_PRECISE)
-		ask_for_pebs(counter->flags, attr);
 }
 
 static void copy_registers(const struct pt_regs *regs, struct pmc_finding *found)

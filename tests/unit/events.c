@@ -112,6 +112,7 @@ TEST(a_groups_modifiers_are_its_members)
 	ck_assert(!event_is_shown(&list, &list.events[3]));
 }
 
+#define FOREST "GenuineIntel-6-AF"
 #define NEWEST "GenuineIntel-19-1"
 
 /* From Linux's drivers and the vendors' manuals. */
@@ -142,7 +143,13 @@ static const struct {
 	{ NEWEST, "branch-misses", 0x00c5, 0, 0 },
 	{ NEWEST, "ref-cycles", 0x0300, 0, 0 },
 	{ NEWEST, "r20d1", 0x20d1, 0xf, 0 },
-	{ "zen3", "llc-misses", 0x4843, 0, 0 },
+	{ FOREST, "r10001cd", 0x10001cd, 0xf, 0 },
+	{ FOREST, "r01c6", 0x01c6, 0xf, 0 },
+	{ FOREST, "cpu/event=0x24,umask2=1/", 0x10000000024, 0xf, 0 },
+	{ "zen2", "llc-misses", 0x4843, 0, 0 },
+	{ "HygonGenuine-24-7", "llc-misses", 0x4843, 0, 0 },
+	{ "zen3", "llc-misses", 0x4844, 0, 0 },
+	{ "zen3", "LLC-load-misses", 0x4843, 0, 0 },
 	{ "zen3", "cache-misses", 0x0964, 0, 0 },
 	{ "zen4", "cpu/event=0x1a0,umask=0x1e/", 0x100001ea0, 0, 0 },
 	{ "zen4", "retired_instructions", 0x00c0, 0, 0 },
@@ -176,6 +183,8 @@ static const struct {
 	{ "skx", "cycles:h", "no hypervisor mode" },
 	{ "skx", "alignment-faults", "only perf" },
 	{ "skx", "stalled-cycles-backend", "no such event" },
+	{ "skx", "cpu/event=0x24,umask2=1/", "selector bits" },
+	{ FOREST, "r05d0", "only while PEBS" },
 	{ NEWEST, "LLC-loads", "no such event" },
 	{ "zen5", "ra003", "names no operation" },
 	{ "AuthenticAMD-16-2", "llc-misses", "no such event" },
@@ -189,6 +198,95 @@ LOOP_TEST(what_cannot_be_counted_says_why, ARRAY_SIZE(refusals))
 	assert_contains(event_never_counted(&list.events[0]),
 			refusals[_i].reason);
 	ck_assert_int_eq(list.events[0].value_index, -1);
+}
+
+TEST(a_hybrids_efficient_cores_have_the_atom_lines_rules)
+{
+	choose_cpu("GenuineIntel-6-97", PMC_PMU_F_HYBRID);
+	ck_assert_ptr_null(resolve("cpu_atom/r1cd/,cpu_core/r1cd/", NULL));
+	ck_assert_ptr_null(event_never_counted(&list.events[0]));
+	ck_assert_ptr_nonnull(event_never_counted(&list.events[1]));
+}
+
+/* Returns the error, if any. */
+static char *sample_by(const char *cpu, const char *events)
+{
+	char *error;
+
+	choose_cpu(cpu, PMC_PMU_F_SAMPLES);
+	catalog.cpu.caps.precision = PMC_PRECISE_EXACT;
+	catalog.cpu.caps.pebs_format = 4;
+	ck_assert_ptr_null(samplers_parse(&list, events));
+	ck_assert_ptr_null(events_resolve(&list, &catalog));
+	error = samplers_settle(&list, &catalog);
+	return error ? error : events_request(&list, &catalog, &request);
+}
+
+#define FIXED_0 (1ULL << 32)
+
+/* From pebs_aliases() and get_event_constraints() of each model in Linux. */
+static const struct {
+	const char *cpu, *name;
+	uint64_t config, counters;
+	bool distributed;
+} precise[] = {
+	{ "snb", "INST_RETIRED.PREC_DIST", 0x01c0, 0x2, true },
+	{ "snb", "cycles:P", 0x108001c2, 0, false },
+	{ "ivb", "cycles:ppp", 0x108001c0, 0x2, true },
+	{ "bdx", "instructions:ppp", 0x01c0, 0x2, true },
+	{ "skx", "cycles:pp", 0x108000c0, 0, false },
+	{ "skx", "{cycles:p}:pp", 0x108001c0, 0x2, true },
+	{ "skx", "cycles:P", 0x108001c0, 0x2, true },
+	{ "skx", "r20d1:P", 0x20d1, 0xf, false },
+	{ "icx", "instructions:pp", 0x00c0, 0, false },
+	{ "icx", "instructions:ppp", 0x00c0, FIXED_0, true },
+	{ "icx", "inst_retired.prec_dist:p", 0x00c0, FIXED_0, true },
+	{ "icx", "r100:p", 0x00c0, FIXED_0, true },
+	{ "icx", "cycles:P", 0x003c, 0, false },
+	{ "spr", "instructions:P", 0x00c0, FIXED_0, true },
+	{ "spr", "cycles:ppp", 0x003c, 0x1, true },
+	{ "spr", "mem-loads:P", 0x01cd, 0xfe, false },
+	{ "gnr", "r20d1:ppp", 0x20d1, 0x1, true },
+	{ FOREST, "instructions:ppp", 0x00c0, 0x1, true },
+};
+
+LOOP_TEST(the_precise_distribution_has_its_counter, ARRAY_SIZE(precise))
+{
+	ck_assert_pstr_eq(sample_by(precise[_i].cpu, precise[_i].name), NULL);
+	ck_assert_uint_eq(request.events[0].config, precise[_i].config);
+	ck_assert_uint_eq(request.events[0].counters, precise[_i].counters);
+	ck_assert(request.events[0].flags & PMC_EVENT_F_PRECISE);
+	ck_assert(!(request.events[0].flags & PMC_EVENT_F_DISTRIBUTED) ==
+		  !precise[_i].distributed);
+}
+
+static const struct {
+	const char *cpu, *name, *reason;
+} undistributed[] = {
+	{ "snb", "cycles:ppp", "only for INST_RETIRED.PREC_DIST" },
+	{ "skx", "branches:ppp", "only for cycles and instructions" },
+	{ "icx", "cycles:ppp", "only for instructions" },
+	{ "spr", "mem-loads:ppp", "cannot count this event" },
+	{ NEWEST, "cycles:ppp", "does not know" },
+};
+
+LOOP_TEST(or_is_refused, ARRAY_SIZE(undistributed))
+{
+	char *error = sample_by(undistributed[_i].cpu, undistributed[_i].name);
+
+	assert_contains(error, undistributed[_i].reason);
+	free(error);
+}
+
+TEST(only_a_capital_p_gives_the_distribution_up)
+{
+	ck_assert_ptr_null(sample_by("skx", "cycles:P,instructions:ppp"));
+	ck_assert(samplers_shed_distribution(&list));
+	ck_assert(!samplers_shed_distribution(&list));
+	ck_assert_ptr_null(events_request(&list, &catalog, &request));
+	ck_assert_uint_eq(request.events[0].config, 0x108000c0);
+	ck_assert_uint_eq(request.events[0].flags, PMC_EVENT_F_PRECISE);
+	ck_assert_uint_eq(request.events[1].config, 0x01c0);
 }
 
 TEST(haswells_memory_events_would_spoil_the_other_threads_counts)

@@ -102,11 +102,13 @@ TEST(a_merged_event_takes_one_counter)
 
 TEST(extra_registers_are_intels_and_have_reserved_bits)
 {
-	struct pmc_event event = HW(0x01b7, .extra = PMC_EXTRA_OFFCORE,
+	struct pmc_event event = HW(0x01b7, .extra = PMC_EXTRA_FRONTEND,
 				    .extra_value = 1ULL << 40);
 
 	intel();
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EINVAL);
+	event.extra = PMC_EXTRA_OFFCORE;
+	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), 0);
 	event.extra_value = 1;
 	event.second_config = 0x1001bb;
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EINVAL);
@@ -117,6 +119,26 @@ TEST(extra_registers_are_intels_and_have_reserved_bits)
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
 	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error),
 			 -EOPNOTSUPP);
+}
+
+TEST(intels_second_unit_mask_is_not_amds_guest_filter)
+{
+	struct pmc_event events[] = { HW(0x0024), HW(0x10000000024) };
+
+	machine_intel(0xff);
+	plan.terms = machine_terms(PMC_SPLIT_FILTERED);
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), -EINVAL);
+	pmc_x86.event_bits |= 0xffULL << 40;
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
+	ck_assert_uint_eq(plan.nr_counters, 4);
+	for (int i = 0; i < 2; i++) {
+		const struct pmc_counter *both = counter_of(&events[i]);
+		const struct pmc_counter *guest =
+			&plan.counters[both->guest_twin];
+
+		ck_assert(guest->guest_only && !both->guest_only);
+		ck_assert_uint_eq(guest->control, events[i].config | 0x430000);
+	}
 }
 
 TEST(intel_moves_events_to_fixed_counters)

@@ -8,11 +8,15 @@
 #include "machines.h"
 #include "unit.h"
 
+#define SNOW_RIDGE "GenuineIntel-6-86"
+#define SIERRA_FOREST "GenuineIntel-6-AF"
+
 static const char *const servers[] = {
 	"sandybridge-ep", "ivybridge-ep",  "haswell-x", "broadwell-x",
 	"skylake-x",	  "cascadelake-x", "icelake-x", "sapphirerapids",
 	"emeraldrapids",  "graniterapids", "zen1",	"zen2",
 	"zen3",		  "zen4",	   "zen5",	"power8",
+	SNOW_RIDGE,	  SIERRA_FOREST,
 };
 
 static void open_both(const char *name, struct catalog *tabled,
@@ -115,6 +119,41 @@ LOOP_TEST(the_module_takes_all_that_is_not_refused, ARRAY_SIZE(servers))
 	catalog_close(&tabled);
 }
 
+static const char *const zens[] = { "zen3", "zen4", "zen5" };
+
+/* The two terms of AMD's l1_data_cache_fills_from_memory. */
+LOOP_TEST(zens_llc_misses_are_all_fills_from_memory, ARRAY_SIZE(zens))
+{
+	struct encoding near, far, ours;
+	struct catalog tabled, bare;
+
+	open_both(zens[_i], &tabled, &bare);
+	ck_assert(encodes(&tabled,
+			  _i ? "ls_any_fills_from_sys.dram_io_near" :
+			       "ls_any_fills_from_sys.mem_io_local",
+			  &near));
+	ck_assert(encodes(&tabled,
+			  _i ? "ls_any_fills_from_sys.dram_io_far" :
+			       "ls_any_fills_from_sys.mem_io_remote",
+			  &far));
+	ck_assert(encodes(&bare, "llc-misses", &ours));
+	ck_assert_uint_eq(ours.config, near.config | far.config);
+	catalog_close(&tabled);
+}
+
+TEST(an_offcore_event_has_the_registers_that_its_table_names)
+{
+	struct catalog tabled, bare;
+	struct encoding encoding;
+
+	open_both(SNOW_RIDGE, &tabled, &bare);
+	ck_assert(encodes(&tabled, "OCR.DEMAND_RFO.DRAM", &encoding));
+	ck_assert_uint_eq(encoding.second_config, 0x02b7);
+	ck_assert(encodes(&tabled, "OCR.DEMAND_RFO.OUTSTANDING", &encoding));
+	ck_assert_uint_eq(encoding.second_config, 0);
+	catalog_close(&tabled);
+}
+
 static void put_file(const char *path, const char *text)
 {
 	FILE *file = fopen(path, "w");
@@ -169,9 +208,9 @@ TEST(intels_own_layout_serves_a_cpu_that_nothing_else_knows)
 	ck_assert_int_eq(list.events[0].encoding.precision, CAN_BE_PRECISE);
 	ck_assert_uint_eq(request.events[1].second_config, 0x012b);
 	ck_assert_uint_eq(request.events[1].extra_value, 0x10001);
-	assert_contains(list.events[2].withheld[0], "selector bits");
+	ck_assert_uint_eq(request.events[2].config, 0x10000000001);
 	assert_contains(list.events[3].withheld[0], "no encoding");
-	ck_assert_uint_eq(request.events[2].counters, 1 << 5);
+	ck_assert_uint_eq(request.events[3].counters, 1 << 5);
 }
 
 static const struct {

@@ -142,6 +142,8 @@ static bool start_session(struct run *run)
 			      events_request(events, &run->catalog, &request)))
 			return false;
 		ret = live_start(&run->live, run->options, &request);
+		if (ret && samplers_shed_distribution(events))
+			continue;
 		if (ret == -EBUSY)
 			return run_fail(
 				run, EXIT_FAILURE,

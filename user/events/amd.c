@@ -2,7 +2,8 @@
 /*
  * AMD's events. The generic ones are those that Linux's driver gives perf, but
  * for the last level: Zen's L3 is outside the core and cannot follow a task, so
- * the core's view of it stands in.
+ * the core's view of it stands in. That is AMD's metric
+ * l1_data_cache_fills_from_memory, whose event Zen 1 and 2 do not have.
  */
 #include <stddef.h>
 
@@ -16,23 +17,25 @@
 #define FAMILY_BULLDOZER 0x15
 
 #define OLD AMD_BEFORE_ZEN
+#define FROM(zen) UARCHS(zen, ZEN_LATER)
 
 /* clang-format off */
 static const struct builtin generic[] = {
 	{ "cycles",			ANY_AMD, 0x0076, 0, NULL },
 	{ "instructions",		ANY_AMD, 0x00c0, 0, NULL },
-	{ "ref-cycles",			ZEN_4 | ZEN_5, 0x100000120, 0, NULL },
+	{ "ref-cycles",			FROM(ZEN_4), 0x100000120, 0, NULL },
 	{ "branches",			ANY_AMD, 0x00c2, 0, NULL },
 	{ "branch-misses",		ANY_AMD, 0x00c3, 0, NULL },
-	{ "llc-references",		ANY_ZEN, 0x0964, 0, "demand misses of the L2 cache" },
-	{ "llc-misses",			ANY_ZEN, 0x4843, 0, "demand data fills from DRAM" },
+	{ "llc-references",		ANY_ZEN, 0x0964, 0, "misses of the L2 cache, without its own prefetches" },
+	{ "llc-misses",			FROM(ZEN_3), 0x4844, 0, "data fills from DRAM, on demand or prefetched" },
+	{ "llc-misses",			ANY_ZEN, 0x4843, 0, "demand data fills from DRAM; r485a has the prefetched ones" },
 	{ "cache-references",		ANY_ZEN, 0xff60, 0, "requests to the L2 cache" },
 	{ "cache-references",		OLD,	 0x077d, 0, "requests to the L2 cache" },
 	{ "cache-misses",		ANY_ZEN, 0x0964, 0, "misses of the L2 cache" },
 	{ "cache-misses",		OLD,	 0x077e, 0, "misses of the L2 cache" },
 	{ "stalled-cycles-frontend",	OLD,	 0x00d0, 0, NULL },
 	{ "stalled-cycles-frontend",	ZEN_1,	 0x0287, 0, NULL },
-	{ "stalled-cycles-frontend",	UARCHS(ZEN_2, ZEN_5), 0x00a9, 0, NULL },
+	{ "stalled-cycles-frontend",	FROM(ZEN_2), 0x00a9, 0, NULL },
 	{ "stalled-cycles-backend",	OLD,	 0x00d1, 0, NULL },
 	{ "stalled-cycles-backend",	ZEN_1,	 0x0187, 0, NULL },
 
@@ -40,12 +43,16 @@ static const struct builtin generic[] = {
 	{ "L1-dcache-load-misses",	ANY_ZEN, 0xc860, 0, "for loads and stores" },
 	{ "L1-dcache-load-misses",	OLD,	 0x0141, 0, "for loads and stores" },
 	{ "L1-dcache-prefetches",	ANY_ZEN, 0xff5a, 0, NULL },
+	{ "L1-dcache-prefetches",	OLD,	 0x0267, 0, NULL },
+	{ "L1-dcache-prefetch-misses",	OLD,	 0x0167, 0, NULL },
 	{ "L1-icache-loads",		ANY_AMD, 0x0080, 0, NULL },
 	{ "L1-icache-load-misses",	ANY_AMD, 0x0081, 0, NULL },
+	{ "L1-icache-prefetches",	OLD,	 0x014b, 0, "prefetch instructions" },
 	{ "LLC-loads",			ANY_ZEN, 0x0964, 0, "demand misses of the L2 cache" },
 	{ "LLC-loads",			OLD,	 0x037d, 0, "requests to the L2 cache" },
 	{ "LLC-load-misses",		ANY_ZEN, 0x4843, 0, "demand data fills from DRAM" },
 	{ "LLC-load-misses",		OLD,	 0x037e, 0, "misses of the L2 cache" },
+	{ "LLC-stores",			OLD,	 0x017f, 0, "fills of the L2 cache" },
 	{ "dTLB-loads",			ANY_ZEN, 0xff45, 0, "misses of the first-level TLB" },
 	{ "dTLB-loads",			OLD,	 0x0040, 0, NULL },
 	{ "dTLB-load-misses",		ANY_ZEN, 0xf045, 0, NULL },

@@ -40,19 +40,19 @@ static const struct constraint {
 	{ UP_TO_SKYLAKE,		EVENTS(0xc1, 0xd4),	LOW_FOUR },
 	{ UARCHS(SANDY_BRIDGE, BROADWELL), EVENTS(0x79, 0x9c), LOW_FOUR },
 
-	{ ICE_LAKE,			UMASK(0xa3, 0x04),	ANY },
-	{ ICE_LAKE,			UMASK(0xa3, 0x10),	ANY },
-	{ ICE_LAKE,			UMASK(0xa3, 0x14),	ANY },
-	{ ICE_LAKE,			EVENTS(0x03, 0x0a),	LOW_FOUR },
-	{ ICE_LAKE,			EVENTS(0x1f, 0x28),	LOW_FOUR },
-	{ ICE_LAKE,			EVENT(0x32),		LOW_FOUR },
-	{ ICE_LAKE,			EVENTS(0x48, 0x56),	LOW_FOUR },
-	{ ICE_LAKE,			EVENTS(0x60, 0x8b),	LOW_FOUR },
-	{ ICE_LAKE,			EVENT(0xa3),		LOW_FOUR },
-	{ ICE_LAKE,			EVENTS(0xa8, 0xb0),	LOW_FOUR },
-	{ ICE_LAKE,			EVENTS(0xb7, 0xbd),	LOW_FOUR },
-	{ ICE_LAKE,			EVENTS(0xd0, 0xe6),	LOW_FOUR },
-	{ ICE_LAKE,			EVENTS(0xef, 0xf4),	LOW_FOUR },
+	{ ICE_LAKES,			UMASK(0xa3, 0x04),	ANY },
+	{ ICE_LAKES,			UMASK(0xa3, 0x10),	ANY },
+	{ ICE_LAKES,			UMASK(0xa3, 0x14),	ANY },
+	{ ICE_LAKES,			EVENTS(0x03, 0x0a),	LOW_FOUR },
+	{ ICE_LAKES,			EVENTS(0x1f, 0x28),	LOW_FOUR },
+	{ ICE_LAKES,			EVENT(0x32),		LOW_FOUR },
+	{ ICE_LAKES,			EVENTS(0x48, 0x56),	LOW_FOUR },
+	{ ICE_LAKES,			EVENTS(0x60, 0x8b),	LOW_FOUR },
+	{ ICE_LAKES,			EVENT(0xa3),		LOW_FOUR },
+	{ ICE_LAKES,			EVENTS(0xa8, 0xb0),	LOW_FOUR },
+	{ ICE_LAKES,			EVENTS(0xb7, 0xbd),	LOW_FOUR },
+	{ ICE_LAKES,			EVENTS(0xd0, 0xe6),	LOW_FOUR },
+	{ ICE_LAKES,			EVENTS(0xef, 0xf4),	LOW_FOUR },
 
 	{ RAPIDS,			EVENT(0x2e),		ANY },
 	{ RAPIDS,			EVENT(0x3c),		ANY },
@@ -66,7 +66,7 @@ static const struct constraint {
 	{ RAPIDS,			EVENTS(0xd0, 0xdf),	LOW_FOUR },
 
 	/* On every model so far, nearly all events have these. */
-	{ INTEL_OTHER,			EVENTS(0x01, 0xff),	LOW_FOUR },
+	{ ATOM | INTEL_OTHER,		EVENTS(0x01, 0xff),	LOW_FOUR },
 };
 /* clang-format on */
 

@@ -9,6 +9,7 @@
 #include "util/util.h"
 
 #define AMD_FAMILY_ZEN 0x17
+#define AMD_FAMILY_ZEN_3 0x19
 #define FIRST_CASCADE_LAKE_STEPPING 5
 #define MAX_RANGES 6
 
@@ -42,7 +43,7 @@ static const struct model {
 	  FIRST_CASCADE_LAKE_STEPPING },
 	{ "skylake-x", " skx skylakeserver skylakesp ", "skx", SKYLAKE_X, 6, { ONE(0x55) }, 0 },
 	{ "icelake", " icl ", "icl", ICE_LAKE, 6, { { 0x7d, 0x7e }, { 0x8c, 0x8d }, ONE(0xa7) }, 0 },
-	{ "icelake-x", " icx icelakeserver icelakesp ", "icx", ICE_LAKE, 6, { ONE(0x6a), ONE(0x6c) }, 0 },
+	{ "icelake-x", " icx icelakeserver icelakesp ", "icx", ICE_LAKE_X, 6, { ONE(0x6a), ONE(0x6c) }, 0 },
 	{ "sapphirerapids", " spr ", "spr", SAPPHIRE_RAPIDS, 6, { ONE(0x8f) }, 0 },
 	{ "emeraldrapids", " emr ", "spr", SAPPHIRE_RAPIDS, 6, { ONE(0xcf) }, 0 },
 	{ "graniterapids", " gnr ", "gnr", GRANITE_RAPIDS, 6, { { 0xad, 0xae } }, 0 },
@@ -83,14 +84,27 @@ static bool matches(const struct model *model, const struct pmc_caps *caps)
 	return false;
 }
 
+static bool is_atom(const struct pmc_caps *caps)
+{
+	static const uint8_t atoms[] = {
+		0x1c, 0x26, 0x27, 0x35, 0x36, 0x37, 0x4a, 0x4c,
+		0x4d, 0x57, 0x5a, 0x5c, 0x5f, 0x75, 0x7a, 0x85,
+		0x86, 0x96, 0x9c, 0xaf, 0xb6, 0xbe, 0xdd,
+	};
+
+	return caps->cpu_family == 6 &&
+	       memchr(atoms, (int)caps->cpu_model, sizeof(atoms));
+}
+
 static enum uarch unknown_uarch(const struct pmc_caps *caps)
 {
 	if (caps->kind == PMC_PMU_INTEL)
-		return INTEL_OTHER;
-	if (caps->kind == PMC_PMU_AMD)
-		return caps->cpu_family < AMD_FAMILY_ZEN ? AMD_BEFORE_ZEN :
-							   ZEN_LATER;
-	return NO_PMU;
+		return is_atom(caps) ? ATOM : INTEL_OTHER;
+	if (caps->kind != PMC_PMU_AMD)
+		return NO_PMU;
+	if (caps->cpu_family < AMD_FAMILY_ZEN)
+		return AMD_BEFORE_ZEN;
+	return caps->cpu_family < AMD_FAMILY_ZEN_3 ? ZEN_1 : ZEN_LATER;
 }
 
 static bool smt_is_active(void)
@@ -135,6 +149,8 @@ static void imagine(struct cpu *cpu, struct pmc_caps *caps)
 		cpu->caps.counters = 0x3f;
 	else if (cpu->uarch < ICE_LAKE)
 		cpu->caps.counters = 0x70000000f;
+	else if (cpu->uarch == ATOM)
+		cpu->caps.counters = 0x7000000ff;
 	else
 		cpu->caps.counters = 0xf000000ff;
 }

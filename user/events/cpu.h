@@ -14,24 +14,27 @@ enum uarch {
 	SKYLAKE = 1 << 4, /* without AVX-512 */
 	SKYLAKE_X = 1 << 5,
 	ICE_LAKE = 1 << 6,
-	SAPPHIRE_RAPIDS = 1 << 7,
-	GRANITE_RAPIDS = 1 << 8,
-	INTEL_OTHER = 1 << 9,
+	ICE_LAKE_X = 1 << 7,
+	SAPPHIRE_RAPIDS = 1 << 8,
+	GRANITE_RAPIDS = 1 << 9,
+	ATOM = 1 << 10, /* from Bonnell to Clearwater Forest, and Xeon Phi */
+	INTEL_OTHER = 1 << 11,
 
-	AMD_BEFORE_ZEN = 1 << 10,
-	ZEN_1 = 1 << 11,
-	ZEN_2 = 1 << 12,
-	ZEN_3 = 1 << 13,
-	ZEN_4 = 1 << 14,
-	ZEN_5 = 1 << 15,
-	ZEN_LATER = 1 << 16,
+	AMD_BEFORE_ZEN = 1 << 12,
+	ZEN_1 = 1 << 13,
+	ZEN_2 = 1 << 14,
+	ZEN_3 = 1 << 15,
+	ZEN_4 = 1 << 16,
+	ZEN_5 = 1 << 17,
+	ZEN_LATER = 1 << 18,
 
-	POWER8 = 1 << 17,
-	NO_PMU = 1 << 18,
+	POWER8 = 1 << 19,
+	NO_PMU = 1 << 20,
 };
 
 /* From @first to @last, in the order above. */
 #define UARCHS(first, last) (2U * (last) - (first))
+#define ICE_LAKES (ICE_LAKE | ICE_LAKE_X)
 #define ANY_INTEL UARCHS(SANDY_BRIDGE, INTEL_OTHER)
 #define ANY_ZEN UARCHS(ZEN_1, ZEN_LATER)
 #define ANY_AMD UARCHS(AMD_BEFORE_ZEN, ZEN_LATER)

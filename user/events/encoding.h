@@ -9,6 +9,10 @@
 
 #define ONLY_UNDER_PEBS "it counts only while PEBS samples it"
 
+/* What Intel's selector has from perfmon v6 on. */
+#define INTEL_EQUAL (1ULL << 36)
+#define INTEL_UMASK_2 (0xffULL << 40)
+
 enum precision {
 	PRECISION_UNKNOWN,
 	IMPRECISE,
@@ -25,8 +29,11 @@ struct encoding {
 	enum pmc_extra extra;
 	uint64_t extra_value;
 	uint64_t second_config;
+	bool tabled; /* so it has an extra register only if its table says so */
+	bool first_register_only; /* of the two for offcore responses */
 	enum core_type core;
 	enum precision precision;
+	bool distributed; /* with Intel's precise distribution, if it is precise */
 	bool has_address; /* its precise samples have that of their data */
 	uint64_t companion; /* an event that must be counted while it samples, or 0 */
 	bool architectural; /* the same on every core type and model */
@@ -59,6 +66,9 @@ struct vendor {
 	void (*complete)(const struct cpu *cpu, struct encoding *encoding);
 	/* Optional. For an event that can be precise; may make it available. */
 	void (*make_precise)(const struct cpu *cpu, struct encoding *encoding);
+	/* Optional, and after that: for :ppp. Returns NULL, or why not. */
+	const char *(*distribute)(const struct cpu *cpu,
+				  struct encoding *encoding);
 	const char *precise_examples;
 };
 

@@ -10,6 +10,7 @@
 #define NR_UNCOUNTED 3
 #define MAX_EVENTS (PMC_MAX_EVENTS - NR_UNCOUNTED)
 
+#define PRECISELY_DISTRIBUTED 3
 #define AS_PRECISE_AS_CAN_BE 100
 
 enum origin {
@@ -31,6 +32,7 @@ struct event {
 	enum pmc_precision precision; /* what its samples get */
 	bool samples;
 	struct encoding encoding;
+	struct encoding undistributed; /* what a P falls back on */
 
 	/* For each domain, why it is not counted, or NULL. */
 	const char *withheld[PMC_NR_DOMAINS];
@@ -166,6 +168,8 @@ char *samplers_add_counts(struct event_list *list, const char *usual,
 			  bool always);
 /* For another request, if those do not fit. False if there is none left to give up. */
 bool samplers_shed_counts(struct event_list *list);
+/* Likewise: gives up the precise distribution for one event that has a P. */
+bool samplers_shed_distribution(struct event_list *list);
 /* Once they are resolved: makes those precise that ask for it. */
 char *samplers_settle(struct event_list *list, const struct catalog *catalog);
 /* After the grant. */

@@ -10,8 +10,13 @@
 /* User, kernel, interrupt and enable: libpfm4 sets them, and perf ignores them. */
 #define CONTROL_BITS 0x530000ULL
 #define FIXED_COUNTERS (0xfULL << 32)
+#define FIXED_INSTRUCTIONS (1ULL << 32)
+#define PREC_DIST 0x01c0 /* before Ice Lake */
+#define PREC_DIST_CYCLES 0x108001c0
+#define GOLDMONT_PEBS 3 /* its format */
 #define LOAD_LATENCY_EVENT 0xcd
 #define LOAD_LATENCY 0x01cd
+#define ATOM_LOAD_LATENCY 0x05d0
 #define USUAL_LATENCY 30 /* cycles; as in perf mem */
 #define LEAST_LATENCY 3
 #define STORE_SAMPLE 0x02cd
@@ -20,11 +25,14 @@
 
 #define BRIDGES (SANDY_BRIDGE | IVY_BRIDGE)
 #define WELLS (HASWELL | BROADWELL)
-#define LAKES UARCHS(SKYLAKE, ICE_LAKE)
+#define LAKES UARCHS(SKYLAKE, ICE_LAKE_X)
 #define RAPIDS (SAPPHIRE_RAPIDS | GRANITE_RAPIDS)
 #define KNOWN UARCHS(SANDY_BRIDGE, GRANITE_RAPIDS)
+#define UP_TO_SKYLAKE UARCHS(SANDY_BRIDGE, SKYLAKE_X)
 #define FP_ARITH UARCHS(BROADWELL, GRANITE_RAPIDS)
 #define AVX_512 UARCHS(SKYLAKE_X, GRANITE_RAPIDS)
+
+#define UNLISTED "as in perf, with a unit mask that Intel does not list; try "
 
 /* clang-format off */
 static const struct builtin generic[] = {
@@ -41,9 +49,11 @@ static const struct builtin generic[] = {
 	{ "stalled-cycles-frontend",	BRIDGES,	0x180010e, 0, NULL },
 	{ "stalled-cycles-backend",	SANDY_BRIDGE,	0x18001b1, 0, NULL },
 
+	{ "L1-dcache-loads",		BRIDGES,	0xf1d0, 0, NULL },
 	{ "L1-dcache-loads",		KNOWN,		0x81d0, 0, NULL },
 	{ "L1-dcache-load-misses",	RAPIDS,		0xe124, 0, NULL },
 	{ "L1-dcache-load-misses",	KNOWN,		0x0151, 0, NULL },
+	{ "L1-dcache-stores",		BRIDGES,	0xf2d0, 0, NULL },
 	{ "L1-dcache-stores",		KNOWN,		0x82d0, 0, NULL },
 	{ "L1-dcache-store-misses",	BRIDGES,	0x0851, 0, NULL },
 	{ "L1-dcache-prefetch-misses",	BRIDGES,	0x024e, 0, NULL },
@@ -63,6 +73,10 @@ static const struct builtin generic[] = {
 	{ "LLC-store-misses",		HASWELL,	0x01b7, 0x3fb8400002, NULL },
 	{ "LLC-load-misses",		BROADWELL,	0x01b7, 0x1fbc000001, NULL },
 	{ "LLC-store-misses",		BROADWELL,	0x01b7, 0x1fbc000002, NULL },
+	{ "LLC-loads",			ICE_LAKE_X,	0x01b7, 0x0000010001, NULL },
+	{ "LLC-load-misses",		ICE_LAKE_X,	0x01b7, 0x3fbfc00001, NULL },
+	{ "LLC-stores",			ICE_LAKE_X,	0x01b7, 0x3f3ffc0002, NULL },
+	{ "LLC-store-misses",		ICE_LAKE_X,	0x01b7, 0x3f3fc00002, NULL },
 	{ "LLC-loads",			LAKES,		0x01b7, 0x3fc0010001, NULL },
 	{ "LLC-load-misses",		LAKES,		0x01b7, 0x3ffc020001, NULL },
 	{ "LLC-stores",			LAKES,		0x01b7, 0x3fc0010002, NULL },
@@ -76,18 +90,24 @@ static const struct builtin generic[] = {
 	{ "node-load-misses",		BRIDGES,	0x01b7, 0x1fff800081, NULL },
 	{ "node-stores",		BRIDGES,	0x01b7, 0x1fffc00102, NULL },
 	{ "node-store-misses",		BRIDGES,	0x01b7, 0x1fff800102, NULL },
+	{ "node-prefetches",		BRIDGES,	0x01b7, 0x1fffc00030, NULL },
+	{ "node-prefetch-misses",	BRIDGES,	0x01b7, 0x1fff800030, NULL },
 	{ "node-loads",			HASWELL,	0x01b7, 0x1f80400001, NULL },
 	{ "node-stores",		HASWELL,	0x01b7, 0x1f80400002, NULL },
 	{ "node-loads",			BROADWELL,	0x01b7, 0x1f84000001, NULL },
 	{ "node-stores",		BROADWELL,	0x01b7, 0x1f84000002, NULL },
 	{ "node-load-misses",		WELLS,		0x01b7, 0x1fb8000001, NULL },
 	{ "node-store-misses",		WELLS,		0x01b7, 0x1fb8000002, NULL },
+	{ "node-loads",			ICE_LAKE_X,	0x01b7, 0x0104000001, NULL },
+	{ "node-load-misses",		ICE_LAKE_X,	0x01b7, 0x0730000001, NULL },
+	{ "node-stores",		ICE_LAKE_X,	0x01b7, 0x0104000002, NULL },
+	{ "node-store-misses",		ICE_LAKE_X,	0x01b7, 0x0730000002, NULL },
 	{ "node-loads",			LAKES,		0x01b7, 0x1fc4000001, NULL },
 	{ "node-load-misses",		LAKES,		0x01b7, 0x1ff8000001, NULL },
 	{ "node-stores",		LAKES,		0x01b7, 0x1fc4000002, NULL },
 	{ "node-store-misses",		LAKES,		0x01b7, 0x1ff8000002, NULL },
-	{ "node-loads",			RAPIDS,		0x012a, 0x010c000001, NULL },
-	{ "node-load-misses",		RAPIDS,		0x012a, 0x3fb3000001, NULL },
+	{ "node-loads",			RAPIDS,		0x012a, 0x0104000001, NULL },
+	{ "node-load-misses",		RAPIDS,		0x012a, 0x0730000001, NULL },
 
 	{ "dTLB-loads",			KNOWN,		0x81d0, 0, NULL },
 	{ "dTLB-stores",		KNOWN,		0x82d0, 0, NULL },
@@ -104,13 +124,17 @@ static const struct builtin generic[] = {
 	{ "iTLB-load-misses",		BRIDGES | WELLS, 0x0185, 0, NULL },
 	{ "iTLB-load-misses",		LAKES,		0x0e85, 0, NULL },
 	{ "iTLB-load-misses",		RAPIDS,		0x0e11, 0, NULL },
+	{ "branch-loads",		RAPIDS,		0x04c4, 0, UNLISTED "branches" },
 	{ "branch-loads",		KNOWN,		0x00c4, 0, NULL },
+	{ "branch-load-misses",		RAPIDS,		0x04c5, 0, UNLISTED "branch-misses" },
 	{ "branch-load-misses",		KNOWN,		0x00c5, 0, NULL },
 	{ 0 },
 };
 
 static const struct builtin own[] = {
 	{ "INST_RETIRED.ANY", ANY_INTEL, 0x00c0, 0, "instructions retired" },
+	{ "INST_RETIRED.PREC_DIST", UP_TO_SKYLAKE, PREC_DIST, 0, "instructions retired, sampled without bias" },
+	{ "INST_RETIRED.PREC_DIST", ICE_LAKES | RAPIDS, 0x0100, 0, "instructions retired, sampled without bias" },
 	{ "CPU_CLK_UNHALTED.THREAD", ANY_INTEL, 0x003c, 0, "core cycles" },
 	{ "CPU_CLK_UNHALTED.REF_TSC", ANY_INTEL, 0x0300, 0, "reference cycles" },
 	{ "mem-loads", KNOWN, LOAD_LATENCY, USUAL_LATENCY, "loads that take over ldlat= cycles, with address, latency and source" },
@@ -135,8 +159,8 @@ static const struct builtin own[] = {
 	{ "FP_ARITH_INST_RETIRED.8_LANES", AVX_512, 0x60c7, 0, "instructions on 8 numbers; an FMA counts twice" },
 
 	/* The counter mask is the width of the pipeline. */
-	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", UARCHS(SANDY_BRIDGE, SKYLAKE_X), 0x400019c, 0, "cycles that the front end left empty" },
-	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", ICE_LAKE, 0x500019c, 0, "cycles that the front end left empty" },
+	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", UP_TO_SKYLAKE, 0x400019c, 0, "cycles that the front end left empty" },
+	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", ICE_LAKES, 0x500019c, 0, "cycles that the front end left empty" },
 	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", RAPIDS, 0x600019c, 0, "cycles that the front end left empty" },
 	{ "CYCLE_ACTIVITY.STALLS_TOTAL", UARCHS(IVY_BRIDGE, GRANITE_RAPIDS), 0x40004a3, 0, "cycles in which nothing was executed" },
 
@@ -154,8 +178,8 @@ static const struct builtin own[] = {
 	{ "UOPS_RETIRED.TOTAL_CYCLES", WELLS, 0x108001c2, 0, "all cycles, by way of retirement" },
 	{ "UOPS_RETIRED.TOTAL_CYCLES", SKYLAKE | SKYLAKE_X, 0x108002c2, 0, "all cycles, by way of retirement" },
 	{ "UOPS_RETIRED.STALL_CYCLES", SKYLAKE | SKYLAKE_X, 0x18002c2, 0, "cycles in which nothing retired" },
-	{ "MEM_LOAD_MISC_RETIRED.UC", ICE_LAKE, 0x04d4, 0, "instructions with an uncacheable load" },
-	{ "TOPDOWN.BACKEND_BOUND_SLOTS", ICE_LAKE | RAPIDS, 0x02a4, 0, "slots that the back end could not take" },
+	{ "MEM_LOAD_MISC_RETIRED.UC", ICE_LAKES, 0x04d4, 0, "instructions with an uncacheable load" },
+	{ "TOPDOWN.BACKEND_BOUND_SLOTS", ICE_LAKES | RAPIDS, 0x02a4, 0, "slots that the back end could not take" },
 	{ "TOPDOWN.BAD_SPEC_SLOTS", RAPIDS, 0x04a4, 0, "slots wasted on wrong speculation" },
 	{ "ARITH.IDIV_ACTIVE", SAPPHIRE_RAPIDS, 0x10008b0, 0, "cycles in which the integer divider is busy" },
 	{ "ARITH.INT_DIVIDER_ACTIVE", SAPPHIRE_RAPIDS, 0x10008b0, 0, "the same as ARITH.IDIV_ACTIVE" },
@@ -171,10 +195,10 @@ static const struct qualified {
 	enum pmc_extra extra;
 } qualified[] = {
 	{ INTEL_OTHER,			0x01b7, 0,	PMC_EXTRA_OFFCORE },
-	{ INTEL_OTHER,			0x01b7, 0x02b7,	PMC_EXTRA_OFFCORE },
-	{ ANY_INTEL & ~RAPIDS,		0x01b7, 0x01bb,	PMC_EXTRA_OFFCORE },
+	{ ATOM | INTEL_OTHER,		0x01b7, 0x02b7,	PMC_EXTRA_OFFCORE },
+	{ ANY_INTEL & ~(RAPIDS | ATOM),	0x01b7, 0x01bb,	PMC_EXTRA_OFFCORE },
 	{ RAPIDS | INTEL_OTHER,		0x012a, 0x012b,	PMC_EXTRA_OFFCORE },
-	{ UARCHS(SKYLAKE, INTEL_OTHER) & ~GRANITE_RAPIDS, 0x01c6, 0, PMC_EXTRA_FRONTEND },
+	{ LAKES | SAPPHIRE_RAPIDS | INTEL_OTHER, 0x01c6, 0, PMC_EXTRA_FRONTEND },
 	{ GRANITE_RAPIDS,		0x03c6, 0,	PMC_EXTRA_FRONTEND },
 	{ GRANITE_RAPIDS,		0x02c6, 0,	PMC_EXTRA_FRONTEND },
 	{ RAPIDS,			0x40ad, 0,	PMC_EXTRA_FRONTEND },
@@ -185,10 +209,12 @@ static const struct qualified {
 static const struct field fields[] = {
 	{ "event", 0xff },
 	{ "umask", 0xff00 },
+	{ "umask2", INTEL_UMASK_2 },
 	{ "edge", 1 << 18 },
 	{ "any", ANY_THREAD },
 	{ "inv", 1 << 23 },
 	{ "cmask", 0xff000000 },
+	{ "eq", INTEL_EQUAL },
 	{ 0 },
 };
 
@@ -206,16 +232,23 @@ static const struct qualified *find_qualified(const struct cpu *cpu,
 	return NULL;
 }
 
+/* On a model that we do not know, a code may mean anything. */
+static bool goes_by_table(const struct cpu *cpu,
+			  const struct encoding *encoding)
+{
+	return cpu->uarch == INTEL_OTHER && encoding->tabled;
+}
+
 /* A table's own word on the register stands; else the event's code decides. */
 static const char *add_extra(const struct cpu *cpu, struct encoding *encoding)
 {
 	const struct qualified *q = find_qualified(cpu, CODE(encoding->config));
 	uint64_t qualifiers = encoding->config - CODE(encoding->config);
 
-	if (q && !encoding->extra_value)
-		return q->extra == PMC_EXTRA_OFFCORE ?
-			       "it needs a value for offcore_rsp=" :
-			       "it needs a value for frontend=";
+	if (q && !encoding->extra_value && q->extra == PMC_EXTRA_OFFCORE)
+		return "it needs a value for offcore_rsp=";
+	if (q && !encoding->extra_value && !goes_by_table(cpu, encoding))
+		return "it needs a value for frontend=";
 	if (!encoding->extra_value) {
 		encoding->extra = PMC_EXTRA_NONE;
 		return NULL;
@@ -230,7 +263,7 @@ static const char *add_extra(const struct cpu *cpu, struct encoding *encoding)
 
 	encoding->extra = q->extra;
 	encoding->config = qualifiers | q->code;
-	if (q->second)
+	if (q->second && !encoding->first_register_only)
 		encoding->second_config = qualifiers | q->second;
 	return NULL;
 }
@@ -242,6 +275,8 @@ static const char *map_fixed(const struct cpu *cpu, struct encoding *encoding)
 
 	if (encoding->config & 0xff)
 		return NULL;
+	encoding->distributed = number == 1 &&
+				cpu->uarch & (ICE_LAKES | RAPIDS | INTEL_OTHER);
 	if (number == 1 || number == 2)
 		encoding->config = number == 1 ? 0x00c0 : 0x003c;
 	else if (!number || number > 4 ||
@@ -251,6 +286,16 @@ static const char *map_fixed(const struct cpu *cpu, struct encoding *encoding)
 	return NULL;
 }
 
+static bool counts_only_under_pebs(const struct cpu *cpu,
+				   const struct encoding *encoding)
+{
+	if (cpu->uarch & KNOWN)
+		return (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
+	return !encoding->tabled &&
+	       CODE(encoding->config) ==
+		       (cpu->uarch == ATOM ? ATOM_LOAD_LATENCY : LOAD_LATENCY);
+}
+
 static const char *why_unavailable(const struct cpu *cpu,
 				   struct encoding *encoding)
 {
@@ -258,9 +303,10 @@ static const char *why_unavailable(const struct cpu *cpu,
 
 	if (encoding->config & ANY_THREAD)
 		return "it would count the work of the core's other thread too";
-	if ((encoding->config & 0xff) == LOAD_LATENCY_EVENT &&
-	    (cpu->uarch != INTEL_OTHER ||
-	     CODE(encoding->config) == LOAD_LATENCY))
+	if (encoding->config & (INTEL_UMASK_2 | INTEL_EQUAL) &&
+	    (cpu->uarch & KNOWN || cpu_is_hybrid(cpu)))
+		return "it needs selector bits that pmcmod does not program on this CPU";
+	if (counts_only_under_pebs(cpu, encoding))
 		return ONLY_UNDER_PEBS;
 	if (cpu->smt && cpu->uarch & (BRIDGES | HASWELL) &&
 	    (encoding->config & 0xfc) == FIRST_LEAKING_EVENT)
@@ -279,26 +325,35 @@ static const char *why_unavailable(const struct cpu *cpu,
 	return add_extra(cpu, encoding);
 }
 
+/* On the Atom line, that code is the divider's. */
+static bool is_load_or_store_sample(const struct cpu *cpu,
+				    const struct encoding *encoding)
+{
+	return cpu->uarch != ATOM &&
+	       (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
+}
+
 /* For a source that does not say: PEBS has the events counted at retirement. */
-static enum precision guess_precision(const struct encoding *encoding)
+static enum precision guess_precision(const struct cpu *cpu,
+				      const struct encoding *encoding)
 {
 	unsigned int event = encoding->config & 0xff;
 
 	return encoding->config == 0x003c || event == 0xc0 || event == 0xc4 ||
 			       event == 0xc5 || event == 0xc6 ||
-			       event == LOAD_LATENCY_EVENT ||
+			       is_load_or_store_sample(cpu, encoding) ||
 			       (event >= 0xd0 && event <= 0xd4) ?
 		       CAN_BE_PRECISE :
 		       IMPRECISE;
 }
 
-static void complete(const struct cpu *cpu, struct encoding *encoding)
+static void complete_for(const struct cpu *cpu, struct encoding *encoding)
 {
 	encoding->config &= ~CONTROL_BITS;
 	if (!encoding->unavailable)
 		encoding->unavailable = why_unavailable(cpu, encoding);
 	if (!encoding->precision)
-		encoding->precision = guess_precision(encoding);
+		encoding->precision = guess_precision(cpu, encoding);
 
 	if (encoding->architectural)
 		encoding->counters = 0;
@@ -311,6 +366,16 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 
 	if (cpu_is_hybrid(cpu) && !encoding->architectural && !encoding->core)
 		encoding->core = CORE_PERFORMANCE;
+}
+
+/* A hybrid CPU's efficient cores are of the Atom line. */
+static void complete(const struct cpu *cpu, struct encoding *encoding)
+{
+	struct cpu core = *cpu;
+
+	if (encoding->core == CORE_EFFICIENT)
+		core.uarch = ATOM;
+	complete_for(&core, encoding);
 }
 
 /* Before Ice Lake, PEBS has cycles only as those in which under 16 retire. */
@@ -328,20 +393,32 @@ static void sample_loads(const struct cpu *cpu, struct encoding *encoding)
 	encoding->extra_value = MAX(encoding->extra_value, LEAST_LATENCY);
 	if (cpu->uarch & (BRIDGES | WELLS))
 		encoding->counters = 0x8;
-	if (cpu->uarch & RAPIDS) {
+	if (cpu->uarch & RAPIDS)
 		encoding->counters = 0xfe;
+	if (cpu->uarch == SAPPHIRE_RAPIDS)
 		encoding->companion = LOAD_LATENCY_COMPANION;
-	}
+}
+
+/* Up to Goldmont, only the first counter has PEBS. */
+static void make_atoms_precise(const struct cpu *cpu, struct encoding *encoding)
+{
+	if (encoding->unavailable)
+		encoding->unavailable =
+			"pmcmod cannot decode the latencies and sources of this CPU's loads";
+	else if (cpu->caps.pebs_format <= GOLDMONT_PEBS)
+		encoding->counters = 0x1;
 }
 
 static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 {
 	unsigned int event = encoding->config & 0xff;
 
-	encoding->has_address = event == LOAD_LATENCY_EVENT ||
+	encoding->has_address = is_load_or_store_sample(cpu, encoding) ||
 				(event >= 0xd0 && event <= 0xd4 &&
 				 cpu->caps.precision == PMC_PRECISE_EXACT);
-	if (encoding->config == 0x003c) {
+	if (cpu->uarch == ATOM) {
+		make_atoms_precise(cpu, encoding);
+	} else if (encoding->config == 0x003c) {
 		encoding->config = precise_cycles(cpu);
 	} else if (CODE(encoding->config) == LOAD_LATENCY) {
 		sample_loads(cpu, encoding);
@@ -356,12 +433,57 @@ static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 	}
 }
 
+/* Before Ice Lake it is one event's, which stands in for cycles too. */
+static const char *use_prec_dist(const struct cpu *cpu,
+				 struct encoding *encoding)
+{
+	uint64_t config = encoding->config;
+
+	if (cpu->uarch == SANDY_BRIDGE && config != PREC_DIST)
+		return "this CPU has it only for INST_RETIRED.PREC_DIST";
+	if (config == 0x00c0 || config == PREC_DIST)
+		encoding->config = PREC_DIST;
+	else if (config == precise_cycles(cpu) || config == PREC_DIST_CYCLES)
+		encoding->config = PREC_DIST_CYCLES;
+	else
+		return "this CPU has it only for cycles and instructions";
+	encoding->counters = intel_constraint(cpu, encoding->config);
+	return NULL;
+}
+
+static const char *use_first_counter(struct encoding *encoding)
+{
+	if (encoding->counters && !(encoding->counters & 0x1))
+		return "the counter that has it cannot count this event";
+	encoding->counters = 0x1;
+	return NULL;
+}
+
+/* As Linux's driver places :ppp, where that gives more than :pp. */
+static const char *distribute(const struct cpu *cpu, struct encoding *encoding)
+{
+	if (cpu->uarch & UP_TO_SKYLAKE)
+		return use_prec_dist(cpu, encoding);
+	if (cpu->uarch & KNOWN && encoding->config == 0x00c0) {
+		encoding->counters = FIXED_INSTRUCTIONS;
+		return NULL;
+	}
+	if (cpu->uarch & ICE_LAKES)
+		return "this CPU has it only for instructions";
+	if (cpu->uarch == INTEL_OTHER)
+		return "pmcread does not know which of this CPU's counters have it";
+	if (cpu->uarch == ATOM && cpu->caps.pebs_format < GOLDMONT_PEBS)
+		return "this CPU has it for no event";
+	return use_first_counter(encoding);
+}
+
 const struct vendor vendor_intel = {
 	.generic = generic,
 	.own = own,
 	.fields = fields,
 	.complete = complete,
 	.make_precise = make_precise,
+	.distribute = distribute,
 	.precise_examples =
 		"cycles, instructions, branch-misses, mem-loads, or for cache misses r20d1 (MEM_LOAD_RETIRED.L3_MISS)",
 };

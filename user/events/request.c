@@ -31,6 +31,7 @@ static uint32_t sampling_flags(const struct sampling *sampling,
 	if (!event->precision)
 		return flags;
 	return flags | PMC_EVENT_F_PRECISE |
+	       (event->encoding.distributed ? PMC_EVENT_F_DISTRIBUTED : 0) |
 	       (event->encoding.has_address ? PMC_EVENT_F_MEMORY : 0) |
 	       (sampling->registers ? PMC_EVENT_F_REGISTERS : 0) |
 	       (sampling->raw ? PMC_EVENT_F_RAW : 0);

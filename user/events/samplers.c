@@ -171,10 +171,39 @@ bool samplers_shed_counts(struct event_list *list)
 	return list->counts_unasked && (shed(list, false) || shed(list, true));
 }
 
+bool samplers_shed_distribution(struct event_list *list)
+{
+	for (unsigned int i = list->n; i--;) {
+		struct event *event = &list->events[i];
+
+		if (event->precision && event->undistributed.config) {
+			event->encoding = event->undistributed;
+			event->undistributed.config = 0;
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool needs_pebs(const struct event *event)
 {
 	return event->encoding.unavailable &&
 	       !strcmp(event->encoding.unavailable, ONLY_UNDER_PEBS);
+}
+
+/* That event is there for nothing else, whatever its modifiers. */
+static bool names_distribution(const struct event *event)
+{
+	return strcasestr(event->spec, "PREC_DIST");
+}
+
+static const char *way_without_precision(const struct event *event)
+{
+	if (needs_pebs(event))
+		return "It has no other samples; try llc-misses";
+	return names_distribution(event) ?
+		       "Try instructions" :
+		       "Without the p, it samples by interrupt";
 }
 
 static char *why_imprecise(const struct event *event,
@@ -183,12 +212,9 @@ static char *why_imprecise(const struct event *event,
 	const struct pmc_caps *caps = &catalog->cpu.caps;
 
 	if (!caps->precision || !catalog->vendor)
-		return xasprintf(
-			"'%s' cannot be precise here: %s. %s", event->name,
-			caps->why_imprecise,
-			needs_pebs(event) ?
-				"It has no other samples; try llc-misses" :
-				"Without the p, it samples by interrupt");
+		return xasprintf("'%s' cannot be precise here: %s. %s",
+				 event->name, caps->why_imprecise,
+				 way_without_precision(event));
 	if (event->encoding.precision != CAN_BE_PRECISE ||
 	    !event_is_hardware(event))
 		return xasprintf(
@@ -201,23 +227,46 @@ static char *why_imprecise(const struct event *event,
 	return NULL;
 }
 
+static char *distribute(struct event *event, const struct catalog *catalog)
+{
+	struct encoding *encoding = &event->encoding, plain = *encoding;
+	bool must = encoding->distributed || names_distribution(event) ||
+		    (event->precise >= PRECISELY_DISTRIBUTED &&
+		     event->precise < AS_PRECISE_AS_CAN_BE);
+	const char *why;
+
+	if (!catalog->vendor->distribute || encoding->unavailable ||
+	    (!must && event->precise < AS_PRECISE_AS_CAN_BE))
+		return NULL;
+	why = catalog->vendor->distribute(&catalog->cpu, encoding);
+	encoding->distributed = !why;
+	if (why && must)
+		return xasprintf(
+			"'%s' cannot have the precise distribution: %s; use :pp, or :P for the best that there is",
+			event->name, why);
+	if (!why && !must)
+		event->undistributed = plain;
+	return NULL;
+}
+
 static char *settle(struct event *event, const struct catalog *catalog)
 {
+	bool asked = event->precise || names_distribution(event);
 	char *why;
 
 	if (!event->samples ||
-	    (!needs_pebs(event) &&
-	     (!event->precise || event->encoding.unavailable)))
+	    (!needs_pebs(event) && (!asked || event->encoding.unavailable)))
 		return NULL;
 	why = why_imprecise(event, catalog);
-	if (!why) {
-		event->precision = catalog->cpu.caps.precision;
-		catalog->vendor->make_precise(&catalog->cpu, &event->encoding);
-	} else if (event->precise >= AS_PRECISE_AS_CAN_BE) {
+	if (why && event->precise < AS_PRECISE_AS_CAN_BE)
+		return why;
+	if (why) {
 		free(why);
-		why = NULL;
+		return NULL;
 	}
-	return why;
+	event->precision = catalog->cpu.caps.precision;
+	catalog->vendor->make_precise(&catalog->cpu, &event->encoding);
+	return distribute(event, catalog);
 }
 
 char *samplers_settle(struct event_list *list, const struct catalog *catalog)

@@ -69,14 +69,39 @@ static uint64_t config_of(struct entry *entry, int nth, bool x86)
 {
 	uint64_t code =
 		nth_number(entry, "EventCode", nth, x86 ? 0xfff : UINT64_MAX);
+	uint64_t umask = nth_number(entry, "UMask", nth, 0xffff) |
+			 number_of(entry, "UMaskExt", 0xff) << 8;
 
 	if (x86)
 		code = (code & 0xff) | (code & 0xf00) << 24;
-	return code | nth_number(entry, "UMask", nth, 0xff) << 8 |
+	return code | (umask & 0xff) << 8 | (umask << 32 & INTEL_UMASK_2) |
+	       (number_of(entry, "Equal", 1) ? INTEL_EQUAL : 0) |
 	       number_of(entry, "EdgeDetect", 1) << 18 |
 	       number_of(entry, "AnyThread", 1) << 21 |
 	       number_of(entry, "Invert", 1) << 23 |
 	       number_of(entry, "CounterMask", 0xff) << 24;
+}
+
+/*
+ * As perf, go by the names of these. The oldest tables give them no code or a false
+ * one, and the newest give INST_RETIRED.ANY that of INST_RETIRED.PREC_DIST.
+ */
+static uint64_t fixed_config(const char *name)
+{
+	static const struct {
+		const char *name;
+		uint64_t config;
+	} fixed[] = {
+		{ "INST_RETIRED.ANY", 0x00c0 },
+		{ "CPU_CLK_UNHALTED.CORE", 0x003c },
+		{ "CPU_CLK_UNHALTED.THREAD", 0x003c },
+		{ "CPU_CLK_UNHALTED.REF", 0x0300 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		if (!strcasecmp(name, fixed[i].name))
+			return fixed[i].config;
+	return 0;
 }
 
 /* "0,1,2,3". A fixed counter is implied by the event's code. */
@@ -111,28 +136,30 @@ static const char *take_extra(struct entry *entry, struct encoding *encoding)
 
 	encoding->extra = msr == MSR_FRONTEND ? PMC_EXTRA_FRONTEND :
 						PMC_EXTRA_OFFCORE;
-	if (msr == MSR_OFFCORE_0 &&
-	    config_of(entry, 1, true) != encoding->config)
+	if (msr != MSR_OFFCORE_0)
+		return NULL;
+	if (nth_number(entry, "MSRIndex", 1, UINT32_MAX) == msr)
+		encoding->first_register_only = true;
+	else if (config_of(entry, 1, true) != encoding->config)
 		encoding->second_config = config_of(entry, 1, true);
 	return NULL;
 }
 
-static struct encoding encode(struct entry *entry, bool x86)
+static struct encoding encode(struct entry *entry, const char *name, bool x86)
 {
 	struct encoding encoding = {
 		.type = PMC_EVENT_HARDWARE,
-		.config = config_of(entry, 0, x86),
+		.config = fixed_config(name),
 		.counters = counters_of(entry),
+		.tabled = true,
 	};
 
+	if (!encoding.config)
+		encoding.config = config_of(entry, 0, x86);
 	if (number_of(entry, "PEBS", UINT8_MAX) ||
 	    number_of(entry, "Precise", UINT8_MAX))
 		encoding.precision = CAN_BE_PRECISE;
 	encoding.unavailable = take_extra(entry, &encoding);
-	if (number_of(entry, "UMaskExt", UINT64_MAX) ||
-	    number_of(entry, "Equal", 1))
-		encoding.unavailable =
-			"it needs selector bits that pmcmod does not program";
 	if (entry->malformed || !encoding.config)
 		encoding.unavailable =
 			"its entry in the table has no encoding that pmcread can read";
@@ -159,11 +186,14 @@ static void add_entry(struct tables *tables, const struct cpu *cpu,
 
 	if (!name || !take_unit(text_of(&entry, "Unit"), &core))
 		return;
+	/* Some models of a hybrid line have the performance cores alone. */
+	if (core == CORE_EFFICIENT && !cpu_is_hybrid(cpu) && cpu->uarch != ATOM)
+		return;
 	tables->events = grow(tables->events, tables->n, sizeof(*event));
 	event = &tables->events[tables->n++];
 	event->name = trimmed(name, strlen(name));
 	event->description = xstrdup(description ? description : "");
-	event->encoding = encode(&entry, cpu->uarch != POWER8);
+	event->encoding = encode(&entry, event->name, cpu->uarch != POWER8);
 	event->encoding.description = event->description;
 	event->encoding.core = cpu_is_hybrid(cpu) ? core : CORE_ANY;
 }

@@ -67,7 +67,7 @@ static struct place pebs_place(const struct cpu *cpu, unsigned int code)
 
 	if (cpu->uarch & UARCHS(SANDY_BRIDGE, BROADWELL))
 		return usual[code];
-	if (cpu->uarch == INTEL_OTHER)
+	if (cpu->uarch & (ATOM | INTEL_OTHER))
 		return code <= 0x4 ? usual[code] : unknown;
 	/* A fourth cache or persistent memory, by the model: all that is sure is the miss. */
 	if (code == 0x8 || code == 0x9)

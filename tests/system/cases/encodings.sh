@@ -13,10 +13,12 @@ power*)
 		L1-dcache-prefetches stalled-cycles-frontend stalled-cycles-backend
 		pm_data_from_l2 cpu/event=0x4c042/" ;;
 intel*)
-	registers="$registers 0x3f7" names="$names LLC-loads LLC-load-misses LLC-stores
-		LLC-store-misses node-loads node-load-misses node-stores node-store-misses
-		MEM_LOAD_RETIRED.L3_MISS frontend_retired.dsb_miss r5300c4
-		cpu/event=0x0e,umask=1,cmask=2,inv,edge/" ;;
+	registers="$registers 0x3f7" names="$names MEM_LOAD_RETIRED.L3_MISS
+		frontend_retired.dsb_miss r5300c4 cpu/event=0x0e,umask=1,cmask=2,inv,edge/
+		cpu/event=0xb7,umask=1,offcore_rsp=0x3fbfc00001/"
+	# Older drivers give Ice Lake-SP the client's values; tests/drivers has its own.
+	[ "$MACHINE" = intel-v5 ] || names="$names LLC-loads LLC-load-misses LLC-stores
+		LLC-store-misses node-loads node-load-misses node-stores node-store-misses" ;;
 *)
 	registers=$SELECTS names="$names cpu/event=0x1d0,umask=3,cmask=2,inv,edge/" ;;
 esac

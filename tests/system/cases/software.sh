@@ -15,3 +15,14 @@ count -e cs,faults,migrations -- work naps=300 faults=5000 hops=200
 between "switches" "$(row host:cs kind=host)" 500 1500
 between "faults" "$(row host:faults kind=host)" 5000 5100
 between "migrations" "$(row host:migrations kind=host)" 200 260
+
+# Unlike perf's, they take in the pages that the kernel faults in for the task.
+huge=/sys/kernel/mm/transparent_hugepage/enabled
+usual=$(sed 's/.*\[\(.*\)\].*/\1/' $huge)
+echo never >$huge
+count -e faults,minor-faults,major-faults -- minivm ballast=64
+echo "$usual" >$huge
+pages=$((64 * 1024 / $(awk '/KernelPageSize/ { print $2; exit }' /proc/self/smaps)))
+between "those of MAP_POPULATE" "$(row host:faults kind=host)" $pages $((pages + 500))
+is "minor and major add up" $(($(row host:minor-faults kind=host) + $(row host:major-faults kind=host))) \
+	"$(row host:faults kind=host)"
