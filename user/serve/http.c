@@ -5,14 +5,20 @@
 #ifdef HAVE_MICROHTTPD
 #include <dlfcn.h>
 #include <microhttpd.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "exposition.h"
 
 #define LIBRARY "libmicrohttpd.so.12"
-/* Each may hold on to a page of its own. */
-#define MAX_CLIENTS 32U
+/* The library must never reach its own limit, at which it would stop accepting. */
+#define MAX_CONNECTIONS (MAX_CLIENTS + 64U)
+/* That slow readers may hold on to. */
+#define MAX_PAGES 32
 #define IDLE_SECONDS 10U
 #define BLOCK_SIZE (64 * 1024)
 
@@ -24,7 +30,7 @@ typedef enum MHD_Result mhd_result;
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-	X(start_daemon) X(stop_daemon) X(lookup_connection_value) \
+	X(start_daemon) X(stop_daemon) X(lookup_connection_value) X(get_connection_info) \
 	X(create_response_from_buffer) X(create_response_from_callback) \
 	X(add_response_header) X(queue_response) X(destroy_response)
 #define DECLARE(name) typeof(MHD_##name) *(name);
@@ -34,6 +40,13 @@ static struct {
 	FUNCTIONS(DECLARE)
 } mhd;
 /* clang-format on */
+
+struct client {
+	int fd;
+	uint64_t active; /* when it connected, or last took a block */
+	struct exposition *text; /* NULL before it has asked for the metrics */
+	uint64_t page_number;
+};
 
 /* Not linked: it brings GnuTLS and seven more libraries, which every command would load. */
 char *http_load(void)
@@ -79,16 +92,84 @@ static mhd_result point_the_way(struct MHD_Connection *connection,
 		       "text/plain; charset=utf-8");
 }
 
+/* The library then finds it closed. A reset shows the client that its page is not whole. */
+static void drop(struct client **place)
+{
+	const struct linger reset = { .l_onoff = 1 };
+
+	setsockopt((*place)->fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
+	shutdown((*place)->fd, SHUT_RDWR);
+	*place = NULL;
+}
+
+/*
+ * If none is free, that of whoever has been silent for longest: among the readers if they
+ * are the most, else among the others. So neither kind can crowd out the other.
+ */
+static struct client **find_place(struct http *http)
+{
+	struct client **quietest[2] = { NULL, NULL }, **place;
+	unsigned int readers = 0;
+
+	for (place = http->clients; place < http->clients + MAX_CLIENTS;
+	     place++) {
+		bool reads;
+
+		if (!*place)
+			return place;
+		reads = (*place)->text;
+		readers += reads;
+		if (!quietest[reads] ||
+		    (*place)->active < (*quietest[reads])->active)
+			quietest[reads] = place;
+	}
+	place = quietest[readers > MAX_CLIENTS / 2];
+	drop(place);
+	return place;
+}
+
+static void come_or_go(void *data, struct MHD_Connection *connection,
+		       void **context, enum MHD_ConnectionNotificationCode code)
+{
+	struct client *client = *context;
+	struct http *http = data;
+
+	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+		client = *context = xcalloc(1, sizeof(*client));
+		client->fd = mhd.get_connection_info(
+					connection,
+					MHD_CONNECTION_INFO_CONNECTION_FD)
+				     ->connect_fd;
+		client->active = clock_ns(CLOCK_MONOTONIC);
+		*find_place(http) = client;
+		return;
+	}
+	for (unsigned int i = 0; i < MAX_CLIENTS; i++)
+		if (http->clients[i] == client)
+			http->clients[i] = NULL;
+	if (client->text)
+		exposition_free(client->text);
+	free(client);
+}
+
 static ssize_t read_block(void *data, uint64_t position, char *to, size_t size)
 {
-	size_t n = exposition_read(data, to, size);
+	struct client *client = data;
+	size_t n = exposition_read(client->text, to, size);
 
+	client->active = clock_ns(CLOCK_MONOTONIC);
 	return n || !size ? (ssize_t)n : MHD_CONTENT_READER_END_OF_STREAM;
 }
 
-static void free_exposition(void *data)
+static void drop_stragglers(struct http *http)
 {
-	exposition_free(data);
+	for (unsigned int i = 0; i < MAX_CLIENTS; i++) {
+		const struct client *client = http->clients[i];
+
+		if (client && client->text &&
+		    client->page_number + MAX_PAGES <= http->pages_served)
+			drop(&http->clients[i]);
+	}
 }
 
 static mhd_result send_metrics(struct http *http,
@@ -96,22 +177,29 @@ static mhd_result send_metrics(struct http *http,
 {
 	enum dialect dialect = dialect_for(mhd.lookup_connection_value(
 		connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_ACCEPT));
-	struct MHD_Response *response;
-	struct exposition *text;
+	struct client *client =
+		mhd.get_connection_info(connection,
+					MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context;
 	struct page *page;
 
+	if (client->text)
+		return MHD_NO;
 	pthread_mutex_lock(&http->lock);
 	page = page_hold(http->page);
+	http->pages_served += !http->served;
+	http->served = true;
 	pthread_mutex_unlock(&http->lock);
-	text = exposition_new(page, dialect);
+	drop_stragglers(http);
+	client->text = exposition_new(page, dialect);
+	client->page_number = http->pages_served;
+	client->active = clock_ns(CLOCK_MONOTONIC);
 	page_release(page);
 
-	response = mhd.create_response_from_callback(MHD_SIZE_UNKNOWN,
-						     BLOCK_SIZE, read_block,
-						     text, free_exposition);
-	if (!response)
-		exposition_free(text);
-	return respond(connection, MHD_HTTP_OK, response,
+	return respond(connection, MHD_HTTP_OK,
+		       mhd.create_response_from_callback(MHD_SIZE_UNKNOWN,
+							 BLOCK_SIZE, read_block,
+							 client, NULL),
 		       dialect_content_type(dialect));
 }
 
@@ -134,8 +222,11 @@ static mhd_result answer(void *data, struct MHD_Connection *connection,
 /* The thread inherits the mask, and so leaves all signals to the collector. */
 char *http_start(struct http *http, int fd, struct page *first)
 {
+	const int unsent = 2 * BLOCK_SIZE;
 	sigset_t all, before;
 
+	/* Else each client that does not read would cost megabytes of text. */
+	setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof(unsent));
 	pthread_mutex_init(&http->lock, NULL);
 	http->page = page_hold(first);
 	sigfillset(&all);
@@ -143,7 +234,8 @@ char *http_start(struct http *http, int fd, struct page *first)
 	http->daemon = mhd.start_daemon(
 		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
 		answer, http, MHD_OPTION_LISTEN_SOCKET, fd,
-		MHD_OPTION_CONNECTION_LIMIT, MAX_CLIENTS,
+		MHD_OPTION_NOTIFY_CONNECTION, come_or_go, http,
+		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
 		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (http->daemon)
@@ -158,6 +250,7 @@ void http_publish(struct http *http, struct page *page)
 
 	pthread_mutex_lock(&http->lock);
 	old = http->page;
+	http->served = false;
 	http->page = page_hold(page);
 	pthread_mutex_unlock(&http->lock);
 	page_release(old);

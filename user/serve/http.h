@@ -7,11 +7,18 @@
 
 #include "page.h"
 
+#define MAX_CLIENTS 256
+
 struct http {
 	struct MHD_Daemon *daemon; /* NULL unless it runs */
-	/* Guards the pointer. No one holds it across a system call. */
+	/* Guards the next two. No one holds it across a system call. */
 	pthread_mutex_t lock;
 	struct page *page;
+	bool served; /* a client has asked for that one */
+
+	/* The thread's own. */
+	struct client *clients[MAX_CLIENTS]; /* NULL where a place is free */
+	uint64_t pages_served;
 };
 
 /* Before the rest. */
