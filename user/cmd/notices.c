@@ -101,9 +101,13 @@ void notice_replay(const struct feed *feed, const struct options *options)
 	notice_events(&options->events,
 		      options->id & (COMMANDS_COUNTING | COMMAND_DUMP));
 	if (options->id & (COMMAND_VM | COMMAND_SERVE) &&
-	    feed->description.targeted)
+	    feed->description.targeted) {
+		char *title = description_title(&feed->description);
+
 		notice("the recording is of %s; any other VM is part of the host here",
-		       feed->description.what);
+		       title);
+		free(title);
+	}
 }
 
 void notice_tally(const struct tally *tally, const struct model *model)

@@ -11,13 +11,15 @@ static void print_heading(const struct profiler *profiler,
 {
 	const struct feed *feed = &profiler->run.feed;
 	uint64_t ns = feed->model.to - feed->model.start_time;
+	char *title = description_title(&feed->description);
 	char span[NUMBER_SIZE], *line;
 
-	line = xasprintf("Profile of %s, over %s s", feed->description.what,
+	line = xasprintf("Profile of %s, over %s s", title,
 			 format_decimal(span, (double)ns / NSEC_PER_SEC, 3));
 	if (printout->format == FORMAT_TABLE)
 		printout_note(printout, line);
 	free(line);
+	free(title);
 	printout_notes(printout);
 }
 

@@ -64,6 +64,18 @@ static char *describe_ids(const char *noun, const struct id_list *list)
 	return text;
 }
 
+/* So that description_title() can tell where the program's name ends. */
+static void put_command(FILE *out, char **command)
+{
+	fputc('\'', out);
+	for (const char *at = *command; *at; at++)
+		fprintf(out, "%s%c", *at == ' ' || *at == '\\' ? "\\" : "",
+			*at);
+	while (*++command)
+		fprintf(out, " %s", *command);
+	fputc('\'', out);
+}
+
 char *options_describe(const struct options *options)
 {
 	char *pids = describe_ids("process", &options->pids);
@@ -72,10 +84,7 @@ char *options_describe(const struct options *options)
 	FILE *out = must(open_memstream(&text, &size));
 
 	if (counts_command(options))
-		for (char **arg = options->command; *arg; arg++)
-			fprintf(out, "%s%s%s",
-				arg == options->command ? "'" : "", *arg,
-				arg[1] ? " " : "'");
+		put_command(out, options->command);
 	else if (pids || tids)
 		fprintf(out, "%s%s%s", pids ? pids : "",
 			pids && tids ? " and " : "", tids ? tids : "");

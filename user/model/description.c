@@ -416,6 +416,26 @@ const char *description_read(struct description *description,
 	return NULL;
 }
 
+/* A command is in quotes, with a backslash before each space or backslash of its program. */
+char *description_title(const struct description *description)
+{
+	const char *from = description->what;
+	char *title, *to;
+
+	if (*from != '\'')
+		return xstrdup(from);
+	title = joined(from++, "'", "");
+	to = title + 1;
+	for (; *from && *from != ' ' && (*from != '\'' || from[1]); from++) {
+		from += *from == '\\' && from[1];
+		*to++ = *from;
+		if (*from == '/')
+			to = title + 1;
+	}
+	memcpy(to, "'", sizeof("'"));
+	return title;
+}
+
 void description_free(struct description *description)
 {
 	topology_free(&description->topology);

@@ -33,6 +33,8 @@ void description_send(const struct description *description,
 const char *description_read(struct description *description,
 			     struct event_list *events,
 			     const struct spool *records);
+/* @what for results that are passed around: a command's arguments may be secret. To be freed. */
+char *description_title(const struct description *description);
 void description_free(struct description *description);
 
 #endif /* PMCREAD_DESCRIPTION_H */

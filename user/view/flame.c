@@ -187,9 +187,9 @@ char *write_flame_graph(const struct export_job *job,
 	struct index tree = calltree_build(profile, event);
 	const struct branch *root = index_at(&tree, 0);
 	struct flame flame = { .out = job->out, .total = root->total };
+	char *what = description_title(job->description);
 	char *title = xasprintf("%s of %s",
-				job->model->events->events[event].name,
-				job->description->what);
+				job->model->events->events[event].name, what);
 	char *subtitle = subtitle_of(&profile->tally, root->samples);
 	unsigned int height;
 
@@ -210,6 +210,7 @@ char *write_flame_graph(const struct export_job *job,
 	fputs("</svg>\n", job->out);
 	free(subtitle);
 	free(title);
+	free(what);
 	index_free(&tree);
 	return NULL;
 }
