@@ -77,6 +77,8 @@ $(O)/tools/stand-in: $(call objects,$(addprefix tests/bench/,stand-in sampled-ho
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
+test-programs: $(O)/tools/stand-in
+
 # A locale with a decimal comma.
 $(O)/locale.tar:
 	@mkdir -p $(O)/locale

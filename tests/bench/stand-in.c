@@ -36,6 +36,13 @@ static struct pmc_session {
 	uint64_t first_unit, first_ns;
 } the;
 
+static void start_nothing(const struct pmc_request *request)
+{
+}
+
+/* For the tests that need a live run, but nothing in it. */
+static const struct scenario idle_host = { .start = start_nothing };
+
 void post(enum ring_id id, const struct pmc_record *record)
 {
 	const struct pmc_ring *ring = &the.rings[id];
@@ -177,6 +184,8 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 		};
 	the.nr_values = request->nr_events;
 	the.scenario = request->side_band ? &sampled_host : &host_of_vms;
+	if (getenv("STAND_IN_IDLE"))
+		the.scenario = &idle_host;
 	the.fd = eventfd(!!the.scenario->before_drain, EFD_CLOEXEC);
 	post_marker();
 	the.scenario->start(request);

@@ -14,12 +14,6 @@ struct side {
 	uint64_t events;
 };
 
-static bool open_nothing(struct run *run)
-{
-	run->output.file = stdout;
-	return true;
-}
-
 static const char *event_name(const struct side *side, unsigned int event)
 {
 	return side->options.events.events[event].name;
@@ -157,7 +151,7 @@ int cmd_diff(struct options *options)
 		side->options = *options;
 		side->options.input = options->profile.inputs[begun];
 		profiler_init(&side->profiler, &side->options, &pool);
-		side->profiler.run.open = begun ? NULL : open_nothing;
+		side->profiler.run.own_output = !begun;
 		read = profiler_read(&side->profiler, &side->events);
 	}
 	if (read)

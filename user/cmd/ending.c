@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <poll.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -7,6 +9,7 @@
 #include <unistd.h>
 
 #include "ending.h"
+#include "stall.h"
 #include "view/text.h"
 
 /* As a shell reports them. */
@@ -14,21 +17,60 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
+static const int requests[] = { SIGINT, SIGTERM, SIGHUP };
+static struct sigaction original_actions[ARRAY_SIZE(requests)];
+static pid_t collector; /* its children have the handler too */
+static volatile sig_atomic_t requested;
+static atomic_uint to_pass_on; /* a bit for each signal */
+
+/*
+ * These are not left to the signalfd, which nobody reads during a write that blocks.
+ * A request goes on to the command, unless the terminal sent it to both.
+ */
+static void take_request(int signo, siginfo_t *info, void *context)
+{
+	int error = errno;
+
+	if (getpid() != collector)
+		return;
+	requested = true;
+	if (info->si_code != SI_KERNEL || signo == SIGHUP)
+		atomic_fetch_or(&to_pass_on, 1U << signo);
+	kill(collector, SIGCHLD); /* makes the signalfd readable */
+	stall_watch();
+	errno = error;
+}
+
+static void catch_requests(void)
+{
+	struct sigaction action = { .sa_sigaction = take_request,
+				    .sa_flags = SA_SIGINFO | SA_RESTART };
+	sigset_t needed;
+
+	collector = getpid();
+	sigemptyset(&needed);
+	sigaddset(&needed, SIGALRM);
+	sigfillset(&action.sa_mask);
+	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
+		sigaction(requests[i], NULL, &original_actions[i]);
+		/* Leave it ignored under nohup. */
+		if (requests[i] != SIGHUP ||
+		    original_actions[i].sa_handler != SIG_IGN)
+			sigaction(requests[i], &action, NULL);
+		sigaddset(&needed, requests[i]);
+	}
+	sigprocmask(SIG_UNBLOCK, &needed, NULL);
+}
+
 /* A recorder wants errors from a closed pipe or a limit on files, and no signals. */
 int ending_init(struct ending *ending, bool recorder)
 {
-	struct sigaction hangup;
 	sigset_t signals;
 
 	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGCHLD);
 	/* A handler, such as ncurses has, would miss one that comes outside poll(). */
 	sigaddset(&signals, SIGWINCH);
-	/* Leave it ignored under nohup. */
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&signals, SIGHUP);
 	if (recorder) {
 		sigaddset(&signals, SIGUSR2);
 		sigaddset(&signals, SIGPIPE);
@@ -38,6 +80,7 @@ int ending_init(struct ending *ending, bool recorder)
 
 	*ending = (struct ending){ .gate = -1 };
 	sigprocmask(SIG_BLOCK, &signals, &ending->original_mask);
+	catch_requests();
 	ending->fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	return ending->fd < 0 ? -errno : 0;
 }
@@ -50,6 +93,8 @@ static void wait_and_exec(const struct ending *ending, int gate)
 
 	if (read(gate, &go, 1) != 1)
 		_exit(EXIT_CANNOT_RUN);
+	for (size_t i = 0; i < ARRAY_SIZE(requests); i++)
+		sigaction(requests[i], &original_actions[i], NULL);
 	sigprocmask(SIG_SETMASK, &ending->original_mask, NULL);
 	if (ending->output_taken)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -61,16 +106,21 @@ static void wait_and_exec(const struct ending *ending, int gate)
 
 int ending_prepare(struct ending *ending, char **command)
 {
+	sigset_t all, before;
 	int gate[2];
 	pid_t child;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
 		return -errno;
 	ending->command = command;
+	/* What the terminal sends the child is to wait for its release. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
 	child = fork();
 	close(gate[!!child]);
 	if (!child)
 		wait_and_exec(ending, gate[1]);
+	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (child < 0) {
 		close(gate[0]);
 		return -errno;
@@ -112,24 +162,29 @@ static bool reap(struct ending *ending)
 	return true;
 }
 
-/* A request to end goes on to the command, unless the terminal sent it to both. */
 bool ending_check(struct ending *ending)
 {
 	struct signalfd_siginfo info;
+	unsigned int signals;
 
 	while (read(ending->fd, &info, sizeof(info)) == sizeof(info)) {
 		ending->sigusr2 |= info.ssi_signo == SIGUSR2;
 		ending->resized |= info.ssi_signo == SIGWINCH;
-		if (info.ssi_signo != SIGINT && info.ssi_signo != SIGTERM &&
-		    info.ssi_signo != SIGHUP)
-			continue;
-		ending->interrupted = true;
-		if (!ending->child)
-			return true;
-		if (info.ssi_code != SI_KERNEL || info.ssi_signo == SIGHUP)
-			kill(ending->child, (int)info.ssi_signo);
 	}
-	return ending->child && reap(ending);
+	signals = atomic_exchange(&to_pass_on, 0);
+	ending->interrupted = requested;
+	if (!ending->child)
+		return ending->interrupted;
+	for (size_t i = 0; i < ARRAY_SIZE(requests); i++)
+		if (signals & 1U << requests[i])
+			kill(ending->child, requests[i]);
+	return reap(ending);
+}
+
+void ending_await(struct ending *ending)
+{
+	while (!ending_check(ending))
+		poll(&(struct pollfd){ ending->fd, POLLIN, 0 }, 1, -1);
 }
 
 /* The command may be a VM, and our failure is no reason to kill it. */
@@ -138,8 +193,10 @@ void ending_abandon(struct ending *ending)
 	if (ending->gate >= 0) {
 		close(ending->gate);
 		waitpid(ending->child, NULL, 0);
-	} else if (ending->child) {
+	} else if (ending->child && !ending_check(ending) &&
+		   !ending->interrupted) {
 		notice("the command goes on running, as pid %d", ending->child);
 	}
-	close(ending->fd);
+	if (ending->fd >= 0)
+		close(ending->fd);
 }

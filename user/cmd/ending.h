@@ -28,6 +28,7 @@ int ending_prepare(struct ending *ending, char **command);
 /* Returns false, after a notice, if the command cannot be run. */
 bool ending_release(struct ending *ending);
 bool ending_check(struct ending *ending);
+void ending_await(struct ending *ending);
 void ending_abandon(struct ending *ending);
 
 #endif /* PMCREAD_ENDING_H */

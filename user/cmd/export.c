@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread export */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands.h"
-#include "destination.h"
+#include "folder.h"
 #include "model/queue.h"
 #include "notices.h"
 #include "run.h"
@@ -26,6 +25,7 @@ struct conversion {
 	const struct exporter *format;
 	struct export_job job;
 	void *data; /* the format's */
+	struct folder folder; /* with EXPORT_DIRECTORY */
 	struct queue queue;
 	struct selection selection;
 	struct tally tally;
@@ -56,10 +56,6 @@ static char *unfit_output(const struct exporter *format, const char *path)
 	bool standard = !strcmp(path, "-");
 	struct stat found;
 
-	if (!standard && holds_recording(path))
-		return xasprintf(
-			"%s is a recording; choose another file with -o, or read it with -i",
-			path);
 	if (format->output == EXPORT_SEEKING &&
 	    (standard || (!stat(path, &found) && S_ISFIFO(found.st_mode))))
 		return xasprintf(
@@ -70,64 +66,37 @@ static char *unfit_output(const struct exporter *format, const char *path)
 		return xasprintf(
 			"--to %s writes a file for each program; name a directory with -o",
 			format->name);
-	if (format->output == EXPORT_BINARY && standard &&
-	    isatty(STDOUT_FILENO))
-		return xasprintf(
-			"--to %s is not for a terminal; name a file with -o",
-			format->name);
 	return NULL;
 }
 
-static char *create(const char *path, FILE **file)
+static bool prepare_output(struct conversion *conversion)
 {
-	int fd;
-	char *error = destination_open(path, &fd);
+	const struct exporter *format = conversion->format;
+	struct run *run = &conversion->run;
 
-	if (error && fd >= 0)
-		close(fd);
-	if (!error)
-		*file = must(fdopen(fd, "w"));
-	return error;
-}
-
-static bool open_directory(struct run *run)
-{
-	const char *path = run->options->output;
-
-	run->output.file = stdout;
-	return !mkdir(path, 0700) || errno == EEXIST ||
-	       run_fail(
-		       run, EXIT_FAILURE,
-		       xasprintf(
-			       "cannot create %s: %s; choose another place with -o",
-			       path, strerror(errno)));
-}
-
-/* An earlier file stays where it is if the event is not there. */
-static bool open_output(struct run *run)
-{
-	struct conversion *conversion = (struct conversion *)run;
-	uint64_t events;
-	char *error = conversion->format->takes_choice ?
-			      choose_events(&run->options->events,
-					    &run->options->profile.choice,
-					    &events) :
-			      NULL;
-
-	if (error)
-		return run_fail(run, EXIT_FAILURE, error);
-	if (conversion->format->output == EXPORT_DIRECTORY)
-		return open_directory(run);
-	if (!strcmp(run->options->output, "-")) {
-		run->options->output = NULL;
-		run->output.file = stdout;
-		return true;
-	}
-	error = create(run->options->output, &run->output.file);
-	if (error)
-		return run_fail(run, EXIT_FAILURE, error);
-	setvbuf(run->output.file, conversion->buffer, _IOFBF, BUFFER_SIZE);
+	if (format->output == EXPORT_DIRECTORY)
+		return run_unless(run, folder_open(&conversion->folder,
+						   run->options->output));
+	if (format->output != EXPORT_TEXT && isatty(fileno(run->output.file)))
+		return run_fail(
+			run, EXIT_USAGE,
+			xasprintf(
+				"--to %s is not for a terminal; name a file with -o",
+				format->name));
+	if (run->destination.file)
+		setvbuf(run->output.file, conversion->buffer, _IOFBF,
+			BUFFER_SIZE);
 	return true;
+}
+
+/* Before the work of reading it all. */
+static bool has_events(struct run *run)
+{
+	uint64_t events;
+
+	return run_unless(run, choose_events(&run->options->events,
+					     &run->options->profile.choice,
+					     &events));
 }
 
 static void take(const struct pmc_record *record, int cpu, void *data)
@@ -168,16 +137,29 @@ static bool convert_interval(struct run *run)
 	return run_flush_output(run);
 }
 
+static bool close_output(struct conversion *conversion)
+{
+	struct run *run = &conversion->run;
+	struct folder *folder = &conversion->folder;
+
+	if (conversion->format->output != EXPORT_DIRECTORY)
+		return run_close_output(run);
+	return run_is_worth_keeping(run, folder->path,
+				    folder->walk.found.st_mode &&
+					    !folder->created) &&
+	       run_unless(run, folder_commit(folder));
+}
+
 static void sum_up(struct conversion *conversion)
 {
 	struct run *run = &conversion->run;
 
-	if (run->options->output)
-		notice("wrote %s", run->options->output);
-	notice_tally(&conversion->tally, &run->feed.model);
 	if (notice_selection(&conversion->selection, &run->feed.model,
 			     &conversion->tally))
 		run->status = EXIT_FAILURE;
+	if (close_output(conversion))
+		notice("wrote %s", run->options->output);
+	notice_tally(&conversion->tally, &run->feed.model);
 }
 
 static void run_export(struct conversion *conversion)
@@ -186,7 +168,7 @@ static void run_export(struct conversion *conversion)
 	bool finished;
 	char *error;
 
-	if (!run_start(run))
+	if (!run_init(run) || !prepare_output(conversion) || !run_start(run))
 		return;
 	conversion->job = (struct export_job){
 		.out = run->output.file,
@@ -195,8 +177,8 @@ static void run_export(struct conversion *conversion)
 		.selection = &conversion->selection,
 		.model = &run->feed.model,
 		.choice = &run->options->profile.choice,
-		.directory = run->options->output,
-		.create = create,
+		.folder = &conversion->folder,
+		.create = folder_add,
 	};
 	conversion->data = conversion->format->begin(&conversion->job);
 	finished = run_finish(run);
@@ -223,6 +205,17 @@ int cmd_export(struct options *options)
 		return EXIT_USAGE;
 	if (!options->output)
 		options->output = format->file;
+	if (options->profile.any_given && !format->takes_choice)
+		error = xasprintf(
+			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm and the options for symbols",
+			format->name);
+	else
+		error = unfit_output(format, options->output);
+	if (error) {
+		notice("%s", error);
+		free(error);
+		return EXIT_USAGE;
+	}
 
 	conversion = xcalloc(1, sizeof(*conversion));
 	conversion->format = format;
@@ -230,19 +223,12 @@ int cmd_export(struct options *options)
 	conversion->run.options = options;
 	conversion->run.on_interval = convert_interval;
 	conversion->run.tap = take;
-	conversion->run.open = open_output;
+	conversion->run.open = format->takes_choice ? has_events : NULL;
+	conversion->run.own_output = format->output == EXPORT_DIRECTORY;
 	conversion->run.doing = "exporting";
 
-	if (options->profile.any_given && !format->takes_choice)
-		error = xasprintf(
-			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm and the options for symbols",
-			format->name);
-	else
-		error = unfit_output(format, options->output);
-	if (run_init(&conversion->run) && !error)
-		run_export(conversion);
-	if (error)
-		run_fail(&conversion->run, EXIT_USAGE, error);
+	run_export(conversion);
+	folder_free(&conversion->folder);
 	queue_free(&conversion->queue);
 	status = run_free(&conversion->run);
 	free(conversion);

@@ -1,24 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread record */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands.h"
-#include "destination.h"
 #include "model/annex.h"
 #include "model/flight.h"
 #include "model/selection.h"
 #include "model/sieve.h"
 #include "notices.h"
 #include "run.h"
+#include "stall.h"
 #include "view/text.h"
 
 /* A recording while it is written. */
 struct tape {
-	int fd;
 	struct pmc_writer *writer;
 	struct tally tally;
 	struct sieve sieve;
@@ -45,13 +43,12 @@ static void annex_record(const struct pmc_record *record, int cpu, void *annex)
 	annex_take(annex, record, cpu);
 }
 
-static struct tape *tape_new(const struct recorder *recorder, int fd)
+static struct tape *tape_new(const struct recorder *recorder, FILE *file)
 {
 	const struct options *options = recorder->run.options;
 	struct tape *tape = xcalloc(1, sizeof(*tape));
 
-	tape->fd = fd;
-	tape->writer = must(pmc_writer_new(fd, options->compression));
+	tape->writer = must(pmc_writer_new(fileno(file), options->compression));
 	tape->sieve.sink = (struct sink){ annex_record, &tape->annex };
 	annex_init(&tape->annex, &recorder->witness);
 	tape->annex.kernels = &options->profile.choice.paths.kernels;
@@ -74,28 +71,19 @@ static void write_symbol(const struct pmc_record *record, int cpu, void *data)
 	pmc_write(data, record, cpu);
 }
 
-/* Some file systems tell of a full disk only at the close. */
 static int tape_end(struct tape *tape)
 {
-	int ret;
-
 	/* The symbols take a while, and the samples should not have to wait for them. */
 	pmc_writer_flush(tape->writer);
 	annex_send(&tape->annex, UINT64_MAX,
 		   (struct sink){ write_symbol, tape->writer });
-	ret = pmc_writer_end(tape->writer);
-	if (close(tape->fd) && !ret)
-		ret = -errno;
-	tape->fd = -1;
-	return ret;
+	return pmc_writer_end(tape->writer);
 }
 
 static void tape_free(struct tape *tape)
 {
 	if (!tape)
 		return;
-	if (tape->fd >= 0)
-		close(tape->fd);
 	annex_free(&tape->annex);
 	pmc_writer_free(tape->writer);
 	free(tape);
@@ -110,7 +98,7 @@ static char *cut_off(const char *path, int error)
 {
 	return xasprintf(
 		"cannot write to %s: %s; the recording can be read up to there",
-		name_of(path), strerror(-error));
+		name_of(path), stall_strerror(-error));
 }
 
 /* Counts must add up, and a task may only later turn out to be a VM's. */
@@ -154,13 +142,9 @@ static bool open_tape(struct run *run)
 {
 	struct recorder *recorder = (struct recorder *)run;
 	const struct options *options = run->options;
-	char size[NUMBER_SIZE], *error;
-	int fd;
+	char size[NUMBER_SIZE];
 
-	error = destination_open(options->output, &fd);
-	recorder->tape = tape_new(recorder, fd);
-	if (error)
-		return run_fail(run, EXIT_FAILURE, error);
+	recorder->tape = tape_new(recorder, run->output.file);
 	if (options->flight_size)
 		notice("keeping the latest %sB in memory; for a dump, run: kill -USR2 %d",
 		       format_short(size, (double)options->flight_size, 1024),
@@ -207,22 +191,19 @@ static void sum_up(const struct recorder *recorder, const struct tape *tape,
 	annex_check_kernels(&tape->annex);
 }
 
-static char *write_dump(const struct recorder *recorder, int fd,
-			const char *draft)
+static char *write_dump(const struct recorder *recorder, struct destination *to)
 {
-	const struct options *options = recorder->run.options;
-	struct tape *tape = tape_new(recorder, fd);
-	char *name = NULL, *error;
+	struct tape *tape = tape_new(recorder, to->file);
+	char *error;
 	int ret;
 
 	flight_play(&recorder->flight, (struct sink){ tape_add, tape });
 	ret = tape_end(tape);
-	error = destination_publish(options->output, draft, &name);
+	error = destination_commit_numbered(to);
 	if (!error && ret)
-		error = cut_off(name, ret);
+		error = cut_off(to->path, ret);
 	if (!error)
-		sum_up(recorder, tape, name);
-	free(name);
+		sum_up(recorder, tape, to->path);
 	tape_free(tape);
 	return error;
 }
@@ -230,16 +211,15 @@ static char *write_dump(const struct recorder *recorder, int fd,
 /* A dump that fails is no reason to stop: the next may not. */
 static bool dump_flight(struct run *run)
 {
-	char *draft, *error;
-	int fd;
+	struct destination to;
+	char *error = destination_open_numbered(&to, run->options->output);
 
-	error = destination_open_draft(run->options->output, &fd, &draft);
 	if (!error)
-		error = write_dump((struct recorder *)run, fd, draft);
+		error = write_dump((struct recorder *)run, &to);
 	if (error)
 		notice("%s", error);
 	free(error);
-	free(draft);
+	destination_free(&to);
 	return true;
 }
 
@@ -266,6 +246,8 @@ static void record(struct recorder *recorder)
 		run_fail(run, EXIT_FAILURE, cut_off(path, ret));
 		return;
 	}
+	if (!run_close_output(run))
+		return;
 	sum_up(recorder, recorder->tape, path);
 	if (recorder->selection.vms && !recorder->has_vm)
 		notice_missing_vms(&run->feed.model, recorder->selection.vms,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,10 +7,10 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "destination.h"
 #include "doctor/doctor.h"
 #include "notices.h"
 #include "run.h"
+#include "stall.h"
 #include "view/text.h"
 
 /* With only totals to print, this bounds what a stolen PMU can spoil. */
@@ -34,12 +33,18 @@ bool run_fail(struct run *run, int status, char *message)
 	notice("%s", message);
 	free(message);
 	run->status = status;
+	run->failed = true;
 	return false;
 }
 
 static bool is_sound(struct run *run, char *usage_error)
 {
 	return !usage_error || run_fail(run, EXIT_USAGE, usage_error);
+}
+
+bool run_unless(struct run *run, char *error)
+{
+	return !error || run_fail(run, EXIT_FAILURE, error);
 }
 
 static bool succeeded(struct run *run, int ret)
@@ -52,14 +57,18 @@ static bool cannot(struct run *run, const char *verb, const char *what)
 {
 	return run_fail(run, EXIT_FAILURE,
 			xasprintf("cannot %s %s: %s", verb, what,
-				  strerror(errno)));
+				  stall_strerror(errno)));
 }
 
 static bool cannot_write(struct run *run)
 {
 	const char *path = run->options->output;
 
-	return cannot(run, "write to", path ? path : "standard output");
+	if (leaves_stdout(run->options))
+		path = "standard error";
+	else if (!path || !strcmp(path, "-"))
+		path = "standard output";
+	return cannot(run, "write to", path);
 }
 
 bool run_flush_output(struct run *run)
@@ -83,6 +92,49 @@ bool run_wants_screen(const struct run *run)
 	       isatty(STDOUT_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
+static enum content content_of(const struct options *options)
+{
+	return options->id == COMMAND_RECORD   ? CONTENT_RECORDING :
+	       options->id == COMMAND_EXPORT   ? CONTENT_EXPORT :
+	       options->id & COMMANDS_COUNTING ? CONTENT_COUNTS :
+						 CONTENT_SAMPLES;
+}
+
+static bool open_output(struct run *run)
+{
+	enum content content = content_of(run->options);
+	const char *path = run->options->output;
+
+	run->output.file = stdout;
+	if (leaves_stdout(run->options)) {
+		run->output.file = stderr;
+		setvbuf(stderr, NULL, _IOLBF, 0);
+	}
+	if (!path || run->own_output ||
+	    (content != CONTENT_RECORDING && !strcmp(path, "-")))
+		return true;
+	if ((content != CONTENT_RECORDING &&
+	     !is_sound(run, destination_spare_recording(path))) ||
+	    !run_unless(run,
+			destination_open(&run->destination, path, content)))
+		return false;
+	run->output.file = run->destination.file;
+	return true;
+}
+
+/*
+ * The wait for a FIFO's reader comes before the PMU is taken, while signals still kill.
+ * SIGINT ends a live run even where a shell has it ignored, so it does here too.
+ */
+static bool open_live_output(struct run *run)
+{
+	sighandler_t before = signal(SIGINT, SIG_DFL);
+	bool opened = open_output(run);
+
+	signal(SIGINT, before);
+	return opened;
+}
+
 bool run_init(struct run *run)
 {
 	if (run->options->format != FORMAT_TABLE)
@@ -91,9 +143,13 @@ bool run_init(struct run *run)
 	run->output.separator = run->options->separator;
 	run->feed.tap = (struct sink){ run->tap, run };
 	run->timer = -1;
+	run->ending = (struct ending){ .fd = -1, .gate = -1 };
 	if (run->options->input)
-		return true;
+		return open_output(run);
+	if (!open_live_output(run))
+		return false;
 
+	stall_init(fileno(run->output.file));
 	targets_watch(&run->targets, run->options);
 	run->timer =
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
@@ -120,9 +176,7 @@ static bool resolve_events(struct run *run)
 
 static bool can_sample(struct run *run)
 {
-	char *error = samplers_check(&run->options->events);
-
-	return !error || run_fail(run, EXIT_FAILURE, error);
+	return run_unless(run, samplers_check(&run->options->events));
 }
 
 /* In small groups even if all fit, since another session may come for the counters. */
@@ -153,32 +207,32 @@ static bool start_session(struct run *run)
 	}
 }
 
-/* An earlier result is overwritten only once there is going to be a new one. */
-static bool open_output(struct run *run)
+/*
+ * Whether the output comes bit by bit, from a source that may go on for days. It is then
+ * there for "tail -f", and for whoever looks after a crash.
+ */
+static bool is_stream(const struct run *run)
 {
-	/* Samples hold the kernel's addresses. */
-	mode_t mode = run->options->id & COMMANDS_COUNTING ? 0666 : 0600;
-	const char *path = run->options->output;
-	int fd;
+	const struct options *options = run->options;
 
-	if (run->open)
-		return run->open(run);
-	if (!path) {
-		run->output.file =
-			leaves_stdout(run->options) ? stderr : stdout;
-		return true;
-	}
-	if (holds_recording(path))
-		return run_fail(
-			run, EXIT_USAGE,
-			xasprintf(
-				"-o would replace the recording in %s; choose another file, or read it with -i",
-				path));
-	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-	if (fd < 0)
-		return cannot_write(run);
-	run->output.file = must(fdopen(fd, "w"));
-	return true;
+	return options->interval_ms && !options->flight_size &&
+	       options->id & (COMMANDS_COUNTING | COMMANDS_SAMPLING) &&
+	       (!options->input || !replay_size(&run->replay));
+}
+
+/* COMMAND may look for the file, so it is there first, and goes if that cannot be run. */
+static bool show_output(struct run *run)
+{
+	return (!is_stream(run) ||
+		run_unless(run, destination_show(&run->destination))) &&
+	       (!run->open || run->open(run));
+}
+
+static bool begin(struct run *run)
+{
+	run->began = true;
+	return !is_stream(run) ||
+	       run_unless(run, destination_commit(&run->destination));
 }
 
 static bool start_replay(struct run *run)
@@ -188,7 +242,7 @@ static bool start_replay(struct run *run)
 	if (error)
 		return run_fail(run, EXIT_FAILURE, error);
 	notice_replay(&run->feed, run->options);
-	return open_output(run);
+	return show_output(run);
 }
 
 static bool open_session(struct run *run)
@@ -225,7 +279,7 @@ bool run_start(struct run *run)
 		return cannot(run, "start", *command);
 	if (!open_session(run) || (first && !resolve_events(run)) ||
 	    !start_session(run) || !secure_sampler(run) ||
-	    (first && !open_output(run)))
+	    (first && !show_output(run)))
 		return false;
 	if (first)
 		notice_grant(&run->live, run->options);
@@ -277,8 +331,9 @@ static bool release_command(struct run *run)
 		model->start_time = model->to;
 	}
 	if (!run->options->command || ending_release(&run->ending))
-		return true;
+		return begin(run);
 	run->status = run->ending.status;
+	run->failed = true;
 	return false;
 }
 
@@ -379,7 +434,8 @@ static bool finish_replay(struct run *run)
 	trouble = replay_trouble(&run->replay, &harmless);
 	if (trouble)
 		notice("%s", trouble);
-	run->status = trouble && !harmless ? EXIT_FAILURE : EXIT_SUCCESS;
+	run->damaged = trouble && !harmless;
+	run->status = run->damaged ? EXIT_FAILURE : EXIT_SUCCESS;
 	free(trouble);
 	if (model->to == model->start_time && counts)
 		return run_fail(
@@ -394,7 +450,7 @@ bool run_finish(struct run *run)
 	bool closed;
 
 	if (run->options->input)
-		return finish_replay(run);
+		return begin(run) && finish_replay(run);
 	if (!release_command(run) || !start_timer(run) ||
 	    !count_until_end(run) || !send_usage(run))
 		return false;
@@ -414,15 +470,52 @@ bool run_finish(struct run *run)
 	return true;
 }
 
+/* Part of a result is better than none, but not better than an earlier one. */
+bool run_is_worth_keeping(const struct run *run, const char *path,
+			  bool replaces)
+{
+	if (!run->began || run->failed)
+		return false;
+	/* With a COMMAND, the status is its own. */
+	if (!run->damaged)
+		return !run->status || run->options->command;
+	if (replaces)
+		notice("%s stays as it was; for what could be read, give -o a new name",
+		       path);
+	return !replaces;
+}
+
+/* A recording can be read up to a failure, and takes the place of nothing. */
+static bool keeps_output(const struct run *run)
+{
+	const struct destination *to = &run->destination;
+
+	if (to->content == CONTENT_RECORDING)
+		return run->began;
+	return run_is_worth_keeping(run, to->path,
+				    to->draft.name && to->walk.found.st_mode);
+}
+
+bool run_close_output(struct run *run)
+{
+	struct destination *to = &run->destination;
+	bool keeps = to->file && keeps_output(run);
+	char *error = keeps ? destination_close(to) ?: destination_commit(to) :
+			      NULL;
+
+	destination_free(to);
+	if (run->failed) {
+		free(error);
+		return false;
+	}
+	return run_unless(run, error) && keeps;
+}
+
 int run_free(struct run *run)
 {
-	FILE *file = run->output.file;
-
 	close_screen(run);
-	if (!run->options->input)
-		ending_abandon(&run->ending);
-	if (file && file != stdout && file != stderr && fclose(file) && !run->status)
-		cannot_write(run);
+	ending_abandon(&run->ending);
+	run_close_output(run);
 	if (run->timer >= 0)
 		close(run->timer);
 	live_free(&run->live);

@@ -6,6 +6,7 @@
 #ifndef PMCREAD_RUN_H
 #define PMCREAD_RUN_H
 
+#include "destination.h"
 #include "ending.h"
 #include "live.h"
 #include "replay.h"
@@ -24,7 +25,8 @@ struct run {
 	run_fn *on_interval; /* with -I, after each that has closed */
 	/* The rest is optional. */
 	pmc_record_fn *tap; /* gets every record, and the run as its data */
-	run_fn *open; /* in place of an output for text */
+	run_fn *open; /* once the session has started, or the recording is open */
+	bool own_output; /* run_init() is not to open one */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */
 	void (*before_stop)(struct run *run);
 	const char *doing; /* with -i: the word on a line of progress */
@@ -35,16 +37,22 @@ struct run {
 	struct replay replay; /* with -i, in place of that */
 	struct ending ending;
 	struct targets targets;
+	struct destination destination;
 	struct output output;
 	struct screen *screen;
 	struct progress progress;
 	unsigned int sessions; /* that have started */
+	bool began; /* to count, or to read */
+	bool failed;
+	bool damaged; /* the recording is, but has been read up to there */
 	int timer;
 	int status;
 };
 
 /* Frees @message, and returns false. */
 bool run_fail(struct run *run, int status, char *message);
+/* Fails with @error, if there is one. */
+bool run_unless(struct run *run, char *error);
 
 bool run_wants_screen(const struct run *run);
 bool run_init(struct run *run);
@@ -53,6 +61,11 @@ bool run_start(struct run *run);
 /* Lets COMMAND go, counts until the end, and closes the last interval. */
 bool run_finish(struct run *run);
 bool run_flush_output(struct run *run);
+/* Whether the results are fit for @path, where they may take the place of others. */
+bool run_is_worth_keeping(const struct run *run, const char *path,
+			  bool replaces);
+/* Gives the file of -o its name, if they are. run_free() does so at the latest. */
+bool run_close_output(struct run *run);
 bool run_print(struct run *run, const struct report *report);
 /* Returns the exit status. */
 int run_free(struct run *run);

@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread serve */
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "commands.h"
-#include "destination.h"
 #include "notices.h"
 #include "run.h"
+#include "serve/exposition.h"
 #include "serve/http.h"
 #include "serve/ledger.h"
 #include "serve/listener.h"
 #include "serve/privileges.h"
-#include "serve/textfile.h"
+#include "stall.h"
 #include "view/text.h"
 
 /* clang-format off */
@@ -44,7 +46,8 @@ struct server {
 	struct identity identity;
 	int socket; /* -1 if there is none, or the HTTP server has it */
 	struct http http;
-	struct textfile textfile;
+	struct walk
+		textfile; /* the directories above it may be closed to a later user */
 	bool hurried; /* the intervals come from a file, as fast as it can be read */
 	bool failing; /* the last page did not reach the textfile */
 };
@@ -66,15 +69,44 @@ static void watch(const struct pmc_record *record, int cpu, void *data)
 			info_number(record, "lifetimes", 0);
 }
 
+static void put_page(FILE *file, struct page *page)
+{
+	struct exposition *text = exposition_new(page, DIALECT_PROMETHEUS);
+	char block[64 * 1024];
+	size_t n;
+
+	while ((n = exposition_read(text, block, sizeof(block))) &&
+	       fwrite(block, n, 1, file))
+		;
+	exposition_free(text);
+}
+
+/* No fsync(): the counting would wait for the disk, and a crash voids the page anyway. */
+static char *replace_textfile(const struct server *server, struct page *page)
+{
+	struct destination to;
+	char *error = destination_open_at(&to, server->textfile.dir,
+					  server->textfile.name,
+					  server->run.options->output,
+					  CONTENT_METRICS);
+
+	if (!error) {
+		put_page(to.file, page);
+		error = destination_close(&to) ?: destination_commit(&to);
+	}
+	destination_free(&to);
+	return error;
+}
+
 /* A full disk is no reason to stop counting, nor for a line each second. */
 static void write_textfile(struct server *server, struct page *page)
 {
-	char *error = textfile_write(&server->textfile, page);
+	char *error = replace_textfile(server, page);
 
 	if (error && !server->failing)
 		notice("%s", error);
 	else if (!error && server->failing)
-		notice("%s is up to date again", server->textfile.path);
+		notice("%s is up to date again", server->run.options->output);
 	server->failing = error;
 	free(error);
 }
@@ -85,7 +117,7 @@ static void publish(struct server *server)
 
 	if (server->http.daemon)
 		http_publish(&server->http, page);
-	if (server->textfile.path)
+	if (server->textfile.name)
 		write_textfile(server, page);
 	page_release(page);
 }
@@ -103,20 +135,24 @@ static bool on_interval(struct run *run)
 static bool prepare_textfile(struct server *server)
 {
 	const struct options *options = server->run.options;
-	const struct stat *dir = &server->textfile.dir_status;
+	const struct walk *file = &server->textfile;
+	const char *path = options->output;
+	struct stat dir;
 
-	if (holds_recording(options->output))
-		return run_fail(
-			&server->run, EXIT_USAGE,
-			xasprintf(
-				"-o would replace the recording in %s; choose another file, or read it with -i",
-				options->output));
-	if (!unless(server, EXIT_FAILURE,
-		    textfile_open(&server->textfile, options->output)))
+	if (!unless(server, EXIT_USAGE, destination_spare_recording(path)) ||
+	    !unless(server, EXIT_FAILURE,
+		    destination_refusal(path, walk_path(&server->textfile,
+							AT_FDCWD, path, true))))
 		return false;
-	if (!options->user)
+	if (!strcmp(path, "-") || !walk_is_plain(file))
+		return run_fail(
+			&server->run, EXIT_FAILURE,
+			xasprintf(
+				"serve replaces its file again and again, and '%s' is no plain file; give -o one such as DIR/pmcmod.prom",
+				path));
+	if (!options->user && !fstatat(file->dir, ".", &dir, 0))
 		server->identity =
-			(struct identity){ dir->st_uid, dir->st_gid, false };
+			(struct identity){ dir.st_uid, dir.st_gid, false };
 	return true;
 }
 
@@ -169,9 +205,9 @@ static bool open_outputs(struct run *run)
 			  S_ISREG(input.st_mode);
 
 	page = ledger_page(&server->ledger);
-	opened = (!server->textfile.path ||
+	opened = (!server->textfile.name ||
 		  unless(server, EXIT_FAILURE,
-			 textfile_write(&server->textfile, page))) &&
+			 replace_textfile(server, page))) &&
 		 (server->socket < 0 || start_http(server, page));
 	page_release(page);
 	return opened;
@@ -181,13 +217,11 @@ static bool open_outputs(struct run *run)
 static void finish(struct server *server)
 {
 	bool linger = server->run.options->input && server->http.daemon;
-	sigset_t endings;
-	int ending;
 
-	sigemptyset(&endings);
-	sigaddset(&endings, SIGINT);
-	sigaddset(&endings, SIGTERM);
-	sigprocmask(SIG_BLOCK, linger ? &endings : NULL, NULL);
+	if (linger) {
+		stall_init(-1);
+		linger = !ending_init(&server->run.ending, false);
+	}
 	ledger_settle(&server->ledger);
 	publish(server);
 	if (server->failing)
@@ -195,7 +229,7 @@ static void finish(struct server *server)
 	if (!linger)
 		return;
 	notice("the recording has ended; its totals stay until pmcread is interrupted");
-	sigwait(&endings, &ending);
+	ending_await(&server->run.ending);
 }
 
 static void serve(struct server *server)
@@ -217,7 +251,8 @@ int cmd_serve(struct options *options)
 		.run = { .options = options,
 			 .on_interval = on_interval,
 			 .tap = watch,
-			 .open = open_outputs },
+			 .open = open_outputs,
+			 .own_output = true },
 		.ledger = { .model = &server.run.feed.model,
 			    .description = &server.run.feed.description,
 			    .filter = &options->filter },
@@ -233,7 +268,7 @@ int cmd_serve(struct options *options)
 	http_stop(&server.http);
 	if (server.socket >= 0)
 		close(server.socket);
-	textfile_close(&server.textfile);
+	walk_free(&server.textfile);
 	ledger_free(&server.ledger);
 	return run_free(&server.run);
 }

@@ -17,9 +17,10 @@ struct export_job {
 	struct model *model; /* up to an interval ahead of the records */
 	const struct choice *choice;
 
-	/* With EXPORT_DIRECTORY. create() returns NULL, or a message to be freed. */
-	const char *directory;
-	char *(*create)(const char *path, FILE **file);
+	/* With EXPORT_DIRECTORY. The caller of the format checks and closes each file. */
+	struct folder *folder;
+	/* Returns NULL, or a message to be freed. */
+	char *(*create)(struct folder *folder, const char *name, FILE **file);
 };
 
 enum export_output {

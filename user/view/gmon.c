@@ -4,7 +4,6 @@
  * those as numbers of calls, which samples do not tell.
  */
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -220,17 +219,13 @@ static char *write_file(const struct export_job *job,
 			struct histogram histogram, const struct hit *hits,
 			size_t n)
 {
-	char *path = xasprintf("%s/%s.gmon", job->directory, hits->name);
-	char *error = job->create(path, &histogram.out);
+	char *name = xasprintf("%s.gmon", hits->name);
+	char *error = job->create(job->folder, name, &histogram.out);
 
 	histogram.narrow = hits->narrow;
-	if (!error) {
+	if (!error)
 		put_histogram(histogram, hits, n);
-		if (ferror(histogram.out) | fclose(histogram.out))
-			error = xasprintf("cannot write to %s: %s", path,
-					  strerror(errno));
-	}
-	free(path);
+	free(name);
 	return error;
 }
 

@@ -50,7 +50,24 @@ is "the JSON contract" "$(jq -sc '[(map(.final) | index(true) == length - 1),
 	 .guest["llc-misses"], (.host.cycles | type), .quality)]' lines)" \
 	'[true,"number","number","number","number","live",null,0,"number",{}]'
 
+mkfifo full
+exec 3<>full
+for signal in TERM INT HUP; do
+	rm -f begun
+	pmcread --vm --pmu direct -I 10 -- sh -c 'trap "" TERM INT HUP; touch begun; exec yes' >full 2>&1 3>&- &
+	await test -e begun
+	kill -$signal $!
+	wait $!
+	is "SIG$signal, when nobody reads" $? 1
+	exits "and the PMU is free" 0 'direct mode' pmcread stat --pmu direct -e cycles true
+done
+exec 3>&-
+
 echo precious >kept
+as_nobody ln -s kept planted
+exits "another user's link" 1 "'planted' belongs to another user" pmcread --vm -o planted -- touch planted.ran
+exits "a stream of no such command" 127 'cannot run' pmcread --vm -I 10 -o kept -- nonesuch
+is "neither costs an earlier result" "$(cat kept) $(echo .pmcread-* planted.*)" "precious .pmcread-* planted.*"
 rmmod pmcmod
 exits "no module" 1 'not loaded; run: sudo insmod pmcmod.ko' pmcread --vm -o kept
 is "a failed start keeps an earlier result" "$(cat kept)" precious

@@ -6,6 +6,7 @@
 cp "$(which work)" hog
 collect pmcread record -a -o data --overwrite=400K -I 100 -F 200 2>record.err
 await grep -q 'kill -USR2' record.err
+is "FILE waits for the end" "$(echo data*)" 'data*'
 
 # These start after the snapshot, and before all that the dump holds.
 taskset 1 work timer=50 & application=$!
