@@ -112,6 +112,7 @@ const char help_stat[] =
 	"usage: pmcread stat [OPTION]... [COMMAND...]\n"
 	"Count for COMMAND and its children. With -p, -t, -a or -C, count for those, until\n"
 	"they end or pmcread is interrupted, or for as long as COMMAND runs.\n"
+	"With COMMAND and no --format, -x or -o, the table goes to standard error.\n"
 	"\n"
 	"  -p, --pid PIDS           these processes, and what they start\n"
 	"  -t, --tid TIDS           these threads, and what they start\n"
