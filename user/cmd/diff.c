@@ -93,9 +93,10 @@ static bool compare_event(struct printout *printout, const struct side *sides,
 			notice("%s has no samples of %s to compare",
 			       sides[i].options.input, rankings[i].event);
 	}
-	ranking_compare(&rankings[1], &rankings[0]);
-	if (both)
+	if (both) {
+		ranking_compare(&rankings[1], &rankings[0]);
 		printout_put_ranking(printout, &rankings[1]);
+	}
 	ranking_free(&rankings[0]);
 	ranking_free(&rankings[1]);
 	return both;

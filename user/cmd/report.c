@@ -33,6 +33,7 @@ static void report(struct profiler *profiler, uint64_t events)
 	struct ranking ranking;
 	size_t rows = 0;
 
+	query.limit = printout.limit;
 	notes_add_profile(&notes, profile, shows_names(&query));
 	print_heading(profiler, &printout);
 	for (; events; events &= events - 1) {

@@ -6,6 +6,25 @@
 #include "ranking.h"
 #include "readings.h"
 
+/*
+ * What follows a row's keys. With stacks there is a row for each caller in each task,
+ * which can be millions, and few of those have samples of their own.
+ */
+union sums {
+	struct {
+		double total; /* events */
+		uint32_t visitor; /* the last stack that it was found in, plus 1 */
+		uint32_t own; /* its place among the owns, plus 1; or 0 */
+	};
+	struct {
+		double before, after; /* in a comparison */
+	};
+};
+
+struct own {
+	double samples, events, cost, cost_events, most;
+};
+
 /* One stack, on its way into the rows. */
 struct walk {
 	struct ranking *ranking;
@@ -13,6 +32,8 @@ struct walk {
 	const char *modes[2]; /* of callers: in a task, and in the kernel */
 	const char *itself; /* among the callees */
 	bool *is_function; /* for each spot */
+
+	bool complete; /* it has all the rows that are wanted */
 
 	uint32_t number;
 	const struct weight *weight;
@@ -66,44 +87,73 @@ static const char *label_at(const struct walk *walk, enum key key,
 	return walk->modes[kind == IMAGE_KERNEL || kind == IMAGE_MODULE];
 }
 
-static void add_own(const struct walk *walk, struct rank *row)
+static union sums *sums_of(const struct index *rows, const void *row)
+{
+	return (void *)((char *)row + rows->key_size);
+}
+
+static const struct own *own_of(const struct ranking *ranking,
+				const union sums *row)
+{
+	static const struct own none;
+
+	return row->own ? &ranking->owns[row->own - 1] : &none;
+}
+
+static void add_own(const struct walk *walk, union sums *row)
 {
 	const struct cost *cost =
 		index_find(&walk->profile->costs, &walk->weight->key);
-	double *figures = row->figures;
+	struct ranking *ranking = walk->ranking;
+	struct own *own;
 
-	figures[FIGURE_SAMPLES] += (double)walk->weight->samples;
-	figures[FIGURE_EVENTS] += (double)walk->weight->events;
+	if (!row->own) {
+		ranking->owns =
+			grow(ranking->owns, ranking->nr_owns, sizeof(*own));
+		ranking->owns[ranking->nr_owns] = (struct own){ 0 };
+		row->own = ++ranking->nr_owns;
+	}
+	own = &ranking->owns[row->own - 1];
+	own->samples += (double)walk->weight->samples;
+	own->events += (double)walk->weight->events;
 	if (!cost)
 		return;
-	figures[FIGURE_COST] += cost->sum;
-	figures[FIGURE_COST_EVENTS] += (double)cost->events;
-	figures[FIGURE_MOST] = MAX(figures[FIGURE_MOST], (double)cost->most);
-	walk->ranking->cost_events += cost->events;
+	own->cost += cost->sum;
+	own->cost_events += (double)cost->events;
+	own->most = MAX(own->most, (double)cost->most);
+	ranking->cost += cost->sum;
+	ranking->cost_events += cost->events;
 }
 
-/*
- * A stack counts once for a row, however often it recurs there. @symbol, unless
- * NULL, stands in for the frame's.
- */
-static void credit(struct walk *walk, unsigned int level, bool own,
-		   const char *symbol)
+/* @symbol, unless NULL, stands in for the frame's. NULL if the row is not wanted. */
+static union sums *row_for(const struct walk *walk, unsigned int level,
+			   const char *symbol)
 {
 	const struct query *query = &walk->ranking->query;
+	struct index *rows = &walk->ranking->rows;
 	const char *key[NR_KEYS];
-	struct rank *row;
+	const void *row;
 
 	for (unsigned int i = 0; i < query->nr_keys; i++)
 		key[i] = symbol && query->keys[i] == KEY_SYMBOL ?
 				 symbol :
 				 label_at(walk, query->keys[i], level);
-	row = index_get(&walk->ranking->rows, key);
-	row->vm_id = setting_of(walk->profile, walk->weight)->key.vm_id;
+	row = walk->complete ? index_find(rows, key) : index_get(rows, key);
+	return row ? sums_of(rows, row) : NULL;
+}
+
+/* A stack counts once for a row, however often it recurs there. */
+static void credit(struct walk *walk, unsigned int level, bool own,
+		   const char *symbol)
+{
+	union sums *row = row_for(walk, level, symbol);
+
+	if (!row)
+		return;
 	if (own)
 		add_own(walk, row);
 	if (row->visitor != walk->number + 1)
-		row->figures[FIGURE_TOTAL_EVENTS] +=
-			(double)walk->weight->events;
+		row->total += (double)walk->weight->events;
 	row->visitor = walk->number + 1;
 }
 
@@ -127,7 +177,6 @@ static void walk_stack(struct walk *walk)
 {
 	walk->ranking->samples += walk->weight->samples;
 	walk->ranking->events += walk->weight->events;
-	walk->depth = profile_stack(walk->profile, walk->weight, walk->spots);
 	if (walk->ranking->query.relation) {
 		walk_relatives(walk);
 		return;
@@ -136,6 +185,31 @@ static void walk_stack(struct walk *walk)
 	for (unsigned int i = 1; walk->ranking->has_totals && i < walk->depth;
 	     i++)
 		credit(walk, i, false, NULL);
+}
+
+static void add_innermost(struct walk *walk)
+{
+	if (walk->weight->events)
+		row_for(walk, 0, NULL);
+}
+
+static void walk_all(struct walk *walk, unsigned int event,
+		     void (*fn)(struct walk *walk))
+{
+	const struct profile *profile = walk->profile;
+
+	for (walk->number = 0; walk->number < profile->weights.n;
+	     walk->number++) {
+		walk->weight = index_at(&profile->weights, walk->number);
+		if (walk->ranking->topic == TOPIC_EXITS ||
+		    setting_of(profile, walk->weight)->key.event == event) {
+			walk->depth = profile_stack(profile, walk->weight,
+						    walk->spots);
+			fn(walk);
+		}
+		tell_progress(profile->on_progress, "ranking", walk->number + 1,
+			      profile->weights.n);
+	}
 }
 
 /* The parameters may be left out, and letter case counts only where it has to. */
@@ -162,63 +236,49 @@ static double ratio(double part, double whole)
 	return whole > 0 ? part / whole : NAN;
 }
 
-static int by_order(const void *left, const void *right)
+static double change_of(const struct ranking *ranking, const union sums *row)
 {
-	const struct rank *a = left, *b = right;
-	double total_a = a->figures[FIGURE_TOTAL_EVENTS];
-	double total_b = b->figures[FIGURE_TOTAL_EVENTS];
-
-	if (a->order != b->order)
-		return a->order > b->order ? -1 : 1;
-	if (total_a != total_b)
-		return total_a > total_b ? -1 : 1;
-	for (int i = 0; i < NR_KEYS; i++)
-		if (a->key[i] != b->key[i])
-			return strcmp(a->key[i] ? a->key[i] : "",
-				      b->key[i] ? b->key[i] : "");
-	return 0;
+	return ratio(row->after, (double)ranking->events) -
+	       ratio(row->before, (double)ranking->events_before);
 }
 
-static void sort(struct index *rows)
+static double weight_of(const struct ranking *ranking, const union sums *row)
 {
-	if (rows->n)
-		qsort(rows->items, rows->n, rows->item_size, by_order);
-}
-
-static void finish(struct ranking *ranking)
-{
-	struct rank *rows = (struct rank *)ranking->rows.items;
-	enum rank_figure order = FIGURE_EVENTS;
-	double cost = 0;
-
-	ranking->has_costs = ranking->cost_events;
+	if (ranking->compared)
+		return fabs(change_of(ranking, row));
 	if (ranking->query.inclusive || ranking->query.relation)
-		order = FIGURE_TOTAL_EVENTS;
-	else if (ranking->topic == TOPIC_MEMORY && ranking->has_costs)
-		order = FIGURE_COST;
-	for (uint32_t i = 0; i < ranking->rows.n; i++)
-		cost += rows[i].figures[FIGURE_COST];
-	for (uint32_t i = 0; i < ranking->rows.n; i++) {
-		double *of = rows[i].figures;
+		return row->total;
+	if (ranking->topic == TOPIC_MEMORY && ranking->has_costs)
+		return own_of(ranking, row)->cost;
+	return own_of(ranking, row)->events;
+}
 
-		rows[i].order = of[order];
-		if (!of[FIGURE_COST_EVENTS])
-			of[FIGURE_COST] = of[FIGURE_MOST] = NAN;
-		of[FIGURE_SELF] =
-			ratio(of[FIGURE_EVENTS], (double)ranking->events);
-		of[FIGURE_TOTAL] =
-			ratio(of[FIGURE_TOTAL_EVENTS], (double)ranking->events);
-		of[FIGURE_COST_SHARE] = ratio(of[FIGURE_COST], cost);
-		of[FIGURE_MEAN] =
-			ratio(of[FIGURE_COST], of[FIGURE_COST_EVENTS]);
-	}
-	sort(&ranking->rows);
+static int by_weight(const void *left, const void *right, void *data)
+{
+	const struct ranking *ranking = data;
+	const union sums *a = sums_of(&ranking->rows, left);
+	const union sums *b = sums_of(&ranking->rows, right);
+	double weight_a = weight_of(ranking, a),
+	       weight_b = weight_of(ranking, b);
+	const char *const *keys_a = left, *const *keys_b = right;
+
+	if (weight_a != weight_b)
+		return weight_a > weight_b ? -1 : 1;
+	if (!ranking->compared && a->total != b->total)
+		return a->total > b->total ? -1 : 1;
+	for (unsigned int i = 0; i < ranking->query.nr_keys; i++)
+		if (keys_a[i] != keys_b[i])
+			return strcmp(keys_a[i] ? keys_a[i] : "",
+				      keys_b[i] ? keys_b[i] : "");
+	return 0;
 }
 
 static struct index rows_for(const struct query *query)
 {
-	return (struct index){ .item_size = sizeof(struct rank),
-			       .key_size = query->nr_keys * sizeof(char *) };
+	size_t key_size = query->nr_keys * sizeof(char *);
+
+	return (struct index){ .item_size = key_size + sizeof(union sums),
+			       .key_size = key_size };
 }
 
 void ranking_build(struct ranking *ranking, const struct profile *profile,
@@ -238,6 +298,7 @@ void ranking_build(struct ranking *ranking, const struct profile *profile,
 	bool exits = profile->choice->topic == TOPIC_EXITS;
 
 	*ranking = (struct ranking){
+		.profile = profile,
 		.query = *query,
 		.topic = profile->choice->topic,
 		.event = exits ? "exits" :
@@ -246,33 +307,28 @@ void ranking_build(struct ranking *ranking, const struct profile *profile,
 			      query_keys(query) >= KEY(KEY_MODE),
 		.rows = rows_for(query),
 	};
-	for (; walk.number < profile->weights.n; walk.number++) {
-		walk.weight = index_at(&profile->weights, walk.number);
-		if (exits ||
-		    setting_of(profile, walk.weight)->key.event == event)
-			walk_stack(&walk);
-		tell_progress(profile->on_progress, "ranking", walk.number + 1,
-			      profile->weights.n);
+	/* Mere callers come last, and are most of the rows. */
+	if (query->limit && ranking->has_totals && !query->inclusive &&
+	    !query->relation) {
+		walk_all(&walk, event, add_innermost);
+		walk.complete = ranking->rows.n >= query->limit;
 	}
+	walk_all(&walk, event, walk_stack);
 	free(walk.is_function);
-	finish(ranking);
+	ranking->has_costs = ranking->cost_events;
+	index_sort(&ranking->rows, by_weight, ranking);
 }
 
-/* Puts one side's events under @events, and its share under @share. */
-static void join(struct index *rows, const struct ranking *side,
-		 enum rank_figure events, enum rank_figure share)
+static void join(struct index *rows, const struct ranking *side, bool after)
 {
-	bool total = side->query.inclusive;
-
 	for (uint32_t i = 0; i < side->rows.n; i++) {
-		const struct rank *from = index_at(&side->rows, i);
-		struct rank *row = index_get(rows, from->key);
+		const void *key = index_at(&side->rows, i);
+		const union sums *from = sums_of(&side->rows, key);
+		union sums *row = sums_of(rows, index_get(rows, key));
 
-		row->figures[events] =
-			from->figures[total ? FIGURE_TOTAL_EVENTS :
-					      FIGURE_EVENTS];
-		row->figures[share] =
-			from->figures[total ? FIGURE_TOTAL : FIGURE_SELF];
+		*(after ? &row->after : &row->before) =
+			side->query.inclusive ? from->total :
+						own_of(side, from)->events;
 	}
 }
 
@@ -280,24 +336,64 @@ void ranking_compare(struct ranking *after, const struct ranking *before)
 {
 	struct index rows = rows_for(&after->query);
 
-	join(&rows, before, FIGURE_EVENTS_BEFORE, FIGURE_BEFORE);
-	join(&rows, after, FIGURE_EVENTS, FIGURE_SELF);
-	for (uint32_t i = 0; i < rows.n; i++) {
-		struct rank *row = index_at(&rows, i);
-
-		row->figures[FIGURE_CHANGE] =
-			row->figures[FIGURE_SELF] - row->figures[FIGURE_BEFORE];
-		row->order = fabs(row->figures[FIGURE_CHANGE]);
-	}
-	sort(&rows);
+	join(&rows, before, false);
+	join(&rows, after, true);
 	index_free(&after->rows);
 	after->rows = rows;
 	after->compared = true;
 	after->samples_before = before->samples;
 	after->events_before = before->events;
+	index_sort(&after->rows, by_weight, after);
+}
+
+static void fill_comparison(const struct ranking *ranking,
+			    const union sums *row, double *of)
+{
+	of[FIGURE_EVENTS_BEFORE] = row->before;
+	of[FIGURE_EVENTS] = row->after;
+	of[FIGURE_BEFORE] = ratio(row->before, (double)ranking->events_before);
+	of[FIGURE_SELF] = ratio(row->after, (double)ranking->events);
+	of[FIGURE_CHANGE] = change_of(ranking, row);
+}
+
+static void fill_figures(const struct ranking *ranking, const union sums *row,
+			 double *of)
+{
+	const struct own *own = own_of(ranking, row);
+
+	of[FIGURE_SAMPLES] = own->samples;
+	of[FIGURE_EVENTS] = own->events;
+	of[FIGURE_TOTAL_EVENTS] = row->total;
+	of[FIGURE_SELF] = ratio(own->events, (double)ranking->events);
+	of[FIGURE_TOTAL] = ratio(row->total, (double)ranking->events);
+	of[FIGURE_COST] = own->cost_events ? own->cost : NAN;
+	of[FIGURE_COST_EVENTS] = own->cost_events;
+	of[FIGURE_COST_SHARE] = ratio(of[FIGURE_COST], ranking->cost);
+	of[FIGURE_MEAN] = ratio(of[FIGURE_COST], own->cost_events);
+	of[FIGURE_MOST] = own->cost_events ? own->most : NAN;
+}
+
+void ranking_row(const struct ranking *ranking, uint32_t i, struct rank *row)
+{
+	const struct profile *profile = ranking->profile;
+	const void *key = index_at(&ranking->rows, i);
+	const union sums *sums = sums_of(&ranking->rows, key);
+
+	*row = (struct rank){ 0 };
+	memcpy(row->key, key, ranking->rows.key_size);
+	if (ranking->compared) {
+		fill_comparison(ranking, sums, row->figures);
+		return;
+	}
+	fill_figures(ranking, sums, row->figures);
+	if (query_keys(&ranking->query) & KEY(KEY_VM))
+		row->vm_id = setting_of(profile, index_at(&profile->weights,
+							  sums->visitor - 1))
+				     ->key.vm_id;
 }
 
 void ranking_free(struct ranking *ranking)
 {
 	index_free(&ranking->rows);
+	free(ranking->owns);
 }

@@ -16,6 +16,7 @@ struct query {
 	unsigned int nr_keys;
 	bool inclusive; /* order by the total share, and compare by it */
 	enum relation relation;
+	uint64_t limit; /* the rows after so many may be left out; 0 for none */
 	char *function; /* whose callers or callees */
 };
 
@@ -37,15 +38,15 @@ enum rank_figure {
 	NR_FIGURES
 };
 
+/* A row with all that is shown of it. A ranking keeps it in far less room. */
 struct rank {
 	const char *key[NR_KEYS]; /* in the query's order; NULL for none */
 	uint64_t vm_id;
-	uint32_t visitor; /* the last stack that it was found in, plus 1 */
-	double order;
 	double figures[NR_FIGURES];
 };
 
 struct ranking {
+	const struct profile *profile;
 	struct query query;
 	enum topic topic;
 	const char *event;
@@ -53,7 +54,10 @@ struct ranking {
 	bool compared;
 	uint64_t samples, events, cost_events; /* of all, in a row or not */
 	uint64_t samples_before, events_before;
-	struct index rows; /* once built, only for index_at() */
+	double cost; /* of all rows */
+	struct index rows;
+	struct own *owns; /* of the rows that have samples themselves */
+	uint32_t nr_owns;
 };
 
 uint32_t query_keys(const struct query *query);
@@ -63,8 +67,10 @@ struct query query_without(struct query query, enum key key);
 /* @event is as contexts number them. */
 void ranking_build(struct ranking *ranking, const struct profile *profile,
 		   const struct query *query, unsigned int event);
-/* Both are of one query and one pool. @after gets the rows of both. */
+/* Both are of one query and one pool, and have events. @after gets the rows of both. */
 void ranking_compare(struct ranking *after, const struct ranking *before);
+/* @i is below the number of rows. */
+void ranking_row(const struct ranking *ranking, uint32_t i, struct rank *row);
 void ranking_free(struct ranking *ranking);
 
 #endif /* PMCREAD_RANKING_H */

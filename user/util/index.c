@@ -49,7 +49,7 @@ static void enlarge(struct index *index)
 
 uint32_t index_add(struct index *index, const void *key)
 {
-	uint32_t *slot = index->n ? slot_for(index, key) : NULL;
+	uint32_t *slot = index->slots ? slot_for(index, key) : NULL;
 
 	if (slot && *slot)
 		return *slot - 1;
@@ -70,6 +70,37 @@ void *index_find(const struct index *index, const void *key)
 	return slot ? index_at(index, slot - 1) : NULL;
 }
 
+/* A search stops at a free slot, so those that had to pass this one move up. */
+static void free_slot(struct index *index, const uint32_t *slot)
+{
+	size_t mask = index->nr_slots - 1, gap = (size_t)(slot - index->slots);
+
+	for (size_t at = (gap + 1) & mask; index->slots[at];
+	     at = (at + 1) & mask) {
+		size_t home = hash(index_at(index, index->slots[at] - 1),
+				   index->key_size);
+
+		if (((at - home) & mask) >= ((at - gap) & mask)) {
+			index->slots[gap] = index->slots[at];
+			gap = at;
+		}
+	}
+	index->slots[gap] = 0;
+}
+
+void index_remove(struct index *index, void *item)
+{
+	const uint32_t *slot = slot_for(index, item);
+	const void *last = index_at(index, --index->n);
+	uint32_t number = *slot;
+
+	free_slot(index, slot);
+	if (item == last)
+		return;
+	*slot_for(index, last) = number;
+	memcpy(item, last, index->item_size);
+}
+
 void index_filter(struct index *index, bool (*keep)(void *item, void *data),
 		  void *data)
 {
@@ -84,6 +115,16 @@ void index_filter(struct index *index, bool (*keep)(void *item, void *data),
 	}
 	index_free(index);
 	*index = kept;
+}
+
+void index_sort(struct index *index,
+		int (*compare)(const void *, const void *, void *), void *data)
+{
+	free(index->slots);
+	index->slots = NULL;
+	if (index->n)
+		qsort_r(index->items, index->n, index->item_size, compare,
+			data);
 }
 
 void index_free(struct index *index)

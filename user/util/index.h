@@ -30,9 +30,14 @@ struct index {
 uint32_t index_add(struct index *index, const void *key);
 /* NULL if there is none. */
 void *index_find(const struct index *index, const void *key);
+/* The last item takes its place and its number. */
+void index_remove(struct index *index, void *item);
 /* Drops those that @keep refuses; it may free what they own. The rest are renumbered. */
 void index_filter(struct index *index, bool (*keep)(void *item, void *data),
 		  void *data);
+/* From then on it is only for index_at() and index_free(). */
+void index_sort(struct index *index,
+		int (*compare)(const void *, const void *, void *), void *data);
 /* Leaves it empty, and ready for use. */
 void index_free(struct index *index);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "object.h"
+#include "padding.h"
 #include "ranks.h"
 #include "text.h"
 
@@ -149,11 +150,10 @@ static char *figure_text(const struct measure *measure, double value)
 		return xstrdup(format_grouped(
 			number, value < 0x1p64 ? (uint64_t)value : UINT64_MAX));
 	case AS_SHARE:
-		return xasprintf("%s%%",
-				 format_decimal(number, 100 * value, 2));
+		return joined(format_decimal(number, 100 * value, 2), "%", "");
 	case AS_CHANGE:
-		return xasprintf("%s%s", value > 0 ? "+" : "",
-				 format_decimal(number, 100 * value, 2));
+		return joined(value > 0 ? "+" : "",
+			      format_decimal(number, 100 * value, 2), "");
 	case AS_MICROSECONDS:
 		return xstrdup(format_decimal(number, value / 1000, 1));
 	default:
@@ -197,18 +197,20 @@ static void put_line(struct table *table, const struct rank *row, FILE *out)
 	for (unsigned int i = 0; i < table->n; i++) {
 		char *text = cell_text(table, row, i);
 		size_t width = text_width(text), *room = &table->widths[i];
-		int gap = (int)(MAX(*room, width) - width);
+		size_t gap = MAX(*room, width) - width;
+		bool last = i + 1 == table->n, right = i < table->nr_measures;
 
-		if (!out)
+		if (out) {
+			put_spaces(out, right ? gap : 0);
+			fputs_unlocked(text, out);
+			put_spaces(out, last ? 0 : right ? 2 : gap + 2);
+		} else {
 			*room = MAX(*room, MIN(width, WIDEST_PADDING));
-		else if (i < table->nr_measures)
-			fprintf(out, "%*s%s  ", gap, "", text);
-		else if (i + 1 < table->n)
-			fprintf(out, "%s%*s  ", text, gap, "");
-		else
-			fprintf(out, "%s\n", text);
+		}
 		free(text);
 	}
+	if (out)
+		fputc_unlocked('\n', out);
 }
 
 static void print_table(const struct printout *printout,
@@ -216,6 +218,7 @@ static void print_table(const struct printout *printout,
 {
 	struct table table = { .ranking = ranking };
 	uint32_t n = rows_shown(printout, ranking);
+	struct rank row;
 
 	for (const struct measure *m = measures_of(ranking); m->key; m++)
 		if (m->title && applies(ranking, m))
@@ -225,8 +228,10 @@ static void print_table(const struct printout *printout,
 		FILE *out = pass ? printout->out : NULL;
 
 		put_line(&table, NULL, out);
-		for (uint32_t i = 0; i < n; i++)
-			put_line(&table, index_at(&ranking->rows, i), out);
+		for (uint32_t i = 0; i < n; i++) {
+			ranking_row(ranking, i, &row);
+			put_line(&table, &row, out);
+		}
 	}
 }
 
@@ -254,10 +259,11 @@ static void put_csv_row(const struct printout *printout,
 	for (const struct measure *m = measures_of(ranking); m->key; m++) {
 		double value = value_of(ranking, row, m);
 
-		fprintf(printout->out, ",%s",
-			isnan(value) ?
-				"" :
-				format_decimal(number, value, places_of(m)));
+		fputc_unlocked(',', printout->out);
+		if (!isnan(value))
+			fputs_unlocked(format_decimal(number, value,
+						      places_of(m)),
+				       printout->out);
 	}
 	for (unsigned int i = 0; i < ranking->query.nr_keys; i++) {
 		fputc(',', printout->out);
@@ -348,6 +354,7 @@ static void put_json_row(const struct printout *printout,
 void ranks_print(struct printout *printout, const struct ranking *ranking)
 {
 	bool json = printout->format == FORMAT_JSON;
+	struct rank row;
 
 	if (printout->format == FORMAT_TABLE) {
 		print_table(printout, ranking);
@@ -358,9 +365,10 @@ void ranks_print(struct printout *printout, const struct ranking *ranking)
 	else if (!printout->has_header)
 		put_csv_header(printout, ranking);
 	printout->has_header = true;
-	for (uint32_t i = 0; i < rows_shown(printout, ranking); i++)
-		(json ? put_json_row : put_csv_row)(
-			printout, ranking, index_at(&ranking->rows, i));
+	for (uint32_t i = 0; i < rows_shown(printout, ranking); i++) {
+		ranking_row(ranking, i, &row);
+		(json ? put_json_row : put_csv_row)(printout, ranking, &row);
+	}
 }
 
 void printout_note(const struct printout *printout, const char *line)

@@ -96,6 +96,7 @@ static void put_profile(struct frame *frame, const struct top_view *view)
 	struct ranking ranking;
 	size_t y = 0;
 
+	query.limit = frame->height;
 	ranking_build(&ranking, view->profile, &query, event_of(view));
 	title = ranks_title(&ranking);
 	line = xasprintf(
