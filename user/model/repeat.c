@@ -7,7 +7,9 @@
 
 /* A row that a run lacks had nothing to count in it. */
 struct series {
-	enum row_kind kind;
+	struct {
+		uint64_t kind, id;
+	} key;
 	struct subject subject; /* without its account */
 	struct {
 		struct moments moments;
@@ -43,21 +45,12 @@ static double spread(const struct moments *moments, unsigned int n)
 static struct series *series_for(struct repeat *repeat, const struct row *row)
 {
 	uint64_t id = row->subject ? row->subject->key.id : 0;
-	struct series *series;
+	const uint64_t key[] = { row->kind, id };
+	struct series *series = index_get(&repeat->series, key);
 
-	for (size_t i = 0; i < repeat->nr_series; i++)
-		if (repeat->series[i]->kind == row->kind &&
-		    repeat->series[i]->subject.key.id == id)
-			return repeat->series[i];
-
-	series = xcalloc(1, sizeof(*series));
-	series->kind = row->kind;
 	series->subject.key.id = id;
-	if (row->subject && row->subject->name)
+	if (!series->subject.name && row->subject && row->subject->name)
 		series->subject.name = xstrdup(row->subject->name);
-	repeat->series = grow(repeat->series, repeat->nr_series,
-			      sizeof(struct series *));
-	repeat->series[repeat->nr_series++] = series;
 	return series;
 }
 
@@ -83,6 +76,8 @@ static void add_row(struct series *series, const struct row *row,
 
 void repeat_add(struct repeat *repeat, const struct report *report)
 {
+	if (!repeat->runs)
+		repeat->series = INDEX_OF(struct series);
 	for (size_t i = 0; i < report->nr_rows; i++)
 		add_row(series_for(repeat, &report->rows[i]), &report->rows[i],
 			report->events->n);
@@ -96,7 +91,7 @@ void repeat_add(struct repeat *repeat, const struct report *report)
 static void fill_row(struct row *row, const struct series *series,
 		     unsigned int nr_events, unsigned int runs)
 {
-	row->subject = series->kind < ROW_IDLE ? &series->subject : NULL;
+	row->subject = series->key.kind < ROW_IDLE ? &series->subject : NULL;
 	row->spreads = xcalloc(nr_events, sizeof(*row->spreads));
 	for (unsigned int i = 0; i < nr_events; i++) {
 		unsigned int counted = runs - series->of[i].missed;
@@ -122,9 +117,12 @@ static void fill_row(struct row *row, const struct series *series,
 void repeat_finish(const struct repeat *repeat, struct report *report)
 {
 	report_free(report);
-	for (size_t i = 0; i < repeat->nr_series; i++)
-		fill_row(report_add_row(report, repeat->series[i]->kind),
-			 repeat->series[i], report->events->n, repeat->runs);
+	for (uint32_t i = 0; i < repeat->series.n; i++) {
+		const struct series *series = index_at(&repeat->series, i);
+
+		fill_row(report_add_row(report, series->key.kind), series,
+			 report->events->n, repeat->runs);
+	}
 	report_sort(report);
 
 	report->runs = repeat->runs;
@@ -137,9 +135,8 @@ void repeat_finish(const struct repeat *repeat, struct report *report)
 
 void repeat_free(struct repeat *repeat)
 {
-	for (size_t i = 0; i < repeat->nr_series; i++) {
-		free(repeat->series[i]->subject.name);
-		free(repeat->series[i]);
-	}
-	free(repeat->series);
+	for (uint32_t i = 0; i < repeat->series.n; i++)
+		free(((struct series *)index_at(&repeat->series, i))
+			     ->subject.name);
+	index_free(&repeat->series);
 }

@@ -11,8 +11,7 @@ struct moments {
 };
 
 struct repeat {
-	struct series **series; /* one for each row */
-	size_t nr_series;
+	struct index series; /* one for each row */
 	unsigned int runs;
 	struct moments elapsed;
 	uint64_t user_ns, system_ns;
