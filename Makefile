@@ -11,7 +11,7 @@
 #   make check-packages   install the packages and DKMS's module in a clean root
 #   make fuzz        fuzz each parser for ten minutes; FUZZ_SECONDS=, FUZZ_TARGETS=
 #   make torture     a random mix in the lab, for 40 minutes (SEED=, MINUTES=)
-#   make bench       the cost beside perf's; PARTS=lab, collector, report or host
+#   make bench       the cost beside perf's; PARTS=lab, collector, report, growth or host
 #   make lint        the linters and compiler checks; "make format" mends layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and

@@ -56,7 +56,7 @@ $(O)/unit-tests: $(UNIT_SOURCES:%.c=$(O)/unit/%.o)
 		$$($(PKG_CONFIG) --libs check)
 
 # Programs that make up recordings.
-STUDIO_TOOLS := $(addprefix $(O)/tools/,many-samples scene script)
+STUDIO_TOOLS := $(addprefix $(O)/tools/,crowd many-samples scene script)
 
 $(STUDIO_TOOLS): $(O)/tools/%: $(call objects,tests/tools/% tests/tools/studio \
 		$(filter-out user/cmd/main.c,$(USER_SOURCES)))

@@ -5,6 +5,7 @@
  *
  *   start N    starts N VMs. They are numbered from 1, and named "vmNUMBER"
  *   name TEXT  renames the newest; TEXT is in hexadecimal
+ *   unread N   the name of VM N could not be read
  *   stop N     stops the N oldest
  *   work N     the N newest work once
  *   flush N    N seconds pass, and an interval ends
@@ -26,6 +27,7 @@
 
 #define CPUS_PER_LLC 8
 #define FIRST_PID 1000
+#define LONGEST_OPERAND 60000
 #define MAX_WIDTH (2 * PMC_MAX_EVENTS)
 
 static struct description description;
@@ -142,9 +144,21 @@ static void send_name(uint64_t id, const char *name)
 	free(uuid);
 }
 
+static void send_no_name(uint64_t id)
+{
+	struct info *info = info_begin("vm-name", now);
+
+	info_put_number(info, "vm_id", id);
+	info_put_text(info, "vm", "qemu");
+	info_put_number(info, "unread", 1);
+	info_send(info, sink);
+}
+
 static void rename_newest(const char *hex)
 {
-	char name[128] = "";
+	static char name[LONGEST_OPERAND / 2 + 1];
+
+	memset(name, 0, sizeof(name));
 
 	for (size_t i = 0; i + 1 < sizeof(name) && hex[0] && hex[1];
 	     i++, hex += 2)
@@ -243,6 +257,8 @@ static void obey(const char *verb, const char *operand)
 			work(next_id - n--);
 	} else if (!strcmp(verb, "name")) {
 		rename_newest(operand);
+	} else if (!strcmp(verb, "unread")) {
+		send_no_name(n);
 	} else if (!strcmp(verb, "flush")) {
 		flush(n);
 	} else if (!strcmp(verb, "lose")) {
@@ -254,7 +270,7 @@ static void obey(const char *verb, const char *operand)
 
 int main(int argc, char **argv)
 {
-	char verb[16], operand[256];
+	static char verb[16], operand[LONGEST_OPERAND + 1];
 
 	if (argc != 4 || !parse_number(argv[1], 1, PMC_MAX_CPUS, &nr_cpus) ||
 	    !parse_number(argv[2], 1, 1024, &nr_vcpus))
@@ -265,7 +281,7 @@ int main(int argc, char **argv)
 	describe(argv[3]);
 	markers();
 	pmc_writer_flush(writer);
-	while (scanf("%15s %255s", verb, operand) == 2)
+	while (scanf("%15s %60000s", verb, operand) == 2)
 		obey(verb, operand);
 	return pmc_writer_end(writer) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

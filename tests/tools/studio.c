@@ -10,10 +10,11 @@
 
 #define SKYLAKE_X_MODEL 0x55
 
-struct pmc_record_marker studio_markers[STUDIO_CPUS];
+struct pmc_record_marker studio_markers[PMC_MAX_CPUS];
+int studio_cpus = STUDIO_CPUS;
 bool studio_without_loads;
 
-static uint64_t sums[STUDIO_CPUS][PMC_NR_DOMAINS][NR_STUDIO_VALUES];
+static uint64_t sums[PMC_MAX_CPUS][PMC_NR_DOMAINS][NR_STUDIO_VALUES];
 static uint64_t sequence;
 static struct pmc_writer *writer;
 static int fd;
@@ -88,8 +89,8 @@ static void describe(uint32_t side_band)
 			(struct value_info){ .hardware = i != CLOCK,
 					     .turns = { 1, 1 } };
 	}
-	for (unsigned int cpu = 0; cpu < STUDIO_CPUS; cpu++)
-		pmc_cpus_add(&description.grant.cpus, cpu);
+	for (int cpu = 0; cpu < studio_cpus; cpu++)
+		pmc_cpus_add(&description.grant.cpus, (unsigned int)cpu);
 	description.grant.side_band = PMC_SIDE_TASKS | PMC_SIDE_CODE |
 				      side_band;
 	description_send(&description, &list, STUDIO_START, studio_sink);
@@ -102,7 +103,7 @@ static uint64_t interval_end(void)
 
 static void put_markers(void)
 {
-	for (int cpu = 0; cpu < STUDIO_CPUS; cpu++) {
+	for (int cpu = 0; cpu < studio_cpus; cpu++) {
 		struct pmc_record_marker *marker = &studio_markers[cpu];
 
 		marker->header.type = PMC_RECORD_MARKER;

@@ -20,10 +20,12 @@ enum studio_value {
 };
 
 /* What each CPU's next marker will say, besides its sums. */
-extern struct pmc_record_marker studio_markers[STUDIO_CPUS];
+extern struct pmc_record_marker studio_markers[PMC_MAX_CPUS];
 extern const struct sink studio_sink;
 /* If this is set before it is opened, only cycles sample. */
 extern bool studio_without_loads;
+/* Likewise, to have other than STUDIO_CPUS. */
+extern int studio_cpus;
 
 void studio_open(const char *path, uint32_t side_band);
 /* Sets the sizes in the header of @body, and writes that and its values. */

@@ -14,8 +14,9 @@
 
 static const struct filter everything;
 static struct description description;
-static struct ledger ledger = { &model, &description, &everything,
-				{ 0 },	NULL,	      0 };
+static struct ledger ledger = { .model = &model,
+				.description = &description,
+				.filter = &everything };
 static char text[1 << 16];
 
 #define assert_has(part) ck_assert_msg(strstr(text, part), "no '%s'", part)
@@ -152,6 +153,8 @@ TEST(a_brief_guest_gets_its_estimate_at_its_end_and_no_zero_before)
 
 TEST(counts_after_the_end_are_kept_and_strays_are_not)
 {
+	stream_needs =
+		(struct vm_needs){ .filter = &everything, .keep = KEEP_NONE };
 	stream_begin();
 	stream_vm(1, "web");
 	stream_vm_end(1);
@@ -159,6 +162,8 @@ TEST(counts_after_the_end_are_kept_and_strays_are_not)
 	work();
 	flush(0);
 	assert_has(GUEST("events_total", "cycles") "} 200\n");
+	for (int second = 0; second < 3; second++)
+		flush(0);
 	ck_assert_uint_eq(model.vms.n, 0);
 
 	work();
@@ -180,12 +185,29 @@ TEST(two_vms_of_one_process_are_two_series)
 		"running{vm=\"web\",uuid=\"\",incarnation=\"4001-1844674407370-101\"} 1\n");
 }
 
+TEST(a_vm_that_may_be_a_chosen_one_has_upper_bounds)
+{
+	struct filter web = { 0 };
+
+	ck_assert_ptr_null(filter_add(&web, "web"));
+	ledger.filter = &web;
+	stream_begin();
+	stream_vm(1, NULL);
+	stream_vm(2, "db");
+	work();
+	flush(0);
+	assert_has("event=\"cycles\"} 200\n");
+	assert_has("event=\"cycles\",state=\"upper bound\"");
+	assert_lacks("\"db\"");
+	filter_free(&web);
+}
+
 TEST(a_long_name_is_cut_and_stays_text)
 {
-	char *name = xasprintf("%0254d\xc3\xa9 and so on", 0);
+	char *name = xasprintf("%0251d\xc3\xa9 and so on", 0);
 	char *escaped = exposition_escape(name);
 
-	ck_assert_str_eq(escaped + 254, "\\\\xc3");
+	ck_assert_str_eq(escaped + 250, "0...");
 	free(escaped);
 	free(name);
 }

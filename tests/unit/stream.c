@@ -6,6 +6,7 @@
 
 struct model model;
 struct topology topology;
+struct vm_needs stream_needs;
 static uint64_t totals[NR_CPUS][PMC_NR_DOMAINS][MAX_VALUES];
 static uint64_t now = 5 * NSEC_PER_SEC, next_sequence;
 static const char *next_name;
@@ -57,7 +58,8 @@ void stream_begin_by(enum grouping grouping)
 	model = (struct model){ .events = &list,
 				.grouping = grouping,
 				.topology = &topology,
-				.get_cmdline = cmdline };
+				.vm_needs = stream_needs };
+	model.vm_needs.get_cmdline = cmdline;
 	model_init(&model, &cpus);
 	markers(0);
 }

@@ -20,6 +20,8 @@ enum {
 
 extern struct model model;
 extern struct topology topology;
+/* For the model to come. */
+extern struct vm_needs stream_needs;
 
 /* For VMs, with the default events. */
 void stream_begin(void);

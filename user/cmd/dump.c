@@ -66,6 +66,7 @@ int cmd_dump(struct options *options)
 	printer->types = options->line_types;
 	printer->selection = &dump->selection;
 	printer->model = &dump->run.feed.model;
+	printer_init(printer);
 
 	if (run_init(&dump->run))
 		run_dump(dump);

@@ -2,23 +2,37 @@
 #include "feed.h"
 #include "model/proc.h"
 
+/* Profiles need every VM's name at their end, and --vm has totals. */
+static struct vm_needs vm_needs_of(const struct options *options)
+{
+	bool may_unfold = options->id == COMMAND_VM &&
+			  options_allow_screen(options);
+	bool named = options->id != COMMAND_STAT && !options->input;
+
+	return (struct vm_needs){
+		.get_cmdline = named ? proc_read_cmdline : NULL,
+		.filter = &options->filter,
+		.keep = options->id & (COMMAND_REPORT | COMMAND_DIFF) ?
+				KEEP_ALL :
+			options->id == COMMAND_VM ? KEEP_CHOSEN :
+						    KEEP_NONE,
+		.fold_vcpus = !options->per_vcpu && !may_unfold,
+		.fold_retired = !options->per_vcpu,
+	};
+}
+
 /* Those that sample show no rows, and need no account for each thread. */
 void feed_begin(struct feed *feed, const struct options *options)
 {
 	bool samples = !(options->id & COMMANDS_COUNTING);
 	bool vm_rows = options->id & (COMMAND_VM | COMMAND_SERVE);
-	bool may_unfold = options->id == COMMAND_VM &&
-			  options_allow_screen(options);
 
 	feed->model = (struct model){
 		.events = &options->events,
 		.grouping = samples ? BY_NOTHING : options->grouping,
 		.targeted = feed->description.targeted && !vm_rows,
 		.topology = &feed->description.topology,
-		.get_cmdline = (samples || vm_rows) && !options->input ?
-				       proc_read_cmdline :
-				       NULL,
-		.fold_vcpus = vm_rows && !options->per_vcpu && !may_unfold,
+		.vm_needs = vm_needs_of(options),
 		.replayed = options->input,
 		.start_flags = feed->description.grant.flags,
 	};

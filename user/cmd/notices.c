@@ -8,8 +8,6 @@
 #include "view/notes.h"
 #include "view/text.h"
 
-#define MAX_NAMES_LISTED 10
-
 static void notice_withheld(const struct event_list *list)
 {
 	struct notes notes = { 0 };
@@ -66,8 +64,6 @@ void notice_grant(const struct live *live, const struct options *options)
 	notice_events(&options->events, true);
 	if (flags & PMC_START_PMU_SHARED)
 		notice_no_source(&options->events);
-	if (options->grouping == BY_CGROUP && !live->cgroup_mount)
-		notice("--per-cgroup knows only cgroup v2, which is not mounted; see cgroups(7)");
 	if (options->side_band & ~description->grant.side_band)
 		notice("this kernel allows no kprobe on perf_event_mmap, so only the mappings that exist now are known");
 }
@@ -152,42 +148,33 @@ static void notice_no_vms(const struct model *model, bool final)
 		notice("no VMs are running; start one with KVM acceleration (QEMU: -accel kvm), and it will appear");
 }
 
-static void notice_no_match(const struct vms *vms,
-			    const struct filter_term *term, bool final)
+/* A model of VMs has rows for those that it could not rule out. */
+static void notice_undecided(const struct model *model,
+			     const struct roll *undecided)
 {
-	char *names = NULL;
-
-	for (size_t i = 0; i < vms->n && i <= MAX_NAMES_LISTED; i++)
-		append_item(&names, i < MAX_NAMES_LISTED ?
-					    vms->all[i]->label.name :
-					    "...");
-	notice("no VM matches '%s'%s; choose from %s", term->text,
-	       final ? "" : " yet", names);
-	free(names);
+	if (undecided->n && model->grouping != BY_VM)
+		notice("VMs whose names could not be read, as when they end at once, are left out; choose them as %s",
+		       undecided->text);
 }
 
 /* Returns true if a term of the filter has matched no VM. */
 bool notice_missing_vms(const struct model *model, const struct filter *filter,
 			bool final)
 {
-	const struct vms *vms = &model->vms;
+	struct matches matches = vms_matches(&model->vms, filter);
 	bool missing = false;
 
-	if (!vms->n) {
+	if (!matches.all.n)
 		notice_no_vms(model, final);
-		return filter->n;
+	for (size_t i = 0; i < filter->n; i++) {
+		missing |= !matches.terms[i];
+		if (matches.all.n && !matches.terms[i])
+			notice("no VM matches '%s'%s; choose from %s",
+			       filter->terms[i].text, final ? "" : " yet",
+			       matches.all.text);
 	}
-	for (size_t t = 0; t < filter->n; t++) {
-		size_t i = 0;
-
-		while (i < vms->n &&
-		       !filter_term_matches(&filter->terms[t], vms->all[i]))
-			i++;
-		if (i == vms->n) {
-			notice_no_match(vms, &filter->terms[t], final);
-			missing = true;
-		}
-	}
+	notice_undecided(model, &matches.undecided);
+	matches_free(&matches);
 	return missing;
 }
 

@@ -169,7 +169,6 @@ static bool end_interval(struct run *run)
 		       format_decimal(span, seconds(flight->to - flight->from),
 				      1));
 	recorder->span_told = flight->full;
-	vms_forget(&run->feed.model.vms, run->feed.model.from);
 	return !ret ||
 	       run_fail(run, EXIT_FAILURE, cut_off(run->options->output, ret));
 }
@@ -277,6 +276,7 @@ int cmd_record(struct options *options)
 	run->on_sigusr2 = options->flight_size ? dump_flight : NULL;
 	recorder->selection.vms =
 		options->grouping == BY_VM ? &options->filter : NULL;
+	recorder->selection.undecided_too = true;
 	recorder->flight.limit = options->flight_size;
 	if (!recorder->selection.vms && !recorder->flight.limit)
 		run->feed.run_tap = take_run;

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread stat */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
 #include "model/repeat.h"
 #include "run.h"
-#include "util/util.h"
+#include "view/text.h"
 
 static void build(struct run *run, struct report *report, enum span span)
 {
@@ -19,15 +20,46 @@ static void build(struct run *run, struct report *report, enum span span)
 	report->system_ns = feed->system_ns;
 }
 
+/* With -x, no totals follow the intervals. */
 static bool print_interval(struct run *run)
 {
+	const struct options *options = run->options;
 	struct report report;
 	bool printed;
 
 	build(run, &report, SPAN_INTERVAL);
 	printed = run_print(run, &report);
 	report_free(&report);
+	/* A cgroup that is forgotten and then removed could not be named again. */
+	if (options->separator && tells_tasks_apart(options->grouping))
+		subjects_prune(&run->feed.model.subjects,
+			       options->grouping == BY_CGROUP ? cgroup_exists :
+								NULL,
+			       run->live.cgroup_mount);
 	return printed;
+}
+
+/* The module sees only the unified hierarchy, where those of v1 leave no trace. */
+static bool can_tell_cgroups(struct run *run)
+{
+	size_t len;
+	char *memberships = read_file(AT_FDCWD, "/proc/self/cgroup", &len);
+	char *mount = cgroups_mount();
+	bool v1 = memberships && cgroups_have_v1(memberships);
+	bool useless = v1 && !(mount && cgroups_are_populated(mount));
+
+	if (useless)
+		run_fail(
+			run, EXIT_FAILURE,
+			xstrdup("--per-cgroup knows only cgroup v2, and this host keeps its tasks in v1; count a group with -p $(paste -sd, GROUP/cgroup.procs), or boot with systemd.unified_cgroup_hierarchy=1 or cgroup_no_v1=all"));
+	else if (v1)
+		notice("the rows are the cgroups of v2, under %s; those of v1 are not told apart",
+		       mount);
+	else if (!mount)
+		notice("cgroup v2 is not mounted, so the rows have no paths; see cgroups(7)");
+	free(mount);
+	free(memberships);
+	return !useless;
 }
 
 /* A run that a signal cut short would spoil the mean of the others. */
@@ -65,7 +97,8 @@ int cmd_stat(struct options *options)
 							view_stat,
 			   .on_interval = print_interval };
 
-	if (run_init(&run))
+	if (run_init(&run) &&
+	    (options->grouping != BY_CGROUP || can_tell_cgroups(&run)))
 		count(&run);
 	return run_free(&run);
 }

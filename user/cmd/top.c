@@ -95,8 +95,6 @@ static bool show_interval(struct run *run)
 	} else if (!print_interval(top)) {
 		return false;
 	}
-	if (!run->options->filter.n)
-		vms_forget(&model->vms, model->from);
 	return true;
 }
 

@@ -36,7 +36,8 @@ static void read_first_pressure(struct run *run)
 	const struct model *model = &run->feed.model;
 
 	for (size_t i = 0; room && i < model->vms.n; i++) {
-		if (!filter_matches(&run->options->filter, model->vms.all[i]))
+		if (filter_judge(&run->options->filter, model->vms.all[i]) ==
+		    MATCH_NO)
 			continue;
 		pressure_read(model->vms.all[i], model);
 		room--;

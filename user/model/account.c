@@ -342,6 +342,19 @@ void account_doubt(struct account *account, const char *reason)
 			(struct quality){ STATE_PARTIAL, reason, 0, 0 };
 }
 
+void account_doubt_values(struct account *account, const char *const *reasons)
+{
+	for (size_t i = 0; i < nr_meters(account); i++) {
+		const char *reason = reasons[i % account->layout->nr_values];
+
+		if (!reason)
+			continue;
+		need_meters(account);
+		quality_worsen(&account->meters[i].closed[SPAN_TOTAL],
+			       STATE_PARTIAL, reason);
+	}
+}
+
 void quality_worsen(struct quality *quality, enum state state,
 		    const char *reason)
 {

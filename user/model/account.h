@@ -59,6 +59,8 @@ void account_close(struct account *account, const struct verdict *verdict);
 void account_settle(struct account *account);
 /* For an account that may have lost counts before it was opened. */
 void account_doubt(struct account *account, const char *reason);
+/* For one that was not closed in every interval. @reasons are by value, or NULL. */
+void account_doubt_values(struct account *account, const char *const *reasons);
 
 struct value account_value(const struct account *account, enum span span,
 			   enum pmc_domain domain, int index);

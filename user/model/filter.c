@@ -34,7 +34,9 @@ static const char *parse_term(struct filter_term *term)
 
 char *filter_add(struct filter *filter, const char *text)
 {
-	struct filter_term term = { .text = trimmed(text, strlen(text)) };
+	struct filter_term term = {
+		.text = name_cut(trimmed(text, strlen(text)), LONGEST_VM_NAME)
+	};
 	const char *expected = parse_term(&term);
 
 	if (expected) {
@@ -69,6 +71,16 @@ bool filter_matches(const struct filter *filter, const struct vm *vm)
 		if (filter_term_matches(&filter->terms[i], vm))
 			return true;
 	return !filter->n;
+}
+
+enum match filter_judge(const struct filter *filter, const struct vm *vm)
+{
+	if (filter_matches(filter, vm))
+		return MATCH_YES;
+	for (size_t i = 0; !vm->named && i < filter->n; i++)
+		if (!filter->terms[i].pid)
+			return MATCH_UNDECIDED;
+	return MATCH_NO;
 }
 
 void filter_free(struct filter *filter)

@@ -16,10 +16,17 @@ struct filter {
 	size_t n;
 };
 
+enum match {
+	MATCH_NO,
+	MATCH_UNDECIDED, /* it would take the VM's command line, which was not read */
+	MATCH_YES,
+};
+
 /* Returns NULL, or a message that the caller frees. */
 char *filter_add(struct filter *filter, const char *text);
 bool filter_term_matches(const struct filter_term *term, const struct vm *vm);
 bool filter_matches(const struct filter *filter, const struct vm *vm);
+enum match filter_judge(const struct filter *filter, const struct vm *vm);
 void filter_free(struct filter *filter);
 
 #endif /* PMCREAD_FILTER_H */

@@ -22,35 +22,45 @@ bool uuid_parse(char uuid[UUID_LENGTH + 1], const char *text)
 	return true;
 }
 
-/* Takes one item off a list in QEMU's syntax, where ",," is a comma. */
-static char *next_item(const char **list)
+char *name_cut(char *name, size_t limit)
 {
-	char *item = xstrdup(*list), *out = item;
+	size_t len = limit - strlen(CUT_MARK);
+
+	if (strnlen(name, limit + 1) <= limit)
+		return name;
+	/* Not within a character of UTF-8, which has up to three further bytes. */
+	for (int i = 0; i < 3 && (name[len] & 0xc0) == 0x80; i++)
+		len--;
+	memcpy(name + len, CUT_MARK, sizeof(CUT_MARK));
+	return xreallocarray(name, len + sizeof(CUT_MARK), 1);
+}
+
+/* Takes one @item off a list in QEMU's syntax, where ",," is a comma. */
+static void next_item(const char **list, char *item)
+{
 	const char *in = *list;
 
 	for (; *in && (*in != ',' || *++in == ','); in++)
-		*out++ = *in;
-	*out = '\0';
+		*item++ = *in;
+	*item = '\0';
 	*list = in;
-	return item;
 }
 
 /* The last value of @key, which a first item with no "=" has if @implied. */
 static char *list_value(const char *list, const char *key, bool implied)
 {
 	size_t len = strlen(key);
-	char *value = NULL;
+	char *item = xstrdup(list), *value = NULL;
 
 	for (implied &= list[strcspn(list, "=,")] != '='; *list;
 	     implied = false) {
-		char *item = next_item(&list);
-
+		next_item(&list, item);
 		if (implied || (!strncmp(item, key, len) && item[len] == '=')) {
 			free(value);
 			value = xstrdup(implied ? item : item + len + 1);
 		}
-		free(item);
 	}
+	free(item);
 	return value;
 }
 
@@ -132,4 +142,5 @@ void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
 	else
 		label->name = socket ? socket :
 				       xasprintf("%s-%u", program, pid);
+	label->name = name_cut(label->name, LONGEST_VM_NAME);
 }

@@ -25,6 +25,11 @@ struct claim {
 	unsigned int uses;
 };
 
+struct vm_label {
+	uint64_t key; /* its id */
+	const char *label;
+};
+
 struct labelling {
 	struct profile *profile;
 	struct index namesakes, claims;
@@ -66,6 +71,17 @@ static const char *distinct(struct labelling *labelling, enum key key,
 static const char *vm_label(struct labelling *labelling, const struct vm *vm)
 {
 	return distinct(labelling, KEY_VM, xstrdup(vm->label.name), vm->id);
+}
+
+static const char *sampled_vm(struct labelling *labelling, uint64_t id)
+{
+	struct profile *profile = labelling->profile;
+	struct vm_label *known = index_get(&profile->vm_labels, &id);
+
+	if (!known->label)
+		known->label = vm_label(labelling,
+					vms_get(&profile->model->vms, id, 0));
+	return known->label;
 }
 
 /* A code that is not known for this CPU stays a number. */
@@ -137,9 +153,7 @@ static void label(struct labelling *labelling, struct setting *setting)
 	const struct context *context = &setting->key;
 
 	if (context->vm_id)
-		setting->labels[KEY_VM] =
-			vm_label(labelling, vms_get(&profile->model->vms,
-						    context->vm_id, 0));
+		setting->labels[KEY_VM] = sampled_vm(labelling, context->vm_id);
 	else if (context->mode >= PMC_SAMPLE_GUEST_USER)
 		setting->labels[KEY_VM] = pool_add(profile->pool, "(unknown)");
 	for (enum key key = KEY_VCPU; key <= KEY_MODE; key++) {
@@ -163,6 +177,8 @@ void profile_label(struct profile *profile)
 				       .claims = INDEX_OF(struct claim) };
 	const struct vms *vms = &profile->model->vms;
 
+	index_free(&profile->vm_labels);
+	profile->vm_labels = INDEX_OF(struct vm_label);
 	cpu_from_caps(&labelling.cpu, profile->caps);
 	claim(&labelling, KEY_VM, pool_add(profile->pool, HOST_LABEL));
 	for (size_t i = 0; i < vms->n; i++)
@@ -175,11 +191,7 @@ void profile_label(struct profile *profile)
 
 const char *profile_vm_label(const struct profile *profile, uint64_t vm_id)
 {
-	for (uint32_t i = 0; i < profile->settings.n; i++) {
-		const struct setting *setting = index_at(&profile->settings, i);
+	const struct vm_label *known = index_find(&profile->vm_labels, &vm_id);
 
-		if (setting->key.vm_id == vm_id && setting->labels[KEY_VM])
-			return setting->labels[KEY_VM];
-	}
-	return NULL;
+	return known ? known->label : NULL;
 }

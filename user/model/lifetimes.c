@@ -9,26 +9,24 @@
 /* An earlier VM of the same process, for one whose process is already gone. */
 static const struct vm *sibling_of(const struct vms *vms, const struct vm *vm)
 {
-	for (size_t i = vms->n; i--;) {
-		const struct vm *other = vms->all[i];
+	const struct vm *other = vms_of_pid(vms, vm->pid);
 
-		if (other != vm && other->described && other->pid == vm->pid &&
-		    other->start_time == vm->start_time)
-			return other;
-	}
-	return NULL;
+	while (other && other->start_time != vm->start_time)
+		other = other->older;
+	return other;
 }
 
 static void name_vm(struct vms *vms, struct vm *vm, const char *comm)
 {
 	size_t len = 0;
 	char *cmdline =
-		vms->get_cmdline ?
-			vms->get_cmdline(vm->pid, vm->start_time, &len) :
+		vms->needs.get_cmdline ?
+			vms->needs.get_cmdline(vm->pid, vm->start_time, &len) :
 			NULL;
 	const struct vm *sibling = len ? NULL : sibling_of(vms, vm);
 
 	free(vm->label.name);
+	vm->named = len || (sibling && sibling->named);
 	if (sibling) {
 		vm->label = sibling->label;
 		vm->label.name = xstrdup(sibling->label.name);
@@ -52,6 +50,7 @@ static void feed_vm(struct vms *vms, const struct pmc_record_vm *record)
 	vm->start_time = record->start_time;
 	memcpy(comm, record->comm, sizeof(record->comm));
 	name_vm(vms, vm, comm);
+	monitors_add(vms, vm);
 }
 
 void vm_send_name(const struct vm *vm, struct sink sink)
@@ -61,6 +60,8 @@ void vm_send_name(const struct vm *vm, struct sink sink)
 	info_put_number(info, "vm_id", vm->id);
 	info_put_text(info, "vm", vm->label.name);
 	info_put_text(info, "uuid", *vm->label.uuid ? vm->label.uuid : NULL);
+	if (!vm->named)
+		info_put_number(info, "unread", 1);
 	info_send(info, sink);
 }
 
@@ -74,7 +75,8 @@ static void feed_name(struct vms *vms, const struct pmc_record *record)
 		return;
 	vm = vms_get(vms, info_number(record, "vm_id", 0), pmc_time(record));
 	free(vm->label.name);
-	vm->label.name = xstrdup(name);
+	vm->label.name = name_cut(xstrdup(name), LONGEST_VM_NAME);
+	vm->named = !info_number(record, "unread", 0);
 	if (!uuid || !uuid_parse(vm->label.uuid, uuid))
 		*vm->label.uuid = '\0';
 }
@@ -105,8 +107,8 @@ void vms_feed(struct vms *vms, const struct pmc_record *record)
 void vms_bury_unannounced(const struct vms *vms, uint64_t since,
 			  struct sink sink)
 {
-	for (size_t i = 0; i < vms->n; i++) {
-		const struct vm *vm = vms->all[i];
+	for (size_t i = 0; i < vms->nr_current; i++) {
+		const struct vm *vm = vms->current[i];
 		const struct pmc_record_vm_end end = {
 			{ .type = PMC_RECORD_VM_END, .size = sizeof(end) },
 			since,

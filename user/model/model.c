@@ -7,6 +7,7 @@
 #include "util/util.h"
 
 #define LOST_OWNERS "some counts lost their owner; try a larger ring (-m)"
+#define SUMS_DISAGREE "the records do not add up to the counters' totals"
 
 struct model_cpu {
 	uint64_t sums[PMC_NR_DOMAINS][2 * PMC_MAX_EVENTS];
@@ -37,10 +38,8 @@ void model_init(struct model *model, const struct pmc_cpus *cpus)
 {
 	const struct layout *layout = &model->events->layout;
 
-	model->vms = (struct vms){ .layout = layout,
-				   .get_cmdline = model->get_cmdline,
-				   .fold_vcpus = model->fold_vcpus };
-	vms_init(&model->vms);
+	vms_init(&model->vms, layout, model->vm_needs);
+	subjects_init(&model->subjects);
 	model->mode = pmu_mode_at_start(model->start_flags);
 	account_init(&model->host, layout);
 	account_init(&model->idle, layout);
@@ -49,14 +48,17 @@ void model_init(struct model *model, const struct pmc_cpus *cpus)
 		get_subject(model, 0, 0);
 
 	model->cpus = xcalloc(PMC_MAX_CPUS, sizeof(struct model_cpu *));
-	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
-		if (pmc_cpus_has(cpus, cpu))
-			model->cpus[cpu] = xcalloc(1, sizeof(struct model_cpu));
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
+		if (!pmc_cpus_has(cpus, cpu))
+			continue;
+		model->cpus[cpu] = xcalloc(1, sizeof(struct model_cpu));
+		model->cpus_end = cpu + 1;
+	}
 }
 
 void model_free(struct model *model)
 {
-	for (unsigned int cpu = 0; model->cpus && cpu < PMC_MAX_CPUS; cpu++)
+	for (unsigned int cpu = 0; cpu < model->cpus_end; cpu++)
 		free(model->cpus[cpu]);
 	free(model->cpus);
 	free(model->llc_misses.in);
@@ -255,7 +257,7 @@ static const char *why_void(const struct model *model, unsigned int value,
 			    uint32_t flags)
 {
 	if (model->sums_disagree)
-		return "the records do not add up to the counters' totals";
+		return SUMS_DISAGREE;
 	if (flags & PMC_MARKER_KVM_UNSEEN)
 		return "the module could not follow KVM's guests";
 	if (flags & PMC_MARKER_PMU_TAKEN &&
@@ -294,6 +296,7 @@ static void doubt_tasks(struct model *model, struct verdict *verdict)
 				continue;
 			verdict->of[d][i] = partial;
 			model->lost_owners = true;
+			model->missing[i] = LOST_OWNERS;
 		}
 	}
 }
@@ -318,7 +321,7 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	uint32_t flags = 0;
 	uint64_t time = 0;
 
-	for (unsigned int i = 0; i < PMC_MAX_CPUS; i++) {
+	for (unsigned int i = 0; i < model->cpus_end; i++) {
 		const struct model_cpu *cpu = model->cpus[i];
 
 		if (!cpu)
@@ -334,6 +337,8 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	model->from = model->to;
 	model->to = time;
 	judge(model, flags, &verdict);
+	for (int i = 0; model->sums_disagree && i < PMC_MAX_EVENTS; i++)
+		model->missing[i] = SUMS_DISAGREE;
 	model->sums_disagree = false;
 
 	account_close(&model->host, &verdict);
@@ -343,8 +348,13 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	doubt_tasks(model, &verdict);
 	model->worst = worst_of(&verdict);
 	vms_close_interval(&model->vms, model->from, model->to, &verdict);
-	for (size_t i = 0; i < model->subjects.n; i++)
-		account_close(&model->subjects.all[i]->account, &verdict);
+	/* CPUs have their rows whether or not anything ran. */
+	for (size_t i = 0;
+	     !tells_tasks_apart(model->grouping) && i < model->subjects.all.n;
+	     i++)
+		subjects_get(&model->subjects,
+			     subjects_at(&model->subjects, i)->key);
+	subjects_close_interval(&model->subjects, &verdict);
 	return true;
 }
 
@@ -354,6 +364,11 @@ void model_settle(struct model *model)
 	account_settle(&model->idle);
 	account_settle(&model->unattributed);
 	vms_settle(&model->vms);
-	for (size_t i = 0; i < model->subjects.n; i++)
-		account_settle(&model->subjects.all[i]->account);
+	for (size_t i = 0; i < model->subjects.all.n; i++) {
+		struct account *account =
+			&subjects_at(&model->subjects, i)->account;
+
+		account_settle(account);
+		account_doubt_values(account, model->missing);
+	}
 }

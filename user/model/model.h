@@ -21,8 +21,7 @@ struct model {
 	enum grouping grouping;
 	bool targeted; /* the session has targets, and all else is to be left out */
 	const struct topology *topology;
-	cmdline_fn *get_cmdline; /* NULL if VMs are not to be asked their names */
-	bool fold_vcpus; /* there will be no rows for them */
+	struct vm_needs vm_needs;
 	bool replayed; /* this machine's /proc knows nothing of it */
 	uint32_t start_flags; /* PMC_START_* */
 
@@ -31,6 +30,8 @@ struct model {
 	struct account host, idle, unattributed;
 	struct llc_misses llc_misses; /* everyone's */
 	bool lost_owners; /* in any interval so far */
+	/* By value: why a subject without a record may have had counts; or NULL. */
+	const char *missing[PMC_MAX_EVENTS];
 	/* The samplers' coverage so far. */
 	struct quality sampled[PMC_NR_DOMAINS];
 
@@ -39,6 +40,7 @@ struct model {
 	bool markers_tell_mode; /* if not, no owner has flags either */
 
 	struct model_cpu **cpus; /* PMC_MAX_CPUS; NULL outside the session */
+	unsigned int cpus_end; /* after the last of the session */
 	bool sums_disagree;
 	uint64_t start_time; /* of the session */
 	uint64_t from, to; /* the interval closed last */

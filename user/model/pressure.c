@@ -15,7 +15,7 @@
 #include "util/util.h"
 
 struct waiter {
-	uint32_t tid;
+	uint32_t key; /* its tid */
 	bool runs_vcpu, ran_vcpu;
 	bool gone;
 	uint64_t first, last;
@@ -23,25 +23,14 @@ struct waiter {
 	uint64_t waited[NR_SPANS];
 };
 
-static struct waiter *find_waiter(const struct pressure *pressure, uint32_t tid)
-{
-	for (size_t i = 0; i < pressure->nr_threads; i++)
-		if (pressure->threads[i].tid == tid)
-			return &pressure->threads[i];
-	return NULL;
-}
-
 static struct waiter *get_waiter(struct pressure *pressure, uint32_t tid)
 {
-	struct waiter *waiter = find_waiter(pressure, tid);
+	return index_get(&pressure->threads, &tid);
+}
 
-	if (waiter)
-		return waiter;
-	pressure->threads =
-		grow(pressure->threads, pressure->nr_threads, sizeof(*waiter));
-	waiter = &pressure->threads[pressure->nr_threads++];
-	*waiter = (struct waiter){ .tid = tid };
-	return waiter;
+static struct waiter *waiter_at(const struct pressure *pressure, uint32_t i)
+{
+	return index_at(&pressure->threads, i);
 }
 
 /* "RUN WAIT SLICES"; all three are 0 on a kernel that keeps no such times. */
@@ -110,6 +99,7 @@ static void begin(struct vm *vm, const struct model *model, int dir)
 	struct pressure *pressure = &vm->pressure;
 	uint64_t since = process_start(vm);
 
+	pressure->threads = INDEX_OF(struct waiter);
 	pressure->from_start = true;
 	if (since < model->start_time) {
 		read_all_threads(pressure, vm->pid, dir);
@@ -143,21 +133,36 @@ static void read_vcpu(struct pressure *pressure, int dir, uint32_t tid)
 	waiter->last = wait;
 }
 
+/* A monitor may give a vCPU a new thread each time that it resumes. */
+static void drop_the_ended(struct pressure *pressure, int dir)
+{
+	for (uint32_t i = pressure->threads.n; i--;) {
+		struct waiter *waiter = waiter_at(pressure, i);
+
+		if (waiter->ran_vcpu && !waiter->runs_vcpu &&
+		    read_wait(dir, waiter->key) == NOT_KNOWN) {
+			index_remove(&pressure->threads, waiter);
+			pressure->from_start = false;
+		}
+	}
+}
+
 static void read_vcpus(struct vm *vm, const struct model *model, int dir)
 {
 	struct pressure *pressure = &vm->pressure;
 
 	pressure->known[SPAN_INTERVAL] = pressure->last_read >= model->from &&
 					 pressure->last_read < model->to;
-	for (size_t i = 0; i < pressure->nr_threads; i++)
-		pressure->threads[i].runs_vcpu = false;
+	for (uint32_t i = 0; i < pressure->threads.n; i++)
+		waiter_at(pressure, i)->runs_vcpu = false;
 	for (size_t i = 0; i < vm->nr_vcpus; i++)
 		if (vm->vcpus[i]->tid)
 			read_vcpu(pressure, dir, vm->vcpus[i]->tid);
 
+	drop_the_ended(pressure, dir);
 	pressure->known[SPAN_TOTAL] = pressure->from_start;
-	for (size_t i = 0; i < pressure->nr_threads; i++) {
-		const struct waiter *waiter = &pressure->threads[i];
+	for (uint32_t i = 0; i < pressure->threads.n; i++) {
+		const struct waiter *waiter = waiter_at(pressure, i);
 
 		if (waiter->gone || waiter->ran_vcpu != waiter->runs_vcpu)
 			pressure->known[SPAN_TOTAL] = false;
@@ -207,18 +212,22 @@ void pressure_read_at_stop(struct vm *vm)
 uint64_t pressure_wait(const struct pressure *pressure, enum span span,
 		       uint32_t tid)
 {
+	const struct waiter *waiter;
 	uint64_t wait = 0;
 
-	for (size_t i = 0; i < pressure->nr_threads; i++) {
-		const struct waiter *waiter = &pressure->threads[i];
-
-		if (waiter->runs_vcpu && (!tid || waiter->tid == tid))
-			wait += waiter->waited[span];
+	if (!pressure->known[span])
+		return NOT_KNOWN;
+	if (tid) {
+		waiter = index_find(&pressure->threads, &tid);
+		return waiter && waiter->runs_vcpu ? waiter->waited[span] : 0;
 	}
-	return pressure->known[span] ? wait : NOT_KNOWN;
+	for (uint32_t i = 0; i < pressure->threads.n; i++)
+		if (waiter_at(pressure, i)->runs_vcpu)
+			wait += waiter_at(pressure, i)->waited[span];
+	return wait;
 }
 
 void pressure_free(struct pressure *pressure)
 {
-	free(pressure->threads);
+	index_free(&pressure->threads);
 }

@@ -4,6 +4,7 @@
 #define PMCREAD_PRESSURE_H
 
 #include "account.h"
+#include "util/index.h"
 
 #define NOT_KNOWN UINT64_MAX
 
@@ -12,8 +13,7 @@ struct vm;
 
 /* Times of readings are the model's: the ends of its intervals. */
 struct pressure {
-	struct waiter *threads;
-	size_t nr_threads;
+	struct index threads; /* once it has begun */
 	bool begun;
 	bool from_start; /* of the session or of the process */
 	uint64_t last_read;

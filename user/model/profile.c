@@ -58,6 +58,7 @@ void profile_clear(struct profile *profile)
 	index_free(&profile->weights);
 	index_free(&profile->costs);
 	index_free(&profile->passages);
+	index_free(&profile->vm_labels);
 	namer_clear(&profile->namer);
 	profile->tally.samples = 0;
 	profile->tally.throttles = profile->tally.pauses = 0;

@@ -110,6 +110,7 @@ struct profile {
 	struct tally tally; /* its samples are those that were selected */
 	struct index settings, spots, frames, chains, weights, costs;
 	struct index passages; /* the exits that go on */
+	struct index vm_labels; /* of those that have samples */
 	bool has_vms, has_stacks;
 	uint8_t sample_flags; /* of any */
 };

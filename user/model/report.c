@@ -59,23 +59,38 @@ static struct row *add_row(struct report *report, enum row_kind kind,
 	return row;
 }
 
+void doubt_choice(struct quality *quality)
+{
+	quality_worsen(
+		quality, STATE_UPPER_BOUND,
+		"this VM's name could not be read, as when it ends at once, so it may not be one of those chosen");
+}
+
+static struct row *add_vm_row(struct report *report, enum row_kind kind,
+			      struct vm *vm, const struct account *account)
+{
+	struct row *row = add_row(report, kind, account);
+
+	row->vm = vm;
+	if (filter_judge(report->filter, vm) == MATCH_UNDECIDED)
+		for (int d = 0; d < PMC_NR_DOMAINS; d++)
+			for (unsigned int i = 0; i < report->events->n; i++)
+				doubt_choice(&row->values[d][i].quality);
+	return row;
+}
+
 static void add_members(struct report *report, struct vm *vm)
 {
-	add_row(report, ROW_THREADS, &vm->threads)->vm = vm;
-	for (size_t i = 0; i < vm->nr_vcpus; i++) {
-		struct row *row =
-			add_row(report, ROW_VCPU, &vm->vcpus[i]->account);
-
-		row->vm = vm;
-		row->vcpu = vm->vcpus[i];
-	}
+	add_vm_row(report, ROW_THREADS, vm, &vm->threads);
+	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++)
+		add_vm_row(report, ROW_VCPU, vm, &vm->vcpus[i]->account)->vcpu =
+			vm->vcpus[i];
 }
 
 static void add_vm(struct report *report, struct vm *vm)
 {
-	struct row *row = add_row(report, ROW_VM, &vm->whole);
+	struct row *row = add_vm_row(report, ROW_VM, vm, &vm->whole);
 
-	row->vm = vm;
 	row->has_llc_shares = report->events->layout.llc_misses >= 0 &&
 			      row_llc_quality(report, row).state <=
 				      STATE_SCALED;
@@ -84,13 +99,14 @@ static void add_vm(struct report *report, struct vm *vm)
 static void add_vms(struct report *report, const struct filter *filter)
 {
 	const struct model *model = report->model;
+	const struct vms *vms = &model->vms;
+	bool total = report->span == SPAN_TOTAL;
 
-	for (size_t i = 0; i < model->vms.n; i++) {
-		struct vm *vm = model->vms.all[i];
+	for (size_t i = 0; i < (total ? vms->n : vms->nr_current); i++) {
+		struct vm *vm = total ? vms->all[i] : vms->current[i];
 
-		if (!(report->span == SPAN_TOTAL ? vm->whole.judged :
-						   vm->present) ||
-		    !filter_matches(filter, vm))
+		if (!(total ? vm->whole.judged : vm->present) ||
+		    filter_judge(filter, vm) == MATCH_NO)
 			continue;
 		if (report->per_vcpu)
 			add_members(report, vm);
@@ -111,9 +127,14 @@ static void add_subjects(struct report *report)
 		[BY_CGROUP] = ROW_CGROUP,
 	};
 	const struct model *model = report->model;
+	const struct subjects *subjects = &model->subjects;
+	bool total = report->span == SPAN_TOTAL;
 
-	for (size_t i = 0; i < model->subjects.n; i++) {
-		const struct subject *subject = model->subjects.all[i];
+	for (size_t i = 0; i < (total ? subjects->all.n : subjects->closed.n);
+	     i++) {
+		const struct subject *subject =
+			total ? subjects_at(subjects, i) :
+				subjects->closed.of[i];
 
 		if (!tells_tasks_apart(model->grouping) ||
 		    !account_is_zero(&subject->account, report->span))
@@ -171,6 +192,7 @@ void report_build(struct report *report, const struct model *model,
 	*report = (struct report){
 		.model = model,
 		.events = model->events,
+		.filter = filter,
 		.span = span,
 		.time_ns = model->to - model->start_time,
 		.interval_ns =

@@ -38,6 +38,7 @@ struct row {
 struct report {
 	const struct model *model;
 	const struct event_list *events;
+	const struct filter *filter; /* of VMs */
 	enum span span;
 	uint64_t time_ns; /* of its end, from the session's start */
 	uint64_t interval_ns;
@@ -68,6 +69,8 @@ static inline struct value row_value(const struct report *report,
 
 struct value event_value(const struct account *account, enum span span,
 			 const struct event *event, enum pmc_domain domain);
+/* For a value of a VM that is shown since the filter could not rule it out. */
+void doubt_choice(struct quality *quality);
 
 /* @filter and @per_vcpu matter only to a model of VMs. */
 void report_build(struct report *report, const struct model *model,

@@ -15,16 +15,22 @@ static bool has_id(struct pmc_ids list, uint32_t id)
 	return false;
 }
 
+static bool is_chosen(const struct selection *selection, const struct vm *vm)
+{
+	return filter_judge(selection->vms, vm) >=
+	       (selection->undecided_too ? MATCH_UNDECIDED : MATCH_YES);
+}
+
 /* Once a VM is gone, its pid may be anyone's. */
-static bool is_wanted_vm(const struct filter *filter, struct vms *vms,
+static bool is_wanted_vm(const struct selection *selection, struct vms *vms,
 			 struct party party, uint64_t time)
 {
 	if (party.vm_id)
-		return filter_matches(filter, vms_get(vms, party.vm_id, 0));
-	for (size_t i = 0; party.pid && i < vms->n; i++)
-		if (vms->all[i]->pid == party.pid &&
-		    time <= vms->all[i]->died &&
-		    filter_matches(filter, vms->all[i]))
+		return is_chosen(selection, vms_get(vms, party.vm_id, 0));
+	for (const struct vm *vm = party.pid ? vms_of_pid(vms, party.pid) :
+					       NULL;
+	     vm; vm = vm->older)
+		if (time <= vm->died && is_chosen(selection, vm))
 			return true;
 	return false;
 }
@@ -32,7 +38,7 @@ static bool is_wanted_vm(const struct filter *filter, struct vms *vms,
 static bool is_wanted(const struct selection *selection, struct vms *vms,
 		      struct party party, uint64_t time)
 {
-	if (selection->vms && !is_wanted_vm(selection->vms, vms, party, time))
+	if (selection->vms && !is_wanted_vm(selection, vms, party, time))
 		return false;
 	if (!selection->pids.n && !selection->tids.n)
 		return true;

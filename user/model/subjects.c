@@ -1,50 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "subjects.h"
 #include "util/util.h"
 
-static int compare_keys(const void *a, const void *b)
+/* Rows point to subjects, which therefore must not move. */
+struct entry {
+	struct subject_key key;
+	struct subject *subject;
+};
+
+struct pruning {
+	uint64_t interval;
+	subject_fn *stays;
+	const void *data;
+};
+
+void subjects_init(struct subjects *subjects)
 {
-	return memcmp(a, b, sizeof(struct subject_key));
+	*subjects = (struct subjects){ .all = INDEX_OF(struct entry) };
 }
 
 struct subject *subjects_find(const struct subjects *subjects,
 			      struct subject_key key)
 {
-	struct subject **node = tfind(&key, &subjects->tree, compare_keys);
+	const struct entry *entry = index_find(&subjects->all, &key);
 
-	return node ? *node : NULL;
+	return entry ? entry->subject : NULL;
+}
+
+struct subject *subjects_at(const struct subjects *subjects, size_t i)
+{
+	return ((struct entry *)index_at(&subjects->all, (uint32_t)i))->subject;
 }
 
 struct subject *subjects_get(struct subjects *subjects, struct subject_key key)
 {
-	struct subject *subject = subjects_find(subjects, key);
+	struct entry *entry = index_get(&subjects->all, &key);
+	struct subject_list *open = &subjects->open;
 
-	if (subject)
-		return subject;
-	subject = xcalloc(1, sizeof(*subject));
-	subject->key = key;
-	must(tsearch(subject, &subjects->tree, compare_keys));
-	subjects->all =
-		grow(subjects->all, subjects->n, sizeof(struct subject *));
-	subjects->all[subjects->n++] = subject;
-	return subject;
+	if (!entry->subject) {
+		entry->subject = xcalloc(1, sizeof(struct subject));
+		entry->subject->key = key;
+	}
+	if (!entry->subject->active) {
+		entry->subject->active = true;
+		open->of = grow(open->of, open->n, sizeof(struct subject *));
+		open->of[open->n++] = entry->subject;
+	}
+	return entry->subject;
 }
 
-static void free_subject(void *node)
+void subjects_close_interval(struct subjects *subjects,
+			     const struct verdict *verdict)
 {
-	struct subject *subject = node;
+	free(subjects->closed.of);
+	subjects->closed = subjects->open;
+	subjects->open = (struct subject_list){ 0 };
+	subjects->intervals++;
+	for (size_t i = 0; i < subjects->closed.n; i++) {
+		struct subject *subject = subjects->closed.of[i];
 
+		account_close(&subject->account, verdict);
+		subject->active = false;
+		subject->last_interval = subjects->intervals;
+	}
+}
+
+static void free_subject(struct subject *subject)
+{
 	account_free(&subject->account);
 	free(subject->name);
 	free(subject);
 }
 
+static bool survives(void *entry, void *data)
+{
+	struct subject *subject = ((struct entry *)entry)->subject;
+	const struct pruning *pruning = data;
+
+	if (subject->active || subject->last_interval == pruning->interval ||
+	    (pruning->stays && pruning->stays(subject, pruning->data)))
+		return true;
+	free_subject(subject);
+	return false;
+}
+
+void subjects_prune(struct subjects *subjects, subject_fn *stays,
+		    const void *data)
+{
+	if (subjects->all.n <= 2 * subjects->kept)
+		return;
+	index_filter(&subjects->all, survives,
+		     &(struct pruning){ subjects->intervals, stays, data });
+	subjects->kept = subjects->all.n;
+}
+
 void subjects_free(struct subjects *subjects)
 {
-	tdestroy(subjects->tree, free_subject);
-	free(subjects->all);
+	for (size_t i = 0; i < subjects->all.n; i++)
+		free_subject(subjects_at(subjects, i));
+	index_free(&subjects->all);
+	free(subjects->open.of);
+	free(subjects->closed.of);
 }

@@ -7,8 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "filter.h"
 #include "util/util.h"
-#include "vms.h"
+
+/*
+ * A VM's last counts may come in the interval after its end. Those who put records in
+ * time order may hold them for one more.
+ */
+#define GRACE_INTERVALS 2
 
 struct thread_key {
 	uint64_t tid, start_time, vm_id;
@@ -18,6 +24,7 @@ struct thread_key {
 struct runner {
 	struct thread_key key;
 	struct vcpu *vcpu;
+	bool seen; /* since the last pruning */
 };
 
 struct undecided {
@@ -26,8 +33,11 @@ struct undecided {
 	struct account account;
 };
 
-void vms_init(struct vms *vms)
+void vms_init(struct vms *vms, const struct layout *layout,
+	      struct vm_needs needs)
 {
+	*vms = (struct vms){ .layout = layout, .needs = needs };
+	monitors_init(vms);
 	vms->runners = INDEX_OF(struct runner);
 	vms->undecided = INDEX_OF(struct undecided);
 }
@@ -50,10 +60,42 @@ static size_t vm_position(const struct vms *vms, uint64_t id)
 /* Opens a gap at @at in an array of @n pointers. */
 static void *make_room(void *array, size_t n, size_t at)
 {
-	void **pointers = xreallocarray(array, n + 1, sizeof(void *));
+	void **pointers = grow(array, n, sizeof(void *));
 
 	memmove(&pointers[at + 1], &pointers[at], (n - at) * sizeof(void *));
 	return pointers;
+}
+
+struct vm *vms_find(const struct vms *vms, uint64_t id)
+{
+	size_t at = vm_position(vms, id);
+
+	return at < vms->n && vms->all[at]->id == id ? vms->all[at] : NULL;
+}
+
+static void add_vm(struct vms *vms, size_t at, uint64_t id, uint64_t time)
+{
+	struct vm *vm = xcalloc(1, sizeof(*vm));
+
+	vm->id = id;
+	vm->label.name = xasprintf("vm-%llu", (unsigned long long)id);
+	vm->born = time;
+	vm->died = VM_ALIVE;
+	vm->folded = vms->needs.fold_vcpus;
+	account_init(&vm->threads, vms->layout);
+	account_init(&vm->whole, vms->layout);
+	vms->all = make_room(vms->all, vms->n++, at);
+	vms->all[at] = vm;
+}
+
+static void make_current(struct vms *vms, struct vm *vm)
+{
+	size_t n = vms->nr_current++;
+
+	vms->unsorted |= n && vms->current[n - 1]->id > vm->id;
+	vms->current = grow(vms->current, n, sizeof(struct vm *));
+	vms->current[n] = vm;
+	vm->current = true;
 }
 
 /* Any record may be the first to mention a VM. */
@@ -64,31 +106,30 @@ struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time)
 
 	if (at >= vms->n || vms->all[at]->id != id)
 		at = vms->latest = vm_position(vms, id);
-	if (at < vms->n && vms->all[at]->id == id)
-		return vms->all[at];
-
-	vm = xcalloc(1, sizeof(*vm));
-	vm->id = id;
-	vm->label.name = xasprintf("vm-%llu", (unsigned long long)id);
-	vm->born = time;
-	vm->died = VM_ALIVE;
-	vm->folded = vms->fold_vcpus;
-	account_init(&vm->threads, vms->layout);
-	account_init(&vm->whole, vms->layout);
-	vms->all = make_room(vms->all, vms->n++, at);
-	vms->all[at] = vm;
+	if (at == vms->n || vms->all[at]->id != id)
+		add_vm(vms, at, id, time);
+	vm = vms->all[at];
+	if (!vm->current)
+		make_current(vms, vm);
+	vm->absences = 0;
 	return vm;
 }
 
 struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id)
 {
-	size_t at = vm->nr_vcpus;
+	size_t at = 0, high = vm->nr_vcpus;
 	struct vcpu *vcpu;
 
-	while (at && vm->vcpus[at - 1]->id > id)
-		at--;
-	if (at && vm->vcpus[at - 1]->id == id)
-		return vm->vcpus[at - 1];
+	while (at < high) {
+		size_t middle = at + (high - at) / 2;
+
+		if (vm->vcpus[middle]->id == id)
+			return vm->vcpus[middle];
+		if (vm->vcpus[middle]->id < id)
+			at = middle + 1;
+		else
+			high = middle;
+	}
 
 	vcpu = xcalloc(1, sizeof(*vcpu));
 	vcpu->id = id;
@@ -115,7 +156,8 @@ struct account *vms_account_for(struct vms *vms,
 	struct undecided *undecided;
 	struct runner *runner;
 
-	vm->pid = vm->pid ? vm->pid : owner->pid;
+	if (!vm->described && !vm->pid)
+		vm->pid = owner->pid;
 	vm->active = true;
 	if (owner->vcpu != PMC_NO_VCPU) {
 		struct vcpu *vcpu = vm_get_vcpu(vm, owner->vcpu);
@@ -124,6 +166,7 @@ struct account *vms_account_for(struct vms *vms,
 		if (owner->domain == PMC_GUEST) {
 			runner = index_get(&vms->runners, &key);
 			runner->vcpu = vcpu;
+			runner->seen = true;
 		}
 		if (owner->domain == PMC_GUEST || !vcpu->tid)
 			vcpu->tid = owner->tid;
@@ -144,17 +187,18 @@ static bool coexisted(const struct vm *a, const struct vm *b)
 	return a == b || (a->born < b->died && b->born < a->died);
 }
 
-static void decide(const struct vms *vms, const struct undecided *undecided)
+static void decide(struct vms *vms, const struct undecided *undecided)
 {
 	struct account *account = &undecided->vm->threads;
 	struct thread_key key = undecided->key;
-	const struct runner *runner;
+	struct runner *runner;
 
 	key.vm_id = 0;
 	runner = index_find(&vms->runners, &key);
 	if (runner && coexisted(runner->vcpu->vm, undecided->vm)) {
 		account = account_of(runner->vcpu);
 		runner->vcpu->vm->active = true;
+		runner->seen = true;
 	}
 	account_add_open(account, &undecided->account);
 }
@@ -181,21 +225,140 @@ static void close_vm(struct vm *vm, const struct verdict *verdict)
 	llc_close(&vm->llc_misses);
 }
 
+static void free_vm(struct vm *vm)
+{
+	for (size_t i = 0; i < vm->nr_vcpus; i++) {
+		account_free(&vm->vcpus[i]->account);
+		free(vm->vcpus[i]);
+	}
+	account_free(&vm->threads);
+	account_free(&vm->whole);
+	pressure_free(&vm->pressure);
+	free(vm->llc_misses.in);
+	free(vm->vcpus);
+	free(vm->label.name);
+	free(vm);
+}
+
+static bool is_of_current_vm(void *runner, void *data)
+{
+	return ((struct runner *)runner)->vcpu->vm->current;
+}
+
+/* No record tells of a thread's end, but another thread may have taken its vCPU. */
+static bool may_run_again(void *item, void *data)
+{
+	struct runner *runner = item;
+	bool seen = runner->seen;
+
+	runner->seen = false;
+	return seen || runner->vcpu->tid == runner->key.tid;
+}
+
+static bool is_kept(const struct vm_needs *needs, const struct vm *vm)
+{
+	if (needs->keep == KEEP_CHOSEN)
+		return filter_judge(needs->filter, vm) != MATCH_NO;
+	return needs->keep == KEEP_ALL;
+}
+
+static void fold(struct vm *vm)
+{
+	for (size_t i = 0; i < vm->nr_vcpus; i++) {
+		account_free(&vm->vcpus[i]->account);
+		vm->vcpus[i]->account = (struct account){ 0 };
+	}
+	vm->folded = true;
+}
+
+static void retire(struct vms *vms, struct vm *vm)
+{
+	vm->unwanted = !is_kept(&vms->needs, vm);
+	if (vm->unwanted || vms_of_pid(vms, vm->pid) != vm)
+		monitors_remove(vms, vm);
+	if (vm->unwanted)
+		matches_add(&vms->forgotten, vms->needs.filter, vm);
+	else if (vms->needs.fold_retired)
+		fold(vm);
+}
+
+static void free_unwanted(struct vms *vms, size_t first)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < vms->n; i++) {
+		if (vms->all[i]->unwanted)
+			free_vm(vms->all[i]);
+		else
+			vms->all[kept++] = vms->all[i];
+	}
+	vms->n = kept;
+}
+
+static void retire_those_due(struct vms *vms)
+{
+	size_t kept = 0, first_unwanted = vms->n;
+
+	index_filter(&vms->runners, is_of_current_vm, NULL);
+	for (size_t i = 0; i < vms->nr_current; i++) {
+		struct vm *vm = vms->current[i];
+
+		if (vm->current)
+			vms->current[kept++] = vm;
+		else
+			retire(vms, vm);
+		if (vm->unwanted && first_unwanted == vms->n)
+			first_unwanted = vm_position(vms, vm->id);
+	}
+	vms->nr_current = kept;
+	free_unwanted(vms, first_unwanted);
+}
+
+static int by_id(const void *left, const void *right)
+{
+	const struct vm *a = *(struct vm *const *)left;
+	const struct vm *b = *(struct vm *const *)right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+/* No record will ever end one that only stray records have mentioned. */
+static bool has_ended(const struct vm *vm, uint64_t time)
+{
+	return vm->died <= time || !(vm->described || vm->named);
+}
+
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct verdict *verdict)
 {
+	bool any_due = false;
+
 	for (uint32_t i = 0; i < vms->undecided.n; i++)
 		decide(vms, index_at(&vms->undecided, i));
 	free_undecided(vms);
+	if (vms->runners.n > 2 * vms->runners_kept) {
+		index_filter(&vms->runners, may_run_again, NULL);
+		vms->runners_kept = vms->runners.n;
+	}
+	if (vms->unsorted)
+		qsort(vms->current, vms->nr_current, sizeof(struct vm *),
+		      by_id);
+	vms->unsorted = false;
 
-	for (size_t i = 0; i < vms->n; i++) {
-		struct vm *vm = vms->all[i];
+	for (size_t i = 0; i < vms->nr_current; i++) {
+		struct vm *vm = vms->current[i];
+		bool ended = has_ended(vm, from);
 
-		vm->present = vm->active || (vm->born <= to && vm->died > from);
+		vm->present = vm->active || (vm->born <= to && !ended);
 		vm->active = false;
 		if (vm->present)
 			close_vm(vm, verdict);
+		vm->absences = ended && !vm->present ? vm->absences + 1 : 0;
+		vm->current = vm->absences <= GRACE_INTERVALS;
+		any_due |= !vm->current;
 	}
+	if (any_due)
+		retire_those_due(vms);
 }
 
 void vm_settle(struct vm *vm)
@@ -212,38 +375,13 @@ void vms_settle(struct vms *vms)
 		vm_settle(vms->all[i]);
 }
 
-static void free_vm(struct vm *vm)
+struct matches vms_matches(const struct vms *vms, const struct filter *filter)
 {
-	for (size_t i = 0; i < vm->nr_vcpus; i++) {
-		account_free(&vm->vcpus[i]->account);
-		free(vm->vcpus[i]);
-	}
-	account_free(&vm->threads);
-	account_free(&vm->whole);
-	pressure_free(&vm->pressure);
-	free(vm->llc_misses.in);
-	free(vm->vcpus);
-	free(vm->label.name);
-	free(vm);
-}
+	struct matches matches = matches_copy(&vms->forgotten, filter);
 
-static bool outlives(void *runner, void *time)
-{
-	return ((struct runner *)runner)->vcpu->vm->died >= *(uint64_t *)time;
-}
-
-void vms_forget(struct vms *vms, uint64_t dead_before)
-{
-	size_t kept = 0;
-
-	index_filter(&vms->runners, outlives, &dead_before);
-	for (size_t i = 0; i < vms->n; i++) {
-		if (vms->all[i]->died < dead_before)
-			free_vm(vms->all[i]);
-		else
-			vms->all[kept++] = vms->all[i];
-	}
-	vms->n = kept;
+	for (size_t i = 0; i < vms->n; i++)
+		matches_add(&matches, filter, vms->all[i]);
+	return matches;
 }
 
 void vms_free(struct vms *vms)
@@ -251,6 +389,9 @@ void vms_free(struct vms *vms)
 	for (size_t i = 0; i < vms->n; i++)
 		free_vm(vms->all[i]);
 	free(vms->all);
+	free(vms->current);
+	matches_free(&vms->forgotten);
+	index_free(&vms->monitors);
 	index_free(&vms->runners);
 	free_undecided(vms);
 }

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The VMs of a session, living and dead, with their vCPUs and threads. */
+/*
+ * The VMs of a session, with their vCPUs and threads. One that has ended retires a few
+ * intervals later. From then on it takes no time, and no memory unless it is to be shown.
+ */
 #ifndef PMCREAD_VMS_H
 #define PMCREAD_VMS_H
 
 #include "info.h"
 #include "label.h"
 #include "llc.h"
+#include "matches.h"
 #include "pressure.h"
 #include "util/index.h"
 
@@ -25,7 +29,9 @@ struct vm {
 	uint64_t start_time; /* of its process */
 	struct label label;
 	bool described; /* its own record has come, not only counts */
+	bool named; /* by its monitor's command line, and not for want of that */
 	uint64_t born, died, last_announced;
+	struct vm *older, *newer; /* of its pid; see vms_of_pid() */
 
 	struct vcpu **vcpus; /* by rising id */
 	size_t nr_vcpus;
@@ -36,23 +42,51 @@ struct vm {
 	struct pressure pressure;
 	bool active; /* it has counts in the open interval */
 	bool present; /* it has a row in the interval closed last */
+	bool current; /* it has not retired */
+	bool unwanted; /* it has, and is about to be freed */
+	uint8_t absences; /* intervals since it ended, and was last asked for */
 };
 
 /* Returns a monitor's command line, as proc_read_cmdline() does. */
 typedef char *cmdline_fn(uint32_t pid, uint64_t start_time, size_t *len);
 
+/* Which VMs stay once they have retired. */
+enum keep {
+	KEEP_ALL,
+	KEEP_CHOSEN, /* by the filter */
+	KEEP_NONE,
+};
+
+/* What the user of a model wants of its VMs. */
+struct vm_needs {
+	cmdline_fn
+		*get_cmdline; /* NULL if they are not to be asked their names */
+	const struct filter *filter; /* may be NULL with KEEP_ALL */
+	enum keep keep;
+	/* vCPUs take most of the memory, and these spare their accounts. */
+	bool fold_vcpus, fold_retired;
+};
+
 struct vms {
 	const struct layout *layout;
-	cmdline_fn *get_cmdline;
-	bool fold_vcpus; /* no one will ask for them, and they take most of the memory */
+	struct vm_needs needs;
 	struct vm **all; /* by rising id */
 	size_t n;
 	size_t latest; /* where the last search ended, as the next often does */
+	struct vm **current; /* by rising id, just after an interval has closed */
+	size_t nr_current;
+	bool unsorted;
+	struct matches forgotten;
+	struct index monitors;
 	struct index runners, undecided; /* threads */
+	size_t runners_kept; /* by the last pruning */
 };
 
-/* The caller has filled in the first three members. */
-void vms_init(struct vms *vms);
+void vms_init(struct vms *vms, const struct layout *layout,
+	      struct vm_needs needs);
+/* NULL if it has been forgotten, or never mentioned. */
+struct vm *vms_find(const struct vms *vms, uint64_t id);
+/* Adds it if need be, and puts off its retirement. */
 struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time);
 struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
 struct account *vms_account_for(struct vms *vms,
@@ -61,9 +95,16 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct verdict *verdict);
 void vm_settle(struct vm *vm);
 void vms_settle(struct vms *vms);
-/* Just after an interval has closed. */
-void vms_forget(struct vms *vms, uint64_t dead_before);
+/* Of all that there have been. @filter is that of the needs, if they have one. */
+struct matches vms_matches(const struct vms *vms, const struct filter *filter);
 void vms_free(struct vms *vms);
+
+/* monitors.c */
+void monitors_init(struct vms *vms);
+/* The newest, from which @older leads to the others that have not retired. */
+const struct vm *vms_of_pid(const struct vms *vms, uint32_t pid);
+void monitors_add(struct vms *vms, struct vm *vm);
+void monitors_remove(struct vms *vms, struct vm *vm);
 
 /* lifetimes.c */
 void vms_feed(struct vms *vms, const struct pmc_record *record);

@@ -7,7 +7,7 @@
 #include "families.h"
 #include "view/text.h"
 
-/* A name is repeated in each of its series, and a command line can be megabytes. */
+/* A name is repeated in each of its series. */
 #define LONGEST_LABEL 255
 
 struct exposition {
@@ -27,7 +27,7 @@ struct exposition {
 
 char *exposition_escape(const char *text)
 {
-	char *cut = must(strndup(text, LONGEST_LABEL));
+	char *cut = name_cut(xstrdup(text), LONGEST_LABEL);
 	char *safe = text_for_terminal(cut);
 	char *escaped = xcalloc(2 * strlen(safe) + 1, 1), *to = escaped;
 

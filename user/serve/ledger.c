@@ -13,11 +13,19 @@
 /* Of a process's start time in /proc/PID/stat. */
 #define TICK_NS (10 * NSEC_PER_MSEC)
 
+struct incarnation {
+	uint64_t pid, ticks;
+};
+
+struct process_entry {
+	struct incarnation key;
+	size_t nr_vms;
+};
+
 struct ledger_entry {
 	uint64_t id;
-	uint64_t start_time;
+	struct incarnation incarnation;
 	uint64_t died;
-	uint32_t pid;
 	struct sheet *sheet;
 };
 
@@ -32,7 +40,8 @@ static bool is_a_gap(struct quality interval)
  * A total that stood still through a gap would read as a rate of 0, and so would
  * an estimate that still waits for a fair sample.
  */
-static struct figure figure_of(const struct account *account, bool running,
+static struct figure figure_of(const struct account *account,
+			       const struct sheet *sheet,
 			       const struct event *event,
 			       enum pmc_domain domain)
 {
@@ -40,11 +49,14 @@ static struct figure figure_of(const struct account *account, bool running,
 	struct quality latest =
 		event_value(account, SPAN_INTERVAL, event, domain).quality;
 	struct quality quality = total.quality;
+	bool running = sheet->running;
 
 	if (running && is_a_gap(latest))
 		quality = latest;
 	else if (quality.state == STATE_SCALED && quality.reason && !total.n)
 		quality.state = STATE_NOT_COUNTED;
+	if (sheet->undecided)
+		doubt_choice(&quality);
 	return (struct figure){
 		.n = total.n,
 		.reason = quality.state > STATE_SCALED ? quality.reason : NULL,
@@ -60,17 +72,20 @@ static void fill_row(struct sheet *sheet, const struct event_list *events,
 	for (int d = 0; d < PMC_NR_DOMAINS; d++)
 		for (unsigned int i = 0; i < events->n; i++)
 			sheet->figures[figure_index(events, row, d, i)] =
-				figure_of(account, sheet->running,
-					  &events->events[i], d);
+				figure_of(account, sheet, &events->events[i],
+					  d);
 }
 
-static struct sheet *sheet_of_vm(const struct model *model, const struct vm *vm)
+static struct sheet *sheet_of_vm(const struct ledger *ledger,
+				 const struct vm *vm)
 {
+	const struct model *model = ledger->model;
 	size_t nr_vcpus = vm->folded ? 0 : vm->nr_vcpus;
 	struct sheet *sheet = sheet_new(model->events, 1 + nr_vcpus);
 
 	sheet->kind = ROW_VM;
 	sheet->running = vm->died > model->to;
+	sheet->undecided = filter_judge(ledger->filter, vm) == MATCH_UNDECIDED;
 	sheet->nr_vcpus = vm->nr_vcpus;
 	sheet->uncounted_ns = account_uncounted(&vm->whole, SPAN_TOTAL);
 	fill_row(sheet, model->events, 0, &vm->whole);
@@ -110,6 +125,11 @@ static void fill_llcs(struct sheet *sheet, const struct sheet *before,
 	}
 }
 
+static struct incarnation incarnation_of(const struct vm *vm)
+{
+	return (struct incarnation){ vm->pid, vm->start_time / TICK_NS };
+}
+
 /*
  * By its process, so that it outlasts a restart of the exporter, which the
  * module's id need not. That id sets the process's further VMs apart.
@@ -117,16 +137,15 @@ static void fill_llcs(struct sheet *sheet, const struct sheet *before,
 static char *labels_of(const struct ledger *ledger, const struct vm *vm)
 {
 	char *name = exposition_escape(vm->label.name), *labels;
-	uint64_t ticks = vm->start_time / TICK_NS;
+	struct incarnation incarnation = incarnation_of(vm);
 	char further[24] = "";
 
-	for (size_t i = 0; i < ledger->n; i++)
-		if (ledger->entries[i].pid == vm->pid &&
-		    ledger->entries[i].start_time / TICK_NS == ticks)
-			snprintf(further, sizeof(further), "-%" PRIu64, vm->id);
+	if (index_find(&ledger->processes, &incarnation))
+		snprintf(further, sizeof(further), "-%" PRIu64, vm->id);
 	labels = xasprintf("vm=\"%s\",uuid=\"%s\",incarnation=\"%" PRIu32
 			   "-%" PRIu64 "%s\"",
-			   name, vm->label.uuid, vm->pid, ticks, further);
+			   name, vm->label.uuid, vm->pid, incarnation.ticks,
+			   further);
 	free(name);
 	return labels;
 }
@@ -135,13 +154,18 @@ static void insert(struct ledger *ledger, size_t at, const struct vm *vm)
 {
 	struct ledger_entry *entries =
 		grow(ledger->entries, ledger->n, sizeof(*entries));
+	struct process_entry *process;
 
 	memmove(&entries[at + 1], &entries[at],
 		(ledger->n++ - at) * sizeof(*entries));
-	entries[at] = (struct ledger_entry){ .id = vm->id,
-					     .start_time = vm->start_time,
-					     .pid = vm->pid };
+	entries[at] =
+		(struct ledger_entry){ .id = vm->id,
+				       .incarnation = incarnation_of(vm) };
 	ledger->entries = entries;
+	if (!ledger->processes.item_size)
+		ledger->processes = INDEX_OF(struct process_entry);
+	process = index_get(&ledger->processes, &entries[at].incarnation);
+	process->nr_vms++;
 }
 
 /* @at is where its entry is, or belongs. */
@@ -150,7 +174,7 @@ static void enter(struct ledger *ledger, size_t at, const struct vm *vm,
 {
 	bool known = at < ledger->n && ledger->entries[at].id == vm->id;
 	struct sheet *before = known ? ledger->entries[at].sheet : NULL;
-	struct sheet *sheet = sheet_of_vm(ledger->model, vm);
+	struct sheet *sheet = sheet_of_vm(ledger, vm);
 
 	sheet->labels = before ? xstrdup(before->labels) :
 				 labels_of(ledger, vm);
@@ -168,13 +192,13 @@ static void enter_vms(struct ledger *ledger, bool fresh)
 	const struct vms *vms = &ledger->model->vms;
 	size_t at = 0;
 
-	for (size_t i = 0; i < vms->n; i++) {
-		const struct vm *vm = vms->all[i];
+	for (size_t i = 0; i < vms->nr_current; i++) {
+		const struct vm *vm = vms->current[i];
 
 		while (at < ledger->n && ledger->entries[at].id < vm->id)
 			at++;
 		if (vm->described && vm->whole.judged &&
-		    filter_matches(ledger->filter, vm))
+		    filter_judge(ledger->filter, vm) != MATCH_NO)
 			enter(ledger, at, vm, fresh);
 	}
 }
@@ -184,13 +208,23 @@ static bool is_long_ago(const struct model *model, uint64_t time)
 	return time < model->to && model->to - time > KEEP_NS;
 }
 
+static void drop(struct ledger *ledger, const struct ledger_entry *entry)
+{
+	struct process_entry *process =
+		index_find(&ledger->processes, &entry->incarnation);
+
+	if (!--process->nr_vms)
+		index_remove(&ledger->processes, process);
+	sheet_release(entry->sheet);
+}
+
 static void expire(struct ledger *ledger)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < ledger->n; i++) {
 		if (is_long_ago(ledger->model, ledger->entries[i].died))
-			sheet_release(ledger->entries[i].sheet);
+			drop(ledger, &ledger->entries[i]);
 		else
 			ledger->entries[kept++] = ledger->entries[i];
 	}
@@ -206,17 +240,10 @@ void ledger_close_interval(struct ledger *ledger)
 	ledger->health.partial += model->worst == STATE_PARTIAL;
 	ledger->health.voided += model->worst == STATE_NOT_COUNTED;
 
-	for (size_t i = 0; i < model->vms.n; i++) {
-		struct vm *vm = model->vms.all[i];
-
-		/* No record will ever end one that only stray counts have named. */
-		if (!vm->described && is_long_ago(model, vm->born))
-			vm->died = 0;
-		if (vm->died < model->from)
-			vm_settle(vm);
-	}
+	for (size_t i = 0; i < model->vms.nr_current; i++)
+		if (model->vms.current[i]->died < model->from)
+			vm_settle(model->vms.current[i]);
 	enter_vms(ledger, true);
-	vms_forget(&model->vms, model->from);
 	expire(ledger);
 }
 
@@ -263,4 +290,5 @@ void ledger_free(struct ledger *ledger)
 	for (size_t i = 0; i < ledger->n; i++)
 		sheet_release(ledger->entries[i].sheet);
 	free(ledger->entries);
+	index_free(&ledger->processes);
 }

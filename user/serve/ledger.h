@@ -14,9 +14,10 @@ struct ledger {
 	struct health health; /* the caller counts the lost records */
 	struct ledger_entry *entries; /* by rising VM id */
 	size_t n;
+	struct index processes; /* of those */
 };
 
-/* Once after each interval. Has the model forget the VMs that have ended. */
+/* Once after each interval. */
 void ledger_close_interval(struct ledger *ledger);
 /* After model_settle(). */
 void ledger_settle(struct ledger *ledger);

@@ -24,6 +24,7 @@ struct sheet {
 	char *labels;
 	enum row_kind kind;
 	bool running;
+	bool undecided; /* whether the filter chooses it */
 	size_t nr_vcpus;
 	uint64_t uncounted_ns;
 

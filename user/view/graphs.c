@@ -20,6 +20,7 @@ static void *begin(const struct export_job *job, graph_fn *write, bool stacks)
 	struct graph *graph = xcalloc(1, sizeof(*graph));
 	struct profile *profile = &graph->profile;
 
+	job->model->vms.needs.keep = KEEP_ALL;
 	graph->job = job;
 	graph->write = write;
 	profile->pool = &graph->pool;

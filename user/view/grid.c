@@ -203,11 +203,24 @@ void grid_init(struct grid *grid, const struct board *board, size_t width,
 	widen(&grid->widths[0], &left, name);
 }
 
+static char *fit_visibly(const char *text, size_t width, bool unicode)
+{
+	char *fitted = text_fit(text, SIZE_MAX, unicode), *start;
+
+	if (text_width(fitted) <= width)
+		return fitted;
+	start = text_fit(fitted, width - !!width, unicode);
+	free(fitted);
+	fitted = joined(start, !width ? "" : unicode ? "…" : ">", "");
+	free(start);
+	return fitted;
+}
+
 /* Frees @text. */
 static void put_cell(FILE *out, const struct grid *grid, size_t index,
 		     char *text)
 {
-	char *fitted = text_fit(text, grid->widths[index], grid->unicode);
+	char *fitted = fit_visibly(text, grid->widths[index], grid->unicode);
 	int gap = (int)(grid->widths[index] - text_width(fitted));
 
 	if (index)

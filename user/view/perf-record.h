@@ -22,7 +22,7 @@ struct perf_export {
 	struct tally tally;
 	/* By the index that a record has; NULL for one that does not sample. */
 	struct perf_file_event *events[PMC_MAX_EVENTS];
-	void *guest_threads; /* a tree, for tsearch() */
+	struct index guest_threads;
 	struct pmc_file_id kernel;
 	off_t kernel_map; /* where its record is in the file */
 	uint64_t kernel_samples, modes_unknown, strays;
@@ -68,6 +68,8 @@ void perf_send_losses(struct perf_export *perf,
 		      const struct pmc_record_marker *marker);
 
 /* perf-samples.c */
+void perf_begin_guests(struct perf_export *perf);
+void perf_forget_guest(struct perf_export *perf, uint32_t tid);
 void perf_send_sample(struct perf_export *perf,
 		      const struct pmc_record_sample *sample);
 

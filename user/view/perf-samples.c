@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf's records of samples. */
-#include <search.h>
-
 #include "model/readings.h"
 #include "model/perf-memory.h"
 #include "perf-record.h"
@@ -11,31 +9,32 @@
 
 /* perf keeps a guest's threads apart from the host's, so each can have its VM's name. */
 struct guest_thread {
-	uint32_t tid;
+	uint32_t key; /* its tid */
 	uint64_t vm_id;
 };
 
-static int compare(const void *left, const void *right)
+void perf_begin_guests(struct perf_export *perf)
 {
-	const struct guest_thread *a = left, *b = right;
+	perf->guest_threads = INDEX_OF(struct guest_thread);
+}
 
-	return (a->tid > b->tid) - (a->tid < b->tid);
+void perf_forget_guest(struct perf_export *perf, uint32_t tid)
+{
+	struct guest_thread *thread = index_find(&perf->guest_threads, &tid);
+
+	if (thread)
+		index_remove(&perf->guest_threads, thread);
 }
 
 static void name_guest(struct perf_export *perf,
 		       const struct pmc_record_sample *sample)
 {
-	struct guest_thread key = { .tid = sample->tid };
-	struct guest_thread **node =
-		must(tsearch(&key, &perf->guest_threads, compare));
+	struct guest_thread *thread =
+		index_get(&perf->guest_threads, &sample->tid);
 
-	if (*node == &key) {
-		*node = xcalloc(1, sizeof(key));
-		**node = key;
-	}
-	if ((*node)->vm_id == sample->vm_id)
+	if (thread->vm_id == sample->vm_id)
 		return;
-	(*node)->vm_id = sample->vm_id;
+	thread->vm_id = sample->vm_id;
 	perf_send_name(
 		perf, sample->pid, sample->tid,
 		vms_get(&perf->job->model->vms, sample->vm_id, 0)->label.name,

@@ -169,6 +169,8 @@ void perf_send_task(struct perf_export *perf,
 					       PERF_RECORD_EXIT,
 		     0, task->pid, task->tid);
 	}
+	if (type == PMC_RECORD_EXIT)
+		perf_forget_guest(perf, task->tid);
 	/* After a fork too: perf takes the parent's name, which it may not have. */
 	if (type != PMC_RECORD_EXIT)
 		perf_send_name(perf, task->pid, task->tid,

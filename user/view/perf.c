@@ -2,7 +2,6 @@
 /* export --to perf: the events, and which of perf's records each of ours becomes. */
 #include <errno.h>
 #include <inttypes.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,6 +104,7 @@ static void *begin(const struct export_job *job)
 
 	perf->job = job;
 	perf->nr_words = 1;
+	perf_begin_guests(perf);
 	perf->file.out = job->out;
 	cpu_from_caps(&perf->cpu, &job->description->caps);
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
@@ -190,7 +190,7 @@ static char *end(void *data)
 			"the recording has no event that samples; make one with pmcread record");
 	else
 		notice_doubts(perf);
-	tdestroy(perf->guest_threads, free);
+	index_free(&perf->guest_threads);
 	free(perf);
 	return error;
 }

@@ -1,40 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines of VM exits. Each is printed as it ends, at its vCPU's next entry. */
-#include <search.h>
-#include <stdlib.h>
-
 #include "model/exits.h"
 #include "record-line.h"
 
 /* A vCPU's latest entry, and the exit after it if that has come. */
 struct passage {
-	uint64_t vm_id;
-	uint32_t vcpu;
+	uint32_t key; /* its id */
 	struct pmc_record_crossing entry, exit;
 	int cpu;
 };
 
-static int compare(const void *left, const void *right)
-{
-	const struct passage *a = left, *b = right;
+struct vm_passages {
+	uint64_t key; /* its id */
+	struct index vcpus;
+};
 
-	if (a->vm_id != b->vm_id)
-		return a->vm_id < b->vm_id ? -1 : 1;
-	return (a->vcpu > b->vcpu) - (a->vcpu < b->vcpu);
+void printer_init(struct printer *printer)
+{
+	printer->exits = INDEX_OF(struct vm_passages);
 }
 
 static struct passage *get_passage(struct printer *printer,
 				   const struct pmc_record_crossing *crossing)
 {
-	struct passage key = { .vm_id = crossing->vm_id,
-			       .vcpu = crossing->vcpu };
-	struct passage **node = must(tsearch(&key, &printer->exits, compare));
+	struct vm_passages *vm = index_get(&printer->exits, &crossing->vm_id);
 
-	if (*node == &key) {
-		*node = xcalloc(1, sizeof(key));
-		**node = key;
-	}
-	return *node;
+	if (!vm->vcpus.n)
+		vm->vcpus = INDEX_OF(struct passage);
+	return index_get(&vm->vcpus, &crossing->vcpu);
 }
 
 static void put_time(struct fields *line, const char *key, bool known,
@@ -91,26 +84,26 @@ void print_crossing(struct printer *printer,
 	}
 }
 
-struct ending {
-	const struct printer *printer;
-	uint64_t vm_id;
-};
-
-static void end_node(const void *node, VISIT visit, void *data)
+static void end_vm(const struct printer *printer, struct vm_passages *vm)
 {
-	struct passage *passage = *(struct passage *const *)node;
-	const struct ending *ending = data;
-
-	if ((visit == postorder || visit == leaf) &&
-	    (!ending->vm_id || ending->vm_id == passage->vm_id))
-		end_exit(ending->printer, passage, NULL);
+	for (uint32_t i = 0; i < vm->vcpus.n; i++)
+		end_exit(printer, index_at(&vm->vcpus, i), NULL);
+	index_free(&vm->vcpus);
 }
 
 void end_exits(struct printer *printer, uint64_t vm_id)
 {
-	twalk_r(printer->exits, end_node, &(struct ending){ printer, vm_id });
-	if (vm_id)
+	struct vm_passages *vm = index_find(&printer->exits, &vm_id);
+
+	if (!vm)
 		return;
-	tdestroy(printer->exits, free);
-	printer->exits = NULL;
+	end_vm(printer, vm);
+	index_remove(&printer->exits, vm);
+}
+
+void printer_finish(struct printer *printer)
+{
+	for (uint32_t i = 0; i < printer->exits.n; i++)
+		end_vm(printer, index_at(&printer->exits, i));
+	index_free(&printer->exits);
 }

@@ -173,8 +173,6 @@ static void print_lifetime(struct printer *printer,
 	const struct pmc_record_vm_end *end = (const void *)record;
 	struct fields line;
 
-	if (record->type == PMC_RECORD_VM_END)
-		end_exits(printer, end->vm_id);
 	if (!line_begin(&line, printer, record->type, -1))
 		return;
 	put_vm(&line, printer, end->vm_id,
@@ -190,6 +188,10 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 	const void *body = record;
 
 	printer->time = pmc_time(record);
+	/* A vCPU's thread may be selected where its VM is not. */
+	if (record->type == PMC_RECORD_VM_END)
+		end_exits(printer,
+			  ((const struct pmc_record_vm_end *)body)->vm_id);
 	if (!is_selected(printer->selection, printer->model, record, cpu))
 		return;
 
@@ -232,9 +234,4 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 		print_info(printer, record);
 		break;
 	}
-}
-
-void printer_finish(struct printer *printer)
-{
-	end_exits(printer, 0);
 }

@@ -33,9 +33,10 @@ struct printer {
 
 	struct tally tally; /* of what has been selected */
 	uint64_t time; /* of the latest record */
-	void *exits; /* that go on; a tree, for tsearch() */
+	struct index exits; /* that go on, by VM */
 };
 
+void printer_init(struct printer *printer);
 /* Its data is a printer. */
 pmc_record_fn print_record;
 /* Prints what it has held back. */

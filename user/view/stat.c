@@ -5,12 +5,15 @@
 
 #include "lines.h"
 #include "notes.h"
+#include "padding.h"
 #include "text.h"
 #include "view.h"
 
 #define VALUE_WIDTH 18
 #define LEAST_NAME_WIDTH 24
 #define COMMENT_WIDTH 36
+/* Room for the path of a container's cgroup under Kubernetes. */
+#define WIDEST_LABEL 256
 
 struct page {
 	FILE *out;
@@ -46,7 +49,7 @@ static void measure(const struct line *line, void *data)
 	char *label = label_of(line->row), *name = name_of(line);
 	struct page *page = data;
 
-	page->label_width = MAX(page->label_width, text_width(label));
+	make_room_for(&page->label_width, text_width(label), WIDEST_LABEL);
 	page->name_width = MAX(page->name_width, text_width(name));
 	free(label);
 	free(name);
@@ -136,7 +139,7 @@ static void put_line(const struct line *line, void *data)
 				  number, (double)page->report->time_ns / 1e9,
 				  3)),
 			  10);
-	if (page->label_width)
+	if (page->label_width || line->row->kind != ROW_ALL)
 		put_field(page, label_of(line->row), -(int)page->label_width);
 	put_field(page, line->event ? format_value(line) : format_sum(line),
 		  VALUE_WIDTH);

@@ -5,8 +5,12 @@
 
 #include "columns.h"
 #include "notes.h"
+#include "padding.h"
 #include "text.h"
 #include "view.h"
+
+/* Room for a host name, or a UUID with a prefix. */
+#define WIDEST_NAME 64
 
 struct table {
 	const struct report *report;
@@ -83,22 +87,17 @@ static char **fill_cells(struct table *table, size_t nr_lines)
 		cells[i] = i < n ? format_title(column) :
 				   format_cell(table, column,
 					       &table->report->rows[i / n - 1]);
-		table->widths[i % n] =
-			MAX(table->widths[i % n], text_width(cells[i]));
+		make_room_for(&table->widths[i % n], text_width(cells[i]),
+			      i % n ? SIZE_MAX : WIDEST_NAME);
 	}
 	return cells;
-}
-
-static void put_spaces(FILE *out, size_t n)
-{
-	while (n--)
-		fputc_unlocked(' ', out);
 }
 
 static void put_line(FILE *out, const struct table *table, char **cells)
 {
 	for (size_t i = 0; i < table->columns.n; i++) {
-		size_t gap = table->widths[i] - text_width(cells[i]);
+		size_t width = text_width(cells[i]);
+		size_t gap = MAX(table->widths[i], width) - width;
 
 		put_spaces(out, i ? 2 + gap : 0);
 		fputs_unlocked(cells[i], out);

@@ -6,6 +6,8 @@
 #include "trace.h"
 #include "util/util.h"
 
+static const struct filter all;
+
 void trace_begin_counters(struct trace *trace)
 {
 	const struct export_job *job = trace->job;
@@ -15,6 +17,9 @@ void trace_begin_counters(struct trace *trace)
 		.grouping = BY_CPU,
 		.targeted = job->model->targeted,
 		.topology = job->model->topology,
+		.vm_needs = { .filter = &all,
+			      .keep = KEEP_NONE,
+			      .fold_vcpus = true },
 		.replayed = true,
 	};
 	trace->by_vm = trace->by_cpu;
@@ -135,8 +140,6 @@ static bool is_chosen(const struct trace *trace, const struct vm *vm)
 /* Likewise, a VM's are of all CPUs. */
 static void put_vms(struct trace *trace)
 {
-	static const struct filter all;
-	struct vms *vms = &trace->by_vm.vms;
 	struct report report;
 
 	if (trace->job->selection->cpus)
@@ -147,9 +150,13 @@ static void put_vms(struct trace *trace)
 		if (row->kind == ROW_VM && is_chosen(trace, row->vm))
 			put_row(trace, &trace_vm(trace, row->vm->id)->group,
 				&report, row);
-	for (size_t i = 0; i < trace->nr_vms; i++)
-		if (!vms_get(vms, trace->vms[i]->id, 0)->present)
-			put_row(trace, &trace->vms[i]->group, &report, NULL);
+	for (uint32_t i = 0; i < trace->vms.n; i++) {
+		struct trace_vm *shown = index_at(&trace->vms, i);
+		const struct vm *vm = vms_find(&trace->by_vm.vms, shown->key);
+
+		if (!vm || !vm->present)
+			put_row(trace, &shown->group, &report, NULL);
+	}
 	report_free(&report);
 }
 

@@ -128,17 +128,13 @@ static struct trace_vcpu *get_vcpu(struct trace *trace,
 				   const struct pmc_record_crossing *crossing)
 {
 	struct trace_vm *vm = trace_vm(trace, crossing->vm_id);
-	struct trace_vcpu *vcpu;
+	struct trace_vcpu *vcpu = index_get(&vm->vcpus, &crossing->vcpu);
 	char name[32];
 
-	for (size_t i = 0; i < vm->nr_vcpus; i++)
-		if (vm->vcpus[i].id == crossing->vcpu)
-			return &vm->vcpus[i];
-	vm->vcpus = grow(vm->vcpus, vm->nr_vcpus, sizeof(*vm->vcpus));
-	vcpu = &vm->vcpus[vm->nr_vcpus++];
-	*vcpu = (struct trace_vcpu){ .id = crossing->vcpu };
-	snprintf(name, sizeof(name), "vCPU %u", vcpu->id);
-	trace_slices(trace, &vcpu->track, &vm->group, vcpu->id, name);
+	if (vcpu->track == NO_TRACK) {
+		snprintf(name, sizeof(name), "vCPU %u", vcpu->key);
+		trace_slices(trace, &vcpu->track, &vm->group, vcpu->key, name);
+	}
 	return vcpu;
 }
 
@@ -193,6 +189,13 @@ void trace_crossing(struct trace *trace,
 	vcpu->last = *crossing;
 }
 
+void trace_end_vm(struct trace *trace, struct trace_vm *vm)
+{
+	for (uint32_t i = 0; i < vm->vcpus.n; i++)
+		put_exit(trace, index_at(&vm->vcpus, i), NULL);
+	index_free(&vm->vcpus);
+}
+
 void trace_end_slices(struct trace *trace)
 {
 	for (size_t i = 0; i < PMC_MAX_CPUS; i++) {
@@ -205,7 +208,6 @@ void trace_end_slices(struct trace *trace)
 		perfetto_slice_end(&trace->out, lane->tasks, lane->holder.from,
 				   lane->holder.to);
 	}
-	for (size_t i = 0; i < trace->nr_vms; i++)
-		for (size_t v = 0; v < trace->vms[i]->nr_vcpus; v++)
-			put_exit(trace, &trace->vms[i]->vcpus[v], NULL);
+	for (uint32_t i = 0; i < trace->vms.n; i++)
+		trace_end_vm(trace, index_at(&trace->vms, i));
 }

@@ -33,20 +33,16 @@ struct trace_cpu *trace_cpu(struct trace *trace, int cpu)
 /* Perfetto merges tracks of one name, so the name has the id. */
 struct trace_vm *trace_vm(struct trace *trace, uint64_t id)
 {
-	struct trace_vm *vm;
+	struct trace_vm *vm = index_get(&trace->vms, &id);
 
-	for (size_t i = trace->nr_vms; i--;)
-		if (trace->vms[i]->id == id)
-			return trace->vms[i];
-	vm = xcalloc(1, sizeof(*vm));
-	vm->id = id;
+	if (vm->group.track != NO_TRACK)
+		return vm;
+	vm->vcpus = INDEX_OF(struct trace_vcpu);
 	vm->group.track = add_group(
 		trace, &trace->guests, "VMs", (uint32_t)id,
 		xasprintf("%s (VM %" PRIu64 ")",
 			  vms_get(&trace->job->model->vms, id, 0)->label.name,
 			  id));
-	trace->vms = grow(trace->vms, trace->nr_vms, sizeof(struct trace_vm *));
-	trace->vms[trace->nr_vms++] = vm;
 	return vm;
 }
 
@@ -124,11 +120,25 @@ static bool has_switches(const struct trace *trace)
 	       (PMC_SIDE_SWITCHES | PMC_SIDE_ALL_SWITCHES);
 }
 
+static void forget_vms(struct trace *trace)
+{
+	for (uint32_t i = trace->vms.n; i--;) {
+		struct trace_vm *vm = index_at(&trace->vms, i);
+
+		if (vms_find(&trace->job->model->vms, vm->key))
+			continue;
+		trace_end_vm(trace, vm);
+		index_remove(&trace->vms, vm);
+	}
+}
+
 static void convert(const struct pmc_record *record, int cpu, void *data)
 {
 	struct trace *trace = data;
 	const void *body = record;
 
+	if (info_is(record, "interval"))
+		forget_vms(trace);
 	if (cpu < 0)
 		return;
 	switch (record->type) {
@@ -161,6 +171,7 @@ static void *begin(const struct export_job *job)
 	struct trace *trace = xcalloc(1, sizeof(*trace));
 
 	trace->job = job;
+	trace->vms = INDEX_OF(struct trace_vm);
 	trace->out.out = job->out;
 	spool_play(job->described, take_session, trace);
 	trace_begin_counters(trace);
@@ -176,17 +187,13 @@ static char *end(void *data)
 	trace_end_counters(trace);
 	if (!has_switches(trace))
 		notice("the recording has no switches, so the trace does not say who ran; record with --switches");
-	if (job->model->vms.n &&
+	if ((job->model->vms.n || job->model->vms.forgotten.all.n) &&
 	    !(job->description->grant.side_band & PMC_SIDE_EXITS))
 		notice("the recording has no VM exits, so the trace does not say when guests ran; record with --exits");
 
 	for (size_t i = 0; i < PMC_MAX_CPUS; i++)
 		free(trace->cpus[i]);
-	for (size_t i = 0; i < trace->nr_vms; i++) {
-		free(trace->vms[i]->vcpus);
-		free(trace->vms[i]);
-	}
-	free(trace->vms);
+	index_free(&trace->vms);
 	perfetto_free(&trace->out);
 	free(trace);
 	return NULL;

@@ -44,16 +44,15 @@ struct trace_cpu {
 };
 
 struct trace_vcpu {
-	uint32_t id;
+	uint32_t key; /* its id */
 	uint64_t track;
 	struct pmc_record_crossing last;
 };
 
 struct trace_vm {
-	uint64_t id;
+	uint64_t key; /* its id */
 	struct trace_group group;
-	struct trace_vcpu *vcpus;
-	size_t nr_vcpus;
+	struct index vcpus;
 };
 
 struct trace {
@@ -62,14 +61,14 @@ struct trace {
 	struct tally tally;
 	uint64_t host, guests; /* the tracks at the top */
 	struct trace_cpu *cpus[PMC_MAX_CPUS];
-	struct trace_vm **vms;
-	size_t nr_vms;
+	struct index vms; /* that the model has not forgotten */
 	struct model by_cpu, by_vm;
 	bool merged; /* as it was recorded */
 };
 
 /* trace.c */
 struct trace_cpu *trace_cpu(struct trace *trace, int cpu);
+/* Valid until the next call. */
 struct trace_vm *trace_vm(struct trace *trace, uint64_t id);
 /* Makes *@track if it is not there yet. */
 uint64_t trace_slices(struct trace *trace, uint64_t *track,
@@ -89,6 +88,7 @@ void trace_sighting(struct trace *trace, const struct pmc_record_counts *counts,
 		    int cpu);
 void trace_crossing(struct trace *trace,
 		    const struct pmc_record_crossing *crossing, int cpu);
+void trace_end_vm(struct trace *trace, struct trace_vm *vm);
 void trace_end_slices(struct trace *trace);
 
 /* trace-counters.c. Its data is a trace. */
