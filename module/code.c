@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where code comes to lie: executable mappings, and kernel modules.
+ * Where code comes to lie: executable mappings, kernel modules, and the functions that
+ * the kernel makes, such as BPF programs.
  *
  * No tracepoint reports a mapping. But the memory manager calls perf_event_mmap()
- * for each, with the mapping locked, whether or not perf is in use.
+ * for each, with the mapping locked, whether or not perf is in use. Those functions
+ * are likewise told to perf.
  */
+#include <linux/cred.h>
+#include <linux/filter.h>
 #include <linux/fs.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
+#include <linux/perf_event.h>
 
 #include "code.h"
 #include "compat.h"
@@ -16,8 +21,12 @@
 #include "path.h"
 #include "side.h"
 
+/* More than a module's name has. A longer one of a function is cut. */
+#define NAME_ROOM 128
+
 struct map_draft {
 	struct pmc_record_map record;
+	struct pmc_map_user user;
 	char text[PATH_MAX];
 };
 
@@ -56,13 +65,14 @@ static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 		return 0;
 
 	draft->record = (struct pmc_record_map) {
-		.header = { PMC_RECORD_MAP, sizeof(draft->record) },
+		.header = { PMC_RECORD_MAP, offsetof(struct map_draft, text) },
 		.time = ktime_get_mono_fast_ns(),
 		.start = vma->vm_start,
 		.size = vma->vm_end - vma->vm_start,
 		.pid = current->tgid,
 		.tid = current->pid,
 	};
+	draft->user.uid = from_kuid(&init_user_ns, current_fsuid());
 	if (vma->vm_file) {
 		describe_file(draft, vma);
 	} else {
@@ -75,30 +85,70 @@ static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe map_kprobe;
+static void post_code(const void *start, u64 size, const char *name, u16 misc)
+{
+	struct {
+		struct pmc_record_module record;
+		char name[NAME_ROOM];
+	} draft;
+
+	draft.record = (struct pmc_record_module) {
+		.header = { PMC_RECORD_MODULE, sizeof(draft.record), 0, misc },
+		.time = ktime_get_mono_fast_ns(),
+		.start = (unsigned long)start,
+		.size = size,
+	};
+	strscpy(draft.name, name, sizeof(draft.name));
+	end_with_text(&draft.record.header, draft.name);
+	pmc_side_post(PMC_SIDE_CODE, NULL, &draft.record.header);
+}
+
+static void post_function(const void *start, u32 size, const char *name, bool gone)
+{
+	if (size && name)
+		post_code(start, size, name, PMC_MODULE_FUNCTION | (gone ? PMC_MODULE_GONE : 0));
+}
+
+/* perf_event_ksymbol(type, address, size, unregister, name): trampolines, and kprobes' pages. */
+static int function_changed(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	post_function((const void *)pmc_arch_argument(regs, 1), pmc_arch_argument(regs, 2),
+		      (const char *)pmc_arch_argument(regs, 4), (u8)pmc_arch_argument(regs, 3));
+	return 0;
+}
+
+/* perf_event_bpf_event(program, type) calls that only while one of perf's events listens. */
+static int program_changed(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct bpf_prog *program = pmc_arch_first_argument(regs);
+	const struct bpf_prog_aux *aux = program->aux;
+	u32 type = pmc_arch_argument(regs, 1), i;
+
+	if (!program->jited ||
+	    (type != PERF_BPF_EVENT_PROG_LOAD && type != PERF_BPF_EVENT_PROG_UNLOAD))
+		return 0;
+	for (i = 0; i < max(aux->func_cnt, 1U); i++) {
+		const struct bpf_prog *part = aux->func_cnt ? aux->func[i] : program;
+		const char *name = (i ? part : program)->aux->ksym.name;
+
+		/* That of a user without privilege is not in kallsyms, and has no name. */
+		post_function(part->bpf_func, part->jited_len, *name ? name : "bpf_prog",
+			      type == PERF_BPF_EVENT_PROG_UNLOAD);
+	}
+	return 0;
+}
+
+static struct kprobe map_kprobe, function_kprobe, program_kprobe;
 
 static int module_changed(struct notifier_block *nb, unsigned long state, void *data)
 {
 	const struct module *module = data;
-	struct {
-		struct pmc_record_module record;
-		char name[ALIGN(MODULE_NAME_LEN, sizeof(u64))];
-	} draft;
 
 	if (state != MODULE_STATE_COMING && state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
 
-	draft.record = (struct pmc_record_module) {
-		.header.type = PMC_RECORD_MODULE,
-		.header.size = sizeof(draft.record),
-		.header.misc = state == MODULE_STATE_GOING ? PMC_MODULE_GONE : 0,
-		.time = ktime_get_ns(),
-		.start = (unsigned long)pmc_module_text(module)->base,
-		.size = pmc_module_text(module)->size,
-	};
-	strscpy(draft.name, module->name, sizeof(draft.name));
-	end_with_text(&draft.record.header, draft.name);
-	pmc_side_post(PMC_SIDE_CODE, NULL, &draft.record.header);
+	post_code(pmc_module_text(module)->base, pmc_module_text(module)->size, module->name,
+		  state == MODULE_STATE_GOING ? PMC_MODULE_GONE : 0);
 	return NOTIFY_OK;
 }
 
@@ -112,6 +162,8 @@ static void free_drafts(void)
 	drafts = NULL;
 }
 
+static struct kprobe *kprobes[] = { &map_kprobe, &function_kprobe, &program_kprobe };
+
 bool pmc_code_attach(void)
 {
 	if (drafts)
@@ -120,8 +172,16 @@ bool pmc_code_attach(void)
 		.symbol_name = "perf_event_mmap",
 		.pre_handler = mapped,
 	};
+	function_kprobe = (struct kprobe) {
+		.symbol_name = "perf_event_ksymbol",
+		.pre_handler = function_changed,
+	};
+	program_kprobe = (struct kprobe) {
+		.symbol_name = "perf_event_bpf_event",
+		.pre_handler = program_changed,
+	};
 	drafts = alloc_percpu(struct map_draft);
-	if (!drafts || register_kprobe(&map_kprobe)) {
+	if (!drafts || register_kprobes(kprobes, ARRAY_SIZE(kprobes))) {
 		free_drafts();
 		return false;
 	}
@@ -134,6 +194,6 @@ void pmc_code_detach(void)
 	if (!drafts)
 		return;
 	unregister_module_notifier(&module_notifier);
-	unregister_kprobe(&map_kprobe);
+	unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	free_drafts();
 }

@@ -7,7 +7,7 @@
 # What the lab puts on a machine's PATH. Static ones start much sooner there.
 W := tests/lab/workloads
 ISA := $(if $(filter powerpc%,$(shell $(CC) -dumpmachine 2>/dev/null)),ppc,x86)
-STATIC_TOOLS := $(addprefix $(O)/workloads/,kexec load minivm msr uart work)
+STATIC_TOOLS := $(addprefix $(O)/workloads/,churn kexec load minivm msr uart work)
 T := tests/system/tools
 CLIENT_SOURCES := $T/audit $T/support $(LIB_SOURCES) $W/args $W/$(ISA)
 
@@ -21,6 +21,7 @@ $(O)/workloads/shares $(O)/workloads/shares-other: $W/shares.c $W/work.h $(call 
 	$(CC) $(WARNINGS) -O1 -g -fno-omit-frame-pointer $(if $(filter %-other,$@),-DOTHER) \
 		-o $@ $(filter-out %.h,$^)
 
+$(O)/workloads/churn: $(call objects,$W/churn $W/args)
 $(O)/workloads/kexec: $(call objects,tests/system/tools/kexec)
 $(O)/workloads/load: $(call objects,tests/bench/load $W/registers $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))
 $(O)/workloads/minivm: $(call objects,$W/minivm $W/vm $W/vm-$(ISA) $W/args $W/$(ISA))

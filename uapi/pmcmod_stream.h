@@ -319,7 +319,16 @@ struct pmc_record_map {
 	__u32 tid;
 };
 
-#define PMC_MODULE_GONE		(1U << 0)	/* in header.misc */
+/* Follows that in the module's records, where their size leaves room for it. */
+struct pmc_map_user {
+	__u32 uid;		/* that the task's files get */
+	__u32 reserved;
+};
+
+/* In header.misc. */
+#define PMC_MODULE_GONE		(1U << 0)
+/* No module, but one function that the kernel has made, such as a BPF program. */
+#define PMC_MODULE_FUNCTION	(1U << 1)
 
 /* A kernel module comes or goes. In the lifetime ring. Values: its name. */
 struct pmc_record_module {

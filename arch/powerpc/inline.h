@@ -13,6 +13,11 @@ static inline void *pmc_arch_first_argument(struct pt_regs *regs)
 	return (void *)regs->gpr[3];
 }
 
+static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
+{
+	return regs->gpr[3 + n];
+}
+
 /* kvm.c charges each run by itself, with its exit and its time. */
 static inline u64 pmc_arch_exits(const struct kvm_vcpu *vcpu)
 {

@@ -16,6 +16,11 @@ static inline void *pmc_arch_first_argument(struct pt_regs *regs)
 	return (void *)regs_get_kernel_argument(regs, 0);
 }
 
+static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
+{
+	return regs_get_kernel_argument(regs, n);
+}
+
 /* KVM's count of those that are charged at a boundary. */
 static __always_inline u64 pmc_arch_exits(const struct kvm_vcpu *vcpu)
 {

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * What guests and containers say of their code. The input is taken for a perf-PID.map,
- * for kallsyms, and for a System.map or vmlinux.
+ * for kallsyms, and for a System.map or vmlinux, and for what a parser that has been taken
+ * over answers. Each parser also runs outside the sandbox, which would hide its crash.
  */
+#include <unistd.h>
+
 #include "fuzz.h"
+#include "model/binary.h"
+#include "model/inspect.h"
 #include "model/kernels.h"
 
 #define NR_ADDRESSES 8
@@ -49,6 +54,45 @@ static void place(struct kernel_file *file, uint64_t text, uint64_t slide)
 		placement_find(&placement, addresses[i]);
 }
 
+static void parse_here(const char *path, const uint8_t *data, size_t size)
+{
+	int fd = open_regular(path);
+	struct binary *binary = binary_open(fd);
+	char *text = copy_as_text(data, size);
+	struct elf_identity identity;
+	struct symtab table = { 0 };
+	bool hidden;
+
+	if (identity_read(&identity, fd) && binary)
+		binary_read_symbols(binary, &table);
+	binary_close(binary);
+	close(fd);
+	symtab_parse_kallsyms(&table, text, &hidden);
+	check_table(&table);
+	symtab_free(&table);
+	free(text);
+}
+
+static void take_as_answer(const uint8_t *data, size_t size)
+{
+	struct answer answer = { .found = true,
+				 .bytes = copy_as_text(data, size),
+				 .size = size };
+	struct symtab table = { 0 };
+	struct elf_facts facts;
+	char id[ID_TEXT_SIZE];
+	uint64_t address;
+
+	take_elf_facts(&answer, &facts);
+	identity_address(&facts.identity, 0, &address);
+	file_id_text(id, &facts.identity.id);
+	answer.taken = 0;
+	take_symbols(&answer, &table);
+	check_table(&table);
+	symtab_free(&table);
+	answer_free(&answer);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct scratch scratch;
@@ -61,6 +105,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	free(text);
 	check_table(&table);
 	symtab_free(&table);
+	parse_here(path, data, size);
+	take_as_answer(data, size);
 
 	for (int linked = 0; linked < 2; linked++) {
 		struct kernel_file *file;

@@ -6,6 +6,7 @@
  *
  *   task|fork|exec|exit PID PARENT COMM
  *   map PID ADDRESS OFFSET SIZE [PATH]
+ *   user UID                               who makes the code of later anonymous mappings
  *   vm ID NAME
  *   sample COUNT PID MODE IP [FRAME]...    of 1,000 cycles; MODE as in dump
  *   guest COUNT VM MODE IP                 a VM's pid is 1,000 more than its id
@@ -33,6 +34,7 @@
 
 static struct witness witness;
 static bool bare;
+static uint32_t user;
 static uint64_t now = STUDIO_START, intervals;
 static char *rest;
 
@@ -69,13 +71,24 @@ static void put_task(unsigned int type)
 }
 
 /* The witness sees a mapping at the real time, and the studio has a time of its own. */
-static void identify(const struct pmc_record *record, int cpu, void *data)
+static void put_identified(const struct pmc_record *record, int cpu, void *data)
 {
-	struct pmc_record_map *map =
-		(void *)(bare ? record : witness_take(&witness, record));
+	struct pmc_record_map *map = (void *)record;
+	struct pmc_file_id *id = (void *)pmc_map_file_id(map);
 
 	map->time = now;
-	studio_sink.fn(&map->header, cpu, NULL);
+	if (id && id->flags & PMC_FILE_HAS_MAKER)
+		*id = (struct pmc_file_id){ .flags = id->flags,
+					    .maker.uid = user };
+	studio_sink.fn(record, cpu, NULL);
+}
+
+static void identify(const struct pmc_record *record, int cpu, void *data)
+{
+	if (bare)
+		put_identified(record, cpu, NULL);
+	else if (witness_take(&witness, record, cpu))
+		witness_settle(&witness, (struct sink){ put_identified, NULL });
 }
 
 static void put_map(void)
@@ -183,6 +196,8 @@ static void obey(const char *verb)
 		put_task(PMC_RECORD_EXIT);
 	} else if (!strcmp(verb, "map")) {
 		put_map();
+	} else if (!strcmp(verb, "user")) {
+		user = (uint32_t)number();
 	} else if (!strcmp(verb, "vm")) {
 		put_vm();
 	} else if (!strcmp(verb, "sample") || !strcmp(verb, "guest")) {

@@ -24,11 +24,11 @@ static int make_file(const char *name, const char *text)
 	return fd;
 }
 
-static struct jit_home make_home(void)
+static struct route make_home(void)
 {
 	ck_assert(mkdtemp(directory) && !chdir(directory));
 	make_file(MAP, "1000 10 own\n");
-	return (struct jit_home){ open(".", O_PATH), 7 };
+	return (struct route){ .fd = open(".", O_PATH) };
 }
 
 static void remove_home(void)
@@ -52,7 +52,7 @@ static pid_t keep_swapping(void)
 }
 
 /* @look returns 0 if it is refused, 1 for the right file, and 2 for the wrong one. */
-static void race(struct jit_home home, int (*look)(struct jit_home home))
+static void race(struct route home, int (*look)(struct route home))
 {
 	uint64_t end = clock_ns(CLOCK_MONOTONIC) + RACE_NS;
 	unsigned int seen[3] = { 0 };
@@ -67,12 +67,12 @@ static void race(struct jit_home home, int (*look)(struct jit_home home))
 	ck_assert_uint_eq(seen[2], 0);
 }
 
-static int read_map(struct jit_home home)
+static int read_map(struct route home)
 {
 	struct symtab table = { 0 };
 	int found;
 
-	free(jit_read_map(&table, home, 0));
+	free(jit_read_map(&table, (struct jit){ .own_pid = 7 }, home, NULL));
 	found = !table.n ? 0 : symtab_find(&table, 0x1000) ? 1 : 2;
 	symtab_free(&table);
 	return found;
@@ -80,14 +80,14 @@ static int read_map(struct jit_home home)
 
 TEST(a_map_that_becomes_a_link_is_not_followed)
 {
-	struct jit_home home = make_home();
+	struct route home = make_home();
 
 	make_file("secret", "2000 10 secret\n");
 	ck_assert_int_eq(symlink("secret", "other"), 0);
 	race(home, read_map);
 }
 
-static int open_program(struct jit_home home)
+static int open_program(struct route home)
 {
 	int fd = open_regular(MAP);
 	struct stat file;
@@ -101,7 +101,7 @@ static int open_program(struct jit_home home)
 
 TEST(a_program_that_becomes_a_device_is_not_opened)
 {
-	struct jit_home home = make_home();
+	struct route home = make_home();
 
 	ck_assert_int_eq(symlink("/dev/null", "other"), 0);
 	race(home, open_program);

@@ -49,8 +49,9 @@ LOOP_TEST(kallsyms_names_only_what_it_is_sure_of, ARRAY_SIZE(in_kallsyms))
 		      "ffffffffc0005000 t late\t[one]\n"
 		      "ffffffffc0001000 t early\t[other]";
 	struct symtab table = { 0 };
+	bool hidden;
 
-	ck_assert_ptr_null(symtab_parse_kallsyms(&table, text));
+	ck_assert(symtab_parse_kallsyms(&table, text, &hidden));
 	ck_assert_str_eq(name_at(&table,
 				 0xffffffff00000000 | in_kallsyms[_i].address),
 			 in_kallsyms[_i].name);
@@ -172,6 +173,55 @@ TEST(a_module_ends_where_the_next_begins)
 	pool_free(&pool);
 }
 
+static void put_code(struct spaces *spaces, uint64_t time, const char *name,
+		     uint16_t misc)
+{
+	struct {
+		struct pmc_record_module module;
+		char name[16];
+	} draft = { { { PMC_RECORD_MODULE, sizeof(draft), 2, misc },
+		      time,
+		      0xffffffffc0000000,
+		      4096 },
+		    "" };
+
+	strcpy(draft.name, name);
+	spaces_feed(spaces, &draft.module.header);
+}
+
+TEST(each_owner_of_a_kernel_address_is_another_image)
+{
+	static const struct {
+		const char *name;
+		uint16_t misc;
+		const char *place;
+	} steps[] = {
+		{ "one", PMC_FROM_SNAPSHOT, "[one] c0000000" },
+		{ "one", PMC_MODULE_GONE, "[kernel] c0000000" },
+		{ "one", 0, "[one] c0000000" },
+		{ "bpf_prog_a", PMC_MODULE_FUNCTION, "[bpf] c0000000" },
+		{ "bpf_prog_b", PMC_MODULE_FUNCTION, "[bpf] c0000000" },
+	};
+	uint32_t seen = 1 << IMAGE_OF_KERNEL, image;
+	struct pool pool = { 0 };
+	struct spaces spaces;
+
+	spaces_init(&spaces, &pool);
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		put_code(&spaces, i + 1, steps[i].name, steps[i].misc);
+		ck_assert_str_eq(place_of(&spaces, 0xffffffffc0000000),
+				 steps[i].place);
+		image = spaces_kernel_image(&spaces, 0xffffffffc0000000);
+		ck_assert(!(seen >> image & 1));
+		seen |= 1 << image;
+	}
+	info_send(info_begin("lost", 9), (struct sink){ feed_spaces, &spaces });
+	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0000000),
+			 "[kernel] c0000000");
+	spaces_free(&spaces);
+	pool_free(&pool);
+}
+
 TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
 {
 	char maps[] = "1000-2000 r-xp 0 8:1 1 /old";
@@ -244,11 +294,18 @@ TEST(a_file_id_must_lie_within_its_record)
 
 static struct witness witness;
 
-static void feed_annex(const struct pmc_record *record, int cpu, void *data)
+static void pass_to_annex(const struct pmc_record *record, int cpu, void *data)
 {
-	record = witness_take(&witness, record);
 	ck_assert(pmc_record_is_sound(record));
 	annex_take(data, record, cpu);
+}
+
+static void feed_annex(const struct pmc_record *record, int cpu, void *data)
+{
+	if (witness_take(&witness, record, cpu))
+		witness_settle(&witness, (struct sink){ pass_to_annex, data });
+	else
+		pass_to_annex(record, cpu, data);
 }
 
 static void list_symbol(const struct pmc_record *record, int cpu, void *data)
@@ -410,7 +467,8 @@ static void cell_write(const struct cell *cell, const char *name,
 TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 {
 	struct symtab table = { 0 };
-	struct jit_home home;
+	struct route tmp = { 0 };
+	struct jit jit = { 0 };
 	struct cell cell;
 	char *why;
 
@@ -425,10 +483,12 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 	ck_assert(!mkfifoat(cell.dir, "var/perf-3.map", 0600));
 	ck_assert(!symlinkat("perf-1.map", cell.dir, "var/perf-4.map"));
 
-	ck_assert(jit_find_home(&home, (uint32_t)cell.pid));
-	for (home.pid = 1; home.pid <= 4; home.pid++) {
-		why = jit_read_map(&table, home, 0);
-		ck_assert_int_eq(why != NULL, home.pid == 2);
+	jit.pid = (uint32_t)cell.pid;
+	tmp.fd = jit_find_home(&jit);
+	ck_assert_uint_eq(jit.uid, geteuid());
+	for (jit.own_pid = 4; jit.own_pid; jit.own_pid--) {
+		why = jit_read_map(&table, jit, tmp, NULL);
+		ck_assert_int_eq(why != NULL, jit.own_pid > 1);
 		free(why);
 	}
 	ck_assert_uint_eq(table.n, 1);
@@ -437,14 +497,41 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 	cell_close(&cell);
 }
 
-static void feed_witness(const struct pmc_record *record, int cpu, void *data)
+static void end_interval(struct annex *annex, uint64_t time)
 {
-	witness_take(data, record);
+	info_send(info_begin("interval", time),
+		  (struct sink){ feed_annex, annex });
 }
 
-TEST(the_files_of_many_containers_stay_open)
+/* A page of each, one after the other. */
+static void map_programs(struct annex *annex, const struct cell *cell,
+			 unsigned int n)
 {
 	char header[128] = "\177ELF";
+
+	for (unsigned int i = 0; i < n; i++) {
+		char name[16], line[128];
+		struct stat file;
+
+		snprintf(name, sizeof(name), "lib%u", i);
+		cell_write(cell, name, header, sizeof(header));
+		fstatat(cell->dir, name, &file, 0);
+		snprintf(line, sizeof(line), "%x000-%x000 r-xp 0 %x:%x %ju /%s",
+			 i, i + 1, major(file.st_dev), minor(file.st_dev),
+			 (uintmax_t)file.st_ino, name);
+		snapshot_parse_maps(line, (uint32_t)cell->pid,
+				    clock_ns(CLOCK_MONOTONIC),
+				    (struct sink){ feed_annex, annex });
+	}
+}
+
+TEST(the_files_of_many_containers_are_held_while_they_are_mapped_or_sampled)
+{
+	struct pmc_record_task end = { .header = { PMC_RECORD_EXIT, sizeof(end),
+						   0, PMC_TASK_LAST } };
+	struct pmc_record_sample sample = sample_at(0, 0x1000);
+	uint64_t now;
+	struct annex annex;
 	struct rlimit limit;
 	struct cell cell;
 
@@ -456,22 +543,22 @@ TEST(the_files_of_many_containers_stay_open)
 		skip_test("it takes chroot, and 2,048 descriptors");
 	}
 	witness_init(&witness);
-	for (unsigned int i = 0; i < limit.rlim_cur; i++) {
-		char name[16], line[128];
-		struct stat file;
+	annex_init(&annex, &witness);
+	map_programs(&annex, &cell, 1024);
+	now = clock_ns(CLOCK_MONOTONIC);
+	for (int i = 0; i < 3; i++)
+		end_interval(&annex, now += 60 * NSEC_PER_SEC);
+	ck_assert_uint_eq(witness.nr_held, 1024);
 
-		snprintf(name, sizeof(name), "lib%u", i);
-		cell_write(&cell, name, header, sizeof(header));
-		fstatat(cell.dir, name, &file, 0);
-		snprintf(line, sizeof(line), "1000-2000 r-xp 0 %x:%x %ju /%s",
-			 major(file.st_dev), minor(file.st_dev),
-			 (uintmax_t)file.st_ino, name);
-		snapshot_parse_maps(line, (uint32_t)cell.pid,
-				    clock_ns(CLOCK_MONOTONIC),
-				    (struct sink){ feed_witness, &witness });
-	}
-	ck_assert_uint_eq(witness.numbers, limit.rlim_cur);
-	ck_assert_int_ge(witness_file(&witness, 1), 0);
+	end.pid = end.tid = sample.pid = (uint32_t)cell.pid;
+	end.time = sample.time = now;
+	feed_annex(&sample.header, 0, &annex);
+	feed_annex(&end.header, 0, &annex);
+	end_interval(&annex, now + 60 * NSEC_PER_SEC);
+	ck_assert_uint_eq(witness.nr_held, 1);
+	ck_assert_int_ge(witness_file(&witness, 2).fd, 0);
+	ck_assert_uint_eq(annex.spaces.images.numbers.n, NR_FIXED_IMAGES + 1);
+	annex_free(&annex);
 	witness_free(&witness);
 	cell_close(&cell);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "live.h"
+#include "model/sandbox.h"
 #include "model/snapshot.h"
 #include "view/text.h"
 
@@ -99,6 +100,11 @@ int live_drain(struct live *live)
 	return read_up_to(live, PMC_READ_ALL);
 }
 
+static bool drain_meanwhile(void *live)
+{
+	return !live_drain(live);
+}
+
 /* As of @time, so that the records of any change since then come after it. */
 static int take_snapshot(struct live *live, uint64_t time)
 {
@@ -114,12 +120,16 @@ static int take_snapshot(struct live *live, uint64_t time)
 		info_send(info, sink_of(live->feed));
 		snapshot_modules(time, sink_of(live->feed));
 	}
+	if (!live->stopped)
+		sandbox_keep_vigil(&(struct vigil){
+			pmc_fd(live->session), drain_meanwhile, live, false });
 	for (size_t i = 0; !ret && i < n; i++) {
 		unreadable +=
 			!snapshot_process(ids[i], time, sink_of(live->feed));
 		if (!live->stopped)
 			ret = live_drain(live);
 	}
+	sandbox_keep_vigil(NULL);
 	if (unreadable && first)
 		notice("the mappings of %zu running processes may not be read; run as root, or with CAP_SYS_PTRACE too",
 		       unreadable);

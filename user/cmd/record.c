@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backlog.h"
 #include "commands.h"
 #include "model/annex.h"
 #include "model/flight.h"
@@ -27,6 +28,7 @@ struct recorder {
 	struct run run; /* first, so that one leads to the other */
 	struct selection selection;
 	struct witness witness;
+	struct backlog backlog;
 	struct tape *tape;
 	struct flight flight; /* with --overwrite, the tape gets it at the end */
 	bool span_told;
@@ -43,7 +45,7 @@ static void annex_record(const struct pmc_record *record, int cpu, void *annex)
 	annex_take(annex, record, cpu);
 }
 
-static struct tape *tape_new(const struct recorder *recorder, FILE *file)
+static struct tape *tape_new(struct recorder *recorder, FILE *file)
 {
 	const struct options *options = recorder->run.options;
 	struct tape *tape = xcalloc(1, sizeof(*tape));
@@ -53,6 +55,7 @@ static struct tape *tape_new(const struct recorder *recorder, FILE *file)
 	annex_init(&tape->annex, &recorder->witness);
 	tape->annex.kernels = &options->profile.choice.paths.kernels;
 	tape->annex.complain = complain;
+	tape->annex.is_replay = recorder->flight.limit;
 	return tape;
 }
 
@@ -109,6 +112,21 @@ static bool can_be_left_out(const struct pmc_record *record)
 	       record->type == PMC_RECORD_VM_EXIT;
 }
 
+static void keep(const struct pmc_record *record, int cpu, void *data)
+{
+	struct recorder *recorder = data;
+
+	if (recorder->flight.limit)
+		flight_feed(record, cpu, &recorder->flight);
+	else
+		tape_add(record, cpu, recorder->tape);
+}
+
+static void settle(struct run *run)
+{
+	backlog_settle(&((struct recorder *)run)->backlog, keep);
+}
+
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct recorder *recorder = data;
@@ -119,12 +137,12 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	if (!selected && can_be_left_out(record))
 		return;
 	recorder->has_vm |= selected && record->type == PMC_RECORD_VM;
-	if (record->type != PMC_RECORD_SAMPLE)
-		record = witness_take(&recorder->witness, record);
-	if (recorder->flight.limit)
-		flight_feed(record, cpu, &recorder->flight);
+	if (record->type == PMC_RECORD_MAP)
+		sieve_expect(&recorder->tape->sieve, (const void *)record);
+	if (record->type == PMC_RECORD_SAMPLE)
+		keep(record, cpu, recorder);
 	else
-		tape_add(record, cpu, recorder->tape);
+		backlog_pass(&recorder->backlog, record, cpu, keep);
 }
 
 /* Only where every sample goes straight to the tape. */
@@ -190,12 +208,13 @@ static void sum_up(const struct recorder *recorder, const struct tape *tape,
 	annex_check_kernels(&tape->annex);
 }
 
-static char *write_dump(const struct recorder *recorder, struct destination *to)
+static char *write_dump(struct recorder *recorder, struct destination *to)
 {
 	struct tape *tape = tape_new(recorder, to->file);
 	char *error;
 	int ret;
 
+	backlog_begin(&recorder->backlog);
 	flight_play(&recorder->flight, (struct sink){ tape_add, tape });
 	ret = tape_end(tape);
 	error = destination_commit_numbered(to);
@@ -204,6 +223,7 @@ static char *write_dump(const struct recorder *recorder, struct destination *to)
 	if (!error)
 		sum_up(recorder, tape, to->path);
 	tape_free(tape);
+	backlog_end(&recorder->backlog);
 	return error;
 }
 
@@ -231,9 +251,11 @@ static void record(struct recorder *recorder)
 
 	if (!run_start(run))
 		return;
+	settle(run);
 	/* The description gets a block of its own, which a later cut cannot spoil. */
 	pmc_writer_flush(recorder->tape->writer);
 	finished = run_finish(run);
+	settle(run);
 	flight_play(&recorder->flight,
 		    (struct sink){ tape_add, recorder->tape });
 	if (!finished) {
@@ -273,6 +295,7 @@ int cmd_record(struct options *options)
 	run->tap = take;
 	run->open = open_tape;
 	run->on_interval = end_interval;
+	run->after_drain = settle;
 	run->on_sigusr2 = options->flight_size ? dump_flight : NULL;
 	recorder->selection.vms =
 		options->grouping == BY_VM ? &options->filter : NULL;
@@ -281,6 +304,9 @@ int cmd_record(struct options *options)
 	if (!recorder->selection.vms && !recorder->flight.limit)
 		run->feed.run_tap = take_run;
 	witness_init(&recorder->witness);
+	recorder->witness.complain = complain;
+	recorder->backlog =
+		(struct backlog){ .run = run, .witness = &recorder->witness };
 
 	if (run_init(run)) {
 		run->ending.output_taken = is_standard_output(options->output);

@@ -373,6 +373,8 @@ static bool count_until_end(struct run *run)
 		if (fds[RINGS].revents &&
 		    !succeeded(run, live_drain(&run->live)))
 			return false;
+		if (fds[RINGS].revents && run->after_drain)
+			run->after_drain(run);
 		if (fds[SIGNALS].revents && ending_check(&run->ending))
 			break;
 		if (!answer_sigusr2(run))

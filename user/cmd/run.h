@@ -28,6 +28,7 @@ struct run {
 	run_fn *open; /* once the session has started, or the recording is open */
 	bool own_output; /* run_init() is not to open one */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */
+	void (*after_drain)(struct run *run); /* of rings that were filling */
 	void (*before_stop)(struct run *run);
 	const char *doing; /* with -i: the word on a line of progress */
 

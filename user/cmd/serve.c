@@ -12,8 +12,8 @@
 #include "serve/http.h"
 #include "serve/ledger.h"
 #include "serve/listener.h"
-#include "serve/privileges.h"
 #include "stall.h"
+#include "util/privileges.h"
 #include "view/text.h"
 
 /* clang-format off */

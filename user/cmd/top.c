@@ -2,6 +2,7 @@
 /* pmcread top: what record and report do, an interval at a time and with no file. */
 #include <stdlib.h>
 
+#include "backlog.h"
 #include "commands.h"
 #include "model/annex.h"
 #include "notices.h"
@@ -15,19 +16,27 @@ struct top {
 	struct profiler profiler; /* first, so that one leads to the other */
 	struct pool pool;
 	struct witness witness;
+	struct backlog backlog;
 	struct annex annex;
 	struct top_view view;
 	struct printout printout;
 	struct notes said;
 };
 
+static void keep(const struct pmc_record *record, int cpu, void *data)
+{
+	annex_take(&((struct top *)data)->annex, record, cpu);
+	profiler_take(record, cpu, data);
+}
+
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
-	struct top *top = data;
+	backlog_pass(&((struct top *)data)->backlog, record, cpu, keep);
+}
 
-	record = witness_take(&top->witness, record);
-	annex_take(&top->annex, record, cpu);
-	profiler_take(record, cpu, data);
+static void settle(struct run *run)
+{
+	backlog_settle(&((struct top *)run)->backlog, keep);
 }
 
 /* Beside CSV and JSON, what has been said once is not said at each interval. */
@@ -85,10 +94,16 @@ static bool show_interval(struct run *run)
 
 	profile_clear(profile);
 	pool_free(&top->pool);
+	if (spaces_sweep_is_due(&profile->spaces)) {
+		namer_need_images(&profile->namer);
+		spaces_sweep(&profile->spaces);
+	}
 	profiler_catch_up(&top->profiler, model->to);
+	backlog_begin(&top->backlog);
 	annex_send(&top->annex, model->to,
 		   (struct sink){ profile_feed, profile });
 	profile_name(profile);
+	backlog_end(&top->backlog);
 	if (run->screen) {
 		top->view.ready = true;
 		screen_update(run->screen);
@@ -104,10 +119,9 @@ static void watch(struct top *top)
 	const struct options *options = run->options;
 	const struct filter *vms = top->profiler.selection.vms;
 
-	if (options->profile.choice.topic != TOPIC_EXITS)
-		annex_read_kernel(&top->annex);
 	if (!run_init(run) || !run_start(run))
 		return;
+	settle(run);
 	if (vms && !options->command)
 		notice_missing_vms(&run->feed.model, vms, false);
 	top->printout = printout_of(&top->profiler, NULL);
@@ -134,7 +148,11 @@ int cmd_top(struct options *options)
 	witness_init(&top->witness);
 	annex_init(&top->annex, &top->witness);
 	profiler_init(&top->profiler, options, &top->pool);
+	top->backlog = (struct backlog){ .run = &top->profiler.run,
+					 .witness = &top->witness,
+					 .hurried = true };
 	top->profiler.run.tap = take;
+	top->profiler.run.after_drain = settle;
 	top->profiler.run.on_interval = show_interval;
 	watch(top);
 	status = profiler_free(&top->profiler);

@@ -44,6 +44,13 @@ struct pmc_record_info {
 /* The file has no build id; the bytes are its size and a checksum of its ends. */
 #define PMC_FILE_CHECKSUM (1U << 0)
 #define PMC_FILE_HAS_SKEW (1U << 1)
+/* It is no file, but memory in which a process makes code. */
+#define PMC_FILE_HAS_MAKER (1U << 2)
+
+struct pmc_code_maker {
+	__u32 uid; /* that its files get; all ones if that is not known */
+	__u32 pid; /* in its own namespace; or 0 */
+};
 
 /* Which file was mapped, whatever its path may lead to later or elsewhere. */
 struct pmc_file_id {
@@ -52,12 +59,15 @@ struct pmc_file_id {
 	__u8 flags;
 	__u16 reserved;
 	__u32 number; /* unless 0, the owner of its SYMBOL records */
-	__u64 skew; /* its code's address as linked, less its offset in the file */
+	union {
+		__u64 skew; /* its code's address as linked, less its offset in the file */
+		struct pmc_code_maker maker;
+	};
 };
 
 /* In header.misc of a SYMBOL. */
 enum pmc_symbol_kind {
-	PMC_SYMBOL_KERNEL,
+	PMC_SYMBOL_KERNEL, /* the owner is 0, or when a module came that was not there at first */
 	PMC_SYMBOL_GUEST, /* the owner is a VM's id */
 	PMC_SYMBOL_FILE, /* it starts at an offset in the file with that number */
 	PMC_SYMBOL_JIT, /* the owner is the time at which that pid got its memory */

@@ -14,10 +14,11 @@
 #include "witness.h"
 
 struct annex {
-	const struct witness *witness;
+	struct witness *witness;
 	/* The caller may set these. */
 	const struct kernels *kernels; /* for guests */
 	void (*complain)(const char *subject, const char *why);
+	bool is_replay; /* of the past, which does not tell what the witness still needs */
 
 	struct index vms;
 	uint64_t time; /* of the latest interval */
@@ -27,17 +28,18 @@ struct annex {
 
 	struct index places;
 	struct index sent; /* both since the last sending */
-	struct symtab kernel;
-	bool kernel_read; /* since a module last came or went */
+	struct index
+		listings; /* what kallsyms had for each image, while that was there */
+	bool kernel_due; /* a module has samples, and no listing */
+	char *kernel_why; /* there are none */
+	uint64_t text; /* where the kernel starts */
 	bool text_sent;
 };
 
-void annex_init(struct annex *annex, const struct witness *witness);
+void annex_init(struct annex *annex, struct witness *witness);
 void annex_free(struct annex *annex);
 
-/* It takes a while, so a caller may want it done before any ring can fill. */
-void annex_read_kernel(struct annex *annex);
-/* Takes every record, in the order of the rings. */
+/* Takes every record, in the order of the rings. An interval may use the sandbox. */
 void annex_take(struct annex *annex, const struct pmc_record *record, int cpu);
 /* Sends all that the samples need, from the last call up to @until. */
 void annex_send(struct annex *annex, uint64_t until, struct sink sink);

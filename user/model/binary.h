@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An ELF file's functions and source lines, through elfutils. */
+/* An ELF file's functions and source lines, through elfutils. Only for the sandbox's parser. */
 #ifndef PMCREAD_BINARY_H
 #define PMCREAD_BINARY_H
 
@@ -24,7 +24,8 @@ char *binary_line(struct binary *binary, uint64_t address);
 
 /* demangle.c: the name as C++ or Rust has it, to be freed; or NULL. */
 char *demangle(const char *name);
-/* NULL, or why that leaves @name as it is, though it should not. */
-const char *why_mangled(const char *name);
+bool is_mangled(const char *name);
+/* NULL, or the words for a pmcread that leaves such names as they are. */
+extern const char *const demangle_unsupported;
 
 #endif /* PMCREAD_BINARY_H */

@@ -4,7 +4,7 @@
 #include "binary.h"
 #include "util/util.h"
 
-static bool is_mangled(const char *name)
+bool is_mangled(const char *name)
 {
 	return !strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2);
 }
@@ -65,20 +65,13 @@ char *demangle(const char *name)
 				   DMGL_PARAMS | DMGL_ANSI);
 }
 
-const char *why_mangled(const char *name)
-{
-	return NULL;
-}
+const char *const demangle_unsupported;
 #else
 char *demangle(const char *name)
 {
 	return NULL;
 }
 
-const char *why_mangled(const char *name)
-{
-	if (!is_mangled(name))
-		return NULL;
-	return "names of C++ and Rust stay mangled, since this pmcread was built without libiberty; install libiberty-dev (apt) or binutils-devel (dnf), and build it again";
-}
+const char *const demangle_unsupported =
+	"names of C++ and Rust stay mangled, since this pmcread was built without libiberty; install libiberty-dev (apt) or binutils-devel (dnf), and build it again";
 #endif /* HAVE_LIBIBERTY */

@@ -3,21 +3,31 @@
 #ifndef PMCREAD_JIT_H
 #define PMCREAD_JIT_H
 
+#include "sandbox.h"
 #include "symtab.h"
 
-/* As the process itself sees them. */
-struct jit_home {
-	int tmp; /* its /tmp, or -1 if that is ours */
+#define NO_USER UINT32_MAX
+
+/* The process whose map it is. */
+struct jit {
 	uint32_t pid;
+	uint32_t own_pid; /* in its namespace, and so in the map's name */
+	uint32_t uid; /* that its files get, or NO_USER */
+	uint64_t start_time; /* or 0 */
 };
 
-/* False if it is gone, or may not be looked at. */
-bool jit_find_home(struct jit_home *home, uint32_t pid);
 /*
- * One that is older than a process which began at @start_time is another's. Returns
- * NULL, or why one that is its own is refused; the caller frees that.
+ * For the finder. Sets what the process knows itself by, if it is still there. Returns
+ * its /tmp, or -1 if that is ours or cannot be told.
  */
-char *jit_read_map(struct symtab *table, struct jit_home home,
-		   uint64_t start_time);
+int jit_find_home(struct jit *jit);
+
+/*
+ * From the directory that @tmp holds; or without a descriptor there from our own /tmp,
+ * or that under @symfs. Returns NULL, or why one that is there is not read; the caller
+ * frees that.
+ */
+char *jit_read_map(struct symtab *table, struct jit jit, struct route tmp,
+		   const char *symfs);
 
 #endif /* PMCREAD_JIT_H */

@@ -5,12 +5,14 @@
  * file is believed unless it has a function at nearly every sampled address.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "binary.h"
+#include "inspect.h"
 #include "kernels.h"
 #include "util/util.h"
 
@@ -58,54 +60,38 @@ static char *split_vm(struct kernel_file *file, char *text)
 	return sign;
 }
 
-static const char *read_elf(struct kernel_file *file, int fd)
-{
-	struct binary *binary = binary_open(fd);
-	bool whole = binary && binary_read_symbols(binary, &file->table);
-
-	binary_close(binary);
-	file->as_linked = true;
-	if (!whole)
-		return "is stripped of its symbols";
-	return file->table.n ? NULL : "has no code";
-}
-
-/* It may be a pipe, which can be read only once. */
+/* The user has named it, and a pipe may wait for a password. */
 static char *read_symbols(struct kernel_file *file)
 {
-	int fd = open_regular(file->path);
-	struct elf_identity identity;
-	const char *why = NULL;
-	char *text = NULL;
-	bool is_binary;
-	size_t len;
+	struct route route = { .fd = open(file->path, O_RDONLY | O_CLOEXEC) };
+	struct elf_facts facts = { 0 };
+	const char *why, *flaw = NULL;
+	struct stat status;
 
-	file->is_elf = fd >= 0 && identity_read(&identity, fd);
-	if (file->is_elf) {
-		file->id = identity.id;
-		why = read_elf(file, fd);
+	if (route.fd < 0 || fstat(route.fd, &status)) {
+		why = strerror(errno);
+	} else if (S_ISDIR(status.st_mode)) {
+		why = strerror(EISDIR);
+	} else {
+		route.patient = !S_ISREG(status.st_mode);
+		why = inspect_kernel(&route, &facts, &file->table, &flaw);
 	}
-	if (fd >= 0)
-		close(fd);
-	if (file->is_elf && binary_unsupported)
+	if (route.fd >= 0)
+		close(route.fd);
+	if (why)
+		return xasprintf(
+			"cannot read %s: %s; name a copy of that kernel's /proc/kallsyms, or its vmlinux",
+			file->path, why);
+	if (facts.is_elf && binary_unsupported)
 		return xasprintf("cannot read %s: %s", file->path,
 				 binary_unsupported);
-	if (!file->is_elf) {
-		text = read_text_file(file->path, &len);
-		if (!text)
-			return xasprintf(
-				"cannot read %s: %s; name a copy of that kernel's /proc/kallsyms, or its vmlinux",
-				file->path, strerror(errno));
-		is_binary = strlen(text) < len;
-		why = symtab_parse_kallsyms(&file->table, text);
-		if (why && is_binary)
-			why = "is neither plain text nor a file with an uncompressed vmlinux";
-	}
-	if (why)
+	file->is_elf = facts.is_elf;
+	file->as_linked |= facts.is_elf;
+	file->id = facts.identity.id;
+	if (flaw)
 		file->why_useless = xasprintf(
 			"%s %s; copy /proc/kallsyms there as root, with cat",
-			file->path, why);
-	free(text);
+			file->path, flaw);
 	return NULL;
 }
 
@@ -275,17 +261,24 @@ const struct symbol *placement_find(const struct placement *placement,
 	return symbol;
 }
 
+/* It takes a tenth of a second, and in the sandbox that holds up no ring. */
 char *kernel_read_own(struct symtab *table)
 {
-	size_t len;
-	char *text = read_text_file("/proc/kallsyms", &len);
-	const char *why = text ? symtab_parse_kallsyms(table, text) :
-				 "cannot be read";
+	struct route route = { .fd = open("/proc/kallsyms",
+					  O_RDONLY | O_CLOEXEC),
+			       .patient = true };
+	const char *why, *flaw = "cannot be read";
+	struct elf_facts facts;
 
-	free(text);
-	if (!why)
+	if (route.fd >= 0) {
+		why = inspect_kernel(&route, &facts, table, &flaw);
+		close(route.fd);
+		if (why)
+			return xasprintf("cannot read /proc/kallsyms: %s", why);
+	}
+	if (!flaw)
 		return NULL;
 	return xasprintf(
 		"/proc/kallsyms %s; run as root, with kernel.kptr_restrict below 2",
-		why);
+		flaw);
 }

@@ -3,10 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "binary.h"
-#include "jit.h"
+#include "inspect.h"
 #include "namer.h"
 
 #define SHORT_ID 8
@@ -19,6 +18,7 @@ struct recorded {
 		uint64_t owner;
 	} key;
 	struct symtab table;
+	char *why; /* the recorder has none */
 };
 
 /* One image's spots, by rising offset. */
@@ -34,6 +34,7 @@ void namer_init(struct namer *namer)
 {
 	namer->recorded = INDEX_OF(struct recorded);
 	namer->lookups = INDEX_OF(struct lookup);
+	sandbox_start();
 }
 
 static bool stays(void *item, void *data)
@@ -52,11 +53,22 @@ static bool stays(void *item, void *data)
 
 void namer_clear(struct namer *namer)
 {
-	for (uint32_t i = 0; i < namer->recorded.n; i++)
-		symtab_free(&((struct recorded *)index_at(&namer->recorded, i))
-				     ->table);
+	for (uint32_t i = 0; i < namer->recorded.n; i++) {
+		struct recorded *some = index_at(&namer->recorded, i);
+
+		symtab_free(&some->table);
+		free(some->why);
+	}
 	index_free(&namer->recorded);
 	index_filter(&namer->lookups, stays, NULL);
+}
+
+void namer_need_images(const struct namer *namer)
+{
+	for (uint32_t i = 0; i < namer->lookups.n; i++)
+		image_at(namer->images,
+			 ((struct lookup *)index_at(&namer->lookups, i))->key)
+			->needed = true;
 }
 
 void namer_free(struct namer *namer)
@@ -71,22 +83,31 @@ void namer_free(struct namer *namer)
 }
 
 /* Valid until the next call. */
-static struct symtab *recorded(struct namer *namer, enum pmc_symbol_kind kind,
-			       uint64_t owner, uint32_t pid)
+static struct recorded *recorded(struct namer *namer, uint32_t kind,
+				 uint64_t owner, uint32_t pid)
 {
-	struct recorded *found =
-		index_get(&namer->recorded,
-			  &(struct recorded){ .key = { kind, pid, owner } });
+	return index_get(&namer->recorded,
+			 &(struct recorded){ .key = { kind, pid, owner } });
+}
 
-	return &found->table;
+static void feed_unnamed(struct namer *namer, const struct pmc_record *info)
+{
+	struct recorded *some = recorded(namer,
+					 (uint32_t)info_number(info, "kind", 0),
+					 info_number(info, "owner", 0),
+					 (uint32_t)info_number(info, "pid", 0));
+
+	if (!some->why && info_text(info, "why"))
+		some->why = xstrdup(info_text(info, "why"));
 }
 
 static void feed_symbol(struct namer *namer,
 			const struct pmc_record_symbol *symbol)
 {
 	const char *name = pmc_text(&symbol->header);
-	struct symtab *table = recorded(namer, symbol->header.misc,
-					symbol->owner, symbol->pid);
+	struct symtab *table = &recorded(namer, symbol->header.misc,
+					 symbol->owner, symbol->pid)
+					->table;
 
 	if (!symbol->size) {
 		table->text = symbol->start;
@@ -106,6 +127,8 @@ void namer_feed(struct namer *namer, const struct pmc_record *record)
 
 	if (record->type == PMC_RECORD_SYMBOL)
 		feed_symbol(namer, (const void *)record);
+	if (info_is(record, "unnamed"))
+		feed_unnamed(namer, record);
 	if (!info_is(record, "session"))
 		return;
 	id = info_text(record, "kernel_build_id");
@@ -134,19 +157,58 @@ static void name_spot(struct batch *batch, struct spot *spot,
 		      const struct symbol *symbol)
 {
 	bool guest = batch->image->key.kind == IMAGE_GUEST_KERNEL;
-	char *plain;
 
 	if (!symbol || spot->named)
 		return;
-	plain = demangle(symbol->name);
 	spot->named = true;
-	spot->symbol = keep(batch, plain ? plain : xstrdup(symbol->name));
+	spot->symbol = pool_add(batch->namer->pool, symbol->name);
 	if (symbol->module)
 		spot->dso =
 			keep(batch, xasprintf("[%s%s]", guest ? "guest " : "",
 					      symbol->module));
-	if (why_mangled(symbol->name))
-		batch->namer->why_mangled = why_mangled(symbol->name);
+}
+
+/* The spots of one function follow one another. */
+static bool starts_mangled_run(const struct batch *batch, size_t i)
+{
+	const struct spot *spot = batch->spots[i];
+
+	return spot->named && is_mangled(spot->symbol) &&
+	       (!i || spot->symbol != batch->spots[i - 1]->symbol);
+}
+
+static void demangle_spots(struct batch *batch)
+{
+	struct answer plain = { 0 };
+	const char *why = NULL;
+	char *names;
+	size_t size;
+	FILE *list = must(open_memstream(&names, &size));
+
+	for (size_t i = batch->n; i--;)
+		if (starts_mangled_run(batch, i))
+			answer_put_text(list, batch->spots[i]->symbol);
+	fclose(list);
+	if (size && demangle_unsupported)
+		batch->namer->why_mangled = demangle_unsupported;
+	else if (size)
+		why = inspect_names(names, size, &plain);
+	if (why)
+		remark(batch, xasprintf("its names stay mangled: %s", why));
+	for (size_t i = batch->n; plain.size && i--;) {
+		const char *mangled = batch->spots[i]->symbol;
+		const char *name = starts_mangled_run(batch, i) ?
+					   answer_take_text(&plain) :
+					   "";
+
+		name = *name ? pool_add(batch->namer->pool, name) : NULL;
+		for (size_t at = i; name && at < batch->n &&
+				    batch->spots[at]->symbol == mangled;
+		     at++)
+			batch->spots[at]->symbol = name;
+	}
+	answer_free(&plain);
+	free(names);
 }
 
 /* Returns whether some are still without a name. */
@@ -165,20 +227,30 @@ static bool name_from(struct batch *batch, struct symtab *table)
 
 static void read_lines(struct batch *batch, const char *path)
 {
-	int fd = path ? open_regular(path) : -1;
-	struct binary *binary = fd < 0 ? NULL : binary_open(fd);
+	uint64_t *addresses = xcalloc(batch->n, sizeof(*addresses));
+	struct route route = route_to(path);
+	struct answer lines;
+	const char *why;
 
-	for (size_t i = 0; binary && i < batch->n; i++)
-		if (batch->spots[i]->linked)
-			batch->spots[i]->line = keep(
-				batch,
-				binary_line(binary, batch->spots[i]->address));
-	binary_close(binary);
-	if (fd >= 0)
-		close(fd);
+	for (size_t i = 0; i < batch->n; i++)
+		addresses[i] = batch->spots[i]->address;
+	why = inspect_lines(&route, addresses, batch->n, &lines);
+	if (why)
+		remark(batch,
+		       xasprintf("cannot read the source lines in %s: %s", path,
+				 why));
+	for (size_t i = 0; i < batch->n; i++) {
+		const char *line = answer_take_text(&lines);
+
+		if (*line && batch->spots[i]->linked)
+			batch->spots[i]->line =
+				pool_add(batch->namer->pool, line);
+	}
+	answer_free(&lines);
+	free(addresses);
 }
 
-static char *why_gaps(const struct batch *batch, bool recorded_some)
+static char *why_gaps(const struct batch *batch, const struct recorded *own)
 {
 	const struct original *original = &batch->lookup->original;
 	const struct pmc_file_id *id = original->found ?
@@ -186,7 +258,10 @@ static char *why_gaps(const struct batch *batch, bool recorded_some)
 					       &batch->image->key.id;
 	char text[ID_TEXT_SIZE];
 
-	if (original->why && !recorded_some)
+	if (own->why && !original->found)
+		return xasprintf("no symbols were recorded for it: %s",
+				 own->why);
+	if (original->why && !own->table.n && !own->table.text)
 		return xstrdup(original->why);
 	if (original->whole)
 		return xstrdup("its symbols leave some of its code out");
@@ -202,7 +277,7 @@ static void name_file(struct batch *batch)
 {
 	struct original *original = &batch->lookup->original;
 	struct namer *namer = batch->namer;
-	struct symtab *table = recorded(namer, PMC_SYMBOL_FILE,
+	struct recorded *own = recorded(namer, PMC_SYMBOL_FILE,
 					batch->image->key.id.number, 0);
 
 	if (!original->searched)
@@ -221,12 +296,13 @@ static void name_file(struct batch *batch)
 	if (original->unchecked)
 		remark(batch,
 		       xstrdup("the recording has no build id for it, so the file under --symfs is taken on trust"));
-	if (name_from(batch, table))
-		remark(batch, why_gaps(batch, table->n || table->text));
+	if (name_from(batch, &own->table))
+		remark(batch, why_gaps(batch, own));
 	if (namer->lines && !original->with_lines)
 		remark(batch,
 		       xstrdup("no file has its source lines; build it with -g, or install its debugging symbols"));
-	read_lines(batch, original->with_lines);
+	if (original->with_lines)
+		read_lines(batch, original->with_lines);
 }
 
 /* A JVM can be made to write its map after the recording has ended. */
@@ -234,26 +310,22 @@ static void name_jit(struct batch *batch)
 {
 	const struct image *image = batch->image;
 	const char *symfs = batch->namer->paths->symfs;
-	struct symtab *own = recorded(batch->namer, PMC_SYMBOL_JIT,
-				      image->key.owner, image->key.pid);
+	struct recorded *own = recorded(batch->namer, PMC_SYMBOL_JIT,
+					image->key.owner, image->key.pid);
+	bool wanted = !own->table.n && !image->gone;
+	struct route ours = { .fd = -1 };
 	struct symtab table = { 0 };
-	size_t len;
+	struct jit jit = image->jit;
 
-	if (!own->n && !image->gone && symfs) {
-		char *path =
-			xasprintf("%s/tmp/perf-%u.map", symfs, image->key.pid);
-		char *text = read_text_file(path, &len);
-
-		symtab_parse_perf_map(&table, text);
-		free(text);
-		free(path);
-	}
-	if (!own->n && !table.n && !image->gone && batch->namer->same_boot)
-		remark(batch,
-		       jit_read_map(&table,
-				    (struct jit_home){ -1, image->key.pid },
-				    image->start_time));
-	if (name_from(batch, own->n ? own : &table))
+	/* Outside its container, a map goes by the pid that it has there. */
+	jit.own_pid = jit.pid;
+	if (wanted && symfs)
+		remark(batch, jit_read_map(&table, jit, ours, symfs));
+	if (wanted && !table.n && batch->namer->same_boot)
+		remark(batch, jit_read_map(&table, jit, ours, NULL));
+	if (own->why && !table.n)
+		remark(batch, xstrdup(own->why));
+	if (name_from(batch, own->table.n ? &own->table : &table))
 		remark(batch,
 		       xasprintf(
 			       "pid %u made this code, and does not name it in /tmp/perf-%u.map; see its runtime's options for perf",
@@ -280,9 +352,12 @@ static void name_from_file(struct batch *batch, struct kernel_file *file,
 				 file->path, placement->slide));
 	for (size_t i = 0; i < batch->n; i++) {
 		struct spot *spot = batch->spots[i];
+		const struct symbol *symbol =
+			placement_find(placement, spot->key.offset);
 
-		name_spot(batch, spot,
-			  placement_find(placement, spot->key.offset));
+		if (symbol && (batch->image->key.kind != IMAGE_MODULE ||
+			       image_owns(batch->image, symbol)))
+			name_spot(batch, spot, symbol);
 		spot->address -= placement->slide;
 	}
 	if (batch->namer->lines && file->is_elf)
@@ -295,7 +370,7 @@ static void name_guest(struct batch *batch)
 	uint64_t id = batch->image->key.owner;
 	struct kernel_file *file = kernels_choose(&namer->paths->kernels,
 						  vms_get(namer->vms, id, 0));
-	struct symtab *table = recorded(namer, PMC_SYMBOL_GUEST, id, 0);
+	struct symtab *table = &recorded(namer, PMC_SYMBOL_GUEST, id, 0)->table;
 
 	if (file)
 		name_from_file(batch, file, 0);
@@ -321,31 +396,78 @@ static bool is_other_kernel(struct batch *batch, const struct kernel_file *file)
 	return true;
 }
 
+/*
+ * Like name_from(), but never by another module that has had the address. What the
+ * kernel has made counts only in a list that is @of_the_time.
+ */
+static bool name_own(struct batch *batch, struct symtab *table,
+		     bool of_the_time)
+{
+	bool left = false;
+
+	for (size_t i = 0; i < batch->n; i++) {
+		struct spot *spot = batch->spots[i];
+		const struct symbol *symbol =
+			symtab_find(table, spot->key.offset);
+
+		if (symbol && (image_owns(batch->image, symbol) ||
+			       (of_the_time && is_made_by_kernel(symbol))))
+			name_spot(batch, spot, symbol);
+		left |= !spot->named;
+	}
+	return left;
+}
+
+/* A module that stays to the end may have its symbols among the kernel's. */
+static struct symtab *recorded_for_kernel(const struct batch *batch)
+{
+	struct symtab *table = &recorded(batch->namer, PMC_SYMBOL_KERNEL,
+					 batch->image->key.loaded, 0)
+					->table;
+
+	if (table->text || batch->image->gone)
+		return table;
+	return &recorded(batch->namer, PMC_SYMBOL_KERNEL, 0, 0)->table;
+}
+
+static void name_function(struct batch *batch)
+{
+	for (size_t i = 0; i < batch->n; i++)
+		name_spot(
+			batch, batch->spots[i],
+			&(struct symbol){ .name = batch->image->key.function });
+}
+
 /* A recording that was cut off has lost its symbols, which come last. */
 static void name_kernel(struct batch *batch)
 {
 	struct namer *namer = batch->namer;
 	struct kernel_file *file = kernels_choose(&namer->paths->kernels, NULL);
-	struct symtab *table = recorded(namer, PMC_SYMBOL_KERNEL, 0, 0);
+	uint64_t text = recorded(namer, PMC_SYMBOL_KERNEL, 0, 0)->table.text;
+	struct symtab *table = recorded_for_kernel(batch);
 	bool has_own = table->n || table->text;
 
-	if (batch->image->gone) {
+	if (batch->lookup->key == IMAGE_OF_VACANCY) {
 		remark(batch,
-		       xstrdup("it was unloaded before the recording ended, and its symbols with it"));
+		       xstrdup("code without a name has run where other code was unloaded"));
 		return;
 	}
 	/* These are certain, whereas a list may be of another build and still fit. */
-	name_from(batch, table);
+	if (name_own(batch, table, true) && batch->image->gone)
+		remark(batch,
+		       xstrdup("it was unloaded before its symbols could be read"));
+	if (batch->image->gone)
+		return;
 	if (file && !is_other_kernel(batch, file) &&
 	    (batch->image->key.kind == IMAGE_KERNEL || !file->as_linked))
-		name_from_file(batch, file, table->text);
-	if (!name_from(batch, table))
+		name_from_file(batch, file, text);
+	if (!name_own(batch, table, true))
 		return;
 	if (!has_own && namer->same_boot) {
 		if (!namer->own_kernel.n && !namer->own_kernel_why)
 			namer->own_kernel_why =
 				kernel_read_own(&namer->own_kernel);
-		if (!name_from(batch, &namer->own_kernel))
+		if (!name_own(batch, &namer->own_kernel, false))
 			return;
 		if (namer->own_kernel_why)
 			remark(batch, xstrdup(namer->own_kernel_why));
@@ -361,7 +483,8 @@ static const char *label_of(const struct batch *batch, const struct spot *spot)
 	enum image_kind kind = batch->image->key.kind;
 	uint64_t offset = spot->key.offset;
 
-	if (kind == IMAGE_FILE || kind == IMAGE_MODULE)
+	if (kind == IMAGE_FILE ||
+	    (kind == IMAGE_MODULE && batch->image->key.owner))
 		return keep(batch, xasprintf("%s+%#" PRIx64, spot->dso,
 					     offset - batch->image->key.owner));
 	return offset || kind == IMAGE_GUEST_KERNEL ?
@@ -389,6 +512,8 @@ static void name_batch(struct batch *batch)
 		name_file(batch);
 	else if (kind == IMAGE_JIT)
 		name_jit(batch);
+	else if (batch->image->key.function)
+		name_function(batch);
 	else if (kind == IMAGE_KERNEL || kind == IMAGE_MODULE)
 		name_kernel(batch);
 	else if (kind == IMAGE_GUEST_KERNEL)
@@ -396,6 +521,7 @@ static void name_batch(struct batch *batch)
 	else if (batch->lookup->key == IMAGE_OF_NO_MAPPING)
 		remark(batch,
 		       xstrdup("no known mapping has these addresses; in stacks, that is mostly code without frame pointers"));
+	demangle_spots(batch);
 
 	for (size_t i = 0; i < batch->n; i++) {
 		struct spot *spot = batch->spots[i];

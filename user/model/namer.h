@@ -70,6 +70,8 @@ void namer_init(struct namer *namer);
 void namer_free(struct namer *namer);
 /* Between namings. Forgets the recorded symbols, and all that is from the pool. */
 void namer_clear(struct namer *namer);
+/* Marks the images of which it still knows something, for a sweep. */
+void namer_need_images(const struct namer *namer);
 /* Takes any record. */
 void namer_feed(struct namer *namer, const struct pmc_record *record);
 /* All spots of a stream at once: only together do they tell where a kernel lay. */

@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "binary.h"
+#include "inspect.h"
 #include "originals.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -18,51 +18,73 @@ struct search {
 	char *link; /* to a file of debugging information */
 	char *impostor; /* the first that has the path, and another id */
 	struct pmc_file_id impostor_id;
+	int error; /* at its own path */
+	const char *failure; /* of the sandbox, which ends the search */
 };
 
 static bool is_done(const struct search *search)
 {
 	const struct original *original = search->original;
 
-	return original->whole && (!search->lines || original->with_lines);
+	return search->failure ||
+	       (original->whole && (!search->lines || original->with_lines));
 }
 
-static void take(struct search *search, int fd, const char *path,
-		 const struct elf_identity *identity)
+/* A whole table has all that a stripped one has. It may take @table over. */
+static void take(struct search *search, const char *path,
+		 const struct elf_facts *facts, struct symtab *table)
 {
 	struct original *original = search->original;
-	struct binary *binary = binary_open(fd);
 
+	if (facts->whole || !original->table.n) {
+		symtab_free(&original->table);
+		original->table = *table;
+		*table = (struct symtab){ 0 };
+	}
 	if (!original->found)
-		original->identity = *identity;
+		original->identity = facts->identity;
 	original->found = true;
-	search->id = identity->id;
-	if (!binary)
-		return;
-	if (!original->whole)
-		original->whole = binary_read_symbols(binary, &original->table);
-	if (search->lines && !original->with_lines && binary_has_lines(binary))
+	original->whole |= facts->whole;
+	search->id = facts->identity.id;
+	if (facts->has_lines && !original->with_lines)
 		original->with_lines = xstrdup(path);
-	if (!search->link && binary_debug_link(binary))
-		search->link = xstrdup(binary_debug_link(binary));
-	binary_close(binary);
+	if (!search->link && *facts->link)
+		search->link = xstrdup(facts->link);
+}
+
+static void try_route(struct search *search, struct route route,
+		      const char *path)
+{
+	struct original *original = search->original;
+	struct elf_wish wish = { search->id, .symbols = !original->whole,
+				 .lines = search->lines &&
+					  !original->with_lines,
+				 .link = true };
+	struct symtab table = { 0 };
+	struct elf_facts facts;
+
+	if (is_done(search))
+		return;
+	search->failure = inspect_elf(&route, wish, &facts, &table);
+	if (search->failure)
+		original->why =
+			xasprintf("cannot read %s: %s", path, search->failure);
+	if (facts.is_elf && (!search->id.size ||
+			     same_file_id(&search->id, &facts.identity.id))) {
+		take(search, path, &facts, &table);
+	} else if (facts.opened && !search->impostor) {
+		search->impostor = xstrdup(path);
+		search->impostor_id = facts.identity.id;
+	}
+	if (!strcmp(path, search->image->key.path))
+		search->error = facts.error;
+	symtab_free(&table);
 }
 
 /* Frees @path. */
 static void try(struct search *search, char *path)
 {
-	int fd = is_done(search) ? -1 : open_regular(path);
-	struct elf_identity identity = { 0 };
-
-	if (fd >= 0 && identity_read(&identity, fd) &&
-	    (!search->id.size || same_file_id(&search->id, &identity.id))) {
-		take(search, fd, path, &identity);
-	} else if (fd >= 0 && !search->impostor) {
-		search->impostor = xstrdup(path);
-		search->impostor_id = identity.id;
-	}
-	if (fd >= 0)
-		close(fd);
+	try_route(search, route_to(path), path);
 	free(path);
 }
 
@@ -78,15 +100,34 @@ static void find_by_id(struct search *search)
 		try(search, xstrdup(path));
 }
 
+struct mapped_path {
+	struct whereabouts mapped;
+	char path[PATH_MAX];
+};
+
+static int find_as_mapped(const void *where, int none, FILE *answer)
+{
+	const struct mapped_path *place = where;
+
+	return is_as_mapped(place->path, &place->mapped) ?
+		       open_regular(place->path) :
+		       -1;
+}
+
 static void find_by_place(struct search *search)
 {
 	const struct image *image = search->image;
-	const struct whereabouts mapped = { image->key.device, image->key.inode,
-					    image->mapped };
+	struct mapped_path place = {
+		.mapped = { image->key.device, image->key.inode, image->mapped }
+	};
+	struct route route = route_to(image->key.path);
 
-	if (is_as_mapped(image->key.path, &mapped)) {
-		try(search, xstrdup(image->key.path));
-	} else if (search->symfs) {
+	snprintf(place.path, sizeof(place.path), "%s", image->key.path);
+	route.find = find_as_mapped;
+	route.where = &place;
+	route.size = sizeof(place);
+	try_route(search, route, image->key.path);
+	if (!search->original->found && search->symfs) {
 		try(search, xasprintf("%s/%s", search->symfs, image->key.path));
 		search->original->unchecked = search->original->found;
 	}
@@ -133,7 +174,7 @@ static char *why_not_found(const struct search *search)
 		return xasprintf(
 			"cannot read %s: %s; name a directory that has it with --symfs",
 			key->path,
-			strerror(access(key->path, R_OK) ? errno : ENOEXEC));
+			strerror(search->error ? search->error : ENOEXEC));
 	if (key->id.flags & PMC_FILE_CHECKSUM)
 		return xasprintf(
 			"%s has changed since it was recorded; name a directory that has the old one with --symfs",
@@ -157,7 +198,7 @@ void original_search(struct original *original, const struct image *image,
 				 .id = image->key.id };
 	const struct pmc_file_id *id = &search.id;
 
-	original->searched = true;
+	original_free(original);
 	if (id->size)
 		find_by_id(&search);
 	else if (*image->key.path == '/')
@@ -170,9 +211,10 @@ void original_search(struct original *original, const struct image *image,
 			find_debug_file(&search, symfs);
 		find_debug_file(&search, "");
 	}
-	if (binary_unsupported)
+	original->searched = search.failure != sandbox_postponed;
+	if (!original->why && binary_unsupported)
 		original->why = xstrdup(binary_unsupported);
-	else if (!original->found)
+	else if (!original->why && !original->found)
 		original->why = why_not_found(&search);
 	free(search.link);
 	free(search.impostor);
@@ -192,4 +234,5 @@ void original_free(struct original *original)
 	symtab_free(&original->table);
 	free(original->with_lines);
 	free(original->why);
+	*original = (struct original){ 0 };
 }

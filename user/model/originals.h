@@ -7,14 +7,14 @@
 
 /* No file is taken unless it is shown to be the right one, or @unchecked says so. */
 struct original {
-	bool searched;
+	bool searched; /* to the end; there may be no time for that */
 	bool found;
 	bool whole; /* not stripped */
 	bool unchecked; /* the recording has no id for it, and --symfs has one such */
 	struct elf_identity identity;
 	struct symtab table;
 	char *with_lines; /* the path of a file that has them, if they were wanted */
-	char *why; /* none has been found */
+	char *why; /* none has been found, or one could not be read */
 };
 
 /* @symfs may be NULL. */

@@ -49,8 +49,8 @@ static inline const struct range *ranges_find(const struct ranges *ranges,
 	return range && range->start <= address ? range : NULL;
 }
 
-#define for_each_range(range, ranges)                                   \
-	for (const struct range *range = ranges_next(ranges, 0); range; \
-	     range = ranges_next(ranges, range->end))
+#define for_each_range(each, ranges)                                    \
+	for (const struct range *(each) = ranges_next(ranges, 0); each; \
+	     (each) = ranges_next(ranges, (each)->end))
 
 #endif /* PMCREAD_RANGES_H */

@@ -99,6 +99,11 @@ void sieve_take_run(struct sieve *sieve,
 		sift(sieve, &samples[i], fingerprints[i], cpu);
 }
 
+void sieve_expect(struct sieve *sieve, const struct pmc_record_map *map)
+{
+	change(sieve, map->pid, map->time);
+}
+
 void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_sample *sample = (const void *)record;

@@ -23,6 +23,8 @@ struct sieve {
 
 /* Takes every record, in the order of the rings, and keeps that. All but samples pass. */
 void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu);
+/* For a mapping that is to be taken only after samples that follow it. */
+void sieve_expect(struct sieve *sieve, const struct pmc_record_map *map);
 void sieve_take_run(struct sieve *sieve,
 		    const struct pmc_record_sample *samples, size_t n, int cpu);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "proc.h"
+#include "sandbox.h"
 #include "snapshot.h"
 #include "util/util.h"
 
@@ -132,13 +133,34 @@ static bool snapshot_thread(uint32_t pid, uint32_t tid, uint64_t time,
 	return true;
 }
 
+/* It waits for a lock that the process may hold while a mount hangs. */
+static int find_maps(const void *tid, int none, FILE *answer)
+{
+	char path[32], *maps;
+	bool forbidden;
+	size_t len;
+
+	snprintf(path, sizeof(path), "/proc/%u/maps", *(const uint32_t *)tid);
+	maps = read_file(AT_FDCWD, path, &len);
+	forbidden = !maps && (errno == EACCES || errno == EPERM);
+	fwrite(&forbidden, sizeof(forbidden), 1, answer);
+	answer_put_text(answer, maps);
+	free(maps);
+	return -1;
+}
+
 /* A leader that has ended before its threads shows no mappings. */
 bool snapshot_process(uint32_t tid, uint64_t time, struct sink sink)
 {
 	uint32_t pid = proc_process_of(tid), living = 0;
-	size_t n, len;
+	struct route route = { .find = find_maps,
+			       .where = &living,
+			       .size = sizeof(living),
+			       .fd = -1 };
+	size_t n;
 	uint32_t *threads = proc_list(pid ? pid : tid, &n);
-	char path[32], *maps;
+	struct answer maps;
+	bool forbidden;
 
 	for (size_t i = 0; pid && i < n; i++)
 		if (snapshot_thread(pid, threads[i], time, sink))
@@ -147,11 +169,10 @@ bool snapshot_process(uint32_t tid, uint64_t time, struct sink sink)
 	if (!living)
 		return true;
 
-	snprintf(path, sizeof(path), "/proc/%u/maps", living);
-	maps = read_file(AT_FDCWD, path, &len);
-	if (!maps)
-		return errno != EACCES && errno != EPERM;
-	snapshot_parse_maps(maps, pid, time, sink);
-	free(maps);
-	return true;
+	if (sandbox_find(&route, &maps))
+		return false;
+	answer_take(&maps, &forbidden, sizeof(forbidden));
+	snapshot_parse_maps(maps.bytes + maps.taken, pid, time, sink);
+	answer_free(&maps);
+	return !forbidden;
 }

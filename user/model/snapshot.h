@@ -5,7 +5,7 @@
 
 #include "info.h"
 
-/* Of the process that has thread @tid. False if its mappings may not be read. */
+/* Of the process that has thread @tid. False if its mappings cannot be read. It uses the sandbox. */
 bool snapshot_process(uint32_t tid, uint64_t time, struct sink sink);
 void snapshot_modules(uint64_t time, struct sink sink);
 

@@ -51,8 +51,10 @@ struct process *spaces_process(struct spaces *spaces, uint32_t pid)
 {
 	struct process *process = index_get(&spaces->processes, &pid);
 
-	if (!process->serial)
+	if (!process->serial) {
 		process->serial = ++spaces->serials;
+		process->maker.uid = NO_USER;
+	}
 	return process;
 }
 
@@ -68,7 +70,8 @@ static void renew_memory(struct spaces *spaces, struct process *process,
 {
 	if (process->jit)
 		image_at(&spaces->images, process->jit)->gone = true;
-	process->jit = 0;
+	process->jit = process->tmp = 0;
+	process->maker = (struct pmc_code_maker){ .uid = NO_USER };
 	process->born = time;
 	ranges_free(&process->mappings);
 }
@@ -82,8 +85,10 @@ static void begin_process(struct spaces *spaces, struct process *process,
 	renew_memory(spaces, process, task->time);
 	process->serial = ++spaces->serials;
 	process->ended = 0;
-	if (task->header.type == PMC_RECORD_FORK && parent)
-		process->mappings = ranges_copy(&parent->mappings);
+	if (task->header.type != PMC_RECORD_FORK || !parent)
+		return;
+	process->mappings = ranges_copy(&parent->mappings);
+	process->maker.uid = parent->maker.uid;
 }
 
 /* Its start time shows a pid's new owner even if the record of its fork is lost. */
@@ -114,6 +119,8 @@ static void feed_task(struct spaces *spaces, const struct pmc_record_task *task)
 	thread->ended = task->header.type == PMC_RECORD_EXIT ? task->time : 0;
 	if (thread->ended && task->header.misc & PMC_TASK_LAST)
 		process->ended = task->time;
+	if (task->header.type == PMC_RECORD_TASK)
+		process->ended = 0;
 }
 
 static bool is_recent(uint64_t ended, const uint64_t *now)
@@ -147,6 +154,47 @@ static void bury(struct spaces *spaces, uint64_t now)
 	index_filter(&spaces->processes, process_stays, &now);
 }
 
+/* Their ends may have been lost. The snapshot that follows revives those that live. */
+static void end_all(struct spaces *spaces, uint64_t now)
+{
+	for (uint32_t i = 0; i < spaces->threads.n; i++) {
+		struct thread *thread = index_at(&spaces->threads, i);
+
+		thread->ended = thread->ended ? thread->ended : now;
+	}
+	for (uint32_t i = 0; i < spaces->processes.n; i++) {
+		struct process *process = index_at(&spaces->processes, i);
+
+		process->ended = process->ended ? process->ended : now;
+	}
+}
+
+static void need_image(const struct range *mapping, void *images)
+{
+	if (mapping->value != OWN_JIT)
+		image_at(images, (uint32_t)mapping->value)->needed = true;
+}
+
+void spaces_sweep(struct spaces *spaces)
+{
+	struct images *images = &spaces->images;
+
+	spaces->swept = spaces->buried;
+	ranges_visit(&spaces->modules, ++spaces->sweeps, need_image, images);
+	for (uint32_t i = 0; i < spaces->processes.n; i++) {
+		struct process *process = index_at(&spaces->processes, i);
+		struct image *jit = image_at(images, process->jit);
+
+		ranges_visit(&process->mappings, spaces->sweeps, need_image,
+			     images);
+		jit->needed |= is_recent(process->ended, &spaces->buried);
+		if (!jit->needed)
+			process->jit = 0;
+	}
+	index_free(&spaces->guests);
+	images_sweep(images);
+}
+
 /* Freeing a large guest's memory takes minutes. */
 static void prolong(struct spaces *spaces, struct process *process,
 		    const struct pmc_record_sample *sample)
@@ -158,51 +206,147 @@ static void prolong(struct spaces *spaces, struct process *process,
 		thread->ended = process->ended;
 }
 
+static void describe_jit(struct spaces *spaces, const struct process *process)
+{
+	struct image *image = image_at(&spaces->images, process->jit);
+
+	image->jit = (struct jit){ process->key,
+				   process->maker.pid ? process->maker.pid :
+							process->key,
+				   process->maker.uid, process->start_time };
+	image->tmp = process->tmp;
+}
+
+/* Less is known of one that was gone when it was looked for. */
+static void take_maker(struct spaces *spaces, struct process *process,
+		       const struct pmc_file_id *id)
+{
+	if (!id || !(id->flags & PMC_FILE_HAS_MAKER))
+		return;
+	if (id->maker.uid != NO_USER)
+		process->maker.uid = id->maker.uid;
+	if (id->maker.pid)
+		process->maker.pid = id->maker.pid;
+	if (id->number)
+		process->tmp = id->number;
+	if (process->jit)
+		describe_jit(spaces, process);
+}
+
 static void feed_map(struct spaces *spaces, const struct pmc_record_map *map)
 {
+	struct process *process = spaces_process(spaces, map->pid);
 	struct range mapping = { .start = map->start,
 				 .end = map->start + map->size,
 				 .offset = map->start,
 				 .value = OWN_JIT };
 
-	if (!map_is_anonymous(map)) {
+	if (map_is_anonymous(map)) {
+		take_maker(spaces, process, pmc_map_file_id(map));
+	} else {
 		mapping.offset = map->offset;
 		mapping.value =
 			images_add_file(&spaces->images, map, spaces->realtime);
 	}
-	ranges_put(&spaces_process(spaces, map->pid)->mappings, mapping);
+	ranges_put(&process->mappings, mapping);
 }
 
-/* Its size may take in data that lies elsewhere, so it stops at the next module. */
+uint32_t spaces_kernel_image(const struct spaces *spaces, uint64_t address)
+{
+	const struct range *module = ranges_find(&spaces->modules, address);
+
+	return module ? (uint32_t)module->value : IMAGE_OF_KERNEL;
+}
+
+/*
+ * Each loading is an image of its own, since it may be of another build. A snapshot
+ * after a loss repeats those that are known.
+ */
+static uint32_t module_image(struct spaces *spaces,
+			     const struct pmc_record_module *module,
+			     uint32_t before)
+{
+	struct image_key key = { .kind = IMAGE_MODULE, .owner = module->start };
+	const struct image *holder = image_at(&spaces->images, before);
+	bool was_there = module->header.misc & PMC_FROM_SNAPSHOT;
+	const char *name = pmc_text(&module->header);
+	uint32_t number;
+
+	if (module->header.misc & PMC_MODULE_FUNCTION)
+		key.function = name;
+	key.path = pool_take(spaces->images.pool,
+			     xasprintf("[%s]",
+				       key.function ? made_by(name) : name));
+	if (key.function)
+		return images_add(&spaces->images, key);
+	if (was_there && holder->key.owner == key.owner &&
+	    holder->key.path == key.path)
+		return before;
+	if (!was_there || before == IMAGE_OF_VACANCY ||
+	    holder->key.owner == key.owner)
+		key.loaded = module->time;
+	number = images_add(&spaces->images, key);
+	image_at(&spaces->images, number)->since = module->time;
+	return number;
+}
+
+/* The size in /proc takes in data that may lie elsewhere, so it stops at other code. */
+static uint64_t end_of(const struct spaces *spaces,
+		       const struct pmc_record_module *module)
+{
+	const struct range *next = ranges_next(&spaces->modules, module->start);
+	uint64_t end = module->start + module->size;
+
+	if (!(module->header.misc & PMC_FROM_SNAPSHOT))
+		return end;
+	for (; next && next->start < end;
+	     next = ranges_next(&spaces->modules, next->end))
+		if (next->start > module->start &&
+		    next->value != IMAGE_OF_VACANCY)
+			end = next->start;
+	return end;
+}
+
 static void feed_module(struct spaces *spaces,
 			const struct pmc_record_module *module)
 {
-	char *name = xasprintf("[%s]", pmc_text(&module->header));
-	struct range mapping = { .start = module->start,
-				 .end = module->start + module->size };
-	uint32_t image = images_add(&spaces->images,
-				    (struct image_key){ .kind = IMAGE_MODULE,
-							.owner = module->start,
-							.path = name });
-	bool gone = module->header.misc & PMC_MODULE_GONE;
+	uint32_t before = spaces_kernel_image(spaces, module->start);
+	struct range code = { .start = module->start,
+			      .end = end_of(spaces, module),
+			      .value = IMAGE_OF_VACANCY };
+	struct image *holder;
 
-	free(name);
-	image_at(&spaces->images, image)->gone = gone;
-	for (const struct range *next =
-		     ranges_next(&spaces->modules, mapping.start);
-	     next && next->start < mapping.end;
-	     next = ranges_next(&spaces->modules, next->end))
-		if (next->start > mapping.start &&
-		    next->value != IMAGE_OF_KERNEL)
-			mapping.end = next->start;
-	mapping.value = gone ? IMAGE_OF_KERNEL : image;
-	ranges_put(&spaces->modules, mapping);
+	if (!(module->header.misc & PMC_MODULE_GONE))
+		code.value = module_image(spaces, module, before);
+	holder = image_at(&spaces->images, before);
+	if (code.value != before && holder->key.owner == module->start)
+		holder->gone = true;
+	ranges_put(&spaces->modules, code);
+}
+
+/* Their ends may be among what was lost, and no snapshot has them. */
+static void forget_functions(struct spaces *spaces)
+{
+	struct ranges all = ranges_copy(&spaces->modules);
+
+	for_each_range(code, &all)
+		if (image_at(&spaces->images, (uint32_t)code->value)
+			    ->key.function)
+			ranges_put(&spaces->modules,
+				   (struct range){ .start = code->start,
+						   .end = code->end,
+						   .value = IMAGE_OF_VACANCY });
+	ranges_free(&all);
 }
 
 static void feed_info(struct spaces *spaces, const struct pmc_record *record)
 {
 	if (info_is(record, "interval"))
 		bury(spaces, pmc_time(record));
+	if (info_is(record, "snapshot") && info_number(record, "whole", 0))
+		end_all(spaces, pmc_time(record));
+	if (info_is(record, "lost"))
+		forget_functions(spaces);
 	if (!info_is(record, "session"))
 		return;
 	spaces->realtime =
@@ -232,11 +376,8 @@ void spaces_feed(struct spaces *spaces, const struct pmc_record *record)
 
 static struct place in_kernel(const struct spaces *spaces, uint64_t address)
 {
-	const struct range *module = ranges_find(&spaces->modules, address);
-
-	return (struct place){ module ? (uint32_t)module->value :
-					IMAGE_OF_KERNEL,
-			       0, address };
+	return (struct place){ spaces_kernel_image(spaces, address), 0,
+			       address };
 }
 
 static uint32_t jit_of(struct spaces *spaces, struct process *process)
@@ -248,8 +389,7 @@ static uint32_t jit_of(struct spaces *spaces, struct process *process)
 						      .pid = process->key,
 						      .owner = process->born,
 						      .path = "[jit]" });
-	image_at(&spaces->images, process->jit)->start_time =
-		process->start_time;
+	describe_jit(spaces, process);
 	return process->jit;
 }
 

@@ -17,6 +17,8 @@ struct process {
 	uint64_t born; /* when it got its memory */
 	uint64_t ended; /* or was last sampled after that; 0 while it lives */
 	uint32_t jit; /* its image, or 0 while it has none */
+	struct pmc_code_maker maker;
+	uint32_t tmp; /* as in an image */
 	struct ranges mappings; /* their values are images */
 };
 
@@ -29,6 +31,8 @@ struct spaces {
 	uint32_t serials;
 	struct ranges modules;
 	uint64_t buried; /* when those that had ended were last dropped */
+	uint64_t swept; /* what that was at the last sweep */
+	uint32_t sweeps;
 };
 
 void spaces_init(struct spaces *spaces, struct pool *pool);
@@ -37,10 +41,23 @@ void spaces_free(struct spaces *spaces);
 /* Takes any record, in time order. */
 void spaces_feed(struct spaces *spaces, const struct pmc_record *record);
 
+/*
+ * For a stream with no end. When one is due, the caller marks the images that it needs,
+ * and the sweep drops all others that nothing maps any more.
+ */
+static inline bool spaces_sweep_is_due(const struct spaces *spaces)
+{
+	return spaces->swept != spaces->buried;
+}
+
+void spaces_sweep(struct spaces *spaces);
+
 /* Valid until the next call. Any record may be the first to mention one. */
 struct process *spaces_process(struct spaces *spaces, uint32_t pid);
 /* NULL if it is not known. It has its NUL, and zeros after that. */
 const char *spaces_comm(const struct spaces *spaces, uint32_t tid);
+/* The image that has this address of the host's kernel. */
+uint32_t spaces_kernel_image(const struct spaces *spaces, uint64_t address);
 /* Where it was, and with @stack its callers from the innermost. Returns how many. */
 unsigned int spaces_trace(struct spaces *spaces,
 			  const struct pmc_record_sample *sample, bool stack,

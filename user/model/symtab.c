@@ -101,11 +101,13 @@ static uint64_t guess_size(const struct symbol *symbol,
 		   same_module(symbol, next) ? LONGEST_GUESS : in_page);
 }
 
-static void settle(struct symtab *table)
+void symtab_settle(struct symtab *table)
 {
 	struct symbol *all = table->symbols;
 	size_t n = 1;
 
+	if (!table->n || table->settled)
+		return;
 	sort(table);
 	for (size_t i = 1; i < table->n; i++) {
 		struct symbol *last = &all[n - 1];
@@ -133,8 +135,7 @@ const struct symbol *symtab_find(struct symtab *table, uint64_t address)
 	const struct symbol *symbol;
 	size_t low = 0, high;
 
-	if (table->n && !table->settled)
-		settle(table);
+	symtab_settle(table);
 	for (high = table->n; low < high;) {
 		size_t middle = low + (high - low) / 2;
 
@@ -196,26 +197,21 @@ static bool parse_kernel_line(char *line, struct symbol *symbol)
 	return true;
 }
 
-const char *symtab_parse_kallsyms(struct symtab *table, char *text)
+bool symtab_parse_kallsyms(struct symtab *table, char *text, bool *hidden)
 {
-	bool any = false, hidden = false;
 	struct symbol symbol;
+	bool any = false;
 
-	if (!text[strspn(text, WHITE_SPACE)])
-		return "is empty";
+	*hidden = false;
 	while (text) {
 		if (!parse_kernel_line(strsep(&text, "\r\n"), &symbol))
 			continue;
-		hidden |= !symbol.start;
+		*hidden |= !symbol.start;
 		any |= symbol.start && symbol.name;
 		if (symbol.start)
 			symtab_add(table, symbol);
 	}
-	if (any)
-		return NULL;
-	return hidden ?
-		       "has only zeros for addresses, as it does for anyone but root" :
-		       "lists no functions";
+	return any;
 }
 
 /* A line's name stays in @text, and a range's value is its place there. */

@@ -33,6 +33,8 @@ struct symtab {
 
 /* Copies the texts. With a @size of 0 it reaches to the next. A full table drops it. */
 void symtab_add(struct symtab *table, struct symbol symbol);
+/* Puts them in order, one to an address and each with a size. A search does so too. */
+void symtab_settle(struct symtab *table);
 /* NULL unless a function holds @address. Valid until the next is added. */
 const struct symbol *symtab_find(struct symtab *table, uint64_t address);
 /* Leaves it empty, and ready for use. */
@@ -40,8 +42,8 @@ void symtab_free(struct symtab *table);
 
 /* These change @text, and pass over lines of any other form. */
 
-/* "ADDRESS TYPE NAME [MODULE]". Returns NULL, or why it has no functions. */
-const char *symtab_parse_kallsyms(struct symtab *table, char *text);
+/* "ADDRESS TYPE NAME [MODULE]". False if it has no functions. Zeros are @hidden. */
+bool symtab_parse_kallsyms(struct symtab *table, char *text, bool *hidden);
 /* "START SIZE NAME". Code takes the place of earlier code, so the later line wins. */
 void symtab_parse_perf_map(struct symtab *table, char *text);
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elf.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -10,46 +8,62 @@
 #include <unistd.h>
 
 #include "images.h"
-#include "info.h"
-#include "proc.h"
+#include "inspect.h"
 #include "witness.h"
 
-#define ROOTS_GAP_NS (100 * NSEC_PER_MSEC)
-#define HOME_GAP_NS NSEC_PER_SEC
-#define PROC_PATH_SIZE (PATH_MAX + 64)
 /* A container has some twenty. Each keeps its disk space, if it is deleted. */
 #define MAX_HELD 4096
 #define SPARE_DESCRIPTORS 256
+#define FILES_GAP_NS (10 * NSEC_PER_SEC)
 
 struct known_file {
-	struct {
-		uint64_t device, inode, changed;
-	} key;
+	struct file_key key;
 	bool read;
+	bool harmful; /* it has cost a child, and is never tried again */
+	bool seen; /* since the last sweep of these */
 	struct pmc_file_id id;
 };
 
-struct known_home {
-	uint32_t key; /* a pid */
-	uint64_t checked;
-	uint32_t own_pid;
-	uint32_t tmp; /* its number among the held, or 0 if it is ours */
+struct held {
+	uint32_t number;
+	int handle;
+	uint64_t device;
+	bool needed;
+};
+
+/* Most mappings repeat one of a moment ago: its file, or else its process. */
+struct repeat {
+	struct {
+		uint64_t device, inode;
+		const char *path;
+		uint64_t pid;
+	} key;
+	uint64_t since; /* it holds for those from then on, by CLOCK_REALTIME; 0 for none */
+	struct pmc_file_id id;
+};
+
+struct settling {
+	struct witness *witness;
+	struct sink sink;
+	uint64_t realtime; /* as for whereabouts_of() */
+	struct index repeats;
+	struct pool paths;
 };
 
 void witness_init(struct witness *witness)
 {
-	*witness = (struct witness){ .files = INDEX_OF(struct known_file),
-				     .homes = INDEX_OF(struct known_home) };
+	*witness = (struct witness){ .files = INDEX_OF(struct known_file) };
+	sandbox_start();
 }
 
 void witness_free(struct witness *witness)
 {
-	for (uint32_t i = 0; i < MIN(witness->numbers, witness->room); i++)
-		close(witness->held[i]);
+	for (uint32_t i = 0; i < witness->nr_held; i++)
+		close(witness->held[i].handle);
 	free(witness->held);
 	index_free(&witness->files);
-	index_free(&witness->homes);
-	free(witness->roots);
+	spool_free(&witness->maps);
+	ranges_free(&witness->changes);
 }
 
 /* Not before it is needed: by then a COMMAND has been forked, with the usual limit. */
@@ -69,64 +83,69 @@ static void make_room(struct witness *witness)
 	witness->held = xcalloc(witness->room, sizeof(*witness->held));
 }
 
-static uint32_t hold(struct witness *witness, int fd)
+static int by_number(const void *key, const void *item)
 {
-	int *slot;
+	uint32_t a = *(const uint32_t *)key,
+		 b = ((const struct held *)item)->number;
 
+	return (a > b) - (a < b);
+}
+
+static struct held *find_held(const struct witness *witness, uint32_t number)
+{
+	if (!witness->nr_held)
+		return NULL;
+	return bsearch(&number, witness->held, witness->nr_held,
+		       sizeof(struct held), by_number);
+}
+
+void witness_drop(struct witness *witness, uint32_t number)
+{
+	struct held *held = find_held(witness, number);
+
+	if (!held)
+		return;
+	close(held->handle);
+	memmove(held, held + 1,
+		(size_t)(witness->held + --witness->nr_held - held) *
+			sizeof(*held));
+}
+
+static uint32_t hold(struct witness *witness, int handle, uint64_t device)
+{
 	if (!witness->held)
 		make_room(witness);
-	slot = &witness->held[witness->numbers % witness->room];
-	if (witness->numbers >= witness->room)
-		close(*slot);
-	*slot = fd;
-	return ++witness->numbers;
+	if (witness->nr_held == witness->room)
+		witness_drop(witness, witness->held->number);
+	witness->held[witness->nr_held++] =
+		(struct held){ ++witness->numbers, handle, device, true };
+	return witness->numbers;
 }
 
-int witness_file(const struct witness *witness, uint32_t number)
+struct route witness_file(const struct witness *witness, uint32_t number)
 {
-	if (!number || witness->numbers - number >= witness->room)
-		return -1;
-	return witness->held[(number - 1) % witness->room];
+	const struct held *held = find_held(witness, number);
+
+	return held ? route_through(held->handle, held->device) :
+		      route_through(-1, 0);
 }
 
-bool witness_home(const struct witness *witness, uint32_t pid,
-		  struct jit_home *home)
+void witness_keep(struct witness *witness, uint32_t number)
 {
-	const struct known_home *known = index_find(&witness->homes, &pid);
+	struct held *held = find_held(witness, number);
 
-	*home = (struct jit_home){ -1, pid };
-	if (!known || !known->checked)
-		return true;
-	*home = (struct jit_home){ witness_file(witness, known->tmp),
-				   known->own_pid };
-	return !known->tmp || home->tmp >= 0;
+	if (held)
+		held->needed = true;
 }
 
-static bool are_one(int fd, int other)
+void witness_sweep(struct witness *witness)
 {
-	struct stat a, b;
-
-	return other >= 0 && !fstat(fd, &a) && !fstat(other, &b) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-/* A JIT maps often, and its pid may be another's by the next time. */
-static void note_home(struct witness *witness, const struct pmc_record_map *map)
-{
-	struct known_home *known = index_get(&witness->homes, &map->pid);
-	struct jit_home home;
-
-	if ((known->checked && map->time < known->checked + HOME_GAP_NS) ||
-	    !jit_find_home(&home, map->pid))
-		return;
-	known->checked = map->time;
-	known->own_pid = home.pid;
-	if (home.tmp < 0)
-		known->tmp = 0;
-	else if (are_one(home.tmp, witness_file(witness, known->tmp)))
-		close(home.tmp);
-	else
-		known->tmp = hold(witness, home.tmp);
+	for (uint32_t i = witness->nr_held; i--;) {
+		if (witness->held[i].needed)
+			witness->held[i].needed = false;
+		else
+			witness_drop(witness, witness->held[i].number);
+	}
 }
 
 /* Ours is that of every task of our word size. The others' lie below 4 GiB. */
@@ -140,12 +159,12 @@ static struct pmc_file_id vdso_id(struct witness *witness,
 
 	if (!vdso || map->start <= UINT32_MAX)
 		return (struct pmc_file_id){ 0 };
-	if (witness_file(witness, witness->vdso.number) >= 0)
+	if (find_held(witness, witness->vdso.number))
 		return witness->vdso;
 	fd = memfd_create("vdso", MFD_CLOEXEC);
 	if (fd < 0)
 		return (struct pmc_file_id){ 0 };
-	witness->vdso = (struct pmc_file_id){ .number = hold(witness, fd) };
+	witness->vdso = (struct pmc_file_id){ .number = hold(witness, fd, 0) };
 	if (write(fd, vdso,
 		  vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize) >
 		    0 &&
@@ -156,146 +175,168 @@ static struct pmc_file_id vdso_id(struct witness *witness,
 	return witness->vdso;
 }
 
-/* One root directory can have other mounts below it in each namespace. */
-struct root {
-	struct {
-		uint64_t device, inode, namespace;
-	} key;
-};
-
-static bool find_root(struct root *root, uint32_t pid)
+/* Takes its handle over, and holds that if it is @worth it. */
+static struct pmc_file_id adopt(struct witness *witness,
+				struct known_file *known,
+				const struct location *location, bool worth)
 {
-	struct stat directory, namespace;
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%u/root", pid);
-	if (stat(path, &directory))
-		return false;
-	snprintf(path, sizeof(path), "/proc/%u/ns/mnt", pid);
-	if (stat(path, &namespace))
-		return false;
-	*root = (struct root){ { directory.st_dev, directory.st_ino,
-				 namespace.st_ino } };
-	return true;
-}
-
-static void list_roots(struct witness *witness)
-{
-	struct index seen = INDEX_OF(struct root);
-	uint64_t now = clock_ns(CLOCK_MONOTONIC);
-	struct root root;
-	size_t n;
-
-	if (witness->roots && now < witness->roots_time + ROOTS_GAP_NS)
-		return;
-	free(witness->roots);
-	witness->roots = proc_list(0, &n);
-	witness->roots_time = now;
-	for (size_t i = 0; i < n; i++) {
-		uint32_t pid = witness->roots[i], known = seen.n;
-
-		if (find_root(&root, pid) && index_add(&seen, &root) == known)
-			witness->roots[known] = pid;
-	}
-	witness->nr_roots = seen.n;
-	index_free(&seen);
-}
-
-static bool is_under_root(char path[PROC_PATH_SIZE], uint32_t pid,
-			  const char *name, const struct whereabouts *mapped)
-{
-	snprintf(path, PROC_PATH_SIZE, "/proc/%u/root%s", pid, name);
-	return is_as_mapped(path, mapped);
-}
-
-/* A process that has ended may have left others in its container. */
-static bool locate(struct witness *witness, const struct pmc_record_map *map,
-		   char path[PROC_PATH_SIZE], struct stat *file)
-{
-	struct whereabouts mapped = whereabouts_of(
-		map, clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC));
-	const char *name = pmc_text(&map->header);
-
-	snprintf(path, PROC_PATH_SIZE, "%s", name);
-	if (!stat(path, file) && file->st_dev == mapped.device &&
-	    is_untouched(file, &mapped))
-		return true;
-	snprintf(path, PROC_PATH_SIZE, "/proc/%u/map_files/%llx-%llx", map->pid,
-		 map->start, map->start + map->size);
-	if (!stat(path, file) && file->st_ino == map->inode)
-		return true;
-	if (is_under_root(path, map->pid, name, &mapped))
-		return !stat(path, file);
-	list_roots(witness);
-	for (size_t i = 0; i < witness->nr_roots; i++)
-		if (is_under_root(path, witness->roots[i], name, &mapped))
-			return !stat(path, file);
-	return false;
-}
-
-static bool is_file(const char *path, const struct stat *file)
-{
-	struct stat found;
-
-	return !stat(path, &found) && found.st_dev == file->st_dev &&
-	       found.st_ino == file->st_ino;
-}
-
-static struct pmc_file_id file_id(struct witness *witness,
-				  const struct pmc_record_map *map)
-{
-	const char *name = pmc_text(&map->header);
-	char path[PROC_PATH_SIZE];
-	struct elf_identity identity;
-	struct known_file *known;
-	struct stat file, opened;
-	bool foreign;
-	int fd;
-
-	if (!map->inode || !locate(witness, map, path, &file))
-		return (struct pmc_file_id){ 0 };
-	known = index_get(&witness->files,
-			  &(struct known_file){
-				  .key = { file.st_dev, file.st_ino,
-					   ns_of_timespec(file.st_ctim) } });
-	foreign = strcmp(path, name) != 0 && !is_file(name, &file);
-	if (known->read && (!foreign || !known->id.size ||
-			    witness_file(witness, known->id.number) >= 0))
-		return known->id;
-
-	fd = open_regular(path);
-	if (fd < 0)
-		return known->id;
-	known->read = !fstat(fd, &opened) && opened.st_ino == file.st_ino;
-	if (known->read && identity_read(&identity, fd))
-		known->id = identity.id;
-	if (foreign && known->id.size)
-		known->id.number = hold(witness, fd);
+	known->seen = true;
+	if (worth && location->foreign && !find_held(witness, known->id.number))
+		known->id.number =
+			hold(witness, location->handle, location->key.device);
 	else
-		close(fd);
+		close(location->handle);
 	return known->id;
 }
 
-const struct pmc_record *witness_take(struct witness *witness,
-				      const struct pmc_record *record)
+static const char *identify(struct witness *witness,
+			    const struct location *location,
+			    struct pmc_file_id *id)
+{
+	struct route route =
+		route_through(location->handle, location->key.device);
+	struct known_file *known = index_get(&witness->files, &location->key);
+	const char *why = NULL;
+	struct elf_facts facts;
+
+	if (!known->read) {
+		why = inspect_elf(&route, (struct elf_wish){ 0 }, &facts, NULL);
+		known->harmful = sandbox_gave_up(why);
+		known->read = facts.opened || known->harmful;
+		known->id = facts.identity.id;
+	}
+	*id = adopt(witness, known, location, known->id.size);
+	return why;
+}
+
+static struct pmc_file_id file_id(struct settling *settling,
+				  const struct pmc_record_map *map)
+{
+	struct whereabouts mapped = whereabouts_of(map, settling->realtime);
+	const char *path = pool_add(&settling->paths, pmc_text(&map->header)),
+		   *why;
+	struct repeat *repeat =
+		index_get(&settling->repeats,
+			  &(struct repeat){ .key = { mapped.device,
+						     mapped.inode, path, 0 } });
+	struct witness *witness = settling->witness;
+	struct location location;
+
+	if (repeat->since && repeat->since <= mapped.when)
+		return repeat->id;
+	repeat->id = (struct pmc_file_id){ 0 };
+	why = locate_file(map, &location);
+	if (location.handle >= 0)
+		why = identify(witness, &location, &repeat->id);
+	repeat->since = why ? 1 : location.key.changed;
+	if (why && why != sandbox_shunned && witness->complain)
+		witness->complain(path, why);
+	return repeat->id;
+}
+
+/* The module knows the user even of a process that is gone. Root may have left it since. */
+static struct pmc_file_id maker_id(struct settling *settling,
+				   const struct pmc_record_map *map)
+{
+	struct repeat *repeat =
+		index_get(&settling->repeats,
+			  &(struct repeat){ .key.pid = map->pid + 1ULL });
+	const struct pmc_map_user *user = (const void *)(map + 1);
+	struct jit jit = { .pid = map->pid, .uid = NO_USER };
+	struct witness *witness = settling->witness;
+	struct location home;
+	struct pmc_file_id id;
+
+	if (!repeat->since) {
+		locate_home(&jit, &home);
+		if (home.handle >= 0)
+			repeat->id = adopt(
+				witness, index_get(&witness->files, &home.key),
+				&home, true);
+		repeat->id.flags = PMC_FILE_HAS_MAKER;
+		repeat->id.maker =
+			(struct pmc_code_maker){ jit.uid, jit.own_pid };
+		repeat->since = 1;
+	}
+	id = repeat->id;
+	if ((const void *)pmc_values(&map->header) > (const void *)user &&
+	    (user->uid || id.maker.uid == NO_USER))
+		id.maker.uid = user->uid;
+	return id;
+}
+
+static void settle_map(const struct pmc_record *record, int cpu, void *data)
 {
 	const struct pmc_record_map *map = (const void *)record;
-	struct pmc_record *copy = &witness->draft.map.header;
-	const char *path;
-	size_t len;
+	const char *path = pmc_text(record);
+	size_t len = strnlen(path, PATH_MAX);
+	struct settling *settling = data;
+	struct {
+		struct pmc_record_map map;
+		struct pmc_file_id id;
+		char path[PATH_MAX + sizeof(__u64)];
+	} draft;
+	struct pmc_record *copy = &draft.map.header;
 
-	if (record->type != PMC_RECORD_MAP)
-		return record;
-	path = pmc_text(record);
-	len = strnlen(path, PATH_MAX);
-	witness->draft.map = *map;
-	witness->draft.id = strcmp(path, "[vdso]") != 0 ?
-				    file_id(witness, map) :
-				    vdso_id(witness, map);
+	draft.map = *map;
+	draft.id = (struct pmc_file_id){ 0 };
+	if (!strcmp(path, "[vdso]"))
+		draft.id = vdso_id(settling->witness, map);
+	else if (map->inode)
+		draft.id = file_id(settling, map);
 	copy->misc |= PMC_MAP_HAS_FILE_ID;
-	copy->size = sizeof(*map) + sizeof(witness->draft.id);
-	record_end_with_text(copy, memcpy(witness->draft.path, path, len), len);
-	if (map_is_anonymous(&witness->draft.map))
-		note_home(witness, map);
-	return copy;
+	copy->size = sizeof(*map) + sizeof(draft.id);
+	record_end_with_text(copy, memcpy(draft.path, path, len), len);
+	if (map_is_anonymous(&draft.map))
+		draft.id = maker_id(settling, map);
+	witness_keep(settling->witness, draft.id.number);
+	settling->sink.fn(copy, cpu, settling->sink.data);
+}
+
+static bool file_stays(void *item, void *witness)
+{
+	struct known_file *known = item;
+	bool seen = known->seen;
+
+	known->seen = false;
+	return seen || known->harmful || find_held(witness, known->id.number);
+}
+
+void witness_settle(struct witness *witness, struct sink sink)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	struct settling settling = { .witness = witness,
+				     .sink = sink,
+				     .realtime = clock_ns(CLOCK_REALTIME) - now,
+				     .repeats = INDEX_OF(struct repeat) };
+
+	spool_play(&witness->maps, settle_map, &settling);
+	spool_free(&witness->maps);
+	index_free(&settling.repeats);
+	pool_free(&settling.paths);
+	if (now < witness->files_swept + FILES_GAP_NS)
+		return;
+	witness->files_swept = now;
+	index_filter(&witness->files, file_stays, witness);
+}
+
+void witness_note(struct witness *witness, const struct pmc_record *record)
+{
+	const struct pmc_record_module *module = (const void *)record;
+
+	if (record->type == PMC_RECORD_MODULE &&
+	    !(record->misc & PMC_FROM_SNAPSHOT))
+		ranges_put(&witness->changes,
+			   (struct range){ .start = module->start,
+					   .end = module->start + module->size,
+					   .value = module->time });
+}
+
+bool witness_take(struct witness *witness, const struct pmc_record *record,
+		  int cpu)
+{
+	witness_note(witness, record);
+	if (record->type == PMC_RECORD_MAP)
+		spool_add(record, cpu, &witness->maps);
+	return record->type == PMC_RECORD_MAP;
 }

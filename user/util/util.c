@@ -138,17 +138,13 @@ int open_regular(const char *path)
 	return open_regular_at(AT_FDCWD, path, 0);
 }
 
-static char *read_all(int dir, const char *name, size_t *len,
-		      bool short_is_last)
+static char *read_from(int fd, size_t *len, bool short_is_last)
 {
-	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), error;
 	size_t size = 0;
 	char *text = NULL;
 	ssize_t got = 1;
 
 	*len = 0;
-	if (fd < 0)
-		return NULL;
 	for (; got > 0 && !(short_is_last && *len < size);
 	     *len += got > 0 ? (size_t)got : 0) {
 		if (*len == size) {
@@ -157,15 +153,36 @@ static char *read_all(int dir, const char *name, size_t *len,
 		}
 		got = read(fd, text + *len, size - *len);
 	}
-	error = errno;
-	close(fd);
 	if (got < 0) {
+		int error = errno;
+
 		free(text);
 		*len = 0;
 		errno = error;
 		return NULL;
 	}
 	text[*len] = '\0';
+	return text;
+}
+
+char *read_rest(int fd, size_t *len)
+{
+	return read_from(fd, len, false);
+}
+
+static char *read_all(int dir, const char *name, size_t *len,
+		      bool short_is_last)
+{
+	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), error;
+	char *text;
+
+	*len = 0;
+	if (fd < 0)
+		return NULL;
+	text = read_from(fd, len, short_is_last);
+	error = errno;
+	close(fd);
+	errno = error;
 	return text;
 }
 
@@ -179,14 +196,20 @@ char *read_proc_file(int dir, const char *name, size_t *len)
 	return read_all(dir, name, len, true);
 }
 
-char *read_text_file(const char *path, size_t *len)
+char *after_byte_order_mark(char *text)
 {
 	static const char mark[] = "\xef\xbb\xbf";
-	char *text = read_file(AT_FDCWD, path, len);
 
-	if (text && !strncmp(text, mark, strlen(mark))) {
-		*len -= strlen(mark);
-		memmove(text, text + strlen(mark), *len + 1);
-	}
-	return text;
+	return strncmp(text, mark, strlen(mark)) ? text : text + strlen(mark);
+}
+
+char *read_text_file(const char *path, size_t *len)
+{
+	char *text = read_file(AT_FDCWD, path, len), *start;
+
+	if (!text)
+		return NULL;
+	start = after_byte_order_mark(text);
+	*len -= (size_t)(start - text);
+	return memmove(text, start, *len + 1);
 }

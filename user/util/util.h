@@ -57,7 +57,10 @@ int open_regular_at(int dir, const char *path, int flags);
 char *read_file(int dir, const char *name, size_t *len);
 /* For a file of /proc that is made up in one piece. It spares the read at the end. */
 char *read_proc_file(int dir, const char *name, size_t *len);
+/* All that is left of @fd. */
+char *read_rest(int fd, size_t *len);
 /* Without a byte order mark. */
 char *read_text_file(const char *path, size_t *len);
+char *after_byte_order_mark(char *text);
 
 #endif /* PMCREAD_UTIL_H */

@@ -255,9 +255,8 @@ static char *write_files(const struct export_job *job, struct harvest *harvest,
 char *write_gmon(const struct export_job *job, const struct profile *profile,
 		 unsigned int event)
 {
-	struct harvest harvest = {
-		.names = xcalloc(profile->spaces.images.all.n, sizeof(char *))
-	};
+	struct harvest harvest = { .names = xcalloc(profile->spaces.images.n,
+						    sizeof(char *)) };
 	char *error;
 
 	for (uint32_t i = 0; i < profile->weights.n; i++) {

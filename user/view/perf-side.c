@@ -188,7 +188,24 @@ void perf_send_map(struct perf_export *perf, const struct pmc_record_map *map)
 		 PERF_RECORD_MISC_USER);
 }
 
-/* perf has no record for one that goes. */
+static void send_function(struct perf_export *perf,
+			  const struct pmc_record_module *code)
+{
+	const char *name = pmc_text(&code->header);
+	uint32_t type = strncmp(name, "bpf_", strlen("bpf_")) ?
+				PERF_RECORD_KSYMBOL_TYPE_OOL :
+				PERF_RECORD_KSYMBOL_TYPE_BPF;
+	uint32_t flags = code->header.misc & PMC_MODULE_GONE ?
+				 PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER :
+				 0;
+
+	perf_put(perf, code->start);
+	perf_put_pair(perf, (uint32_t)code->size, type | flags << 16);
+	put_text(perf, name);
+	send(perf, PERF_RECORD_KSYMBOL, 0, PERF_NO_TASK, PERF_NO_TASK);
+}
+
+/* perf has no record for a module that goes. */
 void perf_send_module(struct perf_export *perf,
 		      const struct pmc_record_module *module)
 {
@@ -197,7 +214,9 @@ void perf_send_module(struct perf_export *perf,
 					    .pid = HOST_MACHINE };
 	char *name;
 
-	if (module->header.misc & PMC_MODULE_GONE)
+	if (module->header.misc & PMC_MODULE_FUNCTION)
+		send_function(perf, module);
+	if (module->header.misc & (PMC_MODULE_GONE | PMC_MODULE_FUNCTION))
 		return;
 	name = xasprintf("[%s]", pmc_text(&module->header));
 	send_map(perf, &map, NULL, name, PERF_RECORD_MISC_KERNEL);

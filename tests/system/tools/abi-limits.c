@@ -272,7 +272,8 @@ static void test_names(void)
 	audit_report("its records are sound", &audit);
 	is("a task's name is cut", strcmp(names.comm, "fifteen letters"), 0);
 	is("the longest path is whole", (long long)names.longest,
-	   sizeof(struct pmc_record_map) + PATH_MAX);
+	   sizeof(struct pmc_record_map) + sizeof(struct pmc_map_user) +
+		   PATH_MAX);
 	is("of a longer one, the last part is left", names.name_only, 1);
 	pmc_session_free(audit.session);
 }

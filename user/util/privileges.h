@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * A session belongs to whoever holds its descriptor, and anyone may read a command
- * line, so once it runs the exporter needs no privilege at all. Text that is returned
- * is a message, to be freed.
- */
+/* Giving up privileges. Text that is returned is a message, to be freed. */
 #ifndef PMCREAD_PRIVILEGES_H
 #define PMCREAD_PRIVILEGES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct identity {
@@ -20,5 +17,11 @@ struct identity {
 char *identity_find(struct identity *identity, const char *user);
 /* Capabilities are a thread's own, so there must be only one yet. */
 char *privileges_drop(const struct identity *identity);
+/*
+ * For a child that parses hostile input. It becomes nobody, may grow by @memory bytes,
+ * and can only compute, read files and use the sockets that it has. False if it has
+ * kept a privilege.
+ */
+bool privileges_confine(uint64_t memory);
 
 #endif /* PMCREAD_PRIVILEGES_H */

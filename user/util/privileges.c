@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
+#include <linux/audit.h>
 #include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <mntent.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "privileges.h"
-#include "util/util.h"
+#include "util.h"
 
 /* Also where there is no /etc/passwd, as in a small container. */
 #define NOBODY 65534
@@ -76,10 +82,10 @@ static bool proc_needs_group(gid_t *gid)
 	return hidden;
 }
 
-static bool become(const struct identity *identity)
+static bool become(const struct identity *identity, bool reads_proc)
 {
 	gid_t group = 0, gid = identity->gid;
-	size_t nr_groups = proc_needs_group(&group);
+	size_t nr_groups = reads_proc && proc_needs_group(&group);
 	uid_t uid = identity->uid;
 
 	return !setgroups(nr_groups, &group) && !setresgid(gid, gid, gid) &&
@@ -100,12 +106,13 @@ static bool clear_capabilities(void)
  * Root in a container may lack CAP_SETUID and CAP_SETPCAP. It then stays root, with no
  * capability and, by no_new_privs, no way to get one back.
  */
-char *privileges_drop(const struct identity *identity)
+static char *drop(const struct identity *identity, bool reads_proc)
 {
 	for (unsigned long cap = 0; !prctl(PR_CAPBSET_DROP, cap, 0, 0, 0);)
 		cap++;
-	if ((!geteuid() || identity->demanded) && !become(identity) &&
-	    identity->demanded && geteuid() != identity->uid)
+	if ((!geteuid() || identity->demanded) &&
+	    !become(identity, reads_proc) && identity->demanded &&
+	    geteuid() != identity->uid)
 		return xasprintf(
 			"cannot become user %u: %s; start as root, or drop --user",
 			identity->uid, strerror(errno));
@@ -114,4 +121,85 @@ char *privileges_drop(const struct identity *identity)
 	return xasprintf(
 		"cannot drop privileges: %s; allow capset and prctl in the sandbox",
 		strerror(errno));
+}
+
+char *privileges_drop(const struct identity *identity)
+{
+	return drop(identity, true);
+}
+
+#if defined(__x86_64__)
+#define OUR_ARCH AUDIT_ARCH_X86_64
+#elif defined(__powerpc64__)
+#define OUR_ARCH AUDIT_ARCH_PPC64LE
+#endif
+
+#define LOAD(field) \
+	BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define PERMIT BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define REFUSE BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)
+#define UNLESS(test, value) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 1, 0)
+#define CALL(name) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), PERMIT
+
+/* libdw opens the file that dwz has moved shared parts to. Not every kernel has seccomp. */
+static void filter_calls(void)
+{
+#ifdef OUR_ARCH
+	/* clang-format off */
+	struct sock_filter code[] = {
+		LOAD(arch), UNLESS(BPF_JEQ, OUR_ARCH), REFUSE,
+		LOAD(nr),
+		CALL(recvmsg), CALL(sendmsg), CALL(poll), CALL(ppoll),
+		CALL(read), CALL(pread64), CALL(lseek), CALL(close),
+		CALL(fstat), CALL(newfstatat), CALL(readlink),
+		CALL(brk), CALL(mmap), CALL(mremap), CALL(munmap),
+		CALL(mprotect), CALL(madvise), CALL(sysinfo), CALL(futex),
+		CALL(restart_syscall), CALL(exit_group),
+		UNLESS(BPF_JEQ, SYS_openat), REFUSE,
+		LOAD(args[2]),
+		UNLESS(BPF_JSET, O_ACCMODE | O_CREAT | O_TRUNC), PERMIT,
+		REFUSE,
+	};
+	/* clang-format on */
+
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+	      &(struct sock_fprog){ ARRAY_SIZE(code), code });
+#endif
+}
+
+/* If the host runs out first, this is the process to kill, and no VM. */
+static void limit_memory(uint64_t more)
+{
+	int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+	size_t len;
+	char *pages = read_proc_file(AT_FDCWD, "/proc/self/statm", &len);
+	uint64_t size =
+		pages ? strtoull(pages, NULL, 10) * (uint64_t)getpagesize() : 0;
+	struct rlimit limit;
+
+	free(pages);
+	getrlimit(RLIMIT_AS, &limit);
+	limit.rlim_cur = limit.rlim_max = MIN(limit.rlim_cur, size + more);
+	setrlimit(RLIMIT_AS, &limit);
+	if (score < 0)
+		return;
+	dprintf(score, "1000");
+	close(score);
+}
+
+/* A change of user resets what prctl() sets here. */
+bool privileges_confine(uint64_t memory)
+{
+	char *error;
+
+	limit_memory(memory);
+	error = drop(&(struct identity){ NOBODY, NOBODY, false }, false);
+	if (error) {
+		free(error);
+		return false;
+	}
+	prctl(PR_SET_DUMPABLE, 0);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	filter_calls();
+	return true;
 }
