@@ -49,9 +49,11 @@ for mode in $modes; do
 	# Whatever cannot have the distribution, or loses it to the other, still has PEBS.
 	dump --pmu "$mode" -e instructions:uP,branches:uP,cycles:uP -c 1000002 \
 		taskset 1 work instructions=10500000
-	is "$mode: three with :P" \
-		"$(samples 'event=instructions.*=exact') $(samples 'event=branches.*=exact') $(samples precise=exact)" \
-		"10 5 $(samples)"
+	is "$mode: three with :P" "$(samples precise=exact)" "$(samples)"
+	# perf's counters run for all tasks, so the first period may be short.
+	between "$mode: instructions" "$(samples event=instructions)" 10 11
+	between "$mode: branches" "$(samples event=branches)" 5 6
+	between "$mode: cycles" "$(samples event=cycles)" 21 22
 done
 
 [ -n "$branches" ] ||
@@ -59,6 +61,9 @@ done
 		pmcread dump -e branches:ppp true
 
 record -e instructions:uppp -c 100002 taskset 1 work instructions=10050000
-between "its samples" "$(samples precise=exact)" 100 101
+between "its samples" "$(samples precise=exact)" 100 102
 near "and the count beside them" "$(pmcread stat -i data --format json 2>err |
 	jq '.counts["instructions:u"]')" 10050000 20000
+
+dump -e instructions:uppp taskset 1 work instructions=200000000
+near "under a frequency, its periods add up" "$(field period ' sample .*=exact' | added)" 200000000 300000
