@@ -16,16 +16,16 @@ least_seconds=0.04
 
 # WHAT GROWS: crowd's keys, of which the first is multiplied.
 dimensions=(
-	'length: intervals=2000 vms=4 tasks=4'
-	'length, with VMs that come and go: intervals=8000 starts=1'
-	'length, with forks: intervals=400 forks=50'
-	'VMs alive: vms=400 intervals=20'
-	'VMs started a second: starts=400 intervals=20'
-	'vCPUs: vcpus=400 vms=1 intervals=30'
-	'processes alive: tasks=3000 intervals=4'
-	'forks a second: forks=1000 intervals=12'
-	'CPUs: cpus=100 intervals=200'
-	'samples: samples=1000 vms=2 tasks=2 intervals=8'
+	'length: intervals=1000 vms=2 tasks=2'
+	'length, with VMs that come and go: intervals=3000 starts=1'
+	'length, with forks: intervals=1000 forks=5'
+	'VMs alive: vms=400 intervals=10'
+	'VMs started a second: starts=400 intervals=6'
+	'vCPUs: vcpus=400 intervals=12'
+	'processes alive: tasks=2000 intervals=2'
+	'forks a second: forks=1000 intervals=4'
+	'CPUs: cpus=100 intervals=50'
+	'samples: samples=1000 intervals=4'
 )
 
 # Those that need nothing of what has ended.
