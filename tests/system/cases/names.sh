@@ -78,3 +78,12 @@ for format in csv json; do
 	done
 	is "$format in French, but for the digits" "$(cmp in-C in-fr_FR.UTF-8)" ""
 done
+
+# The collector sleeps through the whole life of the second.
+begin twin -e instructions
+signal STOP
+minivm instructions=1000000 run -- -name twin
+signal CONT
+end
+is "one that ends before its name is read is shown all the same" "$(rows)" 3
+is "as an upper bound" "$(cells quality | grep -c "upper bound.*name could not be read")" 1
