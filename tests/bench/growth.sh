@@ -87,7 +87,7 @@ compare()
 
 growth()
 {
-	local failures=0 dimension keys command flat
+	local failures=0 seconds=0 kilobytes=0 dimension keys command flat
 
 	for dimension in "${dimensions[@]}"; do
 		read -ra keys <<<"${dimension#*:}"

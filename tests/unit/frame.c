@@ -70,6 +70,7 @@ TEST(the_busiest_come_first_and_each_cache_has_its_suspects)
 	assert_line(1, "▼CPU% wait%   RSS   IPC llc-misses/s  MPKI  LLC%");
 	assert_line(2, "+ vm-60 ");
 	assert_line(3, "+ 数据库\\x1b[2");
+	assert_line(3, "… ");
 	assert_line(19, "LLC 0 (CPUs 0) misses: vm-2 7%, vm-4 6%, vm-6 6%");
 	assert_line(20, "LLC 1 (CPUs 1) misses: vm-1 6%, vm-3 6%, vm-5 6%");
 }
