@@ -459,5 +459,7 @@ const char *answer_take_text(struct answer *answer)
 void answer_free(struct answer *answer)
 {
 	free(answer->bytes);
-	*answer = (struct answer){ .fd = answer->fd };
+	answer->bytes = NULL;
+	answer->size = answer->taken = 0;
+	answer->found = false;
 }

@@ -3,8 +3,8 @@
  * churn STEP...: makes life hard for a profiler. It takes its steps in order.
  *
  *   bpf=NAME      loads a BPF program, runs it, and waits until it has been freed
- *   hang=FILE     maps FILE, which from then on hangs whoever opens it
- *   touch=FILE, await=FILE    keeps in step with a test
+ *   hang=FILE     maps FILE, which then hangs whoever opens it, for as long as a
+ *                 child lives; prints that one's pid
  */
 #include <err.h>
 #include <fcntl.h>
@@ -58,6 +58,7 @@ static void hang(const char *path)
 {
 	int fd = open(path, O_RDONLY);
 	int judge = fanotify_init(FAN_CLASS_CONTENT, O_RDONLY);
+	pid_t child;
 
 	if (judge < 0 ||
 	    fanotify_mark(judge, FAN_MARK_ADD, FAN_OPEN_PERM, AT_FDCWD, path))
@@ -65,22 +66,20 @@ static void hang(const char *path)
 	if (mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0) ==
 	    MAP_FAILED)
 		err(1, "mmap");
+	child = fork();
+	if (!child)
+		_exit(pause());
+	printf("%d\n", child);
 }
 
 static void take_step(const char *step)
 {
-	if (arg_text(step, "bpf")) {
+	if (arg_text(step, "bpf"))
 		run_bpf(arg_text(step, "bpf"));
-	} else if (arg_text(step, "hang")) {
+	else if (arg_text(step, "hang"))
 		hang(arg_text(step, "hang"));
-	} else if (arg_text(step, "touch")) {
-		close(creat(arg_text(step, "touch"), 0644));
-	} else if (arg_text(step, "await")) {
-		while (access(arg_text(step, "await"), F_OK))
-			sleep_ms(20);
-	} else {
+	else
 		errx(2, "%s: unknown; see docs/lab.md", step);
-	}
 }
 
 int main(int argc, char **argv)

@@ -3,31 +3,22 @@
 #
 # What other users cannot do to record and top: hang them, or name others' code.
 
-# The file hangs for longer than this ring lasts.
-small='-a -e cpu-clock -F 1000 -m 64K'
+# A file is given two seconds, and this ring lasts for one. Only with --icount is the
+# reader's own work sure to fit into that.
+watch() { pmcread "$1" -a -e cpu-clock -F 1000 -m 64K "$2" "$3" "$4" sh -c "$5; shares turns=20000000 split"; }
 cp "$(which shares-other)" stuck
-shares turns=2000000 touch=running forever & busy=$!
-await test -e running
-churn await=go hang=stuck touch=hung await=over & hanger=$!
-# shellcheck disable=SC2086 # options
-pmcread record -o data $small churn touch=go await=hung 2>record.err || fail "pmcread: $(cat record.err)"
+watch record -I500 -o data 'churn hang=stuck >hanger; sleep 1; ps -o user,comm >tasks' 2>record.err ||
+	fail "pmcread: $(cat record.err)"
 says "record ends beside a file that hangs" record.err "for $PWD/stuck: its file system does not answer"
+says "with a parser that is nobody" tasks '^(nobody|65534) +pmcread-parse'
 report
+says "it loses no sample" err ' samples, 0 lost'
 is "and names the others" "$(functions true)" "sixty thirty ten"
 
-# shellcheck disable=SC2086 # options
-pmcread top $small -I 500 --format json -o rows sleep 2 2>err || fail "pmcread: $(cat err)"
-is "top loses no sample to it" "$(jq -s 'map(select(.type == "summary").lost) | add' rows)" 0
-is "and names the others" "$(of_rows 'any(.symbol == "sixty")')" true
-rm data
-# shellcheck disable=SC2086 # options
-pmcread record -o data $small sh -c 'ps -o user,comm >helpers' 2>record.err
-report
-says "nor does record" err ' samples, 0 lost'
-says "whose parser is nobody" helpers '^(nobody|65534) +pmcread-parse'
-touch over
-kill $busy
-wait $hanger
+watch top --format=json -o rows true 2>err || fail "pmcread: $(cat err)"
+is "nor does top lose any" "$(jq -s 'map(select(.type == "summary").lost) | add' rows)" 0
+is "or others' names" "$(of_rows 'any(.symbol == "sixty")')" true
+kill "$(cat hanger)"
 
 chmod 1777 /tmp
 echo 'tenant:x:1234:1234::/:/bin/sh' >>/etc/passwd
