@@ -29,9 +29,10 @@
 #define BEYOND_A_HIT	(PMC_EVENT_F_STACKS | PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW)
 
 struct batcher {
-	struct pmc_pace pace;	/* its weight is what the sampler reloads itself with */
+	struct pmc_pace *pace;	/* if fixed, its weight is what the sampler reloads itself with */
 	struct pmc_window window;
-	u32 period;		/* the one that it is counting down */
+	u32 period;		/* the fixed one that it is counting down */
+	u32 padding;		/* loaded beyond what a frequency's pace has left */
 	unsigned int taken;	/* in the present drain */
 };
 
@@ -42,8 +43,7 @@ struct batch_cpu {
 	bool running;
 	bool after_guest;
 	u64 drained_at;
-	u64 left_at;	/* when the last target left */
-	u64 off_ns;	/* without one, in all; the paces' clock stands still for it */
+	const struct pmc_paces *paces;
 	struct batcher batchers[PMC_MAX_SAMPLERS];
 	struct pmc_hit hits[MAX_HITS];	/* room to work in */
 };
@@ -78,17 +78,47 @@ static void resume(struct batch_cpu *c)
 	WRITE_ONCE(c->paused, false);
 }
 
+static void load(struct batch_cpu *c, unsigned int i)
+{
+	struct batcher *batcher = &c->batchers[i];
+	s64 left = batcher->pace->left;
+
+	batcher->padding = batching.counters->load(&pmc_batched(c->plan)[i],
+						   min_t(s64, left, PMC_MAX_PERIOD)) - left;
+}
+
+/*
+ * Under a frequency the sampler reloads itself with the longest period, so that it
+ * has one record at a time. The event that is recorded comes after the overflow.
+ */
+static u64 end_period(struct batch_cpu *c, unsigned int i, u64 time)
+{
+	struct batcher *batcher = &c->batchers[i];
+	s64 left = batching.counters->left(&pmc_batched(c->plan)[i]) - PMC_MAX_PERIOD;
+	u64 weight;
+
+	if (!batcher->pace->gap_ns) {
+		weight = batcher->period;
+		batcher->period = batcher->pace->weight;
+		return weight;
+	}
+	left = left > -PMC_MAX_PERIOD / 2 ? min_t(s64, left, 0) : 0;
+	weight = pmc_pace_next(batcher->pace, left - batcher->padding - 1,
+			       time - c->paces->off_ns);
+	load(c, i);
+	return weight;
+}
+
 static void take(struct batch_cpu *c, unsigned int i, const struct pmc_finding *found,
 		 u64 time, struct pt_regs *regs)
 {
-	struct batcher *batcher = &c->batchers[i];
 	const struct pmc_tick tick = {
-		batching.session, pmc_batched(c->plan)[i].event, batcher->period, time, regs
+		batching.session, pmc_batched(c->plan)[i].event, end_period(c, i, c->drained_at),
+		time, regs
 	};
 
 	pmc_capture_found(&tick, found);
-	batcher->period = batcher->pace.weight;
-	batcher->taken++;
+	c->batchers[i].taken++;
 }
 
 /* After the drain's first record, which may have had another period. */
@@ -109,12 +139,14 @@ static void adjust(struct batch_cpu *c, unsigned int i, u64 now, u64 cost_ns)
 {
 	const struct pmc_counter *sampler = &pmc_batched(c->plan)[i];
 	struct batcher *batcher = &c->batchers[i];
-	struct pmc_pace *pace = &batcher->pace;
+	struct pmc_pace *pace = batcher->pace;
 
 	if (pmc_pace_limit(pace, &batcher->window, batcher->taken, now,
 			   cost_ns * c->plan->nr_batched))
 		pmc_capture_throttle(batching.session, sampler->event, pace->factor);
 	batcher->taken = 0;
+	if (pace->gap_ns)
+		return;
 	pmc_pace_next(pace, 0, now);
 	batching.ops->set_period(sampler, pace->weight);
 }
@@ -142,7 +174,7 @@ static void drain(struct batch_cpu *c, struct pt_regs *regs)
 	cost_ns = ktime_get_mono_fast_ns() - now;
 	for (i = 0; i < c->plan->nr_batched; i++)
 		if (c->batchers[i].taken)
-			adjust(c, i, now - c->off_ns, cost_ns);
+			adjust(c, i, now - c->paces->off_ns, cost_ns);
 }
 
 bool pmc_batch_interrupt(struct pt_regs *regs)
@@ -159,12 +191,30 @@ bool pmc_batch_interrupt(struct pt_regs *regs)
 	return true;
 }
 
+static void save(struct batch_cpu *c, unsigned int i)
+{
+	struct batcher *batcher = &c->batchers[i];
+	s64 left = batching.counters->left(&pmc_batched(c->plan)[i]);
+
+	if (batcher->pace->gap_ns)
+		batcher->pace->left = max_t(s64, left - batcher->padding, 1);
+	else
+		batcher->pace->left = clamp_t(s64, left, 1, batcher->period);
+}
+
+/* While there is no target, sample.c may change the paces that have a frequency. */
 static void hold(struct batch_cpu *c, unsigned int holds)
 {
-	if (holds & ~c->holds & NO_TARGET)
-		c->left_at = c->drained_at;
-	else if (c->holds & ~holds & NO_TARGET)
-		c->off_ns += c->drained_at - c->left_at;
+	unsigned int i;
+
+	for (i = 0; (holds ^ c->holds) & NO_TARGET && i < c->plan->nr_batched; i++) {
+		if (!c->batchers[i].pace->gap_ns)
+			continue;
+		if (holds & NO_TARGET)
+			save(c, i);
+		else
+			load(c, i);
+	}
 	c->holds = holds;
 }
 
@@ -183,34 +233,6 @@ void pmc_batch_follow(bool target)
 	pause(c);
 	drain(c, NULL);
 	hold(c, holds);
-	resume(c);
-}
-
-/* No record can be older than a flush that has gone before it. */
-void pmc_batch_checkpoint(void)
-{
-	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
-	unsigned int i;
-
-	pause(c);
-	drain(c, NULL);
-	for (i = 0; !(c->holds & NO_TARGET) && i < c->plan->nr_batched; i++) {
-		const struct pmc_counter *sampler = &pmc_batched(c->plan)[i];
-		struct batcher *batcher = &c->batchers[i];
-		struct pmc_pace pace = batcher->pace;
-		s64 left = clamp_t(s64, batching.counters->left(sampler), 1, batcher->period);
-
-		pace.weight = batcher->period;
-		pace.left = left;
-		pmc_pace_hurry(&pace, c->drained_at - c->off_ns);
-		if (pace.left == left)
-			continue;
-		batcher->period = pace.weight;
-		batcher->pace.base = pace.base;
-		batcher->pace.weight = pace.base;
-		batching.counters->load(sampler, pace.left);
-		batching.ops->set_period(sampler, pace.base);
-	}
 	resume(c);
 }
 
@@ -237,16 +259,21 @@ void pmc_batch_leave_guest(void)
 }
 
 /* They start at the next pmc_batch_follow(). */
-void pmc_batch_attach(const struct pmc_plan *plan)
+void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_paces *paces)
 {
 	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
 	unsigned int i;
 
 	c->plan = plan;
+	c->paces = paces;
 	batching.ops->attach(plan, batching.singly);
 	for (i = 0; i < plan->nr_batched; i++) {
-		batching.counters->load(&pmc_batched(plan)[i], c->batchers[i].pace.left);
-		batching.ops->set_period(&pmc_batched(plan)[i], c->batchers[i].pace.weight);
+		struct pmc_pace *pace = &paces->of[plan->nr_samplers + i];
+
+		c->batchers[i].pace = pace;
+		load(c, i);
+		batching.ops->set_period(&pmc_batched(plan)[i],
+					 pace->gap_ns ? PMC_MAX_PERIOD : pace->weight);
 	}
 }
 
@@ -262,9 +289,8 @@ bool pmc_batch_detach(bool intact)
 	drain(c, NULL);
 	hold(c, c->holds | NO_TARGET);
 	for (i = 0; i < c->plan->nr_batched; i++)
-		c->batchers[i].pace.left =
-			clamp_t(s64, batching.counters->left(&pmc_batched(c->plan)[i]), 1,
-				c->batchers[i].period);
+		if (!c->batchers[i].pace->gap_ns)
+			save(c, i);
 	resume(c);
 	c->plan = NULL;
 	return batching.ops->detach();
@@ -286,7 +312,8 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 	batching.ops = pmc_engine.pmu->batch_ops;
 	batching.counters = pmc_engine.pmu->sampler_ops;
 	batching.singly = false;
-	batching.skims = plan->nr_batched == 1 && !(pmc_batched(plan)->flags & BEYOND_A_HIT);
+	batching.skims = plan->nr_batched == 1 && !(pmc_batched(plan)->flags & BEYOND_A_HIT) &&
+			 session->config.events[pmc_batched(plan)->event].period;
 	batching.cpus = alloc_percpu(struct batch_cpu);
 	if (!batching.cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for precise samples");
@@ -299,8 +326,7 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 			struct batch_cpu *c = per_cpu_ptr(batching.cpus, cpu);
 
 			c->holds = NO_TARGET;
-			pmc_pace_init(&c->batchers[i].pace, event);
-			c->batchers[i].period = c->batchers[i].pace.weight;
+			c->batchers[i].period = event->period;
 		}
 	}
 

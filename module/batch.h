@@ -4,6 +4,7 @@
 
 #include "pmu.h"
 
+struct pmc_paces;
 struct pmc_session;
 
 /* While no CPU counts. They may sleep. */
@@ -12,10 +13,9 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 void pmc_batches_exit(void);
 
 /* On the CPU concerned, with interrupts off, and only if pmc_engine.batches. */
-void pmc_batch_attach(const struct pmc_plan *plan);
+void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_paces *paces);
 bool pmc_batch_detach(bool intact);
 void pmc_batch_follow(bool target);
-void pmc_batch_checkpoint(void);
 void pmc_batch_enter_guest(void);
 void pmc_batch_leave_guest(void);
 

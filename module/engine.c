@@ -224,14 +224,14 @@ static void change_claim(void)
 	if (pmc_claim_is_reserved()) {
 		pmc_roster_plan(roster, &(struct pmc_claim) { }, NULL);
 		follow(roster);
-		pmc_sampling_exit();
+		pmc_sampling_release_interrupt();
 		pmc_claim_release();
 		roster = next_roster(NULL);
 	}
 	pmc_claim_anew(roster);
 	follow(roster);
 	if (!roster->claim.yields)
-		pmc_sampling_exit();
+		pmc_sampling_release_interrupt();
 }
 
 static void review(struct work_struct *work);

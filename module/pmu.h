@@ -147,13 +147,16 @@ struct pmc_plan {
  * @attach: After &pmc_pmu_ops.start, save the registers of @plan's samplers.
  * @intact: Are they still as this module left them?
  * @detach: Before &pmc_pmu_ops.stop, restore those that are.
- * @load: Make a sampler overflow after @left events.
+ * @load: Make a sampler overflow after @left events. Returns that, or the greater number
+ *	that the CPU needs.
  * @left: What a sampler has left; not positive if it has overflowed.
  * @enable: Turn a sampler on or off.
  * @unmask: If the PMU holds back further interrupts as it raises one, let them
  *	through again and return true.
  * @locate: Optional. Where the present interrupt's event was, if the PMU knows
  *	that better than @regs.
+ * @scrub: Optional. Clear what the last sample has left in registers that user mode can
+ *	read, unless an overflow has yet to be served. Also while perf drives the PMU.
  *
  * All but the first two run on the CPU concerned, with interrupts off; those
  * from @load on in NMI context too. @attach, @intact and @detach take in the
@@ -165,12 +168,13 @@ struct pmc_sampler_ops {
 	void (*attach)(const struct pmc_plan *plan);
 	bool (*intact)(const struct pmc_plan *plan);
 	void (*detach)(const struct pmc_plan *plan);
-	void (*load)(const struct pmc_counter *sampler, u32 left);
+	u32 (*load)(const struct pmc_counter *sampler, u32 left);
 	s64 (*left)(const struct pmc_counter *sampler);
 	void (*enable)(const struct pmc_counter *sampler, bool on);
 	bool (*unmask)(void);
 	void (*locate)(const struct pmc_counter *sampler, struct pt_regs *regs,
 		       struct pmc_finding *found);
+	void (*scrub)(void);
 };
 
 /**
@@ -247,6 +251,8 @@ struct pmc_setting {
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
  * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the
  *	sample. False if that is no more than @regs say.
+ * @perf_load: Load the register of an active sampler to overflow after @left events or
+ *	a few more, and perf's notes on it to match. False if perf's interrupt came between.
  * @perf_counters: Those that perf will have for us, if @firmware has these. May sleep,
  *	and may open files, so the caller is not on its way out.
  * @perf_intact: Are the registers of this active event still as perf left them?
@@ -278,6 +284,7 @@ struct pmc_pmu_ops {
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
 	bool (*perf_locate)(const struct pmc_counter *sampler, const struct perf_sample_data *data,
 			    struct pt_regs *regs, struct pmc_finding *found);
+	bool (*perf_load)(struct perf_event *event, u32 left);
 	u64 (*perf_counters)(u64 firmware);
 	bool (*perf_intact)(const struct perf_event *event);
 	void (*survey)(struct pmc_usage *usage);

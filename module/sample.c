@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The samplers: counters that interrupt, and a timer. batch.c has the rest.
+ * The samplers: counters that interrupt, and a timer. batch.c has the rest. Where perf
+ * drives the counters, only those that have a frequency are steered from here.
  *
  * The counters run only while a target has the CPU, and keep what is left of
  * their periods in between. An NMI can come at any point of this file, so one
@@ -11,7 +12,10 @@
 #include <linux/delay.h>
 #include <linux/jiffies.h>
 #include <linux/percpu.h>
+#include <linux/random.h>
+#include <linux/tick.h>
 #include <linux/timekeeping.h>
+#include <linux/timer.h>
 
 #include <asm/irq_regs.h>
 
@@ -23,6 +27,7 @@
 #include "pace.h"
 #include "sample.h"
 #include "session.h"
+#include "shared.h"
 
 /* AMD's NMIs can come this long after their overflow has been served. */
 #define LATEST_NMI_MS	100
@@ -31,15 +36,13 @@
 
 struct sampling_cpu {
 	const struct pmc_plan *plan;	/* while its samplers are attached */
+	const struct pmc_plan *shared;	/* in its place, while perf drives them */
 	bool armed;
 	u64 disarmed_at;
-	u64 off_ns;	/* in all; the paces' clock stands still for it */
-	struct pmc_pace paces[PMC_MAX_SAMPLERS];
 	u32 padding[PMC_MAX_SAMPLERS];	/* loaded beyond what its pace has left */
+	u64 due[PMC_MAX_SAMPLERS];	/* perf's count at which that is used up */
 	struct pmc_window window;
 	struct pmc_tick tick;	/* on the stack, most kernels would clear it first */
-
-	u32 guest_events[PMC_MAX_SAMPLERS];	/* of short runs, towards a sample */
 
 	atomic_t owed;
 	unsigned long owed_until;	/* in jiffies */
@@ -47,14 +50,20 @@ struct sampling_cpu {
 	struct hrtimer timer;
 	struct pmc_pace timer_pace;
 	struct pmc_window timer_window;
-};
 
-static DEFINE_PER_CPU(struct sampling_cpu, sampling_cpus);
+	struct timer_list review;	/* of the periods, at each of the kernel's ticks */
+	bool reviews;
+	struct pmc_paces paces;
+	struct pmc_paces guest_paces;	/* for guests that are counted apart */
+	u64 guest_ns;			/* their clock */
+};
 
 /* Constant while any CPU samples. */
 static struct {
+	struct sampling_cpu __percpu *cpus;	/* NULL without a session */
 	struct pmc_session *session;
-	const struct pmc_sampler_ops *ops;	/* NULL if no counter samples */
+	const struct pmc_sampler_ops *ops;	/* NULL unless we drive a counter that samples */
+	void (*scrub)(void);
 	u8 timer_event;
 } sampling __read_mostly;
 
@@ -76,10 +85,10 @@ static u64 time_since(u64 then)
 /* What is padded on comes back as if the interrupt had been late. */
 static void load(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned int i)
 {
-	s64 left = max_t(s64, c->paces[i].left, PMC_MIN_PERIOD);
+	const struct pmc_pace *pace = &c->paces.of[i];
+	u32 left = clamp_t(s64, pace->left, pace->gap_ns ? 1 : PMC_MIN_PERIOD, PMC_MAX_PERIOD);
 
-	c->padding[i] = left - c->paces[i].left;
-	sampling.ops->load(&plan->samplers[i], left);
+	c->padding[i] = sampling.ops->load(&plan->samplers[i], left) - pace->left;
 }
 
 static noinline void capture_located(const struct pmc_tick *tick, const struct pmc_counter *sampler)
@@ -95,8 +104,8 @@ static __always_inline void overflowed(struct sampling_cpu *c, unsigned int i, s
 				       struct pt_regs *regs)
 {
 	const struct pmc_counter *sampler = &c->plan->samplers[i];
-	struct pmc_pace *pace = &c->paces[i];
-	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->off_ns, cost_ns;
+	struct pmc_pace *pace = &c->paces.of[i];
+	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->paces.off_ns, cost_ns;
 
 	c->tick.event = sampler->event;
 	c->tick.period = pmc_pace_next(pace, left, armed_ns);
@@ -143,9 +152,12 @@ static noinline unsigned int serve_again(struct sampling_cpu *c, struct pt_regs 
  */
 unsigned int pmc_sample_interrupt(struct pt_regs *regs)
 {
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	struct sampling_cpu __percpu *cpus = READ_ONCE(sampling.cpus);
+	struct sampling_cpu *c = this_cpu_ptr(cpus);
 	unsigned int served = 0;
 
+	if (!cpus)
+		return 0;
 	if (READ_ONCE(c->plan)) {
 		served = serve(c, regs);
 		if (sampling.ops->unmask()) {
@@ -162,28 +174,67 @@ unsigned int pmc_sample_interrupt(struct pt_regs *regs)
 	return atomic_add_unless(&c->owed, -1, 0);
 }
 
-static void arm(struct sampling_cpu *c)
+static void load_shared(struct sampling_cpu *c, unsigned int i, s64 left)
+{
+	u32 loaded = min_t(s64, left, PMC_MAX_PERIOD);
+
+	c->due[i] = pmc_shared_load(pmc_shared_sampler(c->shared, i), loaded) - loaded + left;
+}
+
+/* In perf's interrupt. Returns the events that the sample stands for, or 0 if it is none. */
+u64 pmc_sample_perf_overflow(const struct perf_event *event, u64 now)
+{
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	unsigned int i;
+	u64 weight;
+
+	if (!READ_ONCE(c->armed) || !c->shared)
+		return 0;
+	for (i = 0; i < c->paces.n; i++) {
+		if (pmc_shared_sampler(c->shared, i) != event)
+			continue;
+		weight = pmc_pace_next(&c->paces.of[i],
+				       min_t(s64, c->due[i] - pmc_shared_count(c->shared, i), 0),
+				       now - c->paces.off_ns);
+		load_shared(c, i, c->paces.of[i].left);
+		return weight;
+	}
+	return 0;
+}
+
+/* perf's events stay on, with a period that is as good as endless. */
+static void disarm_shared(struct sampling_cpu *c)
 {
 	unsigned int i;
 
-	if (c->armed)
-		return;
-	for (i = 0; i < c->plan->nr_samplers; i++)
-		load(c, c->plan, i);
-	c->off_ns += time_since(c->disarmed_at);
+	WRITE_ONCE(c->armed, false);
+	barrier();	/* from here on, the NMI changes nothing */
 
-	barrier();	/* the NMI finds all of that in place */
-	WRITE_ONCE(c->armed, true);
-	for (i = 0; i < c->plan->nr_samplers; i++)
-		sampling.ops->enable(&c->plan->samplers[i], true);
+	for (i = 0; i < c->paces.n; i++) {
+		struct pmc_tick tick = { sampling.session, c->shared->samplers[i].event };
+		struct pmc_pace *pace = &c->paces.of[i];
+
+		if (!pace->gap_ns)
+			continue;
+		pace->left = c->due[i] - pmc_shared_count(c->shared, i);
+		load_shared(c, i, PMC_MAX_PERIOD);
+		/* A batched one takes its record at a later event than it overflows. */
+		if (i >= c->shared->nr_samplers)
+			pace->left = max_t(s64, pace->left, 1);
+		if (pace->left > 0)
+			continue;
+		tick.time = ktime_get_mono_fast_ns();
+		tick.period = pmc_pace_next(pace, pace->left, tick.time - c->paces.off_ns);
+		pmc_capture(&tick);
+	}
 }
 
-static void disarm(struct sampling_cpu *c)
+static void disarm_direct(struct sampling_cpu *c)
 {
 	unsigned int raised = 0, i;
 
-	if (!c->armed)
-		return;
+	if (pmc_engine.batches)
+		pmc_batch_follow(false);
 	for (i = 0; i < c->plan->nr_samplers; i++)
 		sampling.ops->enable(&c->plan->samplers[i], false);
 	WRITE_ONCE(c->armed, false);
@@ -196,44 +247,128 @@ static void disarm(struct sampling_cpu *c)
 			owe(c, ++raised);
 		left -= c->padding[i];
 		if (left > 0)
-			c->paces[i].left = left;
+			c->paces.of[i].left = left;
 		else
 			overflowed(c, i, left, NULL);
 	}
+}
+
+static void disarm(struct sampling_cpu *c)
+{
+	if (!c->armed)
+		return;
+	if (c->shared)
+		disarm_shared(c);
+	else
+		disarm_direct(c);
 	c->disarmed_at = ktime_get_mono_fast_ns();
+}
+
+/* It is disarmed, so the time stands still. */
+static u64 clock_of(const struct sampling_cpu *c)
+{
+	return c->disarmed_at - c->paces.off_ns;
+}
+
+static void arm(struct sampling_cpu *c)
+{
+	unsigned int nr_direct = c->plan ? c->plan->nr_samplers : 0, i;
+
+	if (c->armed)
+		return;
+	pmc_paces_hurry(&c->paces, clock_of(c));
+	for (i = 0; i < nr_direct; i++)
+		load(c, c->plan, i);
+	for (i = 0; c->shared && i < c->paces.n; i++)
+		if (c->paces.of[i].gap_ns)
+			load_shared(c, i, c->paces.of[i].left);
+	c->paces.off_ns += time_since(c->disarmed_at);
+
+	barrier();	/* the NMI finds all of that in place */
+	WRITE_ONCE(c->armed, true);
+	for (i = 0; i < nr_direct; i++)
+		sampling.ops->enable(&c->plan->samplers[i], true);
+}
+
+static void follow_target(struct sampling_cpu *c)
+{
+	arm(c);
+	if (c->plan && pmc_engine.batches)
+		pmc_batch_follow(true);
+}
+
+static u64 coarse_ns(void)
+{
+	return get_jiffies_64() * TICK_NSEC;
+}
+
+/* The idle task goes on with the last one's periods. The NMI may be changing those. */
+static bool needs_own_periods(struct sampling_cpu *c, const struct task_struct *task)
+{
+	return c->paces.n && task->pid != c->paces.tid && task->pid &&
+	       !data_race(pmc_paces_suit(&c->paces, task->pid, coarse_ns()));
+}
+
+void pmc_sample_scrub(void)
+{
+	if (sampling.scrub)
+		sampling.scrub();
 }
 
 /* At a switch, or when the current task may have become a target. */
 void pmc_sample_follow(const struct task_struct *next)
 {
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
-	bool target;
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 
-	if (!c->plan)
+	if (!c->plan && !c->shared)
 		return;
-	target = pmc_session_follows(sampling.session, next);
-	if (pmc_engine.batches)
-		pmc_batch_follow(target);
-	if (target)
-		arm(c);
-	else
+	if (!pmc_session_follows(sampling.session, next)) {
 		disarm(c);
+	} else if (needs_own_periods(c, next)) {
+		disarm(c);
+		pmc_paces_hand_over(&c->paces, next->pid, clock_of(c));
+		follow_target(c);
+	} else {
+		follow_target(c);
+	}
+	pmc_sample_scrub();
+}
+
+/* A deferrable timer: it wakes no CPU, and adds no interrupt to the kernel's tick. */
+static void review_periods(struct timer_list *timer)
+{
+	struct sampling_cpu *c = container_of(timer, struct sampling_cpu, review);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (c->armed &&
+	    data_race(pmc_paces_overdue(&c->paces, ktime_get_mono_fast_ns() - c->paces.off_ns))) {
+		disarm(c);
+		follow_target(c);
+	}
+	if (c->reviews)
+		mod_timer(timer, jiffies);
+	local_irq_restore(flags);
 }
 
 /* Loaded before the NMI can look at them, lest an old value pass for an overflow. */
 void pmc_sample_begin_turn(const struct pmc_plan *plan)
 {
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 	unsigned int i;
 
-	if (!sampling.ops)
+	if (!pmc_nr_all_samplers(plan))
 		return;
-	sampling.ops->attach(plan);
-	for (i = 0; i < plan->nr_samplers; i++)
-		load(c, plan, i);
-	if (pmc_engine.batches)
-		pmc_batch_attach(plan);
-	WRITE_ONCE(c->plan, plan);
+	if (plan->roster->shared) {
+		c->shared = plan;
+	} else {
+		sampling.ops->attach(plan);
+		for (i = 0; i < plan->nr_samplers; i++)
+			load(c, plan, i);
+		if (pmc_engine.batches)
+			pmc_batch_attach(plan, &c->paces);
+		WRITE_ONCE(c->plan, plan);
+	}
 	pmc_sample_follow(current);
 }
 
@@ -247,14 +382,20 @@ static void detach(struct sampling_cpu *c, bool intact)
 	sampling.ops->detach(plan);
 }
 
-/* If someone else has programmed a sampler, this gives them all up. */
-bool pmc_sample_intact(void)
+/* If someone else has programmed a sampler, or perf's PMU is @taken, this gives them all up. */
+bool pmc_sample_intact(bool taken)
 {
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 
-	if (!c->plan || sampling.ops->intact(c->plan))
+	if (c->shared ? !taken : !c->plan || sampling.ops->intact(c->plan))
 		return true;
+	if (c->armed)
+		c->disarmed_at = ktime_get_mono_fast_ns();
 	WRITE_ONCE(c->armed, false);
+	barrier();	/* the NMI has no use for perf's plan any more */
+	c->shared = NULL;
+	if (!c->plan)
+		return false;
 	owe(c, c->plan->nr_samplers);
 	detach(c, false);
 	return false;
@@ -262,51 +403,38 @@ bool pmc_sample_intact(void)
 
 void pmc_sample_end_turn(void)
 {
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 
-	if (!c->plan)
-		return;
 	disarm(c);
-	detach(c, true);
+	if (c->plan)
+		detach(c, true);
+	c->shared = NULL;
 }
 
+/* Empties the buffers, and reviews the periods on a CPU that has no tick. */
 void pmc_sample_checkpoint(void)
 {
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
-	unsigned int i;
-
-	if (!c->plan)
-		return;
-	disarm(c);
-	for (i = 0; i < c->plan->nr_samplers; i++)
-		pmc_pace_hurry(&c->paces[i], c->disarmed_at - c->off_ns);
-	if (pmc_engine.batches)
-		pmc_batch_checkpoint();
+	disarm(this_cpu_ptr(sampling.cpus));
 	pmc_sample_follow(current);
 }
 
-/*
- * A guest that is counted apart cannot be interrupted, so each of its runs is a
- * sample. Runs shorter than a period take turns to stand for one.
- */
+/* A guest that is counted apart cannot be interrupted, so its runs are the samples. */
 void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *run)
 {
-	const struct pmc_plan *plan = run->plan;
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	u64 ns = run->values[PMC_COUNTED_TIME_SLOT];
+	struct pmc_paces *paces = &c->guest_paces;
 	unsigned int i;
 
-	for (i = 0; i < plan->nr_samplers; i++) {
-		struct pmc_tick tick = { sampling.session, plan->samplers[i].event };
-		u32 period = pmc_first_period(&sampling.session->config.events[tick.event]);
+	if (paces->n && owner->tid != paces->tid && !pmc_paces_suit(paces, owner->tid, coarse_ns()))
+		pmc_paces_hand_over(paces, owner->tid, c->guest_ns);
+	c->guest_ns += ns;
+	for (i = 0; i < run->plan->nr_samplers; i++) {
+		struct pmc_tick tick = { sampling.session, run->plan->samplers[i].event };
 
-		tick.period = run->sampled[i];
-		if (tick.period < period) {
-			c->guest_events[i] += tick.period;
-			if (c->guest_events[i] < period)
-				continue;
-			c->guest_events[i] -= period;
-			tick.period = period;
-		}
+		tick.period = pmc_pace_run(&paces->of[i], run->sampled[i], ns, c->guest_ns);
+		if (!tick.period)
+			continue;
 		tick.time = ktime_get_mono_fast_ns();
 		pmc_capture_run(&tick, &run->end, owner);
 	}
@@ -329,56 +457,44 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-void pmc_sample_start_timer(void)
+void pmc_sample_start_timers(void)
 {
-	struct sampling_cpu *c = this_cpu_ptr(&sampling_cpus);
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 
 	if (sampling.timer_event != NO_TIMER)
 		hrtimer_start(&c->timer, c->timer_pace.weight, HRTIMER_MODE_REL_PINNED_HARD);
+	c->reviews = c->paces.n && !tick_nohz_full_cpu(smp_processor_id());
+	if (c->reviews)
+		mod_timer(&c->review, jiffies);
 }
 
-/* It is pinned here, where interrupts are off: its handler is not running. */
-void pmc_sample_stop_timer(void)
+/* Both are pinned here, where interrupts are off. Only the second's handler may have begun. */
+void pmc_sample_stop_timers(void)
 {
-	hrtimer_try_to_cancel(this_cpu_ptr(&sampling_cpus.timer));
+	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+
+	hrtimer_try_to_cancel(&c->timer);
+	c->reviews = false;
+	timer_delete(&c->review);
 }
 
-static void reset_cpu(struct sampling_cpu *c, const struct pmc_event *events,
-		      const struct pmc_plan *plan)
+static void init_cpu(struct sampling_cpu *c, const struct pmc_event *events,
+		     const struct pmc_plan *plan)
 {
-	unsigned int i;
-
-	memset(c, 0, sizeof(*c));
 	c->tick.session = sampling.session;
-	for (i = 0; i < plan->nr_samplers; i++)
-		pmc_pace_init(&c->paces[i], &events[plan->samplers[i].event]);
+	pmc_paces_init(&c->paces, plan, events, get_random_u32());
+	pmc_paces_init(&c->guest_paces, plan, events, get_random_u32());
+	timer_setup(&c->review, review_periods, TIMER_PINNED | TIMER_DEFERRABLE);
 	hrtimer_setup(&c->timer, timer_expired, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	if (sampling.timer_event != NO_TIMER)
-		pmc_pace_init(&c->timer_pace, &events[sampling.timer_event]);
+		pmc_pace_init(&c->timer_pace, &events[sampling.timer_event], 0);
 }
 
-/* Any later roster has the same samplers in the same order. */
-int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err)
+static int take_interrupt(const struct pmc_plan *plan, struct pmc_error *err)
 {
-	struct pmc_session *session = roster->sampler;
-	const struct pmc_config *config = &session->config;
-	const struct pmc_plan *plan = &roster->schedule.plans[0];
-	unsigned int i;
-	int ret;
+	int ret = plan->nr_batched ? pmc_batches_init(sampling.session, plan, err) : 0;
 
-	sampling.session = session;
-	sampling.timer_event = NO_TIMER;
-	for (i = 0; i < config->nr_events; i++)
-		if (pmc_event_samples(&config->events[i]) &&
-		    config->events[i].type == PMC_EVENT_SOFTWARE)
-			sampling.timer_event = i;
-	for_each_possible_cpu(i)
-		reset_cpu(per_cpu_ptr(&sampling_cpus, i), config->events, plan);
-	if (!pmc_nr_all_samplers(plan) || roster->shared)
-		return 0;
-
-	ret = plan->nr_batched ? pmc_batches_init(session, plan, err) : 0;
 	if (ret)
 		return ret;
 	sampling.ops = pmc_engine.pmu->sampler_ops;
@@ -390,12 +506,40 @@ int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err)
 	return pmc_fail(err, ret, "cannot take the PMU's interrupt (error %d)", ret);
 }
 
+/* Any later roster has the same samplers in the same order. */
+int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err)
+{
+	struct sampling_cpu __percpu *cpus = alloc_percpu(struct sampling_cpu);
+	const struct pmc_config *config = &roster->sampler->config;
+	const struct pmc_plan *plan = &roster->schedule.plans[0];
+	unsigned int i;
+	int ret;
+
+	if (!cpus)
+		return pmc_fail(err, -ENOMEM, "no memory for the samplers");
+	sampling.session = roster->sampler;
+	sampling.scrub = pmc_nr_all_samplers(plan) ? pmc_engine.pmu->sampler_ops->scrub : NULL;
+	sampling.timer_event = NO_TIMER;
+	for (i = 0; i < config->nr_events; i++)
+		if (pmc_event_samples(&config->events[i]) &&
+		    config->events[i].type == PMC_EVENT_SOFTWARE)
+			sampling.timer_event = i;
+	for_each_possible_cpu(i)
+		init_cpu(per_cpu_ptr(cpus, i), config->events, plan);
+	WRITE_ONCE(sampling.cpus, cpus);
+
+	ret = pmc_nr_all_samplers(plan) && !roster->shared ? take_interrupt(plan, err) : 0;
+	if (ret)
+		pmc_sampling_exit();
+	return ret;
+}
+
 static bool nmis_are_owed(void)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		if (atomic_read(&per_cpu(sampling_cpus.owed, cpu)))
+		if (atomic_read(&per_cpu_ptr(sampling.cpus, cpu)->owed))
 			return true;
 	return false;
 }
@@ -404,7 +548,7 @@ static bool nmis_are_owed(void)
  * Once no CPU's counters sample for us: the session has ended, or perf has taken over.
  * An NMI that came after the handler had gone would be reported as unknown.
  */
-void pmc_sampling_exit(void)
+void pmc_sampling_release_interrupt(void)
 {
 	if (!sampling.ops)
 		return;
@@ -415,4 +559,18 @@ void pmc_sampling_exit(void)
 	}
 	pmc_batches_exit();
 	sampling.ops = NULL;
+}
+
+/* No CPU samples. A review may be under way, and so may an interrupt that the claim gets us. */
+void pmc_sampling_exit(void)
+{
+	struct sampling_cpu __percpu *cpus = sampling.cpus;
+	unsigned int cpu;
+
+	pmc_sampling_release_interrupt();
+	for_each_possible_cpu(cpu)
+		timer_delete_sync(&per_cpu_ptr(cpus, cpu)->review);
+	WRITE_ONCE(sampling.cpus, NULL);
+	synchronize_rcu_expedited();
+	free_percpu(cpus);
 }

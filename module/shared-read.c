@@ -44,6 +44,17 @@ static u64 count_of(struct perf_event *event, u64 mask)
 	return is_active(event) ? pmc_arch_perf_count(event, mask) : local64_read(&event->count);
 }
 
+/* The @i-th sampler's event, in the turn that this CPU has started. */
+struct perf_event *pmc_shared_sampler(const struct pmc_plan *plan, unsigned int i)
+{
+	return this_cpu_ptr(&readings[0])[plan->nr_counters + i].event;
+}
+
+u64 pmc_shared_count(const struct pmc_plan *plan, unsigned int i)
+{
+	return count_of(pmc_shared_sampler(plan, i), plan->hardware_mask);
+}
+
 /* Returns for how long it has been off since the last call. */
 static u64 catch_up(struct reading *reading, u64 now)
 {

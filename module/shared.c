@@ -16,6 +16,7 @@
 #include "cpu.h"
 #include "demand.h"
 #include "engine.h"
+#include "sample.h"
 #include "session.h"
 #include "shared.h"
 #include "timer.h"
@@ -118,9 +119,27 @@ bool pmc_shared_all_active(void)
 }
 
 /*
- * In NMI context. It samples every task, and pmc_capture() keeps the targets'. A CPU
- * may have the events of one roster for a moment while it follows another, but never
- * those of another sampling session.
+ * Makes a sampler overflow after @left events, and returns its count by then. perf's own
+ * call for that sleeps, so the back end loads the register as perf's driver would. The
+ * driver's interrupt can undo a try.
+ */
+u64 pmc_shared_load(struct perf_event *event, u32 left)
+{
+	u32 longer = left;
+
+	event->hw.sample_period = max_t(u32, left, PMC_MIN_PERIOD);
+	if (event->state != PERF_EVENT_STATE_ACTIVE)
+		local64_set(&event->hw.period_left, left);
+	else
+		while (!pmc_engine.pmu->ops->perf_load(event, longer))
+			longer = min_t(u64, 2ULL * longer, PMC_MAX_PERIOD);
+	return local64_read(&event->count) + left;
+}
+
+/*
+ * In NMI context. A fixed period samples every task, and pmc_capture() keeps the targets'.
+ * A CPU may have the events of one roster for a moment while it follows another,
+ * but never those of another sampling session.
  */
 static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 		       struct pt_regs *regs)
@@ -140,11 +159,14 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 		tick.regs = NULL;
 		tick.chain = data->sample_flags & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
 	}
+	if (tick.session->config.events[tick.event].frequency)
+		tick.period = pmc_sample_perf_overflow(event, tick.time);
 
-	if (pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &found))
+	if (tick.period && pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &found))
 		pmc_capture_found(&tick, &found);
-	else
+	else if (tick.period)
 		pmc_capture(&tick);
+	pmc_sample_scrub();
 	if (event->hw.interrupts == THROTTLED)
 		pmc_capture_throttle(tick.session, tick.event, 0);
 }
@@ -172,8 +194,8 @@ static int create(struct perf_event **place, const struct pmc_counter *counter,
 	struct perf_event *event;
 
 	if (sampled) {
-		attr.freq = !!sampled->frequency;
-		attr.sample_period = sampled->frequency ?: sampled->period;
+		/* perf would steer a frequency for the CPU as a whole, and slowly. */
+		attr.sample_period = sampled->period ?: PMC_MAX_PERIOD;
 		attr.sample_type = PERF_SAMPLE_PERIOD;
 	}
 	pmc_engine.pmu->ops->perf_attr(counter, &attr);

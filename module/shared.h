@@ -30,6 +30,11 @@ bool pmc_shared_all_active(void);
 void pmc_shared_make_room(void);
 bool pmc_shared_owns(const struct perf_event *event);
 
+/* For samplers that have a frequency; with interrupts off or in NMI context. */
+struct perf_event *pmc_shared_sampler(const struct pmc_plan *plan, unsigned int i);
+u64 pmc_shared_count(const struct pmc_plan *plan, unsigned int i);
+u64 pmc_shared_load(struct perf_event *event, u32 left);
+
 /* The one of pmc_shared_ops that a switch calls. */
 u64 pmc_shared_advance(const struct pmc_plan *plan, u64 *last, u64 *gains);
 

@@ -44,7 +44,7 @@ static void check_registers(struct pmc_cpu *c)
 	/* A shared PMU would only seem to pause, and its counts would be scaled up. */
 	if (c->plan->roster->claim.ops && pmc_pmu_mediated())
 		c->taken = true;
-	if (c->samples && !pmc_sample_intact())
+	if (c->samples && !pmc_sample_intact(c->taken))
 		c->taken = true;
 	if (c->taken)
 		pmc_void_counts(c, false);
@@ -85,7 +85,7 @@ static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 		c->ops->start(plan, c->counters);
 	pmc_renew_stretch(c);
 	check_registers(c);
-	if (c->samples && c->ops && !c->taken && !plan->roster->shared)
+	if (c->samples && c->ops && !c->taken)
 		pmc_sample_begin_turn(plan);
 }
 
@@ -204,9 +204,9 @@ static void set_sampling(struct pmc_cpu *c, const struct pmc_roster *roster)
 	bool samples = pmc_samples_here(roster);
 
 	if (samples && !c->samples)
-		pmc_sample_start_timer();
+		pmc_sample_start_timers();
 	else if (!samples && c->samples)
-		pmc_sample_stop_timer();
+		pmc_sample_stop_timers();
 	c->samples = samples;
 	c->batches = samples && roster->claim.ops && !roster->shared && pmc_engine.batches;
 }

@@ -70,6 +70,7 @@ static const struct pmc_pmu_ops ops = {
 	.describe = pmc_power8_describe,
 	.perf_attr = perf_attr,
 	.perf_locate = perf_locate,
+	.perf_load = pmc_power8_perf_load,
 	.perf_counters = perf_counters,
 	.perf_intact = perf_intact,
 	.survey = survey,

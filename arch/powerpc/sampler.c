@@ -12,6 +12,7 @@
  * interrupt would return only to come again.
  */
 #include <linux/percpu.h>
+#include <linux/perf_event.h>
 #include <linux/ptrace.h>
 
 #include <asm/reg.h>
@@ -30,9 +31,51 @@ struct samplers {
 
 static DEFINE_PER_CPU(struct samplers, samplers);
 
-static void load(const struct pmc_counter *sampler, u32 left)
+static u32 load(const struct pmc_counter *sampler, u32 left)
 {
 	pmc_power8_write_pmc(sampler->index, OVERFLOWED - left);
+	return left;
+}
+
+/*
+ * perf loads the register itself as it restarts a throttled event, or serves an overflow.
+ * It complains of an interrupt for which it finds none.
+ */
+bool pmc_power8_perf_load(struct perf_event *event, u32 left)
+{
+	struct hw_perf_event *hw = &event->hw;
+	u32 now = hw->idx ? pmc_power8_read_pmc(hw->idx - 1) : 0;
+	u32 value = now & OVERFLOWED ? now : OVERFLOWED - left;
+
+	local64_set(&hw->prev_count, value);
+	local64_set(&hw->period_left, left);
+	barrier();	/* the interrupt finds those two before the register changes */
+	if (hw->idx && !(hw->state & PERF_HES_STOPPED) && value != now)
+		pmc_power8_write_pmc(hw->idx - 1, value);
+	return local64_read(&hw->prev_count) == value;
+}
+
+static bool any_has_overflowed(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < POWER8_NR_PMCS; i++)
+		if (pmc_power8_read_pmc(i) & OVERFLOWED)
+			return true;
+	return false;
+}
+
+/* They hold the addresses of the kernel or of another task. */
+static void clear_addresses(void)
+{
+	mtspr(SPRN_SIAR, 0);
+	mtspr(SPRN_SDAR, 0);
+}
+
+static void scrub(void)
+{
+	if (!(mfspr(SPRN_MMCR0) & MMCR0_PMAO) || !any_has_overflowed())
+		clear_addresses();
 }
 
 static s64 left(const struct pmc_counter *sampler)
@@ -44,7 +87,7 @@ static s64 left(const struct pmc_counter *sampler)
 static bool unmask(void)
 {
 	struct samplers *s = this_cpu_ptr(&samplers);
-	bool stopped = false;
+	bool stopped = !READ_ONCE(s->enabled);
 	unsigned int i;
 	u32 value;
 
@@ -57,6 +100,7 @@ static bool unmask(void)
 		else if (!(READ_ONCE(s->enabled) & BIT(i)))
 			stopped = true;
 	}
+	clear_addresses();
 	if (!stopped)
 		mtspr(SPRN_MMCR0, pmc_power8_ours()->mmcr0 | MMCR0_PMXE);
 	s->unmasked = !stopped;
@@ -65,7 +109,8 @@ static bool unmask(void)
 
 /*
  * The first to be enabled turns alerts on; a later one might wipe out an alert of the
- * first's. That also makes up for one that POWER8E has lost across a guest's run.
+ * first's. That also makes up for one that POWER8E has lost across a guest's run. The
+ * last turns them off, or SIAR and SDAR would go on following marked instructions.
  */
 static void enable(const struct pmc_counter *sampler, bool on)
 {
@@ -81,6 +126,8 @@ static void enable(const struct pmc_counter *sampler, bool on)
 	if (first && !(mfspr(SPRN_MMCR0) & MMCR0_PMXE))
 		unmask();
 	mtspr(SPRN_MMCR2, ours->mmcr2);
+	if (!s->enabled)
+		mtspr(SPRN_MMCR0, ours->mmcr0);
 }
 
 /* Alerts stay off until a sampler is enabled. */
@@ -112,7 +159,7 @@ static void detach(const struct pmc_plan *plan)
 
 static void locate_marked(unsigned long sier, struct pmc_finding *found)
 {
-	if (!(sier & SIER_SIAR_VALID)) {
+	if (!(sier & SIER_SIAR_VALID) || !found->ip) {
 		found->flags = PMC_SAMPLE_NO_IP;
 		return;
 	}
@@ -175,4 +222,5 @@ const struct pmc_sampler_ops pmc_power8_sampler_ops = {
 	.enable = enable,
 	.unmask = unmask,
 	.locate = locate,
+	.scrub = scrub,
 };

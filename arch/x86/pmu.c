@@ -15,6 +15,7 @@ static const struct pmc_pmu_ops ops = {
 	.describe = pmc_x86_describe,
 	.perf_attr = pmc_x86_perf_attr,
 	.perf_locate = pmc_x86_perf_locate,
+	.perf_load = pmc_x86_perf_load,
 	.perf_counters = pmc_x86_perf_counters,
 	.perf_intact = pmc_x86_perf_intact,
 	.survey = pmc_x86_survey,

@@ -7,6 +7,7 @@
  * each register that other counters share as it found it.
  */
 #include <linux/percpu.h>
+#include <linux/perf_event.h>
 
 #include <asm/apic.h>
 #include <asm/nmi.h>
@@ -62,12 +63,29 @@ static void clear_status(u64 bits)
 		pmc_wrmsr(pmc_x86.status_clear, bits);
 }
 
-/* Where writes have 32 bits, their sign is extended: hence PMC_MAX_PERIOD. */
-static void load(const struct pmc_counter *sampler, u32 left)
+/* The least period from @left on that a counter with this event select can be loaded with. */
+static u32 loadable(u64 control, u32 left)
 {
-	left = max_t(u32, left,
-		     (u16)sampler->control == INST_RETIRED_ALL ? PMC_MIN_PERIOD : LEAST_LOAD);
-	write_counter(sampler, -(u64)left & GENMASK_ULL(pmc_x86.pmu.width - 1, 0));
+	return max_t(u32, left, (u16)control == INST_RETIRED_ALL ? PMC_MIN_PERIOD : LEAST_LOAD);
+}
+
+/* Where writes have 32 bits, their sign is extended: hence PMC_MAX_PERIOD. */
+static u32 load(const struct pmc_counter *sampler, u32 left)
+{
+	left = loadable(sampler->control, left);
+	write_counter(sampler, -(u64)left & pmc_hardware_mask(&pmc_x86.pmu));
+	return left;
+}
+
+bool pmc_x86_perf_load(struct perf_event *event, u32 left)
+{
+	struct hw_perf_event *hw = &event->hw;
+	s64 value = -(s64)loadable(hw->config, left);
+
+	local64_set(&hw->prev_count, value);
+	local64_set(&hw->period_left, -value);
+	pmc_wrmsr(hw->event_base, value & pmc_hardware_mask(&pmc_x86.pmu));
+	return local64_read(&hw->prev_count) == value;
 }
 
 static s64 left(const struct pmc_counter *sampler)

@@ -8,6 +8,9 @@
  *                 ninety(), and 10% in ten()
  *   even          a third in each
  *   forever       splits, again and again
+ *   first=N, second=N, third=N    the function of that name has N cache misses
+ *   pad=N         later, each of those is followed by N turns of a loop
+ *   nap=N         and the task sleeps for a millisecond after every N of them
  *   jit           in code that it makes, and names in /tmp/perf-PID.map
  *   clock         asks the vDSO for the time so often
  *   touch=FILE, await=FILE    keeps in step with a test
@@ -51,18 +54,42 @@ LOOP(sixty)
 LOOP(thirty)
 LOOP(ten)
 
+#ifdef __powerpc64__
+#define MISS(line) asm volatile("dcbf %y0" : : "Z"(line))
+#else
+#define MISS(line) asm volatile("clflush %0" : : "m"(line))
+#endif
+
+static uint64_t pad, nap;
+
+#define MISSES(name)                                   \
+	static APART void name(uint64_t n)             \
+	{                                              \
+		while (n--) {                          \
+			MISS(pad);                     \
+			for (uint64_t i = pad; i; i--) \
+				asm volatile("");      \
+			if (nap && n % nap == 0)       \
+				sleep_ms(1);           \
+		}                                      \
+	}
+
+MISSES(first)
+MISSES(second)
+MISSES(third)
+
 /* Each has some work after its calls, so that none is a tail call. */
-static APART void ninety(uint64_t first, uint64_t second)
+static APART void ninety(uint64_t a, uint64_t b)
 {
-	sixty(first);
-	thirty(second);
+	sixty(a);
+	thirty(b);
 	KEEP_FRAME();
 }
 
-static APART void share_out(uint64_t first, uint64_t second, uint64_t third)
+static APART void share_out(uint64_t a, uint64_t b, uint64_t c)
 {
-	ninety(first, second);
-	ten(third);
+	ninety(a, b);
+	ten(c);
 	KEEP_FRAME();
 }
 
@@ -96,6 +123,7 @@ static void run_made_code(uint64_t turns)
 static APART void take_step(const char *step, uint64_t turns)
 {
 	bool forever = !strcmp(step, "forever");
+	uint64_t n;
 
 	if (forever || !strcmp(step, "split")) {
 		do
@@ -103,6 +131,12 @@ static APART void take_step(const char *step, uint64_t turns)
 		while (forever);
 	} else if (!strcmp(step, "even")) {
 		share_out(turns / 3, turns / 3, turns / 3);
+	} else if (arg_number(step, "first", &n)) {
+		first(n);
+	} else if (arg_number(step, "second", &n)) {
+		second(n);
+	} else if (arg_number(step, "third", &n)) {
+		third(n);
 	} else if (!strcmp(step, "jit")) {
 		run_made_code(turns);
 	} else if (!strcmp(step, "clock")) {
@@ -123,7 +157,9 @@ int main(int argc, char **argv)
 	uint64_t turns = 100000000;
 
 	for (int i = 1; i < argc; i++)
-		if (!arg_number(argv[i], "turns", &turns))
+		if (!arg_number(argv[i], "turns", &turns) &&
+		    !arg_number(argv[i], "pad", &pad) &&
+		    !arg_number(argv[i], "nap", &nap))
 			take_step(argv[i], turns);
 	return 0;
 }

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# Profiles at the default frequency, of events whose rate is far from one in a nanosecond and
+# changes. Time must follow instructions here (--icount).
+
+# by_default ARG...: into "data".
+by_default()
+{
+	rm -f data
+	pmcread record -o data "$@" 2>record.err || fail "pmcread: $(cat record.err)"
+}
+
+# has_share WHAT CONDITION PERCENT: within 3 points.
+has_share() { between "$1" "$(share self "$2")" $(($3 * 100 - 300)) $(($3 * 100 + 300)); }
+
+# phases WHAT FIRST SECOND ARG...: the percentages of those two functions.
+phases()
+{
+	what=$1 first=$2 second=$3
+	shift 3
+	by_default "$@"
+	report --sort symbol
+	has_share "$what: the first" '.symbol == "first"' "$first"
+	has_share "$what: the second" '.symbol == "second"' "$second"
+}
+
+# The pad that gives so many misses a second; a turn of it is two instructions on x86, and one on POWER.
+pad() { echo "pad=$((1000000000 / SLOWDOWN / PAD_LENGTH / $1))"; }
+case $MACHINE in
+power*) PAD_LENGTH=1 ;;
+*) PAD_LENGTH=2 ;;
+esac
+
+# tasks NAME ARG...: with those options for record.
+tasks()
+{
+	name=$1
+	shift
+	phases "$name, steady" 70 30 "$@" shares "$(pad 4000000)" first=280000 second=120000
+	phases "$name, a thousand a second" 70 30 "$@" shares "$(pad 1000)" first=140 second=60
+	phases "$name, fast and then slow" 50 50 "$@" shares "$(pad 400000)" first=20000 "$(pad 40000)" second=20000
+	phases "$name, slow and then fast" 50 50 "$@" shares "$(pad 40000)" first=20000 "$(pad 400000)" second=20000
+	phases "$name, mostly asleep" 70 30 "$@" shares "$(pad 1000000)" nap=200 first=70000 second=30000
+	says "$name, none of it throttled" record.err '[0-9] samples, 0 lost$'
+	is "$name, and nothing else to tell" "$(grep -cE 'throttled|paused|stand' record.err)" 0
+
+	# The second task has a thousandth of the events, and is never alone on the CPU.
+	by_default "$@" -- sh -c "shares $(pad 4000000) first=1000000 & shares $(pad 4000) second=1000; wait"
+	report --sort symbol
+	near "$name, a quiet task beside a busy one" \
+		"$(of_rows 'map(select(.symbol == "second") | .period) | add')" 1000 100000
+}
+
+tasks "by default" -e llc-misses
+for mode in direct shared; do
+	tasks "$mode" --pmu $mode -e llc-misses
+done
+case $MACHINE in
+intel* | vmx*)
+	tasks precise -e mem-loads
+	tasks "precise and shared" --pmu shared -e mem-loads
+	;;
+esac
+
+by_default -e instructions:u shares turns=$((100000000 / SLOWDOWN)) split
+report --sort symbol
+has_share "a billion a second" '.symbol == "sixty"' 60
+
+has_kvm || return 0
+
+# bursts MISSES: steps for a guest that has so many in each of 50 milliseconds.
+bursts() { echo "misses=$1 instructions=$((1000000 / SLOWDOWN))$(printf ' run-serial%.0s' $(seq 50))"; }
+
+# vms WHAT BUSY QUIET SEPARATOR: the misses of two guests in a millisecond, which are as 86 to 14.
+vms()
+{
+	by_default --vm -e llc-misses -- sh -c \
+		"minivm $(bursts "$2") -- -name busy $4 minivm $(bursts "$3") -- -name quiet; wait"
+	report --sort vm
+	has_share "$1: the busy VM" '.vm == "busy"' 86
+	has_share "$1: the quiet VM" '.vm == "quiet"' 14
+}
+
+vms "one after the other" 8600 1400 ';'
+vms "side by side" 8600 1400 '&'
+vms "with few misses" 43 7 ';'
