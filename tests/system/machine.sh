@@ -64,10 +64,11 @@ VM_MODE=direct
 [ "${MACHINE%-*}" != vmx ] || VM_MODE=shared
 
 # Nanoseconds for an instruction, on Bochs and where tests/system/matrix has --icount.
-SLOWDOWN=1
+# A line that has another puts it on the kernel's command line.
 case $MACHINE in
-power*) SLOWDOWN=8 ;;
+power*) : "${SLOWDOWN:=8}" ;;
 vmx*) SLOWDOWN=10 ;;
+*) : "${SLOWDOWN:=1}" ;;
 esac
 
 # On x86, RAW_HITS counts misses too.

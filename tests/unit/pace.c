@@ -45,7 +45,7 @@ TEST(late_interrupts_do_not_stretch_the_period)
 
 TEST(a_frequency_follows_the_events_rate)
 {
-	static const double rates[] = { 3, 0.01, 10 };
+	static const double rates[] = { 3, 0.01, 10, 0, 0 };
 
 	start(0, 1000);
 	for (size_t i = 0; i < ARRAY_SIZE(rates); i++) {
@@ -163,9 +163,9 @@ TEST(phases_of_any_rates_in_any_order_get_their_shares)
 
 	for (u32 i = 1; i < n * n * n; i++) {
 		struct stint phases[] = {
-			{ 7, 50 * NSEC_PER_MSEC, rates[i % n] },
-			{ 7, 50 * NSEC_PER_MSEC, rates[i / n % n] },
-			{ 7, 50 * NSEC_PER_MSEC, rates[i / n / n] },
+			{ 7, 50 * NSEC_PER_MSEC, rates[i % n], 0, 0 },
+			{ 7, 50 * NSEC_PER_MSEC, rates[i / n % n], 0, 0 },
+			{ 7, 50 * NSEC_PER_MSEC, rates[i / n / n], 0, 0 },
 		};
 
 		start_cpu(i);
@@ -177,8 +177,8 @@ TEST(phases_of_any_rates_in_any_order_get_their_shares)
 
 TEST(the_end_of_a_burst_is_not_carried_into_a_slow_phase)
 {
-	struct stint phases[] = { { 7, 3 * NSEC_PER_MSEC, 1e8 },
-				  { 7, 300 * NSEC_PER_MSEC, 1e6 } };
+	struct stint phases[] = { { 7, 3 * NSEC_PER_MSEC, 1e8, 0, 0 },
+				  { 7, 300 * NSEC_PER_MSEC, 1e6, 0, 0 } };
 
 	start_cpu(1);
 	take_rounds(phases, ARRAY_SIZE(phases), 500);
@@ -187,7 +187,7 @@ TEST(the_end_of_a_burst_is_not_carried_into_a_slow_phase)
 
 TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 {
-	struct stint tasks[] = { { 7, 300000, 1e9 }, { 8, 700000, 1e5 } };
+	struct stint tasks[] = { { 7, 300000, 1e9, 0, 0 }, { 8, 700000, 1e5, 0, 0 } };
 
 	start_cpu(1);
 	take_rounds(tasks, ARRAY_SIZE(tasks), 10000);
@@ -197,7 +197,7 @@ TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 
 TEST(short_lived_tasks_get_their_share_at_about_the_frequency)
 {
-	struct stint tasks[] = { { 7, 200000, 1e9 }, { 0, 200000, 1e9 } };
+	struct stint tasks[] = { { 7, 200000, 1e9, 0, 0 }, { 0, 200000, 1e9, 0, 0 } };
 
 	start_cpu(1);
 	for (tasks[1].tid = 100; now < 10 * NSEC_PER_SEC; tasks[1].tid++)

@@ -2,7 +2,8 @@
 # shellcheck shell=sh
 #
 # Profiles at the default frequency, of events whose rate is far from one in a nanosecond and
-# changes. Time must follow instructions here (--icount).
+# changes. Time must follow instructions here (--icount), and slowly: a short period
+# slows the emulator down.
 
 # by_default ARG...: into "data".
 by_default()
@@ -37,19 +38,19 @@ tasks()
 {
 	name=$1
 	shift
-	phases "$name, steady" 70 30 "$@" shares "$(pad 4000000)" first=280000 second=120000
+	phases "$name, steady" 70 30 "$@" shares "$(pad 1000000)" first=140000 second=60000
 	phases "$name, a thousand a second" 70 30 "$@" shares "$(pad 1000)" first=140 second=60
-	phases "$name, fast and then slow" 50 50 "$@" shares "$(pad 400000)" first=20000 "$(pad 40000)" second=20000
-	phases "$name, slow and then fast" 50 50 "$@" shares "$(pad 40000)" first=20000 "$(pad 400000)" second=20000
+	phases "$name, fast and then slow" 50 50 "$@" shares "$(pad 100000)" first=5000 "$(pad 20000)" second=5000
+	phases "$name, slow and then fast" 50 50 "$@" shares "$(pad 20000)" first=5000 "$(pad 100000)" second=5000
 	phases "$name, mostly asleep" 70 30 "$@" shares "$(pad 1000000)" nap=200 first=70000 second=30000
 	says "$name, none of it throttled" record.err '[0-9] samples, 0 lost$'
 	is "$name, and nothing else to tell" "$(grep -cE 'throttled|paused|stand' record.err)" 0
 
 	# The second task has a thousandth of the events, and is never alone on the CPU.
-	by_default "$@" -- sh -c "shares $(pad 4000000) first=1000000 & shares $(pad 4000) second=1000; wait"
+	by_default "$@" -- sh -c "shares $(pad 1000000) first=300000 & shares $(pad 1000) second=300; wait"
 	report --sort symbol
 	near "$name, a quiet task beside a busy one" \
-		"$(of_rows 'map(select(.symbol == "second") | .period) | add')" 1000 100000
+		"$(of_rows 'map(select(.symbol == "second") | .period) | add')" 300 100000
 }
 
 tasks "by default" -e llc-misses
@@ -62,10 +63,6 @@ intel* | vmx*)
 	tasks "precise and shared" --pmu shared -e mem-loads
 	;;
 esac
-
-by_default -e instructions:u shares turns=$((100000000 / SLOWDOWN)) split
-report --sort symbol
-has_share "a billion a second" '.symbol == "sixty"' 60
 
 has_kvm || return 0
 

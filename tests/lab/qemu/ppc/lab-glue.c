@@ -234,6 +234,34 @@ target_ulong helper_lab_load(CPUPPCState *env)
 	return value;
 }
 
+static uint64_t instructions_of(const CPUPPCState *env)
+{
+	uint64_t n = 0;
+
+	for (unsigned int mode = 0; mode < LAB_NR_MODES; mode++)
+		n += qatomic_read(
+			&env->lab_tallies.now[mode][LAB_INSTRUCTIONS]);
+	return n;
+}
+
+/* A core's threads share the timebase by their instructions. QEMU gives each all of it. */
+uint64_t *lab_purr(CPUPPCState *env)
+{
+	struct lab_purr *purr = &env->lab_purr;
+	struct lab_purr now = { purr->value, cpu_ppc_load_purr(env),
+				instructions_of(env), 0 };
+	CPUState *cs = env_cpu(env), *thread;
+
+	THREAD_SIBLING_FOREACH(cs, thread)
+		now.all += instructions_of(cpu_env(thread));
+	if (now.own > purr->own && now.all > purr->all)
+		now.value += (uint64_t)((double)(now.time - purr->time) *
+					(double)(now.own - purr->own) /
+					(double)(now.all - purr->all));
+	*purr = now;
+	return &purr->value;
+}
+
 /* The rest of what QEMU expects of its own model. */
 target_ulong helper_read_pmc(CPUPPCState *env, uint32_t sprn)
 {

@@ -17,4 +17,6 @@ static inline unsigned int lab_mode(uint32_t tb_flags)
 	       (tb_flags >> HFLAGS_HV & 1 ? 0 : LAB_MODE_GUEST);
 }
 
+uint64_t *lab_purr(CPUPPCState *env);
+
 #endif /* LAB_GLUE_H */
