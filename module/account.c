@@ -15,6 +15,7 @@
 #include <linux/topology.h>
 
 #include "account.h"
+#include "alloc.h"
 
 #define MAX_SETS	1024	/* bounds the time of a flush, with interrupts off */
 #define RESHUFFLE	64	/* evictions; see make_room() */
@@ -55,7 +56,7 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 	struct pmc_ledger *ledger;
 	unsigned int sets, i;
 
-	ledger = kzalloc_node(sizeof(*ledger), GFP_KERNEL, node);
+	ledger = kmalloc_node(sizeof(*ledger), PMC_GFP, node);
 	if (!ledger)
 		return NULL;
 
@@ -71,8 +72,8 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 	ledger->nr_values = nr_values;
 	ledger->account_size = sizeof(struct pmc_account) + nr_values * sizeof(u64);
 
-	ledger->accounts = kvzalloc_node((NR_FIXED + pmc_ledger_capacity(ledger)) *
-					 ledger->account_size, GFP_KERNEL, node);
+	ledger->accounts = kvmalloc_node((NR_FIXED + pmc_ledger_capacity(ledger)) *
+					 ledger->account_size, PMC_GFP, node);
 	if (!ledger->accounts ||
 	    pmc_ring_init(&ledger->ring, reader, PMC_CPU_RING(cpu), ring_size,
 			  node)) {
@@ -300,7 +301,7 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time, u32 fla
 	struct pmc_record_marker *marker;
 	unsigned int i;
 
-	flags |= ledger->flags;
+	flags |= ledger->flags | ledger->passing_flags;
 	for (i = 0; i < NR_FIXED + pmc_ledger_capacity(ledger); i++) {
 		struct pmc_account *account = account_at(ledger, i);
 
@@ -335,6 +336,6 @@ bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time, u32 fla
 		       n * sizeof(u64));
 	pmc_ring_commit(&ledger->ring, header.size);
 	if (!(flags & PMC_MARKER_INCOMPLETE))
-		ledger->flags &= ~PMC_MARKER_PMU_TAKEN;
+		ledger->passing_flags = 0;
 	return true;
 }

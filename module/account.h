@@ -50,7 +50,8 @@ struct pmc_ledger {
 	unsigned int nr_values;
 	unsigned int nr_sets;
 	unsigned int cpu;
-	u32 flags;	/* PMC_MARKER_*; all but PMU_TAKEN hold from now on */
+	u32 flags;	/* PMC_MARKER_* that hold from now on */
+	u32 passing_flags;	/* and those for the next complete marker */
 	u64 evictions;
 	u64 unattributed;
 	struct pmc_owner folded;	/* room to work in */

@@ -12,8 +12,10 @@
  * next record or switch brings another chance.
  */
 #include <linux/ktime.h>
+#include <linux/mutex.h>
 #include <linux/percpu.h>
 
+#include "alloc.h"
 #include "batch.h"
 #include "capture.h"
 #include "engine.h"
@@ -57,6 +59,9 @@ static struct {
 	bool singly;
 	bool skims;
 } batching __read_mostly;
+
+/* Keeps a CPU that comes online from getting a buffer after the others' have gone. */
+static DEFINE_MUTEX(buffers_lock);
 
 static void pause(struct batch_cpu *c)
 {
@@ -314,7 +319,7 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 	batching.singly = false;
 	batching.skims = plan->nr_batched == 1 && !(pmc_batched(plan)->flags & BEYOND_A_HIT) &&
 			 session->config.events[pmc_batched(plan)->event].period;
-	batching.cpus = alloc_percpu(struct batch_cpu);
+	batching.cpus = pmc_alloc_percpu(struct batch_cpu);
 	if (!batching.cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for precise samples");
 
@@ -337,12 +342,24 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 	return ret;
 }
 
+int pmc_batches_add_cpu(unsigned int cpu)
+{
+	int ret;
+
+	mutex_lock(&buffers_lock);
+	ret = pmc_engine.batches ? batching.ops->add_cpu(cpu) : 0;
+	mutex_unlock(&buffers_lock);
+	return ret;
+}
+
 void pmc_batches_exit(void)
 {
 	if (!batching.cpus)
 		return;
+	mutex_lock(&buffers_lock);
+	pmc_engine.batches = false;
+	mutex_unlock(&buffers_lock);
 	batching.ops->dispose();
 	free_percpu(batching.cpus);
 	batching.cpus = NULL;
-	pmc_engine.batches = false;
 }

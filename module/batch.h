@@ -7,9 +7,10 @@
 struct pmc_paces;
 struct pmc_session;
 
-/* While no CPU counts. They may sleep. */
+/* While no CPU samples, or for the second not that one. They may sleep. */
 int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 		     struct pmc_error *err);
+int pmc_batches_add_cpu(unsigned int cpu);
 void pmc_batches_exit(void);
 
 /* On the CPU concerned, with interrupts off, and only if pmc_engine.batches. */

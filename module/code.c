@@ -15,6 +15,7 @@
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
+#include "alloc.h"
 #include "code.h"
 #include "compat.h"
 #include "inline.h"
@@ -180,7 +181,7 @@ bool pmc_code_attach(void)
 		.symbol_name = "perf_event_bpf_event",
 		.pre_handler = program_changed,
 	};
-	drafts = alloc_percpu(struct map_draft);
+	drafts = pmc_alloc_percpu(struct map_draft);
 	if (!drafts || register_kprobes(kprobes, ARRAY_SIZE(kprobes))) {
 		free_drafts();
 		return false;

@@ -14,7 +14,7 @@
 
 enum ending { GOES_ON, SWITCHED, DIED };
 
-DEFINE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpus);
+struct pmc_cpu __percpu *pmc_cpus __read_mostly;
 
 static __always_inline void note_faults(struct pmc_cpu *c, const struct task_struct *task)
 {
@@ -209,7 +209,7 @@ static noinline void switch_sums(struct pmc_cpu *c, struct task_struct *next)
 void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
 		    struct task_struct *next, unsigned int prev_state)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	if (c->needs == PMC_NEEDS_SUMS)
 		switch_sums(c, next);
@@ -228,7 +228,7 @@ void pmc_cpu_reidentify(void)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	c = this_cpu_ptr(&pmc_cpus);
+	c = this_cpu_ptr(pmc_cpus);
 	if (c->plan)
 		pmc_boundary(c);
 	if (c->samples)
@@ -240,7 +240,7 @@ void pmc_cpu_reidentify(void)
 void pmc_cpu_migration(struct task_struct *task)
 {
 	static const u64 one[PMC_MAX_SLOTS] = { [PMC_SW_MIGRATIONS] = 1 };
-	const struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	const struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	struct pmc_owner owner = { .vcpu = PMC_NO_VCPU };
 	struct pmc_charge bill = { .owner = &owner, .task = task, .values = one };
 

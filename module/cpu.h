@@ -17,7 +17,8 @@ struct pmc_run {
 	struct pmc_finding end;
 };
 
-void pmc_cpus_reset(void);
+int pmc_cpus_init(void);
+void pmc_cpus_exit(void);
 unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster);
 bool pmc_cpu_counts(unsigned int cpu);
 
@@ -39,7 +40,8 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu);
  * @task is the vCPU's own thread.
  */
 void pmc_cpu_work_for(struct kvm_vcpu *vcpu);
-void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task);
+void pmc_cpu_missed_run(void);
+void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task, bool asleep);
 void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 		       const struct pmc_run *run);
 

@@ -73,7 +73,7 @@ static noinline void trace_entry(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 /* Entries and exits do not pair: KVM's fast path enters again with no exit. */
 void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	if (!c->hooked)
 		return;
@@ -90,7 +90,7 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 /* What the current task does on the host is for @vcpu. */
 void pmc_cpu_work_for(struct kvm_vcpu *vcpu)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	if (c->plan)
 		pmc_work_for(c, vcpu);
@@ -101,7 +101,7 @@ static void name_guest(struct pmc_owner *owner, struct kvm_vcpu *vcpu, struct ta
 {
 	*owner = (struct pmc_owner) { };
 	pmc_name_owner(owner, task);
-	owner->vm_id = pmc_vm_register(vcpu->kvm, task);
+	owner->vm_id = pmc_vm_register(vcpu->kvm, task, true);
 	owner->vcpu = vcpu->vcpu_id;
 	owner->domain = PMC_GUEST;
 	if (!owner->vm_id)
@@ -109,15 +109,15 @@ static void name_guest(struct pmc_owner *owner, struct kvm_vcpu *vcpu, struct ta
 }
 
 /* Until pmc_cpu_guest_exit(), the CPU's time is not the current task's. */
-void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task)
+void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task, bool asleep)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	struct pmc_owner owner;
 
 	if (!c->plan)
 		return;
 	c->needs = PMC_NEEDS_ALL;
-	if (pmc_anyone_wants(PMC_SIDE_EXITS)) {
+	if (pmc_anyone_wants(PMC_SIDE_EXITS) && !asleep) {
 		name_guest(&owner, vcpu, task);
 		pmc_side_entry(&owner, pmc_arch_kvm.exits(vcpu));
 	}
@@ -131,7 +131,7 @@ void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task)
 void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 		       const struct pmc_run *run)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	struct pmc_owner owner;
 	struct pmc_charge bill = { .owner = &owner, .task = task, .values = run->values };
 	const struct pmc_tap *taps = c->taps;
@@ -147,7 +147,7 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 	if (task == current)
 		pmc_charge_stint(run->plan, &bill);
 	pmc_charge_taps(taps, &bill, PMC_GUEST);
-	if (pmc_anyone_wants(PMC_SIDE_EXITS))
+	if (pmc_anyone_wants(PMC_SIDE_EXITS) && run->values[PMC_SW_EXITS])
 		trace_exit(&owner, pmc_arch_kvm.exits(vcpu), vcpu);
 	if (pmc_samples_here(run->plan->roster))
 		pmc_sample_guest_ran(&owner, run);
@@ -163,7 +163,7 @@ void pmc_cpu_guest_exit(const struct kvm_vcpu *vcpu)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	c = this_cpu_ptr(&pmc_cpus);
+	c = this_cpu_ptr(pmc_cpus);
 	if (c->in_guest)
 		leave_guest(c, vcpu);
 	local_irq_restore(flags);

@@ -42,7 +42,8 @@ static struct pmc_ring *find_ring(struct pmc_stream *stream, unsigned long index
 {
 	if (index >= stream->nr_rings)
 		return NULL;
-	return stream->rings[array_index_nospec(index, stream->nr_rings)];
+	/* Pairs with the release in publish_ring(). */
+	return smp_load_acquire(&stream->rings[array_index_nospec(index, stream->nr_rings)]);
 }
 
 /* A mapping holds the file, and so the session and these pages. */

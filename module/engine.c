@@ -133,7 +133,6 @@ static int build(void)
 {
 	int ret;
 
-	pmc_cpus_reset();
 	WRITE_ONCE(lease_end, 0);
 	ret = pmc_vms_init();
 	if (ret)
@@ -258,6 +257,8 @@ static void settle(void)
 	}
 	if (present && (has_lease() || pmc_claim_is_outdated(present)))
 		queue_delayed_work(pmc_engine.workqueue, &review_work, REVIEW_PERIOD);
+	if (!present)
+		pmc_cpus_exit();
 }
 
 static void review(struct work_struct *work)
@@ -296,6 +297,8 @@ static int join(struct pmc_session *session, struct pmc_error *err)
 	struct pmc_roster *roster;
 	int ret;
 
+	if (!present && pmc_cpus_init())
+		return pmc_fail(err, -ENOMEM, "no memory for the CPUs' state; try again");
 	if (pmc_claim_hinders(config)) {
 		change_claim();
 		tidy();

@@ -17,7 +17,7 @@ static noinline void register_vm(struct pmc_cpu *c, const struct kvm *kvm)
 {
 	c->kvm = kvm;
 	c->vm_generation = READ_ONCE(pmc_vm_generation);
-	c->owner.vm_id = pmc_vm_register(kvm, c->bill.task);
+	c->owner.vm_id = pmc_vm_register(kvm, c->bill.task, true);
 }
 
 static __always_inline void note_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
@@ -118,7 +118,7 @@ void pmc_cpu_run(void *unused, int begins)
 	struct pmc_cpu *c;
 
 	local_irq_disable();
-	c = this_cpu_ptr(&pmc_cpus);
+	c = this_cpu_ptr(pmc_cpus);
 	if (!begins) {
 		if (likely(c->running == vcpu))
 			pmc_take_exits(c, vcpu);

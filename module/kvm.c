@@ -237,7 +237,7 @@ bool pmc_kvm_unseen(void)
 static void register_file(enum pmc_file_kind kind, void *object, struct task_struct *task)
 {
 	if (kind == PMC_FILE_VM)
-		pmc_vm_register(object, task);
+		pmc_vm_register(object, task, false);
 	else
 		register_vcpu(object, task);
 }
@@ -251,8 +251,7 @@ void pmc_kvm_announce(void)
 
 static void adopt_file(enum pmc_file_kind kind, void *object, struct task_struct *task)
 {
-	if (kind == PMC_FILE_VCPU &&
-	    pmc_vm_register(((struct kvm_vcpu *)object)->kvm, task))
+	if (kind == PMC_FILE_VCPU && pmc_vm_belongs_to(((struct kvm_vcpu *)object)->kvm, task))
 		pmc_arch_kvm.adopt(object);
 }
 

@@ -179,8 +179,9 @@ struct pmc_sampler_ops {
 
 /**
  * struct pmc_batch_ops - the part of a back end whose samplers write to a buffer
- * @prepare: Allocate the buffers, if it is safe to use them. May sleep.
- * @dispose: Undo @prepare, once every CPU has detached. May sleep.
+ * @prepare: Make sure that it is safe to use buffers. May sleep.
+ * @add_cpu: Allocate one CPU's. May sleep.
+ * @dispose: Undo those two, once every CPU has detached. May sleep.
  * @attach: Save the registers. If @singly, interrupt after each record.
  * @detach: Restore them. Returns true if an interrupt may still be on its way.
  * @set_period: What a sampler reloads itself with after each record.
@@ -198,6 +199,7 @@ struct pmc_sampler_ops {
  */
 struct pmc_batch_ops {
 	int (*prepare)(const struct cpumask *cpus, struct pmc_error *err);
+	int (*add_cpu)(unsigned int cpu);
 	void (*dispose)(void);
 	void (*attach)(const struct pmc_plan *plan, bool singly);
 	bool (*detach)(void);

@@ -11,6 +11,7 @@
 #include "mediation.h"
 #include "power.h"
 #include "roster.h"
+#include "session.h"
 #include "shared.h"
 
 /* Serializes changes of roster; hotplug is kept out by cpus_read_lock(). */
@@ -29,6 +30,16 @@ static void create_events(unsigned int cpu)
 {
 	if (!pmc_pmu_mediated())
 		pmc_shared_create(followed, cpu);
+}
+
+static void add_rings(unsigned int cpu)
+{
+	struct pmc_session *session;
+
+	if (!followed)
+		return;
+	pmc_for_each_session(session, followed)
+		pmc_session_add_cpu(session, cpu);
 }
 
 static void follow(void *unused)
@@ -68,9 +79,11 @@ static u64 move_cpus(const struct pmc_roster *roster)
 	old = followed;
 	followed = rebooting ? NULL : roster;
 
-	for_each_online_cpu(cpu)
+	for_each_online_cpu(cpu) {
+		add_rings(cpu);
 		if (shares(followed, cpu))
 			create_events(cpu);
+	}
 	for_each_online_cpu(cpu) {
 		if (shares(followed, cpu) && shares(old, cpu))
 			exchange_events(old, cpu);
@@ -115,6 +128,7 @@ void pmc_power_restart_cpus(void)
 /* The scheduler gives a CPU no ordinary task before this, or after the next. */
 static int cpu_coming(unsigned int cpu)
 {
+	add_rings(cpu);
 	if (shares(followed, cpu)) {
 		create_events(cpu);
 		pmc_shared_enable(followed, cpu);

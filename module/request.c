@@ -26,7 +26,7 @@ static const struct nla_policy event_policy[PMC_EVENT_ATTR_FREQUENCY + 1] = {
 	[PMC_EVENT_ATTR_FREQUENCY] = { .type = NLA_U32 },
 };
 
-const struct nla_policy pmc_start_policy[PMC_ATTR_MAY_WAIT + 1] = {
+const struct nla_policy pmc_start_policy[PMC_ATTR_ONLINE_RINGS + 1] = {
 	[PMC_ATTR_FD] = { .type = NLA_U32 },
 	[PMC_ATTR_EVENTS] = NLA_POLICY_NESTED_ARRAY(event_policy),
 	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_NONE),
@@ -38,6 +38,7 @@ const struct nla_policy pmc_start_policy[PMC_ATTR_MAY_WAIT + 1] = {
 	[PMC_ATTR_SIDE_BAND] = NLA_POLICY_MASK(NLA_U32, PMC_SIDE_ALL),
 	[PMC_ATTR_PMU_MODE] = NLA_POLICY_MAX(NLA_U32, PMC_PMU_AUTO),
 	[PMC_ATTR_MAY_WAIT] = NLA_POLICY_MAX(NLA_U32, 1),
+	[PMC_ATTR_ONLINE_RINGS] = NLA_POLICY_MAX(NLA_U32, 1),
 };
 
 /* Netlink would let the last one win. A policy has bounded the types. */
@@ -264,6 +265,7 @@ int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 	config->ring_size = size;
 	config->pmu_mode = u32_or(attrs[PMC_ATTR_PMU_MODE], PMC_PMU_DIRECT);
 	config->may_wait = u32_or(attrs[PMC_ATTR_MAY_WAIT], 0);
+	config->online_rings = u32_or(attrs[PMC_ATTR_ONLINE_RINGS], 0);
 	config->side_band = u32_or(attrs[PMC_ATTR_SIDE_BAND], 0);
 	if (!attrs[PMC_ATTR_CPUS])
 		cpumask_copy(&config->cpus, cpu_possible_mask);

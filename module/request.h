@@ -6,7 +6,7 @@
 
 #include "session.h"
 
-extern const struct nla_policy pmc_start_policy[PMC_ATTR_MAY_WAIT + 1];
+extern const struct nla_policy pmc_start_policy[PMC_ATTR_ONLINE_RINGS + 1];
 
 int pmc_check_unique(const struct nlattr *head, int len, struct pmc_error *err);
 int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The writer's side of a ring. uapi/pmcmod_stream.h draws the protocol. */
 #include <linux/mm.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/vmalloc.h>
 
+#include "alloc.h"
 #include "ring.h"
 
 static_assert(sizeof(struct pmc_record) == 8);
@@ -35,7 +37,7 @@ int pmc_reader_init(struct pmc_reader *reader, unsigned int nr_rings)
 	init_waitqueue_head(&reader->wait);
 	init_irq_work(&reader->wake, wake_reader);
 	reader->tails_size = PAGE_ALIGN(nr_rings * sizeof(*reader->tails));
-	reader->tails = vzalloc(reader->tails_size);
+	reader->tails = __vmalloc(reader->tails_size, PMC_GFP);
 	return reader->tails ? 0 : -ENOMEM;
 }
 
@@ -46,24 +48,46 @@ void pmc_reader_destroy(struct pmc_reader *reader)
 	vfree(reader->tails);
 }
 
+static unsigned int nr_pages(const struct pmc_ring *ring)
+{
+	return 1 + ring->size / PAGE_SIZE;
+}
+
+/* vmalloc exports no call that takes both a node and flags. After a failure, destroy it. */
 int pmc_ring_init(struct pmc_ring *ring, struct pmc_reader *reader,
 		  unsigned int index, u32 size, int node)
 {
-	ring->page = vzalloc_node(PAGE_SIZE + size, node);
+	unsigned int i;
+
+	ring->size = size;
+	ring->pages = kvmalloc_array(nr_pages(ring), sizeof(*ring->pages), PMC_GFP);
+	if (!ring->pages)
+		return -ENOMEM;
+	for (i = 0; i < nr_pages(ring); i++) {
+		ring->pages[i] = alloc_pages_node(node, PMC_GFP, 0);
+		if (!ring->pages[i])
+			return -ENOMEM;
+		cond_resched();
+	}
+	ring->page = vmap(ring->pages, nr_pages(ring), VM_MAP, PAGE_KERNEL);
 	if (!ring->page)
 		return -ENOMEM;
 
 	ring->data = (void *)ring->page + PAGE_SIZE;
 	ring->reader = reader;
 	ring->tail = &reader->tails[index].tail;
-	ring->size = size;
 	ring->wake_level = index == PMC_LIFETIME_RING ? 1 : size / 4;
 	return 0;
 }
 
 void pmc_ring_destroy(struct pmc_ring *ring)
 {
-	vfree(ring->page);
+	unsigned int i;
+
+	vunmap(ring->page);
+	for (i = 0; ring->pages && i < nr_pages(ring) && ring->pages[i]; i++)
+		__free_page(ring->pages[i]);
+	kvfree(ring->pages);
 }
 
 /* As pmc_ring_reserve(), for a record that does not fit before the ring's end. */

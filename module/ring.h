@@ -28,6 +28,7 @@ struct pmc_ring {
 	u64 head;
 	u32 size;
 	u32 wake_level;
+	struct page **pages;
 };
 
 int pmc_reader_init(struct pmc_reader *reader, unsigned int nr_rings);

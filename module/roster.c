@@ -264,13 +264,14 @@ static void set_width(struct pmc_roster *roster)
 	const struct pmc_pmu *pmu = pmc_engine.pmu;
 	u32 lost = roster->schedule.plans[0].nr_samplers ? pmu->bits_for_sampling : 0;
 
-	if (roster->shared) {
-		roster->counter_mask = U64_MAX;
-		roster->wrap_guard_ns = SHARED_WRAP_GUARD_NS;
-		return;
-	}
 	roster->counter_mask = GENMASK_ULL(pmu->width - lost - 1, 0);
 	roster->wrap_guard_ns = div_u64(roster->counter_mask / 2, pmu->max_events_per_ns);
+	if (!roster->shared)
+		return;
+	roster->counter_mask = U64_MAX;
+	/* The timer also ends a run before a guest's own counters wrap, where no tick does. */
+	if (!(pmu->flags & PMC_PMU_F_BORROWS))
+		roster->wrap_guard_ns = SHARED_WRAP_GUARD_NS;
 }
 
 /**

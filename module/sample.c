@@ -19,6 +19,7 @@
 
 #include <asm/irq_regs.h>
 
+#include "alloc.h"
 #include "batch.h"
 #include "capture.h"
 #include "compat.h"
@@ -509,7 +510,7 @@ static int take_interrupt(const struct pmc_plan *plan, struct pmc_error *err)
 /* Any later roster has the same samplers in the same order. */
 int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err)
 {
-	struct sampling_cpu __percpu *cpus = alloc_percpu(struct sampling_cpu);
+	struct sampling_cpu __percpu *cpus = pmc_alloc_percpu(struct sampling_cpu);
 	const struct pmc_config *config = &roster->sampler->config;
 	const struct pmc_plan *plan = &roster->schedule.plans[0];
 	unsigned int i;

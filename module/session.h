@@ -22,6 +22,7 @@ struct pmc_config {
 	enum pmc_pmu_mode pmu_mode;
 	struct pmc_error why_shared;
 	bool may_wait;
+	bool online_rings;
 	u32 flags;	/* PMC_START_* */
 	struct cpumask cpus;
 	struct pmc_targets *targets;	/* NULL: every task */
@@ -53,7 +54,7 @@ static inline bool pmc_is_host_event(enum pmc_sw_event event)
 	       event == PMC_SW_MAJOR_FAULTS;
 }
 
-/* A session's rings. They stay from the start until the file is released. */
+/* A session's rings. Once there, they stay until the file is released. */
 struct pmc_stream {
 	struct pmc_reader reader;
 	raw_spinlock_t lifetimes_lock;	/* keeps that ring's writers apart */
@@ -61,7 +62,7 @@ struct pmc_stream {
 	struct pmc_ring **rings;	/* by index; NULL where there is none */
 	unsigned int nr_rings;
 	unsigned long pages;		/* that it counts for, towards the cap */
-	struct pmc_ledger *ledgers[];	/* by CPU; NULL outside the session */
+	struct pmc_ledger *ledgers[];	/* by CPU; NULL while it has no rings */
 };
 
 struct pmc_session {
@@ -71,12 +72,14 @@ struct pmc_session {
 	bool started;		/* set once, with release: the above are final */
 	bool running;
 	u32 flags;		/* PMC_MARKER_* that hold on every CPU from now on */
+	bool cpu_missed;	/* one has come online, and there was no memory for it */
 	u32 mode;		/* PMC_MARKER_DIRECT, PMC_MARKER_SHARED or 0 */
 	u64 sequence;
 	u64 stop_time;		/* the time of all markers after a stop */
 
 	struct list_head node;	/* among the engine's subscribers */
 	const struct cred *cred;	/* of whoever opened it */
+	struct mem_cgroup *memcg;	/* likewise; it pays for rings that come later */
 	pid_t pid;		/* who started it */
 	char comm[TASK_COMM_LEN];
 	struct pmc_layout layouts[PMC_NR_ROSTERS][PMC_PAUSE + 1];	/* by turn */
@@ -101,8 +104,18 @@ void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
 /* For the engine, just before the session counts. */
 int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster *roster,
 			    struct pmc_error *err);
+/* Before @cpu counts, and while it cannot come or go. May sleep. */
+void pmc_session_add_cpu(struct pmc_session *session, unsigned int cpu);
 /* In any context but NMI. */
 void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record);
+
+/* NULL if the session leaves @cpu out, or has no rings for it. */
+static inline struct pmc_ledger *pmc_session_ledger(const struct pmc_session *session,
+						    unsigned int cpu)
+{
+	/* Pairs with the release in add_ledger(). */
+	return smp_load_acquire(&session->stream->ledgers[cpu]);
+}
 
 /* Its ledger is NULL if the session leaves this CPU out. */
 static inline struct pmc_tap pmc_session_tap(const struct pmc_session *session,
@@ -111,7 +124,7 @@ static inline struct pmc_tap pmc_session_tap(const struct pmc_session *session,
 	const struct pmc_layout *layout = &session->layouts[plan->roster->index][plan->turn];
 
 	return (struct pmc_tap) {
-		.ledger = session->stream->ledgers[smp_processor_id()],
+		.ledger = pmc_session_ledger(session, smp_processor_id()),
 		.layout = layout,
 		.nr_values = layout->nr_values,
 	};

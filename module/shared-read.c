@@ -9,6 +9,7 @@
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 
+#include "alloc.h"
 #include "compat.h"
 #include "engine.h"
 #include "inline.h"
@@ -21,7 +22,18 @@ struct reading {
 	u64 off_ns;	/* since an arbitrary time */
 };
 
-static DEFINE_PER_CPU(struct reading[PMC_MAX_COUNTERS], readings);
+static struct reading __percpu *readings __read_mostly;
+
+int pmc_shared_read_init(void)
+{
+	readings = (struct reading __percpu *)pmc_alloc_percpu(struct reading[PMC_MAX_COUNTERS]);
+	return readings ? 0 : -ENOMEM;
+}
+
+void pmc_shared_read_exit(void)
+{
+	free_percpu(readings);
+}
 
 static unsigned int nr_events(const struct pmc_plan *plan)
 {
@@ -47,7 +59,7 @@ static u64 count_of(struct perf_event *event, u64 mask)
 /* The @i-th sampler's event, in the turn that this CPU has started. */
 struct perf_event *pmc_shared_sampler(const struct pmc_plan *plan, unsigned int i)
 {
-	return this_cpu_ptr(&readings[0])[plan->nr_counters + i].event;
+	return this_cpu_ptr(readings)[plan->nr_counters + i].event;
 }
 
 u64 pmc_shared_count(const struct pmc_plan *plan, unsigned int i)
@@ -69,7 +81,7 @@ static u64 catch_up(struct reading *reading, u64 now)
 
 static void read(const struct pmc_plan *plan, u64 *values)
 {
-	const struct reading *reading = this_cpu_ptr(&readings[0]);
+	const struct reading *reading = this_cpu_ptr(readings);
 	unsigned int i;
 
 	for (i = 0; i < plan->nr_counters; i++)
@@ -79,7 +91,7 @@ static void read(const struct pmc_plan *plan, u64 *values)
 /* A CPU that is not the sampling session's has no samplers. */
 static void start(const struct pmc_plan *plan, u64 *values)
 {
-	struct reading *reading = this_cpu_ptr(&readings[0]);
+	struct reading *reading = this_cpu_ptr(readings);
 	u64 now = local_clock();
 	unsigned int i;
 
@@ -94,7 +106,7 @@ static void start(const struct pmc_plan *plan, u64 *values)
 /* From the counter @i down. */
 static noinline u64 advance_rest(const struct pmc_plan *plan, u64 *last, u64 *gains, long i)
 {
-	const struct reading *reading = this_cpu_ptr(&readings[0]);
+	const struct reading *reading = this_cpu_ptr(readings);
 
 	for (; i >= 0; i--)
 		gains[i] = pmc_gain(&last[i], count_of(reading[i].event, plan->hardware_mask),
@@ -104,7 +116,7 @@ static noinline u64 advance_rest(const struct pmc_plan *plan, u64 *last, u64 *ga
 
 u64 pmc_shared_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 {
-	const struct reading *reading = this_cpu_ptr(&readings[0]) + nr_events(plan);
+	const struct reading *reading = this_cpu_ptr(readings) + nr_events(plan);
 	u64 mask = plan->hardware_mask, bits = 0;
 	long i = plan->nr_counters;
 	unsigned int samplers;
@@ -126,7 +138,7 @@ u64 pmc_shared_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 
 static void waits(const struct pmc_plan *plan, u64 now, u64 *waits)
 {
-	struct reading *reading = this_cpu_ptr(&readings[0]);
+	struct reading *reading = this_cpu_ptr(readings);
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan); i++)
@@ -135,7 +147,7 @@ static void waits(const struct pmc_plan *plan, u64 now, u64 *waits)
 
 static bool intact(const struct pmc_plan *plan)
 {
-	const struct reading *reading = this_cpu_ptr(&readings[0]);
+	const struct reading *reading = this_cpu_ptr(readings);
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan); i++) {

@@ -12,6 +12,7 @@
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
 
+#include "alloc.h"
 #include "capture.h"
 #include "cpu.h"
 #include "demand.h"
@@ -149,7 +150,7 @@ static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 	struct pmc_finding found;
 	struct pmc_tick tick;
 
-	if (!roster || !roster->sampler)
+	if (!roster || !roster->sampler || !pmc_session_ledger(roster->sampler, smp_processor_id()))
 		return;
 	tick = (struct pmc_tick) {
 		roster->sampler, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
@@ -537,6 +538,7 @@ static void free_sets(void)
 	for_each_possible_cpu(cpu)
 		for (i = 0; i < PMC_NR_ROSTERS; i++)
 			cancel_delayed_work_sync(&set_at(cpu, i)->work);
+	pmc_shared_read_exit();
 	free_percpu(shared_cpus);
 	shared_cpus = NULL;
 }
@@ -546,9 +548,11 @@ int pmc_shared_claim(const struct pmc_roster *roster, struct pmc_error *err)
 	unsigned int cpu, i;
 	int ret;
 
-	shared_cpus = alloc_percpu(struct shared_cpu);
-	if (!shared_cpus)
+	shared_cpus = pmc_alloc_percpu(struct shared_cpu);
+	if (!shared_cpus || pmc_shared_read_init()) {
+		free_percpu(shared_cpus);
 		return pmc_fail(err, -ENOMEM, "no memory for perf's events");
+	}
 	for_each_possible_cpu(cpu) {
 		for (i = 0; i < PMC_NR_ROSTERS; i++) {
 			INIT_DEFERRABLE_WORK(&set_at(cpu, i)->work, serve);

@@ -30,6 +30,10 @@ bool pmc_shared_all_active(void);
 void pmc_shared_make_room(void);
 bool pmc_shared_owns(const struct perf_event *event);
 
+/* For shared.c, with the claim. */
+int pmc_shared_read_init(void);
+void pmc_shared_read_exit(void);
+
 /* For samplers that have a frequency; with interrupts off or in NMI context. */
 struct perf_event *pmc_shared_sampler(const struct pmc_plan *plan, unsigned int i);
 u64 pmc_shared_count(const struct pmc_plan *plan, unsigned int i);

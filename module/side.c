@@ -17,7 +17,7 @@
 
 static struct pmc_ledger *this_ledger(struct pmc_session *session)
 {
-	return session->stream->ledgers[smp_processor_id()];
+	return pmc_session_ledger(session, smp_processor_id());
 }
 
 /* A task may start or map its code on any CPU, and then run on the session's. */

@@ -61,9 +61,10 @@ struct pmc_cpu {
 	u32 entry_number;
 
 	struct pmc_tap other_taps[PMC_MAX_SESSIONS + 1];	/* room to work in */
-};
+} ____cacheline_aligned;
 
-DECLARE_PER_CPU_ALIGNED(struct pmc_cpu, pmc_cpus);
+/* From the first session's start until the last has given everything back. */
+extern struct pmc_cpu __percpu *pmc_cpus;
 
 /* cpu.c */
 void pmc_boundary(struct pmc_cpu *c);
@@ -146,8 +147,7 @@ static inline void pmc_charge_stint(const struct pmc_plan *plan, const struct pm
 
 static inline bool pmc_samples_here(const struct pmc_roster *roster)
 {
-	return roster && roster->sampler &&
-	       cpumask_test_cpu(smp_processor_id(), &roster->sampler->config.cpus);
+	return roster && roster->sampler && pmc_session_ledger(roster->sampler, smp_processor_id());
 }
 
 #endif /* PMC_STRETCH_H */

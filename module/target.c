@@ -10,12 +10,13 @@
 #include <linux/sched.h>
 #include <linux/vmalloc.h>
 
+#include "alloc.h"
 #include "cpu.h"
 #include "target.h"
 
 struct pmc_targets *pmc_targets_create(void)
 {
-	return vzalloc(sizeof(struct pmc_targets));
+	return __vmalloc(sizeof(struct pmc_targets), PMC_GFP);
 }
 
 void pmc_targets_destroy(struct pmc_targets *targets)

@@ -5,6 +5,7 @@
  */
 #include <linux/sched/clock.h>
 
+#include "alloc.h"
 #include "mediation.h"
 #include "sample.h"
 #include "shared.h"
@@ -30,10 +31,10 @@ void pmc_void_counts(struct pmc_cpu *c, bool only_without_waits)
 	struct pmc_ledger *ledger;
 
 	pmc_for_each_session(session, c->plan->roster) {
-		ledger = session->stream->ledgers[smp_processor_id()];
+		ledger = pmc_session_ledger(session, smp_processor_id());
 		if (ledger && pmc_session_has_counters(session) &&
 		    !(only_without_waits && session->config.nr_waits))
-			ledger->flags |= PMC_MARKER_PMU_TAKEN;
+			ledger->passing_flags |= PMC_MARKER_PMU_TAKEN;
 	}
 }
 
@@ -53,7 +54,7 @@ static void check_registers(struct pmc_cpu *c)
 /* Which of @roster's turns @cpu has, or will start with. */
 unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster)
 {
-	return READ_ONCE(per_cpu(pmc_cpus.turns, cpu)) % roster->schedule.nr_turns;
+	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->turns) % roster->schedule.nr_turns;
 }
 
 static bool has_yielded(const struct pmc_roster *roster)
@@ -130,7 +131,7 @@ static void take_pmu_back(struct pmc_cpu *c)
 /* Brings the accounts up to date, for a flush. */
 void pmc_cpu_checkpoint(void)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	if (!c->plan)
 		return;
@@ -151,7 +152,7 @@ void pmc_cpu_checkpoint(void)
 /* Often enough that no counter wraps unnoticed. */
 void pmc_cpu_read(void)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	pmc_boundary(c);
 	if (c->ops && c->ops->rewind && !c->taken)
@@ -161,7 +162,7 @@ void pmc_cpu_read(void)
 /* A PMU that has been taken is left alone. perf takes over at the turn that yielded. */
 void pmc_cpu_next_turn(void)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	check_registers(c);
 	if (c->taken || has_yielded(c->plan->roster))
@@ -174,7 +175,7 @@ void pmc_cpu_next_turn(void)
 /* Until the next turn or roster, all hardware events wait. */
 void pmc_cpu_pause(void)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	if (!c->plan)
 		return;
@@ -190,7 +191,7 @@ void pmc_cpu_yield(void)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	c = this_cpu_ptr(&pmc_cpus);
+	c = this_cpu_ptr(pmc_cpus);
 	if (c->plan && c->plan->roster->claim.yields) {
 		pmc_yield_request();
 		if (c->ops)
@@ -214,7 +215,7 @@ static void set_sampling(struct pmc_cpu *c, const struct pmc_roster *roster)
 /* From a boundary on, this CPU counts by @roster; if that is NULL, not at all. */
 void pmc_cpu_follow(const struct pmc_roster *roster)
 {
-	struct pmc_cpu *c = this_cpu_ptr(&pmc_cpus);
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	bool fresh = !c->plan;
 
 	if (pmc_cpu_roster() == roster)
@@ -251,36 +252,54 @@ void pmc_cpu_follow(const struct pmc_roster *roster)
 /* NULL unless this CPU counts. */
 const struct pmc_roster *pmc_cpu_roster(void)
 {
-	const struct pmc_plan *plan = this_cpu_read(pmc_cpus.plan);
+	const struct pmc_plan *plan = this_cpu_read(pmc_cpus->plan);
 
 	return plan ? plan->roster : NULL;
 }
 
 bool pmc_cpu_counts(unsigned int cpu)
 {
-	return READ_ONCE(per_cpu(pmc_cpus.plan, cpu));
+	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->plan);
 }
 
 /* False in a pause. */
 bool pmc_cpu_has_counters(void)
 {
-	return this_cpu_read(pmc_cpus.ops);
+	return this_cpu_read(pmc_cpus->ops);
 }
 
 bool pmc_cpu_taken(void)
 {
-	return this_cpu_read(pmc_cpus.taken);
+	return this_cpu_read(pmc_cpus->taken);
 }
 
-/*
- * While no hook is attached. CPUs start at different turns, so that even a short
- * interval sees them all.
- */
-void pmc_cpus_reset(void)
+/* CPUs start at different turns, so that even a short interval sees them all. */
+int pmc_cpus_init(void)
 {
 	unsigned int cpu;
 
+	pmc_cpus = pmc_alloc_percpu(struct pmc_cpu);
+	if (!pmc_cpus)
+		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		per_cpu(pmc_cpus.turns, cpu) = cpu;
+		per_cpu_ptr(pmc_cpus, cpu)->turns = cpu;
 	pmc_timers_reset();
+	return 0;
+}
+
+/* Every hook and probe has returned, also the claim's. */
+void pmc_cpus_exit(void)
+{
+	free_percpu(pmc_cpus);
+	pmc_cpus = NULL;
+}
+
+/* A guest's run has gone uncounted, which spoils the present interval. */
+void pmc_cpu_missed_run(void)
+{
+	const struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
+	const struct pmc_tap *tap;
+
+	for (tap = c->taps; c->plan && tap->ledger; tap++)
+		tap->ledger->passing_flags |= PMC_MARKER_KVM_UNSEEN;
 }

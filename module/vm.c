@@ -14,10 +14,13 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "alloc.h"
 #include "engine.h"
 #include "vm.h"
 
-#define MAX_VMS		4096
+#define MAX_VMS		8192
+/* Anyone can make VMs that never run, so beyond this many a VM gets in only as it runs. */
+#define MAX_IDLE_VMS	4096
 #define HASH_BITS_PER_KEY 12
 
 #define PIT_THREAD_PREFIX "kvm-pit/"
@@ -46,6 +49,7 @@ struct vm {
 struct registry {
 	struct hlist_head tables[NR_KEYS][1 << HASH_BITS_PER_KEY];
 	struct llist_head free;
+	unsigned int nr_vms;
 	struct vm pool[MAX_VMS];
 };
 
@@ -148,7 +152,7 @@ bool pmc_vm_belongs_to(const struct kvm *kvm, const struct task_struct *task)
 	       mm && mm == task->mm;
 }
 
-static struct vm *add(const struct kvm *kvm, struct task_struct *task)
+static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs)
 {
 	struct task_struct *leader = task->group_leader;
 	struct pid *tgid = task_tgid(task);
@@ -162,9 +166,10 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task)
 	enum vm_key by;
 	struct vm *vm;
 
-	free = llist_del_first(&registry->free);
+	free = runs || registry->nr_vms < MAX_IDLE_VMS ? llist_del_first(&registry->free) : NULL;
 	if (!free)
 		return NULL;
+	registry->nr_vms++;
 
 	vm = llist_entry(free, struct vm, free);
 	vm->record = (struct pmc_record_vm) {
@@ -188,10 +193,11 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task)
  * @kvm: the VM, which the caller keeps alive
  * @task: a thread of its monitor: current, one that is inside KVM_RUN, or one
  *	whose task_lock() is held
+ * @runs: one of its vCPUs is being run
  *
- * Return: the id, or 0 if the VM is not @task's or the pool is empty.
+ * Return: the id, or 0 if the VM is not @task's or there is no room.
  */
-u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task)
+u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task, bool runs)
 {
 	unsigned long flags;
 	struct vm *vm;
@@ -201,7 +207,7 @@ u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task)
 	vm = find(BY_KVM, (unsigned long)kvm);
 	if (!vm && pmc_vm_belongs_to(kvm, task)) {
 		raw_spin_lock_irqsave(&vm_lock, flags);
-		vm = find(BY_KVM, (unsigned long)kvm) ?: add(kvm, task);
+		vm = find(BY_KVM, (unsigned long)kvm) ?: add(kvm, task, runs);
 		raw_spin_unlock_irqrestore(&vm_lock, flags);
 	}
 	id = id_of(vm);
@@ -214,7 +220,7 @@ bool pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 {
 	struct pmc_record_vcpu record = {
 		.header = { PMC_RECORD_VCPU, sizeof(record) },
-		.vm_id = pmc_vm_register(vcpu->kvm, task),
+		.vm_id = pmc_vm_register(vcpu->kvm, task, false),
 		.vcpu = vcpu->vcpu_id,
 	};
 	unsigned long flags;
@@ -249,6 +255,7 @@ static void retire_all(enum vm_key by, unsigned long key)
 		if (vm) {
 			for (i = 0; i < NR_KEYS; i++)
 				hlist_del_rcu(&vm->aliases[i].node);
+			registry->nr_vms--;
 			WRITE_ONCE(pmc_vm_generation, pmc_vm_generation + 1);
 			record.vm_id = vm->record.vm_id;
 			broadcast(&record.header, &record.time);
@@ -293,7 +300,7 @@ int pmc_vms_init(void)
 {
 	unsigned int i;
 
-	registry = kvzalloc(sizeof(*registry), GFP_KERNEL);
+	registry = kvmalloc(sizeof(*registry), PMC_GFP & ~__GFP_ACCOUNT);
 	if (!registry)
 		return -ENOMEM;
 	for (i = 0; i < MAX_VMS; i++)

@@ -24,7 +24,7 @@ void pmc_vms_announce(void);
 struct pmc_vm pmc_vm_of_task(const struct task_struct *task);
 u64 pmc_vm_id(const struct kvm *kvm);
 bool pmc_vm_belongs_to(const struct kvm *kvm, const struct task_struct *task);
-u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task);
+u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task, bool runs);
 bool pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task);
 void pmc_vm_retire(const struct kvm *kvm);
 void pmc_vm_retire_process(const struct task_struct *task);

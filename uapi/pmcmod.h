@@ -47,7 +47,7 @@
  * @PMC_CMD_START: Create the rings, write marker 0, announce the VMs and start
  *	counting. The PMU is claimed only if a hardware event is asked for.
  *	Request: EVENTS, KEY, and optionally CPUS, RING_SIZE, PIDS, TIDS, EXEC_PID,
- *	SIDE_BAND, PMU_MODE, MAY_WAIT.
+ *	SIDE_BAND, PMU_MODE, MAY_WAIT, ONLINE_RINGS.
  *	Reply: EVENTS, CPUS, RING_SIZE, LIFETIME_RING_SIZE, START_FLAGS, TURNS,
  *	SAMPLE_RINGS, SIDE_BAND, SIDE_RINGS, WHY_SHARED.
  *	EALREADY: the session has been started before.
@@ -55,7 +55,8 @@
  *	too many sessions; or another one samples too, or has the other mode.
  *	ENOSPC: a group does not fit on the counters, alone or beside what other
  *	sessions have there all the time; or there are too many turns.
- *	ENOMEM: memory is short, or the rings of all sessions would take over an eighth of it.
+ *	ENOMEM: memory is short, on the host or in the caller's cgroup; or the rings would take
+ *	over half of what is available, or with all sessions' over an eighth of all.
  *	EPERM: samples or a side band, while the kernel is locked down for confidentiality.
  *	ESRCH: a target does not exist.
  *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
@@ -154,6 +155,11 @@ enum pmc_attr {
 	PMC_ATTR_MAY_WAIT,
 	/* A nest of up to PMC_MAX_SESSIONS nests of enum pmc_session_attr, the oldest first. */
 	PMC_ATTR_SESSIONS,
+	/*
+	 * u32: 1 if a CPU is to get its rings only once it is online. Until then mapping
+	 * them fails with EINVAL, and it has no markers. See struct pmc_ring_page.
+	 */
+	PMC_ATTR_ONLINE_RINGS,
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
@@ -218,7 +224,7 @@ enum pmc_event_attr {
 	/*
 	 * u32. One of these makes it sample: once in so many events, from
 	 * PMC_MIN_PERIOD to PMC_MAX_PERIOD; or about so many times a second on
-	 * each CPU. A hardware event needs PMC_PMU_F_SAMPLES. It then has a
+	 * each CPU, with periods from 1 that fit each task. A hardware event needs PMC_PMU_F_SAMPLES. It then has a
 	 * counter of its own in every turn, and its counts are 0. Of the software
 	 * events, one PMC_SW_TIME may sample, by a timer.
 	 */

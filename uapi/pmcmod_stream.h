@@ -46,6 +46,11 @@
 struct pmc_ring_page {
 	__u64 head;
 	__u64 lost;		/* records dropped; a ring of counts drops none */
+	/*
+	 * In the lifetime ring's: the CPUs that have rings. With PMC_ATTR_ONLINE_RINGS it
+	 * grows, by a store-release. A new CPU's first marker is number 0, at that time.
+	 */
+	__u64 nr_cpus;
 };
 
 struct pmc_ring_tail {
@@ -155,13 +160,15 @@ struct pmc_record_counts {
 #define PMC_MARKER_INCOMPLETE	(1U << 0)
 /* Someone else programmed this CPU's PMU: hardware counts since its last marker are void. */
 #define PMC_MARKER_PMU_TAKEN	(1U << 1)
-/* KVM could not be hooked: guests may have been counted as the host. */
+/* KVM could not be hooked, or a run was missed: guests may have been counted as the host. */
 #define PMC_MARKER_KVM_UNSEEN	(1U << 2)
 /* Why the PMU is taken, if it is: KVM has been loaded with a mediated vPMU. */
 #define PMC_MARKER_MEDIATED	(1U << 3)
 /* Who programs the session's counters now: the module, or perf. Neither if it has none. */
 #define PMC_MARKER_DIRECT	(1U << 4)
 #define PMC_MARKER_SHARED	(1U << 5)
+/* A CPU has come online, and is not counted: there was no memory for its rings. */
+#define PMC_MARKER_CPU_MISSED	(1U << 6)
 
 /*
  * The end of a flush. An interval is what lies between two flushes whose

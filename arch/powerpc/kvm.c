@@ -36,6 +36,8 @@ struct followed {
 	struct kvm_vcpu *vcpu;
 	u64 entered;	/* when its present run began, or 0 */
 	u64 vtb;	/* its core's virtual timebase then */
+	u64 purr;	/* its own share of that */
+	bool asleep;	/* it had ceded */
 	const struct pmc_plan *plan;	/* of that run, or of a loan that is held */
 	struct pmc_loan loan;
 };
@@ -89,11 +91,9 @@ static struct followed *follow(struct bucket *bucket, struct kvm_vcpu *vcpu)
 	if (followed || !present_roster())
 		return followed;
 
-	followed = kzalloc(sizeof(*followed), GFP_ATOMIC);
-	if (!followed) {
-		pmc_kvm_lost_sight();
+	followed = kzalloc(sizeof(*followed), GFP_ATOMIC | __GFP_NOWARN);
+	if (!followed)
 		return NULL;
-	}
 	followed->vcpu = vcpu;
 	hlist_add_head(&followed->node, &bucket->head);
 	return followed;
@@ -146,6 +146,12 @@ static u64 run_time(const struct followed *followed)
 		     tb_to_ns(followed->vcpu->arch.vcore->vtb - followed->vtb));
 }
 
+/* A core divides its time among its threads by what they dispatch, and KVM keeps each vCPU's. */
+static u64 own_time(const struct followed *followed)
+{
+	return tb_to_ns(followed->vcpu->arch.purr - followed->purr);
+}
+
 static unsigned int slot_for_time(const struct pmc_plan *plan, enum loan_state state, u64 time)
 {
 	if (state == LOAN_REFUSED)
@@ -196,7 +202,9 @@ static void finish_run(struct followed *followed)
 
 	time = run_time(followed);
 	slot = slot_for_time(run.plan, state, time);
-	run.values[PMC_SW_EXITS] = 1;
+	time = min(time, own_time(followed));
+	/* KVM takes a sleeping vCPU in and out with its siblings. */
+	run.values[PMC_SW_EXITS] = !followed->asleep || !vcpu->arch.ceded;
 	run.values[PMC_GUEST_TIME_SLOT] = time;
 	run.values[slot] = time;
 	if (slot == PMC_COUNTED_TIME_SLOT)
@@ -227,6 +235,7 @@ static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 {
 	struct bucket *bucket = bucket_of(vcpu);
 	const struct pmc_roster *roster;
+	bool asleep = READ_ONCE(vcpu->arch.ceded);
 	struct followed *followed;
 	unsigned long flags;
 
@@ -240,11 +249,15 @@ static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 			followed->plan = plan_here(roster);
 		followed->entered = ktime_get_mono_fast_ns();
 		followed->vtb = vcpu->arch.vcore->vtb;
+		followed->purr = vcpu->arch.purr;
+		followed->asleep = asleep;
 	}
 	spin_unlock(&bucket->lock);
 
 	local_irq_save(flags);
-	pmc_cpu_lend(vcpu, vcpu->arch.run_task);
+	if (!followed && roster)
+		pmc_cpu_missed_run();
+	pmc_cpu_lend(vcpu, vcpu->arch.run_task, asleep);
 	local_irq_restore(flags);
 }
 

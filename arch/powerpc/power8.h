@@ -16,7 +16,8 @@
 #define POWER8_MARKED		BIT_ULL(8)	/* in an event */
 #define POWER8_PMC(code)	((code) >> 16 & 0xf)	/* that it needs; 0: any of the first four */
 
-/* MMCRA's threshold count, which the hardware writes. */
+/* What the hardware writes: MMCR0's PMAO_SYNC, and MMCRA's threshold count. */
+#define POWER8_MMCR0_STATUS	0x800ULL
 #define POWER8_MMCRA_STATUS	0x3ff80000ULL
 
 /* Where the kernel that is counted runs. */
@@ -35,7 +36,7 @@ struct power8_mmcr {
 static inline bool power8_mmcr_equal(const struct power8_mmcr *a,
 				     const struct power8_mmcr *b)
 {
-	return a->mmcr0 == b->mmcr0 && a->mmcr1 == b->mmcr1 &&
+	return !((a->mmcr0 ^ b->mmcr0) & ~POWER8_MMCR0_STATUS) && a->mmcr1 == b->mmcr1 &&
 	       a->mmcr2 == b->mmcr2 &&
 	       !((a->mmcra ^ b->mmcra) & ~POWER8_MMCRA_STATUS);
 }

@@ -12,6 +12,7 @@
 #include <asm/cpufeature.h>
 #include <asm/tsc.h>
 
+#include "module/alloc.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -92,27 +93,20 @@ static void dispose(void)
 }
 
 /* From the linear map, whose pages are marked as accessed and dirty, as PEBS needs. */
-static int prepare(const struct cpumask *cpus, struct pmc_error *err)
+static int add_cpu(unsigned int cpu)
 {
-	struct pebs_cpu *p;
-	unsigned int cpu;
-	int ret;
+	struct pebs_cpu *p = kmalloc_node(sizeof(*p), PMC_GFP, cpu_to_node(cpu));
+	void *buffer = kmalloc_node(BUFFER_SIZE, PMC_GFP, cpu_to_node(cpu));
 
-	ret = pmc_rivals_watch(cpus, err);
-	if (ret)
-		return ret;
-
-	for_each_cpu(cpu, cpus) {
-		p = kzalloc_node(sizeof(*p), GFP_KERNEL, cpu_to_node(cpu));
-		per_cpu(pebs_cpus, cpu) = p;
-		if (p)
-			p->store.base = (unsigned long)kzalloc_node(BUFFER_SIZE, GFP_KERNEL,
-								    cpu_to_node(cpu));
-		if (!p || !p->store.base)
-			return pmc_fail(err, -ENOMEM, "no memory for the PEBS buffers");
-		if (tsc_khz)
-			p->clock.ns_per_tsc = div_u64((u64)NSEC_PER_MSEC << PEBS_NS_SHIFT, tsc_khz);
+	if (!p || !buffer) {
+		kfree(buffer);
+		kfree(p);
+		return -ENOMEM;
 	}
+	p->store.base = (unsigned long)buffer;
+	if (tsc_khz)
+		p->clock.ns_per_tsc = div_u64((u64)NSEC_PER_MSEC << PEBS_NS_SHIFT, tsc_khz);
+	per_cpu(pebs_cpus, cpu) = p;
 	return 0;
 }
 
@@ -298,7 +292,8 @@ static size_t skim(struct pmc_hit *hits, size_t n)
 }
 
 const struct pmc_batch_ops pmc_pebs_ops = {
-	.prepare = prepare,
+	.prepare = pmc_rivals_watch,
+	.add_cpu = add_cpu,
 	.dispose = dispose,
 	.attach = attach,
 	.detach = detach,

@@ -76,6 +76,7 @@ int live_start(struct live *live, struct options *options,
 	request->pids = ids_of(&options->pids);
 	request->tids = ids_of(&options->tids);
 	request->pmu_mode = options->pmu_mode;
+	request->online_rings = true;
 	request->side_band = options->side_band;
 	live->started = clock_ns(CLOCK_MONOTONIC);
 	ret = pmc_start(live->session, request, &description->grant);

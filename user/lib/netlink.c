@@ -306,6 +306,7 @@ int pmc_netlink_start(struct pmc_session *session,
 	put_option(&call, PMC_ATTR_SIDE_BAND, request->side_band);
 	put_option(&call, PMC_ATTR_PMU_MODE, request->pmu_mode);
 	put_option(&call, PMC_ATTR_MAY_WAIT, request->may_wait);
+	put_option(&call, PMC_ATTR_ONLINE_RINGS, request->online_rings);
 	list = begin_nest(&call, PMC_ATTR_EVENTS);
 	for (unsigned int i = 0; i < request->nr_events; i++)
 		put_event(&call, i, &request->events[i]);

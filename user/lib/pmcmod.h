@@ -81,7 +81,8 @@ struct pmc_request {
 	uint32_t side_band;
 	enum pmc_pmu_mode pmu_mode;
 	uint32_t may_wait;
-	uint64_t reserved[16];
+	uint32_t online_rings;
+	uint32_t reserved[31];
 };
 
 struct pmc_grant {

@@ -53,8 +53,9 @@ void pmc_session_free(struct pmc_session *session)
 	if (!session)
 		return;
 	for (unsigned int i = 0; i < session->nr_rings; i++)
-		munmap((void *)session->rings[i].page,
-		       page_size() + session->rings[i].size);
+		if (session->rings[i].page)
+			munmap((void *)session->rings[i].page,
+			       page_size() + session->rings[i].size);
 	if (session->tails)
 		munmap(session->tails, session->tails_size);
 	if (session->fd >= 0)
@@ -113,58 +114,90 @@ static void *map(struct pmc_session *session, size_t size, int protection,
 	return area == MAP_FAILED ? NULL : area;
 }
 
-static bool map_ring(struct pmc_session *session, unsigned int index, int cpu,
-		     uint32_t size)
+static bool map_ring(struct pmc_session *session, struct pmc_ring *ring,
+		     unsigned int index, int cpu, uint32_t size)
 {
 	char *area = map(session, page_size() + size, PROT_READ,
 			 PMC_MMAP_RING(index));
 
-	if (!area)
-		return false;
-	session->rings[session->nr_rings++] = (struct pmc_ring){
-		.page = (const void *)area,
-		.data = area + page_size(),
-		.tail = &session->tails[index].tail,
-		.size = size,
-		.cpu = cpu,
-	};
-	return true;
+	if (area)
+		*ring = (struct pmc_ring){
+			.page = (const void *)area,
+			.data = area + page_size(),
+			.tail = &session->tails[index].tail,
+			.size = size,
+			.cpu = cpu,
+		};
+	return area;
 }
 
-static bool map_cpu_rings(struct pmc_session *session,
-			  const struct pmc_grant *grant, unsigned int first)
+/* Those that are there by now. The module lets a CPU's counts be mapped last. */
+static bool map_cpu_rings(struct pmc_session *session)
 {
-	for (int cpu = 0; first && cpu < PMC_MAX_CPUS; cpu++)
-		if (pmc_cpus_has(&grant->cpus, cpu) &&
-		    !map_ring(session, first + cpu, cpu, grant->ring_size))
+	const struct pmc_grant *grant = &session->grant;
+	const unsigned int firsts[] = { PMC_CPU_RING(0), grant->side_rings,
+					grant->sample_rings };
+
+	for (unsigned int i = 0; i + 1 < session->nr_rings; i++) {
+		unsigned int row = i / session->row_length;
+		unsigned int cpu = i % session->row_length;
+		struct pmc_ring *ring = &session->rings[1 + i];
+
+		if (ring->page || !firsts[row] ||
+		    !pmc_cpus_has(&grant->cpus, cpu) ||
+		    (row && !session->rings[1 + cpu].page))
+			continue;
+		if (!map_ring(session, ring, firsts[row] + cpu, (int)cpu,
+			      grant->ring_size) &&
+		    (row || errno != EINVAL))
 			return false;
+	}
 	return true;
 }
 
-static bool map_rings(struct pmc_session *session,
-		      const struct pmc_grant *grant)
+static bool map_rings(struct pmc_session *session)
 {
-	size_t last_set = MAX(MAX(grant->sample_rings, grant->side_rings),
+	const struct pmc_grant *grant = &session->grant;
+	size_t last_row = MAX(MAX(grant->sample_rings, grant->side_rings),
 			      PMC_CPU_RING(0));
-	size_t nr_indexes = 1, page = page_size();
+	size_t page = page_size();
 
-	for (int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(&grant->cpus, cpu))
-			nr_indexes = last_set + cpu + 1;
+			session->row_length = cpu + 1;
 
-	session->rings = calloc(nr_indexes, sizeof(*session->rings));
+	session->rings =
+		calloc(1 + 3 * session->row_length, sizeof(*session->rings));
 	if (!session->rings)
 		return false;
-	session->tails_size =
-		(nr_indexes * sizeof(*session->tails) + page - 1) / page * page;
+	session->nr_rings = 1 + 3 * session->row_length;
+	session->tails_size = roundup((last_row + session->row_length) *
+					      sizeof(*session->tails),
+				      page);
 	session->tails = map(session, session->tails_size,
 			     PROT_READ | PROT_WRITE, PMC_MMAP_TAILS);
 	return session->tails &&
-	       map_ring(session, PMC_LIFETIME_RING, -1,
+	       map_ring(session, session->rings, PMC_LIFETIME_RING, -1,
 			grant->lifetime_ring_size) &&
-	       map_cpu_rings(session, grant, PMC_CPU_RING(0)) &&
-	       map_cpu_rings(session, grant, grant->side_rings) &&
-	       map_cpu_rings(session, grant, grant->sample_rings);
+	       map_cpu_rings(session);
+}
+
+static bool map_new_cpus(struct pmc_session *session)
+{
+	/* Pairs with the module's release, which follows a CPU's rings. */
+	uint64_t n = __atomic_load_n(&session->rings->page->nr_cpus,
+				     __ATOMIC_ACQUIRE);
+
+	if (n != session->nr_cpus && !map_cpu_rings(session))
+		return false;
+	session->nr_cpus = n;
+	return true;
+}
+
+static int cannot_map(struct pmc_session *session)
+{
+	return pmc_fail(session, -errno, "cannot map the rings: %s",
+			strerror(errno));
 }
 
 int pmc_start(struct pmc_session *session, const struct pmc_request *request,
@@ -172,22 +205,23 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 {
 	int ret = pmc_netlink_start(session, request, grant);
 
-	if (ret || map_rings(session, grant))
+	if (ret)
 		return ret;
-	return pmc_fail(session, -errno, "cannot map the rings: %s",
-			strerror(errno));
+	session->grant = *grant;
+	return map_rings(session) ? 0 : cannot_map(session);
 }
 
 int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
 		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
 {
+	if (session->rings && session->rings->page && !map_new_cpus(session))
+		return cannot_map(session);
 	for (unsigned int i = 0; i < session->nr_rings; i++) {
-		int ret = pmc_ring_read(&session->rings[i], sequence, fn,
-					run_fn, data);
+		const struct pmc_ring *ring = &session->rings[i];
 
-		if (ret)
+		if (ring->page && pmc_ring_read(ring, sequence, fn, run_fn, data))
 			return pmc_fail(
-				session, ret,
+				session, -EBADMSG,
 				"a ring holds a malformed record; check that pmcread and pmcmod.ko are of one release");
 	}
 	return 0;

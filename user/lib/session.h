@@ -16,8 +16,14 @@ struct pmc_session {
 
 	struct pmc_ring_tail *tails;
 	size_t tails_size;
-	struct pmc_ring *rings; /* the lifetime ring first */
-	unsigned int nr_rings;
+	/*
+	 * As they are read: the lifetime ring, and then a row by CPU each for counts,
+	 * side band and samples. One that is not mapped has no page.
+	 */
+	struct pmc_ring *rings;
+	unsigned int nr_rings, row_length;
+	struct pmc_grant grant;
+	uint64_t nr_cpus; /* that had rings when they were last looked for */
 
 	char error[400];
 };

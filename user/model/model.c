@@ -6,8 +6,8 @@
 #include "model.h"
 #include "util/util.h"
 
-#define LOST_OWNERS "some counts lost their owner; try a larger ring (-m)"
 #define SUMS_DISAGREE "the records do not add up to the counters' totals"
+#define LOST_OWNERS "some counts lost their owner; try a larger ring (-m), unless over 8,192 VMs run"
 
 struct model_cpu {
 	uint64_t sums[PMC_NR_DOMAINS][2 * PMC_MAX_EVENTS];
@@ -205,7 +205,10 @@ static void feed_mode(struct model *model,
 	model->mode_since = marker->time;
 }
 
-/* A CPU's first marker is where its counts start; a flight recorder's is not 0. */
+/*
+ * A CPU's first marker is where its counts start. A flight recorder's is not 0, and
+ * that of a CPU which comes online later is.
+ */
 static void feed_marker(struct model *model, struct model_cpu *cpu,
 			const struct pmc_record_marker *marker)
 {
@@ -217,7 +220,7 @@ static void feed_marker(struct model *model, struct model_cpu *cpu,
 		return;
 	cpu->marker = *marker;
 	feed_mode(model, marker);
-	if (first)
+	if (first && (marker->sequence || !model->to))
 		model->start_time = model->to = marker->time;
 	cpu->begun = true;
 	if (marker->flags & PMC_MARKER_INCOMPLETE)
@@ -272,10 +275,13 @@ static void judge(const struct model *model, uint32_t flags,
 	memset(verdict, 0, sizeof(*verdict));
 	for (unsigned int i = 0; i < model->events->layout.nr_values; i++) {
 		const char *why = why_void(model, i, flags);
+		struct quality quality = { STATE_NOT_COUNTED, why, 0, 0 };
 
-		for (int d = 0; why && d < PMC_NR_DOMAINS; d++)
-			verdict->of[d][i] = (struct quality){ STATE_NOT_COUNTED,
-							      why, 0, 0 };
+		if (!why && flags & PMC_MARKER_CPU_MISSED)
+			quality = (struct quality){ STATE_PARTIAL, CPU_MISSED, 0,
+						    0 };
+		for (int d = 0; quality.reason && d < PMC_NR_DOMAINS; d++)
+			verdict->of[d][i] = quality;
 	}
 }
 
@@ -311,6 +317,12 @@ static enum state worst_of(const struct verdict *verdict)
 	return worst;
 }
 
+/* Until after the latest flush. */
+static bool was_offline(const struct model *model, const struct model_cpu *cpu)
+{
+	return !cpu->marker.sequence && cpu->marker.time != model->start_time;
+}
+
 /*
  * Every ring has been read up to the marker @sequence and no further. Returns
  * false if that flush was not complete; the interval then stays open.
@@ -324,14 +336,14 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	for (unsigned int i = 0; i < model->cpus_end; i++) {
 		const struct model_cpu *cpu = model->cpus[i];
 
-		if (!cpu)
+		if (!cpu || was_offline(model, cpu))
 			continue;
 		if (cpu->marker.sequence != sequence)
 			return false;
 		flags |= cpu->marker.flags;
 		time = cpu->marker.time;
 	}
-	if (flags & PMC_MARKER_INCOMPLETE)
+	if (!time || flags & PMC_MARKER_INCOMPLETE)
 		return false;
 
 	model->from = model->to;

@@ -7,6 +7,9 @@
 #include "topology.h"
 #include "vms.h"
 
+#define CPU_MISSED \
+	"a CPU that came online is left out, since there was no memory for its rings; start again"
+
 enum grouping {
 	BY_VM,
 	BY_NOTHING,

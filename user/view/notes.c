@@ -100,6 +100,8 @@ void notes_add_tally(struct notes *notes, const struct tally *tally)
 	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN &&
 	    tally->marker_flags & PMC_MARKER_MEDIATED)
 		notes_add(notes, xstrdup(MEDIATED_PMU));
+	if (tally->marker_flags & PMC_MARKER_CPU_MISSED)
+		notes_add(notes, xstrdup(CPU_MISSED));
 	if (tally->marker_flags & PMC_MARKER_KVM_UNSEEN)
 		notes_add(
 			notes,

@@ -160,6 +160,7 @@ static void print_marker(struct printer *printer,
 	field_flag(&line, "incomplete", marker->flags & PMC_MARKER_INCOMPLETE);
 	field_flag(&line, "pmu_taken", marker->flags & PMC_MARKER_PMU_TAKEN);
 	field_flag(&line, "mediated", marker->flags & PMC_MARKER_MEDIATED);
+	field_flag(&line, "cpu_missed", marker->flags & PMC_MARKER_CPU_MISSED);
 	field_flag(&line, "kvm_unseen", marker->flags & PMC_MARKER_KVM_UNSEEN);
 	fields_end(&line);
 }

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -28,7 +29,7 @@ static unsigned int nr_vms;
 static struct guest_work work;
 static uint64_t kernel_instructions, user_instructions;
 static struct work work_per_exit;
-static uint64_t migrate_ms;
+static uint64_t migrate_ms, sleepers;
 static const char *entry = guest_start;
 
 static struct vm *new_vm(void)
@@ -97,10 +98,12 @@ static void join_migrating(const pthread_t *threads, unsigned int n)
 static void run_parallel(void)
 {
 	struct vm *vm = load(entry);
-	unsigned int n = vm->nr_vcpus;
+	unsigned int n = vm->nr_vcpus - (unsigned int)sleepers;
 	pthread_t threads[VM_MAX_VCPUS];
 
-	for (unsigned int i = 0; i < n; i++)
+	for (unsigned int i = n; i < vm->nr_vcpus; i++)
+		vcpu_load(&vm->vcpus[i], guest_halt, &work);
+	for (unsigned int i = 0; i < vm->nr_vcpus; i++)
 		if (pthread_create(&threads[i], NULL, run_to_end,
 				   &vm->vcpus[i]))
 			errx(1, "cannot start a thread");
@@ -146,6 +149,16 @@ static void halt(uint64_t ms, uint64_t period_ms)
 	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
 }
 
+static void make_empty_vms(uint64_t n)
+{
+	const struct rlimit files = { n + 100, n + 100 };
+	int kvm = check(open("/dev/kvm", O_RDWR), "/dev/kvm");
+
+	check(setrlimit(RLIMIT_NOFILE, &files), "setrlimit");
+	while (n--)
+		xioctl(kvm, KVM_CREATE_VM, 0);
+}
+
 static bool take_setting(const char *step)
 {
 	if (!strcmp(step, "own-counter")) {
@@ -157,6 +170,7 @@ static bool take_setting(const char *step)
 	return arg_work(step, &work.kernel, &kernel_instructions) ||
 	       arg_number(step, "exits", &work.exits) ||
 	       arg_number(step, "exit-misses", &work_per_exit.misses) ||
+	       arg_number(step, "sleepers", &sleepers) ||
 	       arg_number(step, "migrate", &migrate_ms);
 }
 
@@ -170,6 +184,8 @@ static void take_step(const char *step)
 	} else if (!strcmp(step, "destroy")) {
 		vm_destroy(current_vm());
 		nr_vms--;
+	} else if (arg_number(step, "empty", &n)) {
+		make_empty_vms(n);
 	} else if (arg_number(step, "vcpus", &n)) {
 		add_vcpus(n);
 	} else if (arg_number(step, "vcpu", &n)) {

@@ -26,7 +26,32 @@ dump --pmu direct -a -g -e cycles,instructions -c 128 -m 4M -- work naps=100 hop
 at_least "the shortest period is throttled" "$(field factor | sort -n | tail -1)" 16
 is "registers are restored" "$(state)" "$before"
 
+# User mode can read SIAR and SDAR. Here a bystander does, and then the target itself.
+addresses() { for _ in $(seq 40); do msr 0 796 797; done | tr ' ' '\n' | grep -c '^.\{19\}'; }
+for mode in auto direct; do
+	taskset 1 pmcread dump --pmu $mode -o lines -e cycles:k -c 20011 -- \
+		sh -c 'touch sampled; while [ ! -e read ]; do work faults=300 naps=5; done' 2>err &
+	await test -e sampled
+	is "$mode: no kernel address is left for another task" "$(addresses)" 0
+	touch read
+	wait
+	rm sampled read
+	dump --pmu $mode -e cycles:k -c 20011 -- sh -c 'for _ in 1 2 3 4 5 6; do msr 0 796 797; done' >seen
+	is "$mode: nor for the target" "$(tr ' ' '\n' <seen | grep -c '^.\{19\}')" 0
+	at_least "$mode: which was sampled in the kernel" "$(samples mode=kernel)" 6
+done
+
+begin --pmu direct -e llc-misses
+msr 0 "795=$(($(msr 0 795) | 0x800))"
+taskset 1 work misses=77
+end
+is "the hardware's own bit in MMCR0 is no theft" "$(row host:llc-misses kind=host)" 77
+
 has_kvm || return 0
+dump --vm -e cpu-clock -- minivm instructions=300000000 run
+at_least "a timer samples a guest" "$(samples mode=guest)" 20
+is "at its address" "$(samples_within "$GUEST_CODE" 4096 mode=guest-kernel)" "$(samples mode=guest)"
+
 dump --vm -e llc-misses:G,instructions:G -c 1000 -m 4M --also-count task-clock -- sh -c '
 	minivm instructions=300000000 misses=3000000 run -- -name three
 	minivm instructions=100000000 misses=1000000 run -- -name one'

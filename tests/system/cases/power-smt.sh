@@ -16,17 +16,17 @@ is "each vCPU's misses" "$(row guest:llc-misses kind=vcpu)" \
 near "instructions" "$(total guest:instructions vm=a)" 60000000 10000
 is "all is exact" "$(cells quality | grep -c .)" 0
 
-# With one CPU for two vCPUs, more time than has passed means a sibling thread.
-# The host's time is left out: the emulator can take seconds to set up a VM. When
-# it is short of CPUs the threads wait for each other, so one run in five will do.
-for _ in 1 2 3 4 5; do
-	count -- taskset 1 minivm vcpus=2 instructions=200000000 misses=5 run
-	lent=$(($(row interval_ns kind=vm) - $(total host:task-clock)))
-	share=$((100 * $(row guest:task-clock kind=vm) / lent))
-	[ $share -lt 110 ] || break
-done
-is "misses on one core" "$(row guest:llc-misses kind=vm)" 10
-between "guest time, in percent of the time that the CPU was lent" "$share" 110 205
+# The lab's threads share a core's time by their instructions.
+count --per-vcpu -e instructions,llc-misses -- taskset 1 minivm vcpus=2 instructions=200000000 misses=5 run
+is "misses on one core" "$(total guest:llc-misses kind=vcpu)" 10
+between "the vCPUs have no more time than the core" "$(total guest:task-clock kind=vcpu)" 1 \
+	"$(row interval_ns vcpu=0)"
+
+count --per-vcpu -e instructions -- taskset 1 minivm vcpus=2 sleepers=1 instructions=200000000 exits=300 run
+between "a vCPU that sleeps has none of its sibling's time" "$(row guest:task-clock vcpu=1)" 0 \
+	$(($(row guest:task-clock vcpu=0) / 20))
+at_least "which has the exits" "$(row guest:exits vcpu=0)" 300
+between "and the sleeper next to none" "$(row guest:exits vcpu=1)" 0 10
 
 minivm vcpus=2 seed-pmu print-pmu touch=ready instructions=400000000 run print-pmu \
 	>registers &

@@ -12,8 +12,20 @@ by_default()
 	pmcread record -o data "$@" 2>record.err || fail "pmcread: $(cat record.err)"
 }
 
-# has_share WHAT CONDITION PERCENT: within 3 points.
-has_share() { between "$1" "$(share self "$2")" $(($3 * 100 - 300)) $(($3 * 100 + 300)); }
+# rank KEY: the profile by that, into "csv".
+rank() { pmcread report -i data --sort "$1" --format csv -o csv 2>err || fail "pmcread: $(cat err)"; }
+
+# figure COLUMN NAME: from its row.
+figure()
+{
+	awk -F, -v column="$1" -v name="$2" '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+		$at["symbol" in at ? "symbol" : "vm"] == name { n += $at[column] }
+		END { printf "%.0f\n", column == "self" ? 10000 * n : n }' csv
+}
+
+# has_share WHAT NAME PERCENT: within 3 points.
+has_share() { between "$1" "$(figure self "$2")" $(($3 * 100 - 300)) $(($3 * 100 + 300)); }
 
 # phases WHAT FIRST SECOND ARG...: the percentages of those two functions.
 phases()
@@ -21,9 +33,9 @@ phases()
 	what=$1 first=$2 second=$3
 	shift 3
 	by_default "$@"
-	report --sort symbol
-	has_share "$what: the first" '.symbol == "first"' "$first"
-	has_share "$what: the second" '.symbol == "second"' "$second"
+	rank symbol
+	has_share "$what: the first" first "$first"
+	has_share "$what: the second" second "$second"
 }
 
 # The pad that gives so many misses a second; a turn of it is two instructions on x86, and one on POWER.
@@ -48,15 +60,14 @@ tasks()
 
 	# The second task has a thousandth of the events, and is never alone on the CPU.
 	by_default "$@" -- sh -c "shares $(pad 1000000) first=300000 & shares $(pad 1000) second=300; wait"
-	report --sort symbol
-	near "$name, a quiet task beside a busy one" \
-		"$(of_rows 'map(select(.symbol == "second") | .period) | add')" 300 100000
+	rank symbol
+	near "$name, a quiet task beside a busy one" "$(figure events second)" 300 100000
 }
 
 tasks "by default" -e llc-misses
-for mode in direct shared; do
-	tasks "$mode" --pmu $mode -e llc-misses
-done
+other=shared
+[ "${MACHINE#power}" = "$MACHINE" ] || other=direct
+tasks $other --pmu $other -e llc-misses
 case $MACHINE in
 intel* | vmx*)
 	tasks precise -e mem-loads
@@ -74,9 +85,9 @@ vms()
 {
 	by_default --vm -e llc-misses -- sh -c \
 		"minivm $(bursts "$2") -- -name busy $4 minivm $(bursts "$3") -- -name quiet; wait"
-	report --sort vm
-	has_share "$1: the busy VM" '.vm == "busy"' 86
-	has_share "$1: the quiet VM" '.vm == "quiet"' 14
+	rank vm
+	has_share "$1: the busy VM" busy 86
+	has_share "$1: the quiet VM" quiet 14
 }
 
 vms "one after the other" 8600 1400 ';'

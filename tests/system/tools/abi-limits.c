@@ -155,19 +155,20 @@ static void test_targets(void)
 	refused("1,025 threads", &request, ERANGE, "at most 1024");
 }
 
-/* What the kernel has from vmalloc(), which is all that is large in a session. */
+/* What is mapped in vmalloc's space, which is all that is large in a session. */
 static long long vmalloc_bytes(void)
 {
-	FILE *file = fopen("/proc/meminfo", "re");
-	long long kilobytes = -1;
-	char line[100];
+	FILE *file = fopen("/proc/vmallocinfo", "re");
+	long long bytes = 0, size;
+	char line[300];
 
-	while (file && fgets(line, sizeof(line), file))
-		sscanf(line, "VmallocUsed: %lld", &kilobytes);
-	if (kilobytes < 0)
-		errx(1, "/proc/meminfo has no VmallocUsed");
+	if (!file)
+		err(1, "/proc/vmallocinfo");
+	while (fgets(line, sizeof(line), file))
+		if (strstr(line, "[pmcmod]") && sscanf(line, "%*s %lld", &size))
+			bytes += size;
 	fclose(file);
-	return kilobytes << 10;
+	return bytes;
 }
 
 /* Stopped sessions are not counted, so only the cap keeps them from all memory. */
