@@ -7,7 +7,9 @@
  */
 #include <linux/binfmts.h>
 #include <linux/sched/signal.h>
+#include <linux/smp.h>
 #include <linux/tracepoint.h>
+#include <linux/workqueue.h>
 
 #include "cpu.h"
 #include "engine.h"
@@ -80,10 +82,41 @@ static void on_migrate(void *data, struct task_struct *task, int dest_cpu)
 		pmc_cpu_migration(task);
 }
 
-/* A task that runs elsewhere meanwhile stays in its old cgroup until a boundary. */
-static void on_cgroup_move(void *data)
+/* The CPUs whose task has been moved to another cgroup while it ran. */
+static struct cpumask moved;
+
+static void reidentify(void *unused)
 {
 	pmc_cpu_reidentify();
+}
+
+static void tell_moved(struct work_struct *work)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &moved)
+		if (cpumask_test_and_clear_cpu(cpu, &moved) && pmc_cpu_counts(cpu))
+			smp_call_function_single(cpu, reidentify, NULL, true);
+}
+
+static DECLARE_WORK(moved_work, tell_moved);
+
+/* Interrupts are off, so a worker interrupts the other CPUs. */
+static void on_cgroup_move(void *data, struct cgroup *cgroup, const char *path,
+			   struct task_struct *task, bool whole_process)
+{
+	struct task_struct *thread;
+
+	pmc_cpu_reidentify();
+	rcu_read_lock();
+	for_each_thread(task, thread) {
+		if (thread == current || !task_is_running(thread) ||
+		    (!whole_process && thread != task))
+			continue;
+		cpumask_set_cpu(task_cpu(thread), &moved);
+		queue_work(pmc_engine.workqueue, &moved_work);
+	}
+	rcu_read_unlock();
 }
 
 static struct pmc_probe task_probes[] = {
@@ -138,4 +171,5 @@ void pmc_hooks_detach(void)
 	while (i--)
 		pmc_probes_detach(tables[i].probes, NULL);
 	tracepoint_synchronize_unregister();
+	cancel_work_sync(&moved_work);
 }

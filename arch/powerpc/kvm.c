@@ -217,17 +217,22 @@ static void finish_run(struct followed *followed)
 	followed->entered = 0;
 }
 
-/* On the vCPU's own thread, before it is runnable. */
-static void on_run_enter(void *data, struct kvm_vcpu *vcpu)
+static void work_for(struct kvm_vcpu *vcpu)
 {
 	unsigned long flags;
 
-	if (!pmc_engine_follows(current))
-		return;
-	prepare_run(vcpu);
 	local_irq_save(flags);
 	pmc_cpu_work_for(vcpu);
 	local_irq_restore(flags);
+}
+
+/* On the vCPU's own thread, before it is runnable. */
+static void on_run_enter(void *data, struct kvm_vcpu *vcpu)
+{
+	if (!pmc_engine_follows(current))
+		return;
+	prepare_run(vcpu);
+	work_for(vcpu);
 }
 
 /* Too late to borrow: a sibling hardware thread may be loading the PMU already. */
@@ -257,6 +262,8 @@ static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 	local_irq_save(flags);
 	if (!followed && roster)
 		pmc_cpu_missed_run();
+	if (vcpu->arch.run_task == current)
+		pmc_cpu_work_for(vcpu);
 	pmc_cpu_lend(vcpu, vcpu->arch.run_task, asleep);
 	local_irq_restore(flags);
 }
@@ -286,8 +293,12 @@ static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 {
 	pmc_cpu_guest_exit(NULL);
 	finish(vcpu, false);
-	if (is_wanted(vcpu))
-		prepare_run(vcpu);
+	if (!is_wanted(vcpu))
+		return;
+	prepare_run(vcpu);
+	/* This task goes on to handle the exit, whoever's it is. */
+	if (vcpu->arch.trap && !vcpu->arch.ceded)
+		work_for(vcpu);
 }
 
 /* On the vCPU's own thread, once it is no longer runnable. */
@@ -296,6 +307,8 @@ static void on_run_exit(void *data, struct kvm_vcpu *vcpu)
 	/* If it joined a running core, this CPU was marked as lent in vain. */
 	pmc_cpu_guest_exit(NULL);
 	finish(vcpu, true);
+	if (pmc_engine_follows(current))
+		work_for(vcpu);
 }
 
 /* Those that give back come first, and go last. */

@@ -187,7 +187,8 @@ TEST(the_end_of_a_burst_is_not_carried_into_a_slow_phase)
 
 TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 {
-	struct stint tasks[] = { { 7, 300000, 1e9, 0, 0 }, { 8, 700000, 1e5, 0, 0 } };
+	struct stint tasks[] = { { 7, 300000, 1e9, 0, 0 },
+				 { 8, 700000, 1e5, 0, 0 } };
 
 	start_cpu(1);
 	take_rounds(tasks, ARRAY_SIZE(tasks), 10000);
@@ -197,7 +198,8 @@ TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 
 TEST(short_lived_tasks_get_their_share_at_about_the_frequency)
 {
-	struct stint tasks[] = { { 7, 200000, 1e9, 0, 0 }, { 0, 200000, 1e9, 0, 0 } };
+	struct stint tasks[] = { { 7, 200000, 1e9, 0, 0 },
+				 { 0, 200000, 1e9, 0, 0 } };
 
 	start_cpu(1);
 	for (tasks[1].tid = 100; now < 10 * NSEC_PER_SEC; tasks[1].tid++)

@@ -34,6 +34,8 @@ void feed_begin(struct feed *feed, const struct options *options)
 		.topology = &feed->description.topology,
 		.vm_needs = vm_needs_of(options),
 		.replayed = options->input,
+		.lacks_samples = options->input &&
+				 feed->description.key == PMC_KEY_VM,
 		.start_flags = feed->description.grant.flags,
 	};
 	model_init(&feed->model, &feed->description.grant.cpus);

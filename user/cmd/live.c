@@ -31,23 +31,26 @@ static void take_other(struct live *live, const struct pmc_record *record,
 		resync_watch(&live->resync, record);
 }
 
-/* Samples come by the million, and concern nobody but the tap. */
+/* Samples come by the million, and are only added up on their way to the tap. */
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct live *live = data;
 	struct sink tap = live->feed->tap;
 
-	if (record->type == PMC_RECORD_SAMPLE && tap.fn)
-		tap.fn(record, cpu, tap.data);
-	else
+	if (record->type != PMC_RECORD_SAMPLE || !tap.fn) {
 		take_other(live, record, cpu);
+		return;
+	}
+	model_add_samples(&live->feed->model, (const void *)record, 1);
+	tap.fn(record, cpu, tap.data);
 }
 
 static void take_run(const struct pmc_record_sample *samples, size_t n, int cpu,
 		     void *data)
 {
-	const struct feed *feed = ((struct live *)data)->feed;
+	struct feed *feed = ((struct live *)data)->feed;
 
+	model_add_samples(&feed->model, samples, n);
 	feed->run_tap(samples, n, cpu, feed->tap.data);
 }
 

@@ -219,7 +219,8 @@ int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
 	for (unsigned int i = 0; i < session->nr_rings; i++) {
 		const struct pmc_ring *ring = &session->rings[i];
 
-		if (ring->page && pmc_ring_read(ring, sequence, fn, run_fn, data))
+		if (ring->page &&
+		    pmc_ring_read(ring, sequence, fn, run_fn, data))
 			return pmc_fail(
 				session, -EBADMSG,
 				"a ring holds a malformed record; check that pmcread and pmcmod.ko are of one release");

@@ -7,7 +7,8 @@
 #include "util/util.h"
 
 #define SUMS_DISAGREE "the records do not add up to the counters' totals"
-#define LOST_OWNERS "some counts lost their owner; try a larger ring (-m), unless over 8,192 VMs run"
+#define LOST_OWNERS \
+	"some counts lost their owner; try a larger ring (-m), unless over 8,192 VMs run"
 
 struct model_cpu {
 	uint64_t sums[PMC_NR_DOMAINS][2 * PMC_MAX_EVENTS];
@@ -240,6 +241,8 @@ void model_feed(const struct pmc_record *record, int cpu, void *data)
 
 	if (cpu < 0)
 		vms_feed(&model->vms, record);
+	else if (record->type == PMC_RECORD_SAMPLE)
+		model_add_samples(model, (const void *)record, 1);
 	else if (record->type == PMC_RECORD_COUNTS)
 		feed_counts(model, cpu, (const void *)record);
 	else if (record->type == PMC_RECORD_MARKER)
@@ -278,8 +281,8 @@ static void judge(const struct model *model, uint32_t flags,
 		struct quality quality = { STATE_NOT_COUNTED, why, 0, 0 };
 
 		if (!why && flags & PMC_MARKER_CPU_MISSED)
-			quality = (struct quality){ STATE_PARTIAL, CPU_MISSED, 0,
-						    0 };
+			quality = (struct quality){ STATE_PARTIAL, CPU_MISSED,
+						    0, 0 };
 		for (int d = 0; quality.reason && d < PMC_NR_DOMAINS; d++)
 			verdict->of[d][i] = quality;
 	}

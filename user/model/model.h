@@ -26,6 +26,7 @@ struct model {
 	const struct topology *topology;
 	struct vm_needs vm_needs;
 	bool replayed; /* this machine's /proc knows nothing of it */
+	bool lacks_samples; /* of tasks that it has counts of */
 	uint32_t start_flags; /* PMC_START_* */
 
 	struct vms vms;
@@ -37,6 +38,7 @@ struct model {
 	const char *missing[PMC_MAX_EVENTS];
 	/* The samplers' coverage so far. */
 	struct quality sampled[PMC_NR_DOMAINS];
+	uint64_t periods[PMC_MAX_EVENTS]; /* of their samples, in all */
 
 	uint64_t mode_since; /* the marker that showed the last change of mode, or 0 */
 	uint32_t mode; /* PMC_MARKER_DIRECT or PMC_MARKER_SHARED; 0 without counters */
@@ -60,6 +62,15 @@ static inline bool model_is_bracketed(const struct model *model)
 {
 	return model->start_flags & PMC_START_GUEST_BRACKETED &&
 	       !(model->mode_since && model->mode == PMC_MARKER_SHARED);
+}
+
+static inline void model_add_samples(struct model *model,
+				     const struct pmc_record_sample *samples,
+				     size_t n)
+{
+	for (size_t i = 0; i < n; i++)
+		model->periods[samples[i].event % PMC_MAX_EVENTS] +=
+			samples[i].period;
 }
 
 void model_init(struct model *model, const struct pmc_cpus *cpus);

@@ -111,8 +111,76 @@ void notes_add_tally(struct notes *notes, const struct tally *tally)
 /* A change of turns or of mode takes less. */
 #define LEAST_UNSAMPLED_SHARE 0.001
 
+/* Samples of a short run are off by some percent through chance alone. */
+#define LEAST_UNSAMPLED_EVENTS 0.1
+
+static bool counts_the_same(const struct event *a, const struct event *b)
+{
+	return event_is_hardware(a) && event_is_hardware(b) &&
+	       a->value_index >= 0 && b->value_index >= 0 &&
+	       a->encoding.config == b->encoding.config &&
+	       a->encoding.extra_value == b->encoding.extra_value &&
+	       a->modes == b->modes && a->domains == b->domains;
+}
+
+/* A lower bound of what happened, where @sampler's event is counted too. */
+static uint64_t count_beside(const struct model *model,
+			     const struct event *sampler)
+{
+	const struct event_list *list = model->events;
+	const struct event *event = list->events;
+	uint64_t n = 0;
+
+	while (event < list->events + list->n &&
+	       (event->samples || !counts_the_same(event, sampler)))
+		event++;
+	if (event == list->events + list->n)
+		return 0;
+	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++) {
+		struct value value = account_value(
+			&subjects_at(&model->subjects, 0)->account, SPAN_TOTAL,
+			d, event->value_index);
+
+		if (value.quality.state == STATE_EXACT &&
+		    (list->layout.merged || event->domains & 1U << d))
+			n += value.n;
+	}
+	return n;
+}
+
+static void add_unsampled_events(struct notes *notes, const struct model *model,
+				 const struct event *sampler)
+{
+	uint64_t all = count_beside(model, sampler);
+	uint64_t sampled = all ? model->periods[sampler->value_index] : 0;
+	char *name;
+
+	if ((double)sampled >= (1 - LEAST_UNSAMPLED_EVENTS) * (double)all)
+		return;
+	name = text_for_terminal(sampler->name);
+	notes_add(
+		notes,
+		xasprintf("%s: the samples stand for %" PRIu64
+			  " of the %" PRIu64
+			  " events that were counted; the rest went unsampled",
+			  name, sampled, all));
+	free(name);
+}
+
 void notes_add_unsampled(struct notes *notes, const struct model *model)
 {
+	const struct event_list *list = model->events;
+
+	if (model->grouping == BY_NOTHING && list->layout.samples &&
+	    account_uncounted(&subjects_at(&model->subjects, 0)->account,
+			      SPAN_TOTAL))
+		notes_add(
+			notes,
+			xstrdup("some runs of guests could not be counted, as when one uses its own PMU; no sample stands for those"));
+	for (unsigned int i = 0; i < list->n; i++)
+		if (list->events[i].samples && model->grouping == BY_NOTHING &&
+		    !model->lacks_samples)
+			add_unsampled_events(notes, model, &list->events[i]);
 	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
 		struct quality time = model->sampled[d];
 

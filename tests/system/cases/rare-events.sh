@@ -13,14 +13,18 @@ by_default()
 }
 
 # rank KEY: the profile by that, into "csv".
-rank() { pmcread report -i data --sort "$1" --format csv -o csv 2>err || fail "pmcread: $(cat err)"; }
+rank()
+{
+	key=$1
+	pmcread report -i data --sort "$key" --format csv -o csv 2>err || fail "pmcread: $(cat err)"
+}
 
 # figure COLUMN NAME: from its row.
 figure()
 {
-	awk -F, -v column="$1" -v name="$2" '
+	awk -F, -v column="$1" -v name="$2" -v key="$key" '
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-		$at["symbol" in at ? "symbol" : "vm"] == name { n += $at[column] }
+		$at[key] == name { n += $at[column] }
 		END { printf "%.0f\n", column == "self" ? 10000 * n : n }' csv
 }
 
@@ -56,13 +60,19 @@ tasks()
 	phases "$name, slow and then fast" 50 50 "$@" shares "$(pad 20000)" first=5000 "$(pad 100000)" second=5000
 	phases "$name, mostly asleep" 70 30 "$@" shares "$(pad 1000000)" nap=200 first=70000 second=30000
 	says "$name, none of it throttled" record.err '[0-9] samples, 0 lost$'
-	is "$name, and nothing else to tell" "$(grep -cE 'throttled|paused|stand' record.err)" 0
+	is "$name, and nothing else to tell" "$(grep -E 'throttled|paused|unsampled' record.err)" ""
 
 	# The second task has a thousandth of the events, and is never alone on the CPU.
-	by_default "$@" -- sh -c "shares $(pad 1000000) first=300000 & shares $(pad 1000) second=300; wait"
-	rank symbol
-	near "$name, a quiet task beside a busy one" "$(figure events second)" 300 100000
+	by_default "$@" -- sh -c "shares $(pad 1000000) first=300000 & shares-other $(pad 1000) second=300; wait"
+	rank comm
+	near "$name, a quiet task beside a busy one" "$(figure events shares-other)" 300 30000
 }
+
+by_default -e llc-misses -c 100000 shares first=150000
+rank symbol
+for file in record.err err; do
+	says "what a long period leaves out is told" $file 'stand for 100000 of the 150000 events'
+done
 
 tasks "by default" -e llc-misses
 other=shared
