@@ -89,7 +89,7 @@ static void load(struct batch_cpu *c, unsigned int i)
 	s64 left = batcher->pace->left;
 
 	batcher->padding = batching.counters->load(&pmc_batched(c->plan)[i],
-						   min_t(s64, left, PMC_MAX_PERIOD)) - left;
+						   clamp_t(s64, left, 1, PMC_MAX_PERIOD)) - left;
 }
 
 /*
@@ -202,7 +202,7 @@ static void save(struct batch_cpu *c, unsigned int i)
 	s64 left = batching.counters->left(&pmc_batched(c->plan)[i]);
 
 	if (batcher->pace->gap_ns)
-		batcher->pace->left = max_t(s64, left - batcher->padding, 1);
+		batcher->pace->left = left - batcher->padding;
 	else
 		batcher->pace->left = clamp_t(s64, left, 1, batcher->period);
 }

@@ -188,19 +188,35 @@ u64 pmc_sample_perf_overflow(const struct perf_event *event, u64 now)
 	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 	unsigned int i;
 	u64 weight;
+	s64 left;
 
 	if (!READ_ONCE(c->armed) || !c->shared)
 		return 0;
 	for (i = 0; i < c->paces.n; i++) {
 		if (pmc_shared_sampler(c->shared, i) != event)
 			continue;
-		weight = pmc_pace_next(&c->paces.of[i],
-				       min_t(s64, c->due[i] - pmc_shared_count(c->shared, i), 0),
-				       now - c->paces.off_ns);
+		left = min_t(s64, c->due[i] - pmc_shared_count(c->shared, i), 0);
+		/* A batched one records the event after its overflow, and does not count that. */
+		if (i >= c->shared->nr_samplers)
+			left--;
+		weight = pmc_pace_next(&c->paces.of[i], left, now - c->paces.off_ns);
 		load_shared(c, i, c->paces.of[i].left);
 		return weight;
 	}
 	return 0;
+}
+
+/* A sample that is due, but has had neither an interrupt nor a record, gets no address. */
+static void settle(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned int i)
+{
+	struct pmc_tick tick = { sampling.session, plan->samplers[i].event };
+	struct pmc_pace *pace = &c->paces.of[i];
+
+	if (pace->left > 0)
+		return;
+	tick.time = ktime_get_mono_fast_ns();
+	tick.period = pmc_pace_next(pace, pace->left, tick.time - c->paces.off_ns);
+	pmc_capture(&tick);
 }
 
 /* perf's events stay on, with a period that is as good as endless. */
@@ -212,21 +228,13 @@ static void disarm_shared(struct sampling_cpu *c)
 	barrier();	/* from here on, the NMI changes nothing */
 
 	for (i = 0; i < c->paces.n; i++) {
-		struct pmc_tick tick = { sampling.session, c->shared->samplers[i].event };
 		struct pmc_pace *pace = &c->paces.of[i];
 
 		if (!pace->gap_ns)
 			continue;
 		pace->left = c->due[i] - pmc_shared_count(c->shared, i);
 		load_shared(c, i, PMC_MAX_PERIOD);
-		/* A batched one takes its record at a later event than it overflows. */
-		if (i >= c->shared->nr_samplers)
-			pace->left = max_t(s64, pace->left, 1);
-		if (pace->left > 0)
-			continue;
-		tick.time = ktime_get_mono_fast_ns();
-		tick.period = pmc_pace_next(pace, pace->left, tick.time - c->paces.off_ns);
-		pmc_capture(&tick);
+		settle(c, c->shared, i);
 	}
 }
 
@@ -252,6 +260,8 @@ static void disarm_direct(struct sampling_cpu *c)
 		else
 			overflowed(c, i, left, NULL);
 	}
+	for (; i < c->paces.n; i++)
+		settle(c, c->plan, i);
 }
 
 static void disarm(struct sampling_cpu *c)

@@ -22,11 +22,11 @@ is "misses on one core" "$(total guest:llc-misses kind=vcpu)" 10
 between "the vCPUs have no more time than the core" "$(total guest:task-clock kind=vcpu)" 1 \
 	"$(row interval_ns vcpu=0)"
 
-count --per-vcpu -e instructions -- taskset 1 minivm vcpus=2 sleepers=1 instructions=200000000 exits=300 run
+count --per-vcpu -e instructions -- taskset 1 minivm vcpus=2 sleepers=1 instructions=200000000 run
 between "a vCPU that sleeps has none of its sibling's time" "$(row guest:task-clock vcpu=1)" 0 \
 	$(($(row guest:task-clock vcpu=0) / 20))
-at_least "which has the exits" "$(row guest:exits vcpu=0)" 300
-between "and the sleeper next to none" "$(row guest:exits vcpu=1)" 0 10
+at_least "which exits at each tick" "$(row guest:exits vcpu=0)" 100
+between "while the sleeper does not" "$(row guest:exits vcpu=1)" 0 10
 
 minivm vcpus=2 seed-pmu print-pmu touch=ready instructions=400000000 run print-pmu \
 	>registers &
