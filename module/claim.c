@@ -236,15 +236,28 @@ static int take_idle_or_share(struct pmc_config *config, const struct pmc_usage 
 	return ret != -ENOSPC && !take_idle(config, usage, roster, why) ? 0 : ret;
 }
 
+/* One that has gone without counters has no interrupt of ours any more. */
+static bool has_older_sampler(const struct pmc_roster *roster, const struct pmc_config *config)
+{
+	const struct pmc_session *sampler = roster->sampler;
+
+	return sampler && &sampler->config != config && pmc_session_has_counters(sampler) &&
+	       has_event(&sampler->config, pmc_event_samples);
+}
+
 static int take(struct pmc_config *config, struct pmc_roster *roster, struct pmc_error *err)
 {
 	struct pmc_usage usage = survey(&config->cpus);
 
 	firmware = usage.firmware;
 	left_by_perf = pmc_engine.pmu->ops->perf_counters(firmware);
+	if (config->pmu_mode == PMC_PMU_DIRECT && has_older_sampler(roster, config))
+		return pmc_fail(err, -EBUSY,
+				"%s (pid %d) waits to sample through perf; use the shared mode, or stop that first",
+				roster->sampler->comm, roster->sampler->pid);
 	if (config->pmu_mode == PMC_PMU_DIRECT)
 		return take_reserved(config, roster, err);
-	if (config->pmu_mode == PMC_PMU_SHARED)
+	if (config->pmu_mode == PMC_PMU_SHARED || has_older_sampler(roster, config))
 		return share(config, roster, err);
 	return take_idle_or_share(config, &usage, roster, err);
 }

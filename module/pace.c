@@ -41,9 +41,10 @@ static u64 gap_of(const struct pmc_pace *pace)
 	return min_t(u64, (u64)pace->gap_ns * pace->factor, NS_PER_SECOND);
 }
 
+/* Two samples can be two periods apart, and a counter has to hold that. */
 static void set_base(struct pmc_pace *pace, u64 base)
 {
-	pace->base = clamp_t(u64, base, 1, PMC_MAX_PERIOD);
+	pace->base = clamp_t(u64, base, 1, PMC_MAX_PERIOD / 2);
 }
 
 /* Returns the events up to its sample. */

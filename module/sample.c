@@ -12,6 +12,7 @@
 #include <linux/delay.h>
 #include <linux/jiffies.h>
 #include <linux/percpu.h>
+#include <linux/perf_event.h>
 #include <linux/random.h>
 #include <linux/tick.h>
 #include <linux/timekeeping.h>
@@ -33,6 +34,9 @@
 /* AMD's NMIs can come this long after their overflow has been served. */
 #define LATEST_NMI_MS	100
 
+/* The timer wheel adds a tick to what it is asked for. */
+#define REVIEW_MS	4
+
 #define NO_TIMER	PMC_MAX_EVENTS
 
 struct sampling_cpu {
@@ -52,7 +56,7 @@ struct sampling_cpu {
 	struct pmc_pace timer_pace;
 	struct pmc_window timer_window;
 
-	struct timer_list review;	/* of the periods, at each of the kernel's ticks */
+	struct timer_list review;	/* of the periods */
 	bool reviews;
 	struct pmc_paces paces;
 	struct pmc_paces guest_paces;	/* for guests that are counted apart */
@@ -175,11 +179,9 @@ unsigned int pmc_sample_interrupt(struct pt_regs *regs)
 	return atomic_add_unless(&c->owed, -1, 0);
 }
 
-static void load_shared(struct sampling_cpu *c, unsigned int i, s64 left)
+static void load_shared(struct sampling_cpu *c, unsigned int i, u32 left)
 {
-	u32 loaded = min_t(s64, left, PMC_MAX_PERIOD);
-
-	c->due[i] = pmc_shared_load(pmc_shared_sampler(c->shared, i), loaded) - loaded + left;
+	c->due[i] = pmc_shared_load(pmc_shared_sampler(c->shared, i), left);
 }
 
 /* In perf's interrupt. Returns the events that the sample stands for, or 0 if it is none. */
@@ -358,7 +360,7 @@ static void review_periods(struct timer_list *timer)
 		follow_target(c);
 	}
 	if (c->reviews)
-		mod_timer(timer, jiffies);
+		mod_timer(timer, jiffies + msecs_to_jiffies(REVIEW_MS) - 1);
 	local_irq_restore(flags);
 }
 
@@ -397,6 +399,7 @@ static void detach(struct sampling_cpu *c, bool intact)
 bool pmc_sample_intact(bool taken)
 {
 	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	unsigned int i;
 
 	if (c->shared ? !taken : !c->plan || sampling.ops->intact(c->plan))
 		return true;
@@ -404,6 +407,9 @@ bool pmc_sample_intact(bool taken)
 		c->disarmed_at = ktime_get_mono_fast_ns();
 	WRITE_ONCE(c->armed, false);
 	barrier();	/* the NMI has no use for perf's plan any more */
+	for (i = 0; c->shared && i < c->paces.n; i++)
+		if (c->paces.of[i].gap_ns)
+			pmc_shared_sampler(c->shared, i)->hw.sample_period = PMC_MAX_PERIOD;
 	c->shared = NULL;
 	if (!c->plan)
 		return false;

@@ -50,10 +50,15 @@ static __always_inline bool has_been_on(const struct reading *reading)
 	return reading->event->tstamp == reading->stamp && is_active(reading->event);
 }
 
-/* perf_event_read_local() does the same, but is not exported. */
+/*
+ * perf_event_read_local() does the same, but is not exported. A throttled event may
+ * have been moved to a register that perf has not loaded.
+ */
 static u64 count_of(struct perf_event *event, u64 mask)
 {
-	return is_active(event) ? pmc_arch_perf_count(event, mask) : local64_read(&event->count);
+	if (!is_active(event) || event->hw.state & PERF_HES_UPTODATE)
+		return local64_read(&event->count);
+	return pmc_arch_perf_count(event, mask);
 }
 
 /* The @i-th sampler's event, in the turn that this CPU has started. */

@@ -76,12 +76,13 @@ static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 {
 	WRITE_ONCE(c->plan, plan);
 	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->roster->claim.ops;
-	c->turn_needs = c->ops ? plan->roster->needs : PMC_NEEDS_ALL;
+	pmc_set_taps(c->taps, plan);
+	/* The short ways take it for granted that their session has rings here. */
+	c->turn_needs = c->ops && c->taps->ledger ? plan->roster->needs : PMC_NEEDS_ALL;
 	c->vcpu_needs = c->turn_needs == PMC_NEEDS_OWNERS && plan->timed ? PMC_NEEDS_VCPU :
 									   PMC_NEEDS_ALL;
 	c->shared = plan->roster->shared;
 	c->tells_guests = plan->roster->tells_guests;
-	pmc_set_taps(c->taps, plan);
 	if (c->ops)
 		c->ops->start(plan, c->counters);
 	pmc_renew_stretch(c);

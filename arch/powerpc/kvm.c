@@ -29,6 +29,7 @@
 #include "module/roster.h"
 
 #define BUCKET_BITS	8
+#define LEAST_BUSY_SHARE 32	/* a core has eight threads */
 #define LONGEST_RUN_NS	(U32_MAX / PMC_USUAL_EVENTS_PER_NS)
 
 struct followed {
@@ -152,6 +153,20 @@ static u64 own_time(const struct followed *followed)
 	return tb_to_ns(followed->vcpu->arch.purr - followed->purr);
 }
 
+/*
+ * KVM takes a sleeping vCPU in and out with its siblings. Each entry cancels its cede,
+ * and a sibling may end the run before it has ceded again.
+ */
+static bool slept_on(const struct followed *followed, u64 run_ns)
+{
+	const struct kvm_vcpu_arch *arch = &followed->vcpu->arch;
+
+	if (arch->trap && arch->trap != BOOK3S_INTERRUPT_HV_DECREMENTER &&
+	    arch->trap != BOOK3S_INTERRUPT_H_DOORBELL && arch->trap != BOOK3S_INTERRUPT_EXTERNAL)
+		return false;
+	return (followed->asleep && arch->ceded) || own_time(followed) <= run_ns / LEAST_BUSY_SHARE;
+}
+
 static unsigned int slot_for_time(const struct pmc_plan *plan, enum loan_state state, u64 time)
 {
 	if (state == LOAN_REFUSED)
@@ -202,9 +217,8 @@ static void finish_run(struct followed *followed)
 
 	time = run_time(followed);
 	slot = slot_for_time(run.plan, state, time);
+	run.values[PMC_SW_EXITS] = !slept_on(followed, time);
 	time = min(time, own_time(followed));
-	/* KVM takes a sleeping vCPU in and out with its siblings. */
-	run.values[PMC_SW_EXITS] = !followed->asleep || !vcpu->arch.ceded;
 	run.values[PMC_GUEST_TIME_SLOT] = time;
 	run.values[slot] = time;
 	if (slot == PMC_COUNTED_TIME_SLOT)

@@ -86,6 +86,15 @@ TEST(an_event_cannot_feed_on_its_own_interrupts)
 	ck_assert_uint_le(run(1, 30000, 0) * 30000ULL, NSEC_PER_SEC / 8);
 }
 
+TEST(the_lowest_frequency_fits_a_counter)
+{
+	start(0, 1);
+	for (int i = 0; i < 100; i++) {
+		run(4, 0, 0);
+		ck_assert_int_le(pace.left, PMC_MAX_PERIOD);
+	}
+}
+
 #define TICK_NS (4 * NSEC_PER_MSEC)
 
 struct stint {

@@ -9,7 +9,9 @@
 #define MSR_64_BIT_LITTLE_ENDIAN 0x8000000000001001ULL
 #define MSR_FLOATING_POINT 0x2802000 /* FP, VEC and VSX */
 #define LPCR_LITTLE_ENDIAN_INTERRUPTS 0x2000000
+#define EXTERNAL_VECTOR 0x500
 #define DECREMENTER_VECTOR 0x900
+#define DOORBELL_VECTOR 0xa00
 
 /* In each vCPU's area. */
 #define VPA 0x800
@@ -53,11 +55,15 @@ static void set_reg(const struct vcpu *vcpu, uint64_t id, uint64_t value)
 	xioctl(vcpu->fd, KVM_SET_ONE_REG, &reg);
 }
 
-/* The decrementer's handler pushes it back and returns. */
+/* The decrementer's handler pushes it back and returns. It does for a sibling's wake-ups too. */
 void vm_arch_init(struct vm *vm, int kvm)
 {
-	memcpy(vm->memory + DECREMENTER_VECTOR, guest_decrementer,
-	       (uintptr_t)guest_end - (uintptr_t)guest_decrementer);
+	static const size_t vectors[] = { EXTERNAL_VECTOR, DECREMENTER_VECTOR,
+					  DOORBELL_VECTOR };
+
+	for (size_t i = 0; i < sizeof(vectors) / sizeof(*vectors); i++)
+		memcpy(vm->memory + vectors[i], guest_decrementer,
+		       (uintptr_t)guest_end - (uintptr_t)guest_decrementer);
 }
 
 void vm_allow_halt(struct vm *vm)

@@ -22,11 +22,18 @@ echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 small=/sys/fs/cgroup/small
 mkdir $small
 confined() { sh -c "echo 0 >$small/cgroup.procs; exec $*"; }
-confined pmcread stat -a -m 32M -o /dev/null cat $small/memory.current >charged
+confined pmcread stat -a -m 32M -o /dev/null cat $small/memory.current >charged 2>err
 at_least "its rings are charged to the caller's cgroup" "$(cat charged)" $((64 << 20))
 echo 40M >$small/memory.max
 exits "which can refuse them" 1 'no memory for the rings.*cgroup' confined pmcread stat -a -m 32M true
 says "and nobody is killed" $small/memory.events 'oom_kill 0'
+
+# The second CPU comes online when the cgroup has no room for its rings.
+set_online 1 0
+echo 56M >$small/memory.max
+confined pmcread stat -a -m 32M -e llc-misses --format csv -o csv \
+	"sh -c 'echo 1 >/sys/devices/system/cpu/cpu1/online; taskset 2 work naps=50'" 2>err
+says "a CPU that gets no rings makes the counts partial" csv 'partial.*no memory for its rings'
 rmdir $small
 
 minivm ballast=$((($(meminfo MemAvailable) >> 10) - 48)) touch=full await=emptied &
