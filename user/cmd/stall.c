@@ -81,12 +81,15 @@ void stall_init(int output)
 
 void stall_watch(void)
 {
+	static const struct sigaction action = { .sa_handler = look,
+						 .sa_flags = SA_RESTART };
+
 	if (watching) {
 		sleeps++; /* a further signal woke it, and not the reader */
 		return;
 	}
 	watching = true;
-	signal(SIGALRM, look);
+	sigaction(SIGALRM, &action, NULL);
 	look(SIGALRM);
 }
 

@@ -50,10 +50,10 @@ is "the JSON contract" "$(jq -sc '[(map(.final) | index(true) == length - 1),
 	 .guest["llc-misses"], (.host.cycles | type), .quality)]' lines)" \
 	'[true,"number","number","number","number","live",null,0,"number",{}]'
 
-mkfifo full
-exec 3<>full
 for signal in TERM INT HUP; do
-	rm -f begun
+	rm -f begun full
+	mkfifo full
+	exec 3<>full
 	pmcread --vm --pmu direct -I 10 -- sh -c 'trap "" TERM INT HUP; touch begun; exec yes' >full 2>&1 3>&- &
 	await test -e begun
 	kill -$signal $!
