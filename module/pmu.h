@@ -249,6 +249,8 @@ struct pmc_setting {
  * @plan: Validate the hardware events among @events and fit them on counters.
  *	Fills @plan, whose @terms are given, and each event's slot, and narrows
  *	its domains. Touches no register. -ENOSPC means that fewer would fit.
+ * @batch_period: Optional. The fixed period that a precise @event gets. The PMU reloads
+ *	it by itself, so no later period makes up for what an erratum rounds.
  * @describe: Give @plan's settings, at most PMC_MAX_SETTINGS, and their number.
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
  * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the
@@ -282,6 +284,7 @@ struct pmc_setting {
 struct pmc_pmu_ops {
 	int (*plan)(struct pmc_plan *plan, struct pmc_event *events,
 		    unsigned int nr_events, struct pmc_error *err);
+	u32 (*batch_period)(const struct pmc_event *event);
 	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_setting *settings);
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
 	bool (*perf_locate)(const struct pmc_counter *sampler, const struct perf_sample_data *data,

@@ -150,6 +150,7 @@ static int count_samplers(struct pmc_config *config, struct pmc_error *err)
 static int parse_event(struct pmc_event *event, const struct nlattr *nest,
 		       struct pmc_error *err)
 {
+	const struct pmc_pmu_ops *ops = pmc_arch_pmu()->ops;
 	struct nlattr *attrs[ARRAY_SIZE(event_policy)];
 	int ret;
 
@@ -177,8 +178,10 @@ static int parse_event(struct pmc_event *event, const struct nlattr *nest,
 		.period = u32_or(attrs[PMC_EVENT_ATTR_PERIOD], 0),
 		.frequency = u32_or(attrs[PMC_EVENT_ATTR_FREQUENCY], 0),
 	};
-	return check_event(event, err) ?: check_sampling(event, err) ?:
-	       check_precision(event, err);
+	ret = check_event(event, err) ?: check_sampling(event, err) ?: check_precision(event, err);
+	if (!ret && event->flags & PMC_EVENT_F_PRECISE && event->period && ops->batch_period)
+		event->period = ops->batch_period(event);
+	return ret;
 }
 
 static int parse_events(struct pmc_config *config, const struct nlattr *list,

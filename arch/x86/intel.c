@@ -44,13 +44,24 @@ static u64 extended_event_bits(void)
 	       (has & HAS_EQUAL ? ARCH_PERFMON_EVENTSEL_EQ : 0);
 }
 
-/* Nehalem and Westmere. */
-static bool shares_extra_registers(void)
-{
-	static const u8 models[] = { 0x1a, 0x1e, 0x1f, 0x25, 0x2c, 0x2e, 0x2f };
+static const u8 nehalem[] = { 0x1a, 0x1e, 0x1f, 0x2e };
+static const u8 westmere[] = { 0x25, 0x2c, 0x2f };
+static const u8 haswell[] = { 0x3c, 0x3f, 0x45, 0x46 };
+static const u8 broadwell[] = { 0x3d, 0x47, 0x4f, 0x56 };
 
-	return boot_cpu_data.x86 == 6 &&
-	       memchr(models, boot_cpu_data.x86_model, sizeof(models));
+#define is_one_of(models) \
+	(boot_cpu_data.x86 == 6 && memchr(models, boot_cpu_data.x86_model, sizeof(models)))
+
+static void apply_errata(struct pmc_x86 *x86)
+{
+	/* With less, two counters can keep one interrupt busy for good. */
+	x86->least_period = is_one_of(nehalem) || is_one_of(haswell) ? 32 : PMC_X86_LEAST_PERIOD;
+	/* BDM55 */
+	x86->prec_dist_step = is_one_of(broadwell) ? 64 : 1;
+	/* Using it takes aborting every TSX transaction, as later microcode does anyway. */
+	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) &&
+	    !boot_cpu_has(X86_FEATURE_RTM_ALWAYS_ABORT))
+		x86->pmu.counters &= ~BIT_ULL(TSX_ERRATUM_COUNTER);
 }
 
 /* On a hybrid CPU, leaf 0xA describes what all of its core types have. */
@@ -75,7 +86,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	x86->counter = MSR_ARCH_PERFMON_PERFCTR0;
 	x86->counter_write = capabilities() & CAP_FULL_WIDTH_WRITES ? MSR_IA32_PMC0 : x86->counter;
 	x86->stride = 1;
-	x86->shared_extras = shares_extra_registers();
+	x86->shared_extras = is_one_of(nehalem) || is_one_of(westmere);
 	x86->global_ctrl = MSR_CORE_PERF_GLOBAL_CTRL;
 	x86->status_clear = MSR_CORE_PERF_GLOBAL_OVF_CTRL;
 
@@ -91,10 +102,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	pmu->kind = PMC_PMU_INTEL;
 	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;
 	pmu->counters = (BIT_ULL(x86->nr_general) - 1) | fixed << PMC_X86_FIXED;
-	/* Using it takes aborting every TSX transaction, as later microcode does anyway. */
-	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) &&
-	    !boot_cpu_has(X86_FEATURE_RTM_ALWAYS_ABORT))
-		pmu->counters &= ~BIT_ULL(TSX_ERRATUM_COUNTER);
+	apply_errata(x86);
 	if (boot_cpu_has(X86_FEATURE_HYBRID_CPU))
 		pmu->flags |= PMC_PMU_F_HYBRID;
 	pmu->missing_events = missing |

@@ -185,7 +185,8 @@ static bool detach(void)
 static void set_period(const struct pmc_counter *sampler, u32 period)
 {
 	this_cpu_read(pebs_cpus)->store.reset[sampler->index] =
-		-(u64)period & GENMASK_ULL(pmc_x86.pmu.width - 1, 0);
+		-(u64)pmc_x86_loadable(sampler->control, false, period) &
+		GENMASK_ULL(pmc_x86.pmu.width - 1, 0);
 }
 
 /*

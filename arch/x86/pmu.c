@@ -10,8 +10,14 @@
 
 struct pmc_x86 pmc_x86 __read_mostly;
 
+static u32 batch_period(const struct pmc_event *event)
+{
+	return min_t(u32, pmc_x86_loadable(event->config, false, event->period), PMC_MAX_PERIOD);
+}
+
 static const struct pmc_pmu_ops ops = {
 	.plan = pmc_x86_plan,
+	.batch_period = batch_period,
 	.describe = pmc_x86_describe,
 	.perf_attr = pmc_x86_perf_attr,
 	.perf_locate = pmc_x86_perf_locate,

@@ -18,10 +18,6 @@
 #include "msr.h"
 #include "x86.h"
 
-/* Haswell and Broadwell miscount it when loaded with less than PMC_MIN_PERIOD. */
-#define INST_RETIRED_ALL	0x01c0
-#define LEAST_LOAD		2
-
 #define LAST_HANDLER		KBUILD_MODNAME "-last"
 
 struct saved {
@@ -63,16 +59,10 @@ static void clear_status(u64 bits)
 		pmc_wrmsr(pmc_x86.status_clear, bits);
 }
 
-/* The least period from @left on that a counter with this event select can be loaded with. */
-static u32 loadable(u64 control, u32 left)
-{
-	return max_t(u32, left, (u16)control == INST_RETIRED_ALL ? PMC_MIN_PERIOD : LEAST_LOAD);
-}
-
 /* Where writes have 32 bits, their sign is extended: hence PMC_MAX_PERIOD. */
 static u32 load(const struct pmc_counter *sampler, u32 left)
 {
-	left = loadable(sampler->control, left);
+	left = pmc_x86_loadable(sampler->control, sampler->flags & PMC_EVENT_F_DISTRIBUTED, left);
 	write_counter(sampler, -(u64)left & pmc_hardware_mask(&pmc_x86.pmu));
 	return left;
 }
@@ -80,7 +70,8 @@ static u32 load(const struct pmc_counter *sampler, u32 left)
 bool pmc_x86_perf_load(struct perf_event *event, u32 left)
 {
 	struct hw_perf_event *hw = &event->hw;
-	s64 value = -(s64)loadable(hw->config, left);
+	bool distributed = event->attr.precise_ip == PRECISE_DISTRIBUTION;
+	s64 value = -(s64)pmc_x86_loadable(hw->config, distributed, left);
 
 	local64_set(&hw->prev_count, value);
 	local64_set(&hw->period_left, -value);

@@ -8,7 +8,6 @@
 #include "x86.h"
 
 #define SELECT_KEPT (0xffff | SELECT_USER | SELECT_KERNEL | SELECT_ENABLE)
-#define PRECISE_DISTRIBUTION 3
 
 /* Settled with each claim, under the engine's lock. */
 static bool avoid_fixed;

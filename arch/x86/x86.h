@@ -18,6 +18,7 @@
 #define PMC_X86_NR_FIXED	4	/* those that count plain events */
 #define PMC_X86_FIXED_CYCLES	(PMC_X86_FIXED + 1)
 #define PMC_X86_MAX_GENERAL	8
+#define PMC_X86_LEAST_PERIOD	2	/* some CPUs miss an overflow after one event */
 
 /* The part of a selector that both vendors lay out alike. */
 #define SELECT_EVENT_BITS	0xff84ffffULL	/* event, umask, edge, inv, cmask */
@@ -28,6 +29,9 @@
 #define SELECT_INVERT		BIT_ULL(23)
 #define SELECT_ADAPTIVE		BIT_ULL(34)	/* Intel */
 #define SELECT_GUEST_ONLY	BIT_ULL(40)	/* AMD */
+
+#define INTEL_PREC_DIST		0x01c0		/* before Ice Lake */
+#define PRECISE_DISTRIBUTION	3		/* as perf's precise_ip */
 
 #define AMD_EVENT_CODE		0xf000000ffULL
 #define AMD_MERGE		0xf000000ffULL	/* for the odd counter of a pair */
@@ -58,6 +62,8 @@ struct pmc_x86 {
 	u64 event_bits;		/* what user space may set in a selector */
 	bool shared_extras;	/* a core's threads share the extra registers */
 	bool paired_flops;	/* event 0x003 needs two counters merged */
+	u32 least_period;	/* that any counter may be loaded with */
+	u32 prec_dist_step;	/* INST_RETIRED.PREC_DIST takes multiples of this */
 	bool has_pebs;		/* whether or not we can drive it */
 	u64 pebs_counters;
 	bool pebs_groups;	/* adaptive records can hold more than the address */
@@ -86,6 +92,19 @@ static inline u32 pmc_x86_select(unsigned int index)
 static inline u32 pmc_x86_counter(unsigned int index)
 {
 	return pmc_x86.counter + index * pmc_x86.stride;
+}
+
+/*
+ * The least period from @left on that a counter with this selector may be loaded with,
+ * as by the limit_period() functions of Linux's driver.
+ */
+static inline u32 pmc_x86_loadable(u64 control, bool distributed, u32 left)
+{
+	u32 spare = pmc_x86.prec_dist_step - 1;
+
+	if ((u16)control == INTEL_PREC_DIST && pmc_x86.pmu.kind == PMC_PMU_INTEL)
+		return (max_t(u32, left, PMC_MIN_PERIOD) + spare) & ~spare;
+	return max_t(u32, left, distributed ? PMC_MIN_PERIOD : pmc_x86.least_period);
 }
 
 bool pmc_intel_detect(struct pmc_x86 *x86);

@@ -37,6 +37,7 @@ esac
 MISS_AT=6 HIT_AT=21 MISS_LENGTH=3 PEBS_FORMAT=0
 case $MACHINE in
 power*) MISS_AT=8 ;;
+intel-bdw) PEBS_FORMAT=2 ;;
 intel-v4 | vmx) PEBS_FORMAT=3 ;;
 intel-v5 | vmx-v5) PEBS_FORMAT=4 ;;
 intel-pebs*) PEBS_FORMAT=${MACHINE#intel-pebs} ;;
