@@ -315,11 +315,19 @@ static u64 coarse_ns(void)
 	return get_jiffies_64() * TICK_NSEC;
 }
 
-/* The idle task goes on with the last one's periods. The NMI may be changing those. */
+/* The idle task goes on with the last one's periods. */
 static bool needs_own_periods(struct sampling_cpu *c, const struct task_struct *task)
 {
-	return c->paces.n && task->pid != c->paces.tid && task->pid &&
-	       !data_race(pmc_paces_suit(&c->paces, task->pid, coarse_ns()));
+	if (!c->paces.n || task->pid == c->paces.tid || !task->pid)
+		return false;
+	/* The NMI may be fitting them; the old ones are as good. */
+	return !data_race(pmc_paces_suit(&c->paces, task->pid, coarse_ns()));
+}
+
+static bool is_overdue(struct sampling_cpu *c)
+{
+	/* If the NMI has just come, pmc_paces_hurry() will find nothing to do. */
+	return data_race(pmc_paces_overdue(&c->paces, ktime_get_mono_fast_ns() - c->paces.off_ns));
 }
 
 void pmc_sample_scrub(void)
@@ -354,8 +362,7 @@ static void review_periods(struct timer_list *timer)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (c->armed &&
-	    data_race(pmc_paces_overdue(&c->paces, ktime_get_mono_fast_ns() - c->paces.off_ns))) {
+	if (c->armed && is_overdue(c)) {
 		disarm(c);
 		follow_target(c);
 	}

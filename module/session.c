@@ -50,9 +50,10 @@ static int add_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsigned i
 static void publish_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsigned int first,
 			 unsigned int cpu)
 {
+	if (!first)
+		return;
 	/* Pairs with the acquire in find_ring(). */
-	if (first)
-		smp_store_release(&stream->rings[first + cpu], ring);
+	smp_store_release(&stream->rings[first + cpu], ring);
 }
 
 /* Its first marker is number 0, whenever it comes. */

@@ -38,6 +38,7 @@ run_test()
 	await grep -q 'populated 0' "$cgroup/cgroup.events"
 	await rmmod pmcmod
 	set_watchdog "$boot_watchdog"
+	perf_rate 100000
 	throttle_perf
 }
 

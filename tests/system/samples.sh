@@ -95,6 +95,7 @@ has_webs_exits()
 profile()
 {
 	rm -f data
+	perf_rate 100000
 	pmcread record -o data -c 100003 -m 1M "$@" 2>record.err || fail "pmcread: $(cat record.err)"
 }
 

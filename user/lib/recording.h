@@ -59,7 +59,7 @@ struct pmc_file_id {
 	__u8 flags;
 	__u16 reserved;
 	__u32 number; /* unless 0, the owner of its SYMBOL records */
-	union {
+	__extension__ union {
 		__u64 skew; /* its code's address as linked, less its offset in the file */
 		struct pmc_code_maker maker;
 	};

@@ -214,7 +214,7 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
 		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
 {
-	if (session->rings && session->rings->page && !map_new_cpus(session))
+	if (session->nr_rings && session->rings->page && !map_new_cpus(session))
 		return cannot_map(session);
 	for (unsigned int i = 0; i < session->nr_rings; i++) {
 		const struct pmc_ring *ring = &session->rings[i];

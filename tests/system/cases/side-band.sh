@@ -53,15 +53,16 @@ rm -f begun ended
 collect pmcread record -o data -m 1 -e cpu-clock -F 2000 -- sh -c '
 	minivm touch=begun await=stopped
 	for _ in $(seq $(($(grep -m1 KernelPageSize /proc/self/smaps | tr -dc 0-9) * 6))); do work; done
-	minivm touch=started await=ended & echo $! >late; wait' 2>record.err
+	minivm touch=started await=never & echo $! >late; minivm await=ended' 2>record.err
 await test -e begun
 signal STOP
 touch stopped
 await test -e started
+await test -s late
 signal CONT
-sleep 2
 code=$(code_of "$(cat late)")
 end
+kill "$(cat late)"
 dump -i data --type all
 at_least "a stalled reader loses records of tasks" "$(field tasks ' lost ' | added)" 1
 is "and reads them again" "$(lines_of map "pid=$(cat late) .* $code snapshot=true")" 1
