@@ -132,6 +132,15 @@ samples()
 	theirs record -o data -m 1024 -e instructions:u -c 100003
 	ours record -o data -m 4M -e instructions:u -c 100003 -p "$pids" --also-count cs
 	profiled_line "overflow sample"
+	perf_rate 100000
+	theirs record -o data -F 997
+	ours record -o data -p "$pids"
+	line "sample, with default options"
+
+	prepare processes=2 yields=20000
+	theirs record -o data -F 997
+	ours record -o data -p "$pids"
+	line "switch, while sampling with those"
 }
 
 pebs()

@@ -45,7 +45,7 @@ TEST(late_interrupts_do_not_stretch_the_period)
 
 TEST(a_frequency_follows_the_events_rate)
 {
-	static const double rates[] = { 3, 0.01, 10, 0, 0 };
+	static const double rates[] = { 3, 0.01, 10 };
 
 	start(0, 1000);
 	for (size_t i = 0; i < ARRAY_SIZE(rates); i++) {

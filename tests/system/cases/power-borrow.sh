@@ -82,3 +82,10 @@ is "a guest that uses its PMU is not counted" "$(row guest:llc-misses kind=vm)" 
 says "with the reason" csv 'guest:llc-misses not counted \(the guest was using its own PMU\)'
 is "all its time is uncounted" "$(row uncounted_ns kind=vm)" "$(row guest:task-clock kind=vm)"
 near "and its own counter is right" $(($(cut -d' ' -f8 registers))) 100000000 50000
+
+# A nohz_full CPU has no tick to end a long run, and Debian's kernels for POWER cannot boot with one.
+begin --pmu shared
+between "in shared mode too, a timer ends each run before a counter can wrap" \
+	"$(grep -A1 ', expired[ ,]' /proc/timer_list | sed -n 's/.*\[in \(-*[0-9]*\) to.*/\1/p' | sort -n | tail -1)" \
+	-9000000000000 107000000
+end

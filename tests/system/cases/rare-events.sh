@@ -68,10 +68,10 @@ tasks()
 	near "$name, a quiet task beside a busy one" "$(figure events shares-other)" 300 30000
 }
 
-by_default -e llc-misses -c 100000 shares first=150000
+by_default -e instructions:u -c 10000000 work instructions=15000000
 rank symbol
 for file in record.err err; do
-	says "what a long period leaves out is told" $file 'stand for 100000 of the 150000 events'
+	says "what a long period leaves out is told" $file 'stand for 10000000 of the 150[0-9]{5} events'
 done
 
 tasks "by default" -e llc-misses

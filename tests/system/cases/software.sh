@@ -4,7 +4,8 @@
 # Software events, which need no PMU.
 
 count -e cs,faults,migrations -- minivm instructions=300000000 exits=1000 run
-between "exits" "$(row guest:exits kind=vm)" 1001 5000
+# The others are the host's ticks and the guest's first page faults.
+between "exits" "$(row guest:exits kind=vm)" 1001 $((1100 + $(row interval_ns kind=vm) / 1000000))
 at_least "guest time" "$(row guest:task-clock kind=vm)" 10000000
 near "all time is someone's" $(($(total guest:task-clock) + $(total host:task-clock))) \
 	$(($(nproc) * $(row interval_ns kind=idle))) 100000
@@ -12,12 +13,19 @@ says "a host event is not the guest's" csv 'guest:cs not counted'
 is "no claim without a hardware event" "$(grep -c 'direct mode' err)" 0
 
 count -e cs,faults,migrations -- work naps=300 faults=5000 hops=200
-between "switches" "$(row host:cs kind=host)" 500 1500
+at_least "the host's switches" "$(row host:cs kind=host)" 500
+at_least "and migrations" "$(row host:migrations kind=host)" 200
 between "faults" "$(row host:faults kind=host)" 5000 5100
-between "migrations" "$(row host:migrations kind=host)" 200 260
+
+# The task is bound to a CPU throughout, and the kernel has its own count of its switches.
+time -o switches -f '%w %c' taskset 1 pmcread stat --format csv -o csv -e cs,migrations \
+	work naps=300 hops=200 2>err
+between "a task's switches" "$(counted cs)" 500 "$(sum <switches)"
+is "and migrations" "$(counted migrations)" 200
 
 # Unlike perf's, they take in the pages that the kernel faults in for the task.
 huge=/sys/kernel/mm/transparent_hugepage/enabled
+[ -e $huge ] || { huge=no-such-setting && echo '[never]' >$huge; }
 usual=$(sed 's/.*\[\(.*\)\].*/\1/' $huge)
 echo never >$huge
 count -e faults,minor-faults,major-faults -- minivm ballast=64
