@@ -18,7 +18,7 @@ at_least "and migrations" "$(row host:migrations kind=host)" 200
 between "faults" "$(row host:faults kind=host)" 5000 5100
 
 # The task is bound to a CPU throughout, and the kernel has its own count of its switches.
-time -o switches -f '%w %c' taskset 1 pmcread stat --format csv -o csv -e cs,migrations \
+command time -o switches -f '%w %c' taskset 1 pmcread stat --format csv -o csv -e cs,migrations \
 	work naps=300 hops=200 2>err
 between "a task's switches" "$(counted cs)" 500 "$(sum <switches)"
 is "and migrations" "$(counted migrations)" 200
