@@ -4,18 +4,13 @@ pmc-src := $(abspath $(src))
 
 obj-m := pmcmod.o
 
-pmcmod-y := $(addprefix module/, account.o batch.o capture.o claim.o code.o \
-	cpu.o crossing.o demand.o device.o engine.o files.o grant.o guest.o hooks.o \
-	kvm.o main.o mediation.o netlink.o pace.o path.o place.o power.o probe.o \
-	request.o ring.o roster.o sample.o schedule.o selftest.o session.o shared.o \
-	shared-read.o side.o target.o timer.o turn.o vm.o wait.o yield.o)
+# Lowest layer first. A folder includes only from those before it.
+pmc-layers := core perf sample sideband count session abi
+pmc-objects = $(patsubst $(pmc-src)/%.c,%.o,$(sort $(wildcard $(pmc-src)/$1/*.c)))
 
-pmcmod-$(CONFIG_X86) += $(addprefix arch/x86/, amd.o claim.o counters.o extra.o \
-	intel.o kvm.o mediated.o pebs.o pebs-format.o plan.o pmu.o rivals.o sampler.o \
-	shared.o stack.o svm.o vmx.o watchdog.o)
-
-pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(addprefix arch/powerpc/, borrow.o \
-	counters.o kvm.o plan.o pmu.o sampler.o stack.o)
+pmcmod-y := $(foreach layer,$(pmc-layers),$(call pmc-objects,module/$(layer))) module/main.o
+pmcmod-$(CONFIG_X86) += $(call pmc-objects,arch/x86)
+pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(call pmc-objects,arch/powerpc)
 
 ccflags-y := -I$(pmc-src) -I$(pmc-src)/arch/$(SRCARCH) -I$(obj) \
 	-D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \

@@ -42,8 +42,8 @@ $(LINKED_TOOLS):
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -s -o $@ $^ $(LIB_LIBS)
 
 # The unit tests, with the module's pure logic over stand-ins for its headers.
-UNIT_SOURCES := $(wildcard tests/unit/*.c) module/pace.c module/place.c module/schedule.c \
-	$(wildcard arch/*/plan.c) arch/x86/pebs-format.c \
+UNIT_SOURCES := $(wildcard tests/unit/*.c) module/sample/period.c module/core/counter-assign.c module/core/multiplex.c \
+	$(wildcard arch/*/counter-assign.c) arch/x86/pebs-format.c \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
 UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \
 	-fno-sanitize-recover=all

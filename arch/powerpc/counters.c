@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Programs, reads and restores one CPU's counters, with interrupts off. The PMU's
- * own interrupt is enabled only between a start and a stop, by sampler.c.
+ * own interrupt is enabled only between a start and a stop, by overflow.c.
  *
  * KVM-HV freezes them for as long as a guest runs, and brings them back only if
  * the CPU is marked as using its PMU.

@@ -21,12 +21,12 @@
 #include <asm/kvm_ppc.h>
 #include <asm/time.h>
 
-#include "borrow.h"
-#include "module/cpu.h"
-#include "module/engine.h"
-#include "module/kvm.h"
-#include "module/probe.h"
-#include "module/roster.h"
+#include "guest-pmu.h"
+#include "module/core/active-config.h"
+#include "module/core/kvm.h"
+#include "module/core/state.h"
+#include "module/core/tracepoint.h"
+#include "module/count/switch.h"
 
 #define BUCKET_BITS	8
 #define LEAST_BUSY_SHARE 32	/* a core has eight threads */

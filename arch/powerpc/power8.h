@@ -8,7 +8,7 @@
 
 #include <linux/bits.h>
 
-#include "module/pmu.h"
+#include "module/core/pmu.h"
 
 #define POWER8_NR_PMCS		6
 #define POWER8_MODES_SHIFT	56

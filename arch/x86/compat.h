@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What module/compat.h is to the core. */
+/* What module/core/compat.h is to the core. */
 #ifndef PMC_X86_COMPAT_H
 #define PMC_X86_COMPAT_H
 

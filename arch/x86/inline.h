@@ -7,7 +7,7 @@
 #include <linux/perf_event.h>
 
 #include "compat.h"
-#include "module/pmu.h"
+#include "module/core/pmu.h"
 #include "msr.h"
 
 /* Of the function that a kprobe is on. */

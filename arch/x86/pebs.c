@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Intel's PEBS: each CPU's debug store and buffer, and the registers that turn
- * it on. sampler.c saves and restores the counters themselves.
+ * it on. overflow.c saves and restores the counters themselves.
  */
 #include <linux/bitfield.h>
 #include <linux/math64.h>
@@ -12,7 +12,7 @@
 #include <asm/cpufeature.h>
 #include <asm/tsc.h>
 
-#include "module/alloc.h"
+#include "module/core/alloc.h"
 #include "msr.h"
 #include "x86.h"
 

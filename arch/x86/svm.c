@@ -15,8 +15,8 @@
 #include <asm/svm.h>
 
 #include "compat.h"
-#include "module/cpu.h"
-#include "module/probe.h"
+#include "module/core/tracepoint.h"
+#include "module/count/switch.h"
 #include "x86.h"
 
 /* How kvm-amd's private struct vcpu_svm goes on after its struct kvm_vcpu. */

@@ -11,8 +11,8 @@
 #include <linux/math64.h>
 #include <linux/minmax.h>
 
-#include "module/finding.h"
-#include "module/pmu.h"
+#include "module/core/pmu.h"
+#include "module/core/sample-data.h"
 
 #define PMC_X86_FIXED		32	/* the index of fixed counter 0 */
 #define PMC_X86_NR_FIXED	4	/* those that count plain events */

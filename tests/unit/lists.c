@@ -3,7 +3,7 @@
 
 #include "lists.h"
 #include "machines.h"
-#include "module/schedule.h"
+#include "module/core/multiplex.h"
 #include "unit.h"
 
 struct catalog catalog;

@@ -6,7 +6,7 @@
 #include "arch/powerpc/power8.h"
 #include "arch/x86/x86.h"
 #include "lib/pmcmod.h"
-#include "module/schedule.h"
+#include "module/core/multiplex.h"
 
 #define HW(code, ...)                                         \
 	{                                                     \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module's sampling periods, on a CPU that is only arithmetic. */
-#include "module/pace.h"
 #include "machines.h"
+#include "module/sample/period.h"
 #include "unit.h"
 
 static struct pmc_pace pace;

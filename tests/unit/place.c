@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "machines.h"
-#include "module/place.h"
-#include "module/schedule.h"
+#include "module/core/counter-assign.h"
+#include "module/core/multiplex.h"
 #include "unit.h"
 
 #define COUNTERS 6

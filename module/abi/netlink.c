@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The generic netlink family. uapi/pmcmod.h is its manual. */
+#include <linux/file.h>
+#include <linux/module.h>
+#include <net/genetlink.h>
+
+#include "device.h"
+#include "module/core/kvm.h"
+#include "module/core/state.h"
+#include "netlink.h"
+#include "start-request.h"
+
+/* A command in progress, with its session locked. */
+struct call {
+	struct pmc_session *session;
+	struct nlattr **attrs;
+	struct sk_buff *reply;
+	struct pmc_error err;
+};
+
+static struct genl_family family;
+
+static int put_u64(struct call *call, enum pmc_attr type, u64 value)
+{
+	return nla_put_u64_64bit(call->reply, type, value, PMC_ATTR_PAD);
+}
+
+static int require(struct call *call, bool state, const char *what)
+{
+	return state ? 0 : pmc_fail(&call->err, -ENOTCONN,
+				    "the session is not %s", what);
+}
+
+static int get_caps(struct call *call)
+{
+	const struct pmc_pmu *pmu = pmc_arch_pmu();
+	struct sk_buff *reply = call->reply;
+
+	return nla_put_u32(reply, PMC_ATTR_ABI_VERSION, PMC_ABI_VERSION) ?:
+	       nla_put_u32(reply, PMC_ATTR_PMU_KIND, pmu->kind) ?:
+	       nla_put_string(reply, PMC_ATTR_PMU_NAME, pmu->name) ?:
+	       nla_put_u32(reply, PMC_ATTR_PMU_FLAGS, pmu->flags) ?:
+	       put_u64(call, PMC_ATTR_COUNTERS, pmu->counters) ?:
+	       nla_put_u32(reply, PMC_ATTR_COUNTER_WIDTH, pmu->width) ?:
+	       nla_put_u32(reply, PMC_ATTR_CPU_FAMILY, pmu->cpu_family) ?:
+	       nla_put_u32(reply, PMC_ATTR_CPU_MODEL, pmu->cpu_model) ?:
+	       nla_put_u32(reply, PMC_ATTR_CPU_STEPPING, pmu->cpu_stepping) ?:
+	       nla_put_u32(reply, PMC_ATTR_MISSING_EVENTS, pmu->missing_events) ?:
+	       nla_put_u32(reply, PMC_ATTR_PRECISION, pmu->precision) ?:
+	       nla_put_u32(reply, PMC_ATTR_PEBS_FORMAT, pmu->pebs_format) ?:
+	       nla_put_string(reply, PMC_ATTR_WHY_IMPRECISE, pmc_why_imprecise(pmu));
+}
+
+static int start(struct call *call)
+{
+	struct pmc_session *session = call->session;
+	struct pmc_config *config = &session->config;
+	int ret;
+
+	if (session->started)
+		return pmc_fail(&call->err, -EALREADY,
+				"a session starts once; open another");
+	ret = pmc_parse_start(config, call->attrs, &call->err) ?:
+	      pmc_session_start(session, &call->err);
+	if (!ret)
+		return pmc_put_granted(call->reply, config);
+
+	/* No cap counts a session that has not started, so it keeps nothing large. */
+	pmc_targets_destroy(config->targets);
+	config->targets = NULL;
+	return ret;
+}
+
+static int stop(struct call *call)
+{
+	int ret = require(call, call->session->running, "running");
+
+	if (!ret)
+		pmc_session_stop(call->session);
+	return ret;
+}
+
+static int flush(struct call *call)
+{
+	return require(call, call->session->started, "started") ?:
+	       pmc_session_flush(call->session, &call->err) ?:
+	       put_u64(call, PMC_ATTR_SEQUENCE, call->session->sequence);
+}
+
+static int announce(struct call *call)
+{
+	int ret = require(call, call->session->running, "running");
+
+	if (!ret)
+		pmc_kvm_announce();
+	return ret;
+}
+
+static int get_stats(struct call *call)
+{
+	int ret = require(call, call->session->started, "started");
+	struct pmc_stats stats;
+
+	if (ret)
+		return ret;
+	pmc_session_stats(call->session, &stats);
+	return put_u64(call, PMC_ATTR_ACCOUNTS, stats.accounts) ?:
+	       put_u64(call, PMC_ATTR_EVICTIONS, stats.evictions) ?:
+	       put_u64(call, PMC_ATTR_UNATTRIBUTED, stats.unattributed) ?:
+	       put_u64(call, PMC_ATTR_LOST, stats.lost);
+}
+
+static int put_session(struct sk_buff *reply, const struct pmc_session *session, int number)
+{
+	struct nlattr *nest = nla_nest_start(reply, number);
+
+	if (!nest || nla_put_u32(reply, PMC_SESSION_ATTR_PID, session->pid) ||
+	    nla_put_string(reply, PMC_SESSION_ATTR_COMM, session->comm) ||
+	    nla_put_u32(reply, PMC_SESSION_ATTR_PMU_MODE, session->config.pmu_mode) ||
+	    nla_put_u32(reply, PMC_SESSION_ATTR_MARKER_FLAGS, READ_ONCE(session->mode)))
+		return -EMSGSIZE;
+	nla_nest_end(reply, nest);
+	return 0;
+}
+
+static int get_sessions(struct call *call)
+{
+	struct nlattr *list = nla_nest_start(call->reply, PMC_ATTR_SESSIONS);
+	const struct pmc_session *session;
+	int n = 0, ret = list ? 0 : -EMSGSIZE;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (!ret && n < PMC_MAX_SESSIONS)
+			ret = put_session(call->reply, session, ++n);
+	rcu_read_unlock();
+	if (!ret)
+		nla_nest_end(call->reply, list);
+	return ret;
+}
+
+static int (*const handlers[])(struct call *call) = {
+	[PMC_CMD_GET_CAPS] = get_caps,
+	[PMC_CMD_START] = start,
+	[PMC_CMD_STOP] = stop,
+	[PMC_CMD_FLUSH] = flush,
+	[PMC_CMD_ANNOUNCE] = announce,
+	[PMC_CMD_GET_STATS] = get_stats,
+	[PMC_CMD_GET_SESSIONS] = get_sessions,
+};
+
+/* The reply is allocated first, so that a command which took effect can say so. */
+static int run_and_reply(struct call *call, struct genl_info *info)
+{
+	u8 cmd = info->genlhdr->cmd;
+	void *header;
+	int ret;
+
+	call->reply = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	if (!call->reply)
+		return -ENOMEM;
+	header = genlmsg_put_reply(call->reply, info, &family, 0, cmd);
+
+	mutex_lock(&call->session->lock);
+	ret = header ? handlers[cmd](call) : -EMSGSIZE;
+	mutex_unlock(&call->session->lock);
+
+	if (ret || skb_tail_pointer(call->reply) == header) {
+		nlmsg_free(call->reply);
+		return ret;
+	}
+	genlmsg_end(call->reply, header);
+	return genlmsg_reply(call->reply, info);
+}
+
+/* Generic netlink runs this in the sender's context, with its descriptors. */
+static int dispatch(struct call *call, struct genl_info *info)
+{
+	struct file *file;
+	int ret;
+
+	ret = pmc_check_unique(genlmsg_data(info->genlhdr),
+			       genlmsg_len(info->genlhdr), &call->err);
+	if (ret)
+		return ret;
+	if (!info->attrs[PMC_ATTR_FD])
+		return pmc_fail(&call->err, -EINVAL,
+				"a command needs the descriptor of an open /dev/pmcmod");
+
+	file = fget(nla_get_u32(info->attrs[PMC_ATTR_FD]));
+	call->session = file ? pmc_device_session(file) : NULL;
+	if (call->session)
+		ret = run_and_reply(call, info);
+	else
+		ret = pmc_fail(&call->err, -EBADF,
+			       "that descriptor is not an open /dev/pmcmod");
+	if (file)
+		fput(file);
+	return ret;
+}
+
+static int doit(struct sk_buff *skb, struct genl_info *info)
+{
+	struct call call = { .attrs = info->attrs };
+	int ret = dispatch(&call, info);
+	struct netlink_ext_ack extack = { ._msg = call.err.text };
+
+	if (!ret || !call.err.text[0])
+		return ret;
+
+	/*
+	 * The core would send the ack after our stack is gone, and has no room
+	 * for so long a text. -EINTR tells it that the ack is taken care of.
+	 */
+	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, ret, &extack);
+	return -EINTR;
+}
+
+static const struct nla_policy fd_policy[PMC_ATTR_FD + 1] = {
+	[PMC_ATTR_FD] = { .type = NLA_U32 },
+};
+
+#define COMMAND(_cmd, _policy) {			\
+	.cmd = (_cmd),					\
+	.doit = doit,					\
+	.policy = (_policy),				\
+	.maxattr = ARRAY_SIZE(_policy) - 1,		\
+}
+
+static const struct genl_ops ops[] = {
+	COMMAND(PMC_CMD_GET_CAPS, fd_policy),
+	COMMAND(PMC_CMD_START, pmc_start_policy),
+	COMMAND(PMC_CMD_STOP, fd_policy),
+	COMMAND(PMC_CMD_FLUSH, fd_policy),
+	COMMAND(PMC_CMD_ANNOUNCE, fd_policy),
+	COMMAND(PMC_CMD_GET_STATS, fd_policy),
+	COMMAND(PMC_CMD_GET_SESSIONS, fd_policy),
+};
+
+static struct genl_family family __ro_after_init = {
+	.name = PMC_GENL_NAME,
+	.version = PMC_ABI_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = ops,
+	.n_ops = ARRAY_SIZE(ops),
+};
+
+int __init pmc_netlink_init(void)
+{
+	return genl_register_family(&family);
+}
+
+void pmc_netlink_exit(void)
+{
+	genl_unregister_family(&family);
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds VMs through the descriptors of their monitors, since KVM exports no list. */
+#include <linux/fdtable.h>
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <linux/mmu_notifier.h>
+#include <linux/sched/signal.h>
+
+#include "fd-scan.h"
+
+struct walk {
+	pmc_file_fn *fn;
+	struct task_struct *task;
+};
+
+static int visit_file(const void *data, struct file *file, unsigned int fd)
+{
+	const struct walk *walk = data;
+	enum pmc_file_kind kind;
+	const char *name;
+
+	/* Anyone can name a file; only the kernel names an anonymous inode. */
+	if (file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
+	    file->f_mode & FMODE_PATH)
+		return 0;
+
+	name = file->f_path.dentry->d_name.name;
+	if (!strcmp(name, "kvm-vm"))
+		kind = PMC_FILE_VM;
+	else if (str_has_prefix(name, "kvm-vcpu:"))
+		kind = PMC_FILE_VCPU;
+	else
+		return 0;
+
+	if (file->private_data)
+		walk->fn(kind, file->private_data, walk->task);
+	return 0;
+}
+
+/* Through the first thread that has not exited, which need not be the leader. */
+static void visit_process(struct task_struct *process, struct walk *walk)
+{
+	struct task_struct *task;
+	bool alive;
+
+	for_each_thread(process, task) {
+		task_lock(task);
+		alive = task->mm && task->files;
+		/* KVM watches the address space of every monitor. */
+		if (alive && mm_has_notifiers(task->mm)) {
+			walk->task = task;
+			iterate_fd(task->files, 0, visit_file, walk);
+		}
+		task_unlock(task);
+		if (alive)
+			return;
+	}
+}
+
+void pmc_walk_files(pmc_file_fn *fn)
+{
+	struct walk walk = { .fn = fn };
+	struct task_struct *process;
+
+	rcu_read_lock();
+	for_each_process(process)
+		if (!(process->flags & PF_KTHREAD))
+			visit_process(process, &walk);
+	rcu_read_unlock();
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_CORE_KVM_H
+#define PMC_CORE_KVM_H
+
+#include "module/session/mediated-pmu.h"
+#include "sample-data.h"
+
+struct kvm_vcpu;
+struct module;
+struct pmc_roster;
+
+/* Hooks that cost a guest something, and are there only while they are needed. */
+#define PMC_HOOK_RUNS		BIT(0)	/* at both ends of KVM_RUN */
+#define PMC_HOOK_CROSSINGS	BIT(1)	/* at each VM entry and exit */
+
+/**
+ * struct pmc_kvm_ops - how an architecture's KVM is hooked
+ * @built_in: KVM is part of the kernel, not the module "kvm".
+ * @hook: Have just these PMC_HOOK_* in KVM's module, which is NULL if it is built in.
+ * @attach: In place of @hook, where no guest can be counted without all hooks: attach
+ *	those that are in the given module. Called for the kernel itself (NULL) first,
+ *	and for each module with tracepoints.
+ * @detach: Undo @attach; for the kernel itself last.
+ * @follow: Optional. Count guests by this roster from now on, once all that is
+ *	pending has been charged by the old one, which the CPUs still follow. If
+ *	it is NULL, leave nothing behind in any guest. May sleep.
+ * @adopt: Optional. Called after @follow for each vCPU that exists, under
+ *	spinlocks that keep it alive.
+ * @was_interrupted: Did the present interrupt, or NMI, make this vCPU exit?
+ *	The vCPU is current's.
+ * @locate: Give the ip, mode and flags of where it was then, if that can be had.
+ * @exit_reason: Why it exited last. Only between that exit and its handling.
+ * @exits: KVM's count of its exits.
+ * @mediates: Optional. Is KVM set to give guests the PMU's registers? May sleep.
+ */
+struct pmc_kvm_ops {
+	bool built_in;
+	int (*hook)(struct module *kvm, unsigned int hooks);
+	int (*attach)(struct module *module);
+	void (*detach)(struct module *module);
+	void (*follow)(const struct pmc_roster *roster);
+	void (*adopt)(struct kvm_vcpu *vcpu);
+	bool (*was_interrupted)(const struct kvm_vcpu *vcpu);
+	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_finding *found);
+	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);
+	u32 (*exits)(const struct kvm_vcpu *vcpu);
+	bool (*mediates)(void);
+};
+
+extern const struct pmc_kvm_ops pmc_arch_kvm;
+
+int pmc_kvm_attach(void);
+void pmc_kvm_detach(void);
+void pmc_kvm_hook(unsigned int hooks);
+bool pmc_kvm_crossings_hooked(void);
+void pmc_kvm_follow(const struct pmc_roster *roster);
+void pmc_kvm_announce(void);
+void pmc_kvm_lost_sight(void);
+void pmc_kvm_expect_unseen(void);
+bool pmc_kvm_unseen(void);
+
+static inline u32 pmc_kvm_marker_flags(void)
+{
+	return (pmc_kvm_unseen() ? PMC_MARKER_KVM_UNSEEN : 0) |
+	       (pmc_pmu_mediated() ? PMC_MARKER_MEDIATED : 0);
+}
+
+#endif /* PMC_CORE_KVM_H */

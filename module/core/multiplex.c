@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Dividing groups of events into turns, when the counters cannot hold them all.
+ * Pure logic, which the unit tests compile for user space.
+ *
+ * Each group goes into the first turn that has room. What room is left is then
+ * offered to all groups, so an event with a counter to itself runs in every
+ * turn and stays exact.
+ */
+#include <linux/bitops.h>
+#include <linux/errno.h>
+
+#include "multiplex.h"
+
+struct draft {
+	struct pmc_schedule *schedule;
+	const struct pmc_pmu_ops *ops;
+	const struct pmc_terms *terms;
+	const struct pmc_event *events;
+	unsigned int nr_events;
+	struct pmc_error *err;
+	u64 members[PMC_MAX_TURNS];	/* a bit for each group */
+	u64 keeping;			/* a bit for each event that keeps its domains */
+	u64 pinned;			/* those in every turn, as any that samples is */
+};
+
+static bool is_member(const struct pmc_event *event, u64 groups)
+{
+	return event->type == PMC_EVENT_HARDWARE && groups & BIT_ULL(event->group);
+}
+
+/* The others pass for software events, so that a refusal numbers events rightly. */
+static int plan_turn(struct draft *draft, unsigned int turn, u64 groups)
+{
+	struct pmc_event *scratch = draft->schedule->scratch;
+	struct pmc_plan *plan = &draft->schedule->plans[turn];
+	unsigned int i;
+
+	for (i = 0; i < draft->nr_events; i++) {
+		scratch[i] = draft->events[i];
+		if (!is_member(&scratch[i], groups | draft->pinned))
+			scratch[i].type = PMC_EVENT_SOFTWARE;
+	}
+	plan->terms = *draft->terms;
+	return draft->ops->plan(plan, scratch, draft->nr_events, draft->err);
+}
+
+/* The events of @groups that the last plan counts in every domain asked for. */
+static u64 whole_events(const struct draft *draft, u64 groups)
+{
+	unsigned int i;
+	u64 whole = 0;
+
+	for (i = 0; i < draft->nr_events; i++)
+		if (is_member(&draft->events[i], groups) &&
+		    draft->events[i].domains == draft->schedule->scratch[i].domains)
+			whole |= BIT_ULL(i);
+	return whole;
+}
+
+/* Those that are whole with just @groups, and are to stay so. */
+static u64 keeping_events(struct draft *draft, unsigned int turn, u64 groups)
+{
+	if (!draft->keeping || plan_turn(draft, turn, groups))
+		return 0;
+	return whole_events(draft, groups | draft->pinned) & draft->keeping;
+}
+
+static int place_group(struct draft *draft, u64 group)
+{
+	struct pmc_schedule *schedule = draft->schedule;
+	unsigned int turn;
+	u64 members, keeping;
+	int ret;
+
+	for (turn = 0; turn < PMC_MAX_TURNS; turn++) {
+		members = draft->members[turn];
+		keeping = keeping_events(draft, turn, members) | keeping_events(draft, turn, group);
+		ret = plan_turn(draft, turn, members | group);
+		if (members && (ret == -ENOSPC || (!ret && keeping & ~whole_events(draft, ~0ULL))))
+			continue;
+		if (ret)
+			return ret;
+		draft->members[turn] |= group;
+		if (turn == schedule->nr_turns)
+			schedule->nr_turns++;
+		return 0;
+	}
+	return pmc_fail(draft->err, -ENOSPC,
+			"these events would take over %d turns on the counters; count fewer at a time",
+			PMC_MAX_TURNS);
+}
+
+/* A newcomer must not cost a member its counter for the host. */
+static void offer_room(struct draft *draft, unsigned int turn, u64 group)
+{
+	u64 members = draft->members[turn], whole;
+
+	plan_turn(draft, turn, members);
+	whole = whole_events(draft, members | draft->pinned);
+	if (!plan_turn(draft, turn, members | group) && !(whole & ~whole_events(draft, ~0ULL)))
+		draft->members[turn] |= group;
+}
+
+static unsigned int turns_of(const struct draft *draft, u64 group)
+{
+	unsigned int turn, n = 0;
+
+	for (turn = 0; turn < draft->schedule->nr_turns; turn++)
+		n += !!(draft->members[turn] & group);
+	return n;
+}
+
+/* Those with the fewest turns are asked first. */
+static void fill_turn(struct draft *draft, unsigned int turn, u64 groups)
+{
+	unsigned int turns;
+	u64 left, group;
+
+	for (turns = 1; turns < draft->schedule->nr_turns; turns++) {
+		for (left = groups & ~draft->members[turn]; left; left &= ~group) {
+			group = BIT_ULL(__ffs64(left));
+			if (turns_of(draft, group) == turns)
+				offer_room(draft, turn, group);
+		}
+	}
+}
+
+static void settle_turn(struct draft *draft, unsigned int turn,
+			struct pmc_event *events)
+{
+	struct pmc_schedule *schedule = draft->schedule;
+	unsigned int i, domain;
+
+	plan_turn(draft, turn, draft->members[turn]);
+	schedule->plans[turn].turn = turn;
+	for (i = 0; i < draft->nr_events; i++) {
+		const struct pmc_event *planned = &schedule->scratch[i];
+
+		schedule->slots[turn][i] = PMC_ZERO_SLOT;
+		if (planned->type != PMC_EVENT_HARDWARE)
+			continue;
+		schedule->slots[turn][i] = planned->slot;
+		events[i].reason = planned->reason;
+		for (domain = 0; domain < PMC_NR_DOMAINS; domain++)
+			if (planned->domains & BIT(domain))
+				events[i].turns[domain] |= BIT(turn);
+	}
+}
+
+/**
+ * pmc_schedule() - find turns on the counters for all hardware events
+ * @schedule: receives the plans; just one if everything fits at once
+ * @ops: the back end
+ * @terms: for every plan
+ * @events: each hardware event among them receives its turns and its reason
+ * @nr_events: their number
+ * @err: receives the cause of a failure
+ *
+ * Return: 0, or the back end's error for a group that it refuses.
+ */
+int pmc_schedule(struct pmc_schedule *schedule, const struct pmc_pmu_ops *ops,
+		 const struct pmc_terms *terms, struct pmc_event *events,
+		 unsigned int nr_events, struct pmc_error *err)
+{
+	struct draft draft = { schedule, ops, terms, events, nr_events, err, { }, 0, 0 };
+	unsigned int i, turn;
+	u64 groups = 0;
+	int ret;
+
+	for (i = 0; i < nr_events; i++) {
+		if (events[i].type != PMC_EVENT_HARDWARE)
+			continue;
+		if (events[i].pinned || pmc_event_samples(&events[i]))
+			draft.pinned |= BIT_ULL(events[i].group);
+		if (events[i].keeps_domains)
+			draft.keeping |= BIT_ULL(i);
+	}
+
+	schedule->nr_turns = 0;
+	for (i = 0; i < nr_events; i++) {
+		if (events[i].type != PMC_EVENT_HARDWARE)
+			continue;
+		events[i].reason = PMC_REASON_NONE;
+		events[i].turns[PMC_HOST] = 0;
+		events[i].turns[PMC_GUEST] = 0;
+		if (is_member(&events[i], groups))
+			continue;
+		ret = place_group(&draft, BIT_ULL(events[i].group));
+		if (ret)
+			return ret;
+		groups |= BIT_ULL(events[i].group);
+	}
+
+	for (turn = 0; turn < schedule->nr_turns; turn++) {
+		fill_turn(&draft, turn, groups);
+		settle_turn(&draft, turn, events);
+	}
+	/* Attempts that failed on the way are no failure of the whole. */
+	err->text[0] = '\0';
+	return 0;
+}

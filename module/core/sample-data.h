@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_CORE_SAMPLE_DATA_H
+#define PMC_CORE_SAMPLE_DATA_H
+
+#include <linux/types.h>
+
+#include "uapi/pmcmod_stream.h"
+
+#define PMC_MAX_RAW_WORDS 32
+
+/* What a back end knows of a sample. The fields are those of its record. */
+struct pmc_finding {
+	u64 age;	/* in nanoseconds */
+	u64 ip;
+	u8 mode;
+	u8 flags;
+	u16 has;	/* PMC_SAMPLE_HAS_*: which of the rest are valid */
+	u16 nr_raw;
+	const u64 *raw;
+	u64 address;
+	u64 source;
+	u64 latency;
+	u64 registers[PMC_NR_REGISTERS];
+};
+
+/* The same for most samples of a batch: exact, of the host, and with no registers. */
+struct pmc_hit {
+	u64 age;
+	u64 ip;
+	u64 address;	/* 0 if it has none */
+	u64 source;
+	u64 latency;
+	u8 mode;
+};
+
+#endif /* PMC_CORE_SAMPLE_DATA_H */

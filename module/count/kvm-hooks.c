@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Follows KVM as it is loaded and unloaded, and VMs as they come and go,
+ * without linking against kvm.ko or pinning it.
+ */
+#include <linux/kprobes.h>
+#include <linux/kvm_host.h>
+#include <linux/module.h>
+#include <linux/tracepoint.h>
+
+#include "inline.h"
+#include "module/core/fd-scan.h"
+#include "module/core/kvm.h"
+#include "module/core/state.h"
+#include "module/core/vcpu.h"
+#include "module/core/vm-registry.h"
+#include "switch.h"
+
+static bool unseen;
+
+/* Inside the engine's lock, and inside that of the tracepoints' module list. */
+static DEFINE_MUTEX(hooks_lock);
+static struct {
+	bool loaded;
+	struct module *module;
+	unsigned int wanted;	/* PMC_HOOK_* */
+	bool crossings;		/* as the CPUs are to believe; read without the lock */
+} hooks;
+
+const struct preempt_ops *pmc_kvm_preempt_ops __read_mostly;
+
+/* Another hypervisor's notifier is in no vCPU, so nothing around it can be trusted. */
+bool pmc_vcpu_recognize(const struct kvm_vcpu *vcpu, const struct task_struct *task)
+{
+	const struct kvm *kvm;
+
+	if (copy_from_kernel_nofault(&kvm, &vcpu->kvm, sizeof(kvm)) ||
+	    !pmc_vm_belongs_to(kvm, task))
+		return false;
+	WRITE_ONCE(pmc_kvm_preempt_ops, vcpu->preempt_notifier.ops);
+	return true;
+}
+
+static void register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
+{
+	if (pmc_vm_register_vcpu(vcpu, task) && pmc_arch_stops_cycles(vcpu))
+		pmc_engine_need_crossings();
+}
+
+static int vcpu_created(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	register_vcpu(pmc_arch_first_argument(regs), current);
+	pmc_cpu_reidentify();
+	return 0;
+}
+
+static int vm_destroyed(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	pmc_vm_retire(pmc_arch_first_argument(regs));
+	pmc_cpu_reidentify();
+	return 0;
+}
+
+static struct kprobe destruction, creation;
+static struct kprobe *kprobes[] = { &destruction, &creation };
+static bool kprobes_placed;
+
+/* Without them, a VM lives from its first entry until its process ends. */
+static void place_kprobes(struct module *module)
+{
+	int ret;
+
+	destruction = (struct kprobe) {
+		.symbol_name = "kvm_arch_destroy_vm",
+		.pre_handler = vm_destroyed,
+	};
+	creation = (struct kprobe) {
+		.symbol_name = "kvm_arch_vcpu_postcreate",
+		.pre_handler = vcpu_created,
+	};
+	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
+	kprobes_placed = !ret;
+	/* A module that is on its way out takes no kprobe, and needs none. */
+	if (ret && (!module || module_is_live(module)))
+		pr_warn_once("no kprobes on KVM (error %d); successive VMs of one process may be taken for one\n",
+			     ret);
+}
+
+static bool is_kvm(const struct module *module)
+{
+	return module ? !strcmp(module->name, "kvm") : pmc_arch_kvm.built_in;
+}
+
+static int apply_hooks(void)
+{
+	lockdep_assert_held(&hooks_lock);
+
+	if (!pmc_arch_kvm.hook)
+		return 0;
+	return pmc_arch_kvm.hook(hooks.module, hooks.loaded ? hooks.wanted : 0);
+}
+
+static int set_loaded(struct module *module, bool loaded)
+{
+	int ret;
+
+	mutex_lock(&hooks_lock);
+	hooks.module = module;
+	hooks.loaded = loaded;
+	ret = apply_hooks();
+	mutex_unlock(&hooks_lock);
+	WRITE_ONCE(pmc_kvm_preempt_ops, NULL);
+	return ret;
+}
+
+static int attach(struct module *module)
+{
+	int ret = pmc_arch_kvm.attach ? pmc_arch_kvm.attach(module) : 0;
+
+	if (ret || !is_kvm(module))
+		return ret;
+	place_kprobes(module);
+	return set_loaded(module, true);
+}
+
+static void detach(struct module *module)
+{
+	if (is_kvm(module)) {
+		set_loaded(module, false);
+		if (kprobes_placed)
+			unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
+		kprobes_placed = false;
+	}
+	if (pmc_arch_kvm.detach)
+		pmc_arch_kvm.detach(module);
+}
+
+/*
+ * Serialized by the tracepoint core. Registering replays COMING for the modules
+ * that are loaded, and unregistering replays GOING.
+ */
+static int module_changed(struct notifier_block *nb, unsigned long state,
+			  void *data)
+{
+	struct module *module = ((struct tp_module *)data)->mod;
+
+	if (state == MODULE_STATE_COMING && attach(module))
+		pmc_kvm_expect_unseen();
+	else if (state == MODULE_STATE_GOING)
+		detach(module);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = module_changed,
+};
+
+int pmc_kvm_attach(void)
+{
+	int ret;
+
+	unseen = false;
+	hooks.wanted = 0;
+	hooks.crossings = !pmc_arch_kvm.hook;
+	ret = attach(NULL);
+	if (ret)
+		return ret;
+	ret = register_tracepoint_module_notifier(&module_notifier);
+	if (ret)
+		detach(NULL);
+	return ret;
+}
+
+void pmc_kvm_detach(void)
+{
+	unregister_tracepoint_module_notifier(&module_notifier);
+	detach(NULL);
+}
+
+/* Some guest is going unnoticed, so no figure can be trusted from here on. */
+void pmc_kvm_lost_sight(void)
+{
+	WRITE_ONCE(unseen, true);
+}
+
+static bool counts(int cpu, void *unused)
+{
+	return pmc_cpu_counts(cpu);
+}
+
+static void reidentify(void *unused)
+{
+	pmc_cpu_reidentify();
+}
+
+/* The same before such a guest can run: batched samplers stop first. May sleep. */
+void pmc_kvm_expect_unseen(void)
+{
+	pmc_kvm_lost_sight();
+	on_each_cpu_cond(counts, reidentify, NULL, true);
+}
+
+/* Each CPU takes note at a boundary, so a stretch has the hooks throughout or not at all. */
+static void announce_crossings(bool hooked)
+{
+	if (hooks.crossings == hooked)
+		return;
+	WRITE_ONCE(hooks.crossings, hooked);
+	on_each_cpu_cond(counts, reidentify, NULL, true);
+}
+
+/* From now on, whenever KVM is loaded. May sleep. */
+void pmc_kvm_hook(unsigned int wanted)
+{
+	if (!pmc_arch_kvm.hook)
+		return;
+	mutex_lock(&hooks_lock);
+	if (!(wanted & PMC_HOOK_CROSSINGS))
+		announce_crossings(false);
+	hooks.wanted = wanted;
+	if (apply_hooks())
+		pmc_kvm_expect_unseen();
+	announce_crossings(wanted & PMC_HOOK_CROSSINGS);
+	mutex_unlock(&hooks_lock);
+}
+
+bool pmc_kvm_crossings_hooked(void)
+{
+	return READ_ONCE(hooks.crossings);
+}
+
+bool pmc_kvm_unseen(void)
+{
+	return READ_ONCE(unseen);
+}
+
+static void register_file(enum pmc_file_kind kind, void *object, struct task_struct *task)
+{
+	if (kind == PMC_FILE_VM)
+		pmc_vm_register(object, task, false);
+	else
+		register_vcpu(object, task);
+}
+
+/* Tells the sessions of every VM and vCPU, also of those that never run. */
+void pmc_kvm_announce(void)
+{
+	pmc_vms_announce();
+	pmc_walk_files(register_file);
+}
+
+static void adopt_file(enum pmc_file_kind kind, void *object, struct task_struct *task)
+{
+	if (kind == PMC_FILE_VCPU && pmc_vm_belongs_to(((struct kvm_vcpu *)object)->kvm, task))
+		pmc_arch_kvm.adopt(object);
+}
+
+void pmc_kvm_follow(const struct pmc_roster *roster)
+{
+	if (pmc_arch_kvm.follow)
+		pmc_arch_kvm.follow(roster);
+	if (pmc_arch_kvm.adopt && roster)
+		pmc_walk_files(adopt_file);
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The scheduler's tracepoints.
+ *
+ * Newer kernels call a probe with preemption on and outside RCU. Unless its
+ * tracepoint has interrupts off, a probe must see to both itself.
+ */
+#include <linux/binfmts.h>
+#include <linux/sched/signal.h>
+#include <linux/smp.h>
+#include <linux/tracepoint.h>
+#include <linux/workqueue.h>
+
+#include "module/core/session.h"
+#include "module/core/state.h"
+#include "module/core/tracepoint.h"
+#include "module/core/vm-registry.h"
+#include "module/sideband/sideband.h"
+#include "sched-hooks.h"
+#include "switch.h"
+
+/* For every kind of new task, before it can run. */
+static void on_new_task(void *data, struct task_struct *task)
+{
+	struct pmc_session *session;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (session->config.targets)
+			pmc_targets_fork(session->config.targets, task);
+	rcu_read_unlock();
+	pmc_side_task(PMC_RECORD_FORK, task, task->comm);
+}
+
+/*
+ * An exec renames its task just where perf starts to count a command: after the
+ * old mappings have gone, and before the new ones come.
+ */
+static void on_rename(void *data, struct task_struct *task, const char *comm)
+{
+	struct pmc_session *session;
+
+	if (task != current || !task->in_execve) {
+		pmc_side_task(PMC_RECORD_COMM, task, comm);
+		return;
+	}
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (session->config.targets)
+			pmc_targets_begin_exec(session->config.targets);
+	rcu_read_unlock();
+	pmc_side_task(PMC_RECORD_EXEC, task, comm);
+}
+
+/* A thread that was not the leader now has the leader's pid. */
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *bprm)
+{
+	struct pmc_session *session;
+
+	pmc_vm_retire_process(task);
+	rcu_read_lock();
+	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+		if (session->config.targets)
+			pmc_targets_end_exec(session->config.targets, old_pid);
+	rcu_read_unlock();
+	pmc_cpu_reidentify();
+}
+
+/* A VM cannot run without its process, even if a descriptor keeps it alive. */
+static void on_exit(void *data, struct task_struct *task)
+{
+	pmc_side_task(PMC_RECORD_EXIT, task, task->comm);
+	if (!atomic_read(&task->signal->live))
+		pmc_vm_retire_process(task);
+}
+
+/* Interrupts are off, under the task's pi_lock or a runqueue lock. */
+static void on_migrate(void *data, struct task_struct *task, int dest_cpu)
+{
+	if (task_cpu(task) != dest_cpu)
+		pmc_cpu_migration(task);
+}
+
+/* The CPUs whose task has been moved to another cgroup while it ran. */
+static struct cpumask moved;
+
+static void reidentify(void *unused)
+{
+	pmc_cpu_reidentify();
+}
+
+static void tell_moved(struct work_struct *work)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &moved)
+		if (cpumask_test_and_clear_cpu(cpu, &moved) && pmc_cpu_counts(cpu))
+			smp_call_function_single(cpu, reidentify, NULL, true);
+}
+
+static DECLARE_WORK(moved_work, tell_moved);
+
+/* Interrupts are off, so a worker interrupts the other CPUs. */
+static void on_cgroup_move(void *data, struct cgroup *cgroup, const char *path,
+			   struct task_struct *task, bool whole_process)
+{
+	struct task_struct *thread;
+
+	pmc_cpu_reidentify();
+	rcu_read_lock();
+	for_each_thread(task, thread) {
+		if (thread == current || !task_is_running(thread) ||
+		    (!whole_process && thread != task))
+			continue;
+		cpumask_set_cpu(task_cpu(thread), &moved);
+		queue_work(pmc_engine.workqueue, &moved_work);
+	}
+	rcu_read_unlock();
+}
+
+static struct pmc_probe task_probes[] = {
+	{ "sched_switch", pmc_cpu_switch },
+	{ "sched_process_exec", on_exec },
+	{ "sched_process_exit", on_exit },
+	{ }
+};
+
+static struct pmc_probe migration_probes[] = {
+	{ "sched_migrate_task", on_migrate },
+	{ }
+};
+
+static struct pmc_probe birth_probes[] = {
+	{ "task_newtask", on_new_task },
+	{ "task_rename", on_rename },
+	{ }
+};
+
+static struct pmc_probe cgroup_probes[] = {
+	{ "cgroup_attach_task", on_cgroup_move },
+	{ }
+};
+
+static const struct {
+	struct pmc_probe *probes;
+	unsigned int only_for;
+} tables[] = {
+	{ task_probes },
+	{ migration_probes, PMC_HOOK_MIGRATIONS },
+	{ birth_probes, PMC_HOOK_BIRTHS },
+	{ cgroup_probes, PMC_HOOK_CGROUPS },
+};
+
+/* Also detaches those that are not among the @optional. A failure may leave some. */
+int pmc_hooks_attach(unsigned int optional)
+{
+	unsigned int i;
+	int ret = 0;
+
+	for (i = 0; !ret && i < ARRAY_SIZE(tables); i++)
+		ret = pmc_probes_set(tables[i].probes, NULL, !(tables[i].only_for & ~optional));
+	return ret;
+}
+
+/* Also waits for every probe that was detached before. */
+void pmc_hooks_detach(void)
+{
+	unsigned int i = ARRAY_SIZE(tables);
+
+	while (i--)
+		pmc_probes_detach(tables[i].probes, NULL);
+	tracepoint_synchronize_unregister();
+	cancel_work_sync(&moved_work);
+}

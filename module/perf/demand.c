@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * How many counters perf's other users want, while the PMU is shared.
+ *
+ * perf itself puts pinned events before ours, and those of guests are pinned. But it
+ * lets a CPU's other events take turns with ours, and gives a task's only what all of
+ * those leave over: "perf stat COMMAND" would never count. So we make room.
+ *
+ * That is done as an event is opened, before it first runs, and so on every CPU. If an
+ * event finds no counter all the same, we leave its CPU for a while. That event may be
+ * our own, pushed off by a guest, so we come back even if nothing is closed.
+ *
+ * No pointer in another's event is followed. Its PMU, for one, may be gone.
+ */
+#include <linux/irq_work.h>
+#include <linux/kprobes.h>
+#include <linux/perf_event.h>
+#include <linux/sched/signal.h>
+
+#include "demand.h"
+#include "events.h"
+#include "inline.h"
+#include "module/core/state.h"
+
+/* A tool has opened or closed all its events by then. */
+#define RECOUNT_DELAY	(HZ / 20)
+/* Unless perf has had to wait for a grace period. */
+#define SLOW_OPEN_DELAY	(HZ / 2)
+#define RETURN_DELAY	(2 * HZ)
+
+static union pmc_demand listed;	/* by the last survey */
+static atomic_t opened;		/* since then */
+static atomic_t opened_particular;
+static int opened_on = -1;	/* a CPU that stands for all, among those */
+static bool may_miss_one;	/* that is opened, and not yet on its owner's list */
+static struct cpumask crowded;
+
+union pmc_demand pmc_demand_on(unsigned int cpu)
+{
+	union pmc_demand demand = { .any = READ_ONCE(listed.any) };
+
+	demand.number += atomic_read(&opened);
+	demand.particular |= atomic_read(&opened_particular);
+	if (cpumask_test_cpu(cpu, &crowded))
+		demand.number = PMC_MAX_COUNTERS;
+	return demand;
+}
+
+/* An inherited event runs in place of its parent. */
+static unsigned int counters_for(const struct perf_event *event)
+{
+	u32 type = event->attr.type;
+
+	if ((type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE && type != PERF_TYPE_RAW) ||
+	    event->attr.pinned || event->parent || pmc_shared_owns(event))
+		return 0;
+	return event->attr.exclusive ? PMC_MAX_COUNTERS : 1;
+}
+
+/* A tool opens the same events for each of its tasks and CPUs. */
+static void add_demand_of(struct task_struct *owner, union pmc_demand *demand)
+{
+	const struct perf_event *event, *first = NULL;
+
+	lockdep_assert_held(&owner->perf_event_mutex);
+
+	list_for_each_entry(event, &owner->perf_event_list, owner_entry) {
+		if (!counters_for(event))
+			continue;
+		first = first ?: event;
+		if (event->cpu == first->cpu && event->hw.target == first->hw.target)
+			demand->number += counters_for(event);
+		demand->particular |= pmc_arch_perf_insists_on(event);
+	}
+}
+
+/* An owner that is busy with its list is opening or closing one, and a recount follows. */
+union pmc_demand pmc_demand_survey(void)
+{
+	struct task_struct *process, *task;
+	union pmc_demand demand = { };
+
+	rcu_read_lock();
+	for_each_process_thread(process, task) {
+		if (list_empty(&task->perf_event_list) || !mutex_trylock(&task->perf_event_mutex))
+			continue;
+		add_demand_of(task, &demand);
+		mutex_unlock(&task->perf_event_mutex);
+	}
+	rcu_read_unlock();
+	return demand;
+}
+
+static void recount(struct work_struct *work)
+{
+	int number = atomic_read(&opened), particular = atomic_read(&opened_particular);
+	union pmc_demand demand = pmc_demand_survey();
+
+	if (demand.number < listed.number + number) {
+		if (READ_ONCE(may_miss_one)) {
+			WRITE_ONCE(may_miss_one, false);
+			queue_delayed_work(pmc_engine.workqueue, to_delayed_work(work),
+					   SLOW_OPEN_DELAY);
+			return;
+		}
+		cpumask_clear(&crowded);
+	}
+	WRITE_ONCE(opened_on, -1);
+	WRITE_ONCE(listed.any, demand.any);
+	atomic_sub(number, &opened);
+	atomic_andnot(particular, &opened_particular);
+	pmc_shared_make_room();
+}
+
+static DECLARE_DELAYED_WORK(recount_work, recount);
+
+static void come_back(struct work_struct *work)
+{
+	cpumask_clear(&crowded);
+	pmc_shared_make_room();
+}
+
+static DECLARE_DELAYED_WORK(return_work, come_back);
+
+static void make_room(struct irq_work *work)
+{
+	if (!cpumask_empty(&crowded))
+		queue_delayed_work(pmc_engine.workqueue, &return_work, RETURN_DELAY);
+	pmc_shared_make_room();
+}
+
+static DEFINE_IRQ_WORK(make_room_work, make_room);
+
+static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct perf_event *event = pmc_arch_first_argument(regs);
+
+	if (!counters_for(event))
+		return 0;
+	if (READ_ONCE(opened_on) < 0)
+		WRITE_ONCE(opened_on, event->cpu);
+	if (event->cpu < 0 || event->cpu == READ_ONCE(opened_on)) {
+		atomic_add(counters_for(event), &opened);
+		atomic_or(pmc_arch_perf_insists_on(event), &opened_particular);
+		irq_work_queue(&make_room_work);
+	}
+	WRITE_ONCE(may_miss_one, true);
+	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+	return 0;
+}
+
+static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	if (!counters_for(pmc_arch_first_argument(regs)))
+		return 0;
+	WRITE_ONCE(may_miss_one, false);
+	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+	return 0;
+}
+
+/* With interrupts off, maybe under the runqueue's lock. The event may be one of ours. */
+static int event_finds_no_room(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	unsigned int cpu = smp_processor_id();
+
+	if ((pmc_demand_on(cpu).any || pmc_shared_all_active()) &&
+	    !cpumask_test_and_set_cpu(cpu, &crowded))
+		irq_work_queue(&make_room_work);
+	return 0;
+}
+
+static struct kprobe opening, closing, refusal;
+static struct kprobe *kprobes[] = { &closing, &opening, &refusal };
+static bool kprobes_placed;
+
+void pmc_demand_watch(void)
+{
+	int ret;
+
+	opening = (struct kprobe) {
+		.symbol_name = pmc_engine.pmu->perf_init,
+		.pre_handler = event_opens,
+	};
+	closing = (struct kprobe) {
+		.symbol_name = "perf_event_release_kernel",
+		.pre_handler = event_closes,
+	};
+	refusal = (struct kprobe) {
+		.symbol_name = pmc_engine.pmu->perf_no_room,
+		.pre_handler = event_finds_no_room,
+	};
+	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
+	kprobes_placed = !ret;
+	if (ret) {
+		pr_warn_once("no kprobes on perf (error %d); its events for tasks get only the counters that pmcmod leaves over\n",
+			     ret);
+		return;
+	}
+
+	/* A tool may be in the middle of opening its events. */
+	WRITE_ONCE(listed.any, pmc_demand_survey().any);
+	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+}
+
+/* Nothing calls pmc_shared_make_room() afterwards. */
+void pmc_demand_unwatch(void)
+{
+	if (kprobes_placed)
+		unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
+	irq_work_sync(&make_room_work);
+	cancel_delayed_work_sync(&recount_work);
+	cancel_delayed_work_sync(&return_work);
+	listed.any = 0;
+	atomic_set(&opened_particular, 0);
+	atomic_set(&opened, 0);
+	cpumask_clear(&crowded);
+}

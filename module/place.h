@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMC_PLACE_H
-#define PMC_PLACE_H
-
-#include <linux/types.h>
-
-bool pmc_place(const u64 *allowed, u32 paired, unsigned int n, u8 *counter);
-
-#endif /* PMC_PLACE_H */

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_SAMPLE_SAMPLING_H
+#define PMC_SAMPLE_SAMPLING_H
+
+#include "module/core/pmu.h"
+
+struct pmc_owner;
+struct pmc_run;
+struct task_struct;
+
+/* These may sleep. The first and last are called while no CPU samples. */
+int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err);
+void pmc_sampling_release_interrupt(void);
+void pmc_sampling_exit(void);
+
+/* On the CPU concerned, with interrupts off, and only if it is one of the sampling session's. */
+void pmc_sample_begin_turn(const struct pmc_plan *plan);
+void pmc_sample_end_turn(void);
+bool pmc_sample_intact(bool taken);
+void pmc_sample_follow(const struct task_struct *next);
+void pmc_sample_checkpoint(void);
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *run);
+void pmc_sample_start_timers(void);
+void pmc_sample_stop_timers(void);
+
+/* For arch/, in NMI context. Returns the overflows that the interrupt was for. */
+unsigned int pmc_sample_interrupt(struct pt_regs *regs);
+
+/* For perf/events.c, in NMI context. */
+u64 pmc_sample_perf_overflow(const struct perf_event *event, u64 now);
+void pmc_sample_scrub(void);
+
+#endif /* PMC_SAMPLE_SAMPLING_H */

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Leaving the PMU to a KVM that hands it to its guests.
+ *
+ * KVM settles that as it loads. Sessions that are under way then give the registers
+ * back before modprobe returns, and have only their software events from then on.
+ * The notifier must not wait for engine_lock, whose holder may be waiting to register
+ * a notifier; so the claim and the roster stay as they are.
+ */
+#include <linux/module.h>
+
+#include "hotplug.h"
+#include "mediated-pmu.h"
+#include "module/core/kvm.h"
+
+/* Outside power_lock. The notifier may run on several CPUs at once. */
+static DEFINE_MUTEX(mediation_lock);
+static bool mediated;
+
+/* Asks KVM. May sleep. */
+bool pmc_kvm_mediates(void)
+{
+	return pmc_arch_kvm.mediates && pmc_arch_kvm.mediates();
+}
+
+/* Whether a CPU that starts has to leave its PMU alone. Any context. */
+bool pmc_pmu_mediated(void)
+{
+	return READ_ONCE(mediated);
+}
+
+static void follow_kvm(void)
+{
+	bool before;
+
+	mutex_lock(&mediation_lock);
+	before = mediated;
+	WRITE_ONCE(mediated, pmc_kvm_mediates());
+	if (mediated && !before)
+		pmc_power_restart_cpus();
+	mutex_unlock(&mediation_lock);
+}
+
+/* A module's parameters are final only once it is live. */
+static int module_changed(struct notifier_block *nb, unsigned long state, void *data)
+{
+	if (state == MODULE_STATE_LIVE)
+		follow_kvm();
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = module_changed,
+};
+
+/* Before any CPU counts. KVM may have come since the PMU was claimed. */
+void pmc_mediation_watch(void)
+{
+	register_module_notifier(&module_notifier);
+	follow_kvm();
+}
+
+void pmc_mediation_unwatch(void)
+{
+	unregister_module_notifier(&module_notifier);
+	WRITE_ONCE(mediated, false);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_SESSION_MEDIATED_PMU_H
+#define PMC_SESSION_MEDIATED_PMU_H
+
+#include <linux/types.h>
+
+bool pmc_kvm_mediates(void);
+bool pmc_pmu_mediated(void);
+void pmc_mediation_watch(void);
+void pmc_mediation_unwatch(void);
+
+#endif /* PMC_SESSION_MEDIATED_PMU_H */

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Where code comes to lie: executable mappings, kernel modules, and the functions that
+ * the kernel makes, such as BPF programs.
+ *
+ * No tracepoint reports a mapping. But the memory manager calls perf_event_mmap()
+ * for each, with the mapping locked, whether or not perf is in use. Those functions
+ * are likewise told to perf.
+ */
+#include <linux/cred.h>
+#include <linux/filter.h>
+#include <linux/fs.h>
+#include <linux/kprobes.h>
+#include <linux/module.h>
+#include <linux/percpu.h>
+#include <linux/perf_event.h>
+
+#include "file-path.h"
+#include "inline.h"
+#include "mmap.h"
+#include "module/core/alloc.h"
+#include "module/core/compat.h"
+#include "sideband.h"
+
+/* More than a module's name has. A longer one of a function is cut. */
+#define NAME_ROOM 128
+
+struct map_draft {
+	struct pmc_record_map record;
+	struct pmc_map_user user;
+	char text[PATH_MAX];
+};
+
+/* A kprobe's handler is not preempted, and this one runs only in a task. */
+static struct map_draft __percpu *drafts;
+
+/* @text follows the record, in room that is a whole number of values. */
+static void end_with_text(struct pmc_record *header, char *text)
+{
+	size_t length = strlen(text), size = ALIGN(length + 1, sizeof(u64));
+
+	memset(text + length, 0, size - length);
+	header->nr_values = size / sizeof(u64);
+	header->size += size;
+}
+
+static void describe_file(struct map_draft *draft, const struct vm_area_struct *vma)
+{
+	const struct inode *inode = file_inode(vma->vm_file);
+
+	draft->record.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+	draft->record.inode = inode->i_ino;
+	draft->record.major = MAJOR(inode->i_sb->s_dev);
+	draft->record.minor = MINOR(inode->i_sb->s_dev);
+	if (!pmc_path_of(vma->vm_file, draft->text, sizeof(draft->text)))
+		draft->record.header.misc = PMC_MAP_NAME_ONLY;
+}
+
+static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = pmc_arch_first_argument(regs);
+	struct map_draft *draft = this_cpu_ptr(drafts);
+	const char *name = NULL;
+
+	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
+		return 0;
+
+	draft->record = (struct pmc_record_map) {
+		.header = { PMC_RECORD_MAP, offsetof(struct map_draft, text) },
+		.time = ktime_get_mono_fast_ns(),
+		.start = vma->vm_start,
+		.size = vma->vm_end - vma->vm_start,
+		.pid = current->tgid,
+		.tid = current->pid,
+	};
+	draft->user.uid = from_kuid(&init_user_ns, current_fsuid());
+	if (vma->vm_file) {
+		describe_file(draft, vma);
+	} else {
+		if (vma->vm_ops && vma->vm_ops->name)
+			name = vma->vm_ops->name(vma);
+		strscpy(draft->text, name ?: "", sizeof(draft->text));
+	}
+	end_with_text(&draft->record.header, draft->text);
+	pmc_side_post(PMC_SIDE_CODE, current, &draft->record.header);
+	return 0;
+}
+
+static void post_code(const void *start, u64 size, const char *name, u16 misc)
+{
+	struct {
+		struct pmc_record_module record;
+		char name[NAME_ROOM];
+	} draft;
+
+	draft.record = (struct pmc_record_module) {
+		.header = { PMC_RECORD_MODULE, sizeof(draft.record), 0, misc },
+		.time = ktime_get_mono_fast_ns(),
+		.start = (unsigned long)start,
+		.size = size,
+	};
+	strscpy(draft.name, name, sizeof(draft.name));
+	end_with_text(&draft.record.header, draft.name);
+	pmc_side_post(PMC_SIDE_CODE, NULL, &draft.record.header);
+}
+
+static void post_function(const void *start, u32 size, const char *name, bool gone)
+{
+	if (size && name)
+		post_code(start, size, name, PMC_MODULE_FUNCTION | (gone ? PMC_MODULE_GONE : 0));
+}
+
+/* perf_event_ksymbol(type, address, size, unregister, name): trampolines, and kprobes' pages. */
+static int function_changed(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	post_function((const void *)pmc_arch_argument(regs, 1), pmc_arch_argument(regs, 2),
+		      (const char *)pmc_arch_argument(regs, 4), (u8)pmc_arch_argument(regs, 3));
+	return 0;
+}
+
+/* perf_event_bpf_event(program, type) calls that only while one of perf's events listens. */
+static int program_changed(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct bpf_prog *program = pmc_arch_first_argument(regs);
+	const struct bpf_prog_aux *aux = program->aux;
+	u32 type = pmc_arch_argument(regs, 1), i;
+
+	if (!program->jited ||
+	    (type != PERF_BPF_EVENT_PROG_LOAD && type != PERF_BPF_EVENT_PROG_UNLOAD))
+		return 0;
+	for (i = 0; i < max(aux->func_cnt, 1U); i++) {
+		const struct bpf_prog *part = aux->func_cnt ? aux->func[i] : program;
+		const char *name = (i ? part : program)->aux->ksym.name;
+
+		/* That of a user without privilege is not in kallsyms, and has no name. */
+		post_function(part->bpf_func, part->jited_len, *name ? name : "bpf_prog",
+			      type == PERF_BPF_EVENT_PROG_UNLOAD);
+	}
+	return 0;
+}
+
+static struct kprobe map_kprobe, function_kprobe, program_kprobe;
+
+static int module_changed(struct notifier_block *nb, unsigned long state, void *data)
+{
+	const struct module *module = data;
+
+	if (state != MODULE_STATE_COMING && state != MODULE_STATE_GOING)
+		return NOTIFY_DONE;
+
+	post_code(pmc_module_text(module)->base, pmc_module_text(module)->size, module->name,
+		  state == MODULE_STATE_GOING ? PMC_MODULE_GONE : 0);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = module_changed,
+};
+
+static void free_drafts(void)
+{
+	free_percpu(drafts);
+	drafts = NULL;
+}
+
+static struct kprobe *kprobes[] = { &map_kprobe, &function_kprobe, &program_kprobe };
+
+bool pmc_code_attach(void)
+{
+	if (drafts)
+		return true;
+	map_kprobe = (struct kprobe) {
+		.symbol_name = "perf_event_mmap",
+		.pre_handler = mapped,
+	};
+	function_kprobe = (struct kprobe) {
+		.symbol_name = "perf_event_ksymbol",
+		.pre_handler = function_changed,
+	};
+	program_kprobe = (struct kprobe) {
+		.symbol_name = "perf_event_bpf_event",
+		.pre_handler = program_changed,
+	};
+	drafts = pmc_alloc_percpu(struct map_draft);
+	if (!drafts || register_kprobes(kprobes, ARRAY_SIZE(kprobes))) {
+		free_drafts();
+		return false;
+	}
+	register_module_notifier(&module_notifier);
+	return true;
+}
+
+void pmc_code_detach(void)
+{
+	if (!drafts)
+		return;
+	unregister_module_notifier(&module_notifier);
+	unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
+	free_drafts();
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMC_SIDEBAND_SIDEBAND_H
+#define PMC_SIDEBAND_SIDEBAND_H
+
+#include "module/core/account.h"
+
+#define PMC_SIDE_ANY_SWITCHES	(PMC_SIDE_SWITCHES | PMC_SIDE_ALL_SWITCHES)
+#define PMC_SIDE_ALL		(2 * PMC_SIDE_PROGRAM - 1)
+
+struct pmc_session;
+
+/* In any context but NMI. */
+void pmc_side_post(u32 wanted_by, const struct task_struct *task,
+		   const struct pmc_record *record);
+void pmc_side_task(enum pmc_record_type type, struct task_struct *task, const char *comm);
+
+/* With interrupts off. */
+void pmc_side_charge(const struct pmc_plan *plan, const struct pmc_charge *bill);
+void pmc_side_switch(const struct task_struct *next, bool preempted);
+void pmc_side_entry(const struct pmc_owner *owner, u32 number);
+void pmc_side_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,
+		   u32 reason);
+
+/* Under the session's lock, before it subscribes. */
+void pmc_side_program(struct pmc_session *session, const struct pmc_roster *roster);
+
+#endif /* PMC_SIDEBAND_SIDEBAND_H */
