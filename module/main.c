@@ -22,7 +22,7 @@
  * session/active-config.c fits the events of all sessions on them, and session/hotplug.c and count/rotate.c have the CPUs
  * follow that. Loading the module touches no hardware and hooks nothing.
  *
- * Lock order: session->lock, engine_lock, hooks_lock or power_lock, cpus_read_lock(),
+ * Lock order: session->lock, engine_lock, hooks_lock or apply_lock, cpus_read_lock(),
  * vm_lock, lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it,
  * with interrupts off and never in NMI, but as sample/sampling.c and sample/batch.c describe; while
  * that CPU is offline, whoever holds cpus_read_lock() and the session's lock does.

@@ -12,13 +12,13 @@
 
 #define FRAME_ALIGNMENT 16
 
-struct frame {
+struct stack_frame {
 	u64 caller;
 	u64 conditions;
 	u64 return_address;
 };
 
-static bool read_frame(u64 at, bool user, struct frame *frame)
+static bool read_frame(u64 at, bool user, struct stack_frame *frame)
 {
 	if (!at || !IS_ALIGNED(at, FRAME_ALIGNMENT) || is_kernel_addr(at) == user)
 		return false;
@@ -33,7 +33,7 @@ static bool read_frame(u64 at, bool user, struct frame *frame)
 static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int n)
 {
 	bool user = user_mode(regs);
-	struct frame frame;
+	struct stack_frame frame;
 	u64 link = 0;
 
 	if (n < PMC_MAX_FRAMES && regs->link && is_kernel_addr(regs->link) != user) {
@@ -52,7 +52,7 @@ static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int n)
 }
 
 /* The frames of 32-bit tasks are laid out otherwise. */
-unsigned int pmc_power_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel)
+unsigned int pmc_powerpc_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel)
 {
 	unsigned int n = user_mode(regs) ? 0 : unwind(regs, frames, 0);
 

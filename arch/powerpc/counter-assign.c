@@ -154,25 +154,25 @@ static bool choose_codes(const u64 *wanted, unsigned int n, u64 *codes)
 }
 
 /* The samplers and the counters of a plan, in the order of their events. */
-struct draft {
+struct power8_assignment {
 	unsigned int n;
 	struct pmc_counter *counters[POWER8_NR_PMCS + 1];
 	u64 wanted[POWER8_NR_PMCS + 1];
 	u64 codes[POWER8_NR_PMCS + 1];
 };
 
-static void assign_counters(const struct draft *draft)
+static void assign_counters(const struct power8_assignment *state)
 {
-	const u64 *codes = draft->codes;
+	const u64 *codes = state->codes;
 	unsigned int i;
 	u64 used = 0;
 
-	for (i = 0; i < draft->n; i++)
+	for (i = 0; i < state->n; i++)
 		if (PMC(codes[i]))
 			used |= BIT_ULL(PMC(codes[i]) - 1);
 
-	for (i = 0; i < draft->n; i++) {
-		struct pmc_counter *counter = draft->counters[i];
+	for (i = 0; i < state->n; i++) {
+		struct pmc_counter *counter = state->counters[i];
 
 		counter->control = (counter->control & ~EVENT_BITS) | codes[i];
 		counter->index = PMC(codes[i]) ? PMC(codes[i]) - 1 : __ffs64(~used);
@@ -217,11 +217,11 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 		    unsigned int nr_events, struct pmc_error *err)
 {
 	struct pmc_counter *counter;
-	struct draft draft = { };
+	struct power8_assignment state = { };
 	unsigned int i;
 	int ret;
 
-	*plan = (struct pmc_plan) { .terms = plan->terms };
+	*plan = (struct pmc_plan) { .constraints = plan->constraints };
 	for (i = 0; i < nr_events; i++) {
 		unsigned long long code = events[i].config;
 		u64 control = code | (u64)events[i].modes << POWER8_MODES_SHIFT;
@@ -238,16 +238,16 @@ int pmc_power8_plan(struct pmc_plan *plan, struct pmc_event *events,
 		counter->control = control;
 		counter->flags = events[i].flags;
 		counter->event = i;
-		draft.counters[draft.n] = counter;
-		draft.wanted[draft.n++] = code;
-		if (!choose_codes(draft.wanted, draft.n, draft.codes))
+		state.counters[state.n] = counter;
+		state.wanted[state.n++] = code;
+		if (!choose_codes(state.wanted, state.n, state.codes))
 			return pmc_fail(err, -ENOSPC,
 					"event %u (r%llx) finds no counter left, or disagrees with an earlier one on a setting that POWER8's counters share; %s",
 					i + 1, code,
 					plan->nr_samplers ? "sample by fewer, or by others" :
 							    "put fewer events in its group");
 	}
-	assign_counters(&draft);
+	assign_counters(&state);
 	plan->nr_required = plan->nr_counters;
 	return 0;
 }

@@ -15,14 +15,14 @@
 
 #include "power8.h"
 
-struct saved {
+struct saved_sprs {
 	bool programmed;
 	struct power8_mmcr ours;
 	struct power8_mmcr mmcr;
 	u32 pmc[POWER8_NR_PMCS];
 };
 
-static DEFINE_PER_CPU(struct saved, saved_registers);
+static DEFINE_PER_CPU(struct saved_sprs, saved_registers);
 
 /* An SPR's number is part of the instruction. */
 static __always_inline u32 read_pmc(unsigned int index)
@@ -81,16 +81,16 @@ struct power8_mmcr *pmc_power8_ours(void)
 	return this_cpu_ptr(&saved_registers.ours);
 }
 
-unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_setting *settings)
+unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings)
 {
 	struct power8_mmcr mmcr = pmc_power8_mmcr(plan, pmc_power8_level());
 
 	if (plan->nr_samplers)
 		mmcr.mmcr0 |= MMCR0_PMC1CE | MMCR0_PMCjCE | MMCR0_PMXE;
-	settings[0] = (struct pmc_setting) { SPRN_MMCR0, mmcr.mmcr0 };
-	settings[1] = (struct pmc_setting) { SPRN_MMCR1, mmcr.mmcr1 };
-	settings[2] = (struct pmc_setting) { SPRN_MMCR2, mmcr.mmcr2 };
-	settings[3] = (struct pmc_setting) { SPRN_MMCRA, mmcr.mmcra };
+	settings[0] = (struct pmc_reg_value) { SPRN_MMCR0, mmcr.mmcr0 };
+	settings[1] = (struct pmc_reg_value) { SPRN_MMCR1, mmcr.mmcr1 };
+	settings[2] = (struct pmc_reg_value) { SPRN_MMCR2, mmcr.mmcr2 };
+	settings[3] = (struct pmc_reg_value) { SPRN_MMCRA, mmcr.mmcra };
 	return 4;
 }
 
@@ -130,15 +130,15 @@ bool pmc_power8_is_foreign(struct power8_mmcr *mmcr)
 	return !(mmcr->mmcr0 & MMCR0_FC) && mmcr->mmcr1;
 }
 
-/* No gain of 32 bits can be told from one that someone has written. */
-u64 pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
+/* No delta of 32 bits can be told from one that someone has written. */
+u64 pmc_power8_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {
 	const struct pmc_counter *counter = plan->counters;
 	u64 mask = plan->counter_mask;
 	size_t n = plan->nr_counters;
 
 	while (n--)
-		*gains++ = pmc_gain(last++, read_pmc(counter++->index), mask);
+		*deltas++ = pmc_counter_delta(last++, read_pmc(counter++->index), mask);
 	return 0;
 }
 
@@ -152,7 +152,7 @@ static void read_counters(const struct pmc_plan *plan, u64 *values)
 
 void pmc_power8_start(const struct pmc_plan *plan, u64 *values)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_sprs *saved = this_cpu_ptr(&saved_registers);
 	unsigned int i;
 
 	saved->programmed = !pmc_power8_is_foreign(&saved->mmcr);
@@ -172,7 +172,7 @@ void pmc_power8_start(const struct pmc_plan *plan, u64 *values)
 
 bool pmc_power8_intact(const struct pmc_plan *plan)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_sprs *saved = this_cpu_ptr(&saved_registers);
 	struct power8_mmcr now;
 
 	read_mmcr(&now);
@@ -183,7 +183,7 @@ bool pmc_power8_intact(const struct pmc_plan *plan)
 /* The registers act as one, so if any has changed, all are someone else's. */
 void pmc_power8_stop(const struct pmc_plan *plan, u64 *values)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_sprs *saved = this_cpu_ptr(&saved_registers);
 	bool intact = pmc_power8_intact(plan);
 	unsigned int i;
 

@@ -35,14 +35,14 @@ static inline bool pmc_arch_stops_cycles(const struct kvm_vcpu *vcpu)
 }
 
 /* Until the driver has translated a generic event, it may need any of the first four. */
-static inline u32 pmc_arch_perf_insists_on(const struct perf_event *event)
+static inline u32 pmc_arch_perf_constraint(const struct perf_event *event)
 {
 	u64 code = event->attr.type == PERF_TYPE_RAW ? event->attr.config : event->hw.config;
 
 	return code ? BIT(POWER8_PMC(code)) >> 1 : GENMASK(3, 0);
 }
 
-#define pmc_arch_advance pmc_power8_advance
+#define pmc_arch_read_deltas pmc_power8_read_deltas
 
 static inline u64 pmc_arch_perf_count(struct perf_event *event, u64 mask)
 {

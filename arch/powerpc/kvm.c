@@ -32,7 +32,7 @@
 #define LEAST_BUSY_SHARE 32	/* a core has eight threads */
 #define LONGEST_RUN_NS	(U32_MAX / PMC_USUAL_EVENTS_PER_NS)
 
-struct followed {
+struct tracked_vcpu {
 	struct hlist_node node;
 	struct kvm_vcpu *vcpu;
 	u64 entered;	/* when its present run began, or 0 */
@@ -49,25 +49,25 @@ struct bucket {
 };
 
 static struct bucket buckets[1 << BUCKET_BITS];
-static const struct pmc_roster *present;
-static struct power8_mmcr guest_mmcr[PMC_NR_ROSTERS][PMC_MAX_TURNS];
+static const struct pmc_active_config *current_config;
+static struct power8_mmcr guest_mmcr[PMC_NR_ACTIVE][PMC_MAX_TURNS];
 
 /* Valid for as long as the caller holds a bucket's lock. */
-static const struct pmc_roster *present_roster(void)
+static const struct pmc_active_config *active_config(void)
 {
-	/* Pairs with the release in follow_roster(), which publishes guest_mmcr. */
-	return smp_load_acquire(&present);
+	/* Pairs with the release in apply_config(), which publishes guest_mmcr. */
+	return smp_load_acquire(&current_config);
 }
 
 static struct power8_mmcr *mmcr_of(const struct pmc_plan *plan)
 {
-	return &guest_mmcr[plan->roster->index][plan->turn];
+	return &guest_mmcr[plan->active->index][plan->turn];
 }
 
 /* A vCPU follows this CPU's turns, whose timer also ends its run. */
-static const struct pmc_plan *plan_here(const struct pmc_roster *roster)
+static const struct pmc_plan *plan_here(const struct pmc_active_config *active)
 {
-	return &roster->schedule.plans[pmc_cpu_turn(raw_smp_processor_id(), roster)];
+	return &active->mux.plans[pmc_cpu_turn(raw_smp_processor_id(), active)];
 }
 
 static struct bucket *bucket_of(const struct kvm_vcpu *vcpu)
@@ -75,64 +75,64 @@ static struct bucket *bucket_of(const struct kvm_vcpu *vcpu)
 	return &buckets[hash_ptr(vcpu, BUCKET_BITS)];
 }
 
-static struct followed *find(struct bucket *bucket, const struct kvm_vcpu *vcpu)
+static struct tracked_vcpu *find(struct bucket *bucket, const struct kvm_vcpu *vcpu)
 {
-	struct followed *followed;
+	struct tracked_vcpu *tracked;
 
-	hlist_for_each_entry(followed, &bucket->head, node)
-		if (followed->vcpu == vcpu)
-			return followed;
+	hlist_for_each_entry(tracked, &bucket->head, node)
+		if (tracked->vcpu == vcpu)
+			return tracked;
 	return NULL;
 }
 
-static struct followed *follow(struct bucket *bucket, struct kvm_vcpu *vcpu)
+static struct tracked_vcpu *track(struct bucket *bucket, struct kvm_vcpu *vcpu)
 {
-	struct followed *followed = find(bucket, vcpu);
+	struct tracked_vcpu *tracked = find(bucket, vcpu);
 
-	if (followed || !present_roster())
-		return followed;
+	if (tracked || !active_config())
+		return tracked;
 
-	followed = kzalloc(sizeof(*followed), GFP_ATOMIC | __GFP_NOWARN);
-	if (!followed)
+	tracked = kzalloc(sizeof(*tracked), GFP_ATOMIC | __GFP_NOWARN);
+	if (!tracked)
 		return NULL;
-	followed->vcpu = vcpu;
-	hlist_add_head(&followed->node, &bucket->head);
-	return followed;
+	tracked->vcpu = vcpu;
+	hlist_add_head(&tracked->node, &bucket->head);
+	return tracked;
 }
 
-static void forget(struct followed *followed)
+static void forget(struct tracked_vcpu *tracked)
 {
-	hlist_del(&followed->node);
-	kfree(followed);
+	hlist_del(&tracked->node);
+	kfree(tracked);
 }
 
 /* The vCPU cannot start running meanwhile. */
-static void borrow(struct followed *followed)
+static void borrow(struct tracked_vcpu *tracked)
 {
-	const struct pmc_roster *roster = present_roster();
+	const struct pmc_active_config *active = active_config();
 
-	if (followed->loan.state == LOAN_HELD || followed->entered || !roster ||
-	    !roster->claim.ops)
+	if (tracked->loan.state == LOAN_HELD || tracked->entered || !active ||
+	    !active->claim.ops)
 		return;
-	followed->plan = plan_here(roster);
-	pmc_borrow(&followed->loan, followed->vcpu, mmcr_of(followed->plan));
+	tracked->plan = plan_here(active);
+	pmc_borrow(&tracked->loan, tracked->vcpu, mmcr_of(tracked->plan));
 }
 
 /* It is runnable, so its thread is inside KVM_RUN. Any other guest is left alone. */
 static bool is_wanted(const struct kvm_vcpu *vcpu)
 {
-	return pmc_engine_follows(vcpu->arch.run_task);
+	return pmc_anyone_targets(vcpu->arch.run_task);
 }
 
 static void prepare_run(struct kvm_vcpu *vcpu)
 {
 	struct bucket *bucket = bucket_of(vcpu);
-	struct followed *followed;
+	struct tracked_vcpu *tracked;
 
 	spin_lock(&bucket->lock);
-	followed = follow(bucket, vcpu);
-	if (followed)
-		borrow(followed);
+	tracked = track(bucket, vcpu);
+	if (tracked)
+		borrow(tracked);
 	spin_unlock(&bucket->lock);
 }
 
@@ -141,37 +141,37 @@ static void prepare_run(struct kvm_vcpu *vcpu)
  * The core's virtual timebase stands still for those, but not for a vCPU that
  * has yet to join.
  */
-static u64 run_time(const struct followed *followed)
+static u64 run_time(const struct tracked_vcpu *tracked)
 {
-	return min_t(u64, ktime_get_mono_fast_ns() - followed->entered,
-		     tb_to_ns(followed->vcpu->arch.vcore->vtb - followed->vtb));
+	return min_t(u64, ktime_get_mono_fast_ns() - tracked->entered,
+		     tb_to_ns(tracked->vcpu->arch.vcore->vtb - tracked->vtb));
 }
 
 /* A core divides its time among its threads by what they dispatch, and KVM keeps each vCPU's. */
-static u64 own_time(const struct followed *followed)
+static u64 own_time(const struct tracked_vcpu *tracked)
 {
-	return tb_to_ns(followed->vcpu->arch.purr - followed->purr);
+	return tb_to_ns(tracked->vcpu->arch.purr - tracked->purr);
 }
 
 /*
  * KVM takes a sleeping vCPU in and out with its siblings. Each entry cancels its cede,
  * and a sibling may end the run before it has ceded again.
  */
-static bool slept_on(const struct followed *followed, u64 run_ns)
+static bool slept_on(const struct tracked_vcpu *tracked, u64 run_ns)
 {
-	const struct kvm_vcpu_arch *arch = &followed->vcpu->arch;
+	const struct kvm_vcpu_arch *arch = &tracked->vcpu->arch;
 
 	if (arch->trap && arch->trap != BOOK3S_INTERRUPT_HV_DECREMENTER &&
 	    arch->trap != BOOK3S_INTERRUPT_H_DOORBELL && arch->trap != BOOK3S_INTERRUPT_EXTERNAL)
 		return false;
-	return (followed->asleep && arch->ceded) || own_time(followed) <= run_ns / LEAST_BUSY_SHARE;
+	return (tracked->asleep && arch->ceded) || own_time(tracked) <= run_ns / LEAST_BUSY_SHARE;
 }
 
 static unsigned int slot_for_time(const struct pmc_plan *plan, enum loan_state state, u64 time)
 {
 	if (state == LOAN_REFUSED)
 		return PMC_SW_UNCOUNTED_IN_USE;
-	if (state == LOAN_NONE && plan->roster->claim.ops)
+	if (state == LOAN_NONE && plan->active->claim.ops)
 		return PMC_SW_UNCOUNTED_RESET;
 	if (state == LOAN_HELD && time >= LONGEST_RUN_NS)
 		return PMC_SW_UNCOUNTED_TOO_LONG;
@@ -179,16 +179,16 @@ static unsigned int slot_for_time(const struct pmc_plan *plan, enum loan_state s
 }
 
 /* KVM has stored the guest's registers by the time that the host runs again. */
-static bool locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
+static bool locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 {
-	found->ip = vcpu->arch.regs.nip;
-	found->mode = vcpu->arch.shregs.msr & MSR_PR ? PMC_SAMPLE_GUEST_USER :
+	sdata->ip = vcpu->arch.regs.nip;
+	sdata->mode = vcpu->arch.shregs.msr & MSR_PR ? PMC_SAMPLE_GUEST_USER :
 						       PMC_SAMPLE_GUEST_KERNEL;
-	found->flags = 0;
+	sdata->flags = 0;
 	return true;
 }
 
-static void take_counts(struct pmc_run *run, const u32 *counts)
+static void take_counts(struct pmc_guest_run *run, const u32 *counts)
 {
 	const struct pmc_plan *plan = run->plan;
 	unsigned int i;
@@ -200,25 +200,25 @@ static void take_counts(struct pmc_run *run, const u32 *counts)
 }
 
 /* Gives the vCPU's PMU back, and charges it for its run if it has had one. */
-static void finish_run(struct followed *followed)
+static void finish_run(struct tracked_vcpu *tracked)
 {
-	struct pmc_run run = { .since = followed->entered, .plan = followed->plan };
-	struct kvm_vcpu *vcpu = followed->vcpu;
+	struct pmc_guest_run run = { .since = tracked->entered, .plan = tracked->plan };
+	struct kvm_vcpu *vcpu = tracked->vcpu;
 	u32 counts[POWER8_NR_PMCS];
 	enum loan_state state;
 	unsigned long flags;
 	unsigned int slot;
 	u64 time;
 
-	state = pmc_give_back(&followed->loan, vcpu,
-			      followed->loan.state == LOAN_HELD ? mmcr_of(run.plan) : NULL, counts);
-	if (!followed->entered)
+	state = pmc_give_back(&tracked->loan, vcpu,
+			      tracked->loan.state == LOAN_HELD ? mmcr_of(run.plan) : NULL, counts);
+	if (!tracked->entered)
 		return;
 
-	time = run_time(followed);
+	time = run_time(tracked);
 	slot = slot_for_time(run.plan, state, time);
-	run.values[PMC_SW_EXITS] = !slept_on(followed, time);
-	time = min(time, own_time(followed));
+	run.values[PMC_SW_EXITS] = !slept_on(tracked, time);
+	time = min(time, own_time(tracked));
 	run.values[PMC_GUEST_TIME_SLOT] = time;
 	run.values[slot] = time;
 	if (slot == PMC_COUNTED_TIME_SLOT)
@@ -228,74 +228,74 @@ static void finish_run(struct followed *followed)
 	local_irq_save(flags);
 	pmc_cpu_guest_ran(vcpu, vcpu->arch.run_task, &run);
 	local_irq_restore(flags);
-	followed->entered = 0;
+	tracked->entered = 0;
 }
 
-static void work_for(struct kvm_vcpu *vcpu)
+static void set_vcpu(struct kvm_vcpu *vcpu)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	pmc_cpu_work_for(vcpu);
+	pmc_cpu_set_vcpu(vcpu);
 	local_irq_restore(flags);
 }
 
 /* On the vCPU's own thread, before it is runnable. */
 static void on_run_enter(void *data, struct kvm_vcpu *vcpu)
 {
-	if (!pmc_engine_follows(current))
+	if (!pmc_anyone_targets(current))
 		return;
 	prepare_run(vcpu);
-	work_for(vcpu);
+	set_vcpu(vcpu);
 }
 
 /* Too late to borrow: a sibling hardware thread may be loading the PMU already. */
 static void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 {
 	struct bucket *bucket = bucket_of(vcpu);
-	const struct pmc_roster *roster;
+	const struct pmc_active_config *active;
 	bool asleep = READ_ONCE(vcpu->arch.ceded);
-	struct followed *followed;
+	struct tracked_vcpu *tracked;
 	unsigned long flags;
 
 	if (!is_wanted(vcpu))
 		return;
 	spin_lock(&bucket->lock);
-	followed = follow(bucket, vcpu);
-	roster = present_roster();
-	if (followed && roster) {
-		if (followed->loan.state != LOAN_HELD)
-			followed->plan = plan_here(roster);
-		followed->entered = ktime_get_mono_fast_ns();
-		followed->vtb = vcpu->arch.vcore->vtb;
-		followed->purr = vcpu->arch.purr;
-		followed->asleep = asleep;
+	tracked = track(bucket, vcpu);
+	active = active_config();
+	if (tracked && active) {
+		if (tracked->loan.state != LOAN_HELD)
+			tracked->plan = plan_here(active);
+		tracked->entered = ktime_get_mono_fast_ns();
+		tracked->vtb = vcpu->arch.vcore->vtb;
+		tracked->purr = vcpu->arch.purr;
+		tracked->asleep = asleep;
 	}
 	spin_unlock(&bucket->lock);
 
 	local_irq_save(flags);
-	if (!followed && roster)
+	if (!tracked && active)
 		pmc_cpu_missed_run();
 	if (vcpu->arch.run_task == current)
-		pmc_cpu_work_for(vcpu);
-	pmc_cpu_lend(vcpu, vcpu->arch.run_task, asleep);
+		pmc_cpu_set_vcpu(vcpu);
+	pmc_cpu_enter_for(vcpu, vcpu->arch.run_task, asleep);
 	local_irq_restore(flags);
 }
 
 static void finish(struct kvm_vcpu *vcpu, bool leaving)
 {
 	struct bucket *bucket = bucket_of(vcpu);
-	struct followed *followed;
+	struct tracked_vcpu *tracked;
 
 	/* Whoever followed this vCPU had its vcore's lock, or was its own thread. */
 	if (hlist_empty(&bucket->head))
 		return;
 	spin_lock(&bucket->lock);
-	followed = find(bucket, vcpu);
-	if (followed)
-		finish_run(followed);
-	if (followed && leaving)
-		forget(followed);
+	tracked = find(bucket, vcpu);
+	if (tracked)
+		finish_run(tracked);
+	if (tracked && leaving)
+		forget(tracked);
 	spin_unlock(&bucket->lock);
 }
 
@@ -312,7 +312,7 @@ static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 	prepare_run(vcpu);
 	/* This task goes on to handle the exit, whoever's it is. */
 	if (vcpu->arch.trap && !vcpu->arch.ceded)
-		work_for(vcpu);
+		set_vcpu(vcpu);
 }
 
 /* On the vCPU's own thread, once it is no longer runnable. */
@@ -321,8 +321,8 @@ static void on_run_exit(void *data, struct kvm_vcpu *vcpu)
 	/* If it joined a running core, this CPU was marked as lent in vain. */
 	pmc_cpu_guest_exit(NULL);
 	finish(vcpu, true);
-	if (pmc_engine_follows(current))
-		work_for(vcpu);
+	if (pmc_anyone_targets(current))
+		set_vcpu(vcpu);
 }
 
 /* Those that give back come first, and go last. */
@@ -348,7 +348,7 @@ static void adopt(struct kvm_vcpu *vcpu)
 {
 	struct kvmppc_vcore *vcore = vcpu->arch.vcore;
 
-	if (!vcore || !pmc_probes_complete(probes) || !present_roster()->claim.ops)
+	if (!vcore || !pmc_probes_complete(probes) || !active_config()->claim.ops)
 		return;
 	spin_lock(&vcore->lock);
 	if (vcpu->arch.state == KVMPPC_VCPU_RUNNABLE && !may_be_running(vcore) && is_wanted(vcpu))
@@ -356,37 +356,37 @@ static void adopt(struct kvm_vcpu *vcpu)
 	spin_unlock(&vcore->lock);
 }
 
-/* Returns true if the vCPU is done with the old roster. One that runs finishes by itself. */
-static bool try_to_move(struct followed *followed, const struct pmc_roster *roster)
+/* Returns true if the vCPU is done with the old configuration. One that runs finishes by itself. */
+static bool try_to_move(struct tracked_vcpu *tracked, const struct pmc_active_config *active)
 {
 	struct kvmppc_vcore *vcore;
 	bool stopped;
 
-	if (!followed->entered && followed->loan.state != LOAN_HELD)
+	if (!tracked->entered && tracked->loan.state != LOAN_HELD)
 		return true;
-	if (followed->plan->roster == roster)
+	if (tracked->plan->active == active)
 		return true;
-	if (followed->entered)
+	if (tracked->entered)
 		return false;
 
 	/* Against the lock order, since only the bucket's lock keeps it alive. */
-	vcore = followed->vcpu->arch.vcore;
+	vcore = tracked->vcpu->arch.vcore;
 	if (!spin_trylock(&vcore->lock))
 		return false;
 	stopped = !may_be_running(vcore);
 	if (stopped) {
-		finish_run(followed);
-		borrow(followed);
+		finish_run(tracked);
+		borrow(tracked);
 	}
 	spin_unlock(&vcore->lock);
 	return stopped;
 }
 
-static void set_guest_mmcr(const struct pmc_schedule *schedule)
+static void set_guest_mmcr(const struct pmc_mux *mux)
 {
 	const struct pmc_plan *plan;
 
-	for (plan = schedule->plans; plan < schedule->plans + schedule->nr_turns; plan++) {
+	for (plan = mux->plans; plan < mux->plans + mux->nr_turns; plan++) {
 		*mmcr_of(plan) = pmc_power8_mmcr(plan, POWER8_SUPERVISOR);
 		/* Leaves out KVM's entry and exit code, and its real-mode hypercalls. */
 		mmcr_of(plan)->mmcr0 |= MMCR0_FCHV;
@@ -394,29 +394,29 @@ static void set_guest_mmcr(const struct pmc_schedule *schedule)
 }
 
 /*
- * Once a bucket's lock has been taken here, nothing on it begins under the old roster.
- * A run ends by the host's next timer interrupt, so the wait is short.
+ * Once a bucket's lock has been taken here, nothing on it begins under the old
+ * configuration. A run ends by the host's next timer interrupt, so the wait is short.
  */
-static void follow_roster(const struct pmc_roster *roster)
+static void apply_config(const struct pmc_active_config *active)
 {
-	struct followed *followed;
+	struct tracked_vcpu *tracked;
 	struct hlist_node *next;
 	struct bucket *bucket;
 	bool busy;
 
-	if (roster)
-		set_guest_mmcr(&roster->schedule);
-	/* Pairs with the acquire in present_roster(). */
-	smp_store_release(&present, roster);
+	if (active)
+		set_guest_mmcr(&active->mux);
+	/* Pairs with the acquire in active_config(). */
+	smp_store_release(&current_config, active);
 
 	for (bucket = buckets; bucket < buckets + ARRAY_SIZE(buckets); bucket += !busy) {
 		busy = false;
 		spin_lock(&bucket->lock);
-		hlist_for_each_entry_safe(followed, next, &bucket->head, node) {
-			if (!try_to_move(followed, roster))
+		hlist_for_each_entry_safe(tracked, next, &bucket->head, node) {
+			if (!try_to_move(tracked, active))
 				busy = true;
-			else if (!roster)
-				forget(followed);
+			else if (!active)
+				forget(tracked);
 		}
 		spin_unlock(&bucket->lock);
 		if (busy)
@@ -431,7 +431,7 @@ static int attach(struct module *module)
 	for (i = 0; !module && i < ARRAY_SIZE(buckets); i++)
 		spin_lock_init(&buckets[i].lock);
 
-	/* KVM-PR's guests would pass for their monitors. */
+	/* KVM-PR's guests would pass for their VMMs. */
 	if (module && !strcmp(module->name, "kvm_pr"))
 		return -EOPNOTSUPP;
 	return pmc_probes_attach(probes, module);
@@ -468,6 +468,6 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.locate = locate,
 	.exit_reason = exit_reason,
 	.exits = exits,
-	.follow = follow_roster,
+	.apply = apply_config,
 	.adopt = adopt,
 };

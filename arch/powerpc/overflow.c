@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counters that raise the performance monitor interrupt, which is an NMI to code
+ * Counters that raise the performance VMM interrupt, which is an NMI to code
  * that has interrupts off.
  *
  * Any counter raises it for as long as its top bit is set, and PMC2 to PMC6 cannot
@@ -24,12 +24,12 @@
 #define OVERFLOWED	BIT(31)
 #define CONDITIONS	(MMCR0_PMC1CE | MMCR0_PMCjCE)
 
-struct samplers {
+struct power8_samplers {
 	unsigned long attached, enabled;	/* a bit for each PMC */
 	bool unmasked;	/* in the present interrupt */
 };
 
-static DEFINE_PER_CPU(struct samplers, samplers);
+static DEFINE_PER_CPU(struct power8_samplers, samplers);
 
 static u32 load(const struct pmc_counter *sampler, u32 left)
 {
@@ -86,7 +86,7 @@ static s64 left(const struct pmc_counter *sampler)
 /* An overflow that is there already may raise nothing, so the caller looks again. */
 static bool unmask(void)
 {
-	struct samplers *s = this_cpu_ptr(&samplers);
+	struct power8_samplers *s = this_cpu_ptr(&samplers);
 	bool stopped = !READ_ONCE(s->enabled);
 	unsigned int i;
 	u32 value;
@@ -114,7 +114,7 @@ static bool unmask(void)
  */
 static void enable(const struct pmc_counter *sampler, bool on)
 {
-	struct samplers *s = this_cpu_ptr(&samplers);
+	struct power8_samplers *s = this_cpu_ptr(&samplers);
 	struct power8_mmcr *ours = pmc_power8_ours();
 	enum power8_level level = pmc_power8_level();
 	unsigned long bit = BIT(sampler->index);
@@ -134,10 +134,10 @@ static void enable(const struct pmc_counter *sampler, bool on)
 static void attach(const struct pmc_plan *plan)
 {
 	struct power8_mmcr *ours = pmc_power8_ours();
-	struct samplers *s = this_cpu_ptr(&samplers);
+	struct power8_samplers *s = this_cpu_ptr(&samplers);
 	unsigned int i;
 
-	*s = (struct samplers) { };
+	*s = (struct power8_samplers) { };
 	for (i = 0; i < plan->nr_samplers; i++) {
 		s->attached |= BIT(plan->samplers[i].index);
 		enable(&plan->samplers[i], false);
@@ -157,17 +157,17 @@ static void detach(const struct pmc_plan *plan)
 	mtspr(SPRN_MMCR0, ours->mmcr0);
 }
 
-static void locate_marked(unsigned long sier, struct pmc_finding *found)
+static void locate_marked(unsigned long sier, struct pmc_sample_data *sdata)
 {
-	if (!(sier & SIER_SIAR_VALID) || !found->ip) {
-		found->flags = PMC_SAMPLE_NO_IP;
+	if (!(sier & SIER_SIAR_VALID) || !sdata->ip) {
+		sdata->flags = PMC_SAMPLE_NO_IP;
 		return;
 	}
-	found->flags = PMC_SAMPLE_EXACT;
-	found->source = sier;
-	found->address = mfspr(SPRN_SDAR);
+	sdata->flags = PMC_SAMPLE_EXACT;
+	sdata->source = sier;
+	sdata->address = mfspr(SPRN_SDAR);
 	if (sier & SIER_SDAR_VALID)
-		found->has = PMC_SAMPLE_HAS_ADDRESS | PMC_SAMPLE_HAS_SOURCE;
+		sdata->has = PMC_SAMPLE_HAS_ADDRESS | PMC_SAMPLE_HAS_SOURCE;
 }
 
 /*
@@ -176,35 +176,35 @@ static void locate_marked(unsigned long sier, struct pmc_finding *found)
  * marked, SIAR follows marked instructions alone.
  */
 static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
-		   struct pmc_finding *found)
+		   struct pmc_sample_data *sdata)
 {
 	unsigned long sier = mfspr(SPRN_SIER);
 	bool user = sier & SIER_SIPR;
 
-	found->ip = mfspr(SPRN_SIAR);
-	found->flags = 0;
-	found->has = 0;
+	sdata->ip = mfspr(SPRN_SIAR);
+	sdata->flags = 0;
+	sdata->has = 0;
 	if (sampler->control & POWER8_MARKED) {
-		locate_marked(sier, found);
-	} else if (!found->ip || (user && user_mode(regs)) ||
+		locate_marked(sier, sdata);
+	} else if (!sdata->ip || (user && user_mode(regs)) ||
 		   mfspr(SPRN_MMCRA) & MMCRA_SAMPLE_ENABLE) {
 		sier = 0;
-		found->ip = regs->nip;
+		sdata->ip = regs->nip;
 		user = user_mode(regs);
 	}
-	found->mode = user ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
+	sdata->mode = user ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
 
 	/* Our own hypervisor's addresses would pass for the kernel's. */
 	if (!user && sier & SIER_SIHV && pmc_power8_level() == POWER8_SUPERVISOR)
-		found->flags = PMC_SAMPLE_NO_IP;
-	if (found->flags & PMC_SAMPLE_NO_IP)
-		found->ip = 0;
+		sdata->flags = PMC_SAMPLE_NO_IP;
+	if (sdata->flags & PMC_SAMPLE_NO_IP)
+		sdata->ip = 0;
 }
 
 /* While the PMU is claimed. One that was held up may find nothing to do. */
 void pmc_power8_interrupt(struct pt_regs *regs)
 {
-	struct samplers *s = this_cpu_ptr(&samplers);
+	struct power8_samplers *s = this_cpu_ptr(&samplers);
 
 	s->unmasked = false;
 	pmc_sample_interrupt(regs);

@@ -23,16 +23,16 @@ static int reserve(u32 *flags, struct pmc_error *err)
 }
 
 /* The registers act as one. perf has the interrupt enabled, unless that is pending. */
-static void survey(struct pmc_usage *usage)
+static void find_users(struct pmc_pmu_users *users)
 {
 	struct power8_mmcr mmcr;
 	bool running = pmc_power8_is_foreign(&mmcr);
 
 	if (mmcr.mmcr0 & (MMCR0_PMXE | MMCR0_PMAO)) {
-		usage->perf = BIT(POWER8_NR_PMCS) - 1;
-		usage->beyond_watchdog = true;
+		users->perf = BIT(POWER8_NR_PMCS) - 1;
+		users->beyond_watchdog = true;
 	} else if (running) {
-		usage->firmware = BIT(POWER8_NR_PMCS) - 1;
+		users->firmware = BIT(POWER8_NR_PMCS) - 1;
 	}
 }
 
@@ -59,9 +59,9 @@ static void perf_attr(const struct pmc_counter *counter, struct perf_event_attr 
 
 /* perf has yet to let SIAR, SDAR and SIER go. */
 static bool perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			struct pt_regs *regs, struct pmc_finding *found)
+			struct pt_regs *regs, struct pmc_sample_data *sdata)
 {
-	pmc_power8_sampler_ops.locate(sampler, regs, found);
+	pmc_power8_sampler_ops.locate(sampler, regs, sdata);
 	return true;
 }
 
@@ -73,11 +73,11 @@ static const struct pmc_pmu_ops ops = {
 	.perf_load = pmc_power8_perf_load,
 	.perf_counters = perf_counters,
 	.perf_intact = perf_intact,
-	.survey = survey,
+	.find_users = find_users,
 	.reserve = reserve,
 	.unreserve = release_pmc_hardware,
 	.start = pmc_power8_start,
-	.advance = pmc_power8_advance,
+	.read_deltas = pmc_power8_read_deltas,
 	.intact = pmc_power8_intact,
 	.stop = pmc_power8_stop,
 };
@@ -93,7 +93,7 @@ static void detect(struct pmc_pmu *pmu)
 {
 	pmu->cpu_family = PVR_VER(mfspr(SPRN_PVR));
 	pmu->cpu_model = PVR_REV(mfspr(SPRN_PVR));
-	pmu->unwind = pmc_power_unwind;
+	pmu->unwind = pmc_powerpc_unwind;
 	pmu->flags = PMC_PMU_F_STACKS;
 	if (!is_power8()) {
 		snprintf(pmu->name, sizeof(pmu->name),

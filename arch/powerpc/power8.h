@@ -50,14 +50,14 @@ u64 pmc_power8_freeze_bits(const struct pmc_counter *counter, enum power8_level 
 			   bool on);
 
 enum power8_level pmc_power8_level(void);
-unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
+unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings);
 u32 pmc_power8_read_pmc(unsigned int index);
 void pmc_power8_write_pmc(unsigned int index, u32 value);
 /* This CPU's registers as we have set them, but for MMCR0's alert bits. */
 struct power8_mmcr *pmc_power8_ours(void);
 bool pmc_power8_is_foreign(struct power8_mmcr *mmcr);
 void pmc_power8_start(const struct pmc_plan *plan, u64 *values);
-u64 pmc_power8_advance(const struct pmc_plan *plan, u64 *last, u64 *gains);
+u64 pmc_power8_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas);
 bool pmc_power8_intact(const struct pmc_plan *plan);
 void pmc_power8_stop(const struct pmc_plan *plan, u64 *values);
 
@@ -65,6 +65,6 @@ extern const struct pmc_sampler_ops pmc_power8_sampler_ops;
 
 void pmc_power8_interrupt(struct pt_regs *regs);
 bool pmc_power8_perf_load(struct perf_event *event, u32 left);
-unsigned int pmc_power_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
+unsigned int pmc_powerpc_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 
 #endif /* PMC_POWER8_H */

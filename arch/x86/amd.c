@@ -71,7 +71,7 @@ bool pmc_amd_detect(struct pmc_x86 *x86)
 	}
 	x86->counter_write = x86->counter;
 	x86->event_bits = SELECT_EVENT_BITS | EVENT_HIGH_BITS;
-	x86->least_period = PMC_X86_LEAST_PERIOD;
+	x86->min_period = PMC_X86_MIN_PERIOD;
 	x86->paired_flops = boot_cpu_data.x86 >= 0x17;
 
 	pmu->kind = PMC_PMU_AMD;

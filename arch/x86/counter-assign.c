@@ -31,7 +31,7 @@ static const u64 extra_bits[] = {
 
 const u64 pmc_x86_fixed_events[PMC_X86_NR_FIXED] = { 0x00c0, 0x003c, 0x0300, 0x0400 };
 
-struct draft {
+struct x86_assignment {
 	struct pmc_plan *plan;
 	/* The samplers' and then the counters'. */
 	u64 allowed[PMC_MAX_SAMPLERS + PMC_MAX_COUNTERS];
@@ -52,7 +52,7 @@ static u64 allowed_counters(const struct pmc_plan *plan, const struct pmc_event 
 			allowed = 0;
 		allowed |= BIT_ULL(PMC_X86_FIXED + i);
 	}
-	return allowed & event->counters & plan->terms.counters;
+	return allowed & event->counters & plan->constraints.counters;
 }
 
 static int validate(const struct pmc_plan *plan, const struct pmc_event *event,
@@ -76,7 +76,7 @@ static int validate(const struct pmc_plan *plan, const struct pmc_event *event,
 	if (!allowed_counters(plan, event))
 		return pmc_fail(err, -EOPNOTSUPP,
 				"this PMU has no counter that can count event r%llx%s", config,
-				plan->terms.counters == pmc_x86.pmu.counters ? "" :
+				plan->constraints.counters == pmc_x86.pmu.counters ? "" :
 				", beside any that the NMI watchdog or firmware holds");
 	return 0;
 }
@@ -175,28 +175,29 @@ static u64 sampling_counters(const struct pmc_event *event)
 }
 
 /* Before any counter is added. */
-static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned int place,
+static int add_sampler(struct x86_assignment *state, struct pmc_event *event, unsigned int index,
 		       struct pmc_error *err)
 {
-	struct pmc_counter sampler = { .flags = event->flags, .event = place };
+	struct pmc_counter sampler = { .flags = event->flags, .event = index };
 	unsigned long long config = event->config;
-	struct pmc_plan *plan = draft->plan;
+	struct pmc_plan *plan = state->plan;
 	unsigned int n = pmc_nr_all_samplers(plan);
 
 	if (is_precise(event) && why_no_pebs(plan, event))
 		return pmc_fail(err, -EOPNOTSUPP, "event r%llx: %s", config,
 				why_no_pebs(plan, event));
-	draft->allowed[n] = allowed_counters(plan, event) & sampling_counters(event);
-	if (takes_pair(event) || !draft->allowed[n])
+	state->allowed[n] = allowed_counters(plan, event) & sampling_counters(event);
+	if (takes_pair(event) || !state->allowed[n])
 		return pmc_fail(err, -EOPNOTSUPP,
 				"event r%llx does not fit one general counter, so pmcmod cannot sample by it",
 				config);
-	if (!encode(plan, event, &sampler) || !pmc_place(draft->allowed, 0, n + 1, draft->index))
+	if (!encode(plan, event, &sampler) ||
+	    !pmc_assign_counters(state->allowed, 0, n + 1, state->index))
 		return pmc_fail(err, -ENOSPC,
 				"event r%llx finds no counter or extra register left; each event that samples needs its own, so sample by fewer",
 				config);
 
-	sampler.guest_only = plan->terms.split == PMC_SPLIT_FILTERED &&
+	sampler.guest_only = plan->constraints.split == PMC_SPLIT_FILTERED &&
 			     event->domains == BIT(PMC_GUEST);
 	sampler.control |= enable_bits(event) | sampling_bits(event) |
 			   filter_bits(sampler.guest_only);
@@ -212,8 +213,8 @@ static int add_sampler(struct draft *draft, struct pmc_event *event, unsigned in
 	return 0;
 }
 
-static int add_samplers(struct draft *draft, struct pmc_event *events, unsigned int nr_events,
-			bool precise, struct pmc_error *err)
+static int add_samplers(struct x86_assignment *state, struct pmc_event *events,
+			unsigned int nr_events, bool precise, struct pmc_error *err)
 {
 	unsigned int i;
 	int ret = 0;
@@ -221,7 +222,7 @@ static int add_samplers(struct draft *draft, struct pmc_event *events, unsigned 
 	for (i = 0; !ret && i < nr_events; i++)
 		if (events[i].type == PMC_EVENT_HARDWARE && pmc_event_samples(&events[i]) &&
 		    is_precise(&events[i]) == precise)
-			ret = add_sampler(draft, &events[i], i, err);
+			ret = add_sampler(state, &events[i], i, err);
 	return ret;
 }
 
@@ -231,16 +232,16 @@ static bool is_counted(const struct pmc_event *event)
 }
 
 /* Returns the place in the plan of a counter for @event, or -ENOSPC. */
-static int add_counter(struct draft *draft, const struct pmc_event *event, bool guest_only)
+static int add_counter(struct x86_assignment *state, const struct pmc_event *event, bool guest_only)
 {
-	struct pmc_plan *plan = draft->plan;
+	struct pmc_plan *plan = state->plan;
 	u64 allowed = allowed_counters(plan, event);
 	unsigned int n = plan->nr_counters, first = pmc_nr_all_samplers(plan), i;
 	struct pmc_counter counter = {
 		.guest_twin = guest_only ? n : PMC_NO_TWIN,
 		.guest_only = guest_only,
 	};
-	u32 paired = draft->paired | (takes_pair(event) ? BIT(first + n) : 0);
+	u32 paired = state->paired | (takes_pair(event) ? BIT(first + n) : 0);
 
 	if (!encode(plan, event, &counter))
 		return -ENOSPC;
@@ -250,45 +251,45 @@ static int add_counter(struct draft *draft, const struct pmc_event *event, bool 
 		if (plan->counters[i].control == counter.control &&
 		    plan->counters[i].guest_only == guest_only &&
 		    plan->counters[i].extra_register == counter.extra_register &&
-		    !(draft->allowed[first + i] & ~allowed))
+		    !(state->allowed[first + i] & ~allowed))
 			return i;
 
 	if (first + n == PMC_MAX_COUNTERS)
 		return -ENOSPC;
-	draft->allowed[first + n] = allowed;
-	if (!pmc_place(draft->allowed, paired, first + n + 1, draft->index))
+	state->allowed[first + n] = allowed;
+	if (!pmc_assign_counters(state->allowed, paired, first + n + 1, state->index))
 		return -ENOSPC;
 
-	draft->paired = paired;
+	state->paired = paired;
 	plan->counters[n] = counter;
 	return plan->nr_counters++;
 }
 
-static bool add_twin(struct draft *draft, struct pmc_event *event)
+static bool add_twin(struct x86_assignment *state, struct pmc_event *event)
 {
-	int twin = add_counter(draft, event, false);
+	int twin = add_counter(state, event, false);
 
 	if (twin < 0)
 		return false;
-	draft->plan->counters[twin].guest_twin = event->slot - PMC_COUNTER_SLOT(0);
+	state->plan->counters[twin].guest_twin = event->slot - PMC_COUNTER_SLOT(0);
 	event->slot = PMC_COUNTER_SLOT(twin);
 	return true;
 }
 
-static bool add_required(struct draft *draft, struct pmc_event *event)
+static bool add_required(struct x86_assignment *state, struct pmc_event *event)
 {
-	bool filtered = draft->plan->terms.split == PMC_SPLIT_FILTERED &&
+	bool filtered = state->plan->constraints.split == PMC_SPLIT_FILTERED &&
 			!pmc_event_is_merged(event);
-	int counter = add_counter(draft, event, filtered);
+	int counter = add_counter(state, event, filtered);
 
 	if (counter < 0)
 		return false;
 	event->slot = PMC_COUNTER_SLOT(counter);
 	return !filtered || event->domains != BIT(PMC_HOST) ||
-	       add_twin(draft, event);
+	       add_twin(state, event);
 }
 
-static void add_spare_twins(struct draft *draft, struct pmc_event *events,
+static void add_spare_twins(struct x86_assignment *state, struct pmc_event *events,
 			    unsigned int nr_events, bool cycles)
 {
 	struct pmc_event *event;
@@ -296,7 +297,7 @@ static void add_spare_twins(struct draft *draft, struct pmc_event *events,
 	for (event = events; event < events + nr_events; event++) {
 		if (!is_counted(event) || event->domains != PMC_DOMAIN_ALL ||
 		    pmc_event_is_merged(event) || (event->config == pmc_x86.pmu.cycles) != cycles ||
-		    add_twin(draft, event))
+		    add_twin(state, event))
 			continue;
 		event->domains = BIT(PMC_GUEST);
 		event->reason = PMC_REASON_NO_COUNTER;
@@ -304,7 +305,7 @@ static void add_spare_twins(struct draft *draft, struct pmc_event *events,
 }
 
 /* Returns the place of a counter of all cycles that has a guest twin, or -ENOSPC. */
-static int add_cycles(struct draft *draft)
+static int add_cycles(struct x86_assignment *state)
 {
 	struct pmc_event cycles = {
 		.config = pmc_x86.pmu.cycles,
@@ -312,31 +313,33 @@ static int add_cycles(struct draft *draft)
 		.modes = PMC_MODE_ALL,
 		.domains = BIT(PMC_HOST),
 	};
-	unsigned int before = draft->plan->nr_counters;
+	unsigned int before = state->plan->nr_counters;
 
-	if (add_required(draft, &cycles))
+	if (add_required(state, &cycles))
 		return cycles.slot - PMC_COUNTER_SLOT(0);
-	draft->plan->nr_counters = before;
+	state->plan->nr_counters = before;
 	return -ENOSPC;
 }
 
 static void note_twins(struct pmc_plan *plan, unsigned int both)
 {
-	plan->twins[plan->nr_twins++] = (struct pmc_twins) { both, plan->counters[both].guest_twin };
+	plan->twins[plan->nr_twins++] = (struct pmc_twins) {
+		both, plan->counters[both].guest_twin
+	};
 }
 
-static void use_spare_counters(struct draft *draft, struct pmc_event *events,
+static void use_spare_counters(struct x86_assignment *state, struct pmc_event *events,
 			       unsigned int nr_events)
 {
-	struct pmc_plan *plan = draft->plan;
+	struct pmc_plan *plan = state->plan;
 	unsigned int i;
 	int cycles;
 
 	/* Cycles first: the host's share of a VM is reckoned in them. */
-	add_spare_twins(draft, events, nr_events, true);
-	add_spare_twins(draft, events, nr_events, false);
+	add_spare_twins(state, events, nr_events, true);
+	add_spare_twins(state, events, nr_events, false);
 
-	cycles = plan->terms.times_guests ? add_cycles(draft) : -ENOSPC;
+	cycles = plan->constraints.wants_guest_cycles ? add_cycles(state) : -ENOSPC;
 	plan->timed = cycles >= 0;
 	if (plan->timed)
 		note_twins(plan, cycles);
@@ -346,10 +349,11 @@ static void use_spare_counters(struct draft *draft, struct pmc_event *events,
 			note_twins(plan, i);
 }
 
-static int refuse_crowd(const struct pmc_plan *plan, const struct pmc_event *event,
+static int refuse_group(const struct pmc_plan *plan, const struct pmc_event *event,
 			unsigned int number, struct pmc_error *err)
 {
-	unsigned int all = hweight64(pmc_x86.pmu.counters), ours = hweight64(plan->terms.counters);
+	unsigned int all = hweight64(pmc_x86.pmu.counters);
+	unsigned int ours = hweight64(plan->constraints.counters);
 	char others[64] = "";
 
 	if (ours < all)
@@ -386,7 +390,7 @@ static void add_merge(struct pmc_plan *plan, unsigned int index)
 int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err)
 {
-	struct draft draft = { .plan = plan };
+	struct x86_assignment state = { .plan = plan };
 	unsigned int first, i;
 	int ret;
 
@@ -401,24 +405,24 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		if (ret)
 			return ret;
 	}
-	ret = add_samplers(&draft, events, nr_events, false, err) ?:
-	      add_samplers(&draft, events, nr_events, true, err);
+	ret = add_samplers(&state, events, nr_events, false, err) ?:
+	      add_samplers(&state, events, nr_events, true, err);
 	if (ret)
 		return ret;
 	for (i = 0; i < nr_events; i++)
-		if (is_counted(&events[i]) && !add_required(&draft, &events[i]))
-			return refuse_crowd(plan, &events[i], i + 1, err);
+		if (is_counted(&events[i]) && !add_required(&state, &events[i]))
+			return refuse_group(plan, &events[i], i + 1, err);
 	plan->nr_required = plan->nr_counters;
-	if (plan->terms.split == PMC_SPLIT_FILTERED)
-		use_spare_counters(&draft, events, nr_events);
+	if (plan->constraints.split == PMC_SPLIT_FILTERED)
+		use_spare_counters(&state, events, nr_events);
 
 	/* A twin that did not fit has left its attempt behind. */
 	first = pmc_nr_all_samplers(plan);
-	pmc_place(draft.allowed, draft.paired, first + plan->nr_counters, draft.index);
+	pmc_assign_counters(state.allowed, state.paired, first + plan->nr_counters, state.index);
 	for (i = 0; i < first + plan->nr_counters; i++) {
-		assign(i < first ? &plan->samplers[i] : &plan->counters[i - first], draft.index[i]);
-		if (draft.paired & BIT(i))
-			add_merge(plan, draft.index[i] + 1);
+		assign(i < first ? &plan->samplers[i] : &plan->counters[i - first], state.index[i]);
+		if (state.paired & BIT(i))
+			add_merge(plan, state.index[i] + 1);
 	}
 	return 0;
 }

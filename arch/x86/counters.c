@@ -13,7 +13,7 @@
 #include "msr.h"
 #include "x86.h"
 
-struct saved {
+struct saved_counters {
 	bool programmed;
 	u64 select[PMC_MAX_COUNTERS];
 	u64 value[PMC_MAX_COUNTERS];
@@ -23,13 +23,13 @@ struct saved {
 };
 
 /* What a plan needs in the registers that counters share. */
-struct shared {
+struct shared_regs {
 	u64 global;
 	u64 fixed_ctrl;
 	u64 fixed_mask;
 };
 
-static DEFINE_PER_CPU(struct saved, saved_registers);
+static DEFINE_PER_CPU(struct saved_counters, saved_registers);
 
 static bool is_general(const struct pmc_counter *counter)
 {
@@ -41,9 +41,9 @@ static unsigned int nr_programmed(const struct pmc_plan *plan)
 	return plan->nr_counters + plan->nr_helpers;
 }
 
-static struct shared shared_bits(const struct pmc_plan *plan)
+static struct shared_regs shared_bits(const struct pmc_plan *plan)
 {
-	struct shared shared = { };
+	struct shared_regs shared = { };
 	unsigned int i;
 
 	for (i = 0; i < nr_programmed(plan); i++) {
@@ -59,22 +59,22 @@ static struct shared shared_bits(const struct pmc_plan *plan)
 	return shared;
 }
 
-static struct pmc_setting *describe(const struct pmc_counter *counter, struct pmc_setting *at)
+static struct pmc_reg_value *describe(const struct pmc_counter *counter, struct pmc_reg_value *at)
 {
 	if (is_general(counter))
-		*at++ = (struct pmc_setting) { pmc_x86_select(counter->index), counter->control };
+		*at++ = (struct pmc_reg_value) { pmc_x86_select(counter->index), counter->control };
 	if (counter->extra_register)
-		*at++ = (struct pmc_setting) { counter->extra_register, counter->extra_value };
+		*at++ = (struct pmc_reg_value) { counter->extra_register, counter->extra_value };
 	return at;
 }
 
-unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings)
+unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings)
 {
-	struct shared shared = shared_bits(plan);
-	struct pmc_setting *at = settings;
+	struct shared_regs shared = shared_bits(plan);
+	struct pmc_reg_value *at = settings;
 	unsigned int i;
 
-	static_assert(2 * PMC_X86_MAX_GENERAL + 4 <= PMC_MAX_SETTINGS);
+	static_assert(2 * PMC_X86_MAX_GENERAL + 4 <= PMC_MAX_REG_VALUES);
 
 	for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
 		at = describe(&plan->samplers[i], at);
@@ -83,9 +83,9 @@ unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *s
 	for (i = 0; i < nr_programmed(plan); i++)
 		at = describe(&plan->counters[i], at);
 	if (shared.fixed_mask)
-		*at++ = (struct pmc_setting) { pmc_x86.fixed_ctrl, shared.fixed_ctrl };
+		*at++ = (struct pmc_reg_value) { pmc_x86.fixed_ctrl, shared.fixed_ctrl };
 	if (pmc_x86.global_ctrl)
-		*at++ = (struct pmc_setting) { pmc_x86.global_ctrl, shared.global };
+		*at++ = (struct pmc_reg_value) { pmc_x86.global_ctrl, shared.global };
 	return at - settings + pmc_pebs_describe(plan, at);
 }
 
@@ -173,7 +173,7 @@ static bool extra_is_ours(const struct pmc_counter *counter)
 }
 
 /* All are saved first, since two counters may share one. */
-static void set_extras(const struct pmc_plan *plan, struct saved *saved)
+static void set_extras(const struct pmc_plan *plan, struct saved_counters *saved)
 {
 	unsigned int i;
 
@@ -186,7 +186,7 @@ static void set_extras(const struct pmc_plan *plan, struct saved *saved)
 				      plan->counters[i].extra_value);
 }
 
-static void restore_extras(const struct pmc_plan *plan, const struct saved *saved)
+static void restore_extras(const struct pmc_plan *plan, const struct saved_counters *saved)
 {
 	unsigned int i;
 
@@ -197,8 +197,8 @@ static void restore_extras(const struct pmc_plan *plan, const struct saved *save
 
 void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
-	struct shared shared = shared_bits(plan);
+	struct saved_counters *saved = this_cpu_ptr(&saved_registers);
+	struct shared_regs shared = shared_bits(plan);
 	unsigned int i;
 
 	read_msrs(plan, values);
@@ -254,7 +254,7 @@ static void disable(const struct pmc_counter *counter, u64 select, u64 fixed_ctr
 
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_counters *saved = this_cpu_ptr(&saved_registers);
 	bool intact = pmc_x86_intact(plan);
 	u64 stopped = 0;
 	unsigned int i;

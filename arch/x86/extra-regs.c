@@ -9,22 +9,22 @@
 #include "msr.h"
 #include "x86.h"
 
-struct trial {
+struct extra_reg_test {
 	const struct pmc_counter *counter;
 	bool held;
 };
 
 static void try_value(void *data)
 {
-	struct trial *trial = data;
-	u32 msr = trial->counter->extra_register;
+	struct extra_reg_test *test = data;
+	u32 msr = test->counter->extra_register;
 	u64 found;
 
 	if (!pmc_msr_exists(msr))
 		return;
 	found = pmc_rdmsr(msr);
-	trial->held = pmc_try_wrmsr(msr, trial->counter->extra_value) &&
-		      pmc_rdmsr(msr) == trial->counter->extra_value;
+	test->held = pmc_try_wrmsr(msr, test->counter->extra_value) &&
+		     pmc_rdmsr(msr) == test->counter->extra_value;
 	pmc_try_wrmsr(msr, found);
 }
 
@@ -34,16 +34,16 @@ static int verify(const struct pmc_counter *counters, unsigned int n,
 	unsigned int i;
 
 	for (i = 0; i < n; i++) {
-		struct trial trial = { .counter = &counters[i] };
+		struct extra_reg_test test = { .counter = &counters[i] };
 
-		if (!trial.counter->extra_register)
+		if (!test.counter->extra_register)
 			continue;
-		smp_call_function_any(cpus, try_value, &trial, true);
-		if (!trial.held)
+		smp_call_function_any(cpus, try_value, &test, true);
+		if (!test.held)
 			return pmc_fail(err, -EOPNOTSUPP,
 					"this CPU does not take %#llx in the extra register of event r%llx; check that the event is one of this model's",
-					trial.counter->extra_value,
-					trial.counter->control & SELECT_EVENT_BITS);
+					test.counter->extra_value,
+					test.counter->control & SELECT_EVENT_BITS);
 	}
 	return 0;
 }

@@ -44,25 +44,25 @@ static __always_inline bool pmc_arch_stops_cycles(const struct kvm_vcpu *vcpu)
 }
 
 /* A bit for the counter, if it can use only one, and perf's driver tells which. */
-static inline u32 pmc_arch_perf_insists_on(const struct perf_event *event)
+static inline u32 pmc_arch_perf_constraint(const struct perf_event *event)
 {
 	return 0;
 }
 
 /* The back end's &pmc_pmu_ops.advance. */
-static __always_inline u64 pmc_arch_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
+static __always_inline u64 pmc_arch_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {
 	long i = plan->nr_counters;
 	u64 bits = 0;
 
 	while (--i >= 0) {
-		u64 gain = pmc_rdpmc(plan->read_indices[i]) - last[i];
+		u64 delta = pmc_rdpmc(plan->read_indices[i]) - last[i];
 
 		/* Or gcc keeps the old value in a register, which takes two more moves. */
 		barrier();
-		last[i] += gain;
-		gains[i] = gain;
-		bits |= gain;
+		last[i] += delta;
+		deltas[i] = delta;
+		bits |= delta;
 	}
 	return bits;
 }

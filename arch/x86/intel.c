@@ -55,7 +55,7 @@ static const u8 broadwell[] = { 0x3d, 0x47, 0x4f, 0x56 };
 static void apply_errata(struct pmc_x86 *x86)
 {
 	/* With less, two counters can keep one interrupt busy for good. */
-	x86->least_period = is_one_of(nehalem) || is_one_of(haswell) ? 32 : PMC_X86_LEAST_PERIOD;
+	x86->min_period = is_one_of(nehalem) || is_one_of(haswell) ? 32 : PMC_X86_MIN_PERIOD;
 	/* BDM55 */
 	x86->prec_dist_step = is_one_of(broadwell) ? 64 : 1;
 	/* Using it takes aborting every TSX transaction, as later microcode does anyway. */

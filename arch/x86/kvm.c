@@ -25,12 +25,12 @@ static void on_exit(void *data, struct kvm_vcpu *vcpu, u32 isa)
 
 /* The guest's FPU is loaded for the length of KVM_RUN, however often it exits. */
 static struct pmc_probe run_probes[] = {
-	{ "kvm_fpu", pmc_cpu_run },
+	{ "kvm_fpu", pmc_cpu_kvm_run },
 	{ }
 };
 
 /* Exit first, so that no entry goes without one. */
-static struct pmc_probe crossing_probes[] = {
+static struct pmc_probe entry_exit_probes[] = {
 	{ "kvm_exit", on_exit },
 	{ "kvm_entry", on_entry },
 	{ }
@@ -38,15 +38,15 @@ static struct pmc_probe crossing_probes[] = {
 
 bool pmc_x86_kvm_is_hooked(void)
 {
-	return pmc_probes_complete(crossing_probes);
+	return pmc_probes_complete(entry_exit_probes);
 }
 
 static int hook(struct module *kvm, unsigned int hooks)
 {
-	bool crossings = hooks & PMC_HOOK_CROSSINGS;
+	bool entry_exit = hooks & PMC_HOOK_ENTRY_EXIT;
 
-	return pmc_probes_set(run_probes, kvm, hooks & PMC_HOOK_RUNS) ?: pmc_svm_hook(crossings) ?:
-	       pmc_probes_set(crossing_probes, kvm, crossings);
+	return pmc_probes_set(run_probes, kvm, hooks & PMC_HOOK_KVM_RUN) ?:
+	       pmc_svm_hook(entry_exit) ?: pmc_probes_set(entry_exit_probes, kvm, entry_exit);
 }
 
 /* The other value is set too while an NMI comes upon a host interrupt's handler. */
@@ -56,12 +56,12 @@ static bool was_interrupted(const struct kvm_vcpu *vcpu)
 	       (in_nmi() ? FROM_GUEST_NMI : FROM_GUEST_IRQ);
 }
 
-static bool locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
+static bool locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 {
 	if (vcpu->arch.guest_state_protected)
 		return false;
-	return boot_cpu_has(X86_FEATURE_SVM) ? pmc_svm_locate(vcpu, found) :
-					       pmc_vmx_locate(found);
+	return boot_cpu_has(X86_FEATURE_SVM) ? pmc_svm_locate(vcpu, sdata) :
+					       pmc_vmx_locate(sdata);
 }
 
 /* An encrypted guest under VMX has no VMCS of the host's. */

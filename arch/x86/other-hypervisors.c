@@ -15,11 +15,11 @@
 #define IN_SYSFS "/sys/module/"
 
 /* VirtualBox's and VMware's. */
-static const char *const rivals[] = { IN_SYSFS "vboxdrv", IN_SYSFS "vmmon" };
+static const char *const hypervisors[] = { IN_SYSFS "vboxdrv", IN_SYSFS "vmmon" };
 
-static const char *name_of(unsigned int rival)
+static const char *name_of(unsigned int i)
 {
-	return rivals[rival] + strlen(IN_SYSFS);
+	return hypervisors[i] + strlen(IN_SYSFS);
 }
 
 static int module_changed(struct notifier_block *nb, unsigned long state, void *data)
@@ -27,7 +27,7 @@ static int module_changed(struct notifier_block *nb, unsigned long state, void *
 	const struct module *module = data;
 	unsigned int i;
 
-	for (i = 0; state == MODULE_STATE_COMING && i < ARRAY_SIZE(rivals); i++)
+	for (i = 0; state == MODULE_STATE_COMING && i < ARRAY_SIZE(hypervisors); i++)
 		if (!strcmp(module->name, name_of(i)))
 			pmc_kvm_expect_unseen();
 	return NOTIFY_DONE;
@@ -38,11 +38,11 @@ static struct notifier_block module_notifier = {
 };
 
 /* The kernel exports no other way to ask for a module. */
-static bool is_loaded(unsigned int rival)
+static bool is_loaded(unsigned int i)
 {
 	struct path path;
 
-	if (kern_path(rivals[rival], 0, &path))
+	if (kern_path(hypervisors[i], 0, &path))
 		return false;
 	path_put(&path);
 	return true;
@@ -54,14 +54,14 @@ static void find_vmx(void *found)
 		WRITE_ONCE(*(bool *)found, true);
 }
 
-/* After KVM has been hooked. pmc_rivals_unwatch() undoes it, even if it fails. */
-int pmc_rivals_watch(const struct cpumask *cpus, struct pmc_error *err)
+/* After KVM has been hooked. pmc_other_hypervisors_unwatch() undoes it, even if it fails. */
+int pmc_other_hypervisors_watch(const struct cpumask *cpus, struct pmc_error *err)
 {
 	bool vmx = false;
 	unsigned int i;
 
 	register_module_notifier(&module_notifier);
-	for (i = 0; i < ARRAY_SIZE(rivals); i++)
+	for (i = 0; i < ARRAY_SIZE(hypervisors); i++)
 		if (is_loaded(i))
 			return pmc_fail(err, -EBUSY,
 					"PEBS could write to the memory of %s's guests; unload that module, or sample without precision",
@@ -74,7 +74,7 @@ int pmc_rivals_watch(const struct cpumask *cpus, struct pmc_error *err)
 	return 0;
 }
 
-void pmc_rivals_unwatch(void)
+void pmc_other_hypervisors_unwatch(void)
 {
 	unregister_module_notifier(&module_notifier);
 }

@@ -22,12 +22,12 @@
 
 #define LAST_HANDLER		KBUILD_MODNAME "-last"
 
-/* No counter gains as much between a look at it and a write. */
+/* No counter advances as much between a look at it and a write. */
 #define NEAR_OVERFLOW		BIT(16)
 /* As long as perf's driver waits. */
 #define LATE_NMI_US		50
 
-struct saved {
+struct saved_samplers {
 	u64 select[PMC_MAX_SAMPLERS];
 	u64 value[PMC_MAX_SAMPLERS];
 	u64 extra[PMC_MAX_SAMPLERS];
@@ -39,7 +39,7 @@ struct saved {
 	u64 held_from;	/* the global control, while it holds those */
 };
 
-static DEFINE_PER_CPU(struct saved, saved_registers);
+static DEFINE_PER_CPU(struct saved_samplers, saved_registers);
 
 static u64 bits_of_some(const struct pmc_counter *samplers, unsigned int n)
 {
@@ -69,7 +69,8 @@ static void clear_status(u64 bits)
 /* Where writes have 32 bits, their sign is extended: hence PMC_MAX_PERIOD. */
 static u32 load(const struct pmc_counter *sampler, u32 left)
 {
-	left = pmc_x86_loadable(sampler->control, sampler->flags & PMC_EVENT_F_DISTRIBUTED, left);
+	left = pmc_x86_limit_period(sampler->control, sampler->flags & PMC_EVENT_F_DISTRIBUTED,
+				    left);
 	write_counter(sampler, -(u64)left & pmc_hardware_mask(&pmc_x86.pmu));
 	return left;
 }
@@ -78,7 +79,7 @@ static bool load_for_perf(struct perf_event *event, u32 left)
 {
 	struct hw_perf_event *hw = &event->hw;
 	bool distributed = event->attr.precise_ip == PRECISE_DISTRIBUTION;
-	s64 value = -(s64)pmc_x86_loadable(hw->config, distributed, left);
+	s64 value = -(s64)pmc_x86_limit_period(hw->config, distributed, left);
 
 	local64_set(&hw->prev_count, value);
 	local64_set(&hw->period_left, -value);
@@ -121,7 +122,7 @@ bool pmc_x86_perf_load(struct perf_event *event, u32 left)
 
 	if (pmc_x86.status_clear || hw->state & PERF_HES_STOPPED)
 		return load_for_perf(event, left);
-	if (pmc_shared_is_throttled(event))
+	if (pmc_perf_is_throttled(event))
 		pmc_wrmsr(hw->config_base, hw->config & ~SELECT_ENABLE);
 	else if (!in_nmi() && left_in(hw->event_base_rdpmc) < (s64)NEAR_OVERFLOW)
 		return load_after_nmi(event, left);
@@ -153,7 +154,7 @@ static bool perf_minds_overflows(void)
 
 static void attach(const struct pmc_plan *plan)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_samplers *saved = this_cpu_ptr(&saved_registers);
 	unsigned int i;
 
 	for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
@@ -174,7 +175,7 @@ static void attach(const struct pmc_plan *plan)
 	saved->lvtpc = apic->read(APIC_LVTPC);
 	route_to_nmi();
 	saved->interrupting = bits_of_some(plan->samplers, plan->nr_samplers);
-	WRITE_ONCE(saved->held, perf_minds_overflows() && plan->roster->claim.yields ?
+	WRITE_ONCE(saved->held, perf_minds_overflows() && plan->active->claim.yields ?
 		   bits_of(plan) : bits_of_some(pmc_batched(plan), plan->nr_batched));
 }
 
@@ -195,7 +196,7 @@ static bool intact(const struct pmc_plan *plan)
 
 static void detach(const struct pmc_plan *plan)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_samplers *saved = this_cpu_ptr(&saved_registers);
 	unsigned int i;
 	u64 ours = 0;
 
@@ -240,7 +241,7 @@ static bool unmask(void)
  */
 static int first_on_nmi(unsigned int type, struct pt_regs *regs)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_samplers *saved = this_cpu_ptr(&saved_registers);
 
 	if (READ_ONCE(saved->held)) {
 		saved->held_from = pmc_rdmsr(pmc_x86.global_ctrl);
@@ -251,7 +252,7 @@ static int first_on_nmi(unsigned int type, struct pt_regs *regs)
 
 static int last_on_nmi(unsigned int type, struct pt_regs *regs)
 {
-	struct saved *saved = this_cpu_ptr(&saved_registers);
+	struct saved_samplers *saved = this_cpu_ptr(&saved_registers);
 
 	if (READ_ONCE(saved->held))
 		pmc_wrmsr(pmc_x86.global_ctrl, saved->held_from);
@@ -264,27 +265,27 @@ static bool holds_any(void)
 }
 
 /* Waits for handlers that are running. */
-static void deafen(void)
+static void free_pmi(void)
 {
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	if (holds_any())
 		unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER);
 }
 
-static int listen(void)
+static int request_pmi(void)
 {
 	int ret = register_nmi_handler(NMI_LOCAL, first_on_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
 
 	if (!ret && holds_any())
 		ret = register_nmi_handler(NMI_LOCAL, last_on_nmi, 0, LAST_HANDLER);
 	if (ret)
-		deafen();
+		free_pmi();
 	return ret;
 }
 
 const struct pmc_sampler_ops pmc_x86_sampler_ops = {
-	.listen = listen,
-	.deafen = deafen,
+	.request_pmi = request_pmi,
+	.free_pmi = free_pmi,
 	.attach = attach,
 	.intact = intact,
 	.detach = detach,

@@ -70,47 +70,47 @@ static u32 latency_of(u64 word)
 }
 
 /* An address of 0 means that the event has none. */
-static void decode_memory(const u64 *words, struct pmc_finding *found)
+static void decode_memory(const u64 *words, struct pmc_sample_data *sdata)
 {
-	found->address = words[0];
-	found->source = words[1];
-	found->latency = latency_of(words[2]);
-	found->has |= PMC_SAMPLE_HAS_SOURCE | PMC_SAMPLE_HAS_LATENCY |
-		      (found->address ? PMC_SAMPLE_HAS_ADDRESS : 0);
+	sdata->address = words[0];
+	sdata->source = words[1];
+	sdata->latency = latency_of(words[2]);
+	sdata->has |= PMC_SAMPLE_HAS_SOURCE | PMC_SAMPLE_HAS_LATENCY |
+		      (sdata->address ? PMC_SAMPLE_HAS_ADDRESS : 0);
 }
 
 /* These have ax, bx, cx, dx, si, di, bp and sp in that order. */
 static void decode_fixed(unsigned int format, const u64 *words, struct pebs_record *record,
-			 struct pmc_finding *found)
+			 struct pmc_sample_data *sdata)
 {
 	static const u8 places[PMC_NR_REGISTERS] = {
 		0, 1, 2, 4, 5, 3, 9, 8, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17
 	};
 	unsigned int i;
 
-	found->ip = words[format >= PEBS_EXACT ? FIXED_EVENTING_IP : FIXED_IP];
+	sdata->ip = words[format >= PEBS_EXACT ? FIXED_EVENTING_IP : FIXED_IP];
 	record->counters = words[FIXED_COUNTERS];
 	record->tsc = format >= PEBS_TIMED ? words[FIXED_TSC] : 0;
-	decode_memory(&words[FIXED_MEMORY], found);
+	decode_memory(&words[FIXED_MEMORY], sdata);
 	for (i = 0; i < PMC_NR_REGISTERS; i++)
-		found->registers[i] = words[places[i]];
-	found->has |= PMC_SAMPLE_HAS_REGISTERS;
+		sdata->registers[i] = words[places[i]];
+	sdata->has |= PMC_SAMPLE_HAS_REGISTERS;
 }
 
 static void decode_adaptive(u64 groups, const u64 *words, struct pebs_record *record,
-			    struct pmc_finding *found)
+			    struct pmc_sample_data *sdata)
 {
-	found->ip = words[ADAPTIVE_EVENTING_IP];
+	sdata->ip = words[ADAPTIVE_EVENTING_IP];
 	record->counters = words[ADAPTIVE_COUNTERS];
 	record->tsc = words[ADAPTIVE_TSC];
 	words += ADAPTIVE_GROUPS;
 	if (groups & GROUP_MEMORY) {
-		decode_memory(words, found);
+		decode_memory(words, sdata);
 		words += MEMORY_WORDS;
 	}
 	if (groups & GROUP_REGISTERS) {
-		memcpy(found->registers, words, sizeof(found->registers));
-		found->has |= PMC_SAMPLE_HAS_REGISTERS;
+		memcpy(sdata->registers, words, sizeof(sdata->registers));
+		sdata->has |= PMC_SAMPLE_HAS_REGISTERS;
 	}
 }
 
@@ -120,12 +120,12 @@ static void decode_adaptive(u64 groups, const u64 *words, struct pebs_record *re
  * @words: the record
  * @room: the bytes from there to the end of what the CPU has written
  * @record: receives its size, counters and time
- * @found: receives all else but the age
+ * @sdata: receives all else but the age
  *
  * Return: false if it is cut short, or has a layout that was never asked for.
  */
 bool pmc_pebs_decode(unsigned int format, const u64 *words, unsigned int room,
-		     struct pebs_record *record, struct pmc_finding *found)
+		     struct pebs_record *record, struct pmc_sample_data *sdata)
 {
 	bool adaptive = format >= PEBS_ADAPTIVE;
 	u64 groups;
@@ -138,64 +138,67 @@ bool pmc_pebs_decode(unsigned int format, const u64 *words, unsigned int room,
 	    (adaptive && words[ADAPTIVE_LAYOUT] >> SIZE_SHIFT != record->size))
 		return false;
 
-	found->has = PMC_SAMPLE_HAS_RAW;
-	found->raw = words;
-	found->nr_raw = record->size / sizeof(*words);
+	sdata->has = PMC_SAMPLE_HAS_RAW;
+	sdata->raw = words;
+	sdata->nr_raw = record->size / sizeof(*words);
 	if (adaptive)
-		decode_adaptive(groups, words, record, found);
+		decode_adaptive(groups, words, record, sdata);
 	else
-		decode_fixed(format, words, record, found);
-	found->flags = format >= PEBS_EXACT ? PMC_SAMPLE_EXACT : PMC_SAMPLE_NEXT;
-	found->mode = mode_of(found->ip);
+		decode_fixed(format, words, record, sdata);
+	sdata->flags = format >= PEBS_EXACT ? PMC_SAMPLE_EXACT : PMC_SAMPLE_NEXT;
+	sdata->mode = mode_of(sdata->ip);
 	return true;
 }
 
 /* @memory is NULL if the record has no such group. */
-static inline void take_hit(struct pmc_hit *hit, u64 ip, u64 age, const u64 *memory)
+static inline void decode_sample(struct pmc_batch_sample *entry, u64 ip, u64 age, const u64 *memory)
 {
-	hit->age = age;
-	hit->ip = ip;
-	hit->mode = mode_of(ip);
-	hit->address = memory ? memory[0] : 0;
-	hit->source = memory ? memory[1] : 0;
-	hit->latency = memory ? latency_of(memory[2]) : 0;
+	entry->age = age;
+	entry->ip = ip;
+	entry->mode = mode_of(ip);
+	entry->address = memory ? memory[0] : 0;
+	entry->source = memory ? memory[1] : 0;
+	entry->latency = memory ? latency_of(memory[2]) : 0;
 }
 
-static inline size_t skim_adaptive(bool memory, const u64 *words, const struct pebs_clock *clock,
-				   struct pmc_hit *hits, size_t n)
+static inline size_t decode_adaptive_fast(bool memory, const u64 *words,
+					  const struct pebs_clock *clock,
+					  struct pmc_batch_sample *batch, size_t n)
 {
 	const u64 stride = ADAPTIVE_GROUPS + (memory ? MEMORY_WORDS : 0);
 	const u64 layout = stride * sizeof(*words) << SIZE_SHIFT | (memory ? GROUP_MEMORY : 0);
-	struct pmc_hit *hit = hits;
+	struct pmc_batch_sample *entry = batch;
 
-	for (; hit < hits + n && (words[ADAPTIVE_LAYOUT] & LAYOUT_BITS) == layout; words += stride)
-		take_hit(hit++, words[ADAPTIVE_EVENTING_IP], pmc_pebs_age(clock, words[ADAPTIVE_TSC]),
-			 memory ? &words[ADAPTIVE_GROUPS] : NULL);
-	return hit - hits;
+	for (; entry < batch + n && (words[ADAPTIVE_LAYOUT] & LAYOUT_BITS) == layout;
+	     words += stride)
+		decode_sample(entry++, words[ADAPTIVE_EVENTING_IP],
+			      pmc_pebs_age(clock, words[ADAPTIVE_TSC]),
+			      memory ? &words[ADAPTIVE_GROUPS] : NULL);
+	return entry - batch;
 }
 
 /**
- * pmc_pebs_skim() - read many records
+ * pmc_pebs_decode_fast() - read many records
  * @format: from PEBS_TIMED on
  * @groups: those that were asked for; not the registers
  * @words: the first record
  * @clock: for their ages
- * @hits: receives them
+ * @batch: receives them
  * @n: how many whole records of that size there are
  *
  * Return: how many it has read; fewer if one has another layout.
  */
-size_t pmc_pebs_skim(unsigned int format, u64 groups, const u64 *words, struct pebs_clock clock,
-		     struct pmc_hit *hits, size_t n)
+size_t pmc_pebs_decode_fast(unsigned int format, u64 groups, const u64 *words,
+			    struct pebs_clock clock, struct pmc_batch_sample *batch, size_t n)
 {
 	size_t i;
 
 	/* Each gets a loop of its own. */
 	if (format >= PEBS_ADAPTIVE)
-		return groups ? skim_adaptive(true, words, &clock, hits, n) :
-				skim_adaptive(false, words, &clock, hits, n);
+		return groups ? decode_adaptive_fast(true, words, &clock, batch, n) :
+				decode_adaptive_fast(false, words, &clock, batch, n);
 	for (i = 0; i < n; i++, words += FIXED_TSC + 1)
-		take_hit(&hits[i], words[FIXED_EVENTING_IP], pmc_pebs_age(&clock, words[FIXED_TSC]),
-			 &words[FIXED_MEMORY]);
+		decode_sample(&batch[i], words[FIXED_EVENTING_IP],
+			      pmc_pebs_age(&clock, words[FIXED_TSC]), &words[FIXED_MEMORY]);
 	return n;
 }

@@ -27,14 +27,14 @@
 #define BUFFER_SIZE		SZ_64K
 
 /* As the CPU reads it. Fixed counters, whose places differ by format, are not used. */
-struct store {
+struct pebs_debug_store {
 	u64 branch_trace[4];
 	u64 base, index, maximum, threshold;
 	u64 reset[48];
 };
 
 struct pebs_cpu {
-	struct store store;
+	struct pebs_debug_store store;
 	u64 cursor;	/* the oldest record that has not been given out */
 	struct pebs_clock clock;	/* as of this drain */
 	u64 enable, groups;
@@ -81,7 +81,7 @@ static void dispose(void)
 {
 	unsigned int cpu;
 
-	pmc_rivals_unwatch();
+	pmc_other_hypervisors_unwatch();
 	for_each_possible_cpu(cpu) {
 		struct pebs_cpu *p = per_cpu(pebs_cpus, cpu);
 
@@ -125,12 +125,12 @@ static u64 enable_bits(const struct pmc_plan *plan)
 	return bits;
 }
 
-unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_setting *settings)
+unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings)
 {
 	if (!plan->nr_batched)
 		return 0;
-	settings[0] = (struct pmc_setting) { MSR_IA32_PEBS_ENABLE, enable_bits(plan) };
-	settings[1] = (struct pmc_setting) { MSR_PEBS_DATA_CFG, pmc_pebs_groups(plan) };
+	settings[0] = (struct pmc_reg_value) { MSR_IA32_PEBS_ENABLE, enable_bits(plan) };
+	settings[1] = (struct pmc_reg_value) { MSR_PEBS_DATA_CFG, pmc_pebs_groups(plan) };
 	return 1 + pmc_x86.pebs_groups;
 }
 
@@ -185,7 +185,7 @@ static bool detach(void)
 static void set_period(const struct pmc_counter *sampler, u32 period)
 {
 	this_cpu_read(pebs_cpus)->store.reset[sampler->index] =
-		-(u64)pmc_x86_loadable(sampler->control, false, period) &
+		-(u64)pmc_x86_limit_period(sampler->control, false, period) &
 		GENMASK_ULL(pmc_x86.pmu.width - 1, 0);
 }
 
@@ -260,7 +260,7 @@ static void move_to(struct pebs_cpu *p, u64 cursor)
 }
 
 /* Nothing after a garbled record can be trusted. */
-static unsigned long next(const struct pmc_plan *plan, struct pmc_finding *found, u64 oldest)
+static unsigned long next(const struct pmc_plan *plan, struct pmc_sample_data *sdata, u64 oldest)
 {
 	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
 	struct pebs_record record;
@@ -269,16 +269,16 @@ static unsigned long next(const struct pmc_plan *plan, struct pmc_finding *found
 		p->clock.tsc = rdtsc();
 	p->clock.oldest = oldest;
 	if (!pmc_pebs_decode(pmc_x86.pmu.pebs_format, (void *)p->cursor, end_of(p) - p->cursor,
-			     &record, found)) {
+			     &record, sdata)) {
 		move_to(p, READ_ONCE(p->store.index));
 		return 0;
 	}
 	move_to(p, p->cursor + record.size);
-	found->age = record.tsc ? pmc_pebs_age(&p->clock, record.tsc) : 0;
+	sdata->age = record.tsc ? pmc_pebs_age(&p->clock, record.tsc) : 0;
 	return causes_of(plan, &record);
 }
 
-static size_t skim(struct pmc_hit *hits, size_t n)
+static size_t drain_fast(struct pmc_batch_sample *batch, size_t n)
 {
 	unsigned int format = pmc_x86.pmu.pebs_format;
 	struct pebs_cpu *p = this_cpu_read(pebs_cpus);
@@ -287,13 +287,13 @@ static size_t skim(struct pmc_hit *hits, size_t n)
 	if (format < PEBS_TIMED)
 		return 0;
 	n = min_t(size_t, n, (end_of(p) - p->cursor) / size);
-	n = pmc_pebs_skim(format, p->groups, (void *)p->cursor, p->clock, hits, n);
+	n = pmc_pebs_decode_fast(format, p->groups, (void *)p->cursor, p->clock, batch, n);
 	move_to(p, p->cursor + n * size);
 	return n;
 }
 
 const struct pmc_batch_ops pmc_pebs_ops = {
-	.prepare = pmc_rivals_watch,
+	.prepare = pmc_other_hypervisors_watch,
 	.add_cpu = add_cpu,
 	.dispose = dispose,
 	.attach = attach,
@@ -304,5 +304,5 @@ const struct pmc_batch_ops pmc_pebs_ops = {
 	.acknowledge = acknowledge,
 	.pending = pending,
 	.next = next,
-	.skim = skim,
+	.drain_fast = drain_fast,
 };

@@ -98,7 +98,7 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 	attr->exclude_kernel = !(control & SELECT_KERNEL);
 }
 
-static void copy_registers(const struct pt_regs *regs, struct pmc_finding *found)
+static void copy_registers(const struct pt_regs *regs, struct pmc_sample_data *sdata)
 {
 	const u64 registers[PMC_NR_REGISTERS] = {
 		regs->flags, regs->ip, regs->ax, regs->cx, regs->dx, regs->bx, regs->sp, regs->bp,
@@ -106,36 +106,36 @@ static void copy_registers(const struct pt_regs *regs, struct pmc_finding *found
 		regs->r14, regs->r15,
 	};
 
-	memcpy(found->registers, registers, sizeof(registers));
-	found->has |= PMC_SAMPLE_HAS_REGISTERS;
+	memcpy(sdata->registers, registers, sizeof(registers));
+	sdata->has |= PMC_SAMPLE_HAS_REGISTERS;
 }
 
 /* For a precise sampler, perf has put the record's address and registers in @regs. */
 bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			 struct pt_regs *regs, struct pmc_finding *found)
+			 struct pt_regs *regs, struct pmc_sample_data *sdata)
 {
 	if (!(sampler->flags & PMC_EVENT_F_PRECISE))
 		return false;
 
-	found->ip = regs->ip;
-	found->mode = (s64)found->ip < 0 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
-	found->flags = pmc_x86.pmu.precision == PMC_PRECISE_EXACT ? PMC_SAMPLE_EXACT :
+	sdata->ip = regs->ip;
+	sdata->mode = (s64)sdata->ip < 0 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
+	sdata->flags = pmc_x86.pmu.precision == PMC_PRECISE_EXACT ? PMC_SAMPLE_EXACT :
 								    PMC_SAMPLE_NEXT;
-	found->has = 0;
+	sdata->has = 0;
 	if (data->sample_flags & PERF_SAMPLE_ADDR && data->addr) {
-		found->address = data->addr;
-		found->has |= PMC_SAMPLE_HAS_ADDRESS;
+		sdata->address = data->addr;
+		sdata->has |= PMC_SAMPLE_HAS_ADDRESS;
 	}
 	if (data->sample_flags & PERF_SAMPLE_DATA_SRC) {
-		found->source = data->data_src.val;
-		found->has |= PMC_SAMPLE_HAS_SOURCE;
-		found->flags |= PMC_SAMPLE_PERF_SOURCE;
+		sdata->source = data->data_src.val;
+		sdata->has |= PMC_SAMPLE_HAS_SOURCE;
+		sdata->flags |= PMC_SAMPLE_PERF_SOURCE;
 	}
 	if (data->sample_flags & PERF_SAMPLE_WEIGHT_TYPE) {
-		found->latency = data->weight.full;
-		found->has |= PMC_SAMPLE_HAS_LATENCY;
+		sdata->latency = data->weight.full;
+		sdata->has |= PMC_SAMPLE_HAS_LATENCY;
 	}
 	if (sampler->flags & PMC_EVENT_F_REGISTERS)
-		copy_registers(regs, found);
+		copy_registers(regs, sdata);
 	return true;
 }

@@ -12,7 +12,8 @@ struct pmc_x86 pmc_x86 __read_mostly;
 
 static u32 batch_period(const struct pmc_event *event)
 {
-	return min_t(u32, pmc_x86_loadable(event->config, false, event->period), PMC_MAX_PERIOD);
+	return min_t(u32, pmc_x86_limit_period(event->config, false, event->period),
+		     PMC_MAX_PERIOD);
 }
 
 static const struct pmc_pmu_ops ops = {
@@ -24,12 +25,12 @@ static const struct pmc_pmu_ops ops = {
 	.perf_load = pmc_x86_perf_load,
 	.perf_counters = pmc_x86_perf_counters,
 	.perf_intact = pmc_x86_perf_intact,
-	.survey = pmc_x86_survey,
+	.find_users = pmc_x86_find_users,
 	.reserve = pmc_x86_reserve,
 	.unreserve = pmc_x86_unreserve,
 	.verify = pmc_x86_verify,
 	.start = pmc_x86_start,
-	.advance = pmc_arch_advance,
+	.read_deltas = pmc_arch_read_deltas,
 	.rewind = pmc_x86_rewind,
 	.intact = pmc_x86_intact,
 	.stop = pmc_x86_stop,

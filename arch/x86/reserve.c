@@ -104,14 +104,14 @@ void pmc_x86_unreserve(void)
 }
 
 /* The watchdog has one counter, for cycles. */
-static void note_perf(struct pmc_usage *here, unsigned int index, bool cycles)
+static void note_perf(struct pmc_pmu_users *here, unsigned int index, bool cycles)
 {
 	here->beyond_watchdog |= here->perf || !cycles;
 	here->perf |= BIT_ULL(index);
 }
 
 /* perf lets each of its counters interrupt, but for PEBS and the odd one of a pair. */
-static void survey_general(struct pmc_usage *here, unsigned int index, u64 pebs)
+static void find_general_user(struct pmc_pmu_users *here, unsigned int index, u64 pebs)
 {
 	u64 select = pmc_rdmsr(pmc_x86_select(index));
 
@@ -126,7 +126,7 @@ static void survey_general(struct pmc_usage *here, unsigned int index, u64 pebs)
 		here->firmware |= BIT_ULL(index);
 }
 
-static void survey_fixed(struct pmc_usage *here, unsigned int index, u64 control, u64 pebs)
+static void find_fixed_user(struct pmc_pmu_users *here, unsigned int index, u64 control, u64 pebs)
 {
 	control >>= FIXED_SHIFT(index);
 	if (!(control & (FIXED_KERNEL | FIXED_USER)))
@@ -139,18 +139,18 @@ static void survey_fixed(struct pmc_usage *here, unsigned int index, u64 control
 		here->firmware |= BIT_ULL(index);
 }
 
-void pmc_x86_survey(struct pmc_usage *usage)
+void pmc_x86_find_users(struct pmc_pmu_users *users)
 {
 	u64 pebs = pmc_x86.has_pebs ? pmc_rdmsr(MSR_IA32_PEBS_ENABLE) : 0;
 	u64 fixed = pmc_x86.fixed_ctrl ? pmc_rdmsr(pmc_x86.fixed_ctrl) : 0;
-	struct pmc_usage here = { };
+	struct pmc_pmu_users here = { };
 	unsigned int i;
 
 	for (i = 0; i < pmc_x86.nr_general; i++)
-		survey_general(&here, i, pebs);
+		find_general_user(&here, i, pebs);
 	for (i = 0; i < PMC_X86_NR_FIXED; i++)
-		survey_fixed(&here, PMC_X86_FIXED + i, fixed, pebs);
-	usage->perf |= here.perf;
-	usage->firmware |= here.firmware;
-	usage->beyond_watchdog |= here.beyond_watchdog;
+		find_fixed_user(&here, PMC_X86_FIXED + i, fixed, pebs);
+	users->perf |= here.perf;
+	users->firmware |= here.firmware;
+	users->beyond_watchdog |= here.beyond_watchdog;
 }

@@ -73,15 +73,15 @@ static const struct vmcb *vmcb_of(const struct kvm_vcpu *vcpu)
 }
 
 /* KVM has copied the address by the time that it lets interrupts in. */
-bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found)
+bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 {
 	const struct vmcb *vmcb = vmcb_of(vcpu);
 	bool user;
 
-	found->ip = pmc_vcpu_rip(vcpu);
-	user = vmcb ? vmcb->save.cpl : (s64)found->ip >= 0;
-	found->mode = user ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
-	found->flags = vmcb ? 0 : PMC_SAMPLE_MODE_GUESSED;
+	sdata->ip = pmc_vcpu_rip(vcpu);
+	user = vmcb ? vmcb->save.cpl : (s64)sdata->ip >= 0;
+	sdata->mode = user ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
+	sdata->flags = vmcb ? 0 : PMC_SAMPLE_MODE_GUESSED;
 	return true;
 }
 

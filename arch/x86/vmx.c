@@ -30,15 +30,15 @@ static bool read_field(unsigned long field, unsigned long *value)
 }
 
 /* The privilege level is that of the stack segment. */
-bool pmc_vmx_locate(struct pmc_finding *found)
+bool pmc_vmx_locate(struct pmc_sample_data *sdata)
 {
 	unsigned long ip, rights;
 
 	if (!read_field(GUEST_RIP, &ip) || !read_field(GUEST_SS_AR_BYTES, &rights))
 		return false;
-	found->ip = ip;
-	found->mode = VMX_AR_DPL(rights) ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
-	found->flags = 0;
+	sdata->ip = ip;
+	sdata->mode = VMX_AR_DPL(rights) ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
+	sdata->flags = 0;
 	return true;
 }
 

@@ -18,7 +18,7 @@
 #define PMC_X86_NR_FIXED	4	/* those that count plain events */
 #define PMC_X86_FIXED_CYCLES	(PMC_X86_FIXED + 1)
 #define PMC_X86_MAX_GENERAL	8
-#define PMC_X86_LEAST_PERIOD	2	/* some CPUs miss an overflow after one event */
+#define PMC_X86_MIN_PERIOD	2	/* some CPUs miss an overflow after one event */
 
 /* The part of a selector that both vendors lay out alike. */
 #define SELECT_EVENT_BITS	0xff84ffffULL	/* event, umask, edge, inv, cmask */
@@ -62,7 +62,7 @@ struct pmc_x86 {
 	u64 event_bits;		/* what user space may set in a selector */
 	bool shared_extras;	/* a core's threads share the extra registers */
 	bool paired_flops;	/* event 0x003 needs two counters merged */
-	u32 least_period;	/* that any counter may be loaded with */
+	u32 min_period;	/* that any counter may be loaded with */
 	u32 prec_dist_step;	/* INST_RETIRED.PREC_DIST takes multiples of this */
 	bool has_pebs;		/* whether or not we can drive it */
 	u64 pebs_counters;
@@ -98,13 +98,13 @@ static inline u32 pmc_x86_counter(unsigned int index)
  * The least period from @left on that a counter with this selector may be loaded with,
  * as by the limit_period() functions of Linux's driver.
  */
-static inline u32 pmc_x86_loadable(u64 control, bool distributed, u32 left)
+static inline u32 pmc_x86_limit_period(u64 control, bool distributed, u32 left)
 {
 	u32 spare = pmc_x86.prec_dist_step - 1;
 
 	if ((u16)control == INTEL_PREC_DIST && pmc_x86.pmu.kind == PMC_PMU_INTEL)
 		return (max_t(u32, left, PMC_MIN_PERIOD) + spare) & ~spare;
-	return max_t(u32, left, distributed ? PMC_MIN_PERIOD : pmc_x86.least_period);
+	return max_t(u32, left, distributed ? PMC_MIN_PERIOD : pmc_x86.min_period);
 }
 
 bool pmc_intel_detect(struct pmc_x86 *x86);
@@ -113,19 +113,19 @@ bool pmc_amd_detect(struct pmc_x86 *x86);
 int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		 unsigned int nr_events, struct pmc_error *err);
 
-unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
+unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings);
 
 u64 pmc_x86_perf_counters(u64 firmware);
 bool pmc_x86_perf_load(struct perf_event *event, u32 left);
 bool pmc_x86_perf_intact(const struct perf_event *event);
 bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			 struct pt_regs *regs, struct pmc_finding *found);
+			 struct pt_regs *regs, struct pmc_sample_data *sdata);
 void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr);
 
 int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
 		   struct pmc_error *err);
 
-void pmc_x86_survey(struct pmc_usage *usage);
+void pmc_x86_find_users(struct pmc_pmu_users *users);
 int pmc_x86_reserve(u32 *flags, struct pmc_error *err);
 void pmc_x86_unreserve(void);
 
@@ -138,7 +138,7 @@ extern const struct pmc_sampler_ops pmc_x86_sampler_ops;
 extern const struct pmc_batch_ops pmc_pebs_ops;
 
 void pmc_pebs_detect(struct pmc_x86 *x86, unsigned int version, u64 capabilities);
-unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
+unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings);
 
 /* pebs-format.c */
 struct pebs_record {
@@ -167,9 +167,9 @@ static inline u64 pmc_pebs_age(const struct pebs_clock *clock, u64 tsc)
 u64 pmc_pebs_groups(const struct pmc_plan *plan);
 unsigned int pmc_pebs_size(unsigned int format, u64 groups);
 bool pmc_pebs_decode(unsigned int format, const u64 *words, unsigned int room,
-		     struct pebs_record *record, struct pmc_finding *found);
-size_t pmc_pebs_skim(unsigned int format, u64 groups, const u64 *words, struct pebs_clock clock,
-		     struct pmc_hit *hits, size_t n);
+		     struct pebs_record *record, struct pmc_sample_data *sdata);
+size_t pmc_pebs_decode_fast(unsigned int format, u64 groups, const u64 *words,
+			    struct pebs_clock clock, struct pmc_batch_sample *batch, size_t n);
 
 unsigned int pmc_x86_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 
@@ -177,17 +177,17 @@ bool pmc_watchdog_is_on(void);
 int pmc_watchdog_pause(struct pmc_error *err);
 void pmc_watchdog_resume(void);
 
-int pmc_rivals_watch(const struct cpumask *cpus, struct pmc_error *err);
-void pmc_rivals_unwatch(void);
+int pmc_other_hypervisors_watch(const struct cpumask *cpus, struct pmc_error *err);
+void pmc_other_hypervisors_unwatch(void);
 
 bool pmc_x86_kvm_is_hooked(void);
 bool pmc_x86_kvm_mediates(void);
 
 /* The last four are as in struct pmc_kvm_ops. */
 int pmc_svm_hook(bool on);
-bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_finding *found);
+bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
 enum pmc_exit_kind pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, u32 *reason);
-bool pmc_vmx_locate(struct pmc_finding *found);
+bool pmc_vmx_locate(struct pmc_sample_data *sdata);
 enum pmc_exit_kind pmc_vmx_exit_reason(u32 *reason);
 
 #endif /* PMC_X86_H */

@@ -76,8 +76,8 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 	if (!stream)
 		return -ENOTCONN;
 	if (vma->vm_pgoff == PMC_MMAP_TAILS)
-		return map_area(vma, stream->reader.tails,
-				stream->reader.tails_size, VM_EXEC);
+		return map_area(vma, stream->consumer.tails,
+				stream->consumer.tails_size, VM_EXEC);
 
 	ring = find_ring(stream, (vma->vm_pgoff >> shift) - 1);
 	if (!ring || !IS_ALIGNED(vma->vm_pgoff, BIT(shift)))
@@ -95,13 +95,13 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	if (!stream)
 		return EPOLLERR;
 
-	poll_wait(file, &stream->reader.wait, table);
-	WRITE_ONCE(stream->reader.polled, true);
-	/* Pairs with the barrier in pmc_reader_call(). */
+	poll_wait(file, &stream->consumer.wait, table);
+	WRITE_ONCE(stream->consumer.polled, true);
+	/* Pairs with the barrier in pmc_consumer_wake(). */
 	smp_mb();
 	for (i = 0; i < stream->nr_rings; i++) {
 		ring = find_ring(stream, i);
-		if (ring && pmc_ring_wants_reader(ring))
+		if (ring && pmc_ring_is_ready(ring))
 			return EPOLLIN | EPOLLRDNORM;
 	}
 	return 0;
@@ -124,7 +124,7 @@ static struct miscdevice device = {
 };
 
 /* NULL if @file is not ours. */
-struct pmc_session *pmc_device_session(const struct file *file)
+struct pmc_ksession *pmc_device_session(const struct file *file)
 {
 	return file->f_op == &device_fops ? file->private_data : NULL;
 }

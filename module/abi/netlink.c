@@ -11,8 +11,8 @@
 #include "start-request.h"
 
 /* A command in progress, with its session locked. */
-struct call {
-	struct pmc_session *session;
+struct genl_call {
+	struct pmc_ksession *session;
 	struct nlattr **attrs;
 	struct sk_buff *reply;
 	struct pmc_error err;
@@ -20,18 +20,18 @@ struct call {
 
 static struct genl_family family;
 
-static int put_u64(struct call *call, enum pmc_attr type, u64 value)
+static int put_u64(struct genl_call *call, enum pmc_attr type, u64 value)
 {
 	return nla_put_u64_64bit(call->reply, type, value, PMC_ATTR_PAD);
 }
 
-static int require(struct call *call, bool state, const char *what)
+static int require(struct genl_call *call, bool state, const char *what)
 {
 	return state ? 0 : pmc_fail(&call->err, -ENOTCONN,
 				    "the session is not %s", what);
 }
 
-static int get_caps(struct call *call)
+static int get_caps(struct genl_call *call)
 {
 	const struct pmc_pmu *pmu = pmc_arch_pmu();
 	struct sk_buff *reply = call->reply;
@@ -51,9 +51,9 @@ static int get_caps(struct call *call)
 	       nla_put_string(reply, PMC_ATTR_WHY_IMPRECISE, pmc_why_imprecise(pmu));
 }
 
-static int start(struct call *call)
+static int start(struct genl_call *call)
 {
-	struct pmc_session *session = call->session;
+	struct pmc_ksession *session = call->session;
 	struct pmc_config *config = &session->config;
 	int ret;
 
@@ -71,7 +71,7 @@ static int start(struct call *call)
 	return ret;
 }
 
-static int stop(struct call *call)
+static int stop(struct genl_call *call)
 {
 	int ret = require(call, call->session->running, "running");
 
@@ -80,14 +80,14 @@ static int stop(struct call *call)
 	return ret;
 }
 
-static int flush(struct call *call)
+static int flush(struct genl_call *call)
 {
 	return require(call, call->session->started, "started") ?:
 	       pmc_session_flush(call->session, &call->err) ?:
 	       put_u64(call, PMC_ATTR_SEQUENCE, call->session->sequence);
 }
 
-static int announce(struct call *call)
+static int announce(struct genl_call *call)
 {
 	int ret = require(call, call->session->running, "running");
 
@@ -96,10 +96,10 @@ static int announce(struct call *call)
 	return ret;
 }
 
-static int get_stats(struct call *call)
+static int get_stats(struct genl_call *call)
 {
 	int ret = require(call, call->session->started, "started");
-	struct pmc_stats stats;
+	struct pmc_kstats stats;
 
 	if (ret)
 		return ret;
@@ -110,7 +110,7 @@ static int get_stats(struct call *call)
 	       put_u64(call, PMC_ATTR_LOST, stats.lost);
 }
 
-static int put_session(struct sk_buff *reply, const struct pmc_session *session, int number)
+static int put_session(struct sk_buff *reply, const struct pmc_ksession *session, int number)
 {
 	struct nlattr *nest = nla_nest_start(reply, number);
 
@@ -123,14 +123,14 @@ static int put_session(struct sk_buff *reply, const struct pmc_session *session,
 	return 0;
 }
 
-static int get_sessions(struct call *call)
+static int get_sessions(struct genl_call *call)
 {
 	struct nlattr *list = nla_nest_start(call->reply, PMC_ATTR_SESSIONS);
-	const struct pmc_session *session;
+	const struct pmc_ksession *session;
 	int n = 0, ret = list ? 0 : -EMSGSIZE;
 
 	rcu_read_lock();
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
 		if (!ret && n < PMC_MAX_SESSIONS)
 			ret = put_session(call->reply, session, ++n);
 	rcu_read_unlock();
@@ -139,7 +139,7 @@ static int get_sessions(struct call *call)
 	return ret;
 }
 
-static int (*const handlers[])(struct call *call) = {
+static int (*const handlers[])(struct genl_call *call) = {
 	[PMC_CMD_GET_CAPS] = get_caps,
 	[PMC_CMD_START] = start,
 	[PMC_CMD_STOP] = stop,
@@ -150,7 +150,7 @@ static int (*const handlers[])(struct call *call) = {
 };
 
 /* The reply is allocated first, so that a command which took effect can say so. */
-static int run_and_reply(struct call *call, struct genl_info *info)
+static int run_and_reply(struct genl_call *call, struct genl_info *info)
 {
 	u8 cmd = info->genlhdr->cmd;
 	void *header;
@@ -174,7 +174,7 @@ static int run_and_reply(struct call *call, struct genl_info *info)
 }
 
 /* Generic netlink runs this in the sender's context, with its descriptors. */
-static int dispatch(struct call *call, struct genl_info *info)
+static int dispatch(struct genl_call *call, struct genl_info *info)
 {
 	struct file *file;
 	int ret;
@@ -201,7 +201,7 @@ static int dispatch(struct call *call, struct genl_info *info)
 
 static int doit(struct sk_buff *skb, struct genl_info *info)
 {
-	struct call call = { .attrs = info->attrs };
+	struct genl_call call = { .attrs = info->attrs };
 	int ret = dispatch(&call, info);
 	struct netlink_ext_ack extack = { ._msg = call.err.text };
 

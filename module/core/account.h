@@ -26,7 +26,7 @@ struct pmc_layout {
 };
 
 /* What a boundary has measured. */
-struct pmc_charge {
+struct pmc_delta {
 	const struct pmc_owner *owner;	/* all but its comm, and when */
 	struct task_struct *task;
 	const u64 *values;		/* by slot */
@@ -35,7 +35,7 @@ struct pmc_charge {
 };
 
 /* One session's accounts on one CPU. */
-struct pmc_ledger {
+struct pmc_session_cpu {
 	struct pmc_ring ring;
 	/* The session's, where a switch finds them at once. */
 	const struct pmc_targets *targets;
@@ -67,56 +67,57 @@ struct pmc_ledger {
 
 	u64 totals[PMC_NR_DOMAINS][PMC_MAX_VALUES];
 	/* What the current task has counted since it got the CPU, for its switch. */
-	u64 stint[PMC_NR_DOMAINS][PMC_MAX_VALUES];
-	bool stint_has_guest;
+	u64 since_switch[PMC_NR_DOMAINS][PMC_MAX_VALUES];
+	bool guest_since_switch;
 	u64 frames[PMC_MAX_FRAMES];	/* of the sample that is being written */
 };
 
 /* Where one session takes the charges of one plan on one CPU. */
-struct pmc_tap {
-	struct pmc_ledger *ledger;
+struct pmc_subscriber {
+	struct pmc_session_cpu *scpu;
 	const struct pmc_layout *layout;
 	size_t nr_values;	/* the layout's, or all */
 };
 
-u32 pmc_ledger_least_ring(unsigned int nr_values);
-struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
-				     unsigned int cpu, u32 ring_size,
-				     unsigned int nr_values);
-void pmc_ledger_destroy(struct pmc_ledger *ledger);
-unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger);
+u32 pmc_accounts_min_ring(unsigned int nr_values);
+struct pmc_session_cpu *pmc_session_cpu_create(struct pmc_consumer *consumer,
+					       unsigned int cpu, u32 ring_size,
+					       unsigned int nr_values);
+void pmc_session_cpu_destroy(struct pmc_session_cpu *scpu);
+unsigned int pmc_accounts_capacity(const struct pmc_session_cpu *scpu);
 
-/* On the ledger's CPU, with interrupts off. */
-void pmc_charge_host(const struct pmc_tap *tap, const struct pmc_charge *bill);
-void pmc_charge_guest(const struct pmc_tap *tap, const struct pmc_charge *bill);
-bool pmc_find_peer(struct pmc_ledger *ledger, struct pmc_account *host);
-bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time, u32 flags);
+/* On the session's CPU, with interrupts off. */
+void pmc_charge_host(const struct pmc_subscriber *sub, const struct pmc_delta *delta);
+void pmc_charge_guest(const struct pmc_subscriber *sub, const struct pmc_delta *delta);
+bool pmc_find_peer(struct pmc_session_cpu *scpu, struct pmc_account *host);
+bool pmc_session_cpu_flush(struct pmc_session_cpu *scpu, u64 sequence, u64 time, u32 flags);
 
 static __always_inline struct pmc_account *
-pmc_fixed_account(struct pmc_ledger *ledger, enum pmc_owner_kind kind, enum pmc_domain domain)
+pmc_fixed_account(struct pmc_session_cpu *scpu, enum pmc_owner_kind kind, enum pmc_domain domain)
 {
-	struct pmc_account *account = ledger->fixed[domain][kind];
+	struct pmc_account *account = scpu->fixed[domain][kind];
 
 	account->owner.kind = kind;
 	return account;
 }
 
 /* A task that the session does not follow is just another. */
-static __always_inline enum pmc_owner_kind pmc_kind_in(const struct pmc_ledger *ledger,
+static __always_inline enum pmc_owner_kind pmc_kind_in(const struct pmc_session_cpu *scpu,
 						       const struct pmc_owner *owner)
 {
-	if (ledger->targets && !pmc_targets_hold(ledger->targets, owner->pid, owner->tid) &&
+	if (scpu->targets && !pmc_targets_contain(scpu->targets, owner->pid, owner->tid) &&
 	    owner->kind != PMC_OWNER_IDLE)
 		return PMC_OWNER_OTHER;
 	return owner->kind;
 }
 
-static __always_inline void pmc_account_add(const struct pmc_tap *tap, struct pmc_account *account,
-					    enum pmc_domain domain, const u64 *values)
+static __always_inline void pmc_account_add(const struct pmc_subscriber *sub,
+					    struct pmc_account *account, enum pmc_domain domain,
+					    const u64 *values)
 {
-	const u8 *slots = tap->layout->slots[domain];
-	u64 *totals = tap->ledger->totals[domain];
-	size_t i = tap->nr_values;
+	const u8 *slots = sub->layout->slots[domain];
+	u64 *totals = sub->scpu->totals[domain];
+	size_t i = sub->nr_values;
 
 	/* Left to see through these three, gcc works each address out anew for each value. */
 	OPTIMIZER_HIDE_VAR(slots);
@@ -130,18 +131,20 @@ static __always_inline void pmc_account_add(const struct pmc_tap *tap, struct pm
 	} while (--i);
 }
 
-static __always_inline void pmc_charge_fixed(const struct pmc_tap *tap, enum pmc_owner_kind kind,
-					     enum pmc_domain domain, const u64 *values)
+static __always_inline void pmc_charge_fixed(const struct pmc_subscriber *sub,
+					     enum pmc_owner_kind kind, enum pmc_domain domain,
+					     const u64 *values)
 {
-	pmc_account_add(tap, pmc_fixed_account(tap->ledger, kind, domain), domain, values);
+	pmc_account_add(sub, pmc_fixed_account(sub->scpu, kind, domain), domain, values);
 }
 
-static __always_inline struct pmc_account *
-pmc_set_of(const struct pmc_ledger *ledger, const struct pmc_owner *owner, enum pmc_domain domain)
+static __always_inline struct pmc_account *pmc_set_of(const struct pmc_session_cpu *scpu,
+						      const struct pmc_owner *owner,
+						      enum pmc_domain domain)
 {
 	u32 hash = __hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) + (domain << 21));
 
-	return ledger->sets + reciprocal_scale(hash, ledger->nr_sets) * ledger->set_size;
+	return scpu->sets + reciprocal_scale(hash, scpu->nr_sets) * scpu->set_size;
 }
 
 /* All that precedes the comm, a word at a time. */
@@ -154,36 +157,37 @@ static __always_inline bool pmc_owners_equal(const struct pmc_owner *a, const st
 }
 
 /* The host's account of a vCPU's thread, if it has that and a peer, with no flags; or NULL. */
-static __always_inline struct pmc_account *pmc_find_vcpu_accounts(struct pmc_ledger *ledger,
+static __always_inline struct pmc_account *pmc_find_vcpu_accounts(struct pmc_session_cpu *scpu,
 								  const struct pmc_owner *owner)
 {
-	struct pmc_account *host = pmc_set_of(ledger, owner, PMC_HOST);
+	struct pmc_account *host = pmc_set_of(scpu, owner, PMC_HOST);
 	size_t ways = PMC_WAYS;
 
 	while (unlikely(!pmc_owners_equal(&host->owner, owner))) {
 		if (!--ways)
 			return NULL;
-		host = (void *)host + ledger->account_size;
+		host = (void *)host + scpu->account_size;
 	}
-	return likely(host->peer) || pmc_find_peer(ledger, host) ? host : NULL;
+	return likely(host->peer) || pmc_find_peer(scpu, host) ? host : NULL;
 }
 
 /* A rename may tear it, which does no harm: the last byte stays NUL. */
 static __always_inline void pmc_account_name(struct pmc_account *account,
-					     const struct pmc_charge *bill)
+					     const struct pmc_delta *delta)
 {
-	memcpy(account->owner.comm, bill->task->comm, sizeof(account->owner.comm));
-	account->owner.comm_time = bill->time;
+	memcpy(account->owner.comm, delta->task->comm, sizeof(account->owner.comm));
+	account->owner.comm_time = delta->time;
 }
 
-/* In one pass, where the bill's @values hold both domains'. The guest keeps its first comm. */
-static __always_inline void pmc_charge_both(const struct pmc_tap *tap, struct pmc_account *host,
-					    const struct pmc_charge *bill, const u64 *values)
+/* In one pass, where the delta's @values hold both domains'. The guest keeps its first comm. */
+static __always_inline void pmc_charge_both(const struct pmc_subscriber *sub,
+					    struct pmc_account *host, const struct pmc_delta *delta,
+					    const u64 *values)
 {
-	const struct pmc_layout *layout = tap->layout;
+	const struct pmc_layout *layout = sub->layout;
 	struct pmc_account *guest = host->peer;
-	u64 (*totals)[PMC_MAX_VALUES] = tap->ledger->totals;
-	size_t i = tap->nr_values;
+	u64 (*totals)[PMC_MAX_VALUES] = sub->scpu->totals;
+	size_t i = sub->nr_values;
 
 	OPTIMIZER_HIDE_VAR(totals);
 	do {
@@ -197,7 +201,7 @@ static __always_inline void pmc_charge_both(const struct pmc_tap *tap, struct pm
 		totals[PMC_GUEST][i - 1] += value;
 		OPTIMIZER_HIDE_VAR(i);
 	} while (--i);
-	pmc_account_name(host, bill);
+	pmc_account_name(host, delta);
 }
 
 #endif /* PMC_CORE_ACCOUNT_H */

@@ -41,8 +41,8 @@ take:
 	return true;
 }
 
-static bool place_singles(const u64 *allowed, u32 paired, unsigned int n,
-			  u8 *counter, u64 reserved)
+static bool assign_singles(const u64 *allowed, u32 paired, unsigned int n,
+			   u8 *counter, u64 reserved)
 {
 	struct matching m = { .allowed = allowed, .counter = counter, .used = reserved };
 	unsigned int event;
@@ -56,28 +56,28 @@ static bool place_singles(const u64 *allowed, u32 paired, unsigned int n,
 }
 
 /* Pairs are few, so each place for each is tried. Recursion is bounded likewise. */
-static bool place_from(const u64 *allowed, u32 paired, unsigned int n, u8 *counter,
-		       u64 reserved, unsigned int event)
+static bool assign_from(const u64 *allowed, u32 paired, unsigned int n, u8 *counter,
+			u64 reserved, unsigned int event)
 {
 	u64 left;
 
 	while (event < n && !(paired & BIT(event)))
 		event++;
 	if (event == n)
-		return place_singles(allowed, paired, n, counter, reserved);
+		return assign_singles(allowed, paired, n, counter, reserved);
 
 	left = allowed[event] & (allowed[event] >> 1) & EVEN_COUNTERS & ~reserved;
 	for (; left; left &= left - 1) {
 		counter[event] = __ffs64(left);
-		if (place_from(allowed, paired, n, counter,
-			       reserved | 3ULL << counter[event], event + 1))
+		if (assign_from(allowed, paired, n, counter,
+				reserved | 3ULL << counter[event], event + 1))
 			return true;
 	}
 	return false;
 }
 
 /**
- * pmc_place() - give each of several events a counter of its own
+ * pmc_assign_counters() - give each of several events a counter of its own
  * @allowed: for each event, a mask of the counters that it can use
  * @paired: a bit for each event that takes an even counter and the next
  * @n: the number of events
@@ -85,7 +85,7 @@ static bool place_from(const u64 *allowed, u32 paired, unsigned int n, u8 *count
  *
  * Return: true whenever an assignment exists.
  */
-bool pmc_place(const u64 *allowed, u32 paired, unsigned int n, u8 *counter)
+bool pmc_assign_counters(const u64 *allowed, u32 paired, unsigned int n, u8 *counter)
 {
-	return place_from(allowed, paired, n, counter, 0, 0);
+	return assign_from(allowed, paired, n, counter, 0, 0);
 }

@@ -4,6 +4,6 @@
 
 #include <linux/types.h>
 
-bool pmc_place(const u64 *allowed, u32 paired, unsigned int n, u8 *counter);
+bool pmc_assign_counters(const u64 *allowed, u32 paired, unsigned int n, u8 *counter);
 
 #endif /* PMC_CORE_COUNTER_ASSIGN_H */

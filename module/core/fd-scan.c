@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds VMs through the descriptors of their monitors, since KVM exports no list. */
+/* Finds VMs through the descriptors of their VMMs, since KVM exports no list. */
 #include <linux/fdtable.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -8,14 +8,14 @@
 
 #include "fd-scan.h"
 
-struct walk {
+struct fd_scan {
 	pmc_file_fn *fn;
 	struct task_struct *task;
 };
 
 static int visit_file(const void *data, struct file *file, unsigned int fd)
 {
-	const struct walk *walk = data;
+	const struct fd_scan *scan = data;
 	enum pmc_file_kind kind;
 	const char *name;
 
@@ -33,12 +33,12 @@ static int visit_file(const void *data, struct file *file, unsigned int fd)
 		return 0;
 
 	if (file->private_data)
-		walk->fn(kind, file->private_data, walk->task);
+		scan->fn(kind, file->private_data, scan->task);
 	return 0;
 }
 
 /* Through the first thread that has not exited, which need not be the leader. */
-static void visit_process(struct task_struct *process, struct walk *walk)
+static void visit_process(struct task_struct *process, struct fd_scan *scan)
 {
 	struct task_struct *task;
 	bool alive;
@@ -46,10 +46,10 @@ static void visit_process(struct task_struct *process, struct walk *walk)
 	for_each_thread(process, task) {
 		task_lock(task);
 		alive = task->mm && task->files;
-		/* KVM watches the address space of every monitor. */
+		/* KVM watches the address space of every VMM. */
 		if (alive && mm_has_notifiers(task->mm)) {
-			walk->task = task;
-			iterate_fd(task->files, 0, visit_file, walk);
+			scan->task = task;
+			iterate_fd(task->files, 0, visit_file, scan);
 		}
 		task_unlock(task);
 		if (alive)
@@ -57,14 +57,14 @@ static void visit_process(struct task_struct *process, struct walk *walk)
 	}
 }
 
-void pmc_walk_files(pmc_file_fn *fn)
+void pmc_scan_fds(pmc_file_fn *fn)
 {
-	struct walk walk = { .fn = fn };
+	struct fd_scan scan = { .fn = fn };
 	struct task_struct *process;
 
 	rcu_read_lock();
 	for_each_process(process)
 		if (!(process->flags & PF_KTHREAD))
-			visit_process(process, &walk);
+			visit_process(process, &scan);
 	rcu_read_unlock();
 }

@@ -14,6 +14,6 @@ enum pmc_file_kind {
 /* Called under spinlocks that keep @object alive, and @task's mm too. */
 typedef void pmc_file_fn(enum pmc_file_kind kind, void *object, struct task_struct *task);
 
-void pmc_walk_files(pmc_file_fn *fn);
+void pmc_scan_fds(pmc_file_fn *fn);
 
 #endif /* PMC_CORE_FD_SCAN_H */

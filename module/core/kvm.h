@@ -7,11 +7,11 @@
 
 struct kvm_vcpu;
 struct module;
-struct pmc_roster;
+struct pmc_active_config;
 
 /* Hooks that cost a guest something, and are there only while they are needed. */
-#define PMC_HOOK_RUNS		BIT(0)	/* at both ends of KVM_RUN */
-#define PMC_HOOK_CROSSINGS	BIT(1)	/* at each VM entry and exit */
+#define PMC_HOOK_KVM_RUN		BIT(0)	/* at both ends of KVM_RUN */
+#define PMC_HOOK_ENTRY_EXIT	BIT(1)	/* at each VM entry and exit */
 
 /**
  * struct pmc_kvm_ops - how an architecture's KVM is hooked
@@ -21,10 +21,10 @@ struct pmc_roster;
  *	those that are in the given module. Called for the kernel itself (NULL) first,
  *	and for each module with tracepoints.
  * @detach: Undo @attach; for the kernel itself last.
- * @follow: Optional. Count guests by this roster from now on, once all that is
+ * @apply: Optional. Count guests by this configuration from now on, once all that is
  *	pending has been charged by the old one, which the CPUs still follow. If
  *	it is NULL, leave nothing behind in any guest. May sleep.
- * @adopt: Optional. Called after @follow for each vCPU that exists, under
+ * @adopt: Optional. Called after @apply for each vCPU that exists, under
  *	spinlocks that keep it alive.
  * @was_interrupted: Did the present interrupt, or NMI, make this vCPU exit?
  *	The vCPU is current's.
@@ -38,10 +38,10 @@ struct pmc_kvm_ops {
 	int (*hook)(struct module *kvm, unsigned int hooks);
 	int (*attach)(struct module *module);
 	void (*detach)(struct module *module);
-	void (*follow)(const struct pmc_roster *roster);
+	void (*apply)(const struct pmc_active_config *active);
 	void (*adopt)(struct kvm_vcpu *vcpu);
 	bool (*was_interrupted)(const struct kvm_vcpu *vcpu);
-	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_finding *found);
+	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
 	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);
 	u32 (*exits)(const struct kvm_vcpu *vcpu);
 	bool (*mediates)(void);
@@ -52,10 +52,10 @@ extern const struct pmc_kvm_ops pmc_arch_kvm;
 int pmc_kvm_attach(void);
 void pmc_kvm_detach(void);
 void pmc_kvm_hook(unsigned int hooks);
-bool pmc_kvm_crossings_hooked(void);
-void pmc_kvm_follow(const struct pmc_roster *roster);
+bool pmc_entry_exit_hooked(void);
+void pmc_kvm_apply(const struct pmc_active_config *active);
 void pmc_kvm_announce(void);
-void pmc_kvm_lost_sight(void);
+void pmc_kvm_set_unseen(void);
 void pmc_kvm_expect_unseen(void);
 bool pmc_kvm_unseen(void);
 

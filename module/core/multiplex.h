@@ -5,7 +5,7 @@
 #include "pmu.h"
 
 /* Plans that take turns on the counters; the same on every CPU. */
-struct pmc_schedule {
+struct pmc_mux {
 	unsigned int nr_turns;
 	struct pmc_plan plans[PMC_MAX_TURNS];
 	/* Where each hardware event's value is; PMC_ZERO_SLOT out of its turns. */
@@ -14,8 +14,8 @@ struct pmc_schedule {
 	struct pmc_event scratch[PMC_MAX_EVENTS];	/* too large for the stack */
 };
 
-int pmc_schedule(struct pmc_schedule *schedule, const struct pmc_pmu_ops *ops,
-		 const struct pmc_terms *terms, struct pmc_event *events,
-		 unsigned int nr_events, struct pmc_error *err);
+int pmc_mux_schedule(struct pmc_mux *mux, const struct pmc_pmu_ops *ops,
+		     const struct pmc_constraints *constraints, struct pmc_event *events,
+		     unsigned int nr_events, struct pmc_error *err);
 
 #endif /* PMC_CORE_MULTIPLEX_H */

@@ -17,31 +17,31 @@
 struct pmc_cpu {
 	const struct pmc_plan *plan;	/* NULL unless it counts */
 	const struct pmc_pmu_ops *ops;	/* NULL if that has nothing on the PMU */
-	enum pmc_needs turn_needs;	/* the roster's, or all without counters */
-	enum pmc_needs vcpu_needs;	/* in their place, for a stretch that has a vCPU */
-	enum pmc_needs needs;		/* one of those, or all once a guest's hooks have run */
+	enum pmc_switch_path task_path;	/* the configuration's, or all without counters */
+	enum pmc_switch_path vcpu_path;	/* in their place, for a slice that has a vCPU */
+	enum pmc_switch_path path;		/* one of those, or all once a guest's hooks have run */
 	bool shared;
 	bool samples;
 	bool batches;
-	bool tells_guests;	/* the roster's */
-	bool hooked;	/* VM entries and exits have been, since the stretch began */
+	bool splits_guests;	/* the configuration's */
+	bool hooked;	/* VM entries and exits have been, since the slice began */
 	bool taken;	/* someone else has programmed the PMU */
 	u64 counting_since;
-	unsigned long turns;	/* only grows; each roster has it modulo its own number */
+	unsigned long turns;	/* only grows; each configuration has it modulo its own number */
 
 	/*
-	 * The present stretch. Its task is in @bill. That is not current between the
+	 * The present slice. Its task is in @delta. That is not current between the
 	 * switch's tracepoint and the switch itself, where perf may ask for the PMU.
 	 */
-	struct pmc_charge bill;	/* of the next two */
+	struct pmc_delta delta;	/* of the next two */
 	struct pmc_owner owner;
 	u64 values[PMC_MAX_SLOTS];
 	bool waited;		/* some of the waits among them are not 0 */
 	unsigned long minor_faults, major_faults;
 	u64 counters[PMC_MAX_COUNTERS];	/* as it began */
 
-	/* The plan's, and then one without a ledger. */
-	struct pmc_tap taps[PMC_MAX_SESSIONS + 1];
+	/* The plan's, and then one without per-CPU state. */
+	struct pmc_subscriber subs[PMC_MAX_SESSIONS + 1];
 
 	/* The VM of @owner.vm_id and the vCPU that the task has run, if any. Only compared. */
 	const struct kvm *kvm;
@@ -56,11 +56,11 @@ struct pmc_cpu {
 	/* From the hooks at VM entry and exit. */
 	bool in_guest, has_entered;
 	u64 entered_at, guest_ns;
-	u64 entered[PMC_MAX_COUNTERS], gains[PMC_MAX_COUNTERS], guest[PMC_MAX_COUNTERS];
+	u64 entered[PMC_MAX_COUNTERS], scratch[PMC_MAX_COUNTERS], guest[PMC_MAX_COUNTERS];
 	bool traced;		/* its entry has a record, and its exit none yet */
 	u32 entry_number;
 
-	struct pmc_tap other_taps[PMC_MAX_SESSIONS + 1];	/* room to work in */
+	struct pmc_subscriber other_subs[PMC_MAX_SESSIONS + 1];	/* room to work in */
 } ____cacheline_aligned;
 
 /* From the first session's start until the last has given everything back. */
@@ -68,8 +68,8 @@ extern struct pmc_cpu __percpu *pmc_cpus;
 
 /* count/switch.c */
 void pmc_boundary(struct pmc_cpu *c);
-void pmc_charge_stretch(struct pmc_cpu *c);
-void pmc_renew_stretch(struct pmc_cpu *c);
+void pmc_charge_slice(struct pmc_cpu *c);
+void pmc_renew_slice(struct pmc_cpu *c);
 
 /* count/guest.c */
 void pmc_resume_vcpu(struct pmc_cpu *c);
@@ -77,11 +77,11 @@ void pmc_change_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu);
 void pmc_split_off_guest(struct pmc_cpu *c);
 
 /* count/entry-exit.c */
-void pmc_cut_guest_short(struct pmc_cpu *c);
+void pmc_end_guest_mode(struct pmc_cpu *c);
 
 /* count/rotate.c */
-void pmc_set_taps(struct pmc_tap *tap, const struct pmc_plan *plan);
-void pmc_void_counts(struct pmc_cpu *c, bool only_without_waits);
+void pmc_set_subscribers(struct pmc_subscriber *sub, const struct pmc_plan *plan);
+void pmc_mark_taken(struct pmc_cpu *c, bool only_without_waits);
 
 /* count/wait.c */
 void pmc_find_waits(struct pmc_cpu *c);
@@ -122,32 +122,34 @@ static __always_inline const struct kvm *pmc_name_owner(struct pmc_owner *owner,
 }
 
 /* The same address may be another vCPU's, after a VM has died. */
-static __always_inline void pmc_work_for(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
+static __always_inline void pmc_set_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 {
 	if (c->vcpu != vcpu || c->vm_generation != READ_ONCE(pmc_vm_generation))
 		pmc_change_vcpu(c, vcpu);
 }
 
-static __always_inline void pmc_charge_taps(const struct pmc_tap *tap,
-					    const struct pmc_charge *bill, enum pmc_domain domain)
+static __always_inline void pmc_charge_subscribers(const struct pmc_subscriber *sub,
+						   const struct pmc_delta *delta,
+						   enum pmc_domain domain)
 {
-	for (; tap->ledger; tap++) {
+	for (; sub->scpu; sub++) {
 		if (domain == PMC_HOST)
-			pmc_charge_host(tap, bill);
+			pmc_charge_host(sub, delta);
 		else
-			pmc_charge_guest(tap, bill);
+			pmc_charge_guest(sub, delta);
 	}
 }
 
-static inline void pmc_charge_stint(const struct pmc_plan *plan, const struct pmc_charge *bill)
+static inline void pmc_charge_switch_record(const struct pmc_plan *plan,
+					    const struct pmc_delta *delta)
 {
 	if (unlikely(pmc_anyone_wants(PMC_SIDE_ANY_SWITCHES)))
-		pmc_side_charge(plan, bill);
+		pmc_sideband_charge(plan, delta);
 }
 
-static inline bool pmc_samples_here(const struct pmc_roster *roster)
+static inline bool pmc_samples_here(const struct pmc_active_config *active)
 {
-	return roster && roster->sampler && pmc_session_ledger(roster->sampler, smp_processor_id());
+	return active && active->sampler && pmc_session_on(active->sampler, smp_processor_id());
 }
 
 #endif /* PMC_CORE_PERCPU_H */

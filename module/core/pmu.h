@@ -12,13 +12,13 @@ struct cpumask;
 struct perf_event;
 struct perf_event_attr;
 struct perf_sample_data;
-struct pmc_finding;
-struct pmc_hit;
-struct pmc_roster;
+struct pmc_sample_data;
+struct pmc_batch_sample;
+struct pmc_active_config;
 struct pt_regs;
 
 #define PMC_MAX_COUNTERS 16
-#define PMC_MAX_SETTINGS 32
+#define PMC_MAX_REG_VALUES 32
 
 /* Eight in each cycle at 5 GHz. */
 #define PMC_USUAL_EVENTS_PER_NS 40
@@ -112,10 +112,10 @@ struct pmc_twins {
 };
 
 /* What a plan is made under. */
-struct pmc_terms {
+struct pmc_constraints {
 	u64 counters;		/* that it may use */
 	enum pmc_split split;
-	bool times_guests;	/* spare counters are to tell a guest's time by its cycles */
+	bool wants_guest_cycles;	/* on spare counters, to tell a guest's time */
 };
 
 /* What runs on the counters at one time. */
@@ -123,11 +123,11 @@ struct pmc_plan {
 	unsigned int nr_counters;
 	unsigned int nr_required;	/* the first of those; the others were spare */
 	unsigned int nr_helpers;	/* after all: programmed, but never read */
-	struct pmc_terms terms;
+	struct pmc_constraints constraints;
 	unsigned int nr_twins;		/* if it is filtered */
 	struct pmc_twins twins[PMC_MAX_COUNTERS / 2];
 	bool timed;			/* the first of them counts cycles */
-	const struct pmc_roster *roster;
+	const struct pmc_active_config *active;
 	u64 counter_mask;	/* that one's */
 	u64 hardware_mask;	/* the bits of a register, under perf's wider counts */
 	unsigned int turn;	/* its place in its schedule */
@@ -141,9 +141,9 @@ struct pmc_plan {
 
 /**
  * struct pmc_sampler_ops - the part of a back end that interrupts
- * @listen: From now on, call pmc_sample_interrupt() for the PMU's interrupt.
+ * @request_pmi: From now on, call pmc_sample_interrupt() for the PMU's interrupt.
  *	May sleep. NULL, like the next, if the claim sees to that.
- * @deafen: Undo @listen, once every CPU has detached. May sleep.
+ * @free_pmi: Undo @request_pmi, once every CPU has detached. May sleep.
  * @attach: After &pmc_pmu_ops.start, save the registers of @plan's samplers.
  * @intact: Are they still as this module left them?
  * @detach: Before &pmc_pmu_ops.stop, restore those that are.
@@ -163,8 +163,8 @@ struct pmc_plan {
  * batched samplers.
  */
 struct pmc_sampler_ops {
-	int (*listen)(void);
-	void (*deafen)(void);
+	int (*request_pmi)(void);
+	void (*free_pmi)(void);
 	void (*attach)(const struct pmc_plan *plan);
 	bool (*intact)(const struct pmc_plan *plan);
 	void (*detach)(const struct pmc_plan *plan);
@@ -173,7 +173,7 @@ struct pmc_sampler_ops {
 	void (*enable)(const struct pmc_counter *sampler, bool on);
 	bool (*unmask)(void);
 	void (*locate)(const struct pmc_counter *sampler, struct pt_regs *regs,
-		       struct pmc_finding *found);
+		       struct pmc_sample_data *sdata);
 	void (*scrub)(void);
 };
 
@@ -192,7 +192,7 @@ struct pmc_sampler_ops {
  * @next: While they are stopped, take the oldest record from the buffer. Returns
  *	a bit for each batched sampler that caused it, or 0 if it is garbled. Its age
  *	is at most @oldest.
- * @skim: After @next, and for a single sampler: take up to @n more, at less cost.
+ * @drain_fast: After @next, and for a single sampler: take up to @n more, at less cost.
  *	Returns how many; it leaves any that is not what @attach asked for.
  *
  * The contexts are those of &struct pmc_sampler_ops.
@@ -208,8 +208,9 @@ struct pmc_batch_ops {
 	void (*stop)(const struct pmc_plan *plan);
 	bool (*acknowledge)(void);
 	bool (*pending)(void);
-	unsigned long (*next)(const struct pmc_plan *plan, struct pmc_finding *found, u64 oldest);
-	size_t (*skim)(struct pmc_hit *hits, size_t n);
+	unsigned long (*next)(const struct pmc_plan *plan, struct pmc_sample_data *sdata,
+			      u64 oldest);
+	size_t (*drain_fast)(struct pmc_batch_sample *batch, size_t n);
 };
 
 static inline const struct pmc_counter *pmc_batched(const struct pmc_plan *plan)
@@ -223,23 +224,23 @@ static inline unsigned int pmc_nr_all_samplers(const struct pmc_plan *plan)
 }
 
 /* @mask has the bits of a counter; @last may have more. */
-static inline u64 pmc_gain(u64 *last, u64 now, u64 mask)
+static inline u64 pmc_counter_delta(u64 *last, u64 now, u64 mask)
 {
-	u64 gain = (now - *last) & mask;
+	u64 delta = (now - *last) & mask;
 
-	*last += gain;
-	return gain;
+	*last += delta;
+	return delta;
 }
 
 /* Who has counters running. */
-struct pmc_usage {
+struct pmc_pmu_users {
 	u64 perf;
 	u64 firmware;		/* or another driver */
 	bool beyond_watchdog;	/* perf has more than the NMI watchdog would */
 };
 
 /* A register, and what a plan puts there. */
-struct pmc_setting {
+struct pmc_reg_value {
 	u64 number;
 	u64 value;
 };
@@ -247,11 +248,11 @@ struct pmc_setting {
 /**
  * struct pmc_pmu_ops - a PMU back end
  * @plan: Validate the hardware events among @events and fit them on counters.
- *	Fills @plan, whose @terms are given, and each event's slot, and narrows
+ *	Fills @plan, whose @constraints are given, and each event's slot, and narrows
  *	its domains. Touches no register. -ENOSPC means that fewer would fit.
  * @batch_period: Optional. The fixed period that a precise @event gets. The PMU reloads
  *	it by itself, so no later period makes up for what an erratum rounds.
- * @describe: Give @plan's settings, at most PMC_MAX_SETTINGS, and their number.
+ * @describe: Give @plan's settings, at most PMC_MAX_REG_VALUES, and their number.
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
  * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the
  *	sample. False if that is no more than @regs say.
@@ -260,45 +261,45 @@ struct pmc_setting {
  * @perf_counters: Those that perf will have for us, if @firmware has these. May sleep,
  *	and may open files, so the caller is not on its way out.
  * @perf_intact: Are the registers of this active event still as perf left them?
- * @survey: Add to @usage what runs on this CPU. None of our own counters does.
+ * @find_users: Add to @users what runs on this CPU. None of our own counters does.
  * @reserve: Keep perf off the PMU. Adds PMC_START_* to @flags. May sleep.
  * @unreserve: Undo @reserve, once every CPU has stopped. May sleep.
  * @verify: Optional. Do the PMU's registers take what @plan has for them? Leaves
  *	them as they were. May sleep.
  * @start: Save the registers, give the counters' first values and start them.
  *	Does not write anything if someone else is using one of them.
- * @advance: Give what the counters have gained since their values were @last, and
- *	put the present ones there. Returns the bits of all gains; or all bits, if
- *	@waits may have something to say. If that is over 32 bits, the gains have yet
+ * @read_deltas: Give what the counters have gained since their values were @last, and
+ *	put the present ones there. Returns the bits of all deltas; or all bits, if
+ *	@waits may have something to say. If that is over 32 bits, the deltas have yet
  *	to be cut to the plan's @counter_mask.
  * @waits: Optional. Give the time for which each counter, and then each sampler,
  *	was off the PMU, from @start or the last call until @now by local_clock().
- * @rewind: Optional. Just after @advance, keep the counters from wrapping.
+ * @rewind: Optional. Just after @read_deltas, keep the counters from wrapping.
  * @intact: Are the registers still as @start programmed them?
  * @stop: Stop the counters, give their last values, and restore each register
  *	that nobody else has programmed since.
  *
- * @perf_intact, @survey and those from @start on run on the CPU concerned, with
+ * @perf_intact, @find_users and those from @start on run on the CPU concerned, with
  * interrupts off.
  */
 struct pmc_pmu_ops {
 	int (*plan)(struct pmc_plan *plan, struct pmc_event *events,
 		    unsigned int nr_events, struct pmc_error *err);
 	u32 (*batch_period)(const struct pmc_event *event);
-	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_setting *settings);
+	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_reg_value *settings);
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
 	bool (*perf_locate)(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			    struct pt_regs *regs, struct pmc_finding *found);
+			    struct pt_regs *regs, struct pmc_sample_data *sdata);
 	bool (*perf_load)(struct perf_event *event, u32 left);
 	u64 (*perf_counters)(u64 firmware);
 	bool (*perf_intact)(const struct perf_event *event);
-	void (*survey)(struct pmc_usage *usage);
+	void (*find_users)(struct pmc_pmu_users *users);
 	int (*reserve)(u32 *flags, struct pmc_error *err);
 	void (*unreserve)(void);
 	int (*verify)(const struct pmc_plan *plan, const struct cpumask *cpus,
 		      struct pmc_error *err);
 	void (*start)(const struct pmc_plan *plan, u64 *values);
-	u64 (*advance)(const struct pmc_plan *plan, u64 *last, u64 *gains);
+	u64 (*read_deltas)(const struct pmc_plan *plan, u64 *last, u64 *deltas);
 	void (*waits)(const struct pmc_plan *plan, u64 now, u64 *waits);
 	void (*rewind)(const struct pmc_plan *plan, u64 *last);
 	bool (*intact)(const struct pmc_plan *plan);

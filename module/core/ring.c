@@ -25,27 +25,27 @@ static_assert(sizeof(struct pmc_record_crossing) == 40);
 static_assert(sizeof(struct pmc_record_program) == 24);
 
 /* Writers may hold a runqueue lock, so they cannot wake anyone themselves. */
-static void wake_reader(struct irq_work *work)
+static void wake_consumer(struct irq_work *work)
 {
-	struct pmc_reader *reader = container_of(work, struct pmc_reader, wake);
+	struct pmc_consumer *consumer = container_of(work, struct pmc_consumer, wake);
 
-	wake_up_interruptible(&reader->wait);
+	wake_up_interruptible(&consumer->wait);
 }
 
-int pmc_reader_init(struct pmc_reader *reader, unsigned int nr_rings)
+int pmc_consumer_init(struct pmc_consumer *consumer, unsigned int nr_rings)
 {
-	init_waitqueue_head(&reader->wait);
-	init_irq_work(&reader->wake, wake_reader);
-	reader->tails_size = PAGE_ALIGN(nr_rings * sizeof(*reader->tails));
-	reader->tails = __vmalloc(reader->tails_size, PMC_GFP_VMALLOC);
-	return reader->tails ? 0 : -ENOMEM;
+	init_waitqueue_head(&consumer->wait);
+	init_irq_work(&consumer->wake, wake_consumer);
+	consumer->tails_size = PAGE_ALIGN(nr_rings * sizeof(*consumer->tails));
+	consumer->tails = __vmalloc(consumer->tails_size, PMC_GFP_VMALLOC);
+	return consumer->tails ? 0 : -ENOMEM;
 }
 
 /* No ring of this reader can be written any more. */
-void pmc_reader_destroy(struct pmc_reader *reader)
+void pmc_consumer_destroy(struct pmc_consumer *consumer)
 {
-	irq_work_sync(&reader->wake);
-	vfree(reader->tails);
+	irq_work_sync(&consumer->wake);
+	vfree(consumer->tails);
 }
 
 static unsigned int nr_pages(const struct pmc_ring *ring)
@@ -54,7 +54,7 @@ static unsigned int nr_pages(const struct pmc_ring *ring)
 }
 
 /* vmalloc exports no call that takes both a node and flags. After a failure, destroy it. */
-int pmc_ring_init(struct pmc_ring *ring, struct pmc_reader *reader,
+int pmc_ring_init(struct pmc_ring *ring, struct pmc_consumer *consumer,
 		  unsigned int index, u32 size, int node)
 {
 	unsigned int i;
@@ -74,8 +74,8 @@ int pmc_ring_init(struct pmc_ring *ring, struct pmc_reader *reader,
 		return -ENOMEM;
 
 	ring->data = (void *)ring->page + PAGE_SIZE;
-	ring->reader = reader;
-	ring->tail = &reader->tails[index].tail;
+	ring->consumer = consumer;
+	ring->tail = &consumer->tails[index].tail;
 	ring->wake_level = index == PMC_LIFETIME_RING ? 1 : size / 4;
 	return 0;
 }
@@ -117,14 +117,14 @@ u32 pmc_ring_room(const struct pmc_ring *ring)
  * Once for each poll(). A reader stays on the wait queue until it gets a CPU, and
  * until then each record would cost an interrupt.
  */
-void pmc_reader_call(struct pmc_reader *reader)
+void pmc_consumer_wake(struct pmc_consumer *consumer)
 {
 	/* Pairs with the barrier in device_poll(). */
 	smp_mb();
-	if (!READ_ONCE(reader->polled))
+	if (!READ_ONCE(consumer->polled))
 		return;
-	WRITE_ONCE(reader->polled, false);
-	irq_work_queue(&reader->wake);
+	WRITE_ONCE(consumer->polled, false);
+	irq_work_queue(&consumer->wake);
 }
 
 /* Copies a finished record to the ring, or counts it as lost. */

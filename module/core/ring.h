@@ -11,7 +11,7 @@
 #include "uapi/pmcmod_stream.h"
 
 /* The reader of a session's rings. */
-struct pmc_reader {
+struct pmc_consumer {
 	struct pmc_ring_tail *tails;	/* the reader writes here: trust nothing */
 	size_t tails_size;
 	wait_queue_head_t wait;
@@ -23,7 +23,7 @@ struct pmc_reader {
 struct pmc_ring {
 	struct pmc_ring_page *page;	/* NULL if there is no ring */
 	void *data;
-	struct pmc_reader *reader;
+	struct pmc_consumer *consumer;
 	const u64 *tail;
 	u64 head;
 	u32 size;
@@ -31,14 +31,14 @@ struct pmc_ring {
 	struct page **pages;
 };
 
-int pmc_reader_init(struct pmc_reader *reader, unsigned int nr_rings);
-void pmc_reader_destroy(struct pmc_reader *reader);
+int pmc_consumer_init(struct pmc_consumer *consumer, unsigned int nr_rings);
+void pmc_consumer_destroy(struct pmc_consumer *consumer);
 
-int pmc_ring_init(struct pmc_ring *ring, struct pmc_reader *reader,
+int pmc_ring_init(struct pmc_ring *ring, struct pmc_consumer *consumer,
 		  unsigned int index, u32 size, int node);
 void pmc_ring_destroy(struct pmc_ring *ring);
 
-void pmc_reader_call(struct pmc_reader *reader);
+void pmc_consumer_wake(struct pmc_consumer *consumer);
 void *pmc_ring_wrap(struct pmc_ring *ring, u32 size, u32 spare);
 u32 pmc_ring_room(const struct pmc_ring *ring);
 bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record);
@@ -57,7 +57,7 @@ static inline u32 pmc_ring_used(const struct pmc_ring *ring)
 	return min_t(u64, pmc_ring_unread(ring), ring->size);
 }
 
-static inline bool pmc_ring_wants_reader(const struct pmc_ring *ring)
+static inline bool pmc_ring_is_ready(const struct pmc_ring *ring)
 {
 	return pmc_ring_unread(ring) >= ring->wake_level;
 }
@@ -101,8 +101,8 @@ static inline void pmc_ring_commit(struct pmc_ring *ring, u32 size)
 	smp_store_release(&ring->page->head, head);
 
 	/* A stale tail only makes the ring seem fuller. */
-	if (pmc_ring_wants_reader(ring))
-		pmc_reader_call(ring->reader);
+	if (pmc_ring_is_ready(ring))
+		pmc_consumer_wake(ring->consumer);
 }
 
 #endif /* PMC_CORE_RING_H */

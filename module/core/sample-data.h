@@ -9,7 +9,7 @@
 #define PMC_MAX_RAW_WORDS 32
 
 /* What a back end knows of a sample. The fields are those of its record. */
-struct pmc_finding {
+struct pmc_sample_data {
 	u64 age;	/* in nanoseconds */
 	u64 ip;
 	u8 mode;
@@ -24,7 +24,7 @@ struct pmc_finding {
 };
 
 /* The same for most samples of a batch: exact, of the host, and with no registers. */
-struct pmc_hit {
+struct pmc_batch_sample {
 	u64 age;
 	u64 ip;
 	u64 address;	/* 0 if it has none */

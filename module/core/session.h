@@ -56,16 +56,16 @@ static inline bool pmc_is_host_event(enum pmc_sw_event event)
 
 /* A session's rings. Once there, they stay until the file is released. */
 struct pmc_stream {
-	struct pmc_reader reader;
+	struct pmc_consumer consumer;
 	raw_spinlock_t lifetimes_lock;	/* keeps that ring's writers apart */
 	struct pmc_ring lifetimes;
 	struct pmc_ring **rings;	/* by index; NULL where there is none */
 	unsigned int nr_rings;
 	unsigned long pages;		/* that it counts for, towards the cap */
-	struct pmc_ledger *ledgers[];	/* by CPU; NULL while it has no rings */
+	struct pmc_session_cpu *cpus[];	/* by CPU; NULL while it has no rings */
 };
 
-struct pmc_session {
+struct pmc_ksession {
 	struct mutex lock;	/* serializes commands */
 	struct pmc_config config;
 	struct pmc_stream *stream;
@@ -82,74 +82,74 @@ struct pmc_session {
 	struct mem_cgroup *memcg;	/* likewise; it pays for rings that come later */
 	pid_t pid;		/* who started it */
 	char comm[TASK_COMM_LEN];
-	struct pmc_layout layouts[PMC_NR_ROSTERS][PMC_PAUSE + 1];	/* by turn */
+	struct pmc_layout layouts[PMC_NR_ACTIVE][PMC_PAUSE + 1];	/* by turn */
 };
 
-struct pmc_stats {
+struct pmc_kstats {
 	u64 accounts;
 	u64 evictions;
 	u64 unattributed;
 	u64 lost;
 };
 
-struct pmc_session *pmc_session_create(void);
-void pmc_session_destroy(struct pmc_session *session);
+struct pmc_ksession *pmc_session_create(void);
+void pmc_session_destroy(struct pmc_ksession *session);
 
 /* Commands; the caller holds the session's lock. */
-int pmc_session_start(struct pmc_session *session, struct pmc_error *err);
-void pmc_session_stop(struct pmc_session *session);
-int pmc_session_flush(struct pmc_session *session, struct pmc_error *err);
-void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats);
+int pmc_session_start(struct pmc_ksession *session, struct pmc_error *err);
+void pmc_session_stop(struct pmc_ksession *session);
+int pmc_session_flush(struct pmc_ksession *session, struct pmc_error *err);
+void pmc_session_stats(struct pmc_ksession *session, struct pmc_kstats *stats);
 
 /* For the engine, just before the session counts. */
-int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster *roster,
+int pmc_session_open_stream(struct pmc_ksession *session, const struct pmc_active_config *active,
 			    struct pmc_error *err);
 /* Before @cpu counts, and while it cannot come or go. May sleep. */
-void pmc_session_add_cpu(struct pmc_session *session, unsigned int cpu);
+void pmc_session_add_cpu(struct pmc_ksession *session, unsigned int cpu);
 /* In any context but NMI. */
-void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record);
+void pmc_session_post_lifetime(struct pmc_ksession *session, const struct pmc_record *record);
 
 /* NULL if the session leaves @cpu out, or has no rings for it. */
-static inline struct pmc_ledger *pmc_session_ledger(const struct pmc_session *session,
-						    unsigned int cpu)
+static inline struct pmc_session_cpu *pmc_session_on(const struct pmc_ksession *session,
+						     unsigned int cpu)
 {
-	/* Pairs with the release in add_ledger(). */
-	return smp_load_acquire(&session->stream->ledgers[cpu]);
+	/* Pairs with the release in add_scpu(). */
+	return smp_load_acquire(&session->stream->cpus[cpu]);
 }
 
 /* Its ledger is NULL if the session leaves this CPU out. */
-static inline struct pmc_tap pmc_session_tap(const struct pmc_session *session,
-					     const struct pmc_plan *plan)
+static inline struct pmc_subscriber pmc_session_subscriber(const struct pmc_ksession *session,
+							   const struct pmc_plan *plan)
 {
-	const struct pmc_layout *layout = &session->layouts[plan->roster->index][plan->turn];
+	const struct pmc_layout *layout = &session->layouts[plan->active->index][plan->turn];
 
-	return (struct pmc_tap) {
-		.ledger = pmc_session_ledger(session, smp_processor_id()),
+	return (struct pmc_subscriber) {
+		.scpu = pmc_session_on(session, smp_processor_id()),
 		.layout = layout,
 		.nr_values = layout->nr_values,
 	};
 }
 
-static inline bool pmc_session_has_counters(const struct pmc_session *session)
+static inline bool pmc_session_has_counters(const struct pmc_ksession *session)
 {
 	return session->config.flags & (PMC_START_PMU_CLAIMED | PMC_START_PMU_SHARED);
 }
 
-static inline bool pmc_session_follows_ids(const struct pmc_session *session, u32 pid, u32 tid)
+static inline bool pmc_session_targets_ids(const struct pmc_ksession *session, u32 pid, u32 tid)
 {
 	const struct pmc_targets *targets = session->config.targets;
 
-	return !targets || pmc_targets_hold(targets, pid, tid);
+	return !targets || pmc_targets_contain(targets, pid, tid);
 }
 
-static inline bool pmc_session_follows(const struct pmc_session *session,
+static inline bool pmc_session_targets(const struct pmc_ksession *session,
 				       const struct task_struct *task)
 {
-	return pmc_session_follows_ids(session, task->tgid, task->pid);
+	return pmc_session_targets_ids(session, task->tgid, task->pid);
 }
 
 /* For callers without the session's lock. NULL before the start. */
-static inline struct pmc_stream *pmc_session_stream(struct pmc_session *session)
+static inline struct pmc_stream *pmc_session_stream(struct pmc_ksession *session)
 {
 	/* Pairs with the release in pmc_session_start(). */
 	return smp_load_acquire(&session->started) ? session->stream : NULL;

@@ -64,7 +64,7 @@ void pmc_targets_fork(struct pmc_targets *targets, const struct task_struct *chi
 {
 	clear_bit(child->pid, targets->processes);
 	assign_bit(child->pid, targets->threads,
-		   pmc_targets_hold(targets, current->tgid, current->pid));
+		   pmc_targets_contain(targets, current->tgid, current->pid));
 	if (child->pid == READ_ONCE(targets->at_exec))
 		WRITE_ONCE(targets->at_exec, 0);
 }
@@ -75,9 +75,9 @@ void pmc_targets_begin_exec(struct pmc_targets *targets)
 	if (current->tgid != READ_ONCE(targets->at_exec))
 		return;
 	WRITE_ONCE(targets->at_exec, 0);
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 	set_bit(current->tgid, targets->processes);
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 }
 
 /* A thread that was not the leader now has the leader's id. */

@@ -32,8 +32,8 @@ void pmc_targets_fork(struct pmc_targets *targets, const struct task_struct *chi
 void pmc_targets_begin_exec(struct pmc_targets *targets);
 void pmc_targets_end_exec(struct pmc_targets *targets, pid_t old_tid);
 
-static inline bool pmc_targets_hold(const struct pmc_targets *targets, u32 pid,
-				    u32 tid)
+static inline bool pmc_targets_contain(const struct pmc_targets *targets, u32 pid,
+				       u32 tid)
 {
 	return test_bit(tid, targets->threads) || test_bit(pid, targets->processes);
 }

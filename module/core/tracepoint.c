@@ -6,14 +6,14 @@
 
 #include "tracepoint.h"
 
-struct search {
+struct tracepoint_search {
 	const char *name;
 	struct tracepoint *found;
 };
 
 static void match(struct tracepoint *tracepoint, void *data)
 {
-	struct search *search = data;
+	struct tracepoint_search *search = data;
 
 	if (!strcmp(tracepoint->name, search->name))
 		search->found = tracepoint;
@@ -21,7 +21,7 @@ static void match(struct tracepoint *tracepoint, void *data)
 
 static struct tracepoint *find(const char *name, struct module *module)
 {
-	struct search search = { .name = name };
+	struct tracepoint_search search = { .name = name };
 	unsigned int i;
 
 	if (!module)

@@ -26,36 +26,36 @@
 #define PIT_THREAD_PREFIX "kvm-pit/"
 
 enum vm_key {
-	BY_PID,		/* the monitor's threads */
+	BY_PID,		/* the VMM's threads */
 	BY_KVM,
 	BY_MM,		/* vhost's kernel threads, which borrow it */
-	BY_INNER_PID,	/* in the monitor's namespace; the PIT's thread has it as its name */
+	BY_INNER_PID,	/* in the VMM's namespace; the PIT's thread has it as its name */
 	NR_KEYS
 };
 
 struct vm_alias {
 	struct hlist_node node;
 	unsigned long key;
-	struct vm *vm;
+	struct vm_entry *vm;
 };
 
-struct vm {
+struct vm_entry {
 	struct vm_alias aliases[NR_KEYS];
 	struct pmc_record_vm record;
 	struct llist_node free;
 	struct rcu_head rcu;
 };
 
-struct registry {
+struct vm_registry {
 	struct hlist_head tables[NR_KEYS][1 << HASH_BITS_PER_KEY];
 	struct llist_head free;
 	unsigned int nr_vms;
-	struct vm pool[MAX_VMS];
+	struct vm_entry pool[MAX_VMS];
 };
 
 /* Guards changes to the registry, and orders their records. Lookups use RCU. */
 static DEFINE_RAW_SPINLOCK(vm_lock);
-static struct registry *registry __read_mostly;
+static struct vm_registry *registry __read_mostly;
 static u64 last_id;
 
 unsigned int pmc_vm_generation __read_mostly;
@@ -66,21 +66,21 @@ static struct hlist_head *bucket(enum vm_key by, unsigned long key)
 }
 
 /* Finds the oldest, if a process holds several VMs. */
-static struct vm *find(enum vm_key by, unsigned long key)
+static struct vm_entry *find(enum vm_key by, unsigned long key)
 {
 	struct vm_alias *alias;
 
 	hlist_for_each_entry_rcu(alias, bucket(by, key), node)
 		if (alias->key == key)
-			return container_of(alias - by, struct vm, aliases[0]);
+			return container_of(alias - by, struct vm_entry, aliases[0]);
 	return NULL;
 }
 
-/* Monitors in different containers may share a pid; then nobody can tell. */
-static struct vm *find_by_pit_thread(const struct task_struct *task)
+/* VMMs in different containers may share a pid; then nobody can tell. */
+static struct vm_entry *find_by_pit_thread(const struct task_struct *task)
 {
 	struct vm_alias *alias;
-	struct vm *vm = NULL;
+	struct vm_entry *vm = NULL;
 	unsigned long pid;
 
 	if (!str_has_prefix(task->comm, PIT_THREAD_PREFIX) ||
@@ -98,12 +98,12 @@ static struct vm *find_by_pit_thread(const struct task_struct *task)
 	return vm;
 }
 
-static u64 id_of(const struct vm *vm)
+static u64 id_of(const struct vm_entry *vm)
 {
 	return vm ? vm->record.vm_id : 0;
 }
 
-static struct pmc_vm describe(const struct vm *vm)
+static struct pmc_vm describe(const struct vm_entry *vm)
 {
 	if (!vm)
 		return (struct pmc_vm) { };
@@ -152,7 +152,7 @@ bool pmc_vm_belongs_to(const struct kvm *kvm, const struct task_struct *task)
 	       mm && mm == task->mm;
 }
 
-static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs)
+static struct vm_entry *add(const struct kvm *kvm, struct task_struct *task, bool runs)
 {
 	struct task_struct *leader = task->group_leader;
 	struct pid *tgid = task_tgid(task);
@@ -164,14 +164,14 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs
 	};
 	struct llist_node *free;
 	enum vm_key by;
-	struct vm *vm;
+	struct vm_entry *vm;
 
 	free = runs || registry->nr_vms < MAX_IDLE_VMS ? llist_del_first(&registry->free) : NULL;
 	if (!free)
 		return NULL;
 	registry->nr_vms++;
 
-	vm = llist_entry(free, struct vm, free);
+	vm = llist_entry(free, struct vm_entry, free);
 	vm->record = (struct pmc_record_vm) {
 		.header = { PMC_RECORD_VM, sizeof(vm->record) },
 		.vm_id = ++last_id,
@@ -191,7 +191,7 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs
 /**
  * pmc_vm_register() - find a VM's id, giving it one if it is new
  * @kvm: the VM, which the caller keeps alive
- * @task: a thread of its monitor: current, one that is inside KVM_RUN, or one
+ * @task: a thread of its VMM: current, one that is inside KVM_RUN, or one
  *	whose task_lock() is held
  * @runs: one of its vCPUs is being run
  *
@@ -200,7 +200,7 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs
 u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task, bool runs)
 {
 	unsigned long flags;
-	struct vm *vm;
+	struct vm_entry *vm;
 	u64 id;
 
 	rcu_read_lock();
@@ -235,7 +235,7 @@ bool pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 
 static void return_to_pool(struct rcu_head *rcu)
 {
-	llist_add(&container_of(rcu, struct vm, rcu)->free, &registry->free);
+	llist_add(&container_of(rcu, struct vm_entry, rcu)->free, &registry->free);
 }
 
 static void retire_all(enum vm_key by, unsigned long key)
@@ -245,7 +245,7 @@ static void retire_all(enum vm_key by, unsigned long key)
 	};
 	unsigned long flags;
 	unsigned int i;
-	struct vm *vm;
+	struct vm_entry *vm;
 
 	/* Most processes that end never had a VM, and take no lock. */
 	rcu_read_lock();

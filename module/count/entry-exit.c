@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * VM entries and exits, for as long as something needs them hooked. They do not end
- * a stretch. They only set the guest's part aside, for guest.c.
+ * a slice. They only set the guest's part aside, for guest.c.
  */
 #include <linux/sched/clock.h>
 
@@ -19,7 +19,7 @@ static noinline void trace_exit(const struct pmc_owner *owner, u32 number,
 	enum pmc_exit_kind kind = vcpu ? pmc_arch_kvm.exit_reason(vcpu, &reason) :
 					 PMC_EXIT_UNKNOWN;
 
-	pmc_side_exit(owner, number, kind, reason);
+	pmc_sideband_exit(owner, number, kind, reason);
 }
 
 /* The counters first, to keep our own work out of the guest's. */
@@ -28,10 +28,10 @@ static __always_inline void leave_guest(struct pmc_cpu *c, const struct kvm_vcpu
 	const struct pmc_plan *plan = c->plan;
 	size_t i;
 
-	if (plan->terms.split == PMC_SPLIT_BRACKETED) {
-		c->ops->advance(plan, c->entered, c->gains);
+	if (plan->constraints.split == PMC_SPLIT_BRACKETED) {
+		c->ops->read_deltas(plan, c->entered, c->scratch);
 		for (i = plan->nr_counters; i--;)
-			c->guest[i] += c->gains[i] & plan->counter_mask;
+			c->guest[i] += c->scratch[i] & plan->counter_mask;
 	}
 	c->guest_ns += local_clock() - c->entered_at;
 	c->in_guest = false;
@@ -44,7 +44,7 @@ static __always_inline void leave_guest(struct pmc_cpu *c, const struct kvm_vcpu
 }
 
 /* For a boundary that comes before KVM has reported the exit. */
-void pmc_cut_guest_short(struct pmc_cpu *c)
+void pmc_end_guest_mode(struct pmc_cpu *c)
 {
 	leave_guest(c, NULL);
 }
@@ -56,8 +56,8 @@ static __always_inline void enter_guest(struct pmc_cpu *c)
 		return;
 	c->in_guest = true;
 	c->entered_at = local_clock();
-	if (c->plan->terms.split == PMC_SPLIT_BRACKETED)
-		c->ops->advance(c->plan, c->entered, c->gains);
+	if (c->plan->constraints.split == PMC_SPLIT_BRACKETED)
+		c->ops->read_deltas(c->plan, c->entered, c->scratch);
 }
 
 /* An exit that KVM has not reported seems to take no time. */
@@ -67,7 +67,7 @@ static noinline void trace_entry(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 		trace_exit(&c->owner, c->entry_number, vcpu);
 	c->traced = true;
 	c->entry_number = pmc_arch_kvm.exits(vcpu);
-	pmc_side_entry(&c->owner, c->entry_number);
+	pmc_sideband_entry(&c->owner, c->entry_number);
 }
 
 /* Entries and exits do not pair: KVM's fast path enters again with no exit. */
@@ -77,8 +77,8 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 
 	if (!c->hooked)
 		return;
-	pmc_work_for(c, vcpu);
-	c->needs = PMC_NEEDS_ALL;
+	pmc_set_vcpu(c, vcpu);
+	c->path = PMC_PATH_FULL;
 	c->has_entered = true;
 	if (pmc_anyone_wants(PMC_SIDE_EXITS))
 		trace_entry(c, vcpu);
@@ -88,12 +88,12 @@ void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
 }
 
 /* What the current task does on the host is for @vcpu. */
-void pmc_cpu_work_for(struct kvm_vcpu *vcpu)
+void pmc_cpu_set_vcpu(struct kvm_vcpu *vcpu)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	if (c->plan)
-		pmc_work_for(c, vcpu);
+		pmc_set_vcpu(c, vcpu);
 }
 
 /* @vcpu need not run on this CPU, or under current. */
@@ -109,17 +109,17 @@ static void name_guest(struct pmc_owner *owner, struct kvm_vcpu *vcpu, struct ta
 }
 
 /* Until pmc_cpu_guest_exit(), the CPU's time is not the current task's. */
-void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task, bool asleep)
+void pmc_cpu_enter_for(struct kvm_vcpu *vcpu, struct task_struct *task, bool asleep)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	struct pmc_owner owner;
 
 	if (!c->plan)
 		return;
-	c->needs = PMC_NEEDS_ALL;
+	c->path = PMC_PATH_FULL;
 	if (pmc_anyone_wants(PMC_SIDE_EXITS) && !asleep) {
 		name_guest(&owner, vcpu, task);
-		pmc_side_entry(&owner, pmc_arch_kvm.exits(vcpu));
+		pmc_sideband_entry(&owner, pmc_arch_kvm.exits(vcpu));
 	}
 	enter_guest(c);
 }
@@ -129,27 +129,27 @@ void pmc_cpu_lend(struct kvm_vcpu *vcpu, struct task_struct *task, bool asleep)
  * ended before the session.
  */
 void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
-		       const struct pmc_run *run)
+		       const struct pmc_guest_run *run)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	struct pmc_owner owner;
-	struct pmc_charge bill = { .owner = &owner, .task = task, .values = run->values };
-	const struct pmc_tap *taps = c->taps;
+	struct pmc_delta delta = { .owner = &owner, .task = task, .values = run->values };
+	const struct pmc_subscriber *subs = c->subs;
 
 	if (!c->plan || run->since < c->counting_since)
 		return;
 	if (run->plan != c->plan) {
-		pmc_set_taps(c->other_taps, run->plan);
-		taps = c->other_taps;
+		pmc_set_subscribers(c->other_subs, run->plan);
+		subs = c->other_subs;
 	}
 	name_guest(&owner, vcpu, task);
-	bill.time = local_clock();
+	delta.time = local_clock();
 	if (task == current)
-		pmc_charge_stint(run->plan, &bill);
-	pmc_charge_taps(taps, &bill, PMC_GUEST);
+		pmc_charge_switch_record(run->plan, &delta);
+	pmc_charge_subscribers(subs, &delta, PMC_GUEST);
 	if (pmc_anyone_wants(PMC_SIDE_EXITS) && run->values[PMC_SW_EXITS])
 		trace_exit(&owner, pmc_arch_kvm.exits(vcpu), vcpu);
-	if (pmc_samples_here(run->plan->roster))
+	if (pmc_samples_here(run->plan->active))
 		pmc_sample_guest_ran(&owner, run);
 }
 

@@ -14,17 +14,17 @@ static __always_inline void pmc_take_exits(struct pmc_cpu *c, const struct kvm_v
 	c->values[PMC_SW_EXITS] += pmc_arch_exits(vcpu) - c->exits_seen;
 }
 
-/* As a stretch ends, which may be inside KVM_RUN. */
+/* As a slice ends, which may be inside KVM_RUN. */
 static __always_inline void pmc_take_last_exits(struct pmc_cpu *c)
 {
 	const struct kvm_vcpu *vcpu = c->running;
 
-	if (vcpu && vcpu == pmc_notifier_vcpu(c->bill.task) && pmc_ran_vcpu(c->bill.task, vcpu))
+	if (vcpu && vcpu == pmc_notifier_vcpu(c->delta.task) && pmc_ran_vcpu(c->delta.task, vcpu))
 		pmc_take_exits(c, vcpu);
 	c->running = NULL;
 }
 
-/* Moves that much of the stretch's time to the guest. */
+/* Moves that much of the slice's time to the guest. */
 static __always_inline void pmc_set_guest_time(struct pmc_cpu *c, u64 ns)
 {
 	c->values[PMC_SW_TIME] -= ns;

@@ -24,7 +24,7 @@ static struct {
 	bool loaded;
 	struct module *module;
 	unsigned int wanted;	/* PMC_HOOK_* */
-	bool crossings;		/* as the CPUs are to believe; read without the lock */
+	bool entry_exit;		/* as the CPUs are to believe; read without the lock */
 } hooks;
 
 const struct preempt_ops *pmc_kvm_preempt_ops __read_mostly;
@@ -44,20 +44,20 @@ bool pmc_vcpu_recognize(const struct kvm_vcpu *vcpu, const struct task_struct *t
 static void register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 {
 	if (pmc_vm_register_vcpu(vcpu, task) && pmc_arch_stops_cycles(vcpu))
-		pmc_engine_need_crossings();
+		pmc_need_entry_exit();
 }
 
 static int vcpu_created(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	register_vcpu(pmc_arch_first_argument(regs), current);
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 	return 0;
 }
 
 static int vm_destroyed(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	pmc_vm_retire(pmc_arch_first_argument(regs));
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 	return 0;
 }
 
@@ -161,7 +161,7 @@ int pmc_kvm_attach(void)
 
 	unseen = false;
 	hooks.wanted = 0;
-	hooks.crossings = !pmc_arch_kvm.hook;
+	hooks.entry_exit = !pmc_arch_kvm.hook;
 	ret = attach(NULL);
 	if (ret)
 		return ret;
@@ -178,7 +178,7 @@ void pmc_kvm_detach(void)
 }
 
 /* Some guest is going unnoticed, so no figure can be trusted from here on. */
-void pmc_kvm_lost_sight(void)
+void pmc_kvm_set_unseen(void)
 {
 	WRITE_ONCE(unseen, true);
 }
@@ -188,25 +188,25 @@ static bool counts(int cpu, void *unused)
 	return pmc_cpu_counts(cpu);
 }
 
-static void reidentify(void *unused)
+static void update_owner(void *unused)
 {
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 }
 
 /* The same before such a guest can run: batched samplers stop first. May sleep. */
 void pmc_kvm_expect_unseen(void)
 {
-	pmc_kvm_lost_sight();
-	on_each_cpu_cond(counts, reidentify, NULL, true);
+	pmc_kvm_set_unseen();
+	on_each_cpu_cond(counts, update_owner, NULL, true);
 }
 
-/* Each CPU takes note at a boundary, so a stretch has the hooks throughout or not at all. */
-static void announce_crossings(bool hooked)
+/* Each CPU takes note at a boundary, so a slice has the hooks throughout or not at all. */
+static void announce_entry_exit(bool hooked)
 {
-	if (hooks.crossings == hooked)
+	if (hooks.entry_exit == hooked)
 		return;
-	WRITE_ONCE(hooks.crossings, hooked);
-	on_each_cpu_cond(counts, reidentify, NULL, true);
+	WRITE_ONCE(hooks.entry_exit, hooked);
+	on_each_cpu_cond(counts, update_owner, NULL, true);
 }
 
 /* From now on, whenever KVM is loaded. May sleep. */
@@ -215,18 +215,18 @@ void pmc_kvm_hook(unsigned int wanted)
 	if (!pmc_arch_kvm.hook)
 		return;
 	mutex_lock(&hooks_lock);
-	if (!(wanted & PMC_HOOK_CROSSINGS))
-		announce_crossings(false);
+	if (!(wanted & PMC_HOOK_ENTRY_EXIT))
+		announce_entry_exit(false);
 	hooks.wanted = wanted;
 	if (apply_hooks())
 		pmc_kvm_expect_unseen();
-	announce_crossings(wanted & PMC_HOOK_CROSSINGS);
+	announce_entry_exit(wanted & PMC_HOOK_ENTRY_EXIT);
 	mutex_unlock(&hooks_lock);
 }
 
-bool pmc_kvm_crossings_hooked(void)
+bool pmc_entry_exit_hooked(void)
 {
-	return READ_ONCE(hooks.crossings);
+	return READ_ONCE(hooks.entry_exit);
 }
 
 bool pmc_kvm_unseen(void)
@@ -246,7 +246,7 @@ static void register_file(enum pmc_file_kind kind, void *object, struct task_str
 void pmc_kvm_announce(void)
 {
 	pmc_vms_announce();
-	pmc_walk_files(register_file);
+	pmc_scan_fds(register_file);
 }
 
 static void adopt_file(enum pmc_file_kind kind, void *object, struct task_struct *task)
@@ -255,10 +255,10 @@ static void adopt_file(enum pmc_file_kind kind, void *object, struct task_struct
 		pmc_arch_kvm.adopt(object);
 }
 
-void pmc_kvm_follow(const struct pmc_roster *roster)
+void pmc_kvm_apply(const struct pmc_active_config *active)
 {
-	if (pmc_arch_kvm.follow)
-		pmc_arch_kvm.follow(roster);
-	if (pmc_arch_kvm.adopt && roster)
-		pmc_walk_files(adopt_file);
+	if (pmc_arch_kvm.apply)
+		pmc_arch_kvm.apply(active);
+	if (pmc_arch_kvm.adopt && active)
+		pmc_scan_fds(adopt_file);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Which plan a CPU counts by. It changes at a boundary: for the next turn, for a
- * pause, or for another roster.
+ * pause, or for another configuration.
  */
 #include <linux/sched/clock.h>
 
@@ -13,28 +13,28 @@
 #include "module/session/mediated-pmu.h"
 #include "timer.h"
 
-void pmc_set_taps(struct pmc_tap *tap, const struct pmc_plan *plan)
+void pmc_set_subscribers(struct pmc_subscriber *sub, const struct pmc_plan *plan)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
-	pmc_for_each_session(session, plan->roster) {
-		*tap = pmc_session_tap(session, plan);
-		tap += !!tap->ledger;
+	pmc_for_each_session(session, plan->active) {
+		*sub = pmc_session_subscriber(session, plan);
+		sub += !!sub->scpu;
 	}
-	tap->ledger = NULL;
+	sub->scpu = NULL;
 }
 
 /* Until each session's next marker. Those that have waits can be told of a lesser loss. */
-void pmc_void_counts(struct pmc_cpu *c, bool only_without_waits)
+void pmc_mark_taken(struct pmc_cpu *c, bool only_without_waits)
 {
-	struct pmc_session *session;
-	struct pmc_ledger *ledger;
+	struct pmc_ksession *session;
+	struct pmc_session_cpu *scpu;
 
-	pmc_for_each_session(session, c->plan->roster) {
-		ledger = pmc_session_ledger(session, smp_processor_id());
-		if (ledger && pmc_session_has_counters(session) &&
+	pmc_for_each_session(session, c->plan->active) {
+		scpu = pmc_session_on(session, smp_processor_id());
+		if (scpu && pmc_session_has_counters(session) &&
 		    !(only_without_waits && session->config.nr_waits))
-			ledger->passing_flags |= PMC_MARKER_PMU_TAKEN;
+			scpu->passing_flags |= PMC_MARKER_PMU_TAKEN;
 	}
 }
 
@@ -43,49 +43,49 @@ static void check_registers(struct pmc_cpu *c)
 	if (c->ops && !c->ops->intact(c->plan))
 		c->taken = true;
 	/* A shared PMU would only seem to pause, and its counts would be scaled up. */
-	if (c->plan->roster->claim.ops && pmc_pmu_mediated())
+	if (c->plan->active->claim.ops && pmc_pmu_mediated())
 		c->taken = true;
 	if (c->samples && !pmc_sample_intact(c->taken))
 		c->taken = true;
 	if (c->taken)
-		pmc_void_counts(c, false);
+		pmc_mark_taken(c, false);
 }
 
-/* Which of @roster's turns @cpu has, or will start with. */
-unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_roster *roster)
+/* Which of @active's turns @cpu has, or will start with. */
+unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_active_config *active)
 {
-	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->turns) % roster->schedule.nr_turns;
+	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->turns) % active->mux.nr_turns;
 }
 
-static bool has_yielded(const struct pmc_roster *roster)
+static bool has_yielded(const struct pmc_active_config *active)
 {
-	return roster->claim.yields && pmc_yield_is_due();
+	return active->claim.yields && pmc_yield_is_due();
 }
 
-static const struct pmc_plan *plan_of(const struct pmc_roster *roster)
+static const struct pmc_plan *plan_of(const struct pmc_active_config *active)
 {
 	unsigned int cpu = smp_processor_id();
-	const struct pmc_plan *plan = &roster->schedule.plans[pmc_cpu_turn(cpu, roster)];
+	const struct pmc_plan *plan = &active->mux.plans[pmc_cpu_turn(cpu, active)];
 
-	if (has_yielded(roster))
-		return &roster->pause;
-	return !roster->shared || pmc_shared_is_ready(plan, cpu) ? plan : &roster->pause;
+	if (has_yielded(active))
+		return &active->pause;
+	return !active->shared || pmc_perf_is_ready(plan, cpu) ? plan : &active->pause;
 }
 
 static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 {
 	WRITE_ONCE(c->plan, plan);
-	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->roster->claim.ops;
-	pmc_set_taps(c->taps, plan);
-	/* The short ways take it for granted that their session has rings here. */
-	c->turn_needs = c->ops && c->taps->ledger ? plan->roster->needs : PMC_NEEDS_ALL;
-	c->vcpu_needs = c->turn_needs == PMC_NEEDS_OWNERS && plan->timed ? PMC_NEEDS_VCPU :
-									   PMC_NEEDS_ALL;
-	c->shared = plan->roster->shared;
-	c->tells_guests = plan->roster->tells_guests;
+	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->active->claim.ops;
+	pmc_set_subscribers(c->subs, plan);
+	/* The fast paths take it for granted that their session has rings here. */
+	c->task_path = c->ops && c->subs->scpu ? plan->active->path : PMC_PATH_FULL;
+	c->vcpu_path = c->task_path == PMC_PATH_OWNERS && plan->timed ? PMC_PATH_VCPU :
+									PMC_PATH_FULL;
+	c->shared = plan->active->shared;
+	c->splits_guests = plan->active->splits_guests;
 	if (c->ops)
 		c->ops->start(plan, c->counters);
-	pmc_renew_stretch(c);
+	pmc_renew_slice(c);
 	check_registers(c);
 	if (c->samples && c->ops && !c->taken)
 		pmc_sample_begin_turn(plan);
@@ -96,37 +96,37 @@ static void end_turn(struct pmc_cpu *c)
 	u64 *counts = &c->values[PMC_COUNTER_SLOT(0)];
 	unsigned int i;
 
-	c->needs = PMC_NEEDS_ALL;
+	c->path = PMC_PATH_FULL;
 	if (c->samples)
 		pmc_sample_end_turn();
 	if (c->in_guest)
-		pmc_cut_guest_short(c);
+		pmc_end_guest_mode(c);
 	if (c->ops)
 		c->ops->stop(c->plan, counts);
 	for (i = 0; i < c->plan->nr_counters; i++)
-		counts[i] = pmc_gain(&c->counters[i], counts[i], c->plan->counter_mask);
-	pmc_charge_stretch(c);
+		counts[i] = pmc_counter_delta(&c->counters[i], counts[i], c->plan->counter_mask);
+	pmc_charge_slice(c);
 }
 
 /* A back end starts only on idle counters, but perf would write over anyone's. */
 static void take_pmu_back(struct pmc_cpu *c)
 {
-	const struct pmc_roster *roster = c->plan->roster;
-	struct pmc_usage usage = { };
+	const struct pmc_active_config *active = c->plan->active;
+	struct pmc_pmu_users users = { };
 
 	if (pmc_pmu_mediated())
 		return;
-	if (roster->shared) {
-		pmc_engine.pmu->ops->survey(&usage);
-		if (usage.firmware & pmc_engine.pmu->general)
+	if (active->shared) {
+		pmc_engine.pmu->ops->find_users(&users);
+		if (users.firmware & pmc_engine.pmu->general)
 			return;
-		pmc_shared_restart(roster);
+		pmc_perf_restart(active);
 	}
 	end_turn(c);
 	c->taken = false;
-	if (roster->claim.yields)
-		pmc_yield_check(&roster->claim);
-	begin_turn(c, plan_of(roster));
+	if (active->claim.yields)
+		pmc_yield_check(&active->claim);
+	begin_turn(c, plan_of(active));
 }
 
 /* Brings the accounts up to date, for a flush. */
@@ -140,14 +140,14 @@ void pmc_cpu_checkpoint(void)
 	check_registers(c);
 	if (c->taken)
 		take_pmu_back(c);
-	if (c->plan->roster->claim.yields && pmc_yield_was_missed())
+	if (c->plan->active->claim.yields && pmc_yield_was_missed())
 		pmc_cpu_yield();
 	if (c->samples)
 		pmc_sample_checkpoint();
 	if (c->ops)
 		pmc_timer_flushed();
-	else if (c->plan->roster->shared)
-		pmc_shared_next_turn();
+	else if (c->plan->active->shared)
+		pmc_perf_request_rotation();
 }
 
 /* Often enough that no counter wraps unnoticed. */
@@ -161,19 +161,19 @@ void pmc_cpu_read(void)
 }
 
 /* A PMU that has been taken is left alone. perf takes over at the turn that yielded. */
-void pmc_cpu_next_turn(void)
+void pmc_cpu_rotate(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
 	check_registers(c);
-	if (c->taken || has_yielded(c->plan->roster))
+	if (c->taken || has_yielded(c->plan->active))
 		return;
 	end_turn(c);
 	WRITE_ONCE(c->turns, c->turns + 1);
-	begin_turn(c, plan_of(c->plan->roster));
+	begin_turn(c, plan_of(c->plan->active));
 }
 
-/* Until the next turn or roster, all hardware events wait. */
+/* Until the next turn or configuration, all hardware events wait. */
 void pmc_cpu_pause(void)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
@@ -182,7 +182,7 @@ void pmc_cpu_pause(void)
 		return;
 	check_registers(c);
 	end_turn(c);
-	begin_turn(c, &c->plan->roster->pause);
+	begin_turn(c, &c->plan->active->pause);
 }
 
 /* perf is about to write to this CPU's registers. */
@@ -193,7 +193,7 @@ void pmc_cpu_yield(void)
 
 	local_irq_save(flags);
 	c = this_cpu_ptr(pmc_cpus);
-	if (c->plan && c->plan->roster->claim.yields) {
+	if (c->plan && c->plan->active->claim.yields) {
 		pmc_yield_request();
 		if (c->ops)
 			pmc_cpu_pause();
@@ -201,25 +201,25 @@ void pmc_cpu_yield(void)
 	local_irq_restore(flags);
 }
 
-static void set_sampling(struct pmc_cpu *c, const struct pmc_roster *roster)
+static void set_sampling(struct pmc_cpu *c, const struct pmc_active_config *active)
 {
-	bool samples = pmc_samples_here(roster);
+	bool samples = pmc_samples_here(active);
 
 	if (samples && !c->samples)
 		pmc_sample_start_timers();
 	else if (!samples && c->samples)
 		pmc_sample_stop_timers();
 	c->samples = samples;
-	c->batches = samples && roster->claim.ops && !roster->shared && pmc_engine.batches;
+	c->batches = samples && active->claim.ops && !active->shared && pmc_engine.batches;
 }
 
-/* From a boundary on, this CPU counts by @roster; if that is NULL, not at all. */
-void pmc_cpu_follow(const struct pmc_roster *roster)
+/* From a boundary on, this CPU counts by @active; if that is NULL, not at all. */
+void pmc_cpu_apply(const struct pmc_active_config *active)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	bool fresh = !c->plan;
 
-	if (pmc_cpu_roster() == roster)
+	if (pmc_cpu_active() == active)
 		return;
 	if (!fresh) {
 		pmc_timer_stop();
@@ -227,35 +227,35 @@ void pmc_cpu_follow(const struct pmc_roster *roster)
 		end_turn(c);
 	}
 	c->taken = false;
-	set_sampling(c, roster);
-	if (!roster) {
+	set_sampling(c, active);
+	if (!active) {
 		WRITE_ONCE(c->plan, NULL);
-		c->tells_guests = false;
+		c->splits_guests = false;
 		c->hooked = false;
 		return;
 	}
 
 	if (fresh) {
 		c->owner = (struct pmc_owner) { .vcpu = PMC_NO_VCPU };
-		c->bill = (struct pmc_charge) { &c->owner, current, c->values };
+		c->delta = (struct pmc_delta) { &c->owner, current, c->values };
 	}
-	if (roster->claim.yields)
-		pmc_yield_check(&roster->claim);
-	begin_turn(c, plan_of(roster));
+	if (active->claim.yields)
+		pmc_yield_check(&active->claim);
+	begin_turn(c, plan_of(active));
 	if (fresh) {
-		c->bill.time = local_clock();
+		c->delta.time = local_clock();
 		c->counting_since = ktime_get_mono_fast_ns();
 	}
-	if (roster->claim.ops)
+	if (active->claim.ops)
 		pmc_timer_start();
 }
 
 /* NULL unless this CPU counts. */
-const struct pmc_roster *pmc_cpu_roster(void)
+const struct pmc_active_config *pmc_cpu_active(void)
 {
 	const struct pmc_plan *plan = this_cpu_read(pmc_cpus->plan);
 
-	return plan ? plan->roster : NULL;
+	return plan ? plan->active : NULL;
 }
 
 bool pmc_cpu_counts(unsigned int cpu)
@@ -299,8 +299,8 @@ void pmc_cpus_exit(void)
 void pmc_cpu_missed_run(void)
 {
 	const struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
-	const struct pmc_tap *tap;
+	const struct pmc_subscriber *sub;
 
-	for (tap = c->taps; c->plan && tap->ledger; tap++)
-		tap->ledger->passing_flags |= PMC_MARKER_KVM_UNSEEN;
+	for (sub = c->subs; c->plan && sub->scpu; sub++)
+		sub->scpu->passing_flags |= PMC_MARKER_KVM_UNSEEN;
 }

@@ -22,14 +22,14 @@
 /* For every kind of new task, before it can run. */
 static void on_new_task(void *data, struct task_struct *task)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
 	rcu_read_lock();
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
 		if (session->config.targets)
 			pmc_targets_fork(session->config.targets, task);
 	rcu_read_unlock();
-	pmc_side_task(PMC_RECORD_FORK, task, task->comm);
+	pmc_sideband_task(PMC_RECORD_FORK, task, task->comm);
 }
 
 /*
@@ -38,39 +38,39 @@ static void on_new_task(void *data, struct task_struct *task)
  */
 static void on_rename(void *data, struct task_struct *task, const char *comm)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
 	if (task != current || !task->in_execve) {
-		pmc_side_task(PMC_RECORD_COMM, task, comm);
+		pmc_sideband_task(PMC_RECORD_COMM, task, comm);
 		return;
 	}
 	rcu_read_lock();
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
 		if (session->config.targets)
 			pmc_targets_begin_exec(session->config.targets);
 	rcu_read_unlock();
-	pmc_side_task(PMC_RECORD_EXEC, task, comm);
+	pmc_sideband_task(PMC_RECORD_EXEC, task, comm);
 }
 
 /* A thread that was not the leader now has the leader's pid. */
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
 	pmc_vm_retire_process(task);
 	rcu_read_lock();
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
 		if (session->config.targets)
 			pmc_targets_end_exec(session->config.targets, old_pid);
 	rcu_read_unlock();
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 }
 
 /* A VM cannot run without its process, even if a descriptor keeps it alive. */
 static void on_exit(void *data, struct task_struct *task)
 {
-	pmc_side_task(PMC_RECORD_EXIT, task, task->comm);
+	pmc_sideband_task(PMC_RECORD_EXIT, task, task->comm);
 	if (!atomic_read(&task->signal->live))
 		pmc_vm_retire_process(task);
 }
@@ -85,9 +85,9 @@ static void on_migrate(void *data, struct task_struct *task, int dest_cpu)
 /* The CPUs whose task has been moved to another cgroup while it ran. */
 static struct cpumask moved;
 
-static void reidentify(void *unused)
+static void update_owner(void *unused)
 {
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 }
 
 static void tell_moved(struct work_struct *work)
@@ -96,7 +96,7 @@ static void tell_moved(struct work_struct *work)
 
 	for_each_cpu(cpu, &moved)
 		if (cpumask_test_and_clear_cpu(cpu, &moved) && pmc_cpu_counts(cpu))
-			smp_call_function_single(cpu, reidentify, NULL, true);
+			smp_call_function_single(cpu, update_owner, NULL, true);
 }
 
 static DECLARE_WORK(moved_work, tell_moved);
@@ -107,7 +107,7 @@ static void on_cgroup_move(void *data, struct cgroup *cgroup, const char *path,
 {
 	struct task_struct *thread;
 
-	pmc_cpu_reidentify();
+	pmc_cpu_update_owner();
 	rcu_read_lock();
 	for_each_thread(task, thread) {
 		if (thread == current || !task_is_running(thread) ||
@@ -131,7 +131,7 @@ static struct pmc_probe migration_probes[] = {
 	{ }
 };
 
-static struct pmc_probe birth_probes[] = {
+static struct pmc_probe fork_probes[] = {
 	{ "task_newtask", on_new_task },
 	{ "task_rename", on_rename },
 	{ }
@@ -148,7 +148,7 @@ static const struct {
 } tables[] = {
 	{ task_probes },
 	{ migration_probes, PMC_HOOK_MIGRATIONS },
-	{ birth_probes, PMC_HOOK_BIRTHS },
+	{ fork_probes, PMC_HOOK_FORKS },
 	{ cgroup_probes, PMC_HOOK_CGROUPS },
 };
 

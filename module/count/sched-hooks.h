@@ -6,7 +6,7 @@
 
 /* Those that not every session needs. */
 #define PMC_HOOK_MIGRATIONS	BIT(0)
-#define PMC_HOOK_BIRTHS		BIT(1)
+#define PMC_HOOK_FORKS		BIT(1)
 #define PMC_HOOK_CGROUPS	BIT(2)
 
 int pmc_hooks_attach(unsigned int optional);

@@ -28,32 +28,32 @@
 
 static DEFINE_PER_CPU(struct hrtimer, timers);
 
-static bool times_turns(void)
+static bool timer_rotates(void)
 {
-	return pmc_cpu_roster()->schedule.nr_turns > 1 &&
+	return pmc_cpu_active()->mux.nr_turns > 1 &&
 	       !tick_nohz_full_cpu(smp_processor_id());
 }
 
 static u64 period(void)
 {
-	if (!times_turns())
-		return pmc_cpu_roster()->wrap_guard_ns;
+	if (!timer_rotates())
+		return pmc_cpu_active()->wrap_guard_ns;
 	return (SHORTEST_TURN_NS + hash_64(local_clock(), TURN_JITTER_BITS)) *
-	       (pmc_cpu_roster()->shared ? SHARED_TURN_FACTOR : 1);
+	       (pmc_cpu_active()->shared ? SHARED_TURN_FACTOR : 1);
 }
 
-static void next_turn(void)
+static void rotate(void)
 {
-	if (pmc_cpu_roster()->shared)
-		pmc_shared_next_turn();
+	if (pmc_cpu_active()->shared)
+		pmc_perf_request_rotation();
 	else
-		pmc_cpu_next_turn();
+		pmc_cpu_rotate();
 }
 
 static enum hrtimer_restart expired(struct hrtimer *timer)
 {
-	if (times_turns())
-		next_turn();
+	if (timer_rotates())
+		rotate();
 	else
 		pmc_cpu_read();
 	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), period()));
@@ -75,10 +75,10 @@ void pmc_timer_start(void)
 
 void pmc_timer_flushed(void)
 {
-	if (times_turns())
+	if (timer_rotates())
 		return;
-	if (pmc_cpu_roster()->schedule.nr_turns > 1)
-		next_turn();
+	if (pmc_cpu_active()->mux.nr_turns > 1)
+		rotate();
 	pmc_timer_start();
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The time in which a counter did not count for a stretch: because perf gave it to
- * someone else, or because someone wrote to it. Few stretches have any, so the others
+ * The time in which a counter did not count for a slice: because perf gave it to
+ * someone else, or because someone wrote to it. Few slices have any, so the others
  * leave these values out of their charge.
  */
 #include <linux/math64.h>
@@ -16,17 +16,17 @@ static unsigned int nr_waits(const struct pmc_plan *plan)
 	return plan->nr_counters + pmc_nr_all_samplers(plan);
 }
 
-/* The stretch's time and gains are in its values. */
+/* The slice's time and deltas are in its values. */
 void pmc_find_waits(struct pmc_cpu *c)
 {
 	u64 *counts = &c->values[PMC_COUNTER_SLOT(0)], *waits = &c->values[PMC_WAIT_SLOT(0)];
 	u64 time = c->values[PMC_SW_TIME];
 	u64 most = (time + CLOCK_SLACK_NS) * pmc_engine.pmu->max_events_per_ns;
-	struct pmc_tap *tap;
+	struct pmc_subscriber *sub;
 	unsigned int i;
 
 	if (c->ops->waits)
-		c->ops->waits(c->plan, c->bill.time, waits);
+		c->ops->waits(c->plan, c->delta.time, waits);
 	for (i = 0; i < c->plan->nr_counters; i++) {
 		counts[i] &= c->plan->counter_mask;
 		if (counts[i] <= most)
@@ -42,19 +42,19 @@ void pmc_find_waits(struct pmc_cpu *c)
 	if (!c->waited)
 		return;
 
-	pmc_void_counts(c, true);
-	for (tap = c->taps; tap->ledger; tap++)
-		tap->nr_values = tap->ledger->nr_values;
+	pmc_mark_taken(c, true);
+	for (sub = c->subs; sub->scpu; sub++)
+		sub->nr_values = sub->scpu->nr_values;
 }
 
 void pmc_forget_waits(struct pmc_cpu *c)
 {
-	struct pmc_tap *tap;
+	struct pmc_subscriber *sub;
 
 	c->waited = false;
 	memset(&c->values[PMC_WAIT_SLOT(0)], 0, PMC_MAX_COUNTERS * sizeof(u64));
-	for (tap = c->taps; tap->ledger; tap++)
-		tap->nr_values = tap->layout->nr_values;
+	for (sub = c->subs; sub->scpu; sub++)
+		sub->nr_values = sub->layout->nr_values;
 }
 
 /* Nothing says when a counter was off, so each domain gets its share, and never none. */
@@ -63,7 +63,7 @@ static u64 share_of(u64 wait, u64 part, u64 whole)
 	return wait && part ? max(mul_u64_u64_div_u64(wait, part, whole), 1ULL) : 0;
 }
 
-/* For the guest's charge. The waits of the whole stretch are kept in @c->gains. */
+/* For the guest's charge. The waits of the whole slice are kept in @c->scratch. */
 void pmc_guest_waits(struct pmc_cpu *c)
 {
 	u64 guest_ns = c->values[PMC_GUEST_TIME_SLOT], time = guest_ns + c->values[PMC_SW_TIME];
@@ -71,7 +71,7 @@ void pmc_guest_waits(struct pmc_cpu *c)
 	unsigned int i;
 
 	for (i = 0; i < nr_waits(c->plan); i++) {
-		c->gains[i] = waits[i];
+		c->scratch[i] = waits[i];
 		waits[i] = share_of(waits[i], guest_ns, time);
 	}
 }
@@ -84,11 +84,11 @@ void pmc_host_waits(struct pmc_cpu *c)
 	unsigned int i;
 
 	for (i = 0; i < nr_waits(plan); i++)
-		waits[i] = c->gains[i] ? min(max(c->gains[i] - waits[i], 1ULL), host_ns) : 0;
+		waits[i] = c->scratch[i] ? min(max(c->scratch[i] - waits[i], 1ULL), host_ns) : 0;
 	for (i = 0; i < plan->nr_twins; i++) {
 		struct pmc_twins twins = plan->twins[i];
 
-		if (c->gains[twins.both] || c->gains[twins.guest]) {
+		if (c->scratch[twins.both] || c->scratch[twins.guest]) {
 			c->values[PMC_COUNTER_SLOT(twins.both)] = 0;
 			waits[twins.both] = host_ns;
 		}

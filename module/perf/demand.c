@@ -30,7 +30,7 @@
 
 static union pmc_demand listed;	/* by the last survey */
 static atomic_t opened;		/* since then */
-static atomic_t opened_particular;
+static atomic_t opened_counters;
 static int opened_on = -1;	/* a CPU that stands for all, among those */
 static bool may_miss_one;	/* that is opened, and not yet on its owner's list */
 static struct cpumask crowded;
@@ -40,7 +40,7 @@ union pmc_demand pmc_demand_on(unsigned int cpu)
 	union pmc_demand demand = { .any = READ_ONCE(listed.any) };
 
 	demand.number += atomic_read(&opened);
-	demand.particular |= atomic_read(&opened_particular);
+	demand.counters |= atomic_read(&opened_counters);
 	if (cpumask_test_cpu(cpu, &crowded))
 		demand.number = PMC_MAX_COUNTERS;
 	return demand;
@@ -52,7 +52,7 @@ static unsigned int counters_for(const struct perf_event *event)
 	u32 type = event->attr.type;
 
 	if ((type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE && type != PERF_TYPE_RAW) ||
-	    event->attr.pinned || event->parent || pmc_shared_owns(event))
+	    event->attr.pinned || event->parent || pmc_perf_owns(event))
 		return 0;
 	return event->attr.exclusive ? PMC_MAX_COUNTERS : 1;
 }
@@ -70,12 +70,12 @@ static void add_demand_of(struct task_struct *owner, union pmc_demand *demand)
 		first = first ?: event;
 		if (event->cpu == first->cpu && event->hw.target == first->hw.target)
 			demand->number += counters_for(event);
-		demand->particular |= pmc_arch_perf_insists_on(event);
+		demand->counters |= pmc_arch_perf_constraint(event);
 	}
 }
 
 /* An owner that is busy with its list is opening or closing one, and a recount follows. */
-union pmc_demand pmc_demand_survey(void)
+union pmc_demand pmc_demand_count(void)
 {
 	struct task_struct *process, *task;
 	union pmc_demand demand = { };
@@ -93,8 +93,8 @@ union pmc_demand pmc_demand_survey(void)
 
 static void recount(struct work_struct *work)
 {
-	int number = atomic_read(&opened), particular = atomic_read(&opened_particular);
-	union pmc_demand demand = pmc_demand_survey();
+	int number = atomic_read(&opened), counters = atomic_read(&opened_counters);
+	union pmc_demand demand = pmc_demand_count();
 
 	if (demand.number < listed.number + number) {
 		if (READ_ONCE(may_miss_one)) {
@@ -108,8 +108,8 @@ static void recount(struct work_struct *work)
 	WRITE_ONCE(opened_on, -1);
 	WRITE_ONCE(listed.any, demand.any);
 	atomic_sub(number, &opened);
-	atomic_andnot(particular, &opened_particular);
-	pmc_shared_make_room();
+	atomic_andnot(counters, &opened_counters);
+	pmc_perf_make_room();
 }
 
 static DECLARE_DELAYED_WORK(recount_work, recount);
@@ -117,7 +117,7 @@ static DECLARE_DELAYED_WORK(recount_work, recount);
 static void come_back(struct work_struct *work)
 {
 	cpumask_clear(&crowded);
-	pmc_shared_make_room();
+	pmc_perf_make_room();
 }
 
 static DECLARE_DELAYED_WORK(return_work, come_back);
@@ -126,7 +126,7 @@ static void make_room(struct irq_work *work)
 {
 	if (!cpumask_empty(&crowded))
 		queue_delayed_work(pmc_engine.workqueue, &return_work, RETURN_DELAY);
-	pmc_shared_make_room();
+	pmc_perf_make_room();
 }
 
 static DEFINE_IRQ_WORK(make_room_work, make_room);
@@ -141,7 +141,7 @@ static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 		WRITE_ONCE(opened_on, event->cpu);
 	if (event->cpu < 0 || event->cpu == READ_ONCE(opened_on)) {
 		atomic_add(counters_for(event), &opened);
-		atomic_or(pmc_arch_perf_insists_on(event), &opened_particular);
+		atomic_or(pmc_arch_perf_constraint(event), &opened_counters);
 		irq_work_queue(&make_room_work);
 	}
 	WRITE_ONCE(may_miss_one, true);
@@ -163,7 +163,7 @@ static int event_finds_no_room(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	unsigned int cpu = smp_processor_id();
 
-	if ((pmc_demand_on(cpu).any || pmc_shared_all_active()) &&
+	if ((pmc_demand_on(cpu).any || pmc_perf_all_active()) &&
 	    !cpumask_test_and_set_cpu(cpu, &crowded))
 		irq_work_queue(&make_room_work);
 	return 0;
@@ -198,11 +198,11 @@ void pmc_demand_watch(void)
 	}
 
 	/* A tool may be in the middle of opening its events. */
-	WRITE_ONCE(listed.any, pmc_demand_survey().any);
+	WRITE_ONCE(listed.any, pmc_demand_count().any);
 	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
 }
 
-/* Nothing calls pmc_shared_make_room() afterwards. */
+/* Nothing calls pmc_perf_make_room() afterwards. */
 void pmc_demand_unwatch(void)
 {
 	if (kprobes_placed)
@@ -211,7 +211,7 @@ void pmc_demand_unwatch(void)
 	cancel_delayed_work_sync(&recount_work);
 	cancel_delayed_work_sync(&return_work);
 	listed.any = 0;
-	atomic_set(&opened_particular, 0);
+	atomic_set(&opened_counters, 0);
 	atomic_set(&opened, 0);
 	cpumask_clear(&crowded);
 }

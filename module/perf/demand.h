@@ -8,13 +8,13 @@
 union pmc_demand {
 	struct {
 		u32 number;	/* of counters */
-		u32 particular;	/* a bit for each that some event cannot do without */
+		u32 counters;	/* a bit for each that some event cannot do without */
 	};
 	u64 any;
 };
 
 /* These may sleep. The last two are called under the engine's lock. */
-union pmc_demand pmc_demand_survey(void);
+union pmc_demand pmc_demand_count(void);
 void pmc_demand_watch(void);
 void pmc_demand_unwatch(void);
 

@@ -26,9 +26,9 @@
 #define SHORTAGE_PERIOD	(HZ / 20)
 
 /* What the worker is to do, besides making room. */
-enum { NEXT_TURN, RESTART };
+enum { ROTATE, RESTART };
 
-/* One roster's events on one CPU. One that could not be made is NULL. */
+/* One configuration's events on one CPU. One that could not be made is NULL. */
 struct event_set {
 	struct perf_event *counters[PMC_MAX_TURNS][PMC_MAX_COUNTERS];
 	struct perf_event *samplers[PMC_MAX_SAMPLERS];
@@ -37,11 +37,11 @@ struct event_set {
 	unsigned int cpu;
 	union pmc_demand demand;	/* that the events now leave room for */
 	unsigned int first;	/* only grows; the counter that is first in line in a shortage */
-	const struct pmc_roster *roster;	/* for as long as turns go on */
+	const struct pmc_active_config *active;	/* for as long as turns go on */
 };
 
 struct shared_cpu {
-	struct event_set sets[PMC_NR_ROSTERS];
+	struct event_set sets[PMC_NR_ACTIVE];
 };
 
 static struct shared_cpu __percpu *shared_cpus __read_mostly;
@@ -51,14 +51,14 @@ static struct event_set *set_at(unsigned int cpu, unsigned int index)
 	return &per_cpu_ptr(shared_cpus, cpu)->sets[index];
 }
 
-static struct event_set *set_of(const struct pmc_roster *roster, unsigned int cpu)
+static struct event_set *set_of(const struct pmc_active_config *active, unsigned int cpu)
 {
-	return set_at(cpu, roster->index);
+	return set_at(cpu, active->index);
 }
 
 static unsigned int nr_samplers(const struct pmc_plan *plan, unsigned int cpu)
 {
-	const struct pmc_session *sampler = plan->roster->sampler;
+	const struct pmc_ksession *sampler = plan->active->sampler;
 
 	return sampler && cpumask_test_cpu(cpu, &sampler->config.cpus) ?
 	       pmc_nr_all_samplers(plan) : 0;
@@ -69,46 +69,46 @@ static unsigned int nr_events(const struct pmc_plan *plan, unsigned int cpu)
 	return plan->nr_counters + nr_samplers(plan, cpu);
 }
 
-struct perf_event *pmc_shared_event(const struct pmc_plan *plan, unsigned int cpu, unsigned int i)
+struct perf_event *pmc_perf_event(const struct pmc_plan *plan, unsigned int cpu, unsigned int i)
 {
-	struct event_set *set = set_of(plan->roster, cpu);
+	struct event_set *set = set_of(plan->active, cpu);
 
 	return i < plan->nr_counters ? set->counters[plan->turn][i] :
 				       set->samplers[i - plan->nr_counters];
 }
 
 /* If not, the CPU pauses for this turn. */
-bool pmc_shared_is_ready(const struct pmc_plan *plan, unsigned int cpu)
+bool pmc_perf_is_ready(const struct pmc_plan *plan, unsigned int cpu)
 {
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan, cpu); i++)
-		if (!pmc_shared_event(plan, cpu, i))
+		if (!pmc_perf_event(plan, cpu, i))
 			return false;
-	return !test_bit(RESTART, &set_of(plan->roster, cpu)->requests);
+	return !test_bit(RESTART, &set_of(plan->active, cpu)->requests);
 }
 
-static const struct pmc_plan *plan_on(const struct pmc_roster *roster, unsigned int cpu,
+static const struct pmc_plan *plan_on(const struct pmc_active_config *active, unsigned int cpu,
 				      unsigned int turns_on)
 {
-	const struct pmc_schedule *schedule = &roster->schedule;
+	const struct pmc_mux *mux = &active->mux;
 
-	return &schedule->plans[(pmc_cpu_turn(cpu, roster) + turns_on) % schedule->nr_turns];
+	return &mux->plans[(pmc_cpu_turn(cpu, active) + turns_on) % mux->nr_turns];
 }
 
 /* Does this CPU have events that count, and none that waits for perf? */
-bool pmc_shared_all_active(void)
+bool pmc_perf_all_active(void)
 {
-	const struct pmc_roster *roster = pmc_cpu_roster();
+	const struct pmc_active_config *active = pmc_cpu_active();
 	unsigned int cpu = smp_processor_id(), i;
 	const struct pmc_plan *plan;
 	bool any = false;
 
-	if (!roster || !roster->shared)
+	if (!active || !active->shared)
 		return false;
-	plan = plan_on(roster, cpu, 0);
+	plan = plan_on(active, cpu, 0);
 	for (i = 0; i < nr_events(plan, cpu); i++) {
-		const struct perf_event *event = pmc_shared_event(plan, cpu, i);
+		const struct perf_event *event = pmc_perf_event(plan, cpu, i);
 
 		if (event && event->state == PERF_EVENT_STATE_INACTIVE)
 			return false;
@@ -122,7 +122,7 @@ bool pmc_shared_all_active(void)
  * call for that sleeps, so the back end loads the register as perf's driver would. The
  * driver's interrupt can undo a try.
  */
-u64 pmc_shared_load(struct perf_event *event, u32 left)
+u64 pmc_perf_load(struct perf_event *event, u32 left)
 {
 	u32 longer = left;
 
@@ -136,41 +136,41 @@ u64 pmc_shared_load(struct perf_event *event, u32 left)
 }
 
 /*
- * In NMI context. A fixed period samples every task, and pmc_capture() keeps the targets'.
- * A CPU may have the events of one roster for a moment while it follows another,
- * but never those of another sampling session.
+ * In NMI context. A fixed period samples every task, and pmc_output_sample() keeps the
+ * targets'. A CPU may have the events of one configuration for a moment while it follows
+ * another, but never those of another sampling session.
  */
 static void overflowed(struct perf_event *event, struct perf_sample_data *data,
 		       struct pt_regs *regs)
 {
 	const struct pmc_counter *sampler = event->overflow_handler_context;
-	const struct pmc_roster *roster = pmc_cpu_roster();
-	struct pmc_finding found;
-	struct pmc_tick tick;
+	const struct pmc_active_config *active = pmc_cpu_active();
+	struct pmc_sample_data sdata;
+	struct pmc_overflow ovf;
 
-	if (!roster || !roster->sampler || !pmc_session_ledger(roster->sampler, smp_processor_id()))
+	if (!active || !active->sampler || !pmc_session_on(active->sampler, smp_processor_id()))
 		return;
-	tick = (struct pmc_tick) {
-		roster->sampler, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
+	ovf = (struct pmc_overflow) {
+		active->sampler, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
 	};
 	/* Then @regs are a mix of the record's and the interrupt's. */
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
-		tick.regs = NULL;
-		tick.chain = data->sample_flags & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
+		ovf.regs = NULL;
+		ovf.chain = data->sample_flags & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
 	}
-	if (tick.session->config.events[tick.event].frequency)
-		tick.period = pmc_sample_perf_overflow(event, tick.time);
+	if (ovf.session->config.events[ovf.event].frequency)
+		ovf.period = pmc_sample_perf_overflow(event, ovf.time);
 
-	if (tick.period && pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &found))
-		pmc_capture_found(&tick, &found);
-	else if (tick.period)
-		pmc_capture(&tick);
+	if (ovf.period && pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &sdata))
+		pmc_output_located(&ovf, &sdata);
+	else if (ovf.period)
+		pmc_output_sample(&ovf);
 	pmc_sample_scrub();
-	if (pmc_shared_is_throttled(event))
-		pmc_capture_throttle(tick.session, tick.event, 0);
+	if (pmc_perf_is_throttled(event))
+		pmc_output_throttle(ovf.session, ovf.event, 0);
 }
 
-bool pmc_shared_owns(const struct perf_event *event)
+bool pmc_perf_owns(const struct perf_event *event)
 {
 	return event->overflow_handler == overflowed;
 }
@@ -210,7 +210,7 @@ static int create(struct perf_event **place, const struct pmc_counter *counter,
 
 static int create_counters(const struct pmc_plan *plan, unsigned int cpu)
 {
-	struct perf_event **events = set_of(plan->roster, cpu)->counters[plan->turn];
+	struct perf_event **events = set_of(plan->active, cpu)->counters[plan->turn];
 	unsigned int i;
 	int ret = 0;
 
@@ -219,25 +219,25 @@ static int create_counters(const struct pmc_plan *plan, unsigned int cpu)
 	return ret;
 }
 
-/* perf checks the caller's rights, and whoever changes the roster may have none left. */
-static const struct cred *act_for(const struct pmc_roster *roster)
+/* perf checks the caller's rights, and whoever changes the configuration may have none left. */
+static const struct cred *act_for(const struct pmc_active_config *active)
 {
-	return override_creds(roster->sessions[0]->cred);
+	return override_creds(active->sessions[0]->cred);
 }
 
-static int create_all(const struct pmc_roster *roster, unsigned int cpu)
+static int create_all(const struct pmc_active_config *active, unsigned int cpu)
 {
-	const struct cred *callers = act_for(roster);
-	const struct pmc_schedule *schedule = &roster->schedule;
-	const struct pmc_counter *samplers = schedule->plans[0].samplers;
+	const struct cred *callers = act_for(active);
+	const struct pmc_mux *mux = &active->mux;
+	const struct pmc_counter *samplers = mux->plans[0].samplers;
 	unsigned int i;
 	int ret = 0;
 
-	for (i = 0; !ret && i < schedule->nr_turns; i++)
-		ret = create_counters(&schedule->plans[i], cpu);
-	for (i = 0; !ret && i < nr_samplers(&schedule->plans[0], cpu); i++)
-		ret = create(&set_of(roster, cpu)->samplers[i], &samplers[i],
-			     &roster->sampler->config.events[samplers[i].event], cpu);
+	for (i = 0; !ret && i < mux->nr_turns; i++)
+		ret = create_counters(&mux->plans[i], cpu);
+	for (i = 0; !ret && i < nr_samplers(&mux->plans[0], cpu); i++)
+		ret = create(&set_of(active, cpu)->samplers[i], &samplers[i],
+			     &active->sampler->config.events[samplers[i].event], cpu);
 	revert_creds(callers);
 	return ret;
 }
@@ -262,14 +262,14 @@ static bool is_general(const struct pmc_counter *counter)
 	return pmc_engine.pmu->general & BIT_ULL(counter->index);
 }
 
-/* These give a bit for each of pmc_shared_event(). */
+/* These give a bit for each of pmc_perf_event(). */
 static unsigned long in_the_way(const struct pmc_plan *plan, const struct event_set *set)
 {
 	unsigned long bits = 0;
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan, set->cpu); i++)
-		if (set->demand.particular & BIT_ULL(counter_at(plan, i)->index))
+		if (set->demand.counters & BIT_ULL(counter_at(plan, i)->index))
 			bits |= BIT(i);
 	return bits;
 }
@@ -280,7 +280,8 @@ static unsigned long in_the_way(const struct pmc_plan *plan, const struct event_
  */
 static unsigned long choose(const struct pmc_plan *plan, const struct event_set *set)
 {
-	int room = hweight64(plan->terms.counters & pmc_engine.pmu->general) - set->demand.number;
+	int room = hweight64(plan->constraints.counters & pmc_engine.pmu->general) -
+		   set->demand.number;
 	unsigned int samplers = nr_samplers(plan, set->cpu), n = plan->nr_required, i, at;
 	unsigned long barred = in_the_way(plan, set), chosen = 0;
 
@@ -305,8 +306,8 @@ static void switch_events(const struct pmc_plan *plan, unsigned int cpu, unsigne
 	unsigned int i;
 
 	for_each_set_bit(i, &which, nr_events(plan, cpu))
-		if (pmc_shared_event(plan, cpu, i))
-			fn(pmc_shared_event(plan, cpu, i));
+		if (pmc_perf_event(plan, cpu, i))
+			fn(pmc_perf_event(plan, cpu, i));
 }
 
 /* Returns false if the counters that the plan requires have to change places. */
@@ -328,21 +329,21 @@ static void turn_off(const struct pmc_plan *plan, unsigned int cpu, bool sampler
 		      perf_event_disable);
 }
 
-static void pause_turns(const struct pmc_roster *roster)
+static void pause_turns(const struct pmc_active_config *active)
 {
 	local_irq_disable();
-	if (pmc_cpu_roster() == roster) {
+	if (pmc_cpu_active() == active) {
 		pmc_timer_stop();
 		pmc_cpu_pause();
 	}
 	local_irq_enable();
 }
 
-static void resume_turns(const struct pmc_roster *roster, u64 paused_ns)
+static void resume_turns(const struct pmc_active_config *active, u64 paused_ns)
 {
 	local_irq_disable();
-	if (pmc_cpu_roster() == roster) {
-		pmc_cpu_next_turn();
+	if (pmc_cpu_active() == active) {
+		pmc_cpu_rotate();
 		pmc_timer_restart(paused_ns);
 	}
 	local_irq_enable();
@@ -354,15 +355,15 @@ static void resume_turns(const struct pmc_roster *roster, u64 paused_ns)
  * The worker outranks most tasks, and a sampler's NMIs can make it very slow: perf
  * ends their throttling whenever it moves an event. So the timer waits for it.
  */
-static void change_turn(struct event_set *set, const struct pmc_roster *roster)
+static void rotate(struct event_set *set, const struct pmc_active_config *active)
 {
 	u64 began = ktime_get_ns();
 
-	pause_turns(roster);
-	turn_off(plan_on(roster, set->cpu, 0), set->cpu,
+	pause_turns(active);
+	turn_off(plan_on(active, set->cpu, 0), set->cpu,
 		 test_and_clear_bit(RESTART, &set->requests));
-	turn_on(plan_on(roster, set->cpu, 1), set);
-	resume_turns(roster, ktime_get_ns() - began);
+	turn_on(plan_on(active, set->cpu, 1), set);
+	resume_turns(active, ktime_get_ns() - began);
 }
 
 static bool demand_has_changed(const struct event_set *set)
@@ -373,17 +374,17 @@ static bool demand_has_changed(const struct event_set *set)
 static void serve(struct work_struct *work)
 {
 	struct event_set *set = container_of(work, struct event_set, work.work);
-	const struct pmc_roster *roster = READ_ONCE(set->roster);
+	const struct pmc_active_config *active = READ_ONCE(set->active);
 	bool settled;
 
-	if (!roster)
+	if (!active)
 		return;
 	set->first++;
-	if (test_and_clear_bit(NEXT_TURN, &set->requests) && !pmc_cpu_taken())
-		change_turn(set, roster);
+	if (test_and_clear_bit(ROTATE, &set->requests) && !pmc_cpu_taken())
+		rotate(set, active);
 	do {
-		settled = turn_on(plan_on(roster, set->cpu, 0), set);
-		/* As in pmc_shared_enable(). */
+		settled = turn_on(plan_on(active, set->cpu, 0), set);
+		/* As in pmc_perf_enable(). */
 		smp_mb();
 	} while (demand_has_changed(set));
 	if (!settled)
@@ -396,73 +397,73 @@ static void call_worker(struct event_set *set)
 }
 
 /* Others want more counters, or fewer. */
-void pmc_shared_make_room(void)
+void pmc_perf_make_room(void)
 {
 	unsigned int cpu, i;
 
-	/* Pairs with the barrier in pmc_shared_enable(). */
+	/* Pairs with the barrier in pmc_perf_enable(). */
 	smp_mb();
 	for_each_possible_cpu(cpu) {
-		for (i = 0; i < PMC_NR_ROSTERS; i++) {
+		for (i = 0; i < PMC_NR_ACTIVE; i++) {
 			struct event_set *set = set_at(cpu, i);
 
-			if (READ_ONCE(set->roster) && demand_has_changed(set))
+			if (READ_ONCE(set->active) && demand_has_changed(set))
 				call_worker(set);
 		}
 	}
 }
 
-static void ask_for_turn(struct event_set *set)
+static void request_rotation(struct event_set *set)
 {
-	set_bit(NEXT_TURN, &set->requests);
+	set_bit(ROTATE, &set->requests);
 	call_worker(set);
 }
 
-void pmc_shared_next_turn(void)
+void pmc_perf_request_rotation(void)
 {
-	ask_for_turn(set_of(pmc_cpu_roster(), smp_processor_id()));
+	request_rotation(set_of(pmc_cpu_active(), smp_processor_id()));
 }
 
 /* perf does not know that this CPU's registers have been lost. No turn is ready until then. */
-void pmc_shared_restart(const struct pmc_roster *roster)
+void pmc_perf_restart(const struct pmc_active_config *active)
 {
-	struct event_set *set = set_of(roster, smp_processor_id());
+	struct event_set *set = set_of(active, smp_processor_id());
 
 	set_bit(RESTART, &set->requests);
-	ask_for_turn(set);
+	request_rotation(set);
 }
 
 /* A failure shows as a pause. */
-void pmc_shared_create(const struct pmc_roster *roster, unsigned int cpu)
+void pmc_perf_create(const struct pmc_active_config *active, unsigned int cpu)
 {
-	create_all(roster, cpu);
+	create_all(active, cpu);
 }
 
-void pmc_shared_enable(const struct pmc_roster *roster, unsigned int cpu)
+void pmc_perf_enable(const struct pmc_active_config *active, unsigned int cpu)
 {
-	struct event_set *set = set_of(roster, cpu);
+	struct event_set *set = set_of(active, cpu);
 	bool settled;
 
 	set->requests = 0;
-	settled = turn_on(plan_on(roster, cpu, 0), set);
-	/* Either pmc_shared_make_room() finds the roster, or this finds the new demand. */
-	smp_store_mb(set->roster, roster);
+	settled = turn_on(plan_on(active, cpu, 0), set);
+	/* Either pmc_perf_make_room() finds the configuration, or this finds the new demand. */
+	smp_store_mb(set->active, active);
 	if (!settled || demand_has_changed(set))
 		call_worker(set);
 }
 
 /* The worker may be queued again, but does nothing any more. */
-void pmc_shared_end_turns(const struct pmc_roster *roster, unsigned int cpu)
+void pmc_perf_stop_worker(const struct pmc_active_config *active, unsigned int cpu)
 {
-	struct event_set *set = set_of(roster, cpu);
+	struct event_set *set = set_of(active, cpu);
 
-	WRITE_ONCE(set->roster, NULL);
+	WRITE_ONCE(set->active, NULL);
 	cancel_delayed_work_sync(&set->work);
 }
 
-void pmc_shared_disable(const struct pmc_roster *roster, unsigned int cpu)
+void pmc_perf_disable(const struct pmc_active_config *active, unsigned int cpu)
 {
-	turn_off(plan_on(roster, cpu, 0), cpu, true);
+	turn_off(plan_on(active, cpu, 0), cpu, true);
 }
 
 static void destroy(struct perf_event *event)
@@ -470,12 +471,12 @@ static void destroy(struct perf_event *event)
 	perf_event_release_kernel(event);
 }
 
-void pmc_shared_destroy(const struct pmc_roster *roster, unsigned int cpu)
+void pmc_perf_destroy(const struct pmc_active_config *active, unsigned int cpu)
 {
-	struct event_set *set = set_of(roster, cpu);
+	struct event_set *set = set_of(active, cpu);
 	unsigned int turn;
 
-	pmc_shared_end_turns(roster, cpu);
+	pmc_perf_stop_worker(active, cpu);
 	each(set->samplers, PMC_MAX_SAMPLERS, destroy);
 	for (turn = 0; turn < PMC_MAX_TURNS; turn++)
 		each(set->counters[turn], PMC_MAX_COUNTERS, destroy);
@@ -485,12 +486,12 @@ void pmc_shared_destroy(const struct pmc_roster *roster, unsigned int cpu)
 
 /*
  * For a plan of no schedule. Returns false if others leave no room for it.
- * pmc_shared_destroy() follows in any case.
+ * pmc_perf_destroy() follows in any case.
  */
-bool pmc_shared_open_trial(const struct pmc_plan *plan, unsigned int cpu)
+bool pmc_perf_open_trial(const struct pmc_plan *plan, unsigned int cpu)
 {
-	const struct cred *callers = act_for(plan->roster);
-	struct event_set *set = set_of(plan->roster, cpu);
+	const struct cred *callers = act_for(plan->active);
+	struct event_set *set = set_of(plan->active, cpu);
 	int ret = create_counters(plan, cpu);
 
 	revert_creds(callers);
@@ -501,18 +502,18 @@ bool pmc_shared_open_trial(const struct pmc_plan *plan, unsigned int cpu)
 	return true;
 }
 
-/* On a CPU of the newest session, to have a reason if the roster cannot work. */
-int pmc_shared_check(const struct pmc_roster *roster, struct pmc_error *err)
+/* On a CPU of the newest session, to have a reason if the configuration cannot work. */
+int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err)
 {
-	const struct pmc_session *newest = roster->sessions[roster->nr_sessions - 1];
+	const struct pmc_ksession *newest = active->sessions[active->nr_sessions - 1];
 	unsigned int cpu;
 	int ret = 0;
 
 	cpus_read_lock();
 	cpu = cpumask_first_and(&newest->config.cpus, cpu_online_mask);
 	if (cpu < nr_cpu_ids) {
-		ret = create_all(roster, cpu);
-		pmc_shared_destroy(roster, cpu);
+		ret = create_all(active, cpu);
+		pmc_perf_destroy(active, cpu);
 	}
 	cpus_read_unlock();
 
@@ -534,31 +535,31 @@ static void free_sets(void)
 	unsigned int cpu, i;
 
 	for_each_possible_cpu(cpu)
-		for (i = 0; i < PMC_NR_ROSTERS; i++)
+		for (i = 0; i < PMC_NR_ACTIVE; i++)
 			cancel_delayed_work_sync(&set_at(cpu, i)->work);
-	pmc_shared_read_exit();
+	pmc_perf_read_exit();
 	free_percpu(shared_cpus);
 	shared_cpus = NULL;
 }
 
-int pmc_shared_claim(const struct pmc_roster *roster, struct pmc_error *err)
+int pmc_perf_claim(const struct pmc_active_config *active, struct pmc_error *err)
 {
 	unsigned int cpu, i;
 	int ret;
 
 	shared_cpus = pmc_alloc_percpu(struct shared_cpu);
-	if (!shared_cpus || pmc_shared_read_init()) {
+	if (!shared_cpus || pmc_perf_read_init()) {
 		free_percpu(shared_cpus);
 		return pmc_fail(err, -ENOMEM, "no memory for perf's events");
 	}
 	for_each_possible_cpu(cpu) {
-		for (i = 0; i < PMC_NR_ROSTERS; i++) {
+		for (i = 0; i < PMC_NR_ACTIVE; i++) {
 			INIT_DEFERRABLE_WORK(&set_at(cpu, i)->work, serve);
 			set_at(cpu, i)->cpu = cpu;
 		}
 	}
 
-	ret = pmc_shared_check(roster, err);
+	ret = pmc_perf_check(active, err);
 	if (ret)
 		free_sets();
 	else
@@ -567,7 +568,7 @@ int pmc_shared_claim(const struct pmc_roster *roster, struct pmc_error *err)
 }
 
 /* Once every CPU's events have been destroyed. */
-void pmc_shared_release(void)
+void pmc_perf_release(void)
 {
 	pmc_demand_unwatch();
 	free_sets();

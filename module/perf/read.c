@@ -16,21 +16,22 @@
 #include "module/core/state.h"
 
 /* Of the turn that a CPU has started. */
-struct reading {
+struct event_reading {
 	struct perf_event *event;
 	u64 stamp;	/* its tstamp, as of the next */
 	u64 off_ns;	/* since an arbitrary time */
 };
 
-static struct reading __percpu *readings __read_mostly;
+static struct event_reading __percpu *readings __read_mostly;
 
-int pmc_shared_read_init(void)
+int pmc_perf_read_init(void)
 {
-	readings = (struct reading __percpu *)pmc_alloc_percpu(struct reading[PMC_MAX_COUNTERS]);
+	readings = (struct event_reading __percpu *)
+		pmc_alloc_percpu(struct event_reading[PMC_MAX_COUNTERS]);
 	return readings ? 0 : -ENOMEM;
 }
 
-void pmc_shared_read_exit(void)
+void pmc_perf_read_exit(void)
 {
 	free_percpu(readings);
 }
@@ -45,7 +46,7 @@ static __always_inline bool is_active(const struct perf_event *event)
 	return event->state == PERF_EVENT_STATE_ACTIVE;
 }
 
-static __always_inline bool has_been_on(const struct reading *reading)
+static __always_inline bool has_been_on(const struct event_reading *reading)
 {
 	return reading->event->tstamp == reading->stamp && is_active(reading->event);
 }
@@ -62,18 +63,18 @@ static u64 count_of(struct perf_event *event, u64 mask)
 }
 
 /* The @i-th sampler's event, in the turn that this CPU has started. */
-struct perf_event *pmc_shared_sampler(const struct pmc_plan *plan, unsigned int i)
+struct perf_event *pmc_perf_sampler(const struct pmc_plan *plan, unsigned int i)
 {
 	return this_cpu_ptr(readings)[plan->nr_counters + i].event;
 }
 
-u64 pmc_shared_count(const struct pmc_plan *plan, unsigned int i)
+u64 pmc_perf_count(const struct pmc_plan *plan, unsigned int i)
 {
-	return count_of(pmc_shared_sampler(plan, i), plan->hardware_mask);
+	return count_of(pmc_perf_sampler(plan, i), plan->hardware_mask);
 }
 
 /* Returns for how long it has been off since the last call. */
-static u64 catch_up(struct reading *reading, u64 now)
+static u64 catch_up(struct event_reading *reading, u64 now)
 {
 	const struct perf_event *event = reading->event;
 	u64 until = is_active(event) ? event->tstamp : now + pmc_perf_time_offset(event->ctx);
@@ -86,7 +87,7 @@ static u64 catch_up(struct reading *reading, u64 now)
 
 static void read(const struct pmc_plan *plan, u64 *values)
 {
-	const struct reading *reading = this_cpu_ptr(readings);
+	const struct event_reading *reading = this_cpu_ptr(readings);
 	unsigned int i;
 
 	for (i = 0; i < plan->nr_counters; i++)
@@ -96,12 +97,12 @@ static void read(const struct pmc_plan *plan, u64 *values)
 /* A CPU that is not the sampling session's has no samplers. */
 static void start(const struct pmc_plan *plan, u64 *values)
 {
-	struct reading *reading = this_cpu_ptr(readings);
+	struct event_reading *reading = this_cpu_ptr(readings);
 	u64 now = local_clock();
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan); i++) {
-		reading[i].event = pmc_shared_event(plan, smp_processor_id(), i);
+		reading[i].event = pmc_perf_event(plan, smp_processor_id(), i);
 		if (reading[i].event)
 			catch_up(&reading[i], now);
 	}
@@ -109,19 +110,19 @@ static void start(const struct pmc_plan *plan, u64 *values)
 }
 
 /* From the counter @i down. */
-static noinline u64 advance_rest(const struct pmc_plan *plan, u64 *last, u64 *gains, long i)
+static noinline u64 read_deltas_slow(const struct pmc_plan *plan, u64 *last, u64 *deltas, long i)
 {
-	const struct reading *reading = this_cpu_ptr(readings);
+	const struct event_reading *reading = this_cpu_ptr(readings);
+	u64 mask = plan->hardware_mask;
 
 	for (; i >= 0; i--)
-		gains[i] = pmc_gain(&last[i], count_of(reading[i].event, plan->hardware_mask),
-				    U64_MAX);
+		deltas[i] = pmc_counter_delta(&last[i], count_of(reading[i].event, mask), U64_MAX);
 	return U64_MAX;
 }
 
-u64 pmc_shared_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
+u64 pmc_perf_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {
-	const struct reading *reading = this_cpu_ptr(readings) + nr_events(plan);
+	const struct event_reading *reading = this_cpu_ptr(readings) + nr_events(plan);
 	u64 mask = plan->hardware_mask, bits = 0;
 	long i = plan->nr_counters;
 	unsigned int samplers;
@@ -134,16 +135,17 @@ u64 pmc_shared_advance(const struct pmc_plan *plan, u64 *last, u64 *gains)
 	while (--i >= 0) {
 		reading--;
 		if (unlikely(!has_been_on(reading)))
-			return advance_rest(plan, last, gains, i);
-		gains[i] = pmc_gain(&last[i], pmc_arch_perf_count(reading->event, mask), U64_MAX);
-		bits |= gains[i];
+			return read_deltas_slow(plan, last, deltas, i);
+		deltas[i] = pmc_counter_delta(&last[i], pmc_arch_perf_count(reading->event, mask),
+					      U64_MAX);
+		bits |= deltas[i];
 	}
 	return bits;
 }
 
 static void waits(const struct pmc_plan *plan, u64 now, u64 *waits)
 {
-	struct reading *reading = this_cpu_ptr(readings);
+	struct event_reading *reading = this_cpu_ptr(readings);
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan); i++)
@@ -158,7 +160,7 @@ static bool is_running(const struct perf_event *event)
 /* perf's NMI may throttle a sampler while its register is looked at. */
 static bool intact(const struct pmc_plan *plan)
 {
-	const struct reading *reading = this_cpu_ptr(readings);
+	const struct event_reading *reading = this_cpu_ptr(readings);
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan); i++) {
@@ -171,9 +173,9 @@ static bool intact(const struct pmc_plan *plan)
 	return true;
 }
 
-const struct pmc_pmu_ops pmc_shared_ops = {
+const struct pmc_pmu_ops pmc_perf_ops = {
 	.start = start,
-	.advance = pmc_shared_advance,
+	.read_deltas = pmc_perf_read_deltas,
 	.waits = waits,
 	.intact = intact,
 	.stop = read,

@@ -47,10 +47,10 @@ bool pmc_yield_was_missed(void)
 /* perf may have come before this CPU counted. Returns false then. */
 bool pmc_yield_check(const struct pmc_claim *claim)
 {
-	struct pmc_usage usage = { };
+	struct pmc_pmu_users users = { };
 
-	pmc_engine.pmu->ops->survey(&usage);
-	if (usage.beyond_watchdog || usage.perf & claim->counters)
+	pmc_engine.pmu->ops->find_users(&users);
+	if (users.beyond_watchdog || users.perf & claim->counters)
 		pmc_yield_request();
 	return !pmc_yield_is_due();
 }
@@ -84,7 +84,7 @@ static int place_kprobes(void)
  * With its first event, and after its last, perf points every CPU's PEBS at other
  * memory, and passes no kprobe of ours. An event that never runs keeps it in between.
  */
-static int open_placeholder(const struct pmc_roster *roster)
+static int open_placeholder(const struct pmc_active_config *active)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_HARDWARE,
@@ -95,7 +95,7 @@ static int open_placeholder(const struct pmc_roster *roster)
 	};
 	struct perf_event *event;
 
-	if (placeholder || !roster->schedule.plans[0].nr_batched)
+	if (placeholder || !active->mux.plans[0].nr_batched)
 		return 0;
 	migrate_disable();
 	event = perf_event_create_kernel_counter(&attr, smp_processor_id(), NULL, NULL, NULL);
@@ -106,10 +106,10 @@ static int open_placeholder(const struct pmc_roster *roster)
 	return PTR_ERR(event) == -ENOENT ? 0 : PTR_ERR_OR_ZERO(event);
 }
 
-/* For each roster with such a claim. pmc_yield_unwatch() undoes all, even a failure. */
-int pmc_yield_watch(const struct pmc_roster *roster, struct pmc_error *err)
+/* For each configuration with such a claim. pmc_yield_unwatch() undoes all, even a failure. */
+int pmc_yield_watch(const struct pmc_active_config *active, struct pmc_error *err)
 {
-	int ret = open_placeholder(roster) ?: place_kprobes();
+	int ret = open_placeholder(active) ?: place_kprobes();
 
 	if (!ret)
 		return 0;

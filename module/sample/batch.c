@@ -27,14 +27,14 @@
 #define NO_TARGET	BIT(0)
 #define IN_GUEST	BIT(1)
 
-#define MAX_HITS	128
-#define BEYOND_A_HIT	(PMC_EVENT_F_STACKS | PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW)
+#define MAX_BATCH	128
+#define NOT_IN_BATCH_SAMPLE	(PMC_EVENT_F_STACKS | PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW)
 
-struct batcher {
-	struct pmc_pace *pace;	/* if fixed, its weight is what the sampler reloads itself with */
-	struct pmc_window window;
-	u32 period;		/* the fixed one that it is counting down */
-	u32 padding;		/* loaded beyond what a frequency's pace has left */
+struct batched_sampler {
+	struct pmc_period *period;	/* if fixed, the sampler reloads itself with its weight */
+	struct pmc_throttle_window window;
+	u32 loaded;		/* the fixed one that it is counting down */
+	u32 padding;		/* loaded beyond what a frequency's period has left */
 	unsigned int taken;	/* in the present drain */
 };
 
@@ -45,19 +45,19 @@ struct batch_cpu {
 	bool running;
 	bool after_guest;
 	u64 drained_at;
-	const struct pmc_paces *paces;
-	struct batcher batchers[PMC_MAX_SAMPLERS];
-	struct pmc_hit hits[MAX_HITS];	/* room to work in */
+	const struct pmc_periods *periods;
+	struct batched_sampler samplers[PMC_MAX_SAMPLERS];
+	struct pmc_batch_sample batch[MAX_BATCH];	/* room to work in */
 };
 
 /* Constant while any CPU samples. */
 static struct {
 	struct batch_cpu __percpu *cpus;
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 	const struct pmc_batch_ops *ops;
 	const struct pmc_sampler_ops *counters;
 	bool singly;
-	bool skims;
+	bool drains_fast;
 } batching __read_mostly;
 
 /* Keeps a CPU that comes online from getting a buffer after the others' have gone. */
@@ -85,11 +85,11 @@ static void resume(struct batch_cpu *c)
 
 static void load(struct batch_cpu *c, unsigned int i)
 {
-	struct batcher *batcher = &c->batchers[i];
-	s64 left = batcher->pace->left;
+	struct batched_sampler *b = &c->samplers[i];
+	s64 left = b->period->left;
 
-	batcher->padding = batching.counters->load(&pmc_batched(c->plan)[i],
-						   clamp_t(s64, left, 1, PMC_MAX_PERIOD)) - left;
+	b->padding = batching.counters->load(&pmc_batched(c->plan)[i],
+					     clamp_t(s64, left, 1, PMC_MAX_PERIOD)) - left;
 }
 
 /*
@@ -98,62 +98,62 @@ static void load(struct batch_cpu *c, unsigned int i)
  */
 static u64 end_period(struct batch_cpu *c, unsigned int i, u64 time)
 {
-	struct batcher *batcher = &c->batchers[i];
+	struct batched_sampler *b = &c->samplers[i];
 	s64 left = batching.counters->left(&pmc_batched(c->plan)[i]) - PMC_MAX_PERIOD;
 	u64 weight;
 
-	if (!batcher->pace->gap_ns) {
-		weight = batcher->period;
-		batcher->period = batcher->pace->weight;
+	if (!b->period->interval_ns) {
+		weight = b->loaded;
+		b->loaded = b->period->weight;
 		return weight;
 	}
 	left = left > -PMC_MAX_PERIOD / 2 ? min_t(s64, left, 0) : 0;
-	weight = pmc_pace_next(batcher->pace, left - batcher->padding - 1,
-			       time - c->paces->off_ns);
+	weight = pmc_period_next(b->period, left - b->padding - 1,
+				 time - c->periods->off_ns);
 	load(c, i);
 	return weight;
 }
 
-static void take(struct batch_cpu *c, unsigned int i, const struct pmc_finding *found,
+static void take(struct batch_cpu *c, unsigned int i, const struct pmc_sample_data *sdata,
 		 u64 time, struct pt_regs *regs)
 {
-	const struct pmc_tick tick = {
+	const struct pmc_overflow ovf = {
 		batching.session, pmc_batched(c->plan)[i].event, end_period(c, i, c->drained_at),
 		time, regs
 	};
 
-	pmc_capture_found(&tick, found);
-	c->batchers[i].taken++;
+	pmc_output_located(&ovf, sdata);
+	c->samplers[i].taken++;
 }
 
 /* After the drain's first record, which may have had another period. */
-static void skim(struct batch_cpu *c, u64 now)
+static void drain_fast(struct batch_cpu *c, u64 now)
 {
-	struct batcher *batcher = &c->batchers[0];
-	const struct pmc_tick tick = {
-		batching.session, pmc_batched(c->plan)->event, batcher->period, now
+	struct batched_sampler *b = &c->samplers[0];
+	const struct pmc_overflow ovf = {
+		batching.session, pmc_batched(c->plan)->event, b->loaded, now
 	};
-	size_t n = batching.ops->skim(c->hits, MAX_HITS);
+	size_t n = batching.ops->drain_fast(c->batch, MAX_BATCH);
 
-	pmc_capture_hits(&tick, c->hits, n);
-	batcher->taken += n;
+	pmc_output_batch(&ovf, c->batch, n);
+	b->taken += n;
 }
 
 /* They share the CPU's allowance, so each is charged for the time of all. */
 static void adjust(struct batch_cpu *c, unsigned int i, u64 now, u64 cost_ns)
 {
 	const struct pmc_counter *sampler = &pmc_batched(c->plan)[i];
-	struct batcher *batcher = &c->batchers[i];
-	struct pmc_pace *pace = batcher->pace;
+	struct batched_sampler *b = &c->samplers[i];
+	struct pmc_period *p = b->period;
 
-	if (pmc_pace_limit(pace, &batcher->window, batcher->taken, now,
-			   cost_ns * c->plan->nr_batched))
-		pmc_capture_throttle(batching.session, sampler->event, pace->factor);
-	batcher->taken = 0;
-	if (pace->gap_ns)
+	if (pmc_period_throttle(p, &b->window, b->taken, now,
+				cost_ns * c->plan->nr_batched))
+		pmc_output_throttle(batching.session, sampler->event, p->factor);
+	b->taken = 0;
+	if (p->interval_ns)
 		return;
-	pmc_pace_next(pace, 0, now);
-	batching.ops->set_period(sampler, pace->weight);
+	pmc_period_next(p, 0, now);
+	batching.ops->set_period(sampler, p->weight);
 }
 
 /* While paused. Only the newest record can have the stack that @regs leads to. */
@@ -161,25 +161,25 @@ static void drain(struct batch_cpu *c, struct pt_regs *regs)
 {
 	u64 now = ktime_get_mono_fast_ns(), cost_ns;
 	u64 oldest = now - min(now, c->drained_at);
-	struct pmc_finding found;
+	struct pmc_sample_data sdata;
 	unsigned long causes;
 	unsigned int i;
 
 	c->drained_at = now;
 	while (batching.ops->pending()) {
-		causes = batching.ops->next(c->plan, &found, oldest);
+		causes = batching.ops->next(c->plan, &sdata, oldest);
 		if (!causes)
-			pmc_capture_garbled(batching.session);
+			pmc_output_garbled(batching.session);
 		for_each_set_bit(i, &causes, PMC_MAX_SAMPLERS)
-			take(c, i, &found, now - found.age, batching.ops->pending() ? NULL : regs);
-		if (causes && batching.skims)
-			skim(c, now);
+			take(c, i, &sdata, now - sdata.age, batching.ops->pending() ? NULL : regs);
+		if (causes && batching.drains_fast)
+			drain_fast(c, now);
 	}
 
 	cost_ns = ktime_get_mono_fast_ns() - now;
 	for (i = 0; i < c->plan->nr_batched; i++)
-		if (c->batchers[i].taken)
-			adjust(c, i, now - c->paces->off_ns, cost_ns);
+		if (c->samplers[i].taken)
+			adjust(c, i, now - c->periods->off_ns, cost_ns);
 }
 
 bool pmc_batch_interrupt(struct pt_regs *regs)
@@ -198,22 +198,22 @@ bool pmc_batch_interrupt(struct pt_regs *regs)
 
 static void save(struct batch_cpu *c, unsigned int i)
 {
-	struct batcher *batcher = &c->batchers[i];
+	struct batched_sampler *b = &c->samplers[i];
 	s64 left = batching.counters->left(&pmc_batched(c->plan)[i]);
 
-	if (batcher->pace->gap_ns)
-		batcher->pace->left = left - batcher->padding;
+	if (b->period->interval_ns)
+		b->period->left = left - b->padding;
 	else
-		batcher->pace->left = clamp_t(s64, left, 1, batcher->period);
+		b->period->left = clamp_t(s64, left, 1, b->loaded);
 }
 
-/* While there is no target, sampling.c may change the paces that have a frequency. */
+/* While there is no target, sampling.c may change the periods that have a frequency. */
 static void hold(struct batch_cpu *c, unsigned int holds)
 {
 	unsigned int i;
 
 	for (i = 0; (holds ^ c->holds) & NO_TARGET && i < c->plan->nr_batched; i++) {
-		if (!c->batchers[i].pace->gap_ns)
+		if (!c->samplers[i].period->interval_ns)
 			continue;
 		if (holds & NO_TARGET)
 			save(c, i);
@@ -224,7 +224,7 @@ static void hold(struct batch_cpu *c, unsigned int holds)
 }
 
 /* At a boundary, while the task that caused the records is still current. */
-void pmc_batch_follow(bool target)
+void pmc_batch_set_target(bool target)
 {
 	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
 	unsigned int holds = c->holds & ~NO_TARGET;
@@ -263,22 +263,22 @@ void pmc_batch_leave_guest(void)
 	resume(c);
 }
 
-/* They start at the next pmc_batch_follow(). */
-void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_paces *paces)
+/* They start at the next pmc_batch_set_target(). */
+void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_periods *periods)
 {
 	struct batch_cpu *c = this_cpu_ptr(batching.cpus);
 	unsigned int i;
 
 	c->plan = plan;
-	c->paces = paces;
+	c->periods = periods;
 	batching.ops->attach(plan, batching.singly);
 	for (i = 0; i < plan->nr_batched; i++) {
-		struct pmc_pace *pace = &paces->of[plan->nr_samplers + i];
+		struct pmc_period *p = &periods->of[plan->nr_samplers + i];
 
-		c->batchers[i].pace = pace;
+		c->samplers[i].period = p;
 		load(c, i);
 		batching.ops->set_period(&pmc_batched(plan)[i],
-					 pace->gap_ns ? PMC_MAX_PERIOD : pace->weight);
+					 p->interval_ns ? PMC_MAX_PERIOD : p->weight);
 	}
 }
 
@@ -293,10 +293,10 @@ bool pmc_batch_detach(bool intact)
 	pause(c);
 	drain(c, NULL);
 	if (!intact)
-		c->holds |= NO_TARGET;	/* and the paces keep what they had */
+		c->holds |= NO_TARGET;	/* and the periods keep what they had */
 	hold(c, c->holds | NO_TARGET);
 	for (i = 0; intact && i < c->plan->nr_batched; i++)
-		if (!c->batchers[i].pace->gap_ns)
+		if (!c->samplers[i].period->interval_ns)
 			save(c, i);
 	resume(c);
 	c->plan = NULL;
@@ -309,7 +309,7 @@ static bool needs_each_record(const struct pmc_event *event)
 	return event->flags & PMC_EVENT_F_STACKS || event->frequency;
 }
 
-int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
+int pmc_batches_init(struct pmc_ksession *session, const struct pmc_plan *plan,
 		     struct pmc_error *err)
 {
 	unsigned int cpu, i;
@@ -319,8 +319,9 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 	batching.ops = pmc_engine.pmu->batch_ops;
 	batching.counters = pmc_engine.pmu->sampler_ops;
 	batching.singly = false;
-	batching.skims = plan->nr_batched == 1 && !(pmc_batched(plan)->flags & BEYOND_A_HIT) &&
-			 session->config.events[pmc_batched(plan)->event].period;
+	batching.drains_fast = plan->nr_batched == 1 &&
+			       !(pmc_batched(plan)->flags & NOT_IN_BATCH_SAMPLE) &&
+			       session->config.events[pmc_batched(plan)->event].period;
 	batching.cpus = pmc_alloc_percpu(struct batch_cpu);
 	if (!batching.cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for precise samples");
@@ -333,7 +334,7 @@ int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
 			struct batch_cpu *c = per_cpu_ptr(batching.cpus, cpu);
 
 			c->holds = NO_TARGET;
-			c->batchers[i].period = event->period;
+			c->samplers[i].loaded = event->period;
 		}
 	}
 

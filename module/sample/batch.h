@@ -4,19 +4,19 @@
 
 #include "module/core/pmu.h"
 
-struct pmc_paces;
-struct pmc_session;
+struct pmc_periods;
+struct pmc_ksession;
 
 /* While no CPU samples, or for the second not that one. They may sleep. */
-int pmc_batches_init(struct pmc_session *session, const struct pmc_plan *plan,
+int pmc_batches_init(struct pmc_ksession *session, const struct pmc_plan *plan,
 		     struct pmc_error *err);
 int pmc_batches_add_cpu(unsigned int cpu);
 void pmc_batches_exit(void);
 
 /* On the CPU concerned, with interrupts off, and only if pmc_engine.batches. */
-void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_paces *paces);
+void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_periods *paces);
 bool pmc_batch_detach(bool intact);
-void pmc_batch_follow(bool target);
+void pmc_batch_set_target(bool target);
 void pmc_batch_enter_guest(void);
 void pmc_batch_leave_guest(void);
 

@@ -35,9 +35,9 @@ static void end_writing(void)
 	this_cpu_write(writing, false);
 }
 
-static const struct pmc_event *event_of(const struct pmc_tick *tick)
+static const struct pmc_event *event_of(const struct pmc_overflow *ovf)
 {
-	return &tick->session->config.events[tick->event];
+	return &ovf->session->config.events[ovf->event];
 }
 
 static bool one_mode(const struct pmc_event *event)
@@ -54,7 +54,7 @@ static bool in_guest(const struct pmc_record_sample *sample)
  * An interrupt may come so late that it finds a mode which the event leaves out.
  * Then the event knows the mode, and nobody knows the address.
  */
-static void settle_mode(struct pmc_record_sample *sample, const struct pmc_event *event)
+static void correct_mode(struct pmc_record_sample *sample, const struct pmc_event *event)
 {
 	u8 mode = in_guest(sample) ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_USER;
 
@@ -73,11 +73,11 @@ static void settle_mode(struct pmc_record_sample *sample, const struct pmc_event
 	sample->mode = mode;
 }
 
-static void place(struct pmc_record_sample *sample, const struct pmc_finding *found)
+static void place(struct pmc_record_sample *sample, const struct pmc_sample_data *sdata)
 {
-	sample->ip = found->ip;
-	sample->mode = found->mode;
-	sample->flags = found->flags;
+	sample->ip = sdata->ip;
+	sample->mode = sdata->mode;
+	sample->flags = sdata->flags;
 }
 
 /* The guest may have left for some other reason before its interrupt came. */
@@ -88,20 +88,20 @@ static bool counts_only_guests(const struct pmc_event *event)
 	if (event->modes == PMC_MODE_USER && current->flags & PF_VCPU)
 		return true;
 	return event->domains == BIT(PMC_GUEST) &&
-	       pmc_cpu_roster()->claim.split == PMC_SPLIT_FILTERED;
+	       pmc_cpu_active()->claim.split == PMC_SPLIT_FILTERED;
 }
 
 static noinline void locate_guest(struct pmc_record_sample *sample, bool interrupted)
 {
 	const struct kvm_vcpu *vcpu = pmc_running_vcpu(current);
-	struct pmc_finding found;
+	struct pmc_sample_data sdata;
 
 	if (vcpu) {
 		sample->vm_id = pmc_vm_id(vcpu->kvm) ?: sample->vm_id;
 		sample->vcpu = vcpu->vcpu_id;
 	}
-	if (interrupted && pmc_arch_kvm.locate(vcpu, &found)) {
-		place(sample, &found);
+	if (interrupted && pmc_arch_kvm.locate(vcpu, &sdata)) {
+		place(sample, &sdata);
 	} else {
 		sample->mode = PMC_SAMPLE_GUEST_UNKNOWN;
 		sample->flags = PMC_SAMPLE_NO_IP;
@@ -128,9 +128,9 @@ static void locate(struct pmc_record_sample *sample, const struct pmc_event *eve
 	}
 }
 
-static struct pmc_ledger *this_ledger(struct pmc_session *session)
+static struct pmc_session_cpu *this_scpu(struct pmc_ksession *session)
 {
-	return session->stream->ledgers[smp_processor_id()];
+	return session->stream->cpus[smp_processor_id()];
 }
 
 /* One record may be for several events, and hold more than this one asks for. */
@@ -149,41 +149,41 @@ static u16 parts_for(const struct pmc_event *event)
 	return parts;
 }
 
-static unsigned int words_of(u16 parts, const struct pmc_finding *found)
+static unsigned int words_of(u16 parts, const struct pmc_sample_data *sdata)
 {
 	return !!(parts & PMC_SAMPLE_HAS_ADDRESS) + !!(parts & PMC_SAMPLE_HAS_SOURCE) +
 	       !!(parts & PMC_SAMPLE_HAS_LATENCY) +
 	       (parts & PMC_SAMPLE_HAS_REGISTERS ? PMC_NR_REGISTERS : 0) +
-	       (parts & PMC_SAMPLE_HAS_RAW ? 1 + found->nr_raw : 0);
+	       (parts & PMC_SAMPLE_HAS_RAW ? 1 + sdata->nr_raw : 0);
 }
 
 /* Returns the place after them. */
-static u64 *put_parts(u64 *value, u16 parts, const struct pmc_finding *found)
+static u64 *put_parts(u64 *value, u16 parts, const struct pmc_sample_data *sdata)
 {
 	if (parts & PMC_SAMPLE_HAS_ADDRESS)
-		*value++ = found->address;
+		*value++ = sdata->address;
 	if (parts & PMC_SAMPLE_HAS_SOURCE)
-		*value++ = found->source;
+		*value++ = sdata->source;
 	if (parts & PMC_SAMPLE_HAS_LATENCY)
-		*value++ = found->latency;
+		*value++ = sdata->latency;
 	if (parts & PMC_SAMPLE_HAS_REGISTERS) {
-		memcpy(value, found->registers, sizeof(found->registers));
+		memcpy(value, sdata->registers, sizeof(sdata->registers));
 		value += PMC_NR_REGISTERS;
 	}
 	if (parts & PMC_SAMPLE_HAS_RAW) {
-		*value++ = found->nr_raw;
-		memcpy(value, found->raw, found->nr_raw * sizeof(*value));
-		value += found->nr_raw;
+		*value++ = sdata->nr_raw;
+		memcpy(value, sdata->raw, sdata->nr_raw * sizeof(*value));
+		value += sdata->nr_raw;
 	}
 	return value;
 }
 
 /* A stack is the interrupt's. It is the sample's too if both found the same mode. */
-static bool wants_stack(const struct pmc_tick *tick, const struct pmc_record_sample *sample)
+static bool wants_stack(const struct pmc_overflow *ovf, const struct pmc_record_sample *sample)
 {
-	return event_of(tick)->flags & PMC_EVENT_F_STACKS && tick->regs &&
+	return event_of(ovf)->flags & PMC_EVENT_F_STACKS && ovf->regs &&
 	       !(sample->flags & PMC_SAMPLE_NO_IP) &&
-	       sample->mode == (user_mode(tick->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL);
+	       sample->mode == (user_mode(ovf->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL);
 }
 
 /* perf marks each mode's part, and starts with the interrupt's own address. */
@@ -207,251 +207,255 @@ static unsigned int copy_chain(const struct perf_callchain_entry *chain,
 	return n;
 }
 
-static unsigned int unwind(const struct pmc_tick *tick, struct pmc_record_sample *sample,
+static unsigned int unwind(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
 			   u64 *frames)
 {
 	unsigned int nr_kernel = 0, n = 0;
 
-	if (tick->chain)
-		n = copy_chain(tick->chain, sample, frames, &nr_kernel);
-	else if (wants_stack(tick, sample))
-		n = pmc_engine.pmu->unwind(tick->regs, frames, &nr_kernel);
+	if (ovf->chain)
+		n = copy_chain(ovf->chain, sample, frames, &nr_kernel);
+	else if (wants_stack(ovf, sample))
+		n = pmc_engine.pmu->unwind(ovf->regs, frames, &nr_kernel);
 	sample->nr_kernel_frames = nr_kernel;
 	return n;
 }
 
-static __always_inline struct pmc_record_sample *reserve(struct pmc_ledger *ledger, u32 size)
+static __always_inline struct pmc_record_sample *reserve(struct pmc_session_cpu *scpu, u32 size)
 {
 	struct pmc_record_sample *place;
 
-	place = pmc_ring_reserve_or_drop(&ledger->samples, size, 0);
+	place = pmc_ring_reserve_or_drop(&scpu->samples, size, 0);
 	if (place)
-		ledger->samples_written++;
+		scpu->samples_written++;
 	else
-		ledger->samples_lost_full++;
+		scpu->samples_lost_full++;
 	return place;
 }
 
-/* The frames are the ledger's, and @found has the parts that @sample names. */
-static void write(struct pmc_ledger *ledger, struct pmc_record_sample *sample,
-		  const struct pmc_finding *found, unsigned int nr_frames)
+/* The frames are the session's, and @sdata has the parts that @sample names. */
+static void write(struct pmc_session_cpu *scpu, struct pmc_record_sample *sample,
+		  const struct pmc_sample_data *sdata, unsigned int nr_frames)
 {
 	struct pmc_record *header = &sample->header;
 	struct pmc_record_sample *place;
 	u64 *values;
 
-	header->nr_values = nr_frames + (header->misc ? words_of(header->misc, found) : 0);
+	header->nr_values = nr_frames + (header->misc ? words_of(header->misc, sdata) : 0);
 	header->size = sizeof(*sample) + header->nr_values * sizeof(*values);
-	place = reserve(ledger, header->size);
+	place = reserve(scpu, header->size);
 	if (!place)
 		return;
 	*place = *sample;
 	values = (u64 *)(place + 1);
 	if (header->misc)
-		values = put_parts(values, header->misc, found);
+		values = put_parts(values, header->misc, sdata);
 	if (nr_frames)
-		memcpy(values, ledger->frames, nr_frames * sizeof(*values));
-	pmc_ring_commit(&ledger->samples, header->size);
+		memcpy(values, scpu->frames, nr_frames * sizeof(*values));
+	pmc_ring_commit(&scpu->samples, header->size);
 }
 
 /* What the session has not asked for is no sample, and is not counted as taken. */
-static bool is_wanted(const struct pmc_tick *tick, const struct pmc_record_sample *sample)
+static bool is_wanted(const struct pmc_overflow *ovf, const struct pmc_record_sample *sample)
 {
-	return event_of(tick)->domains & BIT(in_guest(sample) ? PMC_GUEST : PMC_HOST) &&
-	       pmc_session_follows_ids(tick->session, sample->pid, sample->tid);
+	return event_of(ovf)->domains & BIT(in_guest(sample) ? PMC_GUEST : PMC_HOST) &&
+	       pmc_session_targets_ids(ovf->session, sample->pid, sample->tid);
 }
 
-static void post(const struct pmc_tick *tick, struct pmc_record_sample *sample,
-		 const struct pmc_finding *found)
+static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
+		 const struct pmc_sample_data *sdata)
 {
-	struct pmc_ledger *ledger = this_ledger(tick->session);
-	const struct pmc_event *event = event_of(tick);
+	struct pmc_session_cpu *scpu = this_scpu(ovf->session);
+	const struct pmc_event *event = event_of(ovf);
 
-	if (!is_wanted(tick, sample))
+	if (!is_wanted(ovf, sample))
 		return;
 	if (!begin_writing()) {
-		ledger->samples_lost_nested++;
+		scpu->samples_lost_nested++;
 		return;
 	}
-	settle_mode(sample, event);
-	sample->header.misc = found ? found->has & parts_for(event) : 0;
-	write(ledger, sample, found, unwind(tick, sample, ledger->frames));
+	correct_mode(sample, event);
+	sample->header.misc = sdata ? sdata->has & parts_for(event) : 0;
+	write(scpu, sample, sdata, unwind(ovf, sample, scpu->frames));
 	end_writing();
 }
 
 /* With a field left out, the compiler would clear a copy on the stack first. */
-static __always_inline struct pmc_record_sample sample_of_current(const struct pmc_tick *tick)
+static __always_inline struct pmc_record_sample sample_of_current(const struct pmc_overflow *ovf)
 {
 	return (struct pmc_record_sample) {
 		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample), 0, 0 },
-		.time = tick->time,
+		.time = ovf->time,
 		.ip = 0,
-		.period = tick->period,
+		.period = ovf->period,
 		.vm_id = pmc_vm_of_task(current).id,
 		.pid = current->tgid,
 		.tid = current->pid,
 		.vcpu = PMC_NO_VCPU,
-		.event = tick->event,
+		.event = ovf->event,
 		.mode = 0,
 		.flags = 0,
 		.nr_kernel_frames = 0,
 	};
 }
 
-static noinline void capture_any(const struct pmc_tick *tick)
+static noinline void output_any(const struct pmc_overflow *ovf)
 {
-	struct pmc_record_sample sample = sample_of_current(tick);
+	struct pmc_record_sample sample = sample_of_current(ovf);
 
-	locate(&sample, event_of(tick), tick->regs);
-	post(tick, &sample, NULL);
+	locate(&sample, event_of(ovf), ovf->regs);
+	post(ovf, &sample, NULL);
 }
 
 /* As most samples are: the host's, in a mode that the event counts, and without a stack. */
-static bool is_plain(const struct pmc_tick *tick)
+static bool is_plain(const struct pmc_overflow *ovf)
 {
-	const struct pmc_event *event = event_of(tick);
+	const struct pmc_event *event = event_of(ovf);
 
-	return tick->regs && !tick->chain && !(event->flags & PMC_EVENT_F_STACKS) &&
+	return ovf->regs && !ovf->chain && !(event->flags & PMC_EVENT_F_STACKS) &&
 	       !(current->flags & PF_VCPU) && event->domains & BIT(PMC_HOST) &&
-	       event->modes & (user_mode(tick->regs) ? PMC_MODE_USER : PMC_MODE_KERNEL);
+	       event->modes & (user_mode(ovf->regs) ? PMC_MODE_USER : PMC_MODE_KERNEL);
 }
 
 /* Of the current task or its guest, where the interrupt came. */
-void pmc_capture(const struct pmc_tick *tick)
+void pmc_output_sample(const struct pmc_overflow *ovf)
 {
-	struct pmc_ledger *ledger = this_ledger(tick->session);
+	struct pmc_session_cpu *scpu = this_scpu(ovf->session);
 	struct pmc_record_sample *sample;
 
-	if (!is_plain(tick) || !pmc_session_follows(tick->session, current) || !begin_writing()) {
-		capture_any(tick);
+	if (!is_plain(ovf) || !pmc_session_targets(ovf->session, current) || !begin_writing()) {
+		output_any(ovf);
 		return;
 	}
 
-	sample = reserve(ledger, sizeof(*sample));
+	sample = reserve(scpu, sizeof(*sample));
 	if (sample) {
-		*sample = sample_of_current(tick);
-		sample->mode = user_mode(tick->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
-		sample->ip = instruction_pointer(tick->regs);
-		pmc_ring_commit(&ledger->samples, sizeof(*sample));
+		*sample = sample_of_current(ovf);
+		sample->mode = user_mode(ovf->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
+		sample->ip = instruction_pointer(ovf->regs);
+		pmc_ring_commit(&scpu->samples, sizeof(*sample));
 	}
 	end_writing();
 }
 
 /* Of the current task, where the PMU says. */
-void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found)
+void pmc_output_located(const struct pmc_overflow *ovf, const struct pmc_sample_data *sdata)
 {
-	struct pmc_record_sample sample = sample_of_current(tick);
+	struct pmc_record_sample sample = sample_of_current(ovf);
 
-	place(&sample, found);
-	post(tick, &sample, found);
+	place(&sample, sdata);
+	post(ovf, &sample, sdata);
 }
 
-static noinline void capture_hit(struct pmc_tick tick, const struct pmc_hit *hit)
+static noinline void output_batch_sample(struct pmc_overflow ovf,
+					 const struct pmc_batch_sample *entry)
 {
-	const struct pmc_finding found = {
-		.ip = hit->ip,
-		.mode = hit->mode,
+	const struct pmc_sample_data sdata = {
+		.ip = entry->ip,
+		.mode = entry->mode,
 		.flags = PMC_SAMPLE_EXACT,
 		.has = PMC_SAMPLE_HAS_SOURCE | PMC_SAMPLE_HAS_LATENCY |
-		       (hit->address ? PMC_SAMPLE_HAS_ADDRESS : 0),
-		.address = hit->address,
-		.source = hit->source,
-		.latency = hit->latency,
+		       (entry->address ? PMC_SAMPLE_HAS_ADDRESS : 0),
+		.address = entry->address,
+		.source = entry->source,
+		.latency = entry->latency,
 	};
 
-	tick.time -= hit->age;
-	pmc_capture_found(&tick, &found);
+	ovf.time -= entry->age;
+	pmc_output_located(&ovf, &sdata);
 }
 
 /* For as long as they have one of @modes, and an address just if the first has. */
-static size_t put_hits(void *at, struct pmc_record_sample like, unsigned long modes,
-		       const struct pmc_hit *hits, size_t n)
+static size_t put_batch(void *at, struct pmc_record_sample like, unsigned long modes,
+			const struct pmc_batch_sample *batch, size_t n)
 {
-	const struct pmc_hit *hit = hits;
+	const struct pmc_batch_sample *entry = batch;
 
-	for (; hit < hits + n && modes >> hit->mode & 1 && !hit->address == !hits->address; hit++) {
+	for (; entry < batch + n && modes >> entry->mode & 1 && !entry->address == !batch->address;
+	     entry++) {
 		struct pmc_record_sample *sample = at;
 		u64 *value = (u64 *)(sample + 1);
 
 		*sample = like;
-		sample->time = like.time - hit->age;
-		sample->ip = hit->ip;
-		sample->mode = hit->mode;
+		sample->time = like.time - entry->age;
+		sample->ip = entry->ip;
+		sample->mode = entry->mode;
 		if (like.header.misc & PMC_SAMPLE_HAS_ADDRESS)
-			*value++ = hit->address;
+			*value++ = entry->address;
 		if (like.header.misc & PMC_SAMPLE_HAS_SOURCE) {
-			*value++ = hit->source;
-			*value++ = hit->latency;
+			*value++ = entry->source;
+			*value++ = entry->latency;
 		}
 		at = value;
 	}
-	return hit - hits;
+	return entry - batch;
 }
 
 /* With one reservation. Returns how many of the first it has written, which may be none. */
-static size_t post_hits(const struct pmc_tick *tick, const struct pmc_hit *hits, size_t n)
+static size_t post_batch(const struct pmc_overflow *ovf, const struct pmc_batch_sample *batch,
+			 size_t n)
 {
-	struct pmc_record_sample like = sample_of_current(tick);
-	struct pmc_ledger *ledger = this_ledger(tick->session);
-	const struct pmc_event *event = event_of(tick);
+	struct pmc_record_sample like = sample_of_current(ovf);
+	struct pmc_session_cpu *scpu = this_scpu(ovf->session);
+	const struct pmc_event *event = event_of(ovf);
 	unsigned long modes = (event->modes & PMC_MODE_USER ? BIT(PMC_SAMPLE_USER) : 0) |
 			      (event->modes & PMC_MODE_KERNEL ? BIT(PMC_SAMPLE_KERNEL) : 0);
 	struct pmc_record *header = &like.header;
 	size_t done = 0;
 	void *place;
 
-	header->misc = parts_for(event) & ~(hits->address ? 0 : PMC_SAMPLE_HAS_ADDRESS);
+	header->misc = parts_for(event) & ~(batch->address ? 0 : PMC_SAMPLE_HAS_ADDRESS);
 	header->nr_values = hweight16(header->misc);
 	header->size = sizeof(like) + header->nr_values * sizeof(u64);
 	like.flags = PMC_SAMPLE_EXACT;
-	if (!is_wanted(tick, &like) || !begin_writing())
+	if (!is_wanted(ovf, &like) || !begin_writing())
 		return 0;
 
-	place = pmc_ring_reserve(&ledger->samples, header->size, 0);
+	place = pmc_ring_reserve(&scpu->samples, header->size, 0);
 	if (place) {
-		n = min_t(size_t, n, pmc_ring_room(&ledger->samples) / header->size);
-		done = put_hits(place, like, modes, hits, n);
-		ledger->samples_written += done;
-		pmc_ring_commit(&ledger->samples, done * header->size);
+		n = min_t(size_t, n, pmc_ring_room(&scpu->samples) / header->size);
+		done = put_batch(place, like, modes, batch, n);
+		scpu->samples_written += done;
+		pmc_ring_commit(&scpu->samples, done * header->size);
 	}
 	end_writing();
 	return done;
 }
 
-/* Of the current task, and before @tick, whose event asks for no more than a hit has. */
-void pmc_capture_hits(const struct pmc_tick *tick, const struct pmc_hit *hits, size_t n)
+/* Of the current task, and before @ovf, whose event asks for no more than a hit has. */
+void pmc_output_batch(const struct pmc_overflow *ovf, const struct pmc_batch_sample *batch,
+		      size_t n)
 {
 	size_t done = 0;
 
 	while (done < n) {
-		done += post_hits(tick, hits + done, n - done);
+		done += post_batch(ovf, batch + done, n - done);
 		if (done < n)
-			capture_hit(*tick, &hits[done++]);
+			output_batch_sample(*ovf, &batch[done++]);
 	}
 }
 
 /* Of a guest that is counted apart, as its run ends. */
-void pmc_capture_run(const struct pmc_tick *tick, const struct pmc_finding *found,
-		     const struct pmc_owner *owner)
+void pmc_output_guest_run(const struct pmc_overflow *ovf, const struct pmc_sample_data *sdata,
+			  const struct pmc_owner *owner)
 {
-	struct pmc_record_sample sample = sample_of_current(tick);
+	struct pmc_record_sample sample = sample_of_current(ovf);
 
-	place(&sample, found);
+	place(&sample, sdata);
 	sample.flags |= PMC_SAMPLE_AT_EXIT;
 	sample.vm_id = owner->vm_id;
 	sample.pid = owner->pid;
 	sample.tid = owner->tid;
 	sample.vcpu = owner->vcpu;
-	post(tick, &sample, NULL);
+	post(ovf, &sample, NULL);
 }
 
-void pmc_capture_garbled(struct pmc_session *session)
+void pmc_output_garbled(struct pmc_ksession *session)
 {
-	this_ledger(session)->samples_lost_garbled++;
+	this_scpu(session)->samples_lost_garbled++;
 }
 
 /* Should it be lost, the samples' periods still show the change. */
-void pmc_capture_throttle(struct pmc_session *session, unsigned int index, u32 factor)
+void pmc_output_throttle(struct pmc_ksession *session, unsigned int index, u32 factor)
 {
 	const struct pmc_record_throttle record = {
 		.header = { PMC_RECORD_THROTTLE, sizeof(record) },
@@ -462,6 +466,6 @@ void pmc_capture_throttle(struct pmc_session *session, unsigned int index, u32 f
 
 	if (!begin_writing())
 		return;
-	pmc_ring_post(&this_ledger(session)->samples, &record.header);
+	pmc_ring_post(&this_scpu(session)->samples, &record.header);
 	end_writing();
 }

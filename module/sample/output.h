@@ -6,12 +6,12 @@
 #include "uapi/pmcmod.h"
 
 struct perf_callchain_entry;
-struct pmc_session;
+struct pmc_ksession;
 struct pt_regs;
 
 /* An event of a session has come to the end of a period. */
-struct pmc_tick {
-	struct pmc_session *session;
+struct pmc_overflow {
+	struct pmc_ksession *session;
 	unsigned int event;
 	u64 period;		/* the events that the sample stands for */
 	u64 time;		/* by ktime_get_mono_fast_ns() */
@@ -20,12 +20,13 @@ struct pmc_tick {
 };
 
 /* On one of the session's CPUs, with interrupts off or in NMI context. */
-void pmc_capture(const struct pmc_tick *tick);
-void pmc_capture_found(const struct pmc_tick *tick, const struct pmc_finding *found);
-void pmc_capture_hits(const struct pmc_tick *tick, const struct pmc_hit *hits, size_t n);
-void pmc_capture_run(const struct pmc_tick *tick, const struct pmc_finding *found,
-		     const struct pmc_owner *owner);
-void pmc_capture_garbled(struct pmc_session *session);
-void pmc_capture_throttle(struct pmc_session *session, unsigned int index, u32 factor);
+void pmc_output_sample(const struct pmc_overflow *ovf);
+void pmc_output_located(const struct pmc_overflow *ovf, const struct pmc_sample_data *sdata);
+void pmc_output_batch(const struct pmc_overflow *ovf, const struct pmc_batch_sample *batch,
+		      size_t n);
+void pmc_output_guest_run(const struct pmc_overflow *ovf, const struct pmc_sample_data *sdata,
+			  const struct pmc_owner *owner);
+void pmc_output_garbled(struct pmc_ksession *session);
+void pmc_output_throttle(struct pmc_ksession *session, unsigned int index, u32 factor);
 
 #endif /* PMC_SAMPLE_OUTPUT_H */

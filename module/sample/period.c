@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sampling periods: kept exactly, steered towards a frequency, or stretched to
+ * Sampling periods: kept exactly, steered towards a frequency, or lengthened to
  * protect the host. Pure logic, which the unit tests compile for user space.
  *
  * A fixed period ends with its sample. Under a frequency the sample is one of the
@@ -21,86 +21,87 @@
 #define CALM			4	/* times slower than the limit */
 #define ALIKE			4	/* rates that differ by no more can have one period */
 #define LARGEST_CUT		64
-/* Two samples of a steady event are at most two gaps apart. */
-#define OVERDUE_GAPS		3
+/* Two samples of a steady event are at most two intervals apart. */
+#define OVERDUE_INTERVALS	3
 /* Interrupts that are further apart cannot take much of a CPU, whatever their skid. */
-#define HARMLESS_GAP_NS		(NS_PER_SECOND / 4000)
+#define HARMLESS_INTERVAL_NS	(NS_PER_SECOND / 4000)
 
 /* A search from the shortest period takes about a dozen samples. */
-#define GAPS_PER_SEARCH		32
+#define INTERVALS_PER_SEARCH	32
 #define SEARCHES_AT_ONCE	16
 
-static u32 period_of(const struct pmc_pace *pace)
+static u32 period_of(const struct pmc_period *p)
 {
-	return pace->gap_ns ? pace->base : min_t(u64, (u64)pace->base * pace->factor,
-						 PMC_MAX_PERIOD);
+	return p->interval_ns ? p->base : min_t(u64, (u64)p->base * p->factor,
+						PMC_MAX_PERIOD);
 }
 
-static u64 gap_of(const struct pmc_pace *pace)
+static u64 interval_of(const struct pmc_period *p)
 {
-	return min_t(u64, (u64)pace->gap_ns * pace->factor, NS_PER_SECOND);
+	return min_t(u64, (u64)p->interval_ns * p->factor, NS_PER_SECOND);
 }
 
 /* Two samples can be two periods apart, and a counter has to hold that. */
-static void set_base(struct pmc_pace *pace, u64 base)
+static void set_base(struct pmc_period *p, u64 base)
 {
-	pace->base = clamp_t(u64, base, 1, PMC_MAX_PERIOD / 2);
+	p->base = clamp_t(u64, base, 1, PMC_MAX_PERIOD / 2);
 }
 
 /* Returns the events up to its sample. */
-static u32 begin_period(struct pmc_pace *pace)
+static u32 begin_period(struct pmc_period *p)
 {
-	pace->weight = period_of(pace);
-	if (pace->gap_ns) {
-		pace->random = pace->random * 1664525 + 1013904223;
-		pace->rest = (u64)pace->random * pace->weight >> 32;
+	p->weight = period_of(p);
+	if (p->interval_ns) {
+		p->random = p->random * 1664525 + 1013904223;
+		p->rest = (u64)p->random * p->weight >> 32;
 	}
-	return pace->weight - pace->rest;
+	return p->weight - p->rest;
 }
 
-static void restart(struct pmc_pace *pace, u64 now)
+static void restart(struct pmc_period *p, u64 now)
 {
-	pace->left = begin_period(pace);
-	pace->fitted_left = pace->left;
-	pace->fitted_at = now;
+	p->left = begin_period(p);
+	p->adjusted_left = p->left;
+	p->adjusted_at = now;
 }
 
 /* A frequency starts from the shortest period, since its event may be rare. */
-void pmc_pace_init(struct pmc_pace *pace, const struct pmc_event *event, u32 seed)
+void pmc_period_init(struct pmc_period *p, const struct pmc_event *event, u32 seed)
 {
-	u32 gap_ns = event->frequency ? NS_PER_SECOND / event->frequency : 0;
+	u32 interval_ns = event->frequency ? NS_PER_SECOND / event->frequency : 0;
 
-	*pace = (struct pmc_pace) { .base = event->period ?: 1, .factor = 1, .random = seed };
+	*p = (struct pmc_period) { .base = event->period ?: 1, .factor = 1, .random = seed };
 	if (event->type == PMC_EVENT_HARDWARE)
-		pace->gap_ns = gap_ns;
-	else if (gap_ns)
-		pace->base = gap_ns;
-	restart(pace, 0);
+		p->interval_ns = interval_ns;
+	else if (interval_ns)
+		p->base = interval_ns;
+	restart(p, 0);
 }
 
 /* Both are bounded so that no product of them overflows. */
-static u64 events_since_fit(const struct pmc_pace *pace)
+static u64 events_since_adjust(const struct pmc_period *p)
 {
-	return clamp_t(s64, pace->fitted_left - pace->left, 0, PMC_MAX_PERIOD);
+	return clamp_t(s64, p->adjusted_left - p->left, 0, PMC_MAX_PERIOD);
 }
 
-static u64 time_since_fit(const struct pmc_pace *pace, u64 now)
+static u64 time_since_adjust(const struct pmc_period *p, u64 now)
 {
-	return clamp_t(s64, now - pace->fitted_at, 0, 2 * NS_PER_SECOND);
+	return clamp_t(s64, now - p->adjusted_at, 0, 2 * NS_PER_SECOND);
 }
 
-/* To a mean of the rates, by time, in which all before the last fit has half a gap. */
-static void fit(struct pmc_pace *pace, u64 now)
+/* To a mean of the rates by time, in which all before the last call weighs half an interval. */
+static void adjust(struct pmc_period *p, u64 now)
 {
-	u64 events = events_since_fit(pace), ns = time_since_fit(pace, now), gap = gap_of(pace);
+	u64 events = events_since_adjust(p), ns = time_since_adjust(p, now);
+	u64 interval = interval_of(p);
 
-	pace->rising = events * gap > ALIKE * ns * pace->base;
-	set_base(pace, DIV64_U64_ROUND_CLOSEST((pace->base + 2 * events) * gap, gap + 2 * ns));
+	p->rising = events * interval > ALIKE * ns * p->base;
+	set_base(p, DIV64_U64_ROUND_CLOSEST((p->base + 2 * events) * interval, interval + 2 * ns));
 }
 
 /**
- * pmc_pace_next() - account for an overflow
- * @pace: receives what to load next, in @pace->left
+ * pmc_period_next() - account for an overflow
+ * @p: receives what to load next, in @p->left
  * @left: of the sampler: zero, less the events since it overflowed
  * @now: the time
  *
@@ -109,49 +110,49 @@ static void fit(struct pmc_pace *pace, u64 now)
  *
  * Return: the events that this sample stands for.
  */
-u64 pmc_pace_next(struct pmc_pace *pace, s64 left, u64 now)
+u64 pmc_period_next(struct pmc_period *p, s64 left, u64 now)
 {
-	u64 weight = pace->weight;
+	u64 weight = p->weight;
 	u32 to_sample;
 
-	pace->skid = pace->gap_ns > HARMLESS_GAP_NS ? 0 : -left;
-	if (pace->gap_ns) {
-		pace->left = left;
-		fit(pace, now);
-		left += pace->rest;
+	p->skid = p->interval_ns > HARMLESS_INTERVAL_NS ? 0 : -left;
+	if (p->interval_ns) {
+		p->left = left;
+		adjust(p, now);
+		left += p->rest;
 	}
-	to_sample = begin_period(pace);
+	to_sample = begin_period(p);
 	if (left + to_sample <= 0) {
 		weight -= left;
 		left = 0;
 	}
-	pace->left = left + to_sample;
-	pace->fitted_left = pace->left;
-	pace->fitted_at = now;
+	p->left = left + to_sample;
+	p->adjusted_left = p->left;
+	p->adjusted_at = now;
 	return weight;
 }
 
-static bool is_overdue(const struct pmc_pace *pace, u64 now)
+static bool is_overdue(const struct pmc_period *p, u64 now)
 {
-	return pace->gap_ns && pace->weight > 1 &&
-	       (s64)(now - pace->fitted_at) > (s64)(OVERDUE_GAPS * gap_of(pace));
+	return p->interval_ns && p->weight > 1 &&
+	       (s64)(now - p->adjusted_at) > (s64)(OVERDUE_INTERVALS * interval_of(p));
 }
 
 /* A burst that follows a pause then needs only a few samples to get its period back. */
-static void hurry(struct pmc_pace *pace, u64 now)
+static void shorten(struct pmc_period *p, u64 now)
 {
 	u64 fitting;
 
-	if (!is_overdue(pace, now))
+	if (!is_overdue(p, now))
 		return;
-	fitting = div64_u64(events_since_fit(pace) * gap_of(pace), time_since_fit(pace, now));
-	set_base(pace, max_t(u64, fitting, pace->base / LARGEST_CUT));
-	restart(pace, now);
+	fitting = div64_u64(events_since_adjust(p) * interval_of(p), time_since_adjust(p, now));
+	set_base(p, max_t(u64, fitting, p->base / LARGEST_CUT));
+	restart(p, now);
 }
 
 /**
- * pmc_pace_run() - account for a run that could not be interrupted
- * @pace: as of the last run
+ * pmc_period_guest_run() - account for a run that could not be interrupted
+ * @p: as of the last run
  * @events: in the run
  * @ns: its length
  * @now: the time at its end
@@ -160,19 +161,19 @@ static void hurry(struct pmc_pace *pace, u64 now)
  *
  * Return: the events that its sample stands for, or 0 if it has none.
  */
-u64 pmc_pace_run(struct pmc_pace *pace, u32 events, u64 ns, u64 now)
+u64 pmc_period_guest_run(struct pmc_period *p, u32 events, u64 ns, u64 now)
 {
-	if (!pace->gap_ns && events >= pace->weight)
+	if (!p->interval_ns && events >= p->weight)
 		return events;
-	pace->left -= events;
-	if (pace->gap_ns && (events >= pace->weight || ns >= gap_of(pace))) {
-		fit(pace, now);
-		restart(pace, now);
+	p->left -= events;
+	if (p->interval_ns && (events >= p->weight || ns >= interval_of(p))) {
+		adjust(p, now);
+		restart(p, now);
 		return events;
 	}
-	if (pace->left <= 0)
-		return pmc_pace_next(pace, pace->left, now);
-	hurry(pace, now);
+	if (p->left <= 0)
+		return pmc_period_next(p, p->left, now);
+	shorten(p, now);
 	return 0;
 }
 
@@ -183,84 +184,86 @@ u64 pmc_pace_run(struct pmc_pace *pace, u32 events, u64 ns, u64 now)
  * The way into and out of an interrupt cannot be timed from within. But an event
  * that counts it shows it as skid, and would otherwise feed on its own interrupts.
  */
-bool pmc_pace_end_window(struct pmc_pace *pace, struct pmc_window *window, u64 now)
+bool pmc_period_end_window(struct pmc_period *p, struct pmc_throttle_window *window, u64 now)
 {
-	u64 least = max_t(u64, (u64)window->samples * PMC_LEAST_GAP_NS,
+	u64 least = max_t(u64, (u64)window->samples * PMC_MIN_INTERVAL_NS,
 			  PMC_CPU_SHARE * window->cost_ns);
-	u64 length = now - window->start, least_period = PMC_CPU_SHARE * pace->skid;
-	u32 factor = pace->factor, period = period_of(pace);
+	u64 length = now - window->start, min_period = PMC_CPU_SHARE * p->skid;
+	u32 factor = p->factor, period = period_of(p);
 
-	*window = (struct pmc_window) { .start = now };
+	*window = (struct pmc_throttle_window) { .start = now };
 
-	if ((length < least || period < least_period) && period < PMC_MAX_PERIOD &&
-	    gap_of(pace) < NS_PER_SECOND)
-		pace->factor *= 2;
-	else if (length > CALM * least && period > CALM * least_period && factor > 1)
-		pace->factor /= 2;
-	return pace->factor != factor;
+	if ((length < least || period < min_period) && period < PMC_MAX_PERIOD &&
+	    interval_of(p) < NS_PER_SECOND)
+		p->factor *= 2;
+	else if (length > CALM * least && period > CALM * min_period && factor > 1)
+		p->factor /= 2;
+	return p->factor != factor;
 }
 
-void pmc_paces_init(struct pmc_paces *paces, const struct pmc_plan *plan,
-		    const struct pmc_event *events, u32 seed)
+void pmc_periods_init(struct pmc_periods *periods, const struct pmc_plan *plan,
+		      const struct pmc_event *events, u32 seed)
 {
 	unsigned int i;
 
 	for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
-		pmc_pace_init(&paces->of[i], &events[plan->samplers[i].event], seed + (i << 29));
-		if (paces->of[i].gap_ns)
-			paces->n = i + 1;
+		pmc_period_init(&periods->of[i], &events[plan->samplers[i].event],
+				seed + (i << 29));
+		if (periods->of[i].interval_ns)
+			periods->n = i + 1;
 	}
 }
 
 /* Has an event grown so rare that its period might never end? */
-bool pmc_paces_overdue(const struct pmc_paces *paces, u64 now)
+bool pmc_periods_overdue(const struct pmc_periods *periods, u64 now)
 {
 	unsigned int i;
 
-	for (i = 0; i < paces->n; i++)
-		if (is_overdue(&paces->of[i], now))
+	for (i = 0; i < periods->n; i++)
+		if (is_overdue(&periods->of[i], now))
 			return true;
 	return false;
 }
 
-void pmc_paces_hurry(struct pmc_paces *paces, u64 now)
+void pmc_periods_shorten(struct pmc_periods *periods, u64 now)
 {
 	unsigned int i;
 
-	for (i = 0; i < paces->n; i++)
-		hurry(&paces->of[i], now);
+	for (i = 0; i < periods->n; i++)
+		shorten(&periods->of[i], now);
 }
 
-static struct pmc_task_periods *place_of(struct pmc_paces *paces, u32 tid)
+static struct pmc_task_periods *slot_of(struct pmc_periods *periods, u32 tid)
 {
-	return &paces->tasks[tid % PMC_KNOWN_TASKS];
+	return &periods->tasks[tid % PMC_KNOWN_TASKS];
 }
 
-static void change_task(struct pmc_paces *paces, u32 tid)
+static void change_task(struct pmc_periods *periods, u32 tid)
 {
-	struct pmc_task_periods *last = place_of(paces, paces->tid);
+	struct pmc_task_periods *last = slot_of(periods, periods->tid);
 	unsigned int i;
 
-	last->tid = paces->tid;
-	for (i = 0; i < paces->n; i++)
-		last->bases[i] = paces->of[i].base;
-	paces->tid = tid;
+	last->tid = periods->tid;
+	for (i = 0; i < periods->n; i++)
+		last->bases[i] = periods->of[i].base;
+	periods->tid = tid;
 }
 
 /* A storm of new tasks must not become one of samples. */
-static bool may_search(struct pmc_paces *paces, u64 wall_ns)
+static bool may_search(struct pmc_periods *periods, u64 wall_ns)
 {
-	u64 pause = GAPS_PER_SEARCH * gap_of(&paces->of[paces->n - 1]);
+	u64 pause = INTERVALS_PER_SEARCH * interval_of(&periods->of[periods->n - 1]);
 
-	if (paces->next_search >= wall_ns + SEARCHES_AT_ONCE * pause)
+	if (periods->next_search >= wall_ns + SEARCHES_AT_ONCE * pause)
 		return false;
-	paces->next_search = max_t(u64, paces->next_search, wall_ns) + pause;
+	periods->next_search = max_t(u64, periods->next_search, wall_ns) + pause;
 	return true;
 }
 
 /**
- * pmc_paces_suit() - go on with the present periods for another task, if they are like its own
- * @paces: of which at least one has a frequency
+ * pmc_periods_keep_for() - go on with the present periods for another task, if they are like
+ * its own
+ * @periods: of which at least one has a frequency
  * @tid: that task
  * @wall_ns: a clock that may be coarse, but does not stand still
  *
@@ -268,43 +271,44 @@ static bool may_search(struct pmc_paces *paces, u64 wall_ns)
  * one that outweighs all that it does. A task that is not known starts from the
  * shortest period. Where too many come for that, it is likely to be like the last ones.
  *
- * Return: false if the samplers must be turned off for pmc_paces_hand_over().
+ * Return: false if the samplers must be turned off for pmc_periods_switch_to().
  */
-bool pmc_paces_suit(struct pmc_paces *paces, u32 tid, u64 wall_ns)
+bool pmc_periods_keep_for(struct pmc_periods *periods, u32 tid, u64 wall_ns)
 {
-	struct pmc_task_periods *task = place_of(paces, tid);
+	struct pmc_task_periods *task = slot_of(periods, tid);
 	unsigned int i;
 
 	if (task->tid != tid) {
-		bool searches = may_search(paces, wall_ns);
+		bool searches = may_search(periods, wall_ns);
 
 		task->tid = tid;
-		for (i = 0; i < paces->n; i++)
-			task->bases[i] = searches ? 1 : max_t(u32, task->bases[i], paces->of[i].base);
+		for (i = 0; i < periods->n; i++)
+			task->bases[i] = searches ? 1 :
+				max_t(u32, task->bases[i], periods->of[i].base);
 	}
-	for (i = 0; i < paces->n; i++) {
-		u64 own = task->bases[i], present = paces->of[i].base;
+	for (i = 0; i < periods->n; i++) {
+		u64 own = task->bases[i], present = periods->of[i].base;
 
-		if (paces->of[i].gap_ns && (own > ALIKE * present || present > ALIKE * own))
+		if (periods->of[i].interval_ns && (own > ALIKE * present || present > ALIKE * own))
 			return false;
 	}
-	change_task(paces, tid);
+	change_task(periods, tid);
 	return true;
 }
 
-void pmc_paces_hand_over(struct pmc_paces *paces, u32 tid, u64 now)
+void pmc_periods_switch_to(struct pmc_periods *periods, u32 tid, u64 now)
 {
-	const struct pmc_task_periods task = *place_of(paces, tid);
+	const struct pmc_task_periods task = *slot_of(periods, tid);
 	unsigned int i;
 
-	for (i = 0; i < paces->n; i++)
-		if (paces->of[i].gap_ns)
-			fit(&paces->of[i], now);
-	change_task(paces, tid);
-	for (i = 0; i < paces->n; i++) {
-		if (!paces->of[i].gap_ns)
+	for (i = 0; i < periods->n; i++)
+		if (periods->of[i].interval_ns)
+			adjust(&periods->of[i], now);
+	change_task(periods, tid);
+	for (i = 0; i < periods->n; i++) {
+		if (!periods->of[i].interval_ns)
 			continue;
-		paces->of[i].base = task.bases[i];
-		restart(&paces->of[i], now);
+		periods->of[i].base = task.bases[i];
+		restart(&periods->of[i], now);
 	}
 }

@@ -45,41 +45,41 @@ struct sampling_cpu {
 	const struct pmc_plan *shared;	/* in its place, while perf drives them */
 	bool armed;
 	u64 disarmed_at;
-	u32 padding[PMC_MAX_SAMPLERS];	/* loaded beyond what its pace has left */
+	u32 padding[PMC_MAX_SAMPLERS];	/* loaded beyond what its period has left */
 	u64 due[PMC_MAX_SAMPLERS];	/* perf's count at which that is used up, or NOT_DUE */
-	struct pmc_window window;
-	struct pmc_tick tick;	/* on the stack, most kernels would clear it first */
+	struct pmc_throttle_window window;
+	struct pmc_overflow ovf;	/* on the stack, most kernels would clear it first */
 
-	atomic_t owed;
-	unsigned long owed_until;	/* in jiffies */
+	atomic_t late_nmis;
+	unsigned long late_until;	/* in jiffies */
 
 	struct hrtimer timer;
-	struct pmc_pace timer_pace;
-	struct pmc_window timer_window;
+	struct pmc_period timer_period;
+	struct pmc_throttle_window timer_window;
 
 	struct timer_list review;	/* of the periods */
 	bool reviews;
-	struct pmc_paces paces;
-	struct pmc_paces guest_paces;	/* for guests that are counted apart */
+	struct pmc_periods periods;
+	struct pmc_periods guest_periods;	/* for guests that are counted apart */
 	u64 guest_ns;			/* their clock */
 };
 
 /* Constant while any CPU samples. */
 static struct {
 	struct sampling_cpu __percpu *cpus;	/* NULL without a session */
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 	const struct pmc_sampler_ops *ops;	/* NULL unless we drive a counter that samples */
 	void (*scrub)(void);
 	u8 timer_event;
 } sampling __read_mostly;
 
 /* Debts do not add up: each could swallow an NMI that reports a hardware error. */
-static void owe(struct sampling_cpu *c, unsigned int nmis)
+static void expect_late_nmis(struct sampling_cpu *c, unsigned int nmis)
 {
 	if (!nmis)
 		return;
-	WRITE_ONCE(c->owed_until, jiffies + msecs_to_jiffies(LATEST_NMI_MS));
-	atomic_set(&c->owed, nmis);
+	WRITE_ONCE(c->late_until, jiffies + msecs_to_jiffies(LATEST_NMI_MS));
+	atomic_set(&c->late_nmis, nmis);
 }
 
 /* In an NMI, this clock can go back a little as the kernel adjusts it. */
@@ -91,18 +91,19 @@ static u64 time_since(u64 then)
 /* What is padded on comes back as if the interrupt had been late. */
 static void load(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned int i)
 {
-	const struct pmc_pace *pace = &c->paces.of[i];
-	u32 left = clamp_t(s64, pace->left, pace->gap_ns ? 1 : PMC_MIN_PERIOD, PMC_MAX_PERIOD);
+	const struct pmc_period *p = &c->periods.of[i];
+	u32 left = clamp_t(s64, p->left, p->interval_ns ? 1 : PMC_MIN_PERIOD, PMC_MAX_PERIOD);
 
-	c->padding[i] = sampling.ops->load(&plan->samplers[i], left) - pace->left;
+	c->padding[i] = sampling.ops->load(&plan->samplers[i], left) - p->left;
 }
 
-static noinline void capture_located(const struct pmc_tick *tick, const struct pmc_counter *sampler)
+static noinline void output_located(const struct pmc_overflow *ovf,
+				    const struct pmc_counter *sampler)
 {
-	struct pmc_finding found;
+	struct pmc_sample_data sdata;
 
-	sampling.ops->locate(sampler, tick->regs, &found);
-	pmc_capture_found(tick, &found);
+	sampling.ops->locate(sampler, ovf->regs, &sdata);
+	pmc_output_located(ovf, &sdata);
 }
 
 /* @regs is NULL if the overflow is settled without its interrupt. */
@@ -110,21 +111,21 @@ static __always_inline void overflowed(struct sampling_cpu *c, unsigned int i, s
 				       struct pt_regs *regs)
 {
 	const struct pmc_counter *sampler = &c->plan->samplers[i];
-	struct pmc_pace *pace = &c->paces.of[i];
-	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->paces.off_ns, cost_ns;
+	struct pmc_period *p = &c->periods.of[i];
+	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->periods.off_ns, cost_ns;
 
-	c->tick.event = sampler->event;
-	c->tick.period = pmc_pace_next(pace, left, armed_ns);
-	c->tick.time = now;
-	c->tick.regs = regs;
+	c->ovf.event = sampler->event;
+	c->ovf.period = pmc_period_next(p, left, armed_ns);
+	c->ovf.time = now;
+	c->ovf.regs = regs;
 	if (regs && sampling.ops->locate)
-		capture_located(&c->tick, sampler);
+		output_located(&c->ovf, sampler);
 	else
-		pmc_capture(&c->tick);
+		pmc_output_sample(&c->ovf);
 	load(c, c->plan, i);
-	cost_ns = pmc_window_needs_cost(&c->window) ? time_since(now) : 0;
-	if (pmc_pace_limit(pace, &c->window, 1, armed_ns, cost_ns))
-		pmc_capture_throttle(sampling.session, sampler->event, pace->factor);
+	cost_ns = pmc_throttle_needs_cost(&c->window) ? time_since(now) : 0;
+	if (pmc_period_throttle(p, &c->window, 1, armed_ns, cost_ns))
+		pmc_output_throttle(sampling.session, sampler->event, p->factor);
 }
 
 static __always_inline unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
@@ -169,15 +170,15 @@ unsigned int pmc_sample_interrupt(struct pt_regs *regs)
 		if (sampling.ops->unmask()) {
 			unsigned int further = serve_again(c, regs);
 
-			owe(c, further || served > 1);
+			expect_late_nmis(c, further || served > 1);
 			served += further;
 		} else {
-			owe(c, served);
+			expect_late_nmis(c, served);
 		}
 	}
-	if (served || time_after(jiffies, READ_ONCE(c->owed_until)))
+	if (served || time_after(jiffies, READ_ONCE(c->late_until)))
 		return served;
-	return atomic_add_unless(&c->owed, -1, 0);
+	return atomic_add_unless(&c->late_nmis, -1, 0);
 }
 
 /*
@@ -186,10 +187,10 @@ unsigned int pmc_sample_interrupt(struct pt_regs *regs)
  */
 static void load_shared(struct sampling_cpu *c, unsigned int i, u32 left)
 {
-	struct perf_event *event = pmc_shared_sampler(c->shared, i);
-	u64 due = pmc_shared_load(event, left);
+	struct perf_event *event = pmc_perf_sampler(c->shared, i);
+	u64 due = pmc_perf_load(event, left);
 
-	c->due[i] = pmc_shared_is_throttled(event) ? NOT_DUE : due;
+	c->due[i] = pmc_perf_is_throttled(event) ? NOT_DUE : due;
 }
 
 /* In perf's interrupt. Returns the events that the sample stands for, or 0 if it is none. */
@@ -202,19 +203,19 @@ u64 pmc_sample_perf_overflow(const struct perf_event *event, u64 now)
 
 	if (!READ_ONCE(c->armed) || !c->shared)
 		return 0;
-	for (i = 0; i < c->paces.n; i++) {
-		if (pmc_shared_sampler(c->shared, i) != event)
+	for (i = 0; i < c->periods.n; i++) {
+		if (pmc_perf_sampler(c->shared, i) != event)
 			continue;
 		left = 0;
 		if (c->due[i] != NOT_DUE)
-			left = min_t(s64, c->due[i] - pmc_shared_count(c->shared, i), 0);
+			left = min_t(s64, c->due[i] - pmc_perf_count(c->shared, i), 0);
 		/* A batched one records the event after its overflow, and does not count that. */
 		if (i >= c->shared->nr_samplers)
 			left--;
-		weight = pmc_pace_next(&c->paces.of[i], left, now - c->paces.off_ns);
-		load_shared(c, i, c->paces.of[i].left);
+		weight = pmc_period_next(&c->periods.of[i], left, now - c->periods.off_ns);
+		load_shared(c, i, c->periods.of[i].left);
 		if (c->due[i] == NOT_DUE)
-			pmc_pace_pause(&c->paces.of[i], TICK_NSEC);
+			pmc_period_pause(&c->periods.of[i], TICK_NSEC);
 		return weight;
 	}
 	return 0;
@@ -223,14 +224,14 @@ u64 pmc_sample_perf_overflow(const struct perf_event *event, u64 now)
 /* A sample that is due, but has had neither an interrupt nor a record, gets no address. */
 static void settle(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned int i)
 {
-	struct pmc_tick tick = { sampling.session, plan->samplers[i].event };
-	struct pmc_pace *pace = &c->paces.of[i];
+	struct pmc_overflow ovf = { sampling.session, plan->samplers[i].event };
+	struct pmc_period *p = &c->periods.of[i];
 
-	if (pace->left > 0)
+	if (p->left > 0)
 		return;
-	tick.time = ktime_get_mono_fast_ns();
-	tick.period = pmc_pace_next(pace, pace->left, tick.time - c->paces.off_ns);
-	pmc_capture(&tick);
+	ovf.time = ktime_get_mono_fast_ns();
+	ovf.period = pmc_period_next(p, p->left, ovf.time - c->periods.off_ns);
+	pmc_output_sample(&ovf);
 }
 
 /* perf's events stay on, with a period that is as good as endless. */
@@ -241,13 +242,13 @@ static void disarm_shared(struct sampling_cpu *c)
 	WRITE_ONCE(c->armed, false);
 	barrier();	/* from here on, the NMI changes nothing */
 
-	for (i = 0; i < c->paces.n; i++) {
-		struct pmc_pace *pace = &c->paces.of[i];
+	for (i = 0; i < c->periods.n; i++) {
+		struct pmc_period *p = &c->periods.of[i];
 
-		if (!pace->gap_ns)
+		if (!p->interval_ns)
 			continue;
 		if (c->due[i] != NOT_DUE)
-			pace->left = c->due[i] - pmc_shared_count(c->shared, i);
+			p->left = c->due[i] - pmc_perf_count(c->shared, i);
 		load_shared(c, i, PMC_MAX_PERIOD);
 		settle(c, c->shared, i);
 	}
@@ -258,7 +259,7 @@ static void disarm_direct(struct sampling_cpu *c)
 	unsigned int raised = 0, i;
 
 	if (pmc_engine.batches)
-		pmc_batch_follow(false);
+		pmc_batch_set_target(false);
 	for (i = 0; i < c->plan->nr_samplers; i++)
 		sampling.ops->enable(&c->plan->samplers[i], false);
 	WRITE_ONCE(c->armed, false);
@@ -268,14 +269,14 @@ static void disarm_direct(struct sampling_cpu *c)
 		s64 left = sampling.ops->left(&c->plan->samplers[i]);
 
 		if (left <= 0)
-			owe(c, ++raised);
+			expect_late_nmis(c, ++raised);
 		left -= c->padding[i];
 		if (left > 0)
-			c->paces.of[i].left = left;
+			c->periods.of[i].left = left;
 		else
 			overflowed(c, i, left, NULL);
 	}
-	for (; i < c->paces.n; i++)
+	for (; i < c->periods.n; i++)
 		settle(c, c->plan, i);
 }
 
@@ -291,9 +292,9 @@ static void disarm(struct sampling_cpu *c)
 }
 
 /* It is disarmed, so the time stands still. */
-static u64 clock_of(const struct sampling_cpu *c)
+static u64 armed_time(const struct sampling_cpu *c)
 {
-	return c->disarmed_at - c->paces.off_ns;
+	return c->disarmed_at - c->periods.off_ns;
 }
 
 static void arm(struct sampling_cpu *c)
@@ -302,13 +303,13 @@ static void arm(struct sampling_cpu *c)
 
 	if (c->armed)
 		return;
-	pmc_paces_hurry(&c->paces, clock_of(c));
+	pmc_periods_shorten(&c->periods, armed_time(c));
 	for (i = 0; i < nr_direct; i++)
 		load(c, c->plan, i);
-	for (i = 0; c->shared && i < c->paces.n; i++)
-		if (c->paces.of[i].gap_ns)
-			load_shared(c, i, c->paces.of[i].left);
-	c->paces.off_ns += time_since(c->disarmed_at);
+	for (i = 0; c->shared && i < c->periods.n; i++)
+		if (c->periods.of[i].interval_ns)
+			load_shared(c, i, c->periods.of[i].left);
+	c->periods.off_ns += time_since(c->disarmed_at);
 
 	barrier();	/* the NMI finds all of that in place */
 	WRITE_ONCE(c->armed, true);
@@ -316,11 +317,11 @@ static void arm(struct sampling_cpu *c)
 		sampling.ops->enable(&c->plan->samplers[i], true);
 }
 
-static void follow_target(struct sampling_cpu *c)
+static void arm_for_target(struct sampling_cpu *c)
 {
 	arm(c);
 	if (c->plan && pmc_engine.batches)
-		pmc_batch_follow(true);
+		pmc_batch_set_target(true);
 }
 
 static u64 coarse_ns(void)
@@ -331,16 +332,17 @@ static u64 coarse_ns(void)
 /* The idle task goes on with the last one's periods. */
 static bool needs_own_periods(struct sampling_cpu *c, const struct task_struct *task)
 {
-	if (!c->paces.n || task->pid == c->paces.tid || !task->pid)
+	if (!c->periods.n || task->pid == c->periods.tid || !task->pid)
 		return false;
 	/* The NMI may be fitting them; the old ones are as good. */
-	return !data_race(pmc_paces_suit(&c->paces, task->pid, coarse_ns()));
+	return !data_race(pmc_periods_keep_for(&c->periods, task->pid, coarse_ns()));
 }
 
 static bool is_overdue(struct sampling_cpu *c)
 {
-	/* If the NMI has just come, pmc_paces_hurry() will find nothing to do. */
-	return data_race(pmc_paces_overdue(&c->paces, ktime_get_mono_fast_ns() - c->paces.off_ns));
+	/* If the NMI has just come, pmc_periods_shorten() will find nothing to do. */
+	return data_race(
+		pmc_periods_overdue(&c->periods, ktime_get_mono_fast_ns() - c->periods.off_ns));
 }
 
 void pmc_sample_scrub(void)
@@ -350,20 +352,20 @@ void pmc_sample_scrub(void)
 }
 
 /* At a switch, or when the current task may have become a target. */
-void pmc_sample_follow(const struct task_struct *next)
+void pmc_sample_switch_to(const struct task_struct *next)
 {
 	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 
 	if (!c->plan && !c->shared)
 		return;
-	if (!pmc_session_follows(sampling.session, next)) {
+	if (!pmc_session_targets(sampling.session, next)) {
 		disarm(c);
 	} else if (needs_own_periods(c, next)) {
 		disarm(c);
-		pmc_paces_hand_over(&c->paces, next->pid, clock_of(c));
-		follow_target(c);
+		pmc_periods_switch_to(&c->periods, next->pid, armed_time(c));
+		arm_for_target(c);
 	} else {
-		follow_target(c);
+		arm_for_target(c);
 	}
 	pmc_sample_scrub();
 }
@@ -377,7 +379,7 @@ static void review_periods(struct timer_list *timer)
 	local_irq_save(flags);
 	if (c->armed && is_overdue(c)) {
 		disarm(c);
-		follow_target(c);
+		arm_for_target(c);
 	}
 	if (c->reviews)
 		mod_timer(timer, jiffies + msecs_to_jiffies(REVIEW_MS) - 1);
@@ -392,17 +394,17 @@ void pmc_sample_begin_turn(const struct pmc_plan *plan)
 
 	if (!pmc_nr_all_samplers(plan))
 		return;
-	if (plan->roster->shared) {
+	if (plan->active->shared) {
 		c->shared = plan;
 	} else {
 		sampling.ops->attach(plan);
 		for (i = 0; i < plan->nr_samplers; i++)
 			load(c, plan, i);
 		if (pmc_engine.batches)
-			pmc_batch_attach(plan, &c->paces);
+			pmc_batch_attach(plan, &c->periods);
 		WRITE_ONCE(c->plan, plan);
 	}
-	pmc_sample_follow(current);
+	pmc_sample_switch_to(current);
 }
 
 static void detach(struct sampling_cpu *c, bool intact)
@@ -410,7 +412,7 @@ static void detach(struct sampling_cpu *c, bool intact)
 	const struct pmc_plan *plan = c->plan;
 
 	if (pmc_engine.batches && pmc_batch_detach(intact))
-		owe(c, plan->nr_samplers + 1);
+		expect_late_nmis(c, plan->nr_samplers + 1);
 	WRITE_ONCE(c->plan, NULL);
 	sampling.ops->detach(plan);
 }
@@ -427,13 +429,13 @@ bool pmc_sample_intact(bool taken)
 		c->disarmed_at = ktime_get_mono_fast_ns();
 	WRITE_ONCE(c->armed, false);
 	barrier();	/* the NMI has no use for perf's plan any more */
-	for (i = 0; c->shared && i < c->paces.n; i++)
-		if (c->paces.of[i].gap_ns)
-			pmc_shared_sampler(c->shared, i)->hw.sample_period = PMC_MAX_PERIOD;
+	for (i = 0; c->shared && i < c->periods.n; i++)
+		if (c->periods.of[i].interval_ns)
+			pmc_perf_sampler(c->shared, i)->hw.sample_period = PMC_MAX_PERIOD;
 	c->shared = NULL;
 	if (!c->plan)
 		return false;
-	owe(c, c->plan->nr_samplers);
+	expect_late_nmis(c, c->plan->nr_samplers);
 	detach(c, false);
 	return false;
 }
@@ -452,28 +454,30 @@ void pmc_sample_end_turn(void)
 void pmc_sample_checkpoint(void)
 {
 	disarm(this_cpu_ptr(sampling.cpus));
-	pmc_sample_follow(current);
+	pmc_sample_switch_to(current);
 }
 
 /* A guest that is counted apart cannot be interrupted, so its runs are the samples. */
-void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *run)
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run)
 {
 	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 	u64 ns = run->values[PMC_COUNTED_TIME_SLOT];
-	struct pmc_paces *paces = &c->guest_paces;
+	struct pmc_periods *periods = &c->guest_periods;
 	unsigned int i;
 
-	if (paces->n && owner->tid != paces->tid && !pmc_paces_suit(paces, owner->tid, coarse_ns()))
-		pmc_paces_hand_over(paces, owner->tid, c->guest_ns);
+	if (periods->n && owner->tid != periods->tid &&
+	    !pmc_periods_keep_for(periods, owner->tid, coarse_ns()))
+		pmc_periods_switch_to(periods, owner->tid, c->guest_ns);
 	c->guest_ns += ns;
 	for (i = 0; i < run->plan->nr_samplers; i++) {
-		struct pmc_tick tick = { sampling.session, run->plan->samplers[i].event };
+		struct pmc_overflow ovf = { sampling.session, run->plan->samplers[i].event };
 
-		tick.period = pmc_pace_run(&paces->of[i], run->sampled[i], ns, c->guest_ns);
-		if (!tick.period)
+		ovf.period =
+			pmc_period_guest_run(&periods->of[i], run->sampled[i], ns, c->guest_ns);
+		if (!ovf.period)
 			continue;
-		tick.time = ktime_get_mono_fast_ns();
-		pmc_capture_run(&tick, &run->end, owner);
+		ovf.time = ktime_get_mono_fast_ns();
+		pmc_output_guest_run(&ovf, &run->end, owner);
 	}
 }
 
@@ -481,16 +485,16 @@ void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *r
 static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 {
 	struct sampling_cpu *c = container_of(timer, struct sampling_cpu, timer);
-	struct pmc_pace *pace = &c->timer_pace;
-	u64 now = ktime_get_mono_fast_ns(), period = pace->weight;
+	struct pmc_period *p = &c->timer_period;
+	u64 now = ktime_get_mono_fast_ns(), period = p->weight;
 
 	period *= hrtimer_forward_now(timer, period);
-	pmc_capture(&(struct pmc_tick) {
+	pmc_output_sample(&(struct pmc_overflow) {
 		sampling.session, sampling.timer_event, period, now, get_irq_regs()
 	});
-	if (pmc_pace_limit(pace, &c->timer_window, 1, now, time_since(now)))
-		pmc_capture_throttle(sampling.session, sampling.timer_event, pace->factor);
-	pmc_pace_next(pace, 0, now);
+	if (pmc_period_throttle(p, &c->timer_window, 1, now, time_since(now)))
+		pmc_output_throttle(sampling.session, sampling.timer_event, p->factor);
+	pmc_period_next(p, 0, now);
 	return HRTIMER_RESTART;
 }
 
@@ -499,8 +503,8 @@ void pmc_sample_start_timers(void)
 	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
 
 	if (sampling.timer_event != NO_TIMER)
-		hrtimer_start(&c->timer, c->timer_pace.weight, HRTIMER_MODE_REL_PINNED_HARD);
-	c->reviews = c->paces.n && !tick_nohz_full_cpu(smp_processor_id());
+		hrtimer_start(&c->timer, c->timer_period.weight, HRTIMER_MODE_REL_PINNED_HARD);
+	c->reviews = c->periods.n && !tick_nohz_full_cpu(smp_processor_id());
 	if (c->reviews)
 		mod_timer(&c->review, jiffies);
 }
@@ -518,14 +522,14 @@ void pmc_sample_stop_timers(void)
 static void init_cpu(struct sampling_cpu *c, const struct pmc_event *events,
 		     const struct pmc_plan *plan)
 {
-	c->tick.session = sampling.session;
-	pmc_paces_init(&c->paces, plan, events, get_random_u32());
-	pmc_paces_init(&c->guest_paces, plan, events, get_random_u32());
+	c->ovf.session = sampling.session;
+	pmc_periods_init(&c->periods, plan, events, get_random_u32());
+	pmc_periods_init(&c->guest_periods, plan, events, get_random_u32());
 	timer_setup(&c->review, review_periods, TIMER_PINNED | TIMER_DEFERRABLE);
 	hrtimer_setup(&c->timer, timer_expired, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	if (sampling.timer_event != NO_TIMER)
-		pmc_pace_init(&c->timer_pace, &events[sampling.timer_event], 0);
+		pmc_period_init(&c->timer_period, &events[sampling.timer_event], 0);
 }
 
 static int take_interrupt(const struct pmc_plan *plan, struct pmc_error *err)
@@ -535,7 +539,7 @@ static int take_interrupt(const struct pmc_plan *plan, struct pmc_error *err)
 	if (ret)
 		return ret;
 	sampling.ops = pmc_engine.pmu->sampler_ops;
-	ret = sampling.ops->listen ? sampling.ops->listen() : 0;
+	ret = sampling.ops->request_pmi ? sampling.ops->request_pmi() : 0;
 	if (!ret)
 		return 0;
 	sampling.ops = NULL;
@@ -543,18 +547,18 @@ static int take_interrupt(const struct pmc_plan *plan, struct pmc_error *err)
 	return pmc_fail(err, ret, "cannot take the PMU's interrupt (error %d)", ret);
 }
 
-/* Any later roster has the same samplers in the same order. */
-int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err)
+/* Any later configuration has the same samplers in the same order. */
+int pmc_sampling_init(const struct pmc_active_config *active, struct pmc_error *err)
 {
 	struct sampling_cpu __percpu *cpus = pmc_alloc_percpu(struct sampling_cpu);
-	const struct pmc_config *config = &roster->sampler->config;
-	const struct pmc_plan *plan = &roster->schedule.plans[0];
+	const struct pmc_config *config = &active->sampler->config;
+	const struct pmc_plan *plan = &active->mux.plans[0];
 	unsigned int i;
 	int ret;
 
 	if (!cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for the samplers");
-	sampling.session = roster->sampler;
+	sampling.session = active->sampler;
 	sampling.scrub = pmc_nr_all_samplers(plan) ? pmc_engine.pmu->sampler_ops->scrub : NULL;
 	sampling.timer_event = NO_TIMER;
 	for (i = 0; i < config->nr_events; i++)
@@ -565,18 +569,18 @@ int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err)
 		init_cpu(per_cpu_ptr(cpus, i), config->events, plan);
 	WRITE_ONCE(sampling.cpus, cpus);
 
-	ret = pmc_nr_all_samplers(plan) && !roster->shared ? take_interrupt(plan, err) : 0;
+	ret = pmc_nr_all_samplers(plan) && !active->shared ? take_interrupt(plan, err) : 0;
 	if (ret)
 		pmc_sampling_exit();
 	return ret;
 }
 
-static bool nmis_are_owed(void)
+static bool late_nmis_expected(void)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		if (atomic_read(&per_cpu_ptr(sampling.cpus, cpu)->owed))
+		if (atomic_read(&per_cpu_ptr(sampling.cpus, cpu)->late_nmis))
 			return true;
 	return false;
 }
@@ -589,10 +593,10 @@ void pmc_sampling_release_interrupt(void)
 {
 	if (!sampling.ops)
 		return;
-	if (sampling.ops->deafen) {
-		if (nmis_are_owed())
+	if (sampling.ops->free_pmi) {
+		if (late_nmis_expected())
 			msleep(LATEST_NMI_MS);
-		sampling.ops->deafen();
+		sampling.ops->free_pmi();
 	}
 	pmc_batches_exit();
 	sampling.ops = NULL;

@@ -5,11 +5,11 @@
 #include "module/core/pmu.h"
 
 struct pmc_owner;
-struct pmc_run;
+struct pmc_guest_run;
 struct task_struct;
 
 /* These may sleep. The first and last are called while no CPU samples. */
-int pmc_sampling_init(const struct pmc_roster *roster, struct pmc_error *err);
+int pmc_sampling_init(const struct pmc_active_config *active, struct pmc_error *err);
 void pmc_sampling_release_interrupt(void);
 void pmc_sampling_exit(void);
 
@@ -17,9 +17,9 @@ void pmc_sampling_exit(void);
 void pmc_sample_begin_turn(const struct pmc_plan *plan);
 void pmc_sample_end_turn(void);
 bool pmc_sample_intact(bool taken);
-void pmc_sample_follow(const struct task_struct *next);
+void pmc_sample_switch_to(const struct task_struct *next);
 void pmc_sample_checkpoint(void);
-void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_run *run);
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run);
 void pmc_sample_start_timers(void);
 void pmc_sample_stop_timers(void);
 

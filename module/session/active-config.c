@@ -20,7 +20,7 @@
 #define FAULT_EVENTS (BIT(PMC_SW_FAULTS) | BIT(PMC_SW_MINOR_FAULTS) | BIT(PMC_SW_MAJOR_FAULTS))
 
 /* Does it want anything of guests apart from the host? */
-bool pmc_tells_guests(const struct pmc_config *config)
+bool pmc_splits_guests(const struct pmc_config *config)
 {
 	const struct pmc_event *event;
 
@@ -36,40 +36,40 @@ bool pmc_tells_guests(const struct pmc_config *config)
 	return false;
 }
 
-static enum pmc_needs needs_of(const struct pmc_config *config)
+static enum pmc_switch_path switch_path_of(const struct pmc_config *config)
 {
 	if (config->samples || config->side_band & PMC_SIDE_ANY_SWITCHES ||
 	    pmc_software_events(config) & FAULT_EVENTS)
-		return PMC_NEEDS_ALL;
-	return config->key == PMC_KEY_NONE && !pmc_tells_guests(config) ? PMC_NEEDS_SUMS :
-									  PMC_NEEDS_OWNERS;
+		return PMC_PATH_FULL;
+	return config->key == PMC_KEY_NONE && !pmc_splits_guests(config) ? PMC_PATH_SUMS :
+									   PMC_PATH_OWNERS;
 }
 
-void pmc_roster_add(struct pmc_roster *roster, struct pmc_session *session)
+void pmc_active_add(struct pmc_active_config *active, struct pmc_ksession *session)
 {
 	const struct pmc_config *config = &session->config;
 
-	roster->sessions[roster->nr_sessions++] = session;
-	cpumask_or(&roster->cpus, &roster->cpus, &config->cpus);
+	active->sessions[active->nr_sessions++] = session;
+	cpumask_or(&active->cpus, &active->cpus, &config->cpus);
 	if (config->samples)
-		roster->sampler = session;
-	roster->tells_guests |= pmc_tells_guests(config);
-	roster->needs = roster->nr_sessions == 1 ? needs_of(config) : PMC_NEEDS_ALL;
+		active->sampler = session;
+	active->splits_guests |= pmc_splits_guests(config);
+	active->path = active->nr_sessions == 1 ? switch_path_of(config) : PMC_PATH_FULL;
 }
 
 /* With all sessions of @from, which may be NULL, @but one. */
-void pmc_roster_begin(struct pmc_roster *roster, const struct pmc_roster *from,
-		      const struct pmc_session *but)
+void pmc_active_begin(struct pmc_active_config *active, const struct pmc_active_config *from,
+		      const struct pmc_ksession *but)
 {
 	unsigned int i;
 
-	roster->nr_sessions = 0;
-	roster->sampler = NULL;
-	roster->tells_guests = false;
-	cpumask_clear(&roster->cpus);
+	active->nr_sessions = 0;
+	active->sampler = NULL;
+	active->splits_guests = false;
+	cpumask_clear(&active->cpus);
 	for (i = 0; from && i < from->nr_sessions; i++)
 		if (from->sessions[i] != but)
-			pmc_roster_add(roster, from->sessions[i]);
+			pmc_active_add(active, from->sessions[i]);
 }
 
 static bool needs_counter(const struct pmc_event *event)
@@ -78,7 +78,7 @@ static bool needs_counter(const struct pmc_event *event)
 }
 
 /* Returns the new number of events, or -ENOSPC. A group is named by its first event. */
-static int merge(struct pmc_roster *roster, const struct pmc_config *config, int n)
+static int merge(struct pmc_active_config *active, const struct pmc_config *config, int n)
 {
 	u8 groups[PMC_MAX_EVENTS];
 	unsigned int i;
@@ -92,13 +92,13 @@ static int merge(struct pmc_roster *roster, const struct pmc_config *config, int
 		if (n == PMC_MAX_EVENTS)
 			return -ENOSPC;
 		groups[event->group] = min_t(u8, groups[event->group], n);
-		roster->events[n] = *event;
-		roster->events[n].group = groups[event->group];
-		roster->events[n].place = i;
-		roster->events[n].pinned = !config->nr_waits;
-		if (roster->nr_sessions > 1) {
-			roster->events[n].domains = pmc_event_granted(event);
-			roster->events[n].keeps_domains = true;
+		active->events[n] = *event;
+		active->events[n].group = groups[event->group];
+		active->events[n].place = i;
+		active->events[n].pinned = !config->nr_waits;
+		if (active->nr_sessions > 1) {
+			active->events[n].domains = pmc_event_granted(event);
+			active->events[n].keeps_domains = true;
 		}
 		n++;
 	}
@@ -115,37 +115,38 @@ static bool is_always_counted(const struct pmc_event *event, unsigned int nr_tur
 	return true;
 }
 
-static int schedule_all(struct pmc_roster *roster, struct pmc_error *err)
+static int schedule_all(struct pmc_active_config *active, struct pmc_error *err)
 {
-	struct pmc_schedule *schedule = &roster->schedule;
-	const struct pmc_terms terms = {
-		.counters = roster->claim.counters,
-		.split = roster->tells_guests ? roster->claim.split : PMC_SPLIT_APART,
-		.times_guests = true,
+	struct pmc_mux *mux = &active->mux;
+	const struct pmc_constraints constraints = {
+		.counters = active->claim.counters,
+		.split = active->splits_guests ? active->claim.split : PMC_SPLIT_APART,
+		.wants_guest_cycles = true,
 	};
-	const struct pmc_session *session;
+	const struct pmc_ksession *session;
 	unsigned int turn, i;
 	int n = 0, ret;
 
-	pmc_for_each_session(session, roster)
-		n = n < 0 ? n : merge(roster, &session->config, n);
-	ret = n < 0 ? n : pmc_schedule(schedule, pmc_engine.pmu->ops, &terms, roster->events, n,
-				       err);
+	pmc_for_each_session(session, active)
+		n = n < 0 ? n : merge(active, &session->config, n);
+	if (n < 0)
+		return n;
+	ret = pmc_mux_schedule(mux, pmc_engine.pmu->ops, &constraints, active->events, n, err);
 	if (ret)
 		return ret;
 
 	for (i = 0; i < n; i++) {
-		const struct pmc_event *event = &roster->events[i];
+		const struct pmc_event *event = &active->events[i];
 
 		if (event->pinned && event->keeps_domains &&
-		    !is_always_counted(event, schedule->nr_turns, event->domains))
+		    !is_always_counted(event, mux->nr_turns, event->domains))
 			return -ENOSPC;
 	}
-	for (turn = 0; turn < schedule->nr_turns; turn++) {
-		struct pmc_plan *plan = &schedule->plans[turn];
+	for (turn = 0; turn < mux->nr_turns; turn++) {
+		struct pmc_plan *plan = &mux->plans[turn];
 
 		for (i = 0; i < pmc_nr_all_samplers(plan); i++)
-			plan->samplers[i].event = roster->events[plan->samplers[i].event].place;
+			plan->samplers[i].event = active->events[plan->samplers[i].event].place;
 	}
 	return 0;
 }
@@ -167,7 +168,7 @@ static u8 guest_slot(const struct pmc_plan *plan, u8 slot)
 {
 	unsigned int twin;
 
-	if (plan->terms.split != PMC_SPLIT_FILTERED || slot == PMC_ZERO_SLOT)
+	if (plan->constraints.split != PMC_SPLIT_FILTERED || slot == PMC_ZERO_SLOT)
 		return slot;
 	twin = plan->counters[slot - PMC_COUNTER_SLOT(0)].guest_twin;
 	return twin == PMC_NO_TWIN ? PMC_ZERO_SLOT : PMC_COUNTER_SLOT(twin);
@@ -190,7 +191,8 @@ static void lay_out_software(struct pmc_layout *layout, enum pmc_sw_event event,
 	if (event != PMC_SW_EXITS)
 		layout->slots[PMC_HOST][place] = event;
 	if (!pmc_is_host_event(event))
-		layout->slots[PMC_GUEST][place] = event == PMC_SW_TIME ? PMC_GUEST_TIME_SLOT : event;
+		layout->slots[PMC_GUEST][place] =
+			event == PMC_SW_TIME ? PMC_GUEST_TIME_SLOT : event;
 }
 
 /* The request's event @place has @slot in the domains @on, and its wait is value @wait. */
@@ -208,14 +210,14 @@ static void lay_out_counted(struct pmc_layout *layout, const struct pmc_plan *pl
 						   place);
 }
 
-/* @next is the session's first among the roster's events. Returns that of the next session. */
-static unsigned int lay_out(const struct pmc_plan *plan, struct pmc_session *session,
+/* @next is the session's first among the active events. Returns that of the next session. */
+static unsigned int lay_out(const struct pmc_plan *plan, struct pmc_ksession *session,
 			    unsigned int next)
 {
-	const struct pmc_roster *roster = plan->roster;
-	struct pmc_layout *layout = &session->layouts[roster->index][plan->turn];
+	const struct pmc_active_config *active = plan->active;
+	struct pmc_layout *layout = &session->layouts[active->index][plan->turn];
 	const struct pmc_config *config = &session->config;
-	bool counting = roster->claim.ops && plan->turn != PMC_PAUSE;
+	bool counting = active->claim.ops && plan->turn != PMC_PAUSE;
 	unsigned int wait = config->nr_events, i, domain;
 
 	layout->nr_values = config->nr_events;
@@ -223,14 +225,14 @@ static unsigned int lay_out(const struct pmc_plan *plan, struct pmc_session *ses
 	for (i = 0; i < config->nr_events; i++) {
 		const struct pmc_event *event = &config->events[i];
 		u32 on = counting && needs_counter(event) ?
-			 domains_in_turn(&roster->events[next], plan->turn) : 0;
+			 domains_in_turn(&active->events[next], plan->turn) : 0;
 
 		if (event->type == PMC_EVENT_SOFTWARE) {
 			lay_out_software(layout, event->config, i);
 			continue;
 		}
 		if (on)
-			lay_out_counted(layout, plan, roster->schedule.slots[plan->turn][next], on,
+			lay_out_counted(layout, plan, active->mux.slots[plan->turn][next], on,
 					i, wait);
 		for (domain = 0; domain < PMC_NR_DOMAINS; domain++) {
 			if (config->nr_waits && !(on & BIT(domain)) && waits(event, on, domain)) {
@@ -245,67 +247,67 @@ static unsigned int lay_out(const struct pmc_plan *plan, struct pmc_session *ses
 	return next;
 }
 
-static void settle(struct pmc_roster *roster, struct pmc_plan *plan)
+static void finish_plan(struct pmc_active_config *active, struct pmc_plan *plan)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 	unsigned int next = 0, i;
 
-	plan->roster = roster;
-	plan->counter_mask = roster->counter_mask;
+	plan->active = active;
+	plan->counter_mask = active->counter_mask;
 	plan->hardware_mask = pmc_hardware_mask(pmc_engine.pmu);
 	for (i = 0; i < plan->nr_counters; i++)
 		plan->read_indices[i] = plan->counters[i].read_index;
-	pmc_for_each_session(session, roster)
+	pmc_for_each_session(session, active)
 		next = lay_out(plan, session, next);
 }
 
-static void set_width(struct pmc_roster *roster)
+static void set_width(struct pmc_active_config *active)
 {
 	const struct pmc_pmu *pmu = pmc_engine.pmu;
-	u32 lost = roster->schedule.plans[0].nr_samplers ? pmu->bits_for_sampling : 0;
+	u32 lost = active->mux.plans[0].nr_samplers ? pmu->bits_for_sampling : 0;
 
-	roster->counter_mask = GENMASK_ULL(pmu->width - lost - 1, 0);
-	roster->wrap_guard_ns = div_u64(roster->counter_mask / 2, pmu->max_events_per_ns);
-	if (!roster->shared)
+	active->counter_mask = GENMASK_ULL(pmu->width - lost - 1, 0);
+	active->wrap_guard_ns = div_u64(active->counter_mask / 2, pmu->max_events_per_ns);
+	if (!active->shared)
 		return;
-	roster->counter_mask = U64_MAX;
+	active->counter_mask = U64_MAX;
 	/* The timer also ends a run before a guest's own counters wrap, where no tick does. */
 	if (!(pmu->flags & PMC_PMU_F_BORROWS))
-		roster->wrap_guard_ns = SHARED_WRAP_GUARD_NS;
+		active->wrap_guard_ns = SHARED_WRAP_GUARD_NS;
 }
 
 /**
- * pmc_roster_plan() - complete a roster that has its sessions
- * @roster: one that nothing follows
+ * pmc_active_plan() - complete a configuration that has its sessions
+ * @active: one that nothing follows
  * @claim: its counters; without any, all hardware events wait
  * @err: receives the cause of a failure
  *
  * Return: 0, which is certain without counters, or -ENOSPC.
  */
-int pmc_roster_plan(struct pmc_roster *roster, const struct pmc_claim *claim,
+int pmc_active_plan(struct pmc_active_config *active, const struct pmc_claim *claim,
 		    struct pmc_error *err)
 {
-	struct pmc_schedule *schedule = &roster->schedule;
-	const struct pmc_session *oldest = roster->sessions[0];
+	struct pmc_mux *mux = &active->mux;
+	const struct pmc_ksession *oldest = active->sessions[0];
 	unsigned int turn;
 
-	roster->claim = *claim;
-	roster->shared = claim->ops == &pmc_shared_ops;
-	roster->pause = (struct pmc_plan) { .turn = PMC_PAUSE };
+	active->claim = *claim;
+	active->shared = claim->ops == &pmc_perf_ops;
+	active->pause = (struct pmc_plan) { .turn = PMC_PAUSE };
 	if (!claim->ops) {
-		schedule->nr_turns = 1;
-		schedule->plans[0] = (struct pmc_plan) { };
-	} else if (schedule_all(roster, err)) {
+		mux->nr_turns = 1;
+		mux->plans[0] = (struct pmc_plan) { };
+	} else if (schedule_all(active, err)) {
 		return pmc_fail(err, -ENOSPC,
 				"these events find no room on the counters beside those of %s (pid %d)%s; ask for fewer, or stop that first",
 				oldest->comm, oldest->pid,
-				roster->nr_sessions > 2 ? " and others" : "");
+				active->nr_sessions > 2 ? " and others" : "");
 	} else {
-		set_width(roster);
+		set_width(active);
 	}
 
-	for (turn = 0; turn < schedule->nr_turns; turn++)
-		settle(roster, &schedule->plans[turn]);
-	settle(roster, &roster->pause);
+	for (turn = 0; turn < mux->nr_turns; turn++)
+		finish_plan(active, &mux->plans[turn]);
+	finish_plan(active, &active->pause);
 	return 0;
 }

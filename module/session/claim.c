@@ -29,7 +29,7 @@ static bool filter_fails;	/* in the self-test */
 
 static bool is_shared(void)
 {
-	return claim.ops == &pmc_shared_ops;
+	return claim.ops == &pmc_perf_ops;
 }
 
 bool pmc_claim_is_reserved(void)
@@ -37,20 +37,20 @@ bool pmc_claim_is_reserved(void)
 	return reserved;
 }
 
-static void survey_here(void *usage)
+static void find_users_here(void *users)
 {
-	pmc_engine.pmu->ops->survey(usage);
+	pmc_engine.pmu->ops->find_users(users);
 }
 
 /* None of our own counters runs. An offline CPU is looked at when it starts. */
-static struct pmc_usage survey(const struct cpumask *cpus)
+static struct pmc_pmu_users find_users(const struct cpumask *cpus)
 {
-	struct pmc_usage usage = { };
+	struct pmc_pmu_users users = { };
 	unsigned int cpu;
 
 	for_each_cpu(cpu, cpus)
-		smp_call_function_single(cpu, survey_here, &usage, true);
-	return usage;
+		smp_call_function_single(cpu, find_users_here, &users, true);
+	return users;
 }
 
 static enum pmc_split unless_it_fails(enum pmc_split split)
@@ -72,7 +72,7 @@ static struct pmc_claim shared_claim(void)
 	const struct pmc_pmu *pmu = pmc_engine.pmu;
 
 	return (struct pmc_claim) {
-		&pmc_shared_ops, left_by_perf, unless_it_fails(pmu->shared_split)
+		&pmc_perf_ops, left_by_perf, unless_it_fails(pmu->shared_split)
 	};
 }
 
@@ -157,147 +157,148 @@ static int reserve(struct pmc_error *err)
 }
 
 /* In this order, a request that can never work does not disturb the watchdog. */
-static int take_reserved(struct pmc_config *config, struct pmc_roster *roster,
+static int take_reserved(struct pmc_config *config, struct pmc_active_config *active,
 			 struct pmc_error *err)
 {
 	struct pmc_claim all = direct_claim(0, false);
-	struct pmc_usage usage;
+	struct pmc_pmu_users users;
 	int ret;
 
-	ret = fit_for_direct(config, err) ?: pmc_grant_hardware(config, &all, roster, err) ?:
+	ret = fit_for_direct(config, err) ?: pmc_grant_hardware(config, &all, active, err) ?:
 	      reserve(err);
 	if (ret)
 		return ret;
 
 	/* Whatever runs now is not perf's, though it may look so. */
-	usage = survey(&config->cpus);
-	firmware = usage.firmware | usage.perf;
+	users = find_users(&config->cpus);
+	firmware = users.firmware | users.perf;
 	claim = direct_claim(firmware, false);
-	return claim.counters ? pmc_grant_hardware(config, &claim, roster, err) :
+	return claim.counters ? pmc_grant_hardware(config, &claim, active, err) :
 				refuse_firmware(firmware, err);
 }
 
 static int grant_yielding(struct pmc_config *config, const struct pmc_claim *idle,
-			  struct pmc_roster *roster, struct pmc_error *err)
+			  struct pmc_active_config *active, struct pmc_error *err)
 {
-	return pmc_grant_hardware(config, idle, roster, err) ?: pmc_yield_watch(roster, err);
+	return pmc_grant_hardware(config, idle, active, err) ?: pmc_yield_watch(active, err);
 }
 
-static int take_idle(struct pmc_config *config, const struct pmc_usage *usage,
-		     struct pmc_roster *roster, struct pmc_error *err)
+static int take_idle(struct pmc_config *config, const struct pmc_pmu_users *users,
+		     struct pmc_active_config *active, struct pmc_error *err)
 {
-	struct pmc_claim idle = direct_claim(usage->perf | usage->firmware, true);
+	struct pmc_claim idle = direct_claim(users->perf | users->firmware, true);
 	int ret;
 
-	if (usage->beyond_watchdog || pmc_demand_survey().any)
+	if (users->beyond_watchdog || pmc_demand_count().any)
 		return leave_to_perf(err, -EBUSY,
 				     "perf is using the PMU, for a program or a guest; stop that first");
 	if (!idle.counters)
 		return refuse_firmware(firmware, err);
-	ret = fit_for_yielding(config, err) ?: grant_yielding(config, &idle, roster, err);
+	ret = fit_for_yielding(config, err) ?: grant_yielding(config, &idle, active, err);
 	if (!ret)
 		claim = idle;
 	/* perf can move the watchdog to another counter. */
-	else if (usage->perf)
+	else if (users->perf)
 		err->perf_has_pmu = true;
 	return ret;
 }
 
-static int share(struct pmc_config *config, struct pmc_roster *roster, struct pmc_error *err)
+static int share(struct pmc_config *config, struct pmc_active_config *active, struct pmc_error *err)
 {
 	struct pmc_claim perfs = shared_claim();
 	int ret;
 
-	ret = fit_for_sharing(config, err) ?: pmc_grant_hardware(config, &perfs, roster, err) ?:
-	      pmc_shared_claim(roster, err);
+	ret = fit_for_sharing(config, err) ?: pmc_grant_hardware(config, &perfs, active, err) ?:
+	      pmc_perf_claim(active, err);
 	if (!ret)
 		claim = perfs;
 	return ret;
 }
 
 /* Upper bounds are better than nothing, but not than exact counts that take turns. */
-static int take_idle_or_share(struct pmc_config *config, const struct pmc_usage *usage,
-			      struct pmc_roster *roster, struct pmc_error *err)
+static int take_idle_or_share(struct pmc_config *config, const struct pmc_pmu_users *users,
+			      struct pmc_active_config *active, struct pmc_error *err)
 {
 	struct pmc_error *why = &config->why_shared;
 	int ret;
 
 	if (!is_exact_only_by_perf(config)) {
-		ret = take_idle(config, usage, roster, err);
+		ret = take_idle(config, users, active, err);
 		if (!ret || !err->perf_has_pmu)
 			return ret;
 		*why = *err;
-		return share(config, roster, err);
+		return share(config, active, err);
 	}
 
-	ret = share(config, roster, err);
+	ret = share(config, active, err);
 	if (!ret)
 		return pmc_fail(why, 0, "only perf can have this CPU count guests apart");
-	return ret != -ENOSPC && !take_idle(config, usage, roster, why) ? 0 : ret;
+	return ret != -ENOSPC && !take_idle(config, users, active, why) ? 0 : ret;
 }
 
 /* One that has gone without counters has no interrupt of ours any more. */
-static bool has_older_sampler(const struct pmc_roster *roster, const struct pmc_config *config)
+static bool has_older_sampler(const struct pmc_active_config *active,
+			      const struct pmc_config *config)
 {
-	const struct pmc_session *sampler = roster->sampler;
+	const struct pmc_ksession *sampler = active->sampler;
 
 	return sampler && &sampler->config != config && pmc_session_has_counters(sampler) &&
 	       has_event(&sampler->config, pmc_event_samples);
 }
 
-static int take(struct pmc_config *config, struct pmc_roster *roster, struct pmc_error *err)
+static int take(struct pmc_config *config, struct pmc_active_config *active, struct pmc_error *err)
 {
-	struct pmc_usage usage = survey(&config->cpus);
+	struct pmc_pmu_users users = find_users(&config->cpus);
 
-	firmware = usage.firmware;
+	firmware = users.firmware;
 	left_by_perf = pmc_engine.pmu->ops->perf_counters(firmware);
-	if (config->pmu_mode == PMC_PMU_DIRECT && has_older_sampler(roster, config))
+	if (config->pmu_mode == PMC_PMU_DIRECT && has_older_sampler(active, config))
 		return pmc_fail(err, -EBUSY,
 				"%s (pid %d) waits to sample through perf; use the shared mode, or stop that first",
-				roster->sampler->comm, roster->sampler->pid);
+				active->sampler->comm, active->sampler->pid);
 	if (config->pmu_mode == PMC_PMU_DIRECT)
-		return take_reserved(config, roster, err);
-	if (config->pmu_mode == PMC_PMU_SHARED || has_older_sampler(roster, config))
-		return share(config, roster, err);
-	return take_idle_or_share(config, &usage, roster, err);
+		return take_reserved(config, active, err);
+	if (config->pmu_mode == PMC_PMU_SHARED || has_older_sampler(active, config))
+		return share(config, active, err);
+	return take_idle_or_share(config, &users, active, err);
 }
 
-static int claim_first(struct pmc_config *config, struct pmc_roster *roster,
+static int claim_first(struct pmc_config *config, struct pmc_active_config *active,
 		       struct pmc_error *err)
 {
 	int ret;
 
 	filter_fails = false;
-	ret = take(config, roster, err);
-	if (ret || pmc_selftest(roster, &claim, &config->cpus))
+	ret = take(config, active, err);
+	if (ret || pmc_selftest(active, &claim, &config->cpus))
 		return ret;
 
 	if (claim.split == PMC_SPLIT_FILTERED) {
 		filter_fails = true;
 		claim.split = PMC_SPLIT_BRACKETED;
-		if (pmc_selftest(roster, &claim, &config->cpus))
-			return pmc_grant_hardware(config, &claim, roster, err);
+		if (pmc_selftest(active, &claim, &config->cpus))
+			return pmc_grant_hardware(config, &claim, active, err);
 	}
 	pmc_claim_release();
-	return pmc_withhold_hardware(config, PMC_REASON_BROKEN_PMU, &claim, roster, err);
+	return pmc_withhold_hardware(config, PMC_REASON_BROKEN_PMU, &claim, active, err);
 }
 
 /* Of those that have counters; with @direct, of those that asked for that mode. */
-static const struct pmc_session *oldest(const struct pmc_roster *roster, bool direct)
+static const struct pmc_ksession *oldest(const struct pmc_active_config *active, bool direct)
 {
-	const struct pmc_session *session;
+	const struct pmc_ksession *session;
 
-	pmc_for_each_session(session, roster)
+	pmc_for_each_session(session, active)
 		if (pmc_session_has_counters(session) &&
 		    (!direct || session->config.pmu_mode == PMC_PMU_DIRECT))
 			return session;
 	return NULL;
 }
 
-static int join_shared(struct pmc_config *config, struct pmc_roster *roster,
+static int join_shared(struct pmc_config *config, struct pmc_active_config *active,
 		       struct pmc_error *err)
 {
-	const struct pmc_session *first = oldest(roster, false);
+	const struct pmc_ksession *first = oldest(active, false);
 
 	if (config->pmu_mode == PMC_PMU_DIRECT)
 		return pmc_fail(err, -EBUSY,
@@ -306,15 +307,15 @@ static int join_shared(struct pmc_config *config, struct pmc_roster *roster,
 	if (config->pmu_mode == PMC_PMU_AUTO)
 		pmc_fail(&config->why_shared, 0, "%s (pid %d) shares it already",
 			 first->comm, first->pid);
-	return fit_for_sharing(config, err) ?: pmc_grant_hardware(config, &claim, roster, err) ?:
-	       pmc_shared_check(roster, err);
+	return fit_for_sharing(config, err) ?: pmc_grant_hardware(config, &claim, active, err) ?:
+	       pmc_perf_check(active, err);
 }
 
 /* One that wants to share goes along with the others, if it can change over after them. */
-static int join_reserved(struct pmc_config *config, struct pmc_roster *roster,
+static int join_reserved(struct pmc_config *config, struct pmc_active_config *active,
 			 struct pmc_error *err)
 {
-	const struct pmc_session *first = oldest(roster, true);
+	const struct pmc_ksession *first = oldest(active, true);
 	bool shares = config->pmu_mode == PMC_PMU_SHARED;
 
 	if (shares ? config->samples : fit_for_direct(config, err))
@@ -322,11 +323,11 @@ static int join_reserved(struct pmc_config *config, struct pmc_roster *roster,
 				"this needs the shared mode, but %s (pid %d) has the PMU in direct mode; stop that first",
 				first->comm, first->pid);
 	return (shares ? fit_for_sharing(config, err) : 0) ?:
-	       pmc_grant_hardware(config, &claim, roster, err);
+	       pmc_grant_hardware(config, &claim, active, err);
 }
 
 /* The engine has gone over to perf already, if that could serve the session better. */
-static int join_yielding(struct pmc_config *config, struct pmc_roster *roster,
+static int join_yielding(struct pmc_config *config, struct pmc_active_config *active,
 			 struct pmc_error *err)
 {
 	struct pmc_claim all = direct_claim(firmware, false);
@@ -337,9 +338,9 @@ static int join_yielding(struct pmc_config *config, struct pmc_roster *roster,
 		       pmc_fail(err, -EOPNOTSUPP,
 				"perf cannot take over the events of the sessions that run; use the automatic mode");
 	if (config->pmu_mode == PMC_PMU_AUTO)
-		return fit_for_yielding(config, err) ?: grant_yielding(config, &claim, roster, err);
+		return fit_for_yielding(config, err) ?: grant_yielding(config, &claim, active, err);
 
-	ret = fit_for_direct(config, err) ?: pmc_grant_hardware(config, &all, roster, err) ?:
+	ret = fit_for_direct(config, err) ?: pmc_grant_hardware(config, &all, active, err) ?:
 	      reserve(err);
 	if (!ret)
 		claim = all;
@@ -358,20 +359,20 @@ bool pmc_claim_hinders(const struct pmc_config *config)
 	       fit_for_yielding(config, &unused);
 }
 
-static int verify(const struct pmc_roster *roster, const struct cpumask *cpus,
+static int verify(const struct pmc_active_config *active, const struct cpumask *cpus,
 		  struct pmc_error *err)
 {
 	unsigned int turn;
 	int ret = 0;
 
-	for (turn = 0; claim.ops->verify && !ret && turn < roster->schedule.nr_turns; turn++)
-		ret = claim.ops->verify(&roster->schedule.plans[turn], cpus, err);
+	for (turn = 0; claim.ops->verify && !ret && turn < active->mux.nr_turns; turn++)
+		ret = claim.ops->verify(&active->mux.plans[turn], cpus, err);
 	return ret;
 }
 
 static u32 start_flags(const struct pmc_config *config)
 {
-	bool bracketed = claim.split == PMC_SPLIT_BRACKETED && pmc_tells_guests(config);
+	bool bracketed = claim.split == PMC_SPLIT_BRACKETED && pmc_splits_guests(config);
 
 	return (is_shared() ? PMC_START_PMU_SHARED : PMC_START_PMU_CLAIMED) | reservation_flags |
 	       (claim.yields ? PMC_START_PMU_YIELDS : 0) |
@@ -379,74 +380,75 @@ static u32 start_flags(const struct pmc_config *config)
 	       (bracketed ? PMC_START_GUEST_BRACKETED : 0);
 }
 
-static int get_counters(struct pmc_config *config, struct pmc_roster *roster,
+static int get_counters(struct pmc_config *config, struct pmc_active_config *active,
 			struct pmc_error *err)
 {
 	int ret;
 
 	if (!claim.ops)
-		ret = claim_first(config, roster, err);
+		ret = claim_first(config, active, err);
 	else if (is_shared())
-		ret = join_shared(config, roster, err);
+		ret = join_shared(config, active, err);
 	else if (reserved)
-		ret = join_reserved(config, roster, err);
+		ret = join_reserved(config, active, err);
 	else
-		ret = join_yielding(config, roster, err);
+		ret = join_yielding(config, active, err);
 	if (ret || !claim.ops)
 		return ret;
 
 	if (!is_shared())
 		config->why_shared.text[0] = '\0';
 	config->flags = start_flags(config);
-	return verify(roster, &config->cpus, err);
+	return verify(active, &config->cpus, err);
 }
 
-/* Settles what @session, the newest of @roster, is granted. A failure may leave a claim. */
-int pmc_claim_for(struct pmc_session *session, struct pmc_roster *roster, struct pmc_error *err)
+/* Settles what @session, the newest of @active, is granted. A failure may leave a claim. */
+int pmc_claim_for(struct pmc_ksession *session, struct pmc_active_config *active,
+		  struct pmc_error *err)
 {
 	struct pmc_config *config = &session->config;
 	int ret;
 
 	if (!pmc_engine.pmu->ops || !pmc_count_hardware(config, 0))
-		ret = pmc_withhold_hardware(config, PMC_REASON_NO_PMU, &claim, roster, err);
+		ret = pmc_withhold_hardware(config, PMC_REASON_NO_PMU, &claim, active, err);
 	else if (pmc_kvm_mediates())
-		ret = pmc_withhold_hardware(config, PMC_REASON_MEDIATED, &claim, roster, err);
+		ret = pmc_withhold_hardware(config, PMC_REASON_MEDIATED, &claim, active, err);
 	else
-		ret = get_counters(config, roster, err);
+		ret = get_counters(config, active, err);
 	pmc_grant_software(config);
-	if (pmc_arch_kvm.hook && !pmc_tells_guests(config))
+	if (pmc_arch_kvm.hook && !pmc_splits_guests(config))
 		config->flags |= PMC_START_GUESTS_MERGED;
 	return ret;
 }
 
 /* Those that cannot be told that their events wait are told that the PMU is gone. */
-static void go_without(struct pmc_roster *roster, const struct pmc_error *err)
+static void go_without(struct pmc_active_config *active, const struct pmc_error *err)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
 	pr_warn_once("no counters for the sessions that run: %s\n", err->text);
-	pmc_roster_plan(roster, &(struct pmc_claim) { }, NULL);
-	pmc_for_each_session(session, roster)
+	pmc_active_plan(active, &(struct pmc_claim) { }, NULL);
+	pmc_for_each_session(session, active)
 		if (pmc_session_has_counters(session) && !session->config.nr_waits)
 			WRITE_ONCE(session->flags, PMC_MARKER_PMU_TAKEN);
 }
 
 /* For the sessions that are left when one has gone. */
-void pmc_claim_keep(struct pmc_roster *roster)
+void pmc_claim_keep(struct pmc_active_config *active)
 {
 	struct pmc_error err;
 
-	if (pmc_roster_plan(roster, oldest(roster, false) ? &claim : &(struct pmc_claim) { }, &err))
-		go_without(roster, &err);
+	if (pmc_active_plan(active, oldest(active, false) ? &claim : &(struct pmc_claim) { }, &err))
+		go_without(active, &err);
 }
 
-/* Do the sessions of the roster in use need another claim than they have? */
-bool pmc_claim_is_outdated(const struct pmc_roster *roster)
+/* Do the sessions of the configuration in use need another claim than they have? */
+bool pmc_claim_is_outdated(const struct pmc_active_config *active)
 {
-	if (!oldest(roster, false))
+	if (!oldest(active, false))
 		return false;
 	if (reserved)
-		return !oldest(roster, true);
+		return !oldest(active, true);
 	return !claim.ops || (claim.yields && pmc_yield_is_due());
 }
 
@@ -454,33 +456,33 @@ bool pmc_claim_is_outdated(const struct pmc_roster *roster)
  * A group that was granted the watchdog's counter is left to perf's own rotation. Precise
  * samples go on without their raw records.
  */
-static int share_anew(struct pmc_roster *roster, struct pmc_error *err)
+static int renew_shared(struct pmc_active_config *active, struct pmc_error *err)
 {
 	struct pmc_claim perfs = shared_claim();
 	int ret = can_share(err);
 
 	if (ret)
 		return ret;
-	ret = pmc_roster_plan(roster, &perfs, err);
+	ret = pmc_active_plan(active, &perfs, err);
 	if (ret) {
 		perfs.counters = pmc_engine.pmu->counters;
-		ret = pmc_roster_plan(roster, &perfs, err);
+		ret = pmc_active_plan(active, &perfs, err);
 	}
-	ret = ret ?: pmc_shared_claim(roster, err);
+	ret = ret ?: pmc_perf_claim(active, err);
 	if (!ret)
 		claim = perfs;
 	return ret;
 }
 
-static bool take_idle_anew(struct pmc_roster *roster)
+static bool renew_idle(struct pmc_active_config *active)
 {
-	struct pmc_usage usage = survey(&roster->cpus);
-	struct pmc_claim idle = direct_claim(usage.perf | usage.firmware, true);
+	struct pmc_pmu_users users = find_users(&active->cpus);
+	struct pmc_claim idle = direct_claim(users.perf | users.firmware, true);
 	struct pmc_error unused;
 
-	if (usage.beyond_watchdog || pmc_demand_survey().any ||
-	    pmc_roster_plan(roster, &idle, &unused) ||
-	    pmc_nr_all_samplers(&roster->schedule.plans[0]) || pmc_yield_watch(roster, &unused))
+	if (users.beyond_watchdog || pmc_demand_count().any ||
+	    pmc_active_plan(active, &idle, &unused) ||
+	    pmc_nr_all_samplers(&active->mux.plans[0]) || pmc_yield_watch(active, &unused))
 		return false;
 	claim = idle;
 	return true;
@@ -490,19 +492,19 @@ static bool take_idle_anew(struct pmc_roster *roster)
  * Shares the PMU, in place of a yielding claim or of none. Where it cannot be shared
  * and perf has come, the sessions go without, until a later call finds idle counters.
  */
-void pmc_claim_anew(struct pmc_roster *roster)
+void pmc_claim_renew(struct pmc_active_config *active)
 {
 	struct pmc_error err;
 
-	if (!share_anew(roster, &err))
+	if (!renew_shared(active, &err))
 		return;
 	if (claim.yields && !pmc_yield_is_due())
-		pmc_claim_keep(roster);
-	else if (claim.ops || !take_idle_anew(roster))
-		go_without(roster, &err);
+		pmc_claim_keep(active);
+	else if (claim.ops || !renew_idle(active))
+		go_without(active, &err);
 }
 
-void pmc_claim_tidy(void)
+void pmc_claim_drop_unused(void)
 {
 	if (!claim.yields)
 		pmc_yield_unwatch();
@@ -511,11 +513,11 @@ void pmc_claim_tidy(void)
 void pmc_claim_release(void)
 {
 	if (is_shared())
-		pmc_shared_release();
+		pmc_perf_release();
 	if (reserved)
 		pmc_engine.pmu->ops->unreserve();
 	claim = (struct pmc_claim) { };
 	reserved = false;
 	reservation_flags = 0;
-	pmc_claim_tidy();
+	pmc_claim_drop_unused();
 }

@@ -5,19 +5,20 @@
 #include "module/core/error.h"
 
 struct pmc_config;
-struct pmc_roster;
-struct pmc_session;
+struct pmc_active_config;
+struct pmc_ksession;
 
-/* All under the engine's lock. They may sleep. These three plan @roster. */
-int pmc_claim_for(struct pmc_session *session, struct pmc_roster *roster, struct pmc_error *err);
-void pmc_claim_keep(struct pmc_roster *roster);
-void pmc_claim_anew(struct pmc_roster *roster);
+/* All under the engine's lock. They may sleep. These three plan @active. */
+int pmc_claim_for(struct pmc_ksession *session, struct pmc_active_config *active,
+		  struct pmc_error *err);
+void pmc_claim_keep(struct pmc_active_config *active);
+void pmc_claim_renew(struct pmc_active_config *active);
 
 bool pmc_claim_is_reserved(void);
-bool pmc_claim_is_outdated(const struct pmc_roster *roster);
+bool pmc_claim_is_outdated(const struct pmc_active_config *active);
 bool pmc_claim_hinders(const struct pmc_config *config);
-/* Once the CPUs follow a roster that has the present claim. */
-void pmc_claim_tidy(void);
+/* Once the CPUs follow a configuration that has the present claim. */
+void pmc_claim_drop_unused(void);
 /* Once no CPU has counters. */
 void pmc_claim_release(void);
 

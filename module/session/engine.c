@@ -3,7 +3,7 @@
  * The engine: what exists once for all sessions. The first builds the hooks and
  * the VM registry, and the last takes them down.
  *
- * Whenever a session joins or leaves, a new roster is drawn up beside the one in
+ * Whenever a session joins or leaves, a new configuration is drawn up beside the one in
  * use. Each CPU moves to it at a boundary, so the others lose no count. A worker does
  * the same when perf has come for the counters.
  */
@@ -25,27 +25,27 @@
 #include "module/sideband/mmap.h"
 
 /* How long entries and exits stay hooked after a guest's time has last needed them. */
-#define CROSSINGS_LEASE	(5 * HZ)
+#define ENTRY_EXIT_LEASE	(5 * HZ)
 /* How often the worker looks again at that, and for counters if there are none. */
 #define REVIEW_PERIOD	HZ
 
 struct pmc_engine pmc_engine __read_mostly = {
-	.subscribers = LIST_HEAD_INIT(pmc_engine.subscribers),
+	.sessions = LIST_HEAD_INIT(pmc_engine.sessions),
 };
 
 /* Inside a session's lock. */
 static DEFINE_MUTEX(engine_lock);
-static struct pmc_roster rosters[PMC_NR_ROSTERS];
-static const struct pmc_roster *present;	/* NULL without sessions */
+static struct pmc_active_config actives[PMC_NR_ACTIVE];
+static const struct pmc_active_config *current_config;	/* NULL without sessions */
 static u64 lease_end;	/* in jiffies; any CPU extends it */
 
-static struct pmc_roster *next_roster(const struct pmc_session *without)
+static struct pmc_active_config *next_config(const struct pmc_ksession *without)
 {
-	unsigned int index = present ? !present->index : 0;
+	unsigned int index = current_config ? !current_config->index : 0;
 
-	rosters[index].index = index;
-	pmc_roster_begin(&rosters[index], present, without);
-	return &rosters[index];
+	actives[index].index = index;
+	pmc_active_begin(&actives[index], current_config, without);
+	return &actives[index];
 }
 
 static bool has_lease(void)
@@ -53,83 +53,83 @@ static bool has_lease(void)
 	return time_before64(get_jiffies_64(), READ_ONCE(lease_end));
 }
 
-static bool needs_crossings(const struct pmc_roster *roster)
+static bool needs_entry_exit(const struct pmc_active_config *active)
 {
-	const struct pmc_schedule *schedule = &roster->schedule;
-	const struct pmc_session *session;
+	const struct pmc_mux *mux = &active->mux;
+	const struct pmc_ksession *session;
 	unsigned int turn;
 
-	if (!roster->shared && schedule->plans[0].nr_batched)
+	if (!active->shared && mux->plans[0].nr_batched)
 		return true;
-	pmc_for_each_session(session, roster)
+	pmc_for_each_session(session, active)
 		if (session->config.side_band & PMC_SIDE_EXITS)
 			return true;
-	for (turn = 0; roster->tells_guests && turn < schedule->nr_turns; turn++)
-		if (!schedule->plans[turn].timed || has_lease())
+	for (turn = 0; active->splits_guests && turn < mux->nr_turns; turn++)
+		if (!mux->plans[turn].timed || has_lease())
 			return true;
 	return false;
 }
 
-/* @roster may be NULL. */
-static unsigned int kvm_hooks_for(const struct pmc_roster *roster)
+/* @active may be NULL. */
+static unsigned int kvm_hooks_for(const struct pmc_active_config *active)
 {
-	if (!roster)
+	if (!active)
 		return 0;
-	return (roster->tells_guests ? PMC_HOOK_RUNS : 0) |
-	       (needs_crossings(roster) ? PMC_HOOK_CROSSINGS : 0);
+	return (active->splits_guests ? PMC_HOOK_KVM_RUN : 0) |
+	       (needs_entry_exit(active) ? PMC_HOOK_ENTRY_EXIT : 0);
 }
 
-static void hook_kvm_for_both(const struct pmc_roster *roster)
+static void hook_kvm_for_both(const struct pmc_active_config *active)
 {
-	pmc_kvm_hook(kvm_hooks_for(present) | kvm_hooks_for(roster));
+	pmc_kvm_hook(kvm_hooks_for(current_config) | kvm_hooks_for(active));
 }
 
-static void tell_mode(const struct pmc_roster *roster)
+static void publish_mode(const struct pmc_active_config *active)
 {
-	u32 mode = roster->shared ? PMC_MARKER_SHARED : roster->claim.ops ? PMC_MARKER_DIRECT : 0;
-	struct pmc_session *session;
+	u32 mode = active->shared ? PMC_MARKER_SHARED : active->claim.ops ? PMC_MARKER_DIRECT : 0;
+	struct pmc_ksession *session;
 
-	pmc_for_each_session(session, roster)
+	pmc_for_each_session(session, active)
 		WRITE_ONCE(session->mode, pmc_session_has_counters(session) ? mode : 0);
 }
 
-/* Returns when the CPUs moved. Nothing refers to the old roster afterwards. */
-static u64 follow(const struct pmc_roster *roster)
+/* Returns when the CPUs moved. Nothing refers to the old configuration afterwards. */
+static u64 apply(const struct pmc_active_config *active)
 {
-	hook_kvm_for_both(roster);
-	present = roster;
-	if (roster)
-		tell_mode(roster);
-	pmc_kvm_follow(roster);
-	return pmc_power_follow(roster);
+	hook_kvm_for_both(active);
+	current_config = active;
+	if (active)
+		publish_mode(active);
+	pmc_kvm_apply(active);
+	return pmc_cpus_apply(active);
 }
 
 static unsigned int hooks_for(const struct pmc_config *config)
 {
 	return (pmc_software_events(config) & BIT(PMC_SW_MIGRATIONS) ? PMC_HOOK_MIGRATIONS : 0) |
-	       (config->targets || config->side_band & PMC_SIDE_TASKS ? PMC_HOOK_BIRTHS : 0) |
+	       (config->targets || config->side_band & PMC_SIDE_TASKS ? PMC_HOOK_FORKS : 0) |
 	       (config->key == PMC_KEY_CGROUP ? PMC_HOOK_CGROUPS : 0);
 }
 
 /* So that a session which stays pays for none that has gone. Cannot fail for fewer. */
-static int fit_hooks(const struct pmc_roster *roster)
+static int update_hooks(const struct pmc_active_config *active)
 {
-	const struct pmc_session *session;
+	const struct pmc_ksession *session;
 	unsigned int hooks = 0;
 	u32 side_band = 0;
 
-	pmc_for_each_session(session, roster) {
+	pmc_for_each_session(session, active) {
 		hooks |= hooks_for(&session->config);
 		side_band |= session->config.side_band;
 	}
 	WRITE_ONCE(pmc_engine.side_band, side_band);
 	WRITE_ONCE(pmc_engine.cgroups, hooks & PMC_HOOK_CGROUPS);
 	if (!(side_band & PMC_SIDE_CODE))
-		pmc_code_detach();
+		pmc_mmap_detach();
 	return pmc_hooks_attach(hooks);
 }
 
-static int build(void)
+static int hooks_init(void)
 {
 	int ret;
 
@@ -143,7 +143,7 @@ static int build(void)
 	ret = pmc_kvm_attach();
 	if (ret)
 		goto err_detach_hooks;
-	ret = pmc_power_init();
+	ret = pmc_hotplug_init();
 	if (ret)
 		goto err_detach_kvm;
 	return 0;
@@ -157,39 +157,39 @@ err_detach_hooks:
 }
 
 /* No CPU counts. Once the hooks are gone and have returned, nothing reaches the registry. */
-static void dismantle(void)
+static void hooks_exit(void)
 {
-	pmc_code_detach();
-	pmc_power_exit();
+	pmc_mmap_detach();
+	pmc_hotplug_exit();
 	pmc_kvm_detach();
 	pmc_hooks_detach();
 	pmc_vms_exit();
 }
 
-static void shed_hooks(void)
+static void drop_unused_hooks(void)
 {
-	if (!present) {
-		dismantle();
+	if (!current_config) {
+		hooks_exit();
 		return;
 	}
-	fit_hooks(present);
-	pmc_kvm_hook(kvm_hooks_for(present));
+	update_hooks(current_config);
+	pmc_kvm_hook(kvm_hooks_for(current_config));
 }
 
-static int attach_hooks(struct pmc_config *config, const struct pmc_roster *roster,
+static int attach_hooks(struct pmc_config *config, const struct pmc_active_config *active,
 			struct pmc_error *err)
 {
-	int ret = present ? 0 : build();
+	int ret = current_config ? 0 : hooks_init();
 
 	if (!ret) {
-		if (config->side_band & PMC_SIDE_CODE && !pmc_code_attach())
+		if (config->side_band & PMC_SIDE_CODE && !pmc_mmap_attach())
 			config->side_band &= ~PMC_SIDE_CODE;
-		ret = fit_hooks(roster);
+		ret = update_hooks(active);
 		if (!ret) {
-			hook_kvm_for_both(roster);
+			hook_kvm_for_both(active);
 			return 0;
 		}
-		shed_hooks();
+		drop_unused_hooks();
 	}
 	if (ret == -ENOMEM)
 		return pmc_fail(err, ret, "no memory to hook the scheduler and KVM; try again");
@@ -203,33 +203,33 @@ static int admit(const struct pmc_config *config, struct pmc_error *err)
 	if ((config->samples || config->side_band) && security_locked_down(LOCKDOWN_PERF))
 		return pmc_fail(err, -EPERM,
 				"the kernel is locked down for confidentiality, and samples would show its addresses; count instead");
-	if (present && present->nr_sessions == PMC_MAX_SESSIONS)
+	if (current_config && current_config->nr_sessions == PMC_MAX_SESSIONS)
 		return pmc_fail(err, -EBUSY,
 				"pmcmod serves %d sessions already, the oldest for %s (pid %d); stop one first",
-				PMC_MAX_SESSIONS, present->sessions[0]->comm,
-				present->sessions[0]->pid);
-	if (present && present->sampler && config->samples)
+				PMC_MAX_SESSIONS, current_config->sessions[0]->comm,
+				current_config->sessions[0]->pid);
+	if (current_config && current_config->sampler && config->samples)
 		return pmc_fail(err, -EBUSY,
 				"%s (pid %d) is sampling, which one session can do at a time; stop that first",
-				present->sampler->comm, present->sampler->pid);
+				current_config->sampler->comm, current_config->sampler->pid);
 	return 0;
 }
 
 /* The events wait from the moment that a CPU leaves its counters until perf has them. */
 static void change_claim(void)
 {
-	struct pmc_roster *roster = next_roster(NULL);
+	struct pmc_active_config *active = next_config(NULL);
 
 	if (pmc_claim_is_reserved()) {
-		pmc_roster_plan(roster, &(struct pmc_claim) { }, NULL);
-		follow(roster);
+		pmc_active_plan(active, &(struct pmc_claim) { }, NULL);
+		apply(active);
 		pmc_sampling_release_interrupt();
 		pmc_claim_release();
-		roster = next_roster(NULL);
+		active = next_config(NULL);
 	}
-	pmc_claim_anew(roster);
-	follow(roster);
-	if (!roster->claim.yields)
+	pmc_claim_renew(active);
+	apply(active);
+	if (!active->claim.yields)
 		pmc_sampling_release_interrupt();
 }
 
@@ -237,34 +237,34 @@ static void review(struct work_struct *work);
 static DECLARE_DELAYED_WORK(review_work, review);
 
 /* Gives up what the sessions no longer need; the claim last, since perf may start at once. */
-static void tidy(void)
+static void drop_unused(void)
 {
-	if (present)
-		pmc_kvm_hook(kvm_hooks_for(present));
-	if (present && present->claim.ops)
-		pmc_claim_tidy();
+	if (current_config)
+		pmc_kvm_hook(kvm_hooks_for(current_config));
+	if (current_config && current_config->claim.ops)
+		pmc_claim_drop_unused();
 	else
 		pmc_claim_release();
 }
 
 /* After any change. */
-static void settle(void)
+static void reconfigure(void)
 {
-	tidy();
-	if (present && pmc_claim_is_outdated(present)) {
+	drop_unused();
+	if (current_config && pmc_claim_is_outdated(current_config)) {
 		change_claim();
-		tidy();
+		drop_unused();
 	}
-	if (present && (has_lease() || pmc_claim_is_outdated(present)))
+	if (current_config && (has_lease() || pmc_claim_is_outdated(current_config)))
 		queue_delayed_work(pmc_engine.workqueue, &review_work, REVIEW_PERIOD);
-	if (!present)
+	if (!current_config)
 		pmc_cpus_exit();
 }
 
 static void review(struct work_struct *work)
 {
 	mutex_lock(&engine_lock);
-	settle();
+	reconfigure();
 	mutex_unlock(&engine_lock);
 }
 
@@ -282,57 +282,57 @@ void pmc_engine_kick(void)
 }
 
 /* Some guest's cycles do not tell its time. */
-void pmc_engine_need_crossings(void)
+void pmc_need_entry_exit(void)
 {
 	bool had_lease = has_lease();
 
-	WRITE_ONCE(lease_end, get_jiffies_64() + CROSSINGS_LEASE);
+	WRITE_ONCE(lease_end, get_jiffies_64() + ENTRY_EXIT_LEASE);
 	if (!had_lease)
 		pmc_engine_kick();
 }
 
-static int join(struct pmc_session *session, struct pmc_error *err)
+static int join(struct pmc_ksession *session, struct pmc_error *err)
 {
 	struct pmc_config *config = &session->config;
-	struct pmc_roster *roster;
+	struct pmc_active_config *active;
 	int ret;
 
-	if (!present && pmc_cpus_init())
+	if (!current_config && pmc_cpus_init())
 		return pmc_fail(err, -ENOMEM, "no memory for the CPUs' state; try again");
 	if (pmc_claim_hinders(config)) {
 		change_claim();
-		tidy();
+		drop_unused();
 	}
-	roster = next_roster(NULL);
-	pmc_roster_add(roster, session);
-	ret = pmc_claim_for(session, roster, err) ?: attach_hooks(config, roster, err);
+	active = next_config(NULL);
+	pmc_active_add(active, session);
+	ret = pmc_claim_for(session, active, err) ?: attach_hooks(config, active, err);
 	if (ret)
 		return ret;
 	/* After the hooks: whether batches are safe depends on KVM's. */
-	ret = config->samples ? pmc_sampling_init(roster, err) : 0;
+	ret = config->samples ? pmc_sampling_init(active, err) : 0;
 	if (ret)
 		goto err_shed_hooks;
-	tell_mode(roster);
-	ret = pmc_session_open_stream(session, roster, err);
+	publish_mode(active);
+	ret = pmc_session_open_stream(session, active, err);
 	if (ret)
 		goto err_end_sampling;
 
 	/* VMs are found first, so that their threads have an owner from the outset. */
-	list_add_tail_rcu(&session->node, &pmc_engine.subscribers);
+	list_add_tail_rcu(&session->node, &pmc_engine.sessions);
 	pmc_kvm_announce();
-	follow(roster);
+	apply(active);
 	return 0;
 
 err_end_sampling:
 	if (config->samples)
 		pmc_sampling_exit();
 err_shed_hooks:
-	shed_hooks();
+	drop_unused_hooks();
 	return ret;
 }
 
 /* Narrows session->config to what is granted, gives it a stream, and starts counting. */
-int pmc_engine_join(struct pmc_session *session, struct pmc_error *err)
+int pmc_engine_join(struct pmc_ksession *session, struct pmc_error *err)
 {
 	int ret;
 
@@ -340,29 +340,29 @@ int pmc_engine_join(struct pmc_session *session, struct pmc_error *err)
 	if (!pmc_engine.pmu)
 		pmc_engine.pmu = pmc_arch_pmu();
 	ret = admit(&session->config, err) ?: join(session, err);
-	settle();
+	reconfigure();
 	mutex_unlock(&engine_lock);
 	return ret;
 }
 
 /* Returns the time of its last count. Nothing reaches the session afterwards. */
-u64 pmc_engine_leave(struct pmc_session *session)
+u64 pmc_engine_leave(struct pmc_ksession *session)
 {
-	struct pmc_roster *roster;
+	struct pmc_active_config *active;
 	u64 time;
 
 	mutex_lock(&engine_lock);
-	roster = next_roster(session);
-	if (roster->nr_sessions)
-		pmc_claim_keep(roster);
-	time = follow(roster->nr_sessions ? roster : NULL);
+	active = next_config(session);
+	if (active->nr_sessions)
+		pmc_claim_keep(active);
+	time = apply(active->nr_sessions ? active : NULL);
 	list_del_rcu(&session->node);
 	WRITE_ONCE(session->flags, session->flags | pmc_kvm_marker_flags());
 
-	shed_hooks();
+	drop_unused_hooks();
 	if (session->config.samples)
 		pmc_sampling_exit();
-	settle();
+	reconfigure();
 	mutex_unlock(&engine_lock);
 
 	synchronize_rcu();
@@ -370,14 +370,14 @@ u64 pmc_engine_leave(struct pmc_session *session)
 }
 
 /* Is it any session's target? */
-bool pmc_engine_follows(const struct task_struct *task)
+bool pmc_anyone_targets(const struct task_struct *task)
 {
-	const struct pmc_session *session;
+	const struct pmc_ksession *session;
 	bool follows = false;
 
 	rcu_read_lock();
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
-		follows |= pmc_session_follows(session, task);
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
+		follows |= pmc_session_targets(session, task);
 	rcu_read_unlock();
 	return follows;
 }
@@ -385,9 +385,9 @@ bool pmc_engine_follows(const struct task_struct *task)
 /* With interrupts off, which is RCU too. */
 void pmc_engine_broadcast(const struct pmc_record *record)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node)
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
 		pmc_session_post_lifetime(session, record);
 }
 

@@ -13,26 +13,26 @@ unsigned int pmc_count_hardware(const struct pmc_config *config, u32 with_flags)
 	return n;
 }
 
-/* As if the session were alone. The roster lends the room for that. */
+/* As if the session were alone. The configuration lends the room for that. */
 int pmc_grant_hardware(struct pmc_config *config, const struct pmc_claim *claim,
-		       struct pmc_roster *roster, struct pmc_error *err)
+		       struct pmc_active_config *active, struct pmc_error *err)
 {
-	const struct pmc_terms terms = { claim->counters, claim->split };
-	struct pmc_schedule *schedule = &roster->schedule;
+	const struct pmc_constraints constraints = { claim->counters, claim->split };
+	struct pmc_mux *mux = &active->mux;
 	int ret;
 
-	ret = pmc_schedule(schedule, pmc_engine.pmu->ops, &terms, config->events,
-			   config->nr_events, err);
+	ret = pmc_mux_schedule(mux, pmc_engine.pmu->ops, &constraints, config->events,
+			       config->nr_events, err);
 	if (ret)
 		return ret;
-	config->nr_turns = schedule->nr_turns > 1 ? schedule->nr_turns : 0;
+	config->nr_turns = mux->nr_turns > 1 ? mux->nr_turns : 0;
 	config->nr_waits = config->may_wait || config->nr_turns ||
 			   config->pmu_mode != PMC_PMU_DIRECT ? pmc_count_hardware(config, 0) : 0;
-	return pmc_roster_plan(roster, claim, err);
+	return pmc_active_plan(active, claim, err);
 }
 
 int pmc_withhold_hardware(struct pmc_config *config, enum pmc_reason reason,
-			  const struct pmc_claim *claim, struct pmc_roster *roster,
+			  const struct pmc_claim *claim, struct pmc_active_config *active,
 			  struct pmc_error *err)
 {
 	struct pmc_event *event;
@@ -44,7 +44,7 @@ int pmc_withhold_hardware(struct pmc_config *config, enum pmc_reason reason,
 	config->flags = 0;
 	config->nr_turns = 0;
 	config->nr_waits = 0;
-	return pmc_roster_plan(roster, claim, err);
+	return pmc_active_plan(active, claim, err);
 }
 
 void pmc_grant_software(struct pmc_config *config)

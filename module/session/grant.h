@@ -6,11 +6,11 @@
 
 unsigned int pmc_count_hardware(const struct pmc_config *config, u32 with_flags);
 
-/* The first two plan @roster, whose newest session has @config. */
+/* The first two plan @active, whose newest session has @config. */
 int pmc_grant_hardware(struct pmc_config *config, const struct pmc_claim *claim,
-		       struct pmc_roster *roster, struct pmc_error *err);
+		       struct pmc_active_config *active, struct pmc_error *err);
 int pmc_withhold_hardware(struct pmc_config *config, enum pmc_reason reason,
-			  const struct pmc_claim *claim, struct pmc_roster *roster,
+			  const struct pmc_claim *claim, struct pmc_active_config *active,
 			  struct pmc_error *err);
 void pmc_grant_software(struct pmc_config *config);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Has the CPUs follow a roster, through hotplug and suspend, until reboot. */
+/* Has the CPUs follow a configuration, through hotplug and suspend, until reboot. */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/reboot.h>
@@ -14,42 +14,42 @@
 #include "module/count/switch.h"
 #include "module/perf/events.h"
 
-/* Serializes changes of roster; hotplug is kept out by cpus_read_lock(). */
-static DEFINE_MUTEX(power_lock);
-static const struct pmc_roster *followed;
+/* Serializes changes of configuration; hotplug is kept out by cpus_read_lock(). */
+static DEFINE_MUTEX(apply_lock);
+static const struct pmc_active_config *applied;
 static bool rebooting;
 static enum cpuhp_state hotplug_state;
 
-static bool shares(const struct pmc_roster *roster, unsigned int cpu)
+static bool shares(const struct pmc_active_config *active, unsigned int cpu)
 {
-	return pmc_roster_has_cpu(roster, cpu) && roster->shared;
+	return pmc_active_has_cpu(active, cpu) && active->shared;
 }
 
 /* A CPU that is left without perf's events finds its PMU taken. */
 static void create_events(unsigned int cpu)
 {
 	if (!pmc_pmu_mediated())
-		pmc_shared_create(followed, cpu);
+		pmc_perf_create(applied, cpu);
 }
 
 static void add_rings(unsigned int cpu)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
-	if (!followed)
+	if (!applied)
 		return;
-	pmc_for_each_session(session, followed)
+	pmc_for_each_session(session, applied)
 		pmc_session_add_cpu(session, cpu);
 }
 
-static void follow(void *unused)
+static void apply(void *unused)
 {
-	pmc_cpu_follow(pmc_roster_has_cpu(followed, smp_processor_id()) ? followed : NULL);
+	pmc_cpu_apply(pmc_active_has_cpu(applied, smp_processor_id()) ? applied : NULL);
 }
 
 static bool is_concerned(int cpu, void *unused)
 {
-	return pmc_cpu_counts(cpu) || pmc_roster_has_cpu(followed, cpu);
+	return pmc_cpu_counts(cpu) || pmc_active_has_cpu(applied, cpu);
 }
 
 static void pause(void *unused)
@@ -57,84 +57,84 @@ static void pause(void *unused)
 	pmc_cpu_pause();
 }
 
-/* perf has no room for the events of both rosters, and is not called with interrupts off. */
-static void exchange_events(const struct pmc_roster *old, unsigned int cpu)
+/* perf has no room for the events of both configurations, and is not called with interrupts off. */
+static void exchange_events(const struct pmc_active_config *old, unsigned int cpu)
 {
-	pmc_shared_end_turns(old, cpu);
+	pmc_perf_stop_worker(old, cpu);
 	smp_call_function_single(cpu, pause, NULL, true);
-	pmc_shared_disable(old, cpu);
-	pmc_shared_enable(followed, cpu);
-	smp_call_function_single(cpu, follow, NULL, true);
+	pmc_perf_disable(old, cpu);
+	pmc_perf_enable(applied, cpu);
+	smp_call_function_single(cpu, apply, NULL, true);
 }
 
-static u64 move_cpus(const struct pmc_roster *roster)
+static u64 move_cpus(const struct pmc_active_config *active)
 {
-	const struct pmc_roster *old;
+	const struct pmc_active_config *old;
 	unsigned int cpu;
 	u64 time;
 
-	lockdep_assert_held(&power_lock);
+	lockdep_assert_held(&apply_lock);
 
 	cpus_read_lock();
-	old = followed;
-	followed = rebooting ? NULL : roster;
+	old = applied;
+	applied = rebooting ? NULL : active;
 
 	for_each_online_cpu(cpu) {
 		add_rings(cpu);
-		if (shares(followed, cpu))
+		if (shares(applied, cpu))
 			create_events(cpu);
 	}
 	for_each_online_cpu(cpu) {
-		if (shares(followed, cpu) && shares(old, cpu))
+		if (shares(applied, cpu) && shares(old, cpu))
 			exchange_events(old, cpu);
-		else if (shares(followed, cpu))
-			pmc_shared_enable(followed, cpu);
+		else if (shares(applied, cpu))
+			pmc_perf_enable(applied, cpu);
 	}
-	on_each_cpu_cond(is_concerned, follow, NULL, true);
+	on_each_cpu_cond(is_concerned, apply, NULL, true);
 	time = ktime_get_ns();
 	for_each_online_cpu(cpu)
 		if (shares(old, cpu))
-			pmc_shared_destroy(old, cpu);
+			pmc_perf_destroy(old, cpu);
 
 	cpus_read_unlock();
 	return time;
 }
 
-/* @roster may be NULL. Returns when the CPUs moved. May sleep. */
-u64 pmc_power_follow(const struct pmc_roster *roster)
+/* @active may be NULL. Returns when the CPUs moved. May sleep. */
+u64 pmc_cpus_apply(const struct pmc_active_config *active)
 {
 	u64 time;
 
-	mutex_lock(&power_lock);
-	time = move_cpus(roster);
-	mutex_unlock(&power_lock);
+	mutex_lock(&apply_lock);
+	time = move_cpus(active);
+	mutex_unlock(&apply_lock);
 	return time;
 }
 
 /* Each CPU gives its PMU back, and takes it again if it may. Nothing counts in between. */
-void pmc_power_restart_cpus(void)
+void pmc_cpus_restart(void)
 {
-	const struct pmc_roster *roster;
+	const struct pmc_active_config *active;
 
-	mutex_lock(&power_lock);
-	roster = followed;
-	if (roster && roster->claim.ops) {
+	mutex_lock(&apply_lock);
+	active = applied;
+	if (active && active->claim.ops) {
 		move_cpus(NULL);
-		move_cpus(roster);
+		move_cpus(active);
 	}
-	mutex_unlock(&power_lock);
+	mutex_unlock(&apply_lock);
 }
 
 /* The scheduler gives a CPU no ordinary task before this, or after the next. */
 static int cpu_coming(unsigned int cpu)
 {
 	add_rings(cpu);
-	if (shares(followed, cpu)) {
+	if (shares(applied, cpu)) {
 		create_events(cpu);
-		pmc_shared_enable(followed, cpu);
+		pmc_perf_enable(applied, cpu);
 	}
 	local_irq_disable();
-	follow(NULL);
+	apply(NULL);
 	local_irq_enable();
 	return 0;
 }
@@ -142,10 +142,10 @@ static int cpu_coming(unsigned int cpu)
 static int cpu_going(unsigned int cpu)
 {
 	local_irq_disable();
-	pmc_cpu_follow(NULL);
+	pmc_cpu_apply(NULL);
 	local_irq_enable();
-	if (shares(followed, cpu))
-		pmc_shared_destroy(followed, cpu);
+	if (shares(applied, cpu))
+		pmc_perf_destroy(applied, cpu);
 	return 0;
 }
 
@@ -155,15 +155,15 @@ static int cpu_going(unsigned int cpu)
  */
 static int last_cpu_suspending(void)
 {
-	pmc_cpu_follow(NULL);
+	pmc_cpu_apply(NULL);
 	return 0;
 }
 
 static void last_cpu_resuming(void)
 {
-	if (shares(followed, smp_processor_id()))
-		pmc_shared_restart(followed);
-	follow(NULL);
+	if (shares(applied, smp_processor_id()))
+		pmc_perf_restart(applied);
+	apply(NULL);
 }
 
 PMC_DEFINE_SYSCORE(suspend_ops, last_cpu_suspending, last_cpu_resuming);
@@ -172,10 +172,10 @@ PMC_DEFINE_SYSCORE(suspend_ops, last_cpu_suspending, last_cpu_resuming);
 static int system_rebooting(struct notifier_block *nb, unsigned long event,
 			    void *unused)
 {
-	mutex_lock(&power_lock);
+	mutex_lock(&apply_lock);
 	rebooting = true;
-	mutex_unlock(&power_lock);
-	pmc_power_follow(NULL);
+	mutex_unlock(&apply_lock);
+	pmc_cpus_apply(NULL);
 	return NOTIFY_DONE;
 }
 
@@ -183,7 +183,7 @@ static struct notifier_block reboot_notifier = {
 	.notifier_call = system_rebooting,
 };
 
-int pmc_power_init(void)
+int pmc_hotplug_init(void)
 {
 	int ret;
 
@@ -199,7 +199,7 @@ int pmc_power_init(void)
 	return 0;
 }
 
-void pmc_power_exit(void)
+void pmc_hotplug_exit(void)
 {
 	pmc_mediation_unwatch();
 	unregister_reboot_notifier(&reboot_notifier);

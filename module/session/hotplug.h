@@ -4,11 +4,11 @@
 
 #include <linux/types.h>
 
-struct pmc_roster;
+struct pmc_active_config;
 
-int pmc_power_init(void);
-void pmc_power_exit(void);
-u64 pmc_power_follow(const struct pmc_roster *roster);
-void pmc_power_restart_cpus(void);
+int pmc_hotplug_init(void);
+void pmc_hotplug_exit(void);
+u64 pmc_cpus_apply(const struct pmc_active_config *active);
+void pmc_cpus_restart(void);
 
 #endif /* PMC_SESSION_HOTPLUG_H */

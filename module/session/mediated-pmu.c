@@ -5,7 +5,7 @@
  * KVM settles that as it loads. Sessions that are under way then give the registers
  * back before modprobe returns, and have only their software events from then on.
  * The notifier must not wait for engine_lock, whose holder may be waiting to register
- * a notifier; so the claim and the roster stay as they are.
+ * a notifier; so the claim and the configuration stay as they are.
  */
 #include <linux/module.h>
 
@@ -13,7 +13,7 @@
 #include "mediated-pmu.h"
 #include "module/core/kvm.h"
 
-/* Outside power_lock. The notifier may run on several CPUs at once. */
+/* Outside apply_lock. The notifier may run on several CPUs at once. */
 static DEFINE_MUTEX(mediation_lock);
 static bool mediated;
 
@@ -37,7 +37,7 @@ static void follow_kvm(void)
 	before = mediated;
 	WRITE_ONCE(mediated, pmc_kvm_mediates());
 	if (mediated && !before)
-		pmc_power_restart_cpus();
+		pmc_cpus_restart();
 	mutex_unlock(&mediation_lock);
 }
 

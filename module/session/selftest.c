@@ -18,7 +18,7 @@
 #define MAX_INSTRUCTION_CYCLES	1000	/* allows for a trap on every access */
 #define ATTEMPTS		3	/* an NMI or SMI may spoil one */
 
-struct trial {
+struct selftest {
 	const struct pmc_claim *claim;
 	struct pmc_plan plan;
 	bool ran;	/* with all its counters */
@@ -27,42 +27,42 @@ struct trial {
 
 static void count_loop(void *data)
 {
-	struct trial *trial = data;
-	const struct pmc_pmu_ops *ops = trial->claim->ops;
+	struct selftest *test = data;
+	const struct pmc_pmu_ops *ops = test->claim->ops;
 	u64 first[PMC_MAX_COUNTERS], last[PMC_MAX_COUNTERS], waits[PMC_MAX_COUNTERS] = { };
 	unsigned int i;
 
-	if (trial->claim->yields && !pmc_yield_check(trial->claim))
+	if (test->claim->yields && !pmc_yield_check(test->claim))
 		return;
-	ops->start(&trial->plan, first);
+	ops->start(&test->plan, first);
 	for (i = 0; i < ROUNDS; i++)
 		OPTIMIZER_HIDE_VAR(i);
-	ops->stop(&trial->plan, last);
+	ops->stop(&test->plan, last);
 	/* A little later, for a clock that has not moved. */
 	if (ops->waits)
-		ops->waits(&trial->plan, local_clock() + TICK_NSEC, waits);
+		ops->waits(&test->plan, local_clock() + TICK_NSEC, waits);
 
-	trial->ran = !memchr_inv(waits, 0, sizeof(waits));
-	for (i = 0; i < trial->plan.nr_counters; i++)
-		trial->counts[i] = (last[i] - first[i]) & trial->plan.hardware_mask;
+	test->ran = !memchr_inv(waits, 0, sizeof(waits));
+	for (i = 0; i < test->plan.nr_counters; i++)
+		test->counts[i] = (last[i] - first[i]) & test->plan.hardware_mask;
 }
 
-static void run(struct trial *trial, const struct cpumask *cpus)
+static void run_test(struct selftest *test, const struct cpumask *cpus)
 {
-	const struct pmc_roster *roster = trial->plan.roster;
+	const struct pmc_active_config *active = test->plan.active;
 	unsigned int cpu;
 
 	cpus_read_lock();
 	cpu = cpumask_first_and(cpus, cpu_online_mask);
-	if (cpu < nr_cpu_ids && (!roster->shared || pmc_shared_open_trial(&trial->plan, cpu)))
-		smp_call_function_single(cpu, count_loop, trial, true);
-	if (cpu < nr_cpu_ids && roster->shared)
-		pmc_shared_destroy(roster, cpu);
+	if (cpu < nr_cpu_ids && (!active->shared || pmc_perf_open_trial(&test->plan, cpu)))
+		smp_call_function_single(cpu, count_loop, test, true);
+	if (cpu < nr_cpu_ids && active->shared)
+		pmc_perf_destroy(active, cpu);
 	cpus_read_unlock();
 }
 
 /* Nothing is held against a PMU whose counters others are using. */
-static bool passes(const struct pmc_roster *roster, const struct pmc_claim *claim,
+static bool passes(const struct pmc_active_config *active, const struct pmc_claim *claim,
 		   const struct cpumask *cpus)
 {
 	const struct pmc_pmu *pmu = pmc_engine.pmu;
@@ -70,44 +70,44 @@ static bool passes(const struct pmc_roster *roster, const struct pmc_claim *clai
 		{ .config = pmu->instructions, .domains = BIT(PMC_HOST) },
 		{ .config = pmu->cycles, .domains = PMC_DOMAIN_ALL, .flags = PMC_EVENT_F_MERGED },
 	};
-	static struct trial trial;	/* too large for the stack */
+	static struct selftest test;	/* too large for the stack */
 	u64 instructions, cycles;
 	struct pmc_error unused;
 	unsigned int i;
 
-	trial.claim = claim;
-	trial.ran = false;
-	trial.plan.terms = (struct pmc_terms) { claim->counters, claim->split };
+	test.claim = claim;
+	test.ran = false;
+	test.plan.constraints = (struct pmc_constraints) { claim->counters, claim->split };
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
 		events[i].type = PMC_EVENT_HARDWARE;
 		events[i].counters = pmu->counters;
 		events[i].modes = PMC_MODE_ALL;
 	}
-	if (pmu->ops->plan(&trial.plan, events, ARRAY_SIZE(events), &unused))
+	if (pmu->ops->plan(&test.plan, events, ARRAY_SIZE(events), &unused))
 		return true;
-	trial.plan.roster = roster;
-	trial.plan.hardware_mask = pmc_hardware_mask(pmu);
-	run(&trial, cpus);
-	if (!trial.ran)
+	test.plan.active = active;
+	test.plan.hardware_mask = pmc_hardware_mask(pmu);
+	run_test(&test, cpus);
+	if (!test.ran)
 		return true;
 
-	for (i = 0; i < trial.plan.nr_counters; i++)
-		if (trial.plan.counters[i].guest_only && trial.counts[i])
+	for (i = 0; i < test.plan.nr_counters; i++)
+		if (test.plan.counters[i].guest_only && test.counts[i])
 			return false;
-	instructions = trial.counts[events[0].slot - PMC_COUNTER_SLOT(0)];
-	cycles = trial.counts[events[1].slot - PMC_COUNTER_SLOT(0)];
+	instructions = test.counts[events[0].slot - PMC_COUNTER_SLOT(0)];
+	cycles = test.counts[events[1].slot - PMC_COUNTER_SLOT(0)];
 	return instructions >= ROUNDS && instructions <= ROUNDS * MAX_ROUND_INSTRUCTIONS &&
 	       cycles && cycles <= instructions * MAX_INSTRUCTION_CYCLES;
 }
 
-/* On one of @cpus. @claim is for @roster, which nothing follows yet. */
-bool pmc_selftest(const struct pmc_roster *roster, const struct pmc_claim *claim,
+/* On one of @cpus. @claim is for @active, which nothing follows yet. */
+bool pmc_selftest(const struct pmc_active_config *active, const struct pmc_claim *claim,
 		  const struct cpumask *cpus)
 {
 	unsigned int i;
 
 	for (i = 0; i < ATTEMPTS; i++)
-		if (passes(roster, claim, cpus))
+		if (passes(active, claim, cpus))
 			return true;
 	return false;
 }

@@ -4,7 +4,7 @@
 
 #include "module/core/active-config.h"
 
-bool pmc_selftest(const struct pmc_roster *roster, const struct pmc_claim *claim,
+bool pmc_selftest(const struct pmc_active_config *active, const struct pmc_claim *claim,
 		  const struct cpumask *cpus);
 
 #endif /* PMC_SESSION_SELFTEST_H */

@@ -31,10 +31,10 @@ static void free_stream(struct pmc_stream *stream)
 
 	if (!stream)
 		return;
-	pmc_reader_destroy(&stream->reader);
+	pmc_consumer_destroy(&stream->consumer);
 	pmc_ring_destroy(&stream->lifetimes);
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
-		pmc_ledger_destroy(stream->ledgers[cpu]);
+		pmc_session_cpu_destroy(stream->cpus[cpu]);
 	kvfree(stream->rings);
 	atomic_long_sub(stream->pages, &ring_pages);
 	kfree(stream);
@@ -44,7 +44,8 @@ static void free_stream(struct pmc_stream *stream)
 static int add_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsigned int first,
 		    unsigned int cpu, u32 size)
 {
-	return first ? pmc_ring_init(ring, &stream->reader, first + cpu, size, cpu_to_node(cpu)) : 0;
+	return first ? pmc_ring_init(ring, &stream->consumer, first + cpu, size, cpu_to_node(cpu)) :
+		       0;
 }
 
 static void publish_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsigned int first,
@@ -57,32 +58,32 @@ static void publish_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsig
 }
 
 /* Its first marker is number 0, whenever it comes. */
-static int add_ledger(struct pmc_session *session, unsigned int cpu, u64 time)
+static int add_scpu(struct pmc_ksession *session, unsigned int cpu, u64 time)
 {
 	const struct pmc_config *config = &session->config;
 	struct pmc_stream *stream = session->stream;
 	struct pmc_ring_page *page = stream->lifetimes.page;
 	u32 size = config->ring_size;
-	struct pmc_ledger *ledger;
+	struct pmc_session_cpu *scpu;
 
-	ledger = pmc_ledger_create(&stream->reader, cpu, size, nr_values(config));
-	if (!ledger || add_ring(stream, &ledger->samples, config->first_sample_ring, cpu, size) ||
-	    add_ring(stream, &ledger->side, config->first_side_ring, cpu, size) ||
+	scpu = pmc_session_cpu_create(&stream->consumer, cpu, size, nr_values(config));
+	if (!scpu || add_ring(stream, &scpu->samples, config->first_sample_ring, cpu, size) ||
+	    add_ring(stream, &scpu->side, config->first_side_ring, cpu, size) ||
 	    (config->samples && pmc_batches_add_cpu(cpu))) {
-		pmc_ledger_destroy(ledger);
+		pmc_session_cpu_destroy(scpu);
 		return -ENOMEM;
 	}
-	ledger->targets = config->targets;
-	ledger->key = config->key;
+	scpu->targets = config->targets;
+	scpu->key = config->key;
 	local_irq_disable();
-	pmc_ledger_flush(ledger, 0, time, READ_ONCE(session->mode));
+	pmc_session_cpu_flush(scpu, 0, time, READ_ONCE(session->mode));
 	local_irq_enable();
 
-	publish_ring(stream, &ledger->samples, config->first_sample_ring, cpu);
-	publish_ring(stream, &ledger->side, config->first_side_ring, cpu);
-	publish_ring(stream, &ledger->ring, PMC_CPU_RING(0), cpu);
-	/* Pairs with the acquire in pmc_session_ledger(). */
-	smp_store_release(&stream->ledgers[cpu], ledger);
+	publish_ring(stream, &scpu->samples, config->first_sample_ring, cpu);
+	publish_ring(stream, &scpu->side, config->first_side_ring, cpu);
+	publish_ring(stream, &scpu->ring, PMC_CPU_RING(0), cpu);
+	/* Pairs with the acquire in pmc_session_on(). */
+	smp_store_release(&stream->cpus[cpu], scpu);
 	/* Pairs with the reader's acquire, after which it maps them. */
 	smp_store_release(&page->nr_cpus, page->nr_cpus + 1);
 	return 0;
@@ -108,15 +109,15 @@ static struct pmc_stream *alloc_stream(struct pmc_config *config)
 {
 	struct pmc_stream *stream;
 
-	stream = kmalloc(struct_size(stream, ledgers, nr_cpu_ids), PMC_GFP);
+	stream = kmalloc(struct_size(stream, cpus, nr_cpu_ids), PMC_GFP);
 	if (!stream)
 		return NULL;
 
 	raw_spin_lock_init(&stream->lifetimes_lock);
 	stream->nr_rings = number_rings(config);
 	stream->rings = kvmalloc_array(stream->nr_rings, sizeof(*stream->rings), PMC_GFP);
-	if (pmc_reader_init(&stream->reader, stream->nr_rings) || !stream->rings ||
-	    pmc_ring_init(&stream->lifetimes, &stream->reader,
+	if (pmc_consumer_init(&stream->consumer, stream->nr_rings) || !stream->rings ||
+	    pmc_ring_init(&stream->lifetimes, &stream->consumer,
 			  PMC_LIFETIME_RING, PMC_LIFETIME_RING_SIZE,
 			  NUMA_NO_NODE)) {
 		free_stream(stream);
@@ -126,9 +127,9 @@ static struct pmc_stream *alloc_stream(struct pmc_config *config)
 	return stream;
 }
 
-struct pmc_session *pmc_session_create(void)
+struct pmc_ksession *pmc_session_create(void)
 {
-	struct pmc_session *session = kvmalloc(sizeof(*session), PMC_GFP);
+	struct pmc_ksession *session = kvmalloc(sizeof(*session), PMC_GFP);
 
 	if (!session)
 		return NULL;
@@ -139,7 +140,7 @@ struct pmc_session *pmc_session_create(void)
 }
 
 /* The file is being released, so no command runs and no mapping is left. */
-void pmc_session_destroy(struct pmc_session *session)
+void pmc_session_destroy(struct pmc_ksession *session)
 {
 	mutex_lock(&session->lock);
 	if (session->running)
@@ -154,7 +155,7 @@ void pmc_session_destroy(struct pmc_session *session)
 	kvfree(session);
 }
 
-void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record)
+void pmc_session_post_lifetime(struct pmc_ksession *session, const struct pmc_record *record)
 {
 	struct pmc_stream *stream = session->stream;
 	unsigned long flags;
@@ -165,34 +166,34 @@ void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_rec
 }
 
 struct flush {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 	u64 time;
 	bool marker_lost;
 };
 
-static void flush_ledger(struct flush *flush, unsigned int cpu)
+static void flush_scpu(struct flush *flush, unsigned int cpu)
 {
-	struct pmc_session *session = flush->session;
-	struct pmc_ledger *ledger = pmc_session_ledger(session, cpu);
+	struct pmc_ksession *session = flush->session;
+	struct pmc_session_cpu *scpu = pmc_session_on(session, cpu);
 	u32 flags = READ_ONCE(session->flags) | READ_ONCE(session->mode) |
 		    (READ_ONCE(session->cpu_missed) ? PMC_MARKER_CPU_MISSED : 0);
 
-	if (!ledger)
+	if (!scpu)
 		return;
 	if (session->running)
-		ledger->flags |= pmc_kvm_marker_flags();
-	if (!pmc_ledger_flush(ledger, session->sequence, flush->time, flags))
+		scpu->flags |= pmc_kvm_marker_flags();
+	if (!pmc_session_cpu_flush(scpu, session->sequence, flush->time, flags))
 		WRITE_ONCE(flush->marker_lost, true);
 }
 
 static void flush_this_cpu(void *data)
 {
 	pmc_cpu_checkpoint();
-	flush_ledger(data, smp_processor_id());
+	flush_scpu(data, smp_processor_id());
 }
 
 /* Returns false if a marker was lost. */
-static bool flush_all(struct pmc_session *session)
+static bool flush_all(struct pmc_ksession *session)
 {
 	struct flush flush = {
 		.session = session,
@@ -205,19 +206,19 @@ static bool flush_all(struct pmc_session *session)
 		on_each_cpu_mask(&session->config.cpus, flush_this_cpu, &flush,
 				 true);
 
-	/* Nothing charges the other ledgers, so this CPU can do them. */
+	/* Nothing charges the other CPUs, so this CPU can do them. */
 	for_each_cpu(cpu, &session->config.cpus) {
 		if (session->running && cpu_online(cpu))
 			continue;
 		local_irq_disable();
-		flush_ledger(&flush, cpu);
+		flush_scpu(&flush, cpu);
 		local_irq_enable();
 	}
 	cpus_read_unlock();
 	return !flush.marker_lost;
 }
 
-int pmc_session_flush(struct pmc_session *session, struct pmc_error *err)
+int pmc_session_flush(struct pmc_ksession *session, struct pmc_error *err)
 {
 	lockdep_assert_held(&session->lock);
 
@@ -259,27 +260,27 @@ static int reserve_pages(unsigned long pages, struct pmc_error *err)
 	return -ENOMEM;
 }
 
-void pmc_session_add_cpu(struct pmc_session *session, unsigned int cpu)
+void pmc_session_add_cpu(struct pmc_ksession *session, unsigned int cpu)
 {
 	unsigned long pages = pages_per_cpu(&session->config);
 	struct mem_cgroup *previous;
 	struct pmc_error unused;
 	int ret;
 
-	if (!cpumask_test_cpu(cpu, &session->config.cpus) || pmc_session_ledger(session, cpu) ||
+	if (!cpumask_test_cpu(cpu, &session->config.cpus) || pmc_session_on(session, cpu) ||
 	    READ_ONCE(session->cpu_missed))
 		return;
 	ret = reserve_pages(pages, &unused);
 	if (!ret) {
 		session->stream->pages += pages;
 		previous = set_active_memcg(session->memcg);
-		ret = add_ledger(session, cpu, ktime_get_ns());
+		ret = add_scpu(session, cpu, ktime_get_ns());
 		set_active_memcg(previous);
 	}
 	WRITE_ONCE(session->cpu_missed, !!ret);
 }
 
-static int make_stream(struct pmc_session *session, struct pmc_error *err)
+static int make_stream(struct pmc_ksession *session, struct pmc_error *err)
 {
 	struct pmc_config *config = &session->config;
 	const struct cpumask *among = config->online_rings ? cpu_online_mask : cpu_possible_mask;
@@ -297,7 +298,7 @@ static int make_stream(struct pmc_session *session, struct pmc_error *err)
 	session->stream = alloc_stream(config);
 	ret = session->stream ? 0 : -ENOMEM;
 	for_each_cpu_and(cpu, &config->cpus, among)
-		ret = ret ?: add_ledger(session, cpu, time);
+		ret = ret ?: add_scpu(session, cpu, time);
 	if (!ret) {
 		session->stream->pages = pages;
 		return 0;
@@ -309,10 +310,10 @@ static int make_stream(struct pmc_session *session, struct pmc_error *err)
 			"no memory for the rings, on the host or in this cgroup; ask for smaller ones");
 }
 
-int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster *roster,
+int pmc_session_open_stream(struct pmc_ksession *session, const struct pmc_active_config *active,
 			    struct pmc_error *err)
 {
-	u32 least = pmc_ledger_least_ring(nr_values(&session->config));
+	u32 least = pmc_accounts_min_ring(nr_values(&session->config));
 	int ret;
 
 	if (session->config.ring_size < least)
@@ -323,12 +324,12 @@ int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster
 	ret = make_stream(session, err);
 	cpus_read_unlock();
 	if (!ret && session->config.side_band & PMC_SIDE_PROGRAM)
-		pmc_side_program(session, roster);
+		pmc_sideband_program(session, active);
 	return ret;
 }
 
 /* Starts counting as session->config says, and narrows that to what is granted. */
-int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
+int pmc_session_start(struct pmc_ksession *session, struct pmc_error *err)
 {
 	int ret;
 
@@ -346,7 +347,7 @@ int pmc_session_start(struct pmc_session *session, struct pmc_error *err)
 	return 0;
 }
 
-void pmc_session_stop(struct pmc_session *session)
+void pmc_session_stop(struct pmc_ksession *session)
 {
 	lockdep_assert_held(&session->lock);
 
@@ -354,21 +355,21 @@ void pmc_session_stop(struct pmc_session *session)
 	session->running = false;
 }
 
-void pmc_session_stats(struct pmc_session *session, struct pmc_stats *stats)
+void pmc_session_stats(struct pmc_ksession *session, struct pmc_kstats *stats)
 {
 	const struct pmc_stream *stream = session->stream;
 	unsigned int cpu;
 
-	*stats = (struct pmc_stats) {
+	*stats = (struct pmc_kstats) {
 		.lost = READ_ONCE(stream->lifetimes.page->lost),
 	};
 	for_each_cpu(cpu, &session->config.cpus) {
-		const struct pmc_ledger *ledger = pmc_session_ledger(session, cpu);
+		const struct pmc_session_cpu *scpu = pmc_session_on(session, cpu);
 
-		if (!ledger)
+		if (!scpu)
 			continue;
-		stats->accounts = pmc_ledger_capacity(ledger);
-		stats->evictions += READ_ONCE(ledger->evictions);
-		stats->unattributed += READ_ONCE(ledger->unattributed);
+		stats->accounts = pmc_accounts_capacity(scpu);
+		stats->evictions += READ_ONCE(scpu->evictions);
+		stats->unattributed += READ_ONCE(scpu->unattributed);
 	}
 }

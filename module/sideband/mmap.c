@@ -25,14 +25,14 @@
 /* More than a module's name has. A longer one of a function is cut. */
 #define NAME_ROOM 128
 
-struct map_draft {
+struct map_buffer {
 	struct pmc_record_map record;
 	struct pmc_map_user user;
 	char text[PATH_MAX];
 };
 
 /* A kprobe's handler is not preempted, and this one runs only in a task. */
-static struct map_draft __percpu *drafts;
+static struct map_buffer __percpu *buffers;
 
 /* @text follows the record, in room that is a whole number of values. */
 static void end_with_text(struct pmc_record *header, char *text)
@@ -44,45 +44,45 @@ static void end_with_text(struct pmc_record *header, char *text)
 	header->size += size;
 }
 
-static void describe_file(struct map_draft *draft, const struct vm_area_struct *vma)
+static void describe_file(struct map_buffer *buf, const struct vm_area_struct *vma)
 {
 	const struct inode *inode = file_inode(vma->vm_file);
 
-	draft->record.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
-	draft->record.inode = inode->i_ino;
-	draft->record.major = MAJOR(inode->i_sb->s_dev);
-	draft->record.minor = MINOR(inode->i_sb->s_dev);
-	if (!pmc_path_of(vma->vm_file, draft->text, sizeof(draft->text)))
-		draft->record.header.misc = PMC_MAP_NAME_ONLY;
+	buf->record.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+	buf->record.inode = inode->i_ino;
+	buf->record.major = MAJOR(inode->i_sb->s_dev);
+	buf->record.minor = MINOR(inode->i_sb->s_dev);
+	if (!pmc_path_of(vma->vm_file, buf->text, sizeof(buf->text)))
+		buf->record.header.misc = PMC_MAP_NAME_ONLY;
 }
 
 static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = pmc_arch_first_argument(regs);
-	struct map_draft *draft = this_cpu_ptr(drafts);
+	struct map_buffer *buf = this_cpu_ptr(buffers);
 	const char *name = NULL;
 
 	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
 		return 0;
 
-	draft->record = (struct pmc_record_map) {
-		.header = { PMC_RECORD_MAP, offsetof(struct map_draft, text) },
+	buf->record = (struct pmc_record_map) {
+		.header = { PMC_RECORD_MAP, offsetof(struct map_buffer, text) },
 		.time = ktime_get_mono_fast_ns(),
 		.start = vma->vm_start,
 		.size = vma->vm_end - vma->vm_start,
 		.pid = current->tgid,
 		.tid = current->pid,
 	};
-	draft->user.uid = from_kuid(&init_user_ns, current_fsuid());
+	buf->user.uid = from_kuid(&init_user_ns, current_fsuid());
 	if (vma->vm_file) {
-		describe_file(draft, vma);
+		describe_file(buf, vma);
 	} else {
 		if (vma->vm_ops && vma->vm_ops->name)
 			name = vma->vm_ops->name(vma);
-		strscpy(draft->text, name ?: "", sizeof(draft->text));
+		strscpy(buf->text, name ?: "", sizeof(buf->text));
 	}
-	end_with_text(&draft->record.header, draft->text);
-	pmc_side_post(PMC_SIDE_CODE, current, &draft->record.header);
+	end_with_text(&buf->record.header, buf->text);
+	pmc_sideband_post(PMC_SIDE_CODE, current, &buf->record.header);
 	return 0;
 }
 
@@ -91,17 +91,17 @@ static void post_code(const void *start, u64 size, const char *name, u16 misc)
 	struct {
 		struct pmc_record_module record;
 		char name[NAME_ROOM];
-	} draft;
+	} buf;
 
-	draft.record = (struct pmc_record_module) {
-		.header = { PMC_RECORD_MODULE, sizeof(draft.record), 0, misc },
+	buf.record = (struct pmc_record_module) {
+		.header = { PMC_RECORD_MODULE, sizeof(buf.record), 0, misc },
 		.time = ktime_get_mono_fast_ns(),
 		.start = (unsigned long)start,
 		.size = size,
 	};
-	strscpy(draft.name, name, sizeof(draft.name));
-	end_with_text(&draft.record.header, draft.name);
-	pmc_side_post(PMC_SIDE_CODE, NULL, &draft.record.header);
+	strscpy(buf.name, name, sizeof(buf.name));
+	end_with_text(&buf.record.header, buf.name);
+	pmc_sideband_post(PMC_SIDE_CODE, NULL, &buf.record.header);
 }
 
 static void post_function(const void *start, u32 size, const char *name, bool gone)
@@ -157,17 +157,17 @@ static struct notifier_block module_notifier = {
 	.notifier_call = module_changed,
 };
 
-static void free_drafts(void)
+static void free_buffers(void)
 {
-	free_percpu(drafts);
-	drafts = NULL;
+	free_percpu(buffers);
+	buffers = NULL;
 }
 
 static struct kprobe *kprobes[] = { &map_kprobe, &function_kprobe, &program_kprobe };
 
-bool pmc_code_attach(void)
+bool pmc_mmap_attach(void)
 {
-	if (drafts)
+	if (buffers)
 		return true;
 	map_kprobe = (struct kprobe) {
 		.symbol_name = "perf_event_mmap",
@@ -181,20 +181,20 @@ bool pmc_code_attach(void)
 		.symbol_name = "perf_event_bpf_event",
 		.pre_handler = program_changed,
 	};
-	drafts = pmc_alloc_percpu(struct map_draft);
-	if (!drafts || register_kprobes(kprobes, ARRAY_SIZE(kprobes))) {
-		free_drafts();
+	buffers = pmc_alloc_percpu(struct map_buffer);
+	if (!buffers || register_kprobes(kprobes, ARRAY_SIZE(kprobes))) {
+		free_buffers();
 		return false;
 	}
 	register_module_notifier(&module_notifier);
 	return true;
 }
 
-void pmc_code_detach(void)
+void pmc_mmap_detach(void)
 {
-	if (!drafts)
+	if (!buffers)
 		return;
 	unregister_module_notifier(&module_notifier);
 	unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
-	free_drafts();
+	free_buffers();
 }

@@ -5,7 +5,7 @@
 #include <linux/types.h>
 
 /* They may sleep. The second does nothing unless the first has succeeded. */
-bool pmc_code_attach(void);
-void pmc_code_detach(void);
+bool pmc_mmap_attach(void);
+void pmc_mmap_detach(void);
 
 #endif /* PMC_SIDEBAND_MMAP_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The side band: what a reader needs to make sense of samples, and a trace of
+ * The sideband: what a reader needs to make sense of samples, and a trace of
  * switches and VM exits.
  *
  * Without a task's records its samples have no names, so the traces, which can
@@ -15,34 +15,34 @@
 #include "module/count/switch.h"
 #include "sideband.h"
 
-static struct pmc_ledger *this_ledger(struct pmc_session *session)
+static struct pmc_session_cpu *this_scpu(struct pmc_ksession *session)
 {
-	return pmc_session_ledger(session, smp_processor_id());
+	return pmc_session_on(session, smp_processor_id());
 }
 
 /* A task may start or map its code on any CPU, and then run on the session's. */
-void pmc_side_post(u32 wanted_by, const struct task_struct *task,
-		   const struct pmc_record *record)
+void pmc_sideband_post(u32 wanted_by, const struct task_struct *task,
+		       const struct pmc_record *record)
 {
-	struct pmc_session *session;
-	struct pmc_ledger *ledger;
+	struct pmc_ksession *session;
+	struct pmc_session_cpu *scpu;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node) {
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node) {
 		if (!(session->config.side_band & wanted_by) ||
-		    (task && !pmc_session_follows(session, task)))
+		    (task && !pmc_session_targets(session, task)))
 			continue;
-		ledger = task ? this_ledger(session) : NULL;
-		if (!ledger)
+		scpu = task ? this_scpu(session) : NULL;
+		if (!scpu)
 			pmc_session_post_lifetime(session, record);
-		else if (!pmc_ring_post(&ledger->side, record))
-			WRITE_ONCE(ledger->tasks_lost, ledger->tasks_lost + 1);
+		else if (!pmc_ring_post(&scpu->side, record))
+			WRITE_ONCE(scpu->tasks_lost, scpu->tasks_lost + 1);
 	}
 	local_irq_restore(flags);
 }
 
-void pmc_side_task(enum pmc_record_type type, struct task_struct *task, const char *comm)
+void pmc_sideband_task(enum pmc_record_type type, struct task_struct *task, const char *comm)
 {
 	struct pmc_record_task record;
 	struct task_struct *parent;
@@ -66,42 +66,42 @@ void pmc_side_task(enum pmc_record_type type, struct task_struct *task, const ch
 	if (type == PMC_RECORD_EXIT && !atomic_read(&task->signal->live))
 		record.header.misc = PMC_TASK_LAST;
 	strscpy_pad(record.comm, comm, sizeof(record.comm));
-	pmc_side_post(PMC_SIDE_TASKS, task, &record.header);
+	pmc_sideband_post(PMC_SIDE_TASKS, task, &record.header);
 }
 
-static void *reserve_trace(struct pmc_ledger *ledger, u32 size, u64 *lost)
+static void *reserve_trace(struct pmc_session_cpu *scpu, u32 size, u64 *lost)
 {
-	void *place = pmc_ring_reserve_or_drop(&ledger->side, size, ledger->side.size / 4);
+	void *place = pmc_ring_reserve_or_drop(&scpu->side, size, scpu->side.size / 4);
 
 	if (!place)
 		WRITE_ONCE(*lost, *lost + 1);
 	return place;
 }
 
-static void add_to_stint(struct pmc_tap tap, const struct pmc_charge *bill)
+static void add_since_switch(struct pmc_subscriber sub, const struct pmc_delta *delta)
 {
-	const u8 *slots = tap.layout->slots[bill->owner->domain];
+	const u8 *slots = sub.layout->slots[delta->owner->domain];
 	unsigned int i;
 
-	tap.ledger->stint_has_guest |= bill->owner->domain == PMC_GUEST;
-	for (i = 0; i < tap.ledger->nr_values; i++)
-		tap.ledger->stint[bill->owner->domain][i] += bill->values[slots[i]];
+	sub.scpu->guest_since_switch |= delta->owner->domain == PMC_GUEST;
+	for (i = 0; i < sub.scpu->nr_values; i++)
+		sub.scpu->since_switch[delta->owner->domain][i] += delta->values[slots[i]];
 }
 
 /* For the task that has this CPU. */
-void pmc_side_charge(const struct pmc_plan *plan, const struct pmc_charge *bill)
+void pmc_sideband_charge(const struct pmc_plan *plan, const struct pmc_delta *delta)
 {
-	struct pmc_session *session;
+	struct pmc_ksession *session;
 
-	pmc_for_each_session(session, plan->roster)
-		if (this_ledger(session) && session->config.side_band & PMC_SIDE_ANY_SWITCHES)
-			add_to_stint(pmc_session_tap(session, plan), bill);
+	pmc_for_each_session(session, plan->active)
+		if (this_scpu(session) && session->config.side_band & PMC_SIDE_ANY_SWITCHES)
+			add_since_switch(pmc_session_subscriber(session, plan), delta);
 }
 
-static void write_switch(struct pmc_ledger *ledger, const struct task_struct *next,
+static void write_switch(struct pmc_session_cpu *scpu, const struct task_struct *next,
 			 bool preempted)
 {
-	unsigned int n = ledger->nr_values, nr_domains = 1 + ledger->stint_has_guest, i;
+	unsigned int n = scpu->nr_values, nr_domains = 1 + scpu->guest_since_switch, i;
 	const struct pmc_record header = {
 		.type = PMC_RECORD_SWITCH,
 		.size = sizeof(struct pmc_record_switch) + nr_domains * n * sizeof(u64),
@@ -110,7 +110,7 @@ static void write_switch(struct pmc_ledger *ledger, const struct task_struct *ne
 	};
 	struct pmc_record_switch *record;
 
-	record = reserve_trace(ledger, header.size, &ledger->switches_lost);
+	record = reserve_trace(scpu, header.size, &scpu->switches_lost);
 	if (!record)
 		return;
 	record->header = header;
@@ -122,37 +122,37 @@ static void write_switch(struct pmc_ledger *ledger, const struct task_struct *ne
 	memcpy(record->comm, current->comm, sizeof(record->comm));
 	memcpy(record->next_comm, next->comm, sizeof(record->next_comm));
 	for (i = 0; i < nr_domains; i++)
-		memcpy((u64 *)(record + 1) + i * n, ledger->stint[i], n * sizeof(u64));
-	pmc_ring_commit(&ledger->side, header.size);
+		memcpy((u64 *)(record + 1) + i * n, scpu->since_switch[i], n * sizeof(u64));
+	pmc_ring_commit(&scpu->side, header.size);
 }
 
 /* After the outgoing task, which is still current, has been charged. */
-void pmc_side_switch(const struct task_struct *next, bool preempted)
+void pmc_sideband_switch(const struct task_struct *next, bool preempted)
 {
-	const struct pmc_roster *roster = pmc_cpu_roster();
-	struct pmc_session *session;
-	struct pmc_ledger *ledger;
+	const struct pmc_active_config *active = pmc_cpu_active();
+	struct pmc_ksession *session;
+	struct pmc_session_cpu *scpu;
 	unsigned int i;
 
-	if (!roster)
+	if (!active)
 		return;
-	pmc_for_each_session(session, roster) {
-		ledger = this_ledger(session);
-		if (!ledger || !(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
+	pmc_for_each_session(session, active) {
+		scpu = this_scpu(session);
+		if (!scpu || !(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
 			continue;
 		if (session->config.side_band & PMC_SIDE_ALL_SWITCHES ||
-		    pmc_session_follows(session, current) || pmc_session_follows(session, next))
-			write_switch(ledger, next, preempted);
-		for (i = 0; i <= ledger->stint_has_guest; i++)
-			memset(ledger->stint[i], 0, ledger->nr_values * sizeof(u64));
-		ledger->stint_has_guest = false;
+		    pmc_session_targets(session, current) || pmc_session_targets(session, next))
+			write_switch(scpu, next, preempted);
+		for (i = 0; i <= scpu->guest_since_switch; i++)
+			memset(scpu->since_switch[i], 0, scpu->nr_values * sizeof(u64));
+		scpu->guest_since_switch = false;
 	}
 }
 
-static void cross(const struct pmc_owner *owner, struct pmc_record_crossing *record)
+static void post_entry_or_exit(const struct pmc_owner *owner, struct pmc_record_crossing *record)
 {
-	struct pmc_session *session;
-	struct pmc_ledger *ledger;
+	struct pmc_ksession *session;
+	struct pmc_session_cpu *scpu;
 	void *place;
 
 	record->header.size = sizeof(*record);
@@ -161,54 +161,54 @@ static void cross(const struct pmc_owner *owner, struct pmc_record_crossing *rec
 	record->vcpu = owner->vcpu;
 	record->tid = owner->tid;
 
-	list_for_each_entry_rcu(session, &pmc_engine.subscribers, node) {
-		ledger = this_ledger(session);
-		if (!ledger || !(session->config.side_band & PMC_SIDE_EXITS) ||
-		    !pmc_session_follows_ids(session, owner->pid, owner->tid))
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node) {
+		scpu = this_scpu(session);
+		if (!scpu || !(session->config.side_band & PMC_SIDE_EXITS) ||
+		    !pmc_session_targets_ids(session, owner->pid, owner->tid))
 			continue;
-		place = reserve_trace(ledger, sizeof(*record), &ledger->exits_lost);
+		place = reserve_trace(scpu, sizeof(*record), &scpu->exits_lost);
 		if (!place)
 			continue;
 		memcpy(place, record, sizeof(*record));
-		pmc_ring_commit(&ledger->side, sizeof(*record));
+		pmc_ring_commit(&scpu->side, sizeof(*record));
 	}
 }
 
-void pmc_side_entry(const struct pmc_owner *owner, u32 number)
+void pmc_sideband_entry(const struct pmc_owner *owner, u32 number)
 {
-	cross(owner, &(struct pmc_record_crossing) {
+	post_entry_or_exit(owner, &(struct pmc_record_crossing) {
 		.header.type = PMC_RECORD_VM_ENTRY, .number = number,
 	});
 }
 
-void pmc_side_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,
-		   u32 reason)
+void pmc_sideband_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,
+		       u32 reason)
 {
-	cross(owner, &(struct pmc_record_crossing) {
+	post_entry_or_exit(owner, &(struct pmc_record_crossing) {
 		.header = { .type = PMC_RECORD_VM_EXIT, .misc = kind },
 		.number = number,
 		.reason = reason,
 	});
 }
 
-void pmc_side_program(struct pmc_session *session, const struct pmc_roster *roster)
+void pmc_sideband_program(struct pmc_ksession *session, const struct pmc_active_config *active)
 {
-	const struct pmc_schedule *schedule = &roster->schedule;
+	const struct pmc_mux *mux = &active->mux;
 	struct {
 		struct pmc_record_program record;
-		struct pmc_setting settings[PMC_MAX_SETTINGS];
-	} draft;
+		struct pmc_reg_value settings[PMC_MAX_REG_VALUES];
+	} buf;
 	unsigned int turn, n;
 
-	for (turn = 0; roster->claim.ops && !roster->shared && turn < schedule->nr_turns; turn++) {
-		n = roster->claim.ops->describe(&schedule->plans[turn], draft.settings);
-		draft.record = (struct pmc_record_program) {
+	for (turn = 0; active->claim.ops && !active->shared && turn < mux->nr_turns; turn++) {
+		n = active->claim.ops->describe(&mux->plans[turn], buf.settings);
+		buf.record = (struct pmc_record_program) {
 			.header.type = PMC_RECORD_PROGRAM,
-			.header.size = sizeof(draft.record) + n * sizeof(*draft.settings),
+			.header.size = sizeof(buf.record) + n * sizeof(*buf.settings),
 			.header.nr_values = 2 * n,
 			.time = ktime_get_ns(),
 			.turn = turn,
 		};
-		pmc_session_post_lifetime(session, &draft.record.header);
+		pmc_session_post_lifetime(session, &buf.record.header);
 	}
 }

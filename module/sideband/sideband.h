@@ -7,21 +7,21 @@
 #define PMC_SIDE_ANY_SWITCHES	(PMC_SIDE_SWITCHES | PMC_SIDE_ALL_SWITCHES)
 #define PMC_SIDE_ALL		(2 * PMC_SIDE_PROGRAM - 1)
 
-struct pmc_session;
+struct pmc_ksession;
 
 /* In any context but NMI. */
-void pmc_side_post(u32 wanted_by, const struct task_struct *task,
-		   const struct pmc_record *record);
-void pmc_side_task(enum pmc_record_type type, struct task_struct *task, const char *comm);
+void pmc_sideband_post(u32 wanted_by, const struct task_struct *task,
+		       const struct pmc_record *record);
+void pmc_sideband_task(enum pmc_record_type type, struct task_struct *task, const char *comm);
 
 /* With interrupts off. */
-void pmc_side_charge(const struct pmc_plan *plan, const struct pmc_charge *bill);
-void pmc_side_switch(const struct task_struct *next, bool preempted);
-void pmc_side_entry(const struct pmc_owner *owner, u32 number);
-void pmc_side_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,
-		   u32 reason);
+void pmc_sideband_charge(const struct pmc_plan *plan, const struct pmc_delta *delta);
+void pmc_sideband_switch(const struct task_struct *next, bool preempted);
+void pmc_sideband_entry(const struct pmc_owner *owner, u32 number);
+void pmc_sideband_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,
+		       u32 reason);
 
 /* Under the session's lock, before it subscribes. */
-void pmc_side_program(struct pmc_session *session, const struct pmc_roster *roster);
+void pmc_sideband_program(struct pmc_ksession *session, const struct pmc_active_config *active);
 
 #endif /* PMC_SIDEBAND_SIDEBAND_H */

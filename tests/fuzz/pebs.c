@@ -6,7 +6,7 @@
 static void walk(unsigned int format, const u64 *words, size_t room)
 {
 	struct pebs_record record;
-	struct pmc_finding found;
+	struct pmc_sample_data found;
 
 	while (pmc_pebs_decode(format, words, room, &record, &found)) {
 		require(record.size && record.size <= room);

@@ -40,7 +40,7 @@ const char *resolve(const char *events, const char *metrics)
 
 static int schedule_request(struct pmc_grant *granted)
 {
-	static struct pmc_schedule schedule;
+	static struct pmc_mux mux;
 	struct pmc_event events[PMC_MAX_EVENTS];
 	struct pmc_error error;
 	uint32_t always;
@@ -62,12 +62,12 @@ static int schedule_request(struct pmc_grant *granted)
 			.turns = { ~0U, ~0U },
 		};
 	}
-	ret = machine_schedule(&schedule, machine_like(&catalog.cpu.caps),
+	ret = machine_schedule(&mux, machine_like(&catalog.cpu.caps),
 			       PMC_SPLIT_BRACKETED, events, request.nr_events,
 			       &error);
 
-	always = schedule.nr_turns ? ~0U >> (32 - schedule.nr_turns) : 1;
-	granted->nr_turns = schedule.nr_turns > 1 ? schedule.nr_turns : 0;
+	always = mux.nr_turns ? ~0U >> (32 - mux.nr_turns) : 1;
+	granted->nr_turns = mux.nr_turns > 1 ? mux.nr_turns : 0;
 	granted->flags = granted->nr_turns ? PMC_START_WAITS : 0;
 	for (unsigned int i = 0; i < request.nr_events; i++) {
 		granted->events[i].domains = PMC_DOMAIN_ALL;

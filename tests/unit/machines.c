@@ -40,18 +40,18 @@ const struct pmc_pmu_ops *machine_like(const struct pmc_caps *caps)
 					   machine_intel(caps->counters);
 }
 
-struct pmc_terms machine_terms(enum pmc_split split)
+struct pmc_constraints machine_terms(enum pmc_split split)
 {
-	return (struct pmc_terms){ .counters = pmc_x86.pmu.counters,
+	return (struct pmc_constraints){ .counters = pmc_x86.pmu.counters,
 				   .split = split };
 }
 
-int machine_schedule(struct pmc_schedule *schedule,
+int machine_schedule(struct pmc_mux *mux,
 		     const struct pmc_pmu_ops *ops, enum pmc_split split,
 		     struct pmc_event *events, unsigned int nr_events,
 		     struct pmc_error *error)
 {
-	struct pmc_terms terms = machine_terms(split);
+	struct pmc_constraints constraints = machine_terms(split);
 
-	return pmc_schedule(schedule, ops, &terms, events, nr_events, error);
+	return pmc_mux_schedule(mux, ops, &constraints, events, nr_events, error);
 }

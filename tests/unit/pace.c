@@ -4,8 +4,8 @@
 #include "module/sample/period.h"
 #include "unit.h"
 
-static struct pmc_pace pace;
-static struct pmc_window window;
+static struct pmc_period p;
+static struct pmc_throttle_window window;
 static u64 now, events, weights;
 
 static void start(u32 period, u32 frequency)
@@ -13,7 +13,7 @@ static void start(u32 period, u32 frequency)
 	struct pmc_event event =
 		HW(0x76, .period = period, .frequency = frequency);
 
-	pmc_pace_init(&pace, &event, 1);
+	pmc_period_init(&p, &event, 1);
 }
 
 /* Returns the samples in a second, with each interrupt @skid events late. */
@@ -22,12 +22,12 @@ static unsigned int run(double events_per_ns, s64 skid, u64 cost_ns)
 	unsigned int n = 0;
 
 	for (u64 end = now + NSEC_PER_SEC; now < end; n++) {
-		events += (u64)(pace.left + skid);
-		now += (u64)((double)(pace.left + skid) / events_per_ns);
-		weights += pmc_pace_next(&pace, -skid, now);
+		events += (u64)(p.left + skid);
+		now += (u64)((double)(p.left + skid) / events_per_ns);
+		weights += pmc_period_next(&p, -skid, now);
 		now += cost_ns;
-		pmc_pace_limit(&pace, &window, 1, now,
-			       pmc_window_needs_cost(&window) ? cost_ns : 0);
+		pmc_period_throttle(&p, &window, 1, now,
+			       pmc_throttle_needs_cost(&window) ? cost_ns : 0);
 	}
 	return n;
 }
@@ -66,7 +66,7 @@ TEST(the_shortest_period_is_held_to_the_rate_and_let_go_again)
 	run(0.0001, 0, 0);
 	for (int i = 0; i < 20; i++)
 		run(0.0001, 0, 0);
-	ck_assert_uint_eq(pace.factor, 1);
+	ck_assert_uint_eq(p.factor, 1);
 }
 
 TEST(slow_samples_are_held_to_an_eighth_of_the_time)
@@ -91,7 +91,7 @@ TEST(the_lowest_frequency_fits_a_counter)
 	start(0, 1);
 	for (int i = 0; i < 100; i++) {
 		run(4, 0, 0);
-		ck_assert_int_le(pace.left, PMC_MAX_PERIOD);
+		ck_assert_int_le(p.left, PMC_MAX_PERIOD);
 	}
 }
 
@@ -104,7 +104,7 @@ struct stint {
 	double events, weights; /* so far */
 };
 
-static struct pmc_paces paces;
+static struct pmc_periods periods;
 static u64 samples;
 
 static void start_cpu(u32 seed)
@@ -112,9 +112,9 @@ static void start_cpu(u32 seed)
 	static const struct pmc_plan plan = { .nr_samplers = 1 };
 	const struct pmc_event event = HW(0x76, .frequency = 1000);
 
-	paces = (struct pmc_paces){ 0 };
+	periods = (struct pmc_periods){ 0 };
 	now = samples = 0;
-	pmc_paces_init(&paces, &plan, &event, seed);
+	pmc_periods_init(&periods, &plan, &event, seed);
 }
 
 /* A task has the CPU, with events at even distances, and ticks as sample.c has them. */
@@ -123,23 +123,23 @@ static void take_stint(struct stint *stint)
 	double per_ns = stint->per_second / NSEC_PER_SEC;
 	u64 began = now, end = now + stint->ns, done = 0;
 
-	if (stint->tid != paces.tid && !pmc_paces_suit(&paces, stint->tid, now))
-		pmc_paces_hand_over(&paces, stint->tid, now);
+	if (stint->tid != periods.tid && !pmc_periods_keep_for(&periods, stint->tid, now))
+		pmc_periods_switch_to(&periods, stint->tid, now);
 	while (now < end) {
 		u64 until = MIN(end, now - now % TICK_NS + TICK_NS);
 		u64 due = (u64)((double)(until - began) * per_ns + 1e-6) - done;
 
-		if (due < (u64)paces.of->left) {
+		if (due < (u64)periods.of->left) {
 			done += due;
-			paces.of->left -= (s64)due;
+			periods.of->left -= (s64)due;
 			now = until;
 			if (now % TICK_NS == 0)
-				pmc_paces_hurry(&paces, now);
+				pmc_periods_shorten(&periods, now);
 			continue;
 		}
-		done += (u64)paces.of->left;
+		done += (u64)periods.of->left;
 		now = MIN(until, began + (u64)((double)done / per_ns));
-		stint->weights += (double)pmc_pace_next(paces.of, 0, now);
+		stint->weights += (double)pmc_period_next(periods.of, 0, now);
 		samples++;
 	}
 	stint->events += (double)done;
@@ -227,7 +227,7 @@ TEST(runs_that_cannot_be_interrupted_weigh_what_they_counted)
 
 		weights = 0;
 		for (int run = 0; run < 50000; run++) {
-			u64 weight = pmc_pace_run(&pace, counts[i], 20000,
+			u64 weight = pmc_period_guest_run(&p, counts[i], 20000,
 						  now += 20000);
 
 			weights += weight;

@@ -5,7 +5,7 @@
 
 static u64 words[32];
 static struct pebs_record record;
-static struct pmc_finding found;
+static struct pmc_sample_data found;
 
 static bool decode(unsigned int format, u64 first, unsigned int room)
 {
@@ -70,11 +70,11 @@ TEST(of_two_latencies_the_loads_is_taken)
 {
 	const u64 memory[8] = { 64ULL << 48 | 1, [6] = 100ULL << 32 | 102 };
 	const struct pebs_clock clock = { 0 };
-	struct pmc_hit hit;
+	struct pmc_batch_sample hit;
 
 	ck_assert(pmc_pebs_decode(4, memory, sizeof(memory), &record, &found));
 	ck_assert_uint_eq(found.latency, 100);
-	ck_assert_uint_eq(pmc_pebs_skim(4, 1, memory, clock, &hit, 1), 1);
+	ck_assert_uint_eq(pmc_pebs_decode_fast(4, 1, memory, clock, &hit, 1), 1);
 	ck_assert_uint_eq(hit.latency, 100);
 }
 
@@ -97,7 +97,7 @@ LOOP_TEST(many_at_a_time, 3)
 	static const u64 stamps[] = { 1, 900, 2000 }, ages[] = { 700, 200, 0 };
 	unsigned int stride = layouts[_i].stride, memory = layouts[_i].memory;
 	u64 records[4 * 25] = { 0 }, groups = _i == 2;
-	struct pmc_hit hits[4];
+	struct pmc_batch_sample hits[4];
 
 	for (u64 n = 0; n < 3; n++) {
 		u64 *at = &records[n * stride];
@@ -109,7 +109,7 @@ LOOP_TEST(many_at_a_time, 3)
 			at[memory + word] = 10 * n + word + 1;
 	}
 	/* An adaptive record says what it is, and the fourth is none. */
-	ck_assert_uint_eq(pmc_pebs_skim(_i ? 4 : 3, groups, records, clock,
+	ck_assert_uint_eq(pmc_pebs_decode_fast(_i ? 4 : 3, groups, records, clock,
 					hits, _i ? 4 : 3),
 			  3);
 	for (u64 n = 0; n < 3; n++) {

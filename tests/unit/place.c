@@ -62,7 +62,7 @@ TEST(finds_an_assignment_whenever_there_is_one)
 
 			allowed[i] = (bits & 0xf) | (bits & 0x30) << 28;
 		}
-		found = pmc_place(allowed, paired, n, counter);
+		found = pmc_assign_counters(allowed, paired, n, counter);
 		ck_assert_int_eq(found, exists(allowed, paired, n, 0));
 		for (unsigned int i = 0; found && i < n; i++) {
 			u64 needs = footprint(paired >> i & 1, counter[i]);
@@ -118,13 +118,13 @@ static bool fit_at_once(const struct problem *problem, u64 groups)
 }
 
 static void check_turn(const struct problem *problem,
-		       const struct pmc_schedule *schedule, unsigned int turn)
+		       const struct pmc_mux *mux, unsigned int turn)
 {
 	u64 used = 0, in = 0, out = 0;
 
 	for (unsigned int i = 0; i < problem->n; i++) {
 		const struct pmc_event *event = &problem->events[i];
-		unsigned int slot = schedule->slots[turn][i];
+		unsigned int slot = mux->slots[turn][i];
 		const struct pmc_counter *counter;
 
 		ck_assert_int_eq(event->turns[PMC_GUEST] >> turn & 1,
@@ -132,7 +132,7 @@ static void check_turn(const struct problem *problem,
 		*(slot == PMC_ZERO_SLOT ? &out : &in) |= 1ULL << event->group;
 		if (slot == PMC_ZERO_SLOT)
 			continue;
-		counter = &schedule->plans[turn]
+		counter = &mux->plans[turn]
 				   .counters[slot - PMC_COUNTER_SLOT(0)];
 		ck_assert((event->counters & ~used) >> counter->index & 1);
 		used |= 1ULL << counter->index;
@@ -153,7 +153,7 @@ static void check_turn(const struct problem *problem,
 TEST(events_take_turns_only_if_they_must_and_groups_stay_whole)
 {
 	const struct pmc_pmu_ops *ops = machine_intel(0xf);
-	static struct pmc_schedule schedule;
+	static struct pmc_mux mux;
 	unsigned int outcomes[3] = { 0 };
 
 	for (int round = 0; round < ROUNDS; round++) {
@@ -165,19 +165,19 @@ TEST(events_take_turns_only_if_they_must_and_groups_stay_whole)
 		make_problem(&problem);
 		for (unsigned int group = 0; group < problem.n; group++)
 			possible &= fit_at_once(&problem, 1ULL << group);
-		ret = machine_schedule(&schedule, ops, PMC_SPLIT_BRACKETED,
+		ret = machine_schedule(&mux, ops, PMC_SPLIT_BRACKETED,
 				       problem.events, problem.n, &error);
 		ck_assert_int_eq(ret, possible ? 0 : -ENOSPC);
-		outcomes[ret ? 0 : MIN(schedule.nr_turns, 2)]++;
+		outcomes[ret ? 0 : MIN(mux.nr_turns, 2)]++;
 		if (ret)
 			continue;
 
-		ck_assert_int_eq(schedule.nr_turns == 1,
+		ck_assert_int_eq(mux.nr_turns == 1,
 				 fit_at_once(&problem, ~0ULL));
 		for (unsigned int i = 0; i < problem.n; i++)
 			ck_assert(problem.events[i].turns[PMC_HOST]);
-		for (unsigned int turn = 0; turn < schedule.nr_turns; turn++)
-			check_turn(&problem, &schedule, turn);
+		for (unsigned int turn = 0; turn < mux.nr_turns; turn++)
+			check_turn(&problem, &mux, turn);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++)
 		ck_assert_uint_gt(outcomes[i], ROUNDS / 100);
@@ -190,14 +190,14 @@ TEST(the_hosts_twins_never_cause_turns)
 				      HW(0xc2, .group = 2),
 				      HW(0xc3, .group = 3),
 				      HW(0x4843, .group = 4) };
-	static struct pmc_schedule schedule;
+	static struct pmc_mux mux;
 	struct pmc_error error;
 
-	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(6),
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(6),
 					  PMC_SPLIT_FILTERED, events,
 					  ARRAY_SIZE(events), &error),
 			 0);
-	ck_assert_uint_eq(schedule.nr_turns, 1);
+	ck_assert_uint_eq(mux.nr_turns, 1);
 	ck_assert_uint_eq(events[1].turns[PMC_HOST], 1);
 	ck_assert_uint_eq(events[0].turns[PMC_HOST], 0);
 	ck_assert_uint_eq(events[0].reason, PMC_REASON_NO_COUNTER);
@@ -212,14 +212,14 @@ TEST(a_twin_that_was_granted_outlasts_another_session)
 		HW(0xc3, .group = 3, .keeps_domains = true),
 		HW(0x4843, .group = 4, .keeps_domains = true, .pinned = true)
 	};
-	static struct pmc_schedule schedule;
+	static struct pmc_mux mux;
 	struct pmc_error error;
 
-	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(6),
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(6),
 					  PMC_SPLIT_FILTERED, events,
 					  ARRAY_SIZE(events), &error),
 			 0);
-	ck_assert_uint_eq(schedule.nr_turns, 2);
+	ck_assert_uint_eq(mux.nr_turns, 2);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		ck_assert(events[i].turns[PMC_HOST]);
 		ck_assert_uint_eq(events[i].turns[PMC_HOST],
@@ -231,16 +231,16 @@ TEST(a_twin_that_was_granted_outlasts_another_session)
 TEST(there_is_a_limit_to_turns)
 {
 	struct pmc_event events[PMC_MAX_TURNS + 1];
-	static struct pmc_schedule schedule;
+	static struct pmc_mux mux;
 	struct pmc_error error;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(events); i++)
 		events[i] = (struct pmc_event)HW(0x10 + i, .group = i);
-	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(1),
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(1),
 					  PMC_SPLIT_BRACKETED, events,
 					  PMC_MAX_TURNS, &error),
 			 0);
-	ck_assert_int_eq(machine_schedule(&schedule, machine_amd(1),
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(1),
 					  PMC_SPLIT_BRACKETED, events,
 					  PMC_MAX_TURNS + 1, &error),
 			 -ENOSPC);

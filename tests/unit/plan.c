@@ -11,13 +11,13 @@ static struct pmc_error error;
 static void amd(unsigned int nr_counters)
 {
 	machine_amd(nr_counters);
-	plan.terms = machine_terms(PMC_SPLIT_FILTERED);
+	plan.constraints = machine_terms(PMC_SPLIT_FILTERED);
 }
 
 static void intel(void)
 {
 	machine_intel(0x700000003);
-	plan.terms = machine_terms(PMC_SPLIT_BRACKETED);
+	plan.constraints = machine_terms(PMC_SPLIT_BRACKETED);
 }
 
 static const struct pmc_counter *counter_of(const struct pmc_event *event)
@@ -47,14 +47,14 @@ TEST(only_spare_counters_tell_a_guests_time)
 	struct pmc_event events[] = { HW(0xc0), HW(0x4843) };
 
 	amd(6);
-	plan.terms.times_guests = true;
+	plan.constraints.wants_guest_cycles = true;
 	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
 	ck_assert(plan.timed);
 	ck_assert_uint_eq(plan.counters[plan.twins[0].both].control, 0x430076);
 	ck_assert_uint_eq(plan.counters[plan.twins[0].guest].control,
 			  0x10000430076);
 
-	plan.terms.counters = 0x3e;
+	plan.constraints.counters = 0x3e;
 	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
 	ck_assert(!plan.timed);
 	ck_assert_uint_eq(plan.nr_counters, 4);
@@ -126,7 +126,7 @@ TEST(intels_second_unit_mask_is_not_amds_guest_filter)
 	struct pmc_event events[] = { HW(0x0024), HW(0x10000000024) };
 
 	machine_intel(0xff);
-	plan.terms = machine_terms(PMC_SPLIT_FILTERED);
+	plan.constraints = machine_terms(PMC_SPLIT_FILTERED);
 	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), -EINVAL);
 	pmc_x86.event_bits |= 0xffULL << 40;
 	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);

@@ -94,7 +94,7 @@ LOOP_TEST(the_module_takes_all_that_is_not_refused, ARRAY_SIZE(servers))
 	for (size_t i = 0; i < tabled.tables.n; i++) {
 		const char *name = tabled.tables.events[i].name;
 		struct pmc_error error = { .text = "" };
-		struct pmc_plan plan = { .terms.counters = ~0ULL };
+		struct pmc_plan plan = { .constraints.counters = ~0ULL };
 		struct pmc_event event;
 
 		if (!encodes(&tabled, name, &encoding))
@@ -242,7 +242,7 @@ TEST(a_table_does_not_change_a_metric)
 		"model"));
 	ck_assert_ptr_null(resolve(NULL, "flops"));
 	ck_assert_uint_eq(
-		list.events[metric_named("flops")->over.terms[0].event]
+		list.events[metric_named("flops")->over.constraints[0].event]
 			.encoding.config,
 		0x1f03);
 }
