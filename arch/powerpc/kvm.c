@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Follows KVM-HV's vCPUs, and charges them for each run.
+ * Tracks KVM-HV's vCPUs, and charges them for each run.
  *
  * On POWER8 one task enters the guest for a whole core, possibly for vCPUs of
  * several VMs, while their own threads sleep. So everything here goes by the
  * vCPU and never by current.
  *
- * A vCPU is followed only while its thread is in kvmppc_run_vcpu(). That keeps
+ * A vCPU is tracked only while its thread is in kvmppc_run_vcpu(). That keeps
  * it alive without a reference. It also means that user space, which cannot
  * read the registers during KVM_RUN, never sees ours, and so never migrates them.
  *
@@ -17,16 +17,13 @@
 #include <linux/kvm_host.h>
 #include <linux/module.h>
 #include <linux/slab.h>
-
 #include <asm/kvm_ppc.h>
 #include <asm/time.h>
 
-#include "guest-pmu.h"
-#include "module/core/active-config.h"
-#include "module/core/kvm.h"
-#include "module/core/state.h"
+#include "module/core/percpu.h"
 #include "module/core/tracepoint.h"
-#include "module/count/switch.h"
+#include "module/count/kvm-hooks.h"
+#include "guest-pmu.h"
 
 #define BUCKET_BITS	8
 #define LEAST_BUSY_SHARE 32	/* a core has eight threads */
@@ -287,7 +284,7 @@ static void finish(struct kvm_vcpu *vcpu, bool leaving)
 	struct bucket *bucket = bucket_of(vcpu);
 	struct tracked_vcpu *tracked;
 
-	/* Whoever followed this vCPU had its vcore's lock, or was its own thread. */
+	/* Whoever tracked this vCPU had its vcore's lock, or was its own thread. */
 	if (hlist_empty(&bucket->head))
 		return;
 	spin_lock(&bucket->lock);

@@ -14,7 +14,7 @@
 #define POWER8_MODES_SHIFT	56
 
 #define POWER8_MARKED		BIT_ULL(8)	/* in an event */
-#define POWER8_PMC(code)	((code) >> 16 & 0xf)	/* that it needs; 0: any of the first four */
+#define POWER8_PMC(code)	((code) >> 16 & 0xf)	/* that it needs; 0: any of 1 to 4 */
 
 /* What the hardware writes: MMCR0's PMAO_SYNC, and MMCRA's threshold count. */
 #define POWER8_MMCR0_STATUS	0x800ULL

@@ -9,7 +9,7 @@
  */
 #include <linux/percpu.h>
 
-#include "module/session/mediated-pmu.h"
+#include "module/core/state.h"
 #include "msr.h"
 #include "x86.h"
 

@@ -6,8 +6,8 @@
 #include <linux/kvm_host.h>
 #include <linux/perf_event.h>
 
-#include "compat.h"
 #include "module/core/pmu.h"
+#include "compat.h"
 #include "msr.h"
 
 /* Of the function that a kprobe is on. */

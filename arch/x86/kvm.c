@@ -2,9 +2,8 @@
 /* KVM's tracepoints, which both VMX and SVM pass. */
 #include <linux/kvm_host.h>
 
-#include "module/core/kvm.h"
 #include "module/core/tracepoint.h"
-#include "module/count/switch.h"
+#include "module/count/kvm-hooks.h"
 #include "x86.h"
 
 /* KVM's enum kvm_intr_type, which is private in Linux 6.1. */

@@ -6,10 +6,9 @@
 #include <linux/module.h>
 #include <linux/namei.h>
 #include <linux/smp.h>
-
 #include <asm/processor.h>
 
-#include "module/core/kvm.h"
+#include "module/count/kvm-hooks.h"
 #include "x86.h"
 
 #define IN_SYSFS "/sys/module/"

@@ -9,13 +9,12 @@
 #include <linux/delay.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
-
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
 #include "module/core/active-config.h"
 #include "module/core/state.h"
-#include "module/perf/events.h"
+#include "module/perf/read.h"
 #include "module/sample/sampling.h"
 #include "msr.h"
 #include "x86.h"

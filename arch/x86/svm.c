@@ -10,13 +10,12 @@
  */
 #include <linux/kvm_host.h>
 #include <linux/uaccess.h>
-
 #include <asm/cpufeature.h>
 #include <asm/svm.h>
 
-#include "compat.h"
 #include "module/core/tracepoint.h"
-#include "module/count/switch.h"
+#include "module/count/kvm-hooks.h"
+#include "compat.h"
 #include "x86.h"
 
 /* How kvm-amd's private struct vcpu_svm goes on after its struct kvm_vcpu. */

@@ -10,9 +10,9 @@
 #include <linux/sched/task.h>
 #include <linux/vmalloc.h>
 
-#include "device.h"
 #include "module/core/compat.h"
-#include "module/core/session.h"
+#include "module/session/session.h"
+#include "device.h"
 
 /* Records hold the host's pids and times, which mean nothing elsewhere. */
 static bool in_host_namespaces(void)

@@ -4,9 +4,11 @@
 #include <linux/module.h>
 #include <net/genetlink.h>
 
-#include "device.h"
-#include "module/core/kvm.h"
 #include "module/core/state.h"
+#include "module/count/kvm-hooks.h"
+#include "module/session/flush.h"
+#include "module/session/session.h"
+#include "device.h"
 #include "netlink.h"
 #include "start-request.h"
 

@@ -12,7 +12,6 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
-#include <linux/topology.h>
 
 #include "account.h"
 #include "alloc.h"
@@ -26,104 +25,80 @@ static u32 counts_size(unsigned int nr_values)
 	return sizeof(struct pmc_record_counts) + nr_values * sizeof(u64);
 }
 
-static u32 marker_size(unsigned int nr_values)
-{
-	return sizeof(struct pmc_record_marker) +
-	       PMC_NR_DOMAINS * nr_values * sizeof(u64);
-}
-
 /* Half of it holds a set of accounts, and the rest two markers. */
 u32 pmc_accounts_min_ring(unsigned int nr_values)
 {
 	return roundup_pow_of_two(2 * PMC_WAYS * counts_size(nr_values));
 }
 
-unsigned int pmc_accounts_capacity(const struct pmc_session_cpu *scpu)
+unsigned int pmc_accounts_capacity(const struct pmc_account_table *table)
 {
-	return scpu->nr_sets * PMC_WAYS;
+	return table->nr_sets * PMC_WAYS;
 }
 
-static struct pmc_account *account_at(struct pmc_session_cpu *scpu, unsigned int i)
+static struct pmc_account *account_at(struct pmc_account_table *table, unsigned int i)
 {
-	return scpu->accounts + i * scpu->account_size;
+	return table->accounts + i * table->account_size;
 }
 
-struct pmc_session_cpu *pmc_session_cpu_create(struct pmc_consumer *consumer,
-					       unsigned int cpu, u32 ring_size,
-					       unsigned int nr_values)
+/* All but the ring. @table is zeroed, and is to be destroyed even after a failure. */
+int pmc_accounts_init(struct pmc_account_table *table, u32 ring_size, unsigned int nr_values,
+		      int node)
 {
-	int node = cpu_to_node(cpu);
-	struct pmc_session_cpu *scpu;
-	unsigned int sets, i;
-
-	scpu = kmalloc_node(sizeof(*scpu), PMC_GFP, node);
-	if (!scpu)
-		return NULL;
-
 	/* Half the ring holds the whole table, so a flush seldom finds it full. */
-	sets = ring_size / 2 / counts_size(nr_values) / PMC_WAYS;
-	scpu->nr_sets = rounddown_pow_of_two(min_t(u32, sets, MAX_SETS));
-	scpu->cpu = cpu;
-	scpu->header.type = PMC_RECORD_COUNTS;
-	scpu->header.size = counts_size(nr_values);
-	scpu->header.nr_values = nr_values;
+	unsigned int sets = ring_size / 2 / counts_size(nr_values) / PMC_WAYS, i;
+
+	table->nr_sets = rounddown_pow_of_two(min_t(u32, sets, MAX_SETS));
+	table->header.type = PMC_RECORD_COUNTS;
+	table->header.size = counts_size(nr_values);
+	table->header.nr_values = nr_values;
 	/* For a marker, and the gap before it at the ring's end. */
-	scpu->spare = 2 * marker_size(nr_values);
-	scpu->nr_values = nr_values;
-	scpu->account_size = sizeof(struct pmc_account) + nr_values * sizeof(u64);
+	table->spare = 2 * pmc_marker_size(nr_values);
+	table->nr_values = nr_values;
+	table->account_size = sizeof(struct pmc_account) + nr_values * sizeof(u64);
+	table->accounts = kvmalloc_node((NR_FIXED + pmc_accounts_capacity(table)) *
+					table->account_size, PMC_GFP, node);
+	if (!table->accounts)
+		return -ENOMEM;
 
-	scpu->accounts = kvmalloc_node((NR_FIXED + pmc_accounts_capacity(scpu)) *
-				       scpu->account_size, PMC_GFP, node);
-	if (!scpu->accounts ||
-	    pmc_ring_init(&scpu->ring, consumer, PMC_CPU_RING(cpu), ring_size,
-			  node)) {
-		pmc_session_cpu_destroy(scpu);
-		return NULL;
-	}
-	scpu->sets = account_at(scpu, NR_FIXED);
-	scpu->set_size = PMC_WAYS * scpu->account_size;
+	table->sets = account_at(table, NR_FIXED);
+	table->set_size = PMC_WAYS * table->account_size;
 	for (i = 0; i < NR_FIXED; i++) {
-		struct pmc_account *account = account_at(scpu, i);
+		struct pmc_account *account = account_at(table, i);
 
-		scpu->fixed[i % PMC_NR_DOMAINS][PMC_OWNER_TASK + i / PMC_NR_DOMAINS] = account;
+		table->fixed[i % PMC_NR_DOMAINS][PMC_OWNER_TASK + i / PMC_NR_DOMAINS] = account;
 		account->owner.domain = i % PMC_NR_DOMAINS;
 		if (i < PMC_NR_DOMAINS)
 			account->owner.vcpu = PMC_NO_VCPU;
 	}
-	return scpu;
+	return 0;
 }
 
-void pmc_session_cpu_destroy(struct pmc_session_cpu *scpu)
+void pmc_accounts_destroy(struct pmc_account_table *table)
 {
-	if (!scpu)
-		return;
-	pmc_ring_destroy(&scpu->ring);
-	pmc_ring_destroy(&scpu->samples);
-	pmc_ring_destroy(&scpu->side);
-	kvfree(scpu->accounts);
-	kfree(scpu);
+	kvfree(table->accounts);
 }
 
 /* Moves an account's counts to the ring, if there is room. */
-static __always_inline bool post(struct pmc_session_cpu *scpu, struct pmc_account *account)
+static __always_inline bool post(struct pmc_account_table *table, struct pmc_account *account)
 {
 	struct pmc_record_counts *record;
 	size_t i;
 
-	record = pmc_ring_reserve(&scpu->ring, scpu->header.size, scpu->spare);
+	record = pmc_ring_reserve(&table->ring, table->header.size, table->spare);
 	if (!record)
 		return false;
 
-	record->header = scpu->header;
+	record->header = table->header;
 	record->time = ktime_get_mono_fast_ns();
 	record->owner = account->owner;
 	account->owner.flags = 0;
-	i = scpu->nr_values;
+	i = table->nr_values;
 	do {
 		((u64 *)(record + 1))[i - 1] = account->values[i - 1];
 		account->values[i - 1] = 0;
 	} while (--i);
-	pmc_ring_commit(&scpu->ring, scpu->header.size);
+	pmc_ring_commit(&table->ring, table->header.size);
 	return true;
 }
 
@@ -136,9 +111,9 @@ static __always_inline void leave_peer(struct pmc_account *account)
 }
 
 /* As post(), and frees its place. */
-static noinline bool emit(struct pmc_session_cpu *scpu, struct pmc_account *account)
+static noinline bool emit(struct pmc_account_table *table, struct pmc_account *account)
 {
-	if (!post(scpu, account))
+	if (!post(table, account))
 		return false;
 	account->owner.kind = 0;
 	leave_peer(account);
@@ -146,16 +121,16 @@ static noinline bool emit(struct pmc_session_cpu *scpu, struct pmc_account *acco
 }
 
 /* Moves its counts to nobody. */
-static noinline void disown(struct pmc_session_cpu *scpu, struct pmc_account *account)
+static noinline void disown(struct pmc_account_table *table, struct pmc_account *account)
 {
-	struct pmc_account *heir;
+	struct pmc_account *nobody;
 	unsigned int i;
 
-	WRITE_ONCE(scpu->unattributed, scpu->unattributed + 1);
-	heir = pmc_fixed_account(scpu, PMC_OWNER_UNATTRIBUTED, account->owner.domain);
-	heir->owner.flags |= account->owner.flags;
-	for (i = 0; i < scpu->nr_values; i++) {
-		heir->values[i] += account->values[i];
+	WRITE_ONCE(table->unattributed, table->unattributed + 1);
+	nobody = pmc_fixed_account(table, PMC_OWNER_UNATTRIBUTED, account->owner.domain);
+	nobody->owner.flags |= account->owner.flags;
+	for (i = 0; i < table->nr_values; i++) {
+		nobody->values[i] += account->values[i];
 		account->values[i] = 0;
 	}
 }
@@ -168,9 +143,9 @@ static __always_inline bool same_owner(const struct pmc_owner *a, const struct p
 	       a->start_time == b->start_time && a->cgroup_id == b->cgroup_id;
 }
 
-static struct pmc_account *way_of(const struct pmc_session_cpu *scpu, void *set, size_t way)
+static struct pmc_account *way_of(const struct pmc_account_table *table, void *set, size_t way)
 {
-	return set + way * scpu->account_size;
+	return set + way * table->account_size;
 }
 
 /*
@@ -178,52 +153,52 @@ static struct pmc_account *way_of(const struct pmc_session_cpu *scpu, void *set,
  * more tasks take turns than the table holds. Now and then it gives up another, or two
  * busy tasks could be left to push each other out while idle ones stay.
  */
-static __always_inline struct pmc_account *make_room(struct pmc_session_cpu *scpu, void *set)
+static __always_inline struct pmc_account *make_room(struct pmc_account_table *table, void *set)
 {
 	struct pmc_account *account;
 	size_t way;
 
 #pragma GCC unroll 4
 	for (way = 0; way < PMC_WAYS; way++)
-		if (!way_of(scpu, set, way)->owner.kind)
-			return way_of(scpu, set, way);
+		if (!way_of(table, set, way)->owner.kind)
+			return way_of(table, set, way);
 
-	WRITE_ONCE(scpu->evictions, scpu->evictions + 1);
-	if (unlikely(scpu->evictions % RESHUFFLE == 0))
-		account = way_of(scpu, set, scpu->evictions / RESHUFFLE % PMC_WAYS);
+	WRITE_ONCE(table->evictions, table->evictions + 1);
+	if (unlikely(table->evictions % RESHUFFLE == 0))
+		account = way_of(table, set, table->evictions / RESHUFFLE % PMC_WAYS);
 	else
-		account = way_of(scpu, set, PMC_WAYS - 1);
-	if (!post(scpu, account))
-		disown(scpu, account);
+		account = way_of(table, set, PMC_WAYS - 1);
+	if (!post(table, account))
+		disown(table, account);
 	leave_peer(account);
 	return account;
 }
 
 /* A new one has yet to be given its comm. */
 static __always_inline struct pmc_account *
-own_account(struct pmc_session_cpu *scpu, const struct pmc_owner *owner, enum pmc_domain domain)
+own_account(struct pmc_account_table *table, const struct pmc_owner *owner, enum pmc_domain domain)
 {
-	void *set = pmc_set_of(scpu, owner, domain);
+	void *set = pmc_set_of(table, owner, domain);
 	struct pmc_account *account;
 	size_t way;
 
 #pragma GCC unroll 4
 	for (way = 0; way < PMC_WAYS; way++)
-		if (same_owner(&way_of(scpu, set, way)->owner, owner, domain))
-			return way_of(scpu, set, way);
-	account = make_room(scpu, set);
+		if (same_owner(&way_of(table, set, way)->owner, owner, domain))
+			return way_of(table, set, way);
+	account = make_room(table, set);
 	memcpy(&account->owner, owner, offsetof(struct pmc_owner, comm));
 	return account;
 }
 
 /* Returns false if the guest has no account now. */
-bool pmc_find_peer(struct pmc_session_cpu *scpu, struct pmc_account *host)
+bool pmc_find_peer(struct pmc_account_table *table, struct pmc_account *host)
 {
-	void *set = pmc_set_of(scpu, &host->owner, PMC_GUEST);
+	void *set = pmc_set_of(table, &host->owner, PMC_GUEST);
 	size_t way;
 
 	for (way = 0; way < PMC_WAYS; way++) {
-		struct pmc_account *guest = way_of(scpu, set, way);
+		struct pmc_account *guest = way_of(table, set, way);
 
 		if (same_owner(&guest->owner, &host->owner, PMC_GUEST)) {
 			host->peer = guest;
@@ -235,48 +210,48 @@ bool pmc_find_peer(struct pmc_session_cpu *scpu, struct pmc_account *host)
 }
 
 /* Owners have their cgroups while any session is keyed by those. */
-static noinline const struct pmc_owner *fold(struct pmc_session_cpu *scpu,
+static noinline const struct pmc_owner *fold(struct pmc_account_table *table,
 					     const struct pmc_owner *owner)
 {
-	if (scpu->key == PMC_KEY_CGROUP) {
-		scpu->folded.kind = owner->kind;
-		scpu->folded.domain = owner->domain;
-		scpu->folded.vcpu = PMC_NO_VCPU;
-		scpu->folded.cgroup_id = owner->cgroup_id;
+	if (table->key == PMC_KEY_CGROUP) {
+		table->folded.kind = owner->kind;
+		table->folded.domain = owner->domain;
+		table->folded.vcpu = PMC_NO_VCPU;
+		table->folded.cgroup_id = owner->cgroup_id;
 	} else {
-		scpu->folded = *owner;
-		scpu->folded.cgroup_id = 0;
+		table->folded = *owner;
+		table->folded.cgroup_id = 0;
 	}
-	return &scpu->folded;
+	return &table->folded;
 }
 
 static __always_inline void charge(const struct pmc_subscriber *sub, const struct pmc_delta *delta,
 				   enum pmc_domain domain)
 {
 	const struct pmc_owner *owner = delta->owner;
-	struct pmc_session_cpu *scpu = sub->scpu;
-	enum pmc_owner_kind kind = pmc_kind_in(scpu, owner);
+	struct pmc_account_table *table = sub->table;
+	enum pmc_owner_kind kind = pmc_kind_in(table, owner);
 	struct pmc_account *account;
 
-	if (scpu->key == PMC_KEY_VM && kind == PMC_OWNER_TASK && !owner->vm_id)
+	if (table->key == PMC_KEY_VM && kind == PMC_OWNER_TASK && !owner->vm_id)
 		kind = PMC_OWNER_OTHER;
-	if (kind != PMC_OWNER_TASK || scpu->key == PMC_KEY_NONE) {
-		scpu->fixed[domain][kind]->owner.flags |= owner->flags;
+	if (kind != PMC_OWNER_TASK || table->key == PMC_KEY_NONE) {
+		table->fixed[domain][kind]->owner.flags |= owner->flags;
 		pmc_charge_fixed(sub, kind, domain, delta->values);
 		return;
 	}
 
-	if (unlikely(owner->cgroup_id || scpu->key == PMC_KEY_CGROUP))
-		owner = fold(scpu, owner);
-	account = own_account(scpu, owner, domain);
+	if (unlikely(owner->cgroup_id || table->key == PMC_KEY_CGROUP))
+		owner = fold(table, owner);
+	account = own_account(table, owner, domain);
 	account->owner.flags |= delta->owner->flags;
 	pmc_account_add(sub, account, domain, delta->values);
-	if (scpu->key == PMC_KEY_CGROUP)
+	if (table->key == PMC_KEY_CGROUP)
 		return;
 
 	pmc_account_name(account, delta);
 	if (unlikely(delta->last))
-		emit(scpu, account);
+		emit(table, account);
 }
 
 void pmc_charge_host(const struct pmc_subscriber *sub, const struct pmc_delta *delta)
@@ -289,53 +264,16 @@ void pmc_charge_guest(const struct pmc_subscriber *sub, const struct pmc_delta *
 	charge(sub, delta, PMC_GUEST);
 }
 
-/* Writes all accounts and a marker. Returns false if the marker did not fit. */
-bool pmc_session_cpu_flush(struct pmc_session_cpu *scpu, u64 sequence, u64 time, u32 flags)
+/* Moves all accounts to the ring. Returns false if some found no room, and are left. */
+bool pmc_accounts_flush(struct pmc_account_table *table)
 {
-	const unsigned int n = scpu->nr_values;
-	const struct pmc_record header = {
-		.type = PMC_RECORD_MARKER,
-		.size = marker_size(n),
-		.nr_values = PMC_NR_DOMAINS * n,
-	};
-	struct pmc_record_marker *marker;
 	unsigned int i;
 
-	flags |= scpu->flags | scpu->passing_flags;
-	for (i = 0; i < NR_FIXED + pmc_accounts_capacity(scpu); i++) {
-		struct pmc_account *account = account_at(scpu, i);
+	for (i = 0; i < NR_FIXED + pmc_accounts_capacity(table); i++) {
+		struct pmc_account *account = account_at(table, i);
 
-		if (account->owner.kind && !emit(scpu, account)) {
-			flags |= PMC_MARKER_INCOMPLETE;
-			break;
-		}
+		if (account->owner.kind && !emit(table, account))
+			return false;
 	}
-
-	marker = pmc_ring_reserve(&scpu->ring, header.size, 0);
-	if (!marker)
-		return false;
-
-	*marker = (struct pmc_record_marker) {
-		.header = header,
-		.time = time,
-		.sequence = sequence,
-		.cpu = scpu->cpu,
-		.flags = flags,
-		.samples_lost_full = READ_ONCE(scpu->samples_lost_full),
-		.samples_lost_nested = READ_ONCE(scpu->samples_lost_nested),
-		.samples_lost_garbled = READ_ONCE(scpu->samples_lost_garbled),
-		.tasks_lost = scpu->tasks_lost,
-		.switches_lost = scpu->switches_lost,
-		.exits_lost = scpu->exits_lost,
-	};
-	/* A sample is in one count alone, so these add up wherever an NMI comes. */
-	marker->samples_taken = READ_ONCE(scpu->samples_written) + marker->samples_lost_full +
-				marker->samples_lost_nested + marker->samples_lost_garbled;
-	for (i = 0; i < PMC_NR_DOMAINS; i++)
-		memcpy((u64 *)(marker + 1) + i * n, scpu->totals[i],
-		       n * sizeof(u64));
-	pmc_ring_commit(&scpu->ring, header.size);
-	if (!(flags & PMC_MARKER_INCOMPLETE))
-		scpu->passing_flags = 0;
 	return true;
 }

@@ -34,8 +34,8 @@ struct pmc_delta {
 	bool last;	/* the owner is dead, so report its account now if there is room */
 };
 
-/* One session's accounts on one CPU. */
-struct pmc_session_cpu {
+/* One session's accounts on one CPU, and the ring that they go to. */
+struct pmc_account_table {
 	struct pmc_ring ring;
 	/* The session's, where a switch finds them at once. */
 	const struct pmc_targets *targets;
@@ -49,63 +49,51 @@ struct pmc_session_cpu {
 	u32 spare;			/* what such records leave of the ring */
 	unsigned int nr_values;
 	unsigned int nr_sets;
-	unsigned int cpu;
-	u32 flags;	/* PMC_MARKER_* that hold from now on */
-	u32 passing_flags;	/* and those for the next complete marker */
 	u64 evictions;
 	u64 unattributed;
-	struct pmc_owner folded;	/* room to work in */
-
-	/* Also written in NMI context; sample/output.c keeps the writers apart. */
-	struct pmc_ring samples;
-	u64 samples_written;
-	u64 samples_lost_full, samples_lost_nested, samples_lost_garbled;
-
-	/* See sideband/sideband.c. */
-	struct pmc_ring side;
-	u64 tasks_lost, switches_lost, exits_lost;
+	struct pmc_owner folded;	/* scratch */
 
 	u64 totals[PMC_NR_DOMAINS][PMC_MAX_VALUES];
-	/* What the current task has counted since it got the CPU, for its switch. */
-	u64 since_switch[PMC_NR_DOMAINS][PMC_MAX_VALUES];
-	bool guest_since_switch;
-	u64 frames[PMC_MAX_FRAMES];	/* of the sample that is being written */
 };
 
 /* Where one session takes the charges of one plan on one CPU. */
 struct pmc_subscriber {
-	struct pmc_session_cpu *scpu;
+	struct pmc_account_table *table;
 	const struct pmc_layout *layout;
 	size_t nr_values;	/* the layout's, or all */
 };
 
 u32 pmc_accounts_min_ring(unsigned int nr_values);
-struct pmc_session_cpu *pmc_session_cpu_create(struct pmc_consumer *consumer,
-					       unsigned int cpu, u32 ring_size,
-					       unsigned int nr_values);
-void pmc_session_cpu_destroy(struct pmc_session_cpu *scpu);
-unsigned int pmc_accounts_capacity(const struct pmc_session_cpu *scpu);
+int pmc_accounts_init(struct pmc_account_table *table, u32 ring_size, unsigned int nr_values,
+		      int node);
+void pmc_accounts_destroy(struct pmc_account_table *table);
+unsigned int pmc_accounts_capacity(const struct pmc_account_table *table);
 
-/* On the session's CPU, with interrupts off. */
+/* On the table's CPU, with interrupts off. */
 void pmc_charge_host(const struct pmc_subscriber *sub, const struct pmc_delta *delta);
 void pmc_charge_guest(const struct pmc_subscriber *sub, const struct pmc_delta *delta);
-bool pmc_find_peer(struct pmc_session_cpu *scpu, struct pmc_account *host);
-bool pmc_session_cpu_flush(struct pmc_session_cpu *scpu, u64 sequence, u64 time, u32 flags);
+bool pmc_find_peer(struct pmc_account_table *table, struct pmc_account *host);
+bool pmc_accounts_flush(struct pmc_account_table *table);
+
+static inline u32 pmc_marker_size(unsigned int nr_values)
+{
+	return sizeof(struct pmc_record_marker) + PMC_NR_DOMAINS * nr_values * sizeof(u64);
+}
 
 static __always_inline struct pmc_account *
-pmc_fixed_account(struct pmc_session_cpu *scpu, enum pmc_owner_kind kind, enum pmc_domain domain)
+pmc_fixed_account(struct pmc_account_table *table, enum pmc_owner_kind kind, enum pmc_domain domain)
 {
-	struct pmc_account *account = scpu->fixed[domain][kind];
+	struct pmc_account *account = table->fixed[domain][kind];
 
 	account->owner.kind = kind;
 	return account;
 }
 
-/* A task that the session does not follow is just another. */
-static __always_inline enum pmc_owner_kind pmc_kind_in(const struct pmc_session_cpu *scpu,
+/* A task that is no target of the session is "other". */
+static __always_inline enum pmc_owner_kind pmc_kind_in(const struct pmc_account_table *table,
 						       const struct pmc_owner *owner)
 {
-	if (scpu->targets && !pmc_targets_contain(scpu->targets, owner->pid, owner->tid) &&
+	if (table->targets && !pmc_targets_contain(table->targets, owner->pid, owner->tid) &&
 	    owner->kind != PMC_OWNER_IDLE)
 		return PMC_OWNER_OTHER;
 	return owner->kind;
@@ -116,7 +104,7 @@ static __always_inline void pmc_account_add(const struct pmc_subscriber *sub,
 					    const u64 *values)
 {
 	const u8 *slots = sub->layout->slots[domain];
-	u64 *totals = sub->scpu->totals[domain];
+	u64 *totals = sub->table->totals[domain];
 	size_t i = sub->nr_values;
 
 	/* Left to see through these three, gcc works each address out anew for each value. */
@@ -135,16 +123,16 @@ static __always_inline void pmc_charge_fixed(const struct pmc_subscriber *sub,
 					     enum pmc_owner_kind kind, enum pmc_domain domain,
 					     const u64 *values)
 {
-	pmc_account_add(sub, pmc_fixed_account(sub->scpu, kind, domain), domain, values);
+	pmc_account_add(sub, pmc_fixed_account(sub->table, kind, domain), domain, values);
 }
 
-static __always_inline struct pmc_account *pmc_set_of(const struct pmc_session_cpu *scpu,
+static __always_inline struct pmc_account *pmc_set_of(const struct pmc_account_table *table,
 						      const struct pmc_owner *owner,
 						      enum pmc_domain domain)
 {
 	u32 hash = __hash_32(owner->tid + owner->cgroup_id + (owner->vcpu << 22) + (domain << 21));
 
-	return scpu->sets + reciprocal_scale(hash, scpu->nr_sets) * scpu->set_size;
+	return table->sets + reciprocal_scale(hash, table->nr_sets) * table->set_size;
 }
 
 /* All that precedes the comm, a word at a time. */
@@ -157,18 +145,18 @@ static __always_inline bool pmc_owners_equal(const struct pmc_owner *a, const st
 }
 
 /* The host's account of a vCPU's thread, if it has that and a peer, with no flags; or NULL. */
-static __always_inline struct pmc_account *pmc_find_vcpu_accounts(struct pmc_session_cpu *scpu,
+static __always_inline struct pmc_account *pmc_find_vcpu_accounts(struct pmc_account_table *table,
 								  const struct pmc_owner *owner)
 {
-	struct pmc_account *host = pmc_set_of(scpu, owner, PMC_HOST);
+	struct pmc_account *host = pmc_set_of(table, owner, PMC_HOST);
 	size_t ways = PMC_WAYS;
 
 	while (unlikely(!pmc_owners_equal(&host->owner, owner))) {
 		if (!--ways)
 			return NULL;
-		host = (void *)host + scpu->account_size;
+		host = (void *)host + table->account_size;
 	}
-	return likely(host->peer) || pmc_find_peer(scpu, host) ? host : NULL;
+	return likely(host->peer) || pmc_find_peer(table, host) ? host : NULL;
 }
 
 /* A rename may tear it, which does no harm: the last byte stays NUL. */
@@ -186,7 +174,7 @@ static __always_inline void pmc_charge_both(const struct pmc_subscriber *sub,
 {
 	const struct pmc_layout *layout = sub->layout;
 	struct pmc_account *guest = host->peer;
-	u64 (*totals)[PMC_MAX_VALUES] = sub->scpu->totals;
+	u64 (*totals)[PMC_MAX_VALUES] = sub->table->totals;
 	size_t i = sub->nr_values;
 
 	OPTIMIZER_HIDE_VAR(totals);

@@ -9,7 +9,7 @@
 struct pmc_config;
 struct pmc_ksession;
 
-/* The one that is followed, and the one that is drawn up to replace it. */
+/* The one in use, and the one that is prepared to replace it. */
 #define PMC_NR_ACTIVE 2
 
 /* The turn of an active configuration's @pause. */
@@ -31,7 +31,7 @@ struct pmc_claim {
 	bool yields;	/* they are idle ones, to be left as soon as perf comes */
 };
 
-/* Who counts, and with what. Constant while any CPU or vCPU follows it. */
+/* Who counts, and with what. Constant while any CPU or vCPU uses it. */
 struct pmc_active_config {
 	unsigned int index;		/* below PMC_NR_ACTIVE */
 	unsigned int nr_sessions;
@@ -61,13 +61,5 @@ static inline bool pmc_active_has_cpu(const struct pmc_active_config *active, un
 {
 	return active && cpumask_test_cpu(cpu, &active->cpus);
 }
-
-bool pmc_splits_guests(const struct pmc_config *config);
-
-void pmc_active_begin(struct pmc_active_config *active, const struct pmc_active_config *from,
-		      const struct pmc_ksession *but);
-void pmc_active_add(struct pmc_active_config *active, struct pmc_ksession *session);
-int pmc_active_plan(struct pmc_active_config *active, const struct pmc_claim *claim,
-		    struct pmc_error *err);
 
 #endif /* PMC_CORE_ACTIVE_CONFIG_H */

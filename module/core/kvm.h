@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What the portable core asks of arch/ about KVM. */
 #ifndef PMC_CORE_KVM_H
 #define PMC_CORE_KVM_H
 
-#include "module/session/mediated-pmu.h"
 #include "sample-data.h"
 
 struct kvm_vcpu;
@@ -10,7 +10,7 @@ struct module;
 struct pmc_active_config;
 
 /* Hooks that cost a guest something, and are there only while they are needed. */
-#define PMC_HOOK_KVM_RUN		BIT(0)	/* at both ends of KVM_RUN */
+#define PMC_HOOK_KVM_RUN	BIT(0)	/* at both ends of KVM_RUN */
 #define PMC_HOOK_ENTRY_EXIT	BIT(1)	/* at each VM entry and exit */
 
 /**
@@ -22,7 +22,7 @@ struct pmc_active_config;
  *	and for each module with tracepoints.
  * @detach: Undo @attach; for the kernel itself last.
  * @apply: Optional. Count guests by this configuration from now on, once all that is
- *	pending has been charged by the old one, which the CPUs still follow. If
+ *	pending has been charged by the old one, which the CPUs still have. If
  *	it is NULL, leave nothing behind in any guest. May sleep.
  * @adopt: Optional. Called after @apply for each vCPU that exists, under
  *	spinlocks that keep it alive.
@@ -49,20 +49,10 @@ struct pmc_kvm_ops {
 
 extern const struct pmc_kvm_ops pmc_arch_kvm;
 
-int pmc_kvm_attach(void);
-void pmc_kvm_detach(void);
-void pmc_kvm_hook(unsigned int hooks);
-bool pmc_entry_exit_hooked(void);
-void pmc_kvm_apply(const struct pmc_active_config *active);
-void pmc_kvm_announce(void);
-void pmc_kvm_set_unseen(void);
-void pmc_kvm_expect_unseen(void);
-bool pmc_kvm_unseen(void);
-
-static inline u32 pmc_kvm_marker_flags(void)
+/* Asks KVM. May sleep. */
+static inline bool pmc_kvm_mediates(void)
 {
-	return (pmc_kvm_unseen() ? PMC_MARKER_KVM_UNSEEN : 0) |
-	       (pmc_pmu_mediated() ? PMC_MARKER_MEDIATED : 0);
+	return pmc_arch_kvm.mediates && pmc_arch_kvm.mediates();
 }
 
 #endif /* PMC_CORE_KVM_H */

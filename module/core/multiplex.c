@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Dividing groups of events into turns, when the counters cannot hold them all.
+ * Multiplexing: groups of events take turns if the counters cannot hold them all.
  * Pure logic, which the unit tests compile for user space.
  *
  * Each group goes into the first turn that has room. What room is left is then

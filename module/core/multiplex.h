@@ -4,7 +4,7 @@
 
 #include "pmu.h"
 
-/* Plans that take turns on the counters; the same on every CPU. */
+/* The multiplexing schedule: plans that take turns on the counters, the same on every CPU. */
 struct pmc_mux {
 	unsigned int nr_turns;
 	struct pmc_plan plans[PMC_MAX_TURNS];

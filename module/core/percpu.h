@@ -1,25 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A CPU's own state, for the files that are named below. count/switch.h gives the contexts. */
+/* A CPU's own state. Only that CPU changes it, with interrupts off and never in an NMI. */
 #ifndef PMC_CORE_PERCPU_H
 #define PMC_CORE_PERCPU_H
 
-#include <linux/cgroup.h>
 #include <linux/percpu.h>
 
 #include "active-config.h"
-#include "module/count/switch.h"
-#include "module/sideband/sideband.h"
+#include "sample-data.h"
 #include "session.h"
 #include "state.h"
-#include "vm-registry.h"
+
+/* A vCPU's run that was counted apart. */
+struct pmc_guest_run {
+	u64 since;		/* when it began, by ktime_get_mono_fast_ns() */
+	const struct pmc_plan *plan;	/* that it ran under */
+	u64 values[PMC_MAX_SLOTS];
+	u32 sampled[PMC_MAX_SAMPLERS];	/* each sampler's events */
+	struct pmc_sample_data end;
+};
 
 /* What a switch works on is here too. On the stack, most kernels would clear it each time. */
 struct pmc_cpu {
 	const struct pmc_plan *plan;	/* NULL unless it counts */
 	const struct pmc_pmu_ops *ops;	/* NULL if that has nothing on the PMU */
-	enum pmc_switch_path task_path;	/* the configuration's, or all without counters */
-	enum pmc_switch_path vcpu_path;	/* in their place, for a slice that has a vCPU */
-	enum pmc_switch_path path;		/* one of those, or all once a guest's hooks have run */
+	enum pmc_switch_path task_path;	/* the configuration's; the full one in a pause */
+	enum pmc_switch_path vcpu_path;	/* in its place, for a slice that has a vCPU */
+	enum pmc_switch_path path;	/* one of those, or full once a guest's hooks ran */
 	bool shared;
 	bool samples;
 	bool batches;
@@ -40,7 +46,7 @@ struct pmc_cpu {
 	unsigned long minor_faults, major_faults;
 	u64 counters[PMC_MAX_COUNTERS];	/* as it began */
 
-	/* The plan's, and then one without per-CPU state. */
+	/* The plan's, and then one without a table. */
 	struct pmc_subscriber subs[PMC_MAX_SESSIONS + 1];
 
 	/* The VM of @owner.vm_id and the vCPU that the task has run, if any. Only compared. */
@@ -60,96 +66,49 @@ struct pmc_cpu {
 	bool traced;		/* its entry has a record, and its exit none yet */
 	u32 entry_number;
 
-	struct pmc_subscriber other_subs[PMC_MAX_SESSIONS + 1];	/* room to work in */
+	struct pmc_subscriber other_subs[PMC_MAX_SESSIONS + 1];	/* scratch */
 } ____cacheline_aligned;
 
 /* From the first session's start until the last has given everything back. */
 extern struct pmc_cpu __percpu *pmc_cpus;
 
-/* count/switch.c */
-void pmc_boundary(struct pmc_cpu *c);
-void pmc_charge_slice(struct pmc_cpu *c);
-void pmc_renew_slice(struct pmc_cpu *c);
-
-/* count/guest.c */
-void pmc_resume_vcpu(struct pmc_cpu *c);
-void pmc_change_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu);
-void pmc_split_off_guest(struct pmc_cpu *c);
-
-/* count/entry-exit.c */
-void pmc_end_guest_mode(struct pmc_cpu *c);
-
-/* count/rotate.c */
+int pmc_cpus_init(void);
+void pmc_cpus_exit(void);
 void pmc_set_subscribers(struct pmc_subscriber *sub, const struct pmc_plan *plan);
-void pmc_mark_taken(struct pmc_cpu *c, bool only_without_waits);
 
-/* count/wait.c */
-void pmc_find_waits(struct pmc_cpu *c);
-void pmc_forget_waits(struct pmc_cpu *c);
-void pmc_guest_waits(struct pmc_cpu *c);
-void pmc_host_waits(struct pmc_cpu *c);
-
-static inline u64 pmc_cgroup_of(struct task_struct *task)
+/* NULL unless this CPU counts. In any context. */
+static inline const struct pmc_active_config *pmc_cpu_active(void)
 {
-#ifdef CONFIG_CGROUPS
-	return cgroup_id(task_dfl_cgroup(task));
-#else
-	return 0;
-#endif
+	const struct pmc_plan *plan = this_cpu_read(pmc_cpus->plan);
+
+	return plan ? plan->active : NULL;
 }
 
-/* Enough to choose among the fixed accounts. */
-static __always_inline void pmc_name_task(struct pmc_owner *owner, struct task_struct *task)
+static inline bool pmc_cpu_counts(unsigned int cpu)
 {
-	owner->pid = task->tgid;
-	owner->tid = task->pid;
-	owner->kind = is_idle_task(task) ? PMC_OWNER_IDLE : PMC_OWNER_TASK;
+	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->plan);
 }
 
-/* Leaves the vCPU as it is, and the cgroup if nobody wants it. Returns the VM, if any. */
-static __always_inline const struct kvm *pmc_name_owner(struct pmc_owner *owner,
-							struct task_struct *task)
+/* Which of @active's turns @cpu has, or will start with. */
+static inline unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_active_config *active)
 {
-	struct pmc_vm vm;
-
-	pmc_name_task(owner, task);
-	owner->start_time = task->start_boottime;
-	if (unlikely(READ_ONCE(pmc_engine.cgroups)))
-		owner->cgroup_id = pmc_cgroup_of(task);
-	vm = pmc_vm_of_task(task);
-	owner->vm_id = vm.id;
-	return vm.kvm;
+	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->turns) % active->mux.nr_turns;
 }
 
-/* The same address may be another vCPU's, after a VM has died. */
-static __always_inline void pmc_set_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
+/* False in a pause. */
+static inline bool pmc_cpu_has_counters(void)
 {
-	if (c->vcpu != vcpu || c->vm_generation != READ_ONCE(pmc_vm_generation))
-		pmc_change_vcpu(c, vcpu);
+	return this_cpu_read(pmc_cpus->ops);
 }
 
-static __always_inline void pmc_charge_subscribers(const struct pmc_subscriber *sub,
-						   const struct pmc_delta *delta,
-						   enum pmc_domain domain)
+static inline bool pmc_cpu_taken(void)
 {
-	for (; sub->scpu; sub++) {
-		if (domain == PMC_HOST)
-			pmc_charge_host(sub, delta);
-		else
-			pmc_charge_guest(sub, delta);
-	}
-}
-
-static inline void pmc_charge_switch_record(const struct pmc_plan *plan,
-					    const struct pmc_delta *delta)
-{
-	if (unlikely(pmc_anyone_wants(PMC_SIDE_ANY_SWITCHES)))
-		pmc_sideband_charge(plan, delta);
+	return this_cpu_read(pmc_cpus->taken);
 }
 
 static inline bool pmc_samples_here(const struct pmc_active_config *active)
 {
-	return active && active->sampler && pmc_session_on(active->sampler, smp_processor_id());
+	return active && active->sampler && pmc_session_here(active->sampler);
 }
 
 #endif /* PMC_CORE_PERCPU_H */

@@ -5,8 +5,8 @@
 
 #include <linux/types.h>
 
-#include "error.h"
 #include "uapi/pmcmod.h"
+#include "error.h"
 
 struct cpumask;
 struct perf_event;

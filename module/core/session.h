@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A session's state. session/ creates it, and the layers below that read it. */
 #ifndef PMC_CORE_SESSION_H
 #define PMC_CORE_SESSION_H
 
@@ -54,6 +55,31 @@ static inline bool pmc_is_host_event(enum pmc_sw_event event)
 	       event == PMC_SW_MAJOR_FAULTS;
 }
 
+/* Also written in NMI context; sample/output.c keeps the writers apart. */
+struct pmc_sample_ring {
+	struct pmc_ring ring;
+	u64 written;
+	u64 lost_full, lost_nested, lost_garbled;
+	u64 frames[PMC_MAX_FRAMES];	/* of the sample that is being written */
+};
+
+struct pmc_sideband_ring {
+	struct pmc_ring ring;
+	u64 tasks_lost, switches_lost, exits_lost;
+	/* What the current task has counted since it was switched in, for the next record. */
+	u64 since_switch[PMC_NR_DOMAINS][PMC_MAX_VALUES];
+	bool guest_since_switch;
+};
+
+/* What a session has on one CPU. */
+struct pmc_session_cpu {
+	struct pmc_account_table accounts;
+	struct pmc_sample_ring samples;
+	struct pmc_sideband_ring sideband;
+	u32 flags;		/* PMC_MARKER_* that hold from now on */
+	u32 passing_flags;	/* and those for the next complete marker */
+};
+
 /* A session's rings. Once there, they stay until the file is released. */
 struct pmc_stream {
 	struct pmc_consumer consumer;
@@ -77,37 +103,13 @@ struct pmc_ksession {
 	u64 sequence;
 	u64 stop_time;		/* the time of all markers after a stop */
 
-	struct list_head node;	/* among the engine's subscribers */
+	struct list_head node;	/* in pmc_engine.sessions */
 	const struct cred *cred;	/* of whoever opened it */
 	struct mem_cgroup *memcg;	/* likewise; it pays for rings that come later */
 	pid_t pid;		/* who started it */
 	char comm[TASK_COMM_LEN];
 	struct pmc_layout layouts[PMC_NR_ACTIVE][PMC_PAUSE + 1];	/* by turn */
 };
-
-struct pmc_kstats {
-	u64 accounts;
-	u64 evictions;
-	u64 unattributed;
-	u64 lost;
-};
-
-struct pmc_ksession *pmc_session_create(void);
-void pmc_session_destroy(struct pmc_ksession *session);
-
-/* Commands; the caller holds the session's lock. */
-int pmc_session_start(struct pmc_ksession *session, struct pmc_error *err);
-void pmc_session_stop(struct pmc_ksession *session);
-int pmc_session_flush(struct pmc_ksession *session, struct pmc_error *err);
-void pmc_session_stats(struct pmc_ksession *session, struct pmc_kstats *stats);
-
-/* For the engine, just before the session counts. */
-int pmc_session_open_stream(struct pmc_ksession *session, const struct pmc_active_config *active,
-			    struct pmc_error *err);
-/* Before @cpu counts, and while it cannot come or go. May sleep. */
-void pmc_session_add_cpu(struct pmc_ksession *session, unsigned int cpu);
-/* In any context but NMI. */
-void pmc_session_post_lifetime(struct pmc_ksession *session, const struct pmc_record *record);
 
 /* NULL if the session leaves @cpu out, or has no rings for it. */
 static inline struct pmc_session_cpu *pmc_session_on(const struct pmc_ksession *session,
@@ -117,17 +119,15 @@ static inline struct pmc_session_cpu *pmc_session_on(const struct pmc_ksession *
 	return smp_load_acquire(&session->stream->cpus[cpu]);
 }
 
-/* Its ledger is NULL if the session leaves this CPU out. */
-static inline struct pmc_subscriber pmc_session_subscriber(const struct pmc_ksession *session,
-							   const struct pmc_plan *plan)
+static inline struct pmc_session_cpu *pmc_session_here(const struct pmc_ksession *session)
 {
-	const struct pmc_layout *layout = &session->layouts[plan->active->index][plan->turn];
+	return pmc_session_on(session, smp_processor_id());
+}
 
-	return (struct pmc_subscriber) {
-		.scpu = pmc_session_on(session, smp_processor_id()),
-		.layout = layout,
-		.nr_values = layout->nr_values,
-	};
+static inline const struct pmc_layout *pmc_session_layout(const struct pmc_ksession *session,
+							  const struct pmc_plan *plan)
+{
+	return &session->layouts[plan->active->index][plan->turn];
 }
 
 static inline bool pmc_session_has_counters(const struct pmc_ksession *session)

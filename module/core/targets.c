@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The tasks that a session follows, as a bit for each possible pid.
+ * A session's targets, as a bit for each possible pid.
  *
  * That costs a megabyte, and in return a fork allocates nothing, cannot fail and
  * takes no lock. Nothing is removed at exit either: each new task sets the bits
@@ -11,7 +11,6 @@
 #include <linux/vmalloc.h>
 
 #include "alloc.h"
-#include "module/count/switch.h"
 #include "targets.h"
 
 struct pmc_targets *pmc_targets_create(void)
@@ -69,15 +68,15 @@ void pmc_targets_fork(struct pmc_targets *targets, const struct task_struct *chi
 		WRITE_ONCE(targets->at_exec, 0);
 }
 
-/* One boundary keeps out what led up to the exec, and one starts the samplers. */
+bool pmc_targets_await_exec(const struct pmc_targets *targets)
+{
+	return current->tgid == READ_ONCE(targets->at_exec);
+}
+
 void pmc_targets_begin_exec(struct pmc_targets *targets)
 {
-	if (current->tgid != READ_ONCE(targets->at_exec))
-		return;
 	WRITE_ONCE(targets->at_exec, 0);
-	pmc_cpu_update_owner();
 	set_bit(current->tgid, targets->processes);
-	pmc_cpu_update_owner();
 }
 
 /* A thread that was not the leader now has the leader's id. */

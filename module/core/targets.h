@@ -29,6 +29,7 @@ int pmc_targets_add(struct pmc_targets *targets, enum pmc_target_kind kind,
 
 /* On the parent, and on the task that calls exec. None sleeps. */
 void pmc_targets_fork(struct pmc_targets *targets, const struct task_struct *child);
+bool pmc_targets_await_exec(const struct pmc_targets *targets);
 void pmc_targets_begin_exec(struct pmc_targets *targets);
 void pmc_targets_end_exec(struct pmc_targets *targets, pid_t old_tid);
 

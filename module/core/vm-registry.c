@@ -15,7 +15,7 @@
 #include <linux/uaccess.h>
 
 #include "alloc.h"
-#include "state.h"
+#include "lifetime.h"
 #include "vm-registry.h"
 
 #define MAX_VMS		8192
@@ -136,7 +136,7 @@ static void broadcast(struct pmc_record *record, u64 *time)
 	lockdep_assert_held(&vm_lock);
 
 	*time = ktime_get_mono_fast_ns();
-	pmc_engine_broadcast(record);
+	pmc_lifetime_broadcast(record);
 }
 
 /*

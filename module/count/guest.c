@@ -3,42 +3,19 @@
  * The guest's part of a slice, at a cost that does not depend on its exits.
  *
  * The counters tell its events from the host's, and its cycles tell its time. KVM counts
- * the exits. The vCPU is that of the task's preempt notifier, which is looked at as a
- * slice begins and ends, and as KVM_RUN does. Where that is not enough, entry-exit.c
- * has set the guest's part aside.
+ * the exits. Where that is not enough, entry-exit.c has set the guest's part aside.
  */
-#include "guest.h"
 #include "module/core/kvm.h"
+#include "guest.h"
 
 /* More than a change of mode or configuration leaves without counters. */
 #define MOST_UNTIMED_NS (10 * NSEC_PER_MSEC)
 
-static noinline void register_vm(struct pmc_cpu *c, const struct kvm *kvm)
+noinline void pmc_register_slice_vm(struct pmc_cpu *c, const struct kvm *kvm)
 {
 	c->kvm = kvm;
 	c->vm_generation = READ_ONCE(pmc_vm_generation);
 	c->owner.vm_id = pmc_vm_register(kvm, c->delta.task, true);
-}
-
-static __always_inline void note_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
-{
-	c->vcpu = vcpu;
-	c->running = vcpu;
-	c->owner.vcpu = vcpu->vcpu_id;
-	c->exits_seen = pmc_arch_exits(vcpu);
-	c->path = c->vcpu_path;
-}
-
-static __always_inline void name_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
-{
-	note_vcpu(c, vcpu);
-	if (unlikely(pmc_arch_stops_cycles(vcpu))) {
-		c->path = PMC_PATH_FULL;
-		c->stops_cycles = true;
-		c->hidden = pmc_arch_is_hidden(vcpu);
-	}
-	if (unlikely(vcpu->kvm != c->kvm))
-		register_vm(c, vcpu->kvm);
 }
 
 /* As a slice begins, for a task that may be inside KVM_RUN. */
@@ -47,89 +24,24 @@ void pmc_resume_vcpu(struct pmc_cpu *c)
 	const struct kvm_vcpu *vcpu = pmc_running_vcpu(c->delta.task);
 
 	if (vcpu)
-		name_vcpu(c, vcpu);
+		pmc_name_vcpu(c, vcpu);
 }
 
-/* The first vCPU of a slice takes the host work that led up to it. Another needs its own. */
-static __always_inline void change_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
+/* Without @vcpu, the reason is not known. */
+noinline void pmc_trace_exit(const struct pmc_owner *owner, u32 number,
+			     const struct kvm_vcpu *vcpu)
 {
-	if (unlikely(c->vcpu)) {
-		c->running = NULL;
-		pmc_boundary(c);
-	}
-	if (unlikely(c->vm_generation != READ_ONCE(pmc_vm_generation)))
-		c->kvm = NULL;
-	name_vcpu(c, vcpu);
+	u32 reason = 0;
+	enum pmc_exit_kind kind = vcpu ? pmc_arch_kvm.exit_reason(vcpu, &reason) :
+					 PMC_EXIT_UNKNOWN;
+
+	pmc_sideband_exit(owner, number, kind, reason);
 }
 
-/* From a hook, after which the slice ends by the full path. */
-void pmc_change_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
+/* For a boundary that comes before KVM has reported the exit. */
+void pmc_end_guest_mode(struct pmc_cpu *c)
 {
-	/* The fastest path leaves these out, and a later session may need them. */
-	if (c->path == PMC_PATH_SUMS) {
-		c->owner.start_time = current->start_boottime;
-		c->kvm = NULL;
-	}
-	change_vcpu(c, vcpu);
-	c->path = PMC_PATH_FULL;
-}
-
-/*
- * Other threads may have run the vCPU since the last time. And this one may only be
- * reading its state, for which some ioctls load its FPU too.
- */
-static void begin_any_run(struct pmc_cpu *c)
-{
-	const struct kvm_vcpu *vcpu = pmc_loaded_vcpu(current);
-
-	if (!vcpu)
-		pmc_kvm_set_unseen();
-	if (!vcpu || !pmc_ran_vcpu(current, vcpu))
-		return;
-	if (c->vcpu == vcpu && c->vm_generation == READ_ONCE(pmc_vm_generation)) {
-		c->running = vcpu;
-		c->exits_seen = pmc_arch_exits(vcpu);
-	} else if (c->splits_guests) {
-		change_vcpu(c, vcpu);
-	}
-}
-
-/* Apart, so that the common path saves no register. */
-static noinline void begin_run_and_enable(struct pmc_cpu *c)
-{
-	begin_any_run(c);
-	local_irq_enable();
-}
-
-/* As mostly: the slice's first, and of the VM that its task was known to work for. */
-static __always_inline bool is_expected(const struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
-{
-	return !c->vcpu && c->splits_guests && vcpu->kvm == c->kvm && pmc_ran_vcpu(current, vcpu) &&
-	       c->vm_generation == READ_ONCE(pmc_vm_generation) && !pmc_arch_stops_cycles(vcpu);
-}
-
-/*
- * A probe, with interrupts on. The current task has just loaded a vCPU for KVM_RUN; or
- * it is about to let go of that, which may then be gone by the end of the slice.
- */
-void pmc_cpu_kvm_run(void *unused, int begins)
-{
-	const struct kvm_vcpu *vcpu = pmc_notifier_vcpu(current);
-	struct pmc_cpu *c;
-
-	local_irq_disable();
-	c = this_cpu_ptr(pmc_cpus);
-	if (!begins) {
-		if (likely(c->running == vcpu))
-			pmc_take_exits(c, vcpu);
-		c->running = NULL;
-	} else if (likely(!hlist_empty(&current->preempt_notifiers) && is_expected(c, vcpu))) {
-		note_vcpu(c, vcpu);
-	} else {
-		begin_run_and_enable(c);
-		return;
-	}
-	local_irq_enable();
+	pmc_leave_guest(c, NULL);
 }
 
 static bool cycles_tell_time(const struct pmc_cpu *c)

@@ -8,15 +8,13 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#include "inline.h"
 #include "module/core/fd-scan.h"
-#include "module/core/kvm.h"
-#include "module/core/state.h"
+#include "module/core/percpu.h"
 #include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
+#include "inline.h"
+#include "kvm-hooks.h"
 #include "switch.h"
-
-static bool unseen;
 
 /* Inside the engine's lock, and inside that of the tracepoints' module list. */
 static DEFINE_MUTEX(hooks_lock);
@@ -24,22 +22,7 @@ static struct {
 	bool loaded;
 	struct module *module;
 	unsigned int wanted;	/* PMC_HOOK_* */
-	bool entry_exit;		/* as the CPUs are to believe; read without the lock */
 } hooks;
-
-const struct preempt_ops *pmc_kvm_preempt_ops __read_mostly;
-
-/* Another hypervisor's notifier is in no vCPU, so nothing around it can be trusted. */
-bool pmc_vcpu_recognize(const struct kvm_vcpu *vcpu, const struct task_struct *task)
-{
-	const struct kvm *kvm;
-
-	if (copy_from_kernel_nofault(&kvm, &vcpu->kvm, sizeof(kvm)) ||
-	    !pmc_vm_belongs_to(kvm, task))
-		return false;
-	WRITE_ONCE(pmc_kvm_preempt_ops, vcpu->preempt_notifier.ops);
-	return true;
-}
 
 static void register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 {
@@ -159,9 +142,9 @@ int pmc_kvm_attach(void)
 {
 	int ret;
 
-	unseen = false;
+	pmc_engine.kvm_unseen = false;
 	hooks.wanted = 0;
-	hooks.entry_exit = !pmc_arch_kvm.hook;
+	pmc_engine.entry_exit_hooked = !pmc_arch_kvm.hook;
 	ret = attach(NULL);
 	if (ret)
 		return ret;
@@ -177,12 +160,6 @@ void pmc_kvm_detach(void)
 	detach(NULL);
 }
 
-/* Some guest is going unnoticed, so no figure can be trusted from here on. */
-void pmc_kvm_set_unseen(void)
-{
-	WRITE_ONCE(unseen, true);
-}
-
 static bool counts(int cpu, void *unused)
 {
 	return pmc_cpu_counts(cpu);
@@ -193,7 +170,7 @@ static void update_owner(void *unused)
 	pmc_cpu_update_owner();
 }
 
-/* The same before such a guest can run: batched samplers stop first. May sleep. */
+/* Some guest is about to run unnoticed, so batched samplers stop first. May sleep. */
 void pmc_kvm_expect_unseen(void)
 {
 	pmc_kvm_set_unseen();
@@ -203,9 +180,9 @@ void pmc_kvm_expect_unseen(void)
 /* Each CPU takes note at a boundary, so a slice has the hooks throughout or not at all. */
 static void announce_entry_exit(bool hooked)
 {
-	if (hooks.entry_exit == hooked)
+	if (pmc_engine.entry_exit_hooked == hooked)
 		return;
-	WRITE_ONCE(hooks.entry_exit, hooked);
+	WRITE_ONCE(pmc_engine.entry_exit_hooked, hooked);
 	on_each_cpu_cond(counts, update_owner, NULL, true);
 }
 
@@ -222,16 +199,6 @@ void pmc_kvm_hook(unsigned int wanted)
 		pmc_kvm_expect_unseen();
 	announce_entry_exit(wanted & PMC_HOOK_ENTRY_EXIT);
 	mutex_unlock(&hooks_lock);
-}
-
-bool pmc_entry_exit_hooked(void)
-{
-	return READ_ONCE(hooks.entry_exit);
-}
-
-bool pmc_kvm_unseen(void)
-{
-	return READ_ONCE(unseen);
 }
 
 static void register_file(enum pmc_file_kind kind, void *object, struct task_struct *task)

@@ -1,42 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which plan a CPU counts by. It changes at a boundary: for the next turn, for a
- * pause, or for another configuration.
+ * Multiplexing: which plan a CPU counts by. It changes at a boundary: for the next turn,
+ * for a pause, or for another configuration.
  */
 #include <linux/sched/clock.h>
 
-#include "module/core/alloc.h"
-#include "module/core/percpu.h"
 #include "module/perf/events.h"
 #include "module/perf/yield.h"
 #include "module/sample/sampling.h"
-#include "module/session/mediated-pmu.h"
+#include "guest.h"
+#include "rotate.h"
 #include "timer.h"
-
-void pmc_set_subscribers(struct pmc_subscriber *sub, const struct pmc_plan *plan)
-{
-	struct pmc_ksession *session;
-
-	pmc_for_each_session(session, plan->active) {
-		*sub = pmc_session_subscriber(session, plan);
-		sub += !!sub->scpu;
-	}
-	sub->scpu = NULL;
-}
-
-/* Until each session's next marker. Those that have waits can be told of a lesser loss. */
-void pmc_mark_taken(struct pmc_cpu *c, bool only_without_waits)
-{
-	struct pmc_ksession *session;
-	struct pmc_session_cpu *scpu;
-
-	pmc_for_each_session(session, c->plan->active) {
-		scpu = pmc_session_on(session, smp_processor_id());
-		if (scpu && pmc_session_has_counters(session) &&
-		    !(only_without_waits && session->config.nr_waits))
-			scpu->passing_flags |= PMC_MARKER_PMU_TAKEN;
-	}
-}
 
 static void check_registers(struct pmc_cpu *c)
 {
@@ -49,12 +23,6 @@ static void check_registers(struct pmc_cpu *c)
 		c->taken = true;
 	if (c->taken)
 		pmc_mark_taken(c, false);
-}
-
-/* Which of @active's turns @cpu has, or will start with. */
-unsigned int pmc_cpu_turn(unsigned int cpu, const struct pmc_active_config *active)
-{
-	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->turns) % active->mux.nr_turns;
 }
 
 static bool has_yielded(const struct pmc_active_config *active)
@@ -78,7 +46,7 @@ static void begin_turn(struct pmc_cpu *c, const struct pmc_plan *plan)
 	c->ops = plan->turn == PMC_PAUSE ? NULL : plan->active->claim.ops;
 	pmc_set_subscribers(c->subs, plan);
 	/* The fast paths take it for granted that their session has rings here. */
-	c->task_path = c->ops && c->subs->scpu ? plan->active->path : PMC_PATH_FULL;
+	c->task_path = c->ops && c->subs->table ? plan->active->path : PMC_PATH_FULL;
 	c->vcpu_path = c->task_path == PMC_PATH_OWNERS && plan->timed ? PMC_PATH_VCPU :
 									PMC_PATH_FULL;
 	c->shared = plan->active->shared;
@@ -129,6 +97,49 @@ static void take_pmu_back(struct pmc_cpu *c)
 	begin_turn(c, plan_of(active));
 }
 
+/* Often enough that no counter wraps unnoticed. */
+static void read_and_rewind(struct pmc_cpu *c)
+{
+	pmc_boundary(c);
+	if (c->ops && c->ops->rewind && !c->taken)
+		c->ops->rewind(c->plan, c->counters);
+}
+
+static void start_rotation(const struct pmc_cpu *c)
+{
+	if (c->shared)
+		pmc_perf_request_rotation();
+	else
+		pmc_cpu_rotate();
+}
+
+static enum hrtimer_restart timer_expired(struct hrtimer *timer)
+{
+	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
+
+	if (pmc_timer_rotates())
+		start_rotation(c);
+	else
+		read_and_rewind(c);
+	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), pmc_timer_period()));
+	return HRTIMER_RESTART;
+}
+
+void pmc_rotation_init(void)
+{
+	pmc_timers_init(timer_expired);
+}
+
+/* Where the timer only guards against a wrap, a flush does its work and pushes it back. */
+static void stand_in_for_timer(const struct pmc_cpu *c)
+{
+	if (pmc_timer_rotates())
+		return;
+	if (c->plan->active->mux.nr_turns > 1)
+		start_rotation(c);
+	pmc_timer_start();
+}
+
 /* Brings the accounts up to date, for a flush. */
 void pmc_cpu_checkpoint(void)
 {
@@ -136,7 +147,7 @@ void pmc_cpu_checkpoint(void)
 
 	if (!c->plan)
 		return;
-	pmc_cpu_read();
+	read_and_rewind(c);
 	check_registers(c);
 	if (c->taken)
 		take_pmu_back(c);
@@ -145,19 +156,9 @@ void pmc_cpu_checkpoint(void)
 	if (c->samples)
 		pmc_sample_checkpoint();
 	if (c->ops)
-		pmc_timer_flushed();
+		stand_in_for_timer(c);
 	else if (c->plan->active->shared)
 		pmc_perf_request_rotation();
-}
-
-/* Often enough that no counter wraps unnoticed. */
-void pmc_cpu_read(void)
-{
-	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
-
-	pmc_boundary(c);
-	if (c->ops && c->ops->rewind && !c->taken)
-		c->ops->rewind(c->plan, c->counters);
 }
 
 /* A PMU that has been taken is left alone. perf takes over at the turn that yielded. */
@@ -248,59 +249,4 @@ void pmc_cpu_apply(const struct pmc_active_config *active)
 	}
 	if (active->claim.ops)
 		pmc_timer_start();
-}
-
-/* NULL unless this CPU counts. */
-const struct pmc_active_config *pmc_cpu_active(void)
-{
-	const struct pmc_plan *plan = this_cpu_read(pmc_cpus->plan);
-
-	return plan ? plan->active : NULL;
-}
-
-bool pmc_cpu_counts(unsigned int cpu)
-{
-	return READ_ONCE(per_cpu_ptr(pmc_cpus, cpu)->plan);
-}
-
-/* False in a pause. */
-bool pmc_cpu_has_counters(void)
-{
-	return this_cpu_read(pmc_cpus->ops);
-}
-
-bool pmc_cpu_taken(void)
-{
-	return this_cpu_read(pmc_cpus->taken);
-}
-
-/* CPUs start at different turns, so that even a short interval sees them all. */
-int pmc_cpus_init(void)
-{
-	unsigned int cpu;
-
-	pmc_cpus = pmc_alloc_percpu(struct pmc_cpu);
-	if (!pmc_cpus)
-		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		per_cpu_ptr(pmc_cpus, cpu)->turns = cpu;
-	pmc_timers_reset();
-	return 0;
-}
-
-/* Every hook and probe has returned, also the claim's. */
-void pmc_cpus_exit(void)
-{
-	free_percpu(pmc_cpus);
-	pmc_cpus = NULL;
-}
-
-/* A guest's run has gone uncounted, which spoils the present interval. */
-void pmc_cpu_missed_run(void)
-{
-	const struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
-	const struct pmc_subscriber *sub;
-
-	for (sub = c->subs; c->plan && sub->scpu; sub++)
-		sub->scpu->passing_flags |= PMC_MARKER_KVM_UNSEEN;
 }

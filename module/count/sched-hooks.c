@@ -11,8 +11,7 @@
 #include <linux/tracepoint.h>
 #include <linux/workqueue.h>
 
-#include "module/core/session.h"
-#include "module/core/state.h"
+#include "module/core/percpu.h"
 #include "module/core/tracepoint.h"
 #include "module/core/vm-registry.h"
 #include "module/sideband/sideband.h"
@@ -32,6 +31,14 @@ static void on_new_task(void *data, struct task_struct *task)
 	pmc_sideband_task(PMC_RECORD_FORK, task, task->comm);
 }
 
+/* One boundary keeps out what led up to the exec, and one starts the samplers. */
+static void begin_exec(struct pmc_targets *targets)
+{
+	pmc_cpu_update_owner();
+	pmc_targets_begin_exec(targets);
+	pmc_cpu_update_owner();
+}
+
 /*
  * An exec renames its task just where perf starts to count a command: after the
  * old mappings have gone, and before the new ones come.
@@ -46,8 +53,8 @@ static void on_rename(void *data, struct task_struct *task, const char *comm)
 	}
 	rcu_read_lock();
 	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
-		if (session->config.targets)
-			pmc_targets_begin_exec(session->config.targets);
+		if (session->config.targets && pmc_targets_await_exec(session->config.targets))
+			begin_exec(session->config.targets);
 	rcu_read_unlock();
 	pmc_sideband_task(PMC_RECORD_EXEC, task, comm);
 }
@@ -163,7 +170,10 @@ int pmc_hooks_attach(unsigned int optional)
 	return ret;
 }
 
-/* Also waits for every probe that was detached before. */
+/*
+ * Also waits for every probe that was detached before, KVM's among them. Only a probe
+ * queues the worker, so that comes last.
+ */
 void pmc_hooks_detach(void)
 {
 	unsigned int i = ARRAY_SIZE(tables);

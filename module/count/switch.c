@@ -7,14 +7,12 @@
  */
 #include <linux/sched/clock.h>
 
-#include "guest.h"
-#include "module/core/kvm.h"
-#include "module/perf/events.h"
+#include "module/perf/read.h"
 #include "module/sample/sampling.h"
+#include "guest.h"
+#include "switch.h"
 
 enum slice_end { GOES_ON, SWITCHED, DIED };
-
-struct pmc_cpu __percpu *pmc_cpus __read_mostly;
 
 static __always_inline void note_faults(struct pmc_cpu *c, const struct task_struct *task)
 {
@@ -41,7 +39,7 @@ static __always_inline void begin_slice(struct pmc_cpu *c, struct task_struct *t
 
 void pmc_renew_slice(struct pmc_cpu *c)
 {
-	c->hooked = pmc_entry_exit_hooked();
+	c->hooked = READ_ONCE(pmc_engine.entry_exit_hooked);
 	begin_slice(c, c->delta.task);
 }
 
@@ -155,7 +153,7 @@ static noinline void switch_vcpu(struct pmc_cpu *c, struct task_struct *next)
 		finish_full(c, next, TASK_RUNNING, false);
 		return;
 	}
-	host = pmc_find_vcpu_accounts(c->subs->scpu, &c->owner);
+	host = pmc_find_vcpu_accounts(c->subs->table, &c->owner);
 	if (unlikely(!host)) {
 		finish_full(c, next, TASK_RUNNING, true);
 		return;
@@ -197,7 +195,7 @@ static noinline void switch_sums(struct pmc_cpu *c, struct task_struct *next)
 	read_clock(c);
 	c->values[PMC_SW_SWITCHES] = 1;
 	sub = c->subs[0];
-	pmc_charge_fixed(&sub, pmc_kind_in(sub.scpu, &c->owner), PMC_HOST, c->values);
+	pmc_charge_fixed(&sub, pmc_kind_in(sub.table, &c->owner), PMC_HOST, c->values);
 	c->delta.task = next;
 	pmc_name_task(&c->owner, next);
 }

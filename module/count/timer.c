@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each CPU's timer. It ends a turn on the counters, or, where no turns are
- * taken, reads the counters before they can wrap.
+ * Each CPU's timer. It rotates multiplexed events; or, if there are
+ * none, reads the counters before they can wrap.
  *
  * In the second case each flush pushes it back. So with 48-bit counters it fires
  * only after the reader has been silent for minutes. nohz_full CPUs stay that
@@ -12,11 +12,9 @@
 #include <linux/sched/clock.h>
 #include <linux/tick.h>
 
-#include "module/core/active-config.h"
 #include "module/core/compat.h"
-#include "module/perf/events.h"
+#include "module/core/percpu.h"
 #include "module/sample/period.h"
-#include "switch.h"
 #include "timer.h"
 
 /* 3 to 5 ms, lest turns fall into step with the tick or with a workload. */
@@ -28,36 +26,18 @@
 
 static DEFINE_PER_CPU(struct hrtimer, timers);
 
-static bool timer_rotates(void)
+bool pmc_timer_rotates(void)
 {
 	return pmc_cpu_active()->mux.nr_turns > 1 &&
 	       !tick_nohz_full_cpu(smp_processor_id());
 }
 
-static u64 period(void)
+u64 pmc_timer_period(void)
 {
-	if (!timer_rotates())
+	if (!pmc_timer_rotates())
 		return pmc_cpu_active()->wrap_guard_ns;
 	return (SHORTEST_TURN_NS + hash_64(local_clock(), TURN_JITTER_BITS)) *
 	       (pmc_cpu_active()->shared ? SHARED_TURN_FACTOR : 1);
-}
-
-static void rotate(void)
-{
-	if (pmc_cpu_active()->shared)
-		pmc_perf_request_rotation();
-	else
-		pmc_cpu_rotate();
-}
-
-static enum hrtimer_restart expired(struct hrtimer *timer)
-{
-	if (timer_rotates())
-		rotate();
-	else
-		pmc_cpu_read();
-	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), period()));
-	return HRTIMER_RESTART;
 }
 
 /* After a change of turns that took @cost_ns, which must not come to be all that the CPU does. */
@@ -65,21 +45,13 @@ void pmc_timer_restart(u64 cost_ns)
 {
 	u64 rest = min_t(u64, (PMC_CPU_SHARE - 1) * cost_ns, LONGEST_TURN_NS);
 
-	hrtimer_start(this_cpu_ptr(&timers), max(period(), rest), HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(this_cpu_ptr(&timers), max(pmc_timer_period(), rest),
+		      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 void pmc_timer_start(void)
 {
 	pmc_timer_restart(0);
-}
-
-void pmc_timer_flushed(void)
-{
-	if (timer_rotates())
-		return;
-	if (pmc_cpu_active()->mux.nr_turns > 1)
-		rotate();
-	pmc_timer_start();
 }
 
 /* It is pinned here, where interrupts are off: its handler is not running. */
@@ -89,7 +61,7 @@ void pmc_timer_stop(void)
 }
 
 /* While no CPU counts. */
-void pmc_timers_reset(void)
+void pmc_timers_init(enum hrtimer_restart (*expired)(struct hrtimer *timer))
 {
 	unsigned int cpu;
 

@@ -6,7 +6,7 @@
  */
 #include <linux/math64.h>
 
-#include "module/core/percpu.h"
+#include "slice.h"
 
 /* The scheduler's clock may be as coarse as the tick. */
 #define CLOCK_SLACK_NS (10 * NSEC_PER_MSEC)
@@ -14,6 +14,20 @@
 static unsigned int nr_waits(const struct pmc_plan *plan)
 {
 	return plan->nr_counters + pmc_nr_all_samplers(plan);
+}
+
+/* Until each session's next marker. Those that have waits can be told of a lesser loss. */
+void pmc_mark_taken(struct pmc_cpu *c, bool only_without_waits)
+{
+	struct pmc_ksession *session;
+	struct pmc_session_cpu *scpu;
+
+	pmc_for_each_session(session, c->plan->active) {
+		scpu = pmc_session_here(session);
+		if (scpu && pmc_session_has_counters(session) &&
+		    !(only_without_waits && session->config.nr_waits))
+			scpu->passing_flags |= PMC_MARKER_PMU_TAKEN;
+	}
 }
 
 /* The slice's time and deltas are in its values. */
@@ -43,8 +57,8 @@ void pmc_find_waits(struct pmc_cpu *c)
 		return;
 
 	pmc_mark_taken(c, true);
-	for (sub = c->subs; sub->scpu; sub++)
-		sub->nr_values = sub->scpu->nr_values;
+	for (sub = c->subs; sub->table; sub++)
+		sub->nr_values = sub->table->nr_values;
 }
 
 void pmc_forget_waits(struct pmc_cpu *c)
@@ -53,7 +67,7 @@ void pmc_forget_waits(struct pmc_cpu *c)
 
 	c->waited = false;
 	memset(&c->values[PMC_WAIT_SLOT(0)], 0, PMC_MAX_COUNTERS * sizeof(u64));
-	for (sub = c->subs; sub->scpu; sub++)
+	for (sub = c->subs; sub->table; sub++)
 		sub->nr_values = sub->layout->nr_values;
 }
 

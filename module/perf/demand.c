@@ -20,7 +20,6 @@
 #include "demand.h"
 #include "events.h"
 #include "inline.h"
-#include "module/core/state.h"
 
 /* A tool has opened or closed all its events by then. */
 #define RECOUNT_DELAY	(HZ / 20)
@@ -28,7 +27,7 @@
 #define SLOW_OPEN_DELAY	(HZ / 2)
 #define RETURN_DELAY	(2 * HZ)
 
-static union pmc_demand listed;	/* by the last survey */
+static union pmc_demand listed;	/* by the last count */
 static atomic_t opened;		/* since then */
 static atomic_t opened_counters;
 static int opened_on = -1;	/* a CPU that stands for all, among those */
@@ -91,6 +90,28 @@ union pmc_demand pmc_demand_count(void)
 	return demand;
 }
 
+bool pmc_demand_has_changed(const struct pmc_perf_set *set)
+{
+	return READ_ONCE(set->demand.any) != pmc_demand_on(set->cpu).any;
+}
+
+/* Others want more counters, or fewer. */
+static void make_room(void)
+{
+	unsigned int cpu, i;
+
+	/* Pairs with the barrier in pmc_perf_enable(). */
+	smp_mb();
+	for_each_possible_cpu(cpu) {
+		for (i = 0; i < PMC_NR_ACTIVE; i++) {
+			struct pmc_perf_set *set = pmc_perf_set_at(cpu, i);
+
+			if (READ_ONCE(set->active) && pmc_demand_has_changed(set))
+				pmc_perf_wake(set);
+		}
+	}
+}
+
 static void recount(struct work_struct *work)
 {
 	int number = atomic_read(&opened), counters = atomic_read(&opened_counters);
@@ -109,7 +130,7 @@ static void recount(struct work_struct *work)
 	WRITE_ONCE(listed.any, demand.any);
 	atomic_sub(number, &opened);
 	atomic_andnot(counters, &opened_counters);
-	pmc_perf_make_room();
+	make_room();
 }
 
 static DECLARE_DELAYED_WORK(recount_work, recount);
@@ -117,19 +138,19 @@ static DECLARE_DELAYED_WORK(recount_work, recount);
 static void come_back(struct work_struct *work)
 {
 	cpumask_clear(&crowded);
-	pmc_perf_make_room();
+	make_room();
 }
 
 static DECLARE_DELAYED_WORK(return_work, come_back);
 
-static void make_room(struct irq_work *work)
+static void make_room_later(struct irq_work *work)
 {
 	if (!cpumask_empty(&crowded))
 		queue_delayed_work(pmc_engine.workqueue, &return_work, RETURN_DELAY);
-	pmc_perf_make_room();
+	make_room();
 }
 
-static DEFINE_IRQ_WORK(make_room_work, make_room);
+static DEFINE_IRQ_WORK(make_room_work, make_room_later);
 
 static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 {
@@ -158,12 +179,33 @@ static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
+/* Does this CPU have events that count, and none that waits for perf? */
+static bool all_active(void)
+{
+	const struct pmc_active_config *active = pmc_cpu_active();
+	unsigned int cpu = smp_processor_id(), i;
+	const struct pmc_plan *plan;
+	bool any = false;
+
+	if (!active || !active->shared)
+		return false;
+	plan = pmc_perf_plan(active, cpu, 0);
+	for (i = 0; i < pmc_perf_nr_events(plan, cpu); i++) {
+		const struct perf_event *event = pmc_perf_event(plan, cpu, i);
+
+		if (event && event->state == PERF_EVENT_STATE_INACTIVE)
+			return false;
+		any |= event && event->state == PERF_EVENT_STATE_ACTIVE;
+	}
+	return any && pmc_cpu_has_counters();
+}
+
 /* With interrupts off, maybe under the runqueue's lock. The event may be one of ours. */
 static int event_finds_no_room(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	unsigned int cpu = smp_processor_id();
 
-	if ((pmc_demand_on(cpu).any || pmc_perf_all_active()) &&
+	if ((pmc_demand_on(cpu).any || all_active()) &&
 	    !cpumask_test_and_set_cpu(cpu, &crowded))
 		irq_work_queue(&make_room_work);
 	return 0;
@@ -202,7 +244,11 @@ void pmc_demand_watch(void)
 	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
 }
 
-/* Nothing calls pmc_perf_make_room() afterwards. */
+/*
+ * The kprobes queue the irq_work and the recount; the irq_work queues the return; the
+ * recount queues only itself. Stopped in that order, none of them wakes a CPU's worker
+ * afterwards.
+ */
 void pmc_demand_unwatch(void)
 {
 	if (kprobes_placed)

@@ -4,6 +4,8 @@
 
 #include <linux/types.h>
 
+struct pmc_perf_set;
+
 /* Of perf's users, on a CPU. It is one word, to be read and compared at once. */
 union pmc_demand {
 	struct {
@@ -20,5 +22,6 @@ void pmc_demand_unwatch(void);
 
 /* In any context. */
 union pmc_demand pmc_demand_on(unsigned int cpu);
+bool pmc_demand_has_changed(const struct pmc_perf_set *set);
 
 #endif /* PMC_PERF_DEMAND_H */

@@ -2,188 +2,50 @@
 /*
  * Sharing the PMU: perf programs it, for events that we open on each CPU. They are not
  * pinned, so guests and the NMI watchdog come first. To perf's other users we leave as
- * many counters as demand.c says. read.c reads the events.
- *
- * Turning an event on or off may sleep, so a worker on each CPU does that. While it
- * changes turns other tasks may run, so the CPU pauses.
+ * many counters as demand.c says. enable.c turns the events on, and read.c reads them.
  */
 #include <linux/cpu.h>
 #include <linux/cred.h>
-#include <linux/perf_event.h>
-#include <linux/workqueue.h>
 
-#include "demand.h"
-#include "events.h"
 #include "module/core/alloc.h"
-#include "module/core/session.h"
-#include "module/core/state.h"
-#include "module/count/switch.h"
-#include "module/count/timer.h"
-#include "module/sample/output.h"
-#include "module/sample/sampling.h"
+#include "events.h"
 
-/* How often a turn's events change places, while others leave too few counters for all. */
-#define SHORTAGE_PERIOD	(HZ / 20)
-
-/* What the worker is to do, besides making room. */
-enum { ROTATE, RESTART };
-
-/* One configuration's events on one CPU. One that could not be made is NULL. */
-struct event_set {
-	struct perf_event *counters[PMC_MAX_TURNS][PMC_MAX_COUNTERS];
-	struct perf_event *samplers[PMC_MAX_SAMPLERS];
-	struct delayed_work work;
-	unsigned long requests;
-	unsigned int cpu;
-	union pmc_demand demand;	/* that the events now leave room for */
-	unsigned int first;	/* only grows; the counter that is first in line in a shortage */
-	const struct pmc_active_config *active;	/* for as long as turns go on */
-};
-
-struct shared_cpu {
-	struct event_set sets[PMC_NR_ACTIVE];
-};
-
-static struct shared_cpu __percpu *shared_cpus __read_mostly;
-
-static struct event_set *set_at(unsigned int cpu, unsigned int index)
-{
-	return &per_cpu_ptr(shared_cpus, cpu)->sets[index];
-}
-
-static struct event_set *set_of(const struct pmc_active_config *active, unsigned int cpu)
-{
-	return set_at(cpu, active->index);
-}
-
-static unsigned int nr_samplers(const struct pmc_plan *plan, unsigned int cpu)
-{
-	const struct pmc_ksession *sampler = plan->active->sampler;
-
-	return sampler && cpumask_test_cpu(cpu, &sampler->config.cpus) ?
-	       pmc_nr_all_samplers(plan) : 0;
-}
-
-static unsigned int nr_events(const struct pmc_plan *plan, unsigned int cpu)
-{
-	return plan->nr_counters + nr_samplers(plan, cpu);
-}
-
-struct perf_event *pmc_perf_event(const struct pmc_plan *plan, unsigned int cpu, unsigned int i)
-{
-	struct event_set *set = set_of(plan->active, cpu);
-
-	return i < plan->nr_counters ? set->counters[plan->turn][i] :
-				       set->samplers[i - plan->nr_counters];
-}
+struct pmc_perf_cpu __percpu *pmc_perf_cpus __read_mostly;
+static perf_overflow_handler_t overflow_handler;
 
 /* If not, the CPU pauses for this turn. */
 bool pmc_perf_is_ready(const struct pmc_plan *plan, unsigned int cpu)
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_events(plan, cpu); i++)
+	for (i = 0; i < pmc_perf_nr_events(plan, cpu); i++)
 		if (!pmc_perf_event(plan, cpu, i))
 			return false;
-	return !test_bit(RESTART, &set_of(plan->active, cpu)->requests);
-}
-
-static const struct pmc_plan *plan_on(const struct pmc_active_config *active, unsigned int cpu,
-				      unsigned int turns_on)
-{
-	const struct pmc_mux *mux = &active->mux;
-
-	return &mux->plans[(pmc_cpu_turn(cpu, active) + turns_on) % mux->nr_turns];
-}
-
-/* Does this CPU have events that count, and none that waits for perf? */
-bool pmc_perf_all_active(void)
-{
-	const struct pmc_active_config *active = pmc_cpu_active();
-	unsigned int cpu = smp_processor_id(), i;
-	const struct pmc_plan *plan;
-	bool any = false;
-
-	if (!active || !active->shared)
-		return false;
-	plan = plan_on(active, cpu, 0);
-	for (i = 0; i < nr_events(plan, cpu); i++) {
-		const struct perf_event *event = pmc_perf_event(plan, cpu, i);
-
-		if (event && event->state == PERF_EVENT_STATE_INACTIVE)
-			return false;
-		any |= event && event->state == PERF_EVENT_STATE_ACTIVE;
-	}
-	return any && pmc_cpu_has_counters();
-}
-
-/*
- * Makes a sampler overflow after @left events, and returns its count by then. perf's own
- * call for that sleeps, so the back end loads the register as perf's driver would. The
- * driver's interrupt can undo a try.
- */
-u64 pmc_perf_load(struct perf_event *event, u32 left)
-{
-	u32 longer = left;
-
-	event->hw.sample_period = max_t(u32, left, PMC_MIN_PERIOD);
-	if (event->state != PERF_EVENT_STATE_ACTIVE)
-		local64_set(&event->hw.period_left, left);
-	else
-		while (!pmc_engine.pmu->ops->perf_load(event, longer))
-			longer = min_t(u64, 2ULL * longer, PMC_MAX_PERIOD);
-	return local64_read(&event->count) + left;
-}
-
-/*
- * In NMI context. A fixed period samples every task, and pmc_output_sample() keeps the
- * targets'. A CPU may have the events of one configuration for a moment while it follows
- * another, but never those of another sampling session.
- */
-static void overflowed(struct perf_event *event, struct perf_sample_data *data,
-		       struct pt_regs *regs)
-{
-	const struct pmc_counter *sampler = event->overflow_handler_context;
-	const struct pmc_active_config *active = pmc_cpu_active();
-	struct pmc_sample_data sdata;
-	struct pmc_overflow ovf;
-
-	if (!active || !active->sampler || !pmc_session_on(active->sampler, smp_processor_id()))
-		return;
-	ovf = (struct pmc_overflow) {
-		active->sampler, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
-	};
-	/* Then @regs are a mix of the record's and the interrupt's. */
-	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
-		ovf.regs = NULL;
-		ovf.chain = data->sample_flags & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
-	}
-	if (ovf.session->config.events[ovf.event].frequency)
-		ovf.period = pmc_sample_perf_overflow(event, ovf.time);
-
-	if (ovf.period && pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &sdata))
-		pmc_output_located(&ovf, &sdata);
-	else if (ovf.period)
-		pmc_output_sample(&ovf);
-	pmc_sample_scrub();
-	if (pmc_perf_is_throttled(event))
-		pmc_output_throttle(ovf.session, ovf.event, 0);
+	return !test_bit(PMC_PERF_RESTART, &pmc_perf_set(plan->active, cpu)->requests);
 }
 
 bool pmc_perf_owns(const struct perf_event *event)
 {
-	return event->overflow_handler == overflowed;
+	return event->overflow_handler == overflow_handler;
 }
 
-static struct perf_event *open(struct perf_event_attr *attr, const struct pmc_counter *counter,
-			       unsigned int cpu)
+/* perf checks the caller's rights, and whoever changes the configuration may have none left. */
+static struct perf_event *open(const struct pmc_active_config *active, struct perf_event_attr *attr,
+			       const struct pmc_counter *counter, unsigned int cpu)
 {
-	return perf_event_create_kernel_counter(attr, cpu, NULL, overflowed, (void *)counter);
+	const struct cred *callers = override_creds(active->sessions[0]->cred);
+	struct perf_event *event;
+
+	event = perf_event_create_kernel_counter(attr, cpu, NULL, overflow_handler,
+						 (void *)counter);
+	revert_creds(callers);
+	return event;
 }
 
 /* @sampled is NULL for one that only counts. */
-static int create(struct perf_event **place, const struct pmc_counter *counter,
-		  const struct pmc_event *sampled, unsigned int cpu)
+static int create(const struct pmc_active_config *active, struct perf_event **slot,
+		  const struct pmc_counter *counter, const struct pmc_event *sampled,
+		  unsigned int cpu)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_RAW,
@@ -198,47 +60,40 @@ static int create(struct perf_event **place, const struct pmc_counter *counter,
 		attr.sample_type = PERF_SAMPLE_PERIOD;
 	}
 	pmc_engine.pmu->ops->perf_attr(counter, &attr);
-	event = open(&attr, counter, cpu);
+	event = open(active, &attr, counter, cpu);
 	/* Some CPUs give a load's source only in a group, which the kernel cannot open. */
 	if (PTR_ERR(event) == -ENODATA) {
 		attr.sample_type &= ~PERF_SAMPLE_DATA_SRC;
-		event = open(&attr, counter, cpu);
+		event = open(active, &attr, counter, cpu);
 	}
-	*place = IS_ERR(event) ? NULL : event;
+	*slot = IS_ERR(event) ? NULL : event;
 	return PTR_ERR_OR_ZERO(event);
 }
 
-static int create_counters(const struct pmc_plan *plan, unsigned int cpu)
+int pmc_perf_create_counters(const struct pmc_plan *plan, unsigned int cpu)
 {
-	struct perf_event **events = set_of(plan->active, cpu)->counters[plan->turn];
+	struct perf_event **events = pmc_perf_set(plan->active, cpu)->counters[plan->turn];
 	unsigned int i;
 	int ret = 0;
 
 	for (i = 0; !ret && i < plan->nr_counters; i++)
-		ret = create(&events[i], &plan->counters[i], NULL, cpu);
+		ret = create(plan->active, &events[i], &plan->counters[i], NULL, cpu);
 	return ret;
 }
 
-/* perf checks the caller's rights, and whoever changes the configuration may have none left. */
-static const struct cred *act_for(const struct pmc_active_config *active)
+/* A failure shows as a pause. */
+int pmc_perf_create(const struct pmc_active_config *active, unsigned int cpu)
 {
-	return override_creds(active->sessions[0]->cred);
-}
-
-static int create_all(const struct pmc_active_config *active, unsigned int cpu)
-{
-	const struct cred *callers = act_for(active);
 	const struct pmc_mux *mux = &active->mux;
 	const struct pmc_counter *samplers = mux->plans[0].samplers;
 	unsigned int i;
 	int ret = 0;
 
 	for (i = 0; !ret && i < mux->nr_turns; i++)
-		ret = create_counters(&mux->plans[i], cpu);
-	for (i = 0; !ret && i < nr_samplers(&mux->plans[0], cpu); i++)
-		ret = create(&set_of(active, cpu)->samplers[i], &samplers[i],
+		ret = pmc_perf_create_counters(&mux->plans[i], cpu);
+	for (i = 0; !ret && i < pmc_perf_nr_samplers(&mux->plans[0], cpu); i++)
+		ret = create(active, &pmc_perf_set(active, cpu)->samplers[i], &samplers[i],
 			     &active->sampler->config.events[samplers[i].event], cpu);
-	revert_creds(callers);
 	return ret;
 }
 
@@ -252,218 +107,38 @@ static void each(struct perf_event *const *events, unsigned int n,
 		fn(events[i]);
 }
 
-static const struct pmc_counter *counter_at(const struct pmc_plan *plan, unsigned int i)
-{
-	return i < plan->nr_counters ? &plan->counters[i] : &plan->samplers[i - plan->nr_counters];
-}
-
-static bool is_general(const struct pmc_counter *counter)
-{
-	return pmc_engine.pmu->general & BIT_ULL(counter->index);
-}
-
-/* These give a bit for each of pmc_perf_event(). */
-static unsigned long in_the_way(const struct pmc_plan *plan, const struct event_set *set)
-{
-	unsigned long bits = 0;
-	unsigned int i;
-
-	for (i = 0; i < nr_events(plan, set->cpu); i++)
-		if (set->demand.counters & BIT_ULL(counter_at(plan, i)->index))
-			bits |= BIT(i);
-	return bits;
-}
-
-/*
- * Those that others leave room for. Samplers come first, and last the counters that
- * were only spare. A fixed counter is seldom wanted.
- */
-static unsigned long choose(const struct pmc_plan *plan, const struct event_set *set)
-{
-	int room = hweight64(plan->constraints.counters & pmc_engine.pmu->general) -
-		   set->demand.number;
-	unsigned int samplers = nr_samplers(plan, set->cpu), n = plan->nr_required, i, at;
-	unsigned long barred = in_the_way(plan, set), chosen = 0;
-
-	if (!set->demand.any)
-		return ~0UL;
-	if (room < 0)
-		return 0;
-	room -= plan->nr_helpers;
-	for (i = 0; i < nr_events(plan, set->cpu); i++) {
-		at = i < samplers ? plan->nr_counters + i : i - samplers;
-		if (at < n)
-			at = (set->first + at) % n;
-		if (!(barred & BIT(at)) && (!is_general(counter_at(plan, at)) || room-- > 0))
-			chosen |= BIT(at);
-	}
-	return chosen;
-}
-
-static void switch_events(const struct pmc_plan *plan, unsigned int cpu, unsigned long which,
-			  void (*fn)(struct perf_event *event))
-{
-	unsigned int i;
-
-	for_each_set_bit(i, &which, nr_events(plan, cpu))
-		if (pmc_perf_event(plan, cpu, i))
-			fn(pmc_perf_event(plan, cpu, i));
-}
-
-/* Returns false if the counters that the plan requires have to change places. */
-static bool turn_on(const struct pmc_plan *plan, struct event_set *set)
-{
-	unsigned long required, chosen;
-
-	WRITE_ONCE(set->demand.any, pmc_demand_on(set->cpu).any);
-	required = (BIT(plan->nr_required) - 1) & ~in_the_way(plan, set);
-	chosen = choose(plan, set);
-	switch_events(plan, set->cpu, ~chosen, perf_event_disable);
-	switch_events(plan, set->cpu, chosen, perf_event_enable);
-	return (chosen & required) == required || !(chosen & required);
-}
-
-static void turn_off(const struct pmc_plan *plan, unsigned int cpu, bool samplers_too)
-{
-	switch_events(plan, cpu, samplers_too ? ~0UL : BIT(plan->nr_counters) - 1,
-		      perf_event_disable);
-}
-
-static void pause_turns(const struct pmc_active_config *active)
-{
-	local_irq_disable();
-	if (pmc_cpu_active() == active) {
-		pmc_timer_stop();
-		pmc_cpu_pause();
-	}
-	local_irq_enable();
-}
-
-static void resume_turns(const struct pmc_active_config *active, u64 paused_ns)
-{
-	local_irq_disable();
-	if (pmc_cpu_active() == active) {
-		pmc_cpu_rotate();
-		pmc_timer_restart(paused_ns);
-	}
-	local_irq_enable();
-}
-
-/*
- * With a single turn, this tries again after a pause.
- *
- * The worker outranks most tasks, and a sampler's NMIs can make it very slow: perf
- * ends their throttling whenever it moves an event. So the timer waits for it.
- */
-static void rotate(struct event_set *set, const struct pmc_active_config *active)
-{
-	u64 began = ktime_get_ns();
-
-	pause_turns(active);
-	turn_off(plan_on(active, set->cpu, 0), set->cpu,
-		 test_and_clear_bit(RESTART, &set->requests));
-	turn_on(plan_on(active, set->cpu, 1), set);
-	resume_turns(active, ktime_get_ns() - began);
-}
-
-static bool demand_has_changed(const struct event_set *set)
-{
-	return READ_ONCE(set->demand.any) != pmc_demand_on(set->cpu).any;
-}
-
-static void serve(struct work_struct *work)
-{
-	struct event_set *set = container_of(work, struct event_set, work.work);
-	const struct pmc_active_config *active = READ_ONCE(set->active);
-	bool settled;
-
-	if (!active)
-		return;
-	set->first++;
-	if (test_and_clear_bit(ROTATE, &set->requests) && !pmc_cpu_taken())
-		rotate(set, active);
-	do {
-		settled = turn_on(plan_on(active, set->cpu, 0), set);
-		/* As in pmc_perf_enable(). */
-		smp_mb();
-	} while (demand_has_changed(set));
-	if (!settled)
-		queue_delayed_work_on(set->cpu, system_highpri_wq, &set->work, SHORTAGE_PERIOD);
-}
-
-static void call_worker(struct event_set *set)
+void pmc_perf_wake(struct pmc_perf_set *set)
 {
 	mod_delayed_work_on(set->cpu, system_highpri_wq, &set->work, 0);
 }
 
-/* Others want more counters, or fewer. */
-void pmc_perf_make_room(void)
+static void request_rotation(struct pmc_perf_set *set)
 {
-	unsigned int cpu, i;
-
-	/* Pairs with the barrier in pmc_perf_enable(). */
-	smp_mb();
-	for_each_possible_cpu(cpu) {
-		for (i = 0; i < PMC_NR_ACTIVE; i++) {
-			struct event_set *set = set_at(cpu, i);
-
-			if (READ_ONCE(set->active) && demand_has_changed(set))
-				call_worker(set);
-		}
-	}
-}
-
-static void request_rotation(struct event_set *set)
-{
-	set_bit(ROTATE, &set->requests);
-	call_worker(set);
+	set_bit(PMC_PERF_ROTATE, &set->requests);
+	pmc_perf_wake(set);
 }
 
 void pmc_perf_request_rotation(void)
 {
-	request_rotation(set_of(pmc_cpu_active(), smp_processor_id()));
+	request_rotation(pmc_perf_set(pmc_cpu_active(), smp_processor_id()));
 }
 
 /* perf does not know that this CPU's registers have been lost. No turn is ready until then. */
 void pmc_perf_restart(const struct pmc_active_config *active)
 {
-	struct event_set *set = set_of(active, smp_processor_id());
+	struct pmc_perf_set *set = pmc_perf_set(active, smp_processor_id());
 
-	set_bit(RESTART, &set->requests);
+	set_bit(PMC_PERF_RESTART, &set->requests);
 	request_rotation(set);
-}
-
-/* A failure shows as a pause. */
-void pmc_perf_create(const struct pmc_active_config *active, unsigned int cpu)
-{
-	create_all(active, cpu);
-}
-
-void pmc_perf_enable(const struct pmc_active_config *active, unsigned int cpu)
-{
-	struct event_set *set = set_of(active, cpu);
-	bool settled;
-
-	set->requests = 0;
-	settled = turn_on(plan_on(active, cpu, 0), set);
-	/* Either pmc_perf_make_room() finds the configuration, or this finds the new demand. */
-	smp_store_mb(set->active, active);
-	if (!settled || demand_has_changed(set))
-		call_worker(set);
 }
 
 /* The worker may be queued again, but does nothing any more. */
 void pmc_perf_stop_worker(const struct pmc_active_config *active, unsigned int cpu)
 {
-	struct event_set *set = set_of(active, cpu);
+	struct pmc_perf_set *set = pmc_perf_set(active, cpu);
 
 	WRITE_ONCE(set->active, NULL);
 	cancel_delayed_work_sync(&set->work);
-}
-
-void pmc_perf_disable(const struct pmc_active_config *active, unsigned int cpu)
-{
-	turn_off(plan_on(active, cpu, 0), cpu, true);
 }
 
 static void destroy(struct perf_event *event)
@@ -473,7 +148,7 @@ static void destroy(struct perf_event *event)
 
 void pmc_perf_destroy(const struct pmc_active_config *active, unsigned int cpu)
 {
-	struct event_set *set = set_of(active, cpu);
+	struct pmc_perf_set *set = pmc_perf_set(active, cpu);
 	unsigned int turn;
 
 	pmc_perf_stop_worker(active, cpu);
@@ -482,24 +157,6 @@ void pmc_perf_destroy(const struct pmc_active_config *active, unsigned int cpu)
 		each(set->counters[turn], PMC_MAX_COUNTERS, destroy);
 	memset(set->samplers, 0, sizeof(set->samplers));
 	memset(set->counters, 0, sizeof(set->counters));
-}
-
-/*
- * For a plan of no schedule. Returns false if others leave no room for it.
- * pmc_perf_destroy() follows in any case.
- */
-bool pmc_perf_open_trial(const struct pmc_plan *plan, unsigned int cpu)
-{
-	const struct cred *callers = act_for(plan->active);
-	struct event_set *set = set_of(plan->active, cpu);
-	int ret = create_counters(plan, cpu);
-
-	revert_creds(callers);
-	set->demand = pmc_demand_on(cpu);
-	if (ret || ~choose(plan, set) & (BIT(plan->nr_counters) - 1))
-		return false;
-	turn_on(plan, set);
-	return true;
 }
 
 /* On a CPU of the newest session, to have a reason if the configuration cannot work. */
@@ -512,7 +169,7 @@ int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err
 	cpus_read_lock();
 	cpu = cpumask_first_and(&newest->config.cpus, cpu_online_mask);
 	if (cpu < nr_cpu_ids) {
-		ret = create_all(active, cpu);
+		ret = pmc_perf_create(active, cpu);
 		pmc_perf_destroy(active, cpu);
 	}
 	cpus_read_unlock();
@@ -530,46 +187,41 @@ int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err
 	return 0;
 }
 
-static void free_sets(void)
+/*
+ * Every CPU's events have been destroyed, so no interrupt of perf's comes to us, and no
+ * CPU asks for a rotation. Nor does demand.c wake the workers any more. One may still be
+ * queued from before.
+ */
+void pmc_perf_exit(void)
 {
 	unsigned int cpu, i;
 
 	for_each_possible_cpu(cpu)
 		for (i = 0; i < PMC_NR_ACTIVE; i++)
-			cancel_delayed_work_sync(&set_at(cpu, i)->work);
-	pmc_perf_read_exit();
-	free_percpu(shared_cpus);
-	shared_cpus = NULL;
+			cancel_delayed_work_sync(&pmc_perf_set_at(cpu, i)->work);
+	free_percpu(pmc_perf_cpus);
+	pmc_perf_cpus = NULL;
 }
 
-int pmc_perf_claim(const struct pmc_active_config *active, struct pmc_error *err)
+int pmc_perf_init(const struct pmc_active_config *active, perf_overflow_handler_t on_overflow,
+		  work_func_t worker, struct pmc_error *err)
 {
 	unsigned int cpu, i;
 	int ret;
 
-	shared_cpus = pmc_alloc_percpu(struct shared_cpu);
-	if (!shared_cpus || pmc_perf_read_init()) {
-		free_percpu(shared_cpus);
+	pmc_perf_cpus = pmc_alloc_percpu(struct pmc_perf_cpu);
+	if (!pmc_perf_cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for perf's events");
-	}
+	overflow_handler = on_overflow;
 	for_each_possible_cpu(cpu) {
 		for (i = 0; i < PMC_NR_ACTIVE; i++) {
-			INIT_DEFERRABLE_WORK(&set_at(cpu, i)->work, serve);
-			set_at(cpu, i)->cpu = cpu;
+			INIT_DEFERRABLE_WORK(&pmc_perf_set_at(cpu, i)->work, worker);
+			pmc_perf_set_at(cpu, i)->cpu = cpu;
 		}
 	}
 
 	ret = pmc_perf_check(active, err);
 	if (ret)
-		free_sets();
-	else
-		pmc_demand_watch();
+		pmc_perf_exit();
 	return ret;
-}
-
-/* Once every CPU's events have been destroyed. */
-void pmc_perf_release(void)
-{
-	pmc_demand_unwatch();
-	free_sets();
 }

@@ -9,32 +9,10 @@
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 
+#include "module/core/compat.h"
 #include "events.h"
 #include "inline.h"
-#include "module/core/alloc.h"
-#include "module/core/compat.h"
-#include "module/core/state.h"
-
-/* Of the turn that a CPU has started. */
-struct event_reading {
-	struct perf_event *event;
-	u64 stamp;	/* its tstamp, as of the next */
-	u64 off_ns;	/* since an arbitrary time */
-};
-
-static struct event_reading __percpu *readings __read_mostly;
-
-int pmc_perf_read_init(void)
-{
-	readings = (struct event_reading __percpu *)
-		pmc_alloc_percpu(struct event_reading[PMC_MAX_COUNTERS]);
-	return readings ? 0 : -ENOMEM;
-}
-
-void pmc_perf_read_exit(void)
-{
-	free_percpu(readings);
-}
+#include "read.h"
 
 static unsigned int nr_events(const struct pmc_plan *plan)
 {
@@ -46,7 +24,7 @@ static __always_inline bool is_active(const struct perf_event *event)
 	return event->state == PERF_EVENT_STATE_ACTIVE;
 }
 
-static __always_inline bool has_been_on(const struct event_reading *reading)
+static __always_inline bool has_been_on(const struct pmc_perf_reading *reading)
 {
 	return reading->event->tstamp == reading->stamp && is_active(reading->event);
 }
@@ -65,7 +43,7 @@ static u64 count_of(struct perf_event *event, u64 mask)
 /* The @i-th sampler's event, in the turn that this CPU has started. */
 struct perf_event *pmc_perf_sampler(const struct pmc_plan *plan, unsigned int i)
 {
-	return this_cpu_ptr(readings)[plan->nr_counters + i].event;
+	return this_cpu_ptr(pmc_perf_cpus)->readings[plan->nr_counters + i].event;
 }
 
 u64 pmc_perf_count(const struct pmc_plan *plan, unsigned int i)
@@ -73,8 +51,26 @@ u64 pmc_perf_count(const struct pmc_plan *plan, unsigned int i)
 	return count_of(pmc_perf_sampler(plan, i), plan->hardware_mask);
 }
 
+/*
+ * Makes a sampler overflow after @left events, and returns its count by then. perf's own
+ * call for that sleeps, so the back end loads the register as perf's driver would. The
+ * driver's interrupt can undo a try.
+ */
+u64 pmc_perf_load(struct perf_event *event, u32 left)
+{
+	u32 longer = left;
+
+	event->hw.sample_period = max_t(u32, left, PMC_MIN_PERIOD);
+	if (event->state != PERF_EVENT_STATE_ACTIVE)
+		local64_set(&event->hw.period_left, left);
+	else
+		while (!pmc_engine.pmu->ops->perf_load(event, longer))
+			longer = min_t(u64, 2ULL * longer, PMC_MAX_PERIOD);
+	return local64_read(&event->count) + left;
+}
+
 /* Returns for how long it has been off since the last call. */
-static u64 catch_up(struct event_reading *reading, u64 now)
+static u64 catch_up(struct pmc_perf_reading *reading, u64 now)
 {
 	const struct perf_event *event = reading->event;
 	u64 until = is_active(event) ? event->tstamp : now + pmc_perf_time_offset(event->ctx);
@@ -87,7 +83,7 @@ static u64 catch_up(struct event_reading *reading, u64 now)
 
 static void read(const struct pmc_plan *plan, u64 *values)
 {
-	const struct event_reading *reading = this_cpu_ptr(readings);
+	const struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;
 	unsigned int i;
 
 	for (i = 0; i < plan->nr_counters; i++)
@@ -97,7 +93,7 @@ static void read(const struct pmc_plan *plan, u64 *values)
 /* A CPU that is not the sampling session's has no samplers. */
 static void start(const struct pmc_plan *plan, u64 *values)
 {
-	struct event_reading *reading = this_cpu_ptr(readings);
+	struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;
 	u64 now = local_clock();
 	unsigned int i;
 
@@ -112,7 +108,7 @@ static void start(const struct pmc_plan *plan, u64 *values)
 /* From the counter @i down. */
 static noinline u64 read_deltas_slow(const struct pmc_plan *plan, u64 *last, u64 *deltas, long i)
 {
-	const struct event_reading *reading = this_cpu_ptr(readings);
+	const struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;
 	u64 mask = plan->hardware_mask;
 
 	for (; i >= 0; i--)
@@ -122,7 +118,8 @@ static noinline u64 read_deltas_slow(const struct pmc_plan *plan, u64 *last, u64
 
 u64 pmc_perf_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {
-	const struct event_reading *reading = this_cpu_ptr(readings) + nr_events(plan);
+	const struct pmc_perf_reading *reading =
+		this_cpu_ptr(pmc_perf_cpus)->readings + nr_events(plan);
 	u64 mask = plan->hardware_mask, bits = 0;
 	long i = plan->nr_counters;
 	unsigned int samplers;
@@ -145,7 +142,7 @@ u64 pmc_perf_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 
 static void waits(const struct pmc_plan *plan, u64 now, u64 *waits)
 {
-	struct event_reading *reading = this_cpu_ptr(readings);
+	struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan); i++)
@@ -160,7 +157,7 @@ static bool is_running(const struct perf_event *event)
 /* perf's NMI may throttle a sampler while its register is looked at. */
 static bool intact(const struct pmc_plan *plan)
 {
-	const struct event_reading *reading = this_cpu_ptr(readings);
+	const struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;
 	unsigned int i;
 
 	for (i = 0; i < nr_events(plan); i++) {

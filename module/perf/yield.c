@@ -12,12 +12,12 @@
 
 #include "module/core/session.h"
 #include "module/core/state.h"
-#include "module/count/switch.h"
 #include "yield.h"
 
 static struct kprobe kprobes[ARRAY_SIZE(((struct pmc_pmu *)NULL)->perf_writers)];
 static unsigned int nr_kprobes;
 static struct perf_event *placeholder;
+static void (*leave_counters)(void);
 static bool due;
 
 void pmc_yield_request(void)
@@ -25,7 +25,7 @@ void pmc_yield_request(void)
 	if (READ_ONCE(due))
 		return;
 	WRITE_ONCE(due, true);
-	pmc_engine_kick();
+	pmc_worker_kick();
 }
 
 bool pmc_yield_is_due(void)
@@ -59,7 +59,7 @@ bool pmc_yield_check(const struct pmc_claim *claim)
 static int perf_writes(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	if (!in_nmi())
-		pmc_cpu_yield();
+		READ_ONCE(leave_counters)();
 	return 0;
 }
 
@@ -107,10 +107,13 @@ static int open_placeholder(const struct pmc_active_config *active)
 }
 
 /* For each configuration with such a claim. pmc_yield_unwatch() undoes all, even a failure. */
-int pmc_yield_watch(const struct pmc_active_config *active, struct pmc_error *err)
+int pmc_yield_watch(const struct pmc_active_config *active, void (*leave)(void),
+		    struct pmc_error *err)
 {
-	int ret = open_placeholder(active) ?: place_kprobes();
+	int ret;
 
+	WRITE_ONCE(leave_counters, leave);
+	ret = open_placeholder(active) ?: place_kprobes();
 	if (!ret)
 		return 0;
 	err->perf_has_pmu = true;

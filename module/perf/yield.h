@@ -4,8 +4,12 @@
 
 #include "module/core/active-config.h"
 
-/* Under the engine's lock, around the time in which CPUs follow a yielding claim. */
-int pmc_yield_watch(const struct pmc_active_config *active, struct pmc_error *err);
+/*
+ * Under the engine's lock, around the time in which CPUs have a yielding claim. @leave is
+ * called on a CPU whose registers perf is about to write.
+ */
+int pmc_yield_watch(const struct pmc_active_config *active, void (*leave)(void),
+		    struct pmc_error *err);
 void pmc_yield_unwatch(void);
 
 /* With interrupts off, on a CPU that has none of our counters running. */

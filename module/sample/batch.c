@@ -15,11 +15,11 @@
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 
-#include "batch.h"
 #include "module/core/alloc.h"
 #include "module/core/kvm.h"
 #include "module/core/session.h"
 #include "module/core/state.h"
+#include "batch.h"
 #include "output.h"
 #include "period.h"
 
@@ -282,7 +282,7 @@ void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_periods *periods)
 	}
 }
 
-/* Returns true if an NMI is owed. What is not @intact is someone else's by now. */
+/* Returns true if an NMI may still come. What is not @intact is someone else's by now. */
 bool pmc_batch_detach(bool intact)
 {
 	struct batch_cpu *c = this_cpu_ptr(batching.cpus);

@@ -11,11 +11,9 @@
 #include <linux/ptrace.h>
 
 #include "module/core/kvm.h"
-#include "module/core/session.h"
-#include "module/core/state.h"
+#include "module/core/percpu.h"
 #include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
-#include "module/count/switch.h"
 #include "output.h"
 
 static DEFINE_PER_CPU(bool, writing);
@@ -73,7 +71,7 @@ static void correct_mode(struct pmc_record_sample *sample, const struct pmc_even
 	sample->mode = mode;
 }
 
-static void place(struct pmc_record_sample *sample, const struct pmc_sample_data *sdata)
+static void set_location(struct pmc_record_sample *sample, const struct pmc_sample_data *sdata)
 {
 	sample->ip = sdata->ip;
 	sample->mode = sdata->mode;
@@ -101,7 +99,7 @@ static noinline void locate_guest(struct pmc_record_sample *sample, bool interru
 		sample->vcpu = vcpu->vcpu_id;
 	}
 	if (interrupted && pmc_arch_kvm.locate(vcpu, &sdata)) {
-		place(sample, &sdata);
+		set_location(sample, &sdata);
 	} else {
 		sample->mode = PMC_SAMPLE_GUEST_UNKNOWN;
 		sample->flags = PMC_SAMPLE_NO_IP;
@@ -128,9 +126,9 @@ static void locate(struct pmc_record_sample *sample, const struct pmc_event *eve
 	}
 }
 
-static struct pmc_session_cpu *this_scpu(struct pmc_ksession *session)
+static struct pmc_sample_ring *this_ring(struct pmc_ksession *session)
 {
-	return session->stream->cpus[smp_processor_id()];
+	return &session->stream->cpus[smp_processor_id()]->samples;
 }
 
 /* One record may be for several events, and hold more than this one asks for. */
@@ -220,20 +218,20 @@ static unsigned int unwind(const struct pmc_overflow *ovf, struct pmc_record_sam
 	return n;
 }
 
-static __always_inline struct pmc_record_sample *reserve(struct pmc_session_cpu *scpu, u32 size)
+static __always_inline struct pmc_record_sample *reserve(struct pmc_sample_ring *out, u32 size)
 {
 	struct pmc_record_sample *place;
 
-	place = pmc_ring_reserve_or_drop(&scpu->samples, size, 0);
+	place = pmc_ring_reserve_or_drop(&out->ring, size, 0);
 	if (place)
-		scpu->samples_written++;
+		out->written++;
 	else
-		scpu->samples_lost_full++;
+		out->lost_full++;
 	return place;
 }
 
-/* The frames are the session's, and @sdata has the parts that @sample names. */
-static void write(struct pmc_session_cpu *scpu, struct pmc_record_sample *sample,
+/* The frames are in @out, and @sdata has the parts that @sample names. */
+static void write(struct pmc_sample_ring *out, struct pmc_record_sample *sample,
 		  const struct pmc_sample_data *sdata, unsigned int nr_frames)
 {
 	struct pmc_record *header = &sample->header;
@@ -242,7 +240,7 @@ static void write(struct pmc_session_cpu *scpu, struct pmc_record_sample *sample
 
 	header->nr_values = nr_frames + (header->misc ? words_of(header->misc, sdata) : 0);
 	header->size = sizeof(*sample) + header->nr_values * sizeof(*values);
-	place = reserve(scpu, header->size);
+	place = reserve(out, header->size);
 	if (!place)
 		return;
 	*place = *sample;
@@ -250,8 +248,8 @@ static void write(struct pmc_session_cpu *scpu, struct pmc_record_sample *sample
 	if (header->misc)
 		values = put_parts(values, header->misc, sdata);
 	if (nr_frames)
-		memcpy(values, scpu->frames, nr_frames * sizeof(*values));
-	pmc_ring_commit(&scpu->samples, header->size);
+		memcpy(values, out->frames, nr_frames * sizeof(*values));
+	pmc_ring_commit(&out->ring, header->size);
 }
 
 /* What the session has not asked for is no sample, and is not counted as taken. */
@@ -264,18 +262,18 @@ static bool is_wanted(const struct pmc_overflow *ovf, const struct pmc_record_sa
 static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
 		 const struct pmc_sample_data *sdata)
 {
-	struct pmc_session_cpu *scpu = this_scpu(ovf->session);
+	struct pmc_sample_ring *out = this_ring(ovf->session);
 	const struct pmc_event *event = event_of(ovf);
 
 	if (!is_wanted(ovf, sample))
 		return;
 	if (!begin_writing()) {
-		scpu->samples_lost_nested++;
+		out->lost_nested++;
 		return;
 	}
 	correct_mode(sample, event);
 	sample->header.misc = sdata ? sdata->has & parts_for(event) : 0;
-	write(scpu, sample, sdata, unwind(ovf, sample, scpu->frames));
+	write(out, sample, sdata, unwind(ovf, sample, out->frames));
 	end_writing();
 }
 
@@ -319,7 +317,7 @@ static bool is_plain(const struct pmc_overflow *ovf)
 /* Of the current task or its guest, where the interrupt came. */
 void pmc_output_sample(const struct pmc_overflow *ovf)
 {
-	struct pmc_session_cpu *scpu = this_scpu(ovf->session);
+	struct pmc_sample_ring *out = this_ring(ovf->session);
 	struct pmc_record_sample *sample;
 
 	if (!is_plain(ovf) || !pmc_session_targets(ovf->session, current) || !begin_writing()) {
@@ -327,12 +325,12 @@ void pmc_output_sample(const struct pmc_overflow *ovf)
 		return;
 	}
 
-	sample = reserve(scpu, sizeof(*sample));
+	sample = reserve(out, sizeof(*sample));
 	if (sample) {
 		*sample = sample_of_current(ovf);
 		sample->mode = user_mode(ovf->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
 		sample->ip = instruction_pointer(ovf->regs);
-		pmc_ring_commit(&scpu->samples, sizeof(*sample));
+		pmc_ring_commit(&out->ring, sizeof(*sample));
 	}
 	end_writing();
 }
@@ -342,7 +340,7 @@ void pmc_output_located(const struct pmc_overflow *ovf, const struct pmc_sample_
 {
 	struct pmc_record_sample sample = sample_of_current(ovf);
 
-	place(&sample, sdata);
+	set_location(&sample, sdata);
 	post(ovf, &sample, sdata);
 }
 
@@ -395,7 +393,7 @@ static size_t post_batch(const struct pmc_overflow *ovf, const struct pmc_batch_
 			 size_t n)
 {
 	struct pmc_record_sample like = sample_of_current(ovf);
-	struct pmc_session_cpu *scpu = this_scpu(ovf->session);
+	struct pmc_sample_ring *out = this_ring(ovf->session);
 	const struct pmc_event *event = event_of(ovf);
 	unsigned long modes = (event->modes & PMC_MODE_USER ? BIT(PMC_SAMPLE_USER) : 0) |
 			      (event->modes & PMC_MODE_KERNEL ? BIT(PMC_SAMPLE_KERNEL) : 0);
@@ -410,18 +408,18 @@ static size_t post_batch(const struct pmc_overflow *ovf, const struct pmc_batch_
 	if (!is_wanted(ovf, &like) || !begin_writing())
 		return 0;
 
-	place = pmc_ring_reserve(&scpu->samples, header->size, 0);
+	place = pmc_ring_reserve(&out->ring, header->size, 0);
 	if (place) {
-		n = min_t(size_t, n, pmc_ring_room(&scpu->samples) / header->size);
+		n = min_t(size_t, n, pmc_ring_room(&out->ring) / header->size);
 		done = put_batch(place, like, modes, batch, n);
-		scpu->samples_written += done;
-		pmc_ring_commit(&scpu->samples, done * header->size);
+		out->written += done;
+		pmc_ring_commit(&out->ring, done * header->size);
 	}
 	end_writing();
 	return done;
 }
 
-/* Of the current task, and before @ovf, whose event asks for no more than a hit has. */
+/* Of the current task, and before @ovf, whose event asks for no more than these have. */
 void pmc_output_batch(const struct pmc_overflow *ovf, const struct pmc_batch_sample *batch,
 		      size_t n)
 {
@@ -440,7 +438,7 @@ void pmc_output_guest_run(const struct pmc_overflow *ovf, const struct pmc_sampl
 {
 	struct pmc_record_sample sample = sample_of_current(ovf);
 
-	place(&sample, sdata);
+	set_location(&sample, sdata);
 	sample.flags |= PMC_SAMPLE_AT_EXIT;
 	sample.vm_id = owner->vm_id;
 	sample.pid = owner->pid;
@@ -451,7 +449,7 @@ void pmc_output_guest_run(const struct pmc_overflow *ovf, const struct pmc_sampl
 
 void pmc_output_garbled(struct pmc_ksession *session)
 {
-	this_scpu(session)->samples_lost_garbled++;
+	this_ring(session)->lost_garbled++;
 }
 
 /* Should it be lost, the samples' periods still show the change. */
@@ -466,6 +464,6 @@ void pmc_output_throttle(struct pmc_ksession *session, unsigned int index, u32 f
 
 	if (!begin_writing())
 		return;
-	pmc_ring_post(&this_scpu(session)->samples, &record.header);
+	pmc_ring_post(&this_ring(session)->ring, &record.header);
 	end_writing();
 }

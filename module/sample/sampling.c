@@ -1,303 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The samplers: counters that interrupt, and a timer. batch.c has the rest. Where perf
- * drives the counters, only those that have a frequency are steered from here.
- *
- * The counters run only while a target has the CPU, and keep what is left of
- * their periods in between. An NMI can come at any point of this file, so one
- * flag decides who owns their state: the NMI while they are armed, and the code
- * with interrupts off while they are not. An overflow that the NMI has not
- * served by then is settled to the outgoing task, and its NMI is owed.
+ * When the samplers run. Their counters are armed only while a target has the CPU, and
+ * keep what is left of their periods in between.
  */
-#include <linux/delay.h>
-#include <linux/jiffies.h>
-#include <linux/percpu.h>
-#include <linux/perf_event.h>
 #include <linux/random.h>
 #include <linux/tick.h>
-#include <linux/timekeeping.h>
-#include <linux/timer.h>
 
-#include <asm/irq_regs.h>
-
-#include "batch.h"
 #include "module/core/alloc.h"
-#include "module/core/compat.h"
-#include "module/core/session.h"
-#include "module/core/state.h"
-#include "module/count/switch.h"
-#include "module/perf/events.h"
-#include "output.h"
-#include "period.h"
-#include "sampling.h"
-
-/* AMD's NMIs can come this long after their overflow has been served. */
-#define LATEST_NMI_MS	100
+#include "module/perf/read.h"
+#include "batch.h"
+#include "state.h"
 
 /* The timer wheel adds a tick to what it is asked for. */
 #define REVIEW_MS	4
 
-#define NO_TIMER	PMC_MAX_EVENTS
-#define NOT_DUE		0
-
-struct sampling_cpu {
-	const struct pmc_plan *plan;	/* while its samplers are attached */
-	const struct pmc_plan *shared;	/* in its place, while perf drives them */
-	bool armed;
-	u64 disarmed_at;
-	u32 padding[PMC_MAX_SAMPLERS];	/* loaded beyond what its period has left */
-	u64 due[PMC_MAX_SAMPLERS];	/* perf's count at which that is used up, or NOT_DUE */
-	struct pmc_throttle_window window;
-	struct pmc_overflow ovf;	/* on the stack, most kernels would clear it first */
-
-	atomic_t late_nmis;
-	unsigned long late_until;	/* in jiffies */
-
-	struct hrtimer timer;
-	struct pmc_period timer_period;
-	struct pmc_throttle_window timer_window;
-
-	struct timer_list review;	/* of the periods */
-	bool reviews;
-	struct pmc_periods periods;
-	struct pmc_periods guest_periods;	/* for guests that are counted apart */
-	u64 guest_ns;			/* their clock */
-};
-
-/* Constant while any CPU samples. */
-static struct {
-	struct sampling_cpu __percpu *cpus;	/* NULL without a session */
-	struct pmc_ksession *session;
-	const struct pmc_sampler_ops *ops;	/* NULL unless we drive a counter that samples */
-	void (*scrub)(void);
-	u8 timer_event;
-} sampling __read_mostly;
-
-/* Debts do not add up: each could swallow an NMI that reports a hardware error. */
-static void expect_late_nmis(struct sampling_cpu *c, unsigned int nmis)
-{
-	if (!nmis)
-		return;
-	WRITE_ONCE(c->late_until, jiffies + msecs_to_jiffies(LATEST_NMI_MS));
-	atomic_set(&c->late_nmis, nmis);
-}
-
-/* In an NMI, this clock can go back a little as the kernel adjusts it. */
-static u64 time_since(u64 then)
-{
-	return max_t(s64, ktime_get_mono_fast_ns() - then, 0);
-}
-
-/* What is padded on comes back as if the interrupt had been late. */
-static void load(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned int i)
-{
-	const struct pmc_period *p = &c->periods.of[i];
-	u32 left = clamp_t(s64, p->left, p->interval_ns ? 1 : PMC_MIN_PERIOD, PMC_MAX_PERIOD);
-
-	c->padding[i] = sampling.ops->load(&plan->samplers[i], left) - p->left;
-}
-
-static noinline void output_located(const struct pmc_overflow *ovf,
-				    const struct pmc_counter *sampler)
-{
-	struct pmc_sample_data sdata;
-
-	sampling.ops->locate(sampler, ovf->regs, &sdata);
-	pmc_output_located(ovf, &sdata);
-}
-
-/* @regs is NULL if the overflow is settled without its interrupt. */
-static __always_inline void overflowed(struct sampling_cpu *c, unsigned int i, s64 left,
-				       struct pt_regs *regs)
-{
-	const struct pmc_counter *sampler = &c->plan->samplers[i];
-	struct pmc_period *p = &c->periods.of[i];
-	u64 now = ktime_get_mono_fast_ns(), armed_ns = now - c->periods.off_ns, cost_ns;
-
-	c->ovf.event = sampler->event;
-	c->ovf.period = pmc_period_next(p, left, armed_ns);
-	c->ovf.time = now;
-	c->ovf.regs = regs;
-	if (regs && sampling.ops->locate)
-		output_located(&c->ovf, sampler);
-	else
-		pmc_output_sample(&c->ovf);
-	load(c, c->plan, i);
-	cost_ns = pmc_throttle_needs_cost(&c->window) ? time_since(now) : 0;
-	if (pmc_period_throttle(p, &c->window, 1, armed_ns, cost_ns))
-		pmc_output_throttle(sampling.session, sampler->event, p->factor);
-}
-
-static __always_inline unsigned int serve(struct sampling_cpu *c, struct pt_regs *regs)
-{
-	unsigned int served = 0, i;
-
-	for (i = 0; i < c->plan->nr_samplers; i++) {
-		s64 left = sampling.ops->left(&c->plan->samplers[i]);
-
-		if (left > 0)
-			continue;
-		served++;
-		if (READ_ONCE(c->armed))
-			overflowed(c, i, left - c->padding[i], regs);
-	}
-	return served + (pmc_engine.batches && pmc_batch_interrupt(regs));
-}
-
-static noinline unsigned int serve_again(struct sampling_cpu *c, struct pt_regs *regs)
-{
-	return serve(c, regs);
-}
-
-/*
- * An NMI that is neither for an overflow nor owed is someone else's.
- *
- * Intel's interrupt is unmasked only once the overflows are cleared, or Haswell
- * and later would raise it again; one that came meanwhile has raised none, hence
- * the second look. On AMD each overflow has an NMI of its own, of which this
- * need not even be one.
- */
-unsigned int pmc_sample_interrupt(struct pt_regs *regs)
-{
-	struct sampling_cpu __percpu *cpus = READ_ONCE(sampling.cpus);
-	struct sampling_cpu *c = this_cpu_ptr(cpus);
-	unsigned int served = 0;
-
-	if (!cpus)
-		return 0;
-	if (READ_ONCE(c->plan)) {
-		served = serve(c, regs);
-		if (sampling.ops->unmask()) {
-			unsigned int further = serve_again(c, regs);
-
-			expect_late_nmis(c, further || served > 1);
-			served += further;
-		} else {
-			expect_late_nmis(c, served);
-		}
-	}
-	if (served || time_after(jiffies, READ_ONCE(c->late_until)))
-		return served;
-	return atomic_add_unless(&c->late_nmis, -1, 0);
-}
-
-/*
- * perf may move a throttled event, and then restart it with what another has left in that
- * register. Its count tells nothing until it has been loaded again.
- */
-static void load_shared(struct sampling_cpu *c, unsigned int i, u32 left)
-{
-	struct perf_event *event = pmc_perf_sampler(c->shared, i);
-	u64 due = pmc_perf_load(event, left);
-
-	c->due[i] = pmc_perf_is_throttled(event) ? NOT_DUE : due;
-}
-
-/* In perf's interrupt. Returns the events that the sample stands for, or 0 if it is none. */
-u64 pmc_sample_perf_overflow(const struct perf_event *event, u64 now)
-{
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
-	unsigned int i;
-	u64 weight;
-	s64 left;
-
-	if (!READ_ONCE(c->armed) || !c->shared)
-		return 0;
-	for (i = 0; i < c->periods.n; i++) {
-		if (pmc_perf_sampler(c->shared, i) != event)
-			continue;
-		left = 0;
-		if (c->due[i] != NOT_DUE)
-			left = min_t(s64, c->due[i] - pmc_perf_count(c->shared, i), 0);
-		/* A batched one records the event after its overflow, and does not count that. */
-		if (i >= c->shared->nr_samplers)
-			left--;
-		weight = pmc_period_next(&c->periods.of[i], left, now - c->periods.off_ns);
-		load_shared(c, i, c->periods.of[i].left);
-		if (c->due[i] == NOT_DUE)
-			pmc_period_pause(&c->periods.of[i], TICK_NSEC);
-		return weight;
-	}
-	return 0;
-}
-
-/* A sample that is due, but has had neither an interrupt nor a record, gets no address. */
-static void settle(struct sampling_cpu *c, const struct pmc_plan *plan, unsigned int i)
-{
-	struct pmc_overflow ovf = { sampling.session, plan->samplers[i].event };
-	struct pmc_period *p = &c->periods.of[i];
-
-	if (p->left > 0)
-		return;
-	ovf.time = ktime_get_mono_fast_ns();
-	ovf.period = pmc_period_next(p, p->left, ovf.time - c->periods.off_ns);
-	pmc_output_sample(&ovf);
-}
-
-/* perf's events stay on, with a period that is as good as endless. */
-static void disarm_shared(struct sampling_cpu *c)
-{
-	unsigned int i;
-
-	WRITE_ONCE(c->armed, false);
-	barrier();	/* from here on, the NMI changes nothing */
-
-	for (i = 0; i < c->periods.n; i++) {
-		struct pmc_period *p = &c->periods.of[i];
-
-		if (!p->interval_ns)
-			continue;
-		if (c->due[i] != NOT_DUE)
-			p->left = c->due[i] - pmc_perf_count(c->shared, i);
-		load_shared(c, i, PMC_MAX_PERIOD);
-		settle(c, c->shared, i);
-	}
-}
-
-static void disarm_direct(struct sampling_cpu *c)
-{
-	unsigned int raised = 0, i;
-
-	if (pmc_engine.batches)
-		pmc_batch_set_target(false);
-	for (i = 0; i < c->plan->nr_samplers; i++)
-		sampling.ops->enable(&c->plan->samplers[i], false);
-	WRITE_ONCE(c->armed, false);
-	barrier();	/* from here on, the NMI changes nothing */
-
-	for (i = 0; i < c->plan->nr_samplers; i++) {
-		s64 left = sampling.ops->left(&c->plan->samplers[i]);
-
-		if (left <= 0)
-			expect_late_nmis(c, ++raised);
-		left -= c->padding[i];
-		if (left > 0)
-			c->periods.of[i].left = left;
-		else
-			overflowed(c, i, left, NULL);
-	}
-	for (; i < c->periods.n; i++)
-		settle(c, c->plan, i);
-}
-
-static void disarm(struct sampling_cpu *c)
+static void disarm(struct pmc_sampling_cpu *c)
 {
 	if (!c->armed)
 		return;
 	if (c->shared)
-		disarm_shared(c);
+		pmc_disarm_shared(c);
 	else
-		disarm_direct(c);
+		pmc_disarm_direct(c);
 	c->disarmed_at = ktime_get_mono_fast_ns();
 }
 
 /* It is disarmed, so the time stands still. */
-static u64 armed_time(const struct sampling_cpu *c)
+static u64 armed_time(const struct pmc_sampling_cpu *c)
 {
 	return c->disarmed_at - c->periods.off_ns;
 }
 
-static void arm(struct sampling_cpu *c)
+static void arm(struct pmc_sampling_cpu *c)
 {
 	unsigned int nr_direct = c->plan ? c->plan->nr_samplers : 0, i;
 
@@ -305,19 +39,19 @@ static void arm(struct sampling_cpu *c)
 		return;
 	pmc_periods_shorten(&c->periods, armed_time(c));
 	for (i = 0; i < nr_direct; i++)
-		load(c, c->plan, i);
+		pmc_sampler_load(c, c->plan, i);
 	for (i = 0; c->shared && i < c->periods.n; i++)
 		if (c->periods.of[i].interval_ns)
-			load_shared(c, i, c->periods.of[i].left);
-	c->periods.off_ns += time_since(c->disarmed_at);
+			pmc_load_shared(c, i, c->periods.of[i].left);
+	c->periods.off_ns += pmc_time_since(c->disarmed_at);
 
 	barrier();	/* the NMI finds all of that in place */
 	WRITE_ONCE(c->armed, true);
 	for (i = 0; i < nr_direct; i++)
-		sampling.ops->enable(&c->plan->samplers[i], true);
+		pmc_sampling.ops->enable(&c->plan->samplers[i], true);
 }
 
-static void arm_for_target(struct sampling_cpu *c)
+static void arm_for_target(struct pmc_sampling_cpu *c)
 {
 	arm(c);
 	if (c->plan && pmc_engine.batches)
@@ -330,7 +64,7 @@ static u64 coarse_ns(void)
 }
 
 /* The idle task goes on with the last one's periods. */
-static bool needs_own_periods(struct sampling_cpu *c, const struct task_struct *task)
+static bool needs_own_periods(struct pmc_sampling_cpu *c, const struct task_struct *task)
 {
 	if (!c->periods.n || task->pid == c->periods.tid || !task->pid)
 		return false;
@@ -338,27 +72,21 @@ static bool needs_own_periods(struct sampling_cpu *c, const struct task_struct *
 	return !data_race(pmc_periods_keep_for(&c->periods, task->pid, coarse_ns()));
 }
 
-static bool is_overdue(struct sampling_cpu *c)
+static bool is_overdue(struct pmc_sampling_cpu *c)
 {
 	/* If the NMI has just come, pmc_periods_shorten() will find nothing to do. */
 	return data_race(
 		pmc_periods_overdue(&c->periods, ktime_get_mono_fast_ns() - c->periods.off_ns));
 }
 
-void pmc_sample_scrub(void)
-{
-	if (sampling.scrub)
-		sampling.scrub();
-}
-
 /* At a switch, or when the current task may have become a target. */
 void pmc_sample_switch_to(const struct task_struct *next)
 {
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 
 	if (!c->plan && !c->shared)
 		return;
-	if (!pmc_session_targets(sampling.session, next)) {
+	if (!pmc_session_targets(pmc_sampling.session, next)) {
 		disarm(c);
 	} else if (needs_own_periods(c, next)) {
 		disarm(c);
@@ -373,7 +101,7 @@ void pmc_sample_switch_to(const struct task_struct *next)
 /* A deferrable timer: it wakes no CPU, and adds no interrupt to the kernel's tick. */
 static void review_periods(struct timer_list *timer)
 {
-	struct sampling_cpu *c = container_of(timer, struct sampling_cpu, review);
+	struct pmc_sampling_cpu *c = container_of(timer, struct pmc_sampling_cpu, review);
 	unsigned long flags;
 
 	local_irq_save(flags);
@@ -389,7 +117,7 @@ static void review_periods(struct timer_list *timer)
 /* Loaded before the NMI can look at them, lest an old value pass for an overflow. */
 void pmc_sample_begin_turn(const struct pmc_plan *plan)
 {
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 	unsigned int i;
 
 	if (!pmc_nr_all_samplers(plan))
@@ -397,9 +125,9 @@ void pmc_sample_begin_turn(const struct pmc_plan *plan)
 	if (plan->active->shared) {
 		c->shared = plan;
 	} else {
-		sampling.ops->attach(plan);
+		pmc_sampling.ops->attach(plan);
 		for (i = 0; i < plan->nr_samplers; i++)
-			load(c, plan, i);
+			pmc_sampler_load(c, plan, i);
 		if (pmc_engine.batches)
 			pmc_batch_attach(plan, &c->periods);
 		WRITE_ONCE(c->plan, plan);
@@ -407,23 +135,23 @@ void pmc_sample_begin_turn(const struct pmc_plan *plan)
 	pmc_sample_switch_to(current);
 }
 
-static void detach(struct sampling_cpu *c, bool intact)
+static void detach(struct pmc_sampling_cpu *c, bool intact)
 {
 	const struct pmc_plan *plan = c->plan;
 
 	if (pmc_engine.batches && pmc_batch_detach(intact))
-		expect_late_nmis(c, plan->nr_samplers + 1);
+		pmc_expect_late_nmis(c, plan->nr_samplers + 1);
 	WRITE_ONCE(c->plan, NULL);
-	sampling.ops->detach(plan);
+	pmc_sampling.ops->detach(plan);
 }
 
 /* If someone else has programmed a sampler, or perf's PMU is @taken, this gives them all up. */
 bool pmc_sample_intact(bool taken)
 {
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 	unsigned int i;
 
-	if (c->shared ? !taken : !c->plan || sampling.ops->intact(c->plan))
+	if (c->shared ? !taken : !c->plan || pmc_sampling.ops->intact(c->plan))
 		return true;
 	if (c->armed)
 		c->disarmed_at = ktime_get_mono_fast_ns();
@@ -435,14 +163,14 @@ bool pmc_sample_intact(bool taken)
 	c->shared = NULL;
 	if (!c->plan)
 		return false;
-	expect_late_nmis(c, c->plan->nr_samplers);
+	pmc_expect_late_nmis(c, c->plan->nr_samplers);
 	detach(c, false);
 	return false;
 }
 
 void pmc_sample_end_turn(void)
 {
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 
 	disarm(c);
 	if (c->plan)
@@ -453,14 +181,14 @@ void pmc_sample_end_turn(void)
 /* Empties the buffers, and reviews the periods on a CPU that has no tick. */
 void pmc_sample_checkpoint(void)
 {
-	disarm(this_cpu_ptr(sampling.cpus));
+	disarm(this_cpu_ptr(pmc_sampling.cpus));
 	pmc_sample_switch_to(current);
 }
 
 /* A guest that is counted apart cannot be interrupted, so its runs are the samples. */
 void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run)
 {
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 	u64 ns = run->values[PMC_COUNTED_TIME_SLOT];
 	struct pmc_periods *periods = &c->guest_periods;
 	unsigned int i;
@@ -470,7 +198,7 @@ void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_
 		pmc_periods_switch_to(periods, owner->tid, c->guest_ns);
 	c->guest_ns += ns;
 	for (i = 0; i < run->plan->nr_samplers; i++) {
-		struct pmc_overflow ovf = { sampling.session, run->plan->samplers[i].event };
+		struct pmc_overflow ovf = { pmc_sampling.session, run->plan->samplers[i].event };
 
 		ovf.period =
 			pmc_period_guest_run(&periods->of[i], run->sampled[i], ns, c->guest_ns);
@@ -481,28 +209,11 @@ void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_
 	}
 }
 
-/* A timer that comes late stands for every period that it has missed. */
-static enum hrtimer_restart timer_expired(struct hrtimer *timer)
-{
-	struct sampling_cpu *c = container_of(timer, struct sampling_cpu, timer);
-	struct pmc_period *p = &c->timer_period;
-	u64 now = ktime_get_mono_fast_ns(), period = p->weight;
-
-	period *= hrtimer_forward_now(timer, period);
-	pmc_output_sample(&(struct pmc_overflow) {
-		sampling.session, sampling.timer_event, period, now, get_irq_regs()
-	});
-	if (pmc_period_throttle(p, &c->timer_window, 1, now, time_since(now)))
-		pmc_output_throttle(sampling.session, sampling.timer_event, p->factor);
-	pmc_period_next(p, 0, now);
-	return HRTIMER_RESTART;
-}
-
 void pmc_sample_start_timers(void)
 {
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 
-	if (sampling.timer_event != NO_TIMER)
+	if (pmc_sampling.timer_event != PMC_NO_TIMER)
 		hrtimer_start(&c->timer, c->timer_period.weight, HRTIMER_MODE_REL_PINNED_HARD);
 	c->reviews = c->periods.n && !tick_nohz_full_cpu(smp_processor_id());
 	if (c->reviews)
@@ -512,45 +223,27 @@ void pmc_sample_start_timers(void)
 /* Both are pinned here, where interrupts are off. Only the second's handler may have begun. */
 void pmc_sample_stop_timers(void)
 {
-	struct sampling_cpu *c = this_cpu_ptr(sampling.cpus);
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 
 	hrtimer_try_to_cancel(&c->timer);
 	c->reviews = false;
 	timer_delete(&c->review);
 }
 
-static void init_cpu(struct sampling_cpu *c, const struct pmc_event *events,
+static void init_cpu(struct pmc_sampling_cpu *c, const struct pmc_event *events,
 		     const struct pmc_plan *plan)
 {
-	c->ovf.session = sampling.session;
+	c->ovf.session = pmc_sampling.session;
 	pmc_periods_init(&c->periods, plan, events, get_random_u32());
 	pmc_periods_init(&c->guest_periods, plan, events, get_random_u32());
 	timer_setup(&c->review, review_periods, TIMER_PINNED | TIMER_DEFERRABLE);
-	hrtimer_setup(&c->timer, timer_expired, CLOCK_MONOTONIC,
-		      HRTIMER_MODE_REL_PINNED_HARD);
-	if (sampling.timer_event != NO_TIMER)
-		pmc_period_init(&c->timer_period, &events[sampling.timer_event], 0);
-}
-
-static int take_interrupt(const struct pmc_plan *plan, struct pmc_error *err)
-{
-	int ret = plan->nr_batched ? pmc_batches_init(sampling.session, plan, err) : 0;
-
-	if (ret)
-		return ret;
-	sampling.ops = pmc_engine.pmu->sampler_ops;
-	ret = sampling.ops->request_pmi ? sampling.ops->request_pmi() : 0;
-	if (!ret)
-		return 0;
-	sampling.ops = NULL;
-	pmc_batches_exit();
-	return pmc_fail(err, ret, "cannot take the PMU's interrupt (error %d)", ret);
+	pmc_cpu_clock_init(c, events);
 }
 
 /* Any later configuration has the same samplers in the same order. */
 int pmc_sampling_init(const struct pmc_active_config *active, struct pmc_error *err)
 {
-	struct sampling_cpu __percpu *cpus = pmc_alloc_percpu(struct sampling_cpu);
+	struct pmc_sampling_cpu __percpu *cpus = pmc_alloc_percpu(struct pmc_sampling_cpu);
 	const struct pmc_config *config = &active->sampler->config;
 	const struct pmc_plan *plan = &active->mux.plans[0];
 	unsigned int i;
@@ -558,60 +251,40 @@ int pmc_sampling_init(const struct pmc_active_config *active, struct pmc_error *
 
 	if (!cpus)
 		return pmc_fail(err, -ENOMEM, "no memory for the samplers");
-	sampling.session = active->sampler;
-	sampling.scrub = pmc_nr_all_samplers(plan) ? pmc_engine.pmu->sampler_ops->scrub : NULL;
-	sampling.timer_event = NO_TIMER;
+	pmc_sampling.session = active->sampler;
+	pmc_sampling.scrub = pmc_nr_all_samplers(plan) ? pmc_engine.pmu->sampler_ops->scrub : NULL;
+	pmc_sampling.timer_event = PMC_NO_TIMER;
 	for (i = 0; i < config->nr_events; i++)
 		if (pmc_event_samples(&config->events[i]) &&
 		    config->events[i].type == PMC_EVENT_SOFTWARE)
-			sampling.timer_event = i;
+			pmc_sampling.timer_event = i;
 	for_each_possible_cpu(i)
 		init_cpu(per_cpu_ptr(cpus, i), config->events, plan);
-	WRITE_ONCE(sampling.cpus, cpus);
+	WRITE_ONCE(pmc_sampling.cpus, cpus);
 
-	ret = pmc_nr_all_samplers(plan) && !active->shared ? take_interrupt(plan, err) : 0;
+	if (!pmc_nr_all_samplers(plan) || active->shared)
+		return 0;
+	ret = pmc_sampling_request_pmi(plan, err);
 	if (ret)
 		pmc_sampling_exit();
 	return ret;
 }
 
-static bool late_nmis_expected(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		if (atomic_read(&per_cpu_ptr(sampling.cpus, cpu)->late_nmis))
-			return true;
-	return false;
-}
-
 /*
- * Once no CPU's counters sample for us: the session has ended, or perf has taken over.
- * An NMI that came after the handler had gone would be reported as unknown.
+ * No CPU has the session's plan, so none arms a sampler or starts a timer. Three things
+ * can still reach the state: our NMI handler, which is waited for as it is freed; a
+ * review that had begun when its CPU stopped; and an interrupt that comes with the claim,
+ * as on POWER. That one checks the pointer, and counts as a reader of RCU.
  */
-void pmc_sampling_release_interrupt(void)
-{
-	if (!sampling.ops)
-		return;
-	if (sampling.ops->free_pmi) {
-		if (late_nmis_expected())
-			msleep(LATEST_NMI_MS);
-		sampling.ops->free_pmi();
-	}
-	pmc_batches_exit();
-	sampling.ops = NULL;
-}
-
-/* No CPU samples. A review may be under way, and so may an interrupt that the claim gets us. */
 void pmc_sampling_exit(void)
 {
-	struct sampling_cpu __percpu *cpus = sampling.cpus;
+	struct pmc_sampling_cpu __percpu *cpus = pmc_sampling.cpus;
 	unsigned int cpu;
 
-	pmc_sampling_release_interrupt();
+	pmc_sampling_free_pmi();
 	for_each_possible_cpu(cpu)
 		timer_delete_sync(&per_cpu_ptr(cpus, cpu)->review);
-	WRITE_ONCE(sampling.cpus, NULL);
+	WRITE_ONCE(pmc_sampling.cpus, NULL);
 	synchronize_rcu_expedited();
 	free_percpu(cpus);
 }

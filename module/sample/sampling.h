@@ -10,7 +10,7 @@ struct task_struct;
 
 /* These may sleep. The first and last are called while no CPU samples. */
 int pmc_sampling_init(const struct pmc_active_config *active, struct pmc_error *err);
-void pmc_sampling_release_interrupt(void);
+void pmc_sampling_free_pmi(void);
 void pmc_sampling_exit(void);
 
 /* On the CPU concerned, with interrupts off, and only if it is one of the sampling session's. */
@@ -26,8 +26,8 @@ void pmc_sample_stop_timers(void);
 /* For arch/, in NMI context. Returns the overflows that the interrupt was for. */
 unsigned int pmc_sample_interrupt(struct pt_regs *regs);
 
-/* For perf/events.c, in NMI context. */
-u64 pmc_sample_perf_overflow(const struct perf_event *event, u64 now);
-void pmc_sample_scrub(void);
+/* The overflow handler of our perf events. */
+void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data *data,
+			      struct pt_regs *regs);
 
 #endif /* PMC_SAMPLE_SAMPLING_H */

@@ -11,13 +11,15 @@
  */
 #include <linux/cpu.h>
 
-#include "claim.h"
-#include "grant.h"
 #include "module/core/kvm.h"
-#include "module/core/state.h"
-#include "module/perf/demand.h"
+#include "module/count/rotate.h"
 #include "module/perf/events.h"
+#include "module/perf/read.h"
 #include "module/perf/yield.h"
+#include "module/sample/sampling.h"
+#include "claim.h"
+#include "configure.h"
+#include "grant.h"
 #include "selftest.h"
 
 static struct pmc_claim claim;
@@ -180,7 +182,8 @@ static int take_reserved(struct pmc_config *config, struct pmc_active_config *ac
 static int grant_yielding(struct pmc_config *config, const struct pmc_claim *idle,
 			  struct pmc_active_config *active, struct pmc_error *err)
 {
-	return pmc_grant_hardware(config, idle, active, err) ?: pmc_yield_watch(active, err);
+	return pmc_grant_hardware(config, idle, active, err) ?:
+	       pmc_yield_watch(active, pmc_cpu_yield, err);
 }
 
 static int take_idle(struct pmc_config *config, const struct pmc_pmu_users *users,
@@ -203,13 +206,22 @@ static int take_idle(struct pmc_config *config, const struct pmc_pmu_users *user
 	return ret;
 }
 
+static int start_sharing(const struct pmc_active_config *active, struct pmc_error *err)
+{
+	int ret = pmc_perf_init(active, pmc_sample_perf_overflow, pmc_perf_work, err);
+
+	if (!ret)
+		pmc_demand_watch();
+	return ret;
+}
+
 static int share(struct pmc_config *config, struct pmc_active_config *active, struct pmc_error *err)
 {
 	struct pmc_claim perfs = shared_claim();
 	int ret;
 
 	ret = fit_for_sharing(config, err) ?: pmc_grant_hardware(config, &perfs, active, err) ?:
-	      pmc_perf_claim(active, err);
+	      start_sharing(active, err);
 	if (!ret)
 		claim = perfs;
 	return ret;
@@ -468,7 +480,7 @@ static int renew_shared(struct pmc_active_config *active, struct pmc_error *err)
 		perfs.counters = pmc_engine.pmu->counters;
 		ret = pmc_active_plan(active, &perfs, err);
 	}
-	ret = ret ?: pmc_perf_claim(active, err);
+	ret = ret ?: start_sharing(active, err);
 	if (!ret)
 		claim = perfs;
 	return ret;
@@ -481,8 +493,8 @@ static bool renew_idle(struct pmc_active_config *active)
 	struct pmc_error unused;
 
 	if (users.beyond_watchdog || pmc_demand_count().any ||
-	    pmc_active_plan(active, &idle, &unused) ||
-	    pmc_nr_all_samplers(&active->mux.plans[0]) || pmc_yield_watch(active, &unused))
+	    pmc_active_plan(active, &idle, &unused) || pmc_nr_all_samplers(&active->mux.plans[0]) ||
+	    pmc_yield_watch(active, pmc_cpu_yield, &unused))
 		return false;
 	claim = idle;
 	return true;
@@ -512,8 +524,10 @@ void pmc_claim_drop_unused(void)
 
 void pmc_claim_release(void)
 {
-	if (is_shared())
-		pmc_perf_release();
+	if (is_shared()) {
+		pmc_demand_unwatch();
+		pmc_perf_exit();
+	}
 	if (reserved)
 		pmc_engine.pmu->ops->unreserve();
 	claim = (struct pmc_claim) { };

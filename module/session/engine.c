@@ -1,43 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The engine: what exists once for all sessions. The first builds the hooks and
- * the VM registry, and the last takes them down.
+ * The engine: what exists once for all sessions. The first sets up the hooks and the VM
+ * registry, and the last takes them down.
  *
- * Whenever a session joins or leaves, a new configuration is drawn up beside the one in
- * use. Each CPU moves to it at a boundary, so the others lose no count. A worker does
- * the same when perf has come for the counters.
+ * Whenever a session joins or leaves, a new configuration is prepared beside the active
+ * one. Each CPU moves to it at a boundary, so the others lose no count. A worker does the
+ * same when perf has come for the counters.
  */
-#include <linux/irq_work.h>
 #include <linux/rculist.h>
 #include <linux/security.h>
-#include <linux/workqueue.h>
 
-#include "claim.h"
-#include "hotplug.h"
-#include "module/core/active-config.h"
-#include "module/core/kvm.h"
-#include "module/core/session.h"
-#include "module/core/state.h"
+#include "module/core/percpu.h"
 #include "module/core/vm-registry.h"
+#include "module/count/kvm-hooks.h"
+#include "module/count/rotate.h"
 #include "module/count/sched-hooks.h"
-#include "module/count/switch.h"
 #include "module/sample/sampling.h"
 #include "module/sideband/mmap.h"
+#include "claim.h"
+#include "configure.h"
+#include "engine.h"
+#include "hotplug.h"
+#include "mediated-pmu.h"
+#include "stream.h"
 
-/* How long entries and exits stay hooked after a guest's time has last needed them. */
-#define ENTRY_EXIT_LEASE	(5 * HZ)
-/* How often the worker looks again at that, and for counters if there are none. */
+/* How often the worker looks again at the hooks, and for counters if there are none. */
 #define REVIEW_PERIOD	HZ
-
-struct pmc_engine pmc_engine __read_mostly = {
-	.sessions = LIST_HEAD_INIT(pmc_engine.sessions),
-};
 
 /* Inside a session's lock. */
 static DEFINE_MUTEX(engine_lock);
 static struct pmc_active_config actives[PMC_NR_ACTIVE];
 static const struct pmc_active_config *current_config;	/* NULL without sessions */
-static u64 lease_end;	/* in jiffies; any CPU extends it */
 
 static struct pmc_active_config *next_config(const struct pmc_ksession *without)
 {
@@ -46,11 +39,6 @@ static struct pmc_active_config *next_config(const struct pmc_ksession *without)
 	actives[index].index = index;
 	pmc_active_begin(&actives[index], current_config, without);
 	return &actives[index];
-}
-
-static bool has_lease(void)
-{
-	return time_before64(get_jiffies_64(), READ_ONCE(lease_end));
 }
 
 static bool needs_entry_exit(const struct pmc_active_config *active)
@@ -65,7 +53,7 @@ static bool needs_entry_exit(const struct pmc_active_config *active)
 		if (session->config.side_band & PMC_SIDE_EXITS)
 			return true;
 	for (turn = 0; active->splits_guests && turn < mux->nr_turns; turn++)
-		if (!mux->plans[turn].timed || has_lease())
+		if (!mux->plans[turn].timed || pmc_entry_exit_needed())
 			return true;
 	return false;
 }
@@ -133,7 +121,7 @@ static int hooks_init(void)
 {
 	int ret;
 
-	WRITE_ONCE(lease_end, 0);
+	pmc_forget_entry_exit();
 	ret = pmc_vms_init();
 	if (ret)
 		return ret;
@@ -146,6 +134,7 @@ static int hooks_init(void)
 	ret = pmc_hotplug_init();
 	if (ret)
 		goto err_detach_kvm;
+	pmc_mediation_watch();
 	return 0;
 
 err_detach_kvm:
@@ -156,10 +145,15 @@ err_detach_hooks:
 	return ret;
 }
 
-/* No CPU counts. Once the hooks are gone and have returned, nothing reaches the registry. */
+/*
+ * No CPU counts, but hooks still fire. The notifiers and kprobes are waited for as they are
+ * unregistered, and all tracepoints at once by pmc_hooks_detach(). Only hooks and commands
+ * of running sessions look up VMs, so then nothing can reach the registry.
+ */
 static void hooks_exit(void)
 {
 	pmc_mmap_detach();
+	pmc_mediation_unwatch();
 	pmc_hotplug_exit();
 	pmc_kvm_detach();
 	pmc_hooks_detach();
@@ -223,18 +217,15 @@ static void change_claim(void)
 	if (pmc_claim_is_reserved()) {
 		pmc_active_plan(active, &(struct pmc_claim) { }, NULL);
 		apply(active);
-		pmc_sampling_release_interrupt();
+		pmc_sampling_free_pmi();
 		pmc_claim_release();
 		active = next_config(NULL);
 	}
 	pmc_claim_renew(active);
 	apply(active);
 	if (!active->claim.yields)
-		pmc_sampling_release_interrupt();
+		pmc_sampling_free_pmi();
 }
-
-static void review(struct work_struct *work);
-static DECLARE_DELAYED_WORK(review_work, review);
 
 /* Gives up what the sessions no longer need; the claim last, since perf may start at once. */
 static void drop_unused(void)
@@ -255,8 +246,8 @@ static void reconfigure(void)
 		change_claim();
 		drop_unused();
 	}
-	if (current_config && (has_lease() || pmc_claim_is_outdated(current_config)))
-		queue_delayed_work(pmc_engine.workqueue, &review_work, REVIEW_PERIOD);
+	if (current_config && (pmc_entry_exit_needed() || pmc_claim_is_outdated(current_config)))
+		pmc_worker_schedule(REVIEW_PERIOD);
 	if (!current_config)
 		pmc_cpus_exit();
 }
@@ -268,29 +259,6 @@ static void review(struct work_struct *work)
 	mutex_unlock(&engine_lock);
 }
 
-static void review_now(struct irq_work *work)
-{
-	mod_delayed_work(pmc_engine.workqueue, &review_work, 0);
-}
-
-static DEFINE_IRQ_WORK(kick_work, review_now);
-
-/* Has the worker look at the claim and the hooks. The caller may hold a runqueue's lock. */
-void pmc_engine_kick(void)
-{
-	irq_work_queue(&kick_work);
-}
-
-/* Some guest's cycles do not tell its time. */
-void pmc_need_entry_exit(void)
-{
-	bool had_lease = has_lease();
-
-	WRITE_ONCE(lease_end, get_jiffies_64() + ENTRY_EXIT_LEASE);
-	if (!had_lease)
-		pmc_engine_kick();
-}
-
 static int join(struct pmc_ksession *session, struct pmc_error *err)
 {
 	struct pmc_config *config = &session->config;
@@ -299,6 +267,8 @@ static int join(struct pmc_ksession *session, struct pmc_error *err)
 
 	if (!current_config && pmc_cpus_init())
 		return pmc_fail(err, -ENOMEM, "no memory for the CPUs' state; try again");
+	if (!current_config)
+		pmc_rotation_init();
 	if (pmc_claim_hinders(config)) {
 		change_claim();
 		drop_unused();
@@ -345,7 +315,13 @@ int pmc_engine_join(struct pmc_ksession *session, struct pmc_error *err)
 	return ret;
 }
 
-/* Returns the time of its last count. Nothing reaches the session afterwards. */
+/*
+ * Returns the time of its last count.
+ *
+ * Switches, timers and NMIs find a session through their CPU's plan, and apply() waits
+ * until each CPU and vCPU has one without it. The hooks for tasks and VMs find it in the
+ * engine's list, under RCU. So after the grace period, nothing reaches the session.
+ */
 u64 pmc_engine_leave(struct pmc_ksession *session)
 {
 	struct pmc_active_config *active;
@@ -369,39 +345,12 @@ u64 pmc_engine_leave(struct pmc_ksession *session)
 	return time;
 }
 
-/* Is it any session's target? */
-bool pmc_anyone_targets(const struct task_struct *task)
-{
-	const struct pmc_ksession *session;
-	bool follows = false;
-
-	rcu_read_lock();
-	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
-		follows |= pmc_session_targets(session, task);
-	rcu_read_unlock();
-	return follows;
-}
-
-/* With interrupts off, which is RCU too. */
-void pmc_engine_broadcast(const struct pmc_record *record)
-{
-	struct pmc_ksession *session;
-
-	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
-		pmc_session_post_lifetime(session, record);
-}
-
-/* Unbound, since a real-time vCPU may never leave the CPU that asks for the worker. */
 int __init pmc_engine_init(void)
 {
-	pmc_engine.workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_HIGHPRI, 0);
-	return pmc_engine.workqueue ? 0 : -ENOMEM;
+	return pmc_worker_init(review);
 }
 
-/* No session is left, and with the last went every hook that could kick the worker. */
 void pmc_engine_exit(void)
 {
-	irq_work_sync(&kick_work);
-	cancel_delayed_work_sync(&review_work);
-	destroy_workqueue(pmc_engine.workqueue);
+	pmc_worker_exit();
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* In which domains and turns a new session's events are counted. */
-#include "grant.h"
 #include "module/core/state.h"
+#include "configure.h"
+#include "grant.h"
 
 unsigned int pmc_count_hardware(const struct pmc_config *config, u32 with_flags)
 {

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Has the CPUs follow a configuration, through hotplug and suspend, until reboot. */
+/* Applies a configuration to the CPUs, and keeps it so through hotplug, suspend and reboot. */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/reboot.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
 
-#include "hotplug.h"
-#include "mediated-pmu.h"
-#include "module/core/active-config.h"
 #include "module/core/compat.h"
-#include "module/core/session.h"
-#include "module/count/switch.h"
-#include "module/perf/events.h"
+#include "module/count/rotate.h"
+#include "module/perf/enable.h"
+#include "hotplug.h"
+#include "stream.h"
 
 /* Serializes changes of configuration; hotplug is kept out by cpus_read_lock(). */
 static DEFINE_MUTEX(apply_lock);
@@ -195,13 +193,11 @@ int pmc_hotplug_init(void)
 	hotplug_state = ret;
 	pmc_register_syscore(&suspend_ops);
 	register_reboot_notifier(&reboot_notifier);
-	pmc_mediation_watch();
 	return 0;
 }
 
 void pmc_hotplug_exit(void)
 {
-	pmc_mediation_unwatch();
 	unregister_reboot_notifier(&reboot_notifier);
 	pmc_unregister_syscore(&suspend_ops);
 	cpuhp_remove_state_nocalls(hotplug_state);

@@ -9,34 +9,22 @@
  */
 #include <linux/module.h>
 
+#include "module/core/kvm.h"
+#include "module/core/state.h"
 #include "hotplug.h"
 #include "mediated-pmu.h"
-#include "module/core/kvm.h"
 
 /* Outside apply_lock. The notifier may run on several CPUs at once. */
 static DEFINE_MUTEX(mediation_lock);
-static bool mediated;
 
-/* Asks KVM. May sleep. */
-bool pmc_kvm_mediates(void)
-{
-	return pmc_arch_kvm.mediates && pmc_arch_kvm.mediates();
-}
-
-/* Whether a CPU that starts has to leave its PMU alone. Any context. */
-bool pmc_pmu_mediated(void)
-{
-	return READ_ONCE(mediated);
-}
-
-static void follow_kvm(void)
+static void check_kvm(void)
 {
 	bool before;
 
 	mutex_lock(&mediation_lock);
-	before = mediated;
-	WRITE_ONCE(mediated, pmc_kvm_mediates());
-	if (mediated && !before)
+	before = pmc_engine.mediated;
+	WRITE_ONCE(pmc_engine.mediated, pmc_kvm_mediates());
+	if (pmc_engine.mediated && !before)
 		pmc_cpus_restart();
 	mutex_unlock(&mediation_lock);
 }
@@ -45,7 +33,7 @@ static void follow_kvm(void)
 static int module_changed(struct notifier_block *nb, unsigned long state, void *data)
 {
 	if (state == MODULE_STATE_LIVE)
-		follow_kvm();
+		check_kvm();
 	return NOTIFY_DONE;
 }
 
@@ -57,11 +45,11 @@ static struct notifier_block module_notifier = {
 void pmc_mediation_watch(void)
 {
 	register_module_notifier(&module_notifier);
-	follow_kvm();
+	check_kvm();
 }
 
 void pmc_mediation_unwatch(void)
 {
 	unregister_module_notifier(&module_notifier);
-	WRITE_ONCE(mediated, false);
+	WRITE_ONCE(pmc_engine.mediated, false);
 }

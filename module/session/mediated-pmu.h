@@ -2,10 +2,6 @@
 #ifndef PMC_SESSION_MEDIATED_PMU_H
 #define PMC_SESSION_MEDIATED_PMU_H
 
-#include <linux/types.h>
-
-bool pmc_kvm_mediates(void);
-bool pmc_pmu_mediated(void);
 void pmc_mediation_watch(void);
 void pmc_mediation_unwatch(void);
 

@@ -8,8 +8,7 @@
 #include <linux/sched/clock.h>
 #include <linux/smp.h>
 
-#include "module/core/state.h"
-#include "module/perf/events.h"
+#include "module/perf/enable.h"
 #include "module/perf/yield.h"
 #include "selftest.h"
 
@@ -54,7 +53,7 @@ static void run_test(struct selftest *test, const struct cpumask *cpus)
 
 	cpus_read_lock();
 	cpu = cpumask_first_and(cpus, cpu_online_mask);
-	if (cpu < nr_cpu_ids && (!active->shared || pmc_perf_open_trial(&test->plan, cpu)))
+	if (cpu < nr_cpu_ids && (!active->shared || pmc_perf_open_selftest(&test->plan, cpu)))
 		smp_call_function_single(cpu, count_loop, test, true);
 	if (cpu < nr_cpu_ids && active->shared)
 		pmc_perf_destroy(active, cpu);
@@ -100,7 +99,7 @@ static bool passes(const struct pmc_active_config *active, const struct pmc_clai
 	       cycles && cycles <= instructions * MAX_INSTRUCTION_CYCLES;
 }
 
-/* On one of @cpus. @claim is for @active, which nothing follows yet. */
+/* On one of @cpus. @claim is for @active, which no CPU uses yet. */
 bool pmc_selftest(const struct pmc_active_config *active, const struct pmc_claim *claim,
 		  const struct cpumask *cpus)
 {

@@ -4,8 +4,8 @@
 #include <linux/mount.h>
 #include <linux/sched.h>
 
-#include "file-path.h"
 #include "module/core/compat.h"
+#include "file-path.h"
 
 #define DELETED " (deleted)"
 

@@ -15,11 +15,11 @@
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
+#include "module/core/alloc.h"
+#include "module/core/compat.h"
 #include "file-path.h"
 #include "inline.h"
 #include "mmap.h"
-#include "module/core/alloc.h"
-#include "module/core/compat.h"
 #include "sideband.h"
 
 /* More than a module's name has. A longer one of a function is cut. */

@@ -10,14 +10,21 @@
 #include <linux/rculist.h>
 #include <linux/sched/signal.h>
 
-#include "module/core/session.h"
-#include "module/core/state.h"
-#include "module/count/switch.h"
+#include "module/core/lifetime.h"
+#include "module/core/percpu.h"
 #include "sideband.h"
 
-static struct pmc_session_cpu *this_scpu(struct pmc_ksession *session)
+/* NULL if the session leaves this CPU out. */
+static struct pmc_sideband_ring *this_ring(struct pmc_ksession *session)
 {
-	return pmc_session_on(session, smp_processor_id());
+	struct pmc_session_cpu *scpu = pmc_session_here(session);
+
+	return scpu ? &scpu->sideband : NULL;
+}
+
+static unsigned int nr_values(const struct pmc_sideband_ring *out)
+{
+	return container_of(out, struct pmc_session_cpu, sideband)->accounts.nr_values;
 }
 
 /* A task may start or map its code on any CPU, and then run on the session's. */
@@ -25,7 +32,7 @@ void pmc_sideband_post(u32 wanted_by, const struct task_struct *task,
 		       const struct pmc_record *record)
 {
 	struct pmc_ksession *session;
-	struct pmc_session_cpu *scpu;
+	struct pmc_sideband_ring *out;
 	unsigned long flags;
 
 	local_irq_save(flags);
@@ -33,11 +40,11 @@ void pmc_sideband_post(u32 wanted_by, const struct task_struct *task,
 		if (!(session->config.side_band & wanted_by) ||
 		    (task && !pmc_session_targets(session, task)))
 			continue;
-		scpu = task ? this_scpu(session) : NULL;
-		if (!scpu)
-			pmc_session_post_lifetime(session, record);
-		else if (!pmc_ring_post(&scpu->side, record))
-			WRITE_ONCE(scpu->tasks_lost, scpu->tasks_lost + 1);
+		out = task ? this_ring(session) : NULL;
+		if (!out)
+			pmc_lifetime_post(session, record);
+		else if (!pmc_ring_post(&out->ring, record))
+			WRITE_ONCE(out->tasks_lost, out->tasks_lost + 1);
 	}
 	local_irq_restore(flags);
 }
@@ -69,23 +76,24 @@ void pmc_sideband_task(enum pmc_record_type type, struct task_struct *task, cons
 	pmc_sideband_post(PMC_SIDE_TASKS, task, &record.header);
 }
 
-static void *reserve_trace(struct pmc_session_cpu *scpu, u32 size, u64 *lost)
+static void *reserve_trace(struct pmc_sideband_ring *out, u32 size, u64 *lost)
 {
-	void *place = pmc_ring_reserve_or_drop(&scpu->side, size, scpu->side.size / 4);
+	void *place = pmc_ring_reserve_or_drop(&out->ring, size, out->ring.size / 4);
 
 	if (!place)
 		WRITE_ONCE(*lost, *lost + 1);
 	return place;
 }
 
-static void add_since_switch(struct pmc_subscriber sub, const struct pmc_delta *delta)
+static void add_since_switch(struct pmc_sideband_ring *out, const struct pmc_layout *layout,
+			     const struct pmc_delta *delta)
 {
-	const u8 *slots = sub.layout->slots[delta->owner->domain];
+	enum pmc_domain domain = delta->owner->domain;
 	unsigned int i;
 
-	sub.scpu->guest_since_switch |= delta->owner->domain == PMC_GUEST;
-	for (i = 0; i < sub.scpu->nr_values; i++)
-		sub.scpu->since_switch[delta->owner->domain][i] += delta->values[slots[i]];
+	out->guest_since_switch |= domain == PMC_GUEST;
+	for (i = 0; i < nr_values(out); i++)
+		out->since_switch[domain][i] += delta->values[layout->slots[domain][i]];
 }
 
 /* For the task that has this CPU. */
@@ -94,14 +102,15 @@ void pmc_sideband_charge(const struct pmc_plan *plan, const struct pmc_delta *de
 	struct pmc_ksession *session;
 
 	pmc_for_each_session(session, plan->active)
-		if (this_scpu(session) && session->config.side_band & PMC_SIDE_ANY_SWITCHES)
-			add_since_switch(pmc_session_subscriber(session, plan), delta);
+		if (this_ring(session) && session->config.side_band & PMC_SIDE_ANY_SWITCHES)
+			add_since_switch(this_ring(session), pmc_session_layout(session, plan),
+					 delta);
 }
 
-static void write_switch(struct pmc_session_cpu *scpu, const struct task_struct *next,
+static void write_switch(struct pmc_sideband_ring *out, const struct task_struct *next,
 			 bool preempted)
 {
-	unsigned int n = scpu->nr_values, nr_domains = 1 + scpu->guest_since_switch, i;
+	unsigned int n = nr_values(out), nr_domains = 1 + out->guest_since_switch, i;
 	const struct pmc_record header = {
 		.type = PMC_RECORD_SWITCH,
 		.size = sizeof(struct pmc_record_switch) + nr_domains * n * sizeof(u64),
@@ -110,7 +119,7 @@ static void write_switch(struct pmc_session_cpu *scpu, const struct task_struct 
 	};
 	struct pmc_record_switch *record;
 
-	record = reserve_trace(scpu, header.size, &scpu->switches_lost);
+	record = reserve_trace(out, header.size, &out->switches_lost);
 	if (!record)
 		return;
 	record->header = header;
@@ -122,8 +131,8 @@ static void write_switch(struct pmc_session_cpu *scpu, const struct task_struct 
 	memcpy(record->comm, current->comm, sizeof(record->comm));
 	memcpy(record->next_comm, next->comm, sizeof(record->next_comm));
 	for (i = 0; i < nr_domains; i++)
-		memcpy((u64 *)(record + 1) + i * n, scpu->since_switch[i], n * sizeof(u64));
-	pmc_ring_commit(&scpu->side, header.size);
+		memcpy((u64 *)(record + 1) + i * n, out->since_switch[i], n * sizeof(u64));
+	pmc_ring_commit(&out->ring, header.size);
 }
 
 /* After the outgoing task, which is still current, has been charged. */
@@ -131,28 +140,28 @@ void pmc_sideband_switch(const struct task_struct *next, bool preempted)
 {
 	const struct pmc_active_config *active = pmc_cpu_active();
 	struct pmc_ksession *session;
-	struct pmc_session_cpu *scpu;
+	struct pmc_sideband_ring *out;
 	unsigned int i;
 
 	if (!active)
 		return;
 	pmc_for_each_session(session, active) {
-		scpu = this_scpu(session);
-		if (!scpu || !(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
+		out = this_ring(session);
+		if (!out || !(session->config.side_band & PMC_SIDE_ANY_SWITCHES))
 			continue;
 		if (session->config.side_band & PMC_SIDE_ALL_SWITCHES ||
 		    pmc_session_targets(session, current) || pmc_session_targets(session, next))
-			write_switch(scpu, next, preempted);
-		for (i = 0; i <= scpu->guest_since_switch; i++)
-			memset(scpu->since_switch[i], 0, scpu->nr_values * sizeof(u64));
-		scpu->guest_since_switch = false;
+			write_switch(out, next, preempted);
+		for (i = 0; i <= out->guest_since_switch; i++)
+			memset(out->since_switch[i], 0, nr_values(out) * sizeof(u64));
+		out->guest_since_switch = false;
 	}
 }
 
 static void post_entry_or_exit(const struct pmc_owner *owner, struct pmc_record_crossing *record)
 {
 	struct pmc_ksession *session;
-	struct pmc_session_cpu *scpu;
+	struct pmc_sideband_ring *out;
 	void *place;
 
 	record->header.size = sizeof(*record);
@@ -162,15 +171,15 @@ static void post_entry_or_exit(const struct pmc_owner *owner, struct pmc_record_
 	record->tid = owner->tid;
 
 	list_for_each_entry_rcu(session, &pmc_engine.sessions, node) {
-		scpu = this_scpu(session);
-		if (!scpu || !(session->config.side_band & PMC_SIDE_EXITS) ||
+		out = this_ring(session);
+		if (!out || !(session->config.side_band & PMC_SIDE_EXITS) ||
 		    !pmc_session_targets_ids(session, owner->pid, owner->tid))
 			continue;
-		place = reserve_trace(scpu, sizeof(*record), &scpu->exits_lost);
+		place = reserve_trace(out, sizeof(*record), &out->exits_lost);
 		if (!place)
 			continue;
 		memcpy(place, record, sizeof(*record));
-		pmc_ring_commit(&scpu->side, sizeof(*record));
+		pmc_ring_commit(&out->ring, sizeof(*record));
 	}
 }
 
@@ -209,6 +218,6 @@ void pmc_sideband_program(struct pmc_ksession *session, const struct pmc_active_
 			.time = ktime_get_ns(),
 			.turn = turn,
 		};
-		pmc_session_post_lifetime(session, &buf.record.header);
+		pmc_lifetime_post(session, &buf.record.header);
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One schedule for all sessions, and where each finds its values in it.
+ * One multiplexing schedule for all sessions, and where each finds its values in it.
  *
  * What a session is granted is settled as if it were alone, and never changes. What
  * others then cost it shows as the time for which its events wait. The events of a
@@ -8,11 +8,11 @@
  */
 #include <linux/math64.h>
 
-#include "module/core/active-config.h"
 #include "module/core/session.h"
 #include "module/core/state.h"
-#include "module/perf/events.h"
+#include "module/perf/read.h"
 #include "module/sideband/sideband.h"
+#include "configure.h"
 
 /* perf's counts have 64 bits, so the timer that guards against a wrap is all but off. */
 #define SHARED_WRAP_GUARD_NS (3600 * NSEC_PER_SEC)
@@ -278,7 +278,7 @@ static void set_width(struct pmc_active_config *active)
 
 /**
  * pmc_active_plan() - complete a configuration that has its sessions
- * @active: one that nothing follows
+ * @active: one that no CPU uses
  * @claim: its counters; without any, all hardware events wait
  * @err: receives the cause of a failure
  *

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The overflows of samplers that perf drives. perf keeps a fixed period by itself. One
+ * that follows a frequency is loaded from here, for each task apart.
+ */
+#include "module/perf/read.h"
+#include "state.h"
+
+#define NOT_DUE 0
+
+/*
+ * perf may move a throttled event, and then restart it with what another has left in that
+ * register. Its count tells nothing until it has been loaded again.
+ */
+void pmc_load_shared(struct pmc_sampling_cpu *c, unsigned int i, u32 left)
+{
+	struct perf_event *event = pmc_perf_sampler(c->shared, i);
+	u64 due = pmc_perf_load(event, left);
+
+	c->due[i] = pmc_perf_is_throttled(event) ? NOT_DUE : due;
+}
+
+/* In perf's interrupt. Returns the events that the sample stands for, or 0 if it is none. */
+static u64 end_period(const struct perf_event *event, u64 now)
+{
+	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
+	unsigned int i;
+	u64 weight;
+	s64 left;
+
+	if (!READ_ONCE(c->armed) || !c->shared)
+		return 0;
+	for (i = 0; i < c->periods.n; i++) {
+		if (pmc_perf_sampler(c->shared, i) != event)
+			continue;
+		left = 0;
+		if (c->due[i] != NOT_DUE)
+			left = min_t(s64, c->due[i] - pmc_perf_count(c->shared, i), 0);
+		/* A batched one records the event after its overflow, and does not count that. */
+		if (i >= c->shared->nr_samplers)
+			left--;
+		weight = pmc_period_next(&c->periods.of[i], left, now - c->periods.off_ns);
+		pmc_load_shared(c, i, c->periods.of[i].left);
+		if (c->due[i] == NOT_DUE)
+			pmc_period_pause(&c->periods.of[i], TICK_NSEC);
+		return weight;
+	}
+	return 0;
+}
+
+/*
+ * In NMI context. A fixed period samples every task, and pmc_output_sample() keeps the
+ * targets'. A CPU may have the events of one configuration for a moment while it has
+ * another, but never those of another sampling session.
+ */
+void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data *data,
+			      struct pt_regs *regs)
+{
+	const struct pmc_counter *sampler = event->overflow_handler_context;
+	const struct pmc_active_config *active = pmc_cpu_active();
+	struct pmc_sample_data sdata;
+	struct pmc_overflow ovf;
+
+	if (!pmc_samples_here(active))
+		return;
+	ovf = (struct pmc_overflow) {
+		active->sampler, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
+	};
+	/* Then @regs are a mix of the record's and the interrupt's. */
+	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
+		ovf.regs = NULL;
+		ovf.chain = data->sample_flags & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
+	}
+	if (ovf.session->config.events[ovf.event].frequency)
+		ovf.period = end_period(event, ovf.time);
+
+	if (ovf.period && pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &sdata))
+		pmc_output_located(&ovf, &sdata);
+	else if (ovf.period)
+		pmc_output_sample(&ovf);
+	pmc_sample_scrub();
+	if (pmc_perf_is_throttled(event))
+		pmc_output_throttle(ovf.session, ovf.event, 0);
+}
+
+/* perf's events stay on, with a period that is as good as endless. */
+void pmc_disarm_shared(struct pmc_sampling_cpu *c)
+{
+	unsigned int i;
+
+	WRITE_ONCE(c->armed, false);
+	barrier();	/* from here on, the NMI changes nothing */
+
+	for (i = 0; i < c->periods.n; i++) {
+		struct pmc_period *p = &c->periods.of[i];
+
+		if (!p->interval_ns)
+			continue;
+		if (c->due[i] != NOT_DUE)
+			p->left = c->due[i] - pmc_perf_count(c->shared, i);
+		pmc_load_shared(c, i, PMC_MAX_PERIOD);
+		pmc_sample_without_address(c, c->shared, i);
+	}
+}
