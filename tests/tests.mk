@@ -67,7 +67,7 @@ $(STUDIO_TOOLS): $(O)/tools/%: $(call objects,tests/tools/% tests/tools/studio \
 # It makes up the streams of large hosts.
 $(O)/fleet: $(call objects,tests/tools/fleet $(LIB_SOURCES) \
 		$(wildcard user/events/*.c user/util/*.c) \
-		$(addprefix user/model/,description identity info spool topology))
+		$(addprefix user/stream/,build-id header info record-buffer topology))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 test-programs: $(O)/fleet

@@ -12,8 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "model/proc.h"
 #include "stand-in.h"
+#include "util/procfs.h"
 #include "util/util.h"
 
 #define VMS 1000

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A monitor's /proc/PID/cmdline, which any user of KVM chooses. */
+#include "count/vm-name.h"
 #include "fuzz.h"
-#include "model/label.h"
-#include "view/text.h"
+#include "util/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

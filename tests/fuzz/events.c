@@ -4,8 +4,8 @@
  * line is a CPU as for list --cpu, the second is for -M, and the rest for -e.
  * Only with a + before the CPU are there libpfm4's names, which make a typo slow.
  */
-#include "cmd/options.h"
 #include "fuzz.h"
+#include "run/options.h"
 
 static char *resolve(struct options *options, const struct catalog *catalog)
 {

@@ -19,7 +19,7 @@ $(O)/fuzz/obj/%.o: %.c Makefile VERSION $(O)/features
 $(addprefix $(O)/fuzz/obj/,tests/fuzz/mutator.o user/lib/crc.o user/util/nearest.o): \
 	FUZZ_FLAGS := -O2 -g $(UNIT_FLAGS)
 # glibc's obstack.h aligns a pointer by adding to NULL.
-$(O)/fuzz/obj/user/model/symtab.o: FUZZ_FLAGS += -fno-sanitize=pointer-overflow
+$(O)/fuzz/obj/user/symbol/symtab.o: FUZZ_FLAGS += -fno-sanitize=pointer-overflow
 
 $(O)/fuzz/recording: $(O)/fuzz/obj/tests/fuzz/mutator.o
 

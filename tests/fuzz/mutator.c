@@ -9,8 +9,8 @@
 
 #include "fuzz.h"
 #include "lib/format.h"
-#include "model/info.h"
 #include "mutator.h"
+#include "stream/info.h"
 
 #define MAX_RECORDS 512
 #define MAX_SIZE 2048

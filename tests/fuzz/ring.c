@@ -5,7 +5,7 @@
 #include "fuzz.h"
 #include "lib/recording.h"
 #include "lib/ring.h"
-#include "model/info.h"
+#include "stream/info.h"
 
 static void check_part(const struct pmc_record *record, const __u64 *part,
 		       size_t n)

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "model/binary.h"
-#include "model/inspect.h"
-#include "model/kernels.h"
+#include "symbol/elf-file.h"
+#include "symbol/kernel-syms.h"
+#include "symbol/parser.h"
 
 #define NR_ADDRESSES 8
 

@@ -22,7 +22,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "model/description.h"
+#include "stream/header.h"
 #include "util/util.h"
 
 #define CPUS_PER_LLC 8

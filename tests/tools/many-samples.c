@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "model/snapshot.h"
+#include "stream/synthesize.h"
 #include "studio.h"
 
 #define FIRST_PID 1000

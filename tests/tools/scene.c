@@ -13,8 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "model/identity.h"
-#include "model/snapshot.h"
+#include "stream/build-id.h"
+#include "stream/synthesize.h"
 #include "studio.h"
 
 #define AT(ms) (STUDIO_START + (ms)*NSEC_PER_MSEC)

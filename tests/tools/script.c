@@ -25,10 +25,10 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "model/readings.h"
-#include "model/snapshot.h"
-#include "model/witness.h"
+#include "count/raw-values.h"
+#include "stream/synthesize.h"
 #include "studio.h"
+#include "symbol/dso-capture.h"
 
 #define VM_PIDS 1000
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "model/description.h"
+#include "stream/header.h"
 #include "studio.h"
 
 #define SKYLAKE_X_MODEL 0x55

@@ -3,7 +3,7 @@
 #ifndef TOOLS_STUDIO_H
 #define TOOLS_STUDIO_H
 
-#include "model/info.h"
+#include "stream/info.h"
 #include "util/util.h"
 
 #define STUDIO_CPUS 4

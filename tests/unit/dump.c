@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The order and the lines of pmcread dump. */
-#include "model/queue.h"
+#include "dump/fields.h"
+#include "stream/ordered-records.h"
 #include "unit.h"
-#include "view/fields.h"
 
 static void note_cpu(const struct pmc_record *record, int cpu, void *data)
 {

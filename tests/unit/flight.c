@@ -2,8 +2,8 @@
 /* What a flight recorder keeps of the past, and what a snapshot takes from /proc. */
 #include <stdio.h>
 
-#include "model/flight.h"
-#include "model/snapshot.h"
+#include "stream/flight-recorder.h"
+#include "stream/synthesize.h"
 #include "unit.h"
 
 static struct flight flight = { .limit = 1 };

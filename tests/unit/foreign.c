@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/jit.h"
+#include "symbol/perf-map.h"
 #include "unit.h"
 
 #define MAP "perf-7.map"

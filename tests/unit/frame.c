@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "stream.h"
+#include "tui/layout.h"
 #include "unit.h"
-#include "view/frame.h"
-#include "view/text.h"
+#include "util/text.h"
 
 #define NR_VMS 60
 

@@ -6,8 +6,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "model/cmdline.h"
-#include "model/label.h"
+#include "count/vm-name.h"
+#include "count/vmm-cmdline.h"
 #include "unit.h"
 
 #define U "1b4e28ba-2fa1-11d2-883f-0016d3cca427"

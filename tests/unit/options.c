@@ -2,7 +2,7 @@
 /* The command line. */
 #include <unistd.h>
 
-#include "cmd/options.h"
+#include "run/options.h"
 #include "unit.h"
 
 static struct options options;

@@ -2,8 +2,8 @@
 /* The words are as in the tables of Linux's own drivers. */
 #include <linux/perf_event.h>
 
+#include "stream/data-source.h"
 #include "unit.h"
-#include "model/perf-memory.h"
 
 #define SIER(type, level, detail) \
 	((type) << 15 | (level) << 1 | (__u64)(detail) << 53)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ranges of addresses, and the forks that share them. */
-#include "model/ranges.h"
-#include "model/census.h"
-#include "model/spaces.h"
+#include "stream/flight-checkpoint.h"
+#include "symbol/maps.h"
 #include "unit.h"
+#include "util/range-map.h"
 
 #define ADDRESSES 256
 #define COPIES 4

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/format.h"
-#include "lib/runs.h"
+#include "lib/sample-batch.h"
 #include "unit.h"
 
 #define SAMPLES 3000

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "model/inspect.h"
+#include "symbol/parser.h"
 #include "unit.h"
 
 static const struct route nowhere = { .fd = -1 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Estimates for events that took turns, or that only some cores have. */
-#include "model/repeat.h"
-#include "model/results.h"
+#include "count/metric-eval.h"
+#include "count/repeat.h"
 #include "stream.h"
 #include "unit.h"
 

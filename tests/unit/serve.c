@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a page says of doubtful counts, and the parsers of pmcread serve. */
+#include "serve/collect.h"
 #include "serve/exposition.h"
-#include "serve/ledger.h"
 #include "serve/listener.h"
 #include "stream.h"
 #include "unit.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which samples a recorder need not look up again. */
-#include "model/sieve.h"
+#include "symbol/sample-dedup.h"
 #include "unit.h"
 #include "util/util.h"
 

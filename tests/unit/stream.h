@@ -3,8 +3,8 @@
 #ifndef UNIT_STREAM_H
 #define UNIT_STREAM_H
 
+#include "count/rows.h"
 #include "lists.h"
-#include "model/report.h"
 
 /* The values of stream_begin(); the last two are implicit. */
 enum {

@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/annex.h"
-#include "model/calltree.h"
-#include "model/ranking.h"
-#include "model/snapshot.h"
+#include "profile/calltree.h"
+#include "profile/hist.h"
+#include "stream/synthesize.h"
+#include "symbol/embed.h"
 #include "unit.h"
 
 static const char *name_at(struct symtab *table, uint64_t address)

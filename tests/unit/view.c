@@ -3,10 +3,10 @@
 #include <locale.h>
 #include <math.h>
 
+#include "print/print.h"
 #include "stream.h"
 #include "unit.h"
-#include "view/text.h"
-#include "view/view.h"
+#include "util/text.h"
 
 static const char *const locales[] = { "C", "fr_FR.UTF-8" };
 

@@ -2,7 +2,7 @@
 #ifndef PMCREAD_COMMANDS_H
 #define PMCREAD_COMMANDS_H
 
-#include "options.h"
+#include "run/options.h"
 
 #define EXIT_USAGE 2
 

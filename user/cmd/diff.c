@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "commands.h"
-#include "profiler.h"
-#include "view/text.h"
+#include "run/profile-run.h"
+#include "util/text.h"
 
 /* A recording fills in its options' events, so each has a copy. */
 struct side {

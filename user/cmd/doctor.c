@@ -6,8 +6,8 @@
 
 #include "commands.h"
 #include "doctor/doctor.h"
-#include "view/object.h"
-#include "view/text.h"
+#include "util/json-writer.h"
+#include "util/text.h"
 
 static const struct check {
 	const char *name;

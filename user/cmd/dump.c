@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "model/queue.h"
-#include "notices.h"
-#include "run.h"
-#include "view/records.h"
-#include "view/text.h"
+#include "dump/dump.h"
+#include "run/notices.h"
+#include "run/run.h"
+#include "stream/ordered-records.h"
+#include "util/text.h"
 
 struct dump {
 	struct run run; /* first, so that one leads to the other */

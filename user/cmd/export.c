@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "folder.h"
-#include "model/queue.h"
-#include "notices.h"
-#include "run.h"
-#include "view/export.h"
-#include "view/text.h"
+#include "export/export.h"
+#include "output/output-dir.h"
+#include "run/notices.h"
+#include "run/run.h"
+#include "stream/ordered-records.h"
+#include "util/text.h"
 
 #define BUFFER_SIZE (256 * 1024)
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "commands.h"
-#include "view/listing.h"
-#include "view/text.h"
+#include "print/event-list.h"
+#include "util/text.h"
 
 struct search {
 	struct listing listing;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "commands.h"
-#include "view/text.h"
+#include "util/text.h"
 
 static const struct command {
 	const char *name;

@@ -5,16 +5,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backlog.h"
 #include "commands.h"
-#include "model/annex.h"
-#include "model/flight.h"
-#include "model/selection.h"
-#include "model/sieve.h"
-#include "notices.h"
-#include "run.h"
-#include "stall.h"
-#include "view/text.h"
+#include "count/record-filter.h"
+#include "output/stall.h"
+#include "run/backlog.h"
+#include "run/notices.h"
+#include "run/run.h"
+#include "stream/flight-recorder.h"
+#include "symbol/embed.h"
+#include "symbol/sample-dedup.h"
+#include "util/text.h"
 
 /* A recording while it is written. */
 struct tape {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "profiler.h"
-#include "view/text.h"
+#include "run/profile-run.h"
+#include "util/text.h"
 
 static void print_heading(const struct profiler *profiler,
 			  const struct printout *printout)

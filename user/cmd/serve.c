@@ -6,15 +6,15 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "notices.h"
-#include "run.h"
+#include "output/stall.h"
+#include "run/notices.h"
+#include "run/run.h"
+#include "serve/collect.h"
 #include "serve/exposition.h"
 #include "serve/http.h"
-#include "serve/ledger.h"
 #include "serve/listener.h"
-#include "stall.h"
 #include "util/privileges.h"
-#include "view/text.h"
+#include "util/text.h"
 
 /* clang-format off */
 const char help_serve[] =

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "commands.h"
-#include "model/repeat.h"
-#include "run.h"
-#include "view/text.h"
+#include "count/repeat.h"
+#include "run/run.h"
+#include "util/text.h"
 
 static void build(struct run *run, struct report *report, enum span span)
 {

@@ -2,13 +2,13 @@
 /* pmcread top: what record and report do, an interval at a time and with no file. */
 #include <stdlib.h>
 
-#include "backlog.h"
 #include "commands.h"
-#include "model/annex.h"
-#include "notices.h"
-#include "profiler.h"
-#include "view/text.h"
-#include "view/top.h"
+#include "run/backlog.h"
+#include "run/notices.h"
+#include "run/profile-run.h"
+#include "symbol/embed.h"
+#include "tui/top-view.h"
+#include "util/text.h"
 
 #define USUAL_LIMIT 20
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "notices.h"
-#include "run.h"
+#include "run/notices.h"
+#include "run/run.h"
 
 static bool print(struct run *run, enum span span)
 {

@@ -33,7 +33,7 @@ typedef struct finding check_fn(const struct patient *patient);
 check_fn check_build, check_kernel, check_module, check_cpu, check_pmu,
 	check_precision, check_lockdown, check_kvm;
 
-/* trials.c. Each runs a session of its own for a moment. */
+/* selftests.c. Each runs a session of its own for a moment. */
 check_fn check_holder, check_counting, check_sampling, check_guest;
 
 /* holders.c. Both texts are to be freed. */
@@ -42,14 +42,14 @@ char *with_perf_users(const char *message);
 /* NULL if none runs. @shut_out: does one keep perf and guests off the PMU? */
 char *name_sessions(bool *shut_out);
 
-/* loading.c. The cause and the remedy, to be freed; NULL if the module is loaded. */
+/* module-load.c. The cause and the remedy, to be freed; NULL if the module is loaded. */
 char *why_not_loaded(void);
 /* The first line of a file, to be freed; or NULL. */
 char *read_setting(const char *path);
 /* As the kernel names it, to be freed; "none" if it has no such thing. */
 char *read_lockdown(void);
 
-/* loops.c: known work, of LOOP_INSTRUCTIONS. */
+/* known-loop.c: known work, of LOOP_INSTRUCTIONS. */
 #define LOOP_INSTRUCTIONS 20000000
 #define LOOP_LENGTH 64 /* bytes of code, at most */
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "catalog.h"
-#include "util/nearest.h"
+#include "util/suggest.h"
 #include "util/util.h"
 
 char *catalog_open(struct catalog *catalog, const struct cpu *cpu,

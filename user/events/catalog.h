@@ -67,7 +67,7 @@ char *terms_encode(const struct catalog *catalog, const char *spec,
 		   struct encoding *encoding, char **label);
 bool raw_parse(const char *text, uint64_t *config);
 
-/* tables.c and mapfile.c */
+/* pmu-events.c and mapfile.c */
 char *tables_load(struct tables *tables, const struct cpu *cpu,
 		  const char *dir);
 char *tables_read(struct tables *tables, const struct cpu *cpu,

@@ -136,10 +136,10 @@ static inline bool hides_guests(const struct event *event,
 
 /* Those that return text return NULL, or a message that the caller frees. */
 
-/* syntax.c, for -e. It needs no CPU. */
+/* parse.c, for -e. It needs no CPU. */
 char *events_parse(struct event_list *list, const char *text);
 
-/* list.c */
+/* evlist.c */
 char *events_resolve(struct event_list *list, const struct catalog *catalog);
 void events_drop(struct event_list *list,
 		 bool (*unwanted)(const struct event *event));
@@ -155,7 +155,7 @@ const struct event *events_clock(const struct event_list *list);
 bool event_is_shown(const struct event_list *list, const struct event *event);
 void events_free(struct event_list *list);
 
-/* samplers.c */
+/* sampling.c */
 bool has_samplers(const struct event_list *list);
 /* As events_parse(), but they sample. The same name may be counted too. */
 char *samplers_parse(struct event_list *list, const char *text);
@@ -192,7 +192,7 @@ char *events_request(struct event_list *list, const struct catalog *catalog,
 void events_take_turns(struct event_list *list);
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant);
 
-/* recorded.c: a recording's counts for --vm, or if @merged for stat. */
+/* from-recording.c: a recording's counts for --vm, or if @merged for stat. */
 char *events_view_recorded(struct event_list *list,
 			   const struct catalog *catalog,
 			   const struct pmc_grant *grant, bool merged);

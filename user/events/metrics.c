@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "events.h"
-#include "util/nearest.h"
+#include "util/suggest.h"
 #include "util/util.h"
 
 #define NAME_SIZE 64

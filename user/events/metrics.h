@@ -55,7 +55,7 @@ struct metric_group {
 	const char *description;
 };
 
-/* formulas.c. Each table ends with an empty row. */
+/* metric-table.c. Each table ends with an empty row. */
 extern const struct metric_info metric_infos[];
 extern const struct formula formulas[];
 extern const struct metric_group metric_groups[];

@@ -2,7 +2,7 @@
 #ifndef LIBPMCMOD_RING_H
 #define LIBPMCMOD_RING_H
 
-#include "runs.h"
+#include "sample-batch.h"
 
 struct pmc_ring {
 	const struct pmc_ring_page *page;

@@ -11,7 +11,7 @@
 #endif
 
 #include "format.h"
-#include "runs.h"
+#include "sample-batch.h"
 
 /* A cut spoils the block that it goes through, but zstd needs more to work on. */
 #define FULL_BLOCK 2048

@@ -5,7 +5,7 @@
 
 #include "exposition.h"
 #include "families.h"
-#include "view/text.h"
+#include "util/text.h"
 
 /* A name is repeated in each of its series. */
 #define LONGEST_LABEL 255

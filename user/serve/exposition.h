@@ -3,7 +3,7 @@
 #ifndef PMCREAD_EXPOSITION_H
 #define PMCREAD_EXPOSITION_H
 
-#include "page.h"
+#include "snapshot.h"
 
 enum dialect {
 	DIALECT_PROMETHEUS,
@@ -21,7 +21,7 @@ void exposition_free(struct exposition *exposition);
 /* Anyone's text, for between a label's quotes; to be freed. */
 char *exposition_escape(const char *text);
 
-/* accept.c. @accept is HTTP's header, or NULL. */
+/* negotiate.c. @accept is HTTP's header, or NULL. */
 enum dialect dialect_for(const char *accept);
 const char *dialect_content_type(enum dialect dialect);
 

@@ -3,7 +3,7 @@
 #ifndef PMCREAD_FAMILIES_H
 #define PMCREAD_FAMILIES_H
 
-#include "page.h"
+#include "snapshot.h"
 
 struct exposition;
 

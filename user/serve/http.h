@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "page.h"
+#include "snapshot.h"
 
 #define MAX_CLIENTS 256
 

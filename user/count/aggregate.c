@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Takes records in, checks that they add up, and closes intervals. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "aggregate.h"
+#include "util/util.h"
+
+#define SUMS_DISAGREE "the records do not add up to the counters' totals"
+#define LOST_OWNERS \
+	"some counts lost their owner; try a larger ring (-m), unless over 8,192 VMs run"
+
+struct model_cpu {
+	uint64_t sums[PMC_NR_DOMAINS][2 * PMC_MAX_EVENTS];
+	struct pmc_record_marker marker; /* the latest */
+	bool begun;
+};
+
+static unsigned int values_in_record(const struct model *model)
+{
+	return model->events->layout.nr_values + model->events->layout.nr_waits;
+}
+
+static struct subject *get_subject(struct model *model, uint64_t id,
+				   uint64_t start_time)
+{
+	struct subject *subject = subjects_get(
+		&model->subjects, (struct subject_key){ id, start_time });
+
+	if (subject->account.layout)
+		return subject;
+	account_init(&subject->account, &model->events->layout);
+	if (model->lost_owners)
+		account_doubt(&subject->account, LOST_OWNERS);
+	return subject;
+}
+
+void model_init(struct model *model, const struct pmc_cpus *cpus)
+{
+	const struct layout *layout = &model->events->layout;
+
+	vms_init(&model->vms, layout, model->vm_needs);
+	subjects_init(&model->subjects);
+	model->mode = pmu_mode_at_start(model->start_flags);
+	account_init(&model->host, layout);
+	account_init(&model->idle, layout);
+	account_init(&model->unattributed, layout);
+	if (model->grouping == BY_NOTHING)
+		get_subject(model, 0, 0);
+
+	model->cpus = xcalloc(PMC_MAX_CPUS, sizeof(struct model_cpu *));
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
+		if (!pmc_cpus_has(cpus, cpu))
+			continue;
+		model->cpus[cpu] = xcalloc(1, sizeof(struct model_cpu));
+		model->cpus_end = cpu + 1;
+	}
+}
+
+void model_free(struct model *model)
+{
+	for (unsigned int cpu = 0; cpu < model->cpus_end; cpu++)
+		free(model->cpus[cpu]);
+	free(model->cpus);
+	free(model->llc_misses.in);
+	account_free(&model->host);
+	account_free(&model->idle);
+	account_free(&model->unattributed);
+	subjects_free(&model->subjects);
+	vms_free(&model->vms);
+}
+
+static struct account *thread_account(struct model *model,
+				      const struct pmc_owner *owner)
+{
+	struct subject *thread =
+		get_subject(model, owner->tid, owner->start_time);
+
+	thread->pid = owner->pid;
+	if (owner->comm_time >= thread->name_time) {
+		free(thread->name);
+		thread->name = must(strndup(owner->comm, sizeof(owner->comm)));
+		thread->name_time = owner->comm_time;
+	}
+	return &thread->account;
+}
+
+static struct account *task_account(struct model *model,
+				    const struct pmc_record_counts *counts)
+{
+	const struct pmc_owner *owner = &counts->owner;
+
+	if (model->grouping == BY_THREAD)
+		return thread_account(model, owner);
+	if (model->grouping == BY_CGROUP)
+		return &get_subject(model, owner->cgroup_id, 0)->account;
+	return owner->vm_id ? vms_account_for(&model->vms, counts) :
+			      &model->host;
+}
+
+/* NULL for counts that are left out. A CPU has a row even if it has only those. */
+static struct account *account_for(struct model *model, int cpu,
+				   const struct pmc_record_counts *counts)
+{
+	enum pmc_owner_kind kind = counts->owner.kind;
+	struct account *shared = NULL;
+
+	if (!tells_tasks_apart(model->grouping))
+		shared = &get_subject(model,
+				      model->grouping == BY_CPU ? cpu : 0, 0)
+				  ->account;
+	if (model->targeted &&
+	    (kind == PMC_OWNER_OTHER || kind == PMC_OWNER_IDLE))
+		return NULL;
+	if (shared)
+		return shared;
+
+	switch (kind) {
+	case PMC_OWNER_TASK:
+		return task_account(model, counts);
+	case PMC_OWNER_OTHER:
+		return &model->host;
+	case PMC_OWNER_IDLE:
+		return &model->idle;
+	default:
+		return &model->unattributed;
+	}
+}
+
+/* The host's misses are part of the whole only if they are counted as often. */
+static void add_misses(struct model *model, int cpu,
+		       const struct pmc_record_counts *counts)
+{
+	const struct layout *layout = &model->events->layout;
+	const struct pmc_owner *owner = &counts->owner;
+	int llc = model->topology->llc_of[cpu];
+	const uint32_t *turns = layout->values[layout->llc_misses].turns;
+	uint64_t n = pmc_values(&counts->header)[layout->llc_misses];
+
+	if (llc < 0 || !n || turns[owner->domain] != turns[PMC_GUEST])
+		return;
+	llc_add(&model->llc_misses, (size_t)llc, n);
+	if (owner->vm_id && owner->domain == PMC_GUEST)
+		llc_add(&vms_get(&model->vms, owner->vm_id, counts->time)
+				 ->llc_misses,
+			(size_t)llc, n);
+}
+
+static void add_sampled(struct model *model, enum pmc_domain domain,
+			const __u64 *values)
+{
+	const struct layout *layout = &model->events->layout;
+	uint64_t time = values[layout->clock], waited = 0;
+
+	for (unsigned int i = 0; i < layout->nr_values; i++)
+		if (layout->values[i].samples && layout->values[i].wait &&
+		    layout->values[i].turns[domain])
+			waited = MAX(waited, values[layout->values[i].wait]);
+	model->sampled[domain].enabled += time;
+	model->sampled[domain].running += time - MIN(time, waited);
+}
+
+static unsigned int flags_of(const struct model *model,
+			     const struct pmc_owner *owner)
+{
+	if (model->markers_tell_mode || !model_is_bracketed(model))
+		return owner->flags;
+	return owner->domain == PMC_GUEST ? PMC_OWNER_F_BRACKETED : 0;
+}
+
+/* A record that is passed over here shows when the sums are checked. */
+static void feed_counts(struct model *model, int cpu,
+			const struct pmc_record_counts *counts)
+{
+	const __u64 *values = pmc_values(&counts->header);
+	unsigned int domain = counts->owner.domain;
+	struct account *account;
+
+	if (counts->header.nr_values != values_in_record(model) ||
+	    domain >= PMC_NR_DOMAINS)
+		return;
+	for (unsigned int i = 0; i < counts->header.nr_values; i++)
+		model->cpus[cpu]->sums[domain][i] += values[i];
+
+	account = account_for(model, cpu, counts);
+	if (account)
+		account_add(account, domain, model->topology->core_of[cpu],
+			    flags_of(model, &counts->owner), values);
+	if (account && model->events->layout.samples &&
+	    counts->owner.kind != PMC_OWNER_IDLE)
+		add_sampled(model, domain, values);
+	if (model->grouping == BY_VM && model->events->layout.llc_misses >= 0)
+		add_misses(model, cpu, counts);
+}
+
+/* Between two modes there is a moment of none. */
+static void feed_mode(struct model *model,
+		      const struct pmc_record_marker *marker)
+{
+	uint32_t mode = marker->flags & (PMC_MARKER_DIRECT | PMC_MARKER_SHARED);
+
+	model->markers_tell_mode |= mode;
+	if (!mode || mode == model->mode || marker->time < model->mode_since)
+		return;
+	model->mode = mode;
+	model->mode_since = marker->time;
+}
+
+/*
+ * A CPU's first marker is where its counts start. A flight recorder's is not 0, and
+ * that of a CPU which comes online later is.
+ */
+static void feed_marker(struct model *model, struct model_cpu *cpu,
+			const struct pmc_record_marker *marker)
+{
+	const __u64 *totals = pmc_values(&marker->header);
+	unsigned int n = values_in_record(model);
+	bool first = !cpu->begun;
+
+	if (marker->header.nr_values != PMC_NR_DOMAINS * n)
+		return;
+	cpu->marker = *marker;
+	feed_mode(model, marker);
+	if (first && (marker->sequence || !model->to))
+		model->start_time = model->to = marker->time;
+	cpu->begun = true;
+	if (marker->flags & PMC_MARKER_INCOMPLETE)
+		return;
+
+	for (int d = 0; d < PMC_NR_DOMAINS; d++, totals += n) {
+		if (!first &&
+		    memcmp(cpu->sums[d], totals, n * sizeof(*totals)) != 0)
+			model->sums_disagree = true;
+		memcpy(cpu->sums[d], totals, n * sizeof(*totals));
+	}
+}
+
+void model_feed(const struct pmc_record *record, int cpu, void *data)
+{
+	struct model *model = data;
+
+	if (cpu < 0)
+		vms_feed(&model->vms, record);
+	else if (record->type == PMC_RECORD_SAMPLE)
+		model_add_samples(model, (const void *)record, 1);
+	else if (record->type == PMC_RECORD_COUNTS)
+		feed_counts(model, cpu, (const void *)record);
+	else if (record->type == PMC_RECORD_MARKER)
+		feed_marker(model, model->cpus[cpu], (const void *)record);
+}
+
+void model_skip(const struct pmc_record *record, int cpu, void *data)
+{
+	struct model *model = data;
+
+	if (record->type == PMC_RECORD_MARKER)
+		model->cpus[cpu]->begun = false;
+	if (record->type != PMC_RECORD_COUNTS)
+		model_feed(record, cpu, model);
+}
+
+static const char *why_void(const struct model *model, unsigned int value,
+			    uint32_t flags)
+{
+	if (model->sums_disagree)
+		return SUMS_DISAGREE;
+	if (flags & PMC_MARKER_KVM_UNSEEN)
+		return "the module could not follow KVM's guests";
+	if (flags & PMC_MARKER_PMU_TAKEN &&
+	    model->events->layout.values[value].hardware)
+		return flags & PMC_MARKER_MEDIATED ? MEDIATED_PMU : "PMU taken";
+	return NULL;
+}
+
+static void judge(const struct model *model, uint32_t flags,
+		  struct verdict *verdict)
+{
+	memset(verdict, 0, sizeof(*verdict));
+	for (unsigned int i = 0; i < model->events->layout.nr_values; i++) {
+		const char *why = why_void(model, i, flags);
+		struct quality quality = { STATE_NOT_COUNTED, why, 0, 0 };
+
+		if (!why && flags & PMC_MARKER_CPU_MISSED)
+			quality = (struct quality){ STATE_PARTIAL, CPU_MISSED,
+						    0, 0 };
+		for (int d = 0; quality.reason && d < PMC_NR_DOMAINS; d++)
+			verdict->of[d][i] = quality;
+	}
+}
+
+/* Counts without an owner may be any task's. The host's and idle's never get lost. */
+static void doubt_tasks(struct model *model, struct verdict *verdict)
+{
+	static const struct quality partial = { STATE_PARTIAL, LOST_OWNERS, 0,
+						0 };
+
+	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
+		for (unsigned int i = 0; i < model->events->layout.nr_values;
+		     i++) {
+			struct value lost = account_value(
+				&model->unattributed, SPAN_INTERVAL, d, (int)i);
+
+			if (verdict->of[d][i].reason ||
+			    (!lost.n && lost.quality.state == STATE_EXACT))
+				continue;
+			verdict->of[d][i] = partial;
+			model->lost_owners = true;
+			model->missing[i] = LOST_OWNERS;
+		}
+	}
+}
+
+static enum state worst_of(const struct verdict *verdict)
+{
+	enum state worst = STATE_EXACT;
+
+	for (int d = 0; d < PMC_NR_DOMAINS; d++)
+		for (int i = 0; i < PMC_MAX_EVENTS; i++)
+			worst = MAX(worst, verdict->of[d][i].state);
+	return worst;
+}
+
+/* Until after the latest flush. */
+static bool was_offline(const struct model *model, const struct model_cpu *cpu)
+{
+	return !cpu->marker.sequence && cpu->marker.time != model->start_time;
+}
+
+/*
+ * Every ring has been read up to the marker @sequence and no further. Returns
+ * false if that flush was not complete; the interval then stays open.
+ */
+bool model_close_interval(struct model *model, uint64_t sequence)
+{
+	struct verdict verdict;
+	uint32_t flags = 0;
+	uint64_t time = 0;
+
+	for (unsigned int i = 0; i < model->cpus_end; i++) {
+		const struct model_cpu *cpu = model->cpus[i];
+
+		if (!cpu || was_offline(model, cpu))
+			continue;
+		if (cpu->marker.sequence != sequence)
+			return false;
+		flags |= cpu->marker.flags;
+		time = cpu->marker.time;
+	}
+	if (!time || flags & PMC_MARKER_INCOMPLETE)
+		return false;
+
+	model->from = model->to;
+	model->to = time;
+	judge(model, flags, &verdict);
+	for (int i = 0; model->sums_disagree && i < PMC_MAX_EVENTS; i++)
+		model->missing[i] = SUMS_DISAGREE;
+	model->sums_disagree = false;
+
+	account_close(&model->host, &verdict);
+	account_close(&model->idle, &verdict);
+	account_close(&model->unattributed, &verdict);
+	llc_close(&model->llc_misses);
+	doubt_tasks(model, &verdict);
+	model->worst = worst_of(&verdict);
+	vms_close_interval(&model->vms, model->from, model->to, &verdict);
+	/* CPUs have their rows whether or not anything ran. */
+	for (size_t i = 0;
+	     !tells_tasks_apart(model->grouping) && i < model->subjects.all.n;
+	     i++)
+		subjects_get(&model->subjects,
+			     subjects_at(&model->subjects, i)->key);
+	subjects_close_interval(&model->subjects, &verdict);
+	return true;
+}
+
+void model_settle(struct model *model)
+{
+	account_settle(&model->host);
+	account_settle(&model->idle);
+	account_settle(&model->unattributed);
+	vms_settle(&model->vms);
+	for (size_t i = 0; i < model->subjects.all.n; i++) {
+		struct account *account =
+			&subjects_at(&model->subjects, i)->account;
+
+		account_settle(account);
+		account_doubt_values(account, model->missing);
+	}
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A cgroup's id is the inode number of its directory. */
+#include <fcntl.h>
+#include <fts.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <mntent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "aggr-table.h"
+#include "util/util.h"
+
+char *cgroups_mount(void)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	char *path = NULL;
+
+	while (mounts && !path && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, "cgroup2"))
+			path = xstrdup(mount->mnt_dir);
+	if (mounts)
+		endmntent(mounts);
+	return path;
+}
+
+/* The unified hierarchy has the number 0. */
+bool cgroups_have_v1(const char *memberships)
+{
+	for (const char *line = memberships; *line;
+	     line += strcspn(line, "\n"), line += !!*line)
+		if (*line != '0')
+			return true;
+	return false;
+}
+
+/* Only the true root lacks this file. In a cgroup namespace, the mount has it too. */
+bool cgroups_are_populated(const char *mount)
+{
+	char *pattern = xasprintf("%s/{,*/}cgroup.events", mount);
+	bool populated = false;
+	glob_t found = { 0 };
+
+	glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; !populated && i < found.gl_pathc; i++) {
+		size_t len;
+		char *events = read_file(AT_FDCWD, found.gl_pathv[i], &len);
+
+		populated = events && strstr(events, "populated 1");
+		free(events);
+	}
+	globfree(&found);
+	free(pattern);
+	return populated;
+}
+
+bool cgroup_exists(const struct subject *subject, const void *mount)
+{
+	char *path = mount ? joined(mount, subject->name, "") : NULL;
+	struct stat dir;
+	bool exists = path && !stat(path, &dir) &&
+		      dir.st_ino == subject->key.id;
+
+	free(path);
+	return exists;
+}
+
+static size_t count_unnamed(const struct subjects *subjects)
+{
+	size_t n = 0;
+
+	for (size_t i = 0; i < subjects->closed.n; i++)
+		n += !subjects->closed.of[i]->name;
+	return n;
+}
+
+static void walk(struct subjects *subjects, const char *mount, size_t unnamed)
+{
+	char *roots[] = { xstrdup(mount), NULL };
+	FTS *tree = fts_open(roots,
+			     FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR | FTS_NOSTAT,
+			     NULL);
+	const FTSENT *entry;
+
+	while (tree && unnamed && (entry = fts_read(tree))) {
+		const char *path = entry->fts_path + strlen(mount);
+		struct subject *subject = NULL;
+
+		if (entry->fts_info == FTS_D)
+			subject = subjects_find(
+				subjects,
+				(struct subject_key){ entry->fts_ino, 0 });
+		if (subject && subject->last_interval && !subject->name) {
+			subject->name = xstrdup(*path ? path : "/");
+			unnamed--;
+		}
+	}
+	if (tree)
+		fts_close(tree);
+	free(roots[0]);
+}
+
+/* One that is not found has been removed, or is outside our cgroup namespace. */
+void cgroups_name(struct subjects *subjects, const char *mount)
+{
+	size_t unnamed = count_unnamed(subjects);
+
+	if (unnamed && mount)
+		walk(subjects, mount, unnamed);
+	for (size_t i = 0; i < subjects->closed.n; i++) {
+		struct subject *subject = subjects->closed.of[i];
+
+		if (!subject->name)
+			subject->name =
+				xasprintf("cgroup-%" PRIu64, subject->key.id);
+	}
+}

@@ -1,0 +1,487 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An event that took turns is scaled interval by interval, by the owner's own
+ * time on a CPU. A total is a sum of such estimates, and so never falls. For it,
+ * intervals are pooled until the event has had a fair sample. So time without a
+ * turn enters the total alone, where no interval shows it as a spike, and is never
+ * judged by a few microseconds.
+ *
+ * Most accounts never have an estimate or a doubt. Those keep only their numbers, in
+ * a sixth of the memory, which is what closing thousands of them takes its time by.
+ */
+#include <stdlib.h>
+
+#include "counts.h"
+#include "util/util.h"
+
+/* About four turns. Less than that says little of the rest. */
+#define FAIR_SAMPLE_NS (16 * NSEC_PER_MSEC)
+/* Rates are taken to differ at twice the other, if that is more than chance. */
+#define UNEVEN_RATIO 2
+#define UNEVEN_LEAST_EVENTS 100
+
+/* Of an event that has no turns to wait for. */
+#define FAIR_COVERAGE 0.8
+#define LEAST_COVERAGE 0.1
+
+#define NO_TURN \
+	"it had no turn on a counter; count fewer events, or for longer, or when perf and guests use fewer"
+#define FEW_TURNS \
+	"it had a counter for only a few turns, so this is rough; count fewer events, or for longer"
+#define UNEVEN \
+	"its rate changed while it shared a counter, so this is rough; count fewer events"
+#define PUSHED_OFF \
+	"perf, a guest's own PMU or another session had its counter for much of the time, when the work may have been different"
+#define KEPT_OFF \
+	"perf, a guest's own PMU or another session had its counter for nearly all of the time"
+#define OTHER_CORES \
+	"this event exists on one type of core, and the work ran on the other too"
+
+/* For each value of a record, then each wait, and then each type of core. */
+struct dial {
+	uint64_t open;
+	uint64_t closed[NR_SPANS];
+};
+
+/* For each value. */
+struct meter {
+	struct quality closed[NR_SPANS];
+
+	/* For an event that takes turns. */
+	uint64_t counted; /* in all, before scaling */
+	struct value pool; /* what the total does not cover yet, unscaled */
+	double lowest, highest; /* of the intervals' rates, once it is rated */
+	bool rated;
+};
+
+static unsigned int core_index(const struct layout *layout, enum core_type core)
+{
+	return layout->nr_values + layout->nr_waits + core;
+}
+
+static unsigned int width_of(const struct layout *layout)
+{
+	return core_index(layout, NR_CORE_TYPES);
+}
+
+static unsigned int domains_of(const struct layout *layout)
+{
+	return layout->merged ? 1 : PMC_NR_DOMAINS;
+}
+
+static struct dial *dials_of(const struct account *account,
+			     enum pmc_domain domain)
+{
+	const struct layout *layout = account->layout;
+
+	return account->dials +
+	       (layout->merged ? 0 : (size_t)domain * width_of(layout));
+}
+
+static struct meter *meters_of(const struct account *account,
+			       enum pmc_domain domain)
+{
+	const struct layout *layout = account->layout;
+
+	return account->meters +
+	       (layout->merged ? 0 : (size_t)domain * layout->nr_values);
+}
+
+static size_t nr_dials(const struct account *account)
+{
+	return (size_t)domains_of(account->layout) * width_of(account->layout);
+}
+
+static size_t nr_meters(const struct account *account)
+{
+	return (size_t)domains_of(account->layout) * account->layout->nr_values;
+}
+
+void account_init(struct account *account, const struct layout *layout)
+{
+	*account = (struct account){ .layout = layout };
+	account->dials = xcalloc(nr_dials(account), sizeof(struct dial));
+}
+
+void account_free(struct account *account)
+{
+	free(account->dials);
+	free(account->meters);
+}
+
+void account_add(struct account *account, enum pmc_domain domain,
+		 enum core_type core, unsigned int flags, const __u64 *values)
+{
+	const struct layout *layout = account->layout;
+	struct dial *dials = dials_of(account, domain);
+	unsigned int i;
+
+	for (i = 0; i < layout->nr_values; i++) {
+		const struct value_info *info = &layout->values[i];
+
+		if (info->turns[domain] && (!info->core || info->core == core))
+			dials[i].open += values[i];
+	}
+	for (; i < layout->nr_values + layout->nr_waits; i++)
+		dials[i].open += values[i];
+	dials[core_index(layout, core)].open += values[layout->clock];
+	account->open_flags |= flags;
+}
+
+void account_add_open(struct account *account, const struct account *more)
+{
+	for (size_t i = nr_dials(account); i--;)
+		account->dials[i].open += more->dials[i].open;
+	account->open_flags |= more->open_flags;
+}
+
+/* Of any value, while the account has no meters. */
+static struct quality exact_quality(const struct account *account,
+				    enum span span, enum pmc_domain domain)
+{
+	const struct dial *dials = dials_of(account, domain);
+	uint64_t time = dials[account->layout->clock].closed[span];
+
+	return (struct quality){ .enabled = time, .running = time };
+}
+
+static void need_meters(struct account *account)
+{
+	const struct layout *layout = account->layout;
+
+	if (account->meters)
+		return;
+	account->meters = xcalloc(nr_meters(account), sizeof(struct meter));
+	for (unsigned int d = 0; d < domains_of(layout); d++) {
+		for (unsigned int i = 0; i < layout->nr_values; i++) {
+			struct meter *meter = &meters_of(account, d)[i];
+
+			for (enum span span = 0; span < NR_SPANS; span++)
+				meter->closed[span] =
+					exact_quality(account, span, d);
+			meter->counted =
+				dials_of(account, d)[i].closed[SPAN_TOTAL];
+		}
+	}
+}
+
+static uint64_t scale(uint64_t count, uint64_t by, uint64_t over)
+{
+	__uint128_t scaled = ((__uint128_t)count * by + over / 2) / over;
+
+	return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+}
+
+/* Guest time that a borrowed PMU has missed is never made up for by scaling. */
+static struct quality measure_time(const struct account *account,
+				   enum pmc_domain domain, unsigned int index)
+{
+	const struct layout *layout = account->layout;
+	const struct dial *dials = dials_of(account, domain);
+	unsigned int wait = layout->values[index].wait;
+	uint64_t time = dials[layout->clock].open;
+	uint64_t waited = wait ? dials[wait].open : 0;
+
+	for (int i = 0; wait && layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
+		time -= MIN(time, dials[layout->uncounted + i].open);
+	return (struct quality){
+		.enabled = time,
+		.running = time - MIN(time, waited),
+	};
+}
+
+static void note_rate(struct meter *meter, const struct value *sample)
+{
+	double rate = (double)sample->n / (double)sample->quality.running;
+
+	meter->lowest = meter->rated ? MIN(meter->lowest, rate) : rate;
+	meter->highest = MAX(meter->highest, rate);
+	meter->rated = true;
+}
+
+static uint64_t scaled(const struct value *value)
+{
+	const struct quality *time = &value->quality;
+
+	return time->running ? scale(value->n, time->enabled, time->running) :
+			       value->n;
+}
+
+/* Scales @interval, and returns what the total gains. */
+static uint64_t estimate(struct meter *meter, struct value *interval)
+{
+	struct value *pool = &meter->pool;
+	uint64_t gain;
+
+	meter->counted += interval->n;
+	pool->n += interval->n;
+	pool->quality.enabled += interval->quality.enabled;
+	pool->quality.running += interval->quality.running;
+	interval->n = scaled(interval);
+
+	if (pool->quality.running >= FAIR_SAMPLE_NS)
+		note_rate(meter, pool);
+	else if (pool->quality.running < pool->quality.enabled)
+		return 0;
+	gain = scaled(pool);
+	*pool = (struct value){ 0 };
+	return gain;
+}
+
+static void add_doubt(struct quality *total, struct quality interval)
+{
+	if (total->state != interval.state)
+		total->state = STATE_PARTIAL;
+	if (!total->reason)
+		total->reason = interval.reason;
+}
+
+/* What was not counted stays out of the total, which is then a lower bound. */
+static void close_value(const struct account *account, enum pmc_domain domain,
+			unsigned int index, struct quality verdict)
+{
+	struct meter *meter = &meters_of(account, domain)[index];
+	struct dial *dial = &dials_of(account, domain)[index];
+	struct quality *total = &meter->closed[SPAN_TOTAL];
+	struct value interval = { 0 };
+
+	if (!account->judged && !total->state)
+		total->state = verdict.state;
+	add_doubt(total, verdict);
+
+	if (verdict.state != STATE_NOT_COUNTED) {
+		interval.n = dial->open;
+		interval.quality = measure_time(account, domain, index);
+		dial->closed[SPAN_TOTAL] += estimate(meter, &interval);
+		total->enabled += interval.quality.enabled;
+		total->running += interval.quality.running;
+	}
+	interval.quality.state = verdict.state;
+	interval.quality.reason = verdict.reason;
+	dial->closed[SPAN_INTERVAL] = interval.n;
+	meter->closed[SPAN_INTERVAL] = interval.quality;
+}
+
+static bool is_exact(const struct account *account, enum pmc_domain domain,
+		     const struct verdict *verdict)
+{
+	const struct layout *layout = account->layout;
+	const struct dial *dials = dials_of(account, domain);
+	uint64_t doubts = 0;
+
+	for (unsigned int i = 0; i < layout->nr_values; i++)
+		doubts |= verdict->of[domain][i].state;
+	for (unsigned int i = 0; i < layout->nr_waits; i++)
+		doubts |= dials[layout->nr_values + i].open;
+	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
+		doubts |= dials[layout->uncounted + i].open;
+	return !doubts;
+}
+
+static void close_domain(const struct account *account, enum pmc_domain domain,
+			 const struct verdict *verdict)
+{
+	unsigned int metered = account->meters ? account->layout->nr_values : 0;
+	unsigned int width = width_of(account->layout);
+	struct dial *dials = dials_of(account, domain);
+
+	for (unsigned int i = 0; i < metered; i++)
+		close_value(account, domain, i, verdict->of[domain][i]);
+	for (unsigned int i = 0; i < metered; i++)
+		dials[i].open = 0;
+	for (struct dial *dial = dials + metered; dial < dials + width;
+	     dial++) {
+		dial->closed[SPAN_INTERVAL] = dial->open;
+		dial->closed[SPAN_TOTAL] += dial->open;
+		dial->open = 0;
+	}
+}
+
+void account_close(struct account *account, const struct verdict *verdict)
+{
+	for (unsigned int d = 0; d < domains_of(account->layout); d++)
+		if (!is_exact(account, d, verdict))
+			need_meters(account);
+	for (unsigned int d = 0; d < domains_of(account->layout); d++)
+		close_domain(account, d, verdict);
+	account->flags[SPAN_INTERVAL] = account->open_flags;
+	account->flags[SPAN_TOTAL] |= account->open_flags;
+	account->open_flags = 0;
+	account->judged = true;
+}
+
+static void settle(struct meter *meter, uint64_t *total)
+{
+	uint64_t running = meter->closed[SPAN_TOTAL].running;
+	const struct quality *pooled = &meter->pool.quality;
+
+	*total += meter->pool.n;
+	if (running)
+		*total += scale(meter->counted,
+				pooled->enabled - pooled->running, running);
+	meter->pool = (struct value){ 0 };
+}
+
+void account_settle(struct account *account)
+{
+	const struct layout *layout = account->layout;
+
+	if (!account->meters)
+		return;
+	for (unsigned int d = 0; d < domains_of(layout); d++)
+		for (unsigned int i = 0; i < layout->nr_values; i++)
+			settle(&meters_of(account, d)[i],
+			       &dials_of(account, d)[i].closed[SPAN_TOTAL]);
+}
+
+void account_doubt(struct account *account, const char *reason)
+{
+	need_meters(account);
+	for (size_t i = 0; i < nr_meters(account); i++)
+		account->meters[i].closed[SPAN_TOTAL] =
+			(struct quality){ STATE_PARTIAL, reason, 0, 0 };
+}
+
+void account_doubt_values(struct account *account, const char *const *reasons)
+{
+	for (size_t i = 0; i < nr_meters(account); i++) {
+		const char *reason = reasons[i % account->layout->nr_values];
+
+		if (!reason)
+			continue;
+		need_meters(account);
+		quality_worsen(&account->meters[i].closed[SPAN_TOTAL],
+			       STATE_PARTIAL, reason);
+	}
+}
+
+void quality_worsen(struct quality *quality, enum state state,
+		    const char *reason)
+{
+	if (state > quality->state ||
+	    (state == quality->state && !quality->reason)) {
+		quality->state = state;
+		quality->reason = reason;
+	}
+}
+
+void quality_join(struct quality *quality, struct quality other)
+{
+	quality_worsen(quality, other.state, other.reason);
+	if (!quality->enabled ||
+	    quality_coverage(other) < quality_coverage(*quality)) {
+		quality->enabled = other.enabled;
+		quality->running = other.running;
+	}
+}
+
+static bool is_uneven(const struct meter *meter)
+{
+	return meter->highest > UNEVEN_RATIO * meter->lowest &&
+	       meter->highest * FAIR_SAMPLE_NS >= UNEVEN_LEAST_EVENTS;
+}
+
+/* Turns are spread evenly over the work. The times at which others come are not. */
+static const char *why_rough(const struct meter *meter, enum span span,
+			     struct quality quality, bool in_every_turn)
+{
+	if (in_every_turn)
+		return quality_coverage(quality) < FAIR_COVERAGE ? PUSHED_OFF :
+								   NULL;
+	if (quality.running < FAIR_SAMPLE_NS)
+		return FEW_TURNS;
+	return span == SPAN_TOTAL && is_uneven(meter) ? UNEVEN : NULL;
+}
+
+static void judge_turns(const struct meter *meter, enum span span,
+			struct quality *quality, bool in_every_turn)
+{
+	if (quality->running == quality->enabled)
+		return;
+	if (!quality->running)
+		quality_worsen(quality, STATE_NOT_COUNTED, NO_TURN);
+	else if (in_every_turn && quality->running < FAIR_SAMPLE_NS &&
+		 quality_coverage(*quality) < LEAST_COVERAGE)
+		quality_worsen(quality, STATE_NOT_COUNTED, KEPT_OFF);
+	else
+		quality_worsen(quality, STATE_SCALED,
+			       why_rough(meter, span, *quality, in_every_turn));
+}
+
+uint64_t account_uncounted(const struct account *account, enum span span)
+{
+	const struct dial *dials = dials_of(account, PMC_GUEST);
+	int first = account->layout->uncounted;
+	uint64_t time = 0;
+
+	for (int i = 0; first >= 0 && i < NR_UNCOUNTED; i++)
+		time += dials[first + i].closed[span];
+	return time;
+}
+
+/* Never scaled: what a guest profiles itself is not like the rest of its work. */
+static void judge_uncounted(const struct account *account, enum span span,
+			    struct quality *quality)
+{
+	static const char *const reasons[NR_UNCOUNTED] = {
+		"the guest was using its own PMU",
+		"the guest reset its PMU or changed its VPA",
+		"the guest ran too long at a time for 32-bit counters",
+	};
+	const struct layout *layout = account->layout;
+	const struct dial *dials = dials_of(account, PMC_GUEST);
+	bool all = account_uncounted(account, span) >=
+		   dials[layout->clock].closed[span];
+
+	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
+		if (dials[layout->uncounted + i].closed[span])
+			quality_worsen(quality,
+				       all ? STATE_NOT_COUNTED : STATE_PARTIAL,
+				       reasons[i]);
+}
+
+static void judge_cores(const struct layout *layout, const struct dial *dials,
+			enum span span, enum core_type core,
+			struct quality *quality)
+{
+	bool here = dials[core_index(layout, core)].closed[span];
+
+	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
+		if (other != core &&
+		    dials[core_index(layout, other)].closed[span])
+			quality_worsen(quality,
+				       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
+				       OTHER_CORES);
+}
+
+struct value account_value(const struct account *account, enum span span,
+			   enum pmc_domain domain, int index)
+{
+	const struct layout *layout = account->layout;
+	const struct value_info *info = &layout->values[index];
+	const struct dial *dials = dials_of(account, domain);
+	const struct meter *meter =
+		account->meters ? &meters_of(account, domain)[index] : NULL;
+	struct value value = { dials[index].closed[span],
+			       meter ? meter->closed[span] :
+				       exact_quality(account, span, domain) };
+
+	if (info->hardware && info->core)
+		judge_cores(layout, dials, span, info->core, &value.quality);
+	if (!info->hardware || !meter)
+		return value;
+	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])
+		judge_uncounted(account, span, &value.quality);
+	judge_turns(meter, span, &value.quality,
+		    info->turns[domain] ==
+			    layout->values[layout->clock].turns[domain]);
+	return value;
+}
+
+bool account_is_zero(const struct account *account, enum span span)
+{
+	for (size_t i = 0; i < nr_dials(account); i++)
+		if (account->dials[i].closed[span])
+			return false;
+	return true;
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One owner's counts, and how far they can be trusted. */
+#ifndef PMCREAD_COUNT_COUNTS_H
+#define PMCREAD_COUNT_COUNTS_H
+
+#include "events/events.h"
+
+/* In rising order of doubt. */
+enum state {
+	STATE_EXACT,
+	STATE_SCALED, /* an estimate, from the turns in which it had a counter */
+	STATE_UPPER_BOUND,
+	STATE_PARTIAL, /* a lower bound */
+	STATE_NOT_COUNTED,
+};
+
+struct quality {
+	enum state state;
+	const char *reason; /* may be NULL if it is exact or scaled */
+	/* Nanoseconds: that it stands for, and of those, on a counter. */
+	uint64_t enabled, running;
+};
+
+struct value {
+	uint64_t n;
+	struct quality quality;
+};
+
+/* What befell a whole interval; only state and reason are used. */
+struct verdict {
+	struct quality of[PMC_NR_DOMAINS][PMC_MAX_EVENTS];
+};
+
+enum span {
+	SPAN_INTERVAL, /* the one closed last */
+	SPAN_TOTAL, /* all that are closed */
+	NR_SPANS
+};
+
+struct account {
+	const struct layout *layout;
+	struct dial *dials;
+	struct meter *meters; /* NULL for as long as all is exact */
+	/* PMC_OWNER_F_* of its records. */
+	uint8_t open_flags, flags[NR_SPANS];
+	bool judged; /* an interval has been closed */
+};
+
+void account_init(struct account *account, const struct layout *layout);
+void account_free(struct account *account);
+
+/* These add to the open interval. @flags and @values are a record's, from a @core. */
+void account_add(struct account *account, enum pmc_domain domain,
+		 enum core_type core, unsigned int flags, const __u64 *values);
+void account_add_open(struct account *account, const struct account *more);
+
+void account_close(struct account *account, const struct verdict *verdict);
+/* After the last interval: estimates what no counter has made up for yet. */
+void account_settle(struct account *account);
+/* For an account that may have lost counts before it was opened. */
+void account_doubt(struct account *account, const char *reason);
+/* For one that was not closed in every interval. @reasons are by value, or NULL. */
+void account_doubt_values(struct account *account, const char *const *reasons);
+
+struct value account_value(const struct account *account, enum span span,
+			   enum pmc_domain domain, int index);
+/* Guest time in which the vCPU's PMU could not be borrowed. */
+uint64_t account_uncounted(const struct account *account, enum span span);
+bool account_is_zero(const struct account *account, enum span span);
+
+/* Adds a doubt, unless it has a worse one. */
+void quality_worsen(struct quality *quality, enum state state,
+		    const char *reason);
+/* Takes in @other's doubts and coverage, for a figure made of both. */
+void quality_join(struct quality *quality, struct quality other);
+
+static inline double quality_coverage(struct quality quality)
+{
+	return quality.enabled ?
+		       (double)quality.running / (double)quality.enabled :
+		       1;
+}
+
+#endif /* PMCREAD_COUNT_COUNTS_H */

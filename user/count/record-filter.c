@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record-filter.h"
+
+/* Whom a record is about. Each may be 0, for nobody or for not known. */
+struct party {
+	uint64_t vm_id;
+	uint32_t pid, tid;
+};
+
+static bool has_id(struct pmc_ids list, uint32_t id)
+{
+	for (unsigned int i = 0; i < list.n; i++)
+		if (list.ids[i] == id)
+			return true;
+	return false;
+}
+
+static bool is_chosen(const struct selection *selection, const struct vm *vm)
+{
+	return filter_judge(selection->vms, vm) >=
+	       (selection->undecided_too ? MATCH_UNDECIDED : MATCH_YES);
+}
+
+/* Once a VM is gone, its pid may be anyone's. */
+static bool is_wanted_vm(const struct selection *selection, struct vms *vms,
+			 struct party party, uint64_t time)
+{
+	if (party.vm_id)
+		return is_chosen(selection, vms_get(vms, party.vm_id, 0));
+	for (const struct vm *vm = party.pid ? vms_of_pid(vms, party.pid) :
+					       NULL;
+	     vm; vm = vm->older)
+		if (time <= vm->died && is_chosen(selection, vm))
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct selection *selection, struct vms *vms,
+		      struct party party, uint64_t time)
+{
+	if (selection->vms && !is_wanted_vm(selection, vms, party, time))
+		return false;
+	if (!selection->pids.n && !selection->tids.n)
+		return true;
+	if (!party.pid && party.vm_id)
+		party.pid = vms_get(vms, party.vm_id, 0)->pid;
+	return has_id(selection->pids, party.pid) ||
+	       has_id(selection->tids, party.tid);
+}
+
+bool is_meant_for(const struct model *model, const struct event *event, int cpu)
+{
+	return !event || !event->encoding.core ||
+	       event->encoding.core == model->topology->core_of[cpu];
+}
+
+/* False for a record of the whole session. A switch has a second party. */
+static bool find_party(const struct pmc_record *record, struct party *party)
+{
+	const struct pmc_record_crossing *crossing = (const void *)record;
+	const struct pmc_record_switch *change = (const void *)record;
+	const struct pmc_record_sample *sample = (const void *)record;
+	const struct pmc_record_counts *counts = (const void *)record;
+	const struct pmc_record_vm_end *of_vm = (const void *)record;
+	const struct pmc_record_task *task = (const void *)record;
+	const struct pmc_record_map *map = (const void *)record;
+
+	switch (record->type) {
+	case PMC_RECORD_SAMPLE:
+		*party = (struct party){ sample->vm_id, sample->pid,
+					 sample->tid };
+		return true;
+	case PMC_RECORD_COUNTS:
+		*party = (struct party){ counts->owner.vm_id, counts->owner.pid,
+					 counts->owner.tid };
+		return counts->owner.kind != PMC_OWNER_UNATTRIBUTED;
+	case PMC_RECORD_VM ... PMC_RECORD_VM_END:
+		*party = (struct party){ of_vm->vm_id, 0, 0 };
+		return true;
+	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
+		*party = (struct party){ crossing->vm_id, 0, crossing->tid };
+		return true;
+	case PMC_RECORD_FORK ... PMC_RECORD_COMM:
+	case PMC_RECORD_TASK:
+		*party = (struct party){ 0, task->pid, task->tid };
+		return true;
+	case PMC_RECORD_MAP:
+		*party = (struct party){ 0, map->pid, map->tid };
+		return true;
+	case PMC_RECORD_SWITCH:
+		*party = (struct party){ 0, change->pid, change->tid };
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* The module has said whether a sample is a VM's, so its pid need not be looked up. */
+static bool is_out_of_place(const struct selection *selection,
+			    const struct model *model,
+			    const struct pmc_record *record, int cpu)
+{
+	const struct pmc_record_sample *sample = (const void *)record;
+	const struct pmc_record_counts *counts = (const void *)record;
+
+	if (cpu >= 0 && selection->cpus && !pmc_cpus_has(selection->cpus, cpu))
+		return true;
+	if (record->type == PMC_RECORD_SAMPLE)
+		return (selection->vms && !sample->vm_id) ||
+		       !is_meant_for(model,
+				     sampler_at(model->events, sample->event),
+				     cpu);
+	return record->type == PMC_RECORD_COUNTS && model->targeted &&
+	       (counts->owner.kind == PMC_OWNER_IDLE ||
+		counts->owner.kind == PMC_OWNER_OTHER);
+}
+
+bool is_selected(const struct selection *selection, struct model *model,
+		 const struct pmc_record *record, int cpu)
+{
+	const struct pmc_record_switch *change = (const void *)record;
+	uint64_t time = pmc_time(record);
+	struct party party;
+
+	if (is_out_of_place(selection, model, record, cpu))
+		return false;
+	if (!find_party(record, &party) ||
+	    is_wanted(selection, &model->vms, party, time))
+		return true;
+	return record->type == PMC_RECORD_SWITCH &&
+	       is_wanted(selection, &model->vms,
+			 (struct party){ 0, change->next_pid,
+					 change->next_tid },
+			 time);
+}

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "guest-split.h"
+#include "rows.h"
+#include "util/util.h"
+
+struct row *report_add_row(struct report *report, enum row_kind kind)
+{
+	unsigned int n = report->events->n;
+	bool merged = report->events->layout.merged;
+	struct value *values = xcalloc(merged ? n : 2 * n, sizeof(*values));
+
+	report->rows = grow(report->rows, report->nr_rows, sizeof(struct row));
+	report->rows[report->nr_rows] = (struct row){
+		.kind = kind,
+		.values = { values, merged ? values : values + n },
+		.wait_ns = NOT_KNOWN,
+		.resident = NOT_KNOWN,
+	};
+	return &report->rows[report->nr_rows++];
+}
+
+struct value event_value(const struct account *account, enum span span,
+			 const struct event *event, enum pmc_domain domain)
+{
+	struct value value = { 0 }, addend;
+
+	if (event->withheld[domain]) {
+		value.quality.state = STATE_NOT_COUNTED;
+		value.quality.reason = event->withheld[domain];
+		return value;
+	}
+	value = account_value(account, span, domain, event->value_index);
+	if (event->addend_index >= 0) {
+		addend = account_value(account, span, domain,
+				       event->addend_index);
+		value.n += addend.n;
+		quality_join(&value.quality, addend.quality);
+	}
+	if (account->flags[span])
+		split_judge(&value.quality, event, domain, account->flags[span],
+			    account->layout->merged);
+	return value;
+}
+
+static struct row *add_row(struct report *report, enum row_kind kind,
+			   const struct account *account)
+{
+	const struct event_list *list = report->events;
+	struct row *row = report_add_row(report, kind);
+
+	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++)
+		for (unsigned int i = 0; i < list->n; i++)
+			row->values[d][i] = event_value(account, report->span,
+							&list->events[i], d);
+	row->uncounted_ns = account_uncounted(account, report->span);
+	return row;
+}
+
+void doubt_choice(struct quality *quality)
+{
+	quality_worsen(
+		quality, STATE_UPPER_BOUND,
+		"this VM's name could not be read, as when it ends at once, so it may not be one of those chosen");
+}
+
+static struct row *add_vm_row(struct report *report, enum row_kind kind,
+			      struct vm *vm, const struct account *account)
+{
+	struct row *row = add_row(report, kind, account);
+
+	row->vm = vm;
+	if (filter_judge(report->filter, vm) == MATCH_UNDECIDED)
+		for (int d = 0; d < PMC_NR_DOMAINS; d++)
+			for (unsigned int i = 0; i < report->events->n; i++)
+				doubt_choice(&row->values[d][i].quality);
+	return row;
+}
+
+static void add_members(struct report *report, struct vm *vm)
+{
+	add_vm_row(report, ROW_THREADS, vm, &vm->threads);
+	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++)
+		add_vm_row(report, ROW_VCPU, vm, &vm->vcpus[i]->account)->vcpu =
+			vm->vcpus[i];
+}
+
+static void add_vm(struct report *report, struct vm *vm)
+{
+	struct row *row = add_vm_row(report, ROW_VM, vm, &vm->whole);
+
+	row->has_llc_shares = report->events->layout.llc_misses >= 0 &&
+			      row_llc_quality(report, row).state <=
+				      STATE_SCALED;
+}
+
+static void add_vms(struct report *report, const struct filter *filter)
+{
+	const struct model *model = report->model;
+	const struct vms *vms = &model->vms;
+	bool total = report->span == SPAN_TOTAL;
+
+	for (size_t i = 0; i < (total ? vms->n : vms->nr_current); i++) {
+		struct vm *vm = total ? vms->all[i] : vms->current[i];
+
+		if (!(total ? vm->whole.judged : vm->present) ||
+		    filter_judge(filter, vm) == MATCH_NO)
+			continue;
+		if (report->per_vcpu)
+			add_members(report, vm);
+		else
+			add_vm(report, vm);
+	}
+	if (!filter->n)
+		add_row(report, ROW_HOST, &model->host);
+}
+
+/* A thread or a cgroup that did not run has no row, as in perf. */
+static void add_subjects(struct report *report)
+{
+	static const enum row_kind kinds[] = {
+		[BY_NOTHING] = ROW_ALL,
+		[BY_CPU] = ROW_CPU,
+		[BY_THREAD] = ROW_THREAD,
+		[BY_CGROUP] = ROW_CGROUP,
+	};
+	const struct model *model = report->model;
+	const struct subjects *subjects = &model->subjects;
+	bool total = report->span == SPAN_TOTAL;
+
+	for (size_t i = 0; i < (total ? subjects->all.n : subjects->closed.n);
+	     i++) {
+		const struct subject *subject =
+			total ? subjects_at(subjects, i) :
+				subjects->closed.of[i];
+
+		if (!tells_tasks_apart(model->grouping) ||
+		    !account_is_zero(&subject->account, report->span))
+			add_row(report, kinds[model->grouping],
+				&subject->account)
+				->subject = subject;
+	}
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int compare_subjects(const struct row *a, const struct row *b)
+{
+	const struct subject *x = a->subject, *y = b->subject;
+	int order = a->kind == ROW_CGROUP && x->name && y->name ?
+			    strverscmp(x->name, y->name) :
+			    compare(x->pid, y->pid);
+
+	if (!order)
+		order = compare(x->key.id, y->key.id);
+	return order ? order : compare(x->key.start_time, y->key.start_time);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	if (a->vm && b->vm && a->vm != b->vm) {
+		int order = strverscmp(a->vm->label.name, b->vm->label.name);
+
+		return order ? order : compare(a->vm->id, b->vm->id);
+	}
+	if (a->kind != b->kind)
+		return compare(a->kind, b->kind);
+	if (a->vcpu)
+		return compare(a->vcpu->id, b->vcpu->id);
+	return a->subject ? compare_subjects(a, b) : 0;
+}
+
+void report_sort(struct report *report)
+{
+	if (report->nr_rows)
+		qsort(report->rows, report->nr_rows, sizeof(*report->rows),
+		      compare_rows);
+}
+
+void report_build(struct report *report, const struct model *model,
+		  enum span span, const struct filter *filter, bool per_vcpu)
+{
+	bool by_vm = model->grouping == BY_VM;
+
+	*report = (struct report){
+		.model = model,
+		.events = model->events,
+		.filter = filter,
+		.span = span,
+		.time_ns = model->to - model->start_time,
+		.interval_ns =
+			model->to -
+			(span == SPAN_TOTAL ? model->start_time : model->from),
+		.per_vcpu = per_vcpu,
+		/* Views walk them by pointer, even if there are none. */
+		.rows = xcalloc(1, sizeof(struct row)),
+	};
+
+	if (by_vm)
+		add_vms(report, filter);
+	else
+		add_subjects(report);
+	if (by_vm ? !filter->n : !account_is_zero(&model->idle, span))
+		add_row(report, ROW_IDLE, &model->idle);
+	if ((!by_vm || !filter->n) &&
+	    !account_is_zero(&model->unattributed, span))
+		add_row(report, ROW_UNATTRIBUTED, &model->unattributed);
+	report_sort(report);
+}
+
+void report_build_members(struct report *report, const struct report *like,
+			  struct vm *vm)
+{
+	*report = *like;
+	report->rows = NULL;
+	report->nr_rows = 0;
+	add_members(report, vm);
+	report_sort(report);
+}
+
+void report_free(struct report *report)
+{
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		free(report->rows[i].values[0]);
+		free(report->rows[i].spreads);
+	}
+	free(report->rows);
+	report->rows = NULL;
+	report->nr_rows = 0;
+}
+
+/* A vCPU that has never run has no thread, and has not waited. */
+void row_read_pressure(const struct report *report, struct row *row)
+{
+	if (!row_is_guest(row))
+		return;
+	pressure_read(row->vm, report->model);
+	row->wait_ns = pressure_wait(&row->vm->pressure, report->span,
+				     !row->vcpu	    ? 0 :
+				     row->vcpu->tid ? row->vcpu->tid :
+						      UINT32_MAX);
+	if (row->kind == ROW_VM)
+		row->resident = row->vm->pressure.resident;
+}
+
+struct quality row_llc_quality(const struct report *report,
+			       const struct row *row)
+{
+	const struct event_list *list = report->events;
+	const struct event *event = list->events;
+	struct quality quality;
+
+	while (event < list->events + list->n - 1 &&
+	       event->value_index != list->layout.llc_misses)
+		event++;
+	quality = event_value(&row->vm->whole, report->span, event, PMC_GUEST)
+			  .quality;
+	if (split_is_the_doubt(quality))
+		quality.state = STATE_SCALED;
+	return quality;
+}
+
+const char *report_llc_caveat(const struct report *report)
+{
+	const struct layout *layout = &report->events->layout;
+	const uint32_t *turns;
+
+	if (layout->merged || layout->llc_misses < 0)
+		return NULL;
+	turns = layout->values[layout->llc_misses].turns;
+	if (turns[PMC_GUEST] && turns[PMC_HOST] != turns[PMC_GUEST])
+		return "of the guests' misses alone, since no counter is spare for the host's";
+	if (turns[PMC_GUEST] && report->model->topology->cuts_an_llc)
+		return "of the misses on the CPUs of -C alone";
+	return NULL;
+}
+
+bool row_llc_share(const struct report *report, const struct row *row,
+		   size_t llc, double *share)
+{
+	const struct model *model = report->model;
+	uint64_t all = llc_get(&model->llc_misses, llc, report->span);
+
+	if (!row->has_llc_shares || !all)
+		return false;
+	*share = (double)llc_get(&row->vm->llc_misses, llc, report->span) /
+		 (double)all;
+	return true;
+}
+
+const char *row_kind_name(enum row_kind kind)
+{
+	static const char *const names[] = {
+		[ROW_VM] = "vm",	   [ROW_VCPU] = "vcpu",
+		[ROW_THREADS] = "threads", [ROW_HOST] = "host",
+		[ROW_ALL] = "all",	   [ROW_CPU] = "cpu",
+		[ROW_THREAD] = "thread",   [ROW_CGROUP] = "cgroup",
+		[ROW_IDLE] = "idle",	   [ROW_UNATTRIBUTED] = "unattributed",
+	};
+
+	return names[kind];
+}
+
+const char *domain_name(const struct report *report, enum pmc_domain domain)
+{
+	if (report->events->layout.merged)
+		return "counts";
+	return domain == PMC_GUEST ? "guest" : "host";
+}
+
+const char *state_name(enum state state)
+{
+	static const char *const names[] = {
+		[STATE_EXACT] = "exact",
+		[STATE_SCALED] = "scaled",
+		[STATE_UPPER_BOUND] = "upper bound",
+		[STATE_PARTIAL] = "partial",
+		[STATE_NOT_COUNTED] = "not counted",
+	};
+
+	return names[state];
+}

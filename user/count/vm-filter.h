@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Choosing VMs: NAME, pid:N or uuid:U. An empty filter chooses all. */
+#ifndef PMCREAD_COUNT_VM_FILTER_H
+#define PMCREAD_COUNT_VM_FILTER_H
+
+#include "vms.h"
+
+struct filter_term {
+	char *text;
+	uint32_t pid; /* unless 0 */
+	char uuid[UUID_LENGTH + 1]; /* unless empty */
+};
+
+struct filter {
+	struct filter_term *terms;
+	size_t n;
+};
+
+enum match {
+	MATCH_NO,
+	MATCH_UNDECIDED, /* it would take the VM's command line, which was not read */
+	MATCH_YES,
+};
+
+/* Returns NULL, or a message that the caller frees. */
+char *filter_add(struct filter *filter, const char *text);
+bool filter_term_matches(const struct filter_term *term, const struct vm *vm);
+bool filter_matches(const struct filter *filter, const struct vm *vm);
+enum match filter_judge(const struct filter *filter, const struct vm *vm);
+void filter_free(struct filter *filter);
+
+#endif /* PMCREAD_COUNT_VM_FILTER_H */

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds a VM's name and UUID on its monitor's command line. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/util.h"
+#include "vm-name.h"
+
+bool uuid_parse(char uuid[UUID_LENGTH + 1], const char *text)
+{
+	static const char shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+
+	if (strlen(text) != UUID_LENGTH)
+		return false;
+	for (size_t i = 0; i < UUID_LENGTH; i++)
+		if (shape[i] == '-' ? text[i] != '-' :
+				      !isxdigit((unsigned char)text[i]))
+			return false;
+	for (size_t i = 0; i <= UUID_LENGTH; i++)
+		uuid[i] = (char)tolower((unsigned char)text[i]);
+	return true;
+}
+
+char *name_cut(char *name, size_t limit)
+{
+	size_t len = limit - strlen(CUT_MARK);
+
+	if (strnlen(name, limit + 1) <= limit)
+		return name;
+	/* Not within a character of UTF-8, which has up to three further bytes. */
+	for (int i = 0; i < 3 && (name[len] & 0xc0) == 0x80; i++)
+		len--;
+	memcpy(name + len, CUT_MARK, sizeof(CUT_MARK));
+	return xreallocarray(name, len + sizeof(CUT_MARK), 1);
+}
+
+/* Takes one @item off a list in QEMU's syntax, where ",," is a comma. */
+static void next_item(const char **list, char *item)
+{
+	const char *in = *list;
+
+	for (; *in && (*in != ',' || *++in == ','); in++)
+		*item++ = *in;
+	*item = '\0';
+	*list = in;
+}
+
+/* The last value of @key, which a first item with no "=" has if @implied. */
+static char *list_value(const char *list, const char *key, bool implied)
+{
+	size_t len = strlen(key);
+	char *item = xstrdup(list), *value = NULL;
+
+	for (implied &= list[strcspn(list, "=,")] != '='; *list;
+	     implied = false) {
+		next_item(&list, item);
+		if (implied || (!strncmp(item, key, len) && item[len] == '=')) {
+			free(value);
+			value = xstrdup(implied ? item : item + len + 1);
+		}
+	}
+	free(item);
+	return value;
+}
+
+/* The value of "-OPTION VALUE", "--OPTION VALUE" or "--OPTION=VALUE" at @arg. */
+static const char *option_value(const char *arg, const char *end,
+				const char *option)
+{
+	size_t len = strlen(option);
+
+	if (*arg++ != '-')
+		return NULL;
+	arg += *arg == '-';
+	if (strncmp(arg, option, len) != 0 || (arg[len] && arg[len] != '='))
+		return NULL;
+	return arg + len + 1 < end ? arg + len + 1 : NULL;
+}
+
+static void replace(char **name, char *value)
+{
+	if (value && *value) {
+		free(*name);
+		*name = value;
+	} else {
+		free(value);
+	}
+}
+
+static void find_uuid(struct label *label, const char *arg, const char *end)
+{
+	static const struct {
+		const char *option;
+		const char *key;
+	} places[] = {
+		{ "uuid", "uuid" },
+		{ "smbios", "uuid" }, /* Proxmox */
+		{ "platform", "uuid" }, /* Cloud Hypervisor, older and newer */
+		{ "platform", "system_uuid" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		const char *list = option_value(arg, end, places[i].option);
+		char *text = list ? list_value(list, places[i].key, !i) : NULL;
+
+		if (text)
+			uuid_parse(label->uuid, text);
+		free(text);
+	}
+}
+
+void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
+			const char *comm, uint32_t pid)
+{
+	const char *program = len && *cmdline ? basename(cmdline) : comm;
+	const char *first = len ? cmdline + strlen(cmdline) + 1 : cmdline;
+	const char *end = cmdline + len, *value;
+	/* kvmtool and crosvm have a subcommand, and take the name as it stands. */
+	bool verbatim = first < end && !strcmp(first, "run");
+	bool firecracker = strstr(program, "firecracker");
+	char *socket = NULL;
+
+	*label = (struct label){ 0 };
+	for (const char *arg = first; arg < end; arg += strlen(arg) + 1) {
+		value = option_value(arg, end, firecracker ? "id" : "name");
+		if (value)
+			replace(&label->name,
+				verbatim || firecracker ?
+					xstrdup(value) :
+					list_value(value, "guest", true));
+
+		/* Cloud Hypervisor has nothing better. */
+		value = option_value(arg, end, "api-socket");
+		if (value)
+			replace(&socket, list_value(value, "path", true));
+		find_uuid(label, arg, end);
+	}
+
+	if (label->name)
+		free(socket);
+	else
+		label->name = socket ? socket :
+				       xasprintf("%s-%u", program, pid);
+	label->name = name_cut(label->name, LONGEST_VM_NAME);
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A wait is the difference of two readings of a thread's schedstat. The first
+ * reading of a VM takes all its threads, since it is not known yet which of them
+ * run vCPUs. Later ones take only those, and one that is new started from zero.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "aggregate.h"
+#include "util/procfs.h"
+#include "util/util.h"
+
+struct waiter {
+	uint32_t key; /* its tid */
+	bool runs_vcpu, ran_vcpu;
+	bool gone;
+	uint64_t first, last;
+	uint64_t at_stop; /* if not 0, it stands for the next reading */
+	uint64_t waited[NR_SPANS];
+};
+
+static struct waiter *get_waiter(struct pressure *pressure, uint32_t tid)
+{
+	return index_get(&pressure->threads, &tid);
+}
+
+static struct waiter *waiter_at(const struct pressure *pressure, uint32_t i)
+{
+	return index_at(&pressure->threads, i);
+}
+
+/* "RUN WAIT SLICES"; all three are 0 on a kernel that keeps no such times. */
+static uint64_t read_wait(int dir, uint32_t tid)
+{
+	uint64_t wait = NOT_KNOWN;
+	char path[40], *text, *rest;
+	size_t len;
+
+	snprintf(path, sizeof(path), "task/%u/schedstat", tid);
+	text = read_proc_file(dir, path, &len);
+	if (text && strcmp(text, "0 0 0\n") != 0 && (rest = strchr(text, ' ')))
+		wait = strtoull(rest, NULL, 10);
+	free(text);
+	return wait;
+}
+
+static void read_all_threads(struct pressure *pressure, uint32_t pid, int dir)
+{
+	size_t n;
+	uint32_t *tids = proc_list(pid, &n);
+
+	for (size_t i = 0; i < n; i++) {
+		uint64_t wait = read_wait(dir, tids[i]);
+
+		if (wait != NOT_KNOWN) {
+			struct waiter *waiter = get_waiter(pressure, tids[i]);
+
+			waiter->first = waiter->last = wait;
+		}
+	}
+	free(tids);
+}
+
+static uint64_t kilobytes_of(const char *status, const char *key)
+{
+	const char *line = strstr(status, key);
+
+	return line ? strtoull(line + strlen(key), NULL, 10) : 0;
+}
+
+/* The kernel leaves huge pages from hugetlbfs out of VmRSS. */
+static uint64_t read_resident(int dir)
+{
+	size_t len;
+	char *status = read_proc_file(dir, "status", &len);
+	uint64_t kilobytes = status ? kilobytes_of(status, "\nVmRSS:") : 0;
+
+	if (kilobytes)
+		kilobytes += kilobytes_of(status, "\nHugetlbPages:");
+	free(status);
+	return kilobytes ? kilobytes * 1024 : NOT_KNOWN;
+}
+
+/* When the VM's process started, by the model's clock. */
+static uint64_t process_start(const struct vm *vm)
+{
+	uint64_t slept = clock_ns(CLOCK_BOOTTIME);
+
+	slept -= MIN(slept, clock_ns(CLOCK_MONOTONIC));
+	return vm->start_time - MIN(vm->start_time, slept);
+}
+
+static void begin(struct vm *vm, const struct model *model, int dir)
+{
+	struct pressure *pressure = &vm->pressure;
+	uint64_t since = process_start(vm);
+
+	pressure->threads = INDEX_OF(struct waiter);
+	pressure->from_start = true;
+	if (since < model->start_time) {
+		read_all_threads(pressure, vm->pid, dir);
+		since = model->to;
+		pressure->from_start = since == model->start_time;
+	}
+	pressure->last_read = since;
+	pressure->begun = true;
+}
+
+/* A thread that has ended took the rest of its wait with it. */
+static void read_vcpu(struct pressure *pressure, int dir, uint32_t tid)
+{
+	struct waiter *waiter = get_waiter(pressure, tid);
+	uint64_t wait;
+
+	if (waiter->runs_vcpu)
+		return;
+	waiter->runs_vcpu = waiter->ran_vcpu = true;
+	wait = waiter->gone ? NOT_KNOWN : waiter->at_stop;
+	if (!wait)
+		wait = read_wait(dir, tid);
+	if (wait == NOT_KNOWN || wait < waiter->last) {
+		pressure->known[SPAN_INTERVAL] &= waiter->gone;
+		waiter->gone = true;
+		waiter->waited[SPAN_INTERVAL] = 0;
+		return;
+	}
+	waiter->waited[SPAN_INTERVAL] = wait - waiter->last;
+	waiter->waited[SPAN_TOTAL] = wait - waiter->first;
+	waiter->last = wait;
+}
+
+/* A monitor may give a vCPU a new thread each time that it resumes. */
+static void drop_the_ended(struct pressure *pressure, int dir)
+{
+	for (uint32_t i = pressure->threads.n; i--;) {
+		struct waiter *waiter = waiter_at(pressure, i);
+
+		if (waiter->ran_vcpu && !waiter->runs_vcpu &&
+		    read_wait(dir, waiter->key) == NOT_KNOWN) {
+			index_remove(&pressure->threads, waiter);
+			pressure->from_start = false;
+		}
+	}
+}
+
+static void read_vcpus(struct vm *vm, const struct model *model, int dir)
+{
+	struct pressure *pressure = &vm->pressure;
+
+	pressure->known[SPAN_INTERVAL] = pressure->last_read >= model->from &&
+					 pressure->last_read < model->to;
+	for (uint32_t i = 0; i < pressure->threads.n; i++)
+		waiter_at(pressure, i)->runs_vcpu = false;
+	for (size_t i = 0; i < vm->nr_vcpus; i++)
+		if (vm->vcpus[i]->tid)
+			read_vcpu(pressure, dir, vm->vcpus[i]->tid);
+
+	drop_the_ended(pressure, dir);
+	pressure->known[SPAN_TOTAL] = pressure->from_start;
+	for (uint32_t i = 0; i < pressure->threads.n; i++) {
+		const struct waiter *waiter = waiter_at(pressure, i);
+
+		if (waiter->gone || waiter->ran_vcpu != waiter->runs_vcpu)
+			pressure->known[SPAN_TOTAL] = false;
+	}
+}
+
+void pressure_read(struct vm *vm, const struct model *model)
+{
+	struct pressure *pressure = &vm->pressure;
+	int dir;
+
+	if (pressure->begun && pressure->last_read == model->to)
+		return;
+	pressure->known[SPAN_INTERVAL] = pressure->known[SPAN_TOTAL] = false;
+	pressure->resident = NOT_KNOWN;
+	dir = vm->described && !model->replayed ?
+		      proc_open(vm->pid, vm->start_time) :
+		      -1;
+	if (dir < 0)
+		return;
+
+	if (!pressure->begun)
+		begin(vm, model, dir);
+	read_vcpus(vm, model, dir);
+	pressure->resident = read_resident(dir);
+	pressure->last_read = model->to;
+	close(dir);
+}
+
+void pressure_read_at_stop(struct vm *vm)
+{
+	struct pressure *pressure = &vm->pressure;
+	int dir = pressure->begun ? proc_open(vm->pid, vm->start_time) : -1;
+	uint32_t *tids;
+	size_t n;
+
+	if (dir < 0)
+		return;
+	tids = proc_list(vm->pid, &n);
+	for (size_t i = 0; i < n; i++)
+		get_waiter(pressure, tids[i])->at_stop =
+			read_wait(dir, tids[i]);
+	free(tids);
+	close(dir);
+}
+
+uint64_t pressure_wait(const struct pressure *pressure, enum span span,
+		       uint32_t tid)
+{
+	const struct waiter *waiter;
+	uint64_t wait = 0;
+
+	if (!pressure->known[span])
+		return NOT_KNOWN;
+	if (tid) {
+		waiter = index_find(&pressure->threads, &tid);
+		return waiter && waiter->runs_vcpu ? waiter->waited[span] : 0;
+	}
+	for (uint32_t i = 0; i < pressure->threads.n; i++)
+		if (waiter_at(pressure, i)->runs_vcpu)
+			wait += waiter_at(pressure, i)->waited[span];
+	return wait;
+}
+
+void pressure_free(struct pressure *pressure)
+{
+	index_free(&pressure->threads);
+}

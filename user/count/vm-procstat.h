@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What only /proc knows of a VM: its vCPUs' wait for a CPU, and its memory. */
+#ifndef PMCREAD_COUNT_VM_PROCSTAT_H
+#define PMCREAD_COUNT_VM_PROCSTAT_H
+
+#include "counts.h"
+#include "util/hashmap.h"
+
+#define NOT_KNOWN UINT64_MAX
+
+struct model;
+struct vm;
+
+/* Times of readings are the model's: the ends of its intervals. */
+struct pressure {
+	struct index threads; /* once it has begun */
+	bool begun;
+	bool from_start; /* of the session or of the process */
+	uint64_t last_read;
+	bool known[NR_SPANS];
+	uint64_t resident; /* bytes, or NOT_KNOWN */
+};
+
+/* Reads /proc, unless it has since the last interval closed. */
+void pressure_read(struct vm *vm, const struct model *model);
+/*
+ * Just before the session stops. Counts end at once, but the module then waits for
+ * grace periods, and the vCPUs' waits go on meanwhile.
+ */
+void pressure_read_at_stop(struct vm *vm);
+/* In nanoseconds or NOT_KNOWN: of one thread, or with @tid 0 of all vCPUs'. */
+uint64_t pressure_wait(const struct pressure *pressure, enum span span,
+		       uint32_t tid);
+void pressure_free(struct pressure *pressure);
+
+#endif /* PMCREAD_COUNT_VM_PROCSTAT_H */

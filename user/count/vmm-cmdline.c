@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel takes it from the process's memory, under its mmap_lock. That waits for as
+ * long as the process is stuck in a file system, so a child does it.
+ */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "util/procfs.h"
+#include "util/sandbox.h"
+#include "util/util.h"
+#include "vmm-cmdline.h"
+
+struct process {
+	uint64_t pid, start_time;
+};
+
+static int copy_cmdline(const void *where, int fd, FILE *answer)
+{
+	const struct process *process = where;
+	int dir = proc_open((uint32_t)process->pid, process->start_time);
+	size_t len;
+	char *args;
+
+	if (dir < 0)
+		return -1;
+	args = read_file(dir, "cmdline", &len);
+	if (args)
+		fwrite(args, 1, len, answer);
+	free(args);
+	close(dir);
+	return -1;
+}
+
+struct cmdline cmdline_read(uint32_t pid, uint64_t start_time)
+{
+	const struct process process = { pid, start_time };
+	const struct route route = {
+		.find = copy_cmdline,
+		.where = &process,
+		.size = sizeof(process),
+		.fd = -1,
+		.mount = OF_PROCESS | pid,
+		.brief = true,
+	};
+	struct answer answer;
+	bool later = sandbox_find(&route, &answer);
+
+	if (!answer.size)
+		answer_free(&answer);
+	return (struct cmdline){ answer.bytes, answer.size, later };
+}

@@ -1,0 +1,397 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The module knows a thread's vCPU only for stretches in which it entered the
+ * guest. Its other host work waits here until the interval closes, when all
+ * rings have been read, and then goes to the vCPU that the thread ran last.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/util.h"
+#include "vm-filter.h"
+
+/*
+ * A VM's last counts may come in the interval after its end. Those who put records in
+ * time order may hold them for one more.
+ */
+#define GRACE_INTERVALS 2
+
+struct thread_key {
+	uint64_t tid, start_time, vm_id;
+};
+
+/* A thread that has run a vCPU. Its key has no VM. */
+struct runner {
+	struct thread_key key;
+	struct vcpu *vcpu;
+	bool seen; /* since the last pruning */
+};
+
+struct undecided {
+	struct thread_key key;
+	struct vm *vm;
+	struct account account;
+};
+
+void vms_init(struct vms *vms, const struct layout *layout,
+	      struct vm_needs needs)
+{
+	*vms = (struct vms){ .layout = layout, .needs = needs };
+	monitors_init(vms);
+	vms->runners = INDEX_OF(struct runner);
+	vms->undecided = INDEX_OF(struct undecided);
+}
+
+static size_t vm_position(const struct vms *vms, uint64_t id)
+{
+	size_t low = 0, high = vms->n;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (vms->all[middle]->id < id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Opens a gap at @at in an array of @n pointers. */
+static void *make_room(void *array, size_t n, size_t at)
+{
+	void **pointers = grow(array, n, sizeof(void *));
+
+	memmove(&pointers[at + 1], &pointers[at], (n - at) * sizeof(void *));
+	return pointers;
+}
+
+struct vm *vms_find(const struct vms *vms, uint64_t id)
+{
+	size_t at = vm_position(vms, id);
+
+	return at < vms->n && vms->all[at]->id == id ? vms->all[at] : NULL;
+}
+
+static void add_vm(struct vms *vms, size_t at, uint64_t id, uint64_t time)
+{
+	struct vm *vm = xcalloc(1, sizeof(*vm));
+
+	vm->id = id;
+	vm->label.name = xasprintf("vm-%llu", (unsigned long long)id);
+	vm->born = time;
+	vm->died = VM_ALIVE;
+	vm->folded = vms->needs.fold_vcpus;
+	account_init(&vm->threads, vms->layout);
+	account_init(&vm->whole, vms->layout);
+	vms->all = make_room(vms->all, vms->n++, at);
+	vms->all[at] = vm;
+}
+
+static void make_current(struct vms *vms, struct vm *vm)
+{
+	size_t n = vms->nr_current++;
+
+	vms->unsorted |= n && vms->current[n - 1]->id > vm->id;
+	vms->current = grow(vms->current, n, sizeof(struct vm *));
+	vms->current[n] = vm;
+	vm->current = true;
+}
+
+/* Any record may be the first to mention a VM. */
+struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time)
+{
+	size_t at = vms->latest;
+	struct vm *vm;
+
+	if (at >= vms->n || vms->all[at]->id != id)
+		at = vms->latest = vm_position(vms, id);
+	if (at == vms->n || vms->all[at]->id != id)
+		add_vm(vms, at, id, time);
+	vm = vms->all[at];
+	if (!vm->current)
+		make_current(vms, vm);
+	vm->absences = 0;
+	return vm;
+}
+
+struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id)
+{
+	size_t at = 0, high = vm->nr_vcpus;
+	struct vcpu *vcpu;
+
+	while (at < high) {
+		size_t middle = at + (high - at) / 2;
+
+		if (vm->vcpus[middle]->id == id)
+			return vm->vcpus[middle];
+		if (vm->vcpus[middle]->id < id)
+			at = middle + 1;
+		else
+			high = middle;
+	}
+
+	vcpu = xcalloc(1, sizeof(*vcpu));
+	vcpu->id = id;
+	vcpu->vm = vm;
+	if (!vm->folded)
+		account_init(&vcpu->account, vm->whole.layout);
+	vm->vcpus = make_room(vm->vcpus, vm->nr_vcpus++, at);
+	vm->vcpus[at] = vcpu;
+	return vcpu;
+}
+
+static struct account *account_of(struct vcpu *vcpu)
+{
+	return vcpu->vm->folded ? &vcpu->vm->threads : &vcpu->account;
+}
+
+/* Where to add the counts of an owner that works for a VM. */
+struct account *vms_account_for(struct vms *vms,
+				const struct pmc_record_counts *counts)
+{
+	const struct pmc_owner *owner = &counts->owner;
+	struct thread_key key = { owner->tid, owner->start_time, 0 };
+	struct vm *vm = vms_get(vms, owner->vm_id, counts->time);
+	struct undecided *undecided;
+	struct runner *runner;
+
+	if (!vm->described && !vm->pid)
+		vm->pid = owner->pid;
+	vm->active = true;
+	if (owner->vcpu != PMC_NO_VCPU) {
+		struct vcpu *vcpu = vm_get_vcpu(vm, owner->vcpu);
+
+		/* A monitor's other threads may call KVM_RUN, to finish an exit. */
+		if (owner->domain == PMC_GUEST) {
+			runner = index_get(&vms->runners, &key);
+			runner->vcpu = vcpu;
+			runner->seen = true;
+		}
+		if (owner->domain == PMC_GUEST || !vcpu->tid)
+			vcpu->tid = owner->tid;
+		return account_of(vcpu);
+	}
+
+	key.vm_id = vm->id;
+	undecided = index_get(&vms->undecided, &key);
+	if (!undecided->vm)
+		account_init(&undecided->account, vms->layout);
+	undecided->vm = vm;
+	return &undecided->account;
+}
+
+/* For a process with several VMs at once, the module can only guess the oldest. */
+static bool coexisted(const struct vm *a, const struct vm *b)
+{
+	return a == b || (a->born < b->died && b->born < a->died);
+}
+
+static void decide(struct vms *vms, const struct undecided *undecided)
+{
+	struct account *account = &undecided->vm->threads;
+	struct thread_key key = undecided->key;
+	struct runner *runner;
+
+	key.vm_id = 0;
+	runner = index_find(&vms->runners, &key);
+	if (runner && coexisted(runner->vcpu->vm, undecided->vm)) {
+		account = account_of(runner->vcpu);
+		runner->vcpu->vm->active = true;
+		runner->seen = true;
+	}
+	account_add_open(account, &undecided->account);
+}
+
+static void free_undecided(struct vms *vms)
+{
+	for (uint32_t i = 0; i < vms->undecided.n; i++) {
+		struct undecided *undecided = index_at(&vms->undecided, i);
+
+		account_free(&undecided->account);
+	}
+	index_free(&vms->undecided);
+}
+
+static void close_vm(struct vm *vm, const struct verdict *verdict)
+{
+	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++) {
+		account_add_open(&vm->whole, &vm->vcpus[i]->account);
+		account_close(&vm->vcpus[i]->account, verdict);
+	}
+	account_add_open(&vm->whole, &vm->threads);
+	account_close(&vm->threads, verdict);
+	account_close(&vm->whole, verdict);
+	llc_close(&vm->llc_misses);
+}
+
+static void free_vm(struct vm *vm)
+{
+	for (size_t i = 0; i < vm->nr_vcpus; i++) {
+		account_free(&vm->vcpus[i]->account);
+		free(vm->vcpus[i]);
+	}
+	account_free(&vm->threads);
+	account_free(&vm->whole);
+	pressure_free(&vm->pressure);
+	free(vm->llc_misses.in);
+	free(vm->vcpus);
+	free(vm->label.name);
+	free(vm);
+}
+
+static bool is_of_current_vm(void *runner, void *data)
+{
+	return ((struct runner *)runner)->vcpu->vm->current;
+}
+
+/* No record tells of a thread's end, but another thread may have taken its vCPU. */
+static bool may_run_again(void *item, void *data)
+{
+	struct runner *runner = item;
+	bool seen = runner->seen;
+
+	runner->seen = false;
+	return seen || runner->vcpu->tid == runner->key.tid;
+}
+
+static bool is_kept(const struct vm_needs *needs, const struct vm *vm)
+{
+	if (needs->keep == KEEP_CHOSEN)
+		return filter_judge(needs->filter, vm) != MATCH_NO;
+	return needs->keep == KEEP_ALL;
+}
+
+static void fold(struct vm *vm)
+{
+	for (size_t i = 0; i < vm->nr_vcpus; i++) {
+		account_free(&vm->vcpus[i]->account);
+		vm->vcpus[i]->account = (struct account){ 0 };
+	}
+	vm->folded = true;
+}
+
+static void retire(struct vms *vms, struct vm *vm)
+{
+	vm->unwanted = !is_kept(&vms->needs, vm);
+	if (vm->unwanted || vms_of_pid(vms, vm->pid) != vm)
+		monitors_remove(vms, vm);
+	if (vm->unwanted)
+		matches_add(&vms->forgotten, vms->needs.filter, vm);
+	else if (vms->needs.fold_retired)
+		fold(vm);
+}
+
+static void free_unwanted(struct vms *vms, size_t first)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < vms->n; i++) {
+		if (vms->all[i]->unwanted)
+			free_vm(vms->all[i]);
+		else
+			vms->all[kept++] = vms->all[i];
+	}
+	vms->n = kept;
+}
+
+static void retire_those_due(struct vms *vms)
+{
+	size_t kept = 0, first_unwanted = vms->n;
+
+	index_filter(&vms->runners, is_of_current_vm, NULL);
+	for (size_t i = 0; i < vms->nr_current; i++) {
+		struct vm *vm = vms->current[i];
+
+		if (vm->current)
+			vms->current[kept++] = vm;
+		else
+			retire(vms, vm);
+		if (vm->unwanted && first_unwanted == vms->n)
+			first_unwanted = vm_position(vms, vm->id);
+	}
+	vms->nr_current = kept;
+	free_unwanted(vms, first_unwanted);
+}
+
+static int by_id(const void *left, const void *right)
+{
+	const struct vm *a = *(struct vm *const *)left;
+	const struct vm *b = *(struct vm *const *)right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+/* No record will ever end one that only stray records have mentioned. */
+static bool has_ended(const struct vm *vm, uint64_t time)
+{
+	return vm->died <= time || !(vm->described || vm->named);
+}
+
+void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
+			const struct verdict *verdict)
+{
+	bool any_due = false;
+
+	for (uint32_t i = 0; i < vms->undecided.n; i++)
+		decide(vms, index_at(&vms->undecided, i));
+	free_undecided(vms);
+	if (vms->runners.n > 2 * vms->runners_kept) {
+		index_filter(&vms->runners, may_run_again, NULL);
+		vms->runners_kept = vms->runners.n;
+	}
+	if (vms->unsorted)
+		qsort(vms->current, vms->nr_current, sizeof(struct vm *),
+		      by_id);
+	vms->unsorted = false;
+
+	for (size_t i = 0; i < vms->nr_current; i++) {
+		struct vm *vm = vms->current[i];
+		bool ended = has_ended(vm, from);
+
+		vm->present = vm->active || (vm->born <= to && !ended);
+		vm->active = false;
+		if (vm->present)
+			close_vm(vm, verdict);
+		vm->absences = ended && !vm->present ? vm->absences + 1 : 0;
+		vm->current = vm->absences <= GRACE_INTERVALS;
+		any_due |= !vm->current;
+	}
+	if (any_due)
+		retire_those_due(vms);
+}
+
+void vm_settle(struct vm *vm)
+{
+	account_settle(&vm->whole);
+	account_settle(&vm->threads);
+	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++)
+		account_settle(&vm->vcpus[i]->account);
+}
+
+void vms_settle(struct vms *vms)
+{
+	for (size_t i = 0; i < vms->n; i++)
+		vm_settle(vms->all[i]);
+}
+
+struct matches vms_matches(const struct vms *vms, const struct filter *filter)
+{
+	struct matches matches = matches_copy(&vms->forgotten, filter);
+
+	for (size_t i = 0; i < vms->n; i++)
+		matches_add(&matches, filter, vms->all[i]);
+	return matches;
+}
+
+void vms_free(struct vms *vms)
+{
+	for (size_t i = 0; i < vms->n; i++)
+		free_vm(vms->all[i]);
+	free(vms->all);
+	free(vms->current);
+	matches_free(&vms->forgotten);
+	index_free(&vms->monitors);
+	index_free(&vms->runners);
+	free_undecided(vms);
+}

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The VMs of a session, with their vCPUs and threads. One that has ended retires a few
+ * intervals later. From then on it takes no time, and no memory unless it is to be shown.
+ */
+#ifndef PMCREAD_COUNT_VMS_H
+#define PMCREAD_COUNT_VMS_H
+
+#include "llc.h"
+#include "stream/info.h"
+#include "util/hashmap.h"
+#include "vm-matches.h"
+#include "vm-name.h"
+#include "vm-procstat.h"
+#include "vmm-cmdline.h"
+
+#define VM_ALIVE UINT64_MAX
+
+struct vcpu {
+	uint32_t id;
+	uint32_t tid; /* of the thread that ran it last, or 0 */
+	struct vm *vm;
+	struct account
+		account; /* with its thread's work on the host; unless folded */
+};
+
+struct vm {
+	uint64_t id;
+	uint32_t pid;
+	uint64_t start_time; /* of its process */
+	char comm[sizeof(((struct pmc_record_vm *)0)->comm) + 1]; /* likewise */
+	struct label label;
+	bool described; /* its own record has come, not only counts */
+	bool named; /* by its monitor's command line, and not for want of that */
+	bool name_due; /* that has not answered yet */
+	uint64_t born, died, last_announced;
+	struct vm *older, *newer; /* of its pid; see vms_of_pid() */
+
+	struct vcpu **vcpus; /* by rising id */
+	size_t nr_vcpus;
+	bool folded; /* its vCPUs have no accounts, and count among its threads */
+	struct account threads; /* those that run no vCPU */
+	struct account whole; /* scaled by itself, not as a sum of estimates */
+	struct llc_misses llc_misses; /* the guest's */
+	struct pressure pressure;
+	bool active; /* it has counts in the open interval */
+	bool present; /* it has a row in the interval closed last */
+	bool current; /* it has not retired */
+	bool unwanted; /* it has, and is about to be freed */
+	uint8_t absences; /* intervals since it ended, and was last asked for */
+};
+
+/* Which VMs stay once they have retired. */
+enum keep {
+	KEEP_ALL,
+	KEEP_CHOSEN, /* by the filter */
+	KEEP_NONE,
+};
+
+/* What the user of a model wants of its VMs. */
+struct vm_needs {
+	cmdline_fn
+		*get_cmdline; /* NULL if they are not to be asked their names */
+	const struct filter *filter; /* may be NULL with KEEP_ALL */
+	enum keep keep;
+	/* vCPUs take most of the memory, and these spare their accounts. */
+	bool fold_vcpus, fold_retired;
+};
+
+struct vms {
+	const struct layout *layout;
+	struct vm_needs needs;
+	struct vm **all; /* by rising id */
+	size_t n;
+	size_t latest; /* where the last search ended, as the next often does */
+	struct vm **current; /* by rising id, just after an interval has closed */
+	size_t nr_current;
+	bool unsorted;
+	bool names_due; /* perhaps, of some current VMs */
+	struct matches forgotten;
+	struct index monitors;
+	struct index runners, undecided; /* threads */
+	size_t runners_kept; /* by the last pruning */
+};
+
+void vms_init(struct vms *vms, const struct layout *layout,
+	      struct vm_needs needs);
+/* NULL if it has been forgotten, or never mentioned. */
+struct vm *vms_find(const struct vms *vms, uint64_t id);
+/* Adds it if need be, and puts off its retirement. */
+struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time);
+struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
+struct account *vms_account_for(struct vms *vms,
+				const struct pmc_record_counts *counts);
+void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
+			const struct verdict *verdict);
+void vm_settle(struct vm *vm);
+void vms_settle(struct vms *vms);
+/* Of all that there have been. @filter is that of the needs, if they have one. */
+struct matches vms_matches(const struct vms *vms, const struct filter *filter);
+void vms_free(struct vms *vms);
+
+/* vmm-index.c */
+void monitors_init(struct vms *vms);
+/* The newest, from which @older leads to the others that have not retired. */
+const struct vm *vms_of_pid(const struct vms *vms, uint32_t pid);
+void monitors_add(struct vms *vms, struct vm *vm);
+void monitors_remove(struct vms *vms, struct vm *vm);
+
+/* vm-lifecycle.c */
+void vms_feed(struct vms *vms, const struct pmc_record *record);
+void vm_send_name(const struct vm *vm, struct sink sink);
+/* Asks again where a command line has not answered, and sends the new names. */
+void vms_read_due_names(struct vms *vms, struct sink sink);
+void vms_bury_unannounced(const struct vms *vms, uint64_t since,
+			  struct sink sink);
+
+#endif /* PMCREAD_COUNT_VMS_H */

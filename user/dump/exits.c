@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The lines of VM exits. Each is printed as it ends, at its vCPU's next entry. */
+#include "internal.h"
+#include "stream/exit-reasons.h"
+
+/* A vCPU's latest entry, and the exit after it if that has come. */
+struct passage {
+	uint32_t key; /* its id */
+	struct pmc_record_crossing entry, exit;
+	int cpu;
+};
+
+struct vm_passages {
+	uint64_t key; /* its id */
+	struct index vcpus;
+};
+
+void printer_init(struct printer *printer)
+{
+	printer->exits = INDEX_OF(struct vm_passages);
+}
+
+static struct passage *get_passage(struct printer *printer,
+				   const struct pmc_record_crossing *crossing)
+{
+	struct vm_passages *vm = index_get(&printer->exits, &crossing->vm_id);
+
+	if (!vm->vcpus.n)
+		vm->vcpus = INDEX_OF(struct passage);
+	return index_get(&vm->vcpus, &crossing->vcpu);
+}
+
+static void put_time(struct fields *line, const char *key, bool known,
+		     uint64_t ns)
+{
+	if (known)
+		field_number(line, key, ns);
+	else
+		field_unknown(line, key);
+}
+
+/* @next is NULL if the vCPU is not seen to enter again. */
+static void end_exit(const struct printer *printer, struct passage *passage,
+		     const struct pmc_record_crossing *next)
+{
+	const struct pmc_record_crossing *entry = &passage->entry,
+					 *exit = &passage->exit;
+	char name[EXIT_NAME_SIZE];
+	struct fields line;
+
+	if (exit->time &&
+	    line_begin(&line, printer, PMC_RECORD_VM_EXIT, passage->cpu)) {
+		field_number(&line, "tid", exit->tid);
+		put_vm(&line, printer, exit->vm_id, exit->vcpu);
+		if (exit->header.misc)
+			field_text(&line, "reason",
+				   exit_name(name, exit->header.misc,
+					     exit->reason));
+		else
+			field_unknown(&line, "reason");
+		put_time(&line, "duration_ns",
+			 next && next->number - exit->number <= 1,
+			 next ? next->time - exit->time : 0);
+		put_time(&line, "guest_ns",
+			 entry->time && entry->number == exit->number,
+			 exit->time - entry->time);
+		fields_end(&line);
+	}
+	passage->exit.time = 0;
+}
+
+void print_crossing(struct printer *printer,
+		    const struct pmc_record_crossing *crossing, int cpu)
+{
+	struct passage *passage = get_passage(printer, crossing);
+
+	if (crossing->header.type == PMC_RECORD_VM_ENTRY) {
+		end_exit(printer, passage, crossing);
+		passage->entry = *crossing;
+	} else {
+		end_exit(printer, passage, NULL);
+		passage->exit = *crossing;
+		passage->cpu = cpu;
+	}
+}
+
+static void end_vm(const struct printer *printer, struct vm_passages *vm)
+{
+	for (uint32_t i = 0; i < vm->vcpus.n; i++)
+		end_exit(printer, index_at(&vm->vcpus, i), NULL);
+	index_free(&vm->vcpus);
+}
+
+void end_exits(struct printer *printer, uint64_t vm_id)
+{
+	struct vm_passages *vm = index_find(&printer->exits, &vm_id);
+
+	if (!vm)
+		return;
+	end_vm(printer, vm);
+	index_remove(&printer->exits, vm);
+}
+
+void printer_finish(struct printer *printer)
+{
+	for (uint32_t i = 0; i < printer->exits.n; i++)
+		end_vm(printer, index_at(&printer->exits, i));
+	index_free(&printer->exits);
+}

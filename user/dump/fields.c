@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <string.h>
+
+#include "fields.h"
+#include "util/text.h"
+
+#define PLAIN \
+	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/-"
+
+/* Anything that could pass for another field, or for none, is quoted as in JSON. */
+static void put_word(FILE *out, const char *text)
+{
+	if (*text && *text != '-' && !text[strspn(text, PLAIN)])
+		fputs(text, out);
+	else
+		put_json_text(out, text);
+}
+
+static FILE *put_key(struct fields *fields, const char *key)
+{
+	FILE *out = fields->object.out;
+
+	if (fields->json) {
+		object_key(&fields->object, key);
+		return out;
+	}
+	fputc(' ', out);
+	if (fields->prefix)
+		fprintf(out, "%s.", fields->prefix);
+	put_word(out, key);
+	fputc('=', out);
+	return out;
+}
+
+struct fields fields_begin(FILE *out, bool json, uint64_t time,
+			   const char *type, int cpu)
+{
+	struct fields fields = { object_begin(out), json, NULL };
+
+	if (json)
+		object_key(&fields.object, "time");
+	fprintf(out, "%llu.%09llu", time / NSEC_PER_SEC, time % NSEC_PER_SEC);
+	if (json)
+		object_text(&fields.object, "type", type);
+	else
+		fprintf(out, " %s", type);
+	if (cpu >= 0)
+		field_number(&fields, "cpu", (uint64_t)cpu);
+	return fields;
+}
+
+struct fields fields_nest(struct fields *parent, const char *key)
+{
+	return (struct fields){ object_nest(&parent->object, key, false),
+				parent->json, parent->prefix };
+}
+
+struct fields fields_nest_prefixed(struct fields *parent, const char *key)
+{
+	struct fields fields = fields_nest(parent, key);
+
+	fields.prefix = key;
+	return fields;
+}
+
+void fields_end(struct fields *fields)
+{
+	if (fields->json)
+		object_end(&fields->object);
+	else if (!fields->object.parent)
+		fputc('\n', fields->object.out);
+}
+
+void field_text(struct fields *fields, const char *key, const char *text)
+{
+	(fields->json ? put_json_text : put_word)(put_key(fields, key), text);
+}
+
+void field_number(struct fields *fields, const char *key, uint64_t n)
+{
+	fprintf(put_key(fields, key), "%" PRIu64, n);
+}
+
+void field_bound(struct fields *fields, const char *key, uint64_t n, bool upper)
+{
+	if (fields->json)
+		fprintf(put_key(fields, key), "{\"at_%s\":%" PRIu64 "}",
+			upper ? "most" : "least", n);
+	else
+		fprintf(put_key(fields, key), "%c=%" PRIu64, upper ? '<' : '>',
+			n);
+}
+
+void field_unknown(struct fields *fields, const char *key)
+{
+	fputs(fields->json ? "null" : "-", put_key(fields, key));
+}
+
+static void put_address(struct fields *fields, uint64_t address)
+{
+	const char *quote = fields->json ? "\"" : "";
+
+	fprintf(fields->object.out, "%s0x%" PRIx64 "%s", quote, address, quote);
+}
+
+void field_address(struct fields *fields, const char *key, uint64_t address)
+{
+	put_key(fields, key);
+	put_address(fields, address);
+}
+
+void field_addresses(struct fields *fields, const char *key,
+		     const __u64 *addresses, size_t n)
+{
+	FILE *out;
+
+	if (!n)
+		return;
+	out = put_key(fields, key);
+	fputs(fields->json ? "[" : "", out);
+	for (size_t i = 0; i < n; i++) {
+		fputs(i ? "," : "", out);
+		put_address(fields, addresses[i]);
+	}
+	fputs(fields->json ? "]" : "", out);
+}
+
+void field_bytes(struct fields *fields, const char *key, const void *bytes,
+		 size_t n)
+{
+	const char *quote = fields->json ? "\"" : "";
+	FILE *out = put_key(fields, key);
+
+	fputs(quote, out);
+	for (size_t i = 0; i < n; i++)
+		fprintf(out, "%02x", ((const unsigned char *)bytes)[i]);
+	fputs(quote, out);
+}
+
+void field_flag(struct fields *fields, const char *key, bool holds)
+{
+	if (holds)
+		fputs("true", put_key(fields, key));
+}

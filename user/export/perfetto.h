@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the files of export --to trace share. */
+#ifndef PMCREAD_EXPORT_PERFETTO_H
+#define PMCREAD_EXPORT_PERFETTO_H
+
+#include "export.h"
+#include "perfetto-proto.h"
+#include "stream/loss-stats.h"
+
+/* The order of a group's tracks. A VM's vCPUs come first, by their ids. */
+enum trace_rank {
+	RANK_TASKS = 1 << 30,
+	RANK_GUESTS,
+	RANK_TROUBLE,
+	RANK_DOUBTS,
+	RANK_COUNTERS,
+};
+
+struct trace_counter {
+	uint64_t track;
+	double value;
+};
+
+/* The tracks of a CPU or of a VM. Each is made when it first has something to show. */
+struct trace_group {
+	uint64_t track, doubts;
+	struct trace_counter counters[PMC_NR_DOMAINS][MAX_EVENTS];
+};
+
+/* A task's time on a CPU. */
+struct stint {
+	uint32_t pid, tid;
+	char comm[16];
+	uint64_t from, to;
+};
+
+struct trace_cpu {
+	struct trace_group group;
+	uint64_t tasks, guests, trouble; /* tracks */
+	struct stint
+		holder; /* to the latest time at which it was seen; tid 0 for none */
+	uint64_t switched; /* the time of the latest switch */
+	bool switches_lost; /* since then */
+};
+
+struct trace_vcpu {
+	uint32_t key; /* its id */
+	uint64_t track;
+	struct pmc_record_crossing last;
+};
+
+struct trace_vm {
+	uint64_t key; /* its id */
+	struct trace_group group;
+	struct index vcpus;
+};
+
+struct trace {
+	const struct export_job *job;
+	struct perfetto out;
+	struct tally tally;
+	uint64_t host, guests; /* the tracks at the top */
+	struct trace_cpu *cpus[PMC_MAX_CPUS];
+	struct index vms; /* that the model has not forgotten */
+	struct model by_cpu, by_vm;
+	bool merged; /* as it was recorded */
+};
+
+/* perfetto.c */
+struct trace_cpu *trace_cpu(struct trace *trace, int cpu);
+/* Valid until the next call. */
+struct trace_vm *trace_vm(struct trace *trace, uint64_t id);
+/* Makes *@track if it is not there yet. */
+uint64_t trace_slices(struct trace *trace, uint64_t *track,
+		      const struct trace_group *group, uint32_t rank,
+		      const char *name);
+/* False for one that has no count of its own there. */
+bool trace_shows(const struct trace *trace, const struct event *event,
+		 enum pmc_domain domain);
+/* Such as "guest cycles", with @suffix; to be freed. */
+char *trace_count_name(const struct trace *trace, const struct event *event,
+		       enum pmc_domain domain, const char *suffix);
+
+/* perfetto-slices.c */
+void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
+		  int cpu);
+void trace_sighting(struct trace *trace, const struct pmc_record_counts *counts,
+		    int cpu);
+void trace_crossing(struct trace *trace,
+		    const struct pmc_record_crossing *crossing, int cpu);
+void trace_end_vm(struct trace *trace, struct trace_vm *vm);
+void trace_end_slices(struct trace *trace);
+
+/* perfetto-counters.c. Its data is a trace. */
+void trace_begin_counters(struct trace *trace);
+pmc_record_fn trace_count;
+void trace_end_counters(struct trace *trace);
+
+#endif /* PMCREAD_EXPORT_PERFETTO_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The formats of export that are made from a whole profile. */
+#include <stdlib.h>
+
+#include "print/hist-table.h"
+#include "profile-formats.h"
+#include "profile/calltree.h"
+#include "util/progress.h"
+#include "util/text.h"
+
+struct graph {
+	const struct export_job *job;
+	graph_fn *write;
+	struct pool pool;
+	struct profile profile;
+};
+
+static void *begin(const struct export_job *job, graph_fn *write, bool stacks)
+{
+	struct graph *graph = xcalloc(1, sizeof(*graph));
+	struct profile *profile = &graph->profile;
+
+	job->model->vms.needs.keep = KEEP_ALL;
+	graph->job = job;
+	graph->write = write;
+	profile->pool = &graph->pool;
+	profile->model = job->model;
+	profile->caps = &job->description->caps;
+	profile->choice = job->choice;
+	profile->keys = CALLTREE_KEYS;
+	profile->stacks = stacks;
+	profile->on_progress = progress_show;
+	profile_init(profile);
+	return graph;
+}
+
+static void feed(const struct pmc_record *record, int cpu, void *data)
+{
+	profile_feed(record, cpu, &((struct graph *)data)->profile);
+}
+
+static char *finish(struct graph *graph, uint64_t events)
+{
+	struct profile *profile = &graph->profile;
+	unsigned int event = first_event(events);
+	struct notes notes = { 0 };
+
+	profile_name(profile);
+	if (events & (events - 1))
+		notice("this format holds one event, here %s; choose another with -e",
+		       profile->model->events->events[event].name);
+	notes_add_emptiness(&notes, profile);
+	notes_add_doubts(&notes, profile, true);
+	notice_notes(&notes);
+	return graph->write(graph->job, profile, event);
+}
+
+static char *end(void *data)
+{
+	struct graph *graph = data;
+	uint64_t events;
+	char *error = choose_events(graph->job->model->events,
+				    graph->job->choice, &events);
+
+	if (!error)
+		error = finish(graph, events);
+	profile_free(&graph->profile);
+	pool_free(&graph->pool);
+	free(graph);
+	return error;
+}
+
+static void *begin_folded(const struct export_job *job)
+{
+	return begin(job, write_folded, true);
+}
+
+static void *begin_flame_graph(const struct export_job *job)
+{
+	return begin(job, write_flame_graph, true);
+}
+
+static void *begin_gmon(const struct export_job *job)
+{
+	return begin(job, write_gmon, false);
+}
+
+const struct exporter export_folded = {
+	.name = "folded",
+	.file = "-",
+	.output = EXPORT_TEXT,
+	.takes_choice = true,
+	.begin = begin_folded,
+	.record = feed,
+	.end = end,
+};
+
+const struct exporter export_flamegraph = {
+	.name = "flamegraph",
+	.file = "pmcread.svg",
+	.output = EXPORT_TEXT,
+	.takes_choice = true,
+	.begin = begin_flame_graph,
+	.record = feed,
+	.end = end,
+};
+
+const struct exporter export_gmon = {
+	.name = "gmon",
+	.file = "pmcread.gmon",
+	.output = EXPORT_DIRECTORY,
+	.takes_choice = true,
+	.begin = begin_gmon,
+	.record = feed,
+	.end = end,
+};

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What is said of a profile, in the lines above it. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "hist-table.h"
+#include "util/text.h"
+
+/* A profile of a whole host may have a hundred stripped libraries. */
+#define ROUGH_PARTS 20
+#define MAX_REMARKS 8
+
+/* Names that rest on a guess or on trust must not be left without their line. */
+static bool is_warning(const struct lookup *lookup)
+{
+	return lookup->placement.inferred || lookup->original.unchecked;
+}
+
+static int by_unnamed(const void *left, const void *right)
+{
+	const struct lookup *a = *(const struct lookup *const *)left;
+	const struct lookup *b = *(const struct lookup *const *)right;
+
+	if (is_warning(a) != is_warning(b))
+		return is_warning(a) ? -1 : 1;
+	if (a->unnamed != b->unnamed)
+		return a->unnamed > b->unnamed ? -1 : 1;
+	return (a->key > b->key) - (a->key < b->key);
+}
+
+static void add_remark(struct notes *notes, const struct profile *profile,
+		       const struct lookup *lookup)
+{
+	const struct image_key *key =
+		&image_at(&profile->spaces.images, lookup->key)->key;
+	const char *vm = key->kind == IMAGE_GUEST_KERNEL ?
+				 profile_vm_label(profile, key->owner) :
+				 NULL;
+
+	notes_add(notes, xasprintf("%s%s%s: %s", lookup->dso, vm ? " of " : "",
+				   vm ? vm : "", lookup->remark));
+}
+
+static void add_names(struct notes *notes, const struct profile *profile)
+{
+	const struct index *lookups = &profile->namer.lookups;
+	const struct lookup **all =
+		xcalloc(lookups->n, sizeof(const struct lookup *));
+	size_t n = 0;
+
+	for (uint32_t i = 0; i < lookups->n; i++) {
+		all[n] = index_at(lookups, i);
+		n += all[n]->remark != NULL;
+	}
+	qsort(all, n, sizeof(const struct lookup *), by_unnamed);
+	for (size_t i = 0; i < MIN(n, MAX_REMARKS); i++)
+		add_remark(notes, profile, all[i]);
+	if (n > MAX_REMARKS)
+		notes_add(
+			notes,
+			xasprintf(
+				"%zu more objects lack some names, in fewer samples; choose a task with -p or --comm to see why",
+				n - MAX_REMARKS));
+	if (profile->namer.why_mangled)
+		notes_add(notes, xstrdup(profile->namer.why_mangled));
+	free(all);
+}
+
+static bool matches_any(const struct filter *filter, const struct vms *vms)
+{
+	for (size_t i = 0; i < vms->n; i++)
+		if (filter_matches(filter, vms->all[i]))
+			return true;
+	return false;
+}
+
+static void add_unused_files(struct notes *notes, const struct kernels *kernels,
+			     const struct vms *vms)
+{
+	for (size_t i = 0; i < kernels->n; i++) {
+		const struct kernel_file *file = &kernels->files[i];
+
+		if (file->vms.n && !matches_any(&file->vms, vms))
+			notes_add(
+				notes,
+				xasprintf(
+					"no VM matches '%s', so %s is not used",
+					file->vms.terms[0].text, file->path));
+	}
+}
+
+static void add_periods(struct notes *notes, const struct event_list *events,
+			unsigned int i, const struct periods *periods)
+{
+	char *name = text_for_terminal(events->events[i].name);
+
+	if (events->sampling.frequency &&
+	    periods->largest > periods->all / ROUGH_PARTS)
+		notes_add(
+			notes,
+			xasprintf(
+				"%s: a single sample stands for over %d%% of it, so the shares are rough; sample for longer, or raise -F",
+				name, 100 / ROUGH_PARTS));
+	if (periods->unplaced > periods->all / ROUGH_PARTS)
+		notes_add(
+			notes,
+			xasprintf(
+				"%s: [no address] has the samples whose task, guest or mode was left before their interrupt came, and those of encrypted guests",
+				name));
+	free(name);
+}
+
+void notes_add_doubts(struct notes *notes, const struct profile *profile,
+		      bool names)
+{
+	const struct event_list *events = profile->model->events;
+
+	for (unsigned int i = 0; i < events->n; i++)
+		add_periods(notes, events, i, &profile->periods[i]);
+	if (profile->sample_flags & PMC_SAMPLE_AT_EXIT)
+		notes_add(
+			notes,
+			xstrdup("a POWER8 guest is sampled only where it exits, so its hypercalls stand out"));
+	if (profile->sample_flags & PMC_SAMPLE_MODE_GUESSED)
+		notes_add(
+			notes,
+			xstrdup("the modes of some guest samples are guessed from their addresses"));
+	add_unused_files(notes, &profile->choice->paths.kernels,
+			 &profile->model->vms);
+	if (names)
+		add_names(notes, profile);
+}
+
+/* Exits are not sampled, so what befell the samples is no matter to them. */
+void notes_add_profile(struct notes *notes, const struct profile *profile,
+		       bool names)
+{
+	const struct tally *tally = &profile->tally;
+
+	if (profile->choice->topic == TOPIC_EXITS)
+		notes_add(notes, xasprintf("%" PRIu64 " exits, %" PRIu64
+					   " records of entries and exits lost",
+					   tally->samples,
+					   tally->lost.of[LOST_EXITS]));
+	else
+		notes_add_tally(notes, tally);
+	if (profile->choice->topic != TOPIC_EXITS)
+		notes_add_unsampled(notes, profile->model);
+	notes_add_doubts(notes, profile, names);
+}
+
+void notes_add_emptiness(struct notes *notes, const struct profile *profile)
+{
+	const struct choice *choice = profile->choice;
+	const struct model *model = profile->model;
+	char from[NUMBER_SIZE], to[NUMBER_SIZE];
+
+	if (profile->tally.samples)
+		return;
+	format_decimal(from, (double)model->start_time / NSEC_PER_SEC, 3);
+	format_decimal(to, (double)model->to / NSEC_PER_SEC, 3);
+	if (choice->from.given || choice->to.given)
+		notes_add(
+			notes,
+			xasprintf(
+				"nothing was chosen; the recording's time is %s,%s",
+				from, to));
+	if (choice->comm)
+		notes_add(
+			notes,
+			xasprintf(
+				"no sample is of a task called '%s'; report --sort comm shows which there are",
+				choice->comm));
+	if (choice->topic == TOPIC_MEMORY)
+		notes_add(
+			notes,
+			xstrdup("no sample has a data address; record with -e mem-loads, or on POWER8 a marked event with :p"));
+}

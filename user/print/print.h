@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The output formats. docs/output.md describes each. */
+#ifndef PMCREAD_PRINT_PRINT_H
+#define PMCREAD_PRINT_PRINT_H
+
+#include <stdio.h>
+
+#include "count/rows.h"
+
+enum format {
+	FORMAT_TABLE,
+	FORMAT_CSV,
+	FORMAT_JSON
+};
+
+struct output {
+	FILE *file;
+	const char *separator; /* for view_separated() */
+	bool printed; /* something has been, before this report */
+};
+
+typedef void view_fn(const struct output *output, const struct report *report);
+
+view_fn view_csv, view_json;
+view_fn view_table; /* for --vm */
+view_fn view_stat, view_separated; /* for stat */
+
+/* Guest first, in every format. A merged report has only the first. */
+static const enum pmc_domain view_domains[] = { PMC_GUEST, PMC_HOST };
+
+static inline size_t view_nr_domains(const struct report *report)
+{
+	return report->events->layout.merged ? 1 : PMC_NR_DOMAINS;
+}
+
+#endif /* PMCREAD_PRINT_PRINT_H */

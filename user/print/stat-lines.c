@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+
+#include "stat-lines.h"
+#include "util/util.h"
+
+struct walk {
+	const struct report *report;
+	line_fn *fn;
+	void *data;
+};
+
+char *line_label(const struct row *row)
+{
+	const struct subject *subject = row->subject;
+
+	switch (row->kind) {
+	case ROW_ALL:
+		return xstrdup("");
+	case ROW_CPU:
+		return xasprintf("CPU%" PRIu64, subject->key.id);
+	case ROW_THREAD:
+		return xasprintf("%s-%" PRIu64, subject->name, subject->key.id);
+	case ROW_CGROUP:
+		return xstrdup(subject->name);
+	default:
+		return xasprintf("(%s)", row_kind_name(row->kind));
+	}
+}
+
+const char *line_gap(const struct line *line)
+{
+	if (line->value.quality.state != STATE_NOT_COUNTED)
+		return NULL;
+	return event_never_counted(line->event) ? "<not supported>" :
+						  "<not counted>";
+}
+
+static void set_metric(struct line *line, const struct report *report,
+		       const struct metric *metric)
+{
+	line->metric = metric;
+	line->result = metric_result(report, line->row, metric);
+	line->unit = metric->info->unit;
+	if (metric->info->style == STYLE_PERCENT)
+		line->result.value *= 100;
+}
+
+/* Per second on a CPU, as in perf. */
+static void set_rate(struct line *line, const struct report *report)
+{
+	static const char *const units[] = { "/sec", "K/sec", "M/sec",
+					     "G/sec" };
+	struct result *result = &line->result;
+	uint64_t time;
+	size_t step;
+
+	time = row_value(report, line->row, events_clock(report->events),
+			 PMC_HOST)
+		       .n;
+	if (!time || line->value.quality.state > STATE_SCALED)
+		return;
+
+	result->known = true;
+	result->quality = line->value.quality;
+	result->value = (double)line->value.n * 1e9 / (double)time;
+	for (step = 0; step + 1 < ARRAY_SIZE(units) && result->value > 1000;
+	     step++)
+		result->value /= 1000;
+	line->unit = units[step];
+}
+
+/* A sum, and its rate, come after all events. */
+static bool stands_beside(const struct metric *metric)
+{
+	return metric->info->style != STYLE_COUNT && !metric->unavailable;
+}
+
+/* A second metric of one event gets a line of its own. */
+static void walk_event(const struct walk *walk, const struct row *row,
+		       const struct event *event)
+{
+	const struct event_list *events = walk->report->events;
+	struct line line = {
+		.row = row,
+		.event = event,
+		.value = row_value(walk->report, row, event, PMC_HOST),
+		.spread = row->spreads ? row->spreads[event - events->events] :
+					 0,
+	};
+
+	for (unsigned int i = 0; i < events->nr_metrics; i++) {
+		const struct metric *metric = &events->metrics[i];
+
+		if (!stands_beside(metric) ||
+		    !metric_is_of(events, metric, event) ||
+		    !metric_result(walk->report, row, metric).known)
+			continue;
+		set_metric(&line, walk->report, metric);
+		walk->fn(&line, walk->data);
+		line = (struct line){ .row = row };
+	}
+	if (line.event) {
+		set_rate(&line, walk->report);
+		walk->fn(&line, walk->data);
+	}
+}
+
+void lines_walk(const struct report *report, line_fn *fn, void *data)
+{
+	const struct row *row, *end = report->rows + report->nr_rows;
+	const struct event_list *events = report->events;
+	const struct walk walk = { report, fn, data };
+
+	for (unsigned int i = 0; i < events->n; i++)
+		for (row = report->rows; row < end; row++)
+			if (event_is_shown(events, &events->events[i]))
+				walk_event(&walk, row, &events->events[i]);
+
+	for (unsigned int i = 0; i < events->nr_metrics; i++) {
+		const struct metric *metric = &events->metrics[i];
+
+		for (row = report->rows; metric->asked && row < end; row++) {
+			struct line line = { .row = row };
+
+			set_metric(&line, report, metric);
+			if (!stands_beside(metric) ||
+			    line.result.quality.state == STATE_NOT_COUNTED)
+				fn(&line, data);
+		}
+	}
+}

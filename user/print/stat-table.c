@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* stat's table, which looks like perf stat's. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "footnotes.h"
+#include "padding.h"
+#include "print.h"
+#include "stat-lines.h"
+#include "util/text.h"
+
+#define VALUE_WIDTH 18
+#define LEAST_NAME_WIDTH 24
+#define COMMENT_WIDTH 36
+/* Room for the path of a container's cgroup under Kubernetes. */
+#define WIDEST_LABEL 256
+
+struct page {
+	FILE *out;
+	const struct report *report;
+	size_t label_width, name_width;
+	struct notes notes;
+	size_t gap; /* spaces that are due if anything follows on the line */
+};
+
+static bool is_own_line(const struct line *line)
+{
+	return !line->event && (line->metric->info->style == STYLE_COUNT ||
+				!line->result.known);
+}
+
+static char *name_of(const struct line *line)
+{
+	if (line->event)
+		return text_for_terminal(line->event->name);
+	return xstrdup(is_own_line(line) ? line->metric->info->name : "");
+}
+
+static char *label_of(const struct row *row)
+{
+	char *raw = line_label(row), *label = text_for_terminal(raw);
+
+	free(raw);
+	return label;
+}
+
+static void measure(const struct line *line, void *data)
+{
+	char *label = label_of(line->row), *name = name_of(line);
+	struct page *page = data;
+
+	make_room_for(&page->label_width, text_width(label), WIDEST_LABEL);
+	page->name_width = MAX(page->name_width, text_width(name));
+	free(label);
+	free(name);
+}
+
+/* Frees @text. A negative @width aligns it to the left. */
+static void put_field(struct page *page, char *text, int width)
+{
+	size_t used = text_width(text), room = (size_t)abs(width);
+	size_t spare = room - MIN(room, used);
+
+	if (width > 0)
+		page->gap += spare;
+	if (*text) {
+		fprintf(page->out, "%*s%s", (int)page->gap, "", text);
+		page->gap = 0;
+	}
+	page->gap += 1 + (width < 0 ? spare : 0);
+	free(text);
+}
+
+static char *format_value(const struct line *line)
+{
+	const char *mark = quality_mark(line->value.quality);
+	char number[NUMBER_SIZE];
+	uint64_t hundredths = (line->value.n + 5000) / 10000;
+
+	if (line_gap(line))
+		return xstrdup(line_gap(line));
+	if (!event_is_clock(line->event))
+		return xasprintf("%s%s", mark,
+				 format_grouped(number, line->value.n));
+	return xasprintf("%s%s.%02u", mark,
+			 format_grouped(number, hundredths / 100),
+			 (unsigned int)(hundredths % 100));
+}
+
+static char *format_sum(const struct line *line)
+{
+	const struct result *result = &line->result;
+	char number[NUMBER_SIZE];
+
+	if (!is_own_line(line))
+		return xstrdup("");
+	if (!result->known)
+		return xstrdup(line->metric->unavailable ? "<not supported>" :
+							   "<not counted>");
+	return xasprintf(
+		"%s%s", quality_mark(result->quality),
+		format_grouped(number,
+			       line->metric->info->form == FORM_SUM ?
+				       result->n :
+				       (uint64_t)(result->value + 0.5)));
+}
+
+static char *format_comment(const struct line *line)
+{
+	bool percent = line->metric &&
+		       line->metric->info->style == STYLE_PERCENT;
+	char number[NUMBER_SIZE], *marked, *comment;
+
+	if (!line->unit || !line->result.known)
+		return xstrdup("");
+	if (is_own_line(line))
+		format_short(number, line->result.value, 1000);
+	else
+		format_decimal(number, line->result.value, percent ? 2 : 3);
+	marked = xasprintf("%s%s%s", quality_mark(line->result.quality), number,
+			   percent ? "%" : "");
+	comment = xasprintf("# %8s %s", marked, line->unit);
+	free(marked);
+	return comment;
+}
+
+static void put_line(const struct line *line, void *data)
+{
+	struct quality quality = line->event ? line->value.quality :
+					       line->result.quality;
+	bool clock = line->event && event_is_clock(line->event);
+	struct page *page = data;
+	char number[NUMBER_SIZE];
+
+	page->gap = 0;
+	if (page->report->span == SPAN_INTERVAL)
+		put_field(page,
+			  xstrdup(format_decimal(
+				  number, (double)page->report->time_ns / 1e9,
+				  3)),
+			  10);
+	if (page->label_width || line->row->kind != ROW_ALL)
+		put_field(page, label_of(line->row), -(int)page->label_width);
+	put_field(page, line->event ? format_value(line) : format_sum(line),
+		  VALUE_WIDTH);
+	put_field(page, xstrdup(clock ? "msec" : ""), -4);
+	put_field(page, name_of(line), -(int)page->name_width);
+	put_field(page, format_comment(line), -COMMENT_WIDTH);
+
+	if (page->report->runs > 1 && line->event && !line_gap(line))
+		put_field(page,
+			  xasprintf("( +- %5s%% )",
+				    format_decimal(number, 100 * line->spread,
+						   2)),
+			  0);
+	if (quality.running < quality.enabled)
+		put_field(page,
+			  xasprintf("(%s%%)",
+				    format_decimal(number,
+						   quality_percent(quality, 2),
+						   2)),
+			  0);
+	fputc('\n', page->out);
+	notes_add_quality(&page->notes, quality);
+}
+
+static void put_seconds(FILE *out, uint64_t ns, const char *what)
+{
+	char number[NUMBER_SIZE];
+
+	fprintf(out, "%*s seconds %s", VALUE_WIDTH,
+		format_decimal(number, (double)ns / 1e9, 9), what);
+}
+
+static void put_heading(FILE *out, const struct report *report)
+{
+	char *what = text_for_terminal(report->what);
+
+	fprintf(out, "\n Counts for %s", what);
+	if (report->runs > 1)
+		fprintf(out, " (%u runs)", report->runs);
+	fputs(":\n\n", out);
+	free(what);
+}
+
+static void put_times(FILE *out, const struct report *report)
+{
+	char number[NUMBER_SIZE];
+
+	fputc('\n', out);
+	put_seconds(out, report->interval_ns, "time elapsed");
+	if (report->runs > 1)
+		fprintf(out, "  ( +- %5s%% )",
+			format_decimal(number, 100 * report->interval_spread,
+				       2));
+	fputs("\n\n", out);
+	if (!report->has_usage)
+		return;
+	put_seconds(out, report->user_ns, "user\n");
+	put_seconds(out, report->system_ns, "sys\n\n");
+}
+
+void view_stat(const struct output *output, const struct report *report)
+{
+	struct page page = { .out = output->file,
+			     .report = report,
+			     .name_width = LEAST_NAME_WIDTH };
+
+	if (report->span == SPAN_TOTAL)
+		put_heading(page.out, report);
+	lines_walk(report, measure, &page);
+	lines_walk(report, put_line, &page);
+	if (report->span == SPAN_TOTAL)
+		put_times(page.out, report);
+	notes_add_caveats(&page.notes, report);
+	notes_print(page.out, &page.notes);
+	notes_free(&page.notes);
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "count/metric-eval.h"
+#include "util/text.h"
+#include "vm-columns.h"
+
+static struct column *add(struct columns *columns, enum column_kind kind,
+			  enum unit unit, const char *title)
+{
+	struct column *column = &columns->all[columns->n++];
+
+	*column = (struct column){ .kind = kind, .unit = unit, .title = title };
+	return column;
+}
+
+static enum unit unit_of(const struct metric_info *info)
+{
+	if (info->style == STYLE_COUNT)
+		return info->form == FORM_SUM ? UNIT_COUNT : UNIT_RATE;
+	return info->style == STYLE_PERCENT ? UNIT_FRACTION : UNIT_DECIMAL;
+}
+
+static bool is_counted(const struct event_list *events, const struct sum *sum,
+		       enum pmc_domain domain)
+{
+	for (unsigned int i = 0; i < sum->n; i++)
+		if (events->events[sum->terms[i].event].withheld[domain])
+			return false;
+	return true;
+}
+
+/* Adds it at most once, and only if the session can give it. */
+static bool add_metric(struct columns *columns, const struct event_list *events,
+		       const struct metric *metric)
+{
+	for (size_t i = 0; i < columns->n; i++)
+		if (columns->all[i].metric == metric)
+			return true;
+	if (metric->unavailable ||
+	    !is_counted(events, &metric->over, PMC_GUEST) ||
+	    !is_counted(events, &metric->under, PMC_GUEST) ||
+	    (metric->info->form == FORM_HOST_SHARE &&
+	     !is_counted(events, &metric->over, PMC_HOST)))
+		return false;
+	add(columns, COLUMN_METRIC, unit_of(metric->info), metric->info->title)
+		->metric = metric;
+	return true;
+}
+
+/* Each ratio follows the event that it divides. */
+static void add_event(struct columns *columns, const struct event_list *events,
+		      const struct event *event)
+{
+	add(columns, COLUMN_EVENT,
+	    event_is_clock(event) ? UNIT_NANOSECONDS : UNIT_COUNT, event->name)
+		->event = event;
+	for (unsigned int i = 0; i < events->nr_metrics; i++)
+		if (events->metrics[i].info->form == FORM_RATIO &&
+		    metric_is_of(events, &events->metrics[i], event))
+			add_metric(columns, events, &events->metrics[i]);
+}
+
+/* An event that is never counted has had its notice, and gets no column. */
+void columns_choose(struct columns *columns, const struct report *report)
+{
+	const struct event_list *events = report->events;
+	const struct event *clock = events_clock(events), *event;
+	const struct metric *metric,
+		*end = events->metrics + events->nr_metrics;
+	int misses = events->layout.llc_misses;
+
+	columns->n = 0;
+	add(columns, COLUMN_NAME, UNIT_ID, "VM");
+	add(columns, COLUMN_PID, UNIT_ID, "pid");
+	add(columns, COLUMN_VCPUS, UNIT_ID,
+	    report->per_vcpu ? "vCPU" : "vCPUs");
+	add(columns, COLUMN_EVENT, UNIT_NANOSECONDS, "CPU")->event = clock;
+	add(columns, COLUMN_WAIT, UNIT_NANOSECONDS, "wait");
+	if (!report->per_vcpu)
+		add(columns, COLUMN_RESIDENT, UNIT_BYTES, "RSS");
+
+	for (event = events->events; event < events->events + events->n;
+	     event++)
+		if (event->origin == EVENT_NAMED && event != clock &&
+		    !event_never_counted(event))
+			add_event(columns, events, event);
+	if (!report->per_vcpu && misses >= 0 &&
+	    events->layout.values[misses].turns[PMC_GUEST])
+		add(columns, COLUMN_LLC_SHARE, UNIT_FRACTION, "LLC%");
+
+	for (metric = events->metrics; metric < end; metric++)
+		if (metric->asked && !(metric->info->flags & ONLY_IN_VM))
+			add_metric(columns, events, metric);
+	for (metric = events->metrics; metric < end; metric++)
+		if (metric->info->flags & ONLY_IN_VM &&
+		    !add_metric(columns, events, metric) &&
+		    metric->info->form == FORM_HOST_SHARE)
+			add(columns, COLUMN_HOST_EVENT, UNIT_NANOSECONDS,
+			    "host")
+				->event = clock;
+}
+
+char *row_name(const struct row *row)
+{
+	if (row->vm)
+		return text_for_terminal(row->vm->label.name);
+	return xasprintf("(%s)", row_kind_name(row->kind));
+}
+
+static struct cell whole(bool present, uint64_t n)
+{
+	return (struct cell){
+		.present = present, .n = n, .number = (double)n, .llc = -1
+	};
+}
+
+static struct cell value_cell(struct value value)
+{
+	struct cell cell =
+		whole(value.quality.state != STATE_NOT_COUNTED, value.n);
+
+	cell.quality = value.quality;
+	return cell;
+}
+
+static struct cell event_cell(const struct report *report,
+			      const struct row *row, const struct event *event)
+{
+	bool host_only = event->withheld[PMC_GUEST] &&
+			 !event->withheld[PMC_HOST];
+	struct value value = row_value(
+		report, row, event,
+		row_is_guest(row) && !host_only ? PMC_GUEST : PMC_HOST);
+
+	if (row->kind == ROW_UNATTRIBUTED)
+		value.n += row_value(report, row, event, PMC_GUEST).n;
+	return value_cell(value);
+}
+
+/* Why a ratio is missing shows in its operands, unless they have no columns. */
+static struct cell metric_cell(const struct report *report,
+			       const struct row *row,
+			       const struct metric *metric)
+{
+	struct result result = metric_result(report, row, metric);
+	struct cell cell = whole(result.known, result.n);
+
+	cell.number = result.value;
+	if (result.known || metric->asked)
+		cell.quality = result.quality;
+	return cell;
+}
+
+/* The largest, of all caches. */
+static struct cell share_cell(const struct report *report,
+			      const struct row *row)
+{
+	size_t nr_llcs = report->model->topology->nr_llcs;
+	struct cell cell = whole(false, 0);
+	double share;
+
+	for (size_t llc = 0; llc < nr_llcs; llc++) {
+		if (!row_llc_share(report, row, llc, &share))
+			continue;
+		cell.present = true;
+		if (share > cell.number) {
+			cell.number = share;
+			cell.llc = nr_llcs > 1 ? (int)llc : -1;
+		}
+	}
+	if (cell.present)
+		cell.quality = row_llc_quality(report, row);
+	return cell;
+}
+
+struct cell column_cell(const struct column *column,
+			const struct report *report, const struct row *row)
+{
+	switch (column->kind) {
+	case COLUMN_PID:
+		return whole(row->vm && row->vm->pid,
+			     row->vm ? row->vm->pid : 0);
+	case COLUMN_VCPUS:
+		if (row->vcpu)
+			return whole(true, row->vcpu->id);
+		return whole(row->kind == ROW_VM,
+			     row->vm ? row->vm->nr_vcpus : 0);
+	case COLUMN_EVENT:
+		return event_cell(report, row, column->event);
+	case COLUMN_HOST_EVENT:
+		if (!row_is_guest(row))
+			break;
+		return value_cell(
+			row_value(report, row, column->event, PMC_HOST));
+	case COLUMN_METRIC:
+		return metric_cell(report, row, column->metric);
+	case COLUMN_LLC_SHARE:
+		return share_cell(report, row);
+	case COLUMN_WAIT:
+		return whole(row->wait_ns != NOT_KNOWN, row->wait_ns);
+	case COLUMN_RESIDENT:
+		return whole(row->resident != NOT_KNOWN, row->resident);
+	case COLUMN_NAME:
+		break;
+	}
+	return whole(false, 0);
+}

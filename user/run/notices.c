@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "notices.h"
+#include "print/footnotes.h"
+#include "util/text.h"
+
+static void notice_withheld(const struct event_list *list)
+{
+	struct notes notes = { 0 };
+
+	notes_add_withheld(&notes, list);
+	notice_notes(&notes);
+}
+
+static void notice_events(const struct event_list *list, bool counts_too)
+{
+	if (counts_too)
+		notice_withheld(list);
+	for (unsigned int i = 0; i < list->n; i++) {
+		const struct event *event = &list->events[i];
+
+		if (event->encoding.caveat && event->origin != EVENT_COPY &&
+		    !event_never_counted(event) &&
+		    (counts_too || event->samples) &&
+		    !(event->samples && events_has_name(list, event->name)))
+			notice("%s is r%" PRIx64 " here: %s", event->name,
+			       event->encoding.config, event->encoding.caveat);
+		if (event->precision == PMC_PRECISE_NEXT)
+			notice("%s: this CPU gives the address of the instruction after each sample's cause",
+			       event->name);
+	}
+}
+
+static void notice_no_source(const struct event_list *list)
+{
+	for (unsigned int i = 0; i < list->n; i++)
+		if (list->events[i].encoding.companion)
+			notice("%s: in shared mode this CPU gives no load's source; --pmu direct has it",
+			       list->events[i].name);
+}
+
+void notice_grant(const struct live *live, const struct options *options)
+{
+	const struct description *description = &live->feed->description;
+	const char *why = description->grant.why_shared;
+	uint32_t flags = description->grant.flags;
+	char *shutout = shutout_text(&live->feed->model);
+
+	if (shutout)
+		notice("%s, %s", description->caps.name, shutout);
+	free(shutout);
+	if (flags & PMC_START_PMU_YIELDS)
+		notice("%s, direct mode, for as long as neither perf nor a guest needs the counters",
+		       description->caps.name);
+	if (flags & PMC_START_PMU_SHARED)
+		notice("%s, shared mode: perf and guests come first%s%.*s",
+		       description->caps.name,
+		       *why ? ". Not direct, since " : "",
+		       (int)strcspn(why, ";"), why);
+	notice_events(&options->events, true);
+	if (flags & PMC_START_PMU_SHARED)
+		notice_no_source(&options->events);
+	if (options->side_band & ~description->grant.side_band)
+		notice("this kernel allows no kprobe on perf_event_mmap, so only the mappings that exist now are known");
+}
+
+static void notice_unrecorded(const struct description *description,
+			      const struct options *options)
+{
+	uint32_t missing = options->side_band & ~description->grant.side_band;
+	bool any_cpu = !options->cpus_given;
+	char *cpus;
+
+	if (missing & PMC_SIDE_SWITCHES &&
+	    !(description->grant.side_band & PMC_SIDE_ALL_SWITCHES))
+		notice("the recording has no switches; record with --switches");
+	if (missing & PMC_SIDE_EXITS)
+		notice("the recording has no VM exits; record with --exits");
+
+	for (size_t i = 0; i < sizeof(options->cpus.bits); i++)
+		any_cpu |= options->cpus.bits[i] &
+			   description->grant.cpus.bits[i];
+	if (any_cpu)
+		return;
+	cpus = cpus_format(&description->grant.cpus);
+	notice("the recording has none of those CPUs; choose from %s", cpus);
+	free(cpus);
+}
+
+void notice_replay(const struct feed *feed, const struct options *options)
+{
+	notice_unrecorded(&feed->description, options);
+	notice_events(&options->events,
+		      options->id & (COMMANDS_COUNTING | COMMAND_DUMP));
+	if (options->id & (COMMAND_VM | COMMAND_SERVE) &&
+	    feed->description.targeted) {
+		char *title = description_title(&feed->description);
+
+		notice("the recording is of %s; any other VM is part of the host here",
+		       title);
+		free(title);
+	}
+}
+
+void notice_tally(const struct tally *tally, const struct model *model)
+{
+	struct notes notes = { 0 };
+
+	notes_add_tally(&notes, tally);
+	notes_add_unsampled(&notes, model);
+	notice_notes(&notes);
+}
+
+/* Once for each change. */
+void notice_mode(struct feed *feed)
+{
+	const struct model *model = &feed->model;
+	char when[NUMBER_SIZE];
+
+	if (model->mode_since == feed->mode_told)
+		return;
+	feed->mode_told = model->mode_since;
+	format_decimal(when,
+		       (double)(model->mode_since -
+				MIN(model->mode_since, model->start_time)) /
+			       NSEC_PER_SEC,
+		       3);
+	notice("by %s s, the PMU had gone over to %s mode%s", when,
+	       pmu_mode_name(model->mode),
+	       model->mode == PMC_MARKER_SHARED ?
+		       ", in which perf and guests come first" :
+		       "");
+}
+
+static void notice_no_vms(const struct model *model, bool final)
+{
+	if (model->replayed)
+		notice("the recording has no VMs; pmcread stat -i shows its counts");
+	else if (access("/dev/kvm", F_OK))
+		notice("no VMs, and no /dev/kvm; load KVM (modprobe kvm_intel, kvm_amd or kvm_hv) and start a VM");
+	else if (final)
+		notice("no VMs were found; start one with KVM acceleration (QEMU: -accel kvm)");
+	else
+		notice("no VMs are running; start one with KVM acceleration (QEMU: -accel kvm), and it will appear");
+}
+
+/* A model of VMs has rows for those that it could not rule out. */
+static void notice_undecided(const struct model *model,
+			     const struct roll *undecided)
+{
+	if (undecided->n && model->grouping != BY_VM)
+		notice("VMs whose names could not be read, as when they end at once, are left out; choose them as %s",
+		       undecided->text);
+}
+
+/* Returns true if a term of the filter has matched no VM. */
+bool notice_missing_vms(const struct model *model, const struct filter *filter,
+			bool final)
+{
+	struct matches matches = vms_matches(&model->vms, filter);
+	bool missing = false;
+
+	if (!matches.all.n)
+		notice_no_vms(model, final);
+	for (size_t i = 0; i < filter->n; i++) {
+		missing |= !matches.terms[i];
+		if (matches.all.n && !matches.terms[i])
+			notice("no VM matches '%s'%s; choose from %s",
+			       filter->terms[i].text, final ? "" : " yet",
+			       matches.all.text);
+	}
+	notice_undecided(model, &matches.undecided);
+	matches_free(&matches);
+	return missing;
+}
+
+bool notice_selection(const struct selection *selection,
+		      const struct model *model, const struct tally *tally)
+{
+	if (!tally->samples && (selection->pids.n || selection->tids.n))
+		notice("no sample is of those tasks; dump --type task,fork,exec shows which there are");
+	return selection->vms &&
+	       notice_missing_vms(model, selection->vms, true);
+}

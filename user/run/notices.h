@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a run has to say beside its results. */
+#ifndef PMCREAD_RUN_NOTICES_H
+#define PMCREAD_RUN_NOTICES_H
+
+#include "source-live.h"
+#include "stream/loss-stats.h"
+
+void notice_grant(const struct live *live, const struct options *options);
+void notice_replay(const struct feed *feed, const struct options *options);
+void notice_tally(const struct tally *tally, const struct model *model);
+void notice_mode(struct feed *feed);
+bool notice_missing_vms(const struct model *model, const struct filter *filter,
+			bool final);
+/* Says if it has chosen nothing. Returns true if a VM that it names is missing. */
+bool notice_selection(const struct selection *selection,
+		      const struct model *model, const struct tally *tally);
+
+#endif /* PMCREAD_RUN_NOTICES_H */

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "cmd/commands.h"
+#include "notices.h"
+#include "profile-run.h"
+#include "util/text.h"
+
+void profiler_take(const struct pmc_record *record, int cpu, void *data)
+{
+	if (record->type != PMC_RECORD_COUNTS &&
+	    record->type != PMC_RECORD_SWITCH)
+		queue_add(&((struct profiler *)data)->queue, record, cpu);
+}
+
+void profiler_catch_up(struct profiler *profiler, uint64_t time)
+{
+	queue_release(&profiler->queue, time, profile_feed, &profiler->profile);
+}
+
+static bool end_interval(struct run *run)
+{
+	profiler_catch_up((struct profiler *)run, run->feed.model.to);
+	return true;
+}
+
+void profiler_init(struct profiler *profiler, struct options *options,
+		   struct pool *pool)
+{
+	const struct profile_options *asked = &options->profile;
+	struct profile *profile = &profiler->profile;
+	struct run *run = &profiler->run;
+
+	run->options = options;
+	run->tap = profiler_take;
+	run->on_interval = end_interval;
+	run->doing = "reading";
+	profiler->selection = options_selection(options);
+
+	profile->pool = pool;
+	profile->model = &run->feed.model;
+	profile->caps = &run->feed.description.caps;
+	profile->choice = &asked->choice;
+	profile->selection = &profiler->selection;
+	profile->keys = query_keys(&asked->query);
+	profile->stacks =
+		asked->choice.topic == TOPIC_CODE &&
+		(options->id == COMMAND_TOP ||
+		 profile->keys >= KEY(KEY_MODE)) &&
+		(options->id != COMMAND_DIFF || asked->query.inclusive);
+	profile->on_progress = options->id == COMMAND_TOP ? NULL :
+							    progress_show;
+	profile_init(profile);
+}
+
+bool profiler_read(struct profiler *profiler, uint64_t *events)
+{
+	struct run *run = &profiler->run;
+	char *error;
+
+	if (!run_init(run) || !run_start(run))
+		return false;
+	error = choose_events(&run->options->events, profiler->profile.choice,
+			      events);
+	if (error)
+		return run_fail(run, EXIT_FAILURE, error);
+	if (!run_finish(run))
+		return false;
+	profiler_catch_up(profiler, UINT64_MAX);
+	profile_name(&profiler->profile);
+	return true;
+}
+
+struct query profiler_query(const struct options *options, bool are_vms)
+{
+	const struct profile_options *asked = &options->profile;
+
+	return asked->sort_given || are_vms || options->format != FORMAT_TABLE ?
+		       asked->query :
+		       query_without(asked->query, KEY_VM);
+}
+
+bool profiler_explain(struct profiler *profiler)
+{
+	const struct query *query = &profiler->run.options->profile.query;
+	const struct profile *profile = &profiler->profile;
+	struct notes notes = { 0 };
+
+	if (profile->tally.samples && profile->stacks && !profile->has_stacks &&
+	    (query->relation || query->inclusive))
+		notice("no sample has a stack, so there are no callers; record with -g");
+	notes_add_emptiness(&notes, profile);
+	notice_notes(&notes);
+	return notice_selection(&profiler->selection, profile->model,
+				&profile->tally);
+}
+
+struct printout printout_of(const struct profiler *profiler,
+			    const struct notes *notes)
+{
+	return (struct printout){ .out = profiler->run.output.file,
+				  .format = profiler->run.options->format,
+				  .limit = profiler->run.options->profile.limit,
+				  .notes = notes,
+				  .tally = &profiler->profile.tally };
+}
+
+int profiler_free(struct profiler *profiler)
+{
+	queue_free(&profiler->queue);
+	profile_free(&profiler->profile);
+	return run_free(&profiler->run);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A run that ends in a profile, as report, diff and top share it. */
+#ifndef PMCREAD_RUN_PROFILE_RUN_H
+#define PMCREAD_RUN_PROFILE_RUN_H
+
+#include "print/hist-table.h"
+#include "run.h"
+#include "stream/ordered-records.h"
+
+struct profiler {
+	struct run run; /* first, so that one leads to the other */
+	struct queue queue;
+	struct selection selection;
+	struct profile profile;
+};
+
+/* The caller may then change the run's hooks, and the profile's keys. */
+void profiler_init(struct profiler *profiler, struct options *options,
+		   struct pool *pool);
+/* The run's tap. */
+pmc_record_fn profiler_take;
+/* Gives the profile all up to @time. */
+void profiler_catch_up(struct profiler *profiler, uint64_t time);
+/* Reads a whole recording. @events gets a bit for each that is to be shown. */
+bool profiler_read(struct profiler *profiler, uint64_t *events);
+/* The user's; or the usual one, with a column of VMs only if there @are_vms. */
+struct query profiler_query(const struct options *options, bool are_vms);
+/* Says why there is nothing to show. Returns true if a VM that was named is missing. */
+bool profiler_explain(struct profiler *profiler);
+
+struct printout printout_of(const struct profiler *profiler,
+			    const struct notes *notes);
+/* Returns the exit status. */
+int profiler_free(struct profiler *profiler);
+
+#endif /* PMCREAD_RUN_PROFILE_RUN_H */

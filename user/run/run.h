@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A run, as --vm, stat, dump and record share it. Functions that return false have
+ * reported a failure, and have set the status.
+ */
+#ifndef PMCREAD_RUN_RUN_H
+#define PMCREAD_RUN_RUN_H
+
+#include "output/output-file.h"
+#include "source-file.h"
+#include "source-live.h"
+#include "targets.h"
+#include "tui/curses.h"
+#include "util/progress.h"
+#include "workload.h"
+
+struct run;
+
+typedef bool run_fn(struct run *run);
+
+/* The caller fills in the first part. */
+struct run {
+	struct options *options;
+	view_fn *view;
+	run_fn *on_interval; /* with -I, after each that has closed */
+	/* The rest is optional. */
+	pmc_record_fn *tap; /* gets every record, and the run as its data */
+	run_fn *open; /* once the session has started, or the recording is open */
+	bool own_output; /* run_init() is not to open one */
+	run_fn *on_sigusr2; /* after an interval has been closed for it */
+	void (*after_drain)(struct run *run); /* of rings that were filling */
+	void (*before_stop)(struct run *run);
+	const char *doing; /* with -i: the word on a line of progress */
+
+	struct catalog catalog;
+	struct feed feed;
+	struct live live;
+	struct replay replay; /* with -i, in place of that */
+	struct ending ending;
+	struct targets targets;
+	struct destination destination;
+	struct output output;
+	struct screen *screen;
+	struct progress progress;
+	unsigned int sessions; /* that have started */
+	bool began; /* to count, or to read */
+	bool failed;
+	bool damaged; /* the recording is, but has been read up to there */
+	int timer;
+	int status;
+};
+
+/* Frees @message, and returns false. */
+bool run_fail(struct run *run, int status, char *message);
+/* Fails with @error, if there is one. */
+bool run_unless(struct run *run, char *error);
+
+bool run_wants_screen(const struct run *run);
+bool run_init(struct run *run);
+/* May be called again after run_finish(), for a new session. */
+bool run_start(struct run *run);
+/* Lets COMMAND go, counts until the end, and closes the last interval. */
+bool run_finish(struct run *run);
+/*
+ * For long work within run_finish(), so that the counting does not go on beyond its end.
+ * There is something to look at when the ending's descriptor is readable.
+ */
+bool run_stop_if_due(struct run *run);
+bool run_flush_output(struct run *run);
+/* Whether the results are fit for @path, where they may take the place of others. */
+bool run_is_worth_keeping(const struct run *run, const char *path,
+			  bool replaces);
+/* Gives the file of -o its name, if they are. run_free() does so at the latest. */
+bool run_close_output(struct run *run);
+bool run_print(struct run *run, const struct report *report);
+/* Returns the exit status. */
+int run_free(struct run *run);
+
+#endif /* PMCREAD_RUN_RUN_H */

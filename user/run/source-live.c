@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "source-live.h"
+#include "stream/synthesize.h"
+#include "util/sandbox.h"
+#include "util/text.h"
+
+/* A second flush follows a drain, and so almost always finds room. */
+#define FLUSH_ATTEMPTS 4
+
+static bool has_tasks(const struct live *live)
+{
+	return live->feed->description.grant.side_band & PMC_SIDE_TASKS;
+}
+
+/* The model asks for a VM's name at once, while its process is there. */
+static void take_other(struct live *live, const struct pmc_record *record,
+		       int cpu)
+{
+	const struct pmc_record_vm *vm = (const void *)record;
+	struct feed *feed = live->feed;
+
+	feed_record(record, cpu, feed);
+	if (record->type == PMC_RECORD_VM && feed->tap.fn)
+		vm_send_name(vms_get(&feed->model.vms, vm->vm_id, vm->time),
+			     feed->tap);
+	if (has_tasks(live))
+		resync_watch(&live->resync, record);
+}
+
+/* Samples come by the million, and are only added up on their way to the tap. */
+static void take(const struct pmc_record *record, int cpu, void *data)
+{
+	struct live *live = data;
+	struct sink tap = live->feed->tap;
+
+	if (record->type != PMC_RECORD_SAMPLE || !tap.fn) {
+		take_other(live, record, cpu);
+		return;
+	}
+	model_add_samples(&live->feed->model, (const void *)record, 1);
+	tap.fn(record, cpu, tap.data);
+}
+
+static void take_run(const struct pmc_record_sample *samples, size_t n, int cpu,
+		     void *data)
+{
+	struct feed *feed = ((struct live *)data)->feed;
+
+	model_add_samples(&feed->model, samples, n);
+	feed->run_tap(samples, n, cpu, feed->tap.data);
+}
+
+static int read_up_to(struct live *live, uint64_t sequence)
+{
+	return pmc_read_runs(live->session, sequence, take,
+			     live->feed->run_tap ? take_run : NULL, live);
+}
+
+int live_open(struct live *live, struct feed *feed)
+{
+	live->feed = feed;
+	live->session = must(pmc_session_new());
+	return pmc_open(live->session, &feed->description.caps);
+}
+
+int live_start(struct live *live, struct options *options,
+	       struct pmc_request *request)
+{
+	struct description *description = &live->feed->description;
+	int ret;
+
+	request->key = options_key(options);
+	request->cpus = options->cpus_given ? &options->cpus : NULL;
+	request->ring_size = options->ring_size;
+	request->pids = ids_of(&options->pids);
+	request->tids = ids_of(&options->tids);
+	request->pmu_mode = options->pmu_mode;
+	request->online_rings = true;
+	request->side_band = options->side_band;
+	live->started = clock_ns(CLOCK_MONOTONIC);
+	ret = pmc_start(live->session, request, &description->grant);
+	if (ret)
+		return ret;
+
+	events_apply_grant(&options->events, &description->grant);
+	topology_read(&description->topology, "/sys/devices",
+		      &description->grant.cpus);
+	description->key = request->key;
+	description->targeted = has_targets(options);
+	description->interval_ns = options->interval_ms * NSEC_PER_MSEC;
+	description->what = options_describe(options);
+	if (options->grouping == BY_CGROUP)
+		live->cgroup_mount = cgroups_mount();
+	feed_begin(live->feed, options);
+	return 0;
+}
+
+int live_drain(struct live *live)
+{
+	vms_read_due_names(&live->feed->model.vms, live->feed->tap);
+	return read_up_to(live, PMC_READ_ALL);
+}
+
+static bool drain_meanwhile(void *live)
+{
+	return !live_drain(live);
+}
+
+/* As of @time, so that the records of any change since then come after it. */
+static int take_snapshot(struct live *live, uint64_t time)
+{
+	bool first = !live->resync.last;
+	size_t n, unreadable = 0;
+	uint32_t *ids = resync_take(&live->resync, time, live->stopped, &n);
+	int ret = 0;
+
+	if (live->resync.last == time) {
+		struct info *info = info_begin("snapshot", time);
+
+		info_put_number(info, "whole", !live->resync.targeted);
+		info_send(info, sink_of(live->feed));
+		snapshot_modules(time, sink_of(live->feed));
+	}
+	if (!live->stopped)
+		sandbox_keep_vigil(&(struct vigil){ .fd = pmc_fd(live->session),
+						    .on_input = drain_meanwhile,
+						    .data = live });
+	for (size_t i = 0; !ret && i < n; i++) {
+		unreadable +=
+			!snapshot_process(ids[i], time, sink_of(live->feed));
+		if (!live->stopped)
+			ret = live_drain(live);
+	}
+	sandbox_keep_vigil(NULL);
+	if (unreadable && first)
+		notice("the mappings of %zu running processes may not be read; run as root, or with CAP_SYS_PTRACE too",
+		       unreadable);
+	free(ids);
+	return ret;
+}
+
+int live_begin(struct live *live, const struct options *options)
+{
+	struct feed *feed = live->feed;
+	int ret;
+
+	if (feed->tap.fn)
+		description_send(&feed->description, &options->events,
+				 live->started, feed->tap);
+	/* Not before: serve has only now dropped its privileges. */
+	if (feed->model.vm_needs.get_cmdline)
+		sandbox_start_brief();
+	live->resync.targeted = feed->description.targeted;
+	ret = live_drain(live);
+	if (ret || !has_tasks(live))
+		return ret;
+
+	for (unsigned int i = 0; i < options->pids.n; i++)
+		resync_add(&live->resync, options->pids.ids[i]);
+	for (unsigned int i = 0; i < options->tids.n; i++)
+		resync_add(&live->resync, options->tids.ids[i]);
+	live->resync.due = true;
+	return take_snapshot(live, live->started);
+}
+
+static int make_up_for_losses(struct live *live)
+{
+	uint64_t lost = pmc_lost(live->session), now;
+	struct info *info;
+	int ret;
+
+	if (lost == live->lost)
+		return 0;
+	now = clock_ns(CLOCK_MONOTONIC);
+	info = info_begin("lost", now);
+	info_put_number(info, "lifetimes", lost - live->lost);
+	info_send(info, sink_of(live->feed));
+	live->lost = lost;
+	live->resync.due = true;
+
+	ret = pmc_announce(live->session);
+	if (!ret)
+		ret = live_drain(live);
+	if (!ret && pmc_lost(live->session) == lost)
+		vms_bury_unannounced(&live->feed->model.vms, now,
+				     sink_of(live->feed));
+	return ret;
+}
+
+static int flush_once(struct live *live, bool *closed)
+{
+	struct model *model = &live->feed->model;
+	uint64_t sequence;
+	struct info *info;
+	int ret;
+
+	ret = live_drain(live);
+	if (!ret && !live->stopped)
+		ret = make_up_for_losses(live);
+	if (!ret)
+		ret = pmc_flush(live->session, &sequence);
+	if (!ret)
+		ret = read_up_to(live, sequence);
+	*closed = !ret && model_close_interval(model, sequence);
+	if (*closed) {
+		info = info_begin("interval", model->to);
+		info_put_number(info, "sequence", sequence);
+		if (live->held_back)
+			info_put_number(info, "before_release", 1);
+		info_send(info, sink_of(live->feed));
+	}
+	return ret == -ENOBUFS ? 0 : ret;
+}
+
+/* An interval that cannot be closed now just goes on, and loses nothing. */
+int live_close_interval(struct live *live, bool *closed)
+{
+	struct model *model = &live->feed->model;
+	int ret = 0;
+
+	*closed = false;
+	for (int i = 0; i < FLUSH_ATTEMPTS && !ret && !*closed; i++)
+		ret = flush_once(live, closed);
+	if (model->grouping == BY_CGROUP)
+		cgroups_name(&model->subjects, live->cgroup_mount);
+	return *closed && has_tasks(live) ? take_snapshot(live, model->to) :
+					    ret;
+}
+
+/* Nothing new arrives after this, so the next interval is sure to close. */
+int live_stop(struct live *live)
+{
+	int ret = live_drain(live);
+
+	if (live->stopped)
+		return ret;
+	if (!ret)
+		ret = make_up_for_losses(live);
+	live->stopped = true;
+	return ret ? ret : pmc_stop(live->session);
+}
+
+void live_free(struct live *live)
+{
+	resync_free(&live->resync);
+	free(live->cgroup_mount);
+	pmc_session_free(live->session);
+	memset(live, 0, sizeof(*live));
+}

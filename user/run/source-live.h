@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Feeds a model from the running module. After a failure, see pmc_error(). */
+#ifndef PMCREAD_RUN_SOURCE_LIVE_H
+#define PMCREAD_RUN_SOURCE_LIVE_H
+
+#include "dispatch.h"
+#include "resync.h"
+
+struct live {
+	struct feed *feed;
+	struct pmc_session *session;
+	char *cgroup_mount;
+	uint64_t started; /* just before the session did */
+	uint64_t lost; /* lifetime records that have been made up for */
+	struct resync resync;
+	bool held_back; /* the command that is the target has yet to be released */
+	bool stopped;
+};
+
+int live_open(struct live *live, struct feed *feed);
+/* -ENOSPC leaves it open, for a request whose groups may take turns. */
+int live_start(struct live *live, struct options *options,
+	       struct pmc_request *request);
+/* The stream's first records. */
+int live_begin(struct live *live, const struct options *options);
+int live_drain(struct live *live);
+int live_close_interval(struct live *live, bool *closed);
+int live_stop(struct live *live);
+void live_free(struct live *live);
+
+#endif /* PMCREAD_RUN_SOURCE_LIVE_H */

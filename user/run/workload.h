@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What ends a run: the end of COMMAND if there is one, else a signal. */
+#ifndef PMCREAD_RUN_WORKLOAD_H
+#define PMCREAD_RUN_WORKLOAD_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/resource.h>
+
+struct ending {
+	int fd; /* readable when ending_check() has something to look at */
+	sigset_t original_mask;
+	bool interrupted; /* a signal has asked for the end */
+	bool sigusr2; /* has come, to a recorder */
+	bool resized; /* the terminal has been */
+	bool output_taken; /* the command's standard output is to be our standard error */
+
+	char **command;
+	pid_t child;
+	int gate; /* a socket to the child while it is held back, else -1 */
+	int status; /* for pmcread to exit with */
+	struct rusage usage;
+};
+
+int ending_init(struct ending *ending, bool recorder);
+/* Forks, so that a session can name the child; it waits for the release. */
+int ending_prepare(struct ending *ending, char **command);
+/* Returns false, after a notice, if the command cannot be run. */
+bool ending_release(struct ending *ending);
+bool ending_check(struct ending *ending);
+void ending_await(struct ending *ending);
+void ending_abandon(struct ending *ending);
+
+#endif /* PMCREAD_RUN_WORKLOAD_H */

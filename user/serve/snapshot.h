@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The totals at the end of one interval. A page never changes, so any thread that
+ * holds one may read it for as long as it likes, while the counting goes on.
+ */
+#ifndef PMCREAD_SERVE_SNAPSHOT_H
+#define PMCREAD_SERVE_SNAPSHOT_H
+
+#include <stdatomic.h>
+
+#include "count/rows.h"
+#include "stream/header.h"
+
+struct figure {
+	uint64_t n;
+	const char *reason; /* if it is partial or not counted */
+	float coverage;
+	enum state state;
+};
+
+/* Of a VM, or of an owner that is none. All pages share an ended VM's. */
+struct sheet {
+	atomic_uint holders;
+	char *labels;
+	enum row_kind kind;
+	bool running;
+	bool undecided; /* whether the filter chooses it */
+	size_t nr_vcpus;
+	uint64_t uncounted_ns;
+
+	uint64_t *llc_misses; /* the guest's, by cache */
+	size_t nr_llcs;
+	bool llcs_counted;
+
+	size_t nr_rows; /* the whole, and then each vCPU if they are wanted */
+	uint32_t *vcpu_ids;
+	struct figure figures[];
+};
+
+/* How the counting itself has gone. */
+struct health {
+	uint64_t complete, partial, voided; /* intervals */
+	uint64_t lost_records;
+};
+
+struct page {
+	atomic_uint holders;
+	/* These two must outlive it. */
+	const struct event_list *events;
+	const struct description *description;
+
+	struct health health;
+	uint32_t pmu_mode; /* as the model's */
+	uint64_t realtime_ns; /* when it was made */
+	uint64_t cpu_ns; /* of this process */
+	uint64_t resident; /* bytes, or NOT_KNOWN */
+	size_t nr_sheets;
+	struct sheet *sheets[];
+};
+
+static inline size_t figure_index(const struct event_list *events, size_t row,
+				  enum pmc_domain domain, unsigned int event)
+{
+	return (row * PMC_NR_DOMAINS + domain) * events->n + event;
+}
+
+/* What is new has one holder, and is freed when the last lets go. NULL is let be. */
+struct sheet *sheet_new(const struct event_list *events, size_t nr_rows);
+void sheet_release(struct sheet *sheet);
+
+struct page *page_new(size_t room);
+/* Becomes a holder of @sheet. */
+void page_add(struct page *page, struct sheet *sheet);
+struct page *page_hold(struct page *page);
+void page_release(struct page *page);
+
+#endif /* PMCREAD_SERVE_SNAPSHOT_H */

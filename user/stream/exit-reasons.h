@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the reasons for VM exits are called. */
+#ifndef PMCREAD_STREAM_EXIT_REASONS_H
+#define PMCREAD_STREAM_EXIT_REASONS_H
+
+#include "lib/pmcmod.h"
+
+#define EXIT_NAME_SIZE 32
+
+/* A rare one is named by its number, in @room. */
+const char *exit_name(char room[EXIT_NAME_SIZE], unsigned int kind,
+		      uint32_t reason);
+
+#endif /* PMCREAD_STREAM_EXIT_REASONS_H */

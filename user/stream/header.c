@@ -1,0 +1,447 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Both ways between a description and its records, side by side. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "build-id.h"
+#include "header.h"
+#include "util/util.h"
+
+#define NONE UINT64_MAX
+
+/* A key whose number is a member of some structure. */
+struct member {
+	const char *key;
+	size_t offset, size;
+	uint64_t max;
+};
+
+#define MEMBER(type, key, name, max)                                      \
+	{                                                                 \
+		key, offsetof(type, name), sizeof(((type *)0)->name), max \
+	}
+#define SESSION(key, name, max) MEMBER(struct description, key, name, max)
+#define EVENT(key, name, max) MEMBER(struct event, key, name, max)
+
+static const struct member session_members[] = {
+	SESSION("pmu_kind", caps.kind, PMC_PMU_POWER8),
+	SESSION("pmu_flags", caps.flags, UINT32_MAX),
+	SESSION("counters", caps.counters, UINT64_MAX),
+	SESSION("cpu_family", caps.cpu_family, UINT32_MAX),
+	SESSION("cpu_model", caps.cpu_model, UINT32_MAX),
+	SESSION("cpu_stepping", caps.cpu_stepping, UINT32_MAX),
+	SESSION("missing_events", caps.missing_events, UINT32_MAX),
+	SESSION("pebs_format", caps.pebs_format, UINT32_MAX),
+	SESSION("smt", smt, 1),
+	SESSION("start_flags", grant.flags, UINT32_MAX),
+	SESSION("side_band", grant.side_band, UINT32_MAX),
+	SESSION("turns", grant.nr_turns, PMC_MAX_TURNS),
+	SESSION("key", key, PMC_KEY_NONE),
+	SESSION("targeted", targeted, 1),
+	SESSION("interval_ns", interval_ns, UINT64_MAX),
+	{ 0 },
+};
+
+static const struct member event_members[] = {
+	EVENT("origin", origin, EVENT_COPY),
+	EVENT("samples", samples, 1),
+	EVENT("precision", precision, PMC_PRECISE_EXACT),
+	EVENT("modes", modes, PMC_MODE_ALL | PMC_MODE_HYPERVISOR),
+	EVENT("domains", domains, PMC_DOMAIN_ALL),
+	EVENT("group", group, 4 * PMC_MAX_EVENTS),
+	EVENT("hardware", encoding.type, PMC_EVENT_HARDWARE),
+	EVENT("config", encoding.config, UINT64_MAX),
+	EVENT("addend_config", encoding.addend, UINT64_MAX),
+	EVENT("extra", encoding.extra_value, UINT64_MAX),
+	EVENT("core", encoding.core, NR_CORE_TYPES - 1),
+	{ 0 },
+};
+
+static void put_members(struct info *info, const struct member *member,
+			const void *from)
+{
+	for (; member->key; member++) {
+		const void *at = (const char *)from + member->offset;
+
+		info_put_number(info, member->key,
+				member->size == 1 ? *(const uint8_t *)at :
+				member->size == 4 ? *(const uint32_t *)at :
+						    *(const uint64_t *)at);
+	}
+}
+
+/* False if one is out of range. */
+static bool get_members(const struct pmc_record *record,
+			const struct member *member, void *to)
+{
+	for (; member->key; member++) {
+		uint64_t n = info_number(record, member->key, 0);
+		void *at = (char *)to + member->offset;
+
+		if (n > member->max)
+			return false;
+		if (member->size == 1)
+			*(uint8_t *)at = (uint8_t)n;
+		else if (member->size == 4)
+			*(uint32_t *)at = (uint32_t)n;
+		else
+			*(uint64_t *)at = n;
+	}
+	return true;
+}
+
+static void put_index(struct info *info, const char *key, int index)
+{
+	if (index >= 0)
+		info_put_number(info, key, (uint64_t)index);
+}
+
+/* One that is too large stays so. */
+static int get_index(const struct pmc_record *record, const char *key)
+{
+	uint64_t index = info_number(record, key, NONE);
+
+	return index == NONE ? -1 : (int)MIN(index, PMC_MAX_EVENTS);
+}
+
+/* By these a reader knows whether a vmlinux, or its own kallsyms, is the right one. */
+static void put_boot(struct info *info)
+{
+	char text[ID_TEXT_SIZE], *boot = identity_of_boot();
+	struct pmc_file_id kernel;
+
+	identity_of_kernel(&kernel);
+	info_put_text(info, "kernel_build_id",
+		      kernel.size ? file_id_text(text, &kernel) : NULL);
+	info_put_text(info, "boot_id", boot);
+	free(boot);
+}
+
+static void put_cpus(struct info *info, const struct pmc_cpus *cpus)
+{
+	char *list = cpus_format(cpus);
+
+	info_put_text(info, "cpus", list);
+	free(list);
+}
+
+static bool get_cpus(const struct pmc_record *record, struct pmc_cpus *cpus)
+{
+	const char *list = info_text(record, "cpus");
+
+	*cpus = (struct pmc_cpus){ 0 };
+	return list && cpus_parse(cpus, list);
+}
+
+static const char *text_or(const struct pmc_record *record, const char *key,
+			   const char *otherwise)
+{
+	const char *text = info_text(record, key);
+
+	return text ? text : otherwise;
+}
+
+struct reading {
+	struct description *description;
+	struct event_list *events;
+	unsigned int sessions;
+	bool valid;
+};
+
+static void send_session(const struct description *description,
+			 const struct event_list *events, uint64_t time,
+			 struct sink sink)
+{
+	struct info *info = info_begin("session", time);
+	uint64_t since = clock_ns(CLOCK_MONOTONIC) - time;
+	struct utsname host = { 0 };
+	char *metrics = NULL;
+
+	for (unsigned int i = 0; i < events->nr_metrics; i++)
+		if (events->metrics[i].asked)
+			append_item(&metrics, events->metrics[i].info->name);
+	uname(&host);
+	info_put_text(info, "release", PMC_VERSION);
+	info_put_text(info, "host", host.nodename);
+	info_put_text(info, "kernel", host.release);
+	info_put_text(info, "machine", host.machine);
+	put_boot(info);
+	info_put_number(info, "realtime_ns", clock_ns(CLOCK_REALTIME) - since);
+	info_put_text(info, "pmu", description->caps.name);
+	info_put_text(
+		info, "pmu_mode",
+		pmu_mode_name(pmu_mode_at_start(description->grant.flags)));
+	put_members(info, session_members, description);
+	info_put_number(info, "merged", events->layout.merged);
+	put_index(info, "clock", events->layout.clock);
+	put_index(info, "uncounted", events->layout.uncounted);
+	put_index(info, "llc_misses", events->layout.llc_misses);
+	info_put_number(info, "period", events->sampling.period);
+	info_put_number(info, "frequency", events->sampling.frequency);
+	info_put_number(info, "stacks", events->sampling.stacks);
+	info_put_text(info, "metrics", metrics);
+	put_cpus(info, &description->grant.cpus);
+	info_put_text(info, "what", description->what);
+	info_send(info, sink);
+	free(metrics);
+}
+
+/* A metric that this release does not know is no reason to refuse the rest. */
+static void get_metrics(struct event_list *events, const char *names)
+{
+	char *copy = xstrdup(names), *rest = copy;
+
+	while (rest && *rest)
+		free(metrics_parse(events, strsep(&rest, ",")));
+	free(copy);
+}
+
+static bool get_session(struct reading *reading,
+			const struct pmc_record *record)
+{
+	struct description *description = reading->description;
+	struct layout *layout = &reading->events->layout;
+
+	if (reading->sessions++)
+		return false;
+	snprintf(description->caps.name, sizeof(description->caps.name), "%s",
+		 text_or(record, "pmu", ""));
+	description->what = xstrdup(text_or(record, "what", ""));
+	*layout = (struct layout){
+		.merged = info_number(record, "merged", 0),
+		.clock = get_index(record, "clock"),
+		.uncounted = get_index(record, "uncounted"),
+		.llc_misses = get_index(record, "llc_misses"),
+	};
+	reading->events->sampling.period =
+		(uint32_t)info_number(record, "period", 0);
+	reading->events->sampling.frequency =
+		(uint32_t)info_number(record, "frequency", 0);
+	get_metrics(reading->events, text_or(record, "metrics", ""));
+	return get_members(record, session_members, description) &&
+	       get_cpus(record, &description->grant.cpus);
+}
+
+static void send_value(const struct description *description,
+		       const struct layout *layout, unsigned int i,
+		       uint64_t time, struct sink sink)
+{
+	struct info *info = info_begin("value", time);
+	const struct value_info *value = &layout->values[i];
+
+	info_put_number(info, "index", i);
+	info_put_number(info, "hardware", value->hardware);
+	info_put_number(info, "core", value->core);
+	info_put_number(info, "host_turns", value->turns[PMC_HOST]);
+	info_put_number(info, "guest_turns", value->turns[PMC_GUEST]);
+	info_put_number(info, "reason", description->grant.events[i].reason);
+	info_send(info, sink);
+}
+
+static bool get_value(struct reading *reading, const struct pmc_record *record)
+{
+	static const char *const keys[] = {
+		[PMC_HOST] = "host_turns", [PMC_GUEST] = "guest_turns"
+	};
+	struct pmc_grant *grant = &reading->description->grant;
+	struct layout *layout = &reading->events->layout;
+	uint64_t core = info_number(record, "core", 0);
+	unsigned int i = layout->nr_values;
+
+	if (i == PMC_MAX_EVENTS || get_index(record, "index") != (int)i ||
+	    core >= NR_CORE_TYPES)
+		return false;
+	layout->values[layout->nr_values++] = (struct value_info){
+		.hardware = info_number(record, "hardware", 0),
+		.core = (enum core_type)core,
+	};
+	grant->events[i].reason = (uint8_t)info_number(record, "reason", 0);
+	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
+		uint64_t turns = info_number(record, keys[d], 0);
+
+		if (turns >> MAX(grant->nr_turns, 1))
+			return false;
+		grant->events[i].turns[d] = (uint32_t)turns;
+		grant->events[i].domains |= (turns ? 1U : 0) << d;
+	}
+	return true;
+}
+
+static void send_event(const struct event *event, uint64_t time,
+		       struct sink sink)
+{
+	struct info *info = info_begin("event", time);
+
+	info_put_text(info, "name", event->name);
+	put_index(info, "value", event->value_index);
+	put_index(info, "addend_value", event->addend_index);
+	put_members(info, event_members, event);
+	info_put_text(info, "unavailable", event->encoding.unavailable);
+	info_put_text(info, "caveat", event->encoding.caveat);
+	info_send(info, sink);
+}
+
+static bool get_event(struct reading *reading, const struct pmc_record *record)
+{
+	int nr_values = (int)reading->events->layout.nr_values;
+	struct event *event = events_add(
+		reading->events, text_or(record, "name", "?"), EVENT_NAMED);
+
+	if (!event || !get_members(record, event_members, event))
+		return false;
+	event->value_index = get_index(record, "value");
+	event->addend_index = get_index(record, "addend_value");
+	event->encoding.unavailable = info_text(record, "unavailable");
+	event->encoding.caveat = info_text(record, "caveat");
+	reading->events->nr_groups =
+		MAX(reading->events->nr_groups, event->group);
+	return event->value_index < nr_values &&
+	       event->addend_index < nr_values &&
+	       (event->value_index < 0) == !!event->encoding.unavailable;
+}
+
+static void send_topology(const struct topology *topology, uint64_t time,
+			  struct sink sink)
+{
+	struct info *info;
+
+	for (size_t i = 0; i < topology->nr_llcs; i++) {
+		info = info_begin("cache", time);
+		info_put_text(info, "cpus", topology->llcs[i]);
+		info_send(info, sink);
+	}
+	for (int core = CORE_ANY + 1; core < NR_CORE_TYPES; core++) {
+		struct pmc_cpus cpus = { 0 };
+
+		if (!memchr(topology->core_of, core, sizeof(topology->core_of)))
+			continue;
+		for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+			if (topology->core_of[cpu] == core)
+				pmc_cpus_add(&cpus, cpu);
+		info = info_begin("cores", time);
+		info_put_number(info, "core", (uint64_t)core);
+		put_cpus(info, &cpus);
+		info_send(info, sink);
+	}
+}
+
+static bool get_topology(struct reading *reading,
+			 const struct pmc_record *record)
+{
+	struct description *description = reading->description;
+	uint64_t core = info_number(record, "core", CORE_ANY);
+	struct pmc_cpus cpus;
+
+	if (!get_cpus(record, &cpus) || core >= NR_CORE_TYPES)
+		return false;
+	if (core)
+		topology_add_cores(&description->topology, &cpus,
+				   (enum core_type)core);
+	else
+		topology_add_llc(&description->topology, &cpus,
+				 &description->grant.cpus);
+	return true;
+}
+
+static const struct kind {
+	const char *name;
+	bool (*get)(struct reading *reading, const struct pmc_record *record);
+} kinds[] = {
+	{ "session", get_session }, { "value", get_value },
+	{ "event", get_event },	    { "cache", get_topology },
+	{ "cores", get_topology },
+};
+
+static const struct kind *kind_of(const struct pmc_record *record)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (info_is(record, kinds[i].name))
+			return &kinds[i];
+	return NULL;
+}
+
+bool is_description(const struct pmc_record *record)
+{
+	return kind_of(record);
+}
+
+void description_send(const struct description *description,
+		      const struct event_list *events, uint64_t time,
+		      struct sink sink)
+{
+	send_session(description, events, time, sink);
+	for (unsigned int i = 0; i < events->layout.nr_values; i++)
+		send_value(description, &events->layout, i, time, sink);
+	for (unsigned int i = 0; i < events->n; i++)
+		send_event(&events->events[i], time, sink);
+	send_topology(&description->topology, time, sink);
+}
+
+static void get_record(const struct pmc_record *record, int cpu, void *data)
+{
+	const struct kind *kind = kind_of(record);
+	struct reading *reading = data;
+
+	if (kind && reading->valid)
+		reading->valid =
+			(reading->sessions || kind->get == get_session) &&
+			kind->get(reading, record);
+}
+
+/* One that samples does not do: reports of counts leave those out. */
+static bool has_clock(const struct event_list *events)
+{
+	for (unsigned int i = 0; i < events->n; i++)
+		if (events->events[i].value_index == events->layout.clock &&
+		    event_is_clock(&events->events[i]) &&
+		    !events->events[i].samples)
+			return true;
+	return false;
+}
+
+const char *description_read(struct description *description,
+			     struct event_list *events,
+			     const struct spool *records)
+{
+	struct reading reading = { description, events, 0, true };
+	const struct layout *layout = &events->layout;
+	int n;
+
+	topology_init(&description->topology);
+	spool_play(records, get_record, &reading);
+	n = (int)layout->nr_values;
+	if (!reading.sessions)
+		return "it does not say what was recorded";
+	if (!reading.valid || !has_clock(events) || layout->llc_misses >= n ||
+	    (layout->uncounted >= 0 && layout->uncounted + NR_UNCOUNTED > n))
+		return "what it says of its events makes no sense to this release";
+	return NULL;
+}
+
+/* A command is in quotes, with a backslash before each space or backslash of its program. */
+char *description_title(const struct description *description)
+{
+	const char *from = description->what;
+	char *title, *to;
+
+	if (*from != '\'')
+		return xstrdup(from);
+	title = joined(from++, "'", "");
+	to = title + 1;
+	for (; *from && *from != ' ' && (*from != '\'' || from[1]); from++) {
+		from += *from == '\\' && from[1];
+		*to++ = *from;
+		if (*from == '/')
+			to = title + 1;
+	}
+	memcpy(to, "'", sizeof("'"));
+	return title;
+}
+
+void description_free(struct description *description)
+{
+	topology_free(&description->topology);
+	free(description->what);
+}

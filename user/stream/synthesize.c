@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "synthesize.h"
+#include "util/procfs.h"
+#include "util/sandbox.h"
+#include "util/util.h"
+
+/* Skips the separator after it. */
+static uint64_t take_number(char **text, int base)
+{
+	uint64_t n = strtoull(*text, text, base);
+
+	*text += !!**text;
+	return n;
+}
+
+/* The kernel writes a line end in a path as \012, and leaves all else alone. */
+static size_t copy_path(char *to, const char *from)
+{
+	size_t len = 0;
+
+	while (*from && len < PATH_MAX - 1) {
+		bool escaped = !strncmp(from, "\\012", 4);
+
+		to[len++] = (char)(escaped ? '\n' : *from);
+		from += escaped ? 4 : 1;
+	}
+	return len;
+}
+
+/* "START-END rwxp OFFSET MAJOR:MINOR INODE   PATH" */
+static void parse_map(char *line, uint32_t pid, uint64_t time, struct sink sink)
+{
+	struct {
+		struct pmc_record_map record;
+		char path[PATH_MAX];
+	} draft;
+	struct pmc_record_map *map = &draft.record;
+
+	*map = (struct pmc_record_map){
+		.header = { PMC_RECORD_MAP, sizeof(*map), 0,
+			    PMC_FROM_SNAPSHOT },
+		.time = time,
+		.pid = pid,
+		.tid = pid,
+	};
+	map->start = take_number(&line, 16);
+	map->size = take_number(&line, 16) - map->start;
+	if (strnlen(line, 5) < 5 || line[2] != 'x')
+		return;
+	line += 5;
+	map->offset = take_number(&line, 16);
+	map->major = (uint32_t)take_number(&line, 16);
+	map->minor = (uint32_t)take_number(&line, 16);
+	map->inode = take_number(&line, 10);
+	record_end_with_text(&map->header, draft.path,
+			     copy_path(draft.path, line + strspn(line, " ")));
+	sink.fn(&map->header, -1, sink.data);
+}
+
+void snapshot_parse_maps(char *text, uint32_t pid, uint64_t time,
+			 struct sink sink)
+{
+	while (text)
+		parse_map(strsep(&text, "\n"), pid, time, sink);
+}
+
+/* "NAME SIZE USERS DEPENDENTS STATE ADDRESS"; the address is 0 without privilege. */
+static void parse_module(char *line, uint64_t time, struct sink sink)
+{
+	struct {
+		struct pmc_record_module record;
+		char name[PATH_MAX];
+	} draft;
+	struct pmc_record_module *module = &draft.record;
+	const char *name = strsep(&line, " ");
+	char *address = line ? strstr(line, " 0x") : NULL;
+
+	if (!address)
+		return;
+	*module = (struct pmc_record_module){
+		.header = { PMC_RECORD_MODULE, sizeof(*module), 0,
+			    PMC_FROM_SNAPSHOT },
+		.time = time,
+		.start = take_number(&address, 16),
+		.size = take_number(&line, 10),
+	};
+	record_end_with_text(&module->header, draft.name,
+			     copy_path(draft.name, name));
+	if (module->start)
+		sink.fn(&module->header, -1, sink.data);
+}
+
+void snapshot_parse_modules(char *text, uint64_t time, struct sink sink)
+{
+	while (text)
+		parse_module(strsep(&text, "\n"), time, sink);
+}
+
+void snapshot_modules(uint64_t time, struct sink sink)
+{
+	size_t len;
+	char *text = read_file(AT_FDCWD, "/proc/modules", &len);
+
+	snapshot_parse_modules(text, time, sink);
+	free(text);
+}
+
+/* Returns whether it lives. */
+static bool snapshot_thread(uint32_t pid, uint32_t tid, uint64_t time,
+			    struct sink sink)
+{
+	struct proc_thread thread;
+	struct pmc_record_task task = {
+		.header = { .type = PMC_RECORD_TASK, .size = sizeof(task) },
+		.time = time,
+		.pid = pid,
+		.tid = tid,
+	};
+
+	if (!proc_read_thread(tid, &thread) || proc_is_dead(&thread))
+		return false;
+	task.start_time = thread.start_time;
+	task.parent_pid = task.parent_tid = thread.parent;
+	memcpy(task.comm, thread.comm, sizeof(task.comm));
+	sink.fn(&task.header, -1, sink.data);
+	return true;
+}
+
+/* It waits for a lock that the process may hold while a mount hangs. */
+static int find_maps(const void *tid, int none, FILE *answer)
+{
+	char path[32], *maps;
+	bool forbidden;
+	size_t len;
+
+	snprintf(path, sizeof(path), "/proc/%u/maps", *(const uint32_t *)tid);
+	maps = read_file(AT_FDCWD, path, &len);
+	forbidden = !maps && (errno == EACCES || errno == EPERM);
+	fwrite(&forbidden, sizeof(forbidden), 1, answer);
+	answer_put_text(answer, maps);
+	free(maps);
+	return -1;
+}
+
+/* A leader that has ended before its threads shows no mappings. */
+bool snapshot_process(uint32_t tid, uint64_t time, struct sink sink)
+{
+	uint32_t pid = proc_process_of(tid), living = 0;
+	struct route route = { .find = find_maps,
+			       .where = &living,
+			       .size = sizeof(living),
+			       .fd = -1 };
+	size_t n;
+	uint32_t *threads = proc_list(pid ? pid : tid, &n);
+	struct answer maps;
+	bool forbidden;
+
+	for (size_t i = 0; pid && i < n; i++)
+		if (snapshot_thread(pid, threads[i], time, sink))
+			living = threads[i];
+	free(threads);
+	if (!living)
+		return true;
+
+	if (sandbox_find(&route, &maps))
+		return false;
+	answer_take(&maps, &forbidden, sizeof(forbidden));
+	snapshot_parse_maps(maps.bytes + maps.taken, pid, time, sink);
+	answer_free(&maps);
+	return !forbidden;
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "dso-finder.h"
+#include "util/hashmap.h"
+#include "util/procfs.h"
+
+#define ROOTS_GAP_NS (100 * NSEC_PER_MSEC)
+#define PROC_PATH_SIZE (PATH_MAX + 64)
+
+/* One root directory can have other mounts below it in each namespace. */
+struct root {
+	struct {
+		uint64_t device, inode, namespace;
+	} key;
+	uint32_t pid;
+};
+
+/* 0 if it is gone. This touches no file system but the kernel's own. */
+static uint64_t namespace_of(uint32_t pid)
+{
+	struct stat namespace;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/ns/mnt", pid);
+	return stat(path, &namespace) ? 0 : namespace.st_ino;
+}
+
+static void add_root(struct index *roots, uint32_t pid)
+{
+	struct root root = { .key.namespace = namespace_of(pid) }, *known;
+	struct statx directory;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/root", pid);
+	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_INO, &directory))
+		return;
+	root.key.device =
+		makedev(directory.stx_dev_major, directory.stx_dev_minor);
+	root.key.inode = directory.stx_ino;
+	known = index_get(roots, &root);
+	known->pid = known->pid ? known->pid : pid;
+}
+
+static const struct index *list_roots(void)
+{
+	static struct index roots;
+	static uint64_t listed;
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	uint32_t *pids;
+	size_t n;
+
+	if (listed && now < listed + ROOTS_GAP_NS)
+		return &roots;
+	index_free(&roots);
+	roots = INDEX_OF(struct root);
+	listed = now;
+	pids = proc_list(0, &n);
+	for (size_t i = 0; i < n; i++)
+		add_root(&roots, pids[i]);
+	free(pids);
+	return &roots;
+}
+
+static struct whereabouts mapped_at(const struct pmc_record_map *map)
+{
+	return whereabouts_of(map, clock_ns(CLOCK_REALTIME) -
+					   clock_ns(CLOCK_MONOTONIC));
+}
+
+/* If it has the mapping's inode. */
+static int take(const char *path, const struct pmc_record_map *map,
+		FILE *answer)
+{
+	int handle = open(path, O_PATH | O_CLOEXEC);
+	struct location location = { 0 };
+	struct stat file, ours;
+
+	if (handle < 0)
+		return -1;
+	if (fstat(handle, &file) || file.st_ino != map->inode) {
+		close(handle);
+		return -1;
+	}
+	location.key = (struct file_key){ file.st_dev, file.st_ino,
+					  ns_of_timespec(file.st_ctim) };
+	location.foreign = stat(pmc_text(&map->header), &ours) ||
+			   ours.st_dev != file.st_dev ||
+			   ours.st_ino != file.st_ino;
+	fwrite(&location, sizeof(location), 1, answer);
+	return handle;
+}
+
+static int take_under_root(uint32_t pid, const struct pmc_record_map *map,
+			   FILE *answer)
+{
+	struct whereabouts mapped = mapped_at(map);
+	char path[PROC_PATH_SIZE];
+
+	snprintf(path, sizeof(path), "/proc/%u/root%s", pid,
+		 pmc_text(&map->header));
+	return is_as_mapped(path, &mapped) ? take(path, map, answer) : -1;
+}
+
+static int find_near(const void *where, int none, FILE *answer)
+{
+	const struct pmc_record_map *map = where;
+	const char *name = pmc_text(&map->header);
+	struct whereabouts mapped = mapped_at(map);
+	struct stat file;
+	char path[64];
+	int handle;
+
+	if (!stat(name, &file) && file.st_dev == mapped.device &&
+	    is_untouched(&file, &mapped))
+		return take(name, map, answer);
+	snprintf(path, sizeof(path), "/proc/%u/map_files/%llx-%llx", map->pid,
+		 map->start, map->start + map->size);
+	handle = take(path, map, answer);
+	return handle >= 0 ? handle : take_under_root(map->pid, map, answer);
+}
+
+/* A process that has ended may have left others in its container. */
+static int find_far(const void *map, int none, FILE *answer)
+{
+	const struct index *roots = list_roots();
+	int handle = -1;
+
+	for (uint32_t i = 0; handle < 0 && i < roots->n; i++)
+		handle = take_under_root(
+			((struct root *)index_at(roots, i))->pid, map, answer);
+	return handle;
+}
+
+/* Leaves the rest of the answer to be taken. */
+static const char *ask(struct route route, struct location *location,
+		       struct answer *answer)
+{
+	const char *why;
+
+	route.fd = -1;
+	why = sandbox_find(&route, answer);
+	answer_take(answer, location, sizeof(*location));
+	location->handle = answer->fd;
+	return why;
+}
+
+/* A hang under another's root is not the fault of the mapping's own file system. */
+const char *locate_file(const struct pmc_record_map *map,
+			struct location *location)
+{
+	struct route route = { .find = find_near,
+			       .where = map,
+			       .size = map->header.size,
+			       .mount = makedev(map->major, map->minor) };
+	struct answer answer;
+	const char *why = ask(route, location, &answer);
+
+	answer_free(&answer);
+	if (why || location->handle >= 0)
+		return why;
+	route.find = find_far;
+	route.mount = ANY_ROOT;
+	ask(route, location, &answer);
+	answer_free(&answer);
+	return NULL;
+}
+
+static int find_home(const void *where, int none, FILE *answer)
+{
+	struct location location = { .foreign = true };
+	struct jit jit = *(const struct jit *)where;
+	int handle = jit_find_home(&jit);
+	struct stat directory;
+
+	if (handle >= 0 && !fstat(handle, &directory))
+		location.key = (struct file_key){ directory.st_dev,
+						  directory.st_ino, 0 };
+	fwrite(&location, sizeof(location), 1, answer);
+	fwrite(&jit, sizeof(jit), 1, answer);
+	return handle;
+}
+
+const char *locate_home(struct jit *jit, struct location *location)
+{
+	struct route route = { .find = find_home,
+			       .where = jit,
+			       .size = sizeof(*jit),
+			       .mount = OF_NAMESPACE | namespace_of(jit->pid) };
+	struct answer answer;
+	const char *why = ask(route, location, &answer);
+
+	if (!why)
+		answer_take(&answer, jit, sizeof(*jit));
+	answer_free(&answer);
+	return why;
+}

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "elf-file.h"
+#include "util/util.h"
+
+#ifdef HAVE_ELFUTILS
+#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
+#include <gelf.h>
+#include <unistd.h>
+
+const char *const binary_unsupported;
+
+/* libelf reads a section whole, and a sparse file can claim any size at no cost. */
+#define LARGEST_SECTION (512 << 20)
+
+/* Some of a compilation unit's code. */
+struct extent {
+	uint64_t start, end;
+	Dwarf_Die unit;
+};
+
+struct binary {
+	Elf *elf;
+	bool dwarf_tried;
+	Dwarf *dwarf;
+	struct extent *extents; /* by start */
+	size_t nr_extents;
+};
+
+/* No linked file has more than its header can count. libelf would set up each of them. */
+static bool has_countless_sections(int fd)
+{
+	union {
+		Elf64_Ehdr wide;
+		Elf32_Ehdr narrow;
+	} header;
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header))
+		return false;
+	if (header.wide.e_ident[EI_CLASS] == ELFCLASS32)
+		return header.narrow.e_shoff && !header.narrow.e_shnum;
+	return header.wide.e_shoff && !header.wide.e_shnum;
+}
+
+/* Read rather than mapped: a file that shrinks meanwhile would be a SIGBUS. */
+struct binary *binary_open(int fd)
+{
+	struct binary *binary;
+	Elf *elf;
+
+	if (has_countless_sections(fd))
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (!elf || elf_kind(elf) != ELF_K_ELF) {
+		elf_end(elf);
+		return NULL;
+	}
+	binary = xcalloc(1, sizeof(*binary));
+	binary->elf = elf;
+	return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+	if (!binary)
+		return;
+	dwarf_end(binary->dwarf);
+	elf_end(binary->elf);
+	free(binary->extents);
+	free(binary);
+}
+
+/* Linkers compress neither symbols nor names, and what is compressed has any size. */
+static bool is_affordable(Elf *elf, size_t number)
+{
+	GElf_Shdr header;
+
+	return gelf_getshdr(elf_getscn(elf, number), &header) &&
+	       header.sh_size <= LARGEST_SECTION &&
+	       !(header.sh_flags & SHF_COMPRESSED);
+}
+
+static bool is_code(Elf *elf, const GElf_Sym *symbol)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+	GElf_Shdr section;
+
+	if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
+		return false;
+	if (symbol->st_shndx == SHN_XINDEX)
+		return type != STT_NOTYPE;
+	return gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
+	       section.sh_flags & SHF_EXECINSTR &&
+	       symbol->st_value - section.sh_addr < section.sh_size;
+}
+
+static enum binding binding_of(const GElf_Sym *symbol)
+{
+	if (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE)
+		return BINDING_LABEL;
+	if (GELF_ST_BIND(symbol->st_info) == STB_WEAK)
+		return BINDING_WEAK;
+	return GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? BINDING_LOCAL :
+							    BINDING_GLOBAL;
+}
+
+/* Among the exported, what follows one without a size may be any other's code. */
+static void read_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
+		       struct symtab *table)
+{
+	Elf_Data *data = NULL;
+	GElf_Sym symbol;
+
+	if (is_affordable(elf, elf_ndxscn(section)) &&
+	    is_affordable(elf, header->sh_link))
+		data = elf_getdata(section, NULL);
+	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+		const char *name =
+			elf_strptr(elf, header->sh_link, symbol.st_name);
+
+		if (name && *name && is_code(elf, &symbol) &&
+		    (symbol.st_size || header->sh_type == SHT_SYMTAB))
+			symtab_add(table,
+				   (struct symbol){
+					   .start = symbol.st_value,
+					   .size = symbol.st_size,
+					   .name = name,
+					   .binding = binding_of(&symbol),
+				   });
+	}
+}
+
+/* No symbol reaches past its section. The linker's stubs have none, but a section. */
+static void read_bounds(const GElf_Shdr *header, const char *name,
+			struct symtab *table)
+{
+	if (name && !strncmp(name, ".plt", strlen(".plt")) && header->sh_size)
+		symtab_add(table, (struct symbol){ .start = header->sh_addr,
+						   .size = header->sh_size,
+						   .name = name });
+	symtab_add(table, (struct symbol){ .start = header->sh_addr +
+						    header->sh_size });
+}
+
+bool binary_read_symbols(struct binary *binary, struct symtab *table)
+{
+	Elf_Scn *section = NULL;
+	unsigned int tables = 0;
+	bool whole = false;
+	GElf_Shdr header;
+	size_t names = 0;
+
+	if (elf_getshdrstrndx(binary->elf, &names) ||
+	    !is_affordable(binary->elf, names))
+		return false;
+	while ((section = elf_nextscn(binary->elf, section)) &&
+	       gelf_getshdr(section, &header)) {
+		bool is_table = header.sh_type == SHT_SYMTAB ||
+				header.sh_type == SHT_DYNSYM;
+
+		whole |= header.sh_type == SHT_SYMTAB;
+		/* ELF allows one of each. */
+		if (is_table && tables++ < 2)
+			read_table(binary->elf, section, &header, table);
+		else if (header.sh_flags & SHF_EXECINSTR)
+			read_bounds(&header,
+				    elf_strptr(binary->elf, names,
+					       header.sh_name),
+				    table);
+	}
+	return whole;
+}
+
+const char *binary_debug_link(struct binary *binary)
+{
+	GElf_Word crc;
+
+	return dwelf_elf_gnu_debuglink(binary->elf, &crc);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct extent *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+/* dwarf_addrdie() needs .debug_aranges, which clang leaves out. */
+static void read_extents(struct binary *binary)
+{
+	Dwarf_CU *unit = NULL;
+	struct extent extent;
+
+	while (!dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL,
+				&extent.unit, NULL)) {
+		Dwarf_Addr base;
+		ptrdiff_t at = 0;
+
+		while ((at = dwarf_ranges(&extent.unit, at, &base,
+					  &extent.start, &extent.end)) > 0) {
+			/* The linker leaves what it has dropped at 0. */
+			if (!extent.start || extent.start >= extent.end)
+				continue;
+			binary->extents = grow(binary->extents,
+					       binary->nr_extents,
+					       sizeof(extent));
+			binary->extents[binary->nr_extents++] = extent;
+		}
+	}
+	if (binary->nr_extents)
+		qsort(binary->extents, binary->nr_extents, sizeof(extent),
+		      by_start);
+}
+
+bool binary_has_lines(struct binary *binary)
+{
+	if (!binary->dwarf_tried) {
+		binary->dwarf =
+			dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
+		if (binary->dwarf)
+			read_extents(binary);
+	}
+	binary->dwarf_tried = true;
+	return binary->nr_extents;
+}
+
+static int holds(const void *key, const void *item)
+{
+	const struct extent *extent = item;
+	uint64_t address = *(const uint64_t *)key;
+
+	return address < extent->start ? -1 : address >= extent->end;
+}
+
+char *binary_line(struct binary *binary, uint64_t address)
+{
+	struct extent *extent = NULL;
+	Dwarf_Line *line;
+	const char *file;
+	int number;
+
+	if (binary_has_lines(binary))
+		extent = bsearch(&address, binary->extents, binary->nr_extents,
+				 sizeof(*extent), holds);
+	line = extent ? dwarf_getsrc_die(&extent->unit, address) : NULL;
+	file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+	if (!file || dwarf_lineno(line, &number) || !number)
+		return NULL;
+	return xasprintf("%s:%d", file, number);
+}
+
+#else
+
+const char *const binary_unsupported =
+	"this pmcread was built without elfutils; install libdw-dev (apt) or elfutils-devel (dnf), and build it again";
+
+struct binary *binary_open(int fd)
+{
+	return NULL;
+}
+
+void binary_close(struct binary *binary)
+{
+}
+
+bool binary_read_symbols(struct binary *binary, struct symtab *table)
+{
+	return false;
+}
+
+const char *binary_debug_link(struct binary *binary)
+{
+	return NULL;
+}
+
+bool binary_has_lines(struct binary *binary)
+{
+	return false;
+}
+
+char *binary_line(struct binary *binary, uint64_t address)
+{
+	return NULL;
+}
+
+#endif /* HAVE_ELFUTILS */

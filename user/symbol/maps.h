@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tasks of a stream and their address spaces, as of its latest record. */
+#ifndef PMCREAD_SYMBOL_MAPS_H
+#define PMCREAD_SYMBOL_MAPS_H
+
+#include "dso.h"
+#include "util/range-map.h"
+
+#define COMM_SIZE 16
+/* The sampled address, and all that the module gives of a stack. */
+#define MAX_DEPTH (1 + PMC_MAX_FRAMES)
+
+struct process {
+	uint32_t key; /* its pid */
+	uint32_t serial; /* from 1; another for each use of a pid */
+	uint64_t start_time; /* 0 while it is not known */
+	uint64_t born; /* when it got its memory */
+	uint64_t ended; /* or was last sampled after that; 0 while it lives */
+	uint32_t jit; /* its image, or 0 while it has none */
+	struct pmc_code_maker maker;
+	uint32_t tmp; /* as in an image */
+	struct ranges mappings; /* their values are images */
+};
+
+struct spaces {
+	struct images images;
+	uint64_t realtime; /* what CLOCK_REALTIME is ahead of the records' time */
+	bool power;
+
+	struct index processes, threads, guests;
+	uint32_t serials;
+	struct ranges modules;
+	uint64_t buried; /* when those that had ended were last dropped */
+	uint64_t swept; /* what that was at the last sweep */
+	uint32_t sweeps;
+};
+
+void spaces_init(struct spaces *spaces, struct pool *pool);
+void spaces_free(struct spaces *spaces);
+
+/* Takes any record, in time order. */
+void spaces_feed(struct spaces *spaces, const struct pmc_record *record);
+
+/*
+ * For a stream with no end. When one is due, the caller marks the images that it needs,
+ * and the sweep drops all others that nothing maps any more.
+ */
+static inline bool spaces_sweep_is_due(const struct spaces *spaces)
+{
+	return spaces->swept != spaces->buried;
+}
+
+void spaces_sweep(struct spaces *spaces);
+
+/* Valid until the next call. Any record may be the first to mention one. */
+struct process *spaces_process(struct spaces *spaces, uint32_t pid);
+/* NULL if it is not known. It has its NUL, and zeros after that. */
+const char *spaces_comm(const struct spaces *spaces, uint32_t tid);
+/* The image that has this address of the host's kernel. */
+uint32_t spaces_kernel_image(const struct spaces *spaces, uint64_t address);
+/* Where it was, and with @stack its callers from the innermost. Returns how many. */
+unsigned int spaces_trace(struct spaces *spaces,
+			  const struct pmc_record_sample *sample, bool stack,
+			  struct place places[MAX_DEPTH]);
+
+static inline bool is_guest_sample(const struct pmc_record_sample *sample)
+{
+	return sample->mode >= PMC_SAMPLE_GUEST_USER;
+}
+
+#endif /* PMCREAD_SYMBOL_MAPS_H */

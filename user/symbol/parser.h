@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All that is parsed in the sandbox, and the checks of what comes back. Each of these
+ * returns NULL, or why it has failed. A table that they fill must be empty.
+ */
+#ifndef PMCREAD_SYMBOL_PARSER_H
+#define PMCREAD_SYMBOL_PARSER_H
+
+#include <limits.h>
+
+#include "stream/build-id.h"
+#include "symtab.h"
+#include "util/sandbox.h"
+
+/* The regular file at @path, which must last. */
+struct route route_to(const char *path);
+/* The one that an O_PATH descriptor refers to. */
+struct route route_through(int handle, uint64_t mount);
+
+/* Its identity is always told. The rest is left out if it has another id. */
+struct elf_wish {
+	struct pmc_file_id id; /* or none, for any */
+	bool symbols, lines, link;
+};
+
+struct elf_facts {
+	bool opened;
+	int error; /* if it was not: an errno, or 0 */
+	bool is_elf;
+	struct elf_identity identity;
+	bool whole; /* not stripped */
+	bool has_lines;
+	char link[NAME_MAX + 1]; /* to a file of debugging information */
+};
+
+const char *inspect_elf(const struct route *route, struct elf_wish wish,
+			struct elf_facts *facts, struct symtab *table);
+/* @lines gets a text for each address: "FILE:LINE", or an empty one. */
+const char *inspect_lines(const struct route *route, const uint64_t *addresses,
+			  size_t n, struct answer *lines);
+/* Likewise @plain, for each of the texts that follow one another in @names. */
+const char *inspect_names(const char *names, size_t size, struct answer *plain);
+/* If the finder refuses the file, @refusal gets what it says. The caller frees that. */
+const char *inspect_perf_map(const struct route *route, struct symtab *table,
+			     char **refusal);
+/* A vmlinux or a list. @flaw is NULL unless that leaves @table empty. */
+const char *inspect_kernel(const struct route *route, struct elf_facts *facts,
+			   struct symtab *table, const char **flaw);
+
+/* What those make of an answer, whatever it holds. */
+void take_elf_facts(struct answer *answer, struct elf_facts *facts);
+void take_symbols(struct answer *answer, struct symtab *table);
+
+#define LARGEST_PERF_MAP_MIB 256
+
+#endif /* PMCREAD_SYMBOL_PARSER_H */

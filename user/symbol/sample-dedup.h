@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Holds back samples that are in the same places as an earlier one, as most are. It
+ * needs no time order and keeps no record, but it forgets, and so lets some repeats pass.
+ */
+#ifndef PMCREAD_SYMBOL_SAMPLE_DEDUP_H
+#define PMCREAD_SYMBOL_SAMPLE_DEDUP_H
+
+#include "lib/sample-batch.h"
+#include "stream/info.h"
+
+#define SIEVE_BUCKETS 1024
+#define SIEVE_SET_BITS 14
+#define SIEVE_WAYS 4
+
+/* All zero at first, but for the sink. */
+struct sieve {
+	struct sink sink;
+	/* When addresses last changed their meaning for the pids with this remainder. */
+	uint64_t changed[SIEVE_BUCKETS];
+	uint32_t tags[1 << SIEVE_SET_BITS][SIEVE_WAYS]; /* newest first */
+};
+
+/* Takes every record, in the order of the rings, and keeps that. All but samples pass. */
+void sieve_take(struct sieve *sieve, const struct pmc_record *record, int cpu);
+/* For a mapping that is to be taken only after samples that follow it. */
+void sieve_expect(struct sieve *sieve, const struct pmc_record_map *map);
+void sieve_take_run(struct sieve *sieve,
+		    const struct pmc_record_sample *samples, size_t n, int cpu);
+
+#endif /* PMCREAD_SYMBOL_SAMPLE_DEDUP_H */

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives places their names, from a recording's own symbols and from files. */
+#ifndef PMCREAD_SYMBOL_SYMBOLIZER_H
+#define PMCREAD_SYMBOL_SYMBOLIZER_H
+
+#include "count/vms.h"
+#include "dso-search.h"
+#include "kernel-syms.h"
+
+/* For long work. Its last call has @done equal to @total. */
+typedef void progress_fn(const char *doing, uint64_t done, uint64_t total);
+
+/* Where the user says that symbols are. */
+struct symbol_paths {
+	const char *symfs;
+	struct kernels kernels;
+};
+
+/* The caller fills in the first part. The texts are from the pool. */
+struct spot {
+	struct place key;
+	uint64_t samples; /* that were taken at it */
+
+	const char *dso;
+	const char *symbol; /* without a name, "DSO+0xOFFSET" or the address */
+	const char *line; /* NULL if it is not known, or was not wanted */
+	bool named;
+	bool linked; /* the address is as its image's file has it */
+	uint64_t address;
+};
+
+/* What is known of an image beside its symbols. */
+struct lookup {
+	uint32_t key; /* the image */
+	struct original original;
+	struct placement placement;
+	unsigned int idle; /* namings in a row that had none of it */
+	/* As of the latest naming: */
+	const char *dso;
+	const char *remark; /* why some of it has no name, or how it got one */
+	uint64_t unnamed; /* samples */
+	bool in_use;
+};
+
+/* The caller fills in the first part. */
+struct namer {
+	struct pool *pool;
+	struct images *images;
+	const struct symbol_paths *paths;
+	struct vms *vms;
+	bool lines;
+	progress_fn *on_progress; /* optional */
+
+	struct index recorded, lookups;
+	struct pmc_file_id kernel_id;
+	bool same_boot; /* this machine's kernel is the recording's */
+	struct symtab own_kernel;
+	char *own_kernel_why;
+	const char *why_mangled;
+};
+
+static inline void tell_progress(progress_fn *fn, const char *doing,
+				 uint64_t done, uint64_t total)
+{
+	if (fn)
+		fn(doing, done, total);
+}
+
+void namer_init(struct namer *namer);
+void namer_free(struct namer *namer);
+/* Between namings. Forgets the recorded symbols, and all that is from the pool. */
+void namer_clear(struct namer *namer);
+/* Marks the images of which it still knows something, for a sweep. */
+void namer_need_images(const struct namer *namer);
+/* Takes any record. */
+void namer_feed(struct namer *namer, const struct pmc_record *record);
+/* All spots of a stream at once: only together do they tell where a kernel lay. */
+void namer_name(struct namer *namer, const struct index *spots);
+
+#endif /* PMCREAD_SYMBOL_SYMBOLIZER_H */

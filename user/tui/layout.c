@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the top: a title, the table, each cache's suspects, notes and the keys. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "layout.h"
+#include "util/text.h"
+#include "vm-grid.h"
+
+#define HEAD_LINES 2
+#define NOTE_LINES 2
+#define MAX_CACHE_LINES 4
+#define NR_SUSPECTS 3
+/* Below this height, the table gets all the room. */
+#define ROOMY_HEIGHT 14
+
+static const char *const help[] = {
+	"Up, Down, PgUp, PgDn, Home, End   choose a row; also j and k",
+	"Enter, Space                      unfold a VM into its vCPUs, or fold it",
+	"Left, Right                       sort by another column; also < and >",
+	"r                                 reverse the order",
+	"/                                 show only names with some text; Esc for all",
+	"q                                 quit, and print the totals",
+	"",
+	"CPU% is time in the guest, and wait% the time that its vCPUs were ready but had",
+	"no CPU; 100 is one CPU. A high wait% is a fight for CPUs. A low IPC with little",
+	"wait, beside a VM with a high LLC%, is a fight for cache. LLC% is a VM's largest",
+	"share of the misses in one last-level cache; after @ stands the cache's number.",
+	"The history is of the sorted column, from zero to the row's own peak.",
+	"",
+};
+
+static size_t cache_lines(const struct frame *frame, const struct model *model)
+{
+	if (frame->height < ROOMY_HEIGHT ||
+	    model->events->layout.llc_misses < 0)
+		return 0;
+	return MIN(model->topology->nr_llcs, MAX_CACHE_LINES);
+}
+
+size_t frame_room(const struct frame *frame, const struct model *model)
+{
+	size_t other = HEAD_LINES + cache_lines(frame, model) + 1 +
+		       (frame->height < ROOMY_HEIGHT ? 0 : NOTE_LINES);
+
+	return frame->height - MIN(frame->height, other);
+}
+
+/* Frees @text. */
+static void put(struct frame *frame, size_t y, enum look look, char *text)
+{
+	if (y < frame->height) {
+		free(frame->lines[y].text);
+		frame->lines[y].text =
+			text_fit(text, frame->width, frame->unicode);
+		frame->lines[y].look = look;
+	}
+	free(text);
+}
+
+static char *title(const struct board *board)
+{
+	const struct report *report = &board->report;
+	char time[NUMBER_SIZE], *pattern = text_for_terminal(board->pattern);
+	size_t vms = 0;
+	char *text;
+
+	for (size_t i = 0; i < report->nr_rows; i++)
+		vms += report->rows[i].kind == ROW_VM;
+	text = xasprintf(
+		"pmcread --vm   %s s   %zu VM%s   rows %zu-%zu of %zu%s%s",
+		format_decimal(time, (double)report->time_ns / 1e9, 1), vms,
+		vms == 1 ? "" : "s", board->top + !!board->nr_lines,
+		MIN(board->nr_lines, board->top + board->height),
+		board->nr_lines, *pattern ? "   filter: " : "", pattern);
+	free(pattern);
+	return text;
+}
+
+/* The row with the largest share that is not among the @n in @taken, or NULL. */
+static const struct row *next_suspect(const struct report *report, size_t llc,
+				      const struct row **taken, size_t n,
+				      double *largest)
+{
+	const struct row *suspect = NULL;
+	double share;
+
+	*largest = 0;
+	for (const struct row *row = report->rows;
+	     row < report->rows + report->nr_rows; row++) {
+		size_t i = 0;
+
+		while (i < n && taken[i] != row)
+			i++;
+		if (i == n && row_llc_share(report, row, llc, &share) &&
+		    share > *largest) {
+			*largest = share;
+			suspect = row;
+		}
+	}
+	return suspect;
+}
+
+static char *suspects(const struct report *report, size_t llc)
+{
+	const struct row *taken[NR_SUSPECTS];
+	char *list = NULL, *text;
+	double share;
+
+	for (size_t n = 0; n < NR_SUSPECTS; n++) {
+		char *name, *item;
+
+		taken[n] = next_suspect(report, llc, taken, n, &share);
+		if (!taken[n])
+			break;
+		name = row_name(taken[n]);
+		item = xasprintf(
+			"%s %s%d%%", name,
+			quality_mark(row_llc_quality(report, taken[n])),
+			(int)(100 * share + 0.5));
+		append_item(&list, item);
+		free(item);
+		free(name);
+	}
+	text = xasprintf("LLC %zu (CPUs %s) misses: %s", llc,
+			 report->model->topology->llcs[llc],
+			 list ? list : "no guest's");
+	free(list);
+	return text;
+}
+
+static int compare_caches(const void *left, const void *right, void *data)
+{
+	size_t a = *(const size_t *)left, b = *(const size_t *)right;
+	uint64_t x = llc_get(data, a, SPAN_INTERVAL);
+	uint64_t y = llc_get(data, b, SPAN_INTERVAL);
+
+	return x != y ? (x < y) - (x > y) : (a > b) - (a < b);
+}
+
+/* If they do not all fit, those with the most misses. */
+static size_t put_caches(struct frame *frame, const struct report *report,
+			 size_t y)
+{
+	size_t n = report->model->topology->nr_llcs;
+	size_t *order = xcalloc(n, sizeof(*order));
+	size_t shown = cache_lines(frame, report->model);
+
+	for (size_t llc = 0; llc < n; llc++)
+		order[llc] = llc;
+	if (shown < n)
+		qsort_r(order, n, sizeof(*order), compare_caches,
+			(void *)&report->model->llc_misses);
+	for (size_t i = 0; i < shown; i++)
+		put(frame, y++, LOOK_PLAIN, suspects(report, order[i]));
+	free(order);
+	return y;
+}
+
+static void put_table(struct frame *frame, const struct board *board,
+		      struct notes *notes)
+{
+	struct grid grid;
+
+	grid_init(&grid, board, frame->width, frame->unicode);
+	put(frame, 1, LOOK_HEADER, grid_header(&grid));
+	for (size_t i = board->top;
+	     i < MIN(board->nr_lines, board->top + board->height); i++)
+		put(frame, HEAD_LINES + i - board->top,
+		    i == board->selected ? LOOK_SELECTED : LOOK_PLAIN,
+		    grid_line(&grid, &board->lines[i], notes));
+
+	if (board->nr_lines < board->height &&
+	    (!board->nr_lines || !board->lines[0].row->vm))
+		put(frame, HEAD_LINES + board->nr_lines, LOOK_FAINT,
+		    xstrdup(*board->pattern || !board->report.nr_rows ?
+				    "No VM matches." :
+				    "No VMs are running; start one with KVM acceleration, and it will appear."));
+}
+
+/* Folds each at the frame's width. */
+static void put_help(struct frame *frame, const struct notes *notes)
+{
+	size_t y = 1;
+
+	for (size_t i = 1; i < frame->height; i++)
+		put(frame, i, LOOK_PLAIN, xstrdup(""));
+	for (size_t i = 0; i < ARRAY_SIZE(help); i++)
+		put(frame, y++, LOOK_PLAIN, xstrdup(help[i]));
+	for (size_t i = 0; frame->width && i < notes->n; i++)
+		for (size_t at = 0; at < strlen(notes->lines[i]);
+		     at += frame->width)
+			put(frame, y++, LOOK_PLAIN,
+			    xstrdup(notes->lines[i] + at));
+}
+
+static char *key_line(const struct frame *frame, const struct board *board)
+{
+	char *pattern, *text;
+
+	if (frame->help)
+		return xstrdup("Any key goes back");
+	if (!frame->typing)
+		return xstrdup(
+			"q quit   Enter unfold   < > sort   r reverse   / filter   ? help and notes");
+	pattern = text_for_terminal(board->pattern);
+	text = xasprintf("Filter (Enter keeps it, Esc drops it): %s_", pattern);
+	free(pattern);
+	return text;
+}
+
+void frame_compose(struct frame *frame, const struct board *board)
+{
+	struct notes notes = { 0 };
+	size_t y = HEAD_LINES + board->height;
+
+	frame->lines = xcalloc(frame->height, sizeof(*frame->lines));
+	if (!board->updates) {
+		put(frame, 0, LOOK_PLAIN,
+		    xstrdup("pmcread --vm   counting..."));
+		return;
+	}
+
+	put(frame, 0, LOOK_PLAIN, title(board));
+	notes_add_shutout(&notes, board->report.model);
+	notes_add_caveats(&notes, &board->report);
+	put_table(frame, board, &notes);
+	notes_add_withheld(&notes, board->report.events);
+	y = put_caches(frame, &board->report, y);
+	for (size_t i = 0; i < notes.n && y + 1 < frame->height; i++)
+		put(frame, y++, LOOK_FAINT, xstrdup(notes.lines[i]));
+
+	if (frame->help)
+		put_help(frame, &notes);
+	if (frame->height > HEAD_LINES)
+		put(frame, frame->height - 1, LOOK_HEADER,
+		    key_line(frame, board));
+	notes_free(&notes);
+}
+
+void frame_free(struct frame *frame)
+{
+	for (size_t y = 0; frame->lines && y < frame->height; y++)
+		free(frame->lines[y].text);
+	free(frame->lines);
+	frame->lines = NULL;
+}

@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+#include "vm-grid.h"
+
+#define LEAST_NAME_WIDTH 14
+#define LEAST_HISTORY 8
+#define NUMBER_WIDTH 5
+
+/* When the screen is narrow, columns go from the last of these to the first. */
+enum rank {
+	ESSENTIAL, /* to tell a fight for CPUs from one for cache */
+	USEFUL,
+	SPARE,
+	NR_RANKS
+};
+
+static bool is_in_a_ratio(const struct board *board, const struct event *event)
+{
+	const struct event_list *events = board->report.events;
+
+	for (size_t i = 0; i < board->columns.n; i++) {
+		const struct metric *metric = board->columns.all[i].metric;
+
+		if (metric && metric->info->form == FORM_RATIO &&
+		    metric->under.n &&
+		    !strcmp(events->events[metric->under.terms[0].event].name,
+			    event->name))
+			return true;
+	}
+	return false;
+}
+
+static enum rank rank_of(const struct board *board, const struct column *column)
+{
+	switch (column->kind) {
+	case COLUMN_PID:
+	case COLUMN_HOST_EVENT:
+		return SPARE;
+	case COLUMN_VCPUS:
+		return USEFUL;
+	case COLUMN_EVENT:
+		if (column->unit == UNIT_NANOSECONDS)
+			return ESSENTIAL;
+		return is_in_a_ratio(board, column->event) ? SPARE : USEFUL;
+	case COLUMN_METRIC:
+		return column->metric->info->flags & ONLY_IN_VM ? SPARE :
+								  ESSENTIAL;
+	default:
+		return ESSENTIAL;
+	}
+}
+
+static char *title_of(const struct grid *grid, size_t index)
+{
+	const struct board *board = grid->board;
+	const struct column *column = &board->columns.all[index];
+	bool falling = board->reversed == (column->kind <= COLUMN_PID);
+	const char *arrow = grid->unicode ? (falling ? "▼" : "▲") :
+					    (falling ? "v" : "^");
+	char *title = text_for_terminal(column->title), *whole;
+
+	whole = xasprintf("%s%s%s", index == board->sorted_by ? arrow : "",
+			  title,
+			  column->unit == UNIT_NANOSECONDS ? "%" :
+			  column->unit == UNIT_COUNT	   ? "/s" :
+							     "");
+	free(title);
+	return whole;
+}
+
+static char *name_of(const struct board_line *line)
+{
+	const struct row *row = line->row;
+	char *name, *marked;
+
+	if (row->vcpu)
+		return xasprintf("    vCPU %u", row->vcpu->id);
+	if (row->kind == ROW_THREADS)
+		return xstrdup("    (threads)");
+	name = row_name(row);
+	marked = xasprintf("%s %s",
+			   !row->vm		 ? " " :
+			   line->track->unfolded ? "-" :
+						   "+",
+			   name);
+	free(name);
+	return marked;
+}
+
+static char *text_of(const struct grid *grid, size_t index,
+		     const struct row *row, struct notes *notes)
+{
+	const struct column *column = &grid->board->columns.all[index];
+	struct cell cell = board_cell(grid->board, index, row);
+	char number[NUMBER_SIZE], suffix[NUMBER_SIZE] = "";
+
+	if (notes)
+		notes_add_quality(notes, cell.quality);
+	if (column->unit == UNIT_ID && row->vm && row->kind != ROW_VM)
+		return xstrdup("");
+	if (!cell.present)
+		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" :
+									 "-");
+
+	if (column->unit == UNIT_ID)
+		snprintf(number, sizeof(number), "%" PRIu64, cell.n);
+	else if (column->unit == UNIT_NANOSECONDS ||
+		 column->unit == UNIT_FRACTION)
+		format_decimal(number, 100 * cell.number,
+			       cell.number < 1 && cell.llc < 0);
+	else if (column->unit == UNIT_DECIMAL)
+		format_decimal(number, cell.number, cell.number < 100 ? 2 : 0);
+	else
+		format_short(number, cell.number,
+			     column->unit == UNIT_BYTES ? 1024 : 1000);
+
+	if (cell.llc >= 0)
+		snprintf(suffix, sizeof(suffix), "@%d", cell.llc);
+	else if (column_shows_coverage(column, cell.quality))
+		snprintf(suffix, sizeof(suffix), "(%d%%)",
+			 (int)(quality_percent(cell.quality, 0) + 0.5));
+	return joined(quality_mark(cell.quality), number, suffix);
+}
+
+static size_t width_and_free(char *text)
+{
+	size_t width = text_width(text);
+
+	free(text);
+	return width;
+}
+
+static size_t width_needed(const struct grid *grid, size_t index)
+{
+	const struct board *board = grid->board;
+	size_t end = MIN(board->nr_lines, board->top + board->height);
+	size_t width = MAX(width_and_free(title_of(grid, index)), NUMBER_WIDTH);
+
+	for (const struct board_line *line = board->lines + board->top;
+	     line < board->lines + end; line++) {
+		size_t needed = width_and_free(
+			index ? text_of(grid, index, line->row, NULL) :
+				name_of(line));
+
+		width = MAX(width, needed);
+	}
+	return width;
+}
+
+/* Takes @width and the space before it from @left, if it has that much. */
+static size_t take(size_t *left, size_t width)
+{
+	if (*left <= width)
+		return 0;
+	*left -= width + 1;
+	return width;
+}
+
+static void take_columns(struct grid *grid, size_t *left, enum rank rank)
+{
+	const struct board *board = grid->board;
+
+	for (size_t i = 1; i < board->columns.n; i++)
+		if (!grid->widths[i] &&
+		    rank_of(board, &board->columns.all[i]) == rank)
+			grid->widths[i] = take(left, width_needed(grid, i));
+}
+
+static void widen(size_t *width, size_t *left, size_t wanted)
+{
+	size_t more = *width && wanted > *width ? MIN(*left, wanted - *width) :
+						  0;
+
+	*width += more;
+	*left -= more;
+}
+
+/* The sorted column is always there, so that the arrow keys can reach them all. */
+void grid_init(struct grid *grid, const struct board *board, size_t width,
+	       bool unicode)
+{
+	size_t left, name;
+
+	*grid = (struct grid){ .board = board, .unicode = unicode };
+	name = width_needed(grid, 0);
+	grid->widths[0] = MIN(MIN(name, LEAST_NAME_WIDTH), width);
+	left = width - grid->widths[0];
+	if (board->sorted_by)
+		grid->widths[board->sorted_by] =
+			take(&left, width_needed(grid, board->sorted_by));
+	grid->history = take(&left, LEAST_HISTORY);
+
+	take_columns(grid, &left, ESSENTIAL);
+	take_columns(grid, &left, USEFUL);
+	widen(&grid->widths[0], &left, MIN(name, width / 3));
+	take_columns(grid, &left, SPARE);
+	widen(&grid->history, &left, HISTORY_LENGTH);
+	widen(&grid->widths[0], &left, name);
+}
+
+static char *fit_visibly(const char *text, size_t width, bool unicode)
+{
+	char *fitted = text_fit(text, SIZE_MAX, unicode), *start;
+
+	if (text_width(fitted) <= width)
+		return fitted;
+	start = text_fit(fitted, width - !!width, unicode);
+	free(fitted);
+	fitted = joined(start, !width ? "" : unicode ? "…" : ">", "");
+	free(start);
+	return fitted;
+}
+
+/* Frees @text. */
+static void put_cell(FILE *out, const struct grid *grid, size_t index,
+		     char *text)
+{
+	char *fitted = fit_visibly(text, grid->widths[index], grid->unicode);
+	int gap = (int)(grid->widths[index] - text_width(fitted));
+
+	if (index)
+		fprintf(out, " %*s%s", gap, "", fitted);
+	else
+		fprintf(out, "%s%*s", fitted, gap, "");
+	free(fitted);
+	free(text);
+}
+
+char *grid_header(const struct grid *grid)
+{
+	char *text;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	for (size_t i = 0; i < grid->board->columns.n; i++)
+		if (grid->widths[i])
+			put_cell(out, grid, i, title_of(grid, i));
+	if (grid->history)
+		fprintf(out, " %*s", (int)grid->history, "history");
+	fclose(out);
+	return text;
+}
+
+static void put_history(FILE *out, const struct grid *grid,
+			const struct track *track)
+{
+	static const char *const bars[2][8] = {
+		{ "_", ".", ",", "-", "=", "+", "*", "#" },
+		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
+	};
+	const float *end =
+		&track->past[(board_history_column(grid->board) + 1) *
+			     HISTORY_LENGTH];
+	const float *first = end - grid->history;
+	float peak = 0;
+
+	for (const float *at = first; at < end; at++)
+		peak = fmaxf(peak, *at);
+	fputc(' ', out);
+	for (const float *at = first; at < end; at++)
+		fputs(isnan(*at) ? " " :
+				   bars[grid->unicode]
+				       [peak > 0 ? lroundf(*at / peak * 7) : 0],
+		      out);
+}
+
+char *grid_line(const struct grid *grid, const struct board_line *line,
+		struct notes *notes)
+{
+	char *text;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	put_cell(out, grid, 0, name_of(line));
+	for (size_t i = 1; i < grid->board->columns.n; i++)
+		if (grid->widths[i])
+			put_cell(out, grid, i,
+				 text_of(grid, i, line->row, notes));
+	if (grid->history)
+		put_history(out, grid, line->track);
+	fclose(out);
+	return text;
+}

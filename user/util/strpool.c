@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "strpool.h"
+
+static int compare(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+const char *pool_add(struct pool *pool, const char *text)
+{
+	const char **node = tfind(text, &pool->tree, compare);
+
+	return node ? *node : pool_take(pool, xstrdup(text));
+}
+
+const char *pool_take(struct pool *pool, char *text)
+{
+	const char **node = must(tsearch(text, &pool->tree, compare));
+
+	if (*node != text)
+		free(text);
+	return *node;
+}
+
+void pool_free(struct pool *pool)
+{
+	tdestroy(pool->tree, free);
+	pool->tree = NULL;
+}
