@@ -42,8 +42,9 @@ $(LINKED_TOOLS):
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -s -o $@ $^ $(LIB_LIBS)
 
 # The unit tests, with the module's pure logic over stand-ins for its headers.
-UNIT_SOURCES := $(wildcard tests/unit/*.c) module/sample/period.c module/core/counter-assign.c module/core/multiplex.c \
-	$(wildcard arch/*/counter-assign.c) arch/x86/pebs-format.c \
+UNIT_SOURCES := $(wildcard tests/unit/*/*.c arch/*/counter-assign.c) \
+	module/sample/period.c module/core/counter-assign.c module/core/multiplex.c \
+	arch/x86/pebs-format.c \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
 UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
@@ -57,15 +58,15 @@ $(O)/unit-tests: $(UNIT_SOURCES:%.c=$(O)/unit/%.o)
 		$$($(PKG_CONFIG) --libs check)
 
 # Programs that make up recordings.
-STUDIO_TOOLS := $(addprefix $(O)/tools/,crowd many-samples scene script)
+GENERATORS := $(addprefix $(O)/tools/,crowd many-samples scene script)
 
-$(STUDIO_TOOLS): $(O)/tools/%: $(call objects,tests/tools/% tests/tools/studio \
+$(GENERATORS): $(O)/tools/%: $(call objects,tests/gen/% tests/gen/recorder \
 		$(filter-out user/cmd/main.c,$(USER_SOURCES)))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 # It makes up the streams of large hosts.
-$(O)/fleet: $(call objects,tests/tools/fleet $(LIB_SOURCES) \
+$(O)/fleet: $(call objects,tests/gen/fleet $(LIB_SOURCES) \
 		$(wildcard user/events/*.c user/util/*.c) \
 		$(addprefix user/stream/,build-id header info record-buffer topology))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
@@ -102,7 +103,7 @@ $(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libp
 		PKG_CONFIG_LIBDIR=$(STAGE)/usr/lib/pkgconfig $(PKG_CONFIG) --cflags --libs libpmcmod)
 	tar -cf $@ -C $(STAGE) samples usr/lib
 
-test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least $(STUDIO_TOOLS)
+test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least $(GENERATORS)
 
 include tests/fuzz/fuzz.mk
 
@@ -127,7 +128,7 @@ check-packages:
 	@tests/run packages
 
 # On this very host, as root. With DRY_RUN=1, it only says what it would do.
-HW_PATH := $(abspath $(DEST) $(O)/workloads tests/system tests/system/cases)
+HW_PATH := $(abspath $(DEST) $(O)/workloads tests/lib tests/system $(wildcard tests/system/cases/*))
 
 check-hw: $(if $(DRY_RUN),,all $(addprefix $(O)/workloads/,minivm work))
 	@PATH="$$(printf '%s:' $(HW_PATH))$$PATH:/usr/sbin:/sbin" \
@@ -135,7 +136,7 @@ check-hw: $(if $(DRY_RUN),,all $(addprefix $(O)/workloads/,minivm work))
 
 bench:
 	@scripts/install-packages user test bench
-	@$(MAKE) -s -j"$$(nproc)" $(O)/pmcread $(O)/workloads/load $(STUDIO_TOOLS) \
+	@$(MAKE) -s -j"$$(nproc)" $(O)/pmcread $(O)/workloads/load $(GENERATORS) \
 		$(O)/tools/stand-in $(O)/fleet
 	@O=$(O) tests/bench/run $(PARTS)
 

@@ -109,7 +109,7 @@ if [ -t 0 ]; then
 	case $answer in [yY]*) ;; *) refuse "nothing was done" ;; esac
 fi
 
-# shellcheck source=tests/system/checks.sh
+# shellcheck source=tests/lib/checks.sh
 . checks.sh
 tmp=$(mktemp -d) || exit
 trap clean_up EXIT

@@ -4,7 +4,7 @@
 # What the system tests share. Each test runs in a directory of its own, with
 # the module freshly loaded. The files of this directory are on PATH.
 
-# shellcheck source=tests/system/checks.sh
+# shellcheck source=tests/lib/checks.sh
 . checks.sh
 
 # await COMMAND...: until it succeeds. Ends the test after a minute or more.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Numbers at and beyond their ends. Every start here is refused, so cases/refusals.sh
+ * Numbers at and beyond their ends. Every start here is refused, so refusals.sh
  * can tell that none has written a register. A value that is in range gets as far
  * as its request's last fault: a target that does not exist.
  */

@@ -2,7 +2,7 @@
 /*
  * A session's whole life, again and again, with the kernel failing its first
  * allocation or copy, then its second, and so on. For the debug kernel, which finds
- * what that leaks or damages; cases/faults.sh prepares it.
+ * what that leaks or damages; faults.sh prepares it.
  *
  * Loading is left out: Linux's own loader warns when an allocation fails.
  */

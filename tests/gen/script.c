@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * script OUTPUT [--bare|--no-loads]: a recording of what standard input describes, a
+ * record a line. Its mappings get their ids as in pmcread record, unless it is to be bare
+ * of them. With --no-loads, only cycles sample.
+ *
+ *   task|fork|exec|exit PID PARENT COMM
+ *   map PID ADDRESS OFFSET SIZE [PATH]
+ *   user UID                               who makes the code of later anonymous mappings
+ *   vm ID NAME
+ *   sample COUNT PID MODE IP [FRAME]...    of 1,000 cycles; MODE as in dump
+ *   guest COUNT VM MODE IP                 a VM's pid is 1,000 more than its id
+ *   load PID pebs|perf SOURCE LATENCY      whose code that source is
+ *   symbol START SIZE NAME                 of the host's kernel
+ *   lose COUNT
+ *   interval                               ends one
+ *
+ * Numbers are as in C. A name may have \n for a line end.
+ */
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "count/raw-values.h"
+#include "recorder.h"
+#include "stream/synthesize.h"
+#include "symbol/dso-capture.h"
+
+#define VM_PIDS 1000
+
+static struct witness witness;
+static bool bare;
+static uint32_t user;
+static uint64_t now = STUDIO_START, intervals;
+static char *rest;
+
+static const char *word(void)
+{
+	const char *next = strsep(&rest, " ");
+
+	if (!next)
+		errx(1, "a line ends early");
+	return next;
+}
+
+static uint64_t number(void)
+{
+	return strtoull(word(), NULL, 0);
+}
+
+static const char *name(void)
+{
+	char *end;
+
+	while (rest && (end = strstr(rest, "\\n"))) {
+		*end = '\n';
+		memmove(end + 1, end + 2, strlen(end + 1));
+	}
+	return rest ? rest : "";
+}
+
+static void put_task(unsigned int type)
+{
+	uint32_t pid = (uint32_t)number(), parent = (uint32_t)number();
+
+	studio_task(type, now, pid, parent, name());
+}
+
+/* The witness sees a mapping at the real time, and the studio has a time of its own. */
+static void put_identified(const struct pmc_record *record, int cpu, void *data)
+{
+	struct pmc_record_map *map = (void *)record;
+	struct pmc_file_id *id = (void *)pmc_map_file_id(map);
+
+	map->time = now;
+	if (id && id->flags & PMC_FILE_HAS_MAKER)
+		*id = (struct pmc_file_id){ .flags = id->flags,
+					    .maker.uid = user };
+	studio_sink.fn(record, cpu, NULL);
+}
+
+static void identify(const struct pmc_record *record, int cpu, void *data)
+{
+	if (bare)
+		put_identified(record, cpu, NULL);
+	else if (witness_take(&witness, record, cpu))
+		witness_settle(&witness, (struct sink){ put_identified, NULL });
+}
+
+static void put_map(void)
+{
+	uint32_t pid = (uint32_t)number();
+	uint64_t start = number(), offset = number(), size = number();
+	struct stat file = { 0 };
+	char *line;
+
+	stat(name(), &file);
+	line = xasprintf("%" PRIx64 "-%" PRIx64 " r-xp %" PRIx64
+			 " %x:%x %ju %s",
+			 start, start + size, offset, major(file.st_dev),
+			 minor(file.st_dev), (uintmax_t)file.st_ino, name());
+	snapshot_parse_maps(line, pid, clock_ns(CLOCK_MONOTONIC),
+			    (struct sink){ identify, NULL });
+	free(line);
+}
+
+static void put_vm(void)
+{
+	struct pmc_record_vm vm = { .header.type = PMC_RECORD_VM,
+				    .time = now,
+				    .vm_id = number() };
+	struct info *info = info_begin("vm-name", now);
+
+	vm.pid = VM_PIDS + (uint32_t)vm.vm_id;
+	studio_put(&vm, sizeof(vm), NULL, 0, -1);
+	info_put_number(info, "vm_id", vm.vm_id);
+	info_put_text(info, "vm", name());
+	info_send(info, studio_sink);
+}
+
+static uint8_t mode(void)
+{
+	const char *wanted = word();
+
+	for (unsigned int i = 0; i <= PMC_SAMPLE_GUEST_UNKNOWN; i++)
+		if (!strcmp(wanted, mode_name(i)))
+			return (uint8_t)i;
+	errx(1, "no mode is called %s", wanted);
+}
+
+static void put_samples(bool of_vm)
+{
+	struct pmc_record_sample sample = { .header.type = PMC_RECORD_SAMPLE,
+					    .time = now,
+					    .period = 1000 };
+	uint64_t count = number(), owner = number(), frames[MAX_STUDIO_VALUES];
+	unsigned int n = 0;
+
+	sample.vm_id = of_vm ? owner : 0;
+	sample.pid = sample.tid = (uint32_t)owner + (of_vm ? VM_PIDS : 0);
+	sample.mode = mode();
+	sample.vcpu = sample.mode >= PMC_SAMPLE_GUEST_USER ? 0 : PMC_NO_VCPU;
+	sample.ip = number();
+	while (rest && n < ARRAY_SIZE(frames)) {
+		frames[n] = number();
+		sample.nr_kernel_frames += frames[n++] > INT64_MAX;
+	}
+	while (count--)
+		studio_put(&sample, sizeof(sample), frames, n, 0);
+}
+
+static void put_load(void)
+{
+	struct pmc_record_sample sample = {
+		.header = { .type = PMC_RECORD_SAMPLE,
+			    .misc = PMC_SAMPLE_HAS_ADDRESS |
+				    PMC_SAMPLE_HAS_SOURCE |
+				    PMC_SAMPLE_HAS_LATENCY },
+		.time = now,
+		.period = 1000,
+		.vcpu = PMC_NO_VCPU,
+		.event = LOADS,
+	};
+	uint64_t values[3] = { 0x1000 };
+
+	sample.pid = sample.tid = (uint32_t)number();
+	sample.flags = strcmp(word(), "perf") ? 0 : PMC_SAMPLE_PERF_SOURCE;
+	values[1] = number();
+	values[2] = number();
+	studio_put(&sample, sizeof(sample), values, ARRAY_SIZE(values), 0);
+}
+
+static void put_symbol(void)
+{
+	struct pmc_record_symbol symbol = { .header.type = PMC_RECORD_SYMBOL,
+					    .time = now };
+	uint64_t text[8] = { 0 };
+
+	symbol.start = number();
+	symbol.size = number();
+	snprintf((char *)text, sizeof(text), "%s", name());
+	studio_put(&symbol, sizeof(symbol), text, ARRAY_SIZE(text), -1);
+}
+
+static void obey(const char *verb)
+{
+	if (!strcmp(verb, "task")) {
+		put_task(PMC_RECORD_TASK);
+	} else if (!strcmp(verb, "fork") || !strcmp(verb, "exec")) {
+		put_task(*verb == 'f' ? PMC_RECORD_FORK : PMC_RECORD_EXEC);
+	} else if (!strcmp(verb, "exit")) {
+		put_task(PMC_RECORD_EXIT);
+	} else if (!strcmp(verb, "map")) {
+		put_map();
+	} else if (!strcmp(verb, "user")) {
+		user = (uint32_t)number();
+	} else if (!strcmp(verb, "vm")) {
+		put_vm();
+	} else if (!strcmp(verb, "sample") || !strcmp(verb, "guest")) {
+		put_samples(*verb == 'g');
+	} else if (!strcmp(verb, "load")) {
+		put_load();
+	} else if (!strcmp(verb, "symbol")) {
+		put_symbol();
+	} else if (!strcmp(verb, "lose")) {
+		studio_markers[0].samples_lost_full += number();
+	} else if (!strcmp(verb, "interval")) {
+		studio_end_interval();
+		now = STUDIO_START + ++intervals * STUDIO_INTERVAL;
+	} else {
+		errx(1, "no line starts with '%s'", verb);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	char *line = NULL;
+	size_t size;
+
+	if (argc < 2)
+		errx(2, "usage: script OUTPUT [--bare|--no-loads] <LINES");
+	bare = argc > 2 && !strcmp(argv[2], "--bare");
+	studio_without_loads = argc > 2 && !strcmp(argv[2], "--no-loads");
+	witness_init(&witness);
+	studio_open(argv[1], 0);
+	while (getline(&line, &size, stdin) > 0) {
+		rest = line;
+		rest[strcspn(rest, "\n")] = '\0';
+		now++;
+		obey(word());
+	}
+	studio_end_interval();
+	studio_close();
+	witness_free(&witness);
+	free(line);
+	return 0;
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The live view with more VMs than the lab can run, and at any size. */
+#include <stdio.h>
+
+#include "tests/unit/support/stream.h"
+#include "tests/unit/support/unit.h"
+#include "tui/layout.h"
+#include "util/text.h"
+
+#define NR_VMS 60
+
+static struct board board;
+static struct frame frame;
+
+/* VM n runs n ms on CPU n % 2, and misses (NR_VMS + 1 - n) times. */
+static void interval(void)
+{
+	static const struct filter everything;
+
+	for (uint64_t n = 1; n <= NR_VMS; n++)
+		stream_counts((int)n % 2, guest_of(n, 100 + n, 0),
+			      VALUES(2000, 1000, NR_VMS + 1 - n,
+				     n * NSEC_PER_MSEC));
+	stream_flush(0);
+	board_update(&board, &model, &everything);
+}
+
+static void resize(size_t width, size_t height)
+{
+	frame_free(&frame);
+	frame = (struct frame){ .width = width,
+				.height = height,
+				.unicode = true };
+	board.height = frame_room(&frame, &model);
+}
+
+static void begin(void)
+{
+	char name[128];
+
+	stream_begin();
+	for (unsigned int n = 1; n <= NR_VMS; n++) {
+		snprintf(name, sizeof(name),
+			 n == 59 ? "数据库\033[2J%080d" : "vm-%d", n);
+		stream_vm(n, name);
+	}
+	resize(80, 24);
+	interval();
+}
+
+static const char *line(size_t y)
+{
+	board_arrange(&board);
+	frame_free(&frame);
+	frame_compose(&frame, &board);
+	return frame.lines[y].text;
+}
+
+#define assert_line(y, part)                 \
+	do {                                 \
+		const char *text = line(y);  \
+                                             \
+		assert_contains(text, part); \
+	} while (0)
+
+TEST(the_busiest_come_first_and_each_cache_has_its_suspects)
+{
+	begin();
+	assert_line(0, "60 VMs   rows 1-17 of 62");
+	assert_line(1, "▼CPU% wait%   RSS   IPC llc-misses/s  MPKI  LLC%");
+	assert_line(2, "+ vm-60 ");
+	assert_line(3, "+ 数据库\\x1b[2");
+	assert_line(3, "… ");
+	assert_line(19, "LLC 0 (CPUs 0) misses: vm-2 7%, vm-4 6%, vm-6 6%");
+	assert_line(20, "LLC 1 (CPUs 1) misses: vm-1 6%, vm-3 6%, vm-5 6%");
+}
+
+TEST(sorting_filtering_and_the_selection)
+{
+	begin();
+	while (strcmp(board.columns.all[board.sorted_by].title, "llc-misses") !=
+	       0)
+		board.sorted_by++;
+	assert_line(2, "+ vm-1 ");
+
+	board_move(&board, 2);
+	board_toggle(&board);
+	assert_line(4, "- vm-3 ");
+	assert_line(5, "vCPU 0");
+	board.reversed = true;
+	board_arrange(&board);
+	ck_assert_uint_eq(board.lines[board.selected].row->vm->id, 3);
+	assert_line(18, "- vm-3 ");
+
+	strcpy(board.pattern, "VM-4");
+	assert_line(0, "rows 1-11 of 11   filter: VM-4");
+	strcpy(board.pattern, "none");
+	assert_line(2, "No VM matches.");
+	board_move(&board, 1);
+	board_toggle(&board);
+}
+
+TEST(history_runs_from_zero_to_the_peak)
+{
+	begin();
+	stream_counts(0, guest_of(60, 160, 0),
+		      VALUES([CLOCK] = 360 * NSEC_PER_MSEC));
+	interval();
+	interval();
+	assert_line(2, " ▂█▂");
+}
+
+TEST(a_dead_vm_leaves)
+{
+	static const struct filter everything;
+
+	begin();
+	stream_vm_end(60);
+	stream_flush(0);
+	stream_flush(0);
+	board_update(&board, &model, &everything);
+	assert_line(0, "59 VMs");
+	/* A vCPU and the threads only for those in view. */
+	ck_assert_uint_eq(board.nr_tracks, 59 + 2 + 2 * board.height);
+}
+
+TEST(a_vm_that_was_out_of_view_unfolds_with_its_figures)
+{
+	begin();
+	board_move(&board, NR_VMS - 1);
+	board_toggle(&board);
+	board_move(&board, 2);
+	assert_line(16, "- vm-1 ");
+	assert_line(17, "vCPU 0");
+	assert_line(17, " 0.50 ");
+
+	/* It stays unfolded out of view, and so its vCPU gains a past. */
+	board_move(&board, -2L * NR_VMS);
+	interval();
+	interval();
+	board_move(&board, NR_VMS + 1);
+	assert_line(17, " ██");
+}
+
+TEST(nothing_sticks_out_at_any_size)
+{
+	begin();
+	for (size_t width = 0; width < 200; width += 1 + width / 8) {
+		for (size_t height = 1; height < 40; height += 1 + height / 4) {
+			resize(width, height);
+			frame.unicode = width % 2;
+			frame.help = height % 3 == 0;
+			board.sorted_by = (width + height) % board.columns.n;
+			line(0);
+			for (size_t y = 0; y < height; y++)
+				ck_assert(!frame.lines[y].text ||
+					  text_width(frame.lines[y].text) <=
+						  width);
+		}
+	}
+}
