@@ -46,7 +46,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*/*.c arch/*/counter-assign.c) \
 	module/sample/period.c module/core/counter-assign.c module/core/multiplex.c \
 	arch/x86/pebs-format.c \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
-UNIT_FLAGS := -Itests/unit/kernel -fsanitize=address,undefined \
+UNIT_FLAGS := -Itests/unit/support/kernel -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 
 $(O)/unit/%.o: %.c Makefile VERSION $(O)/features
@@ -68,7 +68,7 @@ $(GENERATORS): $(O)/tools/%: $(call objects,tests/gen/% tests/gen/recorder \
 # It makes up the streams of large hosts.
 $(O)/fleet: $(call objects,tests/gen/fleet $(LIB_SOURCES) \
 		$(wildcard user/events/*.c user/util/*.c) \
-		$(addprefix user/stream/,build-id header info record-buffer topology))
+		$(addprefix user/stream/,elf-id header info record-buffer topology))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
 test-programs: $(O)/fleet

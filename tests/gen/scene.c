@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "recorder.h"
-#include "stream/build-id.h"
+#include "stream/elf-id.h"
 #include "stream/synthesize.h"
 
 #define AT(ms) (STUDIO_START + (ms)*NSEC_PER_MSEC)

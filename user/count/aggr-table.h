@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_AGGR_TABLE_H
 #define PMCREAD_COUNT_AGGR_TABLE_H
 
-#include "counts.h"
+#include "account.h"
 #include "util/hashmap.h"
 
 struct subject_key {

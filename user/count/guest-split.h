@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_GUEST_SPLIT_H
 #define PMCREAD_COUNT_GUEST_SPLIT_H
 
-#include "counts.h"
+#include "account.h"
 
 /* @flags are PMC_OWNER_F_*. With @merged, the value is the sum of both domains. */
 void split_judge(struct quality *quality, const struct event *event,

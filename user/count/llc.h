@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_LLC_H
 #define PMCREAD_COUNT_LLC_H
 
-#include "counts.h"
+#include "account.h"
 
 struct llc_misses {
 	struct {

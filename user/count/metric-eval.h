@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_METRIC_EVAL_H
 #define PMCREAD_COUNT_METRIC_EVAL_H
 
-#include "rows.h"
+#include "report.h"
 
 struct result {
 	/* False also where the metric makes no sense, as in a ratio over zero. */

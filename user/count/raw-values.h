@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_RAW_VALUES_H
 #define PMCREAD_COUNT_RAW_VALUES_H
 
-#include "aggregate.h"
+#include "model.h"
 
 const char *mode_name(unsigned int mode);
 

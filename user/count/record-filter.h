@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_RECORD_FILTER_H
 #define PMCREAD_COUNT_RECORD_FILTER_H
 
-#include "aggregate.h"
+#include "model.h"
 #include "vm-filter.h"
 
 /* What is NULL or empty lets all through. */

@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_REPEAT_H
 #define PMCREAD_COUNT_REPEAT_H
 
-#include "rows.h"
+#include "report.h"
 
 /* A count's 64 bits fit in a long double's mantissa, so equal runs stay exact. */
 struct moments {

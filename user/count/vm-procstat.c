@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "aggregate.h"
+#include "model.h"
 #include "util/procfs.h"
 #include "util/util.h"
 

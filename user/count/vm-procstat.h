@@ -3,7 +3,7 @@
 #ifndef PMCREAD_COUNT_VM_PROCSTAT_H
 #define PMCREAD_COUNT_VM_PROCSTAT_H
 
-#include "counts.h"
+#include "account.h"
 #include "util/hashmap.h"
 
 #define NOT_KNOWN UINT64_MAX

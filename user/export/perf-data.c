@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "perf-internal.h"
-#include "stream/build-id.h"
+#include "stream/elf-id.h"
 #include "util/text.h"
 
 void perf_send(struct perf_export *perf, uint32_t type, uint16_t misc)

@@ -2,7 +2,7 @@
 /* The counter tracks of a trace: each interval's rates, by CPU and by VM. */
 #include <stdlib.h>
 
-#include "count/rows.h"
+#include "count/report.h"
 #include "perfetto.h"
 #include "util/util.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "count/rows.h"
+#include "count/report.h"
 #include "stream/loss-stats.h"
 
 #define MAX_NOTES 32

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "count/rows.h"
+#include "count/report.h"
 
 enum format {
 	FORMAT_TABLE,

@@ -6,7 +6,7 @@
 #ifndef PMCREAD_PRINT_VM_COLUMNS_H
 #define PMCREAD_PRINT_VM_COLUMNS_H
 
-#include "count/rows.h"
+#include "count/report.h"
 
 #define MAX_COLUMNS (MAX_EVENTS + MAX_METRICS + 8)
 

@@ -10,7 +10,7 @@
 #include "source-file.h"
 #include "source-live.h"
 #include "targets.h"
-#include "tui/curses.h"
+#include "tui/screen.h"
 #include "util/progress.h"
 #include "workload.h"
 

@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-#include "count/rows.h"
+#include "count/report.h"
 #include "stream/header.h"
 
 struct figure {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "build-id.h"
+#include "elf-id.h"
 #include "header.h"
 #include "util/util.h"
 

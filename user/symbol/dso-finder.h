@@ -4,7 +4,7 @@
 #define PMCREAD_SYMBOL_DSO_FINDER_H
 
 #include "perf-map.h"
-#include "stream/build-id.h"
+#include "stream/elf-id.h"
 
 struct file_key {
 	uint64_t device, inode;

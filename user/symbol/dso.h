@@ -4,7 +4,7 @@
 #define PMCREAD_SYMBOL_DSO_H
 
 #include "perf-map.h"
-#include "stream/build-id.h"
+#include "stream/elf-id.h"
 #include "symtab.h"
 #include "util/hashmap.h"
 #include "util/strpool.h"

@@ -4,7 +4,7 @@
 #define PMCREAD_SYMBOL_KERNEL_SYMS_H
 
 #include "count/vm-filter.h"
-#include "stream/build-id.h"
+#include "stream/elf-id.h"
 #include "symtab.h"
 
 /* The caller fills in the first part. */

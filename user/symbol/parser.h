@@ -8,7 +8,7 @@
 
 #include <limits.h>
 
-#include "stream/build-id.h"
+#include "stream/elf-id.h"
 #include "symtab.h"
 #include "util/sandbox.h"
 

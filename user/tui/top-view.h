@@ -3,8 +3,8 @@
 #ifndef PMCREAD_TUI_TOP_VIEW_H
 #define PMCREAD_TUI_TOP_VIEW_H
 
-#include "curses.h"
 #include "profile/hist.h"
+#include "screen.h"
 
 /* Those that a key can turn to. */
 #define TOP_KEYS (KEY(KEY_VM) | KEY(KEY_VCPU) | KEY(KEY_COMM) | KEY(KEY_PID))

@@ -3,7 +3,7 @@
 #ifndef UNIT_STREAM_H
 #define UNIT_STREAM_H
 
-#include "count/rows.h"
+#include "count/report.h"
 #include "lists.h"
 
 /* The values of stream_begin(); the last two are implicit. */

@@ -4,7 +4,7 @@
 
 #include "tests/unit/support/stream.h"
 #include "tests/unit/support/unit.h"
-#include "tui/layout.h"
+#include "tui/frame.h"
 #include "util/text.h"
 
 #define NR_VMS 60

@@ -4,8 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "curses.h"
-#include "layout.h"
+#include "frame.h"
+#include "screen.h"
 #include "util/text.h"
 
 #ifdef HAVE_NCURSES

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* One owner's counts, and how far they can be trusted. */
-#ifndef PMCREAD_COUNT_COUNTS_H
-#define PMCREAD_COUNT_COUNTS_H
+#ifndef PMCREAD_COUNT_ACCOUNT_H
+#define PMCREAD_COUNT_ACCOUNT_H
 
 #include "events/events.h"
 
@@ -81,4 +81,4 @@ static inline double quality_coverage(struct quality quality)
 		       1;
 }
 
-#endif /* PMCREAD_COUNT_COUNTS_H */
+#endif /* PMCREAD_COUNT_ACCOUNT_H */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "layout.h"
+#include "frame.h"
 #include "util/text.h"
 #include "vm-grid.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "aggregate.h"
+#include "model.h"
 #include "util/util.h"
 
 #define SUMS_DISAGREE "the records do not add up to the counters' totals"

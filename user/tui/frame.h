@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The live view's text, for a terminal of a given size. It needs no terminal. */
-#ifndef PMCREAD_TUI_LAYOUT_H
-#define PMCREAD_TUI_LAYOUT_H
+#ifndef PMCREAD_TUI_FRAME_H
+#define PMCREAD_TUI_FRAME_H
 
 #include "vm-list.h"
 
@@ -32,4 +32,4 @@ size_t frame_room(const struct frame *frame, const struct model *model);
 void frame_compose(struct frame *frame, const struct board *board);
 void frame_free(struct frame *frame);
 
-#endif /* PMCREAD_TUI_LAYOUT_H */
+#endif /* PMCREAD_TUI_FRAME_H */

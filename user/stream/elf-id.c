@@ -10,7 +10,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "build-id.h"
+#include "elf-id.h"
 #include "lib/format.h"
 
 #define MAX_NOTES_SIZE 4096

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The state that the stream builds up. It knows nothing of the stream's source. */
-#ifndef PMCREAD_COUNT_AGGREGATE_H
-#define PMCREAD_COUNT_AGGREGATE_H
+#ifndef PMCREAD_COUNT_MODEL_H
+#define PMCREAD_COUNT_MODEL_H
 
 #include "aggr-table.h"
 #include "stream/topology.h"
@@ -83,4 +83,4 @@ bool model_close_interval(struct model *model, uint64_t sequence);
 /* After the last interval. */
 void model_settle(struct model *model);
 
-#endif /* PMCREAD_COUNT_AGGREGATE_H */
+#endif /* PMCREAD_COUNT_MODEL_H */

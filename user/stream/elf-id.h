@@ -3,8 +3,8 @@
  * What tells one ELF file from another. It reads only the headers, and by itself,
  * since a host that has no elfutils must record them too.
  */
-#ifndef PMCREAD_STREAM_BUILD_ID_H
-#define PMCREAD_STREAM_BUILD_ID_H
+#ifndef PMCREAD_STREAM_ELF_ID_H
+#define PMCREAD_STREAM_ELF_ID_H
 
 #include <sys/stat.h>
 
@@ -51,4 +51,4 @@ bool is_untouched(const struct stat *file, const struct whereabouts *mapped);
 /* The same, and @path is on that device as far as its file system tells. */
 bool is_as_mapped(const char *path, const struct whereabouts *mapped);
 
-#endif /* PMCREAD_STREAM_BUILD_ID_H */
+#endif /* PMCREAD_STREAM_ELF_ID_H */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The live view on a terminal: its keys, and drawing through ncurses. */
-#ifndef PMCREAD_TUI_CURSES_H
-#define PMCREAD_TUI_CURSES_H
+#ifndef PMCREAD_TUI_SCREEN_H
+#define PMCREAD_TUI_SCREEN_H
 
-#include "layout.h"
+#include "frame.h"
 
 struct screen;
 
@@ -30,4 +30,4 @@ void screen_resize(struct screen *screen);
 /* After input or a signal. Returns false if the user has quit. */
 bool screen_take_keys(struct screen *screen);
 
-#endif /* PMCREAD_TUI_CURSES_H */
+#endif /* PMCREAD_TUI_SCREEN_H */

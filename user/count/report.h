@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The rows of one interval, or of the totals, for any view to print. */
-#ifndef PMCREAD_COUNT_ROWS_H
-#define PMCREAD_COUNT_ROWS_H
+#ifndef PMCREAD_COUNT_REPORT_H
+#define PMCREAD_COUNT_REPORT_H
 
-#include "aggregate.h"
+#include "model.h"
 #include "vm-filter.h"
 
 enum row_kind {
@@ -98,4 +98,4 @@ const char *row_kind_name(enum row_kind kind);
 const char *domain_name(const struct report *report, enum pmc_domain domain);
 const char *state_name(enum state state);
 
-#endif /* PMCREAD_COUNT_ROWS_H */
+#endif /* PMCREAD_COUNT_REPORT_H */

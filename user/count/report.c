@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "guest-split.h"
-#include "rows.h"
+#include "report.h"
 #include "util/util.h"
 
 struct row *report_add_row(struct report *report, enum row_kind kind)

@@ -11,7 +11,7 @@
  */
 #include <stdlib.h>
 
-#include "counts.h"
+#include "account.h"
 #include "util/util.h"
 
 /* About four turns. Less than that says little of the rest. */
