@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * For "--vm": VMs whose vCPUs all work in each interval. Their monitors are real
+ * For "--vm": VMs whose vCPUs all work in each interval. Their VMMs are real
  * processes that sleep, so that reading /proc costs what it does.
  */
 #include <err.h>

@@ -22,7 +22,7 @@ static const uint32_t ring_sizes[NR_RINGS] = {
 static struct pmc_session {
 	const struct scenario *scenario;
 	int fd;
-	struct pmc_ring rings[NR_RINGS];
+	struct pmc_ring_map rings[NR_RINGS];
 	struct pmc_ring_page pages[NR_RINGS];
 	__u64 tails[NR_RINGS];
 
@@ -45,7 +45,7 @@ static const struct scenario idle_host = { .start = start_nothing };
 
 void post(enum ring_id id, const struct pmc_record *record)
 {
-	const struct pmc_ring *ring = &the.rings[id];
+	const struct pmc_ring_map *ring = &the.rings[id];
 	__u64 *head = &the.pages[id].head;
 	uint32_t room = ring->size - (*head & (ring->size - 1));
 	char *at = (char *)ring->data + ring->size - room;
@@ -175,7 +175,7 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 		grant->events[i].turns[PMC_GUEST] = 1;
 	}
 	for (int i = 0; i < NR_RINGS; i++)
-		the.rings[i] = (struct pmc_ring){
+		the.rings[i] = (struct pmc_ring_map){
 			.page = &the.pages[i],
 			.data = xcalloc(1, ring_sizes[i]),
 			.tail = &the.tails[i],
@@ -200,22 +200,23 @@ int pmc_flush(struct pmc_session *session, uint64_t *sequence)
 	return 0;
 }
 
-int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
-		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
+int pmc_read_batches(struct pmc_session *session, uint64_t sequence,
+		     pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data)
 {
 	int ret = 0;
 
 	if (sequence == PMC_READ_ALL)
 		play(the.scenario->before_drain);
 	for (int i = 0; i < NR_RINGS && !ret; i++)
-		ret = pmc_ring_read(&the.rings[i], sequence, fn, run_fn, data);
+		ret = pmc_ring_read(&the.rings[i], sequence, fn, batch_fn,
+				    data);
 	return ret;
 }
 
 int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
 	     void *data)
 {
-	return pmc_read_runs(session, sequence, fn, NULL, data);
+	return pmc_read_batches(session, sequence, fn, NULL, data);
 }
 
 int pmc_fd(const struct pmc_session *session)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A monitor's /proc/PID/cmdline, which any user of KVM chooses. */
+/* A VMM's /proc/PID/cmdline, which any user of KVM chooses. */
 #include "count/vm-name.h"
 #include "fuzz.h"
 #include "util/text.h"
@@ -7,9 +7,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *cmdline = copy_as_text(data, size), *shown;
-	struct label label;
+	struct vm_name label;
 
-	label_from_cmdline(&label, cmdline, size, "comm", 42);
+	vm_name_from_cmdline(&label, cmdline, size, "comm", 42);
 	require(*label.name);
 	require(!*label.uuid ||
 		strspn(label.uuid, "0123456789abcdef-") == UUID_LENGTH);

@@ -73,7 +73,7 @@ static void decode(const struct pmc_record *in_ring, int cpu, void *data)
 static void decode_run(const struct pmc_record_sample *samples, size_t n,
 		       int cpu, void *data)
 {
-	require(n && n <= PMC_MAX_RUN);
+	require(n && n <= PMC_MAX_BATCH);
 	for (size_t i = 0; i < n; i++) {
 		require(pmc_record_is_sound(&samples[i].header));
 		decode(&samples[i].header, cpu, data);
@@ -88,7 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct pmc_ring_page page;
 	uint64_t passed = 0;
 	__u64 tail;
-	struct pmc_ring ring = { .page = &page, .tail = &tail, .size = 8 };
+	struct pmc_ring_map ring = { .page = &page, .tail = &tail, .size = 8 };
 	char *bytes;
 	int ret;
 

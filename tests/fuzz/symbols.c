@@ -44,28 +44,28 @@ static void check_table(struct symtab *table)
 static void place(struct kernel_file *file, uint64_t text, uint64_t slide)
 {
 	size_t n = MIN(file->table.n, NR_ADDRESSES);
-	struct placement placement = { 0 };
+	struct kernel_layout placement = { 0 };
 	uint64_t addresses[NR_ADDRESSES] = { 0 };
 
 	for (size_t i = 0; i < n; i++)
 		addresses[i] = file->table.symbols[i].start + slide;
-	free(kernel_place(&placement, file, text, addresses, n));
+	free(kernel_find_slide(&placement, file, text, addresses, n));
 	for (size_t i = 0; i < n; i++)
-		placement_find(&placement, addresses[i]);
+		kernel_find_symbol(&placement, addresses[i]);
 }
 
 static void parse_here(const char *path, const uint8_t *data, size_t size)
 {
 	int fd = open_regular(path);
-	struct binary *binary = binary_open(fd);
+	struct elf_file *binary = elf_file_open(fd);
 	char *text = copy_as_text(data, size);
-	struct elf_identity identity;
+	struct elf_id identity;
 	struct symtab table = { 0 };
 	bool hidden;
 
-	if (identity_read(&identity, fd) && binary)
-		binary_read_symbols(binary, &table);
-	binary_close(binary);
+	if (elf_id_read(&identity, fd) && binary)
+		elf_file_read_symbols(binary, &table);
+	elf_file_close(binary);
 	close(fd);
 	symtab_parse_kallsyms(&table, text, &hidden);
 	check_table(&table);
@@ -75,16 +75,16 @@ static void parse_here(const char *path, const uint8_t *data, size_t size)
 
 static void take_as_answer(const uint8_t *data, size_t size)
 {
-	struct answer answer = { .found = true,
-				 .bytes = copy_as_text(data, size),
-				 .size = size };
+	struct sandbox_answer answer = { .found = true,
+					 .bytes = copy_as_text(data, size),
+					 .size = size };
 	struct symtab table = { 0 };
 	struct elf_facts facts;
 	char id[ID_TEXT_SIZE];
 	uint64_t address;
 
 	take_elf_facts(&answer, &facts);
-	identity_address(&facts.identity, 0, &address);
+	elf_id_address(&facts.identity, 0, &address);
 	file_id_text(id, &facts.identity.id);
 	answer.taken = 0;
 	take_symbols(&answer, &table);

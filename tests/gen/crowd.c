@@ -126,7 +126,7 @@ static void end_process(uint32_t pid)
 	studio_task(PMC_RECORD_EXIT, ++now, pid, 1, "job");
 }
 
-/* Returns the pid of its monitor, whose threads run the vCPUs. */
+/* Returns the pid of its VMM, whose threads run the vCPUs. */
 static uint32_t start_vm(uint64_t id)
 {
 	uint32_t pid = start_process(vcpus);

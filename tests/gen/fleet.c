@@ -30,7 +30,7 @@
 #define LONGEST_OPERAND 60000
 #define MAX_WIDTH (2 * PMC_MAX_EVENTS)
 
-static struct description description;
+static struct stream_header header;
 static struct event_list events;
 static struct pmc_writer *writer;
 static uint64_t nr_cpus, nr_vcpus, oldest = 1, next_id = 1, sequence;
@@ -53,17 +53,17 @@ static void check(const char *error)
 
 static void describe_cpus(void)
 {
-	topology_init(&description.topology);
+	topology_init(&header.topology);
 	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
-		pmc_cpus_add(&description.grant.cpus, cpu);
+		pmc_cpus_add(&header.grant.cpus, cpu);
 	for (unsigned int first = 0; first < nr_cpus; first += CPUS_PER_LLC) {
 		struct pmc_cpus sharers = { 0 };
 
 		for (unsigned int cpu = first;
 		     cpu < MIN(nr_cpus, first + CPUS_PER_LLC); cpu++)
 			pmc_cpus_add(&sharers, cpu);
-		topology_add_llc(&description.topology, &sharers,
-				 &description.grant.cpus);
+		topology_add_llc(&header.topology, &sharers,
+				 &header.grant.cpus);
 	}
 }
 
@@ -80,19 +80,19 @@ static void describe(const char *names)
 	check(events_resolve(&events, &catalog));
 	check(events_request(&events, &catalog, &request));
 	for (unsigned int i = 0; i < request.nr_events; i++) {
-		description.grant.events[i].domains = PMC_DOMAIN_ALL;
-		description.grant.events[i].turns[PMC_HOST] = 1;
-		description.grant.events[i].turns[PMC_GUEST] = 1;
+		header.grant.events[i].domains = PMC_DOMAIN_ALL;
+		header.grant.events[i].turns[PMC_HOST] = 1;
+		header.grant.events[i].turns[PMC_GUEST] = 1;
 	}
-	description.grant.flags = PMC_START_PMU_SHARED | PMC_START_WAITS;
-	events_apply_grant(&events, &description.grant);
-	description.caps = cpu.caps;
-	description.key = PMC_KEY_VM;
+	header.grant.flags = PMC_START_PMU_SHARED | PMC_START_WAITS;
+	events_apply_grant(&events, &header.grant);
+	header.caps = cpu.caps;
+	header.key = PMC_KEY_VM;
 	describe_cpus();
-	description_send(&description, &events, now, sink);
+	header_send(&header, &events, now, sink);
 }
 
-static struct pmc_record header(uint16_t type, size_t size, size_t nr_values)
+static struct pmc_record header_of(uint16_t type, size_t size, size_t nr_values)
 {
 	return (struct pmc_record){
 		type, (uint16_t)(size + nr_values * sizeof(uint64_t)),
@@ -111,8 +111,8 @@ static void markers(void)
 	struct {
 		struct pmc_record_marker marker;
 		uint64_t values[PMC_NR_DOMAINS * MAX_WIDTH];
-	} record = { .marker = { header(PMC_RECORD_MARKER,
-					sizeof(record.marker), 2 * n),
+	} record = { .marker = { header_of(PMC_RECORD_MARKER,
+					   sizeof(record.marker), 2 * n),
 				 .time = now, .sequence = sequence } };
 
 	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++) {
@@ -169,14 +169,14 @@ static void rename_newest(const char *hex)
 
 static void start(uint64_t id)
 {
-	struct pmc_record_vm vm = { header(PMC_RECORD_VM, sizeof(vm), 0),
+	struct pmc_record_vm vm = { header_of(PMC_RECORD_VM, sizeof(vm), 0),
 				    .time = now,
 				    .vm_id = id,
 				    .start_time = now,
 				    .pid = (uint32_t)(FIRST_PID + id),
 				    .comm = "qemu" };
-	struct pmc_record_vcpu vcpu = { header(PMC_RECORD_VCPU, sizeof(vcpu),
-					       0),
+	struct pmc_record_vcpu vcpu = { header_of(PMC_RECORD_VCPU, sizeof(vcpu),
+						  0),
 					.time = now, .vm_id = id };
 	char name[32];
 
@@ -190,7 +190,7 @@ static void start(uint64_t id)
 static void stop(uint64_t id)
 {
 	struct pmc_record_vm_end end = {
-		header(PMC_RECORD_VM_END, sizeof(end), 0), now, id
+		header_of(PMC_RECORD_VM_END, sizeof(end), 0), now, id
 	};
 
 	emit(&end.header, -1, NULL);
@@ -205,8 +205,8 @@ static void count(uint64_t id, uint32_t vcpu, enum pmc_domain domain)
 		struct pmc_record_counts counts;
 		uint64_t values[MAX_WIDTH];
 	} record = { .counts = {
-			     header(PMC_RECORD_COUNTS, sizeof(record.counts),
-				    record_width()),
+			     header_of(PMC_RECORD_COUNTS, sizeof(record.counts),
+				       record_width()),
 			     now,
 			     { .vm_id = id,
 			       .pid = (uint32_t)(FIRST_PID + id),

@@ -45,15 +45,15 @@ static uint64_t below(uint64_t n)
 	return (uint64_t)(erand48(state) * (double)n);
 }
 
-static void add_functions(const char *image, uint64_t base)
+static void add_functions(const char *dso, uint64_t base)
 {
-	const Elf64_Ehdr *header = (const void *)image;
-	const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
+	const Elf64_Ehdr *header = (const void *)dso;
+	const Elf64_Shdr *sections = (const void *)(dso + header->e_shoff);
 
 	for (const Elf64_Shdr *table = sections;
 	     table < sections + header->e_shnum; table++) {
 		const Elf64_Sym *symbols =
-			(const void *)(image + table->sh_offset);
+			(const void *)(dso + table->sh_offset);
 
 		if (table->sh_type != SHT_SYMTAB &&
 		    table->sh_type != SHT_DYNSYM)
@@ -84,7 +84,7 @@ static void put_map(const Elf64_Phdr *segment, uint64_t base, const char *path)
 			 start - slack, roundup(start + segment->p_memsz, 4096),
 			 segment->p_offset - slack, major(file.st_dev),
 			 minor(file.st_dev), (uintmax_t)file.st_ino, path);
-	snapshot_parse_maps(line, FIRST_PID, STUDIO_START, studio_sink);
+	synthesize_maps_from(line, FIRST_PID, STUDIO_START, studio_sink);
 	free(line);
 }
 
@@ -92,26 +92,26 @@ static void load(const char *name, uint64_t base)
 {
 	char *path = realpath(name, NULL);
 	size_t len = 0;
-	char *image = path ? read_file(AT_FDCWD, path, &len) : NULL;
-	const Elf64_Ehdr *header = (const void *)image;
+	char *dso = path ? read_file(AT_FDCWD, path, &len) : NULL;
+	const Elf64_Ehdr *header = (const void *)dso;
 	const Elf64_Phdr *segments;
 
-	if (!image)
+	if (!dso)
 		err(1, "%s", name);
-	if (len < sizeof(*header) || memcmp(image, ELFMAG, SELFMAG) != 0 ||
-	    image[EI_CLASS] != ELFCLASS64 ||
+	if (len < sizeof(*header) || memcmp(dso, ELFMAG, SELFMAG) != 0 ||
+	    dso[EI_CLASS] != ELFCLASS64 ||
 	    header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) > len)
 		errx(1,
 		     "%s is no whole 64-bit ELF file; name programs or libraries",
 		     name);
 	if (header->e_type == ET_EXEC)
 		base = 0;
-	segments = (const void *)(image + header->e_phoff);
+	segments = (const void *)(dso + header->e_phoff);
 	for (unsigned int i = 0; i < header->e_phnum; i++)
 		if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_X)
 			put_map(&segments[i], base, path);
-	add_functions(image, base);
-	free(image);
+	add_functions(dso, base);
+	free(dso);
 	free(path);
 }
 

@@ -56,7 +56,7 @@ static void describe(uint32_t side_band)
 		[INSTRUCTIONS] = { "instructions", 0xc0 },
 		[CLOCK] = { "task-clock", PMC_SW_TIME },
 	};
-	static struct description description = {
+	static struct stream_header header = {
 		.caps = { PMC_PMU_INTEL, "Intel perfmon v4", .cpu_family = 6,
 			  .cpu_model = SKYLAKE_X_MODEL },
 		.interval_ns = STUDIO_INTERVAL,
@@ -90,10 +90,9 @@ static void describe(uint32_t side_band)
 					     .turns = { 1, 1 } };
 	}
 	for (int cpu = 0; cpu < studio_cpus; cpu++)
-		pmc_cpus_add(&description.grant.cpus, (unsigned int)cpu);
-	description.grant.side_band = PMC_SIDE_TASKS | PMC_SIDE_CODE |
-				      side_band;
-	description_send(&description, &list, STUDIO_START, studio_sink);
+		pmc_cpus_add(&header.grant.cpus, (unsigned int)cpu);
+	header.grant.side_band = PMC_SIDE_TASKS | PMC_SIDE_CODE | side_band;
+	header_send(&header, &list, STUDIO_START, studio_sink);
 }
 
 static uint64_t interval_end(void)

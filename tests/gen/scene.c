@@ -30,7 +30,7 @@ enum pid {
 	APP = 100,
 	CHILD,
 	ODD = 200,
-	WEB = 300, /* each monitor's vCPU is its next thread */
+	WEB = 300, /* each VMM's vCPU is its next thread */
 	ODD_VM = 400,
 	REBUILT = 500,
 };
@@ -109,11 +109,11 @@ static void put_map(const struct pmc_record *record, int cpu, void *data)
 		char path[PATH_MAX];
 	} draft = { .map = *(const struct pmc_record_map *)record };
 	int fd = open_regular(pmc_text(record));
-	struct elf_identity identity;
+	struct elf_id identity;
 
 	if (fd < 0)
 		return;
-	if (identity_read(&identity, fd))
+	if (elf_id_read(&identity, fd))
 		draft.id = identity.id;
 	close(fd);
 	draft.map.header.misc |= PMC_MAP_HAS_FILE_ID;
@@ -171,7 +171,7 @@ static void put_kernel(void)
 	char modules[] = "driver 4096 0 - Live 0xffffffffc0100000";
 
 	studio_put(&text, sizeof(text), &name.word, 1, -1);
-	snapshot_parse_modules(modules, AT(0), studio_sink);
+	synthesize_modules_from(modules, AT(0), studio_sink);
 	studio_task(PMC_RECORD_EXEC, AT(555), ODD, 1, ODD_NAME);
 	put_samples(sample, 40, frames, ARRAY_SIZE(frames), 0);
 	sample.time = AT(570);
@@ -309,7 +309,7 @@ int main(int argc, char **argv)
 	studio_open(argv[1], PMC_SIDE_ALL_SWITCHES | PMC_SIDE_EXITS);
 	studio_task(PMC_RECORD_TASK, AT(0), APP, 1, "app");
 	studio_task(PMC_RECORD_TASK, AT(0), REBUILT, 1, "rebuilt");
-	snapshot_parse_maps(maps, APP, AT(0), (struct sink){ put_map, NULL });
+	synthesize_maps_from(maps, APP, AT(0), (struct sink){ put_map, NULL });
 	free(maps);
 	ninety();
 	ten();

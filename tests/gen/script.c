@@ -32,7 +32,7 @@
 
 #define VM_PIDS 1000
 
-static struct witness witness;
+static struct dso_capture capture;
 static bool bare;
 static uint32_t user;
 static uint64_t now = STUDIO_START, intervals;
@@ -70,7 +70,7 @@ static void put_task(unsigned int type)
 	studio_task(type, now, pid, parent, name());
 }
 
-/* The witness sees a mapping at the real time, and the studio has a time of its own. */
+/* The capture sees a mapping at the real time, and the studio has a time of its own. */
 static void put_identified(const struct pmc_record *record, int cpu, void *data)
 {
 	struct pmc_record_map *map = (void *)record;
@@ -87,8 +87,9 @@ static void identify(const struct pmc_record *record, int cpu, void *data)
 {
 	if (bare)
 		put_identified(record, cpu, NULL);
-	else if (witness_take(&witness, record, cpu))
-		witness_settle(&witness, (struct sink){ put_identified, NULL });
+	else if (dso_capture_take(&capture, record, cpu))
+		dso_capture_flush(&capture,
+				  (struct sink){ put_identified, NULL });
 }
 
 static void put_map(void)
@@ -103,8 +104,8 @@ static void put_map(void)
 			 " %x:%x %ju %s",
 			 start, start + size, offset, major(file.st_dev),
 			 minor(file.st_dev), (uintmax_t)file.st_ino, name());
-	snapshot_parse_maps(line, pid, clock_ns(CLOCK_MONOTONIC),
-			    (struct sink){ identify, NULL });
+	synthesize_maps_from(line, pid, clock_ns(CLOCK_MONOTONIC),
+			     (struct sink){ identify, NULL });
 	free(line);
 }
 
@@ -225,7 +226,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: script OUTPUT [--bare|--no-loads] <LINES");
 	bare = argc > 2 && !strcmp(argv[2], "--bare");
 	studio_without_loads = argc > 2 && !strcmp(argv[2], "--no-loads");
-	witness_init(&witness);
+	dso_capture_init(&capture);
 	studio_open(argv[1], 0);
 	while (getline(&line, &size, stdin) > 0) {
 		rest = line;
@@ -235,7 +236,7 @@ int main(int argc, char **argv)
 	}
 	studio_end_interval();
 	studio_close();
-	witness_free(&witness);
+	dso_capture_free(&capture);
 	free(line);
 	return 0;
 }

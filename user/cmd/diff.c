@@ -31,7 +31,7 @@ static char *event_names(const struct side *side)
 /* -1 if it has none of that name. */
 static int counterpart(const struct side *side, const char *name)
 {
-	if (side->options.profile.choice.topic == TOPIC_EXITS)
+	if (side->options.profile.choice.kind == PROFILE_EXITS)
 		return 0;
 	for (uint64_t left = side->events; left; left &= left - 1)
 		if (!strcasecmp(event_name(side, first_event(left)), name))
@@ -79,26 +79,27 @@ static void add_notes(struct notes *notes, const struct side *side,
 }
 
 /* Where one side has no samples, it has no shares. Returns whether both have. */
-static bool compare_event(struct printout *printout, const struct side *sides,
-			  const struct query *query, const unsigned int *events)
+static bool compare_event(struct hist_printer *printer,
+			  const struct side *sides, const struct query *query,
+			  const unsigned int *events)
 {
-	struct ranking rankings[2];
+	struct hist hists[2];
 	bool both = true;
 
 	for (int i = 0; i < 2; i++) {
-		ranking_build(&rankings[i], &sides[i].profiler.profile, query,
-			      events[i]);
-		both &= rankings[i].events != 0;
-		if (!rankings[i].events)
+		hist_build(&hists[i], &sides[i].profiler.profile, query,
+			   events[i]);
+		both &= hists[i].events != 0;
+		if (!hists[i].events)
 			notice("%s has no samples of %s to compare",
-			       sides[i].options.input, rankings[i].event);
+			       sides[i].options.input, hists[i].event);
 	}
 	if (both) {
-		ranking_compare(&rankings[1], &rankings[0]);
-		printout_put_ranking(printout, &rankings[1]);
+		hist_compare(&hists[1], &hists[0]);
+		hist_printer_put(printer, &hists[1]);
 	}
-	ranking_free(&rankings[0]);
-	ranking_free(&rankings[1]);
+	hist_free(&hists[0]);
+	hist_free(&hists[1]);
 	return both;
 }
 
@@ -109,7 +110,8 @@ static void compare(struct side *sides)
 		run->options, sides[0].profiler.profile.has_vms ||
 				      sides[1].profiler.profile.has_vms);
 	struct notes notes = { 0 };
-	struct printout printout = printout_of(&sides[1].profiler, &notes);
+	struct hist_printer printer =
+		hist_printer_of(&sides[1].profiler, &notes);
 	bool shared = false, shown = false;
 
 	add_unmatched(&notes, &sides[0], &sides[1]);
@@ -124,9 +126,9 @@ static void compare(struct side *sides)
 		if (earlier < 0)
 			continue;
 		if (!shared)
-			printout_notes(&printout);
+			hist_printer_notes(&printer);
 		shared = true;
-		shown |= compare_event(&printout, sides, &query,
+		shown |= compare_event(&printer, sides, &query,
 				       (unsigned int[]){ (unsigned int)earlier,
 							 event });
 	}
@@ -142,7 +144,7 @@ static void compare(struct side *sides)
 int cmd_diff(struct options *options)
 {
 	struct side *sides = xcalloc(2, sizeof(*sides));
-	struct pool pool = { 0 };
+	struct strpool pool = { 0 };
 	int status = 0, begun = 0;
 	bool read = true;
 
@@ -163,7 +165,7 @@ int cmd_diff(struct options *options)
 		status = MAX(status, own);
 		events_free(&sides[begun].options.events);
 	}
-	pool_free(&pool);
+	strpool_free(&pool);
 	free(sides);
 	return status;
 }

@@ -15,7 +15,7 @@ static const struct check {
 	enum {
 		ALWAYS,
 		WITH_MODULE,
-		AS_TRIAL
+		AS_SELFTEST
 	} when;
 } checks[] = {
 	{ "pmcread", check_build, ALWAYS },
@@ -26,52 +26,52 @@ static const struct check {
 	{ "pmu", check_pmu, WITH_MODULE },
 	{ "cpu", check_cpu, WITH_MODULE },
 	{ "precision", check_precision, WITH_MODULE },
-	{ "holder", check_holder, AS_TRIAL },
-	{ "counting", check_counting, AS_TRIAL },
-	{ "sampling", check_sampling, AS_TRIAL },
-	{ "guests", check_guest, AS_TRIAL },
+	{ "holder", check_holder, AS_SELFTEST },
+	{ "counting", check_counting, AS_SELFTEST },
+	{ "sampling", check_sampling, AS_SELFTEST },
+	{ "guests", check_guest, AS_SELFTEST },
 };
 
-static const char *const health_names[] = {
-	[HEALTH_OK] = "ok",
-	[HEALTH_LIMITED] = "limited",
-	[HEALTH_FAILED] = "failed",
-	[HEALTH_SKIPPED] = "skipped",
+static const char *const status_names[] = {
+	[STATUS_OK] = "ok",
+	[STATUS_LIMITED] = "limited",
+	[STATUS_FAILED] = "failed",
+	[STATUS_SKIPPED] = "skipped",
 };
 
-static void admit(struct patient *patient)
+static void examine_host(struct doctor_host *host)
 {
 	struct pmc_session *session = must(pmc_session_new());
 	struct pmc_caps caps = { 0 };
 	struct cpu cpu;
 
 	if (pmc_open(session, &caps)) {
-		patient->no_module = why_not_loaded();
-		if (!patient->no_module)
-			patient->no_module = xstrdup(pmc_error(session));
+		host->no_module = why_not_loaded();
+		if (!host->no_module)
+			host->no_module = xstrdup(pmc_error(session));
 	}
 	pmc_session_free(session);
 	cpu_from_caps(&cpu, &caps);
-	free(catalog_open(&patient->catalog, &cpu, NULL));
+	free(catalog_open(&host->catalog, &cpu, NULL));
 }
 
-static void print_json(const char *name, enum health health, const char *text,
-		       const char *remedy)
+static void print_json(const char *name, enum check_status status,
+		       const char *text, const char *remedy)
 {
-	struct object line = object_begin(stdout);
+	struct json_writer line = json_begin(stdout);
 
-	object_text(&line, "check", name);
-	object_text(&line, "status", health_names[health]);
-	object_text(&line, "finding", text);
-	object_text(&line, "remedy", remedy);
-	object_end(&line);
+	json_put_text(&line, "check", name);
+	json_put_text(&line, "status", status_names[status]);
+	json_put_text(&line, "finding", text);
+	json_put_text(&line, "remedy", remedy);
+	json_end(&line);
 }
 
 /* The names of other people's processes may be in it. */
-static void print(const char *name, struct finding finding, bool json)
+static void print(const char *name, struct check_result result, bool json)
 {
-	char *text = json ? xstrdup(finding.text) :
-			    text_for_terminal(finding.text);
+	char *text = json ? xstrdup(result.text) :
+			    text_for_terminal(result.text);
 	char *remedy = strstr(text, "; ");
 
 	if (remedy) {
@@ -79,9 +79,9 @@ static void print(const char *name, struct finding finding, bool json)
 		remedy += 2;
 	}
 	if (json)
-		print_json(name, finding.health, text, remedy);
+		print_json(name, result.status, text, remedy);
 	else
-		printf("%-8s %-10s %s\n", health_names[finding.health], name,
+		printf("%-8s %-10s %s\n", status_names[result.status], name,
 		       text);
 	if (remedy && !json)
 		printf("%-19s -> %s\n", "", remedy);
@@ -91,29 +91,28 @@ static void print(const char *name, struct finding finding, bool json)
 
 int cmd_doctor(struct options *options)
 {
-	struct patient patient = { .pmu_mode = options->pmu_mode };
+	struct doctor_host host = { .pmu_mode = options->pmu_mode };
 	bool failed = false;
 
-	admit(&patient);
+	examine_host(&host);
 	for (const struct check *check = checks;
 	     check < checks + ARRAY_SIZE(checks); check++) {
-		struct finding finding;
+		struct check_result result;
 
-		if (check->when != ALWAYS && patient.no_module)
-			finding =
-				FINDING(HEALTH_SKIPPED, "it needs the module");
-		else if (check->when == AS_TRIAL && failed)
-			finding = FINDING(
-				HEALTH_SKIPPED,
+		if (check->when != ALWAYS && host.no_module)
+			result = RESULT(STATUS_SKIPPED, "it needs the module");
+		else if (check->when == AS_SELFTEST && failed)
+			result = RESULT(
+				STATUS_SKIPPED,
 				"it is not safe or of no use after a failure");
 		else
-			finding = check->run(&patient);
-		print(check->name, finding, options->format == FORMAT_JSON);
-		failed |= finding.health == HEALTH_FAILED;
-		free(finding.text);
+			result = check->run(&host);
+		print(check->name, result, options->format == FORMAT_JSON);
+		failed |= result.status == STATUS_FAILED;
+		free(result.text);
 	}
-	catalog_close(&patient.catalog);
-	free(patient.no_module);
+	catalog_close(&host.catalog);
+	free(host.no_module);
 	if (ferror(stdout))
 		notice("cannot write to standard output: %s", strerror(errno));
 	return failed || ferror(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;

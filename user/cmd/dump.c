@@ -11,26 +11,26 @@
 
 struct dump {
 	struct run run; /* first, so that one leads to the other */
-	struct queue queue;
+	struct ordered_records queue;
 	struct selection selection;
 	struct printer printer;
 };
 
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
-	queue_add(&((struct dump *)data)->queue, record, cpu);
+	ordered_add(&((struct dump *)data)->queue, record, cpu);
 }
 
 static void print_until(struct dump *dump, uint64_t time)
 {
 	dump->printer.out = dump->run.output.file;
-	queue_release(&dump->queue, time, print_record, &dump->printer);
+	ordered_flush(&dump->queue, time, print_record, &dump->printer);
 }
 
 /* Every CPU has answered a flush since, so nothing older is still to come. */
 static bool print_interval(struct run *run)
 {
-	print_until((struct dump *)run, run->feed.model.to);
+	print_until((struct dump *)run, run->dispatch.model.to);
 	return run_flush_output(run);
 }
 
@@ -44,9 +44,9 @@ static void run_dump(struct dump *dump)
 	printer_finish(&dump->printer);
 	if (!run_flush_output(run))
 		return;
-	notice_tally(&dump->printer.tally, &run->feed.model);
-	if (notice_selection(&dump->selection, &run->feed.model,
-			     &dump->printer.tally) &&
+	notice_losses(&dump->printer.stats, &run->dispatch.model);
+	if (notice_selection(&dump->selection, &run->dispatch.model,
+			     &dump->printer.stats) &&
 	    !run->options->command)
 		run->status = EXIT_FAILURE;
 }
@@ -65,14 +65,14 @@ int cmd_dump(struct options *options)
 	printer->raw = options->events.sampling.raw;
 	printer->types = options->line_types;
 	printer->selection = &dump->selection;
-	printer->model = &dump->run.feed.model;
+	printer->model = &dump->run.dispatch.model;
 	printer_init(printer);
 
 	if (run_init(&dump->run))
 		run_dump(dump);
 	printer->types = 0;
 	printer_finish(printer);
-	queue_free(&dump->queue);
+	ordered_free(&dump->queue);
 	status = run_free(&dump->run);
 	free(dump);
 	return status;

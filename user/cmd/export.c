@@ -25,10 +25,10 @@ struct conversion {
 	const struct exporter *format;
 	struct export_job job;
 	void *data; /* the format's */
-	struct folder folder; /* with EXPORT_DIRECTORY */
-	struct queue queue;
+	struct output_dir dir; /* with EXPORT_DIRECTORY */
+	struct ordered_records queue;
 	struct selection selection;
-	struct tally tally;
+	struct loss_stats stats;
 	char buffer[BUFFER_SIZE];
 };
 
@@ -75,15 +75,15 @@ static bool prepare_output(struct conversion *conversion)
 	struct run *run = &conversion->run;
 
 	if (format->output == EXPORT_DIRECTORY)
-		return run_unless(run, folder_open(&conversion->folder,
-						   run->options->output));
+		return run_unless(run, output_dir_open(&conversion->dir,
+						       run->options->output));
 	if (format->output != EXPORT_TEXT && isatty(fileno(run->output.file)))
 		return run_fail(
 			run, EXIT_USAGE,
 			xasprintf(
 				"--to %s is not for a terminal; name a file with -o",
 				format->name));
-	if (run->destination.file)
+	if (run->output_file.file)
 		setvbuf(run->output.file, conversion->buffer, _IOFBF,
 			BUFFER_SIZE);
 	return true;
@@ -105,7 +105,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 
 	if (conversion->data && conversion->format->peek)
 		conversion->format->peek(record, cpu, conversion->data);
-	queue_add(&conversion->queue, record, cpu);
+	ordered_add(&conversion->queue, record, cpu);
 }
 
 /* A task that was chosen may have its name and its code from one that was not. */
@@ -124,7 +124,7 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 	    !is_selected(&conversion->selection, conversion->job.model, record,
 			 cpu))
 		return;
-	tally_record(&conversion->tally, record, cpu);
+	loss_stats_record(&conversion->stats, record, cpu);
 	conversion->format->record(record, cpu, conversion->data);
 }
 
@@ -132,7 +132,7 @@ static bool convert_interval(struct run *run)
 {
 	struct conversion *conversion = (struct conversion *)run;
 
-	queue_release(&conversion->queue, run->feed.model.to, convert,
+	ordered_flush(&conversion->queue, run->dispatch.model.to, convert,
 		      conversion);
 	return run_flush_output(run);
 }
@@ -140,26 +140,26 @@ static bool convert_interval(struct run *run)
 static bool close_output(struct conversion *conversion)
 {
 	struct run *run = &conversion->run;
-	struct folder *folder = &conversion->folder;
+	struct output_dir *dir = &conversion->dir;
 
 	if (conversion->format->output != EXPORT_DIRECTORY)
 		return run_close_output(run);
-	return run_is_worth_keeping(run, folder->path,
-				    folder->walk.found.st_mode &&
-					    !folder->created) &&
-	       run_unless(run, folder_commit(folder));
+	return run_is_worth_keeping(run, dir->path,
+				    dir->resolved.found.st_mode &&
+					    !dir->created) &&
+	       run_unless(run, output_dir_commit(dir));
 }
 
 static void sum_up(struct conversion *conversion)
 {
 	struct run *run = &conversion->run;
 
-	if (notice_selection(&conversion->selection, &run->feed.model,
-			     &conversion->tally))
+	if (notice_selection(&conversion->selection, &run->dispatch.model,
+			     &conversion->stats))
 		run->status = EXIT_FAILURE;
 	if (close_output(conversion))
 		notice("wrote %s", run->options->output);
-	notice_tally(&conversion->tally, &run->feed.model);
+	notice_losses(&conversion->stats, &run->dispatch.model);
 }
 
 static void run_export(struct conversion *conversion)
@@ -172,18 +172,18 @@ static void run_export(struct conversion *conversion)
 		return;
 	conversion->job = (struct export_job){
 		.out = run->output.file,
-		.description = &run->feed.description,
-		.described = &run->replay.description,
+		.header = &run->dispatch.header,
+		.header_records = &run->replay.header,
 		.selection = &conversion->selection,
-		.model = &run->feed.model,
+		.model = &run->dispatch.model,
 		.choice = &run->options->profile.choice,
-		.folder = &conversion->folder,
-		.create = folder_add,
+		.dir = &conversion->dir,
+		.create = output_dir_add,
 	};
 	conversion->data = conversion->format->begin(&conversion->job);
 	finished = run_finish(run);
 	if (finished)
-		queue_release(&conversion->queue, UINT64_MAX, convert,
+		ordered_flush(&conversion->queue, UINT64_MAX, convert,
 			      conversion);
 	error = conversion->format->end(conversion->data);
 	if (!finished)
@@ -228,8 +228,8 @@ int cmd_export(struct options *options)
 	conversion->run.doing = "exporting";
 
 	run_export(conversion);
-	folder_free(&conversion->folder);
-	queue_free(&conversion->queue);
+	output_dir_free(&conversion->dir);
+	ordered_free(&conversion->queue);
 	status = run_free(&conversion->run);
 	free(conversion);
 	return status;

@@ -9,7 +9,7 @@
 #include "print/event-list.h"
 #include "util/text.h"
 
-struct search {
+struct list_search {
 	struct listing listing;
 	char *glob; /* NULL for a class */
 	const char *class;
@@ -31,17 +31,17 @@ static const char *class_named(const char *word)
 	return NULL;
 }
 
-static void offer(struct search *search, const struct entry *entry)
+static void offer(struct list_search *search, const struct list_entry *entry)
 {
 	if (search->glob ? !fnmatch(search->glob, entry->name, FNM_CASEFOLD) :
 			   !strcmp(search->class, entry->source))
 		listing_put(&search->listing, entry);
 }
 
-static struct entry event_entry(const char *name, const char *source,
-				const struct encoding *encoding)
+static struct list_entry event_entry(const char *name, const char *source,
+				     const struct encoding *encoding)
 {
-	return (struct entry){
+	return (struct list_entry){
 		.kind = "event",
 		.name = name,
 		.source = source,
@@ -60,11 +60,11 @@ static void offer_event(const char *name, enum source source,
 		[SOURCE_TABLE] = "table",      [SOURCE_BUILTIN] = "built in",
 		[SOURCE_LIBPFM] = "libpfm4",
 	};
-	struct entry entry = event_entry(name,
-					 encoding->type == PMC_EVENT_SOFTWARE ?
-						 "software" :
-						 sources[source],
-					 encoding);
+	struct list_entry entry = event_entry(
+		name,
+		encoding->type == PMC_EVENT_SOFTWARE ? "software" :
+						       sources[source],
+		encoding);
 
 	offer(search, &entry);
 }
@@ -88,7 +88,7 @@ static char *spell_formula(const struct metric_info *info,
 			 info->scale > 1 ? "1000*" : "", over, under);
 }
 
-static void offer_metrics(struct search *search)
+static void offer_metrics(struct list_search *search)
 {
 	for (const struct metric_info *info = metric_infos; info->name;
 	     info++) {
@@ -97,7 +97,7 @@ static void offer_metrics(struct search *search)
 			metric_formula(info, search->listing.catalog, &note);
 		char *text = formula ? spell_formula(info, formula) : NULL;
 
-		offer(search, &(struct entry){
+		offer(search, &(struct list_entry){
 				      .kind = "metric",
 				      .name = info->name,
 				      .source = "metric",
@@ -111,7 +111,7 @@ static void offer_metrics(struct search *search)
 	for (const struct metric_group *group = metric_groups; group->name;
 	     group++)
 		if (group->description)
-			offer(search, &(struct entry){
+			offer(search, &(struct list_entry){
 					      .kind = "group",
 					      .name = group->name,
 					      .source = "metric",
@@ -130,7 +130,7 @@ static char *encode(struct listing *listing, const char *text)
 		error = events_resolve(list, listing->catalog);
 	for (unsigned int i = 0; !error && i < list->n; i++) {
 		const struct event *event = &list->events[i];
-		struct entry entry =
+		struct list_entry entry =
 			event_entry(event->name, "as typed", &event->encoding);
 
 		if (event->origin == EVENT_NAMED)
@@ -141,7 +141,7 @@ static char *encode(struct listing *listing, const char *text)
 	return error;
 }
 
-static char *list_pattern(struct search *search, const char *typed)
+static char *list_pattern(struct list_search *search, const char *typed)
 {
 	char *pattern = trimmed(typed, strlen(typed)), *error = NULL;
 	size_t before = search->listing.nr_entries;
@@ -190,8 +190,8 @@ static bool report(char *error)
 static int list_all(const struct options *options,
 		    const struct catalog *catalog)
 {
-	struct search search = { .listing = { stdout, options->format, catalog,
-					      0 } };
+	struct list_search search = { .listing = { stdout, options->format,
+						   catalog, 0 } };
 	bool failed = false;
 
 	for (size_t i = 0; i < MAX(options->nr_patterns, 1); i++)

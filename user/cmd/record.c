@@ -17,20 +17,21 @@
 #include "util/text.h"
 
 /* A recording while it is written. */
-struct tape {
+struct recording {
 	struct pmc_writer *writer;
-	struct tally tally;
-	struct sieve sieve;
-	struct annex annex;
+	struct loss_stats stats;
+	struct sample_dedup dedup;
+	struct embedder embedder;
 };
 
 struct recorder {
 	struct run run; /* first, so that one leads to the other */
 	struct selection selection;
-	struct witness witness;
+	struct dso_capture capture;
 	struct backlog backlog;
-	struct tape *tape;
-	struct flight flight; /* with --overwrite, the tape gets it at the end */
+	struct recording *recording;
+	struct flight_recorder
+		flight; /* with --overwrite, the recording gets it at the end */
 	bool span_told;
 	bool has_vm; /* one that was asked for, even if it is forgotten by now */
 };
@@ -40,33 +41,36 @@ static void complain(const char *subject, const char *why)
 	notice("no symbols are recorded for %s: %s", subject, why);
 }
 
-static void annex_record(const struct pmc_record *record, int cpu, void *annex)
+static void embedder_record(const struct pmc_record *record, int cpu,
+			    void *embedder)
 {
-	annex_take(annex, record, cpu);
+	embedder_take(embedder, record, cpu);
 }
 
-static struct tape *tape_new(struct recorder *recorder, FILE *file)
+static struct recording *recording_new(struct recorder *recorder, FILE *file)
 {
 	const struct options *options = recorder->run.options;
-	struct tape *tape = xcalloc(1, sizeof(*tape));
+	struct recording *recording = xcalloc(1, sizeof(*recording));
 
-	tape->writer = must(pmc_writer_new(fileno(file), options->compression));
-	tape->sieve.sink = (struct sink){ annex_record, &tape->annex };
-	annex_init(&tape->annex, &recorder->witness);
-	tape->annex.kernels = &options->profile.choice.paths.kernels;
-	tape->annex.complain = complain;
-	tape->annex.is_replay = recorder->flight.limit;
-	return tape;
+	recording->writer =
+		must(pmc_writer_new(fileno(file), options->compression));
+	recording->dedup.sink =
+		(struct sink){ embedder_record, &recording->embedder };
+	embedder_init(&recording->embedder, &recorder->capture);
+	recording->embedder.kernels = &options->profile.choice.paths.kernels;
+	recording->embedder.complain = complain;
+	recording->embedder.is_replay = recorder->flight.limit;
+	return recording;
 }
 
 /* The writer remembers a failure until the next flush asks. */
-static void tape_add(const struct pmc_record *record, int cpu, void *data)
+static void recording_add(const struct pmc_record *record, int cpu, void *data)
 {
-	struct tape *tape = data;
+	struct recording *recording = data;
 
-	pmc_write(tape->writer, record, cpu);
-	sieve_take(&tape->sieve, record, cpu);
-	tally_record(&tape->tally, record, cpu);
+	pmc_write(recording->writer, record, cpu);
+	dedup_take(&recording->dedup, record, cpu);
+	loss_stats_record(&recording->stats, record, cpu);
 }
 
 static void write_symbol(const struct pmc_record *record, int cpu, void *data)
@@ -74,22 +78,22 @@ static void write_symbol(const struct pmc_record *record, int cpu, void *data)
 	pmc_write(data, record, cpu);
 }
 
-static int tape_end(struct tape *tape)
+static int recording_end(struct recording *recording)
 {
 	/* The symbols take a while, and the samples should not have to wait for them. */
-	pmc_writer_flush(tape->writer);
-	annex_send(&tape->annex, UINT64_MAX,
-		   (struct sink){ write_symbol, tape->writer });
-	return pmc_writer_end(tape->writer);
+	pmc_writer_flush(recording->writer);
+	embedder_send(&recording->embedder, UINT64_MAX,
+		      (struct sink){ write_symbol, recording->writer });
+	return pmc_writer_end(recording->writer);
 }
 
-static void tape_free(struct tape *tape)
+static void recording_free(struct recording *recording)
 {
-	if (!tape)
+	if (!recording)
 		return;
-	annex_free(&tape->annex);
-	pmc_writer_free(tape->writer);
-	free(tape);
+	embedder_free(&recording->embedder);
+	pmc_writer_free(recording->writer);
+	free(recording);
 }
 
 static const char *name_of(const char *path)
@@ -119,12 +123,12 @@ static void keep(const struct pmc_record *record, int cpu, void *data)
 	if (recorder->flight.limit)
 		flight_feed(record, cpu, &recorder->flight);
 	else
-		tape_add(record, cpu, recorder->tape);
+		recording_add(record, cpu, recorder->recording);
 }
 
-static void settle(struct run *run)
+static void flush_mappings(struct run *run)
 {
-	backlog_settle(&((struct recorder *)run)->backlog, keep);
+	backlog_flush(&((struct recorder *)run)->backlog, keep);
 }
 
 static void take(const struct pmc_record *record, int cpu, void *data)
@@ -132,37 +136,37 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	struct recorder *recorder = data;
 	bool selected = !recorder->selection.vms ||
 			is_selected(&recorder->selection,
-				    &recorder->run.feed.model, record, cpu);
+				    &recorder->run.dispatch.model, record, cpu);
 
 	if (!selected && can_be_left_out(record))
 		return;
 	recorder->has_vm |= selected && record->type == PMC_RECORD_VM;
 	if (record->type == PMC_RECORD_MAP)
-		sieve_expect(&recorder->tape->sieve, (const void *)record);
+		dedup_expect(&recorder->recording->dedup, (const void *)record);
 	if (record->type == PMC_RECORD_SAMPLE)
 		keep(record, cpu, recorder);
 	else
 		backlog_pass(&recorder->backlog, record, cpu, keep);
 }
 
-/* Only where every sample goes straight to the tape. */
-static void take_run(const struct pmc_record_sample *samples, size_t n, int cpu,
-		     void *data)
+/* Only where every sample goes straight to the recording. */
+static void take_batch(const struct pmc_record_sample *samples, size_t n,
+		       int cpu, void *data)
 {
-	struct tape *tape = ((struct recorder *)data)->tape;
+	struct recording *recording = ((struct recorder *)data)->recording;
 
-	pmc_write_run(tape->writer, samples, n, cpu);
-	sieve_take_run(&tape->sieve, samples, n, cpu);
-	tape->tally.samples += n;
+	pmc_write_batch(recording->writer, samples, n, cpu);
+	dedup_take_batch(&recording->dedup, samples, n, cpu);
+	recording->stats.samples += n;
 }
 
-static bool open_tape(struct run *run)
+static bool open_recording(struct run *run)
 {
 	struct recorder *recorder = (struct recorder *)run;
 	const struct options *options = run->options;
 	char size[NUMBER_SIZE];
 
-	recorder->tape = tape_new(recorder, run->output.file);
+	recorder->recording = recording_new(recorder, run->output.file);
 	if (options->flight_size)
 		notice("keeping the latest %sB in memory; for a dump, run: kill -USR2 %d",
 		       format_short(size, (double)options->flight_size, 1024),
@@ -178,8 +182,8 @@ static double seconds(uint64_t ns)
 static bool end_interval(struct run *run)
 {
 	struct recorder *recorder = (struct recorder *)run;
-	const struct flight *flight = &recorder->flight;
-	int ret = pmc_writer_flush(recorder->tape->writer);
+	const struct flight_recorder *flight = &recorder->flight;
+	int ret = pmc_writer_flush(recorder->recording->writer);
 	char span[NUMBER_SIZE];
 
 	if (flight->full && !recorder->span_told)
@@ -191,11 +195,11 @@ static bool end_interval(struct run *run)
 	       run_fail(run, EXIT_FAILURE, cut_off(run->options->output, ret));
 }
 
-static void sum_up(const struct recorder *recorder, const struct tape *tape,
-		   const char *name)
+static void sum_up(const struct recorder *recorder,
+		   const struct recording *recording, const char *name)
 {
-	const struct model *model = &recorder->run.feed.model;
-	const struct flight *flight = &recorder->flight;
+	const struct model *model = &recorder->run.dispatch.model;
+	const struct flight_recorder *flight = &recorder->flight;
 	uint64_t from = flight->full ? flight->from : model->start_time;
 	char size[NUMBER_SIZE], span[NUMBER_SIZE];
 
@@ -203,26 +207,28 @@ static void sum_up(const struct recorder *recorder, const struct tape *tape,
 	       flight->full ? "the last " : "",
 	       format_decimal(span, seconds(model->to - from), 3),
 	       name_of(name),
-	       format_short(size, (double)pmc_writer_size(tape->writer), 1024));
-	notice_tally(&tape->tally, model);
-	annex_check_kernels(&tape->annex);
+	       format_short(size, (double)pmc_writer_size(recording->writer),
+			    1024));
+	notice_losses(&recording->stats, model);
+	embedder_check_kernels(&recording->embedder);
 }
 
-static char *write_dump(struct recorder *recorder, struct destination *to)
+static char *write_dump(struct recorder *recorder, struct output_file *to)
 {
-	struct tape *tape = tape_new(recorder, to->file);
+	struct recording *recording = recording_new(recorder, to->file);
 	char *error;
 	int ret;
 
 	backlog_begin(&recorder->backlog);
-	flight_play(&recorder->flight, (struct sink){ tape_add, tape });
-	ret = tape_end(tape);
-	error = destination_commit_numbered(to);
+	flight_play(&recorder->flight,
+		    (struct sink){ recording_add, recording });
+	ret = recording_end(recording);
+	error = output_file_commit_numbered(to);
 	if (!error && ret)
 		error = cut_off(to->path, ret);
 	if (!error)
-		sum_up(recorder, tape, to->path);
-	tape_free(tape);
+		sum_up(recorder, recording, to->path);
+	recording_free(recording);
 	backlog_end(&recorder->backlog);
 	return error;
 }
@@ -230,15 +236,15 @@ static char *write_dump(struct recorder *recorder, struct destination *to)
 /* A dump that fails is no reason to stop: the next may not. */
 static bool dump_flight(struct run *run)
 {
-	struct destination to;
-	char *error = destination_open_numbered(&to, run->options->output);
+	struct output_file to;
+	char *error = output_file_open_numbered(&to, run->options->output);
 
 	if (!error)
 		error = write_dump((struct recorder *)run, &to);
 	if (error)
 		notice("%s", error);
 	free(error);
-	destination_free(&to);
+	output_file_free(&to);
 	return true;
 }
 
@@ -251,28 +257,28 @@ static void record(struct recorder *recorder)
 
 	if (!run_start(run))
 		return;
-	settle(run);
+	flush_mappings(run);
 	/* The description gets a block of its own, which a later cut cannot spoil. */
-	pmc_writer_flush(recorder->tape->writer);
+	pmc_writer_flush(recorder->recording->writer);
 	finished = run_finish(run);
-	settle(run);
+	flush_mappings(run);
 	flight_play(&recorder->flight,
-		    (struct sink){ tape_add, recorder->tape });
+		    (struct sink){ recording_add, recorder->recording });
 	if (!finished) {
-		pmc_writer_flush(recorder->tape->writer);
+		pmc_writer_flush(recorder->recording->writer);
 		return;
 	}
-	ret = tape_end(recorder->tape);
+	ret = recording_end(recorder->recording);
 	if (ret) {
 		run_fail(run, EXIT_FAILURE, cut_off(path, ret));
 		return;
 	}
 	if (!run_close_output(run))
 		return;
-	sum_up(recorder, recorder->tape, path);
+	sum_up(recorder, recorder->recording, path);
 	if (recorder->selection.vms && !recorder->has_vm)
-		notice_missing_vms(&run->feed.model, recorder->selection.vms,
-				   true);
+		notice_missing_vms(&run->dispatch.model,
+				   recorder->selection.vms, true);
 }
 
 static bool is_standard_output(const char *path)
@@ -293,28 +299,29 @@ int cmd_record(struct options *options)
 
 	run->options = options;
 	run->tap = take;
-	run->open = open_tape;
+	run->open = open_recording;
 	run->on_interval = end_interval;
-	run->after_drain = settle;
+	run->after_drain = flush_mappings;
 	run->on_sigusr2 = options->flight_size ? dump_flight : NULL;
 	recorder->selection.vms =
 		options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->selection.undecided_too = true;
 	recorder->flight.limit = options->flight_size;
 	if (!recorder->selection.vms && !recorder->flight.limit)
-		run->feed.run_tap = take_run;
-	witness_init(&recorder->witness);
-	recorder->witness.complain = complain;
+		run->dispatch.batch_tap = take_batch;
+	dso_capture_init(&recorder->capture);
+	recorder->capture.complain = complain;
 	recorder->backlog =
-		(struct backlog){ .run = run, .witness = &recorder->witness };
+		(struct backlog){ .run = run, .capture = &recorder->capture };
 
 	if (run_init(run)) {
-		run->ending.output_taken = is_standard_output(options->output);
+		run->workload.output_taken =
+			is_standard_output(options->output);
 		record(recorder);
 	}
-	tape_free(recorder->tape);
+	recording_free(recorder->recording);
 	flight_free(&recorder->flight);
-	witness_free(&recorder->witness);
+	dso_capture_free(&recorder->capture);
 	status = run_free(run);
 	free(recorder);
 	return status;

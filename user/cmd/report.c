@@ -7,20 +7,20 @@
 #include "util/text.h"
 
 static void print_heading(const struct profiler *profiler,
-			  const struct printout *printout)
+			  const struct hist_printer *printer)
 {
-	const struct feed *feed = &profiler->run.feed;
-	uint64_t ns = feed->model.to - feed->model.start_time;
-	char *title = description_title(&feed->description);
+	const struct dispatch *dispatch = &profiler->run.dispatch;
+	uint64_t ns = dispatch->model.to - dispatch->model.start_time;
+	char *title = header_title(&dispatch->header);
 	char span[NUMBER_SIZE], *line;
 
 	line = xasprintf("Profile of %s, over %s s", title,
 			 format_decimal(span, (double)ns / NSEC_PER_SEC, 3));
-	if (printout->format == FORMAT_TABLE)
-		printout_note(printout, line);
+	if (printer->format == FORMAT_TABLE)
+		hist_printer_note(printer, line);
 	free(line);
 	free(title);
-	printout_notes(printout);
+	hist_printer_notes(printer);
 }
 
 static void report(struct profiler *profiler, uint64_t events)
@@ -29,18 +29,18 @@ static void report(struct profiler *profiler, uint64_t events)
 	struct run *run = &profiler->run;
 	struct query query = profiler_query(run->options, profile->has_vms);
 	struct notes notes = { 0 };
-	struct printout printout = printout_of(profiler, &notes);
-	struct ranking ranking;
+	struct hist_printer printer = hist_printer_of(profiler, &notes);
+	struct hist hist;
 	size_t rows = 0;
 
-	query.limit = printout.limit;
+	query.limit = printer.limit;
 	notes_add_profile(&notes, profile, shows_names(&query));
-	print_heading(profiler, &printout);
+	print_heading(profiler, &printer);
 	for (; events; events &= events - 1) {
-		ranking_build(&ranking, profile, &query, first_event(events));
-		printout_put_ranking(&printout, &ranking);
-		rows += ranking.rows.n;
-		ranking_free(&ranking);
+		hist_build(&hist, profile, &query, first_event(events));
+		hist_printer_put(&printer, &hist);
+		rows += hist.rows.n;
+		hist_free(&hist);
 	}
 	notes_free(&notes);
 	if (!run_flush_output(run))
@@ -58,7 +58,7 @@ static void report(struct profiler *profiler, uint64_t events)
 int cmd_report(struct options *options)
 {
 	struct profiler *profiler = xcalloc(1, sizeof(*profiler));
-	struct pool pool = { 0 };
+	struct strpool pool = { 0 };
 	uint64_t events;
 	int status;
 
@@ -66,7 +66,7 @@ int cmd_report(struct options *options)
 	if (profiler_read(profiler, &events))
 		report(profiler, events);
 	status = profiler_free(profiler);
-	pool_free(&pool);
+	strpool_free(&pool);
 	free(profiler);
 	return status;
 }

@@ -42,14 +42,14 @@ const char help_serve[] =
 
 struct server {
 	struct run run; /* first, for server_of() */
-	struct ledger ledger;
-	struct identity identity;
+	struct collector collector;
+	struct credentials identity;
 	int socket; /* -1 if there is none, or the HTTP server has it */
 	struct http http;
-	struct walk
+	struct safe_path
 		textfile; /* the directories above it may be closed to a later user */
 	bool hurried; /* the intervals come from a file, as fast as it can be read */
-	bool failing; /* the last page did not reach the textfile */
+	bool failing; /* the last snapshot did not reach the textfile */
 };
 
 static struct server *server_of(struct run *run)
@@ -65,13 +65,13 @@ static bool unless(struct server *server, int status, char *error)
 static void watch(const struct pmc_record *record, int cpu, void *data)
 {
 	if (info_is(record, "lost"))
-		server_of(data)->ledger.health.lost_records +=
+		server_of(data)->collector.health.lost_records +=
 			info_number(record, "lifetimes", 0);
 }
 
-static void put_page(FILE *file, struct page *page)
+static void put_snapshot(FILE *file, struct snapshot *snapshot)
 {
-	struct exposition *text = exposition_new(page, DIALECT_PROMETHEUS);
+	struct exposition *text = exposition_new(snapshot, DIALECT_PROMETHEUS);
 	char block[64 * 1024];
 	size_t n;
 
@@ -81,27 +81,28 @@ static void put_page(FILE *file, struct page *page)
 	exposition_free(text);
 }
 
-/* No fsync(): the counting would wait for the disk, and a crash voids the page anyway. */
-static char *replace_textfile(const struct server *server, struct page *page)
+/* No fsync(): the counting would wait for the disk, and a crash voids the snapshot anyway. */
+static char *replace_textfile(const struct server *server,
+			      struct snapshot *snapshot)
 {
-	struct destination to;
-	char *error = destination_open_at(&to, server->textfile.dir,
+	struct output_file to;
+	char *error = output_file_open_at(&to, server->textfile.dir,
 					  server->textfile.name,
 					  server->run.options->output,
 					  CONTENT_METRICS);
 
 	if (!error) {
-		put_page(to.file, page);
-		error = destination_close(&to) ?: destination_commit(&to);
+		put_snapshot(to.file, snapshot);
+		error = output_file_close(&to) ?: output_file_commit(&to);
 	}
-	destination_free(&to);
+	output_file_free(&to);
 	return error;
 }
 
 /* A full disk is no reason to stop counting, nor for a line each second. */
-static void write_textfile(struct server *server, struct page *page)
+static void write_textfile(struct server *server, struct snapshot *snapshot)
 {
-	char *error = replace_textfile(server, page);
+	char *error = replace_textfile(server, snapshot);
 
 	if (error && !server->failing)
 		notice("%s", error);
@@ -113,20 +114,20 @@ static void write_textfile(struct server *server, struct page *page)
 
 static void publish(struct server *server)
 {
-	struct page *page = ledger_page(&server->ledger);
+	struct snapshot *snapshot = collector_snapshot(&server->collector);
 
 	if (server->http.daemon)
-		http_publish(&server->http, page);
+		http_publish(&server->http, snapshot);
 	if (server->textfile.name)
-		write_textfile(server, page);
-	page_release(page);
+		write_textfile(server, snapshot);
+	snapshot_release(snapshot);
 }
 
 static bool on_interval(struct run *run)
 {
 	struct server *server = server_of(run);
 
-	ledger_close_interval(&server->ledger);
+	collector_close_interval(&server->collector);
 	if (!server->hurried)
 		publish(server);
 	return true;
@@ -135,16 +136,17 @@ static bool on_interval(struct run *run)
 static bool prepare_textfile(struct server *server)
 {
 	const struct options *options = server->run.options;
-	const struct walk *file = &server->textfile;
+	const struct safe_path *file = &server->textfile;
 	const char *path = options->output;
 	struct stat dir;
 
-	if (!unless(server, EXIT_USAGE, destination_spare_recording(path)) ||
+	if (!unless(server, EXIT_USAGE, output_file_spare_recording(path)) ||
 	    !unless(server, EXIT_FAILURE,
-		    destination_refusal(path, walk_path(&server->textfile,
-							AT_FDCWD, path, true))))
+		    output_file_refusal(
+			    path, safe_path_resolve(&server->textfile, AT_FDCWD,
+						    path, true))))
 		return false;
-	if (!strcmp(path, "-") || !walk_is_plain(file))
+	if (!strcmp(path, "-") || !safe_path_is_plain(file))
 		return run_fail(
 			&server->run, EXIT_FAILURE,
 			xasprintf(
@@ -152,7 +154,7 @@ static bool prepare_textfile(struct server *server)
 				path));
 	if (!options->user && !fstatat(file->dir, ".", &dir, 0))
 		server->identity =
-			(struct identity){ dir.st_uid, dir.st_gid, false };
+			(struct credentials){ dir.st_uid, dir.st_gid, false };
 	return true;
 }
 
@@ -165,7 +167,7 @@ static bool prepare(struct server *server)
 	if (!unless(server, EXIT_USAGE,
 		    endpoint_parse(&endpoint, options->listen)) ||
 	    !unless(server, EXIT_USAGE,
-		    identity_find(&server->identity, options->user)) ||
+		    credentials_find(&server->identity, options->user)) ||
 	    (options->output && !prepare_textfile(server)))
 		return false;
 	if (options->output && !options->listen)
@@ -175,10 +177,10 @@ static bool prepare(struct server *server)
 		      listener_open(&endpoint, &server->socket));
 }
 
-static bool start_http(struct server *server, struct page *page)
+static bool start_http(struct server *server, struct snapshot *snapshot)
 {
 	char *name = listener_name(server->socket);
-	char *error = http_start(&server->http, server->socket, page);
+	char *error = http_start(&server->http, server->socket, snapshot);
 
 	if (!error) {
 		server->socket = -1;
@@ -193,7 +195,7 @@ static bool open_outputs(struct run *run)
 {
 	struct server *server = server_of(run);
 	struct stat input;
-	struct page *page;
+	struct snapshot *snapshot;
 	bool opened;
 
 	if (!unless(server, EXIT_FAILURE, privileges_drop(&server->identity)))
@@ -204,12 +206,12 @@ static bool open_outputs(struct run *run)
 			  !fstat(run->replay.fd, &input) &&
 			  S_ISREG(input.st_mode);
 
-	page = ledger_page(&server->ledger);
+	snapshot = collector_snapshot(&server->collector);
 	opened = (!server->textfile.name ||
 		  unless(server, EXIT_FAILURE,
-			 replace_textfile(server, page))) &&
-		 (server->socket < 0 || start_http(server, page));
-	page_release(page);
+			 replace_textfile(server, snapshot))) &&
+		 (server->socket < 0 || start_http(server, snapshot));
+	snapshot_release(snapshot);
 	return opened;
 }
 
@@ -220,16 +222,16 @@ static void finish(struct server *server)
 
 	if (linger) {
 		stall_init(-1);
-		linger = !ending_init(&server->run.ending, false);
+		linger = !workload_init(&server->run.workload, false);
 	}
-	ledger_settle(&server->ledger);
+	collector_settle(&server->collector);
 	publish(server);
 	if (server->failing)
 		server->run.status = EXIT_FAILURE;
 	if (!linger)
 		return;
 	notice("the recording has ended; its totals stay until pmcread is interrupted");
-	ending_await(&server->run.ending);
+	workload_await(&server->run.workload);
 }
 
 static void serve(struct server *server)
@@ -240,7 +242,8 @@ static void serve(struct server *server)
 	if (!prepare(server) || !run_start(run))
 		return;
 	if (!options->input)
-		notice_missing_vms(&run->feed.model, &options->filter, false);
+		notice_missing_vms(&run->dispatch.model, &options->filter,
+				   false);
 	if (run_finish(run))
 		finish(server);
 }
@@ -253,9 +256,9 @@ int cmd_serve(struct options *options)
 			 .tap = watch,
 			 .open = open_outputs,
 			 .own_output = true },
-		.ledger = { .model = &server.run.feed.model,
-			    .description = &server.run.feed.description,
-			    .filter = &options->filter },
+		.collector = { .model = &server.run.dispatch.model,
+			       .header = &server.run.dispatch.header,
+			       .filter = &options->filter },
 		.socket = -1,
 	};
 
@@ -268,7 +271,7 @@ int cmd_serve(struct options *options)
 	http_stop(&server.http);
 	if (server.socket >= 0)
 		close(server.socket);
-	walk_free(&server.textfile);
-	ledger_free(&server.ledger);
+	safe_path_free(&server.textfile);
+	collector_free(&server.collector);
 	return run_free(&server.run);
 }

@@ -11,13 +11,13 @@
 
 static void build(struct run *run, struct report *report, enum span span)
 {
-	const struct feed *feed = &run->feed;
+	const struct dispatch *dispatch = &run->dispatch;
 
-	report_build(report, &feed->model, span, NULL, false);
-	report->what = feed->description.what;
-	report->has_usage = feed->has_usage;
-	report->user_ns = feed->user_ns;
-	report->system_ns = feed->system_ns;
+	report_build(report, &dispatch->model, span, NULL, false);
+	report->what = dispatch->header.what;
+	report->has_usage = dispatch->has_usage;
+	report->user_ns = dispatch->user_ns;
+	report->system_ns = dispatch->system_ns;
 }
 
 /* With -x, no totals follow the intervals. */
@@ -32,10 +32,10 @@ static bool print_interval(struct run *run)
 	report_free(&report);
 	/* A cgroup that is forgotten and then removed could not be named again. */
 	if (options->separator && tells_tasks_apart(options->grouping))
-		subjects_prune(&run->feed.model.subjects,
-			       options->grouping == BY_CGROUP ? cgroup_exists :
-								NULL,
-			       run->live.cgroup_mount);
+		aggr_table_prune(
+			&run->dispatch.model.aggrs,
+			options->grouping == BY_CGROUP ? cgroup_exists : NULL,
+			run->live.cgroup_mount);
 	return printed;
 }
 
@@ -76,11 +76,11 @@ static void count(struct run *run)
 		if (!counted)
 			break;
 		build(run, &report, SPAN_TOTAL);
-		if (runs && (!run->ending.interrupted || !repeat.runs))
+		if (runs && (!run->workload.interrupted || !repeat.runs))
 			repeat_add(&repeat, &report);
 		/* A signal that came between two runs would reach no child. */
-		ending_check(&run->ending);
-	} while (repeat.runs < runs && !run->ending.interrupted);
+		workload_check(&run->workload);
+	} while (repeat.runs < runs && !run->workload.interrupted);
 
 	if (counted && runs)
 		repeat_finish(&repeat, &report);

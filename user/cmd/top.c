@@ -14,18 +14,18 @@
 
 struct top {
 	struct profiler profiler; /* first, so that one leads to the other */
-	struct pool pool;
-	struct witness witness;
+	struct strpool pool;
+	struct dso_capture capture;
 	struct backlog backlog;
-	struct annex annex;
+	struct embedder embedder;
 	struct top_view view;
-	struct printout printout;
+	struct hist_printer printer;
 	struct notes said;
 };
 
 static void keep(const struct pmc_record *record, int cpu, void *data)
 {
-	annex_take(&((struct top *)data)->annex, record, cpu);
+	embedder_take(&((struct top *)data)->embedder, record, cpu);
 	profiler_take(record, cpu, data);
 }
 
@@ -34,9 +34,9 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	backlog_pass(&((struct top *)data)->backlog, record, cpu, keep);
 }
 
-static void settle(struct run *run)
+static void flush_mappings(struct run *run)
 {
-	backlog_settle(&((struct top *)run)->backlog, keep);
+	backlog_flush(&((struct top *)run)->backlog, keep);
 }
 
 /* Beside CSV and JSON, what has been said once is not said at each interval. */
@@ -44,14 +44,14 @@ static void print_notes(struct top *top, const struct notes *notes)
 {
 	for (size_t i = 0; i < notes->n; i++) {
 		size_t before = top->said.n;
-		bool is_tally = !i;
+		bool is_loss_line = !i;
 
-		if (!is_tally)
+		if (!is_loss_line)
 			notes_add(&top->said, xstrdup(notes->lines[i]));
-		if (top->printout.format == FORMAT_TABLE ||
+		if (top->printer.format == FORMAT_TABLE ||
 		    top->said.n > before ||
-		    (is_tally && samples_lost(&top->printout.tally->lost)))
-			printout_note(&top->printout, notes->lines[i]);
+		    (is_loss_line && samples_lost(&top->printer.stats->lost)))
+			hist_printer_note(&top->printer, notes->lines[i]);
 	}
 }
 
@@ -61,27 +61,27 @@ static bool print_interval(struct top *top)
 	const struct model *model = profile->model;
 	struct run *run = &top->profiler.run;
 	struct query query = profiler_query(run->options, profile->has_vms);
-	uint64_t events = shown_events(model->events, profile->choice->topic);
+	uint64_t events = shown_events(model->events, profile->choice->kind);
 	struct notes notes = { 0 };
-	struct ranking ranking;
+	struct hist hist;
 	char time[NUMBER_SIZE];
 
 	notes_add_profile(&notes, profile, shows_names(&query));
-	top->printout.notes = &notes;
-	top->printout.time =
+	top->printer.notes = &notes;
+	top->printer.time =
 		(double)(model->to - model->start_time) / NSEC_PER_SEC;
-	if (top->printout.format == FORMAT_TABLE)
-		fprintf(top->printout.out, "%sAt %s s\n",
+	if (top->printer.format == FORMAT_TABLE)
+		fprintf(top->printer.out, "%sAt %s s\n",
 			run->output.printed ? "\n" : "",
-			format_decimal(time, top->printout.time, 3));
+			format_decimal(time, top->printer.time, 3));
 	run->output.printed = true;
 	print_notes(top, &notes);
 	for (; events; events &= events - 1) {
-		ranking_build(&ranking, profile, &query, first_event(events));
-		printout_put_ranking(&top->printout, &ranking);
-		ranking_free(&ranking);
+		hist_build(&hist, profile, &query, first_event(events));
+		hist_printer_put(&top->printer, &hist);
+		hist_free(&hist);
 	}
-	top->printout.notes = NULL;
+	top->printer.notes = NULL;
 	notes_free(&notes);
 	return run_flush_output(run);
 }
@@ -90,18 +90,18 @@ static bool show_interval(struct run *run)
 {
 	struct top *top = (struct top *)run;
 	struct profile *profile = &top->profiler.profile;
-	struct model *model = &run->feed.model;
+	struct model *model = &run->dispatch.model;
 
 	profile_clear(profile);
-	pool_free(&top->pool);
-	if (spaces_sweep_is_due(&profile->spaces)) {
-		namer_need_images(&profile->namer);
-		spaces_sweep(&profile->spaces);
+	strpool_free(&top->pool);
+	if (maps_sweep_is_due(&profile->maps)) {
+		symbolizer_need_dsos(&profile->symbolizer);
+		maps_sweep(&profile->maps);
 	}
 	profiler_catch_up(&top->profiler, model->to);
 	backlog_begin(&top->backlog);
-	annex_send(&top->annex, model->to,
-		   (struct sink){ profile_feed, profile });
+	embedder_send(&top->embedder, model->to,
+		      (struct sink){ profile_feed, profile });
 	profile_name(profile);
 	backlog_end(&top->backlog);
 	if (run->screen) {
@@ -117,16 +117,16 @@ static void watch(struct top *top)
 {
 	struct run *run = &top->profiler.run;
 	const struct options *options = run->options;
-	const struct filter *vms = top->profiler.selection.vms;
+	const struct vm_filter *vms = top->profiler.selection.vms;
 
 	if (!run_init(run) || !run_start(run))
 		return;
-	settle(run);
+	flush_mappings(run);
 	if (vms && !options->command)
-		notice_missing_vms(&run->feed.model, vms, false);
-	top->printout = printout_of(&top->profiler, NULL);
-	top->printout.limit = top->printout.limit ? top->printout.limit :
-						    USUAL_LIMIT;
+		notice_missing_vms(&run->dispatch.model, vms, false);
+	top->printer = hist_printer_of(&top->profiler, NULL);
+	top->printer.limit = top->printer.limit ? top->printer.limit :
+						  USUAL_LIMIT;
 	top->view = (struct top_view){ .profile = &top->profiler.profile,
 				       .query = options->profile.query,
 				       .usual = !options->profile.sort_given };
@@ -135,7 +135,7 @@ static void watch(struct top *top)
 		run->screen = screen_open_panel(top_panel(&top->view));
 	}
 	if (run_finish(run) && vms && vms->n &&
-	    notice_missing_vms(&run->feed.model, vms, true) &&
+	    notice_missing_vms(&run->dispatch.model, vms, true) &&
 	    !options->command)
 		run->status = EXIT_FAILURE;
 }
@@ -145,20 +145,20 @@ int cmd_top(struct options *options)
 	struct top *top = xcalloc(1, sizeof(*top));
 	int status;
 
-	witness_init(&top->witness);
-	annex_init(&top->annex, &top->witness);
+	dso_capture_init(&top->capture);
+	embedder_init(&top->embedder, &top->capture);
 	profiler_init(&top->profiler, options, &top->pool);
 	top->backlog = (struct backlog){ .run = &top->profiler.run,
-					 .witness = &top->witness,
+					 .capture = &top->capture,
 					 .hurried = true };
 	top->profiler.run.tap = take;
-	top->profiler.run.after_drain = settle;
+	top->profiler.run.after_drain = flush_mappings;
 	top->profiler.run.on_interval = show_interval;
 	watch(top);
 	status = profiler_free(&top->profiler);
-	annex_free(&top->annex);
-	witness_free(&top->witness);
-	pool_free(&top->pool);
+	embedder_free(&top->embedder);
+	dso_capture_free(&top->capture);
+	strpool_free(&top->pool);
 	notes_free(&top->said);
 	free(top);
 	return status;

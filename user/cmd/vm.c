@@ -12,10 +12,10 @@ static bool print(struct run *run, enum span span)
 	struct report report;
 	bool printed;
 
-	report_build(&report, &run->feed.model, span, &options->filter,
+	report_build(&report, &run->dispatch.model, span, &options->filter,
 		     options->per_vcpu);
 	for (size_t i = 0; i < report.nr_rows; i++)
-		row_read_pressure(&report, &report.rows[i]);
+		row_read_procstat(&report, &report.rows[i]);
 	printed = run_print(run, &report);
 	report_free(&report);
 	return printed;
@@ -30,32 +30,32 @@ static bool show_interval(struct run *run)
 }
 
 /* A wait is the difference of two readings, and this is the first. */
-static void read_first_pressure(struct run *run)
+static void read_first_procstat(struct run *run)
 {
 	size_t room = run->screen ? screen_room(run->screen) : SIZE_MAX;
-	const struct model *model = &run->feed.model;
+	const struct model *model = &run->dispatch.model;
 
 	for (size_t i = 0; room && i < model->vms.n; i++) {
-		if (filter_judge(&run->options->filter, model->vms.all[i]) ==
+		if (vm_filter_test(&run->options->filter, model->vms.all[i]) ==
 		    MATCH_NO)
 			continue;
-		pressure_read(model->vms.all[i], model);
+		procstat_read(model->vms.all[i], model);
 		room--;
 	}
 }
 
-static void read_last_pressure(struct run *run)
+static void read_last_procstat(struct run *run)
 {
-	const struct model *model = &run->feed.model;
+	const struct model *model = &run->dispatch.model;
 
 	for (size_t i = 0; i < model->vms.n; i++)
-		pressure_read_at_stop(model->vms.all[i]);
+		procstat_read_at_stop(model->vms.all[i]);
 }
 
 static void count(struct run *run)
 {
 	const struct options *options = run->options;
-	const struct model *model = &run->feed.model;
+	const struct model *model = &run->dispatch.model;
 
 	if (!run_start(run))
 		return;
@@ -64,7 +64,7 @@ static void count(struct run *run)
 	if (run_wants_screen(run))
 		run->screen =
 			screen_open(model, &options->filter, options->per_vcpu);
-	read_first_pressure(run);
+	read_first_procstat(run);
 
 	if (!run_finish(run) || !print(run, SPAN_TOTAL))
 		return;
@@ -79,7 +79,7 @@ int cmd_vm(struct options *options)
 	struct run run = { .options = options,
 			   .view = view_table,
 			   .on_interval = show_interval,
-			   .before_stop = read_last_pressure };
+			   .before_stop = read_last_procstat };
 
 	if (run_init(&run))
 		count(&run);

@@ -238,7 +238,7 @@ static void add_doubt(struct quality *total, struct quality interval)
 
 /* What was not counted stays out of the total, which is then a lower bound. */
 static void close_value(const struct account *account, enum pmc_domain domain,
-			unsigned int index, struct quality verdict)
+			unsigned int index, struct quality doubts)
 {
 	struct meter *meter = &meters_of(account, domain)[index];
 	struct dial *dial = &dials_of(account, domain)[index];
@@ -246,47 +246,47 @@ static void close_value(const struct account *account, enum pmc_domain domain,
 	struct value interval = { 0 };
 
 	if (!account->judged && !total->state)
-		total->state = verdict.state;
-	add_doubt(total, verdict);
+		total->state = doubts.state;
+	add_doubt(total, doubts);
 
-	if (verdict.state != STATE_NOT_COUNTED) {
+	if (doubts.state != STATE_NOT_COUNTED) {
 		interval.n = dial->open;
 		interval.quality = measure_time(account, domain, index);
 		dial->closed[SPAN_TOTAL] += estimate(meter, &interval);
 		total->enabled += interval.quality.enabled;
 		total->running += interval.quality.running;
 	}
-	interval.quality.state = verdict.state;
-	interval.quality.reason = verdict.reason;
+	interval.quality.state = doubts.state;
+	interval.quality.reason = doubts.reason;
 	dial->closed[SPAN_INTERVAL] = interval.n;
 	meter->closed[SPAN_INTERVAL] = interval.quality;
 }
 
 static bool is_exact(const struct account *account, enum pmc_domain domain,
-		     const struct verdict *verdict)
+		     const struct interval_quality *doubts)
 {
 	const struct layout *layout = account->layout;
 	const struct dial *dials = dials_of(account, domain);
-	uint64_t doubts = 0;
+	uint64_t any = 0;
 
 	for (unsigned int i = 0; i < layout->nr_values; i++)
-		doubts |= verdict->of[domain][i].state;
+		any |= doubts->of[domain][i].state;
 	for (unsigned int i = 0; i < layout->nr_waits; i++)
-		doubts |= dials[layout->nr_values + i].open;
+		any |= dials[layout->nr_values + i].open;
 	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
-		doubts |= dials[layout->uncounted + i].open;
-	return !doubts;
+		any |= dials[layout->uncounted + i].open;
+	return !any;
 }
 
 static void close_domain(const struct account *account, enum pmc_domain domain,
-			 const struct verdict *verdict)
+			 const struct interval_quality *doubts)
 {
 	unsigned int metered = account->meters ? account->layout->nr_values : 0;
 	unsigned int width = width_of(account->layout);
 	struct dial *dials = dials_of(account, domain);
 
 	for (unsigned int i = 0; i < metered; i++)
-		close_value(account, domain, i, verdict->of[domain][i]);
+		close_value(account, domain, i, doubts->of[domain][i]);
 	for (unsigned int i = 0; i < metered; i++)
 		dials[i].open = 0;
 	for (struct dial *dial = dials + metered; dial < dials + width;
@@ -297,13 +297,14 @@ static void close_domain(const struct account *account, enum pmc_domain domain,
 	}
 }
 
-void account_close(struct account *account, const struct verdict *verdict)
+void account_close(struct account *account,
+		   const struct interval_quality *doubts)
 {
 	for (unsigned int d = 0; d < domains_of(account->layout); d++)
-		if (!is_exact(account, d, verdict))
+		if (!is_exact(account, d, doubts))
 			need_meters(account);
 	for (unsigned int d = 0; d < domains_of(account->layout); d++)
-		close_domain(account, d, verdict);
+		close_domain(account, d, doubts);
 	account->flags[SPAN_INTERVAL] = account->open_flags;
 	account->flags[SPAN_TOTAL] |= account->open_flags;
 	account->open_flags = 0;

@@ -27,7 +27,7 @@ struct value {
 };
 
 /* What befell a whole interval; only state and reason are used. */
-struct verdict {
+struct interval_quality {
 	struct quality of[PMC_NR_DOMAINS][PMC_MAX_EVENTS];
 };
 
@@ -54,7 +54,8 @@ void account_add(struct account *account, enum pmc_domain domain,
 		 enum core_type core, unsigned int flags, const __u64 *values);
 void account_add_open(struct account *account, const struct account *more);
 
-void account_close(struct account *account, const struct verdict *verdict);
+void account_close(struct account *account,
+		   const struct interval_quality *doubts);
 /* After the last interval: estimates what no counter has made up for yet. */
 void account_settle(struct account *account);
 /* For an account that may have lost counts before it was opened. */

@@ -4,103 +4,103 @@
 #include "aggr-table.h"
 #include "util/util.h"
 
-/* Rows point to subjects, which therefore must not move. */
-struct entry {
-	struct subject_key key;
-	struct subject *subject;
+/* Rows point to the entries, which therefore must not move. */
+struct aggr_entry {
+	struct aggr_key key;
+	struct aggr *aggr;
 };
 
 struct pruning {
 	uint64_t interval;
-	subject_fn *stays;
+	aggr_fn *stays;
 	const void *data;
 };
 
-void subjects_init(struct subjects *subjects)
+void aggr_table_init(struct aggr_table *aggrs)
 {
-	*subjects = (struct subjects){ .all = INDEX_OF(struct entry) };
+	*aggrs = (struct aggr_table){ .all = HASHMAP_OF(struct aggr_entry) };
 }
 
-struct subject *subjects_find(const struct subjects *subjects,
-			      struct subject_key key)
+struct aggr *aggr_table_find(const struct aggr_table *aggrs,
+			     struct aggr_key key)
 {
-	const struct entry *entry = index_find(&subjects->all, &key);
+	const struct aggr_entry *entry = hashmap_find(&aggrs->all, &key);
 
-	return entry ? entry->subject : NULL;
+	return entry ? entry->aggr : NULL;
 }
 
-struct subject *subjects_at(const struct subjects *subjects, size_t i)
+struct aggr *aggr_table_at(const struct aggr_table *aggrs, size_t i)
 {
-	return ((struct entry *)index_at(&subjects->all, (uint32_t)i))->subject;
+	return ((struct aggr_entry *)hashmap_at(&aggrs->all, (uint32_t)i))->aggr;
 }
 
-struct subject *subjects_get(struct subjects *subjects, struct subject_key key)
+struct aggr *aggr_table_get(struct aggr_table *aggrs, struct aggr_key key)
 {
-	struct entry *entry = index_get(&subjects->all, &key);
-	struct subject_list *open = &subjects->open;
+	struct aggr_entry *entry = hashmap_get(&aggrs->all, &key);
+	struct aggr_list *open = &aggrs->open;
 
-	if (!entry->subject) {
-		entry->subject = xcalloc(1, sizeof(struct subject));
-		entry->subject->key = key;
+	if (!entry->aggr) {
+		entry->aggr = xcalloc(1, sizeof(struct aggr));
+		entry->aggr->key = key;
 	}
-	if (!entry->subject->active) {
-		entry->subject->active = true;
-		open->of = grow(open->of, open->n, sizeof(struct subject *));
-		open->of[open->n++] = entry->subject;
+	if (!entry->aggr->active) {
+		entry->aggr->active = true;
+		open->of = grow(open->of, open->n, sizeof(struct aggr *));
+		open->of[open->n++] = entry->aggr;
 	}
-	return entry->subject;
+	return entry->aggr;
 }
 
-void subjects_close_interval(struct subjects *subjects,
-			     const struct verdict *verdict)
+void aggr_table_close_interval(struct aggr_table *aggrs,
+			       const struct interval_quality *doubts)
 {
-	free(subjects->closed.of);
-	subjects->closed = subjects->open;
-	subjects->open = (struct subject_list){ 0 };
-	subjects->intervals++;
-	for (size_t i = 0; i < subjects->closed.n; i++) {
-		struct subject *subject = subjects->closed.of[i];
+	free(aggrs->closed.of);
+	aggrs->closed = aggrs->open;
+	aggrs->open = (struct aggr_list){ 0 };
+	aggrs->intervals++;
+	for (size_t i = 0; i < aggrs->closed.n; i++) {
+		struct aggr *aggr = aggrs->closed.of[i];
 
-		account_close(&subject->account, verdict);
-		subject->active = false;
-		subject->last_interval = subjects->intervals;
+		account_close(&aggr->account, doubts);
+		aggr->active = false;
+		aggr->last_interval = aggrs->intervals;
 	}
 }
 
-static void free_subject(struct subject *subject)
+static void free_subject(struct aggr *aggr)
 {
-	account_free(&subject->account);
-	free(subject->name);
-	free(subject);
+	account_free(&aggr->account);
+	free(aggr->name);
+	free(aggr);
 }
 
 static bool survives(void *entry, void *data)
 {
-	struct subject *subject = ((struct entry *)entry)->subject;
+	struct aggr *aggr = ((struct aggr_entry *)entry)->aggr;
 	const struct pruning *pruning = data;
 
-	if (subject->active || subject->last_interval == pruning->interval ||
-	    (pruning->stays && pruning->stays(subject, pruning->data)))
+	if (aggr->active || aggr->last_interval == pruning->interval ||
+	    (pruning->stays && pruning->stays(aggr, pruning->data)))
 		return true;
-	free_subject(subject);
+	free_subject(aggr);
 	return false;
 }
 
-void subjects_prune(struct subjects *subjects, subject_fn *stays,
-		    const void *data)
+void aggr_table_prune(struct aggr_table *aggrs, aggr_fn *stays,
+		      const void *data)
 {
-	if (subjects->all.n <= 2 * subjects->kept)
+	if (aggrs->all.n <= 2 * aggrs->kept)
 		return;
-	index_filter(&subjects->all, survives,
-		     &(struct pruning){ subjects->intervals, stays, data });
-	subjects->kept = subjects->all.n;
+	hashmap_filter(&aggrs->all, survives,
+		       &(struct pruning){ aggrs->intervals, stays, data });
+	aggrs->kept = aggrs->all.n;
 }
 
-void subjects_free(struct subjects *subjects)
+void aggr_table_free(struct aggr_table *aggrs)
 {
-	for (size_t i = 0; i < subjects->all.n; i++)
-		free_subject(subjects_at(subjects, i));
-	index_free(&subjects->all);
-	free(subjects->open.of);
-	free(subjects->closed.of);
+	for (size_t i = 0; i < aggrs->all.n; i++)
+		free_subject(aggr_table_at(aggrs, i));
+	hashmap_free(&aggrs->all);
+	free(aggrs->open.of);
+	free(aggrs->closed.of);
 }

@@ -56,27 +56,26 @@ bool cgroups_are_populated(const char *mount)
 	return populated;
 }
 
-bool cgroup_exists(const struct subject *subject, const void *mount)
+bool cgroup_exists(const struct aggr *aggr, const void *mount)
 {
-	char *path = mount ? joined(mount, subject->name, "") : NULL;
+	char *path = mount ? joined(mount, aggr->name, "") : NULL;
 	struct stat dir;
-	bool exists = path && !stat(path, &dir) &&
-		      dir.st_ino == subject->key.id;
+	bool exists = path && !stat(path, &dir) && dir.st_ino == aggr->key.id;
 
 	free(path);
 	return exists;
 }
 
-static size_t count_unnamed(const struct subjects *subjects)
+static size_t count_unnamed(const struct aggr_table *aggrs)
 {
 	size_t n = 0;
 
-	for (size_t i = 0; i < subjects->closed.n; i++)
-		n += !subjects->closed.of[i]->name;
+	for (size_t i = 0; i < aggrs->closed.n; i++)
+		n += !aggrs->closed.of[i]->name;
 	return n;
 }
 
-static void walk(struct subjects *subjects, const char *mount, size_t unnamed)
+static void walk(struct aggr_table *aggrs, const char *mount, size_t unnamed)
 {
 	char *roots[] = { xstrdup(mount), NULL };
 	FTS *tree = fts_open(roots,
@@ -86,14 +85,13 @@ static void walk(struct subjects *subjects, const char *mount, size_t unnamed)
 
 	while (tree && unnamed && (entry = fts_read(tree))) {
 		const char *path = entry->fts_path + strlen(mount);
-		struct subject *subject = NULL;
+		struct aggr *aggr = NULL;
 
 		if (entry->fts_info == FTS_D)
-			subject = subjects_find(
-				subjects,
-				(struct subject_key){ entry->fts_ino, 0 });
-		if (subject && subject->last_interval && !subject->name) {
-			subject->name = xstrdup(*path ? path : "/");
+			aggr = aggr_table_find(
+				aggrs, (struct aggr_key){ entry->fts_ino, 0 });
+		if (aggr && aggr->last_interval && !aggr->name) {
+			aggr->name = xstrdup(*path ? path : "/");
 			unnamed--;
 		}
 	}
@@ -103,17 +101,16 @@ static void walk(struct subjects *subjects, const char *mount, size_t unnamed)
 }
 
 /* One that is not found has been removed, or is outside our cgroup namespace. */
-void cgroups_name(struct subjects *subjects, const char *mount)
+void cgroups_name(struct aggr_table *aggrs, const char *mount)
 {
-	size_t unnamed = count_unnamed(subjects);
+	size_t unnamed = count_unnamed(aggrs);
 
 	if (unnamed && mount)
-		walk(subjects, mount, unnamed);
-	for (size_t i = 0; i < subjects->closed.n; i++) {
-		struct subject *subject = subjects->closed.of[i];
+		walk(aggrs, mount, unnamed);
+	for (size_t i = 0; i < aggrs->closed.n; i++) {
+		struct aggr *aggr = aggrs->closed.of[i];
 
-		if (!subject->name)
-			subject->name =
-				xasprintf("cgroup-%" PRIu64, subject->key.id);
+		if (!aggr->name)
+			aggr->name = xasprintf("cgroup-%" PRIu64, aggr->key.id);
 	}
 }

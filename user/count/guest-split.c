@@ -17,8 +17,8 @@ static void bound(struct quality *quality, enum pmc_domain domain,
 }
 
 /* Without its time, the host's part of a wait for a counter is not known either. */
-void split_judge(struct quality *quality, const struct event *event,
-		 enum pmc_domain domain, unsigned int flags, bool merged)
+void split_quality(struct quality *quality, const struct event *event,
+		   enum pmc_domain domain, unsigned int flags, bool merged)
 {
 	bool hardware = event_is_hardware(event);
 

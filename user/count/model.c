@@ -21,18 +21,18 @@ static unsigned int values_in_record(const struct model *model)
 	return model->events->layout.nr_values + model->events->layout.nr_waits;
 }
 
-static struct subject *get_subject(struct model *model, uint64_t id,
-				   uint64_t start_time)
+static struct aggr *get_subject(struct model *model, uint64_t id,
+				uint64_t start_time)
 {
-	struct subject *subject = subjects_get(
-		&model->subjects, (struct subject_key){ id, start_time });
+	struct aggr *aggr = aggr_table_get(&model->aggrs,
+					   (struct aggr_key){ id, start_time });
 
-	if (subject->account.layout)
-		return subject;
-	account_init(&subject->account, &model->events->layout);
+	if (aggr->account.layout)
+		return aggr;
+	account_init(&aggr->account, &model->events->layout);
 	if (model->lost_owners)
-		account_doubt(&subject->account, LOST_OWNERS);
-	return subject;
+		account_doubt(&aggr->account, LOST_OWNERS);
+	return aggr;
 }
 
 void model_init(struct model *model, const struct pmc_cpus *cpus)
@@ -40,7 +40,7 @@ void model_init(struct model *model, const struct pmc_cpus *cpus)
 	const struct layout *layout = &model->events->layout;
 
 	vms_init(&model->vms, layout, model->vm_needs);
-	subjects_init(&model->subjects);
+	aggr_table_init(&model->aggrs);
 	model->mode = pmu_mode_at_start(model->start_flags);
 	account_init(&model->host, layout);
 	account_init(&model->idle, layout);
@@ -66,15 +66,14 @@ void model_free(struct model *model)
 	account_free(&model->host);
 	account_free(&model->idle);
 	account_free(&model->unattributed);
-	subjects_free(&model->subjects);
+	aggr_table_free(&model->aggrs);
 	vms_free(&model->vms);
 }
 
 static struct account *thread_account(struct model *model,
 				      const struct pmc_owner *owner)
 {
-	struct subject *thread =
-		get_subject(model, owner->tid, owner->start_time);
+	struct aggr *thread = get_subject(model, owner->tid, owner->start_time);
 
 	thread->pid = owner->pid;
 	if (owner->comm_time >= thread->name_time) {
@@ -273,9 +272,9 @@ static const char *why_void(const struct model *model, unsigned int value,
 }
 
 static void judge(const struct model *model, uint32_t flags,
-		  struct verdict *verdict)
+		  struct interval_quality *doubts)
 {
-	memset(verdict, 0, sizeof(*verdict));
+	memset(doubts, 0, sizeof(*doubts));
 	for (unsigned int i = 0; i < model->events->layout.nr_values; i++) {
 		const char *why = why_void(model, i, flags);
 		struct quality quality = { STATE_NOT_COUNTED, why, 0, 0 };
@@ -284,12 +283,12 @@ static void judge(const struct model *model, uint32_t flags,
 			quality = (struct quality){ STATE_PARTIAL, CPU_MISSED,
 						    0, 0 };
 		for (int d = 0; quality.reason && d < PMC_NR_DOMAINS; d++)
-			verdict->of[d][i] = quality;
+			doubts->of[d][i] = quality;
 	}
 }
 
 /* Counts without an owner may be any task's. The host's and idle's never get lost. */
-static void doubt_tasks(struct model *model, struct verdict *verdict)
+static void doubt_tasks(struct model *model, struct interval_quality *doubts)
 {
 	static const struct quality partial = { STATE_PARTIAL, LOST_OWNERS, 0,
 						0 };
@@ -300,23 +299,23 @@ static void doubt_tasks(struct model *model, struct verdict *verdict)
 			struct value lost = account_value(
 				&model->unattributed, SPAN_INTERVAL, d, (int)i);
 
-			if (verdict->of[d][i].reason ||
+			if (doubts->of[d][i].reason ||
 			    (!lost.n && lost.quality.state == STATE_EXACT))
 				continue;
-			verdict->of[d][i] = partial;
+			doubts->of[d][i] = partial;
 			model->lost_owners = true;
 			model->missing[i] = LOST_OWNERS;
 		}
 	}
 }
 
-static enum state worst_of(const struct verdict *verdict)
+static enum state worst_of(const struct interval_quality *doubts)
 {
 	enum state worst = STATE_EXACT;
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++)
 		for (int i = 0; i < PMC_MAX_EVENTS; i++)
-			worst = MAX(worst, verdict->of[d][i].state);
+			worst = MAX(worst, doubts->of[d][i].state);
 	return worst;
 }
 
@@ -332,7 +331,7 @@ static bool was_offline(const struct model *model, const struct model_cpu *cpu)
  */
 bool model_close_interval(struct model *model, uint64_t sequence)
 {
-	struct verdict verdict;
+	struct interval_quality doubts;
 	uint32_t flags = 0;
 	uint64_t time = 0;
 
@@ -351,25 +350,24 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 
 	model->from = model->to;
 	model->to = time;
-	judge(model, flags, &verdict);
+	judge(model, flags, &doubts);
 	for (int i = 0; model->sums_disagree && i < PMC_MAX_EVENTS; i++)
 		model->missing[i] = SUMS_DISAGREE;
 	model->sums_disagree = false;
 
-	account_close(&model->host, &verdict);
-	account_close(&model->idle, &verdict);
-	account_close(&model->unattributed, &verdict);
+	account_close(&model->host, &doubts);
+	account_close(&model->idle, &doubts);
+	account_close(&model->unattributed, &doubts);
 	llc_close(&model->llc_misses);
-	doubt_tasks(model, &verdict);
-	model->worst = worst_of(&verdict);
-	vms_close_interval(&model->vms, model->from, model->to, &verdict);
+	doubt_tasks(model, &doubts);
+	model->worst = worst_of(&doubts);
+	vms_close_interval(&model->vms, model->from, model->to, &doubts);
 	/* CPUs have their rows whether or not anything ran. */
 	for (size_t i = 0;
-	     !tells_tasks_apart(model->grouping) && i < model->subjects.all.n;
-	     i++)
-		subjects_get(&model->subjects,
-			     subjects_at(&model->subjects, i)->key);
-	subjects_close_interval(&model->subjects, &verdict);
+	     !tells_tasks_apart(model->grouping) && i < model->aggrs.all.n; i++)
+		aggr_table_get(&model->aggrs,
+			       aggr_table_at(&model->aggrs, i)->key);
+	aggr_table_close_interval(&model->aggrs, &doubts);
 	return true;
 }
 
@@ -379,9 +377,9 @@ void model_settle(struct model *model)
 	account_settle(&model->idle);
 	account_settle(&model->unattributed);
 	vms_settle(&model->vms);
-	for (size_t i = 0; i < model->subjects.all.n; i++) {
+	for (size_t i = 0; i < model->aggrs.all.n; i++) {
 		struct account *account =
-			&subjects_at(&model->subjects, i)->account;
+			&aggr_table_at(&model->aggrs, i)->account;
 
 		account_settle(account);
 		account_doubt_values(account, model->missing);

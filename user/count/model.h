@@ -30,11 +30,11 @@ struct model {
 	uint32_t start_flags; /* PMC_START_* */
 
 	struct vms vms;
-	struct subjects subjects;
+	struct aggr_table aggrs;
 	struct account host, idle, unattributed;
 	struct llc_misses llc_misses; /* everyone's */
 	bool lost_owners; /* in any interval so far */
-	/* By value: why a subject without a record may have had counts; or NULL. */
+	/* By value: why a row without a record may have had counts; or NULL. */
 	const char *missing[PMC_MAX_EVENTS];
 	/* The samplers' coverage so far. */
 	struct quality sampled[PMC_NR_DOMAINS];

@@ -24,8 +24,8 @@ struct value raw_count(const struct model *model, const struct event *event,
 	if (domain == PMC_GUEST && model_is_bracketed(model)) {
 		struct quality split = { 0 };
 
-		split_judge(&split, event, domain, PMC_OWNER_F_BRACKETED,
-			    false);
+		split_quality(&split, event, domain, PMC_OWNER_F_BRACKETED,
+			      false);
 		if (split.state)
 			value.quality.state = value.quality.state ?
 						      STATE_NOT_COUNTED :

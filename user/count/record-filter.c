@@ -17,7 +17,7 @@ static bool has_id(struct pmc_ids list, uint32_t id)
 
 static bool is_chosen(const struct selection *selection, const struct vm *vm)
 {
-	return filter_judge(selection->vms, vm) >=
+	return vm_filter_test(selection->vms, vm) >=
 	       (selection->undecided_too ? MATCH_UNDECIDED : MATCH_YES);
 }
 

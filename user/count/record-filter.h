@@ -8,7 +8,7 @@
 
 /* What is NULL or empty lets all through. */
 struct selection {
-	const struct filter *vms; /* only these, and no other task */
+	const struct vm_filter *vms; /* only these, and no other task */
 	bool undecided_too; /* and those that the filter cannot rule out */
 	struct pmc_ids pids, tids;
 	const struct pmc_cpus *cpus;

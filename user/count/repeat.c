@@ -10,7 +10,7 @@ struct series {
 	struct {
 		uint64_t kind, id;
 	} key;
-	struct subject subject; /* without its account */
+	struct aggr aggr; /* without its account */
 	struct {
 		struct moments moments;
 		struct quality quality;
@@ -44,13 +44,13 @@ static double spread(const struct moments *moments, unsigned int n)
 
 static struct series *series_for(struct repeat *repeat, const struct row *row)
 {
-	uint64_t id = row->subject ? row->subject->key.id : 0;
+	uint64_t id = row->aggr ? row->aggr->key.id : 0;
 	const uint64_t key[] = { row->kind, id };
-	struct series *series = index_get(&repeat->series, key);
+	struct series *series = hashmap_get(&repeat->series, key);
 
-	series->subject.key.id = id;
-	if (!series->subject.name && row->subject && row->subject->name)
-		series->subject.name = xstrdup(row->subject->name);
+	series->aggr.key.id = id;
+	if (!series->aggr.name && row->aggr && row->aggr->name)
+		series->aggr.name = xstrdup(row->aggr->name);
 	return series;
 }
 
@@ -77,7 +77,7 @@ static void add_row(struct series *series, const struct row *row,
 void repeat_add(struct repeat *repeat, const struct report *report)
 {
 	if (!repeat->runs)
-		repeat->series = INDEX_OF(struct series);
+		repeat->series = HASHMAP_OF(struct series);
 	for (size_t i = 0; i < report->nr_rows; i++)
 		add_row(series_for(repeat, &report->rows[i]), &report->rows[i],
 			report->events->n);
@@ -91,7 +91,7 @@ void repeat_add(struct repeat *repeat, const struct report *report)
 static void fill_row(struct row *row, const struct series *series,
 		     unsigned int nr_events, unsigned int runs)
 {
-	row->subject = series->key.kind < ROW_IDLE ? &series->subject : NULL;
+	row->aggr = series->key.kind < ROW_IDLE ? &series->aggr : NULL;
 	row->spreads = xcalloc(nr_events, sizeof(*row->spreads));
 	for (unsigned int i = 0; i < nr_events; i++) {
 		unsigned int counted = runs - series->of[i].missed;
@@ -118,7 +118,7 @@ void repeat_finish(const struct repeat *repeat, struct report *report)
 {
 	report_free(report);
 	for (uint32_t i = 0; i < repeat->series.n; i++) {
-		const struct series *series = index_at(&repeat->series, i);
+		const struct series *series = hashmap_at(&repeat->series, i);
 
 		fill_row(report_add_row(report, series->key.kind), series,
 			 report->events->n, repeat->runs);
@@ -136,7 +136,7 @@ void repeat_finish(const struct repeat *repeat, struct report *report)
 void repeat_free(struct repeat *repeat)
 {
 	for (uint32_t i = 0; i < repeat->series.n; i++)
-		free(((struct series *)index_at(&repeat->series, i))
-			     ->subject.name);
-	index_free(&repeat->series);
+		free(((struct series *)hashmap_at(&repeat->series, i))
+			     ->aggr.name);
+	hashmap_free(&repeat->series);
 }

@@ -11,7 +11,7 @@ struct moments {
 };
 
 struct repeat {
-	struct index series; /* one for each row */
+	struct hashmap series; /* one for each row */
 	unsigned int runs;
 	struct moments elapsed;
 	uint64_t user_ns, system_ns;

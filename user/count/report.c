@@ -40,8 +40,8 @@ struct value event_value(const struct account *account, enum span span,
 		quality_join(&value.quality, addend.quality);
 	}
 	if (account->flags[span])
-		split_judge(&value.quality, event, domain, account->flags[span],
-			    account->layout->merged);
+		split_quality(&value.quality, event, domain,
+			      account->flags[span], account->layout->merged);
 	return value;
 }
 
@@ -72,7 +72,7 @@ static struct row *add_vm_row(struct report *report, enum row_kind kind,
 	struct row *row = add_row(report, kind, account);
 
 	row->vm = vm;
-	if (filter_judge(report->filter, vm) == MATCH_UNDECIDED)
+	if (vm_filter_test(report->filter, vm) == MATCH_UNDECIDED)
 		for (int d = 0; d < PMC_NR_DOMAINS; d++)
 			for (unsigned int i = 0; i < report->events->n; i++)
 				doubt_choice(&row->values[d][i].quality);
@@ -96,7 +96,7 @@ static void add_vm(struct report *report, struct vm *vm)
 				      STATE_SCALED;
 }
 
-static void add_vms(struct report *report, const struct filter *filter)
+static void add_vms(struct report *report, const struct vm_filter *filter)
 {
 	const struct model *model = report->model;
 	const struct vms *vms = &model->vms;
@@ -106,7 +106,7 @@ static void add_vms(struct report *report, const struct filter *filter)
 		struct vm *vm = total ? vms->all[i] : vms->current[i];
 
 		if (!(total ? vm->whole.judged : vm->present) ||
-		    filter_judge(filter, vm) == MATCH_NO)
+		    vm_filter_test(filter, vm) == MATCH_NO)
 			continue;
 		if (report->per_vcpu)
 			add_members(report, vm);
@@ -127,20 +127,17 @@ static void add_subjects(struct report *report)
 		[BY_CGROUP] = ROW_CGROUP,
 	};
 	const struct model *model = report->model;
-	const struct subjects *subjects = &model->subjects;
+	const struct aggr_table *aggrs = &model->aggrs;
 	bool total = report->span == SPAN_TOTAL;
 
-	for (size_t i = 0; i < (total ? subjects->all.n : subjects->closed.n);
-	     i++) {
-		const struct subject *subject =
-			total ? subjects_at(subjects, i) :
-				subjects->closed.of[i];
+	for (size_t i = 0; i < (total ? aggrs->all.n : aggrs->closed.n); i++) {
+		const struct aggr *aggr = total ? aggr_table_at(aggrs, i) :
+						  aggrs->closed.of[i];
 
 		if (!tells_tasks_apart(model->grouping) ||
-		    !account_is_zero(&subject->account, report->span))
-			add_row(report, kinds[model->grouping],
-				&subject->account)
-				->subject = subject;
+		    !account_is_zero(&aggr->account, report->span))
+			add_row(report, kinds[model->grouping], &aggr->account)
+				->aggr = aggr;
 	}
 }
 
@@ -151,7 +148,7 @@ static int compare(uint64_t a, uint64_t b)
 
 static int compare_subjects(const struct row *a, const struct row *b)
 {
-	const struct subject *x = a->subject, *y = b->subject;
+	const struct aggr *x = a->aggr, *y = b->aggr;
 	int order = a->kind == ROW_CGROUP && x->name && y->name ?
 			    strverscmp(x->name, y->name) :
 			    compare(x->pid, y->pid);
@@ -174,7 +171,7 @@ static int compare_rows(const void *left, const void *right)
 		return compare(a->kind, b->kind);
 	if (a->vcpu)
 		return compare(a->vcpu->id, b->vcpu->id);
-	return a->subject ? compare_subjects(a, b) : 0;
+	return a->aggr ? compare_subjects(a, b) : 0;
 }
 
 void report_sort(struct report *report)
@@ -185,7 +182,7 @@ void report_sort(struct report *report)
 }
 
 void report_build(struct report *report, const struct model *model,
-		  enum span span, const struct filter *filter, bool per_vcpu)
+		  enum span span, const struct vm_filter *filter, bool per_vcpu)
 {
 	bool by_vm = model->grouping == BY_VM;
 
@@ -237,17 +234,17 @@ void report_free(struct report *report)
 }
 
 /* A vCPU that has never run has no thread, and has not waited. */
-void row_read_pressure(const struct report *report, struct row *row)
+void row_read_procstat(const struct report *report, struct row *row)
 {
 	if (!row_is_guest(row))
 		return;
-	pressure_read(row->vm, report->model);
-	row->wait_ns = pressure_wait(&row->vm->pressure, report->span,
+	procstat_read(row->vm, report->model);
+	row->wait_ns = procstat_wait(&row->vm->procstat, report->span,
 				     !row->vcpu	    ? 0 :
 				     row->vcpu->tid ? row->vcpu->tid :
 						      UINT32_MAX);
 	if (row->kind == ROW_VM)
-		row->resident = row->vm->pressure.resident;
+		row->resident = row->vm->procstat.resident;
 }
 
 struct quality row_llc_quality(const struct report *report,

@@ -25,7 +25,7 @@ struct row {
 	enum row_kind kind;
 	struct vm *vm; /* for the first three kinds */
 	const struct vcpu *vcpu;
-	const struct subject *subject; /* for stat's four */
+	const struct aggr *aggr; /* for stat's four */
 
 	struct value *values[PMC_NR_DOMAINS]; /* by event; one array if merged */
 	/* With several runs, each value's standard error over its mean. */
@@ -38,7 +38,7 @@ struct row {
 struct report {
 	const struct model *model;
 	const struct event_list *events;
-	const struct filter *filter; /* of VMs */
+	const struct vm_filter *filter; /* of VMs */
 	enum span span;
 	uint64_t time_ns; /* of its end, from the session's start */
 	uint64_t interval_ns;
@@ -74,7 +74,8 @@ void doubt_choice(struct quality *quality);
 
 /* @filter and @per_vcpu matter only to a model of VMs. */
 void report_build(struct report *report, const struct model *model,
-		  enum span span, const struct filter *filter, bool per_vcpu);
+		  enum span span, const struct vm_filter *filter,
+		  bool per_vcpu);
 /* The vCPUs and threads of one VM that has a row in @like. */
 void report_build_members(struct report *report, const struct report *like,
 			  struct vm *vm);
@@ -84,7 +85,7 @@ void report_sort(struct report *report);
 void report_free(struct report *report);
 
 /* Fills in its wait and memory, from /proc. */
-void row_read_pressure(const struct report *report, struct row *row);
+void row_read_procstat(const struct report *report, struct row *row);
 /* Of the misses that a VM's shares are made of. */
 struct quality row_llc_quality(const struct report *report,
 			       const struct row *row);

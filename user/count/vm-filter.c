@@ -14,7 +14,7 @@ static char *value_after(const char *text, const char *prefix)
 	return trimmed(text + len, strlen(text + len));
 }
 
-static const char *parse_term(struct filter_term *term)
+static const char *parse_term(struct vm_filter_term *term)
 {
 	char *pid = value_after(term->text, "pid:");
 	char *uuid = value_after(term->text, "uuid:");
@@ -32,9 +32,9 @@ static const char *parse_term(struct filter_term *term)
 	return expected;
 }
 
-char *filter_add(struct filter *filter, const char *text)
+char *vm_filter_add(struct vm_filter *filter, const char *text)
 {
-	struct filter_term term = {
+	struct vm_filter_term term = {
 		.text = name_cut(trimmed(text, strlen(text)), LONGEST_VM_NAME)
 	};
 	const char *expected = parse_term(&term);
@@ -49,7 +49,8 @@ char *filter_add(struct filter *filter, const char *text)
 	return NULL;
 }
 
-bool filter_term_matches(const struct filter_term *term, const struct vm *vm)
+bool vm_filter_term_matches(const struct vm_filter_term *term,
+			    const struct vm *vm)
 {
 	char *name;
 	bool same;
@@ -65,17 +66,17 @@ bool filter_term_matches(const struct filter_term *term, const struct vm *vm)
 	return same;
 }
 
-bool filter_matches(const struct filter *filter, const struct vm *vm)
+bool vm_filter_matches(const struct vm_filter *filter, const struct vm *vm)
 {
 	for (size_t i = 0; i < filter->n; i++)
-		if (filter_term_matches(&filter->terms[i], vm))
+		if (vm_filter_term_matches(&filter->terms[i], vm))
 			return true;
 	return !filter->n;
 }
 
-enum match filter_judge(const struct filter *filter, const struct vm *vm)
+enum match vm_filter_test(const struct vm_filter *filter, const struct vm *vm)
 {
-	if (filter_matches(filter, vm))
+	if (vm_filter_matches(filter, vm))
 		return MATCH_YES;
 	for (size_t i = 0; !vm->named && i < filter->n; i++)
 		if (!filter->terms[i].pid)
@@ -83,7 +84,7 @@ enum match filter_judge(const struct filter *filter, const struct vm *vm)
 	return MATCH_NO;
 }
 
-void filter_free(struct filter *filter)
+void vm_filter_free(struct vm_filter *filter)
 {
 	while (filter->n)
 		free(filter->terms[--filter->n].text);

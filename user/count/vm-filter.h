@@ -5,14 +5,14 @@
 
 #include "vms.h"
 
-struct filter_term {
+struct vm_filter_term {
 	char *text;
 	uint32_t pid; /* unless 0 */
 	char uuid[UUID_LENGTH + 1]; /* unless empty */
 };
 
-struct filter {
-	struct filter_term *terms;
+struct vm_filter {
+	struct vm_filter_term *terms;
 	size_t n;
 };
 
@@ -23,10 +23,11 @@ enum match {
 };
 
 /* Returns NULL, or a message that the caller frees. */
-char *filter_add(struct filter *filter, const char *text);
-bool filter_term_matches(const struct filter_term *term, const struct vm *vm);
-bool filter_matches(const struct filter *filter, const struct vm *vm);
-enum match filter_judge(const struct filter *filter, const struct vm *vm);
-void filter_free(struct filter *filter);
+char *vm_filter_add(struct vm_filter *filter, const char *text);
+bool vm_filter_term_matches(const struct vm_filter_term *term,
+			    const struct vm *vm);
+bool vm_filter_matches(const struct vm_filter *filter, const struct vm *vm);
+enum match vm_filter_test(const struct vm_filter *filter, const struct vm *vm);
+void vm_filter_free(struct vm_filter *filter);
 
 #endif /* PMCREAD_COUNT_VM_FILTER_H */

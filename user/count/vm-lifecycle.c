@@ -30,11 +30,11 @@ static struct cmdline ask_monitor(struct vms *vms, struct vm *vm)
 /* Frees @cmdline. */
 static void take_cmdline(struct vm *vm, struct cmdline cmdline)
 {
-	struct label label;
+	struct vm_name label;
 
 	vm->named = cmdline.len > 0;
-	label_from_cmdline(&label, cmdline.args ?: "", cmdline.len, vm->comm,
-			   vm->pid);
+	vm_name_from_cmdline(&label, cmdline.args ?: "", cmdline.len, vm->comm,
+			     vm->pid);
 	free(vm->label.name);
 	vm->label = label;
 	free(cmdline.args);
@@ -67,7 +67,7 @@ static void feed_vm(struct vms *vms, const struct pmc_record_vm *record)
 	vm->start_time = record->start_time;
 	memcpy(vm->comm, record->comm, sizeof(record->comm));
 	name_vm(vms, vm);
-	monitors_add(vms, vm);
+	vmms_add(vms, vm);
 }
 
 void vm_send_name(const struct vm *vm, struct sink sink)
@@ -141,8 +141,8 @@ void vms_feed(struct vms *vms, const struct pmc_record *record)
 }
 
 /* After lost records: a VM that an announcement left out has died unnoticed. */
-void vms_bury_unannounced(const struct vms *vms, uint64_t since,
-			  struct sink sink)
+void vms_end_unannounced(const struct vms *vms, uint64_t since,
+			 struct sink sink)
 {
 	for (size_t i = 0; i < vms->nr_current; i++) {
 		const struct vm *vm = vms->current[i];

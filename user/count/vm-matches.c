@@ -8,14 +8,15 @@
 
 #define MOST_LISTED 10
 
-static void add_to_roll(struct roll *roll, const char *item)
+static void add_to_roll(struct name_list *names, const char *item)
 {
-	if (roll->n <= MOST_LISTED)
-		append_item(&roll->text, roll->n < MOST_LISTED ? item : "...");
-	roll->n++;
+	if (names->n <= MOST_LISTED)
+		append_item(&names->text,
+			    names->n < MOST_LISTED ? item : "...");
+	names->n++;
 }
 
-void matches_add(struct matches *matches, const struct filter *filter,
+void matches_add(struct vm_matches *matches, const struct vm_filter *filter,
 		 const struct vm *vm)
 {
 	char pid[16];
@@ -24,31 +25,33 @@ void matches_add(struct matches *matches, const struct filter *filter,
 	if (!matches->terms)
 		matches->terms = xcalloc(filter->n, sizeof(bool));
 	for (size_t i = 0; i < filter->n; i++)
-		matches->terms[i] |= filter_term_matches(&filter->terms[i], vm);
-	if (vm->pid && filter_judge(filter, vm) == MATCH_UNDECIDED) {
+		matches->terms[i] |=
+			vm_filter_term_matches(&filter->terms[i], vm);
+	if (vm->pid && vm_filter_test(filter, vm) == MATCH_UNDECIDED) {
 		snprintf(pid, sizeof(pid), "pid:%u", vm->pid);
 		add_to_roll(&matches->undecided, pid);
 	}
 }
 
-static struct roll copy_roll(struct roll roll)
+static struct name_list copy_roll(struct name_list names)
 {
-	return (struct roll){ roll.n, roll.n ? xstrdup(roll.text) : NULL };
+	return (struct name_list){ names.n,
+				   names.n ? xstrdup(names.text) : NULL };
 }
 
-struct matches matches_copy(const struct matches *matches,
-			    const struct filter *filter)
+struct vm_matches matches_copy(const struct vm_matches *matches,
+			       const struct vm_filter *filter)
 {
-	struct matches copy = { copy_roll(matches->all),
-				copy_roll(matches->undecided),
-				xcalloc(filter->n, sizeof(bool)) };
+	struct vm_matches copy = { copy_roll(matches->all),
+				   copy_roll(matches->undecided),
+				   xcalloc(filter->n, sizeof(bool)) };
 
 	if (matches->terms)
 		memcpy(copy.terms, matches->terms, filter->n * sizeof(bool));
 	return copy;
 }
 
-void matches_free(struct matches *matches)
+void matches_free(struct vm_matches *matches)
 {
 	free(matches->all.text);
 	free(matches->undecided.text);

@@ -6,26 +6,26 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct filter;
+struct vm_filter;
 struct vm;
 
 /* A list with commas, of the first few. */
-struct roll {
+struct name_list {
 	size_t n;
 	char *text;
 };
 
-struct matches {
-	struct roll all; /* by name */
-	struct roll
+struct vm_matches {
+	struct name_list all; /* by name */
+	struct name_list
 		undecided; /* by pid: those that it would take a name to judge */
 	bool *terms; /* whether each has matched; NULL until there is a VM */
 };
 
-void matches_add(struct matches *matches, const struct filter *filter,
+void matches_add(struct vm_matches *matches, const struct vm_filter *filter,
 		 const struct vm *vm);
-struct matches matches_copy(const struct matches *matches,
-			    const struct filter *filter);
-void matches_free(struct matches *matches);
+struct vm_matches matches_copy(const struct vm_matches *matches,
+			       const struct vm_filter *filter);
+void matches_free(struct vm_matches *matches);
 
 #endif /* PMCREAD_COUNT_VM_MATCHES_H */

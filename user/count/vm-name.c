@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds a VM's name and UUID on its monitor's command line. */
+/* Finds a VM's name and UUID on its VMM's command line. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +88,7 @@ static void replace(char **name, char *value)
 	}
 }
 
-static void find_uuid(struct label *label, const char *arg, const char *end)
+static void find_uuid(struct vm_name *label, const char *arg, const char *end)
 {
 	static const struct {
 		const char *option;
@@ -110,8 +110,8 @@ static void find_uuid(struct label *label, const char *arg, const char *end)
 	}
 }
 
-void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
-			const char *comm, uint32_t pid)
+void vm_name_from_cmdline(struct vm_name *label, const char *cmdline,
+			  size_t len, const char *comm, uint32_t pid)
 {
 	const char *program = len && *cmdline ? basename(cmdline) : comm;
 	const char *first = len ? cmdline + strlen(cmdline) + 1 : cmdline;
@@ -121,7 +121,7 @@ void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
 	bool firecracker = strstr(program, "firecracker");
 	char *socket = NULL;
 
-	*label = (struct label){ 0 };
+	*label = (struct vm_name){ 0 };
 	for (const char *arg = first; arg < end; arg += strlen(arg) + 1) {
 		value = option_value(arg, end, firecracker ? "id" : "name");
 		if (value)

@@ -12,14 +12,14 @@
 #define LONGEST_VM_NAME 1024
 #define CUT_MARK "..."
 
-struct label {
+struct vm_name {
 	char *name; /* any bytes but NUL */
 	char uuid[UUID_LENGTH + 1]; /* in lower case, or empty */
 };
 
 /* @cmdline has @len bytes of NUL-separated arguments, and a NUL after them. */
-void label_from_cmdline(struct label *label, const char *cmdline, size_t len,
-			const char *comm, uint32_t pid);
+void vm_name_from_cmdline(struct vm_name *label, const char *cmdline,
+			  size_t len, const char *comm, uint32_t pid);
 /* Cuts a @name from malloc() to @limit bytes, of which the last are CUT_MARK. */
 char *name_cut(char *name, size_t limit);
 bool uuid_parse(char uuid[UUID_LENGTH + 1], const char *text);

@@ -23,14 +23,14 @@ struct waiter {
 	uint64_t waited[NR_SPANS];
 };
 
-static struct waiter *get_waiter(struct pressure *pressure, uint32_t tid)
+static struct waiter *get_waiter(struct vm_procstat *procstat, uint32_t tid)
 {
-	return index_get(&pressure->threads, &tid);
+	return hashmap_get(&procstat->threads, &tid);
 }
 
-static struct waiter *waiter_at(const struct pressure *pressure, uint32_t i)
+static struct waiter *waiter_at(const struct vm_procstat *procstat, uint32_t i)
 {
-	return index_at(&pressure->threads, i);
+	return hashmap_at(&procstat->threads, i);
 }
 
 /* "RUN WAIT SLICES"; all three are 0 on a kernel that keeps no such times. */
@@ -48,7 +48,8 @@ static uint64_t read_wait(int dir, uint32_t tid)
 	return wait;
 }
 
-static void read_all_threads(struct pressure *pressure, uint32_t pid, int dir)
+static void read_all_threads(struct vm_procstat *procstat, uint32_t pid,
+			     int dir)
 {
 	size_t n;
 	uint32_t *tids = proc_list(pid, &n);
@@ -57,7 +58,7 @@ static void read_all_threads(struct pressure *pressure, uint32_t pid, int dir)
 		uint64_t wait = read_wait(dir, tids[i]);
 
 		if (wait != NOT_KNOWN) {
-			struct waiter *waiter = get_waiter(pressure, tids[i]);
+			struct waiter *waiter = get_waiter(procstat, tids[i]);
 
 			waiter->first = waiter->last = wait;
 		}
@@ -96,24 +97,24 @@ static uint64_t process_start(const struct vm *vm)
 
 static void begin(struct vm *vm, const struct model *model, int dir)
 {
-	struct pressure *pressure = &vm->pressure;
+	struct vm_procstat *procstat = &vm->procstat;
 	uint64_t since = process_start(vm);
 
-	pressure->threads = INDEX_OF(struct waiter);
-	pressure->from_start = true;
+	procstat->threads = HASHMAP_OF(struct waiter);
+	procstat->from_start = true;
 	if (since < model->start_time) {
-		read_all_threads(pressure, vm->pid, dir);
+		read_all_threads(procstat, vm->pid, dir);
 		since = model->to;
-		pressure->from_start = since == model->start_time;
+		procstat->from_start = since == model->start_time;
 	}
-	pressure->last_read = since;
-	pressure->begun = true;
+	procstat->last_read = since;
+	procstat->begun = true;
 }
 
 /* A thread that has ended took the rest of its wait with it. */
-static void read_vcpu(struct pressure *pressure, int dir, uint32_t tid)
+static void read_vcpu(struct vm_procstat *procstat, int dir, uint32_t tid)
 {
-	struct waiter *waiter = get_waiter(pressure, tid);
+	struct waiter *waiter = get_waiter(procstat, tid);
 	uint64_t wait;
 
 	if (waiter->runs_vcpu)
@@ -123,7 +124,7 @@ static void read_vcpu(struct pressure *pressure, int dir, uint32_t tid)
 	if (!wait)
 		wait = read_wait(dir, tid);
 	if (wait == NOT_KNOWN || wait < waiter->last) {
-		pressure->known[SPAN_INTERVAL] &= waiter->gone;
+		procstat->known[SPAN_INTERVAL] &= waiter->gone;
 		waiter->gone = true;
 		waiter->waited[SPAN_INTERVAL] = 0;
 		return;
@@ -133,69 +134,69 @@ static void read_vcpu(struct pressure *pressure, int dir, uint32_t tid)
 	waiter->last = wait;
 }
 
-/* A monitor may give a vCPU a new thread each time that it resumes. */
-static void drop_the_ended(struct pressure *pressure, int dir)
+/* A VMM may give a vCPU a new thread each time that it resumes. */
+static void drop_the_ended(struct vm_procstat *procstat, int dir)
 {
-	for (uint32_t i = pressure->threads.n; i--;) {
-		struct waiter *waiter = waiter_at(pressure, i);
+	for (uint32_t i = procstat->threads.n; i--;) {
+		struct waiter *waiter = waiter_at(procstat, i);
 
 		if (waiter->ran_vcpu && !waiter->runs_vcpu &&
 		    read_wait(dir, waiter->key) == NOT_KNOWN) {
-			index_remove(&pressure->threads, waiter);
-			pressure->from_start = false;
+			hashmap_remove(&procstat->threads, waiter);
+			procstat->from_start = false;
 		}
 	}
 }
 
 static void read_vcpus(struct vm *vm, const struct model *model, int dir)
 {
-	struct pressure *pressure = &vm->pressure;
+	struct vm_procstat *procstat = &vm->procstat;
 
-	pressure->known[SPAN_INTERVAL] = pressure->last_read >= model->from &&
-					 pressure->last_read < model->to;
-	for (uint32_t i = 0; i < pressure->threads.n; i++)
-		waiter_at(pressure, i)->runs_vcpu = false;
+	procstat->known[SPAN_INTERVAL] = procstat->last_read >= model->from &&
+					 procstat->last_read < model->to;
+	for (uint32_t i = 0; i < procstat->threads.n; i++)
+		waiter_at(procstat, i)->runs_vcpu = false;
 	for (size_t i = 0; i < vm->nr_vcpus; i++)
 		if (vm->vcpus[i]->tid)
-			read_vcpu(pressure, dir, vm->vcpus[i]->tid);
+			read_vcpu(procstat, dir, vm->vcpus[i]->tid);
 
-	drop_the_ended(pressure, dir);
-	pressure->known[SPAN_TOTAL] = pressure->from_start;
-	for (uint32_t i = 0; i < pressure->threads.n; i++) {
-		const struct waiter *waiter = waiter_at(pressure, i);
+	drop_the_ended(procstat, dir);
+	procstat->known[SPAN_TOTAL] = procstat->from_start;
+	for (uint32_t i = 0; i < procstat->threads.n; i++) {
+		const struct waiter *waiter = waiter_at(procstat, i);
 
 		if (waiter->gone || waiter->ran_vcpu != waiter->runs_vcpu)
-			pressure->known[SPAN_TOTAL] = false;
+			procstat->known[SPAN_TOTAL] = false;
 	}
 }
 
-void pressure_read(struct vm *vm, const struct model *model)
+void procstat_read(struct vm *vm, const struct model *model)
 {
-	struct pressure *pressure = &vm->pressure;
+	struct vm_procstat *procstat = &vm->procstat;
 	int dir;
 
-	if (pressure->begun && pressure->last_read == model->to)
+	if (procstat->begun && procstat->last_read == model->to)
 		return;
-	pressure->known[SPAN_INTERVAL] = pressure->known[SPAN_TOTAL] = false;
-	pressure->resident = NOT_KNOWN;
+	procstat->known[SPAN_INTERVAL] = procstat->known[SPAN_TOTAL] = false;
+	procstat->resident = NOT_KNOWN;
 	dir = vm->described && !model->replayed ?
 		      proc_open(vm->pid, vm->start_time) :
 		      -1;
 	if (dir < 0)
 		return;
 
-	if (!pressure->begun)
+	if (!procstat->begun)
 		begin(vm, model, dir);
 	read_vcpus(vm, model, dir);
-	pressure->resident = read_resident(dir);
-	pressure->last_read = model->to;
+	procstat->resident = read_resident(dir);
+	procstat->last_read = model->to;
 	close(dir);
 }
 
-void pressure_read_at_stop(struct vm *vm)
+void procstat_read_at_stop(struct vm *vm)
 {
-	struct pressure *pressure = &vm->pressure;
-	int dir = pressure->begun ? proc_open(vm->pid, vm->start_time) : -1;
+	struct vm_procstat *procstat = &vm->procstat;
+	int dir = procstat->begun ? proc_open(vm->pid, vm->start_time) : -1;
 	uint32_t *tids;
 	size_t n;
 
@@ -203,31 +204,31 @@ void pressure_read_at_stop(struct vm *vm)
 		return;
 	tids = proc_list(vm->pid, &n);
 	for (size_t i = 0; i < n; i++)
-		get_waiter(pressure, tids[i])->at_stop =
+		get_waiter(procstat, tids[i])->at_stop =
 			read_wait(dir, tids[i]);
 	free(tids);
 	close(dir);
 }
 
-uint64_t pressure_wait(const struct pressure *pressure, enum span span,
+uint64_t procstat_wait(const struct vm_procstat *procstat, enum span span,
 		       uint32_t tid)
 {
 	const struct waiter *waiter;
 	uint64_t wait = 0;
 
-	if (!pressure->known[span])
+	if (!procstat->known[span])
 		return NOT_KNOWN;
 	if (tid) {
-		waiter = index_find(&pressure->threads, &tid);
+		waiter = hashmap_find(&procstat->threads, &tid);
 		return waiter && waiter->runs_vcpu ? waiter->waited[span] : 0;
 	}
-	for (uint32_t i = 0; i < pressure->threads.n; i++)
-		if (waiter_at(pressure, i)->runs_vcpu)
-			wait += waiter_at(pressure, i)->waited[span];
+	for (uint32_t i = 0; i < procstat->threads.n; i++)
+		if (waiter_at(procstat, i)->runs_vcpu)
+			wait += waiter_at(procstat, i)->waited[span];
 	return wait;
 }
 
-void pressure_free(struct pressure *pressure)
+void procstat_free(struct vm_procstat *procstat)
 {
-	index_free(&pressure->threads);
+	hashmap_free(&procstat->threads);
 }

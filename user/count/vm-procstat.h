@@ -12,8 +12,8 @@ struct model;
 struct vm;
 
 /* Times of readings are the model's: the ends of its intervals. */
-struct pressure {
-	struct index threads; /* once it has begun */
+struct vm_procstat {
+	struct hashmap threads; /* once it has begun */
 	bool begun;
 	bool from_start; /* of the session or of the process */
 	uint64_t last_read;
@@ -22,15 +22,15 @@ struct pressure {
 };
 
 /* Reads /proc, unless it has since the last interval closed. */
-void pressure_read(struct vm *vm, const struct model *model);
+void procstat_read(struct vm *vm, const struct model *model);
 /*
  * Just before the session stops. Counts end at once, but the module then waits for
  * grace periods, and the vCPUs' waits go on meanwhile.
  */
-void pressure_read_at_stop(struct vm *vm);
+void procstat_read_at_stop(struct vm *vm);
 /* In nanoseconds or NOT_KNOWN: of one thread, or with @tid 0 of all vCPUs'. */
-uint64_t pressure_wait(const struct pressure *pressure, enum span span,
+uint64_t procstat_wait(const struct vm_procstat *procstat, enum span span,
 		       uint32_t tid);
-void pressure_free(struct pressure *pressure);
+void procstat_free(struct vm_procstat *procstat);
 
 #endif /* PMCREAD_COUNT_VM_PROCSTAT_H */

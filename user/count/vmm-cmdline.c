@@ -11,13 +11,13 @@
 #include "util/util.h"
 #include "vmm-cmdline.h"
 
-struct process {
+struct process_id {
 	uint64_t pid, start_time;
 };
 
 static int copy_cmdline(const void *where, int fd, FILE *answer)
 {
-	const struct process *process = where;
+	const struct process_id *process = where;
 	int dir = proc_open((uint32_t)process->pid, process->start_time);
 	size_t len;
 	char *args;
@@ -34,8 +34,8 @@ static int copy_cmdline(const void *where, int fd, FILE *answer)
 
 struct cmdline cmdline_read(uint32_t pid, uint64_t start_time)
 {
-	const struct process process = { pid, start_time };
-	const struct route route = {
+	const struct process_id process = { pid, start_time };
+	const struct sandbox_route route = {
 		.find = copy_cmdline,
 		.where = &process,
 		.size = sizeof(process),
@@ -43,7 +43,7 @@ struct cmdline cmdline_read(uint32_t pid, uint64_t start_time)
 		.mount = OF_PROCESS | pid,
 		.brief = true,
 	};
-	struct answer answer;
+	struct sandbox_answer answer;
 	bool later = sandbox_find(&route, &answer);
 
 	if (!answer.size)

@@ -37,9 +37,9 @@ void vms_init(struct vms *vms, const struct layout *layout,
 	      struct vm_needs needs)
 {
 	*vms = (struct vms){ .layout = layout, .needs = needs };
-	monitors_init(vms);
-	vms->runners = INDEX_OF(struct runner);
-	vms->undecided = INDEX_OF(struct undecided);
+	vmms_init(vms);
+	vms->runners = HASHMAP_OF(struct runner);
+	vms->undecided = HASHMAP_OF(struct undecided);
 }
 
 static size_t vm_position(const struct vms *vms, uint64_t id)
@@ -162,9 +162,9 @@ struct account *vms_account_for(struct vms *vms,
 	if (owner->vcpu != PMC_NO_VCPU) {
 		struct vcpu *vcpu = vm_get_vcpu(vm, owner->vcpu);
 
-		/* A monitor's other threads may call KVM_RUN, to finish an exit. */
+		/* A VMM's other threads may call KVM_RUN, to finish an exit. */
 		if (owner->domain == PMC_GUEST) {
-			runner = index_get(&vms->runners, &key);
+			runner = hashmap_get(&vms->runners, &key);
 			runner->vcpu = vcpu;
 			runner->seen = true;
 		}
@@ -174,7 +174,7 @@ struct account *vms_account_for(struct vms *vms,
 	}
 
 	key.vm_id = vm->id;
-	undecided = index_get(&vms->undecided, &key);
+	undecided = hashmap_get(&vms->undecided, &key);
 	if (!undecided->vm)
 		account_init(&undecided->account, vms->layout);
 	undecided->vm = vm;
@@ -194,7 +194,7 @@ static void decide(struct vms *vms, const struct undecided *undecided)
 	struct runner *runner;
 
 	key.vm_id = 0;
-	runner = index_find(&vms->runners, &key);
+	runner = hashmap_find(&vms->runners, &key);
 	if (runner && coexisted(runner->vcpu->vm, undecided->vm)) {
 		account = account_of(runner->vcpu);
 		runner->vcpu->vm->active = true;
@@ -206,22 +206,22 @@ static void decide(struct vms *vms, const struct undecided *undecided)
 static void free_undecided(struct vms *vms)
 {
 	for (uint32_t i = 0; i < vms->undecided.n; i++) {
-		struct undecided *undecided = index_at(&vms->undecided, i);
+		struct undecided *undecided = hashmap_at(&vms->undecided, i);
 
 		account_free(&undecided->account);
 	}
-	index_free(&vms->undecided);
+	hashmap_free(&vms->undecided);
 }
 
-static void close_vm(struct vm *vm, const struct verdict *verdict)
+static void close_vm(struct vm *vm, const struct interval_quality *doubts)
 {
 	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++) {
 		account_add_open(&vm->whole, &vm->vcpus[i]->account);
-		account_close(&vm->vcpus[i]->account, verdict);
+		account_close(&vm->vcpus[i]->account, doubts);
 	}
 	account_add_open(&vm->whole, &vm->threads);
-	account_close(&vm->threads, verdict);
-	account_close(&vm->whole, verdict);
+	account_close(&vm->threads, doubts);
+	account_close(&vm->whole, doubts);
 	llc_close(&vm->llc_misses);
 }
 
@@ -233,7 +233,7 @@ static void free_vm(struct vm *vm)
 	}
 	account_free(&vm->threads);
 	account_free(&vm->whole);
-	pressure_free(&vm->pressure);
+	procstat_free(&vm->procstat);
 	free(vm->llc_misses.in);
 	free(vm->vcpus);
 	free(vm->label.name);
@@ -258,7 +258,7 @@ static bool may_run_again(void *item, void *data)
 static bool is_kept(const struct vm_needs *needs, const struct vm *vm)
 {
 	if (needs->keep == KEEP_CHOSEN)
-		return filter_judge(needs->filter, vm) != MATCH_NO;
+		return vm_filter_test(needs->filter, vm) != MATCH_NO;
 	return needs->keep == KEEP_ALL;
 }
 
@@ -275,7 +275,7 @@ static void retire(struct vms *vms, struct vm *vm)
 {
 	vm->unwanted = !is_kept(&vms->needs, vm);
 	if (vm->unwanted || vms_of_pid(vms, vm->pid) != vm)
-		monitors_remove(vms, vm);
+		vmms_remove(vms, vm);
 	if (vm->unwanted)
 		matches_add(&vms->forgotten, vms->needs.filter, vm);
 	else if (vms->needs.fold_retired)
@@ -299,7 +299,7 @@ static void retire_those_due(struct vms *vms)
 {
 	size_t kept = 0, first_unwanted = vms->n;
 
-	index_filter(&vms->runners, is_of_current_vm, NULL);
+	hashmap_filter(&vms->runners, is_of_current_vm, NULL);
 	for (size_t i = 0; i < vms->nr_current; i++) {
 		struct vm *vm = vms->current[i];
 
@@ -329,15 +329,15 @@ static bool has_ended(const struct vm *vm, uint64_t time)
 }
 
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
-			const struct verdict *verdict)
+			const struct interval_quality *doubts)
 {
 	bool any_due = false;
 
 	for (uint32_t i = 0; i < vms->undecided.n; i++)
-		decide(vms, index_at(&vms->undecided, i));
+		decide(vms, hashmap_at(&vms->undecided, i));
 	free_undecided(vms);
 	if (vms->runners.n > 2 * vms->runners_kept) {
-		index_filter(&vms->runners, may_run_again, NULL);
+		hashmap_filter(&vms->runners, may_run_again, NULL);
 		vms->runners_kept = vms->runners.n;
 	}
 	if (vms->unsorted)
@@ -352,7 +352,7 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 		vm->present = vm->active || (vm->born <= to && !ended);
 		vm->active = false;
 		if (vm->present)
-			close_vm(vm, verdict);
+			close_vm(vm, doubts);
 		vm->absences = ended && !vm->present ? vm->absences + 1 : 0;
 		vm->current = vm->absences <= GRACE_INTERVALS;
 		any_due |= !vm->current;
@@ -375,9 +375,10 @@ void vms_settle(struct vms *vms)
 		vm_settle(vms->all[i]);
 }
 
-struct matches vms_matches(const struct vms *vms, const struct filter *filter)
+struct vm_matches vms_matches(const struct vms *vms,
+			      const struct vm_filter *filter)
 {
-	struct matches matches = matches_copy(&vms->forgotten, filter);
+	struct vm_matches matches = matches_copy(&vms->forgotten, filter);
 
 	for (size_t i = 0; i < vms->n; i++)
 		matches_add(&matches, filter, vms->all[i]);
@@ -391,7 +392,7 @@ void vms_free(struct vms *vms)
 	free(vms->all);
 	free(vms->current);
 	matches_free(&vms->forgotten);
-	index_free(&vms->monitors);
-	index_free(&vms->runners);
+	hashmap_free(&vms->vmms);
+	hashmap_free(&vms->runners);
 	free_undecided(vms);
 }

@@ -29,9 +29,9 @@ struct vm {
 	uint32_t pid;
 	uint64_t start_time; /* of its process */
 	char comm[sizeof(((struct pmc_record_vm *)0)->comm) + 1]; /* likewise */
-	struct label label;
+	struct vm_name label;
 	bool described; /* its own record has come, not only counts */
-	bool named; /* by its monitor's command line, and not for want of that */
+	bool named; /* by its VMM's command line, and not for want of that */
 	bool name_due; /* that has not answered yet */
 	uint64_t born, died, last_announced;
 	struct vm *older, *newer; /* of its pid; see vms_of_pid() */
@@ -42,7 +42,7 @@ struct vm {
 	struct account threads; /* those that run no vCPU */
 	struct account whole; /* scaled by itself, not as a sum of estimates */
 	struct llc_misses llc_misses; /* the guest's */
-	struct pressure pressure;
+	struct vm_procstat procstat;
 	bool active; /* it has counts in the open interval */
 	bool present; /* it has a row in the interval closed last */
 	bool current; /* it has not retired */
@@ -61,7 +61,7 @@ enum keep {
 struct vm_needs {
 	cmdline_fn
 		*get_cmdline; /* NULL if they are not to be asked their names */
-	const struct filter *filter; /* may be NULL with KEEP_ALL */
+	const struct vm_filter *filter; /* may be NULL with KEEP_ALL */
 	enum keep keep;
 	/* vCPUs take most of the memory, and these spare their accounts. */
 	bool fold_vcpus, fold_retired;
@@ -77,9 +77,9 @@ struct vms {
 	size_t nr_current;
 	bool unsorted;
 	bool names_due; /* perhaps, of some current VMs */
-	struct matches forgotten;
-	struct index monitors;
-	struct index runners, undecided; /* threads */
+	struct vm_matches forgotten;
+	struct hashmap vmms;
+	struct hashmap runners, undecided; /* threads */
 	size_t runners_kept; /* by the last pruning */
 };
 
@@ -93,26 +93,27 @@ struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
 struct account *vms_account_for(struct vms *vms,
 				const struct pmc_record_counts *counts);
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
-			const struct verdict *verdict);
+			const struct interval_quality *doubts);
 void vm_settle(struct vm *vm);
 void vms_settle(struct vms *vms);
 /* Of all that there have been. @filter is that of the needs, if they have one. */
-struct matches vms_matches(const struct vms *vms, const struct filter *filter);
+struct vm_matches vms_matches(const struct vms *vms,
+			      const struct vm_filter *filter);
 void vms_free(struct vms *vms);
 
 /* vmm-index.c */
-void monitors_init(struct vms *vms);
+void vmms_init(struct vms *vms);
 /* The newest, from which @older leads to the others that have not retired. */
 const struct vm *vms_of_pid(const struct vms *vms, uint32_t pid);
-void monitors_add(struct vms *vms, struct vm *vm);
-void monitors_remove(struct vms *vms, struct vm *vm);
+void vmms_add(struct vms *vms, struct vm *vm);
+void vmms_remove(struct vms *vms, struct vm *vm);
 
 /* vm-lifecycle.c */
 void vms_feed(struct vms *vms, const struct pmc_record *record);
 void vm_send_name(const struct vm *vm, struct sink sink);
 /* Asks again where a command line has not answered, and sends the new names. */
 void vms_read_due_names(struct vms *vms, struct sink sink);
-void vms_bury_unannounced(const struct vms *vms, uint64_t since,
-			  struct sink sink);
+void vms_end_unannounced(const struct vms *vms, uint64_t since,
+			 struct sink sink);
 
 #endif /* PMCREAD_COUNT_VMS_H */

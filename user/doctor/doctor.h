@@ -5,29 +5,29 @@
 
 #include "events/catalog.h"
 
-enum health {
-	HEALTH_OK,
-	HEALTH_LIMITED, /* something is missing that not everyone needs */
-	HEALTH_FAILED,
-	HEALTH_SKIPPED,
+enum check_status {
+	STATUS_OK,
+	STATUS_LIMITED, /* something is missing that not everyone needs */
+	STATUS_FAILED,
+	STATUS_SKIPPED,
 };
 
-struct finding {
-	enum health health;
+struct check_result {
+	enum check_status status;
 	char *text; /* what is so, and after a semicolon what to do; to be freed */
 };
 
-#define FINDING(health, ...) \
-	((struct finding){ health, xasprintf(__VA_ARGS__) })
+#define RESULT(status, ...) \
+	((struct check_result){ status, xasprintf(__VA_ARGS__) })
 
 /* What the checks know of the host. */
-struct patient {
+struct doctor_host {
 	char *no_module; /* why it cannot be asked, or NULL */
 	struct catalog catalog;
 	enum pmc_pmu_mode pmu_mode;
 };
 
-typedef struct finding check_fn(const struct patient *patient);
+typedef struct check_result check_fn(const struct doctor_host *host);
 
 /* host.c */
 check_fn check_build, check_kernel, check_module, check_cpu, check_pmu,

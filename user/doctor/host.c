@@ -8,7 +8,7 @@
 #include "doctor.h"
 #include "util/util.h"
 
-struct finding check_build(const struct patient *patient)
+struct check_result check_build(const struct doctor_host *host)
 {
 	static const char missing[] = ""
 #ifndef HAVE_LIBPFM
@@ -26,95 +26,93 @@ struct finding check_build(const struct patient *patient)
 		;
 
 	if (*missing)
-		return FINDING(
-			HEALTH_LIMITED,
+		return RESULT(
+			STATUS_LIMITED,
 			PMC_VERSION
 			", built without%s; to have those, install their -dev packages and build again",
 			missing);
-	return FINDING(HEALTH_OK, PMC_VERSION);
+	return RESULT(STATUS_OK, PMC_VERSION);
 }
 
-struct finding check_kernel(const struct patient *patient)
+struct check_result check_kernel(const struct doctor_host *host)
 {
-	struct utsname host = { 0 };
+	struct utsname system = { 0 };
 
-	uname(&host);
-	return FINDING(HEALTH_OK, "Linux %s on %s, with %ld CPUs online",
-		       host.release, host.machine,
-		       sysconf(_SC_NPROCESSORS_ONLN));
+	uname(&system);
+	return RESULT(STATUS_OK, "Linux %s on %s, with %ld CPUs online",
+		      system.release, system.machine,
+		      sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-struct finding check_module(const struct patient *patient)
+struct check_result check_module(const struct doctor_host *host)
 {
 	char *version = read_setting("/sys/module/pmcmod/version");
-	struct finding finding;
+	struct check_result result;
 
-	if (patient->no_module)
-		finding = FINDING(HEALTH_FAILED, "%s", patient->no_module);
+	if (host->no_module)
+		result = RESULT(STATUS_FAILED, "%s", host->no_module);
 	else if (version && strcmp(version, PMC_VERSION) != 0)
-		finding = FINDING(
-			HEALTH_LIMITED,
+		result = RESULT(
+			STATUS_LIMITED,
 			"%s is loaded, which is not pmcread's release; when nothing uses it, run: sudo rmmod pmcmod && sudo modprobe pmcmod",
 			version);
 	else
-		finding =
-			FINDING(HEALTH_OK, "%s", version ? version : "loaded");
+		result = RESULT(STATUS_OK, "%s", version ? version : "loaded");
 	free(version);
-	return finding;
+	return result;
 }
 
-struct finding check_cpu(const struct patient *patient)
+struct check_result check_cpu(const struct doctor_host *host)
 {
-	const struct cpu *cpu = &patient->catalog.cpu;
+	const struct cpu *cpu = &host->catalog.cpu;
 
 	if (!cpu->caps.kind)
-		return FINDING(HEALTH_SKIPPED,
-			       "there is no PMU to have events");
+		return RESULT(STATUS_SKIPPED, "there is no PMU to have events");
 	if (!cpu->name)
-		return FINDING(
-			HEALTH_LIMITED,
+		return RESULT(
+			STATUS_LIMITED,
 			"%s, a model that pmcread does not know; the generic events work, and --events-dir gives its vendor's",
 			cpu->id);
-	return FINDING(HEALTH_OK, "%s (%s), with SMT %s", cpu->name, cpu->id,
-		       cpu->smt ? "on" : "off");
+	return RESULT(STATUS_OK, "%s (%s), with SMT %s", cpu->name, cpu->id,
+		      cpu->smt ? "on" : "off");
 }
 
-struct finding check_pmu(const struct patient *patient)
+struct check_result check_pmu(const struct doctor_host *host)
 {
-	const struct pmc_caps *caps = &patient->catalog.cpu.caps;
+	const struct pmc_caps *caps = &host->catalog.cpu.caps;
 
 	if (!caps->kind)
-		return FINDING(
-			HEALTH_LIMITED,
+		return RESULT(
+			STATUS_LIMITED,
 			"%s; only software events work, and in a VM the remedy is its hypervisor's",
 			caps->name);
-	return FINDING(HEALTH_OK, "%s, with %d counters of %u bits", caps->name,
-		       __builtin_popcountll(caps->counters),
-		       caps->counter_width);
+	return RESULT(STATUS_OK, "%s, with %d counters of %u bits", caps->name,
+		      __builtin_popcountll(caps->counters),
+		      caps->counter_width);
 }
 
-struct finding check_precision(const struct patient *patient)
+struct check_result check_precision(const struct doctor_host *host)
 {
-	const struct pmc_caps *caps = &patient->catalog.cpu.caps;
+	const struct pmc_caps *caps = &host->catalog.cpu.caps;
 
 	if (!caps->precision)
-		return FINDING(HEALTH_LIMITED, "%s", caps->why_imprecise);
+		return RESULT(STATUS_LIMITED, "%s", caps->why_imprecise);
 	if (!caps->pebs_format)
-		return FINDING(HEALTH_OK, "by marked events");
-	return FINDING(HEALTH_OK, "by PEBS, format %u", caps->pebs_format);
+		return RESULT(STATUS_OK, "by marked events");
+	return RESULT(STATUS_OK, "by PEBS, format %u", caps->pebs_format);
 }
 
-struct finding check_lockdown(const struct patient *patient)
+struct check_result check_lockdown(const struct doctor_host *host)
 {
 	char *level = read_lockdown();
-	struct finding finding =
+	struct check_result result =
 		strcmp(level, "confidentiality") != 0 ?
-			FINDING(HEALTH_OK, "%s", level) :
-			FINDING(HEALTH_LIMITED,
-				"confidentiality, which forbids samples; to have them, boot with lockdown=integrity");
+			RESULT(STATUS_OK, "%s", level) :
+			RESULT(STATUS_LIMITED,
+			       "confidentiality, which forbids samples; to have them, boot with lockdown=integrity");
 
 	free(level);
-	return finding;
+	return result;
 }
 
 static bool is_set(const char *path, char value)
@@ -126,18 +124,18 @@ static bool is_set(const char *path, char value)
 	return same;
 }
 
-struct finding check_kvm(const struct patient *patient)
+struct check_result check_kvm(const struct doctor_host *host)
 {
 	if (access("/dev/kvm", F_OK))
-		return FINDING(
-			HEALTH_LIMITED,
+		return RESULT(
+			STATUS_LIMITED,
 			"there is no /dev/kvm; for VMs, run: sudo modprobe kvm_intel, kvm_amd or kvm_hv");
 	if (is_set("/sys/module/kvm_intel/parameters/enable_mediated_pmu",
 		   'Y') ||
 	    is_set("/sys/module/kvm_amd/parameters/enable_mediated_pmu", 'Y'))
-		return FINDING(HEALTH_FAILED, MEDIATED_PMU);
+		return RESULT(STATUS_FAILED, MEDIATED_PMU);
 	if (is_set("/sys/module/kvm/parameters/enable_pmu", 'Y'))
-		return FINDING(HEALTH_OK,
-			       "loaded, and guests may have a virtual PMU");
-	return FINDING(HEALTH_OK, "loaded");
+		return RESULT(STATUS_OK,
+			      "loaded, and guests may have a virtual PMU");
+	return RESULT(STATUS_OK, "loaded");
 }

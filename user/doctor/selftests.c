@@ -29,7 +29,7 @@ enum {
 };
 
 /* A session of one event and the clock, for this thread. */
-struct trial {
+struct doctor_session {
 	struct pmc_event_request event;
 	enum pmc_pmu_mode pmu_mode;
 	int (*work)(void);
@@ -46,7 +46,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	const struct pmc_record_counts *counts = (const void *)record;
 	const struct pmc_record_sample *sample = (const void *)record;
-	struct trial *trial = data;
+	struct doctor_session *trial = data;
 
 	if (record->type == PMC_RECORD_COUNTS &&
 	    counts->owner.kind == PMC_OWNER_TASK) {
@@ -62,7 +62,8 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 		trial->sampled_in_loop += sample->period;
 }
 
-static int run_session(struct pmc_session *session, struct trial *trial)
+static int run_session(struct pmc_session *session,
+		       struct doctor_session *trial)
 {
 	uint32_t tid = (uint32_t)gettid();
 	const struct pmc_request request = {
@@ -99,60 +100,61 @@ static bool is_no_fault(int error, const char *why)
 }
 
 /* Its text is NULL if the session ran. */
-static struct finding run_trial(struct trial *trial)
+static struct check_result run_trial(struct doctor_session *trial)
 {
 	struct pmc_session *session = must(pmc_session_new());
 	int ret = run_session(session, trial);
-	struct finding finding = { HEALTH_OK, NULL };
+	struct check_result result = { STATUS_OK, NULL };
 
 	if (ret)
-		finding = FINDING(is_no_fault(ret, pmc_error(session)) ?
-					  HEALTH_SKIPPED :
-					  HEALTH_FAILED,
-				  "%s", pmc_error(session));
+		result = RESULT(is_no_fault(ret, pmc_error(session)) ?
+					STATUS_SKIPPED :
+					STATUS_FAILED,
+				"%s", pmc_error(session));
 	else if (trial->grant.events[0].reason == PMC_REASON_MEDIATED)
-		finding = FINDING(HEALTH_SKIPPED, MEDIATED_PMU);
+		result = RESULT(STATUS_SKIPPED, MEDIATED_PMU);
 	else if (!trial->grant.events[0].domains)
-		finding = FINDING(
-			HEALTH_FAILED,
+		result = RESULT(
+			STATUS_FAILED,
 			"the PMU miscounts a known loop, as some virtual PMUs do; only software events work, and in a VM the remedy is its hypervisor's");
 	pmc_session_free(session);
-	return finding;
+	return result;
 }
 
 /* An event that had to wait for its counter needs longer for a fair estimate. */
-static struct finding run_fairly(struct trial *trial, enum pmc_domain domain)
+static struct check_result run_fairly(struct doctor_session *trial,
+				      enum pmc_domain domain)
 {
-	struct trial longer = *trial;
-	struct finding finding = run_trial(trial);
+	struct doctor_session longer = *trial;
+	struct check_result result = run_trial(trial);
 
-	if (finding.text || !trial->values[domain][WAIT])
-		return finding;
+	if (result.text || !trial->values[domain][WAIT])
+		return result;
 	longer.repeats = SCALED_REPEATS;
 	*trial = longer;
 	return run_trial(trial);
 }
 
-static bool has_pmu(const struct patient *patient)
+static bool has_pmu(const struct doctor_host *host)
 {
-	return patient->catalog.cpu.caps.kind;
+	return host->catalog.cpu.caps.kind;
 }
 
 /* Of instructions; or without a PMU, of time. */
-static struct trial trial_for(const struct patient *patient, uint32_t modes,
-			      int (*work)(void))
+static struct doctor_session trial_for(const struct doctor_host *host,
+				       uint32_t modes, int (*work)(void))
 {
-	struct trial trial = { .pmu_mode = patient->pmu_mode,
-			       .work = work,
-			       .repeats = !!work };
+	struct doctor_session trial = { .pmu_mode = host->pmu_mode,
+					.work = work,
+					.repeats = !!work };
 	struct encoding encoding;
 
-	catalog_built_in(&patient->catalog,
-			 has_pmu(patient) ? "instructions" : "task-clock",
+	catalog_built_in(&host->catalog,
+			 has_pmu(host) ? "instructions" : "task-clock",
 			 &encoding);
 	trial.event.type = encoding.type;
 	trial.event.config = encoding.config;
-	trial.event.modes = has_pmu(patient) ? modes : 0;
+	trial.event.modes = has_pmu(host) ? modes : 0;
 	return trial;
 }
 
@@ -164,84 +166,85 @@ static bool is_near_loop(uint64_t n, unsigned int percent)
 }
 
 /* @n is what the trial has found in @domain, over all its repeats. */
-static struct finding judge(const char *what, const struct trial *trial,
-			    enum pmc_domain domain, uint64_t n,
-			    unsigned int percent)
+static struct check_result judge(const char *what,
+				 const struct doctor_session *trial,
+				 enum pmc_domain domain, uint64_t n,
+				 unsigned int percent)
 {
 	uint64_t time = trial->values[domain][CLOCK];
 	uint64_t waited = trial->values[domain][WAIT];
 	bool near;
 
 	if (waited && waited >= time - time / SCALED_REPEATS)
-		return FINDING(
-			HEALTH_SKIPPED,
+		return RESULT(
+			STATUS_SKIPPED,
 			"others leave it too little time on a counter; try again when they count less");
 	if (waited)
 		n = (uint64_t)((double)n * (double)time /
 			       (double)(time - waited));
 	n /= trial->repeats;
 	near = is_near_loop(n, waited ? SCALED_PERCENT : percent);
-	return FINDING(near ? HEALTH_OK : HEALTH_FAILED,
-		       "%s %s%" PRIu64 " instructions of %d%s", what,
-		       waited ? "about " : "", n, LOOP_INSTRUCTIONS,
-		       near ? "" : "; " REPORT_IT);
+	return RESULT(near ? STATUS_OK : STATUS_FAILED,
+		      "%s %s%" PRIu64 " instructions of %d%s", what,
+		      waited ? "about " : "", n, LOOP_INSTRUCTIONS,
+		      near ? "" : "; " REPORT_IT);
 }
 
-static struct finding try_holding(const struct patient *patient)
+static struct check_result try_holding(const struct doctor_host *host)
 {
-	struct trial trial = trial_for(patient, PMC_MODE_ALL, NULL);
+	struct doctor_session trial = trial_for(host, PMC_MODE_ALL, NULL);
 	const char *why = trial.grant.why_shared;
-	struct finding finding;
+	struct check_result result;
 	char *text;
 
 	trial.event.flags = PMC_EVENT_F_MERGED;
-	finding = run_trial(&trial);
-	if (finding.text) {
-		text = finding.text;
-		finding.text = with_perf_users(text);
+	result = run_trial(&trial);
+	if (result.text) {
+		text = result.text;
+		result.text = with_perf_users(text);
 		free(text);
-		return finding;
+		return result;
 	}
 	if (*why) {
 		text = with_perf_users(why);
-		finding = FINDING(
-			HEALTH_LIMITED,
-			"%.*s; pmcread shares it, and others come first",
-			(int)strcspn(text, ";"), text);
+		result =
+			RESULT(STATUS_LIMITED,
+			       "%.*s; pmcread shares it, and others come first",
+			       (int)strcspn(text, ";"), text);
 		free(text);
-		return finding;
+		return result;
 	}
 	if (trial.grant.flags & PMC_START_PMU_SHARED)
-		return FINDING(HEALTH_OK, "perf can share the PMU");
+		return RESULT(STATUS_OK, "perf can share the PMU");
 	if (trial.grant.flags & PMC_START_WATCHDOG_PAUSED)
-		return FINDING(
-			HEALTH_OK,
+		return RESULT(
+			STATUS_OK,
 			"only the NMI watchdog, which the direct mode pauses");
-	return FINDING(HEALTH_OK, "%s",
-		       trial.grant.flags & PMC_START_PMU_YIELDS ?
-			       "nobody, but for any NMI watchdog" :
-			       "nobody");
+	return RESULT(STATUS_OK, "%s",
+		      trial.grant.flags & PMC_START_PMU_YIELDS ?
+			      "nobody, but for any NMI watchdog" :
+			      "nobody");
 }
 
-struct finding check_holder(const struct patient *patient)
+struct check_result check_holder(const struct doctor_host *host)
 {
-	struct finding finding;
+	struct check_result result;
 	char *sessions;
 	bool shut_out;
 
-	if (!has_pmu(patient))
-		return FINDING(HEALTH_SKIPPED, "there is no PMU to hold");
+	if (!has_pmu(host))
+		return RESULT(STATUS_SKIPPED, "there is no PMU to hold");
 	sessions = name_sessions(&shut_out);
 	if (!sessions)
-		return try_holding(patient);
-	finding = FINDING(
-		shut_out ? HEALTH_LIMITED : HEALTH_OK, "pmcmod, for %s%s",
+		return try_holding(host);
+	result = RESULT(
+		shut_out ? STATUS_LIMITED : STATUS_OK, "pmcmod, for %s%s",
 		sessions,
 		shut_out ?
 			"; perf and guests get no counters until those that asked for the direct mode end" :
 			"");
 	free(sessions);
-	return finding;
+	return result;
 }
 
 static int loop_once(void)
@@ -259,82 +262,83 @@ static int loop_for_timer(void)
 	return 0;
 }
 
-struct finding check_counting(const struct patient *patient)
+struct check_result check_counting(const struct doctor_host *host)
 {
-	struct trial trial =
-		trial_for(patient, PMC_MODE_USER,
-			  has_pmu(patient) ? loop_once : loop_for_timer);
-	struct finding finding = run_fairly(&trial, PMC_HOST);
+	struct doctor_session trial =
+		trial_for(host, PMC_MODE_USER,
+			  has_pmu(host) ? loop_once : loop_for_timer);
+	struct check_result result = run_fairly(&trial, PMC_HOST);
 	uint64_t n = trial.values[PMC_HOST][EVENT];
 
-	if (finding.text)
-		return finding;
-	if (has_pmu(patient))
+	if (result.text)
+		return result;
+	if (has_pmu(host))
 		return judge("a loop counts", &trial, PMC_HOST, n,
 			     COUNT_PERCENT);
 	if (n < TIMER_RUN_NS / 2)
-		return FINDING(HEALTH_FAILED,
-			       "a loop's time is not counted; " REPORT_IT);
-	return FINDING(HEALTH_OK, "a loop's time is counted");
+		return RESULT(STATUS_FAILED,
+			      "a loop's time is not counted; " REPORT_IT);
+	return RESULT(STATUS_OK, "a loop's time is counted");
 }
 
-struct finding check_sampling(const struct patient *patient)
+struct check_result check_sampling(const struct doctor_host *host)
 {
-	struct trial trial =
-		trial_for(patient, PMC_MODE_USER,
-			  has_pmu(patient) ? loop_once : loop_for_timer);
-	struct finding finding;
+	struct doctor_session trial =
+		trial_for(host, PMC_MODE_USER,
+			  has_pmu(host) ? loop_once : loop_for_timer);
+	struct check_result result;
 
-	trial.event.period = has_pmu(patient) ? SAMPLE_PERIOD :
-						NSEC_PER_SEC / TIMER_HZ;
-	finding = run_fairly(&trial, PMC_HOST);
-	if (finding.text)
-		return finding;
+	trial.event.period = has_pmu(host) ? SAMPLE_PERIOD :
+					     NSEC_PER_SEC / TIMER_HZ;
+	result = run_fairly(&trial, PMC_HOST);
+	if (result.text)
+		return result;
 	if (trial.throttled && trial.grant.flags & PMC_START_PMU_SHARED &&
 	    trial.sampled_in_loop)
-		return FINDING(
-			HEALTH_LIMITED,
+		return RESULT(
+			STATUS_LIMITED,
 			"perf throttles a loop's samples; raise kernel.perf_event_max_sample_rate, or sample less often");
-	if (has_pmu(patient))
+	if (has_pmu(host))
 		return judge("a loop's samples stand for", &trial, PMC_HOST,
 			     trial.sampled_in_loop, SAMPLE_PERCENT);
 	if (trial.sampled_in_loop <= trial.sampled / 4)
-		return FINDING(HEALTH_FAILED,
-			       "the timer's samples miss a loop; " REPORT_IT);
-	return FINDING(HEALTH_OK, "the timer's samples find a loop");
+		return RESULT(STATUS_FAILED,
+			      "the timer's samples miss a loop; " REPORT_IT);
+	return RESULT(STATUS_OK, "the timer's samples find a loop");
 }
 
-static struct finding try_guest(const struct patient *patient)
+static struct check_result try_guest(const struct doctor_host *host)
 {
-	struct trial trial = trial_for(patient, PMC_MODE_ALL, run_guest_loop);
-	struct finding finding = run_fairly(&trial, PMC_GUEST);
+	struct doctor_session trial =
+		trial_for(host, PMC_MODE_ALL, run_guest_loop);
+	struct check_result result = run_fairly(&trial, PMC_GUEST);
 	uint64_t n = trial.values[PMC_GUEST][EVENT];
 
-	if (finding.text)
-		return finding;
+	if (result.text)
+		return result;
 	if (trial.work_error)
-		return FINDING(
-			HEALTH_SKIPPED, "cannot run a guest: %s; %s",
+		return RESULT(
+			STATUS_SKIPPED, "cannot run a guest: %s; %s",
 			strerror(-trial.work_error),
 			trial.work_error == -EBUSY ?
 				"stop any other hypervisor, and on POWER8 turn SMT off" :
 				"it takes KVM, and the right to open /dev/kvm");
-	if (has_pmu(patient))
+	if (has_pmu(host))
 		return judge("a guest's loop counts", &trial, PMC_GUEST, n,
 			     COUNT_PERCENT);
 	if (!n)
-		return FINDING(HEALTH_FAILED,
-			       "a guest's time is not counted; " REPORT_IT);
-	return FINDING(HEALTH_OK, "a guest's time is counted");
+		return RESULT(STATUS_FAILED,
+			      "a guest's time is not counted; " REPORT_IT);
+	return RESULT(STATUS_OK, "a guest's time is counted");
 }
 
-struct finding check_guest(const struct patient *patient)
+struct check_result check_guest(const struct doctor_host *host)
 {
-	struct finding finding = try_guest(patient);
+	struct check_result result = try_guest(host);
 
-	for (int i = 1; i < ATTEMPTS && finding.health == HEALTH_FAILED; i++) {
-		free(finding.text);
-		finding = try_guest(patient);
+	for (int i = 1; i < ATTEMPTS && result.status == STATUS_FAILED; i++) {
+		free(result.text);
+		result = try_guest(host);
 	}
-	return finding;
+	return result;
 }

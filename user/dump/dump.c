@@ -67,9 +67,9 @@ static void put_count(struct fields *counts, const struct printer *printer,
 		      const struct event *event, const __u64 *values,
 		      enum pmc_domain domain, int cpu)
 {
-	struct value value = raw_count(printer->model, event, values, domain,
-				       cpu,
-				       tally_is_taken(&printer->tally, cpu));
+	struct value value =
+		raw_count(printer->model, event, values, domain, cpu,
+			  loss_stats_is_taken(&printer->stats, cpu));
 
 	if (value.quality.state == STATE_NOT_COUNTED)
 		field_unknown(counts, event->name);
@@ -147,7 +147,7 @@ static void print_losses(const struct printer *printer,
 static void print_marker(struct printer *printer,
 			 const struct pmc_record_marker *marker, int cpu)
 {
-	struct losses news = tally_marker(&printer->tally, marker, cpu);
+	struct losses news = loss_stats_marker(&printer->stats, marker, cpu);
 	struct fields line;
 
 	print_losses(printer, &news, cpu);

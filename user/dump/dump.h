@@ -31,9 +31,9 @@ struct printer {
 	const struct selection *selection;
 	struct model *model;
 
-	struct tally tally; /* of what has been selected */
+	struct loss_stats stats; /* of what has been selected */
 	uint64_t time; /* of the latest record */
-	struct index exits; /* that go on, by VM */
+	struct hashmap exits; /* that go on, by VM */
 };
 
 void printer_init(struct printer *printer);

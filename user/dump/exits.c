@@ -4,30 +4,30 @@
 #include "stream/exit-reasons.h"
 
 /* A vCPU's latest entry, and the exit after it if that has come. */
-struct passage {
+struct pending_exit {
 	uint32_t key; /* its id */
 	struct pmc_record_crossing entry, exit;
 	int cpu;
 };
 
-struct vm_passages {
+struct vm_exits {
 	uint64_t key; /* its id */
-	struct index vcpus;
+	struct hashmap vcpus;
 };
 
 void printer_init(struct printer *printer)
 {
-	printer->exits = INDEX_OF(struct vm_passages);
+	printer->exits = HASHMAP_OF(struct vm_exits);
 }
 
-static struct passage *get_passage(struct printer *printer,
-				   const struct pmc_record_crossing *crossing)
+static struct pending_exit *
+get_passage(struct printer *printer, const struct pmc_record_crossing *crossing)
 {
-	struct vm_passages *vm = index_get(&printer->exits, &crossing->vm_id);
+	struct vm_exits *vm = hashmap_get(&printer->exits, &crossing->vm_id);
 
 	if (!vm->vcpus.n)
-		vm->vcpus = INDEX_OF(struct passage);
-	return index_get(&vm->vcpus, &crossing->vcpu);
+		vm->vcpus = HASHMAP_OF(struct pending_exit);
+	return hashmap_get(&vm->vcpus, &crossing->vcpu);
 }
 
 static void put_time(struct fields *line, const char *key, bool known,
@@ -40,16 +40,17 @@ static void put_time(struct fields *line, const char *key, bool known,
 }
 
 /* @next is NULL if the vCPU is not seen to enter again. */
-static void end_exit(const struct printer *printer, struct passage *passage,
+static void end_exit(const struct printer *printer,
+		     struct pending_exit *pending,
 		     const struct pmc_record_crossing *next)
 {
-	const struct pmc_record_crossing *entry = &passage->entry,
-					 *exit = &passage->exit;
+	const struct pmc_record_crossing *entry = &pending->entry,
+					 *exit = &pending->exit;
 	char name[EXIT_NAME_SIZE];
 	struct fields line;
 
 	if (exit->time &&
-	    line_begin(&line, printer, PMC_RECORD_VM_EXIT, passage->cpu)) {
+	    line_begin(&line, printer, PMC_RECORD_VM_EXIT, pending->cpu)) {
 		field_number(&line, "tid", exit->tid);
 		put_vm(&line, printer, exit->vm_id, exit->vcpu);
 		if (exit->header.misc)
@@ -66,44 +67,44 @@ static void end_exit(const struct printer *printer, struct passage *passage,
 			 exit->time - entry->time);
 		fields_end(&line);
 	}
-	passage->exit.time = 0;
+	pending->exit.time = 0;
 }
 
 void print_crossing(struct printer *printer,
 		    const struct pmc_record_crossing *crossing, int cpu)
 {
-	struct passage *passage = get_passage(printer, crossing);
+	struct pending_exit *pending = get_passage(printer, crossing);
 
 	if (crossing->header.type == PMC_RECORD_VM_ENTRY) {
-		end_exit(printer, passage, crossing);
-		passage->entry = *crossing;
+		end_exit(printer, pending, crossing);
+		pending->entry = *crossing;
 	} else {
-		end_exit(printer, passage, NULL);
-		passage->exit = *crossing;
-		passage->cpu = cpu;
+		end_exit(printer, pending, NULL);
+		pending->exit = *crossing;
+		pending->cpu = cpu;
 	}
 }
 
-static void end_vm(const struct printer *printer, struct vm_passages *vm)
+static void end_vm(const struct printer *printer, struct vm_exits *vm)
 {
 	for (uint32_t i = 0; i < vm->vcpus.n; i++)
-		end_exit(printer, index_at(&vm->vcpus, i), NULL);
-	index_free(&vm->vcpus);
+		end_exit(printer, hashmap_at(&vm->vcpus, i), NULL);
+	hashmap_free(&vm->vcpus);
 }
 
 void end_exits(struct printer *printer, uint64_t vm_id)
 {
-	struct vm_passages *vm = index_find(&printer->exits, &vm_id);
+	struct vm_exits *vm = hashmap_find(&printer->exits, &vm_id);
 
 	if (!vm)
 		return;
 	end_vm(printer, vm);
-	index_remove(&printer->exits, vm);
+	hashmap_remove(&printer->exits, vm);
 }
 
 void printer_finish(struct printer *printer)
 {
 	for (uint32_t i = 0; i < printer->exits.n; i++)
-		end_vm(printer, index_at(&printer->exits, i));
-	index_free(&printer->exits);
+		end_vm(printer, hashmap_at(&printer->exits, i));
+	hashmap_free(&printer->exits);
 }

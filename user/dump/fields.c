@@ -22,7 +22,7 @@ static FILE *put_key(struct fields *fields, const char *key)
 	FILE *out = fields->object.out;
 
 	if (fields->json) {
-		object_key(&fields->object, key);
+		json_put_key(&fields->object, key);
 		return out;
 	}
 	fputc(' ', out);
@@ -36,13 +36,13 @@ static FILE *put_key(struct fields *fields, const char *key)
 struct fields fields_begin(FILE *out, bool json, uint64_t time,
 			   const char *type, int cpu)
 {
-	struct fields fields = { object_begin(out), json, NULL };
+	struct fields fields = { json_begin(out), json, NULL };
 
 	if (json)
-		object_key(&fields.object, "time");
+		json_put_key(&fields.object, "time");
 	fprintf(out, "%llu.%09llu", time / NSEC_PER_SEC, time % NSEC_PER_SEC);
 	if (json)
-		object_text(&fields.object, "type", type);
+		json_put_text(&fields.object, "type", type);
 	else
 		fprintf(out, " %s", type);
 	if (cpu >= 0)
@@ -52,7 +52,7 @@ struct fields fields_begin(FILE *out, bool json, uint64_t time,
 
 struct fields fields_nest(struct fields *parent, const char *key)
 {
-	return (struct fields){ object_nest(&parent->object, key, false),
+	return (struct fields){ json_nest(&parent->object, key, false),
 				parent->json, parent->prefix };
 }
 
@@ -67,7 +67,7 @@ struct fields fields_nest_prefixed(struct fields *parent, const char *key)
 void fields_end(struct fields *fields)
 {
 	if (fields->json)
-		object_end(&fields->object);
+		json_end(&fields->object);
 	else if (!fields->object.parent)
 		fputc('\n', fields->object.out);
 }

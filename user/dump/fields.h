@@ -8,7 +8,7 @@
 #include "util/json-writer.h"
 
 struct fields {
-	struct object object;
+	struct json_writer object;
 	bool json;
 	const char *prefix; /* of its keys in text, or NULL */
 };

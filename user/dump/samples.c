@@ -76,7 +76,7 @@ void print_sample(struct printer *printer,
 {
 	struct fields line;
 
-	printer->tally.samples++;
+	printer->stats.samples++;
 	if (!line_begin(&line, printer, PMC_RECORD_SAMPLE, cpu))
 		return;
 	field_number(&line, "pid", sample->pid);
@@ -94,7 +94,7 @@ void print_throttle(struct printer *printer,
 {
 	struct fields line;
 
-	tally_throttle(&printer->tally, throttle);
+	loss_stats_throttle(&printer->stats, throttle);
 	if (!line_begin(&line, printer, PMC_RECORD_THROTTLE, cpu))
 		return;
 	put_event(&line, printer, throttle->event);

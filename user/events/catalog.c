@@ -189,18 +189,18 @@ static void complete(const struct catalog *catalog, struct encoding *encoding)
 static void consider(const char *name, enum source source,
 		     const struct encoding *encoding, void *nearest)
 {
-	nearest_consider(nearest, name);
+	suggest_consider(nearest, name);
 }
 
 char *catalog_unknown(const struct catalog *catalog, const char *name)
 {
 	const char *gap = catalog_gap(catalog);
-	struct nearest nearest;
+	struct suggestions nearest;
 	char *advice, *message;
 
-	nearest_init(&nearest, name);
+	suggest_init(&nearest, name);
 	catalog_walk(catalog, consider, &nearest);
-	advice = nearest_finish(&nearest);
+	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name,
 			    advice, gap ? ". " : "", gap ? gap : "");
 	free(advice);
@@ -247,20 +247,20 @@ void catalog_built_in(const struct catalog *catalog, const char *name,
 	complete(catalog, encoding);
 }
 
-struct walk {
+struct catalog_visitor {
 	const struct catalog *catalog;
 	event_fn *fn;
 	void *data;
 };
 
-static void visit(const struct walk *walk, const char *name, enum source source,
-		  struct encoding encoding)
+static void visit(const struct catalog_visitor *walk, const char *name,
+		  enum source source, struct encoding encoding)
 {
 	complete(walk->catalog, &encoding);
 	walk->fn(name, source, &encoding, walk->data);
 }
 
-static void visit_name(const struct walk *walk, const char *name,
+static void visit_name(const struct catalog_visitor *walk, const char *name,
 		       enum source source)
 {
 	struct encoding encoding;
@@ -269,8 +269,8 @@ static void visit_name(const struct walk *walk, const char *name,
 	visit(walk, name, source, encoding);
 }
 
-static void visit_builtins(const struct walk *walk, const struct builtin *table,
-			   enum source source)
+static void visit_builtins(const struct catalog_visitor *walk,
+			   const struct builtin *table, enum source source)
 {
 	const struct catalog *catalog = walk->catalog;
 
@@ -284,7 +284,7 @@ static void visit_builtins(const struct walk *walk, const struct builtin *table,
 static void visit_pfm(const char *name, enum source source,
 		      const struct encoding *encoding, void *data)
 {
-	const struct walk *walk = data;
+	const struct catalog_visitor *walk = data;
 	const struct catalog *catalog = walk->catalog;
 
 	if (!find_in_tables(&catalog->tables, name, CORE_ANY) &&
@@ -294,7 +294,7 @@ static void visit_pfm(const char *name, enum source source,
 
 void catalog_walk(const struct catalog *catalog, event_fn *fn, void *data)
 {
-	struct walk walk = { catalog, fn, data };
+	struct catalog_visitor walk = { catalog, fn, data };
 
 	for (const struct generic *event = generic_events; event->name; event++)
 		visit_name(&walk, event->name, SOURCE_GENERIC);

@@ -13,18 +13,18 @@
 #define FIRST_CASCADE_LAKE_STEPPING 5
 #define MAX_RANGES 6
 
-struct range {
+struct model_range {
 	uint8_t first, last;
 };
 
 /* The first match counts. A model given by name is the first of its ranges. */
-static const struct model {
+static const struct cpu_model {
 	const char *name;
 	const char *aliases; /* in lower case, between spaces */
 	const char *pfm_name;
 	enum uarch uarch;
 	unsigned int family;
-	struct range models[MAX_RANGES];
+	struct model_range models[MAX_RANGES];
 	unsigned int first_stepping;
 } models[] = {
 /* clang-format off */
@@ -67,7 +67,7 @@ static enum pmc_pmu_kind kind_of(enum uarch uarch)
 	return uarch & ANY_INTEL ? PMC_PMU_INTEL : PMC_PMU_AMD;
 }
 
-static bool matches(const struct model *model, const struct pmc_caps *caps)
+static bool matches(const struct cpu_model *model, const struct pmc_caps *caps)
 {
 	if (kind_of(model->uarch) != caps->kind)
 		return false;
@@ -218,7 +218,7 @@ static char *essence_of(const char *name)
 	return essence;
 }
 
-static bool is_called(const struct model *model, const char *name)
+static bool is_called(const struct cpu_model *model, const char *name)
 {
 	char *wanted = essence_of(name), *own = essence_of(model->name);
 	bool same = !strcmp(wanted, own) || strstr(model->aliases, wanted);
@@ -248,7 +248,8 @@ static bool parse_id(struct pmc_caps *caps, const char *text)
 
 char *cpu_from_name(struct cpu *cpu, const char *name)
 {
-	const struct model *model = models, *end = models + ARRAY_SIZE(models);
+	const struct cpu_model *model = models,
+			       *end = models + ARRAY_SIZE(models);
 	struct pmc_caps caps = { 0 };
 	char *known = NULL, *error;
 

@@ -13,7 +13,7 @@
 #include "util/util.h"
 
 /* Only Intel's has the last three. */
-enum column {
+enum mapfile_column {
 	PATTERN,
 	VERSION,
 	PLACE,
@@ -24,7 +24,7 @@ enum column {
 	NR_COLUMNS
 };
 
-struct line {
+struct mapfile_line {
 	char *columns[NR_COLUMNS];
 };
 
@@ -77,15 +77,16 @@ static bool matches(const char *pattern, const struct cpu *cpu)
 	return match;
 }
 
-static void free_line(struct line *line)
+static void free_line(struct mapfile_line *line)
 {
 	for (int i = 0; i < NR_COLUMNS; i++)
 		free(line->columns[i]);
-	*line = (struct line){ 0 };
+	*line = (struct mapfile_line){ 0 };
 }
 
 /* Takes lines off @text up to the next that has core events for @cpu. */
-static bool next_line(char **text, const struct cpu *cpu, struct line *line)
+static bool next_line(char **text, const struct cpu *cpu,
+		      struct mapfile_line *line)
 {
 	while (*text) {
 		char *rest = strsep(text, "\r\n");
@@ -104,7 +105,7 @@ static bool next_line(char **text, const struct cpu *cpu, struct line *line)
 	return false;
 }
 
-static enum core_type role_of(const struct line *line)
+static enum core_type role_of(const struct mapfile_line *line)
 {
 	if (!*line->columns[ROLE])
 		return CORE_ANY;
@@ -116,7 +117,7 @@ static enum core_type role_of(const struct line *line)
 static char *read_mapped(struct tables *tables, const struct cpu *cpu,
 			 const char *dir, char *mapfile)
 {
-	struct line line = { 0 };
+	struct mapfile_line line = { 0 };
 	bool found = false, more = true;
 	char *error = NULL;
 
@@ -152,7 +153,7 @@ static char *check_model(const struct cpu *cpu, const char *dir)
 {
 	char *real = realpath(dir, NULL), *parent = xasprintf("%s/..", dir);
 	char *mapfile = read_mapfile(parent), *rest = mapfile, *error = NULL;
-	struct line line = { 0 };
+	struct mapfile_line line = { 0 };
 
 	if (real && next_line(&rest, cpu, &line) &&
 	    !is_json(line.columns[PLACE]) &&

@@ -22,7 +22,7 @@ struct expansion {
 	const char *unavailable;
 };
 
-struct context {
+struct metric_context {
 	struct event_list *list;
 	const struct catalog *catalog;
 };
@@ -42,16 +42,16 @@ static uint64_t bit_of(const struct metric_info *info)
 
 static char *unknown_metric(const char *name)
 {
-	struct nearest nearest;
+	struct suggestions nearest;
 	char *advice, *message;
 
-	nearest_init(&nearest, name);
+	suggest_init(&nearest, name);
 	for (const struct metric_info *info = metric_infos; info->name; info++)
-		nearest_consider(&nearest, info->name);
+		suggest_consider(&nearest, info->name);
 	for (const struct metric_group *group = metric_groups; group->name;
 	     group++)
-		nearest_consider(&nearest, group->name);
-	advice = nearest_finish(&nearest);
+		suggest_consider(&nearest, group->name);
+	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown metric '%.60s'; %ssee pmcread list metric",
 			    name, advice);
 	free(advice);
@@ -117,11 +117,11 @@ static int find_event(const struct event_list *list,
 	return -1;
 }
 
-static const struct formula *choose_formula(const struct context *context,
-					    const char *name);
+static const struct formula *
+choose_formula(const struct metric_context *context, const char *name);
 
 /* Recursion is as deep as formulas name each other. */
-static void expand(const struct context *context, const char *sum,
+static void expand(const struct metric_context *context, const char *sum,
 		   unsigned int weight, struct expansion *out)
 {
 	while (sum && *sum) {
@@ -151,7 +151,7 @@ static void expand(const struct context *context, const char *sum,
 	}
 }
 
-static bool needs_no_new_event(const struct context *context,
+static bool needs_no_new_event(const struct metric_context *context,
 			       const struct formula *formula)
 {
 	struct expansion all = { 0 };
@@ -163,8 +163,8 @@ static bool needs_no_new_event(const struct context *context,
 	return true;
 }
 
-static const struct formula *choose_formula(const struct context *context,
-					    const char *name)
+static const struct formula *
+choose_formula(const struct metric_context *context, const char *name)
 {
 	const struct formula *first = NULL;
 
@@ -179,7 +179,7 @@ static const struct formula *choose_formula(const struct context *context,
 	return first;
 }
 
-static const struct formula *expand_metric(const struct context *context,
+static const struct formula *expand_metric(const struct metric_context *context,
 					   const struct metric_info *info,
 					   struct expansion *over,
 					   struct expansion *under)
@@ -205,7 +205,7 @@ const struct formula *metric_formula(const struct metric_info *info,
 				     const struct catalog *catalog,
 				     const char **note)
 {
-	const struct context context = { .catalog = catalog };
+	const struct metric_context context = { .catalog = catalog };
 	struct expansion over, under;
 	const struct formula *formula =
 		expand_metric(&context, info, &over, &under);
@@ -264,7 +264,8 @@ static bool bind_at_hand(struct event_list *list, struct metric *metric,
 	return false;
 }
 
-static char *add_asked(const struct context *context, struct metric *metric)
+static char *add_asked(const struct metric_context *context,
+		       struct metric *metric)
 {
 	struct expansion over, under;
 
@@ -284,7 +285,8 @@ static char *add_asked(const struct context *context, struct metric *metric)
 		MAX_EVENTS);
 }
 
-static void add_automatic(const struct context *context, struct metric *metric)
+static void add_automatic(const struct metric_context *context,
+			  struct metric *metric)
 {
 	struct expansion over, under;
 
@@ -296,7 +298,7 @@ static void add_automatic(const struct context *context, struct metric *metric)
 }
 
 /* A group leaves out the measures of FLOPs that a CPU lacks, but for their total. */
-static bool is_wanted(const struct context *context,
+static bool is_wanted(const struct metric_context *context,
 		      const struct metric_info *info)
 {
 	uint64_t optional = context->list->optional_metrics;
@@ -325,7 +327,7 @@ static bool repeats_another(const struct event_list *list,
 
 char *metrics_resolve(struct event_list *list, const struct catalog *catalog)
 {
-	const struct context context = { list, catalog };
+	const struct metric_context context = { list, catalog };
 	unsigned int automatic = list->layout.merged ? AUTO_STAT : AUTO_VM;
 	struct metric all[MAX_METRICS];
 	char *error = NULL;

@@ -28,18 +28,18 @@ void tables_free(struct tables *tables)
 #define MSR_LOAD_LATENCY 0x3f6
 #define MSR_FRONTEND 0x3f7
 
-struct entry {
+struct table_entry {
 	const json_t *object;
 	bool malformed;
 };
 
-static const char *text_of(const struct entry *entry, const char *key)
+static const char *text_of(const struct table_entry *entry, const char *key)
 {
 	return json_string_value(json_object_get(entry->object, key));
 }
 
 /* The @nth of a list such as "0xB7, 0xBB", or its last. 0 if the key is absent. */
-static uint64_t nth_number(struct entry *entry, const char *key, int nth,
+static uint64_t nth_number(struct table_entry *entry, const char *key, int nth,
 			   uint64_t max)
 {
 	const json_t *value = json_object_get(entry->object, key);
@@ -60,12 +60,13 @@ static uint64_t nth_number(struct entry *entry, const char *key, int nth,
 	return number;
 }
 
-static uint64_t number_of(struct entry *entry, const char *key, uint64_t max)
+static uint64_t number_of(struct table_entry *entry, const char *key,
+			  uint64_t max)
 {
 	return nth_number(entry, key, 0, max);
 }
 
-static uint64_t config_of(struct entry *entry, int nth, bool x86)
+static uint64_t config_of(struct table_entry *entry, int nth, bool x86)
 {
 	uint64_t code =
 		nth_number(entry, "EventCode", nth, x86 ? 0xfff : UINT64_MAX);
@@ -105,7 +106,7 @@ static uint64_t fixed_config(const char *name)
 }
 
 /* "0,1,2,3". A fixed counter is implied by the event's code. */
-static uint64_t counters_of(const struct entry *entry)
+static uint64_t counters_of(const struct table_entry *entry)
 {
 	const char *list = text_of(entry, "Counter");
 	uint64_t counters = 0;
@@ -122,7 +123,8 @@ static uint64_t counters_of(const struct entry *entry)
 	return counters;
 }
 
-static const char *take_extra(struct entry *entry, struct encoding *encoding)
+static const char *take_extra(struct table_entry *entry,
+			      struct encoding *encoding)
 {
 	uint64_t msr = number_of(entry, "MSRIndex", UINT32_MAX);
 
@@ -145,7 +147,8 @@ static const char *take_extra(struct entry *entry, struct encoding *encoding)
 	return NULL;
 }
 
-static struct encoding encode(struct entry *entry, const char *name, bool x86)
+static struct encoding encode(struct table_entry *entry, const char *name,
+			      bool x86)
 {
 	struct encoding encoding = {
 		.type = PMC_EVENT_HARDWARE,
@@ -179,7 +182,7 @@ static bool take_unit(const char *unit, enum core_type *core)
 static void add_entry(struct tables *tables, const struct cpu *cpu,
 		      const json_t *object, enum core_type core)
 {
-	struct entry entry = { .object = object };
+	struct table_entry entry = { .object = object };
 	const char *name = text_of(&entry, "EventName");
 	const char *description = text_of(&entry, "BriefDescription");
 	struct table_event *event;

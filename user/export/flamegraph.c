@@ -26,17 +26,17 @@ static const struct {
 	const char *name;
 	unsigned int red, green, blue; /* the lightest of its shades */
 } palette[] = {
-	[BRANCH_OWNER] = { "VM or task", 222, 222, 226 },
-	[BRANCH_USER] = { "host user", 255, 214, 130 },
-	[BRANCH_KERNEL] = { "host kernel", 255, 170, 140 },
-	[BRANCH_GUEST] = { "guest", 150, 205, 255 },
+	[NODE_OWNER] = { "VM or task", 222, 222, 226 },
+	[NODE_USER] = { "host user", 255, 214, 130 },
+	[NODE_KERNEL] = { "host kernel", 255, 170, 140 },
+	[NODE_GUEST] = { "guest", 150, 205, 255 },
 };
 
 struct flame {
 	FILE *out;
 	uint64_t total;
 	unsigned int rows; /* above the root */
-	uint64_t next[MAX_BRANCH_DEPTH +
+	uint64_t next[MAX_CALLTREE_DEPTH +
 		      1]; /* at each depth, the events to the left */
 };
 
@@ -80,7 +80,7 @@ static void put_label(FILE *out, double x, unsigned int y, double width,
 
 /* By its name, so that a function has one colour in every graph. */
 static void put_box(FILE *out, double x, unsigned int y, double width,
-		    enum branch_kind kind, const char *name)
+		    enum call_node_kind kind, const char *name)
 {
 	char left[NUMBER_SIZE], wide[NUMBER_SIZE];
 	unsigned int shade = 0;
@@ -91,7 +91,7 @@ static void put_box(FILE *out, double x, unsigned int y, double width,
 		"<rect x=\"%s\" y=\"%u\" width=\"%s\" height=\"%d\" fill=\"#%02x%02x%02x\"%s/>",
 		format_decimal(left, x, 2), y, format_decimal(wide, width, 2),
 		ROW - 1,
-		palette[kind].red - (kind == BRANCH_OWNER ? shade : shade / 2),
+		palette[kind].red - (kind == NODE_OWNER ? shade : shade / 2),
 		palette[kind].green - shade, palette[kind].blue - shade,
 		width > 2 * PADDING ? " stroke=\"#fff\"" : "");
 }
@@ -101,12 +101,12 @@ static double pixels(const struct flame *flame, uint64_t events)
 	return (WIDTH - 2.0 * MARGIN) * (double)events / (double)flame->total;
 }
 
-static void put_frame(const struct flame *flame, const struct branch *branch,
+static void put_frame(const struct flame *flame, const struct call_node *node,
 		      unsigned int depth, uint64_t left)
 {
-	const char *name = depth ? branch->key.name : "all";
+	const char *name = depth ? node->key.name : "all";
 	double x = MARGIN + pixels(flame, left),
-	       width = pixels(flame, branch->total);
+	       width = pixels(flame, node->total);
 	unsigned int y = TOP + (flame->rows - depth) * ROW;
 	char share[NUMBER_SIZE], samples[NUMBER_SIZE];
 	char *safe = text_for_terminal(name);
@@ -114,18 +114,18 @@ static void put_frame(const struct flame *flame, const struct branch *branch,
 	fputs("<g><title>", flame->out);
 	put_escaped(flame->out, safe);
 	fprintf(flame->out, ": %s%%, %s samples</title>",
-		format_decimal(
-			share,
-			100 * (double)branch->total / (double)flame->total, 2),
-		format_grouped(samples, branch->samples));
-	put_box(flame->out, x, y, width, branch->key.kind, name);
+		format_decimal(share,
+			       100 * (double)node->total / (double)flame->total,
+			       2),
+		format_grouped(samples, node->samples));
+	put_box(flame->out, x, y, width, node->key.kind, name);
 	put_label(flame->out, x + PADDING, y + FONT_SIZE + 1,
 		  width - 2 * PADDING, name);
 	fputs("</g>\n", flame->out);
 	free(safe);
 }
 
-static void measure(const struct branch *const *path, unsigned int depth,
+static void measure(const struct call_node *const *path, unsigned int depth,
 		    void *data)
 {
 	struct flame *flame = data;
@@ -134,29 +134,29 @@ static void measure(const struct branch *const *path, unsigned int depth,
 		flame->rows = MAX(flame->rows, depth);
 }
 
-static void draw(const struct branch *const *path, unsigned int depth,
+static void draw(const struct call_node *const *path, unsigned int depth,
 		 void *data)
 {
-	const struct branch *branch = path[depth - 1];
+	const struct call_node *node = path[depth - 1];
 	struct flame *flame = data;
 	uint64_t left = flame->next[depth - 1];
 
 	flame->next[depth] = left;
-	flame->next[depth - 1] += branch->total;
-	if (pixels(flame, branch->total) >= NARROWEST)
-		put_frame(flame, branch, depth, left);
+	flame->next[depth - 1] += node->total;
+	if (pixels(flame, node->total) >= NARROWEST)
+		put_frame(flame, node, depth, left);
 }
 
 /* The picture travels without the notices, so it says what would bend its shares. */
-static char *subtitle_of(const struct tally *tally, uint64_t samples)
+static char *subtitle_of(const struct loss_stats *stats, uint64_t samples)
 {
 	char count[NUMBER_SIZE], lost[NUMBER_SIZE];
 
 	return xasprintf("%s samples, %s lost%s%s",
 			 format_grouped(count, samples),
-			 format_grouped(lost, samples_lost(&tally->lost)),
-			 tally->throttles || tally->pauses ? ", throttled" : "",
-			 tally->marker_flags & PMC_MARKER_PMU_TAKEN ?
+			 format_grouped(lost, samples_lost(&stats->lost)),
+			 stats->throttles || stats->pauses ? ", throttled" : "",
+			 stats->marker_flags & PMC_MARKER_PMU_TAKEN ?
 				 "; void, since the PMU was taken" :
 				 "");
 }
@@ -173,7 +173,7 @@ static void put_heading(FILE *out, const char *title, const char *subtitle)
 	for (size_t kind = 0; kind < ARRAY_SIZE(palette);
 	     kind++, x += LEGEND_ITEM) {
 		put_box(out, x + PADDING, MARGIN + ROW + PADDING - 1,
-			LEGEND_ITEM - PADDING, (enum branch_kind)kind, "");
+			LEGEND_ITEM - PADDING, (enum call_node_kind)kind, "");
 		put_label(out, x + 3 * PADDING,
 			  MARGIN + FONT_SIZE + ROW + PADDING, LEGEND_ITEM,
 			  palette[kind].name);
@@ -184,13 +184,13 @@ static void put_heading(FILE *out, const char *title, const char *subtitle)
 char *write_flame_graph(const struct export_job *job,
 			const struct profile *profile, unsigned int event)
 {
-	struct index tree = calltree_build(profile, event);
-	const struct branch *root = index_at(&tree, 0);
+	struct hashmap tree = calltree_build(profile, event);
+	const struct call_node *root = hashmap_at(&tree, 0);
 	struct flame flame = { .out = job->out, .total = root->total };
-	char *what = description_title(job->description);
+	char *what = header_title(job->header);
 	char *title = xasprintf("%s of %s",
 				job->model->events->events[event].name, what);
-	char *subtitle = subtitle_of(&profile->tally, root->samples);
+	char *subtitle = subtitle_of(&profile->stats, root->samples);
 	unsigned int height;
 
 	if (flame.total)
@@ -211,6 +211,6 @@ char *write_flame_graph(const struct export_job *job,
 	free(subtitle);
 	free(title);
 	free(what);
-	index_free(&tree);
+	hashmap_free(&tree);
 	return NULL;
 }

@@ -10,7 +10,7 @@
 
 struct folding {
 	FILE *out;
-	char *names[MAX_BRANCH_DEPTH]; /* of the path, fit for a terminal */
+	char *names[MAX_CALLTREE_DEPTH]; /* of the path, fit for a terminal */
 };
 
 static void put_name(FILE *out, const char *name)
@@ -26,32 +26,32 @@ static void put_name(FILE *out, const char *name)
 	}
 }
 
-static void put_branch(const struct branch *const *path, unsigned int depth,
+static void put_branch(const struct call_node *const *path, unsigned int depth,
 		       void *data)
 {
-	const struct branch *branch = path[depth - 1];
+	const struct call_node *node = path[depth - 1];
 	struct folding *folding = data;
 
 	free(folding->names[depth - 1]);
-	folding->names[depth - 1] = text_for_terminal(branch->key.name);
-	if (!branch->own)
+	folding->names[depth - 1] = text_for_terminal(node->key.name);
+	if (!node->own)
 		return;
 	for (unsigned int i = 0; i < depth; i++) {
 		put_name(folding->out, folding->names[i]);
 		fputc(i + 1 < depth ? ';' : ' ', folding->out);
 	}
-	fprintf(folding->out, "%" PRIu64 "\n", branch->own);
+	fprintf(folding->out, "%" PRIu64 "\n", node->own);
 }
 
 char *write_folded(const struct export_job *job, const struct profile *profile,
 		   unsigned int event)
 {
-	struct index tree = calltree_build(profile, event);
+	struct hashmap tree = calltree_build(profile, event);
 	struct folding folding = { .out = job->out };
 
 	calltree_walk(&tree, put_branch, &folding);
-	for (unsigned int i = 0; i < MAX_BRANCH_DEPTH; i++)
+	for (unsigned int i = 0; i < MAX_CALLTREE_DEPTH; i++)
 		free(folding.names[i]);
-	index_free(&tree);
+	hashmap_free(&tree);
 	return NULL;
 }

@@ -123,24 +123,24 @@ static void put_program(FILE *out, const char *name)
 }
 
 static const char *file_name(const struct profile *profile,
-			     const struct image_key *image,
-			     const struct lookup *lookup)
+			     const struct dso_key *dso,
+			     const struct dso_lookup *lookup)
 {
 	const char *id =
-		strstr(lookup->dso + strlen(basename(image->path)), "(");
+		strstr(lookup->dso_name + strlen(basename(dso->path)), "(");
 	char *name;
 	size_t len;
 	FILE *out = must(open_memstream(&name, &len));
 
-	if (image->kind == IMAGE_GUEST_KERNEL) {
+	if (dso->kind == DSO_GUEST_KERNEL) {
 		fputs("vm-", out);
-		put_plainly(out, profile_vm_label(profile, image->owner));
-	} else if (image->kind == IMAGE_KERNEL) {
+		put_plainly(out, profile_vm_label(profile, dso->owner));
+	} else if (dso->kind == DSO_KERNEL) {
 		fputs("host-kernel", out);
-	} else if (!strcmp(image->path, "[vdso]")) {
+	} else if (!strcmp(dso->path, "[vdso]")) {
 		fputs("vdso", out);
 	} else {
-		put_program(out, basename(image->path));
+		put_program(out, basename(dso->path));
 	}
 	if (id)
 		fprintf(out, "-%.*s", (int)strlen(id) - 2, id + 1);
@@ -152,7 +152,7 @@ static const char *file_name(const struct profile *profile,
 				 lookup->key);
 		free(whole);
 	}
-	return pool_take(profile->pool, name);
+	return strpool_take(profile->pool, name);
 }
 
 static int by_file(const void *left, const void *right)
@@ -169,18 +169,17 @@ struct harvest {
 	size_t n;
 	uint64_t samples, left_out;
 	double events; /* if the sum wrapped, a count could be any multiple of the samples */
-	const char **names; /* by image, as far as they are needed */
+	const char **names; /* by DSO, as far as they are needed */
 };
 
 /* gprof takes the addresses for the vmlinux's, and finds some function at most of them. */
-static void warn_of_slide(const struct image_key *image,
-			  const struct lookup *lookup, const char *name)
+static void warn_of_slide(const struct dso_key *dso,
+			  const struct dso_lookup *lookup, const char *name)
 {
 	const struct kernel_file *file = lookup->placement.file;
-	bool guest = image->kind == IMAGE_GUEST_KERNEL;
+	bool guest = dso->kind == DSO_GUEST_KERNEL;
 
-	if ((guest || image->kind == IMAGE_KERNEL) &&
-	    !(file && file->as_linked))
+	if ((guest || dso->kind == DSO_KERNEL) && !(file && file->as_linked))
 		notice("%s.gmon has the addresses at which that kernel ran, which gprof misnames after KASLR; take the slide off with --%svmlinux",
 		       name, guest ? "guest-" : "");
 }
@@ -188,31 +187,30 @@ static void warn_of_slide(const struct image_key *image,
 static void gather(struct harvest *harvest, const struct profile *profile,
 		   const struct weight *weight)
 {
-	const struct spot *spots[MAX_DEPTH];
-	const struct lookup *lookup;
-	uint32_t image;
+	const struct addr_location *locations[MAX_DEPTH];
+	const struct dso_lookup *lookup;
+	uint32_t dso;
 
-	profile_stack(profile, weight, spots);
-	image = spots[0]->key.image;
-	lookup = index_find(&profile->namer.lookups, &image);
+	profile_stack(profile, weight, locations);
+	dso = locations[0]->key.dso;
+	lookup = hashmap_find(&profile->symbolizer.lookups, &dso);
 	harvest->samples += weight->samples;
 	harvest->events += (double)weight->events;
-	if (!spots[0]->linked) {
+	if (!locations[0]->linked) {
 		harvest->left_out += weight->samples;
 		return;
 	}
-	if (!harvest->names[image]) {
-		const struct image_key *key =
-			&image_at(&profile->spaces.images, image)->key;
+	if (!harvest->names[dso]) {
+		const struct dso_key *key =
+			&dso_at(&profile->maps.dsos, dso)->key;
 
-		harvest->names[image] = file_name(profile, key, lookup);
-		warn_of_slide(key, lookup, harvest->names[image]);
+		harvest->names[dso] = file_name(profile, key, lookup);
+		warn_of_slide(key, lookup, harvest->names[dso]);
 	}
 	harvest->hits = grow(harvest->hits, harvest->n, sizeof(struct hit));
 	harvest->hits[harvest->n++] =
-		(struct hit){ harvest->names[image],
-			      lookup->original.identity.narrow,
-			      spots[0]->address, weight->events };
+		(struct hit){ harvest->names[dso], lookup->file.identity.narrow,
+			      locations[0]->address, weight->events };
 }
 
 static char *write_file(const struct export_job *job,
@@ -220,7 +218,7 @@ static char *write_file(const struct export_job *job,
 			size_t n)
 {
 	char *name = xasprintf("%s.gmon", hits->name);
-	char *error = job->create(job->folder, name, &histogram.out);
+	char *error = job->create(job->dir, name, &histogram.out);
 
 	histogram.narrow = hits->narrow;
 	if (!error)
@@ -255,12 +253,12 @@ static char *write_files(const struct export_job *job, struct harvest *harvest,
 char *write_gmon(const struct export_job *job, const struct profile *profile,
 		 unsigned int event)
 {
-	struct harvest harvest = { .names = xcalloc(profile->spaces.images.n,
+	struct harvest harvest = { .names = xcalloc(profile->maps.dsos.n,
 						    sizeof(char *)) };
 	char *error;
 
 	for (uint32_t i = 0; i < profile->weights.n; i++) {
-		const struct weight *weight = index_at(&profile->weights, i);
+		const struct weight *weight = hashmap_at(&profile->weights, i);
 
 		if (setting_of(profile, weight)->key.event == event)
 			gather(&harvest, profile, weight);

@@ -106,16 +106,16 @@ static void *begin(const struct export_job *job)
 	perf->nr_words = 1;
 	perf_begin_guests(perf);
 	perf->file.out = job->out;
-	cpu_from_caps(&perf->cpu, &job->description->caps);
+	cpu_from_caps(&perf->cpu, &job->header->caps);
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
-		if (job->description->topology.llc_of[cpu] < 0 &&
-		    !pmc_cpus_has(&job->description->grant.cpus, cpu))
+		if (job->header->topology.llc_of[cpu] < 0 &&
+		    !pmc_cpus_has(&job->header->grant.cpus, cpu))
 			continue;
 		perf->file.nr_cpus = cpu + 1;
 		perf->file.nr_cpus_online++;
 	}
 	add_events(perf, job->model->events);
-	spool_play(job->described, take_session, perf);
+	record_buffer_play(job->header_records, take_session, perf);
 	perf_file_begin(&perf->file);
 	perf_send_preamble(perf);
 	return perf;
@@ -190,7 +190,7 @@ static char *end(void *data)
 			"the recording has no event that samples; make one with pmcread record");
 	else
 		notice_doubts(perf);
-	index_free(&perf->guest_threads);
+	hashmap_free(&perf->guest_threads);
 	free(perf);
 	return error;
 }

@@ -30,7 +30,7 @@ struct section {
 	uint64_t offset, size;
 };
 
-struct header {
+struct perf_header {
 	char magic[8];
 	uint64_t size, attr_size;
 	struct section attrs, data, unused;
@@ -173,9 +173,9 @@ static uint64_t put_features(const struct perf_file *file, uint64_t offset)
 	return present;
 }
 
-static struct header lay_out(const struct perf_file *file)
+static struct perf_header lay_out(const struct perf_file *file)
 {
-	struct header header = {
+	struct perf_header header = {
 		.magic = { 'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' },
 		.size = sizeof(header),
 		.attr_size = ATTR_ENTRY_SIZE,
@@ -193,7 +193,8 @@ void perf_file_begin(struct perf_file *file)
 	put_zeros(file->out, lay_out(file).data.offset);
 }
 
-static void put_front(const struct perf_file *file, const struct header *header)
+static void put_front(const struct perf_file *file,
+		      const struct perf_header *header)
 {
 	fwrite(header, sizeof(*header), 1, file->out);
 	put_u64(file->out, PERF_SPARE_ID);
@@ -209,7 +210,7 @@ static void put_front(const struct perf_file *file, const struct header *header)
 
 bool perf_file_end(struct perf_file *file)
 {
-	struct header header = lay_out(file);
+	struct perf_header header = lay_out(file);
 	off_t end = ftello(file->out);
 	bool finished;
 

@@ -19,10 +19,10 @@ struct perf_export {
 	const struct export_job *job;
 	struct perf_file file;
 	struct cpu cpu;
-	struct tally tally;
+	struct loss_stats stats;
 	/* By the index that a record has; NULL for one that does not sample. */
 	struct perf_file_event *events[PMC_MAX_EVENTS];
-	struct index guest_threads;
+	struct hashmap guest_threads;
 	struct pmc_file_id kernel;
 	off_t kernel_map; /* where its record is in the file */
 	uint64_t kernel_samples, modes_unknown, strays;

@@ -15,22 +15,22 @@ struct guest_thread {
 
 void perf_begin_guests(struct perf_export *perf)
 {
-	perf->guest_threads = INDEX_OF(struct guest_thread);
+	perf->guest_threads = HASHMAP_OF(struct guest_thread);
 }
 
 void perf_forget_guest(struct perf_export *perf, uint32_t tid)
 {
-	struct guest_thread *thread = index_find(&perf->guest_threads, &tid);
+	struct guest_thread *thread = hashmap_find(&perf->guest_threads, &tid);
 
 	if (thread)
-		index_remove(&perf->guest_threads, thread);
+		hashmap_remove(&perf->guest_threads, thread);
 }
 
 static void name_guest(struct perf_export *perf,
 		       const struct pmc_record_sample *sample)
 {
 	struct guest_thread *thread =
-		index_get(&perf->guest_threads, &sample->tid);
+		hashmap_get(&perf->guest_threads, &sample->tid);
 
 	if (thread->vm_id == sample->vm_id)
 		return;

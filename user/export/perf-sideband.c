@@ -258,7 +258,8 @@ void perf_send_throttle(struct perf_export *perf,
 void perf_send_losses(struct perf_export *perf,
 		      const struct pmc_record_marker *marker)
 {
-	struct losses news = tally_marker(&perf->tally, marker, perf->on_cpu);
+	struct losses news =
+		loss_stats_marker(&perf->stats, marker, perf->on_cpu);
 	uint64_t others = news.of[LOST_TASKS] + news.of[LOST_SWITCHES];
 
 	if (samples_lost(&news)) {

@@ -6,7 +6,7 @@
 #include "perfetto.h"
 #include "util/util.h"
 
-static const struct filter all;
+static const struct vm_filter all;
 
 void trace_begin_counters(struct trace *trace)
 {
@@ -24,8 +24,8 @@ void trace_begin_counters(struct trace *trace)
 	};
 	trace->by_vm = trace->by_cpu;
 	trace->by_vm.grouping = BY_VM;
-	model_init(&trace->by_cpu, &job->description->grant.cpus);
-	model_init(&trace->by_vm, &job->description->grant.cpus);
+	model_init(&trace->by_cpu, &job->header->grant.cpus);
+	model_init(&trace->by_vm, &job->header->grant.cpus);
 }
 
 /* Perfetto holds a value until the next, so only changes are written. */
@@ -118,7 +118,7 @@ static void put_cpus(struct trace *trace)
 	report_build(&report, &trace->by_cpu, SPAN_INTERVAL, NULL, false);
 	for (const struct row *row = report.rows;
 	     row < report.rows + report.nr_rows; row++) {
-		int cpu = row->kind == ROW_CPU ? (int)row->subject->key.id : -1;
+		int cpu = row->kind == ROW_CPU ? (int)row->aggr->key.id : -1;
 
 		if (cpu >= 0 &&
 		    (!selection->cpus || pmc_cpus_has(selection->cpus, cpu)))
@@ -151,7 +151,7 @@ static void put_vms(struct trace *trace)
 			put_row(trace, &trace_vm(trace, row->vm->id)->group,
 				&report, row);
 	for (uint32_t i = 0; i < trace->vms.n; i++) {
-		struct trace_vm *shown = index_at(&trace->vms, i);
+		struct trace_vm *shown = hashmap_at(&trace->vms, i);
 		const struct vm *vm = vms_find(&trace->by_vm.vms, shown->key);
 
 		if (!vm || !vm->present)

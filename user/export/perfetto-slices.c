@@ -12,15 +12,15 @@
 #define CLOCKS_APART(ns) (100000 + (ns) / 1000)
 
 static void begin_stint(struct trace *trace, struct trace_cpu *lane,
-			const struct stint *stint)
+			const struct task_slice *slice)
 {
-	char comm[sizeof(stint->comm) + 1] = "";
+	char comm[sizeof(slice->comm) + 1] = "";
 
 	trace_slices(trace, &lane->tasks, &lane->group, RANK_TASKS, "tasks");
 	perfetto_slice(&trace->out,
-		       memcpy(comm, stint->comm, sizeof(stint->comm)));
-	perfetto_number(&trace->out, "pid", stint->pid);
-	perfetto_number(&trace->out, "tid", stint->tid);
+		       memcpy(comm, slice->comm, sizeof(slice->comm)));
+	perfetto_number(&trace->out, "pid", slice->pid);
+	perfetto_number(&trace->out, "tid", slice->tid);
 }
 
 static void put_counts(struct trace *trace, const __u64 *values,
@@ -38,7 +38,7 @@ static void put_counts(struct trace *trace, const __u64 *values,
 	     event < list->events + list->n; event++) {
 		struct value value =
 			raw_count(model, event, values, domain, cpu,
-				  tally_is_taken(&trace->tally, cpu));
+				  loss_stats_is_taken(&trace->stats, cpu));
 		char *name;
 
 		if (!trace_shows(trace, event, domain) ||
@@ -53,11 +53,11 @@ static void put_counts(struct trace *trace, const __u64 *values,
 
 /* The switch before may have been lost or left out, so the length says where it starts. */
 static uint64_t start_of(const struct trace_cpu *lane,
-			 const struct stint *stint, uint64_t ran)
+			 const struct task_slice *slice, uint64_t ran)
 {
-	uint64_t from = stint->to - MIN(ran, stint->to);
+	uint64_t from = slice->to - MIN(ran, slice->to);
 
-	if (lane->holder.tid == stint->tid && lane->switched &&
+	if (lane->holder.tid == slice->tid && lane->switched &&
 	    from < lane->switched + CLOCKS_APART(ran))
 		return lane->switched;
 	return MAX(from, lane->switched);
@@ -70,19 +70,20 @@ void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
 	unsigned int n = layout->nr_values + layout->nr_waits;
 	const __u64 *values = pmc_values(&change->header);
 	bool has_guest = change->header.nr_values == 2 * n;
-	struct stint stint = { change->pid, change->tid, .to = change->time };
+	struct task_slice slice = { change->pid, change->tid,
+				    .to = change->time };
 	struct trace_cpu *lane = trace_cpu(trace, cpu);
 
 	if ((!has_guest && change->header.nr_values != n) ||
 	    change->time < lane->switched)
 		return;
-	if (stint.tid) {
-		memcpy(stint.comm, change->comm, sizeof(stint.comm));
-		stint.from = start_of(
-			lane, &stint,
+	if (slice.tid) {
+		memcpy(slice.comm, change->comm, sizeof(slice.comm));
+		slice.from = start_of(
+			lane, &slice,
 			values[layout->clock] +
 				(has_guest ? values[n + layout->clock] : 0));
-		begin_stint(trace, lane, &stint);
+		begin_stint(trace, lane, &slice);
 		perfetto_text(&trace->out, "end",
 			      change->header.misc & PMC_SWITCH_PREEMPTED ?
 				      "preempted" :
@@ -90,18 +91,18 @@ void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
 		put_counts(trace, values, PMC_HOST, cpu);
 		if (has_guest)
 			put_counts(trace, values + n, PMC_GUEST, cpu);
-		perfetto_slice_end(&trace->out, lane->tasks, stint.from,
-				   stint.to);
+		perfetto_slice_end(&trace->out, lane->tasks, slice.from,
+				   slice.to);
 	}
-	lane->holder = (struct stint){ change->next_pid, change->next_tid,
-				       .from = change->time };
+	lane->holder = (struct task_slice){ change->next_pid, change->next_tid,
+					    .from = change->time };
 	lane->switched = change->time;
 	lane->switches_lost = false;
 }
 
 /* Only its counts tell of a task that keeps its CPU to the end, or has it all along. */
-void trace_sighting(struct trace *trace, const struct pmc_record_counts *counts,
-		    int cpu)
+void trace_task_seen(struct trace *trace,
+		     const struct pmc_record_counts *counts, int cpu)
 {
 	const struct layout *layout = &trace->job->model->events->layout;
 	const struct pmc_owner *owner = &counts->owner;
@@ -114,9 +115,10 @@ void trace_sighting(struct trace *trace, const struct pmc_record_counts *counts,
 	ran = pmc_values(&counts->header)[layout->clock];
 	lane = trace_cpu(trace, cpu);
 	if (ran && !lane->switched && !lane->holder.tid)
-		lane->holder =
-			(struct stint){ owner->pid, owner->tid,
-					.from = trace->job->model->start_time };
+		lane->holder = (struct task_slice){
+			owner->pid, owner->tid,
+			.from = trace->job->model->start_time
+		};
 	if (!ran || lane->holder.tid != owner->tid)
 		return;
 	memcpy(lane->holder.comm, owner->comm, sizeof(owner->comm));
@@ -128,7 +130,7 @@ static struct trace_vcpu *get_vcpu(struct trace *trace,
 				   const struct pmc_record_crossing *crossing)
 {
 	struct trace_vm *vm = trace_vm(trace, crossing->vm_id);
-	struct trace_vcpu *vcpu = index_get(&vm->vcpus, &crossing->vcpu);
+	struct trace_vcpu *vcpu = hashmap_get(&vm->vcpus, &crossing->vcpu);
 	char name[32];
 
 	if (vcpu->track == NO_TRACK) {
@@ -192,8 +194,8 @@ void trace_crossing(struct trace *trace,
 void trace_end_vm(struct trace *trace, struct trace_vm *vm)
 {
 	for (uint32_t i = 0; i < vm->vcpus.n; i++)
-		put_exit(trace, index_at(&vm->vcpus, i), NULL);
-	index_free(&vm->vcpus);
+		put_exit(trace, hashmap_at(&vm->vcpus, i), NULL);
+	hashmap_free(&vm->vcpus);
 }
 
 void trace_end_slices(struct trace *trace)
@@ -209,5 +211,5 @@ void trace_end_slices(struct trace *trace)
 				   lane->holder.to);
 	}
 	for (uint32_t i = 0; i < trace->vms.n; i++)
-		trace_end_vm(trace, index_at(&trace->vms, i));
+		trace_end_vm(trace, hashmap_at(&trace->vms, i));
 }

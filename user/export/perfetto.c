@@ -33,11 +33,11 @@ struct trace_cpu *trace_cpu(struct trace *trace, int cpu)
 /* Perfetto merges tracks of one name, so the name has the id. */
 struct trace_vm *trace_vm(struct trace *trace, uint64_t id)
 {
-	struct trace_vm *vm = index_get(&trace->vms, &id);
+	struct trace_vm *vm = hashmap_get(&trace->vms, &id);
 
 	if (vm->group.track != NO_TRACK)
 		return vm;
-	vm->vcpus = INDEX_OF(struct trace_vcpu);
+	vm->vcpus = HASHMAP_OF(struct trace_vcpu);
 	vm->group.track = add_group(
 		trace, &trace->guests, "VMs", (uint32_t)id,
 		xasprintf("%s (VM %" PRIu64 ")",
@@ -59,10 +59,10 @@ uint64_t trace_slices(struct trace *trace, uint64_t *track,
 static bool is_counted_together(const struct trace *trace,
 				const struct event *event)
 {
-	const struct description *description = trace->job->description;
+	const struct stream_header *header = trace->job->header;
 
 	return trace->merged &&
-	       hides_guests(event, &description->caps, &description->grant);
+	       hides_guests(event, &header->caps, &header->grant);
 }
 
 bool trace_shows(const struct trace *trace, const struct event *event,
@@ -101,7 +101,7 @@ static void note_trouble(struct trace *trace, int cpu, uint64_t time,
 static void take_marker(struct trace *trace,
 			const struct pmc_record_marker *marker, int cpu)
 {
-	struct losses news = tally_marker(&trace->tally, marker, cpu);
+	struct losses news = loss_stats_marker(&trace->stats, marker, cpu);
 
 	if (news.of[LOST_SWITCHES]) {
 		note_trouble(trace, cpu, marker->time, "switches lost",
@@ -116,19 +116,19 @@ static void take_marker(struct trace *trace,
 
 static bool has_switches(const struct trace *trace)
 {
-	return trace->job->description->grant.side_band &
+	return trace->job->header->grant.side_band &
 	       (PMC_SIDE_SWITCHES | PMC_SIDE_ALL_SWITCHES);
 }
 
 static void forget_vms(struct trace *trace)
 {
 	for (uint32_t i = trace->vms.n; i--;) {
-		struct trace_vm *vm = index_at(&trace->vms, i);
+		struct trace_vm *vm = hashmap_at(&trace->vms, i);
 
 		if (vms_find(&trace->job->model->vms, vm->key))
 			continue;
 		trace_end_vm(trace, vm);
-		index_remove(&trace->vms, vm);
+		hashmap_remove(&trace->vms, vm);
 	}
 }
 
@@ -147,7 +147,7 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_COUNTS:
 		if (has_switches(trace))
-			trace_sighting(trace, body, cpu);
+			trace_task_seen(trace, body, cpu);
 		break;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
 		trace_crossing(trace, body, cpu);
@@ -171,9 +171,9 @@ static void *begin(const struct export_job *job)
 	struct trace *trace = xcalloc(1, sizeof(*trace));
 
 	trace->job = job;
-	trace->vms = INDEX_OF(struct trace_vm);
+	trace->vms = HASHMAP_OF(struct trace_vm);
 	trace->out.out = job->out;
-	spool_play(job->described, take_session, trace);
+	record_buffer_play(job->header_records, take_session, trace);
 	trace_begin_counters(trace);
 	return trace;
 }
@@ -188,12 +188,12 @@ static char *end(void *data)
 	if (!has_switches(trace))
 		notice("the recording has no switches, so the trace does not say who ran; record with --switches");
 	if ((job->model->vms.n || job->model->vms.forgotten.all.n) &&
-	    !(job->description->grant.side_band & PMC_SIDE_EXITS))
+	    !(job->header->grant.side_band & PMC_SIDE_EXITS))
 		notice("the recording has no VM exits, so the trace does not say when guests ran; record with --exits");
 
 	for (size_t i = 0; i < PMC_MAX_CPUS; i++)
 		free(trace->cpus[i]);
-	index_free(&trace->vms);
+	hashmap_free(&trace->vms);
 	perfetto_free(&trace->out);
 	free(trace);
 	return NULL;

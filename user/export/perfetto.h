@@ -28,7 +28,7 @@ struct trace_group {
 };
 
 /* A task's time on a CPU. */
-struct stint {
+struct task_slice {
 	uint32_t pid, tid;
 	char comm[16];
 	uint64_t from, to;
@@ -37,7 +37,7 @@ struct stint {
 struct trace_cpu {
 	struct trace_group group;
 	uint64_t tasks, guests, trouble; /* tracks */
-	struct stint
+	struct task_slice
 		holder; /* to the latest time at which it was seen; tid 0 for none */
 	uint64_t switched; /* the time of the latest switch */
 	bool switches_lost; /* since then */
@@ -52,16 +52,16 @@ struct trace_vcpu {
 struct trace_vm {
 	uint64_t key; /* its id */
 	struct trace_group group;
-	struct index vcpus;
+	struct hashmap vcpus;
 };
 
 struct trace {
 	const struct export_job *job;
 	struct perfetto out;
-	struct tally tally;
+	struct loss_stats stats;
 	uint64_t host, guests; /* the tracks at the top */
 	struct trace_cpu *cpus[PMC_MAX_CPUS];
-	struct index vms; /* that the model has not forgotten */
+	struct hashmap vms; /* that the model has not forgotten */
 	struct model by_cpu, by_vm;
 	bool merged; /* as it was recorded */
 };
@@ -84,8 +84,8 @@ char *trace_count_name(const struct trace *trace, const struct event *event,
 /* perfetto-slices.c */
 void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
 		  int cpu);
-void trace_sighting(struct trace *trace, const struct pmc_record_counts *counts,
-		    int cpu);
+void trace_task_seen(struct trace *trace,
+		     const struct pmc_record_counts *counts, int cpu);
 void trace_crossing(struct trace *trace,
 		    const struct pmc_record_crossing *crossing, int cpu);
 void trace_end_vm(struct trace *trace, struct trace_vm *vm);

@@ -11,7 +11,7 @@
 struct graph {
 	const struct export_job *job;
 	graph_fn *write;
-	struct pool pool;
+	struct strpool pool;
 	struct profile profile;
 };
 
@@ -25,7 +25,7 @@ static void *begin(const struct export_job *job, graph_fn *write, bool stacks)
 	graph->write = write;
 	profile->pool = &graph->pool;
 	profile->model = job->model;
-	profile->caps = &job->description->caps;
+	profile->caps = &job->header->caps;
 	profile->choice = job->choice;
 	profile->keys = CALLTREE_KEYS;
 	profile->stacks = stacks;
@@ -34,7 +34,7 @@ static void *begin(const struct export_job *job, graph_fn *write, bool stacks)
 	return graph;
 }
 
-static void feed(const struct pmc_record *record, int cpu, void *data)
+static void dispatch(const struct pmc_record *record, int cpu, void *data)
 {
 	profile_feed(record, cpu, &((struct graph *)data)->profile);
 }
@@ -65,7 +65,7 @@ static char *end(void *data)
 	if (!error)
 		error = finish(graph, events);
 	profile_free(&graph->profile);
-	pool_free(&graph->pool);
+	strpool_free(&graph->pool);
 	free(graph);
 	return error;
 }
@@ -91,7 +91,7 @@ const struct exporter export_folded = {
 	.output = EXPORT_TEXT,
 	.takes_choice = true,
 	.begin = begin_folded,
-	.record = feed,
+	.record = dispatch,
 	.end = end,
 };
 
@@ -101,7 +101,7 @@ const struct exporter export_flamegraph = {
 	.output = EXPORT_TEXT,
 	.takes_choice = true,
 	.begin = begin_flame_graph,
-	.record = feed,
+	.record = dispatch,
 	.end = end,
 };
 
@@ -111,6 +111,6 @@ const struct exporter export_gmon = {
 	.output = EXPORT_DIRECTORY,
 	.takes_choice = true,
 	.begin = begin_gmon,
-	.record = feed,
+	.record = dispatch,
 	.end = end,
 };

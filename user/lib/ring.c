@@ -13,12 +13,12 @@ static bool is_marker(const struct pmc_record *record, uint64_t sequence)
 	       ((const struct pmc_record_marker *)record)->sequence >= sequence;
 }
 
-/* Those of a run are sound by their form. */
+/* Those of a batch are sound by their form. */
 static size_t run_length(const struct pmc_record_sample *samples, size_t room)
 {
 	static const struct pmc_record bare = { PMC_RECORD_SAMPLE,
 						sizeof(*samples), 0, 0 };
-	size_t most = MIN(room / sizeof(*samples), PMC_MAX_RUN), n = 0;
+	size_t most = MIN(room / sizeof(*samples), PMC_MAX_BATCH), n = 0;
 
 	while (n < most && !memcmp(&samples[n].header, &bare, sizeof(bare)) &&
 	       !samples[n].nr_kernel_frames)
@@ -27,8 +27,8 @@ static size_t run_length(const struct pmc_record_sample *samples, size_t room)
 }
 
 /* Reads the head once, so a busy writer cannot keep it here. */
-int pmc_ring_read(const struct pmc_ring *ring, uint64_t sequence,
-		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
+int pmc_ring_read(const struct pmc_ring_map *ring, uint64_t sequence,
+		  pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data)
 {
 	/* (C): pairs with the kernel's release of the head. */
 	uint64_t head = __atomic_load_n(&ring->page->head, __ATOMIC_ACQUIRE);
@@ -42,11 +42,11 @@ int pmc_ring_read(const struct pmc_ring *ring, uint64_t sequence,
 		size_t offset = tail & (ring->size - 1);
 		size_t room = MIN(head - tail, ring->size - offset);
 		const void *at = ring->data + offset;
-		size_t n = run_fn ? run_length(at, room) : 0;
+		size_t n = batch_fn ? run_length(at, room) : 0;
 		const struct pmc_record *record = at;
 
 		if (n) {
-			run_fn(at, n, ring->cpu, data);
+			batch_fn(at, n, ring->cpu, data);
 			tail += n * sizeof(struct pmc_record_sample);
 		} else if (record->size <= room &&
 			   pmc_record_is_sound(record)) {

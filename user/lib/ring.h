@@ -4,7 +4,7 @@
 
 #include "sample-batch.h"
 
-struct pmc_ring {
+struct pmc_ring_map {
 	const struct pmc_ring_page *page;
 	const char *data;
 	__u64 *tail;
@@ -12,7 +12,7 @@ struct pmc_ring {
 	int cpu;
 };
 
-int pmc_ring_read(const struct pmc_ring *ring, uint64_t sequence,
-		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data);
+int pmc_ring_read(const struct pmc_ring_map *ring, uint64_t sequence,
+		  pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data);
 
 #endif /* LIBPMCMOD_RING_H */

@@ -114,14 +114,14 @@ static void *map(struct pmc_session *session, size_t size, int protection,
 	return area == MAP_FAILED ? NULL : area;
 }
 
-static bool map_ring(struct pmc_session *session, struct pmc_ring *ring,
+static bool map_ring(struct pmc_session *session, struct pmc_ring_map *ring,
 		     unsigned int index, int cpu, uint32_t size)
 {
 	char *area = map(session, page_size() + size, PROT_READ,
 			 PMC_MMAP_RING(index));
 
 	if (area)
-		*ring = (struct pmc_ring){
+		*ring = (struct pmc_ring_map){
 			.page = (const void *)area,
 			.data = area + page_size(),
 			.tail = &session->tails[index].tail,
@@ -141,7 +141,7 @@ static bool map_cpu_rings(struct pmc_session *session)
 	for (unsigned int i = 0; i + 1 < session->nr_rings; i++) {
 		unsigned int row = i / session->row_length;
 		unsigned int cpu = i % session->row_length;
-		struct pmc_ring *ring = &session->rings[1 + i];
+		struct pmc_ring_map *ring = &session->rings[1 + i];
 
 		if (ring->page || !firsts[row] ||
 		    !pmc_cpus_has(&grant->cpus, cpu) ||
@@ -211,16 +211,16 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 	return map_rings(session) ? 0 : cannot_map(session);
 }
 
-int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
-		  pmc_record_fn *fn, pmc_run_fn *run_fn, void *data)
+int pmc_read_batches(struct pmc_session *session, uint64_t sequence,
+		     pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data)
 {
 	if (session->nr_rings && session->rings->page && !map_new_cpus(session))
 		return cannot_map(session);
 	for (unsigned int i = 0; i < session->nr_rings; i++) {
-		const struct pmc_ring *ring = &session->rings[i];
+		const struct pmc_ring_map *ring = &session->rings[i];
 
 		if (ring->page &&
-		    pmc_ring_read(ring, sequence, fn, run_fn, data))
+		    pmc_ring_read(ring, sequence, fn, batch_fn, data))
 			return pmc_fail(
 				session, -EBADMSG,
 				"a ring holds a malformed record; check that pmcread and pmcmod.ko are of one release");
@@ -231,7 +231,7 @@ int pmc_read_runs(struct pmc_session *session, uint64_t sequence,
 int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
 	     void *data)
 {
-	return pmc_read_runs(session, sequence, fn, NULL, data);
+	return pmc_read_batches(session, sequence, fn, NULL, data);
 }
 
 uint64_t pmc_lost(const struct pmc_session *session)

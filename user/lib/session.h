@@ -20,7 +20,7 @@ struct pmc_session {
 	 * As they are read: the lifetime ring, and then a row by CPU each for counts,
 	 * side band and samples. One that is not mapped has no page.
 	 */
-	struct pmc_ring *rings;
+	struct pmc_ring_map *rings;
 	unsigned int nr_rings, row_length;
 	struct pmc_grant grant;
 	uint64_t nr_cpus; /* that had rings when they were last looked for */

@@ -193,8 +193,8 @@ int pmc_write(struct pmc_writer *writer, const struct pmc_record *record,
 	return pass_on_if_full(writer);
 }
 
-int pmc_write_run(struct pmc_writer *writer,
-		  const struct pmc_record_sample *samples, size_t n, int cpu)
+int pmc_write_batch(struct pmc_writer *writer,
+		    const struct pmc_record_sample *samples, size_t n, int cpu)
 {
 	while (n) {
 		size_t now;

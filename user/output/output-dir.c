@@ -8,84 +8,88 @@
 #include "output-dir.h"
 #include "util/util.h"
 
-char *folder_open(struct folder *folder, const char *path)
+char *output_dir_open(struct output_dir *dir_out, const char *path)
 {
 	size_t len = strlen(path);
 
 	while (len > 1 && path[len - 1] == '/')
 		len--;
-	*folder = (struct folder){ .path = must(strndup(path, len)), .fd = -1 };
-	return destination_refusal(
-		path, walk_path(&folder->walk, AT_FDCWD, folder->path, true) ?:
-			      walk_check(&folder->walk));
+	*dir_out = (struct output_dir){ .path = must(strndup(path, len)),
+					.fd = -1 };
+	return output_file_refusal(
+		path,
+		safe_path_resolve(&dir_out->resolved, AT_FDCWD, dir_out->path, true) ?:
+			safe_path_check(&dir_out->resolved));
 }
 
 /* Another user may have taken the name since it was checked. */
-static char *enter(struct folder *folder)
+static char *enter(struct output_dir *dir_out)
 {
-	struct walk *walk = &folder->walk;
+	struct safe_path *resolved = &dir_out->resolved;
 
-	folder->created = !mkdirat(walk->dir, walk->name, 0700);
-	if (!folder->created && errno != EEXIST)
+	dir_out->created = !mkdirat(resolved->dir, resolved->name, 0700);
+	if (!dir_out->created && errno != EEXIST)
 		return xstrdup(strerror(errno));
-	folder->fd = openat(walk->dir, walk->name,
-			    O_PATH | O_DIRECTORY | O_CLOEXEC |
-				    (walk->through_proc ? 0 : O_NOFOLLOW));
-	if (folder->fd < 0 || fstat(folder->fd, &walk->found))
+	dir_out->fd = openat(resolved->dir, resolved->name,
+			     O_PATH | O_DIRECTORY | O_CLOEXEC |
+				     (resolved->through_proc ? 0 : O_NOFOLLOW));
+	if (dir_out->fd < 0 || fstat(dir_out->fd, &resolved->found))
 		return xstrdup(strerror(errno));
-	return folder->created ? NULL : walk_check(walk);
+	return dir_out->created ? NULL : safe_path_check(resolved);
 }
 
-static char *close_last(struct folder *folder)
+static char *close_last(struct output_dir *dir_out)
 {
-	return folder->n ? destination_close(folder->files[folder->n - 1]) :
-			   NULL;
+	return dir_out->n ? output_file_close(dir_out->files[dir_out->n - 1]) :
+			    NULL;
 }
 
-char *folder_add(struct folder *folder, const char *name, FILE **file)
+char *output_dir_add(struct output_dir *dir_out, const char *name, FILE **file)
 {
-	char *error = close_last(folder), *path;
-	struct destination *to;
+	char *error = close_last(dir_out), *path;
+	struct output_file *to;
 
-	if (!error && folder->fd < 0)
-		error = destination_refusal(folder->path, enter(folder));
+	if (!error && dir_out->fd < 0)
+		error = output_file_refusal(dir_out->path, enter(dir_out));
 	if (error)
 		return error;
 	to = xcalloc(1, sizeof(*to));
-	folder->files = grow(folder->files, folder->n, sizeof(void *));
-	folder->files[folder->n++] = to;
-	path = joined(folder->path, "/", name);
-	error = destination_open_at(to, folder->fd, name, path, CONTENT_EXPORT);
+	dir_out->files = grow(dir_out->files, dir_out->n, sizeof(void *));
+	dir_out->files[dir_out->n++] = to;
+	path = joined(dir_out->path, "/", name);
+	error = output_file_open_at(to, dir_out->fd, name, path,
+				    CONTENT_EXPORT);
 	*file = to->file;
 	free(path);
 	return error;
 }
 
-char *folder_commit(struct folder *folder)
+char *output_dir_commit(struct output_dir *dir_out)
 {
-	char *error = close_last(folder);
+	char *error = close_last(dir_out);
 
-	for (size_t i = 0; !error && i < folder->n; i++)
-		error = destination_show(folder->files[i]);
-	for (size_t i = folder->n; !error && i--;)
-		error = destination_commit(folder->files[i]);
-	folder->created &= !!error;
+	for (size_t i = 0; !error && i < dir_out->n; i++)
+		error = output_file_show(dir_out->files[i]);
+	for (size_t i = dir_out->n; !error && i--;)
+		error = output_file_commit(dir_out->files[i]);
+	dir_out->created &= !!error;
 	return error;
 }
 
-void folder_free(struct folder *folder)
+void output_dir_free(struct output_dir *dir_out)
 {
-	if (!folder->path)
+	if (!dir_out->path)
 		return;
-	while (folder->n--) {
-		destination_free(folder->files[folder->n]);
-		free(folder->files[folder->n]);
+	while (dir_out->n--) {
+		output_file_free(dir_out->files[dir_out->n]);
+		free(dir_out->files[dir_out->n]);
 	}
-	if (folder->fd >= 0)
-		close(folder->fd);
-	if (folder->created)
-		unlinkat(folder->walk.dir, folder->walk.name, AT_REMOVEDIR);
-	walk_free(&folder->walk);
-	free(folder->files);
-	free(folder->path);
+	if (dir_out->fd >= 0)
+		close(dir_out->fd);
+	if (dir_out->created)
+		unlinkat(dir_out->resolved.dir, dir_out->resolved.name,
+			 AT_REMOVEDIR);
+	safe_path_free(&dir_out->resolved);
+	free(dir_out->files);
+	free(dir_out->path);
 }

@@ -8,19 +8,19 @@
 
 #include "output-file.h"
 
-struct folder {
+struct output_dir {
 	char *path;
-	struct walk walk;
+	struct safe_path resolved;
 	int fd; /* -1 before the first file */
 	bool created; /* by us, and not committed */
-	struct destination **files;
+	struct output_file **files;
 	size_t n;
 };
 
-char *folder_open(struct folder *folder, const char *path);
+char *output_dir_open(struct output_dir *dir_out, const char *path);
 /* @file is open until the next call, which checks it for errors. */
-char *folder_add(struct folder *folder, const char *name, FILE **file);
-char *folder_commit(struct folder *folder);
-void folder_free(struct folder *folder);
+char *output_dir_add(struct output_dir *dir_out, const char *name, FILE **file);
+char *output_dir_commit(struct output_dir *dir_out);
+void output_dir_free(struct output_dir *dir_out);
 
 #endif /* PMCREAD_OUTPUT_OUTPUT_DIR_H */

@@ -27,7 +27,7 @@ static bool holds_recording(int dir, const char *path)
 	return holds;
 }
 
-char *destination_spare_recording(const char *path)
+char *output_file_spare_recording(const char *path)
 {
 	if (!strcmp(path, "-") || !holds_recording(AT_FDCWD, path))
 		return NULL;
@@ -36,7 +36,7 @@ char *destination_spare_recording(const char *path)
 		path);
 }
 
-char *destination_refusal(const char *path, char *cause)
+char *output_file_refusal(const char *path, char *cause)
 {
 	char *error = NULL;
 
@@ -48,17 +48,17 @@ char *destination_refusal(const char *path, char *cause)
 	return error;
 }
 
-static char *cannot_write(const struct destination *to)
+static char *cannot_write(const struct output_file *to)
 {
 	if (to->content == CONTENT_METRICS &&
 	    (errno == EACCES || errno == EPERM))
 		return xasprintf(
 			"cannot write to %s: %s; let the exporter's user write to that directory, or choose one who may with --user",
 			to->path, strerror(errno));
-	return destination_refusal(to->path, xstrdup(stall_strerror(errno)));
+	return output_file_refusal(to->path, xstrdup(stall_strerror(errno)));
 }
 
-static bool is_text(const struct destination *to)
+static bool is_text(const struct output_file *to)
 {
 	return to->content == CONTENT_COUNTS || to->content == CONTENT_SAMPLES;
 }
@@ -70,7 +70,7 @@ static bool is_same(const struct stat *a, const struct stat *b)
 }
 
 /* Takes over @fd, which is of something that has to stay what it is. */
-static char *use_in_place(struct destination *to, int fd)
+static char *use_in_place(struct output_file *to, int fd)
 {
 	struct stat target;
 
@@ -95,61 +95,63 @@ static char *use_in_place(struct destination *to, int fd)
 	return NULL;
 }
 
-static char *use_descriptor(struct destination *to, int fd)
+static char *use_descriptor(struct output_file *to, int fd)
 {
 	return use_in_place(to, fcntl(fd, F_DUPFD_CLOEXEC, 0));
 }
 
 /* /dev/stdout, say, or a process substitution. Whoever owns it, the caller chose it. */
-static int inherited(const struct walk *walk)
+static int inherited(const struct safe_path *resolved)
 {
 	struct stat ours;
 	uint64_t fd;
 
-	if (walk->through_proc && parse_number(walk->name, 0, INT_MAX, &fd) &&
-	    !fstat((int)fd, &ours) && is_same(&ours, &walk->found))
+	if (resolved->through_proc &&
+	    parse_number(resolved->name, 0, INT_MAX, &fd) &&
+	    !fstat((int)fd, &ours) && is_same(&ours, &resolved->found))
 		return (int)fd;
 	return -1;
 }
 
-static char *open_in_place(struct destination *to)
+static char *open_in_place(struct output_file *to)
 {
-	const struct walk *walk = &to->walk;
+	const struct safe_path *resolved = &to->resolved;
 	struct stat opened;
-	int fd = openat(walk->dir, walk->name,
+	int fd = openat(resolved->dir, resolved->name,
 			O_WRONLY | O_CLOEXEC | O_NOCTTY |
-				(walk->through_proc ? 0 : O_NOFOLLOW));
+				(resolved->through_proc ? 0 : O_NOFOLLOW));
 
 	if (fd >= 0 &&
-	    (fstat(fd, &opened) || !is_same(&opened, &walk->found))) {
+	    (fstat(fd, &opened) || !is_same(&opened, &resolved->found))) {
 		close(fd);
-		return destination_refusal(
+		return output_file_refusal(
 			to->path,
 			xstrdup("it was swapped while it was opened"));
 	}
-	to->overwrites = is_text(to) && S_ISREG(walk->found.st_mode);
+	to->overwrites = is_text(to) && S_ISREG(resolved->found.st_mode);
 	return use_in_place(to, fd);
 }
 
 /* Not one that is write-protected, root's, in a closed directory, or a container's mount. */
-static bool can_replace(const struct walk *walk)
+static bool can_replace(const struct safe_path *resolved)
 {
 	struct statx more;
 
-	return (!geteuid() || walk->found.st_uid == geteuid()) &&
-	       !faccessat(walk->dir, walk->name, W_OK, AT_EACCESS) &&
-	       !faccessat(walk->dir, ".", W_OK, AT_EACCESS) &&
-	       (statx(walk->dir, walk->name, AT_SYMLINK_NOFOLLOW, 0, &more) ||
+	return (!geteuid() || resolved->found.st_uid == geteuid()) &&
+	       !faccessat(resolved->dir, resolved->name, W_OK, AT_EACCESS) &&
+	       !faccessat(resolved->dir, ".", W_OK, AT_EACCESS) &&
+	       (statx(resolved->dir, resolved->name, AT_SYMLINK_NOFOLLOW, 0,
+		      &more) ||
 		!(more.stx_attributes & STATX_ATTR_MOUNT_ROOT));
 }
 
 /* Its first block is taken now, so that a full disk shows before anything is done. */
-static char *open_draft(struct destination *to)
+static char *open_temp(struct output_file *to)
 {
-	const struct stat *earlier = &to->walk.found;
+	const struct stat *earlier = &to->resolved.found;
 	bool by_umask = to->content == CONTENT_COUNTS && !earlier->st_mode;
-	int fd = draft_create(&to->draft, to->walk.dir, to->walk.name,
-			      by_umask ? 0666 : PRIVATE);
+	int fd = temp_file_create(&to->temp, to->resolved.dir,
+				  to->resolved.name, by_umask ? 0666 : PRIVATE);
 
 	if (fd < 0)
 		return cannot_write(to);
@@ -163,21 +165,21 @@ static char *open_draft(struct destination *to)
 }
 
 /* A file system may give all that we create to someone else, as NFS does with root's. */
-static char *check_earlier(const struct destination *to)
+static char *check_earlier(const struct output_file *to)
 {
-	struct walk earlier = to->walk;
+	struct safe_path earlier = to->resolved;
 	struct stat ours;
 
 	if (!fstat(fileno(to->file), &ours) &&
 	    ours.st_uid == earlier.found.st_uid)
 		earlier.found.st_uid = geteuid();
-	return destination_refusal(to->path, walk_check(&earlier));
+	return output_file_refusal(to->path, safe_path_check(&earlier));
 }
 
-static char *open_replacement(struct destination *to)
+static char *open_replacement(struct output_file *to)
 {
-	const struct stat *earlier = &to->walk.found;
-	char *error = open_draft(to) ?: check_earlier(to);
+	const struct stat *earlier = &to->resolved.found;
+	char *error = open_temp(to) ?: check_earlier(to);
 	mode_t mode = earlier->st_mode & ACCESSPERMS;
 
 	if (error || !is_text(to) || !earlier->st_mode)
@@ -188,150 +190,153 @@ static char *open_replacement(struct destination *to)
 	return NULL;
 }
 
-char *destination_open_at(struct destination *to, int dir, const char *name,
+char *output_file_open_at(struct output_file *to, int dir, const char *name,
 			  const char *path, enum content content)
 {
-	const struct walk *walk = &to->walk;
+	const struct safe_path *resolved = &to->resolved;
 	char *cause;
 	bool plain;
 
-	*to = (struct destination){ .path = xstrdup(path), .content = content };
-	cause = walk_path(&to->walk, dir, name, true);
+	*to = (struct output_file){ .path = xstrdup(path), .content = content };
+	cause = safe_path_resolve(&to->resolved, dir, name, true);
 	if (cause)
-		return destination_refusal(path, cause);
-	plain = walk_is_plain(walk);
+		return output_file_refusal(path, cause);
+	plain = safe_path_is_plain(resolved);
 	if (content == CONTENT_METRICS && !plain)
-		return destination_refusal(path,
+		return output_file_refusal(path,
 					   xstrdup("it is no plain file"));
-	if (inherited(walk) >= 0)
-		return use_descriptor(to, inherited(walk));
+	if (inherited(resolved) >= 0)
+		return use_descriptor(to, inherited(resolved));
 
-	cause = walk_check(walk);
+	cause = safe_path_check(resolved);
 	if (!plain)
-		return destination_refusal(path, cause) ?: open_in_place(to);
-	if (!cause && walk->found.st_mode && is_text(to) && !can_replace(walk))
+		return output_file_refusal(path, cause) ?: open_in_place(to);
+	if (!cause && resolved->found.st_mode && is_text(to) &&
+	    !can_replace(resolved))
 		return open_in_place(to);
 	free(cause);
 	return open_replacement(to);
 }
 
-char *destination_open(struct destination *to, const char *path,
+char *output_file_open(struct output_file *to, const char *path,
 		       enum content content)
 {
 	if (strcmp(path, "-") != 0)
-		return destination_open_at(to, AT_FDCWD, path, path, content);
-	*to = (struct destination){ .path = xstrdup(path), .content = content };
+		return output_file_open_at(to, AT_FDCWD, path, path, content);
+	*to = (struct output_file){ .path = xstrdup(path), .content = content };
 	return use_descriptor(to, STDOUT_FILENO);
 }
 
 /* By what has the name now: the run may have taken hours. */
-static bool must_set_aside(const struct destination *to)
+static bool must_set_aside(const struct output_file *to)
 {
-	const struct walk *walk = &to->walk;
+	const struct safe_path *resolved = &to->resolved;
 	struct stat earlier;
 
-	if (fstatat(walk->dir, walk->name, &earlier, AT_SYMLINK_NOFOLLOW) ||
+	if (fstatat(resolved->dir, resolved->name, &earlier,
+		    AT_SYMLINK_NOFOLLOW) ||
 	    !S_ISREG(earlier.st_mode) || !earlier.st_size)
 		return false;
 	return to->content == CONTENT_EXPORT ||
 	       to->content == CONTENT_RECORDING ||
-	       holds_recording(walk->dir, walk->name);
+	       holds_recording(resolved->dir, resolved->name);
 }
 
-static char *take_name(struct destination *to, int (*take)(struct draft *draft))
+static char *take_name(struct output_file *to,
+		       int (*take)(struct temp_file *temp))
 {
-	struct draft *draft = &to->draft;
+	struct temp_file *temp = &to->temp;
 
-	if (!draft->name || draft->shown)
+	if (!temp->name || temp->shown)
 		return NULL;
-	if ((to->file && draft_link(draft, fileno(to->file))) ||
-	    (must_set_aside(to) ? draft_set_aside(draft) : take(draft)))
+	if ((to->file && temp_file_link(temp, fileno(to->file))) ||
+	    (must_set_aside(to) ? temp_file_set_aside(temp) : take(temp)))
 		return cannot_write(to);
 	return NULL;
 }
 
-char *destination_show(struct destination *to)
+char *output_file_show(struct output_file *to)
 {
-	return take_name(to, draft_displace);
+	return take_name(to, temp_file_displace);
 }
 
-static int cut_off_the_rest(const struct destination *to)
+static int cut_off_the_rest(const struct output_file *to)
 {
 	return to->overwrites ? ftruncate(fileno(to->file), ftello(to->file)) :
 				0;
 }
 
 /* Some file systems tell of a full disk only at the close. */
-char *destination_close(struct destination *to)
+char *output_file_close(struct output_file *to)
 {
 	FILE *file = to->file;
 
 	if (!file)
 		return NULL;
 	if (fflush(file) || ferror(file) || cut_off_the_rest(to) ||
-	    (to->draft.name && draft_link(&to->draft, fileno(file))))
+	    (to->temp.name && temp_file_link(&to->temp, fileno(file))))
 		return cannot_write(to);
 	to->file = NULL;
 	return fclose(file) ? cannot_write(to) : NULL;
 }
 
-static void tell_of_earlier(const struct destination *to)
+static void tell_of_earlier(const struct output_file *to)
 {
 	const char *last = basename(to->path);
 
-	if (!strcmp(last, to->walk.name))
+	if (!strcmp(last, to->resolved.name))
 		notice("%s was there already, and is now %.*s%s", to->path,
-		       (int)(last - to->path), to->path, to->draft.earlier);
+		       (int)(last - to->path), to->path, to->temp.earlier);
 	else
 		notice("%s leads to %s, which was there already, and is now %s",
-		       to->path, to->walk.name, to->draft.earlier);
+		       to->path, to->resolved.name, to->temp.earlier);
 }
 
-char *destination_commit(struct destination *to)
+char *output_file_commit(struct output_file *to)
 {
-	char *error = take_name(to, draft_replace);
+	char *error = take_name(to, temp_file_replace);
 
 	if (!error && to->file && cut_off_the_rest(to))
 		error = cannot_write(to);
-	if (error || !to->draft.name)
+	if (error || !to->temp.name)
 		return error;
-	draft_commit(&to->draft);
-	if (to->draft.sets_aside)
+	temp_file_commit(&to->temp);
+	if (to->temp.sets_aside)
 		tell_of_earlier(to);
 	return NULL;
 }
 
-void destination_free(struct destination *to)
+void output_file_free(struct output_file *to)
 {
 	if (to->overwrites && to->file && ftello(to->file) > 0)
 		cut_off_the_rest(to);
 	if (to->file)
 		fclose(to->file);
-	draft_discard(&to->draft);
-	walk_free(&to->walk);
+	temp_file_discard(&to->temp);
+	safe_path_free(&to->resolved);
 	free(to->path);
-	*to = (struct destination){ 0 };
+	*to = (struct output_file){ 0 };
 }
 
-char *destination_open_numbered(struct destination *to, const char *path)
+char *output_file_open_numbered(struct output_file *to, const char *path)
 {
-	*to = (struct destination){ .path = xstrdup(path),
+	*to = (struct output_file){ .path = xstrdup(path),
 				    .content = CONTENT_RECORDING };
-	return destination_refusal(path, walk_path(&to->walk, AT_FDCWD, path, false)) ?:
-		       open_draft(to);
+	return output_file_refusal(path, safe_path_resolve(&to->resolved, AT_FDCWD, path, false)) ?:
+		       open_temp(to);
 }
 
-char *destination_commit_numbered(struct destination *to)
+char *output_file_commit_numbered(struct output_file *to)
 {
-	char *error = destination_close(to), *stem = to->path;
+	char *error = output_file_close(to), *stem = to->path;
 	int n;
 
 	if (error)
 		return error;
-	n = draft_number(&to->draft);
+	n = temp_file_number(&to->temp);
 	if (n < 0)
 		return cannot_write(to);
-	draft_commit(&to->draft);
+	temp_file_commit(&to->temp);
 	to->path = xasprintf("%s.%d", stem, n);
 	free(stem);
 	return NULL;

@@ -25,36 +25,36 @@ enum content {
 };
 
 /* It must not move while it is open. All zeros are one that is not. */
-struct destination {
+struct output_file {
 	char *path;
 	enum content content;
-	struct walk walk;
+	struct safe_path resolved;
 	FILE *file;
-	struct draft draft; /* not for a pipe, a device or the like */
+	struct temp_file temp; /* not for a pipe, a device or the like */
 	bool overwrites; /* a file that cannot be replaced */
 };
 
-char *destination_refusal(const char *path, char *cause);
+char *output_file_refusal(const char *path, char *cause);
 /* Only another recording may take the name of one. */
-char *destination_spare_recording(const char *path);
+char *output_file_spare_recording(const char *path);
 
 /* "-" is standard output. For a FIFO it waits for a reader. */
-char *destination_open(struct destination *to, const char *path,
+char *output_file_open(struct output_file *to, const char *path,
 		       enum content content);
 /* For @name in @dir, which must last. @path is for messages. */
-char *destination_open_at(struct destination *to, int dir, const char *name,
+char *output_file_open_at(struct output_file *to, int dir, const char *name,
 			  const char *path, enum content content);
 /* For a file that is read while it grows: it has its name from now on. */
-char *destination_show(struct destination *to);
+char *output_file_show(struct output_file *to);
 /* Optional, before a commit: all that can fail for want of room. */
-char *destination_close(struct destination *to);
+char *output_file_close(struct output_file *to);
 /* There is no way back from here. One that is not closed may go on growing. */
-char *destination_commit(struct destination *to);
-void destination_free(struct destination *to);
+char *output_file_commit(struct output_file *to);
+void output_file_free(struct output_file *to);
 
 /* A recording that is to get the first free name of PATH.1, PATH.2 and so on. */
-char *destination_open_numbered(struct destination *to, const char *path);
+char *output_file_open_numbered(struct output_file *to, const char *path);
 /* Closes it too, and makes to->path that name. */
-char *destination_commit_numbered(struct destination *to);
+char *output_file_commit_numbered(struct output_file *to);
 
 #endif /* PMCREAD_OUTPUT_OUTPUT_FILE_H */

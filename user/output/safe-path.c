@@ -48,20 +48,20 @@ static const char *noun_for(mode_t mode)
 }
 
 /* Only root can make a device. A hard link does not show who made it. */
-char *walk_check(const struct walk *walk)
+char *safe_path_check(const struct safe_path *resolved)
 {
-	const struct stat *found = &walk->found;
+	const struct stat *found = &resolved->found;
 	mode_t mode = found->st_mode;
 
 	if (!mode)
 		return NULL;
 	if (!is_trusted(found->st_uid) && !S_ISCHR(mode) && !S_ISBLK(mode))
 		return xasprintf("the %s '%s' belongs to another user (uid %u)",
-				 noun_for(mode), walk->name, found->st_uid);
-	if (!S_ISDIR(mode) && found->st_nlink > 1 && is_shared(walk->dir))
+				 noun_for(mode), resolved->name, found->st_uid);
+	if (!S_ISDIR(mode) && found->st_nlink > 1 && is_shared(resolved->dir))
 		return xasprintf(
 			"'%s' is a hard link, in a directory where another user could have made it",
-			walk->name);
+			resolved->name);
 	return NULL;
 }
 
@@ -70,21 +70,21 @@ static char *failure(void)
 	return xstrdup(strerror(errno));
 }
 
-static bool enter(struct walk *walk, const char *name, int flags)
+static bool enter(struct safe_path *resolved, const char *name, int flags)
 {
-	int dir = openat(walk->dir, name, HANDLE | O_DIRECTORY | flags);
+	int dir = openat(resolved->dir, name, HANDLE | O_DIRECTORY | flags);
 
 	if (dir < 0)
 		return false;
-	if (walk->owns_dir)
-		close(walk->dir);
-	walk->dir = dir;
-	walk->owns_dir = true;
+	if (resolved->owns_dir)
+		close(resolved->dir);
+	resolved->dir = dir;
+	resolved->owns_dir = true;
 	return true;
 }
 
 /* The text of a link in /proc need not be a path, so the kernel follows those. */
-static char *follow_link(struct walk *walk, int link, const char *rest,
+static char *follow_link(struct safe_path *resolved, int link, const char *rest,
 			 char **next)
 {
 	char target[PATH_MAX] = "";
@@ -97,72 +97,74 @@ static char *follow_link(struct walk *walk, int link, const char *rest,
 			return failure();
 		*next = joined(target, rest, "");
 	} else if (*rest) {
-		if (!enter(walk, walk->name, 0))
+		if (!enter(resolved, resolved->name, 0))
 			return failure();
 		*next = joined(".", rest, "");
 	} else {
-		if (fstatat(walk->dir, walk->name, &walk->found, 0))
+		if (fstatat(resolved->dir, resolved->name, &resolved->found, 0))
 			return failure();
-		walk->through_proc = true;
+		resolved->through_proc = true;
 	}
 	return NULL;
 }
 
 /* Goes as far as the end, or a link. In that case @next is the path to go on with. */
-static char *walk_to_link(struct walk *walk, const char *path, bool follow,
-			  char **next)
+static char *walk_to_link(struct safe_path *resolved, const char *path,
+			  bool follow, char **next)
 {
 	char *why = NULL;
 	int handle;
 
-	if (*path == '/' && !enter(walk, "/", 0))
+	if (*path == '/' && !enter(resolved, "/", 0))
 		return failure();
 	do {
 		size_t len;
 
 		path += strspn(path, "/");
 		len = strcspn(path, "/");
-		free(walk->name);
-		walk->name = len ? must(strndup(path, len)) : xstrdup(".");
+		free(resolved->name);
+		resolved->name = len ? must(strndup(path, len)) : xstrdup(".");
 		path += len;
-	} while (*path && enter(walk, walk->name, O_NOFOLLOW));
+	} while (*path && enter(resolved, resolved->name, O_NOFOLLOW));
 
-	walk->found = (struct stat){ 0 };
-	handle = openat(walk->dir, walk->name, HANDLE | O_NOFOLLOW);
+	resolved->found = (struct stat){ 0 };
+	handle = openat(resolved->dir, resolved->name, HANDLE | O_NOFOLLOW);
 	if (handle < 0)
 		return errno == ENOENT && !*path ? NULL : failure();
-	if (fstat(handle, &walk->found))
+	if (fstat(handle, &resolved->found))
 		why = failure();
-	else if (S_ISLNK(walk->found.st_mode) && (follow || *path))
-		why = walk_check(walk) ?: follow_link(walk, handle, path, next);
+	else if (S_ISLNK(resolved->found.st_mode) && (follow || *path))
+		why = safe_path_check(resolved) ?:
+			      follow_link(resolved, handle, path, next);
 	else if (*path)
 		why = xstrdup(strerror(ENOTDIR));
 	close(handle);
 	return why;
 }
 
-char *walk_path(struct walk *walk, int dir, const char *path, bool follow)
+char *safe_path_resolve(struct safe_path *resolved, int dir, const char *path,
+			bool follow)
 {
 	char *rest = xstrdup(path), *why = NULL;
 
-	*walk = (struct walk){ .dir = dir };
+	*resolved = (struct safe_path){ .dir = dir };
 	for (int links = 0; rest; links++) {
 		char *next = NULL;
 
 		if (!*rest || links > MAX_LINKS)
 			why = xstrdup(strerror(*rest ? ELOOP : ENOENT));
 		else
-			why = walk_to_link(walk, rest, follow, &next);
+			why = walk_to_link(resolved, rest, follow, &next);
 		free(rest);
 		rest = next;
 	}
 	return why;
 }
 
-void walk_free(struct walk *walk)
+void safe_path_free(struct safe_path *resolved)
 {
-	if (walk->owns_dir)
-		close(walk->dir);
-	free(walk->name);
-	*walk = (struct walk){ 0 };
+	if (resolved->owns_dir)
+		close(resolved->dir);
+	free(resolved->name);
+	*resolved = (struct safe_path){ 0 };
 }

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 /* Where a path ends. The directory is held, so nobody can change where it leads. */
-struct walk {
+struct safe_path {
 	int dir;
 	bool owns_dir;
 	char *name;
@@ -18,17 +18,18 @@ struct walk {
 /* These return NULL, or the cause of a refusal, which the caller frees. */
 
 /* @dir is as for openat(), and must last. Without @follow, the last name may be a link. */
-char *walk_path(struct walk *walk, int dir, const char *path, bool follow);
+char *safe_path_resolve(struct safe_path *resolved, int dir, const char *path,
+			bool follow);
 /* Whether another user may have put there what was found. */
-char *walk_check(const struct walk *walk);
+char *safe_path_check(const struct safe_path *resolved);
 
 /* A regular file under a name of its own, or nothing yet. */
-static inline bool walk_is_plain(const struct walk *walk)
+static inline bool safe_path_is_plain(const struct safe_path *resolved)
 {
-	return !walk->found.st_mode ||
-	       (S_ISREG(walk->found.st_mode) && !walk->through_proc);
+	return !resolved->found.st_mode ||
+	       (S_ISREG(resolved->found.st_mode) && !resolved->through_proc);
 }
 
-void walk_free(struct walk *walk);
+void safe_path_free(struct safe_path *resolved);
 
 #endif /* PMCREAD_OUTPUT_SAFE_PATH_H */

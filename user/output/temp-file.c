@@ -12,28 +12,28 @@
 #include "temp-file.h"
 #include "util/util.h"
 
-static struct draft *volatile pending;
+static struct temp_file *volatile pending;
 static pid_t author; /* its children have copies of the list */
 
 /* Safe in a signal handler. */
-static void undo(const struct draft *draft)
+static void undo(const struct temp_file *temp)
 {
-	if (*draft->hidden)
-		unlinkat(draft->dir, draft->hidden, 0);
-	if (!*draft->earlier && draft->shown)
-		unlinkat(draft->dir, draft->name, 0);
+	if (*temp->hidden)
+		unlinkat(temp->dir, temp->hidden, 0);
+	if (!*temp->earlier && temp->shown)
+		unlinkat(temp->dir, temp->name, 0);
 	/* Between two links to one file, a rename succeeds and leaves both. */
-	if (*draft->earlier &&
-	    !renameat(draft->dir, draft->earlier, draft->dir, draft->name))
-		unlinkat(draft->dir, draft->earlier, 0);
+	if (*temp->earlier &&
+	    !renameat(temp->dir, temp->earlier, temp->dir, temp->name))
+		unlinkat(temp->dir, temp->earlier, 0);
 }
 
 static void undo_all(void)
 {
 	if (getpid() != author)
 		return;
-	for (const struct draft *draft = pending; draft; draft = draft->next)
-		undo(draft);
+	for (const struct temp_file *temp = pending; temp; temp = temp->next)
+		undo(temp);
 }
 
 static void undo_and_die(int signo)
@@ -68,63 +68,64 @@ static void make_up_name(char *name, size_t size)
 }
 
 /* A file with no name is gone even after SIGKILL, but NFS and FAT have none. */
-int draft_create(struct draft *draft, int dir, const char *name, mode_t mode)
+int temp_file_create(struct temp_file *temp, int dir, const char *name,
+		     mode_t mode)
 {
 	const int flags = O_WRONLY | O_CLOEXEC;
 	int fd = -1;
 
 	if (!author)
 		undo_at_the_end();
-	*draft = (struct draft){ .next = pending, .dir = dir, .name = name };
-	pending = draft;
+	*temp = (struct temp_file){ .next = pending, .dir = dir, .name = name };
+	pending = temp;
 	if (!access("/proc/self/fd", F_OK))
 		fd = openat(dir, ".", flags | O_TMPFILE, mode);
 	if (fd >= 0)
 		return fd;
-	make_up_name(draft->hidden, sizeof(draft->hidden));
-	return openat(dir, draft->hidden, flags | O_CREAT | O_EXCL, mode);
+	make_up_name(temp->hidden, sizeof(temp->hidden));
+	return openat(dir, temp->hidden, flags | O_CREAT | O_EXCL, mode);
 }
 
-int draft_link(struct draft *draft, int fd)
+int temp_file_link(struct temp_file *temp, int fd)
 {
 	char path[32];
 
-	if (*draft->hidden || draft->shown)
+	if (*temp->hidden || temp->shown)
 		return 0;
-	make_up_name(draft->hidden, sizeof(draft->hidden));
+	make_up_name(temp->hidden, sizeof(temp->hidden));
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return linkat(AT_FDCWD, path, draft->dir, draft->hidden,
+	return linkat(AT_FDCWD, path, temp->dir, temp->hidden,
 		      AT_SYMLINK_FOLLOW);
 }
 
 /* For good, so a signal from now on must not remove it. */
-int draft_replace(struct draft *draft)
+int temp_file_replace(struct temp_file *temp)
 {
-	if (renameat(draft->dir, draft->hidden, draft->dir, draft->name))
+	if (renameat(temp->dir, temp->hidden, temp->dir, temp->name))
 		return -1;
-	*draft->hidden = '\0';
+	*temp->hidden = '\0';
 	return 0;
 }
 
-static int show(struct draft *draft)
+static int show(struct temp_file *temp)
 {
-	draft->shown = !draft_replace(draft);
-	return draft->shown ? 0 : -1;
+	temp->shown = !temp_file_replace(temp);
+	return temp->shown ? 0 : -1;
 }
 
 /* Where there are hard links, the name is never missing. */
-int draft_displace(struct draft *draft)
+int temp_file_displace(struct temp_file *temp)
 {
-	int dir = draft->dir;
+	int dir = temp->dir;
 
-	make_up_name(draft->earlier, sizeof(draft->earlier));
-	if (linkat(dir, draft->name, dir, draft->earlier, 0) &&
-	    renameat(dir, draft->name, dir, draft->earlier)) {
-		*draft->earlier = '\0';
+	make_up_name(temp->earlier, sizeof(temp->earlier));
+	if (linkat(dir, temp->name, dir, temp->earlier, 0) &&
+	    renameat(dir, temp->name, dir, temp->earlier)) {
+		*temp->earlier = '\0';
 		if (errno != ENOENT)
 			return -1;
 	}
-	return show(draft);
+	return show(temp);
 }
 
 /* NFS, among others, does not know the flag. */
@@ -151,50 +152,49 @@ static int rename_numbered(int dir, const char *from, const char *stem, int n,
 	}
 }
 
-int draft_set_aside(struct draft *draft)
+int temp_file_set_aside(struct temp_file *temp)
 {
-	char *stem = joined(draft->name, ".old", ""), *name;
-	int n = rename_numbered(draft->dir, draft->name, stem, 0, &name);
+	char *stem = joined(temp->name, ".old", ""), *name;
+	int n = rename_numbered(temp->dir, temp->name, stem, 0, &name);
 
-	draft->sets_aside = n >= 0;
-	if (draft->sets_aside)
-		snprintf(draft->earlier, sizeof(draft->earlier), "%s", name);
+	temp->sets_aside = n >= 0;
+	if (temp->sets_aside)
+		snprintf(temp->earlier, sizeof(temp->earlier), "%s", name);
 	free(name);
 	free(stem);
-	return n < 0 ? -1 : show(draft);
+	return n < 0 ? -1 : show(temp);
 }
 
-int draft_number(struct draft *draft)
+int temp_file_number(struct temp_file *temp)
 {
 	char *name;
-	int n = rename_numbered(draft->dir, draft->hidden, draft->name, 1,
-				&name);
+	int n = rename_numbered(temp->dir, temp->hidden, temp->name, 1, &name);
 
 	free(name);
 	return n;
 }
 
-static void forget(struct draft *draft)
+static void forget(struct temp_file *temp)
 {
-	struct draft *volatile *link = &pending;
+	struct temp_file *volatile *link = &pending;
 
-	while (*link != draft)
+	while (*link != temp)
 		link = &(*link)->next;
-	*link = draft->next;
-	draft->name = NULL;
+	*link = temp->next;
+	temp->name = NULL;
 }
 
-void draft_commit(struct draft *draft)
+void temp_file_commit(struct temp_file *temp)
 {
-	forget(draft);
-	if (*draft->earlier && !draft->sets_aside)
-		unlinkat(draft->dir, draft->earlier, 0);
+	forget(temp);
+	if (*temp->earlier && !temp->sets_aside)
+		unlinkat(temp->dir, temp->earlier, 0);
 }
 
-void draft_discard(struct draft *draft)
+void temp_file_discard(struct temp_file *temp)
 {
-	if (!draft->name)
+	if (!temp->name)
 		return;
-	undo(draft);
-	forget(draft);
+	undo(temp);
+	forget(temp);
 }

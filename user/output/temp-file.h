@@ -11,8 +11,8 @@
 #include <sys/types.h>
 
 /* A name that is empty is not in use. */
-struct draft {
-	struct draft *next;
+struct temp_file {
+	struct temp_file *next;
 	int dir;
 	const char *name; /* NULL unless it is pending */
 	char hidden[32]; /* its own meanwhile */
@@ -22,19 +22,20 @@ struct draft {
 };
 
 /* Returns a descriptor for the caller to close. @dir and @name must last. */
-int draft_create(struct draft *draft, int dir, const char *name, mode_t mode);
+int temp_file_create(struct temp_file *temp, int dir, const char *name,
+		     mode_t mode);
 /* Before the rest, and before @fd is closed. */
-int draft_link(struct draft *draft, int fd);
+int temp_file_link(struct temp_file *temp, int fd);
 
 /* Three ways to take the name. What has it is gone at once, gone at the commit, or kept. */
-int draft_replace(struct draft *draft);
-int draft_displace(struct draft *draft);
-int draft_set_aside(struct draft *draft);
+int temp_file_replace(struct temp_file *temp);
+int temp_file_displace(struct temp_file *temp);
+int temp_file_set_aside(struct temp_file *temp);
 /* In place of those, takes the first free name of NAME.1, NAME.2 and so on. Returns its number. */
-int draft_number(struct draft *draft);
+int temp_file_number(struct temp_file *temp);
 
-void draft_commit(struct draft *draft);
+void temp_file_commit(struct temp_file *temp);
 /* Does nothing after a commit. */
-void draft_discard(struct draft *draft);
+void temp_file_discard(struct temp_file *temp);
 
 #endif /* PMCREAD_OUTPUT_TEMP_FILE_H */

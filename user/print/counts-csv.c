@@ -74,14 +74,14 @@ static void put_vm(FILE *out, const struct row *row)
 
 static void put_subject(FILE *out, const struct row *row)
 {
-	static const struct subject nobody;
-	const struct subject *subject = row->subject ? row->subject : &nobody;
+	static const struct aggr nobody;
+	const struct aggr *aggr = row->aggr ? row->aggr : &nobody;
 
-	put_number(out, row->kind == ROW_CPU, subject->key.id);
-	put_number(out, row->kind == ROW_THREAD, subject->pid);
-	put_number(out, row->kind == ROW_THREAD, subject->key.id);
-	put_text(out, row->kind == ROW_THREAD ? subject->name : NULL);
-	put_text(out, row->kind == ROW_CGROUP ? subject->name : NULL);
+	put_number(out, row->kind == ROW_CPU, aggr->key.id);
+	put_number(out, row->kind == ROW_THREAD, aggr->pid);
+	put_number(out, row->kind == ROW_THREAD, aggr->key.id);
+	put_text(out, row->kind == ROW_THREAD ? aggr->name : NULL);
+	put_text(out, row->kind == ROW_CGROUP ? aggr->name : NULL);
 }
 
 static void put_doubt(FILE *doubts, const char *domain, const char *name,

@@ -5,181 +5,182 @@
 #include "print.h"
 #include "util/json-writer.h"
 
-static void put_vm(struct object *line, const struct report *report,
+static void put_vm(struct json_writer *line, const struct report *report,
 		   const struct row *row)
 {
 	const struct vm *vm = row->vm;
 
-	object_text(line, "vm",
-		    vm && row_is_guest(row) ? vm->label.name : NULL);
-	object_integer(line, "vm_id", vm, vm ? vm->id : 0);
-	object_text(line, "uuid",
-		    vm && *vm->label.uuid ? vm->label.uuid : NULL);
-	object_integer(line, "pid", vm && vm->pid, vm ? vm->pid : 0);
-	object_integer(line, "vcpus", vm, vm ? vm->nr_vcpus : 0);
+	json_put_text(line, "vm",
+		      vm && row_is_guest(row) ? vm->label.name : NULL);
+	json_put_integer(line, "vm_id", vm, vm ? vm->id : 0);
+	json_put_text(line, "uuid",
+		      vm && *vm->label.uuid ? vm->label.uuid : NULL);
+	json_put_integer(line, "pid", vm && vm->pid, vm ? vm->pid : 0);
+	json_put_integer(line, "vcpus", vm, vm ? vm->nr_vcpus : 0);
 	if (report->per_vcpu)
-		object_integer(line, "vcpu", row->vcpu,
-			       row->vcpu ? row->vcpu->id : 0);
+		json_put_integer(line, "vcpu", row->vcpu,
+				 row->vcpu ? row->vcpu->id : 0);
 }
 
-static void put_subject(struct object *line, const struct report *report,
+static void put_subject(struct json_writer *line, const struct report *report,
 			const struct row *row)
 {
-	static const struct subject nobody;
-	const struct subject *subject = row->subject ? row->subject : &nobody;
+	static const struct aggr nobody;
+	const struct aggr *aggr = row->aggr ? row->aggr : &nobody;
 	enum grouping grouping = report->model->grouping;
 
 	if (grouping == BY_CPU)
-		object_integer(line, "cpu", row->subject, subject->key.id);
+		json_put_integer(line, "cpu", row->aggr, aggr->key.id);
 	if (grouping == BY_CGROUP)
-		object_text(line, "cgroup", subject->name);
+		json_put_text(line, "cgroup", aggr->name);
 	if (grouping == BY_THREAD) {
-		object_integer(line, "pid", row->subject, subject->pid);
-		object_integer(line, "tid", row->subject, subject->key.id);
-		object_text(line, "comm", subject->name);
+		json_put_integer(line, "pid", row->aggr, aggr->pid);
+		json_put_integer(line, "tid", row->aggr, aggr->key.id);
+		json_put_text(line, "comm", aggr->name);
 	}
 	if (report->runs)
-		object_integer(line, "runs", true, report->runs);
+		json_put_integer(line, "runs", true, report->runs);
 }
 
-static void put_values(struct object *line, const struct report *report,
+static void put_values(struct json_writer *line, const struct report *report,
 		       const struct row *row, enum pmc_domain domain)
 {
-	struct object values =
-		object_nest(line, domain_name(report, domain), true);
+	struct json_writer values =
+		json_nest(line, domain_name(report, domain), true);
 	const struct event_list *events = report->events;
 
 	for (unsigned int i = 0; i < events->n; i++) {
 		struct value value = row->values[domain][i];
 
 		if (event_is_shown(events, &events->events[i]))
-			object_integer(&values, events->events[i].name,
-				       value.quality.state != STATE_NOT_COUNTED,
-				       value.n);
+			json_put_integer(&values, events->events[i].name,
+					 value.quality.state !=
+						 STATE_NOT_COUNTED,
+					 value.n);
 	}
-	object_end(&values);
+	json_end(&values);
 }
 
-static void put_spreads(struct object *line, const struct event_list *events,
-			const struct row *row)
+static void put_spreads(struct json_writer *line,
+			const struct event_list *events, const struct row *row)
 {
-	struct object spreads = object_nest(line, "spread", false);
+	struct json_writer spreads = json_nest(line, "spread", false);
 
 	for (unsigned int i = 0; row->spreads && i < events->n; i++)
 		if (event_is_shown(events, &events->events[i]))
-			object_decimal(&spreads, events->events[i].name,
-				       row->values[0][i].quality.state !=
-					       STATE_NOT_COUNTED,
-				       row->spreads[i], 6);
-	object_end(&spreads);
+			json_put_decimal(&spreads, events->events[i].name,
+					 row->values[0][i].quality.state !=
+						 STATE_NOT_COUNTED,
+					 row->spreads[i], 6);
+	json_end(&spreads);
 }
 
-static void put_metrics(struct object *line, const struct report *report,
+static void put_metrics(struct json_writer *line, const struct report *report,
 			const struct row *row, const struct result *results)
 {
 	const struct event_list *events = report->events;
-	struct object metrics = object_nest(line, "metrics", true);
-	struct object caveats = object_nest(line, "caveats", false);
+	struct json_writer metrics = json_nest(line, "metrics", true);
+	struct json_writer caveats = json_nest(line, "caveats", false);
 
 	for (unsigned int i = 0; i < events->nr_metrics; i++) {
 		const struct metric_info *info = events->metrics[i].info;
 
 		if (info->form == FORM_SUM)
-			object_integer(&metrics, info->name, results[i].known,
-				       results[i].n);
+			json_put_integer(&metrics, info->name, results[i].known,
+					 results[i].n);
 		else
-			object_decimal(&metrics, info->name, results[i].known,
-				       results[i].value, 6);
+			json_put_decimal(&metrics, info->name, results[i].known,
+					 results[i].value, 6);
 	}
-	object_end(&metrics);
+	json_end(&metrics);
 
 	for (unsigned int i = 0; i < events->nr_metrics; i++)
 		if (results[i].known && events->metrics[i].caveat)
-			object_text(&caveats, events->metrics[i].info->name,
-				    events->metrics[i].caveat);
+			json_put_text(&caveats, events->metrics[i].info->name,
+				      events->metrics[i].caveat);
 	if (row->kind == ROW_VM && report_llc_caveat(report))
-		object_text(&caveats, "llc_share", report_llc_caveat(report));
-	object_end(&caveats);
+		json_put_text(&caveats, "llc_share", report_llc_caveat(report));
+	json_end(&caveats);
 }
 
-static void put_doubt(struct object *doubts, const char *name,
+static void put_doubt(struct json_writer *doubts, const char *name,
 		      struct quality quality)
 {
-	struct object doubt = object_nest(doubts, name, false);
+	struct json_writer doubt = json_nest(doubts, name, false);
 
 	if (quality.state == STATE_EXACT)
 		return;
-	object_text(&doubt, "state", state_name(quality.state));
+	json_put_text(&doubt, "state", state_name(quality.state));
 	if (quality.running && quality.running < quality.enabled)
-		object_decimal(&doubt, "coverage", true,
-			       quality_percent(quality, 4) / 100, 6);
+		json_put_decimal(&doubt, "coverage", true,
+				 quality_percent(quality, 4) / 100, 6);
 	if (quality.reason)
-		object_text(&doubt, "reason", quality.reason);
-	object_end(&doubt);
+		json_put_text(&doubt, "reason", quality.reason);
+	json_end(&doubt);
 }
 
-static void put_quality(struct object *line, const struct report *report,
+static void put_quality(struct json_writer *line, const struct report *report,
 			const struct row *row, const struct result *results)
 {
-	struct object quality = object_nest(line, "quality", true), doubts;
+	struct json_writer quality = json_nest(line, "quality", true), doubts;
 	const struct event_list *events = report->events;
 
 	for (size_t d = 0; d < view_nr_domains(report); d++) {
 		enum pmc_domain domain = view_domains[d];
 
-		doubts = object_nest(&quality, domain_name(report, domain),
-				     false);
+		doubts =
+			json_nest(&quality, domain_name(report, domain), false);
 		for (unsigned int i = 0; i < events->n; i++)
 			if (event_is_shown(events, &events->events[i]))
 				put_doubt(&doubts, events->events[i].name,
 					  row->values[domain][i].quality);
-		object_end(&doubts);
+		json_end(&doubts);
 	}
 
-	doubts = object_nest(&quality, "metrics", false);
+	doubts = json_nest(&quality, "metrics", false);
 	for (unsigned int i = 0; i < events->nr_metrics; i++)
 		if (results[i].known || events->metrics[i].asked)
 			put_doubt(&doubts, events->metrics[i].info->name,
 				  results[i].quality);
-	object_end(&doubts);
-	object_end(&quality);
+	json_end(&doubts);
+	json_end(&quality);
 }
 
-static void put_contention(struct object *line, const struct report *report,
-			   const struct row *row)
+static void put_contention(struct json_writer *line,
+			   const struct report *report, const struct row *row)
 {
 	const struct topology *topology = report->model->topology;
-	struct object shares;
+	struct json_writer shares;
 	double share;
 
-	object_integer(line, "wait_ns", row->wait_ns != NOT_KNOWN,
-		       row->wait_ns);
-	object_integer(line, "resident_bytes", row->resident != NOT_KNOWN,
-		       row->resident);
-	shares = object_nest(line, "llc_share", true);
+	json_put_integer(line, "wait_ns", row->wait_ns != NOT_KNOWN,
+			 row->wait_ns);
+	json_put_integer(line, "resident_bytes", row->resident != NOT_KNOWN,
+			 row->resident);
+	shares = json_nest(line, "llc_share", true);
 	for (size_t llc = 0; llc < topology->nr_llcs; llc++)
 		if (row_llc_share(report, row, llc, &share))
-			object_decimal(&shares, topology->llcs[llc], true,
-				       share, 6);
-	object_end(&shares);
+			json_put_decimal(&shares, topology->llcs[llc], true,
+					 share, 6);
+	json_end(&shares);
 }
 
 static void put_row(FILE *out, const struct report *report,
 		    const struct row *row)
 {
 	const struct event_list *events = report->events;
-	struct object line = object_begin(out);
+	struct json_writer line = json_begin(out);
 	struct result results[MAX_METRICS] = { 0 };
 
 	for (unsigned int i = 0; i < events->nr_metrics; i++)
 		results[i] = metric_result(report, row, &events->metrics[i]);
 
-	object_decimal(&line, "time", true, (double)report->time_ns / 1e9, 3);
-	object_integer(&line, "interval_ns", true, report->interval_ns);
-	object_bool(&line, "final", report->span == SPAN_TOTAL);
-	object_text(&line, "kind", row_kind_name(row->kind));
+	json_put_decimal(&line, "time", true, (double)report->time_ns / 1e9, 3);
+	json_put_integer(&line, "interval_ns", true, report->interval_ns);
+	json_put_bool(&line, "final", report->span == SPAN_TOTAL);
+	json_put_text(&line, "kind", row_kind_name(row->kind));
 	(events->layout.merged ? put_subject : put_vm)(&line, report, row);
-	object_integer(&line, "uncounted_ns", true, row->uncounted_ns);
+	json_put_integer(&line, "uncounted_ns", true, row->uncounted_ns);
 	for (size_t d = 0; d < view_nr_domains(report); d++)
 		put_values(&line, report, row, view_domains[d]);
 	put_spreads(&line, events, row);
@@ -187,7 +188,7 @@ static void put_row(FILE *out, const struct report *report,
 	put_quality(&line, report, row, results);
 	if (!events->layout.merged)
 		put_contention(&line, report, row);
-	object_end(&line);
+	json_end(&line);
 }
 
 void view_json(const struct output *output, const struct report *report)

@@ -76,7 +76,7 @@ static char *list_counters(uint64_t counters)
 }
 
 static struct details details_of(const struct listing *listing,
-				 const struct entry *entry)
+				 const struct list_entry *entry)
 {
 	const struct encoding *encoding = entry->encoding;
 	struct details details = { 0 };
@@ -123,7 +123,7 @@ static void put_paragraph(FILE *out, const char *lead, const char *raw)
 	free(joined);
 }
 
-static void put_plain(FILE *out, const struct entry *entry,
+static void put_plain(FILE *out, const struct list_entry *entry,
 		      const struct details *details)
 {
 	char *name = text_for_terminal(entry->name);
@@ -138,7 +138,7 @@ static void put_plain(FILE *out, const struct entry *entry,
 	put_paragraph(out, "Only on counters ", details->counters);
 }
 
-void listing_put(struct listing *listing, const struct entry *entry)
+void listing_put(struct listing *listing, const struct list_entry *entry)
 {
 	struct details details = details_of(listing, entry);
 	const struct {
@@ -155,16 +155,16 @@ void listing_put(struct listing *listing, const struct entry *entry)
 		{ "caveat", entry->caveat },
 		{ "description", entry->description },
 	};
-	struct object line = object_begin(listing->out);
+	struct json_writer line = json_begin(listing->out);
 	FILE *out = listing->out;
 
 	if (listing->format == FORMAT_TABLE) {
 		put_plain(out, entry, &details);
 	} else if (listing->format == FORMAT_JSON) {
 		for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-			object_text(&line, fields[i].key, fields[i].text);
-		object_bool(&line, "precise", details.precise);
-		object_end(&line);
+			json_put_text(&line, fields[i].key, fields[i].text);
+		json_put_bool(&line, "precise", details.precise);
+		json_end(&line);
 	} else {
 		for (size_t i = 0;
 		     !listing->nr_entries && i < ARRAY_SIZE(fields); i++)

@@ -5,7 +5,7 @@
 
 #include "print.h"
 
-struct entry {
+struct list_entry {
 	const char *kind; /* "event", "metric" or "group" */
 	const char *name;
 	const char *source;
@@ -23,6 +23,6 @@ struct listing {
 	size_t nr_entries;
 };
 
-void listing_put(struct listing *listing, const struct entry *entry);
+void listing_put(struct listing *listing, const struct list_entry *entry);
 
 #endif /* PMCREAD_PRINT_EVENT_LIST_H */

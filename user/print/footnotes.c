@@ -66,12 +66,12 @@ static void add_lost(struct notes *notes, uint64_t n, const char *what)
 			  xasprintf("%" PRIu64 " records of %s", n, what));
 }
 
-void notes_add_tally(struct notes *notes, const struct tally *tally)
+void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 {
-	const uint64_t *lost = tally->lost.of;
+	const uint64_t *lost = stats->lost.of;
 
 	notes_add(notes, xasprintf("%" PRIu64 " samples, %" PRIu64 " lost",
-				   tally->samples, samples_lost(&tally->lost)));
+				   stats->samples, samples_lost(&stats->lost)));
 	add_lost(
 		notes, lost[LOST_TASKS],
 		"tasks and mappings were lost; those that still existed were read again from /proc");
@@ -82,27 +82,27 @@ void notes_add_tally(struct notes *notes, const struct tally *tally)
 		notes_add(
 			notes,
 			xstrdup("the rings were full; raise -m, sample less often, or write to something faster"));
-	if (tally->pauses)
+	if (stats->pauses)
 		notes_add(
 			notes,
 			xasprintf(
 				"perf paused sampling %" PRIu64
 				" times to protect the host, so the samples stand for less than was done; lower -F or raise -c",
-				tally->pauses));
-	if (tally->throttles)
+				stats->pauses));
+	if (stats->throttles)
 		notes_add(
 			notes,
 			xstrdup("sampling was throttled to protect the host; weigh each sample by its period"));
-	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN)
+	if (stats->marker_flags & PMC_MARKER_PMU_TAKEN)
 		notes_add(
 			notes,
 			xstrdup("someone else programmed the PMU; hardware samples and counts are void in each interval whose marker has pmu_taken"));
-	if (tally->marker_flags & PMC_MARKER_PMU_TAKEN &&
-	    tally->marker_flags & PMC_MARKER_MEDIATED)
+	if (stats->marker_flags & PMC_MARKER_PMU_TAKEN &&
+	    stats->marker_flags & PMC_MARKER_MEDIATED)
 		notes_add(notes, xstrdup(MEDIATED_PMU));
-	if (tally->marker_flags & PMC_MARKER_CPU_MISSED)
+	if (stats->marker_flags & PMC_MARKER_CPU_MISSED)
 		notes_add(notes, xstrdup(CPU_MISSED));
-	if (tally->marker_flags & PMC_MARKER_KVM_UNSEEN)
+	if (stats->marker_flags & PMC_MARKER_KVM_UNSEEN)
 		notes_add(
 			notes,
 			xstrdup("the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped"));
@@ -137,9 +137,9 @@ static uint64_t count_beside(const struct model *model,
 	if (event == list->events + list->n)
 		return 0;
 	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++) {
-		struct value value = account_value(
-			&subjects_at(&model->subjects, 0)->account, SPAN_TOTAL,
-			d, event->value_index);
+		struct value value =
+			account_value(&aggr_table_at(&model->aggrs, 0)->account,
+				      SPAN_TOTAL, d, event->value_index);
 
 		if (value.quality.state == STATE_EXACT &&
 		    (list->layout.merged || event->domains & 1U << d))
@@ -180,7 +180,7 @@ void notes_add_unsampled(struct notes *notes, const struct model *model)
 	const struct event_list *list = model->events;
 
 	if (model->grouping == BY_NOTHING && list->layout.samples &&
-	    account_uncounted(&subjects_at(&model->subjects, 0)->account,
+	    account_uncounted(&aggr_table_at(&model->aggrs, 0)->account,
 			      SPAN_TOTAL))
 		notes_add(
 			notes,

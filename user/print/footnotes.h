@@ -31,7 +31,7 @@ void notes_add_shutout(struct notes *notes, const struct model *model);
 void notes_add_withheld(struct notes *notes, const struct event_list *events);
 void notes_add_caveats(struct notes *notes, const struct report *report);
 /* Its first line is the number of samples, and of those lost. */
-void notes_add_tally(struct notes *notes, const struct tally *tally);
+void notes_add_losses(struct notes *notes, const struct loss_stats *stats);
 
 void notes_print(FILE *out, const struct notes *notes);
 void notes_free(struct notes *notes);

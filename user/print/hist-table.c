@@ -31,7 +31,7 @@ enum need {
 struct measure {
 	const char *key;
 	const char *title; /* NULL if tables leave it out */
-	enum rank_figure figure;
+	enum hist_figure figure;
 	enum notation notation;
 	enum need need;
 };
@@ -74,27 +74,26 @@ static const struct measure of_changes[MAX_FIGURES] = {
 	  NEEDS_NOTHING },
 };
 
-static const struct measure *measures_of(const struct ranking *ranking)
+static const struct measure *measures_of(const struct hist *hist)
 {
-	if (ranking->compared)
+	if (hist->compared)
 		return of_changes;
-	if (ranking->topic == TOPIC_CODE)
+	if (hist->kind == PROFILE_CODE)
 		return of_code;
-	return ranking->topic == TOPIC_MEMORY ? of_memory : of_exits;
+	return hist->kind == PROFILE_MEMORY ? of_memory : of_exits;
 }
 
-static bool applies(const struct ranking *ranking,
-		    const struct measure *measure)
+static bool applies(const struct hist *hist, const struct measure *measure)
 {
 	if (measure->need == NEEDS_TOTALS)
-		return ranking->has_totals;
-	return measure->need != NEEDS_COSTS || ranking->has_costs;
+		return hist->has_totals;
+	return measure->need != NEEDS_COSTS || hist->has_costs;
 }
 
-static double value_of(const struct ranking *ranking, const struct rank *row,
+static double value_of(const struct hist *hist, const struct hist_entry *row,
 		       const struct measure *measure)
 {
-	return applies(ranking, measure) ? row->figures[measure->figure] : NAN;
+	return applies(hist, measure) ? row->figures[measure->figure] : NAN;
 }
 
 static int places_of(const struct measure *measure)
@@ -104,34 +103,32 @@ static int places_of(const struct measure *measure)
 	return measure->notation == AS_MEAN;
 }
 
-static uint32_t rows_shown(const struct printout *printout,
-			   const struct ranking *ranking)
+static uint32_t rows_shown(const struct hist_printer *printer,
+			   const struct hist *hist)
 {
-	return printout->limit ?
-		       (uint32_t)MIN(printout->limit, ranking->rows.n) :
-		       ranking->rows.n;
+	return printer->limit ? (uint32_t)MIN(printer->limit, hist->rows.n) :
+				hist->rows.n;
 }
 
-char *ranks_title(const struct ranking *ranking)
+char *hist_table_title(const struct hist *hist)
 {
 	char numbers[4][NUMBER_SIZE];
-	const char *samples = format_grouped(numbers[0], ranking->samples);
-	const char *events = format_grouped(numbers[1], ranking->events);
-	const struct query *query = &ranking->query;
+	const char *samples = format_grouped(numbers[0], hist->samples);
+	const char *events = format_grouped(numbers[1], hist->events);
+	const struct query *query = &hist->query;
 
-	if (ranking->compared)
+	if (hist->compared)
 		return xasprintf(
 			"%s: %s in %s samples before, %s in %s after",
-			ranking->event,
-			format_grouped(numbers[2], ranking->events_before),
-			format_grouped(numbers[3], ranking->samples_before),
+			hist->event,
+			format_grouped(numbers[2], hist->events_before),
+			format_grouped(numbers[3], hist->samples_before),
 			events, samples);
-	if (ranking->topic == TOPIC_EXITS)
+	if (hist->kind == PROFILE_EXITS)
 		return xasprintf(
 			"%s VM exits, of which %s have a known end and so a time",
-			samples,
-			format_grouped(numbers[2], ranking->cost_events));
-	return xasprintf("%s: %s in %s samples%s%s", ranking->event, events,
+			samples, format_grouped(numbers[2], hist->cost_events));
+	return xasprintf("%s: %s in %s samples%s%s", hist->event, events,
 			 samples,
 			 !query->relation		     ? "" :
 			 query->relation == RELATION_CALLERS ? "; callers of " :
@@ -162,16 +159,16 @@ static char *figure_text(const struct measure *measure, double value)
 }
 
 /* A table's columns: its figures, and then its keys. */
-struct table {
-	const struct ranking *ranking;
+struct hist_table {
+	const struct hist *hist;
 	const struct measure *measures[MAX_FIGURES];
 	unsigned int nr_measures, n;
 	size_t widths[MAX_FIGURES + NR_KEYS];
 };
 
 /* With no @row, the title. To be freed. */
-static char *cell_text(const struct table *table, const struct rank *row,
-		       unsigned int column)
+static char *cell_text(const struct hist_table *table,
+		       const struct hist_entry *row, unsigned int column)
 {
 	unsigned int at = column - table->nr_measures;
 	const struct measure *measure;
@@ -183,7 +180,7 @@ static char *cell_text(const struct table *table, const struct rank *row,
 					 row->figures[measure->figure]) :
 			     xstrdup(measure->title);
 	}
-	key = table->ranking->query.keys[at];
+	key = table->hist->query.keys[at];
 	if (!row)
 		return xstrdup(key_names[key]);
 	if (!row->key[at])
@@ -192,7 +189,8 @@ static char *cell_text(const struct table *table, const struct rank *row,
 }
 
 /* With no @out, it only makes the columns wide enough. */
-static void put_line(struct table *table, const struct rank *row, FILE *out)
+static void put_line(struct hist_table *table, const struct hist_entry *row,
+		     FILE *out)
 {
 	for (unsigned int i = 0; i < table->n; i++) {
 		char *text = cell_text(table, row, i);
@@ -213,190 +211,189 @@ static void put_line(struct table *table, const struct rank *row, FILE *out)
 		fputc_unlocked('\n', out);
 }
 
-static void print_table(const struct printout *printout,
-			const struct ranking *ranking)
+static void print_table(const struct hist_printer *printer,
+			const struct hist *hist)
 {
-	struct table table = { .ranking = ranking };
-	uint32_t n = rows_shown(printout, ranking);
-	struct rank row;
+	struct hist_table table = { .hist = hist };
+	uint32_t n = rows_shown(printer, hist);
+	struct hist_entry row;
 
-	for (const struct measure *m = measures_of(ranking); m->key; m++)
-		if (m->title && applies(ranking, m))
+	for (const struct measure *m = measures_of(hist); m->key; m++)
+		if (m->title && applies(hist, m))
 			table.measures[table.nr_measures++] = m;
-	table.n = table.nr_measures + ranking->query.nr_keys;
+	table.n = table.nr_measures + hist->query.nr_keys;
 	for (int pass = 0; pass < 2; pass++) {
-		FILE *out = pass ? printout->out : NULL;
+		FILE *out = pass ? printer->out : NULL;
 
 		put_line(&table, NULL, out);
 		for (uint32_t i = 0; i < n; i++) {
-			ranking_row(ranking, i, &row);
+			hist_row(hist, i, &row);
 			put_line(&table, &row, out);
 		}
 	}
 }
 
-static void put_csv_header(const struct printout *printout,
-			   const struct ranking *ranking)
+static void put_csv_header(const struct hist_printer *printer,
+			   const struct hist *hist)
 {
-	fputs(printout->time ? "time,event" : "event", printout->out);
-	for (const struct measure *m = measures_of(ranking); m->key; m++)
-		fprintf(printout->out, ",%s", m->key);
-	for (unsigned int i = 0; i < ranking->query.nr_keys; i++)
-		fprintf(printout->out, ",%s",
-			key_names[ranking->query.keys[i]]);
-	fputc('\n', printout->out);
+	fputs(printer->time ? "time,event" : "event", printer->out);
+	for (const struct measure *m = measures_of(hist); m->key; m++)
+		fprintf(printer->out, ",%s", m->key);
+	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
+		fprintf(printer->out, ",%s", key_names[hist->query.keys[i]]);
+	fputc('\n', printer->out);
 }
 
-static void put_csv_row(const struct printout *printout,
-			const struct ranking *ranking, const struct rank *row)
+static void put_csv_row(const struct hist_printer *printer,
+			const struct hist *hist, const struct hist_entry *row)
 {
 	char number[NUMBER_SIZE];
 
-	if (printout->time)
-		fprintf(printout->out, "%s,",
-			format_decimal(number, printout->time, 3));
-	put_csv_text(printout->out, ranking->event, ",");
-	for (const struct measure *m = measures_of(ranking); m->key; m++) {
-		double value = value_of(ranking, row, m);
+	if (printer->time)
+		fprintf(printer->out, "%s,",
+			format_decimal(number, printer->time, 3));
+	put_csv_text(printer->out, hist->event, ",");
+	for (const struct measure *m = measures_of(hist); m->key; m++) {
+		double value = value_of(hist, row, m);
 
-		fputc_unlocked(',', printout->out);
+		fputc_unlocked(',', printer->out);
 		if (!isnan(value))
 			fputs_unlocked(format_decimal(number, value,
 						      places_of(m)),
-				       printout->out);
+				       printer->out);
 	}
-	for (unsigned int i = 0; i < ranking->query.nr_keys; i++) {
-		fputc(',', printout->out);
+	for (unsigned int i = 0; i < hist->query.nr_keys; i++) {
+		fputc(',', printer->out);
 		if (row->key[i])
-			put_csv_text(printout->out, row->key[i], ",");
+			put_csv_text(printer->out, row->key[i], ",");
 	}
-	fputc('\n', printout->out);
+	fputc('\n', printer->out);
 }
 
-static struct object begin_json(const struct printout *printout,
-				const struct ranking *ranking, const char *type)
+static struct json_writer begin_json(const struct hist_printer *printer,
+				     const struct hist *hist, const char *type)
 {
-	struct object object = object_begin(printout->out);
+	struct json_writer object = json_begin(printer->out);
 
-	object_text(&object, "type", type);
-	if (printout->time)
-		object_decimal(&object, "time", true, printout->time, 3);
-	object_text(&object, "event", ranking->event);
+	json_put_text(&object, "type", type);
+	if (printer->time)
+		json_put_decimal(&object, "time", true, printer->time, 3);
+	json_put_text(&object, "event", hist->event);
 	return object;
 }
 
-static void put_json_summary(const struct printout *printout,
-			     const struct ranking *ranking)
+static void put_json_summary(const struct hist_printer *printer,
+			     const struct hist *hist)
 {
-	struct object object = begin_json(printout, ranking, "summary");
-	const struct tally *tally = printout->tally;
+	struct json_writer object = begin_json(printer, hist, "summary");
+	const struct loss_stats *stats = printer->stats;
 
-	object_integer(&object, "samples", true, ranking->samples);
-	object_integer(&object, "events", true, ranking->events);
-	if (ranking->compared) {
-		object_integer(&object, "samples_before", true,
-			       ranking->samples_before);
-		object_integer(&object, "events_before", true,
-			       ranking->events_before);
+	json_put_integer(&object, "samples", true, hist->samples);
+	json_put_integer(&object, "events", true, hist->events);
+	if (hist->compared) {
+		json_put_integer(&object, "samples_before", true,
+				 hist->samples_before);
+		json_put_integer(&object, "events_before", true,
+				 hist->events_before);
 	} else {
-		object_integer(&object, "lost", true,
-			       ranking->topic == TOPIC_EXITS ?
-				       tally->lost.of[LOST_EXITS] :
-				       samples_lost(&tally->lost));
-		object_bool(&object, "throttled",
-			    tally->throttles || tally->pauses);
+		json_put_integer(&object, "lost", true,
+				 hist->kind == PROFILE_EXITS ?
+					 stats->lost.of[LOST_EXITS] :
+					 samples_lost(&stats->lost));
+		json_put_bool(&object, "throttled",
+			      stats->throttles || stats->pauses);
 	}
-	object_key(&object, "notes");
-	fputc('[', printout->out);
-	for (size_t i = 0; i < printout->notes->n; i++) {
-		fputs(i ? "," : "", printout->out);
-		put_json_text(printout->out, printout->notes->lines[i]);
+	json_put_key(&object, "notes");
+	fputc('[', printer->out);
+	for (size_t i = 0; i < printer->notes->n; i++) {
+		fputs(i ? "," : "", printer->out);
+		put_json_text(printer->out, printer->notes->lines[i]);
 	}
-	fputc(']', printout->out);
-	object_end(&object);
+	fputc(']', printer->out);
+	json_end(&object);
 }
 
 /* A pid that is used again has the number of that use after its '#'. */
-static void put_json_key(struct object *object, enum key key, const char *label)
+static void put_json_key(struct json_writer *object, enum key key,
+			 const char *label)
 {
 	char *use = NULL;
 
 	if (key != KEY_VCPU && key != KEY_PID && key != KEY_TID &&
 	    key != KEY_CPU) {
-		object_text(object, key_names[key], label);
+		json_put_text(object, key_names[key], label);
 		return;
 	}
-	object_integer(object, key_names[key], label,
-		       label ? strtoull(label, &use, 10) : 0);
+	json_put_integer(object, key_names[key], label,
+			 label ? strtoull(label, &use, 10) : 0);
 	if (use && *use)
-		object_integer(object, key == KEY_PID ? "pid_use" : "tid_use",
-			       true, strtoull(use + 1, NULL, 10));
+		json_put_integer(object, key == KEY_PID ? "pid_use" : "tid_use",
+				 true, strtoull(use + 1, NULL, 10));
 }
 
-static void put_json_row(const struct printout *printout,
-			 const struct ranking *ranking, const struct rank *row)
+static void put_json_row(const struct hist_printer *printer,
+			 const struct hist *hist, const struct hist_entry *row)
 {
-	struct object object = begin_json(printout, ranking, "row");
+	struct json_writer object = begin_json(printer, hist, "row");
 
-	for (const struct measure *m = measures_of(ranking); m->key; m++) {
-		double value = value_of(ranking, row, m);
+	for (const struct measure *m = measures_of(hist); m->key; m++) {
+		double value = value_of(hist, row, m);
 
-		object_decimal(&object, m->key, !isnan(value), value,
-			       places_of(m));
+		json_put_decimal(&object, m->key, !isnan(value), value,
+				 places_of(m));
 	}
-	for (unsigned int i = 0; i < ranking->query.nr_keys; i++)
-		put_json_key(&object, ranking->query.keys[i], row->key[i]);
-	if (query_keys(&ranking->query) & KEY(KEY_VM) && !ranking->compared)
-		object_integer(&object, "vm_id", row->vm_id, row->vm_id);
-	object_end(&object);
+	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
+		put_json_key(&object, hist->query.keys[i], row->key[i]);
+	if (query_keys(&hist->query) & KEY(KEY_VM) && !hist->compared)
+		json_put_integer(&object, "vm_id", row->vm_id, row->vm_id);
+	json_end(&object);
 }
 
-void ranks_print(struct printout *printout, const struct ranking *ranking)
+void hist_table_print(struct hist_printer *printer, const struct hist *hist)
 {
-	bool json = printout->format == FORMAT_JSON;
-	struct rank row;
+	bool json = printer->format == FORMAT_JSON;
+	struct hist_entry row;
 
-	if (printout->format == FORMAT_TABLE) {
-		print_table(printout, ranking);
+	if (printer->format == FORMAT_TABLE) {
+		print_table(printer, hist);
 		return;
 	}
 	if (json)
-		put_json_summary(printout, ranking);
-	else if (!printout->has_header)
-		put_csv_header(printout, ranking);
-	printout->has_header = true;
-	for (uint32_t i = 0; i < rows_shown(printout, ranking); i++) {
-		ranking_row(ranking, i, &row);
-		(json ? put_json_row : put_csv_row)(printout, ranking, &row);
+		put_json_summary(printer, hist);
+	else if (!printer->has_header)
+		put_csv_header(printer, hist);
+	printer->has_header = true;
+	for (uint32_t i = 0; i < rows_shown(printer, hist); i++) {
+		hist_row(hist, i, &row);
+		(json ? put_json_row : put_csv_row)(printer, hist, &row);
 	}
 }
 
-void printout_note(const struct printout *printout, const char *line)
+void hist_printer_note(const struct hist_printer *printer, const char *line)
 {
 	char *safe = text_for_terminal(line);
 
-	if (printout->format == FORMAT_TABLE)
-		fprintf(printout->out, "%s\n", safe);
+	if (printer->format == FORMAT_TABLE)
+		fprintf(printer->out, "%s\n", safe);
 	else
 		notice("%s", line);
 	free(safe);
 }
 
-void printout_notes(const struct printout *printout)
+void hist_printer_notes(const struct hist_printer *printer)
 {
-	for (size_t i = 0; i < printout->notes->n; i++)
-		printout_note(printout, printout->notes->lines[i]);
+	for (size_t i = 0; i < printer->notes->n; i++)
+		hist_printer_note(printer, printer->notes->lines[i]);
 }
 
-void printout_put_ranking(struct printout *printout,
-			  const struct ranking *ranking)
+void hist_printer_put(struct hist_printer *printer, const struct hist *hist)
 {
-	char *title = ranks_title(ranking);
+	char *title = hist_table_title(hist);
 
-	if (printout->format == FORMAT_TABLE) {
-		fputc('\n', printout->out);
-		printout_note(printout, title);
+	if (printer->format == FORMAT_TABLE) {
+		fputc('\n', printer->out);
+		hist_printer_note(printer, title);
 	}
 	free(title);
-	ranks_print(printout, ranking);
+	hist_table_print(printer, hist);
 }

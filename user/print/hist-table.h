@@ -8,31 +8,30 @@
 #include "profile/hist.h"
 
 /* The caller fills in the first part. */
-struct printout {
+struct hist_printer {
 	FILE *out;
 	enum format format;
 	uint64_t limit; /* of rows in each table, or 0 */
 	const struct notes *notes; /* for JSON; the others have them elsewhere */
-	const struct tally *tally;
+	const struct loss_stats *stats;
 	double time; /* of a live table, in seconds from the start; else 0 */
 
 	bool has_header; /* CSV has only one */
 };
 
 /* For a table: its first line; to be freed. */
-char *ranks_title(const struct ranking *ranking);
+char *hist_table_title(const struct hist *hist);
 /* For a table: the line of column names, and then the rows. */
-void ranks_print(struct printout *printout, const struct ranking *ranking);
+void hist_table_print(struct hist_printer *printer, const struct hist *hist);
 
-/* Above a table on the printout, and for the other formats on standard error. */
-void printout_note(const struct printout *printout, const char *line);
-void printout_notes(const struct printout *printout);
-/* With its title, if the printout is a table. */
-void printout_put_ranking(struct printout *printout,
-			  const struct ranking *ranking);
+/* Above a table on the printer, and for the other formats on standard error. */
+void hist_printer_note(const struct hist_printer *printer, const char *line);
+void hist_printer_notes(const struct hist_printer *printer);
+/* With its title, if the printer is a table. */
+void hist_printer_put(struct hist_printer *printer, const struct hist *hist);
 
 /* hist-warnings.c */
-/* Its tally, and then its doubts. */
+/* Its losses, and then its doubts. */
 void notes_add_profile(struct notes *notes, const struct profile *profile,
 		       bool names);
 /* If it has no samples: what may have left them out. */

@@ -11,15 +11,15 @@
 #define MAX_REMARKS 8
 
 /* Names that rest on a guess or on trust must not be left without their line. */
-static bool is_warning(const struct lookup *lookup)
+static bool is_warning(const struct dso_lookup *lookup)
 {
-	return lookup->placement.inferred || lookup->original.unchecked;
+	return lookup->placement.inferred || lookup->file.unchecked;
 }
 
 static int by_unnamed(const void *left, const void *right)
 {
-	const struct lookup *a = *(const struct lookup *const *)left;
-	const struct lookup *b = *(const struct lookup *const *)right;
+	const struct dso_lookup *a = *(const struct dso_lookup *const *)left;
+	const struct dso_lookup *b = *(const struct dso_lookup *const *)right;
 
 	if (is_warning(a) != is_warning(b))
 		return is_warning(a) ? -1 : 1;
@@ -29,30 +29,31 @@ static int by_unnamed(const void *left, const void *right)
 }
 
 static void add_remark(struct notes *notes, const struct profile *profile,
-		       const struct lookup *lookup)
+		       const struct dso_lookup *lookup)
 {
-	const struct image_key *key =
-		&image_at(&profile->spaces.images, lookup->key)->key;
-	const char *vm = key->kind == IMAGE_GUEST_KERNEL ?
+	const struct dso_key *key =
+		&dso_at(&profile->maps.dsos, lookup->key)->key;
+	const char *vm = key->kind == DSO_GUEST_KERNEL ?
 				 profile_vm_label(profile, key->owner) :
 				 NULL;
 
-	notes_add(notes, xasprintf("%s%s%s: %s", lookup->dso, vm ? " of " : "",
-				   vm ? vm : "", lookup->remark));
+	notes_add(notes,
+		  xasprintf("%s%s%s: %s", lookup->dso_name, vm ? " of " : "",
+			    vm ? vm : "", lookup->remark));
 }
 
 static void add_names(struct notes *notes, const struct profile *profile)
 {
-	const struct index *lookups = &profile->namer.lookups;
-	const struct lookup **all =
-		xcalloc(lookups->n, sizeof(const struct lookup *));
+	const struct hashmap *lookups = &profile->symbolizer.lookups;
+	const struct dso_lookup **all =
+		xcalloc(lookups->n, sizeof(const struct dso_lookup *));
 	size_t n = 0;
 
 	for (uint32_t i = 0; i < lookups->n; i++) {
-		all[n] = index_at(lookups, i);
+		all[n] = hashmap_at(lookups, i);
 		n += all[n]->remark != NULL;
 	}
-	qsort(all, n, sizeof(const struct lookup *), by_unnamed);
+	qsort(all, n, sizeof(const struct dso_lookup *), by_unnamed);
 	for (size_t i = 0; i < MIN(n, MAX_REMARKS); i++)
 		add_remark(notes, profile, all[i]);
 	if (n > MAX_REMARKS)
@@ -61,15 +62,15 @@ static void add_names(struct notes *notes, const struct profile *profile)
 			xasprintf(
 				"%zu more objects lack some names, in fewer samples; choose a task with -p or --comm to see why",
 				n - MAX_REMARKS));
-	if (profile->namer.why_mangled)
-		notes_add(notes, xstrdup(profile->namer.why_mangled));
+	if (profile->symbolizer.why_mangled)
+		notes_add(notes, xstrdup(profile->symbolizer.why_mangled));
 	free(all);
 }
 
-static bool matches_any(const struct filter *filter, const struct vms *vms)
+static bool matches_any(const struct vm_filter *filter, const struct vms *vms)
 {
 	for (size_t i = 0; i < vms->n; i++)
-		if (filter_matches(filter, vms->all[i]))
+		if (vm_filter_matches(filter, vms->all[i]))
 			return true;
 	return false;
 }
@@ -135,27 +136,27 @@ void notes_add_doubts(struct notes *notes, const struct profile *profile,
 void notes_add_profile(struct notes *notes, const struct profile *profile,
 		       bool names)
 {
-	const struct tally *tally = &profile->tally;
+	const struct loss_stats *stats = &profile->stats;
 
-	if (profile->choice->topic == TOPIC_EXITS)
+	if (profile->choice->kind == PROFILE_EXITS)
 		notes_add(notes, xasprintf("%" PRIu64 " exits, %" PRIu64
 					   " records of entries and exits lost",
-					   tally->samples,
-					   tally->lost.of[LOST_EXITS]));
+					   stats->samples,
+					   stats->lost.of[LOST_EXITS]));
 	else
-		notes_add_tally(notes, tally);
-	if (profile->choice->topic != TOPIC_EXITS)
+		notes_add_losses(notes, stats);
+	if (profile->choice->kind != PROFILE_EXITS)
 		notes_add_unsampled(notes, profile->model);
 	notes_add_doubts(notes, profile, names);
 }
 
 void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 {
-	const struct choice *choice = profile->choice;
+	const struct profile_filter *choice = profile->choice;
 	const struct model *model = profile->model;
 	char from[NUMBER_SIZE], to[NUMBER_SIZE];
 
-	if (profile->tally.samples)
+	if (profile->stats.samples)
 		return;
 	format_decimal(from, (double)model->start_time / NSEC_PER_SEC, 3);
 	format_decimal(to, (double)model->to / NSEC_PER_SEC, 3);
@@ -171,7 +172,7 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 			xasprintf(
 				"no sample is of a task called '%s'; report --sort comm shows which there are",
 				choice->comm));
-	if (choice->topic == TOPIC_MEMORY)
+	if (choice->kind == PROFILE_MEMORY)
 		notes_add(
 			notes,
 			xstrdup("no sample has a data address; record with -e mem-loads, or on POWER8 a marked event with :p"));

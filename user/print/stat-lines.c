@@ -4,7 +4,7 @@
 #include "stat-lines.h"
 #include "util/util.h"
 
-struct walk {
+struct line_visitor {
 	const struct report *report;
 	line_fn *fn;
 	void *data;
@@ -12,17 +12,17 @@ struct walk {
 
 char *line_label(const struct row *row)
 {
-	const struct subject *subject = row->subject;
+	const struct aggr *aggr = row->aggr;
 
 	switch (row->kind) {
 	case ROW_ALL:
 		return xstrdup("");
 	case ROW_CPU:
-		return xasprintf("CPU%" PRIu64, subject->key.id);
+		return xasprintf("CPU%" PRIu64, aggr->key.id);
 	case ROW_THREAD:
-		return xasprintf("%s-%" PRIu64, subject->name, subject->key.id);
+		return xasprintf("%s-%" PRIu64, aggr->name, aggr->key.id);
 	case ROW_CGROUP:
-		return xstrdup(subject->name);
+		return xstrdup(aggr->name);
 	default:
 		return xasprintf("(%s)", row_kind_name(row->kind));
 	}
@@ -77,7 +77,7 @@ static bool stands_beside(const struct metric *metric)
 }
 
 /* A second metric of one event gets a line of its own. */
-static void walk_event(const struct walk *walk, const struct row *row,
+static void walk_event(const struct line_visitor *walk, const struct row *row,
 		       const struct event *event)
 {
 	const struct event_list *events = walk->report->events;
@@ -110,7 +110,7 @@ void lines_walk(const struct report *report, line_fn *fn, void *data)
 {
 	const struct row *row, *end = report->rows + report->nr_rows;
 	const struct event_list *events = report->events;
-	const struct walk walk = { report, fn, data };
+	const struct line_visitor walk = { report, fn, data };
 
 	for (unsigned int i = 0; i < events->n; i++)
 		for (row = report->rows; row < end; row++)

@@ -15,7 +15,7 @@
 /* Room for the path of a container's cgroup under Kubernetes. */
 #define WIDEST_LABEL 256
 
-struct page {
+struct stat_table {
 	FILE *out;
 	const struct report *report;
 	size_t label_width, name_width;
@@ -47,27 +47,27 @@ static char *label_of(const struct row *row)
 static void measure(const struct line *line, void *data)
 {
 	char *label = label_of(line->row), *name = name_of(line);
-	struct page *page = data;
+	struct stat_table *table = data;
 
-	make_room_for(&page->label_width, text_width(label), WIDEST_LABEL);
-	page->name_width = MAX(page->name_width, text_width(name));
+	make_room_for(&table->label_width, text_width(label), WIDEST_LABEL);
+	table->name_width = MAX(table->name_width, text_width(name));
 	free(label);
 	free(name);
 }
 
 /* Frees @text. A negative @width aligns it to the left. */
-static void put_field(struct page *page, char *text, int width)
+static void put_field(struct stat_table *table, char *text, int width)
 {
 	size_t used = text_width(text), room = (size_t)abs(width);
 	size_t spare = room - MIN(room, used);
 
 	if (width > 0)
-		page->gap += spare;
+		table->gap += spare;
 	if (*text) {
-		fprintf(page->out, "%*s%s", (int)page->gap, "", text);
-		page->gap = 0;
+		fprintf(table->out, "%*s%s", (int)table->gap, "", text);
+		table->gap = 0;
 	}
-	page->gap += 1 + (width < 0 ? spare : 0);
+	table->gap += 1 + (width < 0 ? spare : 0);
 	free(text);
 }
 
@@ -129,39 +129,39 @@ static void put_line(const struct line *line, void *data)
 	struct quality quality = line->event ? line->value.quality :
 					       line->result.quality;
 	bool clock = line->event && event_is_clock(line->event);
-	struct page *page = data;
+	struct stat_table *table = data;
 	char number[NUMBER_SIZE];
 
-	page->gap = 0;
-	if (page->report->span == SPAN_INTERVAL)
-		put_field(page,
+	table->gap = 0;
+	if (table->report->span == SPAN_INTERVAL)
+		put_field(table,
 			  xstrdup(format_decimal(
-				  number, (double)page->report->time_ns / 1e9,
+				  number, (double)table->report->time_ns / 1e9,
 				  3)),
 			  10);
-	if (page->label_width || line->row->kind != ROW_ALL)
-		put_field(page, label_of(line->row), -(int)page->label_width);
-	put_field(page, line->event ? format_value(line) : format_sum(line),
+	if (table->label_width || line->row->kind != ROW_ALL)
+		put_field(table, label_of(line->row), -(int)table->label_width);
+	put_field(table, line->event ? format_value(line) : format_sum(line),
 		  VALUE_WIDTH);
-	put_field(page, xstrdup(clock ? "msec" : ""), -4);
-	put_field(page, name_of(line), -(int)page->name_width);
-	put_field(page, format_comment(line), -COMMENT_WIDTH);
+	put_field(table, xstrdup(clock ? "msec" : ""), -4);
+	put_field(table, name_of(line), -(int)table->name_width);
+	put_field(table, format_comment(line), -COMMENT_WIDTH);
 
-	if (page->report->runs > 1 && line->event && !line_gap(line))
-		put_field(page,
+	if (table->report->runs > 1 && line->event && !line_gap(line))
+		put_field(table,
 			  xasprintf("( +- %5s%% )",
 				    format_decimal(number, 100 * line->spread,
 						   2)),
 			  0);
 	if (quality.running < quality.enabled)
-		put_field(page,
+		put_field(table,
 			  xasprintf("(%s%%)",
 				    format_decimal(number,
 						   quality_percent(quality, 2),
 						   2)),
 			  0);
-	fputc('\n', page->out);
-	notes_add_quality(&page->notes, quality);
+	fputc('\n', table->out);
+	notes_add_quality(&table->notes, quality);
 }
 
 static void put_seconds(FILE *out, uint64_t ns, const char *what)
@@ -202,17 +202,17 @@ static void put_times(FILE *out, const struct report *report)
 
 void view_stat(const struct output *output, const struct report *report)
 {
-	struct page page = { .out = output->file,
-			     .report = report,
-			     .name_width = LEAST_NAME_WIDTH };
+	struct stat_table table = { .out = output->file,
+				    .report = report,
+				    .name_width = LEAST_NAME_WIDTH };
 
 	if (report->span == SPAN_TOTAL)
-		put_heading(page.out, report);
-	lines_walk(report, measure, &page);
-	lines_walk(report, put_line, &page);
+		put_heading(table.out, report);
+	lines_walk(report, measure, &table);
+	lines_walk(report, put_line, &table);
 	if (report->span == SPAN_TOTAL)
-		put_times(page.out, report);
-	notes_add_caveats(&page.notes, report);
-	notes_print(page.out, &page.notes);
-	notes_free(&page.notes);
+		put_times(table.out, report);
+	notes_add_caveats(&table.notes, report);
+	notes_print(table.out, &table.notes);
+	notes_free(&table.notes);
 }

@@ -12,7 +12,7 @@
 /* Room for a host name, or a UUID with a prefix. */
 #define WIDEST_NAME 64
 
-struct table {
+struct vm_table {
 	const struct report *report;
 	struct columns columns;
 	size_t widths[MAX_COLUMNS];
@@ -41,7 +41,7 @@ static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit,
 	return format_decimal(buffer, 100 * cell->number, 1);
 }
 
-static char *format_cell(struct table *table, const struct column *column,
+static char *format_cell(struct vm_table *table, const struct column *column,
 			 const struct row *row)
 {
 	struct cell cell = column_cell(column, table->report, row);
@@ -76,7 +76,7 @@ static char *format_title(const struct column *column)
 }
 
 /* Line 0 is the titles. */
-static char **fill_cells(struct table *table, size_t nr_lines)
+static char **fill_cells(struct vm_table *table, size_t nr_lines)
 {
 	size_t n = table->columns.n;
 	char **cells = xcalloc(nr_lines * n, sizeof(*cells));
@@ -93,7 +93,7 @@ static char **fill_cells(struct table *table, size_t nr_lines)
 	return cells;
 }
 
-static void put_line(FILE *out, const struct table *table, char **cells)
+static void put_line(FILE *out, const struct vm_table *table, char **cells)
 {
 	for (size_t i = 0; i < table->columns.n; i++) {
 		size_t width = text_width(cells[i]);
@@ -110,7 +110,7 @@ static void put_line(FILE *out, const struct table *table, char **cells)
 void view_table(const struct output *output, const struct report *report)
 {
 	char length[NUMBER_SIZE], end[NUMBER_SIZE], **cells;
-	struct table table = { .report = report };
+	struct vm_table table = { .report = report };
 	size_t nr_lines = report->nr_rows + 1;
 	FILE *out = output->file;
 

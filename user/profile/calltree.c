@@ -4,60 +4,60 @@
 
 #include "calltree.h"
 
-static uint32_t descend(struct index *tree, uint32_t parent, const char *name,
-			enum branch_kind kind, const struct weight *weight)
+static uint32_t descend(struct hashmap *tree, uint32_t parent, const char *name,
+			enum call_node_kind kind, const struct weight *weight)
 {
-	uint32_t number = index_add(
-		tree, &(struct branch){ .key = { name, parent, kind } });
-	struct branch *branch = index_at(tree, number);
+	uint32_t number = hashmap_add(
+		tree, &(struct call_node){ .key = { name, parent, kind } });
+	struct call_node *node = hashmap_at(tree, number);
 
-	branch->total += weight->events;
-	branch->samples += weight->samples;
+	node->total += weight->events;
+	node->samples += weight->samples;
 	return number;
 }
 
-static enum branch_kind kind_of(const struct profile *profile,
-				const struct spot *spot)
+static enum call_node_kind kind_of(const struct profile *profile,
+				   const struct addr_location *al)
 {
-	switch (image_at(&profile->spaces.images, spot->key.image)->key.kind) {
-	case IMAGE_KERNEL:
-	case IMAGE_MODULE:
-		return BRANCH_KERNEL;
-	case IMAGE_GUEST_KERNEL:
-	case IMAGE_GUEST_OTHER:
-		return BRANCH_GUEST;
+	switch (dso_at(&profile->maps.dsos, al->key.dso)->key.kind) {
+	case DSO_KERNEL:
+	case DSO_MODULE:
+		return NODE_KERNEL;
+	case DSO_GUEST_KERNEL:
+	case DSO_GUEST_OTHER:
+		return NODE_GUEST;
 	default:
-		return BRANCH_USER;
+		return NODE_USER;
 	}
 }
 
 /* A guest's sample has no task and no callers, so it stands right on its VM. */
-static void add_stack(struct index *tree, const struct profile *profile,
+static void add_stack(struct hashmap *tree, const struct profile *profile,
 		      const struct weight *weight)
 {
 	const struct setting *setting = setting_of(profile, weight);
 	const char *vm = setting->labels[KEY_VM];
 	const char *comm = setting->labels[KEY_COMM];
-	const struct spot *spots[MAX_DEPTH];
-	unsigned int n = profile_stack(profile, weight, spots);
-	uint32_t at = descend(tree, INDEX_NONE, NULL, BRANCH_OWNER, weight);
+	const struct addr_location *locations[MAX_DEPTH];
+	unsigned int n = profile_stack(profile, weight, locations);
+	uint32_t at = descend(tree, HASHMAP_NONE, NULL, NODE_OWNER, weight);
 
 	if (profile->has_vms)
-		at = descend(tree, at, vm ? vm : HOST_LABEL, BRANCH_OWNER,
+		at = descend(tree, at, vm ? vm : HOST_LABEL, NODE_OWNER,
 			     weight);
 	if (setting->key.mode < PMC_SAMPLE_GUEST_USER)
-		at = descend(tree, at, comm ? comm : "(unknown)", BRANCH_OWNER,
+		at = descend(tree, at, comm ? comm : "(unknown)", NODE_OWNER,
 			     weight);
 	while (n--)
-		at = descend(tree, at, spots[n]->symbol,
-			     kind_of(profile, spots[n]), weight);
-	((struct branch *)index_at(tree, at))->own += weight->events;
+		at = descend(tree, at, locations[n]->symbol,
+			     kind_of(profile, locations[n]), weight);
+	((struct call_node *)hashmap_at(tree, at))->own += weight->events;
 }
 
 static int by_place(const void *left, const void *right, void *tree)
 {
-	const struct branch *a = index_at(tree, *(const uint32_t *)left);
-	const struct branch *b = index_at(tree, *(const uint32_t *)right);
+	const struct call_node *a = hashmap_at(tree, *(const uint32_t *)left);
+	const struct call_node *b = hashmap_at(tree, *(const uint32_t *)right);
 
 	if (a->key.parent != b->key.parent)
 		return a->key.parent < b->key.parent ? -1 : 1;
@@ -66,7 +66,7 @@ static int by_place(const void *left, const void *right, void *tree)
 	return strcmp(a->key.name, b->key.name);
 }
 
-static void link_branches(struct index *tree)
+static void link_branches(struct hashmap *tree)
 {
 	uint32_t n = tree->n - 1, *order = xcalloc(n, sizeof(*order));
 
@@ -74,22 +74,22 @@ static void link_branches(struct index *tree)
 		order[i] = i + 1;
 	qsort_r(order, n, sizeof(*order), by_place, tree);
 	while (n--) {
-		struct branch *branch = index_at(tree, order[n]);
-		struct branch *parent = index_at(tree, branch->key.parent);
+		struct call_node *node = hashmap_at(tree, order[n]);
+		struct call_node *parent = hashmap_at(tree, node->key.parent);
 
-		branch->sibling = parent->child;
+		node->sibling = parent->child;
 		parent->child = order[n];
 	}
 	free(order);
 }
 
-struct index calltree_build(const struct profile *profile, unsigned int event)
+struct hashmap calltree_build(const struct profile *profile, unsigned int event)
 {
-	struct index tree = INDEX_OF(struct branch);
+	struct hashmap tree = HASHMAP_OF(struct call_node);
 
-	descend(&tree, INDEX_NONE, NULL, BRANCH_OWNER, &(struct weight){ 0 });
+	descend(&tree, HASHMAP_NONE, NULL, NODE_OWNER, &(struct weight){ 0 });
 	for (uint32_t i = 0; i < profile->weights.n; i++) {
-		const struct weight *weight = index_at(&profile->weights, i);
+		const struct weight *weight = hashmap_at(&profile->weights, i);
 
 		if (setting_of(profile, weight)->key.event == event)
 			add_stack(&tree, profile, weight);
@@ -102,9 +102,10 @@ struct index calltree_build(const struct profile *profile, unsigned int event)
 	return tree;
 }
 
-void calltree_walk(const struct index *tree, branch_fn *fn, void *data)
+void calltree_walk(const struct hashmap *tree, call_node_fn *fn, void *data)
 {
-	const struct branch *path[MAX_BRANCH_DEPTH], *root = index_at(tree, 0);
+	const struct call_node *path[MAX_CALLTREE_DEPTH],
+		*root = hashmap_at(tree, 0);
 	uint32_t next = root->child;
 	unsigned int depth = 0;
 
@@ -113,7 +114,7 @@ void calltree_walk(const struct index *tree, branch_fn *fn, void *data)
 			next = path[--depth]->sibling;
 			continue;
 		}
-		path[depth++] = index_at(tree, next);
+		path[depth++] = hashmap_at(tree, next);
 		fn(path, depth, data);
 		next = path[depth - 1]->child;
 	}

@@ -5,35 +5,36 @@
 
 #include "profile.h"
 
-enum branch_kind {
-	BRANCH_OWNER, /* a VM, the host or a task */
-	BRANCH_USER,
-	BRANCH_KERNEL,
-	BRANCH_GUEST,
+enum call_node_kind {
+	NODE_OWNER, /* a VM, the host or a task */
+	NODE_USER,
+	NODE_KERNEL,
+	NODE_GUEST,
 };
 
-struct branch {
+struct call_node {
 	struct {
 		const char *name;
-		uint32_t parent; /* INDEX_NONE for the root, which is the first */
-		uint32_t kind; /* enum branch_kind */
+		uint32_t parent; /* HASHMAP_NONE for the root, which is the first */
+		uint32_t kind; /* enum call_node_kind */
 	} key;
 	uint64_t own, total; /* events */
 	uint64_t samples; /* in total */
 	uint32_t child, sibling; /* by kind and name; 0 for none */
 };
 
-#define MAX_BRANCH_DEPTH (MAX_DEPTH + 2)
+#define MAX_CALLTREE_DEPTH (MAX_DEPTH + 2)
 #define CALLTREE_KEYS (KEY(KEY_VM) | KEY(KEY_COMM))
 
-/* Of struct branch. The profile must have CALLTREE_KEYS. */
-struct index calltree_build(const struct profile *profile, unsigned int event);
+/* Of struct call_node. The profile must have CALLTREE_KEYS. */
+struct hashmap calltree_build(const struct profile *profile,
+			      unsigned int event);
 
-/* @path ends with the branch, and starts below the root. */
-typedef void branch_fn(const struct branch *const *path, unsigned int depth,
-		       void *data);
+/* @path ends with the node, and starts below the root. */
+typedef void call_node_fn(const struct call_node *const *path,
+			  unsigned int depth, void *data);
 
 /* Parents before their children. */
-void calltree_walk(const struct index *tree, branch_fn *fn, void *data);
+void calltree_walk(const struct hashmap *tree, call_node_fn *fn, void *data);
 
 #endif /* PMCREAD_PROFILE_CALLTREE_H */

@@ -2,7 +2,7 @@
 /* A profile's VM exits. Each lasts until its vCPU's next entry. */
 #include "profile.h"
 
-struct passage {
+struct open_exit {
 	struct {
 		uint64_t vm_id, vcpu;
 	} key;
@@ -12,31 +12,30 @@ struct passage {
 	struct entry_key entry;
 };
 
-void passages_init(struct profile *profile)
+void exit_latency_init(struct profile *profile)
 {
-	profile->passages = INDEX_OF(struct passage);
+	profile->open_exits = HASHMAP_OF(struct open_exit);
 }
 
-void passages_feed(struct profile *profile,
-		   const struct pmc_record_crossing *crossing, int cpu)
+void exit_latency_feed(struct profile *profile,
+		       const struct pmc_record_crossing *crossing, int cpu)
 {
-	struct passage *passage =
-		index_get(&profile->passages,
-			  &(struct passage){
-				  .key = { crossing->vm_id, crossing->vcpu } });
+	struct open_exit *open =
+		hashmap_get(&profile->open_exits,
+			    &(struct open_exit){ .key = { crossing->vm_id,
+							  crossing->vcpu } });
 	bool entering = crossing->header.type == PMC_RECORD_VM_ENTRY;
 
-	if (entering && passage->open &&
-	    crossing->number - passage->number <= 1)
-		profile_add_cost(profile, passage->entry,
-				 crossing->time - passage->time, 1);
-	passage->open = !entering && profile_wants(profile, &crossing->header,
-						   cpu, crossing->tid);
-	if (!passage->open)
+	if (entering && open->open && crossing->number - open->number <= 1)
+		profile_add_cost(profile, open->entry,
+				 crossing->time - open->time, 1);
+	open->open = !entering && profile_wants(profile, &crossing->header, cpu,
+						crossing->tid);
+	if (!open->open)
 		return;
-	passage->number = crossing->number;
-	passage->time = crossing->time;
-	passage->entry = profile_add(
+	open->number = crossing->number;
+	open->time = crossing->time;
+	open->entry = profile_add(
 		profile,
 		(struct context){
 			.vm_id = crossing->vm_id,
@@ -49,5 +48,5 @@ void passages_feed(struct profile *profile,
 			.reason = crossing->reason,
 			.exit_kind = (uint8_t)crossing->header.misc,
 		},
-		INDEX_NONE, 1);
+		HASHMAP_NONE, 1);
 }

@@ -26,18 +26,18 @@ struct own {
 };
 
 /* One stack, on its way into the rows. */
-struct walk {
-	struct ranking *ranking;
+struct stack_visit {
+	struct hist *hist;
 	const struct profile *profile;
 	const char *modes[2]; /* of callers: in a task, and in the kernel */
 	const char *itself; /* among the callees */
-	bool *is_function; /* for each spot */
+	bool *is_function; /* for each location */
 
 	bool complete; /* it has all the rows that are wanted */
 
 	uint32_t number;
 	const struct weight *weight;
-	const struct spot *spots[MAX_DEPTH];
+	const struct addr_location *locations[MAX_DEPTH];
 	unsigned int depth;
 };
 
@@ -67,53 +67,50 @@ struct query query_without(struct query query, enum key key)
 }
 
 /* @level is that of a frame, or beyond the stack for none. */
-static const char *label_at(const struct walk *walk, enum key key,
+static const char *label_at(const struct stack_visit *walk, enum key key,
 			    unsigned int level)
 {
-	const struct spot *spot = level < walk->depth ? walk->spots[level] :
-							NULL;
-	enum image_kind kind;
+	const struct addr_location *al =
+		level < walk->depth ? walk->locations[level] : NULL;
+	enum dso_kind kind;
 
 	if (key < KEY_MODE || (key == KEY_MODE && !level))
 		return setting_of(walk->profile, walk->weight)->labels[key];
-	if (!spot)
+	if (!al)
 		return NULL;
 	if (key != KEY_MODE)
-		return key == KEY_DSO	 ? spot->dso :
-		       key == KEY_SYMBOL ? spot->symbol :
-					   spot->line;
-	kind = image_at(&walk->profile->spaces.images, spot->key.image)
-		       ->key.kind;
-	return walk->modes[kind == IMAGE_KERNEL || kind == IMAGE_MODULE];
+		return key == KEY_DSO	 ? al->dso_name :
+		       key == KEY_SYMBOL ? al->symbol :
+					   al->line;
+	kind = dso_at(&walk->profile->maps.dsos, al->key.dso)->key.kind;
+	return walk->modes[kind == DSO_KERNEL || kind == DSO_MODULE];
 }
 
-static union sums *sums_of(const struct index *rows, const void *row)
+static union sums *sums_of(const struct hashmap *rows, const void *row)
 {
 	return (void *)((char *)row + rows->key_size);
 }
 
-static const struct own *own_of(const struct ranking *ranking,
-				const union sums *row)
+static const struct own *own_of(const struct hist *hist, const union sums *row)
 {
 	static const struct own none;
 
-	return row->own ? &ranking->owns[row->own - 1] : &none;
+	return row->own ? &hist->owns[row->own - 1] : &none;
 }
 
-static void add_own(const struct walk *walk, union sums *row)
+static void add_own(const struct stack_visit *walk, union sums *row)
 {
 	const struct cost *cost =
-		index_find(&walk->profile->costs, &walk->weight->key);
-	struct ranking *ranking = walk->ranking;
+		hashmap_find(&walk->profile->costs, &walk->weight->key);
+	struct hist *hist = walk->hist;
 	struct own *own;
 
 	if (!row->own) {
-		ranking->owns =
-			grow(ranking->owns, ranking->nr_owns, sizeof(*own));
-		ranking->owns[ranking->nr_owns] = (struct own){ 0 };
-		row->own = ++ranking->nr_owns;
+		hist->owns = grow(hist->owns, hist->nr_owns, sizeof(*own));
+		hist->owns[hist->nr_owns] = (struct own){ 0 };
+		row->own = ++hist->nr_owns;
 	}
-	own = &ranking->owns[row->own - 1];
+	own = &hist->owns[row->own - 1];
 	own->samples += (double)walk->weight->samples;
 	own->events += (double)walk->weight->events;
 	if (!cost)
@@ -121,16 +118,16 @@ static void add_own(const struct walk *walk, union sums *row)
 	own->cost += cost->sum;
 	own->cost_events += (double)cost->events;
 	own->most = MAX(own->most, (double)cost->most);
-	ranking->cost += cost->sum;
-	ranking->cost_events += cost->events;
+	hist->cost += cost->sum;
+	hist->cost_events += cost->events;
 }
 
 /* @symbol, unless NULL, stands in for the frame's. NULL if the row is not wanted. */
-static union sums *row_for(const struct walk *walk, unsigned int level,
+static union sums *row_for(const struct stack_visit *walk, unsigned int level,
 			   const char *symbol)
 {
-	const struct query *query = &walk->ranking->query;
-	struct index *rows = &walk->ranking->rows;
+	const struct query *query = &walk->hist->query;
+	struct hashmap *rows = &walk->hist->rows;
 	const char *key[NR_KEYS];
 	const void *row;
 
@@ -138,12 +135,12 @@ static union sums *row_for(const struct walk *walk, unsigned int level,
 		key[i] = symbol && query->keys[i] == KEY_SYMBOL ?
 				 symbol :
 				 label_at(walk, query->keys[i], level);
-	row = walk->complete ? index_find(rows, key) : index_get(rows, key);
+	row = walk->complete ? hashmap_find(rows, key) : hashmap_get(rows, key);
 	return row ? sums_of(rows, row) : NULL;
 }
 
 /* A stack counts once for a row, however often it recurs there. */
-static void credit(struct walk *walk, unsigned int level, bool own,
+static void credit(struct stack_visit *walk, unsigned int level, bool own,
 		   const char *symbol)
 {
 	union sums *row = row_for(walk, level, symbol);
@@ -157,14 +154,15 @@ static void credit(struct walk *walk, unsigned int level, bool own,
 	row->visitor = walk->number + 1;
 }
 
-static void walk_relatives(struct walk *walk)
+static void walk_relatives(struct stack_visit *walk)
 {
-	const struct spot *first = index_at(&walk->profile->spots, 0);
+	const struct addr_location *first =
+		hashmap_at(&walk->profile->locations, 0);
 
 	for (unsigned int i = 0; i < walk->depth; i++) {
-		if (!walk->is_function[walk->spots[i] - first])
+		if (!walk->is_function[walk->locations[i] - first])
 			continue;
-		if (walk->ranking->query.relation == RELATION_CALLERS)
+		if (walk->hist->query.relation == RELATION_CALLERS)
 			credit(walk, i + 1, !i, NULL);
 		else if (i)
 			credit(walk, i - 1, i == 1, NULL);
@@ -173,38 +171,37 @@ static void walk_relatives(struct walk *walk)
 	}
 }
 
-static void walk_stack(struct walk *walk)
+static void walk_stack(struct stack_visit *walk)
 {
-	walk->ranking->samples += walk->weight->samples;
-	walk->ranking->events += walk->weight->events;
-	if (walk->ranking->query.relation) {
+	walk->hist->samples += walk->weight->samples;
+	walk->hist->events += walk->weight->events;
+	if (walk->hist->query.relation) {
 		walk_relatives(walk);
 		return;
 	}
 	credit(walk, 0, true, NULL);
-	for (unsigned int i = 1; walk->ranking->has_totals && i < walk->depth;
-	     i++)
+	for (unsigned int i = 1; walk->hist->has_totals && i < walk->depth; i++)
 		credit(walk, i, false, NULL);
 }
 
-static void add_innermost(struct walk *walk)
+static void add_innermost(struct stack_visit *walk)
 {
 	if (walk->weight->events)
 		row_for(walk, 0, NULL);
 }
 
-static void walk_all(struct walk *walk, unsigned int event,
-		     void (*fn)(struct walk *walk))
+static void walk_all(struct stack_visit *walk, unsigned int event,
+		     void (*fn)(struct stack_visit *walk))
 {
 	const struct profile *profile = walk->profile;
 
 	for (walk->number = 0; walk->number < profile->weights.n;
 	     walk->number++) {
-		walk->weight = index_at(&profile->weights, walk->number);
-		if (walk->ranking->topic == TOPIC_EXITS ||
+		walk->weight = hashmap_at(&profile->weights, walk->number);
+		if (walk->hist->kind == PROFILE_EXITS ||
 		    setting_of(profile, walk->weight)->key.event == event) {
 			walk->depth = profile_stack(profile, walk->weight,
-						    walk->spots);
+						    walk->locations);
 			fn(walk);
 		}
 		tell_progress(profile->on_progress, "ranking", walk->number + 1,
@@ -215,16 +212,18 @@ static void walk_all(struct walk *walk, unsigned int event,
 /* The parameters may be left out, and letter case counts only where it has to. */
 static bool *find_function(const struct profile *profile, const char *name)
 {
-	bool *found = xcalloc(profile->spots.n, sizeof(*found)), any = false;
+	bool *found = xcalloc(profile->locations.n, sizeof(*found)),
+	     any = false;
 	size_t len = strlen(name);
 
 	for (int loose = 0; loose < 2 && !any; loose++) {
-		for (uint32_t i = 0; i < profile->spots.n; i++) {
-			const struct spot *spot = index_at(&profile->spots, i);
+		for (uint32_t i = 0; i < profile->locations.n; i++) {
+			const struct addr_location *al =
+				hashmap_at(&profile->locations, i);
 
-			found[i] = !(loose ? strncasecmp : strncmp)(
-					   spot->symbol, name, len) &&
-				   strchr("(", spot->symbol[len]);
+			found[i] = !(loose ? strncasecmp :
+					     strncmp)(al->symbol, name, len) &&
+				   strchr("(", al->symbol[len]);
 			any |= found[i];
 		}
 	}
@@ -236,71 +235,71 @@ static double ratio(double part, double whole)
 	return whole > 0 ? part / whole : NAN;
 }
 
-static double change_of(const struct ranking *ranking, const union sums *row)
+static double change_of(const struct hist *hist, const union sums *row)
 {
-	return ratio(row->after, (double)ranking->events) -
-	       ratio(row->before, (double)ranking->events_before);
+	return ratio(row->after, (double)hist->events) -
+	       ratio(row->before, (double)hist->events_before);
 }
 
-static double weight_of(const struct ranking *ranking, const union sums *row)
+static double weight_of(const struct hist *hist, const union sums *row)
 {
-	if (ranking->compared)
-		return fabs(change_of(ranking, row));
-	if (ranking->query.inclusive || ranking->query.relation)
+	if (hist->compared)
+		return fabs(change_of(hist, row));
+	if (hist->query.inclusive || hist->query.relation)
 		return row->total;
-	if (ranking->topic == TOPIC_MEMORY && ranking->has_costs)
-		return own_of(ranking, row)->cost;
-	return own_of(ranking, row)->events;
+	if (hist->kind == PROFILE_MEMORY && hist->has_costs)
+		return own_of(hist, row)->cost;
+	return own_of(hist, row)->events;
 }
 
 static int by_weight(const void *left, const void *right, void *data)
 {
-	const struct ranking *ranking = data;
-	const union sums *a = sums_of(&ranking->rows, left);
-	const union sums *b = sums_of(&ranking->rows, right);
-	double weight_a = weight_of(ranking, a),
-	       weight_b = weight_of(ranking, b);
+	const struct hist *hist = data;
+	const union sums *a = sums_of(&hist->rows, left);
+	const union sums *b = sums_of(&hist->rows, right);
+	double weight_a = weight_of(hist, a), weight_b = weight_of(hist, b);
 	const char *const *keys_a = left, *const *keys_b = right;
 
 	if (weight_a != weight_b)
 		return weight_a > weight_b ? -1 : 1;
-	if (!ranking->compared && a->total != b->total)
+	if (!hist->compared && a->total != b->total)
 		return a->total > b->total ? -1 : 1;
-	for (unsigned int i = 0; i < ranking->query.nr_keys; i++)
+	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
 		if (keys_a[i] != keys_b[i])
 			return strcmp(keys_a[i] ? keys_a[i] : "",
 				      keys_b[i] ? keys_b[i] : "");
 	return 0;
 }
 
-static struct index rows_for(const struct query *query)
+static struct hashmap rows_for(const struct query *query)
 {
 	size_t key_size = query->nr_keys * sizeof(char *);
 
-	return (struct index){ .item_size = key_size + sizeof(union sums),
-			       .key_size = key_size };
+	return (struct hashmap){ .item_size = key_size + sizeof(union sums),
+				 .key_size = key_size };
 }
 
-void ranking_build(struct ranking *ranking, const struct profile *profile,
-		   const struct query *query, unsigned int event)
+void hist_build(struct hist *hist, const struct profile *profile,
+		const struct query *query, unsigned int event)
 {
-	struct walk walk = {
-		.ranking = ranking,
+	struct stack_visit walk = {
+		.hist = hist,
 		.profile = profile,
-		.modes = { pool_add(profile->pool, mode_name(PMC_SAMPLE_USER)),
-			   pool_add(profile->pool,
-				    mode_name(PMC_SAMPLE_KERNEL)) },
-		.itself = pool_add(profile->pool, "(itself)"),
+		.modes = { strpool_add(profile->pool,
+				       mode_name(PMC_SAMPLE_USER)),
+			   strpool_add(profile->pool,
+				       mode_name(PMC_SAMPLE_KERNEL)) },
+		.itself = strpool_add(profile->pool, "(itself)"),
 		.is_function = query->relation ?
 				       find_function(profile, query->function) :
 				       NULL,
 	};
-	bool exits = profile->choice->topic == TOPIC_EXITS;
+	bool exits = profile->choice->kind == PROFILE_EXITS;
 
-	*ranking = (struct ranking){
+	*hist = (struct hist){
 		.profile = profile,
 		.query = *query,
-		.topic = profile->choice->topic,
+		.kind = profile->choice->kind,
 		.event = exits ? "exits" :
 				 profile->model->events->events[event].name,
 		.has_totals = profile->has_stacks &&
@@ -308,23 +307,23 @@ void ranking_build(struct ranking *ranking, const struct profile *profile,
 		.rows = rows_for(query),
 	};
 	/* Mere callers come last, and are most of the rows. */
-	if (query->limit && ranking->has_totals && !query->inclusive &&
+	if (query->limit && hist->has_totals && !query->inclusive &&
 	    !query->relation) {
 		walk_all(&walk, event, add_innermost);
-		walk.complete = ranking->rows.n >= query->limit;
+		walk.complete = hist->rows.n >= query->limit;
 	}
 	walk_all(&walk, event, walk_stack);
 	free(walk.is_function);
-	ranking->has_costs = ranking->cost_events;
-	index_sort(&ranking->rows, by_weight, ranking);
+	hist->has_costs = hist->cost_events;
+	hashmap_sort(&hist->rows, by_weight, hist);
 }
 
-static void join(struct index *rows, const struct ranking *side, bool after)
+static void join(struct hashmap *rows, const struct hist *side, bool after)
 {
 	for (uint32_t i = 0; i < side->rows.n; i++) {
-		const void *key = index_at(&side->rows, i);
+		const void *key = hashmap_at(&side->rows, i);
 		const union sums *from = sums_of(&side->rows, key);
-		union sums *row = sums_of(rows, index_get(rows, key));
+		union sums *row = sums_of(rows, hashmap_get(rows, key));
 
 		*(after ? &row->after : &row->before) =
 			side->query.inclusive ? from->total :
@@ -332,68 +331,68 @@ static void join(struct index *rows, const struct ranking *side, bool after)
 	}
 }
 
-void ranking_compare(struct ranking *after, const struct ranking *before)
+void hist_compare(struct hist *after, const struct hist *before)
 {
-	struct index rows = rows_for(&after->query);
+	struct hashmap rows = rows_for(&after->query);
 
 	join(&rows, before, false);
 	join(&rows, after, true);
-	index_free(&after->rows);
+	hashmap_free(&after->rows);
 	after->rows = rows;
 	after->compared = true;
 	after->samples_before = before->samples;
 	after->events_before = before->events;
-	index_sort(&after->rows, by_weight, after);
+	hashmap_sort(&after->rows, by_weight, after);
 }
 
-static void fill_comparison(const struct ranking *ranking,
-			    const union sums *row, double *of)
+static void fill_comparison(const struct hist *hist, const union sums *row,
+			    double *of)
 {
 	of[FIGURE_EVENTS_BEFORE] = row->before;
 	of[FIGURE_EVENTS] = row->after;
-	of[FIGURE_BEFORE] = ratio(row->before, (double)ranking->events_before);
-	of[FIGURE_SELF] = ratio(row->after, (double)ranking->events);
-	of[FIGURE_CHANGE] = change_of(ranking, row);
+	of[FIGURE_BEFORE] = ratio(row->before, (double)hist->events_before);
+	of[FIGURE_SELF] = ratio(row->after, (double)hist->events);
+	of[FIGURE_CHANGE] = change_of(hist, row);
 }
 
-static void fill_figures(const struct ranking *ranking, const union sums *row,
+static void fill_figures(const struct hist *hist, const union sums *row,
 			 double *of)
 {
-	const struct own *own = own_of(ranking, row);
+	const struct own *own = own_of(hist, row);
 
 	of[FIGURE_SAMPLES] = own->samples;
 	of[FIGURE_EVENTS] = own->events;
 	of[FIGURE_TOTAL_EVENTS] = row->total;
-	of[FIGURE_SELF] = ratio(own->events, (double)ranking->events);
-	of[FIGURE_TOTAL] = ratio(row->total, (double)ranking->events);
+	of[FIGURE_SELF] = ratio(own->events, (double)hist->events);
+	of[FIGURE_TOTAL] = ratio(row->total, (double)hist->events);
 	of[FIGURE_COST] = own->cost_events ? own->cost : NAN;
 	of[FIGURE_COST_EVENTS] = own->cost_events;
-	of[FIGURE_COST_SHARE] = ratio(of[FIGURE_COST], ranking->cost);
+	of[FIGURE_COST_SHARE] = ratio(of[FIGURE_COST], hist->cost);
 	of[FIGURE_MEAN] = ratio(of[FIGURE_COST], own->cost_events);
 	of[FIGURE_MOST] = own->cost_events ? own->most : NAN;
 }
 
-void ranking_row(const struct ranking *ranking, uint32_t i, struct rank *row)
+void hist_row(const struct hist *hist, uint32_t i, struct hist_entry *row)
 {
-	const struct profile *profile = ranking->profile;
-	const void *key = index_at(&ranking->rows, i);
-	const union sums *sums = sums_of(&ranking->rows, key);
+	const struct profile *profile = hist->profile;
+	const void *key = hashmap_at(&hist->rows, i);
+	const union sums *sums = sums_of(&hist->rows, key);
 
-	*row = (struct rank){ 0 };
-	memcpy(row->key, key, ranking->rows.key_size);
-	if (ranking->compared) {
-		fill_comparison(ranking, sums, row->figures);
+	*row = (struct hist_entry){ 0 };
+	memcpy(row->key, key, hist->rows.key_size);
+	if (hist->compared) {
+		fill_comparison(hist, sums, row->figures);
 		return;
 	}
-	fill_figures(ranking, sums, row->figures);
-	if (query_keys(&ranking->query) & KEY(KEY_VM))
-		row->vm_id = setting_of(profile, index_at(&profile->weights,
-							  sums->visitor - 1))
+	fill_figures(hist, sums, row->figures);
+	if (query_keys(&hist->query) & KEY(KEY_VM))
+		row->vm_id = setting_of(profile, hashmap_at(&profile->weights,
+							    sums->visitor - 1))
 				     ->key.vm_id;
 }
 
-void ranking_free(struct ranking *ranking)
+void hist_free(struct hist *hist)
 {
-	index_free(&ranking->rows);
-	free(ranking->owns);
+	hashmap_free(&hist->rows);
+	free(hist->owns);
 }

@@ -21,7 +21,7 @@ struct query {
 };
 
 /* Shares are from 0 to 1. What is not known is NAN. */
-enum rank_figure {
+enum hist_figure {
 	FIGURE_SAMPLES,
 	FIGURE_EVENTS,
 	FIGURE_TOTAL_EVENTS, /* with those of all that it calls */
@@ -38,24 +38,24 @@ enum rank_figure {
 	NR_FIGURES
 };
 
-/* A row with all that is shown of it. A ranking keeps it in far less room. */
-struct rank {
+/* A row with all that is shown of it. A histogram keeps it in far less room. */
+struct hist_entry {
 	const char *key[NR_KEYS]; /* in the query's order; NULL for none */
 	uint64_t vm_id;
 	double figures[NR_FIGURES];
 };
 
-struct ranking {
+struct hist {
 	const struct profile *profile;
 	struct query query;
-	enum topic topic;
+	enum profile_kind kind;
 	const char *event;
 	bool has_totals, has_costs;
 	bool compared;
 	uint64_t samples, events, cost_events; /* of all, in a row or not */
 	uint64_t samples_before, events_before;
 	double cost; /* of all rows */
-	struct index rows;
+	struct hashmap rows;
 	struct own *owns; /* of the rows that have samples themselves */
 	uint32_t nr_owns;
 };
@@ -65,12 +65,12 @@ bool shows_names(const struct query *query);
 struct query query_without(struct query query, enum key key);
 
 /* @event is as contexts number them. */
-void ranking_build(struct ranking *ranking, const struct profile *profile,
-		   const struct query *query, unsigned int event);
+void hist_build(struct hist *hist, const struct profile *profile,
+		const struct query *query, unsigned int event);
 /* Both are of one query and one pool, and have events. @after gets the rows of both. */
-void ranking_compare(struct ranking *after, const struct ranking *before);
+void hist_compare(struct hist *after, const struct hist *before);
 /* @i is below the number of rows. */
-void ranking_row(const struct ranking *ranking, uint32_t i, struct rank *row);
-void ranking_free(struct ranking *ranking);
+void hist_row(const struct hist *hist, uint32_t i, struct hist_entry *row);
+void hist_free(struct hist *hist);
 
 #endif /* PMCREAD_PROFILE_HIST_H */

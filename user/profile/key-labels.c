@@ -32,7 +32,7 @@ struct vm_label {
 
 struct labelling {
 	struct profile *profile;
-	struct index namesakes, claims;
+	struct hashmap namesakes, claims;
 	struct cpu cpu;
 };
 
@@ -40,7 +40,7 @@ struct labelling {
 static unsigned int claim(struct labelling *labelling, enum key key,
 			  const char *label)
 {
-	struct claim *found = index_get(
+	struct claim *found = hashmap_get(
 		&labelling->claims, &(struct claim){ .key = { label, key } });
 
 	return ++found->uses;
@@ -50,11 +50,11 @@ static unsigned int claim(struct labelling *labelling, enum key key,
 static const char *distinct(struct labelling *labelling, enum key key,
 			    char *text, uint64_t id)
 {
-	struct pool *pool = labelling->profile->pool;
-	const char *label = pool_take(pool, text);
+	struct strpool *pool = labelling->profile->pool;
+	const char *label = strpool_take(pool, text);
 	struct namesake *one =
-		index_get(&labelling->namesakes,
-			  &(struct namesake){ .key = { label, key, id } });
+		hashmap_get(&labelling->namesakes,
+			    &(struct namesake){ .key = { label, key, id } });
 
 	while (!one->label) {
 		unsigned int number = claim(labelling, key, label);
@@ -62,8 +62,8 @@ static const char *distinct(struct labelling *labelling, enum key key,
 		if (number == 1)
 			one->label = label;
 		else
-			label = pool_take(pool,
-					  xasprintf("%s#%u", label, number));
+			label = strpool_take(pool,
+					     xasprintf("%s#%u", label, number));
 	}
 	return one->label;
 }
@@ -76,7 +76,7 @@ static const char *vm_label(struct labelling *labelling, const struct vm *vm)
 static const char *sampled_vm(struct labelling *labelling, uint64_t id)
 {
 	struct profile *profile = labelling->profile;
-	struct vm_label *known = index_get(&profile->vm_labels, &id);
+	struct vm_label *known = hashmap_get(&profile->vm_labels, &id);
 
 	if (!known->label)
 		known->label = vm_label(labelling,
@@ -155,7 +155,8 @@ static void label(struct labelling *labelling, struct setting *setting)
 	if (context->vm_id)
 		setting->labels[KEY_VM] = sampled_vm(labelling, context->vm_id);
 	else if (context->mode >= PMC_SAMPLE_GUEST_USER)
-		setting->labels[KEY_VM] = pool_add(profile->pool, "(unknown)");
+		setting->labels[KEY_VM] =
+			strpool_add(profile->pool, "(unknown)");
 	for (enum key key = KEY_VCPU; key <= KEY_MODE; key++) {
 		char *text = profile->keys & KEY(key) ?
 				     label_of(labelling, context, key) :
@@ -165,7 +166,8 @@ static void label(struct labelling *labelling, struct setting *setting)
 			setting->labels[key] =
 				distinct(labelling, key, text, context->serial);
 		else if (text)
-			setting->labels[key] = pool_take(profile->pool, text);
+			setting->labels[key] =
+				strpool_take(profile->pool, text);
 	}
 }
 
@@ -173,25 +175,26 @@ static void label(struct labelling *labelling, struct setting *setting)
 void profile_label(struct profile *profile)
 {
 	struct labelling labelling = { .profile = profile,
-				       .namesakes = INDEX_OF(struct namesake),
-				       .claims = INDEX_OF(struct claim) };
+				       .namesakes = HASHMAP_OF(struct namesake),
+				       .claims = HASHMAP_OF(struct claim) };
 	const struct vms *vms = &profile->model->vms;
 
-	index_free(&profile->vm_labels);
-	profile->vm_labels = INDEX_OF(struct vm_label);
+	hashmap_free(&profile->vm_labels);
+	profile->vm_labels = HASHMAP_OF(struct vm_label);
 	cpu_from_caps(&labelling.cpu, profile->caps);
-	claim(&labelling, KEY_VM, pool_add(profile->pool, HOST_LABEL));
+	claim(&labelling, KEY_VM, strpool_add(profile->pool, HOST_LABEL));
 	for (size_t i = 0; i < vms->n; i++)
 		vm_label(&labelling, vms->all[i]);
 	for (uint32_t i = 0; i < profile->settings.n; i++)
-		label(&labelling, index_at(&profile->settings, i));
-	index_free(&labelling.claims);
-	index_free(&labelling.namesakes);
+		label(&labelling, hashmap_at(&profile->settings, i));
+	hashmap_free(&labelling.claims);
+	hashmap_free(&labelling.namesakes);
 }
 
 const char *profile_vm_label(const struct profile *profile, uint64_t vm_id)
 {
-	const struct vm_label *known = index_find(&profile->vm_labels, &vm_id);
+	const struct vm_label *known =
+		hashmap_find(&profile->vm_labels, &vm_id);
 
 	return known ? known->label : NULL;
 }

@@ -15,10 +15,10 @@ const char *const key_names[NR_KEYS] = {
 	[KEY_LINE] = "line",
 };
 
-struct frame {
+struct stack_node {
 	struct {
-		uint32_t caller; /* a frame, or INDEX_NONE */
-		uint32_t spot;
+		uint32_t caller; /* a frame, or HASHMAP_NONE */
+		uint32_t al;
 	} key;
 };
 
@@ -30,48 +30,48 @@ struct chain {
 
 void profile_init(struct profile *profile)
 {
-	spaces_init(&profile->spaces, &profile->paths);
-	profile->namer = (struct namer){
+	maps_init(&profile->maps, &profile->paths);
+	profile->symbolizer = (struct symbolizer){
 		.pool = profile->pool,
-		.images = &profile->spaces.images,
+		.dsos = &profile->maps.dsos,
 		.paths = &profile->choice->paths,
 		.vms = &profile->model->vms,
 		.on_progress = profile->on_progress,
 		.lines = profile->keys & KEY(KEY_LINE),
 	};
-	namer_init(&profile->namer);
-	profile->settings = INDEX_OF(struct setting);
-	profile->spots = INDEX_OF(struct spot);
-	profile->frames = INDEX_OF(struct frame);
-	profile->chains = INDEX_OF(struct chain);
-	profile->weights = INDEX_OF(struct weight);
-	profile->costs = INDEX_OF(struct cost);
-	passages_init(profile);
+	symbolizer_init(&profile->symbolizer);
+	profile->settings = HASHMAP_OF(struct setting);
+	profile->locations = HASHMAP_OF(struct addr_location);
+	profile->frames = HASHMAP_OF(struct stack_node);
+	profile->chains = HASHMAP_OF(struct chain);
+	profile->weights = HASHMAP_OF(struct weight);
+	profile->costs = HASHMAP_OF(struct cost);
+	exit_latency_init(profile);
 }
 
 void profile_clear(struct profile *profile)
 {
-	index_free(&profile->settings);
-	index_free(&profile->spots);
-	index_free(&profile->frames);
-	index_free(&profile->chains);
-	index_free(&profile->weights);
-	index_free(&profile->costs);
-	index_free(&profile->passages);
-	index_free(&profile->vm_labels);
-	namer_clear(&profile->namer);
+	hashmap_free(&profile->settings);
+	hashmap_free(&profile->locations);
+	hashmap_free(&profile->frames);
+	hashmap_free(&profile->chains);
+	hashmap_free(&profile->weights);
+	hashmap_free(&profile->costs);
+	hashmap_free(&profile->open_exits);
+	hashmap_free(&profile->vm_labels);
+	symbolizer_clear(&profile->symbolizer);
 	memset(profile->periods, 0, sizeof(profile->periods));
-	profile->tally.samples = 0;
-	profile->tally.throttles = profile->tally.pauses = 0;
-	profile->tally.lost = (struct losses){ 0 };
+	profile->stats.samples = 0;
+	profile->stats.throttles = profile->stats.pauses = 0;
+	profile->stats.lost = (struct losses){ 0 };
 }
 
 void profile_free(struct profile *profile)
 {
 	profile_clear(profile);
-	namer_free(&profile->namer);
-	spaces_free(&profile->spaces);
-	pool_free(&profile->paths);
+	symbolizer_free(&profile->symbolizer);
+	maps_free(&profile->maps);
+	strpool_free(&profile->paths);
 }
 
 static uint64_t time_of(const struct profile *profile, struct moment moment)
@@ -82,7 +82,7 @@ static uint64_t time_of(const struct profile *profile, struct moment moment)
 /* The kernel keeps only the start of a long name. */
 static bool has_comm(const struct profile *profile, uint32_t tid)
 {
-	const char *comm = spaces_comm(&profile->spaces, tid);
+	const char *comm = maps_comm(&profile->maps, tid);
 
 	return comm && !strncasecmp(comm, profile->choice->comm, COMM_SIZE - 1);
 }
@@ -97,7 +97,7 @@ static bool passes(struct profile *profile, const struct pmc_record *record,
 bool profile_wants(struct profile *profile, const struct pmc_record *record,
 		   int cpu, uint32_t tid)
 {
-	const struct choice *choice = profile->choice;
+	const struct profile_filter *choice = profile->choice;
 	uint64_t time = pmc_time(record);
 
 	if ((choice->from.given && time < time_of(profile, choice->from)) ||
@@ -110,7 +110,7 @@ bool profile_wants(struct profile *profile, const struct pmc_record *record,
 /* A guest runs in a thread of the host, whose name says nothing of it. */
 static void add_task(struct profile *profile, struct context *context)
 {
-	const char *comm = spaces_comm(&profile->spaces, context->tid);
+	const char *comm = maps_comm(&profile->maps, context->tid);
 	uint32_t keys = profile->keys;
 
 	if (!context->tid)
@@ -120,7 +120,7 @@ static void add_task(struct profile *profile, struct context *context)
 		memcpy(context->comm, comm, strlen(comm));
 	if (keys & (KEY(KEY_PID) | KEY(KEY_TID)))
 		context->serial =
-			spaces_process(&profile->spaces, context->pid)->serial;
+			maps_process(&profile->maps, context->pid)->serial;
 }
 
 struct entry_key profile_add(struct profile *profile, struct context context,
@@ -137,21 +137,21 @@ struct entry_key profile_add(struct profile *profile, struct context context,
 	context.cpu = keys & KEY(KEY_CPU) ? context.cpu : 0;
 	context.address = keys & KEY(KEY_ADDRESS) ? context.address : 0;
 	context.source = keys & KEY(KEY_SOURCE) ? context.source : 0;
-	key = (struct entry_key){ index_add(&profile->settings, &context),
+	key = (struct entry_key){ hashmap_add(&profile->settings, &context),
 				  frame };
-	weight = index_get(&profile->weights, &key);
+	weight = hashmap_get(&profile->weights, &key);
 	weight->samples++;
 	weight->events += events;
 	profile->has_vms |= context.vm_id ||
 			    context.mode >= PMC_SAMPLE_GUEST_USER;
-	profile->tally.samples++;
+	profile->stats.samples++;
 	return key;
 }
 
 void profile_add_cost(struct profile *profile, struct entry_key key,
 		      uint64_t cost, uint64_t events)
 {
-	struct cost *total = index_get(&profile->costs, &key);
+	struct cost *total = hashmap_get(&profile->costs, &key);
 
 	total->events += events;
 	total->sum += (double)cost * (double)events;
@@ -171,10 +171,10 @@ static uint8_t number_of(const struct event_list *events,
 	return i;
 }
 
-static uint32_t add_frame(struct profile *profile, uint32_t caller,
-			  uint32_t spot)
+static uint32_t add_frame(struct profile *profile, uint32_t caller, uint32_t al)
 {
-	return index_add(&profile->frames, &(struct frame){ { caller, spot } });
+	return hashmap_add(&profile->frames,
+			   &(struct stack_node){ { caller, al } });
 }
 
 /* The two halves of the product depend on every bit of both factors. */
@@ -189,30 +189,29 @@ static uint64_t mix(uint64_t sum, uint64_t word, uint64_t factor)
  * Finding each frame in turn would miss the cache at each. So callers that have been
  * seen are known by a fingerprint of 128 bits, too many for two to share by chance.
  */
-static uint32_t add_callers(struct profile *profile, const struct place *places,
-			    unsigned int n)
+static uint32_t add_callers(struct profile *profile,
+			    const struct dso_offset *places, unsigned int n)
 {
 	static const uint64_t factors[] = { 0x9e3779b97f4a7c15,
 					    0xd6e8feb86659fd93 };
 	uint64_t print[] = { factors[1], factors[0] };
-	uint32_t before = profile->chains.n, frame = INDEX_NONE;
+	uint32_t before = profile->chains.n, frame = HASHMAP_NONE;
 	struct chain *chain;
 
 	for (unsigned int i = 0; i < n; i++) {
-		uint64_t image = (uint64_t)places[i].doubtful << 32 |
-				 places[i].image;
+		uint64_t dso = (uint64_t)places[i].doubtful << 32 |
+			       places[i].dso;
 
 		for (size_t half = 0; half < ARRAY_SIZE(print); half++)
-			print[half] =
-				mix(mix(print[half], image, factors[half]),
-				    places[i].offset, factors[half]);
+			print[half] = mix(mix(print[half], dso, factors[half]),
+					  places[i].offset, factors[half]);
 	}
-	chain = index_get(&profile->chains, print);
+	chain = hashmap_get(&profile->chains, print);
 	if (profile->chains.n == before)
 		return chain->frame;
 	while (n--)
 		frame = add_frame(profile, frame,
-				  index_add(&profile->spots, &places[n]));
+				  hashmap_add(&profile->locations, &places[n]));
 	chain->frame = frame;
 	return frame;
 }
@@ -220,15 +219,14 @@ static uint32_t add_callers(struct profile *profile, const struct place *places,
 static uint32_t add_stack(struct profile *profile,
 			  const struct pmc_record_sample *sample)
 {
-	struct place places[MAX_DEPTH];
-	unsigned int n =
-		spaces_trace(&profile->spaces, sample, profile->stacks, places);
-	uint32_t spot = index_add(&profile->spots, places);
+	struct dso_offset places[MAX_DEPTH];
+	unsigned int n = maps_resolve_stack(&profile->maps, sample,
+					    profile->stacks, places);
+	uint32_t al = hashmap_add(&profile->locations, places);
 
 	profile->has_stacks |= n > 1;
-	((struct spot *)index_at(&profile->spots, spot))->samples++;
-	return add_frame(profile, add_callers(profile, places + 1, n - 1),
-			 spot);
+	((struct addr_location *)hashmap_at(&profile->locations, al))->samples++;
+	return add_frame(profile, add_callers(profile, places + 1, n - 1), al);
 }
 
 static void note_period(struct profile *profile, unsigned int event,
@@ -252,10 +250,10 @@ static void feed_sample(struct profile *profile,
 	struct pmc_sample_values values = { 0 };
 	struct entry_key key;
 
-	if (profile->choice->topic == TOPIC_MEMORY)
+	if (profile->choice->kind == PROFILE_MEMORY)
 		pmc_sample_values(sample, &values);
 	if (!event ||
-	    (profile->choice->topic == TOPIC_MEMORY && !values.address) ||
+	    (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
 	    !profile_wants(profile, &sample->header, cpu, sample->tid))
 		return;
 	note_period(profile, number_of(events, event), sample);
@@ -284,7 +282,7 @@ static void feed_sample(struct profile *profile,
 void profile_feed(const struct pmc_record *record, int cpu, void *data)
 {
 	struct profile *profile = data;
-	bool exits = profile->choice->topic == TOPIC_EXITS;
+	bool exits = profile->choice->kind == PROFILE_EXITS;
 
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
@@ -293,51 +291,52 @@ void profile_feed(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
 		if (exits)
-			passages_feed(profile, (const void *)record, cpu);
+			exit_latency_feed(profile, (const void *)record, cpu);
 		break;
 	case PMC_RECORD_MARKER:
 	case PMC_RECORD_THROTTLE:
 		if (cpu >= 0 && passes(profile, record, cpu))
-			tally_record(&profile->tally, record, cpu);
+			loss_stats_record(&profile->stats, record, cpu);
 		break;
 	default:
-		spaces_feed(&profile->spaces, record);
-		namer_feed(&profile->namer, record);
+		maps_feed(&profile->maps, record);
+		symbolizer_feed(&profile->symbolizer, record);
 	}
 }
 
 void profile_name(struct profile *profile)
 {
-	namer_name(&profile->namer, &profile->spots);
+	symbolizer_resolve(&profile->symbolizer, &profile->locations);
 	profile_label(profile);
 }
 
 /* What an earlier call has left behind points into the function that made it. */
 unsigned int profile_stack(const struct profile *profile,
 			   const struct weight *weight,
-			   const struct spot *spots[MAX_DEPTH])
+			   const struct addr_location *locations[MAX_DEPTH])
 {
 	unsigned int n = 0;
 
-	for (uint32_t at = weight->key.frame; at != INDEX_NONE;) {
-		const struct frame *frame = index_at(&profile->frames, at);
-		const struct spot *spot =
-			index_at(&profile->spots, frame->key.spot);
+	for (uint32_t at = weight->key.frame; at != HASHMAP_NONE;) {
+		const struct stack_node *frame =
+			hashmap_at(&profile->frames, at);
+		const struct addr_location *al =
+			hashmap_at(&profile->locations, frame->key.al);
 
-		if (!spot->key.doubtful || !n ||
-		    spot->symbol != spots[n - 1]->symbol ||
-		    spot->dso != spots[n - 1]->dso)
-			spots[n++] = spot;
+		if (!al->key.doubtful || !n ||
+		    al->symbol != locations[n - 1]->symbol ||
+		    al->dso_name != locations[n - 1]->dso_name)
+			locations[n++] = al;
 		at = frame->key.caller;
 	}
 	return n;
 }
 
-uint64_t shown_events(const struct event_list *events, enum topic topic)
+uint64_t shown_events(const struct event_list *events, enum profile_kind kind)
 {
 	uint64_t all = 0;
 
-	if (topic == TOPIC_EXITS)
+	if (kind == PROFILE_EXITS)
 		return 1;
 	for (unsigned int i = 0; i < events->n; i++)
 		if (events->events[i].samples)
@@ -346,11 +345,11 @@ uint64_t shown_events(const struct event_list *events, enum topic topic)
 }
 
 /* Its modifiers may be left out, unless they are all that tells two apart. */
-char *choose_events(const struct event_list *list, const struct choice *choice,
-		    uint64_t *events)
+char *choose_events(const struct event_list *list,
+		    const struct profile_filter *choice, uint64_t *events)
 {
 	const char *wanted = choice->event;
-	uint64_t all = shown_events(list, choice->topic), exact = 0, near = 0;
+	uint64_t all = shown_events(list, choice->kind), exact = 0, near = 0;
 	char *names = NULL, *error = NULL;
 
 	for (unsigned int i = 0; wanted && i < MAX_EVENTS; i++) {

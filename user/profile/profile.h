@@ -36,10 +36,10 @@ enum key {
 
 extern const char *const key_names[NR_KEYS];
 
-enum topic {
-	TOPIC_CODE,
-	TOPIC_MEMORY, /* only samples that have a data address */
-	TOPIC_EXITS, /* in place of samples */
+enum profile_kind {
+	PROFILE_CODE,
+	PROFILE_MEMORY, /* only samples that have a data address */
+	PROFILE_EXITS, /* in place of samples */
 };
 
 struct moment {
@@ -49,8 +49,8 @@ struct moment {
 };
 
 /* What a user may choose for any view of a profile. */
-struct choice {
-	enum topic topic;
+struct profile_filter {
+	enum profile_kind kind;
 	struct symbol_paths paths;
 	struct moment from, to;
 	char *comm;
@@ -77,7 +77,7 @@ struct setting {
 
 struct entry_key {
 	uint32_t setting;
-	uint32_t frame; /* the innermost; INDEX_NONE for an exit */
+	uint32_t frame; /* the innermost; HASHMAP_NONE for an exit */
 };
 
 struct weight {
@@ -100,22 +100,22 @@ struct periods {
 
 /* The caller fills in the first part. */
 struct profile {
-	struct pool *pool;
+	struct strpool *pool;
 	struct model *model;
 	const struct pmc_caps *caps;
-	const struct choice *choice;
+	const struct profile_filter *choice;
 	const struct selection *selection; /* NULL if the caller has done that */
 	uint32_t keys; /* the KEY() of each that will be asked for */
 	bool stacks;
 	progress_fn *on_progress; /* optional */
 
-	struct pool paths; /* of images, which outlast the names */
-	struct spaces spaces;
-	struct namer namer;
-	struct tally tally; /* its samples are those that were selected */
-	struct index settings, spots, frames, chains, weights, costs;
-	struct index passages; /* the exits that go on */
-	struct index vm_labels; /* of those that have samples */
+	struct strpool paths; /* of DSOs, which outlast the names */
+	struct maps maps;
+	struct symbolizer symbolizer;
+	struct loss_stats stats; /* its samples are those that were selected */
+	struct hashmap settings, locations, frames, chains, weights, costs;
+	struct hashmap open_exits; /* the exits that go on */
+	struct hashmap vm_labels; /* of those that have samples */
 	bool has_vms, has_stacks;
 	uint8_t sample_flags; /* of any that has an address */
 	struct periods periods[PMC_MAX_EVENTS]; /* by event */
@@ -133,16 +133,16 @@ void profile_name(struct profile *profile);
 /* From the innermost. Returns how many. */
 unsigned int profile_stack(const struct profile *profile,
 			   const struct weight *weight,
-			   const struct spot *spots[MAX_DEPTH]);
+			   const struct addr_location *locations[MAX_DEPTH]);
 
 static inline const struct setting *setting_of(const struct profile *profile,
 					       const struct weight *weight)
 {
-	return index_at(&profile->settings, weight->key.setting);
+	return hashmap_at(&profile->settings, weight->key.setting);
 }
 
 /* A bit for each event that samples, as contexts number them. Exits have only bit 0. */
-uint64_t shown_events(const struct event_list *events, enum topic topic);
+uint64_t shown_events(const struct event_list *events, enum profile_kind kind);
 
 static inline unsigned int first_event(uint64_t events)
 {
@@ -150,13 +150,13 @@ static inline unsigned int first_event(uint64_t events)
 }
 
 /* Only the one that was chosen, if any was. Returns NULL, or a message to be freed. */
-char *choose_events(const struct event_list *list, const struct choice *choice,
-		    uint64_t *events);
+char *choose_events(const struct event_list *list,
+		    const struct profile_filter *choice, uint64_t *events);
 
 /* exit-latency.c */
-void passages_init(struct profile *profile);
-void passages_feed(struct profile *profile,
-		   const struct pmc_record_crossing *crossing, int cpu);
+void exit_latency_init(struct profile *profile);
+void exit_latency_feed(struct profile *profile,
+		       const struct pmc_record_crossing *crossing, int cpu);
 
 /* For that file. */
 bool profile_wants(struct profile *profile, const struct pmc_record *record,

@@ -8,8 +8,8 @@ static void keep(const struct pmc_record *record, int cpu, void *data)
 {
 	struct backlog *backlog = data;
 
-	witness_note(backlog->witness, record);
-	spool_add(record, cpu, &backlog->records);
+	dso_capture_note(backlog->capture, record);
+	record_buffer_add(record, cpu, &backlog->records);
 }
 
 /* The run meets any failure again at its own next drain. */
@@ -24,15 +24,15 @@ static bool drain(void *data)
 
 void backlog_begin(struct backlog *backlog)
 {
-	struct feed *feed = &backlog->run->feed;
+	struct dispatch *dispatch = &backlog->run->dispatch;
 
-	backlog->tap = feed->tap;
-	backlog->run_tap = feed->run_tap;
-	feed->tap = (struct sink){ keep, backlog };
-	feed->run_tap = NULL;
-	sandbox_keep_vigil(&(struct vigil){
+	backlog->tap = dispatch->tap;
+	backlog->batch_tap = dispatch->batch_tap;
+	dispatch->tap = (struct sink){ keep, backlog };
+	dispatch->batch_tap = NULL;
+	sandbox_while_waiting(&(struct sandbox_wait){
 		.fd = pmc_fd(backlog->run->live.session),
-		.other_fd = backlog->run->began ? &backlog->run->ending.fd :
+		.other_fd = backlog->run->began ? &backlog->run->workload.fd :
 						  NULL,
 		.on_input = drain,
 		.data = backlog,
@@ -42,35 +42,36 @@ void backlog_begin(struct backlog *backlog)
 
 void backlog_end(struct backlog *backlog)
 {
-	struct feed *feed = &backlog->run->feed;
+	struct dispatch *dispatch = &backlog->run->dispatch;
 
-	sandbox_keep_vigil(NULL);
-	feed->tap = backlog->tap;
-	feed->run_tap = backlog->run_tap;
-	spool_play(&backlog->records, feed->tap.fn, feed->tap.data);
-	spool_free(&backlog->records);
+	sandbox_while_waiting(NULL);
+	dispatch->tap = backlog->tap;
+	dispatch->batch_tap = backlog->batch_tap;
+	record_buffer_play(&backlog->records, dispatch->tap.fn,
+			   dispatch->tap.data);
+	record_buffer_free(&backlog->records);
 }
 
-void backlog_settle(struct backlog *backlog, pmc_record_fn *fn)
+void backlog_flush(struct backlog *backlog, pmc_record_fn *fn)
 {
-	if (!backlog->witness->maps.size)
+	if (!backlog->capture->maps.size)
 		return;
 	backlog_begin(backlog);
-	witness_settle(backlog->witness, (struct sink){ fn, backlog->run });
+	dso_capture_flush(backlog->capture, (struct sink){ fn, backlog->run });
 	backlog_end(backlog);
 }
 
 void backlog_pass(struct backlog *backlog, const struct pmc_record *record,
 		  int cpu, pmc_record_fn *fn)
 {
-	if (witness_take(backlog->witness, record, cpu))
+	if (dso_capture_take(backlog->capture, record, cpu))
 		return;
 	if (!info_is(record, "interval")) {
 		fn(record, cpu, backlog->run);
 		return;
 	}
 	backlog_begin(backlog);
-	witness_settle(backlog->witness, (struct sink){ fn, backlog->run });
+	dso_capture_flush(backlog->capture, (struct sink){ fn, backlog->run });
 	fn(record, cpu, backlog->run);
 	backlog_end(backlog);
 }

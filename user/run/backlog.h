@@ -9,20 +9,20 @@
 /* The caller fills in the first part. */
 struct backlog {
 	struct run *run;
-	struct witness *witness;
-	bool hurried; /* as for a vigil */
+	struct dso_capture *capture;
+	bool hurried; /* as for a waiting caller */
 
 	struct sink tap; /* the run's own */
-	pmc_run_fn *run_tap;
-	struct spool records;
+	pmc_batch_fn *batch_tap;
+	struct record_buffer records;
 };
 
 /* Not while a ring is being read. */
 void backlog_begin(struct backlog *backlog);
 void backlog_end(struct backlog *backlog);
 
-/* Has the witness pass on its mappings to @fn, whose data is the run. */
-void backlog_settle(struct backlog *backlog, pmc_record_fn *fn);
+/* Has the capture pass on its mappings to @fn, whose data is the run. */
+void backlog_flush(struct backlog *backlog, pmc_record_fn *fn);
 /*
  * For the tap: passes a record on to @fn. Mappings come later, with their files' ids,
  * but before the end of their interval, where readers sort the records by time.

@@ -21,55 +21,58 @@ static struct vm_needs vm_needs_of(const struct options *options)
 }
 
 /* Those that sample show no rows, and need no account for each thread. */
-void feed_begin(struct feed *feed, const struct options *options)
+void dispatch_begin(struct dispatch *dispatch, const struct options *options)
 {
 	bool samples = !(options->id & COMMANDS_COUNTING);
 	bool vm_rows = options->id & (COMMAND_VM | COMMAND_SERVE);
 
-	feed->model = (struct model){
+	dispatch->model = (struct model){
 		.events = &options->events,
 		.grouping = samples ? BY_NOTHING : options->grouping,
-		.targeted = feed->description.targeted && !vm_rows,
-		.topology = &feed->description.topology,
+		.targeted = dispatch->header.targeted && !vm_rows,
+		.topology = &dispatch->header.topology,
 		.vm_needs = vm_needs_of(options),
 		.replayed = options->input,
 		.lacks_samples = options->input &&
-				 feed->description.key == PMC_KEY_VM,
-		.start_flags = feed->description.grant.flags,
+				 dispatch->header.key == PMC_KEY_VM,
+		.start_flags = dispatch->header.grant.flags,
 	};
-	model_init(&feed->model, &feed->description.grant.cpus);
+	model_init(&dispatch->model, &dispatch->header.grant.cpus);
 }
 
-static void take_usage(struct feed *feed, const struct pmc_record *record)
+static void take_usage(struct dispatch *dispatch,
+		       const struct pmc_record *record)
 {
-	feed->has_usage = true;
-	feed->user_ns = info_number(record, "user_ns", 0);
-	feed->system_ns = info_number(record, "system_ns", 0);
+	dispatch->has_usage = true;
+	dispatch->user_ns = info_number(record, "user_ns", 0);
+	dispatch->system_ns = info_number(record, "system_ns", 0);
 }
 
-static void pass_on(struct feed *feed, const struct pmc_record *record, int cpu)
+static void pass_on(struct dispatch *dispatch, const struct pmc_record *record,
+		    int cpu)
 {
 	if (info_is(record, "usage"))
-		take_usage(feed, record);
-	if (feed->tap.fn)
-		feed->tap.fn(record, cpu, feed->tap.data);
+		take_usage(dispatch, record);
+	if (dispatch->tap.fn)
+		dispatch->tap.fn(record, cpu, dispatch->tap.data);
 }
 
-void feed_record(const struct pmc_record *record, int cpu, void *data)
+void dispatch_record(const struct pmc_record *record, int cpu, void *data)
 {
-	model_feed(record, cpu, &((struct feed *)data)->model);
+	model_feed(record, cpu, &((struct dispatch *)data)->model);
 	pass_on(data, record, cpu);
 }
 
-void feed_uncounted(const struct pmc_record *record, int cpu, void *data)
+void dispatch_uncounted(const struct pmc_record *record, int cpu, void *data)
 {
-	model_skip(record, cpu, &((struct feed *)data)->model);
+	model_skip(record, cpu, &((struct dispatch *)data)->model);
 	pass_on(data, record, cpu);
 }
 
-void feed_free(struct feed *feed)
+void dispatch_free(struct dispatch *dispatch)
 {
-	model_free(&feed->model);
-	description_free(&feed->description);
-	*feed = (struct feed){ .tap = feed->tap, .run_tap = feed->run_tap };
+	model_free(&dispatch->model);
+	header_free(&dispatch->header);
+	*dispatch = (struct dispatch){ .tap = dispatch->tap,
+				       .batch_tap = dispatch->batch_tap };
 }

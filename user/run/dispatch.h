@@ -7,12 +7,12 @@
 #include "options.h"
 #include "stream/header.h"
 
-struct feed {
+struct dispatch {
 	struct sink tap; /* optional; gets each record after the model */
-	pmc_run_fn *
-		run_tap; /* optional; may get runs of samples in its place, with its data */
+	pmc_batch_fn *
+		batch_tap; /* optional; may get runs of samples in its place, with its data */
 
-	struct description description;
+	struct stream_header header;
 	struct model model;
 	uint64_t mode_told; /* the model's mode_since, as the user knows it */
 	bool has_usage; /* of a command that has ended */
@@ -20,17 +20,17 @@ struct feed {
 };
 
 /* Once the description is there. */
-void feed_begin(struct feed *feed, const struct options *options);
-/* Its data is a feed. */
-pmc_record_fn feed_record;
+void dispatch_begin(struct dispatch *dispatch, const struct options *options);
+/* Its data is a dispatch. */
+pmc_record_fn dispatch_record;
 /* The same, but the model counts from after the record. */
-pmc_record_fn feed_uncounted;
+pmc_record_fn dispatch_uncounted;
 /* Keeps the taps. */
-void feed_free(struct feed *feed);
+void dispatch_free(struct dispatch *dispatch);
 
-static inline struct sink sink_of(struct feed *feed)
+static inline struct sink sink_of(struct dispatch *dispatch)
 {
-	return (struct sink){ feed_record, feed };
+	return (struct sink){ dispatch_record, dispatch };
 }
 
 #endif /* PMCREAD_RUN_DISPATCH_H */

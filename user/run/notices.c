@@ -45,60 +45,59 @@ static void notice_no_source(const struct event_list *list)
 
 void notice_grant(const struct live *live, const struct options *options)
 {
-	const struct description *description = &live->feed->description;
-	const char *why = description->grant.why_shared;
-	uint32_t flags = description->grant.flags;
-	char *shutout = shutout_text(&live->feed->model);
+	const struct stream_header *header = &live->dispatch->header;
+	const char *why = header->grant.why_shared;
+	uint32_t flags = header->grant.flags;
+	char *shutout = shutout_text(&live->dispatch->model);
 
 	if (shutout)
-		notice("%s, %s", description->caps.name, shutout);
+		notice("%s, %s", header->caps.name, shutout);
 	free(shutout);
 	if (flags & PMC_START_PMU_YIELDS)
 		notice("%s, direct mode, for as long as neither perf nor a guest needs the counters",
-		       description->caps.name);
+		       header->caps.name);
 	if (flags & PMC_START_PMU_SHARED)
 		notice("%s, shared mode: perf and guests come first%s%.*s",
-		       description->caps.name,
-		       *why ? ". Not direct, since " : "",
+		       header->caps.name, *why ? ". Not direct, since " : "",
 		       (int)strcspn(why, ";"), why);
 	notice_events(&options->events, true);
 	if (flags & PMC_START_PMU_SHARED)
 		notice_no_source(&options->events);
-	if (options->side_band & ~description->grant.side_band)
+	if (options->side_band & ~header->grant.side_band)
 		notice("this kernel allows no kprobe on perf_event_mmap, so only the mappings that exist now are known");
 }
 
-static void notice_unrecorded(const struct description *description,
+static void notice_unrecorded(const struct stream_header *header,
 			      const struct options *options)
 {
-	uint32_t missing = options->side_band & ~description->grant.side_band;
+	uint32_t missing = options->side_band & ~header->grant.side_band;
 	bool any_cpu = !options->cpus_given;
 	char *cpus;
 
 	if (missing & PMC_SIDE_SWITCHES &&
-	    !(description->grant.side_band & PMC_SIDE_ALL_SWITCHES))
+	    !(header->grant.side_band & PMC_SIDE_ALL_SWITCHES))
 		notice("the recording has no switches; record with --switches");
 	if (missing & PMC_SIDE_EXITS)
 		notice("the recording has no VM exits; record with --exits");
 
 	for (size_t i = 0; i < sizeof(options->cpus.bits); i++)
-		any_cpu |= options->cpus.bits[i] &
-			   description->grant.cpus.bits[i];
+		any_cpu |= options->cpus.bits[i] & header->grant.cpus.bits[i];
 	if (any_cpu)
 		return;
-	cpus = cpus_format(&description->grant.cpus);
+	cpus = cpus_format(&header->grant.cpus);
 	notice("the recording has none of those CPUs; choose from %s", cpus);
 	free(cpus);
 }
 
-void notice_replay(const struct feed *feed, const struct options *options)
+void notice_replay(const struct dispatch *dispatch,
+		   const struct options *options)
 {
-	notice_unrecorded(&feed->description, options);
+	notice_unrecorded(&dispatch->header, options);
 	notice_events(&options->events,
 		      options->id & (COMMANDS_COUNTING | COMMAND_DUMP));
 	if (options->id & (COMMAND_VM | COMMAND_SERVE) &&
-	    feed->description.targeted) {
-		char *title = description_title(&feed->description);
+	    dispatch->header.targeted) {
+		char *title = header_title(&dispatch->header);
 
 		notice("the recording is of %s; any other VM is part of the host here",
 		       title);
@@ -106,24 +105,24 @@ void notice_replay(const struct feed *feed, const struct options *options)
 	}
 }
 
-void notice_tally(const struct tally *tally, const struct model *model)
+void notice_losses(const struct loss_stats *stats, const struct model *model)
 {
 	struct notes notes = { 0 };
 
-	notes_add_tally(&notes, tally);
+	notes_add_losses(&notes, stats);
 	notes_add_unsampled(&notes, model);
 	notice_notes(&notes);
 }
 
 /* Once for each change. */
-void notice_mode(struct feed *feed)
+void notice_mode(struct dispatch *dispatch)
 {
-	const struct model *model = &feed->model;
+	const struct model *model = &dispatch->model;
 	char when[NUMBER_SIZE];
 
-	if (model->mode_since == feed->mode_told)
+	if (model->mode_since == dispatch->mode_told)
 		return;
-	feed->mode_told = model->mode_since;
+	dispatch->mode_told = model->mode_since;
 	format_decimal(when,
 		       (double)(model->mode_since -
 				MIN(model->mode_since, model->start_time)) /
@@ -150,7 +149,7 @@ static void notice_no_vms(const struct model *model, bool final)
 
 /* A model of VMs has rows for those that it could not rule out. */
 static void notice_undecided(const struct model *model,
-			     const struct roll *undecided)
+			     const struct name_list *undecided)
 {
 	if (undecided->n && model->grouping != BY_VM)
 		notice("VMs whose names could not be read, as when they end at once, are left out; choose them as %s",
@@ -158,10 +157,10 @@ static void notice_undecided(const struct model *model,
 }
 
 /* Returns true if a term of the filter has matched no VM. */
-bool notice_missing_vms(const struct model *model, const struct filter *filter,
-			bool final)
+bool notice_missing_vms(const struct model *model,
+			const struct vm_filter *filter, bool final)
 {
-	struct matches matches = vms_matches(&model->vms, filter);
+	struct vm_matches matches = vms_matches(&model->vms, filter);
 	bool missing = false;
 
 	if (!matches.all.n)
@@ -179,9 +178,9 @@ bool notice_missing_vms(const struct model *model, const struct filter *filter,
 }
 
 bool notice_selection(const struct selection *selection,
-		      const struct model *model, const struct tally *tally)
+		      const struct model *model, const struct loss_stats *stats)
 {
-	if (!tally->samples && (selection->pids.n || selection->tids.n))
+	if (!stats->samples && (selection->pids.n || selection->tids.n))
 		notice("no sample is of those tasks; dump --type task,fork,exec shows which there are");
 	return selection->vms &&
 	       notice_missing_vms(model, selection->vms, true);

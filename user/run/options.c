@@ -299,7 +299,7 @@ static char *set_grouping(struct options *options, enum grouping grouping)
 static char *add_operand(struct options *options, const char *text)
 {
 	if (options->grouping == BY_VM)
-		return filter_add(&options->filter, text);
+		return vm_filter_add(&options->filter, text);
 	options->patterns = grow(options->patterns, options->nr_patterns,
 				 sizeof(*options->patterns));
 	options->patterns[options->nr_patterns++] = text;
@@ -511,7 +511,7 @@ char *options_parse(struct options *options, enum command_id id, int argc,
 void options_free(struct options *options)
 {
 	events_free(&options->events);
-	filter_free(&options->filter);
+	vm_filter_free(&options->filter);
 	profile_options_free(&options->profile);
 	free(options->patterns);
 	options->patterns = NULL;

@@ -53,7 +53,7 @@ struct options {
 	const char *listen, *user;
 
 	/* --vm and serve */
-	struct filter filter;
+	struct vm_filter filter;
 	bool per_vcpu;
 
 	/* stat, dump and record */

@@ -94,7 +94,7 @@ static bool parse_moment(struct moment *moment, const char *text, size_t len)
 	return digits;
 }
 
-static char *parse_time(struct choice *choice, const char *text)
+static char *parse_time(struct profile_filter *choice, const char *text)
 {
 	const struct moment *from = &choice->from, *to = &choice->to;
 	const char *comma = strchr(text, ',');
@@ -143,11 +143,11 @@ static char *parse_relation(struct query *query, enum relation relation,
 		relation == RELATION_CALLERS ? "--callers" : "--callees", text);
 }
 
-static char *set_topic(struct choice *choice, enum topic topic)
+static char *set_kind(struct profile_filter *choice, enum profile_kind kind)
 {
-	if (choice->topic != TOPIC_CODE && choice->topic != topic)
+	if (choice->kind != PROFILE_CODE && choice->kind != kind)
 		return xstrdup("choose one of --memory and --exits");
-	choice->topic = topic;
+	choice->kind = kind;
 	return NULL;
 }
 
@@ -164,7 +164,7 @@ static char *add_input(struct profile_options *profile, const char *path)
 char *profile_options_take(struct options *options, int option, const char *arg)
 {
 	struct profile_options *profile = &options->profile;
-	struct choice *choice = &profile->choice;
+	struct profile_filter *choice = &profile->choice;
 
 	profile->any_given = true;
 	switch (option) {
@@ -194,7 +194,7 @@ char *profile_options_take(struct options *options, int option, const char *arg)
 		profile->query.inclusive = true;
 		return NULL;
 	case OPT_MEMORY:
-		return set_topic(choice, TOPIC_MEMORY);
+		return set_kind(choice, PROFILE_MEMORY);
 	case OPT_EXIT_TABLE:
 		options->side_band |= PMC_SIDE_EXITS;
 		return NULL;
@@ -214,9 +214,9 @@ static const char *usual_keys(const struct options *options)
 {
 	const struct profile_options *profile = &options->profile;
 
-	if (profile->choice.topic == TOPIC_EXITS)
+	if (profile->choice.kind == PROFILE_EXITS)
 		return "vm,reason";
-	if (profile->choice.topic == TOPIC_MEMORY)
+	if (profile->choice.kind == PROFILE_MEMORY)
 		return "source,dso,symbol,address";
 	if (profile->query.relation)
 		return "dso,symbol";
@@ -227,17 +227,17 @@ static const char *usual_keys(const struct options *options)
 static const char *conflict_of(const struct profile_options *profile)
 {
 	const struct query *query = &profile->query;
-	enum topic topic = profile->choice.topic;
+	enum profile_kind kind = profile->choice.kind;
 	uint32_t keys = query_keys(query);
 
-	if (topic == TOPIC_EXITS &&
+	if (kind == PROFILE_EXITS &&
 	    (keys & ~EXIT_KEYS || profile->choice.event))
 		return "exits have no event and no code; sort them by reason, vm, vcpu, comm, pid, tid or cpu";
-	if (topic != TOPIC_EXITS && keys & KEY(KEY_REASON))
+	if (kind != PROFILE_EXITS && keys & KEY(KEY_REASON))
 		return "only VM exits have a reason; add --exits";
-	if (topic != TOPIC_MEMORY && keys & MEMORY_KEYS)
+	if (kind != PROFILE_MEMORY && keys & MEMORY_KEYS)
 		return "only precise loads have a source and an address; add --memory";
-	if (topic != TOPIC_CODE && (query->relation || query->inclusive))
+	if (kind != PROFILE_CODE && (query->relation || query->inclusive))
 		return "--memory and --exits show no stacks; drop --callers, --callees and --inclusive";
 	if (query->relation && keys < KEY(KEY_DSO))
 		return "callers and callees are code; add dso, symbol or line to --sort";
@@ -252,7 +252,8 @@ static const char *complete_top(struct options *options)
 	if (options->side_band & PMC_SIDE_SWITCHES || sampling->raw ||
 	    sampling->registers || options->events.nr_typed)
 		return "top shows samples and exits alone; for --switches, --raw, --registers and --also-count, use dump";
-	if (options->profile.choice.topic == TOPIC_MEMORY && !options->events.n)
+	if (options->profile.choice.kind == PROFILE_MEMORY &&
+	    !options->events.n)
 		return "the usual event has no data addresses; add -e mem-loads, or on POWER8 a marked event with :p";
 	options->events.sampling.stacks |= query->relation || query->inclusive;
 	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
@@ -287,7 +288,7 @@ char *profile_options_complete(struct options *options)
 {
 	struct profile_options *profile = &options->profile;
 	char *error = options->side_band & PMC_SIDE_EXITS ?
-			      set_topic(&profile->choice, TOPIC_EXITS) :
+			      set_kind(&profile->choice, PROFILE_EXITS) :
 			      NULL;
 	const char *conflict;
 

@@ -10,7 +10,7 @@
 struct options;
 
 struct profile_options {
-	struct choice choice;
+	struct profile_filter choice;
 	struct query query;
 	bool sort_given;
 	uint64_t limit;

@@ -10,22 +10,22 @@ void profiler_take(const struct pmc_record *record, int cpu, void *data)
 {
 	if (record->type != PMC_RECORD_COUNTS &&
 	    record->type != PMC_RECORD_SWITCH)
-		queue_add(&((struct profiler *)data)->queue, record, cpu);
+		ordered_add(&((struct profiler *)data)->queue, record, cpu);
 }
 
 void profiler_catch_up(struct profiler *profiler, uint64_t time)
 {
-	queue_release(&profiler->queue, time, profile_feed, &profiler->profile);
+	ordered_flush(&profiler->queue, time, profile_feed, &profiler->profile);
 }
 
 static bool end_interval(struct run *run)
 {
-	profiler_catch_up((struct profiler *)run, run->feed.model.to);
+	profiler_catch_up((struct profiler *)run, run->dispatch.model.to);
 	return true;
 }
 
 void profiler_init(struct profiler *profiler, struct options *options,
-		   struct pool *pool)
+		   struct strpool *pool)
 {
 	const struct profile_options *asked = &options->profile;
 	struct profile *profile = &profiler->profile;
@@ -38,13 +38,13 @@ void profiler_init(struct profiler *profiler, struct options *options,
 	profiler->selection = options_selection(options);
 
 	profile->pool = pool;
-	profile->model = &run->feed.model;
-	profile->caps = &run->feed.description.caps;
+	profile->model = &run->dispatch.model;
+	profile->caps = &run->dispatch.header.caps;
 	profile->choice = &asked->choice;
 	profile->selection = &profiler->selection;
 	profile->keys = query_keys(&asked->query);
 	profile->stacks =
-		asked->choice.topic == TOPIC_CODE &&
+		asked->choice.kind == PROFILE_CODE &&
 		(options->id == COMMAND_TOP ||
 		 profile->keys >= KEY(KEY_MODE)) &&
 		(options->id != COMMAND_DIFF || asked->query.inclusive);
@@ -86,28 +86,30 @@ bool profiler_explain(struct profiler *profiler)
 	const struct profile *profile = &profiler->profile;
 	struct notes notes = { 0 };
 
-	if (profile->tally.samples && profile->stacks && !profile->has_stacks &&
+	if (profile->stats.samples && profile->stacks && !profile->has_stacks &&
 	    (query->relation || query->inclusive))
 		notice("no sample has a stack, so there are no callers; record with -g");
 	notes_add_emptiness(&notes, profile);
 	notice_notes(&notes);
 	return notice_selection(&profiler->selection, profile->model,
-				&profile->tally);
+				&profile->stats);
 }
 
-struct printout printout_of(const struct profiler *profiler,
-			    const struct notes *notes)
+struct hist_printer hist_printer_of(const struct profiler *profiler,
+				    const struct notes *notes)
 {
-	return (struct printout){ .out = profiler->run.output.file,
-				  .format = profiler->run.options->format,
-				  .limit = profiler->run.options->profile.limit,
-				  .notes = notes,
-				  .tally = &profiler->profile.tally };
+	return (struct hist_printer){
+		.out = profiler->run.output.file,
+		.format = profiler->run.options->format,
+		.limit = profiler->run.options->profile.limit,
+		.notes = notes,
+		.stats = &profiler->profile.stats
+	};
 }
 
 int profiler_free(struct profiler *profiler)
 {
-	queue_free(&profiler->queue);
+	ordered_free(&profiler->queue);
 	profile_free(&profiler->profile);
 	return run_free(&profiler->run);
 }

@@ -9,14 +9,14 @@
 
 struct profiler {
 	struct run run; /* first, so that one leads to the other */
-	struct queue queue;
+	struct ordered_records queue;
 	struct selection selection;
 	struct profile profile;
 };
 
 /* The caller may then change the run's hooks, and the profile's keys. */
 void profiler_init(struct profiler *profiler, struct options *options,
-		   struct pool *pool);
+		   struct strpool *pool);
 /* The run's tap. */
 pmc_record_fn profiler_take;
 /* Gives the profile all up to @time. */
@@ -28,8 +28,8 @@ struct query profiler_query(const struct options *options, bool are_vms);
 /* Says why there is nothing to show. Returns true if a VM that was named is missing. */
 bool profiler_explain(struct profiler *profiler);
 
-struct printout printout_of(const struct profiler *profiler,
-			    const struct notes *notes);
+struct hist_printer hist_printer_of(const struct profiler *profiler,
+				    const struct notes *notes);
 /* Returns the exit status. */
 int profiler_free(struct profiler *profiler);
 

@@ -114,11 +114,11 @@ static bool open_output(struct run *run)
 	    (content != CONTENT_RECORDING && !strcmp(path, "-")))
 		return true;
 	if ((content != CONTENT_RECORDING &&
-	     !is_sound(run, destination_spare_recording(path))) ||
+	     !is_sound(run, output_file_spare_recording(path))) ||
 	    !run_unless(run,
-			destination_open(&run->destination, path, content)))
+			output_file_open(&run->output_file, path, content)))
 		return false;
-	run->output.file = run->destination.file;
+	run->output.file = run->output_file.file;
 	return true;
 }
 
@@ -141,9 +141,9 @@ bool run_init(struct run *run)
 		run->view = run->options->format == FORMAT_CSV ? view_csv :
 								 view_json;
 	run->output.separator = run->options->separator;
-	run->feed.tap = (struct sink){ run->tap, run };
+	run->dispatch.tap = (struct sink){ run->tap, run };
 	run->timer = -1;
-	run->ending = (struct ending){ .fd = -1, .gate = -1 };
+	run->workload = (struct workload){ .fd = -1, .gate = -1 };
 	if (run->options->input)
 		return open_output(run);
 	if (!open_live_output(run))
@@ -153,7 +153,7 @@ bool run_init(struct run *run)
 	targets_watch(&run->targets, run->options);
 	run->timer =
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (ending_init(&run->ending, run->options->id == COMMAND_RECORD) ||
+	if (workload_init(&run->workload, run->options->id == COMMAND_RECORD) ||
 	    run->timer < 0)
 		return cannot(run, "watch for", "signals and the time");
 	return true;
@@ -162,12 +162,11 @@ bool run_init(struct run *run)
 static bool resolve_events(struct run *run)
 {
 	struct options *options = run->options;
-	struct description *description = &run->feed.description;
+	struct stream_header *header = &run->dispatch.header;
 	struct cpu cpu;
 
-	cpu_from_caps(&cpu, &description->caps);
-	return is_sound(run,
-			options_complete_for(options, &description->caps)) &&
+	cpu_from_caps(&cpu, &header->caps);
+	return is_sound(run, options_complete_for(options, &header->caps)) &&
 	       is_sound(run, catalog_open(&run->catalog, &cpu,
 					  options->events_dir)) &&
 	       is_sound(run, events_resolve(&options->events, &run->catalog)) &&
@@ -188,9 +187,9 @@ static bool start_session(struct run *run)
 
 	if (!events->takes_turns)
 		events_take_turns(events);
-	run->feed.description.smt = run->catalog.cpu.smt;
+	run->dispatch.header.smt = run->catalog.cpu.smt;
 	if (counts_command(run->options))
-		request.exec_pid = (uint32_t)run->ending.child;
+		request.exec_pid = (uint32_t)run->workload.child;
 	for (;;) {
 		if (!is_sound(run,
 			      events_request(events, &run->catalog, &request)))
@@ -224,7 +223,7 @@ static bool is_stream(const struct run *run)
 static bool show_output(struct run *run)
 {
 	return (!is_stream(run) ||
-		run_unless(run, destination_show(&run->destination))) &&
+		run_unless(run, output_file_show(&run->output_file))) &&
 	       (!run->open || run->open(run));
 }
 
@@ -232,16 +231,16 @@ static bool begin(struct run *run)
 {
 	run->began = true;
 	return !is_stream(run) ||
-	       run_unless(run, destination_commit(&run->destination));
+	       run_unless(run, output_file_commit(&run->output_file));
 }
 
 static bool start_replay(struct run *run)
 {
-	char *error = replay_open(&run->replay, &run->feed, run->options);
+	char *error = replay_open(&run->replay, &run->dispatch, run->options);
 
 	if (error)
 		return run_fail(run, EXIT_FAILURE, error);
-	notice_replay(&run->feed, run->options);
+	notice_replay(&run->dispatch, run->options);
 	return show_output(run);
 }
 
@@ -251,8 +250,8 @@ static bool open_session(struct run *run)
 	int ret;
 
 	live_free(&run->live);
-	feed_free(&run->feed);
-	ret = live_open(&run->live, &run->feed);
+	dispatch_free(&run->dispatch);
+	ret = live_open(&run->live, &run->dispatch);
 	why = ret ? why_not_loaded() : NULL;
 	return why ? run_fail(run, EXIT_FAILURE, why) : succeeded(run, ret);
 }
@@ -275,7 +274,7 @@ bool run_start(struct run *run)
 	if (run->options->input)
 		return start_replay(run);
 	live_free(&run->live);
-	if (command && ending_prepare(&run->ending, command))
+	if (command && workload_prepare(&run->workload, command))
 		return cannot(run, "start", *command);
 	if (!open_session(run) || (first && !resolve_events(run)) ||
 	    !start_session(run) || !secure_sampler(run) ||
@@ -298,9 +297,8 @@ static bool start_timer(struct run *run)
 	struct itimerspec timer;
 
 	if (!ms)
-		ms = run->feed.description.grant.nr_turns ?
-			     SCALING_INTERVAL_MS :
-			     SILENT_INTERVAL_MS;
+		ms = run->dispatch.header.grant.nr_turns ? SCALING_INTERVAL_MS :
+							   SILENT_INTERVAL_MS;
 	timer.it_interval = timespec_of(ms);
 	timer.it_value =
 		timespec_of(run->screen ? MIN(ms, FIRST_SCREEN_MS) : ms);
@@ -313,14 +311,14 @@ static bool end_interval(struct run *run, bool *closed)
 	if (!succeeded(run, live_close_interval(&run->live, closed)))
 		return false;
 	if (!run->screen)
-		notice_mode(&run->feed);
+		notice_mode(&run->dispatch);
 	return !*closed || !run->options->interval_ms || run->on_interval(run);
 }
 
 /* A command's time starts at its release, not with the session. */
 static bool release_command(struct run *run)
 {
-	struct model *model = &run->feed.model;
+	struct model *model = &run->dispatch.model;
 	bool closed;
 
 	if (counts_command(run->options)) {
@@ -330,9 +328,9 @@ static bool release_command(struct run *run)
 		run->live.held_back = false;
 		model->start_time = model->to;
 	}
-	if (!run->options->command || ending_release(&run->ending))
+	if (!run->options->command || workload_release(&run->workload))
 		return begin(run);
-	run->status = run->ending.status;
+	run->status = run->workload.status;
 	run->failed = true;
 	return false;
 }
@@ -341,9 +339,9 @@ static bool answer_sigusr2(struct run *run)
 {
 	bool closed;
 
-	if (!run->ending.sigusr2 || !run->on_sigusr2)
+	if (!run->workload.sigusr2 || !run->on_sigusr2)
 		return true;
-	run->ending.sigusr2 = false;
+	run->workload.sigusr2 = false;
 	return end_interval(run, &closed) && run->on_sigusr2(run);
 }
 
@@ -351,7 +349,8 @@ bool run_stop_if_due(struct run *run)
 {
 	if (!run->began)
 		return true;
-	if (!ending_check(&run->ending) && !targets_have_ended(&run->targets))
+	if (!workload_check(&run->workload) &&
+	    !targets_have_ended(&run->targets))
 		return true;
 	return !live_stop(&run->live);
 }
@@ -367,7 +366,7 @@ static bool count_until_end(struct run *run)
 	struct pollfd fds[] = {
 		[RINGS] = { pmc_fd(run->live.session), POLLIN, 0 },
 		[TIMER] = { run->timer, POLLIN, 0 },
-		[SIGNALS] = { run->ending.fd, POLLIN, 0 },
+		[SIGNALS] = { run->workload.fd, POLLIN, 0 },
 		[KEYS] = { run->screen ? STDIN_FILENO : -1, POLLIN, 0 },
 	};
 	uint64_t ticks;
@@ -375,8 +374,8 @@ static bool count_until_end(struct run *run)
 
 	while (!run->live.stopped && !targets_have_ended(&run->targets)) {
 		/* run_stop_if_due() may have taken a signal. */
-		bool owed = (run->ending.sigusr2 && run->on_sigusr2) ||
-			    run->ending.resized;
+		bool owed = (run->workload.sigusr2 && run->on_sigusr2) ||
+			    run->workload.resized;
 		int ready = poll(fds, ARRAY_SIZE(fds),
 				 owed		      ? 0 :
 				 run->targets.watched ? TARGETS_MS :
@@ -390,13 +389,13 @@ static bool count_until_end(struct run *run)
 		if (fds[RINGS].revents && run->after_drain)
 			run->after_drain(run);
 		if (run->live.stopped ||
-		    (fds[SIGNALS].revents && ending_check(&run->ending)))
+		    (fds[SIGNALS].revents && workload_check(&run->workload)))
 			break;
 		if (!answer_sigusr2(run))
 			return false;
-		if (run->screen && run->ending.resized)
+		if (run->screen && run->workload.resized)
 			screen_resize(run->screen);
-		run->ending.resized = false;
+		run->workload.resized = false;
 		/* After a suspension, ncurses may have a key of its own. */
 		if (run->screen && (ready < 0 || fds[KEYS].revents) &&
 		    (fds[KEYS].revents & ~POLLIN ||
@@ -418,23 +417,23 @@ static uint64_t ns_of(struct timeval time)
 
 static bool send_usage(struct run *run)
 {
-	const struct ending *ending = &run->ending;
+	const struct workload *workload = &run->workload;
 	struct info *info;
 
 	if (!counts_command(run->options))
 		return true;
 	info = info_begin("usage", clock_ns(CLOCK_MONOTONIC));
-	info_put_number(info, "user_ns", ns_of(ending->usage.ru_utime));
-	info_put_number(info, "system_ns", ns_of(ending->usage.ru_stime));
-	info_put_number(info, "status", (uint64_t)ending->status);
-	info_send(info, sink_of(&run->feed));
+	info_put_number(info, "user_ns", ns_of(workload->usage.ru_utime));
+	info_put_number(info, "system_ns", ns_of(workload->usage.ru_stime));
+	info_put_number(info, "status", (uint64_t)workload->status);
+	info_send(info, sink_of(&run->dispatch));
 	return true;
 }
 
 static bool finish_replay(struct run *run)
 {
 	const struct options *options = run->options;
-	const struct model *model = &run->feed.model;
+	const struct model *model = &run->dispatch.model;
 	bool counts = options->id & COMMANDS_COUNTING;
 	uint64_t ms = counts ? options->interval_ms : 0;
 	bool harmless;
@@ -447,7 +446,7 @@ static bool finish_replay(struct run *run)
 		progress_update(&run->progress, replay_position(&run->replay));
 	}
 	progress_clear(&run->progress);
-	notice_mode(&run->feed);
+	notice_mode(&run->dispatch);
 	trouble = replay_trouble(&run->replay, &harmless);
 	if (trouble)
 		notice("%s", trouble);
@@ -458,7 +457,7 @@ static bool finish_replay(struct run *run)
 		return run_fail(
 			run, EXIT_FAILURE,
 			xstrdup("no interval of it is whole, so there are no counts; pmcread dump -i shows what there is"));
-	model_settle(&run->feed.model);
+	model_settle(&run->dispatch.model);
 	return true;
 }
 
@@ -481,9 +480,9 @@ bool run_finish(struct run *run)
 			run, EXIT_FAILURE,
 			xstrdup("the module's last flush was incomplete, so there are no totals"));
 	close_screen(run);
-	notice_mode(&run->feed);
-	model_settle(&run->feed.model);
-	run->status = run->ending.status;
+	notice_mode(&run->dispatch);
+	model_settle(&run->dispatch.model);
+	run->status = run->workload.status;
 	return true;
 }
 
@@ -505,22 +504,22 @@ bool run_is_worth_keeping(const struct run *run, const char *path,
 /* A recording can be read up to a failure, and takes the place of nothing. */
 static bool keeps_output(const struct run *run)
 {
-	const struct destination *to = &run->destination;
+	const struct output_file *to = &run->output_file;
 
 	if (to->content == CONTENT_RECORDING)
 		return run->began;
-	return run_is_worth_keeping(run, to->path,
-				    to->draft.name && to->walk.found.st_mode);
+	return run_is_worth_keeping(
+		run, to->path, to->temp.name && to->resolved.found.st_mode);
 }
 
 bool run_close_output(struct run *run)
 {
-	struct destination *to = &run->destination;
+	struct output_file *to = &run->output_file;
 	bool keeps = to->file && keeps_output(run);
-	char *error = keeps ? destination_close(to) ?: destination_commit(to) :
+	char *error = keeps ? output_file_close(to) ?: output_file_commit(to) :
 			      NULL;
 
-	destination_free(to);
+	output_file_free(to);
 	if (run->failed) {
 		free(error);
 		return false;
@@ -531,13 +530,13 @@ bool run_close_output(struct run *run)
 int run_free(struct run *run)
 {
 	close_screen(run);
-	ending_abandon(&run->ending);
+	workload_abandon(&run->workload);
 	run_close_output(run);
 	if (run->timer >= 0)
 		close(run->timer);
 	live_free(&run->live);
 	replay_free(&run->replay);
-	feed_free(&run->feed);
+	dispatch_free(&run->dispatch);
 	targets_free(&run->targets);
 	catalog_close(&run->catalog);
 	return run->status;

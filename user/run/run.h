@@ -33,12 +33,12 @@ struct run {
 	const char *doing; /* with -i: the word on a line of progress */
 
 	struct catalog catalog;
-	struct feed feed;
+	struct dispatch dispatch;
 	struct live live;
 	struct replay replay; /* with -i, in place of that */
-	struct ending ending;
+	struct workload workload;
 	struct targets targets;
-	struct destination destination;
+	struct output_file output_file;
 	struct output output;
 	struct screen *screen;
 	struct progress progress;
@@ -63,7 +63,7 @@ bool run_start(struct run *run);
 bool run_finish(struct run *run);
 /*
  * For long work within run_finish(), so that the counting does not go on beyond its end.
- * There is something to look at when the ending's descriptor is readable.
+ * There is something to look at when the workload's descriptor is readable.
  */
 bool run_stop_if_due(struct run *run);
 bool run_flush_output(struct run *run);

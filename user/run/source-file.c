@@ -29,7 +29,7 @@ static bool has_place(const struct replay *replay,
 {
 	return cpu < 0 ?
 		       !needs_cpu(record->type) :
-		       pmc_cpus_has(&replay->feed->description.grant.cpus, cpu);
+		       pmc_cpus_has(&replay->dispatch->header.grant.cpus, cpu);
 }
 
 /* NULL at the end. */
@@ -46,7 +46,7 @@ static bool hold(struct replay *replay, const struct pmc_record *record,
 		 int cpu)
 {
 	if (has_place(replay, record, cpu)) {
-		spool_add(record, cpu, &replay->pending);
+		record_buffer_add(record, cpu, &replay->pending);
 		return true;
 	}
 	replay->nonsense =
@@ -55,7 +55,7 @@ static bool hold(struct replay *replay, const struct pmc_record *record,
 	return false;
 }
 
-static char *read_description(struct replay *replay, struct event_list *events)
+static char *read_header(struct replay *replay, struct event_list *events)
 {
 	const struct pmc_record *record;
 	const char *why;
@@ -63,11 +63,10 @@ static char *read_description(struct replay *replay, struct event_list *events)
 
 	while ((record = next_record(replay, &cpu)) &&
 	       record->type == PMC_RECORD_INFO)
-		spool_add(record, -1, &replay->description);
+		record_buffer_add(record, -1, &replay->header);
 	if (replay->end < 0)
 		return cannot_read(replay, pmc_reader_error(replay->reader));
-	why = description_read(&replay->feed->description, events,
-			       &replay->description);
+	why = header_read(&replay->dispatch->header, events, &replay->header);
 	if (why)
 		return cannot_read(replay, why);
 	if (record)
@@ -79,14 +78,13 @@ static char *read_description(struct replay *replay, struct event_list *events)
 static char *view_counts(struct replay *replay, struct options *options,
 			 uint64_t typed_metrics)
 {
-	const struct description *description = &replay->feed->description;
+	const struct stream_header *header = &replay->dispatch->header;
 	struct event_list *events = &options->events;
 	bool merged = options->id == COMMAND_STAT;
 	struct cpu cpu;
 	char *error;
 
-	if (options->grouping == BY_THREAD &&
-	    description->key != PMC_KEY_THREAD)
+	if (options->grouping == BY_THREAD && header->key != PMC_KEY_THREAD)
 		return xasprintf(
 			"%s tells only VMs apart; use pmcread --vm -i, or record with -a",
 			replay->name);
@@ -94,17 +92,17 @@ static char *view_counts(struct replay *replay, struct options *options,
 		if (metric_infos[i].flags & ONLY_IN_VM)
 			events->asked_metrics &= ~(1ULL << i) | typed_metrics;
 
-	cpu_from_caps(&cpu, &description->caps);
-	cpu.smt = description->smt;
+	cpu_from_caps(&cpu, &header->caps);
+	cpu.smt = header->smt;
 	cpu.local = false;
 	error = catalog_open(&replay->catalog, &cpu, NULL);
 	if (!error)
 		error = events_view_recorded(events, &replay->catalog,
-					     &description->grant, merged);
+					     &header->grant, merged);
 	return error;
 }
 
-char *replay_open(struct replay *replay, struct feed *feed,
+char *replay_open(struct replay *replay, struct dispatch *dispatch,
 		  struct options *options)
 {
 	uint64_t typed_metrics = options->events.asked_metrics;
@@ -112,7 +110,7 @@ char *replay_open(struct replay *replay, struct feed *feed,
 	char *error;
 
 	*replay = (struct replay){
-		.feed = feed,
+		.dispatch = dispatch,
 		.name = piped ? "standard input" : options->input,
 		.fd = piped ? STDIN_FILENO :
 			      open(options->input, O_RDONLY | O_CLOEXEC),
@@ -126,24 +124,24 @@ char *replay_open(struct replay *replay, struct feed *feed,
 			replay,
 			"it is a terminal; pipe pmcread record -o - into it");
 
-	error = read_description(replay, &options->events);
+	error = read_header(replay, &options->events);
 	if (!error && !(options->id & COMMANDS_COUNTING)) {
 		options->events.layout.merged = false;
-		events_apply_grant(&options->events, &feed->description.grant);
+		events_apply_grant(&options->events, &dispatch->header.grant);
 	} else if (!error) {
 		error = view_counts(replay, options, typed_metrics);
 	}
 	if (error)
 		return error;
-	feed_begin(feed, options);
-	spool_play(&replay->description, feed_record, feed);
+	dispatch_begin(dispatch, options);
+	record_buffer_play(&replay->header, dispatch_record, dispatch);
 	return NULL;
 }
 
 static bool close_interval(struct replay *replay)
 {
 	replay->unclosed = false;
-	if (model_close_interval(&replay->feed->model, replay->sequence))
+	if (model_close_interval(&replay->dispatch->model, replay->sequence))
 		return true;
 	replay->nonsense = "it is damaged (an interval lacks its markers)";
 	replay->end = -EBADMSG;
@@ -153,24 +151,24 @@ static bool close_interval(struct replay *replay)
 /* Of an interval that has no end, the model takes only the VMs. */
 static void feed_leftover(const struct pmc_record *record, int cpu, void *data)
 {
-	struct feed *feed = data;
+	struct dispatch *dispatch = data;
 
 	if (cpu < 0)
-		feed_record(record, cpu, feed);
-	else if (feed->tap.fn)
-		feed->tap.fn(record, cpu, feed->tap.data);
+		dispatch_record(record, cpu, dispatch);
+	else if (dispatch->tap.fn)
+		dispatch->tap.fn(record, cpu, dispatch->tap.data);
 }
 
 static void play_pending(struct replay *replay, pmc_record_fn *fn)
 {
-	spool_play(&replay->pending, fn, replay->feed);
+	record_buffer_play(&replay->pending, fn, replay->dispatch);
 	replay->pending.size = 0;
 }
 
-static bool is_due(const struct feed *feed, uint64_t time, uint64_t ms)
+static bool is_due(const struct dispatch *dispatch, uint64_t time, uint64_t ms)
 {
-	return time + feed->description.interval_ns / 2 >=
-	       feed->model.to + ms * NSEC_PER_MSEC;
+	return time + dispatch->header.interval_ns / 2 >=
+	       dispatch->model.to + ms * NSEC_PER_MSEC;
 }
 
 bool replay_interval(struct replay *replay, uint64_t ms)
@@ -183,14 +181,14 @@ bool replay_interval(struct replay *replay, uint64_t ms)
 		if (!info_is(record, "interval"))
 			continue;
 		if (info_number(record, "before_release", 0)) {
-			play_pending(replay, feed_uncounted);
+			play_pending(replay, dispatch_uncounted);
 			replay->released = true;
 			continue;
 		}
-		play_pending(replay, feed_record);
+		play_pending(replay, dispatch_record);
 		replay->sequence = info_number(record, "sequence", 0);
 		replay->unclosed = true;
-		if (is_due(replay->feed, pmc_time(record), ms) &&
+		if (is_due(replay->dispatch, pmc_time(record), ms) &&
 		    close_interval(replay))
 			return true;
 	}
@@ -199,7 +197,7 @@ bool replay_interval(struct replay *replay, uint64_t ms)
 	play_pending(replay, feed_leftover);
 
 	/* A command's times are those of its whole run. */
-	replay->feed->has_usage &= replay->released && !replay->end;
+	replay->dispatch->has_usage &= replay->released && !replay->end;
 	return false;
 }
 
@@ -237,6 +235,6 @@ void replay_free(struct replay *replay)
 		close(replay->fd);
 	pmc_reader_free(replay->reader);
 	catalog_close(&replay->catalog);
-	spool_free(&replay->description);
-	spool_free(&replay->pending);
+	record_buffer_free(&replay->header);
+	record_buffer_free(&replay->pending);
 }

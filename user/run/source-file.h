@@ -6,12 +6,13 @@
 #include "dispatch.h"
 
 struct replay {
-	struct feed *feed;
+	struct dispatch *dispatch;
 	const char *name;
 	int fd;
 	struct pmc_reader *reader;
-	struct spool description; /* the events' texts lie here */
-	struct spool pending; /* the records of an interval that has yet to end */
+	struct record_buffer header; /* the events' texts lie here */
+	struct record_buffer
+		pending; /* the records of an interval that has yet to end */
 	struct catalog catalog; /* events and metrics point to its texts */
 	uint64_t sequence; /* of the last that has */
 	bool unclosed; /* the model has not closed it */
@@ -21,7 +22,7 @@ struct replay {
 };
 
 /* Those that return text return NULL, or a message that the caller frees. */
-char *replay_open(struct replay *replay, struct feed *feed,
+char *replay_open(struct replay *replay, struct dispatch *dispatch,
 		  struct options *options);
 /*
  * Has the model close an interval of about @ms, or with 0 as recorded. Returns

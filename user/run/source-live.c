@@ -13,7 +13,7 @@
 
 static bool has_tasks(const struct live *live)
 {
-	return live->feed->description.grant.side_band & PMC_SIDE_TASKS;
+	return live->dispatch->header.grant.side_band & PMC_SIDE_TASKS;
 }
 
 /* The model asks for a VM's name at once, while its process is there. */
@@ -21,12 +21,12 @@ static void take_other(struct live *live, const struct pmc_record *record,
 		       int cpu)
 {
 	const struct pmc_record_vm *vm = (const void *)record;
-	struct feed *feed = live->feed;
+	struct dispatch *dispatch = live->dispatch;
 
-	feed_record(record, cpu, feed);
-	if (record->type == PMC_RECORD_VM && feed->tap.fn)
-		vm_send_name(vms_get(&feed->model.vms, vm->vm_id, vm->time),
-			     feed->tap);
+	dispatch_record(record, cpu, dispatch);
+	if (record->type == PMC_RECORD_VM && dispatch->tap.fn)
+		vm_send_name(vms_get(&dispatch->model.vms, vm->vm_id, vm->time),
+			     dispatch->tap);
 	if (has_tasks(live))
 		resync_watch(&live->resync, record);
 }
@@ -35,42 +35,43 @@ static void take_other(struct live *live, const struct pmc_record *record,
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct live *live = data;
-	struct sink tap = live->feed->tap;
+	struct sink tap = live->dispatch->tap;
 
 	if (record->type != PMC_RECORD_SAMPLE || !tap.fn) {
 		take_other(live, record, cpu);
 		return;
 	}
-	model_add_samples(&live->feed->model, (const void *)record, 1);
+	model_add_samples(&live->dispatch->model, (const void *)record, 1);
 	tap.fn(record, cpu, tap.data);
 }
 
-static void take_run(const struct pmc_record_sample *samples, size_t n, int cpu,
-		     void *data)
+static void take_batch(const struct pmc_record_sample *samples, size_t n,
+		       int cpu, void *data)
 {
-	struct feed *feed = ((struct live *)data)->feed;
+	struct dispatch *dispatch = ((struct live *)data)->dispatch;
 
-	model_add_samples(&feed->model, samples, n);
-	feed->run_tap(samples, n, cpu, feed->tap.data);
+	model_add_samples(&dispatch->model, samples, n);
+	dispatch->batch_tap(samples, n, cpu, dispatch->tap.data);
 }
 
 static int read_up_to(struct live *live, uint64_t sequence)
 {
-	return pmc_read_runs(live->session, sequence, take,
-			     live->feed->run_tap ? take_run : NULL, live);
+	return pmc_read_batches(live->session, sequence, take,
+				live->dispatch->batch_tap ? take_batch : NULL,
+				live);
 }
 
-int live_open(struct live *live, struct feed *feed)
+int live_open(struct live *live, struct dispatch *dispatch)
 {
-	live->feed = feed;
+	live->dispatch = dispatch;
 	live->session = must(pmc_session_new());
-	return pmc_open(live->session, &feed->description.caps);
+	return pmc_open(live->session, &dispatch->header.caps);
 }
 
 int live_start(struct live *live, struct options *options,
 	       struct pmc_request *request)
 {
-	struct description *description = &live->feed->description;
+	struct stream_header *header = &live->dispatch->header;
 	int ret;
 
 	request->key = options_key(options);
@@ -82,26 +83,25 @@ int live_start(struct live *live, struct options *options,
 	request->online_rings = true;
 	request->side_band = options->side_band;
 	live->started = clock_ns(CLOCK_MONOTONIC);
-	ret = pmc_start(live->session, request, &description->grant);
+	ret = pmc_start(live->session, request, &header->grant);
 	if (ret)
 		return ret;
 
-	events_apply_grant(&options->events, &description->grant);
-	topology_read(&description->topology, "/sys/devices",
-		      &description->grant.cpus);
-	description->key = request->key;
-	description->targeted = has_targets(options);
-	description->interval_ns = options->interval_ms * NSEC_PER_MSEC;
-	description->what = options_describe(options);
+	events_apply_grant(&options->events, &header->grant);
+	topology_read(&header->topology, "/sys/devices", &header->grant.cpus);
+	header->key = request->key;
+	header->targeted = has_targets(options);
+	header->interval_ns = options->interval_ms * NSEC_PER_MSEC;
+	header->what = options_describe(options);
 	if (options->grouping == BY_CGROUP)
 		live->cgroup_mount = cgroups_mount();
-	feed_begin(live->feed, options);
+	dispatch_begin(live->dispatch, options);
 	return 0;
 }
 
 int live_drain(struct live *live)
 {
-	vms_read_due_names(&live->feed->model.vms, live->feed->tap);
+	vms_read_due_names(&live->dispatch->model.vms, live->dispatch->tap);
 	return read_up_to(live, PMC_READ_ALL);
 }
 
@@ -111,7 +111,7 @@ static bool drain_meanwhile(void *live)
 }
 
 /* As of @time, so that the records of any change since then come after it. */
-static int take_snapshot(struct live *live, uint64_t time)
+static int synthesize(struct live *live, uint64_t time)
 {
 	bool first = !live->resync.last;
 	size_t n, unreadable = 0;
@@ -122,20 +122,21 @@ static int take_snapshot(struct live *live, uint64_t time)
 		struct info *info = info_begin("snapshot", time);
 
 		info_put_number(info, "whole", !live->resync.targeted);
-		info_send(info, sink_of(live->feed));
-		snapshot_modules(time, sink_of(live->feed));
+		info_send(info, sink_of(live->dispatch));
+		synthesize_modules(time, sink_of(live->dispatch));
 	}
 	if (!live->stopped)
-		sandbox_keep_vigil(&(struct vigil){ .fd = pmc_fd(live->session),
-						    .on_input = drain_meanwhile,
-						    .data = live });
+		sandbox_while_waiting(
+			&(struct sandbox_wait){ .fd = pmc_fd(live->session),
+						.on_input = drain_meanwhile,
+						.data = live });
 	for (size_t i = 0; !ret && i < n; i++) {
-		unreadable +=
-			!snapshot_process(ids[i], time, sink_of(live->feed));
+		unreadable += !synthesize_process(ids[i], time,
+						  sink_of(live->dispatch));
 		if (!live->stopped)
 			ret = live_drain(live);
 	}
-	sandbox_keep_vigil(NULL);
+	sandbox_while_waiting(NULL);
 	if (unreadable && first)
 		notice("the mappings of %zu running processes may not be read; run as root, or with CAP_SYS_PTRACE too",
 		       unreadable);
@@ -145,16 +146,16 @@ static int take_snapshot(struct live *live, uint64_t time)
 
 int live_begin(struct live *live, const struct options *options)
 {
-	struct feed *feed = live->feed;
+	struct dispatch *dispatch = live->dispatch;
 	int ret;
 
-	if (feed->tap.fn)
-		description_send(&feed->description, &options->events,
-				 live->started, feed->tap);
+	if (dispatch->tap.fn)
+		header_send(&dispatch->header, &options->events, live->started,
+			    dispatch->tap);
 	/* Not before: serve has only now dropped its privileges. */
-	if (feed->model.vm_needs.get_cmdline)
+	if (dispatch->model.vm_needs.get_cmdline)
 		sandbox_start_brief();
-	live->resync.targeted = feed->description.targeted;
+	live->resync.targeted = dispatch->header.targeted;
 	ret = live_drain(live);
 	if (ret || !has_tasks(live))
 		return ret;
@@ -164,7 +165,7 @@ int live_begin(struct live *live, const struct options *options)
 	for (unsigned int i = 0; i < options->tids.n; i++)
 		resync_add(&live->resync, options->tids.ids[i]);
 	live->resync.due = true;
-	return take_snapshot(live, live->started);
+	return synthesize(live, live->started);
 }
 
 static int make_up_for_losses(struct live *live)
@@ -178,7 +179,7 @@ static int make_up_for_losses(struct live *live)
 	now = clock_ns(CLOCK_MONOTONIC);
 	info = info_begin("lost", now);
 	info_put_number(info, "lifetimes", lost - live->lost);
-	info_send(info, sink_of(live->feed));
+	info_send(info, sink_of(live->dispatch));
 	live->lost = lost;
 	live->resync.due = true;
 
@@ -186,14 +187,14 @@ static int make_up_for_losses(struct live *live)
 	if (!ret)
 		ret = live_drain(live);
 	if (!ret && pmc_lost(live->session) == lost)
-		vms_bury_unannounced(&live->feed->model.vms, now,
-				     sink_of(live->feed));
+		vms_end_unannounced(&live->dispatch->model.vms, now,
+				    sink_of(live->dispatch));
 	return ret;
 }
 
 static int flush_once(struct live *live, bool *closed)
 {
-	struct model *model = &live->feed->model;
+	struct model *model = &live->dispatch->model;
 	uint64_t sequence;
 	struct info *info;
 	int ret;
@@ -211,7 +212,7 @@ static int flush_once(struct live *live, bool *closed)
 		info_put_number(info, "sequence", sequence);
 		if (live->held_back)
 			info_put_number(info, "before_release", 1);
-		info_send(info, sink_of(live->feed));
+		info_send(info, sink_of(live->dispatch));
 	}
 	return ret == -ENOBUFS ? 0 : ret;
 }
@@ -219,16 +220,15 @@ static int flush_once(struct live *live, bool *closed)
 /* An interval that cannot be closed now just goes on, and loses nothing. */
 int live_close_interval(struct live *live, bool *closed)
 {
-	struct model *model = &live->feed->model;
+	struct model *model = &live->dispatch->model;
 	int ret = 0;
 
 	*closed = false;
 	for (int i = 0; i < FLUSH_ATTEMPTS && !ret && !*closed; i++)
 		ret = flush_once(live, closed);
 	if (model->grouping == BY_CGROUP)
-		cgroups_name(&model->subjects, live->cgroup_mount);
-	return *closed && has_tasks(live) ? take_snapshot(live, model->to) :
-					    ret;
+		cgroups_name(&model->aggrs, live->cgroup_mount);
+	return *closed && has_tasks(live) ? synthesize(live, model->to) : ret;
 }
 
 /* Nothing new arrives after this, so the next interval is sure to close. */

@@ -7,7 +7,7 @@
 #include "resync.h"
 
 struct live {
-	struct feed *feed;
+	struct dispatch *dispatch;
 	struct pmc_session *session;
 	char *cgroup_mount;
 	uint64_t started; /* just before the session did */
@@ -17,7 +17,7 @@ struct live {
 	bool stopped;
 };
 
-int live_open(struct live *live, struct feed *feed);
+int live_open(struct live *live, struct dispatch *dispatch);
 /* -ENOSPC leaves it open, for a request whose groups may take turns. */
 int live_start(struct live *live, struct options *options,
 	       struct pmc_request *request);

@@ -64,7 +64,7 @@ static char *describe_ids(const char *noun, const struct id_list *list)
 	return text;
 }
 
-/* So that description_title() can tell where the program's name ends. */
+/* So that header_title() can tell where the program's name ends. */
 static void put_command(FILE *out, char **command)
 {
 	fputc('\'', out);

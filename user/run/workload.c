@@ -63,7 +63,7 @@ static void catch_requests(void)
 }
 
 /* A recorder wants errors from a closed pipe or a limit on files, and no signals. */
-int ending_init(struct ending *ending, bool recorder)
+int workload_init(struct workload *workload, bool recorder)
 {
 	sigset_t signals;
 
@@ -78,15 +78,15 @@ int ending_init(struct ending *ending, bool recorder)
 	}
 	signal(SIGCHLD, SIG_DFL);
 
-	*ending = (struct ending){ .gate = -1 };
-	sigprocmask(SIG_BLOCK, &signals, &ending->original_mask);
+	*workload = (struct workload){ .gate = -1 };
+	sigprocmask(SIG_BLOCK, &signals, &workload->original_mask);
 	catch_requests();
-	ending->fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	return ending->fd < 0 ? -errno : 0;
+	workload->fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	return workload->fd < 0 ? -errno : 0;
 }
 
 /* If the gate closes instead, pmcread has failed, and the command never runs. */
-static void wait_and_exec(const struct ending *ending, int gate)
+static void wait_and_exec(const struct workload *workload, int gate)
 {
 	int error;
 	char go;
@@ -95,16 +95,16 @@ static void wait_and_exec(const struct ending *ending, int gate)
 		_exit(EXIT_CANNOT_RUN);
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++)
 		sigaction(requests[i], &original_actions[i], NULL);
-	sigprocmask(SIG_SETMASK, &ending->original_mask, NULL);
-	if (ending->output_taken)
+	sigprocmask(SIG_SETMASK, &workload->original_mask, NULL);
+	if (workload->output_taken)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
-	execvp(*ending->command, ending->command);
+	execvp(*workload->command, workload->command);
 	error = errno;
 	send(gate, &error, sizeof(error), MSG_NOSIGNAL);
 	_exit(EXIT_CANNOT_RUN);
 }
 
-int ending_prepare(struct ending *ending, char **command)
+int workload_prepare(struct workload *workload, char **command)
 {
 	sigset_t all, before;
 	int gate[2];
@@ -112,91 +112,93 @@ int ending_prepare(struct ending *ending, char **command)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
 		return -errno;
-	ending->command = command;
+	workload->command = command;
 	/* What the terminal sends the child is to wait for its release. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
 	child = fork();
 	close(gate[!!child]);
 	if (!child)
-		wait_and_exec(ending, gate[1]);
+		wait_and_exec(workload, gate[1]);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (child < 0) {
 		close(gate[0]);
 		return -errno;
 	}
-	ending->child = child;
-	ending->gate = gate[0];
+	workload->child = child;
+	workload->gate = gate[0];
 	return 0;
 }
 
 /* A successful exec closes the gate without a word. */
-bool ending_release(struct ending *ending)
+bool workload_release(struct workload *workload)
 {
 	int error = 0;
 
-	if (send(ending->gate, "", 1, MSG_NOSIGNAL) == 1 &&
-	    read(ending->gate, &error, sizeof(error)) != sizeof(error))
+	if (send(workload->gate, "", 1, MSG_NOSIGNAL) == 1 &&
+	    read(workload->gate, &error, sizeof(error)) != sizeof(error))
 		error = 0;
-	close(ending->gate);
-	ending->gate = -1;
+	close(workload->gate);
+	workload->gate = -1;
 	if (!error)
 		return true;
 
-	notice("cannot run '%s': %s", *ending->command, strerror(error));
-	waitpid(ending->child, NULL, 0);
-	ending->child = 0;
-	ending->status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	notice("cannot run '%s': %s", *workload->command, strerror(error));
+	waitpid(workload->child, NULL, 0);
+	workload->child = 0;
+	workload->status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	return false;
 }
 
-static bool reap(struct ending *ending)
+static bool reap(struct workload *workload)
 {
 	int status;
 
-	if (wait4(ending->child, &status, WNOHANG, &ending->usage) <= 0)
+	if (wait4(workload->child, &status, WNOHANG, &workload->usage) <= 0)
 		return false;
-	ending->child = 0;
-	ending->status = WIFEXITED(status) ? WEXITSTATUS(status) :
-					     EXIT_SIGNALLED + WTERMSIG(status);
+	workload->child = 0;
+	workload->status = WIFEXITED(status) ?
+				   WEXITSTATUS(status) :
+				   EXIT_SIGNALLED + WTERMSIG(status);
 	return true;
 }
 
-bool ending_check(struct ending *ending)
+bool workload_check(struct workload *workload)
 {
 	struct signalfd_siginfo info;
 	unsigned int signals;
 
-	while (read(ending->fd, &info, sizeof(info)) == sizeof(info)) {
-		ending->sigusr2 |= info.ssi_signo == SIGUSR2;
-		ending->resized |= info.ssi_signo == SIGWINCH;
+	while (read(workload->fd, &info, sizeof(info)) == sizeof(info)) {
+		workload->sigusr2 |= info.ssi_signo == SIGUSR2;
+		workload->resized |= info.ssi_signo == SIGWINCH;
 	}
 	signals = atomic_exchange(&to_pass_on, 0);
-	ending->interrupted = requested;
-	if (!ending->child)
-		return ending->interrupted;
+	workload->interrupted = requested;
+	if (!workload->child)
+		return workload->interrupted;
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++)
 		if (signals & 1U << requests[i])
-			kill(ending->child, requests[i]);
-	return reap(ending);
+			kill(workload->child, requests[i]);
+	return reap(workload);
 }
 
-void ending_await(struct ending *ending)
+void workload_await(struct workload *workload)
 {
-	while (!ending_check(ending))
-		poll(&(struct pollfd){ ending->fd, POLLIN, 0 }, 1, -1);
+	while (!workload_check(workload))
+		poll(&(struct pollfd){ workload->fd, POLLIN, 0 }, 1, -1);
 }
 
 /* The command may be a VM, and our failure is no reason to kill it. */
-void ending_abandon(struct ending *ending)
+void workload_abandon(struct workload *workload)
 {
-	if (ending->gate >= 0) {
-		close(ending->gate);
-		waitpid(ending->child, NULL, 0);
-	} else if (ending->child && !ending_check(ending) &&
-		   !ending->interrupted) {
-		notice("the command goes on running, as pid %d", ending->child);
+	if (workload->gate >= 0) {
+		close(workload->gate);
+		waitpid(workload->child, NULL, 0);
+	} else if (workload->child && !workload_check(workload) &&
+		   !workload->interrupted) {
+		notice("the command goes on running, as pid %d",
+		       workload->child);
 	}
-	if (ending->fd >= 0)
-		close(ending->fd);
+	if (workload->fd >= 0)
+		close(workload->fd);
 }

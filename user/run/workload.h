@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <sys/resource.h>
 
-struct ending {
-	int fd; /* readable when ending_check() has something to look at */
+struct workload {
+	int fd; /* readable when workload_check() has something to look at */
 	sigset_t original_mask;
 	bool interrupted; /* a signal has asked for the end */
 	bool sigusr2; /* has come, to a recorder */
@@ -22,13 +22,13 @@ struct ending {
 	struct rusage usage;
 };
 
-int ending_init(struct ending *ending, bool recorder);
+int workload_init(struct workload *workload, bool recorder);
 /* Forks, so that a session can name the child; it waits for the release. */
-int ending_prepare(struct ending *ending, char **command);
+int workload_prepare(struct workload *workload, char **command);
 /* Returns false, after a notice, if the command cannot be run. */
-bool ending_release(struct ending *ending);
-bool ending_check(struct ending *ending);
-void ending_await(struct ending *ending);
-void ending_abandon(struct ending *ending);
+bool workload_release(struct workload *workload);
+bool workload_check(struct workload *workload);
+void workload_await(struct workload *workload);
+void workload_abandon(struct workload *workload);
 
 #endif /* PMCREAD_RUN_WORKLOAD_H */

@@ -22,14 +22,14 @@ struct process_entry {
 	size_t nr_vms;
 };
 
-struct ledger_entry {
+struct collector_entry {
 	uint64_t id;
 	struct incarnation incarnation;
 	bool further; /* it was not its process's first */
 	bool named;
 	bool unwanted; /* by the filter, now that it has its name */
 	uint64_t died;
-	struct sheet *sheet;
+	struct owner_totals *totals;
 };
 
 /* The total makes up later for an interval without a turn, but for no other. */
@@ -44,7 +44,7 @@ static bool is_a_gap(struct quality interval)
  * an estimate that still waits for a fair sample.
  */
 static struct figure figure_of(const struct account *account,
-			       const struct sheet *sheet,
+			       const struct owner_totals *totals,
 			       const struct event *event,
 			       enum pmc_domain domain)
 {
@@ -52,13 +52,13 @@ static struct figure figure_of(const struct account *account,
 	struct quality latest =
 		event_value(account, SPAN_INTERVAL, event, domain).quality;
 	struct quality quality = total.quality;
-	bool running = sheet->running;
+	bool running = totals->running;
 
 	if (running && is_a_gap(latest))
 		quality = latest;
 	else if (quality.state == STATE_SCALED && quality.reason && !total.n)
 		quality.state = STATE_NOT_COUNTED;
-	if (sheet->undecided)
+	if (totals->undecided)
 		doubt_choice(&quality);
 	return (struct figure){
 		.n = total.n,
@@ -69,41 +69,44 @@ static struct figure figure_of(const struct account *account,
 	};
 }
 
-static void fill_row(struct sheet *sheet, const struct event_list *events,
-		     size_t row, const struct account *account)
+static void fill_row(struct owner_totals *totals,
+		     const struct event_list *events, size_t row,
+		     const struct account *account)
 {
 	for (int d = 0; d < PMC_NR_DOMAINS; d++)
 		for (unsigned int i = 0; i < events->n; i++)
-			sheet->figures[figure_index(events, row, d, i)] =
-				figure_of(account, sheet, &events->events[i],
+			totals->figures[figure_index(events, row, d, i)] =
+				figure_of(account, totals, &events->events[i],
 					  d);
 }
 
-static struct sheet *sheet_of_vm(const struct ledger *ledger,
-				 const struct vm *vm)
+static struct owner_totals *totals_of_vm(const struct collector *collector,
+					 const struct vm *vm)
 {
-	const struct model *model = ledger->model;
+	const struct model *model = collector->model;
 	size_t nr_vcpus = vm->folded ? 0 : vm->nr_vcpus;
-	struct sheet *sheet = sheet_new(model->events, 1 + nr_vcpus);
+	struct owner_totals *totals = totals_new(model->events, 1 + nr_vcpus);
 
-	sheet->kind = ROW_VM;
-	sheet->running = vm->died > model->to;
-	sheet->undecided = filter_judge(ledger->filter, vm) == MATCH_UNDECIDED;
-	sheet->nr_vcpus = vm->nr_vcpus;
-	sheet->uncounted_ns = account_uncounted(&vm->whole, SPAN_TOTAL);
-	fill_row(sheet, model->events, 0, &vm->whole);
+	totals->kind = ROW_VM;
+	totals->running = vm->died > model->to;
+	totals->undecided = vm_filter_test(collector->filter, vm) ==
+			    MATCH_UNDECIDED;
+	totals->nr_vcpus = vm->nr_vcpus;
+	totals->uncounted_ns = account_uncounted(&vm->whole, SPAN_TOTAL);
+	fill_row(totals, model->events, 0, &vm->whole);
 	if (nr_vcpus)
-		sheet->vcpu_ids = xcalloc(nr_vcpus, sizeof(*sheet->vcpu_ids));
+		totals->vcpu_ids = xcalloc(nr_vcpus, sizeof(*totals->vcpu_ids));
 	for (size_t i = 0; i < nr_vcpus; i++) {
-		sheet->vcpu_ids[i] = vm->vcpus[i]->id;
-		fill_row(sheet, model->events, 1 + i, &vm->vcpus[i]->account);
+		totals->vcpu_ids[i] = vm->vcpus[i]->id;
+		fill_row(totals, model->events, 1 + i, &vm->vcpus[i]->account);
 	}
-	return sheet;
+	return totals;
 }
 
 /* The model's totals by cache serve for shares: they are neither scaled nor judged. */
-static void fill_llcs(struct sheet *sheet, const struct sheet *before,
-		      const struct vm *vm, bool fresh)
+static void fill_llcs(struct owner_totals *totals,
+		      const struct owner_totals *before, const struct vm *vm,
+		      bool fresh)
 {
 	int index = vm->whole.layout->llc_misses;
 	struct quality quality;
@@ -112,10 +115,10 @@ static void fill_llcs(struct sheet *sheet, const struct sheet *before,
 		return;
 	quality = account_value(&vm->whole, SPAN_INTERVAL, PMC_GUEST, index)
 			  .quality;
-	sheet->llcs_counted = !sheet->running || !is_a_gap(quality);
-	sheet->nr_llcs = vm->llc_misses.n;
-	sheet->llc_misses = xcalloc(sheet->nr_llcs, sizeof(uint64_t));
-	for (size_t i = 0; i < sheet->nr_llcs; i++) {
+	totals->llcs_counted = !totals->running || !is_a_gap(quality);
+	totals->nr_llcs = vm->llc_misses.n;
+	totals->llc_misses = xcalloc(totals->nr_llcs, sizeof(uint64_t));
+	for (size_t i = 0; i < totals->nr_llcs; i++) {
 		__uint128_t n = llc_get(&vm->llc_misses, i, SPAN_INTERVAL);
 
 		if (!fresh || quality.state == STATE_NOT_COUNTED)
@@ -124,7 +127,7 @@ static void fill_llcs(struct sheet *sheet, const struct sheet *before,
 			n = n * quality.enabled / quality.running;
 		if (before && i < before->nr_llcs)
 			n += before->llc_misses[i];
-		sheet->llc_misses[i] = (uint64_t)n;
+		totals->llc_misses[i] = (uint64_t)n;
 	}
 }
 
@@ -137,7 +140,7 @@ static struct incarnation incarnation_of(const struct vm *vm)
  * By its process, so that it outlasts a restart of the exporter, which the
  * module's id need not. That id sets the process's further VMs apart.
  */
-static char *labels_of(const struct ledger_entry *entry, const struct vm *vm)
+static char *labels_of(const struct collector_entry *entry, const struct vm *vm)
 {
 	char *name = exposition_escape(vm->label.name), *labels;
 	char further[24] = "";
@@ -152,61 +155,63 @@ static char *labels_of(const struct ledger_entry *entry, const struct vm *vm)
 	return labels;
 }
 
-static void insert(struct ledger *ledger, size_t at, const struct vm *vm)
+static void insert(struct collector *collector, size_t at, const struct vm *vm)
 {
-	struct ledger_entry *entries =
-		grow(ledger->entries, ledger->n, sizeof(*entries));
+	struct collector_entry *entries =
+		grow(collector->entries, collector->n, sizeof(*entries));
 	struct process_entry *process;
 
 	memmove(&entries[at + 1], &entries[at],
-		(ledger->n++ - at) * sizeof(*entries));
+		(collector->n++ - at) * sizeof(*entries));
 	entries[at] =
-		(struct ledger_entry){ .id = vm->id,
-				       .incarnation = incarnation_of(vm) };
-	ledger->entries = entries;
-	if (!ledger->processes.item_size)
-		ledger->processes = INDEX_OF(struct process_entry);
-	process = index_get(&ledger->processes, &entries[at].incarnation);
+		(struct collector_entry){ .id = vm->id,
+					  .incarnation = incarnation_of(vm) };
+	collector->entries = entries;
+	if (!collector->processes.item_size)
+		collector->processes = HASHMAP_OF(struct process_entry);
+	process = hashmap_get(&collector->processes, &entries[at].incarnation);
 	entries[at].further = process->nr_vms++;
 }
 
-static void enter(const struct ledger *ledger, struct ledger_entry *entry,
-		  const struct vm *vm, bool fresh)
+static void enter(const struct collector *collector,
+		  struct collector_entry *entry, const struct vm *vm,
+		  bool fresh)
 {
-	struct sheet *before = entry->sheet;
-	struct sheet *sheet = sheet_of_vm(ledger, vm);
+	struct owner_totals *before = entry->totals;
+	struct owner_totals *totals = totals_of_vm(collector, vm);
 
-	sheet->labels = entry->named ? xstrdup(before->labels) :
-				       labels_of(entry, vm);
-	fill_llcs(sheet, before, vm, fresh && vm->present);
-	entry->sheet = sheet;
+	totals->labels = entry->named ? xstrdup(before->labels) :
+					labels_of(entry, vm);
+	fill_llcs(totals, before, vm, fresh && vm->present);
+	entry->totals = totals;
 	entry->named = vm->named;
 	entry->died = vm->died;
-	sheet_release(before);
+	totals_release(before);
 }
 
 /* @fresh: the model's last interval has not been entered yet. */
-static void enter_vms(struct ledger *ledger, bool fresh)
+static void enter_vms(struct collector *collector, bool fresh)
 {
-	const struct vms *vms = &ledger->model->vms;
+	const struct vms *vms = &collector->model->vms;
 	size_t at = 0;
 
 	for (size_t i = 0; i < vms->nr_current; i++) {
 		const struct vm *vm = vms->current[i];
-		bool known,
-			wanted = filter_judge(ledger->filter, vm) != MATCH_NO;
+		bool known, wanted = vm_filter_test(collector->filter, vm) !=
+				     MATCH_NO;
 
-		while (at < ledger->n && ledger->entries[at].id < vm->id)
+		while (at < collector->n && collector->entries[at].id < vm->id)
 			at++;
 		if (!vm->described || !vm->whole.judged)
 			continue;
-		known = at < ledger->n && ledger->entries[at].id == vm->id;
+		known = at < collector->n &&
+			collector->entries[at].id == vm->id;
 		if (wanted && !known)
-			insert(ledger, at, vm);
+			insert(collector, at, vm);
 		if (wanted)
-			enter(ledger, &ledger->entries[at], vm, fresh);
+			enter(collector, &collector->entries[at], vm, fresh);
 		else if (known)
-			ledger->entries[at].unwanted = true;
+			collector->entries[at].unwanted = true;
 	}
 }
 
@@ -215,88 +220,89 @@ static bool is_long_ago(const struct model *model, uint64_t time)
 	return time < model->to && model->to - time > KEEP_NS;
 }
 
-static void drop(struct ledger *ledger, const struct ledger_entry *entry)
+static void drop(struct collector *collector,
+		 const struct collector_entry *entry)
 {
 	struct process_entry *process =
-		index_find(&ledger->processes, &entry->incarnation);
+		hashmap_find(&collector->processes, &entry->incarnation);
 
 	if (!--process->nr_vms)
-		index_remove(&ledger->processes, process);
-	sheet_release(entry->sheet);
+		hashmap_remove(&collector->processes, process);
+	totals_release(entry->totals);
 }
 
-static void expire(struct ledger *ledger)
+static void expire(struct collector *collector)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < ledger->n; i++) {
-		if (ledger->entries[i].unwanted ||
-		    is_long_ago(ledger->model, ledger->entries[i].died))
-			drop(ledger, &ledger->entries[i]);
+	for (size_t i = 0; i < collector->n; i++) {
+		if (collector->entries[i].unwanted ||
+		    is_long_ago(collector->model, collector->entries[i].died))
+			drop(collector, &collector->entries[i]);
 		else
-			ledger->entries[kept++] = ledger->entries[i];
+			collector->entries[kept++] = collector->entries[i];
 	}
-	ledger->n = kept;
+	collector->n = kept;
 }
 
 /* A VM's last counts may come in the interval after its end, and no later. */
-void ledger_close_interval(struct ledger *ledger)
+void collector_close_interval(struct collector *collector)
 {
-	struct model *model = ledger->model;
+	struct model *model = collector->model;
 
-	ledger->health.complete += model->worst < STATE_PARTIAL;
-	ledger->health.partial += model->worst == STATE_PARTIAL;
-	ledger->health.voided += model->worst == STATE_NOT_COUNTED;
+	collector->health.complete += model->worst < STATE_PARTIAL;
+	collector->health.partial += model->worst == STATE_PARTIAL;
+	collector->health.voided += model->worst == STATE_NOT_COUNTED;
 
 	for (size_t i = 0; i < model->vms.nr_current; i++)
 		if (model->vms.current[i]->died < model->from)
 			vm_settle(model->vms.current[i]);
-	enter_vms(ledger, true);
-	expire(ledger);
+	enter_vms(collector, true);
+	expire(collector);
 }
 
-void ledger_settle(struct ledger *ledger)
+void collector_settle(struct collector *collector)
 {
-	enter_vms(ledger, false);
-	expire(ledger);
+	enter_vms(collector, false);
+	expire(collector);
 }
 
-static void add_owner(struct page *page, enum row_kind kind,
+static void add_owner(struct snapshot *snapshot, enum row_kind kind,
 		      const struct account *account)
 {
-	struct sheet *sheet;
+	struct owner_totals *totals;
 
 	if (!account->judged)
 		return;
-	sheet = sheet_new(page->events, 1);
-	sheet->kind = kind;
-	sheet->running = true;
-	sheet->labels = xasprintf("owner=\"%s\"", row_kind_name(kind));
-	fill_row(sheet, page->events, 0, account);
-	page->sheets[page->nr_sheets++] = sheet;
+	totals = totals_new(snapshot->events, 1);
+	totals->kind = kind;
+	totals->running = true;
+	totals->labels = xasprintf("owner=\"%s\"", row_kind_name(kind));
+	fill_row(totals, snapshot->events, 0, account);
+	snapshot->owners[snapshot->nr_owners++] = totals;
 }
 
-struct page *ledger_page(const struct ledger *ledger)
+struct snapshot *collector_snapshot(const struct collector *collector)
 {
-	const struct model *model = ledger->model;
-	struct page *page = page_new(ledger->n + 3);
+	const struct model *model = collector->model;
+	struct snapshot *snapshot = snapshot_new(collector->n + 3);
 
-	page->events = model->events;
-	page->description = ledger->description;
-	page->health = ledger->health;
-	page->pmu_mode = ledger->model->mode;
-	for (size_t i = 0; i < ledger->n; i++)
-		page_add(page, ledger->entries[i].sheet);
-	add_owner(page, ROW_HOST, &model->host);
-	add_owner(page, ROW_IDLE, &model->idle);
-	add_owner(page, ROW_UNATTRIBUTED, &model->unattributed);
-	return page;
+	snapshot->events = model->events;
+	snapshot->header = collector->header;
+	snapshot->health = collector->health;
+	snapshot->pmu_mode = collector->model->mode;
+	for (size_t i = 0; i < collector->n; i++)
+		snapshot_add(snapshot, collector->entries[i].totals);
+	add_owner(snapshot, ROW_HOST, &model->host);
+	add_owner(snapshot, ROW_IDLE, &model->idle);
+	add_owner(snapshot, ROW_UNATTRIBUTED, &model->unattributed);
+	return snapshot;
 }
 
-void ledger_free(struct ledger *ledger)
+void collector_free(struct collector *collector)
 {
-	for (size_t i = 0; i < ledger->n; i++)
-		sheet_release(ledger->entries[i].sheet);
-	free(ledger->entries);
-	index_free(&ledger->processes);
+	for (size_t i = 0; i < collector->n; i++)
+		totals_release(collector->entries[i].totals);
+	free(collector->entries);
+	hashmap_free(&collector->processes);
 }

@@ -11,13 +11,13 @@
 #define LONGEST_LABEL 255
 
 struct exposition {
-	struct page *page;
+	struct snapshot *snapshot;
 	enum dialect dialect;
 	char *event_names[MAX_EVENTS]; /* escaped */
 
 	const struct family *family; /* NULL after the last */
 	size_t next_sheet;
-	struct place place;
+	struct series_owner place;
 	bool headed; /* the family has its HELP and TYPE */
 	bool labelled; /* the sample has a label */
 
@@ -95,7 +95,7 @@ static void put_key(struct exposition *out, const char *key)
 void sample_begin(struct exposition *out)
 {
 	const struct family *family = out->family;
-	const struct sheet *sheet = out->place.sheet;
+	const struct owner_totals *totals = out->place.totals;
 
 	if (!out->headed) {
 		put_comment(out, "# HELP ", family->help);
@@ -106,15 +106,15 @@ void sample_begin(struct exposition *out)
 	put(out, family->name);
 	if (family->counter)
 		put(out, "_total");
-	out->labelled = sheet;
-	if (!sheet)
+	out->labelled = totals;
+	if (!totals)
 		return;
 	put(out, "{");
-	put(out, sheet->labels);
+	put(out, totals->labels);
 	if (!out->place.row)
 		return;
 	put_key(out, "vcpu");
-	put_decimal(out, sheet->vcpu_ids[out->place.row - 1], 0);
+	put_decimal(out, totals->vcpu_ids[out->place.row - 1], 0);
 	put(out, "\"");
 }
 
@@ -155,20 +155,21 @@ void sample_end(struct exposition *out, uint64_t n)
 	sample_end_decimal(out, n, 0);
 }
 
-static void put_sheet(struct exposition *out, const struct sheet *sheet)
+static void put_sheet(struct exposition *out, const struct owner_totals *totals)
 {
 	enum scope scope = out->family->scope;
-	size_t end = scope == OF_VCPU ? sheet->nr_rows : 1;
+	size_t end = scope == OF_VCPU ? totals->nr_rows : 1;
 
-	if ((scope == OF_HOST) == (sheet->kind == ROW_VM))
+	if ((scope == OF_HOST) == (totals->kind == ROW_VM))
 		return;
 	for (size_t row = scope == OF_VCPU; row < end; row++) {
-		out->place = (struct place){ out->page, sheet, row };
+		out->place =
+			(struct series_owner){ out->snapshot, totals, row };
 		out->family->put(out, &out->place);
 	}
 }
 
-/* One sheet's samples in one family, which may be none. */
+/* One owner's samples in one family, which may be none. */
 static void make_piece(struct exposition *out)
 {
 	out->len = out->taken = 0;
@@ -179,10 +180,10 @@ static void make_piece(struct exposition *out)
 		return;
 	}
 	if (out->family->scope == OF_EXPORTER) {
-		out->place = (struct place){ .page = out->page };
+		out->place = (struct series_owner){ .snapshot = out->snapshot };
 		out->family->put(out, &out->place);
-	} else if (out->next_sheet < out->page->nr_sheets) {
-		put_sheet(out, out->page->sheets[out->next_sheet++]);
+	} else if (out->next_sheet < out->snapshot->nr_owners) {
+		put_sheet(out, out->snapshot->owners[out->next_sheet++]);
 		return;
 	}
 	out->family++;
@@ -210,16 +211,17 @@ size_t exposition_read(struct exposition *out, char *to, size_t size)
 	return done;
 }
 
-struct exposition *exposition_new(struct page *page, enum dialect dialect)
+struct exposition *exposition_new(struct snapshot *snapshot,
+				  enum dialect dialect)
 {
 	struct exposition *out = xcalloc(1, sizeof(*out));
 
-	out->page = page_hold(page);
+	out->snapshot = snapshot_hold(snapshot);
 	out->dialect = dialect;
 	out->family = families;
-	for (unsigned int i = 0; i < page->events->n; i++)
+	for (unsigned int i = 0; i < snapshot->events->n; i++)
 		out->event_names[i] =
-			exposition_escape(page->events->events[i].name);
+			exposition_escape(snapshot->events->events[i].name);
 	return out;
 }
 
@@ -227,7 +229,7 @@ void exposition_free(struct exposition *out)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(out->event_names); i++)
 		free(out->event_names[i]);
-	page_release(out->page);
+	snapshot_release(out->snapshot);
 	free(out->text);
 	free(out);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A page as text for Prometheus, made piece by piece as a reader takes it. */
+/* A snapshot as text for Prometheus, made piece by piece as a reader takes it. */
 #ifndef PMCREAD_EXPOSITION_H
 #define PMCREAD_EXPOSITION_H
 
@@ -12,8 +12,9 @@ enum dialect {
 
 struct exposition;
 
-/* Holds @page until it is freed. */
-struct exposition *exposition_new(struct page *page, enum dialect dialect);
+/* Holds @snapshot until it is freed. */
+struct exposition *exposition_new(struct snapshot *snapshot,
+				  enum dialect dialect);
 /* Returns less than @size only at the end. */
 size_t exposition_read(struct exposition *exposition, char *to, size_t size);
 void exposition_free(struct exposition *exposition);

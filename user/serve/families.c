@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The series of a page. docs/monitoring.md describes them. */
+/* The series of a snapshot. docs/monitoring.md describes them. */
 #include "families.h"
 #include "util/util.h"
 
@@ -12,65 +12,66 @@ static const char *const domains[] = {
 };
 
 /* One event in one domain, at a place. */
-struct cell {
-	const struct place *place;
+struct series_cell {
+	const struct series_owner *place;
 	enum pmc_domain domain;
 	unsigned int index;
 	const struct event *event;
 	const struct figure *figure;
 };
 
-typedef void cell_fn(struct exposition *out, const struct cell *cell);
+typedef void cell_fn(struct exposition *out, const struct series_cell *cell);
 
 /* Leaves out what is 0 by its nature: the host's exits, and the idle task's guest. */
-static bool can_happen(const struct sheet *sheet, const struct event *event,
-		       enum pmc_domain domain)
+static bool can_happen(const struct owner_totals *totals,
+		       const struct event *event, enum pmc_domain domain)
 {
 	if (domain == PMC_GUEST)
-		return sheet->kind == ROW_VM || sheet->kind == ROW_UNATTRIBUTED;
+		return totals->kind == ROW_VM ||
+		       totals->kind == ROW_UNATTRIBUTED;
 	return event_is_hardware(event) ||
 	       event->encoding.config != PMC_SW_EXITS;
 }
 
-static void for_cells(struct exposition *out, const struct place *place,
+static void for_cells(struct exposition *out, const struct series_owner *place,
 		      cell_fn *fn)
 {
-	const struct event_list *events = place->page->events;
+	const struct event_list *events = place->snapshot->events;
 
 	for (int d = PMC_NR_DOMAINS; d--;) {
 		for (unsigned int i = 0; i < events->n; i++) {
-			const struct cell cell = {
+			const struct series_cell cell = {
 				place, d, i, &events->events[i],
-				&place->sheet->figures[figure_index(
+				&place->totals->figures[figure_index(
 					events, place->row, d, i)]
 			};
 
 			if (event_is_shown(events, cell.event) &&
 			    !cell.event->withheld[d] &&
-			    can_happen(place->sheet, cell.event, d))
+			    can_happen(place->totals, cell.event, d))
 				fn(out, &cell);
 		}
 	}
 }
 
-static bool is_cpu_time(const struct cell *cell)
+static bool is_cpu_time(const struct series_cell *cell)
 {
-	return cell->event == events_clock(cell->place->page->events);
+	return cell->event == events_clock(cell->place->snapshot->events);
 }
 
-static bool is_counted(const struct cell *cell)
+static bool is_counted(const struct series_cell *cell)
 {
 	return cell->figure->state != STATE_NOT_COUNTED;
 }
 
-static void begin_cell(struct exposition *out, const struct cell *cell)
+static void begin_cell(struct exposition *out, const struct series_cell *cell)
 {
 	sample_begin(out);
 	sample_label(out, "domain", domains[cell->domain]);
 	sample_label_event(out, cell->index);
 }
 
-static void put_count(struct exposition *out, const struct cell *cell)
+static void put_count(struct exposition *out, const struct series_cell *cell)
 {
 	if (!is_counted(cell) || is_cpu_time(cell))
 		return;
@@ -78,7 +79,7 @@ static void put_count(struct exposition *out, const struct cell *cell)
 	sample_end(out, cell->figure->n);
 }
 
-static void put_cpu_time(struct exposition *out, const struct cell *cell)
+static void put_cpu_time(struct exposition *out, const struct series_cell *cell)
 {
 	if (!is_counted(cell) || !is_cpu_time(cell))
 		return;
@@ -88,7 +89,7 @@ static void put_cpu_time(struct exposition *out, const struct cell *cell)
 }
 
 /* vCPUs are many, so theirs is left out while it says nothing. 1 means all. */
-static void put_coverage(struct exposition *out, const struct cell *cell)
+static void put_coverage(struct exposition *out, const struct series_cell *cell)
 {
 	const struct figure *figure = cell->figure;
 
@@ -100,7 +101,7 @@ static void put_coverage(struct exposition *out, const struct cell *cell)
 			   COVERAGE_PLACES);
 }
 
-static void put_doubt(struct exposition *out, const struct cell *cell)
+static void put_doubt(struct exposition *out, const struct series_cell *cell)
 {
 	if (cell->figure->state == STATE_EXACT)
 		return;
@@ -111,22 +112,22 @@ static void put_doubt(struct exposition *out, const struct cell *cell)
 	sample_end(out, 1);
 }
 
-static void counts(struct exposition *out, const struct place *place)
+static void counts(struct exposition *out, const struct series_owner *place)
 {
 	for_cells(out, place, put_count);
 }
 
-static void cpu_time(struct exposition *out, const struct place *place)
+static void cpu_time(struct exposition *out, const struct series_owner *place)
 {
 	for_cells(out, place, put_cpu_time);
 }
 
-static void coverage(struct exposition *out, const struct place *place)
+static void coverage(struct exposition *out, const struct series_owner *place)
 {
 	for_cells(out, place, put_coverage);
 }
 
-static void doubts(struct exposition *out, const struct place *place)
+static void doubts(struct exposition *out, const struct series_owner *place)
 {
 	for_cells(out, place, put_doubt);
 }
@@ -137,51 +138,51 @@ static void put_one(struct exposition *out, uint64_t n, unsigned int places)
 	sample_end_decimal(out, n, places);
 }
 
-static void running(struct exposition *out, const struct place *place)
+static void running(struct exposition *out, const struct series_owner *place)
 {
-	put_one(out, place->sheet->running, 0);
+	put_one(out, place->totals->running, 0);
 }
 
-static void vcpus(struct exposition *out, const struct place *place)
+static void vcpus(struct exposition *out, const struct series_owner *place)
 {
-	put_one(out, place->sheet->nr_vcpus, 0);
+	put_one(out, place->totals->nr_vcpus, 0);
 }
 
-static void uncounted(struct exposition *out, const struct place *place)
+static void uncounted(struct exposition *out, const struct series_owner *place)
 {
-	if (place->page->events->layout.uncounted >= 0)
-		put_one(out, place->sheet->uncounted_ns, NS_PLACES);
+	if (place->snapshot->events->layout.uncounted >= 0)
+		put_one(out, place->totals->uncounted_ns, NS_PLACES);
 }
 
 /* A host may have dozens of caches, of which a pinned VM uses one. */
-static void llc_misses(struct exposition *out, const struct place *place)
+static void llc_misses(struct exposition *out, const struct series_owner *place)
 {
-	const struct sheet *sheet = place->sheet;
+	const struct owner_totals *totals = place->totals;
 
-	for (size_t i = 0; sheet->llcs_counted && i < sheet->nr_llcs; i++) {
-		if (!sheet->llc_misses[i])
+	for (size_t i = 0; totals->llcs_counted && i < totals->nr_llcs; i++) {
+		if (!totals->llc_misses[i])
 			continue;
 		sample_begin(out);
 		sample_label(out, "llc",
-			     place->page->description->topology.llcs[i]);
-		sample_end(out, sheet->llc_misses[i]);
+			     place->snapshot->header->topology.llcs[i]);
+		sample_end(out, totals->llc_misses[i]);
 	}
 }
 
-static void info(struct exposition *out, const struct place *place)
+static void info(struct exposition *out, const struct series_owner *place)
 {
-	const struct description *description = place->page->description;
+	const struct stream_header *header = place->snapshot->header;
 
 	sample_begin(out);
 	sample_label(out, "version", PMC_VERSION);
-	sample_label(out, "pmu", description->caps.name);
-	sample_label(out, "pmu_mode", pmu_mode_name(place->page->pmu_mode));
+	sample_label(out, "pmu", header->caps.name);
+	sample_label(out, "pmu_mode", pmu_mode_name(place->snapshot->pmu_mode));
 	sample_end(out, 1);
 }
 
-static void withheld(struct exposition *out, const struct place *place)
+static void withheld(struct exposition *out, const struct series_owner *place)
 {
-	const struct event_list *events = place->page->events;
+	const struct event_list *events = place->snapshot->events;
 
 	for (int d = PMC_NR_DOMAINS; d--;) {
 		for (unsigned int i = 0; i < events->n; i++) {
@@ -207,32 +208,34 @@ static void put_intervals(struct exposition *out, const char *state, uint64_t n)
 	sample_end(out, n);
 }
 
-static void intervals(struct exposition *out, const struct place *place)
+static void intervals(struct exposition *out, const struct series_owner *place)
 {
-	put_intervals(out, "complete", place->page->health.complete);
-	put_intervals(out, "partial", place->page->health.partial);
-	put_intervals(out, "void", place->page->health.voided);
+	put_intervals(out, "complete", place->snapshot->health.complete);
+	put_intervals(out, "partial", place->snapshot->health.partial);
+	put_intervals(out, "void", place->snapshot->health.voided);
 }
 
-static void lost_records(struct exposition *out, const struct place *place)
+static void lost_records(struct exposition *out,
+			 const struct series_owner *place)
 {
-	put_one(out, place->page->health.lost_records, 0);
+	put_one(out, place->snapshot->health.lost_records, 0);
 }
 
-static void updated(struct exposition *out, const struct place *place)
+static void updated(struct exposition *out, const struct series_owner *place)
 {
-	put_one(out, place->page->realtime_ns / NSEC_PER_MSEC, 3);
+	put_one(out, place->snapshot->realtime_ns / NSEC_PER_MSEC, 3);
 }
 
-static void own_cpu_time(struct exposition *out, const struct place *place)
+static void own_cpu_time(struct exposition *out,
+			 const struct series_owner *place)
 {
-	put_one(out, place->page->cpu_ns, NS_PLACES);
+	put_one(out, place->snapshot->cpu_ns, NS_PLACES);
 }
 
-static void own_memory(struct exposition *out, const struct place *place)
+static void own_memory(struct exposition *out, const struct series_owner *place)
 {
-	if (place->page->resident != NOT_KNOWN)
-		put_one(out, place->page->resident, 0);
+	if (place->snapshot->resident != NOT_KNOWN)
+		put_one(out, place->snapshot->resident, 0);
 }
 
 #define COUNTER true

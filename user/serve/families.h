@@ -14,10 +14,10 @@ enum scope {
 	OF_VCPU,
 };
 
-/* What is being written. Only the page is there for OF_EXPORTER. */
-struct place {
-	const struct page *page;
-	const struct sheet *sheet;
+/* What is being written. Only the snapshot is there for OF_EXPORTER. */
+struct series_owner {
+	const struct snapshot *snapshot;
+	const struct owner_totals *totals;
 	size_t row;
 };
 
@@ -25,7 +25,7 @@ struct family {
 	enum scope scope;
 	bool counter;
 	const char *name; /* without "_total" */
-	void (*put)(struct exposition *out, const struct place *place);
+	void (*put)(struct exposition *out, const struct series_owner *place);
 	const char *help;
 };
 

@@ -45,7 +45,7 @@ struct client {
 	int fd;
 	uint64_t active; /* when it connected, or last took a block */
 	struct exposition *text; /* NULL before it has asked for the metrics */
-	uint64_t page_number;
+	uint64_t snapshot_number;
 };
 
 /* Not linked: it brings GnuTLS and seven more libraries, which every command would load. */
@@ -92,7 +92,7 @@ static mhd_result point_the_way(struct MHD_Connection *connection,
 		       "text/plain; charset=utf-8");
 }
 
-/* The library then finds it closed. A reset shows the client that its page is not whole. */
+/* The library then finds it closed. A reset shows the client that its snapshot is not whole. */
 static void drop(struct client **place)
 {
 	const struct linger reset = { .l_onoff = 1 };
@@ -167,7 +167,8 @@ static void drop_stragglers(struct http *http)
 		const struct client *client = http->clients[i];
 
 		if (client && client->text &&
-		    client->page_number + MAX_PAGES <= http->pages_served)
+		    client->snapshot_number + MAX_PAGES <=
+			    http->snapshots_served)
 			drop(&http->clients[i]);
 	}
 }
@@ -181,20 +182,20 @@ static mhd_result send_metrics(struct http *http,
 		mhd.get_connection_info(connection,
 					MHD_CONNECTION_INFO_SOCKET_CONTEXT)
 			->socket_context;
-	struct page *page;
+	struct snapshot *snapshot;
 
 	if (client->text)
 		return MHD_NO;
 	pthread_mutex_lock(&http->lock);
-	page = page_hold(http->page);
-	http->pages_served += !http->served;
+	snapshot = snapshot_hold(http->snapshot);
+	http->snapshots_served += !http->served;
 	http->served = true;
 	pthread_mutex_unlock(&http->lock);
 	drop_stragglers(http);
-	client->text = exposition_new(page, dialect);
-	client->page_number = http->pages_served;
+	client->text = exposition_new(snapshot, dialect);
+	client->snapshot_number = http->snapshots_served;
 	client->active = clock_ns(CLOCK_MONOTONIC);
-	page_release(page);
+	snapshot_release(snapshot);
 
 	return respond(connection, MHD_HTTP_OK,
 		       mhd.create_response_from_callback(MHD_SIZE_UNKNOWN,
@@ -220,7 +221,7 @@ static mhd_result answer(void *data, struct MHD_Connection *connection,
 }
 
 /* The thread inherits the mask, and so leaves all signals to the collector. */
-char *http_start(struct http *http, int fd, struct page *first)
+char *http_start(struct http *http, int fd, struct snapshot *first)
 {
 	const int unsent = 2 * BLOCK_SIZE;
 	sigset_t all, before;
@@ -228,7 +229,7 @@ char *http_start(struct http *http, int fd, struct page *first)
 	/* Else each client that does not read would cost megabytes of text. */
 	setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof(unsent));
 	pthread_mutex_init(&http->lock, NULL);
-	http->page = page_hold(first);
+	http->snapshot = snapshot_hold(first);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	http->daemon = mhd.start_daemon(
@@ -244,23 +245,23 @@ char *http_start(struct http *http, int fd, struct page *first)
 		"cannot start the HTTP server; raise the limits on threads and files (ulimit -u, -n)");
 }
 
-void http_publish(struct http *http, struct page *page)
+void http_publish(struct http *http, struct snapshot *snapshot)
 {
-	struct page *old;
+	struct snapshot *old;
 
 	pthread_mutex_lock(&http->lock);
-	old = http->page;
+	old = http->snapshot;
 	http->served = false;
-	http->page = page_hold(page);
+	http->snapshot = snapshot_hold(snapshot);
 	pthread_mutex_unlock(&http->lock);
-	page_release(old);
+	snapshot_release(old);
 }
 
 void http_stop(struct http *http)
 {
 	if (http->daemon)
 		mhd.stop_daemon(http->daemon);
-	page_release(http->page);
+	snapshot_release(http->snapshot);
 }
 
 #else /* !HAVE_MICROHTTPD */
@@ -271,12 +272,12 @@ char *http_load(void)
 		"this pmcread was built without libmicrohttpd; install libmicrohttpd-dev (apt) or libmicrohttpd-devel (dnf) and build it again, or write a file with -o");
 }
 
-char *http_start(struct http *http, int fd, struct page *first)
+char *http_start(struct http *http, int fd, struct snapshot *first)
 {
 	return http_load();
 }
 
-void http_publish(struct http *http, struct page *page)
+void http_publish(struct http *http, struct snapshot *snapshot)
 {
 }
 

@@ -7,25 +7,25 @@
 #include "snapshot.h"
 #include "util/util.h"
 
-struct sheet *sheet_new(const struct event_list *events, size_t nr_rows)
+struct owner_totals *totals_new(const struct event_list *events, size_t nr_rows)
 {
 	size_t n = nr_rows * PMC_NR_DOMAINS * events->n;
-	struct sheet *sheet =
-		xcalloc(1, sizeof(*sheet) + n * sizeof(*sheet->figures));
+	struct owner_totals *totals =
+		xcalloc(1, sizeof(*totals) + n * sizeof(*totals->figures));
 
-	atomic_init(&sheet->holders, 1);
-	sheet->nr_rows = nr_rows;
-	return sheet;
+	atomic_init(&totals->holders, 1);
+	totals->nr_rows = nr_rows;
+	return totals;
 }
 
-void sheet_release(struct sheet *sheet)
+void totals_release(struct owner_totals *totals)
 {
-	if (!sheet || atomic_fetch_sub(&sheet->holders, 1) > 1)
+	if (!totals || atomic_fetch_sub(&totals->holders, 1) > 1)
 		return;
-	free(sheet->labels);
-	free(sheet->llc_misses);
-	free(sheet->vcpu_ids);
-	free(sheet);
+	free(totals->labels);
+	free(totals->llc_misses);
+	free(totals->vcpu_ids);
+	free(totals);
 }
 
 static uint64_t own_resident(void)
@@ -39,35 +39,35 @@ static uint64_t own_resident(void)
 	return pages ? pages * (uint64_t)sysconf(_SC_PAGESIZE) : NOT_KNOWN;
 }
 
-struct page *page_new(size_t room)
+struct snapshot *snapshot_new(size_t room)
 {
-	struct page *page =
-		xcalloc(1, sizeof(*page) + room * sizeof(struct sheet *));
+	struct snapshot *snapshot = xcalloc(
+		1, sizeof(*snapshot) + room * sizeof(struct owner_totals *));
 
-	atomic_init(&page->holders, 1);
-	page->realtime_ns = clock_ns(CLOCK_REALTIME);
-	page->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	page->resident = own_resident();
-	return page;
+	atomic_init(&snapshot->holders, 1);
+	snapshot->realtime_ns = clock_ns(CLOCK_REALTIME);
+	snapshot->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	snapshot->resident = own_resident();
+	return snapshot;
 }
 
-void page_add(struct page *page, struct sheet *sheet)
+void snapshot_add(struct snapshot *snapshot, struct owner_totals *totals)
 {
-	atomic_fetch_add(&sheet->holders, 1);
-	page->sheets[page->nr_sheets++] = sheet;
+	atomic_fetch_add(&totals->holders, 1);
+	snapshot->owners[snapshot->nr_owners++] = totals;
 }
 
-struct page *page_hold(struct page *page)
+struct snapshot *snapshot_hold(struct snapshot *snapshot)
 {
-	atomic_fetch_add(&page->holders, 1);
-	return page;
+	atomic_fetch_add(&snapshot->holders, 1);
+	return snapshot;
 }
 
-void page_release(struct page *page)
+void snapshot_release(struct snapshot *snapshot)
 {
-	if (!page || atomic_fetch_sub(&page->holders, 1) > 1)
+	if (!snapshot || atomic_fetch_sub(&snapshot->holders, 1) > 1)
 		return;
-	for (size_t i = 0; i < page->nr_sheets; i++)
-		sheet_release(page->sheets[i]);
-	free(page);
+	for (size_t i = 0; i < snapshot->nr_owners; i++)
+		totals_release(snapshot->owners[i]);
+	free(snapshot);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The totals at the end of one interval. A page never changes, so any thread that
- * holds one may read it for as long as it likes, while the counting goes on.
+ * The totals at the end of one interval. A snapshot never changes, so any
+ * thread that holds one may read it for as long as it likes, while the counting
+ * goes on.
  */
 #ifndef PMCREAD_SERVE_SNAPSHOT_H
 #define PMCREAD_SERVE_SNAPSHOT_H
@@ -18,8 +19,8 @@ struct figure {
 	enum state state;
 };
 
-/* Of a VM, or of an owner that is none. All pages share an ended VM's. */
-struct sheet {
+/* Of a VM, or of an owner that is none. All snapshots share an ended VM's. */
+struct owner_totals {
 	atomic_uint holders;
 	char *labels;
 	enum row_kind kind;
@@ -38,24 +39,24 @@ struct sheet {
 };
 
 /* How the counting itself has gone. */
-struct health {
+struct collection_health {
 	uint64_t complete, partial, voided; /* intervals */
 	uint64_t lost_records;
 };
 
-struct page {
+struct snapshot {
 	atomic_uint holders;
 	/* These two must outlive it. */
 	const struct event_list *events;
-	const struct description *description;
+	const struct stream_header *header;
 
-	struct health health;
+	struct collection_health health;
 	uint32_t pmu_mode; /* as the model's */
 	uint64_t realtime_ns; /* when it was made */
 	uint64_t cpu_ns; /* of this process */
 	uint64_t resident; /* bytes, or NOT_KNOWN */
-	size_t nr_sheets;
-	struct sheet *sheets[];
+	size_t nr_owners;
+	struct owner_totals *owners[];
 };
 
 static inline size_t figure_index(const struct event_list *events, size_t row,
@@ -65,13 +66,14 @@ static inline size_t figure_index(const struct event_list *events, size_t row,
 }
 
 /* What is new has one holder, and is freed when the last lets go. NULL is let be. */
-struct sheet *sheet_new(const struct event_list *events, size_t nr_rows);
-void sheet_release(struct sheet *sheet);
+struct owner_totals *totals_new(const struct event_list *events,
+				size_t nr_rows);
+void totals_release(struct owner_totals *totals);
 
-struct page *page_new(size_t room);
-/* Becomes a holder of @sheet. */
-void page_add(struct page *page, struct sheet *sheet);
-struct page *page_hold(struct page *page);
-void page_release(struct page *page);
+struct snapshot *snapshot_new(size_t room);
+/* Becomes a holder of @totals. */
+void snapshot_add(struct snapshot *snapshot, struct owner_totals *totals);
+struct snapshot *snapshot_hold(struct snapshot *snapshot);
+void snapshot_release(struct snapshot *snapshot);
 
 #endif /* PMCREAD_SERVE_SNAPSHOT_H */

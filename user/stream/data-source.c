@@ -17,7 +17,7 @@ enum {
 };
 
 /* perf has an older and a newer field for the level, and its tools read either. */
-struct place {
+struct memory_level {
 	uint16_t level;
 	uint8_t number;
 	uint8_t snoop;
@@ -36,12 +36,13 @@ struct place {
 			PERF_MEM_LVLNUM_##level, PERF_MEM_SNOOP_NA, false \
 	}
 
-static const struct place unknown = { PERF_MEM_LVL_NA, PERF_MEM_LVLNUM_NA,
-				      PERF_MEM_SNOOP_NA, false };
+static const struct memory_level unknown = { PERF_MEM_LVL_NA,
+					     PERF_MEM_LVLNUM_NA,
+					     PERF_MEM_SNOOP_NA, false };
 
-static struct place pebs_place(const struct cpu *cpu, unsigned int code)
+static struct memory_level pebs_place(const struct cpu *cpu, unsigned int code)
 {
-	static const struct place usual[PEBS_PLACE + 1] = {
+	static const struct memory_level usual[PEBS_PLACE + 1] = {
 		[0x0] = MISS(L3),
 		[0x1] = HIT(L1, L1, NONE, false),
 		[0x2] = HIT(LFB, LFB, NONE, false),
@@ -59,7 +60,7 @@ static struct place pebs_place(const struct cpu *cpu, unsigned int code)
 		[0xe] = HIT(IO, NA, NONE, false),
 		[0xf] = HIT(UNC, NA, NONE, false),
 	};
-	static const struct place since_skylake[PEBS_PLACE + 1] = {
+	static const struct memory_level since_skylake[PEBS_PLACE + 1] = {
 		[0xb] = HIT(REM_RAM1, RAM, NONE, true),
 		[0xc] = HIT(REM_CCE1, ANY_CACHE, NA, true),
 		[0xd] = HIT(REM_CCE1, ANY_CACHE, HITM, true),
@@ -75,9 +76,9 @@ static struct place pebs_place(const struct cpu *cpu, unsigned int code)
 	return since_skylake[code].level ? since_skylake[code] : usual[code];
 }
 
-static struct place sier_place(uint64_t sier)
+static struct memory_level sier_place(uint64_t sier)
 {
-	static const struct place levels[] = {
+	static const struct memory_level levels[] = {
 		[1] = HIT(L1, L1, NA, false),
 		[2] = HIT(L2, L2, NA, false),
 		[3] = HIT(L3, L3, NA, false),
@@ -87,7 +88,7 @@ static struct place sier_place(uint64_t sier)
 		[7] = MISS(L1),
 	};
 	unsigned int level = SIER_LEVEL(sier), detail = SIER_DETAIL(sier);
-	struct place place = level ? levels[level] : unknown;
+	struct memory_level place = level ? levels[level] : unknown;
 
 	if (level == 4 && detail > 1) {
 		place.level = PERF_MEM_LVL_HIT |
@@ -105,7 +106,7 @@ uint64_t perf_data_source(const struct cpu *cpu, const __u64 *source)
 	union perf_mem_data_src result = { .mem_op = PERF_MEM_OP_NA,
 					   .mem_lock = PERF_MEM_LOCK_NA,
 					   .mem_dtlb = PERF_MEM_TLB_NA };
-	struct place place = unknown;
+	struct memory_level place = unknown;
 
 	if (source && cpu->caps.kind == PMC_PMU_INTEL) {
 		place = pebs_place(cpu, *source & PEBS_PLACE);

@@ -46,7 +46,7 @@ static void find_build_id(struct pmc_file_id *id, const char *notes,
 	}
 }
 
-static void take_segment(struct elf_identity *identity, int fd,
+static void take_segment(struct elf_id *identity, int fd,
 			 const Elf64_Phdr *segment)
 {
 	size_t size = MIN(segment->p_filesz, MAX_NOTES_SIZE);
@@ -103,7 +103,7 @@ static void take_checksum(struct pmc_file_id *id, int fd)
 }
 
 /* A file of debugging information has the addresses, but not the offsets. */
-static void take_skew(struct elf_identity *identity)
+static void take_skew(struct elf_id *identity)
 {
 	uint64_t skew =
 		identity->segments[0].address - identity->segments[0].offset;
@@ -116,7 +116,7 @@ static void take_skew(struct elf_identity *identity)
 	identity->id.flags |= PMC_FILE_HAS_SKEW;
 }
 
-bool identity_read(struct elf_identity *identity, int fd)
+bool elf_id_read(struct elf_id *identity, int fd)
 {
 	union {
 		Elf64_Ehdr wide;
@@ -126,7 +126,7 @@ bool identity_read(struct elf_identity *identity, int fd)
 	unsigned int n;
 	uint64_t table;
 
-	*identity = (struct elf_identity){ 0 };
+	*identity = (struct elf_id){ 0 };
 	if (!read_at(fd, &header, sizeof(header), 0) ||
 	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG) != 0)
 		return false;
@@ -142,8 +142,8 @@ bool identity_read(struct elf_identity *identity, int fd)
 	return true;
 }
 
-bool identity_address(const struct elf_identity *identity, uint64_t offset,
-		      uint64_t *address)
+bool elf_id_address(const struct elf_id *identity, uint64_t offset,
+		    uint64_t *address)
 {
 	for (unsigned int i = 0; i < identity->nr_segments; i++) {
 		uint64_t into = offset - identity->segments[i].offset;
@@ -155,7 +155,7 @@ bool identity_address(const struct elf_identity *identity, uint64_t offset,
 	return false;
 }
 
-void identity_of_kernel(struct pmc_file_id *id)
+void kernel_build_id(struct pmc_file_id *id)
 {
 	size_t size;
 	char *notes = read_file(AT_FDCWD, "/sys/kernel/notes", &size);
@@ -166,7 +166,7 @@ void identity_of_kernel(struct pmc_file_id *id)
 	free(notes);
 }
 
-char *identity_of_boot(void)
+char *read_boot_id(void)
 {
 	size_t len;
 	char *line = read_text_file("/proc/sys/kernel/random/boot_id", &len);
@@ -199,15 +199,15 @@ void file_id_parse(struct pmc_file_id *id, const char *text)
 			(const char[]){ text[0], text[1], '\0' }, NULL, 16);
 }
 
-struct whereabouts whereabouts_of(const struct pmc_record_map *map,
-				  uint64_t realtime)
+struct mapped_inode mapped_inode_of(const struct pmc_record_map *map,
+				    uint64_t realtime)
 {
-	return (struct whereabouts){ makedev(map->major, map->minor),
-				     map->inode, map->time + realtime };
+	return (struct mapped_inode){ makedev(map->major, map->minor),
+				      map->inode, map->time + realtime };
 }
 
 /* A file that is written over keeps its inode, and so may one that is made anew. */
-bool is_untouched(const struct stat *file, const struct whereabouts *mapped)
+bool is_untouched(const struct stat *file, const struct mapped_inode *mapped)
 {
 	return file->st_ino == mapped->inode &&
 	       ns_of_timespec(file->st_ctim) <= mapped->when;
@@ -223,7 +223,7 @@ static bool hides_device(const char *path)
 		system.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
-bool is_as_mapped(const char *path, const struct whereabouts *mapped)
+bool is_as_mapped(const char *path, const struct mapped_inode *mapped)
 {
 	struct stat file;
 

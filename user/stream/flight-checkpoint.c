@@ -20,86 +20,90 @@ enum subject {
 };
 
 /* The records on one subject. */
-struct shelf {
+struct checkpoint_entry {
 	enum subject subject;
 	uint64_t id;
-	struct spool records;
-	struct ranges mappings; /* in place of those, each with its record */
+	struct record_buffer records;
+	struct range_map mappings; /* in place of those, each with its record */
 };
 
 static int compare(const void *left, const void *right)
 {
-	const struct shelf *a = left, *b = right;
+	const struct checkpoint_entry *a = left, *b = right;
 
 	if (a->subject != b->subject)
 		return a->subject < b->subject ? -1 : 1;
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-static void **tree_of(struct census *census, enum subject subject)
+static void **tree_of(struct checkpoint *checkpoint, enum subject subject)
 {
-	return subject >= THREAD ? &census->task_shelves : &census->shelves;
+	return subject >= THREAD ? &checkpoint->task_entries :
+				   &checkpoint->entries;
 }
 
-static struct shelf *find(struct census *census, enum subject subject,
-			  uint64_t id)
+static struct checkpoint_entry *find(struct checkpoint *checkpoint,
+				     enum subject subject, uint64_t id)
 {
-	const struct shelf key = { .subject = subject, .id = id };
-	struct shelf **node = tfind(&key, tree_of(census, subject), compare);
+	const struct checkpoint_entry key = { .subject = subject, .id = id };
+	struct checkpoint_entry **node =
+		tfind(&key, tree_of(checkpoint, subject), compare);
 
 	return node ? *node : NULL;
 }
 
-static struct shelf *get_shelf(struct census *census, enum subject subject,
-			       uint64_t id)
+static struct checkpoint_entry *get_entry(struct checkpoint *checkpoint,
+					  enum subject subject, uint64_t id)
 {
-	struct shelf *shelf = find(census, subject, id);
+	struct checkpoint_entry *entry = find(checkpoint, subject, id);
 
-	if (!shelf) {
-		shelf = xcalloc(1, sizeof(*shelf));
-		shelf->subject = subject;
-		shelf->id = id;
-		must(tsearch(shelf, tree_of(census, subject), compare));
+	if (!entry) {
+		entry = xcalloc(1, sizeof(*entry));
+		entry->subject = subject;
+		entry->id = id;
+		must(tsearch(entry, tree_of(checkpoint, subject), compare));
 	}
-	return shelf;
+	return entry;
 }
 
-static struct spool *get(struct census *census, enum subject subject,
-			 uint64_t id)
+static struct record_buffer *get(struct checkpoint *checkpoint,
+				 enum subject subject, uint64_t id)
 {
-	return &get_shelf(census, subject, id)->records;
+	return &get_entry(checkpoint, subject, id)->records;
 }
 
-static void free_shelf(void *shelf)
+static void free_entry(void *entry)
 {
-	spool_free(&((struct shelf *)shelf)->records);
-	ranges_free(&((struct shelf *)shelf)->mappings);
-	free(shelf);
+	record_buffer_free(&((struct checkpoint_entry *)entry)->records);
+	range_map_free(&((struct checkpoint_entry *)entry)->mappings);
+	free(entry);
 }
 
-static void drop(struct census *census, enum subject subject, uint64_t id)
+static void drop(struct checkpoint *checkpoint, enum subject subject,
+		 uint64_t id)
 {
-	struct shelf *shelf = find(census, subject, id);
+	struct checkpoint_entry *entry = find(checkpoint, subject, id);
 
-	if (!shelf)
+	if (!entry)
 		return;
-	tdelete(shelf, tree_of(census, subject), compare);
-	free_shelf(shelf);
+	tdelete(entry, tree_of(checkpoint, subject), compare);
+	free_entry(entry);
 }
 
-/* Returns the copy, which is the only one on its shelf. */
-static struct pmc_record *replace(struct census *census, enum subject subject,
-				  uint64_t id, const struct pmc_record *record,
-				  int cpu)
+/* Returns the copy, which is the only one in its entry. */
+static struct pmc_record *replace(struct checkpoint *checkpoint,
+				  enum subject subject, uint64_t id,
+				  const struct pmc_record *record, int cpu)
 {
-	struct spool *spool = get(census, subject, id);
+	struct record_buffer *buffer = get(checkpoint, subject, id);
 
-	spool->size = 0;
-	spool_add(record, cpu, spool);
-	return (void *)(spool->bytes + spool->size - record->size);
+	buffer->size = 0;
+	record_buffer_add(record, cpu, buffer);
+	return (void *)(buffer->bytes + buffer->size - record->size);
 }
 
-static void feed_map(struct census *census, const struct pmc_record_map *map)
+static void feed_map(struct checkpoint *checkpoint,
+		     const struct pmc_record_map *map)
 {
 	struct range range = { .start = map->start,
 			       .end = map->start + map->size,
@@ -110,64 +114,70 @@ static void feed_map(struct census *census, const struct pmc_record_map *map)
 	range.attachment =
 		xcalloc(1, sizeof(*range.attachment) + map->header.size);
 	memcpy(range.attachment->words, map, map->header.size);
-	ranges_put(&get_shelf(census, MAPPINGS, map->pid)->mappings, range);
+	range_map_put(&get_entry(checkpoint, MAPPINGS, map->pid)->mappings,
+		      range);
 }
 
-static void inherit_maps(struct census *census, uint32_t pid, uint32_t from)
+static void inherit_maps(struct checkpoint *checkpoint, uint32_t pid,
+			 uint32_t from)
 {
-	const struct shelf *parent = find(census, MAPPINGS, from);
-	struct ranges copy = parent ? ranges_copy(&parent->mappings) :
-				      (struct ranges){ 0 };
+	const struct checkpoint_entry *parent =
+		find(checkpoint, MAPPINGS, from);
+	struct range_map copy = parent ? range_map_copy(&parent->mappings) :
+					 (struct range_map){ 0 };
 
-	drop(census, MAPPINGS, pid);
-	get_shelf(census, MAPPINGS, pid)->mappings = copy;
+	drop(checkpoint, MAPPINGS, pid);
+	get_entry(checkpoint, MAPPINGS, pid)->mappings = copy;
 }
 
-static void feed_task(struct census *census, const struct pmc_record_task *task)
+static void feed_task(struct checkpoint *checkpoint,
+		      const struct pmc_record_task *task)
 {
 	unsigned int type = task->header.type;
 
 	if (type == PMC_RECORD_EXIT)
-		drop(census, THREAD, task->tid);
+		drop(checkpoint, THREAD, task->tid);
 	else
-		replace(census, THREAD, task->tid, &task->header, -1)->type =
+		replace(checkpoint, THREAD, task->tid, &task->header, -1)->type =
 			PMC_RECORD_TASK;
 
 	if (type == PMC_RECORD_FORK && task->pid == task->tid)
-		inherit_maps(census, task->pid, task->parent_pid);
+		inherit_maps(checkpoint, task->pid, task->parent_pid);
 	else if (type == PMC_RECORD_EXEC || task->header.misc & PMC_TASK_LAST)
-		drop(census, MAPPINGS, task->pid);
+		drop(checkpoint, MAPPINGS, task->pid);
 }
 
-static void feed_module(struct census *census,
+static void feed_module(struct checkpoint *checkpoint,
 			const struct pmc_record_module *module)
 {
 	if (module->header.misc & PMC_MODULE_GONE)
-		drop(census, MODULE, module->start);
+		drop(checkpoint, MODULE, module->start);
 	else
-		replace(census, MODULE, module->start, &module->header, -1)
+		replace(checkpoint, MODULE, module->start, &module->header, -1)
 			->misc |= PMC_FROM_SNAPSHOT;
 }
 
-static void forget_tasks(struct census *census)
+static void forget_tasks(struct checkpoint *checkpoint)
 {
-	tdestroy(census->task_shelves, free_shelf);
-	census->task_shelves = NULL;
+	tdestroy(checkpoint->task_entries, free_entry);
+	checkpoint->task_entries = NULL;
 }
 
 /* A snapshot of everything also tells of the tasks whose ends were lost. */
-static void feed_info(struct census *census, const struct pmc_record *record)
+static void feed_info(struct checkpoint *checkpoint,
+		      const struct pmc_record *record)
 {
 	if (info_is(record, "vm-name"))
-		spool_add(record, -1,
-			  get(census, VM, info_number(record, "vm_id", 0)));
+		record_buffer_add(record, -1,
+				  get(checkpoint, VM,
+				      info_number(record, "vm_id", 0)));
 	else if (info_is(record, "snapshot") && info_number(record, "whole", 0))
-		forget_tasks(census);
-	else if (is_description(record))
-		spool_add(record, -1, get(census, SESSION, 0));
+		forget_tasks(checkpoint);
+	else if (is_header_record(record))
+		record_buffer_add(record, -1, get(checkpoint, SESSION, 0));
 }
 
-bool census_needs(const struct pmc_record *record)
+bool checkpoint_needs(const struct pmc_record *record)
 {
 	return record->type != PMC_RECORD_SAMPLE &&
 	       record->type != PMC_RECORD_COUNTS &&
@@ -176,42 +186,43 @@ bool census_needs(const struct pmc_record *record)
 	       record->type != PMC_RECORD_VM_EXIT;
 }
 
-void census_feed(const struct pmc_record *record, int cpu, void *data)
+void checkpoint_feed(const struct pmc_record *record, int cpu, void *data)
 {
 	const struct pmc_record_vm_end *of_vm = (const void *)record;
-	struct census *census = data;
+	struct checkpoint *checkpoint = data;
 
 	switch (record->type) {
 	case PMC_RECORD_MARKER:
-		replace(census, MARKER, (uint64_t)cpu, record, cpu);
+		replace(checkpoint, MARKER, (uint64_t)cpu, record, cpu);
 		break;
 	case PMC_RECORD_VM:
-		replace(census, VM, of_vm->vm_id, record, cpu);
+		replace(checkpoint, VM, of_vm->vm_id, record, cpu);
 		break;
 	case PMC_RECORD_VCPU:
-		spool_add(record, cpu, get(census, VM, of_vm->vm_id));
+		record_buffer_add(record, cpu,
+				  get(checkpoint, VM, of_vm->vm_id));
 		break;
 	case PMC_RECORD_VM_END:
-		drop(census, VM, of_vm->vm_id);
+		drop(checkpoint, VM, of_vm->vm_id);
 		break;
 	case PMC_RECORD_TASK:
 	case PMC_RECORD_FORK:
 	case PMC_RECORD_EXEC:
 	case PMC_RECORD_EXIT:
 	case PMC_RECORD_COMM:
-		feed_task(census, (const void *)record);
+		feed_task(checkpoint, (const void *)record);
 		break;
 	case PMC_RECORD_MAP:
-		feed_map(census, (const void *)record);
+		feed_map(checkpoint, (const void *)record);
 		break;
 	case PMC_RECORD_MODULE:
-		feed_module(census, (const void *)record);
+		feed_module(checkpoint, (const void *)record);
 		break;
 	case PMC_RECORD_PROGRAM:
-		spool_add(record, cpu, get(census, SESSION, 0));
+		record_buffer_add(record, cpu, get(checkpoint, SESSION, 0));
 		break;
 	case PMC_RECORD_INFO:
-		feed_info(census, record);
+		feed_info(checkpoint, record);
 		break;
 	}
 }
@@ -230,27 +241,28 @@ static void play_map(const struct range *range, uint32_t pid,
 	sink->fn(&map->header, -1, sink->data);
 }
 
-static void play_shelf(const void *node, VISIT visit, void *data)
+static void play_entry(const void *node, VISIT visit, void *data)
 {
-	const struct shelf *shelf = *(struct shelf *const *)node;
+	const struct checkpoint_entry *entry =
+		*(struct checkpoint_entry *const *)node;
 	const struct sink *sink = data;
 
 	if (visit != postorder && visit != leaf)
 		return;
-	spool_play(&shelf->records, sink->fn, sink->data);
-	for_each_range(range, &shelf->mappings)
-		play_map(range, (uint32_t)shelf->id, sink);
+	record_buffer_play(&entry->records, sink->fn, sink->data);
+	for_each_range(range, &entry->mappings)
+		play_map(range, (uint32_t)entry->id, sink);
 }
 
-void census_play(const struct census *census, struct sink sink)
+void checkpoint_play(const struct checkpoint *checkpoint, struct sink sink)
 {
-	twalk_r(census->shelves, play_shelf, &sink);
-	twalk_r(census->task_shelves, play_shelf, &sink);
+	twalk_r(checkpoint->entries, play_entry, &sink);
+	twalk_r(checkpoint->task_entries, play_entry, &sink);
 }
 
-void census_free(struct census *census)
+void checkpoint_free(struct checkpoint *checkpoint)
 {
-	tdestroy(census->shelves, free_shelf);
-	census->shelves = NULL;
-	forget_tasks(census);
+	tdestroy(checkpoint->entries, free_entry);
+	checkpoint->entries = NULL;
+	forget_tasks(checkpoint);
 }

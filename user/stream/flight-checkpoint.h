@@ -9,14 +9,14 @@
 
 #include "info.h"
 
-struct census {
-	void *shelves, *task_shelves; /* trees, for tsearch() */
+struct checkpoint {
+	void *entries, *task_entries; /* trees, for tsearch() */
 };
 
-/* Its data is a census. Records of tasks and mappings must come in time order. */
-pmc_record_fn census_feed;
-bool census_needs(const struct pmc_record *record);
-void census_play(const struct census *census, struct sink sink);
-void census_free(struct census *census);
+/* Its data is a checkpoint. Records of tasks and mappings must come in time order. */
+pmc_record_fn checkpoint_feed;
+bool checkpoint_needs(const struct pmc_record *record);
+void checkpoint_play(const struct checkpoint *checkpoint, struct sink sink);
+void checkpoint_free(struct checkpoint *checkpoint);
 
 #endif /* PMCREAD_STREAM_FLIGHT_CHECKPOINT_H */

@@ -4,35 +4,35 @@
 #include "flight-recorder.h"
 #include "util/util.h"
 
-struct leg {
-	struct leg *next;
+struct segment {
+	struct segment *next;
 	uint64_t end;
-	struct spool records;
+	struct record_buffer records;
 };
 
 static void keep(const struct pmc_record *record, int cpu, void *data)
 {
-	if (census_needs(record) && !info_is(record, "interval"))
-		queue_add(data, record, cpu);
+	if (checkpoint_needs(record) && !info_is(record, "interval"))
+		ordered_add(data, record, cpu);
 }
 
-static void free_oldest(struct flight *flight)
+static void free_oldest(struct flight_recorder *flight)
 {
-	struct leg *leg = flight->oldest;
+	struct segment *segment = flight->oldest;
 
-	flight->oldest = leg->next;
-	flight->size -= leg->records.size;
-	spool_free(&leg->records);
-	free(leg);
+	flight->oldest = segment->next;
+	flight->size -= segment->records.size;
+	record_buffer_free(&segment->records);
+	free(segment);
 }
 
-static void let_go(struct flight *flight)
+static void let_go(struct flight_recorder *flight)
 {
 	flight->full = true;
 	flight->from = flight->oldest->end;
-	spool_play(&flight->oldest->records, keep, &flight->early);
-	queue_release(&flight->early, flight->from, census_feed,
-		      &flight->census);
+	record_buffer_play(&flight->oldest->records, keep, &flight->early);
+	ordered_flush(&flight->early, flight->from, checkpoint_feed,
+		      &flight->checkpoint);
 	free_oldest(flight);
 }
 
@@ -40,53 +40,54 @@ static void let_go(struct flight *flight)
  * A burst is what a dump is asked for, so the quiet moment after it must not push it
  * out: half the limit always stays, however large an interval that takes.
  */
-static bool can_let_go(const struct flight *flight)
+static bool can_let_go(const struct flight_recorder *flight)
 {
 	size_t rest = flight->size - flight->oldest->records.size;
 
 	return flight->size > flight->limit && 2 * rest >= flight->limit;
 }
 
-static void close_leg(struct flight *flight, uint64_t time)
+static void close_leg(struct flight_recorder *flight, uint64_t time)
 {
-	struct leg *leg = xcalloc(1, sizeof(*leg));
+	struct segment *segment = xcalloc(1, sizeof(*segment));
 
-	spool_trim(&flight->open);
-	leg->end = flight->to = time;
-	leg->records = flight->open;
-	flight->open = (struct spool){ 0 };
-	*(flight->newest ? &flight->newest->next : &flight->oldest) = leg;
-	flight->newest = leg;
-	flight->size += leg->records.size;
+	record_buffer_trim(&flight->open);
+	segment->end = flight->to = time;
+	segment->records = flight->open;
+	flight->open = (struct record_buffer){ 0 };
+	*(flight->newest ? &flight->newest->next : &flight->oldest) = segment;
+	flight->newest = segment;
+	flight->size += segment->records.size;
 	while (can_let_go(flight))
 		let_go(flight);
 }
 
 void flight_feed(const struct pmc_record *record, int cpu, void *data)
 {
-	struct flight *flight = data;
+	struct flight_recorder *flight = data;
 
 	if (!flight->from)
 		flight->from = flight->to = pmc_time(record);
-	spool_add(record, cpu, &flight->open);
+	record_buffer_add(record, cpu, &flight->open);
 	if (info_is(record, "interval"))
 		close_leg(flight, pmc_time(record));
 }
 
-void flight_play(const struct flight *flight, struct sink sink)
+void flight_play(const struct flight_recorder *flight, struct sink sink)
 {
-	census_play(&flight->census, sink);
-	queue_peek(&flight->early, sink.fn, sink.data);
-	for (const struct leg *leg = flight->oldest; leg; leg = leg->next)
-		spool_play(&leg->records, sink.fn, sink.data);
-	spool_play(&flight->open, sink.fn, sink.data);
+	checkpoint_play(&flight->checkpoint, sink);
+	ordered_peek(&flight->early, sink.fn, sink.data);
+	for (const struct segment *segment = flight->oldest; segment;
+	     segment = segment->next)
+		record_buffer_play(&segment->records, sink.fn, sink.data);
+	record_buffer_play(&flight->open, sink.fn, sink.data);
 }
 
-void flight_free(struct flight *flight)
+void flight_free(struct flight_recorder *flight)
 {
 	while (flight->oldest)
 		free_oldest(flight);
-	spool_free(&flight->open);
-	queue_free(&flight->early);
-	census_free(&flight->census);
+	record_buffer_free(&flight->open);
+	ordered_free(&flight->early);
+	checkpoint_free(&flight->checkpoint);
 }

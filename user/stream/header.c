@@ -22,7 +22,7 @@ struct member {
 	{                                                                 \
 		key, offsetof(type, name), sizeof(((type *)0)->name), max \
 	}
-#define SESSION(key, name, max) MEMBER(struct description, key, name, max)
+#define SESSION(key, name, max) MEMBER(struct stream_header, key, name, max)
 #define EVENT(key, name, max) MEMBER(struct event, key, name, max)
 
 static const struct member session_members[] = {
@@ -109,10 +109,10 @@ static int get_index(const struct pmc_record *record, const char *key)
 /* By these a reader knows whether a vmlinux, or its own kallsyms, is the right one. */
 static void put_boot(struct info *info)
 {
-	char text[ID_TEXT_SIZE], *boot = identity_of_boot();
+	char text[ID_TEXT_SIZE], *boot = read_boot_id();
 	struct pmc_file_id kernel;
 
-	identity_of_kernel(&kernel);
+	kernel_build_id(&kernel);
 	info_put_text(info, "kernel_build_id",
 		      kernel.size ? file_id_text(text, &kernel) : NULL);
 	info_put_text(info, "boot_id", boot);
@@ -144,13 +144,13 @@ static const char *text_or(const struct pmc_record *record, const char *key,
 }
 
 struct reading {
-	struct description *description;
+	struct stream_header *header;
 	struct event_list *events;
 	unsigned int sessions;
 	bool valid;
 };
 
-static void send_session(const struct description *description,
+static void send_session(const struct stream_header *header,
 			 const struct event_list *events, uint64_t time,
 			 struct sink sink)
 {
@@ -169,11 +169,10 @@ static void send_session(const struct description *description,
 	info_put_text(info, "machine", host.machine);
 	put_boot(info);
 	info_put_number(info, "realtime_ns", clock_ns(CLOCK_REALTIME) - since);
-	info_put_text(info, "pmu", description->caps.name);
-	info_put_text(
-		info, "pmu_mode",
-		pmu_mode_name(pmu_mode_at_start(description->grant.flags)));
-	put_members(info, session_members, description);
+	info_put_text(info, "pmu", header->caps.name);
+	info_put_text(info, "pmu_mode",
+		      pmu_mode_name(pmu_mode_at_start(header->grant.flags)));
+	put_members(info, session_members, header);
 	info_put_number(info, "merged", events->layout.merged);
 	put_index(info, "clock", events->layout.clock);
 	put_index(info, "uncounted", events->layout.uncounted);
@@ -182,8 +181,8 @@ static void send_session(const struct description *description,
 	info_put_number(info, "frequency", events->sampling.frequency);
 	info_put_number(info, "stacks", events->sampling.stacks);
 	info_put_text(info, "metrics", metrics);
-	put_cpus(info, &description->grant.cpus);
-	info_put_text(info, "what", description->what);
+	put_cpus(info, &header->grant.cpus);
+	info_put_text(info, "what", header->what);
 	info_send(info, sink);
 	free(metrics);
 }
@@ -201,14 +200,14 @@ static void get_metrics(struct event_list *events, const char *names)
 static bool get_session(struct reading *reading,
 			const struct pmc_record *record)
 {
-	struct description *description = reading->description;
+	struct stream_header *header = reading->header;
 	struct layout *layout = &reading->events->layout;
 
 	if (reading->sessions++)
 		return false;
-	snprintf(description->caps.name, sizeof(description->caps.name), "%s",
+	snprintf(header->caps.name, sizeof(header->caps.name), "%s",
 		 text_or(record, "pmu", ""));
-	description->what = xstrdup(text_or(record, "what", ""));
+	header->what = xstrdup(text_or(record, "what", ""));
 	*layout = (struct layout){
 		.merged = info_number(record, "merged", 0),
 		.clock = get_index(record, "clock"),
@@ -220,11 +219,11 @@ static bool get_session(struct reading *reading,
 	reading->events->sampling.frequency =
 		(uint32_t)info_number(record, "frequency", 0);
 	get_metrics(reading->events, text_or(record, "metrics", ""));
-	return get_members(record, session_members, description) &&
-	       get_cpus(record, &description->grant.cpus);
+	return get_members(record, session_members, header) &&
+	       get_cpus(record, &header->grant.cpus);
 }
 
-static void send_value(const struct description *description,
+static void send_value(const struct stream_header *header,
 		       const struct layout *layout, unsigned int i,
 		       uint64_t time, struct sink sink)
 {
@@ -236,7 +235,7 @@ static void send_value(const struct description *description,
 	info_put_number(info, "core", value->core);
 	info_put_number(info, "host_turns", value->turns[PMC_HOST]);
 	info_put_number(info, "guest_turns", value->turns[PMC_GUEST]);
-	info_put_number(info, "reason", description->grant.events[i].reason);
+	info_put_number(info, "reason", header->grant.events[i].reason);
 	info_send(info, sink);
 }
 
@@ -245,7 +244,7 @@ static bool get_value(struct reading *reading, const struct pmc_record *record)
 	static const char *const keys[] = {
 		[PMC_HOST] = "host_turns", [PMC_GUEST] = "guest_turns"
 	};
-	struct pmc_grant *grant = &reading->description->grant;
+	struct pmc_grant *grant = &reading->header->grant;
 	struct layout *layout = &reading->events->layout;
 	uint64_t core = info_number(record, "core", 0);
 	unsigned int i = layout->nr_values;
@@ -330,18 +329,17 @@ static void send_topology(const struct topology *topology, uint64_t time,
 static bool get_topology(struct reading *reading,
 			 const struct pmc_record *record)
 {
-	struct description *description = reading->description;
+	struct stream_header *header = reading->header;
 	uint64_t core = info_number(record, "core", CORE_ANY);
 	struct pmc_cpus cpus;
 
 	if (!get_cpus(record, &cpus) || core >= NR_CORE_TYPES)
 		return false;
 	if (core)
-		topology_add_cores(&description->topology, &cpus,
+		topology_add_cores(&header->topology, &cpus,
 				   (enum core_type)core);
 	else
-		topology_add_llc(&description->topology, &cpus,
-				 &description->grant.cpus);
+		topology_add_llc(&header->topology, &cpus, &header->grant.cpus);
 	return true;
 }
 
@@ -362,21 +360,21 @@ static const struct kind *kind_of(const struct pmc_record *record)
 	return NULL;
 }
 
-bool is_description(const struct pmc_record *record)
+bool is_header_record(const struct pmc_record *record)
 {
 	return kind_of(record);
 }
 
-void description_send(const struct description *description,
-		      const struct event_list *events, uint64_t time,
-		      struct sink sink)
+void header_send(const struct stream_header *header,
+		 const struct event_list *events, uint64_t time,
+		 struct sink sink)
 {
-	send_session(description, events, time, sink);
+	send_session(header, events, time, sink);
 	for (unsigned int i = 0; i < events->layout.nr_values; i++)
-		send_value(description, &events->layout, i, time, sink);
+		send_value(header, &events->layout, i, time, sink);
 	for (unsigned int i = 0; i < events->n; i++)
 		send_event(&events->events[i], time, sink);
-	send_topology(&description->topology, time, sink);
+	send_topology(&header->topology, time, sink);
 }
 
 static void get_record(const struct pmc_record *record, int cpu, void *data)
@@ -401,16 +399,15 @@ static bool has_clock(const struct event_list *events)
 	return false;
 }
 
-const char *description_read(struct description *description,
-			     struct event_list *events,
-			     const struct spool *records)
+const char *header_read(struct stream_header *header, struct event_list *events,
+			const struct record_buffer *records)
 {
-	struct reading reading = { description, events, 0, true };
+	struct reading reading = { header, events, 0, true };
 	const struct layout *layout = &events->layout;
 	int n;
 
-	topology_init(&description->topology);
-	spool_play(records, get_record, &reading);
+	topology_init(&header->topology);
+	record_buffer_play(records, get_record, &reading);
 	n = (int)layout->nr_values;
 	if (!reading.sessions)
 		return "it does not say what was recorded";
@@ -421,9 +418,9 @@ const char *description_read(struct description *description,
 }
 
 /* A command is in quotes, with a backslash before each space or backslash of its program. */
-char *description_title(const struct description *description)
+char *header_title(const struct stream_header *header)
 {
-	const char *from = description->what;
+	const char *from = header->what;
 	char *title, *to;
 
 	if (*from != '\'')
@@ -440,8 +437,8 @@ char *description_title(const struct description *description)
 	return title;
 }
 
-void description_free(struct description *description)
+void header_free(struct stream_header *header)
 {
-	topology_free(&description->topology);
-	free(description->what);
+	topology_free(&header->topology);
+	free(header->what);
 }

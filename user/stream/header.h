@@ -11,7 +11,7 @@
 #include "record-buffer.h"
 #include "topology.h"
 
-struct description {
+struct stream_header {
 	struct pmc_caps caps;
 	struct pmc_grant grant;
 	struct topology topology;
@@ -22,19 +22,18 @@ struct description {
 	char *what; /* was counted, in words */
 };
 
-bool is_description(const struct pmc_record *record);
-void description_send(const struct description *description,
-		      const struct event_list *events, uint64_t time,
-		      struct sink sink);
+bool is_header_record(const struct pmc_record *record);
+void header_send(const struct stream_header *header,
+		 const struct event_list *events, uint64_t time,
+		 struct sink sink);
 /*
  * Adds the events and the metrics that were asked for to @events, whose texts
  * point into @records. Returns NULL, or what is wrong with those.
  */
-const char *description_read(struct description *description,
-			     struct event_list *events,
-			     const struct spool *records);
+const char *header_read(struct stream_header *header, struct event_list *events,
+			const struct record_buffer *records);
 /* @what for results that are passed around: a command's arguments may be secret. To be freed. */
-char *description_title(const struct description *description);
-void description_free(struct description *description);
+char *header_title(const struct stream_header *header);
+void header_free(struct stream_header *header);
 
 #endif /* PMCREAD_STREAM_HEADER_H */

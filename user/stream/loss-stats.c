@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "loss-stats.h"
 
-struct losses tally_marker(struct tally *tally,
-			   const struct pmc_record_marker *marker, int cpu)
+struct losses loss_stats_marker(struct loss_stats *stats,
+				const struct pmc_record_marker *marker, int cpu)
 {
 	const struct losses now = { {
 		[LOST_RING_FULL] = marker->samples_lost_full,
@@ -14,25 +14,26 @@ struct losses tally_marker(struct tally *tally,
 	} };
 	struct losses news = { 0 };
 
-	for (int i = 0; pmc_cpus_has(&tally->begun, cpu) && i < NR_LOSSES;
+	for (int i = 0; pmc_cpus_has(&stats->begun, cpu) && i < NR_LOSSES;
 	     i++) {
-		news.of[i] = now.of[i] - tally->known[cpu].of[i];
-		tally->lost.of[i] += news.of[i];
+		news.of[i] = now.of[i] - stats->known[cpu].of[i];
+		stats->lost.of[i] += news.of[i];
 	}
-	pmc_cpus_add(&tally->begun, cpu);
-	tally->known[cpu] = now;
-	tally->marker_flags |= marker->flags;
-	tally->taken.bits[cpu / 8] &= ~(1U << cpu % 8);
+	pmc_cpus_add(&stats->begun, cpu);
+	stats->known[cpu] = now;
+	stats->marker_flags |= marker->flags;
+	stats->taken.bits[cpu / 8] &= ~(1U << cpu % 8);
 	if (marker->flags & PMC_MARKER_PMU_TAKEN)
-		pmc_cpus_add(&tally->taken, cpu);
+		pmc_cpus_add(&stats->taken, cpu);
 	return news;
 }
 
-void tally_record(struct tally *tally, const struct pmc_record *record, int cpu)
+void loss_stats_record(struct loss_stats *stats,
+		       const struct pmc_record *record, int cpu)
 {
-	tally->samples += record->type == PMC_RECORD_SAMPLE;
+	stats->samples += record->type == PMC_RECORD_SAMPLE;
 	if (record->type == PMC_RECORD_THROTTLE)
-		tally_throttle(tally, (const void *)record);
+		loss_stats_throttle(stats, (const void *)record);
 	if (record->type == PMC_RECORD_MARKER)
-		tally_marker(tally, (const void *)record, cpu);
+		loss_stats_marker(stats, (const void *)record, cpu);
 }

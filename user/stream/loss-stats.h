@@ -19,7 +19,7 @@ struct losses {
 	uint64_t of[NR_LOSSES];
 };
 
-struct tally {
+struct loss_stats {
 	uint64_t samples; /* the caller counts these */
 	uint64_t throttles, pauses;
 	struct losses lost;
@@ -31,22 +31,24 @@ struct tally {
 };
 
 /* Returns the news. What was lost before a CPU's first marker is none. */
-struct losses tally_marker(struct tally *tally,
-			   const struct pmc_record_marker *marker, int cpu);
+struct losses loss_stats_marker(struct loss_stats *stats,
+				const struct pmc_record_marker *marker,
+				int cpu);
 
 /* For those who need no news: takes any record, and counts samples too. */
-void tally_record(struct tally *tally, const struct pmc_record *record,
-		  int cpu);
+void loss_stats_record(struct loss_stats *stats,
+		       const struct pmc_record *record, int cpu);
 
-static inline bool tally_is_taken(const struct tally *tally, int cpu)
+static inline bool loss_stats_is_taken(const struct loss_stats *stats, int cpu)
 {
-	return pmc_cpus_has(&tally->taken, (unsigned int)cpu);
+	return pmc_cpus_has(&stats->taken, (unsigned int)cpu);
 }
 
-static inline void tally_throttle(struct tally *tally,
-				  const struct pmc_record_throttle *throttle)
+static inline void
+loss_stats_throttle(struct loss_stats *stats,
+		    const struct pmc_record_throttle *throttle)
 {
-	++*(throttle->factor ? &tally->throttles : &tally->pauses);
+	++*(throttle->factor ? &stats->throttles : &stats->pauses);
 }
 
 static inline uint64_t samples_lost(const struct losses *lost)

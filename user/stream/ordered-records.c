@@ -12,7 +12,8 @@ struct queued {
 	int cpu;
 };
 
-void queue_add(struct queue *queue, const struct pmc_record *record, int cpu)
+void ordered_add(struct ordered_records *queue, const struct pmc_record *record,
+		 int cpu)
 {
 	queue->entries =
 		grow(queue->entries, queue->n, sizeof(*queue->entries));
@@ -34,8 +35,8 @@ static int by_time(const void *left, const void *right)
 	return (a->number > b->number) - (a->number < b->number);
 }
 
-void queue_release(struct queue *queue, uint64_t time, pmc_record_fn *fn,
-		   void *data)
+void ordered_flush(struct ordered_records *queue, uint64_t time,
+		   pmc_record_fn *fn, void *data)
 {
 	size_t done = 0;
 
@@ -51,13 +52,14 @@ void queue_release(struct queue *queue, uint64_t time, pmc_record_fn *fn,
 		queue->n * sizeof(*queue->entries));
 }
 
-void queue_peek(const struct queue *queue, pmc_record_fn *fn, void *data)
+void ordered_peek(const struct ordered_records *queue, pmc_record_fn *fn,
+		  void *data)
 {
 	for (size_t i = 0; i < queue->n; i++)
 		fn(queue->entries[i].record, queue->entries[i].cpu, data);
 }
 
-void queue_free(struct queue *queue)
+void ordered_free(struct ordered_records *queue)
 {
 	while (queue->n)
 		free(queue->entries[--queue->n].record);

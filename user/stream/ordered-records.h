@@ -7,18 +7,20 @@
 
 #include "lib/pmcmod.h"
 
-struct queue {
+struct ordered_records {
 	struct queued *entries;
 	size_t n;
 	uint64_t added;
 };
 
-void queue_add(struct queue *queue, const struct pmc_record *record, int cpu);
+void ordered_add(struct ordered_records *queue, const struct pmc_record *record,
+		 int cpu);
 /* Passes on those up to @time, and forgets them. Equal times keep their order. */
-void queue_release(struct queue *queue, uint64_t time, pmc_record_fn *fn,
-		   void *data);
+void ordered_flush(struct ordered_records *queue, uint64_t time,
+		   pmc_record_fn *fn, void *data);
 /* Passes on all that it holds, in no particular order. */
-void queue_peek(const struct queue *queue, pmc_record_fn *fn, void *data);
-void queue_free(struct queue *queue);
+void ordered_peek(const struct ordered_records *queue, pmc_record_fn *fn,
+		  void *data);
+void ordered_free(struct ordered_records *queue);
 
 #endif /* PMCREAD_STREAM_ORDERED_RECORDS_H */

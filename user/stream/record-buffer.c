@@ -6,54 +6,56 @@
 #include "util/util.h"
 
 /* The rest of the record follows. */
-struct spooled {
+struct buffered {
 	int64_t cpu;
 	struct pmc_record record;
 };
 
 static size_t size_with(const struct pmc_record *record)
 {
-	return offsetof(struct spooled, record) + record->size;
+	return offsetof(struct buffered, record) + record->size;
 }
 
-static void resize(struct spool *spool, size_t room)
+static void resize(struct record_buffer *buffer, size_t room)
 {
-	spool->bytes = xreallocarray(spool->bytes, room, 1);
-	spool->room = room;
+	buffer->bytes = xreallocarray(buffer->bytes, room, 1);
+	buffer->room = room;
 }
 
-void spool_add(const struct pmc_record *record, int cpu, void *data)
+void record_buffer_add(const struct pmc_record *record, int cpu, void *data)
 {
-	struct spool *spool = data;
-	size_t size = spool->size + size_with(record);
+	struct record_buffer *buffer = data;
+	size_t size = buffer->size + size_with(record);
 	char *at;
 
-	if (size > spool->room)
-		resize(spool, MAX(size, 2 * spool->room));
-	at = spool->bytes + spool->size;
-	((struct spooled *)at)->cpu = cpu;
-	memcpy(at + offsetof(struct spooled, record), record, record->size);
-	spool->size = size;
+	if (size > buffer->room)
+		resize(buffer, MAX(size, 2 * buffer->room));
+	at = buffer->bytes + buffer->size;
+	((struct buffered *)at)->cpu = cpu;
+	memcpy(at + offsetof(struct buffered, record), record, record->size);
+	buffer->size = size;
 }
 
-void spool_play(const struct spool *spool, pmc_record_fn *fn, void *data)
+void record_buffer_play(const struct record_buffer *buffer, pmc_record_fn *fn,
+			void *data)
 {
-	for (size_t at = 0; at < spool->size;) {
-		const struct spooled *next = (const void *)(spool->bytes + at);
+	for (size_t at = 0; at < buffer->size;) {
+		const struct buffered *next =
+			(const void *)(buffer->bytes + at);
 
 		fn(&next->record, (int)next->cpu, data);
 		at += size_with(&next->record);
 	}
 }
 
-void spool_trim(struct spool *spool)
+void record_buffer_trim(struct record_buffer *buffer)
 {
-	if (spool->size)
-		resize(spool, spool->size);
+	if (buffer->size)
+		resize(buffer, buffer->size);
 }
 
-void spool_free(struct spool *spool)
+void record_buffer_free(struct record_buffer *buffer)
 {
-	free(spool->bytes);
-	*spool = (struct spool){ 0 };
+	free(buffer->bytes);
+	*buffer = (struct record_buffer){ 0 };
 }

@@ -7,17 +7,18 @@
 
 #include "lib/pmcmod.h"
 
-struct spool {
+struct record_buffer {
 	char *bytes;
 	size_t size, room;
 };
 
-/* Its data is a spool. */
-pmc_record_fn spool_add;
-void spool_play(const struct spool *spool, pmc_record_fn *fn, void *data);
+/* Its data is a record buffer. */
+pmc_record_fn record_buffer_add;
+void record_buffer_play(const struct record_buffer *buffer, pmc_record_fn *fn,
+			void *data);
 /* Gives back the room that is not used. */
-void spool_trim(struct spool *spool);
+void record_buffer_trim(struct record_buffer *buffer);
 /* Leaves it empty, and ready for use. */
-void spool_free(struct spool *spool);
+void record_buffer_free(struct record_buffer *buffer);
 
 #endif /* PMCREAD_STREAM_RECORD_BUFFER_H */

@@ -64,8 +64,8 @@ static void parse_map(char *line, uint32_t pid, uint64_t time, struct sink sink)
 	sink.fn(&map->header, -1, sink.data);
 }
 
-void snapshot_parse_maps(char *text, uint32_t pid, uint64_t time,
-			 struct sink sink)
+void synthesize_maps_from(char *text, uint32_t pid, uint64_t time,
+			  struct sink sink)
 {
 	while (text)
 		parse_map(strsep(&text, "\n"), pid, time, sink);
@@ -97,18 +97,18 @@ static void parse_module(char *line, uint64_t time, struct sink sink)
 		sink.fn(&module->header, -1, sink.data);
 }
 
-void snapshot_parse_modules(char *text, uint64_t time, struct sink sink)
+void synthesize_modules_from(char *text, uint64_t time, struct sink sink)
 {
 	while (text)
 		parse_module(strsep(&text, "\n"), time, sink);
 }
 
-void snapshot_modules(uint64_t time, struct sink sink)
+void synthesize_modules(uint64_t time, struct sink sink)
 {
 	size_t len;
 	char *text = read_file(AT_FDCWD, "/proc/modules", &len);
 
-	snapshot_parse_modules(text, time, sink);
+	synthesize_modules_from(text, time, sink);
 	free(text);
 }
 
@@ -150,16 +150,16 @@ static int find_maps(const void *tid, int none, FILE *answer)
 }
 
 /* A leader that has ended before its threads shows no mappings. */
-bool snapshot_process(uint32_t tid, uint64_t time, struct sink sink)
+bool synthesize_process(uint32_t tid, uint64_t time, struct sink sink)
 {
 	uint32_t pid = proc_process_of(tid), living = 0;
-	struct route route = { .find = find_maps,
-			       .where = &living,
-			       .size = sizeof(living),
-			       .fd = -1 };
+	struct sandbox_route route = { .find = find_maps,
+				       .where = &living,
+				       .size = sizeof(living),
+				       .fd = -1 };
 	size_t n;
 	uint32_t *threads = proc_list(pid ? pid : tid, &n);
-	struct answer maps;
+	struct sandbox_answer maps;
 	bool forbidden;
 
 	for (size_t i = 0; pid && i < n; i++)
@@ -172,7 +172,7 @@ bool snapshot_process(uint32_t tid, uint64_t time, struct sink sink)
 	if (sandbox_find(&route, &maps))
 		return false;
 	answer_take(&maps, &forbidden, sizeof(forbidden));
-	snapshot_parse_maps(maps.bytes + maps.taken, pid, time, sink);
+	synthesize_maps_from(maps.bytes + maps.taken, pid, time, sink);
 	answer_free(&maps);
 	return !forbidden;
 }

@@ -18,7 +18,7 @@ bool is_mangled(const char *name)
 /* A name may refer to its own parts, and so double its length every dozen bytes. */
 #define LONGEST_PLAIN 65536
 
-struct output {
+struct demangled {
 	jmp_buf too_long;
 	size_t len;
 	char text[LONGEST_PLAIN];
@@ -27,7 +27,7 @@ struct output {
 /* A jump is the only way to stop a demangler. These keep their state on the stack. */
 static void append(const char *part, size_t len, void *data)
 {
-	struct output *output = data;
+	struct demangled *output = data;
 
 	if (len > LONGEST_PLAIN - output->len)
 		longjmp(output->too_long, 1);
@@ -38,7 +38,7 @@ static void append(const char *part, size_t len, void *data)
 static char *demangle_by(typeof(rust_demangle_callback) *demangler,
 			 const char *name, int options)
 {
-	struct output output;
+	struct demangled output;
 
 	output.len = 0;
 	if (setjmp(output.too_long))

@@ -32,7 +32,7 @@ struct held {
 };
 
 /* Most mappings repeat one of a moment ago: its file, or else its process. */
-struct repeat {
+struct repeated_map {
 	struct {
 		uint64_t device, inode;
 		const char *path;
@@ -43,31 +43,32 @@ struct repeat {
 };
 
 struct settling {
-	struct witness *witness;
+	struct dso_capture *capture;
 	struct sink sink;
-	uint64_t realtime; /* as for whereabouts_of() */
-	struct index repeats;
-	struct pool paths;
+	uint64_t realtime; /* as for mapped_inode_of() */
+	struct hashmap repeats;
+	struct strpool paths;
 };
 
-void witness_init(struct witness *witness)
+void dso_capture_init(struct dso_capture *capture)
 {
-	*witness = (struct witness){ .files = INDEX_OF(struct known_file) };
+	*capture =
+		(struct dso_capture){ .files = HASHMAP_OF(struct known_file) };
 	sandbox_start();
 }
 
-void witness_free(struct witness *witness)
+void dso_capture_free(struct dso_capture *capture)
 {
-	for (uint32_t i = 0; i < witness->nr_held; i++)
-		close(witness->held[i].handle);
-	free(witness->held);
-	index_free(&witness->files);
-	spool_free(&witness->maps);
-	ranges_free(&witness->changes);
+	for (uint32_t i = 0; i < capture->nr_held; i++)
+		close(capture->held[i].handle);
+	free(capture->held);
+	hashmap_free(&capture->files);
+	record_buffer_free(&capture->maps);
+	range_map_free(&capture->changes);
 }
 
 /* Not before it is needed: by then a COMMAND has been forked, with the usual limit. */
-static void make_room(struct witness *witness)
+static void make_room(struct dso_capture *capture)
 {
 	struct rlimit limit;
 	rlim_t all;
@@ -78,9 +79,9 @@ static void make_room(struct witness *witness)
 	setrlimit(RLIMIT_NOFILE, &limit);
 	getrlimit(RLIMIT_NOFILE, &limit);
 	all = limit.rlim_cur;
-	witness->room =
+	capture->room =
 		(uint32_t)MIN(all - MIN(all / 2, SPARE_DESCRIPTORS), MAX_HELD);
-	witness->held = xcalloc(witness->room, sizeof(*witness->held));
+	capture->held = xcalloc(capture->room, sizeof(*capture->held));
 }
 
 static int by_number(const void *key, const void *item)
@@ -91,135 +92,139 @@ static int by_number(const void *key, const void *item)
 	return (a > b) - (a < b);
 }
 
-static struct held *find_held(const struct witness *witness, uint32_t number)
+static struct held *find_held(const struct dso_capture *capture,
+			      uint32_t number)
 {
-	if (!witness->nr_held)
+	if (!capture->nr_held)
 		return NULL;
-	return bsearch(&number, witness->held, witness->nr_held,
+	return bsearch(&number, capture->held, capture->nr_held,
 		       sizeof(struct held), by_number);
 }
 
-void witness_drop(struct witness *witness, uint32_t number)
+void dso_capture_drop(struct dso_capture *capture, uint32_t number)
 {
-	struct held *held = find_held(witness, number);
+	struct held *held = find_held(capture, number);
 
 	if (!held)
 		return;
 	close(held->handle);
 	memmove(held, held + 1,
-		(size_t)(witness->held + --witness->nr_held - held) *
+		(size_t)(capture->held + --capture->nr_held - held) *
 			sizeof(*held));
 }
 
-static uint32_t hold(struct witness *witness, int handle, uint64_t device)
+static uint32_t hold(struct dso_capture *capture, int handle, uint64_t device)
 {
-	if (!witness->held)
-		make_room(witness);
-	if (witness->nr_held == witness->room)
-		witness_drop(witness, witness->held->number);
-	witness->held[witness->nr_held++] =
-		(struct held){ ++witness->numbers, handle, device, true };
-	return witness->numbers;
+	if (!capture->held)
+		make_room(capture);
+	if (capture->nr_held == capture->room)
+		dso_capture_drop(capture, capture->held->number);
+	capture->held[capture->nr_held++] =
+		(struct held){ ++capture->numbers, handle, device, true };
+	return capture->numbers;
 }
 
-struct route witness_file(const struct witness *witness, uint32_t number)
+struct sandbox_route dso_capture_file(const struct dso_capture *capture,
+				      uint32_t number)
 {
-	const struct held *held = find_held(witness, number);
+	const struct held *held = find_held(capture, number);
 
 	return held ? route_through(held->handle, held->device) :
 		      route_through(-1, 0);
 }
 
-void witness_keep(struct witness *witness, uint32_t number)
+void dso_capture_keep(struct dso_capture *capture, uint32_t number)
 {
-	struct held *held = find_held(witness, number);
+	struct held *held = find_held(capture, number);
 
 	if (held)
 		held->needed = true;
 }
 
-void witness_sweep(struct witness *witness)
+void dso_capture_sweep(struct dso_capture *capture)
 {
-	for (uint32_t i = witness->nr_held; i--;) {
-		if (witness->held[i].needed)
-			witness->held[i].needed = false;
+	for (uint32_t i = capture->nr_held; i--;) {
+		if (capture->held[i].needed)
+			capture->held[i].needed = false;
 		else
-			witness_drop(witness, witness->held[i].number);
+			dso_capture_drop(capture, capture->held[i].number);
 	}
 }
 
 /* Ours is that of every task of our word size. The others' lie below 4 GiB. */
-static struct pmc_file_id vdso_id(struct witness *witness,
+static struct pmc_file_id vdso_id(struct dso_capture *capture,
 				  const struct pmc_record_map *map)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the vector holds a pointer */
 	const Elf64_Ehdr *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
-	struct elf_identity identity;
+	struct elf_id identity;
 	int fd;
 
 	if (!vdso || map->start <= UINT32_MAX)
 		return (struct pmc_file_id){ 0 };
-	if (find_held(witness, witness->vdso.number))
-		return witness->vdso;
+	if (find_held(capture, capture->vdso.number))
+		return capture->vdso;
 	fd = memfd_create("vdso", MFD_CLOEXEC);
 	if (fd < 0)
 		return (struct pmc_file_id){ 0 };
-	witness->vdso = (struct pmc_file_id){ .number = hold(witness, fd, 0) };
+	capture->vdso = (struct pmc_file_id){ .number = hold(capture, fd, 0) };
 	if (write(fd, vdso,
 		  vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize) >
 		    0 &&
-	    identity_read(&identity, fd)) {
-		identity.id.number = witness->vdso.number;
-		witness->vdso = identity.id;
+	    elf_id_read(&identity, fd)) {
+		identity.id.number = capture->vdso.number;
+		capture->vdso = identity.id;
 	}
-	return witness->vdso;
+	return capture->vdso;
 }
 
 /* Takes its handle over, and holds that if it is @worth it. */
-static struct pmc_file_id adopt(struct witness *witness,
+static struct pmc_file_id adopt(struct dso_capture *capture,
 				struct known_file *known,
 				const struct location *location, bool worth)
 {
 	known->seen = true;
-	if (worth && location->foreign && !find_held(witness, known->id.number))
+	if (worth && location->foreign && !find_held(capture, known->id.number))
 		known->id.number =
-			hold(witness, location->handle, location->key.device);
+			hold(capture, location->handle, location->key.device);
 	else
 		close(location->handle);
 	return known->id;
 }
 
-static const char *identify(struct witness *witness,
+static const char *identify(struct dso_capture *capture,
 			    const struct location *location,
 			    struct pmc_file_id *id)
 {
-	struct route route =
+	struct sandbox_route route =
 		route_through(location->handle, location->key.device);
-	struct known_file *known = index_get(&witness->files, &location->key);
+	struct known_file *known = hashmap_get(&capture->files, &location->key);
 	const char *why = NULL;
 	struct elf_facts facts;
 
 	if (!known->read) {
-		why = inspect_elf(&route, (struct elf_wish){ 0 }, &facts, NULL);
+		why = parser_elf(&route, (struct elf_request){ 0 }, &facts,
+				 NULL);
 		known->harmful = sandbox_gave_up(why);
 		known->read = facts.opened || known->harmful;
 		known->id = facts.identity.id;
 	}
-	*id = adopt(witness, known, location, known->id.size);
+	*id = adopt(capture, known, location, known->id.size);
 	return why;
 }
 
 static struct pmc_file_id file_id(struct settling *settling,
 				  const struct pmc_record_map *map)
 {
-	struct whereabouts mapped = whereabouts_of(map, settling->realtime);
-	const char *path = pool_add(&settling->paths, pmc_text(&map->header)),
+	struct mapped_inode mapped = mapped_inode_of(map, settling->realtime);
+	const char *path = strpool_add(&settling->paths,
+				       pmc_text(&map->header)),
 		   *why;
-	struct repeat *repeat =
-		index_get(&settling->repeats,
-			  &(struct repeat){ .key = { mapped.device,
-						     mapped.inode, path, 0 } });
-	struct witness *witness = settling->witness;
+	struct repeated_map *repeat = hashmap_get(
+		&settling->repeats,
+		&(struct repeated_map){
+			.key = { mapped.device, mapped.inode, path, 0 } });
+	struct dso_capture *capture = settling->capture;
 	struct location location;
 
 	if (repeat->since && repeat->since <= mapped.when)
@@ -227,10 +232,10 @@ static struct pmc_file_id file_id(struct settling *settling,
 	repeat->id = (struct pmc_file_id){ 0 };
 	why = locate_file(map, &location);
 	if (location.handle >= 0)
-		why = identify(witness, &location, &repeat->id);
+		why = identify(capture, &location, &repeat->id);
 	repeat->since = why ? 1 : location.key.changed;
-	if (why && why != sandbox_shunned && witness->complain)
-		witness->complain(path, why);
+	if (why && why != sandbox_skipped && capture->complain)
+		capture->complain(path, why);
 	return repeat->id;
 }
 
@@ -238,21 +243,22 @@ static struct pmc_file_id file_id(struct settling *settling,
 static struct pmc_file_id maker_id(struct settling *settling,
 				   const struct pmc_record_map *map)
 {
-	struct repeat *repeat =
-		index_get(&settling->repeats,
-			  &(struct repeat){ .key.pid = map->pid + 1ULL });
+	struct repeated_map *repeat = hashmap_get(
+		&settling->repeats,
+		&(struct repeated_map){ .key.pid = map->pid + 1ULL });
 	const struct pmc_map_user *user = (const void *)(map + 1);
 	struct jit jit = { .pid = map->pid, .uid = NO_USER };
-	struct witness *witness = settling->witness;
+	struct dso_capture *capture = settling->capture;
 	struct location home;
 	struct pmc_file_id id;
 
 	if (!repeat->since) {
-		locate_home(&jit, &home);
+		locate_tmp(&jit, &home);
 		if (home.handle >= 0)
-			repeat->id = adopt(
-				witness, index_get(&witness->files, &home.key),
-				&home, true);
+			repeat->id =
+				adopt(capture,
+				      hashmap_get(&capture->files, &home.key),
+				      &home, true);
 		repeat->id.flags = PMC_FILE_HAS_MAKER;
 		repeat->id.maker =
 			(struct pmc_code_maker){ jit.uid, jit.own_pid };
@@ -281,7 +287,7 @@ static void settle_map(const struct pmc_record *record, int cpu, void *data)
 	draft.map = *map;
 	draft.id = (struct pmc_file_id){ 0 };
 	if (!strcmp(path, "[vdso]"))
-		draft.id = vdso_id(settling->witness, map);
+		draft.id = vdso_id(settling->capture, map);
 	else if (map->inode)
 		draft.id = file_id(settling, map);
 	copy->misc |= PMC_MAP_HAS_FILE_ID;
@@ -289,54 +295,57 @@ static void settle_map(const struct pmc_record *record, int cpu, void *data)
 	record_end_with_text(copy, memcpy(draft.path, path, len), len);
 	if (map_is_anonymous(&draft.map))
 		draft.id = maker_id(settling, map);
-	witness_keep(settling->witness, draft.id.number);
+	dso_capture_keep(settling->capture, draft.id.number);
 	settling->sink.fn(copy, cpu, settling->sink.data);
 }
 
-static bool file_stays(void *item, void *witness)
+static bool file_stays(void *item, void *capture)
 {
 	struct known_file *known = item;
 	bool seen = known->seen;
 
 	known->seen = false;
-	return seen || known->harmful || find_held(witness, known->id.number);
+	return seen || known->harmful || find_held(capture, known->id.number);
 }
 
-void witness_settle(struct witness *witness, struct sink sink)
+void dso_capture_flush(struct dso_capture *capture, struct sink sink)
 {
 	uint64_t now = clock_ns(CLOCK_MONOTONIC);
-	struct settling settling = { .witness = witness,
+	struct settling settling = { .capture = capture,
 				     .sink = sink,
 				     .realtime = clock_ns(CLOCK_REALTIME) - now,
-				     .repeats = INDEX_OF(struct repeat) };
+				     .repeats =
+					     HASHMAP_OF(struct repeated_map) };
 
-	spool_play(&witness->maps, settle_map, &settling);
-	spool_free(&witness->maps);
-	index_free(&settling.repeats);
-	pool_free(&settling.paths);
-	if (now < witness->files_swept + FILES_GAP_NS)
+	record_buffer_play(&capture->maps, settle_map, &settling);
+	record_buffer_free(&capture->maps);
+	hashmap_free(&settling.repeats);
+	strpool_free(&settling.paths);
+	if (now < capture->files_swept + FILES_GAP_NS)
 		return;
-	witness->files_swept = now;
-	index_filter(&witness->files, file_stays, witness);
+	capture->files_swept = now;
+	hashmap_filter(&capture->files, file_stays, capture);
 }
 
-void witness_note(struct witness *witness, const struct pmc_record *record)
+void dso_capture_note(struct dso_capture *capture,
+		      const struct pmc_record *record)
 {
 	const struct pmc_record_module *module = (const void *)record;
 
 	if (record->type == PMC_RECORD_MODULE &&
 	    !(record->misc & PMC_FROM_SNAPSHOT))
-		ranges_put(&witness->changes,
-			   (struct range){ .start = module->start,
-					   .end = module->start + module->size,
-					   .value = module->time });
+		range_map_put(
+			&capture->changes,
+			(struct range){ .start = module->start,
+					.end = module->start + module->size,
+					.value = module->time });
 }
 
-bool witness_take(struct witness *witness, const struct pmc_record *record,
-		  int cpu)
+bool dso_capture_take(struct dso_capture *capture,
+		      const struct pmc_record *record, int cpu)
 {
-	witness_note(witness, record);
+	dso_capture_note(capture, record);
 	if (record->type == PMC_RECORD_MAP)
-		spool_add(record, cpu, &witness->maps);
+		record_buffer_add(record, cpu, &capture->maps);
 	return record->type == PMC_RECORD_MAP;
 }

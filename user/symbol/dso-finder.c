@@ -31,7 +31,7 @@ static uint64_t namespace_of(uint32_t pid)
 	return stat(path, &namespace) ? 0 : namespace.st_ino;
 }
 
-static void add_root(struct index *roots, uint32_t pid)
+static void add_root(struct hashmap *roots, uint32_t pid)
 {
 	struct root root = { .key.namespace = namespace_of(pid) }, *known;
 	struct statx directory;
@@ -43,13 +43,13 @@ static void add_root(struct index *roots, uint32_t pid)
 	root.key.device =
 		makedev(directory.stx_dev_major, directory.stx_dev_minor);
 	root.key.inode = directory.stx_ino;
-	known = index_get(roots, &root);
+	known = hashmap_get(roots, &root);
 	known->pid = known->pid ? known->pid : pid;
 }
 
-static const struct index *list_roots(void)
+static const struct hashmap *list_roots(void)
 {
-	static struct index roots;
+	static struct hashmap roots;
 	static uint64_t listed;
 	uint64_t now = clock_ns(CLOCK_MONOTONIC);
 	uint32_t *pids;
@@ -57,8 +57,8 @@ static const struct index *list_roots(void)
 
 	if (listed && now < listed + ROOTS_GAP_NS)
 		return &roots;
-	index_free(&roots);
-	roots = INDEX_OF(struct root);
+	hashmap_free(&roots);
+	roots = HASHMAP_OF(struct root);
 	listed = now;
 	pids = proc_list(0, &n);
 	for (size_t i = 0; i < n; i++)
@@ -67,10 +67,10 @@ static const struct index *list_roots(void)
 	return &roots;
 }
 
-static struct whereabouts mapped_at(const struct pmc_record_map *map)
+static struct mapped_inode mapped_at(const struct pmc_record_map *map)
 {
-	return whereabouts_of(map, clock_ns(CLOCK_REALTIME) -
-					   clock_ns(CLOCK_MONOTONIC));
+	return mapped_inode_of(map, clock_ns(CLOCK_REALTIME) -
+					    clock_ns(CLOCK_MONOTONIC));
 }
 
 /* If it has the mapping's inode. */
@@ -99,7 +99,7 @@ static int take(const char *path, const struct pmc_record_map *map,
 static int take_under_root(uint32_t pid, const struct pmc_record_map *map,
 			   FILE *answer)
 {
-	struct whereabouts mapped = mapped_at(map);
+	struct mapped_inode mapped = mapped_at(map);
 	char path[PROC_PATH_SIZE];
 
 	snprintf(path, sizeof(path), "/proc/%u/root%s", pid,
@@ -111,7 +111,7 @@ static int find_near(const void *where, int none, FILE *answer)
 {
 	const struct pmc_record_map *map = where;
 	const char *name = pmc_text(&map->header);
-	struct whereabouts mapped = mapped_at(map);
+	struct mapped_inode mapped = mapped_at(map);
 	struct stat file;
 	char path[64];
 	int handle;
@@ -128,18 +128,19 @@ static int find_near(const void *where, int none, FILE *answer)
 /* A process that has ended may have left others in its container. */
 static int find_far(const void *map, int none, FILE *answer)
 {
-	const struct index *roots = list_roots();
+	const struct hashmap *roots = list_roots();
 	int handle = -1;
 
 	for (uint32_t i = 0; handle < 0 && i < roots->n; i++)
 		handle = take_under_root(
-			((struct root *)index_at(roots, i))->pid, map, answer);
+			((struct root *)hashmap_at(roots, i))->pid, map,
+			answer);
 	return handle;
 }
 
 /* Leaves the rest of the answer to be taken. */
-static const char *ask(struct route route, struct location *location,
-		       struct answer *answer)
+static const char *ask(struct sandbox_route route, struct location *location,
+		       struct sandbox_answer *answer)
 {
 	const char *why;
 
@@ -154,11 +155,12 @@ static const char *ask(struct route route, struct location *location,
 const char *locate_file(const struct pmc_record_map *map,
 			struct location *location)
 {
-	struct route route = { .find = find_near,
-			       .where = map,
-			       .size = map->header.size,
-			       .mount = makedev(map->major, map->minor) };
-	struct answer answer;
+	struct sandbox_route route = { .find = find_near,
+				       .where = map,
+				       .size = map->header.size,
+				       .mount = makedev(map->major,
+							map->minor) };
+	struct sandbox_answer answer;
 	const char *why = ask(route, location, &answer);
 
 	answer_free(&answer);
@@ -175,7 +177,7 @@ static int find_home(const void *where, int none, FILE *answer)
 {
 	struct location location = { .foreign = true };
 	struct jit jit = *(const struct jit *)where;
-	int handle = jit_find_home(&jit);
+	int handle = jit_find_tmp(&jit);
 	struct stat directory;
 
 	if (handle >= 0 && !fstat(handle, &directory))
@@ -186,13 +188,14 @@ static int find_home(const void *where, int none, FILE *answer)
 	return handle;
 }
 
-const char *locate_home(struct jit *jit, struct location *location)
+const char *locate_tmp(struct jit *jit, struct location *location)
 {
-	struct route route = { .find = find_home,
-			       .where = jit,
-			       .size = sizeof(*jit),
-			       .mount = OF_NAMESPACE | namespace_of(jit->pid) };
-	struct answer answer;
+	struct sandbox_route route = { .find = find_home,
+				       .where = jit,
+				       .size = sizeof(*jit),
+				       .mount = OF_NAMESPACE |
+						namespace_of(jit->pid) };
+	struct sandbox_answer answer;
 	const char *why = ask(route, location, &answer);
 
 	if (!why)

@@ -9,9 +9,9 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-struct search {
-	struct original *original;
-	const struct image *image;
+struct dso_search {
+	struct dso_file *file;
+	const struct dso *dso;
 	const char *symfs;
 	bool lines;
 	struct pmc_file_id id; /* that a file must have; or none, for any */
@@ -22,52 +22,52 @@ struct search {
 	const char *failure; /* of the sandbox, which ends the search */
 };
 
-static bool is_done(const struct search *search)
+static bool is_done(const struct dso_search *search)
 {
-	const struct original *original = search->original;
+	const struct dso_file *file = search->file;
 
 	return search->failure ||
-	       (original->whole && (!search->lines || original->with_lines));
+	       (file->whole && (!search->lines || file->with_lines));
 }
 
 /* A whole table has all that a stripped one has. It may take @table over. */
-static void take(struct search *search, const char *path,
+static void take(struct dso_search *search, const char *path,
 		 const struct elf_facts *facts, struct symtab *table)
 {
-	struct original *original = search->original;
+	struct dso_file *file = search->file;
 
-	if (facts->whole || !original->table.n) {
-		symtab_free(&original->table);
-		original->table = *table;
+	if (facts->whole || !file->table.n) {
+		symtab_free(&file->table);
+		file->table = *table;
 		*table = (struct symtab){ 0 };
 	}
-	if (!original->found)
-		original->identity = facts->identity;
-	original->found = true;
-	original->whole |= facts->whole;
+	if (!file->found)
+		file->identity = facts->identity;
+	file->found = true;
+	file->whole |= facts->whole;
 	search->id = facts->identity.id;
-	if (facts->has_lines && !original->with_lines)
-		original->with_lines = xstrdup(path);
+	if (facts->has_lines && !file->with_lines)
+		file->with_lines = xstrdup(path);
 	if (!search->link && *facts->link)
 		search->link = xstrdup(facts->link);
 }
 
-static void try_route(struct search *search, struct route route,
+static void try_route(struct dso_search *search, struct sandbox_route route,
 		      const char *path)
 {
-	struct original *original = search->original;
-	struct elf_wish wish = { search->id, .symbols = !original->whole,
-				 .lines = search->lines &&
-					  !original->with_lines,
-				 .link = true };
+	struct dso_file *file = search->file;
+	struct elf_request request = { search->id, .symbols = !file->whole,
+				       .lines = search->lines &&
+						!file->with_lines,
+				       .link = true };
 	struct symtab table = { 0 };
 	struct elf_facts facts;
 
 	if (is_done(search))
 		return;
-	search->failure = inspect_elf(&route, wish, &facts, &table);
+	search->failure = parser_elf(&route, request, &facts, &table);
 	if (search->failure)
-		original->why =
+		file->why =
 			xasprintf("cannot read %s: %s", path, search->failure);
 	if (facts.is_elf && (!search->id.size ||
 			     same_file_id(&search->id, &facts.identity.id))) {
@@ -76,32 +76,32 @@ static void try_route(struct search *search, struct route route,
 		search->impostor = xstrdup(path);
 		search->impostor_id = facts.identity.id;
 	}
-	if (!strcmp(path, search->image->key.path))
+	if (!strcmp(path, search->dso->key.path))
 		search->error = facts.error;
 	symtab_free(&table);
 }
 
 /* Frees @path. */
-static void try(struct search *search, char *path)
+static void try(struct dso_search *search, char *path)
 {
 	try_route(search, route_to(path), path);
 	free(path);
 }
 
-static void find_by_id(struct search *search)
+static void find_by_id(struct dso_search *search)
 {
-	const char *path = search->image->key.path;
+	const char *path = search->dso->key.path;
 
 	if (search->symfs) {
 		try(search, xasprintf("%s/%s", search->symfs, path));
 		try(search, xasprintf("%s/%s", search->symfs, basename(path)));
 	}
-	if (*path == '/' && !search->original->found)
+	if (*path == '/' && !search->file->found)
 		try(search, xstrdup(path));
 }
 
 struct mapped_path {
-	struct whereabouts mapped;
+	struct mapped_inode mapped;
 	char path[PATH_MAX];
 };
 
@@ -114,29 +114,29 @@ static int find_as_mapped(const void *where, int none, FILE *answer)
 		       -1;
 }
 
-static void find_by_place(struct search *search)
+static void find_by_place(struct dso_search *search)
 {
-	const struct image *image = search->image;
+	const struct dso *dso = search->dso;
 	struct mapped_path place = {
-		.mapped = { image->key.device, image->key.inode, image->mapped }
+		.mapped = { dso->key.device, dso->key.inode, dso->mapped }
 	};
-	struct route route = route_to(image->key.path);
+	struct sandbox_route route = route_to(dso->key.path);
 
-	snprintf(place.path, sizeof(place.path), "%s", image->key.path);
+	snprintf(place.path, sizeof(place.path), "%s", dso->key.path);
 	route.find = find_as_mapped;
 	route.where = &place;
 	route.size = sizeof(place);
-	try_route(search, route, image->key.path);
-	if (!search->original->found && search->symfs) {
-		try(search, xasprintf("%s/%s", search->symfs, image->key.path));
-		search->original->unchecked = search->original->found;
+	try_route(search, route, dso->key.path);
+	if (!search->file->found && search->symfs) {
+		try(search, xasprintf("%s/%s", search->symfs, dso->key.path));
+		search->file->unchecked = search->file->found;
 	}
 }
 
 /* Where gdb looks, and in a directory of loose copies. */
-static void find_debug_file(struct search *search, const char *root)
+static void find_debug_file(struct dso_search *search, const char *root)
 {
-	const char *path = search->image->key.path, *link = search->link;
+	const char *path = search->dso->key.path, *link = search->link;
 	int directory = (int)(basename(path) - path);
 	char id[ID_TEXT_SIZE];
 
@@ -158,9 +158,9 @@ static void find_debug_file(struct search *search, const char *root)
 	    xasprintf("%s" DEBUG_ROOT "%.*s%s", root, directory, path, link));
 }
 
-static char *why_not_found(const struct search *search)
+static char *why_not_found(const struct dso_search *search)
 {
-	const struct image_key *key = &search->image->key;
+	const struct dso_key *key = &search->dso->key;
 	char wanted[ID_TEXT_SIZE], found[ID_TEXT_SIZE];
 
 	if (*key->path == '[')
@@ -189,51 +189,50 @@ static char *why_not_found(const struct search *search)
 			"none");
 }
 
-void original_search(struct original *original, const struct image *image,
+void dso_file_search(struct dso_file *file, const struct dso *dso,
 		     const char *symfs, bool lines)
 {
-	struct search search = { .original = original,
-				 .image = image,
-				 .symfs = symfs,
-				 .lines = lines,
-				 .id = image->key.id };
+	struct dso_search search = { .file = file,
+				     .dso = dso,
+				     .symfs = symfs,
+				     .lines = lines,
+				     .id = dso->key.id };
 	const struct pmc_file_id *id = &search.id;
 
-	original_free(original);
+	dso_file_free(file);
 	if (id->size)
 		find_by_id(&search);
-	else if (*image->key.path == '/')
+	else if (*dso->key.path == '/')
 		find_by_place(&search);
 
 	/* Such a file alone cannot tell which address an offset has. */
 	if (id->size && !(id->flags & PMC_FILE_CHECKSUM) &&
-	    (original->found || id->flags & PMC_FILE_HAS_SKEW)) {
+	    (file->found || id->flags & PMC_FILE_HAS_SKEW)) {
 		if (symfs)
 			find_debug_file(&search, symfs);
 		find_debug_file(&search, "");
 	}
-	original->searched = search.failure != sandbox_postponed;
-	if (!original->why && binary_unsupported)
-		original->why = xstrdup(binary_unsupported);
-	else if (!original->why && !original->found)
-		original->why = why_not_found(&search);
+	file->searched = search.failure != sandbox_postponed;
+	if (!file->why && elf_file_unsupported)
+		file->why = xstrdup(elf_file_unsupported);
+	else if (!file->why && !file->found)
+		file->why = why_not_found(&search);
 	free(search.link);
 	free(search.impostor);
 }
 
-bool original_address(const struct original *original,
-		      const struct image *image, uint64_t offset,
-		      uint64_t *address)
+bool dso_file_address(const struct dso_file *file, const struct dso *dso,
+		      uint64_t offset, uint64_t *address)
 {
-	*address = offset + image->key.id.skew;
-	return image->key.id.flags & PMC_FILE_HAS_SKEW ||
-	       identity_address(&original->identity, offset, address);
+	*address = offset + dso->key.id.skew;
+	return dso->key.id.flags & PMC_FILE_HAS_SKEW ||
+	       elf_id_address(&file->identity, offset, address);
 }
 
-void original_free(struct original *original)
+void dso_file_free(struct dso_file *file)
 {
-	symtab_free(&original->table);
-	free(original->with_lines);
-	free(original->why);
-	*original = (struct original){ 0 };
+	symtab_free(&file->table);
+	free(file->with_lines);
+	free(file->why);
+	*file = (struct dso_file){ 0 };
 }

@@ -7,96 +7,94 @@
 #define DELETED " (deleted)"
 
 struct numbered {
-	struct image_key key;
+	struct dso_key key;
 	uint32_t number;
 };
 
-int compare_places(const void *left, const void *right)
+int compare_dso_offsets(const void *left, const void *right)
 {
-	const struct place *a = left, *b = right;
+	const struct dso_offset *a = left, *b = right;
 
-	if (a->image != b->image)
-		return a->image < b->image ? -1 : 1;
+	if (a->dso != b->dso)
+		return a->dso < b->dso ? -1 : 1;
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-void images_init(struct images *images, struct pool *pool)
+void dsos_init(struct dsos *dsos, struct strpool *pool)
 {
-	*images = (struct images){ .pool = pool,
-				   .numbers = INDEX_OF(struct numbered) };
-	images_add(images, (struct image_key){ .path = "[no address]" });
-	images_add(images, (struct image_key){ .path = "[unknown]" });
-	images_add(images, (struct image_key){ .kind = IMAGE_KERNEL,
-					       .path = "[kernel]" });
-	images_add(images, (struct image_key){ .kind = IMAGE_MODULE,
-					       .path = "[kernel]" });
-	image_at(images, IMAGE_OF_VACANCY)->gone = true;
+	*dsos = (struct dsos){ .pool = pool,
+			       .numbers = HASHMAP_OF(struct numbered) };
+	dsos_add(dsos, (struct dso_key){ .path = "[no address]" });
+	dsos_add(dsos, (struct dso_key){ .path = "[unknown]" });
+	dsos_add(dsos,
+		 (struct dso_key){ .kind = DSO_KERNEL, .path = "[kernel]" });
+	dsos_add(dsos,
+		 (struct dso_key){ .kind = DSO_MODULE, .path = "[kernel]" });
+	dso_at(dsos, DSO_OF_GONE_CODE)->gone = true;
 }
 
-void images_free(struct images *images)
+void dsos_free(struct dsos *dsos)
 {
-	free(images->all);
-	index_free(&images->numbers);
+	free(dsos->all);
+	hashmap_free(&dsos->numbers);
 }
 
-static struct numbered *enter(struct images *images, struct image_key key)
+static struct numbered *enter(struct dsos *dsos, struct dso_key key)
 {
-	key.path = pool_add(images->pool, key.path);
+	key.path = strpool_add(dsos->pool, key.path);
 	if (key.function)
-		key.function = pool_add(images->pool, key.function);
-	return index_get(&images->numbers, &key);
+		key.function = strpool_add(dsos->pool, key.function);
+	return hashmap_get(&dsos->numbers, &key);
 }
 
-uint32_t images_add(struct images *images, struct image_key key)
+uint32_t dsos_add(struct dsos *dsos, struct dso_key key)
 {
-	uint32_t known = images->numbers.n;
-	struct numbered *entry = enter(images, key);
+	uint32_t known = dsos->numbers.n;
+	struct numbered *entry = enter(dsos, key);
 
-	if (images->numbers.n == known)
+	if (dsos->numbers.n == known)
 		return entry->number;
-	while (images->unswept < images->n &&
-	       images->all[images->unswept].key.path)
-		images->unswept++;
-	if (images->unswept == images->n)
-		images->all =
-			grow(images->all, images->n++, sizeof(*images->all));
-	entry->number = images->unswept;
-	images->all[entry->number] = (struct image){ .key = entry->key };
+	while (dsos->unswept < dsos->n && dsos->all[dsos->unswept].key.path)
+		dsos->unswept++;
+	if (dsos->unswept == dsos->n)
+		dsos->all = grow(dsos->all, dsos->n++, sizeof(*dsos->all));
+	entry->number = dsos->unswept;
+	dsos->all[entry->number] = (struct dso){ .key = entry->key };
 	return entry->number;
 }
 
-void images_sweep(struct images *images)
+void dsos_sweep(struct dsos *dsos)
 {
-	struct pool old = *images->pool;
+	struct strpool old = *dsos->pool;
 
-	*images->pool = (struct pool){ 0 };
-	index_free(&images->numbers);
-	for (uint32_t i = 0; i < images->n; i++) {
-		struct image *image = &images->all[i];
+	*dsos->pool = (struct strpool){ 0 };
+	hashmap_free(&dsos->numbers);
+	for (uint32_t i = 0; i < dsos->n; i++) {
+		struct dso *dso = &dsos->all[i];
 		struct numbered *entry;
 
-		if (!image->needed && i >= NR_FIXED_IMAGES) {
-			*image = (struct image){ 0 };
+		if (!dso->needed && i >= NR_FIXED_DSOS) {
+			*dso = (struct dso){ 0 };
 			continue;
 		}
-		entry = enter(images, image->key);
+		entry = enter(dsos, dso->key);
 		entry->number = i;
-		image->key = entry->key;
-		image->needed = false;
+		dso->key = entry->key;
+		dso->needed = false;
 	}
-	images->unswept = 0;
-	pool_free(&old);
+	dsos->unswept = 0;
+	strpool_free(&old);
 }
 
-bool image_owns(const struct image *image, const struct symbol *symbol)
+bool dso_owns(const struct dso *dso, const struct symbol *symbol)
 {
 	size_t len = symbol->module ? strlen(symbol->module) : 0;
 
 	if (!symbol->module)
 		return true;
-	return image->key.kind == IMAGE_MODULE &&
-	       !strncmp(image->key.path + 1, symbol->module, len) &&
-	       !strcmp(image->key.path + 1 + len, "]");
+	return dso->key.kind == DSO_MODULE &&
+	       !strncmp(dso->key.path + 1, symbol->module, len) &&
+	       !strcmp(dso->key.path + 1 + len, "]");
 }
 
 bool is_made_by_kernel(const struct symbol *symbol)
@@ -132,15 +130,15 @@ bool map_is_anonymous(const struct pmc_record_map *map)
 	return !*path;
 }
 
-uint32_t images_add_file(struct images *images,
-			 const struct pmc_record_map *map, uint64_t realtime)
+uint32_t dsos_add_file(struct dsos *dsos, const struct pmc_record_map *map,
+		       uint64_t realtime)
 {
-	struct whereabouts where = whereabouts_of(map, realtime);
+	struct mapped_inode where = mapped_inode_of(map, realtime);
 	const struct pmc_file_id *id = pmc_map_file_id(map);
 	char *path = xstrdup(pmc_text(&map->header));
-	struct image_key key = { .kind = IMAGE_FILE, .path = path };
+	struct dso_key key = { .kind = DSO_FILE, .path = path };
 	char *tail = path + strlen(path) - MIN(strlen(path), strlen(DELETED));
-	struct image *image;
+	struct dso *dso;
 	uint32_t number;
 
 	if (!strcmp(tail, DELETED))
@@ -151,10 +149,10 @@ uint32_t images_add_file(struct images *images,
 		key.device = where.device;
 		key.inode = where.inode;
 	}
-	number = images_add(images, key);
-	image = image_at(images, number);
-	if (!image->mapped)
-		image->mapped = where.when;
+	number = dsos_add(dsos, key);
+	dso = dso_at(dsos, number);
+	if (!dso->mapped)
+		dso->mapped = where.when;
 	free(path);
 	return number;
 }

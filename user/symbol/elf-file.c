@@ -11,7 +11,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
-const char *const binary_unsupported;
+const char *const elf_file_unsupported;
 
 /* libelf reads a section whole, and a sparse file can claim any size at no cost. */
 #define LARGEST_SECTION (512 << 20)
@@ -22,7 +22,7 @@ struct extent {
 	Dwarf_Die unit;
 };
 
-struct binary {
+struct elf_file {
 	Elf *elf;
 	bool dwarf_tried;
 	Dwarf *dwarf;
@@ -46,9 +46,9 @@ static bool has_countless_sections(int fd)
 }
 
 /* Read rather than mapped: a file that shrinks meanwhile would be a SIGBUS. */
-struct binary *binary_open(int fd)
+struct elf_file *elf_file_open(int fd)
 {
-	struct binary *binary;
+	struct elf_file *binary;
 	Elf *elf;
 
 	if (has_countless_sections(fd))
@@ -64,7 +64,7 @@ struct binary *binary_open(int fd)
 	return binary;
 }
 
-void binary_close(struct binary *binary)
+void elf_file_close(struct elf_file *binary)
 {
 	if (!binary)
 		return;
@@ -146,7 +146,7 @@ static void read_bounds(const GElf_Shdr *header, const char *name,
 						    header->sh_size });
 }
 
-bool binary_read_symbols(struct binary *binary, struct symtab *table)
+bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table)
 {
 	Elf_Scn *section = NULL;
 	unsigned int tables = 0;
@@ -175,7 +175,7 @@ bool binary_read_symbols(struct binary *binary, struct symtab *table)
 	return whole;
 }
 
-const char *binary_debug_link(struct binary *binary)
+const char *elf_file_debug_link(struct elf_file *binary)
 {
 	GElf_Word crc;
 
@@ -190,7 +190,7 @@ static int by_start(const void *left, const void *right)
 }
 
 /* dwarf_addrdie() needs .debug_aranges, which clang leaves out. */
-static void read_extents(struct binary *binary)
+static void read_extents(struct elf_file *binary)
 {
 	Dwarf_CU *unit = NULL;
 	struct extent extent;
@@ -216,7 +216,7 @@ static void read_extents(struct binary *binary)
 		      by_start);
 }
 
-bool binary_has_lines(struct binary *binary)
+bool elf_file_has_lines(struct elf_file *binary)
 {
 	if (!binary->dwarf_tried) {
 		binary->dwarf =
@@ -236,14 +236,14 @@ static int holds(const void *key, const void *item)
 	return address < extent->start ? -1 : address >= extent->end;
 }
 
-char *binary_line(struct binary *binary, uint64_t address)
+char *elf_file_line(struct elf_file *binary, uint64_t address)
 {
 	struct extent *extent = NULL;
 	Dwarf_Line *line;
 	const char *file;
 	int number;
 
-	if (binary_has_lines(binary))
+	if (elf_file_has_lines(binary))
 		extent = bsearch(&address, binary->extents, binary->nr_extents,
 				 sizeof(*extent), holds);
 	line = extent ? dwarf_getsrc_die(&extent->unit, address) : NULL;
@@ -255,34 +255,34 @@ char *binary_line(struct binary *binary, uint64_t address)
 
 #else
 
-const char *const binary_unsupported =
+const char *const elf_file_unsupported =
 	"this pmcread was built without elfutils; install libdw-dev (apt) or elfutils-devel (dnf), and build it again";
 
-struct binary *binary_open(int fd)
+struct elf_file *elf_file_open(int fd)
 {
 	return NULL;
 }
 
-void binary_close(struct binary *binary)
+void elf_file_close(struct elf_file *binary)
 {
 }
 
-bool binary_read_symbols(struct binary *binary, struct symtab *table)
+bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table)
 {
 	return false;
 }
 
-const char *binary_debug_link(struct binary *binary)
+const char *elf_file_debug_link(struct elf_file *binary)
 {
 	return NULL;
 }
 
-bool binary_has_lines(struct binary *binary)
+bool elf_file_has_lines(struct elf_file *binary)
 {
 	return false;
 }
 
-char *binary_line(struct binary *binary, uint64_t address)
+char *elf_file_line(struct elf_file *binary, uint64_t address)
 {
 	return NULL;
 }

@@ -5,22 +5,22 @@
 
 #include "symtab.h"
 
-struct binary;
+struct elf_file;
 
 /* NULL, or the words for a pmcread that cannot read such files. */
-extern const char *const binary_unsupported;
+extern const char *const elf_file_unsupported;
 
 /* @fd stays the caller's, and must stay open. NULL unless it is ELF. */
-struct binary *binary_open(int fd);
-void binary_close(struct binary *binary);
+struct elf_file *elf_file_open(int fd);
+void elf_file_close(struct elf_file *binary);
 
 /* Adds its functions. Returns false if it is stripped to those that it exports. */
-bool binary_read_symbols(struct binary *binary, struct symtab *table);
+bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table);
 /* The name of its file of debugging information, or NULL. */
-const char *binary_debug_link(struct binary *binary);
-bool binary_has_lines(struct binary *binary);
+const char *elf_file_debug_link(struct elf_file *binary);
+bool elf_file_has_lines(struct elf_file *binary);
 /* "FILE:LINE", to be freed; or NULL. */
-char *binary_line(struct binary *binary, uint64_t address);
+char *elf_file_line(struct elf_file *binary, uint64_t address);
 
 /* demangle.c: the name as C++ or Rust has it, to be freed; or NULL. */
 char *demangle(const char *name);

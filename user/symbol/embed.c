@@ -11,17 +11,17 @@
 #define LONGEST_MODULE 64
 
 struct sampled {
-	struct place key;
+	struct dso_offset key;
 };
 
 struct sent {
 	struct {
-		uint64_t image, start;
+		uint64_t dso, start;
 	} key;
 };
 
-struct listing {
-	uint32_t key; /* an image of the kernel or of a module */
+struct kallsyms_part {
+	uint32_t key; /* a DSO of the kernel or of a module */
 	bool read;
 	struct symtab table;
 };
@@ -32,97 +32,96 @@ struct known_vm {
 	struct vm vm; /* only what a filter looks at */
 };
 
-/* One image's places, on their way to records. */
-struct batch {
-	struct annex *annex;
+/* One DSO's places, on their way to records. */
+struct dso_batch {
+	struct embedder *embedder;
 	struct sink sink;
 	uint32_t number;
-	struct image image;
+	struct dso dso;
 	uint64_t *offsets;
 	size_t n;
 	struct pmc_record_symbol record; /* but for the symbol itself */
 };
 
-void annex_init(struct annex *annex, struct witness *witness)
+void embedder_init(struct embedder *embedder, struct dso_capture *capture)
 {
-	*annex = (struct annex){
-		.witness = witness,
-		.vms = INDEX_OF(struct known_vm),
-		.places = INDEX_OF(struct sampled),
-		.sent = INDEX_OF(struct sent),
-		.listings = INDEX_OF(struct listing),
+	*embedder = (struct embedder){
+		.capture = capture,
+		.vms = HASHMAP_OF(struct known_vm),
+		.places = HASHMAP_OF(struct sampled),
+		.sent = HASHMAP_OF(struct sent),
+		.listings = HASHMAP_OF(struct kallsyms_part),
 	};
-	spaces_init(&annex->spaces, &annex->pool);
+	maps_init(&embedder->maps, &embedder->pool);
 }
 
-void annex_free(struct annex *annex)
+void embedder_free(struct embedder *embedder)
 {
-	for (uint32_t i = 0; i < annex->vms.n; i++)
-		free(((struct known_vm *)index_at(&annex->vms, i))
+	for (uint32_t i = 0; i < embedder->vms.n; i++)
+		free(((struct known_vm *)hashmap_at(&embedder->vms, i))
 			     ->vm.label.name);
-	index_free(&annex->vms);
-	index_free(&annex->places);
-	index_free(&annex->sent);
-	for (uint32_t i = 0; i < annex->listings.n; i++)
-		symtab_free(&((struct listing *)index_at(&annex->listings, i))
+	hashmap_free(&embedder->vms);
+	hashmap_free(&embedder->places);
+	hashmap_free(&embedder->sent);
+	for (uint32_t i = 0; i < embedder->listings.n; i++)
+		symtab_free(&((struct kallsyms_part *)hashmap_at(
+				      &embedder->listings, i))
 				     ->table);
-	index_free(&annex->listings);
-	free(annex->kernel_why);
-	queue_free(&annex->queue);
-	spaces_free(&annex->spaces);
-	pool_free(&annex->pool);
+	hashmap_free(&embedder->listings);
+	free(embedder->kernel_why);
+	ordered_free(&embedder->queue);
+	maps_free(&embedder->maps);
+	strpool_free(&embedder->pool);
 }
 
 /* Its names are in kallsyms alone. */
-static bool is_listed(const struct annex *annex, uint32_t number)
+static bool is_listed(const struct embedder *embedder, uint32_t number)
 {
-	const struct image_key *key =
-		&image_at(&annex->spaces.images, number)->key;
+	const struct dso_key *key = &dso_at(&embedder->maps.dsos, number)->key;
 
-	return number == IMAGE_OF_KERNEL ||
-	       (key->kind == IMAGE_MODULE && !key->function &&
-		number != IMAGE_OF_VACANCY);
+	return number == DSO_OF_KERNEL ||
+	       (key->kind == DSO_MODULE && !key->function &&
+		number != DSO_OF_GONE_CODE);
 }
 
-static struct listing *listing_of(struct annex *annex, uint32_t image)
+static struct kallsyms_part *listing_of(struct embedder *embedder, uint32_t dso)
 {
-	return index_get(&annex->listings, &image);
+	return hashmap_get(&embedder->listings, &dso);
 }
 
-static bool is_wanted(const struct annex *annex, uint32_t number)
+static bool is_wanted(const struct embedder *embedder, uint32_t number)
 {
-	const struct image_key *key =
-		&image_at(&annex->spaces.images, number)->key;
+	const struct dso_key *key = &dso_at(&embedder->maps.dsos, number)->key;
 
-	if (key->kind == IMAGE_GUEST_KERNEL)
-		return annex->kernels && annex->kernels->n;
-	if (key->kind == IMAGE_FILE)
+	if (key->kind == DSO_GUEST_KERNEL)
+		return embedder->kernels && embedder->kernels->n;
+	if (key->kind == DSO_FILE)
 		return key->id.number;
-	return key->kind == IMAGE_JIT || is_listed(annex, number);
+	return key->kind == DSO_JIT || is_listed(embedder, number);
 }
 
 /* A module may be gone by the end, so its names are read while it is sampled. */
-static void note_place(struct annex *annex, const struct place *place)
+static void note_place(struct embedder *embedder,
+		       const struct dso_offset *place)
 {
-	uint32_t known = annex->places.n;
+	uint32_t known = embedder->places.n;
 
-	if (is_wanted(annex, place->image) &&
-	    index_add(&annex->places, place) == known &&
-	    image_at(&annex->spaces.images, place->image)->key.kind ==
-		    IMAGE_MODULE)
-		annex->kernel_due |= !listing_of(annex, place->image)->read;
+	if (is_wanted(embedder, place->dso) &&
+	    hashmap_add(&embedder->places, place) == known &&
+	    dso_at(&embedder->maps.dsos, place->dso)->key.kind == DSO_MODULE)
+		embedder->kernel_due |= !listing_of(embedder, place->dso)->read;
 }
 
 /* Of a function that was there from the start, the end may be all that is ever told. */
-static void note_module(struct annex *annex,
+static void note_module(struct embedder *embedder,
 			const struct pmc_record_module *module)
 {
 	const unsigned int ended = PMC_MODULE_FUNCTION | PMC_MODULE_GONE;
-	uint32_t image = spaces_kernel_image(&annex->spaces, module->start);
+	uint32_t dso = maps_kernel_dso(&embedder->maps, module->start);
 
-	if ((module->header.misc & ended) == ended && is_listed(annex, image) &&
-	    module->size)
-		symtab_add(&listing_of(annex, image)->table,
+	if ((module->header.misc & ended) == ended &&
+	    is_listed(embedder, dso) && module->size)
+		symtab_add(&listing_of(embedder, dso)->table,
 			   (struct symbol){ .start = module->start,
 					    .size = module->size,
 					    .name = pmc_text(&module->header),
@@ -132,113 +131,117 @@ static void note_module(struct annex *annex,
 
 static void note(const struct pmc_record *record, int cpu, void *data)
 {
-	struct place places[MAX_DEPTH];
-	struct annex *annex = data;
+	struct dso_offset places[MAX_DEPTH];
+	struct embedder *embedder = data;
 	unsigned int n = 0;
 
 	if (record->type == PMC_RECORD_MODULE)
-		note_module(annex, (const void *)record);
+		note_module(embedder, (const void *)record);
 	if (record->type == PMC_RECORD_SAMPLE)
-		n = spaces_trace(&annex->spaces, (const void *)record, true,
-				 places);
+		n = maps_resolve_stack(&embedder->maps, (const void *)record,
+				       true, places);
 	else
-		spaces_feed(&annex->spaces, record);
+		maps_feed(&embedder->maps, record);
 	while (n--)
-		note_place(annex, &places[n]);
+		note_place(embedder, &places[n]);
 }
 
-/* As far as nothing has come or gone there since the image did. Its size is a guess. */
-static void list_symbol(struct annex *annex, struct symbol symbol)
+/* As far as nothing has come or gone there since the DSO did. Its size is a guess. */
+static void list_symbol(struct embedder *embedder, struct symbol symbol)
 {
-	uint32_t number = spaces_kernel_image(&annex->spaces, symbol.start);
-	const struct image *image = image_at(&annex->spaces.images, number);
-	const struct ranges *changes = &annex->witness->changes;
-	const struct range *change = ranges_next(changes, symbol.start);
+	uint32_t number = maps_kernel_dso(&embedder->maps, symbol.start);
+	const struct dso *dso = dso_at(&embedder->maps.dsos, number);
+	const struct range_map *changes = &embedder->capture->changes;
+	const struct range *change = range_map_next(changes, symbol.start);
 
-	if (!symbol.name || !is_listed(annex, number) ||
-	    listing_of(annex, number)->read ||
-	    !(image_owns(image, &symbol) || is_made_by_kernel(&symbol)))
+	if (!symbol.name || !is_listed(embedder, number) ||
+	    listing_of(embedder, number)->read ||
+	    !(dso_owns(dso, &symbol) || is_made_by_kernel(&symbol)))
 		return;
 	for (; change && change->start < symbol.start + symbol.size;
-	     change = ranges_next(changes, change->end))
-		if (change->value > image->since)
+	     change = range_map_next(changes, change->end))
+		if (change->value > dso->since)
 			symbol.size =
 				MAX(change->start, symbol.start) - symbol.start;
 	if (symbol.size)
-		symtab_add(&listing_of(annex, number)->table, symbol);
+		symtab_add(&listing_of(embedder, number)->table, symbol);
 }
 
-/* For all images that have no listing yet, since reading takes a while. */
-static void read_kernel(struct annex *annex)
+/* For all DSOs that have no listing yet, since reading takes a while. */
+static void read_kernel(struct embedder *embedder)
 {
 	struct symtab all = { 0 };
 
-	free(annex->kernel_why);
-	annex->kernel_why = kernel_read_own(&all);
-	annex->text = all.text;
+	free(embedder->kernel_why);
+	embedder->kernel_why = kernel_read_own(&all);
+	embedder->text = all.text;
 	for (size_t i = 0; i < all.n; i++)
-		list_symbol(annex, all.symbols[i]);
+		list_symbol(embedder, all.symbols[i]);
 	symtab_free(&all);
-	for (uint32_t image = 0; image < annex->spaces.images.n; image++)
-		if (is_listed(annex, image))
-			listing_of(annex, image)->read = true;
-	annex->kernel_due = false;
+	for (uint32_t dso = 0; dso < embedder->maps.dsos.n; dso++)
+		if (is_listed(embedder, dso))
+			listing_of(embedder, dso)->read = true;
+	embedder->kernel_due = false;
 }
 
-static bool listing_stays(void *item, void *images)
+static bool listing_stays(void *item, void *dsos)
 {
-	struct listing *listing = item;
+	struct kallsyms_part *listing = item;
 
-	if (image_at(images, listing->key)->key.path)
+	if (dso_at(dsos, listing->key)->key.path)
 		return true;
 	symtab_free(&listing->table);
 	return false;
 }
 
 /* What is left is what lives, and what has samples whose symbols are yet to be sent. */
-static void sweep(struct annex *annex)
+static void sweep(struct embedder *embedder)
 {
-	struct spaces *spaces = &annex->spaces;
-	struct images *images = &spaces->images;
+	struct maps *maps = &embedder->maps;
+	struct dsos *dsos = &maps->dsos;
 
-	for (uint32_t i = 0; i < annex->places.n; i++)
-		image_at(images,
-			 ((struct place *)index_at(&annex->places, i))->image)
+	for (uint32_t i = 0; i < embedder->places.n; i++)
+		dso_at(dsos,
+		       ((struct dso_offset *)hashmap_at(&embedder->places, i))
+			       ->dso)
 			->needed = true;
-	spaces_sweep(spaces);
-	index_filter(&annex->listings, listing_stays, images);
-	if (annex->is_replay)
+	maps_sweep(maps);
+	hashmap_filter(&embedder->listings, listing_stays, dsos);
+	if (embedder->is_replay)
 		return;
-	for (uint32_t i = 0; i < images->n; i++) {
-		witness_keep(annex->witness,
-			     image_at(images, i)->key.id.number);
-		witness_keep(annex->witness, image_at(images, i)->tmp);
+	for (uint32_t i = 0; i < dsos->n; i++) {
+		dso_capture_keep(embedder->capture,
+				 dso_at(dsos, i)->key.id.number);
+		dso_capture_keep(embedder->capture, dso_at(dsos, i)->tmp);
 	}
-	for (uint32_t i = 0; i < spaces->processes.n; i++)
-		witness_keep(annex->witness,
-			     ((struct process *)index_at(&spaces->processes, i))
-				     ->tmp);
-	witness_sweep(annex->witness);
+	for (uint32_t i = 0; i < maps->processes.n; i++)
+		dso_capture_keep(
+			embedder->capture,
+			((struct process *)hashmap_at(&maps->processes, i))
+				->tmp);
+	dso_capture_sweep(embedder->capture);
 }
 
-static void end_interval(struct annex *annex, const struct pmc_record *interval)
+static void end_interval(struct embedder *embedder,
+			 const struct pmc_record *interval)
 {
-	annex->time = pmc_time(interval);
-	queue_release(&annex->queue, annex->time, note, annex);
-	spaces_feed(&annex->spaces, interval);
-	if (annex->kernel_due)
-		read_kernel(annex);
-	if (spaces_sweep_is_due(&annex->spaces))
-		sweep(annex);
+	embedder->time = pmc_time(interval);
+	ordered_flush(&embedder->queue, embedder->time, note, embedder);
+	maps_feed(&embedder->maps, interval);
+	if (embedder->kernel_due)
+		read_kernel(embedder);
+	if (maps_sweep_is_due(&embedder->maps))
+		sweep(embedder);
 }
 
-static void note_vm(struct annex *annex, const struct pmc_record *record)
+static void note_vm(struct embedder *embedder, const struct pmc_record *record)
 {
 	const struct pmc_record_vm *described = (const void *)record;
 	bool named = record->type == PMC_RECORD_INFO;
 	uint64_t id = named ? info_number(record, "vm_id", 0) :
 			      described->vm_id;
-	struct vm *vm = &((struct known_vm *)index_get(&annex->vms, &id))->vm;
+	struct vm *vm =
+		&((struct known_vm *)hashmap_get(&embedder->vms, &id))->vm;
 	const char *name = named ? info_text(record, "vm") : NULL;
 
 	if (!named)
@@ -251,35 +254,38 @@ static void note_vm(struct annex *annex, const struct pmc_record *record)
 	}
 }
 
-void annex_take(struct annex *annex, const struct pmc_record *record, int cpu)
+void embedder_take(struct embedder *embedder, const struct pmc_record *record,
+		   int cpu)
 {
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
 	case PMC_RECORD_FORK ... PMC_RECORD_MODULE:
 	case PMC_RECORD_TASK:
-		queue_add(&annex->queue, record, cpu);
+		ordered_add(&embedder->queue, record, cpu);
 		return;
 	}
-	if (annex->kernels &&
+	if (embedder->kernels &&
 	    (record->type == PMC_RECORD_VM || info_is(record, "vm-name")))
-		note_vm(annex, record);
+		note_vm(embedder, record);
 	if (info_is(record, "interval"))
-		end_interval(annex, record);
+		end_interval(embedder, record);
 	else if (info_is(record, "session"))
-		spaces_feed(&annex->spaces, record);
+		maps_feed(&embedder->maps, record);
 	else if (info_is(record, "snapshot") || info_is(record, "lost"))
-		queue_add(&annex->queue, record, cpu);
+		ordered_add(&embedder->queue, record, cpu);
 }
 
-static void complain(const struct annex *annex, const char *subject, char *why)
+static void complain(const struct embedder *embedder, const char *subject,
+		     char *why)
 {
-	if (why && annex->complain)
-		annex->complain(subject, why);
+	if (why && embedder->complain)
+		embedder->complain(subject, why);
 	free(why);
 }
 
 /* The stream says so too, for the line above a report. Frees @why. */
-static void give_up(const struct batch *batch, const char *subject, char *why)
+static void give_up(const struct dso_batch *batch, const char *subject,
+		    char *why)
 {
 	struct info *info;
 
@@ -291,14 +297,14 @@ static void give_up(const struct batch *batch, const char *subject, char *why)
 	info_put_number(info, "pid", batch->record.pid);
 	info_put_text(info, "why", why);
 	info_send(info, batch->sink);
-	complain(batch->annex, subject, why);
+	complain(batch->embedder, subject, why);
 }
 
 /* @start is where the reader will look for it. */
-static void send_symbol(struct batch *batch, const struct symbol *symbol,
+static void send_symbol(struct dso_batch *batch, const struct symbol *symbol,
 			uint64_t start)
 {
-	struct index *sent = &batch->annex->sent;
+	struct hashmap *sent = &batch->embedder->sent;
 	uint32_t before = sent->n;
 	struct {
 		struct pmc_record_symbol record;
@@ -307,7 +313,7 @@ static void send_symbol(struct batch *batch, const struct symbol *symbol,
 	size_t len = strnlen(symbol->name, LONGEST_NAME);
 
 	if (symbol->size &&
-	    index_add(sent, &(struct sent){ { batch->number, start } }) <
+	    hashmap_add(sent, &(struct sent){ { batch->number, start } }) <
 		    before)
 		return;
 	draft.record = batch->record;
@@ -325,7 +331,7 @@ static void send_symbol(struct batch *batch, const struct symbol *symbol,
 	batch->sink.fn(&draft.record.header, -1, batch->sink.data);
 }
 
-static void send_from(struct batch *batch, struct symtab *table)
+static void send_from(struct dso_batch *batch, struct symtab *table)
 {
 	for (size_t i = 0; i < batch->n; i++) {
 		const struct symbol *symbol =
@@ -337,44 +343,45 @@ static void send_from(struct batch *batch, struct symtab *table)
 }
 
 /* _text is what places a vmlinux. A module's start tells that it has its own symbols. */
-static void send_kernel(struct batch *batch)
+static void send_kernel(struct dso_batch *batch)
 {
-	struct annex *annex = batch->annex;
+	struct embedder *embedder = batch->embedder;
 
 	batch->record.header.misc = PMC_SYMBOL_KERNEL;
-	if (!listing_of(annex, batch->number)->read)
-		read_kernel(annex);
-	if (annex->text && !annex->text_sent)
+	if (!listing_of(embedder, batch->number)->read)
+		read_kernel(embedder);
+	if (embedder->text && !embedder->text_sent)
 		send_symbol(batch, &(struct symbol){ .name = "_text" },
-			    annex->text);
-	if (annex->kernel_why && !annex->text_sent)
-		complain(annex, "the kernel", xstrdup(annex->kernel_why));
-	annex->text_sent = true;
-	batch->record.owner = batch->image.key.loaded;
+			    embedder->text);
+	if (embedder->kernel_why && !embedder->text_sent)
+		complain(embedder, "the kernel", xstrdup(embedder->kernel_why));
+	embedder->text_sent = true;
+	batch->record.owner = batch->dso.key.loaded;
 	if (batch->record.owner)
 		send_symbol(batch, &(struct symbol){ .name = ".text" },
-			    batch->image.key.owner);
-	send_from(batch, &listing_of(annex, batch->number)->table);
+			    batch->dso.key.owner);
+	send_from(batch, &listing_of(embedder, batch->number)->table);
 }
 
-static void send_guest(struct batch *batch)
+static void send_guest(struct dso_batch *batch)
 {
 	const struct known_vm *known =
-		index_find(&batch->annex->vms, &batch->image.key.owner);
+		hashmap_find(&batch->embedder->vms, &batch->dso.key.owner);
 	struct kernel_file *file =
-		known ? kernels_choose(batch->annex->kernels, &known->vm) :
+		known ? kernels_choose(batch->embedder->kernels, &known->vm) :
 			NULL;
-	struct placement placement = { 0 };
+	struct kernel_layout placement = { 0 };
 
 	if (!file)
 		return;
 	batch->record.header.misc = PMC_SYMBOL_GUEST;
-	batch->record.owner = batch->image.key.owner;
-	complain(batch->annex, known->vm.label.name,
-		 kernel_place(&placement, file, 0, batch->offsets, batch->n));
+	batch->record.owner = batch->dso.key.owner;
+	complain(batch->embedder, known->vm.label.name,
+		 kernel_find_slide(&placement, file, 0, batch->offsets,
+				   batch->n));
 	for (size_t i = 0; i < batch->n; i++) {
 		const struct symbol *symbol =
-			placement_find(&placement, batch->offsets[i]);
+			kernel_find_symbol(&placement, batch->offsets[i]);
 
 		if (symbol)
 			send_symbol(batch, symbol,
@@ -382,11 +389,12 @@ static void send_guest(struct batch *batch)
 	}
 }
 
-static void send_file(struct batch *batch)
+static void send_file(struct dso_batch *batch)
 {
-	uint32_t number = batch->image.key.id.number;
-	struct route route = witness_file(batch->annex->witness, number);
-	const struct elf_identity *identity;
+	uint32_t number = batch->dso.key.id.number;
+	struct sandbox_route route =
+		dso_capture_file(batch->embedder->capture, number);
+	const struct elf_id *identity;
 	struct elf_facts facts = { 0 };
 	struct symtab table = { 0 };
 	const char *why = NULL;
@@ -394,18 +402,18 @@ static void send_file(struct batch *batch)
 
 	batch->record.header.misc = PMC_SYMBOL_FILE;
 	batch->record.owner = number;
-	if (binary_unsupported && *batch->image.key.path == '/')
-		complain(batch->annex, batch->image.key.path,
-			 xstrdup(binary_unsupported));
+	if (elf_file_unsupported && *batch->dso.key.path == '/')
+		complain(batch->embedder, batch->dso.key.path,
+			 xstrdup(elf_file_unsupported));
 	if (route.fd >= 0)
-		why = inspect_elf(&route,
-				  (struct elf_wish){ batch->image.key.id,
-						     .symbols = true },
-				  &facts, &table);
+		why = parser_elf(&route,
+				 (struct elf_request){ batch->dso.key.id,
+						       .symbols = true },
+				 &facts, &table);
 	if (why)
-		give_up(batch, batch->image.key.path, xstrdup(why));
+		give_up(batch, batch->dso.key.path, xstrdup(why));
 	if (sandbox_gave_up(why))
-		witness_drop(batch->annex->witness, number);
+		dso_capture_drop(batch->embedder->capture, number);
 	identity = &facts.identity;
 	/* This tells a reader that the file was read, even if it is stripped. */
 	if (table.n)
@@ -413,8 +421,7 @@ static void send_file(struct batch *batch)
 			    identity->segments[0].address);
 	for (size_t i = 0; table.n && i < batch->n; i++) {
 		const struct symbol *symbol =
-			identity_address(identity, batch->offsets[i],
-					 &address) ?
+			elf_id_address(identity, batch->offsets[i], &address) ?
 				symtab_find(&table, address) :
 				NULL;
 
@@ -426,83 +433,84 @@ static void send_file(struct batch *batch)
 	symtab_free(&table);
 }
 
-static void send_jit(struct batch *batch)
+static void send_jit(struct dso_batch *batch)
 {
-	const struct image *image = &batch->image;
+	const struct dso *dso = &batch->dso;
 	struct symtab table = { 0 };
-	struct route tmp = witness_file(batch->annex->witness, image->tmp);
+	struct sandbox_route tmp =
+		dso_capture_file(batch->embedder->capture, dso->tmp);
 	char subject[32];
 
 	batch->record.header.misc = PMC_SYMBOL_JIT;
-	batch->record.owner = image->key.owner;
-	batch->record.pid = image->key.pid;
-	if (image->gone || (image->tmp && tmp.fd < 0))
+	batch->record.owner = dso->key.owner;
+	batch->record.pid = dso->key.pid;
+	if (dso->gone || (dso->tmp && tmp.fd < 0))
 		return;
-	snprintf(subject, sizeof(subject), "pid %u", image->key.pid);
-	give_up(batch, subject, jit_read_map(&table, image->jit, tmp, NULL));
+	snprintf(subject, sizeof(subject), "pid %u", dso->key.pid);
+	give_up(batch, subject, jit_read_map(&table, dso->jit, tmp, NULL));
 	send_from(batch, &table);
 	symtab_free(&table);
 }
 
-static void send_batch(struct batch *batch)
+static void send_batch(struct dso_batch *batch)
 {
-	batch->image = *image_at(&batch->annex->spaces.images, batch->number);
+	batch->dso = *dso_at(&batch->embedder->maps.dsos, batch->number);
 	batch->record = (struct pmc_record_symbol){
 		.header = { .type = PMC_RECORD_SYMBOL,
 			    .size = sizeof(batch->record) },
-		.time = batch->annex->time,
+		.time = batch->embedder->time,
 	};
-	if (batch->image.key.kind == IMAGE_FILE)
+	if (batch->dso.key.kind == DSO_FILE)
 		send_file(batch);
-	else if (batch->image.key.kind == IMAGE_JIT)
+	else if (batch->dso.key.kind == DSO_JIT)
 		send_jit(batch);
-	else if (batch->image.key.kind == IMAGE_GUEST_KERNEL)
+	else if (batch->dso.key.kind == DSO_GUEST_KERNEL)
 		send_guest(batch);
 	else
 		send_kernel(batch);
 }
 
-void annex_check_kernels(const struct annex *annex)
+void embedder_check_kernels(const struct embedder *embedder)
 {
-	for (size_t i = 0; i < annex->kernels->n; i++) {
-		const struct kernel_file *file = &annex->kernels->files[i];
+	for (size_t i = 0; i < embedder->kernels->n; i++) {
+		const struct kernel_file *file = &embedder->kernels->files[i];
 		bool used = !file->vms.n;
 
-		for (uint32_t v = 0; v < annex->vms.n; v++)
-			used |= filter_matches(
-				&file->vms,
-				&((struct known_vm *)index_at(&annex->vms, v))
-					 ->vm);
+		for (uint32_t v = 0; v < embedder->vms.n; v++)
+			used |= vm_filter_matches(
+				&file->vms, &((struct known_vm *)hashmap_at(
+						      &embedder->vms, v))
+						     ->vm);
 		if (!used)
-			annex->complain(file->vms.terms[0].text,
-					"no VM matches that");
+			embedder->complain(file->vms.terms[0].text,
+					   "no VM matches that");
 	}
 }
 
-void annex_send(struct annex *annex, uint64_t until, struct sink sink)
+void embedder_send(struct embedder *embedder, uint64_t until, struct sink sink)
 {
-	struct batch batch = { .annex = annex, .sink = sink };
-	struct place *places;
+	struct dso_batch batch = { .embedder = embedder, .sink = sink };
+	struct dso_offset *places;
 	size_t n;
 
-	queue_release(&annex->queue, until, note, annex);
-	n = annex->places.n;
+	ordered_flush(&embedder->queue, until, note, embedder);
+	n = embedder->places.n;
 	if (!n)
 		return;
-	places = index_at(&annex->places, 0);
-	qsort(places, n, sizeof(*places), compare_places);
+	places = hashmap_at(&embedder->places, 0);
+	qsort(places, n, sizeof(*places), compare_dso_offsets);
 
 	batch.offsets = xcalloc(n, sizeof(*batch.offsets));
 	for (size_t i = 0; i < n; i++) {
-		batch.number = places[i].image;
+		batch.number = places[i].dso;
 		batch.offsets[batch.n++] = places[i].offset;
-		if (i + 1 < n && places[i + 1].image == batch.number)
+		if (i + 1 < n && places[i + 1].dso == batch.number)
 			continue;
 		send_batch(&batch);
 		batch.n = 0;
 	}
 	free(batch.offsets);
-	index_free(&annex->places);
-	index_free(&annex->sent);
-	annex->text_sent = false;
+	hashmap_free(&embedder->places);
+	hashmap_free(&embedder->sent);
+	embedder->text_sent = false;
 }

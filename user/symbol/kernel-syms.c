@@ -16,8 +16,8 @@
 #include "parser.h"
 #include "util/util.h"
 
-/* A kernel's image stays within such a block. Its modules lie outside. */
-#define IMAGE_BLOCK (1ULL << 30)
+/* A kernel's DSO stays within such a block. Its modules lie outside. */
+#define DSO_BLOCK (1ULL << 30)
 /* Where x86-64 has that block, and the steps of its KASLR. POWER8 has none. */
 #define X86_IMAGE_BLOCK 0xffffffff80000000ULL
 #define SLIDE_STEP (2ULL << 20)
@@ -63,7 +63,8 @@ static char *split_vm(struct kernel_file *file, char *text)
 /* The user has named it, and a pipe may wait for a password. */
 static char *read_symbols(struct kernel_file *file)
 {
-	struct route route = { .fd = open(file->path, O_RDONLY | O_CLOEXEC) };
+	struct sandbox_route route = { .fd = open(file->path,
+						  O_RDONLY | O_CLOEXEC) };
 	struct elf_facts facts = { 0 };
 	const char *why, *flaw = NULL;
 	struct stat status;
@@ -74,7 +75,7 @@ static char *read_symbols(struct kernel_file *file)
 		why = strerror(EISDIR);
 	} else {
 		route.patient = !S_ISREG(status.st_mode);
-		why = inspect_kernel(&route, &facts, &file->table, &flaw);
+		why = parser_kernel(&route, &facts, &file->table, &flaw);
 	}
 	if (route.fd >= 0)
 		close(route.fd);
@@ -82,9 +83,9 @@ static char *read_symbols(struct kernel_file *file)
 		return xasprintf(
 			"cannot read %s: %s; name a copy of that kernel's /proc/kallsyms, or its vmlinux",
 			file->path, why);
-	if (facts.is_elf && binary_unsupported)
+	if (facts.is_elf && elf_file_unsupported)
 		return xasprintf("cannot read %s: %s", file->path,
-				 binary_unsupported);
+				 elf_file_unsupported);
 	file->is_elf = facts.is_elf;
 	file->as_linked |= facts.is_elf;
 	file->id = facts.identity.id;
@@ -102,7 +103,7 @@ char *kernels_add(struct kernels *kernels, struct kernel_file file,
 
 	split_address(&file, copy);
 	if (split_vm(&file, copy))
-		error = filter_add(&file.vms, copy);
+		error = vm_filter_add(&file.vms, copy);
 	free(copy);
 	if (!error)
 		error = read_symbols(&file);
@@ -121,7 +122,7 @@ struct kernel_file *kernels_choose(const struct kernels *kernels,
 		struct kernel_file *file = &kernels->files[i];
 
 		if (file->of_guest == !!vm &&
-		    (!vm || filter_matches(&file->vms, vm)) &&
+		    (!vm || vm_filter_matches(&file->vms, vm)) &&
 		    (!chosen || file->vms.n >= chosen->vms.n))
 			chosen = file;
 	}
@@ -135,14 +136,14 @@ void kernels_free(struct kernels *kernels)
 
 		free(file->path);
 		free(file->why_useless);
-		filter_free(&file->vms);
+		vm_filter_free(&file->vms);
 		symtab_free(&file->table);
 	}
 	free(kernels->files);
 	*kernels = (struct kernels){ 0 };
 }
 
-/* The sampled addresses, of which those in the image's block count. */
+/* The sampled addresses, of which those in the DSO's block count. */
 struct evidence {
 	struct symtab *table;
 	const uint64_t *addresses;
@@ -153,7 +154,7 @@ struct evidence {
 
 static bool is_in_block(const struct evidence *evidence, size_t i)
 {
-	return evidence->addresses[i] - evidence->block < IMAGE_BLOCK;
+	return evidence->addresses[i] - evidence->block < DSO_BLOCK;
 }
 
 static bool fits(const struct evidence *evidence, uint64_t slide)
@@ -177,7 +178,7 @@ static unsigned int count_slides(const struct evidence *evidence,
 	uint64_t text = evidence->table->text;
 	unsigned int n = 0;
 
-	for (uint64_t at = text % SLIDE_STEP; at < IMAGE_BLOCK;
+	for (uint64_t at = text % SLIDE_STEP; at < DSO_BLOCK;
 	     at += SLIDE_STEP) {
 		if (!fits(evidence, evidence->block + at - text))
 			continue;
@@ -187,8 +188,8 @@ static unsigned int count_slides(const struct evidence *evidence,
 	return n;
 }
 
-static char *infer(struct placement *placement, const struct evidence *evidence,
-		   const char *path)
+static char *infer(struct kernel_layout *placement,
+		   const struct evidence *evidence, const char *path)
 {
 	unsigned int n = count_slides(evidence, &placement->slide);
 
@@ -204,7 +205,8 @@ static char *infer(struct placement *placement, const struct evidence *evidence,
 		n, path);
 }
 
-static char *find_slide(struct placement *placement, struct evidence *evidence,
+static char *find_slide(struct kernel_layout *placement,
+			struct evidence *evidence,
 			const struct kernel_file *file, uint64_t text)
 {
 	uint64_t linked = file->table.text;
@@ -225,8 +227,9 @@ static char *find_slide(struct placement *placement, struct evidence *evidence,
 		file->path);
 }
 
-char *kernel_place(struct placement *placement, struct kernel_file *file,
-		   uint64_t text, const uint64_t *addresses, size_t n)
+char *kernel_find_slide(struct kernel_layout *placement,
+			struct kernel_file *file, uint64_t text,
+			const uint64_t *addresses, size_t n)
 {
 	struct evidence evidence = { &file->table, addresses, n, 0, 0 };
 	char *why;
@@ -235,7 +238,7 @@ char *kernel_place(struct placement *placement, struct kernel_file *file,
 		return xstrdup(file->why_useless);
 	evidence.block = file->table.text ? file->table.text :
 					    file->table.symbols[0].start;
-	evidence.block -= evidence.block % IMAGE_BLOCK;
+	evidence.block -= evidence.block % DSO_BLOCK;
 	for (size_t i = 0; i < n; i++)
 		evidence.in_block += is_in_block(&evidence, i);
 
@@ -246,8 +249,8 @@ char *kernel_place(struct placement *placement, struct kernel_file *file,
 }
 
 /* Modules have slides of their own, so a list that has been moved loses them. */
-const struct symbol *placement_find(const struct placement *placement,
-				    uint64_t address)
+const struct symbol *kernel_find_symbol(const struct kernel_layout *placement,
+					uint64_t address)
 {
 	const struct symbol *symbol;
 
@@ -264,14 +267,14 @@ const struct symbol *placement_find(const struct placement *placement,
 /* It takes a tenth of a second, and in the sandbox that holds up no ring. */
 char *kernel_read_own(struct symtab *table)
 {
-	struct route route = { .fd = open("/proc/kallsyms",
-					  O_RDONLY | O_CLOEXEC),
-			       .patient = true };
+	struct sandbox_route route = { .fd = open("/proc/kallsyms",
+						  O_RDONLY | O_CLOEXEC),
+				       .patient = true };
 	const char *why, *flaw = "cannot be read";
 	struct elf_facts facts;
 
 	if (route.fd >= 0) {
-		why = inspect_kernel(&route, &facts, table, &flaw);
+		why = parser_kernel(&route, &facts, table, &flaw);
 		close(route.fd);
 		if (why)
 			return xasprintf("cannot read /proc/kallsyms: %s", why);

@@ -13,7 +13,7 @@ struct kernel_file {
 	bool as_linked; /* a vmlinux or System.map, and not one boot's kallsyms */
 
 	char *path;
-	struct filter vms;
+	struct vm_filter vms;
 	uint64_t text; /* where the user says that the kernel starts, or 0 */
 	struct symtab table;
 	bool is_elf;
@@ -27,7 +27,7 @@ struct kernels {
 };
 
 /* A file's symbols, as they lie in one running kernel. */
-struct placement {
+struct kernel_layout {
 	struct kernel_file *file; /* NULL if there is none that fits */
 	uint64_t slide;
 	bool inferred; /* from the samples */
@@ -46,11 +46,12 @@ void kernels_free(struct kernels *kernels);
  * where the kernel is known to start, or 0. An earlier @placement holds for as long
  * as it fits. Returns NULL, or why there is none; the caller frees that.
  */
-char *kernel_place(struct placement *placement, struct kernel_file *file,
-		   uint64_t text, const uint64_t *addresses, size_t n);
+char *kernel_find_slide(struct kernel_layout *placement,
+			struct kernel_file *file, uint64_t text,
+			const uint64_t *addresses, size_t n);
 /* The symbol's own start is that in the file. */
-const struct symbol *placement_find(const struct placement *placement,
-				    uint64_t address);
+const struct symbol *kernel_find_symbol(const struct kernel_layout *placement,
+					uint64_t address);
 
 /* Of the running kernel. Returns NULL, or why there are none; the caller frees that. */
 char *kernel_read_own(struct symtab *table);

@@ -10,7 +10,7 @@
 /* A task has samples after its exit record, while the kernel takes it apart. */
 #define AFTERLIFE_NS (10 * NSEC_PER_SEC)
 /* In a mapping: whichever process has it, that one's own code. */
-#define OWN_JIT INDEX_NONE
+#define OWN_JIT HASHMAP_NONE
 
 struct thread {
 	uint32_t key; /* its tid */
@@ -22,72 +22,73 @@ struct guest {
 	struct {
 		uint64_t vm_id, mode;
 	} key;
-	uint32_t image;
+	uint32_t dso;
 };
 
-void spaces_init(struct spaces *spaces, struct pool *pool)
+void maps_init(struct maps *maps, struct strpool *pool)
 {
-	*spaces = (struct spaces){
-		.processes = INDEX_OF(struct process),
-		.threads = INDEX_OF(struct thread),
-		.guests = INDEX_OF(struct guest),
+	*maps = (struct maps){
+		.processes = HASHMAP_OF(struct process),
+		.threads = HASHMAP_OF(struct thread),
+		.guests = HASHMAP_OF(struct guest),
 	};
-	images_init(&spaces->images, pool);
+	dsos_init(&maps->dsos, pool);
 }
 
-void spaces_free(struct spaces *spaces)
+void maps_free(struct maps *maps)
 {
-	for (uint32_t i = 0; i < spaces->processes.n; i++)
-		ranges_free(&((struct process *)index_at(&spaces->processes, i))
-				     ->mappings);
-	ranges_free(&spaces->modules);
-	index_free(&spaces->processes);
-	index_free(&spaces->threads);
-	index_free(&spaces->guests);
-	images_free(&spaces->images);
+	for (uint32_t i = 0; i < maps->processes.n; i++)
+		range_map_free(
+			&((struct process *)hashmap_at(&maps->processes, i))
+				 ->mappings);
+	range_map_free(&maps->modules);
+	hashmap_free(&maps->processes);
+	hashmap_free(&maps->threads);
+	hashmap_free(&maps->guests);
+	dsos_free(&maps->dsos);
 }
 
-struct process *spaces_process(struct spaces *spaces, uint32_t pid)
+struct process *maps_process(struct maps *maps, uint32_t pid)
 {
-	struct process *process = index_get(&spaces->processes, &pid);
+	struct process *process = hashmap_get(&maps->processes, &pid);
 
 	if (!process->serial) {
-		process->serial = ++spaces->serials;
+		process->serial = ++maps->serials;
 		process->maker.uid = NO_USER;
 	}
 	return process;
 }
 
-const char *spaces_comm(const struct spaces *spaces, uint32_t tid)
+const char *maps_comm(const struct maps *maps, uint32_t tid)
 {
-	const struct thread *thread = index_find(&spaces->threads, &tid);
+	const struct thread *thread = hashmap_find(&maps->threads, &tid);
 
 	return thread ? thread->comm : NULL;
 }
 
-static void renew_memory(struct spaces *spaces, struct process *process,
+static void renew_memory(struct maps *maps, struct process *process,
 			 uint64_t time)
 {
 	if (process->jit)
-		image_at(&spaces->images, process->jit)->gone = true;
+		dso_at(&maps->dsos, process->jit)->gone = true;
 	process->jit = process->tmp = 0;
 	process->maker = (struct pmc_code_maker){ .uid = NO_USER };
 	process->born = time;
-	ranges_free(&process->mappings);
+	range_map_free(&process->mappings);
 }
 
-static void begin_process(struct spaces *spaces, struct process *process,
+static void begin_process(struct maps *maps, struct process *process,
 			  const struct pmc_record_task *task)
 {
 	const struct process *parent =
-		index_find(&spaces->processes, &task->parent_pid);
+		hashmap_find(&maps->processes, &task->parent_pid);
 
-	renew_memory(spaces, process, task->time);
-	process->serial = ++spaces->serials;
+	renew_memory(maps, process, task->time);
+	process->serial = ++maps->serials;
 	process->ended = 0;
 	if (task->header.type != PMC_RECORD_FORK || !parent)
 		return;
-	process->mappings = ranges_copy(&parent->mappings);
+	process->mappings = range_map_copy(&parent->mappings);
 	process->maker.uid = parent->maker.uid;
 }
 
@@ -101,21 +102,21 @@ static bool is_another(const struct process *process,
 			MIN(process->start_time, task->start_time) + TICK_NS);
 }
 
-static void feed_task(struct spaces *spaces, const struct pmc_record_task *task)
+static void feed_task(struct maps *maps, const struct pmc_record_task *task)
 {
-	struct thread *thread = index_get(&spaces->threads, &task->tid);
-	struct process *process = spaces_process(spaces, task->pid);
+	struct thread *thread = hashmap_get(&maps->threads, &task->tid);
+	struct process *process = maps_process(maps, task->pid);
 	size_t len = strnlen(task->comm, COMM_SIZE - 1);
 
 	memset(thread->comm, 0, COMM_SIZE);
 	memcpy(thread->comm, task->comm, len);
 	if (task->pid == task->tid) {
 		if (is_another(process, task))
-			begin_process(spaces, process, task);
+			begin_process(maps, process, task);
 		process->start_time = task->start_time;
 	}
 	if (task->header.type == PMC_RECORD_EXEC)
-		renew_memory(spaces, process, task->time);
+		renew_memory(maps, process, task->time);
 	thread->ended = task->header.type == PMC_RECORD_EXIT ? task->time : 0;
 	if (thread->ended && task->header.misc & PMC_TASK_LAST)
 		process->ended = task->time;
@@ -139,86 +140,86 @@ static bool process_stays(void *item, void *now)
 
 	if (is_recent(process->ended, now))
 		return true;
-	ranges_free(&process->mappings);
-	/* A JIT's image has to learn of the pid's next owner, whose perf map is not its own. */
+	range_map_free(&process->mappings);
+	/* A JIT's DSO has to learn of the pid's next owner, whose perf map is not its own. */
 	return process->jit;
 }
 
 /* It takes a look at every task, and so is not done at each interval. */
-static void bury(struct spaces *spaces, uint64_t now)
+static void bury(struct maps *maps, uint64_t now)
 {
-	if (now < spaces->buried + AFTERLIFE_NS / 2)
+	if (now < maps->pruned + AFTERLIFE_NS / 2)
 		return;
-	spaces->buried = now;
-	index_filter(&spaces->threads, thread_stays, &now);
-	index_filter(&spaces->processes, process_stays, &now);
+	maps->pruned = now;
+	hashmap_filter(&maps->threads, thread_stays, &now);
+	hashmap_filter(&maps->processes, process_stays, &now);
 }
 
 /* Their ends may have been lost. The snapshot that follows revives those that live. */
-static void end_all(struct spaces *spaces, uint64_t now)
+static void end_all(struct maps *maps, uint64_t now)
 {
-	for (uint32_t i = 0; i < spaces->threads.n; i++) {
-		struct thread *thread = index_at(&spaces->threads, i);
+	for (uint32_t i = 0; i < maps->threads.n; i++) {
+		struct thread *thread = hashmap_at(&maps->threads, i);
 
 		thread->ended = thread->ended ? thread->ended : now;
 	}
-	for (uint32_t i = 0; i < spaces->processes.n; i++) {
-		struct process *process = index_at(&spaces->processes, i);
+	for (uint32_t i = 0; i < maps->processes.n; i++) {
+		struct process *process = hashmap_at(&maps->processes, i);
 
 		process->ended = process->ended ? process->ended : now;
 	}
 }
 
-static void need_image(const struct range *mapping, void *images)
+static void need_image(const struct range *mapping, void *dsos)
 {
 	if (mapping->value != OWN_JIT)
-		image_at(images, (uint32_t)mapping->value)->needed = true;
+		dso_at(dsos, (uint32_t)mapping->value)->needed = true;
 }
 
-void spaces_sweep(struct spaces *spaces)
+void maps_sweep(struct maps *maps)
 {
-	struct images *images = &spaces->images;
+	struct dsos *dsos = &maps->dsos;
 
-	spaces->swept = spaces->buried;
-	ranges_visit(&spaces->modules, ++spaces->sweeps, need_image, images);
-	for (uint32_t i = 0; i < spaces->processes.n; i++) {
-		struct process *process = index_at(&spaces->processes, i);
-		struct image *jit = image_at(images, process->jit);
+	maps->swept = maps->pruned;
+	range_map_visit(&maps->modules, ++maps->sweeps, need_image, dsos);
+	for (uint32_t i = 0; i < maps->processes.n; i++) {
+		struct process *process = hashmap_at(&maps->processes, i);
+		struct dso *jit = dso_at(dsos, process->jit);
 
-		ranges_visit(&process->mappings, spaces->sweeps, need_image,
-			     images);
-		jit->needed |= is_recent(process->ended, &spaces->buried);
+		range_map_visit(&process->mappings, maps->sweeps, need_image,
+				dsos);
+		jit->needed |= is_recent(process->ended, &maps->pruned);
 		if (!jit->needed)
 			process->jit = 0;
 	}
-	index_free(&spaces->guests);
-	images_sweep(images);
+	hashmap_free(&maps->guests);
+	dsos_sweep(dsos);
 }
 
 /* Freeing a large guest's memory takes minutes. */
-static void prolong(struct spaces *spaces, struct process *process,
+static void prolong(struct maps *maps, struct process *process,
 		    const struct pmc_record_sample *sample)
 {
-	struct thread *thread = index_find(&spaces->threads, &sample->tid);
+	struct thread *thread = hashmap_find(&maps->threads, &sample->tid);
 
 	process->ended = MAX(process->ended, sample->time);
 	if (thread && thread->ended)
 		thread->ended = process->ended;
 }
 
-static void describe_jit(struct spaces *spaces, const struct process *process)
+static void describe_jit(struct maps *maps, const struct process *process)
 {
-	struct image *image = image_at(&spaces->images, process->jit);
+	struct dso *dso = dso_at(&maps->dsos, process->jit);
 
-	image->jit = (struct jit){ process->key,
-				   process->maker.pid ? process->maker.pid :
-							process->key,
-				   process->maker.uid, process->start_time };
-	image->tmp = process->tmp;
+	dso->jit = (struct jit){ process->key,
+				 process->maker.pid ? process->maker.pid :
+						      process->key,
+				 process->maker.uid, process->start_time };
+	dso->tmp = process->tmp;
 }
 
 /* Less is known of one that was gone when it was looked for. */
-static void take_maker(struct spaces *spaces, struct process *process,
+static void take_maker(struct maps *maps, struct process *process,
 		       const struct pmc_file_id *id)
 {
 	if (!id || !(id->flags & PMC_FILE_HAS_MAKER))
@@ -230,223 +231,225 @@ static void take_maker(struct spaces *spaces, struct process *process,
 	if (id->number)
 		process->tmp = id->number;
 	if (process->jit)
-		describe_jit(spaces, process);
+		describe_jit(maps, process);
 }
 
-static void feed_map(struct spaces *spaces, const struct pmc_record_map *map)
+static void feed_map(struct maps *maps, const struct pmc_record_map *map)
 {
-	struct process *process = spaces_process(spaces, map->pid);
+	struct process *process = maps_process(maps, map->pid);
 	struct range mapping = { .start = map->start,
 				 .end = map->start + map->size,
 				 .offset = map->start,
 				 .value = OWN_JIT };
 
 	if (map_is_anonymous(map)) {
-		take_maker(spaces, process, pmc_map_file_id(map));
+		take_maker(maps, process, pmc_map_file_id(map));
 	} else {
 		mapping.offset = map->offset;
-		mapping.value =
-			images_add_file(&spaces->images, map, spaces->realtime);
+		mapping.value = dsos_add_file(&maps->dsos, map, maps->realtime);
 	}
-	ranges_put(&process->mappings, mapping);
+	range_map_put(&process->mappings, mapping);
 }
 
-uint32_t spaces_kernel_image(const struct spaces *spaces, uint64_t address)
+uint32_t maps_kernel_dso(const struct maps *maps, uint64_t address)
 {
-	const struct range *module = ranges_find(&spaces->modules, address);
+	const struct range *module = range_map_find(&maps->modules, address);
 
-	return module ? (uint32_t)module->value : IMAGE_OF_KERNEL;
+	return module ? (uint32_t)module->value : DSO_OF_KERNEL;
 }
 
 /*
- * Each loading is an image of its own, since it may be of another build. A snapshot
+ * Each loading is a DSO of its own, since it may be of another build. A snapshot
  * after a loss repeats those that are known.
  */
-static uint32_t module_image(struct spaces *spaces,
+static uint32_t module_image(struct maps *maps,
 			     const struct pmc_record_module *module,
 			     uint32_t before)
 {
-	struct image_key key = { .kind = IMAGE_MODULE, .owner = module->start };
-	const struct image *holder = image_at(&spaces->images, before);
+	struct dso_key key = { .kind = DSO_MODULE, .owner = module->start };
+	const struct dso *holder = dso_at(&maps->dsos, before);
 	bool was_there = module->header.misc & PMC_FROM_SNAPSHOT;
 	const char *name = pmc_text(&module->header);
 	uint32_t number;
 
 	if (module->header.misc & PMC_MODULE_FUNCTION)
 		key.function = name;
-	key.path = pool_take(spaces->images.pool,
-			     xasprintf("[%s]",
-				       key.function ? made_by(name) : name));
+	key.path = strpool_take(maps->dsos.pool,
+				xasprintf("[%s]",
+					  key.function ? made_by(name) : name));
 	if (key.function)
-		return images_add(&spaces->images, key);
+		return dsos_add(&maps->dsos, key);
 	if (was_there && holder->key.owner == key.owner &&
 	    holder->key.path == key.path)
 		return before;
-	if (!was_there || before == IMAGE_OF_VACANCY ||
+	if (!was_there || before == DSO_OF_GONE_CODE ||
 	    holder->key.owner == key.owner)
 		key.loaded = module->time;
-	number = images_add(&spaces->images, key);
-	image_at(&spaces->images, number)->since = module->time;
+	number = dsos_add(&maps->dsos, key);
+	dso_at(&maps->dsos, number)->since = module->time;
 	return number;
 }
 
 /* The size in /proc takes in data that may lie elsewhere, so it stops at other code. */
-static uint64_t end_of(const struct spaces *spaces,
+static uint64_t end_of(const struct maps *maps,
 		       const struct pmc_record_module *module)
 {
-	const struct range *next = ranges_next(&spaces->modules, module->start);
+	const struct range *next =
+		range_map_next(&maps->modules, module->start);
 	uint64_t end = module->start + module->size;
 
 	if (!(module->header.misc & PMC_FROM_SNAPSHOT))
 		return end;
 	for (; next && next->start < end;
-	     next = ranges_next(&spaces->modules, next->end))
+	     next = range_map_next(&maps->modules, next->end))
 		if (next->start > module->start &&
-		    next->value != IMAGE_OF_VACANCY)
+		    next->value != DSO_OF_GONE_CODE)
 			end = next->start;
 	return end;
 }
 
-static void feed_module(struct spaces *spaces,
+static void feed_module(struct maps *maps,
 			const struct pmc_record_module *module)
 {
-	uint32_t before = spaces_kernel_image(spaces, module->start);
+	uint32_t before = maps_kernel_dso(maps, module->start);
 	struct range code = { .start = module->start,
-			      .end = end_of(spaces, module),
-			      .value = IMAGE_OF_VACANCY };
-	struct image *holder;
+			      .end = end_of(maps, module),
+			      .value = DSO_OF_GONE_CODE };
+	struct dso *holder;
 
 	if (!(module->header.misc & PMC_MODULE_GONE))
-		code.value = module_image(spaces, module, before);
-	holder = image_at(&spaces->images, before);
+		code.value = module_image(maps, module, before);
+	holder = dso_at(&maps->dsos, before);
 	if (code.value != before && holder->key.owner == module->start)
 		holder->gone = true;
-	ranges_put(&spaces->modules, code);
+	range_map_put(&maps->modules, code);
 }
 
 /* Their ends may be among what was lost, and no snapshot has them. */
-static void forget_functions(struct spaces *spaces)
+static void forget_functions(struct maps *maps)
 {
-	struct ranges all = ranges_copy(&spaces->modules);
+	struct range_map all = range_map_copy(&maps->modules);
 
 	for_each_range(code, &all)
-		if (image_at(&spaces->images, (uint32_t)code->value)
-			    ->key.function)
-			ranges_put(&spaces->modules,
-				   (struct range){ .start = code->start,
-						   .end = code->end,
-						   .value = IMAGE_OF_VACANCY });
-	ranges_free(&all);
+		if (dso_at(&maps->dsos, (uint32_t)code->value)->key.function)
+			range_map_put(
+				&maps->modules,
+				(struct range){ .start = code->start,
+						.end = code->end,
+						.value = DSO_OF_GONE_CODE });
+	range_map_free(&all);
 }
 
-static void feed_info(struct spaces *spaces, const struct pmc_record *record)
+static void feed_info(struct maps *maps, const struct pmc_record *record)
 {
 	if (info_is(record, "interval"))
-		bury(spaces, pmc_time(record));
+		bury(maps, pmc_time(record));
 	if (info_is(record, "snapshot") && info_number(record, "whole", 0))
-		end_all(spaces, pmc_time(record));
+		end_all(maps, pmc_time(record));
 	if (info_is(record, "lost"))
-		forget_functions(spaces);
+		forget_functions(maps);
 	if (!info_is(record, "session"))
 		return;
-	spaces->realtime =
+	maps->realtime =
 		info_number(record, "realtime_ns", 0) - pmc_time(record);
-	spaces->power = info_text(record, "machine") &&
-			!strncmp(info_text(record, "machine"), "ppc", 3);
+	maps->power = info_text(record, "machine") &&
+		      !strncmp(info_text(record, "machine"), "ppc", 3);
 }
 
-void spaces_feed(struct spaces *spaces, const struct pmc_record *record)
+void maps_feed(struct maps *maps, const struct pmc_record *record)
 {
 	switch (record->type) {
 	case PMC_RECORD_FORK ... PMC_RECORD_COMM:
 	case PMC_RECORD_TASK:
-		feed_task(spaces, (const void *)record);
+		feed_task(maps, (const void *)record);
 		break;
 	case PMC_RECORD_MAP:
-		feed_map(spaces, (const void *)record);
+		feed_map(maps, (const void *)record);
 		break;
 	case PMC_RECORD_MODULE:
-		feed_module(spaces, (const void *)record);
+		feed_module(maps, (const void *)record);
 		break;
 	case PMC_RECORD_INFO:
-		feed_info(spaces, record);
+		feed_info(maps, record);
 		break;
 	}
 }
 
-static struct place in_kernel(const struct spaces *spaces, uint64_t address)
+static struct dso_offset in_kernel(const struct maps *maps, uint64_t address)
 {
-	return (struct place){ spaces_kernel_image(spaces, address), 0,
-			       address };
+	return (struct dso_offset){ maps_kernel_dso(maps, address), 0,
+				    address };
 }
 
-static uint32_t jit_of(struct spaces *spaces, struct process *process)
+static uint32_t jit_of(struct maps *maps, struct process *process)
 {
 	if (process->jit)
 		return process->jit;
-	process->jit = images_add(&spaces->images,
-				  (struct image_key){ .kind = IMAGE_JIT,
-						      .pid = process->key,
-						      .owner = process->born,
-						      .path = "[jit]" });
-	describe_jit(spaces, process);
+	process->jit =
+		dsos_add(&maps->dsos, (struct dso_key){ .kind = DSO_JIT,
+							.pid = process->key,
+							.owner = process->born,
+							.path = "[jit]" });
+	describe_jit(maps, process);
 	return process->jit;
 }
 
-static struct place in_process(struct spaces *spaces, struct process *process,
-			       uint64_t address)
+static struct dso_offset in_process(struct maps *maps, struct process *process,
+				    uint64_t address)
 {
-	const struct range *mapping = ranges_find(&process->mappings, address);
+	const struct range *mapping =
+		range_map_find(&process->mappings, address);
 
 	if (!mapping)
-		return (struct place){ IMAGE_OF_NO_MAPPING, 0, address };
-	return (struct place){ mapping->value == OWN_JIT ?
-				       jit_of(spaces, process) :
-				       (uint32_t)mapping->value,
-			       0, address - mapping->start + mapping->offset };
+		return (struct dso_offset){ DSO_OF_NO_MAPPING, 0, address };
+	return (struct dso_offset){
+		mapping->value == OWN_JIT ? jit_of(maps, process) :
+					    (uint32_t)mapping->value,
+		0, address - mapping->start + mapping->offset
+	};
 }
 
-static struct place in_guest(struct spaces *spaces,
-			     const struct pmc_record_sample *sample)
+static struct dso_offset in_guest(struct maps *maps,
+				  const struct pmc_record_sample *sample)
 {
 	bool kernel = sample->mode == PMC_SAMPLE_GUEST_KERNEL;
-	struct guest *guest = index_get(
-		&spaces->guests,
+	struct guest *guest = hashmap_get(
+		&maps->guests,
 		&(struct guest){ .key = { sample->vm_id, sample->mode } });
 
-	if (!guest->image)
-		guest->image = images_add(
-			&spaces->images,
-			(struct image_key){
-				.kind = kernel ? IMAGE_GUEST_KERNEL :
-						 IMAGE_GUEST_OTHER,
+	if (!guest->dso)
+		guest->dso = dsos_add(
+			&maps->dsos,
+			(struct dso_key){
+				.kind = kernel ? DSO_GUEST_KERNEL :
+						 DSO_GUEST_OTHER,
 				.owner = sample->vm_id,
 				.path = kernel ? "[guest kernel]" :
 					sample->mode == PMC_SAMPLE_GUEST_USER ?
 						 "[guest user]" :
 						 "[guest]" });
-	return (struct place){ guest->image, 0, kernel ? sample->ip : 0 };
+	return (struct dso_offset){ guest->dso, 0, kernel ? sample->ip : 0 };
 }
 
-static struct place leaf_of(struct spaces *spaces, struct process *process,
-			    const struct pmc_record_sample *sample)
+static struct dso_offset leaf_of(struct maps *maps, struct process *process,
+				 const struct pmc_record_sample *sample)
 {
 	if (sample->flags & PMC_SAMPLE_NO_IP)
-		return (struct place){ IMAGE_OF_NO_ADDRESS, 0, 0 };
+		return (struct dso_offset){ DSO_OF_NO_ADDRESS, 0, 0 };
 	if (is_guest_sample(sample))
-		return in_guest(spaces, sample);
+		return in_guest(maps, sample);
 	return sample->mode == PMC_SAMPLE_KERNEL ?
-		       in_kernel(spaces, sample->ip) :
-		       in_process(spaces, process, sample->ip);
+		       in_kernel(maps, sample->ip) :
+		       in_process(maps, process, sample->ip);
 }
 
 /*
  * On POWER the first caller is the link register. The next is from where the sampled
  * function saves that, if it ever does. Either may be left over from an earlier call.
  */
-static bool may_be_stale(const struct spaces *spaces, unsigned int caller)
+static bool may_be_stale(const struct maps *maps, unsigned int caller)
 {
-	return spaces->power && caller < 2;
+	return maps->power && caller < 2;
 }
 
 /*
@@ -454,32 +457,32 @@ static bool may_be_stale(const struct spaces *spaces, unsigned int caller)
  * Under a kernel's stack, the task's starts with the very address at which it was.
  * After an address in no mapping, the rest was no stack either.
  */
-unsigned int spaces_trace(struct spaces *spaces,
-			  const struct pmc_record_sample *sample, bool stack,
-			  struct place places[MAX_DEPTH])
+unsigned int maps_resolve_stack(struct maps *maps,
+				const struct pmc_record_sample *sample,
+				bool stack, struct dso_offset places[MAX_DEPTH])
 {
-	struct process *process = spaces_process(spaces, sample->pid);
+	struct process *process = maps_process(maps, sample->pid);
 	unsigned int exact = sample->mode == PMC_SAMPLE_KERNEL, n = 1;
 	struct pmc_sample_values values;
 
 	if (process->ended)
-		prolong(spaces, process, sample);
-	places[0] = leaf_of(spaces, process, sample);
+		prolong(maps, process, sample);
+	places[0] = leaf_of(maps, process, sample);
 	if (!stack || is_guest_sample(sample))
 		return n;
 	pmc_sample_values(sample, &values);
 	for (unsigned int i = 0; i < values.nr_kernel_frames && n < MAX_DEPTH;
 	     i++) {
-		places[n] = in_kernel(spaces, values.kernel_frames[i] - 1);
-		places[n++].doubtful = may_be_stale(spaces, i);
+		places[n] = in_kernel(maps, values.kernel_frames[i] - 1);
+		places[n++].doubtful = may_be_stale(maps, i);
 	}
 	for (unsigned int i = 0; i < values.nr_user_frames && n < MAX_DEPTH;
 	     i++) {
-		places[n] = in_process(spaces, process,
+		places[n] = in_process(maps, process,
 				       values.user_frames[i] - (i >= exact));
 		places[n].doubtful = i >= exact &&
-				     may_be_stale(spaces, i - exact);
-		if (places[n].image != IMAGE_OF_NO_MAPPING) {
+				     may_be_stale(maps, i - exact);
+		if (places[n].dso != DSO_OF_NO_MAPPING) {
 			n++;
 		} else if (!places[n].doubtful) {
 			places[n++].offset = 0;

@@ -16,52 +16,53 @@ struct process {
 	uint64_t start_time; /* 0 while it is not known */
 	uint64_t born; /* when it got its memory */
 	uint64_t ended; /* or was last sampled after that; 0 while it lives */
-	uint32_t jit; /* its image, or 0 while it has none */
+	uint32_t jit; /* its DSO, or 0 while it has none */
 	struct pmc_code_maker maker;
-	uint32_t tmp; /* as in an image */
-	struct ranges mappings; /* their values are images */
+	uint32_t tmp; /* as in a DSO */
+	struct range_map mappings; /* their values are DSOs */
 };
 
-struct spaces {
-	struct images images;
+struct maps {
+	struct dsos dsos;
 	uint64_t realtime; /* what CLOCK_REALTIME is ahead of the records' time */
 	bool power;
 
-	struct index processes, threads, guests;
+	struct hashmap processes, threads, guests;
 	uint32_t serials;
-	struct ranges modules;
-	uint64_t buried; /* when those that had ended were last dropped */
+	struct range_map modules;
+	uint64_t pruned; /* when those that had ended were last dropped */
 	uint64_t swept; /* what that was at the last sweep */
 	uint32_t sweeps;
 };
 
-void spaces_init(struct spaces *spaces, struct pool *pool);
-void spaces_free(struct spaces *spaces);
+void maps_init(struct maps *maps, struct strpool *pool);
+void maps_free(struct maps *maps);
 
 /* Takes any record, in time order. */
-void spaces_feed(struct spaces *spaces, const struct pmc_record *record);
+void maps_feed(struct maps *maps, const struct pmc_record *record);
 
 /*
- * For a stream with no end. When one is due, the caller marks the images that it needs,
+ * For a stream with no end. When one is due, the caller marks the DSOs that it needs,
  * and the sweep drops all others that nothing maps any more.
  */
-static inline bool spaces_sweep_is_due(const struct spaces *spaces)
+static inline bool maps_sweep_is_due(const struct maps *maps)
 {
-	return spaces->swept != spaces->buried;
+	return maps->swept != maps->pruned;
 }
 
-void spaces_sweep(struct spaces *spaces);
+void maps_sweep(struct maps *maps);
 
 /* Valid until the next call. Any record may be the first to mention one. */
-struct process *spaces_process(struct spaces *spaces, uint32_t pid);
+struct process *maps_process(struct maps *maps, uint32_t pid);
 /* NULL if it is not known. It has its NUL, and zeros after that. */
-const char *spaces_comm(const struct spaces *spaces, uint32_t tid);
-/* The image that has this address of the host's kernel. */
-uint32_t spaces_kernel_image(const struct spaces *spaces, uint64_t address);
+const char *maps_comm(const struct maps *maps, uint32_t tid);
+/* The DSO that has this address of the host's kernel. */
+uint32_t maps_kernel_dso(const struct maps *maps, uint64_t address);
 /* Where it was, and with @stack its callers from the innermost. Returns how many. */
-unsigned int spaces_trace(struct spaces *spaces,
-			  const struct pmc_record_sample *sample, bool stack,
-			  struct place places[MAX_DEPTH]);
+unsigned int maps_resolve_stack(struct maps *maps,
+				const struct pmc_record_sample *sample,
+				bool stack,
+				struct dso_offset places[MAX_DEPTH]);
 
 static inline bool is_guest_sample(const struct pmc_record_sample *sample)
 {

@@ -40,16 +40,16 @@ static int find_at(const void *path, int none, FILE *answer)
 	return fd;
 }
 
-struct route route_to(const char *path)
+struct sandbox_route route_to(const char *path)
 {
 	size_t directory = (size_t)(basename(path) - path);
 
-	return (struct route){ .find = find_at,
-			       .where = path,
-			       .size = strlen(path),
-			       .fd = -1,
-			       .mount = OF_DIRECTORY |
-					pmc_crc(0, path, directory) };
+	return (struct sandbox_route){ .find = find_at,
+				       .where = path,
+				       .size = strlen(path),
+				       .fd = -1,
+				       .mount = OF_DIRECTORY |
+						pmc_crc(0, path, directory) };
 }
 
 static int find_again(const void *nothing, int handle, FILE *answer)
@@ -60,11 +60,11 @@ static int find_again(const void *nothing, int handle, FILE *answer)
 	return find_at(path, -1, answer);
 }
 
-struct route route_through(int handle, uint64_t mount)
+struct sandbox_route route_through(int handle, uint64_t mount)
 {
-	return (struct route){ .find = find_again,
-			       .fd = handle,
-			       .mount = mount };
+	return (struct sandbox_route){ .find = find_again,
+				       .fd = handle,
+				       .mount = mount };
 }
 
 /* In order, so that the sorting too is done here. Frees @table. */
@@ -83,7 +83,7 @@ static void put_symbols(FILE *answer, struct symtab *table)
 	symtab_free(table);
 }
 
-void take_symbols(struct answer *answer, struct symtab *table)
+void take_symbols(struct sandbox_answer *answer, struct symtab *table)
 {
 	uint64_t text, extent[2];
 
@@ -112,9 +112,9 @@ static void mend_truth(bool *truth)
 	*truth = *(const unsigned char *)truth != 0;
 }
 
-void take_elf_facts(struct answer *answer, struct elf_facts *facts)
+void take_elf_facts(struct sandbox_answer *answer, struct elf_facts *facts)
 {
-	struct elf_identity *identity = &facts->identity;
+	struct elf_id *identity = &facts->identity;
 
 	*facts = (struct elf_facts){ 0 };
 	if (!answer->found) {
@@ -137,45 +137,48 @@ void take_elf_facts(struct answer *answer, struct elf_facts *facts)
 		*facts->link = '\0';
 }
 
-static void read_elf(int fd, const struct elf_wish *wish,
+static void read_elf(int fd, const struct elf_request *request,
 		     struct elf_facts *facts, struct symtab *table)
 {
-	struct binary *binary = NULL;
+	struct elf_file *binary = NULL;
 
 	memset(facts, 0, sizeof(*facts));
-	facts->is_elf = identity_read(&facts->identity, fd);
-	if (facts->is_elf && (wish->symbols || wish->lines || wish->link) &&
-	    (!wish->id.size || same_file_id(&wish->id, &facts->identity.id)))
-		binary = binary_open(fd);
+	facts->is_elf = elf_id_read(&facts->identity, fd);
+	if (facts->is_elf &&
+	    (request->symbols || request->lines || request->link) &&
+	    (!request->id.size ||
+	     same_file_id(&request->id, &facts->identity.id)))
+		binary = elf_file_open(fd);
 	if (!binary)
 		return;
-	facts->whole = wish->symbols && binary_read_symbols(binary, table);
-	facts->has_lines = wish->lines && binary_has_lines(binary);
-	if (wish->link && binary_debug_link(binary))
+	facts->whole = request->symbols && elf_file_read_symbols(binary, table);
+	facts->has_lines = request->lines && elf_file_has_lines(binary);
+	if (request->link && elf_file_debug_link(binary))
 		snprintf(facts->link, sizeof(facts->link), "%s",
-			 binary_debug_link(binary));
-	binary_close(binary);
+			 elf_file_debug_link(binary));
+	elf_file_close(binary);
 }
 
-static void parse_elf(const void *wish, size_t size, int fd, FILE *answer)
+static void parse_elf(const void *request, size_t size, int fd, FILE *answer)
 {
 	struct symtab table = { 0 };
 	struct elf_facts facts;
 
-	read_elf(fd, wish, &facts, &table);
+	read_elf(fd, request, &facts, &table);
 	fwrite(&facts, sizeof(facts), 1, answer);
 	put_symbols(answer, &table);
 }
 
-const char *inspect_elf(const struct route *route, struct elf_wish wish,
-			struct elf_facts *facts, struct symtab *table)
+const char *parser_elf(const struct sandbox_route *route,
+		       struct elf_request request, struct elf_facts *facts,
+		       struct symtab *table)
 {
-	struct answer answer;
-	const char *why =
-		sandbox_parse(route, parse_elf, &wish, sizeof(wish), &answer);
+	struct sandbox_answer answer;
+	const char *why = sandbox_parse(route, parse_elf, &request,
+					sizeof(request), &answer);
 
 	take_elf_facts(&answer, facts);
-	if (facts->opened && wish.symbols)
+	if (facts->opened && request.symbols)
 		take_symbols(&answer, table);
 	answer_free(&answer);
 	return why;
@@ -183,20 +186,21 @@ const char *inspect_elf(const struct route *route, struct elf_wish wish,
 
 static void parse_lines(const void *what, size_t size, int fd, FILE *answer)
 {
-	struct binary *binary = binary_open(fd);
+	struct elf_file *binary = elf_file_open(fd);
 	const uint64_t *addresses = what;
 
 	for (size_t i = 0; binary && i < size / sizeof(*addresses); i++) {
-		char *line = binary_line(binary, addresses[i]);
+		char *line = elf_file_line(binary, addresses[i]);
 
 		answer_put_text(answer, line);
 		free(line);
 	}
-	binary_close(binary);
+	elf_file_close(binary);
 }
 
-const char *inspect_lines(const struct route *route, const uint64_t *addresses,
-			  size_t n, struct answer *lines)
+const char *parser_lines(const struct sandbox_route *route,
+			 const uint64_t *addresses, size_t n,
+			 struct sandbox_answer *lines)
 {
 	const char *why = sandbox_parse(route, parse_lines, addresses,
 					n * sizeof(*addresses), lines);
@@ -218,10 +222,11 @@ static void parse_names(const void *what, size_t size, int none, FILE *answer)
 	}
 }
 
-const char *inspect_names(const char *names, size_t size, struct answer *plain)
+const char *parser_names(const char *names, size_t size,
+			 struct sandbox_answer *plain)
 {
-	return sandbox_parse(&(struct route){ .fd = -1 }, parse_names, names,
-			     size, plain);
+	return sandbox_parse(&(struct sandbox_route){ .fd = -1 }, parse_names,
+			     names, size, plain);
 }
 
 /* Only as far as it reaches now: its writer may never stop. */
@@ -241,10 +246,10 @@ static void parse_perf_map(const void *nothing, size_t size, int fd,
 	put_symbols(answer, &table);
 }
 
-const char *inspect_perf_map(const struct route *route, struct symtab *table,
-			     char **refusal)
+const char *parser_perf_map(const struct sandbox_route *route,
+			    struct symtab *table, char **refusal)
 {
-	struct answer answer;
+	struct sandbox_answer answer;
 	const char *why =
 		sandbox_parse(route, parse_perf_map, NULL, 0, &answer);
 
@@ -278,7 +283,7 @@ static void parse_kernel(const void *nothing, size_t size, int fd, FILE *answer)
 	struct elf_facts facts;
 	enum flaw flaw;
 
-	read_elf(fd, &(struct elf_wish){ .symbols = true }, &facts, &table);
+	read_elf(fd, &(struct elf_request){ .symbols = true }, &facts, &table);
 	if (facts.is_elf)
 		flaw = !facts.whole ? FLAW_STRIPPED :
 		       table.n	    ? FLAW_NONE :
@@ -290,10 +295,11 @@ static void parse_kernel(const void *nothing, size_t size, int fd, FILE *answer)
 	put_symbols(answer, &table);
 }
 
-const char *inspect_kernel(const struct route *route, struct elf_facts *facts,
-			   struct symtab *table, const char **flaw)
+const char *parser_kernel(const struct sandbox_route *route,
+			  struct elf_facts *facts, struct symtab *table,
+			  const char **flaw)
 {
-	struct answer answer;
+	struct sandbox_answer answer;
 	const char *why = sandbox_parse(route, parse_kernel, NULL, 0, &answer);
 	uint8_t number;
 

@@ -13,12 +13,12 @@
 #include "util/sandbox.h"
 
 /* The regular file at @path, which must last. */
-struct route route_to(const char *path);
+struct sandbox_route route_to(const char *path);
 /* The one that an O_PATH descriptor refers to. */
-struct route route_through(int handle, uint64_t mount);
+struct sandbox_route route_through(int handle, uint64_t mount);
 
 /* Its identity is always told. The rest is left out if it has another id. */
-struct elf_wish {
+struct elf_request {
 	struct pmc_file_id id; /* or none, for any */
 	bool symbols, lines, link;
 };
@@ -27,29 +27,33 @@ struct elf_facts {
 	bool opened;
 	int error; /* if it was not: an errno, or 0 */
 	bool is_elf;
-	struct elf_identity identity;
+	struct elf_id identity;
 	bool whole; /* not stripped */
 	bool has_lines;
 	char link[NAME_MAX + 1]; /* to a file of debugging information */
 };
 
-const char *inspect_elf(const struct route *route, struct elf_wish wish,
-			struct elf_facts *facts, struct symtab *table);
+const char *parser_elf(const struct sandbox_route *route,
+		       struct elf_request request, struct elf_facts *facts,
+		       struct symtab *table);
 /* @lines gets a text for each address: "FILE:LINE", or an empty one. */
-const char *inspect_lines(const struct route *route, const uint64_t *addresses,
-			  size_t n, struct answer *lines);
+const char *parser_lines(const struct sandbox_route *route,
+			 const uint64_t *addresses, size_t n,
+			 struct sandbox_answer *lines);
 /* Likewise @plain, for each of the texts that follow one another in @names. */
-const char *inspect_names(const char *names, size_t size, struct answer *plain);
+const char *parser_names(const char *names, size_t size,
+			 struct sandbox_answer *plain);
 /* If the finder refuses the file, @refusal gets what it says. The caller frees that. */
-const char *inspect_perf_map(const struct route *route, struct symtab *table,
-			     char **refusal);
+const char *parser_perf_map(const struct sandbox_route *route,
+			    struct symtab *table, char **refusal);
 /* A vmlinux or a list. @flaw is NULL unless that leaves @table empty. */
-const char *inspect_kernel(const struct route *route, struct elf_facts *facts,
-			   struct symtab *table, const char **flaw);
+const char *parser_kernel(const struct sandbox_route *route,
+			  struct elf_facts *facts, struct symtab *table,
+			  const char **flaw);
 
 /* What those make of an answer, whatever it holds. */
-void take_elf_facts(struct answer *answer, struct elf_facts *facts);
-void take_symbols(struct answer *answer, struct symtab *table);
+void take_elf_facts(struct sandbox_answer *answer, struct elf_facts *facts);
+void take_symbols(struct sandbox_answer *answer, struct symtab *table);
 
 #define LARGEST_PERF_MAP_MIB 256
 

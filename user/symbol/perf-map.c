@@ -56,7 +56,7 @@ static int open_tmp(int dir, const char *root_path)
 	return tmp;
 }
 
-int jit_find_home(struct jit *jit)
+int jit_find_tmp(struct jit *jit)
 {
 	struct stat ours, its;
 	int process, tmp;
@@ -154,8 +154,8 @@ static int find_map(const void *where, int held, FILE *refusal)
 	return -1;
 }
 
-char *jit_read_map(struct symtab *table, struct jit jit, struct route tmp,
-		   const char *symfs)
+char *jit_read_map(struct symtab *table, struct jit jit,
+		   struct sandbox_route tmp, const char *symfs)
 {
 	struct map_place place = { .jit = jit };
 	char *refusal, *message = NULL;
@@ -167,7 +167,7 @@ char *jit_read_map(struct symtab *table, struct jit jit, struct route tmp,
 	tmp.find = find_map;
 	tmp.where = &place;
 	tmp.size = sizeof(place);
-	why = inspect_perf_map(&tmp, table, &refusal);
+	why = parser_perf_map(&tmp, table, &refusal);
 	if (why || refusal)
 		message = xasprintf("%s/tmp/perf-%u.map is not read: %s",
 				    place.symfs, jit.own_pid,

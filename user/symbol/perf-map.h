@@ -20,14 +20,14 @@ struct jit {
  * For the finder. Sets what the process knows itself by, if it is still there. Returns
  * its /tmp, or -1 if that is ours or cannot be told.
  */
-int jit_find_home(struct jit *jit);
+int jit_find_tmp(struct jit *jit);
 
 /*
  * From the directory that @tmp holds; or without a descriptor there from our own /tmp,
  * or that under @symfs. Returns NULL, or why one that is there is not read; the caller
  * frees that.
  */
-char *jit_read_map(struct symtab *table, struct jit jit, struct route tmp,
-		   const char *symfs);
+char *jit_read_map(struct symtab *table, struct jit jit,
+		   struct sandbox_route tmp, const char *symfs);
 
 #endif /* PMCREAD_SYMBOL_PERF_MAP_H */

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Names the spots in programs' files and in the code that they make. */
+/* Names the locations in programs' files and in the code that they make. */
 #include "resolve.h"
 
-static char *why_gaps(const struct batch *batch, const struct recorded *own)
+static char *why_gaps(const struct resolver *resolver,
+		      const struct recorded *own)
 {
-	const struct original *original = &batch->lookup->original;
-	const struct pmc_file_id *id = original->found ?
-					       &original->identity.id :
-					       &batch->image->key.id;
+	const struct dso_file *file = &resolver->lookup->file;
+	const struct pmc_file_id *id = file->found ? &file->identity.id :
+						     &resolver->dso->key.id;
 	char text[ID_TEXT_SIZE];
 
-	if (own->why && !original->found)
+	if (own->why && !file->found)
 		return xasprintf("no symbols were recorded for it: %s",
 				 own->why);
-	if (original->why && !own->table.n && !own->table.text)
-		return xstrdup(original->why);
-	if (original->whole)
+	if (file->why && !own->table.n && !own->table.text)
+		return xstrdup(file->why);
+	if (file->whole)
 		return xstrdup("its symbols leave some of its code out");
 	if (id->flags & PMC_FILE_CHECKSUM)
 		return xstrdup(
@@ -25,66 +25,68 @@ static char *why_gaps(const struct batch *batch, const struct recorded *own)
 		file_id_text(text, id));
 }
 
-void batch_name_file(struct batch *batch)
+void resolver_name_file(struct resolver *resolver)
 {
-	struct original *original = &batch->lookup->original;
-	struct namer *namer = batch->namer;
-	struct recorded *own = namer_recorded(namer, PMC_SYMBOL_FILE,
-					      batch->image->key.id.number, 0);
+	struct dso_file *file = &resolver->lookup->file;
+	struct symbolizer *symbolizer = resolver->symbolizer;
+	struct recorded *own = symbolizer_recorded(
+		symbolizer, PMC_SYMBOL_FILE, resolver->dso->key.id.number, 0);
 
-	if (!original->searched)
-		original_search(original, batch->image, namer->paths->symfs,
-				namer->lines);
-	for (size_t i = 0; i < batch->n; i++) {
-		struct spot *spot = batch->spots[i];
+	if (!file->searched)
+		dso_file_search(file, resolver->dso, symbolizer->paths->symfs,
+				symbolizer->lines);
+	for (size_t i = 0; i < resolver->n; i++) {
+		struct addr_location *al = resolver->locations[i];
 
-		spot->linked = original_address(original, batch->image,
-						spot->key.offset,
-						&spot->address);
-		if (spot->linked)
-			batch_name_spot(batch, spot,
-					symtab_find(&original->table,
-						    spot->address));
+		al->linked = dso_file_address(file, resolver->dso,
+					      al->key.offset, &al->address);
+		if (al->linked)
+			resolver_name_location(resolver, al,
+					       symtab_find(&file->table,
+							   al->address));
 	}
-	if (original->unchecked)
-		batch_remark(
-			batch,
+	if (file->unchecked)
+		resolver_remark(
+			resolver,
 			xstrdup("the recording has no build id for it, so the file under --symfs is taken on trust"));
-	if (batch_name_from(batch, &own->table))
-		batch_remark(batch, why_gaps(batch, own));
-	if (namer->lines && !original->with_lines)
-		batch_remark(
-			batch,
+	if (resolver_name_from(resolver, &own->table))
+		resolver_remark(resolver, why_gaps(resolver, own));
+	if (symbolizer->lines && !file->with_lines)
+		resolver_remark(
+			resolver,
 			xstrdup("no file has its source lines; build it with -g, or install its debugging symbols"));
-	if (original->with_lines)
-		batch_read_lines(batch, original->with_lines);
+	if (file->with_lines)
+		resolver_read_lines(resolver, file->with_lines);
 }
 
 /* A JVM can be made to write its map after the recording has ended. */
-void batch_name_jit(struct batch *batch)
+void resolver_name_jit(struct resolver *resolver)
 {
-	const struct image *image = batch->image;
-	const char *symfs = batch->namer->paths->symfs;
-	struct recorded *own = namer_recorded(batch->namer, PMC_SYMBOL_JIT,
-					      image->key.owner, image->key.pid);
-	bool wanted = !own->table.n && !image->gone;
-	struct route ours = { .fd = -1 };
+	const struct dso *dso = resolver->dso;
+	const char *symfs = resolver->symbolizer->paths->symfs;
+	struct recorded *own =
+		symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_JIT,
+				    dso->key.owner, dso->key.pid);
+	bool wanted = !own->table.n && !dso->gone;
+	struct sandbox_route ours = { .fd = -1 };
 	struct symtab table = { 0 };
-	struct jit jit = image->jit;
+	struct jit jit = dso->jit;
 
 	/* Outside its container, a map goes by the pid that it has there. */
 	jit.own_pid = jit.pid;
 	if (wanted && symfs)
-		batch_remark(batch, jit_read_map(&table, jit, ours, symfs));
-	if (wanted && !table.n && batch->namer->same_boot)
-		batch_remark(batch, jit_read_map(&table, jit, ours, NULL));
+		resolver_remark(resolver,
+				jit_read_map(&table, jit, ours, symfs));
+	if (wanted && !table.n && resolver->symbolizer->same_boot)
+		resolver_remark(resolver,
+				jit_read_map(&table, jit, ours, NULL));
 	if (own->why && !table.n)
-		batch_remark(batch, xstrdup(own->why));
-	if (batch_name_from(batch, own->table.n ? &own->table : &table))
-		batch_remark(
-			batch,
+		resolver_remark(resolver, xstrdup(own->why));
+	if (resolver_name_from(resolver, own->table.n ? &own->table : &table))
+		resolver_remark(
+			resolver,
 			xasprintf(
 				"pid %u made this code, and does not name it in /tmp/perf-%u.map; see its runtime's options for perf",
-				image->key.pid, image->key.pid));
+				dso->key.pid, dso->key.pid));
 	symtab_free(&table);
 }

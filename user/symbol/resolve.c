@@ -6,119 +6,122 @@
 #include "parser.h"
 #include "resolve.h"
 
-struct recorded *namer_recorded(struct namer *namer, uint32_t kind,
-				uint64_t owner, uint32_t pid)
+struct recorded *symbolizer_recorded(struct symbolizer *symbolizer,
+				     uint32_t kind, uint64_t owner,
+				     uint32_t pid)
 {
-	return index_get(&namer->recorded,
-			 &(struct recorded){ .key = { kind, pid, owner } });
+	return hashmap_get(&symbolizer->recorded,
+			   &(struct recorded){ .key = { kind, pid, owner } });
 }
 
-const char *batch_keep(const struct batch *batch, char *text)
+const char *resolver_keep(const struct resolver *resolver, char *text)
 {
-	return text ? pool_take(batch->namer->pool, text) : NULL;
+	return text ? strpool_take(resolver->symbolizer->pool, text) : NULL;
 }
 
-void batch_remark(struct batch *batch, char *text)
+void resolver_remark(struct resolver *resolver, char *text)
 {
-	const char *kept = batch_keep(batch, text);
+	const char *kept = resolver_keep(resolver, text);
 
-	if (!batch->lookup->remark)
-		batch->lookup->remark = kept;
+	if (!resolver->lookup->remark)
+		resolver->lookup->remark = kept;
 }
 
-void batch_name_spot(struct batch *batch, struct spot *spot,
-		     const struct symbol *symbol)
+void resolver_name_location(struct resolver *resolver, struct addr_location *al,
+			    const struct symbol *symbol)
 {
-	bool guest = batch->image->key.kind == IMAGE_GUEST_KERNEL;
+	bool guest = resolver->dso->key.kind == DSO_GUEST_KERNEL;
 
-	if (!symbol || spot->named)
+	if (!symbol || al->named)
 		return;
-	spot->named = true;
-	spot->symbol = pool_add(batch->namer->pool, symbol->name);
+	al->named = true;
+	al->symbol = strpool_add(resolver->symbolizer->pool, symbol->name);
 	if (symbol->module)
-		spot->dso = batch_keep(batch, xasprintf("[%s%s]",
-							guest ? "guest " : "",
-							symbol->module));
+		al->dso_name = resolver_keep(
+			resolver, xasprintf("[%s%s]", guest ? "guest " : "",
+					    symbol->module));
 }
 
-/* The spots of one function follow one another. */
-static bool starts_mangled_run(const struct batch *batch, size_t i)
+/* The locations of one function follow one another. */
+static bool starts_mangled_run(const struct resolver *resolver, size_t i)
 {
-	const struct spot *spot = batch->spots[i];
+	const struct addr_location *al = resolver->locations[i];
 
-	return spot->named && is_mangled(spot->symbol) &&
-	       (!i || spot->symbol != batch->spots[i - 1]->symbol);
+	return al->named && is_mangled(al->symbol) &&
+	       (!i || al->symbol != resolver->locations[i - 1]->symbol);
 }
 
-void batch_demangle(struct batch *batch)
+void resolver_demangle(struct resolver *resolver)
 {
-	struct answer plain = { 0 };
+	struct sandbox_answer plain = { 0 };
 	const char *why = NULL;
 	char *names;
 	size_t size;
 	FILE *list = must(open_memstream(&names, &size));
 
-	for (size_t i = batch->n; i--;)
-		if (starts_mangled_run(batch, i))
-			answer_put_text(list, batch->spots[i]->symbol);
+	for (size_t i = resolver->n; i--;)
+		if (starts_mangled_run(resolver, i))
+			answer_put_text(list, resolver->locations[i]->symbol);
 	fclose(list);
 	if (size && demangle_unsupported)
-		batch->namer->why_mangled = demangle_unsupported;
+		resolver->symbolizer->why_mangled = demangle_unsupported;
 	else if (size)
-		why = inspect_names(names, size, &plain);
+		why = parser_names(names, size, &plain);
 	if (why)
-		batch_remark(batch,
-			     xasprintf("its names stay mangled: %s", why));
-	for (size_t i = batch->n; plain.size && i--;) {
-		const char *mangled = batch->spots[i]->symbol;
-		const char *name = starts_mangled_run(batch, i) ?
+		resolver_remark(resolver,
+				xasprintf("its names stay mangled: %s", why));
+	for (size_t i = resolver->n; plain.size && i--;) {
+		const char *mangled = resolver->locations[i]->symbol;
+		const char *name = starts_mangled_run(resolver, i) ?
 					   answer_take_text(&plain) :
 					   "";
 
-		name = *name ? pool_add(batch->namer->pool, name) : NULL;
-		for (size_t at = i; name && at < batch->n &&
-				    batch->spots[at]->symbol == mangled;
+		name = *name ? strpool_add(resolver->symbolizer->pool, name) :
+			       NULL;
+		for (size_t at = i; name && at < resolver->n &&
+				    resolver->locations[at]->symbol == mangled;
 		     at++)
-			batch->spots[at]->symbol = name;
+			resolver->locations[at]->symbol = name;
 	}
 	answer_free(&plain);
 	free(names);
 }
 
-bool batch_name_from(struct batch *batch, struct symtab *table)
+bool resolver_name_from(struct resolver *resolver, struct symtab *table)
 {
 	bool left = false;
 
-	for (size_t i = 0; i < batch->n; i++) {
-		struct spot *spot = batch->spots[i];
+	for (size_t i = 0; i < resolver->n; i++) {
+		struct addr_location *al = resolver->locations[i];
 
-		batch_name_spot(batch, spot,
-				symtab_find(table, spot->key.offset));
-		left |= !spot->named;
+		resolver_name_location(resolver, al,
+				       symtab_find(table, al->key.offset));
+		left |= !al->named;
 	}
 	return left;
 }
 
-void batch_read_lines(struct batch *batch, const char *path)
+void resolver_read_lines(struct resolver *resolver, const char *path)
 {
-	uint64_t *addresses = xcalloc(batch->n, sizeof(*addresses));
-	struct route route = route_to(path);
-	struct answer lines;
+	uint64_t *addresses = xcalloc(resolver->n, sizeof(*addresses));
+	struct sandbox_route route = route_to(path);
+	struct sandbox_answer lines;
 	const char *why;
 
-	for (size_t i = 0; i < batch->n; i++)
-		addresses[i] = batch->spots[i]->address;
-	why = inspect_lines(&route, addresses, batch->n, &lines);
+	for (size_t i = 0; i < resolver->n; i++)
+		addresses[i] = resolver->locations[i]->address;
+	why = parser_lines(&route, addresses, resolver->n, &lines);
 	if (why)
-		batch_remark(batch,
-			     xasprintf("cannot read the source lines in %s: %s",
-				       path, why));
-	for (size_t i = 0; i < batch->n; i++) {
+		resolver_remark(
+			resolver,
+			xasprintf("cannot read the source lines in %s: %s",
+				  path, why));
+	for (size_t i = 0; i < resolver->n; i++) {
 		const char *line = answer_take_text(&lines);
 
-		if (*line && batch->spots[i]->linked)
-			batch->spots[i]->line =
-				pool_add(batch->namer->pool, line);
+		if (*line && resolver->locations[i]->linked)
+			resolver->locations[i]->line =
+				strpool_add(resolver->symbolizer->pool, line);
 	}
 	answer_free(&lines);
 	free(addresses);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The namer's work on one image. */
+/* The symbolizer's work on one DSO. */
 #ifndef PMCREAD_SYMBOL_RESOLVE_H
 #define PMCREAD_SYMBOL_RESOLVE_H
 
 #include "symbolizer.h"
 
-/* The symbols that a recording has for one image. */
+/* The symbols that a recording has for one DSO. */
 struct recorded {
 	struct {
 		uint32_t kind, pid;
@@ -15,37 +15,38 @@ struct recorded {
 	char *why; /* the recorder has none */
 };
 
-/* One image's spots, by rising offset. */
-struct batch {
-	struct namer *namer;
-	const struct image *image;
-	struct lookup *lookup;
-	struct spot **spots;
+/* One DSO's locations, by rising offset. */
+struct resolver {
+	struct symbolizer *symbolizer;
+	const struct dso *dso;
+	struct dso_lookup *lookup;
+	struct addr_location **locations;
 	size_t n;
 };
 
 /* Valid until the next call. */
-struct recorded *namer_recorded(struct namer *namer, uint32_t kind,
-				uint64_t owner, uint32_t pid);
+struct recorded *symbolizer_recorded(struct symbolizer *symbolizer,
+				     uint32_t kind, uint64_t owner,
+				     uint32_t pid);
 
 /* Moves @text, which may be NULL, to the pool. */
-const char *batch_keep(const struct batch *batch, char *text);
+const char *resolver_keep(const struct resolver *resolver, char *text);
 /* The first stays: it is the nearest to the cause. Frees @text. */
-void batch_remark(struct batch *batch, char *text);
-void batch_name_spot(struct batch *batch, struct spot *spot,
-		     const struct symbol *symbol);
+void resolver_remark(struct resolver *resolver, char *text);
+void resolver_name_location(struct resolver *resolver, struct addr_location *al,
+			    const struct symbol *symbol);
 /* Returns whether some are still without a name. */
-bool batch_name_from(struct batch *batch, struct symtab *table);
-void batch_read_lines(struct batch *batch, const char *path);
-void batch_demangle(struct batch *batch);
+bool resolver_name_from(struct resolver *resolver, struct symtab *table);
+void resolver_read_lines(struct resolver *resolver, const char *path);
+void resolver_demangle(struct resolver *resolver);
 
 /* resolve-user.c */
-void batch_name_file(struct batch *batch);
-void batch_name_jit(struct batch *batch);
+void resolver_name_file(struct resolver *resolver);
+void resolver_name_jit(struct resolver *resolver);
 
 /* resolve-kernel.c */
-void batch_name_kernel(struct batch *batch);
-void batch_name_function(struct batch *batch);
-void batch_name_guest(struct batch *batch);
+void resolver_name_kernel(struct resolver *resolver);
+void resolver_name_function(struct resolver *resolver);
+void resolver_name_guest(struct resolver *resolver);
 
 #endif /* PMCREAD_SYMBOL_RESOLVE_H */

@@ -11,75 +11,79 @@
 /* Reading a file again takes a while, and most tasks sleep now and then. */
 #define MOST_IDLE_NAMINGS 30
 
-void namer_init(struct namer *namer)
+void symbolizer_init(struct symbolizer *symbolizer)
 {
-	namer->recorded = INDEX_OF(struct recorded);
-	namer->lookups = INDEX_OF(struct lookup);
+	symbolizer->recorded = HASHMAP_OF(struct recorded);
+	symbolizer->lookups = HASHMAP_OF(struct dso_lookup);
 	sandbox_start();
 }
 
 static bool stays(void *item, void *data)
 {
-	struct lookup *lookup = item;
+	struct dso_lookup *lookup = item;
 
 	lookup->idle = lookup->in_use ? 0 : lookup->idle + 1;
-	lookup->dso = lookup->remark = NULL;
+	lookup->dso_name = lookup->remark = NULL;
 	lookup->unnamed = 0;
 	lookup->in_use = false;
 	if (lookup->idle < MOST_IDLE_NAMINGS)
 		return true;
-	original_free(&lookup->original);
+	dso_file_free(&lookup->file);
 	return false;
 }
 
-void namer_clear(struct namer *namer)
+void symbolizer_clear(struct symbolizer *symbolizer)
 {
-	for (uint32_t i = 0; i < namer->recorded.n; i++) {
-		struct recorded *some = index_at(&namer->recorded, i);
+	for (uint32_t i = 0; i < symbolizer->recorded.n; i++) {
+		struct recorded *some = hashmap_at(&symbolizer->recorded, i);
 
 		symtab_free(&some->table);
 		free(some->why);
 	}
-	index_free(&namer->recorded);
-	index_filter(&namer->lookups, stays, NULL);
+	hashmap_free(&symbolizer->recorded);
+	hashmap_filter(&symbolizer->lookups, stays, NULL);
 }
 
-void namer_need_images(const struct namer *namer)
+void symbolizer_need_dsos(const struct symbolizer *symbolizer)
 {
-	for (uint32_t i = 0; i < namer->lookups.n; i++)
-		image_at(namer->images,
-			 ((struct lookup *)index_at(&namer->lookups, i))->key)
+	for (uint32_t i = 0; i < symbolizer->lookups.n; i++)
+		dso_at(symbolizer->dsos, ((struct dso_lookup *)hashmap_at(
+						  &symbolizer->lookups, i))
+						 ->key)
 			->needed = true;
 }
 
-void namer_free(struct namer *namer)
+void symbolizer_free(struct symbolizer *symbolizer)
 {
-	namer_clear(namer);
-	for (uint32_t i = 0; i < namer->lookups.n; i++)
-		original_free(&((struct lookup *)index_at(&namer->lookups, i))
-				       ->original);
-	index_free(&namer->lookups);
-	symtab_free(&namer->own_kernel);
-	free(namer->own_kernel_why);
+	symbolizer_clear(symbolizer);
+	for (uint32_t i = 0; i < symbolizer->lookups.n; i++)
+		dso_file_free(&((struct dso_lookup *)hashmap_at(
+					&symbolizer->lookups, i))
+				       ->file);
+	hashmap_free(&symbolizer->lookups);
+	symtab_free(&symbolizer->own_kernel);
+	free(symbolizer->own_kernel_why);
 }
 
-static void feed_unnamed(struct namer *namer, const struct pmc_record *info)
+static void feed_unnamed(struct symbolizer *symbolizer,
+			 const struct pmc_record *info)
 {
-	struct recorded *some =
-		namer_recorded(namer, (uint32_t)info_number(info, "kind", 0),
-			       info_number(info, "owner", 0),
-			       (uint32_t)info_number(info, "pid", 0));
+	struct recorded *some = symbolizer_recorded(
+		symbolizer, (uint32_t)info_number(info, "kind", 0),
+		info_number(info, "owner", 0),
+		(uint32_t)info_number(info, "pid", 0));
 
 	if (!some->why && info_text(info, "why"))
 		some->why = xstrdup(info_text(info, "why"));
 }
 
-static void feed_symbol(struct namer *namer,
+static void feed_symbol(struct symbolizer *symbolizer,
 			const struct pmc_record_symbol *symbol)
 {
 	const char *name = pmc_text(&symbol->header);
-	struct symtab *table = &namer_recorded(namer, symbol->header.misc,
-					       symbol->owner, symbol->pid)
+	struct symtab *table = &symbolizer_recorded(symbolizer,
+						    symbol->header.misc,
+						    symbol->owner, symbol->pid)
 					->table;
 
 	if (!symbol->size) {
@@ -93,110 +97,115 @@ static void feed_symbol(struct namer *namer,
 				  .module = info_next(&symbol->header, name) });
 }
 
-void namer_feed(struct namer *namer, const struct pmc_record *record)
+void symbolizer_feed(struct symbolizer *symbolizer,
+		     const struct pmc_record *record)
 {
 	const char *id, *boot;
 	char *own_boot;
 
 	if (record->type == PMC_RECORD_SYMBOL)
-		feed_symbol(namer, (const void *)record);
+		feed_symbol(symbolizer, (const void *)record);
 	if (info_is(record, "unnamed"))
-		feed_unnamed(namer, record);
+		feed_unnamed(symbolizer, record);
 	if (!info_is(record, "session"))
 		return;
 	id = info_text(record, "kernel_build_id");
-	file_id_parse(&namer->kernel_id, id ? id : "");
+	file_id_parse(&symbolizer->kernel_id, id ? id : "");
 	boot = info_text(record, "boot_id");
-	own_boot = identity_of_boot();
-	namer->same_boot = boot && own_boot && !strcmp(boot, own_boot);
+	own_boot = read_boot_id();
+	symbolizer->same_boot = boot && own_boot && !strcmp(boot, own_boot);
 	free(own_boot);
 }
 
-static const char *label_of(const struct batch *batch, const struct spot *spot)
+static const char *label_of(const struct resolver *resolver,
+			    const struct addr_location *al)
 {
-	enum image_kind kind = batch->image->key.kind;
-	uint64_t offset = spot->key.offset;
+	enum dso_kind kind = resolver->dso->key.kind;
+	uint64_t offset = al->key.offset;
 
-	if (kind == IMAGE_FILE ||
-	    (kind == IMAGE_MODULE && batch->image->key.owner))
-		return batch_keep(batch,
-				  xasprintf("%s+%#" PRIx64, spot->dso,
-					    offset - batch->image->key.owner));
-	return offset || kind == IMAGE_GUEST_KERNEL ?
-		       batch_keep(batch, xasprintf("0x%" PRIx64, offset)) :
-		       spot->dso;
+	if (kind == DSO_FILE ||
+	    (kind == DSO_MODULE && resolver->dso->key.owner))
+		return resolver_keep(
+			resolver, xasprintf("%s+%#" PRIx64, al->dso_name,
+					    offset - resolver->dso->key.owner));
+	return offset || kind == DSO_GUEST_KERNEL ?
+		       resolver_keep(resolver,
+				     xasprintf("0x%" PRIx64, offset)) :
+		       al->dso_name;
 }
 
-static void name_batch(struct batch *batch)
+static void name_batch(struct resolver *resolver)
 {
-	enum image_kind kind = batch->image->key.kind;
+	enum dso_kind kind = resolver->dso->key.kind;
 
-	for (size_t i = 0; i < batch->n; i++) {
-		struct spot *spot = batch->spots[i];
+	for (size_t i = 0; i < resolver->n; i++) {
+		struct addr_location *al = resolver->locations[i];
 
-		*spot = (struct spot){
-			.key = spot->key,
-			.samples = spot->samples,
-			.dso = batch->lookup->dso,
-			.address = spot->key.offset,
-			.linked = kind == IMAGE_KERNEL ||
-				  kind == IMAGE_GUEST_KERNEL,
+		*al = (struct addr_location){
+			.key = al->key,
+			.samples = al->samples,
+			.dso_name = resolver->lookup->dso_name,
+			.address = al->key.offset,
+			.linked = kind == DSO_KERNEL ||
+				  kind == DSO_GUEST_KERNEL,
 		};
 	}
-	if (kind == IMAGE_FILE)
-		batch_name_file(batch);
-	else if (kind == IMAGE_JIT)
-		batch_name_jit(batch);
-	else if (batch->image->key.function)
-		batch_name_function(batch);
-	else if (kind == IMAGE_KERNEL || kind == IMAGE_MODULE)
-		batch_name_kernel(batch);
-	else if (kind == IMAGE_GUEST_KERNEL)
-		batch_name_guest(batch);
-	else if (batch->lookup->key == IMAGE_OF_NO_MAPPING)
-		batch_remark(
-			batch,
+	if (kind == DSO_FILE)
+		resolver_name_file(resolver);
+	else if (kind == DSO_JIT)
+		resolver_name_jit(resolver);
+	else if (resolver->dso->key.function)
+		resolver_name_function(resolver);
+	else if (kind == DSO_KERNEL || kind == DSO_MODULE)
+		resolver_name_kernel(resolver);
+	else if (kind == DSO_GUEST_KERNEL)
+		resolver_name_guest(resolver);
+	else if (resolver->lookup->key == DSO_OF_NO_MAPPING)
+		resolver_remark(
+			resolver,
 			xstrdup("no known mapping has these addresses; in stacks, that is mostly code without frame pointers"));
-	batch_demangle(batch);
+	resolver_demangle(resolver);
 
-	for (size_t i = 0; i < batch->n; i++) {
-		struct spot *spot = batch->spots[i];
+	for (size_t i = 0; i < resolver->n; i++) {
+		struct addr_location *al = resolver->locations[i];
 
-		if (spot->named)
+		if (al->named)
 			continue;
-		spot->symbol = label_of(batch, spot);
-		batch->lookup->unnamed += spot->samples;
+		al->symbol = label_of(resolver, al);
+		resolver->lookup->unnamed += al->samples;
 	}
 }
 
-static bool is_same_file(const struct image_key *a, const struct image_key *b)
+static bool is_same_file(const struct dso_key *a, const struct dso_key *b)
 {
 	return same_file_id(&a->id, &b->id) && a->device == b->device &&
 	       a->inode == b->inode;
 }
 
 /* Files go by their last names. Where two share one, each gets its id beside it. */
-static void choose_dsos(struct namer *namer)
+static void choose_dsos(struct symbolizer *symbolizer)
 {
 	struct use {
 		const char *key;
-		const struct image_key *first;
+		const struct dso_key *first;
 		bool shared;
 	} * use;
-	struct index uses = INDEX_OF(struct use);
-	struct pool *pool = namer->pool;
+	struct hashmap uses = HASHMAP_OF(struct use);
+	struct strpool *pool = symbolizer->pool;
 	char id[ID_TEXT_SIZE];
 
 	for (int pass = 0; pass < 2; pass++) {
-		for (uint32_t i = 0; i < namer->lookups.n; i++) {
-			struct lookup *lookup = index_at(&namer->lookups, i);
-			const struct image_key *key =
-				&image_at(namer->images, lookup->key)->key;
+		for (uint32_t i = 0; i < symbolizer->lookups.n; i++) {
+			struct dso_lookup *lookup =
+				hashmap_at(&symbolizer->lookups, i);
+			const struct dso_key *key =
+				&dso_at(symbolizer->dsos, lookup->key)->key;
 
 			if (!lookup->in_use)
 				continue;
-			lookup->dso = pool_add(pool, basename(key->path));
-			use = index_get(&uses, &lookup->dso);
+			lookup->dso_name =
+				strpool_add(pool, basename(key->path));
+			use = hashmap_get(&uses, &lookup->dso_name);
 			use->first = use->first ? use->first : key;
 			use->shared |= !is_same_file(use->first, key);
 			if (!use->shared)
@@ -207,46 +216,50 @@ static void choose_dsos(struct namer *namer)
 			else if (key->id.flags & PMC_FILE_CHECKSUM)
 				memmove(id, id + 2 * sizeof(uint64_t),
 					SHORT_ID);
-			lookup->dso = pool_take(pool, xasprintf("%s (%.*s)",
-								lookup->dso,
-								SHORT_ID, id));
+			lookup->dso_name = strpool_take(
+				pool, xasprintf("%s (%.*s)", lookup->dso_name,
+						SHORT_ID, id));
 		}
 	}
-	index_free(&uses);
+	hashmap_free(&uses);
 }
 
 static int by_place(const void *left, const void *right)
 {
-	return compare_places(*(struct spot *const *)left,
-			      *(struct spot *const *)right);
+	return compare_dso_offsets(*(struct addr_location *const *)left,
+				   *(struct addr_location *const *)right);
 }
 
-void namer_name(struct namer *namer, const struct index *spots)
+void symbolizer_resolve(struct symbolizer *symbolizer,
+			const struct hashmap *locations)
 {
-	struct spot **sorted = xcalloc(spots->n, sizeof(struct spot *));
-	struct batch batch = { .namer = namer };
+	struct addr_location **sorted =
+		xcalloc(locations->n, sizeof(struct addr_location *));
+	struct resolver resolver = { .symbolizer = symbolizer };
 
-	for (uint32_t i = 0; i < spots->n; i++) {
-		sorted[i] = index_at(spots, i);
-		batch.lookup =
-			index_get(&namer->lookups, &sorted[i]->key.image);
-		batch.lookup->in_use = true;
+	for (uint32_t i = 0; i < locations->n; i++) {
+		sorted[i] = hashmap_at(locations, i);
+		resolver.lookup =
+			hashmap_get(&symbolizer->lookups, &sorted[i]->key.dso);
+		resolver.lookup->in_use = true;
 	}
-	choose_dsos(namer);
-	qsort(sorted, spots->n, sizeof(struct spot *), by_place);
+	choose_dsos(symbolizer);
+	qsort(sorted, locations->n, sizeof(struct addr_location *), by_place);
 
-	for (size_t at = 0; at < spots->n; at += batch.n) {
-		uint32_t image = sorted[at]->key.image;
+	for (size_t at = 0; at < locations->n; at += resolver.n) {
+		uint32_t dso = sorted[at]->key.dso;
 
-		batch.image = image_at(namer->images, image);
-		batch.lookup = index_get(&namer->lookups, &image);
-		batch.spots = sorted + at;
-		for (batch.n = 1; at + batch.n < spots->n &&
-				  sorted[at + batch.n]->key.image == image;)
-			batch.n++;
-		tell_progress(namer->on_progress, "naming", at, spots->n);
-		name_batch(&batch);
+		resolver.dso = dso_at(symbolizer->dsos, dso);
+		resolver.lookup = hashmap_get(&symbolizer->lookups, &dso);
+		resolver.locations = sorted + at;
+		for (resolver.n = 1; at + resolver.n < locations->n &&
+				     sorted[at + resolver.n]->key.dso == dso;)
+			resolver.n++;
+		tell_progress(symbolizer->on_progress, "naming", at,
+			      locations->n);
+		name_batch(&resolver);
 	}
-	tell_progress(namer->on_progress, "naming", spots->n, spots->n);
+	tell_progress(symbolizer->on_progress, "naming", locations->n,
+		      locations->n);
 	free(sorted);
 }

@@ -17,41 +17,41 @@ struct symbol_paths {
 };
 
 /* The caller fills in the first part. The texts are from the pool. */
-struct spot {
-	struct place key;
+struct addr_location {
+	struct dso_offset key;
 	uint64_t samples; /* that were taken at it */
 
-	const char *dso;
+	const char *dso_name;
 	const char *symbol; /* without a name, "DSO+0xOFFSET" or the address */
 	const char *line; /* NULL if it is not known, or was not wanted */
 	bool named;
-	bool linked; /* the address is as its image's file has it */
+	bool linked; /* the address is as its DSO's file has it */
 	uint64_t address;
 };
 
-/* What is known of an image beside its symbols. */
-struct lookup {
-	uint32_t key; /* the image */
-	struct original original;
-	struct placement placement;
+/* What is known of a DSO beside its symbols. */
+struct dso_lookup {
+	uint32_t key; /* the DSO */
+	struct dso_file file;
+	struct kernel_layout placement;
 	unsigned int idle; /* namings in a row that had none of it */
 	/* As of the latest naming: */
-	const char *dso;
+	const char *dso_name;
 	const char *remark; /* why some of it has no name, or how it got one */
 	uint64_t unnamed; /* samples */
 	bool in_use;
 };
 
 /* The caller fills in the first part. */
-struct namer {
-	struct pool *pool;
-	struct images *images;
+struct symbolizer {
+	struct strpool *pool;
+	struct dsos *dsos;
 	const struct symbol_paths *paths;
 	struct vms *vms;
 	bool lines;
 	progress_fn *on_progress; /* optional */
 
-	struct index recorded, lookups;
+	struct hashmap recorded, lookups;
 	struct pmc_file_id kernel_id;
 	bool same_boot; /* this machine's kernel is the recording's */
 	struct symtab own_kernel;
@@ -66,15 +66,17 @@ static inline void tell_progress(progress_fn *fn, const char *doing,
 		fn(doing, done, total);
 }
 
-void namer_init(struct namer *namer);
-void namer_free(struct namer *namer);
+void symbolizer_init(struct symbolizer *symbolizer);
+void symbolizer_free(struct symbolizer *symbolizer);
 /* Between namings. Forgets the recorded symbols, and all that is from the pool. */
-void namer_clear(struct namer *namer);
-/* Marks the images of which it still knows something, for a sweep. */
-void namer_need_images(const struct namer *namer);
+void symbolizer_clear(struct symbolizer *symbolizer);
+/* Marks the DSOs of which it still knows something, for a sweep. */
+void symbolizer_need_dsos(const struct symbolizer *symbolizer);
 /* Takes any record. */
-void namer_feed(struct namer *namer, const struct pmc_record *record);
-/* All spots of a stream at once: only together do they tell where a kernel lay. */
-void namer_name(struct namer *namer, const struct index *spots);
+void symbolizer_feed(struct symbolizer *symbolizer,
+		     const struct pmc_record *record);
+/* All locations of a stream at once: only together do they tell where a kernel lay. */
+void symbolizer_resolve(struct symbolizer *symbolizer,
+			const struct hashmap *locations);
 
 #endif /* PMCREAD_SYMBOL_SYMBOLIZER_H */

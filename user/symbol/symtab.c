@@ -215,7 +215,7 @@ bool symtab_parse_kallsyms(struct symtab *table, char *text, bool *hidden)
 }
 
 /* A line's name stays in @text, and a range's value is its place there. */
-static void put_perf_line(struct ranges *code, char *line, const char *text)
+static void put_perf_line(struct range_map *code, char *line, const char *text)
 {
 	uint64_t start, size;
 	char *end;
@@ -226,15 +226,15 @@ static void put_perf_line(struct ranges *code, char *line, const char *text)
 	     end > line && isspace((unsigned char)end[-1]);)
 		*--end = '\0';
 	if (*line)
-		ranges_put(code,
-			   (struct range){ .start = start,
-					   .end = start + size,
-					   .value = (uint64_t)(line - text) });
+		range_map_put(code, (struct range){
+					    .start = start,
+					    .end = start + size,
+					    .value = (uint64_t)(line - text) });
 }
 
 void symtab_parse_perf_map(struct symtab *table, char *text)
 {
-	struct ranges code = { 0 };
+	struct range_map code = { 0 };
 
 	for (char *rest = text; rest;)
 		put_perf_line(&code, strsep(&rest, "\r\n"), text);
@@ -243,5 +243,5 @@ void symtab_parse_perf_map(struct symtab *table, char *text)
 			   (struct symbol){ .start = range->start,
 					    .size = range->end - range->start,
 					    .name = text + range->value });
-	ranges_free(&code);
+	range_map_free(&code);
 }

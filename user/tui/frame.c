@@ -58,10 +58,10 @@ static void put(struct frame *frame, size_t y, enum look look, char *text)
 	free(text);
 }
 
-static char *title(const struct board *board)
+static char *title(const struct vm_list *list)
 {
-	const struct report *report = &board->report;
-	char time[NUMBER_SIZE], *pattern = text_for_terminal(board->pattern);
+	const struct report *report = &list->report;
+	char time[NUMBER_SIZE], *pattern = text_for_terminal(list->pattern);
 	size_t vms = 0;
 	char *text;
 
@@ -70,9 +70,9 @@ static char *title(const struct board *board)
 	text = xasprintf(
 		"pmcread --vm   %s s   %zu VM%s   rows %zu-%zu of %zu%s%s",
 		format_decimal(time, (double)report->time_ns / 1e9, 1), vms,
-		vms == 1 ? "" : "s", board->top + !!board->nr_lines,
-		MIN(board->nr_lines, board->top + board->height),
-		board->nr_lines, *pattern ? "   filter: " : "", pattern);
+		vms == 1 ? "" : "s", list->top + !!list->nr_lines,
+		MIN(list->nr_lines, list->top + list->height), list->nr_lines,
+		*pattern ? "   filter: " : "", pattern);
 	free(pattern);
 	return text;
 }
@@ -157,23 +157,23 @@ static size_t put_caches(struct frame *frame, const struct report *report,
 	return y;
 }
 
-static void put_table(struct frame *frame, const struct board *board,
+static void put_table(struct frame *frame, const struct vm_list *list,
 		      struct notes *notes)
 {
 	struct grid grid;
 
-	grid_init(&grid, board, frame->width, frame->unicode);
+	grid_init(&grid, list, frame->width, frame->unicode);
 	put(frame, 1, LOOK_HEADER, grid_header(&grid));
-	for (size_t i = board->top;
-	     i < MIN(board->nr_lines, board->top + board->height); i++)
-		put(frame, HEAD_LINES + i - board->top,
-		    i == board->selected ? LOOK_SELECTED : LOOK_PLAIN,
-		    grid_line(&grid, &board->lines[i], notes));
+	for (size_t i = list->top;
+	     i < MIN(list->nr_lines, list->top + list->height); i++)
+		put(frame, HEAD_LINES + i - list->top,
+		    i == list->selected ? LOOK_SELECTED : LOOK_PLAIN,
+		    grid_line(&grid, &list->lines[i], notes));
 
-	if (board->nr_lines < board->height &&
-	    (!board->nr_lines || !board->lines[0].row->vm))
-		put(frame, HEAD_LINES + board->nr_lines, LOOK_FAINT,
-		    xstrdup(*board->pattern || !board->report.nr_rows ?
+	if (list->nr_lines < list->height &&
+	    (!list->nr_lines || !list->lines[0].row->vm))
+		put(frame, HEAD_LINES + list->nr_lines, LOOK_FAINT,
+		    xstrdup(*list->pattern || !list->report.nr_rows ?
 				    "No VM matches." :
 				    "No VMs are running; start one with KVM acceleration, and it will appear."));
 }
@@ -194,7 +194,7 @@ static void put_help(struct frame *frame, const struct notes *notes)
 			    xstrdup(notes->lines[i] + at));
 }
 
-static char *key_line(const struct frame *frame, const struct board *board)
+static char *key_line(const struct frame *frame, const struct vm_list *list)
 {
 	char *pattern, *text;
 
@@ -203,30 +203,30 @@ static char *key_line(const struct frame *frame, const struct board *board)
 	if (!frame->typing)
 		return xstrdup(
 			"q quit   Enter unfold   < > sort   r reverse   / filter   ? help and notes");
-	pattern = text_for_terminal(board->pattern);
+	pattern = text_for_terminal(list->pattern);
 	text = xasprintf("Filter (Enter keeps it, Esc drops it): %s_", pattern);
 	free(pattern);
 	return text;
 }
 
-void frame_compose(struct frame *frame, const struct board *board)
+void frame_compose(struct frame *frame, const struct vm_list *list)
 {
 	struct notes notes = { 0 };
-	size_t y = HEAD_LINES + board->height;
+	size_t y = HEAD_LINES + list->height;
 
 	frame->lines = xcalloc(frame->height, sizeof(*frame->lines));
-	if (!board->updates) {
+	if (!list->updates) {
 		put(frame, 0, LOOK_PLAIN,
 		    xstrdup("pmcread --vm   counting..."));
 		return;
 	}
 
-	put(frame, 0, LOOK_PLAIN, title(board));
-	notes_add_shutout(&notes, board->report.model);
-	notes_add_caveats(&notes, &board->report);
-	put_table(frame, board, &notes);
-	notes_add_withheld(&notes, board->report.events);
-	y = put_caches(frame, &board->report, y);
+	put(frame, 0, LOOK_PLAIN, title(list));
+	notes_add_shutout(&notes, list->report.model);
+	notes_add_caveats(&notes, &list->report);
+	put_table(frame, list, &notes);
+	notes_add_withheld(&notes, list->report.events);
+	y = put_caches(frame, &list->report, y);
 	for (size_t i = 0; i < notes.n && y + 1 < frame->height; i++)
 		put(frame, y++, LOOK_FAINT, xstrdup(notes.lines[i]));
 
@@ -234,7 +234,7 @@ void frame_compose(struct frame *frame, const struct board *board)
 		put_help(frame, &notes);
 	if (frame->height > HEAD_LINES)
 		put(frame, frame->height - 1, LOOK_HEADER,
-		    key_line(frame, board));
+		    key_line(frame, list));
 	notes_free(&notes);
 }
 

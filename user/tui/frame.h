@@ -21,15 +21,15 @@ struct frame_line {
 struct frame {
 	size_t width, height;
 	bool unicode;
-	bool typing; /* the board's pattern */
+	bool typing; /* the list's pattern */
 	bool help;
 
 	struct frame_line *lines; /* @height of them */
 };
 
-/* How many of the board's lines fit, beside all else. */
+/* How many of the list's lines fit, beside all else. */
 size_t frame_room(const struct frame *frame, const struct model *model);
-void frame_compose(struct frame *frame, const struct board *board);
+void frame_compose(struct frame *frame, const struct vm_list *list);
 void frame_free(struct frame *frame);
 
 #endif /* PMCREAD_TUI_FRAME_H */

@@ -20,8 +20,8 @@
 struct screen {
 	SCREEN *terminal;
 	const struct model *model;
-	const struct filter *filter;
-	struct board board;
+	const struct vm_filter *filter;
+	struct vm_list list;
 	struct panel panel; /* in place of those three, unless it is all NULL */
 	struct frame frame;
 };
@@ -31,8 +31,7 @@ static void measure(struct screen *screen)
 	screen->frame.width = (size_t)MAX(COLS, 0);
 	screen->frame.height = (size_t)MAX(LINES, 0);
 	if (screen->model)
-		screen->board.height =
-			frame_room(&screen->frame, screen->model);
+		screen->list.height = frame_room(&screen->frame, screen->model);
 }
 
 static void draw(struct screen *screen)
@@ -46,7 +45,7 @@ static void draw(struct screen *screen)
 	struct frame *frame = &screen->frame;
 
 	if (screen->model)
-		frame_compose(frame, &screen->board);
+		frame_compose(frame, &screen->list);
 	else
 		screen->panel.compose(frame, screen->panel.data);
 	erase();
@@ -92,10 +91,10 @@ static struct screen *open_like(const struct screen *pattern)
 }
 
 struct screen *screen_open(const struct model *model,
-			   const struct filter *filter, bool unfolded)
+			   const struct vm_filter *filter, bool unfolded)
 {
 	return open_like(&(struct screen){
-		.model = model, .filter = filter, .board.unfolded = unfolded });
+		.model = model, .filter = filter, .list.unfolded = unfolded });
 }
 
 struct screen *screen_open_panel(struct panel panel)
@@ -109,19 +108,19 @@ void screen_close(struct screen *screen)
 		return;
 	endwin();
 	delscreen(screen->terminal);
-	board_free(&screen->board);
+	vm_list_free(&screen->list);
 	free(screen);
 }
 
 size_t screen_room(const struct screen *screen)
 {
-	return screen->board.height;
+	return screen->list.height;
 }
 
 void screen_update(struct screen *screen)
 {
 	if (screen->model)
-		board_update(&screen->board, screen->model, screen->filter);
+		vm_list_update(&screen->list, screen->model, screen->filter);
 	draw(screen);
 }
 
@@ -133,15 +132,15 @@ void screen_resize(struct screen *screen)
 	    resizeterm(size.ws_row, size.ws_col) == ERR)
 		return;
 	measure(screen);
-	if (screen->board.updates)
-		board_arrange(&screen->board);
+	if (screen->list.updates)
+		vm_list_arrange(&screen->list);
 	draw(screen);
 }
 
 /* A character of several bytes comes byte by byte, and goes as one. */
 static void type(struct screen *screen, int key)
 {
-	char *pattern = screen->board.pattern;
+	char *pattern = screen->list.pattern;
 	size_t len = strlen(pattern);
 
 	if (key == '\n' || key == KEY_ENTER || key == ESCAPE) {
@@ -157,7 +156,7 @@ static void type(struct screen *screen, int key)
 }
 
 /* In lines; 0 if it is not such a key. */
-static long distance_of(const struct board *board, int key)
+static long distance_of(const struct vm_list *list, int key)
 {
 	switch (key) {
 	case KEY_UP:
@@ -167,13 +166,13 @@ static long distance_of(const struct board *board, int key)
 	case 'j':
 		return 1;
 	case KEY_PPAGE:
-		return -(long)board->height;
+		return -(long)list->height;
 	case KEY_NPAGE:
-		return (long)board->height;
+		return (long)list->height;
 	case KEY_HOME:
-		return -(long)board->nr_lines;
+		return -(long)list->nr_lines;
 	case KEY_END:
-		return (long)board->nr_lines;
+		return (long)list->nr_lines;
 	default:
 		return 0;
 	}
@@ -181,23 +180,23 @@ static long distance_of(const struct board *board, int key)
 
 static void obey(struct screen *screen, int key)
 {
-	struct board *board = &screen->board;
-	size_t n = board->columns.n;
+	struct vm_list *list = &screen->list;
+	size_t n = list->columns.n;
 
-	if (distance_of(board, key))
-		board_move(board, distance_of(board, key));
+	if (distance_of(list, key))
+		vm_list_move(list, distance_of(list, key));
 	else if (key == '\n' || key == KEY_ENTER || key == ' ')
-		board_toggle(board);
+		vm_list_toggle(list);
 	else if (key == KEY_LEFT || key == '<' || key == ',')
-		board->sorted_by = (board->sorted_by + n - 1) % n;
+		list->sorted_by = (list->sorted_by + n - 1) % n;
 	else if (key == KEY_RIGHT || key == '>' || key == '.')
-		board->sorted_by = (board->sorted_by + 1) % n;
+		list->sorted_by = (list->sorted_by + 1) % n;
 	else if (key == 'r' || key == 'R')
-		board->reversed = !board->reversed;
+		list->reversed = !list->reversed;
 	else if (key == '/')
 		screen->frame.typing = true;
 	else if (key == ESCAPE)
-		*board->pattern = '\0';
+		*list->pattern = '\0';
 	else if (key == '?' || key == 'h' || key == KEY_F(1))
 		screen->frame.help = true;
 }
@@ -219,10 +218,10 @@ bool screen_take_keys(struct screen *screen)
 			screen->frame.help = true;
 		else if (!screen->model)
 			screen->panel.press(key, screen->panel.data);
-		else if (screen->board.updates)
+		else if (screen->list.updates)
 			obey(screen, key);
-		if (screen->board.updates)
-			board_arrange(&screen->board);
+		if (screen->list.updates)
+			vm_list_arrange(&screen->list);
 	}
 	draw(screen);
 	return true;
@@ -231,7 +230,7 @@ bool screen_take_keys(struct screen *screen)
 #else
 
 struct screen *screen_open(const struct model *model,
-			   const struct filter *filter, bool unfolded)
+			   const struct vm_filter *filter, bool unfolded)
 {
 	notice("printing plain lines, since this pmcread was built without the live view; install libncurses-dev (apt) or ncurses-devel (dnf), and build it again");
 	return NULL;

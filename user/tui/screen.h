@@ -7,7 +7,7 @@
 
 struct screen;
 
-/* A view that is not the board of VMs. The screen has the keys to quit and for help. */
+/* A view that is not the list of VMs. The screen has the keys to quit and for help. */
 struct panel {
 	void (*compose)(struct frame *frame, void *data);
 	void (*press)(int key, void *data);
@@ -16,7 +16,7 @@ struct panel {
 
 /* Returns NULL, and says why, if there can be none. */
 struct screen *screen_open(const struct model *model,
-			   const struct filter *filter, bool unfolded);
+			   const struct vm_filter *filter, bool unfolded);
 struct screen *screen_open_panel(struct panel panel);
 /* Gives the terminal back as it was. */
 void screen_close(struct screen *screen);

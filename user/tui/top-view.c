@@ -32,7 +32,7 @@ static struct query query_of(const struct top_view *view)
 static unsigned int event_of(const struct top_view *view)
 {
 	uint64_t events = shown_events(view->profile->model->events,
-				       view->profile->choice->topic);
+				       view->profile->choice->kind);
 	unsigned int n =
 		view->event % (unsigned int)__builtin_popcountll(events);
 
@@ -69,19 +69,18 @@ static size_t put_note(struct frame *frame, size_t y, const char *text)
 	return y;
 }
 
-static void put_table(struct frame *frame, size_t y,
-		      const struct ranking *ranking)
+static void put_table(struct frame *frame, size_t y, const struct hist *hist)
 {
-	struct printout printout = {
+	struct hist_printer printer = {
 		.limit = MAX(frame->height - MIN(y, frame->height), 1)
 	};
 	enum look look = LOOK_HEADER;
 	char *text, *rest;
 	size_t size;
 
-	printout.out = must(open_memstream(&text, &size));
-	ranks_print(&printout, ranking);
-	fclose(printout.out);
+	printer.out = must(open_memstream(&text, &size));
+	hist_table_print(&printer, hist);
+	fclose(printer.out);
 	for (rest = text; rest; look = LOOK_PLAIN)
 		put(frame, y++, strsep(&rest, "\n"), look);
 	free(text);
@@ -93,12 +92,12 @@ static void put_profile(struct frame *frame, const struct top_view *view)
 	struct query query = query_of(view);
 	struct notes notes = { 0 };
 	char span[NUMBER_SIZE], *title, *line;
-	struct ranking ranking;
+	struct hist hist;
 	size_t y = 0;
 
 	query.limit = frame->height;
-	ranking_build(&ranking, view->profile, &query, event_of(view));
-	title = ranks_title(&ranking);
+	hist_build(&hist, view->profile, &query, event_of(view));
+	title = hist_table_title(&hist);
 	line = xasprintf(
 		"pmcread top   last %s s   %s",
 		format_decimal(span,
@@ -112,9 +111,9 @@ static void put_profile(struct frame *frame, const struct top_view *view)
 	     i < notes.n && (frame->help || i < frame->height / NOTES_PART);
 	     i++)
 		y = put_note(frame, y, notes.lines[i]);
-	put_table(frame, y, &ranking);
+	put_table(frame, y, &hist);
 	notes_free(&notes);
-	ranking_free(&ranking);
+	hist_free(&hist);
 	free(line);
 	free(title);
 }

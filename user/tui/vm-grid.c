@@ -12,19 +12,19 @@
 #define NUMBER_WIDTH 5
 
 /* When the screen is narrow, columns go from the last of these to the first. */
-enum rank {
+enum column_rank {
 	ESSENTIAL, /* to tell a fight for CPUs from one for cache */
 	USEFUL,
 	SPARE,
 	NR_RANKS
 };
 
-static bool is_in_a_ratio(const struct board *board, const struct event *event)
+static bool is_in_a_ratio(const struct vm_list *list, const struct event *event)
 {
-	const struct event_list *events = board->report.events;
+	const struct event_list *events = list->report.events;
 
-	for (size_t i = 0; i < board->columns.n; i++) {
-		const struct metric *metric = board->columns.all[i].metric;
+	for (size_t i = 0; i < list->columns.n; i++) {
+		const struct metric *metric = list->columns.all[i].metric;
 
 		if (metric && metric->info->form == FORM_RATIO &&
 		    metric->under.n &&
@@ -35,7 +35,8 @@ static bool is_in_a_ratio(const struct board *board, const struct event *event)
 	return false;
 }
 
-static enum rank rank_of(const struct board *board, const struct column *column)
+static enum column_rank rank_of(const struct vm_list *list,
+				const struct column *column)
 {
 	switch (column->kind) {
 	case COLUMN_PID:
@@ -46,7 +47,7 @@ static enum rank rank_of(const struct board *board, const struct column *column)
 	case COLUMN_EVENT:
 		if (column->unit == UNIT_NANOSECONDS)
 			return ESSENTIAL;
-		return is_in_a_ratio(board, column->event) ? SPARE : USEFUL;
+		return is_in_a_ratio(list, column->event) ? SPARE : USEFUL;
 	case COLUMN_METRIC:
 		return column->metric->info->flags & ONLY_IN_VM ? SPARE :
 								  ESSENTIAL;
@@ -57,14 +58,14 @@ static enum rank rank_of(const struct board *board, const struct column *column)
 
 static char *title_of(const struct grid *grid, size_t index)
 {
-	const struct board *board = grid->board;
-	const struct column *column = &board->columns.all[index];
-	bool falling = board->reversed == (column->kind <= COLUMN_PID);
+	const struct vm_list *list = grid->list;
+	const struct column *column = &list->columns.all[index];
+	bool falling = list->reversed == (column->kind <= COLUMN_PID);
 	const char *arrow = grid->unicode ? (falling ? "▼" : "▲") :
 					    (falling ? "v" : "^");
 	char *title = text_for_terminal(column->title), *whole;
 
-	whole = xasprintf("%s%s%s", index == board->sorted_by ? arrow : "",
+	whole = xasprintf("%s%s%s", index == list->sorted_by ? arrow : "",
 			  title,
 			  column->unit == UNIT_NANOSECONDS ? "%" :
 			  column->unit == UNIT_COUNT	   ? "/s" :
@@ -73,7 +74,7 @@ static char *title_of(const struct grid *grid, size_t index)
 	return whole;
 }
 
-static char *name_of(const struct board_line *line)
+static char *name_of(const struct vm_list_line *line)
 {
 	const struct row *row = line->row;
 	char *name, *marked;
@@ -95,8 +96,8 @@ static char *name_of(const struct board_line *line)
 static char *text_of(const struct grid *grid, size_t index,
 		     const struct row *row, struct notes *notes)
 {
-	const struct column *column = &grid->board->columns.all[index];
-	struct cell cell = board_cell(grid->board, index, row);
+	const struct column *column = &grid->list->columns.all[index];
+	struct cell cell = vm_list_cell(grid->list, index, row);
 	char number[NUMBER_SIZE], suffix[NUMBER_SIZE] = "";
 
 	if (notes)
@@ -137,12 +138,12 @@ static size_t width_and_free(char *text)
 
 static size_t width_needed(const struct grid *grid, size_t index)
 {
-	const struct board *board = grid->board;
-	size_t end = MIN(board->nr_lines, board->top + board->height);
+	const struct vm_list *list = grid->list;
+	size_t end = MIN(list->nr_lines, list->top + list->height);
 	size_t width = MAX(width_and_free(title_of(grid, index)), NUMBER_WIDTH);
 
-	for (const struct board_line *line = board->lines + board->top;
-	     line < board->lines + end; line++) {
+	for (const struct vm_list_line *line = list->lines + list->top;
+	     line < list->lines + end; line++) {
 		size_t needed = width_and_free(
 			index ? text_of(grid, index, line->row, NULL) :
 				name_of(line));
@@ -161,13 +162,13 @@ static size_t take(size_t *left, size_t width)
 	return width;
 }
 
-static void take_columns(struct grid *grid, size_t *left, enum rank rank)
+static void take_columns(struct grid *grid, size_t *left, enum column_rank rank)
 {
-	const struct board *board = grid->board;
+	const struct vm_list *list = grid->list;
 
-	for (size_t i = 1; i < board->columns.n; i++)
+	for (size_t i = 1; i < list->columns.n; i++)
 		if (!grid->widths[i] &&
-		    rank_of(board, &board->columns.all[i]) == rank)
+		    rank_of(list, &list->columns.all[i]) == rank)
 			grid->widths[i] = take(left, width_needed(grid, i));
 }
 
@@ -181,18 +182,18 @@ static void widen(size_t *width, size_t *left, size_t wanted)
 }
 
 /* The sorted column is always there, so that the arrow keys can reach them all. */
-void grid_init(struct grid *grid, const struct board *board, size_t width,
+void grid_init(struct grid *grid, const struct vm_list *list, size_t width,
 	       bool unicode)
 {
 	size_t left, name;
 
-	*grid = (struct grid){ .board = board, .unicode = unicode };
+	*grid = (struct grid){ .list = list, .unicode = unicode };
 	name = width_needed(grid, 0);
 	grid->widths[0] = MIN(MIN(name, LEAST_NAME_WIDTH), width);
 	left = width - grid->widths[0];
-	if (board->sorted_by)
-		grid->widths[board->sorted_by] =
-			take(&left, width_needed(grid, board->sorted_by));
+	if (list->sorted_by)
+		grid->widths[list->sorted_by] =
+			take(&left, width_needed(grid, list->sorted_by));
 	grid->history = take(&left, LEAST_HISTORY);
 
 	take_columns(grid, &left, ESSENTIAL);
@@ -237,7 +238,7 @@ char *grid_header(const struct grid *grid)
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	for (size_t i = 0; i < grid->board->columns.n; i++)
+	for (size_t i = 0; i < grid->list->columns.n; i++)
 		if (grid->widths[i])
 			put_cell(out, grid, i, title_of(grid, i));
 	if (grid->history)
@@ -247,14 +248,14 @@ char *grid_header(const struct grid *grid)
 }
 
 static void put_history(FILE *out, const struct grid *grid,
-			const struct track *track)
+			const struct row_history *track)
 {
 	static const char *const bars[2][8] = {
 		{ "_", ".", ",", "-", "=", "+", "*", "#" },
 		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 	};
 	const float *end =
-		&track->past[(board_history_column(grid->board) + 1) *
+		&track->past[(vm_list_history_column(grid->list) + 1) *
 			     HISTORY_LENGTH];
 	const float *first = end - grid->history;
 	float peak = 0;
@@ -269,7 +270,7 @@ static void put_history(FILE *out, const struct grid *grid,
 		      out);
 }
 
-char *grid_line(const struct grid *grid, const struct board_line *line,
+char *grid_line(const struct grid *grid, const struct vm_list_line *line,
 		struct notes *notes)
 {
 	char *text;
@@ -277,7 +278,7 @@ char *grid_line(const struct grid *grid, const struct board_line *line,
 	FILE *out = must(open_memstream(&text, &size));
 
 	put_cell(out, grid, 0, name_of(line));
-	for (size_t i = 1; i < grid->board->columns.n; i++)
+	for (size_t i = 1; i < grid->list->columns.n; i++)
 		if (grid->widths[i])
 			put_cell(out, grid, i,
 				 text_of(grid, i, line->row, notes));

@@ -6,8 +6,8 @@
 #include "util/util.h"
 #include "vm-list.h"
 
-/* A row of the board's report, while those are sorted. */
-struct family {
+/* A row of the list's report, while those are sorted. */
+struct vm_rows {
 	struct row *first;
 	size_t position;
 	struct cell key;
@@ -28,19 +28,20 @@ static int compare_keys(const struct row_key *a, const struct row_key *b)
 	return (a->vcpu > b->vcpu) - (a->vcpu < b->vcpu);
 }
 
-static struct track *get_track(struct board *board, const struct row *row)
+static struct row_history *get_track(struct vm_list *list,
+				     const struct row *row)
 {
-	size_t low = 0, high = board->nr_tracks;
-	size_t length = board->columns.n * HISTORY_LENGTH;
+	size_t low = 0, high = list->nr_tracks;
+	size_t length = list->columns.n * HISTORY_LENGTH;
 	struct row_key key = key_of(row);
-	struct track *track;
+	struct row_history *track;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
-		int order = compare_keys(&board->tracks[middle]->key, &key);
+		int order = compare_keys(&list->tracks[middle]->key, &key);
 
 		if (!order)
-			return board->tracks[middle];
+			return list->tracks[middle];
 		if (order < 0)
 			low = middle + 1;
 		else
@@ -49,43 +50,42 @@ static struct track *get_track(struct board *board, const struct row *row)
 
 	track = xcalloc(1, sizeof(*track) + length * sizeof(*track->past));
 	track->key = key;
-	track->unfolded = board->unfolded;
+	track->unfolded = list->unfolded;
 	for (size_t i = 0; i < length; i++)
 		track->past[i] = NAN;
-	board->tracks = xreallocarray(board->tracks, board->nr_tracks + 1,
-				      sizeof(struct track *));
-	memmove(&board->tracks[low + 1], &board->tracks[low],
-		(board->nr_tracks++ - low) * sizeof(struct track *));
-	board->tracks[low] = track;
+	list->tracks = xreallocarray(list->tracks, list->nr_tracks + 1,
+				     sizeof(struct row_history *));
+	memmove(&list->tracks[low + 1], &list->tracks[low],
+		(list->nr_tracks++ - low) * sizeof(struct row_history *));
+	list->tracks[low] = track;
 	return track;
 }
 
-static void free_track(struct track *track)
+static void free_track(struct row_history *track)
 {
 	report_free(&track->members);
 	free(track);
 }
 
 /* Of the VM on @line, as of this update. */
-static struct report *members_of(const struct board *board,
-				 struct board_line line)
+static struct report *members_of(const struct vm_list *list,
+				 struct vm_list_line line)
 {
-	if (line.track->members_seen != board->updates) {
+	if (line.track->members_seen != list->updates) {
 		report_free(&line.track->members);
-		report_build_members(&line.track->members, &board->report,
+		report_build_members(&line.track->members, &list->report,
 				     line.row->vm);
-		line.track->members_seen = board->updates;
+		line.track->members_seen = list->updates;
 	}
 	return &line.track->members;
 }
 
-struct cell board_cell(const struct board *board, size_t column,
-		       const struct row *row)
+struct cell vm_list_cell(const struct vm_list *list, size_t column,
+			 const struct row *row)
 {
-	const struct report *report = &board->report;
-	struct cell cell =
-		column_cell(&board->columns.all[column], report, row);
-	enum unit unit = board->columns.all[column].unit;
+	const struct report *report = &list->report;
+	struct cell cell = column_cell(&list->columns.all[column], report, row);
+	enum unit unit = list->columns.all[column].unit;
 
 	if (unit != UNIT_COUNT && unit != UNIT_NANOSECONDS)
 		return cell;
@@ -96,28 +96,28 @@ struct cell board_cell(const struct board *board, size_t column,
 	return cell;
 }
 
-static size_t find_cpu_column(const struct board *board)
+static size_t find_cpu_column(const struct vm_list *list)
 {
 	size_t column = 0;
 
-	while (board->columns.all[column].unit != UNIT_NANOSECONDS)
+	while (list->columns.all[column].unit != UNIT_NANOSECONDS)
 		column++;
 	return column;
 }
 
-size_t board_history_column(const struct board *board)
+size_t vm_list_history_column(const struct vm_list *list)
 {
-	return board->columns.all[board->sorted_by].unit == UNIT_ID ?
-		       find_cpu_column(board) :
-		       board->sorted_by;
+	return list->columns.all[list->sorted_by].unit == UNIT_ID ?
+		       find_cpu_column(list) :
+		       list->sorted_by;
 }
 
 /* Largest first, but names and ids as in an index. What is missing comes last. */
 static int compare_families(const void *left, const void *right, void *data)
 {
-	const struct family *a = left, *b = right;
-	const struct board *board = data;
-	const struct column *column = &board->columns.all[board->sorted_by];
+	const struct vm_rows *a = left, *b = right;
+	const struct vm_list *list = data;
+	const struct column *column = &list->columns.all[list->sorted_by];
 	int by_name = a->position < b->position ? -1 : 1;
 	int order = (a->key.number < b->key.number) -
 		    (a->key.number > b->key.number);
@@ -125,111 +125,110 @@ static int compare_families(const void *left, const void *right, void *data)
 	if (!a->first->vm || !b->first->vm)
 		return by_name;
 	if (column->kind == COLUMN_NAME)
-		return board->reversed ? -by_name : by_name;
+		return list->reversed ? -by_name : by_name;
 	if (a->key.present != b->key.present)
 		return a->key.present ? -1 : 1;
 	if (!order || !a->key.present)
 		return by_name;
-	return board->reversed != (column->kind == COLUMN_PID) ? -order : order;
+	return list->reversed != (column->kind == COLUMN_PID) ? -order : order;
 }
 
-static bool is_wanted(const struct board *board, const struct row *row)
+static bool is_wanted(const struct vm_list *list, const struct row *row)
 {
 	if (!row->vm)
-		return !*board->pattern;
-	return strcasestr(row->vm->label.name, board->pattern);
+		return !*list->pattern;
+	return strcasestr(row->vm->label.name, list->pattern);
 }
 
-static size_t find_families(struct board *board, struct family *families)
+static size_t find_families(struct vm_list *list, struct vm_rows *families)
 {
-	struct row *row = board->report.rows,
-		   *end = row + board->report.nr_rows;
+	struct row *row = list->report.rows, *end = row + list->report.nr_rows;
 	size_t n = 0;
 
 	for (; row < end; row++) {
-		if (!is_wanted(board, row))
+		if (!is_wanted(list, row))
 			continue;
-		families[n] = (struct family){
-			row, n, board_cell(board, board->sorted_by, row)
+		families[n] = (struct vm_rows){
+			row, n, vm_list_cell(list, list->sorted_by, row)
 		};
 		n++;
 	}
 	return n;
 }
 
-static void keep_selection_in_view(struct board *board)
+static void keep_selection_in_view(struct vm_list *list)
 {
-	size_t height = MAX(board->height, 1), n = board->nr_lines;
+	size_t height = MAX(list->height, 1), n = list->nr_lines;
 
-	board->selected = MIN(board->selected, n - !!n);
-	board->top = MIN(board->top, n - MIN(n, height));
-	board->top = MIN(board->top, board->selected);
-	if (board->selected >= board->top + height)
-		board->top = board->selected + 1 - height;
+	list->selected = MIN(list->selected, n - !!n);
+	list->top = MIN(list->top, n - MIN(n, height));
+	list->top = MIN(list->top, list->selected);
+	if (list->selected >= list->top + height)
+		list->top = list->selected + 1 - height;
 }
 
-static struct board_line add_line(struct board *board, struct row *row)
+static struct vm_list_line add_line(struct vm_list *list, struct row *row)
 {
-	struct board_line line = { row, get_track(board, row) };
+	struct vm_list_line line = { row, get_track(list, row) };
 
-	if (!compare_keys(&line.track->key, &board->selected_key))
-		board->selected = board->nr_lines;
-	board->lines = grow(board->lines, board->nr_lines, sizeof(line));
-	board->lines[board->nr_lines++] = line;
+	if (!compare_keys(&line.track->key, &list->selected_key))
+		list->selected = list->nr_lines;
+	list->lines = grow(list->lines, list->nr_lines, sizeof(line));
+	list->lines[list->nr_lines++] = line;
 	return line;
 }
 
-static void add_family(struct board *board, struct row *first)
+static void add_family(struct vm_list *list, struct row *first)
 {
-	struct board_line line = add_line(board, first);
+	struct vm_list_line line = add_line(list, first);
 	struct report *members;
 
 	if (!first->vm || !line.track->unfolded)
 		return;
-	members = members_of(board, line);
+	members = members_of(list, line);
 	for (size_t i = 0; i < members->nr_rows; i++)
-		add_line(board, &members->rows[i]);
+		add_line(list, &members->rows[i]);
 }
 
-void board_arrange(struct board *board)
+void vm_list_arrange(struct vm_list *list)
 {
-	struct family *families =
-		xcalloc(board->report.nr_rows, sizeof(*families));
-	size_t n = find_families(board, families);
+	struct vm_rows *families =
+		xcalloc(list->report.nr_rows, sizeof(*families));
+	size_t n = find_families(list, families);
 
-	qsort_r(families, n, sizeof(*families), compare_families, board);
-	free(board->lines);
-	board->lines = NULL;
-	board->nr_lines = 0;
+	qsort_r(families, n, sizeof(*families), compare_families, list);
+	free(list->lines);
+	list->lines = NULL;
+	list->nr_lines = 0;
 	for (size_t i = 0; i < n; i++)
-		add_family(board, families[i].first);
+		add_family(list, families[i].first);
 	free(families);
-	keep_selection_in_view(board);
+	keep_selection_in_view(list);
 }
 
-void board_move(struct board *board, long lines)
+void vm_list_move(struct vm_list *list, long lines)
 {
-	if (!board->nr_lines)
+	if (!list->nr_lines)
 		return;
-	board->selected = (size_t)MAX((long)board->selected + lines, 0);
-	keep_selection_in_view(board);
-	board->selected_key = board->lines[board->selected].track->key;
+	list->selected = (size_t)MAX((long)list->selected + lines, 0);
+	keep_selection_in_view(list);
+	list->selected_key = list->lines[list->selected].track->key;
 }
 
 /* On a vCPU's line, folds its VM. */
-void board_toggle(struct board *board)
+void vm_list_toggle(struct vm_list *list)
 {
-	if (!board->nr_lines || !board->lines[board->selected].row->vm)
+	if (!list->nr_lines || !list->lines[list->selected].row->vm)
 		return;
-	while (board->lines[board->selected].row->kind != ROW_VM)
-		board->selected--;
-	board->lines[board->selected].track->unfolded ^= true;
-	board_move(board, 0);
-	board_arrange(board);
+	while (list->lines[list->selected].row->kind != ROW_VM)
+		list->selected--;
+	list->lines[list->selected].track->unfolded ^= true;
+	vm_list_move(list, 0);
+	vm_list_arrange(list);
 }
 
 /* With all its vCPUs, so that they have figures as soon as it is unfolded. */
-static void read_vm(struct board *board, const struct board_line *line)
+static void read_vm(struct vm_list *list, const struct vm_list_line *line)
 {
 	struct report *members;
 
@@ -237,35 +236,34 @@ static void read_vm(struct board *board, const struct board_line *line)
 		return;
 	while (line->row->kind != ROW_VM)
 		line--;
-	row_read_pressure(&board->report, line->row);
-	members = members_of(board, *line);
+	row_read_procstat(&list->report, line->row);
+	members = members_of(list, *line);
 	for (size_t i = 0; i < members->nr_rows; i++)
-		row_read_pressure(members, &members->rows[i]);
+		row_read_procstat(members, &members->rows[i]);
 }
 
 /* An order by a figure from /proc needs it of all that could come into view. */
-static void read_and_arrange(struct board *board)
+static void read_and_arrange(struct vm_list *list)
 {
-	bool all = board->columns.all[board->sorted_by].kind >= COLUMN_WAIT;
+	bool all = list->columns.all[list->sorted_by].kind >= COLUMN_WAIT;
 
-	for (size_t i = 0; all && i < board->report.nr_rows; i++)
-		if (is_wanted(board, &board->report.rows[i]))
-			row_read_pressure(&board->report,
-					  &board->report.rows[i]);
-	board_arrange(board);
-	for (size_t i = board->top;
-	     i < MIN(board->nr_lines, board->top + board->height); i++)
-		read_vm(board, &board->lines[i]);
+	for (size_t i = 0; all && i < list->report.nr_rows; i++)
+		if (is_wanted(list, &list->report.rows[i]))
+			row_read_procstat(&list->report, &list->report.rows[i]);
+	vm_list_arrange(list);
+	for (size_t i = list->top;
+	     i < MIN(list->nr_lines, list->top + list->height); i++)
+		read_vm(list, &list->lines[i]);
 }
 
-static struct track *remember(struct board *board, const struct row *row)
+static struct row_history *remember(struct vm_list *list, const struct row *row)
 {
-	struct track *track = get_track(board, row);
+	struct row_history *track = get_track(list, row);
 
-	track->seen = board->updates;
-	for (size_t column = 0; column < board->columns.n; column++) {
+	track->seen = list->updates;
+	for (size_t column = 0; column < list->columns.n; column++) {
 		float *past = &track->past[column * HISTORY_LENGTH];
-		struct cell cell = board_cell(board, column, row);
+		struct cell cell = vm_list_cell(list, column, row);
 
 		memmove(past, past + 1, (HISTORY_LENGTH - 1) * sizeof(*past));
 		past[HISTORY_LENGTH - 1] = cell.present ? (float)cell.number :
@@ -275,53 +273,53 @@ static struct track *remember(struct board *board, const struct row *row)
 }
 
 /* vCPUs have a past while their VM is unfolded or in view. */
-static void remember_family(struct board *board, struct row *first)
+static void remember_family(struct vm_list *list, struct row *first)
 {
-	struct board_line line = { first, remember(board, first) };
+	struct vm_list_line line = { first, remember(list, first) };
 	const struct report *members;
 
 	if (!first->vm || (!line.track->unfolded &&
-			   line.track->members_seen != board->updates))
+			   line.track->members_seen != list->updates))
 		return;
-	members = members_of(board, line);
+	members = members_of(list, line);
 	for (size_t i = 0; i < members->nr_rows; i++)
-		remember(board, &members->rows[i]);
+		remember(list, &members->rows[i]);
 }
 
-static void forget_the_dead(struct board *board)
+static void forget_the_dead(struct vm_list *list)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < board->nr_tracks; i++) {
-		if (board->tracks[i]->seen == board->updates)
-			board->tracks[kept++] = board->tracks[i];
+	for (size_t i = 0; i < list->nr_tracks; i++) {
+		if (list->tracks[i]->seen == list->updates)
+			list->tracks[kept++] = list->tracks[i];
 		else
-			free_track(board->tracks[i]);
+			free_track(list->tracks[i]);
 	}
-	board->nr_tracks = kept;
+	list->nr_tracks = kept;
 }
 
-void board_update(struct board *board, const struct model *model,
-		  const struct filter *filter)
+void vm_list_update(struct vm_list *list, const struct model *model,
+		    const struct vm_filter *filter)
 {
-	report_free(&board->report);
-	report_build(&board->report, model, SPAN_INTERVAL, filter, false);
-	if (!board->updates++) {
-		columns_choose(&board->columns, &board->report);
-		board->sorted_by = find_cpu_column(board);
+	report_free(&list->report);
+	report_build(&list->report, model, SPAN_INTERVAL, filter, false);
+	if (!list->updates++) {
+		columns_choose(&list->columns, &list->report);
+		list->sorted_by = find_cpu_column(list);
 	}
 
-	read_and_arrange(board);
-	for (size_t i = 0; i < board->report.nr_rows; i++)
-		remember_family(board, &board->report.rows[i]);
-	forget_the_dead(board);
+	read_and_arrange(list);
+	for (size_t i = 0; i < list->report.nr_rows; i++)
+		remember_family(list, &list->report.rows[i]);
+	forget_the_dead(list);
 }
 
-void board_free(struct board *board)
+void vm_list_free(struct vm_list *list)
 {
-	while (board->nr_tracks)
-		free_track(board->tracks[--board->nr_tracks]);
-	free(board->tracks);
-	free(board->lines);
-	report_free(&board->report);
+	while (list->nr_tracks)
+		free_track(list->tracks[--list->nr_tracks]);
+	free(list->tracks);
+	free(list->lines);
+	report_free(&list->report);
 }

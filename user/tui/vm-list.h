@@ -14,7 +14,7 @@ struct row_key {
 	uint32_t kind, vcpu;
 };
 
-struct track {
+struct row_history {
 	struct row_key key;
 	bool unfolded;
 	uint64_t seen; /* in which update it had a row last */
@@ -24,12 +24,12 @@ struct track {
 	float past[]; /* HISTORY_LENGTH for each column, oldest first; or NAN */
 };
 
-struct board_line {
+struct vm_list_line {
 	struct row *row;
-	struct track *track;
+	struct row_history *track;
 };
 
-struct board {
+struct vm_list {
 	struct report report; /* without rows for vCPUs */
 	struct columns columns;
 	size_t sorted_by;
@@ -37,29 +37,29 @@ struct board {
 	bool unfolded; /* a VM that is new */
 	char pattern[PATTERN_SIZE]; /* a part of the names to show */
 
-	struct board_line *lines;
+	struct vm_list_line *lines;
 	size_t nr_lines;
 	size_t top, selected, height; /* lines; the caller sets the last */
 	struct row_key selected_key; /* all zero: whatever is first */
 
-	struct track **tracks; /* by key */
+	struct row_history **tracks; /* by key */
 	size_t nr_tracks;
 	uint64_t updates;
 };
 
 /* Takes in the interval closed last. Reads /proc for the lines in view. */
-void board_update(struct board *board, const struct model *model,
-		  const struct filter *filter);
+void vm_list_update(struct vm_list *list, const struct model *model,
+		    const struct vm_filter *filter);
 /* After a change of the order, the pattern or the height. */
-void board_arrange(struct board *board);
-void board_move(struct board *board, long lines);
-void board_toggle(struct board *board);
-void board_free(struct board *board);
+void vm_list_arrange(struct vm_list *list);
+void vm_list_move(struct vm_list *list, long lines);
+void vm_list_toggle(struct vm_list *list);
+void vm_list_free(struct vm_list *list);
 
 /* As the screen shows it: counts per second, and times as shares of a CPU. */
-struct cell board_cell(const struct board *board, size_t column,
-		       const struct row *row);
+struct cell vm_list_cell(const struct vm_list *list, size_t column,
+			 const struct row *row);
 /* The column whose past is drawn. */
-size_t board_history_column(const struct board *board);
+size_t vm_list_history_column(const struct vm_list *list);
 
 #endif /* PMCREAD_TUI_VM_LIST_H */

@@ -22,115 +22,115 @@ static size_t hash(const char *key, size_t size)
 }
 
 /* A slot holds an item's number plus 1, or 0. */
-static uint32_t *slot_for(const struct index *index, const void *key)
+static uint32_t *slot_for(const struct hashmap *map, const void *key)
 {
-	size_t mask = index->nr_slots - 1;
-	size_t at = hash(key, index->key_size) & mask;
+	size_t mask = map->nr_slots - 1;
+	size_t at = hash(key, map->key_size) & mask;
 
-	while (index->slots[at] && memcmp(index_at(index, index->slots[at] - 1),
-					  key, index->key_size) != 0)
+	while (map->slots[at] && memcmp(hashmap_at(map, map->slots[at] - 1),
+					key, map->key_size) != 0)
 		at = (at + 1) & mask;
-	return &index->slots[at];
+	return &map->slots[at];
 }
 
 /* Half of the slots stay free, which keeps the searches short. */
-static void enlarge(struct index *index)
+static void enlarge(struct hashmap *map)
 {
-	if (index->n > INDEX_NONE / 2)
+	if (map->n > HASHMAP_NONE / 2)
 		errx(EXIT_FAILURE, "out of memory");
-	index->nr_slots = MAX(2 * index->nr_slots, LEAST_SLOTS);
-	index->items = xreallocarray(index->items, index->nr_slots / 2,
-				     index->item_size);
-	free(index->slots);
-	index->slots = xcalloc(index->nr_slots, sizeof(*index->slots));
-	for (uint32_t i = 0; i < index->n; i++)
-		*slot_for(index, index_at(index, i)) = i + 1;
+	map->nr_slots = MAX(2 * map->nr_slots, LEAST_SLOTS);
+	map->items =
+		xreallocarray(map->items, map->nr_slots / 2, map->item_size);
+	free(map->slots);
+	map->slots = xcalloc(map->nr_slots, sizeof(*map->slots));
+	for (uint32_t i = 0; i < map->n; i++)
+		*slot_for(map, hashmap_at(map, i)) = i + 1;
 }
 
-uint32_t index_add(struct index *index, const void *key)
+uint32_t hashmap_add(struct hashmap *map, const void *key)
 {
-	uint32_t *slot = index->slots ? slot_for(index, key) : NULL;
+	uint32_t *slot = map->slots ? slot_for(map, key) : NULL;
 
 	if (slot && *slot)
 		return *slot - 1;
-	if (!slot || index->n == index->nr_slots / 2) {
-		enlarge(index);
-		slot = slot_for(index, key);
+	if (!slot || map->n == map->nr_slots / 2) {
+		enlarge(map);
+		slot = slot_for(map, key);
 	}
-	memset(index_at(index, index->n), 0, index->item_size);
-	memcpy(index_at(index, index->n), key, index->key_size);
-	*slot = ++index->n;
-	return index->n - 1;
+	memset(hashmap_at(map, map->n), 0, map->item_size);
+	memcpy(hashmap_at(map, map->n), key, map->key_size);
+	*slot = ++map->n;
+	return map->n - 1;
 }
 
-void *index_find(const struct index *index, const void *key)
+void *hashmap_find(const struct hashmap *map, const void *key)
 {
-	uint32_t slot = index->n ? *slot_for(index, key) : 0;
+	uint32_t slot = map->n ? *slot_for(map, key) : 0;
 
-	return slot ? index_at(index, slot - 1) : NULL;
+	return slot ? hashmap_at(map, slot - 1) : NULL;
 }
 
 /* A search stops at a free slot, so those that had to pass this one move up. */
-static void free_slot(struct index *index, const uint32_t *slot)
+static void free_slot(struct hashmap *map, const uint32_t *slot)
 {
-	size_t mask = index->nr_slots - 1, gap = (size_t)(slot - index->slots);
+	size_t mask = map->nr_slots - 1, gap = (size_t)(slot - map->slots);
 
-	for (size_t at = (gap + 1) & mask; index->slots[at];
+	for (size_t at = (gap + 1) & mask; map->slots[at];
 	     at = (at + 1) & mask) {
-		size_t home = hash(index_at(index, index->slots[at] - 1),
-				   index->key_size);
+		size_t home = hash(hashmap_at(map, map->slots[at] - 1),
+				   map->key_size);
 
 		if (((at - home) & mask) >= ((at - gap) & mask)) {
-			index->slots[gap] = index->slots[at];
+			map->slots[gap] = map->slots[at];
 			gap = at;
 		}
 	}
-	index->slots[gap] = 0;
+	map->slots[gap] = 0;
 }
 
-void index_remove(struct index *index, void *item)
+void hashmap_remove(struct hashmap *map, void *item)
 {
-	const uint32_t *slot = slot_for(index, item);
-	const void *last = index_at(index, --index->n);
+	const uint32_t *slot = slot_for(map, item);
+	const void *last = hashmap_at(map, --map->n);
 	uint32_t number = *slot;
 
-	free_slot(index, slot);
+	free_slot(map, slot);
 	if (item == last)
 		return;
-	*slot_for(index, last) = number;
-	memcpy(item, last, index->item_size);
+	*slot_for(map, last) = number;
+	memcpy(item, last, map->item_size);
 }
 
-void index_filter(struct index *index, bool (*keep)(void *item, void *data),
-		  void *data)
+void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data),
+		    void *data)
 {
-	struct index kept = { .item_size = index->item_size,
-			      .key_size = index->key_size };
+	struct hashmap kept = { .item_size = map->item_size,
+				.key_size = map->key_size };
 
-	for (uint32_t i = 0; i < index->n; i++) {
-		void *item = index_at(index, i);
+	for (uint32_t i = 0; i < map->n; i++) {
+		void *item = hashmap_at(map, i);
 
 		if (keep(item, data))
-			memcpy(index_get(&kept, item), item, index->item_size);
+			memcpy(hashmap_get(&kept, item), item, map->item_size);
 	}
-	index_free(index);
-	*index = kept;
+	hashmap_free(map);
+	*map = kept;
 }
 
-void index_sort(struct index *index,
-		int (*compare)(const void *, const void *, void *), void *data)
+void hashmap_sort(struct hashmap *map,
+		  int (*compare)(const void *, const void *, void *),
+		  void *data)
 {
-	free(index->slots);
-	index->slots = NULL;
-	if (index->n)
-		qsort_r(index->items, index->n, index->item_size, compare,
-			data);
+	free(map->slots);
+	map->slots = NULL;
+	if (map->n)
+		qsort_r(map->items, map->n, map->item_size, compare, data);
 }
 
-void index_free(struct index *index)
+void hashmap_free(struct hashmap *map)
 {
-	free(index->items);
-	free(index->slots);
-	*index = (struct index){ .item_size = index->item_size,
-				 .key_size = index->key_size };
+	free(map->items);
+	free(map->slots);
+	*map = (struct hashmap){ .item_size = map->item_size,
+				 .key_size = map->key_size };
 }

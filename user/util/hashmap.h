@@ -10,9 +10,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define INDEX_NONE UINT32_MAX
+#define HASHMAP_NONE UINT32_MAX
 
-struct index {
+struct hashmap {
 	size_t item_size;
 	size_t key_size; /* an item starts with its key, which has no padding */
 	char *items;
@@ -22,33 +22,34 @@ struct index {
 };
 
 /* For a @type whose first member is "key", of a whole number of 32-bit words. */
-#define INDEX_OF(type)                              \
-	((struct index){ .item_size = sizeof(type), \
-			 .key_size = sizeof(((type *)0)->key) })
+#define HASHMAP_OF(type)                              \
+	((struct hashmap){ .item_size = sizeof(type), \
+			   .key_size = sizeof(((type *)0)->key) })
 
 /* Finds or adds it. The rest of a new item is zero, and the others may move. */
-uint32_t index_add(struct index *index, const void *key);
+uint32_t hashmap_add(struct hashmap *map, const void *key);
 /* NULL if there is none. */
-void *index_find(const struct index *index, const void *key);
+void *hashmap_find(const struct hashmap *map, const void *key);
 /* The last item takes its place and its number. */
-void index_remove(struct index *index, void *item);
+void hashmap_remove(struct hashmap *map, void *item);
 /* Drops those that @keep refuses; it may free what they own. The rest are renumbered. */
-void index_filter(struct index *index, bool (*keep)(void *item, void *data),
+void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data),
+		    void *data);
+/* From then on it is only for hashmap_at() and hashmap_free(). */
+void hashmap_sort(struct hashmap *map,
+		  int (*compare)(const void *, const void *, void *),
 		  void *data);
-/* From then on it is only for index_at() and index_free(). */
-void index_sort(struct index *index,
-		int (*compare)(const void *, const void *, void *), void *data);
 /* Leaves it empty, and ready for use. */
-void index_free(struct index *index);
+void hashmap_free(struct hashmap *map);
 
-static inline void *index_at(const struct index *index, uint32_t number)
+static inline void *hashmap_at(const struct hashmap *map, uint32_t number)
 {
-	return index->items + number * index->item_size;
+	return map->items + number * map->item_size;
 }
 
-static inline void *index_get(struct index *index, const void *key)
+static inline void *hashmap_get(struct hashmap *map, const void *key)
 {
-	return index_at(index, index_add(index, key));
+	return hashmap_at(map, hashmap_add(map, key));
 }
 
 #endif /* PMCREAD_UTIL_HASHMAP_H */

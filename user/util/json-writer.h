@@ -7,29 +7,31 @@
 #include <stdint.h>
 #include <stdio.h>
 
-struct object {
+struct json_writer {
 	FILE *out;
-	struct object *parent;
+	struct json_writer *parent;
 	const char *key; /* in its parent */
 	bool open; /* its brace has been written */
 	bool filled;
 };
 
 /* One line of its own. */
-struct object object_begin(FILE *out);
+struct json_writer json_begin(FILE *out);
 /* Unless @always, it appears only once it gets a member. */
-struct object object_nest(struct object *parent, const char *key, bool always);
-void object_end(struct object *object);
+struct json_writer json_nest(struct json_writer *parent, const char *key,
+			     bool always);
+void json_end(struct json_writer *object);
 
 /* The caller then writes the value. */
-void object_key(struct object *object, const char *key);
+void json_put_key(struct json_writer *object, const char *key);
 
 /* What is NULL or not known becomes null. */
-void object_text(struct object *object, const char *key, const char *text);
-void object_integer(struct object *object, const char *key, bool known,
-		    uint64_t n);
-void object_decimal(struct object *object, const char *key, bool known,
-		    double number, int places);
-void object_bool(struct object *object, const char *key, bool value);
+void json_put_text(struct json_writer *object, const char *key,
+		   const char *text);
+void json_put_integer(struct json_writer *object, const char *key, bool known,
+		      uint64_t n);
+void json_put_decimal(struct json_writer *object, const char *key, bool known,
+		      double number, int places);
+void json_put_bool(struct json_writer *object, const char *key, bool value);
 
 #endif /* PMCREAD_UTIL_JSON_WRITER_H */

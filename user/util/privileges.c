@@ -33,13 +33,13 @@ static const struct passwd *user_named(char *name)
 	return entry ? entry : getpwnam(name);
 }
 
-char *identity_find(struct identity *identity, const char *user)
+char *credentials_find(struct credentials *identity, const char *user)
 {
 	const struct passwd *entry;
 	uint64_t uid;
 	char *name;
 
-	*identity = (struct identity){ NOBODY, NOBODY, user };
+	*identity = (struct credentials){ NOBODY, NOBODY, user };
 	if (!user)
 		return NULL;
 	if (parse_number(user, 0, UINT32_MAX - 1, &uid)) {
@@ -82,7 +82,7 @@ static bool proc_needs_group(gid_t *gid)
 	return hidden;
 }
 
-static bool become(const struct identity *identity, bool reads_proc)
+static bool become(const struct credentials *identity, bool reads_proc)
 {
 	gid_t group = 0, gid = identity->gid;
 	size_t nr_groups = reads_proc && proc_needs_group(&group);
@@ -106,7 +106,7 @@ static bool clear_capabilities(void)
  * Root in a container may lack CAP_SETUID and CAP_SETPCAP. It then stays root, with no
  * capability and, by no_new_privs, no way to get one back.
  */
-static char *drop(const struct identity *identity, bool reads_proc)
+static char *drop(const struct credentials *identity, bool reads_proc)
 {
 	for (unsigned long cap = 0; !prctl(PR_CAPBSET_DROP, cap, 0, 0, 0);)
 		cap++;
@@ -123,7 +123,7 @@ static char *drop(const struct identity *identity, bool reads_proc)
 		strerror(errno));
 }
 
-char *privileges_drop(const struct identity *identity)
+char *privileges_drop(const struct credentials *identity)
 {
 	return drop(identity, true);
 }
@@ -193,7 +193,7 @@ bool privileges_confine(uint64_t memory)
 	char *error;
 
 	limit_memory(memory);
-	error = drop(&(struct identity){ NOBODY, NOBODY, false }, false);
+	error = drop(&(struct credentials){ NOBODY, NOBODY, false }, false);
 	if (error) {
 		free(error);
 		return false;

@@ -106,10 +106,10 @@ static struct range_node *part_of(struct range range, uint64_t start,
 	return start < end ? node_new(range, draw_priority()) : NULL;
 }
 
-void ranges_put(struct ranges *ranges, struct range range)
+void range_map_put(struct range_map *ranges, struct range range)
 {
-	const struct range *first = ranges_find(ranges, range.start);
-	const struct range *last = ranges_find(ranges, range.end - 1);
+	const struct range *first = range_map_find(ranges, range.start);
+	const struct range *last = range_map_find(ranges, range.end - 1);
 	struct range_node *new, *before, *hidden, *after;
 
 	if (range.end <= range.start)
@@ -126,18 +126,19 @@ void ranges_put(struct ranges *ranges, struct range range)
 	ranges->root = join(join(before, new), after);
 }
 
-struct ranges ranges_copy(const struct ranges *ranges)
+struct range_map range_map_copy(const struct range_map *ranges)
 {
-	return (struct ranges){ share(ranges->root) };
+	return (struct range_map){ share(ranges->root) };
 }
 
-void ranges_free(struct ranges *ranges)
+void range_map_free(struct range_map *ranges)
 {
 	release(ranges->root);
 	ranges->root = NULL;
 }
 
-const struct range *ranges_next(const struct ranges *ranges, uint64_t address)
+const struct range *range_map_next(const struct range_map *ranges,
+				   uint64_t address)
 {
 	const struct range *next = NULL;
 
@@ -162,8 +163,8 @@ static void visit(struct range_node *node, uint32_t pass, range_fn *fn,
 	}
 }
 
-void ranges_visit(const struct ranges *ranges, uint32_t pass, range_fn *fn,
-		  void *data)
+void range_map_visit(const struct range_map *ranges, uint32_t pass,
+		     range_fn *fn, void *data)
 {
 	visit(ranges->root, pass, fn, data);
 }

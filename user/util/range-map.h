@@ -23,34 +23,35 @@ struct range {
 };
 
 /* All zero at first. */
-struct ranges {
+struct range_map {
 	struct range_node *root;
 };
 
 typedef void range_fn(const struct range *range, void *data);
 
 /* One that is empty, or wraps around, changes nothing. */
-void ranges_put(struct ranges *ranges, struct range range);
-struct ranges ranges_copy(const struct ranges *ranges);
+void range_map_put(struct range_map *ranges, struct range range);
+struct range_map range_map_copy(const struct range_map *ranges);
 /* Leaves it empty, and ready for use. */
-void ranges_free(struct ranges *ranges);
+void range_map_free(struct range_map *ranges);
 
 /* The first that ends after @address, or NULL. Valid until the next change. */
-const struct range *ranges_next(const struct ranges *ranges, uint64_t address);
+const struct range *range_map_next(const struct range_map *ranges,
+				   uint64_t address);
 /* Leaves out what it shares with a copy that has had this @pass, which is not 0. */
-void ranges_visit(const struct ranges *ranges, uint32_t pass, range_fn *fn,
-		  void *data);
+void range_map_visit(const struct range_map *ranges, uint32_t pass,
+		     range_fn *fn, void *data);
 
-static inline const struct range *ranges_find(const struct ranges *ranges,
-					      uint64_t address)
+static inline const struct range *range_map_find(const struct range_map *ranges,
+						 uint64_t address)
 {
-	const struct range *range = ranges_next(ranges, address);
+	const struct range *range = range_map_next(ranges, address);
 
 	return range && range->start <= address ? range : NULL;
 }
 
-#define for_each_range(each, ranges)                                    \
-	for (const struct range *(each) = ranges_next(ranges, 0); each; \
-	     (each) = ranges_next(ranges, (each)->end))
+#define for_each_range(each, ranges)                                       \
+	for (const struct range *(each) = range_map_next(ranges, 0); each; \
+	     (each) = range_map_next(ranges, (each)->end))
 
 #endif /* PMCREAD_UTIL_RANGE_MAP_H */

@@ -31,7 +31,7 @@
 /* One may be the fault of a single file. */
 #define STUCK_TO_SHUN 2
 
-const char sandbox_shunned[] = "its file system still does not answer";
+const char sandbox_skipped[] = "its file system still does not answer";
 const char sandbox_postponed[] = "other files have taken all the time so far";
 const char sandbox_no_child[] = "no process can be started to read it";
 static const char stalled[] = "its file system does not answer";
@@ -40,7 +40,7 @@ static const char crashed[] =
 	"the process that read it has crashed, or run out of memory";
 
 /* Before each message. A descriptor may come with it. */
-struct header {
+struct message_header {
 	find_fn *find;
 	parse_fn *parse;
 	uint64_t size;
@@ -56,7 +56,7 @@ struct child {
 };
 
 struct request {
-	const struct route *route;
+	const struct sandbox_route *route;
 	struct child *child; /* that has it now */
 	uint64_t spent_ns, stalled_ns;
 	const char *why;
@@ -67,10 +67,10 @@ static struct {
 	struct child finder, parser, brief;
 	struct child *dismissed; /* and not yet ended */
 	size_t nr_dismissed;
-	struct vigil vigil;
-	uint64_t spent_ns; /* in this vigil */
+	struct sandbox_wait waiting;
+	uint64_t spent_ns; /* since sandbox_while_waiting() */
 	uint64_t next_look;
-} the = { .vigil.fd = -1 };
+} the = { .waiting.fd = -1 };
 
 union control {
 	struct cmsghdr header;
@@ -143,7 +143,7 @@ static void look_at(struct request *request)
 	if (request->stalled_ns >= LONGEST_STALL_NS)
 		request->why = stalled;
 	else if (request->spent_ns >=
-		 (the.vigil.hurried ? LONGEST_HURRY_NS : LONGEST_REQUEST_NS))
+		 (the.waiting.hurried ? LONGEST_HURRY_NS : LONGEST_REQUEST_NS))
 		request->why = too_slow;
 }
 
@@ -159,11 +159,12 @@ static bool wait_briefly(struct pollfd *socket, struct request *request)
 /* A child has no @request, and waits for as long as it takes. */
 static bool wait_for(int socket, short events, struct request *request)
 {
-	bool vigilant = request && the.vigil.fd >= 0;
+	bool vigilant = request && the.waiting.fd >= 0;
 	struct pollfd fds[] = {
 		{ socket, events, 0 },
-		{ the.vigil.fd, POLLIN, 0 },
-		{ the.vigil.other_fd ? *the.vigil.other_fd : -1, POLLIN, 0 },
+		{ the.waiting.fd, POLLIN, 0 },
+		{ the.waiting.other_fd ? *the.waiting.other_fd : -1, POLLIN,
+		  0 },
 	};
 	uint64_t now;
 
@@ -173,8 +174,8 @@ static bool wait_for(int socket, short events, struct request *request)
 	if (!request)
 		return true;
 	if (vigilant && (fds[1].revents || fds[2].revents || !fds[0].revents) &&
-	    !the.vigil.on_input(the.vigil.data))
-		the.vigil.fd = -1;
+	    !the.waiting.on_input(the.waiting.data))
+		the.waiting.fd = -1;
 	now = clock_ns(CLOCK_MONOTONIC);
 	if (now >= the.next_look && !request->route->patient) {
 		the.next_look = now + LOOK_MS * NSEC_PER_MSEC;
@@ -206,8 +207,8 @@ static bool transfer(int socket, short events, char *bytes, size_t size,
 	return true;
 }
 
-static bool send_message(int socket, struct header header, const void *bytes,
-			 int fd, struct request *request)
+static bool send_message(int socket, struct message_header header,
+			 const void *bytes, int fd, struct request *request)
 {
 	return transfer(socket, POLLOUT, (char *)&header, sizeof(header), &fd,
 			request) &&
@@ -216,8 +217,8 @@ static bool send_message(int socket, struct header header, const void *bytes,
 }
 
 /* The caller frees @bytes in any case. */
-static bool receive_message(int socket, struct header *header, char **bytes,
-			    int *fd, struct request *request)
+static bool receive_message(int socket, struct message_header *header,
+			    char **bytes, int *fd, struct request *request)
 {
 	if (!transfer(socket, POLLIN, (char *)header, sizeof(*header), fd,
 		      request) ||
@@ -236,10 +237,10 @@ static void close_any(int *fd)
 }
 
 /* Files are closed before the answer, so that a hang there is laid to the right one. */
-static bool obey(int socket, const struct header *order, const char *argument,
-		 int *fd)
+static bool obey(int socket, const struct message_header *order,
+		 const char *argument, int *fd)
 {
-	struct header header = { 0 };
+	struct message_header header = { 0 };
 	int found = -1;
 	char *bytes;
 	size_t size;
@@ -253,8 +254,9 @@ static bool obey(int socket, const struct header *order, const char *argument,
 	close_any(fd);
 	header.found = found >= 0;
 	if (header.found && order->for_parser) {
-		if (!send_message(the.parser.socket, (struct header){ 0 }, NULL,
-				  found, NULL))
+		if (!send_message(the.parser.socket,
+				  (struct message_header){ 0 }, NULL, found,
+				  NULL))
 			_exit(EXIT_FAILURE);
 		close_any(&found);
 	}
@@ -270,7 +272,7 @@ static bool obey(int socket, const struct header *order, const char *argument,
 /* An order with no function only brings the file for the next. */
 static void serve(int socket)
 {
-	struct header order;
+	struct message_header order;
 	char *argument;
 	int fd = -1;
 
@@ -365,9 +367,9 @@ void sandbox_start_brief(void)
 	start(true);
 }
 
-void sandbox_keep_vigil(const struct vigil *vigil)
+void sandbox_while_waiting(const struct sandbox_wait *waiting)
 {
-	the.vigil = vigil ? *vigil : (struct vigil){ .fd = -1 };
+	the.waiting = waiting ? *waiting : (struct sandbox_wait){ .fd = -1 };
 	the.spent_ns = 0;
 }
 
@@ -400,10 +402,10 @@ static size_t count_stuck(uint64_t mount)
 }
 
 /* No descriptor is taken from the parser. */
-static bool ask(struct request *request, struct header order,
-		const void *argument, int fd, struct answer *answer)
+static bool ask(struct request *request, struct message_header order,
+		const void *argument, int fd, struct sandbox_answer *answer)
 {
-	struct header header;
+	struct message_header header;
 	int socket;
 
 	request->child = request->route->brief ? &the.brief :
@@ -420,20 +422,21 @@ static bool ask(struct request *request, struct header order,
 	return true;
 }
 
-const char *sandbox_parse(const struct route *route, parse_fn *parse,
-			  const void *what, size_t size, struct answer *answer)
+const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse,
+			  const void *what, size_t size,
+			  struct sandbox_answer *answer)
 {
-	struct header finding = { .find = route->find,
-				  .size = route->size,
-				  .for_parser = parse != NULL };
-	struct header parsing = { .parse = parse, .size = size };
+	struct message_header result = { .find = route->find,
+					 .size = route->size,
+					 .for_parser = parse != NULL };
+	struct message_header parsing = { .parse = parse, .size = size };
 	struct request request = { .route = route };
 	bool sound = true;
 
-	*answer = (struct answer){ .found = true, .fd = -1 };
+	*answer = (struct sandbox_answer){ .found = true, .fd = -1 };
 	if (count_stuck(route->mount) >= (route->brief ? 1 : STUCK_TO_SHUN))
-		request.why = sandbox_shunned;
-	else if (the.vigil.hurried && !route->patient && !route->brief &&
+		request.why = sandbox_skipped;
+	else if (the.waiting.hurried && !route->patient && !route->brief &&
 		 the.spent_ns >= LONGEST_HURRY_NS)
 		request.why = sandbox_postponed;
 	else if (!start(route->brief))
@@ -444,7 +447,7 @@ const char *sandbox_parse(const struct route *route, parse_fn *parse,
 	}
 
 	if (route->find)
-		sound = ask(&request, finding, route->where, route->fd, answer);
+		sound = ask(&request, result, route->where, route->fd, answer);
 	if (sound && parse && answer->found)
 		sound = ask(&request, parsing, what,
 			    route->find ? -1 : route->fd, answer);
@@ -461,7 +464,8 @@ const char *sandbox_parse(const struct route *route, parse_fn *parse,
 	return request.why ? request.why : crashed;
 }
 
-const char *sandbox_find(const struct route *route, struct answer *answer)
+const char *sandbox_find(const struct sandbox_route *route,
+			 struct sandbox_answer *answer)
 {
 	return sandbox_parse(route, NULL, NULL, 0, answer);
 }
@@ -472,7 +476,7 @@ void answer_put_text(FILE *answer, const char *text)
 			answer);
 }
 
-bool answer_take(struct answer *answer, void *data, size_t size)
+bool answer_take(struct sandbox_answer *answer, void *data, size_t size)
 {
 	if (size > answer->size - answer->taken) {
 		memset(data, 0, size);
@@ -483,7 +487,7 @@ bool answer_take(struct answer *answer, void *data, size_t size)
 	return true;
 }
 
-const char *answer_take_text(struct answer *answer)
+const char *answer_take_text(struct sandbox_answer *answer)
 {
 	const char *text = answer->bytes ? answer->bytes + answer->taken : "";
 
@@ -491,7 +495,7 @@ const char *answer_take_text(struct answer *answer)
 	return text;
 }
 
-void answer_free(struct answer *answer)
+void answer_free(struct sandbox_answer *answer)
 {
 	free(answer->bytes);
 	answer->bytes = NULL;

@@ -27,17 +27,17 @@ typedef void parse_fn(const void *what, size_t size, int fd, FILE *answer);
 #define OF_PROCESS (1ULL << 60)
 
 /* A way to a file. */
-struct route {
+struct sandbox_route {
 	find_fn *find; /* without one, @fd is the file */
 	const void *where; /* its argument, which gets a NUL after it */
 	size_t size;
 	int fd; /* stays the caller's; or -1 */
 	uint64_t mount; /* the same for all that would hang together; or 0 */
 	bool patient; /* it is no tenant's, and may take any time */
-	bool brief; /* it is given up once it sleeps; a vigil may ask for it */
+	bool brief; /* it is given up once it sleeps; a waiting caller may ask for it */
 };
 
-struct answer {
+struct sandbox_answer {
 	bool found; /* if not, the bytes are the finder's */
 	int fd; /* from sandbox_find(), and then the caller's; or -1 */
 	char *bytes; /* with a NUL after them */
@@ -45,7 +45,7 @@ struct answer {
 };
 
 /* What the caller has to do while it waits. */
-struct vigil {
+struct sandbox_wait {
 	int fd;
 	bool (*on_input)(void *data); /* also after a pause; false for no more */
 	void *data;
@@ -54,11 +54,11 @@ struct vigil {
 };
 
 /* Of the reasons for a failure, those with which nothing has been tried. */
-extern const char sandbox_shunned[], sandbox_postponed[], sandbox_no_child[];
+extern const char sandbox_skipped[], sandbox_postponed[], sandbox_no_child[];
 
 static inline bool sandbox_gave_up(const char *why)
 {
-	return why && why != sandbox_shunned && why != sandbox_postponed &&
+	return why && why != sandbox_skipped && why != sandbox_postponed &&
 	       why != sandbox_no_child;
 }
 
@@ -67,21 +67,23 @@ void sandbox_start(void);
 /* Likewise, for brief routes. */
 void sandbox_start_brief(void);
 /* Holds until the next call. NULL is for none. */
-void sandbox_keep_vigil(const struct vigil *vigil);
+void sandbox_while_waiting(const struct sandbox_wait *waiting);
 
 /*
  * These return NULL, or why there is no answer. It is to be freed in both cases. What
  * the first finds must be O_PATH: any other descriptor can hang even in close().
  */
-const char *sandbox_find(const struct route *route, struct answer *answer);
-const char *sandbox_parse(const struct route *route, parse_fn *parse,
-			  const void *what, size_t size, struct answer *answer);
+const char *sandbox_find(const struct sandbox_route *route,
+			 struct sandbox_answer *answer);
+const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse,
+			  const void *what, size_t size,
+			  struct sandbox_answer *answer);
 
 void answer_put_text(FILE *answer, const char *text);
 /* False, and zeros, if too little is left. */
-bool answer_take(struct answer *answer, void *data, size_t size);
+bool answer_take(struct sandbox_answer *answer, void *data, size_t size);
 /* Empty if nothing is left. */
-const char *answer_take_text(struct answer *answer);
-void answer_free(struct answer *answer);
+const char *answer_take_text(struct sandbox_answer *answer);
+void answer_free(struct sandbox_answer *answer);
 
 #endif /* PMCREAD_UTIL_SANDBOX_H */

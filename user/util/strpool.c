@@ -10,14 +10,14 @@ static int compare(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-const char *pool_add(struct pool *pool, const char *text)
+const char *strpool_add(struct strpool *pool, const char *text)
 {
 	const char **node = tfind(text, &pool->tree, compare);
 
-	return node ? *node : pool_take(pool, xstrdup(text));
+	return node ? *node : strpool_take(pool, xstrdup(text));
 }
 
-const char *pool_take(struct pool *pool, char *text)
+const char *strpool_take(struct strpool *pool, char *text)
 {
 	const char **node = must(tsearch(text, &pool->tree, compare));
 
@@ -26,7 +26,7 @@ const char *pool_take(struct pool *pool, char *text)
 	return *node;
 }
 
-void pool_free(struct pool *pool)
+void strpool_free(struct strpool *pool)
 {
 	tdestroy(pool->tree, free);
 	pool->tree = NULL;

@@ -5,14 +5,14 @@
 
 #include "util.h"
 
-struct pool {
+struct strpool {
 	void *tree; /* for tsearch() */
 };
 
-const char *pool_add(struct pool *pool, const char *text);
+const char *strpool_add(struct strpool *pool, const char *text);
 /* Takes @text over. */
-const char *pool_take(struct pool *pool, char *text);
+const char *strpool_take(struct strpool *pool, char *text);
 /* Leaves it empty, and ready for use. */
-void pool_free(struct pool *pool);
+void strpool_free(struct strpool *pool);
 
 #endif /* PMCREAD_UTIL_STRPOOL_H */

@@ -10,9 +10,9 @@
 /* For a name that begins with all that was typed. */
 #define PREFIX_DISTANCE 2
 
-void nearest_init(struct nearest *nearest, const char *typed)
+void suggest_init(struct suggestions *nearest, const char *typed)
 {
-	*nearest = (struct nearest){ .typed = typed };
+	*nearest = (struct suggestions){ .typed = typed };
 }
 
 static int fold(char c)
@@ -41,10 +41,10 @@ static size_t distance(const char *a, size_t a_len, const char *b, size_t b_len)
 	return row[b_len];
 }
 
-void nearest_consider(struct nearest *nearest, const char *name)
+void suggest_consider(struct suggestions *nearest, const char *name)
 {
 	size_t typed = strlen(nearest->typed), len = strlen(name), d;
-	int at = NR_NEAREST;
+	int at = NR_SUGGESTIONS;
 
 	if (typed > MAX_LENGTH || len > MAX_LENGTH)
 		return;
@@ -55,7 +55,7 @@ void nearest_consider(struct nearest *nearest, const char *name)
 	if (d > 1 + typed / 4)
 		return;
 
-	for (int i = NR_NEAREST; i--;) {
+	for (int i = NR_SUGGESTIONS; i--;) {
 		const char *rival = nearest->best[i].name;
 
 		if (rival && !strcasecmp(rival, name))
@@ -63,20 +63,20 @@ void nearest_consider(struct nearest *nearest, const char *name)
 		if (!rival || d < nearest->best[i].distance)
 			at = i;
 	}
-	if (at == NR_NEAREST)
+	if (at == NR_SUGGESTIONS)
 		return;
-	free(nearest->best[NR_NEAREST - 1].name);
+	free(nearest->best[NR_SUGGESTIONS - 1].name);
 	memmove(&nearest->best[at + 1], &nearest->best[at],
-		(size_t)(NR_NEAREST - 1 - at) * sizeof(*nearest->best));
+		(size_t)(NR_SUGGESTIONS - 1 - at) * sizeof(*nearest->best));
 	nearest->best[at].name = xstrdup(name);
 	nearest->best[at].distance = d;
 }
 
-char *nearest_finish(struct nearest *nearest)
+char *suggest_finish(struct suggestions *nearest)
 {
 	char *names = NULL, *advice;
 
-	for (int i = 0; i < NR_NEAREST && nearest->best[i].name; i++) {
+	for (int i = 0; i < NR_SUGGESTIONS && nearest->best[i].name; i++) {
 		append_item(&names, nearest->best[i].name);
 		free(nearest->best[i].name);
 	}

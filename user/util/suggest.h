@@ -5,19 +5,19 @@
 
 #include <stddef.h>
 
-#define NR_NEAREST 3
+#define NR_SUGGESTIONS 3
 
-struct nearest {
+struct suggestions {
 	const char *typed;
 	struct {
 		char *name;
 		size_t distance;
-	} best[NR_NEAREST];
+	} best[NR_SUGGESTIONS];
 };
 
-void nearest_init(struct nearest *nearest, const char *typed);
-void nearest_consider(struct nearest *nearest, const char *name);
+void suggest_init(struct suggestions *nearest, const char *typed);
+void suggest_consider(struct suggestions *nearest, const char *name);
 /* Returns "did you mean A, B? Else " or nothing, for the caller to free. */
-char *nearest_finish(struct nearest *nearest);
+char *suggest_finish(struct suggestions *nearest);
 
 #endif /* PMCREAD_UTIL_SUGGEST_H */

@@ -117,8 +117,8 @@ static bool fit_at_once(const struct problem *problem, u64 groups)
 	return __builtin_popcountll(responses) <= 2 && exists(allowed, 0, n, 0);
 }
 
-static void check_turn(const struct problem *problem,
-		       const struct pmc_mux *mux, unsigned int turn)
+static void check_turn(const struct problem *problem, const struct pmc_mux *mux,
+		       unsigned int turn)
 {
 	u64 used = 0, in = 0, out = 0;
 
@@ -132,8 +132,8 @@ static void check_turn(const struct problem *problem,
 		*(slot == PMC_ZERO_SLOT ? &out : &in) |= 1ULL << event->group;
 		if (slot == PMC_ZERO_SLOT)
 			continue;
-		counter = &mux->plans[turn]
-				   .counters[slot - PMC_COUNTER_SLOT(0)];
+		counter =
+			&mux->plans[turn].counters[slot - PMC_COUNTER_SLOT(0)];
 		ck_assert((event->counters & ~used) >> counter->index & 1);
 		used |= 1ULL << counter->index;
 		ck_assert_uint_eq(counter->control & 0xff00ffff,

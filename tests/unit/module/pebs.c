@@ -74,7 +74,8 @@ TEST(of_two_latencies_the_loads_is_taken)
 
 	ck_assert(pmc_pebs_decode(4, memory, sizeof(memory), &record, &found));
 	ck_assert_uint_eq(found.latency, 100);
-	ck_assert_uint_eq(pmc_pebs_decode_fast(4, 1, memory, clock, &hit, 1), 1);
+	ck_assert_uint_eq(pmc_pebs_decode_fast(4, 1, memory, clock, &hit, 1),
+			  1);
 	ck_assert_uint_eq(hit.latency, 100);
 }
 
@@ -109,8 +110,8 @@ LOOP_TEST(many_at_a_time, 3)
 			at[memory + word] = 10 * n + word + 1;
 	}
 	/* An adaptive record says what it is, and the fourth is none. */
-	ck_assert_uint_eq(pmc_pebs_decode_fast(_i ? 4 : 3, groups, records, clock,
-					hits, _i ? 4 : 3),
+	ck_assert_uint_eq(pmc_pebs_decode_fast(_i ? 4 : 3, groups, records,
+					       clock, hits, _i ? 4 : 3),
 			  3);
 	for (u64 n = 0; n < 3; n++) {
 		ck_assert_uint_eq(hits[n].ip, n == 1 ? -n : 0x400000 + n);

@@ -27,7 +27,8 @@ static unsigned int run(double events_per_ns, s64 skid, u64 cost_ns)
 		weights += pmc_period_next(&p, -skid, now);
 		now += cost_ns;
 		pmc_period_throttle(&p, &window, 1, now,
-			       pmc_throttle_needs_cost(&window) ? cost_ns : 0);
+				    pmc_throttle_needs_cost(&window) ? cost_ns :
+								       0);
 	}
 	return n;
 }
@@ -123,7 +124,8 @@ static void take_stint(struct stint *stint)
 	double per_ns = stint->per_second / NSEC_PER_SEC;
 	u64 began = now, end = now + stint->ns, done = 0;
 
-	if (stint->tid != periods.tid && !pmc_periods_keep_for(&periods, stint->tid, now))
+	if (stint->tid != periods.tid &&
+	    !pmc_periods_keep_for(&periods, stint->tid, now))
 		pmc_periods_switch_to(&periods, stint->tid, now);
 	while (now < end) {
 		u64 until = MIN(end, now - now % TICK_NS + TICK_NS);
@@ -228,7 +230,7 @@ TEST(runs_that_cannot_be_interrupted_weigh_what_they_counted)
 		weights = 0;
 		for (int run = 0; run < 50000; run++) {
 			u64 weight = pmc_period_guest_run(&p, counts[i], 20000,
-						  now += 20000);
+							  now += 20000);
 
 			weights += weight;
 			n += !!weight;

@@ -144,14 +144,14 @@ TEST(intels_second_unit_mask_is_not_amds_guest_filter)
 TEST(periods_keep_to_the_limits_of_linuxs_driver)
 {
 	intel();
-	pmc_x86.least_period = 32;
+	pmc_x86.min_period = 32;
 	pmc_x86.prec_dist_step = 64;
-	ck_assert_uint_eq(pmc_x86_loadable(0x4300c0, false, 1), 32);
-	ck_assert_uint_eq(pmc_x86_loadable(0x4300c0, false, 1001), 1001);
-	ck_assert_uint_eq(pmc_x86_loadable(0x43003c, true, 1), 128);
-	ck_assert_uint_eq(pmc_x86_loadable(0x4301c0, false, 1), 128);
-	ck_assert_uint_eq(pmc_x86_loadable(0x10c301c0, false, 1001), 1024);
-	ck_assert_uint_eq(pmc_x86_loadable(0x4301c0, false, 1024), 1024);
+	ck_assert_uint_eq(pmc_x86_limit_period(0x4300c0, false, 1), 32);
+	ck_assert_uint_eq(pmc_x86_limit_period(0x4300c0, false, 1001), 1001);
+	ck_assert_uint_eq(pmc_x86_limit_period(0x43003c, true, 1), 128);
+	ck_assert_uint_eq(pmc_x86_limit_period(0x4301c0, false, 1), 128);
+	ck_assert_uint_eq(pmc_x86_limit_period(0x10c301c0, false, 1001), 1024);
+	ck_assert_uint_eq(pmc_x86_limit_period(0x4301c0, false, 1024), 1024);
 }
 
 TEST(intel_moves_events_to_fixed_counters)

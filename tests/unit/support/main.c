@@ -36,11 +36,11 @@ int main(void)
 	results = srunner_results(runner);
 	puts("test - all");
 	for (int i = 0; i < srunner_ntests_run(runner); i++) {
-		const char *verdict = verdict_of(results[i]);
+		const char *doubts = verdict_of(results[i]);
 
-		printf("%s - %s:%d: %s\n", verdict, tr_lfile(results[i]),
+		printf("%s - %s:%d: %s\n", doubts, tr_lfile(results[i]),
 		       tr_lno(results[i]), tr_msg(results[i]));
-		failed |= !strcmp(verdict, "not ok");
+		failed |= !strcmp(doubts, "not ok");
 	}
 	puts("end - all");
 

@@ -138,7 +138,7 @@ bool stream_flush(uint32_t flags)
 
 struct report *stream_report(enum span span, bool per_vcpu)
 {
-	static const struct filter everything;
+	static const struct vm_filter everything;
 	static struct report report;
 
 	report_free(&report);

@@ -13,22 +13,22 @@ TEST(the_queue_sorts_and_holds_back_what_is_too_new)
 {
 	static const uint64_t times[] = { 30, 50, 10, 30, 41, 40 };
 	struct pmc_record_throttle record = { .header.size = sizeof(record) };
-	struct queue queue = { 0 };
+	struct ordered_records queue = { 0 };
 	char order[16] = "";
 	FILE *out = fmemopen(order, sizeof(order), "w");
 
 	for (int cpu = 0; cpu < (int)ARRAY_SIZE(times); cpu++) {
 		record.time = times[cpu];
-		queue_add(&queue, &record.header, cpu);
+		ordered_add(&queue, &record.header, cpu);
 	}
-	queue_release(&queue, 40, note_cpu, out);
+	ordered_flush(&queue, 40, note_cpu, out);
 	fputc(' ', out);
 	record.time = 45;
-	queue_add(&queue, &record.header, 6);
-	queue_release(&queue, UINT64_MAX, note_cpu, out);
+	ordered_add(&queue, &record.header, 6);
+	ordered_flush(&queue, UINT64_MAX, note_cpu, out);
 	fclose(out);
 	ck_assert_str_eq(order, "2035 461");
-	queue_free(&queue);
+	ordered_free(&queue);
 }
 
 LOOP_TEST(a_name_cannot_pass_for_other_fields, 2)

@@ -103,7 +103,7 @@ static void assert_output_is_whole(const struct command *command, int input,
 	free(whole);
 }
 
-static const struct ending {
+static const struct workload {
 	struct pmc_record record;
 	uint32_t stored,
 		claimed; /* the block's bytes: those written, and its sizes */
@@ -127,7 +127,7 @@ static const struct ending {
 };
 
 /* The recording's last block is empty. This one takes its place. */
-static int recording_with(const struct ending *ending)
+static int recording_with(const struct workload *workload)
 {
 	static char stored[LARGEST];
 	int fd = memfd_create("recording", 0);
@@ -138,14 +138,14 @@ static int recording_with(const struct ending *ending)
 	size -= sizeof(last);
 	memcpy(&last, bytes + size, sizeof(last));
 	memset(stored, 'x', sizeof(stored));
-	memcpy(stored, &ending->record, sizeof(ending->record));
-	last.size = last.stored_size = ending->stored;
+	memcpy(stored, &workload->record, sizeof(workload->record));
+	last.size = last.stored_size = workload->stored;
 	last.checksum = block_checksum(&last, stored);
-	last.size = last.stored_size = ending->claimed;
+	last.size = last.stored_size = workload->claimed;
 
 	ck_assert_int_eq(write(fd, bytes, size), size);
 	ck_assert_int_eq(write(fd, &last, sizeof(last)), sizeof(last));
-	ck_assert_int_eq(write(fd, stored, ending->stored), ending->stored);
+	ck_assert_int_eq(write(fd, stored, workload->stored), workload->stored);
 	free(bytes);
 	return fd;
 }

@@ -6,7 +6,7 @@
 #include "stream/synthesize.h"
 #include "tests/unit/support/unit.h"
 
-static struct flight flight = { .limit = 1 };
+static struct flight_recorder flight = { .limit = 1 };
 static char played[1000];
 
 static void note(const struct pmc_record *record, int cpu, void *data)
@@ -50,8 +50,8 @@ static void maps(uint64_t time, uint32_t pid, const char *text)
 {
 	char *copy = xstrdup(text);
 
-	snapshot_parse_maps(copy, pid, time,
-			    (struct sink){ flight_feed, &flight });
+	synthesize_maps_from(copy, pid, time,
+			     (struct sink){ flight_feed, &flight });
 	free(copy);
 }
 
@@ -144,8 +144,8 @@ TEST(a_snapshot_has_what_can_run)
 	char modules[] = "kvm 1142784 1 kvm_amd, Live 0xffffffffc020b000 (OE)\n"
 			 "hidden 16384 0 - Live 0x0000000000000000\n";
 
-	snapshot_parse_maps(text, 7, 1, noting);
-	snapshot_parse_modules(modules, 1, noting);
+	synthesize_maps_from(text, 7, 1, noting);
+	synthesize_modules_from(modules, 1, noting);
 	ck_assert_str_eq(
 		played, "[7 401000+8b000 /a b\nc (deleted)] [7 7f00+1000 ] "
 			"[7 9000+1000 [vdso]] [ffffffffc020b000+1142784 kvm] ");

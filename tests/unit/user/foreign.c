@@ -24,11 +24,11 @@ static int make_file(const char *name, const char *text)
 	return fd;
 }
 
-static struct route make_home(void)
+static struct sandbox_route make_home(void)
 {
 	ck_assert(mkdtemp(directory) && !chdir(directory));
 	make_file(MAP, "1000 10 own\n");
-	return (struct route){ .fd = open(".", O_PATH) };
+	return (struct sandbox_route){ .fd = open(".", O_PATH) };
 }
 
 static void remove_home(void)
@@ -52,7 +52,8 @@ static pid_t keep_swapping(void)
 }
 
 /* @look returns 0 if it is refused, 1 for the right file, and 2 for the wrong one. */
-static void race(struct route home, int (*look)(struct route home))
+static void race(struct sandbox_route home,
+		 int (*look)(struct sandbox_route home))
 {
 	uint64_t end = clock_ns(CLOCK_MONOTONIC) + RACE_NS;
 	unsigned int seen[3] = { 0 };
@@ -67,7 +68,7 @@ static void race(struct route home, int (*look)(struct route home))
 	ck_assert_uint_eq(seen[2], 0);
 }
 
-static int read_map(struct route home)
+static int read_map(struct sandbox_route home)
 {
 	struct symtab table = { 0 };
 	int found;
@@ -80,14 +81,14 @@ static int read_map(struct route home)
 
 TEST(a_map_that_becomes_a_link_is_not_followed)
 {
-	struct route home = make_home();
+	struct sandbox_route home = make_home();
 
 	make_file("secret", "2000 10 secret\n");
 	ck_assert_int_eq(symlink("secret", "other"), 0);
 	race(home, read_map);
 }
 
-static int open_program(struct route home)
+static int open_program(struct sandbox_route home)
 {
 	int fd = open_regular(MAP);
 	struct stat file;
@@ -101,7 +102,7 @@ static int open_program(struct route home)
 
 TEST(a_program_that_becomes_a_device_is_not_opened)
 {
-	struct route home = make_home();
+	struct sandbox_route home = make_home();
 
 	ck_assert_int_eq(symlink("/dev/null", "other"), 0);
 	race(home, open_program);

@@ -13,32 +13,33 @@ struct item {
 
 TEST(an_index_that_is_emptied_again_and_again_stays_small)
 {
-	struct index index = INDEX_OF(struct item);
+	struct hashmap index = HASHMAP_OF(struct item);
 
 	for (uint32_t key = 0; key < 10; key++)
-		index_remove(&index, index_get(&index, &key));
+		hashmap_remove(&index, hashmap_get(&index, &key));
 	ck_assert_uint_le(index.nr_slots, 16);
-	index_free(&index);
+	hashmap_free(&index);
 }
 
 TEST(an_index_finds_all_that_was_not_removed)
 {
-	struct index index = INDEX_OF(struct item);
+	struct hashmap index = HASHMAP_OF(struct item);
 	bool there[500] = { false };
 
 	for (int step = 0; step < 20000; step++) {
 		uint32_t key = (uint32_t)lrand48() % ARRAY_SIZE(there);
-		struct item *item = index_find(&index, &key);
+		struct item *item = hashmap_find(&index, &key);
 
 		if (there[key] != !!item || (item && item->value != ~key))
 			ck_abort_msg("%u is wrong at step %d", key, step);
 		if (item)
-			index_remove(&index, item);
+			hashmap_remove(&index, item);
 		else
-			((struct item *)index_get(&index, &key))->value = ~key;
+			((struct item *)hashmap_get(&index, &key))->value =
+				~key;
 		there[key] = !there[key];
 	}
-	index_free(&index);
+	hashmap_free(&index);
 }
 
 static void pass(int intervals)
@@ -56,11 +57,11 @@ static void live_briefly(uint64_t id, const char *name, uint64_t misses)
 	pass(1);
 }
 
-static struct filter filter;
+static struct vm_filter filter;
 
 static void begin_choosing(const char *term)
 {
-	ck_assert_ptr_null(filter_add(&filter, term));
+	ck_assert_ptr_null(vm_filter_add(&filter, term));
 	stream_needs = (struct vm_needs){ .filter = &filter,
 					  .keep = KEEP_CHOSEN,
 					  .fold_retired = true };
@@ -69,7 +70,7 @@ static void begin_choosing(const char *term)
 
 TEST(only_chosen_vms_outlast_their_end)
 {
-	struct matches matches;
+	struct vm_matches matches;
 
 	begin_choosing("web");
 	for (uint64_t id = 1; id <= 30; id++)
@@ -184,8 +185,8 @@ static void run_in(uint64_t cgroup)
 					  .cgroup_id = cgroup },
 		      VALUES(1, 1));
 	pass(1);
-	cgroups_name(&model.subjects, mount);
-	subjects_prune(&model.subjects, cgroup_exists, mount);
+	cgroups_name(&model.aggrs, mount);
+	aggr_table_prune(&model.aggrs, cgroup_exists, mount);
 }
 
 TEST(a_cgroup_is_forgotten_only_once_it_is_gone)
@@ -198,12 +199,12 @@ TEST(a_cgroup_is_forgotten_only_once_it_is_gone)
 	run_in(dir.st_ino);
 	for (uint64_t gone = 1; gone <= 100; gone++)
 		run_in(UINT64_MAX - gone);
-	ck_assert_uint_lt(model.subjects.all.n, 10);
+	ck_assert_uint_lt(model.aggrs.all.n, 10);
 
 	ck_assert(!rmdir(path));
 	run_in(dir.st_ino);
 	ck_assert_str_eq(
-		stream_report(SPAN_INTERVAL, false)->rows[0].subject->name,
+		stream_report(SPAN_INTERVAL, false)->rows[0].aggr->name,
 		"/job");
 	rmdir(mount);
 	free(path);

@@ -168,8 +168,8 @@ TEST(lost_lifetime_records_are_made_up_for)
 		"vm-2");
 
 	stream_vm(2, "late");
-	vms_bury_unannounced(&model.vms, model.to,
-			     (struct sink){ model_feed, &model });
+	vms_end_unannounced(&model.vms, model.to,
+			    (struct sink){ model_feed, &model });
 	stream_flush(0);
 	report = stream_report(SPAN_INTERVAL, false);
 	ck_assert_uint_eq(report->nr_rows, 3);

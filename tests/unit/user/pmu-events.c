@@ -242,7 +242,7 @@ TEST(a_table_does_not_change_a_metric)
 		"model"));
 	ck_assert_ptr_null(resolve(NULL, "flops"));
 	ck_assert_uint_eq(
-		list.events[metric_named("flops")->over.constraints[0].event]
+		list.events[metric_named("flops")->over.terms[0].event]
 			.encoding.config,
 		0x1f03);
 }

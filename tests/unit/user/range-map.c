@@ -14,14 +14,14 @@
 size_t __sanitizer_get_current_allocated_bytes(void);
 
 struct twin {
-	struct ranges ranges;
+	struct range_map ranges;
 	uint64_t offsets[ADDRESSES]; /* 0 where there is nothing */
 };
 
 static bool agree(const struct twin *twin)
 {
 	for (uint64_t at = 0; at < ADDRESSES; at++) {
-		const struct range *range = ranges_find(&twin->ranges, at);
+		const struct range *range = range_map_find(&twin->ranges, at);
 
 		if (twin->offsets[at] !=
 		    (range ? range->offset + at - range->start : 0))
@@ -42,18 +42,18 @@ TEST(a_change_to_a_copy_is_its_own)
 				       .offset = step << 16 };
 
 		if (step % 10 == 0 && other != twin) {
-			ranges_free(&twin->ranges);
+			range_map_free(&twin->ranges);
 			*twin = *other;
-			twin->ranges = ranges_copy(&other->ranges);
+			twin->ranges = range_map_copy(&other->ranges);
 		}
 		range.end = range.start + (uint64_t)random() % 20;
-		ranges_put(&twin->ranges, range);
+		range_map_put(&twin->ranges, range);
 		for (uint64_t at = range.start; at < range.end; at++)
 			twin->offsets[at] = range.offset + at - range.start;
 		ck_assert(agree(twin) && agree(other));
 	}
 	for (int i = 0; i < COPIES; i++)
-		ranges_free(&twins[i].ranges);
+		range_map_free(&twins[i].ranges);
 }
 
 static void put_map(struct sink sink, uint32_t pid, uint64_t page)
@@ -90,26 +90,27 @@ static size_t cost_of_a_fork(struct sink sink)
 
 static void feed_spaces(const struct pmc_record *record, int cpu, void *data)
 {
-	spaces_feed(data, record);
+	maps_feed(data, record);
 }
 
 TEST(a_fork_takes_less_than_a_word_for_each_mapping)
 {
-	struct pool pool = { 0 };
-	struct spaces spaces;
+	struct strpool pool = { 0 };
+	struct maps maps;
 
-	spaces_init(&spaces, &pool);
-	ck_assert_uint_lt(cost_of_a_fork((struct sink){ feed_spaces, &spaces }),
+	maps_init(&maps, &pool);
+	ck_assert_uint_lt(cost_of_a_fork((struct sink){ feed_spaces, &maps }),
 			  MAPPINGS * sizeof(int));
-	spaces_free(&spaces);
-	pool_free(&pool);
+	maps_free(&maps);
+	strpool_free(&pool);
 }
 
 TEST(and_so_it_does_in_a_flight_recorder)
 {
-	struct census census = { 0 };
+	struct checkpoint checkpoint = { 0 };
 
-	ck_assert_uint_lt(cost_of_a_fork((struct sink){ census_feed, &census }),
-			  MAPPINGS * sizeof(int));
-	census_free(&census);
+	ck_assert_uint_lt(
+		cost_of_a_fork((struct sink){ checkpoint_feed, &checkpoint }),
+		MAPPINGS * sizeof(int));
+	checkpoint_free(&checkpoint);
 }

@@ -73,15 +73,15 @@ static char *bytes_of_runs(bool whole, size_t *size)
 {
 	int fd = memfd_create("recording", 0);
 	struct pmc_writer *writer = pmc_writer_new(fd, 0);
-	struct pmc_record_sample run[PMC_MAX_RUN];
+	struct pmc_record_sample run[PMC_MAX_BATCH];
 	char name[32];
 
-	for (unsigned int n = 1; n <= PMC_MAX_RUN; n++) {
+	for (unsigned int n = 1; n <= PMC_MAX_BATCH; n++) {
 		run[n - 1] = sample_of(n);
 		for (unsigned int i = 0; !whole && i < n; i++)
 			pmc_write(writer, &run[i].header, cpu_of(n));
 		if (whole)
-			pmc_write_run(writer, run, n, cpu_of(n));
+			pmc_write_batch(writer, run, n, cpu_of(n));
 	}
 	ck_assert_int_eq(pmc_writer_end(writer), 0);
 	pmc_writer_free(writer);

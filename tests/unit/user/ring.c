@@ -10,7 +10,7 @@
 
 static struct pmc_ring_page page;
 static __u64 data[SIZE / 8], tail;
-static const struct pmc_ring ring = { &page, (char *)data, &tail, SIZE, 0 };
+static const struct pmc_ring_map ring = { &page, (char *)data, &tail, SIZE, 0 };
 static int types[8], nr_read;
 
 static void *write_record(int type, int size, int nr_values)

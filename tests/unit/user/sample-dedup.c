@@ -12,7 +12,7 @@ static void note(const struct pmc_record *record, int cpu, void *data)
 	times[nr_passed++ % ARRAY_SIZE(times)] = pmc_time(record);
 }
 
-static struct sieve sieve = { .sink.fn = note };
+static struct sample_dedup dedup = { .sink.fn = note };
 
 /* Without a @caller, it has no stack. */
 static void offer(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
@@ -30,7 +30,7 @@ static void offer(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
 		record.sample.header.size = sizeof(record.sample);
 		record.sample.header.nr_values = 0;
 	}
-	sieve_take(&sieve, &record.sample.header, 0);
+	dedup_take(&dedup, &record.sample.header, 0);
 }
 
 static bool passes(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
@@ -50,7 +50,7 @@ TEST(a_run_is_sifted_as_its_samples_would_be)
 					0x3000 };
 	struct pmc_record_sample run[ARRAY_SIZE(ips)];
 
-	sieve_take(&sieve, &map.header, 0);
+	dedup_take(&dedup, &map.header, 0);
 	offer(20, 7, 0x2000, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(run); i++)
 		run[i] = (struct pmc_record_sample){ { PMC_RECORD_SAMPLE,
@@ -59,7 +59,7 @@ TEST(a_run_is_sifted_as_its_samples_would_be)
 						     .ip = ips[i],
 						     .pid = 7 };
 	nr_passed = 0;
-	sieve_take_run(&sieve, run, ARRAY_SIZE(run), 0);
+	dedup_take_batch(&dedup, run, ARRAY_SIZE(run), 0);
 	ck_assert_uint_eq(nr_passed, 3);
 	ck_assert(times[0] == 4 && times[1] == 5 && times[2] == 7);
 	ck_assert(!passes(30, 7, 0x3000, 0));
@@ -98,7 +98,7 @@ LOOP_TEST(a_change_renews_its_places_on_both_sides, 4)
 					       &map.header, &module.header };
 
 	ck_assert(passes(10, 7, 0x1000, 0) && passes(10, 8, 0x1000, 0));
-	sieve_take(&sieve, changes[_i], 0);
+	dedup_take(&dedup, changes[_i], 0);
 	ck_assert_uint_eq(nr_passed, 3);
 	ck_assert(passes(15, 7, 0x1000, 0));
 	ck_assert(passes(25, 7, 0x1000, 0));
@@ -119,8 +119,8 @@ LOOP_TEST(an_address_is_new_in_another_vm_or_mode, 3)
 	second.mode = _i == 1;
 	second.flags = _i == 2 ? PMC_SAMPLE_MODE_GUESSED : 0;
 	for (int round = 0; round < 2; round++) {
-		sieve_take(&sieve, &first.header, 0);
-		sieve_take(&sieve, &second.header, 0);
+		dedup_take(&dedup, &first.header, 0);
+		dedup_take(&dedup, &second.header, 0);
 	}
 	ck_assert_uint_eq(nr_passed, 2);
 }

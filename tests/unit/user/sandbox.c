@@ -9,13 +9,13 @@
 #include "symbol/parser.h"
 #include "tests/unit/support/unit.h"
 
-static const struct route nowhere = { .fd = -1 };
+static const struct sandbox_route nowhere = { .fd = -1 };
 
 /* Valid until the next call. */
-static const char *outcome(const struct route *route, parse_fn *parse)
+static const char *outcome(const struct sandbox_route *route, parse_fn *parse)
 {
 	static char text[4096];
-	struct answer answer;
+	struct sandbox_answer answer;
 	const char *why = sandbox_parse(route, parse, NULL, 0, &answer);
 
 	snprintf(text, sizeof(text), "%s", why ? why : answer.bytes);
@@ -76,7 +76,7 @@ TEST(a_crash_costs_one_file_and_the_next_may_be_a_secret)
 {
 	char path[] = "/tmp/sandbox-XXXXXX";
 	int fd = mkstemp(path);
-	struct route secret = route_to(path);
+	struct sandbox_route secret = route_to(path);
 	const char *text = outcome(&secret, crash);
 
 	assert_contains(text, "has crashed");
@@ -98,27 +98,28 @@ static bool count_call(void *calls)
 
 TEST(a_mount_that_hangs_is_waited_for_twice_and_holds_up_nothing)
 {
-	struct route hung = { .find = hang, .fd = -1, .mount = 1 };
-	struct route sound = route_to("/proc/sys/kernel/ostype");
+	struct sandbox_route hung = { .find = hang, .fd = -1, .mount = 1 };
+	struct sandbox_route sound = route_to("/proc/sys/kernel/ostype");
 	int calls = 0;
 
-	sandbox_keep_vigil(&(struct vigil){ .fd = open("/dev/zero", O_RDONLY),
-					    .on_input = count_call,
-					    .data = &calls });
+	sandbox_while_waiting(
+		&(struct sandbox_wait){ .fd = open("/dev/zero", O_RDONLY),
+					.on_input = count_call,
+					.data = &calls });
 	for (int i = 0; i < 2; i++)
 		ck_assert_str_eq(outcome(&hung, repeat_file),
 				 "its file system does not answer");
 	ck_assert_int_eq(calls, 3);
-	ck_assert_str_eq(outcome(&hung, repeat_file), sandbox_shunned);
+	ck_assert_str_eq(outcome(&hung, repeat_file), sandbox_skipped);
 	ck_assert_str_eq(outcome(&sound, repeat_file), "Linux\n");
 }
 
 TEST(an_answer_is_not_believed)
 {
 	char ones[sizeof(struct elf_facts) + 100];
-	struct answer answer = { .found = true,
-				 .bytes = ones,
-				 .size = sizeof(ones) - 1 };
+	struct sandbox_answer answer = { .found = true,
+					 .bytes = ones,
+					 .size = sizeof(ones) - 1 };
 	struct symtab table = { 0 };
 	struct elf_facts facts;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a page says of doubtful counts, and the parsers of pmcread serve. */
+/* What a snapshot says of doubtful counts, and the parsers of pmcread serve. */
 #include "serve/collect.h"
 #include "serve/exposition.h"
 #include "serve/listener.h"
@@ -12,11 +12,11 @@
 	"\npmcmod_vm_" family LABELS ",domain=\"guest\",event=\"" event "\""
 #define IN_CACHE "\npmcmod_vm_llc_misses_total" LABELS ",llc=\"0\"} "
 
-static const struct filter everything;
-static struct description description;
-static struct ledger ledger = { .model = &model,
-				.description = &description,
-				.filter = &everything };
+static const struct vm_filter everything;
+static struct stream_header header;
+static struct collector collector = { .model = &model,
+				      .header = &header,
+				      .filter = &everything };
 static char text[1 << 16];
 
 #define assert_has(part) ck_assert_msg(strstr(text, part), "no '%s'", part)
@@ -26,15 +26,15 @@ static char text[1 << 16];
 static void flush(uint32_t flags)
 {
 	struct exposition *exposition;
-	struct page *page;
+	struct snapshot *snapshot;
 	size_t len = 0, n;
 
-	description.topology = topology;
+	header.topology = topology;
 	ck_assert(stream_flush(flags));
-	ledger_close_interval(&ledger);
-	page = ledger_page(&ledger);
-	exposition = exposition_new(page, DIALECT_PROMETHEUS);
-	page_release(page);
+	collector_close_interval(&collector);
+	snapshot = collector_snapshot(&collector);
+	exposition = exposition_new(snapshot, DIALECT_PROMETHEUS);
+	snapshot_release(snapshot);
 	while ((n = exposition_read(exposition, text + len, 7)))
 		len += n;
 	text[len] = '\0';
@@ -171,7 +171,7 @@ TEST(counts_after_the_end_are_kept_and_strays_are_not)
 	assert_has(GUEST("events_total", "cycles") "} 200\n");
 	for (int second = 0; second < 300; second++)
 		flush(0);
-	ck_assert_uint_eq(model.vms.n + ledger.n, 0);
+	ck_assert_uint_eq(model.vms.n + collector.n, 0);
 }
 
 TEST(two_vms_of_one_process_are_two_series)
@@ -187,10 +187,10 @@ TEST(two_vms_of_one_process_are_two_series)
 
 TEST(a_vm_that_may_be_a_chosen_one_has_upper_bounds)
 {
-	struct filter web = { 0 };
+	struct vm_filter web = { 0 };
 
-	ck_assert_ptr_null(filter_add(&web, "web"));
-	ledger.filter = &web;
+	ck_assert_ptr_null(vm_filter_add(&web, "web"));
+	collector.filter = &web;
 	stream_begin();
 	stream_vm(1, NULL);
 	stream_vm(2, "db");
@@ -199,7 +199,7 @@ TEST(a_vm_that_may_be_a_chosen_one_has_upper_bounds)
 	assert_has("event=\"cycles\"} 200\n");
 	assert_has("event=\"cycles\",state=\"upper bound\"");
 	assert_lacks("\"db\"");
-	filter_free(&web);
+	vm_filter_free(&web);
 }
 
 TEST(a_long_name_is_cut_and_stays_text)

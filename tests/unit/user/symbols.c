@@ -100,9 +100,9 @@ TEST(an_address_has_the_name_of_the_last_line_that_holds_it)
 	free(text);
 }
 
-static void feed_spaces(const struct pmc_record *record, int cpu, void *data)
+static void feed_maps(const struct pmc_record *record, int cpu, void *data)
 {
-	spaces_feed(data, record);
+	maps_feed(data, record);
 }
 
 static struct pmc_record_sample sample_at(uint32_t pid, uint64_t ip)
@@ -117,63 +117,62 @@ static struct pmc_record_sample sample_at(uint32_t pid, uint64_t ip)
 }
 
 /* Valid until the next call. */
-static const char *place_of(struct spaces *spaces, uint64_t ip)
+static const char *place_of(struct maps *maps, uint64_t ip)
 {
 	struct pmc_record_sample sample = sample_at(7, ip);
-	struct place places[MAX_DEPTH];
+	struct dso_offset places[MAX_DEPTH];
 	static char text[64];
 
 	sample.mode = ip > INT64_MAX ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
-	spaces_trace(spaces, &sample, false, places);
+	maps_resolve_stack(maps, &sample, false, places);
 	snprintf(text, sizeof(text), "%s %x",
-		 image_at(&spaces->images, places->image)->key.path,
+		 dso_at(&maps->dsos, places->dso)->key.path,
 		 (unsigned int)places->offset);
 	return text;
 }
 
 TEST(a_mapping_cuts_those_that_it_overlaps)
 {
-	char maps[] = "1000-9000 r-xp 100000 8:1 1 /a\n"
+	char text[] = "1000-9000 r-xp 100000 8:1 1 /a\n"
 		      "a000-b000 r-xp 0 8:1 2 /b\n"
 		      "c000-f000 r-xp 0 8:1 3 /c (deleted)\n"
 		      "3000-4000 r-xp 0 8:1 4 /middle\n"
 		      "8000-d000 rwxp 0 0:0 0";
-	struct pool pool = { 0 };
-	struct spaces spaces;
+	struct strpool pool = { 0 };
+	struct maps maps;
 
-	spaces_init(&spaces, &pool);
-	snapshot_parse_maps(maps, 7, 1, (struct sink){ feed_spaces, &spaces });
-	ck_assert_str_eq(place_of(&spaces, 0x2fff), "/a 101fff");
-	ck_assert_str_eq(place_of(&spaces, 0x3000), "/middle 0");
-	ck_assert_str_eq(place_of(&spaces, 0x4000), "/a 103000");
-	ck_assert_str_eq(place_of(&spaces, 0xa000), "[jit] a000");
-	ck_assert_str_eq(place_of(&spaces, 0xd000), "/c 1000");
-	ck_assert_str_eq(place_of(&spaces, 0xf000), "[unknown] f000");
-	spaces_free(&spaces);
-	pool_free(&pool);
+	maps_init(&maps, &pool);
+	synthesize_maps_from(text, 7, 1, (struct sink){ feed_maps, &maps });
+	ck_assert_str_eq(place_of(&maps, 0x2fff), "/a 101fff");
+	ck_assert_str_eq(place_of(&maps, 0x3000), "/middle 0");
+	ck_assert_str_eq(place_of(&maps, 0x4000), "/a 103000");
+	ck_assert_str_eq(place_of(&maps, 0xa000), "[jit] a000");
+	ck_assert_str_eq(place_of(&maps, 0xd000), "/c 1000");
+	ck_assert_str_eq(place_of(&maps, 0xf000), "[unknown] f000");
+	maps_free(&maps);
+	strpool_free(&pool);
 }
 
 TEST(a_module_ends_where_the_next_begins)
 {
 	char modules[] = "near 4096 0 - Live 0xffffffffc0002000\n"
 			 "large 65536 0 - Live 0xffffffffc0000000\n";
-	struct pool pool = { 0 };
-	struct spaces spaces;
+	struct strpool pool = { 0 };
+	struct maps maps;
 
-	spaces_init(&spaces, &pool);
-	snapshot_parse_modules(modules, 1,
-			       (struct sink){ feed_spaces, &spaces });
-	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0001fff),
+	maps_init(&maps, &pool);
+	synthesize_modules_from(modules, 1, (struct sink){ feed_maps, &maps });
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0001fff),
 			 "[large] c0001fff");
-	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0002000),
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0002000),
 			 "[near] c0002000");
-	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0003000),
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0003000),
 			 "[kernel] c0003000");
-	spaces_free(&spaces);
-	pool_free(&pool);
+	maps_free(&maps);
+	strpool_free(&pool);
 }
 
-static void put_code(struct spaces *spaces, uint64_t time, const char *name,
+static void put_code(struct maps *maps, uint64_t time, const char *name,
 		     uint16_t misc)
 {
 	struct {
@@ -186,7 +185,7 @@ static void put_code(struct spaces *spaces, uint64_t time, const char *name,
 		    "" };
 
 	strcpy(draft.name, name);
-	spaces_feed(spaces, &draft.module.header);
+	maps_feed(maps, &draft.module.header);
 }
 
 TEST(each_owner_of_a_kernel_address_is_another_image)
@@ -202,48 +201,48 @@ TEST(each_owner_of_a_kernel_address_is_another_image)
 		{ "bpf_prog_a", PMC_MODULE_FUNCTION, "[bpf] c0000000" },
 		{ "bpf_prog_b", PMC_MODULE_FUNCTION, "[bpf] c0000000" },
 	};
-	uint32_t seen = 1 << IMAGE_OF_KERNEL, image;
-	struct pool pool = { 0 };
-	struct spaces spaces;
+	uint32_t seen = 1 << DSO_OF_KERNEL, dso;
+	struct strpool pool = { 0 };
+	struct maps maps;
 
-	spaces_init(&spaces, &pool);
+	maps_init(&maps, &pool);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		put_code(&spaces, i + 1, steps[i].name, steps[i].misc);
-		ck_assert_str_eq(place_of(&spaces, 0xffffffffc0000000),
+		put_code(&maps, i + 1, steps[i].name, steps[i].misc);
+		ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000),
 				 steps[i].place);
-		image = spaces_kernel_image(&spaces, 0xffffffffc0000000);
-		ck_assert(!(seen >> image & 1));
-		seen |= 1 << image;
+		dso = maps_kernel_dso(&maps, 0xffffffffc0000000);
+		ck_assert(!(seen >> dso & 1));
+		seen |= 1 << dso;
 	}
-	info_send(info_begin("lost", 9), (struct sink){ feed_spaces, &spaces });
-	ck_assert_str_eq(place_of(&spaces, 0xffffffffc0000000),
+	info_send(info_begin("lost", 9), (struct sink){ feed_maps, &maps });
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000),
 			 "[kernel] c0000000");
-	spaces_free(&spaces);
-	pool_free(&pool);
+	maps_free(&maps);
+	strpool_free(&pool);
 }
 
 TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
 {
-	char maps[] = "1000-2000 r-xp 0 8:1 1 /old";
+	char text[] = "1000-2000 r-xp 0 8:1 1 /old";
 	struct pmc_record_task task = { .header.type = PMC_RECORD_FORK,
 					.start_time = 1009999999,
 					.pid = 7,
 					.tid = 7 };
-	struct pool pool = { 0 };
-	struct spaces spaces;
+	struct strpool pool = { 0 };
+	struct maps maps;
 
-	spaces_init(&spaces, &pool);
-	spaces_feed(&spaces, &task.header);
-	snapshot_parse_maps(maps, 7, 1, (struct sink){ feed_spaces, &spaces });
+	maps_init(&maps, &pool);
+	maps_feed(&maps, &task.header);
+	synthesize_maps_from(text, 7, 1, (struct sink){ feed_maps, &maps });
 	task.header.type = PMC_RECORD_TASK;
 	task.start_time = 1000000000;
-	spaces_feed(&spaces, &task.header);
-	ck_assert_str_eq(place_of(&spaces, 0x1000), "/old 0");
+	maps_feed(&maps, &task.header);
+	ck_assert_str_eq(place_of(&maps, 0x1000), "/old 0");
 	task.start_time = 2000000000;
-	spaces_feed(&spaces, &task.header);
-	ck_assert_str_eq(place_of(&spaces, 0x1000), "[unknown] 1000");
-	spaces_free(&spaces);
-	pool_free(&pool);
+	maps_feed(&maps, &task.header);
+	ck_assert_str_eq(place_of(&maps, 0x1000), "[unknown] 1000");
+	maps_free(&maps);
+	strpool_free(&pool);
 }
 
 TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
@@ -252,25 +251,25 @@ TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
 						    .misc = PMC_TASK_LAST },
 					.comm = "task" };
 	struct pmc_record_sample sample = sample_at(1, 0);
-	struct place places[MAX_DEPTH];
-	struct pool pool = { 0 };
-	struct spaces spaces;
+	struct dso_offset places[MAX_DEPTH];
+	struct strpool pool = { 0 };
+	struct maps maps;
 
-	spaces_init(&spaces, &pool);
+	maps_init(&maps, &pool);
 	sample.tid = sample.pid;
 	for (uint32_t pid = 1; pid < 1000; pid++) {
 		task.pid = task.tid = pid;
 		task.time = sample.time = pid * NSEC_PER_SEC;
-		spaces_feed(&spaces, &task.header);
-		spaces_trace(&spaces, &sample, false, places);
+		maps_feed(&maps, &task.header);
+		maps_resolve_stack(&maps, &sample, false, places);
 		info_send(info_begin("interval", task.time),
-			  (struct sink){ feed_spaces, &spaces });
+			  (struct sink){ feed_maps, &maps });
 	}
-	ck_assert_uint_lt(spaces.processes.n + spaces.threads.n, 50);
-	ck_assert_pstr_eq(spaces_comm(&spaces, 1), "task");
-	ck_assert_pstr_eq(spaces_comm(&spaces, 990), "task");
-	spaces_free(&spaces);
-	pool_free(&pool);
+	ck_assert_uint_lt(maps.processes.n + maps.threads.n, 50);
+	ck_assert_pstr_eq(maps_comm(&maps, 1), "task");
+	ck_assert_pstr_eq(maps_comm(&maps, 990), "task");
+	maps_free(&maps);
+	strpool_free(&pool);
 }
 
 TEST(a_file_id_must_lie_within_its_record)
@@ -292,18 +291,19 @@ TEST(a_file_id_must_lie_within_its_record)
 	ck_assert(!pmc_record_is_sound(&draft.map.header));
 }
 
-static struct witness witness;
+static struct dso_capture capture;
 
 static void pass_to_annex(const struct pmc_record *record, int cpu, void *data)
 {
 	ck_assert(pmc_record_is_sound(record));
-	annex_take(data, record, cpu);
+	embedder_take(data, record, cpu);
 }
 
 static void feed_annex(const struct pmc_record *record, int cpu, void *data)
 {
-	if (witness_take(&witness, record, cpu))
-		witness_settle(&witness, (struct sink){ pass_to_annex, data });
+	if (dso_capture_take(&capture, record, cpu))
+		dso_capture_flush(&capture,
+				  (struct sink){ pass_to_annex, data });
 	else
 		pass_to_annex(record, cpu, data);
 }
@@ -325,61 +325,63 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 				 (uintptr_t)list_symbol };
 	struct pmc_record_sample again = sample_at((uint32_t)getpid(), ips[0]);
 	FILE *map = fopen(path, "w");
-	struct annex annex;
+	struct embedder embedder;
 
 	fprintf(map, "%p 10 hot\n%p 10 cold\n", code, code + 16);
 	fclose(map);
-	witness_init(&witness);
-	annex_init(&annex, &witness);
-	snapshot_process((uint32_t)getpid(), clock_ns(CLOCK_MONOTONIC),
-			 (struct sink){ feed_annex, &annex });
+	dso_capture_init(&capture);
+	embedder_init(&embedder, &capture);
+	synthesize_process((uint32_t)getpid(), clock_ns(CLOCK_MONOTONIC),
+			   (struct sink){ feed_annex, &embedder });
 	for (size_t i = 0; i < ARRAY_SIZE(ips); i++) {
 		struct pmc_record_sample sample =
 			sample_at((uint32_t)getpid(), ips[i]);
 
-		annex_take(&annex, &sample.header, 0);
+		embedder_take(&embedder, &sample.header, 0);
 	}
-	annex_send(&annex, UINT64_MAX, (struct sink){ list_symbol, &names });
+	embedder_send(&embedder, UINT64_MAX,
+		      (struct sink){ list_symbol, &names });
 
 	/* As in top's next interval, when other code has taken that place. */
 	map = fopen(path, "a");
 	fprintf(map, "%p 10 new\n", code);
 	fclose(map);
-	annex_take(&annex, &again.header, 0);
-	annex_send(&annex, UINT64_MAX, (struct sink){ list_symbol, &names });
+	embedder_take(&embedder, &again.header, 0);
+	embedder_send(&embedder, UINT64_MAX,
+		      (struct sink){ list_symbol, &names });
 	unlink(path);
 	ck_assert_pstr_eq(names, "hot, new");
-	annex_free(&annex);
-	witness_free(&witness);
+	embedder_free(&embedder);
+	dso_capture_free(&capture);
 	free(names);
 	free(path);
 }
 
 TEST(a_namer_keeps_nothing_of_code_that_has_long_been_idle)
 {
-	struct pool paths = { 0 }, names = { 0 };
-	struct index spots = INDEX_OF(struct spot);
-	struct images images;
-	struct namer namer = { .pool = &names, .images = &images };
+	struct strpool paths = { 0 }, names = { 0 };
+	struct hashmap locations = HASHMAP_OF(struct addr_location);
+	struct dsos dsos;
+	struct symbolizer symbolizer = { .pool = &names, .dsos = &dsos };
 
-	images_init(&images, &paths);
-	namer_init(&namer);
+	dsos_init(&dsos, &paths);
+	symbolizer_init(&symbolizer);
 	for (uint32_t i = 0; i < 100; i++) {
-		struct image_key key = { .path = "[gone]", .owner = i };
-		struct spot *spot = index_get(
-			&spots,
-			&(struct place){ images_add(&images, key), 0, 16 });
+		struct dso_key key = { .path = "[gone]", .owner = i };
+		struct addr_location *al = hashmap_get(
+			&locations,
+			&(struct dso_offset){ dsos_add(&dsos, key), 0, 16 });
 
-		namer_name(&namer, &spots);
-		ck_assert_ptr_eq(spot->symbol, pool_add(&names, "0x10"));
-		namer_clear(&namer);
-		index_free(&spots);
-		pool_free(&names);
+		symbolizer_resolve(&symbolizer, &locations);
+		ck_assert_ptr_eq(al->symbol, strpool_add(&names, "0x10"));
+		symbolizer_clear(&symbolizer);
+		hashmap_free(&locations);
+		strpool_free(&names);
 	}
-	ck_assert_uint_lt(namer.lookups.n, 50);
-	namer_free(&namer);
-	images_free(&images);
-	pool_free(&paths);
+	ck_assert_uint_lt(symbolizer.lookups.n, 50);
+	symbolizer_free(&symbolizer);
+	dsos_free(&dsos);
+	strpool_free(&paths);
 }
 
 static char *stages;
@@ -392,26 +394,26 @@ static void note_stage(const char *doing, uint64_t done, uint64_t total)
 
 TEST(each_pass_over_the_stacks_tells_its_progress)
 {
-	struct pool pool = { 0 };
+	struct strpool pool = { 0 };
 	struct profile profile = {
 		.pool = &pool,
 		.model = &(struct model){ 0 },
-		.choice = &(struct choice){ .topic = TOPIC_EXITS },
+		.choice = &(struct profile_filter){ .kind = PROFILE_EXITS },
 		.on_progress = note_stage,
 	};
-	struct ranking ranking;
-	struct index tree;
+	struct hist hist;
+	struct hashmap tree;
 
 	profile_init(&profile);
-	profile_add(&profile, (struct context){ 0 }, INDEX_NONE, 1);
-	ranking_build(&ranking, &profile,
-		      &(struct query){ { KEY_VM }, .nr_keys = 1 }, 0);
+	profile_add(&profile, (struct context){ 0 }, HASHMAP_NONE, 1);
+	hist_build(&hist, &profile, &(struct query){ { KEY_VM }, .nr_keys = 1 },
+		   0);
 	tree = calltree_build(&profile, 0);
 	ck_assert_pstr_eq(stages, "ranking, merging");
-	index_free(&tree);
-	ranking_free(&ranking);
+	hashmap_free(&tree);
+	hist_free(&hist);
 	profile_free(&profile);
-	pool_free(&pool);
+	strpool_free(&pool);
 	free(stages);
 }
 
@@ -467,7 +469,7 @@ static void cell_write(const struct cell *cell, const char *name,
 TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 {
 	struct symtab table = { 0 };
-	struct route tmp = { 0 };
+	struct sandbox_route tmp = { 0 };
 	struct jit jit = { 0 };
 	struct cell cell;
 	char *why;
@@ -484,7 +486,7 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 	ck_assert(!symlinkat("perf-1.map", cell.dir, "var/perf-4.map"));
 
 	jit.pid = (uint32_t)cell.pid;
-	tmp.fd = jit_find_home(&jit);
+	tmp.fd = jit_find_tmp(&jit);
 	ck_assert_uint_eq(jit.uid, geteuid());
 	for (jit.own_pid = 4; jit.own_pid; jit.own_pid--) {
 		why = jit_read_map(&table, jit, tmp, NULL);
@@ -497,14 +499,14 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 	cell_close(&cell);
 }
 
-static void end_interval(struct annex *annex, uint64_t time)
+static void end_interval(struct embedder *embedder, uint64_t time)
 {
 	info_send(info_begin("interval", time),
-		  (struct sink){ feed_annex, annex });
+		  (struct sink){ feed_annex, embedder });
 }
 
 /* A page of each, one after the other. */
-static void map_programs(struct annex *annex, const struct cell *cell,
+static void map_programs(struct embedder *embedder, const struct cell *cell,
 			 unsigned int n)
 {
 	char header[128] = "\177ELF";
@@ -519,9 +521,9 @@ static void map_programs(struct annex *annex, const struct cell *cell,
 		snprintf(line, sizeof(line), "%x000-%x000 r-xp 0 %x:%x %ju /%s",
 			 i, i + 1, major(file.st_dev), minor(file.st_dev),
 			 (uintmax_t)file.st_ino, name);
-		snapshot_parse_maps(line, (uint32_t)cell->pid,
-				    clock_ns(CLOCK_MONOTONIC),
-				    (struct sink){ feed_annex, annex });
+		synthesize_maps_from(line, (uint32_t)cell->pid,
+				     clock_ns(CLOCK_MONOTONIC),
+				     (struct sink){ feed_annex, embedder });
 	}
 }
 
@@ -531,7 +533,7 @@ TEST(the_files_of_many_containers_are_held_while_they_are_mapped_or_sampled)
 						   0, PMC_TASK_LAST } };
 	struct pmc_record_sample sample = sample_at(0, 0x1000);
 	uint64_t now;
-	struct annex annex;
+	struct embedder embedder;
 	struct rlimit limit;
 	struct cell cell;
 
@@ -542,23 +544,23 @@ TEST(the_files_of_many_containers_are_held_while_they_are_mapped_or_sampled)
 		cell_close(&cell);
 		skip_test("it takes chroot, and 2,048 descriptors");
 	}
-	witness_init(&witness);
-	annex_init(&annex, &witness);
-	map_programs(&annex, &cell, 1024);
+	dso_capture_init(&capture);
+	embedder_init(&embedder, &capture);
+	map_programs(&embedder, &cell, 1024);
 	now = clock_ns(CLOCK_MONOTONIC);
 	for (int i = 0; i < 3; i++)
-		end_interval(&annex, now += 60 * NSEC_PER_SEC);
-	ck_assert_uint_eq(witness.nr_held, 1024);
+		end_interval(&embedder, now += 60 * NSEC_PER_SEC);
+	ck_assert_uint_eq(capture.nr_held, 1024);
 
 	end.pid = end.tid = sample.pid = (uint32_t)cell.pid;
 	end.time = sample.time = now;
-	feed_annex(&sample.header, 0, &annex);
-	feed_annex(&end.header, 0, &annex);
-	end_interval(&annex, now + 60 * NSEC_PER_SEC);
-	ck_assert_uint_eq(witness.nr_held, 1);
-	ck_assert_int_ge(witness_file(&witness, 2).fd, 0);
-	ck_assert_uint_eq(annex.spaces.images.numbers.n, NR_FIXED_IMAGES + 1);
-	annex_free(&annex);
-	witness_free(&witness);
+	feed_annex(&sample.header, 0, &embedder);
+	feed_annex(&end.header, 0, &embedder);
+	end_interval(&embedder, now + 60 * NSEC_PER_SEC);
+	ck_assert_uint_eq(capture.nr_held, 1);
+	ck_assert_int_ge(dso_capture_file(&capture, 2).fd, 0);
+	ck_assert_uint_eq(embedder.maps.dsos.numbers.n, NR_FIXED_DSOS + 1);
+	embedder_free(&embedder);
+	dso_capture_free(&capture);
 	cell_close(&cell);
 }

@@ -9,20 +9,20 @@
 
 #define NR_VMS 60
 
-static struct board board;
+static struct vm_list vms;
 static struct frame frame;
 
 /* VM n runs n ms on CPU n % 2, and misses (NR_VMS + 1 - n) times. */
 static void interval(void)
 {
-	static const struct filter everything;
+	static const struct vm_filter everything;
 
 	for (uint64_t n = 1; n <= NR_VMS; n++)
 		stream_counts((int)n % 2, guest_of(n, 100 + n, 0),
 			      VALUES(2000, 1000, NR_VMS + 1 - n,
 				     n * NSEC_PER_MSEC));
 	stream_flush(0);
-	board_update(&board, &model, &everything);
+	vm_list_update(&vms, &model, &everything);
 }
 
 static void resize(size_t width, size_t height)
@@ -31,7 +31,7 @@ static void resize(size_t width, size_t height)
 	frame = (struct frame){ .width = width,
 				.height = height,
 				.unicode = true };
-	board.height = frame_room(&frame, &model);
+	vms.height = frame_room(&frame, &model);
 }
 
 static void begin(void)
@@ -50,9 +50,9 @@ static void begin(void)
 
 static const char *line(size_t y)
 {
-	board_arrange(&board);
+	vm_list_arrange(&vms);
 	frame_free(&frame);
-	frame_compose(&frame, &board);
+	frame_compose(&frame, &vms);
 	return frame.lines[y].text;
 }
 
@@ -78,26 +78,25 @@ TEST(the_busiest_come_first_and_each_cache_has_its_suspects)
 TEST(sorting_filtering_and_the_selection)
 {
 	begin();
-	while (strcmp(board.columns.all[board.sorted_by].title, "llc-misses") !=
-	       0)
-		board.sorted_by++;
+	while (strcmp(vms.columns.all[vms.sorted_by].title, "llc-misses") != 0)
+		vms.sorted_by++;
 	assert_line(2, "+ vm-1 ");
 
-	board_move(&board, 2);
-	board_toggle(&board);
+	vm_list_move(&vms, 2);
+	vm_list_toggle(&vms);
 	assert_line(4, "- vm-3 ");
 	assert_line(5, "vCPU 0");
-	board.reversed = true;
-	board_arrange(&board);
-	ck_assert_uint_eq(board.lines[board.selected].row->vm->id, 3);
+	vms.reversed = true;
+	vm_list_arrange(&vms);
+	ck_assert_uint_eq(vms.lines[vms.selected].row->vm->id, 3);
 	assert_line(18, "- vm-3 ");
 
-	strcpy(board.pattern, "VM-4");
+	strcpy(vms.pattern, "VM-4");
 	assert_line(0, "rows 1-11 of 11   filter: VM-4");
-	strcpy(board.pattern, "none");
+	strcpy(vms.pattern, "none");
 	assert_line(2, "No VM matches.");
-	board_move(&board, 1);
-	board_toggle(&board);
+	vm_list_move(&vms, 1);
+	vm_list_toggle(&vms);
 }
 
 TEST(history_runs_from_zero_to_the_peak)
@@ -112,33 +111,33 @@ TEST(history_runs_from_zero_to_the_peak)
 
 TEST(a_dead_vm_leaves)
 {
-	static const struct filter everything;
+	static const struct vm_filter everything;
 
 	begin();
 	stream_vm_end(60);
 	stream_flush(0);
 	stream_flush(0);
-	board_update(&board, &model, &everything);
+	vm_list_update(&vms, &model, &everything);
 	assert_line(0, "59 VMs");
 	/* A vCPU and the threads only for those in view. */
-	ck_assert_uint_eq(board.nr_tracks, 59 + 2 + 2 * board.height);
+	ck_assert_uint_eq(vms.nr_tracks, 59 + 2 + 2 * vms.height);
 }
 
 TEST(a_vm_that_was_out_of_view_unfolds_with_its_figures)
 {
 	begin();
-	board_move(&board, NR_VMS - 1);
-	board_toggle(&board);
-	board_move(&board, 2);
+	vm_list_move(&vms, NR_VMS - 1);
+	vm_list_toggle(&vms);
+	vm_list_move(&vms, 2);
 	assert_line(16, "- vm-1 ");
 	assert_line(17, "vCPU 0");
 	assert_line(17, " 0.50 ");
 
 	/* It stays unfolded out of view, and so its vCPU gains a past. */
-	board_move(&board, -2L * NR_VMS);
+	vm_list_move(&vms, -2L * NR_VMS);
 	interval();
 	interval();
-	board_move(&board, NR_VMS + 1);
+	vm_list_move(&vms, NR_VMS + 1);
 	assert_line(17, " ██");
 }
 
@@ -150,7 +149,7 @@ TEST(nothing_sticks_out_at_any_size)
 			resize(width, height);
 			frame.unicode = width % 2;
 			frame.help = height % 3 == 0;
-			board.sorted_by = (width + height) % board.columns.n;
+			vms.sorted_by = (width + height) % vms.columns.n;
 			line(0);
 			for (size_t y = 0; y < height; y++)
 				ck_assert(!frame.lines[y].text ||

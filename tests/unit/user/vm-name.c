@@ -50,12 +50,12 @@ LOOP_TEST(command_lines, ARRAY_SIZE(cases))
 {
 	char *cmdline = xasprintf("%s ", cases[_i].cmdline);
 	size_t len = *cases[_i].cmdline ? strlen(cmdline) : 0;
-	struct label label;
+	struct vm_name label;
 
 	for (char *space = cmdline; *space; space++)
 		if (*space == ' ')
 			*space = '\0';
-	label_from_cmdline(&label, cmdline, len, "comm", 42);
+	vm_name_from_cmdline(&label, cmdline, len, "comm", 42);
 	ck_assert_str_eq(label.name, cases[_i].name);
 	ck_assert_str_eq(label.uuid, cases[_i].uuid);
 	free(label.name);
