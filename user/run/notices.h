@@ -3,7 +3,7 @@
 #ifndef PMCREAD_RUN_NOTICES_H
 #define PMCREAD_RUN_NOTICES_H
 
-#include "source-live.h"
+#include "live.h"
 #include "stream/loss-stats.h"
 
 void notice_grant(const struct live *live, const struct options *options);

@@ -6,9 +6,9 @@
 #ifndef PMCREAD_RUN_RUN_H
 #define PMCREAD_RUN_RUN_H
 
+#include "live.h"
 #include "output/output-file.h"
-#include "source-file.h"
-#include "source-live.h"
+#include "replay.h"
 #include "targets.h"
 #include "tui/screen.h"
 #include "util/progress.h"

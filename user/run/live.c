@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "source-live.h"
+#include "live.h"
 #include "stream/synthesize.h"
 #include "util/sandbox.h"
 #include "util/text.h"

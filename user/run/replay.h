@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Feeds a model from a recording. */
-#ifndef PMCREAD_RUN_SOURCE_FILE_H
-#define PMCREAD_RUN_SOURCE_FILE_H
+#ifndef PMCREAD_RUN_REPLAY_H
+#define PMCREAD_RUN_REPLAY_H
 
 #include "dispatch.h"
 
@@ -36,4 +36,4 @@ uint64_t replay_size(const struct replay *replay);
 uint64_t replay_position(const struct replay *replay);
 void replay_free(struct replay *replay);
 
-#endif /* PMCREAD_RUN_SOURCE_FILE_H */
+#endif /* PMCREAD_RUN_REPLAY_H */

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source-file.h"
+#include "replay.h"
 #include "util/util.h"
 
 static char *cannot_read(const struct replay *replay, const char *why)

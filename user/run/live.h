@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Feeds a model from the running module. After a failure, see pmc_error(). */
-#ifndef PMCREAD_RUN_SOURCE_LIVE_H
-#define PMCREAD_RUN_SOURCE_LIVE_H
+#ifndef PMCREAD_RUN_LIVE_H
+#define PMCREAD_RUN_LIVE_H
 
 #include "dispatch.h"
 #include "resync.h"
@@ -28,4 +28,4 @@ int live_close_interval(struct live *live, bool *closed);
 int live_stop(struct live *live);
 void live_free(struct live *live);
 
-#endif /* PMCREAD_RUN_SOURCE_LIVE_H */
+#endif /* PMCREAD_RUN_LIVE_H */
