@@ -5,13 +5,16 @@
  * Only with a + before the CPU are there libpfm4's names, which make a typo slow.
  */
 #include "fuzz.h"
-#include "run/options.h"
+#include "cmd/commands.h"
 
 static char *resolve(struct options *options, const struct catalog *catalog)
 {
 	static struct pmc_request request;
 	struct event_list *events = &options->events;
-	char *error = options_complete_for(options, &catalog->cpu.caps);
+	char *error = options->behaviour.add_events ?
+			      options->behaviour.add_events(
+				      options, &catalog->cpu.caps) :
+			      NULL;
 
 	if (!error)
 		error = events_resolve(events, catalog);
@@ -29,11 +32,11 @@ static char *resolve(struct options *options, const struct catalog *catalog)
 	return error;
 }
 
-static void try(enum command_id id, const struct catalog *catalog, char *events,
-		char *metrics)
+static void try(const struct cmd *cmd, const struct catalog *catalog,
+		char *events, char *metrics)
 {
 	char *argv[7] = { "pmcread", "-a" }, *error;
-	static struct options options;
+	struct options *options;
 	int argc = 2;
 
 	if (events && *events) {
@@ -44,12 +47,12 @@ static void try(enum command_id id, const struct catalog *catalog, char *events,
 		argv[argc++] = "-M";
 		argv[argc++] = metrics;
 	}
-	error = options_parse(&options, id, argc, argv);
+	error = cmd_parse(cmd, argc, argv, &options);
 	if (!error)
-		error = resolve(&options, catalog);
+		error = resolve(options, catalog);
 	require(!error || *error);
 	free(error);
-	options_free(&options);
+	cmd_free(cmd, options);
 }
 
 static void try_on(struct cpu *cpu, char *events, char *metrics)
@@ -60,9 +63,9 @@ static void try_on(struct cpu *cpu, char *events, char *metrics)
 	cpu->caps.flags |= PMC_PMU_F_SAMPLES;
 	cpu->caps.precision = PMC_PRECISE_EXACT;
 	require(!catalog_open(&catalog, cpu, NULL));
-	try(COMMAND_VM, &catalog, events, metrics);
-	try(COMMAND_STAT, &catalog, events, metrics);
-	try(COMMAND_RECORD, &catalog, events, metrics);
+	try(&cmd_vm, &catalog, events, metrics);
+	try(&cmd_stat, &catalog, events, metrics);
+	try(&cmd_record, &catalog, events, metrics);
 	catalog_close(&catalog);
 }
 

@@ -20,52 +20,51 @@ enum product {
 };
 
 static const struct view {
-	enum command_id id;
-	int (*run)(struct options *options);
+	const struct cmd *cmd;
 	enum product product;
 	char *options[3];
 } views[] = {
-#define DUMP(...)                             \
-	{                                     \
-		COMMAND_DUMP, cmd_dump, TEXT, \
-		{                             \
-			__VA_ARGS__           \
-		}                             \
+#define DUMP(...)                   \
+	{                           \
+		&cmd_dump, TEXT,    \
+		{                   \
+			__VA_ARGS__ \
+		}                   \
 	}
-#define STAT(...)                             \
-	{                                     \
-		COMMAND_STAT, cmd_stat, TEXT, \
-		{                             \
-			__VA_ARGS__           \
-		}                             \
+#define STAT(...)                   \
+	{                           \
+		&cmd_stat, TEXT,    \
+		{                   \
+			__VA_ARGS__ \
+		}                   \
 	}
-#define VM(...)                           \
-	{                                 \
-		COMMAND_VM, cmd_vm, TEXT, \
-		{                         \
-			__VA_ARGS__       \
-		}                         \
+#define VM(...)                     \
+	{                           \
+		&cmd_vm, TEXT,      \
+		{                   \
+			__VA_ARGS__ \
+		}                   \
 	}
-#define REPORT(...)                               \
-	{                                         \
-		COMMAND_REPORT, cmd_report, TEXT, \
-		{                                 \
-			__VA_ARGS__               \
-		}                                 \
+#define REPORT(...)                 \
+	{                           \
+		&cmd_report, TEXT,  \
+		{                   \
+			__VA_ARGS__ \
+		}                   \
 	}
-#define DIFF(...)                             \
-	{                                     \
-		COMMAND_DIFF, cmd_diff, TEXT, \
-		{                             \
-			__VA_ARGS__           \
-		}                             \
+#define DIFF(...)                   \
+	{                           \
+		&cmd_diff, TEXT,    \
+		{                   \
+			__VA_ARGS__ \
+		}                   \
 	}
-#define EXPORT(product, ...)                         \
-	{                                            \
-		COMMAND_EXPORT, cmd_export, product, \
-		{                                    \
-			__VA_ARGS__                  \
-		}                                    \
+#define EXPORT(product, ...)          \
+	{                             \
+		&cmd_export, product, \
+		{                     \
+			__VA_ARGS__   \
+		}                     \
 	}
 	/* clang-format off */
 	DUMP("--raw", "--type=all"),
@@ -151,7 +150,7 @@ static int run_within_limit(const struct view *view, struct options *options)
 	getrlimit(RLIMIT_FSIZE, &before);
 	setrlimit(RLIMIT_FSIZE,
 		  &(struct rlimit){ MOST_OUTPUT, before.rlim_max });
-	status = view->run(options);
+	status = view->cmd->run(options);
 	setrlimit(RLIMIT_FSIZE, &before);
 	return status;
 }
@@ -159,11 +158,11 @@ static int run_within_limit(const struct view *view, struct options *options)
 static void show(const struct view *view, char *input)
 {
 	static struct scratch output;
-	static struct options options;
+	struct options *options;
 	char *argv[9] = { "pmcread", "-o",
 			  view->product == FILES ? empty_directory() :
 						   scratch_fill(&output, "", 0),
-			  view->id == COMMAND_DIFF ? input : "-i", input };
+			  view->cmd == &cmd_diff ? input : "-i", input };
 	FILE *real_stderr = stderr;
 	int argc = 5, status;
 	char *notices;
@@ -171,13 +170,13 @@ static void show(const struct view *view, char *input)
 
 	for (size_t i = 0; i < ARRAY_SIZE(view->options) && view->options[i];)
 		argv[argc++] = view->options[i++];
-	require(!options_parse(&options, view->id, argc, argv));
+	require(!cmd_parse(view->cmd, argc, argv, &options));
 
 	stderr = must(open_memstream(&notices, &size));
-	status = run_within_limit(view, &options);
+	status = run_within_limit(view, options);
 	fclose(stderr);
 	stderr = real_stderr;
-	options_free(&options);
+	cmd_free(view->cmd, options);
 
 	require(status == EXIT_SUCCESS || (status == EXIT_FAILURE && size));
 	check_text(notices, size);

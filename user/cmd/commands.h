@@ -1,30 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMCREAD_COMMANDS_H
-#define PMCREAD_COMMANDS_H
+#ifndef PMCREAD_CMD_COMMANDS_H
+#define PMCREAD_CMD_COMMANDS_H
 
-#include "run/options.h"
+#include "run/cmd.h"
 
-#define EXIT_USAGE 2
+extern const struct cmd cmd_vm, cmd_stat, cmd_record, cmd_report, cmd_diff,
+	cmd_top, cmd_dump, cmd_export, cmd_list, cmd_serve, cmd_doctor;
 
-/* Each returns the exit status. */
-int cmd_vm(struct options *options);
-int cmd_serve(struct options *options);
-int cmd_stat(struct options *options);
-int cmd_record(struct options *options);
-int cmd_dump(struct options *options);
-int cmd_report(struct options *options);
-int cmd_diff(struct options *options);
-int cmd_top(struct options *options);
-int cmd_export(struct options *options);
-int cmd_doctor(struct options *options);
-int cmd_list(struct options *options);
-
-/* serve.c */
-extern const char help_serve[];
-
-/* help.c */
-extern const char help_main[], help_vm[], help_stat[], help_record[],
-	help_dump[], help_export[], help_list[], help_doctor[];
-extern const char help_report[], help_diff[], help_top[];
-
-#endif /* PMCREAD_COMMANDS_H */
+#endif /* PMCREAD_CMD_COMMANDS_H */

@@ -7,16 +7,26 @@
 #include "run/profile-run.h"
 #include "util/text.h"
 
+struct diff_options {
+	struct profile_options profile;
+	const char *inputs[2];
+};
+
+static struct diff_options *own(struct options *options)
+{
+	return (struct diff_options *)options;
+}
+
 /* A recording fills in its options' events, so each has a copy. */
 struct side {
 	struct profiler profiler;
-	struct options options;
+	struct profile_options options;
 	uint64_t events;
 };
 
 static const char *event_name(const struct side *side, unsigned int event)
 {
-	return side->options.events.events[event].name;
+	return side->options.common.events.events[event].name;
 }
 
 static char *event_names(const struct side *side)
@@ -31,7 +41,7 @@ static char *event_names(const struct side *side)
 /* -1 if it has none of that name. */
 static int counterpart(const struct side *side, const char *name)
 {
-	if (side->options.profile.choice.kind == PROFILE_EXITS)
+	if (side->options.choice.kind == PROFILE_EXITS)
 		return 0;
 	for (uint64_t left = side->events; left; left &= left - 1)
 		if (!strcasecmp(event_name(side, first_event(left)), name))
@@ -44,7 +54,8 @@ static char *nothing_in_common(const struct side *sides)
 	char *before = event_names(&sides[0]), *after = event_names(&sides[1]);
 	char *error = xasprintf(
 		"%s sampled %s, and %s %s; record both with the same -e",
-		sides[0].options.input, before, sides[1].options.input, after);
+		sides[0].options.common.input, before,
+		sides[1].options.common.input, after);
 
 	free(before);
 	free(after);
@@ -62,7 +73,7 @@ static void add_unmatched(struct notes *notes, const struct side *side,
 				notes,
 				xasprintf(
 					"only %s sampled %s, so that is left out",
-					side->options.input, name));
+					side->options.common.input, name));
 	}
 }
 
@@ -73,7 +84,7 @@ static void add_notes(struct notes *notes, const struct side *side,
 
 	notes_add_profile(&own, &side->profiler.profile, shows_names(query));
 	for (size_t i = 0; i < own.n; i++)
-		notes_add(notes, xasprintf("%s: %s", side->options.input,
+		notes_add(notes, xasprintf("%s: %s", side->options.common.input,
 					   own.lines[i]));
 	notes_free(&own);
 }
@@ -92,7 +103,7 @@ static bool compare_event(struct hist_printer *printer,
 		both &= hists[i].events != 0;
 		if (!hists[i].events)
 			notice("%s has no samples of %s to compare",
-			       sides[i].options.input, hists[i].event);
+			       sides[i].options.common.input, hists[i].event);
 	}
 	if (both) {
 		hist_compare(&hists[1], &hists[0]);
@@ -107,8 +118,8 @@ static void compare(struct side *sides)
 {
 	struct run *run = &sides[1].profiler.run;
 	struct query query = profiler_query(
-		run->options, sides[0].profiler.profile.has_vms ||
-				      sides[1].profiler.profile.has_vms);
+		&sides[1].profiler, sides[0].profiler.profile.has_vms ||
+					    sides[1].profiler.profile.has_vms);
 	struct notes notes = { 0 };
 	struct hist_printer printer =
 		hist_printer_of(&sides[1].profiler, &notes);
@@ -134,15 +145,17 @@ static void compare(struct side *sides)
 	}
 	notes_free(&notes);
 	if (!shared)
-		run_fail(run, EXIT_FAILURE, nothing_in_common(sides));
+		run_check(run, nothing_in_common(sides));
 	else if (run_flush_output(run) &&
 		 profiler_explain(&sides[0].profiler) +
 			 profiler_explain(&sides[1].profiler) + !shown)
 		run->status = EXIT_FAILURE;
 }
 
-int cmd_diff(struct options *options)
+static int diff_main(struct options *options)
 {
+	const struct query *query = &own(options)->profile.query;
+	bool stacks = query->inclusive && query_keys(query) >= KEY(KEY_MODE);
 	struct side *sides = xcalloc(2, sizeof(*sides));
 	struct strpool pool = { 0 };
 	int status = 0, begun = 0;
@@ -151,9 +164,9 @@ int cmd_diff(struct options *options)
 	for (; read && begun < 2; begun++) {
 		struct side *side = &sides[begun];
 
-		side->options = *options;
-		side->options.input = options->profile.inputs[begun];
-		profiler_init(&side->profiler, &side->options, &pool);
+		side->options = own(options)->profile;
+		side->options.common.input = own(options)->inputs[begun];
+		profiler_init(&side->profiler, &side->options, stacks, &pool);
 		side->profiler.run.own_output = !begun;
 		read = profiler_read(&side->profiler, &side->events);
 	}
@@ -163,9 +176,67 @@ int cmd_diff(struct options *options)
 		int own = profiler_free(&sides[begun].profiler);
 
 		status = MAX(status, own);
-		events_free(&sides[begun].options.events);
+		events_free(&sides[begun].options.common.events);
 	}
 	strpool_free(&pool);
 	free(sides);
 	return status;
 }
+
+static char *add_input(struct options *options, const char *path)
+{
+	const char **inputs = own(options)->inputs;
+
+	if (inputs[1])
+		return xasprintf(
+			"diff compares two recordings, and '%s' is a third; a VM is chosen as --vm=NAME",
+			path);
+	inputs[inputs[0] != NULL] = path;
+	return NULL;
+}
+
+static char *complete(struct options *options)
+{
+	const char *const *inputs = own(options)->inputs;
+	char *error = profile_options_complete(&own(options)->profile,
+					       "vm,dso,symbol");
+
+	if (error)
+		return error;
+	if (!inputs[1])
+		return xstrdup(
+			"diff compares two recordings; name them, as in: pmcread diff before.data after.data");
+	if (!strcmp(inputs[0], "-") && !strcmp(inputs[1], "-"))
+		return xstrdup(
+			"only one of the recordings can come from standard input");
+	options->interval_ms = REPLAY_INTERVAL_MS;
+	return NULL;
+}
+
+/* clang-format off */
+static const struct option_def diff_options[] = {
+	OPTIONS_TABLE,
+	OPTION_SHOWN_EVENT("only this one of those that were sampled"),
+	OPTIONS_RECORD_FILTER,
+	OPTION_TIME,
+	OPTIONS_SYMBOLS,
+	{ 0 },
+};
+
+const struct cmd cmd_diff = {
+	.name = "diff",
+	.usage = "[OPTION]... BEFORE AFTER",
+	.summary = "show what has changed between two recordings",
+	.description =
+		"Show whose shares have changed most between two recordings: by default for each vm,\n"
+		"dso and symbol.\n",
+	.needs = NEEDS_NOTHING,
+	.options = diff_options,
+	.size = sizeof(struct diff_options),
+	.behaviour = { .content = CONTENT_SAMPLES, .keep_vms = KEEP_ALL },
+	.operand = add_input,
+	.complete = complete,
+	.free = profile_options_free,
+	.run = diff_main,
+};
+/* clang-format on */

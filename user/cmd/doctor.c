@@ -89,7 +89,7 @@ static void print(const char *name, struct check_result result, bool json)
 	free(text);
 }
 
-int cmd_doctor(struct options *options)
+static int doctor_main(struct options *options)
 {
 	struct doctor_host host = { .pmu_mode = options->pmu_mode };
 	bool failed = false;
@@ -117,3 +117,33 @@ int cmd_doctor(struct options *options)
 		notice("cannot write to standard output: %s", strerror(errno));
 	return failed || ferror(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
+
+static char *complete(struct options *options)
+{
+	if (options->has_operands || options->command ||
+	    options->format == FORMAT_CSV)
+		return xstrdup(
+			"doctor takes no operand, and prints text or json");
+	return NULL;
+}
+
+/* clang-format off */
+static const struct option_def doctor_options[] = {
+	OPTION_FORMAT("text (default) or json"),
+	OPTION_PMU,
+	{ 0 },
+};
+
+const struct cmd cmd_doctor = {
+	.name = "doctor",
+	.usage = "[OPTION]...",
+	.summary = "check this host, and say what to mend",
+	.description =
+		"Check the module, the PMU and KVM, and count and sample known loops, one of them in a\n"
+		"small guest. The status is 1 if a check has failed, and else 0.\n",
+	.options = doctor_options,
+	.size = sizeof(struct options),
+	.complete = complete,
+	.run = doctor_main,
+};
+/* clang-format on */

@@ -9,16 +9,28 @@
 #include "export/export.h"
 #include "output/output-dir.h"
 #include "run/notices.h"
+#include "run/profile-options.h"
 #include "run/run.h"
 #include "stream/ordered-records.h"
 #include "util/text.h"
 
 #define BUFFER_SIZE (256 * 1024)
+#define INTERVAL_MS 250
 
 static const struct exporter *const formats[] = {
 	&export_perf,	    &export_trace, &export_folded,
 	&export_flamegraph, &export_gmon,  NULL,
 };
+
+struct export_options {
+	struct profile_options profile;
+	const struct exporter *format;
+};
+
+static struct export_options *own(struct options *options)
+{
+	return (struct export_options *)options;
+}
 
 struct conversion {
 	struct run run; /* first, so that one leads to the other */
@@ -32,54 +44,17 @@ struct conversion {
 	char buffer[BUFFER_SIZE];
 };
 
-static const struct exporter *find_format(const char *typed)
-{
-	char *name = typed ? trimmed(typed, strlen(typed)) : NULL;
-	const struct exporter *const *format = formats;
-	char *names = NULL;
-
-	while (*format && (!name || strcasecmp(name, (*format)->name) != 0))
-		append_item(&names, (*format++)->name);
-	if (!*format && name)
-		notice("unknown format '%s'; --to takes one of %s", name,
-		       names);
-	else if (!*format)
-		notice("export needs a format; --to takes one of %s", names);
-	free(names);
-	free(name);
-	return *format;
-}
-
-/* Before it is opened: that would wait for the reader of a named pipe. */
-static char *unfit_output(const struct exporter *format, const char *path)
-{
-	bool standard = !strcmp(path, "-");
-	struct stat found;
-
-	if (format->output == EXPORT_SEEKING &&
-	    (standard || (!stat(path, &found) && S_ISFIFO(found.st_mode))))
-		return xasprintf(
-			"--to %s cannot write to a pipe or to standard output; name a file with -o",
-			format->name);
-	if (format->output == EXPORT_DIRECTORY &&
-	    (standard || (!stat(path, &found) && !S_ISDIR(found.st_mode))))
-		return xasprintf(
-			"--to %s writes a file for each program; name a directory with -o",
-			format->name);
-	return NULL;
-}
-
 static bool prepare_output(struct conversion *conversion)
 {
 	const struct exporter *format = conversion->format;
 	struct run *run = &conversion->run;
 
 	if (format->output == EXPORT_DIRECTORY)
-		return run_unless(run, output_dir_open(&conversion->dir,
-						       run->options->output));
+		return run_check(run, output_dir_open(&conversion->dir,
+						      run->options->output));
 	if (format->output != EXPORT_TEXT && isatty(fileno(run->output.file)))
-		return run_fail(
-			run, EXIT_USAGE,
+		return run_check_usage(
+			run,
 			xasprintf(
 				"--to %s is not for a terminal; name a file with -o",
 				format->name));
@@ -94,9 +69,9 @@ static bool has_events(struct run *run)
 {
 	uint64_t events;
 
-	return run_unless(run, choose_events(&run->options->events,
-					     &run->options->profile.choice,
-					     &events));
+	return run_check(run, choose_events(&run->options->events,
+					    &own(run->options)->profile.choice,
+					    &events));
 }
 
 static void take(const struct pmc_record *record, int cpu, void *data)
@@ -147,7 +122,7 @@ static bool close_output(struct conversion *conversion)
 	return run_is_worth_keeping(run, dir->path,
 				    dir->resolved.found.st_mode &&
 					    !dir->created) &&
-	       run_unless(run, output_dir_commit(dir));
+	       run_check(run, output_dir_commit(dir));
 }
 
 static void sum_up(struct conversion *conversion)
@@ -176,7 +151,7 @@ static void run_export(struct conversion *conversion)
 		.header_records = &run->replay.header,
 		.selection = &conversion->selection,
 		.model = &run->dispatch.model,
-		.choice = &run->options->profile.choice,
+		.choice = &own(run->options)->profile.choice,
 		.dir = &conversion->dir,
 		.create = output_dir_add,
 	};
@@ -189,35 +164,17 @@ static void run_export(struct conversion *conversion)
 	if (!finished)
 		free(error);
 	else if (error)
-		run_fail(run, EXIT_FAILURE, error);
+		run_check(run, error);
 	else if (run_flush_output(run))
 		sum_up(conversion);
 }
 
-int cmd_export(struct options *options)
+static int export_main(struct options *options)
 {
-	const struct exporter *format = find_format(options->export_to);
-	struct conversion *conversion;
-	char *error;
+	const struct exporter *format = own(options)->format;
+	struct conversion *conversion = xcalloc(1, sizeof(*conversion));
 	int status;
 
-	if (!format)
-		return EXIT_USAGE;
-	if (!options->output)
-		options->output = format->file;
-	if (options->profile.any_given && !format->takes_choice)
-		error = xasprintf(
-			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm and the options for symbols",
-			format->name);
-	else
-		error = unfit_output(format, options->output);
-	if (error) {
-		notice("%s", error);
-		free(error);
-		return EXIT_USAGE;
-	}
-
-	conversion = xcalloc(1, sizeof(*conversion));
 	conversion->format = format;
 	conversion->selection = options_selection(options);
 	conversion->run.options = options;
@@ -234,3 +191,110 @@ int cmd_export(struct options *options)
 	free(conversion);
 	return status;
 }
+
+/* Takes over @problem. */
+static char *name_formats(char *problem)
+{
+	char *names = NULL, *error;
+
+	for (const struct exporter *const *format = formats; *format; format++)
+		append_item(&names, (*format)->name);
+	error = xasprintf("%s; --to takes one of %s", problem, names);
+	free(problem);
+	free(names);
+	return error;
+}
+
+static char *parse_to(struct options *options, const char *text)
+{
+	const struct exporter *const *format = formats;
+
+	while (*format && !is_word(text, (*format)->name))
+		format++;
+	own(options)->format = *format;
+	return *format ? NULL :
+			 name_formats(xasprintf("unknown format '%s'", text));
+}
+
+static bool chooses_any(const struct profile_filter *choice)
+{
+	return choice->event || choice->comm || choice->from.given ||
+	       choice->to.given || choice->paths.symfs ||
+	       choice->paths.kernels.n;
+}
+
+/* Before it is opened: that would wait for the reader of a named pipe. */
+static char *unfit_output(const struct exporter *format, const char *path)
+{
+	bool standard = !strcmp(path, "-");
+	struct stat found;
+
+	if (format->output == EXPORT_SEEKING &&
+	    (standard || (!stat(path, &found) && S_ISFIFO(found.st_mode))))
+		return xasprintf(
+			"--to %s cannot write to a pipe or to standard output; name a file with -o",
+			format->name);
+	if (format->output == EXPORT_DIRECTORY &&
+	    (standard || (!stat(path, &found) && !S_ISDIR(found.st_mode))))
+		return xasprintf(
+			"--to %s writes a file for each program; name a directory with -o",
+			format->name);
+	return NULL;
+}
+
+static char *complete(struct options *options)
+{
+	const struct exporter *format = own(options)->format;
+
+	if (options->has_operands || options->command)
+		return xstrdup(
+			"export takes no operand; name the recording with -i, and the format with --to");
+	if (!format)
+		return name_formats(xstrdup("export needs a format"));
+	if (!format->takes_choice && chooses_any(&own(options)->profile.choice))
+		return xasprintf(
+			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm and the options for symbols",
+			format->name);
+	if (!options->input)
+		options->input = RECORD_FILE;
+	if (!options->output)
+		options->output = format->file;
+	options->interval_ms = INTERVAL_MS;
+	return unfit_output(format, options->output);
+}
+
+/* clang-format off */
+static const struct option_def export_options[] = {
+	{ 0, "to", "FORMAT", parse_to,
+	  "one of these, each with its default file:\n"
+	  "perf        perf.data, for perf report, script, annotate and kvm\n"
+	  "trace       pmcread.pftrace, a timeline for Perfetto\n"
+	  "folded      standard output, a line for each stack\n"
+	  "flamegraph  pmcread.svg\n"
+	  "gmon        the directory pmcread.gmon, a file for each program" },
+	OPTION_RECORDING,
+	OPTION_OUTPUT("or - for standard output; an earlier FILE is kept, as FILE.old"),
+	OPTIONS_RECORD_FILTER,
+	{ .help = "For folded, flamegraph and gmon:" },
+	OPTION_SHOWN_EVENT("this one of those that were sampled, and not the first"),
+	OPTION_TIME,
+	OPTION_COMM,
+	OPTIONS_SYMBOLS,
+	{ 0 },
+};
+
+const struct cmd cmd_export = {
+	.name = "export",
+	.usage = "--to FORMAT [OPTION]...",
+	.summary = "convert a recording for another viewer",
+	.description =
+		"Convert a recording for another viewer.\n",
+	.needs = NEEDS_NOTHING,
+	.options = export_options,
+	.size = sizeof(struct export_options),
+	.behaviour = { .content = CONTENT_EXPORT, .keep_vms = KEEP_NONE },
+	.complete = complete,
+	.free = profile_options_free,
+	.run = export_main,
+};
+/* clang-format on */

@@ -9,6 +9,18 @@
 #include "print/event-list.h"
 #include "util/text.h"
 
+struct list_options {
+	struct options common;
+	const char *cpu_model;
+	const char **patterns;
+	size_t nr_patterns;
+};
+
+static struct list_options *own(struct options *options)
+{
+	return (struct list_options *)options;
+}
+
 struct list_search {
 	struct listing listing;
 	char *glob; /* NULL for a class */
@@ -187,17 +199,17 @@ static bool report(char *error)
 	return error;
 }
 
-static int list_all(const struct options *options,
-		    const struct catalog *catalog)
+static int list_all(struct options *options, const struct catalog *catalog)
 {
 	struct list_search search = { .listing = { stdout, options->format,
 						   catalog, 0 } };
 	bool failed = false;
 
-	for (size_t i = 0; i < MAX(options->nr_patterns, 1); i++)
+	for (size_t i = 0; i < MAX(own(options)->nr_patterns, 1); i++)
 		failed |= report(list_pattern(
-			&search,
-			options->nr_patterns ? options->patterns[i] : ""));
+			&search, own(options)->nr_patterns ?
+					 own(options)->patterns[i] :
+					 ""));
 	if (!failed && catalog_gap(catalog))
 		notice("%s", catalog_gap(catalog));
 	if (fflush(stdout) || ferror(stdout))
@@ -206,15 +218,15 @@ static int list_all(const struct options *options,
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-int cmd_list(struct options *options)
+static int list_main(struct options *options)
 {
 	struct catalog catalog;
 	int status = EXIT_USAGE;
 	struct cpu cpu;
 
-	if (!options->cpu_model)
+	if (!own(options)->cpu_model)
 		find_local_cpu(&cpu);
-	else if (report(cpu_from_name(&cpu, options->cpu_model)))
+	else if (report(cpu_from_name(&cpu, own(options)->cpu_model)))
 		return status;
 
 	if (!report(catalog_open(&catalog, &cpu, options->events_dir)))
@@ -222,3 +234,50 @@ int cmd_list(struct options *options)
 	catalog_close(&catalog);
 	return status;
 }
+
+static char *parse_cpu_model(struct options *options, const char *text)
+{
+	own(options)->cpu_model = text;
+	return NULL;
+}
+
+static char *add_pattern(struct options *options, const char *text)
+{
+	struct list_options *list = own(options);
+
+	list->patterns = grow(list->patterns, list->nr_patterns,
+			      sizeof(*list->patterns));
+	list->patterns[list->nr_patterns++] = text;
+	return NULL;
+}
+
+static void free_patterns(struct options *options)
+{
+	free(own(options)->patterns);
+}
+
+/* clang-format off */
+static const struct option_def list_options[] = {
+	{ 0, "cpu", "MODEL", parse_cpu_model,
+	  "for another machine: skylake-x, zen4, power8, or an id\n"
+	  "such as GenuineIntel-6-8F" },
+	OPTION_EVENTS_DIR,
+	OPTION_TABLE_FORMAT,
+	{ 0 },
+};
+
+const struct cmd cmd_list = {
+	.name = "list",
+	.usage = "[OPTION]... [PATTERN]...",
+	.summary = "name the events and metrics",
+	.description =
+		"List the events and metrics whose names hold PATTERN, which may have * and ?.\n"
+		"PATTERN may also be hw, sw, cache or metric, or any event as -e takes it.\n",
+	.needs = NEEDS_NOTHING,
+	.options = list_options,
+	.size = sizeof(struct list_options),
+	.operand = add_pattern,
+	.free = free_patterns,
+	.run = list_main,
+};
+/* clang-format on */

@@ -7,23 +7,9 @@
 #include "commands.h"
 #include "util/text.h"
 
-static const struct command {
-	const char *name;
-	enum command_id id;
-	int (*run)(struct options *options);
-	const char *help;
-} commands[] = {
-	{ "stat", COMMAND_STAT, cmd_stat, help_stat },
-	{ "record", COMMAND_RECORD, cmd_record, help_record },
-	{ "report", COMMAND_REPORT, cmd_report, help_report },
-	{ "diff", COMMAND_DIFF, cmd_diff, help_diff },
-	{ "top", COMMAND_TOP, cmd_top, help_top },
-	{ "dump", COMMAND_DUMP, cmd_dump, help_dump },
-	{ "export", COMMAND_EXPORT, cmd_export, help_export },
-	{ "list", COMMAND_LIST, cmd_list, help_list },
-	{ "serve", COMMAND_SERVE, cmd_serve, help_serve },
-	{ "doctor", COMMAND_DOCTOR, cmd_doctor, help_doctor },
-	{ "--vm", COMMAND_VM, cmd_vm, help_vm },
+static const struct cmd *const commands[] = {
+	&cmd_vm,   &cmd_stat,	&cmd_record, &cmd_report, &cmd_diff,   &cmd_top,
+	&cmd_dump, &cmd_export, &cmd_list,   &cmd_serve,  &cmd_doctor,
 };
 
 static bool is_given(const char *name, char **args)
@@ -36,27 +22,42 @@ static bool is_given(const char *name, char **args)
 	return false;
 }
 
-static int print(const char *text)
+static void print_help(FILE *out)
 {
-	if (fputs(text, stdout) >= 0 && !fflush(stdout))
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "%6s pmcread %s %s\n",
+			i ? "" : "usage:", commands[i]->name,
+			commands[i]->usage);
+	fputs("       pmcread --version\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-7s %s\n", commands[i]->name,
+			commands[i]->summary);
+	fputs("\nEach has its own --help.\n", out);
+}
+
+static int flush_stdout(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
 		return EXIT_SUCCESS;
 	notice("cannot write to standard output: %s", strerror(errno));
 	return EXIT_FAILURE;
 }
 
-static int run(const struct command *command, int argc, char **argv)
+static int run(const struct cmd *cmd, int argc, char **argv)
 {
-	struct options options;
-	char *error = options_parse(&options, command->id, argc, argv);
+	struct options *options;
+	char *error = cmd_parse(cmd, argc, argv, &options);
 	int status = EXIT_USAGE;
 
-	if (error)
+	if (error) {
 		notice("%s", error);
-	else if (options.help)
-		status = print(command->help);
-	else
-		status = command->run(&options);
-	options_free(&options);
+	} else if (options->help) {
+		cmd_print_help(cmd, stdout);
+		status = flush_stdout();
+	} else {
+		status = cmd->run(options);
+	}
+	cmd_free(cmd, options);
 	free(error);
 	return status;
 }
@@ -65,26 +66,25 @@ static int run(const struct command *command, int argc, char **argv)
 int main(int argc, char **argv)
 {
 	if (argc < 2) {
-		fputs(help_main, stderr);
+		print_help(stderr);
 		return EXIT_USAGE;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		const struct command *command = &commands[i];
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i] != &cmd_vm &&
+		    !strcasecmp(argv[1], commands[i]->name))
+			return run(commands[i], argc - 1, argv + 1);
+	if (is_given(cmd_vm.name, argv + 1) && !is_given("--version", argv + 1))
+		return run(&cmd_vm, argc, argv);
 
-		if (*command->name != '-' &&
-		    !strcasecmp(argv[1], command->name))
-			return run(command, argc - 1, argv + 1);
-		if (*command->name == '-' &&
-		    is_given(command->name, argv + 1) &&
-		    !is_given("--version", argv + 1))
-			return run(command, argc, argv);
-	}
 	if (is_given("--help", argv + 1) || is_given("-h", argv + 1) ||
-	    !strcasecmp(argv[1], "help"))
-		return print(help_main);
-	if (is_given("--version", argv + 1))
-		return print("pmcread " PMC_VERSION "\n");
-
+	    !strcasecmp(argv[1], "help")) {
+		print_help(stdout);
+		return flush_stdout();
+	}
+	if (is_given("--version", argv + 1)) {
+		puts("pmcread " PMC_VERSION);
+		return flush_stdout();
+	}
 	notice("no command in '%s...'; try pmcread --vm, stat, record, report, diff, top, dump, export, serve, list or doctor, or pmcread --help",
 	       argv[1]);
 	return EXIT_USAGE;

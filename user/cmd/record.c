@@ -10,11 +10,30 @@
 #include "output/stall.h"
 #include "run/backlog.h"
 #include "run/notices.h"
+#include "run/profile-options.h"
 #include "run/run.h"
 #include "stream/flight-recorder.h"
 #include "symbol/embed.h"
 #include "symbol/sample-dedup.h"
 #include "util/text.h"
+
+#define USUAL_INTERVAL_MS 250
+#define USUAL_RING_SIZE (256 * 1024)
+#define MAX_COMPRESSION 22
+#define USUAL_FLIGHT_SIZE (64ULL << 20)
+#define MAX_FLIGHT_SIZE (64ULL << 30)
+#define LONGEST_FLIGHT_INTERVAL_MS 1000
+
+struct record_options {
+	struct profile_options profile; /* for the guests' kernels */
+	int compression; /* zstd's level, or 0 */
+	uint64_t flight_size; /* 0 without --overwrite */
+};
+
+static struct record_options *own(struct options *options)
+{
+	return (struct record_options *)options;
+}
 
 /* A recording while it is written. */
 struct recording {
@@ -49,15 +68,16 @@ static void embedder_record(const struct pmc_record *record, int cpu,
 
 static struct recording *recording_new(struct recorder *recorder, FILE *file)
 {
-	const struct options *options = recorder->run.options;
+	struct options *options = recorder->run.options;
 	struct recording *recording = xcalloc(1, sizeof(*recording));
 
 	recording->writer =
-		must(pmc_writer_new(fileno(file), options->compression));
+		must(pmc_writer_new(fileno(file), own(options)->compression));
 	recording->dedup.sink =
 		(struct sink){ embedder_record, &recording->embedder };
 	embedder_init(&recording->embedder, &recorder->capture);
-	recording->embedder.kernels = &options->profile.choice.paths.kernels;
+	recording->embedder.kernels =
+		&own(options)->profile.choice.paths.kernels;
 	recording->embedder.complain = complain;
 	recording->embedder.is_replay = recorder->flight.limit;
 	return recording;
@@ -163,13 +183,14 @@ static void take_batch(const struct pmc_record_sample *samples, size_t n,
 static bool open_recording(struct run *run)
 {
 	struct recorder *recorder = (struct recorder *)run;
-	const struct options *options = run->options;
+	struct options *options = run->options;
 	char size[NUMBER_SIZE];
 
 	recorder->recording = recording_new(recorder, run->output.file);
-	if (options->flight_size)
+	if (own(options)->flight_size)
 		notice("keeping the latest %sB in memory; for a dump, run: kill -USR2 %d",
-		       format_short(size, (double)options->flight_size, 1024),
+		       format_short(size, (double)own(options)->flight_size,
+				    1024),
 		       getpid());
 	return true;
 }
@@ -191,8 +212,7 @@ static bool end_interval(struct run *run)
 		       format_decimal(span, seconds(flight->to - flight->from),
 				      1));
 	recorder->span_told = flight->full;
-	return !ret ||
-	       run_fail(run, EXIT_FAILURE, cut_off(run->options->output, ret));
+	return !ret || run_check(run, cut_off(run->options->output, ret));
 }
 
 static void sum_up(const struct recorder *recorder,
@@ -270,7 +290,7 @@ static void record(struct recorder *recorder)
 	}
 	ret = recording_end(recorder->recording);
 	if (ret) {
-		run_fail(run, EXIT_FAILURE, cut_off(path, ret));
+		run_check(run, cut_off(path, ret));
 		return;
 	}
 	if (!run_close_output(run))
@@ -291,7 +311,7 @@ static bool is_standard_output(const char *path)
 		ours.st_ino == named.st_ino);
 }
 
-int cmd_record(struct options *options)
+static int record_main(struct options *options)
 {
 	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
 	struct run *run = &recorder->run;
@@ -302,11 +322,11 @@ int cmd_record(struct options *options)
 	run->open = open_recording;
 	run->on_interval = end_interval;
 	run->after_drain = flush_mappings;
-	run->on_sigusr2 = options->flight_size ? dump_flight : NULL;
+	run->on_sigusr2 = own(options)->flight_size ? dump_flight : NULL;
 	recorder->selection.vms =
 		options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->selection.undecided_too = true;
-	recorder->flight.limit = options->flight_size;
+	recorder->flight.limit = own(options)->flight_size;
 	if (!recorder->selection.vms && !recorder->flight.limit)
 		run->dispatch.batch_tap = take_batch;
 	dso_capture_init(&recorder->capture);
@@ -326,3 +346,109 @@ int cmd_record(struct options *options)
 	free(recorder);
 	return status;
 }
+
+static char *parse_flight_size(struct options *options, const char *text)
+{
+	own(options)->flight_size = USUAL_FLIGHT_SIZE;
+	if (!text || parse_size(text, 1 << 20, MAX_FLIGHT_SIZE,
+				&own(options)->flight_size))
+		return NULL;
+	return xasprintf(
+		"--overwrite takes a size such as 256M, up to %lluG; not '%s'",
+		MAX_FLIGHT_SIZE >> 30, text);
+}
+
+static char *parse_compression(struct options *options, const char *text)
+{
+	uint64_t level = 1;
+
+	if (text && !parse_number(text, 1, MAX_COMPRESSION, &level))
+		return xasprintf("-z takes a level from 1 to %d, not '%s'",
+				 MAX_COMPRESSION, text);
+	own(options)->compression = (int)level;
+	if (pmc_can_compress())
+		return NULL;
+	return xstrdup(
+		"this pmcread was built without zstd; install libzstd-dev (apt) or libzstd-devel (dnf) and build it again, or drop -z");
+}
+
+/* Guest and host are told apart only where that may be wanted: it takes counters. */
+static char *complete(struct options *options)
+{
+	char *error = options_complete_sampling(options);
+
+	if (error)
+		return error;
+	if (!options->output)
+		options->output = RECORD_FILE;
+	if (own(options)->flight_size && !strcmp(options->output, "-"))
+		return xstrdup(
+			"--overwrite writes a file for each dump; give -o a name");
+	if (own(options)->flight_size &&
+	    options->interval_ms > LONGEST_FLIGHT_INTERVAL_MS)
+		return xasprintf(
+			"--overwrite lets go of whole intervals; keep -I at %d or less",
+			LONGEST_FLIGHT_INTERVAL_MS);
+	if (!options->interval_ms)
+		options->interval_ms = USUAL_INTERVAL_MS;
+	if (!options->ring_size)
+		options->ring_size = USUAL_RING_SIZE;
+	options->side_band |=
+		PMC_SIDE_TASKS | PMC_SIDE_CODE | PMC_SIDE_PROGRAM |
+		(own(options)->flight_size ? PMC_SIDE_ALL_SWITCHES : 0);
+	options->events.layout.merged = has_targets(options);
+	options->behaviour.streams = !own(options)->flight_size;
+	return NULL;
+}
+
+/* Sampling by the timer alone leaves the PMU to others, unless it is for VMs. */
+static char *add_events(struct options *options, const struct pmc_caps *caps)
+{
+	struct event_list *events = &options->events;
+	bool vms = options->grouping == BY_VM;
+
+	samplers_add_default(events, caps);
+	if (events->nr_typed || events->asked_metrics ||
+	    events->optional_metrics)
+		return NULL;
+	if (!vms)
+		events_parse(events, "task-clock,context-switches,page-faults");
+	return samplers_add_counts(events, VM_EVENTS, vms);
+}
+
+/* clang-format off */
+static const struct option_def record_options[] = {
+	OPTIONS_SAMPLING,
+	OPTIONS_TRACING,
+	OPTION_METRICS("count what these need. Without this or --also-count:\n"
+		       "what is sampled by, cycles, instructions and llc-misses"),
+	OPTION_INTERVAL("write the counts every MS milliseconds; default 250"),
+	OPTION_OUTPUT("default " RECORD_FILE ", or - for standard output;\n"
+		      "an earlier FILE is kept, as FILE.old"),
+	{ 'z', "zstd", "[=LEVEL]", parse_compression, "compress, at a level from 1 (default) to 22" },
+	{ 0, "overwrite", "[=SIZE]", parse_flight_size,
+	  "keep only the latest SIZE (64M), with every switch;\n"
+	  "SIGUSR2 dumps that to FILE.1, FILE.2 and so on" },
+	OPTIONS_GUEST_SYMBOLS,
+	OPTION_RING_SIZE("256K"),
+	{ 0 },
+};
+
+const struct cmd cmd_record = {
+	.name = "record",
+	.usage = "[OPTION]... [COMMAND...]",
+	.summary = "sample and count into a file, which the others read with -i",
+	.description =
+		"Sample COMMAND and its children into a file, for report, and for -i elsewhere.\n"
+		SAMPLING_TARGETS_HELP,
+	.needs = NEEDS_MODULE,
+	.options = record_options,
+	.size = sizeof(struct record_options),
+	.behaviour = { .content = CONTENT_RECORDING, .keep_vms = KEEP_NONE,
+		       .add_events = add_events },
+	.takes_command = true,
+	.complete = complete,
+	.free = profile_options_free,
+	.run = record_main,
+};
+/* clang-format on */

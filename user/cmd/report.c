@@ -27,7 +27,7 @@ static void report(struct profiler *profiler, uint64_t events)
 {
 	const struct profile *profile = &profiler->profile;
 	struct run *run = &profiler->run;
-	struct query query = profiler_query(run->options, profile->has_vms);
+	struct query query = profiler_query(profiler, profile->has_vms);
 	struct notes notes = { 0 };
 	struct hist_printer printer = hist_printer_of(profiler, &notes);
 	struct hist hist;
@@ -48,21 +48,23 @@ static void report(struct profiler *profiler, uint64_t events)
 	if (profiler_explain(profiler))
 		run->status = EXIT_FAILURE;
 	else if (query.relation && !rows)
-		run_fail(
-			run, EXIT_FAILURE,
+		run_check(
+			run,
 			xasprintf(
 				"no stack has a function '%s'; --sort symbol shows which there are",
 				query.function));
 }
 
-int cmd_report(struct options *options)
+static int report_main(struct options *options)
 {
+	struct profile_options *asked = profile_options_of(options);
 	struct profiler *profiler = xcalloc(1, sizeof(*profiler));
 	struct strpool pool = { 0 };
 	uint64_t events;
 	int status;
 
-	profiler_init(profiler, options, &pool);
+	profiler_init(profiler, asked,
+		      query_keys(&asked->query) >= KEY(KEY_MODE), &pool);
 	if (profiler_read(profiler, &events))
 		report(profiler, events);
 	status = profiler_free(profiler);
@@ -70,3 +72,43 @@ int cmd_report(struct options *options)
 	free(profiler);
 	return status;
 }
+
+static char *complete(struct options *options)
+{
+	if (options->has_operands || options->command)
+		return xstrdup(
+			"report takes no operand; name the recording with -i");
+	if (!options->input)
+		options->input = RECORD_FILE;
+	options->interval_ms = REPLAY_INTERVAL_MS;
+	return profile_options_complete(profile_options_of(options),
+					"vm,comm,dso,symbol");
+}
+
+/* clang-format off */
+static const struct option_def report_options[] = {
+	OPTION_RECORDING,
+	OPTIONS_TABLE,
+	OPTIONS_VIEWS,
+	OPTION_SHOWN_EVENT("only this one of those that were sampled"),
+	OPTIONS_RECORD_FILTER,
+	OPTION_TIME,
+	OPTIONS_SYMBOLS,
+	{ 0 },
+};
+
+const struct cmd cmd_report = {
+	.name = "report",
+	.usage = "[OPTION]...",
+	.summary = "show where a recording's samples are, by function, task or VM",
+	.description =
+		"Show where a recording's samples are: by default for each vm, comm, dso and symbol.\n",
+	.needs = NEEDS_NOTHING,
+	.options = report_options,
+	.size = sizeof(struct profile_options),
+	.behaviour = { .content = CONTENT_SAMPLES, .keep_vms = KEEP_ALL },
+	.complete = complete,
+	.free = profile_options_free,
+	.run = report_main,
+};
+/* clang-format on */

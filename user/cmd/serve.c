@@ -16,29 +16,17 @@
 #include "util/privileges.h"
 #include "util/text.h"
 
-/* clang-format off */
-const char help_serve[] =
-	"usage: pmcread serve [NAME | pid:N | uuid:U]... [OPTION]...\n"
-	"Count for each KVM guest until interrupted, and offer the totals to Prometheus at\n"
-	"http://127.0.0.1:" USUAL_PORT "/metrics. The default is cycles,instructions,llc-misses.\n"
-	"\n"
-	"      --listen WHERE       PORT on loopback, ADDRESS:PORT, or :PORT for every address\n"
-	"  -o, --textfile FILE      keep them in FILE, for node_exporter; then there is no\n"
-	"                           HTTP unless --listen is given too\n"
-	"      --per-vcpu           add series for each vCPU\n"
-	"      --user USER          whom root becomes once it counts; default nobody, or with\n"
-	"                           -o the owner of FILE's directory\n"
-	"  -e, --event EVENTS       as in perf: cycles,LLC-loads:u,{r412e,INST_RETIRED.ANY}\n"
-	"  -M, --metrics METRICS    count what these need, such as ipc, stalls or flops\n"
-	"      --events-dir DIR     Intel's or the kernel's JSON tables of events\n"
-	"  -I, --interval MS        update the totals every MS milliseconds; default 1000\n"
-	"  -i, --input FILE         offer a recording, or with - standard input\n"
-	"  -C, --cpu CPUS           count only on these, as in 0,3-7\n"
-	"  -m, --mmap-pages SIZE    each CPU's ring, in pages or with K or M; default 128K\n"
-	"      --pmu MODE           shared with perf (default), direct, or auto\n"
-	"\n"
-	"Without -i it needs pmcmod.ko loaded, and root or CAP_PERFMON.\n";
-/* clang-format on */
+#define USUAL_INTERVAL_MS 1000
+
+struct serve_options {
+	struct options common;
+	const char *listen, *user; /* as typed, or NULL */
+};
+
+static struct serve_options *own(struct options *options)
+{
+	return (struct serve_options *)options;
+}
 
 struct server {
 	struct run run; /* first, for server_of() */
@@ -55,11 +43,6 @@ struct server {
 static struct server *server_of(struct run *run)
 {
 	return (struct server *)run;
-}
-
-static bool unless(struct server *server, int status, char *error)
-{
-	return !error || run_fail(&server->run, status, error);
 }
 
 static void watch(const struct pmc_record *record, int cpu, void *data)
@@ -135,24 +118,24 @@ static bool on_interval(struct run *run)
 
 static bool prepare_textfile(struct server *server)
 {
-	const struct options *options = server->run.options;
+	struct options *options = server->run.options;
 	const struct safe_path *file = &server->textfile;
 	const char *path = options->output;
 	struct stat dir;
 
-	if (!unless(server, EXIT_USAGE, output_file_spare_recording(path)) ||
-	    !unless(server, EXIT_FAILURE,
-		    output_file_refusal(
-			    path, safe_path_resolve(&server->textfile, AT_FDCWD,
-						    path, true))))
+	if (!run_check_usage(&server->run, output_file_spare_recording(path)) ||
+	    !run_check(&server->run,
+		       output_file_refusal(
+			       path, safe_path_resolve(&server->textfile,
+						       AT_FDCWD, path, true))))
 		return false;
 	if (!strcmp(path, "-") || !safe_path_is_plain(file))
-		return run_fail(
-			&server->run, EXIT_FAILURE,
+		return run_check(
+			&server->run,
 			xasprintf(
 				"serve replaces its file again and again, and '%s' is no plain file; give -o one such as DIR/pmcmod.prom",
 				path));
-	if (!options->user && !fstatat(file->dir, ".", &dir, 0))
+	if (!own(options)->user && !fstatat(file->dir, ".", &dir, 0))
 		server->identity =
 			(struct credentials){ dir.st_uid, dir.st_gid, false };
 	return true;
@@ -161,20 +144,21 @@ static bool prepare_textfile(struct server *server)
 /* All that may be wrong with the options shows before the PMU is touched. */
 static bool prepare(struct server *server)
 {
-	const struct options *options = server->run.options;
+	struct options *options = server->run.options;
 	struct endpoint endpoint;
 
-	if (!unless(server, EXIT_USAGE,
-		    endpoint_parse(&endpoint, options->listen)) ||
-	    !unless(server, EXIT_USAGE,
-		    credentials_find(&server->identity, options->user)) ||
+	if (!run_check_usage(&server->run,
+			     endpoint_parse(&endpoint, own(options)->listen)) ||
+	    !run_check_usage(&server->run,
+			     credentials_find(&server->identity,
+					      own(options)->user)) ||
 	    (options->output && !prepare_textfile(server)))
 		return false;
-	if (options->output && !options->listen)
+	if (options->output && !own(options)->listen)
 		return true;
-	return unless(server, EXIT_USAGE, http_load()) &&
-	       unless(server, EXIT_FAILURE,
-		      listener_open(&endpoint, &server->socket));
+	return run_check_usage(&server->run, http_load()) &&
+	       run_check(&server->run,
+			 listener_open(&endpoint, &server->socket));
 }
 
 static bool start_http(struct server *server, struct snapshot *snapshot)
@@ -187,7 +171,7 @@ static bool start_http(struct server *server, struct snapshot *snapshot)
 		notice("serving http://%s/metrics", name);
 	}
 	free(name);
-	return unless(server, EXIT_FAILURE, error);
+	return run_check(&server->run, error);
 }
 
 /* The session has started, or the recording is open. */
@@ -198,7 +182,7 @@ static bool open_outputs(struct run *run)
 	struct snapshot *snapshot;
 	bool opened;
 
-	if (!unless(server, EXIT_FAILURE, privileges_drop(&server->identity)))
+	if (!run_check(&server->run, privileges_drop(&server->identity)))
 		return false;
 	if (!run->options->input && access("/proc/1/cmdline", R_OK))
 		notice("/proc hides other users' processes, so VMs will lack their names; mount it with gid=GROUP and not hidepid=ptraceable, and run in that group");
@@ -207,10 +191,10 @@ static bool open_outputs(struct run *run)
 			  S_ISREG(input.st_mode);
 
 	snapshot = collector_snapshot(&server->collector);
-	opened = (!server->textfile.name ||
-		  unless(server, EXIT_FAILURE,
-			 replace_textfile(server, snapshot))) &&
-		 (server->socket < 0 || start_http(server, snapshot));
+	opened =
+		(!server->textfile.name ||
+		 run_check(&server->run, replace_textfile(server, snapshot))) &&
+		(server->socket < 0 || start_http(server, snapshot));
 	snapshot_release(snapshot);
 	return opened;
 }
@@ -237,7 +221,7 @@ static void finish(struct server *server)
 static void serve(struct server *server)
 {
 	struct run *run = &server->run;
-	const struct options *options = run->options;
+	struct options *options = run->options;
 
 	if (!prepare(server) || !run_start(run))
 		return;
@@ -248,7 +232,7 @@ static void serve(struct server *server)
 		finish(server);
 }
 
-int cmd_serve(struct options *options)
+static int serve_main(struct options *options)
 {
 	struct server server = {
 		.run = { .options = options,
@@ -275,3 +259,67 @@ int cmd_serve(struct options *options)
 	collector_free(&server.collector);
 	return run_free(&server.run);
 }
+
+static char *parse_listen(struct options *options, const char *text)
+{
+	own(options)->listen = text;
+	return NULL;
+}
+
+static char *parse_user(struct options *options, const char *text)
+{
+	own(options)->user = text;
+	return NULL;
+}
+
+static char *complete(struct options *options)
+{
+	if (options->command && !options->input)
+		return xstrdup(
+			"serve runs until it is interrupted; drop the COMMAND");
+	if (!options->interval_ms)
+		options->interval_ms = USUAL_INTERVAL_MS;
+	return options_complete_vms(options);
+}
+
+/* clang-format off */
+static const struct option_def serve_options[] = {
+	{ 0, "listen", "WHERE", parse_listen,
+	  "PORT on loopback, ADDRESS:PORT, or :PORT for every address" },
+	{ 'o', "textfile", "FILE", parse_output,
+	  "keep them in FILE, for node_exporter; then there is no\n"
+	  "HTTP unless --listen is given too" },
+	OPTION_OUTPUT(NULL),
+	OPTION_PER_VCPU("add series for each vCPU"),
+	{ 0, "user", "USER", parse_user,
+	  "whom root becomes once it counts; default nobody, or with\n"
+	  "-o the owner of FILE's directory" },
+	OPTION_COUNTED,
+	OPTION_METRICS("count what these need, such as ipc, stalls or flops"),
+	OPTION_EVENTS_DIR,
+	OPTION_INTERVAL("update the totals every MS milliseconds; default 1000"),
+	OPTION_INPUT("offer a recording, or with - standard input"),
+	OPTION_CPUS,
+	OPTION_RING_SIZE("128K"),
+	{ 0, "pmu", "MODE", parse_pmu, "shared with perf (default), direct, or auto" },
+	OPTION_VM(NULL),
+	{ 0 },
+};
+
+const struct cmd cmd_serve = {
+	.name = "serve",
+	.usage = "[NAME | pid:N | uuid:U]... [OPTION]...",
+	.summary = "give each guest's counts to Prometheus",
+	.description =
+		"Count for each KVM guest until interrupted, and offer the totals to Prometheus at\n"
+		"http://127.0.0.1:" USUAL_PORT "/metrics. The default is cycles,instructions,llc-misses.\n",
+	.needs = NEEDS_MODULE_OR_INPUT,
+	.options = serve_options,
+	.size = sizeof(struct serve_options),
+	.behaviour = { .content = CONTENT_METRICS, .rows = true, .keep_vms = KEEP_NONE },
+	.by_vm = true,
+	.shares_pmu = true,
+	.complete = complete,
+	.run = serve_main,
+};
+/* clang-format on */

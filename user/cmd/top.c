@@ -11,6 +11,8 @@
 #include "util/text.h"
 
 #define USUAL_LIMIT 20
+#define USUAL_INTERVAL_MS 2000
+#define USUAL_RING_SIZE (512 * 1024)
 
 struct top {
 	struct profiler profiler; /* first, so that one leads to the other */
@@ -60,7 +62,7 @@ static bool print_interval(struct top *top)
 	const struct profile *profile = &top->profiler.profile;
 	const struct model *model = profile->model;
 	struct run *run = &top->profiler.run;
-	struct query query = profiler_query(run->options, profile->has_vms);
+	struct query query = profiler_query(&top->profiler, profile->has_vms);
 	uint64_t events = shown_events(model->events, profile->choice->kind);
 	struct notes notes = { 0 };
 	struct hist hist;
@@ -127,9 +129,10 @@ static void watch(struct top *top)
 	top->printer = hist_printer_of(&top->profiler, NULL);
 	top->printer.limit = top->printer.limit ? top->printer.limit :
 						  USUAL_LIMIT;
-	top->view = (struct top_view){ .profile = &top->profiler.profile,
-				       .query = options->profile.query,
-				       .usual = !options->profile.sort_given };
+	top->view =
+		(struct top_view){ .profile = &top->profiler.profile,
+				   .query = top->profiler.asked->query,
+				   .usual = !top->profiler.asked->sort_given };
 	if (run_wants_screen(run)) {
 		top->profiler.profile.keys |= TOP_KEYS;
 		run->screen = screen_open_panel(top_panel(&top->view));
@@ -140,14 +143,15 @@ static void watch(struct top *top)
 		run->status = EXIT_FAILURE;
 }
 
-int cmd_top(struct options *options)
+static int top_main(struct options *options)
 {
 	struct top *top = xcalloc(1, sizeof(*top));
 	int status;
 
 	dso_capture_init(&top->capture);
 	embedder_init(&top->embedder, &top->capture);
-	profiler_init(&top->profiler, options, &top->pool);
+	profiler_init(&top->profiler, profile_options_of(options), true,
+		      &top->pool);
 	top->backlog = (struct backlog){ .run = &top->profiler.run,
 					 .capture = &top->capture,
 					 .hurried = true };
@@ -163,3 +167,66 @@ int cmd_top(struct options *options)
 	free(top);
 	return status;
 }
+
+static char *refuse_tracing(struct options *options, const char *text)
+{
+	return xstrdup(
+		"top shows samples and exits alone; for --switches, --raw, --registers and --also-count, use dump");
+}
+
+static char *complete(struct options *options)
+{
+	struct profile_options *asked = profile_options_of(options);
+	char *error =
+		options_complete_sampling(options) ?:
+			profile_options_complete(asked, "vm,comm,dso,symbol");
+
+	if (error)
+		return error;
+	if (asked->choice.kind == PROFILE_MEMORY && !options->events.n)
+		return xstrdup(
+			"the usual event has no data addresses; add -e mem-loads, or on POWER8 a marked event with :p");
+	options->events.sampling.stacks |= asked->query.relation ||
+					   asked->query.inclusive;
+	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
+	if (!options->interval_ms)
+		options->interval_ms = USUAL_INTERVAL_MS;
+	if (!options->ring_size)
+		options->ring_size = USUAL_RING_SIZE;
+	return NULL;
+}
+
+/* clang-format off */
+static const struct option_def top_options[] = {
+	OPTION_INTERVAL("default 2000"),
+	OPTIONS_SAMPLING,
+	OPTION_RING_SIZE("512K"),
+	OPTIONS_TABLE,
+	OPTIONS_VIEWS,
+	OPTIONS_SYMBOLS,
+	{ 0, "registers", NULL, refuse_tracing, NULL },
+	{ 0, "raw", NULL, refuse_tracing, NULL },
+	{ 0, "also-count", "EVENTS", refuse_tracing, NULL },
+	{ 0, "switches", NULL, refuse_tracing, NULL },
+	{ 0 },
+};
+
+const struct cmd cmd_top = {
+	.name = "top",
+	.usage = "[OPTION]... [COMMAND...]",
+	.summary = "sample, and show the busiest functions live",
+	.description =
+		"Sample as record does, by default the whole host with its guests, and show each interval\n"
+		"as report would.\n"
+		"On a terminal it is a live view, unless there is --format, -o or a COMMAND.\n",
+	.needs = NEEDS_MODULE,
+	.options = top_options,
+	.size = sizeof(struct profile_options),
+	.behaviour = { .content = CONTENT_SAMPLES, .streams = true, .keep_vms = KEEP_NONE,
+		       .add_events = options_add_sampler },
+	.takes_command = true,
+	.complete = complete,
+	.free = profile_options_free,
+	.run = top_main,
+};
+/* clang-format on */

@@ -74,7 +74,7 @@ static void count(struct run *run)
 		run->status = EXIT_FAILURE;
 }
 
-int cmd_vm(struct options *options)
+static int vm_main(struct options *options)
 {
 	struct run run = { .options = options,
 			   .view = view_table,
@@ -85,3 +85,37 @@ int cmd_vm(struct options *options)
 		count(&run);
 	return run_free(&run);
 }
+
+static char *complete(struct options *options)
+{
+	options->behaviour.unfolds_vms = options_allow_screen(options);
+	return options_complete_vms(options);
+}
+
+/* clang-format off */
+static const struct option_def vm_options[] = {
+	OPTION_PER_VCPU("a row for each vCPU"),
+	OPTIONS_COUNTING,
+	OPTION_VM(NULL),
+	OPTION_ALL_CPUS(NULL),
+	{ 0 },
+};
+
+const struct cmd cmd_vm = {
+	.name = "--vm",
+	.usage = "[NAME | pid:N | uuid:U]... [OPTION]... [-- COMMAND...]",
+	.summary = "count for each KVM guest",
+	.description =
+		"Count for each KVM guest, until interrupted or for as long as COMMAND runs.\n"
+		"On a terminal it is a live view, unless there is --format, -o or a COMMAND.\n"
+		"The default is cycles,instructions,llc-misses each second; with a COMMAND, totals.\n",
+	.needs = NEEDS_MODULE,
+	.options = vm_options,
+	.size = sizeof(struct options),
+	.behaviour = { .content = CONTENT_COUNTS, .rows = true, .streams = true,
+		       .keep_vms = KEEP_CHOSEN },
+	.by_vm = true,
+	.complete = complete,
+	.run = vm_main,
+};
+/* clang-format on */

@@ -1,35 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "dispatch.h"
 
-/* Profiles need every VM's name at their end, and --vm has totals. */
 static struct vm_needs vm_needs_of(const struct options *options)
 {
-	bool may_unfold = options->id == COMMAND_VM &&
-			  options_allow_screen(options);
-	bool named = options->id != COMMAND_STAT && !options->input;
+	const struct behaviour *behaviour = &options->behaviour;
 
 	return (struct vm_needs){
-		.get_cmdline = named ? cmdline_read : NULL,
+		.get_cmdline = behaviour->unnamed_vms || options->input ?
+				       NULL :
+				       cmdline_read,
 		.filter = &options->filter,
-		.keep = options->id & (COMMAND_REPORT | COMMAND_DIFF) ?
-				KEEP_ALL :
-			options->id == COMMAND_VM ? KEEP_CHOSEN :
-						    KEEP_NONE,
-		.fold_vcpus = !options->per_vcpu && !may_unfold,
+		.keep = behaviour->keep_vms,
+		.fold_vcpus = !options->per_vcpu && !behaviour->unfolds_vms,
 		.fold_retired = !options->per_vcpu,
 	};
 }
 
-/* Those that sample show no rows, and need no account for each thread. */
 void dispatch_begin(struct dispatch *dispatch, const struct options *options)
 {
-	bool samples = !(options->id & COMMANDS_COUNTING);
-	bool vm_rows = options->id & (COMMAND_VM | COMMAND_SERVE);
-
 	dispatch->model = (struct model){
 		.events = &options->events,
-		.grouping = samples ? BY_NOTHING : options->grouping,
-		.targeted = dispatch->header.targeted && !vm_rows,
+		.grouping = options->behaviour.rows ? options->grouping :
+						      BY_NOTHING,
+		.targeted = dispatch->header.targeted && !has_vm_rows(options),
 		.topology = &dispatch->header.topology,
 		.vm_needs = vm_needs_of(options),
 		.replayed = options->input,

@@ -94,9 +94,8 @@ void notice_replay(const struct dispatch *dispatch,
 {
 	notice_unrecorded(&dispatch->header, options);
 	notice_events(&options->events,
-		      options->id & (COMMANDS_COUNTING | COMMAND_DUMP));
-	if (options->id & (COMMAND_VM | COMMAND_SERVE) &&
-	    dispatch->header.targeted) {
+		      options->behaviour.rows || options->behaviour.raw_counts);
+	if (has_vm_rows(options) && dispatch->header.targeted) {
 		char *title = header_title(&dispatch->header);
 
 		notice("the recording is of %s; any other VM is part of the host here",

@@ -1,30 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that several commands have, and that a run goes by. */
 #ifndef PMCREAD_RUN_OPTIONS_H
 #define PMCREAD_RUN_OPTIONS_H
 
 #include "count/record-filter.h"
+#include "output/output-file.h"
 #include "print/print.h"
-#include "profile-options.h"
-
-/* A bit each, so that an option can be for several. */
-enum command_id {
-	COMMAND_VM = 1 << 0,
-	COMMAND_STAT = 1 << 1,
-	COMMAND_LIST = 1 << 2,
-	COMMAND_DUMP = 1 << 3,
-	COMMAND_RECORD = 1 << 4,
-	COMMAND_DOCTOR = 1 << 5,
-	COMMAND_EXPORT = 1 << 6,
-	COMMAND_REPORT = 1 << 7,
-	COMMAND_DIFF = 1 << 8,
-	COMMAND_TOP = 1 << 9,
-	COMMAND_SERVE = 1 << 10,
-};
-
-#define COMMANDS_COUNTING (COMMAND_VM | COMMAND_STAT | COMMAND_SERVE)
-#define COMMANDS_SAMPLING (COMMAND_DUMP | COMMAND_RECORD | COMMAND_TOP)
+#include "util/util.h"
 
 #define RECORD_FILE "pmcread.data"
+#define VM_EVENTS "cycles,instructions,llc-misses"
+
+struct options;
+
+/* Each returns NULL, or a message that the caller frees. */
+typedef char *option_fn(struct options *options, const char *text);
+
+/* What a command wants of a run. */
+struct behaviour {
+	enum content content; /* of the file of -o */
+	bool rows; /* it shows counts by owner, and so needs an account for each */
+	bool raw_counts; /* it shows counts as the records have them */
+	bool streams; /* with intervals, its output is to be read while it grows */
+	bool to_stderr; /* without -o */
+	bool unnamed_vms; /* it has no use for VMs' names */
+	bool unfolds_vms; /* the user may ask for a VM's vCPUs at any time */
+	enum keep keep_vms;
+	/* Optional. Adds the events that depend on the PMU. */
+	char *(*add_events)(struct options *options,
+			    const struct pmc_caps *caps);
+};
 
 struct id_list {
 	uint32_t ids[PMC_MAX_TARGETS];
@@ -32,64 +37,122 @@ struct id_list {
 };
 
 struct options {
-	enum command_id id;
-	enum format format;
+	struct behaviour behaviour;
 	bool help;
-	bool format_given;
-	enum grouping grouping;
-	const char *events_dir;
-
-	struct event_list events;
-	uint64_t interval_ms; /* 0: only totals */
-	const char *input; /* a recording, in place of the module */
-	const char *output;
-	struct pmc_cpus cpus;
-	bool cpus_given;
-	enum pmc_pmu_mode pmu_mode;
-	uint32_t ring_size; /* 0: the default */
+	bool has_operands; /* that mean nothing to the command */
 	char **command; /* NULL if there is none */
 
-	/* serve; as typed, or NULL */
-	const char *listen, *user;
-
-	/* --vm and serve */
-	struct vm_filter filter;
+	const char *input; /* a recording, in place of the module */
+	const char *output;
+	enum format format;
+	bool format_given;
+	enum grouping grouping;
 	bool per_vcpu;
+	uint64_t interval_ms; /* 0: only totals */
 
-	/* stat, dump and record */
-	struct id_list pids, tids;
-	bool all_cpus;
-
-	/* dump and record */
+	struct event_list events;
+	const char *events_dir;
 	uint32_t side_band;
+	enum pmc_pmu_mode pmu_mode;
+	uint32_t ring_size; /* 0: the default */
 
-	/* record */
-	int compression; /* zstd's level, or 0 */
-	uint64_t flight_size; /* 0 without --overwrite */
-
-	/* dump */
-	uint32_t line_types; /* as in struct printer */
-
-	struct profile_options profile;
-
-	/* stat */
-	unsigned int detailed; /* how often -d was given */
-	uint64_t runs; /* 0 without -r */
-	const char *separator;
-
-	/* export */
-	const char *export_to;
-
-	/* list */
-	const char *cpu_model;
-	const char **patterns;
-	size_t nr_patterns;
+	struct vm_filter filter;
+	struct id_list pids, tids;
+	struct pmc_cpus cpus;
+	bool cpus_given, all_cpus;
 };
 
-/* Returns NULL, or a message that the caller frees. */
-char *options_parse(struct options *options, enum command_id id, int argc,
-		    char **argv);
-void options_free(struct options *options);
+option_fn parse_input, parse_output, parse_format, parse_per_vcpu,
+	parse_interval;
+option_fn parse_counted, parse_metrics, parse_events_dir, parse_pmu,
+	parse_ring_size;
+option_fn parse_vm, parse_pids, parse_tids, parse_cpus, parse_all_cpus;
+option_fn parse_sampled, parse_period, parse_frequency, parse_stacks,
+	parse_registers, parse_raw, parse_switches, parse_exits;
+
+/* Rows for the commands' tables. */
+/* clang-format off */
+#define OPTION_INPUT(help) { 'i', "input", "FILE", parse_input, help }
+#define OPTION_OUTPUT(help) { 'o', "output", "FILE", parse_output, help }
+#define OPTION_FORMAT(help) { 0, "format", "FORMAT", parse_format, help }
+#define OPTION_TABLE_FORMAT OPTION_FORMAT("table (default), csv or json")
+#define OPTION_INTERVAL(help) { 'I', "interval", "MS", parse_interval, help }
+#define OPTION_PER_VCPU(help) { 0, "per-vcpu", NULL, parse_per_vcpu, help }
+#define OPTION_METRICS(help) { 'M', "metrics", "METRICS", parse_metrics, help }
+#define OPTION_COUNTED { 'e', "event", "EVENTS", parse_counted, \
+	"as in perf: cycles,LLC-loads:u,{r412e,INST_RETIRED.ANY}" }
+#define OPTION_EVENTS_DIR { 0, "events-dir", "DIR", parse_events_dir, \
+	"Intel's or the kernel's JSON tables of events" }
+#define OPTION_PMU { 0, "pmu", "MODE", parse_pmu, \
+	"auto (default), shared, or direct, which shuts perf out" }
+#define OPTION_RING_SIZE(usual) { 'm', "mmap-pages", "SIZE", parse_ring_size, \
+	"each CPU's rings, in pages or with K or M; default " usual }
+#define OPTION_CPUS { 'C', "cpu", "CPUS", parse_cpus, "only these CPUs, as in 0,3-7" }
+#define OPTION_VM(help) { 0, "vm", "[=NAME]", parse_vm, help }
+#define OPTION_ALL_CPUS(help) { 'a', "all-cpus", NULL, parse_all_cpus, help }
+
+#define OPTIONS_TARGETS \
+	{ 'p', "pid", "PIDS", parse_pids, "these processes, and what they start" }, \
+	{ 't', "tid", "TIDS", parse_tids, "these threads, and what they start" }, \
+	OPTION_ALL_CPUS("the whole host")
+
+#define OPTIONS_COUNTING \
+	OPTION_COUNTED, \
+	OPTION_METRICS("such as ipc, llc-miss-ratio, stalls or flops"), \
+	OPTION_EVENTS_DIR, \
+	{ 'I', "interval-print", "MS", parse_interval, "print every MS milliseconds" }, \
+	OPTION_TABLE_FORMAT, \
+	OPTION_INPUT("replay a recording, or with - standard input"), \
+	OPTION_OUTPUT("write the results there"), \
+	OPTION_CPUS, \
+	OPTION_RING_SIZE("128K"), \
+	OPTION_PMU
+
+#define OPTIONS_SAMPLING \
+	{ 'e', "event", "EVENTS", parse_sampled, \
+	  "sample by these, precisely with :p; default cycles, or cpu-clock" }, \
+	{ 'c', "period", "N", parse_period, "once in N events, or nanoseconds of cpu-clock" }, \
+	{ 'F', "freq", "HZ", parse_frequency, "about HZ times a second on each CPU; default 997" }, \
+	{ 'g', "stacks", NULL, parse_stacks, \
+	  "add the kernel's stack, and the task's by frame pointers" }, \
+	OPTIONS_TARGETS, \
+	OPTION_CPUS, \
+	OPTION_VM("only VMs, or one by NAME, pid:N or uuid:U"), \
+	OPTION_EVENTS_DIR, \
+	OPTION_PMU
+
+#define OPTIONS_TRACING \
+	{ 0, "registers", NULL, parse_registers, "add the registers to PEBS samples" }, \
+	{ 0, "raw", NULL, parse_raw, "add PEBS's own records, and what the PMU is set to" }, \
+	{ 0, "also-count", "EVENTS", parse_counted, "count these for each thread meanwhile" }, \
+	{ 0, "switches", NULL, parse_switches, "add each context switch, with its counts" }, \
+	{ 0, "exits", NULL, parse_exits, "add each VM exit, with its reason and duration" }
+
+#define SAMPLING_TARGETS_HELP \
+	"With -p, -t, -a, -C or --vm, sample those, until they end or pmcread is interrupted,\n" \
+	"or for as long as COMMAND runs. With none of these, sample the whole host.\n"
+/* clang-format on */
+
+/* Helpers for a command's own options. */
+bool is_word(const char *text, const char *word);
+/* With B, K, M or G; or else in @unit. */
+bool parse_size(const char *text, uint64_t unit, uint64_t max, uint64_t *size);
+
+/* options-complete.c. Those that return text return NULL, or a message to be freed. */
+bool options_name_no_event(const struct options *options);
+/* For @what, which a recording cannot be given afterwards. */
+char *refuse_for_input(const char *what);
+char *options_check_input(const struct options *options);
+/* For those that have rows of VMs, and for those that sample. */
+char *options_complete_vms(struct options *options);
+char *options_complete_sampling(struct options *options);
+/* A behaviour's add_events(). */
+char *options_add_sampler(struct options *options, const struct pmc_caps *caps);
+enum pmc_key options_key(const struct options *options);
+struct selection options_selection(const struct options *options);
+
+/* targets.c: what is counted, in words; to be freed. */
+char *options_describe(const struct options *options);
 
 /* Whether COMMAND is the target, and not just what sets the time. */
 static inline bool counts_command(const struct options *options)
@@ -109,29 +172,15 @@ static inline struct pmc_ids ids_of(const struct id_list *list)
 	return (struct pmc_ids){ list->ids, list->n };
 }
 
-/* defaults.c: checks the options as a whole, and fills in what they leave open. */
-char *options_complete(struct options *options);
-/* The same for what depends on the PMU. */
-char *options_complete_for(struct options *options,
-			   const struct pmc_caps *caps);
-enum pmc_key options_key(const struct options *options);
-struct selection options_selection(const struct options *options);
-
-/* targets.c: what is counted, in words; to be freed. */
-char *options_describe(const struct options *options);
-
 static inline bool options_allow_screen(const struct options *options)
 {
 	return !options->format_given && !options->output && !options->input &&
 	       !options->command;
 }
 
-/* As with perf stat, the table then goes to standard error. */
-static inline bool leaves_stdout(const struct options *options)
+static inline bool has_vm_rows(const struct options *options)
 {
-	return options->id == COMMAND_STAT && options->command &&
-	       !options->format_given && !options->separator &&
-	       !options->output;
+	return options->behaviour.rows && options->grouping == BY_VM;
 }
 
 #endif /* PMCREAD_RUN_OPTIONS_H */

@@ -5,29 +5,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "options.h"
+#include "profile-options.h"
 
-#define GETOPT_OPERAND 1
 #define NSEC_DIGITS 9
-#define TOP_INTERVAL_MS 2000
-#define TOP_RING_SIZE (512 * 1024)
-/* Any will do: a replay then reports at each of the recording's own intervals. */
-#define REPLAY_INTERVAL_MS 1
 
 #define EXIT_KEYS                                                     \
 	(KEY(KEY_VM) | KEY(KEY_VCPU) | KEY(KEY_COMM) | KEY(KEY_PID) | \
 	 KEY(KEY_TID) | KEY(KEY_CPU) | KEY(KEY_REASON))
 #define MEMORY_KEYS (KEY(KEY_SOURCE) | KEY(KEY_ADDRESS))
-
-bool is_profile_option(const struct options *options, int option)
-{
-	if (option == GETOPT_OPERAND)
-		return options->id == COMMAND_DIFF;
-	if (option == 'e')
-		return options->id & (TABLES | COMMAND_EXPORT);
-	return option >= OPT_SYMFS ||
-	       (options->id & NAMING && (option == 's' || option == 'l'));
-}
 
 /* perf's names are taken too. */
 static enum key key_named(const char *word)
@@ -43,7 +28,7 @@ static enum key key_named(const char *word)
 	return key;
 }
 
-static char *parse_sort(struct query *query, const char *text)
+static char *parse_keys(struct query *query, const char *text)
 {
 	char *copy = xstrdup(text), *rest = copy, *names = NULL, *error;
 	bool valid = true;
@@ -65,6 +50,81 @@ static char *parse_sort(struct query *query, const char *text)
 	error = xasprintf("--sort takes a list of %s; not '%s'", names, text);
 	free(names);
 	return error;
+}
+
+char *parse_sort(struct options *options, const char *text)
+{
+	profile_options_of(options)->sort_given = true;
+	return parse_keys(&profile_options_of(options)->query, text);
+}
+
+char *parse_limit(struct options *options, const char *text)
+{
+	if (parse_number(text, 1, UINT32_MAX,
+			 &profile_options_of(options)->limit))
+		return NULL;
+	return xasprintf("--limit takes a number of rows, not '%s'", text);
+}
+
+char *parse_inclusive(struct options *options, const char *text)
+{
+	profile_options_of(options)->query.inclusive = true;
+	return NULL;
+}
+
+static char *parse_name(char **name, const char *option, const char *text)
+{
+	free(*name);
+	*name = trimmed(text, strlen(text));
+	return **name ? NULL : xasprintf("%s needs a name", option);
+}
+
+static char *parse_relation(struct query *query, enum relation relation,
+			    const char *text)
+{
+	if (query->relation)
+		return xstrdup("choose one of --callers and --callees, once");
+	query->relation = relation;
+	return parse_name(
+		&query->function,
+		relation == RELATION_CALLERS ? "--callers" : "--callees", text);
+}
+
+char *parse_callers(struct options *options, const char *text)
+{
+	return parse_relation(&profile_options_of(options)->query,
+			      RELATION_CALLERS, text);
+}
+
+char *parse_callees(struct options *options, const char *text)
+{
+	return parse_relation(&profile_options_of(options)->query,
+			      RELATION_CALLEES, text);
+}
+
+static char *set_kind(struct profile_filter *choice, enum profile_kind kind)
+{
+	if (choice->kind != PROFILE_CODE && choice->kind != kind)
+		return xstrdup("choose one of --memory and --exits");
+	choice->kind = kind;
+	return NULL;
+}
+
+char *parse_memory(struct options *options, const char *text)
+{
+	return set_kind(&profile_options_of(options)->choice, PROFILE_MEMORY);
+}
+
+char *parse_shown_event(struct options *options, const char *text)
+{
+	return parse_name(&profile_options_of(options)->choice.event, "-e",
+			  text);
+}
+
+char *parse_comm(struct options *options, const char *text)
+{
+	return parse_name(&profile_options_of(options)->choice.comm, "--comm",
+			  text);
 }
 
 /* By digits, since a double cannot hold a long uptime to the nanosecond. */
@@ -94,8 +154,9 @@ static bool parse_moment(struct moment *moment, const char *text, size_t len)
 	return digits;
 }
 
-static char *parse_time(struct profile_filter *choice, const char *text)
+char *parse_time(struct options *options, const char *text)
 {
+	struct profile_filter *choice = &profile_options_of(options)->choice;
 	const struct moment *from = &choice->from, *to = &choice->to;
 	const char *comma = strchr(text, ',');
 
@@ -110,14 +171,14 @@ static char *parse_time(struct profile_filter *choice, const char *text)
 	return NULL;
 }
 
-static char *parse_symfs(struct symbol_paths *paths, const char *text)
+char *parse_symfs(struct options *options, const char *text)
 {
 	struct stat found;
 	int error = stat(text, &found)	   ? errno :
 		    S_ISDIR(found.st_mode) ? 0 :
 					     ENOTDIR;
 
-	paths->symfs = text;
+	profile_options_of(options)->choice.paths.symfs = text;
 	if (!error)
 		return NULL;
 	return xasprintf(
@@ -125,103 +186,46 @@ static char *parse_symfs(struct symbol_paths *paths, const char *text)
 		text, strerror(error));
 }
 
-static char *parse_name(char **name, const char *option, const char *text)
+char *parse_kallsyms(struct options *options, const char *text)
 {
-	free(*name);
-	*name = trimmed(text, strlen(text));
-	return **name ? NULL : xasprintf("%s needs a name", option);
+	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
+			   (struct kernel_file){ .of_guest = false,
+						 .as_linked = false },
+			   text);
 }
 
-static char *parse_relation(struct query *query, enum relation relation,
-			    const char *text)
+char *parse_vmlinux(struct options *options, const char *text)
 {
-	if (query->relation)
-		return xstrdup("choose one of --callers and --callees, once");
-	query->relation = relation;
-	return parse_name(
-		&query->function,
-		relation == RELATION_CALLERS ? "--callers" : "--callees", text);
+	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
+			   (struct kernel_file){ .of_guest = false,
+						 .as_linked = true },
+			   text);
 }
 
-static char *set_kind(struct profile_filter *choice, enum profile_kind kind)
+char *parse_guest_kallsyms(struct options *options, const char *text)
 {
-	if (choice->kind != PROFILE_CODE && choice->kind != kind)
-		return xstrdup("choose one of --memory and --exits");
-	choice->kind = kind;
-	return NULL;
+	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
+			   (struct kernel_file){ .of_guest = true,
+						 .as_linked = false },
+			   text);
 }
 
-static char *add_input(struct profile_options *profile, const char *path)
+char *parse_guest_vmlinux(struct options *options, const char *text)
 {
-	if (profile->inputs[1])
-		return xasprintf(
-			"diff compares two recordings, and '%s' is a third; a VM is chosen as --vm=NAME",
-			path);
-	profile->inputs[profile->inputs[0] != NULL] = path;
-	return NULL;
+	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
+			   (struct kernel_file){ .of_guest = true,
+						 .as_linked = true },
+			   text);
 }
 
-char *profile_options_take(struct options *options, int option, const char *arg)
+static const char *usual_keys(const struct profile_options *profile,
+			      const char *for_samples)
 {
-	struct profile_options *profile = &options->profile;
-	struct profile_filter *choice = &profile->choice;
-
-	profile->any_given = true;
-	switch (option) {
-	case GETOPT_OPERAND:
-		return add_input(profile, arg);
-	case 's':
-		profile->sort_given = true;
-		return parse_sort(&profile->query, arg);
-	case 'l':
-		if (parse_number(arg, 1, UINT32_MAX, &profile->limit))
-			return NULL;
-		return xasprintf("--limit takes a number of rows, not '%s'",
-				 arg);
-	case 'e':
-		return parse_name(&choice->event, "-e", arg);
-	case OPT_COMM:
-		return parse_name(&choice->comm, "--comm", arg);
-	case OPT_TIME:
-		return parse_time(choice, arg);
-	case OPT_SYMFS:
-		return parse_symfs(&choice->paths, arg);
-	case OPT_CALLERS:
-		return parse_relation(&profile->query, RELATION_CALLERS, arg);
-	case OPT_CALLEES:
-		return parse_relation(&profile->query, RELATION_CALLEES, arg);
-	case OPT_INCLUSIVE:
-		profile->query.inclusive = true;
-		return NULL;
-	case OPT_MEMORY:
-		return set_kind(choice, PROFILE_MEMORY);
-	case OPT_EXIT_TABLE:
-		options->side_band |= PMC_SIDE_EXITS;
-		return NULL;
-	default:
-		return kernels_add(
-			&choice->paths.kernels,
-			(struct kernel_file){
-				.of_guest = option == OPT_GUEST_KALLSYMS ||
-					    option == OPT_GUEST_VMLINUX,
-				.as_linked = option == OPT_VMLINUX ||
-					     option == OPT_GUEST_VMLINUX },
-			arg);
-	}
-}
-
-static const char *usual_keys(const struct options *options)
-{
-	const struct profile_options *profile = &options->profile;
-
 	if (profile->choice.kind == PROFILE_EXITS)
 		return "vm,reason";
 	if (profile->choice.kind == PROFILE_MEMORY)
 		return "source,dso,symbol,address";
-	if (profile->query.relation)
-		return "dso,symbol";
-	return options->id == COMMAND_DIFF ? "vm,dso,symbol" :
-					     "vm,comm,dso,symbol";
+	return profile->query.relation ? "dso,symbol" : for_samples;
 }
 
 static const char *conflict_of(const struct profile_options *profile)
@@ -244,71 +248,26 @@ static const char *conflict_of(const struct profile_options *profile)
 	return NULL;
 }
 
-static const char *complete_top(struct options *options)
+char *profile_options_complete(struct profile_options *profile,
+			       const char *keys)
 {
-	const struct sampling *sampling = &options->events.sampling;
-	const struct query *query = &options->profile.query;
-
-	if (options->side_band & PMC_SIDE_SWITCHES || sampling->raw ||
-	    sampling->registers || options->events.nr_typed)
-		return "top shows samples and exits alone; for --switches, --raw, --registers and --also-count, use dump";
-	if (options->profile.choice.kind == PROFILE_MEMORY &&
-	    !options->events.n)
-		return "the usual event has no data addresses; add -e mem-loads, or on POWER8 a marked event with :p";
-	options->events.sampling.stacks |= query->relation || query->inclusive;
-	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
-	if (!options->interval_ms)
-		options->interval_ms = TOP_INTERVAL_MS;
-	if (!options->ring_size)
-		options->ring_size = TOP_RING_SIZE;
-	return NULL;
-}
-
-static const char *complete_reading(struct options *options)
-{
-	const char *const *inputs = options->profile.inputs;
-
-	options->interval_ms = REPLAY_INTERVAL_MS;
-	if (options->id == COMMAND_REPORT) {
-		options->input = options->input ? options->input : RECORD_FILE;
-		return options->nr_patterns || options->command ?
-			       "report takes no operand; name the recording with -i" :
-			       NULL;
-	}
-	for (char **rest = options->command; rest && *rest; rest++)
-		free(add_input(&options->profile, *rest));
-	if (!inputs[1])
-		return "diff compares two recordings; name them, as in: pmcread diff before.data after.data";
-	if (!strcmp(inputs[0], "-") && !strcmp(inputs[1], "-"))
-		return "only one of the recordings can come from standard input";
-	return NULL;
-}
-
-char *profile_options_complete(struct options *options)
-{
-	struct profile_options *profile = &options->profile;
-	char *error = options->side_band & PMC_SIDE_EXITS ?
+	char *error = profile->common.side_band & PMC_SIDE_EXITS ?
 			      set_kind(&profile->choice, PROFILE_EXITS) :
 			      NULL;
-	const char *conflict;
 
 	if (error)
 		return error;
 	if (!profile->sort_given)
-		parse_sort(&profile->query, usual_keys(options));
-	conflict = conflict_of(profile);
-	if (!conflict)
-		conflict = options->id == COMMAND_TOP ?
-				   complete_top(options) :
-				   complete_reading(options);
-	return conflict ? xstrdup(conflict) : NULL;
+		parse_keys(&profile->query, usual_keys(profile, keys));
+	return conflict_of(profile) ? xstrdup(conflict_of(profile)) : NULL;
 }
 
-void profile_options_free(struct profile_options *profile)
+void profile_options_free(struct options *options)
 {
+	struct profile_options *profile = profile_options_of(options);
+
 	kernels_free(&profile->choice.paths.kernels);
 	free(profile->choice.comm);
 	free(profile->choice.event);
 	free(profile->query.function);
-	*profile = (struct profile_options){ 0 };
 }

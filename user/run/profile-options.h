@@ -3,76 +3,77 @@
 #ifndef PMCREAD_RUN_PROFILE_OPTIONS_H
 #define PMCREAD_RUN_PROFILE_OPTIONS_H
 
-#include <getopt.h>
-
+#include "options.h"
 #include "profile/hist.h"
 
-struct options;
-
 struct profile_options {
+	struct options common;
 	struct profile_filter choice;
 	struct query query;
 	bool sort_given;
 	uint64_t limit;
-	bool any_given;
-	const char *inputs[2]; /* diff's */
 };
 
-enum {
-	OPT_SYMFS = 512,
-	OPT_KALLSYMS,
-	OPT_VMLINUX,
-	OPT_GUEST_KALLSYMS,
-	OPT_GUEST_VMLINUX,
-	OPT_TIME,
-	OPT_COMM,
-	OPT_CALLERS,
-	OPT_CALLEES,
-	OPT_INCLUSIVE,
-	OPT_MEMORY,
-	OPT_EXIT_TABLE,
-};
+static inline struct profile_options *
+profile_options_of(struct options *options)
+{
+	return (struct profile_options *)options;
+}
 
-#define TABLES (COMMAND_REPORT | COMMAND_DIFF)
-#define NAMING (TABLES | COMMAND_TOP | COMMAND_EXPORT)
+/* These need options that start with a struct profile_options. */
+option_fn parse_sort, parse_limit, parse_inclusive, parse_callers,
+	parse_callees, parse_memory;
+option_fn parse_shown_event, parse_time, parse_comm;
+option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms,
+	parse_guest_vmlinux;
 
-/* For the table in options.c, which handles those that other commands have too. */
 /* clang-format off */
-#define PROFILE_OPTIONS \
-	{ TABLES, { "help", no_argument, NULL, 'h' } }, \
-	{ TABLES, { "format", required_argument, NULL, OPT_FORMAT } }, \
-	{ COMMAND_REPORT, { "input", required_argument, NULL, 'i' } }, \
-	{ TABLES, { "output", required_argument, NULL, 'o' } }, \
-	{ TABLES, { "cpu", required_argument, NULL, 'C' } }, \
-	{ TABLES, { "pid", required_argument, NULL, 'p' } }, \
-	{ TABLES, { "tid", required_argument, NULL, 't' } }, \
-	{ TABLES, { "vm", optional_argument, NULL, OPT_VM } }, \
-	{ COMMAND_TOP, { "interval", required_argument, NULL, 'I' } }, \
-	{ TABLES | COMMAND_EXPORT, { "event", required_argument, NULL, 'e' } }, \
-	{ TABLES | COMMAND_EXPORT, { "time", required_argument, NULL, OPT_TIME } }, \
-	{ TABLES | COMMAND_TOP, { "sort", required_argument, NULL, 's' } }, \
-	{ TABLES | COMMAND_TOP, { "limit", required_argument, NULL, 'l' } }, \
-	{ TABLES | COMMAND_TOP, { "inclusive", no_argument, NULL, OPT_INCLUSIVE } }, \
-	{ TABLES | COMMAND_TOP, { "children", no_argument, NULL, OPT_INCLUSIVE } }, \
-	{ COMMAND_REPORT | COMMAND_TOP, { "callers", required_argument, NULL, OPT_CALLERS } }, \
-	{ COMMAND_REPORT | COMMAND_TOP, { "callees", required_argument, NULL, OPT_CALLEES } }, \
-	{ COMMAND_REPORT | COMMAND_TOP, { "memory", no_argument, NULL, OPT_MEMORY } }, \
-	{ TABLES, { "exits", no_argument, NULL, OPT_EXIT_TABLE } }, \
-	{ NAMING, { "comm", required_argument, NULL, OPT_COMM } }, \
-	{ NAMING, { "symfs", required_argument, NULL, OPT_SYMFS } }, \
-	{ NAMING, { "kallsyms", required_argument, NULL, OPT_KALLSYMS } }, \
-	{ NAMING, { "vmlinux", required_argument, NULL, OPT_VMLINUX } }, \
-	{ NAMING | COMMAND_RECORD, \
-	  { "guest-kallsyms", required_argument, NULL, OPT_GUEST_KALLSYMS } }, \
-	{ NAMING | COMMAND_RECORD, \
-	  { "guest-vmlinux", required_argument, NULL, OPT_GUEST_VMLINUX } }
+#define OPTION_COMM { 0, "comm", "NAME", parse_comm, "only tasks of this name" }
+#define OPTION_SHOWN_EVENT(help) { 'e', "event", "EVENT", parse_shown_event, help }
+#define OPTION_TIME { 0, "time", "FROM,TO", parse_time, \
+	"in seconds as dump shows them, or as +1.5 from the start" }
+#define OPTION_RECORDING OPTION_INPUT("default " RECORD_FILE ", or - for standard input")
+
+#define OPTIONS_TABLE \
+	{ 's', "sort", "KEYS", parse_sort, \
+	  "a row for each value of these: vm, vcpu, comm, pid, tid,\n" \
+	  "cpu, mode, dso, symbol, line; source, address; reason" }, \
+	{ 0, "inclusive", NULL, parse_inclusive, "go by a function's share with all that it calls" }, \
+	{ 0, "children", NULL, parse_inclusive, NULL }, \
+	{ 0, "exits", NULL, parse_exits, "VM exits by reason, in place of samples" }, \
+	OPTION_COMM, \
+	{ 'l', "limit", "N", parse_limit, "only the first N rows" }, \
+	OPTION_TABLE_FORMAT, \
+	OPTION_OUTPUT("write the table there")
+
+#define OPTIONS_VIEWS \
+	{ 0, "callers", "FUNCTION", parse_callers, "who calls it" }, \
+	{ 0, "callees", "FUNCTION", parse_callees, "what it calls" }, \
+	{ 0, "memory", NULL, parse_memory, "precise loads by latency, source and data address" }
+
+#define OPTIONS_RECORD_FILTER \
+	OPTION_VM("only VMs, or one by NAME, pid:N or uuid:U"), \
+	{ 'p', "pid", "PIDS", parse_pids, "only these processes" }, \
+	{ 't', "tid", "TIDS", parse_tids, "only these threads" }, \
+	OPTION_CPUS
+
+#define OPTIONS_GUEST_SYMBOLS \
+	{ 0, "guest-kallsyms", "[VM=]FILE[@ADDRESS]", parse_guest_kallsyms, \
+	  "a copy of a guest's /proc/kallsyms" }, \
+	{ 0, "guest-vmlinux", "[VM=]FILE[@ADDRESS]", parse_guest_vmlinux, \
+	  "its vmlinux or System.map; ADDRESS is that of _text\n" \
+	  "in the guest, or else found from the samples" }
+
+#define OPTIONS_SYMBOLS \
+	{ 0, "symfs", "DIR", parse_symfs, "look there too for programs and their debugging files" }, \
+	{ 0, "kallsyms", "FILE", parse_kallsyms, "a copy of the host's /proc/kallsyms" }, \
+	{ 0, "vmlinux", "FILE", parse_vmlinux, "its vmlinux or System.map" }, \
+	OPTIONS_GUEST_SYMBOLS
 /* clang-format on */
 
-bool is_profile_option(const struct options *options, int option);
-/* These return NULL, or a message that the caller frees. */
-char *profile_options_take(struct options *options, int option,
-			   const char *arg);
-char *profile_options_complete(struct options *options);
-void profile_options_free(struct profile_options *profile);
+/* @keys are those for samples, without --sort. Returns NULL, or a message to be freed. */
+char *profile_options_complete(struct profile_options *profile,
+			       const char *keys);
+void profile_options_free(struct options *options);
 
 #endif /* PMCREAD_RUN_PROFILE_OPTIONS_H */

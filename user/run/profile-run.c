@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "cmd/commands.h"
 #include "notices.h"
 #include "profile-run.h"
 #include "util/text.h"
@@ -24,10 +23,10 @@ static bool end_interval(struct run *run)
 	return true;
 }
 
-void profiler_init(struct profiler *profiler, struct options *options,
-		   struct strpool *pool)
+void profiler_init(struct profiler *profiler, struct profile_options *asked,
+		   bool stacks, struct strpool *pool)
 {
-	const struct profile_options *asked = &options->profile;
+	struct options *options = &asked->common;
 	struct profile *profile = &profiler->profile;
 	struct run *run = &profiler->run;
 
@@ -35,6 +34,7 @@ void profiler_init(struct profiler *profiler, struct options *options,
 	run->tap = profiler_take;
 	run->on_interval = end_interval;
 	run->doing = "reading";
+	profiler->asked = asked;
 	profiler->selection = options_selection(options);
 
 	profile->pool = pool;
@@ -43,46 +43,38 @@ void profiler_init(struct profiler *profiler, struct options *options,
 	profile->choice = &asked->choice;
 	profile->selection = &profiler->selection;
 	profile->keys = query_keys(&asked->query);
-	profile->stacks =
-		asked->choice.kind == PROFILE_CODE &&
-		(options->id == COMMAND_TOP ||
-		 profile->keys >= KEY(KEY_MODE)) &&
-		(options->id != COMMAND_DIFF || asked->query.inclusive);
-	profile->on_progress = options->id == COMMAND_TOP ? NULL :
-							    progress_show;
+	profile->stacks = stacks && asked->choice.kind == PROFILE_CODE;
+	profile->on_progress = options->input ? progress_show : NULL;
 	profile_init(profile);
 }
 
 bool profiler_read(struct profiler *profiler, uint64_t *events)
 {
 	struct run *run = &profiler->run;
-	char *error;
 
-	if (!run_init(run) || !run_start(run))
-		return false;
-	error = choose_events(&run->options->events, profiler->profile.choice,
-			      events);
-	if (error)
-		return run_fail(run, EXIT_FAILURE, error);
-	if (!run_finish(run))
+	if (!run_init(run) || !run_start(run) ||
+	    !run_check(run, choose_events(&run->options->events,
+					  profiler->profile.choice, events)) ||
+	    !run_finish(run))
 		return false;
 	profiler_catch_up(profiler, UINT64_MAX);
 	profile_name(&profiler->profile);
 	return true;
 }
 
-struct query profiler_query(const struct options *options, bool are_vms)
+struct query profiler_query(const struct profiler *profiler, bool are_vms)
 {
-	const struct profile_options *asked = &options->profile;
+	const struct profile_options *asked = profiler->asked;
 
-	return asked->sort_given || are_vms || options->format != FORMAT_TABLE ?
+	return asked->sort_given || are_vms ||
+			       asked->common.format != FORMAT_TABLE ?
 		       asked->query :
 		       query_without(asked->query, KEY_VM);
 }
 
 bool profiler_explain(struct profiler *profiler)
 {
-	const struct query *query = &profiler->run.options->profile.query;
+	const struct query *query = &profiler->asked->query;
 	const struct profile *profile = &profiler->profile;
 	struct notes notes = { 0 };
 
@@ -98,13 +90,11 @@ bool profiler_explain(struct profiler *profiler)
 struct hist_printer hist_printer_of(const struct profiler *profiler,
 				    const struct notes *notes)
 {
-	return (struct hist_printer){
-		.out = profiler->run.output.file,
-		.format = profiler->run.options->format,
-		.limit = profiler->run.options->profile.limit,
-		.notes = notes,
-		.stats = &profiler->profile.stats
-	};
+	return (struct hist_printer){ .out = profiler->run.output.file,
+				      .format = profiler->run.options->format,
+				      .limit = profiler->asked->limit,
+				      .notes = notes,
+				      .stats = &profiler->profile.stats };
 }
 
 int profiler_free(struct profiler *profiler)

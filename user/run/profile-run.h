@@ -4,19 +4,24 @@
 #define PMCREAD_RUN_PROFILE_RUN_H
 
 #include "print/hist-table.h"
+#include "profile-options.h"
 #include "run.h"
 #include "stream/ordered-records.h"
 
 struct profiler {
 	struct run run; /* first, so that one leads to the other */
+	const struct profile_options *asked;
 	struct ordered_records queue;
 	struct selection selection;
 	struct profile profile;
 };
 
+/* Any will do: a replay then reports at each of the recording's own intervals. */
+#define REPLAY_INTERVAL_MS 1
+
 /* The caller may then change the run's hooks, and the profile's keys. */
-void profiler_init(struct profiler *profiler, struct options *options,
-		   struct strpool *pool);
+void profiler_init(struct profiler *profiler, struct profile_options *asked,
+		   bool stacks, struct strpool *pool);
 /* The run's tap. */
 pmc_record_fn profiler_take;
 /* Gives the profile all up to @time. */
@@ -24,7 +29,7 @@ void profiler_catch_up(struct profiler *profiler, uint64_t time);
 /* Reads a whole recording. @events gets a bit for each that is to be shown. */
 bool profiler_read(struct profiler *profiler, uint64_t *events);
 /* The user's; or the usual one, with a column of VMs only if there @are_vms. */
-struct query profiler_query(const struct options *options, bool are_vms);
+struct query profiler_query(const struct profiler *profiler, bool are_vms);
 /* Says why there is nothing to show. Returns true if a VM that was named is missing. */
 bool profiler_explain(struct profiler *profiler);
 

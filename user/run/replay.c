@@ -80,7 +80,7 @@ static char *view_counts(struct replay *replay, struct options *options,
 {
 	const struct stream_header *header = &replay->dispatch->header;
 	struct event_list *events = &options->events;
-	bool merged = options->id == COMMAND_STAT;
+	bool merged = !has_vm_rows(options);
 	struct cpu cpu;
 	char *error;
 
@@ -125,7 +125,7 @@ char *replay_open(struct replay *replay, struct dispatch *dispatch,
 			"it is a terminal; pipe pmcread record -o - into it");
 
 	error = read_header(replay, &options->events);
-	if (!error && !(options->id & COMMANDS_COUNTING)) {
+	if (!error && !options->behaviour.rows) {
 		options->events.layout.merged = false;
 		events_apply_grant(&options->events, &dispatch->header.grant);
 	} else if (!error) {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A run, as --vm, stat, dump and record share it. Functions that return false have
+ * A run, over the module or a recording alike. Functions that return false have
  * reported a failure, and have set the status.
  */
 #ifndef PMCREAD_RUN_RUN_H
@@ -32,6 +32,7 @@ struct run {
 	void (*before_stop)(struct run *run);
 	const char *doing; /* with -i: the word on a line of progress */
 
+	const struct run_source *source;
 	struct catalog catalog;
 	struct dispatch dispatch;
 	struct live live;
@@ -50,10 +51,9 @@ struct run {
 	int status;
 };
 
-/* Frees @message, and returns false. */
-bool run_fail(struct run *run, int status, char *message);
-/* Fails with @error, if there is one. */
-bool run_unless(struct run *run, char *error);
+/* The way to fail: unless @error is NULL, they print and free it, and return false. */
+bool run_check(struct run *run, char *error);
+bool run_check_usage(struct run *run, char *error);
 
 bool run_wants_screen(const struct run *run);
 bool run_init(struct run *run);

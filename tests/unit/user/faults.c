@@ -20,19 +20,18 @@
 #define LARGEST (UINT16_MAX / 8 * 8)
 
 static const struct command {
-	enum command_id id;
-	int (*run)(struct options *options);
+	const struct cmd *cmd;
 	char *option;
 } commands[] = {
-	{ COMMAND_EXPORT, cmd_export, "--to=perf" }, /* it takes no pipe */
-	{ COMMAND_EXPORT, cmd_export, "--to=trace" },
-	{ COMMAND_EXPORT, cmd_export, "--to=folded" },
-	{ COMMAND_EXPORT, cmd_export, "--to=flamegraph" },
-	{ COMMAND_DUMP, cmd_dump, "--type=sample,counts,exec" },
-	{ COMMAND_STAT, cmd_stat, "--per-thread" },
-	{ COMMAND_VM, cmd_vm, "--format=csv" },
-	{ COMMAND_REPORT, cmd_report, "--inclusive" },
-	{ COMMAND_DIFF, cmd_diff, "--inclusive" },
+	{ &cmd_export, "--to=perf" }, /* it takes no pipe */
+	{ &cmd_export, "--to=trace" },
+	{ &cmd_export, "--to=folded" },
+	{ &cmd_export, "--to=flamegraph" },
+	{ &cmd_dump, "--type=sample,counts,exec" },
+	{ &cmd_stat, "--per-thread" },
+	{ &cmd_vm, "--format=csv" },
+	{ &cmd_report, "--inclusive" },
+	{ &cmd_diff, "--inclusive" },
 };
 
 #define NR_COMMANDS ARRAY_SIZE(commands)
@@ -54,22 +53,22 @@ static int run(const struct command *command, char *input, char *output)
 {
 	char *argv[7] = { "pmcread",
 			  command->option,
-			  command->id == COMMAND_DIFF ? input : "-i",
+			  command->cmd == &cmd_diff ? input : "-i",
 			  input,
 			  "-o",
 			  output ? output : "-" };
-	int argc = output || command->id == COMMAND_EXPORT ? 6 : 4, status;
-	static struct options options;
+	int argc = output || command->cmd == &cmd_export ? 6 : 4, status;
+	struct options *options;
 	FILE *real_stderr = stderr;
 	size_t size;
 
-	ck_assert_ptr_null(options_parse(&options, command->id, argc, argv));
+	ck_assert_ptr_null(cmd_parse(command->cmd, argc, argv, &options));
 	free(notices);
 	stderr = open_memstream(&notices, &size);
-	status = command->run(&options);
+	status = command->cmd->run(options);
 	fclose(stderr);
 	stderr = real_stderr;
-	options_free(&options);
+	cmd_free(command->cmd, options);
 	return status;
 }
 
@@ -96,7 +95,7 @@ static void assert_output_is_whole(const struct command *command, int input,
 	ck_assert_int_eq(run_into(command, input, &bytes, &size), status);
 	assert_contains(notices, says);
 	/* For a recording that ends early, stat leaves out the command's times. */
-	if (command->id != COMMAND_STAT || !*says)
+	if (command->cmd != &cmd_stat || !*says)
 		ck_assert_uint_eq(size, whole_size);
 	ck_assert(size && size <= whole_size && !memcmp(bytes, whole, size));
 	free(bytes);

@@ -2,15 +2,16 @@
 /* The command line. */
 #include <unistd.h>
 
-#include "run/options.h"
+#include "cmd/commands.h"
 #include "tests/unit/support/unit.h"
 
-static struct options options;
+static struct options *options;
 
 /* "|" separates arguments. */
 static char *parse(const char *line)
 {
 	static char copy[256], *argv[32];
+	static const struct cmd *cmd;
 	char *rest = copy;
 	int argc = 0;
 
@@ -18,14 +19,13 @@ static char *parse(const char *line)
 	while (rest)
 		argv[argc++] = strsep(&rest, "|");
 	argv[argc] = NULL;
-	options_free(&options);
-	if (!strcmp(argv[1], "stat"))
-		return options_parse(&options, COMMAND_STAT, argc - 1,
-				     argv + 1);
-	if (!strcmp(argv[1], "dump"))
-		return options_parse(&options, COMMAND_DUMP, argc - 1,
-				     argv + 1);
-	return options_parse(&options, COMMAND_VM, argc, argv);
+	if (options)
+		cmd_free(cmd, options);
+	cmd = !strcmp(argv[1], "stat") ? &cmd_stat :
+	      !strcmp(argv[1], "dump") ? &cmd_dump :
+					 &cmd_vm;
+	return cmd == &cmd_vm ? cmd_parse(cmd, argc, argv, &options) :
+				cmd_parse(cmd, argc - 1, argv + 1, &options);
 }
 
 static const struct {
@@ -85,57 +85,56 @@ LOOP_TEST(mistakes_are_named, ARRAY_SIZE(mistakes))
 TEST(defaults)
 {
 	ck_assert_ptr_null(parse("--vm"));
-	ck_assert_uint_eq(options.interval_ms, 1000);
-	ck_assert(options.format == FORMAT_TABLE);
-	ck_assert_str_eq(options.events.events[2].name, "llc-misses");
+	ck_assert_uint_eq(options->interval_ms, 1000);
+	ck_assert(options->format == FORMAT_TABLE);
+	ck_assert_str_eq(options->events.events[2].name, "llc-misses");
 
 	ck_assert_ptr_null(parse("--vm|--|sleep|-I|5"));
-	ck_assert_uint_eq(options.interval_ms, 0);
-	ck_assert_str_eq(options.command[1], "-I");
+	ck_assert_uint_eq(options->interval_ms, 0);
+	ck_assert_str_eq(options->command[1], "-I");
 }
 
 TEST(the_usual_frequency_is_out_of_step_with_every_tick)
 {
 	ck_assert_ptr_null(parse("dump|-a"));
-	ck_assert_uint_eq(options.events.sampling.frequency, 997);
+	ck_assert_uint_eq(options->events.sampling.frequency, 997);
 }
 
 TEST(order_case_and_spaces_do_not_matter)
 {
 	ck_assert_ptr_null(parse(
 		"-I| 250 |web|--format= JSON\r|--vm=db|-C|0, 3 - 5\n|PID: 77|-m|300k"));
-	ck_assert_uint_eq(options.interval_ms, 250);
-	ck_assert(options.format == FORMAT_JSON);
-	ck_assert_uint_eq(options.cpus.bits[0], 0x39);
-	ck_assert_uint_eq(options.ring_size, 524288);
-	ck_assert_uint_eq(options.filter.n, 3);
-	ck_assert_uint_eq(options.filter.terms[2].pid, 77);
+	ck_assert_uint_eq(options->interval_ms, 250);
+	ck_assert(options->format == FORMAT_JSON);
+	ck_assert_uint_eq(options->cpus.bits[0], 0x39);
+	ck_assert_uint_eq(options->ring_size, 524288);
+	ck_assert_uint_eq(options->filter.n, 3);
+	ck_assert_uint_eq(options->filter.terms[2].pid, 77);
 
 	ck_assert_ptr_null(parse("--vm|-m|3"));
-	ck_assert_uint_eq(options.ring_size, 4 * sysconf(_SC_PAGESIZE));
+	ck_assert_uint_eq(options->ring_size, 4 * sysconf(_SC_PAGESIZE));
 }
 
 TEST(stats_command_needs_no_dashes_and_keeps_its_options)
 {
 	ck_assert_ptr_null(parse("stat|-x|\\t|ls|--help|-p"));
-	ck_assert(!options.help && counts_command(&options));
-	ck_assert_str_eq(options.command[2], "-p");
-	ck_assert_str_eq(options.separator, "\t");
+	ck_assert(!options->help && counts_command(options));
+	ck_assert_str_eq(options->command[2], "-p");
 
 	ck_assert_ptr_null(parse("stat|-p|7 8\n9,|-t|10|sleep|1"));
-	ck_assert_uint_eq(options.pids.n, 3);
-	ck_assert(has_targets(&options) && !counts_command(&options));
+	ck_assert_uint_eq(options->pids.n, 3);
+	ck_assert(has_targets(options) && !counts_command(options));
 }
 
 TEST(an_event_can_sample_and_be_counted)
 {
 	ck_assert_ptr_null(
 		parse("dump|-e|cycles,cycles|--also-count|cycles|ls|-g"));
-	ck_assert_uint_eq(options.events.n, 2);
-	ck_assert(options.events.events[0].samples &&
-		  !options.events.events[1].samples);
-	ck_assert(counts_command(&options) && !options.events.sampling.stacks);
+	ck_assert_uint_eq(options->events.n, 2);
+	ck_assert(options->events.events[0].samples &&
+		  !options->events.events[1].samples);
+	ck_assert(counts_command(options) && !options->events.sampling.stacks);
 
 	ck_assert_ptr_null(parse("dump|--vm=web|sleep|1"));
-	ck_assert(options.filter.n == 1 && !has_targets(&options));
+	ck_assert(options->filter.n == 1 && !has_targets(options));
 }

@@ -18,15 +18,12 @@ static const char *const recordings[] = { "tests/recordings/1-x86.data",
 					  "tests/recordings/1-power8.data" };
 
 static const struct {
-	enum command_id id;
-	int (*run)(struct options *options);
+	const struct cmd *cmd;
 	const char *option;
 } commands[] = {
-	{ COMMAND_DUMP, cmd_dump, "--raw" },
-	{ COMMAND_STAT, cmd_stat, "-I10" },
-	{ COMMAND_STAT, cmd_stat, "--per-thread" },
-	{ COMMAND_VM, cmd_vm, "--per-vcpu" },
-	{ COMMAND_VM, cmd_vm, "--format=json" },
+	{ &cmd_dump, "--raw" },	       { &cmd_stat, "-I10" },
+	{ &cmd_stat, "--per-thread" }, { &cmd_vm, "--per-vcpu" },
+	{ &cmd_vm, "--format=json" },
 };
 
 /* Digits stay digits, or most changes to a description would just remove a key. */
@@ -69,7 +66,7 @@ LOOP_TEST(spoiled_records_harm_nothing,
 	  ARRAY_SIZE(recordings) * ARRAY_SIZE(commands))
 {
 	size_t which = _i / ARRAY_SIZE(recordings);
-	static struct options options;
+	struct options *options;
 	unsigned int read = 0;
 
 	stderr = fopen("/dev/null", "w");
@@ -81,9 +78,9 @@ LOOP_TEST(spoiled_records_harm_nothing,
 				 NULL };
 
 		ck_assert_ptr_null(
-			options_parse(&options, commands[which].id, 4, argv));
-		read += !commands[which].run(&options);
-		options_free(&options);
+			cmd_parse(commands[which].cmd, 4, argv, &options));
+		read += !commands[which].cmd->run(options);
+		cmd_free(commands[which].cmd, options);
 		free(argv[1]);
 		close(fd);
 	}
