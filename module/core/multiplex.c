@@ -87,7 +87,7 @@ static int add_group(struct mux_state *state, u64 group)
 		return 0;
 	}
 	return pmc_fail(state->err, -ENOSPC,
-			"these events would take over %d turns on the counters; count fewer at a time",
+			"multiplexing these events would take over %d turns; count fewer at a time",
 			PMC_MAX_TURNS);
 }
 

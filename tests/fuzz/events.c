@@ -24,7 +24,7 @@ static char *resolve(struct options *options, const struct catalog *catalog)
 		return error;
 
 	/* As if the module found too few counters every time. */
-	events_take_turns(events);
+	events_multiplex(events);
 	do {
 		error = events_request(events, catalog, &request);
 		require(error || request.nr_events <= PMC_MAX_EVENTS);

@@ -67,7 +67,7 @@ void aggr_table_close_interval(struct aggr_table *aggrs,
 	}
 }
 
-static void free_subject(struct aggr *aggr)
+static void free_aggr(struct aggr *aggr)
 {
 	account_free(&aggr->account);
 	free(aggr->name);
@@ -82,7 +82,7 @@ static bool survives(void *entry, void *data)
 	if (aggr->active || aggr->last_interval == pruning->interval ||
 	    (pruning->stays && pruning->stays(aggr, pruning->data)))
 		return true;
-	free_subject(aggr);
+	free_aggr(aggr);
 	return false;
 }
 
@@ -99,7 +99,7 @@ void aggr_table_prune(struct aggr_table *aggrs, aggr_fn *stays,
 void aggr_table_free(struct aggr_table *aggrs)
 {
 	for (size_t i = 0; i < aggrs->all.n; i++)
-		free_subject(aggr_table_at(aggrs, i));
+		free_aggr(aggr_table_at(aggrs, i));
 	hashmap_free(&aggrs->all);
 	free(aggrs->open.of);
 	free(aggrs->closed.of);

@@ -21,8 +21,8 @@ static unsigned int values_in_record(const struct model *model)
 	return model->events->layout.nr_values + model->events->layout.nr_waits;
 }
 
-static struct aggr *get_subject(struct model *model, uint64_t id,
-				uint64_t start_time)
+static struct aggr *get_aggr(struct model *model, uint64_t id,
+			     uint64_t start_time)
 {
 	struct aggr *aggr = aggr_table_get(&model->aggrs,
 					   (struct aggr_key){ id, start_time });
@@ -46,7 +46,7 @@ void model_init(struct model *model, const struct pmc_cpus *cpus)
 	account_init(&model->idle, layout);
 	account_init(&model->unattributed, layout);
 	if (model->grouping == BY_NOTHING)
-		get_subject(model, 0, 0);
+		get_aggr(model, 0, 0);
 
 	model->cpus = xcalloc(PMC_MAX_CPUS, sizeof(struct model_cpu *));
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
@@ -73,7 +73,7 @@ void model_free(struct model *model)
 static struct account *thread_account(struct model *model,
 				      const struct pmc_owner *owner)
 {
-	struct aggr *thread = get_subject(model, owner->tid, owner->start_time);
+	struct aggr *thread = get_aggr(model, owner->tid, owner->start_time);
 
 	thread->pid = owner->pid;
 	if (owner->comm_time >= thread->name_time) {
@@ -92,7 +92,7 @@ static struct account *task_account(struct model *model,
 	if (model->grouping == BY_THREAD)
 		return thread_account(model, owner);
 	if (model->grouping == BY_CGROUP)
-		return &get_subject(model, owner->cgroup_id, 0)->account;
+		return &get_aggr(model, owner->cgroup_id, 0)->account;
 	return owner->vm_id ? vms_account_for(&model->vms, counts) :
 			      &model->host;
 }
@@ -105,9 +105,9 @@ static struct account *account_for(struct model *model, int cpu,
 	struct account *shared = NULL;
 
 	if (!tells_tasks_apart(model->grouping))
-		shared = &get_subject(model,
-				      model->grouping == BY_CPU ? cpu : 0, 0)
-				  ->account;
+		shared =
+			&get_aggr(model, model->grouping == BY_CPU ? cpu : 0, 0)
+				 ->account;
 	if (model->targeted &&
 	    (kind == PMC_OWNER_OTHER || kind == PMC_OWNER_IDLE))
 		return NULL;

@@ -118,7 +118,7 @@ static void add_vms(struct report *report, const struct vm_filter *filter)
 }
 
 /* A thread or a cgroup that did not run has no row, as in perf. */
-static void add_subjects(struct report *report)
+static void add_aggrs(struct report *report)
 {
 	static const enum row_kind kinds[] = {
 		[BY_NOTHING] = ROW_ALL,
@@ -146,7 +146,7 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
-static int compare_subjects(const struct row *a, const struct row *b)
+static int compare_aggrs(const struct row *a, const struct row *b)
 {
 	const struct aggr *x = a->aggr, *y = b->aggr;
 	int order = a->kind == ROW_CGROUP && x->name && y->name ?
@@ -171,7 +171,7 @@ static int compare_rows(const void *left, const void *right)
 		return compare(a->kind, b->kind);
 	if (a->vcpu)
 		return compare(a->vcpu->id, b->vcpu->id);
-	return a->aggr ? compare_subjects(a, b) : 0;
+	return a->aggr ? compare_aggrs(a, b) : 0;
 }
 
 void report_sort(struct report *report)
@@ -203,7 +203,7 @@ void report_build(struct report *report, const struct model *model,
 	if (by_vm)
 		add_vms(report, filter);
 	else
-		add_subjects(report);
+		add_aggrs(report);
 	if (by_vm ? !filter->n : !account_is_zero(&model->idle, span))
 		add_row(report, ROW_IDLE, &model->idle);
 	if ((!by_vm || !filter->n) &&

@@ -16,7 +16,7 @@ static const struct vm *sibling_of(const struct vms *vms, const struct vm *vm)
 	return other;
 }
 
-static struct cmdline ask_monitor(struct vms *vms, struct vm *vm)
+static struct cmdline ask_vmm(struct vms *vms, struct vm *vm)
 {
 	struct cmdline cmdline = { 0 };
 
@@ -42,7 +42,7 @@ static void take_cmdline(struct vm *vm, struct cmdline cmdline)
 
 static void name_vm(struct vms *vms, struct vm *vm)
 {
-	struct cmdline cmdline = ask_monitor(vms, vm);
+	struct cmdline cmdline = ask_vmm(vms, vm);
 	const struct vm *sibling = cmdline.len ? NULL : sibling_of(vms, vm);
 
 	if (!sibling) {
@@ -93,7 +93,7 @@ void vms_read_due_names(struct vms *vms, struct sink sink)
 
 		if (!vm->name_due)
 			continue;
-		cmdline = ask_monitor(vms, vm);
+		cmdline = ask_vmm(vms, vm);
 		if (!cmdline.len)
 			continue;
 		take_cmdline(vm, cmdline);

@@ -14,17 +14,17 @@ void vmms_init(struct vms *vms)
 
 const struct vm *vms_of_pid(const struct vms *vms, uint32_t pid)
 {
-	const struct vmm *monitor = hashmap_find(&vms->vmms, &pid);
+	const struct vmm *vmm = hashmap_find(&vms->vmms, &pid);
 
-	return monitor ? monitor->newest : NULL;
+	return vmm ? vmm->newest : NULL;
 }
 
-static void join(struct vmm *monitor, struct vm *newer, struct vm *older)
+static void join(struct vmm *vmm, struct vm *newer, struct vm *older)
 {
 	if (newer)
 		newer->older = older;
 	else
-		monitor->newest = older;
+		vmm->newest = older;
 	if (older)
 		older->newer = newer;
 }
@@ -32,21 +32,21 @@ static void join(struct vmm *monitor, struct vm *newer, struct vm *older)
 /* One that has retired stays only for as long as it is the newest. */
 void vmms_add(struct vms *vms, struct vm *vm)
 {
-	struct vmm *monitor = hashmap_get(&vms->vmms, &vm->pid);
-	struct vm *next = monitor->newest;
+	struct vmm *vmm = hashmap_get(&vms->vmms, &vm->pid);
+	struct vm *next = vmm->newest;
 
-	join(monitor, vm, next && !next->current ? next->older : next);
-	monitor->newest = vm;
+	join(vmm, vm, next && !next->current ? next->older : next);
+	vmm->newest = vm;
 }
 
 void vmms_remove(struct vms *vms, struct vm *vm)
 {
-	struct vmm *monitor = hashmap_find(&vms->vmms, &vm->pid);
+	struct vmm *vmm = hashmap_find(&vms->vmms, &vm->pid);
 
-	if (!monitor || (!vm->newer && monitor->newest != vm))
+	if (!vmm || (!vm->newer && vmm->newest != vm))
 		return;
-	join(monitor, vm->newer, vm->older);
+	join(vmm, vm->newer, vm->older);
 	vm->newer = vm->older = NULL;
-	if (!monitor->newest)
-		hashmap_remove(&vms->vmms, monitor);
+	if (!vmm->newest)
+		hashmap_remove(&vms->vmms, vmm);
 }

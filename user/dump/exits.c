@@ -21,7 +21,7 @@ void printer_init(struct printer *printer)
 }
 
 static struct pending_exit *
-get_passage(struct printer *printer, const struct pmc_record_crossing *crossing)
+get_pending(struct printer *printer, const struct pmc_record_crossing *crossing)
 {
 	struct vm_exits *vm = hashmap_get(&printer->exits, &crossing->vm_id);
 
@@ -60,10 +60,11 @@ static void end_exit(const struct printer *printer,
 		else
 			field_unknown(&line, "reason");
 		put_time(&line, "duration_ns",
-			 next && next->number - exit->number <= 1,
+			 next && entry_follows_exit(next->number, exit->number),
 			 next ? next->time - exit->time : 0);
 		put_time(&line, "guest_ns",
-			 entry->time && entry->number == exit->number,
+			 entry->time && exit_follows_entry(exit->number,
+							   entry->number),
 			 exit->time - entry->time);
 		fields_end(&line);
 	}
@@ -73,7 +74,7 @@ static void end_exit(const struct printer *printer,
 void print_crossing(struct printer *printer,
 		    const struct pmc_record_crossing *crossing, int cpu)
 {
-	struct pending_exit *pending = get_passage(printer, crossing);
+	struct pending_exit *pending = get_pending(printer, crossing);
 
 	if (crossing->header.type == PMC_RECORD_VM_ENTRY) {
 		end_exit(printer, pending, crossing);

@@ -79,7 +79,7 @@ struct event_list {
 	unsigned int nr_metrics;
 	uint64_t asked_metrics; /* a bit for each of metric_infos */
 	uint64_t optional_metrics;
-	bool takes_turns;
+	bool multiplexed;
 	bool sampler_unasked;
 	bool counts_unasked; /* those beside the samplers may be given up */
 	struct sampling sampling;
@@ -189,7 +189,7 @@ bool metric_is_of(const struct event_list *list, const struct metric *metric,
 char *events_request(struct event_list *list, const struct catalog *catalog,
 		     struct pmc_request *request);
 /* For a second request, if the module has found too few counters. */
-void events_take_turns(struct event_list *list);
+void events_multiplex(struct event_list *list);
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant);
 
 /* from-recording.c: a recording's counts for --vm, or if @merged for stat. */

@@ -47,7 +47,7 @@ char *events_view_recorded(struct event_list *list,
 	if (error)
 		return error;
 	if (grant->flags & PMC_START_WAITS)
-		events_take_turns(list);
+		events_multiplex(list);
 	for (unsigned int i = recorded; i < list->n; i++) {
 		list->events[i].value_index = list->events[i].addend_index = -1;
 		list->events[i].encoding.unavailable = NOT_RECORDED;

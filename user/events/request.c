@@ -104,7 +104,7 @@ static unsigned int group_of(const struct event_list *list, unsigned int index)
 {
 	unsigned int first = 0, group = list->events[index].group;
 
-	if (!list->takes_turns)
+	if (!list->multiplexed)
 		return 0;
 	while (group && list->events[first].group != group)
 		first++;
@@ -224,9 +224,9 @@ static void share_a_window(struct event_list *list, struct metric *metric)
 }
 
 /* The operands of a ratio get a group. The terms of a sum may take turns. */
-void events_take_turns(struct event_list *list)
+void events_multiplex(struct event_list *list)
 {
-	list->takes_turns = true;
+	list->multiplexed = true;
 	for (unsigned int i = 0; i < list->nr_metrics; i++) {
 		struct metric *metric = &list->metrics[i];
 

@@ -8,10 +8,10 @@
 #include "stream/exit-reasons.h"
 #include "util/util.h"
 
-/* A stint's length is by the scheduler's clock, and a record's time by another. */
+/* A slice's length is by the scheduler's clock, and a record's time by another. */
 #define CLOCKS_APART(ns) (100000 + (ns) / 1000)
 
-static void begin_stint(struct trace *trace, struct trace_cpu *lane,
+static void begin_slice(struct trace *trace, struct trace_cpu *lane,
 			const struct task_slice *slice)
 {
 	char comm[sizeof(slice->comm) + 1] = "";
@@ -83,7 +83,7 @@ void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
 			lane, &slice,
 			values[layout->clock] +
 				(has_guest ? values[n + layout->clock] : 0));
-		begin_stint(trace, lane, &slice);
+		begin_slice(trace, lane, &slice);
 		perfetto_text(&trace->out, "end",
 			      change->header.misc & PMC_SWITCH_PREEMPTED ?
 				      "preempted" :
@@ -177,17 +177,18 @@ static void put_exit(struct trace *trace, const struct trace_vcpu *vcpu,
 			   next ? next->time : exit->time);
 }
 
-/* Their numbers show whether any were lost between two. */
 void trace_crossing(struct trace *trace,
 		    const struct pmc_record_crossing *crossing, int cpu)
 {
 	struct trace_vcpu *vcpu = get_vcpu(trace, crossing);
 	bool enters = crossing->header.type == PMC_RECORD_VM_ENTRY;
-	uint32_t steps = crossing->number - vcpu->last.number;
+	uint32_t number = crossing->number, last = vcpu->last.number;
 
-	if (!enters && vcpu->last.header.type == PMC_RECORD_VM_ENTRY && !steps)
+	if (!enters && vcpu->last.header.type == PMC_RECORD_VM_ENTRY &&
+	    exit_follows_entry(number, last))
 		put_run(trace, vcpu, crossing->time, cpu);
-	put_exit(trace, vcpu, enters && steps <= 1 ? crossing : NULL);
+	put_exit(trace, vcpu,
+		 enters && entry_follows_exit(number, last) ? crossing : NULL);
 	vcpu->last = *crossing;
 }
 
@@ -205,7 +206,7 @@ void trace_end_slices(struct trace *trace)
 
 		if (!lane || !lane->holder.to || lane->switches_lost)
 			continue;
-		begin_stint(trace, lane, &lane->holder);
+		begin_slice(trace, lane, &lane->holder);
 		perfetto_text(&trace->out, "end", "still running");
 		perfetto_slice_end(&trace->out, lane->tasks, lane->holder.from,
 				   lane->holder.to);

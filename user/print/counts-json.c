@@ -22,8 +22,8 @@ static void put_vm(struct json_writer *line, const struct report *report,
 				 row->vcpu ? row->vcpu->id : 0);
 }
 
-static void put_subject(struct json_writer *line, const struct report *report,
-			const struct row *row)
+static void put_aggr(struct json_writer *line, const struct report *report,
+		     const struct row *row)
 {
 	static const struct aggr nobody;
 	const struct aggr *aggr = row->aggr ? row->aggr : &nobody;
@@ -179,7 +179,7 @@ static void put_row(FILE *out, const struct report *report,
 	json_put_integer(&line, "interval_ns", true, report->interval_ns);
 	json_put_bool(&line, "final", report->span == SPAN_TOTAL);
 	json_put_text(&line, "kind", row_kind_name(row->kind));
-	(events->layout.merged ? put_subject : put_vm)(&line, report, row);
+	(events->layout.merged ? put_aggr : put_vm)(&line, report, row);
 	json_put_integer(&line, "uncounted_ns", true, row->uncounted_ns);
 	for (size_t d = 0; d < view_nr_domains(report); d++)
 		put_values(&line, report, row, view_domains[d]);

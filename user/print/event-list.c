@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "event-list.h"
+#include "util/csv.h"
 #include "util/json-writer.h"
 #include "util/text.h"
 
@@ -166,16 +167,18 @@ void listing_put(struct listing *listing, const struct list_entry *entry)
 		json_put_bool(&line, "precise", details.precise);
 		json_end(&line);
 	} else {
-		for (size_t i = 0;
-		     !listing->nr_entries && i < ARRAY_SIZE(fields); i++)
-			fprintf(out, "%s,%s", fields[i].key,
-				i + 1 < ARRAY_SIZE(fields) ? "" : "precise\n");
-		for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-			put_csv_text(out, fields[i].text ? fields[i].text : "",
-				     ",");
-			fputc(',', out);
+		struct csv csv = { .out = out, .separator = "," };
+
+		if (!listing->nr_entries) {
+			for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+				csv_put_word(&csv, fields[i].key);
+			csv_put_word(&csv, "precise");
+			csv_end_row(&csv);
 		}
-		fputs(details.precise ? "true\n" : "false\n", out);
+		for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+			csv_put_text(&csv, fields[i].text);
+		csv_put_word(&csv, details.precise ? "true" : "false");
+		csv_end_row(&csv);
 	}
 	listing->nr_entries++;
 	free(details.encoding);

@@ -45,7 +45,7 @@ void notes_add_quality(struct notes *notes, struct quality quality)
 	if (*quality_mark(quality) && quality.running < quality.enabled)
 		notes_add(
 			notes,
-			xstrdup("~ scaled: events took turns on the counters, or left them to others; in brackets, the share of time that each had one"));
+			xstrdup("~ scaled: events were multiplexed, or left their counters to others; in brackets, the share of time that each had one"));
 
 	if (quality.state == STATE_SCALED && quality.reason)
 		notes_add(notes, xasprintf("~ rough: %s", quality.reason));

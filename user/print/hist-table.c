@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "hist-table.h"
-#include "padding.h"
+#include "util/csv.h"
 #include "util/json-writer.h"
-#include "util/text.h"
+#include "util/table.h"
 
 #define MAX_FIGURES 8
 /* One long name must not push all other rows' later columns off the screen. */
@@ -192,23 +192,24 @@ static char *cell_text(const struct hist_table *table,
 static void put_line(struct hist_table *table, const struct hist_entry *row,
 		     FILE *out)
 {
+	struct table_line line = { .out = out, .spacing = 2 };
+
 	for (unsigned int i = 0; i < table->n; i++) {
 		char *text = cell_text(table, row, i);
-		size_t width = text_width(text), *room = &table->widths[i];
-		size_t gap = MAX(*room, width) - width;
-		bool last = i + 1 == table->n, right = i < table->nr_measures;
+		size_t *room = &table->widths[i];
 
 		if (out) {
-			put_spaces(out, right ? gap : 0);
-			fputs_unlocked(text, out);
-			put_spaces(out, last ? 0 : right ? 2 : gap + 2);
+			table_put(&line, text,
+				  (i < table->nr_measures ? 1 : -1) *
+					  (int)*room);
 		} else {
-			*room = MAX(*room, MIN(width, WIDEST_PADDING));
+			*room = MAX(*room,
+				    MIN(text_width(text), WIDEST_PADDING));
+			free(text);
 		}
-		free(text);
 	}
 	if (out)
-		fputc_unlocked('\n', out);
+		table_end_line(&line);
 }
 
 static void print_table(const struct hist_printer *printer,
@@ -236,38 +237,32 @@ static void print_table(const struct hist_printer *printer,
 static void put_csv_header(const struct hist_printer *printer,
 			   const struct hist *hist)
 {
-	fputs(printer->time ? "time,event" : "event", printer->out);
+	struct csv csv = { .out = printer->out, .separator = "," };
+
+	csv_put_word(&csv, printer->time ? "time,event" : "event");
 	for (const struct measure *m = measures_of(hist); m->key; m++)
-		fprintf(printer->out, ",%s", m->key);
+		csv_put_word(&csv, m->key);
 	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
-		fprintf(printer->out, ",%s", key_names[hist->query.keys[i]]);
-	fputc('\n', printer->out);
+		csv_put_word(&csv, key_names[hist->query.keys[i]]);
+	csv_end_row(&csv);
 }
 
 static void put_csv_row(const struct hist_printer *printer,
 			const struct hist *hist, const struct hist_entry *row)
 {
-	char number[NUMBER_SIZE];
+	struct csv csv = { .out = printer->out, .separator = "," };
 
 	if (printer->time)
-		fprintf(printer->out, "%s,",
-			format_decimal(number, printer->time, 3));
-	put_csv_text(printer->out, hist->event, ",");
+		csv_put_decimal(&csv, true, printer->time, 3);
+	csv_put_text(&csv, hist->event);
 	for (const struct measure *m = measures_of(hist); m->key; m++) {
 		double value = value_of(hist, row, m);
 
-		fputc_unlocked(',', printer->out);
-		if (!isnan(value))
-			fputs_unlocked(format_decimal(number, value,
-						      places_of(m)),
-				       printer->out);
+		csv_put_decimal(&csv, !isnan(value), value, places_of(m));
 	}
-	for (unsigned int i = 0; i < hist->query.nr_keys; i++) {
-		fputc(',', printer->out);
-		if (row->key[i])
-			put_csv_text(printer->out, row->key[i], ",");
-	}
-	fputc('\n', printer->out);
+	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
+		csv_put_text(&csv, row->key[i]);
+	csv_end_row(&csv);
 }
 
 static struct json_writer begin_json(const struct hist_printer *printer,

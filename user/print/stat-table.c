@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "footnotes.h"
-#include "padding.h"
 #include "print.h"
 #include "stat-lines.h"
-#include "util/text.h"
+#include "util/table.h"
 
 #define VALUE_WIDTH 18
 #define LEAST_NAME_WIDTH 24
@@ -20,7 +19,7 @@ struct stat_table {
 	const struct report *report;
 	size_t label_width, name_width;
 	struct notes notes;
-	size_t gap; /* spaces that are due if anything follows on the line */
+	struct table_line line;
 };
 
 static bool is_own_line(const struct line *line)
@@ -49,26 +48,10 @@ static void measure(const struct line *line, void *data)
 	char *label = label_of(line->row), *name = name_of(line);
 	struct stat_table *table = data;
 
-	make_room_for(&table->label_width, text_width(label), WIDEST_LABEL);
+	table_widen(&table->label_width, text_width(label), WIDEST_LABEL);
 	table->name_width = MAX(table->name_width, text_width(name));
 	free(label);
 	free(name);
-}
-
-/* Frees @text. A negative @width aligns it to the left. */
-static void put_field(struct stat_table *table, char *text, int width)
-{
-	size_t used = text_width(text), room = (size_t)abs(width);
-	size_t spare = room - MIN(room, used);
-
-	if (width > 0)
-		table->gap += spare;
-	if (*text) {
-		fprintf(table->out, "%*s%s", (int)table->gap, "", text);
-		table->gap = 0;
-	}
-	table->gap += 1 + (width < 0 ? spare : 0);
-	free(text);
 }
 
 static char *format_value(const struct line *line)
@@ -132,35 +115,36 @@ static void put_line(const struct line *line, void *data)
 	struct stat_table *table = data;
 	char number[NUMBER_SIZE];
 
-	table->gap = 0;
 	if (table->report->span == SPAN_INTERVAL)
-		put_field(table,
+		table_put(&table->line,
 			  xstrdup(format_decimal(
 				  number, (double)table->report->time_ns / 1e9,
 				  3)),
 			  10);
 	if (table->label_width || line->row->kind != ROW_ALL)
-		put_field(table, label_of(line->row), -(int)table->label_width);
-	put_field(table, line->event ? format_value(line) : format_sum(line),
+		table_put(&table->line, label_of(line->row),
+			  -(int)table->label_width);
+	table_put(&table->line,
+		  line->event ? format_value(line) : format_sum(line),
 		  VALUE_WIDTH);
-	put_field(table, xstrdup(clock ? "msec" : ""), -4);
-	put_field(table, name_of(line), -(int)table->name_width);
-	put_field(table, format_comment(line), -COMMENT_WIDTH);
+	table_put(&table->line, xstrdup(clock ? "msec" : ""), -4);
+	table_put(&table->line, name_of(line), -(int)table->name_width);
+	table_put(&table->line, format_comment(line), -COMMENT_WIDTH);
 
 	if (table->report->runs > 1 && line->event && !line_gap(line))
-		put_field(table,
+		table_put(&table->line,
 			  xasprintf("( +- %5s%% )",
 				    format_decimal(number, 100 * line->spread,
 						   2)),
 			  0);
 	if (quality.running < quality.enabled)
-		put_field(table,
+		table_put(&table->line,
 			  xasprintf("(%s%%)",
 				    format_decimal(number,
 						   quality_percent(quality, 2),
 						   2)),
 			  0);
-	fputc('\n', table->out);
+	table_end_line(&table->line);
 	notes_add_quality(&table->notes, quality);
 }
 
@@ -203,6 +187,8 @@ static void put_times(FILE *out, const struct report *report)
 void view_stat(const struct output *output, const struct report *report)
 {
 	struct stat_table table = { .out = output->file,
+				    .line = { .out = output->file,
+					      .spacing = 1 },
 				    .report = report,
 				    .name_width = LEAST_NAME_WIDTH };
 

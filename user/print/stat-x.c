@@ -3,97 +3,66 @@
  * stat -x: the fields of perf stat -x, in its order. They have no place for a
  * doubt's reason, which therefore goes to standard error.
  */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "footnotes.h"
 #include "print.h"
 #include "stat-lines.h"
-#include "util/text.h"
+#include "util/csv.h"
 
 struct writer {
-	const struct output *output;
+	struct csv csv;
 	const struct report *report;
 	struct notes notes;
 };
 
-static void put(const struct writer *writer, const char *text)
-{
-	fputs(text, writer->output->file);
-	fputs(writer->output->separator, writer->output->file);
-}
-
-static void put_text(const struct writer *writer, const char *text)
-{
-	put_csv_text(writer->output->file, text, writer->output->separator);
-	put(writer, "");
-}
-
-static void put_decimal(const struct writer *writer, double value, int places,
-			const char *suffix)
-{
-	char number[NUMBER_SIZE];
-
-	fputs(format_decimal(number, value, places), writer->output->file);
-	put(writer, suffix);
-}
-
-static void put_integer(const struct writer *writer, uint64_t n)
-{
-	fprintf(writer->output->file, "%" PRIu64, n);
-	put(writer, "");
-}
-
-static void put_event(const struct writer *writer, const struct line *line,
+static void put_event(struct writer *writer, const struct line *line,
 		      const char *cgroup)
 {
 	struct quality quality = line->value.quality;
 	bool clock = event_is_clock(line->event);
+	struct csv *csv = &writer->csv;
 
 	if (line_gap(line))
-		put(writer, line_gap(line));
+		csv_put_word(csv, line_gap(line));
 	else if (clock)
-		put_decimal(writer, (double)line->value.n / 1e6, 2, "");
+		csv_put_decimal(csv, true, (double)line->value.n / 1e6, 2);
 	else
-		put_integer(writer, line->value.n);
-	put(writer, clock ? "msec" : "");
-	put_text(writer, line->event->name);
+		csv_put_integer(csv, true, line->value.n);
+	csv_put_word(csv, clock ? "msec" : NULL);
+	csv_put_text(csv, line->event->name);
 	if (cgroup)
-		put_text(writer, cgroup);
-	if (writer->report->runs > 1)
-		put_decimal(writer, 100 * line->spread, 2, "%");
-	put_integer(writer, quality.running);
-	put_decimal(writer, quality_percent(quality, 2), 2, "");
+		csv_put_text(csv, cgroup);
+	if (writer->report->runs > 1) {
+		csv_put_decimal(csv, true, 100 * line->spread, 2);
+		fputc('%', csv->out);
+	}
+	csv_put_integer(csv, true, quality.running);
+	csv_put_decimal(csv, true, quality_percent(quality, 2), 2);
 }
 
-static void put_no_event(const struct writer *writer, const char *cgroup)
+static void put_no_event(struct writer *writer, const char *cgroup)
 {
-	for (int i = 0; i < 3; i++)
-		put(writer, "");
+	csv_put_empty(&writer->csv, 3);
 	if (cgroup)
-		put_text(writer, cgroup);
-	for (int i = 0; i < (writer->report->runs > 1 ? 3 : 2); i++)
-		put(writer, "");
+		csv_put_text(&writer->csv, cgroup);
+	csv_put_empty(&writer->csv, writer->report->runs > 1 ? 3 : 2);
 }
 
-static void put_metric(const struct writer *writer, const struct line *line)
+static void put_metric(struct csv *csv, const struct line *line)
 {
 	const struct metric_info *info = line->metric ? line->metric->info :
 							NULL;
 	bool named = info &&
 		     (info->style == STYLE_COUNT || !line->result.known);
 
-	if (!line->result.known)
-		put(writer, "");
-	else if (info && info->form == FORM_SUM)
-		put_integer(writer, line->result.n);
+	if (info && info->form == FORM_SUM)
+		csv_put_integer(csv, line->result.known, line->result.n);
 	else
-		put_decimal(writer, line->result.value,
-			    info && info->style == STYLE_PERCENT ? 2 : 3, "");
-	fprintf(writer->output->file, "%s\n",
-		named	   ? info->name :
-		line->unit ? line->unit :
-			     "");
+		csv_put_decimal(csv, line->result.known, line->result.value,
+				info && info->style == STYLE_PERCENT ? 2 : 3);
+	csv_put_word(csv, named ? info->name : line->unit);
+	csv_end_row(csv);
 }
 
 static void put_line(const struct line *line, void *data)
@@ -106,18 +75,17 @@ static void put_line(const struct line *line, void *data)
 	char *label = line_label(line->row), number[NUMBER_SIZE];
 
 	if (report->span == SPAN_INTERVAL) {
-		fprintf(writer->output->file, "%16s",
-			format_decimal(number, (double)report->time_ns / 1e9,
-				       9));
-		put(writer, "");
+		format_decimal(number, (double)report->time_ns / 1e9, 9);
+		fprintf(writer->csv.out, "%16s%s", number,
+			writer->csv.separator);
 	}
 	if (grouping == BY_CPU || grouping == BY_THREAD)
-		put_text(writer, label);
+		csv_put_text(&writer->csv, label);
 	if (line->event)
 		put_event(writer, line, grouping == BY_CGROUP ? label : NULL);
 	else
 		put_no_event(writer, grouping == BY_CGROUP ? label : NULL);
-	put_metric(writer, line);
+	put_metric(&writer->csv, line);
 	free(label);
 
 	/* What is never counted has had its notice. */
@@ -131,7 +99,9 @@ static void put_line(const struct line *line, void *data)
 /* After intervals, totals would have other fields; perf prints none either. */
 void view_separated(const struct output *output, const struct report *report)
 {
-	struct writer writer = { output, report, { { 0 }, 0 } };
+	struct writer writer = { .csv = { .out = output->file,
+					  .separator = output->separator },
+				 .report = report };
 
 	if (report->span == SPAN_TOTAL && output->printed)
 		return;

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "footnotes.h"
-#include "padding.h"
 #include "print.h"
-#include "util/text.h"
+#include "util/table.h"
 #include "vm-columns.h"
 
 /* Room for a host name, or a UUID with a prefix. */
@@ -87,24 +86,20 @@ static char **fill_cells(struct vm_table *table, size_t nr_lines)
 		cells[i] = i < n ? format_title(column) :
 				   format_cell(table, column,
 					       &table->report->rows[i / n - 1]);
-		make_room_for(&table->widths[i % n], text_width(cells[i]),
-			      i % n ? SIZE_MAX : WIDEST_NAME);
+		table_widen(&table->widths[i % n], text_width(cells[i]),
+			    i % n ? SIZE_MAX : WIDEST_NAME);
 	}
 	return cells;
 }
 
 static void put_line(FILE *out, const struct vm_table *table, char **cells)
 {
-	for (size_t i = 0; i < table->columns.n; i++) {
-		size_t width = text_width(cells[i]);
-		size_t gap = MAX(table->widths[i], width) - width;
+	struct table_line line = { .out = out, .spacing = 2 };
 
-		put_spaces(out, i ? 2 + gap : 0);
-		fputs_unlocked(cells[i], out);
-		put_spaces(out, i ? 0 : gap);
-		free(cells[i]);
-	}
-	fputc('\n', out);
+	for (size_t i = 0; i < table->columns.n; i++)
+		table_put(&line, cells[i],
+			  (i ? 1 : -1) * (int)table->widths[i]);
+	table_end_line(&line);
 }
 
 void view_table(const struct output *output, const struct report *report)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A profile's VM exits. Each lasts until its vCPU's next entry. */
 #include "profile.h"
+#include "stream/exit-reasons.h"
 
 struct open_exit {
 	struct {
@@ -26,7 +27,8 @@ void exit_latency_feed(struct profile *profile,
 							  crossing->vcpu } });
 	bool entering = crossing->header.type == PMC_RECORD_VM_ENTRY;
 
-	if (entering && open->open && crossing->number - open->number <= 1)
+	if (entering && open->open &&
+	    entry_follows_exit(crossing->number, open->number))
 		profile_add_cost(profile, open->entry,
 				 crossing->time - open->time, 1);
 	open->open = !entering && profile_wants(profile, &crossing->header, cpu,

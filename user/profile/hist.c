@@ -204,7 +204,7 @@ static void walk_all(struct stack_visit *walk, unsigned int event,
 						    walk->locations);
 			fn(walk);
 		}
-		tell_progress(profile->on_progress, "ranking", walk->number + 1,
+		tell_progress(profile->on_progress, "sorting", walk->number + 1,
 			      profile->weights.n);
 	}
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <search.h>
 #include <stdlib.h>
 
 #include "resync.h"
@@ -9,23 +8,10 @@
 /* Reading all of /proc is slow, and would itself make a busy reader lose more. */
 #define LEAST_GAP_NS NSEC_PER_SEC
 
-static int compare(const void *a, const void *b)
-{
-	uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-
-	return (x > y) - (x < y);
-}
-
 void resync_add(struct resync *resync, uint32_t id)
 {
-	uint32_t **node = must(tsearch(&id, &resync->seen, compare));
-
-	if (*node != &id)
-		return;
-	*node = xcalloc(1, sizeof(id));
-	**node = id;
-	resync->ids = grow(resync->ids, resync->n, sizeof(id));
-	resync->ids[resync->n++] = id;
+	resync->seen.item_size = resync->seen.key_size = sizeof(id);
+	hashmap_add(&resync->seen, &id);
 }
 
 /* Only the module knows what the targets have started, but all of that has counts. */
@@ -62,9 +48,10 @@ uint32_t *resync_take(struct resync *resync, uint64_t now, bool last_chance,
 		resync->last = now;
 		if (!resync->targeted)
 			return proc_list(0, n);
-		ids = resync->ids;
-		*n = resync->n;
-		resync->ids = NULL;
+		*n = resync->seen.n;
+		ids = xcalloc(*n + 1, sizeof(*ids));
+		for (uint32_t i = 0; i < *n; i++)
+			ids[i] = *(uint32_t *)hashmap_at(&resync->seen, i);
 	}
 	resync_free(resync);
 	return ids;
@@ -72,9 +59,5 @@ uint32_t *resync_take(struct resync *resync, uint64_t now, bool last_chance,
 
 void resync_free(struct resync *resync)
 {
-	tdestroy(resync->seen, free);
-	free(resync->ids);
-	resync->seen = NULL;
-	resync->ids = NULL;
-	resync->n = 0;
+	hashmap_free(&resync->seen);
 }

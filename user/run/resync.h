@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "lib/pmcmod.h"
+#include "util/hashmap.h"
 
 struct resync {
 	bool targeted; /* the caller sets it */
@@ -17,9 +18,7 @@ struct resync {
 	uint64_t lost[2]; /* by the latest two flushes' markers */
 	uint64_t sequence;
 	/* With targets: those that have run since all was last in order. */
-	void *seen; /* a tree, for tsearch() */
-	uint32_t *ids;
-	size_t n;
+	struct hashmap seen; /* of their ids */
 };
 
 void resync_add(struct resync *resync, uint32_t id);

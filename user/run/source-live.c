@@ -83,8 +83,8 @@ static bool start_session(struct run *run)
 	struct pmc_request request = { .may_wait = true };
 	int ret;
 
-	if (!events->takes_turns)
-		events_take_turns(events);
+	if (!events->multiplexed)
+		events_multiplex(events);
 	run->dispatch.header.smt = run->catalog.cpu.smt;
 	if (counts_command(run->options))
 		request.exec_pid = (uint32_t)run->workload.child;

@@ -16,7 +16,7 @@ struct exposition {
 	char *event_names[MAX_EVENTS]; /* escaped */
 
 	const struct family *family; /* NULL after the last */
-	size_t next_sheet;
+	size_t next_owner;
 	struct series_owner place;
 	bool headed; /* the family has its HELP and TYPE */
 	bool labelled; /* the sample has a label */
@@ -155,7 +155,7 @@ void sample_end(struct exposition *out, uint64_t n)
 	sample_end_decimal(out, n, 0);
 }
 
-static void put_sheet(struct exposition *out, const struct owner_totals *totals)
+static void put_owner(struct exposition *out, const struct owner_totals *totals)
 {
 	enum scope scope = out->family->scope;
 	size_t end = scope == OF_VCPU ? totals->nr_rows : 1;
@@ -182,12 +182,12 @@ static void make_piece(struct exposition *out)
 	if (out->family->scope == OF_EXPORTER) {
 		out->place = (struct series_owner){ .snapshot = out->snapshot };
 		out->family->put(out, &out->place);
-	} else if (out->next_sheet < out->snapshot->nr_owners) {
-		put_sheet(out, out->snapshot->owners[out->next_sheet++]);
+	} else if (out->next_owner < out->snapshot->nr_owners) {
+		put_owner(out, out->snapshot->owners[out->next_owner++]);
 		return;
 	}
 	out->family++;
-	out->next_sheet = 0;
+	out->next_owner = 0;
 	out->headed = false;
 }
 

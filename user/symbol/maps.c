@@ -170,7 +170,7 @@ static void end_all(struct maps *maps, uint64_t now)
 	}
 }
 
-static void need_image(const struct range *mapping, void *dsos)
+static void need_dso(const struct range *mapping, void *dsos)
 {
 	if (mapping->value != OWN_JIT)
 		dso_at(dsos, (uint32_t)mapping->value)->needed = true;
@@ -181,12 +181,12 @@ void maps_sweep(struct maps *maps)
 	struct dsos *dsos = &maps->dsos;
 
 	maps->swept = maps->pruned;
-	range_map_visit(&maps->modules, ++maps->sweeps, need_image, dsos);
+	range_map_visit(&maps->modules, ++maps->sweeps, need_dso, dsos);
 	for (uint32_t i = 0; i < maps->processes.n; i++) {
 		struct process *process = hashmap_at(&maps->processes, i);
 		struct dso *jit = dso_at(dsos, process->jit);
 
-		range_map_visit(&process->mappings, maps->sweeps, need_image,
+		range_map_visit(&process->mappings, maps->sweeps, need_dso,
 				dsos);
 		jit->needed |= is_recent(process->ended, &maps->pruned);
 		if (!jit->needed)
@@ -262,9 +262,9 @@ uint32_t maps_kernel_dso(const struct maps *maps, uint64_t address)
  * Each loading is a DSO of its own, since it may be of another build. A snapshot
  * after a loss repeats those that are known.
  */
-static uint32_t module_image(struct maps *maps,
-			     const struct pmc_record_module *module,
-			     uint32_t before)
+static uint32_t module_dso(struct maps *maps,
+			   const struct pmc_record_module *module,
+			   uint32_t before)
 {
 	struct dso_key key = { .kind = DSO_MODULE, .owner = module->start };
 	const struct dso *holder = dso_at(&maps->dsos, before);
@@ -318,7 +318,7 @@ static void feed_module(struct maps *maps,
 	struct dso *holder;
 
 	if (!(module->header.misc & PMC_MODULE_GONE))
-		code.value = module_image(maps, module, before);
+		code.value = module_dso(maps, module, before);
 	holder = dso_at(&maps->dsos, before);
 	if (code.value != before && holder->key.owner == module->start)
 		holder->gone = true;

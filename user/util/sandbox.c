@@ -159,7 +159,7 @@ static bool wait_briefly(struct pollfd *socket, struct request *request)
 /* A child has no @request, and waits for as long as it takes. */
 static bool wait_for(int socket, short events, struct request *request)
 {
-	bool vigilant = request && the.waiting.fd >= 0;
+	bool has_waiter = request && the.waiting.fd >= 0;
 	struct pollfd fds[] = {
 		{ socket, events, 0 },
 		{ the.waiting.fd, POLLIN, 0 },
@@ -170,10 +170,11 @@ static bool wait_for(int socket, short events, struct request *request)
 
 	if (request && request->route->brief)
 		return wait_briefly(fds, request);
-	poll(fds, vigilant ? ARRAY_SIZE(fds) : 1, request ? LOOK_MS : -1);
+	poll(fds, has_waiter ? ARRAY_SIZE(fds) : 1, request ? LOOK_MS : -1);
 	if (!request)
 		return true;
-	if (vigilant && (fds[1].revents || fds[2].revents || !fds[0].revents) &&
+	if (has_waiter &&
+	    (fds[1].revents || fds[2].revents || !fds[0].revents) &&
 	    !the.waiting.on_input(the.waiting.data))
 		the.waiting.fd = -1;
 	now = clock_ns(CLOCK_MONOTONIC);

@@ -83,7 +83,7 @@ void grant(void)
 	struct pmc_grant granted = { 0 };
 
 	if (schedule_request(&granted) == -ENOSPC) {
-		events_take_turns(&list);
+		events_multiplex(&list);
 		ck_assert_ptr_null(events_request(&list, &catalog, &request));
 	}
 	ck_assert_int_eq(schedule_request(&granted), 0);

@@ -98,7 +98,7 @@ TEST(a_groups_modifiers_are_its_members)
 	ck_assert_ptr_null(resolve(
 		"r1, { cycles:G, cpu/event=2,name='my own'/ }:k, {r1,r3}",
 		NULL));
-	events_take_turns(&list);
+	events_multiplex(&list);
 	ck_assert_ptr_null(events_request(&list, &catalog, &request));
 
 	ck_assert_str_eq(list.events[1].name, "cycles:G:k");

@@ -192,7 +192,7 @@ LOOP_TEST(an_estimate_has_its_coverage_and_caveat, ARRAY_SIZE(locales))
 	assert_contains(printed(view_table, SPAN_TOTAL),
 			" 42  ~4,000 (25%)  ~4,000 (25%) ");
 	assert_contains(printed(view_table, SPAN_TOTAL),
-			"\n~ scaled: events took turns");
+			"\n~ scaled: events were multiplexed");
 	assert_contains(
 		printed(view_table, SPAN_TOTAL),
 		"\nflops, flops-per-second: this CPU counts operations as they are issued");

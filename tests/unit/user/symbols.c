@@ -409,7 +409,7 @@ TEST(each_pass_over_the_stacks_tells_its_progress)
 	hist_build(&hist, &profile, &(struct query){ { KEY_VM }, .nr_keys = 1 },
 		   0);
 	tree = calltree_build(&profile, 0);
-	ck_assert_pstr_eq(stages, "ranking, merging");
+	ck_assert_pstr_eq(stages, "sorting, merging");
 	hashmap_free(&tree);
 	hist_free(&hist);
 	profile_free(&profile);
