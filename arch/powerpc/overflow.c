@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counters that raise the performance VMM interrupt, which is an NMI to code
+ * Counters that raise the performance monitor interrupt, which is an NMI to code
  * that has interrupts off.
  *
  * Any counter raises it for as long as its top bit is set, and PMC2 to PMC6 cannot

@@ -1,4 +1,4 @@
-# Rules for Prometheus: name this file under rule_files. docs/monitoring.md explains them.
+# Rules for Prometheus: name this file under rule_files. docs/guide/monitoring.md explains them.
 groups:
   - name: pmcmod
     interval: 1m

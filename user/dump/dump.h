@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The lines of pmcread dump. docs/sampling.md describes each. */
+/* The lines of pmcread dump. docs/reference/output.md describes each. */
 #ifndef PMCREAD_DUMP_DUMP_H
 #define PMCREAD_DUMP_DUMP_H
 

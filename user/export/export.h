@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The formats of pmcread export. docs/export.md describes each. */
+/* The formats of pmcread export. docs/reference/exports.md describes each. */
 #ifndef PMCREAD_EXPORT_EXPORT_H
 #define PMCREAD_EXPORT_EXPORT_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A profile in the forms that other tools take. docs/profiles.md describes them. */
+/* A profile in the forms that other tools take. docs/reference/exports.md describes them. */
 #ifndef PMCREAD_EXPORT_PROFILE_FORMATS_H
 #define PMCREAD_EXPORT_PROFILE_FORMATS_H
 

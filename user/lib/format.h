@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The frame around a recording's records, as docs/recording.md has it. */
+/* The frame around a recording's records, as docs/reference/file-format.md has it. */
 #ifndef LIBPMCMOD_FORMAT_H
 #define LIBPMCMOD_FORMAT_H
 

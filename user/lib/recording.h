@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * libpmcmod: recordings, in files or pipes. docs/recording.md has the format.
+ * libpmcmod: recordings, in files or pipes. docs/reference/file-format.md has the format.
  *
  * The descriptors stay the caller's. Functions that can fail return a negative
  * errno, and fail in the same way from then on.

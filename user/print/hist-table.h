@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The tables of report, diff and top, in each format. docs/profiles.md has them. */
+/* The tables of report, diff and top, in each format. docs/reference/output.md has them. */
 #ifndef PMCREAD_PRINT_HIST_TABLE_H
 #define PMCREAD_PRINT_HIST_TABLE_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The output formats. docs/output.md describes each. */
+/* The output formats. docs/reference/output.md describes each. */
 #ifndef PMCREAD_PRINT_PRINT_H
 #define PMCREAD_PRINT_PRINT_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The series of a snapshot. docs/monitoring.md describes them. */
+/* The series of a snapshot. docs/reference/prometheus.md describes them. */
 #include "families.h"
 #include "util/util.h"
 

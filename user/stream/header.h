@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What a session is of, and the records that say so at the start of its stream.
- * docs/recording.md lists their keys.
+ * docs/reference/file-format.md lists their keys.
  */
 #ifndef PMCREAD_STREAM_HEADER_H
 #define PMCREAD_STREAM_HEADER_H

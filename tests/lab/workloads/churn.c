@@ -79,7 +79,7 @@ static void take_step(const char *step)
 	else if (arg_text(step, "hang"))
 		hang(arg_text(step, "hang"));
 	else
-		errx(2, "%s: unknown; see docs/lab.md", step);
+		errx(2, "%s: unknown; see docs/dev/lab.md", step);
 }
 
 int main(int argc, char **argv)

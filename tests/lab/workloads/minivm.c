@@ -2,7 +2,7 @@
 /*
  * minivm STEP... [-- IGNORED...]: a KVM monitor whose guests have known counts.
  *
- * docs/lab.md lists the steps, which are taken in order. Whatever follows "--"
+ * docs/dev/lab.md lists the steps, which are taken in order. Whatever follows "--"
  * is there for pmcread to find. With MINIVM_STEPS in the environment, the steps
  * come from there and the whole command line is free.
  */
@@ -215,7 +215,7 @@ static void take_step(const char *step)
 		for (path = arg_text(step, "await"); access(path, F_OK);)
 			sleep_ms(20);
 	} else if (!take_setting(step) && !vm_arch_step(current_vm(), step)) {
-		errx(2, "%s: unknown step; see docs/lab.md", step);
+		errx(2, "%s: unknown step; see docs/dev/lab.md", step);
 	}
 }
 

@@ -148,7 +148,7 @@ static APART void take_step(const char *step, uint64_t turns)
 		while (access(arg_text(step, "await"), F_OK))
 			sleep_ms(20);
 	} else {
-		errx(2, "%s: unknown; see docs/lab.md", step);
+		errx(2, "%s: unknown; see docs/dev/lab.md", step);
 	}
 }
 

@@ -158,7 +158,7 @@ int main(int argc, char **argv)
 			 !arg_number(argv[i], "alarm", &alarm_pid) &&
 			 !arg_number(argv[i], "priority", &priority) &&
 			 !arg_number(argv[i], "timer", &timer))
-			errx(2, "%s: unknown; see docs/lab.md", argv[i]);
+			errx(2, "%s: unknown; see docs/dev/lab.md", argv[i]);
 	work_fill(&work, instructions, work_overhead(&work));
 
 	if (priority)

@@ -16,7 +16,7 @@ struct work {
 	uint64_t hits;
 	uint64_t mispredicts;
 	uint64_t fmas; /* of doubles, in 256 bits; in 128 on POWER */
-	uint64_t rounds; /* of a steady mix of all these; see docs/lab.md */
+	uint64_t rounds; /* of a steady mix of all these; see docs/dev/lab.md */
 };
 
 /* What a vCPU does: work in its kernel, exits, then work in user mode. */

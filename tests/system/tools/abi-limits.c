@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The limits in docs/module.md: each can be reached, and no request gets beyond. */
+/* The limits in docs/reference/module.md: each can be reached, and no request gets beyond. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>

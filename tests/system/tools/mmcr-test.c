@@ -193,7 +193,7 @@ static void compare(const char *what, unsigned int least, unsigned int most,
 	       accepted);
 }
 
-/* The differences that docs/power8.md lists. */
+/* The differences that docs/reference/power8.md lists. */
 static void differ(const char *what, uint64_t first, uint64_t second,
 		   bool we_accept)
 {

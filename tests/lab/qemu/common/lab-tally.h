@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What the lab's PMU models count; docs/lab.md defines it.
+ * What the lab's PMU models count; docs/dev/lab.md defines it.
  *
  * Translated code only adds to free-running tallies. Counters catch up with
  * those lazily: before a register access, and when a counter may be about to

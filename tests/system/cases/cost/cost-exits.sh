@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# A switch between two VMs costs the same however often they exit, as docs/cost.md says.
+# A switch between two VMs costs the same however often they exit, as docs/reference/cost.md says.
 # Needs --cpus 1, --icount on QEMU, and mitigations=off.
 
 # shellcheck source=tests/system/meter.sh

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# The hot paths stay as cheap as docs/cost.md says, within a fifth; here the kernel has its
+# The hot paths stay as cheap as docs/reference/cost.md says, within a fifth; here the kernel has its
 # mitigations. Needs --cpus 1 --icount. The least is what reading the registers takes.
 
 # shellcheck source=tests/system/meter.sh

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# The commands of docs/tutorial.md, as they stand there, but for those that build and install.
+
+awk '/^```/ { inside = $0 == "```sh"; next } inside && !/^(sudo )?(apt|make)( |$)/' \
+	/usr/local/bin/tutorial.md >commands
+
+# The machine's user is root already, and it has no network.
+sudo() { "$@"; }
+ssh() { printf '%x T guest_code\n%x T _etext\n' $((GUEST_CODE)) $((GUEST_CODE + 4096)); }
+
+rmmod pmcmod
+ln -s /work/pmcmod.ko .
+minivm vcpus=2 instructions=1000000000000 run -- -name web &
+minivm vcpus=2 sleepers=1 misses=100000000000 run -- -name batch &
+
+while read -r command; do
+	eval "$command" >out 2>&1 </dev/null
+	is "$command" $? 0
+	[ -z "${SHOW:-}" ] || cat out
+	case $command in
+	*doctor)
+		is "no check has failed" "$(grep -c '^failed' out)" 0 ;;
+	*"--vm -- "*)
+		says "batch has the misses" out '^batch .* 100\.0 '
+		says "and web has none" out '^web .* 0\.50 +0 +0\.00 +0\.0 ' ;;
+	*--per-vcpu*)
+		says "on its first vCPU" out 'vCPU 0 .* 0\.03 '
+		is "and web is left out" "$(grep -c web out)" 0 ;;
+	*"--sort vm,mode")
+		says "in its kernel" out '^ *(100|9[0-9])\.[0-9]+% .* batch +guest-kernel$' ;;
+	*"report --guest-kallsyms"*)
+		says "in one function" out '^ *(100|9[0-9])\.[0-9]+% .* guest_code$' ;;
+	esac
+done <commands
+says "which the flame graph has" pmcread.svg guest_code
+is "the module is gone" "$(grep -c '^pmcmod ' /proc/modules)" 0
+insmod pmcmod.ko
