@@ -70,12 +70,11 @@ static void start_vm(uint64_t id, struct pmc_owner *owners)
 
 		if (read(tids[0], &tid, sizeof(tid)) != sizeof(tid))
 			err(EXIT_FAILURE, "no word from a vCPU");
-		owners[vcpu.vcpu] =
-			(struct pmc_owner){ .vm_id = id,
-					    .pid = vm.pid,
-					    .tid = tid,
-					    .vcpu = vcpu.vcpu,
-					    .kind = PMC_OWNER_TASK };
+		owners[vcpu.vcpu] = (struct pmc_owner){ .vm_id = id,
+							.pid = vm.pid,
+							.tid = tid,
+							.vcpu = vcpu.vcpu,
+							.kind = PMC_OWNER_TASK };
 		post(RING_LIFETIMES, &vcpu.header);
 	}
 }

@@ -35,8 +35,8 @@
 #include "tests/lab/workloads/registers.h"
 #include "tests/lab/workloads/vm.h"
 
-static uint64_t yields, processes = 1, threads = 1, vms, entries, sleepers,
-			exits, kernel_exits, profile;
+static uint64_t yields, processes = 1, threads = 1, vms, entries, sleepers, exits, kernel_exits,
+			profile;
 static int registers;
 static struct work work;
 static struct vm vm;
@@ -96,8 +96,7 @@ static void furnish_process(void)
 	}
 	if (entries)
 		vcpu_load(&vm.vcpus[0], guest_exiting,
-			  &(struct guest_work){ .exits = INT32_MAX,
-						.kernel_exits = kernel_exits });
+			  &(struct guest_work){ .exits = INT32_MAX, .kernel_exits = kernel_exits });
 	start_threads(threads - 1, follow);
 }
 
@@ -137,8 +136,7 @@ static uint64_t take_turns(void)
 
 static uint64_t run_guest(void)
 {
-	vcpu_load(&vm.vcpus[0], guest_start,
-		  &(struct guest_work){ .exits = exits });
+	vcpu_load(&vm.vcpus[0], guest_start, &(struct guest_work){ .exits = exits });
 	while (vcpu_run(&vm.vcpus[0]) != GUEST_DONE)
 		;
 	return exits + 1;
@@ -221,8 +219,8 @@ int main(int argc, char **argv)
 			errx(2, "%s: unknown; see tests/bench/load.c", argv[i]);
 	work_fill(&work, instructions, work_overhead(&work));
 
-	start = mmap(NULL, sizeof(*start), PROT_READ | PROT_WRITE,
-		     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	start = mmap(NULL, sizeof(*start), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		     0);
 	if (start == MAP_FAILED || sem_init(start, 1, 0))
 		err(1, "cannot share a semaphore");
 	own_the_cpu();

@@ -35,8 +35,7 @@ static uint64_t post_samples(void)
 		double share = drand48();
 
 		sample.time = now - BATCH + i;
-		sample.ip = (uintptr_t)etext - 4 -
-			    4 * (uint64_t)(share * share * share * PLACES);
+		sample.ip = (uintptr_t)etext - 4 - 4 * (uint64_t)(share * share * share * PLACES);
 		post(RING_SAMPLES, &sample.header);
 	}
 	return BATCH;

@@ -52,8 +52,7 @@ void post(enum ring_id id, const struct pmc_record *record)
 
 	if (room < record->size) {
 		*(struct pmc_record *)at =
-			(struct pmc_record){ .type = PMC_RECORD_PAD,
-					     .size = (uint16_t)room };
+			(struct pmc_record){ .type = PMC_RECORD_PAD, .size = (uint16_t)room };
 		*head += room;
 		at = (char *)ring->data;
 	}
@@ -65,10 +64,8 @@ void post(enum ring_id id, const struct pmc_record *record)
 
 static struct pmc_record header(uint16_t type, size_t size, size_t nr_values)
 {
-	return (struct pmc_record){
-		type, (uint16_t)(size + nr_values * sizeof(uint64_t)),
-		(uint16_t)nr_values, 0
-	};
+	return (struct pmc_record){ type, (uint16_t)(size + nr_values * sizeof(uint64_t)),
+				    (uint16_t)nr_values, 0 };
 }
 
 void post_counts(const struct pmc_owner *owner, uint64_t count)
@@ -78,10 +75,9 @@ void post_counts(const struct pmc_owner *owner, uint64_t count)
 		uint64_t values[PMC_MAX_EVENTS];
 	} record;
 
-	record.counts = (struct pmc_record_counts){
-		header(PMC_RECORD_COUNTS, sizeof(record.counts), the.nr_values),
-		clock_ns(CLOCK_MONOTONIC), *owner
-	};
+	record.counts = (struct pmc_record_counts){ header(PMC_RECORD_COUNTS, sizeof(record.counts),
+							   the.nr_values),
+						    clock_ns(CLOCK_MONOTONIC), *owner };
 	for (unsigned int i = 0; i < the.nr_values; i++) {
 		record.values[i] = count;
 		the.totals[owner->domain][i] += count;
@@ -95,14 +91,11 @@ static void post_marker(void)
 	struct {
 		struct pmc_record_marker marker;
 		uint64_t values[PMC_NR_DOMAINS * PMC_MAX_EVENTS];
-	} record = { .marker = { header(PMC_RECORD_MARKER,
-					sizeof(record.marker), 2 * n),
-				 .time = clock_ns(CLOCK_MONOTONIC),
-				 .sequence = the.sequence } };
+	} record = { .marker = { header(PMC_RECORD_MARKER, sizeof(record.marker), 2 * n),
+				 .time = clock_ns(CLOCK_MONOTONIC), .sequence = the.sequence } };
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++)
-		memcpy(record.values + d * n, the.totals[d],
-		       n * sizeof(uint64_t));
+		memcpy(record.values + d * n, the.totals[d], n * sizeof(uint64_t));
 	post(RING_COUNTS, &record.marker.header);
 }
 
@@ -120,8 +113,7 @@ static void play(uint64_t (*step)(void))
 	}
 	if (the.units >= the.scenario->warm_up + the.scenario->length) {
 		fprintf(stderr, "stand-in: %" PRIu64 " %s in %" PRIu64 " ns\n",
-			the.units - the.first_unit, the.scenario->unit,
-			now - the.first_ns);
+			the.units - the.first_unit, the.scenario->unit, now - the.first_ns);
 		the.over = true;
 		raise(SIGINT);
 		return;
@@ -156,8 +148,7 @@ int pmc_open(struct pmc_session *session, struct pmc_caps *caps)
 }
 
 int pmc_get_sessions(struct pmc_session *session,
-		     struct pmc_session_info sessions[PMC_MAX_SESSIONS],
-		     unsigned int *n)
+		     struct pmc_session_info sessions[PMC_MAX_SESSIONS], unsigned int *n)
 {
 	*n = 0;
 	return 0;
@@ -200,21 +191,19 @@ int pmc_flush(struct pmc_session *session, uint64_t *sequence)
 	return 0;
 }
 
-int pmc_read_batches(struct pmc_session *session, uint64_t sequence,
-		     pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data)
+int pmc_read_batches(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
+		     pmc_batch_fn *batch_fn, void *data)
 {
 	int ret = 0;
 
 	if (sequence == PMC_READ_ALL)
 		play(the.scenario->before_drain);
 	for (int i = 0; i < NR_RINGS && !ret; i++)
-		ret = pmc_ring_read(&the.rings[i], sequence, fn, batch_fn,
-				    data);
+		ret = pmc_ring_read(&the.rings[i], sequence, fn, batch_fn, data);
 	return ret;
 }
 
-int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
-	     void *data)
+int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn, void *data)
 {
 	return pmc_read_batches(session, sequence, fn, NULL, data);
 }

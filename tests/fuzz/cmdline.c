@@ -11,8 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	vm_name_from_cmdline(&label, cmdline, size, "comm", 42);
 	require(*label.name);
-	require(!*label.uuid ||
-		strspn(label.uuid, "0123456789abcdef-") == UUID_LENGTH);
+	require(!*label.uuid || strspn(label.uuid, "0123456789abcdef-") == UUID_LENGTH);
 
 	shown = text_for_terminal(label.name);
 	for (const char *at = shown; *at; at++)

@@ -12,8 +12,7 @@ static char *resolve(struct options *options, const struct catalog *catalog)
 	static struct pmc_request request;
 	struct event_list *events = &options->events;
 	char *error = options->behaviour.add_events ?
-			      options->behaviour.add_events(
-				      options, &catalog->cpu.caps) :
+			      options->behaviour.add_events(options, &catalog->cpu.caps) :
 			      NULL;
 
 	if (!error)
@@ -32,8 +31,7 @@ static char *resolve(struct options *options, const struct catalog *catalog)
 	return error;
 }
 
-static void try(const struct cmd *cmd, const struct catalog *catalog,
-		char *events, char *metrics)
+static void try(const struct cmd *cmd, const struct catalog *catalog, char *events, char *metrics)
 {
 	char *argv[7] = { "pmcread", "-a" }, *error;
 	struct options *options;

@@ -38,8 +38,7 @@ char *scratch_fill(struct scratch *file, const void *data, size_t size)
 {
 	if (!*file->path) {
 		file->fd = memfd_create("scratch", MFD_CLOEXEC);
-		snprintf(file->path, sizeof(file->path), "/proc/self/fd/%d",
-			 file->fd);
+		snprintf(file->path, sizeof(file->path), "/proc/self/fd/%d", file->fd);
 	}
 	require(!ftruncate(file->fd, 0) && !lseek(file->fd, 0, SEEK_SET));
 	require(pwrite(file->fd, data, size, 0) == (ssize_t)size);

@@ -12,8 +12,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-#define require(condition) \
-	((condition) ? (void)0 : broken(__FILE__, __LINE__, #condition))
+#define require(condition) ((condition) ? (void)0 : broken(__FILE__, __LINE__, #condition))
 
 _Noreturn void broken(const char *file, int line, const char *promise);
 

@@ -18,11 +18,9 @@
 #define RECORD_VIEW 0xfffe
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
-			       unsigned int seed);
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size,
-				 const uint8_t *other, size_t other_size,
-				 uint8_t *out, size_t max_size,
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
+				 size_t other_size, uint8_t *out, size_t max_size,
 				 unsigned int seed);
 
 struct entry {
@@ -53,8 +51,7 @@ static void insert(size_t at, const struct pmc_record *record, int cpu)
 {
 	if (nr_made == MAX_RECORDS || record->size > MAX_SIZE)
 		return;
-	memmove(&entries[at + 1], &entries[at],
-		(nr_entries++ - at) * sizeof(*entries));
+	memmove(&entries[at + 1], &entries[at], (nr_entries++ - at) * sizeof(*entries));
 	entries[at] = &pool[nr_made++];
 	entries[at]->cpu = cpu;
 	memcpy(entries[at]->bytes, record, record->size);
@@ -65,15 +62,13 @@ static bool repeats_last(const struct pmc_record *record)
 {
 	const struct entry *last = nr_entries ? entries[nr_entries - 1] : NULL;
 
-	return last && record->type == PMC_RECORD_SAMPLE &&
-	       last->header.size == record->size &&
+	return last && record->type == PMC_RECORD_SAMPLE && last->header.size == record->size &&
 	       !memcmp(&last->words[2], (const __u64 *)record + 2,
 		       record->size - 2 * sizeof(__u64));
 }
 
 /* Adds the records from the @first to before the @end, at place @at. */
-static void load(const uint8_t *data, size_t size, size_t first, size_t end,
-		 size_t at)
+static void load(const uint8_t *data, size_t size, size_t first, size_t end, size_t at)
 {
 	const struct pmc_record *record;
 	struct pmc_reader *reader;
@@ -82,10 +77,8 @@ static void load(const uint8_t *data, size_t size, size_t first, size_t end,
 
 	scratch_fill(&scratch, data, size);
 	reader = must(pmc_reader_new(scratch.fd));
-	for (size_t i = 0;
-	     i < end && pmc_reader_next(reader, &record, &cpu) > 0; i++)
-		if (i >= first && record->type != RECORD_VIEW &&
-		    !repeats_last(record))
+	for (size_t i = 0; i < end && pmc_reader_next(reader, &record, &cpu) > 0; i++)
+		if (i >= first && record->type != RECORD_VIEW && !repeats_last(record))
 			insert(nr_entries - behind, record, cpu);
 	pmc_reader_free(reader);
 }
@@ -93,10 +86,9 @@ static void load(const uint8_t *data, size_t size, size_t first, size_t end,
 /* The view gets a block of its own, which is too small to be compressed. */
 static size_t store(uint8_t *data, size_t max_size, int view, int level)
 {
-	const struct pmc_record_info last = { { RECORD_VIEW, sizeof(last), 0,
-						view < 0 ? (int)below(1000) :
-							   view },
-					      0 };
+	const struct pmc_record_info last = {
+		{ RECORD_VIEW, sizeof(last), 0, view < 0 ? (int)below(1000) : view }, 0
+	};
 	struct pmc_writer *writer;
 	ssize_t size;
 
@@ -115,8 +107,7 @@ static size_t store(uint8_t *data, size_t max_size, int view, int level)
 
 int chosen_view(const uint8_t *data, size_t size)
 {
-	size_t from_end =
-		sizeof(struct pmc_record_info) + sizeof(struct block_header);
+	size_t from_end = sizeof(struct pmc_record_info) + sizeof(struct block_header);
 	struct pmc_record last;
 
 	if (size < from_end)
@@ -190,8 +181,7 @@ static void change_text(struct entry *entry)
 	sign = memchr(changed, '#', MIN(len, 32));
 	if (sign && below(8))
 		len = (size_t)(sign - changed) +
-		      (size_t)sprintf(sign, "#%" PRIu64,
-				      any_number(strtoull(sign + 1, NULL, 10)));
+		      (size_t)sprintf(sign, "#%" PRIu64, any_number(strtoull(sign + 1, NULL, 10)));
 	else
 		len = LLVMFuzzerMutate((uint8_t *)changed, len, MAX_SIZE);
 	if (start + len + rest >= (char *)entry->bytes + MAX_SIZE)
@@ -237,8 +227,7 @@ static void change_record(struct entry *entry)
 		change_type(entry);
 		break;
 	default:
-		if (below(8) &&
-		    (entry->header.type == PMC_RECORD_INFO || !below(4)))
+		if (below(8) && (entry->header.type == PMC_RECORD_INFO || !below(4)))
 			change_text(entry);
 		else
 			change_field(entry);
@@ -274,8 +263,7 @@ static void change_records(void)
 	case 0:
 		n = MIN(n, nr_entries - at - 1);
 		nr_entries -= n;
-		memmove(&entries[at], &entries[at + n],
-			(nr_entries - at) * sizeof(*entries));
+		memmove(&entries[at], &entries[at + n], (nr_entries - at) * sizeof(*entries));
 		break;
 	case 1:
 		n = below(nr_entries);
@@ -284,8 +272,7 @@ static void change_records(void)
 		break;
 	case 2:
 		while (n--) {
-			insert(below(2) ? at : below(nr_entries),
-			       &entry->header, entry->cpu);
+			insert(below(2) ? at : below(nr_entries), &entry->header, entry->cpu);
 			change_record(&pool[nr_made - 1]);
 		}
 		break;
@@ -301,8 +288,8 @@ static void mend_checksums(uint8_t *data, size_t size)
 {
 	struct block_header header;
 
-	for (size_t at = sizeof(struct file_header);
-	     at + sizeof(header) <= size; at += header.stored_size) {
+	for (size_t at = sizeof(struct file_header); at + sizeof(header) <= size;
+	     at += header.stored_size) {
 		memcpy(&header, data + at, sizeof(header));
 		at += sizeof(header);
 		if (header.stored_size > size - at)
@@ -313,8 +300,7 @@ static void mend_checksums(uint8_t *data, size_t size)
 }
 
 /* One time in eight it changes bytes after all: that is for the frame, and for zstd. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
-			       unsigned int seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed)
 {
 	int view = chosen_view(data, size);
 	bool bytes;
@@ -334,9 +320,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
 	return size;
 }
 
-size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size,
-				 const uint8_t *other, size_t other_size,
-				 uint8_t *out, size_t max_size,
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
+				 size_t other_size, uint8_t *out, size_t max_size,
 				 unsigned int seed)
 {
 	size_t first;
@@ -345,7 +330,6 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size,
 	nr_made = nr_entries = 0;
 	load(data, size, 0, SIZE_MAX, 0);
 	first = below(other_size / 80);
-	load(other, other_size, first, first + 1 + below(8),
-	     below(nr_entries + 1));
+	load(other, other_size, first, first + 1 + below(8), below(nr_entries + 1));
 	return store(out, max_size, chosen_view(data, size), 0);
 }

@@ -10,8 +10,7 @@ static void walk(unsigned int format, const u64 *words, size_t room)
 
 	while (pmc_pebs_decode(format, words, room, &record, &found)) {
 		require(record.size && record.size <= room);
-		require(found.raw == words &&
-			found.nr_raw * sizeof(*words) == record.size);
+		require(found.raw == words && found.nr_raw * sizeof(*words) == record.size);
 		/* The module's samples have room for no more. */
 		require(record.size <= pmc_pebs_size(format, ~0ULL));
 		words += found.nr_raw;

@@ -100,8 +100,7 @@ static void remove_directory(void)
 static char *empty_directory(void)
 {
 	if (!directory) {
-		directory = xasprintf("%s/fuzz-XXXXXX",
-				      getenv("TMPDIR") ?: P_tmpdir);
+		directory = xasprintf("%s/fuzz-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
 		require(mkdtemp(directory));
 		atexit(remove_directory);
 	}
@@ -148,8 +147,7 @@ static int run_within_limit(const struct view *view, struct options *options)
 	int status;
 
 	getrlimit(RLIMIT_FSIZE, &before);
-	setrlimit(RLIMIT_FSIZE,
-		  &(struct rlimit){ MOST_OUTPUT, before.rlim_max });
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ MOST_OUTPUT, before.rlim_max });
 	status = view->cmd->run(options);
 	setrlimit(RLIMIT_FSIZE, &before);
 	return status;
@@ -160,8 +158,7 @@ static void show(const struct view *view, char *input)
 	static struct scratch output;
 	struct options *options;
 	char *argv[9] = { "pmcread", "-o",
-			  view->product == FILES ? empty_directory() :
-						   scratch_fill(&output, "", 0),
+			  view->product == FILES ? empty_directory() : scratch_fill(&output, "", 0),
 			  view->cmd == &cmd_diff ? input : "-i", input };
 	FILE *real_stderr = stderr;
 	int argc = 5, status;

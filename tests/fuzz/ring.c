@@ -7,14 +7,12 @@
 #include "lib/ring.h"
 #include "stream/info.h"
 
-static void check_part(const struct pmc_record *record, const __u64 *part,
-		       size_t n)
+static void check_part(const struct pmc_record *record, const __u64 *part, size_t n)
 {
 	const __u64 *values = pmc_values(record);
 
 	if (part)
-		require(part >= values &&
-			part + n <= values + record->nr_values);
+		require(part >= values && part + n <= values + record->nr_values);
 }
 
 static void check_sample(const struct pmc_record *record)
@@ -62,16 +60,13 @@ static void decode(const struct pmc_record *in_ring, int cpu, void *data)
 		check_sample(record);
 	if (record->type == PMC_RECORD_MAP)
 		check_file_id((const void *)record);
-	if (record->type == PMC_RECORD_MAP ||
-	    record->type == PMC_RECORD_MODULE ||
-	    record->type == PMC_RECORD_INFO ||
-	    record->type == PMC_RECORD_SYMBOL)
+	if (record->type == PMC_RECORD_MAP || record->type == PMC_RECORD_MODULE ||
+	    record->type == PMC_RECORD_INFO || record->type == PMC_RECORD_SYMBOL)
 		check_text(record);
 	free(record);
 }
 
-static void decode_run(const struct pmc_record_sample *samples, size_t n,
-		       int cpu, void *data)
+static void decode_run(const struct pmc_record_sample *samples, size_t n, int cpu, void *data)
 {
 	require(n && n <= PMC_MAX_BATCH);
 	for (size_t i = 0; i < n; i++) {

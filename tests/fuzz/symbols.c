@@ -19,8 +19,7 @@ static void check_find(struct symtab *table, uint64_t address)
 
 	if (!symbol)
 		return;
-	require(address >= symbol->start &&
-		address - symbol->start < symbol->size);
+	require(address >= symbol->start && address - symbol->start < symbol->size);
 	touch(symbol->name, strlen(symbol->name) + 1);
 	if (symbol->module)
 		touch(symbol->module, strlen(symbol->module) + 1);
@@ -112,8 +111,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct kernel_file *file;
 
 		require(!kernels_add(&kernels,
-				     (struct kernel_file){ .of_guest = true,
-							   .as_linked = linked },
+				     (struct kernel_file){ .of_guest = true, .as_linked = linked },
 				     path));
 		file = &kernels.files[linked];
 		place(file, 0, 0);

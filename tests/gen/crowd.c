@@ -29,8 +29,8 @@
 #define FUNCTIONS 2000
 #define FUNCTION_SIZE 64
 
-static uint64_t intervals = 4, cpus = STUDIO_CPUS, vms, starts, vcpus = 1,
-		tasks, forks, samples = 1, depth = 4;
+static uint64_t intervals = 4, cpus = STUDIO_CPUS, vms, starts, vcpus = 1, tasks, forks,
+		samples = 1, depth = 4;
 
 static const struct {
 	const char *key;
@@ -61,8 +61,7 @@ static uint64_t some_address(void)
 {
 	static unsigned short state[3] = { 1, 2, 3 };
 
-	return KERNEL_TEXT + 1 +
-	       (uint64_t)nrand48(state) % FUNCTIONS * FUNCTION_SIZE;
+	return KERNEL_TEXT + 1 + (uint64_t)nrand48(state) % FUNCTIONS * FUNCTION_SIZE;
 }
 
 static void put_samples(struct pmc_owner owner)
@@ -74,8 +73,7 @@ static void put_samples(struct pmc_owner owner)
 		.pid = owner.pid,
 		.tid = owner.tid,
 		.vcpu = owner.vcpu,
-		.mode = owner.vm_id ? PMC_SAMPLE_GUEST_KERNEL :
-				      PMC_SAMPLE_KERNEL,
+		.mode = owner.vm_id ? PMC_SAMPLE_GUEST_KERNEL : PMC_SAMPLE_KERNEL,
 		.nr_kernel_frames = owner.vm_id ? 0 : (uint8_t)depth,
 	};
 	uint64_t frames[MAX_STUDIO_VALUES];
@@ -85,25 +83,23 @@ static void put_samples(struct pmc_owner owner)
 		sample.ip = some_address();
 		for (unsigned int at = 0; at < sample.nr_kernel_frames; at++)
 			frames[at] = some_address();
-		studio_put(&sample, sizeof(sample), frames,
-			   sample.nr_kernel_frames, cpu_of(owner.tid));
+		studio_put(&sample, sizeof(sample), frames, sample.nr_kernel_frames,
+			   cpu_of(owner.tid));
 	}
 }
 
 static void work(struct pmc_owner owner)
 {
 	const uint64_t values[NR_STUDIO_VALUES] = { [CLOCK] = 1 };
-	struct pmc_record_switch leave = { { .type = PMC_RECORD_SWITCH },
-					   .pid = owner.pid,
-					   .tid = owner.tid,
-					   .comm = "job" };
+	struct pmc_record_switch leave = {
+		{ .type = PMC_RECORD_SWITCH }, .pid = owner.pid, .tid = owner.tid, .comm = "job"
+	};
 
 	owner.kind = PMC_OWNER_TASK;
 	strcpy(owner.comm, leave.comm);
 	put_samples(owner);
 	leave.time = ++now;
-	studio_put(&leave, sizeof(leave), values, NR_STUDIO_VALUES,
-		   cpu_of(owner.tid));
+	studio_put(&leave, sizeof(leave), values, NR_STUDIO_VALUES, cpu_of(owner.tid));
 	studio_counts(cpu_of(owner.tid), owner, INSTRUCTIONS_EACH, 1000);
 }
 
@@ -130,12 +126,8 @@ static void end_process(uint32_t pid)
 static uint32_t start_vm(uint64_t id)
 {
 	uint32_t pid = start_process(vcpus);
-	struct pmc_record_vm vm = {
-		{ .type = PMC_RECORD_VM }, now, id, now, pid, .comm = "qemu"
-	};
-	struct pmc_record_vcpu vcpu = { { .type = PMC_RECORD_VCPU },
-					now,
-					.vm_id = id };
+	struct pmc_record_vm vm = { { .type = PMC_RECORD_VM }, now, id, now, pid, .comm = "qemu" };
+	struct pmc_record_vcpu vcpu = { { .type = PMC_RECORD_VCPU }, now, .vm_id = id };
 	struct info *info = info_begin("vm-name", now);
 	char name[32];
 
@@ -152,14 +144,12 @@ static uint32_t start_vm(uint64_t id)
 static void run_vm(uint64_t id, uint32_t pid)
 {
 	for (uint32_t vcpu = 0; vcpu < vcpus; vcpu++) {
-		struct pmc_record_crossing crossing = {
-			{ .type = PMC_RECORD_VM_ENTRY },
-			++now,
-			id,
-			vcpu,
-			pid + vcpu,
-			.number = interval
-		};
+		struct pmc_record_crossing crossing = { { .type = PMC_RECORD_VM_ENTRY },
+							++now,
+							id,
+							vcpu,
+							pid + vcpu,
+							.number = interval };
 
 		PUT(crossing, cpu_of(crossing.tid));
 		crossing.header.type = PMC_RECORD_VM_EXIT;
@@ -175,9 +165,7 @@ static void run_vm(uint64_t id, uint32_t pid)
 
 static void end_vm(uint64_t id, uint32_t pid)
 {
-	struct pmc_record_vm_end end = { { .type = PMC_RECORD_VM_END },
-					 ++now,
-					 id };
+	struct pmc_record_vm_end end = { { .type = PMC_RECORD_VM_END }, ++now, id };
 
 	PUT(end, -1);
 	end_process(pid);
@@ -189,12 +177,10 @@ static void put_symbols(void)
 		struct {
 			struct pmc_record_symbol symbol;
 			char name[16];
-		} draft = { .symbol = { { PMC_RECORD_SYMBOL,
-					  sizeof(draft.symbol), 0,
+		} draft = { .symbol = { { PMC_RECORD_SYMBOL, sizeof(draft.symbol), 0,
 					  PMC_SYMBOL_KERNEL },
 					.time = now,
-					.start = KERNEL_TEXT +
-						 (uint64_t)i * FUNCTION_SIZE,
+					.start = KERNEL_TEXT + (uint64_t)i * FUNCTION_SIZE,
 					.size = FUNCTION_SIZE } };
 
 		record_end_with_text(&draft.symbol.header, draft.name,
@@ -207,8 +193,8 @@ static void set(const char *arg)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (!strncmp(arg, keys[i].key, strlen(keys[i].key)) &&
-		    parse_number(arg + strlen(keys[i].key), keys[i].least,
-				 keys[i].most, keys[i].value))
+		    parse_number(arg + strlen(keys[i].key), keys[i].least, keys[i].most,
+				 keys[i].value))
 			return;
 	errx(2, "cannot set %s; usage: crowd [KEY=N]... >RECORDING", arg);
 }

@@ -59,11 +59,9 @@ static void describe_cpus(void)
 	for (unsigned int first = 0; first < nr_cpus; first += CPUS_PER_LLC) {
 		struct pmc_cpus sharers = { 0 };
 
-		for (unsigned int cpu = first;
-		     cpu < MIN(nr_cpus, first + CPUS_PER_LLC); cpu++)
+		for (unsigned int cpu = first; cpu < MIN(nr_cpus, first + CPUS_PER_LLC); cpu++)
 			pmc_cpus_add(&sharers, cpu);
-		topology_add_llc(&header.topology, &sharers,
-				 &header.grant.cpus);
+		topology_add_llc(&header.topology, &sharers, &header.grant.cpus);
 	}
 }
 
@@ -94,10 +92,8 @@ static void describe(const char *names)
 
 static struct pmc_record header_of(uint16_t type, size_t size, size_t nr_values)
 {
-	return (struct pmc_record){
-		type, (uint16_t)(size + nr_values * sizeof(uint64_t)),
-		(uint16_t)nr_values, 0
-	};
+	return (struct pmc_record){ type, (uint16_t)(size + nr_values * sizeof(uint64_t)),
+				    (uint16_t)nr_values, 0 };
 }
 
 static size_t record_width(void)
@@ -111,15 +107,13 @@ static void markers(void)
 	struct {
 		struct pmc_record_marker marker;
 		uint64_t values[PMC_NR_DOMAINS * MAX_WIDTH];
-	} record = { .marker = { header_of(PMC_RECORD_MARKER,
-					   sizeof(record.marker), 2 * n),
+	} record = { .marker = { header_of(PMC_RECORD_MARKER, sizeof(record.marker), 2 * n),
 				 .time = now, .sequence = sequence } };
 
 	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++) {
 		record.marker.cpu = cpu;
 		for (int d = 0; d < PMC_NR_DOMAINS; d++)
-			memcpy(record.values + d * n, totals[cpu][d],
-			       n * sizeof(uint64_t));
+			memcpy(record.values + d * n, totals[cpu][d], n * sizeof(uint64_t));
 		emit(&record.marker.header, (int)cpu, NULL);
 	}
 }
@@ -160,10 +154,8 @@ static void rename_newest(const char *hex)
 
 	memset(name, 0, sizeof(name));
 
-	for (size_t i = 0; i + 1 < sizeof(name) && hex[0] && hex[1];
-	     i++, hex += 2)
-		name[i] =
-			(char)strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16);
+	for (size_t i = 0; i + 1 < sizeof(name) && hex[0] && hex[1]; i++, hex += 2)
+		name[i] = (char)strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16);
 	send_name(next_id - 1, name);
 }
 
@@ -175,9 +167,8 @@ static void start(uint64_t id)
 				    .start_time = now,
 				    .pid = (uint32_t)(FIRST_PID + id),
 				    .comm = "qemu" };
-	struct pmc_record_vcpu vcpu = { header_of(PMC_RECORD_VCPU, sizeof(vcpu),
-						  0),
-					.time = now, .vm_id = id };
+	struct pmc_record_vcpu vcpu = { header_of(PMC_RECORD_VCPU, sizeof(vcpu), 0), .time = now,
+					.vm_id = id };
 	char name[32];
 
 	emit(&vm.header, -1, NULL);
@@ -189,9 +180,7 @@ static void start(uint64_t id)
 
 static void stop(uint64_t id)
 {
-	struct pmc_record_vm_end end = {
-		header_of(PMC_RECORD_VM_END, sizeof(end), 0), now, id
-	};
+	struct pmc_record_vm_end end = { header_of(PMC_RECORD_VM_END, sizeof(end), 0), now, id };
 
 	emit(&end.header, -1, NULL);
 }
@@ -205,8 +194,7 @@ static void count(uint64_t id, uint32_t vcpu, enum pmc_domain domain)
 		struct pmc_record_counts counts;
 		uint64_t values[MAX_WIDTH];
 	} record = { .counts = {
-			     header_of(PMC_RECORD_COUNTS, sizeof(record.counts),
-				       record_width()),
+			     header_of(PMC_RECORD_COUNTS, sizeof(record.counts), record_width()),
 			     now,
 			     { .vm_id = id,
 			       .pid = (uint32_t)(FIRST_PID + id),
@@ -274,8 +262,7 @@ int main(int argc, char **argv)
 
 	if (argc != 4 || !parse_number(argv[1], 1, PMC_MAX_CPUS, &nr_cpus) ||
 	    !parse_number(argv[2], 1, 1024, &nr_vcpus))
-		errx(EXIT_FAILURE,
-		     "usage: fleet CPUS VCPUS EVENTS <SCRIPT >RECORDING");
+		errx(EXIT_FAILURE, "usage: fleet CPUS VCPUS EVENTS <SCRIPT >RECORDING");
 	totals = xcalloc(nr_cpus, sizeof(*totals));
 	writer = must(pmc_writer_new(STDOUT_FILENO, 0));
 	describe(argv[3]);

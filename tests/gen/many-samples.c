@@ -50,23 +50,18 @@ static void add_functions(const char *dso, uint64_t base)
 	const Elf64_Ehdr *header = (const void *)dso;
 	const Elf64_Shdr *sections = (const void *)(dso + header->e_shoff);
 
-	for (const Elf64_Shdr *table = sections;
-	     table < sections + header->e_shnum; table++) {
-		const Elf64_Sym *symbols =
-			(const void *)(dso + table->sh_offset);
+	for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
+		const Elf64_Sym *symbols = (const void *)(dso + table->sh_offset);
 
-		if (table->sh_type != SHT_SYMTAB &&
-		    table->sh_type != SHT_DYNSYM)
+		if (table->sh_type != SHT_SYMTAB && table->sh_type != SHT_DYNSYM)
 			continue;
 		for (size_t i = 0; i < table->sh_size / sizeof(*symbols); i++) {
 			if (ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC ||
 			    symbols[i].st_size < 2 * PLACES)
 				continue;
-			functions = grow(functions, nr_functions,
-					 sizeof(*functions));
+			functions = grow(functions, nr_functions, sizeof(*functions));
 			functions[nr_functions++] =
-				(struct function){ base + symbols[i].st_value,
-						   symbols[i].st_size };
+				(struct function){ base + symbols[i].st_value, symbols[i].st_size };
 		}
 	}
 }
@@ -79,11 +74,9 @@ static void put_map(const Elf64_Phdr *segment, uint64_t base, const char *path)
 
 	if (stat(path, &file))
 		err(1, "%s", path);
-	line = xasprintf("%" PRIx64 "-%" PRIx64 " r-xp %" PRIx64
-			 " %x:%x %ju %s",
-			 start - slack, roundup(start + segment->p_memsz, 4096),
-			 segment->p_offset - slack, major(file.st_dev),
-			 minor(file.st_dev), (uintmax_t)file.st_ino, path);
+	line = xasprintf("%" PRIx64 "-%" PRIx64 " r-xp %" PRIx64 " %x:%x %ju %s", start - slack,
+			 roundup(start + segment->p_memsz, 4096), segment->p_offset - slack,
+			 major(file.st_dev), minor(file.st_dev), (uintmax_t)file.st_ino, path);
 	synthesize_maps_from(line, FIRST_PID, STUDIO_START, studio_sink);
 	free(line);
 }
@@ -101,9 +94,7 @@ static void load(const char *name, uint64_t base)
 	if (len < sizeof(*header) || memcmp(dso, ELFMAG, SELFMAG) != 0 ||
 	    dso[EI_CLASS] != ELFCLASS64 ||
 	    header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) > len)
-		errx(1,
-		     "%s is no whole 64-bit ELF file; name programs or libraries",
-		     name);
+		errx(1, "%s is no whole 64-bit ELF file; name programs or libraries", name);
 	if (header->e_type == ET_EXEC)
 		base = 0;
 	segments = (const void *)(dso + header->e_phoff);
@@ -123,20 +114,16 @@ static struct stack *make_stacks(size_t n)
 	for (size_t i = 0; i < n; i++) {
 		const struct stack *kin = &stacks[below(i)];
 		struct stack *stack = &stacks[i];
-		unsigned int depth =
-			MIN_DEPTH +
-			(unsigned int)below(MAX_DEPTH - MIN_DEPTH + 1);
+		unsigned int depth = MIN_DEPTH + (unsigned int)below(MAX_DEPTH - MIN_DEPTH + 1);
 		unsigned int own = 1 + (unsigned int)below(3);
 		unsigned int shared = MIN(kin->depth, depth - own);
 
 		for (unsigned int out = 0; out < depth; out++) {
-			const struct function *caller =
-				&functions[below(nr_functions)];
+			const struct function *caller = &functions[below(nr_functions)];
 
-			stack->frames[depth - 1 - out] =
-				out < shared ?
-					kin->frames[kin->depth - 1 - out] :
-					caller->start + caller->size / 2;
+			stack->frames[depth - 1 - out] = out < shared ?
+								 kin->frames[kin->depth - 1 - out] :
+								 caller->start + caller->size / 2;
 		}
 		stack->depth = depth;
 		stack->leaf = &functions[below(nr_functions)];
@@ -149,8 +136,7 @@ static void put_sample(const struct stack *stack, uint64_t time, int cpu)
 	const struct pmc_record_sample sample = {
 		.header.type = PMC_RECORD_SAMPLE,
 		.time = time,
-		.ip = stack->leaf->start +
-		      stack->leaf->size / PLACES * below(PLACES),
+		.ip = stack->leaf->start + stack->leaf->size / PLACES * below(PLACES),
 		.period = 1000,
 		.pid = FIRST_PID + (uint32_t)cpu,
 		.tid = FIRST_PID + (uint32_t)cpu,
@@ -168,8 +154,7 @@ int main(int argc, char **argv)
 
 	if (argc < 5 || !parse_number(argv[2], 1, UINT64_MAX, &left) ||
 	    !parse_number(argv[3], 1, UINT32_MAX, &nr_stacks))
-		errx(2,
-		     "usage: many-samples OUTPUT SAMPLES STACKS ELF-FILE...");
+		errx(2, "usage: many-samples OUTPUT SAMPLES STACKS ELF-FILE...");
 	studio_open(argv[1], 0);
 	studio_task(PMC_RECORD_TASK, STUDIO_START, FIRST_PID, 1, "app");
 	for (int i = 4; i < argc; i++)
@@ -177,19 +162,14 @@ int main(int argc, char **argv)
 	if (!nr_functions)
 		errx(1, "those files have no symbols; name some that do");
 	for (uint32_t i = 1; i < STUDIO_CPUS; i++)
-		studio_task(PMC_RECORD_FORK, STUDIO_START, FIRST_PID + i,
-			    FIRST_PID, "app");
+		studio_task(PMC_RECORD_FORK, STUDIO_START, FIRST_PID + i, FIRST_PID, "app");
 	stacks = make_stacks(nr_stacks);
 
 	for (uint64_t time = STUDIO_START + 1; left; time += STUDIO_INTERVAL) {
 		for (int cpu = 0; cpu < STUDIO_CPUS; cpu++)
-			for (uint64_t i = 0; i < per_interval && left;
-			     i++, left--)
-				put_sample(
-					&stacks[below(
-						1 +
-						below(1 + below(nr_stacks)))],
-					time + i * PERIOD_NS, cpu);
+			for (uint64_t i = 0; i < per_interval && left; i++, left--)
+				put_sample(&stacks[below(1 + below(1 + below(nr_stacks)))],
+					   time + i * PERIOD_NS, cpu);
 		studio_end_interval();
 	}
 	studio_close();

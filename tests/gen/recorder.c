@@ -28,8 +28,8 @@ static void put(const struct pmc_record *record, int cpu, void *data)
 
 const struct sink studio_sink = { put, NULL };
 
-void studio_put(const void *body, size_t size, const uint64_t *values,
-		unsigned int nr_values, int cpu)
+void studio_put(const void *body, size_t size, const uint64_t *values, unsigned int nr_values,
+		int cpu)
 {
 	union {
 		struct pmc_record header;
@@ -38,8 +38,7 @@ void studio_put(const void *body, size_t size, const uint64_t *values,
 
 	memcpy(&record, body, size);
 	if (nr_values)
-		memcpy((char *)&record + size, values,
-		       nr_values * sizeof(*values));
+		memcpy((char *)&record + size, values, nr_values * sizeof(*values));
 	record.header.size = (uint16_t)(size + nr_values * sizeof(*values));
 	record.header.nr_values = (uint16_t)nr_values;
 	put(&record.header, cpu, NULL);
@@ -77,17 +76,14 @@ static void describe(uint32_t side_band)
 			.modes = PMC_MODE_ALL,
 			.domains = PMC_DOMAIN_ALL,
 			.precision = i == LOADS ? PMC_PRECISE_EXACT : 0,
-			.samples = i == CYCLES ||
-				   (i == LOADS && !studio_without_loads),
-			.encoding = { .type = i == CLOCK ? PMC_EVENT_SOFTWARE :
-							   PMC_EVENT_HARDWARE,
+			.samples = i == CYCLES || (i == LOADS && !studio_without_loads),
+			.encoding = { .type = i == CLOCK ? PMC_EVENT_SOFTWARE : PMC_EVENT_HARDWARE,
 				      .config = known[i].config },
 			.value_index = i,
 			.addend_index = -1,
 		};
 		list.layout.values[i] =
-			(struct value_info){ .hardware = i != CLOCK,
-					     .turns = { 1, 1 } };
+			(struct value_info){ .hardware = i != CLOCK, .turns = { 1, 1 } };
 	}
 	for (int cpu = 0; cpu < studio_cpus; cpu++)
 		pmc_cpus_add(&header.grant.cpus, (unsigned int)cpu);
@@ -116,9 +112,7 @@ static void put_markers(void)
 
 void studio_open(const char *path, uint32_t side_band)
 {
-	fd = strcmp(path, "-") != 0 ?
-		     open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) :
-		     STDOUT_FILENO;
+	fd = strcmp(path, "-") != 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL, 0600) : STDOUT_FILENO;
 	if (fd < 0)
 		err(1, "cannot create %s", path);
 	writer = must(pmc_writer_new(fd, 0));
@@ -127,33 +121,23 @@ void studio_open(const char *path, uint32_t side_band)
 	sequence++;
 }
 
-void studio_task(unsigned int type, uint64_t time, uint32_t pid,
-		 uint32_t parent, const char *comm)
+void studio_task(unsigned int type, uint64_t time, uint32_t pid, uint32_t parent, const char *comm)
 {
-	struct pmc_record_task task = { { .type = (uint16_t)type },
-					time,
-					time,
-					pid,
-					pid,
-					parent,
-					parent,
-					"" };
+	struct pmc_record_task task = {
+		{ .type = (uint16_t)type }, time, time, pid, pid, parent, parent, ""
+	};
 
 	task.header.misc = type == PMC_RECORD_EXIT ? PMC_TASK_LAST : 0;
 	memcpy(task.comm, comm, strnlen(comm, sizeof(task.comm)));
-	studio_put(&task, sizeof(task), NULL, 0,
-		   type == PMC_RECORD_TASK ? -1 : 0);
+	studio_put(&task, sizeof(task), NULL, 0, type == PMC_RECORD_TASK ? -1 : 0);
 }
 
-void studio_counts(int cpu, struct pmc_owner owner, uint64_t instructions,
-		   uint64_t ns)
+void studio_counts(int cpu, struct pmc_owner owner, uint64_t instructions, uint64_t ns)
 {
 	const struct pmc_record_counts counts = { { .type = PMC_RECORD_COUNTS },
 						  interval_end(),
 						  owner };
-	const uint64_t values[NR_STUDIO_VALUES] = {
-		[INSTRUCTIONS] = instructions, [CLOCK] = ns
-	};
+	const uint64_t values[NR_STUDIO_VALUES] = { [INSTRUCTIONS] = instructions, [CLOCK] = ns };
 
 	for (int i = 0; i < NR_STUDIO_VALUES; i++)
 		sums[cpu][owner.domain][i] += values[i];

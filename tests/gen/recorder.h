@@ -29,13 +29,11 @@ extern int studio_cpus;
 
 void studio_open(const char *path, uint32_t side_band);
 /* Sets the sizes in the header of @body, and writes that and its values. */
-void studio_put(const void *body, size_t size, const uint64_t *values,
-		unsigned int nr_values, int cpu);
-void studio_task(unsigned int type, uint64_t time, uint32_t pid,
-		 uint32_t parent, const char *comm);
+void studio_put(const void *body, size_t size, const uint64_t *values, unsigned int nr_values,
+		int cpu);
+void studio_task(unsigned int type, uint64_t time, uint32_t pid, uint32_t parent, const char *comm);
 /* These fall into the interval that is open. */
-void studio_counts(int cpu, struct pmc_owner owner, uint64_t instructions,
-		   uint64_t ns);
+void studio_counts(int cpu, struct pmc_owner owner, uint64_t instructions, uint64_t ns);
 void studio_end_interval(void);
 void studio_close(void);
 

@@ -35,8 +35,8 @@ enum pid {
 	REBUILT = 500,
 };
 
-static void put_samples(struct pmc_record_sample sample, unsigned int n,
-			const uint64_t *values, unsigned int nr_values, int cpu)
+static void put_samples(struct pmc_record_sample sample, unsigned int n, const uint64_t *values,
+			unsigned int nr_values, int cpu)
 {
 	sample.header.type = PMC_RECORD_SAMPLE;
 	sample.tid = sample.vm_id ? sample.pid + 1 : sample.pid;
@@ -46,17 +46,15 @@ static void put_samples(struct pmc_record_sample sample, unsigned int n,
 }
 
 /* At the instruction after the call of this, with the stack that it has. */
-static NOT_INLINED void sample_here(uint64_t ms, enum pid pid, unsigned int n,
-				    uint64_t period)
+static NOT_INLINED void sample_here(uint64_t ms, enum pid pid, unsigned int n, uint64_t period)
 {
 	uint64_t frames[MAX_STUDIO_VALUES] = { 0 };
 	int depth = backtrace((void **)frames, MAX_STUDIO_VALUES);
 
-	put_samples((struct pmc_record_sample){ .time = AT(ms),
-						.ip = frames[1],
-						.period = period,
-						.pid = pid },
-		    n, frames + 2, (unsigned int)depth - 2, 0);
+	put_samples(
+		(struct pmc_record_sample){
+			.time = AT(ms), .ip = frames[1], .period = period, .pid = pid },
+		n, frames + 2, (unsigned int)depth - 2, 0);
 }
 
 /* Keeps the call before it from becoming a jump. */
@@ -136,19 +134,17 @@ static void put_loads(void)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
-		put_samples(
-			(struct pmc_record_sample){
-				.header.misc = PMC_SAMPLE_HAS_ADDRESS |
-					       PMC_SAMPLE_HAS_SOURCE |
-					       PMC_SAMPLE_HAS_LATENCY,
-				.time = AT(200 + i),
-				.ip = (uintptr_t)put_loads,
-				.period = 1000,
-				.pid = APP,
-				.event = LOADS,
-				.flags = PMC_SAMPLE_EXACT |
-					 (i ? 0 : PMC_SAMPLE_PERF_SOURCE) },
-			1, loads[i], 3, 0);
+		put_samples((struct pmc_record_sample){ .header.misc = PMC_SAMPLE_HAS_ADDRESS |
+								       PMC_SAMPLE_HAS_SOURCE |
+								       PMC_SAMPLE_HAS_LATENCY,
+							.time = AT(200 + i),
+							.ip = (uintptr_t)put_loads,
+							.period = 1000,
+							.pid = APP,
+							.event = LOADS,
+							.flags = PMC_SAMPLE_EXACT |
+								 (i ? 0 : PMC_SAMPLE_PERF_SOURCE) },
+			    1, loads[i], 3, 0);
 }
 
 /* The outermost frame is no address, as a corrupt stack may have. */
@@ -197,14 +193,13 @@ static void put_guests(void)
 {
 	put_vm(1, WEB, "web");
 	put_vm(2, ODD_VM, ODD_NAME " is longer than a comm");
-	put_samples(
-		(struct pmc_record_sample){ .time = AT(30),
-					    .ip = GUEST_TEXT + 0x1010,
-					    .period = 1000,
-					    .vm_id = 1,
-					    .pid = WEB,
-					    .mode = PMC_SAMPLE_GUEST_KERNEL },
-		300, NULL, 0, 1);
+	put_samples((struct pmc_record_sample){ .time = AT(30),
+						.ip = GUEST_TEXT + 0x1010,
+						.period = 1000,
+						.vm_id = 1,
+						.pid = WEB,
+						.mode = PMC_SAMPLE_GUEST_KERNEL },
+		    300, NULL, 0, 1);
 	/* The host has code at this address too. */
 	put_samples((struct pmc_record_sample){ .time = AT(30),
 						.ip = (uintptr_t)sixty,
@@ -213,53 +208,44 @@ static void put_guests(void)
 						.pid = ODD_VM,
 						.mode = PMC_SAMPLE_GUEST_USER },
 		    90, NULL, 0, 2);
-	put_samples(
-		(struct pmc_record_sample){ .time = AT(40),
-					    .period = 1000,
-					    .vm_id = 2,
-					    .pid = ODD_VM,
-					    .mode = PMC_SAMPLE_GUEST_UNKNOWN,
-					    .flags = PMC_SAMPLE_NO_IP },
-		10, NULL, 0, 2);
+	put_samples((struct pmc_record_sample){ .time = AT(40),
+						.period = 1000,
+						.vm_id = 2,
+						.pid = ODD_VM,
+						.mode = PMC_SAMPLE_GUEST_UNKNOWN,
+						.flags = PMC_SAMPLE_NO_IP },
+		    10, NULL, 0, 2);
 }
 
 /* An exit has the number of its entry. */
 static void put_run(uint64_t from_ms, uint64_t to_ms, uint32_t number)
 {
-	struct pmc_record_crossing crossing = { { .type = PMC_RECORD_VM_ENTRY },
-						AT(from_ms),
-						1,
-						0,
-						WEB + 1,
-						number,
-						0 };
+	struct pmc_record_crossing crossing = {
+		{ .type = PMC_RECORD_VM_ENTRY }, AT(from_ms), 1, 0, WEB + 1, number, 0
+	};
 
 	studio_put(&crossing, sizeof(crossing), NULL, 0, 1);
-	crossing.header = (struct pmc_record){ .type = PMC_RECORD_VM_EXIT,
-					       .misc = PMC_EXIT_SVM };
+	crossing.header = (struct pmc_record){ .type = PMC_RECORD_VM_EXIT, .misc = PMC_EXIT_SVM };
 	crossing.time = AT(to_ms);
 	crossing.reason = SVM_HLT;
 	studio_put(&crossing, sizeof(crossing), NULL, 0, 1);
 }
 
 /* The scheduler's clock is a little slow. */
-static void put_switch(uint64_t ms, uint64_t ran_ms, uint32_t pid,
-		       const char *comm, uint32_t next)
+static void put_switch(uint64_t ms, uint64_t ran_ms, uint32_t pid, const char *comm, uint32_t next)
 {
 	const uint64_t values[NR_STUDIO_VALUES] = {
 		[INSTRUCTIONS] = ran_ms * 1000, [CLOCK] = ran_ms * 999900
 	};
-	struct pmc_record_switch change = {
-		{ .type = PMC_RECORD_SWITCH,
-		  .misc = pid == APP ? PMC_SWITCH_PREEMPTED : 0 },
-		AT(ms),
-		pid,
-		pid,
-		next,
-		next,
-		"",
-		""
-	};
+	struct pmc_record_switch change = { { .type = PMC_RECORD_SWITCH,
+					      .misc = pid == APP ? PMC_SWITCH_PREEMPTED : 0 },
+					    AT(ms),
+					    pid,
+					    pid,
+					    next,
+					    next,
+					    "",
+					    "" };
 
 	memcpy(change.comm, comm, strlen(comm));
 	studio_put(&change, sizeof(change), values, NR_STUDIO_VALUES, 0);

@@ -78,8 +78,7 @@ static void put_identified(const struct pmc_record *record, int cpu, void *data)
 
 	map->time = now;
 	if (id && id->flags & PMC_FILE_HAS_MAKER)
-		*id = (struct pmc_file_id){ .flags = id->flags,
-					    .maker.uid = user };
+		*id = (struct pmc_file_id){ .flags = id->flags, .maker.uid = user };
 	studio_sink.fn(record, cpu, NULL);
 }
 
@@ -88,8 +87,7 @@ static void identify(const struct pmc_record *record, int cpu, void *data)
 	if (bare)
 		put_identified(record, cpu, NULL);
 	else if (dso_capture_take(&capture, record, cpu))
-		dso_capture_flush(&capture,
-				  (struct sink){ put_identified, NULL });
+		dso_capture_flush(&capture, (struct sink){ put_identified, NULL });
 }
 
 static void put_map(void)
@@ -100,20 +98,16 @@ static void put_map(void)
 	char *line;
 
 	stat(name(), &file);
-	line = xasprintf("%" PRIx64 "-%" PRIx64 " r-xp %" PRIx64
-			 " %x:%x %ju %s",
-			 start, start + size, offset, major(file.st_dev),
-			 minor(file.st_dev), (uintmax_t)file.st_ino, name());
-	synthesize_maps_from(line, pid, clock_ns(CLOCK_MONOTONIC),
-			     (struct sink){ identify, NULL });
+	line = xasprintf("%" PRIx64 "-%" PRIx64 " r-xp %" PRIx64 " %x:%x %ju %s", start,
+			 start + size, offset, major(file.st_dev), minor(file.st_dev),
+			 (uintmax_t)file.st_ino, name());
+	synthesize_maps_from(line, pid, clock_ns(CLOCK_MONOTONIC), (struct sink){ identify, NULL });
 	free(line);
 }
 
 static void put_vm(void)
 {
-	struct pmc_record_vm vm = { .header.type = PMC_RECORD_VM,
-				    .time = now,
-				    .vm_id = number() };
+	struct pmc_record_vm vm = { .header.type = PMC_RECORD_VM, .time = now, .vm_id = number() };
 	struct info *info = info_begin("vm-name", now);
 
 	vm.pid = VM_PIDS + (uint32_t)vm.vm_id;
@@ -158,8 +152,7 @@ static void put_load(void)
 {
 	struct pmc_record_sample sample = {
 		.header = { .type = PMC_RECORD_SAMPLE,
-			    .misc = PMC_SAMPLE_HAS_ADDRESS |
-				    PMC_SAMPLE_HAS_SOURCE |
+			    .misc = PMC_SAMPLE_HAS_ADDRESS | PMC_SAMPLE_HAS_SOURCE |
 				    PMC_SAMPLE_HAS_LATENCY },
 		.time = now,
 		.period = 1000,
@@ -177,8 +170,7 @@ static void put_load(void)
 
 static void put_symbol(void)
 {
-	struct pmc_record_symbol symbol = { .header.type = PMC_RECORD_SYMBOL,
-					    .time = now };
+	struct pmc_record_symbol symbol = { .header.type = PMC_RECORD_SYMBOL, .time = now };
 	uint64_t text[8] = { 0 };
 
 	symbol.start = number();

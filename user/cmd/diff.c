@@ -52,58 +52,49 @@ static int counterpart(const struct side *side, const char *name)
 static char *nothing_in_common(const struct side *sides)
 {
 	char *before = event_names(&sides[0]), *after = event_names(&sides[1]);
-	char *error = xasprintf(
-		"%s sampled %s, and %s %s; record both with the same -e",
-		sides[0].options.common.input, before,
-		sides[1].options.common.input, after);
+	char *error = xasprintf("%s sampled %s, and %s %s; record both with the same -e",
+				sides[0].options.common.input, before,
+				sides[1].options.common.input, after);
 
 	free(before);
 	free(after);
 	return error;
 }
 
-static void add_unmatched(struct notes *notes, const struct side *side,
-			  const struct side *other)
+static void add_unmatched(struct notes *notes, const struct side *side, const struct side *other)
 {
 	for (uint64_t left = side->events; left; left &= left - 1) {
 		const char *name = event_name(side, first_event(left));
 
 		if (counterpart(other, name) < 0)
-			notes_add(
-				notes,
-				xasprintf(
-					"only %s sampled %s, so that is left out",
-					side->options.common.input, name));
+			notes_add(notes, xasprintf("only %s sampled %s, so that is left out",
+						   side->options.common.input, name));
 	}
 }
 
-static void add_notes(struct notes *notes, const struct side *side,
-		      const struct query *query)
+static void add_notes(struct notes *notes, const struct side *side, const struct query *query)
 {
 	struct notes own = { 0 };
 
 	notes_add_profile(&own, &side->profiler.profile, shows_names(query));
 	for (size_t i = 0; i < own.n; i++)
-		notes_add(notes, xasprintf("%s: %s", side->options.common.input,
-					   own.lines[i]));
+		notes_add(notes, xasprintf("%s: %s", side->options.common.input, own.lines[i]));
 	notes_free(&own);
 }
 
 /* Where one side has no samples, it has no shares. Returns whether both have. */
-static bool compare_event(struct hist_printer *printer,
-			  const struct side *sides, const struct query *query,
-			  const unsigned int *events)
+static bool compare_event(struct hist_printer *printer, const struct side *sides,
+			  const struct query *query, const unsigned int *events)
 {
 	struct hist hists[2];
 	bool both = true;
 
 	for (int i = 0; i < 2; i++) {
-		hist_build(&hists[i], &sides[i].profiler.profile, query,
-			   events[i]);
+		hist_build(&hists[i], &sides[i].profiler.profile, query, events[i]);
 		both &= hists[i].events != 0;
 		if (!hists[i].events)
-			notice("%s has no samples of %s to compare",
-			       sides[i].options.common.input, hists[i].event);
+			notice("%s has no samples of %s to compare", sides[i].options.common.input,
+			       hists[i].event);
 	}
 	if (both) {
 		hist_compare(&hists[1], &hists[0]);
@@ -117,12 +108,11 @@ static bool compare_event(struct hist_printer *printer,
 static void compare(struct side *sides)
 {
 	struct run *run = &sides[1].profiler.run;
-	struct query query = profiler_query(
-		&sides[1].profiler, sides[0].profiler.profile.has_vms ||
-					    sides[1].profiler.profile.has_vms);
+	struct query query =
+		profiler_query(&sides[1].profiler, sides[0].profiler.profile.has_vms ||
+							   sides[1].profiler.profile.has_vms);
 	struct notes notes = { 0 };
-	struct hist_printer printer =
-		hist_printer_of(&sides[1].profiler, &notes);
+	struct hist_printer printer = hist_printer_of(&sides[1].profiler, &notes);
 	bool shared = false, shown = false;
 
 	add_unmatched(&notes, &sides[0], &sides[1]);
@@ -131,8 +121,7 @@ static void compare(struct side *sides)
 	add_notes(&notes, &sides[1], &query);
 	for (uint64_t left = sides[1].events; left; left &= left - 1) {
 		unsigned int event = first_event(left);
-		int earlier =
-			counterpart(&sides[0], event_name(&sides[1], event));
+		int earlier = counterpart(&sides[0], event_name(&sides[1], event));
 
 		if (earlier < 0)
 			continue;
@@ -140,15 +129,13 @@ static void compare(struct side *sides)
 			hist_printer_notes(&printer);
 		shared = true;
 		shown |= compare_event(&printer, sides, &query,
-				       (unsigned int[]){ (unsigned int)earlier,
-							 event });
+				       (unsigned int[]){ (unsigned int)earlier, event });
 	}
 	notes_free(&notes);
 	if (!shared)
 		run_check(run, nothing_in_common(sides));
-	else if (run_flush_output(run) &&
-		 profiler_explain(&sides[0].profiler) +
-			 profiler_explain(&sides[1].profiler) + !shown)
+	else if (run_flush_output(run) && profiler_explain(&sides[0].profiler) +
+						  profiler_explain(&sides[1].profiler) + !shown)
 		run->status = EXIT_FAILURE;
 }
 
@@ -198,8 +185,7 @@ static char *add_input(struct options *options, const char *path)
 static char *complete(struct options *options)
 {
 	const char *const *inputs = own(options)->inputs;
-	char *error = profile_options_complete(&own(options)->profile,
-					       "vm,dso,symbol");
+	char *error = profile_options_complete(&own(options)->profile, "vm,dso,symbol");
 
 	if (error)
 		return error;
@@ -207,8 +193,7 @@ static char *complete(struct options *options)
 		return xstrdup(
 			"diff compares two recordings; name them, as in: pmcread diff before.data after.data");
 	if (!strcmp(inputs[0], "-") && !strcmp(inputs[1], "-"))
-		return xstrdup(
-			"only one of the recordings can come from standard input");
+		return xstrdup("only one of the recordings can come from standard input");
 	options->interval_ms = REPLAY_INTERVAL_MS;
 	return NULL;
 }

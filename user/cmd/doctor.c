@@ -18,18 +18,12 @@ static const struct check {
 		AS_SELFTEST
 	} when;
 } checks[] = {
-	{ "pmcread", check_build, ALWAYS },
-	{ "kernel", check_kernel, ALWAYS },
-	{ "lockdown", check_lockdown, ALWAYS },
-	{ "kvm", check_kvm, ALWAYS },
-	{ "module", check_module, ALWAYS },
-	{ "pmu", check_pmu, WITH_MODULE },
-	{ "cpu", check_cpu, WITH_MODULE },
-	{ "precision", check_precision, WITH_MODULE },
-	{ "holder", check_holder, AS_SELFTEST },
-	{ "counting", check_counting, AS_SELFTEST },
-	{ "sampling", check_sampling, AS_SELFTEST },
-	{ "guests", check_guest, AS_SELFTEST },
+	{ "pmcread", check_build, ALWAYS },	     { "kernel", check_kernel, ALWAYS },
+	{ "lockdown", check_lockdown, ALWAYS },	     { "kvm", check_kvm, ALWAYS },
+	{ "module", check_module, ALWAYS },	     { "pmu", check_pmu, WITH_MODULE },
+	{ "cpu", check_cpu, WITH_MODULE },	     { "precision", check_precision, WITH_MODULE },
+	{ "holder", check_holder, AS_SELFTEST },     { "counting", check_counting, AS_SELFTEST },
+	{ "sampling", check_sampling, AS_SELFTEST }, { "guests", check_guest, AS_SELFTEST },
 };
 
 static const char *const status_names[] = {
@@ -55,8 +49,8 @@ static void examine_host(struct doctor_host *host)
 	free(catalog_open(&host->catalog, &cpu, NULL));
 }
 
-static void print_json(const char *name, enum check_status status,
-		       const char *text, const char *remedy)
+static void print_json(const char *name, enum check_status status, const char *text,
+		       const char *remedy)
 {
 	struct json_writer line = json_begin(stdout);
 
@@ -70,8 +64,7 @@ static void print_json(const char *name, enum check_status status,
 /* The names of other people's processes may be in it. */
 static void print(const char *name, struct check_result result, bool json)
 {
-	char *text = json ? xstrdup(result.text) :
-			    text_for_terminal(result.text);
+	char *text = json ? xstrdup(result.text) : text_for_terminal(result.text);
 	char *remedy = strstr(text, "; ");
 
 	if (remedy) {
@@ -81,8 +74,7 @@ static void print(const char *name, struct check_result result, bool json)
 	if (json)
 		print_json(name, result.status, text, remedy);
 	else
-		printf("%-8s %-10s %s\n", status_names[result.status], name,
-		       text);
+		printf("%-8s %-10s %s\n", status_names[result.status], name, text);
 	if (remedy && !json)
 		printf("%-19s -> %s\n", "", remedy);
 	fflush(stdout);
@@ -95,16 +87,14 @@ static int doctor_main(struct options *options)
 	bool failed = false;
 
 	examine_host(&host);
-	for (const struct check *check = checks;
-	     check < checks + ARRAY_SIZE(checks); check++) {
+	for (const struct check *check = checks; check < checks + ARRAY_SIZE(checks); check++) {
 		struct check_result result;
 
 		if (check->when != ALWAYS && host.no_module)
 			result = RESULT(STATUS_SKIPPED, "it needs the module");
 		else if (check->when == AS_SELFTEST && failed)
-			result = RESULT(
-				STATUS_SKIPPED,
-				"it is not safe or of no use after a failure");
+			result = RESULT(STATUS_SKIPPED,
+					"it is not safe or of no use after a failure");
 		else
 			result = check->run(&host);
 		print(check->name, result, options->format == FORMAT_JSON);
@@ -120,10 +110,8 @@ static int doctor_main(struct options *options)
 
 static char *complete(struct options *options)
 {
-	if (options->has_operands || options->command ||
-	    options->format == FORMAT_CSV)
-		return xstrdup(
-			"doctor takes no operand, and prints text or json");
+	if (options->has_operands || options->command || options->format == FORMAT_CSV)
+		return xstrdup("doctor takes no operand, and prints text or json");
 	return NULL;
 }
 

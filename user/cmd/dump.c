@@ -12,9 +12,9 @@
 
 #define INTERVAL_MS 100
 
-#define TASK_LINES                                                         \
-	(LINE(LINE_TASK) | LINE(PMC_RECORD_FORK) | LINE(PMC_RECORD_EXEC) | \
-	 LINE(PMC_RECORD_EXIT) | LINE(PMC_RECORD_COMM))
+#define TASK_LINES                                                                                 \
+	(LINE(LINE_TASK) | LINE(PMC_RECORD_FORK) | LINE(PMC_RECORD_EXEC) | LINE(PMC_RECORD_EXIT) | \
+	 LINE(PMC_RECORD_COMM))
 #define CODE_LINES (LINE(PMC_RECORD_MAP) | LINE(PMC_RECORD_MODULE))
 
 struct dump_options {
@@ -63,8 +63,7 @@ static void run_dump(struct dump *dump)
 	if (!run_flush_output(run))
 		return;
 	notice_losses(&dump->printer.stats, &run->dispatch.model);
-	if (notice_selection(&dump->selection, &run->dispatch.model,
-			     &dump->printer.stats) &&
+	if (notice_selection(&dump->selection, &run->dispatch.model, &dump->printer.stats) &&
 	    !run->options->command)
 		run->status = EXIT_FAILURE;
 }
@@ -125,8 +124,7 @@ static char *parse_line_types(struct options *options, const char *text)
 	for (unsigned int i = 0; i < NR_LINE_TYPES; i++)
 		if (line_names[i])
 			append_item(&names, line_names[i]);
-	error = xasprintf("--type takes a list of %s, or all; not '%s'", names,
-			  text);
+	error = xasprintf("--type takes a list of %s, or all; not '%s'", names, text);
 	free(names);
 	return error;
 }
@@ -137,8 +135,7 @@ static uint32_t side_band_for(uint32_t lines, bool named)
 	return (lines & (TASK_LINES | CODE_LINES) ? PMC_SIDE_TASKS : 0) |
 	       (lines & CODE_LINES ? PMC_SIDE_CODE : 0) |
 	       (lines & LINE(PMC_RECORD_PROGRAM) ? PMC_SIDE_PROGRAM : 0) |
-	       (named && lines & LINE(PMC_RECORD_SWITCH) ? PMC_SIDE_SWITCHES :
-							   0) |
+	       (named && lines & LINE(PMC_RECORD_SWITCH) ? PMC_SIDE_SWITCHES : 0) |
 	       (named && lines & LINE(PMC_RECORD_VM_EXIT) ? PMC_SIDE_EXITS : 0);
 }
 
@@ -147,8 +144,7 @@ static char *complete(struct options *options)
 	uint32_t *lines = &own(options)->line_types;
 	bool named = *lines && *lines != ALL_LINES;
 	bool counts = options->events.nr_typed || options->input;
-	char *error = options_check_input(options) ?:
-			      options_complete_sampling(options);
+	char *error = options_check_input(options) ?: options_complete_sampling(options);
 
 	if (error)
 		return error;
@@ -156,11 +152,9 @@ static char *complete(struct options *options)
 		return xstrdup(
 			"the records have different fields, so there is no CSV; choose text or json");
 	if (!counts && *lines == LINE(PMC_RECORD_COUNTS))
-		return xstrdup(
-			"nothing is counted; name the events with --also-count");
+		return xstrdup("nothing is counted; name the events with --also-count");
 	if (!*lines)
-		*lines = ALL_LINES & ~LINE(PMC_RECORD_MARKER) &
-			 ~LINE(PMC_RECORD_PROGRAM);
+		*lines = ALL_LINES & ~LINE(PMC_RECORD_MARKER) & ~LINE(PMC_RECORD_PROGRAM);
 	if (options->events.sampling.raw)
 		*lines |= LINE(PMC_RECORD_PROGRAM);
 	if (!counts)

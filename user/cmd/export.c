@@ -18,8 +18,7 @@
 #define INTERVAL_MS 250
 
 static const struct exporter *const formats[] = {
-	&export_perf,	    &export_trace, &export_folded,
-	&export_flamegraph, &export_gmon,  NULL,
+	&export_perf, &export_trace, &export_folded, &export_flamegraph, &export_gmon, NULL,
 };
 
 struct export_options {
@@ -50,17 +49,13 @@ static bool prepare_output(struct conversion *conversion)
 	struct run *run = &conversion->run;
 
 	if (format->output == EXPORT_DIRECTORY)
-		return run_check(run, output_dir_open(&conversion->dir,
-						      run->options->output));
+		return run_check(run, output_dir_open(&conversion->dir, run->options->output));
 	if (format->output != EXPORT_TEXT && isatty(fileno(run->output.file)))
 		return run_check_usage(
-			run,
-			xasprintf(
-				"--to %s is not for a terminal; name a file with -o",
-				format->name));
+			run, xasprintf("--to %s is not for a terminal; name a file with -o",
+				       format->name));
 	if (run->output_file.file)
-		setvbuf(run->output.file, conversion->buffer, _IOFBF,
-			BUFFER_SIZE);
+		setvbuf(run->output.file, conversion->buffer, _IOFBF, BUFFER_SIZE);
 	return true;
 }
 
@@ -70,8 +65,7 @@ static bool has_events(struct run *run)
 	uint64_t events;
 
 	return run_check(run, choose_events(&run->options->events,
-					    &own(run->options)->profile.choice,
-					    &events));
+					    &own(run->options)->profile.choice, &events));
 }
 
 static void take(const struct pmc_record *record, int cpu, void *data)
@@ -86,8 +80,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 /* A task that was chosen may have its name and its code from one that was not. */
 static bool gives_names(const struct pmc_record *record)
 {
-	return (record->type >= PMC_RECORD_FORK &&
-		record->type <= PMC_RECORD_MODULE) ||
+	return (record->type >= PMC_RECORD_FORK && record->type <= PMC_RECORD_MODULE) ||
 	       record->type == PMC_RECORD_TASK;
 }
 
@@ -96,8 +89,7 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 	struct conversion *conversion = data;
 
 	if (!gives_names(record) &&
-	    !is_selected(&conversion->selection, conversion->job.model, record,
-			 cpu))
+	    !is_selected(&conversion->selection, conversion->job.model, record, cpu))
 		return;
 	loss_stats_record(&conversion->stats, record, cpu);
 	conversion->format->record(record, cpu, conversion->data);
@@ -107,8 +99,7 @@ static bool convert_interval(struct run *run)
 {
 	struct conversion *conversion = (struct conversion *)run;
 
-	ordered_flush(&conversion->queue, run->dispatch.model.to, convert,
-		      conversion);
+	ordered_flush(&conversion->queue, run->dispatch.model.to, convert, conversion);
 	return run_flush_output(run);
 }
 
@@ -119,9 +110,7 @@ static bool close_output(struct conversion *conversion)
 
 	if (conversion->format->output != EXPORT_DIRECTORY)
 		return run_close_output(run);
-	return run_is_worth_keeping(run, dir->path,
-				    dir->resolved.found.st_mode &&
-					    !dir->created) &&
+	return run_is_worth_keeping(run, dir->path, dir->resolved.found.st_mode && !dir->created) &&
 	       run_check(run, output_dir_commit(dir));
 }
 
@@ -129,8 +118,7 @@ static void sum_up(struct conversion *conversion)
 {
 	struct run *run = &conversion->run;
 
-	if (notice_selection(&conversion->selection, &run->dispatch.model,
-			     &conversion->stats))
+	if (notice_selection(&conversion->selection, &run->dispatch.model, &conversion->stats))
 		run->status = EXIT_FAILURE;
 	if (close_output(conversion))
 		notice("wrote %s", run->options->output);
@@ -158,8 +146,7 @@ static void run_export(struct conversion *conversion)
 	conversion->data = conversion->format->begin(&conversion->job);
 	finished = run_finish(run);
 	if (finished)
-		ordered_flush(&conversion->queue, UINT64_MAX, convert,
-			      conversion);
+		ordered_flush(&conversion->queue, UINT64_MAX, convert, conversion);
 	error = conversion->format->end(conversion->data);
 	if (!finished)
 		free(error);
@@ -212,15 +199,13 @@ static char *parse_to(struct options *options, const char *text)
 	while (*format && !is_word(text, (*format)->name))
 		format++;
 	own(options)->format = *format;
-	return *format ? NULL :
-			 name_formats(xasprintf("unknown format '%s'", text));
+	return *format ? NULL : name_formats(xasprintf("unknown format '%s'", text));
 }
 
 static bool chooses_any(const struct profile_filter *choice)
 {
-	return choice->event || choice->comm || choice->from.given ||
-	       choice->to.given || choice->paths.symfs ||
-	       choice->paths.kernels.n;
+	return choice->event || choice->comm || choice->from.given || choice->to.given ||
+	       choice->paths.symfs || choice->paths.kernels.n;
 }
 
 /* Before it is opened: that would wait for the reader of a named pipe. */
@@ -236,9 +221,8 @@ static char *unfit_output(const struct exporter *format, const char *path)
 			format->name);
 	if (format->output == EXPORT_DIRECTORY &&
 	    (standard || (!stat(path, &found) && !S_ISDIR(found.st_mode))))
-		return xasprintf(
-			"--to %s writes a file for each program; name a directory with -o",
-			format->name);
+		return xasprintf("--to %s writes a file for each program; name a directory with -o",
+				 format->name);
 	return NULL;
 }
 

@@ -31,10 +31,9 @@ struct list_search {
 static const char *class_named(const char *word)
 {
 	static const char *const classes[][2] = {
-		{ "hw", "hardware" },	{ "hardware", "hardware" },
-		{ "sw", "software" },	{ "software", "software" },
-		{ "cache", "cache" },	{ "hwcache", "cache" },
-		{ "metric", "metric" }, { "metrics", "metric" },
+		{ "hw", "hardware" },	    { "hardware", "hardware" }, { "sw", "software" },
+		{ "software", "software" }, { "cache", "cache" },	{ "hwcache", "cache" },
+		{ "metric", "metric" },	    { "metrics", "metric" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
@@ -64,8 +63,8 @@ static struct list_entry event_entry(const char *name, const char *source,
 	};
 }
 
-static void offer_event(const char *name, enum source source,
-			const struct encoding *encoding, void *search)
+static void offer_event(const char *name, enum source source, const struct encoding *encoding,
+			void *search)
 {
 	static const char *const sources[] = {
 		[SOURCE_GENERIC] = "hardware", [SOURCE_CACHE] = "cache",
@@ -73,16 +72,13 @@ static void offer_event(const char *name, enum source source,
 		[SOURCE_LIBPFM] = "libpfm4",
 	};
 	struct list_entry entry = event_entry(
-		name,
-		encoding->type == PMC_EVENT_SOFTWARE ? "software" :
-						       sources[source],
+		name, encoding->type == PMC_EVENT_SOFTWARE ? "software" : sources[source],
 		encoding);
 
 	offer(search, &entry);
 }
 
-static char *spell_formula(const struct metric_info *info,
-			   const struct formula *formula)
+static char *spell_formula(const struct metric_info *info, const struct formula *formula)
 {
 	const char *over = formula->over, *under = formula->under;
 
@@ -102,8 +98,7 @@ static char *spell_formula(const struct metric_info *info,
 
 static void offer_metrics(struct list_search *search)
 {
-	for (const struct metric_info *info = metric_infos; info->name;
-	     info++) {
+	for (const struct metric_info *info = metric_infos; info->name; info++) {
 		const char *note;
 		const struct formula *formula =
 			metric_formula(info, search->listing.catalog, &note);
@@ -120,8 +115,7 @@ static void offer_metrics(struct list_search *search)
 			      });
 		free(text);
 	}
-	for (const struct metric_group *group = metric_groups; group->name;
-	     group++)
+	for (const struct metric_group *group = metric_groups; group->name; group++)
 		if (group->description)
 			offer(search, &(struct list_entry){
 					      .kind = "group",
@@ -142,8 +136,7 @@ static char *encode(struct listing *listing, const char *text)
 		error = events_resolve(list, listing->catalog);
 	for (unsigned int i = 0; !error && i < list->n; i++) {
 		const struct event *event = &list->events[i];
-		struct list_entry entry =
-			event_entry(event->name, "as typed", &event->encoding);
+		struct list_entry entry = event_entry(event->name, "as typed", &event->encoding);
 
 		if (event->origin == EVENT_NAMED)
 			listing_put(listing, &entry);
@@ -160,8 +153,7 @@ static char *list_pattern(struct list_search *search, const char *typed)
 	bool wild = strpbrk(pattern, "*?");
 
 	search->class = class_named(pattern);
-	search->glob = search->class ? NULL :
-				       xasprintf(wild ? "%s" : "*%s*", pattern);
+	search->glob = search->class ? NULL : xasprintf(wild ? "%s" : "*%s*", pattern);
 	for (char *at = search->glob; at && (at = strchr(at, ':'));)
 		*at = '.';
 	catalog_walk(search->listing.catalog, offer_event, search);
@@ -169,9 +161,7 @@ static char *list_pattern(struct list_search *search, const char *typed)
 
 	if (search->listing.nr_entries == before)
 		error = wild || search->class ?
-				xasprintf(
-					"nothing matches '%s'; pmcread list shows all",
-					pattern) :
+				xasprintf("nothing matches '%s'; pmcread list shows all", pattern) :
 				encode(&search->listing, pattern);
 	free(search->glob);
 	free(pattern);
@@ -201,20 +191,16 @@ static bool report(char *error)
 
 static int list_all(struct options *options, const struct catalog *catalog)
 {
-	struct list_search search = { .listing = { stdout, options->format,
-						   catalog, 0 } };
+	struct list_search search = { .listing = { stdout, options->format, catalog, 0 } };
 	bool failed = false;
 
 	for (size_t i = 0; i < MAX(own(options)->nr_patterns, 1); i++)
 		failed |= report(list_pattern(
-			&search, own(options)->nr_patterns ?
-					 own(options)->patterns[i] :
-					 ""));
+			&search, own(options)->nr_patterns ? own(options)->patterns[i] : ""));
 	if (!failed && catalog_gap(catalog))
 		notice("%s", catalog_gap(catalog));
 	if (fflush(stdout) || ferror(stdout))
-		failed = report(xasprintf("cannot write to standard output: %s",
-					  strerror(errno)));
+		failed = report(xasprintf("cannot write to standard output: %s", strerror(errno)));
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -245,8 +231,7 @@ static char *add_pattern(struct options *options, const char *text)
 {
 	struct list_options *list = own(options);
 
-	list->patterns = grow(list->patterns, list->nr_patterns,
-			      sizeof(*list->patterns));
+	list->patterns = grow(list->patterns, list->nr_patterns, sizeof(*list->patterns));
 	list->patterns[list->nr_patterns++] = text;
 	return NULL;
 }

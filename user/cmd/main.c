@@ -25,13 +25,11 @@ static bool is_given(const char *name, char **args)
 static void print_help(FILE *out)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "%6s pmcread %s %s\n",
-			i ? "" : "usage:", commands[i]->name,
+		fprintf(out, "%6s pmcread %s %s\n", i ? "" : "usage:", commands[i]->name,
 			commands[i]->usage);
 	fputs("       pmcread --version\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-7s %s\n", commands[i]->name,
-			commands[i]->summary);
+		fprintf(out, "  %-7s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nEach has its own --help.\n", out);
 }
 
@@ -70,8 +68,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] != &cmd_vm &&
-		    !strcasecmp(argv[1], commands[i]->name))
+		if (commands[i] != &cmd_vm && !strcasecmp(argv[1], commands[i]->name))
 			return run(commands[i], argc - 1, argv + 1);
 	if (is_given(cmd_vm.name, argv + 1) && !is_given("--version", argv + 1))
 		return run(&cmd_vm, argc, argv);

@@ -49,8 +49,7 @@ struct recorder {
 	struct dso_capture capture;
 	struct backlog backlog;
 	struct recording *recording;
-	struct flight_recorder
-		flight; /* with --overwrite, the recording gets it at the end */
+	struct flight_recorder flight; /* with --overwrite, the recording gets it at the end */
 	bool span_told;
 	bool has_vm; /* one that was asked for, even if it is forgotten by now */
 };
@@ -60,8 +59,7 @@ static void complain(const char *subject, const char *why)
 	notice("no symbols are recorded for %s: %s", subject, why);
 }
 
-static void embedder_record(const struct pmc_record *record, int cpu,
-			    void *embedder)
+static void embedder_record(const struct pmc_record *record, int cpu, void *embedder)
 {
 	embedder_take(embedder, record, cpu);
 }
@@ -71,13 +69,10 @@ static struct recording *recording_new(struct recorder *recorder, FILE *file)
 	struct options *options = recorder->run.options;
 	struct recording *recording = xcalloc(1, sizeof(*recording));
 
-	recording->writer =
-		must(pmc_writer_new(fileno(file), own(options)->compression));
-	recording->dedup.sink =
-		(struct sink){ embedder_record, &recording->embedder };
+	recording->writer = must(pmc_writer_new(fileno(file), own(options)->compression));
+	recording->dedup.sink = (struct sink){ embedder_record, &recording->embedder };
 	embedder_init(&recording->embedder, &recorder->capture);
-	recording->embedder.kernels =
-		&own(options)->profile.choice.paths.kernels;
+	recording->embedder.kernels = &own(options)->profile.choice.paths.kernels;
 	recording->embedder.complain = complain;
 	recording->embedder.is_replay = recorder->flight.limit;
 	return recording;
@@ -123,16 +118,14 @@ static const char *name_of(const char *path)
 
 static char *cut_off(const char *path, int error)
 {
-	return xasprintf(
-		"cannot write to %s: %s; the recording can be read up to there",
-		name_of(path), stall_strerror(-error));
+	return xasprintf("cannot write to %s: %s; the recording can be read up to there",
+			 name_of(path), stall_strerror(-error));
 }
 
 /* Counts must add up, and a task may only later turn out to be a VM's. */
 static bool can_be_left_out(const struct pmc_record *record)
 {
-	return record->type == PMC_RECORD_SAMPLE ||
-	       record->type == PMC_RECORD_VM_ENTRY ||
+	return record->type == PMC_RECORD_SAMPLE || record->type == PMC_RECORD_VM_ENTRY ||
 	       record->type == PMC_RECORD_VM_EXIT;
 }
 
@@ -154,9 +147,9 @@ static void flush_mappings(struct run *run)
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct recorder *recorder = data;
-	bool selected = !recorder->selection.vms ||
-			is_selected(&recorder->selection,
-				    &recorder->run.dispatch.model, record, cpu);
+	bool selected =
+		!recorder->selection.vms ||
+		is_selected(&recorder->selection, &recorder->run.dispatch.model, record, cpu);
 
 	if (!selected && can_be_left_out(record))
 		return;
@@ -170,8 +163,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 }
 
 /* Only where every sample goes straight to the recording. */
-static void take_batch(const struct pmc_record_sample *samples, size_t n,
-		       int cpu, void *data)
+static void take_batch(const struct pmc_record_sample *samples, size_t n, int cpu, void *data)
 {
 	struct recording *recording = ((struct recorder *)data)->recording;
 
@@ -189,9 +181,7 @@ static bool open_recording(struct run *run)
 	recorder->recording = recording_new(recorder, run->output.file);
 	if (own(options)->flight_size)
 		notice("keeping the latest %sB in memory; for a dump, run: kill -USR2 %d",
-		       format_short(size, (double)own(options)->flight_size,
-				    1024),
-		       getpid());
+		       format_short(size, (double)own(options)->flight_size, 1024), getpid());
 	return true;
 }
 
@@ -209,26 +199,22 @@ static bool end_interval(struct run *run)
 
 	if (flight->full && !recorder->span_told)
 		notice("at this rate, that holds %s seconds",
-		       format_decimal(span, seconds(flight->to - flight->from),
-				      1));
+		       format_decimal(span, seconds(flight->to - flight->from), 1));
 	recorder->span_told = flight->full;
 	return !ret || run_check(run, cut_off(run->options->output, ret));
 }
 
-static void sum_up(const struct recorder *recorder,
-		   const struct recording *recording, const char *name)
+static void sum_up(const struct recorder *recorder, const struct recording *recording,
+		   const char *name)
 {
 	const struct model *model = &recorder->run.dispatch.model;
 	const struct flight_recorder *flight = &recorder->flight;
 	uint64_t from = flight->full ? flight->from : model->start_time;
 	char size[NUMBER_SIZE], span[NUMBER_SIZE];
 
-	notice("wrote %s%s seconds to %s, in %sB",
-	       flight->full ? "the last " : "",
-	       format_decimal(span, seconds(model->to - from), 3),
-	       name_of(name),
-	       format_short(size, (double)pmc_writer_size(recording->writer),
-			    1024));
+	notice("wrote %s%s seconds to %s, in %sB", flight->full ? "the last " : "",
+	       format_decimal(span, seconds(model->to - from), 3), name_of(name),
+	       format_short(size, (double)pmc_writer_size(recording->writer), 1024));
 	notice_losses(&recording->stats, model);
 	embedder_check_kernels(&recording->embedder);
 }
@@ -240,8 +226,7 @@ static char *write_dump(struct recorder *recorder, struct output_file *to)
 	int ret;
 
 	backlog_begin(&recorder->backlog);
-	flight_play(&recorder->flight,
-		    (struct sink){ recording_add, recording });
+	flight_play(&recorder->flight, (struct sink){ recording_add, recording });
 	ret = recording_end(recording);
 	error = output_file_commit_numbered(to);
 	if (!error && ret)
@@ -282,8 +267,7 @@ static void record(struct recorder *recorder)
 	pmc_writer_flush(recorder->recording->writer);
 	finished = run_finish(run);
 	flush_mappings(run);
-	flight_play(&recorder->flight,
-		    (struct sink){ recording_add, recorder->recording });
+	flight_play(&recorder->flight, (struct sink){ recording_add, recorder->recording });
 	if (!finished) {
 		pmc_writer_flush(recorder->recording->writer);
 		return;
@@ -297,8 +281,7 @@ static void record(struct recorder *recorder)
 		return;
 	sum_up(recorder, recorder->recording, path);
 	if (recorder->selection.vms && !recorder->has_vm)
-		notice_missing_vms(&run->dispatch.model,
-				   recorder->selection.vms, true);
+		notice_missing_vms(&run->dispatch.model, recorder->selection.vms, true);
 }
 
 static bool is_standard_output(const char *path)
@@ -306,9 +289,8 @@ static bool is_standard_output(const char *path)
 	struct stat ours, named;
 
 	return !strcmp(path, "-") ||
-	       (!fstat(STDOUT_FILENO, &ours) && !stat(path, &named) &&
-		!S_ISCHR(ours.st_mode) && ours.st_dev == named.st_dev &&
-		ours.st_ino == named.st_ino);
+	       (!fstat(STDOUT_FILENO, &ours) && !stat(path, &named) && !S_ISCHR(ours.st_mode) &&
+		ours.st_dev == named.st_dev && ours.st_ino == named.st_ino);
 }
 
 static int record_main(struct options *options)
@@ -323,20 +305,17 @@ static int record_main(struct options *options)
 	run->on_interval = end_interval;
 	run->after_drain = flush_mappings;
 	run->on_sigusr2 = own(options)->flight_size ? dump_flight : NULL;
-	recorder->selection.vms =
-		options->grouping == BY_VM ? &options->filter : NULL;
+	recorder->selection.vms = options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->selection.undecided_too = true;
 	recorder->flight.limit = own(options)->flight_size;
 	if (!recorder->selection.vms && !recorder->flight.limit)
 		run->dispatch.batch_tap = take_batch;
 	dso_capture_init(&recorder->capture);
 	recorder->capture.complain = complain;
-	recorder->backlog =
-		(struct backlog){ .run = run, .capture = &recorder->capture };
+	recorder->backlog = (struct backlog){ .run = run, .capture = &recorder->capture };
 
 	if (run_init(run)) {
-		run->workload.output_taken =
-			is_standard_output(options->output);
+		run->workload.output_taken = is_standard_output(options->output);
 		record(recorder);
 	}
 	recording_free(recorder->recording);
@@ -350,12 +329,10 @@ static int record_main(struct options *options)
 static char *parse_flight_size(struct options *options, const char *text)
 {
 	own(options)->flight_size = USUAL_FLIGHT_SIZE;
-	if (!text || parse_size(text, 1 << 20, MAX_FLIGHT_SIZE,
-				&own(options)->flight_size))
+	if (!text || parse_size(text, 1 << 20, MAX_FLIGHT_SIZE, &own(options)->flight_size))
 		return NULL;
-	return xasprintf(
-		"--overwrite takes a size such as 256M, up to %lluG; not '%s'",
-		MAX_FLIGHT_SIZE >> 30, text);
+	return xasprintf("--overwrite takes a size such as 256M, up to %lluG; not '%s'",
+			 MAX_FLIGHT_SIZE >> 30, text);
 }
 
 static char *parse_compression(struct options *options, const char *text)
@@ -363,8 +340,7 @@ static char *parse_compression(struct options *options, const char *text)
 	uint64_t level = 1;
 
 	if (text && !parse_number(text, 1, MAX_COMPRESSION, &level))
-		return xasprintf("-z takes a level from 1 to %d, not '%s'",
-				 MAX_COMPRESSION, text);
+		return xasprintf("-z takes a level from 1 to %d, not '%s'", MAX_COMPRESSION, text);
 	own(options)->compression = (int)level;
 	if (pmc_can_compress())
 		return NULL;
@@ -382,20 +358,16 @@ static char *complete(struct options *options)
 	if (!options->output)
 		options->output = RECORD_FILE;
 	if (own(options)->flight_size && !strcmp(options->output, "-"))
-		return xstrdup(
-			"--overwrite writes a file for each dump; give -o a name");
-	if (own(options)->flight_size &&
-	    options->interval_ms > LONGEST_FLIGHT_INTERVAL_MS)
-		return xasprintf(
-			"--overwrite lets go of whole intervals; keep -I at %d or less",
-			LONGEST_FLIGHT_INTERVAL_MS);
+		return xstrdup("--overwrite writes a file for each dump; give -o a name");
+	if (own(options)->flight_size && options->interval_ms > LONGEST_FLIGHT_INTERVAL_MS)
+		return xasprintf("--overwrite lets go of whole intervals; keep -I at %d or less",
+				 LONGEST_FLIGHT_INTERVAL_MS);
 	if (!options->interval_ms)
 		options->interval_ms = USUAL_INTERVAL_MS;
 	if (!options->ring_size)
 		options->ring_size = USUAL_RING_SIZE;
-	options->side_band |=
-		PMC_SIDE_TASKS | PMC_SIDE_CODE | PMC_SIDE_PROGRAM |
-		(own(options)->flight_size ? PMC_SIDE_ALL_SWITCHES : 0);
+	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE | PMC_SIDE_PROGRAM |
+			      (own(options)->flight_size ? PMC_SIDE_ALL_SWITCHES : 0);
 	options->events.layout.merged = has_targets(options);
 	options->behaviour.streams = !own(options)->flight_size;
 	return NULL;
@@ -408,8 +380,7 @@ static char *add_events(struct options *options, const struct pmc_caps *caps)
 	bool vms = options->grouping == BY_VM;
 
 	samplers_add_default(events, caps);
-	if (events->nr_typed || events->asked_metrics ||
-	    events->optional_metrics)
+	if (events->nr_typed || events->asked_metrics || events->optional_metrics)
 		return NULL;
 	if (!vms)
 		events_parse(events, "task-clock,context-switches,page-faults");

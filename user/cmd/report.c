@@ -6,8 +6,7 @@
 #include "run/profile-run.h"
 #include "util/text.h"
 
-static void print_heading(const struct profiler *profiler,
-			  const struct hist_printer *printer)
+static void print_heading(const struct profiler *profiler, const struct hist_printer *printer)
 {
 	const struct dispatch *dispatch = &profiler->run.dispatch;
 	uint64_t ns = dispatch->model.to - dispatch->model.start_time;
@@ -63,8 +62,7 @@ static int report_main(struct options *options)
 	uint64_t events;
 	int status;
 
-	profiler_init(profiler, asked,
-		      query_keys(&asked->query) >= KEY(KEY_MODE), &pool);
+	profiler_init(profiler, asked, query_keys(&asked->query) >= KEY(KEY_MODE), &pool);
 	if (profiler_read(profiler, &events))
 		report(profiler, events);
 	status = profiler_free(profiler);
@@ -76,13 +74,11 @@ static int report_main(struct options *options)
 static char *complete(struct options *options)
 {
 	if (options->has_operands || options->command)
-		return xstrdup(
-			"report takes no operand; name the recording with -i");
+		return xstrdup("report takes no operand; name the recording with -i");
 	if (!options->input)
 		options->input = RECORD_FILE;
 	options->interval_ms = REPLAY_INTERVAL_MS;
-	return profile_options_complete(profile_options_of(options),
-					"vm,comm,dso,symbol");
+	return profile_options_complete(profile_options_of(options), "vm,comm,dso,symbol");
 }
 
 /* clang-format off */

@@ -34,8 +34,7 @@ struct server {
 	struct credentials identity;
 	int socket; /* -1 if there is none, or the HTTP server has it */
 	struct http http;
-	struct safe_path
-		textfile; /* the directories above it may be closed to a later user */
+	struct safe_path textfile; /* the directories above it may be closed to a later user */
 	bool hurried; /* the intervals come from a file, as fast as it can be read */
 	bool failing; /* the last snapshot did not reach the textfile */
 };
@@ -58,21 +57,17 @@ static void put_snapshot(FILE *file, struct snapshot *snapshot)
 	char block[64 * 1024];
 	size_t n;
 
-	while ((n = exposition_read(text, block, sizeof(block))) &&
-	       fwrite(block, n, 1, file))
+	while ((n = exposition_read(text, block, sizeof(block))) && fwrite(block, n, 1, file))
 		;
 	exposition_free(text);
 }
 
 /* No fsync(): the counting would wait for the disk, and a crash voids the snapshot anyway. */
-static char *replace_textfile(const struct server *server,
-			      struct snapshot *snapshot)
+static char *replace_textfile(const struct server *server, struct snapshot *snapshot)
 {
 	struct output_file to;
-	char *error = output_file_open_at(&to, server->textfile.dir,
-					  server->textfile.name,
-					  server->run.options->output,
-					  CONTENT_METRICS);
+	char *error = output_file_open_at(&to, server->textfile.dir, server->textfile.name,
+					  server->run.options->output, CONTENT_METRICS);
 
 	if (!error) {
 		put_snapshot(to.file, snapshot);
@@ -125,9 +120,8 @@ static bool prepare_textfile(struct server *server)
 
 	if (!run_check_usage(&server->run, output_file_spare_recording(path)) ||
 	    !run_check(&server->run,
-		       output_file_refusal(
-			       path, safe_path_resolve(&server->textfile,
-						       AT_FDCWD, path, true))))
+		       output_file_refusal(path, safe_path_resolve(&server->textfile, AT_FDCWD,
+								   path, true))))
 		return false;
 	if (!strcmp(path, "-") || !safe_path_is_plain(file))
 		return run_check(
@@ -136,8 +130,7 @@ static bool prepare_textfile(struct server *server)
 				"serve replaces its file again and again, and '%s' is no plain file; give -o one such as DIR/pmcmod.prom",
 				path));
 	if (!own(options)->user && !fstatat(file->dir, ".", &dir, 0))
-		server->identity =
-			(struct credentials){ dir.st_uid, dir.st_gid, false };
+		server->identity = (struct credentials){ dir.st_uid, dir.st_gid, false };
 	return true;
 }
 
@@ -147,18 +140,15 @@ static bool prepare(struct server *server)
 	struct options *options = server->run.options;
 	struct endpoint endpoint;
 
-	if (!run_check_usage(&server->run,
-			     endpoint_parse(&endpoint, own(options)->listen)) ||
+	if (!run_check_usage(&server->run, endpoint_parse(&endpoint, own(options)->listen)) ||
 	    !run_check_usage(&server->run,
-			     credentials_find(&server->identity,
-					      own(options)->user)) ||
+			     credentials_find(&server->identity, own(options)->user)) ||
 	    (options->output && !prepare_textfile(server)))
 		return false;
 	if (options->output && !own(options)->listen)
 		return true;
 	return run_check_usage(&server->run, http_load()) &&
-	       run_check(&server->run,
-			 listener_open(&endpoint, &server->socket));
+	       run_check(&server->run, listener_open(&endpoint, &server->socket));
 }
 
 static bool start_http(struct server *server, struct snapshot *snapshot)
@@ -186,15 +176,13 @@ static bool open_outputs(struct run *run)
 		return false;
 	if (!run->options->input && access("/proc/1/cmdline", R_OK))
 		notice("/proc hides other users' processes, so VMs will lack their names; mount it with gid=GROUP and not hidepid=ptraceable, and run in that group");
-	server->hurried = run->options->input &&
-			  !fstat(run->replay.fd, &input) &&
+	server->hurried = run->options->input && !fstat(run->replay.fd, &input) &&
 			  S_ISREG(input.st_mode);
 
 	snapshot = collector_snapshot(&server->collector);
-	opened =
-		(!server->textfile.name ||
-		 run_check(&server->run, replace_textfile(server, snapshot))) &&
-		(server->socket < 0 || start_http(server, snapshot));
+	opened = (!server->textfile.name ||
+		  run_check(&server->run, replace_textfile(server, snapshot))) &&
+		 (server->socket < 0 || start_http(server, snapshot));
 	snapshot_release(snapshot);
 	return opened;
 }
@@ -226,8 +214,7 @@ static void serve(struct server *server)
 	if (!prepare(server) || !run_start(run))
 		return;
 	if (!options->input)
-		notice_missing_vms(&run->dispatch.model, &options->filter,
-				   false);
+		notice_missing_vms(&run->dispatch.model, &options->filter, false);
 	if (run_finish(run))
 		finish(server);
 }
@@ -275,8 +262,7 @@ static char *parse_user(struct options *options, const char *text)
 static char *complete(struct options *options)
 {
 	if (options->command && !options->input)
-		return xstrdup(
-			"serve runs until it is interrupted; drop the COMMAND");
+		return xstrdup("serve runs until it is interrupted; drop the COMMAND");
 	if (!options->interval_ms)
 		options->interval_ms = USUAL_INTERVAL_MS;
 	return options_complete_vms(options);

@@ -46,10 +46,9 @@ static bool print_interval(struct run *run)
 	report_free(&report);
 	/* A cgroup that is forgotten and then removed could not be named again. */
 	if (own(options)->separator && tells_tasks_apart(options->grouping))
-		aggr_table_prune(
-			&run->dispatch.model.aggrs,
-			options->grouping == BY_CGROUP ? cgroup_exists : NULL,
-			run->live.cgroup_mount);
+		aggr_table_prune(&run->dispatch.model.aggrs,
+				 options->grouping == BY_CGROUP ? cgroup_exists : NULL,
+				 run->live.cgroup_mount);
 	return printed;
 }
 
@@ -107,13 +106,11 @@ static void count(struct run *run)
 static int stat_main(struct options *options)
 {
 	struct run run = { .options = options,
-			   .view = own(options)->separator ? view_separated :
-							     view_stat,
+			   .view = own(options)->separator ? view_separated : view_stat,
 			   .on_interval = print_interval,
 			   .output.separator = own(options)->separator };
 
-	if (run_init(&run) &&
-	    (options->grouping != BY_CGROUP || can_tell_cgroups(&run)))
+	if (run_init(&run) && (options->grouping != BY_CGROUP || can_tell_cgroups(&run)))
 		count(&run);
 	return run_free(&run);
 }
@@ -122,8 +119,7 @@ static char *parse_runs(struct options *options, const char *text)
 {
 	if (parse_number(text, 1, MAX_RUNS, &own(options)->runs))
 		return NULL;
-	return xasprintf("-r takes a number from 1 to %d, not '%s'", MAX_RUNS,
-			 text);
+	return xasprintf("-r takes a number from 1 to %d, not '%s'", MAX_RUNS, text);
 }
 
 /* As in perf, a tab may be spelled out. */
@@ -136,8 +132,7 @@ static char *parse_separator(struct options *options, const char *text)
 static char *set_grouping(struct options *options, enum grouping grouping)
 {
 	if (options->grouping != BY_NOTHING && options->grouping != grouping)
-		return xstrdup(
-			"choose one of --per-thread, --per-cpu and --per-cgroup");
+		return xstrdup("choose one of --per-thread, --per-cpu and --per-cgroup");
 	options->grouping = grouping;
 	return NULL;
 }
@@ -179,8 +174,7 @@ static void add_stat_events(struct options *options)
 	struct event_list *events = &options->events;
 
 	events_parse(events, has_targets(options) ? "task-clock" : "cpu-clock");
-	events_parse(events,
-		     "context-switches,cpu-migrations,page-faults,cycles");
+	events_parse(events, "context-switches,cpu-migrations,page-faults,cycles");
 	add_optional(events, "stalled-cycles-frontend,stalled-cycles-backend");
 	events_parse(events, "instructions,branches,branch-misses");
 }
@@ -188,17 +182,14 @@ static void add_stat_events(struct options *options)
 static char *add_details(struct event_list *events, unsigned int level)
 {
 	char *error = events_parse(
-		events,
-		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses");
+		events, "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses");
 
 	if (!error && level > 1)
 		error = add_optional(
 			events,
 			"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses");
 	if (!error && level > 2)
-		error = add_optional(
-			events,
-			"L1-dcache-prefetches,L1-dcache-prefetch-misses");
+		error = add_optional(events, "L1-dcache-prefetches,L1-dcache-prefetch-misses");
 	return error;
 }
 
@@ -226,8 +217,7 @@ static char *check_input(struct options *options)
 	if (own(options)->detailed)
 		return refuse_for_input("a choice of events");
 	if (options->grouping == BY_CGROUP)
-		return xstrdup(
-			"a recording has no cgroups; use --per-thread, or count live");
+		return xstrdup("a recording has no cgroups; use --per-thread, or count live");
 	return NULL;
 }
 
@@ -240,15 +230,13 @@ static char *complete(struct options *options)
 	if (error || options->input)
 		return error;
 	/* As with perf stat, standard output is then the command's. */
-	options->behaviour.to_stderr =
-		options->command && !options->format_given &&
-		!own(options)->separator && !options->output;
+	options->behaviour.to_stderr = options->command && !options->format_given &&
+				       !own(options)->separator && !options->output;
 	options->events.layout.merged = true;
 	if (options_name_no_event(options))
 		add_stat_events(options);
-	return own(options)->detailed ?
-		       add_details(&options->events, own(options)->detailed) :
-		       NULL;
+	return own(options)->detailed ? add_details(&options->events, own(options)->detailed) :
+					NULL;
 }
 
 /* clang-format off */

@@ -50,8 +50,7 @@ static void print_notes(struct top *top, const struct notes *notes)
 
 		if (!is_loss_line)
 			notes_add(&top->said, xstrdup(notes->lines[i]));
-		if (top->printer.format == FORMAT_TABLE ||
-		    top->said.n > before ||
+		if (top->printer.format == FORMAT_TABLE || top->said.n > before ||
 		    (is_loss_line && samples_lost(&top->printer.stats->lost)))
 			hist_printer_note(&top->printer, notes->lines[i]);
 	}
@@ -70,11 +69,9 @@ static bool print_interval(struct top *top)
 
 	notes_add_profile(&notes, profile, shows_names(&query));
 	top->printer.notes = &notes;
-	top->printer.time =
-		(double)(model->to - model->start_time) / NSEC_PER_SEC;
+	top->printer.time = (double)(model->to - model->start_time) / NSEC_PER_SEC;
 	if (top->printer.format == FORMAT_TABLE)
-		fprintf(top->printer.out, "%sAt %s s\n",
-			run->output.printed ? "\n" : "",
+		fprintf(top->printer.out, "%sAt %s s\n", run->output.printed ? "\n" : "",
 			format_decimal(time, top->printer.time, 3));
 	run->output.printed = true;
 	print_notes(top, &notes);
@@ -102,8 +99,7 @@ static bool show_interval(struct run *run)
 	}
 	profiler_catch_up(&top->profiler, model->to);
 	backlog_begin(&top->backlog);
-	embedder_send(&top->embedder, model->to,
-		      (struct sink){ profile_feed, profile });
+	embedder_send(&top->embedder, model->to, (struct sink){ profile_feed, profile });
 	profile_name(profile);
 	backlog_end(&top->backlog);
 	if (run->screen) {
@@ -127,19 +123,16 @@ static void watch(struct top *top)
 	if (vms && !options->command)
 		notice_missing_vms(&run->dispatch.model, vms, false);
 	top->printer = hist_printer_of(&top->profiler, NULL);
-	top->printer.limit = top->printer.limit ? top->printer.limit :
-						  USUAL_LIMIT;
-	top->view =
-		(struct top_view){ .profile = &top->profiler.profile,
-				   .query = top->profiler.asked->query,
-				   .usual = !top->profiler.asked->sort_given };
+	top->printer.limit = top->printer.limit ? top->printer.limit : USUAL_LIMIT;
+	top->view = (struct top_view){ .profile = &top->profiler.profile,
+				       .query = top->profiler.asked->query,
+				       .usual = !top->profiler.asked->sort_given };
 	if (run_wants_screen(run)) {
 		top->profiler.profile.keys |= TOP_KEYS;
 		run->screen = screen_open_panel(top_panel(&top->view));
 	}
 	if (run_finish(run) && vms && vms->n &&
-	    notice_missing_vms(&run->dispatch.model, vms, true) &&
-	    !options->command)
+	    notice_missing_vms(&run->dispatch.model, vms, true) && !options->command)
 		run->status = EXIT_FAILURE;
 }
 
@@ -150,8 +143,7 @@ static int top_main(struct options *options)
 
 	dso_capture_init(&top->capture);
 	embedder_init(&top->embedder, &top->capture);
-	profiler_init(&top->profiler, profile_options_of(options), true,
-		      &top->pool);
+	profiler_init(&top->profiler, profile_options_of(options), true, &top->pool);
 	top->backlog = (struct backlog){ .run = &top->profiler.run,
 					 .capture = &top->capture,
 					 .hurried = true };
@@ -177,17 +169,15 @@ static char *refuse_tracing(struct options *options, const char *text)
 static char *complete(struct options *options)
 {
 	struct profile_options *asked = profile_options_of(options);
-	char *error =
-		options_complete_sampling(options) ?:
-			profile_options_complete(asked, "vm,comm,dso,symbol");
+	char *error = options_complete_sampling(options) ?:
+			      profile_options_complete(asked, "vm,comm,dso,symbol");
 
 	if (error)
 		return error;
 	if (asked->choice.kind == PROFILE_MEMORY && !options->events.n)
 		return xstrdup(
 			"the usual event has no data addresses; add -e mem-loads, or on POWER8 a marked event with :p");
-	options->events.sampling.stacks |= asked->query.relation ||
-					   asked->query.inclusive;
+	options->events.sampling.stacks |= asked->query.relation || asked->query.inclusive;
 	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
 	if (!options->interval_ms)
 		options->interval_ms = USUAL_INTERVAL_MS;

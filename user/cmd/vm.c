@@ -12,8 +12,7 @@ static bool print(struct run *run, enum span span)
 	struct report report;
 	bool printed;
 
-	report_build(&report, &run->dispatch.model, span, &options->filter,
-		     options->per_vcpu);
+	report_build(&report, &run->dispatch.model, span, &options->filter, options->per_vcpu);
 	for (size_t i = 0; i < report.nr_rows; i++)
 		row_read_procstat(&report, &report.rows[i]);
 	printed = run_print(run, &report);
@@ -36,8 +35,7 @@ static void read_first_procstat(struct run *run)
 	const struct model *model = &run->dispatch.model;
 
 	for (size_t i = 0; room && i < model->vms.n; i++) {
-		if (vm_filter_test(&run->options->filter, model->vms.all[i]) ==
-		    MATCH_NO)
+		if (vm_filter_test(&run->options->filter, model->vms.all[i]) == MATCH_NO)
 			continue;
 		procstat_read(model->vms.all[i], model);
 		room--;
@@ -62,15 +60,13 @@ static void count(struct run *run)
 	if (!options->command && !options->input)
 		notice_missing_vms(model, &options->filter, false);
 	if (run_wants_screen(run))
-		run->screen =
-			screen_open(model, &options->filter, options->per_vcpu);
+		run->screen = screen_open(model, &options->filter, options->per_vcpu);
 	read_first_procstat(run);
 
 	if (!run_finish(run) || !print(run, SPAN_TOTAL))
 		return;
 	if ((options->command || options->input || options->filter.n) &&
-	    notice_missing_vms(model, &options->filter, true) &&
-	    !options->command)
+	    notice_missing_vms(model, &options->filter, true) && !options->command)
 		run->status = EXIT_FAILURE;
 }
 

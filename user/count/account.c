@@ -28,14 +28,12 @@
 	"it had no turn on a counter; count fewer events, or for longer, or when perf and guests use fewer"
 #define FEW_TURNS \
 	"it had a counter for only a few turns, so this is rough; count fewer events, or for longer"
-#define UNEVEN \
-	"its rate changed while it shared a counter, so this is rough; count fewer events"
+#define UNEVEN "its rate changed while it shared a counter, so this is rough; count fewer events"
 #define PUSHED_OFF \
 	"perf, a guest's own PMU or another session had its counter for much of the time, when the work may have been different"
 #define KEPT_OFF \
 	"perf, a guest's own PMU or another session had its counter for nearly all of the time"
-#define OTHER_CORES \
-	"this event exists on one type of core, and the work ran on the other too"
+#define OTHER_CORES "this event exists on one type of core, and the work ran on the other too"
 
 /* For each value of a record, then each wait, and then each type of core. */
 struct dial {
@@ -69,22 +67,18 @@ static unsigned int domains_of(const struct layout *layout)
 	return layout->merged ? 1 : PMC_NR_DOMAINS;
 }
 
-static struct dial *dials_of(const struct account *account,
-			     enum pmc_domain domain)
+static struct dial *dials_of(const struct account *account, enum pmc_domain domain)
 {
 	const struct layout *layout = account->layout;
 
-	return account->dials +
-	       (layout->merged ? 0 : (size_t)domain * width_of(layout));
+	return account->dials + (layout->merged ? 0 : (size_t)domain * width_of(layout));
 }
 
-static struct meter *meters_of(const struct account *account,
-			       enum pmc_domain domain)
+static struct meter *meters_of(const struct account *account, enum pmc_domain domain)
 {
 	const struct layout *layout = account->layout;
 
-	return account->meters +
-	       (layout->merged ? 0 : (size_t)domain * layout->nr_values);
+	return account->meters + (layout->merged ? 0 : (size_t)domain * layout->nr_values);
 }
 
 static size_t nr_dials(const struct account *account)
@@ -109,8 +103,8 @@ void account_free(struct account *account)
 	free(account->meters);
 }
 
-void account_add(struct account *account, enum pmc_domain domain,
-		 enum core_type core, unsigned int flags, const __u64 *values)
+void account_add(struct account *account, enum pmc_domain domain, enum core_type core,
+		 unsigned int flags, const __u64 *values)
 {
 	const struct layout *layout = account->layout;
 	struct dial *dials = dials_of(account, domain);
@@ -136,8 +130,8 @@ void account_add_open(struct account *account, const struct account *more)
 }
 
 /* Of any value, while the account has no meters. */
-static struct quality exact_quality(const struct account *account,
-				    enum span span, enum pmc_domain domain)
+static struct quality exact_quality(const struct account *account, enum span span,
+				    enum pmc_domain domain)
 {
 	const struct dial *dials = dials_of(account, domain);
 	uint64_t time = dials[account->layout->clock].closed[span];
@@ -157,10 +151,8 @@ static void need_meters(struct account *account)
 			struct meter *meter = &meters_of(account, d)[i];
 
 			for (enum span span = 0; span < NR_SPANS; span++)
-				meter->closed[span] =
-					exact_quality(account, span, d);
-			meter->counted =
-				dials_of(account, d)[i].closed[SPAN_TOTAL];
+				meter->closed[span] = exact_quality(account, span, d);
+			meter->counted = dials_of(account, d)[i].closed[SPAN_TOTAL];
 		}
 	}
 }
@@ -173,8 +165,8 @@ static uint64_t scale(uint64_t count, uint64_t by, uint64_t over)
 }
 
 /* Guest time that a borrowed PMU has missed is never made up for by scaling. */
-static struct quality measure_time(const struct account *account,
-				   enum pmc_domain domain, unsigned int index)
+static struct quality measure_time(const struct account *account, enum pmc_domain domain,
+				   unsigned int index)
 {
 	const struct layout *layout = account->layout;
 	const struct dial *dials = dials_of(account, domain);
@@ -203,8 +195,7 @@ static uint64_t scaled(const struct value *value)
 {
 	const struct quality *time = &value->quality;
 
-	return time->running ? scale(value->n, time->enabled, time->running) :
-			       value->n;
+	return time->running ? scale(value->n, time->enabled, time->running) : value->n;
 }
 
 /* Scales @interval, and returns what the total gains. */
@@ -237,8 +228,8 @@ static void add_doubt(struct quality *total, struct quality interval)
 }
 
 /* What was not counted stays out of the total, which is then a lower bound. */
-static void close_value(const struct account *account, enum pmc_domain domain,
-			unsigned int index, struct quality doubts)
+static void close_value(const struct account *account, enum pmc_domain domain, unsigned int index,
+			struct quality doubts)
 {
 	struct meter *meter = &meters_of(account, domain)[index];
 	struct dial *dial = &dials_of(account, domain)[index];
@@ -289,16 +280,14 @@ static void close_domain(const struct account *account, enum pmc_domain domain,
 		close_value(account, domain, i, doubts->of[domain][i]);
 	for (unsigned int i = 0; i < metered; i++)
 		dials[i].open = 0;
-	for (struct dial *dial = dials + metered; dial < dials + width;
-	     dial++) {
+	for (struct dial *dial = dials + metered; dial < dials + width; dial++) {
 		dial->closed[SPAN_INTERVAL] = dial->open;
 		dial->closed[SPAN_TOTAL] += dial->open;
 		dial->open = 0;
 	}
 }
 
-void account_close(struct account *account,
-		   const struct interval_quality *doubts)
+void account_close(struct account *account, const struct interval_quality *doubts)
 {
 	for (unsigned int d = 0; d < domains_of(account->layout); d++)
 		if (!is_exact(account, d, doubts))
@@ -318,8 +307,7 @@ static void settle(struct meter *meter, uint64_t *total)
 
 	*total += meter->pool.n;
 	if (running)
-		*total += scale(meter->counted,
-				pooled->enabled - pooled->running, running);
+		*total += scale(meter->counted, pooled->enabled - pooled->running, running);
 	meter->pool = (struct value){ 0 };
 }
 
@@ -351,16 +339,13 @@ void account_doubt_values(struct account *account, const char *const *reasons)
 		if (!reason)
 			continue;
 		need_meters(account);
-		quality_worsen(&account->meters[i].closed[SPAN_TOTAL],
-			       STATE_PARTIAL, reason);
+		quality_worsen(&account->meters[i].closed[SPAN_TOTAL], STATE_PARTIAL, reason);
 	}
 }
 
-void quality_worsen(struct quality *quality, enum state state,
-		    const char *reason)
+void quality_worsen(struct quality *quality, enum state state, const char *reason)
 {
-	if (state > quality->state ||
-	    (state == quality->state && !quality->reason)) {
+	if (state > quality->state || (state == quality->state && !quality->reason)) {
 		quality->state = state;
 		quality->reason = reason;
 	}
@@ -369,8 +354,7 @@ void quality_worsen(struct quality *quality, enum state state,
 void quality_join(struct quality *quality, struct quality other)
 {
 	quality_worsen(quality, other.state, other.reason);
-	if (!quality->enabled ||
-	    quality_coverage(other) < quality_coverage(*quality)) {
+	if (!quality->enabled || quality_coverage(other) < quality_coverage(*quality)) {
 		quality->enabled = other.enabled;
 		quality->running = other.running;
 	}
@@ -383,19 +367,18 @@ static bool is_uneven(const struct meter *meter)
 }
 
 /* Turns are spread evenly over the work. The times at which others come are not. */
-static const char *why_rough(const struct meter *meter, enum span span,
-			     struct quality quality, bool in_every_turn)
+static const char *why_rough(const struct meter *meter, enum span span, struct quality quality,
+			     bool in_every_turn)
 {
 	if (in_every_turn)
-		return quality_coverage(quality) < FAIR_COVERAGE ? PUSHED_OFF :
-								   NULL;
+		return quality_coverage(quality) < FAIR_COVERAGE ? PUSHED_OFF : NULL;
 	if (quality.running < FAIR_SAMPLE_NS)
 		return FEW_TURNS;
 	return span == SPAN_TOTAL && is_uneven(meter) ? UNEVEN : NULL;
 }
 
-static void judge_turns(const struct meter *meter, enum span span,
-			struct quality *quality, bool in_every_turn)
+static void judge_turns(const struct meter *meter, enum span span, struct quality *quality,
+			bool in_every_turn)
 {
 	if (quality->running == quality->enabled)
 		return;
@@ -421,8 +404,7 @@ uint64_t account_uncounted(const struct account *account, enum span span)
 }
 
 /* Never scaled: what a guest profiles itself is not like the rest of its work. */
-static void judge_uncounted(const struct account *account, enum span span,
-			    struct quality *quality)
+static void judge_uncounted(const struct account *account, enum span span, struct quality *quality)
 {
 	static const char *const reasons[NR_UNCOUNTED] = {
 		"the guest was using its own PMU",
@@ -431,41 +413,34 @@ static void judge_uncounted(const struct account *account, enum span span,
 	};
 	const struct layout *layout = account->layout;
 	const struct dial *dials = dials_of(account, PMC_GUEST);
-	bool all = account_uncounted(account, span) >=
-		   dials[layout->clock].closed[span];
+	bool all = account_uncounted(account, span) >= dials[layout->clock].closed[span];
 
 	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
 		if (dials[layout->uncounted + i].closed[span])
-			quality_worsen(quality,
-				       all ? STATE_NOT_COUNTED : STATE_PARTIAL,
+			quality_worsen(quality, all ? STATE_NOT_COUNTED : STATE_PARTIAL,
 				       reasons[i]);
 }
 
-static void judge_cores(const struct layout *layout, const struct dial *dials,
-			enum span span, enum core_type core,
-			struct quality *quality)
+static void judge_cores(const struct layout *layout, const struct dial *dials, enum span span,
+			enum core_type core, struct quality *quality)
 {
 	bool here = dials[core_index(layout, core)].closed[span];
 
 	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
-		if (other != core &&
-		    dials[core_index(layout, other)].closed[span])
-			quality_worsen(quality,
-				       here ? STATE_PARTIAL : STATE_NOT_COUNTED,
+		if (other != core && dials[core_index(layout, other)].closed[span])
+			quality_worsen(quality, here ? STATE_PARTIAL : STATE_NOT_COUNTED,
 				       OTHER_CORES);
 }
 
-struct value account_value(const struct account *account, enum span span,
-			   enum pmc_domain domain, int index)
+struct value account_value(const struct account *account, enum span span, enum pmc_domain domain,
+			   int index)
 {
 	const struct layout *layout = account->layout;
 	const struct value_info *info = &layout->values[index];
 	const struct dial *dials = dials_of(account, domain);
-	const struct meter *meter =
-		account->meters ? &meters_of(account, domain)[index] : NULL;
+	const struct meter *meter = account->meters ? &meters_of(account, domain)[index] : NULL;
 	struct value value = { dials[index].closed[span],
-			       meter ? meter->closed[span] :
-				       exact_quality(account, span, domain) };
+			       meter ? meter->closed[span] : exact_quality(account, span, domain) };
 
 	if (info->hardware && info->core)
 		judge_cores(layout, dials, span, info->core, &value.quality);
@@ -474,8 +449,7 @@ struct value account_value(const struct account *account, enum span span,
 	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])
 		judge_uncounted(account, span, &value.quality);
 	judge_turns(meter, span, &value.quality,
-		    info->turns[domain] ==
-			    layout->values[layout->clock].turns[domain]);
+		    info->turns[domain] == layout->values[layout->clock].turns[domain]);
 	return value;
 }
 

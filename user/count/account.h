@@ -50,12 +50,11 @@ void account_init(struct account *account, const struct layout *layout);
 void account_free(struct account *account);
 
 /* These add to the open interval. @flags and @values are a record's, from a @core. */
-void account_add(struct account *account, enum pmc_domain domain,
-		 enum core_type core, unsigned int flags, const __u64 *values);
+void account_add(struct account *account, enum pmc_domain domain, enum core_type core,
+		 unsigned int flags, const __u64 *values);
 void account_add_open(struct account *account, const struct account *more);
 
-void account_close(struct account *account,
-		   const struct interval_quality *doubts);
+void account_close(struct account *account, const struct interval_quality *doubts);
 /* After the last interval: estimates what no counter has made up for yet. */
 void account_settle(struct account *account);
 /* For an account that may have lost counts before it was opened. */
@@ -63,23 +62,20 @@ void account_doubt(struct account *account, const char *reason);
 /* For one that was not closed in every interval. @reasons are by value, or NULL. */
 void account_doubt_values(struct account *account, const char *const *reasons);
 
-struct value account_value(const struct account *account, enum span span,
-			   enum pmc_domain domain, int index);
+struct value account_value(const struct account *account, enum span span, enum pmc_domain domain,
+			   int index);
 /* Guest time in which the vCPU's PMU could not be borrowed. */
 uint64_t account_uncounted(const struct account *account, enum span span);
 bool account_is_zero(const struct account *account, enum span span);
 
 /* Adds a doubt, unless it has a worse one. */
-void quality_worsen(struct quality *quality, enum state state,
-		    const char *reason);
+void quality_worsen(struct quality *quality, enum state state, const char *reason);
 /* Takes in @other's doubts and coverage, for a figure made of both. */
 void quality_join(struct quality *quality, struct quality other);
 
 static inline double quality_coverage(struct quality quality)
 {
-	return quality.enabled ?
-		       (double)quality.running / (double)quality.enabled :
-		       1;
+	return quality.enabled ? (double)quality.running / (double)quality.enabled : 1;
 }
 
 #endif /* PMCREAD_COUNT_ACCOUNT_H */

@@ -21,8 +21,7 @@ void aggr_table_init(struct aggr_table *aggrs)
 	*aggrs = (struct aggr_table){ .all = HASHMAP_OF(struct aggr_entry) };
 }
 
-struct aggr *aggr_table_find(const struct aggr_table *aggrs,
-			     struct aggr_key key)
+struct aggr *aggr_table_find(const struct aggr_table *aggrs, struct aggr_key key)
 {
 	const struct aggr_entry *entry = hashmap_find(&aggrs->all, &key);
 
@@ -51,8 +50,7 @@ struct aggr *aggr_table_get(struct aggr_table *aggrs, struct aggr_key key)
 	return entry->aggr;
 }
 
-void aggr_table_close_interval(struct aggr_table *aggrs,
-			       const struct interval_quality *doubts)
+void aggr_table_close_interval(struct aggr_table *aggrs, const struct interval_quality *doubts)
 {
 	free(aggrs->closed.of);
 	aggrs->closed = aggrs->open;
@@ -86,13 +84,11 @@ static bool survives(void *entry, void *data)
 	return false;
 }
 
-void aggr_table_prune(struct aggr_table *aggrs, aggr_fn *stays,
-		      const void *data)
+void aggr_table_prune(struct aggr_table *aggrs, aggr_fn *stays, const void *data)
 {
 	if (aggrs->all.n <= 2 * aggrs->kept)
 		return;
-	hashmap_filter(&aggrs->all, survives,
-		       &(struct pruning){ aggrs->intervals, stays, data });
+	hashmap_filter(&aggrs->all, survives, &(struct pruning){ aggrs->intervals, stays, data });
 	aggrs->kept = aggrs->all.n;
 }
 

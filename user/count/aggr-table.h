@@ -37,12 +37,10 @@ struct aggr_table {
 void aggr_table_init(struct aggr_table *aggrs);
 /* For its counts. A new one has no meters yet. */
 struct aggr *aggr_table_get(struct aggr_table *aggrs, struct aggr_key key);
-struct aggr *aggr_table_find(const struct aggr_table *aggrs,
-			     struct aggr_key key);
+struct aggr *aggr_table_find(const struct aggr_table *aggrs, struct aggr_key key);
 /* @i is below the number of @all. */
 struct aggr *aggr_table_at(const struct aggr_table *aggrs, size_t i);
-void aggr_table_close_interval(struct aggr_table *aggrs,
-			       const struct interval_quality *doubts);
+void aggr_table_close_interval(struct aggr_table *aggrs, const struct interval_quality *doubts);
 
 typedef bool aggr_fn(const struct aggr *aggr, const void *data);
 
@@ -50,8 +48,7 @@ typedef bool aggr_fn(const struct aggr *aggr, const void *data);
  * Where there will be no totals, just after an interval has closed: now and then
  * forgets those that did not run in it, but for those that any @stays takes.
  */
-void aggr_table_prune(struct aggr_table *aggrs, aggr_fn *stays,
-		      const void *data);
+void aggr_table_prune(struct aggr_table *aggrs, aggr_fn *stays, const void *data);
 void aggr_table_free(struct aggr_table *aggrs);
 
 /* cgroups.c. Gives the cgroups that ran last their paths, as far as it can. */

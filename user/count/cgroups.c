@@ -29,8 +29,7 @@ char *cgroups_mount(void)
 /* The unified hierarchy has the number 0. */
 bool cgroups_have_v1(const char *memberships)
 {
-	for (const char *line = memberships; *line;
-	     line += strcspn(line, "\n"), line += !!*line)
+	for (const char *line = memberships; *line; line += strcspn(line, "\n"), line += !!*line)
 		if (*line != '0')
 			return true;
 	return false;
@@ -78,9 +77,7 @@ static size_t count_unnamed(const struct aggr_table *aggrs)
 static void walk(struct aggr_table *aggrs, const char *mount, size_t unnamed)
 {
 	char *roots[] = { xstrdup(mount), NULL };
-	FTS *tree = fts_open(roots,
-			     FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR | FTS_NOSTAT,
-			     NULL);
+	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR | FTS_NOSTAT, NULL);
 	const FTSENT *entry;
 
 	while (tree && unnamed && (entry = fts_read(tree))) {
@@ -88,8 +85,7 @@ static void walk(struct aggr_table *aggrs, const char *mount, size_t unnamed)
 		struct aggr *aggr = NULL;
 
 		if (entry->fts_info == FTS_D)
-			aggr = aggr_table_find(
-				aggrs, (struct aggr_key){ entry->fts_ino, 0 });
+			aggr = aggr_table_find(aggrs, (struct aggr_key){ entry->fts_ino, 0 });
 		if (aggr && aggr->last_interval && !aggr->name) {
 			aggr->name = xstrdup(*path ? path : "/");
 			unnamed--;

@@ -6,8 +6,8 @@
 #include "account.h"
 
 /* @flags are PMC_OWNER_F_*. With @merged, the value is the sum of both domains. */
-void split_quality(struct quality *quality, const struct event *event,
-		   enum pmc_domain domain, unsigned int flags, bool merged);
+void split_quality(struct quality *quality, const struct event *event, enum pmc_domain domain,
+		   unsigned int flags, bool merged);
 /* Is that its only doubt? Then the value is off by no more than the other side's. */
 bool split_is_the_doubt(struct quality quality);
 

@@ -7,10 +7,8 @@
 void llc_add(struct llc_misses *misses, size_t llc, uint64_t n)
 {
 	if (llc >= misses->n) {
-		misses->in =
-			xreallocarray(misses->in, llc + 1, sizeof(*misses->in));
-		memset(&misses->in[misses->n], 0,
-		       (llc + 1 - misses->n) * sizeof(*misses->in));
+		misses->in = xreallocarray(misses->in, llc + 1, sizeof(*misses->in));
+		memset(&misses->in[misses->n], 0, (llc + 1 - misses->n) * sizeof(*misses->in));
 		misses->n = llc + 1;
 	}
 	misses->in[llc].open += n;

@@ -16,8 +16,7 @@ struct llc_misses {
 void llc_add(struct llc_misses *misses, size_t llc, uint64_t n);
 void llc_close(struct llc_misses *misses);
 
-static inline uint64_t llc_get(const struct llc_misses *misses, size_t llc,
-			       enum span span)
+static inline uint64_t llc_get(const struct llc_misses *misses, size_t llc, enum span span)
 {
 	return llc < misses->n ? misses->in[llc].closed[span] : 0;
 }

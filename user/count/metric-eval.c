@@ -3,8 +3,7 @@
 #include "metric-eval.h"
 #include "util/util.h"
 
-static struct value add_up(const struct row *row, const struct sum *sum,
-			   enum pmc_domain domain)
+static struct value add_up(const struct row *row, const struct sum *sum, enum pmc_domain domain)
 {
 	struct value total = { 0 };
 
@@ -24,12 +23,10 @@ static bool shares_turns(const struct report *report, const struct sum *sum)
 	int index = list->events[sum->terms[0].event].value_index;
 	const struct value_info *values = list->layout.values;
 
-	return index < 0 ||
-	       values[index].turns[PMC_HOST] == values[index].turns[PMC_GUEST];
+	return index < 0 || values[index].turns[PMC_HOST] == values[index].turns[PMC_GUEST];
 }
 
-static bool applies(const struct report *report, const struct row *row,
-		    const struct metric *metric)
+static bool applies(const struct report *report, const struct row *row, const struct metric *metric)
 {
 	if (row->kind == ROW_UNATTRIBUTED ||
 	    (metric->info->flags & ONLY_IN_VM && !row_is_guest(row)))
@@ -63,8 +60,7 @@ struct result metric_result(const struct report *report, const struct row *row,
 		return result;
 	}
 
-	over = add_up(row, &metric->over,
-		      info->form == FORM_HOST_SHARE ? PMC_HOST : domain);
+	over = add_up(row, &metric->over, info->form == FORM_HOST_SHARE ? PMC_HOST : domain);
 	if (info->form == FORM_RATIO) {
 		under = add_up(row, &metric->under, domain);
 	} else if (info->form == FORM_HOST_SHARE) {

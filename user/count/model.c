@@ -21,11 +21,9 @@ static unsigned int values_in_record(const struct model *model)
 	return model->events->layout.nr_values + model->events->layout.nr_waits;
 }
 
-static struct aggr *get_aggr(struct model *model, uint64_t id,
-			     uint64_t start_time)
+static struct aggr *get_aggr(struct model *model, uint64_t id, uint64_t start_time)
 {
-	struct aggr *aggr = aggr_table_get(&model->aggrs,
-					   (struct aggr_key){ id, start_time });
+	struct aggr *aggr = aggr_table_get(&model->aggrs, (struct aggr_key){ id, start_time });
 
 	if (aggr->account.layout)
 		return aggr;
@@ -70,8 +68,7 @@ void model_free(struct model *model)
 	vms_free(&model->vms);
 }
 
-static struct account *thread_account(struct model *model,
-				      const struct pmc_owner *owner)
+static struct account *thread_account(struct model *model, const struct pmc_owner *owner)
 {
 	struct aggr *thread = get_aggr(model, owner->tid, owner->start_time);
 
@@ -84,8 +81,7 @@ static struct account *thread_account(struct model *model,
 	return &thread->account;
 }
 
-static struct account *task_account(struct model *model,
-				    const struct pmc_record_counts *counts)
+static struct account *task_account(struct model *model, const struct pmc_record_counts *counts)
 {
 	const struct pmc_owner *owner = &counts->owner;
 
@@ -93,8 +89,7 @@ static struct account *task_account(struct model *model,
 		return thread_account(model, owner);
 	if (model->grouping == BY_CGROUP)
 		return &get_aggr(model, owner->cgroup_id, 0)->account;
-	return owner->vm_id ? vms_account_for(&model->vms, counts) :
-			      &model->host;
+	return owner->vm_id ? vms_account_for(&model->vms, counts) : &model->host;
 }
 
 /* NULL for counts that are left out. A CPU has a row even if it has only those. */
@@ -105,11 +100,8 @@ static struct account *account_for(struct model *model, int cpu,
 	struct account *shared = NULL;
 
 	if (!tells_tasks_apart(model->grouping))
-		shared =
-			&get_aggr(model, model->grouping == BY_CPU ? cpu : 0, 0)
-				 ->account;
-	if (model->targeted &&
-	    (kind == PMC_OWNER_OTHER || kind == PMC_OWNER_IDLE))
+		shared = &get_aggr(model, model->grouping == BY_CPU ? cpu : 0, 0)->account;
+	if (model->targeted && (kind == PMC_OWNER_OTHER || kind == PMC_OWNER_IDLE))
 		return NULL;
 	if (shared)
 		return shared;
@@ -127,8 +119,7 @@ static struct account *account_for(struct model *model, int cpu,
 }
 
 /* The host's misses are part of the whole only if they are counted as often. */
-static void add_misses(struct model *model, int cpu,
-		       const struct pmc_record_counts *counts)
+static void add_misses(struct model *model, int cpu, const struct pmc_record_counts *counts)
 {
 	const struct layout *layout = &model->events->layout;
 	const struct pmc_owner *owner = &counts->owner;
@@ -140,13 +131,11 @@ static void add_misses(struct model *model, int cpu,
 		return;
 	llc_add(&model->llc_misses, (size_t)llc, n);
 	if (owner->vm_id && owner->domain == PMC_GUEST)
-		llc_add(&vms_get(&model->vms, owner->vm_id, counts->time)
-				 ->llc_misses,
-			(size_t)llc, n);
+		llc_add(&vms_get(&model->vms, owner->vm_id, counts->time)->llc_misses, (size_t)llc,
+			n);
 }
 
-static void add_sampled(struct model *model, enum pmc_domain domain,
-			const __u64 *values)
+static void add_sampled(struct model *model, enum pmc_domain domain, const __u64 *values)
 {
 	const struct layout *layout = &model->events->layout;
 	uint64_t time = values[layout->clock], waited = 0;
@@ -159,8 +148,7 @@ static void add_sampled(struct model *model, enum pmc_domain domain,
 	model->sampled[domain].running += time - MIN(time, waited);
 }
 
-static unsigned int flags_of(const struct model *model,
-			     const struct pmc_owner *owner)
+static unsigned int flags_of(const struct model *model, const struct pmc_owner *owner)
 {
 	if (model->markers_tell_mode || !model_is_bracketed(model))
 		return owner->flags;
@@ -168,15 +156,13 @@ static unsigned int flags_of(const struct model *model,
 }
 
 /* A record that is passed over here shows when the sums are checked. */
-static void feed_counts(struct model *model, int cpu,
-			const struct pmc_record_counts *counts)
+static void feed_counts(struct model *model, int cpu, const struct pmc_record_counts *counts)
 {
 	const __u64 *values = pmc_values(&counts->header);
 	unsigned int domain = counts->owner.domain;
 	struct account *account;
 
-	if (counts->header.nr_values != values_in_record(model) ||
-	    domain >= PMC_NR_DOMAINS)
+	if (counts->header.nr_values != values_in_record(model) || domain >= PMC_NR_DOMAINS)
 		return;
 	for (unsigned int i = 0; i < counts->header.nr_values; i++)
 		model->cpus[cpu]->sums[domain][i] += values[i];
@@ -185,16 +171,14 @@ static void feed_counts(struct model *model, int cpu,
 	if (account)
 		account_add(account, domain, model->topology->core_of[cpu],
 			    flags_of(model, &counts->owner), values);
-	if (account && model->events->layout.samples &&
-	    counts->owner.kind != PMC_OWNER_IDLE)
+	if (account && model->events->layout.samples && counts->owner.kind != PMC_OWNER_IDLE)
 		add_sampled(model, domain, values);
 	if (model->grouping == BY_VM && model->events->layout.llc_misses >= 0)
 		add_misses(model, cpu, counts);
 }
 
 /* Between two modes there is a moment of none. */
-static void feed_mode(struct model *model,
-		      const struct pmc_record_marker *marker)
+static void feed_mode(struct model *model, const struct pmc_record_marker *marker)
 {
 	uint32_t mode = marker->flags & (PMC_MARKER_DIRECT | PMC_MARKER_SHARED);
 
@@ -227,8 +211,7 @@ static void feed_marker(struct model *model, struct model_cpu *cpu,
 		return;
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++, totals += n) {
-		if (!first &&
-		    memcmp(cpu->sums[d], totals, n * sizeof(*totals)) != 0)
+		if (!first && memcmp(cpu->sums[d], totals, n * sizeof(*totals)) != 0)
 			model->sums_disagree = true;
 		memcpy(cpu->sums[d], totals, n * sizeof(*totals));
 	}
@@ -258,21 +241,18 @@ void model_skip(const struct pmc_record *record, int cpu, void *data)
 		model_feed(record, cpu, model);
 }
 
-static const char *why_void(const struct model *model, unsigned int value,
-			    uint32_t flags)
+static const char *why_void(const struct model *model, unsigned int value, uint32_t flags)
 {
 	if (model->sums_disagree)
 		return SUMS_DISAGREE;
 	if (flags & PMC_MARKER_KVM_UNSEEN)
 		return "the module could not follow KVM's guests";
-	if (flags & PMC_MARKER_PMU_TAKEN &&
-	    model->events->layout.values[value].hardware)
+	if (flags & PMC_MARKER_PMU_TAKEN && model->events->layout.values[value].hardware)
 		return flags & PMC_MARKER_MEDIATED ? MEDIATED_PMU : "PMU taken";
 	return NULL;
 }
 
-static void judge(const struct model *model, uint32_t flags,
-		  struct interval_quality *doubts)
+static void judge(const struct model *model, uint32_t flags, struct interval_quality *doubts)
 {
 	memset(doubts, 0, sizeof(*doubts));
 	for (unsigned int i = 0; i < model->events->layout.nr_values; i++) {
@@ -280,8 +260,7 @@ static void judge(const struct model *model, uint32_t flags,
 		struct quality quality = { STATE_NOT_COUNTED, why, 0, 0 };
 
 		if (!why && flags & PMC_MARKER_CPU_MISSED)
-			quality = (struct quality){ STATE_PARTIAL, CPU_MISSED,
-						    0, 0 };
+			quality = (struct quality){ STATE_PARTIAL, CPU_MISSED, 0, 0 };
 		for (int d = 0; quality.reason && d < PMC_NR_DOMAINS; d++)
 			doubts->of[d][i] = quality;
 	}
@@ -290,14 +269,12 @@ static void judge(const struct model *model, uint32_t flags,
 /* Counts without an owner may be any task's. The host's and idle's never get lost. */
 static void doubt_tasks(struct model *model, struct interval_quality *doubts)
 {
-	static const struct quality partial = { STATE_PARTIAL, LOST_OWNERS, 0,
-						0 };
+	static const struct quality partial = { STATE_PARTIAL, LOST_OWNERS, 0, 0 };
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
-		for (unsigned int i = 0; i < model->events->layout.nr_values;
-		     i++) {
-			struct value lost = account_value(
-				&model->unattributed, SPAN_INTERVAL, d, (int)i);
+		for (unsigned int i = 0; i < model->events->layout.nr_values; i++) {
+			struct value lost =
+				account_value(&model->unattributed, SPAN_INTERVAL, d, (int)i);
 
 			if (doubts->of[d][i].reason ||
 			    (!lost.n && lost.quality.state == STATE_EXACT))
@@ -363,10 +340,8 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	model->worst = worst_of(&doubts);
 	vms_close_interval(&model->vms, model->from, model->to, &doubts);
 	/* CPUs have their rows whether or not anything ran. */
-	for (size_t i = 0;
-	     !tells_tasks_apart(model->grouping) && i < model->aggrs.all.n; i++)
-		aggr_table_get(&model->aggrs,
-			       aggr_table_at(&model->aggrs, i)->key);
+	for (size_t i = 0; !tells_tasks_apart(model->grouping) && i < model->aggrs.all.n; i++)
+		aggr_table_get(&model->aggrs, aggr_table_at(&model->aggrs, i)->key);
 	aggr_table_close_interval(&model->aggrs, &doubts);
 	return true;
 }
@@ -378,8 +353,7 @@ void model_settle(struct model *model)
 	account_settle(&model->unattributed);
 	vms_settle(&model->vms);
 	for (size_t i = 0; i < model->aggrs.all.n; i++) {
-		struct account *account =
-			&aggr_table_at(&model->aggrs, i)->account;
+		struct account *account = &aggr_table_at(&model->aggrs, i)->account;
 
 		account_settle(account);
 		account_doubt_values(account, model->missing);

@@ -64,13 +64,11 @@ static inline bool model_is_bracketed(const struct model *model)
 	       !(model->mode_since && model->mode == PMC_MARKER_SHARED);
 }
 
-static inline void model_add_samples(struct model *model,
-				     const struct pmc_record_sample *samples,
+static inline void model_add_samples(struct model *model, const struct pmc_record_sample *samples,
 				     size_t n)
 {
 	for (size_t i = 0; i < n; i++)
-		model->periods[samples[i].event % PMC_MAX_EVENTS] +=
-			samples[i].period;
+		model->periods[samples[i].event % PMC_MAX_EVENTS] += samples[i].period;
 }
 
 void model_init(struct model *model, const struct pmc_cpus *cpus);

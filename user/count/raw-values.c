@@ -4,9 +4,8 @@
 #include "record-filter.h"
 #include "util/util.h"
 
-struct value raw_count(const struct model *model, const struct event *event,
-		       const __u64 *values, enum pmc_domain domain, int cpu,
-		       bool taken)
+struct value raw_count(const struct model *model, const struct event *event, const __u64 *values,
+		       enum pmc_domain domain, int cpu, bool taken)
 {
 	struct value value = { 0 };
 	unsigned int wait;
@@ -24,12 +23,9 @@ struct value raw_count(const struct model *model, const struct event *event,
 	if (domain == PMC_GUEST && model_is_bracketed(model)) {
 		struct quality split = { 0 };
 
-		split_quality(&split, event, domain, PMC_OWNER_F_BRACKETED,
-			      false);
+		split_quality(&split, event, domain, PMC_OWNER_F_BRACKETED, false);
 		if (split.state)
-			value.quality.state = value.quality.state ?
-						      STATE_NOT_COUNTED :
-						      split.state;
+			value.quality.state = value.quality.state ? STATE_NOT_COUNTED : split.state;
 	}
 	return value;
 }

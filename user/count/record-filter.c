@@ -22,21 +22,20 @@ static bool is_chosen(const struct selection *selection, const struct vm *vm)
 }
 
 /* Once a VM is gone, its pid may be anyone's. */
-static bool is_wanted_vm(const struct selection *selection, struct vms *vms,
-			 struct party party, uint64_t time)
+static bool is_wanted_vm(const struct selection *selection, struct vms *vms, struct party party,
+			 uint64_t time)
 {
 	if (party.vm_id)
 		return is_chosen(selection, vms_get(vms, party.vm_id, 0));
-	for (const struct vm *vm = party.pid ? vms_of_pid(vms, party.pid) :
-					       NULL;
-	     vm; vm = vm->older)
+	for (const struct vm *vm = party.pid ? vms_of_pid(vms, party.pid) : NULL; vm;
+	     vm = vm->older)
 		if (time <= vm->died && is_chosen(selection, vm))
 			return true;
 	return false;
 }
 
-static bool is_wanted(const struct selection *selection, struct vms *vms,
-		      struct party party, uint64_t time)
+static bool is_wanted(const struct selection *selection, struct vms *vms, struct party party,
+		      uint64_t time)
 {
 	if (selection->vms && !is_wanted_vm(selection, vms, party, time))
 		return false;
@@ -44,8 +43,7 @@ static bool is_wanted(const struct selection *selection, struct vms *vms,
 		return true;
 	if (!party.pid && party.vm_id)
 		party.pid = vms_get(vms, party.vm_id, 0)->pid;
-	return has_id(selection->pids, party.pid) ||
-	       has_id(selection->tids, party.tid);
+	return has_id(selection->pids, party.pid) || has_id(selection->tids, party.tid);
 }
 
 bool is_meant_for(const struct model *model, const struct event *event, int cpu)
@@ -67,12 +65,11 @@ static bool find_party(const struct pmc_record *record, struct party *party)
 
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
-		*party = (struct party){ sample->vm_id, sample->pid,
-					 sample->tid };
+		*party = (struct party){ sample->vm_id, sample->pid, sample->tid };
 		return true;
 	case PMC_RECORD_COUNTS:
-		*party = (struct party){ counts->owner.vm_id, counts->owner.pid,
-					 counts->owner.tid };
+		*party =
+			(struct party){ counts->owner.vm_id, counts->owner.pid, counts->owner.tid };
 		return counts->owner.kind != PMC_OWNER_UNATTRIBUTED;
 	case PMC_RECORD_VM ... PMC_RECORD_VM_END:
 		*party = (struct party){ of_vm->vm_id, 0, 0 };
@@ -96,8 +93,7 @@ static bool find_party(const struct pmc_record *record, struct party *party)
 }
 
 /* The module has said whether a sample is a VM's, so its pid need not be looked up. */
-static bool is_out_of_place(const struct selection *selection,
-			    const struct model *model,
+static bool is_out_of_place(const struct selection *selection, const struct model *model,
 			    const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_sample *sample = (const void *)record;
@@ -107,12 +103,9 @@ static bool is_out_of_place(const struct selection *selection,
 		return true;
 	if (record->type == PMC_RECORD_SAMPLE)
 		return (selection->vms && !sample->vm_id) ||
-		       !is_meant_for(model,
-				     sampler_at(model->events, sample->event),
-				     cpu);
+		       !is_meant_for(model, sampler_at(model->events, sample->event), cpu);
 	return record->type == PMC_RECORD_COUNTS && model->targeted &&
-	       (counts->owner.kind == PMC_OWNER_IDLE ||
-		counts->owner.kind == PMC_OWNER_OTHER);
+	       (counts->owner.kind == PMC_OWNER_IDLE || counts->owner.kind == PMC_OWNER_OTHER);
 }
 
 bool is_selected(const struct selection *selection, struct model *model,
@@ -124,12 +117,9 @@ bool is_selected(const struct selection *selection, struct model *model,
 
 	if (is_out_of_place(selection, model, record, cpu))
 		return false;
-	if (!find_party(record, &party) ||
-	    is_wanted(selection, &model->vms, party, time))
+	if (!find_party(record, &party) || is_wanted(selection, &model->vms, party, time))
 		return true;
 	return record->type == PMC_RECORD_SWITCH &&
 	       is_wanted(selection, &model->vms,
-			 (struct party){ 0, change->next_pid,
-					 change->next_tid },
-			 time);
+			 (struct party){ 0, change->next_pid, change->next_tid }, time);
 }

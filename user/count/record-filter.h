@@ -18,7 +18,6 @@ struct selection {
 bool is_selected(const struct selection *selection, struct model *model,
 		 const struct pmc_record *record, int cpu);
 /* On a hybrid CPU, one core type's code is some other event on the other's. */
-bool is_meant_for(const struct model *model, const struct event *event,
-		  int cpu);
+bool is_meant_for(const struct model *model, const struct event *event, int cpu);
 
 #endif /* PMCREAD_COUNT_RECORD_FILTER_H */

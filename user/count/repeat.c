@@ -38,8 +38,7 @@ static double spread(const struct moments *moments, unsigned int n)
 	if (n < 2 || !(moments->sum > 0))
 		return 0;
 	deviations = moments->squares - moments->sum * moments->sum / n;
-	return sqrt((double)(MAX(deviations, 0) / (n - 1) / n)) /
-	       (double)(moments->sum / n);
+	return sqrt((double)(MAX(deviations, 0) / (n - 1) / n)) / (double)(moments->sum / n);
 }
 
 static struct series *series_for(struct repeat *repeat, const struct row *row)
@@ -54,8 +53,7 @@ static struct series *series_for(struct repeat *repeat, const struct row *row)
 	return series;
 }
 
-static void add_row(struct series *series, const struct row *row,
-		    unsigned int nr_events)
+static void add_row(struct series *series, const struct row *row, unsigned int nr_events)
 {
 	for (unsigned int i = 0; i < nr_events; i++) {
 		struct value value = row->values[0][i];
@@ -79,8 +77,7 @@ void repeat_add(struct repeat *repeat, const struct report *report)
 	if (!repeat->runs)
 		repeat->series = HASHMAP_OF(struct series);
 	for (size_t i = 0; i < report->nr_rows; i++)
-		add_row(series_for(repeat, &report->rows[i]), &report->rows[i],
-			report->events->n);
+		add_row(series_for(repeat, &report->rows[i]), &report->rows[i], report->events->n);
 	add_moment(&repeat->elapsed, report->interval_ns);
 	repeat->user_ns += report->user_ns;
 	repeat->system_ns += report->system_ns;
@@ -88,8 +85,8 @@ void repeat_add(struct repeat *repeat, const struct report *report)
 }
 
 /* An event that some runs missed is estimated from the others. */
-static void fill_row(struct row *row, const struct series *series,
-		     unsigned int nr_events, unsigned int runs)
+static void fill_row(struct row *row, const struct series *series, unsigned int nr_events,
+		     unsigned int runs)
 {
 	row->aggr = series->key.kind < ROW_IDLE ? &series->aggr : NULL;
 	row->spreads = xcalloc(nr_events, sizeof(*row->spreads));
@@ -104,8 +101,7 @@ static void fill_row(struct row *row, const struct series *series,
 		if (!counted) {
 			value->quality.state = STATE_NOT_COUNTED;
 			value->quality.reason = series->of[i].why_missed;
-		} else if (counted < runs &&
-			   value->quality.state <= STATE_SCALED) {
+		} else if (counted < runs && value->quality.state <= STATE_SCALED) {
 			value->quality.state = STATE_SCALED;
 			value->quality.reason =
 				"it is the mean of only those runs in which it was counted";
@@ -120,8 +116,8 @@ void repeat_finish(const struct repeat *repeat, struct report *report)
 	for (uint32_t i = 0; i < repeat->series.n; i++) {
 		const struct series *series = hashmap_at(&repeat->series, i);
 
-		fill_row(report_add_row(report, series->key.kind), series,
-			 report->events->n, repeat->runs);
+		fill_row(report_add_row(report, series->key.kind), series, report->events->n,
+			 repeat->runs);
 	}
 	report_sort(report);
 
@@ -136,7 +132,6 @@ void repeat_finish(const struct repeat *repeat, struct report *report)
 void repeat_free(struct repeat *repeat)
 {
 	for (uint32_t i = 0; i < repeat->series.n; i++)
-		free(((struct series *)hashmap_at(&repeat->series, i))
-			     ->aggr.name);
+		free(((struct series *)hashmap_at(&repeat->series, i))->aggr.name);
 	hashmap_free(&repeat->series);
 }

@@ -22,8 +22,8 @@ struct row *report_add_row(struct report *report, enum row_kind kind)
 	return &report->rows[report->nr_rows++];
 }
 
-struct value event_value(const struct account *account, enum span span,
-			 const struct event *event, enum pmc_domain domain)
+struct value event_value(const struct account *account, enum span span, const struct event *event,
+			 enum pmc_domain domain)
 {
 	struct value value = { 0 }, addend;
 
@@ -34,27 +34,24 @@ struct value event_value(const struct account *account, enum span span,
 	}
 	value = account_value(account, span, domain, event->value_index);
 	if (event->addend_index >= 0) {
-		addend = account_value(account, span, domain,
-				       event->addend_index);
+		addend = account_value(account, span, domain, event->addend_index);
 		value.n += addend.n;
 		quality_join(&value.quality, addend.quality);
 	}
 	if (account->flags[span])
-		split_quality(&value.quality, event, domain,
-			      account->flags[span], account->layout->merged);
+		split_quality(&value.quality, event, domain, account->flags[span],
+			      account->layout->merged);
 	return value;
 }
 
-static struct row *add_row(struct report *report, enum row_kind kind,
-			   const struct account *account)
+static struct row *add_row(struct report *report, enum row_kind kind, const struct account *account)
 {
 	const struct event_list *list = report->events;
 	struct row *row = report_add_row(report, kind);
 
 	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++)
 		for (unsigned int i = 0; i < list->n; i++)
-			row->values[d][i] = event_value(account, report->span,
-							&list->events[i], d);
+			row->values[d][i] = event_value(account, report->span, &list->events[i], d);
 	row->uncounted_ns = account_uncounted(account, report->span);
 	return row;
 }
@@ -66,8 +63,8 @@ void doubt_choice(struct quality *quality)
 		"this VM's name could not be read, as when it ends at once, so it may not be one of those chosen");
 }
 
-static struct row *add_vm_row(struct report *report, enum row_kind kind,
-			      struct vm *vm, const struct account *account)
+static struct row *add_vm_row(struct report *report, enum row_kind kind, struct vm *vm,
+			      const struct account *account)
 {
 	struct row *row = add_row(report, kind, account);
 
@@ -83,8 +80,7 @@ static void add_members(struct report *report, struct vm *vm)
 {
 	add_vm_row(report, ROW_THREADS, vm, &vm->threads);
 	for (size_t i = 0; !vm->folded && i < vm->nr_vcpus; i++)
-		add_vm_row(report, ROW_VCPU, vm, &vm->vcpus[i]->account)->vcpu =
-			vm->vcpus[i];
+		add_vm_row(report, ROW_VCPU, vm, &vm->vcpus[i]->account)->vcpu = vm->vcpus[i];
 }
 
 static void add_vm(struct report *report, struct vm *vm)
@@ -92,8 +88,7 @@ static void add_vm(struct report *report, struct vm *vm)
 	struct row *row = add_vm_row(report, ROW_VM, vm, &vm->whole);
 
 	row->has_llc_shares = report->events->layout.llc_misses >= 0 &&
-			      row_llc_quality(report, row).state <=
-				      STATE_SCALED;
+			      row_llc_quality(report, row).state <= STATE_SCALED;
 }
 
 static void add_vms(struct report *report, const struct vm_filter *filter)
@@ -131,13 +126,11 @@ static void add_aggrs(struct report *report)
 	bool total = report->span == SPAN_TOTAL;
 
 	for (size_t i = 0; i < (total ? aggrs->all.n : aggrs->closed.n); i++) {
-		const struct aggr *aggr = total ? aggr_table_at(aggrs, i) :
-						  aggrs->closed.of[i];
+		const struct aggr *aggr = total ? aggr_table_at(aggrs, i) : aggrs->closed.of[i];
 
 		if (!tells_tasks_apart(model->grouping) ||
 		    !account_is_zero(&aggr->account, report->span))
-			add_row(report, kinds[model->grouping], &aggr->account)
-				->aggr = aggr;
+			add_row(report, kinds[model->grouping], &aggr->account)->aggr = aggr;
 	}
 }
 
@@ -149,9 +142,8 @@ static int compare(uint64_t a, uint64_t b)
 static int compare_aggrs(const struct row *a, const struct row *b)
 {
 	const struct aggr *x = a->aggr, *y = b->aggr;
-	int order = a->kind == ROW_CGROUP && x->name && y->name ?
-			    strverscmp(x->name, y->name) :
-			    compare(x->pid, y->pid);
+	int order = a->kind == ROW_CGROUP && x->name && y->name ? strverscmp(x->name, y->name) :
+								  compare(x->pid, y->pid);
 
 	if (!order)
 		order = compare(x->key.id, y->key.id);
@@ -177,12 +169,11 @@ static int compare_rows(const void *left, const void *right)
 void report_sort(struct report *report)
 {
 	if (report->nr_rows)
-		qsort(report->rows, report->nr_rows, sizeof(*report->rows),
-		      compare_rows);
+		qsort(report->rows, report->nr_rows, sizeof(*report->rows), compare_rows);
 }
 
-void report_build(struct report *report, const struct model *model,
-		  enum span span, const struct vm_filter *filter, bool per_vcpu)
+void report_build(struct report *report, const struct model *model, enum span span,
+		  const struct vm_filter *filter, bool per_vcpu)
 {
 	bool by_vm = model->grouping == BY_VM;
 
@@ -192,9 +183,7 @@ void report_build(struct report *report, const struct model *model,
 		.filter = filter,
 		.span = span,
 		.time_ns = model->to - model->start_time,
-		.interval_ns =
-			model->to -
-			(span == SPAN_TOTAL ? model->start_time : model->from),
+		.interval_ns = model->to - (span == SPAN_TOTAL ? model->start_time : model->from),
 		.per_vcpu = per_vcpu,
 		/* Views walk them by pointer, even if there are none. */
 		.rows = xcalloc(1, sizeof(struct row)),
@@ -206,14 +195,12 @@ void report_build(struct report *report, const struct model *model,
 		add_aggrs(report);
 	if (by_vm ? !filter->n : !account_is_zero(&model->idle, span))
 		add_row(report, ROW_IDLE, &model->idle);
-	if ((!by_vm || !filter->n) &&
-	    !account_is_zero(&model->unattributed, span))
+	if ((!by_vm || !filter->n) && !account_is_zero(&model->unattributed, span))
 		add_row(report, ROW_UNATTRIBUTED, &model->unattributed);
 	report_sort(report);
 }
 
-void report_build_members(struct report *report, const struct report *like,
-			  struct vm *vm)
+void report_build_members(struct report *report, const struct report *like, struct vm *vm)
 {
 	*report = *like;
 	report->rows = NULL;
@@ -247,18 +234,15 @@ void row_read_procstat(const struct report *report, struct row *row)
 		row->resident = row->vm->procstat.resident;
 }
 
-struct quality row_llc_quality(const struct report *report,
-			       const struct row *row)
+struct quality row_llc_quality(const struct report *report, const struct row *row)
 {
 	const struct event_list *list = report->events;
 	const struct event *event = list->events;
 	struct quality quality;
 
-	while (event < list->events + list->n - 1 &&
-	       event->value_index != list->layout.llc_misses)
+	while (event < list->events + list->n - 1 && event->value_index != list->layout.llc_misses)
 		event++;
-	quality = event_value(&row->vm->whole, report->span, event, PMC_GUEST)
-			  .quality;
+	quality = event_value(&row->vm->whole, report->span, event, PMC_GUEST).quality;
 	if (split_is_the_doubt(quality))
 		quality.state = STATE_SCALED;
 	return quality;
@@ -279,16 +263,14 @@ const char *report_llc_caveat(const struct report *report)
 	return NULL;
 }
 
-bool row_llc_share(const struct report *report, const struct row *row,
-		   size_t llc, double *share)
+bool row_llc_share(const struct report *report, const struct row *row, size_t llc, double *share)
 {
 	const struct model *model = report->model;
 	uint64_t all = llc_get(&model->llc_misses, llc, report->span);
 
 	if (!row->has_llc_shares || !all)
 		return false;
-	*share = (double)llc_get(&row->vm->llc_misses, llc, report->span) /
-		 (double)all;
+	*share = (double)llc_get(&row->vm->llc_misses, llc, report->span) / (double)all;
 	return true;
 }
 

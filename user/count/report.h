@@ -59,26 +59,22 @@ static inline bool row_is_guest(const struct row *row)
 	return row->kind == ROW_VM || row->kind == ROW_VCPU;
 }
 
-static inline struct value row_value(const struct report *report,
-				     const struct row *row,
-				     const struct event *event,
-				     enum pmc_domain domain)
+static inline struct value row_value(const struct report *report, const struct row *row,
+				     const struct event *event, enum pmc_domain domain)
 {
 	return row->values[domain][event - report->events->events];
 }
 
-struct value event_value(const struct account *account, enum span span,
-			 const struct event *event, enum pmc_domain domain);
+struct value event_value(const struct account *account, enum span span, const struct event *event,
+			 enum pmc_domain domain);
 /* For a value of a VM that is shown since the filter could not rule it out. */
 void doubt_choice(struct quality *quality);
 
 /* @filter and @per_vcpu matter only to a model of VMs. */
-void report_build(struct report *report, const struct model *model,
-		  enum span span, const struct vm_filter *filter,
-		  bool per_vcpu);
+void report_build(struct report *report, const struct model *model, enum span span,
+		  const struct vm_filter *filter, bool per_vcpu);
 /* The vCPUs and threads of one VM that has a row in @like. */
-void report_build_members(struct report *report, const struct report *like,
-			  struct vm *vm);
+void report_build_members(struct report *report, const struct report *like, struct vm *vm);
 /* With no values, and nothing known from /proc. */
 struct row *report_add_row(struct report *report, enum row_kind kind);
 void report_sort(struct report *report);
@@ -87,13 +83,11 @@ void report_free(struct report *report);
 /* Fills in its wait and memory, from /proc. */
 void row_read_procstat(const struct report *report, struct row *row);
 /* Of the misses that a VM's shares are made of. */
-struct quality row_llc_quality(const struct report *report,
-			       const struct row *row);
+struct quality row_llc_quality(const struct report *report, const struct row *row);
 /* What the shares leave out, or NULL. */
 const char *report_llc_caveat(const struct report *report);
 /* A VM's share of the misses in one cache. False if it is not known. */
-bool row_llc_share(const struct report *report, const struct row *row,
-		   size_t llc, double *share);
+bool row_llc_share(const struct report *report, const struct row *row, size_t llc, double *share);
 
 const char *row_kind_name(enum row_kind kind);
 const char *domain_name(const struct report *report, enum pmc_domain domain);

@@ -34,23 +34,20 @@ static const char *parse_term(struct vm_filter_term *term)
 
 char *vm_filter_add(struct vm_filter *filter, const char *text)
 {
-	struct vm_filter_term term = {
-		.text = name_cut(trimmed(text, strlen(text)), LONGEST_VM_NAME)
-	};
+	struct vm_filter_term term = { .text = name_cut(trimmed(text, strlen(text)),
+							LONGEST_VM_NAME) };
 	const char *expected = parse_term(&term);
 
 	if (expected) {
 		free(term.text);
 		return xasprintf("'%s' is not %s", text, expected);
 	}
-	filter->terms = xreallocarray(filter->terms, filter->n + 1,
-				      sizeof(*filter->terms));
+	filter->terms = xreallocarray(filter->terms, filter->n + 1, sizeof(*filter->terms));
 	filter->terms[filter->n++] = term;
 	return NULL;
 }
 
-bool vm_filter_term_matches(const struct vm_filter_term *term,
-			    const struct vm *vm)
+bool vm_filter_term_matches(const struct vm_filter_term *term, const struct vm *vm)
 {
 	char *name;
 	bool same;

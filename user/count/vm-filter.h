@@ -24,8 +24,7 @@ enum match {
 
 /* Returns NULL, or a message that the caller frees. */
 char *vm_filter_add(struct vm_filter *filter, const char *text);
-bool vm_filter_term_matches(const struct vm_filter_term *term,
-			    const struct vm *vm);
+bool vm_filter_term_matches(const struct vm_filter_term *term, const struct vm *vm);
 bool vm_filter_matches(const struct vm_filter *filter, const struct vm *vm);
 enum match vm_filter_test(const struct vm_filter *filter, const struct vm *vm);
 void vm_filter_free(struct vm_filter *filter);

@@ -33,8 +33,7 @@ static void take_cmdline(struct vm *vm, struct cmdline cmdline)
 	struct vm_name label;
 
 	vm->named = cmdline.len > 0;
-	vm_name_from_cmdline(&label, cmdline.args ?: "", cmdline.len, vm->comm,
-			     vm->pid);
+	vm_name_from_cmdline(&label, cmdline.args ?: "", cmdline.len, vm->comm, vm->pid);
 	free(vm->label.name);
 	vm->label = label;
 	free(cmdline.args);
@@ -141,15 +140,12 @@ void vms_feed(struct vms *vms, const struct pmc_record *record)
 }
 
 /* After lost records: a VM that an announcement left out has died unnoticed. */
-void vms_end_unannounced(const struct vms *vms, uint64_t since,
-			 struct sink sink)
+void vms_end_unannounced(const struct vms *vms, uint64_t since, struct sink sink)
 {
 	for (size_t i = 0; i < vms->nr_current; i++) {
 		const struct vm *vm = vms->current[i];
 		const struct pmc_record_vm_end end = {
-			{ .type = PMC_RECORD_VM_END, .size = sizeof(end) },
-			since,
-			vm->id
+			{ .type = PMC_RECORD_VM_END, .size = sizeof(end) }, since, vm->id
 		};
 
 		if (vm->died == VM_ALIVE && vm->last_announced < since)

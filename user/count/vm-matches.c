@@ -11,13 +11,11 @@
 static void add_to_roll(struct name_list *names, const char *item)
 {
 	if (names->n <= MOST_LISTED)
-		append_item(&names->text,
-			    names->n < MOST_LISTED ? item : "...");
+		append_item(&names->text, names->n < MOST_LISTED ? item : "...");
 	names->n++;
 }
 
-void matches_add(struct vm_matches *matches, const struct vm_filter *filter,
-		 const struct vm *vm)
+void matches_add(struct vm_matches *matches, const struct vm_filter *filter, const struct vm *vm)
 {
 	char pid[16];
 
@@ -25,8 +23,7 @@ void matches_add(struct vm_matches *matches, const struct vm_filter *filter,
 	if (!matches->terms)
 		matches->terms = xcalloc(filter->n, sizeof(bool));
 	for (size_t i = 0; i < filter->n; i++)
-		matches->terms[i] |=
-			vm_filter_term_matches(&filter->terms[i], vm);
+		matches->terms[i] |= vm_filter_term_matches(&filter->terms[i], vm);
 	if (vm->pid && vm_filter_test(filter, vm) == MATCH_UNDECIDED) {
 		snprintf(pid, sizeof(pid), "pid:%u", vm->pid);
 		add_to_roll(&matches->undecided, pid);
@@ -35,15 +32,12 @@ void matches_add(struct vm_matches *matches, const struct vm_filter *filter,
 
 static struct name_list copy_roll(struct name_list names)
 {
-	return (struct name_list){ names.n,
-				   names.n ? xstrdup(names.text) : NULL };
+	return (struct name_list){ names.n, names.n ? xstrdup(names.text) : NULL };
 }
 
-struct vm_matches matches_copy(const struct vm_matches *matches,
-			       const struct vm_filter *filter)
+struct vm_matches matches_copy(const struct vm_matches *matches, const struct vm_filter *filter)
 {
-	struct vm_matches copy = { copy_roll(matches->all),
-				   copy_roll(matches->undecided),
+	struct vm_matches copy = { copy_roll(matches->all), copy_roll(matches->undecided),
 				   xcalloc(filter->n, sizeof(bool)) };
 
 	if (matches->terms)

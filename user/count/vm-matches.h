@@ -17,15 +17,12 @@ struct name_list {
 
 struct vm_matches {
 	struct name_list all; /* by name */
-	struct name_list
-		undecided; /* by pid: those that it would take a name to judge */
+	struct name_list undecided; /* by pid: those that it would take a name to judge */
 	bool *terms; /* whether each has matched; NULL until there is a VM */
 };
 
-void matches_add(struct vm_matches *matches, const struct vm_filter *filter,
-		 const struct vm *vm);
-struct vm_matches matches_copy(const struct vm_matches *matches,
-			       const struct vm_filter *filter);
+void matches_add(struct vm_matches *matches, const struct vm_filter *filter, const struct vm *vm);
+struct vm_matches matches_copy(const struct vm_matches *matches, const struct vm_filter *filter);
 void matches_free(struct vm_matches *matches);
 
 #endif /* PMCREAD_COUNT_VM_MATCHES_H */

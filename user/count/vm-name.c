@@ -14,8 +14,7 @@ bool uuid_parse(char uuid[UUID_LENGTH + 1], const char *text)
 	if (strlen(text) != UUID_LENGTH)
 		return false;
 	for (size_t i = 0; i < UUID_LENGTH; i++)
-		if (shape[i] == '-' ? text[i] != '-' :
-				      !isxdigit((unsigned char)text[i]))
+		if (shape[i] == '-' ? text[i] != '-' : !isxdigit((unsigned char)text[i]))
 			return false;
 	for (size_t i = 0; i <= UUID_LENGTH; i++)
 		uuid[i] = (char)tolower((unsigned char)text[i]);
@@ -52,8 +51,7 @@ static char *list_value(const char *list, const char *key, bool implied)
 	size_t len = strlen(key);
 	char *item = xstrdup(list), *value = NULL;
 
-	for (implied &= list[strcspn(list, "=,")] != '='; *list;
-	     implied = false) {
+	for (implied &= list[strcspn(list, "=,")] != '='; *list; implied = false) {
 		next_item(&list, item);
 		if (implied || (!strncmp(item, key, len) && item[len] == '=')) {
 			free(value);
@@ -65,8 +63,7 @@ static char *list_value(const char *list, const char *key, bool implied)
 }
 
 /* The value of "-OPTION VALUE", "--OPTION VALUE" or "--OPTION=VALUE" at @arg. */
-static const char *option_value(const char *arg, const char *end,
-				const char *option)
+static const char *option_value(const char *arg, const char *end, const char *option)
 {
 	size_t len = strlen(option);
 
@@ -110,8 +107,8 @@ static void find_uuid(struct vm_name *label, const char *arg, const char *end)
 	}
 }
 
-void vm_name_from_cmdline(struct vm_name *label, const char *cmdline,
-			  size_t len, const char *comm, uint32_t pid)
+void vm_name_from_cmdline(struct vm_name *label, const char *cmdline, size_t len, const char *comm,
+			  uint32_t pid)
 {
 	const char *program = len && *cmdline ? basename(cmdline) : comm;
 	const char *first = len ? cmdline + strlen(cmdline) + 1 : cmdline;
@@ -125,10 +122,9 @@ void vm_name_from_cmdline(struct vm_name *label, const char *cmdline,
 	for (const char *arg = first; arg < end; arg += strlen(arg) + 1) {
 		value = option_value(arg, end, firecracker ? "id" : "name");
 		if (value)
-			replace(&label->name,
-				verbatim || firecracker ?
-					xstrdup(value) :
-					list_value(value, "guest", true));
+			replace(&label->name, verbatim || firecracker ?
+						      xstrdup(value) :
+						      list_value(value, "guest", true));
 
 		/* Cloud Hypervisor has nothing better. */
 		value = option_value(arg, end, "api-socket");
@@ -140,7 +136,6 @@ void vm_name_from_cmdline(struct vm_name *label, const char *cmdline,
 	if (label->name)
 		free(socket);
 	else
-		label->name = socket ? socket :
-				       xasprintf("%s-%u", program, pid);
+		label->name = socket ? socket : xasprintf("%s-%u", program, pid);
 	label->name = name_cut(label->name, LONGEST_VM_NAME);
 }

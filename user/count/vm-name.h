@@ -18,8 +18,8 @@ struct vm_name {
 };
 
 /* @cmdline has @len bytes of NUL-separated arguments, and a NUL after them. */
-void vm_name_from_cmdline(struct vm_name *label, const char *cmdline,
-			  size_t len, const char *comm, uint32_t pid);
+void vm_name_from_cmdline(struct vm_name *label, const char *cmdline, size_t len, const char *comm,
+			  uint32_t pid);
 /* Cuts a @name from malloc() to @limit bytes, of which the last are CUT_MARK. */
 char *name_cut(char *name, size_t limit);
 bool uuid_parse(char uuid[UUID_LENGTH + 1], const char *text);

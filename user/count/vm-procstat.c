@@ -48,8 +48,7 @@ static uint64_t read_wait(int dir, uint32_t tid)
 	return wait;
 }
 
-static void read_all_threads(struct vm_procstat *procstat, uint32_t pid,
-			     int dir)
+static void read_all_threads(struct vm_procstat *procstat, uint32_t pid, int dir)
 {
 	size_t n;
 	uint32_t *tids = proc_list(pid, &n);
@@ -179,9 +178,7 @@ void procstat_read(struct vm *vm, const struct model *model)
 		return;
 	procstat->known[SPAN_INTERVAL] = procstat->known[SPAN_TOTAL] = false;
 	procstat->resident = NOT_KNOWN;
-	dir = vm->described && !model->replayed ?
-		      proc_open(vm->pid, vm->start_time) :
-		      -1;
+	dir = vm->described && !model->replayed ? proc_open(vm->pid, vm->start_time) : -1;
 	if (dir < 0)
 		return;
 
@@ -204,14 +201,12 @@ void procstat_read_at_stop(struct vm *vm)
 		return;
 	tids = proc_list(vm->pid, &n);
 	for (size_t i = 0; i < n; i++)
-		get_waiter(procstat, tids[i])->at_stop =
-			read_wait(dir, tids[i]);
+		get_waiter(procstat, tids[i])->at_stop = read_wait(dir, tids[i]);
 	free(tids);
 	close(dir);
 }
 
-uint64_t procstat_wait(const struct vm_procstat *procstat, enum span span,
-		       uint32_t tid)
+uint64_t procstat_wait(const struct vm_procstat *procstat, enum span span, uint32_t tid)
 {
 	const struct waiter *waiter;
 	uint64_t wait = 0;

@@ -29,8 +29,7 @@ void procstat_read(struct vm *vm, const struct model *model);
  */
 void procstat_read_at_stop(struct vm *vm);
 /* In nanoseconds or NOT_KNOWN: of one thread, or with @tid 0 of all vCPUs'. */
-uint64_t procstat_wait(const struct vm_procstat *procstat, enum span span,
-		       uint32_t tid);
+uint64_t procstat_wait(const struct vm_procstat *procstat, enum span span, uint32_t tid);
 void procstat_free(struct vm_procstat *procstat);
 
 #endif /* PMCREAD_COUNT_VM_PROCSTAT_H */

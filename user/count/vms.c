@@ -33,8 +33,7 @@ struct undecided {
 	struct account account;
 };
 
-void vms_init(struct vms *vms, const struct layout *layout,
-	      struct vm_needs needs)
+void vms_init(struct vms *vms, const struct layout *layout, struct vm_needs needs)
 {
 	*vms = (struct vms){ .layout = layout, .needs = needs };
 	vmms_init(vms);
@@ -147,8 +146,7 @@ static struct account *account_of(struct vcpu *vcpu)
 }
 
 /* Where to add the counts of an owner that works for a VM. */
-struct account *vms_account_for(struct vms *vms,
-				const struct pmc_record_counts *counts)
+struct account *vms_account_for(struct vms *vms, const struct pmc_record_counts *counts)
 {
 	const struct pmc_owner *owner = &counts->owner;
 	struct thread_key key = { owner->tid, owner->start_time, 0 };
@@ -341,8 +339,7 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 		vms->runners_kept = vms->runners.n;
 	}
 	if (vms->unsorted)
-		qsort(vms->current, vms->nr_current, sizeof(struct vm *),
-		      by_id);
+		qsort(vms->current, vms->nr_current, sizeof(struct vm *), by_id);
 	vms->unsorted = false;
 
 	for (size_t i = 0; i < vms->nr_current; i++) {
@@ -375,8 +372,7 @@ void vms_settle(struct vms *vms)
 		vm_settle(vms->all[i]);
 }
 
-struct vm_matches vms_matches(const struct vms *vms,
-			      const struct vm_filter *filter)
+struct vm_matches vms_matches(const struct vms *vms, const struct vm_filter *filter)
 {
 	struct vm_matches matches = matches_copy(&vms->forgotten, filter);
 

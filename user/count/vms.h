@@ -20,8 +20,7 @@ struct vcpu {
 	uint32_t id;
 	uint32_t tid; /* of the thread that ran it last, or 0 */
 	struct vm *vm;
-	struct account
-		account; /* with its thread's work on the host; unless folded */
+	struct account account; /* with its thread's work on the host; unless folded */
 };
 
 struct vm {
@@ -59,8 +58,7 @@ enum keep {
 
 /* What the user of a model wants of its VMs. */
 struct vm_needs {
-	cmdline_fn
-		*get_cmdline; /* NULL if they are not to be asked their names */
+	cmdline_fn *get_cmdline; /* NULL if they are not to be asked their names */
 	const struct vm_filter *filter; /* may be NULL with KEEP_ALL */
 	enum keep keep;
 	/* vCPUs take most of the memory, and these spare their accounts. */
@@ -83,22 +81,19 @@ struct vms {
 	size_t runners_kept; /* by the last pruning */
 };
 
-void vms_init(struct vms *vms, const struct layout *layout,
-	      struct vm_needs needs);
+void vms_init(struct vms *vms, const struct layout *layout, struct vm_needs needs);
 /* NULL if it has been forgotten, or never mentioned. */
 struct vm *vms_find(const struct vms *vms, uint64_t id);
 /* Adds it if need be, and puts off its retirement. */
 struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time);
 struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
-struct account *vms_account_for(struct vms *vms,
-				const struct pmc_record_counts *counts);
+struct account *vms_account_for(struct vms *vms, const struct pmc_record_counts *counts);
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct interval_quality *doubts);
 void vm_settle(struct vm *vm);
 void vms_settle(struct vms *vms);
 /* Of all that there have been. @filter is that of the needs, if they have one. */
-struct vm_matches vms_matches(const struct vms *vms,
-			      const struct vm_filter *filter);
+struct vm_matches vms_matches(const struct vms *vms, const struct vm_filter *filter);
 void vms_free(struct vms *vms);
 
 /* vmm-index.c */
@@ -113,7 +108,6 @@ void vms_feed(struct vms *vms, const struct pmc_record *record);
 void vm_send_name(const struct vm *vm, struct sink sink);
 /* Asks again where a command line has not answered, and sends the new names. */
 void vms_read_due_names(struct vms *vms, struct sink sink);
-void vms_end_unannounced(const struct vms *vms, uint64_t since,
-			 struct sink sink);
+void vms_end_unannounced(const struct vms *vms, uint64_t since, struct sink sink);
 
 #endif /* PMCREAD_COUNT_VMS_H */

@@ -17,8 +17,7 @@ struct check_result {
 	char *text; /* what is so, and after a semicolon what to do; to be freed */
 };
 
-#define RESULT(status, ...) \
-	((struct check_result){ status, xasprintf(__VA_ARGS__) })
+#define RESULT(status, ...) ((struct check_result){ status, xasprintf(__VA_ARGS__) })
 
 /* What the checks know of the host. */
 struct doctor_host {
@@ -30,8 +29,8 @@ struct doctor_host {
 typedef struct check_result check_fn(const struct doctor_host *host);
 
 /* host.c */
-check_fn check_build, check_kernel, check_module, check_cpu, check_pmu,
-	check_precision, check_lockdown, check_kvm;
+check_fn check_build, check_kernel, check_module, check_cpu, check_pmu, check_precision,
+	check_lockdown, check_kvm;
 
 /* selftests.c. Each runs a session of its own for a moment. */
 check_fn check_holder, check_counting, check_sampling, check_guest;

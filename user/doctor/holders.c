@@ -16,8 +16,7 @@ static bool is_perf_event(const char *path)
 {
 	char link[sizeof(PERF_EVENT_LINK) + 1] = "";
 
-	return readlink(path, link, sizeof(link) - 1) > 0 &&
-	       !strcmp(link, PERF_EVENT_LINK);
+	return readlink(path, link, sizeof(link) - 1) > 0 && !strcmp(link, PERF_EVENT_LINK);
 }
 
 static void add_user(char **users, long pid)
@@ -42,8 +41,7 @@ static char *name_perf_users(void)
 
 	glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && named < MAX_USERS_NAMED; i++) {
-		long pid =
-			strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+		long pid = strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
 
 		if (pid == last || !is_perf_event(found.gl_pathv[i]))
 			continue;
@@ -64,8 +62,8 @@ char *with_perf_users(const char *message)
 		users = name_perf_users();
 	if (!users)
 		return xstrdup(message);
-	text = xasprintf("%.*s, and perf events are open in %s%s", cause,
-			 message, users, message + cause);
+	text = xasprintf("%.*s, and perf events are open in %s%s", cause, message, users,
+			 message + cause);
 	free(users);
 	return text;
 }
@@ -78,12 +76,10 @@ static bool shuts_out(const struct pmc_session_info *info)
 static void add_session(char **text, const struct pmc_session_info *info)
 {
 	char *item = info->marker_flags ?
-			     xasprintf("%s (pid %u) in %s mode%s", info->comm,
-				       info->pid,
+			     xasprintf("%s (pid %u) in %s mode%s", info->comm, info->pid,
 				       pmu_mode_name(info->marker_flags),
 				       shuts_out(info) ? " by request" : "") :
-			     xasprintf("%s (pid %u) with no counters",
-				       info->comm, info->pid);
+			     xasprintf("%s (pid %u) with no counters", info->comm, info->pid);
 
 	append_item(text, item);
 	free(item);

@@ -39,9 +39,8 @@ struct check_result check_kernel(const struct doctor_host *host)
 	struct utsname system = { 0 };
 
 	uname(&system);
-	return RESULT(STATUS_OK, "Linux %s on %s, with %ld CPUs online",
-		      system.release, system.machine,
-		      sysconf(_SC_NPROCESSORS_ONLN));
+	return RESULT(STATUS_OK, "Linux %s on %s, with %ld CPUs online", system.release,
+		      system.machine, sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 struct check_result check_module(const struct doctor_host *host)
@@ -87,8 +86,7 @@ struct check_result check_pmu(const struct doctor_host *host)
 			"%s; only software events work, and in a VM the remedy is its hypervisor's",
 			caps->name);
 	return RESULT(STATUS_OK, "%s, with %d counters of %u bits", caps->name,
-		      __builtin_popcountll(caps->counters),
-		      caps->counter_width);
+		      __builtin_popcountll(caps->counters), caps->counter_width);
 }
 
 struct check_result check_precision(const struct doctor_host *host)
@@ -130,12 +128,10 @@ struct check_result check_kvm(const struct doctor_host *host)
 		return RESULT(
 			STATUS_LIMITED,
 			"there is no /dev/kvm; for VMs, run: sudo modprobe kvm_intel, kvm_amd or kvm_hv");
-	if (is_set("/sys/module/kvm_intel/parameters/enable_mediated_pmu",
-		   'Y') ||
+	if (is_set("/sys/module/kvm_intel/parameters/enable_mediated_pmu", 'Y') ||
 	    is_set("/sys/module/kvm_amd/parameters/enable_mediated_pmu", 'Y'))
 		return RESULT(STATUS_FAILED, MEDIATED_PMU);
 	if (is_set("/sys/module/kvm/parameters/enable_pmu", 'Y'))
-		return RESULT(STATUS_OK,
-			      "loaded, and guests may have a virtual PMU");
+		return RESULT(STATUS_OK, "loaded, and guests may have a virtual PMU");
 	return RESULT(STATUS_OK, "loaded");
 }

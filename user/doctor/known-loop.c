@@ -31,18 +31,14 @@ static const uint8_t guest_code[] = { 0x66, 0x83, 0xe9, 0x01, 0x75, 0xfa, 0xf4 }
 
 static int set_up_vcpu(int vm, int vcpu)
 {
-	struct kvm_regs regs = { .rip = GUEST_CODE,
-				 .rcx = ROUNDS,
-				 .rflags = 2 };
+	struct kvm_regs regs = { .rip = GUEST_CODE, .rcx = ROUNDS, .rflags = 2 };
 	struct kvm_sregs sregs;
 
-	if (ioctl(vm, KVM_SET_TSS_ADDR, TSS_ADDRESS) ||
-	    ioctl(vcpu, KVM_GET_SREGS, &sregs))
+	if (ioctl(vm, KVM_SET_TSS_ADDR, TSS_ADDRESS) || ioctl(vcpu, KVM_GET_SREGS, &sregs))
 		return -1;
 	sregs.cs.base = 0;
 	sregs.cs.selector = 0;
-	return ioctl(vcpu, KVM_SET_SREGS, &sregs) ||
-	       ioctl(vcpu, KVM_SET_REGS, &regs);
+	return ioctl(vcpu, KVM_SET_SREGS, &sregs) || ioctl(vcpu, KVM_SET_REGS, &regs);
 }
 
 #elif defined(__powerpc64__)
@@ -67,8 +63,7 @@ static int set_up_vcpu(int vm, int vcpu)
 		.msr = MSR_64_BIT | (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__),
 	};
 
-	return ioctl(vcpu, KVM_ENABLE_CAP, &papr) ||
-	       ioctl(vcpu, KVM_SET_REGS, &regs);
+	return ioctl(vcpu, KVM_ENABLE_CAP, &papr) || ioctl(vcpu, KVM_SET_REGS, &regs);
 }
 
 #endif
@@ -119,8 +114,8 @@ int run_guest_loop(void)
 
 	if (kvm < 0)
 		return -errno;
-	memory = mmap(NULL, GUEST_MEMORY, PROT_READ | PROT_WRITE,
-		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	memory =
+		mmap(NULL, GUEST_MEMORY, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	ret = memory == MAP_FAILED ? -errno : run_vm(kvm, memory);
 	if (memory != MAP_FAILED)
 		munmap(memory, GUEST_MEMORY);

@@ -27,8 +27,7 @@ char *read_lockdown(void)
 {
 	char *all = read_setting("/sys/kernel/security/lockdown");
 	const char *chosen = all ? strchr(all, '[') : NULL;
-	char *name = chosen ? trimmed(chosen + 1, strcspn(chosen + 1, "]")) :
-			      xstrdup("none");
+	char *name = chosen ? trimmed(chosen + 1, strcspn(chosen + 1, "]")) : xstrdup("none");
 
 	free(all);
 	return name;
@@ -36,11 +35,9 @@ char *read_lockdown(void)
 
 static bool needs_signatures(void)
 {
-	char *enforce =
-		read_setting("/sys/module/module/parameters/sig_enforce");
+	char *enforce = read_setting("/sys/module/module/parameters/sig_enforce");
 	char *lockdown = read_lockdown();
-	bool needs = (enforce && *enforce == 'Y') ||
-		     strcmp(lockdown, "none") != 0;
+	bool needs = (enforce && *enforce == 'Y') || strcmp(lockdown, "none") != 0;
 
 	free(enforce);
 	free(lockdown);
@@ -68,8 +65,7 @@ static char *built_for(const char *path)
 	const char *at = bytes ? memmem(bytes, len, key, strlen(key)) : NULL;
 
 	if (at)
-		release = trimmed(at + strlen(key),
-				  strcspn(at + strlen(key), " "));
+		release = trimmed(at + strlen(key), strcspn(at + strlen(key), " "));
 	free(bytes);
 	return release;
 }
@@ -80,11 +76,10 @@ static char *explain(const char *running, const char *local)
 	const char *load = installed ? "modprobe pmcmod" : "insmod " LOCAL_FILE;
 
 	if (!installed && local && strcmp(local, running) != 0)
-		return xasprintf(
-			NOT_LOADED
-			", and ./" LOCAL_FILE
-			" was built for Linux %s, not %s; run: make module && sudo %s",
-			local, running, load);
+		return xasprintf(NOT_LOADED
+				 ", and ./" LOCAL_FILE
+				 " was built for Linux %s, not %s; run: make module && sudo %s",
+				 local, running, load);
 	if (!installed && !access("/var/lib/dkms/pmcmod", F_OK))
 		return xasprintf(
 			NOT_LOADED

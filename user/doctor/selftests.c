@@ -48,8 +48,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	const struct pmc_record_sample *sample = (const void *)record;
 	struct doctor_session *trial = data;
 
-	if (record->type == PMC_RECORD_COUNTS &&
-	    counts->owner.kind == PMC_OWNER_TASK) {
+	if (record->type == PMC_RECORD_COUNTS && counts->owner.kind == PMC_OWNER_TASK) {
 		for (int i = 0; i < MIN(record->nr_values, NR_VALUES); i++)
 			trial->values[counts->owner.domain == PMC_GUEST][i] +=
 				pmc_values(record)[i];
@@ -62,14 +61,12 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 		trial->sampled_in_loop += sample->period;
 }
 
-static int run_session(struct pmc_session *session,
-		       struct doctor_session *trial)
+static int run_session(struct pmc_session *session, struct doctor_session *trial)
 {
 	uint32_t tid = (uint32_t)gettid();
 	const struct pmc_request request = {
 		.events = { [EVENT] = trial->event,
-			    [CLOCK] = { .type = PMC_EVENT_SOFTWARE,
-					.config = PMC_SW_TIME } },
+			    [CLOCK] = { .type = PMC_EVENT_SOFTWARE, .config = PMC_SW_TIME } },
 		.nr_events = CLOCK + 1,
 		.key = PMC_KEY_THREAD,
 		.tids = { &tid, 1 },
@@ -95,8 +92,7 @@ static int run_session(struct pmc_session *session,
 static bool is_no_fault(int error, const char *why)
 {
 	return error == -EPERM || error == -ENOSPC ||
-	       (error == -EBUSY && strstr(why, "(pid ") &&
-		!strstr(why, " held by "));
+	       (error == -EBUSY && strstr(why, "(pid ") && !strstr(why, " held by "));
 }
 
 /* Its text is NULL if the session ran. */
@@ -107,9 +103,8 @@ static struct check_result run_trial(struct doctor_session *trial)
 	struct check_result result = { STATUS_OK, NULL };
 
 	if (ret)
-		result = RESULT(is_no_fault(ret, pmc_error(session)) ?
-					STATUS_SKIPPED :
-					STATUS_FAILED,
+		result = RESULT(is_no_fault(ret, pmc_error(session)) ? STATUS_SKIPPED :
+								       STATUS_FAILED,
 				"%s", pmc_error(session));
 	else if (trial->grant.events[0].reason == PMC_REASON_MEDIATED)
 		result = RESULT(STATUS_SKIPPED, MEDIATED_PMU);
@@ -122,8 +117,7 @@ static struct check_result run_trial(struct doctor_session *trial)
 }
 
 /* An event that had to wait for its counter needs longer for a fair estimate. */
-static struct check_result run_fairly(struct doctor_session *trial,
-				      enum pmc_domain domain)
+static struct check_result run_fairly(struct doctor_session *trial, enum pmc_domain domain)
 {
 	struct doctor_session longer = *trial;
 	struct check_result result = run_trial(trial);
@@ -141,17 +135,15 @@ static bool has_pmu(const struct doctor_host *host)
 }
 
 /* Of instructions; or without a PMU, of time. */
-static struct doctor_session trial_for(const struct doctor_host *host,
-				       uint32_t modes, int (*work)(void))
+static struct doctor_session trial_for(const struct doctor_host *host, uint32_t modes,
+				       int (*work)(void))
 {
 	struct doctor_session trial = { .pmu_mode = host->pmu_mode,
 					.work = work,
 					.repeats = !!work };
 	struct encoding encoding;
 
-	catalog_built_in(&host->catalog,
-			 has_pmu(host) ? "instructions" : "task-clock",
-			 &encoding);
+	catalog_built_in(&host->catalog, has_pmu(host) ? "instructions" : "task-clock", &encoding);
 	trial.event.type = encoding.type;
 	trial.event.config = encoding.config;
 	trial.event.modes = has_pmu(host) ? modes : 0;
@@ -166,10 +158,8 @@ static bool is_near_loop(uint64_t n, unsigned int percent)
 }
 
 /* @n is what the trial has found in @domain, over all its repeats. */
-static struct check_result judge(const char *what,
-				 const struct doctor_session *trial,
-				 enum pmc_domain domain, uint64_t n,
-				 unsigned int percent)
+static struct check_result judge(const char *what, const struct doctor_session *trial,
+				 enum pmc_domain domain, uint64_t n, unsigned int percent)
 {
 	uint64_t time = trial->values[domain][CLOCK];
 	uint64_t waited = trial->values[domain][WAIT];
@@ -180,13 +170,11 @@ static struct check_result judge(const char *what,
 			STATUS_SKIPPED,
 			"others leave it too little time on a counter; try again when they count less");
 	if (waited)
-		n = (uint64_t)((double)n * (double)time /
-			       (double)(time - waited));
+		n = (uint64_t)((double)n * (double)time / (double)(time - waited));
 	n /= trial->repeats;
 	near = is_near_loop(n, waited ? SCALED_PERCENT : percent);
-	return RESULT(near ? STATUS_OK : STATUS_FAILED,
-		      "%s %s%" PRIu64 " instructions of %d%s", what,
-		      waited ? "about " : "", n, LOOP_INSTRUCTIONS,
+	return RESULT(near ? STATUS_OK : STATUS_FAILED, "%s %s%" PRIu64 " instructions of %d%s",
+		      what, waited ? "about " : "", n, LOOP_INSTRUCTIONS,
 		      near ? "" : "; " REPORT_IT);
 }
 
@@ -207,19 +195,15 @@ static struct check_result try_holding(const struct doctor_host *host)
 	}
 	if (*why) {
 		text = with_perf_users(why);
-		result =
-			RESULT(STATUS_LIMITED,
-			       "%.*s; pmcread shares it, and others come first",
-			       (int)strcspn(text, ";"), text);
+		result = RESULT(STATUS_LIMITED, "%.*s; pmcread shares it, and others come first",
+				(int)strcspn(text, ";"), text);
 		free(text);
 		return result;
 	}
 	if (trial.grant.flags & PMC_START_PMU_SHARED)
 		return RESULT(STATUS_OK, "perf can share the PMU");
 	if (trial.grant.flags & PMC_START_WATCHDOG_PAUSED)
-		return RESULT(
-			STATUS_OK,
-			"only the NMI watchdog, which the direct mode pauses");
+		return RESULT(STATUS_OK, "only the NMI watchdog, which the direct mode pauses");
 	return RESULT(STATUS_OK, "%s",
 		      trial.grant.flags & PMC_START_PMU_YIELDS ?
 			      "nobody, but for any NMI watchdog" :
@@ -238,8 +222,7 @@ struct check_result check_holder(const struct doctor_host *host)
 	if (!sessions)
 		return try_holding(host);
 	result = RESULT(
-		shut_out ? STATUS_LIMITED : STATUS_OK, "pmcmod, for %s%s",
-		sessions,
+		shut_out ? STATUS_LIMITED : STATUS_OK, "pmcmod, for %s%s", sessions,
 		shut_out ?
 			"; perf and guests get no counters until those that asked for the direct mode end" :
 			"");
@@ -265,70 +248,59 @@ static int loop_for_timer(void)
 struct check_result check_counting(const struct doctor_host *host)
 {
 	struct doctor_session trial =
-		trial_for(host, PMC_MODE_USER,
-			  has_pmu(host) ? loop_once : loop_for_timer);
+		trial_for(host, PMC_MODE_USER, has_pmu(host) ? loop_once : loop_for_timer);
 	struct check_result result = run_fairly(&trial, PMC_HOST);
 	uint64_t n = trial.values[PMC_HOST][EVENT];
 
 	if (result.text)
 		return result;
 	if (has_pmu(host))
-		return judge("a loop counts", &trial, PMC_HOST, n,
-			     COUNT_PERCENT);
+		return judge("a loop counts", &trial, PMC_HOST, n, COUNT_PERCENT);
 	if (n < TIMER_RUN_NS / 2)
-		return RESULT(STATUS_FAILED,
-			      "a loop's time is not counted; " REPORT_IT);
+		return RESULT(STATUS_FAILED, "a loop's time is not counted; " REPORT_IT);
 	return RESULT(STATUS_OK, "a loop's time is counted");
 }
 
 struct check_result check_sampling(const struct doctor_host *host)
 {
 	struct doctor_session trial =
-		trial_for(host, PMC_MODE_USER,
-			  has_pmu(host) ? loop_once : loop_for_timer);
+		trial_for(host, PMC_MODE_USER, has_pmu(host) ? loop_once : loop_for_timer);
 	struct check_result result;
 
-	trial.event.period = has_pmu(host) ? SAMPLE_PERIOD :
-					     NSEC_PER_SEC / TIMER_HZ;
+	trial.event.period = has_pmu(host) ? SAMPLE_PERIOD : NSEC_PER_SEC / TIMER_HZ;
 	result = run_fairly(&trial, PMC_HOST);
 	if (result.text)
 		return result;
-	if (trial.throttled && trial.grant.flags & PMC_START_PMU_SHARED &&
-	    trial.sampled_in_loop)
+	if (trial.throttled && trial.grant.flags & PMC_START_PMU_SHARED && trial.sampled_in_loop)
 		return RESULT(
 			STATUS_LIMITED,
 			"perf throttles a loop's samples; raise kernel.perf_event_max_sample_rate, or sample less often");
 	if (has_pmu(host))
-		return judge("a loop's samples stand for", &trial, PMC_HOST,
-			     trial.sampled_in_loop, SAMPLE_PERCENT);
+		return judge("a loop's samples stand for", &trial, PMC_HOST, trial.sampled_in_loop,
+			     SAMPLE_PERCENT);
 	if (trial.sampled_in_loop <= trial.sampled / 4)
-		return RESULT(STATUS_FAILED,
-			      "the timer's samples miss a loop; " REPORT_IT);
+		return RESULT(STATUS_FAILED, "the timer's samples miss a loop; " REPORT_IT);
 	return RESULT(STATUS_OK, "the timer's samples find a loop");
 }
 
 static struct check_result try_guest(const struct doctor_host *host)
 {
-	struct doctor_session trial =
-		trial_for(host, PMC_MODE_ALL, run_guest_loop);
+	struct doctor_session trial = trial_for(host, PMC_MODE_ALL, run_guest_loop);
 	struct check_result result = run_fairly(&trial, PMC_GUEST);
 	uint64_t n = trial.values[PMC_GUEST][EVENT];
 
 	if (result.text)
 		return result;
 	if (trial.work_error)
-		return RESULT(
-			STATUS_SKIPPED, "cannot run a guest: %s; %s",
-			strerror(-trial.work_error),
-			trial.work_error == -EBUSY ?
-				"stop any other hypervisor, and on POWER8 turn SMT off" :
-				"it takes KVM, and the right to open /dev/kvm");
+		return RESULT(STATUS_SKIPPED, "cannot run a guest: %s; %s",
+			      strerror(-trial.work_error),
+			      trial.work_error == -EBUSY ?
+				      "stop any other hypervisor, and on POWER8 turn SMT off" :
+				      "it takes KVM, and the right to open /dev/kvm");
 	if (has_pmu(host))
-		return judge("a guest's loop counts", &trial, PMC_GUEST, n,
-			     COUNT_PERCENT);
+		return judge("a guest's loop counts", &trial, PMC_GUEST, n, COUNT_PERCENT);
 	if (!n)
-		return RESULT(STATUS_FAILED,
-			      "a guest's time is not counted; " REPORT_IT);
+		return RESULT(STATUS_FAILED, "a guest's time is not counted; " REPORT_IT);
 	return RESULT(STATUS_OK, "a guest's time is counted");
 }
 

@@ -34,24 +34,20 @@ static const char *const owners[] = {
 	[PMC_OWNER_UNATTRIBUTED] = "unattributed",
 };
 
-bool line_begin(struct fields *line, const struct printer *printer,
-		unsigned int type, int cpu)
+bool line_begin(struct fields *line, const struct printer *printer, unsigned int type, int cpu)
 {
 	if (!(printer->types & LINE(type)))
 		return false;
-	*line = fields_begin(printer->out, printer->json, printer->time,
-			     line_names[type], cpu);
+	*line = fields_begin(printer->out, printer->json, printer->time, line_names[type], cpu);
 	return true;
 }
 
-void put_vm(struct fields *line, const struct printer *printer, uint64_t id,
-	    uint32_t vcpu)
+void put_vm(struct fields *line, const struct printer *printer, uint64_t id, uint32_t vcpu)
 {
 	if (!id)
 		return;
 	field_number(line, "vm_id", id);
-	field_text(line, "vm",
-		   vms_get(&printer->model->vms, id, 0)->label.name);
+	field_text(line, "vm", vms_get(&printer->model->vms, id, 0)->label.name);
 	if (vcpu != PMC_NO_VCPU)
 		field_number(line, "vcpu", vcpu);
 }
@@ -64,12 +60,11 @@ void put_comm(struct fields *line, const char *key, const char comm[16])
 }
 
 static void put_count(struct fields *counts, const struct printer *printer,
-		      const struct event *event, const __u64 *values,
-		      enum pmc_domain domain, int cpu)
+		      const struct event *event, const __u64 *values, enum pmc_domain domain,
+		      int cpu)
 {
-	struct value value =
-		raw_count(printer->model, event, values, domain, cpu,
-			  loss_stats_is_taken(&printer->stats, cpu));
+	struct value value = raw_count(printer->model, event, values, domain, cpu,
+				       loss_stats_is_taken(&printer->stats, cpu));
 
 	if (value.quality.state == STATE_NOT_COUNTED)
 		field_unknown(counts, event->name);
@@ -82,15 +77,14 @@ static void put_count(struct fields *counts, const struct printer *printer,
 }
 
 /* A marker that voids them may come just after them, in time; the end tells of that. */
-void put_counts(struct fields *line, const struct printer *printer,
-		const __u64 *values, enum pmc_domain domain, int cpu)
+void put_counts(struct fields *line, const struct printer *printer, const __u64 *values,
+		enum pmc_domain domain, int cpu)
 {
 	const struct event_list *list = printer->model->events;
 	struct fields counts = fields_nest(line, "counts");
 	uint64_t uncounted = 0;
 
-	for (const struct event *event = list->events;
-	     event < list->events + list->n; event++)
+	for (const struct event *event = list->events; event < list->events + list->n; event++)
 		if (!event->samples && event->origin <= EVENT_FOR_METRIC)
 			put_count(&counts, printer, event, values, domain, cpu);
 	fields_end(&counts);
@@ -101,13 +95,12 @@ void put_counts(struct fields *line, const struct printer *printer,
 		field_number(line, "uncounted_ns", uncounted);
 }
 
-static void print_counts(const struct printer *printer,
-			 const struct pmc_record_counts *counts, int cpu)
+static void print_counts(const struct printer *printer, const struct pmc_record_counts *counts,
+			 int cpu)
 {
 	const struct layout *layout = &printer->model->events->layout;
 	const struct pmc_owner *owner = &counts->owner;
-	enum pmc_domain domain = owner->domain == PMC_GUEST ? PMC_GUEST :
-							      PMC_HOST;
+	enum pmc_domain domain = owner->domain == PMC_GUEST ? PMC_GUEST : PMC_HOST;
 	struct fields line;
 
 	if (counts->header.nr_values != layout->nr_values + layout->nr_waits ||
@@ -125,8 +118,7 @@ static void print_counts(const struct printer *printer,
 	fields_end(&line);
 }
 
-static void print_losses(const struct printer *printer,
-			 const struct losses *news, int cpu)
+static void print_losses(const struct printer *printer, const struct losses *news, int cpu)
 {
 	static const char *const keys[NR_LOSSES] = {
 		[LOST_RING_FULL] = "ring_full", [LOST_NESTED] = "nested",
@@ -136,16 +128,14 @@ static void print_losses(const struct printer *printer,
 	static const struct losses none;
 	struct fields line;
 
-	if (!memcmp(news, &none, sizeof(none)) ||
-	    !line_begin(&line, printer, LINE_LOST, cpu))
+	if (!memcmp(news, &none, sizeof(none)) || !line_begin(&line, printer, LINE_LOST, cpu))
 		return;
 	for (int i = 0; i < NR_LOSSES; i++)
 		field_number(&line, keys[i], news->of[i]);
 	fields_end(&line);
 }
 
-static void print_marker(struct printer *printer,
-			 const struct pmc_record_marker *marker, int cpu)
+static void print_marker(struct printer *printer, const struct pmc_record_marker *marker, int cpu)
 {
 	struct losses news = loss_stats_marker(&printer->stats, marker, cpu);
 	struct fields line;
@@ -166,8 +156,7 @@ static void print_marker(struct printer *printer,
 }
 
 /* All three start as the last does. */
-static void print_lifetime(struct printer *printer,
-			   const struct pmc_record *record)
+static void print_lifetime(struct printer *printer, const struct pmc_record *record)
 {
 	const struct pmc_record_vm *vm = (const void *)record;
 	const struct pmc_record_vcpu *vcpu = (const void *)record;
@@ -191,8 +180,7 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 	printer->time = pmc_time(record);
 	/* A vCPU's thread may be selected where its VM is not. */
 	if (record->type == PMC_RECORD_VM_END)
-		end_exits(printer,
-			  ((const struct pmc_record_vm_end *)body)->vm_id);
+		end_exits(printer, ((const struct pmc_record_vm_end *)body)->vm_id);
 	if (!is_selected(printer->selection, printer->model, record, cpu))
 		return;
 

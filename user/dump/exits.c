@@ -20,8 +20,8 @@ void printer_init(struct printer *printer)
 	printer->exits = HASHMAP_OF(struct vm_exits);
 }
 
-static struct pending_exit *
-get_pending(struct printer *printer, const struct pmc_record_crossing *crossing)
+static struct pending_exit *get_pending(struct printer *printer,
+					const struct pmc_record_crossing *crossing)
 {
 	struct vm_exits *vm = hashmap_get(&printer->exits, &crossing->vm_id);
 
@@ -30,8 +30,7 @@ get_pending(struct printer *printer, const struct pmc_record_crossing *crossing)
 	return hashmap_get(&vm->vcpus, &crossing->vcpu);
 }
 
-static void put_time(struct fields *line, const char *key, bool known,
-		     uint64_t ns)
+static void put_time(struct fields *line, const char *key, bool known, uint64_t ns)
 {
 	if (known)
 		field_number(line, key, ns);
@@ -40,39 +39,33 @@ static void put_time(struct fields *line, const char *key, bool known,
 }
 
 /* @next is NULL if the vCPU is not seen to enter again. */
-static void end_exit(const struct printer *printer,
-		     struct pending_exit *pending,
+static void end_exit(const struct printer *printer, struct pending_exit *pending,
 		     const struct pmc_record_crossing *next)
 {
-	const struct pmc_record_crossing *entry = &pending->entry,
-					 *exit = &pending->exit;
+	const struct pmc_record_crossing *entry = &pending->entry, *exit = &pending->exit;
 	char name[EXIT_NAME_SIZE];
 	struct fields line;
 
-	if (exit->time &&
-	    line_begin(&line, printer, PMC_RECORD_VM_EXIT, pending->cpu)) {
+	if (exit->time && line_begin(&line, printer, PMC_RECORD_VM_EXIT, pending->cpu)) {
 		field_number(&line, "tid", exit->tid);
 		put_vm(&line, printer, exit->vm_id, exit->vcpu);
 		if (exit->header.misc)
 			field_text(&line, "reason",
-				   exit_name(name, exit->header.misc,
-					     exit->reason));
+				   exit_name(name, exit->header.misc, exit->reason));
 		else
 			field_unknown(&line, "reason");
 		put_time(&line, "duration_ns",
 			 next && entry_follows_exit(next->number, exit->number),
 			 next ? next->time - exit->time : 0);
 		put_time(&line, "guest_ns",
-			 entry->time && exit_follows_entry(exit->number,
-							   entry->number),
+			 entry->time && exit_follows_entry(exit->number, entry->number),
 			 exit->time - entry->time);
 		fields_end(&line);
 	}
 	pending->exit.time = 0;
 }
 
-void print_crossing(struct printer *printer,
-		    const struct pmc_record_crossing *crossing, int cpu)
+void print_crossing(struct printer *printer, const struct pmc_record_crossing *crossing, int cpu)
 {
 	struct pending_exit *pending = get_pending(printer, crossing);
 

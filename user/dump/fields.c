@@ -5,8 +5,7 @@
 #include "fields.h"
 #include "util/text.h"
 
-#define PLAIN \
-	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/-"
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/-"
 
 /* Anything that could pass for another field, or for none, is quoted as in JSON. */
 static void put_word(FILE *out, const char *text)
@@ -33,8 +32,7 @@ static FILE *put_key(struct fields *fields, const char *key)
 	return out;
 }
 
-struct fields fields_begin(FILE *out, bool json, uint64_t time,
-			   const char *type, int cpu)
+struct fields fields_begin(FILE *out, bool json, uint64_t time, const char *type, int cpu)
 {
 	struct fields fields = { json_begin(out), json, NULL };
 
@@ -52,8 +50,8 @@ struct fields fields_begin(FILE *out, bool json, uint64_t time,
 
 struct fields fields_nest(struct fields *parent, const char *key)
 {
-	return (struct fields){ json_nest(&parent->object, key, false),
-				parent->json, parent->prefix };
+	return (struct fields){ json_nest(&parent->object, key, false), parent->json,
+				parent->prefix };
 }
 
 struct fields fields_nest_prefixed(struct fields *parent, const char *key)
@@ -85,11 +83,10 @@ void field_number(struct fields *fields, const char *key, uint64_t n)
 void field_bound(struct fields *fields, const char *key, uint64_t n, bool upper)
 {
 	if (fields->json)
-		fprintf(put_key(fields, key), "{\"at_%s\":%" PRIu64 "}",
-			upper ? "most" : "least", n);
-	else
-		fprintf(put_key(fields, key), "%c=%" PRIu64, upper ? '<' : '>',
+		fprintf(put_key(fields, key), "{\"at_%s\":%" PRIu64 "}", upper ? "most" : "least",
 			n);
+	else
+		fprintf(put_key(fields, key), "%c=%" PRIu64, upper ? '<' : '>', n);
 }
 
 void field_unknown(struct fields *fields, const char *key)
@@ -110,8 +107,7 @@ void field_address(struct fields *fields, const char *key, uint64_t address)
 	put_address(fields, address);
 }
 
-void field_addresses(struct fields *fields, const char *key,
-		     const __u64 *addresses, size_t n)
+void field_addresses(struct fields *fields, const char *key, const __u64 *addresses, size_t n)
 {
 	FILE *out;
 
@@ -126,8 +122,7 @@ void field_addresses(struct fields *fields, const char *key,
 	fputs(fields->json ? "]" : "", out);
 }
 
-void field_bytes(struct fields *fields, const char *key, const void *bytes,
-		 size_t n)
+void field_bytes(struct fields *fields, const char *key, const void *bytes, size_t n)
 {
 	const char *quote = fields->json ? "\"" : "";
 	FILE *out = put_key(fields, key);

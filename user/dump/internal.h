@@ -7,41 +7,30 @@
 #include "fields.h"
 #include "util/util.h"
 
-#define NAME(names, i) \
-	((i) < ARRAY_SIZE(names) && (names)[i] ? (names)[i] : "unknown")
+#define NAME(names, i) ((i) < ARRAY_SIZE(names) && (names)[i] ? (names)[i] : "unknown")
 
 /* False if that type is not wanted. */
-bool line_begin(struct fields *line, const struct printer *printer,
-		unsigned int type, int cpu);
-void put_vm(struct fields *line, const struct printer *printer, uint64_t id,
-	    uint32_t vcpu);
+bool line_begin(struct fields *line, const struct printer *printer, unsigned int type, int cpu);
+void put_vm(struct fields *line, const struct printer *printer, uint64_t id, uint32_t vcpu);
 void put_comm(struct fields *line, const char *key, const char comm[16]);
 /* As in a record of counts. */
-void put_counts(struct fields *line, const struct printer *printer,
-		const __u64 *values, enum pmc_domain domain, int cpu);
+void put_counts(struct fields *line, const struct printer *printer, const __u64 *values,
+		enum pmc_domain domain, int cpu);
 
 /* samples.c */
-void print_sample(struct printer *printer,
-		  const struct pmc_record_sample *sample, int cpu);
-void print_throttle(struct printer *printer,
-		    const struct pmc_record_throttle *throttle, int cpu);
+void print_sample(struct printer *printer, const struct pmc_record_sample *sample, int cpu);
+void print_throttle(struct printer *printer, const struct pmc_record_throttle *throttle, int cpu);
 
 /* sideband.c */
-void print_task(const struct printer *printer,
-		const struct pmc_record_task *task, int cpu);
-void print_map(const struct printer *printer, const struct pmc_record_map *map,
-	       int cpu);
-void print_module(const struct printer *printer,
-		  const struct pmc_record_module *module);
-void print_switch(const struct printer *printer,
-		  const struct pmc_record_switch *record, int cpu);
-void print_program(const struct printer *printer,
-		   const struct pmc_record *record);
+void print_task(const struct printer *printer, const struct pmc_record_task *task, int cpu);
+void print_map(const struct printer *printer, const struct pmc_record_map *map, int cpu);
+void print_module(const struct printer *printer, const struct pmc_record_module *module);
+void print_switch(const struct printer *printer, const struct pmc_record_switch *record, int cpu);
+void print_program(const struct printer *printer, const struct pmc_record *record);
 void print_info(const struct printer *printer, const struct pmc_record *record);
 
 /* exits.c. With a @vm_id of 0, every VM's exits end. */
-void print_crossing(struct printer *printer,
-		    const struct pmc_record_crossing *crossing, int cpu);
+void print_crossing(struct printer *printer, const struct pmc_record_crossing *crossing, int cpu);
 void end_exits(struct printer *printer, uint64_t vm_id);
 
 #endif /* PMCREAD_DUMP_INTERNAL_H */

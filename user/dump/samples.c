@@ -3,8 +3,7 @@
 #include "count/raw-values.h"
 #include "internal.h"
 
-static void put_event(struct fields *line, const struct printer *printer,
-		      unsigned int index)
+static void put_event(struct fields *line, const struct printer *printer, unsigned int index)
 {
 	const struct event *event = sampler_at(printer->model->events, index);
 
@@ -14,28 +13,24 @@ static void put_event(struct fields *line, const struct printer *printer,
 		field_unknown(line, "event");
 }
 
-static void put_place(struct fields *line,
-		      const struct pmc_record_sample *sample)
+static void put_place(struct fields *line, const struct pmc_record_sample *sample)
 {
 	field_text(line, "mode", mode_name(sample->mode));
-	field_flag(line, "mode_guessed",
-		   sample->flags & PMC_SAMPLE_MODE_GUESSED);
+	field_flag(line, "mode_guessed", sample->flags & PMC_SAMPLE_MODE_GUESSED);
 	if (sample->flags & PMC_SAMPLE_NO_IP)
 		field_unknown(line, "ip");
 	else
 		field_address(line, "ip", sample->ip);
 	if (sample->flags & (PMC_SAMPLE_EXACT | PMC_SAMPLE_NEXT))
-		field_text(line, "precise",
-			   sample->flags & PMC_SAMPLE_EXACT ? "exact" : "next");
+		field_text(line, "precise", sample->flags & PMC_SAMPLE_EXACT ? "exact" : "next");
 	field_flag(line, "at_exit", sample->flags & PMC_SAMPLE_AT_EXIT);
 }
 
 static void put_registers(struct fields *line, const __u64 *values)
 {
 	static const char *const names[PMC_NR_REGISTERS] = {
-		"rflags", "rip", "rax", "rcx", "rdx", "rbx",
-		"rsp",	  "rbp", "rsi", "rdi", "r8",  "r9",
-		"r10",	  "r11", "r12", "r13", "r14", "r15",
+		"rflags", "rip", "rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi",
+		"rdi",	  "r8",	 "r9",	"r10", "r11", "r12", "r13", "r14", "r15",
 	};
 	struct fields registers = fields_nest(line, "registers");
 
@@ -55,24 +50,17 @@ static void put_values(struct fields *line, const struct printer *printer,
 	if (values.latency)
 		field_number(line, "latency", load_latency(*values.latency));
 	if (values.source)
-		field_address(line,
-			      sample->flags & PMC_SAMPLE_PERF_SOURCE ?
-				      "data_src" :
-				      "source",
+		field_address(line, sample->flags & PMC_SAMPLE_PERF_SOURCE ? "data_src" : "source",
 			      *values.source);
 	if (values.registers)
 		put_registers(line, values.registers);
-	field_addresses(line, "kernel_stack", values.kernel_frames,
-			values.nr_kernel_frames);
-	field_addresses(line, "user_stack", values.user_frames,
-			values.nr_user_frames);
+	field_addresses(line, "kernel_stack", values.kernel_frames, values.nr_kernel_frames);
+	field_addresses(line, "user_stack", values.user_frames, values.nr_user_frames);
 	if (values.raw && printer->raw)
-		field_bytes(line, "raw", values.raw,
-			    values.nr_raw * sizeof(*values.raw));
+		field_bytes(line, "raw", values.raw, values.nr_raw * sizeof(*values.raw));
 }
 
-void print_sample(struct printer *printer,
-		  const struct pmc_record_sample *sample, int cpu)
+void print_sample(struct printer *printer, const struct pmc_record_sample *sample, int cpu)
 {
 	struct fields line;
 
@@ -89,8 +77,7 @@ void print_sample(struct printer *printer,
 	fields_end(&line);
 }
 
-void print_throttle(struct printer *printer,
-		    const struct pmc_record_throttle *throttle, int cpu)
+void print_throttle(struct printer *printer, const struct pmc_record_throttle *throttle, int cpu)
 {
 	struct fields line;
 

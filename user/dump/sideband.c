@@ -5,14 +5,12 @@
 
 #include "internal.h"
 
-void print_task(const struct printer *printer,
-		const struct pmc_record_task *task, int cpu)
+void print_task(const struct printer *printer, const struct pmc_record_task *task, int cpu)
 {
 	unsigned int type = task->header.type;
 	struct fields line;
 
-	if (!line_begin(&line, printer,
-			type == PMC_RECORD_TASK ? LINE_TASK : type, cpu))
+	if (!line_begin(&line, printer, type == PMC_RECORD_TASK ? LINE_TASK : type, cpu))
 		return;
 	field_number(&line, "pid", task->pid);
 	field_number(&line, "tid", task->tid);
@@ -21,14 +19,11 @@ void print_task(const struct printer *printer,
 		field_number(&line, "ptid", task->parent_tid);
 	put_comm(&line, "comm", task->comm);
 	field_number(&line, "start_time_ns", task->start_time);
-	field_flag(&line, "last",
-		   type == PMC_RECORD_EXIT &&
-			   task->header.misc & PMC_TASK_LAST);
+	field_flag(&line, "last", type == PMC_RECORD_EXIT && task->header.misc & PMC_TASK_LAST);
 	fields_end(&line);
 }
 
-void print_map(const struct printer *printer, const struct pmc_record_map *map,
-	       int cpu)
+void print_map(const struct printer *printer, const struct pmc_record_map *map, int cpu)
 {
 	struct fields line;
 	char device[24];
@@ -40,8 +35,7 @@ void print_map(const struct printer *printer, const struct pmc_record_map *map,
 	field_address(&line, "start", map->start);
 	field_address(&line, "end", map->start + map->size);
 	if (map->inode) {
-		snprintf(device, sizeof(device), "%u:%u", map->major,
-			 map->minor);
+		snprintf(device, sizeof(device), "%u:%u", map->major, map->minor);
 		field_address(&line, "offset", map->offset);
 		field_text(&line, "device", device);
 		field_number(&line, "inode", map->inode);
@@ -53,8 +47,7 @@ void print_map(const struct printer *printer, const struct pmc_record_map *map,
 	fields_end(&line);
 }
 
-void print_module(const struct printer *printer,
-		  const struct pmc_record_module *module)
+void print_module(const struct printer *printer, const struct pmc_record_module *module)
 {
 	struct fields line;
 
@@ -68,8 +61,7 @@ void print_module(const struct printer *printer,
 	fields_end(&line);
 }
 
-void print_switch(const struct printer *printer,
-		  const struct pmc_record_switch *record, int cpu)
+void print_switch(const struct printer *printer, const struct pmc_record_switch *record, int cpu)
 {
 	const struct layout *layout = &printer->model->events->layout;
 	unsigned int n = layout->nr_values + layout->nr_waits;
@@ -83,14 +75,12 @@ void print_switch(const struct printer *printer,
 	field_number(&line, "pid", record->pid);
 	field_number(&line, "tid", record->tid);
 	put_comm(&line, "comm", record->comm);
-	field_flag(&line, "preempted",
-		   record->header.misc & PMC_SWITCH_PREEMPTED);
+	field_flag(&line, "preempted", record->header.misc & PMC_SWITCH_PREEMPTED);
 	field_number(&line, "next_pid", record->next_pid);
 	field_number(&line, "next_tid", record->next_tid);
 	put_comm(&line, "next_comm", record->next_comm);
 	field_number(&line, "ran_ns",
-		     values[layout->clock] +
-			     (has_guest ? values[n + layout->clock] : 0));
+		     values[layout->clock] + (has_guest ? values[n + layout->clock] : 0));
 	put_counts(&line, printer, values, PMC_HOST, cpu);
 	if (has_guest) {
 		guest = fields_nest_prefixed(&line, "guest");
@@ -101,8 +91,7 @@ void print_switch(const struct printer *printer,
 	fields_end(&line);
 }
 
-void print_program(const struct printer *printer,
-		   const struct pmc_record *record)
+void print_program(const struct printer *printer, const struct pmc_record *record)
 {
 	const __u64 *values = pmc_values(record);
 	struct fields line, registers;
@@ -110,12 +99,10 @@ void print_program(const struct printer *printer,
 
 	if (!line_begin(&line, printer, PMC_RECORD_PROGRAM, -1))
 		return;
-	field_number(&line, "turn",
-		     ((const struct pmc_record_program *)record)->turn);
+	field_number(&line, "turn", ((const struct pmc_record_program *)record)->turn);
 	registers = fields_nest(&line, "registers");
 	for (unsigned int i = 0; i + 1 < record->nr_values; i += 2) {
-		snprintf(key, sizeof(key), "%#llx",
-			 (unsigned long long)values[i]);
+		snprintf(key, sizeof(key), "%#llx", (unsigned long long)values[i]);
 		field_address(&registers, key, values[i + 1]);
 	}
 	fields_end(&registers);
@@ -129,8 +116,7 @@ void print_info(const struct printer *printer, const struct pmc_record *record)
 	struct fields line;
 	uint64_t n;
 
-	if ((info_is(record, "interval") &&
-	     !(printer->types & LINE(PMC_RECORD_MARKER))) ||
+	if ((info_is(record, "interval") && !(printer->types & LINE(PMC_RECORD_MARKER))) ||
 	    !line_begin(&line, printer, LINE_INFO, -1))
 		return;
 	field_text(&line, "kind", field);
@@ -140,8 +126,7 @@ void print_info(const struct printer *printer, const struct pmc_record *record)
 
 		if (field[len] == '=')
 			field_text(&line, key, field + len + 1);
-		else if (field[len] &&
-			 parse_number(field + len + 1, 0, UINT64_MAX, &n))
+		else if (field[len] && parse_number(field + len + 1, 0, UINT64_MAX, &n))
 			field_number(&line, key, n);
 		free(key);
 	}

@@ -99,8 +99,8 @@ static uint64_t bulldozer_constraint(uint64_t config)
 		return 0x38;
 	if (code == 0xc0 || code == 0xc2 || code == 0xc3)
 		return 0;
-	return row >= 0x60 || code == 0x23 || code == 0x43 || code == 0x45 ||
-			       code == 0x46 || code == 0x54 || code == 0x55 ?
+	return row >= 0x60 || code == 0x23 || code == 0x43 || code == 0x45 || code == 0x46 ||
+			       code == 0x54 || code == 0x55 ?
 		       0x7 :
 		       0;
 }
@@ -114,8 +114,7 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 
 	if (encoding->extra_value)
 		encoding->unavailable = "this CPU has no extra registers";
-	else if (cpu->uarch == ZEN_5 &&
-		 (encoding->config & EVENT_CODE) == FLOPS_EVENT &&
+	else if (cpu->uarch == ZEN_5 && (encoding->config & EVENT_CODE) == FLOPS_EVENT &&
 		 !(encoding->config & FLOPS_OPERATIONS))
 		encoding->unavailable =
 			"its unit mask names no operation, so it would count nothing; try -M flops-by-width";

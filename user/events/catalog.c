@@ -7,8 +7,7 @@
 #include "util/suggest.h"
 #include "util/util.h"
 
-char *catalog_open(struct catalog *catalog, const struct cpu *cpu,
-		   const char *events_dir)
+char *catalog_open(struct catalog *catalog, const struct cpu *cpu, const char *events_dir)
 {
 	*catalog = (struct catalog){ .cpu = *cpu };
 	if (cpu->uarch & ANY_INTEL)
@@ -30,8 +29,7 @@ void catalog_close(struct catalog *catalog)
 
 const char *catalog_gap(const struct catalog *catalog)
 {
-	return catalog->tables.n || !catalog->vendor ? NULL :
-						       pfm_gap(&catalog->cpu);
+	return catalog->tables.n || !catalog->vendor ? NULL : pfm_gap(&catalog->cpu);
 }
 
 static int fold(char c)
@@ -47,18 +45,15 @@ static bool same_name(const char *a, const char *b)
 }
 
 static const struct builtin *find_builtin(const struct catalog *catalog,
-					  const struct builtin *table,
-					  const char *name)
+					  const struct builtin *table, const char *name)
 {
 	for (; table->name; table++)
-		if (table->uarchs & catalog->cpu.uarch &&
-		    same_name(table->name, name))
+		if (table->uarchs & catalog->cpu.uarch && same_name(table->name, name))
 			return table;
 	return NULL;
 }
 
-static void take_builtin(const struct catalog *catalog,
-			 const struct builtin *builtin,
+static void take_builtin(const struct catalog *catalog, const struct builtin *builtin,
 			 struct encoding *encoding)
 {
 	encoding->config = builtin->config;
@@ -68,13 +63,11 @@ static void take_builtin(const struct catalog *catalog,
 		encoding->extra_value = builtin->second;
 }
 
-static void take_generic_hardware(const struct catalog *catalog,
-				  const char *name, struct encoding *encoding)
+static void take_generic_hardware(const struct catalog *catalog, const char *name,
+				  struct encoding *encoding)
 {
 	const struct builtin *builtin =
-		catalog->vendor ?
-			find_builtin(catalog, catalog->vendor->generic, name) :
-			NULL;
+		catalog->vendor ? find_builtin(catalog, catalog->vendor->generic, name) : NULL;
 
 	if (!builtin) {
 		encoding->unavailable = NO_SUCH_EVENT;
@@ -84,8 +77,7 @@ static void take_generic_hardware(const struct catalog *catalog,
 	encoding->caveat = builtin->note;
 }
 
-static bool find_generic(const struct catalog *catalog, const char *name,
-			 struct encoding *encoding)
+static bool find_generic(const struct catalog *catalog, const char *name, struct encoding *encoding)
 {
 	const struct generic *generic = generic_find(name);
 	char *cache = generic ? NULL : generic_cache_name(name);
@@ -112,8 +104,7 @@ static bool find_generic(const struct catalog *catalog, const char *name,
 }
 
 /* Without a core type, the performance cores' event comes first. */
-static const struct table_event *find_in_tables(const struct tables *tables,
-						const char *name,
+static const struct table_event *find_in_tables(const struct tables *tables, const char *name,
 						enum core_type core)
 {
 	const struct table_event *found = NULL;
@@ -122,8 +113,7 @@ static const struct table_event *find_in_tables(const struct tables *tables,
 		const struct table_event *event = &tables->events[i];
 		enum core_type its = event->encoding.core;
 
-		if (!same_name(event->name, name) ||
-		    (core && its && its != core))
+		if (!same_name(event->name, name) || (core && its && its != core))
 			continue;
 		if (its != CORE_EFFICIENT)
 			return event;
@@ -132,13 +122,11 @@ static const struct table_event *find_in_tables(const struct tables *tables,
 	return found;
 }
 
-static bool find_vendors(const struct catalog *catalog, const char *name,
-			 enum core_type core, struct encoding *encoding)
+static bool find_vendors(const struct catalog *catalog, const char *name, enum core_type core,
+			 struct encoding *encoding)
 {
-	const struct table_event *event =
-		find_in_tables(&catalog->tables, name, core);
-	const struct builtin *builtin =
-		find_builtin(catalog, catalog->vendor->own, name);
+	const struct table_event *event = find_in_tables(&catalog->tables, name, core);
+	const struct builtin *builtin = find_builtin(catalog, catalog->vendor->own, name);
 
 	if (event) {
 		*encoding = event->encoding;
@@ -147,12 +135,11 @@ static bool find_vendors(const struct catalog *catalog, const char *name,
 		encoding->description = builtin->note;
 	}
 	return event || builtin ||
-	       (core != CORE_EFFICIENT &&
-		pfm_encode(&catalog->cpu, name, encoding));
+	       (core != CORE_EFFICIENT && pfm_encode(&catalog->cpu, name, encoding));
 }
 
-bool catalog_find(const struct catalog *catalog, const char *name,
-		  enum core_type core, struct encoding *encoding)
+bool catalog_find(const struct catalog *catalog, const char *name, enum core_type core,
+		  struct encoding *encoding)
 {
 	*encoding = (struct encoding){ .type = PMC_EVENT_HARDWARE };
 	return find_generic(catalog, name, encoding) ||
@@ -160,8 +147,7 @@ bool catalog_find(const struct catalog *catalog, const char *name,
 }
 
 /* What a table knows of an event's counters holds however it is spelled. */
-static void constrain_by_tables(const struct tables *tables,
-				struct encoding *encoding)
+static void constrain_by_tables(const struct tables *tables, struct encoding *encoding)
 {
 	for (size_t i = 0; i < tables->n && !encoding->counters; i++) {
 		const struct encoding *known = &tables->events[i].encoding;
@@ -186,8 +172,8 @@ static void complete(const struct catalog *catalog, struct encoding *encoding)
 	catalog->vendor->complete(&catalog->cpu, encoding);
 }
 
-static void consider(const char *name, enum source source,
-		     const struct encoding *encoding, void *nearest)
+static void consider(const char *name, enum source source, const struct encoding *encoding,
+		     void *nearest)
 {
 	suggest_consider(nearest, name);
 }
@@ -201,8 +187,8 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 	suggest_init(&nearest, name);
 	catalog_walk(catalog, consider, &nearest);
 	advice = suggest_finish(&nearest);
-	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name,
-			    advice, gap ? ". " : "", gap ? gap : "");
+	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name, advice,
+			    gap ? ". " : "", gap ? gap : "");
 	free(advice);
 	return message;
 }
@@ -213,29 +199,25 @@ static bool could_be_a_vendors(const struct catalog *catalog, const char *name)
 	return !catalog->vendor && strpbrk(name, "._");
 }
 
-char *catalog_encode(const struct catalog *catalog, const char *spec,
-		     struct encoding *encoding, char **label)
+char *catalog_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
+		     char **label)
 {
 	char *error = NULL;
 
 	if (strchr(spec, '/'))
 		error = terms_encode(catalog, spec, encoding, label);
 	else if (!catalog_find(catalog, spec, CORE_ANY, encoding) &&
-		 !raw_parse(spec, &encoding->config) &&
-		 !could_be_a_vendors(catalog, spec))
+		 !raw_parse(spec, &encoding->config) && !could_be_a_vendors(catalog, spec))
 		error = catalog_unknown(catalog, spec);
 	if (!error)
 		complete(catalog, encoding);
 	return error;
 }
 
-void catalog_built_in(const struct catalog *catalog, const char *name,
-		      struct encoding *encoding)
+void catalog_built_in(const struct catalog *catalog, const char *name, struct encoding *encoding)
 {
 	const struct builtin *builtin =
-		catalog->vendor ?
-			find_builtin(catalog, catalog->vendor->own, name) :
-			NULL;
+		catalog->vendor ? find_builtin(catalog, catalog->vendor->own, name) : NULL;
 
 	*encoding = (struct encoding){ .type = PMC_EVENT_HARDWARE };
 	if (builtin) {
@@ -253,15 +235,14 @@ struct catalog_visitor {
 	void *data;
 };
 
-static void visit(const struct catalog_visitor *walk, const char *name,
-		  enum source source, struct encoding encoding)
+static void visit(const struct catalog_visitor *walk, const char *name, enum source source,
+		  struct encoding encoding)
 {
 	complete(walk->catalog, &encoding);
 	walk->fn(name, source, &encoding, walk->data);
 }
 
-static void visit_name(const struct catalog_visitor *walk, const char *name,
-		       enum source source)
+static void visit_name(const struct catalog_visitor *walk, const char *name, enum source source)
 {
 	struct encoding encoding;
 
@@ -269,20 +250,19 @@ static void visit_name(const struct catalog_visitor *walk, const char *name,
 	visit(walk, name, source, encoding);
 }
 
-static void visit_builtins(const struct catalog_visitor *walk,
-			   const struct builtin *table, enum source source)
+static void visit_builtins(const struct catalog_visitor *walk, const struct builtin *table,
+			   enum source source)
 {
 	const struct catalog *catalog = walk->catalog;
 
 	for (const struct builtin *row = table; row->name; row++)
-		if (find_builtin(catalog, table, row->name) == row &&
-		    !generic_find(row->name) &&
+		if (find_builtin(catalog, table, row->name) == row && !generic_find(row->name) &&
 		    !find_in_tables(&catalog->tables, row->name, CORE_ANY))
 			visit_name(walk, row->name, source);
 }
 
-static void visit_pfm(const char *name, enum source source,
-		      const struct encoding *encoding, void *data)
+static void visit_pfm(const char *name, enum source source, const struct encoding *encoding,
+		      void *data)
 {
 	const struct catalog_visitor *walk = data;
 	const struct catalog *catalog = walk->catalog;

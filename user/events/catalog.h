@@ -39,45 +39,41 @@ enum source {
 	SOURCE_LIBPFM,
 };
 
-typedef void event_fn(const char *name, enum source source,
-		      const struct encoding *encoding, void *data);
+typedef void event_fn(const char *name, enum source source, const struct encoding *encoding,
+		      void *data);
 
 /* Those that return text return NULL, or a message that the caller frees. */
-char *catalog_open(struct catalog *catalog, const struct cpu *cpu,
-		   const char *events_dir);
+char *catalog_open(struct catalog *catalog, const struct cpu *cpu, const char *events_dir);
 void catalog_close(struct catalog *catalog);
 /* @spec is a name, rNNNN or PMU/TERMS/. A name= term goes to @label. */
-char *catalog_encode(const struct catalog *catalog, const char *spec,
-		     struct encoding *encoding, char **label);
+char *catalog_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
+		     char **label);
 /* For a name of our own, which a table may have for another event. */
-void catalog_built_in(const struct catalog *catalog, const char *name,
-		      struct encoding *encoding);
+void catalog_built_in(const struct catalog *catalog, const char *name, struct encoding *encoding);
 /* Each name once. */
 void catalog_walk(const struct catalog *catalog, event_fn *fn, void *data);
 /* Why there are no vendor's names but those built in, or NULL. */
 const char *catalog_gap(const struct catalog *catalog);
 
 /* For terms.c: a name alone, and not yet completed by its vendor. */
-bool catalog_find(const struct catalog *catalog, const char *name,
-		  enum core_type core, struct encoding *encoding);
+bool catalog_find(const struct catalog *catalog, const char *name, enum core_type core,
+		  struct encoding *encoding);
 char *catalog_unknown(const struct catalog *catalog, const char *name);
 
 /* terms.c */
-char *terms_encode(const struct catalog *catalog, const char *spec,
-		   struct encoding *encoding, char **label);
+char *terms_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
+		   char **label);
 bool raw_parse(const char *text, uint64_t *config);
 
 /* pmu-events.c and mapfile.c */
-char *tables_load(struct tables *tables, const struct cpu *cpu,
-		  const char *dir);
-char *tables_read(struct tables *tables, const struct cpu *cpu,
-		  const char *path, enum core_type core);
+char *tables_load(struct tables *tables, const struct cpu *cpu, const char *dir);
+char *tables_read(struct tables *tables, const struct cpu *cpu, const char *path,
+		  enum core_type core);
 void tables_free(struct tables *tables);
 
 /* pfm.c. pfm_gap() says why libpfm4 cannot help with this CPU, or NULL. */
 const char *pfm_gap(const struct cpu *cpu);
-bool pfm_encode(const struct cpu *cpu, const char *name,
-		struct encoding *encoding);
+bool pfm_encode(const struct cpu *cpu, const char *name, struct encoding *encoding);
 void pfm_walk(const struct cpu *cpu, event_fn *fn, void *data);
 
 #endif /* PMCREAD_CATALOG_H */

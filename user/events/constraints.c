@@ -77,8 +77,8 @@ uint64_t intel_constraint(const struct cpu *cpu, uint64_t config)
 	for (size_t i = 0; i < ARRAY_SIZE(constraints); i++) {
 		const struct constraint *c = &constraints[i];
 
-		if (c->uarchs & cpu->uarch && event >= c->first &&
-		    event <= c->last && (config & c->mask) == c->bits)
+		if (c->uarchs & cpu->uarch && event >= c->first && event <= c->last &&
+		    (config & c->mask) == c->bits)
 			return c->counters;
 	}
 	return ANY;

@@ -73,8 +73,7 @@ static bool matches(const struct cpu_model *model, const struct pmc_caps *caps)
 		return false;
 	if (caps->kind == PMC_PMU_POWER8)
 		return true;
-	if (model->family != caps->cpu_family ||
-	    caps->cpu_stepping < model->first_stepping ||
+	if (model->family != caps->cpu_family || caps->cpu_stepping < model->first_stepping ||
 	    caps->flags & PMC_PMU_F_HYBRID)
 		return false;
 	for (int i = 0; i < MAX_RANGES && model->models[i].last; i++)
@@ -87,13 +86,11 @@ static bool matches(const struct cpu_model *model, const struct pmc_caps *caps)
 static bool is_atom(const struct pmc_caps *caps)
 {
 	static const uint8_t atoms[] = {
-		0x1c, 0x26, 0x27, 0x35, 0x36, 0x37, 0x4a, 0x4c,
-		0x4d, 0x57, 0x5a, 0x5c, 0x5f, 0x75, 0x7a, 0x85,
-		0x86, 0x96, 0x9c, 0xaf, 0xb6, 0xbe, 0xdd,
+		0x1c, 0x26, 0x27, 0x35, 0x36, 0x37, 0x4a, 0x4c, 0x4d, 0x57, 0x5a, 0x5c,
+		0x5f, 0x75, 0x7a, 0x85, 0x86, 0x96, 0x9c, 0xaf, 0xb6, 0xbe, 0xdd,
 	};
 
-	return caps->cpu_family == 6 &&
-	       memchr(atoms, (int)caps->cpu_model, sizeof(atoms));
+	return caps->cpu_family == 6 && memchr(atoms, (int)caps->cpu_model, sizeof(atoms));
 }
 
 static enum uarch unknown_uarch(const struct pmc_caps *caps)
@@ -119,10 +116,9 @@ static bool smt_is_active(void)
 
 void cpu_from_caps(struct cpu *cpu, const struct pmc_caps *caps)
 {
-	*cpu = (struct cpu){ .caps = *caps,
-			     .uarch = unknown_uarch(caps),
-			     .smt = smt_is_active(),
-			     .local = true };
+	*cpu = (struct cpu){
+		.caps = *caps, .uarch = unknown_uarch(caps), .smt = smt_is_active(), .local = true
+	};
 	for (size_t i = 0; i < ARRAY_SIZE(models) && !cpu->name; i++) {
 		if (!matches(&models[i], caps))
 			continue;
@@ -132,12 +128,10 @@ void cpu_from_caps(struct cpu *cpu, const struct pmc_caps *caps)
 	}
 
 	if (caps->kind == PMC_PMU_POWER8)
-		snprintf(cpu->id, sizeof(cpu->id), "0x%04x%04x",
-			 caps->cpu_family, caps->cpu_model);
+		snprintf(cpu->id, sizeof(cpu->id), "0x%04x%04x", caps->cpu_family, caps->cpu_model);
 	else
 		snprintf(cpu->id, sizeof(cpu->id), "%s-%u-%X-%X",
-			 caps->kind == PMC_PMU_INTEL ? "GenuineIntel" :
-						       "AuthenticAMD",
+			 caps->kind == PMC_PMU_INTEL ? "GenuineIntel" : "AuthenticAMD",
 			 caps->cpu_family, caps->cpu_model, caps->cpu_stepping);
 }
 
@@ -164,8 +158,7 @@ static enum pmc_pmu_kind kind_of_vendor(const char *vendor)
 	return strstr(vendor, "POWER8") ? PMC_PMU_POWER8 : PMC_PMU_NONE;
 }
 
-static void take_cpuinfo(struct pmc_caps *caps, const char *key,
-			 const char *value)
+static void take_cpuinfo(struct pmc_caps *caps, const char *key, const char *value)
 {
 	uint32_t number = (uint32_t)strtoul(value, NULL, 10);
 
@@ -248,8 +241,7 @@ static bool parse_id(struct pmc_caps *caps, const char *text)
 
 char *cpu_from_name(struct cpu *cpu, const char *name)
 {
-	const struct cpu_model *model = models,
-			       *end = models + ARRAY_SIZE(models);
+	const struct cpu_model *model = models, *end = models + ARRAY_SIZE(models);
 	struct pmc_caps caps = { 0 };
 	char *known = NULL, *error;
 

@@ -67,8 +67,7 @@ struct vendor {
 	/* Optional. For an event that can be precise; may make it available. */
 	void (*make_precise)(const struct cpu *cpu, struct encoding *encoding);
 	/* Optional, and after that: for :ppp. Returns NULL, or why not. */
-	const char *(*distribute)(const struct cpu *cpu,
-				  struct encoding *encoding);
+	const char *(*distribute)(const struct cpu *cpu, struct encoding *encoding);
 	const char *precise_examples;
 };
 

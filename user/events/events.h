@@ -113,24 +113,20 @@ static inline const char *pmu_mode_name(uint32_t marker_flags)
 }
 
 /* Whether the counters themselves tell guests from the host. */
-static inline bool filters_guests(const struct pmc_caps *caps,
-				  const struct pmc_grant *grant)
+static inline bool filters_guests(const struct pmc_caps *caps, const struct pmc_grant *grant)
 {
-	return !(caps->flags & PMC_PMU_F_BORROWS) &&
-	       !(grant->flags & PMC_START_GUEST_BRACKETED);
+	return !(caps->flags & PMC_PMU_F_BORROWS) && !(grant->flags & PMC_START_GUEST_BRACKETED);
 }
 
 /* If it was recorded as merged, may the host's value hold the guests'? */
-static inline bool hides_guests(const struct event *event,
-				const struct pmc_caps *caps,
+static inline bool hides_guests(const struct event *event, const struct pmc_caps *caps,
 				const struct pmc_grant *grant)
 {
 	if (event->domains != PMC_DOMAIN_ALL)
 		return false;
 	if (event_is_hardware(event))
 		return filters_guests(caps, grant);
-	return event_is_clock(event) &&
-	       grant->flags & PMC_START_GUESTS_MERGED &&
+	return event_is_clock(event) && grant->flags & PMC_START_GUESTS_MERGED &&
 	       !(grant->side_band & PMC_SIDE_EXITS);
 }
 
@@ -141,11 +137,9 @@ char *events_parse(struct event_list *list, const char *text);
 
 /* evlist.c */
 char *events_resolve(struct event_list *list, const struct catalog *catalog);
-void events_drop(struct event_list *list,
-		 bool (*unwanted)(const struct event *event));
+void events_drop(struct event_list *list, bool (*unwanted)(const struct event *event));
 /* Returns NULL if the list is full. */
-struct event *events_add(struct event_list *list, const char *name,
-			 enum origin origin);
+struct event *events_add(struct event_list *list, const char *name, enum origin origin);
 /* Among those that are counted. */
 bool events_has_name(const struct event_list *list, const char *name);
 bool same_encoding(const struct encoding *a, const struct encoding *b);
@@ -164,8 +158,7 @@ void samplers_add_default(struct event_list *list, const struct pmc_caps *caps);
 /* After the grant: has the timer take over from that one, if the PMU cannot sample. */
 bool samplers_fall_back(struct event_list *list, const struct catalog *catalog);
 /* Counts what the hardware samplers sample by too, and @usual if there are any. */
-char *samplers_add_counts(struct event_list *list, const char *usual,
-			  bool always);
+char *samplers_add_counts(struct event_list *list, const char *usual, bool always);
 /* For another request, if those do not fit. False if there is none left to give up. */
 bool samplers_shed_counts(struct event_list *list);
 /* Likewise: gives up the precise distribution for one event that has a P. */
@@ -175,8 +168,7 @@ char *samplers_settle(struct event_list *list, const struct catalog *catalog);
 /* After the grant. */
 char *samplers_check(const struct event_list *list);
 /* The one that a record's @index stands for, or NULL. */
-const struct event *sampler_at(const struct event_list *list,
-			       unsigned int index);
+const struct event *sampler_at(const struct event_list *list, unsigned int index);
 
 /* metrics.c */
 char *metrics_parse(struct event_list *list, const char *text);
@@ -193,8 +185,7 @@ void events_multiplex(struct event_list *list);
 void events_apply_grant(struct event_list *list, const struct pmc_grant *grant);
 
 /* from-recording.c: a recording's counts for --vm, or if @merged for stat. */
-char *events_view_recorded(struct event_list *list,
-			   const struct catalog *catalog,
+char *events_view_recorded(struct event_list *list, const struct catalog *catalog,
 			   const struct pmc_grant *grant, bool merged);
 
 #endif /* PMCREAD_EVENTS_H */

@@ -6,8 +6,7 @@
 #include "events.h"
 #include "util/util.h"
 
-struct event *events_add(struct event_list *list, const char *name,
-			 enum origin origin)
+struct event *events_add(struct event_list *list, const char *name, enum origin origin)
 {
 	if (list->n == MAX_EVENTS)
 		return NULL;
@@ -36,24 +35,21 @@ void events_free(struct event_list *list)
 bool events_has_name(const struct event_list *list, const char *name)
 {
 	for (unsigned int i = 0; i < list->n; i++)
-		if (!list->events[i].samples &&
-		    !strcmp(list->events[i].name, name))
+		if (!list->events[i].samples && !strcmp(list->events[i].name, name))
 			return true;
 	return false;
 }
 
 bool same_encoding(const struct encoding *a, const struct encoding *b)
 {
-	return !a->unavailable && !b->unavailable && a->type == b->type &&
-	       a->config == b->config && a->addend == b->addend &&
-	       a->extra_value == b->extra_value && a->core == b->core;
+	return !a->unavailable && !b->unavailable && a->type == b->type && a->config == b->config &&
+	       a->addend == b->addend && a->extra_value == b->extra_value && a->core == b->core;
 }
 
 /* Why an event is missing from both domains, or NULL. */
 const char *event_never_counted(const struct event *event)
 {
-	enum pmc_domain asked = event->domains & 1U << PMC_GUEST ? PMC_GUEST :
-								   PMC_HOST;
+	enum pmc_domain asked = event->domains & 1U << PMC_GUEST ? PMC_GUEST : PMC_HOST;
 
 	return event->withheld[!asked] ? event->withheld[asked] : NULL;
 }
@@ -91,17 +87,13 @@ static char *check_modes(struct event *event, const struct cpu *cpu)
 	return NULL;
 }
 
-static char *resolve(struct event_list *list, struct event *event,
-		     const struct catalog *catalog)
+static char *resolve(struct event_list *list, struct event *event, const struct catalog *catalog)
 {
 	char *label = NULL;
-	char *error =
-		catalog_encode(catalog, event->spec, &event->encoding, &label);
+	char *error = catalog_encode(catalog, event->spec, &event->encoding, &label);
 
-	if (!error && label && event->origin != EVENT_COPY &&
-	    events_has_name(list, label))
-		error = xasprintf("two events are named '%s'; rename one",
-				  label);
+	if (!error && label && event->origin != EVENT_COPY && events_has_name(list, label))
+		error = xasprintf("two events are named '%s'; rename one", label);
 	if (label) {
 		free(event->name);
 		event->name = label;
@@ -114,8 +106,7 @@ static bool is_missing_option(const struct event *event)
 	return event->optional && event->encoding.unavailable;
 }
 
-void events_drop(struct event_list *list,
-		 bool (*unwanted)(const struct event *event))
+void events_drop(struct event_list *list, bool (*unwanted)(const struct event *event))
 {
 	unsigned int kept = 0;
 
@@ -131,8 +122,7 @@ void events_drop(struct event_list *list,
 }
 
 /* Under this very name, unless the user has given that to another event. */
-static char *add_implicit(struct event_list *list, const char *name,
-			  const struct catalog *catalog)
+static char *add_implicit(struct event_list *list, const char *name, const struct catalog *catalog)
 {
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
@@ -141,8 +131,7 @@ static char *add_implicit(struct event_list *list, const char *name,
 			continue;
 		if (!event_is_hardware(event))
 			return NULL;
-		return xasprintf("'%s' is another event's name; rename yours",
-				 name);
+		return xasprintf("'%s' is another event's name; rename yours", name);
 	}
 	return resolve(list, events_add(list, name, EVENT_IMPLICIT), catalog);
 }

@@ -3,10 +3,8 @@
 #include "events.h"
 
 #define NOT_RECORDED "it was not recorded; give pmcread record that -M"
-#define RECORDED_TOGETHER \
-	"it was recorded for guest and host together; record with --vm or -a"
-#define RECORDED_APART \
-	"the host had no counter for it; record with fewer events in --also-count"
+#define RECORDED_TOGETHER "it was recorded for guest and host together; record with --vm or -a"
+#define RECORDED_APART "the host had no counter for it; record with fewer events in --also-count"
 
 static bool samples(const struct event *event)
 {
@@ -19,8 +17,7 @@ static void withhold(struct event *event, const char *why)
 }
 
 /* Only where the module does not tell guests apart anyway do the two views differ. */
-static void check_view(const struct event_list *list, struct event *event,
-		       bool was_merged)
+static void check_view(const struct event_list *list, struct event *event, bool was_merged)
 {
 	const uint32_t *turns = list->layout.values[event->value_index].turns;
 
@@ -32,8 +29,7 @@ static void check_view(const struct event_list *list, struct event *event,
 		withhold(event, RECORDED_APART);
 }
 
-char *events_view_recorded(struct event_list *list,
-			   const struct catalog *catalog,
+char *events_view_recorded(struct event_list *list, const struct catalog *catalog,
 			   const struct pmc_grant *grant, bool merged)
 {
 	bool was_merged = list->layout.merged;

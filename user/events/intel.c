@@ -207,23 +207,15 @@ static const struct qualified {
 /* clang-format on */
 
 static const struct field fields[] = {
-	{ "event", 0xff },
-	{ "umask", 0xff00 },
-	{ "umask2", INTEL_UMASK_2 },
-	{ "edge", 1 << 18 },
-	{ "any", ANY_THREAD },
-	{ "inv", 1 << 23 },
-	{ "cmask", 0xff000000 },
-	{ "eq", INTEL_EQUAL },
-	{ 0 },
+	{ "event", 0xff },	 { "umask", 0xff00 },	{ "umask2", INTEL_UMASK_2 },
+	{ "edge", 1 << 18 },	 { "any", ANY_THREAD }, { "inv", 1 << 23 },
+	{ "cmask", 0xff000000 }, { "eq", INTEL_EQUAL }, { 0 },
 };
 
 /* In the order of their bits in CPUID, each of which says that it is missing. */
-static const uint16_t architectural[] = { 0x003c, 0x00c0, 0x013c, 0x4f2e,
-					  0x412e, 0x00c4, 0x00c5 };
+static const uint16_t architectural[] = { 0x003c, 0x00c0, 0x013c, 0x4f2e, 0x412e, 0x00c4, 0x00c5 };
 
-static const struct qualified *find_qualified(const struct cpu *cpu,
-					      uint64_t code)
+static const struct qualified *find_qualified(const struct cpu *cpu, uint64_t code)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(qualified); i++)
 		if (qualified[i].uarchs & cpu->uarch &&
@@ -233,8 +225,7 @@ static const struct qualified *find_qualified(const struct cpu *cpu,
 }
 
 /* On a model that we do not know, a code may mean anything. */
-static bool goes_by_table(const struct cpu *cpu,
-			  const struct encoding *encoding)
+static bool goes_by_table(const struct cpu *cpu, const struct encoding *encoding)
 {
 	return cpu->uarch == INTEL_OTHER && encoding->tabled;
 }
@@ -275,29 +266,24 @@ static const char *map_fixed(const struct cpu *cpu, struct encoding *encoding)
 
 	if (encoding->config & 0xff)
 		return NULL;
-	encoding->distributed = number == 1 &&
-				cpu->uarch & (ICE_LAKES | RAPIDS | INTEL_OTHER);
+	encoding->distributed = number == 1 && cpu->uarch & (ICE_LAKES | RAPIDS | INTEL_OTHER);
 	if (number == 1 || number == 2)
 		encoding->config = number == 1 ? 0x00c0 : 0x003c;
-	else if (!number || number > 4 ||
-		 !(cpu->caps.counters >> (31 + number) & 1))
+	else if (!number || number > 4 || !(cpu->caps.counters >> (31 + number) & 1))
 		return "no counter that pmcmod uses has this event";
 	encoding->architectural = true;
 	return NULL;
 }
 
-static bool counts_only_under_pebs(const struct cpu *cpu,
-				   const struct encoding *encoding)
+static bool counts_only_under_pebs(const struct cpu *cpu, const struct encoding *encoding)
 {
 	if (cpu->uarch & KNOWN)
 		return (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
 	return !encoding->tabled &&
-	       CODE(encoding->config) ==
-		       (cpu->uarch == ATOM ? ATOM_LOAD_LATENCY : LOAD_LATENCY);
+	       CODE(encoding->config) == (cpu->uarch == ATOM ? ATOM_LOAD_LATENCY : LOAD_LATENCY);
 }
 
-static const char *why_unavailable(const struct cpu *cpu,
-				   struct encoding *encoding)
+static const char *why_unavailable(const struct cpu *cpu, struct encoding *encoding)
 {
 	const char *why;
 
@@ -326,22 +312,18 @@ static const char *why_unavailable(const struct cpu *cpu,
 }
 
 /* On the Atom line, that code is the divider's. */
-static bool is_load_or_store_sample(const struct cpu *cpu,
-				    const struct encoding *encoding)
+static bool is_load_or_store_sample(const struct cpu *cpu, const struct encoding *encoding)
 {
-	return cpu->uarch != ATOM &&
-	       (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
+	return cpu->uarch != ATOM && (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
 }
 
 /* For a source that does not say: PEBS has the events counted at retirement. */
-static enum precision guess_precision(const struct cpu *cpu,
-				      const struct encoding *encoding)
+static enum precision guess_precision(const struct cpu *cpu, const struct encoding *encoding)
 {
 	unsigned int event = encoding->config & 0xff;
 
-	return encoding->config == 0x003c || event == 0xc0 || event == 0xc4 ||
-			       event == 0xc5 || event == 0xc6 ||
-			       is_load_or_store_sample(cpu, encoding) ||
+	return encoding->config == 0x003c || event == 0xc0 || event == 0xc4 || event == 0xc5 ||
+			       event == 0xc6 || is_load_or_store_sample(cpu, encoding) ||
 			       (event >= 0xd0 && event <= 0xd4) ?
 		       CAN_BE_PRECISE :
 		       IMPRECISE;
@@ -361,8 +343,7 @@ static void complete_for(const struct cpu *cpu, struct encoding *encoding)
 		encoding->counters = intel_constraint(cpu, encoding->config);
 	if (encoding->counters && !encoding->unavailable &&
 	    !(encoding->counters & cpu->caps.counters & ~FIXED_COUNTERS))
-		encoding->unavailable =
-			"the counter that it needs is not available here";
+		encoding->unavailable = "the counter that it needs is not available here";
 
 	if (cpu_is_hybrid(cpu) && !encoding->architectural && !encoding->core)
 		encoding->core = CORE_PERFORMANCE;
@@ -413,9 +394,9 @@ static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 {
 	unsigned int event = encoding->config & 0xff;
 
-	encoding->has_address = is_load_or_store_sample(cpu, encoding) ||
-				(event >= 0xd0 && event <= 0xd4 &&
-				 cpu->caps.precision == PMC_PRECISE_EXACT);
+	encoding->has_address =
+		is_load_or_store_sample(cpu, encoding) ||
+		(event >= 0xd0 && event <= 0xd4 && cpu->caps.precision == PMC_PRECISE_EXACT);
 	if (cpu->uarch == ATOM) {
 		make_atoms_precise(cpu, encoding);
 	} else if (encoding->config == 0x003c) {
@@ -426,16 +407,14 @@ static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 		encoding->unavailable = NULL;
 		encoding->counters = 0x1;
 	} else if (event == LOAD_LATENCY_EVENT && encoding->unavailable) {
-		encoding->unavailable =
-			"of this event, pmcmod samples only the loads";
+		encoding->unavailable = "of this event, pmcmod samples only the loads";
 	} else if (cpu->uarch & RAPIDS && event == 0xc0) {
 		encoding->counters = 0xfe;
 	}
 }
 
 /* Before Ice Lake it is one event's, which stands in for cycles too. */
-static const char *use_prec_dist(const struct cpu *cpu,
-				 struct encoding *encoding)
+static const char *use_prec_dist(const struct cpu *cpu, struct encoding *encoding)
 {
 	uint64_t config = encoding->config;
 

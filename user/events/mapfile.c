@@ -40,16 +40,14 @@ static int is_table(const struct dirent *entry)
 	return *entry->d_name != '.' && is_json(entry->d_name);
 }
 
-static char *read_directory(struct tables *tables, const struct cpu *cpu,
-			    const char *dir)
+static char *read_directory(struct tables *tables, const struct cpu *cpu, const char *dir)
 {
 	struct dirent **entries;
 	int n = scandir(dir, &entries, is_table, alphasort);
 	char *error = NULL;
 
 	if (n < 0)
-		return xasprintf("cannot read the directory %s: %s", dir,
-				 strerror(errno));
+		return xasprintf("cannot read the directory %s: %s", dir, strerror(errno));
 	for (int i = 0; i < n; i++) {
 		char *path = xasprintf("%s/%s", dir, entries[i]->d_name);
 
@@ -85,8 +83,7 @@ static void free_line(struct mapfile_line *line)
 }
 
 /* Takes lines off @text up to the next that has core events for @cpu. */
-static bool next_line(char **text, const struct cpu *cpu,
-		      struct mapfile_line *line)
+static bool next_line(char **text, const struct cpu *cpu, struct mapfile_line *line)
 {
 	while (*text) {
 		char *rest = strsep(text, "\r\n");
@@ -109,13 +106,12 @@ static enum core_type role_of(const struct mapfile_line *line)
 {
 	if (!*line->columns[ROLE])
 		return CORE_ANY;
-	return !strcasecmp(line->columns[ROLE], "Core") ? CORE_PERFORMANCE :
-							  CORE_EFFICIENT;
+	return !strcasecmp(line->columns[ROLE], "Core") ? CORE_PERFORMANCE : CORE_EFFICIENT;
 }
 
 /* The kernel's first match names a directory; each of Intel's names a file. */
-static char *read_mapped(struct tables *tables, const struct cpu *cpu,
-			 const char *dir, char *mapfile)
+static char *read_mapped(struct tables *tables, const struct cpu *cpu, const char *dir,
+			 char *mapfile)
 {
 	struct mapfile_line line = { 0 };
 	bool found = false, more = true;
@@ -155,12 +151,10 @@ static char *check_model(const struct cpu *cpu, const char *dir)
 	char *mapfile = read_mapfile(parent), *rest = mapfile, *error = NULL;
 	struct mapfile_line line = { 0 };
 
-	if (real && next_line(&rest, cpu, &line) &&
-	    !is_json(line.columns[PLACE]) &&
+	if (real && next_line(&rest, cpu, &line) && !is_json(line.columns[PLACE]) &&
 	    strcmp(line.columns[PLACE], strrchr(real, '/') + 1) != 0)
-		error = xasprintf(
-			"%s is for another CPU; the tables for %s are in %s/%s",
-			dir, cpu->id, parent, line.columns[PLACE]);
+		error = xasprintf("%s is for another CPU; the tables for %s are in %s/%s", dir,
+				  cpu->id, parent, line.columns[PLACE]);
 	free_line(&line);
 	free(mapfile);
 	free(parent);
@@ -170,14 +164,12 @@ static char *check_model(const struct cpu *cpu, const char *dir)
 
 static char *load(struct tables *tables, const struct cpu *cpu, const char *top)
 {
-	static const char *const ways[] = { NULL, "", "arch/",
-					    "tools/perf/pmu-events/arch/" };
+	static const char *const ways[] = { NULL, "", "arch/", "tools/perf/pmu-events/arch/" };
 	const char *arch = cpu->uarch == POWER8 ? "powerpc" : "x86";
 	char *error = NULL, *mapfile = NULL;
 
 	for (size_t i = 0; !mapfile && i < ARRAY_SIZE(ways); i++) {
-		char *dir = ways[i] ? xasprintf("%s/%s%s", top, ways[i], arch) :
-				      xstrdup(top);
+		char *dir = ways[i] ? xasprintf("%s/%s%s", top, ways[i], arch) : xstrdup(top);
 
 		mapfile = read_mapfile(dir);
 		if (mapfile)

@@ -48,12 +48,10 @@ static char *unknown_metric(const char *name)
 	suggest_init(&nearest, name);
 	for (const struct metric_info *info = metric_infos; info->name; info++)
 		suggest_consider(&nearest, info->name);
-	for (const struct metric_group *group = metric_groups; group->name;
-	     group++)
+	for (const struct metric_group *group = metric_groups; group->name; group++)
 		suggest_consider(&nearest, group->name);
 	advice = suggest_finish(&nearest);
-	message = xasprintf("unknown metric '%.60s'; %ssee pmcread list metric",
-			    name, advice);
+	message = xasprintf("unknown metric '%.60s'; %ssee pmcread list metric", name, advice);
 	free(advice);
 	return message;
 }
@@ -65,8 +63,7 @@ static uint64_t members_of(const char *name)
 
 	while (group->name && strcasecmp(group->name, name) != 0)
 		group++;
-	for (const struct metric_info *info = metric_infos;
-	     group->name && info->name; info++) {
+	for (const struct metric_info *info = metric_infos; group->name && info->name; info++) {
 		char *word = xasprintf(" %s ", info->name);
 
 		if (strstr(group->members, word))
@@ -100,29 +97,26 @@ char *metrics_parse(struct event_list *list, const char *text)
 }
 
 /* Returns its place in the list, or -1. Narrowed as @like is, if that is given. */
-static int find_event(const struct event_list *list,
-		      const struct encoding *encoding, const struct event *like)
+static int find_event(const struct event_list *list, const struct encoding *encoding,
+		      const struct event *like)
 {
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
 		bool follows = like && event_is_hardware(event);
 
-		if (!event->samples &&
-		    same_encoding(&event->encoding, encoding) &&
+		if (!event->samples && same_encoding(&event->encoding, encoding) &&
 		    event->modes == (follows ? like->modes : PMC_MODE_ALL) &&
-		    event->domains ==
-			    (follows ? like->domains : PMC_DOMAIN_ALL))
+		    event->domains == (follows ? like->domains : PMC_DOMAIN_ALL))
 			return (int)i;
 	}
 	return -1;
 }
 
-static const struct formula *
-choose_formula(const struct metric_context *context, const char *name);
+static const struct formula *choose_formula(const struct metric_context *context, const char *name);
 
 /* Recursion is as deep as formulas name each other. */
-static void expand(const struct metric_context *context, const char *sum,
-		   unsigned int weight, struct expansion *out)
+static void expand(const struct metric_context *context, const char *sum, unsigned int weight,
+		   struct expansion *out)
 {
 	while (sum && *sum) {
 		size_t len = strcspn(sum, " ");
@@ -136,14 +130,12 @@ static void expand(const struct metric_context *context, const char *sum,
 			out->caveat = out->caveat ? out->caveat : inner->caveat;
 			expand(context, inner->over, weight * times, out);
 		} else {
-			struct encoding *encoding =
-				&out->terms[out->n].encoding;
+			struct encoding *encoding = &out->terms[out->n].encoding;
 
 			catalog_built_in(context->catalog, word, encoding);
 			if (encoding->unavailable)
 				out->unavailable = encoding->unavailable;
-			snprintf(out->terms[out->n].name, NAME_SIZE, "%s",
-				 word);
+			snprintf(out->terms[out->n].name, NAME_SIZE, "%s", word);
 			out->terms[out->n++].weight = weight * times;
 		}
 		free(word);
@@ -151,8 +143,7 @@ static void expand(const struct metric_context *context, const char *sum,
 	}
 }
 
-static bool needs_no_new_event(const struct metric_context *context,
-			       const struct formula *formula)
+static bool needs_no_new_event(const struct metric_context *context, const struct formula *formula)
 {
 	struct expansion all = { 0 };
 
@@ -163,14 +154,12 @@ static bool needs_no_new_event(const struct metric_context *context,
 	return true;
 }
 
-static const struct formula *
-choose_formula(const struct metric_context *context, const char *name)
+static const struct formula *choose_formula(const struct metric_context *context, const char *name)
 {
 	const struct formula *first = NULL;
 
 	for (const struct formula *f = formulas; f->name; f++) {
-		if (strcmp(f->name, name) != 0 ||
-		    !(f->uarchs & context->catalog->cpu.uarch))
+		if (strcmp(f->name, name) != 0 || !(f->uarchs & context->catalog->cpu.uarch))
 			continue;
 		if (first && context->list && needs_no_new_event(context, f))
 			return f;
@@ -180,8 +169,7 @@ choose_formula(const struct metric_context *context, const char *name)
 }
 
 static const struct formula *expand_metric(const struct metric_context *context,
-					   const struct metric_info *info,
-					   struct expansion *over,
+					   const struct metric_info *info, struct expansion *over,
 					   struct expansion *under)
 {
 	const struct formula *formula = choose_formula(context, info->name);
@@ -189,8 +177,7 @@ static const struct formula *expand_metric(const struct metric_context *context,
 
 	*over = *under = (struct expansion){ 0 };
 	if (!formula) {
-		over->unavailable = catalog->vendor ? info->missing :
-						      catalog->cpu.caps.name;
+		over->unavailable = catalog->vendor ? info->missing : catalog->cpu.caps.name;
 		return NULL;
 	}
 	over->caveat = formula->caveat;
@@ -201,14 +188,12 @@ static const struct formula *expand_metric(const struct metric_context *context,
 	return over->unavailable ? NULL : formula;
 }
 
-const struct formula *metric_formula(const struct metric_info *info,
-				     const struct catalog *catalog,
+const struct formula *metric_formula(const struct metric_info *info, const struct catalog *catalog,
 				     const char **note)
 {
 	const struct metric_context context = { .catalog = catalog };
 	struct expansion over, under;
-	const struct formula *formula =
-		expand_metric(&context, info, &over, &under);
+	const struct formula *formula = expand_metric(&context, info, &over, &under);
 
 	*note = formula ? over.caveat : over.unavailable;
 	return formula;
@@ -219,16 +204,14 @@ static bool bind(struct event_list *list, const struct expansion *expansion,
 		 const struct event *like, bool add, struct sum *sum)
 {
 	for (sum->n = 0; sum->n < expansion->n; sum->n++) {
-		const struct encoding *wanted =
-			&expansion->terms[sum->n].encoding;
+		const struct encoding *wanted = &expansion->terms[sum->n].encoding;
 		const char *name = expansion->terms[sum->n].name;
 		int index = find_event(list, wanted, like);
 
 		if (index < 0) {
 			if (!add || !events_add(list, name,
-						events_has_name(list, name) ?
-							EVENT_COPY :
-							EVENT_FOR_METRIC))
+						events_has_name(list, name) ? EVENT_COPY :
+									      EVENT_FOR_METRIC))
 				return false;
 			index = (int)list->n - 1;
 			list->events[index].encoding = *wanted;
@@ -244,49 +227,40 @@ static bool may_lead(const struct event_list *list, const struct metric *metric,
 		     const struct event *event)
 {
 	if (metric->info->form == FORM_HOST_SHARE)
-		return event->modes == PMC_MODE_ALL &&
-		       event->domains == PMC_DOMAIN_ALL;
+		return event->modes == PMC_MODE_ALL && event->domains == PMC_DOMAIN_ALL;
 	return list->layout.merged || event->domains & 1U << PMC_GUEST;
 }
 
 /* Among the events at hand, the first that are all narrowed alike. */
 static bool bind_at_hand(struct event_list *list, struct metric *metric,
-			 const struct expansion *over,
-			 const struct expansion *under)
+			 const struct expansion *over, const struct expansion *under)
 {
-	for (const struct event *like = list->events;
-	     like < list->events + list->n; like++)
+	for (const struct event *like = list->events; like < list->events + list->n; like++)
 		if (same_encoding(&like->encoding, &over->terms[0].encoding) &&
-		    may_lead(list, metric, like) &&
-		    bind(list, over, like, false, &metric->over) &&
+		    may_lead(list, metric, like) && bind(list, over, like, false, &metric->over) &&
 		    bind(list, under, like, false, &metric->under))
 			return true;
 	return false;
 }
 
-static char *add_asked(const struct metric_context *context,
-		       struct metric *metric)
+static char *add_asked(const struct metric_context *context, struct metric *metric)
 {
 	struct expansion over, under;
 
 	if (metric->info->flags & ONLY_IN_VM && context->list->layout.merged)
-		return xasprintf("-M %s is about VMs; use pmcread --vm",
-				 metric->info->name);
+		return xasprintf("-M %s is about VMs; use pmcread --vm", metric->info->name);
 
 	expand_metric(context, metric->info, &over, &under);
 	metric->caveat = over.caveat;
 	metric->unavailable = over.unavailable;
-	if (metric->unavailable ||
-	    (bind(context->list, &over, NULL, true, &metric->over) &&
-	     bind(context->list, &under, NULL, true, &metric->under)))
+	if (metric->unavailable || (bind(context->list, &over, NULL, true, &metric->over) &&
+				    bind(context->list, &under, NULL, true, &metric->under)))
 		return NULL;
-	return xasprintf(
-		"too many events with those that the metrics need; the limit is %d",
-		MAX_EVENTS);
+	return xasprintf("too many events with those that the metrics need; the limit is %d",
+			 MAX_EVENTS);
 }
 
-static void add_automatic(const struct metric_context *context,
-			  struct metric *metric)
+static void add_automatic(const struct metric_context *context, struct metric *metric)
 {
 	struct expansion over, under;
 
@@ -298,29 +272,25 @@ static void add_automatic(const struct metric_context *context,
 }
 
 /* A group leaves out the measures of FLOPs that a CPU lacks, but for their total. */
-static bool is_wanted(const struct metric_context *context,
-		      const struct metric_info *info)
+static bool is_wanted(const struct metric_context *context, const struct metric_info *info)
 {
 	uint64_t optional = context->list->optional_metrics;
 	const char *note;
 
 	if (!(optional & bit_of(info)))
 		return false;
-	return metric_formula(info, context->catalog, &note) ||
-	       !strcmp(info->name, "flops") || info->form == FORM_RATIO;
+	return metric_formula(info, context->catalog, &note) || !strcmp(info->name, "flops") ||
+	       info->form == FORM_RATIO;
 }
 
 /* As where two of perf's names stand for one event. */
-static bool repeats_another(const struct event_list *list,
-			    const struct metric *metric)
+static bool repeats_another(const struct event_list *list, const struct metric *metric)
 {
-	for (const struct metric *other = list->metrics;
-	     other < list->metrics + list->nr_metrics; other++)
-		if (!other->unavailable &&
-		    other->info->form == metric->info->form &&
+	for (const struct metric *other = list->metrics; other < list->metrics + list->nr_metrics;
+	     other++)
+		if (!other->unavailable && other->info->form == metric->info->form &&
 		    !memcmp(&other->over, &metric->over, sizeof(other->over)) &&
-		    !memcmp(&other->under, &metric->under,
-			    sizeof(other->under)))
+		    !memcmp(&other->under, &metric->under, sizeof(other->under)))
 			return true;
 	return false;
 }
@@ -333,27 +303,23 @@ char *metrics_resolve(struct event_list *list, const struct catalog *catalog)
 	char *error = NULL;
 	unsigned int n = 0;
 
-	for (const struct metric_info *info = metric_infos;
-	     !error && info->name; info++, n++) {
+	for (const struct metric_info *info = metric_infos; !error && info->name; info++, n++) {
 		all[n] = (struct metric){
 			.info = info,
-			.asked = list->asked_metrics & bit_of(info) ||
-				 is_wanted(&context, info),
+			.asked = list->asked_metrics & bit_of(info) || is_wanted(&context, info),
 		};
 		if (all[n].asked)
 			error = add_asked(&context, &all[n]);
 	}
 
-	for (struct metric *metric = all; !error && metric < all + n;
-	     metric++) {
+	for (struct metric *metric = all; !error && metric < all + n; metric++) {
 		unsigned int flags = metric->info->flags;
 
 		if (!metric->asked && !(flags & automatic))
 			continue;
 		if (!metric->asked)
 			add_automatic(&context, metric);
-		if (metric->asked ||
-		    (!metric->unavailable && !repeats_another(list, metric)) ||
+		if (metric->asked || (!metric->unavailable && !repeats_another(list, metric)) ||
 		    (flags & ALWAYS_IN_VM && !list->layout.merged))
 			list->metrics[list->nr_metrics++] = *metric;
 	}
@@ -364,6 +330,5 @@ bool metric_is_of(const struct event_list *list, const struct metric *metric,
 		  const struct event *event)
 {
 	return !metric->unavailable && metric->over.n == 1 &&
-	       !strcmp(list->events[metric->over.terms[0].event].name,
-		       event->name);
+	       !strcmp(list->events[metric->over.terms[0].event].name, event->name);
 }

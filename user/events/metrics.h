@@ -78,8 +78,7 @@ struct metric {
 };
 
 /* The first for this CPU, and its caveat in @note; or NULL, and the reason. */
-const struct formula *metric_formula(const struct metric_info *info,
-				     const struct catalog *catalog,
+const struct formula *metric_formula(const struct metric_info *info, const struct catalog *catalog,
 				     const char **note);
 
 #endif /* PMCREAD_METRICS_H */

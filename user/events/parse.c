@@ -64,8 +64,8 @@ static bool is_plain_name(const char *text, size_t len)
 	return plain;
 }
 
-static char *add_event(struct event_list *list, const char *text,
-		       unsigned int group, const char *group_modifiers)
+static char *add_event(struct event_list *list, const char *text, unsigned int group,
+		       const char *group_modifiers)
 {
 	const char *modifiers = find_modifiers(text);
 	size_t len = (size_t)(modifiers - text), head = strcspn(text, ":/");
@@ -118,23 +118,18 @@ static char *check_event(struct event_list *list, const char *text)
 			"too many events; the limit is %d, so count the rest in another run",
 			MAX_NAMED_EVENTS);
 	if (strlen(text) > MAX_EVENT_LENGTH)
-		return xasprintf(
-			"the event '%.30s...' is too long; the limit is %d characters",
-			text, MAX_EVENT_LENGTH);
+		return xasprintf("the event '%.30s...' is too long; the limit is %d characters",
+				 text, MAX_EVENT_LENGTH);
 	if (strpbrk(text, "{}"))
-		return xasprintf(
-			"a stray brace in '%s'; write a group as {EVENT,EVENT}",
-			text);
+		return xasprintf("a stray brace in '%s'; write a group as {EVENT,EVENT}", text);
 	if (slash && strchr(slash + 1, '/') != strrchr(text, '/'))
-		return xasprintf(
-			"'%s' needs two slashes, as in cpu/event=0x3c,umask=0/",
-			text);
+		return xasprintf("'%s' needs two slashes, as in cpu/event=0x3c,umask=0/", text);
 	return NULL;
 }
 
 /* Takes one event and its separator off @text. An empty one is passed over. */
-static char *take_event(struct event_list *list, const char **text,
-			unsigned int group, const char *group_modifiers)
+static char *take_event(struct event_list *list, const char **text, unsigned int group,
+			const char *group_modifiers)
 {
 	size_t len = event_length(*text);
 	char *event = trimmed(*text, len), *error = NULL;
@@ -182,8 +177,7 @@ char *events_parse(struct event_list *list, const char *text)
 	char *error = NULL;
 
 	while (!error && *(text += strspn(text, WHITE_SPACE)))
-		error = *text == '{' ? take_group(list, &text) :
-				       take_event(list, &text, 0, "");
+		error = *text == '{' ? take_group(list, &text) : take_event(list, &text, 0, "");
 	if (!error && typed == list->nr_typed)
 		return xstrdup("-e needs the name of an event");
 	return error;

@@ -32,8 +32,7 @@ static bool is_pmu_of(const struct cpu *cpu, const pfm_pmu_info_t *pmu)
 {
 	if (cpu->pfm_name)
 		return !strcmp(pmu->name, cpu->pfm_name);
-	return cpu->local && pmu->is_present &&
-	       pmu->type == PFM_PMU_TYPE_CORE &&
+	return cpu->local && pmu->is_present && pmu->type == PFM_PMU_TYPE_CORE &&
 	       strcmp(pmu->name, "ix86arch") != 0 &&
 	       !strncmp(pmu->name, "amd64", 5) == !!(cpu->uarch & ANY_AMD) &&
 	       !strstr(pmu->name, "_grt");
@@ -44,8 +43,7 @@ static bool find_pmu(const struct cpu *cpu, pfm_pmu_info_t *pmu)
 	/* A newer library than its header has PMUs beyond PFM_PMU_MAX. */
 	for (int id = 0; initialize() && id < 2 * PFM_PMU_MAX; id++) {
 		*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
-		if (pfm_get_pmu_info((pfm_pmu_t)id, pmu) == PFM_SUCCESS &&
-		    is_pmu_of(cpu, pmu))
+		if (pfm_get_pmu_info((pfm_pmu_t)id, pmu) == PFM_SUCCESS && is_pmu_of(cpu, pmu))
 			return true;
 	}
 	return false;
@@ -60,12 +58,10 @@ const char *pfm_gap(const struct cpu *cpu)
 		       "The installed libpfm4 does not know this CPU; for its vendor's names, use --events-dir";
 }
 
-static bool get_umask(const pfm_event_info_t *event, int index,
-		      pfm_event_attr_info_t *umask)
+static bool get_umask(const pfm_event_info_t *event, int index, pfm_event_attr_info_t *umask)
 {
 	*umask = (pfm_event_attr_info_t){ .size = sizeof(*umask) };
-	return pfm_get_event_attr_info(event->idx, index, PFM_OS_NONE, umask) ==
-		       PFM_SUCCESS &&
+	return pfm_get_event_attr_info(event->idx, index, PFM_OS_NONE, umask) == PFM_SUCCESS &&
 	       umask->type == PFM_ATTR_UMASK;
 }
 
@@ -85,8 +81,7 @@ static void describe(int index, const char *full, struct encoding *encoding)
 	for (int i = 0; full && !found && i < event.nattrs; i++) {
 		size_t len = strcspn(full + 1, ":");
 
-		found = get_umask(&event, i, &umask) &&
-			strlen(umask.name) == len &&
+		found = get_umask(&event, i, &umask) && strlen(umask.name) == len &&
 			!strncasecmp(umask.name, full + 1, len);
 		if (found) {
 			encoding->description = umask.desc;
@@ -96,8 +91,7 @@ static void describe(int index, const char *full, struct encoding *encoding)
 	encoding->precision = precise ? CAN_BE_PRECISE : IMPRECISE;
 }
 
-static bool encode_on(const pfm_pmu_info_t *pmu, const char *name,
-		      struct encoding *encoding)
+static bool encode_on(const pfm_pmu_info_t *pmu, const char *name, struct encoding *encoding)
 {
 	char *request = xasprintf("%s::%s", pmu->name, name), *full = NULL;
 	uint64_t codes[4] = { 0 };
@@ -107,9 +101,8 @@ static bool encode_on(const pfm_pmu_info_t *pmu, const char *name,
 		.count = ARRAY_SIZE(codes),
 		.fstr = &full,
 	};
-	bool known = pfm_get_os_event_encoding(request, PFM_PLM0 | PFM_PLM3,
-					       PFM_OS_NONE,
-					       &arg) == PFM_SUCCESS;
+	bool known = pfm_get_os_event_encoding(request, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg) ==
+		     PFM_SUCCESS;
 
 	if (known) {
 		*encoding = (struct encoding){
@@ -119,8 +112,7 @@ static bool encode_on(const pfm_pmu_info_t *pmu, const char *name,
 		};
 		describe(arg.idx, full, encoding);
 		if (strstr(full, ":u=0") || strstr(full, ":k=0"))
-			encoding->unavailable =
-				"choose a mode with :u or :k at the end";
+			encoding->unavailable = "choose a mode with :u or :k at the end";
 	}
 	free(full);
 	free(request);
@@ -128,8 +120,7 @@ static bool encode_on(const pfm_pmu_info_t *pmu, const char *name,
 }
 
 /* Where Intel writes EVENT.A.B, libpfm4 mostly has EVENT.A_B. */
-bool pfm_encode(const struct cpu *cpu, const char *name,
-		struct encoding *encoding)
+bool pfm_encode(const struct cpu *cpu, const char *name, struct encoding *encoding)
 {
 	char *joined, *dot;
 	pfm_pmu_info_t pmu;
@@ -142,14 +133,13 @@ bool pfm_encode(const struct cpu *cpu, const char *name,
 	dot = strpbrk(joined, ".:");
 	while (dot && (dot = strpbrk(dot + 1, ".:")))
 		*dot = '_';
-	known = encode_on(&pmu, joined, encoding) ||
-		encode_on(&pmu, name, encoding);
+	known = encode_on(&pmu, joined, encoding) || encode_on(&pmu, name, encoding);
 	free(joined);
 	return known;
 }
 
-static void walk_event(const pfm_pmu_info_t *pmu, const pfm_event_info_t *event,
-		       event_fn *fn, void *data)
+static void walk_event(const pfm_pmu_info_t *pmu, const pfm_event_info_t *event, event_fn *fn,
+		       void *data)
 {
 	pfm_event_attr_info_t umask;
 	struct encoding encoding;
@@ -191,8 +181,7 @@ const char *pfm_gap(const struct cpu *cpu)
 	return "This pmcread was built without vendors' names; install libpfm4-dev (apt) or libpfm-devel (dnf), and build it again";
 }
 
-bool pfm_encode(const struct cpu *cpu, const char *name,
-		struct encoding *encoding)
+bool pfm_encode(const struct cpu *cpu, const char *name, struct encoding *encoding)
 {
 	return false;
 }

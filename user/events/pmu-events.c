@@ -39,8 +39,7 @@ static const char *text_of(const struct table_entry *entry, const char *key)
 }
 
 /* The @nth of a list such as "0xB7, 0xBB", or its last. 0 if the key is absent. */
-static uint64_t nth_number(struct table_entry *entry, const char *key, int nth,
-			   uint64_t max)
+static uint64_t nth_number(struct table_entry *entry, const char *key, int nth, uint64_t max)
 {
 	const json_t *value = json_object_get(entry->object, key);
 	const char *text = json_string_value(value);
@@ -60,16 +59,14 @@ static uint64_t nth_number(struct table_entry *entry, const char *key, int nth,
 	return number;
 }
 
-static uint64_t number_of(struct table_entry *entry, const char *key,
-			  uint64_t max)
+static uint64_t number_of(struct table_entry *entry, const char *key, uint64_t max)
 {
 	return nth_number(entry, key, 0, max);
 }
 
 static uint64_t config_of(struct table_entry *entry, int nth, bool x86)
 {
-	uint64_t code =
-		nth_number(entry, "EventCode", nth, x86 ? 0xfff : UINT64_MAX);
+	uint64_t code = nth_number(entry, "EventCode", nth, x86 ? 0xfff : UINT64_MAX);
 	uint64_t umask = nth_number(entry, "UMask", nth, 0xffff) |
 			 number_of(entry, "UMaskExt", 0xff) << 8;
 
@@ -77,10 +74,8 @@ static uint64_t config_of(struct table_entry *entry, int nth, bool x86)
 		code = (code & 0xff) | (code & 0xf00) << 24;
 	return code | (umask & 0xff) << 8 | (umask << 32 & INTEL_UMASK_2) |
 	       (number_of(entry, "Equal", 1) ? INTEL_EQUAL : 0) |
-	       number_of(entry, "EdgeDetect", 1) << 18 |
-	       number_of(entry, "AnyThread", 1) << 21 |
-	       number_of(entry, "Invert", 1) << 23 |
-	       number_of(entry, "CounterMask", 0xff) << 24;
+	       number_of(entry, "EdgeDetect", 1) << 18 | number_of(entry, "AnyThread", 1) << 21 |
+	       number_of(entry, "Invert", 1) << 23 | number_of(entry, "CounterMask", 0xff) << 24;
 }
 
 /*
@@ -123,8 +118,7 @@ static uint64_t counters_of(const struct table_entry *entry)
 	return counters;
 }
 
-static const char *take_extra(struct table_entry *entry,
-			      struct encoding *encoding)
+static const char *take_extra(struct table_entry *entry, struct encoding *encoding)
 {
 	uint64_t msr = number_of(entry, "MSRIndex", UINT32_MAX);
 
@@ -136,8 +130,7 @@ static const char *take_extra(struct table_entry *entry,
 	if (msr != MSR_OFFCORE_0 && msr != MSR_FRONTEND)
 		return "it needs an extra register that pmcmod does not program";
 
-	encoding->extra = msr == MSR_FRONTEND ? PMC_EXTRA_FRONTEND :
-						PMC_EXTRA_OFFCORE;
+	encoding->extra = msr == MSR_FRONTEND ? PMC_EXTRA_FRONTEND : PMC_EXTRA_OFFCORE;
 	if (msr != MSR_OFFCORE_0)
 		return NULL;
 	if (nth_number(entry, "MSRIndex", 1, UINT32_MAX) == msr)
@@ -147,8 +140,7 @@ static const char *take_extra(struct table_entry *entry,
 	return NULL;
 }
 
-static struct encoding encode(struct table_entry *entry, const char *name,
-			      bool x86)
+static struct encoding encode(struct table_entry *entry, const char *name, bool x86)
 {
 	struct encoding encoding = {
 		.type = PMC_EVENT_HARDWARE,
@@ -159,8 +151,7 @@ static struct encoding encode(struct table_entry *entry, const char *name,
 
 	if (!encoding.config)
 		encoding.config = config_of(entry, 0, x86);
-	if (number_of(entry, "PEBS", UINT8_MAX) ||
-	    number_of(entry, "Precise", UINT8_MAX))
+	if (number_of(entry, "PEBS", UINT8_MAX) || number_of(entry, "Precise", UINT8_MAX))
 		encoding.precision = CAN_BE_PRECISE;
 	encoding.unavailable = take_extra(entry, &encoding);
 	if (entry->malformed || !encoding.config)
@@ -174,13 +165,12 @@ static bool take_unit(const char *unit, enum core_type *core)
 {
 	if (!unit || !*unit || !strcasecmp(unit, "cpu"))
 		return true;
-	*core = !strcasecmp(unit, "cpu_atom") ? CORE_EFFICIENT :
-						CORE_PERFORMANCE;
+	*core = !strcasecmp(unit, "cpu_atom") ? CORE_EFFICIENT : CORE_PERFORMANCE;
 	return *core == CORE_EFFICIENT || !strcasecmp(unit, "cpu_core");
 }
 
-static void add_entry(struct tables *tables, const struct cpu *cpu,
-		      const json_t *object, enum core_type core)
+static void add_entry(struct tables *tables, const struct cpu *cpu, const json_t *object,
+		      enum core_type core)
 {
 	struct table_entry entry = { .object = object };
 	const char *name = text_of(&entry, "EventName");
@@ -201,8 +191,8 @@ static void add_entry(struct tables *tables, const struct cpu *cpu,
 	event->encoding.core = cpu_is_hybrid(cpu) ? core : CORE_ANY;
 }
 
-char *tables_read(struct tables *tables, const struct cpu *cpu,
-		  const char *path, enum core_type core)
+char *tables_read(struct tables *tables, const struct cpu *cpu, const char *path,
+		  enum core_type core)
 {
 	size_t len, i;
 	char *text = read_text_file(path, &len);
@@ -219,16 +209,15 @@ char *tables_read(struct tables *tables, const struct cpu *cpu,
 			path, error.line, error.text);
 
 	events = json_is_object(root) ? json_object_get(root, "Events") : root;
-	json_array_foreach(events, i, object)
-		add_entry(tables, cpu, object, core);
+	json_array_foreach(events, i, object) add_entry(tables, cpu, object, core);
 	json_decref(root);
 	return NULL;
 }
 
 #else
 
-char *tables_read(struct tables *tables, const struct cpu *cpu,
-		  const char *path, enum core_type core)
+char *tables_read(struct tables *tables, const struct cpu *cpu, const char *path,
+		  enum core_type core)
 {
 	return xstrdup(
 		"this pmcread was built without --events-dir; install libjansson-dev (apt) or jansson-devel (dnf), and build it again");

@@ -23,8 +23,7 @@ static void withhold_unavailable(struct event *event)
 	event->withheld[PMC_GUEST] = event->encoding.unavailable;
 }
 
-static uint32_t sampling_flags(const struct sampling *sampling,
-			       const struct event *event)
+static uint32_t sampling_flags(const struct sampling *sampling, const struct event *event)
 {
 	uint32_t flags = sampling->stacks ? PMC_EVENT_F_STACKS : 0;
 
@@ -52,8 +51,8 @@ static void add_companion(struct layout *layout, struct pmc_request *request,
 	add_value(layout, request, value, encoding->core);
 }
 
-static void add_event(struct event_list *list, struct pmc_request *request,
-		      struct event *event, unsigned int group)
+static void add_event(struct event_list *list, struct pmc_request *request, struct event *event,
+		      unsigned int group)
 {
 	const struct encoding *encoding = &event->encoding;
 	struct pmc_event_request value = {
@@ -79,12 +78,10 @@ static void add_event(struct event_list *list, struct pmc_request *request,
 	if (encoding->unavailable)
 		return;
 
-	event->value_index =
-		add_value(&list->layout, request, value, encoding->core);
+	event->value_index = add_value(&list->layout, request, value, encoding->core);
 	value.config = encoding->addend;
 	if (encoding->addend)
-		event->addend_index = add_value(&list->layout, request, value,
-						encoding->core);
+		event->addend_index = add_value(&list->layout, request, value, encoding->core);
 	if (encoding->companion)
 		add_companion(&list->layout, request, encoding, group);
 }
@@ -94,8 +91,7 @@ static unsigned int values_needed(const struct event_list *list)
 	unsigned int n = 0;
 
 	for (unsigned int i = 0; i < list->n; i++)
-		n += 1 + !!list->events[i].encoding.addend +
-		     !!list->events[i].encoding.companion;
+		n += 1 + !!list->events[i].encoding.addend + !!list->events[i].encoding.companion;
 	return n;
 }
 
@@ -112,8 +108,8 @@ static unsigned int group_of(const struct event_list *list, unsigned int index)
 }
 
 /* The first that no modifier narrows; or -1. */
-static int find_value(const struct event_list *list,
-		      const struct catalog *catalog, const char *name)
+static int find_value(const struct event_list *list, const struct catalog *catalog,
+		      const char *name)
 {
 	struct encoding encoding;
 
@@ -121,9 +117,8 @@ static int find_value(const struct event_list *list,
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
 
-		if (same_encoding(&event->encoding, &encoding) &&
-		    !event->samples && event->modes == PMC_MODE_ALL &&
-		    event->domains == PMC_DOMAIN_ALL)
+		if (same_encoding(&event->encoding, &encoding) && !event->samples &&
+		    event->modes == PMC_MODE_ALL && event->domains == PMC_DOMAIN_ALL)
 			return event->value_index;
 	}
 	return -1;
@@ -148,9 +143,8 @@ char *events_request(struct event_list *list, const struct catalog *catalog,
 	bool hardware = false;
 
 	if (values_needed(list) > MAX_EVENTS)
-		return xasprintf(
-			"too many events, since some take two counters; the limit is %d",
-			MAX_EVENTS);
+		return xasprintf("too many events, since some take two counters; the limit is %d",
+				 MAX_EVENTS);
 
 	*layout = (struct layout){ .merged = layout->merged, .uncounted = -1 };
 	for (unsigned int i = 0; i < list->n; i++) {
@@ -188,8 +182,7 @@ static bool join(struct event_list *list, struct sum *sum, unsigned int group)
 }
 
 /* Points @sum at equal events in @group, if that has them all. */
-static bool find_in_group(const struct event_list *list, struct sum *sum,
-			  unsigned int group)
+static bool find_in_group(const struct event_list *list, struct sum *sum, unsigned int group)
 {
 	for (unsigned int i = 0; i < sum->n; i++) {
 		const struct event *wanted = &list->events[sum->terms[i].event];
@@ -219,8 +212,7 @@ static void share_a_window(struct event_list *list, struct metric *metric)
 	list->nr_groups++;
 	if (!join(list, &metric->over, list->nr_groups) ||
 	    !join(list, &metric->under, list->nr_groups))
-		metric->unavailable =
-			"there are too many events to count its own together";
+		metric->unavailable = "there are too many events to count its own together";
 }
 
 /* The operands of a ratio get a group. The terms of a sum may take turns. */
@@ -231,8 +223,7 @@ void events_multiplex(struct event_list *list)
 		struct metric *metric = &list->metrics[i];
 
 		if (!metric->unavailable && metric->under.n &&
-		    event_is_hardware(
-			    &list->events[metric->under.terms[0].event]))
+		    event_is_hardware(&list->events[metric->under.terms[0].event]))
 			share_a_window(list, metric);
 	}
 }
@@ -245,25 +236,21 @@ static const char *describe(enum pmc_reason reason)
 			"the PMU failed its self-test on a known loop, as some virtual PMUs do",
 		[PMC_REASON_NO_COUNTER] =
 			"no counter is spare for the host; name this event earlier in -e, count fewer, or turn off the NMI watchdog",
-		[PMC_REASON_HOST_EVENT] =
-			"the host cannot see this event inside a guest",
+		[PMC_REASON_HOST_EVENT] = "the host cannot see this event inside a guest",
 		[PMC_REASON_PEBS] = "PEBS cannot sample a guest",
 		[PMC_REASON_MEDIATED] = MEDIATED_PMU,
 	};
 
-	return reason && reason < ARRAY_SIZE(texts) ? texts[reason] :
-						      "the module withholds it";
+	return reason && reason < ARRAY_SIZE(texts) ? texts[reason] : "the module withholds it";
 }
 
-static void withhold(struct event *event, const struct pmc_grant *grant,
-		     int index)
+static void withhold(struct event *event, const struct pmc_grant *grant, int index)
 {
 	for (int d = 0; index >= 0 && d < PMC_NR_DOMAINS; d++) {
 		if (!(event->domains & 1U << d))
 			event->withheld[d] = "a modifier leaves it out";
 		else if (!(grant->events[index].domains & 1U << d))
-			event->withheld[d] =
-				describe(grant->events[index].reason);
+			event->withheld[d] = describe(grant->events[index].reason);
 	}
 }
 
@@ -272,8 +259,7 @@ static void mark_samplers(struct event_list *list)
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
 
-		if (event->samples && event_is_hardware(event) &&
-		    event->value_index >= 0) {
+		if (event->samples && event_is_hardware(event) && event->value_index >= 0) {
 			list->layout.values[event->value_index].samples = true;
 			list->layout.samples = true;
 		}
@@ -289,8 +275,7 @@ void events_apply_grant(struct event_list *list, const struct pmc_grant *grant)
 	for (unsigned int i = 0; i < layout->nr_values; i++) {
 		struct value_info *value = &layout->values[i];
 
-		memcpy(value->turns, grant->events[i].turns,
-		       sizeof(value->turns));
+		memcpy(value->turns, grant->events[i].turns, sizeof(value->turns));
 		if (value->hardware && grant->flags & PMC_START_WAITS)
 			value->wait = layout->nr_values + layout->nr_waits++;
 	}

@@ -10,14 +10,12 @@
 /* The counters, and a timer. */
 #define MAX_SAMPLERS (PMC_MAX_SAMPLERS + 1)
 
-static unsigned int count_samplers(const struct event_list *list,
-				   const char *name)
+static unsigned int count_samplers(const struct event_list *list, const char *name)
 {
 	unsigned int n = 0;
 
 	for (unsigned int i = 0; i < list->n; i++)
-		n += list->events[i].samples &&
-		     (!name || !strcmp(list->events[i].name, name));
+		n += list->events[i].samples && (!name || !strcmp(list->events[i].name, name));
 	return n;
 }
 
@@ -33,9 +31,7 @@ static char *take(struct event_list *list, const struct event *named)
 	if (count_samplers(list, named->name))
 		return NULL;
 	if (count_samplers(list, NULL) == MAX_SAMPLERS)
-		return xasprintf(
-			"too many events to sample by; the limit is %d",
-			MAX_SAMPLERS);
+		return xasprintf("too many events to sample by; the limit is %d", MAX_SAMPLERS);
 
 	event = &list->events[list->n++];
 	*event = *named;
@@ -66,9 +62,7 @@ void samplers_add_default(struct event_list *list, const struct pmc_caps *caps)
 {
 	list->sampler_unasked = !has_samplers(list);
 	if (list->sampler_unasked)
-		free(samplers_parse(list, caps->flags & PMC_PMU_F_SAMPLES ?
-						  "cycles" :
-						  TIMER));
+		free(samplers_parse(list, caps->flags & PMC_PMU_F_SAMPLES ? "cycles" : TIMER));
 }
 
 bool samplers_fall_back(struct event_list *list, const struct catalog *catalog)
@@ -92,8 +86,7 @@ static bool samples_by_hardware(const struct event *event)
 {
 	const struct generic *generic = generic_find(event->spec);
 
-	return event->samples &&
-	       (!generic || generic->kind == GENERIC_HARDWARE);
+	return event->samples && (!generic || generic->kind == GENERIC_HARDWARE);
 }
 
 /* Its name without the p. A label cannot be given twice. */
@@ -107,10 +100,8 @@ static void count_too(struct event_list *list, const struct event *sampler)
 	if (strcasestr(sampler->spec, "name="))
 		return;
 	name = xasprintf("%s%s%s%s%s%s", sampler->spec,
-			 modes || sampler->domains != PMC_DOMAIN_ALL ? colon :
-								       "",
-			 modes & PMC_MODE_USER ? "u" : "",
-			 modes & PMC_MODE_KERNEL ? "k" : "",
+			 modes || sampler->domains != PMC_DOMAIN_ALL ? colon : "",
+			 modes & PMC_MODE_USER ? "u" : "", modes & PMC_MODE_KERNEL ? "k" : "",
 			 modes & PMC_MODE_HYPERVISOR ? "h" : "",
 			 sampler->domains == 1U << PMC_GUEST ? "G" :
 			 sampler->domains == 1U << PMC_HOST  ? "H" :
@@ -121,8 +112,7 @@ static void count_too(struct event_list *list, const struct event *sampler)
 	free(name);
 }
 
-char *samplers_add_counts(struct event_list *list, const char *usual,
-			  bool always)
+char *samplers_add_counts(struct event_list *list, const char *usual, bool always)
 {
 	unsigned int n = list->n;
 	char *error = NULL;
@@ -138,8 +128,7 @@ char *samplers_add_counts(struct event_list *list, const char *usual,
 	return error;
 }
 
-static bool is_sampled_by(const struct event_list *list,
-			  const struct event *event)
+static bool is_sampled_by(const struct event_list *list, const struct event *event)
 {
 	for (unsigned int i = 0; i < list->n; i++)
 		if (list->events[i].samples &&
@@ -152,14 +141,11 @@ static bool shed(struct event_list *list, bool all)
 {
 	bool any = false;
 
-	for (struct event *event = list->events; event < list->events + list->n;
-	     event++) {
-		if (event->samples || !event_is_hardware(event) ||
-		    event->encoding.unavailable ||
+	for (struct event *event = list->events; event < list->events + list->n; event++) {
+		if (event->samples || !event_is_hardware(event) || event->encoding.unavailable ||
 		    !(all || is_sampled_by(list, event)))
 			continue;
-		event->encoding.unavailable =
-			"those that sample have left it no counter";
+		event->encoding.unavailable = "those that sample have left it no counter";
 		any = true;
 	}
 	return any;
@@ -187,8 +173,7 @@ bool samplers_shed_distribution(struct event_list *list)
 
 static bool needs_pebs(const struct event *event)
 {
-	return event->encoding.unavailable &&
-	       !strcmp(event->encoding.unavailable, ONLY_UNDER_PEBS);
+	return event->encoding.unavailable && !strcmp(event->encoding.unavailable, ONLY_UNDER_PEBS);
 }
 
 /* That event is there for nothing else, whatever its modifiers. */
@@ -201,22 +186,18 @@ static const char *way_without_precision(const struct event *event)
 {
 	if (needs_pebs(event))
 		return "It has no other samples; try llc-misses";
-	return names_distribution(event) ?
-		       "Try instructions" :
-		       "Without the p, it samples by interrupt";
+	return names_distribution(event) ? "Try instructions" :
+					   "Without the p, it samples by interrupt";
 }
 
-static char *why_imprecise(const struct event *event,
-			   const struct catalog *catalog)
+static char *why_imprecise(const struct event *event, const struct catalog *catalog)
 {
 	const struct pmc_caps *caps = &catalog->cpu.caps;
 
 	if (!caps->precision || !catalog->vendor)
-		return xasprintf("'%s' cannot be precise here: %s. %s",
-				 event->name, caps->why_imprecise,
-				 way_without_precision(event));
-	if (event->encoding.precision != CAN_BE_PRECISE ||
-	    !event_is_hardware(event))
+		return xasprintf("'%s' cannot be precise here: %s. %s", event->name,
+				 caps->why_imprecise, way_without_precision(event));
+	if (event->encoding.precision != CAN_BE_PRECISE || !event_is_hardware(event))
 		return xasprintf(
 			"'%s' cannot be precise, since the CPU ties this event to no instruction; drop the p, or try %s",
 			event->name, catalog->vendor->precise_examples);
@@ -230,9 +211,9 @@ static char *why_imprecise(const struct event *event,
 static char *distribute(struct event *event, const struct catalog *catalog)
 {
 	struct encoding *encoding = &event->encoding, plain = *encoding;
-	bool must = encoding->distributed || names_distribution(event) ||
-		    (event->precise >= PRECISELY_DISTRIBUTED &&
-		     event->precise < AS_PRECISE_AS_CAN_BE);
+	bool must =
+		encoding->distributed || names_distribution(event) ||
+		(event->precise >= PRECISELY_DISTRIBUTED && event->precise < AS_PRECISE_AS_CAN_BE);
 	const char *why;
 
 	if (!catalog->vendor->distribute || encoding->unavailable ||
@@ -254,8 +235,7 @@ static char *settle(struct event *event, const struct catalog *catalog)
 	bool asked = event->precise || names_distribution(event);
 	char *why;
 
-	if (!event->samples ||
-	    (!needs_pebs(event) && (!asked || event->encoding.unavailable)))
+	if (!event->samples || (!needs_pebs(event) && (!asked || event->encoding.unavailable)))
 		return NULL;
 	why = why_imprecise(event, catalog);
 	if (why && event->precise < AS_PRECISE_AS_CAN_BE)
@@ -277,13 +257,11 @@ char *samplers_settle(struct event_list *list, const struct catalog *catalog)
 
 	for (unsigned int i = 0; !error && i < list->n; i++) {
 		error = settle(&list->events[i], catalog);
-		pebs |= list->events[i].precision &&
-			catalog->cpu.caps.pebs_format;
+		pebs |= list->events[i].precision && catalog->cpu.caps.pebs_format;
 	}
 	sampling->raw &= pebs;
 	if (!error && sampling->registers && !pebs)
-		return xstrdup(
-			"--registers needs PEBS; add :p to an event, on an Intel CPU");
+		return xstrdup("--registers needs PEBS; add :p to an event, on an Intel CPU");
 	return error;
 }
 
@@ -294,21 +272,19 @@ char *samplers_check(const struct event_list *list)
 		const char *why = event_never_counted(event);
 
 		if (event->samples && why)
-			return xasprintf(
-				"cannot sample by %s: %s; try -e cpu-clock",
-				event->name, why);
+			return xasprintf("cannot sample by %s: %s; try -e cpu-clock", event->name,
+					 why);
 	}
 	return NULL;
 }
 
-const struct event *sampler_at(const struct event_list *list,
-			       unsigned int index)
+const struct event *sampler_at(const struct event_list *list, unsigned int index)
 {
 	for (unsigned int i = 0; i < list->n; i++) {
 		const struct event *event = &list->events[i];
 
-		if (event->samples && (event->value_index == (int)index ||
-				       event->addend_index == (int)index))
+		if (event->samples &&
+		    (event->value_index == (int)index || event->addend_index == (int)index))
 			return event;
 	}
 	return NULL;

@@ -49,17 +49,13 @@ static char *unknown_term(const struct terms *terms, const char *key)
 
 	for (const struct field *field = vendor->fields; field->name; field++)
 		append_item(&known, field->name);
-	error = xasprintf("unknown term '%s'; choose from %s, %sconfig, name",
-			  key, known,
-			  vendor == &vendor_intel ?
-				  "offcore_rsp, frontend, ldlat, config1, " :
-				  "");
+	error = xasprintf("unknown term '%s'; choose from %s, %sconfig, name", key, known,
+			  vendor == &vendor_intel ? "offcore_rsp, frontend, ldlat, config1, " : "");
 	free(known);
 	return error;
 }
 
-static const struct field *find_field(const struct terms *terms,
-				      const char *key)
+static const struct field *find_field(const struct terms *terms, const char *key)
 {
 	static const struct field whole = { "config", UINT64_MAX };
 	const struct field *field = terms->catalog->vendor->fields;
@@ -87,8 +83,7 @@ static char *take_number(struct terms *terms, const char *key, uint64_t value)
 		encoding->extra = PMC_EXTRA_OFFCORE;
 	else if (!strcasecmp(key, "frontend"))
 		encoding->extra = PMC_EXTRA_FRONTEND;
-	else if (strcasecmp(key, "ldlat") != 0 &&
-		 strcasecmp(key, "config1") != 0)
+	else if (strcasecmp(key, "ldlat") != 0 && strcasecmp(key, "config1") != 0)
 		return unknown_term(terms, key);
 	encoding->extra_value = value;
 	return NULL;
@@ -112,8 +107,7 @@ static char *take_word(struct terms *terms, const char *word)
 	    !raw_parse(word, &terms->encoding->config))
 		return catalog_unknown(terms->catalog, word);
 	if (terms->encoding->type == PMC_EVENT_SOFTWARE)
-		return xasprintf("%s is a software event, and takes no terms",
-				 word);
+		return xasprintf("%s is a software event, and takes no terms", word);
 	terms->encoding->config |= flags;
 	return NULL;
 }
@@ -174,8 +168,8 @@ static char *take_pmu(struct terms *terms, const char *name)
 }
 
 /* @spec has two slashes, and ends with the second. */
-char *terms_encode(const struct catalog *catalog, const char *spec,
-		   struct encoding *encoding, char **label)
+char *terms_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
+		   char **label)
 {
 	struct terms terms = { catalog, encoding, CORE_ANY, label, false };
 	size_t len = strcspn(spec, "/");
@@ -189,8 +183,7 @@ char *terms_encode(const struct catalog *catalog, const char *spec,
 		error = take_term(&terms, at, len);
 	}
 	if (!error && !terms.chosen)
-		error = xstrdup(
-			"no term says which event, as event=0x3c would");
+		error = xstrdup("no term says which event, as event=0x3c would");
 	if (terms.core)
 		encoding->core = terms.core;
 	if (!error)

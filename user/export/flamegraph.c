@@ -36,18 +36,15 @@ struct flame {
 	FILE *out;
 	uint64_t total;
 	unsigned int rows; /* above the root */
-	uint64_t next[MAX_CALLTREE_DEPTH +
-		      1]; /* at each depth, the events to the left */
+	uint64_t next[MAX_CALLTREE_DEPTH + 1]; /* at each depth, the events to the left */
 };
 
 /* Of text that is fit for a terminal. XML has no U+FFFE and U+FFFF either. */
 static void put_escaped(FILE *out, const char *text)
 {
 	for (; *text; text++) {
-		if (!strncmp(text, "\xef\xbf\xbe", 3) ||
-		    !strncmp(text, "\xef\xbf\xbf", 3)) {
-			fprintf(out, "\\xef\\xbf\\x%02x",
-				(unsigned char)text[2]);
+		if (!strncmp(text, "\xef\xbf\xbe", 3) || !strncmp(text, "\xef\xbf\xbf", 3)) {
+			fprintf(out, "\\xef\\xbf\\x%02x", (unsigned char)text[2]);
 			text += 2;
 		} else if (strchr("&<>\"'", *text)) {
 			fprintf(out, "&#%d;", *text);
@@ -58,8 +55,7 @@ static void put_escaped(FILE *out, const char *text)
 }
 
 /* As much of @raw as @width pixels hold. */
-static void put_label(FILE *out, double x, unsigned int y, double width,
-		      const char *raw)
+static void put_label(FILE *out, double x, unsigned int y, double width, const char *raw)
 {
 	size_t room = width > 0 ? (size_t)(width / CHARACTER) : 0;
 	char number[NUMBER_SIZE], *safe, *text;
@@ -70,8 +66,7 @@ static void put_label(FILE *out, double x, unsigned int y, double width,
 	safe = text_for_terminal(raw);
 	cut = text_width(safe) > room;
 	text = text_fit(safe, cut ? room - 1 : room, true);
-	fprintf(out, "<text x=\"%s\" y=\"%u\">", format_decimal(number, x, 1),
-		y);
+	fprintf(out, "<text x=\"%s\" y=\"%u\">", format_decimal(number, x, 1), y);
 	put_escaped(out, text);
 	fprintf(out, "%s</text>", cut ? "&#8230;" : "");
 	free(text);
@@ -79,8 +74,8 @@ static void put_label(FILE *out, double x, unsigned int y, double width,
 }
 
 /* By its name, so that a function has one colour in every graph. */
-static void put_box(FILE *out, double x, unsigned int y, double width,
-		    enum call_node_kind kind, const char *name)
+static void put_box(FILE *out, double x, unsigned int y, double width, enum call_node_kind kind,
+		    const char *name)
 {
 	char left[NUMBER_SIZE], wide[NUMBER_SIZE];
 	unsigned int shade = 0;
@@ -89,8 +84,7 @@ static void put_box(FILE *out, double x, unsigned int y, double width,
 		shade = (31 * shade + (unsigned char)*name) % 29;
 	fprintf(out,
 		"<rect x=\"%s\" y=\"%u\" width=\"%s\" height=\"%d\" fill=\"#%02x%02x%02x\"%s/>",
-		format_decimal(left, x, 2), y, format_decimal(wide, width, 2),
-		ROW - 1,
+		format_decimal(left, x, 2), y, format_decimal(wide, width, 2), ROW - 1,
 		palette[kind].red - (kind == NODE_OWNER ? shade : shade / 2),
 		palette[kind].green - shade, palette[kind].blue - shade,
 		width > 2 * PADDING ? " stroke=\"#fff\"" : "");
@@ -101,12 +95,11 @@ static double pixels(const struct flame *flame, uint64_t events)
 	return (WIDTH - 2.0 * MARGIN) * (double)events / (double)flame->total;
 }
 
-static void put_frame(const struct flame *flame, const struct call_node *node,
-		      unsigned int depth, uint64_t left)
+static void put_frame(const struct flame *flame, const struct call_node *node, unsigned int depth,
+		      uint64_t left)
 {
 	const char *name = depth ? node->key.name : "all";
-	double x = MARGIN + pixels(flame, left),
-	       width = pixels(flame, node->total);
+	double x = MARGIN + pixels(flame, left), width = pixels(flame, node->total);
 	unsigned int y = TOP + (flame->rows - depth) * ROW;
 	char share[NUMBER_SIZE], samples[NUMBER_SIZE];
 	char *safe = text_for_terminal(name);
@@ -114,19 +107,15 @@ static void put_frame(const struct flame *flame, const struct call_node *node,
 	fputs("<g><title>", flame->out);
 	put_escaped(flame->out, safe);
 	fprintf(flame->out, ": %s%%, %s samples</title>",
-		format_decimal(share,
-			       100 * (double)node->total / (double)flame->total,
-			       2),
+		format_decimal(share, 100 * (double)node->total / (double)flame->total, 2),
 		format_grouped(samples, node->samples));
 	put_box(flame->out, x, y, width, node->key.kind, name);
-	put_label(flame->out, x + PADDING, y + FONT_SIZE + 1,
-		  width - 2 * PADDING, name);
+	put_label(flame->out, x + PADDING, y + FONT_SIZE + 1, width - 2 * PADDING, name);
 	fputs("</g>\n", flame->out);
 	free(safe);
 }
 
-static void measure(const struct call_node *const *path, unsigned int depth,
-		    void *data)
+static void measure(const struct call_node *const *path, unsigned int depth, void *data)
 {
 	struct flame *flame = data;
 
@@ -134,8 +123,7 @@ static void measure(const struct call_node *const *path, unsigned int depth,
 		flame->rows = MAX(flame->rows, depth);
 }
 
-static void draw(const struct call_node *const *path, unsigned int depth,
-		 void *data)
+static void draw(const struct call_node *const *path, unsigned int depth, void *data)
 {
 	const struct call_node *node = path[depth - 1];
 	struct flame *flame = data;
@@ -152,8 +140,7 @@ static char *subtitle_of(const struct loss_stats *stats, uint64_t samples)
 {
 	char count[NUMBER_SIZE], lost[NUMBER_SIZE];
 
-	return xasprintf("%s samples, %s lost%s%s",
-			 format_grouped(count, samples),
+	return xasprintf("%s samples, %s lost%s%s", format_grouped(count, samples),
 			 format_grouped(lost, samples_lost(&stats->lost)),
 			 stats->throttles || stats->pauses ? ", throttled" : "",
 			 stats->marker_flags & PMC_MARKER_PMU_TAKEN ?
@@ -168,28 +155,24 @@ static void put_heading(FILE *out, const char *title, const char *subtitle)
 	fputs("<g font-weight=\"bold\">", out);
 	put_label(out, MARGIN, MARGIN + FONT_SIZE, WIDTH - 2 * MARGIN, title);
 	fputs("</g>\n", out);
-	put_label(out, MARGIN, MARGIN + FONT_SIZE + ROW + PADDING, x - MARGIN,
-		  subtitle);
-	for (size_t kind = 0; kind < ARRAY_SIZE(palette);
-	     kind++, x += LEGEND_ITEM) {
-		put_box(out, x + PADDING, MARGIN + ROW + PADDING - 1,
-			LEGEND_ITEM - PADDING, (enum call_node_kind)kind, "");
-		put_label(out, x + 3 * PADDING,
-			  MARGIN + FONT_SIZE + ROW + PADDING, LEGEND_ITEM,
+	put_label(out, MARGIN, MARGIN + FONT_SIZE + ROW + PADDING, x - MARGIN, subtitle);
+	for (size_t kind = 0; kind < ARRAY_SIZE(palette); kind++, x += LEGEND_ITEM) {
+		put_box(out, x + PADDING, MARGIN + ROW + PADDING - 1, LEGEND_ITEM - PADDING,
+			(enum call_node_kind)kind, "");
+		put_label(out, x + 3 * PADDING, MARGIN + FONT_SIZE + ROW + PADDING, LEGEND_ITEM,
 			  palette[kind].name);
 	}
 	fputc('\n', out);
 }
 
-char *write_flame_graph(const struct export_job *job,
-			const struct profile *profile, unsigned int event)
+char *write_flame_graph(const struct export_job *job, const struct profile *profile,
+			unsigned int event)
 {
 	struct hashmap tree = calltree_build(profile, event);
 	const struct call_node *root = hashmap_at(&tree, 0);
 	struct flame flame = { .out = job->out, .total = root->total };
 	char *what = header_title(job->header);
-	char *title = xasprintf("%s of %s",
-				job->model->events->events[event].name, what);
+	char *title = xasprintf("%s of %s", job->model->events->events[event].name, what);
 	char *subtitle = subtitle_of(&profile->stats, root->samples);
 	unsigned int height;
 

@@ -26,8 +26,7 @@ static void put_name(FILE *out, const char *name)
 	}
 }
 
-static void put_branch(const struct call_node *const *path, unsigned int depth,
-		       void *data)
+static void put_branch(const struct call_node *const *path, unsigned int depth, void *data)
 {
 	const struct call_node *node = path[depth - 1];
 	struct folding *folding = data;
@@ -43,8 +42,7 @@ static void put_branch(const struct call_node *const *path, unsigned int depth,
 	fprintf(folding->out, "%" PRIu64 "\n", node->own);
 }
 
-char *write_folded(const struct export_job *job, const struct profile *profile,
-		   unsigned int event)
+char *write_folded(const struct export_job *job, const struct profile *profile, unsigned int event)
 {
 	struct hashmap tree = calltree_build(profile, event);
 	struct folding folding = { .out = job->out };

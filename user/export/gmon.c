@@ -51,15 +51,13 @@ static void put_records(struct histogram *histogram)
 	const uint32_t sizes[] = { BINS, MAX(histogram->rate, 1) };
 	char dimension[sizeof(((struct gmon_hist_hdr *)0)->dimen)] = "";
 
-	snprintf(dimension, sizeof(dimension),
-		 histogram->rate ? "seconds" : "samples");
+	snprintf(dimension, sizeof(dimension), histogram->rate ? "seconds" : "samples");
 	for (;;) {
 		uint16_t bins[BINS];
 		bool any = false;
 
 		for (int i = 0; i < BINS; i++) {
-			bins[i] =
-				(uint16_t)MIN(histogram->counts[i], UINT16_MAX);
+			bins[i] = (uint16_t)MIN(histogram->counts[i], UINT16_MAX);
 			histogram->counts[i] -= bins[i];
 			any |= bins[i] != 0;
 		}
@@ -75,8 +73,7 @@ static void put_records(struct histogram *histogram)
 	}
 }
 
-static void put_histogram(struct histogram histogram, const struct hit *hits,
-			  size_t n)
+static void put_histogram(struct histogram histogram, const struct hit *hits, size_t n)
 {
 	const uint32_t version = GMON_VERSION;
 	struct gmon_hdr header = { 0 };
@@ -105,8 +102,7 @@ static void put_plainly(FILE *out, const char *text)
 	for (const char *at = text; *at; at++) {
 		unsigned char c = (unsigned char)*at;
 
-		if ((c < 0x80 && isalnum(c)) || c == '_' ||
-		    (at != text && strchr("+-.#", c)))
+		if ((c < 0x80 && isalnum(c)) || c == '_' || (at != text && strchr("+-.#", c)))
 			fputc(c, out);
 		else
 			fprintf(out, "%%%02X", c);
@@ -116,18 +112,16 @@ static void put_plainly(FILE *out, const char *text)
 /* One that is called like a file of another kind must not be added to that. */
 static void put_program(FILE *out, const char *name)
 {
-	if (!strncmp(name, "vm-", strlen("vm-")) ||
-	    !strcmp(name, "host-kernel") || !strcmp(name, "vdso"))
+	if (!strncmp(name, "vm-", strlen("vm-")) || !strcmp(name, "host-kernel") ||
+	    !strcmp(name, "vdso"))
 		fprintf(out, "%%%02X", *name++);
 	put_plainly(out, name);
 }
 
-static const char *file_name(const struct profile *profile,
-			     const struct dso_key *dso,
+static const char *file_name(const struct profile *profile, const struct dso_key *dso,
 			     const struct dso_lookup *lookup)
 {
-	const char *id =
-		strstr(lookup->dso_name + strlen(basename(dso->path)), "(");
+	const char *id = strstr(lookup->dso_name + strlen(basename(dso->path)), "(");
 	char *name;
 	size_t len;
 	FILE *out = must(open_memstream(&name, &len));
@@ -148,8 +142,7 @@ static const char *file_name(const struct profile *profile,
 	if (len > LONGEST_FILE_NAME) {
 		char *whole = name;
 
-		name = xasprintf("%.*s-%u", LONGEST_FILE_NAME, whole,
-				 lookup->key);
+		name = xasprintf("%.*s-%u", LONGEST_FILE_NAME, whole, lookup->key);
 		free(whole);
 	}
 	return strpool_take(profile->pool, name);
@@ -173,8 +166,8 @@ struct harvest {
 };
 
 /* gprof takes the addresses for the vmlinux's, and finds some function at most of them. */
-static void warn_of_slide(const struct dso_key *dso,
-			  const struct dso_lookup *lookup, const char *name)
+static void warn_of_slide(const struct dso_key *dso, const struct dso_lookup *lookup,
+			  const char *name)
 {
 	const struct kernel_file *file = lookup->placement.file;
 	bool guest = dso->kind == DSO_GUEST_KERNEL;
@@ -201,21 +194,19 @@ static void gather(struct harvest *harvest, const struct profile *profile,
 		return;
 	}
 	if (!harvest->names[dso]) {
-		const struct dso_key *key =
-			&dso_at(&profile->maps.dsos, dso)->key;
+		const struct dso_key *key = &dso_at(&profile->maps.dsos, dso)->key;
 
 		harvest->names[dso] = file_name(profile, key, lookup);
 		warn_of_slide(key, lookup, harvest->names[dso]);
 	}
 	harvest->hits = grow(harvest->hits, harvest->n, sizeof(struct hit));
-	harvest->hits[harvest->n++] =
-		(struct hit){ harvest->names[dso], lookup->file.identity.narrow,
-			      locations[0]->address, weight->events };
+	harvest->hits[harvest->n++] = (struct hit){ harvest->names[dso],
+						    lookup->file.identity.narrow,
+						    locations[0]->address, weight->events };
 }
 
-static char *write_file(const struct export_job *job,
-			struct histogram histogram, const struct hit *hits,
-			size_t n)
+static char *write_file(const struct export_job *job, struct histogram histogram,
+			const struct hit *hits, size_t n)
 {
 	char *name = xasprintf("%s.gmon", hits->name);
 	char *error = job->create(job->dir, name, &histogram.out);
@@ -227,11 +218,9 @@ static char *write_file(const struct export_job *job,
 	return error;
 }
 
-static char *write_files(const struct export_job *job, struct harvest *harvest,
-			 bool clock)
+static char *write_files(const struct export_job *job, struct harvest *harvest, bool clock)
 {
-	struct histogram histogram = { .unit = harvest->events /
-					       (double)harvest->samples };
+	struct histogram histogram = { .unit = harvest->events / (double)harvest->samples };
 	const struct hit *hits = harvest->hits;
 	char *error = NULL;
 
@@ -250,11 +239,9 @@ static char *write_files(const struct export_job *job, struct harvest *harvest,
 	return error;
 }
 
-char *write_gmon(const struct export_job *job, const struct profile *profile,
-		 unsigned int event)
+char *write_gmon(const struct export_job *job, const struct profile *profile, unsigned int event)
 {
-	struct harvest harvest = { .names = xcalloc(profile->maps.dsos.n,
-						    sizeof(char *)) };
+	struct harvest harvest = { .names = xcalloc(profile->maps.dsos.n, sizeof(char *)) };
 	char *error;
 
 	for (uint32_t i = 0; i < profile->weights.n; i++) {
@@ -268,9 +255,8 @@ char *write_gmon(const struct export_job *job, const struct profile *profile,
 		       " samples are left out, since gprof has no file for them: those of guests' tasks, JITs, modules and programs that were not found",
 		       harvest.left_out);
 	if (harvest.n && harvest.events > 0)
-		error = write_files(
-			job, &harvest,
-			event_is_clock(&job->model->events->events[event]));
+		error = write_files(job, &harvest,
+				    event_is_clock(&job->model->events->events[event]));
 	else
 		error = xstrdup(
 			"no sample is in a program or a kernel, so there is no file for gprof; pmcread report shows where they are");

@@ -26,11 +26,9 @@ static struct perf_event_attr attr_of(const struct event *event)
 
 	return (struct perf_event_attr){
 		.type = hardware ? PERF_TYPE_RAW : PERF_TYPE_SOFTWARE,
-		.config = hardware ? event->encoding.config :
-				     PERF_COUNT_SW_CPU_CLOCK,
+		.config = hardware ? event->encoding.config : PERF_COUNT_SW_CPU_CLOCK,
 		.config1 = event->encoding.extra_value,
-		.sample_type = PERF_SAMPLE_ORIGIN | PERF_SAMPLE_IP |
-			       PERF_SAMPLE_PERIOD,
+		.sample_type = PERF_SAMPLE_ORIGIN | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD,
 		.exclude_user = !(event->modes & PMC_MODE_USER),
 		.exclude_kernel = !(event->modes & PMC_MODE_KERNEL),
 		.exclude_host = !(event->domains & 1U << PMC_HOST),
@@ -46,17 +44,14 @@ static void add_events(struct perf_export *perf, const struct event_list *list)
 {
 	struct perf_file *file = &perf->file;
 
-	for (const struct event *event = list->events;
-	     event < list->events + list->n; event++) {
+	for (const struct event *event = list->events; event < list->events + list->n; event++) {
 		if (!event->samples)
 			continue;
 		for (unsigned int i = 0; i < PMC_MAX_EVENTS; i++)
 			if (sampler_at(list, i) == event)
-				perf->events[i] =
-					&file->events[file->nr_events];
+				perf->events[i] = &file->events[file->nr_events];
 		file->events[file->nr_events++] =
-			(struct perf_file_event){ .attr = attr_of(event),
-						  .name = event->name };
+			(struct perf_file_event){ .attr = attr_of(event), .name = event->name };
 	}
 }
 
@@ -90,9 +85,7 @@ static void take_session(const struct pmc_record *record, int cpu, void *data)
 		struct perf_event_attr *attr = &file->events[i].attr;
 
 		attr->freq = !!frequency;
-		attr->sample_period = frequency ?
-					      frequency :
-					      info_number(record, "period", 0);
+		attr->sample_period = frequency ? frequency : info_number(record, "period", 0);
 		if (info_number(record, "stacks", 1))
 			attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	}
@@ -171,8 +164,7 @@ static void notice_doubts(const struct perf_export *perf)
 		       " samples of guests have no known mode; perf shows them in user mode",
 		       perf->modes_unknown);
 	if (perf->strays)
-		notice("%" PRIu64
-		       " samples are of no event that samples, and were left out",
+		notice("%" PRIu64 " samples are of no event that samples, and were left out",
 		       perf->strays);
 }
 
@@ -182,9 +174,8 @@ static char *end(void *data)
 	char *error = NULL;
 
 	if (!perf_file_end(&perf->file))
-		error = xasprintf(
-			"cannot finish the file: %s; choose another place with -o",
-			strerror(errno));
+		error = xasprintf("cannot finish the file: %s; choose another place with -o",
+				  strerror(errno));
 	else if (!perf->file.nr_events)
 		error = xstrdup(
 			"the recording has no event that samples; make one with pmcread record");

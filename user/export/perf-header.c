@@ -107,8 +107,7 @@ static void put_clock(FILE *out, const struct perf_file *file)
 }
 
 /* Writes nothing for one that the file does not have. */
-static void put_feature(FILE *out, const struct perf_file *file,
-			enum feature feature)
+static void put_feature(FILE *out, const struct perf_file *file, enum feature feature)
 {
 	switch (feature) {
 	case FEATURE_HOSTNAME:
@@ -179,8 +178,7 @@ static struct perf_header lay_out(const struct perf_file *file)
 		.magic = { 'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' },
 		.size = sizeof(header),
 		.attr_size = ATTR_ENTRY_SIZE,
-		.attrs = { sizeof(header) +
-				   (1 + file->nr_events) * sizeof(uint64_t),
+		.attrs = { sizeof(header) + (1 + file->nr_events) * sizeof(uint64_t),
 			   file->nr_events * ATTR_ENTRY_SIZE },
 	};
 
@@ -193,8 +191,7 @@ void perf_file_begin(struct perf_file *file)
 	put_zeros(file->out, lay_out(file).data.offset);
 }
 
-static void put_front(const struct perf_file *file,
-		      const struct perf_header *header)
+static void put_front(const struct perf_file *file, const struct perf_header *header)
 {
 	fwrite(header, sizeof(*header), 1, file->out);
 	put_u64(file->out, PERF_SPARE_ID);
@@ -202,8 +199,7 @@ static void put_front(const struct perf_file *file,
 		put_u64(file->out, perf_file_id(file, &file->events[i]));
 	for (unsigned int i = 0; i < file->nr_events; i++) {
 		put_attr(file->out, &file->events[i]);
-		put_u64(file->out,
-			sizeof(*header) + (i ? 1 + i : 0) * sizeof(uint64_t));
+		put_u64(file->out, sizeof(*header) + (i ? 1 + i : 0) * sizeof(uint64_t));
 		put_u64(file->out, (i ? 1 : 2) * sizeof(uint64_t));
 	}
 }

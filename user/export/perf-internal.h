@@ -9,9 +9,8 @@
 #include "util/util.h"
 
 /* What every record ends with, and every sample has. */
-#define PERF_SAMPLE_ORIGIN                                      \
-	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
-	 PERF_SAMPLE_IDENTIFIER)
+#define PERF_SAMPLE_ORIGIN \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
 #define PERF_NO_TASK UINT32_MAX
 
@@ -40,8 +39,7 @@ static inline void perf_put(struct perf_export *perf, uint64_t word)
 		perf->words[perf->nr_words++] = word;
 }
 
-static inline void perf_put_pair(struct perf_export *perf, uint32_t first,
-				 uint32_t second)
+static inline void perf_put_pair(struct perf_export *perf, uint32_t first, uint32_t second)
 {
 	perf_put(perf, first | (uint64_t)second << 32);
 }
@@ -51,30 +49,22 @@ void perf_send(struct perf_export *perf, uint32_t type, uint16_t misc);
 
 /* perf-sideband.c */
 void perf_send_preamble(struct perf_export *perf);
-void perf_place_kernel(struct perf_export *perf,
-		       const struct pmc_record_symbol *symbol);
-void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid,
-		    const char *name, uint16_t misc);
-void perf_send_task(struct perf_export *perf,
-		    const struct pmc_record_task *task);
+void perf_place_kernel(struct perf_export *perf, const struct pmc_record_symbol *symbol);
+void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid, const char *name,
+		    uint16_t misc);
+void perf_send_task(struct perf_export *perf, const struct pmc_record_task *task);
 void perf_send_map(struct perf_export *perf, const struct pmc_record_map *map);
-void perf_send_module(struct perf_export *perf,
-		      const struct pmc_record_module *module);
-void perf_send_switch(struct perf_export *perf,
-		      const struct pmc_record_switch *change);
-void perf_send_throttle(struct perf_export *perf,
-			const struct pmc_record_throttle *throttle);
-void perf_send_losses(struct perf_export *perf,
-		      const struct pmc_record_marker *marker);
+void perf_send_module(struct perf_export *perf, const struct pmc_record_module *module);
+void perf_send_switch(struct perf_export *perf, const struct pmc_record_switch *change);
+void perf_send_throttle(struct perf_export *perf, const struct pmc_record_throttle *throttle);
+void perf_send_losses(struct perf_export *perf, const struct pmc_record_marker *marker);
 
 /* perf-samples.c */
 void perf_begin_guests(struct perf_export *perf);
 void perf_forget_guest(struct perf_export *perf, uint32_t tid);
-void perf_send_sample(struct perf_export *perf,
-		      const struct pmc_record_sample *sample);
+void perf_send_sample(struct perf_export *perf, const struct pmc_record_sample *sample);
 
-static inline struct perf_file_event *
-perf_event_at(const struct perf_export *perf, uint32_t index)
+static inline struct perf_file_event *perf_event_at(const struct perf_export *perf, uint32_t index)
 {
 	return index < PMC_MAX_EVENTS ? perf->events[index] : NULL;
 }

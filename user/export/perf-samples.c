@@ -26,19 +26,16 @@ void perf_forget_guest(struct perf_export *perf, uint32_t tid)
 		hashmap_remove(&perf->guest_threads, thread);
 }
 
-static void name_guest(struct perf_export *perf,
-		       const struct pmc_record_sample *sample)
+static void name_guest(struct perf_export *perf, const struct pmc_record_sample *sample)
 {
-	struct guest_thread *thread =
-		hashmap_get(&perf->guest_threads, &sample->tid);
+	struct guest_thread *thread = hashmap_get(&perf->guest_threads, &sample->tid);
 
 	if (thread->vm_id == sample->vm_id)
 		return;
 	thread->vm_id = sample->vm_id;
-	perf_send_name(
-		perf, sample->pid, sample->tid,
-		vms_get(&perf->job->model->vms, sample->vm_id, 0)->label.name,
-		PERF_RECORD_MISC_GUEST_KERNEL);
+	perf_send_name(perf, sample->pid, sample->tid,
+		       vms_get(&perf->job->model->vms, sample->vm_id, 0)->label.name,
+		       PERF_RECORD_MISC_GUEST_KERNEL);
 }
 
 /* perf has no unknown mode for a guest. In user mode it looks up no symbol. */
@@ -57,8 +54,7 @@ static uint16_t mode_of(const struct pmc_record_sample *sample)
 }
 
 /* An event's first sample shows what all have, but on POWER, where some lack their data. */
-static void choose_fields(const struct perf_export *perf,
-			  struct perf_event_attr *attr,
+static void choose_fields(const struct perf_export *perf, struct perf_event_attr *attr,
 			  const struct pmc_sample_values *values)
 {
 	bool marked = attr->precise_ip && perf->cpu.caps.kind == PMC_PMU_POWER8;
@@ -72,17 +68,14 @@ static void choose_fields(const struct perf_export *perf,
 }
 
 /* A task's stack may hold anything, and perf drops a chain with a mark that it does not know. */
-static void put_frames(struct perf_export *perf, const __u64 *frames,
-		       unsigned int n)
+static void put_frames(struct perf_export *perf, const __u64 *frames, unsigned int n)
 {
-	for (unsigned int i = 0;
-	     i < MIN(n, MAX_FRAMES) && frames[i] < (__u64)PERF_CONTEXT_MAX; i++)
+	for (unsigned int i = 0; i < MIN(n, MAX_FRAMES) && frames[i] < (__u64)PERF_CONTEXT_MAX; i++)
 		perf_put(perf, frames[i]);
 }
 
 /* perf's chains begin with the sample's own address. A guest's is empty. */
-static void put_stack(struct perf_export *perf,
-		      const struct pmc_record_sample *sample, uint64_t ip,
+static void put_stack(struct perf_export *perf, const struct pmc_record_sample *sample, uint64_t ip,
 		      const struct pmc_sample_values *values)
 {
 	size_t count = perf->nr_words;
@@ -91,8 +84,7 @@ static void put_stack(struct perf_export *perf,
 	if (sample->mode == PMC_SAMPLE_KERNEL) {
 		perf_put(perf, PERF_CONTEXT_KERNEL);
 		perf_put(perf, ip);
-		put_frames(perf, values->kernel_frames,
-			   values->nr_kernel_frames);
+		put_frames(perf, values->kernel_frames, values->nr_kernel_frames);
 		if (values->nr_user_frames)
 			perf_put(perf, PERF_CONTEXT_USER);
 	} else if (sample->mode == PMC_SAMPLE_USER) {
@@ -105,8 +97,7 @@ static void put_stack(struct perf_export *perf,
 	perf->words[count] = perf->nr_words - count - 1;
 }
 
-static uint64_t source_of(const struct perf_export *perf,
-			  const struct pmc_record_sample *sample,
+static uint64_t source_of(const struct perf_export *perf, const struct pmc_record_sample *sample,
 			  const __u64 *source)
 {
 	if (source && sample->flags & PMC_SAMPLE_PERF_SOURCE)
@@ -114,8 +105,7 @@ static uint64_t source_of(const struct perf_export *perf,
 	return perf_data_source(&perf->cpu, source);
 }
 
-static void count_sample(struct perf_export *perf,
-			 const struct pmc_record_sample *sample)
+static void count_sample(struct perf_export *perf, const struct pmc_record_sample *sample)
 {
 	if (!perf->file.first_sample)
 		perf->file.first_sample = sample->time;
@@ -124,8 +114,7 @@ static void count_sample(struct perf_export *perf,
 	perf->modes_unknown += sample->mode >= PMC_SAMPLE_GUEST_UNKNOWN;
 }
 
-void perf_send_sample(struct perf_export *perf,
-		      const struct pmc_record_sample *sample)
+void perf_send_sample(struct perf_export *perf, const struct pmc_record_sample *sample)
 {
 	struct perf_file_event *event = perf_event_at(perf, sample->event);
 	uint64_t ip = sample->flags & PMC_SAMPLE_NO_IP ? 0 : sample->ip;
@@ -155,12 +144,10 @@ void perf_send_sample(struct perf_export *perf,
 	if (fields & PERF_SAMPLE_CALLCHAIN)
 		put_stack(perf, sample, ip, &values);
 	if (fields & PERF_SAMPLE_WEIGHT)
-		perf_put(perf,
-			 values.latency ? load_latency(*values.latency) : 0);
+		perf_put(perf, values.latency ? load_latency(*values.latency) : 0);
 	if (fields & PERF_SAMPLE_DATA_SRC)
 		perf_put(perf, source_of(perf, sample, values.source));
 	perf_send(perf, PERF_RECORD_SAMPLE,
-		  mode_of(sample) | (sample->flags & PMC_SAMPLE_EXACT ?
-					     PERF_RECORD_MISC_EXACT_IP :
-					     0));
+		  mode_of(sample) |
+			  (sample->flags & PMC_SAMPLE_EXACT ? PERF_RECORD_MISC_EXACT_IP : 0));
 }

@@ -27,8 +27,7 @@ static void put_text(struct perf_export *perf, const char *text)
 	memcpy(start, text, len);
 }
 
-static void send_for(struct perf_export *perf,
-		     const struct perf_file_event *event, uint32_t type,
+static void send_for(struct perf_export *perf, const struct perf_file_event *event, uint32_t type,
 		     uint16_t misc, uint32_t pid, uint32_t tid)
 {
 	perf_put_pair(perf, pid, tid);
@@ -39,8 +38,7 @@ static void send_for(struct perf_export *perf,
 }
 
 /* In perf's own files, too, the first event carries what is of none. */
-static void send(struct perf_export *perf, uint32_t type, uint16_t misc,
-		 uint32_t pid, uint32_t tid)
+static void send(struct perf_export *perf, uint32_t type, uint16_t misc, uint32_t pid, uint32_t tid)
 {
 	send_for(perf, perf->file.events, type, misc, pid, tid);
 }
@@ -55,8 +53,7 @@ static bool put_build_id(struct perf_export *perf, const struct pmc_file_id *id)
 		uint64_t words[3];
 	} field = { .words = { 0 } };
 
-	if (!id || !id->size || id->size > sizeof(field.bytes) ||
-	    id->flags & PMC_FILE_CHECKSUM)
+	if (!id || !id->size || id->size > sizeof(field.bytes) || id->flags & PMC_FILE_CHECKSUM)
 		return false;
 	field.size = id->size;
 	memcpy(field.bytes, id->bytes, id->size);
@@ -66,8 +63,7 @@ static bool put_build_id(struct perf_export *perf, const struct pmc_file_id *id)
 }
 
 static void send_map(struct perf_export *perf, const struct pmc_record_map *map,
-		     const struct pmc_file_id *id, const char *name,
-		     uint16_t misc)
+		     const struct pmc_file_id *id, const char *name, uint16_t misc)
 {
 	perf_put_pair(perf, map->pid, map->tid);
 	perf_put(perf, map->start);
@@ -88,19 +84,16 @@ static void send_map(struct perf_export *perf, const struct pmc_record_map *map,
 /* Its offset is the address of the symbol in its name, by which perf undoes KASLR. */
 static void send_host_kernel(struct perf_export *perf, uint64_t text)
 {
-	const struct pmc_record_map map = { .start = KERNEL_HALF,
-					    .size = KERNEL_HALF - 1,
-					    .offset = text,
-					    .pid = HOST_MACHINE };
+	const struct pmc_record_map map = {
+		.start = KERNEL_HALF, .size = KERNEL_HALF - 1, .offset = text, .pid = HOST_MACHINE
+	};
 
 	perf->time = 0;
-	send_map(perf, &map, &perf->kernel, "[kernel.kallsyms]_text",
-		 PERF_RECORD_MISC_KERNEL);
+	send_map(perf, &map, &perf->kernel, "[kernel.kallsyms]_text", PERF_RECORD_MISC_KERNEL);
 }
 
 /* perf needs it before the first sample, and a recording tells only after that. */
-void perf_place_kernel(struct perf_export *perf,
-		       const struct pmc_record_symbol *symbol)
+void perf_place_kernel(struct perf_export *perf, const struct pmc_record_symbol *symbol)
 {
 	FILE *out = perf->file.out;
 
@@ -141,8 +134,8 @@ void perf_send_preamble(struct perf_export *perf)
 }
 
 /* perf prints names as they are. */
-void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid,
-		    const char *name, uint16_t misc)
+void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid, const char *name,
+		    uint16_t misc)
 {
 	char *safe = text_for_terminal(name);
 	char *cut = text_fit(safe, MAX_NAME_WIDTH, true);
@@ -154,8 +147,7 @@ void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid,
 	free(safe);
 }
 
-void perf_send_task(struct perf_export *perf,
-		    const struct pmc_record_task *task)
+void perf_send_task(struct perf_export *perf, const struct pmc_record_task *task)
 {
 	unsigned int type = task->header.type;
 	char comm[sizeof(task->comm) + 1] = "";
@@ -164,10 +156,8 @@ void perf_send_task(struct perf_export *perf,
 		perf_put_pair(perf, task->pid, task->parent_pid);
 		perf_put_pair(perf, task->tid, task->parent_tid);
 		perf_put(perf, task->time);
-		send(perf,
-		     type == PMC_RECORD_FORK ? PERF_RECORD_FORK :
-					       PERF_RECORD_EXIT,
-		     0, task->pid, task->tid);
+		send(perf, type == PMC_RECORD_FORK ? PERF_RECORD_FORK : PERF_RECORD_EXIT, 0,
+		     task->pid, task->tid);
 	}
 	if (type == PMC_RECORD_EXIT)
 		perf_forget_guest(perf, task->tid);
@@ -175,29 +165,23 @@ void perf_send_task(struct perf_export *perf,
 	if (type != PMC_RECORD_EXIT)
 		perf_send_name(perf, task->pid, task->tid,
 			       memcpy(comm, task->comm, sizeof(task->comm)),
-			       type == PMC_RECORD_EXEC ?
-				       PERF_RECORD_MISC_COMM_EXEC :
-				       0);
+			       type == PMC_RECORD_EXEC ? PERF_RECORD_MISC_COMM_EXEC : 0);
 }
 
 void perf_send_map(struct perf_export *perf, const struct pmc_record_map *map)
 {
 	const char *path = pmc_text(&map->header);
 
-	send_map(perf, map, pmc_map_file_id(map), *path ? path : "//anon",
-		 PERF_RECORD_MISC_USER);
+	send_map(perf, map, pmc_map_file_id(map), *path ? path : "//anon", PERF_RECORD_MISC_USER);
 }
 
-static void send_function(struct perf_export *perf,
-			  const struct pmc_record_module *code)
+static void send_function(struct perf_export *perf, const struct pmc_record_module *code)
 {
 	const char *name = pmc_text(&code->header);
-	uint32_t type = strncmp(name, "bpf_", strlen("bpf_")) ?
-				PERF_RECORD_KSYMBOL_TYPE_OOL :
-				PERF_RECORD_KSYMBOL_TYPE_BPF;
-	uint32_t flags = code->header.misc & PMC_MODULE_GONE ?
-				 PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER :
-				 0;
+	uint32_t type = strncmp(name, "bpf_", strlen("bpf_")) ? PERF_RECORD_KSYMBOL_TYPE_OOL :
+								PERF_RECORD_KSYMBOL_TYPE_BPF;
+	uint32_t flags =
+		code->header.misc & PMC_MODULE_GONE ? PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER : 0;
 
 	perf_put(perf, code->start);
 	perf_put_pair(perf, (uint32_t)code->size, type | flags << 16);
@@ -206,8 +190,7 @@ static void send_function(struct perf_export *perf,
 }
 
 /* perf has no record for a module that goes. */
-void perf_send_module(struct perf_export *perf,
-		      const struct pmc_record_module *module)
+void perf_send_module(struct perf_export *perf, const struct pmc_record_module *module)
 {
 	const struct pmc_record_map map = { .start = module->start,
 					    .size = module->size,
@@ -223,49 +206,39 @@ void perf_send_module(struct perf_export *perf,
 	free(name);
 }
 
-void perf_send_switch(struct perf_export *perf,
-		      const struct pmc_record_switch *change)
+void perf_send_switch(struct perf_export *perf, const struct pmc_record_switch *change)
 {
 	bool preempted = change->header.misc & PMC_SWITCH_PREEMPTED;
 
 	perf_put_pair(perf, change->next_pid, change->next_tid);
 	send(perf, PERF_RECORD_SWITCH_CPU_WIDE,
-	     PERF_RECORD_MISC_SWITCH_OUT |
-		     (preempted ? PERF_RECORD_MISC_SWITCH_OUT_PREEMPT : 0),
+	     PERF_RECORD_MISC_SWITCH_OUT | (preempted ? PERF_RECORD_MISC_SWITCH_OUT_PREEMPT : 0),
 	     change->pid, change->tid);
 	perf_put_pair(perf, change->pid, change->tid);
-	send(perf, PERF_RECORD_SWITCH_CPU_WIDE, 0, change->next_pid,
-	     change->next_tid);
+	send(perf, PERF_RECORD_SWITCH_CPU_WIDE, 0, change->next_pid, change->next_tid);
 }
 
-void perf_send_throttle(struct perf_export *perf,
-			const struct pmc_record_throttle *throttle)
+void perf_send_throttle(struct perf_export *perf, const struct pmc_record_throttle *throttle)
 {
-	const struct perf_file_event *event =
-		perf_event_at(perf, throttle->event);
+	const struct perf_file_event *event = perf_event_at(perf, throttle->event);
 
 	if (!event)
 		return;
 	perf_put(perf, throttle->time);
 	perf_put(perf, perf_file_id(&perf->file, event));
 	perf_put(perf, perf_file_id(&perf->file, event));
-	send_for(perf, event,
-		 throttle->factor == 1 ? PERF_RECORD_UNTHROTTLE :
-					 PERF_RECORD_THROTTLE,
+	send_for(perf, event, throttle->factor == 1 ? PERF_RECORD_UNTHROTTLE : PERF_RECORD_THROTTLE,
 		 0, PERF_NO_TASK, PERF_NO_TASK);
 }
 
-void perf_send_losses(struct perf_export *perf,
-		      const struct pmc_record_marker *marker)
+void perf_send_losses(struct perf_export *perf, const struct pmc_record_marker *marker)
 {
-	struct losses news =
-		loss_stats_marker(&perf->stats, marker, perf->on_cpu);
+	struct losses news = loss_stats_marker(&perf->stats, marker, perf->on_cpu);
 	uint64_t others = news.of[LOST_TASKS] + news.of[LOST_SWITCHES];
 
 	if (samples_lost(&news)) {
 		perf_put(perf, samples_lost(&news));
-		send(perf, PERF_RECORD_LOST_SAMPLES, 0, PERF_NO_TASK,
-		     PERF_NO_TASK);
+		send(perf, PERF_RECORD_LOST_SAMPLES, 0, PERF_NO_TASK, PERF_NO_TASK);
 	}
 	if (others) {
 		perf_put(perf, perf_file_id(&perf->file, perf->file.events));

@@ -17,9 +17,7 @@ void trace_begin_counters(struct trace *trace)
 		.grouping = BY_CPU,
 		.targeted = job->model->targeted,
 		.topology = job->model->topology,
-		.vm_needs = { .filter = &all,
-			      .keep = KEEP_NONE,
-			      .fold_vcpus = true },
+		.vm_needs = { .filter = &all, .keep = KEEP_NONE, .fold_vcpus = true },
 		.replayed = true,
 	};
 	trace->by_vm = trace->by_cpu;
@@ -29,12 +27,10 @@ void trace_begin_counters(struct trace *trace)
 }
 
 /* Perfetto holds a value until the next, so only changes are written. */
-static void put_rate(struct trace *trace, struct trace_group *group,
-		     const struct event *event, enum pmc_domain domain,
-		     double rate, uint64_t time)
+static void put_rate(struct trace *trace, struct trace_group *group, const struct event *event,
+		     enum pmc_domain domain, double rate, uint64_t time)
 {
-	unsigned int index =
-		(unsigned int)(event - trace->job->model->events->events);
+	unsigned int index = (unsigned int)(event - trace->job->model->events->events);
 	struct trace_counter *counter = &group->counters[domain][index];
 	bool clock = event_is_clock(event);
 	char *name;
@@ -42,28 +38,24 @@ static void put_rate(struct trace *trace, struct trace_group *group,
 	if (rate == counter->value)
 		return;
 	if (counter->track == NO_TRACK) {
-		name = trace_count_name(trace, event, domain,
-					clock ? ", % of a CPU" : "/s");
-		counter->track = perfetto_track(
-			&trace->out, TRACK_COUNTER, group->track,
-			RANK_COUNTERS + index * PMC_NR_DOMAINS + domain, name);
+		name = trace_count_name(trace, event, domain, clock ? ", % of a CPU" : "/s");
+		counter->track = perfetto_track(&trace->out, TRACK_COUNTER, group->track,
+						RANK_COUNTERS + index * PMC_NR_DOMAINS + domain,
+						name);
 		free(name);
 	}
 	counter->value = rate;
-	perfetto_value(&trace->out, counter->track, time,
-		       clock ? 100 * rate / NSEC_PER_SEC : rate);
+	perfetto_value(&trace->out, counter->track, time, clock ? 100 * rate / NSEC_PER_SEC : rate);
 }
 
-static void add_doubt(struct trace *trace, char **doubts,
-		      const struct event *event, enum pmc_domain domain,
-		      struct quality quality)
+static void add_doubt(struct trace *trace, char **doubts, const struct event *event,
+		      enum pmc_domain domain, struct quality quality)
 {
 	char *name = trace_count_name(trace, event, domain, "");
 	char *doubt =
 		quality.state == STATE_SCALED || !quality.reason ?
 			xasprintf("%s: %s", name, state_name(quality.state)) :
-			xasprintf("%s: %s (%s)", name,
-				  state_name(quality.state), quality.reason);
+			xasprintf("%s: %s (%s)", name, state_name(quality.state), quality.reason);
 
 	append_item(doubts, doubt);
 	free(doubt);
@@ -71,37 +63,33 @@ static void add_doubt(struct trace *trace, char **doubts,
 }
 
 /* A counter track cannot have a gap, so a slice above it marks what is not exact. */
-static void put_row(struct trace *trace, struct trace_group *group,
-		    const struct report *report, const struct row *row)
+static void put_row(struct trace *trace, struct trace_group *group, const struct report *report,
+		    const struct row *row)
 {
 	const struct event_list *list = report->events;
 	const struct model *model = report->model;
 	char *doubts = NULL;
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
-		for (const struct event *event = list->events;
-		     event < list->events + list->n; event++) {
-			struct value value =
-				row ? row_value(report, row, event, d) :
-				      (struct value){ 0 };
+		for (const struct event *event = list->events; event < list->events + list->n;
+		     event++) {
+			struct value value = row ? row_value(report, row, event, d) :
+						   (struct value){ 0 };
 
 			if (!trace_shows(trace, event, d))
 				continue;
 			if (value.quality.state == STATE_NOT_COUNTED)
 				value.n = 0;
 			put_rate(trace, group, event, d,
-				 (double)value.n * NSEC_PER_SEC /
-					 (double)report->interval_ns,
+				 (double)value.n * NSEC_PER_SEC / (double)report->interval_ns,
 				 model->from);
 			if (value.quality.state != STATE_EXACT)
-				add_doubt(trace, &doubts, event, d,
-					  value.quality);
+				add_doubt(trace, &doubts, event, d, value.quality);
 		}
 	}
 	if (!doubts)
 		return;
-	trace_slices(trace, &group->doubts, group, RANK_DOUBTS,
-		     "counts that are not exact");
+	trace_slices(trace, &group->doubts, group, RANK_DOUBTS, "counts that are not exact");
 	perfetto_slice(&trace->out, doubts);
 	perfetto_slice_end(&trace->out, group->doubts, model->from, model->to);
 	free(doubts);
@@ -116,25 +104,20 @@ static void put_cpus(struct trace *trace)
 	if (selection->vms || selection->pids.n || selection->tids.n)
 		return;
 	report_build(&report, &trace->by_cpu, SPAN_INTERVAL, NULL, false);
-	for (const struct row *row = report.rows;
-	     row < report.rows + report.nr_rows; row++) {
+	for (const struct row *row = report.rows; row < report.rows + report.nr_rows; row++) {
 		int cpu = row->kind == ROW_CPU ? (int)row->aggr->key.id : -1;
 
-		if (cpu >= 0 &&
-		    (!selection->cpus || pmc_cpus_has(selection->cpus, cpu)))
-			put_row(trace, &trace_cpu(trace, cpu)->group, &report,
-				row);
+		if (cpu >= 0 && (!selection->cpus || pmc_cpus_has(selection->cpus, cpu)))
+			put_row(trace, &trace_cpu(trace, cpu)->group, &report, row);
 	}
 	report_free(&report);
 }
 
 static bool is_chosen(const struct trace *trace, const struct vm *vm)
 {
-	const struct pmc_record_vm_end of_vm = { { .type = PMC_RECORD_VM_END },
-						 .vm_id = vm->id };
+	const struct pmc_record_vm_end of_vm = { { .type = PMC_RECORD_VM_END }, .vm_id = vm->id };
 
-	return is_selected(trace->job->selection, trace->job->model,
-			   &of_vm.header, -1);
+	return is_selected(trace->job->selection, trace->job->model, &of_vm.header, -1);
 }
 
 /* Likewise, a VM's are of all CPUs. */
@@ -145,11 +128,9 @@ static void put_vms(struct trace *trace)
 	if (trace->job->selection->cpus)
 		return;
 	report_build(&report, &trace->by_vm, SPAN_INTERVAL, &all, false);
-	for (const struct row *row = report.rows;
-	     row < report.rows + report.nr_rows; row++)
+	for (const struct row *row = report.rows; row < report.rows + report.nr_rows; row++)
 		if (row->kind == ROW_VM && is_chosen(trace, row->vm))
-			put_row(trace, &trace_vm(trace, row->vm->id)->group,
-				&report, row);
+			put_row(trace, &trace_vm(trace, row->vm->id)->group, &report, row);
 	for (uint32_t i = 0; i < trace->vms.n; i++) {
 		struct trace_vm *shown = hashmap_at(&trace->vms, i);
 		const struct vm *vm = vms_find(&trace->by_vm.vms, shown->key);

@@ -79,8 +79,7 @@ static void put_bytes(struct perfetto *trace, const void *bytes, size_t size)
 	trace->size += size;
 }
 
-static void put_number(struct perfetto *trace, enum field_number field,
-		       uint64_t n)
+static void put_number(struct perfetto *trace, enum field_number field, uint64_t n)
 {
 	put_varint(trace, field << 3 | WIRE_VARINT);
 	put_varint(trace, n);
@@ -94,8 +93,7 @@ static void wrap(struct perfetto *trace, enum field_number field, size_t start)
 
 	len += encode(head + len, trace->size - start);
 	room_for(trace, len);
-	memmove(trace->bytes + start + len, trace->bytes + start,
-		trace->size - start);
+	memmove(trace->bytes + start + len, trace->bytes + start, trace->size - start);
 	memcpy(trace->bytes + start, head, len);
 	trace->size += len;
 }
@@ -108,8 +106,7 @@ static bool is_plain(const char *text)
 }
 
 /* A string must be UTF-8. */
-static void put_text(struct perfetto *trace, enum field_number field,
-		     const char *text)
+static void put_text(struct perfetto *trace, enum field_number field, const char *text)
 {
 	char *safe = is_plain(text) ? NULL : text_for_terminal(text);
 	size_t start = trace->size;
@@ -128,8 +125,7 @@ static void send(struct perfetto *trace)
 	trace->size = 0;
 }
 
-static void send_event(struct perfetto *trace, enum event_type type,
-		       uint64_t track, uint64_t time)
+static void send_event(struct perfetto *trace, enum event_type type, uint64_t track, uint64_t time)
 {
 	put_number(trace, EVENT_TYPE, type);
 	put_number(trace, EVENT_TRACK, track);
@@ -138,8 +134,8 @@ static void send_event(struct perfetto *trace, enum event_type type,
 	send(trace);
 }
 
-uint64_t perfetto_track(struct perfetto *trace, enum track_kind kind,
-			uint64_t parent, uint32_t rank, const char *name)
+uint64_t perfetto_track(struct perfetto *trace, enum track_kind kind, uint64_t parent,
+			uint32_t rank, const char *name)
 {
 	put_number(trace, TRACK_UUID, ++trace->nr_tracks);
 	put_text(trace, TRACK_NAME, name);
@@ -156,8 +152,7 @@ uint64_t perfetto_track(struct perfetto *trace, enum track_kind kind,
 	return trace->nr_tracks;
 }
 
-void perfetto_value(struct perfetto *trace, uint64_t track, uint64_t time,
-		    double value)
+void perfetto_value(struct perfetto *trace, uint64_t track, uint64_t time, double value)
 {
 	put_varint(trace, EVENT_DOUBLE << 3 | WIRE_FIXED64);
 	put_bytes(trace, &value, sizeof(value));
@@ -187,8 +182,7 @@ void perfetto_text(struct perfetto *trace, const char *key, const char *text)
 	wrap(trace, EVENT_ANNOTATION, start);
 }
 
-void perfetto_slice_end(struct perfetto *trace, uint64_t track, uint64_t from,
-			uint64_t to)
+void perfetto_slice_end(struct perfetto *trace, uint64_t track, uint64_t from, uint64_t to)
 {
 	send_event(trace, to > from ? SLICE_BEGIN : INSTANT, track, from);
 	if (to > from)

@@ -11,20 +11,17 @@
 /* A slice's length is by the scheduler's clock, and a record's time by another. */
 #define CLOCKS_APART(ns) (100000 + (ns) / 1000)
 
-static void begin_slice(struct trace *trace, struct trace_cpu *lane,
-			const struct task_slice *slice)
+static void begin_slice(struct trace *trace, struct trace_cpu *lane, const struct task_slice *slice)
 {
 	char comm[sizeof(slice->comm) + 1] = "";
 
 	trace_slices(trace, &lane->tasks, &lane->group, RANK_TASKS, "tasks");
-	perfetto_slice(&trace->out,
-		       memcpy(comm, slice->comm, sizeof(slice->comm)));
+	perfetto_slice(&trace->out, memcpy(comm, slice->comm, sizeof(slice->comm)));
 	perfetto_number(&trace->out, "pid", slice->pid);
 	perfetto_number(&trace->out, "tid", slice->tid);
 }
 
-static void put_counts(struct trace *trace, const __u64 *values,
-		       enum pmc_domain domain, int cpu)
+static void put_counts(struct trace *trace, const __u64 *values, enum pmc_domain domain, int cpu)
 {
 	static const char *const bounds[] = {
 		[STATE_EXACT] = "",
@@ -34,26 +31,21 @@ static void put_counts(struct trace *trace, const __u64 *values,
 	const struct model *model = trace->job->model;
 	const struct event_list *list = model->events;
 
-	for (const struct event *event = list->events;
-	     event < list->events + list->n; event++) {
-		struct value value =
-			raw_count(model, event, values, domain, cpu,
-				  loss_stats_is_taken(&trace->stats, cpu));
+	for (const struct event *event = list->events; event < list->events + list->n; event++) {
+		struct value value = raw_count(model, event, values, domain, cpu,
+					       loss_stats_is_taken(&trace->stats, cpu));
 		char *name;
 
-		if (!trace_shows(trace, event, domain) ||
-		    value.quality.state == STATE_NOT_COUNTED)
+		if (!trace_shows(trace, event, domain) || value.quality.state == STATE_NOT_COUNTED)
 			continue;
-		name = trace_count_name(trace, event, domain,
-					bounds[value.quality.state]);
+		name = trace_count_name(trace, event, domain, bounds[value.quality.state]);
 		perfetto_number(&trace->out, name, value.n);
 		free(name);
 	}
 }
 
 /* The switch before may have been lost or left out, so the length says where it starts. */
-static uint64_t start_of(const struct trace_cpu *lane,
-			 const struct task_slice *slice, uint64_t ran)
+static uint64_t start_of(const struct trace_cpu *lane, const struct task_slice *slice, uint64_t ran)
 {
 	uint64_t from = slice->to - MIN(ran, slice->to);
 
@@ -63,62 +55,51 @@ static uint64_t start_of(const struct trace_cpu *lane,
 	return MAX(from, lane->switched);
 }
 
-void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
-		  int cpu)
+void trace_switch(struct trace *trace, const struct pmc_record_switch *change, int cpu)
 {
 	const struct layout *layout = &trace->job->model->events->layout;
 	unsigned int n = layout->nr_values + layout->nr_waits;
 	const __u64 *values = pmc_values(&change->header);
 	bool has_guest = change->header.nr_values == 2 * n;
-	struct task_slice slice = { change->pid, change->tid,
-				    .to = change->time };
+	struct task_slice slice = { change->pid, change->tid, .to = change->time };
 	struct trace_cpu *lane = trace_cpu(trace, cpu);
 
-	if ((!has_guest && change->header.nr_values != n) ||
-	    change->time < lane->switched)
+	if ((!has_guest && change->header.nr_values != n) || change->time < lane->switched)
 		return;
 	if (slice.tid) {
 		memcpy(slice.comm, change->comm, sizeof(slice.comm));
-		slice.from = start_of(
-			lane, &slice,
-			values[layout->clock] +
-				(has_guest ? values[n + layout->clock] : 0));
+		slice.from = start_of(lane, &slice,
+				      values[layout->clock] +
+					      (has_guest ? values[n + layout->clock] : 0));
 		begin_slice(trace, lane, &slice);
 		perfetto_text(&trace->out, "end",
-			      change->header.misc & PMC_SWITCH_PREEMPTED ?
-				      "preempted" :
-				      "slept");
+			      change->header.misc & PMC_SWITCH_PREEMPTED ? "preempted" : "slept");
 		put_counts(trace, values, PMC_HOST, cpu);
 		if (has_guest)
 			put_counts(trace, values + n, PMC_GUEST, cpu);
-		perfetto_slice_end(&trace->out, lane->tasks, slice.from,
-				   slice.to);
+		perfetto_slice_end(&trace->out, lane->tasks, slice.from, slice.to);
 	}
-	lane->holder = (struct task_slice){ change->next_pid, change->next_tid,
-					    .from = change->time };
+	lane->holder =
+		(struct task_slice){ change->next_pid, change->next_tid, .from = change->time };
 	lane->switched = change->time;
 	lane->switches_lost = false;
 }
 
 /* Only its counts tell of a task that keeps its CPU to the end, or has it all along. */
-void trace_task_seen(struct trace *trace,
-		     const struct pmc_record_counts *counts, int cpu)
+void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts, int cpu)
 {
 	const struct layout *layout = &trace->job->model->events->layout;
 	const struct pmc_owner *owner = &counts->owner;
 	struct trace_cpu *lane;
 	uint64_t ran;
 
-	if (owner->kind != PMC_OWNER_TASK ||
-	    counts->header.nr_values <= layout->clock)
+	if (owner->kind != PMC_OWNER_TASK || counts->header.nr_values <= layout->clock)
 		return;
 	ran = pmc_values(&counts->header)[layout->clock];
 	lane = trace_cpu(trace, cpu);
 	if (ran && !lane->switched && !lane->holder.tid)
-		lane->holder = (struct task_slice){
-			owner->pid, owner->tid,
-			.from = trace->job->model->start_time
-		};
+		lane->holder = (struct task_slice){ owner->pid, owner->tid,
+						    .from = trace->job->model->start_time };
 	if (!ran || lane->holder.tid != owner->tid)
 		return;
 	memcpy(lane->holder.comm, owner->comm, sizeof(owner->comm));
@@ -126,8 +107,7 @@ void trace_task_seen(struct trace *trace,
 	lane->holder.to = MIN(counts->time, trace->job->model->to);
 }
 
-static struct trace_vcpu *get_vcpu(struct trace *trace,
-				   const struct pmc_record_crossing *crossing)
+static struct trace_vcpu *get_vcpu(struct trace *trace, const struct pmc_record_crossing *crossing)
 {
 	struct trace_vm *vm = trace_vm(trace, crossing->vm_id);
 	struct trace_vcpu *vcpu = hashmap_get(&vm->vcpus, &crossing->vcpu);
@@ -140,8 +120,7 @@ static struct trace_vcpu *get_vcpu(struct trace *trace,
 	return vcpu;
 }
 
-static void put_run(struct trace *trace, const struct trace_vcpu *vcpu,
-		    uint64_t to, int cpu)
+static void put_run(struct trace *trace, const struct trace_vcpu *vcpu, uint64_t to, int cpu)
 {
 	const struct pmc_record_crossing *entry = &vcpu->last;
 	struct trace_cpu *lane = trace_cpu(trace, cpu);
@@ -152,9 +131,7 @@ static void put_run(struct trace *trace, const struct trace_vcpu *vcpu,
 	perfetto_slice_end(&trace->out, vcpu->track, entry->time, to);
 
 	trace_slices(trace, &lane->guests, &lane->group, RANK_GUESTS, "guests");
-	perfetto_slice(
-		&trace->out,
-		vms_get(&trace->job->model->vms, entry->vm_id, 0)->label.name);
+	perfetto_slice(&trace->out, vms_get(&trace->job->model->vms, entry->vm_id, 0)->label.name);
 	perfetto_number(&trace->out, "vm_id", entry->vm_id);
 	perfetto_number(&trace->out, "vcpu", entry->vcpu);
 	perfetto_slice_end(&trace->out, lane->guests, entry->time, to);
@@ -170,15 +147,12 @@ static void put_exit(struct trace *trace, const struct trace_vcpu *vcpu,
 	if (exit->header.type != PMC_RECORD_VM_EXIT)
 		return;
 	perfetto_slice(&trace->out, exit->header.misc ?
-					    exit_name(name, exit->header.misc,
-						      exit->reason) :
+					    exit_name(name, exit->header.misc, exit->reason) :
 					    "exit");
-	perfetto_slice_end(&trace->out, vcpu->track, exit->time,
-			   next ? next->time : exit->time);
+	perfetto_slice_end(&trace->out, vcpu->track, exit->time, next ? next->time : exit->time);
 }
 
-void trace_crossing(struct trace *trace,
-		    const struct pmc_record_crossing *crossing, int cpu)
+void trace_crossing(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu)
 {
 	struct trace_vcpu *vcpu = get_vcpu(trace, crossing);
 	bool enters = crossing->header.type == PMC_RECORD_VM_ENTRY;
@@ -187,8 +161,7 @@ void trace_crossing(struct trace *trace,
 	if (!enters && vcpu->last.header.type == PMC_RECORD_VM_ENTRY &&
 	    exit_follows_entry(number, last))
 		put_run(trace, vcpu, crossing->time, cpu);
-	put_exit(trace, vcpu,
-		 enters && entry_follows_exit(number, last) ? crossing : NULL);
+	put_exit(trace, vcpu, enters && entry_follows_exit(number, last) ? crossing : NULL);
 	vcpu->last = *crossing;
 }
 
@@ -208,8 +181,7 @@ void trace_end_slices(struct trace *trace)
 			continue;
 		begin_slice(trace, lane, &lane->holder);
 		perfetto_text(&trace->out, "end", "still running");
-		perfetto_slice_end(&trace->out, lane->tasks, lane->holder.from,
-				   lane->holder.to);
+		perfetto_slice_end(&trace->out, lane->tasks, lane->holder.from, lane->holder.to);
 	}
 	for (uint32_t i = 0; i < trace->vms.n; i++)
 		trace_end_vm(trace, hashmap_at(&trace->vms, i));

@@ -6,14 +6,13 @@
 #include "perfetto.h"
 #include "util/text.h"
 
-static uint64_t add_group(struct trace *trace, uint64_t *parent,
-			  const char *parent_name, uint32_t rank, char *name)
+static uint64_t add_group(struct trace *trace, uint64_t *parent, const char *parent_name,
+			  uint32_t rank, char *name)
 {
 	uint64_t track;
 
 	if (*parent == NO_TRACK)
-		*parent = perfetto_track(&trace->out, TRACK_GROUP, NO_TRACK, 0,
-					 parent_name);
+		*parent = perfetto_track(&trace->out, TRACK_GROUP, NO_TRACK, 0, parent_name);
 	track = perfetto_track(&trace->out, TRACK_GROUP, *parent, rank, name);
 	free(name);
 	return track;
@@ -23,9 +22,8 @@ struct trace_cpu *trace_cpu(struct trace *trace, int cpu)
 {
 	if (!trace->cpus[cpu]) {
 		trace->cpus[cpu] = xcalloc(1, sizeof(struct trace_cpu));
-		trace->cpus[cpu]->group.track =
-			add_group(trace, &trace->host, "CPUs", (uint32_t)cpu,
-				  xasprintf("CPU %d", cpu));
+		trace->cpus[cpu]->group.track = add_group(trace, &trace->host, "CPUs",
+							  (uint32_t)cpu, xasprintf("CPU %d", cpu));
 	}
 	return trace->cpus[cpu];
 }
@@ -38,46 +36,39 @@ struct trace_vm *trace_vm(struct trace *trace, uint64_t id)
 	if (vm->group.track != NO_TRACK)
 		return vm;
 	vm->vcpus = HASHMAP_OF(struct trace_vcpu);
-	vm->group.track = add_group(
-		trace, &trace->guests, "VMs", (uint32_t)id,
-		xasprintf("%s (VM %" PRIu64 ")",
-			  vms_get(&trace->job->model->vms, id, 0)->label.name,
-			  id));
+	vm->group.track =
+		add_group(trace, &trace->guests, "VMs", (uint32_t)id,
+			  xasprintf("%s (VM %" PRIu64 ")",
+				    vms_get(&trace->job->model->vms, id, 0)->label.name, id));
 	return vm;
 }
 
-uint64_t trace_slices(struct trace *trace, uint64_t *track,
-		      const struct trace_group *group, uint32_t rank,
-		      const char *name)
+uint64_t trace_slices(struct trace *trace, uint64_t *track, const struct trace_group *group,
+		      uint32_t rank, const char *name)
 {
 	if (*track == NO_TRACK)
-		*track = perfetto_track(&trace->out, TRACK_SLICES, group->track,
-					rank, name);
+		*track = perfetto_track(&trace->out, TRACK_SLICES, group->track, rank, name);
 	return *track;
 }
 
-static bool is_counted_together(const struct trace *trace,
-				const struct event *event)
+static bool is_counted_together(const struct trace *trace, const struct event *event)
 {
 	const struct stream_header *header = trace->job->header;
 
-	return trace->merged &&
-	       hides_guests(event, &header->caps, &header->grant);
+	return trace->merged && hides_guests(event, &header->caps, &header->grant);
 }
 
-bool trace_shows(const struct trace *trace, const struct event *event,
-		 enum pmc_domain domain)
+bool trace_shows(const struct trace *trace, const struct event *event, enum pmc_domain domain)
 {
-	if (event->samples || event->origin == EVENT_COPY ||
-	    event->withheld[domain])
+	if (event->samples || event->origin == EVENT_COPY || event->withheld[domain])
 		return false;
 	if (domain == PMC_HOST)
 		return event->origin != EVENT_IMPLICIT;
 	return !is_counted_together(trace, event);
 }
 
-char *trace_count_name(const struct trace *trace, const struct event *event,
-		       enum pmc_domain domain, const char *suffix)
+char *trace_count_name(const struct trace *trace, const struct event *event, enum pmc_domain domain,
+		       const char *suffix)
 {
 	return xasprintf("%s %s%s",
 			 domain == PMC_GUEST		   ? "guest" :
@@ -86,38 +77,34 @@ char *trace_count_name(const struct trace *trace, const struct event *event,
 			 event->name, suffix);
 }
 
-static void note_trouble(struct trace *trace, int cpu, uint64_t time,
-			 const char *what, const char *key, uint64_t n)
+static void note_trouble(struct trace *trace, int cpu, uint64_t time, const char *what,
+			 const char *key, uint64_t n)
 {
 	struct trace_cpu *lane = trace_cpu(trace, cpu);
 
-	trace_slices(trace, &lane->trouble, &lane->group, RANK_TROUBLE,
-		     "losses");
+	trace_slices(trace, &lane->trouble, &lane->group, RANK_TROUBLE, "losses");
 	perfetto_slice(&trace->out, what);
 	perfetto_number(&trace->out, key, n);
 	perfetto_slice_end(&trace->out, lane->trouble, time, time);
 }
 
-static void take_marker(struct trace *trace,
-			const struct pmc_record_marker *marker, int cpu)
+static void take_marker(struct trace *trace, const struct pmc_record_marker *marker, int cpu)
 {
 	struct losses news = loss_stats_marker(&trace->stats, marker, cpu);
 
 	if (news.of[LOST_SWITCHES]) {
-		note_trouble(trace, cpu, marker->time, "switches lost",
-			     "records", news.of[LOST_SWITCHES]);
+		note_trouble(trace, cpu, marker->time, "switches lost", "records",
+			     news.of[LOST_SWITCHES]);
 		trace_cpu(trace, cpu)->switches_lost = true;
 	}
 	if (news.of[LOST_EXITS])
-		note_trouble(trace, cpu, marker->time,
-			     "VM entries and exits lost", "records",
+		note_trouble(trace, cpu, marker->time, "VM entries and exits lost", "records",
 			     news.of[LOST_EXITS]);
 }
 
 static bool has_switches(const struct trace *trace)
 {
-	return trace->job->header->grant.side_band &
-	       (PMC_SIDE_SWITCHES | PMC_SIDE_ALL_SWITCHES);
+	return trace->job->header->grant.side_band & (PMC_SIDE_SWITCHES | PMC_SIDE_ALL_SWITCHES);
 }
 
 static void forget_vms(struct trace *trace)

@@ -37,8 +37,7 @@ struct task_slice {
 struct trace_cpu {
 	struct trace_group group;
 	uint64_t tasks, guests, trouble; /* tracks */
-	struct task_slice
-		holder; /* to the latest time at which it was seen; tid 0 for none */
+	struct task_slice holder; /* to the latest time at which it was seen; tid 0 for none */
 	uint64_t switched; /* the time of the latest switch */
 	bool switches_lost; /* since then */
 };
@@ -71,23 +70,18 @@ struct trace_cpu *trace_cpu(struct trace *trace, int cpu);
 /* Valid until the next call. */
 struct trace_vm *trace_vm(struct trace *trace, uint64_t id);
 /* Makes *@track if it is not there yet. */
-uint64_t trace_slices(struct trace *trace, uint64_t *track,
-		      const struct trace_group *group, uint32_t rank,
-		      const char *name);
+uint64_t trace_slices(struct trace *trace, uint64_t *track, const struct trace_group *group,
+		      uint32_t rank, const char *name);
 /* False for one that has no count of its own there. */
-bool trace_shows(const struct trace *trace, const struct event *event,
-		 enum pmc_domain domain);
+bool trace_shows(const struct trace *trace, const struct event *event, enum pmc_domain domain);
 /* Such as "guest cycles", with @suffix; to be freed. */
-char *trace_count_name(const struct trace *trace, const struct event *event,
-		       enum pmc_domain domain, const char *suffix);
+char *trace_count_name(const struct trace *trace, const struct event *event, enum pmc_domain domain,
+		       const char *suffix);
 
 /* perfetto-slices.c */
-void trace_switch(struct trace *trace, const struct pmc_record_switch *change,
-		  int cpu);
-void trace_task_seen(struct trace *trace,
-		     const struct pmc_record_counts *counts, int cpu);
-void trace_crossing(struct trace *trace,
-		    const struct pmc_record_crossing *crossing, int cpu);
+void trace_switch(struct trace *trace, const struct pmc_record_switch *change, int cpu);
+void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts, int cpu);
+void trace_crossing(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu);
 void trace_end_vm(struct trace *trace, struct trace_vm *vm);
 void trace_end_slices(struct trace *trace);
 

@@ -59,8 +59,7 @@ static char *end(void *data)
 {
 	struct graph *graph = data;
 	uint64_t events;
-	char *error = choose_events(graph->job->model->events,
-				    graph->job->choice, &events);
+	char *error = choose_events(graph->job->model->events, graph->job->choice, &events);
 
 	if (!error)
 		error = finish(graph, events);

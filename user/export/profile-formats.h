@@ -7,8 +7,8 @@
 #include "profile/profile.h"
 
 /* Each returns NULL, or a message that the caller frees. */
-typedef char *graph_fn(const struct export_job *job,
-		       const struct profile *profile, unsigned int event);
+typedef char *graph_fn(const struct export_job *job, const struct profile *profile,
+		       unsigned int event);
 
 graph_fn write_folded, write_flame_graph, write_gmon;
 

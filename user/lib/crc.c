@@ -87,13 +87,10 @@ crc_of_words(uint32_t crc, const unsigned char *bytes, size_t size)
 	for (; size >= 3 * LANE; size -= 3 * LANE, bytes += 3 * LANE) {
 		uint64_t second = 0, third = 0;
 
-		for (const unsigned char *at = bytes; at < bytes + LANE;
-		     at += 8) {
+		for (const unsigned char *at = bytes; at < bytes + LANE; at += 8) {
 			wide = __builtin_ia32_crc32di(wide, word_at(at));
-			second = __builtin_ia32_crc32di(second,
-							word_at(at + LANE));
-			third = __builtin_ia32_crc32di(third,
-						       word_at(at + 2 * LANE));
+			second = __builtin_ia32_crc32di(second, word_at(at + LANE));
+			third = __builtin_ia32_crc32di(third, word_at(at + 2 * LANE));
 		}
 		wide = skip_lane(skip_lane(wide) ^ second) ^ third;
 	}

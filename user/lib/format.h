@@ -42,12 +42,10 @@ struct source_record {
 uint32_t pmc_crc(uint32_t crc, const void *data, size_t size);
 uint32_t pmc_crc_by_table(uint32_t crc, const void *data, size_t size);
 
-static inline uint32_t block_checksum(const struct block_header *header,
-				      const void *stored)
+static inline uint32_t block_checksum(const struct block_header *header, const void *stored)
 {
 	size_t skipped = sizeof(header->checksum);
-	uint32_t crc = pmc_crc(0, (const char *)header + skipped,
-			       sizeof(*header) - skipped);
+	uint32_t crc = pmc_crc(0, (const char *)header + skipped, sizeof(*header) - skipped);
 
 	return pmc_crc(crc, stored, header->stored_size);
 }

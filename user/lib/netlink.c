@@ -24,8 +24,7 @@ struct call {
 
 static int libnl_failure(struct pmc_session *session, int nl_error)
 {
-	return pmc_fail(session, -EIO, "cannot talk to the module: %s",
-			nl_geterror(nl_error));
+	return pmc_fail(session, -EIO, "cannot talk to the module: %s", nl_geterror(nl_error));
 }
 
 int pmc_netlink_connect(struct pmc_session *session)
@@ -43,8 +42,8 @@ int pmc_netlink_connect(struct pmc_session *session)
 	if (session->family < 0)
 		return libnl_failure(session, session->family);
 	for (size_t i = 0; i < sizeof(options) / sizeof(*options); i++)
-		setsockopt(nl_socket_get_fd(session->socket), SOL_NETLINK,
-			   options[i], &on, sizeof(on));
+		setsockopt(nl_socket_get_fd(session->socket), SOL_NETLINK, options[i], &on,
+			   sizeof(on));
 	return 0;
 }
 
@@ -55,8 +54,7 @@ void pmc_netlink_close(struct pmc_session *session)
 
 static void put(struct call *call, int type, size_t size, const void *value)
 {
-	if (call->failed_to_build ||
-	    nla_put(call->request, type, (int)size, value))
+	if (call->failed_to_build || nla_put(call->request, type, (int)size, value))
 		call->failed_to_build = true;
 }
 
@@ -110,17 +108,15 @@ static uint64_t get_u64(struct nlattr *attr)
 	return attr && nla_len(attr) >= 8 ? nla_get_u64(attr) : 0;
 }
 
-static void begin(struct call *call, struct pmc_session *session,
-		  enum pmc_cmd cmd)
+static void begin(struct call *call, struct pmc_session *session, enum pmc_cmd cmd)
 {
 	*call = (struct call){
 		.session = session,
 		.request = nlmsg_alloc_size(MAX_REQUEST_SIZE),
 	};
 	call->failed_to_build = !call->request ||
-				!genlmsg_put(call->request, NL_AUTO_PORT,
-					     NL_AUTO_SEQ, session->family, 0, 0,
-					     cmd, PMC_ABI_VERSION);
+				!genlmsg_put(call->request, NL_AUTO_PORT, NL_AUTO_SEQ,
+					     session->family, 0, 0, cmd, PMC_ABI_VERSION);
 	put_u32(call, PMC_ATTR_FD, (uint32_t)session->fd);
 }
 
@@ -142,8 +138,7 @@ static int on_ack(struct nl_msg *msg, void *data)
 }
 
 /* With NETLINK_CAP_ACK, the extended ack's attributes follow @error at once. */
-static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error,
-		    void *data)
+static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error, void *data)
 {
 	const struct nlmsghdr *header = (void *)((char *)error - NLMSG_HDRLEN);
 	int len = nlmsg_datalen(header) - (int)sizeof(*error);
@@ -153,11 +148,9 @@ static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error,
 	if (header->nlmsg_flags & NLM_F_CAPPED)
 		text = nla_find((void *)(error + 1), len, NLMSGERR_ATTR_MSG);
 	if (text)
-		pmc_fail(call->session, 0, "%.*s", nla_len(text),
-			 (const char *)nla_data(text));
+		pmc_fail(call->session, 0, "%.*s", nla_len(text), (const char *)nla_data(text));
 	else
-		pmc_fail(call->session, 0, "the module refused: %s",
-			 strerror(-error->error));
+		pmc_fail(call->session, 0, "the module refused: %s", strerror(-error->error));
 	call->error = error->error;
 	call->finished = true;
 	return NL_SKIP;
@@ -216,13 +209,11 @@ int pmc_netlink_caps(struct pmc_session *session, struct pmc_caps *caps)
 		nla_strlcpy(caps->why_imprecise, attrs[PMC_ATTR_WHY_IMPRECISE],
 			    sizeof(caps->why_imprecise));
 	if (attrs[PMC_ATTR_PMU_NAME])
-		nla_strlcpy(caps->name, attrs[PMC_ATTR_PMU_NAME],
-			    sizeof(caps->name));
+		nla_strlcpy(caps->name, attrs[PMC_ATTR_PMU_NAME], sizeof(caps->name));
 	return finish(&call, ret);
 }
 
-static void put_event(struct call *call, unsigned int index,
-		      const struct pmc_event_request *event)
+static void put_event(struct call *call, unsigned int index, const struct pmc_event_request *event)
 {
 	struct nlattr *nest = begin_nest(call, (int)index + 1);
 
@@ -240,8 +231,7 @@ static void put_event(struct call *call, unsigned int index,
 	if (event->extra_value)
 		put_u64(call, PMC_EVENT_ATTR_EXTRA_VALUE, event->extra_value);
 	if (event->second_config)
-		put_u64(call, PMC_EVENT_ATTR_SECOND_CONFIG,
-			event->second_config);
+		put_u64(call, PMC_EVENT_ATTR_SECOND_CONFIG, event->second_config);
 	end_nest(call, nest);
 }
 
@@ -258,8 +248,7 @@ static void get_grant(struct nlattr **attrs, struct pmc_grant *grant)
 
 	*grant = (struct pmc_grant){
 		.ring_size = get_u32(attrs[PMC_ATTR_RING_SIZE]),
-		.lifetime_ring_size =
-			get_u32(attrs[PMC_ATTR_LIFETIME_RING_SIZE]),
+		.lifetime_ring_size = get_u32(attrs[PMC_ATTR_LIFETIME_RING_SIZE]),
 		.flags = get_u32(attrs[PMC_ATTR_START_FLAGS]),
 		.nr_turns = get_u32(attrs[PMC_ATTR_TURNS]),
 		.sample_rings = get_u32(attrs[PMC_ATTR_SAMPLE_RINGS]),
@@ -275,19 +264,15 @@ static void get_grant(struct nlattr **attrs, struct pmc_grant *grant)
 	nla_for_each_nested(nest, attrs[PMC_ATTR_EVENTS], left) {
 		if (i == PMC_MAX_EVENTS)
 			break;
-		grant->events[i].domains =
-			get_nested_u32(nest, PMC_EVENT_ATTR_DOMAINS);
-		grant->events[i].turns[PMC_HOST] =
-			get_nested_u32(nest, PMC_EVENT_ATTR_HOST_TURNS);
+		grant->events[i].domains = get_nested_u32(nest, PMC_EVENT_ATTR_DOMAINS);
+		grant->events[i].turns[PMC_HOST] = get_nested_u32(nest, PMC_EVENT_ATTR_HOST_TURNS);
 		grant->events[i].turns[PMC_GUEST] =
 			get_nested_u32(nest, PMC_EVENT_ATTR_GUEST_TURNS);
-		grant->events[i++].reason =
-			get_nested_u32(nest, PMC_EVENT_ATTR_REASON);
+		grant->events[i++].reason = get_nested_u32(nest, PMC_EVENT_ATTR_REASON);
 	}
 }
 
-int pmc_netlink_start(struct pmc_session *session,
-		      const struct pmc_request *request,
+int pmc_netlink_start(struct pmc_session *session, const struct pmc_request *request,
 		      struct pmc_grant *grant)
 {
 	struct nlattr *list;
@@ -297,8 +282,7 @@ int pmc_netlink_start(struct pmc_session *session,
 	begin(&call, session, PMC_CMD_START);
 	put_u32(&call, PMC_ATTR_KEY, request->key);
 	if (request->cpus)
-		put(&call, PMC_ATTR_CPUS, sizeof(*request->cpus),
-		    request->cpus);
+		put(&call, PMC_ATTR_CPUS, sizeof(*request->cpus), request->cpus);
 	put_option(&call, PMC_ATTR_RING_SIZE, request->ring_size);
 	put_ids(&call, PMC_ATTR_PIDS, request->pids);
 	put_ids(&call, PMC_ATTR_TIDS, request->tids);
@@ -364,22 +348,19 @@ int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats)
 
 static void get_session(struct nlattr *nest, struct pmc_session_info *info)
 {
-	struct nlattr *comm =
-		nla_find(nla_data(nest), nla_len(nest), PMC_SESSION_ATTR_COMM);
+	struct nlattr *comm = nla_find(nla_data(nest), nla_len(nest), PMC_SESSION_ATTR_COMM);
 
 	*info = (struct pmc_session_info){
 		.pid = get_nested_u32(nest, PMC_SESSION_ATTR_PID),
 		.pmu_mode = get_nested_u32(nest, PMC_SESSION_ATTR_PMU_MODE),
-		.marker_flags =
-			get_nested_u32(nest, PMC_SESSION_ATTR_MARKER_FLAGS),
+		.marker_flags = get_nested_u32(nest, PMC_SESSION_ATTR_MARKER_FLAGS),
 	};
 	if (comm)
 		nla_strlcpy(info->comm, comm, sizeof(info->comm));
 }
 
 int pmc_get_sessions(struct pmc_session *session,
-		     struct pmc_session_info sessions[PMC_MAX_SESSIONS],
-		     unsigned int *n)
+		     struct pmc_session_info sessions[PMC_MAX_SESSIONS], unsigned int *n)
 {
 	struct nlattr *nest;
 	struct call call;

@@ -135,15 +135,13 @@ int pmc_announce(struct pmc_session *session);
 int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats);
 /* Gives those of all processes, the oldest first, and their number in @n. */
 int pmc_get_sessions(struct pmc_session *session,
-		     struct pmc_session_info sessions[PMC_MAX_SESSIONS],
-		     unsigned int *n);
+		     struct pmc_session_info sessions[PMC_MAX_SESSIONS], unsigned int *n);
 
 /* For poll(). */
 int pmc_fd(const struct pmc_session *session);
 
 /* @cpu is -1 for the lifetime ring. The record is valid during the call. */
-typedef void pmc_record_fn(const struct pmc_record *record, int cpu,
-			   void *data);
+typedef void pmc_record_fn(const struct pmc_record *record, int cpu, void *data);
 
 #define PMC_READ_ALL UINT64_MAX
 
@@ -151,8 +149,7 @@ typedef void pmc_record_fn(const struct pmc_record *record, int cpu,
  * Passes on what the rings hold: the lifetime ring, then each CPU's as far as
  * the marker @sequence, then the side band and all samples. Every record is sound.
  */
-int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
-	     void *data);
+int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn, void *data);
 
 /* Lifetime records dropped so far. pmc_announce() makes up for them. */
 uint64_t pmc_lost(const struct pmc_session *session);
@@ -169,8 +166,7 @@ struct pmc_sample_values {
 	uint64_t reserved[8];
 };
 
-void pmc_sample_values(const struct pmc_record_sample *sample,
-		       struct pmc_sample_values *values);
+void pmc_sample_values(const struct pmc_record_sample *sample, struct pmc_sample_values *values);
 
 static inline uint64_t pmc_time(const struct pmc_record *record)
 {
@@ -179,8 +175,7 @@ static inline uint64_t pmc_time(const struct pmc_record *record)
 
 static inline const __u64 *pmc_values(const struct pmc_record *record)
 {
-	return (const __u64 *)((const char *)record + record->size) -
-	       record->nr_values;
+	return (const __u64 *)((const char *)record + record->size) - record->nr_values;
 }
 
 /* Of a sound record whose values are text. */

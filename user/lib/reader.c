@@ -56,8 +56,8 @@ const char *pmc_reader_error(const struct pmc_reader *reader)
 	return reader->message;
 }
 
-__attribute__((format(printf, 3, 4))) static int
-fail(struct pmc_reader *reader, int code, const char *format, ...)
+__attribute__((format(printf, 3, 4))) static int fail(struct pmc_reader *reader, int code,
+						      const char *format, ...)
 {
 	va_list args;
 
@@ -71,15 +71,13 @@ fail(struct pmc_reader *reader, int code, const char *format, ...)
 static int cut_off(struct pmc_reader *reader)
 {
 	return fail(reader, -ENODATA,
-		    "it was cut off after %" PRIu64
-		    " good bytes, as by a crash or a full disk",
+		    "it was cut off after %" PRIu64 " good bytes, as by a crash or a full disk",
 		    reader->sound_until);
 }
 
 static int damaged(struct pmc_reader *reader, const char *how)
 {
-	return fail(reader, -EBADMSG,
-		    "it is damaged after %" PRIu64 " good bytes (%s)",
+	return fail(reader, -EBADMSG, "it is damaged after %" PRIu64 " good bytes (%s)",
 		    reader->sound_until, how);
 }
 
@@ -87,8 +85,7 @@ static int damaged(struct pmc_reader *reader, const char *how)
 static ssize_t fill(struct pmc_reader *reader)
 {
 	while (!reader->input_left) {
-		ssize_t n =
-			read(reader->fd, reader->input, sizeof(reader->input));
+		ssize_t n = read(reader->fd, reader->input, sizeof(reader->input));
 
 		if (!n || (n < 0 && errno != EINTR))
 			return n ? -errno : 0;
@@ -134,9 +131,8 @@ static int get_file_header(struct pmc_reader *reader)
 	if (ret)
 		return ret;
 	if (bswap_32(header.version) == PMC_RECORDING_VERSION)
-		return fail(
-			reader, -EPROTO,
-			"it is from a machine of the other byte order; read it on such a one");
+		return fail(reader, -EPROTO,
+			    "it is from a machine of the other byte order; read it on such a one");
 	if (header.version != PMC_RECORDING_VERSION || header.zero)
 		return fail(
 			reader, -EPROTO,
@@ -153,13 +149,10 @@ static int unpack(struct pmc_reader *reader, const struct block_header *header)
 
 	if (!plain)
 		return fail(reader, -ENOMEM, "out of memory");
-	size = ZSTD_decompress(plain, header->size, reader->bytes,
-			       header->stored_size);
+	size = ZSTD_decompress(plain, header->size, reader->bytes, header->stored_size);
 	free(reader->bytes);
 	reader->bytes = plain;
-	return size == header->size ?
-		       0 :
-		       damaged(reader, "a block does not unpack");
+	return size == header->size ? 0 : damaged(reader, "a block does not unpack");
 }
 #else
 static int unpack(struct pmc_reader *reader, const struct block_header *header)
@@ -182,13 +175,11 @@ static bool only_zeros_follow(struct pmc_reader *reader)
 
 static int spoiled(struct pmc_reader *reader, int last_byte, const char *how)
 {
-	return !last_byte && fill(reader) > 0 && only_zeros_follow(reader) ?
-		       cut_off(reader) :
-		       damaged(reader, how);
+	return !last_byte && fill(reader) > 0 && only_zeros_follow(reader) ? cut_off(reader) :
+									     damaged(reader, how);
 }
 
-static int get_payload(struct pmc_reader *reader,
-		       const struct block_header *header)
+static int get_payload(struct pmc_reader *reader, const struct block_header *header)
 {
 	int ret;
 
@@ -201,9 +192,7 @@ static int get_payload(struct pmc_reader *reader,
 		return ret;
 	if (header->checksum != block_checksum(header, reader->bytes))
 		return spoiled(reader,
-			       header->stored_size ?
-				       reader->bytes[header->stored_size - 1] :
-				       0,
+			       header->stored_size ? reader->bytes[header->stored_size - 1] : 0,
 			       "a checksum is wrong");
 	if (header->number != reader->blocks++)
 		return damaged(reader, "a block is missing");
@@ -220,8 +209,7 @@ static int get_block(struct pmc_reader *reader)
 	if (ret)
 		return ret;
 	if (header.size > MAX_BLOCK_SIZE || header.stored_size > header.size ||
-	    header.size % sizeof(__u64) ||
-	    header.size / MAX_SHRINKAGE > header.stored_size ||
+	    header.size % sizeof(__u64) || header.size / MAX_SHRINKAGE > header.stored_size ||
 	    (!(header.flags & BLOCK_ZSTD) && header.size != header.stored_size))
 		return spoiled(reader, 0, "a block has an impossible size");
 	ret = get_payload(reader, &header);
@@ -239,12 +227,10 @@ static int get_block(struct pmc_reader *reader)
 static int check_end(struct pmc_reader *reader)
 {
 	reader->sound_until = reader->offset;
-	return fill(reader) > 0 ? damaged(reader, "something follows its end") :
-				  0;
+	return fill(reader) > 0 ? damaged(reader, "something follows its end") : 0;
 }
 
-static int follow_source(struct pmc_reader *reader,
-			 const struct pmc_record *record)
+static int follow_source(struct pmc_reader *reader, const struct pmc_record *record)
 {
 	const struct source_record *source = (const void *)record;
 
@@ -254,8 +240,7 @@ static int follow_source(struct pmc_reader *reader,
 	return 0;
 }
 
-int pmc_reader_next(struct pmc_reader *reader, const struct pmc_record **record,
-		    int *cpu)
+int pmc_reader_next(struct pmc_reader *reader, const struct pmc_record **record, int *cpu)
 {
 	if (!reader->offset && !reader->error)
 		get_file_header(reader);
@@ -270,8 +255,7 @@ int pmc_reader_next(struct pmc_reader *reader, const struct pmc_record **record,
 			continue;
 		}
 		next = (const void *)(reader->bytes + reader->at);
-		if (next->size > reader->size - reader->at ||
-		    !pmc_record_is_sound(next))
+		if (next->size > reader->size - reader->at || !pmc_record_is_sound(next))
 			return damaged(reader, "a record is malformed");
 		reader->at += next->size;
 		if (next->type == RECORD_SOURCE) {

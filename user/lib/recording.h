@@ -89,8 +89,7 @@ struct pmc_record_symbol {
 };
 
 /* Of a sound record; NULL if it has none. */
-static inline const struct pmc_file_id *
-pmc_map_file_id(const struct pmc_record_map *map)
+static inline const struct pmc_file_id *pmc_map_file_id(const struct pmc_record_map *map)
 {
 	if (!(map->header.misc & PMC_MAP_HAS_FILE_ID))
 		return NULL;
@@ -106,8 +105,7 @@ bool pmc_can_compress(void);
 /* @level is zstd's, or 0 for no compression. Returns NULL if memory is short. */
 struct pmc_writer *pmc_writer_new(int fd, int level);
 void pmc_writer_free(struct pmc_writer *writer);
-int pmc_write(struct pmc_writer *writer, const struct pmc_record *record,
-	      int cpu);
+int pmc_write(struct pmc_writer *writer, const struct pmc_record *record, int cpu);
 /* All records so far would survive a crash of this process. */
 int pmc_writer_flush(struct pmc_writer *writer);
 /* Without this, a reader takes the recording for one that was cut off. */
@@ -120,8 +118,7 @@ void pmc_reader_free(struct pmc_reader *reader);
  * Returns 1 and a sound record, which is valid until the next call; or 0 at the
  * end. -ENODATA: the recording was cut off here. -EBADMSG: it is damaged here.
  */
-int pmc_reader_next(struct pmc_reader *reader, const struct pmc_record **record,
-		    int *cpu);
+int pmc_reader_next(struct pmc_reader *reader, const struct pmc_record **record, int *cpu);
 /* A sentence on the failure. */
 const char *pmc_reader_error(const struct pmc_reader *reader);
 

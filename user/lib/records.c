@@ -56,11 +56,9 @@ static const __u64 *take(struct cursor *cursor, bool present, uint64_t n)
 }
 
 /* Behind a part that is newer than this code, the frames cannot be found. */
-static bool split(const struct pmc_record_sample *sample,
-		  struct pmc_sample_values *values)
+static bool split(const struct pmc_record_sample *sample, struct pmc_sample_values *values)
 {
-	struct cursor cursor = { pmc_values(&sample->header),
-				 sample->header.nr_values, false };
+	struct cursor cursor = { pmc_values(&sample->header), sample->header.nr_values, false };
 	unsigned int has = sample->header.misc;
 	const __u64 *nr_raw;
 
@@ -68,8 +66,7 @@ static bool split(const struct pmc_record_sample *sample,
 	values->address = take(&cursor, has & PMC_SAMPLE_HAS_ADDRESS, 1);
 	values->source = take(&cursor, has & PMC_SAMPLE_HAS_SOURCE, 1);
 	values->latency = take(&cursor, has & PMC_SAMPLE_HAS_LATENCY, 1);
-	values->registers =
-		take(&cursor, has & PMC_SAMPLE_HAS_REGISTERS, PMC_NR_REGISTERS);
+	values->registers = take(&cursor, has & PMC_SAMPLE_HAS_REGISTERS, PMC_NR_REGISTERS);
 	nr_raw = take(&cursor, has & PMC_SAMPLE_HAS_RAW, 1);
 	if (nr_raw) {
 		values->nr_raw = (unsigned int)*nr_raw;
@@ -79,15 +76,13 @@ static bool split(const struct pmc_record_sample *sample,
 		return !cursor.overrun;
 
 	values->nr_kernel_frames = sample->nr_kernel_frames;
-	values->kernel_frames = take(&cursor, sample->nr_kernel_frames,
-				     sample->nr_kernel_frames);
+	values->kernel_frames = take(&cursor, sample->nr_kernel_frames, sample->nr_kernel_frames);
 	values->nr_user_frames = (unsigned int)cursor.left;
 	values->user_frames = take(&cursor, cursor.left, cursor.left);
 	return !cursor.overrun;
 }
 
-void pmc_sample_values(const struct pmc_record_sample *sample,
-		       struct pmc_sample_values *values)
+void pmc_sample_values(const struct pmc_record_sample *sample, struct pmc_sample_values *values)
 {
 	split(sample, values);
 }
@@ -110,23 +105,21 @@ static bool file_id_is_sound(const struct pmc_record_map *map)
 {
 	const struct pmc_file_id *id = pmc_map_file_id(map);
 
-	return !id || ((const char *)id >= (const char *)(map + 1) &&
-		       id->size <= sizeof(id->bytes));
+	return !id ||
+	       ((const char *)id >= (const char *)(map + 1) && id->size <= sizeof(id->bytes));
 }
 
 bool pmc_record_is_sound(const struct pmc_record *record)
 {
 	if (record->size % sizeof(__u64) ||
-	    record->size < fixed_size(record->type) +
-				   record->nr_values * sizeof(__u64))
+	    record->size < fixed_size(record->type) + record->nr_values * sizeof(__u64))
 		return false;
 
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
 		return sample_is_sound((const void *)record);
 	case PMC_RECORD_MAP:
-		return ends_with_text(record) &&
-		       file_id_is_sound((const void *)record);
+		return ends_with_text(record) && file_id_is_sound((const void *)record);
 	case PMC_RECORD_MODULE:
 	case PMC_RECORD_INFO:
 	case PMC_RECORD_SYMBOL:

@@ -16,8 +16,7 @@ static bool is_marker(const struct pmc_record *record, uint64_t sequence)
 /* Those of a batch are sound by their form. */
 static size_t run_length(const struct pmc_record_sample *samples, size_t room)
 {
-	static const struct pmc_record bare = { PMC_RECORD_SAMPLE,
-						sizeof(*samples), 0, 0 };
+	static const struct pmc_record bare = { PMC_RECORD_SAMPLE, sizeof(*samples), 0, 0 };
 	size_t most = MIN(room / sizeof(*samples), PMC_MAX_BATCH), n = 0;
 
 	while (n < most && !memcmp(&samples[n].header, &bare, sizeof(bare)) &&
@@ -27,8 +26,8 @@ static size_t run_length(const struct pmc_record_sample *samples, size_t room)
 }
 
 /* Reads the head once, so a busy writer cannot keep it here. */
-int pmc_ring_read(const struct pmc_ring_map *ring, uint64_t sequence,
-		  pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data)
+int pmc_ring_read(const struct pmc_ring_map *ring, uint64_t sequence, pmc_record_fn *fn,
+		  pmc_batch_fn *batch_fn, void *data)
 {
 	/* (C): pairs with the kernel's release of the head. */
 	uint64_t head = __atomic_load_n(&ring->page->head, __ATOMIC_ACQUIRE);
@@ -48,8 +47,7 @@ int pmc_ring_read(const struct pmc_ring_map *ring, uint64_t sequence,
 		if (n) {
 			batch_fn(at, n, ring->cpu, data);
 			tail += n * sizeof(struct pmc_record_sample);
-		} else if (record->size <= room &&
-			   pmc_record_is_sound(record)) {
+		} else if (record->size <= room && pmc_record_is_sound(record)) {
 			if (record->type != PMC_RECORD_PAD)
 				fn(record, ring->cpu, data);
 			done = is_marker(record, sequence);

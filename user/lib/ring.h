@@ -12,7 +12,7 @@ struct pmc_ring_map {
 	int cpu;
 };
 
-int pmc_ring_read(const struct pmc_ring_map *ring, uint64_t sequence,
-		  pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data);
+int pmc_ring_read(const struct pmc_ring_map *ring, uint64_t sequence, pmc_record_fn *fn,
+		  pmc_batch_fn *batch_fn, void *data);
 
 #endif /* LIBPMCMOD_RING_H */

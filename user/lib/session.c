@@ -77,8 +77,7 @@ static const char *why_not_open(int error)
 		       " is missing; in a container, pass that device in";
 	case EPERM:
 	case EACCES:
-		return "no permission to open " DEVICE
-		       "; run as root (sudo), or with CAP_PERFMON";
+		return "no permission to open " DEVICE "; run as root (sudo), or with CAP_PERFMON";
 	case EXDEV:
 		return "this process has a pid or time namespace of its own; run it in the host's (Kubernetes: hostPID, Docker: --pid=host)";
 	default:
@@ -101,24 +100,20 @@ int pmc_open(struct pmc_session *session, struct pmc_caps *caps)
 	why = why_not_open(ret);
 	if (why)
 		return pmc_fail(session, -ret, "%s", why);
-	return pmc_fail(session, -ret, "cannot open " DEVICE ": %s",
-			strerror(ret));
+	return pmc_fail(session, -ret, "cannot open " DEVICE ": %s", strerror(ret));
 }
 
-static void *map(struct pmc_session *session, size_t size, int protection,
-		 uint64_t offset)
+static void *map(struct pmc_session *session, size_t size, int protection, uint64_t offset)
 {
-	void *area = mmap(NULL, size, protection, MAP_SHARED, session->fd,
-			  (off_t)offset);
+	void *area = mmap(NULL, size, protection, MAP_SHARED, session->fd, (off_t)offset);
 
 	return area == MAP_FAILED ? NULL : area;
 }
 
-static bool map_ring(struct pmc_session *session, struct pmc_ring_map *ring,
-		     unsigned int index, int cpu, uint32_t size)
+static bool map_ring(struct pmc_session *session, struct pmc_ring_map *ring, unsigned int index,
+		     int cpu, uint32_t size)
 {
-	char *area = map(session, page_size() + size, PROT_READ,
-			 PMC_MMAP_RING(index));
+	char *area = map(session, page_size() + size, PROT_READ, PMC_MMAP_RING(index));
 
 	if (area)
 		*ring = (struct pmc_ring_map){
@@ -135,20 +130,17 @@ static bool map_ring(struct pmc_session *session, struct pmc_ring_map *ring,
 static bool map_cpu_rings(struct pmc_session *session)
 {
 	const struct pmc_grant *grant = &session->grant;
-	const unsigned int firsts[] = { PMC_CPU_RING(0), grant->side_rings,
-					grant->sample_rings };
+	const unsigned int firsts[] = { PMC_CPU_RING(0), grant->side_rings, grant->sample_rings };
 
 	for (unsigned int i = 0; i + 1 < session->nr_rings; i++) {
 		unsigned int row = i / session->row_length;
 		unsigned int cpu = i % session->row_length;
 		struct pmc_ring_map *ring = &session->rings[1 + i];
 
-		if (ring->page || !firsts[row] ||
-		    !pmc_cpus_has(&grant->cpus, cpu) ||
+		if (ring->page || !firsts[row] || !pmc_cpus_has(&grant->cpus, cpu) ||
 		    (row && !session->rings[1 + cpu].page))
 			continue;
-		if (!map_ring(session, ring, firsts[row] + cpu, (int)cpu,
-			      grant->ring_size) &&
+		if (!map_ring(session, ring, firsts[row] + cpu, (int)cpu, grant->ring_size) &&
 		    (row || errno != EINVAL))
 			return false;
 	}
@@ -158,24 +150,20 @@ static bool map_cpu_rings(struct pmc_session *session)
 static bool map_rings(struct pmc_session *session)
 {
 	const struct pmc_grant *grant = &session->grant;
-	size_t last_row = MAX(MAX(grant->sample_rings, grant->side_rings),
-			      PMC_CPU_RING(0));
+	size_t last_row = MAX(MAX(grant->sample_rings, grant->side_rings), PMC_CPU_RING(0));
 	size_t page = page_size();
 
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(&grant->cpus, cpu))
 			session->row_length = cpu + 1;
 
-	session->rings =
-		calloc(1 + 3 * session->row_length, sizeof(*session->rings));
+	session->rings = calloc(1 + 3 * session->row_length, sizeof(*session->rings));
 	if (!session->rings)
 		return false;
 	session->nr_rings = 1 + 3 * session->row_length;
-	session->tails_size = roundup((last_row + session->row_length) *
-					      sizeof(*session->tails),
-				      page);
-	session->tails = map(session, session->tails_size,
-			     PROT_READ | PROT_WRITE, PMC_MMAP_TAILS);
+	session->tails_size =
+		roundup((last_row + session->row_length) * sizeof(*session->tails), page);
+	session->tails = map(session, session->tails_size, PROT_READ | PROT_WRITE, PMC_MMAP_TAILS);
 	return session->tails &&
 	       map_ring(session, session->rings, PMC_LIFETIME_RING, -1,
 			grant->lifetime_ring_size) &&
@@ -185,8 +173,7 @@ static bool map_rings(struct pmc_session *session)
 static bool map_new_cpus(struct pmc_session *session)
 {
 	/* Pairs with the module's release, which follows a CPU's rings. */
-	uint64_t n = __atomic_load_n(&session->rings->page->nr_cpus,
-				     __ATOMIC_ACQUIRE);
+	uint64_t n = __atomic_load_n(&session->rings->page->nr_cpus, __ATOMIC_ACQUIRE);
 
 	if (n != session->nr_cpus && !map_cpu_rings(session))
 		return false;
@@ -196,8 +183,7 @@ static bool map_new_cpus(struct pmc_session *session)
 
 static int cannot_map(struct pmc_session *session)
 {
-	return pmc_fail(session, -errno, "cannot map the rings: %s",
-			strerror(errno));
+	return pmc_fail(session, -errno, "cannot map the rings: %s", strerror(errno));
 }
 
 int pmc_start(struct pmc_session *session, const struct pmc_request *request,
@@ -211,16 +197,15 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 	return map_rings(session) ? 0 : cannot_map(session);
 }
 
-int pmc_read_batches(struct pmc_session *session, uint64_t sequence,
-		     pmc_record_fn *fn, pmc_batch_fn *batch_fn, void *data)
+int pmc_read_batches(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
+		     pmc_batch_fn *batch_fn, void *data)
 {
 	if (session->nr_rings && session->rings->page && !map_new_cpus(session))
 		return cannot_map(session);
 	for (unsigned int i = 0; i < session->nr_rings; i++) {
 		const struct pmc_ring_map *ring = &session->rings[i];
 
-		if (ring->page &&
-		    pmc_ring_read(ring, sequence, fn, batch_fn, data))
+		if (ring->page && pmc_ring_read(ring, sequence, fn, batch_fn, data))
 			return pmc_fail(
 				session, -EBADMSG,
 				"a ring holds a malformed record; check that pmcread and pmcmod.ko are of one release");
@@ -228,8 +213,7 @@ int pmc_read_batches(struct pmc_session *session, uint64_t sequence,
 	return 0;
 }
 
-int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn,
-	     void *data)
+int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn, void *data)
 {
 	return pmc_read_batches(session, sequence, fn, NULL, data);
 }

@@ -35,8 +35,7 @@ int pmc_fail(struct pmc_session *session, int code, const char *format, ...)
 int pmc_netlink_connect(struct pmc_session *session);
 void pmc_netlink_close(struct pmc_session *session);
 int pmc_netlink_caps(struct pmc_session *session, struct pmc_caps *caps);
-int pmc_netlink_start(struct pmc_session *session,
-		      const struct pmc_request *request,
+int pmc_netlink_start(struct pmc_session *session, const struct pmc_request *request,
 		      struct pmc_grant *grant);
 
 #endif /* LIBPMCMOD_SESSION_H */

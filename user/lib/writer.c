@@ -54,11 +54,9 @@ static size_t pack(struct pmc_writer *writer)
 		writer->zstd = ZSTD_createCCtx();
 	if (!writer->zstd)
 		return 0;
-	size = ZSTD_compressCCtx(writer->zstd, writer->packed, writer->used,
-				 open_block(writer), writer->used,
-				 writer->level);
-	return ZSTD_isError(size) || writer->used / MAX_SHRINKAGE > size ? 0 :
-									   size;
+	size = ZSTD_compressCCtx(writer->zstd, writer->packed, writer->used, open_block(writer),
+				 writer->used, writer->level);
+	return ZSTD_isError(size) || writer->used / MAX_SHRINKAGE > size ? 0 : size;
 }
 
 static void free_zstd(struct pmc_writer *writer)
@@ -83,8 +81,7 @@ static void free_zstd(struct pmc_writer *writer)
 
 struct pmc_writer *pmc_writer_new(int fd, int level)
 {
-	static const struct file_header file = { FILE_MAGIC,
-						 PMC_RECORDING_VERSION, 0 };
+	static const struct file_header file = { FILE_MAGIC, PMC_RECORDING_VERSION, 0 };
 	struct pmc_writer *writer = calloc(1, sizeof(*writer));
 
 	if (!writer)
@@ -112,8 +109,7 @@ uint64_t pmc_writer_size(const struct pmc_writer *writer)
 static void put(struct pmc_writer *writer, const void *data, size_t size)
 {
 	for (size_t done = 0; done < size && !writer->error;) {
-		ssize_t n = write(writer->fd, (const char *)data + done,
-				  size - done);
+		ssize_t n = write(writer->fd, (const char *)data + done, size - done);
 
 		if (n < 0 && errno == EINTR)
 			continue;
@@ -159,9 +155,8 @@ static void add(struct pmc_writer *writer, const void *records, size_t size)
 
 static void set_source(struct pmc_writer *writer, int cpu)
 {
-	const struct source_record source = {
-		{ .type = RECORD_SOURCE, .size = sizeof(source) }, cpu
-	};
+	const struct source_record source = { { .type = RECORD_SOURCE, .size = sizeof(source) },
+					      cpu };
 
 	if (cpu != writer->cpu)
 		add(writer, &source, sizeof(source));
@@ -181,27 +176,24 @@ static int pass_on_if_full(struct pmc_writer *writer)
 	if (wanting(writer))
 		return writer->error;
 	close_block(writer, 0);
-	return writer->closed < FULL_OUTPUT ? writer->error :
-					      put_closed(writer);
+	return writer->closed < FULL_OUTPUT ? writer->error : put_closed(writer);
 }
 
-int pmc_write(struct pmc_writer *writer, const struct pmc_record *record,
-	      int cpu)
+int pmc_write(struct pmc_writer *writer, const struct pmc_record *record, int cpu)
 {
 	set_source(writer, cpu);
 	add(writer, record, record->size);
 	return pass_on_if_full(writer);
 }
 
-int pmc_write_batch(struct pmc_writer *writer,
-		    const struct pmc_record_sample *samples, size_t n, int cpu)
+int pmc_write_batch(struct pmc_writer *writer, const struct pmc_record_sample *samples, size_t n,
+		    int cpu)
 {
 	while (n) {
 		size_t now;
 
 		set_source(writer, cpu);
-		now = MIN(n,
-			  howmany(MAX(wanting(writer), 1), sizeof(*samples)));
+		now = MIN(n, howmany(MAX(wanting(writer), 1), sizeof(*samples)));
 		add(writer, samples, now * sizeof(*samples));
 		pass_on_if_full(writer);
 		samples += now;

@@ -14,12 +14,10 @@ char *output_dir_open(struct output_dir *dir_out, const char *path)
 
 	while (len > 1 && path[len - 1] == '/')
 		len--;
-	*dir_out = (struct output_dir){ .path = must(strndup(path, len)),
-					.fd = -1 };
+	*dir_out = (struct output_dir){ .path = must(strndup(path, len)), .fd = -1 };
 	return output_file_refusal(
-		path,
-		safe_path_resolve(&dir_out->resolved, AT_FDCWD, dir_out->path, true) ?:
-			safe_path_check(&dir_out->resolved));
+		path, safe_path_resolve(&dir_out->resolved, AT_FDCWD, dir_out->path, true) ?:
+			      safe_path_check(&dir_out->resolved));
 }
 
 /* Another user may have taken the name since it was checked. */
@@ -40,8 +38,7 @@ static char *enter(struct output_dir *dir_out)
 
 static char *close_last(struct output_dir *dir_out)
 {
-	return dir_out->n ? output_file_close(dir_out->files[dir_out->n - 1]) :
-			    NULL;
+	return dir_out->n ? output_file_close(dir_out->files[dir_out->n - 1]) : NULL;
 }
 
 char *output_dir_add(struct output_dir *dir_out, const char *name, FILE **file)
@@ -57,8 +54,7 @@ char *output_dir_add(struct output_dir *dir_out, const char *name, FILE **file)
 	dir_out->files = grow(dir_out->files, dir_out->n, sizeof(void *));
 	dir_out->files[dir_out->n++] = to;
 	path = joined(dir_out->path, "/", name);
-	error = output_file_open_at(to, dir_out->fd, name, path,
-				    CONTENT_EXPORT);
+	error = output_file_open_at(to, dir_out->fd, name, path, CONTENT_EXPORT);
 	*file = to->file;
 	free(path);
 	return error;
@@ -87,8 +83,7 @@ void output_dir_free(struct output_dir *dir_out)
 	if (dir_out->fd >= 0)
 		close(dir_out->fd);
 	if (dir_out->created)
-		unlinkat(dir_out->resolved.dir, dir_out->resolved.name,
-			 AT_REMOVEDIR);
+		unlinkat(dir_out->resolved.dir, dir_out->resolved.name, AT_REMOVEDIR);
 	safe_path_free(&dir_out->resolved);
 	free(dir_out->files);
 	free(dir_out->path);

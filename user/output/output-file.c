@@ -42,16 +42,15 @@ char *output_file_refusal(const char *path, char *cause)
 
 	if (cause)
 		error = xasprintf(
-			"cannot write to %s: %s; mend that, or choose another place with -o",
-			path, cause);
+			"cannot write to %s: %s; mend that, or choose another place with -o", path,
+			cause);
 	free(cause);
 	return error;
 }
 
 static char *cannot_write(const struct output_file *to)
 {
-	if (to->content == CONTENT_METRICS &&
-	    (errno == EACCES || errno == EPERM))
+	if (to->content == CONTENT_METRICS && (errno == EACCES || errno == EPERM))
 		return xasprintf(
 			"cannot write to %s: %s; let the exporter's user write to that directory, or choose one who may with --user",
 			to->path, strerror(errno));
@@ -65,8 +64,7 @@ static bool is_text(const struct output_file *to)
 
 static bool is_same(const struct stat *a, const struct stat *b)
 {
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
-	       a->st_uid == b->st_uid;
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_uid == b->st_uid;
 }
 
 /* Takes over @fd, which is of something that has to stay what it is. */
@@ -106,8 +104,7 @@ static int inherited(const struct safe_path *resolved)
 	struct stat ours;
 	uint64_t fd;
 
-	if (resolved->through_proc &&
-	    parse_number(resolved->name, 0, INT_MAX, &fd) &&
+	if (resolved->through_proc && parse_number(resolved->name, 0, INT_MAX, &fd) &&
 	    !fstat((int)fd, &ours) && is_same(&ours, &resolved->found))
 		return (int)fd;
 	return -1;
@@ -117,16 +114,13 @@ static char *open_in_place(struct output_file *to)
 {
 	const struct safe_path *resolved = &to->resolved;
 	struct stat opened;
-	int fd = openat(resolved->dir, resolved->name,
-			O_WRONLY | O_CLOEXEC | O_NOCTTY |
-				(resolved->through_proc ? 0 : O_NOFOLLOW));
+	int fd =
+		openat(resolved->dir, resolved->name,
+		       O_WRONLY | O_CLOEXEC | O_NOCTTY | (resolved->through_proc ? 0 : O_NOFOLLOW));
 
-	if (fd >= 0 &&
-	    (fstat(fd, &opened) || !is_same(&opened, &resolved->found))) {
+	if (fd >= 0 && (fstat(fd, &opened) || !is_same(&opened, &resolved->found))) {
 		close(fd);
-		return output_file_refusal(
-			to->path,
-			xstrdup("it was swapped while it was opened"));
+		return output_file_refusal(to->path, xstrdup("it was swapped while it was opened"));
 	}
 	to->overwrites = is_text(to) && S_ISREG(resolved->found.st_mode);
 	return use_in_place(to, fd);
@@ -140,8 +134,7 @@ static bool can_replace(const struct safe_path *resolved)
 	return (!geteuid() || resolved->found.st_uid == geteuid()) &&
 	       !faccessat(resolved->dir, resolved->name, W_OK, AT_EACCESS) &&
 	       !faccessat(resolved->dir, ".", W_OK, AT_EACCESS) &&
-	       (statx(resolved->dir, resolved->name, AT_SYMLINK_NOFOLLOW, 0,
-		      &more) ||
+	       (statx(resolved->dir, resolved->name, AT_SYMLINK_NOFOLLOW, 0, &more) ||
 		!(more.stx_attributes & STATX_ATTR_MOUNT_ROOT));
 }
 
@@ -150,14 +143,13 @@ static char *open_temp(struct output_file *to)
 {
 	const struct stat *earlier = &to->resolved.found;
 	bool by_umask = to->content == CONTENT_COUNTS && !earlier->st_mode;
-	int fd = temp_file_create(&to->temp, to->resolved.dir,
-				  to->resolved.name, by_umask ? 0666 : PRIVATE);
+	int fd = temp_file_create(&to->temp, to->resolved.dir, to->resolved.name,
+				  by_umask ? 0666 : PRIVATE);
 
 	if (fd < 0)
 		return cannot_write(to);
 	to->file = must(fdopen(fd, "w"));
-	if (fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, 1) &&
-	    (errno == ENOSPC || errno == EDQUOT))
+	if (fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, 1) && (errno == ENOSPC || errno == EDQUOT))
 		return cannot_write(to);
 	if (to->content == CONTENT_METRICS && fchmod(fd, PUBLIC))
 		return cannot_write(to);
@@ -170,8 +162,7 @@ static char *check_earlier(const struct output_file *to)
 	struct safe_path earlier = to->resolved;
 	struct stat ours;
 
-	if (!fstat(fileno(to->file), &ours) &&
-	    ours.st_uid == earlier.found.st_uid)
+	if (!fstat(fileno(to->file), &ours) && ours.st_uid == earlier.found.st_uid)
 		earlier.found.st_uid = geteuid();
 	return output_file_refusal(to->path, safe_path_check(&earlier));
 }
@@ -190,8 +181,8 @@ static char *open_replacement(struct output_file *to)
 	return NULL;
 }
 
-char *output_file_open_at(struct output_file *to, int dir, const char *name,
-			  const char *path, enum content content)
+char *output_file_open_at(struct output_file *to, int dir, const char *name, const char *path,
+			  enum content content)
 {
 	const struct safe_path *resolved = &to->resolved;
 	char *cause;
@@ -203,23 +194,20 @@ char *output_file_open_at(struct output_file *to, int dir, const char *name,
 		return output_file_refusal(path, cause);
 	plain = safe_path_is_plain(resolved);
 	if (content == CONTENT_METRICS && !plain)
-		return output_file_refusal(path,
-					   xstrdup("it is no plain file"));
+		return output_file_refusal(path, xstrdup("it is no plain file"));
 	if (inherited(resolved) >= 0)
 		return use_descriptor(to, inherited(resolved));
 
 	cause = safe_path_check(resolved);
 	if (!plain)
 		return output_file_refusal(path, cause) ?: open_in_place(to);
-	if (!cause && resolved->found.st_mode && is_text(to) &&
-	    !can_replace(resolved))
+	if (!cause && resolved->found.st_mode && is_text(to) && !can_replace(resolved))
 		return open_in_place(to);
 	free(cause);
 	return open_replacement(to);
 }
 
-char *output_file_open(struct output_file *to, const char *path,
-		       enum content content)
+char *output_file_open(struct output_file *to, const char *path, enum content content)
 {
 	if (strcmp(path, "-") != 0)
 		return output_file_open_at(to, AT_FDCWD, path, path, content);
@@ -233,17 +221,14 @@ static bool must_set_aside(const struct output_file *to)
 	const struct safe_path *resolved = &to->resolved;
 	struct stat earlier;
 
-	if (fstatat(resolved->dir, resolved->name, &earlier,
-		    AT_SYMLINK_NOFOLLOW) ||
+	if (fstatat(resolved->dir, resolved->name, &earlier, AT_SYMLINK_NOFOLLOW) ||
 	    !S_ISREG(earlier.st_mode) || !earlier.st_size)
 		return false;
-	return to->content == CONTENT_EXPORT ||
-	       to->content == CONTENT_RECORDING ||
+	return to->content == CONTENT_EXPORT || to->content == CONTENT_RECORDING ||
 	       holds_recording(resolved->dir, resolved->name);
 }
 
-static char *take_name(struct output_file *to,
-		       int (*take)(struct temp_file *temp))
+static char *take_name(struct output_file *to, int (*take)(struct temp_file *temp))
 {
 	struct temp_file *temp = &to->temp;
 
@@ -262,8 +247,7 @@ char *output_file_show(struct output_file *to)
 
 static int cut_off_the_rest(const struct output_file *to)
 {
-	return to->overwrites ? ftruncate(fileno(to->file), ftello(to->file)) :
-				0;
+	return to->overwrites ? ftruncate(fileno(to->file), ftello(to->file)) : 0;
 }
 
 /* Some file systems tell of a full disk only at the close. */
@@ -285,11 +269,11 @@ static void tell_of_earlier(const struct output_file *to)
 	const char *last = basename(to->path);
 
 	if (!strcmp(last, to->resolved.name))
-		notice("%s was there already, and is now %.*s%s", to->path,
-		       (int)(last - to->path), to->path, to->temp.earlier);
+		notice("%s was there already, and is now %.*s%s", to->path, (int)(last - to->path),
+		       to->path, to->temp.earlier);
 	else
-		notice("%s leads to %s, which was there already, and is now %s",
-		       to->path, to->resolved.name, to->temp.earlier);
+		notice("%s leads to %s, which was there already, and is now %s", to->path,
+		       to->resolved.name, to->temp.earlier);
 }
 
 char *output_file_commit(struct output_file *to)
@@ -320,8 +304,7 @@ void output_file_free(struct output_file *to)
 
 char *output_file_open_numbered(struct output_file *to, const char *path)
 {
-	*to = (struct output_file){ .path = xstrdup(path),
-				    .content = CONTENT_RECORDING };
+	*to = (struct output_file){ .path = xstrdup(path), .content = CONTENT_RECORDING };
 	return output_file_refusal(path, safe_path_resolve(&to->resolved, AT_FDCWD, path, false)) ?:
 		       open_temp(to);
 }

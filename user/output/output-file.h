@@ -39,11 +39,10 @@ char *output_file_refusal(const char *path, char *cause);
 char *output_file_spare_recording(const char *path);
 
 /* "-" is standard output. For a FIFO it waits for a reader. */
-char *output_file_open(struct output_file *to, const char *path,
-		       enum content content);
+char *output_file_open(struct output_file *to, const char *path, enum content content);
 /* For @name in @dir, which must last. @path is for messages. */
-char *output_file_open_at(struct output_file *to, int dir, const char *name,
-			  const char *path, enum content content);
+char *output_file_open_at(struct output_file *to, int dir, const char *name, const char *path,
+			  enum content content);
 /* For a file that is read while it grows: it has its name from now on. */
 char *output_file_show(struct output_file *to);
 /* Optional, before a commit: all that can fail for want of room. */

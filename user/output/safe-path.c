@@ -26,8 +26,7 @@ static bool is_trusted(uid_t uid)
 	uint64_t invoker;
 
 	return !uid || uid == geteuid() ||
-	       (sudo && parse_number(sudo, 0, UINT32_MAX, &invoker) &&
-		uid == invoker) ||
+	       (sudo && parse_number(sudo, 0, UINT32_MAX, &invoker) && uid == invoker) ||
 	       (!stat("/", &root) && uid == root.st_uid);
 }
 
@@ -56,8 +55,8 @@ char *safe_path_check(const struct safe_path *resolved)
 	if (!mode)
 		return NULL;
 	if (!is_trusted(found->st_uid) && !S_ISCHR(mode) && !S_ISBLK(mode))
-		return xasprintf("the %s '%s' belongs to another user (uid %u)",
-				 noun_for(mode), resolved->name, found->st_uid);
+		return xasprintf("the %s '%s' belongs to another user (uid %u)", noun_for(mode),
+				 resolved->name, found->st_uid);
 	if (!S_ISDIR(mode) && found->st_nlink > 1 && is_shared(resolved->dir))
 		return xasprintf(
 			"'%s' is a hard link, in a directory where another user could have made it",
@@ -84,8 +83,7 @@ static bool enter(struct safe_path *resolved, const char *name, int flags)
 }
 
 /* The text of a link in /proc need not be a path, so the kernel follows those. */
-static char *follow_link(struct safe_path *resolved, int link, const char *rest,
-			 char **next)
+static char *follow_link(struct safe_path *resolved, int link, const char *rest, char **next)
 {
 	char target[PATH_MAX] = "";
 	struct statfs system;
@@ -109,8 +107,7 @@ static char *follow_link(struct safe_path *resolved, int link, const char *rest,
 }
 
 /* Goes as far as the end, or a link. In that case @next is the path to go on with. */
-static char *walk_to_link(struct safe_path *resolved, const char *path,
-			  bool follow, char **next)
+static char *walk_to_link(struct safe_path *resolved, const char *path, bool follow, char **next)
 {
 	char *why = NULL;
 	int handle;
@@ -134,16 +131,14 @@ static char *walk_to_link(struct safe_path *resolved, const char *path,
 	if (fstat(handle, &resolved->found))
 		why = failure();
 	else if (S_ISLNK(resolved->found.st_mode) && (follow || *path))
-		why = safe_path_check(resolved) ?:
-			      follow_link(resolved, handle, path, next);
+		why = safe_path_check(resolved) ?: follow_link(resolved, handle, path, next);
 	else if (*path)
 		why = xstrdup(strerror(ENOTDIR));
 	close(handle);
 	return why;
 }
 
-char *safe_path_resolve(struct safe_path *resolved, int dir, const char *path,
-			bool follow)
+char *safe_path_resolve(struct safe_path *resolved, int dir, const char *path, bool follow)
 {
 	char *rest = xstrdup(path), *why = NULL;
 

@@ -18,8 +18,7 @@ struct safe_path {
 /* These return NULL, or the cause of a refusal, which the caller frees. */
 
 /* @dir is as for openat(), and must last. Without @follow, the last name may be a link. */
-char *safe_path_resolve(struct safe_path *resolved, int dir, const char *path,
-			bool follow);
+char *safe_path_resolve(struct safe_path *resolved, int dir, const char *path, bool follow);
 /* Whether another user may have put there what was found. */
 char *safe_path_check(const struct safe_path *resolved);
 

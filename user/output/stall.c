@@ -21,9 +21,7 @@
 static struct {
 	int fd;
 	bool was_full; /* at the last alarm */
-} outputs[] = { { STDOUT_FILENO, false },
-		{ STDERR_FILENO, false },
-		{ -1, false } };
+} outputs[] = { { STDOUT_FILENO, false }, { STDERR_FILENO, false }, { -1, false } };
 
 static long sleeps; /* up to the last alarm */
 static volatile sig_atomic_t watching, gave_up;
@@ -81,8 +79,7 @@ void stall_init(int output)
 
 void stall_watch(void)
 {
-	static const struct sigaction action = { .sa_handler = look,
-						 .sa_flags = SA_RESTART };
+	static const struct sigaction action = { .sa_handler = look, .sa_flags = SA_RESTART };
 
 	if (watching) {
 		sleeps++; /* a further signal woke it, and not the reader */
@@ -95,6 +92,5 @@ void stall_watch(void)
 
 const char *stall_strerror(int error)
 {
-	return error == EPIPE && gave_up ? "its reader has stopped" :
-					   strerror(error);
+	return error == EPIPE && gave_up ? "its reader has stopped" : strerror(error);
 }

@@ -23,8 +23,7 @@ static void undo(const struct temp_file *temp)
 	if (!*temp->earlier && temp->shown)
 		unlinkat(temp->dir, temp->name, 0);
 	/* Between two links to one file, a rename succeeds and leaves both. */
-	if (*temp->earlier &&
-	    !renameat(temp->dir, temp->earlier, temp->dir, temp->name))
+	if (*temp->earlier && !renameat(temp->dir, temp->earlier, temp->dir, temp->name))
 		unlinkat(temp->dir, temp->earlier, 0);
 }
 
@@ -45,15 +44,13 @@ static void undo_and_die(int signo)
 
 static void undo_at_the_end(void)
 {
-	static const int fatal[] = { SIGHUP,  SIGINT,  SIGQUIT,
-				     SIGPIPE, SIGTERM, SIGXFSZ };
+	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXFSZ };
 	struct sigaction present;
 
 	author = getpid();
 	atexit(undo_all);
 	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
-		if (!sigaction(fatal[i], NULL, &present) &&
-		    present.sa_handler == SIG_DFL)
+		if (!sigaction(fatal[i], NULL, &present) && present.sa_handler == SIG_DFL)
 			signal(fatal[i], undo_and_die);
 }
 
@@ -68,8 +65,7 @@ static void make_up_name(char *name, size_t size)
 }
 
 /* A file with no name is gone even after SIGKILL, but NFS and FAT have none. */
-int temp_file_create(struct temp_file *temp, int dir, const char *name,
-		     mode_t mode)
+int temp_file_create(struct temp_file *temp, int dir, const char *name, mode_t mode)
 {
 	const int flags = O_WRONLY | O_CLOEXEC;
 	int fd = -1;
@@ -94,8 +90,7 @@ int temp_file_link(struct temp_file *temp, int fd)
 		return 0;
 	make_up_name(temp->hidden, sizeof(temp->hidden));
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return linkat(AT_FDCWD, path, temp->dir, temp->hidden,
-		      AT_SYMLINK_FOLLOW);
+	return linkat(AT_FDCWD, path, temp->dir, temp->hidden, AT_SYMLINK_FOLLOW);
 }
 
 /* For good, so a signal from now on must not remove it. */
@@ -139,8 +134,7 @@ static int rename_if_free(int dir, const char *from, const char *to)
 }
 
 /* To the first free name of STEM.@n, STEM.@n+1 and so on, where 0 is STEM itself. */
-static int rename_numbered(int dir, const char *from, const char *stem, int n,
-			   char **name)
+static int rename_numbered(int dir, const char *from, const char *stem, int n, char **name)
 {
 	for (;; n++) {
 		*name = n ? xasprintf("%s.%d", stem, n) : xstrdup(stem);

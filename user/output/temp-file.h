@@ -22,8 +22,7 @@ struct temp_file {
 };
 
 /* Returns a descriptor for the caller to close. @dir and @name must last. */
-int temp_file_create(struct temp_file *temp, int dir, const char *name,
-		     mode_t mode);
+int temp_file_create(struct temp_file *temp, int dir, const char *name, mode_t mode);
 /* Before the rest, and before @fd is closed. */
 int temp_file_link(struct temp_file *temp, int fd);
 

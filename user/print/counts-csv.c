@@ -7,12 +7,10 @@
 #include "print.h"
 #include "util/csv.h"
 
-static void put_titles(struct csv *csv, const struct event_list *events,
-		       const char *prefix)
+static void put_titles(struct csv *csv, const struct event_list *events, const char *prefix)
 {
 	for (unsigned int i = 0; i < events->n; i++) {
-		char *title =
-			xasprintf("%s:%s", prefix, events->events[i].name);
+		char *title = xasprintf("%s:%s", prefix, events->events[i].name);
 
 		if (event_is_shown(events, &events->events[i]))
 			csv_put_text(csv, title);
@@ -26,8 +24,7 @@ static void put_header(struct csv *csv, const struct report *report)
 	bool merged = events->layout.merged;
 
 	csv_put_word(csv, "time,interval_ns,final,kind");
-	csv_put_word(csv, merged ? "cpu,pid,tid,comm,cgroup" :
-				   "vm,vm_id,uuid,pid,vcpus,vcpu");
+	csv_put_word(csv, merged ? "cpu,pid,tid,comm,cgroup" : "vm,vm_id,uuid,pid,vcpus,vcpu");
 	for (size_t d = 0; d < view_nr_domains(report); d++)
 		put_titles(csv, events, domain_name(report, view_domains[d]));
 	if (report->runs)
@@ -68,18 +65,16 @@ static void put_aggr(struct csv *csv, const struct row *row)
 	csv_put_text(csv, row->kind == ROW_CGROUP ? aggr->name : NULL);
 }
 
-static void put_doubt(FILE *doubts, const char *domain, const char *name,
-		      struct quality quality)
+static void put_doubt(FILE *doubts, const char *domain, const char *name, struct quality quality)
 {
 	char number[NUMBER_SIZE];
 
 	if (quality.state == STATE_EXACT)
 		return;
-	fprintf(doubts, "%s%s%s%s %s", ftell(doubts) ? " | " : "", domain,
-		*domain ? ":" : "", name, state_name(quality.state));
+	fprintf(doubts, "%s%s%s%s %s", ftell(doubts) ? " | " : "", domain, *domain ? ":" : "", name,
+		state_name(quality.state));
 	if (quality.running && quality.running < quality.enabled)
-		fprintf(doubts, " %s%%",
-			format_decimal(number, quality_percent(quality, 2), 2));
+		fprintf(doubts, " %s%%", format_decimal(number, quality_percent(quality, 2), 2));
 	if (quality.reason)
 		fprintf(doubts, " (%s)", quality.reason);
 }
@@ -87,13 +82,11 @@ static void put_doubt(FILE *doubts, const char *domain, const char *name,
 static void put_caveat(FILE *doubts, const char *name, const char *caveat)
 {
 	if (caveat)
-		fprintf(doubts, "%s%s caveat (%s)", ftell(doubts) ? " | " : "",
-			name, caveat);
+		fprintf(doubts, "%s%s caveat (%s)", ftell(doubts) ? " | " : "", name, caveat);
 }
 
-static void put_values(struct csv *csv, FILE *doubts,
-		       const struct report *report, const struct row *row,
-		       enum pmc_domain domain)
+static void put_values(struct csv *csv, FILE *doubts, const struct report *report,
+		       const struct row *row, enum pmc_domain domain)
 {
 	const struct event_list *events = report->events;
 
@@ -102,27 +95,22 @@ static void put_values(struct csv *csv, FILE *doubts,
 
 		if (!event_is_shown(events, &events->events[i]))
 			continue;
-		csv_put_integer(csv, value.quality.state != STATE_NOT_COUNTED,
-				value.n);
-		put_doubt(doubts, domain_name(report, domain),
-			  events->events[i].name, value.quality);
+		csv_put_integer(csv, value.quality.state != STATE_NOT_COUNTED, value.n);
+		put_doubt(doubts, domain_name(report, domain), events->events[i].name,
+			  value.quality);
 	}
 }
 
-static void put_spreads(struct csv *csv, const struct event_list *events,
-			const struct row *row)
+static void put_spreads(struct csv *csv, const struct event_list *events, const struct row *row)
 {
 	for (unsigned int i = 0; i < events->n; i++)
 		if (event_is_shown(events, &events->events[i]))
-			csv_put_decimal(csv,
-					row->values[0][i].quality.state !=
-						STATE_NOT_COUNTED,
+			csv_put_decimal(csv, row->values[0][i].quality.state != STATE_NOT_COUNTED,
 					row->spreads[i], 6);
 }
 
-static void put_metric(struct csv *csv, FILE *doubts,
-		       const struct report *report, const struct row *row,
-		       const struct metric *metric)
+static void put_metric(struct csv *csv, FILE *doubts, const struct report *report,
+		       const struct row *row, const struct metric *metric)
 {
 	struct result result = metric_result(report, row, metric);
 
@@ -137,8 +125,7 @@ static void put_metric(struct csv *csv, FILE *doubts,
 }
 
 /* CPUS=SHARE for each cache, between spaces. */
-static void put_shares(struct csv *csv, const struct report *report,
-		       const struct row *row)
+static void put_shares(struct csv *csv, const struct report *report, const struct row *row)
 {
 	const struct topology *topology = report->model->topology;
 	char number[NUMBER_SIZE], *text;
@@ -159,8 +146,7 @@ static void put_shares(struct csv *csv, const struct report *report,
 	free(text);
 }
 
-static void put_row(struct csv *csv, const struct report *report,
-		    const struct row *row)
+static void put_row(struct csv *csv, const struct report *report, const struct row *row)
 {
 	const struct event_list *events = report->events;
 	char *quality;

@@ -5,25 +5,20 @@
 #include "print.h"
 #include "util/json-writer.h"
 
-static void put_vm(struct json_writer *line, const struct report *report,
-		   const struct row *row)
+static void put_vm(struct json_writer *line, const struct report *report, const struct row *row)
 {
 	const struct vm *vm = row->vm;
 
-	json_put_text(line, "vm",
-		      vm && row_is_guest(row) ? vm->label.name : NULL);
+	json_put_text(line, "vm", vm && row_is_guest(row) ? vm->label.name : NULL);
 	json_put_integer(line, "vm_id", vm, vm ? vm->id : 0);
-	json_put_text(line, "uuid",
-		      vm && *vm->label.uuid ? vm->label.uuid : NULL);
+	json_put_text(line, "uuid", vm && *vm->label.uuid ? vm->label.uuid : NULL);
 	json_put_integer(line, "pid", vm && vm->pid, vm ? vm->pid : 0);
 	json_put_integer(line, "vcpus", vm, vm ? vm->nr_vcpus : 0);
 	if (report->per_vcpu)
-		json_put_integer(line, "vcpu", row->vcpu,
-				 row->vcpu ? row->vcpu->id : 0);
+		json_put_integer(line, "vcpu", row->vcpu, row->vcpu ? row->vcpu->id : 0);
 }
 
-static void put_aggr(struct json_writer *line, const struct report *report,
-		     const struct row *row)
+static void put_aggr(struct json_writer *line, const struct report *report, const struct row *row)
 {
 	static const struct aggr nobody;
 	const struct aggr *aggr = row->aggr ? row->aggr : &nobody;
@@ -42,11 +37,10 @@ static void put_aggr(struct json_writer *line, const struct report *report,
 		json_put_integer(line, "runs", true, report->runs);
 }
 
-static void put_values(struct json_writer *line, const struct report *report,
-		       const struct row *row, enum pmc_domain domain)
+static void put_values(struct json_writer *line, const struct report *report, const struct row *row,
+		       enum pmc_domain domain)
 {
-	struct json_writer values =
-		json_nest(line, domain_name(report, domain), true);
+	struct json_writer values = json_nest(line, domain_name(report, domain), true);
 	const struct event_list *events = report->events;
 
 	for (unsigned int i = 0; i < events->n; i++) {
@@ -54,23 +48,20 @@ static void put_values(struct json_writer *line, const struct report *report,
 
 		if (event_is_shown(events, &events->events[i]))
 			json_put_integer(&values, events->events[i].name,
-					 value.quality.state !=
-						 STATE_NOT_COUNTED,
-					 value.n);
+					 value.quality.state != STATE_NOT_COUNTED, value.n);
 	}
 	json_end(&values);
 }
 
-static void put_spreads(struct json_writer *line,
-			const struct event_list *events, const struct row *row)
+static void put_spreads(struct json_writer *line, const struct event_list *events,
+			const struct row *row)
 {
 	struct json_writer spreads = json_nest(line, "spread", false);
 
 	for (unsigned int i = 0; row->spreads && i < events->n; i++)
 		if (event_is_shown(events, &events->events[i]))
 			json_put_decimal(&spreads, events->events[i].name,
-					 row->values[0][i].quality.state !=
-						 STATE_NOT_COUNTED,
+					 row->values[0][i].quality.state != STATE_NOT_COUNTED,
 					 row->spreads[i], 6);
 	json_end(&spreads);
 }
@@ -86,11 +77,10 @@ static void put_metrics(struct json_writer *line, const struct report *report,
 		const struct metric_info *info = events->metrics[i].info;
 
 		if (info->form == FORM_SUM)
-			json_put_integer(&metrics, info->name, results[i].known,
-					 results[i].n);
+			json_put_integer(&metrics, info->name, results[i].known, results[i].n);
 		else
-			json_put_decimal(&metrics, info->name, results[i].known,
-					 results[i].value, 6);
+			json_put_decimal(&metrics, info->name, results[i].known, results[i].value,
+					 6);
 	}
 	json_end(&metrics);
 
@@ -103,8 +93,7 @@ static void put_metrics(struct json_writer *line, const struct report *report,
 	json_end(&caveats);
 }
 
-static void put_doubt(struct json_writer *doubts, const char *name,
-		      struct quality quality)
+static void put_doubt(struct json_writer *doubts, const char *name, struct quality quality)
 {
 	struct json_writer doubt = json_nest(doubts, name, false);
 
@@ -112,8 +101,7 @@ static void put_doubt(struct json_writer *doubts, const char *name,
 		return;
 	json_put_text(&doubt, "state", state_name(quality.state));
 	if (quality.running && quality.running < quality.enabled)
-		json_put_decimal(&doubt, "coverage", true,
-				 quality_percent(quality, 4) / 100, 6);
+		json_put_decimal(&doubt, "coverage", true, quality_percent(quality, 4) / 100, 6);
 	if (quality.reason)
 		json_put_text(&doubt, "reason", quality.reason);
 	json_end(&doubt);
@@ -128,8 +116,7 @@ static void put_quality(struct json_writer *line, const struct report *report,
 	for (size_t d = 0; d < view_nr_domains(report); d++) {
 		enum pmc_domain domain = view_domains[d];
 
-		doubts =
-			json_nest(&quality, domain_name(report, domain), false);
+		doubts = json_nest(&quality, domain_name(report, domain), false);
 		for (unsigned int i = 0; i < events->n; i++)
 			if (event_is_shown(events, &events->events[i]))
 				put_doubt(&doubts, events->events[i].name,
@@ -140,33 +127,28 @@ static void put_quality(struct json_writer *line, const struct report *report,
 	doubts = json_nest(&quality, "metrics", false);
 	for (unsigned int i = 0; i < events->nr_metrics; i++)
 		if (results[i].known || events->metrics[i].asked)
-			put_doubt(&doubts, events->metrics[i].info->name,
-				  results[i].quality);
+			put_doubt(&doubts, events->metrics[i].info->name, results[i].quality);
 	json_end(&doubts);
 	json_end(&quality);
 }
 
-static void put_contention(struct json_writer *line,
-			   const struct report *report, const struct row *row)
+static void put_contention(struct json_writer *line, const struct report *report,
+			   const struct row *row)
 {
 	const struct topology *topology = report->model->topology;
 	struct json_writer shares;
 	double share;
 
-	json_put_integer(line, "wait_ns", row->wait_ns != NOT_KNOWN,
-			 row->wait_ns);
-	json_put_integer(line, "resident_bytes", row->resident != NOT_KNOWN,
-			 row->resident);
+	json_put_integer(line, "wait_ns", row->wait_ns != NOT_KNOWN, row->wait_ns);
+	json_put_integer(line, "resident_bytes", row->resident != NOT_KNOWN, row->resident);
 	shares = json_nest(line, "llc_share", true);
 	for (size_t llc = 0; llc < topology->nr_llcs; llc++)
 		if (row_llc_share(report, row, llc, &share))
-			json_put_decimal(&shares, topology->llcs[llc], true,
-					 share, 6);
+			json_put_decimal(&shares, topology->llcs[llc], true, share, 6);
 	json_end(&shares);
 }
 
-static void put_row(FILE *out, const struct report *report,
-		    const struct row *row)
+static void put_row(FILE *out, const struct report *report, const struct row *row)
 {
 	const struct event_list *events = report->events;
 	struct json_writer line = json_begin(out);

@@ -19,8 +19,7 @@ struct details {
 
 static const char *pmu_of(const struct encoding *encoding)
 {
-	static const char *const names[NR_CORE_TYPES] = { "cpu", "cpu_core",
-							  "cpu_atom" };
+	static const char *const names[NR_CORE_TYPES] = { "cpu", "cpu_core", "cpu_atom" };
 
 	return names[encoding->core];
 }
@@ -54,8 +53,7 @@ static char *spell(const struct vendor *vendor, const struct encoding *encoding)
 	}
 	if (encoding->extra)
 		fprintf(out, ",%s=%#" PRIx64,
-			encoding->extra == PMC_EXTRA_OFFCORE ? "offcore_rsp" :
-							       "frontend",
+			encoding->extra == PMC_EXTRA_OFFCORE ? "offcore_rsp" : "frontend",
 			encoding->extra_value);
 	fputc('/', out);
 	if (encoding->addend)
@@ -69,24 +67,20 @@ static char *list_counters(uint64_t counters)
 	char *list = NULL, number[8];
 
 	for (; counters; counters &= counters - 1) {
-		snprintf(number, sizeof(number), "%d",
-			 __builtin_ctzll(counters));
+		snprintf(number, sizeof(number), "%d", __builtin_ctzll(counters));
 		append_item(&list, number);
 	}
 	return list;
 }
 
-static struct details details_of(const struct listing *listing,
-				 const struct list_entry *entry)
+static struct details details_of(const struct listing *listing, const struct list_entry *entry)
 {
 	const struct encoding *encoding = entry->encoding;
 	struct details details = { 0 };
 
 	if (entry->formula)
-		details.encoding =
-			trimmed(entry->formula, strlen(entry->formula));
-	if (!encoding || encoding->unavailable ||
-	    encoding->type != PMC_EVENT_HARDWARE)
+		details.encoding = trimmed(entry->formula, strlen(entry->formula));
+	if (!encoding || encoding->unavailable || encoding->type != PMC_EVENT_HARDWARE)
 		return details;
 
 	details.encoding = spell(listing->catalog->vendor, encoding);
@@ -124,8 +118,7 @@ static void put_paragraph(FILE *out, const char *lead, const char *raw)
 	free(joined);
 }
 
-static void put_plain(FILE *out, const struct list_entry *entry,
-		      const struct details *details)
+static void put_plain(FILE *out, const struct list_entry *entry, const struct details *details)
 {
 	char *name = text_for_terminal(entry->name);
 
@@ -145,16 +138,11 @@ void listing_put(struct listing *listing, const struct list_entry *entry)
 	const struct {
 		const char *key, *text;
 	} fields[] = {
-		{ "kind", entry->kind },
-		{ "name", entry->name },
-		{ "source", entry->source },
-		{ "config", details.config },
-		{ "extra", details.extra },
-		{ "counters", details.counters },
-		{ "encoding", details.encoding },
-		{ "unavailable", entry->unavailable },
-		{ "caveat", entry->caveat },
-		{ "description", entry->description },
+		{ "kind", entry->kind },	  { "name", entry->name },
+		{ "source", entry->source },	  { "config", details.config },
+		{ "extra", details.extra },	  { "counters", details.counters },
+		{ "encoding", details.encoding }, { "unavailable", entry->unavailable },
+		{ "caveat", entry->caveat },	  { "description", entry->description },
 	};
 	struct json_writer line = json_begin(listing->out);
 	FILE *out = listing->out;

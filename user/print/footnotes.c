@@ -50,35 +50,31 @@ void notes_add_quality(struct notes *notes, struct quality quality)
 	if (quality.state == STATE_SCALED && quality.reason)
 		notes_add(notes, xasprintf("~ rough: %s", quality.reason));
 	else if (quality.state == STATE_UPPER_BOUND)
-		notes_add(notes,
-			  xasprintf("<= upper bound: %s", quality.reason));
+		notes_add(notes, xasprintf("<= upper bound: %s", quality.reason));
 	else if (quality.state == STATE_PARTIAL)
 		notes_add(notes, xasprintf(">= partial: %s", quality.reason));
 	else if (quality.state == STATE_NOT_COUNTED)
-		notes_add(notes,
-			  xasprintf("n/c not counted: %s", quality.reason));
+		notes_add(notes, xasprintf("n/c not counted: %s", quality.reason));
 }
 
 static void add_lost(struct notes *notes, uint64_t n, const char *what)
 {
 	if (n)
-		notes_add(notes,
-			  xasprintf("%" PRIu64 " records of %s", n, what));
+		notes_add(notes, xasprintf("%" PRIu64 " records of %s", n, what));
 }
 
 void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 {
 	const uint64_t *lost = stats->lost.of;
 
-	notes_add(notes, xasprintf("%" PRIu64 " samples, %" PRIu64 " lost",
-				   stats->samples, samples_lost(&stats->lost)));
+	notes_add(notes, xasprintf("%" PRIu64 " samples, %" PRIu64 " lost", stats->samples,
+				   samples_lost(&stats->lost)));
 	add_lost(
 		notes, lost[LOST_TASKS],
 		"tasks and mappings were lost; those that still existed were read again from /proc");
 	add_lost(notes, lost[LOST_SWITCHES], "switches were lost");
 	add_lost(notes, lost[LOST_EXITS], "VM entries and exits were lost");
-	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] ||
-	    lost[LOST_EXITS])
+	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] || lost[LOST_EXITS])
 		notes_add(
 			notes,
 			xstrdup("the rings were full; raise -m, sample less often, or write to something faster"));
@@ -97,8 +93,7 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 		notes_add(
 			notes,
 			xstrdup("someone else programmed the PMU; hardware samples and counts are void in each interval whose marker has pmu_taken"));
-	if (stats->marker_flags & PMC_MARKER_PMU_TAKEN &&
-	    stats->marker_flags & PMC_MARKER_MEDIATED)
+	if (stats->marker_flags & PMC_MARKER_PMU_TAKEN && stats->marker_flags & PMC_MARKER_MEDIATED)
 		notes_add(notes, xstrdup(MEDIATED_PMU));
 	if (stats->marker_flags & PMC_MARKER_CPU_MISSED)
 		notes_add(notes, xstrdup(CPU_MISSED));
@@ -116,16 +111,14 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 
 static bool counts_the_same(const struct event *a, const struct event *b)
 {
-	return event_is_hardware(a) && event_is_hardware(b) &&
-	       a->value_index >= 0 && b->value_index >= 0 &&
-	       a->encoding.config == b->encoding.config &&
-	       a->encoding.extra_value == b->encoding.extra_value &&
-	       a->modes == b->modes && a->domains == b->domains;
+	return event_is_hardware(a) && event_is_hardware(b) && a->value_index >= 0 &&
+	       b->value_index >= 0 && a->encoding.config == b->encoding.config &&
+	       a->encoding.extra_value == b->encoding.extra_value && a->modes == b->modes &&
+	       a->domains == b->domains;
 }
 
 /* A lower bound of what happened, where @sampler's event is counted too. */
-static uint64_t count_beside(const struct model *model,
-			     const struct event *sampler)
+static uint64_t count_beside(const struct model *model, const struct event *sampler)
 {
 	const struct event_list *list = model->events;
 	const struct event *event = list->events;
@@ -137,9 +130,8 @@ static uint64_t count_beside(const struct model *model,
 	if (event == list->events + list->n)
 		return 0;
 	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++) {
-		struct value value =
-			account_value(&aggr_table_at(&model->aggrs, 0)->account,
-				      SPAN_TOTAL, d, event->value_index);
+		struct value value = account_value(&aggr_table_at(&model->aggrs, 0)->account,
+						   SPAN_TOTAL, d, event->value_index);
 
 		if (value.quality.state == STATE_EXACT &&
 		    (list->layout.merged || event->domains & 1U << d))
@@ -158,20 +150,14 @@ static void add_unsampled_events(struct notes *notes, const struct model *model,
 	char *name = text_for_terminal(sampler->name);
 
 	if ((double)sampled < (1 - LEAST_UNSAMPLED_EVENTS) * (double)all)
-		notes_add(
-			notes,
-			xasprintf(
-				"%s: the samples stand for %" PRIu64
-				" of the %" PRIu64
-				" events that were counted; the rest went unsampled",
-				name, sampled, all));
+		notes_add(notes, xasprintf("%s: the samples stand for %" PRIu64 " of the %" PRIu64
+					   " events that were counted; the rest went unsampled",
+					   name, sampled, all));
 	else if (!all && period > LEAST_UNSAMPLED_EVENTS * (double)sampled)
-		notes_add(
-			notes,
-			xasprintf("%s: the samples stand for %" PRIu64
-				  " events, and up to %" PRIu32
-				  " more on each CPU went unsampled; lower -c",
-				  name, sampled, period - 1));
+		notes_add(notes, xasprintf("%s: the samples stand for %" PRIu64
+					   " events, and up to %" PRIu32
+					   " more on each CPU went unsampled; lower -c",
+					   name, sampled, period - 1));
 	free(name);
 }
 
@@ -180,16 +166,14 @@ void notes_add_unsampled(struct notes *notes, const struct model *model)
 	const struct event_list *list = model->events;
 
 	if (model->grouping == BY_NOTHING && list->layout.samples &&
-	    account_uncounted(&aggr_table_at(&model->aggrs, 0)->account,
-			      SPAN_TOTAL))
+	    account_uncounted(&aggr_table_at(&model->aggrs, 0)->account, SPAN_TOTAL))
 		notes_add(
 			notes,
 			xstrdup("some runs of guests could not be counted, as when one uses its own PMU; no sample stands for those"));
 	for (unsigned int i = 0; i < list->n; i++)
-		if (list->events[i].samples &&
-		    event_is_hardware(&list->events[i]) &&
-		    list->events[i].value_index >= 0 &&
-		    model->grouping == BY_NOTHING && !model->lacks_samples)
+		if (list->events[i].samples && event_is_hardware(&list->events[i]) &&
+		    list->events[i].value_index >= 0 && model->grouping == BY_NOTHING &&
+		    !model->lacks_samples)
 			add_unsampled_events(notes, model, &list->events[i]);
 	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
 		struct quality time = model->sampled[d];
@@ -209,16 +193,13 @@ char *shutout_text(const struct model *model)
 {
 	uint32_t flags = model->start_flags;
 
-	if (model->replayed || model->mode != PMC_MARKER_DIRECT ||
-	    flags & PMC_START_PMU_YIELDS)
+	if (model->replayed || model->mode != PMC_MARKER_DIRECT || flags & PMC_START_PMU_YIELDS)
 		return NULL;
 	return xasprintf("direct mode: until the end, %s no counters%s",
-			 model->events->layout.uncounted >= 0 ?
-				 "perf on the host gets" :
-				 "perf and guests get",
-			 flags & PMC_START_WATCHDOG_PAUSED ?
-				 " and the NMI watchdog is paused" :
-				 "");
+			 model->events->layout.uncounted >= 0 ? "perf on the host gets" :
+								"perf and guests get",
+			 flags & PMC_START_WATCHDOG_PAUSED ? " and the NMI watchdog is paused" :
+							     "");
 }
 
 void notes_add_shutout(struct notes *notes, const struct model *model)
@@ -234,8 +215,8 @@ struct remark {
 };
 
 /* A line for each text, with all the names that it is about. */
-static void add_remarks(struct notes *notes, const struct remark *remarks,
-			size_t n, const char *lead)
+static void add_remarks(struct notes *notes, const struct remark *remarks, size_t n,
+			const char *lead)
 {
 	for (size_t i = 0; i < n; i++) {
 		char *names = NULL, *line;
@@ -260,16 +241,13 @@ void notes_add_withheld(struct notes *notes, const struct event_list *events)
 		const struct event *event = &events->events[i];
 
 		if (event->origin != EVENT_COPY && event_never_counted(event))
-			remarks[n++] =
-				(struct remark){ event->name,
-						 event_never_counted(event) };
+			remarks[n++] = (struct remark){ event->name, event_never_counted(event) };
 	}
 	for (unsigned int i = 0; i < events->nr_metrics; i++) {
 		const struct metric *metric = &events->metrics[i];
 
 		if (metric->asked && metric->unavailable)
-			remarks[n++] = (struct remark){ metric->info->name,
-							metric->unavailable };
+			remarks[n++] = (struct remark){ metric->info->name, metric->unavailable };
 	}
 	add_remarks(notes, remarks, n, "not counted: ");
 }
@@ -284,12 +262,10 @@ void notes_add_caveats(struct notes *notes, const struct report *report)
 		const struct metric *metric = &events->metrics[i];
 
 		if (metric->caveat && !metric->unavailable)
-			remarks[n++] = (struct remark){ metric->info->name,
-							metric->caveat };
+			remarks[n++] = (struct remark){ metric->info->name, metric->caveat };
 	}
 	if (report_llc_caveat(report))
-		remarks[n++] =
-			(struct remark){ "LLC%", report_llc_caveat(report) };
+		remarks[n++] = (struct remark){ "LLC%", report_llc_caveat(report) };
 	add_remarks(notes, remarks, n, "");
 }
 

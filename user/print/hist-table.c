@@ -45,8 +45,7 @@ static const struct measure of_code[MAX_FIGURES] = {
 };
 
 static const struct measure of_memory[MAX_FIGURES] = {
-	{ "latency_share", "latency", FIGURE_COST_SHARE, AS_SHARE,
-	  NEEDS_COSTS },
+	{ "latency_share", "latency", FIGURE_COST_SHARE, AS_SHARE, NEEDS_COSTS },
 	{ "self", "share", FIGURE_SELF, AS_SHARE, NEEDS_NOTHING },
 	{ "samples", "samples", FIGURE_SAMPLES, AS_COUNT, NEEDS_NOTHING },
 	{ "events", NULL, FIGURE_EVENTS, AS_COUNT, NEEDS_NOTHING },
@@ -68,10 +67,8 @@ static const struct measure of_changes[MAX_FIGURES] = {
 	{ "change", "change", FIGURE_CHANGE, AS_CHANGE, NEEDS_NOTHING },
 	{ "before", "before", FIGURE_BEFORE, AS_SHARE, NEEDS_NOTHING },
 	{ "after", "after", FIGURE_SELF, AS_SHARE, NEEDS_NOTHING },
-	{ "events_before", "events-before", FIGURE_EVENTS_BEFORE, AS_COUNT,
-	  NEEDS_NOTHING },
-	{ "events_after", "events-after", FIGURE_EVENTS, AS_COUNT,
-	  NEEDS_NOTHING },
+	{ "events_before", "events-before", FIGURE_EVENTS_BEFORE, AS_COUNT, NEEDS_NOTHING },
+	{ "events_after", "events-after", FIGURE_EVENTS, AS_COUNT, NEEDS_NOTHING },
 };
 
 static const struct measure *measures_of(const struct hist *hist)
@@ -103,11 +100,9 @@ static int places_of(const struct measure *measure)
 	return measure->notation == AS_MEAN;
 }
 
-static uint32_t rows_shown(const struct hist_printer *printer,
-			   const struct hist *hist)
+static uint32_t rows_shown(const struct hist_printer *printer, const struct hist *hist)
 {
-	return printer->limit ? (uint32_t)MIN(printer->limit, hist->rows.n) :
-				hist->rows.n;
+	return printer->limit ? (uint32_t)MIN(printer->limit, hist->rows.n) : hist->rows.n;
 }
 
 char *hist_table_title(const struct hist *hist)
@@ -118,18 +113,13 @@ char *hist_table_title(const struct hist *hist)
 	const struct query *query = &hist->query;
 
 	if (hist->compared)
-		return xasprintf(
-			"%s: %s in %s samples before, %s in %s after",
-			hist->event,
-			format_grouped(numbers[2], hist->events_before),
-			format_grouped(numbers[3], hist->samples_before),
-			events, samples);
+		return xasprintf("%s: %s in %s samples before, %s in %s after", hist->event,
+				 format_grouped(numbers[2], hist->events_before),
+				 format_grouped(numbers[3], hist->samples_before), events, samples);
 	if (hist->kind == PROFILE_EXITS)
-		return xasprintf(
-			"%s VM exits, of which %s have a known end and so a time",
-			samples, format_grouped(numbers[2], hist->cost_events));
-	return xasprintf("%s: %s in %s samples%s%s", hist->event, events,
-			 samples,
+		return xasprintf("%s VM exits, of which %s have a known end and so a time", samples,
+				 format_grouped(numbers[2], hist->cost_events));
+	return xasprintf("%s: %s in %s samples%s%s", hist->event, events, samples,
 			 !query->relation		     ? "" :
 			 query->relation == RELATION_CALLERS ? "; callers of " :
 							       "; callees of ",
@@ -144,13 +134,12 @@ static char *figure_text(const struct measure *measure, double value)
 		return xstrdup("-");
 	switch (measure->notation) {
 	case AS_COUNT:
-		return xstrdup(format_grouped(
-			number, value < 0x1p64 ? (uint64_t)value : UINT64_MAX));
+		return xstrdup(
+			format_grouped(number, value < 0x1p64 ? (uint64_t)value : UINT64_MAX));
 	case AS_SHARE:
 		return joined(format_decimal(number, 100 * value, 2), "%", "");
 	case AS_CHANGE:
-		return joined(value > 0 ? "+" : "",
-			      format_decimal(number, 100 * value, 2), "");
+		return joined(value > 0 ? "+" : "", format_decimal(number, 100 * value, 2), "");
 	case AS_MICROSECONDS:
 		return xstrdup(format_decimal(number, value / 1000, 1));
 	default:
@@ -167,8 +156,8 @@ struct hist_table {
 };
 
 /* With no @row, the title. To be freed. */
-static char *cell_text(const struct hist_table *table,
-		       const struct hist_entry *row, unsigned int column)
+static char *cell_text(const struct hist_table *table, const struct hist_entry *row,
+		       unsigned int column)
 {
 	unsigned int at = column - table->nr_measures;
 	const struct measure *measure;
@@ -176,8 +165,7 @@ static char *cell_text(const struct hist_table *table,
 
 	if (column < table->nr_measures) {
 		measure = table->measures[column];
-		return row ? figure_text(measure,
-					 row->figures[measure->figure]) :
+		return row ? figure_text(measure, row->figures[measure->figure]) :
 			     xstrdup(measure->title);
 	}
 	key = table->hist->query.keys[at];
@@ -189,8 +177,7 @@ static char *cell_text(const struct hist_table *table,
 }
 
 /* With no @out, it only makes the columns wide enough. */
-static void put_line(struct hist_table *table, const struct hist_entry *row,
-		     FILE *out)
+static void put_line(struct hist_table *table, const struct hist_entry *row, FILE *out)
 {
 	struct table_line line = { .out = out, .spacing = 2 };
 
@@ -199,12 +186,9 @@ static void put_line(struct hist_table *table, const struct hist_entry *row,
 		size_t *room = &table->widths[i];
 
 		if (out) {
-			table_put(&line, text,
-				  (i < table->nr_measures ? 1 : -1) *
-					  (int)*room);
+			table_put(&line, text, (i < table->nr_measures ? 1 : -1) * (int)*room);
 		} else {
-			*room = MAX(*room,
-				    MIN(text_width(text), WIDEST_PADDING));
+			*room = MAX(*room, MIN(text_width(text), WIDEST_PADDING));
 			free(text);
 		}
 	}
@@ -212,8 +196,7 @@ static void put_line(struct hist_table *table, const struct hist_entry *row,
 		table_end_line(&line);
 }
 
-static void print_table(const struct hist_printer *printer,
-			const struct hist *hist)
+static void print_table(const struct hist_printer *printer, const struct hist *hist)
 {
 	struct hist_table table = { .hist = hist };
 	uint32_t n = rows_shown(printer, hist);
@@ -234,8 +217,7 @@ static void print_table(const struct hist_printer *printer,
 	}
 }
 
-static void put_csv_header(const struct hist_printer *printer,
-			   const struct hist *hist)
+static void put_csv_header(const struct hist_printer *printer, const struct hist *hist)
 {
 	struct csv csv = { .out = printer->out, .separator = "," };
 
@@ -247,8 +229,8 @@ static void put_csv_header(const struct hist_printer *printer,
 	csv_end_row(&csv);
 }
 
-static void put_csv_row(const struct hist_printer *printer,
-			const struct hist *hist, const struct hist_entry *row)
+static void put_csv_row(const struct hist_printer *printer, const struct hist *hist,
+			const struct hist_entry *row)
 {
 	struct csv csv = { .out = printer->out, .separator = "," };
 
@@ -265,8 +247,8 @@ static void put_csv_row(const struct hist_printer *printer,
 	csv_end_row(&csv);
 }
 
-static struct json_writer begin_json(const struct hist_printer *printer,
-				     const struct hist *hist, const char *type)
+static struct json_writer begin_json(const struct hist_printer *printer, const struct hist *hist,
+				     const char *type)
 {
 	struct json_writer object = json_begin(printer->out);
 
@@ -277,8 +259,7 @@ static struct json_writer begin_json(const struct hist_printer *printer,
 	return object;
 }
 
-static void put_json_summary(const struct hist_printer *printer,
-			     const struct hist *hist)
+static void put_json_summary(const struct hist_printer *printer, const struct hist *hist)
 {
 	struct json_writer object = begin_json(printer, hist, "summary");
 	const struct loss_stats *stats = printer->stats;
@@ -286,17 +267,13 @@ static void put_json_summary(const struct hist_printer *printer,
 	json_put_integer(&object, "samples", true, hist->samples);
 	json_put_integer(&object, "events", true, hist->events);
 	if (hist->compared) {
-		json_put_integer(&object, "samples_before", true,
-				 hist->samples_before);
-		json_put_integer(&object, "events_before", true,
-				 hist->events_before);
+		json_put_integer(&object, "samples_before", true, hist->samples_before);
+		json_put_integer(&object, "events_before", true, hist->events_before);
 	} else {
 		json_put_integer(&object, "lost", true,
-				 hist->kind == PROFILE_EXITS ?
-					 stats->lost.of[LOST_EXITS] :
-					 samples_lost(&stats->lost));
-		json_put_bool(&object, "throttled",
-			      stats->throttles || stats->pauses);
+				 hist->kind == PROFILE_EXITS ? stats->lost.of[LOST_EXITS] :
+							       samples_lost(&stats->lost));
+		json_put_bool(&object, "throttled", stats->throttles || stats->pauses);
 	}
 	json_put_key(&object, "notes");
 	fputc('[', printer->out);
@@ -309,33 +286,29 @@ static void put_json_summary(const struct hist_printer *printer,
 }
 
 /* A pid that is used again has the number of that use after its '#'. */
-static void put_json_key(struct json_writer *object, enum key key,
-			 const char *label)
+static void put_json_key(struct json_writer *object, enum key key, const char *label)
 {
 	char *use = NULL;
 
-	if (key != KEY_VCPU && key != KEY_PID && key != KEY_TID &&
-	    key != KEY_CPU) {
+	if (key != KEY_VCPU && key != KEY_PID && key != KEY_TID && key != KEY_CPU) {
 		json_put_text(object, key_names[key], label);
 		return;
 	}
-	json_put_integer(object, key_names[key], label,
-			 label ? strtoull(label, &use, 10) : 0);
+	json_put_integer(object, key_names[key], label, label ? strtoull(label, &use, 10) : 0);
 	if (use && *use)
-		json_put_integer(object, key == KEY_PID ? "pid_use" : "tid_use",
-				 true, strtoull(use + 1, NULL, 10));
+		json_put_integer(object, key == KEY_PID ? "pid_use" : "tid_use", true,
+				 strtoull(use + 1, NULL, 10));
 }
 
-static void put_json_row(const struct hist_printer *printer,
-			 const struct hist *hist, const struct hist_entry *row)
+static void put_json_row(const struct hist_printer *printer, const struct hist *hist,
+			 const struct hist_entry *row)
 {
 	struct json_writer object = begin_json(printer, hist, "row");
 
 	for (const struct measure *m = measures_of(hist); m->key; m++) {
 		double value = value_of(hist, row, m);
 
-		json_put_decimal(&object, m->key, !isnan(value), value,
-				 places_of(m));
+		json_put_decimal(&object, m->key, !isnan(value), value, places_of(m));
 	}
 	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
 		put_json_key(&object, hist->query.keys[i], row->key[i]);

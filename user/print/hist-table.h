@@ -32,12 +32,10 @@ void hist_printer_put(struct hist_printer *printer, const struct hist *hist);
 
 /* hist-warnings.c */
 /* Its losses, and then its doubts. */
-void notes_add_profile(struct notes *notes, const struct profile *profile,
-		       bool names);
+void notes_add_profile(struct notes *notes, const struct profile *profile, bool names);
 /* If it has no samples: what may have left them out. */
 void notes_add_emptiness(struct notes *notes, const struct profile *profile);
 /* How far to trust its shares; and with @names, why some are missing. */
-void notes_add_doubts(struct notes *notes, const struct profile *profile,
-		      bool names);
+void notes_add_doubts(struct notes *notes, const struct profile *profile, bool names);
 
 #endif /* PMCREAD_PRINT_HIST_TABLE_H */

@@ -31,22 +31,18 @@ static int by_unnamed(const void *left, const void *right)
 static void add_remark(struct notes *notes, const struct profile *profile,
 		       const struct dso_lookup *lookup)
 {
-	const struct dso_key *key =
-		&dso_at(&profile->maps.dsos, lookup->key)->key;
-	const char *vm = key->kind == DSO_GUEST_KERNEL ?
-				 profile_vm_label(profile, key->owner) :
-				 NULL;
+	const struct dso_key *key = &dso_at(&profile->maps.dsos, lookup->key)->key;
+	const char *vm = key->kind == DSO_GUEST_KERNEL ? profile_vm_label(profile, key->owner) :
+							 NULL;
 
-	notes_add(notes,
-		  xasprintf("%s%s%s: %s", lookup->dso_name, vm ? " of " : "",
-			    vm ? vm : "", lookup->remark));
+	notes_add(notes, xasprintf("%s%s%s: %s", lookup->dso_name, vm ? " of " : "", vm ? vm : "",
+				   lookup->remark));
 }
 
 static void add_names(struct notes *notes, const struct profile *profile)
 {
 	const struct hashmap *lookups = &profile->symbolizer.lookups;
-	const struct dso_lookup **all =
-		xcalloc(lookups->n, sizeof(const struct dso_lookup *));
+	const struct dso_lookup **all = xcalloc(lookups->n, sizeof(const struct dso_lookup *));
 	size_t n = 0;
 
 	for (uint32_t i = 0; i < lookups->n; i++) {
@@ -82,21 +78,17 @@ static void add_unused_files(struct notes *notes, const struct kernels *kernels,
 		const struct kernel_file *file = &kernels->files[i];
 
 		if (file->vms.n && !matches_any(&file->vms, vms))
-			notes_add(
-				notes,
-				xasprintf(
-					"no VM matches '%s', so %s is not used",
-					file->vms.terms[0].text, file->path));
+			notes_add(notes, xasprintf("no VM matches '%s', so %s is not used",
+						   file->vms.terms[0].text, file->path));
 	}
 }
 
-static void add_periods(struct notes *notes, const struct event_list *events,
-			unsigned int i, const struct periods *periods)
+static void add_periods(struct notes *notes, const struct event_list *events, unsigned int i,
+			const struct periods *periods)
 {
 	char *name = text_for_terminal(events->events[i].name);
 
-	if (events->sampling.frequency &&
-	    periods->largest > periods->all / ROUGH_PARTS)
+	if (events->sampling.frequency && periods->largest > periods->all / ROUGH_PARTS)
 		notes_add(
 			notes,
 			xasprintf(
@@ -111,8 +103,7 @@ static void add_periods(struct notes *notes, const struct event_list *events,
 	free(name);
 }
 
-void notes_add_doubts(struct notes *notes, const struct profile *profile,
-		      bool names)
+void notes_add_doubts(struct notes *notes, const struct profile *profile, bool names)
 {
 	const struct event_list *events = profile->model->events;
 
@@ -126,23 +117,20 @@ void notes_add_doubts(struct notes *notes, const struct profile *profile,
 		notes_add(
 			notes,
 			xstrdup("the modes of some guest samples are guessed from their addresses"));
-	add_unused_files(notes, &profile->choice->paths.kernels,
-			 &profile->model->vms);
+	add_unused_files(notes, &profile->choice->paths.kernels, &profile->model->vms);
 	if (names)
 		add_names(notes, profile);
 }
 
 /* Exits are not sampled, so what befell the samples is no matter to them. */
-void notes_add_profile(struct notes *notes, const struct profile *profile,
-		       bool names)
+void notes_add_profile(struct notes *notes, const struct profile *profile, bool names)
 {
 	const struct loss_stats *stats = &profile->stats;
 
 	if (profile->choice->kind == PROFILE_EXITS)
 		notes_add(notes, xasprintf("%" PRIu64 " exits, %" PRIu64
 					   " records of entries and exits lost",
-					   stats->samples,
-					   stats->lost.of[LOST_EXITS]));
+					   stats->samples, stats->lost.of[LOST_EXITS]));
 	else
 		notes_add_losses(notes, stats);
 	if (profile->choice->kind != PROFILE_EXITS)
@@ -161,11 +149,8 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 	format_decimal(from, (double)model->start_time / NSEC_PER_SEC, 3);
 	format_decimal(to, (double)model->to / NSEC_PER_SEC, 3);
 	if (choice->from.given || choice->to.given)
-		notes_add(
-			notes,
-			xasprintf(
-				"nothing was chosen; the recording's time is %s,%s",
-				from, to));
+		notes_add(notes,
+			  xasprintf("nothing was chosen; the recording's time is %s,%s", from, to));
 	if (choice->comm)
 		notes_add(
 			notes,

@@ -32,12 +32,10 @@ const char *line_gap(const struct line *line)
 {
 	if (line->value.quality.state != STATE_NOT_COUNTED)
 		return NULL;
-	return event_never_counted(line->event) ? "<not supported>" :
-						  "<not counted>";
+	return event_never_counted(line->event) ? "<not supported>" : "<not counted>";
 }
 
-static void set_metric(struct line *line, const struct report *report,
-		       const struct metric *metric)
+static void set_metric(struct line *line, const struct report *report, const struct metric *metric)
 {
 	line->metric = metric;
 	line->result = metric_result(report, line->row, metric);
@@ -49,23 +47,19 @@ static void set_metric(struct line *line, const struct report *report,
 /* Per second on a CPU, as in perf. */
 static void set_rate(struct line *line, const struct report *report)
 {
-	static const char *const units[] = { "/sec", "K/sec", "M/sec",
-					     "G/sec" };
+	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 	struct result *result = &line->result;
 	uint64_t time;
 	size_t step;
 
-	time = row_value(report, line->row, events_clock(report->events),
-			 PMC_HOST)
-		       .n;
+	time = row_value(report, line->row, events_clock(report->events), PMC_HOST).n;
 	if (!time || line->value.quality.state > STATE_SCALED)
 		return;
 
 	result->known = true;
 	result->quality = line->value.quality;
 	result->value = (double)line->value.n * 1e9 / (double)time;
-	for (step = 0; step + 1 < ARRAY_SIZE(units) && result->value > 1000;
-	     step++)
+	for (step = 0; step + 1 < ARRAY_SIZE(units) && result->value > 1000; step++)
 		result->value /= 1000;
 	line->unit = units[step];
 }
@@ -85,15 +79,13 @@ static void walk_event(const struct line_visitor *walk, const struct row *row,
 		.row = row,
 		.event = event,
 		.value = row_value(walk->report, row, event, PMC_HOST),
-		.spread = row->spreads ? row->spreads[event - events->events] :
-					 0,
+		.spread = row->spreads ? row->spreads[event - events->events] : 0,
 	};
 
 	for (unsigned int i = 0; i < events->nr_metrics; i++) {
 		const struct metric *metric = &events->metrics[i];
 
-		if (!stands_beside(metric) ||
-		    !metric_is_of(events, metric, event) ||
+		if (!stands_beside(metric) || !metric_is_of(events, metric, event) ||
 		    !metric_result(walk->report, row, metric).known)
 			continue;
 		set_metric(&line, walk->report, metric);

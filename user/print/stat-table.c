@@ -24,8 +24,7 @@ struct stat_table {
 
 static bool is_own_line(const struct line *line)
 {
-	return !line->event && (line->metric->info->style == STYLE_COUNT ||
-				!line->result.known);
+	return !line->event && (line->metric->info->style == STYLE_COUNT || !line->result.known);
 }
 
 static char *name_of(const struct line *line)
@@ -63,10 +62,8 @@ static char *format_value(const struct line *line)
 	if (line_gap(line))
 		return xstrdup(line_gap(line));
 	if (!event_is_clock(line->event))
-		return xasprintf("%s%s", mark,
-				 format_grouped(number, line->value.n));
-	return xasprintf("%s%s.%02u", mark,
-			 format_grouped(number, hundredths / 100),
+		return xasprintf("%s%s", mark, format_grouped(number, line->value.n));
+	return xasprintf("%s%s.%02u", mark, format_grouped(number, hundredths / 100),
 			 (unsigned int)(hundredths % 100));
 }
 
@@ -78,20 +75,16 @@ static char *format_sum(const struct line *line)
 	if (!is_own_line(line))
 		return xstrdup("");
 	if (!result->known)
-		return xstrdup(line->metric->unavailable ? "<not supported>" :
-							   "<not counted>");
-	return xasprintf(
-		"%s%s", quality_mark(result->quality),
-		format_grouped(number,
-			       line->metric->info->form == FORM_SUM ?
-				       result->n :
-				       (uint64_t)(result->value + 0.5)));
+		return xstrdup(line->metric->unavailable ? "<not supported>" : "<not counted>");
+	return xasprintf("%s%s", quality_mark(result->quality),
+			 format_grouped(number, line->metric->info->form == FORM_SUM ?
+							result->n :
+							(uint64_t)(result->value + 0.5)));
 }
 
 static char *format_comment(const struct line *line)
 {
-	bool percent = line->metric &&
-		       line->metric->info->style == STYLE_PERCENT;
+	bool percent = line->metric && line->metric->info->style == STYLE_PERCENT;
 	char number[NUMBER_SIZE], *marked, *comment;
 
 	if (!line->unit || !line->result.known)
@@ -100,8 +93,8 @@ static char *format_comment(const struct line *line)
 		format_short(number, line->result.value, 1000);
 	else
 		format_decimal(number, line->result.value, percent ? 2 : 3);
-	marked = xasprintf("%s%s%s", quality_mark(line->result.quality), number,
-			   percent ? "%" : "");
+	marked =
+		xasprintf("%s%s%s", quality_mark(line->result.quality), number, percent ? "%" : "");
 	comment = xasprintf("# %8s %s", marked, line->unit);
 	free(marked);
 	return comment;
@@ -109,40 +102,30 @@ static char *format_comment(const struct line *line)
 
 static void put_line(const struct line *line, void *data)
 {
-	struct quality quality = line->event ? line->value.quality :
-					       line->result.quality;
+	struct quality quality = line->event ? line->value.quality : line->result.quality;
 	bool clock = line->event && event_is_clock(line->event);
 	struct stat_table *table = data;
 	char number[NUMBER_SIZE];
 
 	if (table->report->span == SPAN_INTERVAL)
 		table_put(&table->line,
-			  xstrdup(format_decimal(
-				  number, (double)table->report->time_ns / 1e9,
-				  3)),
+			  xstrdup(format_decimal(number, (double)table->report->time_ns / 1e9, 3)),
 			  10);
 	if (table->label_width || line->row->kind != ROW_ALL)
-		table_put(&table->line, label_of(line->row),
-			  -(int)table->label_width);
-	table_put(&table->line,
-		  line->event ? format_value(line) : format_sum(line),
-		  VALUE_WIDTH);
+		table_put(&table->line, label_of(line->row), -(int)table->label_width);
+	table_put(&table->line, line->event ? format_value(line) : format_sum(line), VALUE_WIDTH);
 	table_put(&table->line, xstrdup(clock ? "msec" : ""), -4);
 	table_put(&table->line, name_of(line), -(int)table->name_width);
 	table_put(&table->line, format_comment(line), -COMMENT_WIDTH);
 
 	if (table->report->runs > 1 && line->event && !line_gap(line))
 		table_put(&table->line,
-			  xasprintf("( +- %5s%% )",
-				    format_decimal(number, 100 * line->spread,
-						   2)),
+			  xasprintf("( +- %5s%% )", format_decimal(number, 100 * line->spread, 2)),
 			  0);
 	if (quality.running < quality.enabled)
 		table_put(&table->line,
 			  xasprintf("(%s%%)",
-				    format_decimal(number,
-						   quality_percent(quality, 2),
-						   2)),
+				    format_decimal(number, quality_percent(quality, 2), 2)),
 			  0);
 	table_end_line(&table->line);
 	notes_add_quality(&table->notes, quality);
@@ -152,8 +135,8 @@ static void put_seconds(FILE *out, uint64_t ns, const char *what)
 {
 	char number[NUMBER_SIZE];
 
-	fprintf(out, "%*s seconds %s", VALUE_WIDTH,
-		format_decimal(number, (double)ns / 1e9, 9), what);
+	fprintf(out, "%*s seconds %s", VALUE_WIDTH, format_decimal(number, (double)ns / 1e9, 9),
+		what);
 }
 
 static void put_heading(FILE *out, const struct report *report)
@@ -175,8 +158,7 @@ static void put_times(FILE *out, const struct report *report)
 	put_seconds(out, report->interval_ns, "time elapsed");
 	if (report->runs > 1)
 		fprintf(out, "  ( +- %5s%% )",
-			format_decimal(number, 100 * report->interval_spread,
-				       2));
+			format_decimal(number, 100 * report->interval_spread, 2));
 	fputs("\n\n", out);
 	if (!report->has_usage)
 		return;
@@ -187,8 +169,7 @@ static void put_times(FILE *out, const struct report *report)
 void view_stat(const struct output *output, const struct report *report)
 {
 	struct stat_table table = { .out = output->file,
-				    .line = { .out = output->file,
-					      .spacing = 1 },
+				    .line = { .out = output->file, .spacing = 1 },
 				    .report = report,
 				    .name_width = LEAST_NAME_WIDTH };
 

@@ -16,8 +16,7 @@ struct writer {
 	struct notes notes;
 };
 
-static void put_event(struct writer *writer, const struct line *line,
-		      const char *cgroup)
+static void put_event(struct writer *writer, const struct line *line, const char *cgroup)
 {
 	struct quality quality = line->value.quality;
 	bool clock = event_is_clock(line->event);
@@ -51,10 +50,8 @@ static void put_no_event(struct writer *writer, const char *cgroup)
 
 static void put_metric(struct csv *csv, const struct line *line)
 {
-	const struct metric_info *info = line->metric ? line->metric->info :
-							NULL;
-	bool named = info &&
-		     (info->style == STYLE_COUNT || !line->result.known);
+	const struct metric_info *info = line->metric ? line->metric->info : NULL;
+	bool named = info && (info->style == STYLE_COUNT || !line->result.known);
 
 	if (info && info->form == FORM_SUM)
 		csv_put_integer(csv, line->result.known, line->result.n);
@@ -70,14 +67,12 @@ static void put_line(const struct line *line, void *data)
 	struct writer *writer = data;
 	const struct report *report = writer->report;
 	enum grouping grouping = report->model->grouping;
-	struct quality quality = line->event ? line->value.quality :
-					       line->result.quality;
+	struct quality quality = line->event ? line->value.quality : line->result.quality;
 	char *label = line_label(line->row), number[NUMBER_SIZE];
 
 	if (report->span == SPAN_INTERVAL) {
 		format_decimal(number, (double)report->time_ns / 1e9, 9);
-		fprintf(writer->csv.out, "%16s%s", number,
-			writer->csv.separator);
+		fprintf(writer->csv.out, "%16s%s", number, writer->csv.separator);
 	}
 	if (grouping == BY_CPU || grouping == BY_THREAD)
 		csv_put_text(&writer->csv, label);
@@ -89,18 +84,15 @@ static void put_line(const struct line *line, void *data)
 	free(label);
 
 	/* What is never counted has had its notice. */
-	if (quality.reason &&
-	    !(line->event && event_never_counted(line->event)))
+	if (quality.reason && !(line->event && event_never_counted(line->event)))
 		notes_add_quality(&writer->notes,
-				  (struct quality){ quality.state,
-						    quality.reason, 0, 0 });
+				  (struct quality){ quality.state, quality.reason, 0, 0 });
 }
 
 /* After intervals, totals would have other fields; perf prints none either. */
 void view_separated(const struct output *output, const struct report *report)
 {
-	struct writer writer = { .csv = { .out = output->file,
-					  .separator = output->separator },
+	struct writer writer = { .csv = { .out = output->file, .separator = output->separator },
 				 .report = report };
 
 	if (report->span == SPAN_TOTAL && output->printed)

@@ -5,8 +5,8 @@
 #include "util/text.h"
 #include "vm-columns.h"
 
-static struct column *add(struct columns *columns, enum column_kind kind,
-			  enum unit unit, const char *title)
+static struct column *add(struct columns *columns, enum column_kind kind, enum unit unit,
+			  const char *title)
 {
 	struct column *column = &columns->all[columns->n++];
 
@@ -37,14 +37,11 @@ static bool add_metric(struct columns *columns, const struct event_list *events,
 	for (size_t i = 0; i < columns->n; i++)
 		if (columns->all[i].metric == metric)
 			return true;
-	if (metric->unavailable ||
-	    !is_counted(events, &metric->over, PMC_GUEST) ||
+	if (metric->unavailable || !is_counted(events, &metric->over, PMC_GUEST) ||
 	    !is_counted(events, &metric->under, PMC_GUEST) ||
-	    (metric->info->form == FORM_HOST_SHARE &&
-	     !is_counted(events, &metric->over, PMC_HOST)))
+	    (metric->info->form == FORM_HOST_SHARE && !is_counted(events, &metric->over, PMC_HOST)))
 		return false;
-	add(columns, COLUMN_METRIC, unit_of(metric->info), metric->info->title)
-		->metric = metric;
+	add(columns, COLUMN_METRIC, unit_of(metric->info), metric->info->title)->metric = metric;
 	return true;
 }
 
@@ -52,8 +49,8 @@ static bool add_metric(struct columns *columns, const struct event_list *events,
 static void add_event(struct columns *columns, const struct event_list *events,
 		      const struct event *event)
 {
-	add(columns, COLUMN_EVENT,
-	    event_is_clock(event) ? UNIT_NANOSECONDS : UNIT_COUNT, event->name)
+	add(columns, COLUMN_EVENT, event_is_clock(event) ? UNIT_NANOSECONDS : UNIT_COUNT,
+	    event->name)
 		->event = event;
 	for (unsigned int i = 0; i < events->nr_metrics; i++)
 		if (events->metrics[i].info->form == FORM_RATIO &&
@@ -66,39 +63,31 @@ void columns_choose(struct columns *columns, const struct report *report)
 {
 	const struct event_list *events = report->events;
 	const struct event *clock = events_clock(events), *event;
-	const struct metric *metric,
-		*end = events->metrics + events->nr_metrics;
+	const struct metric *metric, *end = events->metrics + events->nr_metrics;
 	int misses = events->layout.llc_misses;
 
 	columns->n = 0;
 	add(columns, COLUMN_NAME, UNIT_ID, "VM");
 	add(columns, COLUMN_PID, UNIT_ID, "pid");
-	add(columns, COLUMN_VCPUS, UNIT_ID,
-	    report->per_vcpu ? "vCPU" : "vCPUs");
+	add(columns, COLUMN_VCPUS, UNIT_ID, report->per_vcpu ? "vCPU" : "vCPUs");
 	add(columns, COLUMN_EVENT, UNIT_NANOSECONDS, "CPU")->event = clock;
 	add(columns, COLUMN_WAIT, UNIT_NANOSECONDS, "wait");
 	if (!report->per_vcpu)
 		add(columns, COLUMN_RESIDENT, UNIT_BYTES, "RSS");
 
-	for (event = events->events; event < events->events + events->n;
-	     event++)
-		if (event->origin == EVENT_NAMED && event != clock &&
-		    !event_never_counted(event))
+	for (event = events->events; event < events->events + events->n; event++)
+		if (event->origin == EVENT_NAMED && event != clock && !event_never_counted(event))
 			add_event(columns, events, event);
-	if (!report->per_vcpu && misses >= 0 &&
-	    events->layout.values[misses].turns[PMC_GUEST])
+	if (!report->per_vcpu && misses >= 0 && events->layout.values[misses].turns[PMC_GUEST])
 		add(columns, COLUMN_LLC_SHARE, UNIT_FRACTION, "LLC%");
 
 	for (metric = events->metrics; metric < end; metric++)
 		if (metric->asked && !(metric->info->flags & ONLY_IN_VM))
 			add_metric(columns, events, metric);
 	for (metric = events->metrics; metric < end; metric++)
-		if (metric->info->flags & ONLY_IN_VM &&
-		    !add_metric(columns, events, metric) &&
+		if (metric->info->flags & ONLY_IN_VM && !add_metric(columns, events, metric) &&
 		    metric->info->form == FORM_HOST_SHARE)
-			add(columns, COLUMN_HOST_EVENT, UNIT_NANOSECONDS,
-			    "host")
-				->event = clock;
+			add(columns, COLUMN_HOST_EVENT, UNIT_NANOSECONDS, "host")->event = clock;
 }
 
 char *row_name(const struct row *row)
@@ -110,28 +99,23 @@ char *row_name(const struct row *row)
 
 static struct cell whole(bool present, uint64_t n)
 {
-	return (struct cell){
-		.present = present, .n = n, .number = (double)n, .llc = -1
-	};
+	return (struct cell){ .present = present, .n = n, .number = (double)n, .llc = -1 };
 }
 
 static struct cell value_cell(struct value value)
 {
-	struct cell cell =
-		whole(value.quality.state != STATE_NOT_COUNTED, value.n);
+	struct cell cell = whole(value.quality.state != STATE_NOT_COUNTED, value.n);
 
 	cell.quality = value.quality;
 	return cell;
 }
 
-static struct cell event_cell(const struct report *report,
-			      const struct row *row, const struct event *event)
+static struct cell event_cell(const struct report *report, const struct row *row,
+			      const struct event *event)
 {
-	bool host_only = event->withheld[PMC_GUEST] &&
-			 !event->withheld[PMC_HOST];
-	struct value value = row_value(
-		report, row, event,
-		row_is_guest(row) && !host_only ? PMC_GUEST : PMC_HOST);
+	bool host_only = event->withheld[PMC_GUEST] && !event->withheld[PMC_HOST];
+	struct value value = row_value(report, row, event,
+				       row_is_guest(row) && !host_only ? PMC_GUEST : PMC_HOST);
 
 	if (row->kind == ROW_UNATTRIBUTED)
 		value.n += row_value(report, row, event, PMC_GUEST).n;
@@ -139,8 +123,7 @@ static struct cell event_cell(const struct report *report,
 }
 
 /* Why a ratio is missing shows in its operands, unless they have no columns. */
-static struct cell metric_cell(const struct report *report,
-			       const struct row *row,
+static struct cell metric_cell(const struct report *report, const struct row *row,
 			       const struct metric *metric)
 {
 	struct result result = metric_result(report, row, metric);
@@ -153,8 +136,7 @@ static struct cell metric_cell(const struct report *report,
 }
 
 /* The largest, of all caches. */
-static struct cell share_cell(const struct report *report,
-			      const struct row *row)
+static struct cell share_cell(const struct report *report, const struct row *row)
 {
 	size_t nr_llcs = report->model->topology->nr_llcs;
 	struct cell cell = whole(false, 0);
@@ -174,25 +156,22 @@ static struct cell share_cell(const struct report *report,
 	return cell;
 }
 
-struct cell column_cell(const struct column *column,
-			const struct report *report, const struct row *row)
+struct cell column_cell(const struct column *column, const struct report *report,
+			const struct row *row)
 {
 	switch (column->kind) {
 	case COLUMN_PID:
-		return whole(row->vm && row->vm->pid,
-			     row->vm ? row->vm->pid : 0);
+		return whole(row->vm && row->vm->pid, row->vm ? row->vm->pid : 0);
 	case COLUMN_VCPUS:
 		if (row->vcpu)
 			return whole(true, row->vcpu->id);
-		return whole(row->kind == ROW_VM,
-			     row->vm ? row->vm->nr_vcpus : 0);
+		return whole(row->kind == ROW_VM, row->vm ? row->vm->nr_vcpus : 0);
 	case COLUMN_EVENT:
 		return event_cell(report, row, column->event);
 	case COLUMN_HOST_EVENT:
 		if (!row_is_guest(row))
 			break;
-		return value_cell(
-			row_value(report, row, column->event, PMC_HOST));
+		return value_cell(row_value(report, row, column->event, PMC_HOST));
 	case COLUMN_METRIC:
 		return metric_cell(report, row, column->metric);
 	case COLUMN_LLC_SHARE:

@@ -55,12 +55,11 @@ struct cell {
 
 void columns_choose(struct columns *columns, const struct report *report);
 /* For any column but the name's. */
-struct cell column_cell(const struct column *column,
-			const struct report *report, const struct row *row);
+struct cell column_cell(const struct column *column, const struct report *report,
+			const struct row *row);
 
 /* A ratio's coverage is its operands', unless they have no columns. */
-static inline bool column_shows_coverage(const struct column *column,
-					 struct quality quality)
+static inline bool column_shows_coverage(const struct column *column, struct quality quality)
 {
 	return quality.running < quality.enabled &&
 	       (column->event || (column->metric && column->metric->asked));

@@ -18,8 +18,7 @@ struct vm_table {
 	struct notes notes;
 };
 
-static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit,
-				 const struct cell *cell)
+static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit, const struct cell *cell)
 {
 	switch (unit) {
 	case UNIT_ID:
@@ -40,8 +39,7 @@ static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit,
 	return format_decimal(buffer, 100 * cell->number, 1);
 }
 
-static char *format_cell(struct vm_table *table, const struct column *column,
-			 const struct row *row)
+static char *format_cell(struct vm_table *table, const struct column *column, const struct row *row)
 {
 	struct cell cell = column_cell(column, table->report, row);
 	char number[NUMBER_SIZE], suffix[NUMBER_SIZE] = "";
@@ -53,23 +51,21 @@ static char *format_cell(struct vm_table *table, const struct column *column,
 
 	notes_add_quality(&table->notes, cell.quality);
 	if (!cell.present)
-		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" :
-									 "-");
+		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" : "-");
 	if (cell.llc >= 0)
 		snprintf(suffix, sizeof(suffix), "@%d", cell.llc);
 	else if (column_shows_coverage(column, cell.quality))
 		snprintf(suffix, sizeof(suffix), " (%d%%)",
 			 (int)(quality_percent(cell.quality, 0) + 0.5));
-	return joined(quality_mark(cell.quality),
-		      format_number(number, column->unit, &cell), suffix);
+	return joined(quality_mark(cell.quality), format_number(number, column->unit, &cell),
+		      suffix);
 }
 
 static char *format_title(const struct column *column)
 {
 	char *title = text_for_terminal(column->title), *whole;
 
-	whole = xasprintf("%s%s", title,
-			  column->unit == UNIT_NANOSECONDS ? "-ms" : "");
+	whole = xasprintf("%s%s", title, column->unit == UNIT_NANOSECONDS ? "-ms" : "");
 	free(title);
 	return whole;
 }
@@ -84,8 +80,7 @@ static char **fill_cells(struct vm_table *table, size_t nr_lines)
 		const struct column *column = &table->columns.all[i % n];
 
 		cells[i] = i < n ? format_title(column) :
-				   format_cell(table, column,
-					       &table->report->rows[i / n - 1]);
+				   format_cell(table, column, &table->report->rows[i / n - 1]);
 		table_widen(&table->widths[i % n], text_width(cells[i]),
 			    i % n ? SIZE_MAX : WIDEST_NAME);
 	}
@@ -97,8 +92,7 @@ static void put_line(FILE *out, const struct vm_table *table, char **cells)
 	struct table_line line = { .out = out, .spacing = 2 };
 
 	for (size_t i = 0; i < table->columns.n; i++)
-		table_put(&line, cells[i],
-			  (i ? 1 : -1) * (int)table->widths[i]);
+		table_put(&line, cells[i], (i ? 1 : -1) * (int)table->widths[i]);
 	table_end_line(&line);
 }
 

@@ -7,8 +7,7 @@
 static uint32_t descend(struct hashmap *tree, uint32_t parent, const char *name,
 			enum call_node_kind kind, const struct weight *weight)
 {
-	uint32_t number = hashmap_add(
-		tree, &(struct call_node){ .key = { name, parent, kind } });
+	uint32_t number = hashmap_add(tree, &(struct call_node){ .key = { name, parent, kind } });
 	struct call_node *node = hashmap_at(tree, number);
 
 	node->total += weight->events;
@@ -16,8 +15,7 @@ static uint32_t descend(struct hashmap *tree, uint32_t parent, const char *name,
 	return number;
 }
 
-static enum call_node_kind kind_of(const struct profile *profile,
-				   const struct addr_location *al)
+static enum call_node_kind kind_of(const struct profile *profile, const struct addr_location *al)
 {
 	switch (dso_at(&profile->maps.dsos, al->key.dso)->key.kind) {
 	case DSO_KERNEL:
@@ -43,14 +41,12 @@ static void add_stack(struct hashmap *tree, const struct profile *profile,
 	uint32_t at = descend(tree, HASHMAP_NONE, NULL, NODE_OWNER, weight);
 
 	if (profile->has_vms)
-		at = descend(tree, at, vm ? vm : HOST_LABEL, NODE_OWNER,
-			     weight);
+		at = descend(tree, at, vm ? vm : HOST_LABEL, NODE_OWNER, weight);
 	if (setting->key.mode < PMC_SAMPLE_GUEST_USER)
-		at = descend(tree, at, comm ? comm : "(unknown)", NODE_OWNER,
-			     weight);
+		at = descend(tree, at, comm ? comm : "(unknown)", NODE_OWNER, weight);
 	while (n--)
-		at = descend(tree, at, locations[n]->symbol,
-			     kind_of(profile, locations[n]), weight);
+		at = descend(tree, at, locations[n]->symbol, kind_of(profile, locations[n]),
+			     weight);
 	((struct call_node *)hashmap_at(tree, at))->own += weight->events;
 }
 
@@ -93,19 +89,16 @@ struct hashmap calltree_build(const struct profile *profile, unsigned int event)
 
 		if (setting_of(profile, weight)->key.event == event)
 			add_stack(&tree, profile, weight);
-		tell_progress(profile->on_progress, "merging", i,
-			      profile->weights.n);
+		tell_progress(profile->on_progress, "merging", i, profile->weights.n);
 	}
 	link_branches(&tree);
-	tell_progress(profile->on_progress, "merging", profile->weights.n,
-		      profile->weights.n);
+	tell_progress(profile->on_progress, "merging", profile->weights.n, profile->weights.n);
 	return tree;
 }
 
 void calltree_walk(const struct hashmap *tree, call_node_fn *fn, void *data)
 {
-	const struct call_node *path[MAX_CALLTREE_DEPTH],
-		*root = hashmap_at(tree, 0);
+	const struct call_node *path[MAX_CALLTREE_DEPTH], *root = hashmap_at(tree, 0);
 	uint32_t next = root->child;
 	unsigned int depth = 0;
 

@@ -27,12 +27,10 @@ struct call_node {
 #define CALLTREE_KEYS (KEY(KEY_VM) | KEY(KEY_COMM))
 
 /* Of struct call_node. The profile must have CALLTREE_KEYS. */
-struct hashmap calltree_build(const struct profile *profile,
-			      unsigned int event);
+struct hashmap calltree_build(const struct profile *profile, unsigned int event);
 
 /* @path ends with the node, and starts below the root. */
-typedef void call_node_fn(const struct call_node *const *path,
-			  unsigned int depth, void *data);
+typedef void call_node_fn(const struct call_node *const *path, unsigned int depth, void *data);
 
 /* Parents before their children. */
 void calltree_walk(const struct hashmap *tree, call_node_fn *fn, void *data);

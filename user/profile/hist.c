@@ -67,11 +67,9 @@ struct query query_without(struct query query, enum key key)
 }
 
 /* @level is that of a frame, or beyond the stack for none. */
-static const char *label_at(const struct stack_visit *walk, enum key key,
-			    unsigned int level)
+static const char *label_at(const struct stack_visit *walk, enum key key, unsigned int level)
 {
-	const struct addr_location *al =
-		level < walk->depth ? walk->locations[level] : NULL;
+	const struct addr_location *al = level < walk->depth ? walk->locations[level] : NULL;
 	enum dso_kind kind;
 
 	if (key < KEY_MODE || (key == KEY_MODE && !level))
@@ -79,9 +77,7 @@ static const char *label_at(const struct stack_visit *walk, enum key key,
 	if (!al)
 		return NULL;
 	if (key != KEY_MODE)
-		return key == KEY_DSO	 ? al->dso_name :
-		       key == KEY_SYMBOL ? al->symbol :
-					   al->line;
+		return key == KEY_DSO ? al->dso_name : key == KEY_SYMBOL ? al->symbol : al->line;
 	kind = dso_at(&walk->profile->maps.dsos, al->key.dso)->key.kind;
 	return walk->modes[kind == DSO_KERNEL || kind == DSO_MODULE];
 }
@@ -100,8 +96,7 @@ static const struct own *own_of(const struct hist *hist, const union sums *row)
 
 static void add_own(const struct stack_visit *walk, union sums *row)
 {
-	const struct cost *cost =
-		hashmap_find(&walk->profile->costs, &walk->weight->key);
+	const struct cost *cost = hashmap_find(&walk->profile->costs, &walk->weight->key);
 	struct hist *hist = walk->hist;
 	struct own *own;
 
@@ -123,8 +118,7 @@ static void add_own(const struct stack_visit *walk, union sums *row)
 }
 
 /* @symbol, unless NULL, stands in for the frame's. NULL if the row is not wanted. */
-static union sums *row_for(const struct stack_visit *walk, unsigned int level,
-			   const char *symbol)
+static union sums *row_for(const struct stack_visit *walk, unsigned int level, const char *symbol)
 {
 	const struct query *query = &walk->hist->query;
 	struct hashmap *rows = &walk->hist->rows;
@@ -140,8 +134,7 @@ static union sums *row_for(const struct stack_visit *walk, unsigned int level,
 }
 
 /* A stack counts once for a row, however often it recurs there. */
-static void credit(struct stack_visit *walk, unsigned int level, bool own,
-		   const char *symbol)
+static void credit(struct stack_visit *walk, unsigned int level, bool own, const char *symbol)
 {
 	union sums *row = row_for(walk, level, symbol);
 
@@ -156,8 +149,7 @@ static void credit(struct stack_visit *walk, unsigned int level, bool own,
 
 static void walk_relatives(struct stack_visit *walk)
 {
-	const struct addr_location *first =
-		hashmap_at(&walk->profile->locations, 0);
+	const struct addr_location *first = hashmap_at(&walk->profile->locations, 0);
 
 	for (unsigned int i = 0; i < walk->depth; i++) {
 		if (!walk->is_function[walk->locations[i] - first])
@@ -195,13 +187,11 @@ static void walk_all(struct stack_visit *walk, unsigned int event,
 {
 	const struct profile *profile = walk->profile;
 
-	for (walk->number = 0; walk->number < profile->weights.n;
-	     walk->number++) {
+	for (walk->number = 0; walk->number < profile->weights.n; walk->number++) {
 		walk->weight = hashmap_at(&profile->weights, walk->number);
 		if (walk->hist->kind == PROFILE_EXITS ||
 		    setting_of(profile, walk->weight)->key.event == event) {
-			walk->depth = profile_stack(profile, walk->weight,
-						    walk->locations);
+			walk->depth = profile_stack(profile, walk->weight, walk->locations);
 			fn(walk);
 		}
 		tell_progress(profile->on_progress, "sorting", walk->number + 1,
@@ -212,17 +202,14 @@ static void walk_all(struct stack_visit *walk, unsigned int event,
 /* The parameters may be left out, and letter case counts only where it has to. */
 static bool *find_function(const struct profile *profile, const char *name)
 {
-	bool *found = xcalloc(profile->locations.n, sizeof(*found)),
-	     any = false;
+	bool *found = xcalloc(profile->locations.n, sizeof(*found)), any = false;
 	size_t len = strlen(name);
 
 	for (int loose = 0; loose < 2 && !any; loose++) {
 		for (uint32_t i = 0; i < profile->locations.n; i++) {
-			const struct addr_location *al =
-				hashmap_at(&profile->locations, i);
+			const struct addr_location *al = hashmap_at(&profile->locations, i);
 
-			found[i] = !(loose ? strncasecmp :
-					     strncmp)(al->symbol, name, len) &&
+			found[i] = !(loose ? strncasecmp : strncmp)(al->symbol, name, len) &&
 				   strchr("(", al->symbol[len]);
 			any |= found[i];
 		}
@@ -266,8 +253,7 @@ static int by_weight(const void *left, const void *right, void *data)
 		return a->total > b->total ? -1 : 1;
 	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
 		if (keys_a[i] != keys_b[i])
-			return strcmp(keys_a[i] ? keys_a[i] : "",
-				      keys_b[i] ? keys_b[i] : "");
+			return strcmp(keys_a[i] ? keys_a[i] : "", keys_b[i] ? keys_b[i] : "");
 	return 0;
 }
 
@@ -275,24 +261,19 @@ static struct hashmap rows_for(const struct query *query)
 {
 	size_t key_size = query->nr_keys * sizeof(char *);
 
-	return (struct hashmap){ .item_size = key_size + sizeof(union sums),
-				 .key_size = key_size };
+	return (struct hashmap){ .item_size = key_size + sizeof(union sums), .key_size = key_size };
 }
 
-void hist_build(struct hist *hist, const struct profile *profile,
-		const struct query *query, unsigned int event)
+void hist_build(struct hist *hist, const struct profile *profile, const struct query *query,
+		unsigned int event)
 {
 	struct stack_visit walk = {
 		.hist = hist,
 		.profile = profile,
-		.modes = { strpool_add(profile->pool,
-				       mode_name(PMC_SAMPLE_USER)),
-			   strpool_add(profile->pool,
-				       mode_name(PMC_SAMPLE_KERNEL)) },
+		.modes = { strpool_add(profile->pool, mode_name(PMC_SAMPLE_USER)),
+			   strpool_add(profile->pool, mode_name(PMC_SAMPLE_KERNEL)) },
 		.itself = strpool_add(profile->pool, "(itself)"),
-		.is_function = query->relation ?
-				       find_function(profile, query->function) :
-				       NULL,
+		.is_function = query->relation ? find_function(profile, query->function) : NULL,
 	};
 	bool exits = profile->choice->kind == PROFILE_EXITS;
 
@@ -300,15 +281,12 @@ void hist_build(struct hist *hist, const struct profile *profile,
 		.profile = profile,
 		.query = *query,
 		.kind = profile->choice->kind,
-		.event = exits ? "exits" :
-				 profile->model->events->events[event].name,
-		.has_totals = profile->has_stacks &&
-			      query_keys(query) >= KEY(KEY_MODE),
+		.event = exits ? "exits" : profile->model->events->events[event].name,
+		.has_totals = profile->has_stacks && query_keys(query) >= KEY(KEY_MODE),
 		.rows = rows_for(query),
 	};
 	/* Mere callers come last, and are most of the rows. */
-	if (query->limit && hist->has_totals && !query->inclusive &&
-	    !query->relation) {
+	if (query->limit && hist->has_totals && !query->inclusive && !query->relation) {
 		walk_all(&walk, event, add_innermost);
 		walk.complete = hist->rows.n >= query->limit;
 	}
@@ -326,8 +304,7 @@ static void join(struct hashmap *rows, const struct hist *side, bool after)
 		union sums *row = sums_of(rows, hashmap_get(rows, key));
 
 		*(after ? &row->after : &row->before) =
-			side->query.inclusive ? from->total :
-						own_of(side, from)->events;
+			side->query.inclusive ? from->total : own_of(side, from)->events;
 	}
 }
 
@@ -345,8 +322,7 @@ void hist_compare(struct hist *after, const struct hist *before)
 	hashmap_sort(&after->rows, by_weight, after);
 }
 
-static void fill_comparison(const struct hist *hist, const union sums *row,
-			    double *of)
+static void fill_comparison(const struct hist *hist, const union sums *row, double *of)
 {
 	of[FIGURE_EVENTS_BEFORE] = row->before;
 	of[FIGURE_EVENTS] = row->after;
@@ -355,8 +331,7 @@ static void fill_comparison(const struct hist *hist, const union sums *row,
 	of[FIGURE_CHANGE] = change_of(hist, row);
 }
 
-static void fill_figures(const struct hist *hist, const union sums *row,
-			 double *of)
+static void fill_figures(const struct hist *hist, const union sums *row, double *of)
 {
 	const struct own *own = own_of(hist, row);
 
@@ -386,8 +361,7 @@ void hist_row(const struct hist *hist, uint32_t i, struct hist_entry *row)
 	}
 	fill_figures(hist, sums, row->figures);
 	if (query_keys(&hist->query) & KEY(KEY_VM))
-		row->vm_id = setting_of(profile, hashmap_at(&profile->weights,
-							    sums->visitor - 1))
+		row->vm_id = setting_of(profile, hashmap_at(&profile->weights, sums->visitor - 1))
 				     ->key.vm_id;
 }
 

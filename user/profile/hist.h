@@ -65,8 +65,8 @@ bool shows_names(const struct query *query);
 struct query query_without(struct query query, enum key key);
 
 /* @event is as contexts number them. */
-void hist_build(struct hist *hist, const struct profile *profile,
-		const struct query *query, unsigned int event);
+void hist_build(struct hist *hist, const struct profile *profile, const struct query *query,
+		unsigned int event);
 /* Both are of one query and one pool, and have events. @after gets the rows of both. */
 void hist_compare(struct hist *after, const struct hist *before);
 /* @i is below the number of rows. */

@@ -37,24 +37,21 @@ struct labelling {
 };
 
 /* Returns how many have asked for it, with this one. */
-static unsigned int claim(struct labelling *labelling, enum key key,
-			  const char *label)
+static unsigned int claim(struct labelling *labelling, enum key key, const char *label)
 {
-	struct claim *found = hashmap_get(
-		&labelling->claims, &(struct claim){ .key = { label, key } });
+	struct claim *found =
+		hashmap_get(&labelling->claims, &(struct claim){ .key = { label, key } });
 
 	return ++found->uses;
 }
 
 /* A second VM of one name, or use of one pid, is "LABEL#2". Takes @text over. */
-static const char *distinct(struct labelling *labelling, enum key key,
-			    char *text, uint64_t id)
+static const char *distinct(struct labelling *labelling, enum key key, char *text, uint64_t id)
 {
 	struct strpool *pool = labelling->profile->pool;
 	const char *label = strpool_take(pool, text);
 	struct namesake *one =
-		hashmap_get(&labelling->namesakes,
-			    &(struct namesake){ .key = { label, key, id } });
+		hashmap_get(&labelling->namesakes, &(struct namesake){ .key = { label, key, id } });
 
 	while (!one->label) {
 		unsigned int number = claim(labelling, key, label);
@@ -62,8 +59,7 @@ static const char *distinct(struct labelling *labelling, enum key key,
 		if (number == 1)
 			one->label = label;
 		else
-			label = strpool_take(pool,
-					     xasprintf("%s#%u", label, number));
+			label = strpool_take(pool, xasprintf("%s#%u", label, number));
 	}
 	return one->label;
 }
@@ -79,24 +75,18 @@ static const char *sampled_vm(struct labelling *labelling, uint64_t id)
 	struct vm_label *known = hashmap_get(&profile->vm_labels, &id);
 
 	if (!known->label)
-		known->label = vm_label(labelling,
-					vms_get(&profile->model->vms, id, 0));
+		known->label = vm_label(labelling, vms_get(&profile->model->vms, id, 0));
 	return known->label;
 }
 
 /* A code that is not known for this CPU stays a number. */
-static char *source_label(const struct labelling *labelling,
-			  const struct context *context)
+static char *source_label(const struct labelling *labelling, const struct context *context)
 {
 	static const char *const levels[PERF_MEM_LVLNUM_NA + 1] = {
-		[PERF_MEM_LVLNUM_L1] = "L1",
-		[PERF_MEM_LVLNUM_L2] = "L2",
-		[PERF_MEM_LVLNUM_L3] = "L3",
-		[PERF_MEM_LVLNUM_L4] = "L4",
-		[PERF_MEM_LVLNUM_ANY_CACHE] = "cache",
-		[PERF_MEM_LVLNUM_LFB] = "fill buffer",
-		[PERF_MEM_LVLNUM_RAM] = "DRAM",
-		[PERF_MEM_LVLNUM_PMEM] = "persistent memory",
+		[PERF_MEM_LVLNUM_L1] = "L1",	       [PERF_MEM_LVLNUM_L2] = "L2",
+		[PERF_MEM_LVLNUM_L3] = "L3",	       [PERF_MEM_LVLNUM_L4] = "L4",
+		[PERF_MEM_LVLNUM_ANY_CACHE] = "cache", [PERF_MEM_LVLNUM_LFB] = "fill buffer",
+		[PERF_MEM_LVLNUM_RAM] = "DRAM",	       [PERF_MEM_LVLNUM_PMEM] = "persistent memory",
 	};
 	const __u64 code = context->source;
 	union perf_mem_data_src source = { .val = code };
@@ -109,21 +99,17 @@ static char *source_label(const struct labelling *labelling,
 		return xasprintf("%#" PRIx64, context->source);
 	return xasprintf("%s%s%s%s", source.mem_remote ? "remote " : "", level,
 			 source.mem_lvl & PERF_MEM_LVL_MISS ? " miss" : "",
-			 source.mem_snoop & PERF_MEM_SNOOP_HITM ?
-				 ", modified elsewhere" :
-				 "");
+			 source.mem_snoop & PERF_MEM_SNOOP_HITM ? ", modified elsewhere" : "");
 }
 
-static char *label_of(const struct labelling *labelling,
-		      const struct context *context, enum key key)
+static char *label_of(const struct labelling *labelling, const struct context *context,
+		      enum key key)
 {
 	char room[EXIT_NAME_SIZE];
 
 	switch (key) {
 	case KEY_VCPU:
-		return context->vcpu == PMC_NO_VCPU ?
-			       NULL :
-			       xasprintf("%u", context->vcpu);
+		return context->vcpu == PMC_NO_VCPU ? NULL : xasprintf("%u", context->vcpu);
 	case KEY_COMM:
 		return *context->comm ? xstrdup(context->comm) : NULL;
 	case KEY_PID:
@@ -133,14 +119,12 @@ static char *label_of(const struct labelling *labelling,
 	case KEY_CPU:
 		return xasprintf("%u", context->cpu);
 	case KEY_SOURCE:
-		return context->has_source ? source_label(labelling, context) :
-					     NULL;
+		return context->has_source ? source_label(labelling, context) : NULL;
 	case KEY_ADDRESS:
 		return xasprintf("0x%" PRIx64, context->address);
 	case KEY_REASON:
 		return context->exit_kind ?
-			       xstrdup(exit_name(room, context->exit_kind,
-						 context->reason)) :
+			       xstrdup(exit_name(room, context->exit_kind, context->reason)) :
 			       NULL;
 	default:
 		return xstrdup(mode_name(context->mode));
@@ -155,19 +139,14 @@ static void label(struct labelling *labelling, struct setting *setting)
 	if (context->vm_id)
 		setting->labels[KEY_VM] = sampled_vm(labelling, context->vm_id);
 	else if (context->mode >= PMC_SAMPLE_GUEST_USER)
-		setting->labels[KEY_VM] =
-			strpool_add(profile->pool, "(unknown)");
+		setting->labels[KEY_VM] = strpool_add(profile->pool, "(unknown)");
 	for (enum key key = KEY_VCPU; key <= KEY_MODE; key++) {
-		char *text = profile->keys & KEY(key) ?
-				     label_of(labelling, context, key) :
-				     NULL;
+		char *text = profile->keys & KEY(key) ? label_of(labelling, context, key) : NULL;
 
 		if (text && (key == KEY_PID || key == KEY_TID))
-			setting->labels[key] =
-				distinct(labelling, key, text, context->serial);
+			setting->labels[key] = distinct(labelling, key, text, context->serial);
 		else if (text)
-			setting->labels[key] =
-				strpool_take(profile->pool, text);
+			setting->labels[key] = strpool_take(profile->pool, text);
 	}
 }
 
@@ -193,8 +172,7 @@ void profile_label(struct profile *profile)
 
 const char *profile_vm_label(const struct profile *profile, uint64_t vm_id)
 {
-	const struct vm_label *known =
-		hashmap_find(&profile->vm_labels, &vm_id);
+	const struct vm_label *known = hashmap_find(&profile->vm_labels, &vm_id);
 
 	return known ? known->label : NULL;
 }

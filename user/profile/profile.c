@@ -6,12 +6,10 @@
 #include "profile.h"
 
 const char *const key_names[NR_KEYS] = {
-	[KEY_VM] = "vm",	 [KEY_VCPU] = "vcpu",
-	[KEY_COMM] = "comm",	 [KEY_PID] = "pid",
-	[KEY_TID] = "tid",	 [KEY_CPU] = "cpu",
-	[KEY_SOURCE] = "source", [KEY_ADDRESS] = "address",
-	[KEY_REASON] = "reason", [KEY_MODE] = "mode",
-	[KEY_DSO] = "dso",	 [KEY_SYMBOL] = "symbol",
+	[KEY_VM] = "vm",	 [KEY_VCPU] = "vcpu",	    [KEY_COMM] = "comm",
+	[KEY_PID] = "pid",	 [KEY_TID] = "tid",	    [KEY_CPU] = "cpu",
+	[KEY_SOURCE] = "source", [KEY_ADDRESS] = "address", [KEY_REASON] = "reason",
+	[KEY_MODE] = "mode",	 [KEY_DSO] = "dso",	    [KEY_SYMBOL] = "symbol",
 	[KEY_LINE] = "line",
 };
 
@@ -87,15 +85,12 @@ static bool has_comm(const struct profile *profile, uint32_t tid)
 	return comm && !strncasecmp(comm, profile->choice->comm, COMM_SIZE - 1);
 }
 
-static bool passes(struct profile *profile, const struct pmc_record *record,
-		   int cpu)
+static bool passes(struct profile *profile, const struct pmc_record *record, int cpu)
 {
-	return !profile->selection ||
-	       is_selected(profile->selection, profile->model, record, cpu);
+	return !profile->selection || is_selected(profile->selection, profile->model, record, cpu);
 }
 
-bool profile_wants(struct profile *profile, const struct pmc_record *record,
-		   int cpu, uint32_t tid)
+bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid)
 {
 	const struct profile_filter *choice = profile->choice;
 	uint64_t time = pmc_time(record);
@@ -103,8 +98,7 @@ bool profile_wants(struct profile *profile, const struct pmc_record *record,
 	if ((choice->from.given && time < time_of(profile, choice->from)) ||
 	    (choice->to.given && time >= time_of(profile, choice->to)))
 		return false;
-	return (!choice->comm || has_comm(profile, tid)) &&
-	       passes(profile, record, cpu);
+	return (!choice->comm || has_comm(profile, tid)) && passes(profile, record, cpu);
 }
 
 /* A guest runs in a thread of the host, whose name says nothing of it. */
@@ -115,16 +109,14 @@ static void add_task(struct profile *profile, struct context *context)
 
 	if (!context->tid)
 		comm = "(idle)";
-	if (comm && keys & KEY(KEY_COMM) &&
-	    context->mode < PMC_SAMPLE_GUEST_USER)
+	if (comm && keys & KEY(KEY_COMM) && context->mode < PMC_SAMPLE_GUEST_USER)
 		memcpy(context->comm, comm, strlen(comm));
 	if (keys & (KEY(KEY_PID) | KEY(KEY_TID)))
-		context->serial =
-			maps_process(&profile->maps, context->pid)->serial;
+		context->serial = maps_process(&profile->maps, context->pid)->serial;
 }
 
-struct entry_key profile_add(struct profile *profile, struct context context,
-			     uint32_t frame, uint64_t events)
+struct entry_key profile_add(struct profile *profile, struct context context, uint32_t frame,
+			     uint64_t events)
 {
 	uint32_t keys = profile->keys;
 	struct weight *weight;
@@ -137,19 +129,16 @@ struct entry_key profile_add(struct profile *profile, struct context context,
 	context.cpu = keys & KEY(KEY_CPU) ? context.cpu : 0;
 	context.address = keys & KEY(KEY_ADDRESS) ? context.address : 0;
 	context.source = keys & KEY(KEY_SOURCE) ? context.source : 0;
-	key = (struct entry_key){ hashmap_add(&profile->settings, &context),
-				  frame };
+	key = (struct entry_key){ hashmap_add(&profile->settings, &context), frame };
 	weight = hashmap_get(&profile->weights, &key);
 	weight->samples++;
 	weight->events += events;
-	profile->has_vms |= context.vm_id ||
-			    context.mode >= PMC_SAMPLE_GUEST_USER;
+	profile->has_vms |= context.vm_id || context.mode >= PMC_SAMPLE_GUEST_USER;
 	profile->stats.samples++;
 	return key;
 }
 
-void profile_add_cost(struct profile *profile, struct entry_key key,
-		      uint64_t cost, uint64_t events)
+void profile_add_cost(struct profile *profile, struct entry_key key, uint64_t cost, uint64_t events)
 {
 	struct cost *total = hashmap_get(&profile->costs, &key);
 
@@ -159,22 +148,19 @@ void profile_add_cost(struct profile *profile, struct entry_key key,
 }
 
 /* A hybrid CPU has an event of one name for each type of core. */
-static uint8_t number_of(const struct event_list *events,
-			 const struct event *event)
+static uint8_t number_of(const struct event_list *events, const struct event *event)
 {
 	uint8_t i = 0;
 
 	while (!events->events[i].samples ||
-	       (&events->events[i] != event &&
-		strcmp(events->events[i].name, event->name) != 0))
+	       (&events->events[i] != event && strcmp(events->events[i].name, event->name) != 0))
 		i++;
 	return i;
 }
 
 static uint32_t add_frame(struct profile *profile, uint32_t caller, uint32_t al)
 {
-	return hashmap_add(&profile->frames,
-			   &(struct stack_node){ { caller, al } });
+	return hashmap_add(&profile->frames, &(struct stack_node){ { caller, al } });
 }
 
 /* The two halves of the product depend on every bit of both factors. */
@@ -189,39 +175,34 @@ static uint64_t mix(uint64_t sum, uint64_t word, uint64_t factor)
  * Finding each frame in turn would miss the cache at each. So callers that have been
  * seen are known by a fingerprint of 128 bits, too many for two to share by chance.
  */
-static uint32_t add_callers(struct profile *profile,
-			    const struct dso_offset *places, unsigned int n)
+static uint32_t add_callers(struct profile *profile, const struct dso_offset *places,
+			    unsigned int n)
 {
-	static const uint64_t factors[] = { 0x9e3779b97f4a7c15,
-					    0xd6e8feb86659fd93 };
+	static const uint64_t factors[] = { 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93 };
 	uint64_t print[] = { factors[1], factors[0] };
 	uint32_t before = profile->chains.n, frame = HASHMAP_NONE;
 	struct chain *chain;
 
 	for (unsigned int i = 0; i < n; i++) {
-		uint64_t dso = (uint64_t)places[i].doubtful << 32 |
-			       places[i].dso;
+		uint64_t dso = (uint64_t)places[i].doubtful << 32 | places[i].dso;
 
 		for (size_t half = 0; half < ARRAY_SIZE(print); half++)
-			print[half] = mix(mix(print[half], dso, factors[half]),
-					  places[i].offset, factors[half]);
+			print[half] = mix(mix(print[half], dso, factors[half]), places[i].offset,
+					  factors[half]);
 	}
 	chain = hashmap_get(&profile->chains, print);
 	if (profile->chains.n == before)
 		return chain->frame;
 	while (n--)
-		frame = add_frame(profile, frame,
-				  hashmap_add(&profile->locations, &places[n]));
+		frame = add_frame(profile, frame, hashmap_add(&profile->locations, &places[n]));
 	chain->frame = frame;
 	return frame;
 }
 
-static uint32_t add_stack(struct profile *profile,
-			  const struct pmc_record_sample *sample)
+static uint32_t add_stack(struct profile *profile, const struct pmc_record_sample *sample)
 {
 	struct dso_offset places[MAX_DEPTH];
-	unsigned int n = maps_resolve_stack(&profile->maps, sample,
-					    profile->stacks, places);
+	unsigned int n = maps_resolve_stack(&profile->maps, sample, profile->stacks, places);
 	uint32_t al = hashmap_add(&profile->locations, places);
 
 	profile->has_stacks |= n > 1;
@@ -242,8 +223,7 @@ static void note_period(struct profile *profile, unsigned int event,
 		profile->sample_flags |= sample->flags;
 }
 
-static void feed_sample(struct profile *profile,
-			const struct pmc_record_sample *sample, int cpu)
+static void feed_sample(struct profile *profile, const struct pmc_record_sample *sample, int cpu)
 {
 	const struct event_list *events = profile->model->events;
 	const struct event *event = sampler_at(events, sample->event);
@@ -252,20 +232,17 @@ static void feed_sample(struct profile *profile,
 
 	if (profile->choice->kind == PROFILE_MEMORY)
 		pmc_sample_values(sample, &values);
-	if (!event ||
-	    (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
+	if (!event || (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
 	    !profile_wants(profile, &sample->header, cpu, sample->tid))
 		return;
 	note_period(profile, number_of(events, event), sample);
 	key = profile_add(profile,
 			  (struct context){
 				  .vm_id = sample->vm_id,
-				  .address = values.address ? *values.address :
-							      0,
+				  .address = values.address ? *values.address : 0,
 				  .source = values.source ? *values.source : 0,
 				  .has_source = values.source,
-				  .source_is_perfs = sample->flags &
-						     PMC_SAMPLE_PERF_SOURCE,
+				  .source_is_perfs = sample->flags & PMC_SAMPLE_PERF_SOURCE,
 				  .pid = sample->pid,
 				  .tid = sample->tid,
 				  .vcpu = sample->vcpu,
@@ -275,8 +252,7 @@ static void feed_sample(struct profile *profile,
 			  },
 			  add_stack(profile, sample), sample->period);
 	if (values.latency && load_latency(*values.latency))
-		profile_add_cost(profile, key, load_latency(*values.latency),
-				 sample->period);
+		profile_add_cost(profile, key, load_latency(*values.latency), sample->period);
 }
 
 void profile_feed(const struct pmc_record *record, int cpu, void *data)
@@ -311,20 +287,16 @@ void profile_name(struct profile *profile)
 }
 
 /* What an earlier call has left behind points into the function that made it. */
-unsigned int profile_stack(const struct profile *profile,
-			   const struct weight *weight,
+unsigned int profile_stack(const struct profile *profile, const struct weight *weight,
 			   const struct addr_location *locations[MAX_DEPTH])
 {
 	unsigned int n = 0;
 
 	for (uint32_t at = weight->key.frame; at != HASHMAP_NONE;) {
-		const struct stack_node *frame =
-			hashmap_at(&profile->frames, at);
-		const struct addr_location *al =
-			hashmap_at(&profile->locations, frame->key.al);
+		const struct stack_node *frame = hashmap_at(&profile->frames, at);
+		const struct addr_location *al = hashmap_at(&profile->locations, frame->key.al);
 
-		if (!al->key.doubtful || !n ||
-		    al->symbol != locations[n - 1]->symbol ||
+		if (!al->key.doubtful || !n || al->symbol != locations[n - 1]->symbol ||
 		    al->dso_name != locations[n - 1]->dso_name)
 			locations[n++] = al;
 		at = frame->key.caller;
@@ -345,8 +317,8 @@ uint64_t shown_events(const struct event_list *events, enum profile_kind kind)
 }
 
 /* Its modifiers may be left out, unless they are all that tells two apart. */
-char *choose_events(const struct event_list *list,
-		    const struct profile_filter *choice, uint64_t *events)
+char *choose_events(const struct event_list *list, const struct profile_filter *choice,
+		    uint64_t *events)
 {
 	const char *wanted = choice->event;
 	uint64_t all = shown_events(list, choice->kind), exact = 0, near = 0;
@@ -360,16 +332,13 @@ char *choose_events(const struct event_list *list,
 			continue;
 		append_item(&names, name);
 		exact |= (uint64_t)!strcasecmp(name, wanted) << i;
-		near |= (uint64_t)(!strncasecmp(name, wanted, len) &&
-				   name[len] == ':')
-			<< i;
+		near |= (uint64_t)(!strncasecmp(name, wanted, len) && name[len] == ':') << i;
 	}
 	*events = !wanted ? all : exact ? exact : near;
 	if (!all)
 		error = xstrdup("no event of the recording samples");
 	else if (!*events)
-		error = xasprintf("'%s' was not sampled; choose from %s",
-				  wanted, names);
+		error = xasprintf("'%s' was not sampled; choose from %s", wanted, names);
 	free(names);
 	return error;
 }

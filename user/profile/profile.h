@@ -71,8 +71,7 @@ struct context {
 
 struct setting {
 	struct context key;
-	const char *
-		labels[KEY_MODE + 1]; /* from the pool; NULL if there is none */
+	const char *labels[KEY_MODE + 1]; /* from the pool; NULL if there is none */
 };
 
 struct entry_key {
@@ -131,8 +130,7 @@ void profile_clear(struct profile *profile);
 void profile_name(struct profile *profile);
 
 /* From the innermost. Returns how many. */
-unsigned int profile_stack(const struct profile *profile,
-			   const struct weight *weight,
+unsigned int profile_stack(const struct profile *profile, const struct weight *weight,
 			   const struct addr_location *locations[MAX_DEPTH]);
 
 static inline const struct setting *setting_of(const struct profile *profile,
@@ -150,22 +148,21 @@ static inline unsigned int first_event(uint64_t events)
 }
 
 /* Only the one that was chosen, if any was. Returns NULL, or a message to be freed. */
-char *choose_events(const struct event_list *list,
-		    const struct profile_filter *choice, uint64_t *events);
+char *choose_events(const struct event_list *list, const struct profile_filter *choice,
+		    uint64_t *events);
 
 /* exit-latency.c */
 void exit_latency_init(struct profile *profile);
-void exit_latency_feed(struct profile *profile,
-		       const struct pmc_record_crossing *crossing, int cpu);
+void exit_latency_feed(struct profile *profile, const struct pmc_record_crossing *crossing,
+		       int cpu);
 
 /* For that file. */
-bool profile_wants(struct profile *profile, const struct pmc_record *record,
-		   int cpu, uint32_t tid);
+bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid);
 /* Adds a sample that stands for @events. */
-struct entry_key profile_add(struct profile *profile, struct context context,
-			     uint32_t frame, uint64_t events);
-void profile_add_cost(struct profile *profile, struct entry_key key,
-		      uint64_t cost, uint64_t events);
+struct entry_key profile_add(struct profile *profile, struct context context, uint32_t frame,
+			     uint64_t events);
+void profile_add_cost(struct profile *profile, struct entry_key key, uint64_t cost,
+		      uint64_t events);
 
 /* key-labels.c */
 void profile_label(struct profile *profile);

@@ -17,8 +17,7 @@ static bool drain(void *data)
 {
 	struct backlog *backlog = data;
 
-	return run_stop_if_due(backlog->run) &&
-	       !live_drain(&backlog->run->live) &&
+	return run_stop_if_due(backlog->run) && !live_drain(&backlog->run->live) &&
 	       backlog->records.size < LARGEST_BACKLOG;
 }
 
@@ -32,8 +31,7 @@ void backlog_begin(struct backlog *backlog)
 	dispatch->batch_tap = NULL;
 	sandbox_while_waiting(&(struct sandbox_wait){
 		.fd = pmc_fd(backlog->run->live.session),
-		.other_fd = backlog->run->began ? &backlog->run->workload.fd :
-						  NULL,
+		.other_fd = backlog->run->began ? &backlog->run->workload.fd : NULL,
 		.on_input = drain,
 		.data = backlog,
 		.hurried = backlog->hurried,
@@ -47,8 +45,7 @@ void backlog_end(struct backlog *backlog)
 	sandbox_while_waiting(NULL);
 	dispatch->tap = backlog->tap;
 	dispatch->batch_tap = backlog->batch_tap;
-	record_buffer_play(&backlog->records, dispatch->tap.fn,
-			   dispatch->tap.data);
+	record_buffer_play(&backlog->records, dispatch->tap.fn, dispatch->tap.data);
 	record_buffer_free(&backlog->records);
 }
 
@@ -61,8 +58,8 @@ void backlog_flush(struct backlog *backlog, pmc_record_fn *fn)
 	backlog_end(backlog);
 }
 
-void backlog_pass(struct backlog *backlog, const struct pmc_record *record,
-		  int cpu, pmc_record_fn *fn)
+void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu,
+		  pmc_record_fn *fn)
 {
 	if (dso_capture_take(backlog->capture, record, cpu))
 		return;

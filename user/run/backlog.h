@@ -27,7 +27,7 @@ void backlog_flush(struct backlog *backlog, pmc_record_fn *fn);
  * For the tap: passes a record on to @fn. Mappings come later, with their files' ids,
  * but before the end of their interval, where readers sort the records by time.
  */
-void backlog_pass(struct backlog *backlog, const struct pmc_record *record,
-		  int cpu, pmc_record_fn *fn);
+void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu,
+		  pmc_record_fn *fn);
 
 #endif /* PMCREAD_RUN_BACKLOG_H */

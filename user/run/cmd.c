@@ -21,19 +21,15 @@ struct syntax {
 static void make_syntax(struct syntax *syntax, const struct cmd *cmd)
 {
 	struct option *next = syntax->longs;
-	char *letter =
-		stpcpy(syntax->shorts, cmd->takes_command ? "+:h" : "-:h");
+	char *letter = stpcpy(syntax->shorts, cmd->takes_command ? "+:h" : "-:h");
 
 	*next++ = (struct option){ "help", no_argument, NULL, 'h' };
-	for (int i = 0;
-	     i < MAX_OPTIONS && (cmd->options[i].name || cmd->options[i].help);
-	     i++) {
+	for (int i = 0; i < MAX_OPTIONS && (cmd->options[i].name || cmd->options[i].help); i++) {
 		const struct option_def *def = &cmd->options[i];
 		int colons = def->value ? 1 + !strncmp(def->value, "[=", 2) : 0;
 
 		if (def->name)
-			*next++ = (struct option){ def->name, colons, NULL,
-						   FIRST_OPTION + i };
+			*next++ = (struct option){ def->name, colons, NULL, FIRST_OPTION + i };
 		if (def->letter) {
 			*letter++ = def->letter;
 			letter = mempcpy(letter, "::", (size_t)colons);
@@ -41,8 +37,7 @@ static void make_syntax(struct syntax *syntax, const struct cmd *cmd)
 	}
 }
 
-static char *take_operand(const struct cmd *cmd, struct options *options,
-			  const char *text)
+static char *take_operand(const struct cmd *cmd, struct options *options, const char *text)
 {
 	if (cmd->operand)
 		return cmd->operand(options, text);
@@ -52,16 +47,14 @@ static char *take_operand(const struct cmd *cmd, struct options *options,
 	return NULL;
 }
 
-static char *take(const struct cmd *cmd, struct options *options, int code,
-		  const char *typed)
+static char *take(const struct cmd *cmd, struct options *options, int code, const char *typed)
 {
 	const struct option_def *def = cmd->options;
 
 	if (code == '?' || code == ':')
 		return xasprintf("%s '%s'; see pmcread %s --help",
-				 code == '?' ? "unknown option" :
-					       "no value after",
-				 typed, cmd->name);
+				 code == '?' ? "unknown option" : "no value after", typed,
+				 cmd->name);
 	if (code == OPERAND)
 		return take_operand(cmd, options, optarg);
 	if (code == 'h') {
@@ -76,8 +69,7 @@ static char *take(const struct cmd *cmd, struct options *options, int code,
 	return def->parse(options, optarg);
 }
 
-static char *parse(const struct cmd *cmd, int argc, char **argv,
-		   struct options *options)
+static char *parse(const struct cmd *cmd, int argc, char **argv, struct options *options)
 {
 	struct syntax syntax = { 0 };
 	char *error = NULL;
@@ -85,8 +77,8 @@ static char *parse(const struct cmd *cmd, int argc, char **argv,
 
 	make_syntax(&syntax, cmd);
 	optind = 0;
-	while (!error && (code = getopt_long(argc, argv, syntax.shorts,
-					     syntax.longs, NULL)) != -1) {
+	while (!error &&
+	       (code = getopt_long(argc, argv, syntax.shorts, syntax.longs, NULL)) != -1) {
 		error = take(cmd, options, code, argv[at]);
 		at = optind;
 	}
@@ -102,8 +94,7 @@ static char *parse(const struct cmd *cmd, int argc, char **argv,
 	return error || !cmd->complete ? error : cmd->complete(options);
 }
 
-char *cmd_parse(const struct cmd *cmd, int argc, char **argv,
-		struct options **options)
+char *cmd_parse(const struct cmd *cmd, int argc, char **argv, struct options **options)
 {
 	*options = xcalloc(1, cmd->size);
 	(*options)->behaviour = cmd->behaviour;
@@ -124,12 +115,10 @@ void cmd_free(const struct cmd *cmd, struct options *options)
 static void print_option(const struct option_def *def, FILE *out)
 {
 	const char *value = def->value ? def->value : "";
-	int column = def->letter ? fprintf(out, "  -%c, ", def->letter) :
-				   fprintf(out, "%6s", "");
+	int column = def->letter ? fprintf(out, "  -%c, ", def->letter) : fprintf(out, "%6s", "");
 
 	column += fprintf(out, "--%s%s%s", def->name,
-			  !*value || !strncmp(value, "[=", 2) ? "" : " ",
-			  value);
+			  !*value || !strncmp(value, "[=", 2) ? "" : " ", value);
 	for (const char *line = def->help; *line;) {
 		int len = (int)strcspn(line, "\n");
 
@@ -145,10 +134,8 @@ static void print_option(const struct option_def *def, FILE *out)
 
 void cmd_print_help(const struct cmd *cmd, FILE *out)
 {
-	fprintf(out, "usage: pmcread %s %s\n%s\n", cmd->name, cmd->usage,
-		cmd->description);
-	for (const struct option_def *def = cmd->options;
-	     def->name || def->help; def++) {
+	fprintf(out, "usage: pmcread %s %s\n%s\n", cmd->name, cmd->usage, cmd->description);
+	for (const struct option_def *def = cmd->options; def->name || def->help; def++) {
 		if (!def->name)
 			fprintf(out, "\n%s\n", def->help);
 		else if (def->help)

@@ -11,16 +11,14 @@
 
 #define NEEDS_MODULE \
 	"Needs pmcmod.ko loaded, and root or CAP_PERFMON. pmcread list names the events."
-#define NEEDS_MODULE_OR_INPUT \
-	"Without -i it needs pmcmod.ko loaded, and root or CAP_PERFMON."
+#define NEEDS_MODULE_OR_INPUT "Without -i it needs pmcmod.ko loaded, and root or CAP_PERFMON."
 #define NEEDS_NOTHING "Needs neither the module nor any privilege."
 
 /* One with only its help is a heading. A table ends with one that is empty. */
 struct option_def {
 	char letter; /* or 0 */
 	const char *name;
-	const char *
-		value; /* as in "FILE", or "[=NAME]" if it is optional; or NULL */
+	const char *value; /* as in "FILE", or "[=NAME]" if it is optional; or NULL */
 	option_fn *parse;
 	const char *help; /* NULL leaves it out of --help */
 };
@@ -47,8 +45,7 @@ struct cmd {
 };
 
 /* Returns NULL, or a message that the caller frees. Either way, cmd_free() follows. */
-char *cmd_parse(const struct cmd *cmd, int argc, char **argv,
-		struct options **options);
+char *cmd_parse(const struct cmd *cmd, int argc, char **argv, struct options **options);
 void cmd_free(const struct cmd *cmd, struct options *options);
 void cmd_print_help(const struct cmd *cmd, FILE *out);
 

@@ -6,9 +6,7 @@ static struct vm_needs vm_needs_of(const struct options *options)
 	const struct behaviour *behaviour = &options->behaviour;
 
 	return (struct vm_needs){
-		.get_cmdline = behaviour->unnamed_vms || options->input ?
-				       NULL :
-				       cmdline_read,
+		.get_cmdline = behaviour->unnamed_vms || options->input ? NULL : cmdline_read,
 		.filter = &options->filter,
 		.keep = behaviour->keep_vms,
 		.fold_vcpus = !options->per_vcpu && !behaviour->unfolds_vms,
@@ -20,29 +18,25 @@ void dispatch_begin(struct dispatch *dispatch, const struct options *options)
 {
 	dispatch->model = (struct model){
 		.events = &options->events,
-		.grouping = options->behaviour.rows ? options->grouping :
-						      BY_NOTHING,
+		.grouping = options->behaviour.rows ? options->grouping : BY_NOTHING,
 		.targeted = dispatch->header.targeted && !has_vm_rows(options),
 		.topology = &dispatch->header.topology,
 		.vm_needs = vm_needs_of(options),
 		.replayed = options->input,
-		.lacks_samples = options->input &&
-				 dispatch->header.key == PMC_KEY_VM,
+		.lacks_samples = options->input && dispatch->header.key == PMC_KEY_VM,
 		.start_flags = dispatch->header.grant.flags,
 	};
 	model_init(&dispatch->model, &dispatch->header.grant.cpus);
 }
 
-static void take_usage(struct dispatch *dispatch,
-		       const struct pmc_record *record)
+static void take_usage(struct dispatch *dispatch, const struct pmc_record *record)
 {
 	dispatch->has_usage = true;
 	dispatch->user_ns = info_number(record, "user_ns", 0);
 	dispatch->system_ns = info_number(record, "system_ns", 0);
 }
 
-static void pass_on(struct dispatch *dispatch, const struct pmc_record *record,
-		    int cpu)
+static void pass_on(struct dispatch *dispatch, const struct pmc_record *record, int cpu)
 {
 	if (info_is(record, "usage"))
 		take_usage(dispatch, record);
@@ -66,6 +60,5 @@ void dispatch_free(struct dispatch *dispatch)
 {
 	model_free(&dispatch->model);
 	header_free(&dispatch->header);
-	*dispatch = (struct dispatch){ .tap = dispatch->tap,
-				       .batch_tap = dispatch->batch_tap };
+	*dispatch = (struct dispatch){ .tap = dispatch->tap, .batch_tap = dispatch->batch_tap };
 }

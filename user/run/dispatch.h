@@ -9,8 +9,7 @@
 
 struct dispatch {
 	struct sink tap; /* optional; gets each record after the model */
-	pmc_batch_fn *
-		batch_tap; /* optional; may get runs of samples in its place, with its data */
+	pmc_batch_fn *batch_tap; /* optional; may get runs of samples in its place, with its data */
 
 	struct stream_header header;
 	struct model model;

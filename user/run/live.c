@@ -17,16 +17,14 @@ static bool has_tasks(const struct live *live)
 }
 
 /* The model asks for a VM's name at once, while its process is there. */
-static void take_other(struct live *live, const struct pmc_record *record,
-		       int cpu)
+static void take_other(struct live *live, const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_vm *vm = (const void *)record;
 	struct dispatch *dispatch = live->dispatch;
 
 	dispatch_record(record, cpu, dispatch);
 	if (record->type == PMC_RECORD_VM && dispatch->tap.fn)
-		vm_send_name(vms_get(&dispatch->model.vms, vm->vm_id, vm->time),
-			     dispatch->tap);
+		vm_send_name(vms_get(&dispatch->model.vms, vm->vm_id, vm->time), dispatch->tap);
 	if (has_tasks(live))
 		resync_watch(&live->resync, record);
 }
@@ -45,8 +43,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	tap.fn(record, cpu, tap.data);
 }
 
-static void take_batch(const struct pmc_record_sample *samples, size_t n,
-		       int cpu, void *data)
+static void take_batch(const struct pmc_record_sample *samples, size_t n, int cpu, void *data)
 {
 	struct dispatch *dispatch = ((struct live *)data)->dispatch;
 
@@ -57,8 +54,7 @@ static void take_batch(const struct pmc_record_sample *samples, size_t n,
 static int read_up_to(struct live *live, uint64_t sequence)
 {
 	return pmc_read_batches(live->session, sequence, take,
-				live->dispatch->batch_tap ? take_batch : NULL,
-				live);
+				live->dispatch->batch_tap ? take_batch : NULL, live);
 }
 
 int live_open(struct live *live, struct dispatch *dispatch)
@@ -68,8 +64,7 @@ int live_open(struct live *live, struct dispatch *dispatch)
 	return pmc_open(live->session, &dispatch->header.caps);
 }
 
-int live_start(struct live *live, struct options *options,
-	       struct pmc_request *request)
+int live_start(struct live *live, struct options *options, struct pmc_request *request)
 {
 	struct stream_header *header = &live->dispatch->header;
 	int ret;
@@ -126,13 +121,10 @@ static int synthesize(struct live *live, uint64_t time)
 		synthesize_modules(time, sink_of(live->dispatch));
 	}
 	if (!live->stopped)
-		sandbox_while_waiting(
-			&(struct sandbox_wait){ .fd = pmc_fd(live->session),
-						.on_input = drain_meanwhile,
-						.data = live });
+		sandbox_while_waiting(&(struct sandbox_wait){
+			.fd = pmc_fd(live->session), .on_input = drain_meanwhile, .data = live });
 	for (size_t i = 0; !ret && i < n; i++) {
-		unreadable += !synthesize_process(ids[i], time,
-						  sink_of(live->dispatch));
+		unreadable += !synthesize_process(ids[i], time, sink_of(live->dispatch));
 		if (!live->stopped)
 			ret = live_drain(live);
 	}
@@ -150,8 +142,7 @@ int live_begin(struct live *live, const struct options *options)
 	int ret;
 
 	if (dispatch->tap.fn)
-		header_send(&dispatch->header, &options->events, live->started,
-			    dispatch->tap);
+		header_send(&dispatch->header, &options->events, live->started, dispatch->tap);
 	/* Not before: serve has only now dropped its privileges. */
 	if (dispatch->model.vm_needs.get_cmdline)
 		sandbox_start_brief();
@@ -187,8 +178,7 @@ static int make_up_for_losses(struct live *live)
 	if (!ret)
 		ret = live_drain(live);
 	if (!ret && pmc_lost(live->session) == lost)
-		vms_end_unannounced(&live->dispatch->model.vms, now,
-				    sink_of(live->dispatch));
+		vms_end_unannounced(&live->dispatch->model.vms, now, sink_of(live->dispatch));
 	return ret;
 }
 

@@ -24,11 +24,10 @@ static void notice_events(const struct event_list *list, bool counts_too)
 		const struct event *event = &list->events[i];
 
 		if (event->encoding.caveat && event->origin != EVENT_COPY &&
-		    !event_never_counted(event) &&
-		    (counts_too || event->samples) &&
+		    !event_never_counted(event) && (counts_too || event->samples) &&
 		    !(event->samples && events_has_name(list, event->name)))
-			notice("%s is r%" PRIx64 " here: %s", event->name,
-			       event->encoding.config, event->encoding.caveat);
+			notice("%s is r%" PRIx64 " here: %s", event->name, event->encoding.config,
+			       event->encoding.caveat);
 		if (event->precision == PMC_PRECISE_NEXT)
 			notice("%s: this CPU gives the address of the instruction after each sample's cause",
 			       event->name);
@@ -57,9 +56,8 @@ void notice_grant(const struct live *live, const struct options *options)
 		notice("%s, direct mode, for as long as neither perf nor a guest needs the counters",
 		       header->caps.name);
 	if (flags & PMC_START_PMU_SHARED)
-		notice("%s, shared mode: perf and guests come first%s%.*s",
-		       header->caps.name, *why ? ". Not direct, since " : "",
-		       (int)strcspn(why, ";"), why);
+		notice("%s, shared mode: perf and guests come first%s%.*s", header->caps.name,
+		       *why ? ". Not direct, since " : "", (int)strcspn(why, ";"), why);
 	notice_events(&options->events, true);
 	if (flags & PMC_START_PMU_SHARED)
 		notice_no_source(&options->events);
@@ -67,15 +65,13 @@ void notice_grant(const struct live *live, const struct options *options)
 		notice("this kernel allows no kprobe on perf_event_mmap, so only the mappings that exist now are known");
 }
 
-static void notice_unrecorded(const struct stream_header *header,
-			      const struct options *options)
+static void notice_unrecorded(const struct stream_header *header, const struct options *options)
 {
 	uint32_t missing = options->side_band & ~header->grant.side_band;
 	bool any_cpu = !options->cpus_given;
 	char *cpus;
 
-	if (missing & PMC_SIDE_SWITCHES &&
-	    !(header->grant.side_band & PMC_SIDE_ALL_SWITCHES))
+	if (missing & PMC_SIDE_SWITCHES && !(header->grant.side_band & PMC_SIDE_ALL_SWITCHES))
 		notice("the recording has no switches; record with --switches");
 	if (missing & PMC_SIDE_EXITS)
 		notice("the recording has no VM exits; record with --exits");
@@ -89,17 +85,14 @@ static void notice_unrecorded(const struct stream_header *header,
 	free(cpus);
 }
 
-void notice_replay(const struct dispatch *dispatch,
-		   const struct options *options)
+void notice_replay(const struct dispatch *dispatch, const struct options *options)
 {
 	notice_unrecorded(&dispatch->header, options);
-	notice_events(&options->events,
-		      options->behaviour.rows || options->behaviour.raw_counts);
+	notice_events(&options->events, options->behaviour.rows || options->behaviour.raw_counts);
 	if (has_vm_rows(options) && dispatch->header.targeted) {
 		char *title = header_title(&dispatch->header);
 
-		notice("the recording is of %s; any other VM is part of the host here",
-		       title);
+		notice("the recording is of %s; any other VM is part of the host here", title);
 		free(title);
 	}
 }
@@ -123,15 +116,11 @@ void notice_mode(struct dispatch *dispatch)
 		return;
 	dispatch->mode_told = model->mode_since;
 	format_decimal(when,
-		       (double)(model->mode_since -
-				MIN(model->mode_since, model->start_time)) /
+		       (double)(model->mode_since - MIN(model->mode_since, model->start_time)) /
 			       NSEC_PER_SEC,
 		       3);
-	notice("by %s s, the PMU had gone over to %s mode%s", when,
-	       pmu_mode_name(model->mode),
-	       model->mode == PMC_MARKER_SHARED ?
-		       ", in which perf and guests come first" :
-		       "");
+	notice("by %s s, the PMU had gone over to %s mode%s", when, pmu_mode_name(model->mode),
+	       model->mode == PMC_MARKER_SHARED ? ", in which perf and guests come first" : "");
 }
 
 static void notice_no_vms(const struct model *model, bool final)
@@ -147,8 +136,7 @@ static void notice_no_vms(const struct model *model, bool final)
 }
 
 /* A model of VMs has rows for those that it could not rule out. */
-static void notice_undecided(const struct model *model,
-			     const struct name_list *undecided)
+static void notice_undecided(const struct model *model, const struct name_list *undecided)
 {
 	if (undecided->n && model->grouping != BY_VM)
 		notice("VMs whose names could not be read, as when they end at once, are left out; choose them as %s",
@@ -156,8 +144,7 @@ static void notice_undecided(const struct model *model,
 }
 
 /* Returns true if a term of the filter has matched no VM. */
-bool notice_missing_vms(const struct model *model,
-			const struct vm_filter *filter, bool final)
+bool notice_missing_vms(const struct model *model, const struct vm_filter *filter, bool final)
 {
 	struct vm_matches matches = vms_matches(&model->vms, filter);
 	bool missing = false;
@@ -167,20 +154,18 @@ bool notice_missing_vms(const struct model *model,
 	for (size_t i = 0; i < filter->n; i++) {
 		missing |= !matches.terms[i];
 		if (matches.all.n && !matches.terms[i])
-			notice("no VM matches '%s'%s; choose from %s",
-			       filter->terms[i].text, final ? "" : " yet",
-			       matches.all.text);
+			notice("no VM matches '%s'%s; choose from %s", filter->terms[i].text,
+			       final ? "" : " yet", matches.all.text);
 	}
 	notice_undecided(model, &matches.undecided);
 	matches_free(&matches);
 	return missing;
 }
 
-bool notice_selection(const struct selection *selection,
-		      const struct model *model, const struct loss_stats *stats)
+bool notice_selection(const struct selection *selection, const struct model *model,
+		      const struct loss_stats *stats)
 {
 	if (!stats->samples && (selection->pids.n || selection->tids.n))
 		notice("no sample is of those tasks; dump --type task,fork,exec shows which there are");
-	return selection->vms &&
-	       notice_missing_vms(model, selection->vms, true);
+	return selection->vms && notice_missing_vms(model, selection->vms, true);
 }

@@ -9,15 +9,13 @@ bool options_name_no_event(const struct options *options)
 {
 	const struct event_list *events = &options->events;
 
-	return !events->n && !events->asked_metrics &&
-	       !events->optional_metrics;
+	return !events->n && !events->asked_metrics && !events->optional_metrics;
 }
 
 char *refuse_for_input(const char *what)
 {
-	return xasprintf(
-		"-i reads what has been recorded; give %s to pmcread record instead",
-		what);
+	return xasprintf("-i reads what has been recorded; give %s to pmcread record instead",
+			 what);
 }
 
 /* Where there are no rows, tasks and CPUs choose among a recording's records. */
@@ -31,13 +29,12 @@ char *options_check_input(const struct options *options)
 		return refuse_for_input("a COMMAND");
 	if (options->events.n)
 		return refuse_for_input("a choice of events");
-	if (sampling->period || sampling->frequency || sampling->stacks ||
-	    sampling->registers || options->side_band)
+	if (sampling->period || sampling->frequency || sampling->stacks || sampling->registers ||
+	    options->side_band)
 		return refuse_for_input("how to sample and what to trace");
 	if (options->ring_size)
 		return refuse_for_input("-m");
-	if (options->behaviour.rows &&
-	    (options->pids.n || options->tids.n || options->cpus_given))
+	if (options->behaviour.rows && (options->pids.n || options->tids.n || options->cpus_given))
 		return refuse_for_input("a choice of tasks or CPUs");
 	return NULL;
 }
@@ -48,9 +45,7 @@ char *options_complete_vms(struct options *options)
 		return options_check_input(options);
 	if (!options->command && !options->interval_ms)
 		options->interval_ms = VM_INTERVAL_MS;
-	return options_name_no_event(options) ?
-		       events_parse(&options->events, VM_EVENTS) :
-		       NULL;
+	return options_name_no_event(options) ? events_parse(&options->events, VM_EVENTS) : NULL;
 }
 
 char *options_complete_sampling(struct options *options)
@@ -58,12 +53,10 @@ char *options_complete_sampling(struct options *options)
 	struct sampling *sampling = &options->events.sampling;
 
 	if (sampling->period && sampling->frequency)
-		return xstrdup(
-			"-c and -F each set how often to sample; drop one");
+		return xstrdup("-c and -F each set how often to sample; drop one");
 	if ((options->all_cpus || options->grouping == BY_VM) &&
 	    (options->pids.n || options->tids.n))
-		return xstrdup(
-			"-p and -t choose tasks, as -a and --vm do; drop one");
+		return xstrdup("-p and -t choose tasks, as -a and --vm do; drop one");
 	if (!sampling->period && !sampling->frequency)
 		sampling->frequency = USUAL_FREQUENCY;
 	return NULL;
@@ -78,9 +71,8 @@ char *options_add_sampler(struct options *options, const struct pmc_caps *caps)
 enum pmc_key options_key(const struct options *options)
 {
 	static const enum pmc_key keys[] = {
-		[BY_VM] = PMC_KEY_VM,	      [BY_NOTHING] = PMC_KEY_NONE,
-		[BY_CPU] = PMC_KEY_NONE,      [BY_THREAD] = PMC_KEY_THREAD,
-		[BY_CGROUP] = PMC_KEY_CGROUP,
+		[BY_VM] = PMC_KEY_VM,	      [BY_NOTHING] = PMC_KEY_NONE,  [BY_CPU] = PMC_KEY_NONE,
+		[BY_THREAD] = PMC_KEY_THREAD, [BY_CGROUP] = PMC_KEY_CGROUP,
 	};
 
 	if (!options->behaviour.rows && options->grouping != BY_VM)

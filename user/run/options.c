@@ -60,8 +60,7 @@ char *parse_format(struct options *options, const char *text)
 	else if (is_word(text, "json"))
 		options->format = FORMAT_JSON;
 	else
-		return xasprintf(
-			"unknown format '%s'; choose table, csv or json", text);
+		return xasprintf("unknown format '%s'; choose table, csv or json", text);
 	return NULL;
 }
 
@@ -73,11 +72,10 @@ char *parse_per_vcpu(struct options *options, const char *text)
 
 char *parse_interval(struct options *options, const char *text)
 {
-	if (parse_number(text, MIN_INTERVAL_MS, MAX_INTERVAL_MS,
-			 &options->interval_ms))
+	if (parse_number(text, MIN_INTERVAL_MS, MAX_INTERVAL_MS, &options->interval_ms))
 		return NULL;
-	return xasprintf("-I takes milliseconds from %d to %d, not '%s'",
-			 MIN_INTERVAL_MS, MAX_INTERVAL_MS, text);
+	return xasprintf("-I takes milliseconds from %d to %d, not '%s'", MIN_INTERVAL_MS,
+			 MAX_INTERVAL_MS, text);
 }
 
 char *parse_counted(struct options *options, const char *text)
@@ -105,9 +103,7 @@ char *parse_pmu(struct options *options, const char *text)
 	else if (is_word(text, "shared"))
 		options->pmu_mode = PMC_PMU_SHARED;
 	else
-		return xasprintf(
-			"unknown --pmu '%s'; choose auto, direct or shared",
-			text);
+		return xasprintf("unknown --pmu '%s'; choose auto, direct or shared", text);
 	return NULL;
 }
 
@@ -145,16 +141,15 @@ static char *parse_ids(struct id_list *list, int option, const char *text)
 
 		if (!*word)
 			continue;
-		valid = list->n < PMC_MAX_TARGETS &&
-			parse_number(word, 1, INT32_MAX, &id);
+		valid = list->n < PMC_MAX_TARGETS && parse_number(word, 1, INT32_MAX, &id);
 		if (valid)
 			list->ids[list->n++] = (uint32_t)id;
 	}
 	free(copy);
 	if (valid && list->n > before)
 		return NULL;
-	return xasprintf("-%c takes up to %d ids, as in 4211,4300; not '%.40s'",
-			 option, PMC_MAX_TARGETS, text);
+	return xasprintf("-%c takes up to %d ids, as in 4211,4300; not '%.40s'", option,
+			 PMC_MAX_TARGETS, text);
 }
 
 char *parse_pids(struct options *options, const char *text)
@@ -186,28 +181,26 @@ char *parse_sampled(struct options *options, const char *text)
 	return samplers_parse(&options->events, text);
 }
 
-static char *parse_rate(uint32_t *rate, int option, uint32_t min, uint32_t max,
-			const char *text)
+static char *parse_rate(uint32_t *rate, int option, uint32_t min, uint32_t max, const char *text)
 {
 	uint64_t n;
 
 	if (!parse_number(text, min, max, &n))
-		return xasprintf("-%c takes a number from %u to %u, not '%s'",
-				 option, min, max, text);
+		return xasprintf("-%c takes a number from %u to %u, not '%s'", option, min, max,
+				 text);
 	*rate = (uint32_t)n;
 	return NULL;
 }
 
 char *parse_period(struct options *options, const char *text)
 {
-	return parse_rate(&options->events.sampling.period, 'c', PMC_MIN_PERIOD,
-			  PMC_MAX_PERIOD, text);
+	return parse_rate(&options->events.sampling.period, 'c', PMC_MIN_PERIOD, PMC_MAX_PERIOD,
+			  text);
 }
 
 char *parse_frequency(struct options *options, const char *text)
 {
-	return parse_rate(&options->events.sampling.frequency, 'F', 1,
-			  PMC_MAX_SAMPLE_RATE, text);
+	return parse_rate(&options->events.sampling.frequency, 'F', 1, PMC_MAX_SAMPLE_RATE, text);
 }
 
 char *parse_stacks(struct options *options, const char *text)

@@ -27,8 +27,7 @@ struct behaviour {
 	bool unfolds_vms; /* the user may ask for a VM's vCPUs at any time */
 	enum keep keep_vms;
 	/* Optional. Adds the events that depend on the PMU. */
-	char *(*add_events)(struct options *options,
-			    const struct pmc_caps *caps);
+	char *(*add_events)(struct options *options, const struct pmc_caps *caps);
 };
 
 struct id_list {
@@ -62,13 +61,11 @@ struct options {
 	bool cpus_given, all_cpus;
 };
 
-option_fn parse_input, parse_output, parse_format, parse_per_vcpu,
-	parse_interval;
-option_fn parse_counted, parse_metrics, parse_events_dir, parse_pmu,
-	parse_ring_size;
+option_fn parse_input, parse_output, parse_format, parse_per_vcpu, parse_interval;
+option_fn parse_counted, parse_metrics, parse_events_dir, parse_pmu, parse_ring_size;
 option_fn parse_vm, parse_pids, parse_tids, parse_cpus, parse_all_cpus;
-option_fn parse_sampled, parse_period, parse_frequency, parse_stacks,
-	parse_registers, parse_raw, parse_switches, parse_exits;
+option_fn parse_sampled, parse_period, parse_frequency, parse_stacks, parse_registers, parse_raw,
+	parse_switches, parse_exits;
 
 /* Rows for the commands' tables. */
 /* clang-format off */
@@ -157,9 +154,8 @@ char *options_describe(const struct options *options);
 /* Whether COMMAND is the target, and not just what sets the time. */
 static inline bool counts_command(const struct options *options)
 {
-	return options->grouping != BY_VM && options->command &&
-	       !options->pids.n && !options->tids.n && !options->all_cpus &&
-	       !options->cpus_given;
+	return options->grouping != BY_VM && options->command && !options->pids.n &&
+	       !options->tids.n && !options->all_cpus && !options->cpus_given;
 }
 
 static inline bool has_targets(const struct options *options)
@@ -174,8 +170,7 @@ static inline struct pmc_ids ids_of(const struct id_list *list)
 
 static inline bool options_allow_screen(const struct options *options)
 {
-	return !options->format_given && !options->output && !options->input &&
-	       !options->command;
+	return !options->format_given && !options->output && !options->input && !options->command;
 }
 
 static inline bool has_vm_rows(const struct options *options)

@@ -9,9 +9,9 @@
 
 #define NSEC_DIGITS 9
 
-#define EXIT_KEYS                                                     \
-	(KEY(KEY_VM) | KEY(KEY_VCPU) | KEY(KEY_COMM) | KEY(KEY_PID) | \
-	 KEY(KEY_TID) | KEY(KEY_CPU) | KEY(KEY_REASON))
+#define EXIT_KEYS                                                                    \
+	(KEY(KEY_VM) | KEY(KEY_VCPU) | KEY(KEY_COMM) | KEY(KEY_PID) | KEY(KEY_TID) | \
+	 KEY(KEY_CPU) | KEY(KEY_REASON))
 #define MEMORY_KEYS (KEY(KEY_SOURCE) | KEY(KEY_ADDRESS))
 
 /* perf's names are taken too. */
@@ -60,8 +60,7 @@ char *parse_sort(struct options *options, const char *text)
 
 char *parse_limit(struct options *options, const char *text)
 {
-	if (parse_number(text, 1, UINT32_MAX,
-			 &profile_options_of(options)->limit))
+	if (parse_number(text, 1, UINT32_MAX, &profile_options_of(options)->limit))
 		return NULL;
 	return xasprintf("--limit takes a number of rows, not '%s'", text);
 }
@@ -79,27 +78,23 @@ static char *parse_name(char **name, const char *option, const char *text)
 	return **name ? NULL : xasprintf("%s needs a name", option);
 }
 
-static char *parse_relation(struct query *query, enum relation relation,
-			    const char *text)
+static char *parse_relation(struct query *query, enum relation relation, const char *text)
 {
 	if (query->relation)
 		return xstrdup("choose one of --callers and --callees, once");
 	query->relation = relation;
-	return parse_name(
-		&query->function,
-		relation == RELATION_CALLERS ? "--callers" : "--callees", text);
+	return parse_name(&query->function,
+			  relation == RELATION_CALLERS ? "--callers" : "--callees", text);
 }
 
 char *parse_callers(struct options *options, const char *text)
 {
-	return parse_relation(&profile_options_of(options)->query,
-			      RELATION_CALLERS, text);
+	return parse_relation(&profile_options_of(options)->query, RELATION_CALLERS, text);
 }
 
 char *parse_callees(struct options *options, const char *text)
 {
-	return parse_relation(&profile_options_of(options)->query,
-			      RELATION_CALLEES, text);
+	return parse_relation(&profile_options_of(options)->query, RELATION_CALLEES, text);
 }
 
 static char *set_kind(struct profile_filter *choice, enum profile_kind kind)
@@ -117,14 +112,12 @@ char *parse_memory(struct options *options, const char *text)
 
 char *parse_shown_event(struct options *options, const char *text)
 {
-	return parse_name(&profile_options_of(options)->choice.event, "-e",
-			  text);
+	return parse_name(&profile_options_of(options)->choice.event, "-e", text);
 }
 
 char *parse_comm(struct options *options, const char *text)
 {
-	return parse_name(&profile_options_of(options)->choice.comm, "--comm",
-			  text);
+	return parse_name(&profile_options_of(options)->choice.comm, "--comm", text);
 }
 
 /* By digits, since a double cannot hold a long uptime to the nanosecond. */
@@ -138,8 +131,7 @@ static bool parse_moment(struct moment *moment, const char *text, size_t len)
 	for (; *at && digits - MAX(places, 0) < 10; at++) {
 		if (*at == '.' && places < 0) {
 			places = 0;
-		} else if (isdigit((unsigned char)*at) &&
-			   places < NSEC_DIGITS) {
+		} else if (isdigit((unsigned char)*at) && places < NSEC_DIGITS) {
 			moment->ns = 10 * moment->ns + (uint64_t)(*at - '0');
 			places += places >= 0;
 			digits++;
@@ -160,8 +152,7 @@ char *parse_time(struct options *options, const char *text)
 	const struct moment *from = &choice->from, *to = &choice->to;
 	const char *comma = strchr(text, ',');
 
-	if (!comma ||
-	    !parse_moment(&choice->from, text, (size_t)(comma - text)) ||
+	if (!comma || !parse_moment(&choice->from, text, (size_t)(comma - text)) ||
 	    !parse_moment(&choice->to, comma + 1, strlen(comma + 1)))
 		return xasprintf(
 			"--time takes FROM,TO in seconds, as dump shows them or with + from the start, as in +1.5,+3; not '%s'",
@@ -174,52 +165,40 @@ char *parse_time(struct options *options, const char *text)
 char *parse_symfs(struct options *options, const char *text)
 {
 	struct stat found;
-	int error = stat(text, &found)	   ? errno :
-		    S_ISDIR(found.st_mode) ? 0 :
-					     ENOTDIR;
+	int error = stat(text, &found) ? errno : S_ISDIR(found.st_mode) ? 0 : ENOTDIR;
 
 	profile_options_of(options)->choice.paths.symfs = text;
 	if (!error)
 		return NULL;
-	return xasprintf(
-		"--symfs %s: %s; name a directory with copies of the recorded programs",
-		text, strerror(error));
+	return xasprintf("--symfs %s: %s; name a directory with copies of the recorded programs",
+			 text, strerror(error));
 }
 
 char *parse_kallsyms(struct options *options, const char *text)
 {
 	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
-			   (struct kernel_file){ .of_guest = false,
-						 .as_linked = false },
-			   text);
+			   (struct kernel_file){ .of_guest = false, .as_linked = false }, text);
 }
 
 char *parse_vmlinux(struct options *options, const char *text)
 {
 	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
-			   (struct kernel_file){ .of_guest = false,
-						 .as_linked = true },
-			   text);
+			   (struct kernel_file){ .of_guest = false, .as_linked = true }, text);
 }
 
 char *parse_guest_kallsyms(struct options *options, const char *text)
 {
 	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
-			   (struct kernel_file){ .of_guest = true,
-						 .as_linked = false },
-			   text);
+			   (struct kernel_file){ .of_guest = true, .as_linked = false }, text);
 }
 
 char *parse_guest_vmlinux(struct options *options, const char *text)
 {
 	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
-			   (struct kernel_file){ .of_guest = true,
-						 .as_linked = true },
-			   text);
+			   (struct kernel_file){ .of_guest = true, .as_linked = true }, text);
 }
 
-static const char *usual_keys(const struct profile_options *profile,
-			      const char *for_samples)
+static const char *usual_keys(const struct profile_options *profile, const char *for_samples)
 {
 	if (profile->choice.kind == PROFILE_EXITS)
 		return "vm,reason";
@@ -234,8 +213,7 @@ static const char *conflict_of(const struct profile_options *profile)
 	enum profile_kind kind = profile->choice.kind;
 	uint32_t keys = query_keys(query);
 
-	if (kind == PROFILE_EXITS &&
-	    (keys & ~EXIT_KEYS || profile->choice.event))
+	if (kind == PROFILE_EXITS && (keys & ~EXIT_KEYS || profile->choice.event))
 		return "exits have no event and no code; sort them by reason, vm, vcpu, comm, pid, tid or cpu";
 	if (kind != PROFILE_EXITS && keys & KEY(KEY_REASON))
 		return "only VM exits have a reason; add --exits";
@@ -248,8 +226,7 @@ static const char *conflict_of(const struct profile_options *profile)
 	return NULL;
 }
 
-char *profile_options_complete(struct profile_options *profile,
-			       const char *keys)
+char *profile_options_complete(struct profile_options *profile, const char *keys)
 {
 	char *error = profile->common.side_band & PMC_SIDE_EXITS ?
 			      set_kind(&profile->choice, PROFILE_EXITS) :

@@ -14,18 +14,15 @@ struct profile_options {
 	uint64_t limit;
 };
 
-static inline struct profile_options *
-profile_options_of(struct options *options)
+static inline struct profile_options *profile_options_of(struct options *options)
 {
 	return (struct profile_options *)options;
 }
 
 /* These need options that start with a struct profile_options. */
-option_fn parse_sort, parse_limit, parse_inclusive, parse_callers,
-	parse_callees, parse_memory;
+option_fn parse_sort, parse_limit, parse_inclusive, parse_callers, parse_callees, parse_memory;
 option_fn parse_shown_event, parse_time, parse_comm;
-option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms,
-	parse_guest_vmlinux;
+option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, parse_guest_vmlinux;
 
 /* clang-format off */
 #define OPTION_COMM { 0, "comm", "NAME", parse_comm, "only tasks of this name" }
@@ -72,8 +69,7 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms,
 /* clang-format on */
 
 /* @keys are those for samples, without --sort. Returns NULL, or a message to be freed. */
-char *profile_options_complete(struct profile_options *profile,
-			       const char *keys);
+char *profile_options_complete(struct profile_options *profile, const char *keys);
 void profile_options_free(struct options *options);
 
 #endif /* PMCREAD_RUN_PROFILE_OPTIONS_H */

@@ -7,8 +7,7 @@
 
 void profiler_take(const struct pmc_record *record, int cpu, void *data)
 {
-	if (record->type != PMC_RECORD_COUNTS &&
-	    record->type != PMC_RECORD_SWITCH)
+	if (record->type != PMC_RECORD_COUNTS && record->type != PMC_RECORD_SWITCH)
 		ordered_add(&((struct profiler *)data)->queue, record, cpu);
 }
 
@@ -23,8 +22,8 @@ static bool end_interval(struct run *run)
 	return true;
 }
 
-void profiler_init(struct profiler *profiler, struct profile_options *asked,
-		   bool stacks, struct strpool *pool)
+void profiler_init(struct profiler *profiler, struct profile_options *asked, bool stacks,
+		   struct strpool *pool)
 {
 	struct options *options = &asked->common;
 	struct profile *profile = &profiler->profile;
@@ -53,8 +52,8 @@ bool profiler_read(struct profiler *profiler, uint64_t *events)
 	struct run *run = &profiler->run;
 
 	if (!run_init(run) || !run_start(run) ||
-	    !run_check(run, choose_events(&run->options->events,
-					  profiler->profile.choice, events)) ||
+	    !run_check(run,
+		       choose_events(&run->options->events, profiler->profile.choice, events)) ||
 	    !run_finish(run))
 		return false;
 	profiler_catch_up(profiler, UINT64_MAX);
@@ -66,8 +65,7 @@ struct query profiler_query(const struct profiler *profiler, bool are_vms)
 {
 	const struct profile_options *asked = profiler->asked;
 
-	return asked->sort_given || are_vms ||
-			       asked->common.format != FORMAT_TABLE ?
+	return asked->sort_given || are_vms || asked->common.format != FORMAT_TABLE ?
 		       asked->query :
 		       query_without(asked->query, KEY_VM);
 }
@@ -83,12 +81,10 @@ bool profiler_explain(struct profiler *profiler)
 		notice("no sample has a stack, so there are no callers; record with -g");
 	notes_add_emptiness(&notes, profile);
 	notice_notes(&notes);
-	return notice_selection(&profiler->selection, profile->model,
-				&profile->stats);
+	return notice_selection(&profiler->selection, profile->model, &profile->stats);
 }
 
-struct hist_printer hist_printer_of(const struct profiler *profiler,
-				    const struct notes *notes)
+struct hist_printer hist_printer_of(const struct profiler *profiler, const struct notes *notes)
 {
 	return (struct hist_printer){ .out = profiler->run.output.file,
 				      .format = profiler->run.options->format,

@@ -20,8 +20,8 @@ struct profiler {
 #define REPLAY_INTERVAL_MS 1
 
 /* The caller may then change the run's hooks, and the profile's keys. */
-void profiler_init(struct profiler *profiler, struct profile_options *asked,
-		   bool stacks, struct strpool *pool);
+void profiler_init(struct profiler *profiler, struct profile_options *asked, bool stacks,
+		   struct strpool *pool);
 /* The run's tap. */
 pmc_record_fn profiler_take;
 /* Gives the profile all up to @time. */
@@ -33,8 +33,7 @@ struct query profiler_query(const struct profiler *profiler, bool are_vms);
 /* Says why there is nothing to show. Returns true if a VM that was named is missing. */
 bool profiler_explain(struct profiler *profiler);
 
-struct hist_printer hist_printer_of(const struct profiler *profiler,
-				    const struct notes *notes);
+struct hist_printer hist_printer_of(const struct profiler *profiler, const struct notes *notes);
 /* Returns the exit status. */
 int profiler_free(struct profiler *profiler);
 

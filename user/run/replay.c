@@ -24,12 +24,10 @@ static bool needs_cpu(unsigned int type)
 	       type == PMC_RECORD_SAMPLE || type == PMC_RECORD_SWITCH;
 }
 
-static bool has_place(const struct replay *replay,
-		      const struct pmc_record *record, int cpu)
+static bool has_place(const struct replay *replay, const struct pmc_record *record, int cpu)
 {
-	return cpu < 0 ?
-		       !needs_cpu(record->type) :
-		       pmc_cpus_has(&replay->dispatch->header.grant.cpus, cpu);
+	return cpu < 0 ? !needs_cpu(record->type) :
+			 pmc_cpus_has(&replay->dispatch->header.grant.cpus, cpu);
 }
 
 /* NULL at the end. */
@@ -42,15 +40,13 @@ static const struct pmc_record *next_record(struct replay *replay, int *cpu)
 	return replay->end == 1 ? record : NULL;
 }
 
-static bool hold(struct replay *replay, const struct pmc_record *record,
-		 int cpu)
+static bool hold(struct replay *replay, const struct pmc_record *record, int cpu)
 {
 	if (has_place(replay, record, cpu)) {
 		record_buffer_add(record, cpu, &replay->pending);
 		return true;
 	}
-	replay->nonsense =
-		"it is damaged (a record is of no CPU of its session)";
+	replay->nonsense = "it is damaged (a record is of no CPU of its session)";
 	replay->end = -EBADMSG;
 	return false;
 }
@@ -61,8 +57,7 @@ static char *read_header(struct replay *replay, struct event_list *events)
 	const char *why;
 	int cpu;
 
-	while ((record = next_record(replay, &cpu)) &&
-	       record->type == PMC_RECORD_INFO)
+	while ((record = next_record(replay, &cpu)) && record->type == PMC_RECORD_INFO)
 		record_buffer_add(record, -1, &replay->header);
 	if (replay->end < 0)
 		return cannot_read(replay, pmc_reader_error(replay->reader));
@@ -75,8 +70,7 @@ static char *read_header(struct replay *replay, struct event_list *events)
 }
 
 /* A metric of VMs that was recorded is no obstacle to stat. */
-static char *view_counts(struct replay *replay, struct options *options,
-			 uint64_t typed_metrics)
+static char *view_counts(struct replay *replay, struct options *options, uint64_t typed_metrics)
 {
 	const struct stream_header *header = &replay->dispatch->header;
 	struct event_list *events = &options->events;
@@ -85,9 +79,8 @@ static char *view_counts(struct replay *replay, struct options *options,
 	char *error;
 
 	if (options->grouping == BY_THREAD && header->key != PMC_KEY_THREAD)
-		return xasprintf(
-			"%s tells only VMs apart; use pmcread --vm -i, or record with -a",
-			replay->name);
+		return xasprintf("%s tells only VMs apart; use pmcread --vm -i, or record with -a",
+				 replay->name);
 	for (unsigned int i = 0; merged && metric_infos[i].name; i++)
 		if (metric_infos[i].flags & ONLY_IN_VM)
 			events->asked_metrics &= ~(1ULL << i) | typed_metrics;
@@ -97,13 +90,11 @@ static char *view_counts(struct replay *replay, struct options *options,
 	cpu.local = false;
 	error = catalog_open(&replay->catalog, &cpu, NULL);
 	if (!error)
-		error = events_view_recorded(events, &replay->catalog,
-					     &header->grant, merged);
+		error = events_view_recorded(events, &replay->catalog, &header->grant, merged);
 	return error;
 }
 
-char *replay_open(struct replay *replay, struct dispatch *dispatch,
-		  struct options *options)
+char *replay_open(struct replay *replay, struct dispatch *dispatch, struct options *options)
 {
 	uint64_t typed_metrics = options->events.asked_metrics;
 	bool piped = !strcmp(options->input, "-");
@@ -112,17 +103,14 @@ char *replay_open(struct replay *replay, struct dispatch *dispatch,
 	*replay = (struct replay){
 		.dispatch = dispatch,
 		.name = piped ? "standard input" : options->input,
-		.fd = piped ? STDIN_FILENO :
-			      open(options->input, O_RDONLY | O_CLOEXEC),
+		.fd = piped ? STDIN_FILENO : open(options->input, O_RDONLY | O_CLOEXEC),
 		.end = 1,
 	};
 	if (replay->fd < 0)
 		return cannot_read(replay, strerror(errno));
 	replay->reader = must(pmc_reader_new(replay->fd));
 	if (isatty(replay->fd))
-		return cannot_read(
-			replay,
-			"it is a terminal; pipe pmcread record -o - into it");
+		return cannot_read(replay, "it is a terminal; pipe pmcread record -o - into it");
 
 	error = read_header(replay, &options->events);
 	if (!error && !options->behaviour.rows) {
@@ -167,8 +155,7 @@ static void play_pending(struct replay *replay, pmc_record_fn *fn)
 
 static bool is_due(const struct dispatch *dispatch, uint64_t time, uint64_t ms)
 {
-	return time + dispatch->header.interval_ns / 2 >=
-	       dispatch->model.to + ms * NSEC_PER_MSEC;
+	return time + dispatch->header.interval_ns / 2 >= dispatch->model.to + ms * NSEC_PER_MSEC;
 }
 
 bool replay_interval(struct replay *replay, uint64_t ms)
@@ -176,8 +163,7 @@ bool replay_interval(struct replay *replay, uint64_t ms)
 	const struct pmc_record *record;
 	int cpu;
 
-	while ((record = next_record(replay, &cpu)) &&
-	       hold(replay, record, cpu)) {
+	while ((record = next_record(replay, &cpu)) && hold(replay, record, cpu)) {
 		if (!info_is(record, "interval"))
 			continue;
 		if (info_number(record, "before_release", 0)) {
@@ -188,8 +174,7 @@ bool replay_interval(struct replay *replay, uint64_t ms)
 		play_pending(replay, dispatch_record);
 		replay->sequence = info_number(record, "sequence", 0);
 		replay->unclosed = true;
-		if (is_due(replay->dispatch, pmc_time(record), ms) &&
-		    close_interval(replay))
+		if (is_due(replay->dispatch, pmc_time(record), ms) && close_interval(replay))
 			return true;
 	}
 	if (replay->unclosed && close_interval(replay))
@@ -206,11 +191,8 @@ char *replay_trouble(const struct replay *replay, bool *harmless)
 	*harmless = replay->end == -ENODATA;
 	if (!replay->end)
 		return NULL;
-	return xasprintf(
-		"%s ends early: %s; what came before that has been read",
-		replay->name,
-		replay->nonsense ? replay->nonsense :
-				   pmc_reader_error(replay->reader));
+	return xasprintf("%s ends early: %s; what came before that has been read", replay->name,
+			 replay->nonsense ? replay->nonsense : pmc_reader_error(replay->reader));
 }
 
 uint64_t replay_size(const struct replay *replay)

@@ -11,8 +11,7 @@ struct replay {
 	int fd;
 	struct pmc_reader *reader;
 	struct record_buffer header; /* the events' texts lie here */
-	struct record_buffer
-		pending; /* the records of an interval that has yet to end */
+	struct record_buffer pending; /* the records of an interval that has yet to end */
 	struct catalog catalog; /* events and metrics point to its texts */
 	uint64_t sequence; /* of the last that has */
 	bool unclosed; /* the model has not closed it */
@@ -22,8 +21,7 @@ struct replay {
 };
 
 /* Those that return text return NULL, or a message that the caller frees. */
-char *replay_open(struct replay *replay, struct dispatch *dispatch,
-		  struct options *options);
+char *replay_open(struct replay *replay, struct dispatch *dispatch, struct options *options);
 /*
  * Has the model close an interval of about @ms, or with 0 as recorded. Returns
  * false if there is none left.

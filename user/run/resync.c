@@ -20,8 +20,7 @@ void resync_watch(struct resync *resync, const struct pmc_record *record)
 	const struct pmc_record_counts *counts = (const void *)record;
 	const struct pmc_record_marker *marker = (const void *)record;
 
-	if (record->type == PMC_RECORD_COUNTS && resync->targeted &&
-	    counts->owner.pid)
+	if (record->type == PMC_RECORD_COUNTS && resync->targeted && counts->owner.pid)
 		resync_add(resync, counts->owner.pid);
 	if (record->type != PMC_RECORD_MARKER)
 		return;
@@ -34,15 +33,13 @@ void resync_watch(struct resync *resync, const struct pmc_record *record)
 	resync->due |= resync->lost[1] > resync->lost[0];
 }
 
-uint32_t *resync_take(struct resync *resync, uint64_t now, bool last_chance,
-		      size_t *n)
+uint32_t *resync_take(struct resync *resync, uint64_t now, bool last_chance, size_t *n)
 {
 	uint32_t *ids = NULL;
 
 	*n = 0;
 	if (resync->due) {
-		if (resync->last && now - resync->last < LEAST_GAP_NS &&
-		    !last_chance)
+		if (resync->last && now - resync->last < LEAST_GAP_NS && !last_chance)
 			return NULL;
 		resync->due = false;
 		resync->last = now;

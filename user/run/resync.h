@@ -24,8 +24,7 @@ struct resync {
 void resync_add(struct resync *resync, uint32_t id);
 void resync_watch(struct resync *resync, const struct pmc_record *record);
 /* Returns the threads whose processes to read now, to be freed. */
-uint32_t *resync_take(struct resync *resync, uint64_t now, bool last_chance,
-		      size_t *n);
+uint32_t *resync_take(struct resync *resync, uint64_t now, bool last_chance, size_t *n);
 void resync_free(struct resync *resync);
 
 #endif /* PMCREAD_RUN_RESYNC_H */

@@ -39,8 +39,7 @@ bool run_check_usage(struct run *run, char *usage_error)
 
 bool run_cannot(struct run *run, const char *verb, const char *what)
 {
-	return run_check(run, xasprintf("cannot %s %s: %s", verb, what,
-					stall_strerror(errno)));
+	return run_check(run, xasprintf("cannot %s %s: %s", verb, what, stall_strerror(errno)));
 }
 
 static bool cannot_write(struct run *run)
@@ -85,8 +84,7 @@ bool run_open_output(struct run *run)
 		run->output.file = stderr;
 		setvbuf(stderr, NULL, _IOLBF, 0);
 	}
-	if (!path || run->own_output ||
-	    (content != CONTENT_RECORDING && !strcmp(path, "-")))
+	if (!path || run->own_output || (content != CONTENT_RECORDING && !strcmp(path, "-")))
 		return true;
 	if ((content != CONTENT_RECORDING &&
 	     !run_check_usage(run, output_file_spare_recording(path))) ||
@@ -111,21 +109,18 @@ static bool is_stream(const struct run *run)
 /* COMMAND may look for the file, so it is there first, and goes if that cannot be run. */
 bool run_show_output(struct run *run)
 {
-	return (!is_stream(run) ||
-		run_check(run, output_file_show(&run->output_file))) &&
+	return (!is_stream(run) || run_check(run, output_file_show(&run->output_file))) &&
 	       (!run->open || run->open(run));
 }
 
 bool run_begin(struct run *run)
 {
 	run->began = true;
-	return !is_stream(run) ||
-	       run_check(run, output_file_commit(&run->output_file));
+	return !is_stream(run) || run_check(run, output_file_commit(&run->output_file));
 }
 
 /* Part of a result is better than none, but not better than an earlier one. */
-bool run_is_worth_keeping(const struct run *run, const char *path,
-			  bool replaces)
+bool run_is_worth_keeping(const struct run *run, const char *path, bool replaces)
 {
 	if (!run->began || run->failed)
 		return false;
@@ -133,8 +128,7 @@ bool run_is_worth_keeping(const struct run *run, const char *path,
 	if (!run->damaged)
 		return !run->status || run->options->command;
 	if (replaces)
-		notice("%s stays as it was; for what could be read, give -o a new name",
-		       path);
+		notice("%s stays as it was; for what could be read, give -o a new name", path);
 	return !replaces;
 }
 
@@ -145,16 +139,14 @@ static bool keeps_output(const struct run *run)
 
 	if (to->content == CONTENT_RECORDING)
 		return run->began;
-	return run_is_worth_keeping(
-		run, to->path, to->temp.name && to->resolved.found.st_mode);
+	return run_is_worth_keeping(run, to->path, to->temp.name && to->resolved.found.st_mode);
 }
 
 bool run_close_output(struct run *run)
 {
 	struct output_file *to = &run->output_file;
 	bool keeps = to->file && keeps_output(run);
-	char *error = keeps ? output_file_close(to) ?: output_file_commit(to) :
-			      NULL;
+	char *error = keeps ? output_file_close(to) ?: output_file_commit(to) : NULL;
 
 	output_file_free(to);
 	if (run->failed) {

@@ -6,8 +6,7 @@
 bool run_init(struct run *run)
 {
 	if (run->options->format != FORMAT_TABLE)
-		run->view = run->options->format == FORMAT_CSV ? view_csv :
-								 view_json;
+		run->view = run->options->format == FORMAT_CSV ? view_csv : view_json;
 	run->dispatch.tap = (struct sink){ run->tap, run };
 	run->timer = -1;
 	run->workload = (struct workload){ .fd = -1, .gate = -1 };

@@ -68,8 +68,7 @@ bool run_finish(struct run *run);
 bool run_stop_if_due(struct run *run);
 bool run_flush_output(struct run *run);
 /* Whether the results are fit for @path, where they may take the place of others. */
-bool run_is_worth_keeping(const struct run *run, const char *path,
-			  bool replaces);
+bool run_is_worth_keeping(const struct run *run, const char *path, bool replaces);
 /* Gives the file of -o its name, if they are. run_free() does so at the latest. */
 bool run_close_output(struct run *run);
 bool run_print(struct run *run, const struct report *report);

@@ -8,8 +8,7 @@
 
 static bool start(struct run *run)
 {
-	if (!run_check(run,
-		       replay_open(&run->replay, &run->dispatch, run->options)))
+	if (!run_check(run, replay_open(&run->replay, &run->dispatch, run->options)))
 		return false;
 	notice_replay(&run->dispatch, run->options);
 	return run_show_output(run);

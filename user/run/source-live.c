@@ -46,8 +46,7 @@ static bool init(struct run *run)
 		return false;
 	stall_init(fileno(run->output.file));
 	targets_watch(&run->targets, run->options);
-	run->timer =
-		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	run->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (workload_init(&run->workload, records) || run->timer < 0)
 		return run_cannot(run, "watch for", "signals and the time");
 	return true;
@@ -61,14 +60,10 @@ static bool resolve_events(struct run *run)
 
 	cpu_from_caps(&cpu, &header->caps);
 	return (!options->behaviour.add_events ||
-		run_check_usage(run, options->behaviour.add_events(
-					     options, &header->caps))) &&
-	       run_check_usage(run, catalog_open(&run->catalog, &cpu,
-						 options->events_dir)) &&
-	       run_check_usage(run, events_resolve(&options->events,
-						   &run->catalog)) &&
-	       run_check_usage(run, samplers_settle(&options->events,
-						    &run->catalog));
+		run_check_usage(run, options->behaviour.add_events(options, &header->caps))) &&
+	       run_check_usage(run, catalog_open(&run->catalog, &cpu, options->events_dir)) &&
+	       run_check_usage(run, events_resolve(&options->events, &run->catalog)) &&
+	       run_check_usage(run, samplers_settle(&options->events, &run->catalog));
 }
 
 static bool can_sample(struct run *run)
@@ -89,15 +84,13 @@ static bool start_session(struct run *run)
 	if (counts_command(run->options))
 		request.exec_pid = (uint32_t)run->workload.child;
 	for (;;) {
-		if (!run_check_usage(run, events_request(events, &run->catalog,
-							 &request)))
+		if (!run_check_usage(run, events_request(events, &run->catalog, &request)))
 			return false;
 		ret = live_start(&run->live, run->options, &request);
 		if (ret && samplers_shed_distribution(events))
 			continue;
 		if (ret == -EBUSY)
-			return run_check(run, with_perf_users(pmc_error(
-						      run->live.session)));
+			return run_check(run, with_perf_users(pmc_error(run->live.session)));
 		if (ret != -ENOSPC || !samplers_shed_counts(events))
 			return succeeded(run, ret);
 	}
@@ -133,9 +126,8 @@ static bool start(struct run *run)
 	live_free(&run->live);
 	if (command && workload_prepare(&run->workload, command))
 		return run_cannot(run, "start", *command);
-	if (!open_session(run) || (first && !resolve_events(run)) ||
-	    !start_session(run) || !secure_sampler(run) ||
-	    (first && !run_show_output(run)))
+	if (!open_session(run) || (first && !resolve_events(run)) || !start_session(run) ||
+	    !secure_sampler(run) || (first && !run_show_output(run)))
 		return false;
 	if (first)
 		notice_grant(&run->live, run->options);
@@ -144,8 +136,7 @@ static bool start(struct run *run)
 
 static struct timespec timespec_of(uint64_t ms)
 {
-	return (struct timespec){ (time_t)(ms / 1000),
-				  (long)(ms % 1000 * NSEC_PER_MSEC) };
+	return (struct timespec){ (time_t)(ms / 1000), (long)(ms % 1000 * NSEC_PER_MSEC) };
 }
 
 static bool start_timer(struct run *run)
@@ -154,13 +145,10 @@ static bool start_timer(struct run *run)
 	struct itimerspec timer;
 
 	if (!ms)
-		ms = run->dispatch.header.grant.nr_turns ? SCALING_INTERVAL_MS :
-							   SILENT_INTERVAL_MS;
+		ms = run->dispatch.header.grant.nr_turns ? SCALING_INTERVAL_MS : SILENT_INTERVAL_MS;
 	timer.it_interval = timespec_of(ms);
-	timer.it_value =
-		timespec_of(run->screen ? MIN(ms, FIRST_SCREEN_MS) : ms);
-	return !timerfd_settime(run->timer, 0, &timer, NULL) ||
-	       run_cannot(run, "start", "a timer");
+	timer.it_value = timespec_of(run->screen ? MIN(ms, FIRST_SCREEN_MS) : ms);
+	return !timerfd_settime(run->timer, 0, &timer, NULL) || run_cannot(run, "start", "a timer");
 }
 
 static bool end_interval(struct run *run, bool *closed)
@@ -206,8 +194,7 @@ bool run_stop_if_due(struct run *run)
 {
 	if (!run->began)
 		return true;
-	if (!workload_check(&run->workload) &&
-	    !targets_have_ended(&run->targets))
+	if (!workload_check(&run->workload) && !targets_have_ended(&run->targets))
 		return true;
 	return !live_stop(&run->live);
 }
@@ -231,8 +218,7 @@ static bool count_until_end(struct run *run)
 
 	while (!run->live.stopped && !targets_have_ended(&run->targets)) {
 		/* run_stop_if_due() may have taken a signal. */
-		bool owed = (run->workload.sigusr2 && run->on_sigusr2) ||
-			    run->workload.resized;
+		bool owed = (run->workload.sigusr2 && run->on_sigusr2) || run->workload.resized;
 		int ready = poll(fds, ARRAY_SIZE(fds),
 				 owed		      ? 0 :
 				 run->targets.watched ? TARGETS_MS :
@@ -240,13 +226,11 @@ static bool count_until_end(struct run *run)
 
 		if (ready < 0 && errno != EINTR)
 			return run_cannot(run, "wait for", "the module");
-		if (fds[RINGS].revents &&
-		    !succeeded(run, live_drain(&run->live)))
+		if (fds[RINGS].revents && !succeeded(run, live_drain(&run->live)))
 			return false;
 		if (fds[RINGS].revents && run->after_drain)
 			run->after_drain(run);
-		if (run->live.stopped ||
-		    (fds[SIGNALS].revents && workload_check(&run->workload)))
+		if (run->live.stopped || (fds[SIGNALS].revents && workload_check(&run->workload)))
 			break;
 		if (!answer_sigusr2(run))
 			return false;
@@ -255,12 +239,10 @@ static bool count_until_end(struct run *run)
 		run->workload.resized = false;
 		/* After a suspension, ncurses may have a key of its own. */
 		if (run->screen && (ready < 0 || fds[KEYS].revents) &&
-		    (fds[KEYS].revents & ~POLLIN ||
-		     !screen_take_keys(run->screen)))
+		    (fds[KEYS].revents & ~POLLIN || !screen_take_keys(run->screen)))
 			break;
 		if (fds[TIMER].revents && !run->live.stopped &&
-		    read(run->timer, &ticks, sizeof(ticks)) > 0 &&
-		    !end_interval(run, &closed))
+		    read(run->timer, &ticks, sizeof(ticks)) > 0 && !end_interval(run, &closed))
 			return false;
 	}
 	return answer_sigusr2(run);
@@ -268,8 +250,7 @@ static bool count_until_end(struct run *run)
 
 static uint64_t ns_of(struct timeval time)
 {
-	return (uint64_t)time.tv_sec * NSEC_PER_SEC +
-	       (uint64_t)time.tv_usec * 1000;
+	return (uint64_t)time.tv_sec * NSEC_PER_SEC + (uint64_t)time.tv_usec * 1000;
 }
 
 static bool send_usage(struct run *run)
@@ -291,13 +272,11 @@ static bool finish(struct run *run)
 {
 	bool closed;
 
-	if (!release_command(run) || !start_timer(run) ||
-	    !count_until_end(run) || !send_usage(run))
+	if (!release_command(run) || !start_timer(run) || !count_until_end(run) || !send_usage(run))
 		return false;
 	if (run->before_stop)
 		run->before_stop(run);
-	if (!succeeded(run, live_stop(&run->live)) ||
-	    !end_interval(run, &closed))
+	if (!succeeded(run, live_stop(&run->live)) || !end_interval(run, &closed))
 		return false;
 	if (!closed)
 		return run_check(

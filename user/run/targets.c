@@ -12,8 +12,7 @@ struct target {
 	uint64_t start_time;
 };
 
-static void watch(struct targets *targets, const struct id_list *list,
-		  bool whole)
+static void watch(struct targets *targets, const struct id_list *list, bool whole)
 {
 	for (unsigned int i = 0; i < list->n; i++) {
 		struct target target = { list->ids[i], whole, 0 };
@@ -27,8 +26,7 @@ static void watch(struct targets *targets, const struct id_list *list,
 
 void targets_watch(struct targets *targets, const struct options *options)
 {
-	*targets = (struct targets){ .watched = !options->command &&
-						has_targets(options) };
+	*targets = (struct targets){ .watched = !options->command && has_targets(options) };
 	if (!targets->watched)
 		return;
 	watch(targets, &options->pids, true);
@@ -69,8 +67,7 @@ static void put_command(FILE *out, char **command)
 {
 	fputc('\'', out);
 	for (const char *at = *command; *at; at++)
-		fprintf(out, "%s%c", *at == ' ' || *at == '\\' ? "\\" : "",
-			*at);
+		fprintf(out, "%s%c", *at == ' ' || *at == '\\' ? "\\" : "", *at);
 	while (*++command)
 		fprintf(out, " %s", *command);
 	fputc('\'', out);
@@ -86,8 +83,8 @@ char *options_describe(const struct options *options)
 	if (counts_command(options))
 		put_command(out, options->command);
 	else if (pids || tids)
-		fprintf(out, "%s%s%s", pids ? pids : "",
-			pids && tids ? " and " : "", tids ? tids : "");
+		fprintf(out, "%s%s%s", pids ? pids : "", pids && tids ? " and " : "",
+			tids ? tids : "");
 	else
 		fputs("all tasks", out);
 	if (options->filter.n)

@@ -54,8 +54,7 @@ static void catch_requests(void)
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
 		sigaction(requests[i], NULL, &original_actions[i]);
 		/* Leave it ignored under nohup. */
-		if (requests[i] != SIGHUP ||
-		    original_actions[i].sa_handler != SIG_IGN)
+		if (requests[i] != SIGHUP || original_actions[i].sa_handler != SIG_IGN)
 			sigaction(requests[i], &action, NULL);
 		sigaddset(&needed, requests[i]);
 	}
@@ -157,9 +156,8 @@ static bool reap(struct workload *workload)
 	if (wait4(workload->child, &status, WNOHANG, &workload->usage) <= 0)
 		return false;
 	workload->child = 0;
-	workload->status = WIFEXITED(status) ?
-				   WEXITSTATUS(status) :
-				   EXIT_SIGNALLED + WTERMSIG(status);
+	workload->status = WIFEXITED(status) ? WEXITSTATUS(status) :
+					       EXIT_SIGNALLED + WTERMSIG(status);
 	return true;
 }
 
@@ -194,10 +192,8 @@ void workload_abandon(struct workload *workload)
 	if (workload->gate >= 0) {
 		close(workload->gate);
 		waitpid(workload->child, NULL, 0);
-	} else if (workload->child && !workload_check(workload) &&
-		   !workload->interrupted) {
-		notice("the command goes on running, as pid %d",
-		       workload->child);
+	} else if (workload->child && !workload_check(workload) && !workload->interrupted) {
+		notice("the command goes on running, as pid %d", workload->child);
 	}
 	if (workload->fd >= 0)
 		close(workload->fd);

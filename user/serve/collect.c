@@ -35,22 +35,18 @@ struct collector_entry {
 /* The total makes up later for an interval without a turn, but for no other. */
 static bool is_a_gap(struct quality interval)
 {
-	return interval.state == STATE_NOT_COUNTED &&
-	       (interval.running || !interval.enabled);
+	return interval.state == STATE_NOT_COUNTED && (interval.running || !interval.enabled);
 }
 
 /*
  * A total that stood still through a gap would read as a rate of 0, and so would
  * an estimate that still waits for a fair sample.
  */
-static struct figure figure_of(const struct account *account,
-			       const struct owner_totals *totals,
-			       const struct event *event,
-			       enum pmc_domain domain)
+static struct figure figure_of(const struct account *account, const struct owner_totals *totals,
+			       const struct event *event, enum pmc_domain domain)
 {
 	struct value total = event_value(account, SPAN_TOTAL, event, domain);
-	struct quality latest =
-		event_value(account, SPAN_INTERVAL, event, domain).quality;
+	struct quality latest = event_value(account, SPAN_INTERVAL, event, domain).quality;
 	struct quality quality = total.quality;
 	bool running = totals->running;
 
@@ -63,25 +59,22 @@ static struct figure figure_of(const struct account *account,
 	return (struct figure){
 		.n = total.n,
 		.reason = quality.state > STATE_SCALED ? quality.reason : NULL,
-		.coverage = (float)quality_coverage(
-			running && latest.enabled ? latest : total.quality),
+		.coverage =
+			(float)quality_coverage(running && latest.enabled ? latest : total.quality),
 		.state = quality.state,
 	};
 }
 
-static void fill_row(struct owner_totals *totals,
-		     const struct event_list *events, size_t row,
+static void fill_row(struct owner_totals *totals, const struct event_list *events, size_t row,
 		     const struct account *account)
 {
 	for (int d = 0; d < PMC_NR_DOMAINS; d++)
 		for (unsigned int i = 0; i < events->n; i++)
 			totals->figures[figure_index(events, row, d, i)] =
-				figure_of(account, totals, &events->events[i],
-					  d);
+				figure_of(account, totals, &events->events[i], d);
 }
 
-static struct owner_totals *totals_of_vm(const struct collector *collector,
-					 const struct vm *vm)
+static struct owner_totals *totals_of_vm(const struct collector *collector, const struct vm *vm)
 {
 	const struct model *model = collector->model;
 	size_t nr_vcpus = vm->folded ? 0 : vm->nr_vcpus;
@@ -89,8 +82,7 @@ static struct owner_totals *totals_of_vm(const struct collector *collector,
 
 	totals->kind = ROW_VM;
 	totals->running = vm->died > model->to;
-	totals->undecided = vm_filter_test(collector->filter, vm) ==
-			    MATCH_UNDECIDED;
+	totals->undecided = vm_filter_test(collector->filter, vm) == MATCH_UNDECIDED;
 	totals->nr_vcpus = vm->nr_vcpus;
 	totals->uncounted_ns = account_uncounted(&vm->whole, SPAN_TOTAL);
 	fill_row(totals, model->events, 0, &vm->whole);
@@ -104,17 +96,15 @@ static struct owner_totals *totals_of_vm(const struct collector *collector,
 }
 
 /* The model's totals by cache serve for shares: they are neither scaled nor judged. */
-static void fill_llcs(struct owner_totals *totals,
-		      const struct owner_totals *before, const struct vm *vm,
-		      bool fresh)
+static void fill_llcs(struct owner_totals *totals, const struct owner_totals *before,
+		      const struct vm *vm, bool fresh)
 {
 	int index = vm->whole.layout->llc_misses;
 	struct quality quality;
 
 	if (index < 0 || !vm->llc_misses.n)
 		return;
-	quality = account_value(&vm->whole, SPAN_INTERVAL, PMC_GUEST, index)
-			  .quality;
+	quality = account_value(&vm->whole, SPAN_INTERVAL, PMC_GUEST, index).quality;
 	totals->llcs_counted = !totals->running || !is_a_gap(quality);
 	totals->nr_llcs = vm->llc_misses.n;
 	totals->llc_misses = xcalloc(totals->nr_llcs, sizeof(uint64_t));
@@ -147,25 +137,19 @@ static char *labels_of(const struct collector_entry *entry, const struct vm *vm)
 
 	if (entry->further)
 		snprintf(further, sizeof(further), "-%" PRIu64, vm->id);
-	labels = xasprintf("vm=\"%s\",uuid=\"%s\",incarnation=\"%" PRIu32
-			   "-%" PRIu64 "%s\"",
-			   name, vm->label.uuid, vm->pid,
-			   entry->incarnation.ticks, further);
+	labels = xasprintf("vm=\"%s\",uuid=\"%s\",incarnation=\"%" PRIu32 "-%" PRIu64 "%s\"", name,
+			   vm->label.uuid, vm->pid, entry->incarnation.ticks, further);
 	free(name);
 	return labels;
 }
 
 static void insert(struct collector *collector, size_t at, const struct vm *vm)
 {
-	struct collector_entry *entries =
-		grow(collector->entries, collector->n, sizeof(*entries));
+	struct collector_entry *entries = grow(collector->entries, collector->n, sizeof(*entries));
 	struct process_entry *process;
 
-	memmove(&entries[at + 1], &entries[at],
-		(collector->n++ - at) * sizeof(*entries));
-	entries[at] =
-		(struct collector_entry){ .id = vm->id,
-					  .incarnation = incarnation_of(vm) };
+	memmove(&entries[at + 1], &entries[at], (collector->n++ - at) * sizeof(*entries));
+	entries[at] = (struct collector_entry){ .id = vm->id, .incarnation = incarnation_of(vm) };
 	collector->entries = entries;
 	if (!collector->processes.item_size)
 		collector->processes = HASHMAP_OF(struct process_entry);
@@ -173,15 +157,13 @@ static void insert(struct collector *collector, size_t at, const struct vm *vm)
 	entries[at].further = process->nr_vms++;
 }
 
-static void enter(const struct collector *collector,
-		  struct collector_entry *entry, const struct vm *vm,
-		  bool fresh)
+static void enter(const struct collector *collector, struct collector_entry *entry,
+		  const struct vm *vm, bool fresh)
 {
 	struct owner_totals *before = entry->totals;
 	struct owner_totals *totals = totals_of_vm(collector, vm);
 
-	totals->labels = entry->named ? xstrdup(before->labels) :
-					labels_of(entry, vm);
+	totals->labels = entry->named ? xstrdup(before->labels) : labels_of(entry, vm);
 	fill_llcs(totals, before, vm, fresh && vm->present);
 	entry->totals = totals;
 	entry->named = vm->named;
@@ -197,15 +179,13 @@ static void enter_vms(struct collector *collector, bool fresh)
 
 	for (size_t i = 0; i < vms->nr_current; i++) {
 		const struct vm *vm = vms->current[i];
-		bool known, wanted = vm_filter_test(collector->filter, vm) !=
-				     MATCH_NO;
+		bool known, wanted = vm_filter_test(collector->filter, vm) != MATCH_NO;
 
 		while (at < collector->n && collector->entries[at].id < vm->id)
 			at++;
 		if (!vm->described || !vm->whole.judged)
 			continue;
-		known = at < collector->n &&
-			collector->entries[at].id == vm->id;
+		known = at < collector->n && collector->entries[at].id == vm->id;
 		if (wanted && !known)
 			insert(collector, at, vm);
 		if (wanted)
@@ -220,11 +200,9 @@ static bool is_long_ago(const struct model *model, uint64_t time)
 	return time < model->to && model->to - time > KEEP_NS;
 }
 
-static void drop(struct collector *collector,
-		 const struct collector_entry *entry)
+static void drop(struct collector *collector, const struct collector_entry *entry)
 {
-	struct process_entry *process =
-		hashmap_find(&collector->processes, &entry->incarnation);
+	struct process_entry *process = hashmap_find(&collector->processes, &entry->incarnation);
 
 	if (!--process->nr_vms)
 		hashmap_remove(&collector->processes, process);
@@ -267,8 +245,7 @@ void collector_settle(struct collector *collector)
 	expire(collector);
 }
 
-static void add_owner(struct snapshot *snapshot, enum row_kind kind,
-		      const struct account *account)
+static void add_owner(struct snapshot *snapshot, enum row_kind kind, const struct account *account)
 {
 	struct owner_totals *totals;
 

@@ -41,8 +41,7 @@ char *exposition_escape(const char *text)
 	return escaped;
 }
 
-static inline void put_bytes(struct exposition *out, const char *bytes,
-			     size_t n)
+static inline void put_bytes(struct exposition *out, const char *bytes, size_t n)
 {
 	if (out->len + n > out->room) {
 		out->room = 2 * (out->len + n);
@@ -72,8 +71,7 @@ static void put_decimal(struct exposition *out, uint64_t n, unsigned int places)
 }
 
 /* OpenMetrics leaves "_total" out of a counter's family, and Prometheus does not. */
-static void put_comment(struct exposition *out, const char *kind,
-			const char *text)
+static void put_comment(struct exposition *out, const char *kind, const char *text)
 {
 	put(out, kind);
 	put(out, out->family->name);
@@ -99,8 +97,7 @@ void sample_begin(struct exposition *out)
 
 	if (!out->headed) {
 		put_comment(out, "# HELP ", family->help);
-		put_comment(out, "# TYPE ",
-			    family->counter ? "counter" : "gauge");
+		put_comment(out, "# TYPE ", family->counter ? "counter" : "gauge");
 		out->headed = true;
 	}
 	put(out, family->name);
@@ -163,8 +160,7 @@ static void put_owner(struct exposition *out, const struct owner_totals *totals)
 	if ((scope == OF_HOST) == (totals->kind == ROW_VM))
 		return;
 	for (size_t row = scope == OF_VCPU; row < end; row++) {
-		out->place =
-			(struct series_owner){ out->snapshot, totals, row };
+		out->place = (struct series_owner){ out->snapshot, totals, row };
 		out->family->put(out, &out->place);
 	}
 }
@@ -211,8 +207,7 @@ size_t exposition_read(struct exposition *out, char *to, size_t size)
 	return done;
 }
 
-struct exposition *exposition_new(struct snapshot *snapshot,
-				  enum dialect dialect)
+struct exposition *exposition_new(struct snapshot *snapshot, enum dialect dialect)
 {
 	struct exposition *out = xcalloc(1, sizeof(*out));
 
@@ -220,8 +215,7 @@ struct exposition *exposition_new(struct snapshot *snapshot,
 	out->dialect = dialect;
 	out->family = families;
 	for (unsigned int i = 0; i < snapshot->events->n; i++)
-		out->event_names[i] =
-			exposition_escape(snapshot->events->events[i].name);
+		out->event_names[i] = exposition_escape(snapshot->events->events[i].name);
 	return out;
 }
 

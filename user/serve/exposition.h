@@ -13,8 +13,7 @@ enum dialect {
 struct exposition;
 
 /* Holds @snapshot until it is freed. */
-struct exposition *exposition_new(struct snapshot *snapshot,
-				  enum dialect dialect);
+struct exposition *exposition_new(struct snapshot *snapshot, enum dialect dialect);
 /* Returns less than @size only at the end. */
 size_t exposition_read(struct exposition *exposition, char *to, size_t size);
 void exposition_free(struct exposition *exposition);

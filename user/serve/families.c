@@ -7,9 +7,7 @@
 #define COVERAGE_PLACES 4
 #define COVERAGE_UNITS 10000
 
-static const char *const domains[] = {
-	[PMC_HOST] = "host", [PMC_GUEST] = "guest"
-};
+static const char *const domains[] = { [PMC_HOST] = "host", [PMC_GUEST] = "guest" };
 
 /* One event in one domain, at a place. */
 struct series_cell {
@@ -23,18 +21,15 @@ struct series_cell {
 typedef void cell_fn(struct exposition *out, const struct series_cell *cell);
 
 /* Leaves out what is 0 by its nature: the host's exits, and the idle task's guest. */
-static bool can_happen(const struct owner_totals *totals,
-		       const struct event *event, enum pmc_domain domain)
+static bool can_happen(const struct owner_totals *totals, const struct event *event,
+		       enum pmc_domain domain)
 {
 	if (domain == PMC_GUEST)
-		return totals->kind == ROW_VM ||
-		       totals->kind == ROW_UNATTRIBUTED;
-	return event_is_hardware(event) ||
-	       event->encoding.config != PMC_SW_EXITS;
+		return totals->kind == ROW_VM || totals->kind == ROW_UNATTRIBUTED;
+	return event_is_hardware(event) || event->encoding.config != PMC_SW_EXITS;
 }
 
-static void for_cells(struct exposition *out, const struct series_owner *place,
-		      cell_fn *fn)
+static void for_cells(struct exposition *out, const struct series_owner *place, cell_fn *fn)
 {
 	const struct event_list *events = place->snapshot->events;
 
@@ -42,12 +37,10 @@ static void for_cells(struct exposition *out, const struct series_owner *place,
 		for (unsigned int i = 0; i < events->n; i++) {
 			const struct series_cell cell = {
 				place, d, i, &events->events[i],
-				&place->totals->figures[figure_index(
-					events, place->row, d, i)]
+				&place->totals->figures[figure_index(events, place->row, d, i)]
 			};
 
-			if (event_is_shown(events, cell.event) &&
-			    !cell.event->withheld[d] &&
+			if (event_is_shown(events, cell.event) && !cell.event->withheld[d] &&
 			    can_happen(place->totals, cell.event, d))
 				fn(out, &cell);
 		}
@@ -97,8 +90,7 @@ static void put_coverage(struct exposition *out, const struct series_cell *cell)
 	    (cell->place->row && figure->state == STATE_EXACT))
 		return;
 	begin_cell(out, cell);
-	sample_end_decimal(out, (uint64_t)(figure->coverage * COVERAGE_UNITS),
-			   COVERAGE_PLACES);
+	sample_end_decimal(out, (uint64_t)(figure->coverage * COVERAGE_UNITS), COVERAGE_PLACES);
 }
 
 static void put_doubt(struct exposition *out, const struct series_cell *cell)
@@ -163,8 +155,7 @@ static void llc_misses(struct exposition *out, const struct series_owner *place)
 		if (!totals->llc_misses[i])
 			continue;
 		sample_begin(out);
-		sample_label(out, "llc",
-			     place->snapshot->header->topology.llcs[i]);
+		sample_label(out, "llc", place->snapshot->header->topology.llcs[i]);
 		sample_end(out, totals->llc_misses[i]);
 	}
 }
@@ -188,8 +179,7 @@ static void withheld(struct exposition *out, const struct series_owner *place)
 		for (unsigned int i = 0; i < events->n; i++) {
 			const struct event *event = &events->events[i];
 
-			if (!event->withheld[d] ||
-			    !(event->domains & 1U << d) ||
+			if (!event->withheld[d] || !(event->domains & 1U << d) ||
 			    !event_is_shown(events, event))
 				continue;
 			sample_begin(out);
@@ -215,8 +205,7 @@ static void intervals(struct exposition *out, const struct series_owner *place)
 	put_intervals(out, "void", place->snapshot->health.voided);
 }
 
-static void lost_records(struct exposition *out,
-			 const struct series_owner *place)
+static void lost_records(struct exposition *out, const struct series_owner *place)
 {
 	put_one(out, place->snapshot->health.lost_records, 0);
 }
@@ -226,8 +215,7 @@ static void updated(struct exposition *out, const struct series_owner *place)
 	put_one(out, place->snapshot->realtime_ns / NSEC_PER_MSEC, 3);
 }
 
-static void own_cpu_time(struct exposition *out,
-			 const struct series_owner *place)
+static void own_cpu_time(struct exposition *out, const struct series_owner *place)
 {
 	put_one(out, place->snapshot->cpu_ns, NS_PLACES);
 }

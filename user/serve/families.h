@@ -38,7 +38,6 @@ void sample_label(struct exposition *out, const char *key, const char *text);
 void sample_label_event(struct exposition *out, unsigned int event);
 void sample_end(struct exposition *out, uint64_t n);
 /* With @n / 10^@places. */
-void sample_end_decimal(struct exposition *out, uint64_t n,
-			unsigned int places);
+void sample_end_decimal(struct exposition *out, uint64_t n, unsigned int places);
 
 #endif /* PMCREAD_FAMILIES_H */

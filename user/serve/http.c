@@ -64,9 +64,8 @@ char *http_load(void)
 		"; install libmicrohttpd12 (apt) or libmicrohttpd (dnf), or write a file with -o");
 }
 
-static mhd_result respond(struct MHD_Connection *connection,
-			  unsigned int status, struct MHD_Response *response,
-			  const char *type)
+static mhd_result respond(struct MHD_Connection *connection, unsigned int status,
+			  struct MHD_Response *response, const char *type)
 {
 	mhd_result result;
 
@@ -80,15 +79,12 @@ static mhd_result respond(struct MHD_Connection *connection,
 	return result;
 }
 
-static mhd_result point_the_way(struct MHD_Connection *connection,
-				unsigned int status)
+static mhd_result point_the_way(struct MHD_Connection *connection, unsigned int status)
 {
-	static char text[] =
-		"This is pmcread serve. GET /metrics for the counts.\n";
+	static char text[] = "This is pmcread serve. GET /metrics for the counts.\n";
 
 	return respond(connection, status,
-		       mhd.create_response_from_buffer(strlen(text), text,
-						       MHD_RESPMEM_PERSISTENT),
+		       mhd.create_response_from_buffer(strlen(text), text, MHD_RESPMEM_PERSISTENT),
 		       "text/plain; charset=utf-8");
 }
 
@@ -111,16 +107,14 @@ static struct client **find_place(struct http *http)
 	struct client **quietest[2] = { NULL, NULL }, **place;
 	unsigned int readers = 0;
 
-	for (place = http->clients; place < http->clients + MAX_CLIENTS;
-	     place++) {
+	for (place = http->clients; place < http->clients + MAX_CLIENTS; place++) {
 		bool reads;
 
 		if (!*place)
 			return place;
 		reads = (*place)->text;
 		readers += reads;
-		if (!quietest[reads] ||
-		    (*place)->active < (*quietest[reads])->active)
+		if (!quietest[reads] || (*place)->active < (*quietest[reads])->active)
 			quietest[reads] = place;
 	}
 	place = quietest[readers > MAX_CLIENTS / 2];
@@ -128,17 +122,15 @@ static struct client **find_place(struct http *http)
 	return place;
 }
 
-static void come_or_go(void *data, struct MHD_Connection *connection,
-		       void **context, enum MHD_ConnectionNotificationCode code)
+static void come_or_go(void *data, struct MHD_Connection *connection, void **context,
+		       enum MHD_ConnectionNotificationCode code)
 {
 	struct client *client = *context;
 	struct http *http = data;
 
 	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
 		client = *context = xcalloc(1, sizeof(*client));
-		client->fd = mhd.get_connection_info(
-					connection,
-					MHD_CONNECTION_INFO_CONNECTION_FD)
+		client->fd = mhd.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)
 				     ->connect_fd;
 		client->active = clock_ns(CLOCK_MONOTONIC);
 		*find_place(http) = client;
@@ -167,20 +159,17 @@ static void drop_stragglers(struct http *http)
 		const struct client *client = http->clients[i];
 
 		if (client && client->text &&
-		    client->snapshot_number + MAX_PAGES <=
-			    http->snapshots_served)
+		    client->snapshot_number + MAX_PAGES <= http->snapshots_served)
 			drop(&http->clients[i]);
 	}
 }
 
-static mhd_result send_metrics(struct http *http,
-			       struct MHD_Connection *connection)
+static mhd_result send_metrics(struct http *http, struct MHD_Connection *connection)
 {
-	enum dialect dialect = dialect_for(mhd.lookup_connection_value(
-		connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_ACCEPT));
+	enum dialect dialect = dialect_for(
+		mhd.lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_ACCEPT));
 	struct client *client =
-		mhd.get_connection_info(connection,
-					MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+		mhd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
 			->socket_context;
 	struct snapshot *snapshot;
 
@@ -198,26 +187,21 @@ static mhd_result send_metrics(struct http *http,
 	snapshot_release(snapshot);
 
 	return respond(connection, MHD_HTTP_OK,
-		       mhd.create_response_from_callback(MHD_SIZE_UNKNOWN,
-							 BLOCK_SIZE, read_block,
+		       mhd.create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_block,
 							 client, NULL),
 		       dialect_content_type(dialect));
 }
 
 /* An answer at the first call closes the connection, which frees its place. */
-static mhd_result answer(void *data, struct MHD_Connection *connection,
-			 const char *path, const char *method,
-			 const char *version, const char *upload,
+static mhd_result answer(void *data, struct MHD_Connection *connection, const char *path,
+			 const char *method, const char *version, const char *upload,
 			 size_t *upload_size, void **request)
 {
-	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 &&
-	    strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
+	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
 		return point_the_way(connection, MHD_HTTP_METHOD_NOT_ALLOWED);
 	if (!strcasecmp(path, "/metrics"))
 		return send_metrics(data, connection);
-	return point_the_way(connection, path[*path == '/'] ?
-						 MHD_HTTP_NOT_FOUND :
-						 MHD_HTTP_OK);
+	return point_the_way(connection, path[*path == '/'] ? MHD_HTTP_NOT_FOUND : MHD_HTTP_OK);
 }
 
 /* The thread inherits the mask, and so leaves all signals to the collector. */
@@ -232,12 +216,11 @@ char *http_start(struct http *http, int fd, struct snapshot *first)
 	http->snapshot = snapshot_hold(first);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	http->daemon = mhd.start_daemon(
-		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-		answer, http, MHD_OPTION_LISTEN_SOCKET, fd,
-		MHD_OPTION_NOTIFY_CONNECTION, come_or_go, http,
-		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-		MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
+	http->daemon =
+		mhd.start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer,
+				 http, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_CONNECTION,
+				 come_or_go, http, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
+				 MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (http->daemon)
 		return NULL;

@@ -16,8 +16,7 @@ static bool split(char *text, const char **host, const char **port)
 	char *colon = strrchr(text, ':'), *bracket = strchr(text, ']');
 
 	if (*text == '[') {
-		if (!bracket || bracket == text + 1 ||
-		    (bracket[1] && colon != bracket + 1))
+		if (!bracket || bracket == text + 1 || (bracket[1] && colon != bracket + 1))
 			return false;
 		*port = bracket[1] ? colon + 1 : *port;
 		*host = text + 1;
@@ -45,12 +44,10 @@ char *endpoint_parse(struct endpoint *endpoint, const char *text)
 			*to++ = *from;
 	*to = '\0';
 	valid = split(copy, &host, &port) && !strchr(host, '/') &&
-		strlen(host) < sizeof(endpoint->host) &&
-		parse_number(port, 0, UINT16_MAX, &number);
+		strlen(host) < sizeof(endpoint->host) && parse_number(port, 0, UINT16_MAX, &number);
 	if (valid) {
 		snprintf(endpoint->host, sizeof(endpoint->host), "%s", host);
-		snprintf(endpoint->port, sizeof(endpoint->port), "%u",
-			 (unsigned int)number);
+		snprintf(endpoint->port, sizeof(endpoint->port), "%u", (unsigned int)number);
 	}
 	free(copy);
 	if (valid)
@@ -62,8 +59,7 @@ char *endpoint_parse(struct endpoint *endpoint, const char *text)
 
 static int listen_at(const struct addrinfo *address)
 {
-	int fd = socket(address->ai_family,
-			SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	int yes = 1, no = 0, error;
 
 	if (fd < 0)
@@ -71,8 +67,7 @@ static int listen_at(const struct addrinfo *address)
 	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
 	if (address->ai_family == AF_INET6)
 		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &no, sizeof(no));
-	if (!bind(fd, address->ai_addr, address->ai_addrlen) &&
-	    !listen(fd, SOMAXCONN))
+	if (!bind(fd, address->ai_addr, address->ai_addrlen) && !listen(fd, SOMAXCONN))
 		return fd;
 	error = errno;
 	close(fd);
@@ -109,17 +104,15 @@ char *listener_open(const struct endpoint *endpoint, int *fd)
 	int ret = getaddrinfo(host, endpoint->port, &hints, &list);
 
 	if (ret)
-		return xasprintf("cannot listen on '%s': %s; %s",
-				 endpoint->host, gai_strerror(ret),
+		return xasprintf("cannot listen on '%s': %s; %s", endpoint->host, gai_strerror(ret),
 				 remedy_for(0));
 	ret = listen_at_any(list, host ? AF_INET : AF_INET6);
 	if (ret == -EAFNOSUPPORT)
 		ret = listen_at_any(list, host ? AF_INET6 : AF_INET);
 	freeaddrinfo(list);
 	if (ret < 0)
-		return xasprintf("cannot listen on port %s of %s: %s; %s",
-				 endpoint->port, host ? host : "every address",
-				 strerror(-ret), remedy_for(-ret));
+		return xasprintf("cannot listen on port %s of %s: %s; %s", endpoint->port,
+				 host ? host : "every address", strerror(-ret), remedy_for(-ret));
 	*fd = ret;
 	return NULL;
 }
@@ -131,9 +124,7 @@ char *listener_name(int fd)
 	struct endpoint name = { "?", "?" };
 
 	if (!getsockname(fd, (struct sockaddr *)&address, &len))
-		getnameinfo((struct sockaddr *)&address, len, name.host,
-			    sizeof(name.host), name.port, sizeof(name.port),
-			    NI_NUMERICHOST | NI_NUMERICSERV);
-	return xasprintf(address.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s",
-			 name.host, name.port);
+		getnameinfo((struct sockaddr *)&address, len, name.host, sizeof(name.host),
+			    name.port, sizeof(name.port), NI_NUMERICHOST | NI_NUMERICSERV);
+	return xasprintf(address.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", name.host, name.port);
 }

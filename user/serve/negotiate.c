@@ -18,8 +18,7 @@ static int parse_weight(const char *text)
 	if (*text != '0')
 		return *text == '1' ? FULL_WEIGHT : 0;
 	text += text[1] == '.' ? 2 : 1;
-	for (int unit = FULL_WEIGHT / 10; unit && isdigit((unsigned char)*text);
-	     unit /= 10)
+	for (int unit = FULL_WEIGHT / 10; unit && isdigit((unsigned char)*text); unit /= 10)
 		weight += unit * (*text++ - '0');
 	return weight;
 }
@@ -61,7 +60,6 @@ enum dialect dialect_for(const char *accept)
 
 const char *dialect_content_type(enum dialect dialect)
 {
-	return dialect == DIALECT_OPENMETRICS ?
-		       OPENMETRICS "; version=1.0.0; charset=utf-8" :
-		       "text/plain; version=0.0.4; charset=utf-8";
+	return dialect == DIALECT_OPENMETRICS ? OPENMETRICS "; version=1.0.0; charset=utf-8" :
+						"text/plain; version=0.0.4; charset=utf-8";
 }

@@ -10,8 +10,7 @@
 struct owner_totals *totals_new(const struct event_list *events, size_t nr_rows)
 {
 	size_t n = nr_rows * PMC_NR_DOMAINS * events->n;
-	struct owner_totals *totals =
-		xcalloc(1, sizeof(*totals) + n * sizeof(*totals->figures));
+	struct owner_totals *totals = xcalloc(1, sizeof(*totals) + n * sizeof(*totals->figures));
 
 	atomic_init(&totals->holders, 1);
 	totals->nr_rows = nr_rows;
@@ -41,8 +40,8 @@ static uint64_t own_resident(void)
 
 struct snapshot *snapshot_new(size_t room)
 {
-	struct snapshot *snapshot = xcalloc(
-		1, sizeof(*snapshot) + room * sizeof(struct owner_totals *));
+	struct snapshot *snapshot =
+		xcalloc(1, sizeof(*snapshot) + room * sizeof(struct owner_totals *));
 
 	atomic_init(&snapshot->holders, 1);
 	snapshot->realtime_ns = clock_ns(CLOCK_REALTIME);

@@ -66,8 +66,7 @@ static inline size_t figure_index(const struct event_list *events, size_t row,
 }
 
 /* What is new has one holder, and is freed when the last lets go. NULL is let be. */
-struct owner_totals *totals_new(const struct event_list *events,
-				size_t nr_rows);
+struct owner_totals *totals_new(const struct event_list *events, size_t nr_rows);
 void totals_release(struct owner_totals *totals);
 
 struct snapshot *snapshot_new(size_t room);

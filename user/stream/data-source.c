@@ -24,21 +24,19 @@ struct memory_level {
 	bool remote;
 };
 
-#define HIT(level, number, snoop, remote)                                 \
-	{                                                                 \
-		PERF_MEM_LVL_HIT | PERF_MEM_LVL_##level,                  \
-			PERF_MEM_LVLNUM_##number, PERF_MEM_SNOOP_##snoop, \
-			remote                                            \
+#define HIT(level, number, snoop, remote)                                          \
+	{                                                                          \
+		PERF_MEM_LVL_HIT | PERF_MEM_LVL_##level, PERF_MEM_LVLNUM_##number, \
+			PERF_MEM_SNOOP_##snoop, remote                             \
 	}
-#define MISS(level)                                                       \
-	{                                                                 \
-		PERF_MEM_LVL_MISS | PERF_MEM_LVL_##level,                 \
-			PERF_MEM_LVLNUM_##level, PERF_MEM_SNOOP_NA, false \
+#define MISS(level)                                                                \
+	{                                                                          \
+		PERF_MEM_LVL_MISS | PERF_MEM_LVL_##level, PERF_MEM_LVLNUM_##level, \
+			PERF_MEM_SNOOP_NA, false                                   \
 	}
 
-static const struct memory_level unknown = { PERF_MEM_LVL_NA,
-					     PERF_MEM_LVLNUM_NA,
-					     PERF_MEM_SNOOP_NA, false };
+static const struct memory_level unknown = { PERF_MEM_LVL_NA, PERF_MEM_LVLNUM_NA, PERF_MEM_SNOOP_NA,
+					     false };
 
 static struct memory_level pebs_place(const struct cpu *cpu, unsigned int code)
 {
@@ -92,8 +90,7 @@ static struct memory_level sier_place(uint64_t sier)
 
 	if (level == 4 && detail > 1) {
 		place.level = PERF_MEM_LVL_HIT |
-			      (detail == 2 ? PERF_MEM_LVL_REM_RAM1 :
-					     PERF_MEM_LVL_REM_RAM2);
+			      (detail == 2 ? PERF_MEM_LVL_REM_RAM1 : PERF_MEM_LVL_REM_RAM2);
 		place.remote = true;
 	} else if (place.remote && detail & 1) {
 		place.snoop = PERF_MEM_SNOOP_HITM;
@@ -111,18 +108,15 @@ uint64_t perf_data_source(const struct cpu *cpu, const __u64 *source)
 	if (source && cpu->caps.kind == PMC_PMU_INTEL) {
 		place = pebs_place(cpu, *source & PEBS_PLACE);
 		result.mem_op = PERF_MEM_OP_LOAD;
-		result.mem_lock = *source & PEBS_LOCKED ? PERF_MEM_LOCK_LOCKED :
-							  0;
+		result.mem_lock = *source & PEBS_LOCKED ? PERF_MEM_LOCK_LOCKED : 0;
 		result.mem_dtlb = PERF_MEM_TLB_L2 |
-				  (*source & PEBS_MISSED_TLBS ?
-					   PERF_MEM_TLB_MISS :
-					   PERF_MEM_TLB_HIT | PERF_MEM_TLB_L1);
-	} else if (source && (SIER_TYPE(*source) == SIER_LOAD ||
-			      SIER_TYPE(*source) == SIER_STORE)) {
+				  (*source & PEBS_MISSED_TLBS ? PERF_MEM_TLB_MISS :
+								PERF_MEM_TLB_HIT | PERF_MEM_TLB_L1);
+	} else if (source &&
+		   (SIER_TYPE(*source) == SIER_LOAD || SIER_TYPE(*source) == SIER_STORE)) {
 		place = sier_place(*source);
-		result.mem_op = SIER_TYPE(*source) == SIER_LOAD ?
-					PERF_MEM_OP_LOAD :
-					PERF_MEM_OP_STORE;
+		result.mem_op = SIER_TYPE(*source) == SIER_LOAD ? PERF_MEM_OP_LOAD :
+								  PERF_MEM_OP_STORE;
 	}
 	result.mem_lvl = place.level;
 	result.mem_lvl_num = place.number;

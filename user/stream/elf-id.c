@@ -23,8 +23,7 @@ static bool read_at(int fd, void *data, size_t size, uint64_t offset)
 	return pread(fd, data, size, (off_t)offset) == (ssize_t)size;
 }
 
-static void find_build_id(struct pmc_file_id *id, const char *notes,
-			  size_t size, size_t alignment)
+static void find_build_id(struct pmc_file_id *id, const char *notes, size_t size, size_t alignment)
 {
 	Elf64_Nhdr note;
 
@@ -35,8 +34,7 @@ static void find_build_id(struct pmc_file_id *id, const char *notes,
 		at = roundup(at + sizeof(note) + note.n_namesz, alignment);
 		if (at + note.n_descsz > size)
 			return;
-		if (note.n_type == NT_GNU_BUILD_ID &&
-		    note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
 		    !memcmp(name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU))) {
 			id->size = MIN(note.n_descsz, sizeof(id->bytes));
 			memcpy(id->bytes, notes + at, id->size);
@@ -46,8 +44,7 @@ static void find_build_id(struct pmc_file_id *id, const char *notes,
 	}
 }
 
-static void take_segment(struct elf_id *identity, int fd,
-			 const Elf64_Phdr *segment)
+static void take_segment(struct elf_id *identity, int fd, const Elf64_Phdr *segment)
 {
 	size_t size = MIN(segment->p_filesz, MAX_NOTES_SIZE);
 	unsigned int n = identity->nr_segments;
@@ -55,10 +52,8 @@ static void take_segment(struct elf_id *identity, int fd,
 
 	if (segment->p_type == PT_NOTE && !identity->id.size &&
 	    read_at(fd, notes, size, segment->p_offset))
-		find_build_id(&identity->id, notes, size,
-			      segment->p_align == 8 ? 8 : 4);
-	if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
-	    n == MAX_SEGMENTS)
+		find_build_id(&identity->id, notes, size, segment->p_align == 8 ? 8 : 4);
+	if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) || n == MAX_SEGMENTS)
 		return;
 	identity->segments[n].offset = segment->p_offset;
 	identity->segments[n].size = segment->p_filesz;
@@ -66,14 +61,12 @@ static void take_segment(struct elf_id *identity, int fd,
 	identity->nr_segments++;
 }
 
-static bool read_segment(int fd, bool narrow, uint64_t table, unsigned int i,
-			 Elf64_Phdr *segment)
+static bool read_segment(int fd, bool narrow, uint64_t table, unsigned int i, Elf64_Phdr *segment)
 {
 	Elf32_Phdr small;
 
 	if (!narrow)
-		return read_at(fd, segment, sizeof(*segment),
-			       table + i * sizeof(*segment));
+		return read_at(fd, segment, sizeof(*segment), table + i * sizeof(*segment));
 	if (!read_at(fd, &small, sizeof(small), table + i * sizeof(small)))
 		return false;
 	*segment = (Elf64_Phdr){ .p_type = small.p_type,
@@ -105,12 +98,10 @@ static void take_checksum(struct pmc_file_id *id, int fd)
 /* A file of debugging information has the addresses, but not the offsets. */
 static void take_skew(struct elf_id *identity)
 {
-	uint64_t skew =
-		identity->segments[0].address - identity->segments[0].offset;
+	uint64_t skew = identity->segments[0].address - identity->segments[0].offset;
 
 	for (unsigned int i = 1; i < identity->nr_segments; i++)
-		if (identity->segments[i].offset + skew !=
-		    identity->segments[i].address)
+		if (identity->segments[i].offset + skew != identity->segments[i].address)
 			return;
 	identity->id.skew = skew;
 	identity->id.flags |= PMC_FILE_HAS_SKEW;
@@ -142,8 +133,7 @@ bool elf_id_read(struct elf_id *identity, int fd)
 	return true;
 }
 
-bool elf_id_address(const struct elf_id *identity, uint64_t offset,
-		    uint64_t *address)
+bool elf_id_address(const struct elf_id *identity, uint64_t offset, uint64_t *address)
 {
 	for (unsigned int i = 0; i < identity->nr_segments; i++) {
 		uint64_t into = offset - identity->segments[i].offset;
@@ -192,25 +182,21 @@ const char *file_id_text(char text[ID_TEXT_SIZE], const struct pmc_file_id *id)
 void file_id_parse(struct pmc_file_id *id, const char *text)
 {
 	*id = (struct pmc_file_id){ 0 };
-	for (; id->size < sizeof(id->bytes) && isxdigit((unsigned char)*text) &&
-	       text[1];
-	     text += 2)
-		id->bytes[id->size++] = (uint8_t)strtoul(
-			(const char[]){ text[0], text[1], '\0' }, NULL, 16);
+	for (; id->size < sizeof(id->bytes) && isxdigit((unsigned char)*text) && text[1]; text += 2)
+		id->bytes[id->size++] =
+			(uint8_t)strtoul((const char[]){ text[0], text[1], '\0' }, NULL, 16);
 }
 
-struct mapped_inode mapped_inode_of(const struct pmc_record_map *map,
-				    uint64_t realtime)
+struct mapped_inode mapped_inode_of(const struct pmc_record_map *map, uint64_t realtime)
 {
-	return (struct mapped_inode){ makedev(map->major, map->minor),
-				      map->inode, map->time + realtime };
+	return (struct mapped_inode){ makedev(map->major, map->minor), map->inode,
+				      map->time + realtime };
 }
 
 /* A file that is written over keeps its inode, and so may one that is made anew. */
 bool is_untouched(const struct stat *file, const struct mapped_inode *mapped)
 {
-	return file->st_ino == mapped->inode &&
-	       ns_of_timespec(file->st_ctim) <= mapped->when;
+	return file->st_ino == mapped->inode && ns_of_timespec(file->st_ctim) <= mapped->when;
 }
 
 /* On these two, stat() gives another device than a mapping has. */
@@ -219,8 +205,7 @@ static bool hides_device(const char *path)
 	struct statfs system;
 
 	return !statfs(path, &system) &&
-	       (system.f_type == BTRFS_SUPER_MAGIC ||
-		system.f_type == OVERLAYFS_SUPER_MAGIC);
+	       (system.f_type == BTRFS_SUPER_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
 bool is_as_mapped(const char *path, const struct mapped_inode *mapped)

@@ -32,8 +32,7 @@ struct mapped_inode {
 /* False unless it is ELF. */
 bool elf_id_read(struct elf_id *identity, int fd);
 /* The address at which the code at @offset was linked. */
-bool elf_id_address(const struct elf_id *identity, uint64_t offset,
-		    uint64_t *address);
+bool elf_id_address(const struct elf_id *identity, uint64_t offset, uint64_t *address);
 /* The running kernel's. */
 void kernel_build_id(struct pmc_file_id *id);
 /* Differs from one boot to the next. To be freed; NULL if it is not known. */
@@ -44,8 +43,7 @@ const char *file_id_text(char text[ID_TEXT_SIZE], const struct pmc_file_id *id);
 void file_id_parse(struct pmc_file_id *id, const char *text);
 
 /* @realtime is what CLOCK_REALTIME is ahead of the records' time. */
-struct mapped_inode mapped_inode_of(const struct pmc_record_map *map,
-				    uint64_t realtime);
+struct mapped_inode mapped_inode_of(const struct pmc_record_map *map, uint64_t realtime);
 /* Whether it has that inode number, and nothing has been done to it since. */
 bool is_untouched(const struct stat *file, const struct mapped_inode *mapped);
 /* The same, and @path is on that device as far as its file system tells. */

@@ -86,8 +86,7 @@ static const struct {
 	{ PMC_EXIT_POWER, 0xf80, "facility-unavailable" },
 };
 
-const char *exit_name(char room[EXIT_NAME_SIZE], unsigned int kind,
-		      uint32_t reason)
+const char *exit_name(char room[EXIT_NAME_SIZE], unsigned int kind, uint32_t reason)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (names[i].kind == kind && names[i].reason == reason)

@@ -8,8 +8,7 @@
 #define EXIT_NAME_SIZE 32
 
 /* A rare one is named by its number, in @room. */
-const char *exit_name(char room[EXIT_NAME_SIZE], unsigned int kind,
-		      uint32_t reason);
+const char *exit_name(char room[EXIT_NAME_SIZE], unsigned int kind, uint32_t reason);
 
 /*
  * Both kinds of record have a number, which shows whether any were lost between two.

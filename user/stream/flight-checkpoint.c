@@ -38,22 +38,20 @@ static int compare(const void *left, const void *right)
 
 static void **tree_of(struct checkpoint *checkpoint, enum subject subject)
 {
-	return subject >= THREAD ? &checkpoint->task_entries :
-				   &checkpoint->entries;
+	return subject >= THREAD ? &checkpoint->task_entries : &checkpoint->entries;
 }
 
-static struct checkpoint_entry *find(struct checkpoint *checkpoint,
-				     enum subject subject, uint64_t id)
+static struct checkpoint_entry *find(struct checkpoint *checkpoint, enum subject subject,
+				     uint64_t id)
 {
 	const struct checkpoint_entry key = { .subject = subject, .id = id };
-	struct checkpoint_entry **node =
-		tfind(&key, tree_of(checkpoint, subject), compare);
+	struct checkpoint_entry **node = tfind(&key, tree_of(checkpoint, subject), compare);
 
 	return node ? *node : NULL;
 }
 
-static struct checkpoint_entry *get_entry(struct checkpoint *checkpoint,
-					  enum subject subject, uint64_t id)
+static struct checkpoint_entry *get_entry(struct checkpoint *checkpoint, enum subject subject,
+					  uint64_t id)
 {
 	struct checkpoint_entry *entry = find(checkpoint, subject, id);
 
@@ -66,8 +64,7 @@ static struct checkpoint_entry *get_entry(struct checkpoint *checkpoint,
 	return entry;
 }
 
-static struct record_buffer *get(struct checkpoint *checkpoint,
-				 enum subject subject, uint64_t id)
+static struct record_buffer *get(struct checkpoint *checkpoint, enum subject subject, uint64_t id)
 {
 	return &get_entry(checkpoint, subject, id)->records;
 }
@@ -79,8 +76,7 @@ static void free_entry(void *entry)
 	free(entry);
 }
 
-static void drop(struct checkpoint *checkpoint, enum subject subject,
-		 uint64_t id)
+static void drop(struct checkpoint *checkpoint, enum subject subject, uint64_t id)
 {
 	struct checkpoint_entry *entry = find(checkpoint, subject, id);
 
@@ -91,8 +87,7 @@ static void drop(struct checkpoint *checkpoint, enum subject subject,
 }
 
 /* Returns the copy, which is the only one in its entry. */
-static struct pmc_record *replace(struct checkpoint *checkpoint,
-				  enum subject subject, uint64_t id,
+static struct pmc_record *replace(struct checkpoint *checkpoint, enum subject subject, uint64_t id,
 				  const struct pmc_record *record, int cpu)
 {
 	struct record_buffer *buffer = get(checkpoint, subject, id);
@@ -102,8 +97,7 @@ static struct pmc_record *replace(struct checkpoint *checkpoint,
 	return (void *)(buffer->bytes + buffer->size - record->size);
 }
 
-static void feed_map(struct checkpoint *checkpoint,
-		     const struct pmc_record_map *map)
+static void feed_map(struct checkpoint *checkpoint, const struct pmc_record_map *map)
 {
 	struct range range = { .start = map->start,
 			       .end = map->start + map->size,
@@ -111,18 +105,14 @@ static void feed_map(struct checkpoint *checkpoint,
 
 	if (range.end <= range.start)
 		return;
-	range.attachment =
-		xcalloc(1, sizeof(*range.attachment) + map->header.size);
+	range.attachment = xcalloc(1, sizeof(*range.attachment) + map->header.size);
 	memcpy(range.attachment->words, map, map->header.size);
-	range_map_put(&get_entry(checkpoint, MAPPINGS, map->pid)->mappings,
-		      range);
+	range_map_put(&get_entry(checkpoint, MAPPINGS, map->pid)->mappings, range);
 }
 
-static void inherit_maps(struct checkpoint *checkpoint, uint32_t pid,
-			 uint32_t from)
+static void inherit_maps(struct checkpoint *checkpoint, uint32_t pid, uint32_t from)
 {
-	const struct checkpoint_entry *parent =
-		find(checkpoint, MAPPINGS, from);
+	const struct checkpoint_entry *parent = find(checkpoint, MAPPINGS, from);
 	struct range_map copy = parent ? range_map_copy(&parent->mappings) :
 					 (struct range_map){ 0 };
 
@@ -130,16 +120,14 @@ static void inherit_maps(struct checkpoint *checkpoint, uint32_t pid,
 	get_entry(checkpoint, MAPPINGS, pid)->mappings = copy;
 }
 
-static void feed_task(struct checkpoint *checkpoint,
-		      const struct pmc_record_task *task)
+static void feed_task(struct checkpoint *checkpoint, const struct pmc_record_task *task)
 {
 	unsigned int type = task->header.type;
 
 	if (type == PMC_RECORD_EXIT)
 		drop(checkpoint, THREAD, task->tid);
 	else
-		replace(checkpoint, THREAD, task->tid, &task->header, -1)->type =
-			PMC_RECORD_TASK;
+		replace(checkpoint, THREAD, task->tid, &task->header, -1)->type = PMC_RECORD_TASK;
 
 	if (type == PMC_RECORD_FORK && task->pid == task->tid)
 		inherit_maps(checkpoint, task->pid, task->parent_pid);
@@ -147,14 +135,13 @@ static void feed_task(struct checkpoint *checkpoint,
 		drop(checkpoint, MAPPINGS, task->pid);
 }
 
-static void feed_module(struct checkpoint *checkpoint,
-			const struct pmc_record_module *module)
+static void feed_module(struct checkpoint *checkpoint, const struct pmc_record_module *module)
 {
 	if (module->header.misc & PMC_MODULE_GONE)
 		drop(checkpoint, MODULE, module->start);
 	else
-		replace(checkpoint, MODULE, module->start, &module->header, -1)
-			->misc |= PMC_FROM_SNAPSHOT;
+		replace(checkpoint, MODULE, module->start, &module->header, -1)->misc |=
+			PMC_FROM_SNAPSHOT;
 }
 
 static void forget_tasks(struct checkpoint *checkpoint)
@@ -164,13 +151,10 @@ static void forget_tasks(struct checkpoint *checkpoint)
 }
 
 /* A snapshot of everything also tells of the tasks whose ends were lost. */
-static void feed_info(struct checkpoint *checkpoint,
-		      const struct pmc_record *record)
+static void feed_info(struct checkpoint *checkpoint, const struct pmc_record *record)
 {
 	if (info_is(record, "vm-name"))
-		record_buffer_add(record, -1,
-				  get(checkpoint, VM,
-				      info_number(record, "vm_id", 0)));
+		record_buffer_add(record, -1, get(checkpoint, VM, info_number(record, "vm_id", 0)));
 	else if (info_is(record, "snapshot") && info_number(record, "whole", 0))
 		forget_tasks(checkpoint);
 	else if (is_header_record(record))
@@ -179,10 +163,8 @@ static void feed_info(struct checkpoint *checkpoint,
 
 bool checkpoint_needs(const struct pmc_record *record)
 {
-	return record->type != PMC_RECORD_SAMPLE &&
-	       record->type != PMC_RECORD_COUNTS &&
-	       record->type != PMC_RECORD_SWITCH &&
-	       record->type != PMC_RECORD_VM_ENTRY &&
+	return record->type != PMC_RECORD_SAMPLE && record->type != PMC_RECORD_COUNTS &&
+	       record->type != PMC_RECORD_SWITCH && record->type != PMC_RECORD_VM_ENTRY &&
 	       record->type != PMC_RECORD_VM_EXIT;
 }
 
@@ -199,8 +181,7 @@ void checkpoint_feed(const struct pmc_record *record, int cpu, void *data)
 		replace(checkpoint, VM, of_vm->vm_id, record, cpu);
 		break;
 	case PMC_RECORD_VCPU:
-		record_buffer_add(record, cpu,
-				  get(checkpoint, VM, of_vm->vm_id));
+		record_buffer_add(record, cpu, get(checkpoint, VM, of_vm->vm_id));
 		break;
 	case PMC_RECORD_VM_END:
 		drop(checkpoint, VM, of_vm->vm_id);
@@ -228,8 +209,7 @@ void checkpoint_feed(const struct pmc_record *record, int cpu, void *data)
 }
 
 /* The record serves every process that has a part of it, and so is filled in for each. */
-static void play_map(const struct range *range, uint32_t pid,
-		     const struct sink *sink)
+static void play_map(const struct range *range, uint32_t pid, const struct sink *sink)
 {
 	struct pmc_record_map *map = (void *)range->attachment->words;
 
@@ -243,8 +223,7 @@ static void play_map(const struct range *range, uint32_t pid,
 
 static void play_entry(const void *node, VISIT visit, void *data)
 {
-	const struct checkpoint_entry *entry =
-		*(struct checkpoint_entry *const *)node;
+	const struct checkpoint_entry *entry = *(struct checkpoint_entry *const *)node;
 	const struct sink *sink = data;
 
 	if (visit != postorder && visit != leaf)

@@ -31,8 +31,7 @@ static void let_go(struct flight_recorder *flight)
 	flight->full = true;
 	flight->from = flight->oldest->end;
 	record_buffer_play(&flight->oldest->records, keep, &flight->early);
-	ordered_flush(&flight->early, flight->from, checkpoint_feed,
-		      &flight->checkpoint);
+	ordered_flush(&flight->early, flight->from, checkpoint_feed, &flight->checkpoint);
 	free_oldest(flight);
 }
 
@@ -77,8 +76,7 @@ void flight_play(const struct flight_recorder *flight, struct sink sink)
 {
 	checkpoint_play(&flight->checkpoint, sink);
 	ordered_peek(&flight->early, sink.fn, sink.data);
-	for (const struct segment *segment = flight->oldest; segment;
-	     segment = segment->next)
+	for (const struct segment *segment = flight->oldest; segment; segment = segment->next)
 		record_buffer_play(&segment->records, sink.fn, sink.data);
 	record_buffer_play(&flight->open, sink.fn, sink.data);
 }

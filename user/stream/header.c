@@ -59,8 +59,7 @@ static const struct member event_members[] = {
 	{ 0 },
 };
 
-static void put_members(struct info *info, const struct member *member,
-			const void *from)
+static void put_members(struct info *info, const struct member *member, const void *from)
 {
 	for (; member->key; member++) {
 		const void *at = (const char *)from + member->offset;
@@ -73,8 +72,7 @@ static void put_members(struct info *info, const struct member *member,
 }
 
 /* False if one is out of range. */
-static bool get_members(const struct pmc_record *record,
-			const struct member *member, void *to)
+static bool get_members(const struct pmc_record *record, const struct member *member, void *to)
 {
 	for (; member->key; member++) {
 		uint64_t n = info_number(record, member->key, 0);
@@ -113,8 +111,7 @@ static void put_boot(struct info *info)
 	struct pmc_file_id kernel;
 
 	kernel_build_id(&kernel);
-	info_put_text(info, "kernel_build_id",
-		      kernel.size ? file_id_text(text, &kernel) : NULL);
+	info_put_text(info, "kernel_build_id", kernel.size ? file_id_text(text, &kernel) : NULL);
 	info_put_text(info, "boot_id", boot);
 	free(boot);
 }
@@ -135,8 +132,7 @@ static bool get_cpus(const struct pmc_record *record, struct pmc_cpus *cpus)
 	return list && cpus_parse(cpus, list);
 }
 
-static const char *text_or(const struct pmc_record *record, const char *key,
-			   const char *otherwise)
+static const char *text_or(const struct pmc_record *record, const char *key, const char *otherwise)
 {
 	const char *text = info_text(record, key);
 
@@ -150,9 +146,8 @@ struct reading {
 	bool valid;
 };
 
-static void send_session(const struct stream_header *header,
-			 const struct event_list *events, uint64_t time,
-			 struct sink sink)
+static void send_session(const struct stream_header *header, const struct event_list *events,
+			 uint64_t time, struct sink sink)
 {
 	struct info *info = info_begin("session", time);
 	uint64_t since = clock_ns(CLOCK_MONOTONIC) - time;
@@ -170,8 +165,7 @@ static void send_session(const struct stream_header *header,
 	put_boot(info);
 	info_put_number(info, "realtime_ns", clock_ns(CLOCK_REALTIME) - since);
 	info_put_text(info, "pmu", header->caps.name);
-	info_put_text(info, "pmu_mode",
-		      pmu_mode_name(pmu_mode_at_start(header->grant.flags)));
+	info_put_text(info, "pmu_mode", pmu_mode_name(pmu_mode_at_start(header->grant.flags)));
 	put_members(info, session_members, header);
 	info_put_number(info, "merged", events->layout.merged);
 	put_index(info, "clock", events->layout.clock);
@@ -197,16 +191,14 @@ static void get_metrics(struct event_list *events, const char *names)
 	free(copy);
 }
 
-static bool get_session(struct reading *reading,
-			const struct pmc_record *record)
+static bool get_session(struct reading *reading, const struct pmc_record *record)
 {
 	struct stream_header *header = reading->header;
 	struct layout *layout = &reading->events->layout;
 
 	if (reading->sessions++)
 		return false;
-	snprintf(header->caps.name, sizeof(header->caps.name), "%s",
-		 text_or(record, "pmu", ""));
+	snprintf(header->caps.name, sizeof(header->caps.name), "%s", text_or(record, "pmu", ""));
 	header->what = xstrdup(text_or(record, "what", ""));
 	*layout = (struct layout){
 		.merged = info_number(record, "merged", 0),
@@ -214,18 +206,15 @@ static bool get_session(struct reading *reading,
 		.uncounted = get_index(record, "uncounted"),
 		.llc_misses = get_index(record, "llc_misses"),
 	};
-	reading->events->sampling.period =
-		(uint32_t)info_number(record, "period", 0);
-	reading->events->sampling.frequency =
-		(uint32_t)info_number(record, "frequency", 0);
+	reading->events->sampling.period = (uint32_t)info_number(record, "period", 0);
+	reading->events->sampling.frequency = (uint32_t)info_number(record, "frequency", 0);
 	get_metrics(reading->events, text_or(record, "metrics", ""));
 	return get_members(record, session_members, header) &&
 	       get_cpus(record, &header->grant.cpus);
 }
 
-static void send_value(const struct stream_header *header,
-		       const struct layout *layout, unsigned int i,
-		       uint64_t time, struct sink sink)
+static void send_value(const struct stream_header *header, const struct layout *layout,
+		       unsigned int i, uint64_t time, struct sink sink)
 {
 	struct info *info = info_begin("value", time);
 	const struct value_info *value = &layout->values[i];
@@ -241,16 +230,13 @@ static void send_value(const struct stream_header *header,
 
 static bool get_value(struct reading *reading, const struct pmc_record *record)
 {
-	static const char *const keys[] = {
-		[PMC_HOST] = "host_turns", [PMC_GUEST] = "guest_turns"
-	};
+	static const char *const keys[] = { [PMC_HOST] = "host_turns", [PMC_GUEST] = "guest_turns" };
 	struct pmc_grant *grant = &reading->header->grant;
 	struct layout *layout = &reading->events->layout;
 	uint64_t core = info_number(record, "core", 0);
 	unsigned int i = layout->nr_values;
 
-	if (i == PMC_MAX_EVENTS || get_index(record, "index") != (int)i ||
-	    core >= NR_CORE_TYPES)
+	if (i == PMC_MAX_EVENTS || get_index(record, "index") != (int)i || core >= NR_CORE_TYPES)
 		return false;
 	layout->values[layout->nr_values++] = (struct value_info){
 		.hardware = info_number(record, "hardware", 0),
@@ -268,8 +254,7 @@ static bool get_value(struct reading *reading, const struct pmc_record *record)
 	return true;
 }
 
-static void send_event(const struct event *event, uint64_t time,
-		       struct sink sink)
+static void send_event(const struct event *event, uint64_t time, struct sink sink)
 {
 	struct info *info = info_begin("event", time);
 
@@ -285,8 +270,8 @@ static void send_event(const struct event *event, uint64_t time,
 static bool get_event(struct reading *reading, const struct pmc_record *record)
 {
 	int nr_values = (int)reading->events->layout.nr_values;
-	struct event *event = events_add(
-		reading->events, text_or(record, "name", "?"), EVENT_NAMED);
+	struct event *event =
+		events_add(reading->events, text_or(record, "name", "?"), EVENT_NAMED);
 
 	if (!event || !get_members(record, event_members, event))
 		return false;
@@ -294,15 +279,12 @@ static bool get_event(struct reading *reading, const struct pmc_record *record)
 	event->addend_index = get_index(record, "addend_value");
 	event->encoding.unavailable = info_text(record, "unavailable");
 	event->encoding.caveat = info_text(record, "caveat");
-	reading->events->nr_groups =
-		MAX(reading->events->nr_groups, event->group);
-	return event->value_index < nr_values &&
-	       event->addend_index < nr_values &&
+	reading->events->nr_groups = MAX(reading->events->nr_groups, event->group);
+	return event->value_index < nr_values && event->addend_index < nr_values &&
 	       (event->value_index < 0) == !!event->encoding.unavailable;
 }
 
-static void send_topology(const struct topology *topology, uint64_t time,
-			  struct sink sink)
+static void send_topology(const struct topology *topology, uint64_t time, struct sink sink)
 {
 	struct info *info;
 
@@ -326,8 +308,7 @@ static void send_topology(const struct topology *topology, uint64_t time,
 	}
 }
 
-static bool get_topology(struct reading *reading,
-			 const struct pmc_record *record)
+static bool get_topology(struct reading *reading, const struct pmc_record *record)
 {
 	struct stream_header *header = reading->header;
 	uint64_t core = info_number(record, "core", CORE_ANY);
@@ -336,8 +317,7 @@ static bool get_topology(struct reading *reading,
 	if (!get_cpus(record, &cpus) || core >= NR_CORE_TYPES)
 		return false;
 	if (core)
-		topology_add_cores(&header->topology, &cpus,
-				   (enum core_type)core);
+		topology_add_cores(&header->topology, &cpus, (enum core_type)core);
 	else
 		topology_add_llc(&header->topology, &cpus, &header->grant.cpus);
 	return true;
@@ -347,9 +327,8 @@ static const struct kind {
 	const char *name;
 	bool (*get)(struct reading *reading, const struct pmc_record *record);
 } kinds[] = {
-	{ "session", get_session }, { "value", get_value },
-	{ "event", get_event },	    { "cache", get_topology },
-	{ "cores", get_topology },
+	{ "session", get_session }, { "value", get_value },    { "event", get_event },
+	{ "cache", get_topology },  { "cores", get_topology },
 };
 
 static const struct kind *kind_of(const struct pmc_record *record)
@@ -365,8 +344,7 @@ bool is_header_record(const struct pmc_record *record)
 	return kind_of(record);
 }
 
-void header_send(const struct stream_header *header,
-		 const struct event_list *events, uint64_t time,
+void header_send(const struct stream_header *header, const struct event_list *events, uint64_t time,
 		 struct sink sink)
 {
 	send_session(header, events, time, sink);
@@ -383,9 +361,8 @@ static void get_record(const struct pmc_record *record, int cpu, void *data)
 	struct reading *reading = data;
 
 	if (kind && reading->valid)
-		reading->valid =
-			(reading->sessions || kind->get == get_session) &&
-			kind->get(reading, record);
+		reading->valid = (reading->sessions || kind->get == get_session) &&
+				 kind->get(reading, record);
 }
 
 /* One that samples does not do: reports of counts leave those out. */
@@ -393,8 +370,7 @@ static bool has_clock(const struct event_list *events)
 {
 	for (unsigned int i = 0; i < events->n; i++)
 		if (events->events[i].value_index == events->layout.clock &&
-		    event_is_clock(&events->events[i]) &&
-		    !events->events[i].samples)
+		    event_is_clock(&events->events[i]) && !events->events[i].samples)
 			return true;
 	return false;
 }

@@ -23,8 +23,7 @@ struct stream_header {
 };
 
 bool is_header_record(const struct pmc_record *record);
-void header_send(const struct stream_header *header,
-		 const struct event_list *events, uint64_t time,
+void header_send(const struct stream_header *header, const struct event_list *events, uint64_t time,
 		 struct sink sink);
 /*
  * Adds the events and the metrics that were asked for to @events, whose texts

@@ -9,14 +9,12 @@
 
 #define LONGEST_KEY 32
 
-static void put(struct info *info, const char *key, const char *mark,
-		const char *value)
+static void put(struct info *info, const char *key, const char *mark, const char *value)
 {
 	size_t room = sizeof(info->text) - info->len;
 
 	if (room > 4 * LONGEST_KEY)
-		info->len += 1 + (size_t)sprintf(info->text + info->len,
-						 "%s%s%.*s", key, mark,
+		info->len += 1 + (size_t)sprintf(info->text + info->len, "%s%s%.*s", key, mark,
 						 (int)(room / 2), value);
 }
 
@@ -24,9 +22,9 @@ struct info *info_begin(const char *kind, uint64_t time)
 {
 	struct info *info = must(malloc(sizeof(*info)));
 
-	info->record = (struct pmc_record_info){
-		{ .type = PMC_RECORD_INFO, .size = sizeof(info->record) }, time
-	};
+	info->record =
+		(struct pmc_record_info){ { .type = PMC_RECORD_INFO, .size = sizeof(info->record) },
+					  time };
 	info->len = 0;
 	put(info, kind, "", "");
 	return info;
@@ -64,19 +62,16 @@ void info_send(struct info *info, struct sink sink)
 
 bool info_is(const struct pmc_record *record, const char *kind)
 {
-	return record->type == PMC_RECORD_INFO &&
-	       !strcmp(pmc_text(record), kind);
+	return record->type == PMC_RECORD_INFO && !strcmp(pmc_text(record), kind);
 }
 
 const char *info_next(const struct pmc_record *record, const char *field)
 {
 	field += strlen(field) + 1;
-	return field < (const char *)record + record->size && *field ? field :
-								       NULL;
+	return field < (const char *)record + record->size && *field ? field : NULL;
 }
 
-static const char *find(const struct pmc_record *record, const char *key,
-			char mark)
+static const char *find(const struct pmc_record *record, const char *key, char mark)
 {
 	const char *field = pmc_text(record);
 	size_t len = strlen(key);
@@ -92,12 +87,10 @@ const char *info_text(const struct pmc_record *record, const char *key)
 	return find(record, key, '=');
 }
 
-uint64_t info_number(const struct pmc_record *record, const char *key,
-		     uint64_t otherwise)
+uint64_t info_number(const struct pmc_record *record, const char *key, uint64_t otherwise)
 {
 	const char *digits = find(record, key, '#');
 	uint64_t n;
 
-	return digits && parse_number(digits, 0, UINT64_MAX, &n) ? n :
-								   otherwise;
+	return digits && parse_number(digits, 0, UINT64_MAX, &n) ? n : otherwise;
 }

@@ -34,7 +34,6 @@ bool info_is(const struct pmc_record *record, const char *kind);
 const char *info_next(const struct pmc_record *record, const char *field);
 /* What is absent is NULL, or @otherwise. */
 const char *info_text(const struct pmc_record *record, const char *key);
-uint64_t info_number(const struct pmc_record *record, const char *key,
-		     uint64_t otherwise);
+uint64_t info_number(const struct pmc_record *record, const char *key, uint64_t otherwise);
 
 #endif /* PMCREAD_STREAM_INFO_H */

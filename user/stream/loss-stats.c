@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "loss-stats.h"
 
-struct losses loss_stats_marker(struct loss_stats *stats,
-				const struct pmc_record_marker *marker, int cpu)
+struct losses loss_stats_marker(struct loss_stats *stats, const struct pmc_record_marker *marker,
+				int cpu)
 {
 	const struct losses now = { {
 		[LOST_RING_FULL] = marker->samples_lost_full,
@@ -14,8 +14,7 @@ struct losses loss_stats_marker(struct loss_stats *stats,
 	} };
 	struct losses news = { 0 };
 
-	for (int i = 0; pmc_cpus_has(&stats->begun, cpu) && i < NR_LOSSES;
-	     i++) {
+	for (int i = 0; pmc_cpus_has(&stats->begun, cpu) && i < NR_LOSSES; i++) {
 		news.of[i] = now.of[i] - stats->known[cpu].of[i];
 		stats->lost.of[i] += news.of[i];
 	}
@@ -28,8 +27,7 @@ struct losses loss_stats_marker(struct loss_stats *stats,
 	return news;
 }
 
-void loss_stats_record(struct loss_stats *stats,
-		       const struct pmc_record *record, int cpu)
+void loss_stats_record(struct loss_stats *stats, const struct pmc_record *record, int cpu)
 {
 	stats->samples += record->type == PMC_RECORD_SAMPLE;
 	if (record->type == PMC_RECORD_THROTTLE)

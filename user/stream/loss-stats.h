@@ -31,30 +31,26 @@ struct loss_stats {
 };
 
 /* Returns the news. What was lost before a CPU's first marker is none. */
-struct losses loss_stats_marker(struct loss_stats *stats,
-				const struct pmc_record_marker *marker,
+struct losses loss_stats_marker(struct loss_stats *stats, const struct pmc_record_marker *marker,
 				int cpu);
 
 /* For those who need no news: takes any record, and counts samples too. */
-void loss_stats_record(struct loss_stats *stats,
-		       const struct pmc_record *record, int cpu);
+void loss_stats_record(struct loss_stats *stats, const struct pmc_record *record, int cpu);
 
 static inline bool loss_stats_is_taken(const struct loss_stats *stats, int cpu)
 {
 	return pmc_cpus_has(&stats->taken, (unsigned int)cpu);
 }
 
-static inline void
-loss_stats_throttle(struct loss_stats *stats,
-		    const struct pmc_record_throttle *throttle)
+static inline void loss_stats_throttle(struct loss_stats *stats,
+				       const struct pmc_record_throttle *throttle)
 {
 	++*(throttle->factor ? &stats->throttles : &stats->pauses);
 }
 
 static inline uint64_t samples_lost(const struct losses *lost)
 {
-	return lost->of[LOST_RING_FULL] + lost->of[LOST_NESTED] +
-	       lost->of[LOST_GARBLED];
+	return lost->of[LOST_RING_FULL] + lost->of[LOST_NESTED] + lost->of[LOST_GARBLED];
 }
 
 #endif /* PMCREAD_STREAM_LOSS_STATS_H */

@@ -12,16 +12,13 @@ struct queued {
 	int cpu;
 };
 
-void ordered_add(struct ordered_records *queue, const struct pmc_record *record,
-		 int cpu)
+void ordered_add(struct ordered_records *queue, const struct pmc_record *record, int cpu)
 {
-	queue->entries =
-		grow(queue->entries, queue->n, sizeof(*queue->entries));
+	queue->entries = grow(queue->entries, queue->n, sizeof(*queue->entries));
 	queue->entries[queue->n++] = (struct queued){
 		.time = pmc_time(record),
 		.number = queue->added++,
-		.record = memcpy(must(malloc(record->size)), record,
-				 record->size),
+		.record = memcpy(must(malloc(record->size)), record, record->size),
 		.cpu = cpu,
 	};
 }
@@ -35,8 +32,7 @@ static int by_time(const void *left, const void *right)
 	return (a->number > b->number) - (a->number < b->number);
 }
 
-void ordered_flush(struct ordered_records *queue, uint64_t time,
-		   pmc_record_fn *fn, void *data)
+void ordered_flush(struct ordered_records *queue, uint64_t time, pmc_record_fn *fn, void *data)
 {
 	size_t done = 0;
 
@@ -48,12 +44,10 @@ void ordered_flush(struct ordered_records *queue, uint64_t time,
 		free(queue->entries[done].record);
 	}
 	queue->n -= done;
-	memmove(queue->entries, queue->entries + done,
-		queue->n * sizeof(*queue->entries));
+	memmove(queue->entries, queue->entries + done, queue->n * sizeof(*queue->entries));
 }
 
-void ordered_peek(const struct ordered_records *queue, pmc_record_fn *fn,
-		  void *data)
+void ordered_peek(const struct ordered_records *queue, pmc_record_fn *fn, void *data)
 {
 	for (size_t i = 0; i < queue->n; i++)
 		fn(queue->entries[i].record, queue->entries[i].cpu, data);

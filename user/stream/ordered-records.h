@@ -13,14 +13,11 @@ struct ordered_records {
 	uint64_t added;
 };
 
-void ordered_add(struct ordered_records *queue, const struct pmc_record *record,
-		 int cpu);
+void ordered_add(struct ordered_records *queue, const struct pmc_record *record, int cpu);
 /* Passes on those up to @time, and forgets them. Equal times keep their order. */
-void ordered_flush(struct ordered_records *queue, uint64_t time,
-		   pmc_record_fn *fn, void *data);
+void ordered_flush(struct ordered_records *queue, uint64_t time, pmc_record_fn *fn, void *data);
 /* Passes on all that it holds, in no particular order. */
-void ordered_peek(const struct ordered_records *queue, pmc_record_fn *fn,
-		  void *data);
+void ordered_peek(const struct ordered_records *queue, pmc_record_fn *fn, void *data);
 void ordered_free(struct ordered_records *queue);
 
 #endif /* PMCREAD_STREAM_ORDERED_RECORDS_H */

@@ -36,12 +36,10 @@ void record_buffer_add(const struct pmc_record *record, int cpu, void *data)
 	buffer->size = size;
 }
 
-void record_buffer_play(const struct record_buffer *buffer, pmc_record_fn *fn,
-			void *data)
+void record_buffer_play(const struct record_buffer *buffer, pmc_record_fn *fn, void *data)
 {
 	for (size_t at = 0; at < buffer->size;) {
-		const struct buffered *next =
-			(const void *)(buffer->bytes + at);
+		const struct buffered *next = (const void *)(buffer->bytes + at);
 
 		fn(&next->record, (int)next->cpu, data);
 		at += size_with(&next->record);

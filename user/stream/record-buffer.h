@@ -14,8 +14,7 @@ struct record_buffer {
 
 /* Its data is a record buffer. */
 pmc_record_fn record_buffer_add;
-void record_buffer_play(const struct record_buffer *buffer, pmc_record_fn *fn,
-			void *data);
+void record_buffer_play(const struct record_buffer *buffer, pmc_record_fn *fn, void *data);
 /* Gives back the room that is not used. */
 void record_buffer_trim(struct record_buffer *buffer);
 /* Leaves it empty, and ready for use. */

@@ -44,8 +44,7 @@ static void parse_map(char *line, uint32_t pid, uint64_t time, struct sink sink)
 	struct pmc_record_map *map = &draft.record;
 
 	*map = (struct pmc_record_map){
-		.header = { PMC_RECORD_MAP, sizeof(*map), 0,
-			    PMC_FROM_SNAPSHOT },
+		.header = { PMC_RECORD_MAP, sizeof(*map), 0, PMC_FROM_SNAPSHOT },
 		.time = time,
 		.pid = pid,
 		.tid = pid,
@@ -64,8 +63,7 @@ static void parse_map(char *line, uint32_t pid, uint64_t time, struct sink sink)
 	sink.fn(&map->header, -1, sink.data);
 }
 
-void synthesize_maps_from(char *text, uint32_t pid, uint64_t time,
-			  struct sink sink)
+void synthesize_maps_from(char *text, uint32_t pid, uint64_t time, struct sink sink)
 {
 	while (text)
 		parse_map(strsep(&text, "\n"), pid, time, sink);
@@ -85,14 +83,12 @@ static void parse_module(char *line, uint64_t time, struct sink sink)
 	if (!address)
 		return;
 	*module = (struct pmc_record_module){
-		.header = { PMC_RECORD_MODULE, sizeof(*module), 0,
-			    PMC_FROM_SNAPSHOT },
+		.header = { PMC_RECORD_MODULE, sizeof(*module), 0, PMC_FROM_SNAPSHOT },
 		.time = time,
 		.start = take_number(&address, 16),
 		.size = take_number(&line, 10),
 	};
-	record_end_with_text(&module->header, draft.name,
-			     copy_path(draft.name, name));
+	record_end_with_text(&module->header, draft.name, copy_path(draft.name, name));
 	if (module->start)
 		sink.fn(&module->header, -1, sink.data);
 }
@@ -113,8 +109,7 @@ void synthesize_modules(uint64_t time, struct sink sink)
 }
 
 /* Returns whether it lives. */
-static bool snapshot_thread(uint32_t pid, uint32_t tid, uint64_t time,
-			    struct sink sink)
+static bool snapshot_thread(uint32_t pid, uint32_t tid, uint64_t time, struct sink sink)
 {
 	struct proc_thread thread;
 	struct pmc_record_task task = {
@@ -153,10 +148,9 @@ static int find_maps(const void *tid, int none, FILE *answer)
 bool synthesize_process(uint32_t tid, uint64_t time, struct sink sink)
 {
 	uint32_t pid = proc_process_of(tid), living = 0;
-	struct sandbox_route route = { .find = find_maps,
-				       .where = &living,
-				       .size = sizeof(living),
-				       .fd = -1 };
+	struct sandbox_route route = {
+		.find = find_maps, .where = &living, .size = sizeof(living), .fd = -1
+	};
 	size_t n;
 	uint32_t *threads = proc_list(pid ? pid : tid, &n);
 	struct sandbox_answer maps;

@@ -10,8 +10,7 @@ bool synthesize_process(uint32_t tid, uint64_t time, struct sink sink);
 void synthesize_modules(uint64_t time, struct sink sink);
 
 /* The same from the text of /proc/PID/maps and /proc/modules, which they change. */
-void synthesize_maps_from(char *text, uint32_t pid, uint64_t time,
-			  struct sink sink);
+void synthesize_maps_from(char *text, uint32_t pid, uint64_t time, struct sink sink);
 void synthesize_modules_from(char *text, uint64_t time, struct sink sink);
 
 #endif /* PMCREAD_STREAM_SYNTHESIZE_H */

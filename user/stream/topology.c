@@ -70,13 +70,11 @@ void topology_add_llc(struct topology *topology, const struct pmc_cpus *sharers,
 		topology->llc_of[cpu] = (int16_t)topology->nr_llcs;
 		topology->cuts_an_llc |= !pmc_cpus_has(session, cpu);
 	}
-	topology->llcs = grow(topology->llcs, topology->nr_llcs,
-			      sizeof(*topology->llcs));
+	topology->llcs = grow(topology->llcs, topology->nr_llcs, sizeof(*topology->llcs));
 	topology->llcs[topology->nr_llcs++] = cpus_format(sharers);
 }
 
-void topology_add_cores(struct topology *topology, const struct pmc_cpus *cpus,
-			enum core_type core)
+void topology_add_cores(struct topology *topology, const struct pmc_cpus *cpus, enum core_type core)
 {
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
 		if (pmc_cpus_has(cpus, cpu))
@@ -99,23 +97,22 @@ static bool read_cpus(char *path, struct pmc_cpus *cpus)
 }
 
 /* The kernel numbers a CPU's caches from the innermost. */
-static void read_llc(struct topology *topology, const char *devices,
-		     unsigned int cpu, const struct pmc_cpus *session)
+static void read_llc(struct topology *topology, const char *devices, unsigned int cpu,
+		     const struct pmc_cpus *session)
 {
 	struct pmc_cpus sharers;
 	int index = 0;
 
-	while (read_cpus(
-		xasprintf("%s/system/cpu/cpu%u/cache/index%d/shared_cpu_list",
-			  devices, cpu, index),
-		&sharers))
+	while (read_cpus(xasprintf("%s/system/cpu/cpu%u/cache/index%d/shared_cpu_list", devices,
+				   cpu, index),
+			 &sharers))
 		index++;
 	if (index)
 		topology_add_llc(topology, &sharers, session);
 }
 
-static void read_core_type(struct topology *topology, const char *devices,
-			   const char *pmu, enum core_type core)
+static void read_core_type(struct topology *topology, const char *devices, const char *pmu,
+			   enum core_type core)
 {
 	struct pmc_cpus cpus;
 
@@ -123,8 +120,7 @@ static void read_core_type(struct topology *topology, const char *devices,
 		topology_add_cores(topology, &cpus, core);
 }
 
-void topology_read(struct topology *topology, const char *devices,
-		   const struct pmc_cpus *cpus)
+void topology_read(struct topology *topology, const char *devices, const struct pmc_cpus *cpus)
 {
 	topology_init(topology);
 	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)

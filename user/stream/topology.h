@@ -21,8 +21,7 @@ void topology_add_llc(struct topology *topology, const struct pmc_cpus *sharers,
 void topology_add_cores(struct topology *topology, const struct pmc_cpus *cpus,
 			enum core_type core);
 /* In place of those three. @devices is /sys/devices. */
-void topology_read(struct topology *topology, const char *devices,
-		   const struct pmc_cpus *cpus);
+void topology_read(struct topology *topology, const char *devices, const struct pmc_cpus *cpus);
 void topology_free(struct topology *topology);
 
 /* Adds those in a list such as "0,3-7". False if it is no such list. */

@@ -35,8 +35,7 @@ static void append(const char *part, size_t len, void *data)
 	output->len += len;
 }
 
-static char *demangle_by(typeof(rust_demangle_callback) *demangler,
-			 const char *name, int options)
+static char *demangle_by(typeof(rust_demangle_callback) *demangler, const char *name, int options)
 {
 	struct demangled output;
 
@@ -61,8 +60,7 @@ char *demangle(const char *name)
 		return NULL;
 	plain = demangle_by(rust_demangle_callback, name, DMGL_PARAMS);
 	return plain ? plain :
-		       demangle_by(cplus_demangle_v3_callback, name,
-				   DMGL_PARAMS | DMGL_ANSI);
+		       demangle_by(cplus_demangle_v3_callback, name, DMGL_PARAMS | DMGL_ANSI);
 }
 
 const char *const demangle_unsupported;

@@ -52,8 +52,7 @@ struct settling {
 
 void dso_capture_init(struct dso_capture *capture)
 {
-	*capture =
-		(struct dso_capture){ .files = HASHMAP_OF(struct known_file) };
+	*capture = (struct dso_capture){ .files = HASHMAP_OF(struct known_file) };
 	sandbox_start();
 }
 
@@ -74,31 +73,26 @@ static void make_room(struct dso_capture *capture)
 	rlim_t all;
 
 	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = MAX(limit.rlim_cur,
-			     MIN(limit.rlim_max, MAX_HELD + SPARE_DESCRIPTORS));
+	limit.rlim_cur = MAX(limit.rlim_cur, MIN(limit.rlim_max, MAX_HELD + SPARE_DESCRIPTORS));
 	setrlimit(RLIMIT_NOFILE, &limit);
 	getrlimit(RLIMIT_NOFILE, &limit);
 	all = limit.rlim_cur;
-	capture->room =
-		(uint32_t)MIN(all - MIN(all / 2, SPARE_DESCRIPTORS), MAX_HELD);
+	capture->room = (uint32_t)MIN(all - MIN(all / 2, SPARE_DESCRIPTORS), MAX_HELD);
 	capture->held = xcalloc(capture->room, sizeof(*capture->held));
 }
 
 static int by_number(const void *key, const void *item)
 {
-	uint32_t a = *(const uint32_t *)key,
-		 b = ((const struct held *)item)->number;
+	uint32_t a = *(const uint32_t *)key, b = ((const struct held *)item)->number;
 
 	return (a > b) - (a < b);
 }
 
-static struct held *find_held(const struct dso_capture *capture,
-			      uint32_t number)
+static struct held *find_held(const struct dso_capture *capture, uint32_t number)
 {
 	if (!capture->nr_held)
 		return NULL;
-	return bsearch(&number, capture->held, capture->nr_held,
-		       sizeof(struct held), by_number);
+	return bsearch(&number, capture->held, capture->nr_held, sizeof(struct held), by_number);
 }
 
 void dso_capture_drop(struct dso_capture *capture, uint32_t number)
@@ -109,8 +103,7 @@ void dso_capture_drop(struct dso_capture *capture, uint32_t number)
 		return;
 	close(held->handle);
 	memmove(held, held + 1,
-		(size_t)(capture->held + --capture->nr_held - held) *
-			sizeof(*held));
+		(size_t)(capture->held + --capture->nr_held - held) * sizeof(*held));
 }
 
 static uint32_t hold(struct dso_capture *capture, int handle, uint64_t device)
@@ -124,13 +117,11 @@ static uint32_t hold(struct dso_capture *capture, int handle, uint64_t device)
 	return capture->numbers;
 }
 
-struct sandbox_route dso_capture_file(const struct dso_capture *capture,
-				      uint32_t number)
+struct sandbox_route dso_capture_file(const struct dso_capture *capture, uint32_t number)
 {
 	const struct held *held = find_held(capture, number);
 
-	return held ? route_through(held->handle, held->device) :
-		      route_through(-1, 0);
+	return held ? route_through(held->handle, held->device) : route_through(-1, 0);
 }
 
 void dso_capture_keep(struct dso_capture *capture, uint32_t number)
@@ -152,8 +143,7 @@ void dso_capture_sweep(struct dso_capture *capture)
 }
 
 /* Ours is that of every task of our word size. The others' lie below 4 GiB. */
-static struct pmc_file_id vdso_id(struct dso_capture *capture,
-				  const struct pmc_record_map *map)
+static struct pmc_file_id vdso_id(struct dso_capture *capture, const struct pmc_record_map *map)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the vector holds a pointer */
 	const Elf64_Ehdr *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -168,9 +158,7 @@ static struct pmc_file_id vdso_id(struct dso_capture *capture,
 	if (fd < 0)
 		return (struct pmc_file_id){ 0 };
 	capture->vdso = (struct pmc_file_id){ .number = hold(capture, fd, 0) };
-	if (write(fd, vdso,
-		  vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize) >
-		    0 &&
+	if (write(fd, vdso, vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize) > 0 &&
 	    elf_id_read(&identity, fd)) {
 		identity.id.number = capture->vdso.number;
 		capture->vdso = identity.id;
@@ -179,32 +167,27 @@ static struct pmc_file_id vdso_id(struct dso_capture *capture,
 }
 
 /* Takes its handle over, and holds that if it is @worth it. */
-static struct pmc_file_id adopt(struct dso_capture *capture,
-				struct known_file *known,
+static struct pmc_file_id adopt(struct dso_capture *capture, struct known_file *known,
 				const struct location *location, bool worth)
 {
 	known->seen = true;
 	if (worth && location->foreign && !find_held(capture, known->id.number))
-		known->id.number =
-			hold(capture, location->handle, location->key.device);
+		known->id.number = hold(capture, location->handle, location->key.device);
 	else
 		close(location->handle);
 	return known->id;
 }
 
-static const char *identify(struct dso_capture *capture,
-			    const struct location *location,
+static const char *identify(struct dso_capture *capture, const struct location *location,
 			    struct pmc_file_id *id)
 {
-	struct sandbox_route route =
-		route_through(location->handle, location->key.device);
+	struct sandbox_route route = route_through(location->handle, location->key.device);
 	struct known_file *known = hashmap_get(&capture->files, &location->key);
 	const char *why = NULL;
 	struct elf_facts facts;
 
 	if (!known->read) {
-		why = parser_elf(&route, (struct elf_request){ 0 }, &facts,
-				 NULL);
+		why = parser_elf(&route, (struct elf_request){ 0 }, &facts, NULL);
 		known->harmful = sandbox_gave_up(why);
 		known->read = facts.opened || known->harmful;
 		known->id = facts.identity.id;
@@ -213,17 +196,13 @@ static const char *identify(struct dso_capture *capture,
 	return why;
 }
 
-static struct pmc_file_id file_id(struct settling *settling,
-				  const struct pmc_record_map *map)
+static struct pmc_file_id file_id(struct settling *settling, const struct pmc_record_map *map)
 {
 	struct mapped_inode mapped = mapped_inode_of(map, settling->realtime);
-	const char *path = strpool_add(&settling->paths,
-				       pmc_text(&map->header)),
-		   *why;
+	const char *path = strpool_add(&settling->paths, pmc_text(&map->header)), *why;
 	struct repeated_map *repeat = hashmap_get(
 		&settling->repeats,
-		&(struct repeated_map){
-			.key = { mapped.device, mapped.inode, path, 0 } });
+		&(struct repeated_map){ .key = { mapped.device, mapped.inode, path, 0 } });
 	struct dso_capture *capture = settling->capture;
 	struct location location;
 
@@ -240,12 +219,10 @@ static struct pmc_file_id file_id(struct settling *settling,
 }
 
 /* The module knows the user even of a process that is gone. Root may have left it since. */
-static struct pmc_file_id maker_id(struct settling *settling,
-				   const struct pmc_record_map *map)
+static struct pmc_file_id maker_id(struct settling *settling, const struct pmc_record_map *map)
 {
 	struct repeated_map *repeat = hashmap_get(
-		&settling->repeats,
-		&(struct repeated_map){ .key.pid = map->pid + 1ULL });
+		&settling->repeats, &(struct repeated_map){ .key.pid = map->pid + 1ULL });
 	const struct pmc_map_user *user = (const void *)(map + 1);
 	struct jit jit = { .pid = map->pid, .uid = NO_USER };
 	struct dso_capture *capture = settling->capture;
@@ -255,13 +232,10 @@ static struct pmc_file_id maker_id(struct settling *settling,
 	if (!repeat->since) {
 		locate_tmp(&jit, &home);
 		if (home.handle >= 0)
-			repeat->id =
-				adopt(capture,
-				      hashmap_get(&capture->files, &home.key),
-				      &home, true);
+			repeat->id = adopt(capture, hashmap_get(&capture->files, &home.key), &home,
+					   true);
 		repeat->id.flags = PMC_FILE_HAS_MAKER;
-		repeat->id.maker =
-			(struct pmc_code_maker){ jit.uid, jit.own_pid };
+		repeat->id.maker = (struct pmc_code_maker){ jit.uid, jit.own_pid };
 		repeat->since = 1;
 	}
 	id = repeat->id;
@@ -314,8 +288,7 @@ void dso_capture_flush(struct dso_capture *capture, struct sink sink)
 	struct settling settling = { .capture = capture,
 				     .sink = sink,
 				     .realtime = clock_ns(CLOCK_REALTIME) - now,
-				     .repeats =
-					     HASHMAP_OF(struct repeated_map) };
+				     .repeats = HASHMAP_OF(struct repeated_map) };
 
 	record_buffer_play(&capture->maps, settle_map, &settling);
 	record_buffer_free(&capture->maps);
@@ -327,22 +300,18 @@ void dso_capture_flush(struct dso_capture *capture, struct sink sink)
 	hashmap_filter(&capture->files, file_stays, capture);
 }
 
-void dso_capture_note(struct dso_capture *capture,
-		      const struct pmc_record *record)
+void dso_capture_note(struct dso_capture *capture, const struct pmc_record *record)
 {
 	const struct pmc_record_module *module = (const void *)record;
 
-	if (record->type == PMC_RECORD_MODULE &&
-	    !(record->misc & PMC_FROM_SNAPSHOT))
-		range_map_put(
-			&capture->changes,
-			(struct range){ .start = module->start,
-					.end = module->start + module->size,
-					.value = module->time });
+	if (record->type == PMC_RECORD_MODULE && !(record->misc & PMC_FROM_SNAPSHOT))
+		range_map_put(&capture->changes,
+			      (struct range){ .start = module->start,
+					      .end = module->start + module->size,
+					      .value = module->time });
 }
 
-bool dso_capture_take(struct dso_capture *capture,
-		      const struct pmc_record *record, int cpu)
+bool dso_capture_take(struct dso_capture *capture, const struct pmc_record *record, int cpu)
 {
 	dso_capture_note(capture, record);
 	if (record->type == PMC_RECORD_MAP)

@@ -40,8 +40,7 @@ static void add_root(struct hashmap *roots, uint32_t pid)
 	snprintf(path, sizeof(path), "/proc/%u/root", pid);
 	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_INO, &directory))
 		return;
-	root.key.device =
-		makedev(directory.stx_dev_major, directory.stx_dev_minor);
+	root.key.device = makedev(directory.stx_dev_major, directory.stx_dev_minor);
 	root.key.inode = directory.stx_ino;
 	known = hashmap_get(roots, &root);
 	known->pid = known->pid ? known->pid : pid;
@@ -69,13 +68,11 @@ static const struct hashmap *list_roots(void)
 
 static struct mapped_inode mapped_at(const struct pmc_record_map *map)
 {
-	return mapped_inode_of(map, clock_ns(CLOCK_REALTIME) -
-					    clock_ns(CLOCK_MONOTONIC));
+	return mapped_inode_of(map, clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC));
 }
 
 /* If it has the mapping's inode. */
-static int take(const char *path, const struct pmc_record_map *map,
-		FILE *answer)
+static int take(const char *path, const struct pmc_record_map *map, FILE *answer)
 {
 	int handle = open(path, O_PATH | O_CLOEXEC);
 	struct location location = { 0 };
@@ -87,23 +84,19 @@ static int take(const char *path, const struct pmc_record_map *map,
 		close(handle);
 		return -1;
 	}
-	location.key = (struct file_key){ file.st_dev, file.st_ino,
-					  ns_of_timespec(file.st_ctim) };
-	location.foreign = stat(pmc_text(&map->header), &ours) ||
-			   ours.st_dev != file.st_dev ||
+	location.key = (struct file_key){ file.st_dev, file.st_ino, ns_of_timespec(file.st_ctim) };
+	location.foreign = stat(pmc_text(&map->header), &ours) || ours.st_dev != file.st_dev ||
 			   ours.st_ino != file.st_ino;
 	fwrite(&location, sizeof(location), 1, answer);
 	return handle;
 }
 
-static int take_under_root(uint32_t pid, const struct pmc_record_map *map,
-			   FILE *answer)
+static int take_under_root(uint32_t pid, const struct pmc_record_map *map, FILE *answer)
 {
 	struct mapped_inode mapped = mapped_at(map);
 	char path[PROC_PATH_SIZE];
 
-	snprintf(path, sizeof(path), "/proc/%u/root%s", pid,
-		 pmc_text(&map->header));
+	snprintf(path, sizeof(path), "/proc/%u/root%s", pid, pmc_text(&map->header));
 	return is_as_mapped(path, &mapped) ? take(path, map, answer) : -1;
 }
 
@@ -116,11 +109,10 @@ static int find_near(const void *where, int none, FILE *answer)
 	char path[64];
 	int handle;
 
-	if (!stat(name, &file) && file.st_dev == mapped.device &&
-	    is_untouched(&file, &mapped))
+	if (!stat(name, &file) && file.st_dev == mapped.device && is_untouched(&file, &mapped))
 		return take(name, map, answer);
-	snprintf(path, sizeof(path), "/proc/%u/map_files/%llx-%llx", map->pid,
-		 map->start, map->start + map->size);
+	snprintf(path, sizeof(path), "/proc/%u/map_files/%llx-%llx", map->pid, map->start,
+		 map->start + map->size);
 	handle = take(path, map, answer);
 	return handle >= 0 ? handle : take_under_root(map->pid, map, answer);
 }
@@ -132,9 +124,7 @@ static int find_far(const void *map, int none, FILE *answer)
 	int handle = -1;
 
 	for (uint32_t i = 0; handle < 0 && i < roots->n; i++)
-		handle = take_under_root(
-			((struct root *)hashmap_at(roots, i))->pid, map,
-			answer);
+		handle = take_under_root(((struct root *)hashmap_at(roots, i))->pid, map, answer);
 	return handle;
 }
 
@@ -152,14 +142,12 @@ static const char *ask(struct sandbox_route route, struct location *location,
 }
 
 /* A hang under another's root is not the fault of the mapping's own file system. */
-const char *locate_file(const struct pmc_record_map *map,
-			struct location *location)
+const char *locate_file(const struct pmc_record_map *map, struct location *location)
 {
 	struct sandbox_route route = { .find = find_near,
 				       .where = map,
 				       .size = map->header.size,
-				       .mount = makedev(map->major,
-							map->minor) };
+				       .mount = makedev(map->major, map->minor) };
 	struct sandbox_answer answer;
 	const char *why = ask(route, location, &answer);
 
@@ -181,8 +169,7 @@ static int find_home(const void *where, int none, FILE *answer)
 	struct stat directory;
 
 	if (handle >= 0 && !fstat(handle, &directory))
-		location.key = (struct file_key){ directory.st_dev,
-						  directory.st_ino, 0 };
+		location.key = (struct file_key){ directory.st_dev, directory.st_ino, 0 };
 	fwrite(&location, sizeof(location), 1, answer);
 	fwrite(&jit, sizeof(jit), 1, answer);
 	return handle;
@@ -193,8 +180,7 @@ const char *locate_tmp(struct jit *jit, struct location *location)
 	struct sandbox_route route = { .find = find_home,
 				       .where = jit,
 				       .size = sizeof(*jit),
-				       .mount = OF_NAMESPACE |
-						namespace_of(jit->pid) };
+				       .mount = OF_NAMESPACE | namespace_of(jit->pid) };
 	struct sandbox_answer answer;
 	const char *why = ask(route, location, &answer);
 

@@ -18,8 +18,7 @@ struct location {
 };
 
 /* These return NULL, or why the search has failed. */
-const char *locate_file(const struct pmc_record_map *map,
-			struct location *location);
+const char *locate_file(const struct pmc_record_map *map, struct location *location);
 /* The /tmp of the process, unless that is ours. @jit is as for jit_find_tmp(). */
 const char *locate_tmp(struct jit *jit, struct location *location);
 

@@ -26,13 +26,12 @@ static bool is_done(const struct dso_search *search)
 {
 	const struct dso_file *file = search->file;
 
-	return search->failure ||
-	       (file->whole && (!search->lines || file->with_lines));
+	return search->failure || (file->whole && (!search->lines || file->with_lines));
 }
 
 /* A whole table has all that a stripped one has. It may take @table over. */
-static void take(struct dso_search *search, const char *path,
-		 const struct elf_facts *facts, struct symtab *table)
+static void take(struct dso_search *search, const char *path, const struct elf_facts *facts,
+		 struct symtab *table)
 {
 	struct dso_file *file = search->file;
 
@@ -52,14 +51,11 @@ static void take(struct dso_search *search, const char *path,
 		search->link = xstrdup(facts->link);
 }
 
-static void try_route(struct dso_search *search, struct sandbox_route route,
-		      const char *path)
+static void try_route(struct dso_search *search, struct sandbox_route route, const char *path)
 {
 	struct dso_file *file = search->file;
 	struct elf_request request = { search->id, .symbols = !file->whole,
-				       .lines = search->lines &&
-						!file->with_lines,
-				       .link = true };
+				       .lines = search->lines && !file->with_lines, .link = true };
 	struct symtab table = { 0 };
 	struct elf_facts facts;
 
@@ -67,10 +63,8 @@ static void try_route(struct dso_search *search, struct sandbox_route route,
 		return;
 	search->failure = parser_elf(&route, request, &facts, &table);
 	if (search->failure)
-		file->why =
-			xasprintf("cannot read %s: %s", path, search->failure);
-	if (facts.is_elf && (!search->id.size ||
-			     same_file_id(&search->id, &facts.identity.id))) {
+		file->why = xasprintf("cannot read %s: %s", path, search->failure);
+	if (facts.is_elf && (!search->id.size || same_file_id(&search->id, &facts.identity.id))) {
 		take(search, path, &facts, &table);
 	} else if (facts.opened && !search->impostor) {
 		search->impostor = xstrdup(path);
@@ -109,17 +103,13 @@ static int find_as_mapped(const void *where, int none, FILE *answer)
 {
 	const struct mapped_path *place = where;
 
-	return is_as_mapped(place->path, &place->mapped) ?
-		       open_regular(place->path) :
-		       -1;
+	return is_as_mapped(place->path, &place->mapped) ? open_regular(place->path) : -1;
 }
 
 static void find_by_place(struct dso_search *search)
 {
 	const struct dso *dso = search->dso;
-	struct mapped_path place = {
-		.mapped = { dso->key.device, dso->key.inode, dso->mapped }
-	};
+	struct mapped_path place = { .mapped = { dso->key.device, dso->key.inode, dso->mapped } };
 	struct sandbox_route route = route_to(dso->key.path);
 
 	snprintf(place.path, sizeof(place.path), "%s", dso->key.path);
@@ -141,21 +131,17 @@ static void find_debug_file(struct dso_search *search, const char *root)
 	char id[ID_TEXT_SIZE];
 
 	file_id_text(id, &search->id);
-	try(search, xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", root,
-			      id, id + 2));
+	try(search, xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", root, id, id + 2));
 	if (*root) {
-		try(search,
-		    xasprintf("%s/.build-id/%.2s/%s.debug", root, id, id + 2));
-		try(search,
-		    link ? xasprintf("%s/%s", root, link) :
-			   xasprintf("%s/%s.debug", root, basename(path)));
+		try(search, xasprintf("%s/.build-id/%.2s/%s.debug", root, id, id + 2));
+		try(search, link ? xasprintf("%s/%s", root, link) :
+				   xasprintf("%s/%s.debug", root, basename(path)));
 	}
 	if (!link || !directory)
 		return;
 	try(search, xasprintf("%s%.*s%s", root, directory, path, link));
 	try(search, xasprintf("%s%.*s.debug/%s", root, directory, path, link));
-	try(search,
-	    xasprintf("%s" DEBUG_ROOT "%.*s%s", root, directory, path, link));
+	try(search, xasprintf("%s" DEBUG_ROOT "%.*s%s", root, directory, path, link));
 }
 
 static char *why_not_found(const struct dso_search *search)
@@ -172,10 +158,8 @@ static char *why_not_found(const struct dso_search *search)
 	file_id_text(wanted, &key->id);
 	if (!search->impostor)
 		return xasprintf(
-			"cannot read %s: %s; name a directory that has it with --symfs",
-			key->path,
-			search->error ? strerror(search->error) :
-					"it is no regular ELF file");
+			"cannot read %s: %s; name a directory that has it with --symfs", key->path,
+			search->error ? strerror(search->error) : "it is no regular ELF file");
 	if (key->id.flags & PMC_FILE_CHECKSUM)
 		return xasprintf(
 			"%s has changed since it was recorded; name a directory that has the old one with --symfs",
@@ -183,20 +167,16 @@ static char *why_not_found(const struct dso_search *search)
 	return xasprintf(
 		"build id mismatch: %s was recorded, but %s has %s; name a directory that has the old one with --symfs",
 		wanted, search->impostor,
-		search->impostor_id.size && !(search->impostor_id.flags &
-					      PMC_FILE_CHECKSUM) ?
+		search->impostor_id.size && !(search->impostor_id.flags & PMC_FILE_CHECKSUM) ?
 			file_id_text(found, &search->impostor_id) :
 			"none");
 }
 
-void dso_file_search(struct dso_file *file, const struct dso *dso,
-		     const char *symfs, bool lines)
+void dso_file_search(struct dso_file *file, const struct dso *dso, const char *symfs, bool lines)
 {
-	struct dso_search search = { .file = file,
-				     .dso = dso,
-				     .symfs = symfs,
-				     .lines = lines,
-				     .id = dso->key.id };
+	struct dso_search search = {
+		.file = file, .dso = dso, .symfs = symfs, .lines = lines, .id = dso->key.id
+	};
 	const struct pmc_file_id *id = &search.id;
 
 	dso_file_free(file);
@@ -221,8 +201,8 @@ void dso_file_search(struct dso_file *file, const struct dso *dso,
 	free(search.impostor);
 }
 
-bool dso_file_address(const struct dso_file *file, const struct dso *dso,
-		      uint64_t offset, uint64_t *address)
+bool dso_file_address(const struct dso_file *file, const struct dso *dso, uint64_t offset,
+		      uint64_t *address)
 {
 	*address = offset + dso->key.id.skew;
 	return dso->key.id.flags & PMC_FILE_HAS_SKEW ||

@@ -18,11 +18,10 @@ struct dso_file {
 };
 
 /* @symfs may be NULL. */
-void dso_file_search(struct dso_file *file, const struct dso *dso,
-		     const char *symfs, bool lines);
+void dso_file_search(struct dso_file *file, const struct dso *dso, const char *symfs, bool lines);
 /* The address at which the code at @offset was linked. */
-bool dso_file_address(const struct dso_file *file, const struct dso *dso,
-		      uint64_t offset, uint64_t *address);
+bool dso_file_address(const struct dso_file *file, const struct dso *dso, uint64_t offset,
+		      uint64_t *address);
 void dso_file_free(struct dso_file *file);
 
 #endif /* PMCREAD_SYMBOL_DSO_SEARCH_H */

@@ -22,14 +22,11 @@ int compare_dso_offsets(const void *left, const void *right)
 
 void dsos_init(struct dsos *dsos, struct strpool *pool)
 {
-	*dsos = (struct dsos){ .pool = pool,
-			       .numbers = HASHMAP_OF(struct numbered) };
+	*dsos = (struct dsos){ .pool = pool, .numbers = HASHMAP_OF(struct numbered) };
 	dsos_add(dsos, (struct dso_key){ .path = "[no address]" });
 	dsos_add(dsos, (struct dso_key){ .path = "[unknown]" });
-	dsos_add(dsos,
-		 (struct dso_key){ .kind = DSO_KERNEL, .path = "[kernel]" });
-	dsos_add(dsos,
-		 (struct dso_key){ .kind = DSO_MODULE, .path = "[kernel]" });
+	dsos_add(dsos, (struct dso_key){ .kind = DSO_KERNEL, .path = "[kernel]" });
+	dsos_add(dsos, (struct dso_key){ .kind = DSO_MODULE, .path = "[kernel]" });
 	dso_at(dsos, DSO_OF_GONE_CODE)->gone = true;
 }
 
@@ -92,32 +89,28 @@ bool dso_owns(const struct dso *dso, const struct symbol *symbol)
 
 	if (!symbol->module)
 		return true;
-	return dso->key.kind == DSO_MODULE &&
-	       !strncmp(dso->key.path + 1, symbol->module, len) &&
+	return dso->key.kind == DSO_MODULE && !strncmp(dso->key.path + 1, symbol->module, len) &&
 	       !strcmp(dso->key.path + 1 + len, "]");
 }
 
 bool is_made_by_kernel(const struct symbol *symbol)
 {
-	return symbol->module &&
-	       (!strcmp(symbol->module, "bpf") ||
-		!strncmp(symbol->module, "__builtin__", strlen("__builtin__")));
+	return symbol->module && (!strcmp(symbol->module, "bpf") ||
+				  !strncmp(symbol->module, "__builtin__", strlen("__builtin__")));
 }
 
 const char *made_by(const char *function)
 {
 	if (!strncmp(function, "bpf_", strlen("bpf_")))
 		return "bpf";
-	return strstr(function, "kprobe") ? "__builtin__kprobes" :
-					    "__builtin__ftrace";
+	return strstr(function, "kprobe") ? "__builtin__kprobes" : "__builtin__ftrace";
 }
 
 /* The kernel backs shared and huge anonymous memory with files of these names. */
 bool map_is_anonymous(const struct pmc_record_map *map)
 {
 	static const char *const prefixes[] = {
-		"[anon", "[heap]",    "[stack",		"/memfd:",
-		"/SYSV", "/dev/zero", "/anon_hugepage",
+		"[anon", "[heap]", "[stack", "/memfd:", "/SYSV", "/dev/zero", "/anon_hugepage",
 	};
 	const struct pmc_file_id *id = pmc_map_file_id(map);
 	const char *path = pmc_text(&map->header);
@@ -130,8 +123,7 @@ bool map_is_anonymous(const struct pmc_record_map *map)
 	return !*path;
 }
 
-uint32_t dsos_add_file(struct dsos *dsos, const struct pmc_record_map *map,
-		       uint64_t realtime)
+uint32_t dsos_add_file(struct dsos *dsos, const struct pmc_record_map *map, uint64_t realtime)
 {
 	struct mapped_inode where = mapped_inode_of(map, realtime);
 	const struct pmc_file_id *id = pmc_map_file_id(map);

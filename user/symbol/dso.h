@@ -25,8 +25,7 @@ struct dso_key {
 	uint64_t owner; /* as in a record of a symbol; for a module, its address */
 	uint64_t loaded; /* the owner of a module's symbols */
 	const char *path; /* or a name in brackets; from the pool */
-	const char *
-		function; /* likewise, if it is all one that the kernel has made */
+	const char *function; /* likewise, if it is all one that the kernel has made */
 	struct pmc_file_id id;
 	uint64_t device, inode; /* of a file that has no id */
 };
@@ -93,7 +92,6 @@ const char *made_by(const char *function);
 /* Whether it holds code that was made at run time, and so may be in a perf map. */
 bool map_is_anonymous(const struct pmc_record_map *map);
 /* For a mapping that is not. @realtime is as for mapped_inode_of(). */
-uint32_t dsos_add_file(struct dsos *dsos, const struct pmc_record_map *map,
-		       uint64_t realtime);
+uint32_t dsos_add_file(struct dsos *dsos, const struct pmc_record_map *map, uint64_t realtime);
 
 #endif /* PMCREAD_SYMBOL_DSO_H */

@@ -80,8 +80,7 @@ static bool is_affordable(Elf *elf, size_t number)
 	GElf_Shdr header;
 
 	return gelf_getshdr(elf_getscn(elf, number), &header) &&
-	       header.sh_size <= LARGEST_SECTION &&
-	       !(header.sh_flags & SHF_COMPRESSED);
+	       header.sh_size <= LARGEST_SECTION && !(header.sh_flags & SHF_COMPRESSED);
 }
 
 static bool is_code(Elf *elf, const GElf_Sym *symbol)
@@ -104,46 +103,39 @@ static enum binding binding_of(const GElf_Sym *symbol)
 		return BINDING_LABEL;
 	if (GELF_ST_BIND(symbol->st_info) == STB_WEAK)
 		return BINDING_WEAK;
-	return GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? BINDING_LOCAL :
-							    BINDING_GLOBAL;
+	return GELF_ST_BIND(symbol->st_info) == STB_LOCAL ? BINDING_LOCAL : BINDING_GLOBAL;
 }
 
 /* Among the exported, what follows one without a size may be any other's code. */
-static void read_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header,
-		       struct symtab *table)
+static void read_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, struct symtab *table)
 {
 	Elf_Data *data = NULL;
 	GElf_Sym symbol;
 
-	if (is_affordable(elf, elf_ndxscn(section)) &&
-	    is_affordable(elf, header->sh_link))
+	if (is_affordable(elf, elf_ndxscn(section)) && is_affordable(elf, header->sh_link))
 		data = elf_getdata(section, NULL);
 	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-		const char *name =
-			elf_strptr(elf, header->sh_link, symbol.st_name);
+		const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
 
 		if (name && *name && is_code(elf, &symbol) &&
 		    (symbol.st_size || header->sh_type == SHT_SYMTAB))
-			symtab_add(table,
-				   (struct symbol){
-					   .start = symbol.st_value,
-					   .size = symbol.st_size,
-					   .name = name,
-					   .binding = binding_of(&symbol),
-				   });
+			symtab_add(table, (struct symbol){
+						  .start = symbol.st_value,
+						  .size = symbol.st_size,
+						  .name = name,
+						  .binding = binding_of(&symbol),
+					  });
 	}
 }
 
 /* No symbol reaches past its section. The linker's stubs have none, but a section. */
-static void read_bounds(const GElf_Shdr *header, const char *name,
-			struct symtab *table)
+static void read_bounds(const GElf_Shdr *header, const char *name, struct symtab *table)
 {
 	if (name && !strncmp(name, ".plt", strlen(".plt")) && header->sh_size)
 		symtab_add(table, (struct symbol){ .start = header->sh_addr,
 						   .size = header->sh_size,
 						   .name = name });
-	symtab_add(table, (struct symbol){ .start = header->sh_addr +
-						    header->sh_size });
+	symtab_add(table, (struct symbol){ .start = header->sh_addr + header->sh_size });
 }
 
 bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table)
@@ -154,23 +146,17 @@ bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table)
 	GElf_Shdr header;
 	size_t names = 0;
 
-	if (elf_getshdrstrndx(binary->elf, &names) ||
-	    !is_affordable(binary->elf, names))
+	if (elf_getshdrstrndx(binary->elf, &names) || !is_affordable(binary->elf, names))
 		return false;
-	while ((section = elf_nextscn(binary->elf, section)) &&
-	       gelf_getshdr(section, &header)) {
-		bool is_table = header.sh_type == SHT_SYMTAB ||
-				header.sh_type == SHT_DYNSYM;
+	while ((section = elf_nextscn(binary->elf, section)) && gelf_getshdr(section, &header)) {
+		bool is_table = header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM;
 
 		whole |= header.sh_type == SHT_SYMTAB;
 		/* ELF allows one of each. */
 		if (is_table && tables++ < 2)
 			read_table(binary->elf, section, &header, table);
 		else if (header.sh_flags & SHF_EXECINSTR)
-			read_bounds(&header,
-				    elf_strptr(binary->elf, names,
-					       header.sh_name),
-				    table);
+			read_bounds(&header, elf_strptr(binary->elf, names, header.sh_name), table);
 	}
 	return whole;
 }
@@ -195,32 +181,27 @@ static void read_extents(struct elf_file *binary)
 	Dwarf_CU *unit = NULL;
 	struct extent extent;
 
-	while (!dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL,
-				&extent.unit, NULL)) {
+	while (!dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL, &extent.unit, NULL)) {
 		Dwarf_Addr base;
 		ptrdiff_t at = 0;
 
-		while ((at = dwarf_ranges(&extent.unit, at, &base,
-					  &extent.start, &extent.end)) > 0) {
+		while ((at = dwarf_ranges(&extent.unit, at, &base, &extent.start, &extent.end)) >
+		       0) {
 			/* The linker leaves what it has dropped at 0. */
 			if (!extent.start || extent.start >= extent.end)
 				continue;
-			binary->extents = grow(binary->extents,
-					       binary->nr_extents,
-					       sizeof(extent));
+			binary->extents = grow(binary->extents, binary->nr_extents, sizeof(extent));
 			binary->extents[binary->nr_extents++] = extent;
 		}
 	}
 	if (binary->nr_extents)
-		qsort(binary->extents, binary->nr_extents, sizeof(extent),
-		      by_start);
+		qsort(binary->extents, binary->nr_extents, sizeof(extent), by_start);
 }
 
 bool elf_file_has_lines(struct elf_file *binary)
 {
 	if (!binary->dwarf_tried) {
-		binary->dwarf =
-			dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
+		binary->dwarf = dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
 		if (binary->dwarf)
 			read_extents(binary);
 	}
@@ -244,8 +225,8 @@ char *elf_file_line(struct elf_file *binary, uint64_t address)
 	int number;
 
 	if (elf_file_has_lines(binary))
-		extent = bsearch(&address, binary->extents, binary->nr_extents,
-				 sizeof(*extent), holds);
+		extent = bsearch(&address, binary->extents, binary->nr_extents, sizeof(*extent),
+				 holds);
 	line = extent ? dwarf_getsrc_die(&extent->unit, address) : NULL;
 	file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
 	if (!file || dwarf_lineno(line, &number) || !number)

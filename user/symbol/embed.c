@@ -58,15 +58,12 @@ void embedder_init(struct embedder *embedder, struct dso_capture *capture)
 void embedder_free(struct embedder *embedder)
 {
 	for (uint32_t i = 0; i < embedder->vms.n; i++)
-		free(((struct known_vm *)hashmap_at(&embedder->vms, i))
-			     ->vm.label.name);
+		free(((struct known_vm *)hashmap_at(&embedder->vms, i))->vm.label.name);
 	hashmap_free(&embedder->vms);
 	hashmap_free(&embedder->places);
 	hashmap_free(&embedder->sent);
 	for (uint32_t i = 0; i < embedder->listings.n; i++)
-		symtab_free(&((struct kallsyms_part *)hashmap_at(
-				      &embedder->listings, i))
-				     ->table);
+		symtab_free(&((struct kallsyms_part *)hashmap_at(&embedder->listings, i))->table);
 	hashmap_free(&embedder->listings);
 	free(embedder->kernel_why);
 	ordered_free(&embedder->queue);
@@ -80,8 +77,7 @@ static bool is_listed(const struct embedder *embedder, uint32_t number)
 	const struct dso_key *key = &dso_at(&embedder->maps.dsos, number)->key;
 
 	return number == DSO_OF_KERNEL ||
-	       (key->kind == DSO_MODULE && !key->function &&
-		number != DSO_OF_GONE_CODE);
+	       (key->kind == DSO_MODULE && !key->function && number != DSO_OF_GONE_CODE);
 }
 
 static struct kallsyms_part *listing_of(struct embedder *embedder, uint32_t dso)
@@ -101,32 +97,27 @@ static bool is_wanted(const struct embedder *embedder, uint32_t number)
 }
 
 /* A module may be gone by the end, so its names are read while it is sampled. */
-static void note_place(struct embedder *embedder,
-		       const struct dso_offset *place)
+static void note_place(struct embedder *embedder, const struct dso_offset *place)
 {
 	uint32_t known = embedder->places.n;
 
-	if (is_wanted(embedder, place->dso) &&
-	    hashmap_add(&embedder->places, place) == known &&
+	if (is_wanted(embedder, place->dso) && hashmap_add(&embedder->places, place) == known &&
 	    dso_at(&embedder->maps.dsos, place->dso)->key.kind == DSO_MODULE)
 		embedder->kernel_due |= !listing_of(embedder, place->dso)->read;
 }
 
 /* Of a function that was there from the start, the end may be all that is ever told. */
-static void note_module(struct embedder *embedder,
-			const struct pmc_record_module *module)
+static void note_module(struct embedder *embedder, const struct pmc_record_module *module)
 {
 	const unsigned int ended = PMC_MODULE_FUNCTION | PMC_MODULE_GONE;
 	uint32_t dso = maps_kernel_dso(&embedder->maps, module->start);
 
-	if ((module->header.misc & ended) == ended &&
-	    is_listed(embedder, dso) && module->size)
+	if ((module->header.misc & ended) == ended && is_listed(embedder, dso) && module->size)
 		symtab_add(&listing_of(embedder, dso)->table,
 			   (struct symbol){ .start = module->start,
 					    .size = module->size,
 					    .name = pmc_text(&module->header),
-					    .module = made_by(pmc_text(
-						    &module->header)) });
+					    .module = made_by(pmc_text(&module->header)) });
 }
 
 static void note(const struct pmc_record *record, int cpu, void *data)
@@ -138,8 +129,7 @@ static void note(const struct pmc_record *record, int cpu, void *data)
 	if (record->type == PMC_RECORD_MODULE)
 		note_module(embedder, (const void *)record);
 	if (record->type == PMC_RECORD_SAMPLE)
-		n = maps_resolve_stack(&embedder->maps, (const void *)record,
-				       true, places);
+		n = maps_resolve_stack(&embedder->maps, (const void *)record, true, places);
 	else
 		maps_feed(&embedder->maps, record);
 	while (n--)
@@ -154,15 +144,13 @@ static void list_symbol(struct embedder *embedder, struct symbol symbol)
 	const struct range_map *changes = &embedder->capture->changes;
 	const struct range *change = range_map_next(changes, symbol.start);
 
-	if (!symbol.name || !is_listed(embedder, number) ||
-	    listing_of(embedder, number)->read ||
+	if (!symbol.name || !is_listed(embedder, number) || listing_of(embedder, number)->read ||
 	    !(dso_owns(dso, &symbol) || is_made_by_kernel(&symbol)))
 		return;
 	for (; change && change->start < symbol.start + symbol.size;
 	     change = range_map_next(changes, change->end))
 		if (change->value > dso->since)
-			symbol.size =
-				MAX(change->start, symbol.start) - symbol.start;
+			symbol.size = MAX(change->start, symbol.start) - symbol.start;
 	if (symbol.size)
 		symtab_add(&listing_of(embedder, number)->table, symbol);
 }
@@ -201,29 +189,23 @@ static void sweep(struct embedder *embedder)
 	struct dsos *dsos = &maps->dsos;
 
 	for (uint32_t i = 0; i < embedder->places.n; i++)
-		dso_at(dsos,
-		       ((struct dso_offset *)hashmap_at(&embedder->places, i))
-			       ->dso)
-			->needed = true;
+		dso_at(dsos, ((struct dso_offset *)hashmap_at(&embedder->places, i))->dso)->needed =
+			true;
 	maps_sweep(maps);
 	hashmap_filter(&embedder->listings, listing_stays, dsos);
 	if (embedder->is_replay)
 		return;
 	for (uint32_t i = 0; i < dsos->n; i++) {
-		dso_capture_keep(embedder->capture,
-				 dso_at(dsos, i)->key.id.number);
+		dso_capture_keep(embedder->capture, dso_at(dsos, i)->key.id.number);
 		dso_capture_keep(embedder->capture, dso_at(dsos, i)->tmp);
 	}
 	for (uint32_t i = 0; i < maps->processes.n; i++)
-		dso_capture_keep(
-			embedder->capture,
-			((struct process *)hashmap_at(&maps->processes, i))
-				->tmp);
+		dso_capture_keep(embedder->capture,
+				 ((struct process *)hashmap_at(&maps->processes, i))->tmp);
 	dso_capture_sweep(embedder->capture);
 }
 
-static void end_interval(struct embedder *embedder,
-			 const struct pmc_record *interval)
+static void end_interval(struct embedder *embedder, const struct pmc_record *interval)
 {
 	embedder->time = pmc_time(interval);
 	ordered_flush(&embedder->queue, embedder->time, note, embedder);
@@ -238,10 +220,8 @@ static void note_vm(struct embedder *embedder, const struct pmc_record *record)
 {
 	const struct pmc_record_vm *described = (const void *)record;
 	bool named = record->type == PMC_RECORD_INFO;
-	uint64_t id = named ? info_number(record, "vm_id", 0) :
-			      described->vm_id;
-	struct vm *vm =
-		&((struct known_vm *)hashmap_get(&embedder->vms, &id))->vm;
+	uint64_t id = named ? info_number(record, "vm_id", 0) : described->vm_id;
+	struct vm *vm = &((struct known_vm *)hashmap_get(&embedder->vms, &id))->vm;
 	const char *name = named ? info_text(record, "vm") : NULL;
 
 	if (!named)
@@ -254,8 +234,7 @@ static void note_vm(struct embedder *embedder, const struct pmc_record *record)
 	}
 }
 
-void embedder_take(struct embedder *embedder, const struct pmc_record *record,
-		   int cpu)
+void embedder_take(struct embedder *embedder, const struct pmc_record *record, int cpu)
 {
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
@@ -264,8 +243,7 @@ void embedder_take(struct embedder *embedder, const struct pmc_record *record,
 		ordered_add(&embedder->queue, record, cpu);
 		return;
 	}
-	if (embedder->kernels &&
-	    (record->type == PMC_RECORD_VM || info_is(record, "vm-name")))
+	if (embedder->kernels && (record->type == PMC_RECORD_VM || info_is(record, "vm-name")))
 		note_vm(embedder, record);
 	if (info_is(record, "interval"))
 		end_interval(embedder, record);
@@ -275,8 +253,7 @@ void embedder_take(struct embedder *embedder, const struct pmc_record *record,
 		ordered_add(&embedder->queue, record, cpu);
 }
 
-static void complain(const struct embedder *embedder, const char *subject,
-		     char *why)
+static void complain(const struct embedder *embedder, const char *subject, char *why)
 {
 	if (why && embedder->complain)
 		embedder->complain(subject, why);
@@ -284,8 +261,7 @@ static void complain(const struct embedder *embedder, const char *subject,
 }
 
 /* The stream says so too, for the line above a report. Frees @why. */
-static void give_up(const struct dso_batch *batch, const char *subject,
-		    char *why)
+static void give_up(const struct dso_batch *batch, const char *subject, char *why)
 {
 	struct info *info;
 
@@ -301,8 +277,7 @@ static void give_up(const struct dso_batch *batch, const char *subject,
 }
 
 /* @start is where the reader will look for it. */
-static void send_symbol(struct dso_batch *batch, const struct symbol *symbol,
-			uint64_t start)
+static void send_symbol(struct dso_batch *batch, const struct symbol *symbol, uint64_t start)
 {
 	struct hashmap *sent = &batch->embedder->sent;
 	uint32_t before = sent->n;
@@ -312,9 +287,7 @@ static void send_symbol(struct dso_batch *batch, const struct symbol *symbol,
 	} draft;
 	size_t len = strnlen(symbol->name, LONGEST_NAME);
 
-	if (symbol->size &&
-	    hashmap_add(sent, &(struct sent){ { batch->number, start } }) <
-		    before)
+	if (symbol->size && hashmap_add(sent, &(struct sent){ { batch->number, start } }) < before)
 		return;
 	draft.record = batch->record;
 	draft.record.start = start;
@@ -334,8 +307,7 @@ static void send_symbol(struct dso_batch *batch, const struct symbol *symbol,
 static void send_from(struct dso_batch *batch, struct symtab *table)
 {
 	for (size_t i = 0; i < batch->n; i++) {
-		const struct symbol *symbol =
-			symtab_find(table, batch->offsets[i]);
+		const struct symbol *symbol = symtab_find(table, batch->offsets[i]);
 
 		if (symbol)
 			send_symbol(batch, symbol, symbol->start);
@@ -351,25 +323,21 @@ static void send_kernel(struct dso_batch *batch)
 	if (!listing_of(embedder, batch->number)->read)
 		read_kernel(embedder);
 	if (embedder->text && !embedder->text_sent)
-		send_symbol(batch, &(struct symbol){ .name = "_text" },
-			    embedder->text);
+		send_symbol(batch, &(struct symbol){ .name = "_text" }, embedder->text);
 	if (embedder->kernel_why && !embedder->text_sent)
 		complain(embedder, "the kernel", xstrdup(embedder->kernel_why));
 	embedder->text_sent = true;
 	batch->record.owner = batch->dso.key.loaded;
 	if (batch->record.owner)
-		send_symbol(batch, &(struct symbol){ .name = ".text" },
-			    batch->dso.key.owner);
+		send_symbol(batch, &(struct symbol){ .name = ".text" }, batch->dso.key.owner);
 	send_from(batch, &listing_of(embedder, batch->number)->table);
 }
 
 static void send_guest(struct dso_batch *batch)
 {
-	const struct known_vm *known =
-		hashmap_find(&batch->embedder->vms, &batch->dso.key.owner);
-	struct kernel_file *file =
-		known ? kernels_choose(batch->embedder->kernels, &known->vm) :
-			NULL;
+	const struct known_vm *known = hashmap_find(&batch->embedder->vms, &batch->dso.key.owner);
+	struct kernel_file *file = known ? kernels_choose(batch->embedder->kernels, &known->vm) :
+					   NULL;
 	struct kernel_layout placement = { 0 };
 
 	if (!file)
@@ -377,23 +345,19 @@ static void send_guest(struct dso_batch *batch)
 	batch->record.header.misc = PMC_SYMBOL_GUEST;
 	batch->record.owner = batch->dso.key.owner;
 	complain(batch->embedder, known->vm.label.name,
-		 kernel_find_slide(&placement, file, 0, batch->offsets,
-				   batch->n));
+		 kernel_find_slide(&placement, file, 0, batch->offsets, batch->n));
 	for (size_t i = 0; i < batch->n; i++) {
-		const struct symbol *symbol =
-			kernel_find_symbol(&placement, batch->offsets[i]);
+		const struct symbol *symbol = kernel_find_symbol(&placement, batch->offsets[i]);
 
 		if (symbol)
-			send_symbol(batch, symbol,
-				    symbol->start + placement.slide);
+			send_symbol(batch, symbol, symbol->start + placement.slide);
 	}
 }
 
 static void send_file(struct dso_batch *batch)
 {
 	uint32_t number = batch->dso.key.id.number;
-	struct sandbox_route route =
-		dso_capture_file(batch->embedder->capture, number);
+	struct sandbox_route route = dso_capture_file(batch->embedder->capture, number);
 	const struct elf_id *identity;
 	struct elf_facts facts = { 0 };
 	struct symtab table = { 0 };
@@ -403,12 +367,9 @@ static void send_file(struct dso_batch *batch)
 	batch->record.header.misc = PMC_SYMBOL_FILE;
 	batch->record.owner = number;
 	if (elf_file_unsupported && *batch->dso.key.path == '/')
-		complain(batch->embedder, batch->dso.key.path,
-			 xstrdup(elf_file_unsupported));
+		complain(batch->embedder, batch->dso.key.path, xstrdup(elf_file_unsupported));
 	if (route.fd >= 0)
-		why = parser_elf(&route,
-				 (struct elf_request){ batch->dso.key.id,
-						       .symbols = true },
+		why = parser_elf(&route, (struct elf_request){ batch->dso.key.id, .symbols = true },
 				 &facts, &table);
 	if (why)
 		give_up(batch, batch->dso.key.path, xstrdup(why));
@@ -426,9 +387,7 @@ static void send_file(struct dso_batch *batch)
 				NULL;
 
 		if (symbol)
-			send_symbol(batch, symbol,
-				    batch->offsets[i] -
-					    (address - symbol->start));
+			send_symbol(batch, symbol, batch->offsets[i] - (address - symbol->start));
 	}
 	symtab_free(&table);
 }
@@ -437,8 +396,7 @@ static void send_jit(struct dso_batch *batch)
 {
 	const struct dso *dso = &batch->dso;
 	struct symtab table = { 0 };
-	struct sandbox_route tmp =
-		dso_capture_file(batch->embedder->capture, dso->tmp);
+	struct sandbox_route tmp = dso_capture_file(batch->embedder->capture, dso->tmp);
 	char subject[32];
 
 	batch->record.header.misc = PMC_SYMBOL_JIT;
@@ -456,8 +414,7 @@ static void send_batch(struct dso_batch *batch)
 {
 	batch->dso = *dso_at(&batch->embedder->maps.dsos, batch->number);
 	batch->record = (struct pmc_record_symbol){
-		.header = { .type = PMC_RECORD_SYMBOL,
-			    .size = sizeof(batch->record) },
+		.header = { .type = PMC_RECORD_SYMBOL, .size = sizeof(batch->record) },
 		.time = batch->embedder->time,
 	};
 	if (batch->dso.key.kind == DSO_FILE)
@@ -478,12 +435,10 @@ void embedder_check_kernels(const struct embedder *embedder)
 
 		for (uint32_t v = 0; v < embedder->vms.n; v++)
 			used |= vm_filter_matches(
-				&file->vms, &((struct known_vm *)hashmap_at(
-						      &embedder->vms, v))
-						     ->vm);
+				&file->vms,
+				&((struct known_vm *)hashmap_at(&embedder->vms, v))->vm);
 		if (!used)
-			embedder->complain(file->vms.terms[0].text,
-					   "no VM matches that");
+			embedder->complain(file->vms.terms[0].text, "no VM matches that");
 	}
 }
 

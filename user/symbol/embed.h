@@ -28,8 +28,7 @@ struct embedder {
 
 	struct hashmap places;
 	struct hashmap sent; /* both since the last sending */
-	struct hashmap
-		listings; /* what kallsyms had for each DSO, while that was there */
+	struct hashmap listings; /* what kallsyms had for each DSO, while that was there */
 	bool kernel_due; /* a module has samples, and no listing */
 	char *kernel_why; /* there are none */
 	uint64_t text; /* where the kernel starts */
@@ -40,8 +39,7 @@ void embedder_init(struct embedder *embedder, struct dso_capture *capture);
 void embedder_free(struct embedder *embedder);
 
 /* Takes every record, in the order of the rings. An interval may use the sandbox. */
-void embedder_take(struct embedder *embedder, const struct pmc_record *record,
-		   int cpu);
+void embedder_take(struct embedder *embedder, const struct pmc_record *record, int cpu);
 /* Sends all that the samples need, from the last call up to @until. */
 void embedder_send(struct embedder *embedder, uint64_t until, struct sink sink);
 /* Complains of each file that is for a VM that it has not seen. */

@@ -63,8 +63,7 @@ static char *split_vm(struct kernel_file *file, char *text)
 /* The user has named it, and a pipe may wait for a password. */
 static char *read_symbols(struct kernel_file *file)
 {
-	struct sandbox_route route = { .fd = open(file->path,
-						  O_RDONLY | O_CLOEXEC) };
+	struct sandbox_route route = { .fd = open(file->path, O_RDONLY | O_CLOEXEC) };
 	struct elf_facts facts = { 0 };
 	const char *why, *flaw = NULL;
 	struct stat status;
@@ -84,20 +83,17 @@ static char *read_symbols(struct kernel_file *file)
 			"cannot read %s: %s; name a copy of that kernel's /proc/kallsyms, or its vmlinux",
 			file->path, why);
 	if (facts.is_elf && elf_file_unsupported)
-		return xasprintf("cannot read %s: %s", file->path,
-				 elf_file_unsupported);
+		return xasprintf("cannot read %s: %s", file->path, elf_file_unsupported);
 	file->is_elf = facts.is_elf;
 	file->as_linked |= facts.is_elf;
 	file->id = facts.identity.id;
 	if (flaw)
-		file->why_useless = xasprintf(
-			"%s %s; copy /proc/kallsyms there as root, with cat",
-			file->path, flaw);
+		file->why_useless = xasprintf("%s %s; copy /proc/kallsyms there as root, with cat",
+					      file->path, flaw);
 	return NULL;
 }
 
-char *kernels_add(struct kernels *kernels, struct kernel_file file,
-		  const char *text)
+char *kernels_add(struct kernels *kernels, struct kernel_file file, const char *text)
 {
 	char *copy = xstrdup(text), *error = NULL;
 
@@ -113,16 +109,14 @@ char *kernels_add(struct kernels *kernels, struct kernel_file file,
 }
 
 /* One that names the VM comes before one for all, and a later before an earlier. */
-struct kernel_file *kernels_choose(const struct kernels *kernels,
-				   const struct vm *vm)
+struct kernel_file *kernels_choose(const struct kernels *kernels, const struct vm *vm)
 {
 	struct kernel_file *chosen = NULL;
 
 	for (size_t i = 0; i < kernels->n; i++) {
 		struct kernel_file *file = &kernels->files[i];
 
-		if (file->of_guest == !!vm &&
-		    (!vm || vm_filter_matches(&file->vms, vm)) &&
+		if (file->of_guest == !!vm && (!vm || vm_filter_matches(&file->vms, vm)) &&
 		    (!chosen || file->vms.n >= chosen->vms.n))
 			chosen = file;
 	}
@@ -163,8 +157,7 @@ static bool fits(const struct evidence *evidence, uint64_t slide)
 
 	for (size_t i = 0; i < evidence->n; i++) {
 		misses += is_in_block(evidence, i) &&
-			  !symtab_find(evidence->table,
-				       evidence->addresses[i] - slide);
+			  !symtab_find(evidence->table, evidence->addresses[i] - slide);
 		if (misses > evidence->in_block / TOLERANCE)
 			return false;
 	}
@@ -172,14 +165,12 @@ static bool fits(const struct evidence *evidence, uint64_t slide)
 }
 
 /* The true slide fits. So if only one does, it is the true one. */
-static unsigned int count_slides(const struct evidence *evidence,
-				 uint64_t *found)
+static unsigned int count_slides(const struct evidence *evidence, uint64_t *found)
 {
 	uint64_t text = evidence->table->text;
 	unsigned int n = 0;
 
-	for (uint64_t at = text % SLIDE_STEP; at < DSO_BLOCK;
-	     at += SLIDE_STEP) {
+	for (uint64_t at = text % SLIDE_STEP; at < DSO_BLOCK; at += SLIDE_STEP) {
 		if (!fits(evidence, evidence->block + at - text))
 			continue;
 		*found = evidence->block + at - text;
@@ -188,8 +179,8 @@ static unsigned int count_slides(const struct evidence *evidence,
 	return n;
 }
 
-static char *infer(struct kernel_layout *placement,
-		   const struct evidence *evidence, const char *path)
+static char *infer(struct kernel_layout *placement, const struct evidence *evidence,
+		   const char *path)
 {
 	unsigned int n = count_slides(evidence, &placement->slide);
 
@@ -205,17 +196,14 @@ static char *infer(struct kernel_layout *placement,
 		n, path);
 }
 
-static char *find_slide(struct kernel_layout *placement,
-			struct evidence *evidence,
+static char *find_slide(struct kernel_layout *placement, struct evidence *evidence,
 			const struct kernel_file *file, uint64_t text)
 {
 	uint64_t linked = file->table.text;
 
 	if (text && !linked)
-		return xasprintf("%s has no _text to place; name a whole list",
-				 file->path);
-	if (!text && file->as_linked && evidence->block == X86_IMAGE_BLOCK &&
-	    linked)
+		return xasprintf("%s has no _text to place; name a whole list", file->path);
+	if (!text && file->as_linked && evidence->block == X86_IMAGE_BLOCK && linked)
 		return placement->file && fits(evidence, placement->slide) ?
 			       NULL :
 			       infer(placement, evidence, file->path);
@@ -227,8 +215,7 @@ static char *find_slide(struct kernel_layout *placement,
 		file->path);
 }
 
-char *kernel_find_slide(struct kernel_layout *placement,
-			struct kernel_file *file, uint64_t text,
+char *kernel_find_slide(struct kernel_layout *placement, struct kernel_file *file, uint64_t text,
 			const uint64_t *addresses, size_t n)
 {
 	struct evidence evidence = { &file->table, addresses, n, 0, 0 };
@@ -236,30 +223,25 @@ char *kernel_find_slide(struct kernel_layout *placement,
 
 	if (file->why_useless)
 		return xstrdup(file->why_useless);
-	evidence.block = file->table.text ? file->table.text :
-					    file->table.symbols[0].start;
+	evidence.block = file->table.text ? file->table.text : file->table.symbols[0].start;
 	evidence.block -= evidence.block % DSO_BLOCK;
 	for (size_t i = 0; i < n; i++)
 		evidence.in_block += is_in_block(&evidence, i);
 
-	why = find_slide(placement, &evidence, file,
-			 file->text ? file->text : text);
+	why = find_slide(placement, &evidence, file, file->text ? file->text : text);
 	placement->file = why ? NULL : file;
 	return why;
 }
 
 /* Modules have slides of their own, so a list that has been moved loses them. */
-const struct symbol *kernel_find_symbol(const struct kernel_layout *placement,
-					uint64_t address)
+const struct symbol *kernel_find_symbol(const struct kernel_layout *placement, uint64_t address)
 {
 	const struct symbol *symbol;
 
 	if (!placement->file)
 		return NULL;
-	symbol = symtab_find(&placement->file->table,
-			     address - placement->slide);
-	if (symbol && symbol->module &&
-	    (placement->slide || placement->file->as_linked))
+	symbol = symtab_find(&placement->file->table, address - placement->slide);
+	if (symbol && symbol->module && (placement->slide || placement->file->as_linked))
 		return NULL;
 	return symbol;
 }
@@ -267,8 +249,7 @@ const struct symbol *kernel_find_symbol(const struct kernel_layout *placement,
 /* It takes a tenth of a second, and in the sandbox that holds up no ring. */
 char *kernel_read_own(struct symtab *table)
 {
-	struct sandbox_route route = { .fd = open("/proc/kallsyms",
-						  O_RDONLY | O_CLOEXEC),
+	struct sandbox_route route = { .fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC),
 				       .patient = true };
 	const char *why, *flaw = "cannot be read";
 	struct elf_facts facts;
@@ -281,7 +262,5 @@ char *kernel_read_own(struct symtab *table)
 	}
 	if (!flaw)
 		return NULL;
-	return xasprintf(
-		"/proc/kallsyms %s; run as root, with kernel.kptr_restrict below 2",
-		flaw);
+	return xasprintf("/proc/kallsyms %s; run as root, with kernel.kptr_restrict below 2", flaw);
 }

@@ -34,11 +34,9 @@ struct kernel_layout {
 };
 
 /* Reads "[VM=]FILE[@ADDRESS]". Returns NULL, or a message that the caller frees. */
-char *kernels_add(struct kernels *kernels, struct kernel_file file,
-		  const char *text);
+char *kernels_add(struct kernels *kernels, struct kernel_file file, const char *text);
 /* For @vm, or with NULL for the host. NULL if there is none. */
-struct kernel_file *kernels_choose(const struct kernels *kernels,
-				   const struct vm *vm);
+struct kernel_file *kernels_choose(const struct kernels *kernels, const struct vm *vm);
 void kernels_free(struct kernels *kernels);
 
 /*
@@ -46,12 +44,10 @@ void kernels_free(struct kernels *kernels);
  * where the kernel is known to start, or 0. An earlier @placement holds for as long
  * as it fits. Returns NULL, or why there is none; the caller frees that.
  */
-char *kernel_find_slide(struct kernel_layout *placement,
-			struct kernel_file *file, uint64_t text,
+char *kernel_find_slide(struct kernel_layout *placement, struct kernel_file *file, uint64_t text,
 			const uint64_t *addresses, size_t n);
 /* The symbol's own start is that in the file. */
-const struct symbol *kernel_find_symbol(const struct kernel_layout *placement,
-					uint64_t address);
+const struct symbol *kernel_find_symbol(const struct kernel_layout *placement, uint64_t address);
 
 /* Of the running kernel. Returns NULL, or why there are none; the caller frees that. */
 char *kernel_read_own(struct symtab *table);

@@ -38,9 +38,7 @@ void maps_init(struct maps *maps, struct strpool *pool)
 void maps_free(struct maps *maps)
 {
 	for (uint32_t i = 0; i < maps->processes.n; i++)
-		range_map_free(
-			&((struct process *)hashmap_at(&maps->processes, i))
-				 ->mappings);
+		range_map_free(&((struct process *)hashmap_at(&maps->processes, i))->mappings);
 	range_map_free(&maps->modules);
 	hashmap_free(&maps->processes);
 	hashmap_free(&maps->threads);
@@ -66,8 +64,7 @@ const char *maps_comm(const struct maps *maps, uint32_t tid)
 	return thread ? thread->comm : NULL;
 }
 
-static void renew_memory(struct maps *maps, struct process *process,
-			 uint64_t time)
+static void renew_memory(struct maps *maps, struct process *process, uint64_t time)
 {
 	if (process->jit)
 		dso_at(&maps->dsos, process->jit)->gone = true;
@@ -80,8 +77,7 @@ static void renew_memory(struct maps *maps, struct process *process,
 static void begin_process(struct maps *maps, struct process *process,
 			  const struct pmc_record_task *task)
 {
-	const struct process *parent =
-		hashmap_find(&maps->processes, &task->parent_pid);
+	const struct process *parent = hashmap_find(&maps->processes, &task->parent_pid);
 
 	renew_memory(maps, process, task->time);
 	process->serial = ++maps->serials;
@@ -93,8 +89,7 @@ static void begin_process(struct maps *maps, struct process *process,
 }
 
 /* Its start time shows a pid's new owner even if the record of its fork is lost. */
-static bool is_another(const struct process *process,
-		       const struct pmc_record_task *task)
+static bool is_another(const struct process *process, const struct pmc_record_task *task)
 {
 	return task->header.type == PMC_RECORD_FORK ||
 	       (process->start_time &&
@@ -186,8 +181,7 @@ void maps_sweep(struct maps *maps)
 		struct process *process = hashmap_at(&maps->processes, i);
 		struct dso *jit = dso_at(dsos, process->jit);
 
-		range_map_visit(&process->mappings, maps->sweeps, need_dso,
-				dsos);
+		range_map_visit(&process->mappings, maps->sweeps, need_dso, dsos);
 		jit->needed |= is_recent(process->ended, &maps->pruned);
 		if (!jit->needed)
 			process->jit = 0;
@@ -212,15 +206,13 @@ static void describe_jit(struct maps *maps, const struct process *process)
 	struct dso *dso = dso_at(&maps->dsos, process->jit);
 
 	dso->jit = (struct jit){ process->key,
-				 process->maker.pid ? process->maker.pid :
-						      process->key,
+				 process->maker.pid ? process->maker.pid : process->key,
 				 process->maker.uid, process->start_time };
 	dso->tmp = process->tmp;
 }
 
 /* Less is known of one that was gone when it was looked for. */
-static void take_maker(struct maps *maps, struct process *process,
-		       const struct pmc_file_id *id)
+static void take_maker(struct maps *maps, struct process *process, const struct pmc_file_id *id)
 {
 	if (!id || !(id->flags & PMC_FILE_HAS_MAKER))
 		return;
@@ -262,8 +254,7 @@ uint32_t maps_kernel_dso(const struct maps *maps, uint64_t address)
  * Each loading is a DSO of its own, since it may be of another build. A snapshot
  * after a loss repeats those that are known.
  */
-static uint32_t module_dso(struct maps *maps,
-			   const struct pmc_record_module *module,
+static uint32_t module_dso(struct maps *maps, const struct pmc_record_module *module,
 			   uint32_t before)
 {
 	struct dso_key key = { .kind = DSO_MODULE, .owner = module->start };
@@ -275,15 +266,12 @@ static uint32_t module_dso(struct maps *maps,
 	if (module->header.misc & PMC_MODULE_FUNCTION)
 		key.function = name;
 	key.path = strpool_take(maps->dsos.pool,
-				xasprintf("[%s]",
-					  key.function ? made_by(name) : name));
+				xasprintf("[%s]", key.function ? made_by(name) : name));
 	if (key.function)
 		return dsos_add(&maps->dsos, key);
-	if (was_there && holder->key.owner == key.owner &&
-	    holder->key.path == key.path)
+	if (was_there && holder->key.owner == key.owner && holder->key.path == key.path)
 		return before;
-	if (!was_there || before == DSO_OF_GONE_CODE ||
-	    holder->key.owner == key.owner)
+	if (!was_there || before == DSO_OF_GONE_CODE || holder->key.owner == key.owner)
 		key.loaded = module->time;
 	number = dsos_add(&maps->dsos, key);
 	dso_at(&maps->dsos, number)->since = module->time;
@@ -291,25 +279,20 @@ static uint32_t module_dso(struct maps *maps,
 }
 
 /* The size in /proc takes in data that may lie elsewhere, so it stops at other code. */
-static uint64_t end_of(const struct maps *maps,
-		       const struct pmc_record_module *module)
+static uint64_t end_of(const struct maps *maps, const struct pmc_record_module *module)
 {
-	const struct range *next =
-		range_map_next(&maps->modules, module->start);
+	const struct range *next = range_map_next(&maps->modules, module->start);
 	uint64_t end = module->start + module->size;
 
 	if (!(module->header.misc & PMC_FROM_SNAPSHOT))
 		return end;
-	for (; next && next->start < end;
-	     next = range_map_next(&maps->modules, next->end))
-		if (next->start > module->start &&
-		    next->value != DSO_OF_GONE_CODE)
+	for (; next && next->start < end; next = range_map_next(&maps->modules, next->end))
+		if (next->start > module->start && next->value != DSO_OF_GONE_CODE)
 			end = next->start;
 	return end;
 }
 
-static void feed_module(struct maps *maps,
-			const struct pmc_record_module *module)
+static void feed_module(struct maps *maps, const struct pmc_record_module *module)
 {
 	uint32_t before = maps_kernel_dso(maps, module->start);
 	struct range code = { .start = module->start,
@@ -332,11 +315,9 @@ static void forget_functions(struct maps *maps)
 
 	for_each_range(code, &all)
 		if (dso_at(&maps->dsos, (uint32_t)code->value)->key.function)
-			range_map_put(
-				&maps->modules,
-				(struct range){ .start = code->start,
-						.end = code->end,
-						.value = DSO_OF_GONE_CODE });
+			range_map_put(&maps->modules, (struct range){ .start = code->start,
+								      .end = code->end,
+								      .value = DSO_OF_GONE_CODE });
 	range_map_free(&all);
 }
 
@@ -350,8 +331,7 @@ static void feed_info(struct maps *maps, const struct pmc_record *record)
 		forget_functions(maps);
 	if (!info_is(record, "session"))
 		return;
-	maps->realtime =
-		info_number(record, "realtime_ns", 0) - pmc_time(record);
+	maps->realtime = info_number(record, "realtime_ns", 0) - pmc_time(record);
 	maps->power = info_text(record, "machine") &&
 		      !strncmp(info_text(record, "machine"), "ppc", 3);
 }
@@ -377,57 +357,47 @@ void maps_feed(struct maps *maps, const struct pmc_record *record)
 
 static struct dso_offset in_kernel(const struct maps *maps, uint64_t address)
 {
-	return (struct dso_offset){ maps_kernel_dso(maps, address), 0,
-				    address };
+	return (struct dso_offset){ maps_kernel_dso(maps, address), 0, address };
 }
 
 static uint32_t jit_of(struct maps *maps, struct process *process)
 {
 	if (process->jit)
 		return process->jit;
-	process->jit =
-		dsos_add(&maps->dsos, (struct dso_key){ .kind = DSO_JIT,
-							.pid = process->key,
-							.owner = process->born,
-							.path = "[jit]" });
+	process->jit = dsos_add(&maps->dsos, (struct dso_key){ .kind = DSO_JIT,
+							       .pid = process->key,
+							       .owner = process->born,
+							       .path = "[jit]" });
 	describe_jit(maps, process);
 	return process->jit;
 }
 
-static struct dso_offset in_process(struct maps *maps, struct process *process,
-				    uint64_t address)
+static struct dso_offset in_process(struct maps *maps, struct process *process, uint64_t address)
 {
-	const struct range *mapping =
-		range_map_find(&process->mappings, address);
+	const struct range *mapping = range_map_find(&process->mappings, address);
 
 	if (!mapping)
 		return (struct dso_offset){ DSO_OF_NO_MAPPING, 0, address };
-	return (struct dso_offset){
-		mapping->value == OWN_JIT ? jit_of(maps, process) :
-					    (uint32_t)mapping->value,
-		0, address - mapping->start + mapping->offset
-	};
+	return (struct dso_offset){ mapping->value == OWN_JIT ? jit_of(maps, process) :
+								(uint32_t)mapping->value,
+				    0, address - mapping->start + mapping->offset };
 }
 
-static struct dso_offset in_guest(struct maps *maps,
-				  const struct pmc_record_sample *sample)
+static struct dso_offset in_guest(struct maps *maps, const struct pmc_record_sample *sample)
 {
 	bool kernel = sample->mode == PMC_SAMPLE_GUEST_KERNEL;
 	struct guest *guest = hashmap_get(
-		&maps->guests,
-		&(struct guest){ .key = { sample->vm_id, sample->mode } });
+		&maps->guests, &(struct guest){ .key = { sample->vm_id, sample->mode } });
 
 	if (!guest->dso)
 		guest->dso = dsos_add(
 			&maps->dsos,
-			(struct dso_key){
-				.kind = kernel ? DSO_GUEST_KERNEL :
-						 DSO_GUEST_OTHER,
-				.owner = sample->vm_id,
-				.path = kernel ? "[guest kernel]" :
-					sample->mode == PMC_SAMPLE_GUEST_USER ?
-						 "[guest user]" :
-						 "[guest]" });
+			(struct dso_key){ .kind = kernel ? DSO_GUEST_KERNEL : DSO_GUEST_OTHER,
+					  .owner = sample->vm_id,
+					  .path = kernel ? "[guest kernel]" :
+						  sample->mode == PMC_SAMPLE_GUEST_USER ?
+							   "[guest user]" :
+							   "[guest]" });
 	return (struct dso_offset){ guest->dso, 0, kernel ? sample->ip : 0 };
 }
 
@@ -438,9 +408,8 @@ static struct dso_offset leaf_of(struct maps *maps, struct process *process,
 		return (struct dso_offset){ DSO_OF_NO_ADDRESS, 0, 0 };
 	if (is_guest_sample(sample))
 		return in_guest(maps, sample);
-	return sample->mode == PMC_SAMPLE_KERNEL ?
-		       in_kernel(maps, sample->ip) :
-		       in_process(maps, process, sample->ip);
+	return sample->mode == PMC_SAMPLE_KERNEL ? in_kernel(maps, sample->ip) :
+						   in_process(maps, process, sample->ip);
 }
 
 /*
@@ -457,8 +426,7 @@ static bool may_be_stale(const struct maps *maps, unsigned int caller)
  * Under a kernel's stack, the task's starts with the very address at which it was.
  * After an address in no mapping, the rest was no stack either.
  */
-unsigned int maps_resolve_stack(struct maps *maps,
-				const struct pmc_record_sample *sample,
+unsigned int maps_resolve_stack(struct maps *maps, const struct pmc_record_sample *sample,
 				bool stack, struct dso_offset places[MAX_DEPTH])
 {
 	struct process *process = maps_process(maps, sample->pid);
@@ -471,17 +439,13 @@ unsigned int maps_resolve_stack(struct maps *maps,
 	if (!stack || is_guest_sample(sample))
 		return n;
 	pmc_sample_values(sample, &values);
-	for (unsigned int i = 0; i < values.nr_kernel_frames && n < MAX_DEPTH;
-	     i++) {
+	for (unsigned int i = 0; i < values.nr_kernel_frames && n < MAX_DEPTH; i++) {
 		places[n] = in_kernel(maps, values.kernel_frames[i] - 1);
 		places[n++].doubtful = may_be_stale(maps, i);
 	}
-	for (unsigned int i = 0; i < values.nr_user_frames && n < MAX_DEPTH;
-	     i++) {
-		places[n] = in_process(maps, process,
-				       values.user_frames[i] - (i >= exact));
-		places[n].doubtful = i >= exact &&
-				     may_be_stale(maps, i - exact);
+	for (unsigned int i = 0; i < values.nr_user_frames && n < MAX_DEPTH; i++) {
+		places[n] = in_process(maps, process, values.user_frames[i] - (i >= exact));
+		places[n].doubtful = i >= exact && may_be_stale(maps, i - exact);
 		if (places[n].dso != DSO_OF_NO_MAPPING) {
 			n++;
 		} else if (!places[n].doubtful) {

@@ -59,10 +59,8 @@ const char *maps_comm(const struct maps *maps, uint32_t tid);
 /* The DSO that has this address of the host's kernel. */
 uint32_t maps_kernel_dso(const struct maps *maps, uint64_t address);
 /* Where it was, and with @stack its callers from the innermost. Returns how many. */
-unsigned int maps_resolve_stack(struct maps *maps,
-				const struct pmc_record_sample *sample,
-				bool stack,
-				struct dso_offset places[MAX_DEPTH]);
+unsigned int maps_resolve_stack(struct maps *maps, const struct pmc_record_sample *sample,
+				bool stack, struct dso_offset places[MAX_DEPTH]);
 
 static inline bool is_guest_sample(const struct pmc_record_sample *sample)
 {

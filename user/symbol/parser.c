@@ -22,11 +22,9 @@ enum flaw {
 static const char *const flaws[NR_FLAWS] = {
 	[FLAW_STRIPPED] = "is stripped of its symbols",
 	[FLAW_NO_CODE] = "has no code",
-	[FLAW_BINARY] =
-		"is neither plain text nor a file with an uncompressed vmlinux",
+	[FLAW_BINARY] = "is neither plain text nor a file with an uncompressed vmlinux",
 	[FLAW_EMPTY] = "is empty",
-	[FLAW_ZEROS] =
-		"has only zeros for addresses, as it does for anyone but root",
+	[FLAW_ZEROS] = "has only zeros for addresses, as it does for anyone but root",
 	[FLAW_NO_FUNCTIONS] = "lists no functions",
 };
 
@@ -48,8 +46,7 @@ struct sandbox_route route_to(const char *path)
 				       .where = path,
 				       .size = strlen(path),
 				       .fd = -1,
-				       .mount = OF_DIRECTORY |
-						pmc_crc(0, path, directory) };
+				       .mount = OF_DIRECTORY | pmc_crc(0, path, directory) };
 }
 
 static int find_again(const void *nothing, int handle, FILE *answer)
@@ -62,9 +59,7 @@ static int find_again(const void *nothing, int handle, FILE *answer)
 
 struct sandbox_route route_through(int handle, uint64_t mount)
 {
-	return (struct sandbox_route){ .find = find_again,
-				       .fd = handle,
-				       .mount = mount };
+	return (struct sandbox_route){ .find = find_again, .fd = handle, .mount = mount };
 }
 
 /* In order, so that the sorting too is done here. Frees @table. */
@@ -92,15 +87,12 @@ void take_symbols(struct sandbox_answer *answer, struct symtab *table)
 		const char *name = answer_take_text(answer);
 		const char *module = answer_take_text(answer);
 
-		if (!extent[1] ||
-		    (table->n &&
-		     extent[0] <= table->symbols[table->n - 1].start))
+		if (!extent[1] || (table->n && extent[0] <= table->symbols[table->n - 1].start))
 			break;
 		symtab_add(table, (struct symbol){ .start = extent[0],
 						   .size = extent[1],
 						   .name = *name ? name : NULL,
-						   .module = *module ? module :
-								       NULL });
+						   .module = *module ? module : NULL });
 	}
 	table->text = text;
 	table->settled = true;
@@ -137,25 +129,22 @@ void take_elf_facts(struct sandbox_answer *answer, struct elf_facts *facts)
 		*facts->link = '\0';
 }
 
-static void read_elf(int fd, const struct elf_request *request,
-		     struct elf_facts *facts, struct symtab *table)
+static void read_elf(int fd, const struct elf_request *request, struct elf_facts *facts,
+		     struct symtab *table)
 {
 	struct elf_file *binary = NULL;
 
 	memset(facts, 0, sizeof(*facts));
 	facts->is_elf = elf_id_read(&facts->identity, fd);
-	if (facts->is_elf &&
-	    (request->symbols || request->lines || request->link) &&
-	    (!request->id.size ||
-	     same_file_id(&request->id, &facts->identity.id)))
+	if (facts->is_elf && (request->symbols || request->lines || request->link) &&
+	    (!request->id.size || same_file_id(&request->id, &facts->identity.id)))
 		binary = elf_file_open(fd);
 	if (!binary)
 		return;
 	facts->whole = request->symbols && elf_file_read_symbols(binary, table);
 	facts->has_lines = request->lines && elf_file_has_lines(binary);
 	if (request->link && elf_file_debug_link(binary))
-		snprintf(facts->link, sizeof(facts->link), "%s",
-			 elf_file_debug_link(binary));
+		snprintf(facts->link, sizeof(facts->link), "%s", elf_file_debug_link(binary));
 	elf_file_close(binary);
 }
 
@@ -169,13 +158,11 @@ static void parse_elf(const void *request, size_t size, int fd, FILE *answer)
 	put_symbols(answer, &table);
 }
 
-const char *parser_elf(const struct sandbox_route *route,
-		       struct elf_request request, struct elf_facts *facts,
-		       struct symtab *table)
+const char *parser_elf(const struct sandbox_route *route, struct elf_request request,
+		       struct elf_facts *facts, struct symtab *table)
 {
 	struct sandbox_answer answer;
-	const char *why = sandbox_parse(route, parse_elf, &request,
-					sizeof(request), &answer);
+	const char *why = sandbox_parse(route, parse_elf, &request, sizeof(request), &answer);
 
 	take_elf_facts(&answer, facts);
 	if (facts->opened && request.symbols)
@@ -198,12 +185,11 @@ static void parse_lines(const void *what, size_t size, int fd, FILE *answer)
 	elf_file_close(binary);
 }
 
-const char *parser_lines(const struct sandbox_route *route,
-			 const uint64_t *addresses, size_t n,
+const char *parser_lines(const struct sandbox_route *route, const uint64_t *addresses, size_t n,
 			 struct sandbox_answer *lines)
 {
-	const char *why = sandbox_parse(route, parse_lines, addresses,
-					n * sizeof(*addresses), lines);
+	const char *why =
+		sandbox_parse(route, parse_lines, addresses, n * sizeof(*addresses), lines);
 
 	if (!lines->found)
 		answer_free(lines);
@@ -222,16 +208,13 @@ static void parse_names(const void *what, size_t size, int none, FILE *answer)
 	}
 }
 
-const char *parser_names(const char *names, size_t size,
-			 struct sandbox_answer *plain)
+const char *parser_names(const char *names, size_t size, struct sandbox_answer *plain)
 {
-	return sandbox_parse(&(struct sandbox_route){ .fd = -1 }, parse_names,
-			     names, size, plain);
+	return sandbox_parse(&(struct sandbox_route){ .fd = -1 }, parse_names, names, size, plain);
 }
 
 /* Only as far as it reaches now: its writer may never stop. */
-static void parse_perf_map(const void *nothing, size_t size, int fd,
-			   FILE *answer)
+static void parse_perf_map(const void *nothing, size_t size, int fd, FILE *answer)
 {
 	struct symtab table = { 0 };
 	struct stat file = { 0 };
@@ -246,12 +229,10 @@ static void parse_perf_map(const void *nothing, size_t size, int fd,
 	put_symbols(answer, &table);
 }
 
-const char *parser_perf_map(const struct sandbox_route *route,
-			    struct symtab *table, char **refusal)
+const char *parser_perf_map(const struct sandbox_route *route, struct symtab *table, char **refusal)
 {
 	struct sandbox_answer answer;
-	const char *why =
-		sandbox_parse(route, parse_perf_map, NULL, 0, &answer);
+	const char *why = sandbox_parse(route, parse_perf_map, NULL, 0, &answer);
 
 	*refusal = !answer.found && answer.size ? xstrdup(answer.bytes) : NULL;
 	if (answer.found)
@@ -264,14 +245,13 @@ static enum flaw read_list(int fd, struct symtab *table)
 {
 	enum flaw flaw = FLAW_EMPTY;
 	size_t len;
-	char *bytes = read_rest(fd, &len),
-	     *text = bytes ? after_byte_order_mark(bytes) : NULL;
+	char *bytes = read_rest(fd, &len), *text = bytes ? after_byte_order_mark(bytes) : NULL;
 	bool is_binary = bytes && strlen(bytes) < len, hidden;
 
 	if (text && text[strspn(text, WHITE_SPACE)])
 		flaw = symtab_parse_kallsyms(table, text, &hidden) ? FLAW_NONE :
-		       hidden ? FLAW_ZEROS :
-				FLAW_NO_FUNCTIONS;
+		       hidden					   ? FLAW_ZEROS :
+								     FLAW_NO_FUNCTIONS;
 	free(bytes);
 	return flaw && is_binary ? FLAW_BINARY : flaw;
 }
@@ -285,9 +265,7 @@ static void parse_kernel(const void *nothing, size_t size, int fd, FILE *answer)
 
 	read_elf(fd, &(struct elf_request){ .symbols = true }, &facts, &table);
 	if (facts.is_elf)
-		flaw = !facts.whole ? FLAW_STRIPPED :
-		       table.n	    ? FLAW_NONE :
-				      FLAW_NO_CODE;
+		flaw = !facts.whole ? FLAW_STRIPPED : table.n ? FLAW_NONE : FLAW_NO_CODE;
 	else
 		flaw = read_list(fd, &table);
 	fwrite(&facts, sizeof(facts), 1, answer);
@@ -295,9 +273,8 @@ static void parse_kernel(const void *nothing, size_t size, int fd, FILE *answer)
 	put_symbols(answer, &table);
 }
 
-const char *parser_kernel(const struct sandbox_route *route,
-			  struct elf_facts *facts, struct symtab *table,
-			  const char **flaw)
+const char *parser_kernel(const struct sandbox_route *route, struct elf_facts *facts,
+			  struct symtab *table, const char **flaw)
 {
 	struct sandbox_answer answer;
 	const char *why = sandbox_parse(route, parse_kernel, NULL, 0, &answer);

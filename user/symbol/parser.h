@@ -33,23 +33,19 @@ struct elf_facts {
 	char link[NAME_MAX + 1]; /* to a file of debugging information */
 };
 
-const char *parser_elf(const struct sandbox_route *route,
-		       struct elf_request request, struct elf_facts *facts,
-		       struct symtab *table);
+const char *parser_elf(const struct sandbox_route *route, struct elf_request request,
+		       struct elf_facts *facts, struct symtab *table);
 /* @lines gets a text for each address: "FILE:LINE", or an empty one. */
-const char *parser_lines(const struct sandbox_route *route,
-			 const uint64_t *addresses, size_t n,
+const char *parser_lines(const struct sandbox_route *route, const uint64_t *addresses, size_t n,
 			 struct sandbox_answer *lines);
 /* Likewise @plain, for each of the texts that follow one another in @names. */
-const char *parser_names(const char *names, size_t size,
-			 struct sandbox_answer *plain);
+const char *parser_names(const char *names, size_t size, struct sandbox_answer *plain);
 /* If the finder refuses the file, @refusal gets what it says. The caller frees that. */
-const char *parser_perf_map(const struct sandbox_route *route,
-			    struct symtab *table, char **refusal);
+const char *parser_perf_map(const struct sandbox_route *route, struct symtab *table,
+			    char **refusal);
 /* A vmlinux or a list. @flaw is NULL unless that leaves @table empty. */
-const char *parser_kernel(const struct sandbox_route *route,
-			  struct elf_facts *facts, struct symtab *table,
-			  const char **flaw);
+const char *parser_kernel(const struct sandbox_route *route, struct elf_facts *facts,
+			  struct symtab *table, const char **flaw);
 
 /* What those make of an answer, whatever it holds. */
 void take_elf_facts(struct sandbox_answer *answer, struct elf_facts *facts);

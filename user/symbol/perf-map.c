@@ -22,8 +22,7 @@ struct map_place {
 static void take_last(const char *status, const char *key, uint32_t *number)
 {
 	const char *line = status ? strstr(status, key) : NULL;
-	const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n")) :
-				 NULL;
+	const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n")) : NULL;
 
 	if (tab)
 		*number = (uint32_t)strtoul(tab, NULL, 10);
@@ -69,8 +68,8 @@ int jit_find_tmp(struct jit *jit)
 	read_status(jit, process);
 	tmp = open_tmp(process, "root");
 	close(process);
-	if (tmp < 0 || fstat(tmp, &its) || stat("/tmp", &ours) ||
-	    its.st_dev != ours.st_dev || its.st_ino != ours.st_ino)
+	if (tmp < 0 || fstat(tmp, &its) || stat("/tmp", &ours) || its.st_dev != ours.st_dev ||
+	    its.st_ino != ours.st_ino)
 		return tmp;
 	close(tmp);
 	return -1;
@@ -106,12 +105,10 @@ static bool is_stale(const struct map_place *place, const struct stat *file)
 	uint64_t booted = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME);
 
 	return !*place->symfs && place->jit.start_time &&
-	       ns_of_timespec(file->st_mtim) + CLOCK_LAG_NS <
-		       booted + place->jit.start_time;
+	       ns_of_timespec(file->st_mtim) + CLOCK_LAG_NS < booted + place->jit.start_time;
 }
 
-static bool is_acceptable(const struct map_place *place,
-			  const struct stat *file, FILE *refusal)
+static bool is_acceptable(const struct map_place *place, const struct stat *file, FILE *refusal)
 {
 	if (is_stale(place, file))
 		return false;
@@ -122,8 +119,7 @@ static bool is_acceptable(const struct map_place *place,
 			"it belongs to user %u, who is not known to be that process's; if you trust it, make it yours with chown",
 			file->st_uid);
 	else if (file->st_size > (off_t)LARGEST_PERF_MAP_MIB << 20)
-		fprintf(refusal, "it is larger than %d MiB",
-			LARGEST_PERF_MAP_MIB);
+		fprintf(refusal, "it is larger than %d MiB", LARGEST_PERF_MAP_MIB);
 	else
 		return true;
 	return false;
@@ -133,9 +129,7 @@ static bool is_acceptable(const struct map_place *place,
 static int find_map(const void *where, int held, FILE *refusal)
 {
 	const struct map_place *place = where;
-	int tmp = held >= 0 ? dup(held) :
-			      open_tmp(AT_FDCWD,
-				       *place->symfs ? place->symfs : "/");
+	int tmp = held >= 0 ? dup(held) : open_tmp(AT_FDCWD, *place->symfs ? place->symfs : "/");
 	struct stat checked, opened;
 	char name[32];
 	int fd = -1;
@@ -147,15 +141,14 @@ static int find_map(const void *where, int held, FILE *refusal)
 	    is_acceptable(place, &checked, refusal))
 		fd = open_regular_at(tmp, name, O_NOFOLLOW);
 	close(tmp);
-	if (fd < 0 ||
-	    (!fstat(fd, &opened) && is_acceptable(place, &opened, refusal)))
+	if (fd < 0 || (!fstat(fd, &opened) && is_acceptable(place, &opened, refusal)))
 		return fd;
 	close(fd);
 	return -1;
 }
 
-char *jit_read_map(struct symtab *table, struct jit jit,
-		   struct sandbox_route tmp, const char *symfs)
+char *jit_read_map(struct symtab *table, struct jit jit, struct sandbox_route tmp,
+		   const char *symfs)
 {
 	struct map_place place = { .jit = jit };
 	char *refusal, *message = NULL;
@@ -169,8 +162,7 @@ char *jit_read_map(struct symtab *table, struct jit jit,
 	tmp.size = sizeof(place);
 	why = parser_perf_map(&tmp, table, &refusal);
 	if (why || refusal)
-		message = xasprintf("%s/tmp/perf-%u.map is not read: %s",
-				    place.symfs, jit.own_pid,
+		message = xasprintf("%s/tmp/perf-%u.map is not read: %s", place.symfs, jit.own_pid,
 				    why ? why : refusal);
 	free(refusal);
 	return message;

@@ -27,7 +27,7 @@ int jit_find_tmp(struct jit *jit);
  * or that under @symfs. Returns NULL, or why one that is there is not read; the caller
  * frees that.
  */
-char *jit_read_map(struct symtab *table, struct jit jit,
-		   struct sandbox_route tmp, const char *symfs);
+char *jit_read_map(struct symtab *table, struct jit jit, struct sandbox_route tmp,
+		   const char *symfs);
 
 #endif /* PMCREAD_SYMBOL_PERF_MAP_H */

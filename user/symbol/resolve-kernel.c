@@ -5,32 +5,27 @@
 
 #include "resolve.h"
 
-static void name_from_file(struct resolver *resolver, struct kernel_file *file,
-			   uint64_t text)
+static void name_from_file(struct resolver *resolver, struct kernel_file *file, uint64_t text)
 {
 	struct kernel_layout *placement = &resolver->lookup->placement;
 	uint64_t *addresses = xcalloc(resolver->n, sizeof(*addresses));
 
 	for (size_t i = 0; i < resolver->n; i++)
 		addresses[i] = resolver->locations[i]->key.offset;
-	resolver_remark(resolver, kernel_find_slide(placement, file, text,
-						    addresses, resolver->n));
+	resolver_remark(resolver, kernel_find_slide(placement, file, text, addresses, resolver->n));
 	free(addresses);
 	if (!placement->file)
 		return;
 	if (placement->inferred)
-		resolver_remark(
-			resolver,
-			xasprintf("%s fits the samples with a slide of %#" PRIx64
-				  ", and with no other",
-				  file->path, placement->slide));
+		resolver_remark(resolver, xasprintf("%s fits the samples with a slide of %#" PRIx64
+						    ", and with no other",
+						    file->path, placement->slide));
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
-		const struct symbol *symbol =
-			kernel_find_symbol(placement, al->key.offset);
+		const struct symbol *symbol = kernel_find_symbol(placement, al->key.offset);
 
-		if (symbol && (resolver->dso->key.kind != DSO_MODULE ||
-			       dso_owns(resolver->dso, symbol)))
+		if (symbol &&
+		    (resolver->dso->key.kind != DSO_MODULE || dso_owns(resolver->dso, symbol)))
 			resolver_name_location(resolver, al, symbol);
 		al->address -= placement->slide;
 	}
@@ -42,10 +37,9 @@ void resolver_name_guest(struct resolver *resolver)
 {
 	struct symbolizer *symbolizer = resolver->symbolizer;
 	uint64_t id = resolver->dso->key.owner;
-	struct kernel_file *file = kernels_choose(
-		&symbolizer->paths->kernels, vms_get(symbolizer->vms, id, 0));
-	struct symtab *table =
-		&symbolizer_recorded(symbolizer, PMC_SYMBOL_GUEST, id, 0)->table;
+	struct kernel_file *file =
+		kernels_choose(&symbolizer->paths->kernels, vms_get(symbolizer->vms, id, 0));
+	struct symtab *table = &symbolizer_recorded(symbolizer, PMC_SYMBOL_GUEST, id, 0)->table;
 
 	if (file)
 		name_from_file(resolver, file, 0);
@@ -58,19 +52,16 @@ void resolver_name_guest(struct resolver *resolver)
 				"it has no symbols; name a copy of its /proc/kallsyms with --guest-kallsyms VM=FILE"));
 }
 
-static bool is_other_kernel(struct resolver *resolver,
-			    const struct kernel_file *file)
+static bool is_other_kernel(struct resolver *resolver, const struct kernel_file *file)
 {
 	const struct pmc_file_id *id = &resolver->symbolizer->kernel_id;
 	char wanted[ID_TEXT_SIZE], found[ID_TEXT_SIZE];
 
 	if (!file->is_elf || !id->size || same_file_id(id, &file->id))
 		return false;
-	resolver_remark(
-		resolver,
-		xasprintf("build id mismatch: %s was recorded, but %s has %s",
-			  file_id_text(wanted, id), file->path,
-			  file_id_text(found, &file->id)));
+	resolver_remark(resolver, xasprintf("build id mismatch: %s was recorded, but %s has %s",
+					    file_id_text(wanted, id), file->path,
+					    file_id_text(found, &file->id)));
 	return true;
 }
 
@@ -78,18 +69,16 @@ static bool is_other_kernel(struct resolver *resolver,
  * Like resolver_name_from(), but never by another module that has had the address.
  * What the kernel has made counts only in a list that is @of_the_time.
  */
-static bool name_own(struct resolver *resolver, struct symtab *table,
-		     bool of_the_time)
+static bool name_own(struct resolver *resolver, struct symtab *table, bool of_the_time)
 {
 	bool left = false;
 
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
-		const struct symbol *symbol =
-			symtab_find(table, al->key.offset);
+		const struct symbol *symbol = symtab_find(table, al->key.offset);
 
-		if (symbol && (dso_owns(resolver->dso, symbol) ||
-			       (of_the_time && is_made_by_kernel(symbol))))
+		if (symbol &&
+		    (dso_owns(resolver->dso, symbol) || (of_the_time && is_made_by_kernel(symbol))))
 			resolver_name_location(resolver, al, symbol);
 		left |= !al->named;
 	}
@@ -99,35 +88,28 @@ static bool name_own(struct resolver *resolver, struct symtab *table,
 /* A module that stays to the end may have its symbols among the kernel's. */
 static struct symtab *recorded_for_kernel(const struct resolver *resolver)
 {
-	struct symtab *table =
-		&symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_KERNEL,
-				     resolver->dso->key.loaded, 0)
-			 ->table;
+	struct symtab *table = &symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_KERNEL,
+						    resolver->dso->key.loaded, 0)
+					->table;
 
 	if (table->text || resolver->dso->gone)
 		return table;
-	return &symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_KERNEL, 0,
-				    0)
-			->table;
+	return &symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_KERNEL, 0, 0)->table;
 }
 
 void resolver_name_function(struct resolver *resolver)
 {
 	for (size_t i = 0; i < resolver->n; i++)
-		resolver_name_location(
-			resolver, resolver->locations[i],
-			&(struct symbol){
-				.name = resolver->dso->key.function });
+		resolver_name_location(resolver, resolver->locations[i],
+				       &(struct symbol){ .name = resolver->dso->key.function });
 }
 
 /* A recording that was cut off has lost its symbols, which come last. */
 void resolver_name_kernel(struct resolver *resolver)
 {
 	struct symbolizer *symbolizer = resolver->symbolizer;
-	struct kernel_file *file =
-		kernels_choose(&symbolizer->paths->kernels, NULL);
-	uint64_t text = symbolizer_recorded(symbolizer, PMC_SYMBOL_KERNEL, 0, 0)
-				->table.text;
+	struct kernel_file *file = kernels_choose(&symbolizer->paths->kernels, NULL);
+	uint64_t text = symbolizer_recorded(symbolizer, PMC_SYMBOL_KERNEL, 0, 0)->table.text;
 	struct symtab *table = recorded_for_kernel(resolver);
 	bool has_own = table->n || table->text;
 
@@ -139,9 +121,8 @@ void resolver_name_kernel(struct resolver *resolver)
 	}
 	/* These are certain, whereas a list may be of another build and still fit. */
 	if (name_own(resolver, table, true) && resolver->dso->gone)
-		resolver_remark(
-			resolver,
-			xstrdup("it was unloaded before its symbols could be read"));
+		resolver_remark(resolver,
+				xstrdup("it was unloaded before its symbols could be read"));
 	if (resolver->dso->gone)
 		return;
 	if (file && !is_other_kernel(resolver, file) &&
@@ -151,13 +132,11 @@ void resolver_name_kernel(struct resolver *resolver)
 		return;
 	if (!has_own && symbolizer->same_boot) {
 		if (!symbolizer->own_kernel.n && !symbolizer->own_kernel_why)
-			symbolizer->own_kernel_why =
-				kernel_read_own(&symbolizer->own_kernel);
+			symbolizer->own_kernel_why = kernel_read_own(&symbolizer->own_kernel);
 		if (!name_own(resolver, &symbolizer->own_kernel, false))
 			return;
 		if (symbolizer->own_kernel_why)
-			resolver_remark(resolver,
-					xstrdup(symbolizer->own_kernel_why));
+			resolver_remark(resolver, xstrdup(symbolizer->own_kernel_why));
 	}
 	resolver_remark(
 		resolver,

@@ -2,17 +2,14 @@
 /* Names the locations in programs' files and in the code that they make. */
 #include "resolve.h"
 
-static char *why_gaps(const struct resolver *resolver,
-		      const struct recorded *own)
+static char *why_gaps(const struct resolver *resolver, const struct recorded *own)
 {
 	const struct dso_file *file = &resolver->lookup->file;
-	const struct pmc_file_id *id = file->found ? &file->identity.id :
-						     &resolver->dso->key.id;
+	const struct pmc_file_id *id = file->found ? &file->identity.id : &resolver->dso->key.id;
 	char text[ID_TEXT_SIZE];
 
 	if (own->why && !file->found)
-		return xasprintf("no symbols were recorded for it: %s",
-				 own->why);
+		return xasprintf("no symbols were recorded for it: %s", own->why);
 	if (file->why && !own->table.n && !own->table.text)
 		return xstrdup(file->why);
 	if (file->whole)
@@ -29,21 +26,18 @@ void resolver_name_file(struct resolver *resolver)
 {
 	struct dso_file *file = &resolver->lookup->file;
 	struct symbolizer *symbolizer = resolver->symbolizer;
-	struct recorded *own = symbolizer_recorded(
-		symbolizer, PMC_SYMBOL_FILE, resolver->dso->key.id.number, 0);
+	struct recorded *own =
+		symbolizer_recorded(symbolizer, PMC_SYMBOL_FILE, resolver->dso->key.id.number, 0);
 
 	if (!file->searched)
-		dso_file_search(file, resolver->dso, symbolizer->paths->symfs,
-				symbolizer->lines);
+		dso_file_search(file, resolver->dso, symbolizer->paths->symfs, symbolizer->lines);
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
 
-		al->linked = dso_file_address(file, resolver->dso,
-					      al->key.offset, &al->address);
+		al->linked = dso_file_address(file, resolver->dso, al->key.offset, &al->address);
 		if (al->linked)
 			resolver_name_location(resolver, al,
-					       symtab_find(&file->table,
-							   al->address));
+					       symtab_find(&file->table, al->address));
 	}
 	if (file->unchecked)
 		resolver_remark(
@@ -64,9 +58,8 @@ void resolver_name_jit(struct resolver *resolver)
 {
 	const struct dso *dso = resolver->dso;
 	const char *symfs = resolver->symbolizer->paths->symfs;
-	struct recorded *own =
-		symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_JIT,
-				    dso->key.owner, dso->key.pid);
+	struct recorded *own = symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_JIT,
+						   dso->key.owner, dso->key.pid);
 	bool wanted = !own->table.n && !dso->gone;
 	struct sandbox_route ours = { .fd = -1 };
 	struct symtab table = { 0 };
@@ -75,11 +68,9 @@ void resolver_name_jit(struct resolver *resolver)
 	/* Outside its container, a map goes by the pid that it has there. */
 	jit.own_pid = jit.pid;
 	if (wanted && symfs)
-		resolver_remark(resolver,
-				jit_read_map(&table, jit, ours, symfs));
+		resolver_remark(resolver, jit_read_map(&table, jit, ours, symfs));
 	if (wanted && !table.n && resolver->symbolizer->same_boot)
-		resolver_remark(resolver,
-				jit_read_map(&table, jit, ours, NULL));
+		resolver_remark(resolver, jit_read_map(&table, jit, ours, NULL));
 	if (own->why && !table.n)
 		resolver_remark(resolver, xstrdup(own->why));
 	if (resolver_name_from(resolver, own->table.n ? &own->table : &table))

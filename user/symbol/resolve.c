@@ -6,8 +6,7 @@
 #include "parser.h"
 #include "resolve.h"
 
-struct recorded *symbolizer_recorded(struct symbolizer *symbolizer,
-				     uint32_t kind, uint64_t owner,
+struct recorded *symbolizer_recorded(struct symbolizer *symbolizer, uint32_t kind, uint64_t owner,
 				     uint32_t pid)
 {
 	return hashmap_get(&symbolizer->recorded,
@@ -37,9 +36,8 @@ void resolver_name_location(struct resolver *resolver, struct addr_location *al,
 	al->named = true;
 	al->symbol = strpool_add(resolver->symbolizer->pool, symbol->name);
 	if (symbol->module)
-		al->dso_name = resolver_keep(
-			resolver, xasprintf("[%s%s]", guest ? "guest " : "",
-					    symbol->module));
+		al->dso_name = resolver_keep(resolver, xasprintf("[%s%s]", guest ? "guest " : "",
+								 symbol->module));
 }
 
 /* The locations of one function follow one another. */
@@ -68,19 +66,14 @@ void resolver_demangle(struct resolver *resolver)
 	else if (size)
 		why = parser_names(names, size, &plain);
 	if (why)
-		resolver_remark(resolver,
-				xasprintf("its names stay mangled: %s", why));
+		resolver_remark(resolver, xasprintf("its names stay mangled: %s", why));
 	for (size_t i = resolver->n; plain.size && i--;) {
 		const char *mangled = resolver->locations[i]->symbol;
-		const char *name = starts_mangled_run(resolver, i) ?
-					   answer_take_text(&plain) :
-					   "";
+		const char *name = starts_mangled_run(resolver, i) ? answer_take_text(&plain) : "";
 
-		name = *name ? strpool_add(resolver->symbolizer->pool, name) :
-			       NULL;
-		for (size_t at = i; name && at < resolver->n &&
-				    resolver->locations[at]->symbol == mangled;
-		     at++)
+		name = *name ? strpool_add(resolver->symbolizer->pool, name) : NULL;
+		for (size_t at = i;
+		     name && at < resolver->n && resolver->locations[at]->symbol == mangled; at++)
 			resolver->locations[at]->symbol = name;
 	}
 	answer_free(&plain);
@@ -94,8 +87,7 @@ bool resolver_name_from(struct resolver *resolver, struct symtab *table)
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
 
-		resolver_name_location(resolver, al,
-				       symtab_find(table, al->key.offset));
+		resolver_name_location(resolver, al, symtab_find(table, al->key.offset));
 		left |= !al->named;
 	}
 	return left;
@@ -112,10 +104,8 @@ void resolver_read_lines(struct resolver *resolver, const char *path)
 		addresses[i] = resolver->locations[i]->address;
 	why = parser_lines(&route, addresses, resolver->n, &lines);
 	if (why)
-		resolver_remark(
-			resolver,
-			xasprintf("cannot read the source lines in %s: %s",
-				  path, why));
+		resolver_remark(resolver,
+				xasprintf("cannot read the source lines in %s: %s", path, why));
 	for (size_t i = 0; i < resolver->n; i++) {
 		const char *line = answer_take_text(&lines);
 

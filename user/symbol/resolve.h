@@ -25,8 +25,7 @@ struct resolver {
 };
 
 /* Valid until the next call. */
-struct recorded *symbolizer_recorded(struct symbolizer *symbolizer,
-				     uint32_t kind, uint64_t owner,
+struct recorded *symbolizer_recorded(struct symbolizer *symbolizer, uint32_t kind, uint64_t owner,
 				     uint32_t pid);
 
 /* Moves @text, which may be NULL, to the pool. */

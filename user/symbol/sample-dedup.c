@@ -39,8 +39,7 @@ static uint64_t bare_fingerprint(const struct sample_dedup *dedup,
 				 const struct pmc_record_sample *sample)
 {
 	uint64_t sum = mix(last_change(dedup, sample),
-			   (uint64_t)sample->pid << 32 | sample->flags << 8 |
-				   sample->mode);
+			   (uint64_t)sample->pid << 32 | sample->flags << 8 | sample->mode);
 
 	return mix(mix(sum, sample->vm_id), sample->ip);
 }
@@ -76,18 +75,15 @@ static inline bool is_new(struct sample_dedup *dedup, uint64_t fingerprint)
 	return true;
 }
 
-static inline void sift(struct sample_dedup *dedup,
-			const struct pmc_record_sample *sample,
+static inline void sift(struct sample_dedup *dedup, const struct pmc_record_sample *sample,
 			uint64_t fingerprint, int cpu)
 {
-	if (sample->time <= last_change(dedup, sample) ||
-	    is_new(dedup, fingerprint))
+	if (sample->time <= last_change(dedup, sample) || is_new(dedup, fingerprint))
 		dedup->sink.fn(&sample->header, cpu, dedup->sink.data);
 }
 
 /* Writing the file empties the CPU's caches, so all the tags are sent for first. */
-void dedup_take_batch(struct sample_dedup *dedup,
-		      const struct pmc_record_sample *samples, size_t n,
+void dedup_take_batch(struct sample_dedup *dedup, const struct pmc_record_sample *samples, size_t n,
 		      int cpu)
 {
 	uint64_t fingerprints[PMC_MAX_BATCH];
@@ -105,8 +101,7 @@ void dedup_expect(struct sample_dedup *dedup, const struct pmc_record_map *map)
 	change(dedup, map->pid, map->time);
 }
 
-void dedup_take(struct sample_dedup *dedup, const struct pmc_record *record,
-		int cpu)
+void dedup_take(struct sample_dedup *dedup, const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_sample *sample = (const void *)record;
 	const struct pmc_record_task *task = (const void *)record;

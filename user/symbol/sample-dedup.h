@@ -22,12 +22,10 @@ struct sample_dedup {
 };
 
 /* Takes every record, in the order of the rings, and keeps that. All but samples pass. */
-void dedup_take(struct sample_dedup *dedup, const struct pmc_record *record,
-		int cpu);
+void dedup_take(struct sample_dedup *dedup, const struct pmc_record *record, int cpu);
 /* For a mapping that is to be taken only after samples that follow it. */
 void dedup_expect(struct sample_dedup *dedup, const struct pmc_record_map *map);
-void dedup_take_batch(struct sample_dedup *dedup,
-		      const struct pmc_record_sample *samples, size_t n,
+void dedup_take_batch(struct sample_dedup *dedup, const struct pmc_record_sample *samples, size_t n,
 		      int cpu);
 
 #endif /* PMCREAD_SYMBOL_SAMPLE_DEDUP_H */

@@ -47,9 +47,8 @@ void symbolizer_clear(struct symbolizer *symbolizer)
 void symbolizer_need_dsos(const struct symbolizer *symbolizer)
 {
 	for (uint32_t i = 0; i < symbolizer->lookups.n; i++)
-		dso_at(symbolizer->dsos, ((struct dso_lookup *)hashmap_at(
-						  &symbolizer->lookups, i))
-						 ->key)
+		dso_at(symbolizer->dsos,
+		       ((struct dso_lookup *)hashmap_at(&symbolizer->lookups, i))->key)
 			->needed = true;
 }
 
@@ -57,48 +56,41 @@ void symbolizer_free(struct symbolizer *symbolizer)
 {
 	symbolizer_clear(symbolizer);
 	for (uint32_t i = 0; i < symbolizer->lookups.n; i++)
-		dso_file_free(&((struct dso_lookup *)hashmap_at(
-					&symbolizer->lookups, i))
-				       ->file);
+		dso_file_free(&((struct dso_lookup *)hashmap_at(&symbolizer->lookups, i))->file);
 	hashmap_free(&symbolizer->lookups);
 	symtab_free(&symbolizer->own_kernel);
 	free(symbolizer->own_kernel_why);
 }
 
-static void feed_unnamed(struct symbolizer *symbolizer,
-			 const struct pmc_record *info)
+static void feed_unnamed(struct symbolizer *symbolizer, const struct pmc_record *info)
 {
-	struct recorded *some = symbolizer_recorded(
-		symbolizer, (uint32_t)info_number(info, "kind", 0),
-		info_number(info, "owner", 0),
-		(uint32_t)info_number(info, "pid", 0));
+	struct recorded *some = symbolizer_recorded(symbolizer,
+						    (uint32_t)info_number(info, "kind", 0),
+						    info_number(info, "owner", 0),
+						    (uint32_t)info_number(info, "pid", 0));
 
 	if (!some->why && info_text(info, "why"))
 		some->why = xstrdup(info_text(info, "why"));
 }
 
-static void feed_symbol(struct symbolizer *symbolizer,
-			const struct pmc_record_symbol *symbol)
+static void feed_symbol(struct symbolizer *symbolizer, const struct pmc_record_symbol *symbol)
 {
 	const char *name = pmc_text(&symbol->header);
-	struct symtab *table = &symbolizer_recorded(symbolizer,
-						    symbol->header.misc,
-						    symbol->owner, symbol->pid)
-					->table;
+	struct symtab *table =
+		&symbolizer_recorded(symbolizer, symbol->header.misc, symbol->owner, symbol->pid)
+			 ->table;
 
 	if (!symbol->size) {
 		table->text = symbol->start;
 		return;
 	}
-	symtab_add(table, (struct symbol){
-				  .start = symbol->start,
-				  .size = symbol->size,
-				  .name = name,
-				  .module = info_next(&symbol->header, name) });
+	symtab_add(table, (struct symbol){ .start = symbol->start,
+					   .size = symbol->size,
+					   .name = name,
+					   .module = info_next(&symbol->header, name) });
 }
 
-void symbolizer_feed(struct symbolizer *symbolizer,
-		     const struct pmc_record *record)
+void symbolizer_feed(struct symbolizer *symbolizer, const struct pmc_record *record)
 {
 	const char *id, *boot;
 	char *own_boot;
@@ -117,20 +109,16 @@ void symbolizer_feed(struct symbolizer *symbolizer,
 	free(own_boot);
 }
 
-static const char *label_of(const struct resolver *resolver,
-			    const struct addr_location *al)
+static const char *label_of(const struct resolver *resolver, const struct addr_location *al)
 {
 	enum dso_kind kind = resolver->dso->key.kind;
 	uint64_t offset = al->key.offset;
 
-	if (kind == DSO_FILE ||
-	    (kind == DSO_MODULE && resolver->dso->key.owner))
-		return resolver_keep(
-			resolver, xasprintf("%s+%#" PRIx64, al->dso_name,
-					    offset - resolver->dso->key.owner));
+	if (kind == DSO_FILE || (kind == DSO_MODULE && resolver->dso->key.owner))
+		return resolver_keep(resolver, xasprintf("%s+%#" PRIx64, al->dso_name,
+							 offset - resolver->dso->key.owner));
 	return offset || kind == DSO_GUEST_KERNEL ?
-		       resolver_keep(resolver,
-				     xasprintf("0x%" PRIx64, offset)) :
+		       resolver_keep(resolver, xasprintf("0x%" PRIx64, offset)) :
 		       al->dso_name;
 }
 
@@ -146,8 +134,7 @@ static void name_batch(struct resolver *resolver)
 			.samples = al->samples,
 			.dso_name = resolver->lookup->dso_name,
 			.address = al->key.offset,
-			.linked = kind == DSO_KERNEL ||
-				  kind == DSO_GUEST_KERNEL,
+			.linked = kind == DSO_KERNEL || kind == DSO_GUEST_KERNEL,
 		};
 	}
 	if (kind == DSO_FILE)
@@ -178,8 +165,7 @@ static void name_batch(struct resolver *resolver)
 
 static bool is_same_file(const struct dso_key *a, const struct dso_key *b)
 {
-	return same_file_id(&a->id, &b->id) && a->device == b->device &&
-	       a->inode == b->inode;
+	return same_file_id(&a->id, &b->id) && a->device == b->device && a->inode == b->inode;
 }
 
 /* Files go by their last names. Where two share one, each gets its id beside it. */
@@ -196,29 +182,23 @@ static void choose_dsos(struct symbolizer *symbolizer)
 
 	for (int pass = 0; pass < 2; pass++) {
 		for (uint32_t i = 0; i < symbolizer->lookups.n; i++) {
-			struct dso_lookup *lookup =
-				hashmap_at(&symbolizer->lookups, i);
-			const struct dso_key *key =
-				&dso_at(symbolizer->dsos, lookup->key)->key;
+			struct dso_lookup *lookup = hashmap_at(&symbolizer->lookups, i);
+			const struct dso_key *key = &dso_at(symbolizer->dsos, lookup->key)->key;
 
 			if (!lookup->in_use)
 				continue;
-			lookup->dso_name =
-				strpool_add(pool, basename(key->path));
+			lookup->dso_name = strpool_add(pool, basename(key->path));
 			use = hashmap_get(&uses, &lookup->dso_name);
 			use->first = use->first ? use->first : key;
 			use->shared |= !is_same_file(use->first, key);
 			if (!use->shared)
 				continue;
 			if (!*file_id_text(id, &key->id))
-				snprintf(id, sizeof(id), "%" PRIu64,
-					 key->inode);
+				snprintf(id, sizeof(id), "%" PRIu64, key->inode);
 			else if (key->id.flags & PMC_FILE_CHECKSUM)
-				memmove(id, id + 2 * sizeof(uint64_t),
-					SHORT_ID);
+				memmove(id, id + 2 * sizeof(uint64_t), SHORT_ID);
 			lookup->dso_name = strpool_take(
-				pool, xasprintf("%s (%.*s)", lookup->dso_name,
-						SHORT_ID, id));
+				pool, xasprintf("%s (%.*s)", lookup->dso_name, SHORT_ID, id));
 		}
 	}
 	hashmap_free(&uses);
@@ -230,17 +210,14 @@ static int by_place(const void *left, const void *right)
 				   *(struct addr_location *const *)right);
 }
 
-void symbolizer_resolve(struct symbolizer *symbolizer,
-			const struct hashmap *locations)
+void symbolizer_resolve(struct symbolizer *symbolizer, const struct hashmap *locations)
 {
-	struct addr_location **sorted =
-		xcalloc(locations->n, sizeof(struct addr_location *));
+	struct addr_location **sorted = xcalloc(locations->n, sizeof(struct addr_location *));
 	struct resolver resolver = { .symbolizer = symbolizer };
 
 	for (uint32_t i = 0; i < locations->n; i++) {
 		sorted[i] = hashmap_at(locations, i);
-		resolver.lookup =
-			hashmap_get(&symbolizer->lookups, &sorted[i]->key.dso);
+		resolver.lookup = hashmap_get(&symbolizer->lookups, &sorted[i]->key.dso);
 		resolver.lookup->in_use = true;
 	}
 	choose_dsos(symbolizer);
@@ -252,14 +229,12 @@ void symbolizer_resolve(struct symbolizer *symbolizer,
 		resolver.dso = dso_at(symbolizer->dsos, dso);
 		resolver.lookup = hashmap_get(&symbolizer->lookups, &dso);
 		resolver.locations = sorted + at;
-		for (resolver.n = 1; at + resolver.n < locations->n &&
-				     sorted[at + resolver.n]->key.dso == dso;)
+		for (resolver.n = 1;
+		     at + resolver.n < locations->n && sorted[at + resolver.n]->key.dso == dso;)
 			resolver.n++;
-		tell_progress(symbolizer->on_progress, "naming", at,
-			      locations->n);
+		tell_progress(symbolizer->on_progress, "naming", at, locations->n);
 		name_batch(&resolver);
 	}
-	tell_progress(symbolizer->on_progress, "naming", locations->n,
-		      locations->n);
+	tell_progress(symbolizer->on_progress, "naming", locations->n, locations->n);
 	free(sorted);
 }

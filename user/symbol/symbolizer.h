@@ -59,8 +59,7 @@ struct symbolizer {
 	const char *why_mangled;
 };
 
-static inline void tell_progress(progress_fn *fn, const char *doing,
-				 uint64_t done, uint64_t total)
+static inline void tell_progress(progress_fn *fn, const char *doing, uint64_t done, uint64_t total)
 {
 	if (fn)
 		fn(doing, done, total);
@@ -73,10 +72,8 @@ void symbolizer_clear(struct symbolizer *symbolizer);
 /* Marks the DSOs of which it still knows something, for a sweep. */
 void symbolizer_need_dsos(const struct symbolizer *symbolizer);
 /* Takes any record. */
-void symbolizer_feed(struct symbolizer *symbolizer,
-		     const struct pmc_record *record);
+void symbolizer_feed(struct symbolizer *symbolizer, const struct pmc_record *record);
 /* All locations of a stream at once: only together do they tell where a kernel lay. */
-void symbolizer_resolve(struct symbolizer *symbolizer,
-			const struct hashmap *locations);
+void symbolizer_resolve(struct symbolizer *symbolizer, const struct hashmap *locations);
 
 #endif /* PMCREAD_SYMBOL_SYMBOLIZER_H */

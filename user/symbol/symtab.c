@@ -34,8 +34,8 @@ void symtab_add(struct symtab *table, struct symbol symbol)
 	if (table->bytes > LARGEST_TABLE)
 		return;
 	table->bytes += sizeof(symbol);
-	if (symbol.name && (!strcmp(symbol.name, "_text") ||
-			    (!table->text && !strcmp(symbol.name, "_stext"))))
+	if (symbol.name &&
+	    (!strcmp(symbol.name, "_text") || (!table->text && !strcmp(symbol.name, "_stext"))))
 		table->text = symbol.start;
 	symbol.name = keep(table, symbol.name);
 	symbol.module = keep(table, symbol.module);
@@ -76,8 +76,7 @@ static bool is_better(const struct symbol *later, const struct symbol *earlier)
 		return later->name;
 	if (!later->size != !earlier->size)
 		return later->size;
-	if (later->binding == BINDING_LABEL ||
-	    earlier->binding == BINDING_LABEL)
+	if (later->binding == BINDING_LABEL || earlier->binding == BINDING_LABEL)
 		return earlier->binding == BINDING_LABEL;
 	if (strspn(later->name, "_") != strspn(earlier->name, "_"))
 		return strspn(later->name, "_") < strspn(earlier->name, "_");
@@ -86,12 +85,10 @@ static bool is_better(const struct symbol *later, const struct symbol *earlier)
 
 static bool same_module(const struct symbol *a, const struct symbol *b)
 {
-	return a->module && b->module ? !strcmp(a->module, b->module) :
-					a->module == b->module;
+	return a->module && b->module ? !strcmp(a->module, b->module) : a->module == b->module;
 }
 
-static uint64_t guess_size(const struct symbol *symbol,
-			   const struct symbol *next)
+static uint64_t guess_size(const struct symbol *symbol, const struct symbol *next)
 {
 	uint64_t in_page = SMALLEST_PAGE - symbol->start % SMALLEST_PAGE;
 
@@ -115,15 +112,13 @@ void symtab_settle(struct symtab *table)
 		if (all[i].start == last->start) {
 			if (is_better(&all[i], last))
 				*last = all[i];
-		} else if (all[i].size ||
-			   all[i].start - last->start >= last->size) {
+		} else if (all[i].size || all[i].start - last->start >= last->size) {
 			all[n++] = all[i];
 		}
 	}
 	for (size_t i = 0; i < n; i++) {
 		if (!all[i].size)
-			all[i].size = guess_size(
-				&all[i], i + 1 < n ? &all[i + 1] : NULL);
+			all[i].size = guess_size(&all[i], i + 1 < n ? &all[i + 1] : NULL);
 		all[i].order = (uint32_t)i;
 	}
 	table->n = n;
@@ -147,8 +142,7 @@ const struct symbol *symtab_find(struct symtab *table, uint64_t address)
 	if (!low)
 		return NULL;
 	symbol = &table->symbols[low - 1];
-	return symbol->name && address - symbol->start < symbol->size ? symbol :
-									NULL;
+	return symbol->name && address - symbol->start < symbol->size ? symbol : NULL;
 }
 
 void symtab_free(struct symtab *table)
@@ -166,8 +160,7 @@ static bool take_hex(char **line, uint64_t *number)
 	char *digits = *line + strspn(*line, WHITE_SPACE);
 
 	*number = strtoull(digits, line, 16);
-	if (!isxdigit((unsigned char)*digits) ||
-	    !isblank((unsigned char)**line))
+	if (!isxdigit((unsigned char)*digits) || !isblank((unsigned char)**line))
 		return false;
 	*line += strspn(*line, WHITE_SPACE);
 	return true;
@@ -222,14 +215,12 @@ static void put_perf_line(struct range_map *code, char *line, const char *text)
 
 	if (!take_hex(&line, &start) || !take_hex(&line, &size))
 		return;
-	for (end = line + strlen(line);
-	     end > line && isspace((unsigned char)end[-1]);)
+	for (end = line + strlen(line); end > line && isspace((unsigned char)end[-1]);)
 		*--end = '\0';
 	if (*line)
-		range_map_put(code, (struct range){
-					    .start = start,
-					    .end = start + size,
-					    .value = (uint64_t)(line - text) });
+		range_map_put(code, (struct range){ .start = start,
+						    .end = start + size,
+						    .value = (uint64_t)(line - text) });
 }
 
 void symtab_parse_perf_map(struct symtab *table, char *text)
@@ -239,9 +230,8 @@ void symtab_parse_perf_map(struct symtab *table, char *text)
 	for (char *rest = text; rest;)
 		put_perf_line(&code, strsep(&rest, "\r\n"), text);
 	for_each_range(range, &code)
-		symtab_add(table,
-			   (struct symbol){ .start = range->start,
-					    .size = range->end - range->start,
-					    .name = text + range->value });
+		symtab_add(table, (struct symbol){ .start = range->start,
+						   .size = range->end - range->start,
+						   .name = text + range->value });
 	range_map_free(&code);
 }

@@ -32,8 +32,7 @@ static const char *const help[] = {
 
 static size_t cache_lines(const struct frame *frame, const struct model *model)
 {
-	if (frame->height < ROOMY_HEIGHT ||
-	    model->events->layout.llc_misses < 0)
+	if (frame->height < ROOMY_HEIGHT || model->events->layout.llc_misses < 0)
 		return 0;
 	return MIN(model->topology->nr_llcs, MAX_CACHE_LINES);
 }
@@ -51,8 +50,7 @@ static void put(struct frame *frame, size_t y, enum look look, char *text)
 {
 	if (y < frame->height) {
 		free(frame->lines[y].text);
-		frame->lines[y].text =
-			text_fit(text, frame->width, frame->unicode);
+		frame->lines[y].text = text_fit(text, frame->width, frame->unicode);
 		frame->lines[y].look = look;
 	}
 	free(text);
@@ -67,33 +65,29 @@ static char *title(const struct vm_list *list)
 
 	for (size_t i = 0; i < report->nr_rows; i++)
 		vms += report->rows[i].kind == ROW_VM;
-	text = xasprintf(
-		"pmcread --vm   %s s   %zu VM%s   rows %zu-%zu of %zu%s%s",
-		format_decimal(time, (double)report->time_ns / 1e9, 1), vms,
-		vms == 1 ? "" : "s", list->top + !!list->nr_lines,
-		MIN(list->nr_lines, list->top + list->height), list->nr_lines,
-		*pattern ? "   filter: " : "", pattern);
+	text = xasprintf("pmcread --vm   %s s   %zu VM%s   rows %zu-%zu of %zu%s%s",
+			 format_decimal(time, (double)report->time_ns / 1e9, 1), vms,
+			 vms == 1 ? "" : "s", list->top + !!list->nr_lines,
+			 MIN(list->nr_lines, list->top + list->height), list->nr_lines,
+			 *pattern ? "   filter: " : "", pattern);
 	free(pattern);
 	return text;
 }
 
 /* The row with the largest share that is not among the @n in @taken, or NULL. */
 static const struct row *next_suspect(const struct report *report, size_t llc,
-				      const struct row **taken, size_t n,
-				      double *largest)
+				      const struct row **taken, size_t n, double *largest)
 {
 	const struct row *suspect = NULL;
 	double share;
 
 	*largest = 0;
-	for (const struct row *row = report->rows;
-	     row < report->rows + report->nr_rows; row++) {
+	for (const struct row *row = report->rows; row < report->rows + report->nr_rows; row++) {
 		size_t i = 0;
 
 		while (i < n && taken[i] != row)
 			i++;
-		if (i == n && row_llc_share(report, row, llc, &share) &&
-		    share > *largest) {
+		if (i == n && row_llc_share(report, row, llc, &share) && share > *largest) {
 			*largest = share;
 			suspect = row;
 		}
@@ -114,16 +108,13 @@ static char *suspects(const struct report *report, size_t llc)
 		if (!taken[n])
 			break;
 		name = row_name(taken[n]);
-		item = xasprintf(
-			"%s %s%d%%", name,
-			quality_mark(row_llc_quality(report, taken[n])),
-			(int)(100 * share + 0.5));
+		item = xasprintf("%s %s%d%%", name, quality_mark(row_llc_quality(report, taken[n])),
+				 (int)(100 * share + 0.5));
 		append_item(&list, item);
 		free(item);
 		free(name);
 	}
-	text = xasprintf("LLC %zu (CPUs %s) misses: %s", llc,
-			 report->model->topology->llcs[llc],
+	text = xasprintf("LLC %zu (CPUs %s) misses: %s", llc, report->model->topology->llcs[llc],
 			 list ? list : "no guest's");
 	free(list);
 	return text;
@@ -139,8 +130,7 @@ static int compare_caches(const void *left, const void *right, void *data)
 }
 
 /* If they do not all fit, those with the most misses. */
-static size_t put_caches(struct frame *frame, const struct report *report,
-			 size_t y)
+static size_t put_caches(struct frame *frame, const struct report *report, size_t y)
 {
 	size_t n = report->model->topology->nr_llcs;
 	size_t *order = xcalloc(n, sizeof(*order));
@@ -157,21 +147,18 @@ static size_t put_caches(struct frame *frame, const struct report *report,
 	return y;
 }
 
-static void put_table(struct frame *frame, const struct vm_list *list,
-		      struct notes *notes)
+static void put_table(struct frame *frame, const struct vm_list *list, struct notes *notes)
 {
 	struct grid grid;
 
 	grid_init(&grid, list, frame->width, frame->unicode);
 	put(frame, 1, LOOK_HEADER, grid_header(&grid));
-	for (size_t i = list->top;
-	     i < MIN(list->nr_lines, list->top + list->height); i++)
+	for (size_t i = list->top; i < MIN(list->nr_lines, list->top + list->height); i++)
 		put(frame, HEAD_LINES + i - list->top,
 		    i == list->selected ? LOOK_SELECTED : LOOK_PLAIN,
 		    grid_line(&grid, &list->lines[i], notes));
 
-	if (list->nr_lines < list->height &&
-	    (!list->nr_lines || !list->lines[0].row->vm))
+	if (list->nr_lines < list->height && (!list->nr_lines || !list->lines[0].row->vm))
 		put(frame, HEAD_LINES + list->nr_lines, LOOK_FAINT,
 		    xstrdup(*list->pattern || !list->report.nr_rows ?
 				    "No VM matches." :
@@ -188,10 +175,8 @@ static void put_help(struct frame *frame, const struct notes *notes)
 	for (size_t i = 0; i < ARRAY_SIZE(help); i++)
 		put(frame, y++, LOOK_PLAIN, xstrdup(help[i]));
 	for (size_t i = 0; frame->width && i < notes->n; i++)
-		for (size_t at = 0; at < strlen(notes->lines[i]);
-		     at += frame->width)
-			put(frame, y++, LOOK_PLAIN,
-			    xstrdup(notes->lines[i] + at));
+		for (size_t at = 0; at < strlen(notes->lines[i]); at += frame->width)
+			put(frame, y++, LOOK_PLAIN, xstrdup(notes->lines[i] + at));
 }
 
 static char *key_line(const struct frame *frame, const struct vm_list *list)
@@ -216,8 +201,7 @@ void frame_compose(struct frame *frame, const struct vm_list *list)
 
 	frame->lines = xcalloc(frame->height, sizeof(*frame->lines));
 	if (!list->updates) {
-		put(frame, 0, LOOK_PLAIN,
-		    xstrdup("pmcread --vm   counting..."));
+		put(frame, 0, LOOK_PLAIN, xstrdup("pmcread --vm   counting..."));
 		return;
 	}
 
@@ -233,8 +217,7 @@ void frame_compose(struct frame *frame, const struct vm_list *list)
 	if (frame->help)
 		put_help(frame, &notes);
 	if (frame->height > HEAD_LINES)
-		put(frame, frame->height - 1, LOOK_HEADER,
-		    key_line(frame, list));
+		put(frame, frame->height - 1, LOOK_HEADER, key_line(frame, list));
 	notes_free(&notes);
 }
 

@@ -90,11 +90,10 @@ static struct screen *open_like(const struct screen *pattern)
 	return screen;
 }
 
-struct screen *screen_open(const struct model *model,
-			   const struct vm_filter *filter, bool unfolded)
+struct screen *screen_open(const struct model *model, const struct vm_filter *filter, bool unfolded)
 {
-	return open_like(&(struct screen){
-		.model = model, .filter = filter, .list.unfolded = unfolded });
+	return open_like(
+		&(struct screen){ .model = model, .filter = filter, .list.unfolded = unfolded });
 }
 
 struct screen *screen_open_panel(struct panel panel)
@@ -128,8 +127,7 @@ void screen_resize(struct screen *screen)
 {
 	struct winsize size;
 
-	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) ||
-	    resizeterm(size.ws_row, size.ws_col) == ERR)
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) || resizeterm(size.ws_row, size.ws_col) == ERR)
 		return;
 	measure(screen);
 	if (screen->list.updates)
@@ -229,8 +227,7 @@ bool screen_take_keys(struct screen *screen)
 
 #else
 
-struct screen *screen_open(const struct model *model,
-			   const struct vm_filter *filter, bool unfolded)
+struct screen *screen_open(const struct model *model, const struct vm_filter *filter, bool unfolded)
 {
 	notice("printing plain lines, since this pmcread was built without the live view; install libncurses-dev (apt) or ncurses-devel (dnf), and build it again");
 	return NULL;

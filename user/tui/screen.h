@@ -15,8 +15,8 @@ struct panel {
 };
 
 /* Returns NULL, and says why, if there can be none. */
-struct screen *screen_open(const struct model *model,
-			   const struct vm_filter *filter, bool unfolded);
+struct screen *screen_open(const struct model *model, const struct vm_filter *filter,
+			   bool unfolded);
 struct screen *screen_open_panel(struct panel panel);
 /* Gives the terminal back as it was. */
 void screen_close(struct screen *screen);

@@ -23,18 +23,15 @@ static struct query query_of(const struct top_view *view)
 		query = groupings[view->grouping - 1];
 		query.inclusive = view->query.inclusive;
 	}
-	if (!view->profile->has_vms && query.nr_keys > 1 &&
-	    (view->usual || view->grouping))
+	if (!view->profile->has_vms && query.nr_keys > 1 && (view->usual || view->grouping))
 		query = query_without(query_without(query, KEY_VM), KEY_VCPU);
 	return query;
 }
 
 static unsigned int event_of(const struct top_view *view)
 {
-	uint64_t events = shown_events(view->profile->model->events,
-				       view->profile->choice->kind);
-	unsigned int n =
-		view->event % (unsigned int)__builtin_popcountll(events);
+	uint64_t events = shown_events(view->profile->model->events, view->profile->choice->kind);
+	unsigned int n = view->event % (unsigned int)__builtin_popcountll(events);
 
 	while (n--)
 		events &= events - 1;
@@ -46,9 +43,8 @@ static void put(struct frame *frame, size_t y, const char *text, enum look look)
 	char *safe = text_for_terminal(text);
 
 	if (y < frame->height && !frame->lines[y].text)
-		frame->lines[y] = (struct frame_line){
-			text_fit(safe, frame->width, frame->unicode), look
-		};
+		frame->lines[y] =
+			(struct frame_line){ text_fit(safe, frame->width, frame->unicode), look };
 	free(safe);
 }
 
@@ -71,9 +67,7 @@ static size_t put_note(struct frame *frame, size_t y, const char *text)
 
 static void put_table(struct frame *frame, size_t y, const struct hist *hist)
 {
-	struct hist_printer printer = {
-		.limit = MAX(frame->height - MIN(y, frame->height), 1)
-	};
+	struct hist_printer printer = { .limit = MAX(frame->height - MIN(y, frame->height), 1) };
 	enum look look = LOOK_HEADER;
 	char *text, *rest;
 	size_t size;
@@ -98,18 +92,13 @@ static void put_profile(struct frame *frame, const struct top_view *view)
 	query.limit = frame->height;
 	hist_build(&hist, view->profile, &query, event_of(view));
 	title = hist_table_title(&hist);
-	line = xasprintf(
-		"pmcread top   last %s s   %s",
-		format_decimal(span,
-			       (double)(model->to - model->from) / NSEC_PER_SEC,
-			       1),
-		title);
+	line = xasprintf("pmcread top   last %s s   %s",
+			 format_decimal(span, (double)(model->to - model->from) / NSEC_PER_SEC, 1),
+			 title);
 	put(frame, y++, line, LOOK_PLAIN);
 	notes_add_profile(&notes, view->profile, shows_names(&query));
 	notes_add_shutout(&notes, view->profile->model);
-	for (size_t i = 0;
-	     i < notes.n && (frame->help || i < frame->height / NOTES_PART);
-	     i++)
+	for (size_t i = 0; i < notes.n && (frame->help || i < frame->height / NOTES_PART); i++)
 		y = put_note(frame, y, notes.lines[i]);
 	put_table(frame, y, &hist);
 	notes_free(&notes);
@@ -124,8 +113,7 @@ static void compose(struct frame *frame, void *data)
 
 	frame->lines = xcalloc(frame->height, sizeof(*frame->lines));
 	put(frame, frame->height - 1,
-	    "q quit   s group   e next event   i self or total   ? whole notes",
-	    LOOK_FAINT);
+	    "q quit   s group   e next event   i self or total   ? whole notes", LOOK_FAINT);
 	if (view->ready)
 		put_profile(frame, view);
 	else
@@ -137,8 +125,7 @@ static void press(int key, void *data)
 	struct top_view *view = data;
 
 	if (key == 's' || key == 'S')
-		view->grouping =
-			(view->grouping + 1) % (ARRAY_SIZE(groupings) + 1);
+		view->grouping = (view->grouping + 1) % (ARRAY_SIZE(groupings) + 1);
 	else if (key == 'e' || key == 'E')
 		view->event++;
 	else if (key == 'i' || key == 'I')

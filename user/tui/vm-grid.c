@@ -26,17 +26,14 @@ static bool is_in_a_ratio(const struct vm_list *list, const struct event *event)
 	for (size_t i = 0; i < list->columns.n; i++) {
 		const struct metric *metric = list->columns.all[i].metric;
 
-		if (metric && metric->info->form == FORM_RATIO &&
-		    metric->under.n &&
-		    !strcmp(events->events[metric->under.terms[0].event].name,
-			    event->name))
+		if (metric && metric->info->form == FORM_RATIO && metric->under.n &&
+		    !strcmp(events->events[metric->under.terms[0].event].name, event->name))
 			return true;
 	}
 	return false;
 }
 
-static enum column_rank rank_of(const struct vm_list *list,
-				const struct column *column)
+static enum column_rank rank_of(const struct vm_list *list, const struct column *column)
 {
 	switch (column->kind) {
 	case COLUMN_PID:
@@ -49,8 +46,7 @@ static enum column_rank rank_of(const struct vm_list *list,
 			return ESSENTIAL;
 		return is_in_a_ratio(list, column->event) ? SPARE : USEFUL;
 	case COLUMN_METRIC:
-		return column->metric->info->flags & ONLY_IN_VM ? SPARE :
-								  ESSENTIAL;
+		return column->metric->info->flags & ONLY_IN_VM ? SPARE : ESSENTIAL;
 	default:
 		return ESSENTIAL;
 	}
@@ -61,12 +57,10 @@ static char *title_of(const struct grid *grid, size_t index)
 	const struct vm_list *list = grid->list;
 	const struct column *column = &list->columns.all[index];
 	bool falling = list->reversed == (column->kind <= COLUMN_PID);
-	const char *arrow = grid->unicode ? (falling ? "▼" : "▲") :
-					    (falling ? "v" : "^");
+	const char *arrow = grid->unicode ? (falling ? "▼" : "▲") : (falling ? "v" : "^");
 	char *title = text_for_terminal(column->title), *whole;
 
-	whole = xasprintf("%s%s%s", index == list->sorted_by ? arrow : "",
-			  title,
+	whole = xasprintf("%s%s%s", index == list->sorted_by ? arrow : "", title,
 			  column->unit == UNIT_NANOSECONDS ? "%" :
 			  column->unit == UNIT_COUNT	   ? "/s" :
 							     "");
@@ -84,17 +78,13 @@ static char *name_of(const struct vm_list_line *line)
 	if (row->kind == ROW_THREADS)
 		return xstrdup("    (threads)");
 	name = row_name(row);
-	marked = xasprintf("%s %s",
-			   !row->vm		 ? " " :
-			   line->track->unfolded ? "-" :
-						   "+",
-			   name);
+	marked = xasprintf("%s %s", !row->vm ? " " : line->track->unfolded ? "-" : "+", name);
 	free(name);
 	return marked;
 }
 
-static char *text_of(const struct grid *grid, size_t index,
-		     const struct row *row, struct notes *notes)
+static char *text_of(const struct grid *grid, size_t index, const struct row *row,
+		     struct notes *notes)
 {
 	const struct column *column = &grid->list->columns.all[index];
 	struct cell cell = vm_list_cell(grid->list, index, row);
@@ -105,20 +95,16 @@ static char *text_of(const struct grid *grid, size_t index,
 	if (column->unit == UNIT_ID && row->vm && row->kind != ROW_VM)
 		return xstrdup("");
 	if (!cell.present)
-		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" :
-									 "-");
+		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" : "-");
 
 	if (column->unit == UNIT_ID)
 		snprintf(number, sizeof(number), "%" PRIu64, cell.n);
-	else if (column->unit == UNIT_NANOSECONDS ||
-		 column->unit == UNIT_FRACTION)
-		format_decimal(number, 100 * cell.number,
-			       cell.number < 1 && cell.llc < 0);
+	else if (column->unit == UNIT_NANOSECONDS || column->unit == UNIT_FRACTION)
+		format_decimal(number, 100 * cell.number, cell.number < 1 && cell.llc < 0);
 	else if (column->unit == UNIT_DECIMAL)
 		format_decimal(number, cell.number, cell.number < 100 ? 2 : 0);
 	else
-		format_short(number, cell.number,
-			     column->unit == UNIT_BYTES ? 1024 : 1000);
+		format_short(number, cell.number, column->unit == UNIT_BYTES ? 1024 : 1000);
 
 	if (cell.llc >= 0)
 		snprintf(suffix, sizeof(suffix), "@%d", cell.llc);
@@ -142,11 +128,10 @@ static size_t width_needed(const struct grid *grid, size_t index)
 	size_t end = MIN(list->nr_lines, list->top + list->height);
 	size_t width = MAX(width_and_free(title_of(grid, index)), NUMBER_WIDTH);
 
-	for (const struct vm_list_line *line = list->lines + list->top;
-	     line < list->lines + end; line++) {
-		size_t needed = width_and_free(
-			index ? text_of(grid, index, line->row, NULL) :
-				name_of(line));
+	for (const struct vm_list_line *line = list->lines + list->top; line < list->lines + end;
+	     line++) {
+		size_t needed = width_and_free(index ? text_of(grid, index, line->row, NULL) :
+						       name_of(line));
 
 		width = MAX(width, needed);
 	}
@@ -167,23 +152,20 @@ static void take_columns(struct grid *grid, size_t *left, enum column_rank rank)
 	const struct vm_list *list = grid->list;
 
 	for (size_t i = 1; i < list->columns.n; i++)
-		if (!grid->widths[i] &&
-		    rank_of(list, &list->columns.all[i]) == rank)
+		if (!grid->widths[i] && rank_of(list, &list->columns.all[i]) == rank)
 			grid->widths[i] = take(left, width_needed(grid, i));
 }
 
 static void widen(size_t *width, size_t *left, size_t wanted)
 {
-	size_t more = *width && wanted > *width ? MIN(*left, wanted - *width) :
-						  0;
+	size_t more = *width && wanted > *width ? MIN(*left, wanted - *width) : 0;
 
 	*width += more;
 	*left -= more;
 }
 
 /* The sorted column is always there, so that the arrow keys can reach them all. */
-void grid_init(struct grid *grid, const struct vm_list *list, size_t width,
-	       bool unicode)
+void grid_init(struct grid *grid, const struct vm_list *list, size_t width, bool unicode)
 {
 	size_t left, name;
 
@@ -192,8 +174,7 @@ void grid_init(struct grid *grid, const struct vm_list *list, size_t width,
 	grid->widths[0] = MIN(MIN(name, LEAST_NAME_WIDTH), width);
 	left = width - grid->widths[0];
 	if (list->sorted_by)
-		grid->widths[list->sorted_by] =
-			take(&left, width_needed(grid, list->sorted_by));
+		grid->widths[list->sorted_by] = take(&left, width_needed(grid, list->sorted_by));
 	grid->history = take(&left, LEAST_HISTORY);
 
 	take_columns(grid, &left, ESSENTIAL);
@@ -218,8 +199,7 @@ static char *fit_visibly(const char *text, size_t width, bool unicode)
 }
 
 /* Frees @text. */
-static void put_cell(FILE *out, const struct grid *grid, size_t index,
-		     char *text)
+static void put_cell(FILE *out, const struct grid *grid, size_t index, char *text)
 {
 	char *fitted = fit_visibly(text, grid->widths[index], grid->unicode);
 	int gap = (int)(grid->widths[index] - text_width(fitted));
@@ -247,16 +227,13 @@ char *grid_header(const struct grid *grid)
 	return text;
 }
 
-static void put_history(FILE *out, const struct grid *grid,
-			const struct row_history *track)
+static void put_history(FILE *out, const struct grid *grid, const struct row_history *track)
 {
 	static const char *const bars[2][8] = {
 		{ "_", ".", ",", "-", "=", "+", "*", "#" },
 		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 	};
-	const float *end =
-		&track->past[(vm_list_history_column(grid->list) + 1) *
-			     HISTORY_LENGTH];
+	const float *end = &track->past[(vm_list_history_column(grid->list) + 1) * HISTORY_LENGTH];
 	const float *first = end - grid->history;
 	float peak = 0;
 
@@ -265,13 +242,11 @@ static void put_history(FILE *out, const struct grid *grid,
 	fputc(' ', out);
 	for (const float *at = first; at < end; at++)
 		fputs(isnan(*at) ? " " :
-				   bars[grid->unicode]
-				       [peak > 0 ? lroundf(*at / peak * 7) : 0],
+				   bars[grid->unicode][peak > 0 ? lroundf(*at / peak * 7) : 0],
 		      out);
 }
 
-char *grid_line(const struct grid *grid, const struct vm_list_line *line,
-		struct notes *notes)
+char *grid_line(const struct grid *grid, const struct vm_list_line *line, struct notes *notes)
 {
 	char *text;
 	size_t size;
@@ -280,8 +255,7 @@ char *grid_line(const struct grid *grid, const struct vm_list_line *line,
 	put_cell(out, grid, 0, name_of(line));
 	for (size_t i = 1; i < grid->list->columns.n; i++)
 		if (grid->widths[i])
-			put_cell(out, grid, i,
-				 text_of(grid, i, line->row, notes));
+			put_cell(out, grid, i, text_of(grid, i, line->row, notes));
 	if (grid->history)
 		put_history(out, grid, line->track);
 	fclose(out);

@@ -13,11 +13,9 @@ struct grid {
 	size_t history; /* its width, likewise */
 };
 
-void grid_init(struct grid *grid, const struct vm_list *list, size_t width,
-	       bool unicode);
+void grid_init(struct grid *grid, const struct vm_list *list, size_t width, bool unicode);
 /* To be freed. */
 char *grid_header(const struct grid *grid);
-char *grid_line(const struct grid *grid, const struct vm_list_line *line,
-		struct notes *notes);
+char *grid_line(const struct grid *grid, const struct vm_list_line *line, struct notes *notes);
 
 #endif /* PMCREAD_TUI_VM_GRID_H */

@@ -28,8 +28,7 @@ static int compare_keys(const struct row_key *a, const struct row_key *b)
 	return (a->vcpu > b->vcpu) - (a->vcpu < b->vcpu);
 }
 
-static struct row_history *get_track(struct vm_list *list,
-				     const struct row *row)
+static struct row_history *get_track(struct vm_list *list, const struct row *row)
 {
 	size_t low = 0, high = list->nr_tracks;
 	size_t length = list->columns.n * HISTORY_LENGTH;
@@ -53,8 +52,8 @@ static struct row_history *get_track(struct vm_list *list,
 	track->unfolded = list->unfolded;
 	for (size_t i = 0; i < length; i++)
 		track->past[i] = NAN;
-	list->tracks = xreallocarray(list->tracks, list->nr_tracks + 1,
-				     sizeof(struct row_history *));
+	list->tracks =
+		xreallocarray(list->tracks, list->nr_tracks + 1, sizeof(struct row_history *));
 	memmove(&list->tracks[low + 1], &list->tracks[low],
 		(list->nr_tracks++ - low) * sizeof(struct row_history *));
 	list->tracks[low] = track;
@@ -68,20 +67,17 @@ static void free_track(struct row_history *track)
 }
 
 /* Of the VM on @line, as of this update. */
-static struct report *members_of(const struct vm_list *list,
-				 struct vm_list_line line)
+static struct report *members_of(const struct vm_list *list, struct vm_list_line line)
 {
 	if (line.track->members_seen != list->updates) {
 		report_free(&line.track->members);
-		report_build_members(&line.track->members, &list->report,
-				     line.row->vm);
+		report_build_members(&line.track->members, &list->report, line.row->vm);
 		line.track->members_seen = list->updates;
 	}
 	return &line.track->members;
 }
 
-struct cell vm_list_cell(const struct vm_list *list, size_t column,
-			 const struct row *row)
+struct cell vm_list_cell(const struct vm_list *list, size_t column, const struct row *row)
 {
 	const struct report *report = &list->report;
 	struct cell cell = column_cell(&list->columns.all[column], report, row);
@@ -91,8 +87,7 @@ struct cell vm_list_cell(const struct vm_list *list, size_t column,
 		return cell;
 	cell.present &= report->interval_ns > 0;
 	if (cell.present)
-		cell.number *= (unit == UNIT_COUNT ? 1e9 : 1) /
-			       (double)report->interval_ns;
+		cell.number *= (unit == UNIT_COUNT ? 1e9 : 1) / (double)report->interval_ns;
 	return cell;
 }
 
@@ -107,9 +102,8 @@ static size_t find_cpu_column(const struct vm_list *list)
 
 size_t vm_list_history_column(const struct vm_list *list)
 {
-	return list->columns.all[list->sorted_by].unit == UNIT_ID ?
-		       find_cpu_column(list) :
-		       list->sorted_by;
+	return list->columns.all[list->sorted_by].unit == UNIT_ID ? find_cpu_column(list) :
+								    list->sorted_by;
 }
 
 /* Largest first, but names and ids as in an index. What is missing comes last. */
@@ -119,8 +113,7 @@ static int compare_families(const void *left, const void *right, void *data)
 	const struct vm_list *list = data;
 	const struct column *column = &list->columns.all[list->sorted_by];
 	int by_name = a->position < b->position ? -1 : 1;
-	int order = (a->key.number < b->key.number) -
-		    (a->key.number > b->key.number);
+	int order = (a->key.number < b->key.number) - (a->key.number > b->key.number);
 
 	if (!a->first->vm || !b->first->vm)
 		return by_name;
@@ -148,9 +141,7 @@ static size_t find_families(struct vm_list *list, struct vm_rows *families)
 	for (; row < end; row++) {
 		if (!is_wanted(list, row))
 			continue;
-		families[n] = (struct vm_rows){
-			row, n, vm_list_cell(list, list->sorted_by, row)
-		};
+		families[n] = (struct vm_rows){ row, n, vm_list_cell(list, list->sorted_by, row) };
 		n++;
 	}
 	return n;
@@ -192,8 +183,7 @@ static void add_family(struct vm_list *list, struct row *first)
 
 void vm_list_arrange(struct vm_list *list)
 {
-	struct vm_rows *families =
-		xcalloc(list->report.nr_rows, sizeof(*families));
+	struct vm_rows *families = xcalloc(list->report.nr_rows, sizeof(*families));
 	size_t n = find_families(list, families);
 
 	qsort_r(families, n, sizeof(*families), compare_families, list);
@@ -251,8 +241,7 @@ static void read_and_arrange(struct vm_list *list)
 		if (is_wanted(list, &list->report.rows[i]))
 			row_read_procstat(&list->report, &list->report.rows[i]);
 	vm_list_arrange(list);
-	for (size_t i = list->top;
-	     i < MIN(list->nr_lines, list->top + list->height); i++)
+	for (size_t i = list->top; i < MIN(list->nr_lines, list->top + list->height); i++)
 		read_vm(list, &list->lines[i]);
 }
 
@@ -266,8 +255,7 @@ static struct row_history *remember(struct vm_list *list, const struct row *row)
 		struct cell cell = vm_list_cell(list, column, row);
 
 		memmove(past, past + 1, (HISTORY_LENGTH - 1) * sizeof(*past));
-		past[HISTORY_LENGTH - 1] = cell.present ? (float)cell.number :
-							  NAN;
+		past[HISTORY_LENGTH - 1] = cell.present ? (float)cell.number : NAN;
 	}
 	return track;
 }
@@ -278,8 +266,7 @@ static void remember_family(struct vm_list *list, struct row *first)
 	struct vm_list_line line = { first, remember(list, first) };
 	const struct report *members;
 
-	if (!first->vm || (!line.track->unfolded &&
-			   line.track->members_seen != list->updates))
+	if (!first->vm || (!line.track->unfolded && line.track->members_seen != list->updates))
 		return;
 	members = members_of(list, line);
 	for (size_t i = 0; i < members->nr_rows; i++)
@@ -299,8 +286,7 @@ static void forget_the_dead(struct vm_list *list)
 	list->nr_tracks = kept;
 }
 
-void vm_list_update(struct vm_list *list, const struct model *model,
-		    const struct vm_filter *filter)
+void vm_list_update(struct vm_list *list, const struct model *model, const struct vm_filter *filter)
 {
 	report_free(&list->report);
 	report_build(&list->report, model, SPAN_INTERVAL, filter, false);

@@ -57,8 +57,7 @@ void vm_list_toggle(struct vm_list *list);
 void vm_list_free(struct vm_list *list);
 
 /* As the screen shows it: counts per second, and times as shares of a CPU. */
-struct cell vm_list_cell(const struct vm_list *list, size_t column,
-			 const struct row *row);
+struct cell vm_list_cell(const struct vm_list *list, size_t column, const struct row *row);
 /* The column whose past is drawn. */
 size_t vm_list_history_column(const struct vm_list *list);
 

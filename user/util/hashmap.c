@@ -27,8 +27,8 @@ static uint32_t *slot_for(const struct hashmap *map, const void *key)
 	size_t mask = map->nr_slots - 1;
 	size_t at = hash(key, map->key_size) & mask;
 
-	while (map->slots[at] && memcmp(hashmap_at(map, map->slots[at] - 1),
-					key, map->key_size) != 0)
+	while (map->slots[at] &&
+	       memcmp(hashmap_at(map, map->slots[at] - 1), key, map->key_size) != 0)
 		at = (at + 1) & mask;
 	return &map->slots[at];
 }
@@ -39,8 +39,7 @@ static void enlarge(struct hashmap *map)
 	if (map->n > HASHMAP_NONE / 2)
 		errx(EXIT_FAILURE, "out of memory");
 	map->nr_slots = MAX(2 * map->nr_slots, LEAST_SLOTS);
-	map->items =
-		xreallocarray(map->items, map->nr_slots / 2, map->item_size);
+	map->items = xreallocarray(map->items, map->nr_slots / 2, map->item_size);
 	free(map->slots);
 	map->slots = xcalloc(map->nr_slots, sizeof(*map->slots));
 	for (uint32_t i = 0; i < map->n; i++)
@@ -75,10 +74,8 @@ static void free_slot(struct hashmap *map, const uint32_t *slot)
 {
 	size_t mask = map->nr_slots - 1, gap = (size_t)(slot - map->slots);
 
-	for (size_t at = (gap + 1) & mask; map->slots[at];
-	     at = (at + 1) & mask) {
-		size_t home = hash(hashmap_at(map, map->slots[at] - 1),
-				   map->key_size);
+	for (size_t at = (gap + 1) & mask; map->slots[at]; at = (at + 1) & mask) {
+		size_t home = hash(hashmap_at(map, map->slots[at] - 1), map->key_size);
 
 		if (((at - home) & mask) >= ((at - gap) & mask)) {
 			map->slots[gap] = map->slots[at];
@@ -101,11 +98,9 @@ void hashmap_remove(struct hashmap *map, void *item)
 	memcpy(item, last, map->item_size);
 }
 
-void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data),
-		    void *data)
+void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data), void *data)
 {
-	struct hashmap kept = { .item_size = map->item_size,
-				.key_size = map->key_size };
+	struct hashmap kept = { .item_size = map->item_size, .key_size = map->key_size };
 
 	for (uint32_t i = 0; i < map->n; i++) {
 		void *item = hashmap_at(map, i);
@@ -117,8 +112,7 @@ void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data),
 	*map = kept;
 }
 
-void hashmap_sort(struct hashmap *map,
-		  int (*compare)(const void *, const void *, void *),
+void hashmap_sort(struct hashmap *map, int (*compare)(const void *, const void *, void *),
 		  void *data)
 {
 	free(map->slots);
@@ -131,6 +125,5 @@ void hashmap_free(struct hashmap *map)
 {
 	free(map->items);
 	free(map->slots);
-	*map = (struct hashmap){ .item_size = map->item_size,
-				 .key_size = map->key_size };
+	*map = (struct hashmap){ .item_size = map->item_size, .key_size = map->key_size };
 }

@@ -22,9 +22,8 @@ struct hashmap {
 };
 
 /* For a @type whose first member is "key", of a whole number of 32-bit words. */
-#define HASHMAP_OF(type)                              \
-	((struct hashmap){ .item_size = sizeof(type), \
-			   .key_size = sizeof(((type *)0)->key) })
+#define HASHMAP_OF(type) \
+	((struct hashmap){ .item_size = sizeof(type), .key_size = sizeof(((type *)0)->key) })
 
 /* Finds or adds it. The rest of a new item is zero, and the others may move. */
 uint32_t hashmap_add(struct hashmap *map, const void *key);
@@ -33,11 +32,9 @@ void *hashmap_find(const struct hashmap *map, const void *key);
 /* The last item takes its place and its number. */
 void hashmap_remove(struct hashmap *map, void *item);
 /* Drops those that @keep refuses; it may free what they own. The rest are renumbered. */
-void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data),
-		    void *data);
+void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data), void *data);
 /* From then on it is only for hashmap_at() and hashmap_free(). */
-void hashmap_sort(struct hashmap *map,
-		  int (*compare)(const void *, const void *, void *),
+void hashmap_sort(struct hashmap *map, int (*compare)(const void *, const void *, void *),
 		  void *data);
 /* Leaves it empty, and ready for use. */
 void hashmap_free(struct hashmap *map);

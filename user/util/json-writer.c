@@ -27,12 +27,9 @@ struct json_writer json_begin(FILE *out)
 	return (struct json_writer){ .out = out };
 }
 
-struct json_writer json_nest(struct json_writer *parent, const char *key,
-			     bool always)
+struct json_writer json_nest(struct json_writer *parent, const char *key, bool always)
 {
-	struct json_writer object = { .out = parent->out,
-				      .parent = parent,
-				      .key = key };
+	struct json_writer object = { .out = parent->out, .parent = parent, .key = key };
 
 	if (always)
 		open_object(&object);
@@ -45,36 +42,32 @@ void json_end(struct json_writer *object)
 		fputs_unlocked(object->parent ? "}" : "}\n", object->out);
 }
 
-static void put_bare(struct json_writer *object, const char *key,
-		     const char *value)
+static void put_bare(struct json_writer *object, const char *key, const char *value)
 {
 	json_put_key(object, key);
 	fputs_unlocked(value ? value : "null", object->out);
 }
 
-void json_put_text(struct json_writer *object, const char *key,
-		   const char *text)
+void json_put_text(struct json_writer *object, const char *key, const char *text)
 {
 	put_bare(object, key, text ? "" : NULL);
 	if (text)
 		put_json_text(object->out, text);
 }
 
-void json_put_integer(struct json_writer *object, const char *key, bool known,
-		      uint64_t n)
+void json_put_integer(struct json_writer *object, const char *key, bool known, uint64_t n)
 {
 	char buffer[NUMBER_SIZE];
 
 	put_bare(object, key, known ? format_whole(buffer, n) : NULL);
 }
 
-void json_put_decimal(struct json_writer *object, const char *key, bool known,
-		      double number, int places)
+void json_put_decimal(struct json_writer *object, const char *key, bool known, double number,
+		      int places)
 {
 	char buffer[NUMBER_SIZE];
 
-	put_bare(object, key,
-		 known ? format_decimal(buffer, number, places) : NULL);
+	put_bare(object, key, known ? format_decimal(buffer, number, places) : NULL);
 }
 
 void json_put_bool(struct json_writer *object, const char *key, bool value)

@@ -73,9 +73,7 @@ static bool proc_needs_group(gid_t *gid)
 		if (strcmp(mount->mnt_dir, "/proc") != 0)
 			continue;
 		hidden = hasmntopt(mount, "hidepid");
-		*gid = option ? (gid_t)strtoul(option + strlen("gid="), NULL,
-					       10) :
-				0;
+		*gid = option ? (gid_t)strtoul(option + strlen("gid="), NULL, 10) : 0;
 	}
 	if (mounts)
 		endmntent(mounts);
@@ -95,8 +93,7 @@ static bool become(const struct credentials *identity, bool reads_proc)
 /* The ambient set goes with these. One call is not worth libcap. */
 static bool clear_capabilities(void)
 {
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3,
-						   0 };
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
 	return !syscall(SYS_capset, &header, none);
@@ -110,17 +107,14 @@ static char *drop(const struct credentials *identity, bool reads_proc)
 {
 	for (unsigned long cap = 0; !prctl(PR_CAPBSET_DROP, cap, 0, 0, 0);)
 		cap++;
-	if ((!geteuid() || identity->demanded) &&
-	    !become(identity, reads_proc) && identity->demanded &&
-	    geteuid() != identity->uid)
-		return xasprintf(
-			"cannot become user %u: %s; start as root, or drop --user",
-			identity->uid, strerror(errno));
+	if ((!geteuid() || identity->demanded) && !become(identity, reads_proc) &&
+	    identity->demanded && geteuid() != identity->uid)
+		return xasprintf("cannot become user %u: %s; start as root, or drop --user",
+				 identity->uid, strerror(errno));
 	if (clear_capabilities() && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return NULL;
-	return xasprintf(
-		"cannot drop privileges: %s; allow capset and prctl in the sandbox",
-		strerror(errno));
+	return xasprintf("cannot drop privileges: %s; allow capset and prctl in the sandbox",
+			 strerror(errno));
 }
 
 char *privileges_drop(const struct credentials *identity)
@@ -134,8 +128,7 @@ char *privileges_drop(const struct credentials *identity)
 #define OUR_ARCH AUDIT_ARCH_PPC64LE
 #endif
 
-#define LOAD(field) \
-	BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define PERMIT BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 #define REFUSE BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)
 #define UNLESS(test, value) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 1, 0)
@@ -162,8 +155,7 @@ static void filter_calls(void)
 	};
 	/* clang-format on */
 
-	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-	      &(struct sock_fprog){ ARRAY_SIZE(code), code });
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ ARRAY_SIZE(code), code });
 #endif
 }
 
@@ -173,8 +165,7 @@ static void limit_memory(uint64_t more)
 	int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
 	size_t len;
 	char *pages = read_proc_file(AT_FDCWD, "/proc/self/statm", &len);
-	uint64_t size =
-		pages ? strtoull(pages, NULL, 10) * (uint64_t)getpagesize() : 0;
+	uint64_t size = pages ? strtoull(pages, NULL, 10) * (uint64_t)getpagesize() : 0;
 	struct rlimit limit;
 
 	free(pages);

@@ -39,8 +39,7 @@ static bool read_stat(int dir, struct proc_thread *line)
 
 	*line = (struct proc_thread){ 0 };
 	if (name)
-		snprintf(line->comm, sizeof(line->comm), "%.*s",
-			 (int)(field - name - 1), name + 1);
+		snprintf(line->comm, sizeof(line->comm), "%.*s", (int)(field - name - 1), name + 1);
 	for (int i = STAT_STATE; field && i <= STAT_START_TIME; i++) {
 		field = strchr(field + 1, ' ');
 		if (field && i == STAT_STATE)
@@ -71,8 +70,8 @@ int proc_open(uint32_t pid, uint64_t start_time)
 	int dir = open_directory(pid);
 	struct proc_thread line;
 
-	if (dir < 0 || (read_stat(dir, &line) &&
-			line.start_time == start_time - start_time % tick()))
+	if (dir < 0 ||
+	    (read_stat(dir, &line) && line.start_time == start_time - start_time % tick()))
 		return dir;
 	close(dir);
 	return -1;

@@ -46,8 +46,7 @@ void progress_update(struct progress *progress, uint64_t done)
 		snprintf(share, sizeof(share), " %d%%",
 			 (int)(100.0 * (double)MIN(done, progress->total) /
 			       (double)progress->total));
-	snprintf(line, sizeof(line), "pmcread: %s%s, %" PRIu64 " s",
-		 progress->doing, share,
+	snprintf(line, sizeof(line), "pmcread: %s%s, %" PRIu64 " s", progress->doing, share,
 		 (uint64_t)((now - progress->began) / NSEC_PER_SEC));
 	fprintf(stderr, "%-*s\r", WIDTH, line);
 	progress->shown = true;

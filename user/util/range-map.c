@@ -24,9 +24,7 @@ static struct range_node *node_new(struct range range, uint32_t priority)
 {
 	struct range_node *node = must(malloc(sizeof(*node)));
 
-	*node = (struct range_node){ .range = range,
-				     .users = 1,
-				     .priority = priority };
+	*node = (struct range_node){ .range = range, .users = 1, .priority = priority };
 	if (range.attachment)
 		range.attachment->users++;
 	return node;
@@ -64,8 +62,8 @@ static struct range_node *unshare_node(struct range_node *node)
 }
 
 /* Into those that start before @address, and the rest. */
-static void split(struct range_node *node, uint64_t address,
-		  struct range_node **before, struct range_node **rest)
+static void split(struct range_node *node, uint64_t address, struct range_node **before,
+		  struct range_node **rest)
 {
 	while (node) {
 		node = unshare_node(node);
@@ -97,8 +95,7 @@ static struct range_node *join(struct range_node *low, struct range_node *high)
 }
 
 /* NULL if it is empty. */
-static struct range_node *part_of(struct range range, uint64_t start,
-				  uint64_t end)
+static struct range_node *part_of(struct range range, uint64_t start, uint64_t end)
 {
 	range.offset += start - range.start;
 	range.start = start;
@@ -119,8 +116,7 @@ void range_map_put(struct range_map *ranges, struct range range)
 		new = join(part_of(*first, first->start, range.start), new);
 	if (last)
 		new = join(new, part_of(*last, range.end, last->end));
-	split(ranges->root, first ? first->start : range.start, &before,
-	      &after);
+	split(ranges->root, first ? first->start : range.start, &before, &after);
 	split(after, range.end, &hidden, &after);
 	release(hidden);
 	ranges->root = join(join(before, new), after);
@@ -137,8 +133,7 @@ void range_map_free(struct range_map *ranges)
 	ranges->root = NULL;
 }
 
-const struct range *range_map_next(const struct range_map *ranges,
-				   uint64_t address)
+const struct range *range_map_next(const struct range_map *ranges, uint64_t address)
 {
 	const struct range *next = NULL;
 
@@ -153,8 +148,7 @@ const struct range *range_map_next(const struct range_map *ranges,
 	return next;
 }
 
-static void visit(struct range_node *node, uint32_t pass, range_fn *fn,
-		  void *data)
+static void visit(struct range_node *node, uint32_t pass, range_fn *fn, void *data)
 {
 	for (; node && node->pass != pass; node = node->higher) {
 		node->pass = pass;
@@ -163,8 +157,7 @@ static void visit(struct range_node *node, uint32_t pass, range_fn *fn,
 	}
 }
 
-void range_map_visit(const struct range_map *ranges, uint32_t pass,
-		     range_fn *fn, void *data)
+void range_map_visit(const struct range_map *ranges, uint32_t pass, range_fn *fn, void *data)
 {
 	visit(ranges->root, pass, fn, data);
 }

@@ -36,14 +36,11 @@ struct range_map range_map_copy(const struct range_map *ranges);
 void range_map_free(struct range_map *ranges);
 
 /* The first that ends after @address, or NULL. Valid until the next change. */
-const struct range *range_map_next(const struct range_map *ranges,
-				   uint64_t address);
+const struct range *range_map_next(const struct range_map *ranges, uint64_t address);
 /* Leaves out what it shares with a copy that has had this @pass, which is not 0. */
-void range_map_visit(const struct range_map *ranges, uint32_t pass,
-		     range_fn *fn, void *data);
+void range_map_visit(const struct range_map *ranges, uint32_t pass, range_fn *fn, void *data);
 
-static inline const struct range *range_map_find(const struct range_map *ranges,
-						 uint64_t address)
+static inline const struct range *range_map_find(const struct range_map *ranges, uint64_t address)
 {
 	const struct range *range = range_map_next(ranges, address);
 

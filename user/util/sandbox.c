@@ -36,8 +36,7 @@ const char sandbox_postponed[] = "other files have taken all the time so far";
 const char sandbox_no_child[] = "no process can be started to read it";
 static const char stalled[] = "its file system does not answer";
 static const char too_slow[] = "it takes too long to read";
-static const char crashed[] =
-	"the process that read it has crashed, or run out of memory";
+static const char crashed[] = "the process that read it has crashed, or run out of memory";
 
 /* Before each message. A descriptor may come with it. */
 struct message_header {
@@ -86,8 +85,7 @@ static ssize_t send_some(int socket, const void *bytes, size_t size, int fd)
 	struct msghdr message = { .msg_iov = &part,
 				  .msg_iovlen = 1,
 				  .msg_control = &control,
-				  .msg_controllen = fd < 0 ? 0 :
-							     sizeof(control) };
+				  .msg_controllen = fd < 0 ? 0 : sizeof(control) };
 
 	memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
 	return sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -102,8 +100,7 @@ static ssize_t receive_some(int socket, void *bytes, size_t size, int *fd)
 				  .msg_iovlen = 1,
 				  .msg_control = &control,
 				  .msg_controllen = fd ? sizeof(control) : 0 };
-	ssize_t got =
-		recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
+	ssize_t got = recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
 
 	if (got > 0 && fd && CMSG_FIRSTHDR(&message))
 		memcpy(fd, CMSG_DATA(&control.header), sizeof(*fd));
@@ -121,37 +118,30 @@ static bool is_asleep(const struct child *child)
 {
 	struct proc_thread thread;
 
-	return !proc_read_thread((uint32_t)child->pid, &thread) ||
-	       thread.state != 'R';
+	return !proc_read_thread((uint32_t)child->pid, &thread) || thread.state != 'R';
 }
 
 static void look_at(struct request *request)
 {
 	struct child *child = request->child;
-	uint64_t cpu_ns = cpu_time_of(child->pid),
-		 ns = cpu_ns - MIN(cpu_ns, child->cpu_ns);
+	uint64_t cpu_ns = cpu_time_of(child->pid), ns = cpu_ns - MIN(cpu_ns, child->cpu_ns);
 	bool asleep = is_asleep(child);
 
-	request->stalled_ns =
-		asleep && !ns ? request->stalled_ns + LOOK_MS * NSEC_PER_MSEC :
-				0;
-	ns = asleep ? LOOK_MS * NSEC_PER_MSEC :
-		      MIN(ns, 2 * LOOK_MS * NSEC_PER_MSEC);
+	request->stalled_ns = asleep && !ns ? request->stalled_ns + LOOK_MS * NSEC_PER_MSEC : 0;
+	ns = asleep ? LOOK_MS * NSEC_PER_MSEC : MIN(ns, 2 * LOOK_MS * NSEC_PER_MSEC);
 	child->cpu_ns = cpu_ns;
 	request->spent_ns += ns;
 	the.spent_ns += ns;
 	if (request->stalled_ns >= LONGEST_STALL_NS)
 		request->why = stalled;
-	else if (request->spent_ns >=
-		 (the.waiting.hurried ? LONGEST_HURRY_NS : LONGEST_REQUEST_NS))
+	else if (request->spent_ns >= (the.waiting.hurried ? LONGEST_HURRY_NS : LONGEST_REQUEST_NS))
 		request->why = too_slow;
 }
 
 /* One that has just answered sleeps too. */
 static bool wait_briefly(struct pollfd *socket, struct request *request)
 {
-	if (!poll(socket, 1, BRIEF_MS) && is_asleep(request->child) &&
-	    !poll(socket, 1, 0))
+	if (!poll(socket, 1, BRIEF_MS) && is_asleep(request->child) && !poll(socket, 1, 0))
 		request->why = stalled;
 	return !request->why;
 }
@@ -163,8 +153,7 @@ static bool wait_for(int socket, short events, struct request *request)
 	struct pollfd fds[] = {
 		{ socket, events, 0 },
 		{ the.waiting.fd, POLLIN, 0 },
-		{ the.waiting.other_fd ? *the.waiting.other_fd : -1, POLLIN,
-		  0 },
+		{ the.waiting.other_fd ? *the.waiting.other_fd : -1, POLLIN, 0 },
 	};
 	uint64_t now;
 
@@ -173,8 +162,7 @@ static bool wait_for(int socket, short events, struct request *request)
 	poll(fds, has_waiter ? ARRAY_SIZE(fds) : 1, request ? LOOK_MS : -1);
 	if (!request)
 		return true;
-	if (has_waiter &&
-	    (fds[1].revents || fds[2].revents || !fds[0].revents) &&
+	if (has_waiter && (fds[1].revents || fds[2].revents || !fds[0].revents) &&
 	    !the.waiting.on_input(the.waiting.data))
 		the.waiting.fd = -1;
 	now = clock_ns(CLOCK_MONOTONIC);
@@ -186,14 +174,12 @@ static bool wait_for(int socket, short events, struct request *request)
 }
 
 /* In the direction of @events. @fd goes or comes with the first byte. */
-static bool transfer(int socket, short events, char *bytes, size_t size,
-		     int *fd, struct request *request)
+static bool transfer(int socket, short events, char *bytes, size_t size, int *fd,
+		     struct request *request)
 {
 	while (size) {
-		ssize_t done =
-			events == POLLIN ?
-				receive_some(socket, bytes, size, fd) :
-				send_some(socket, bytes, size, fd ? *fd : -1);
+		ssize_t done = events == POLLIN ? receive_some(socket, bytes, size, fd) :
+						  send_some(socket, bytes, size, fd ? *fd : -1);
 
 		if (!done || (done < 0 && errno != EAGAIN))
 			return false;
@@ -208,26 +194,22 @@ static bool transfer(int socket, short events, char *bytes, size_t size,
 	return true;
 }
 
-static bool send_message(int socket, struct message_header header,
-			 const void *bytes, int fd, struct request *request)
+static bool send_message(int socket, struct message_header header, const void *bytes, int fd,
+			 struct request *request)
 {
-	return transfer(socket, POLLOUT, (char *)&header, sizeof(header), &fd,
-			request) &&
-	       transfer(socket, POLLOUT, (char *)bytes, header.size, NULL,
-			request);
+	return transfer(socket, POLLOUT, (char *)&header, sizeof(header), &fd, request) &&
+	       transfer(socket, POLLOUT, (char *)bytes, header.size, NULL, request);
 }
 
 /* The caller frees @bytes in any case. */
-static bool receive_message(int socket, struct message_header *header,
-			    char **bytes, int *fd, struct request *request)
+static bool receive_message(int socket, struct message_header *header, char **bytes, int *fd,
+			    struct request *request)
 {
-	if (!transfer(socket, POLLIN, (char *)header, sizeof(*header), fd,
-		      request) ||
+	if (!transfer(socket, POLLIN, (char *)header, sizeof(*header), fd, request) ||
 	    header->size > LARGEST_ANSWER)
 		return false;
 	*bytes = calloc(header->size + 1, 1);
-	return *bytes &&
-	       transfer(socket, POLLIN, *bytes, header->size, NULL, request);
+	return *bytes && transfer(socket, POLLIN, *bytes, header->size, NULL, request);
 }
 
 static void close_any(int *fd)
@@ -238,8 +220,7 @@ static void close_any(int *fd)
 }
 
 /* Files are closed before the answer, so that a hang there is laid to the right one. */
-static bool obey(int socket, const struct message_header *order,
-		 const char *argument, int *fd)
+static bool obey(int socket, const struct message_header *order, const char *argument, int *fd)
 {
 	struct message_header header = { 0 };
 	int found = -1;
@@ -255,8 +236,7 @@ static bool obey(int socket, const struct message_header *order,
 	close_any(fd);
 	header.found = found >= 0;
 	if (header.found && order->for_parser) {
-		if (!send_message(the.parser.socket,
-				  (struct message_header){ 0 }, NULL, found,
+		if (!send_message(the.parser.socket, (struct message_header){ 0 }, NULL, found,
 				  NULL))
 			_exit(EXIT_FAILURE);
 		close_any(&found);
@@ -278,8 +258,7 @@ static void serve(int socket)
 	int fd = -1;
 
 	while (receive_message(socket, &order, &argument, &fd, NULL) &&
-	       ((!order.find && !order.parse) ||
-		obey(socket, &order, argument, &fd)))
+	       ((!order.find && !order.parse) || obey(socket, &order, argument, &fd)))
 		free(argument);
 }
 
@@ -354,8 +333,7 @@ static bool start(bool brief)
 		the.owner = getpid();
 		atexit(stop);
 	}
-	return brief ? spawn(&the.brief) :
-		       spawn(&the.parser) && spawn(&the.finder);
+	return brief ? spawn(&the.brief) : spawn(&the.parser) && spawn(&the.finder);
 }
 
 void sandbox_start(void)
@@ -382,8 +360,7 @@ static void dismiss(struct child *child, const struct request *request)
 	if (child == &the.parser || !child->mount)
 		kill(child->pid, SIGKILL);
 	close(child->socket);
-	the.dismissed = xreallocarray(the.dismissed, the.nr_dismissed + 1,
-				      sizeof(*child));
+	the.dismissed = xreallocarray(the.dismissed, the.nr_dismissed + 1, sizeof(*child));
 	the.dismissed[the.nr_dismissed++] = *child;
 	child->pid = 0;
 }
@@ -403,8 +380,8 @@ static size_t count_stuck(uint64_t mount)
 }
 
 /* No descriptor is taken from the parser. */
-static bool ask(struct request *request, struct message_header order,
-		const void *argument, int fd, struct sandbox_answer *answer)
+static bool ask(struct request *request, struct message_header order, const void *argument, int fd,
+		struct sandbox_answer *answer)
 {
 	struct message_header header;
 	int socket;
@@ -415,17 +392,16 @@ static bool ask(struct request *request, struct message_header order,
 	socket = request->child->socket;
 	answer_free(answer);
 	if (!send_message(socket, order, argument, fd, request) ||
-	    !receive_message(socket, &header, &answer->bytes,
-			     order.find ? &answer->fd : NULL, request))
+	    !receive_message(socket, &header, &answer->bytes, order.find ? &answer->fd : NULL,
+			     request))
 		return false;
 	answer->size = header.size;
 	answer->found = !order.find || header.found;
 	return true;
 }
 
-const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse,
-			  const void *what, size_t size,
-			  struct sandbox_answer *answer)
+const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse, const void *what,
+			  size_t size, struct sandbox_answer *answer)
 {
 	struct message_header result = { .find = route->find,
 					 .size = route->size,
@@ -450,8 +426,7 @@ const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse,
 	if (route->find)
 		sound = ask(&request, result, route->where, route->fd, answer);
 	if (sound && parse && answer->found)
-		sound = ask(&request, parsing, what,
-			    route->find ? -1 : route->fd, answer);
+		sound = ask(&request, parsing, what, route->find ? -1 : route->fd, answer);
 	if (sound)
 		return NULL;
 	answer_free(answer);
@@ -465,16 +440,14 @@ const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse,
 	return request.why ? request.why : crashed;
 }
 
-const char *sandbox_find(const struct sandbox_route *route,
-			 struct sandbox_answer *answer)
+const char *sandbox_find(const struct sandbox_route *route, struct sandbox_answer *answer)
 {
 	return sandbox_parse(route, NULL, NULL, 0, answer);
 }
 
 void answer_put_text(FILE *answer, const char *text)
 {
-	fwrite_unlocked(text ? text : "", text ? strlen(text) + 1 : 1, 1,
-			answer);
+	fwrite_unlocked(text ? text : "", text ? strlen(text) + 1 : 1, 1, answer);
 }
 
 bool answer_take(struct sandbox_answer *answer, void *data, size_t size)

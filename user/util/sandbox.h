@@ -58,8 +58,7 @@ extern const char sandbox_skipped[], sandbox_postponed[], sandbox_no_child[];
 
 static inline bool sandbox_gave_up(const char *why)
 {
-	return why && why != sandbox_skipped && why != sandbox_postponed &&
-	       why != sandbox_no_child;
+	return why && why != sandbox_skipped && why != sandbox_postponed && why != sandbox_no_child;
 }
 
 /* Optional. The children keep a copy of our memory, so the earlier the better. */
@@ -73,11 +72,9 @@ void sandbox_while_waiting(const struct sandbox_wait *waiting);
  * These return NULL, or why there is no answer. It is to be freed in both cases. What
  * the first finds must be O_PATH: any other descriptor can hang even in close().
  */
-const char *sandbox_find(const struct sandbox_route *route,
-			 struct sandbox_answer *answer);
-const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse,
-			  const void *what, size_t size,
-			  struct sandbox_answer *answer);
+const char *sandbox_find(const struct sandbox_route *route, struct sandbox_answer *answer);
+const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse, const void *what,
+			  size_t size, struct sandbox_answer *answer);
 
 void answer_put_text(FILE *answer, const char *text);
 /* False, and zeros, if too little is left. */

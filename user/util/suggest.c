@@ -31,8 +31,7 @@ static size_t distance(const char *a, size_t a_len, const char *b, size_t b_len)
 		size_t diagonal = row[0]++;
 
 		for (size_t j = 1; j <= b_len; j++) {
-			size_t change =
-				diagonal + (fold(a[i]) != fold(b[j - 1]));
+			size_t change = diagonal + (fold(a[i]) != fold(b[j - 1]));
 
 			diagonal = row[j];
 			row[j] = MIN(change, MIN(row[j], row[j - 1]) + 1);
@@ -49,8 +48,7 @@ void suggest_consider(struct suggestions *nearest, const char *name)
 	if (typed > MAX_LENGTH || len > MAX_LENGTH)
 		return;
 	d = distance(nearest->typed, typed, name, len);
-	if (typed > 3 && len > typed &&
-	    !distance(nearest->typed, typed, name, typed))
+	if (typed > 3 && len > typed && !distance(nearest->typed, typed, name, typed))
 		d = MIN(d, PREFIX_DISTANCE);
 	if (d > 1 + typed / 4)
 		return;
@@ -80,8 +78,7 @@ char *suggest_finish(struct suggestions *nearest)
 		append_item(&names, nearest->best[i].name);
 		free(nearest->best[i].name);
 	}
-	advice = names ? xasprintf("did you mean %s? Else ", names) :
-			 xstrdup("");
+	advice = names ? xasprintf("did you mean %s? Else ", names) : xstrdup("");
 	free(names);
 	return advice;
 }

@@ -5,8 +5,7 @@
 
 void table_put(struct table_line *line, char *text, int width)
 {
-	size_t room = (size_t)abs(width),
-	       spare = room - MIN(room, text_width(text));
+	size_t room = (size_t)abs(width), spare = room - MIN(room, text_width(text));
 
 	if (width > 0)
 		line->gap += spare;

@@ -36,8 +36,7 @@ static struct character decode(const char *text)
 			return bad;
 		c.code = c.code << 6 | (bytes[i] & 0x3fU);
 	}
-	if (c.code < least[c.len] || c.code > 0x10ffff ||
-	    (c.code >= 0xd800 && c.code <= 0xdfff))
+	if (c.code < least[c.len] || c.code > 0x10ffff || (c.code >= 0xd800 && c.code <= 0xdfff))
 		return bad;
 	return c;
 }
@@ -45,8 +44,7 @@ static struct character decode(const char *text)
 /* Controls, line separators, and what reverses the direction of a line. */
 static bool is_control(uint32_t code)
 {
-	return code < 0x20 || (code >= 0x7f && code < 0xa0) ||
-	       (code >= 0x2028 && code <= 0x202e) ||
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
@@ -226,8 +224,7 @@ const char *format_grouped(char buffer[NUMBER_SIZE], uint64_t n)
  */
 static bool format_quickly(char buffer[NUMBER_SIZE], double value, int places)
 {
-	static const uint64_t units[] = { 1,	 10,	 100,	 1000,
-					  10000, 100000, 1000000 };
+	static const uint64_t units[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
 	char *end = &buffer[NUMBER_SIZE - 1], *start = end;
 	double scaled;
 	uint64_t n;

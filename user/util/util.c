@@ -54,8 +54,7 @@ char *xasprintf(const char *format, ...)
 
 char *joined(const char *first, const char *second, const char *third)
 {
-	char *text = must(
-		malloc(strlen(first) + strlen(second) + strlen(third) + 1));
+	char *text = must(malloc(strlen(first) + strlen(second) + strlen(third) + 1));
 
 	stpcpy(stpcpy(stpcpy(text, first), second), third);
 	return text;
@@ -80,8 +79,7 @@ char *trimmed(const char *text, size_t len)
 	return must(strndup(text, len));
 }
 
-bool parse_number(const char *text, uint64_t min, uint64_t max,
-		  uint64_t *number)
+bool parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number)
 {
 	char *digits = trimmed(text, strlen(text)), *end;
 	bool valid;
@@ -145,8 +143,7 @@ static char *read_from(int fd, size_t *len, bool short_is_last)
 	ssize_t got = 1;
 
 	*len = 0;
-	for (; got > 0 && !(short_is_last && *len < size);
-	     *len += got > 0 ? (size_t)got : 0) {
+	for (; got > 0 && !(short_is_last && *len < size); *len += got > 0 ? (size_t)got : 0) {
 		if (*len == size) {
 			size = size ? 2 * size : 4096;
 			text = xreallocarray(text, size + 1, 1);
@@ -170,8 +167,7 @@ char *read_rest(int fd, size_t *len)
 	return read_from(fd, len, false);
 }
 
-static char *read_all(int dir, const char *name, size_t *len,
-		      bool short_is_last)
+static char *read_all(int dir, const char *name, size_t *len, bool short_is_last)
 {
 	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), error;
 	char *text;

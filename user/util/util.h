@@ -36,8 +36,7 @@ void append_item(char **list, const char *item);
 char *trimmed(const char *text, size_t len);
 
 /* Decimal digits and nothing else, but for white space around them. */
-bool parse_number(const char *text, uint64_t min, uint64_t max,
-		  uint64_t *number);
+bool parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number);
 /* Decimal, or hexadecimal after "0x", and nothing else. */
 bool parse_integer(const char *text, uint64_t *number);
 

@@ -43,8 +43,7 @@ void lab_glue_vm_exit(BX_CPU_C *cpu);
 	} while (0)
 
 /* As lab-tally.h numbers them. */
-#define LAB_MODE_OF(cpu) \
-	(!!(cpu)->sregs[BX_SEG_REG_CS].selector.rpl + 2U * (cpu)->in_vmx_guest)
+#define LAB_MODE_OF(cpu) (!!(cpu)->sregs[BX_SEG_REG_CS].selector.rpl + 2U * (cpu)->in_vmx_guest)
 
 /* Everything that changes the mode ends a trace. */
 #define LAB_BETWEEN_TRACES()                                         \

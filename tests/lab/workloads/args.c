@@ -13,8 +13,7 @@ const char *arg_text(const char *arg, const char *key)
 {
 	size_t len = strlen(key);
 
-	return !strncmp(arg, key, len) && arg[len] == '=' ? arg + len + 1 :
-							    NULL;
+	return !strncmp(arg, key, len) && arg[len] == '=' ? arg + len + 1 : NULL;
 }
 
 bool arg_number(const char *arg, const char *key, uint64_t *value)
@@ -33,19 +32,16 @@ bool arg_number(const char *arg, const char *key, uint64_t *value)
 bool arg_work(const char *arg, struct work *work, uint64_t *instructions)
 {
 	return arg_number(arg, "instructions", instructions) ||
-	       arg_number(arg, "misses", &work->misses) ||
-	       arg_number(arg, "hits", &work->hits) ||
+	       arg_number(arg, "misses", &work->misses) || arg_number(arg, "hits", &work->hits) ||
 	       arg_number(arg, "mispredicts", &work->mispredicts) ||
-	       arg_number(arg, "fmas", &work->fmas) ||
-	       arg_number(arg, "rounds", &work->rounds);
+	       arg_number(arg, "fmas", &work->fmas) || arg_number(arg, "rounds", &work->rounds);
 }
 
 /* Spin so that the whole comes to @instructions; 0 asks for the fewest. */
 void work_fill(struct work *work, uint64_t instructions, uint64_t overhead)
 {
 	if (instructions && instructions < overhead)
-		errx(2, "that work takes at least %" PRIu64 " instructions",
-		     overhead);
+		errx(2, "that work takes at least %" PRIu64 " instructions", overhead);
 	work->spins = instructions ? instructions - overhead : 0;
 }
 
@@ -64,8 +60,7 @@ uint64_t now_ms(void)
 
 void sleep_ms(uint64_t ms)
 {
-	struct timespec left = { (time_t)(ms / 1000),
-				 (long)(ms % 1000) * 1000000 };
+	struct timespec left = { (time_t)(ms / 1000), (long)(ms % 1000) * 1000000 };
 
 	while (nanosleep(&left, &left) && errno == EINTR)
 		;

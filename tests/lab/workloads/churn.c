@@ -30,9 +30,7 @@ static void run_bpf(const char *name)
 	long fd;
 
 	for (int i = 0; i < BPF_LENGTH; i++)
-		code[i] =
-			(struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K,
-					   .imm = i };
+		code[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = i };
 	code[BPF_LENGTH - 1] = (struct bpf_insn){ .code = BPF_JMP | BPF_EXIT };
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = BPF_PROG_TYPE_SOCKET_FILTER;
@@ -60,11 +58,9 @@ static void hang(const char *path)
 	int judge = fanotify_init(FAN_CLASS_CONTENT, O_RDONLY);
 	pid_t child;
 
-	if (judge < 0 ||
-	    fanotify_mark(judge, FAN_MARK_ADD, FAN_OPEN_PERM, AT_FDCWD, path))
+	if (judge < 0 || fanotify_mark(judge, FAN_MARK_ADD, FAN_OPEN_PERM, AT_FDCWD, path))
 		err(1, "cannot watch %s", path);
-	if (mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0) ==
-	    MAP_FAILED)
+	if (mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0) == MAP_FAILED)
 		err(1, "mmap");
 	child = fork();
 	if (!child)

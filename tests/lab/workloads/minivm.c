@@ -62,8 +62,7 @@ static struct vm *load(const char *code)
 		add_vcpus(1);
 	work.enter_user = user_instructions || work.user.misses;
 	work_fill(&work.user, user_instructions, work_overhead(&work.user));
-	work_fill(&work.kernel, kernel_instructions,
-		  guest_kernel_overhead(&work));
+	work_fill(&work.kernel, kernel_instructions, guest_kernel_overhead(&work));
 	for (unsigned int i = 0; i < vm->nr_vcpus; i++)
 		vcpu_load(&vm->vcpus[i], code, &work);
 	return vm;
@@ -82,8 +81,7 @@ static void *run_to_end(void *vcpu)
 /* Waits for a thread, meanwhile moving it and those after it between CPUs. */
 static void join_migrating(const pthread_t *threads, unsigned int n)
 {
-	for (unsigned int round = 0; pthread_tryjoin_np(*threads, NULL);
-	     round++) {
+	for (unsigned int round = 0; pthread_tryjoin_np(*threads, NULL); round++) {
 		for (unsigned int i = 0; i < n; i++) {
 			cpu_set_t cpu;
 
@@ -104,8 +102,7 @@ static void run_parallel(void)
 	for (unsigned int i = n; i < vm->nr_vcpus; i++)
 		vcpu_load(&vm->vcpus[i], guest_halt, &work);
 	for (unsigned int i = 0; i < vm->nr_vcpus; i++)
-		if (pthread_create(&threads[i], NULL, run_to_end,
-				   &vm->vcpus[i]))
+		if (pthread_create(&threads[i], NULL, run_to_end, &vm->vcpus[i]))
 			errx(1, "cannot start a thread");
 	for (unsigned int i = 0; i < n; i++) {
 		if (migrate_ms)
@@ -131,8 +128,7 @@ static void ignore_signal(int signal)
 /* The guest sleeps, and a signal ends each KVM_RUN after @period_ms. */
 static void halt(uint64_t ms, uint64_t period_ms)
 {
-	struct timeval period = { (time_t)(period_ms / 1000),
-				  (long)(period_ms % 1000) * 1000 };
+	struct timeval period = { (time_t)(period_ms / 1000), (long)(period_ms % 1000) * 1000 };
 	struct sigaction wake = { .sa_handler = ignore_signal };
 	struct vm *vm = current_vm();
 	uint64_t end;
@@ -170,8 +166,7 @@ static bool take_setting(const char *step)
 	return arg_work(step, &work.kernel, &kernel_instructions) ||
 	       arg_number(step, "exits", &work.exits) ||
 	       arg_number(step, "exit-misses", &work_per_exit.misses) ||
-	       arg_number(step, "sleepers", &sleepers) ||
-	       arg_number(step, "migrate", &migrate_ms);
+	       arg_number(step, "sleepers", &sleepers) || arg_number(step, "migrate", &migrate_ms);
 }
 
 static void take_step(const char *step)
@@ -204,8 +199,7 @@ static void take_step(const char *step)
 		do_work(&(struct work){ .misses = n });
 	} else if (arg_number(step, "ballast", &n)) {
 		if (mmap(NULL, n << 20, PROT_READ | PROT_WRITE,
-			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
-			 0) == MAP_FAILED)
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) == MAP_FAILED)
 			err(1, "%s", step);
 	} else if (arg_number(step, "sleep", &n)) {
 		sleep_ms(n);

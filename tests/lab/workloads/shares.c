@@ -102,8 +102,7 @@ static void run_made_code(uint64_t turns)
 	/* 1: dec %rdi; jnz 1b; ret */
 	static const uint8_t code[] = { 0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3 };
 #endif
-	char *page = mmap(NULL, sizeof(code),
-			  PROT_READ | PROT_WRITE | PROT_EXEC,
+	char *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char path[32];
 	FILE *map;
@@ -114,8 +113,7 @@ static void run_made_code(uint64_t turns)
 		err(1, "cannot make code");
 	memcpy(page, code, sizeof(code));
 	__builtin___clear_cache(page, page + sizeof(code));
-	fprintf(map, "%lx %zx made at run time\n", (unsigned long)page,
-		sizeof(code));
+	fprintf(map, "%lx %zx made at run time\n", (unsigned long)page, sizeof(code));
 	fclose(map);
 	((void (*)(uint64_t))page)(turns);
 }
@@ -157,8 +155,7 @@ int main(int argc, char **argv)
 	uint64_t turns = 100000000;
 
 	for (int i = 1; i < argc; i++)
-		if (!arg_number(argv[i], "turns", &turns) &&
-		    !arg_number(argv[i], "pad", &pad) &&
+		if (!arg_number(argv[i], "turns", &turns) && !arg_number(argv[i], "pad", &pad) &&
 		    !arg_number(argv[i], "nap", &nap))
 			take_step(argv[i], turns);
 	return 0;

@@ -58,8 +58,7 @@ static void set_reg(const struct vcpu *vcpu, uint64_t id, uint64_t value)
 /* The decrementer's handler pushes it back and returns. It does for a sibling's wake-ups too. */
 void vm_arch_init(struct vm *vm, int kvm)
 {
-	static const size_t vectors[] = { EXTERNAL_VECTOR, DECREMENTER_VECTOR,
-					  DOORBELL_VECTOR };
+	static const size_t vectors[] = { EXTERNAL_VECTOR, DECREMENTER_VECTOR, DOORBELL_VECTOR };
 
 	for (size_t i = 0; i < sizeof(vectors) / sizeof(*vectors); i++)
 		memcpy(vm->memory + vectors[i], guest_decrementer,
@@ -120,10 +119,8 @@ void vcpu_arch_init(struct vcpu *vcpu)
 
 	xioctl(vcpu->fd, KVM_ENABLE_CAP, &papr);
 	lpcr = get_reg(vcpu, KVM_REG_PPC_LPCR_64);
-	set_reg(vcpu, KVM_REG_PPC_LPCR_64,
-		lpcr & ~LPCR_LITTLE_ENDIAN_INTERRUPTS);
-	set_reg(vcpu, KVM_REG_PPC_LPCR_64,
-		lpcr | LPCR_LITTLE_ENDIAN_INTERRUPTS);
+	set_reg(vcpu, KVM_REG_PPC_LPCR_64, lpcr & ~LPCR_LITTLE_ENDIAN_INTERRUPTS);
+	set_reg(vcpu, KVM_REG_PPC_LPCR_64, lpcr | LPCR_LITTLE_ENDIAN_INTERRUPTS);
 }
 
 void vcpu_arch_load(struct vcpu *vcpu, uint64_t entry)

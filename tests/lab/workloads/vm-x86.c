@@ -52,8 +52,7 @@ enum {
 /* KVM refuses long mode to a vCPU whose CPUID lacks it. */
 static union {
 	struct kvm_cpuid2 table;
-	char room[sizeof(struct kvm_cpuid2) +
-		  MAX_CPUID_LEAVES * sizeof(struct kvm_cpuid_entry2)];
+	char room[sizeof(struct kvm_cpuid2) + MAX_CPUID_LEAVES * sizeof(struct kvm_cpuid_entry2)];
 } cpuid;
 
 /* The assembly knows this layout. A list ends at register 0. */
@@ -95,10 +94,8 @@ static struct pmu offered_pmu(void)
 		};
 	return (struct pmu){
 		.nr_general = has_core_counters ? 6 : 4,
-		.select = has_core_counters ? AMD_CORE_SELECT :
-					      AMD_LEGACY_SELECT,
-		.counter = has_core_counters ? AMD_CORE_COUNTER :
-					       AMD_LEGACY_COUNTER,
+		.select = has_core_counters ? AMD_CORE_SELECT : AMD_LEGACY_SELECT,
+		.counter = has_core_counters ? AMD_CORE_COUNTER : AMD_LEGACY_COUNTER,
 		.stride = has_core_counters ? 2 : 1,
 		.global_control = has_perfmon_v2 ? AMD_GLOBAL_CONTROL : 0,
 	};
@@ -106,9 +103,8 @@ static struct pmu offered_pmu(void)
 
 void vm_arch_init(struct vm *vm, int kvm)
 {
-	static const uint64_t gdt[] = { 0, 0x00af9b000000ffff,
-					0x00cf93000000ffff, 0x00affb000000ffff,
-					0x00cff3000000ffff };
+	static const uint64_t gdt[] = { 0, 0x00af9b000000ffff, 0x00cf93000000ffff,
+					0x00affb000000ffff, 0x00cff3000000ffff };
 
 	*(uint64_t *)(vm->memory + PML4) = PDPT | PTE_USER_RW;
 	*(uint64_t *)(vm->memory + PDPT) = PAGE_DIRECTORY | PTE_USER_RW;
@@ -150,32 +146,26 @@ static struct msr_access *list_at(const struct vcpu *vcpu, uint64_t offset)
 
 static uint32_t counter_register(unsigned int i)
 {
-	return i < pmu.nr_general ? pmu.counter + i * pmu.stride :
-				    INTEL_FIXED_COUNTER;
+	return i < pmu.nr_general ? pmu.counter + i * pmu.stride : INTEL_FIXED_COUNTER;
 }
 
 /* Makes @list start the first @n counters from 0, or stop them if @select is 0. */
-static void list_writes(struct msr_access *list, unsigned int n,
-			uint64_t select)
+static void list_writes(struct msr_access *list, unsigned int n, uint64_t select)
 {
 	uint64_t enabled = 0;
 
 	for (unsigned int i = 0; i < n; i++) {
 		*list++ = (struct msr_access){ counter_register(i), true, 0 };
 		if (i < pmu.nr_general) {
-			*list++ = (struct msr_access){
-				pmu.select + i * pmu.stride, true, select
-			};
+			*list++ = (struct msr_access){ pmu.select + i * pmu.stride, true, select };
 			enabled |= 1ULL << i;
 		} else {
-			*list++ =
-				(struct msr_access){ INTEL_FIXED_CONTROL, true,
-						     select ? FIXED_USER : 0 };
+			*list++ = (struct msr_access){ INTEL_FIXED_CONTROL, true,
+						       select ? FIXED_USER : 0 };
 			enabled |= 1ULL << 32;
 		}
 	}
-	*list++ = (struct msr_access){ pmu.global_control, true,
-				       select ? enabled : 0 };
+	*list++ = (struct msr_access){ pmu.global_control, true, select ? enabled : 0 };
 	list->msr = 0;
 }
 
@@ -196,8 +186,7 @@ static void start_counters(struct vm *vm, uint64_t n)
 	if (!vm->nr_vcpus)
 		vm_add_vcpu(vm, 0);
 	vm->nr_counters = (unsigned int)n;
-	list_writes(list_at(vm->vcpus, STEP_LIST), vm->nr_counters,
-		    SELECT_USER_INSTRUCTIONS);
+	list_writes(list_at(vm->vcpus, STEP_LIST), vm->nr_counters, SELECT_USER_INSTRUCTIONS);
 	run_list(vm->vcpus);
 }
 
@@ -292,8 +281,8 @@ static void enter_long_mode(struct vcpu *vcpu)
 
 void vcpu_arch_load(struct vcpu *vcpu, uint64_t entry)
 {
-	const uint64_t iret_frame[] = { guest_address(guest_user), USER_CS,
-					RFLAGS_IOPL3, 0, USER_SS };
+	const uint64_t iret_frame[] = { guest_address(guest_user), USER_CS, RFLAGS_IOPL3, 0,
+					USER_SS };
 	struct kvm_mp_state runnable = { KVM_MP_STATE_RUNNABLE };
 	struct kvm_regs regs = {
 		.rip = entry,

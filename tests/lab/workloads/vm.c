@@ -40,8 +40,7 @@ void vm_create(struct vm *vm)
 	vm->fd = xioctl(kvm, KVM_CREATE_VM, 0);
 	vm->run_size = (size_t)xioctl(kvm, KVM_GET_VCPU_MMAP_SIZE, 0);
 	vm->memory = map(GUEST_MEMORY_SIZE, MAP_SHARED | MAP_ANONYMOUS, -1);
-	memcpy(vm->memory + GUEST_CODE, guest_start,
-	       (uintptr_t)guest_end - (uintptr_t)guest_start);
+	memcpy(vm->memory + GUEST_CODE, guest_start, (uintptr_t)guest_end - (uintptr_t)guest_start);
 	vm_arch_init(vm, kvm);
 	close(kvm);
 
@@ -94,8 +93,7 @@ void vhost_kick(uint64_t times)
 	}
 }
 
-void vcpu_load(struct vcpu *vcpu, const char *entry,
-	       const struct guest_work *work)
+void vcpu_load(struct vcpu *vcpu, const char *entry, const struct guest_work *work)
 {
 	/* Let KVM finish the exit that ended an earlier run. */
 	vcpu->run->immediate_exit = 1;

@@ -45,8 +45,7 @@ void vm_add_vcpu(struct vm *vm, unsigned long id);
 void vm_set_halt_polling(struct vm *vm, uint64_t ns);
 void vhost_kick(uint64_t times);
 
-void vcpu_load(struct vcpu *vcpu, const char *entry,
-	       const struct guest_work *work);
+void vcpu_load(struct vcpu *vcpu, const char *entry, const struct guest_work *work);
 int vcpu_run(struct vcpu *vcpu);
 
 /* vm-x86.c or vm-ppc.c */

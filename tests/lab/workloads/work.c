@@ -68,9 +68,8 @@ static __attribute__((noinline)) void descend(uint64_t depth)
 	if (depth) {
 		descend(depth - 1);
 	} else {
-		dprintf(STDOUT_FILENO, "%#" PRIxPTR " %p %p\n",
-			(uintptr_t)do_work, __builtin_return_address(0),
-			(void *)&work);
+		dprintf(STDOUT_FILENO, "%#" PRIxPTR " %p %p\n", (uintptr_t)do_work,
+			__builtin_return_address(0), (void *)&work);
 		do_work(&work);
 	}
 	asm volatile("" : : "r"(frame)); /* neither is a tail call */

@@ -43,14 +43,14 @@ struct guest_work {
 /* Instructions besides the spins, as the assembly counts them. */
 static inline uint64_t work_overhead(const struct work *work)
 {
-	return 23 + 3 * work->misses + 3 * work->hits + work->mispredicts +
-	       3 * work->fmas + ROUND_INSTRUCTIONS * work->rounds;
+	return 23 + 3 * work->misses + 3 * work->hits + work->mispredicts + 3 * work->fmas +
+	       ROUND_INSTRUCTIONS * work->rounds;
 }
 
 static inline uint64_t guest_kernel_overhead(const struct guest_work *work)
 {
-	return work_overhead(&work->kernel) + 6 +
-	       EXIT_INSTRUCTIONS * work->exits + work->enter_user;
+	return work_overhead(&work->kernel) + 6 + EXIT_INSTRUCTIONS * work->exits +
+	       work->enter_user;
 }
 
 void do_work(const struct work *work);

@@ -96,8 +96,7 @@ static void collect_all(struct pmc_session *session)
 	uint64_t sequence;
 
 	for (int i = 0; i < 2; i++)
-		if (pmc_read(session, PMC_READ_ALL, collect, NULL) ||
-		    pmc_flush(session, &sequence))
+		if (pmc_read(session, PMC_READ_ALL, collect, NULL) || pmc_flush(session, &sequence))
 			errx(1, "%s", pmc_error(session));
 	pmc_read(session, PMC_READ_ALL, collect, NULL);
 }
@@ -160,8 +159,7 @@ static void *idle(void *unused)
 	return NULL;
 }
 
-static void start_together(pthread_t *threads, unsigned int n,
-			   void *(*fn)(void *))
+static void start_together(pthread_t *threads, unsigned int n, void *(*fn)(void *))
 {
 	pthread_barrier_init(&barrier, NULL, n + 1);
 	for (unsigned int i = 0; i < n; i++)
@@ -188,8 +186,8 @@ static void test_busy_newcomers(void)
 	start_together(busy, NR_BUSY, take_turns);
 	join_all(busy, NR_BUSY);
 	pmc_get_stats(session, &after);
-	at_least("busy threads evict idle ones",
-		 (long long)(after.evictions - before.evictions), 1);
+	at_least("busy threads evict idle ones", (long long)(after.evictions - before.evictions),
+		 1);
 	is("and soon have places of their own",
 	   after.evictions - before.evictions < NR_BUSY * NR_TURNS / 8, true);
 

@@ -33,20 +33,17 @@ static const struct attr type = { PMC_EVENT_ATTR_TYPE, 4, PMC_EVENT_HARDWARE };
 static struct attr config = { PMC_EVENT_ATTR_CONFIG, 8, 0 };
 
 /* A value that needs more than 32 bits is sent in 64. */
-static void try_rows(const char *name, int attribute, bool of_event,
-		     const struct row *rows, size_t n)
+static void try_rows(const char *name, int attribute, bool of_event, const struct row *rows,
+		     size_t n)
 {
 	for (const struct row *row = rows; row < rows + n; row++) {
-		const struct attr it = { attribute, row->value >> 32 ? 8 : 4,
-					 row->value };
+		const struct attr it = { attribute, row->value >> 32 ? 8 : 4, row->value };
 		const struct attr none = { 0 };
 		char what[80];
 
-		snprintf(what, sizeof(what), "%s %#llx", name,
-			 (unsigned long long)row->value);
+		snprintf(what, sizeof(what), "%s %#llx", name, (unsigned long long)row->value);
 		is(what,
-		   send_raw(PMC_CMD_START,
-			    ATTRS(fd, key, nobody, of_event ? none : it),
+		   send_raw(PMC_CMD_START, ATTRS(fd, key, nobody, of_event ? none : it),
 			    ATTRS(type, config, of_event ? it : none)),
 		   row->error);
 	}
@@ -87,10 +84,8 @@ static void test_numbers(void)
 		{ ~0ULL, EINVAL },
 	};
 
-	try_rows("period", PMC_EVENT_ATTR_PERIOD, true, periods,
-		 COUNT(periods));
-	try_rows("frequency", PMC_EVENT_ATTR_FREQUENCY, true, frequencies,
-		 COUNT(frequencies));
+	try_rows("period", PMC_EVENT_ATTR_PERIOD, true, periods, COUNT(periods));
+	try_rows("frequency", PMC_EVENT_ATTR_FREQUENCY, true, frequencies, COUNT(frequencies));
 	try_rows("ring size", PMC_ATTR_RING_SIZE, false, sizes, COUNT(sizes));
 }
 
@@ -117,8 +112,7 @@ static void test_cpus(void)
 	is("the first CPU", try_cpus(1, 0, 0), IN_RANGE);
 	is("the last", try_cpus(all, n - 1, n - 1), IN_RANGE);
 	is("one more", try_cpus(all, 0, n), ERANGE);
-	is("the last that a mask holds", try_cpus(all, most - 1, most - 1),
-	   ERANGE);
+	is("the last that a mask holds", try_cpus(all, most - 1, most - 1), ERANGE);
 	is("all ones", try_cpus(all, 0, most - 1), ERANGE);
 	is("a longer mask", try_cpus(all + 1, 0, 0), ERANGE);
 }
@@ -137,15 +131,13 @@ static void test_registers(void)
 	for (int bit = 0; bit < 64; bit++)
 		if (FORBIDDEN_BITS >> bit & 1)
 			refused += try_event(1ULL << bit, ~0ULL) == EINVAL;
-	is("each forbidden event bit", refused,
-	   __builtin_popcountll(FORBIDDEN_BITS));
+	is("each forbidden event bit", refused, __builtin_popcountll(FORBIDDEN_BITS));
 
 	refused = 0;
 	for (int bit = 0; bit < 64; bit++)
 		if (!(caps.counters >> bit & 1))
 			refused += try_event(0, 1ULL << bit) == EOPNOTSUPP;
-	is("each counter that is not there", refused,
-	   __builtin_popcountll(~caps.counters));
+	is("each counter that is not there", refused, __builtin_popcountll(~caps.counters));
 	is("all of those", try_event(0, ~caps.counters), EOPNOTSUPP);
 	is("no counter", try_event(0, 0), EOPNOTSUPP);
 }

@@ -53,8 +53,7 @@ static void wrong(long n, const char *what)
 }
 
 /* The count is right, or the stream says why not. */
-static void check_count(long n, struct audit *audit,
-			const struct pmc_grant *grant)
+static void check_count(long n, struct audit *audit, const struct pmc_grant *grant)
 {
 	uint64_t counted;
 
@@ -63,10 +62,9 @@ static void check_count(long n, struct audit *audit,
 	counted = audit_total(audit, 0);
 	if (counted == MISSES)
 		return;
-	if (counted > MISSES || !(audit->flags & PMC_MARKER_PMU_TAKEN ||
-				  !grant->events[0].domains ||
-				  (grant->flags & PMC_START_WAITS &&
-				   audit_total(audit, request.nr_events))))
+	if (counted > MISSES ||
+	    !(audit->flags & PMC_MARKER_PMU_TAKEN || !grant->events[0].domains ||
+	      (grant->flags & PMC_START_WAITS && audit_total(audit, request.nr_events))))
 		wrong(n, "a wrong count passes for right");
 }
 
@@ -74,8 +72,7 @@ static void check_count(long n, struct audit *audit,
 static bool live_once(long n)
 {
 	struct pmc_request unused;
-	struct audit audit = { .session = open_session(&unused),
-			       .request = &request };
+	struct audit audit = { .session = open_session(&unused), .request = &request };
 	struct pmc_grant grant;
 	uint64_t sequence;
 	long left;
@@ -98,8 +95,7 @@ static bool live_once(long n)
 		check_count(n, &audit, &grant);
 	else if (left > 1)
 		wrong(n, pmc_error(audit.session));
-	if (ret == -ENOMEM &&
-	    strstr(pmc_error(audit.session), "needs a kernel"))
+	if (ret == -ENOMEM && strstr(pmc_error(audit.session), "needs a kernel"))
 		wrong(n, pmc_error(audit.session));
 	pmc_session_free(audit.session);
 	return !left;
@@ -119,8 +115,7 @@ static void fail_each(const char *name)
 			wrong(n, "the watchdog is left off");
 		n++;
 	}
-	snprintf(what, sizeof(what),
-		 "%s: of %ld faults, those that are refusals", name, n - 1);
+	snprintf(what, sizeof(what), "%s: of %ld faults, those that are refusals", name, n - 1);
 	at_least(what, tally.refused, 20);
 	snprintf(what, sizeof(what), "%s: none has done harm", name);
 	is(what, tally.wrong, 0);
@@ -138,8 +133,7 @@ static void ask_for_all(enum pmc_pmu_mode mode)
 	request.events[1] = software(PMC_SW_MIGRATIONS);
 	request.events[2] = instructions();
 	request.events[2].period = 10000019;
-	request.events[2].flags = PMC_EVENT_F_STACKS |
-				  (caps.precision ? PMC_EVENT_F_PRECISE : 0);
+	request.events[2].flags = PMC_EVENT_F_STACKS | (caps.precision ? PMC_EVENT_F_PRECISE : 0);
 	request.nr_events = 3;
 	request.key = PMC_KEY_CGROUP;
 	request.cpus = &first;

@@ -22,22 +22,20 @@
 #define LONGEST_REFUSAL_MS 5000
 #define MIB (1ULL << 20)
 
-static void check_refusal(const char *what, uint64_t began, int error,
-			  int expected, const char *text, const char *words)
+static void check_refusal(const char *what, uint64_t began, int error, int expected,
+			  const char *text, const char *words)
 {
 	uint64_t took = now_ms() - began;
 
-	if (error == expected && strstr(text, words) &&
-	    took < LONGEST_REFUSAL_MS)
+	if (error == expected && strstr(text, words) && took < LONGEST_REFUSAL_MS)
 		printf("ok - %s\n", what);
 	else
-		printf("not ok - %s: error %d after %llu ms, '%s'; expected %d, '%s'\n",
-		       what, error, (unsigned long long)took, text, expected,
-		       words);
+		printf("not ok - %s: error %d after %llu ms, '%s'; expected %d, '%s'\n", what,
+		       error, (unsigned long long)took, text, expected, words);
 }
 
-static void refused(const char *what, const struct pmc_request *request,
-		    int expected, const char *words)
+static void refused(const char *what, const struct pmc_request *request, int expected,
+		    const char *words)
 {
 	struct pmc_request unused;
 	struct pmc_session *session = open_session(&unused);
@@ -49,8 +47,7 @@ static void refused(const char *what, const struct pmc_request *request,
 	pmc_session_free(session);
 }
 
-static struct pmc_session *granted(const char *what,
-				   const struct pmc_request *request)
+static struct pmc_session *granted(const char *what, const struct pmc_request *request)
 {
 	struct pmc_request unused;
 	struct pmc_session *session = open_session(&unused);
@@ -76,24 +73,19 @@ static void test_events(void)
 	struct pmc_request request;
 	struct pmc_session *session = open_session(&request);
 	struct nl_msg *msg =
-		raw_begin(PMC_CMD_START,
-			  ATTRS({ PMC_ATTR_FD, 4, (uint64_t)pmc_fd(session) },
-				{ PMC_ATTR_KEY, 4, 0 }));
+		raw_begin(PMC_CMD_START, ATTRS({ PMC_ATTR_FD, 4, (uint64_t)pmc_fd(session) },
+					       { PMC_ATTR_KEY, 4, 0 }));
 	uint64_t began = now_ms();
 
-	raw_put_events(msg,
-		       ATTRS({ PMC_EVENT_ATTR_TYPE, 4, 0 },
-			     { PMC_EVENT_ATTR_CONFIG, 8, 0 }),
+	raw_put_events(msg, ATTRS({ PMC_EVENT_ATTR_TYPE, 4, 0 }, { PMC_EVENT_ATTR_CONFIG, 8, 0 }),
 		       PMC_MAX_EVENTS + 1, NLA_F_NESTED);
-	check_refusal("65 events", began, raw_send(msg), ERANGE, raw_error,
-		      "at most 64 events");
+	check_refusal("65 events", began, raw_send(msg), ERANGE, raw_error, "at most 64 events");
 	pmc_session_free(session);
 
 	request = many(llc_misses(), PMC_MAX_EVENTS);
 	session = granted("64 events", &request);
 	request.nr_events = 1;
-	refused("a 65th hardware event in another session", &request, ENOSPC,
-		"no room");
+	refused("a 65th hardware event in another session", &request, ENOSPC, "no room");
 	pmc_session_free(session);
 
 	request = many(cycles(), PMC_MAX_SAMPLERS + 1);
@@ -185,8 +177,7 @@ static void test_memory(uint32_t ring_size, uint64_t eighth)
 
 	request.ring_size = ring_size;
 	request.pids = (struct pmc_ids){ &self, 1 };
-	while (!ret && n < COUNT(sessions) &&
-	       vmalloc_bytes() - before < 2 * (long long)eighth) {
+	while (!ret && n < COUNT(sessions) && vmalloc_bytes() - before < 2 * (long long)eighth) {
 		sessions[n] = open_session(&unused);
 		began = now_ms();
 		ret = pmc_start(sessions[n], &request, &grant);
@@ -194,17 +185,15 @@ static void test_memory(uint32_t ring_size, uint64_t eighth)
 			pmc_stop(sessions[n]);
 		n++;
 	}
-	check_refusal("more rings than an eighth of memory", began, -ret,
-		      ENOMEM, pmc_error(sessions[n - 1]), "an eighth");
+	check_refusal("more rings than an eighth of memory", began, -ret, ENOMEM,
+		      pmc_error(sessions[n - 1]), "an eighth");
 	/* Each refusal could leave a set of targets behind. */
 	for (int i = 0; i < 32 && n < COUNT(sessions); i++) {
 		sessions[n] = open_session(&unused);
 		pmc_start(sessions[n++], &request, &grant);
 	}
 	at_least("MiB to spare, with an eighth more for tables",
-		 ((long long)(eighth + eighth / 8) + before - vmalloc_bytes()) /
-			 (long long)MIB,
-		 0);
+		 ((long long)(eighth + eighth / 8) + before - vmalloc_bytes()) / (long long)MIB, 0);
 	while (n--)
 		pmc_session_free(sessions[n]);
 	pmc_session_free(granted("which all comes back", &request));
@@ -221,15 +210,13 @@ static void note_names(const struct pmc_record *record, int cpu, void *data)
 	struct names *names = data;
 
 	if (record->type == PMC_RECORD_COMM)
-		memcpy(names->comm,
-		       ((const struct pmc_record_task *)record)->comm,
+		memcpy(names->comm, ((const struct pmc_record_task *)record)->comm,
 		       sizeof(names->comm));
 	if (record->type != PMC_RECORD_MAP)
 		return;
 	if (record->size > names->longest)
 		names->longest = record->size;
-	names->name_only += record->misc & PMC_MAP_NAME_ONLY &&
-			    !strcmp(pmc_text(record), "code");
+	names->name_only += record->misc & PMC_MAP_NAME_ONLY && !strcmp(pmc_text(record), "code");
 }
 
 /* Maps a file whose path has @length bytes. */
@@ -240,8 +227,7 @@ static void map_deep_file(size_t length)
 
 	if (chdir("/tmp"))
 		err(1, "/tmp");
-	for (length -= strlen("/tmp/code"); length;
-	     length -= strlen(name) + 1) {
+	for (length -= strlen("/tmp/code"); length; length -= strlen(name) + 1) {
 		memset(name, 0, sizeof(name));
 		memset(name, 'd', length > 200 ? 99 : length - 1);
 		mkdir(name, 0700);
@@ -249,8 +235,7 @@ static void map_deep_file(size_t length)
 			err(1, "chdir");
 	}
 	fd = open("code", O_RDWR | O_CREAT, 0700);
-	if (mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) ==
-	    MAP_FAILED)
+	if (mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0) == MAP_FAILED)
 		err(1, "mmap");
 	close(fd);
 }
@@ -260,9 +245,7 @@ static void test_names(void)
 	struct pmc_request request = many(software(PMC_SW_TIME), 1);
 	const uint32_t self = (uint32_t)getpid();
 	struct names names = { 0 };
-	struct audit audit = { .request = &request,
-			       .also = note_names,
-			       .data = &names };
+	struct audit audit = { .request = &request, .also = note_names, .data = &names };
 
 	request.pids = (struct pmc_ids){ &self, 1 };
 	request.side_band = PMC_SIDE_TASKS | PMC_SIDE_CODE;
@@ -273,8 +256,7 @@ static void test_names(void)
 	audit_report("its records are sound", &audit);
 	is("a task's name is cut", strcmp(names.comm, "fifteen letters"), 0);
 	is("the longest path is whole", (long long)names.longest,
-	   sizeof(struct pmc_record_map) + sizeof(struct pmc_map_user) +
-		   PATH_MAX);
+	   sizeof(struct pmc_record_map) + sizeof(struct pmc_map_user) + PATH_MAX);
 	is("of a longer one, the last part is left", names.name_only, 1);
 	pmc_session_free(audit.session);
 }

@@ -12,8 +12,7 @@
 /* Enough to fill a ring on each of two CPUs. */
 static uint64_t ringfuls(void)
 {
-	return 3 * (uint64_t)sysconf(_SC_PAGESIZE) /
-	       sizeof(struct pmc_record_sample);
+	return 3 * (uint64_t)sysconf(_SC_PAGESIZE) / sizeof(struct pmc_record_sample);
 }
 
 static void take_samples(uint64_t n)
@@ -25,10 +24,8 @@ void test_losses(void)
 {
 	const uint32_t self = (uint32_t)getpid();
 	struct pmc_request request;
-	struct audit audit = { .session = open_session(&request),
-			       .request = &request };
-	const struct attr fd = { PMC_ATTR_FD, 4,
-				 (uint64_t)pmc_fd(audit.session) };
+	struct audit audit = { .session = open_session(&request), .request = &request };
+	const struct attr fd = { PMC_ATTR_FD, 4, (uint64_t)pmc_fd(audit.session) };
 	uint64_t stalled;
 
 	request.events[1] = instructions();
@@ -59,8 +56,7 @@ void test_losses(void)
 
 	take_samples(ringfuls());
 	audit_report("all adds up, and no record is torn", &audit);
-	at_least("with those lost just before the stop",
-		 (long long)(audit.lost - stalled), 1);
+	at_least("with those lost just before the stop", (long long)(audit.lost - stalled), 1);
 	is("no count is lost", (long long)audit_total(&audit, 0), 22);
 	pmc_session_free(audit.session);
 }

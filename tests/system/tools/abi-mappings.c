@@ -13,11 +13,10 @@
 
 static size_t page;
 
-static void *map(struct pmc_session *session, size_t size, int protection,
-		 int flags, uint64_t offset)
+static void *map(struct pmc_session *session, size_t size, int protection, int flags,
+		 uint64_t offset)
 {
-	return mmap(NULL, size, protection, flags, pmc_fd(session),
-		    (off_t)offset);
+	return mmap(NULL, size, protection, flags, pmc_fd(session), (off_t)offset);
 }
 
 static int refusal(const void *mapping)
@@ -29,40 +28,29 @@ static void test_shapes(struct pmc_session *s)
 {
 	size_t size = 2 * page;
 
-	is("a wrong length", refusal(map(s, page, PROT_READ, MAP_SHARED, CPU0)),
+	is("a wrong length", refusal(map(s, page, PROT_READ, MAP_SHARED, CPU0)), EINVAL);
+	is("a wrong offset", refusal(map(s, size, PROT_READ, MAP_SHARED, CPU0 + page)), EINVAL);
+	is("the ring of no CPU", refusal(map(s, size, PROT_READ, MAP_SHARED, PMC_MMAP_RING(9999))),
 	   EINVAL);
-	is("a wrong offset",
-	   refusal(map(s, size, PROT_READ, MAP_SHARED, CPU0 + page)), EINVAL);
-	is("the ring of no CPU",
-	   refusal(map(s, size, PROT_READ, MAP_SHARED, PMC_MMAP_RING(9999))),
-	   EINVAL);
-	is("a private mapping",
-	   refusal(map(s, size, PROT_READ, MAP_PRIVATE, CPU0)), EINVAL);
-	is("a writable ring",
-	   refusal(map(s, size, READ_WRITE, MAP_SHARED, CPU0)), EPERM);
-	is("an executable one",
-	   refusal(map(s, size, PROT_READ | PROT_EXEC, MAP_SHARED, CPU0)),
+	is("a private mapping", refusal(map(s, size, PROT_READ, MAP_PRIVATE, CPU0)), EINVAL);
+	is("a writable ring", refusal(map(s, size, READ_WRITE, MAP_SHARED, CPU0)), EPERM);
+	is("an executable one", refusal(map(s, size, PROT_READ | PROT_EXEC, MAP_SHARED, CPU0)),
 	   EPERM);
-	is("tails of a wrong length",
-	   refusal(map(s, size, READ_WRITE, MAP_SHARED, PMC_MMAP_TAILS)),
+	is("tails of a wrong length", refusal(map(s, size, READ_WRITE, MAP_SHARED, PMC_MMAP_TAILS)),
 	   EINVAL);
-	is("executable tails",
-	   refusal(map(s, page, PROT_EXEC, MAP_SHARED, PMC_MMAP_TAILS)), EPERM);
+	is("executable tails", refusal(map(s, page, PROT_EXEC, MAP_SHARED, PMC_MMAP_TAILS)), EPERM);
 }
 
-static void test_bad_tails(struct pmc_session *session,
-			   const struct pmc_ring_page *ring)
+static void test_bad_tails(struct pmc_session *session, const struct pmc_ring_page *ring)
 {
-	struct pmc_ring_tail *tails =
-		map(session, page, READ_WRITE, MAP_SHARED, PMC_MMAP_TAILS);
+	struct pmc_ring_tail *tails = map(session, page, READ_WRITE, MAP_SHARED, PMC_MMAP_TAILS);
 	__u64 *tail = &tails[PMC_CPU_RING(0)].tail, head = ring->head;
 	const __u64 lies[] = { head + page, head - 2 * page, 1ULL << 63 };
 	uint64_t sequence;
 
 	for (size_t i = 0; i < sizeof(lies) / sizeof(*lies); i++) {
 		*tail = lies[i];
-		is("a wild tail makes the ring look full",
-		   pmc_flush(session, &sequence), -ENOBUFS);
+		is("a wild tail makes the ring look full", pmc_flush(session, &sequence), -ENOBUFS);
 	}
 	*tail = ring->head - 3;
 	is("an unaligned one does no harm", pmc_flush(session, &sequence), 0);
@@ -80,8 +68,7 @@ void test_mappings(void)
 	page = (size_t)sysconf(_SC_PAGESIZE);
 	session = open_session(&request);
 	is("a mapping before the start",
-	   refusal(map(session, page, PROT_READ, MAP_SHARED, PMC_MMAP_TAILS)),
-	   ENOTCONN);
+	   refusal(map(session, page, PROT_READ, MAP_SHARED, PMC_MMAP_TAILS)), ENOTCONN);
 	request.ring_size = (uint32_t)page;
 	must_start(session, &request);
 	test_shapes(session);
@@ -90,11 +77,10 @@ void test_mappings(void)
 	is("no upgrade to writable", mprotect(ring, page, READ_WRITE), -1);
 	is("or to executable", mprotect(ring, page, PROT_READ | PROT_EXEC), -1);
 	memory = open("/proc/self/mem", O_RDWR);
-	is("a debugger cannot write to it",
-	   pwrite(memory, "", 1, (off_t)ring) < 0 ? errno : 0, EIO);
+	is("a debugger cannot write to it", pwrite(memory, "", 1, (off_t)ring) < 0 ? errno : 0,
+	   EIO);
 	close(memory);
-	is("no growth",
-	   refusal(mremap(ring, 2 * page, 4 * page, MREMAP_MAYMOVE)), EFAULT);
+	is("no growth", refusal(mremap(ring, 2 * page, 4 * page, MREMAP_MAYMOVE)), EFAULT);
 	if (!fork())
 		_exit(msync(ring, page, MS_ASYNC) ? errno : 0);
 	wait(&status);

@@ -23,8 +23,8 @@ static void check_marker(const struct pmc_record *record, int cpu, void *data)
 
 	if (record->type != PMC_RECORD_MARKER || !marker->samples_lost_full)
 		return;
-	written = marker->samples_taken - marker->samples_lost_full -
-		  marker->samples_lost_nested - marker->samples_lost_garbled;
+	written = marker->samples_taken - marker->samples_lost_full - marker->samples_lost_nested -
+		  marker->samples_lost_garbled;
 	if (!markers->compared++)
 		markers->written = written;
 	markers->wrong += written != markers->written;
@@ -50,11 +50,10 @@ void test_markers(void)
 
 	while (now_ms() < end)
 		if (pmc_flush(session, &sequence) ||
-		    pmc_ring_read(&session->rings[PMC_CPU_RING(0)], sequence,
-				  check_marker, NULL, &markers))
+		    pmc_ring_read(&session->rings[PMC_CPU_RING(0)], sequence, check_marker, NULL,
+				  &markers))
 			errx(1, "no marker: %s", pmc_error(session));
-	at_least("markers beside a full ring of samples", markers.compared,
-		 100);
+	at_least("markers beside a full ring of samples", markers.compared, 100);
 	is("none takes a lost sample for a written one", markers.wrong, 0);
 	pmc_session_free(session);
 }

@@ -20,8 +20,7 @@ static void add_period(const struct pmc_record *record, int cpu, void *data)
 }
 
 /* Returns the number of samplers. x86's fixed counters cannot be any, nor PMC5 and PMC6. */
-static unsigned int sample_on_all(struct audit *audit, uint32_t period,
-				  uint32_t modes)
+static unsigned int sample_on_all(struct audit *audit, uint32_t period, uint32_t modes)
 {
 	static struct pmc_request request;
 	static uint32_t self;
@@ -29,9 +28,8 @@ static unsigned int sample_on_all(struct audit *audit, uint32_t period,
 	*audit = (struct audit){ .session = open_session(&request),
 				 .request = &request,
 				 .also = add_period };
-	request.nr_events = caps.kind == PMC_PMU_POWER8 ?
-				    4 :
-				    __builtin_popcount((uint32_t)caps.counters);
+	request.nr_events =
+		caps.kind == PMC_PMU_POWER8 ? 4 : __builtin_popcount((uint32_t)caps.counters);
 	for (unsigned int i = 0; i < request.nr_events; i++) {
 		request.events[i] = instructions();
 		request.events[i].period = period;
@@ -57,8 +55,7 @@ void test_overflows(void)
 	/* The period under way at the end has no sample, and a throttle may lengthen it. */
 	n = sample_on_all(&audit, 1000003, PMC_MODE_USER);
 	for (unsigned int i = 0; i < n; i++)
-		right += periods[i] >= WORK / 4 * 3 &&
-			 periods[i] <= WORK + WORK / 20;
+		right += periods[i] >= WORK / 4 * 3 && periods[i] <= WORK + WORK / 20;
 	is("counters that overflow together each have their samples", right, n);
 
 	right = 0;

@@ -30,21 +30,16 @@ static const struct user {
 
 static void become(const struct user *user)
 {
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3,
-						   0 };
-	const __u32 low = (__u32)user->capabilities,
-		    high = user->capabilities >> 32;
-	struct __user_cap_data_struct data[] = { { low, low, 0 },
-						 { high, high, 0 } };
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	const __u32 low = (__u32)user->capabilities, high = user->capabilities >> 32;
+	struct __user_cap_data_struct data[] = { { low, low, 0 }, { high, high, 0 } };
 
 	if (prctl(PR_SET_KEEPCAPS, 1) || setgid(NOBODY) || setuid(NOBODY) ||
-	    syscall(SYS_capset, &header, data) ||
-	    (user->own_namespace && unshare(CLONE_NEWUSER)))
+	    syscall(SYS_capset, &header, data) || (user->own_namespace && unshare(CLONE_NEWUSER)))
 		err(1, "cannot become %s", user->name);
 }
 
-static void check(const struct user *user, const char *what, long long actual,
-		  long long expected)
+static void check(const struct user *user, const char *what, long long actual, long long expected)
 {
 	char text[100];
 
@@ -55,14 +50,12 @@ static void check(const struct user *user, const char *what, long long actual,
 /* How many of the commands end with @error, in an order in which all can succeed. */
 static int commands_ending(int error, int descriptor)
 {
-	static const int others[] = { PMC_CMD_GET_CAPS, PMC_CMD_FLUSH,
-				      PMC_CMD_ANNOUNCE, PMC_CMD_GET_STATS,
-				      PMC_CMD_STOP };
+	static const int others[] = { PMC_CMD_GET_CAPS, PMC_CMD_FLUSH, PMC_CMD_ANNOUNCE,
+				      PMC_CMD_GET_STATS, PMC_CMD_STOP };
 	const struct attr fd = { PMC_ATTR_FD, 4, (uint64_t)descriptor };
 	int n = send_raw(PMC_CMD_START, ATTRS(fd, { PMC_ATTR_KEY, 4, 0 }),
 			 ATTRS({ PMC_EVENT_ATTR_TYPE, 4, PMC_EVENT_SOFTWARE },
-			       { PMC_EVENT_ATTR_CONFIG, 8, PMC_SW_TIME })) ==
-		error;
+			       { PMC_EVENT_ATTR_CONFIG, 8, PMC_SW_TIME })) == error;
 
 	for (size_t i = 0; i < COUNT(others); i++)
 		n += send_raw(others[i], ATTRS(fd), NULL) == error;
@@ -71,8 +64,8 @@ static int commands_ending(int error, int descriptor)
 
 static int map_error(int fd)
 {
-	return mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED,
-		    fd, PMC_MMAP_TAILS) == MAP_FAILED ?
+	return mmap(NULL, (size_t)sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED, fd,
+		    PMC_MMAP_TAILS) == MAP_FAILED ?
 		       errno :
 		       0;
 }
@@ -84,16 +77,14 @@ static void try_user(const struct user *user, int roots)
 
 	close(roots);
 	become(user);
-	check(user, "commands for another's session",
-	      commands_ending(EBADF, roots), 6);
+	check(user, "commands for another's session", commands_ending(EBADF, roots), 6);
 
 	fd = open(DEVICE, O_RDWR);
 	check(user, "open", fd < 0 ? errno : 0, user->admitted ? 0 : EPERM);
 	/* This needs no right, since the module never hears of it. */
 	if (!user->admitted)
 		fd = open(DEVICE, O_PATH);
-	check(user, "commands", commands_ending(user->admitted ? 0 : EBADF, fd),
-	      6);
+	check(user, "commands", commands_ending(user->admitted ? 0 : EBADF, fd), 6);
 	check(user, "mmap", map_error(fd), user->admitted ? 0 : EBADF);
 }
 

@@ -23,8 +23,7 @@ static struct score {
 	atomic_bool over;
 } * score;
 
-static void race(void (*rival)(int number, int fd), int fd,
-		 void (*meanwhile)(int fd))
+static void race(void (*rival)(int number, int fd), int fd, void (*meanwhile)(int fd))
 {
 	pid_t children[RIVALS];
 
@@ -58,22 +57,19 @@ static void at_one_session(int number, int descriptor)
 
 	may_fail(send_raw(PMC_CMD_FLUSH, ATTRS(fd), NULL), ENOTCONN);
 	poll(&(struct pollfd){ .fd = descriptor, .events = POLLIN }, 1, 0);
-	if (mmap(NULL, page, PROT_READ, MAP_SHARED, descriptor,
-		 PMC_MMAP_TAILS) == MAP_FAILED)
+	if (mmap(NULL, page, PROT_READ, MAP_SHARED, descriptor, PMC_MMAP_TAILS) == MAP_FAILED)
 		may_fail(errno, ENOTCONN);
-	score->starts += may_fail(
-		send_raw(PMC_CMD_START,
-			 ATTRS(fd, { PMC_ATTR_KEY, 4, (uint64_t)number },
-			       { PMC_ATTR_RING_SIZE, 4, page << (number + 2) },
-			       { PMC_ATTR_PIDS, 4, (uint64_t)getpid() }),
-			 ATTRS({ PMC_EVENT_ATTR_TYPE, 4, PMC_EVENT_HARDWARE },
-			       { PMC_EVENT_ATTR_CONFIG, 8, cycles().config },
-			       { PMC_EVENT_ATTR_PERIOD, 4, 1000003 })),
-		EALREADY);
+	score->starts += may_fail(send_raw(PMC_CMD_START,
+					   ATTRS(fd, { PMC_ATTR_KEY, 4, (uint64_t)number },
+						 { PMC_ATTR_RING_SIZE, 4, page << (number + 2) },
+						 { PMC_ATTR_PIDS, 4, (uint64_t)getpid() }),
+					   ATTRS({ PMC_EVENT_ATTR_TYPE, 4, PMC_EVENT_HARDWARE },
+						 { PMC_EVENT_ATTR_CONFIG, 8, cycles().config },
+						 { PMC_EVENT_ATTR_PERIOD, 4, 1000003 })),
+				  EALREADY);
 	may_fail(send_raw(PMC_CMD_ANNOUNCE, ATTRS(fd), NULL), ENOTCONN);
 	may_fail(send_raw(PMC_CMD_FLUSH, ATTRS(fd), NULL), 0);
-	score->stops +=
-		may_fail(send_raw(PMC_CMD_STOP, ATTRS(fd), NULL), ENOTCONN);
+	score->stops += may_fail(send_raw(PMC_CMD_STOP, ATTRS(fd), NULL), ENOTCONN);
 	may_fail(send_raw(PMC_CMD_GET_STATS, ATTRS(fd), NULL), 0);
 }
 
@@ -86,16 +82,14 @@ static void count_own(const struct pmc_record *record, int cpu, void *sum)
 {
 	const struct pmc_record_counts *counts = (const void *)record;
 
-	if (record->type == PMC_RECORD_COUNTS &&
-	    counts->owner.pid == (uint32_t)getpid())
+	if (record->type == PMC_RECORD_COUNTS && counts->owner.pid == (uint32_t)getpid())
 		*(uint64_t *)sum += pmc_values(record)[0];
 }
 
 /* False if the module is not there. */
 static bool count_known_work(uint64_t misses)
 {
-	struct pmc_request request = { .events[0] = llc_misses(),
-				       .nr_events = 1 };
+	struct pmc_request request = { .events[0] = llc_misses(), .nr_events = 1 };
 	uint64_t counted = 0;
 	struct audit audit = { .session = pmc_session_new(),
 			       .request = &request,
@@ -111,8 +105,7 @@ static bool count_known_work(uint64_t misses)
 		if (audit_finish(&audit) && counted == misses)
 			score->right++;
 		else
-			errx(1, "counted %llu of %llu misses. %s",
-			     (unsigned long long)counted,
+			errx(1, "counted %llu of %llu misses. %s", (unsigned long long)counted,
 			     (unsigned long long)misses, audit.fault);
 	}
 	pmc_session_free(audit.session);
@@ -137,15 +130,12 @@ void test_races(void)
 {
 	begin();
 	for (int i = 0; i < ROUNDS; i++)
-		race(at_one_session, open("/dev/" PMC_DEVICE_NAME, O_RDWR),
-		     let_go);
-	is("of several that start one session, one does", score->starts,
-	   ROUNDS);
+		race(at_one_session, open("/dev/" PMC_DEVICE_NAME, O_RDWR), let_go);
+	is("of several that start one session, one does", score->starts, ROUNDS);
 	is("and one stops it", score->stops, ROUNDS);
 
 	race(at_own_sessions, -1, NULL);
-	is("sessions that come and go side by side are exact", score->right,
-	   RIVALS * ROUNDS);
+	is("sessions that come and go side by side are exact", score->right, RIVALS * ROUNDS);
 	is("no other errors", score->wrong, 0);
 	is("no session is left", open_sessions(), 0);
 }
@@ -164,8 +154,7 @@ static void at_the_module(int number, int unused)
 			close(open("/dev/" PMC_DEVICE_NAME, O_RDWR));
 		} else {
 			/* The family's number may be out of date by now. */
-			error = send_raw(PMC_CMD_FLUSH,
-					 ATTRS({ PMC_ATTR_FD, 4, 0 }), NULL);
+			error = send_raw(PMC_CMD_FLUSH, ATTRS({ PMC_ATTR_FD, 4, 0 }), NULL);
 			if (error != ENOENT && error != EOPNOTSUPP)
 				score->wrong += error != EBADF;
 		}
@@ -176,8 +165,7 @@ static void at_the_module(int number, int unused)
 static void reload(int module)
 {
 	for (int i = 0; i < RELOADS; i++) {
-		while (syscall(SYS_delete_module, PMC_DEVICE_NAME,
-			       O_NONBLOCK)) {
+		while (syscall(SYS_delete_module, PMC_DEVICE_NAME, O_NONBLOCK)) {
 			if (errno != EWOULDBLOCK)
 				err(1, "rmmod");
 			sleep_ms(5);

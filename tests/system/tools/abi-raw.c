@@ -16,10 +16,8 @@ static struct nl_sock *connect_socket(void)
 
 	if (!socket || genl_connect(socket))
 		errx(1, "no netlink");
-	setsockopt(nl_socket_get_fd(socket), SOL_NETLINK, NETLINK_EXT_ACK, &on,
-		   sizeof(on));
-	setsockopt(nl_socket_get_fd(socket), SOL_NETLINK, NETLINK_CAP_ACK, &on,
-		   sizeof(on));
+	setsockopt(nl_socket_get_fd(socket), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
+	setsockopt(nl_socket_get_fd(socket), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 	return socket;
 }
 
@@ -36,8 +34,8 @@ struct nl_msg *raw_begin(int cmd, const struct attr *attrs)
 
 	if (!msg)
 		errx(1, "no memory");
-	genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ,
-		    genl_ctrl_resolve(socket, PMC_GENL_NAME), 0, 0, cmd, 1);
+	genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, genl_ctrl_resolve(socket, PMC_GENL_NAME), 0, 0,
+		    cmd, 1);
 	nl_socket_free(socket);
 	put_all(msg, attrs);
 	return msg;
@@ -52,8 +50,7 @@ static struct nlattr *begin_nest(struct nl_msg *msg, int type)
 	return nest;
 }
 
-void raw_put_events(struct nl_msg *msg, const struct attr *event,
-		    unsigned int copies, int nested)
+void raw_put_events(struct nl_msg *msg, const struct attr *event, unsigned int copies, int nested)
 {
 	struct nlattr *list = begin_nest(msg, PMC_ATTR_EVENTS | NLA_F_NESTED);
 
@@ -66,13 +63,12 @@ void raw_put_events(struct nl_msg *msg, const struct attr *event,
 	nla_nest_end(msg, list);
 }
 
-static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error,
-		    void *result)
+static int on_error(struct sockaddr_nl *from, struct nlmsgerr *error, void *result)
 {
 	const struct nlmsghdr *header = (void *)((char *)error - NLMSG_HDRLEN);
-	struct nlattr *text = nla_find(
-		(void *)(error + 1),
-		nlmsg_datalen(header) - (int)sizeof(*error), NLMSGERR_ATTR_MSG);
+	struct nlattr *text = nla_find((void *)(error + 1),
+				       nlmsg_datalen(header) - (int)sizeof(*error),
+				       NLMSGERR_ATTR_MSG);
 
 	if (text)
 		nla_strlcpy(raw_error, text, sizeof(raw_error));

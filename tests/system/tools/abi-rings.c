@@ -33,11 +33,9 @@ static struct pmc_session *start_sampling(uint32_t ring_size)
 	return session;
 }
 
-static void *map(struct pmc_session *session, size_t size, int protection,
-		 uint64_t offset)
+static void *map(struct pmc_session *session, size_t size, int protection, uint64_t offset)
 {
-	void *area = mmap(NULL, size, protection, MAP_SHARED, pmc_fd(session),
-			  (off_t)offset);
+	void *area = mmap(NULL, size, protection, MAP_SHARED, pmc_fd(session), (off_t)offset);
 
 	if (area == MAP_FAILED)
 		err(1, "mmap");
@@ -46,8 +44,7 @@ static void *map(struct pmc_session *session, size_t size, int protection,
 
 static struct pmc_ring_page *map_samples(struct pmc_session *session)
 {
-	return map(session, page + grant.ring_size, PROT_READ,
-		   PMC_MMAP_RING(grant.sample_rings));
+	return map(session, page + grant.ring_size, PROT_READ, PMC_MMAP_RING(grant.sample_rings));
 }
 
 /* On CPU 0, for 10 periods. */
@@ -64,20 +61,17 @@ static void test_lifetime(void)
 	struct pmc_session *session = start_sampling(4 * (uint32_t)page);
 	const size_t size = page + grant.ring_size;
 	char *ring = (char *)map_samples(session);
-	char *room =
-		mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *room = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	pid_t child;
 
 	ring = mremap(ring, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, room);
-	is("a ring can move", ring == room && takes_samples((void *)ring),
-	   true);
+	is("a ring can move", ring == room && takes_samples((void *)ring), true);
 	munmap(ring + 2 * page, page);
 	madvise(ring + page, page, MADV_DONTNEED);
 	is("and have holes", takes_samples((void *)ring), true);
 
 	request.ring_size *= 2;
-	is("it cannot be made anew", pmc_start(session, &request, &grant),
-	   -EALREADY);
+	is("it cannot be made anew", pmc_start(session, &request, &grant), -EALREADY);
 	madvise(ring, page, MADV_DOFORK);
 	child = fork();
 	if (!child)
@@ -87,8 +81,7 @@ static void test_lifetime(void)
 	pmc_session_free(session);
 	is("it outlasts its descriptor", takes_samples((void *)ring), true);
 	is("and keeps the module",
-	   syscall(SYS_delete_module, PMC_DEVICE_NAME, O_NONBLOCK) ? errno : 0,
-	   EWOULDBLOCK);
+	   syscall(SYS_delete_module, PMC_DEVICE_NAME, O_NONBLOCK) ? errno : 0, EWOULDBLOCK);
 	munmap(ring, 2 * page);
 	is("by any of its pieces", open_sessions(), 1);
 	munmap(ring, size);
@@ -108,8 +101,7 @@ static void test_kill(void)
 			raise(SIGKILL);
 		_exit(1);
 	}
-	is("a reader with only mappings is killed", status_of(child),
-	   128 + SIGKILL);
+	is("a reader with only mappings is killed", status_of(child), 128 + SIGKILL);
 	is("which ends its session", open_sessions(), 0);
 }
 
@@ -122,16 +114,11 @@ static void *scribble(void *unused)
 {
 	while (!calm) {
 		for (size_t i = 0; i < page / sizeof(*tails); i++) {
-			uint64_t near = __atomic_load_n(&samples->head,
-							__ATOMIC_RELAXED) +
-					page / 4 -
-					(uint64_t)random() % (2 * page);
+			uint64_t near = __atomic_load_n(&samples->head, __ATOMIC_RELAXED) +
+					page / 4 - (uint64_t)random() % (2 * page);
 
 			__atomic_store_n(&tails[i].tail,
-					 random() % 8 ?
-						 near :
-						 (uint64_t)random()
-							 << random() % 34,
+					 random() % 8 ? near : (uint64_t)random() << random() % 34,
 					 __ATOMIC_RELAXED);
 		}
 	}

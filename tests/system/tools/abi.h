@@ -18,8 +18,7 @@ struct attr {
 
 struct nl_msg *raw_begin(int cmd, const struct attr *attrs);
 /* @nested is NLA_F_NESTED, in a sound command. */
-void raw_put_events(struct nl_msg *msg, const struct attr *event,
-		    unsigned int copies, int nested);
+void raw_put_events(struct nl_msg *msg, const struct attr *event, unsigned int copies, int nested);
 /* Frees @msg, and returns its errno. raw_error then has the extended ack. */
 int raw_send(struct nl_msg *msg);
 extern char raw_error[400];

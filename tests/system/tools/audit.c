@@ -10,8 +10,8 @@
 /* A flush that finds room writes half a ring, and a table is no larger. */
 #define LAST_FLUSHES 8
 
-static __attribute__((format(printf, 3, 4))) void
-expect(struct audit *audit, bool holds, const char *format, ...)
+static __attribute__((format(printf, 3, 4))) void expect(struct audit *audit, bool holds,
+							 const char *format, ...)
 {
 	va_list args;
 
@@ -29,18 +29,15 @@ static void add_counts(struct audit *audit, struct audit_cpu *cpu,
 	const __u64 *values = pmc_values(&counts->header);
 
 	expect(audit,
-	       owner->kind >= PMC_OWNER_TASK &&
-		       owner->kind <= PMC_OWNER_UNATTRIBUTED &&
-		       owner->domain < PMC_NR_DOMAINS &&
-		       owner->flags < 2 * PMC_OWNER_F_HIDDEN &&
+	       owner->kind >= PMC_OWNER_TASK && owner->kind <= PMC_OWNER_UNATTRIBUTED &&
+		       owner->domain < PMC_NR_DOMAINS && owner->flags < 2 * PMC_OWNER_F_HIDDEN &&
 		       !owner->comm[sizeof(owner->comm) - 1] &&
 		       counts->header.nr_values <= COUNT(cpu->sums[0]),
 	       "a record of counts is torn");
-	for (unsigned int i = 0;
-	     !audit->fault[0] && i < counts->header.nr_values; i++) {
+	for (unsigned int i = 0; !audit->fault[0] && i < counts->header.nr_values; i++) {
 		/* What went backwards would wrap, and still add up. */
-		expect(audit, values[i] < 1ULL << 46, "value %u of %s is %#llx",
-		       i, owner->comm, values[i]);
+		expect(audit, values[i] < 1ULL << 46, "value %u of %s is %#llx", i, owner->comm,
+		       values[i]);
 		cpu->sums[owner->domain][i] += values[i];
 	}
 }
@@ -59,15 +56,14 @@ static void check_marker(struct audit *audit, struct audit_cpu *cpu,
 		    marker->samples_lost_garbled;
 	cpu->incomplete = marker->flags & PMC_MARKER_INCOMPLETE;
 	audit->flags |= marker->flags &
-			~(PMC_MARKER_INCOMPLETE | PMC_MARKER_DIRECT |
-			  PMC_MARKER_SHARED);
+			~(PMC_MARKER_INCOMPLETE | PMC_MARKER_DIRECT | PMC_MARKER_SHARED);
 	if (cpu->incomplete)
 		return;
 
 	for (unsigned int i = 0; i < marker->header.nr_values; i++)
 		expect(audit, cpu->sums[i / n][i % n] == totals[i],
-		       "CPU %u, value %u: the owners have %" PRIu64 " of %llu",
-		       marker->cpu, i, cpu->sums[i / n][i % n], totals[i]);
+		       "CPU %u, value %u: the owners have %" PRIu64 " of %llu", marker->cpu, i,
+		       cpu->sums[i / n][i % n], totals[i]);
 	audit->sums_checked++;
 }
 
@@ -82,17 +78,14 @@ static void check_sample(struct audit *audit, struct audit_cpu *cpu,
 	expect(audit,
 	       (event->period || event->frequency) && sample->period &&
 		       sample->mode <= PMC_SAMPLE_GUEST_UNKNOWN &&
-		       values.nr_kernel_frames + values.nr_user_frames <=
-			       PMC_MAX_FRAMES,
-	       "a sample is torn: event %u, period %llu, mode %u",
-	       sample->event, sample->period, sample->mode);
-	if (event->modes == PMC_MODE_USER &&
-	    sample->mode < PMC_SAMPLE_GUEST_USER)
+		       values.nr_kernel_frames + values.nr_user_frames <= PMC_MAX_FRAMES,
+	       "a sample is torn: event %u, period %llu, mode %u", sample->event, sample->period,
+	       sample->mode);
+	if (event->modes == PMC_MODE_USER && sample->mode < PMC_SAMPLE_GUEST_USER)
 		expect(audit,
 		       sample->mode == PMC_SAMPLE_USER && !(sample->ip >> 63) &&
 			       !values.nr_kernel_frames,
-		       "a sample of user mode shows the kernel at %#llx",
-		       sample->ip);
+		       "a sample of user mode shows the kernel at %#llx", sample->ip);
 	audit->samples[sample->event % PMC_MAX_EVENTS]++;
 	audit->delivered++;
 	cpu->delivered++;
@@ -134,12 +127,11 @@ static void check_record(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_MAP:
 	case PMC_RECORD_MODULE:
-		check_padding(audit, pmc_text(record),
-			      record->nr_values * sizeof(__u64));
+		check_padding(audit, pmc_text(record), record->nr_values * sizeof(__u64));
 		break;
 	default:
-		expect(audit, record->type <= PMC_RECORD_PROGRAM,
-		       "a record of type %u", record->type);
+		expect(audit, record->type <= PMC_RECORD_PROGRAM, "a record of type %u",
+		       record->type);
 	}
 	if (audit->also)
 		audit->also(record, cpu, audit->data);
@@ -150,11 +142,9 @@ void audit_read(struct audit *audit)
 	int ret = pmc_read(audit->session, PMC_READ_ALL, check_record, audit);
 
 	expect(audit, !ret, "%s", pmc_error(audit->session));
-	for (struct audit_cpu *cpu = audit->cpus;
-	     cpu < audit->cpus + AUDIT_CPUS; cpu++)
+	for (struct audit_cpu *cpu = audit->cpus; cpu < audit->cpus + AUDIT_CPUS; cpu++)
 		expect(audit, cpu->delivered + cpu->lost >= cpu->taken,
-		       "of %" PRIu64 " samples, %" PRIu64 " came and %" PRIu64
-		       " are lost",
+		       "of %" PRIu64 " samples, %" PRIu64 " came and %" PRIu64 " are lost",
 		       cpu->taken, cpu->delivered, cpu->lost);
 }
 
@@ -181,17 +171,14 @@ bool audit_finish(struct audit *audit)
 {
 	int ret = pmc_stop(audit->session), flushes = 0;
 
-	expect(audit, !ret || ret == -ENOTCONN, "%s",
-	       pmc_error(audit->session));
+	expect(audit, !ret || ret == -ENOTCONN, "%s", pmc_error(audit->session));
 	while (!audit->fault[0] && !flush(audit))
 		expect(audit, ++flushes < LAST_FLUSHES, "no flush is complete");
 
 	audit->lost = 0;
-	for (struct audit_cpu *cpu = audit->cpus;
-	     cpu < audit->cpus + AUDIT_CPUS; cpu++) {
+	for (struct audit_cpu *cpu = audit->cpus; cpu < audit->cpus + AUDIT_CPUS; cpu++) {
 		expect(audit, cpu->delivered + cpu->lost == cpu->taken,
-		       "of all %" PRIu64 " samples, %" PRIu64
-		       " came and %" PRIu64 " are lost",
+		       "of all %" PRIu64 " samples, %" PRIu64 " came and %" PRIu64 " are lost",
 		       cpu->taken, cpu->delivered, cpu->lost);
 		audit->lost += cpu->lost;
 	}

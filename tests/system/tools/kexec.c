@@ -11,8 +11,8 @@ int main(int argc, char **argv)
 {
 	if (argc != 4)
 		errx(2, "usage: kexec KERNEL INITRAMFS CMDLINE");
-	if (syscall(SYS_kexec_file_load, open(argv[1], O_RDONLY),
-		    open(argv[2], O_RDONLY), strlen(argv[3]) + 1, argv[3], 0))
+	if (syscall(SYS_kexec_file_load, open(argv[1], O_RDONLY), open(argv[2], O_RDONLY),
+		    strlen(argv[3]) + 1, argv[3], 0))
 		err(1, "kexec_file_load");
 	reboot(RB_KEXEC);
 	err(1, "reboot");

@@ -50,8 +50,8 @@ static uint64_t read_spr(uint64_t number)
 
 static struct outcome read_outcome(void)
 {
-	return (struct outcome){ read_spr(795) & ~MMCR0_INTERRUPT_BITS,
-				 read_spr(798), read_spr(785), read_spr(786) };
+	return (struct outcome){ read_spr(795) & ~MMCR0_INTERRUPT_BITS, read_spr(798),
+				 read_spr(785), read_spr(786) };
 }
 
 static struct outcome ask_perf(const struct group *group)
@@ -73,8 +73,7 @@ static struct outcome ask_perf(const struct group *group)
 			.exclude_hv = event->modes != PMC_MODE_ALL,
 		};
 
-		fds[n] = (int)syscall(SYS_perf_event_open, &attr, -1, 0,
-				      n ? fds[0] : -1, 0);
+		fds[n] = (int)syscall(SYS_perf_event_open, &attr, -1, 0, n ? fds[0] : -1, 0);
 		if (fds[n] < 0)
 			break;
 	}
@@ -105,17 +104,15 @@ static struct outcome ask_module(const struct group *group)
 
 /* Those with alternatives, those of PMC5 and PMC6, and the fabric matches. */
 static const uint64_t special[] = {
-	0x10134, 0x301e2, 0x10138, 0x40138, 0x18082, 0x3e05e,	   0x1d14e,
-	0x401e8, 0x1e054, 0x4000a, 0x20036, 0x40036, 0x200f2,	   0x300f2,
-	0x200f4, 0x600f4, 0x2013c, 0x3012e, 0x3e054, 0x400f0,	   0x400fa,
-	0x500fa, 0x1e,	  0x2,	   0x30156, 0x4f152, 0x7700030156,
+	0x10134, 0x301e2, 0x10138, 0x40138, 0x18082, 0x3e05e, 0x1d14e, 0x401e8, 0x1e054,
+	0x4000a, 0x20036, 0x40036, 0x200f2, 0x300f2, 0x200f4, 0x600f4, 0x2013c, 0x3012e,
+	0x3e054, 0x400f0, 0x400fa, 0x500fa, 0x1e,    0x2,     0x30156, 0x4f152, 0x7700030156,
 };
 
 /* Each optional field is set once in @rarity. No selector is one "by source". */
 static uint64_t random_code(unsigned int rarity)
 {
-	uint64_t code = below(5) << 16 | below(16) << 12 | below(2) << 11 |
-			(0x60 + below(0x80));
+	uint64_t code = below(5) << 16 | below(16) << 12 | below(2) << 11 | (0x60 + below(0x80));
 
 	if (below(5) < 2)
 		return special[below(ARRAY_SIZE(special))];
@@ -153,16 +150,13 @@ static void describe(const struct group *group, const struct outcome *theirs,
 		     const struct outcome *ours)
 {
 	for (unsigned int i = 0; i < group->n; i++)
-		printf("r%lx/%u ", group->events[i].config,
-		       group->events[i].modes);
+		printf("r%lx/%u ", group->events[i].config, group->events[i].modes);
 	for (int i = 0; i < 2; i++, theirs = ours)
-		printf("%s %lx %lx %lx %lx%s", i ? "pmcmod" : "perf",
-		       theirs->mmcr0, theirs->mmcr1, theirs->mmcr2,
-		       theirs->mmcra, i ? "\n" : ", ");
+		printf("%s %lx %lx %lx %lx%s", i ? "pmcmod" : "perf", theirs->mmcr0, theirs->mmcr1,
+		       theirs->mmcr2, theirs->mmcra, i ? "\n" : ", ");
 }
 
-static void compare(const char *what, unsigned int least, unsigned int most,
-		    unsigned int rarity)
+static void compare(const char *what, unsigned int least, unsigned int most, unsigned int rarity)
 {
 	unsigned int accepted = 0, differing = 0;
 
@@ -185,17 +179,13 @@ static void compare(const char *what, unsigned int least, unsigned int most,
 			differing++;
 		}
 	}
-	printf("%s - %d %s: %u differ\n", differing ? "not ok" : "ok", ROUNDS,
-	       what, differing);
+	printf("%s - %d %s: %u differ\n", differing ? "not ok" : "ok", ROUNDS, what, differing);
 	printf("%s - both answers are common: perf accepts %u\n",
-	       accepted > ROUNDS / 5 && accepted < ROUNDS * 9 / 10 ? "ok" :
-								     "not ok",
-	       accepted);
+	       accepted > ROUNDS / 5 && accepted < ROUNDS * 9 / 10 ? "ok" : "not ok", accepted);
 }
 
 /* The differences that docs/reference/power8.md lists. */
-static void differ(const char *what, uint64_t first, uint64_t second,
-		   bool we_accept)
+static void differ(const char *what, uint64_t first, uint64_t second, bool we_accept)
 {
 	struct group group = { 0 };
 	bool theirs, ours;
@@ -204,8 +194,7 @@ static void differ(const char *what, uint64_t first, uint64_t second,
 	add(&group, second, PMC_MODE_ALL);
 	theirs = ask_perf(&group).mmcra;
 	ours = ask_module(&group).mmcra;
-	printf("%s - %s\n",
-	       ours == we_accept && theirs != ours ? "ok" : "not ok", what);
+	printf("%s - %s\n", ours == we_accept && theirs != ours ? "ok" : "not ok", what);
 }
 
 int main(void)

@@ -15,8 +15,7 @@ void is(const char *what, long long actual, long long expected)
 	if (actual == expected)
 		printf("ok - %s\n", what);
 	else
-		printf("not ok - %s: got %lld, expected %lld\n", what, actual,
-		       expected);
+		printf("not ok - %s: got %lld, expected %lld\n", what, actual, expected);
 }
 
 void at_least(const char *what, long long actual, long long least)
@@ -24,12 +23,10 @@ void at_least(const char *what, long long actual, long long least)
 	if (actual >= least)
 		printf("ok - %s (%lld)\n", what, actual);
 	else
-		printf("not ok - %s: got %lld, expected at least %lld\n", what,
-		       actual, least);
+		printf("not ok - %s: got %lld, expected at least %lld\n", what, actual, least);
 }
 
-static struct pmc_event_request hardware(uint64_t intel, uint64_t amd,
-					 uint64_t power8)
+static struct pmc_event_request hardware(uint64_t intel, uint64_t amd, uint64_t power8)
 {
 	return (struct pmc_event_request){
 		.type = PMC_EVENT_HARDWARE,
@@ -126,8 +123,7 @@ void pin(int cpu)
 
 void *shared_memory(size_t size)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
 	if (memory == MAP_FAILED)
 		err(1, "mmap");

@@ -26,8 +26,7 @@ static const char *errors_of(pid_t pid)
 /* True if it ran to its end. */
 static bool finish_job(const struct job *job)
 {
-	int status = status_of(job->pid),
-	    fd = open(errors_of(job->pid), O_RDONLY);
+	int status = status_of(job->pid), fd = open(errors_of(job->pid), O_RDONLY);
 	char text[200] = "";
 
 	if (fd >= 0) {
@@ -57,20 +56,17 @@ static __attribute__((noreturn)) void run(const char *command)
 
 static struct job start_guest(void)
 {
-	const unsigned int vcpus = 1 + draw(3), misses = 1 + draw(5000),
-			   lives = 1 + ONE_IN(3);
+	const unsigned int vcpus = 1 + draw(3), misses = 1 + draw(5000), lives = 1 + ONE_IN(3);
 	const unsigned int spins = draw(10000000), exits = draw(100);
 	const char *how = ONE_IN(2) ? "run" : "run-serial";
-	struct job job = { spawn(), PMC_GUEST,
-			   (uint64_t)lives * vcpus * misses };
+	struct job job = { spawn(), PMC_GUEST, (uint64_t)lives * vcpus * misses };
 	char command[200];
 	int n;
 
 	if (job.pid)
 		return job;
-	n = sprintf(command,
-		    "minivm vcpus=%u misses=%u instructions=%u exits=%u %s",
-		    vcpus, misses, 100000 + spins, exits, how);
+	n = sprintf(command, "minivm vcpus=%u misses=%u instructions=%u exits=%u %s", vcpus, misses,
+		    100000 + spins, exits, how);
 	if (lives == 2)
 		sprintf(command + n, " destroy vcpus=%u %s", vcpus, how);
 	run(command);
@@ -132,8 +128,7 @@ static void check_readings(uint64_t instructions, int counters)
 	int i;
 
 	for (i = 0; file && fscanf(file, "%" SCNu64, &reading) == 1; i++)
-		if (reading > instructions + 1 ||
-		    (reading < instructions && i < sure_counters()))
+		if (reading > instructions + 1 || (reading < instructions && i < sure_counters()))
 			fault("in mode %d, a guest's counter %d has %" PRIu64
 			      " instructions, not %" PRIu64,
 			      board->mode, i, reading, instructions);
@@ -147,8 +142,7 @@ static void check_readings(uint64_t instructions, int counters)
 /* It works before it starts some or all of its counters, meanwhile, and afterwards. */
 static struct job start_tenant(uint64_t instructions, int counters)
 {
-	const unsigned int misses = 1 + draw(5000), exits = draw(100),
-			   ms = draw(200);
+	const unsigned int misses = 1 + draw(5000), exits = draw(100), ms = draw(200);
 	struct job job = { spawn(), PMC_GUEST, 3ULL * misses };
 	char command[300], how_many[16] = "all";
 
@@ -190,10 +184,8 @@ void step_tenant(void)
 
 static struct job start_task(void)
 {
-	const unsigned int misses = 1 + draw(1000),
-			   threads = ONE_IN(5) ? 1 + draw(4) : 0;
-	struct job job = { spawn(), PMC_HOST,
-			   (uint64_t)misses * (1 + threads) };
+	const unsigned int misses = 1 + draw(1000), threads = ONE_IN(5) ? 1 + draw(4) : 0;
+	struct job job = { spawn(), PMC_HOST, (uint64_t)misses * (1 + threads) };
 	char command[100];
 
 	if (job.pid)
@@ -234,8 +226,7 @@ static void set_online(unsigned int cpu, bool online)
 
 void step_hotplug(void)
 {
-	unsigned int cpu =
-		1 + draw((unsigned int)sysconf(_SC_NPROCESSORS_CONF) - 1);
+	unsigned int cpu = 1 + draw((unsigned int)sysconf(_SC_NPROCESSORS_CONF) - 1);
 
 	set_online(cpu, false);
 	sleep_ms(draw(300));

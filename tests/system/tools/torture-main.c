@@ -18,11 +18,9 @@ static const struct actor {
 	unsigned int steps;
 	unsigned int absent; /* from one round in so many */
 } actors[] = {
-	{ step_session, 3, 1000 }, { step_session, 3, 8 },
-	{ step_session, 3, 2 },	   { step_guests, 3, 6 },
-	{ step_forks, 2, 4 },	   { step_hotplug, 2, 3 },
-	{ step_perf, 3, 2 },	   { step_perf, 3, 3 },
-	{ step_tenant, 2, 2 },
+	{ step_session, 3, 1000 }, { step_session, 3, 8 }, { step_session, 3, 2 },
+	{ step_guests, 3, 6 },	   { step_forks, 2, 4 },   { step_hotplug, 2, 3 },
+	{ step_perf, 3, 2 },	   { step_perf, 3, 3 },	   { step_tenant, 2, 2 },
 };
 
 struct board *board;
@@ -70,8 +68,7 @@ static int start_actors(void)
 {
 	int n = 0;
 
-	for (const struct actor *actor = actors; actor < actors + COUNT(actors);
-	     actor++) {
+	for (const struct actor *actor = actors; actor < actors + COUNT(actors); actor++) {
 		if (ONE_IN(actor->absent))
 			continue;
 		n++;
@@ -150,10 +147,9 @@ static void report(long rounds)
 	       "%ld hotplugs, %ld reloads of KVM\n"
 	       "%ld users of perf and %ld guests read their own counters; %ld users were kept out\n"
 	       "%ld jobs were exact and %ld marked as lower bounds; %ld sums equal the machine's\n",
-	       board->samples, board->lost, board->refusals, board->kills,
-	       board->hotplugs, board->reloads, board->perf_users,
-	       board->tenants, board->perf_refusals, exact_jobs, bounded_jobs,
-	       machine_sums);
+	       board->samples, board->lost, board->refusals, board->kills, board->hotplugs,
+	       board->reloads, board->perf_users, board->tenants, board->perf_refusals, exact_jobs,
+	       bounded_jobs, machine_sums);
 }
 
 int main(int argc, char **argv)

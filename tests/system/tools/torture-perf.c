@@ -65,8 +65,7 @@ static void draw_user(struct user *user)
 		.size = sizeof(user->attr),
 		.config = PERF_COUNT_HW_INSTRUCTIONS,
 		.sample_type = PERF_SAMPLE_IP,
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
-			       PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.exclude_kernel = true,
 		.exclude_hv = true,
 	};
@@ -83,9 +82,8 @@ static bool open_user(struct user *user)
 {
 	const uint64_t began = now_ms();
 
-	user->fd = (int)syscall(SYS_perf_event_open, &user->attr,
-				user->cpu < 0 ? 0 : -1, user->cpu, -1,
-				PERF_FLAG_FD_CLOEXEC);
+	user->fd = (int)syscall(SYS_perf_event_open, &user->attr, user->cpu < 0 ? 0 : -1, user->cpu,
+				-1, PERF_FLAG_FD_CLOEXEC);
 	if (user->fd >= 0)
 		return true;
 	if (errno == EBUSY && claimed_since(began))
@@ -115,8 +113,7 @@ static void work_under(const struct user *user, uint64_t spins)
 static void check_user(const struct user *user, uint64_t spins,
 		       const struct perf_event_mmap_page *ring)
 {
-	const uint64_t least =
-		caps.kind == PMC_PMU_POWER8 ? spins - spins / 10 : spins;
+	const uint64_t least = caps.kind == PMC_PMU_POWER8 ? spins - spins / 10 : spins;
 	struct {
 		uint64_t count, enabled, running;
 	} got;
@@ -127,13 +124,12 @@ static void check_user(const struct user *user, uint64_t spins,
 	}
 	if ((user->cpu < 0 && got.count > spins + OVERHEAD) ||
 	    (!ring && got.running == got.enabled && got.count < least))
-		fault("%s has %" PRIu64 " instructions, for %" PRIu64,
-		      user->name, got.count, spins);
+		fault("%s has %" PRIu64 " instructions, for %" PRIu64, user->name, got.count,
+		      spins);
 	if (user->attr.pinned && got.running != got.enabled)
 		fault("%s has had to wait", user->name);
 	if (ring && got.count > 2 * PERIOD && !ring->data_head)
-		fault("%s has no sample of %" PRIu64 " instructions",
-		      user->name, got.count);
+		fault("%s has no sample of %" PRIu64 " instructions", user->name, got.count);
 	board->perf_users++;
 }
 
@@ -149,8 +145,7 @@ void step_perf(void)
 	if (!perf_has_driver() || !open_user(&user))
 		return;
 	if (user.attr.sample_period)
-		ring = mmap(NULL, ring_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-			    user.fd, 0);
+		ring = mmap(NULL, ring_size, PROT_READ | PROT_WRITE, MAP_SHARED, user.fd, 0);
 
 	/* An event that is open but asleep has no counter yet. */
 	sleep_ms(before_ms);

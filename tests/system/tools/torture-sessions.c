@@ -18,8 +18,7 @@ static struct audit audit = { .request = &request };
 static struct pmc_event_request draw_hardware(void)
 {
 	struct pmc_event_request other = cycles();
-	struct pmc_event_request events[] = { llc_misses(), instructions(),
-					      cycles(), other };
+	struct pmc_event_request events[] = { llc_misses(), instructions(), cycles(), other };
 	struct pmc_event_request event;
 
 	/* Events that the model does not count still take counters. */
@@ -33,8 +32,7 @@ static struct pmc_event_request draw_hardware(void)
 
 static struct pmc_event_request draw_sampler(void)
 {
-	static const uint32_t periods[] = { PMC_MIN_PERIOD, 50021, 1000003,
-					    PMC_MAX_PERIOD };
+	static const uint32_t periods[] = { PMC_MIN_PERIOD, 50021, 1000003, PMC_MAX_PERIOD };
 	struct pmc_event_request event = ONE_IN(2) ? instructions() : cycles();
 
 	event.modes = draw(PMC_MODE_ALL + 1);
@@ -69,9 +67,7 @@ static void draw_request(void)
 
 	request.nr_events = 1 + draw(ONE_IN(3) ? 12 : 3);
 	for (unsigned int i = 0; i < request.nr_events; i++) {
-		request.events[i] = ONE_IN(3) ?
-					    software(draw(PMC_NR_SW_EVENTS)) :
-					    draw_hardware();
+		request.events[i] = ONE_IN(3) ? software(draw(PMC_NR_SW_EVENTS)) : draw_hardware();
 		if (i < 2 && ONE_IN(3))
 			request.events[i] = draw_sampler();
 		request.events[i].group = i - (i && ONE_IN(4));
@@ -85,14 +81,12 @@ static void draw_request(void)
 			spare_the_machine(&request.events[i]);
 	request.may_wait = draw(2);
 	if (ONE_IN(4)) {
-		pmc_cpus_add(&cpus,
-			     draw((unsigned int)sysconf(_SC_NPROCESSORS_CONF)));
+		pmc_cpus_add(&cpus, draw((unsigned int)sysconf(_SC_NPROCESSORS_CONF)));
 		request.cpus = &cpus;
 	}
 	if (ONE_IN(3)) {
 		target = (uint32_t)getpid();
-		*(ONE_IN(2) ? &request.pids : &request.tids) =
-			(struct pmc_ids){ &target, 1 };
+		*(ONE_IN(2) ? &request.pids : &request.tids) = (struct pmc_ids){ &target, 1 };
 	}
 }
 
@@ -101,15 +95,11 @@ static void start_a_mutant(void)
 {
 	struct pmc_request mutant;
 	struct pmc_session *session = open_session(&mutant);
-	struct pmc_event_request *event =
-		&mutant.events[draw(request.nr_events)];
-	uint32_t *const narrow[] = { &event->modes,    &event->domains,
-				     &event->group,    &event->flags,
-				     &event->period,   &event->frequency,
-				     &mutant.exec_pid, &mutant.side_band,
-				     &mutant.may_wait };
-	uint64_t *const wide[] = { &event->config, &event->counters,
-				   &event->extra_value };
+	struct pmc_event_request *event = &mutant.events[draw(request.nr_events)];
+	uint32_t *const narrow[] = { &event->modes,    &event->domains,	  &event->group,
+				     &event->flags,    &event->period,	  &event->frequency,
+				     &mutant.exec_pid, &mutant.side_band, &mutant.may_wait };
+	uint64_t *const wide[] = { &event->config, &event->counters, &event->extra_value };
 	struct pmc_grant unused;
 
 	mutant = request;
@@ -125,9 +115,8 @@ static void start_a_mutant(void)
 static void keep_part_of_a_ring(void)
 {
 	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-	char *ring = mmap(NULL, page + grant.lifetime_ring_size, PROT_READ,
-			  MAP_SHARED, pmc_fd(audit.session),
-			  PMC_MMAP_RING(PMC_LIFETIME_RING));
+	char *ring = mmap(NULL, page + grant.lifetime_ring_size, PROT_READ, MAP_SHARED,
+			  pmc_fd(audit.session), PMC_MMAP_RING(PMC_LIFETIME_RING));
 
 	if (ring == MAP_FAILED || munmap(ring + page, page))
 		fault("a ring cannot be mapped again");
@@ -141,8 +130,7 @@ static void use_session(void)
 
 	switch (draw(12)) {
 	case 0:
-		if (pmc_announce(audit.session) ||
-		    pmc_get_stats(audit.session, &stats))
+		if (pmc_announce(audit.session) || pmc_get_stats(audit.session, &stats))
 			fault("%s", pmc_error(audit.session));
 		break;
 	case 1:
@@ -165,8 +153,7 @@ static void use_session(void)
 		audit_read(&audit);
 		break;
 	case 6 ... 8:
-		do_work(&(struct work){ .spins = draw(3000000),
-					.misses = draw(100) });
+		do_work(&(struct work){ .spins = draw(3000000), .misses = draw(100) });
 		break;
 	default:
 		audit_flush(&audit);
@@ -176,8 +163,7 @@ static void use_session(void)
 /* Others have the counters, or the CPU is away, or the mix is more than the PMU can do. */
 static bool may_be_refused(int error)
 {
-	return error == -EBUSY || error == -ENOSPC || error == -ERANGE ||
-	       error == -EOPNOTSUPP;
+	return error == -EBUSY || error == -ENOSPC || error == -ERANGE || error == -EOPNOTSUPP;
 }
 
 static void live(atomic_ullong *claim)
@@ -200,8 +186,8 @@ static void live(atomic_ullong *claim)
 	if (!audit_finish(&audit))
 		fault("%s", audit.fault);
 	if (audit.flags)
-		fault("a session with start flags %#x has marker flags %#x",
-		      grant.flags, audit.flags);
+		fault("a session with start flags %#x has marker flags %#x", grant.flags,
+		      audit.flags);
 	board->sessions++;
 	board->sums += (long)audit.sums_checked;
 	board->samples += (long)audit.delivered;

@@ -46,11 +46,9 @@ static uint64_t sum_from(const char *command)
 /* An Intel CPU flushes a line once it is offline, for MWAIT. No counter can see that. */
 static uint64_t machine_tally(void)
 {
-	uint64_t flushes =
-		sum_from("grep -cm1 GenuineIntel /proc/cpuinfo || true");
+	uint64_t flushes = sum_from("grep -cm1 GenuineIntel /proc/cpuinfo || true");
 
-	return sum_from("msr all $LAB_MISSES") -
-	       flushes * (uint64_t)board->hotplugs;
+	return sum_from("msr all $LAB_MISSES") - flushes * (uint64_t)board->hotplugs;
 }
 
 /* perf's POWER driver freezes all counters at an overflow, which can hide one miss. */
@@ -63,8 +61,7 @@ static uint64_t freezes(void)
 
 static void note_counts(const struct pmc_record *record, int cpu, void *data)
 {
-	const struct pmc_owner *owner =
-		&((const struct pmc_record_counts *)record)->owner;
+	const struct pmc_owner *owner = &((const struct pmc_record_counts *)record)->owner;
 	const __u64 *values = pmc_values(record);
 	struct seen *process;
 
@@ -117,8 +114,7 @@ static uint64_t check_job(const struct job *job)
 	else if (counted < job->misses && job->domain == PMC_HOST)
 		return job->misses - counted;
 	else
-		fault("in mode %d, domain %d of pid %d has %" PRIu64
-		      " misses, not %" PRIu64,
+		fault("in mode %d, domain %d of pid %d has %" PRIu64 " misses, not %" PRIu64,
 		      board->mode, job->domain, job->pid, counted, job->misses);
 	return 0;
 }
@@ -131,24 +127,20 @@ void witness_end(void)
 	if (!audit_finish(&audit))
 		fault("the witness: %s", audit.fault);
 	if (audit.flags || unattributed)
-		fault("the witness has marker flags %#x, or counts with no owner",
-		      audit.flags);
+		fault("the witness has marker flags %#x, or counts with no owner", audit.flags);
 	board->sums += (long)audit.sums_checked;
 	for (unsigned int i = 0; i < board->nr_jobs; i++)
 		lacking += check_job(&board->jobs[i]);
 	if (lacking > frozen)
-		fault("in mode %d, tasks lack %" PRIu64 " misses after %" PRIu64
-		      " freezes",
+		fault("in mode %d, tasks lack %" PRIu64 " misses after %" PRIu64 " freezes",
 		      board->mode, lacking, frozen);
 
 	/* On POWER, nobody counts KVM's code around a guest's run. */
 	total = audit_total(&audit, 0);
 	if (total == tally)
 		machine_sums++;
-	else if (total > tally ||
-		 !(any_doubt || caps.flags & PMC_PMU_F_BORROWS))
-		fault("in mode %d, all owners have %" PRIu64
-		      " misses and the machine %" PRIu64,
+	else if (total > tally || !(any_doubt || caps.flags & PMC_PMU_F_BORROWS))
+		fault("in mode %d, all owners have %" PRIu64 " misses and the machine %" PRIu64,
 		      board->mode, total, tally);
 	pmc_session_free(audit.session);
 }

@@ -57,8 +57,7 @@ TEST(finds_an_assignment_whenever_there_is_one)
 		bool found;
 
 		for (unsigned int i = 0; i < n; i++) {
-			u64 bits =
-				~random_bits(COUNTERS, paired >> i & 1 ? 4 : 2);
+			u64 bits = ~random_bits(COUNTERS, paired >> i & 1 ? 4 : 2);
 
 			allowed[i] = (bits & 0xf) | (bits & 0x30) << 28;
 		}
@@ -89,8 +88,7 @@ static void make_problem(struct problem *problem)
 	for (unsigned int i = 0; i < problem->n; i++) {
 		struct pmc_event *event = &problem->events[i];
 
-		*event = (struct pmc_event)HW(0x0110 + i,
-					      .group = below(problem->n));
+		*event = (struct pmc_event)HW(0x0110 + i, .group = below(problem->n));
 		event->counters = below(3) ? 0xf : 1 + below(15);
 		if (below(4))
 			continue;
@@ -117,8 +115,7 @@ static bool fit_at_once(const struct problem *problem, u64 groups)
 	return __builtin_popcountll(responses) <= 2 && exists(allowed, 0, n, 0);
 }
 
-static void check_turn(const struct problem *problem, const struct pmc_mux *mux,
-		       unsigned int turn)
+static void check_turn(const struct problem *problem, const struct pmc_mux *mux, unsigned int turn)
 {
 	u64 used = 0, in = 0, out = 0;
 
@@ -127,26 +124,22 @@ static void check_turn(const struct problem *problem, const struct pmc_mux *mux,
 		unsigned int slot = mux->slots[turn][i];
 		const struct pmc_counter *counter;
 
-		ck_assert_int_eq(event->turns[PMC_GUEST] >> turn & 1,
-				 slot != PMC_ZERO_SLOT);
+		ck_assert_int_eq(event->turns[PMC_GUEST] >> turn & 1, slot != PMC_ZERO_SLOT);
 		*(slot == PMC_ZERO_SLOT ? &out : &in) |= 1ULL << event->group;
 		if (slot == PMC_ZERO_SLOT)
 			continue;
-		counter =
-			&mux->plans[turn].counters[slot - PMC_COUNTER_SLOT(0)];
+		counter = &mux->plans[turn].counters[slot - PMC_COUNTER_SLOT(0)];
 		ck_assert((event->counters & ~used) >> counter->index & 1);
 		used |= 1ULL << counter->index;
-		ck_assert_uint_eq(counter->control & 0xff00ffff,
-				  counter->extra_register == 0x1a7 ?
-					  event->second_config :
-					  event->config);
+		ck_assert_uint_eq(counter->control & 0xff00ffff, counter->extra_register == 0x1a7 ?
+									 event->second_config :
+									 event->config);
 		ck_assert_uint_eq(counter->extra_value, event->extra_value);
 	}
 
 	ck_assert_msg(!(in & out), "a group is split");
 	for (unsigned int group = 0; group < problem->n; group++)
-		ck_assert_msg(!(out >> group & 1) ||
-				      !fit_at_once(problem, in | 1ULL << group),
+		ck_assert_msg(!(out >> group & 1) || !fit_at_once(problem, in | 1ULL << group),
 			      "room is wasted");
 }
 
@@ -165,15 +158,14 @@ TEST(events_take_turns_only_if_they_must_and_groups_stay_whole)
 		make_problem(&problem);
 		for (unsigned int group = 0; group < problem.n; group++)
 			possible &= fit_at_once(&problem, 1ULL << group);
-		ret = machine_schedule(&mux, ops, PMC_SPLIT_BRACKETED,
-				       problem.events, problem.n, &error);
+		ret = machine_schedule(&mux, ops, PMC_SPLIT_BRACKETED, problem.events, problem.n,
+				       &error);
 		ck_assert_int_eq(ret, possible ? 0 : -ENOSPC);
 		outcomes[ret ? 0 : MIN(mux.nr_turns, 2)]++;
 		if (ret)
 			continue;
 
-		ck_assert_int_eq(mux.nr_turns == 1,
-				 fit_at_once(&problem, ~0ULL));
+		ck_assert_int_eq(mux.nr_turns == 1, fit_at_once(&problem, ~0ULL));
 		for (unsigned int i = 0; i < problem.n; i++)
 			ck_assert(problem.events[i].turns[PMC_HOST]);
 		for (unsigned int turn = 0; turn < mux.nr_turns; turn++)
@@ -185,16 +177,13 @@ TEST(events_take_turns_only_if_they_must_and_groups_stay_whole)
 
 TEST(the_hosts_twins_never_cause_turns)
 {
-	struct pmc_event events[] = { HW(0xc0, .group = 0),
-				      HW(0x76, .group = 1),
-				      HW(0xc2, .group = 2),
-				      HW(0xc3, .group = 3),
+	struct pmc_event events[] = { HW(0xc0, .group = 0), HW(0x76, .group = 1),
+				      HW(0xc2, .group = 2), HW(0xc3, .group = 3),
 				      HW(0x4843, .group = 4) };
 	static struct pmc_mux mux;
 	struct pmc_error error;
 
-	ck_assert_int_eq(machine_schedule(&mux, machine_amd(6),
-					  PMC_SPLIT_FILTERED, events,
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(6), PMC_SPLIT_FILTERED, events,
 					  ARRAY_SIZE(events), &error),
 			 0);
 	ck_assert_uint_eq(mux.nr_turns, 1);
@@ -205,25 +194,22 @@ TEST(the_hosts_twins_never_cause_turns)
 
 TEST(a_twin_that_was_granted_outlasts_another_session)
 {
-	struct pmc_event events[] = {
-		HW(0xc0, .group = 0, .keeps_domains = true),
-		HW(0x76, .group = 1, .keeps_domains = true),
-		HW(0xc2, .group = 2, .keeps_domains = true),
-		HW(0xc3, .group = 3, .keeps_domains = true),
-		HW(0x4843, .group = 4, .keeps_domains = true, .pinned = true)
-	};
+	struct pmc_event events[] = { HW(0xc0, .group = 0, .keeps_domains = true),
+				      HW(0x76, .group = 1, .keeps_domains = true),
+				      HW(0xc2, .group = 2, .keeps_domains = true),
+				      HW(0xc3, .group = 3, .keeps_domains = true),
+				      HW(0x4843, .group = 4, .keeps_domains = true,
+					 .pinned = true) };
 	static struct pmc_mux mux;
 	struct pmc_error error;
 
-	ck_assert_int_eq(machine_schedule(&mux, machine_amd(6),
-					  PMC_SPLIT_FILTERED, events,
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(6), PMC_SPLIT_FILTERED, events,
 					  ARRAY_SIZE(events), &error),
 			 0);
 	ck_assert_uint_eq(mux.nr_turns, 2);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		ck_assert(events[i].turns[PMC_HOST]);
-		ck_assert_uint_eq(events[i].turns[PMC_HOST],
-				  events[i].turns[PMC_GUEST]);
+		ck_assert_uint_eq(events[i].turns[PMC_HOST], events[i].turns[PMC_GUEST]);
 	}
 	ck_assert_uint_eq(events[4].turns[PMC_HOST], 3);
 }
@@ -236,12 +222,10 @@ TEST(there_is_a_limit_to_turns)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(events); i++)
 		events[i] = (struct pmc_event)HW(0x10 + i, .group = i);
-	ck_assert_int_eq(machine_schedule(&mux, machine_amd(1),
-					  PMC_SPLIT_BRACKETED, events,
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(1), PMC_SPLIT_BRACKETED, events,
 					  PMC_MAX_TURNS, &error),
 			 0);
-	ck_assert_int_eq(machine_schedule(&mux, machine_amd(1),
-					  PMC_SPLIT_BRACKETED, events,
+	ck_assert_int_eq(machine_schedule(&mux, machine_amd(1), PMC_SPLIT_BRACKETED, events,
 					  PMC_MAX_TURNS + 1, &error),
 			 -ENOSPC);
 	assert_contains(error.text, "over 32 turns");

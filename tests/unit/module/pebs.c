@@ -38,12 +38,9 @@ LOOP_TEST(formats_1_to_3, 3)
 	ck_assert_uint_eq(found.ip, _i ? 0xb0 : 0x08);
 	ck_assert_uint_eq(found.flags, _i ? PMC_SAMPLE_EXACT : PMC_SAMPLE_NEXT);
 	ck_assert_uint_eq(record.tsc, _i == 2 ? 0xc0 : 0);
-	ck_assert(found.address == 0x98 && found.source == 0xa0 &&
-		  found.latency == 0xa8);
-	ck_assert(r[AX] == 0x10 && r[BX] == 0x18 && r[CX] == 0x20 &&
-		  r[DX] == 0x28);
-	ck_assert(r[SI] == 0x30 && r[DI] == 0x38 && r[BP] == 0x40 &&
-		  r[SP] == 0x48);
+	ck_assert(found.address == 0x98 && found.source == 0xa0 && found.latency == 0xa8);
+	ck_assert(r[AX] == 0x10 && r[BX] == 0x18 && r[CX] == 0x20 && r[DX] == 0x28);
+	ck_assert(r[SI] == 0x30 && r[DI] == 0x38 && r[BP] == 0x40 && r[SP] == 0x48);
 	ck_assert_uint_eq(r[R15], 0x88);
 }
 
@@ -52,8 +49,7 @@ LOOP_TEST(adaptive_formats, 2)
 	const u64 retire_latency = 7ULL << 32;
 
 	ck_assert(decode(4 + _i, 32ULL << 48, 256));
-	ck_assert(record.size == 32 && found.ip == 8 && record.counters == 16 &&
-		  record.tsc == 24);
+	ck_assert(record.size == 32 && found.ip == 8 && record.counters == 16 && record.tsc == 24);
 	ck_assert_uint_eq(found.has, PMC_SAMPLE_HAS_RAW);
 
 	ck_assert(decode(4 + _i, 176ULL << 48 | 2, 256));
@@ -61,8 +57,7 @@ LOOP_TEST(adaptive_formats, 2)
 	ck_assert(!(found.has & PMC_SAMPLE_HAS_ADDRESS));
 
 	ck_assert(decode(4 + _i, 208ULL << 48 | retire_latency | 3, 208));
-	ck_assert(found.address == 0x20 && found.source == 0x28 &&
-		  found.latency == 0x30);
+	ck_assert(found.address == 0x20 && found.source == 0x28 && found.latency == 0x30);
 	ck_assert(found.registers[AX] == 0x50 && found.nr_raw == 26);
 }
 
@@ -74,8 +69,7 @@ TEST(of_two_latencies_the_loads_is_taken)
 
 	ck_assert(pmc_pebs_decode(4, memory, sizeof(memory), &record, &found));
 	ck_assert_uint_eq(found.latency, 100);
-	ck_assert_uint_eq(pmc_pebs_decode_fast(4, 1, memory, clock, &hit, 1),
-			  1);
+	ck_assert_uint_eq(pmc_pebs_decode_fast(4, 1, memory, clock, &hit, 1), 1);
 	ck_assert_uint_eq(hit.latency, 100);
 }
 
@@ -83,8 +77,7 @@ TEST(a_garbled_record_is_refused)
 {
 	ck_assert(!decode(4, 0, 256)); /* no size */
 	ck_assert(!decode(4, 64ULL << 48 | 1, 56)); /* cut short */
-	ck_assert(!decode(4, 32ULL << 48 | 3,
-			  256)); /* too small for its groups */
+	ck_assert(!decode(4, 32ULL << 48 | 3, 256)); /* too small for its groups */
 	ck_assert(!decode(4, 288ULL << 48 | 4, 256)); /* XMM registers */
 }
 
@@ -110,13 +103,11 @@ LOOP_TEST(many_at_a_time, 3)
 			at[memory + word] = 10 * n + word + 1;
 	}
 	/* An adaptive record says what it is, and the fourth is none. */
-	ck_assert_uint_eq(pmc_pebs_decode_fast(_i ? 4 : 3, groups, records,
-					       clock, hits, _i ? 4 : 3),
-			  3);
+	ck_assert_uint_eq(
+		pmc_pebs_decode_fast(_i ? 4 : 3, groups, records, clock, hits, _i ? 4 : 3), 3);
 	for (u64 n = 0; n < 3; n++) {
 		ck_assert_uint_eq(hits[n].ip, n == 1 ? -n : 0x400000 + n);
-		ck_assert_uint_eq(hits[n].mode,
-				  n == 1 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER);
+		ck_assert_uint_eq(hits[n].mode, n == 1 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER);
 		ck_assert_uint_eq(hits[n].age, ages[n]);
 		ck_assert_uint_eq(hits[n].address, memory ? 10 * n + 1 : 0);
 		ck_assert_uint_eq(hits[n].source, memory ? 10 * n + 2 : 0);

@@ -10,8 +10,7 @@ static u64 now, events, weights;
 
 static void start(u32 period, u32 frequency)
 {
-	struct pmc_event event =
-		HW(0x76, .period = period, .frequency = frequency);
+	struct pmc_event event = HW(0x76, .period = period, .frequency = frequency);
 
 	pmc_period_init(&p, &event, 1);
 }
@@ -27,8 +26,7 @@ static unsigned int run(double events_per_ns, s64 skid, u64 cost_ns)
 		weights += pmc_period_next(&p, -skid, now);
 		now += cost_ns;
 		pmc_period_throttle(&p, &window, 1, now,
-				    pmc_throttle_needs_cost(&window) ? cost_ns :
-								       0);
+				    pmc_throttle_needs_cost(&window) ? cost_ns : 0);
 	}
 	return n;
 }
@@ -124,8 +122,7 @@ static void take_stint(struct stint *stint)
 	double per_ns = stint->per_second / NSEC_PER_SEC;
 	u64 began = now, end = now + stint->ns, done = 0;
 
-	if (stint->tid != periods.tid &&
-	    !pmc_periods_keep_for(&periods, stint->tid, now))
+	if (stint->tid != periods.tid && !pmc_periods_keep_for(&periods, stint->tid, now))
 		pmc_periods_switch_to(&periods, stint->tid, now);
 	while (now < end) {
 		u64 until = MIN(end, now - now % TICK_NS + TICK_NS);
@@ -163,8 +160,7 @@ static void check_shares(const struct stint *stints, size_t n, double points)
 	}
 	for (size_t i = 0; i < n; i++)
 		ck_assert_double_eq_tol(100 * stints[i].weights / all_weights,
-					100 * stints[i].events / all_events,
-					points);
+					100 * stints[i].events / all_events, points);
 }
 
 TEST(phases_of_any_rates_in_any_order_get_their_shares)
@@ -198,8 +194,7 @@ TEST(the_end_of_a_burst_is_not_carried_into_a_slow_phase)
 
 TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 {
-	struct stint tasks[] = { { 7, 300000, 1e9, 0, 0 },
-				 { 8, 700000, 1e5, 0, 0 } };
+	struct stint tasks[] = { { 7, 300000, 1e9, 0, 0 }, { 8, 700000, 1e5, 0, 0 } };
 
 	start_cpu(1);
 	take_rounds(tasks, ARRAY_SIZE(tasks), 10000);
@@ -209,8 +204,7 @@ TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 
 TEST(short_lived_tasks_get_their_share_at_about_the_frequency)
 {
-	struct stint tasks[] = { { 7, 200000, 1e9, 0, 0 },
-				 { 0, 200000, 1e9, 0, 0 } };
+	struct stint tasks[] = { { 7, 200000, 1e9, 0, 0 }, { 0, 200000, 1e9, 0, 0 } };
 
 	start_cpu(1);
 	for (tasks[1].tid = 100; now < 10 * NSEC_PER_SEC; tasks[1].tid++)
@@ -229,8 +223,7 @@ TEST(runs_that_cannot_be_interrupted_weigh_what_they_counted)
 
 		weights = 0;
 		for (int run = 0; run < 50000; run++) {
-			u64 weight = pmc_period_guest_run(&p, counts[i], 20000,
-							  now += 20000);
+			u64 weight = pmc_period_guest_run(&p, counts[i], 20000, now += 20000);
 
 			weights += weight;
 			n += !!weight;

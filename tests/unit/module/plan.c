@@ -35,8 +35,7 @@ TEST(amd_gives_the_spare_counter_to_cycles)
 	cycles = counter_of(&events[2]);
 	ck_assert_uint_eq(events[2].domains, PMC_DOMAIN_ALL);
 	ck_assert_uint_eq(cycles->control, 0x430076);
-	ck_assert_uint_eq(plan.counters[cycles->guest_twin].control,
-			  0x10000430076);
+	ck_assert_uint_eq(plan.counters[cycles->guest_twin].control, 0x10000430076);
 	ck_assert_uint_eq(events[1].domains, 1U << PMC_GUEST);
 	ck_assert_uint_eq(events[1].reason, PMC_REASON_NO_COUNTER);
 	ck_assert_uint_eq(counter_of(&events[1])->control, 0x10000434843);
@@ -51,8 +50,7 @@ TEST(only_spare_counters_tell_a_guests_time)
 	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
 	ck_assert(plan.timed);
 	ck_assert_uint_eq(plan.counters[plan.twins[0].both].control, 0x430076);
-	ck_assert_uint_eq(plan.counters[plan.twins[0].guest].control,
-			  0x10000430076);
+	ck_assert_uint_eq(plan.counters[plan.twins[0].guest].control, 0x10000430076);
 
 	plan.constraints.counters = 0x3e;
 	ck_assert_int_eq(pmc_x86_plan(&plan, events, 2, &error), 0);
@@ -102,8 +100,7 @@ TEST(a_merged_event_takes_one_counter)
 
 TEST(extra_registers_are_intels_and_have_reserved_bits)
 {
-	struct pmc_event event = HW(0x01b7, .extra = PMC_EXTRA_FRONTEND,
-				    .extra_value = 1ULL << 40);
+	struct pmc_event event = HW(0x01b7, .extra = PMC_EXTRA_FRONTEND, .extra_value = 1ULL << 40);
 
 	intel();
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EINVAL);
@@ -117,8 +114,7 @@ TEST(extra_registers_are_intels_and_have_reserved_bits)
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
 	amd(6);
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
-	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error),
-			 -EOPNOTSUPP);
+	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
 }
 
 TEST(intels_second_unit_mask_is_not_amds_guest_filter)
@@ -133,8 +129,7 @@ TEST(intels_second_unit_mask_is_not_amds_guest_filter)
 	ck_assert_uint_eq(plan.nr_counters, 4);
 	for (int i = 0; i < 2; i++) {
 		const struct pmc_counter *both = counter_of(&events[i]);
-		const struct pmc_counter *guest =
-			&plan.counters[both->guest_twin];
+		const struct pmc_counter *guest = &plan.counters[both->guest_twin];
 
 		ck_assert(guest->guest_only && !both->guest_only);
 		ck_assert_uint_eq(guest->control, events[i].config | 0x430000);
@@ -156,8 +151,9 @@ TEST(periods_keep_to_the_limits_of_linuxs_driver)
 
 TEST(intel_moves_events_to_fixed_counters)
 {
-	struct pmc_event events[] = { HW(0xc0),	  HW(0x3c), HW(0x300),
-				      HW(0x412e), HW(0xc4), HW(0xc5) };
+	struct pmc_event events[] = {
+		HW(0xc0), HW(0x3c), HW(0x300), HW(0x412e), HW(0xc4), HW(0xc5)
+	};
 
 	intel();
 	events[1].modes = PMC_MODE_USER;
@@ -184,8 +180,7 @@ TEST(a_fixed_counter_takes_no_qualifier)
 /* The lab compares the host's registers with perf's; a guest's differ in MMCR2. */
 TEST(power8_freezes_the_kernel_where_it_runs)
 {
-	struct pmc_event events[] = { HW(0x1e), HW(0x2), HW(0x300fe),
-				      HW(0x4c042) };
+	struct pmc_event events[] = { HW(0x1e), HW(0x2), HW(0x300fe), HW(0x4c042) };
 	struct power8_mmcr host, guest;
 
 	events[1].modes = PMC_MODE_USER;
@@ -203,15 +198,13 @@ TEST(power8_in_a_guest_can_count_its_hypervisor_alone)
 
 	event.modes = PMC_MODE_HYPERVISOR;
 	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error), 0);
-	ck_assert_uint_eq(pmc_power8_mmcr(&plan, POWER8_SUPERVISOR).mmcr2,
-			  3ULL << 62);
+	ck_assert_uint_eq(pmc_power8_mmcr(&plan, POWER8_SUPERVISOR).mmcr2, 3ULL << 62);
 }
 
 TEST(power8_refuses_a_seventh_event)
 {
-	struct pmc_event events[] = { HW(0x1e),	   HW(0x2),	HW(0x300fe),
-				      HW(0x4c042), HW(0x200f4), HW(0x400fa),
-				      HW(0x4080) };
+	struct pmc_event events[] = { HW(0x1e),	   HW(0x2),	HW(0x300fe), HW(0x4c042),
+				      HW(0x200f4), HW(0x400fa), HW(0x4080) };
 
 	ck_assert_int_eq(pmc_power8_plan(&plan, events, 6, &error), 0);
 	ck_assert_uint_eq(counter_of(&events[4])->index, 5);

@@ -62,9 +62,8 @@ static int schedule_request(struct pmc_grant *granted)
 			.turns = { ~0U, ~0U },
 		};
 	}
-	ret = machine_schedule(&mux, machine_like(&catalog.cpu.caps),
-			       PMC_SPLIT_BRACKETED, events, request.nr_events,
-			       &error);
+	ret = machine_schedule(&mux, machine_like(&catalog.cpu.caps), PMC_SPLIT_BRACKETED, events,
+			       request.nr_events, &error);
 
 	always = mux.nr_turns ? ~0U >> (32 - mux.nr_turns) : 1;
 	granted->nr_turns = mux.nr_turns > 1 ? mux.nr_turns : 0;
@@ -72,8 +71,7 @@ static int schedule_request(struct pmc_grant *granted)
 	for (unsigned int i = 0; i < request.nr_events; i++) {
 		granted->events[i].domains = PMC_DOMAIN_ALL;
 		for (int d = 0; d < PMC_NR_DOMAINS; d++)
-			granted->events[i].turns[d] = events[i].turns[d] &
-						      always;
+			granted->events[i].turns[d] = events[i].turns[d] & always;
 	}
 	return ret;
 }

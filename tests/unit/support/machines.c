@@ -36,22 +36,18 @@ const struct pmc_pmu_ops *machine_like(const struct pmc_caps *caps)
 {
 	if (caps->kind == PMC_PMU_POWER8)
 		return &power8;
-	return caps->kind == PMC_PMU_AMD ? machine_amd(6) :
-					   machine_intel(caps->counters);
+	return caps->kind == PMC_PMU_AMD ? machine_amd(6) : machine_intel(caps->counters);
 }
 
 struct pmc_constraints machine_terms(enum pmc_split split)
 {
-	return (struct pmc_constraints){ .counters = pmc_x86.pmu.counters,
-					 .split = split };
+	return (struct pmc_constraints){ .counters = pmc_x86.pmu.counters, .split = split };
 }
 
-int machine_schedule(struct pmc_mux *mux, const struct pmc_pmu_ops *ops,
-		     enum pmc_split split, struct pmc_event *events,
-		     unsigned int nr_events, struct pmc_error *error)
+int machine_schedule(struct pmc_mux *mux, const struct pmc_pmu_ops *ops, enum pmc_split split,
+		     struct pmc_event *events, unsigned int nr_events, struct pmc_error *error)
 {
 	struct pmc_constraints constraints = machine_terms(split);
 
-	return pmc_mux_schedule(mux, ops, &constraints, events, nr_events,
-				error);
+	return pmc_mux_schedule(mux, ops, &constraints, events, nr_events, error);
 }

@@ -22,8 +22,7 @@ static const char *verdict_of(TestResult *result)
 {
 	if (tr_rtype(result) == CK_PASS)
 		return "ok";
-	return strncmp(tr_msg(result), SKIPPED, strlen(SKIPPED)) ? "not ok" :
-								   "skip";
+	return strncmp(tr_msg(result), SKIPPED, strlen(SKIPPED)) ? "not ok" : "skip";
 }
 
 int main(void)
@@ -38,8 +37,8 @@ int main(void)
 	for (int i = 0; i < srunner_ntests_run(runner); i++) {
 		const char *doubts = verdict_of(results[i]);
 
-		printf("%s - %s:%d: %s\n", doubts, tr_lfile(results[i]),
-		       tr_lno(results[i]), tr_msg(results[i]));
+		printf("%s - %s:%d: %s\n", doubts, tr_lfile(results[i]), tr_lno(results[i]),
+		       tr_msg(results[i]));
 		failed |= !strcmp(doubts, "not ok");
 	}
 	puts("end - all");

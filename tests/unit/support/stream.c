@@ -36,9 +36,8 @@ static void markers(uint32_t flags)
 			uint64_t totals[PMC_NR_DOMAINS * MAX_VALUES];
 		} record = { .marker = {
 				     .header = { PMC_RECORD_MARKER,
-						 sizeof(record.marker) +
-							 2 * size,
-						 2 * nr_values(), 0 },
+						 sizeof(record.marker) + 2 * size, 2 * nr_values(),
+						 0 },
 				     .time = now,
 				     .sequence = next_sequence,
 				     .flags = cpu ? flags : 0,
@@ -112,8 +111,7 @@ void stream_counts(int cpu, struct pmc_owner owner, const uint64_t *values)
 		uint64_t values[MAX_VALUES];
 	} record = { .counts = {
 			     .header = { PMC_RECORD_COUNTS,
-					 sizeof(record.counts) +
-						 nr_values() * sizeof(uint64_t),
+					 sizeof(record.counts) + nr_values() * sizeof(uint64_t),
 					 nr_values(), 0 },
 			     .time = now,
 			     .owner = owner,
@@ -146,8 +144,7 @@ struct report *stream_report(enum span span, bool per_vcpu)
 	return &report;
 }
 
-struct value stream_value(enum span span, size_t row, int event,
-			  enum pmc_domain domain)
+struct value stream_value(enum span span, size_t row, int event, enum pmc_domain domain)
 {
 	const struct report *report = stream_report(span, false);
 

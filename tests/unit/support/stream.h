@@ -37,8 +37,7 @@ bool stream_flush(uint32_t flags);
 
 /* Valid until the next call. */
 struct report *stream_report(enum span span, bool per_vcpu);
-struct value stream_value(enum span span, size_t row, int event,
-			  enum pmc_domain domain);
+struct value stream_value(enum span span, size_t row, int event, enum pmc_domain domain);
 
 struct pmc_owner guest_of(uint64_t vm, uint32_t tid, uint32_t vcpu);
 struct pmc_owner thread_of(uint64_t vm, uint32_t tid, uint32_t vcpu);

@@ -30,8 +30,7 @@ void unit_add(const char *file, const TTest *test, int loops);
 /* Ends a test that cannot be done here. */
 #define skip_test(reason) ck_abort_msg(SKIPPED reason)
 
-#define assert_contains(text, part)                                          \
-	ck_assert_msg((text) && strstr(text, part), "no '%s' in '%s'", part, \
-		      text)
+#define assert_contains(text, part) \
+	ck_assert_msg((text) && strstr(text, part), "no '%s' in '%s'", part, text)
 
 #endif /* UNIT_H */

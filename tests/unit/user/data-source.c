@@ -5,8 +5,7 @@
 #include "stream/data-source.h"
 #include "tests/unit/support/unit.h"
 
-#define SIER(type, level, detail) \
-	((type) << 15 | (level) << 1 | (__u64)(detail) << 53)
+#define SIER(type, level, detail) ((type) << 15 | (level) << 1 | (__u64)(detail) << 53)
 #define HIT(level) (PERF_MEM_LVL_HIT | PERF_MEM_LVL_##level)
 
 static const struct {
@@ -31,15 +30,12 @@ static const struct {
 LOOP_TEST(a_source_means_what_its_model_says, ARRAY_SIZE(sources))
 {
 	const struct cpu cpu = {
-		.caps.kind = sources[_i].uarch == POWER8 ? PMC_PMU_POWER8 :
-							   PMC_PMU_INTEL,
+		.caps.kind = sources[_i].uarch == POWER8 ? PMC_PMU_POWER8 : PMC_PMU_INTEL,
 		.uarch = sources[_i].uarch,
 	};
-	union perf_mem_data_src found = { perf_data_source(
-		&cpu, &sources[_i].source) };
+	union perf_mem_data_src found = { perf_data_source(&cpu, &sources[_i].source) };
 
 	ck_assert_uint_eq(found.mem_op, sources[_i].op);
 	ck_assert_uint_eq(found.mem_lvl, sources[_i].level);
-	ck_assert_uint_eq(found.mem_snoop == PERF_MEM_SNOOP_HITM,
-			  sources[_i].modified);
+	ck_assert_uint_eq(found.mem_snoop == PERF_MEM_SNOOP_HITM, sources[_i].modified);
 }

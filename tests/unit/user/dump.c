@@ -40,8 +40,7 @@ LOOP_TEST(a_name_cannot_pass_for_other_fields, 2)
 	static const __u64 stack[] = { 1, ~0ULL };
 	char text[300];
 	FILE *out = fmemopen(text, sizeof(text), "w");
-	struct fields line = fields_begin(out, _i, 12000000034, "counts", 1),
-		      counts;
+	struct fields line = fields_begin(out, _i, 12000000034, "counts", 1), counts;
 
 	field_text(&line, "vm", "a ip=1\n\"");
 	field_text(&line, "comm", "-");

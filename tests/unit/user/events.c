@@ -12,8 +12,7 @@ static const struct {
 	{ "LLC-lod-misses", "did you mean LLC-load-misses" },
 	{ "mem_load_retired.l3_mis", "did you mean MEM_LOAD_RETIRED.L3_MISS" },
 	{ "mem_load_retired", "did you mean MEM_LOAD_RETIRED." },
-	{ "sched:sched_switch",
-	  "unknown event 'sched:sched_switch'; see pmcread list" },
+	{ "sched:sched_switch", "unknown event 'sched:sched_switch'; see pmcread list" },
 	{ "r", "unknown event" },
 	{ "r12345678123456789", "unknown event" },
 	{ "cycles:x", "unknown modifier in 'cycles:x'" },
@@ -30,8 +29,7 @@ static const struct {
 	{ "cpu/event=0x100/", "event= takes at most 8 bits" },
 	{ "cpu/event=zz/", "takes a number, not 'zz'" },
 	{ "cpu/event/", "needs a value" },
-	{ "cpu/event=1,colour=2/",
-	  "unknown term 'colour'; choose from event, umask" },
+	{ "cpu/event=1,colour=2/", "unknown term 'colour'; choose from event, umask" },
 	{ "uncore_imc/event=4/", "and no 'uncore_imc'" },
 	{ "cpu/cs/", "takes no terms" },
 	{ "cpu/r1,name=a/,cpu/r2,name=a/", "two events are named 'a'" },
@@ -69,8 +67,7 @@ LOOP_TEST(a_flood_is_refused_at_once, ARRAY_SIZE(floods))
 	error = events_parse(&list, text);
 	assert_contains(error, floods[_i].error);
 	ck_assert_uint_lt(strlen(error), 200);
-	ck_assert_uint_lt(clock_ns(CLOCK_THREAD_CPUTIME_ID) - began,
-			  NSEC_PER_SEC / 4);
+	ck_assert_uint_lt(clock_ns(CLOCK_THREAD_CPUTIME_ID) - began, NSEC_PER_SEC / 4);
 	free(error);
 	free(text);
 }
@@ -95,9 +92,8 @@ TEST(case_spaces_and_repeats_do_not_matter)
 TEST(a_groups_modifiers_are_its_members)
 {
 	choose_cpu("skx", 0);
-	ck_assert_ptr_null(resolve(
-		"r1, { cycles:G, cpu/event=2,name='my own'/ }:k, {r1,r3}",
-		NULL));
+	ck_assert_ptr_null(
+		resolve("r1, { cycles:G, cpu/event=2,name='my own'/ }:k, {r1,r3}", NULL));
 	events_multiplex(&list);
 	ck_assert_ptr_null(events_request(&list, &catalog, &request));
 
@@ -130,8 +126,7 @@ static const struct {
 	{ "skx", "inst_retired.prec_dist", 0x01c0, 0x2, 0 },
 	{ "skx", "l1d-read-miss", 0x0151, 0, 0 },
 	{ "skx", "LLC-load-misses", 0x01b7, 0xf, 0x3ffc020001 },
-	{ "skx", "cpu/event=0xbb,umask=1,offcore_rsp=0x10001/", 0x01b7, 0xf,
-	  0x10001 },
+	{ "skx", "cpu/event=0xbb,umask=1,offcore_rsp=0x10001/", 0x01b7, 0xf, 0x10001 },
 	{ "skx", "frontend_retired.dsb_miss", 0x01c6, 0xf, 0x11 },
 	{ "hsx", "l1d_pend_miss.pending", 0x0148, 0x4, 0 },
 	{ "icx", "inst_retired.any", 0x00c0, 0, 0 },
@@ -175,8 +170,7 @@ static const struct {
 	const char *cpu, *name, *reason;
 } refusals[] = {
 	{ "skx", "r01b7", "needs a value for offcore_rsp" },
-	{ "skx", "cpu/event=0xc4,offcore_rsp=1/",
-	  "does not use that extra register" },
+	{ "skx", "cpu/event=0xc4,offcore_rsp=1/", "does not use that extra register" },
 	{ "skx", "cpu/event=0x3c,any/", "other thread" },
 	{ "skx", "cpu/event=0xcd,umask=1,ldlat=4/", "only while PEBS" },
 	{ "skx", "r400", "no counter that pmcmod uses" },
@@ -195,8 +189,7 @@ LOOP_TEST(what_cannot_be_counted_says_why, ARRAY_SIZE(refusals))
 {
 	choose_cpu(refusals[_i].cpu, 0);
 	ck_assert_pstr_eq(resolve(refusals[_i].name, NULL), NULL);
-	assert_contains(event_never_counted(&list.events[0]),
-			refusals[_i].reason);
+	assert_contains(event_never_counted(&list.events[0]), refusals[_i].reason);
 	ck_assert_int_eq(list.events[0].value_index, -1);
 }
 
@@ -256,8 +249,7 @@ LOOP_TEST(the_precise_distribution_has_its_counter, ARRAY_SIZE(precise))
 	ck_assert_uint_eq(request.events[0].config, precise[_i].config);
 	ck_assert_uint_eq(request.events[0].counters, precise[_i].counters);
 	ck_assert(request.events[0].flags & PMC_EVENT_F_PRECISE);
-	ck_assert(!(request.events[0].flags & PMC_EVENT_F_DISTRIBUTED) ==
-		  !precise[_i].distributed);
+	ck_assert(!(request.events[0].flags & PMC_EVENT_F_DISTRIBUTED) == !precise[_i].distributed);
 }
 
 static const struct {
@@ -314,11 +306,9 @@ TEST(without_a_pmu_any_hardware_event_is_just_not_counted)
 
 	cpu_from_caps(&cpu, &(struct pmc_caps){ .name = "none here" });
 	catalog_open(&catalog, &cpu, NULL);
-	ck_assert_ptr_null(
-		resolve("cycles,r1,cpu/event=1/,a.b,LLC-loads", "ipc,flops"));
+	ck_assert_ptr_null(resolve("cycles,r1,cpu/event=1/,a.b,LLC-loads", "ipc,flops"));
 	for (int i = 0; i < 5; i++)
-		ck_assert_str_eq(list.events[i].withheld[PMC_HOST],
-				 "none here");
+		ck_assert_str_eq(list.events[i].withheld[PMC_HOST], "none here");
 	ck_assert_str_eq(metric_named("ipc")->unavailable, "none here");
 	ck_assert_str_eq(metric_named("flops")->unavailable, "none here");
 }

@@ -24,14 +24,10 @@ static const struct command {
 	char *option;
 } commands[] = {
 	{ &cmd_export, "--to=perf" }, /* it takes no pipe */
-	{ &cmd_export, "--to=trace" },
-	{ &cmd_export, "--to=folded" },
-	{ &cmd_export, "--to=flamegraph" },
-	{ &cmd_dump, "--type=sample,counts,exec" },
-	{ &cmd_stat, "--per-thread" },
-	{ &cmd_vm, "--format=csv" },
-	{ &cmd_report, "--inclusive" },
-	{ &cmd_diff, "--inclusive" },
+	{ &cmd_export, "--to=trace" },	    { &cmd_export, "--to=folded" },
+	{ &cmd_export, "--to=flamegraph" }, { &cmd_dump, "--type=sample,counts,exec" },
+	{ &cmd_stat, "--per-thread" },	    { &cmd_vm, "--format=csv" },
+	{ &cmd_report, "--inclusive" },	    { &cmd_diff, "--inclusive" },
 };
 
 #define NR_COMMANDS ARRAY_SIZE(commands)
@@ -51,12 +47,10 @@ static char *path_of(int fd)
 /* Without @output, to standard output. */
 static int run(const struct command *command, char *input, char *output)
 {
-	char *argv[7] = { "pmcread",
-			  command->option,
-			  command->cmd == &cmd_diff ? input : "-i",
-			  input,
-			  "-o",
-			  output ? output : "-" };
+	char *argv[7] = {
+		"pmcread", command->option,	 command->cmd == &cmd_diff ? input : "-i", input,
+		"-o",	   output ? output : "-"
+	};
 	int argc = output || command->cmd == &cmd_export ? 6 : 4, status;
 	struct options *options;
 	FILE *real_stderr = stderr;
@@ -73,8 +67,7 @@ static int run(const struct command *command, char *input, char *output)
 }
 
 /* Under one name, since diff shows that. */
-static int run_into(const struct command *command, int input, char **bytes,
-		    size_t *size)
+static int run_into(const struct command *command, int input, char **bytes, size_t *size)
 {
 	int output = memfd_create("output", 0);
 	int status = run(command, path_of(dup2(input, 100)), path_of(output));
@@ -83,15 +76,13 @@ static int run_into(const struct command *command, int input, char **bytes,
 	return status;
 }
 
-static void assert_output_is_whole(const struct command *command, int input,
-				   int status, const char *says)
+static void assert_output_is_whole(const struct command *command, int input, int status,
+				   const char *says)
 {
 	size_t size, whole_size;
 	char *bytes, *whole;
 
-	ck_assert_int_eq(run_into(command, open(RECORDING, O_RDONLY), &whole,
-				  &whole_size),
-			 0);
+	ck_assert_int_eq(run_into(command, open(RECORDING, O_RDONLY), &whole, &whole_size), 0);
 	ck_assert_int_eq(run_into(command, input, &bytes, &size), status);
 	assert_contains(notices, says);
 	/* For a recording that ends early, stat leaves out the command's times. */
@@ -104,8 +95,7 @@ static void assert_output_is_whole(const struct command *command, int input,
 
 static const struct workload {
 	struct pmc_record record;
-	uint32_t stored,
-		claimed; /* the block's bytes: those written, and its sizes */
+	uint32_t stored, claimed; /* the block's bytes: those written, and its sizes */
 	int status;
 	const char *says;
 } endings[] = {
@@ -152,8 +142,7 @@ static int recording_with(const struct workload *workload)
 LOOP_TEST(an_odd_record_costs_nothing_before_it, NR_COMMANDS)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		assert_output_is_whole(&commands[_i],
-				       recording_with(&endings[i]),
+		assert_output_is_whole(&commands[_i], recording_with(&endings[i]),
 				       endings[i].status, endings[i].says);
 }
 
@@ -172,9 +161,7 @@ LOOP_TEST(what_is_new_is_passed_over, NR_COMMANDS)
 
 		memset(words, 0xff, sizeof(words));
 		memcpy(copy, record, record->size - values);
-		copy->size = record->type == PMC_RECORD_SAMPLE ?
-				     LARGEST :
-				     record->size + 8;
+		copy->size = record->type == PMC_RECORD_SAMPLE ? LARGEST : record->size + 8;
 		memcpy((void *)pmc_values(copy), pmc_values(record), values);
 		pmc_write(writer, copy, cpu);
 		copy->type = UNKNOWN;
@@ -193,8 +180,7 @@ LOOP_TEST(a_cut_anywhere_is_told, NR_COMMANDS)
 
 	for (off_t size = lseek(fd, 0, SEEK_END) - 1; size > 8; size -= 97) {
 		ck_assert_int_eq(ftruncate(fd, size), 0);
-		ck_assert_int_le(run(&commands[_i], path_of(fd), "/dev/null"),
-				 1);
+		ck_assert_int_le(run(&commands[_i], path_of(fd), "/dev/null"), 1);
 		assert_contains(notices, "cut off");
 	}
 	ck_assert_int_eq(ftruncate(fd, 0), 0);
@@ -227,9 +213,9 @@ LOOP_TEST(a_closed_pipe_is_a_failure, NR_COMMANDS)
 	assert_contains(notices, _i ? strerror(EPIPE) : "to a pipe");
 }
 
-static const struct pmc_record_vm_end filler = {
-	{ PMC_RECORD_VM_END, sizeof(filler), 0, 0 }, 1, 2
-};
+static const struct pmc_record_vm_end filler = { { PMC_RECORD_VM_END, sizeof(filler), 0, 0 },
+						 1,
+						 2 };
 
 /* pmcread record asks only at a flush, so the failure must last. */
 LOOP_TEST(the_writer_keeps_its_failure, 4)

@@ -17,11 +17,11 @@ static void note(const struct pmc_record *record, int cpu, void *data)
 	size_t len = strlen(played), room = sizeof(played) - len;
 
 	if (record->type == PMC_RECORD_MAP)
-		snprintf(played + len, room, "[%u %llx+%llx %s] ", map->pid,
-			 map->start, map->size, pmc_text(record));
+		snprintf(played + len, room, "[%u %llx+%llx %s] ", map->pid, map->start, map->size,
+			 pmc_text(record));
 	else if (record->type == PMC_RECORD_MODULE)
-		snprintf(played + len, room, "[%llx+%llu %s] ", module->start,
-			 module->size, pmc_text(record));
+		snprintf(played + len, room, "[%llx+%llu %s] ", module->start, module->size,
+			 pmc_text(record));
 	else if (record->type == PMC_RECORD_TASK)
 		snprintf(played + len, room, "%u/%s ", task->tid, task->comm);
 	else if (record->type != PMC_RECORD_INFO)
@@ -30,12 +30,10 @@ static void note(const struct pmc_record *record, int cpu, void *data)
 
 static const struct sink noting = { note, NULL };
 
-static void task(unsigned int type, uint64_t time, uint32_t pid,
-		 uint32_t parent, const char *comm)
+static void task(unsigned int type, uint64_t time, uint32_t pid, uint32_t parent, const char *comm)
 {
 	struct pmc_record_task record = {
-		.header = { type, sizeof(record), 0,
-			    type == PMC_RECORD_EXIT ? PMC_TASK_LAST : 0 },
+		.header = { type, sizeof(record), 0, type == PMC_RECORD_EXIT ? PMC_TASK_LAST : 0 },
 		.time = time,
 		.pid = pid,
 		.tid = pid,
@@ -50,15 +48,13 @@ static void maps(uint64_t time, uint32_t pid, const char *text)
 {
 	char *copy = xstrdup(text);
 
-	synthesize_maps_from(copy, pid, time,
-			     (struct sink){ flight_feed, &flight });
+	synthesize_maps_from(copy, pid, time, (struct sink){ flight_feed, &flight });
 	free(copy);
 }
 
 static const char *interval(uint64_t time)
 {
-	info_send(info_begin("interval", time),
-		  (struct sink){ flight_feed, &flight });
+	info_send(info_begin("interval", time), (struct sink){ flight_feed, &flight });
 	*played = '\0';
 	flight_play(&flight, noting);
 	return played;
@@ -77,11 +73,10 @@ TEST(the_past_is_kept_as_what_still_exists)
 	task(PMC_RECORD_FORK, 8, 13, 10, "sh");
 	task(PMC_RECORD_EXIT, 9, 13, 10, "sh");
 	interval(10);
-	ck_assert_str_eq(
-		interval(20),
-		"10/sh 11/sh 12/app "
-		"[10 1000+2000 /sh] [10 4000+3000 /new] "
-		"[11 1000+2000 /sh] [11 5000+1000 /old] [12 1000+1000 /app] ");
+	ck_assert_str_eq(interval(20),
+			 "10/sh 11/sh 12/app "
+			 "[10 1000+2000 /sh] [10 4000+3000 /new] "
+			 "[11 1000+2000 /sh] [11 5000+1000 /old] [12 1000+1000 /app] ");
 	ck_assert(flight.full && flight.from == 10 && flight.to == 20);
 	flight_free(&flight);
 }
@@ -107,8 +102,7 @@ static void busy_interval(uint64_t time, size_t kilobytes)
 
 	while (flight.open.size < kilobytes << 10)
 		flight_feed(&sample.header, 0, &flight);
-	info_send(info_begin("interval", time),
-		  (struct sink){ flight_feed, &flight });
+	info_send(info_begin("interval", time), (struct sink){ flight_feed, &flight });
 }
 
 TEST(a_steady_stream_is_kept_within_the_limit)
@@ -136,19 +130,17 @@ TEST(a_burst_is_kept_until_half_the_limit_has_followed_it)
 
 TEST(a_snapshot_has_what_can_run)
 {
-	char text[] =
-		"00400000-00401000 r--p 00000000 fe:01 12     /a\n"
-		"00401000-0048c000 r-xp 00001000 fe:01 12     /a b\\012c (deleted)\n"
-		"7f00-8f00 rwxp 00000000 00:00 0 \n"
-		"9000-a000 r-xp 00000000 00:00 0              [vdso]\n";
+	char text[] = "00400000-00401000 r--p 00000000 fe:01 12     /a\n"
+		      "00401000-0048c000 r-xp 00001000 fe:01 12     /a b\\012c (deleted)\n"
+		      "7f00-8f00 rwxp 00000000 00:00 0 \n"
+		      "9000-a000 r-xp 00000000 00:00 0              [vdso]\n";
 	char modules[] = "kvm 1142784 1 kvm_amd, Live 0xffffffffc020b000 (OE)\n"
 			 "hidden 16384 0 - Live 0x0000000000000000\n";
 
 	synthesize_maps_from(text, 7, 1, noting);
 	synthesize_modules_from(modules, 1, noting);
-	ck_assert_str_eq(
-		played, "[7 401000+8b000 /a b\nc (deleted)] [7 7f00+1000 ] "
-			"[7 9000+1000 [vdso]] [ffffffffc020b000+1142784 kvm] ");
+	ck_assert_str_eq(played, "[7 401000+8b000 /a b\nc (deleted)] [7 7f00+1000 ] "
+				 "[7 9000+1000 [vdso]] [ffffffffc020b000+1142784 kvm] ");
 }
 
 TEST(a_whole_snapshot_ends_the_tasks_that_it_leaves_out)

@@ -52,15 +52,13 @@ static pid_t keep_swapping(void)
 }
 
 /* @look returns 0 if it is refused, 1 for the right file, and 2 for the wrong one. */
-static void race(struct sandbox_route home,
-		 int (*look)(struct sandbox_route home))
+static void race(struct sandbox_route home, int (*look)(struct sandbox_route home))
 {
 	uint64_t end = clock_ns(CLOCK_MONOTONIC) + RACE_NS;
 	unsigned int seen[3] = { 0 };
 	pid_t child = keep_swapping();
 
-	while (!seen[2] &&
-	       (!seen[0] || !seen[1] || clock_ns(CLOCK_MONOTONIC) < end))
+	while (!seen[2] && (!seen[0] || !seen[1] || clock_ns(CLOCK_MONOTONIC) < end))
 		seen[look(home)]++;
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);

@@ -35,8 +35,7 @@ TEST(an_index_finds_all_that_was_not_removed)
 		if (item)
 			hashmap_remove(&index, item);
 		else
-			((struct item *)hashmap_get(&index, &key))->value =
-				~key;
+			((struct item *)hashmap_get(&index, &key))->value = ~key;
 		there[key] = !there[key];
 	}
 	hashmap_free(&index);
@@ -51,8 +50,7 @@ static void pass(int intervals)
 static void live_briefly(uint64_t id, const char *name, uint64_t misses)
 {
 	stream_vm(id, name);
-	stream_counts(0, guest_of(id, 10 + (uint32_t)id, 0),
-		      VALUES([MISSES] = misses));
+	stream_counts(0, guest_of(id, 10 + (uint32_t)id, 0), VALUES([MISSES] = misses));
 	stream_vm_end(id);
 	pass(1);
 }
@@ -62,9 +60,8 @@ static struct vm_filter filter;
 static void begin_choosing(const char *term)
 {
 	ck_assert_ptr_null(vm_filter_add(&filter, term));
-	stream_needs = (struct vm_needs){ .filter = &filter,
-					  .keep = KEEP_CHOSEN,
-					  .fold_retired = true };
+	stream_needs =
+		(struct vm_needs){ .filter = &filter, .keep = KEEP_CHOSEN, .fold_retired = true };
 	stream_begin();
 }
 
@@ -80,8 +77,7 @@ TEST(only_chosen_vms_outlast_their_end)
 	ck_assert_uint_eq(model.vms.n, 3);
 	ck_assert_uint_eq(model.vms.nr_current + model.vms.runners.n, 0);
 	for (size_t row = 0; row < 3; row++)
-		assert_guest(SPAN_TOTAL, row, MISSES, 10 * (row + 1),
-			     STATE_EXACT);
+		assert_guest(SPAN_TOTAL, row, MISSES, 10 * (row + 1), STATE_EXACT);
 	matches = vms_matches(&model.vms, &filter);
 	ck_assert_uint_eq(matches.all.n, 30);
 	ck_assert(matches.terms[0]);
@@ -180,9 +176,7 @@ static char mount[] = "/tmp/cgroups-XXXXXX";
 
 static void run_in(uint64_t cgroup)
 {
-	stream_counts(0,
-		      (struct pmc_owner){ .kind = PMC_OWNER_TASK,
-					  .cgroup_id = cgroup },
+	stream_counts(0, (struct pmc_owner){ .kind = PMC_OWNER_TASK, .cgroup_id = cgroup },
 		      VALUES(1, 1));
 	pass(1);
 	cgroups_name(&model.aggrs, mount);
@@ -203,9 +197,7 @@ TEST(a_cgroup_is_forgotten_only_once_it_is_gone)
 
 	ck_assert(!rmdir(path));
 	run_in(dir.st_ino);
-	ck_assert_str_eq(
-		stream_report(SPAN_INTERVAL, false)->rows[0].aggr->name,
-		"/job");
+	ck_assert_str_eq(stream_report(SPAN_INTERVAL, false)->rows[0].aggr->name, "/job");
 	rmdir(mount);
 	free(path);
 }
@@ -231,6 +223,5 @@ TEST(an_empty_unified_hierarchy_beside_v1_is_noticed)
 	ck_assert(!cgroups_are_populated(mount));
 	set_events("job/cgroup.events", 1);
 	ck_assert(cgroups_are_populated(mount));
-	ck_assert(!unlink("job/cgroup.events") && !rmdir("job") &&
-		  !rmdir(mount));
+	ck_assert(!unlink("job/cgroup.events") && !rmdir("job") && !rmdir(mount));
 }

@@ -26,16 +26,14 @@ static const char *const cpus[] = {
 LOOP_TEST(every_metric_fits_and_every_event_of_flops_is_known, ARRAY_SIZE(cpus))
 {
 	choose_cpu(cpus[_i], 0);
-	for (const struct metric_info *info = metric_infos; info->name;
-	     info++) {
+	for (const struct metric_info *info = metric_infos; info->name; info++) {
 		events_free(&list);
 		list = (struct event_list){ 0 };
 		ck_assert_ptr_null(resolve(NULL, info->name));
 		grant();
 	}
 	for (const struct formula *f = formulas; f->name; f++) {
-		if (!(f->uarchs & catalog.cpu.uarch) ||
-		    !strstr(f->name, "flops"))
+		if (!(f->uarchs & catalog.cpu.uarch) || !strstr(f->name, "flops"))
 			continue;
 		events_free(&list);
 		list = (struct event_list){ 0 };
@@ -45,8 +43,7 @@ LOOP_TEST(every_metric_fits_and_every_event_of_flops_is_known, ARRAY_SIZE(cpus))
 }
 
 /* What a metric's events add up to, if each counts one of @config's instructions. */
-static unsigned int weight_for(const char *metric, uint64_t config,
-			       uint64_t mask)
+static unsigned int weight_for(const char *metric, uint64_t config, uint64_t mask)
 {
 	const struct sum *sum = &metric_named(metric)->over;
 	unsigned int weight = 0;
@@ -75,8 +72,7 @@ static const struct {
 	{ 0x80, 16, "flops-single", "flops-single-512" },
 };
 
-static const char *const arith_cpus[] = { "bdx", "skl", "skx",
-					  "icx", "spr", "gnr" };
+static const char *const arith_cpus[] = { "bdx", "skl", "skx", "icx", "spr", "gnr" };
 
 LOOP_TEST(intel_weighs_each_shape_by_its_lanes, 2 * ARRAY_SIZE(arith_cpus))
 {
@@ -84,19 +80,15 @@ LOOP_TEST(intel_weighs_each_shape_by_its_lanes, 2 * ARRAY_SIZE(arith_cpus))
 	bool by_width = _i % 2;
 
 	choose_cpu(arith_cpus[_i / 2], 0);
-	ck_assert_ptr_null(
-		resolve(NULL, by_width ? "flops-by-width" : " FLOPS "));
+	ck_assert_ptr_null(resolve(NULL, by_width ? "flops-by-width" : " FLOPS "));
 	for (size_t i = 0; i < n; i++) {
 		uint64_t config = shapes[i].umask << 8 | 0xc7;
 
-		ck_assert_uint_eq(weight_for("flops", config, 0xff),
-				  shapes[i].lanes);
+		ck_assert_uint_eq(weight_for("flops", config, 0xff), shapes[i].lanes);
 		if (!by_width)
 			continue;
-		ck_assert_uint_eq(weight_for(shapes[i].precision, config, 0xff),
-				  shapes[i].lanes);
-		ck_assert_uint_eq(weight_for(shapes[i].width, config, 0xff),
-				  shapes[i].lanes);
+		ck_assert_uint_eq(weight_for(shapes[i].precision, config, 0xff), shapes[i].lanes);
+		ck_assert_uint_eq(weight_for(shapes[i].width, config, 0xff), shapes[i].lanes);
 	}
 	/* Besides time and exits: no event twice, and a total alone takes fewer. */
 	ck_assert_uint_eq(list.n - 2, by_width ? n : n / 2 + 1);
@@ -123,11 +115,9 @@ LOOP_TEST(other_cpus_have_their_own_events, ARRAY_SIZE(weights))
 {
 	choose_cpu(weights[_i].cpu, 0);
 	ck_assert_ptr_null(resolve(NULL, weights[_i].metric));
-	ck_assert_uint_eq(weight_for(weights[_i].metric, weights[_i].config,
-				     ~0ULL),
+	ck_assert_uint_eq(weight_for(weights[_i].metric, weights[_i].config, ~0ULL),
 			  weights[_i].weight);
-	assert_contains(metric_named(weights[_i].metric)->caveat,
-			weights[_i].caveat);
+	assert_contains(metric_named(weights[_i].metric)->caveat, weights[_i].caveat);
 }
 
 TEST(what_a_cpu_lacks_is_said_if_named_and_left_out_of_a_group)
@@ -135,8 +125,7 @@ TEST(what_a_cpu_lacks_is_said_if_named_and_left_out_of_a_group)
 	choose_cpu("hsx", 0);
 	ck_assert_ptr_null(resolve(NULL, "flops-by-width,flops-double"));
 	assert_contains(metric_named("flops")->unavailable, "Haswell has none");
-	assert_contains(metric_named("flops-double")->unavailable,
-			"counts no FLOPs");
+	assert_contains(metric_named("flops-double")->unavailable, "counts no FLOPs");
 	ck_assert_ptr_null(metric_named("flops-single"));
 }
 
@@ -154,16 +143,14 @@ TEST(mistakes_are_named)
 
 static uint32_t turns_of(const struct sum *sum)
 {
-	return list.layout.values[list.events[sum->terms[0].event].value_index]
-		.turns[PMC_GUEST];
+	return list.layout.values[list.events[sum->terms[0].event].value_index].turns[PMC_GUEST];
 }
 
 static const char *const crowded[] = { "skx", "zen2", "power8" };
 
 LOOP_TEST(a_ratios_operands_share_their_turns, ARRAY_SIZE(crowded))
 {
-	static const char *const ratios[] = { "ipc", "llc-mpki",
-					      "llc-miss-ratio",
+	static const char *const ratios[] = { "ipc", "llc-mpki", "llc-miss-ratio",
 					      "branch-miss-ratio" };
 
 	choose_cpu(crowded[_i], 0);
@@ -176,16 +163,14 @@ LOOP_TEST(a_ratios_operands_share_their_turns, ARRAY_SIZE(crowded))
 		const struct metric *metric = metric_named(ratios[i]);
 
 		ck_assert_ptr_null(metric->unavailable);
-		ck_assert_uint_eq(turns_of(&metric->over),
-				  turns_of(&metric->under));
+		ck_assert_uint_eq(turns_of(&metric->over), turns_of(&metric->under));
 	}
 }
 
 TEST(events_that_fit_need_no_copies)
 {
 	choose_cpu("skx", 0);
-	ck_assert_ptr_null(
-		resolve("cycles,instructions,llc-misses", "llc-mpki"));
+	ck_assert_ptr_null(resolve("cycles,instructions,llc-misses", "llc-mpki"));
 	grant();
 	ck_assert_uint_eq(request.nr_events, 5);
 	ck_assert_uint_eq(list.layout.nr_waits, 0);
@@ -194,8 +179,7 @@ TEST(events_that_fit_need_no_copies)
 TEST(a_ratio_is_of_events_that_are_narrowed_alike)
 {
 	choose_cpu("skx", 0);
-	ck_assert_ptr_null(resolve(
-		"instructions:k,cycles:u,instructions:u,llc-misses", NULL));
+	ck_assert_ptr_null(resolve("instructions:k,cycles:u,instructions:u,llc-misses", NULL));
 	ck_assert_uint_eq(metric_named("ipc")->over.terms[0].event, 2);
 	ck_assert_ptr_nonnull(metric_named("llc-mpki")->unavailable);
 }

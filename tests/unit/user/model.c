@@ -13,8 +13,7 @@ TEST(an_incomplete_flush_lengthens_the_interval)
 	ck_assert(stream_flush(0));
 
 	assert_guest(SPAN_INTERVAL, 0, MISSES, (1ULL << 50) + 5, STATE_EXACT);
-	ck_assert_uint_eq(stream_report(SPAN_INTERVAL, false)->interval_ns,
-			  2 * NSEC_PER_SEC);
+	ck_assert_uint_eq(stream_report(SPAN_INTERVAL, false)->interval_ns, 2 * NSEC_PER_SEC);
 }
 
 TEST(records_that_do_not_add_up_void_one_interval)
@@ -104,13 +103,11 @@ TEST(a_tdx_guest_is_not_counted)
 
 TEST(ownerless_counts_cast_doubt_only_where_they_fall)
 {
-	const struct pmc_owner nobody = { .kind = PMC_OWNER_UNATTRIBUTED,
-					  .domain = PMC_GUEST };
+	const struct pmc_owner nobody = { .kind = PMC_OWNER_UNATTRIBUTED, .domain = PMC_GUEST };
 
 	stream_begin();
 	stream_vm(1, "a");
-	stream_counts(0, guest_of(1, 10, 0),
-		      VALUES([CYCLES] = 8, [MISSES] = 2));
+	stream_counts(0, guest_of(1, 10, 0), VALUES([CYCLES] = 8, [MISSES] = 2));
 	stream_counts(1, nobody, VALUES([CYCLES] = 100));
 	stream_flush(0);
 
@@ -163,13 +160,10 @@ TEST(lost_lifetime_records_are_made_up_for)
 	stream_vm(1, "gone");
 	stream_counts(0, guest_of(2, 20, 0), VALUES([MISSES] = 3));
 	stream_flush(0);
-	ck_assert_str_eq(
-		stream_report(SPAN_TOTAL, false)->rows[1].vm->label.name,
-		"vm-2");
+	ck_assert_str_eq(stream_report(SPAN_TOTAL, false)->rows[1].vm->label.name, "vm-2");
 
 	stream_vm(2, "late");
-	vms_end_unannounced(&model.vms, model.to,
-			    (struct sink){ model_feed, &model });
+	vms_end_unannounced(&model.vms, model.to, (struct sink){ model_feed, &model });
 	stream_flush(0);
 	report = stream_report(SPAN_INTERVAL, false);
 	ck_assert_uint_eq(report->nr_rows, 3);

@@ -21,9 +21,7 @@ static char *parse(const char *line)
 	argv[argc] = NULL;
 	if (options)
 		cmd_free(cmd, options);
-	cmd = !strcmp(argv[1], "stat") ? &cmd_stat :
-	      !strcmp(argv[1], "dump") ? &cmd_dump :
-					 &cmd_vm;
+	cmd = !strcmp(argv[1], "stat") ? &cmd_stat : !strcmp(argv[1], "dump") ? &cmd_dump : &cmd_vm;
 	return cmd == &cmd_vm ? cmd_parse(cmd, argc, argv, &options) :
 				cmd_parse(cmd, argc - 1, argv + 1, &options);
 }
@@ -102,8 +100,8 @@ TEST(the_usual_frequency_is_out_of_step_with_every_tick)
 
 TEST(order_case_and_spaces_do_not_matter)
 {
-	ck_assert_ptr_null(parse(
-		"-I| 250 |web|--format= JSON\r|--vm=db|-C|0, 3 - 5\n|PID: 77|-m|300k"));
+	ck_assert_ptr_null(
+		parse("-I| 250 |web|--format= JSON\r|--vm=db|-C|0, 3 - 5\n|PID: 77|-m|300k"));
 	ck_assert_uint_eq(options->interval_ms, 250);
 	ck_assert(options->format == FORMAT_JSON);
 	ck_assert_uint_eq(options->cpus.bits[0], 0x39);
@@ -128,11 +126,9 @@ TEST(stats_command_needs_no_dashes_and_keeps_its_options)
 
 TEST(an_event_can_sample_and_be_counted)
 {
-	ck_assert_ptr_null(
-		parse("dump|-e|cycles,cycles|--also-count|cycles|ls|-g"));
+	ck_assert_ptr_null(parse("dump|-e|cycles,cycles|--also-count|cycles|ls|-g"));
 	ck_assert_uint_eq(options->events.n, 2);
-	ck_assert(options->events.events[0].samples &&
-		  !options->events.events[1].samples);
+	ck_assert(options->events.events[0].samples && !options->events.events[1].samples);
 	ck_assert(counts_command(options) && !options->events.sampling.stacks);
 
 	ck_assert_ptr_null(parse("dump|--vm=web|sleep|1"));

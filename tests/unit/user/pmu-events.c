@@ -12,15 +12,13 @@
 #define SIERRA_FOREST "GenuineIntel-6-AF"
 
 static const char *const servers[] = {
-	"sandybridge-ep", "ivybridge-ep",  "haswell-x", "broadwell-x",
-	"skylake-x",	  "cascadelake-x", "icelake-x", "sapphirerapids",
-	"emeraldrapids",  "graniterapids", "zen1",	"zen2",
-	"zen3",		  "zen4",	   "zen5",	"power8",
-	SNOW_RIDGE,	  SIERRA_FOREST,
+	"sandybridge-ep", "ivybridge-ep", "haswell-x",	    "broadwell-x",   "skylake-x",
+	"cascadelake-x",  "icelake-x",	  "sapphirerapids", "emeraldrapids", "graniterapids",
+	"zen1",		  "zen2",	  "zen3",	    "zen4",	     "zen5",
+	"power8",	  SNOW_RIDGE,	  SIERRA_FOREST,
 };
 
-static void open_both(const char *name, struct catalog *tabled,
-		      struct catalog *bare)
+static void open_both(const char *name, struct catalog *tabled, struct catalog *bare)
 {
 	const char *dir = getenv("PMU_EVENTS");
 	struct cpu cpu;
@@ -31,8 +29,7 @@ static void open_both(const char *name, struct catalog *tabled,
 	ck_assert_ptr_null(catalog_open(bare, &cpu, NULL));
 }
 
-static bool encodes(const struct catalog *in, const char *name,
-		    struct encoding *encoding)
+static bool encodes(const struct catalog *in, const char *name, struct encoding *encoding)
 {
 	bool known = catalog_find(in, name, CORE_ANY, encoding);
 
@@ -52,8 +49,7 @@ LOOP_TEST(other_sources_agree_with_the_tables, ARRAY_SIZE(servers))
 	for (size_t i = 0; i < tabled.tables.n; i++) {
 		const char *name = tabled.tables.events[i].name;
 
-		if (encodes(&tabled, name, &theirs) &&
-		    encodes(&bare, name, &ours) &&
+		if (encodes(&tabled, name, &theirs) && encodes(&bare, name, &ours) &&
 		    !same_encoding(&theirs, &ours))
 			append_item(&wrong, name);
 	}
@@ -61,8 +57,7 @@ LOOP_TEST(other_sources_agree_with_the_tables, ARRAY_SIZE(servers))
 	catalog_close(&tabled);
 }
 
-LOOP_TEST(built_in_constraints_are_no_wider_than_the_tables,
-	  ARRAY_SIZE(servers))
+LOOP_TEST(built_in_constraints_are_no_wider_than_the_tables, ARRAY_SIZE(servers))
 {
 	struct catalog tabled, bare;
 	struct encoding theirs;
@@ -76,8 +71,7 @@ LOOP_TEST(built_in_constraints_are_no_wider_than_the_tables,
 		if (!encodes(&tabled, name, &theirs) || !theirs.counters)
 			continue;
 		ours = intel_constraint(&bare.cpu, theirs.config);
-		if ((ours ? ours : bare.cpu.caps.counters) & ~theirs.counters &
-		    0xff)
+		if ((ours ? ours : bare.cpu.caps.counters) & ~theirs.counters & 0xff)
 			append_item(&wrong, name);
 	}
 	ck_assert_msg(!wrong, "%s: %.300s", servers[_i], wrong);
@@ -102,16 +96,14 @@ LOOP_TEST(the_module_takes_all_that_is_not_refused, ARRAY_SIZE(servers))
 		event = (struct pmc_event){
 			.type = PMC_EVENT_HARDWARE,
 			.config = encoding.config,
-			.counters = encoding.counters ? encoding.counters :
-							~0ULL,
+			.counters = encoding.counters ? encoding.counters : ~0ULL,
 			.extra = encoding.extra,
 			.extra_value = encoding.extra_value,
 			.second_config = encoding.second_config,
 			.modes = PMC_MODE_ALL,
 			.domains = PMC_DOMAIN_ALL,
 		};
-		ck_assert_msg(!machine_like(&bare.cpu.caps)
-				       ->plan(&plan, &event, 1, &error),
+		ck_assert_msg(!machine_like(&bare.cpu.caps)->plan(&plan, &event, 1, &error),
 			      "%s %s: %s", servers[_i], name, error.text);
 		taken++;
 	}
@@ -162,8 +154,7 @@ static void put_file(const char *path, const char *text)
 }
 
 /* Tables of our own, in a directory that goes with the process. */
-static char *open_made(const char *cpu_name, const char *mapfile,
-		       const char *json, const char *dir)
+static char *open_made(const char *cpu_name, const char *mapfile, const char *json, const char *dir)
 {
 	char top[] = "/tmp/pmcread-tables-XXXXXX", *error;
 	struct cpu cpu;
@@ -181,8 +172,7 @@ static char *open_made(const char *cpu_name, const char *mapfile,
 }
 
 #define NEWEST "GenuineIntel-19-1"
-#define ONE_EVENT \
-	"[{\"EventName\": \"A.B\", \"EventCode\": \"0x11\", \"UMask\": \"0x22\"}]"
+#define ONE_EVENT "[{\"EventName\": \"A.B\", \"EventCode\": \"0x11\", \"UMask\": \"0x22\"}]"
 
 TEST(intels_own_layout_serves_a_cpu_that_nothing_else_knows)
 {
@@ -221,14 +211,13 @@ static const struct {
 	{ NEWEST, NULL, ONE_EVENT, "nowhere", "cannot read the directory" },
 	{ NEWEST, "GenuineIntel-6-8F,v1,model,core", ONE_EVENT, ".",
 	  "no line for GenuineIntel-19-1-0" },
-	{ "spr", "GenuineIntel-6-8F,v1,rapids,core", ONE_EVENT, "model",
-	  "is for another CPU" },
+	{ "spr", "GenuineIntel-6-8F,v1,rapids,core", ONE_EVENT, "model", "is for another CPU" },
 };
 
 LOOP_TEST(mistakes_are_named, ARRAY_SIZE(mistakes))
 {
-	char *error = open_made(mistakes[_i].cpu, mistakes[_i].mapfile,
-				mistakes[_i].json, mistakes[_i].dir);
+	char *error = open_made(mistakes[_i].cpu, mistakes[_i].mapfile, mistakes[_i].json,
+				mistakes[_i].dir);
 
 	assert_contains(error, mistakes[_i].error);
 	free(error);
@@ -238,11 +227,8 @@ TEST(a_table_does_not_change_a_metric)
 {
 	ck_assert_ptr_null(open_made(
 		"zen4", NULL,
-		"[{\"EventName\": \"fp_ret_sse_avx_ops.all\", \"EventCode\": \"0x11\"}]",
-		"model"));
+		"[{\"EventName\": \"fp_ret_sse_avx_ops.all\", \"EventCode\": \"0x11\"}]", "model"));
 	ck_assert_ptr_null(resolve(NULL, "flops"));
-	ck_assert_uint_eq(
-		list.events[metric_named("flops")->over.terms[0].event]
-			.encoding.config,
-		0x1f03);
+	ck_assert_uint_eq(list.events[metric_named("flops")->over.terms[0].event].encoding.config,
+			  0x1f03);
 }

@@ -17,10 +17,8 @@ static void play(int locale, const char *name)
 
 	stream_begin();
 	stream_vm(7, name);
-	stream_counts(0, guest_of(7, 10, 0),
-		      VALUES(3000000, 4500000, 9000, 500000000, 2500));
-	stream_counts(0, thread_of(7, 10, 0),
-		      VALUES(1000000, 8, 3000, 2000000));
+	stream_counts(0, guest_of(7, 10, 0), VALUES(3000000, 4500000, 9000, 500000000, 2500));
+	stream_counts(0, thread_of(7, 10, 0), VALUES(1000000, 8, 3000, 2000000));
 	stream_flush(0);
 }
 
@@ -116,15 +114,11 @@ TEST(every_format_marks_doubt)
 	stream_flush(PMC_MARKER_PMU_TAKEN);
 
 	assert_contains(printed(view_table, SPAN_TOTAL), ">=4,500,000    -");
-	assert_contains(printed(view_table, SPAN_TOTAL),
-			"\n>= partial: PMU taken\n");
-	assert_contains(printed(view_table, SPAN_INTERVAL),
-			"\nn/c not counted: PMU taken\n");
-	assert_contains(
-		printed(view_csv, SPAN_INTERVAL),
-		",1,,,,,0,0,,,,0,0,,,,0.000000,,0,guest:cycles not counted (PMU taken) | ");
-	assert_contains(printed(view_json, SPAN_INTERVAL),
-			"\"guest\":{\"cycles\":null,");
+	assert_contains(printed(view_table, SPAN_TOTAL), "\n>= partial: PMU taken\n");
+	assert_contains(printed(view_table, SPAN_INTERVAL), "\nn/c not counted: PMU taken\n");
+	assert_contains(printed(view_csv, SPAN_INTERVAL),
+			",1,,,,,0,0,,,,0,0,,,,0.000000,,0,guest:cycles not counted (PMU taken) | ");
+	assert_contains(printed(view_json, SPAN_INTERVAL), "\"guest\":{\"cycles\":null,");
 	assert_contains(
 		printed(view_json, SPAN_TOTAL),
 		"\"quality\":{\"guest\":{\"cycles\":{\"state\":\"partial\",\"reason\":\"PMU taken\"},");
@@ -143,8 +137,7 @@ static const struct {
 	{ " @x", "\n @x ", ",' @x,", "\" @x\"" },
 	{ "a\xff", "\na\\xff ", ",a\\xff,", "\"a\\\\xff\"" },
 	{ "\xc0\xaf", "\n\\xc0\\xaf ", ",\\xc0\\xaf,", "\"\\\\xc0\\\\xaf\"" },
-	{ "é\xe2\x82", "\né\\xe2\\x82 ", ",é\\xe2\\x82,",
-	  "\"é\\\\xe2\\\\x82\"" },
+	{ "é\xe2\x82", "\né\\xe2\\x82 ", ",é\\xe2\\x82,", "\"é\\\\xe2\\\\x82\"" },
 	{ "%s%n", "\n%s%n ", ",%s%n,", "\"%s%n\"" },
 };
 
@@ -165,8 +158,7 @@ static void play_flops(int locale, enum grouping grouping)
 	ck_assert_ptr_nonnull(setlocale(LC_ALL, locales[locale]));
 	choose_cpu("snb", 0);
 	list.layout.merged = grouping != BY_VM;
-	ck_assert_ptr_null(
-		resolve("task-clock,cpu/event=0xc0,name=a;b/", "flops"));
+	ck_assert_ptr_null(resolve("task-clock,cpu/event=0xc0,name=a;b/", "flops"));
 	grant();
 	stream_begin_by(grouping);
 	stream_vm(7, "web");
@@ -178,9 +170,7 @@ static void play_flops(int locale, enum grouping grouping)
 		const struct value_info *value = &list.layout.values[i];
 
 		if (value->wait && value->turns[PMC_GUEST] != 3)
-			values[value->wait] = value->turns[PMC_GUEST] == 1 ?
-						      750000000 :
-						      250000000;
+			values[value->wait] = value->turns[PMC_GUEST] == 1 ? 750000000 : 250000000;
 	}
 	stream_counts(0, owner, values);
 	stream_flush(0);
@@ -189,22 +179,18 @@ static void play_flops(int locale, enum grouping grouping)
 LOOP_TEST(an_estimate_has_its_coverage_and_caveat, ARRAY_SIZE(locales))
 {
 	play_flops(_i, BY_VM);
+	assert_contains(printed(view_table, SPAN_TOTAL), " 42  ~4,000 (25%)  ~4,000 (25%) ");
+	assert_contains(printed(view_table, SPAN_TOTAL), "\n~ scaled: events were multiplexed");
 	assert_contains(printed(view_table, SPAN_TOTAL),
-			" 42  ~4,000 (25%)  ~4,000 (25%) ");
-	assert_contains(printed(view_table, SPAN_TOTAL),
-			"\n~ scaled: events were multiplexed");
-	assert_contains(
-		printed(view_table, SPAN_TOTAL),
-		"\nflops, flops-per-second: this CPU counts operations as they are issued");
+			"\nflops, flops-per-second: this CPU counts operations as they are issued");
 	assert_contains(printed(view_csv, SPAN_TOTAL), ",\"guest:a;b\",");
 	assert_contains(printed(view_csv, SPAN_TOTAL),
 			" | flops scaled 25.00% | flops caveat (this CPU");
 	assert_contains(
 		printed(view_json, SPAN_TOTAL),
 		"\"flops\":4000,\"flops-per-second\":4000.000000},\"caveats\":{\"flops\":\"this CPU");
-	assert_contains(
-		printed(view_json, SPAN_TOTAL),
-		"\"metrics\":{\"flops\":{\"state\":\"scaled\",\"coverage\":0.250000}");
+	assert_contains(printed(view_json, SPAN_TOTAL),
+			"\"metrics\":{\"flops\":{\"state\":\"scaled\",\"coverage\":0.250000}");
 }
 
 LOOP_TEST(stat, ARRAY_SIZE(locales))
@@ -218,13 +204,11 @@ LOOP_TEST(stat, ARRAY_SIZE(locales))
 	assert_contains(
 		printed(view_stat, SPAN_TOTAL),
 		"\n            ~4,000      FP_COMP_OPS_EXE.SSE_SCALAR_DOUBLE #   ~4.000 K/sec                     (25.00%)\n");
-	assert_contains(printed(view_stat, SPAN_TOTAL),
-			" ~4,000      flops   ");
+	assert_contains(printed(view_stat, SPAN_TOTAL), " ~4,000      flops   ");
 	assert_contains(
 		printed(view_json, SPAN_TOTAL),
 		"\"kind\":\"all\",\"uncounted_ns\":0,\"counts\":{\"task-clock\":1000000000,\"a;b\":42,");
-	assert_contains(printed(view_json, SPAN_TOTAL),
-			"\"quality\":{\"counts\":{\"SIMD_FP");
+	assert_contains(printed(view_json, SPAN_TOTAL), "\"quality\":{\"counts\":{\"SIMD_FP");
 }
 
 LOOP_TEST(stats_fields_are_perfs_and_names_stay_text, ARRAY_SIZE(locales))
@@ -235,14 +219,11 @@ LOOP_TEST(stats_fields_are_perfs_and_names_stay_text, ARRAY_SIZE(locales))
 		printed(view_separated, SPAN_INTERVAL),
 		"     1.000000000;\"'=x;\\x1b-10\";1000.00;msec;task-clock;1000000000;100.00;1.000;CPUs utilized\n"
 		"     1.000000000;\"'=x;\\x1b-10\";42;;\"a;b\";1000000000;100.00;42.000;/sec\n");
-	assert_contains(
-		printed(view_separated, SPAN_INTERVAL),
-		";4000;;FP_COMP_OPS_EXE.SSE_SCALAR_DOUBLE;250000000;25.00;4.000;K/sec\n");
-	assert_contains(printed(view_separated, SPAN_TOTAL),
-			"-10\";;;;;;4000;flops\n");
+	assert_contains(printed(view_separated, SPAN_INTERVAL),
+			";4000;;FP_COMP_OPS_EXE.SSE_SCALAR_DOUBLE;250000000;25.00;4.000;K/sec\n");
+	assert_contains(printed(view_separated, SPAN_TOTAL), "-10\";;;;;;4000;flops\n");
 	assert_contains(printed(view_stat, SPAN_TOTAL), "\n=x;\\x1b-10 ");
-	assert_contains(printed(view_csv, SPAN_TOTAL),
-			",thread,,4007,10,\"'=x;\\x1b\",,");
+	assert_contains(printed(view_csv, SPAN_TOTAL), ",thread,,4007,10,\"'=x;\\x1b\",,");
 }
 
 TEST(shares_say_when_they_are_not_of_all_misses)
@@ -252,8 +233,7 @@ TEST(shares_say_when_they_are_not_of_all_misses)
 	assert_contains(printed(view_csv, SPAN_TOTAL),
 			"llc_share caveat (of the misses on the CPUs of -C");
 	list.layout.values[MISSES].turns[PMC_HOST] = 0;
-	assert_contains(printed(view_table, SPAN_TOTAL),
-			"\nLLC%: of the guests' misses alone");
+	assert_contains(printed(view_table, SPAN_TOTAL), "\nLLC%: of the guests' misses alone");
 	assert_contains(printed(view_json, SPAN_TOTAL),
 			"\"caveats\":{\"llc_share\":\"of the guests'");
 }

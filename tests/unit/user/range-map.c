@@ -23,8 +23,7 @@ static bool agree(const struct twin *twin)
 	for (uint64_t at = 0; at < ADDRESSES; at++) {
 		const struct range *range = range_map_find(&twin->ranges, at);
 
-		if (twin->offsets[at] !=
-		    (range ? range->offset + at - range->start : 0))
+		if (twin->offsets[at] != (range ? range->offset + at - range->start : 0))
 			return false;
 	}
 	return true;
@@ -37,8 +36,7 @@ TEST(a_change_to_a_copy_is_its_own)
 	for (uint64_t step = 1; step < 1000; step++) {
 		struct twin *twin = &twins[random() % COPIES];
 		struct twin *other = &twins[random() % COPIES];
-		struct range range = { .start = (uint64_t)random() %
-						(ADDRESSES - 20),
+		struct range range = { .start = (uint64_t)random() % (ADDRESSES - 20),
 				       .offset = step << 16 };
 
 		if (step % 10 == 0 && other != twin) {
@@ -72,8 +70,7 @@ static void put_map(struct sink sink, uint32_t pid, uint64_t page)
 /* In bytes, for children that each map something too. */
 static size_t cost_of_a_fork(struct sink sink)
 {
-	struct pmc_record_task task = { .header = { PMC_RECORD_FORK,
-						    sizeof(task), 0, 0 },
+	struct pmc_record_task task = { .header = { PMC_RECORD_FORK, sizeof(task), 0, 0 },
 					.parent_pid = 1 };
 	size_t before;
 
@@ -109,8 +106,7 @@ TEST(and_so_it_does_in_a_flight_recorder)
 {
 	struct checkpoint checkpoint = { 0 };
 
-	ck_assert_uint_lt(
-		cost_of_a_fork((struct sink){ checkpoint_feed, &checkpoint }),
-		MAPPINGS * sizeof(int));
+	ck_assert_uint_lt(cost_of_a_fork((struct sink){ checkpoint_feed, &checkpoint }),
+			  MAPPINGS * sizeof(int));
 	checkpoint_free(&checkpoint);
 }

@@ -20,8 +20,7 @@ static int cpu_of(unsigned int i)
 static struct pmc_record_sample sample_of(unsigned int i)
 {
 	return (struct pmc_record_sample){
-		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample),
-			    0, 0 },
+		.header = { PMC_RECORD_SAMPLE, sizeof(struct pmc_record_sample), 0, 0 },
 		.time = i,
 		.ip = 0x400000 + i * i,
 	};
@@ -35,8 +34,7 @@ static int write_samples(int level, size_t *size)
 	for (unsigned int i = 0; i < SAMPLES; i++) {
 		const struct pmc_record_sample sample = sample_of(i);
 
-		ck_assert_int_eq(pmc_write(writer, &sample.header, cpu_of(i)),
-				 0);
+		ck_assert_int_eq(pmc_write(writer, &sample.header, cpu_of(i)), 0);
 	}
 	ck_assert_int_eq(pmc_writer_end(writer), 0);
 	*size = pmc_writer_size(writer);
@@ -56,11 +54,9 @@ static int read_samples(int fd, unsigned int *n)
 	int ret, cpu;
 
 	lseek(fd, 0, SEEK_SET);
-	for (*n = 0; (ret = pmc_reader_next(reader, &record, &cpu)) == 1;
-	     ++*n) {
+	for (*n = 0; (ret = pmc_reader_next(reader, &record, &cpu)) == 1; ++*n) {
 		sample = (const void *)record;
-		if (sample->time != *n || sample->ip != 0x400000 + *n * *n ||
-		    cpu != cpu_of(*n))
+		if (sample->time != *n || sample->ip != 0x400000 + *n * *n || cpu != cpu_of(*n))
 			ck_abort_msg("record %u is wrong", *n);
 	}
 	free(error);
@@ -108,8 +104,7 @@ TEST(long_checksums_are_the_same_either_way)
 	for (size_t i = 0; i < sizeof(bytes); i++)
 		bytes[i] = (unsigned char)lrand48();
 	for (size_t size = 0; size < sizeof(bytes); size += 7)
-		ck_assert_uint_eq(pmc_crc(5, bytes, size),
-				  pmc_crc_by_table(5, bytes, size));
+		ck_assert_uint_eq(pmc_crc(5, bytes, size), pmc_crc_by_table(5, bytes, size));
 }
 
 /* The value is RFC 3720's, for the bytes from 0 to 31. */
@@ -121,8 +116,7 @@ TEST(the_checksum_is_crc32c)
 		bytes[i] = (unsigned char)i;
 	ck_assert_uint_eq(pmc_crc_by_table(0, bytes, 32), 0x46dd794e);
 	for (size_t head = 0; head <= 32; head++)
-		ck_assert_uint_eq(pmc_crc(pmc_crc(0, bytes, head), bytes + head,
-					  32 - head),
+		ck_assert_uint_eq(pmc_crc(pmc_crc(0, bytes, head), bytes + head, 32 - head),
 				  0x46dd794e);
 }
 
@@ -133,8 +127,7 @@ LOOP_TEST(what_is_written_is_read, 2)
 
 	ck_assert_int_eq(read_samples(write_samples(_i, &size), &n), 0);
 	ck_assert_uint_eq(n, SAMPLES);
-	ck_assert_int_eq(size < SAMPLES * sizeof(struct pmc_record_sample) / 2,
-			 _i);
+	ck_assert_int_eq(size < SAMPLES * sizeof(struct pmc_record_sample) / 2, _i);
 }
 
 TEST(what_would_shrink_too_much_for_a_reader_stays_plain)
@@ -190,12 +183,10 @@ LOOP_TEST(no_changed_byte_goes_unnoticed, 2)
 {
 	size_t size;
 	int fd = write_samples(_i, &size);
-	char *bytes =
-		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	unsigned int n;
 
-	for (size_t at = 0; at < size;
-	     at += at < 80 || at > size - 400 ? 1 : 331) {
+	for (size_t at = 0; at < size; at += at < 80 || at > size - 400 ? 1 : 331) {
 		bytes[at] ^= 0x10;
 		ck_assert_int_lt(read_samples(fd, &n), 0);
 		bytes[at] ^= 0x10;
@@ -230,8 +221,7 @@ LOOP_TEST(other_files_are_named, ARRAY_SIZE(strangers))
 	int fd = memfd_create("stranger", 0);
 	unsigned int n;
 
-	ck_assert_int_eq(write(fd, strangers[_i].start, strangers[_i].size),
-			 strangers[_i].size);
+	ck_assert_int_eq(write(fd, strangers[_i].start, strangers[_i].size), strangers[_i].size);
 	ck_assert_int_eq(read_samples(fd, &n), -EPROTO);
 	assert_contains(error, strangers[_i].says);
 }
@@ -243,8 +233,7 @@ TEST(a_samples_values_are_told_apart)
 		__u64 values[8];
 	} whole = {
 		.sample.header = { PMC_RECORD_SAMPLE, sizeof(whole), 8,
-				   PMC_SAMPLE_HAS_ADDRESS |
-					   PMC_SAMPLE_HAS_LATENCY |
+				   PMC_SAMPLE_HAS_ADDRESS | PMC_SAMPLE_HAS_LATENCY |
 					   PMC_SAMPLE_HAS_RAW },
 		.sample.nr_kernel_frames = 1,
 		.values = { 0xda7a, 99, 2, 7, 8, 0xff01, 0x401, 0x402 },
@@ -253,11 +242,9 @@ TEST(a_samples_values_are_told_apart)
 
 	ck_assert(pmc_record_is_sound(&whole.sample.header));
 	pmc_sample_values(&whole.sample, &values);
-	ck_assert(*values.address == 0xda7a && !values.source &&
-		  *values.latency == 99);
+	ck_assert(*values.address == 0xda7a && !values.source && *values.latency == 99);
 	ck_assert(values.nr_raw == 2 && values.raw[1] == 8);
-	ck_assert(values.nr_kernel_frames == 1 &&
-		  *values.kernel_frames == 0xff01);
+	ck_assert(values.nr_kernel_frames == 1 && *values.kernel_frames == 0xff01);
 	ck_assert(values.nr_user_frames == 2 && values.user_frames[1] == 0x402);
 	whole.values[2] = 5;
 	ck_assert(!pmc_record_is_sound(&whole.sample.header));

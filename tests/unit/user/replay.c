@@ -21,19 +21,16 @@ static const struct {
 	const struct cmd *cmd;
 	const char *option;
 } commands[] = {
-	{ &cmd_dump, "--raw" },	       { &cmd_stat, "-I10" },
-	{ &cmd_stat, "--per-thread" }, { &cmd_vm, "--per-vcpu" },
-	{ &cmd_vm, "--format=json" },
+	{ &cmd_dump, "--raw" },	   { &cmd_stat, "-I10" },	 { &cmd_stat, "--per-thread" },
+	{ &cmd_vm, "--per-vcpu" }, { &cmd_vm, "--format=json" },
 };
 
 /* Digits stay digits, or most changes to a description would just remove a key. */
 static void spoil(struct pmc_record *record, unsigned int *seed)
 {
-	unsigned char *byte =
-		(unsigned char *)record + 4 + rand_r(seed) % (record->size - 4);
+	unsigned char *byte = (unsigned char *)record + 4 + rand_r(seed) % (record->size - 4);
 
-	*byte = *byte >= '0' && *byte <= '9' ? '0' + rand_r(seed) % 10 :
-					       rand_r(seed);
+	*byte = *byte >= '0' && *byte <= '9' ? '0' + rand_r(seed) % 10 : rand_r(seed);
 }
 
 static int spoiled_copy(const char *path, unsigned int seed)
@@ -52,8 +49,7 @@ static int spoiled_copy(const char *path, unsigned int seed)
 		if (fate < 30)
 			spoil((void *)copy, &seed);
 		if (fate != 30)
-			pmc_write(writer, (void *)copy,
-				  fate == 31 ? rand_r(&seed) % 4 - 1 : cpu);
+			pmc_write(writer, (void *)copy, fate == 31 ? rand_r(&seed) % 4 - 1 : cpu);
 	}
 	ck_assert_int_eq(pmc_writer_end(writer), 0);
 	pmc_writer_free(writer);
@@ -62,8 +58,7 @@ static int spoiled_copy(const char *path, unsigned int seed)
 	return to;
 }
 
-LOOP_TEST(spoiled_records_harm_nothing,
-	  ARRAY_SIZE(recordings) * ARRAY_SIZE(commands))
+LOOP_TEST(spoiled_records_harm_nothing, ARRAY_SIZE(recordings) * ARRAY_SIZE(commands))
 {
 	size_t which = _i / ARRAY_SIZE(recordings);
 	struct options *options;
@@ -71,14 +66,11 @@ LOOP_TEST(spoiled_records_harm_nothing,
 
 	stderr = fopen("/dev/null", "w");
 	for (unsigned int seed = 0; seed < ROUNDS; seed++) {
-		int fd = spoiled_copy(recordings[_i % ARRAY_SIZE(recordings)],
-				      seed + _i * ROUNDS);
-		char *argv[] = { "pmcread", xasprintf("-i/proc/self/fd/%d", fd),
-				 "-o/dev/null", (char *)commands[which].option,
-				 NULL };
+		int fd = spoiled_copy(recordings[_i % ARRAY_SIZE(recordings)], seed + _i * ROUNDS);
+		char *argv[] = { "pmcread", xasprintf("-i/proc/self/fd/%d", fd), "-o/dev/null",
+				 (char *)commands[which].option, NULL };
 
-		ck_assert_ptr_null(
-			cmd_parse(commands[which].cmd, 4, argv, &options));
+		ck_assert_ptr_null(cmd_parse(commands[which].cmd, 4, argv, &options));
 		read += !commands[which].cmd->run(options);
 		cmd_free(commands[which].cmd, options);
 		free(argv[1]);

@@ -42,14 +42,12 @@ TEST(wraps_skips_padding_and_stops_at_the_marker)
 	ck_assert_int_eq(nr_read, 2);
 	ck_assert_int_eq(types[0], UNKNOWN);
 	ck_assert_uint_eq(tail, 128);
-	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, NULL, NULL),
-			 0);
+	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, NULL, NULL), 0);
 	ck_assert_int_eq(types[2], PMC_RECORD_COUNTS);
 	ck_assert_uint_eq(tail, page.head);
 }
 
-static void note_run(const struct pmc_record_sample *samples, size_t n, int cpu,
-		     void *unused)
+static void note_run(const struct pmc_record_sample *samples, size_t n, int cpu, void *unused)
 {
 	types[nr_read++] = -(int)n;
 }
@@ -63,19 +61,15 @@ TEST(a_run_ends_at_a_sample_with_values_at_the_rings_end_and_at_the_head)
 		write_record(PMC_RECORD_SAMPLE, size, 0);
 	write_record(PMC_RECORD_SAMPLE, size, 0);
 	page.head -= size;
-	ck_assert_int_eq(
-		pmc_ring_read(&ring, PMC_READ_ALL, note, note_run, NULL), 0);
+	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, note_run, NULL), 0);
 	ck_assert(nr_read == 2 && types[0] == -2 && types[1] == -1);
 
 	page.head += size;
 	write_record(PMC_RECORD_SAMPLE, size + 8, 1);
-	((struct pmc_record_sample *)write_record(PMC_RECORD_SAMPLE, size, 0))
-		->nr_kernel_frames = 1;
-	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, note_run,
-				       NULL),
-			 -EBADMSG);
-	ck_assert(nr_read == 4 && types[2] == -1 &&
-		  types[3] == PMC_RECORD_SAMPLE);
+	((struct pmc_record_sample *)write_record(PMC_RECORD_SAMPLE, size, 0))->nr_kernel_frames =
+		1;
+	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, note_run, NULL), -EBADMSG);
+	ck_assert(nr_read == 4 && types[2] == -1 && types[3] == PMC_RECORD_SAMPLE);
 }
 
 static const struct {
@@ -89,9 +83,7 @@ static const struct {
 LOOP_TEST(refuses_malformed_records, ARRAY_SIZE(malformed))
 {
 	page.head = tail = (__u64)malformed[_i].start;
-	write_record(malformed[_i].type, malformed[_i].size,
-		     malformed[_i].nr_values);
-	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, NULL, NULL),
-			 -EBADMSG);
+	write_record(malformed[_i].type, malformed[_i].size, malformed[_i].nr_values);
+	ck_assert_int_eq(pmc_ring_read(&ring, PMC_READ_ALL, note, NULL, NULL), -EBADMSG);
 	ck_assert_int_eq(nr_read, 0);
 }

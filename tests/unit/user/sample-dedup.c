@@ -20,11 +20,10 @@ static void offer(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
 	struct {
 		struct pmc_record_sample sample;
 		uint64_t caller;
-	} record = { { { PMC_RECORD_SAMPLE, sizeof(record), 1, 0 },
-		       .time = time,
-		       .ip = ip,
-		       .pid = pid },
-		     caller };
+	} record = {
+		{ { PMC_RECORD_SAMPLE, sizeof(record), 1, 0 }, .time = time, .ip = ip, .pid = pid },
+		caller
+	};
 
 	if (!caller) {
 		record.sample.header.size = sizeof(record.sample);
@@ -43,18 +42,14 @@ static bool passes(uint64_t time, uint32_t pid, uint64_t ip, uint64_t caller)
 
 TEST(a_run_is_sifted_as_its_samples_would_be)
 {
-	const struct pmc_record_map map = { .header.type = PMC_RECORD_MAP,
-					    .time = 4,
-					    .pid = 7 };
-	static const uint64_t ips[] = { 0x1000, 0x1000, 0x2000, 0x3000,
-					0x3000 };
+	const struct pmc_record_map map = { .header.type = PMC_RECORD_MAP, .time = 4, .pid = 7 };
+	static const uint64_t ips[] = { 0x1000, 0x1000, 0x2000, 0x3000, 0x3000 };
 	struct pmc_record_sample run[ARRAY_SIZE(ips)];
 
 	dedup_take(&dedup, &map.header, 0);
 	offer(20, 7, 0x2000, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(run); i++)
-		run[i] = (struct pmc_record_sample){ { PMC_RECORD_SAMPLE,
-						       sizeof(*run), 0, 0 },
+		run[i] = (struct pmc_record_sample){ { PMC_RECORD_SAMPLE, sizeof(*run), 0, 0 },
 						     .time = 4 + i,
 						     .ip = ips[i],
 						     .pid = 7 };
@@ -70,8 +65,7 @@ TEST(each_new_place_passes_once)
 	unsigned int passed = 0;
 
 	for (uint64_t i = 0; i < 1000000; i++)
-		passed += passes(1 + i, 7 + i % 100, 0x1000 + i / 100 % 100,
-				 0x2000 + i / 10000);
+		passed += passes(1 + i, 7 + i % 100, 0x1000 + i / 100 % 100, 0x2000 + i / 10000);
 	ck_assert_uint_eq(passed, 1000000);
 
 	passed = 0;
@@ -88,14 +82,10 @@ LOOP_TEST(a_change_renews_its_places_on_both_sides, 4)
 	const struct pmc_record_task exec = {
 		.header.type = PMC_RECORD_EXEC, .time = 20, .pid = 7, .tid = 7
 	};
-	const struct pmc_record_map map = { .header.type = PMC_RECORD_MAP,
-					    .time = 20,
-					    .pid = 7 };
-	const struct pmc_record_module module = {
-		.header.type = PMC_RECORD_MODULE, .time = 20
-	};
-	const struct pmc_record *changes[] = { &fork.header, &exec.header,
-					       &map.header, &module.header };
+	const struct pmc_record_map map = { .header.type = PMC_RECORD_MAP, .time = 20, .pid = 7 };
+	const struct pmc_record_module module = { .header.type = PMC_RECORD_MODULE, .time = 20 };
+	const struct pmc_record *changes[] = { &fork.header, &exec.header, &map.header,
+					       &module.header };
 
 	ck_assert(passes(10, 7, 0x1000, 0) && passes(10, 8, 0x1000, 0));
 	dedup_take(&dedup, changes[_i], 0);

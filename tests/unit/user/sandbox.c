@@ -50,8 +50,7 @@ static void try_everything(const void *what, size_t size, int fd, FILE *answer)
 		fputs(", writing", answer);
 	if (!kill(0, 0))
 		fputs(", signals", answer);
-	if (mmap(NULL, 5ULL << 30, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
-		 0) != MAP_FAILED)
+	if (mmap(NULL, 5ULL << 30, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
 		fputs(", 5 GiB", answer);
 }
 
@@ -102,13 +101,10 @@ TEST(a_mount_that_hangs_is_waited_for_twice_and_holds_up_nothing)
 	struct sandbox_route sound = route_to("/proc/sys/kernel/ostype");
 	int calls = 0;
 
-	sandbox_while_waiting(
-		&(struct sandbox_wait){ .fd = open("/dev/zero", O_RDONLY),
-					.on_input = count_call,
-					.data = &calls });
+	sandbox_while_waiting(&(struct sandbox_wait){
+		.fd = open("/dev/zero", O_RDONLY), .on_input = count_call, .data = &calls });
 	for (int i = 0; i < 2; i++)
-		ck_assert_str_eq(outcome(&hung, repeat_file),
-				 "its file system does not answer");
+		ck_assert_str_eq(outcome(&hung, repeat_file), "its file system does not answer");
 	ck_assert_int_eq(calls, 3);
 	ck_assert_str_eq(outcome(&hung, repeat_file), sandbox_skipped);
 	ck_assert_str_eq(outcome(&sound, repeat_file), "Linux\n");
@@ -117,9 +113,7 @@ TEST(a_mount_that_hangs_is_waited_for_twice_and_holds_up_nothing)
 TEST(an_answer_is_not_believed)
 {
 	char ones[sizeof(struct elf_facts) + 100];
-	struct sandbox_answer answer = { .found = true,
-					 .bytes = ones,
-					 .size = sizeof(ones) - 1 };
+	struct sandbox_answer answer = { .found = true, .bytes = ones, .size = sizeof(ones) - 1 };
 	struct symtab table = { 0 };
 	struct elf_facts facts;
 
@@ -127,8 +121,7 @@ TEST(an_answer_is_not_believed)
 	ones[answer.size] = '\0';
 	take_elf_facts(&answer, &facts);
 	ck_assert_uint_le(facts.identity.nr_segments, MAX_SEGMENTS);
-	ck_assert_uint_le(facts.identity.id.size,
-			  sizeof(facts.identity.id.bytes));
+	ck_assert_uint_le(facts.identity.id.size, sizeof(facts.identity.id.bytes));
 	ck_assert_uint_eq(facts.identity.id.number, 0);
 	ck_assert_uint_lt(strlen(facts.link), sizeof(facts.link));
 	take_symbols(&answer, &table);

@@ -26,14 +26,11 @@ static void begin(void)
 	stream_vm(1, "a");
 }
 
-static void interval(uint64_t first, uint64_t first_ns, uint64_t second,
-		     uint64_t second_ns)
+static void interval(uint64_t first, uint64_t first_ns, uint64_t second, uint64_t second_ns)
 {
-	stream_counts(
-		0, guest_of(1, 10, 0),
-		VALUES([FIRST] = first, [SECOND] = second,
-		       [TIME] = first_ns + second_ns, [SECOND_WAITS] = first_ns,
-		       [FIRST_WAITS] = second_ns));
+	stream_counts(0, guest_of(1, 10, 0),
+		      VALUES([FIRST] = first, [SECOND] = second, [TIME] = first_ns + second_ns,
+			     [SECOND_WAITS] = first_ns, [FIRST_WAITS] = second_ns));
 	stream_flush(0);
 }
 
@@ -49,10 +46,8 @@ TEST(each_is_scaled_by_its_own_coverage)
 	assert_guest(SPAN_INTERVAL, 0, FIRST, 4000, STATE_SCALED);
 	assert_guest(SPAN_INTERVAL, 0, SECOND, 4000, STATE_SCALED);
 	assert_guest(SPAN_INTERVAL, 0, TIME, 1000 * MS, STATE_EXACT);
-	ck_assert_double_eq(quality_coverage(quality_of(SPAN_TOTAL, FIRST)),
-			    0.25);
-	ck_assert_double_eq(quality_coverage(quality_of(SPAN_TOTAL, SECOND)),
-			    0.75);
+	ck_assert_double_eq(quality_coverage(quality_of(SPAN_TOTAL, FIRST)), 0.25);
+	ck_assert_double_eq(quality_coverage(quality_of(SPAN_TOTAL, SECOND)), 0.75);
 	ck_assert_ptr_null(quality_of(SPAN_TOTAL, FIRST).reason);
 }
 
@@ -107,14 +102,10 @@ TEST(totals_never_fall)
 	begin();
 	for (int i = 0; i < 500; i++) {
 		uint64_t time = (uint64_t)(rand_r(&seed) % 3) * 9 * MS;
-		uint64_t count = time ? (uint64_t)rand_r(&seed) >>
-						 rand_r(&seed) % 31 :
-					0;
+		uint64_t count = time ? (uint64_t)rand_r(&seed) >> rand_r(&seed) % 31 : 0;
 
 		interval(count, time, 0, (uint64_t)rand_r(&seed));
-		ck_assert_uint_ge(
-			stream_value(SPAN_TOTAL, 0, FIRST, PMC_GUEST).n,
-			before);
+		ck_assert_uint_ge(stream_value(SPAN_TOTAL, 0, FIRST, PMC_GUEST).n, before);
 		before = stream_value(SPAN_TOTAL, 0, FIRST, PMC_GUEST).n;
 	}
 	ck_assert_uint_gt(before, 0);
@@ -124,13 +115,11 @@ TEST(a_short_sample_and_a_changing_rate_are_called_rough)
 {
 	begin();
 	interval(1000, 3 * MS, 70000, 100 * MS);
-	assert_contains(quality_of(SPAN_TOTAL, FIRST).reason,
-			"only a few turns");
+	assert_contains(quality_of(SPAN_TOTAL, FIRST).reason, "only a few turns");
 
 	interval(50000, 100 * MS, 70000, 100 * MS);
 	interval(5000, 100 * MS, 80000, 100 * MS);
-	assert_contains(quality_of(SPAN_TOTAL, FIRST).reason,
-			"its rate changed");
+	assert_contains(quality_of(SPAN_TOTAL, FIRST).reason, "its rate changed");
 	ck_assert_ptr_null(quality_of(SPAN_TOTAL, SECOND).reason);
 }
 
@@ -148,37 +137,30 @@ TEST(what_others_push_off_for_long_is_called_rough)
 	stream_begin_by(BY_VM);
 	stream_vm(1, "a");
 
-	stream_counts(
-		0, guest_of(1, 10, 0),
-		VALUES([FIXED] = 90, [ITS_TIME] = 10 * MS, [FIXED_WAITS] = MS));
+	stream_counts(0, guest_of(1, 10, 0),
+		      VALUES([FIXED] = 90, [ITS_TIME] = 10 * MS, [FIXED_WAITS] = MS));
 	stream_flush(0);
 	assert_guest(SPAN_INTERVAL, 0, FIXED, 100, STATE_SCALED);
 	ck_assert_ptr_null(quality_of(SPAN_INTERVAL, FIXED).reason);
 
 	stream_counts(0, guest_of(1, 10, 0),
-		      VALUES([FIXED] = 70, [ITS_TIME] = 100 * MS,
-			     [FIXED_WAITS] = 30 * MS));
+		      VALUES([FIXED] = 70, [ITS_TIME] = 100 * MS, [FIXED_WAITS] = 30 * MS));
 	stream_flush(0);
-	assert_contains(quality_of(SPAN_INTERVAL, FIXED).reason,
-			"a guest's own PMU");
+	assert_contains(quality_of(SPAN_INTERVAL, FIXED).reason, "a guest's own PMU");
 
 	stream_counts(0, guest_of(1, 10, 0),
-		      VALUES([FIXED] = 1, [ITS_TIME] = 100 * MS,
-			     [FIXED_WAITS] = 98 * MS));
+		      VALUES([FIXED] = 1, [ITS_TIME] = 100 * MS, [FIXED_WAITS] = 98 * MS));
 	stream_flush(0);
-	ck_assert_int_eq(quality_of(SPAN_INTERVAL, FIXED).state,
-			 STATE_NOT_COUNTED);
+	ck_assert_int_eq(quality_of(SPAN_INTERVAL, FIXED).state, STATE_NOT_COUNTED);
 }
 
 TEST(a_vm_is_scaled_as_a_whole)
 {
 	begin();
-	stream_counts(
-		0, guest_of(1, 10, 0),
-		VALUES([FIRST] = 70, [TIME] = 20 * MS, [SECOND_WAITS] = 20 * MS));
-	stream_counts(
-		1, guest_of(1, 11, 1),
-		VALUES([SECOND] = 5, [TIME] = 20 * MS, [FIRST_WAITS] = 20 * MS));
+	stream_counts(0, guest_of(1, 10, 0),
+		      VALUES([FIRST] = 70, [TIME] = 20 * MS, [SECOND_WAITS] = 20 * MS));
+	stream_counts(1, guest_of(1, 11, 1),
+		      VALUES([SECOND] = 5, [TIME] = 20 * MS, [FIRST_WAITS] = 20 * MS));
 	stream_flush(0);
 	assert_guest(SPAN_TOTAL, 0, FIRST, 140, STATE_SCALED);
 	assert_guest(SPAN_TOTAL, 0, SECOND, 10, STATE_SCALED);
@@ -202,8 +184,7 @@ TEST(a_hybrid_cpu_counts_an_event_only_where_it_means_that)
 	topology.core_of[1] = CORE_EFFICIENT;
 	stream_vm(1, "a");
 
-	stream_counts(0, guest_of(1, 10, 0),
-		      VALUES(100, 7, 7, [ITS_TIME] = MS));
+	stream_counts(0, guest_of(1, 10, 0), VALUES(100, 7, 7, [ITS_TIME] = MS));
 	stream_flush(0);
 	assert_guest(SPAN_INTERVAL, 0, BIG, 7, STATE_EXACT);
 	assert_guest(SPAN_INTERVAL, 0, SMALL, 0, STATE_NOT_COUNTED);

@@ -8,15 +8,12 @@
 
 #define MS NSEC_PER_MSEC
 #define LABELS "{vm=\"web\",uuid=\"\",incarnation=\"4001-1844674407370\""
-#define GUEST(family, event) \
-	"\npmcmod_vm_" family LABELS ",domain=\"guest\",event=\"" event "\""
+#define GUEST(family, event) "\npmcmod_vm_" family LABELS ",domain=\"guest\",event=\"" event "\""
 #define IN_CACHE "\npmcmod_vm_llc_misses_total" LABELS ",llc=\"0\"} "
 
 static const struct vm_filter everything;
 static struct stream_header header;
-static struct collector collector = { .model = &model,
-				      .header = &header,
-				      .filter = &everything };
+static struct collector collector = { .model = &model, .header = &header, .filter = &everything };
 static char text[1 << 16];
 
 #define assert_has(part) ck_assert_msg(strstr(text, part), "no '%s'", part)
@@ -60,9 +57,8 @@ TEST(a_gap_has_no_series_and_leaves_a_lower_bound)
 	flush(PMC_MARKER_PMU_TAKEN);
 	assert_lacks(GUEST("events_total", "cycles"));
 	assert_lacks(IN_CACHE);
-	assert_has(GUEST(
-		"event_inexact",
-		"cycles") ",state=\"not counted\",reason=\"PMU taken\"} 1\n");
+	assert_has(GUEST("event_inexact",
+			 "cycles") ",state=\"not counted\",reason=\"PMU taken\"} 1\n");
 	assert_has(GUEST("events_total", "exits") "} 6\n");
 	assert_has("{state=\"void\"} 1\n");
 
@@ -70,9 +66,7 @@ TEST(a_gap_has_no_series_and_leaves_a_lower_bound)
 	flush(0);
 	assert_has(GUEST("events_total", "cycles") "} 400\n");
 	assert_has(IN_CACHE "14\n");
-	assert_has(
-		GUEST("event_inexact",
-		      "cycles") ",state=\"partial\",reason=\"PMU taken\"} 1\n");
+	assert_has(GUEST("event_inexact", "cycles") ",state=\"partial\",reason=\"PMU taken\"} 1\n");
 }
 
 TEST(counts_without_an_owner_show)
@@ -80,14 +74,11 @@ TEST(counts_without_an_owner_show)
 	stream_begin();
 	stream_vm(1, "web");
 	work();
-	stream_counts(0,
-		      (struct pmc_owner){ .kind = PMC_OWNER_UNATTRIBUTED,
-					  .domain = PMC_GUEST },
+	stream_counts(0, (struct pmc_owner){ .kind = PMC_OWNER_UNATTRIBUTED, .domain = PMC_GUEST },
 		      VALUES(9, 9, 9, 9));
 	flush(0);
 	assert_has(GUEST("event_inexact", "cycles") ",state=\"partial\"");
-	assert_has(
-		"{owner=\"unattributed\",domain=\"guest\",event=\"cycles\"} 9\n");
+	assert_has("{owner=\"unattributed\",domain=\"guest\",event=\"cycles\"} 9\n");
 	assert_has("{state=\"partial\"} 1\n");
 }
 
@@ -107,8 +98,7 @@ TEST(an_event_that_cannot_be_counted_has_a_reason_and_no_series)
 /* The misses alone have to wait for a counter. */
 static void work_in_turns(uint64_t misses, uint64_t running, uint64_t waiting)
 {
-	stream_counts(0, guest_of(1, 11, 0),
-		      VALUES(0, 0, misses, running + waiting, 0, waiting));
+	stream_counts(0, guest_of(1, 11, 0), VALUES(0, 0, misses, running + waiting, 0, waiting));
 }
 
 static void begin_in_turns(void)
@@ -130,8 +120,7 @@ TEST(an_estimate_has_its_coverage)
 	assert_has(GUEST("events_total", "llc-misses") "} 400\n");
 	assert_has(IN_CACHE "400\n");
 	assert_has(GUEST("event_coverage_ratio", "llc-misses") "} 0.25\n");
-	assert_has(
-		GUEST("event_inexact", "llc-misses") ",state=\"scaled\"} 1\n");
+	assert_has(GUEST("event_inexact", "llc-misses") ",state=\"scaled\"} 1\n");
 
 	work_in_turns(0, 0, MS);
 	flush(0);
@@ -153,8 +142,7 @@ TEST(a_brief_guest_gets_its_estimate_at_its_end_and_no_zero_before)
 
 TEST(counts_after_the_end_are_kept_and_strays_are_not)
 {
-	stream_needs =
-		(struct vm_needs){ .filter = &everything, .keep = KEEP_NONE };
+	stream_needs = (struct vm_needs){ .filter = &everything, .keep = KEEP_NONE };
 	stream_begin();
 	stream_vm(1, "web");
 	stream_vm_end(1);
@@ -181,8 +169,7 @@ TEST(two_vms_of_one_process_are_two_series)
 	stream_vm(101, "web");
 	flush(0);
 	assert_has("running" LABELS "} 1\n");
-	assert_has(
-		"running{vm=\"web\",uuid=\"\",incarnation=\"4001-1844674407370-101\"} 1\n");
+	assert_has("running{vm=\"web\",uuid=\"\",incarnation=\"4001-1844674407370-101\"} 1\n");
 }
 
 TEST(a_vm_that_may_be_a_chosen_one_has_upper_bounds)
@@ -221,10 +208,8 @@ static const struct {
 	{ ";,;q=,", DIALECT_PROMETHEUS },
 	{ " Application/OpenMetrics-Text ", DIALECT_OPENMETRICS },
 	{ "application/openmetrics-text; Q=0", DIALECT_PROMETHEUS },
-	{ "application/openmetrics-text;q=0.3, text/plain;q=0.25",
-	  DIALECT_OPENMETRICS },
-	{ "application/openmetrics-text;version=1.0.0;q=0.9,text/plain",
-	  DIALECT_PROMETHEUS },
+	{ "application/openmetrics-text;q=0.3, text/plain;q=0.25", DIALECT_OPENMETRICS },
+	{ "application/openmetrics-text;version=1.0.0;q=0.9,text/plain", DIALECT_PROMETHEUS },
 };
 
 LOOP_TEST(the_client_chooses_the_dialect, ARRAY_SIZE(accepts))

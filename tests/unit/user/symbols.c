@@ -52,19 +52,16 @@ LOOP_TEST(kallsyms_names_only_what_it_is_sure_of, ARRAY_SIZE(in_kallsyms))
 	bool hidden;
 
 	ck_assert(symtab_parse_kallsyms(&table, text, &hidden));
-	ck_assert_str_eq(name_at(&table,
-				 0xffffffff00000000 | in_kallsyms[_i].address),
+	ck_assert_str_eq(name_at(&table, 0xffffffff00000000 | in_kallsyms[_i].address),
 			 in_kallsyms[_i].name);
 	ck_assert_uint_eq(table.text, 0xffffffff81000000);
-	ck_assert_str_eq(symtab_find(&table, 0xffffffffc0001000)->module,
-			 "other");
+	ck_assert_str_eq(symtab_find(&table, 0xffffffffc0001000)->module, "other");
 	symtab_free(&table);
 }
 
 TEST(later_code_takes_the_place_of_earlier)
 {
-	char text[] =
-		"1000 20 old\n2000 0 empty\nnonsense\n1000 10 new one\n3000 10";
+	char text[] = "1000 20 old\n2000 0 empty\nnonsense\n1000 10 new one\n3000 10";
 	struct symtab table = { 0 };
 
 	symtab_parse_perf_map(&table, text);
@@ -108,8 +105,7 @@ static void feed_maps(const struct pmc_record *record, int cpu, void *data)
 static struct pmc_record_sample sample_at(uint32_t pid, uint64_t ip)
 {
 	return (struct pmc_record_sample){
-		.header = { .type = PMC_RECORD_SAMPLE,
-			    .size = sizeof(struct pmc_record_sample) },
+		.header = { .type = PMC_RECORD_SAMPLE, .size = sizeof(struct pmc_record_sample) },
 		.time = UINT64_MAX - 1,
 		.ip = ip,
 		.pid = pid,
@@ -125,8 +121,7 @@ static const char *place_of(struct maps *maps, uint64_t ip)
 
 	sample.mode = ip > INT64_MAX ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
 	maps_resolve_stack(maps, &sample, false, places);
-	snprintf(text, sizeof(text), "%s %x",
-		 dso_at(&maps->dsos, places->dso)->key.path,
+	snprintf(text, sizeof(text), "%s %x", dso_at(&maps->dsos, places->dso)->key.path,
 		 (unsigned int)places->offset);
 	return text;
 }
@@ -162,27 +157,22 @@ TEST(a_module_ends_where_the_next_begins)
 
 	maps_init(&maps, &pool);
 	synthesize_modules_from(modules, 1, (struct sink){ feed_maps, &maps });
-	ck_assert_str_eq(place_of(&maps, 0xffffffffc0001fff),
-			 "[large] c0001fff");
-	ck_assert_str_eq(place_of(&maps, 0xffffffffc0002000),
-			 "[near] c0002000");
-	ck_assert_str_eq(place_of(&maps, 0xffffffffc0003000),
-			 "[kernel] c0003000");
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0001fff), "[large] c0001fff");
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0002000), "[near] c0002000");
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0003000), "[kernel] c0003000");
 	maps_free(&maps);
 	strpool_free(&pool);
 }
 
-static void put_code(struct maps *maps, uint64_t time, const char *name,
-		     uint16_t misc)
+static void put_code(struct maps *maps, uint64_t time, const char *name, uint16_t misc)
 {
 	struct {
 		struct pmc_record_module module;
 		char name[16];
-	} draft = { { { PMC_RECORD_MODULE, sizeof(draft), 2, misc },
-		      time,
-		      0xffffffffc0000000,
-		      4096 },
-		    "" };
+	} draft = {
+		{ { PMC_RECORD_MODULE, sizeof(draft), 2, misc }, time, 0xffffffffc0000000, 4096 },
+		""
+	};
 
 	strcpy(draft.name, name);
 	maps_feed(maps, &draft.module.header);
@@ -208,15 +198,13 @@ TEST(each_owner_of_a_kernel_address_is_another_image)
 	maps_init(&maps, &pool);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		put_code(&maps, i + 1, steps[i].name, steps[i].misc);
-		ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000),
-				 steps[i].place);
+		ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000), steps[i].place);
 		dso = maps_kernel_dso(&maps, 0xffffffffc0000000);
 		ck_assert(!(seen >> dso & 1));
 		seen |= 1 << dso;
 	}
 	info_send(info_begin("lost", 9), (struct sink){ feed_maps, &maps });
-	ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000),
-			 "[kernel] c0000000");
+	ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000), "[kernel] c0000000");
 	maps_free(&maps);
 	strpool_free(&pool);
 }
@@ -224,10 +212,9 @@ TEST(each_owner_of_a_kernel_address_is_another_image)
 TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
 {
 	char text[] = "1000-2000 r-xp 0 8:1 1 /old";
-	struct pmc_record_task task = { .header.type = PMC_RECORD_FORK,
-					.start_time = 1009999999,
-					.pid = 7,
-					.tid = 7 };
+	struct pmc_record_task task = {
+		.header.type = PMC_RECORD_FORK, .start_time = 1009999999, .pid = 7, .tid = 7
+	};
 	struct strpool pool = { 0 };
 	struct maps maps;
 
@@ -247,9 +234,9 @@ TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
 
 TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
 {
-	struct pmc_record_task task = { .header = { .type = PMC_RECORD_EXIT,
-						    .misc = PMC_TASK_LAST },
-					.comm = "task" };
+	struct pmc_record_task task = {
+		.header = { .type = PMC_RECORD_EXIT, .misc = PMC_TASK_LAST }, .comm = "task"
+	};
 	struct pmc_record_sample sample = sample_at(1, 0);
 	struct dso_offset places[MAX_DEPTH];
 	struct strpool pool = { 0 };
@@ -262,8 +249,7 @@ TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
 		task.time = sample.time = pid * NSEC_PER_SEC;
 		maps_feed(&maps, &task.header);
 		maps_resolve_stack(&maps, &sample, false, places);
-		info_send(info_begin("interval", task.time),
-			  (struct sink){ feed_maps, &maps });
+		info_send(info_begin("interval", task.time), (struct sink){ feed_maps, &maps });
 	}
 	ck_assert_uint_lt(maps.processes.n + maps.threads.n, 50);
 	ck_assert_pstr_eq(maps_comm(&maps, 1), "task");
@@ -278,8 +264,7 @@ TEST(a_file_id_must_lie_within_its_record)
 		struct pmc_record_map map;
 		struct pmc_file_id id;
 		char path[8];
-	} draft = { .map.header = { PMC_RECORD_MAP, sizeof(draft), 1,
-				    PMC_MAP_HAS_FILE_ID },
+	} draft = { .map.header = { PMC_RECORD_MAP, sizeof(draft), 1, PMC_MAP_HAS_FILE_ID },
 		    .id.size = sizeof(draft.id.bytes) };
 
 	ck_assert(pmc_record_is_sound(&draft.map.header));
@@ -302,8 +287,7 @@ static void pass_to_annex(const struct pmc_record *record, int cpu, void *data)
 static void feed_annex(const struct pmc_record *record, int cpu, void *data)
 {
 	if (dso_capture_take(&capture, record, cpu))
-		dso_capture_flush(&capture,
-				  (struct sink){ pass_to_annex, data });
+		dso_capture_flush(&capture, (struct sink){ pass_to_annex, data });
 	else
 		pass_to_annex(record, cpu, data);
 }
@@ -318,11 +302,9 @@ static void list_symbol(const struct pmc_record *record, int cpu, void *data)
 /* This very process makes code, and has a program that its path leads to. */
 TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 {
-	char *code = mmap(NULL, 1, PROT_READ | PROT_EXEC,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *code = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char *path = xasprintf("/tmp/perf-%d.map", getpid()), *names = NULL;
-	const uint64_t ips[] = { (uintptr_t)code, (uintptr_t)code + 1,
-				 (uintptr_t)list_symbol };
+	const uint64_t ips[] = { (uintptr_t)code, (uintptr_t)code + 1, (uintptr_t)list_symbol };
 	struct pmc_record_sample again = sample_at((uint32_t)getpid(), ips[0]);
 	FILE *map = fopen(path, "w");
 	struct embedder embedder;
@@ -334,21 +316,18 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 	synthesize_process((uint32_t)getpid(), clock_ns(CLOCK_MONOTONIC),
 			   (struct sink){ feed_annex, &embedder });
 	for (size_t i = 0; i < ARRAY_SIZE(ips); i++) {
-		struct pmc_record_sample sample =
-			sample_at((uint32_t)getpid(), ips[i]);
+		struct pmc_record_sample sample = sample_at((uint32_t)getpid(), ips[i]);
 
 		embedder_take(&embedder, &sample.header, 0);
 	}
-	embedder_send(&embedder, UINT64_MAX,
-		      (struct sink){ list_symbol, &names });
+	embedder_send(&embedder, UINT64_MAX, (struct sink){ list_symbol, &names });
 
 	/* As in top's next interval, when other code has taken that place. */
 	map = fopen(path, "a");
 	fprintf(map, "%p 10 new\n", code);
 	fclose(map);
 	embedder_take(&embedder, &again.header, 0);
-	embedder_send(&embedder, UINT64_MAX,
-		      (struct sink){ list_symbol, &names });
+	embedder_send(&embedder, UINT64_MAX, (struct sink){ list_symbol, &names });
 	unlink(path);
 	ck_assert_pstr_eq(names, "hot, new");
 	embedder_free(&embedder);
@@ -369,8 +348,7 @@ TEST(a_namer_keeps_nothing_of_code_that_has_long_been_idle)
 	for (uint32_t i = 0; i < 100; i++) {
 		struct dso_key key = { .path = "[gone]", .owner = i };
 		struct addr_location *al = hashmap_get(
-			&locations,
-			&(struct dso_offset){ dsos_add(&dsos, key), 0, 16 });
+			&locations, &(struct dso_offset){ dsos_add(&dsos, key), 0, 16 });
 
 		symbolizer_resolve(&symbolizer, &locations);
 		ck_assert_ptr_eq(al->symbol, strpool_add(&names, "0x10"));
@@ -406,8 +384,7 @@ TEST(each_pass_over_the_stacks_tells_its_progress)
 
 	profile_init(&profile);
 	profile_add(&profile, (struct context){ 0 }, HASHMAP_NONE, 1);
-	hist_build(&hist, &profile, &(struct query){ { KEY_VM }, .nr_keys = 1 },
-		   0);
+	hist_build(&hist, &profile, &(struct query){ { KEY_VM }, .nr_keys = 1 }, 0);
 	tree = calltree_build(&profile, 0);
 	ck_assert_pstr_eq(stages, "sorting, merging");
 	hashmap_free(&tree);
@@ -436,10 +413,8 @@ static bool cell_open(struct cell *cell)
 	cell->pid = fork();
 	if (!cell->pid) {
 		close(door[1]);
-		inside = !chroot(cell->root) ||
-			 (!unshare(CLONE_NEWUSER) && !chroot(cell->root));
-		_exit(write(ready[1], &inside, 1) < 0 ||
-		      read(door[0], &inside, 1));
+		inside = !chroot(cell->root) || (!unshare(CLONE_NEWUSER) && !chroot(cell->root));
+		_exit(write(ready[1], &inside, 1) < 0 || read(door[0], &inside, 1));
 	}
 	cell->door = door[1];
 	return read(ready[0], &inside, 1) == 1 && inside;
@@ -456,8 +431,7 @@ static void cell_close(struct cell *cell)
 }
 
 /* With holes up to @size, if that is more. */
-static void cell_write(const struct cell *cell, const char *name,
-		       const char *text, off_t size)
+static void cell_write(const struct cell *cell, const char *name, const char *text, off_t size)
 {
 	int fd = openat(cell->dir, name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
 
@@ -478,8 +452,7 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 		cell_close(&cell);
 		skip_test("this user may not change a task's root");
 	}
-	ck_assert(!mkdirat(cell.dir, "var", 0700) &&
-		  !symlinkat("/var", cell.dir, "tmp"));
+	ck_assert(!mkdirat(cell.dir, "var", 0700) && !symlinkat("/var", cell.dir, "tmp"));
 	cell_write(&cell, "var/perf-1.map", "1000 10 own\n", 0);
 	cell_write(&cell, "var/perf-2.map", "2000 10 huge\n", 300 << 20);
 	ck_assert(!mkfifoat(cell.dir, "var/perf-3.map", 0600));
@@ -501,13 +474,11 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 
 static void end_interval(struct embedder *embedder, uint64_t time)
 {
-	info_send(info_begin("interval", time),
-		  (struct sink){ feed_annex, embedder });
+	info_send(info_begin("interval", time), (struct sink){ feed_annex, embedder });
 }
 
 /* A page of each, one after the other. */
-static void map_programs(struct embedder *embedder, const struct cell *cell,
-			 unsigned int n)
+static void map_programs(struct embedder *embedder, const struct cell *cell, unsigned int n)
 {
 	char header[128] = "\177ELF";
 
@@ -518,19 +489,17 @@ static void map_programs(struct embedder *embedder, const struct cell *cell,
 		snprintf(name, sizeof(name), "lib%u", i);
 		cell_write(cell, name, header, sizeof(header));
 		fstatat(cell->dir, name, &file, 0);
-		snprintf(line, sizeof(line), "%x000-%x000 r-xp 0 %x:%x %ju /%s",
-			 i, i + 1, major(file.st_dev), minor(file.st_dev),
-			 (uintmax_t)file.st_ino, name);
-		synthesize_maps_from(line, (uint32_t)cell->pid,
-				     clock_ns(CLOCK_MONOTONIC),
+		snprintf(line, sizeof(line), "%x000-%x000 r-xp 0 %x:%x %ju /%s", i, i + 1,
+			 major(file.st_dev), minor(file.st_dev), (uintmax_t)file.st_ino, name);
+		synthesize_maps_from(line, (uint32_t)cell->pid, clock_ns(CLOCK_MONOTONIC),
 				     (struct sink){ feed_annex, embedder });
 	}
 }
 
 TEST(the_files_of_many_containers_are_held_while_they_are_mapped_or_sampled)
 {
-	struct pmc_record_task end = { .header = { PMC_RECORD_EXIT, sizeof(end),
-						   0, PMC_TASK_LAST } };
+	struct pmc_record_task end = { .header = { PMC_RECORD_EXIT, sizeof(end), 0,
+						   PMC_TASK_LAST } };
 	struct pmc_record_sample sample = sample_at(0, 0x1000);
 	uint64_t now;
 	struct embedder embedder;

@@ -19,8 +19,7 @@ static void interval(void)
 
 	for (uint64_t n = 1; n <= NR_VMS; n++)
 		stream_counts((int)n % 2, guest_of(n, 100 + n, 0),
-			      VALUES(2000, 1000, NR_VMS + 1 - n,
-				     n * NSEC_PER_MSEC));
+			      VALUES(2000, 1000, NR_VMS + 1 - n, n * NSEC_PER_MSEC));
 	stream_flush(0);
 	vm_list_update(&vms, &model, &everything);
 }
@@ -28,9 +27,7 @@ static void interval(void)
 static void resize(size_t width, size_t height)
 {
 	frame_free(&frame);
-	frame = (struct frame){ .width = width,
-				.height = height,
-				.unicode = true };
+	frame = (struct frame){ .width = width, .height = height, .unicode = true };
 	vms.height = frame_room(&frame, &model);
 }
 
@@ -40,8 +37,7 @@ static void begin(void)
 
 	stream_begin();
 	for (unsigned int n = 1; n <= NR_VMS; n++) {
-		snprintf(name, sizeof(name),
-			 n == 59 ? "数据库\033[2J%080d" : "vm-%d", n);
+		snprintf(name, sizeof(name), n == 59 ? "数据库\033[2J%080d" : "vm-%d", n);
 		stream_vm(n, name);
 	}
 	resize(80, 24);
@@ -102,8 +98,7 @@ TEST(sorting_filtering_and_the_selection)
 TEST(history_runs_from_zero_to_the_peak)
 {
 	begin();
-	stream_counts(0, guest_of(60, 160, 0),
-		      VALUES([CLOCK] = 360 * NSEC_PER_MSEC));
+	stream_counts(0, guest_of(60, 160, 0), VALUES([CLOCK] = 360 * NSEC_PER_MSEC));
 	interval();
 	interval();
 	assert_line(2, " ▂█▂");
@@ -153,8 +148,7 @@ TEST(nothing_sticks_out_at_any_size)
 			line(0);
 			for (size_t y = 0; y < height; y++)
 				ck_assert(!frame.lines[y].text ||
-					  text_width(frame.lines[y].text) <=
-						  width);
+					  text_width(frame.lines[y].text) <= width);
 		}
 	}
 }

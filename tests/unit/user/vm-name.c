@@ -31,13 +31,11 @@ static const struct {
 	{ "qemu -names x -uuid nonsense", "qemu-42", "" },
 	{ "/usr/libexec/qemu-kvm -name guest=instance-0000002a,debug-threads=on -S -uuid 1B4E28BA-2FA1-11D2-883F-0016D3CCA427",
 	  "instance-0000002a", U },
-	{ "/usr/bin/kvm -id 109 -name db,debug-threads=on -smbios type=1,uuid=" U,
-	  "db", U },
+	{ "/usr/bin/kvm -id 109 -name db,debug-threads=on -smbios type=1,uuid=" U, "db", U },
 	{ "/usr/bin/kvm -id 109", "kvm-42", "" },
 	{ "firecracker --api-sock /run/f.sock --id fn-7", "fn-7", "" },
 	{ "/firecracker-v1.7.0-x86_64 --id=fn,8", "fn,8", "" },
-	{ "cloud-hypervisor --api-socket /run/a.sock --platform system_uuid=" U,
-	  "/run/a.sock", U },
+	{ "cloud-hypervisor --api-socket /run/a.sock --platform system_uuid=" U, "/run/a.sock", U },
 	{ "cloud-hypervisor --api-socket path=/run/b.sock --platform num_pci_segments=2,uuid=" U,
 	  "/run/b.sock", U },
 	{ "lkvm run --name a,b=c", "a,b=c", "" },
@@ -82,8 +80,7 @@ TEST(a_file_that_fails_midway_has_no_length)
 	ck_assert_int_eq(pipe(ends), 0);
 	ck_assert_int_eq(write(ends[1], "qemu", 4), 4);
 	path = xasprintf("/proc/self/fd/%d", ends[0]);
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt },
-		  NULL);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt }, NULL);
 	setitimer(ITIMER_REAL, &often, NULL);
 	ck_assert_ptr_null(read_file(AT_FDCWD, path, &len));
 	ck_assert_int_eq(errno, EINTR);

@@ -13,8 +13,7 @@
 
 /* Reading them has these effects. */
 #define LAB_REG_PROFILE_CUT 0x4c414210 /* ends a profile, and begins the next */
-#define LAB_REG_PROFILE_NEXT \
-	0x4c414211 /* its next block's count; 0 at the end */
+#define LAB_REG_PROFILE_NEXT 0x4c414211 /* its next block's count; 0 at the end */
 #define LAB_REG_PROFILE_ADDRESS 0x4c414212 /* of that block */
 
 struct lab_block {
@@ -52,8 +51,7 @@ static inline uint64_t lab_next_block(struct lab_profile *profile)
 	return 0;
 }
 
-static inline bool lab_read_profile(struct lab_profile *profile, uint32_t reg,
-				    uint64_t *val)
+static inline bool lab_read_profile(struct lab_profile *profile, uint32_t reg, uint64_t *val)
 {
 	*val = 0;
 	if (reg == LAB_REG_PROFILE_CUT)

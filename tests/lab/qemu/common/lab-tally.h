@@ -84,12 +84,10 @@ struct lab_tallies {
 };
 
 /* Gives what a mode has tallied since the last call, if anything. */
-static inline bool lab_take_fresh(struct lab_tallies *tallies,
-				  unsigned int mode, uint64_t *fresh)
+static inline bool lab_take_fresh(struct lab_tallies *tallies, unsigned int mode, uint64_t *fresh)
 {
 	/* An access that faults takes back an instruction that was applied. */
-	if (tallies->now[mode][LAB_INSTRUCTIONS] <=
-	    tallies->applied[mode][LAB_INSTRUCTIONS])
+	if (tallies->now[mode][LAB_INSTRUCTIONS] <= tallies->applied[mode][LAB_INSTRUCTIONS])
 		return false;
 
 	for (int i = 0; i < LAB_NR_TALLIES; i++) {
@@ -99,8 +97,7 @@ static inline bool lab_take_fresh(struct lab_tallies *tallies,
 	return true;
 }
 
-static inline uint64_t lab_weigh(const unsigned int *weights,
-				 const uint64_t *fresh)
+static inline uint64_t lab_weigh(const unsigned int *weights, const uint64_t *fresh)
 {
 	uint64_t events = 0;
 
@@ -119,8 +116,8 @@ static inline uint64_t lab_most(const unsigned int *weights)
 	return most;
 }
 
-static inline void lab_limit_budget(struct lab_tallies *tallies,
-				    const unsigned int *weights, uint64_t room)
+static inline void lab_limit_budget(struct lab_tallies *tallies, const unsigned int *weights,
+				    uint64_t room)
 {
 	int64_t safe = (int64_t)(room / lab_most(weights));
 
@@ -128,8 +125,7 @@ static inline void lab_limit_budget(struct lab_tallies *tallies,
 		tallies->budget = safe;
 }
 
-static inline bool lab_read_tallies(struct lab_tallies *tallies, uint32_t reg,
-				    uint64_t *val)
+static inline bool lab_read_tallies(struct lab_tallies *tallies, uint32_t reg, uint64_t *val)
 {
 	uint32_t tally = reg - LAB_REG_TALLY;
 

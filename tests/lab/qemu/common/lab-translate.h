@@ -23,19 +23,15 @@ static void lab_gen_tally(DisasContext *s, enum lab_tally tally, int64_t n)
 }
 
 /* A hit or a miss. The caller ends the block, so that it can be looked at alone. */
-static void lab_gen_access(DisasContext *s, enum lab_tally tally, TCGv ip,
-			   TCGv address)
+static void lab_gen_access(DisasContext *s, enum lab_tally tally, TCGv ip, TCGv address)
 {
 	size_t budget = offsetof(CPUArchState, lab_tallies.budget);
 	TCGv_i64 left = tcg_temp_new_i64(), watch = tcg_temp_new_i64();
 
 	lab_gen_tally(s, tally, 1);
-	tcg_gen_st_tl(ip, tcg_env,
-		      offsetof(CPUArchState, lab_tallies.access_ip));
-	tcg_gen_st_tl(address, tcg_env,
-		      offsetof(CPUArchState, lab_tallies.access_address));
-	tcg_gen_ld_i64(watch, tcg_env,
-		       offsetof(CPUArchState, lab_tallies.watch));
+	tcg_gen_st_tl(ip, tcg_env, offsetof(CPUArchState, lab_tallies.access_ip));
+	tcg_gen_st_tl(address, tcg_env, offsetof(CPUArchState, lab_tallies.access_address));
+	tcg_gen_ld_i64(watch, tcg_env, offsetof(CPUArchState, lab_tallies.watch));
 	tcg_gen_ld_i64(left, tcg_env, budget);
 	tcg_gen_or_i64(left, left, watch);
 	tcg_gen_st_i64(left, tcg_env, budget);
@@ -43,8 +39,7 @@ static void lab_gen_access(DisasContext *s, enum lab_tally tally, TCGv ip,
 
 static void lab_gen_profile(DisasContext *s)
 {
-	struct lab_profile *profile =
-		&cpu_env(tcg_ctx->cpu)->lab_tallies.profile;
+	struct lab_profile *profile = &cpu_env(tcg_ctx->cpu)->lab_tallies.profile;
 	struct lab_block *block = g_new0(struct lab_block, 1);
 	TCGv_ptr place = tcg_constant_ptr(&block->running);
 	TCGv_i64 sum = tcg_temp_new_i64();
@@ -73,14 +68,12 @@ static void lab_gen_block(DisasContext *s, uint64_t what)
 
 	tcg_ctx->emit_before_op = first;
 	tcg_gen_ld_i64(left, tcg_env, budget);
-	tcg_gen_brcondi_i64(TCG_COND_GE, left, s->base.num_insns,
-			    within_budget);
+	tcg_gen_brcondi_i64(TCG_COND_GE, left, s->base.num_insns, within_budget);
 	gen_helper_lab_budget_spent(tcg_env, tcg_constant_i64(what));
 	gen_set_label(within_budget);
 	lab_gen_add(budget, -s->base.num_insns);
 	lab_gen_tally(s, LAB_INSTRUCTIONS, s->base.num_insns);
-	if (tb_cflags(s->base.tb) & CF_USE_ICOUNT &&
-	    !lab_mode(s->base.tb->flags))
+	if (tb_cflags(s->base.tb) & CF_USE_ICOUNT && !lab_mode(s->base.tb->flags))
 		lab_gen_profile(s);
 	tcg_ctx->emit_before_op = NULL;
 }

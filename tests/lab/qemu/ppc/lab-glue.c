@@ -45,9 +45,7 @@ static const struct event {
 	/* PM_VSUn_mFLOP. Double precision takes pipe 0, and single pipe 1. */
 	{ 0x0a080, { [LAB_FP + LAB_SCALAR_DOUBLE] = 1 }, false },
 	{ 0x0a082, { [LAB_FP + LAB_SCALAR_SINGLE] = 1 }, false },
-	{ 0x0a098,
-	  { [LAB_FMA + LAB_SCALAR_DOUBLE] = 1, [LAB_FP + LAB_128_DOUBLE] = 1 },
-	  false },
+	{ 0x0a098, { [LAB_FMA + LAB_SCALAR_DOUBLE] = 1, [LAB_FP + LAB_128_DOUBLE] = 1 }, false },
 	{ 0x0a09a, { [LAB_FMA + LAB_SCALAR_SINGLE] = 1 }, false },
 	{ 0x0a09c, { [LAB_FMA + LAB_128_DOUBLE] = 1 }, false },
 	{ 0x0a09e, { [LAB_FP + LAB_128_SINGLE] = 1 }, false },
@@ -70,29 +68,23 @@ static uint32_t programmed_code(CPUPPCState *env, int n)
 
 	if (n > 4)
 		return n == 5 ? 0x000fa : 0x000f4;
-	return extract64(mmcr1, 64 - 4 * n, 4) << 12 |
-	       extract64(mmcr1, 36 - n, 1) << 11 |
+	return extract64(mmcr1, 64 - 4 * n, 4) << 12 | extract64(mmcr1, 36 - n, 1) << 11 |
 	       extract64(mmcr1, 32 - 8 * n, 8);
 }
 
 /* NULL if the counter stands still in every mode. */
 static const struct event *event_of(CPUPPCState *env, int n)
 {
-	bool running = env->spr[SPR_CTRL] & CTRL_RUN ||
-		       (n > 4 && MMCR0(env) & MMCR0_C56RUN);
+	bool running = env->spr[SPR_CTRL] & CTRL_RUN || (n > 4 && MMCR0(env) & MMCR0_C56RUN);
 	uint32_t code = programmed_code(env, n);
 
 	if (MMCR0(env) & (MMCR0_FC | (n > 4 ? MMCR0_FC56 : MMCR0_FC14)))
 		return NULL;
-	if ((n << 16 | code) == MARKED_MISSES &&
-	    !(env->spr[SPR_POWER_MMCRA] & MMCRA_SAMPLE_ENABLE))
+	if ((n << 16 | code) == MARKED_MISSES && !(env->spr[SPR_POWER_MMCRA] & MMCRA_SAMPLE_ENABLE))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		if (events[i].code == code ||
-		    events[i].code == (n << 16 | code))
-			return running || !events[i].needs_run_latch ?
-				       &events[i] :
-				       NULL;
+		if (events[i].code == code || events[i].code == (n << 16 | code))
+			return running || !events[i].needs_run_latch ? &events[i] : NULL;
 	return NULL;
 }
 
@@ -110,8 +102,7 @@ static bool frozen_in(CPUPPCState *env, int n, unsigned int mode)
 static bool is_condition(CPUPPCState *env, int n)
 {
 	return MMCR0(env) & (n == 1 ? MMCR0_PMC1CE : MMCR0_PMCjCE) &&
-	       MMCR0(env) & (MMCR0_PMAE | MMCR0_FCECE) &&
-	       !(MMCR0(env) & MMCR0_FC);
+	       MMCR0(env) & (MMCR0_PMAE | MMCR0_FCECE) && !(MMCR0(env) & MMCR0_FC);
 }
 
 static void set_budget(CPUPPCState *env)
@@ -126,16 +117,14 @@ static void set_budget(CPUPPCState *env)
 			env->lab_tallies.budget = -1;
 		else if (event)
 			lab_limit_budget(&env->lab_tallies, event->weights,
-					 PMC_COUNTER_NEGATIVE_VAL -
-						 PMC(env, n));
+					 PMC_COUNTER_NEGATIVE_VAL - PMC(env, n));
 	}
 }
 
 void pmu_mmcr01a_updated(CPUPPCState *env)
 {
 	hreg_update_pmu_hflags(env);
-	ppc_set_irq(env_archcpu(env), PPC_INTERRUPT_PERFM,
-		    !!(MMCR0(env) & MMCR0_PMAO));
+	ppc_set_irq(env_archcpu(env), PPC_INTERRUPT_PERFM, !!(MMCR0(env) & MMCR0_PMAO));
 	set_budget(env);
 }
 
@@ -152,9 +141,7 @@ static void apply_tallies(CPUPPCState *env)
 
 			if (event && !frozen_in(env, n, mode))
 				PMC(env, n) =
-					(uint32_t)(PMC(env, n) +
-						   lab_weigh(event->weights,
-							     fresh));
+					(uint32_t)(PMC(env, n) + lab_weigh(event->weights, fresh));
 		}
 	}
 }
@@ -168,8 +155,7 @@ static void take_sample(CPUPPCState *env, int n, uint64_t next)
 			(FIELD_EX64(env->msr, MSR, HV) ? SIER_HYPERVISOR : 0);
 
 	if (marked)
-		sier |= SIER_SIAR_VALID | SIER_SDAR_VALID |
-			SIER_LOAD_FROM_MEMORY;
+		sier |= SIER_SIAR_VALID | SIER_SDAR_VALID | SIER_LOAD_FROM_MEMORY;
 	env->spr[SPR_POWER_SIER] = sier;
 	env->spr[SPR_POWER_SIAR] = marked ? env->lab_tallies.access_ip : next;
 	env->spr[SPR_POWER_SDAR] = env->lab_tallies.access_address;
@@ -179,8 +165,7 @@ void helper_lab_budget_spent(CPUPPCState *env, uint64_t block_address)
 {
 	apply_tallies(env);
 	for (int n = 1; n <= NR_PMCS; n++) {
-		if (!is_condition(env, n) ||
-		    PMC(env, n) < PMC_COUNTER_NEGATIVE_VAL)
+		if (!is_condition(env, n) || PMC(env, n) < PMC_COUNTER_NEGATIVE_VAL)
 			continue;
 		if (MMCR0(env) & MMCR0_PMAE)
 			take_sample(env, n, block_address);
@@ -239,8 +224,7 @@ static uint64_t instructions_of(const CPUPPCState *env)
 	uint64_t n = 0;
 
 	for (unsigned int mode = 0; mode < LAB_NR_MODES; mode++)
-		n += qatomic_read(
-			&env->lab_tallies.now[mode][LAB_INSTRUCTIONS]);
+		n += qatomic_read(&env->lab_tallies.now[mode][LAB_INSTRUCTIONS]);
 	return n;
 }
 
@@ -248,16 +232,15 @@ static uint64_t instructions_of(const CPUPPCState *env)
 uint64_t *lab_purr(CPUPPCState *env)
 {
 	struct lab_purr *purr = &env->lab_purr;
-	struct lab_purr now = { purr->value, cpu_ppc_load_purr(env),
-				instructions_of(env), 0 };
+	struct lab_purr now = { purr->value, cpu_ppc_load_purr(env), instructions_of(env), 0 };
 	CPUState *cs = env_cpu(env), *thread;
 
 	THREAD_SIBLING_FOREACH(cs, thread)
 		now.all += instructions_of(cpu_env(thread));
 	if (now.own > purr->own && now.all > purr->all)
-		now.value += (uint64_t)((double)(now.time - purr->time) *
-					(double)(now.own - purr->own) /
-					(double)(now.all - purr->all));
+		now.value +=
+			(uint64_t)((double)(now.time - purr->time) * (double)(now.own - purr->own) /
+				   (double)(now.all - purr->all));
 	*purr = now;
 	return &purr->value;
 }

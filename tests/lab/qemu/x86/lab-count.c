@@ -94,37 +94,32 @@ uint64_t lab_pmu_selector(const struct lab_pmu *pmu, unsigned int counter)
 		return pmu->regs.select[counter];
 
 	ctrl = pmu->regs.fixed_ctrl >> (4 * (counter - LAB_MAX_GENERAL));
-	return (ctrl & FIXED_OS ? SEL_OS | SEL_EN : 0) |
-	       (ctrl & FIXED_USR ? SEL_USR | SEL_EN : 0) |
-	       (ctrl & FIXED_PMI ? SEL_INT : 0) |
-	       (ctrl >> 32 & 1 ? LAB_SEL_ADAPTIVE : 0);
+	return (ctrl & FIXED_OS ? SEL_OS | SEL_EN : 0) | (ctrl & FIXED_USR ? SEL_USR | SEL_EN : 0) |
+	       (ctrl & FIXED_PMI ? SEL_INT : 0) | (ctrl >> 32 & 1 ? LAB_SEL_ADAPTIVE : 0);
 }
 
 bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter)
 {
-	if (lab_pmu_has_global(pmu) &&
-	    !(pmu->regs.global_ctrl >> lab_global_bit(counter) & 1))
+	if (lab_pmu_has_global(pmu) && !(pmu->regs.global_ctrl >> lab_global_bit(counter) & 1))
 		return false;
 	return lab_pmu_selector(pmu, counter) & SEL_EN;
 }
 
 /* Both vendors count a fused multiply-add twice. */
-static void weigh_shape(struct event *event, enum lab_shape shape,
-			unsigned int weight)
+static void weigh_shape(struct event *event, enum lab_shape shape, unsigned int weight)
 {
 	event->weights[LAB_FP + shape] = weight;
 	event->weights[LAB_FMA + shape] = 2 * weight;
 }
 
 /* Silicon undercounts without the odd counter; the model counts nothing. */
-static bool amd_flops(const struct lab_pmu *pmu, unsigned int counter,
-		      struct event *event)
+static bool amd_flops(const struct lab_pmu *pmu, unsigned int counter, struct event *event)
 {
 	static const unsigned int lanes[LAB_NR_SHAPES] = { 1, 1, 2, 4, 4, 8 };
 	bool zen4 = pmu->flavour == LAB_PMU_AMD_V2;
 
-	if (event->code != (zen4 ? AMD_FLOPS_ZEN4 : AMD_FLOPS_ZEN2) ||
-	    counter % 2 || !(pmu->regs.select[counter + 1] & SEL_EN) ||
+	if (event->code != (zen4 ? AMD_FLOPS_ZEN4 : AMD_FLOPS_ZEN2) || counter % 2 ||
+	    !(pmu->regs.select[counter + 1] & SEL_EN) ||
 	    (pmu->regs.select[counter + 1] & SEL_EVENT) != AMD_MERGE)
 		return false;
 	for (enum lab_shape shape = 0; shape < LAB_NR_SHAPES; shape++)
@@ -157,15 +152,12 @@ static bool intel_offcore(const struct lab_pmu *pmu, struct event *event)
 }
 
 /* It counts only while PEBS is set up for it. */
-static bool intel_load_latency(const struct lab_pmu *pmu, unsigned int counter,
-			       struct event *event)
+static bool intel_load_latency(const struct lab_pmu *pmu, unsigned int counter, struct event *event)
 {
 	uint64_t least = pmu->regs.load_latency;
 
-	if (event->code != LAB_LOAD_LATENCY_EVENT ||
-	    !lab_pebs_enabled(pmu, counter) ||
-	    !(lab_pebs_is_adaptive(pmu) ||
-	      pmu->regs.pebs_enable >> (32 + counter) & 1))
+	if (event->code != LAB_LOAD_LATENCY_EVENT || !lab_pebs_enabled(pmu, counter) ||
+	    !(lab_pebs_is_adaptive(pmu) || pmu->regs.pebs_enable >> (32 + counter) & 1))
 		return false;
 	event->weights[LAB_LLC_MISSES] = LAB_MISS_LATENCY > least;
 	event->weights[LAB_LLC_HITS] = LAB_HIT_LATENCY > least;
@@ -176,17 +168,15 @@ static bool intel_load_latency(const struct lab_pmu *pmu, unsigned int counter,
  * As on silicon, an unknown or misplaced event silently counts nothing. An event
  * that depends on more than its code is made up in @room.
  */
-static const struct event *look_up(const struct lab_pmu *pmu,
-				   unsigned int counter, struct event *room)
+static const struct event *look_up(const struct lab_pmu *pmu, unsigned int counter,
+				   struct event *room)
 {
 	bool intel = lab_pmu_is_intel(pmu);
-	uint64_t code = pmu->regs.select[counter] &
-			(intel ? SEL_INTEL_EVENT : SEL_EVENT);
+	uint64_t code = pmu->regs.select[counter] & (intel ? SEL_INTEL_EVENT : SEL_EVENT);
 	const struct event *event;
 
 	for (event = intel ? intel_events : amd_events; event->code; event++)
-		if (event->code == code &&
-		    (!event->nr_counters || counter < event->nr_counters))
+		if (event->code == code && (!event->nr_counters || counter < event->nr_counters))
 			return event;
 
 	*room = (struct event){ .code = code };
@@ -210,8 +200,7 @@ static bool meets(uint64_t sel, unsigned int events)
  * cycle and a last one, and a miss stalls between them. All last cycles are
  * alike, so an edge does not depend on the instruction before.
  */
-static int qualified_count(const struct event *event, uint64_t sel,
-			   enum lab_tally kind)
+static int qualified_count(const struct event *event, uint64_t sel, enum lab_tally kind)
 {
 	const unsigned int *weights = event->weights;
 	unsigned int stalls = kind == LAB_LLC_MISSES ? LAB_MISS_LATENCY : 0;
@@ -220,8 +209,7 @@ static int qualified_count(const struct event *event, uint64_t sel,
 
 	switch (event->timing) {
 	case AT_ONCE:
-		early = weights[LAB_INSTRUCTIONS] +
-			(kind == LAB_INSTRUCTIONS ? 0 : weights[kind]) +
+		early = weights[LAB_INSTRUCTIONS] + (kind == LAB_INSTRUCTIONS ? 0 : weights[kind]) +
 			(kind == LAB_BRANCH_MISSES ? weights[LAB_BRANCHES] : 0);
 		break;
 	case EVERY_CYCLE:
@@ -236,8 +224,7 @@ static int qualified_count(const struct event *event, uint64_t sel,
 	middle = stalls ? meets(sel, stalled) : first;
 	last = meets(sel, late);
 	if (sel & SEL_EDGE)
-		return (first && !last) + (middle && !first) +
-		       (last && !middle);
+		return (first && !last) + (middle && !first) + (last && !middle);
 	return first + stalls * middle + last;
 }
 
@@ -262,8 +249,8 @@ static struct event qualify(const struct event *event, uint64_t sel)
 }
 
 /* NULL if the counter counts nothing. */
-static const struct event *event_of(const struct lab_pmu *pmu,
-				    unsigned int counter, struct event *room)
+static const struct event *event_of(const struct lab_pmu *pmu, unsigned int counter,
+				    struct event *room)
 {
 	uint64_t sel = lab_pmu_selector(pmu, counter);
 	const struct event *event;
@@ -289,8 +276,7 @@ static uint64_t events_in(const struct event *event, const uint64_t *fresh)
 	return events > discount ? events - discount : 0;
 }
 
-static bool counts_in(const struct lab_pmu *pmu, uint64_t sel,
-		      unsigned int mode)
+static bool counts_in(const struct lab_pmu *pmu, uint64_t sel, unsigned int mode)
 {
 	bool guest_only = sel & SEL_GUEST_ONLY;
 	bool host_only = sel & SEL_HOST_ONLY;
@@ -306,8 +292,7 @@ static bool counts_in(const struct lab_pmu *pmu, uint64_t sel,
  * An overflow arms PEBS, and the counter's next event causes the record. It stays
  * armed for as long as it counts nothing, unless it is written.
  */
-static void advance_pebs(struct lab_pmu *pmu, unsigned int counter,
-			 uint64_t value)
+static void advance_pebs(struct lab_pmu *pmu, unsigned int counter, uint64_t value)
 {
 	uint64_t overflow = lab_pmu_mask(pmu) + 1;
 	uint32_t bit = 1U << counter;
@@ -344,16 +329,14 @@ static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
 	uint32_t due = pmu->pebs_due;
 	unsigned int counter;
 
-	if (!lab_take_fresh(pmu->tallies, mode, fresh) ||
-	    pmu->faults & LAB_FAULT_GARBAGE)
+	if (!lab_take_fresh(pmu->tallies, mode, fresh) || pmu->faults & LAB_FAULT_GARBAGE)
 		return;
 
 	for (counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
 		struct event room;
 		const struct event *event = event_of(pmu, counter, &room);
 
-		if (event &&
-		    counts_in(pmu, lab_pmu_selector(pmu, counter), mode))
+		if (event && counts_in(pmu, lab_pmu_selector(pmu, counter), mode))
 			advance(pmu, counter, events_in(event, fresh));
 	}
 	if (pmu->pebs_due != due) {
@@ -398,8 +381,7 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
 	struct lab_tallies *tallies = pmu->tallies;
 
 	tallies->watch = 0;
-	tallies->budget = pmu->nmi_due ? (int64_t)(pmu->nmi_due -
-						   lab_pmu_instructions(pmu)) :
+	tallies->budget = pmu->nmi_due ? (int64_t)(pmu->nmi_due - lab_pmu_instructions(pmu)) :
 					 INT64_MAX;
 	for (unsigned int counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
 		struct event room;
@@ -408,26 +390,21 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
 
 		if (event && pebs && is_load(event))
 			tallies->watch = -1;
-		else if (event &&
-			 (pebs || lab_pmu_selector(pmu, counter) & SEL_INT))
-			lab_limit_budget(tallies, event->weights,
-					 room_of(pmu, counter));
+		else if (event && (pebs || lab_pmu_selector(pmu, counter) & SEL_INT))
+			lab_limit_budget(tallies, event->weights, room_of(pmu, counter));
 	}
 }
 
 /* May one of the next @instructions cause a record, other than by its load? */
-bool lab_pmu_must_step(const struct lab_pmu *pmu, unsigned int mode,
-		       uint64_t instructions)
+bool lab_pmu_must_step(const struct lab_pmu *pmu, unsigned int mode, uint64_t instructions)
 {
 	for (unsigned int counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
 		struct event room;
 		const struct event *event = event_of(pmu, counter, &room);
 
-		if (event && lab_pebs_enabled(pmu, counter) &&
-		    !is_load(event) &&
+		if (event && lab_pebs_enabled(pmu, counter) && !is_load(event) &&
 		    counts_in(pmu, lab_pmu_selector(pmu, counter), mode) &&
-		    room_of(pmu, counter) / lab_most(event->weights) <
-			    instructions)
+		    room_of(pmu, counter) / lab_most(event->weights) < instructions)
 			return true;
 	}
 	return false;

@@ -21,19 +21,16 @@ static void lab_gen_branch(DisasContext *s, X86GenFunc gen)
 {
 	if (gen == gen_LOOP)
 		lab_gen_tally(s, LAB_BRANCH_MISSES, 1);
-	if (gen == gen_Jcc || gen == gen_JCXZ || gen == gen_JMP ||
-	    gen == gen_JMP_m || gen == gen_CALL || gen == gen_CALL_m ||
-	    gen == gen_RET || gen == gen_LOOP)
+	if (gen == gen_Jcc || gen == gen_JCXZ || gen == gen_JMP || gen == gen_JMP_m ||
+	    gen == gen_CALL || gen == gen_CALL_m || gen == gen_RET || gen == gen_LOOP)
 		lab_gen_tally(s, LAB_BRANCHES, 1);
 }
 
-static void lab_gen_fp(DisasContext *s, enum lab_tally kind, bool scalar,
-		       bool single)
+static void lab_gen_fp(DisasContext *s, enum lab_tally kind, bool scalar, bool single)
 {
 	enum lab_shape shape = s->vex_l ? LAB_256_DOUBLE : LAB_128_DOUBLE;
 
-	lab_gen_tally(s, kind + (scalar ? LAB_SCALAR_DOUBLE : shape) + single,
-		      1);
+	lab_gen_tally(s, kind + (scalar ? LAB_SCALAR_DOUBLE : shape) + single, 1);
 }
 
 static void lab_gen_events(DisasContext *s, const X86DecodedInsn *decode)
@@ -45,8 +42,8 @@ static void lab_gen_events(DisasContext *s, const X86DecodedInsn *decode)
 		gen_helper_lab_halt(tcg_env);
 	if (decode->e.cpuid == X86_FEAT_FMA)
 		lab_gen_fp(s, LAB_FMA, (decode->b & 9) == 9, !s->vex_w);
-	else if (gen == gen_VADD || gen == gen_VSUB || gen == gen_VMUL ||
-		 gen == gen_VDIV || gen == gen_VSQRT)
+	else if (gen == gen_VADD || gen == gen_VSUB || gen == gen_VMUL || gen == gen_VDIV ||
+		 gen == gen_VSQRT)
 		lab_gen_fp(s, LAB_FP, s->prefix & (PREFIX_REPZ | PREFIX_REPNZ),
 			   !(s->prefix & (PREFIX_DATA | PREFIX_REPNZ)));
 }

@@ -20,8 +20,7 @@ void lab_glue_reset(X86CPU *cpu)
 
 	pmu->tallies = &cpu->env.lab_tallies;
 	if (!lab_pmu_set_flavour(pmu, cpu->lab_pmu_flavour ?: "none")) {
-		error_report("lab-pmu=%s: no such PMU model",
-			     cpu->lab_pmu_flavour);
+		error_report("lab-pmu=%s: no such PMU model", cpu->lab_pmu_flavour);
 		exit(1);
 	}
 	pmu->width = cpu->lab_pmu_width;
@@ -44,8 +43,7 @@ static G_NORETURN void end_run(CPUX86State *env, const char *where)
 	_exit(1);
 }
 
-static void copy(void *data, uint64_t address, void *buffer, size_t size,
-		 bool write)
+static void copy(void *data, uint64_t address, void *buffer, size_t size, bool write)
 {
 	CPUX86State *env = data;
 
@@ -79,8 +77,7 @@ static void deliver(CPUX86State *env)
 {
 	env->lab_pmu.nmi_due = 0;
 	bql_lock();
-	apic_deliver_pmi(env_archcpu(env)->apic_state,
-			 lab_pmu_is_intel(&env->lab_pmu));
+	apic_deliver_pmi(env_archcpu(env)->apic_state, lab_pmu_is_intel(&env->lab_pmu));
 	bql_unlock();
 }
 
@@ -109,8 +106,7 @@ static bool finish(CPUX86State *env, enum lab_access access, uintptr_t retaddr)
 	return access == LAB_DONE;
 }
 
-static bool finish_read(CPUX86State *env, enum lab_access access, uint64_t val,
-			uintptr_t retaddr)
+static bool finish_read(CPUX86State *env, enum lab_access access, uint64_t val, uintptr_t retaddr)
 {
 	if (!finish(env, access, retaddr))
 		return false;
@@ -153,8 +149,8 @@ void helper_lab_halt(CPUX86State *env)
 
 void lab_glue_cpuid(CPUX86State *env, uint32_t leaf)
 {
-	struct lab_cpuid id = { env->regs[R_EAX], env->regs[R_EBX],
-				env->regs[R_ECX], env->regs[R_EDX] };
+	struct lab_cpuid id = { env->regs[R_EAX], env->regs[R_EBX], env->regs[R_ECX],
+				env->regs[R_EDX] };
 
 	lab_pmu_cpuid(&env->lab_pmu, leaf, &id);
 	env->regs[R_EAX] = id.eax;
@@ -166,8 +162,7 @@ void lab_glue_cpuid(CPUX86State *env, uint32_t leaf)
 bool lab_glue_rdmsr(CPUX86State *env, uintptr_t retaddr)
 {
 	uint64_t val = 0;
-	enum lab_access access =
-		lab_pmu_rdmsr(begin(env), env->regs[R_ECX], &val);
+	enum lab_access access = lab_pmu_rdmsr(begin(env), env->regs[R_ECX], &val);
 
 	return finish_read(env, access, val, retaddr);
 }
@@ -175,8 +170,7 @@ bool lab_glue_rdmsr(CPUX86State *env, uintptr_t retaddr)
 void lab_glue_rdpmc(CPUX86State *env, uintptr_t retaddr)
 {
 	uint64_t val = 0;
-	enum lab_access access =
-		lab_pmu_rdpmc(begin(env), env->regs[R_ECX], &val);
+	enum lab_access access = lab_pmu_rdpmc(begin(env), env->regs[R_ECX], &val);
 
 	finish_read(env, access, val, retaddr);
 }

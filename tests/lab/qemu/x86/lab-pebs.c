@@ -35,17 +35,14 @@ static void add(struct record *record, uint64_t word)
 	record->words[record->n++] = word;
 }
 
-static void add_registers(struct record *record, const struct lab_cpu *cpu,
-			  bool by_name)
+static void add_registers(struct record *record, const struct lab_cpu *cpu, bool by_name)
 {
 	static const int ax_bx_cx_dx_si_di_bp_sp[] = { 0, 3, 1, 2, 6, 7, 5, 4 };
 
 	add(record, cpu->flags);
 	add(record, cpu->ip);
 	for (int i = 0; i < 16; i++)
-		add(record,
-		    cpu->regs[by_name && i < 8 ? ax_bx_cx_dx_si_di_bp_sp[i] :
-						 i]);
+		add(record, cpu->regs[by_name && i < 8 ? ax_bx_cx_dx_si_di_bp_sp[i] : i]);
 }
 
 static void add_memory(struct record *record, const struct cause *cause)
@@ -55,8 +52,8 @@ static void add_memory(struct record *record, const struct cause *cause)
 	add(record, cause->latency);
 }
 
-static void make_fixed(struct record *record, unsigned int format,
-		       const struct cause *cause, const struct lab_cpu *cpu)
+static void make_fixed(struct record *record, unsigned int format, const struct cause *cause,
+		       const struct lab_cpu *cpu)
 {
 	add_registers(record, cpu, true);
 	add(record, cause->counters);
@@ -69,8 +66,8 @@ static void make_fixed(struct record *record, unsigned int format,
 		add(record, cpu->tsc);
 }
 
-static void make_adaptive(struct record *record, uint64_t groups,
-			  const struct cause *cause, const struct lab_cpu *cpu)
+static void make_adaptive(struct record *record, uint64_t groups, const struct cause *cause,
+			  const struct lab_cpu *cpu)
 {
 	add(record, groups);
 	add(record, cause->ip);
@@ -91,8 +88,7 @@ static void make_adaptive(struct record *record, uint64_t groups,
  */
 static void amend_for_spr(struct cause *cause, const struct lab_pmu *pmu)
 {
-	cause->latency = cause->latency << 32 |
-			 (cause->latency + LAB_INSTRUCTION_CYCLES);
+	cause->latency = cause->latency << 32 | (cause->latency + LAB_INSTRUCTION_CYCLES);
 	for (unsigned int counter = 0; counter < LAB_MAX_GENERAL; counter++)
 		if (lab_pmu_enabled(pmu, counter) &&
 		    (pmu->regs.select[counter] & 0xffff) == SPR_LOAD_COMPANION)
@@ -101,8 +97,7 @@ static void amend_for_spr(struct cause *cause, const struct lab_pmu *pmu)
 }
 
 /* Format 1 has an address only with a latency. */
-static void add_cause(struct cause *cause, const struct lab_pmu *pmu,
-		      unsigned int counter)
+static void add_cause(struct cause *cause, const struct lab_pmu *pmu, unsigned int counter)
 {
 	uint64_t select = lab_pmu_selector(pmu, counter);
 	bool latency = (select & 0xffff) == LAB_LOAD_LATENCY_EVENT;
@@ -117,21 +112,17 @@ static void add_cause(struct cause *cause, const struct lab_pmu *pmu,
 	if (!latency)
 		return;
 	cause->source = pmu->pebs_from_miss ? SOURCE_LOCAL_DRAM : SOURCE_L3;
-	cause->latency = pmu->pebs_from_miss ? LAB_MISS_LATENCY :
-					       LAB_HIT_LATENCY;
+	cause->latency = pmu->pebs_from_miss ? LAB_MISS_LATENCY : LAB_HIT_LATENCY;
 	if (pmu->flavour == LAB_PMU_INTEL_SPR)
 		amend_for_spr(cause, pmu);
 }
 
-static void reload(struct lab_pmu *pmu, unsigned int counter,
-		   const struct lab_cpu *cpu)
+static void reload(struct lab_pmu *pmu, unsigned int counter, const struct lab_cpu *cpu)
 {
-	uint64_t slot = pmu->pebs_format >= 5 ? lab_global_bit(counter) :
-						counter;
+	uint64_t slot = pmu->pebs_format >= 5 ? lab_global_bit(counter) : counter;
 	uint64_t value;
 
-	cpu->copy(cpu->data, pmu->regs.ds_area + DS_RESET + 8 * slot, &value,
-		  sizeof(value), false);
+	cpu->copy(cpu->data, pmu->regs.ds_area + DS_RESET + 8 * slot, &value, sizeof(value), false);
 	lab_pmu_load(pmu, counter, value);
 }
 
@@ -149,9 +140,7 @@ void lab_pebs_write(struct lab_pmu *pmu, const struct lab_cpu *cpu)
 		if (due >> counter & 1)
 			add_cause(&cause, pmu, counter);
 	if (lab_pebs_is_adaptive(pmu))
-		make_adaptive(&record,
-			      cause.adaptive ? pmu->regs.pebs_data_cfg : 0,
-			      &cause, cpu);
+		make_adaptive(&record, cause.adaptive ? pmu->regs.pebs_data_cfg : 0, &cause, cpu);
 	else
 		make_fixed(&record, pmu->pebs_format, &cause, cpu);
 

@@ -74,8 +74,7 @@ struct lab_cpu {
 	uint64_t flags, ip, tsc;
 	uint64_t regs[16]; /* in the order of their encodings */
 	/* Through the present page tables. Ends the run if nothing is mapped. */
-	void (*copy)(void *data, uint64_t address, void *buffer, size_t size,
-		     bool write);
+	void (*copy)(void *data, uint64_t address, void *buffer, size_t size, bool write);
 	void *data;
 };
 
@@ -95,16 +94,14 @@ void lab_pmu_set_budget(struct lab_pmu *pmu);
 bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter);
 uint64_t lab_pmu_selector(const struct lab_pmu *pmu, unsigned int counter);
 bool lab_pmu_counts_loads(const struct lab_pmu *pmu, unsigned int counter);
-bool lab_pmu_must_step(const struct lab_pmu *pmu, unsigned int mode,
-		       uint64_t instructions);
+bool lab_pmu_must_step(const struct lab_pmu *pmu, unsigned int mode, uint64_t instructions);
 uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter);
 void lab_pmu_load(struct lab_pmu *pmu, unsigned int counter, uint64_t value);
 
 /* lab-regs.c */
 bool lab_pmu_set_flavour(struct lab_pmu *pmu, const char *name);
 void lab_pmu_reset(struct lab_pmu *pmu);
-void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
-		   struct lab_cpuid *id);
+void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf, struct lab_cpuid *id);
 enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val);
 enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val);
 enum lab_access lab_pmu_rdpmc(struct lab_pmu *pmu, uint32_t ecx, uint64_t *val);
@@ -114,8 +111,7 @@ void lab_pebs_write(struct lab_pmu *pmu, const struct lab_cpu *cpu);
 
 static inline unsigned int lab_global_bit(unsigned int counter)
 {
-	return counter < LAB_MAX_GENERAL ? counter :
-					   32 + counter - LAB_MAX_GENERAL;
+	return counter < LAB_MAX_GENERAL ? counter : 32 + counter - LAB_MAX_GENERAL;
 }
 
 static inline bool lab_pebs_is_adaptive(const struct lab_pmu *pmu)
@@ -124,8 +120,7 @@ static inline bool lab_pebs_is_adaptive(const struct lab_pmu *pmu)
 }
 
 /* Before adaptive PEBS, the upper bits turn on load latency instead. */
-static inline bool lab_pebs_enabled(const struct lab_pmu *pmu,
-				    unsigned int counter)
+static inline bool lab_pebs_enabled(const struct lab_pmu *pmu, unsigned int counter)
 {
 	return pmu->regs.pebs_enable >> lab_global_bit(counter) & 1 &&
 	       (counter < LAB_MAX_GENERAL || lab_pebs_is_adaptive(pmu));

@@ -128,8 +128,7 @@ void lab_pmu_reset(struct lab_pmu *pmu)
 	pmu->regs.global_ctrl = low_bits(shapes[pmu->flavour].nr_general);
 }
 
-void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
-		   struct lab_cpuid *id)
+void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf, struct lab_cpuid *id)
 {
 	const struct shape *shape = &shapes[pmu->flavour];
 
@@ -142,12 +141,10 @@ void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf,
 		}
 		if (leaf != 0xa)
 			return;
-		id->eax = shape->version | shape->nr_general << 8 |
-			  pmu->width << 16 | 7 << 24;
+		id->eax = shape->version | shape->nr_general << 8 | pmu->width << 16 | 7 << 24;
 		id->ebx = 0;
 		id->ecx = shape->version >= 5 ? low_bits(shape->nr_fixed) : 0;
-		id->edx = shape->nr_fixed | pmu->width << 5 |
-			  (shape->version >= 5) << 15;
+		id->edx = shape->nr_fixed | pmu->width << 5 | (shape->version >= 5) << 15;
 	} else if (leaf == 0x80000001 && pmu->flavour >= LAB_PMU_AMD_CORE) {
 		id->ecx |= CPUID_PERFCTR_CORE;
 	} else if (leaf == 0x80000022 && pmu->flavour == LAB_PMU_AMD_V2) {
@@ -161,8 +158,8 @@ static bool is_dummy(const struct lab_pmu *pmu, uint32_t msr)
 	return pmu->flavour == LAB_PMU_CLOUD && msr - AMD_LEGACY_REGISTERS < 8;
 }
 
-static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr,
-			      enum reg *reg, unsigned int *counter)
+static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr, enum reg *reg,
+			      unsigned int *counter)
 {
 	const struct shape *shape = &shapes[pmu->flavour];
 	const struct range *r;
@@ -177,8 +174,7 @@ static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr,
 		if (pmu->flavour < r->first || pmu->flavour > r->last)
 			return LAB_FAULT;
 		if (r->reg != FIXED_COUNTER)
-			return *counter < shape->nr_general ? LAB_DONE :
-							      LAB_FAULT;
+			return *counter < shape->nr_general ? LAB_DONE : LAB_FAULT;
 		if (*counter >= shape->nr_fixed)
 			return LAB_FAULT;
 		*counter += LAB_MAX_GENERAL;
@@ -187,8 +183,7 @@ static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr,
 	return LAB_NOT_OURS;
 }
 
-static enum lab_access read_lab_msr(struct lab_pmu *pmu, uint32_t msr,
-				    uint64_t *val)
+static enum lab_access read_lab_msr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val)
 {
 	uint32_t run = msr - LAB_REG_RUN;
 
@@ -209,13 +204,11 @@ static enum lab_access read_lab_msr(struct lab_pmu *pmu, uint32_t msr,
 static uint64_t capabilities(const struct lab_pmu *pmu)
 {
 	return (pmu->flavour >= LAB_PMU_INTEL_V4 ? INTEL_FULL_WIDTH : 0) |
-	       (pmu->pebs_format ? INTEL_PEBS_TRAP_AND_REGISTERS : 0) |
-	       pmu->pebs_format << 8 |
+	       (pmu->pebs_format ? INTEL_PEBS_TRAP_AND_REGISTERS : 0) | pmu->pebs_format << 8 |
 	       (lab_pebs_is_adaptive(pmu) ? INTEL_PEBS_BASELINE : 0);
 }
 
-static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg,
-			 unsigned int counter)
+static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter)
 {
 	pmu->tallies->reads++;
 	if (pmu->faults & LAB_FAULT_DEAF)
@@ -333,8 +326,7 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 	case DS_AREA:
 		return (int64_t)(val << 16) >> 16 == (int64_t)val;
 	case PEBS_ENABLE:
-		bits = lab_pebs_is_adaptive(pmu) ? counter_bits(pmu) :
-						   0xf0000000f;
+		bits = lab_pebs_is_adaptive(pmu) ? counter_bits(pmu) : 0xf0000000f;
 		break;
 	case PEBS_DATA_CFG:
 		bits = 3; /* memory and general registers */
@@ -345,8 +337,7 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 	return !(val & ~bits);
 }
 
-static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter,
-		      uint64_t val)
+static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter, uint64_t val)
 {
 	switch (reg) {
 	case SELECT:
