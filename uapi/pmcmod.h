@@ -57,7 +57,7 @@
  *	sessions have there all the time; or there are too many turns.
  *	ENOMEM: memory is short, on the host or in the caller's cgroup; or the rings would take
  *	over half of what is available, or with all sessions' over an eighth of all.
- *	EPERM: samples or a side band, while the kernel is locked down for confidentiality.
+ *	EPERM: samples or a sideband, while the kernel is locked down for confidentiality.
  *	ESRCH: a target does not exist.
  *	EOPNOTSUPP: an event, or this PMU, cannot be programmed safely.
  * @PMC_CMD_STOP: Stop counting, and give up the counters. What has been counted

@@ -5,8 +5,8 @@
  * A started session has a ring for each of its CPUs, with counts and markers,
  * and one lifetime ring, with the births and deaths of VMs on any CPU. Each CPU
  * has a further ring of the same size if the session samples, and one if it has a
- * side band, so that none of the three crowds out another. What a CPU outside the
- * session has for the side band goes to the lifetime ring.
+ * sideband, so that none of the three crowds out another. What a CPU outside the
+ * session has for the sideband goes to the lifetime ring.
  *
  * All are mapped from the session's descriptor with MAP_SHARED, and are not
  * inherited by fork:
@@ -133,8 +133,8 @@ struct pmc_owner {
 	__u32 pid;
 	__u32 tid;
 	/*
-	 * The monitor's id for the vCPU. In the host domain, it is known only
-	 * for stretches on a CPU in which the thread was in KVM_RUN.
+	 * The VMM's id for the vCPU. In the host domain, it is known only
+	 * for slices on a CPU in which the thread was in KVM_RUN.
 	 */
 	__u32 vcpu;
 	__u8 kind;		/* enum pmc_owner_kind */
@@ -187,7 +187,7 @@ struct pmc_record_marker {
 	__u64 samples_lost_full;	/* to a full ring */
 	__u64 samples_lost_nested;	/* by an NMI, while a sample was written */
 	__u64 samples_lost_garbled;	/* PEBS records that made no sense */
-	/* Of the side band, to a full ring. Switches and exits are shed first. */
+	/* Of the sideband, to a full ring. Switches and exits are shed first. */
 	__u64 tasks_lost;		/* with mappings */
 	__u64 switches_lost;
 	__u64 exits_lost;		/* with entries */
@@ -201,7 +201,7 @@ struct pmc_record_vm {
 	struct pmc_record header;
 	__u64 time;
 	__u64 vm_id;
-	__u64 start_time;	/* of the monitor's process, by CLOCK_BOOTTIME */
+	__u64 start_time;	/* of the VMM's process, by CLOCK_BOOTTIME */
 	__u32 pid;
 	__u32 reserved;
 	char comm[16];

@@ -6,8 +6,6 @@
 
 #include "uapi/pmcmod_stream.h"
 
-#define PMC_MAX_RAW_WORDS 32
-
 /* What a back end knows of a sample. The fields are those of its record. */
 struct pmc_sample_data {
 	u64 age;	/* in nanoseconds */

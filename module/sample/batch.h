@@ -14,7 +14,7 @@ int pmc_batches_add_cpu(unsigned int cpu);
 void pmc_batches_exit(void);
 
 /* On the CPU concerned, with interrupts off, and only if pmc_engine.batches. */
-void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_periods *paces);
+void pmc_batch_attach(const struct pmc_plan *plan, struct pmc_periods *periods);
 bool pmc_batch_detach(bool intact);
 void pmc_batch_set_target(bool target);
 void pmc_batch_enter_guest(void);

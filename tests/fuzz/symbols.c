@@ -39,16 +39,16 @@ static void check_table(struct symtab *table)
 	}
 }
 
-/* With samples in its own first functions, as they lie after that slide. */
-static void place(struct kernel_file *file, uint64_t text, uint64_t slide)
+/* With samples in its own first functions, as they lie after that offset. */
+static void place(struct kernel_file *file, uint64_t text, uint64_t kaslr_offset)
 {
 	size_t n = MIN(file->table.n, NR_ADDRESSES);
 	struct kernel_layout placement = { 0 };
 	uint64_t addresses[NR_ADDRESSES] = { 0 };
 
 	for (size_t i = 0; i < n; i++)
-		addresses[i] = file->table.symbols[i].start + slide;
-	free(kernel_find_slide(&placement, file, text, addresses, n));
+		addresses[i] = file->table.symbols[i].start + kaslr_offset;
+	free(kernel_find_kaslr(&placement, file, text, addresses, n));
 	for (size_t i = 0; i < n; i++)
 		kernel_find_symbol(&placement, addresses[i]);
 }

@@ -67,8 +67,8 @@ static void add_unmatched(struct notes *notes, const struct side *side, const st
 		const char *name = event_name(side, first_event(left));
 
 		if (counterpart(other, name) < 0)
-			notes_add(notes, xasprintf("only %s sampled %s, so that is left out",
-						   side->options.common.input, name));
+			notes_printf(notes, "only %s sampled %s, so that is left out",
+				     side->options.common.input, name);
 	}
 }
 
@@ -78,7 +78,7 @@ static void add_notes(struct notes *notes, const struct side *side, const struct
 
 	notes_add_profile(&own, &side->profiler.profile, shows_names(query));
 	for (size_t i = 0; i < own.n; i++)
-		notes_add(notes, xasprintf("%s: %s", side->options.common.input, own.lines[i]));
+		notes_printf(notes, "%s: %s", side->options.common.input, own.lines[i]);
 	notes_free(&own);
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread doctor */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,9 +102,7 @@ static int doctor_main(struct options *options)
 	}
 	catalog_close(&host.catalog);
 	free(host.no_module);
-	if (ferror(stdout))
-		notice("cannot write to standard output: %s", strerror(errno));
-	return failed || ferror(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return flush_stdout() || failed;
 }
 
 static char *complete(struct options *options)

@@ -170,10 +170,10 @@ static const struct option_def dump_options[] = {
 	OPTIONS_TRACING,
 	OPTION_INPUT("read a recording instead, or with - standard input;\n"
 		     "-p, -t, -C and --vm then choose among its records"),
-	{ 0, "type", "TYPES", parse_line_types,
+	OPT_CALLBACK(0, "type", "TYPES", parse_line_types,
 	  "only these lines: sample, throttle, lost, counts, marker,\n"
 	  "vm, vcpu, vm-end, vm-exit, switch, task, fork, exec, exit,\n"
-	  "comm, map, module, program, info, or all" },
+	  "comm, map, module, program, info, or all"),
 	OPTION_FORMAT("text (default) or json"),
 	OPTION_OUTPUT("write the lines there"),
 	OPTION_RING_SIZE("128K"),

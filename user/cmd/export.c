@@ -249,17 +249,17 @@ static char *complete(struct options *options)
 
 /* clang-format off */
 static const struct option_def export_options[] = {
-	{ 0, "to", "FORMAT", parse_to,
+	OPT_CALLBACK(0, "to", "FORMAT", parse_to,
 	  "one of these, each with its default file:\n"
 	  "perf        perf.data, for perf report, script, annotate and kvm\n"
 	  "trace       pmcread.pftrace, a timeline for Perfetto\n"
 	  "folded      standard output, a line for each stack\n"
 	  "flamegraph  pmcread.svg\n"
-	  "gmon        the directory pmcread.gmon, a file for each program" },
+	  "gmon        the directory pmcread.gmon, a file for each program"),
 	OPTION_RECORDING,
 	OPTION_OUTPUT("or - for standard output; an earlier FILE is kept, as FILE.old"),
 	OPTIONS_RECORD_FILTER,
-	{ .help = "For folded, flamegraph and gmon:" },
+	OPT_GROUP("For folded, flamegraph and gmon:"),
 	OPTION_SHOWN_EVENT("this one of those that were sampled, and not the first"),
 	OPTION_TIME,
 	OPTION_COMM,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread list */
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -199,9 +198,7 @@ static int list_all(struct options *options, const struct catalog *catalog)
 			&search, own(options)->nr_patterns ? own(options)->patterns[i] : ""));
 	if (!failed && catalog_gap(catalog))
 		notice("%s", catalog_gap(catalog));
-	if (fflush(stdout) || ferror(stdout))
-		failed = report(xasprintf("cannot write to standard output: %s", strerror(errno)));
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return flush_stdout() || failed;
 }
 
 static int list_main(struct options *options)
@@ -221,12 +218,6 @@ static int list_main(struct options *options)
 	return status;
 }
 
-static char *parse_cpu_model(struct options *options, const char *text)
-{
-	own(options)->cpu_model = text;
-	return NULL;
-}
-
 static char *add_pattern(struct options *options, const char *text)
 {
 	struct list_options *list = own(options);
@@ -243,9 +234,9 @@ static void free_patterns(struct options *options)
 
 /* clang-format off */
 static const struct option_def list_options[] = {
-	{ 0, "cpu", "MODEL", parse_cpu_model,
+	OPT_STRING(0, "cpu", "MODEL", struct list_options, cpu_model,
 	  "for another machine: skylake-x, zen4, power8, or an id\n"
-	  "such as GenuineIntel-6-8F" },
+	  "such as GenuineIntel-6-8F"),
 	OPTION_EVENTS_DIR,
 	OPTION_TABLE_FORMAT,
 	{ 0 },

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread: the collector for pmcmod. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,14 +30,6 @@ static void print_help(FILE *out)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-7s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nEach has its own --help.\n", out);
-}
-
-static int flush_stdout(void)
-{
-	if (!fflush(stdout) && !ferror(stdout))
-		return EXIT_SUCCESS;
-	notice("cannot write to standard output: %s", strerror(errno));
-	return EXIT_FAILURE;
 }
 
 static int run(const struct cmd *cmd, int argc, char **argv)

@@ -185,11 +185,6 @@ static bool open_recording(struct run *run)
 	return true;
 }
 
-static double seconds(uint64_t ns)
-{
-	return (double)ns / NSEC_PER_SEC;
-}
-
 static bool end_interval(struct run *run)
 {
 	struct recorder *recorder = (struct recorder *)run;
@@ -396,10 +391,10 @@ static const struct option_def record_options[] = {
 	OPTION_INTERVAL("write the counts every MS milliseconds; default 250"),
 	OPTION_OUTPUT("default " RECORD_FILE ", or - for standard output;\n"
 		      "an earlier FILE is kept, as FILE.old"),
-	{ 'z', "zstd", "[=LEVEL]", parse_compression, "compress, at a level from 1 (default) to 22" },
-	{ 0, "overwrite", "[=SIZE]", parse_flight_size,
+	OPT_CALLBACK('z', "zstd", "[=LEVEL]", parse_compression, "compress, at a level from 1 (default) to 22"),
+	OPT_CALLBACK(0, "overwrite", "[=SIZE]", parse_flight_size,
 	  "keep only the latest SIZE (64M), with every switch;\n"
-	  "SIGUSR2 dumps that to FILE.1, FILE.2 and so on" },
+	  "SIGUSR2 dumps that to FILE.1, FILE.2 and so on"),
 	OPTIONS_GUEST_SYMBOLS,
 	OPTION_RING_SIZE("256K"),
 	{ 0 },

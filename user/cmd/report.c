@@ -13,8 +13,7 @@ static void print_heading(const struct profiler *profiler, const struct hist_pri
 	char *title = header_title(&dispatch->header);
 	char span[NUMBER_SIZE], *line;
 
-	line = xasprintf("Profile of %s, over %s s", title,
-			 format_decimal(span, (double)ns / NSEC_PER_SEC, 3));
+	line = xasprintf("Profile of %s, over %s s", title, format_decimal(span, seconds(ns), 3));
 	if (printer->format == FORMAT_TABLE)
 		hist_printer_note(printer, line);
 	free(line);
@@ -47,11 +46,8 @@ static void report(struct profiler *profiler, uint64_t events)
 	if (profiler_explain(profiler))
 		run->status = EXIT_FAILURE;
 	else if (query.relation && !rows)
-		run_check(
-			run,
-			xasprintf(
-				"no stack has a function '%s'; --sort symbol shows which there are",
-				query.function));
+		run_fail(run, "no stack has a function '%s'; --sort symbol shows which there are",
+			 query.function);
 }
 
 static int report_main(struct options *options)

@@ -124,11 +124,10 @@ static bool prepare_textfile(struct server *server)
 								   path, true))))
 		return false;
 	if (!strcmp(path, "-") || !safe_path_is_plain(file))
-		return run_check(
+		return run_fail(
 			&server->run,
-			xasprintf(
-				"serve replaces its file again and again, and '%s' is no plain file; give -o one such as DIR/pmcmod.prom",
-				path));
+			"serve replaces its file again and again, and '%s' is no plain file; give -o one such as DIR/pmcmod.prom",
+			path);
 	if (!own(options)->user && !fstatat(file->dir, ".", &dir, 0))
 		server->identity = (struct credentials){ dir.st_uid, dir.st_gid, false };
 	return true;
@@ -247,18 +246,6 @@ static int serve_main(struct options *options)
 	return run_free(&server.run);
 }
 
-static char *parse_listen(struct options *options, const char *text)
-{
-	own(options)->listen = text;
-	return NULL;
-}
-
-static char *parse_user(struct options *options, const char *text)
-{
-	own(options)->user = text;
-	return NULL;
-}
-
 static char *complete(struct options *options)
 {
 	if (options->command && !options->input)
@@ -270,16 +257,16 @@ static char *complete(struct options *options)
 
 /* clang-format off */
 static const struct option_def serve_options[] = {
-	{ 0, "listen", "WHERE", parse_listen,
-	  "PORT on loopback, ADDRESS:PORT, or :PORT for every address" },
-	{ 'o', "textfile", "FILE", parse_output,
+	OPT_STRING(0, "listen", "WHERE", struct serve_options, listen,
+	  "PORT on loopback, ADDRESS:PORT, or :PORT for every address"),
+	OPT_STRING('o', "textfile", "FILE", struct options, output,
 	  "keep them in FILE, for node_exporter; then there is no\n"
-	  "HTTP unless --listen is given too" },
+	  "HTTP unless --listen is given too"),
 	OPTION_OUTPUT(NULL),
 	OPTION_PER_VCPU("add series for each vCPU"),
-	{ 0, "user", "USER", parse_user,
+	OPT_STRING(0, "user", "USER", struct serve_options, user,
 	  "whom root becomes once it counts; default nobody, or with\n"
-	  "-o the owner of FILE's directory" },
+	  "-o the owner of FILE's directory"),
 	OPTION_COUNTED,
 	OPTION_METRICS("count what these need, such as ipc, stalls or flops"),
 	OPTION_EVENTS_DIR,
@@ -287,7 +274,7 @@ static const struct option_def serve_options[] = {
 	OPTION_INPUT("offer a recording, or with - standard input"),
 	OPTION_CPUS,
 	OPTION_RING_SIZE("128K"),
-	{ 0, "pmu", "MODE", parse_pmu, "shared with perf (default), direct, or auto" },
+	OPT_CALLBACK(0, "pmu", "MODE", parse_pmu, "shared with perf (default), direct, or auto"),
 	OPTION_VM(NULL),
 	{ 0 },
 };

@@ -62,9 +62,9 @@ static bool can_tell_cgroups(struct run *run)
 	bool useless = v1 && !(mount && cgroups_are_populated(mount));
 
 	if (useless)
-		run_check(
+		run_fail(
 			run,
-			xstrdup("--per-cgroup knows only cgroup v2, and this host keeps its tasks in v1; count a group with -p $(paste -sd, GROUP/cgroup.procs), or boot with systemd.unified_cgroup_hierarchy=1 or cgroup_no_v1=all"));
+			"--per-cgroup knows only cgroup v2, and this host keeps its tasks in v1; count a group with -p $(paste -sd, GROUP/cgroup.procs), or boot with systemd.unified_cgroup_hierarchy=1 or cgroup_no_v1=all");
 	else if (v1)
 		notice("the rows are the cgroups of v2, under %s; those of v1 are not told apart",
 		       mount);
@@ -242,15 +242,15 @@ static char *complete(struct options *options)
 /* clang-format off */
 static const struct option_def stat_options[] = {
 	OPTIONS_TARGETS,
-	{ 0, "per-thread", NULL, parse_per_thread, "a row for each thread" },
-	{ 'A', "per-cpu", NULL, parse_per_cpu, "a row for each CPU" },
-	{ 0, "no-aggr", NULL, parse_per_cpu, NULL },
-	{ 0, "per-cgroup", NULL, parse_per_cgroup, "a row for each cgroup" },
-	{ 'r', "repeat", "N", parse_runs, "run COMMAND N times; print the mean and its error" },
-	{ 'd', "detailed", NULL, parse_detailed,
+	OPT_CALLBACK(0, "per-thread", NULL, parse_per_thread, "a row for each thread"),
+	OPT_CALLBACK('A', "per-cpu", NULL, parse_per_cpu, "a row for each CPU"),
+	OPT_CALLBACK(0, "no-aggr", NULL, parse_per_cpu, NULL),
+	OPT_CALLBACK(0, "per-cgroup", NULL, parse_per_cgroup, "a row for each cgroup"),
+	OPT_CALLBACK('r', "repeat", "N", parse_runs, "run COMMAND N times; print the mean and its error"),
+	OPT_CALLBACK('d', "detailed", NULL, parse_detailed,
 	  "add the L1 and last-level cache events;\n"
-	  "twice, the TLBs' too; three times, prefetches" },
-	{ 'x', "field-separator", "S", parse_separator, "print the fields of perf stat -x" },
+	  "twice, the TLBs' too; three times, prefetches"),
+	OPT_CALLBACK('x', "field-separator", "S", parse_separator, "print the fields of perf stat -x"),
 	OPTIONS_COUNTING,
 	{ 0 },
 };

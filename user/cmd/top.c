@@ -69,7 +69,7 @@ static bool print_interval(struct top *top)
 
 	notes_add_profile(&notes, profile, shows_names(&query));
 	top->printer.notes = &notes;
-	top->printer.time = (double)(model->to - model->start_time) / NSEC_PER_SEC;
+	top->printer.time = seconds(model->to - model->start_time);
 	if (top->printer.format == FORMAT_TABLE)
 		fprintf(top->printer.out, "%sAt %s s\n", run->output.printed ? "\n" : "",
 			format_decimal(time, top->printer.time, 3));
@@ -123,7 +123,7 @@ static void watch(struct top *top)
 	if (vms && !options->command)
 		notice_missing_vms(&run->dispatch.model, vms, false);
 	top->printer = hist_printer_of(&top->profiler, NULL);
-	top->printer.limit = top->printer.limit ? top->printer.limit : USUAL_LIMIT;
+	top->printer.limit = top->printer.limit ?: USUAL_LIMIT;
 	top->view = (struct top_view){ .profile = &top->profiler.profile,
 				       .query = top->profiler.asked->query,
 				       .usual = !top->profiler.asked->sort_given };
@@ -194,10 +194,10 @@ static const struct option_def top_options[] = {
 	OPTIONS_TABLE,
 	OPTIONS_VIEWS,
 	OPTIONS_SYMBOLS,
-	{ 0, "registers", NULL, refuse_tracing, NULL },
-	{ 0, "raw", NULL, refuse_tracing, NULL },
-	{ 0, "also-count", "EVENTS", refuse_tracing, NULL },
-	{ 0, "switches", NULL, refuse_tracing, NULL },
+	OPT_CALLBACK(0, "registers", NULL, refuse_tracing, NULL),
+	OPT_CALLBACK(0, "raw", NULL, refuse_tracing, NULL),
+	OPT_CALLBACK(0, "also-count", "EVENTS", refuse_tracing, NULL),
+	OPT_CALLBACK(0, "switches", NULL, refuse_tracing, NULL),
 	{ 0 },
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An event that took turns is scaled interval by interval, by the owner's own
+ * A multiplexed event is scaled interval by interval, by the owner's own
  * time on a CPU. A total is a sum of such estimates, and so never falls. For it,
  * intervals are pooled until the event has had a fair sample. So time without a
  * turn enters the total alone, where no interval shows it as a spike, and is never
@@ -35,17 +35,11 @@
 	"perf, a guest's own PMU or another session had its counter for nearly all of the time"
 #define OTHER_CORES "this event exists on one type of core, and the work ran on the other too"
 
-/* For each value of a record, then each wait, and then each type of core. */
-struct dial {
-	uint64_t open;
-	uint64_t closed[NR_SPANS];
-};
-
 /* For each value. */
-struct meter {
+struct scaling {
 	struct quality closed[NR_SPANS];
 
-	/* For an event that takes turns. */
+	/* For an event that is multiplexed. */
 	uint64_t counted; /* in all, before scaling */
 	struct value pool; /* what the total does not cover yet, unscaled */
 	double lowest, highest; /* of the intervals' rates, once it is rated */
@@ -67,26 +61,26 @@ static unsigned int domains_of(const struct layout *layout)
 	return layout->merged ? 1 : PMC_NR_DOMAINS;
 }
 
-static struct dial *dials_of(const struct account *account, enum pmc_domain domain)
+static struct span_count *counts_of(const struct account *account, enum pmc_domain domain)
 {
 	const struct layout *layout = account->layout;
 
-	return account->dials + (layout->merged ? 0 : (size_t)domain * width_of(layout));
+	return account->counts + (layout->merged ? 0 : (size_t)domain * width_of(layout));
 }
 
-static struct meter *meters_of(const struct account *account, enum pmc_domain domain)
+static struct scaling *scalings_of(const struct account *account, enum pmc_domain domain)
 {
 	const struct layout *layout = account->layout;
 
-	return account->meters + (layout->merged ? 0 : (size_t)domain * layout->nr_values);
+	return account->scalings + (layout->merged ? 0 : (size_t)domain * layout->nr_values);
 }
 
-static size_t nr_dials(const struct account *account)
+static size_t nr_counts(const struct account *account)
 {
 	return (size_t)domains_of(account->layout) * width_of(account->layout);
 }
 
-static size_t nr_meters(const struct account *account)
+static size_t nr_scalings(const struct account *account)
 {
 	return (size_t)domains_of(account->layout) * account->layout->nr_values;
 }
@@ -94,65 +88,65 @@ static size_t nr_meters(const struct account *account)
 void account_init(struct account *account, const struct layout *layout)
 {
 	*account = (struct account){ .layout = layout };
-	account->dials = xcalloc(nr_dials(account), sizeof(struct dial));
+	account->counts = xcalloc(nr_counts(account), sizeof(struct span_count));
 }
 
 void account_free(struct account *account)
 {
-	free(account->dials);
-	free(account->meters);
+	free(account->counts);
+	free(account->scalings);
 }
 
 void account_add(struct account *account, enum pmc_domain domain, enum core_type core,
 		 unsigned int flags, const __u64 *values)
 {
 	const struct layout *layout = account->layout;
-	struct dial *dials = dials_of(account, domain);
+	struct span_count *counts = counts_of(account, domain);
 	unsigned int i;
 
 	for (i = 0; i < layout->nr_values; i++) {
 		const struct value_info *info = &layout->values[i];
 
 		if (info->turns[domain] && (!info->core || info->core == core))
-			dials[i].open += values[i];
+			counts[i].open += values[i];
 	}
 	for (; i < layout->nr_values + layout->nr_waits; i++)
-		dials[i].open += values[i];
-	dials[core_index(layout, core)].open += values[layout->clock];
+		counts[i].open += values[i];
+	counts[core_index(layout, core)].open += values[layout->clock];
 	account->open_flags |= flags;
 }
 
 void account_add_open(struct account *account, const struct account *more)
 {
-	for (size_t i = nr_dials(account); i--;)
-		account->dials[i].open += more->dials[i].open;
+	for (size_t i = nr_counts(account); i--;)
+		account->counts[i].open += more->counts[i].open;
 	account->open_flags |= more->open_flags;
 }
 
-/* Of any value, while the account has no meters. */
+/* Of any value, while the account has no scalings. */
 static struct quality exact_quality(const struct account *account, enum span span,
 				    enum pmc_domain domain)
 {
-	const struct dial *dials = dials_of(account, domain);
-	uint64_t time = dials[account->layout->clock].closed[span];
+	const struct span_count *counts = counts_of(account, domain);
+	uint64_t time = counts[account->layout->clock].closed[span];
 
 	return (struct quality){ .enabled = time, .running = time };
 }
 
-static void need_meters(struct account *account)
+static void need_scalings(struct account *account)
 {
 	const struct layout *layout = account->layout;
 
-	if (account->meters)
+	if (account->scalings)
 		return;
-	account->meters = xcalloc(nr_meters(account), sizeof(struct meter));
+	account->scalings = xcalloc(nr_scalings(account), sizeof(struct scaling));
 	for (unsigned int d = 0; d < domains_of(layout); d++) {
 		for (unsigned int i = 0; i < layout->nr_values; i++) {
-			struct meter *meter = &meters_of(account, d)[i];
+			struct scaling *scaling = &scalings_of(account, d)[i];
 
 			for (enum span span = 0; span < NR_SPANS; span++)
-				meter->closed[span] = exact_quality(account, span, d);
-			meter->counted = dials_of(account, d)[i].closed[SPAN_TOTAL];
+				scaling->closed[span] = exact_quality(account, span, d);
+			scaling->counted = counts_of(account, d)[i].closed[SPAN_TOTAL];
 		}
 	}
 }
@@ -169,26 +163,26 @@ static struct quality measure_time(const struct account *account, enum pmc_domai
 				   unsigned int index)
 {
 	const struct layout *layout = account->layout;
-	const struct dial *dials = dials_of(account, domain);
+	const struct span_count *counts = counts_of(account, domain);
 	unsigned int wait = layout->values[index].wait;
-	uint64_t time = dials[layout->clock].open;
-	uint64_t waited = wait ? dials[wait].open : 0;
+	uint64_t time = counts[layout->clock].open;
+	uint64_t waited = wait ? counts[wait].open : 0;
 
 	for (int i = 0; wait && layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
-		time -= MIN(time, dials[layout->uncounted + i].open);
+		time -= MIN(time, counts[layout->uncounted + i].open);
 	return (struct quality){
 		.enabled = time,
 		.running = time - MIN(time, waited),
 	};
 }
 
-static void note_rate(struct meter *meter, const struct value *sample)
+static void note_rate(struct scaling *scaling, const struct value *sample)
 {
 	double rate = (double)sample->n / (double)sample->quality.running;
 
-	meter->lowest = meter->rated ? MIN(meter->lowest, rate) : rate;
-	meter->highest = MAX(meter->highest, rate);
-	meter->rated = true;
+	scaling->lowest = scaling->rated ? MIN(scaling->lowest, rate) : rate;
+	scaling->highest = MAX(scaling->highest, rate);
+	scaling->rated = true;
 }
 
 static uint64_t scaled(const struct value *value)
@@ -199,19 +193,19 @@ static uint64_t scaled(const struct value *value)
 }
 
 /* Scales @interval, and returns what the total gains. */
-static uint64_t estimate(struct meter *meter, struct value *interval)
+static uint64_t estimate(struct scaling *scaling, struct value *interval)
 {
-	struct value *pool = &meter->pool;
+	struct value *pool = &scaling->pool;
 	uint64_t gain;
 
-	meter->counted += interval->n;
+	scaling->counted += interval->n;
 	pool->n += interval->n;
 	pool->quality.enabled += interval->quality.enabled;
 	pool->quality.running += interval->quality.running;
 	interval->n = scaled(interval);
 
 	if (pool->quality.running >= FAIR_SAMPLE_NS)
-		note_rate(meter, pool);
+		note_rate(scaling, pool);
 	else if (pool->quality.running < pool->quality.enabled)
 		return 0;
 	gain = scaled(pool);
@@ -231,9 +225,9 @@ static void add_doubt(struct quality *total, struct quality interval)
 static void close_value(const struct account *account, enum pmc_domain domain, unsigned int index,
 			struct quality doubts)
 {
-	struct meter *meter = &meters_of(account, domain)[index];
-	struct dial *dial = &dials_of(account, domain)[index];
-	struct quality *total = &meter->closed[SPAN_TOTAL];
+	struct scaling *scaling = &scalings_of(account, domain)[index];
+	struct span_count *count = &counts_of(account, domain)[index];
+	struct quality *total = &scaling->closed[SPAN_TOTAL];
 	struct value interval = { 0 };
 
 	if (!account->judged && !total->state)
@@ -241,57 +235,54 @@ static void close_value(const struct account *account, enum pmc_domain domain, u
 	add_doubt(total, doubts);
 
 	if (doubts.state != STATE_NOT_COUNTED) {
-		interval.n = dial->open;
+		interval.n = count->open;
 		interval.quality = measure_time(account, domain, index);
-		dial->closed[SPAN_TOTAL] += estimate(meter, &interval);
+		count->closed[SPAN_TOTAL] += estimate(scaling, &interval);
 		total->enabled += interval.quality.enabled;
 		total->running += interval.quality.running;
 	}
 	interval.quality.state = doubts.state;
 	interval.quality.reason = doubts.reason;
-	dial->closed[SPAN_INTERVAL] = interval.n;
-	meter->closed[SPAN_INTERVAL] = interval.quality;
+	count->closed[SPAN_INTERVAL] = interval.n;
+	scaling->closed[SPAN_INTERVAL] = interval.quality;
 }
 
 static bool is_exact(const struct account *account, enum pmc_domain domain,
 		     const struct interval_quality *doubts)
 {
 	const struct layout *layout = account->layout;
-	const struct dial *dials = dials_of(account, domain);
+	const struct span_count *counts = counts_of(account, domain);
 	uint64_t any = 0;
 
 	for (unsigned int i = 0; i < layout->nr_values; i++)
 		any |= doubts->of[domain][i].state;
 	for (unsigned int i = 0; i < layout->nr_waits; i++)
-		any |= dials[layout->nr_values + i].open;
+		any |= counts[layout->nr_values + i].open;
 	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
-		any |= dials[layout->uncounted + i].open;
+		any |= counts[layout->uncounted + i].open;
 	return !any;
 }
 
 static void close_domain(const struct account *account, enum pmc_domain domain,
 			 const struct interval_quality *doubts)
 {
-	unsigned int metered = account->meters ? account->layout->nr_values : 0;
+	unsigned int nr_scaled = account->scalings ? account->layout->nr_values : 0;
 	unsigned int width = width_of(account->layout);
-	struct dial *dials = dials_of(account, domain);
+	struct span_count *counts = counts_of(account, domain);
 
-	for (unsigned int i = 0; i < metered; i++)
+	for (unsigned int i = 0; i < nr_scaled; i++)
 		close_value(account, domain, i, doubts->of[domain][i]);
-	for (unsigned int i = 0; i < metered; i++)
-		dials[i].open = 0;
-	for (struct dial *dial = dials + metered; dial < dials + width; dial++) {
-		dial->closed[SPAN_INTERVAL] = dial->open;
-		dial->closed[SPAN_TOTAL] += dial->open;
-		dial->open = 0;
-	}
+	for (unsigned int i = 0; i < nr_scaled; i++)
+		counts[i].open = 0;
+	for (struct span_count *count = counts + nr_scaled; count < counts + width; count++)
+		span_count_close(count);
 }
 
 void account_close(struct account *account, const struct interval_quality *doubts)
 {
 	for (unsigned int d = 0; d < domains_of(account->layout); d++)
 		if (!is_exact(account, d, doubts))
-			need_meters(account);
+			need_scalings(account);
 	for (unsigned int d = 0; d < domains_of(account->layout); d++)
 		close_domain(account, d, doubts);
 	account->flags[SPAN_INTERVAL] = account->open_flags;
@@ -300,46 +291,46 @@ void account_close(struct account *account, const struct interval_quality *doubt
 	account->judged = true;
 }
 
-static void settle(struct meter *meter, uint64_t *total)
+static void settle(struct scaling *scaling, uint64_t *total)
 {
-	uint64_t running = meter->closed[SPAN_TOTAL].running;
-	const struct quality *pooled = &meter->pool.quality;
+	uint64_t running = scaling->closed[SPAN_TOTAL].running;
+	const struct quality *pooled = &scaling->pool.quality;
 
-	*total += meter->pool.n;
+	*total += scaling->pool.n;
 	if (running)
-		*total += scale(meter->counted, pooled->enabled - pooled->running, running);
-	meter->pool = (struct value){ 0 };
+		*total += scale(scaling->counted, pooled->enabled - pooled->running, running);
+	scaling->pool = (struct value){ 0 };
 }
 
 void account_settle(struct account *account)
 {
 	const struct layout *layout = account->layout;
 
-	if (!account->meters)
+	if (!account->scalings)
 		return;
 	for (unsigned int d = 0; d < domains_of(layout); d++)
 		for (unsigned int i = 0; i < layout->nr_values; i++)
-			settle(&meters_of(account, d)[i],
-			       &dials_of(account, d)[i].closed[SPAN_TOTAL]);
+			settle(&scalings_of(account, d)[i],
+			       &counts_of(account, d)[i].closed[SPAN_TOTAL]);
 }
 
 void account_doubt(struct account *account, const char *reason)
 {
-	need_meters(account);
-	for (size_t i = 0; i < nr_meters(account); i++)
-		account->meters[i].closed[SPAN_TOTAL] =
+	need_scalings(account);
+	for (size_t i = 0; i < nr_scalings(account); i++)
+		account->scalings[i].closed[SPAN_TOTAL] =
 			(struct quality){ STATE_PARTIAL, reason, 0, 0 };
 }
 
 void account_doubt_values(struct account *account, const char *const *reasons)
 {
-	for (size_t i = 0; i < nr_meters(account); i++) {
+	for (size_t i = 0; i < nr_scalings(account); i++) {
 		const char *reason = reasons[i % account->layout->nr_values];
 
 		if (!reason)
 			continue;
-		need_meters(account);
-		quality_worsen(&account->meters[i].closed[SPAN_TOTAL], STATE_PARTIAL, reason);
+		need_scalings(account);
+		quality_worsen(&account->scalings[i].closed[SPAN_TOTAL], STATE_PARTIAL, reason);
 	}
 }
 
@@ -360,24 +351,24 @@ void quality_join(struct quality *quality, struct quality other)
 	}
 }
 
-static bool is_uneven(const struct meter *meter)
+static bool is_uneven(const struct scaling *scaling)
 {
-	return meter->highest > UNEVEN_RATIO * meter->lowest &&
-	       meter->highest * FAIR_SAMPLE_NS >= UNEVEN_LEAST_EVENTS;
+	return scaling->highest > UNEVEN_RATIO * scaling->lowest &&
+	       scaling->highest * FAIR_SAMPLE_NS >= UNEVEN_LEAST_EVENTS;
 }
 
 /* Turns are spread evenly over the work. The times at which others come are not. */
-static const char *why_rough(const struct meter *meter, enum span span, struct quality quality,
+static const char *why_rough(const struct scaling *scaling, enum span span, struct quality quality,
 			     bool in_every_turn)
 {
 	if (in_every_turn)
 		return quality_coverage(quality) < FAIR_COVERAGE ? PUSHED_OFF : NULL;
 	if (quality.running < FAIR_SAMPLE_NS)
 		return FEW_TURNS;
-	return span == SPAN_TOTAL && is_uneven(meter) ? UNEVEN : NULL;
+	return span == SPAN_TOTAL && is_uneven(scaling) ? UNEVEN : NULL;
 }
 
-static void judge_turns(const struct meter *meter, enum span span, struct quality *quality,
+static void judge_turns(const struct scaling *scaling, enum span span, struct quality *quality,
 			bool in_every_turn)
 {
 	if (quality->running == quality->enabled)
@@ -389,17 +380,17 @@ static void judge_turns(const struct meter *meter, enum span span, struct qualit
 		quality_worsen(quality, STATE_NOT_COUNTED, KEPT_OFF);
 	else
 		quality_worsen(quality, STATE_SCALED,
-			       why_rough(meter, span, *quality, in_every_turn));
+			       why_rough(scaling, span, *quality, in_every_turn));
 }
 
 uint64_t account_uncounted(const struct account *account, enum span span)
 {
-	const struct dial *dials = dials_of(account, PMC_GUEST);
+	const struct span_count *counts = counts_of(account, PMC_GUEST);
 	int first = account->layout->uncounted;
 	uint64_t time = 0;
 
 	for (int i = 0; first >= 0 && i < NR_UNCOUNTED; i++)
-		time += dials[first + i].closed[span];
+		time += counts[first + i].closed[span];
 	return time;
 }
 
@@ -412,22 +403,22 @@ static void judge_uncounted(const struct account *account, enum span span, struc
 		"the guest ran too long at a time for 32-bit counters",
 	};
 	const struct layout *layout = account->layout;
-	const struct dial *dials = dials_of(account, PMC_GUEST);
-	bool all = account_uncounted(account, span) >= dials[layout->clock].closed[span];
+	const struct span_count *counts = counts_of(account, PMC_GUEST);
+	bool all = account_uncounted(account, span) >= counts[layout->clock].closed[span];
 
 	for (int i = 0; layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
-		if (dials[layout->uncounted + i].closed[span])
+		if (counts[layout->uncounted + i].closed[span])
 			quality_worsen(quality, all ? STATE_NOT_COUNTED : STATE_PARTIAL,
 				       reasons[i]);
 }
 
-static void judge_cores(const struct layout *layout, const struct dial *dials, enum span span,
-			enum core_type core, struct quality *quality)
+static void judge_cores(const struct layout *layout, const struct span_count *counts,
+			enum span span, enum core_type core, struct quality *quality)
 {
-	bool here = dials[core_index(layout, core)].closed[span];
+	bool here = counts[core_index(layout, core)].closed[span];
 
 	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
-		if (other != core && dials[core_index(layout, other)].closed[span])
+		if (other != core && counts[core_index(layout, other)].closed[span])
 			quality_worsen(quality, here ? STATE_PARTIAL : STATE_NOT_COUNTED,
 				       OTHER_CORES);
 }
@@ -437,26 +428,28 @@ struct value account_value(const struct account *account, enum span span, enum p
 {
 	const struct layout *layout = account->layout;
 	const struct value_info *info = &layout->values[index];
-	const struct dial *dials = dials_of(account, domain);
-	const struct meter *meter = account->meters ? &meters_of(account, domain)[index] : NULL;
-	struct value value = { dials[index].closed[span],
-			       meter ? meter->closed[span] : exact_quality(account, span, domain) };
+	const struct span_count *counts = counts_of(account, domain);
+	const struct scaling *scaling = account->scalings ? &scalings_of(account, domain)[index] :
+							    NULL;
+	struct value value = { counts[index].closed[span],
+			       scaling ? scaling->closed[span] :
+					 exact_quality(account, span, domain) };
 
 	if (info->hardware && info->core)
-		judge_cores(layout, dials, span, info->core, &value.quality);
-	if (!info->hardware || !meter)
+		judge_cores(layout, counts, span, info->core, &value.quality);
+	if (!info->hardware || !scaling)
 		return value;
 	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])
 		judge_uncounted(account, span, &value.quality);
-	judge_turns(meter, span, &value.quality,
+	judge_turns(scaling, span, &value.quality,
 		    info->turns[domain] == layout->values[layout->clock].turns[domain]);
 	return value;
 }
 
 bool account_is_zero(const struct account *account, enum span span)
 {
-	for (size_t i = 0; i < nr_dials(account); i++)
-		if (account->dials[i].closed[span])
+	for (size_t i = 0; i < nr_counts(account); i++)
+		if (account->counts[i].closed[span])
 			return false;
 	return true;
 }

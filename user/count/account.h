@@ -37,10 +37,23 @@ enum span {
 	NR_SPANS
 };
 
+struct span_count {
+	uint64_t open;
+	uint64_t closed[NR_SPANS];
+};
+
+static inline void span_count_close(struct span_count *count)
+{
+	count->closed[SPAN_INTERVAL] = count->open;
+	count->closed[SPAN_TOTAL] += count->open;
+	count->open = 0;
+}
+
 struct account {
 	const struct layout *layout;
-	struct dial *dials;
-	struct meter *meters; /* NULL for as long as all is exact */
+	/* For each value of a record, then each wait, and then each type of core. */
+	struct span_count *counts;
+	struct scaling *scalings; /* NULL for as long as all is exact */
 	/* PMC_OWNER_F_* of its records. */
 	uint8_t open_flags, flags[NR_SPANS];
 	bool judged; /* an interval has been closed */

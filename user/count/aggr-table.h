@@ -35,7 +35,7 @@ struct aggr_table {
 };
 
 void aggr_table_init(struct aggr_table *aggrs);
-/* For its counts. A new one has no meters yet. */
+/* For its counts. The caller initializes a new one's account. */
 struct aggr *aggr_table_get(struct aggr_table *aggrs, struct aggr_key key);
 struct aggr *aggr_table_find(const struct aggr_table *aggrs, struct aggr_key key);
 /* @i is below the number of @all. */

@@ -16,9 +16,6 @@ void llc_add(struct llc_misses *misses, size_t llc, uint64_t n)
 
 void llc_close(struct llc_misses *misses)
 {
-	for (size_t i = 0; i < misses->n; i++) {
-		misses->in[i].closed[SPAN_INTERVAL] = misses->in[i].open;
-		misses->in[i].closed[SPAN_TOTAL] += misses->in[i].open;
-		misses->in[i].open = 0;
-	}
+	for (size_t i = 0; i < misses->n; i++)
+		span_count_close(&misses->in[i]);
 }

@@ -6,10 +6,7 @@
 #include "account.h"
 
 struct llc_misses {
-	struct {
-		uint64_t open;
-		uint64_t closed[NR_SPANS];
-	} * in; /* for each cache, up to the last that has had a miss; to be freed */
+	struct span_count *in; /* for each cache, up to the last that has had a miss; to be freed */
 	size_t n;
 };
 

@@ -2,7 +2,7 @@
 #include "record-filter.h"
 
 /* Whom a record is about. Each may be 0, for nobody or for not known. */
-struct party {
+struct record_owner {
 	uint64_t vm_id;
 	uint32_t pid, tid;
 };
@@ -22,28 +22,28 @@ static bool is_chosen(const struct selection *selection, const struct vm *vm)
 }
 
 /* Once a VM is gone, its pid may be anyone's. */
-static bool is_wanted_vm(const struct selection *selection, struct vms *vms, struct party party,
-			 uint64_t time)
+static bool is_wanted_vm(const struct selection *selection, struct vms *vms,
+			 struct record_owner owner, uint64_t time)
 {
-	if (party.vm_id)
-		return is_chosen(selection, vms_get(vms, party.vm_id, 0));
-	for (const struct vm *vm = party.pid ? vms_of_pid(vms, party.pid) : NULL; vm;
+	if (owner.vm_id)
+		return is_chosen(selection, vms_get(vms, owner.vm_id, 0));
+	for (const struct vm *vm = owner.pid ? vms_of_pid(vms, owner.pid) : NULL; vm;
 	     vm = vm->older)
 		if (time <= vm->died && is_chosen(selection, vm))
 			return true;
 	return false;
 }
 
-static bool is_wanted(const struct selection *selection, struct vms *vms, struct party party,
+static bool is_wanted(const struct selection *selection, struct vms *vms, struct record_owner owner,
 		      uint64_t time)
 {
-	if (selection->vms && !is_wanted_vm(selection, vms, party, time))
+	if (selection->vms && !is_wanted_vm(selection, vms, owner, time))
 		return false;
 	if (!selection->pids.n && !selection->tids.n)
 		return true;
-	if (!party.pid && party.vm_id)
-		party.pid = vms_get(vms, party.vm_id, 0)->pid;
-	return has_id(selection->pids, party.pid) || has_id(selection->tids, party.tid);
+	if (!owner.pid && owner.vm_id)
+		owner.pid = vms_get(vms, owner.vm_id, 0)->pid;
+	return has_id(selection->pids, owner.pid) || has_id(selection->tids, owner.tid);
 }
 
 bool is_meant_for(const struct model *model, const struct event *event, int cpu)
@@ -52,8 +52,8 @@ bool is_meant_for(const struct model *model, const struct event *event, int cpu)
 	       event->encoding.core == model->topology->core_of[cpu];
 }
 
-/* False for a record of the whole session. A switch has a second party. */
-static bool find_party(const struct pmc_record *record, struct party *party)
+/* False for a record of the whole session. A switch has a second owner. */
+static bool find_owner(const struct pmc_record *record, struct record_owner *owner)
 {
 	const struct pmc_record_crossing *crossing = (const void *)record;
 	const struct pmc_record_switch *change = (const void *)record;
@@ -65,27 +65,27 @@ static bool find_party(const struct pmc_record *record, struct party *party)
 
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
-		*party = (struct party){ sample->vm_id, sample->pid, sample->tid };
+		*owner = (struct record_owner){ sample->vm_id, sample->pid, sample->tid };
 		return true;
 	case PMC_RECORD_COUNTS:
-		*party =
-			(struct party){ counts->owner.vm_id, counts->owner.pid, counts->owner.tid };
+		*owner = (struct record_owner){ counts->owner.vm_id, counts->owner.pid,
+						counts->owner.tid };
 		return counts->owner.kind != PMC_OWNER_UNATTRIBUTED;
 	case PMC_RECORD_VM ... PMC_RECORD_VM_END:
-		*party = (struct party){ of_vm->vm_id, 0, 0 };
+		*owner = (struct record_owner){ of_vm->vm_id, 0, 0 };
 		return true;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
-		*party = (struct party){ crossing->vm_id, 0, crossing->tid };
+		*owner = (struct record_owner){ crossing->vm_id, 0, crossing->tid };
 		return true;
 	case PMC_RECORD_FORK ... PMC_RECORD_COMM:
 	case PMC_RECORD_TASK:
-		*party = (struct party){ 0, task->pid, task->tid };
+		*owner = (struct record_owner){ 0, task->pid, task->tid };
 		return true;
 	case PMC_RECORD_MAP:
-		*party = (struct party){ 0, map->pid, map->tid };
+		*owner = (struct record_owner){ 0, map->pid, map->tid };
 		return true;
 	case PMC_RECORD_SWITCH:
-		*party = (struct party){ 0, change->pid, change->tid };
+		*owner = (struct record_owner){ 0, change->pid, change->tid };
 		return true;
 	default:
 		return false;
@@ -113,13 +113,13 @@ bool is_selected(const struct selection *selection, struct model *model,
 {
 	const struct pmc_record_switch *change = (const void *)record;
 	uint64_t time = pmc_time(record);
-	struct party party;
+	struct record_owner owner;
 
 	if (is_out_of_place(selection, model, record, cpu))
 		return false;
-	if (!find_party(record, &party) || is_wanted(selection, &model->vms, party, time))
+	if (!find_owner(record, &owner) || is_wanted(selection, &model->vms, owner, time))
 		return true;
 	return record->type == PMC_RECORD_SWITCH &&
 	       is_wanted(selection, &model->vms,
-			 (struct party){ 0, change->next_pid, change->next_tid }, time);
+			 (struct record_owner){ 0, change->next_pid, change->next_tid }, time);
 }

@@ -113,12 +113,9 @@ static void fill_row(struct row *row, const struct series *series, unsigned int 
 void repeat_finish(const struct repeat *repeat, struct report *report)
 {
 	report_free(report);
-	for (uint32_t i = 0; i < repeat->series.n; i++) {
-		const struct series *series = hashmap_at(&repeat->series, i);
-
+	hashmap_for_each(const struct series, series, &repeat->series)
 		fill_row(report_add_row(report, series->key.kind), series, report->events->n,
 			 repeat->runs);
-	}
 	report_sort(report);
 
 	report->runs = repeat->runs;
@@ -131,7 +128,7 @@ void repeat_finish(const struct repeat *repeat, struct report *report)
 
 void repeat_free(struct repeat *repeat)
 {
-	for (uint32_t i = 0; i < repeat->series.n; i++)
-		free(((struct series *)hashmap_at(&repeat->series, i))->aggr.name);
+	hashmap_for_each(struct series, series, &repeat->series)
+		free(series->aggr.name);
 	hashmap_free(&repeat->series);
 }

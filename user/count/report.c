@@ -134,20 +134,15 @@ static void add_aggrs(struct report *report)
 	}
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_aggrs(const struct row *a, const struct row *b)
 {
 	const struct aggr *x = a->aggr, *y = b->aggr;
 	int order = a->kind == ROW_CGROUP && x->name && y->name ? strverscmp(x->name, y->name) :
-								  compare(x->pid, y->pid);
+								  cmp_int(x->pid, y->pid);
 
 	if (!order)
-		order = compare(x->key.id, y->key.id);
-	return order ? order : compare(x->key.start_time, y->key.start_time);
+		order = cmp_int(x->key.id, y->key.id);
+	return order ?: cmp_int(x->key.start_time, y->key.start_time);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -157,12 +152,12 @@ static int compare_rows(const void *left, const void *right)
 	if (a->vm && b->vm && a->vm != b->vm) {
 		int order = strverscmp(a->vm->label.name, b->vm->label.name);
 
-		return order ? order : compare(a->vm->id, b->vm->id);
+		return order ?: cmp_int(a->vm->id, b->vm->id);
 	}
 	if (a->kind != b->kind)
-		return compare(a->kind, b->kind);
+		return cmp_int(a->kind, b->kind);
 	if (a->vcpu)
-		return compare(a->vcpu->id, b->vcpu->id);
+		return cmp_int(a->vcpu->id, b->vcpu->id);
 	return a->aggr ? compare_aggrs(a, b) : 0;
 }
 
@@ -228,7 +223,7 @@ void row_read_procstat(const struct report *report, struct row *row)
 	procstat_read(row->vm, report->model);
 	row->wait_ns = procstat_wait(&row->vm->procstat, report->span,
 				     !row->vcpu	    ? 0 :
-				     row->vcpu->tid ? row->vcpu->tid :
+				     row->vcpu->tid ?:
 						      UINT32_MAX);
 	if (row->kind == ROW_VM)
 		row->resident = row->vm->procstat.resident;

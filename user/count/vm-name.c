@@ -136,6 +136,6 @@ void vm_name_from_cmdline(struct vm_name *label, const char *cmdline, size_t len
 	if (label->name)
 		free(socket);
 	else
-		label->name = socket ? socket : xasprintf("%s-%u", program, pid);
+		label->name = socket ?: xasprintf("%s-%u", program, pid);
 	label->name = name_cut(label->name, LONGEST_VM_NAME);
 }

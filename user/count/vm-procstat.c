@@ -28,11 +28,6 @@ static struct waiter *get_waiter(struct vm_procstat *procstat, uint32_t tid)
 	return hashmap_get(&procstat->threads, &tid);
 }
 
-static struct waiter *waiter_at(const struct vm_procstat *procstat, uint32_t i)
-{
-	return hashmap_at(&procstat->threads, i);
-}
-
 /* "RUN WAIT SLICES"; all three are 0 on a kernel that keeps no such times. */
 static uint64_t read_wait(int dir, uint32_t tid)
 {
@@ -137,7 +132,7 @@ static void read_vcpu(struct vm_procstat *procstat, int dir, uint32_t tid)
 static void drop_the_ended(struct vm_procstat *procstat, int dir)
 {
 	for (uint32_t i = procstat->threads.n; i--;) {
-		struct waiter *waiter = waiter_at(procstat, i);
+		struct waiter *waiter = hashmap_at(&procstat->threads, i);
 
 		if (waiter->ran_vcpu && !waiter->runs_vcpu &&
 		    read_wait(dir, waiter->key) == NOT_KNOWN) {
@@ -153,20 +148,17 @@ static void read_vcpus(struct vm *vm, const struct model *model, int dir)
 
 	procstat->known[SPAN_INTERVAL] = procstat->last_read >= model->from &&
 					 procstat->last_read < model->to;
-	for (uint32_t i = 0; i < procstat->threads.n; i++)
-		waiter_at(procstat, i)->runs_vcpu = false;
+	hashmap_for_each(struct waiter, waiter, &procstat->threads)
+		waiter->runs_vcpu = false;
 	for (size_t i = 0; i < vm->nr_vcpus; i++)
 		if (vm->vcpus[i]->tid)
 			read_vcpu(procstat, dir, vm->vcpus[i]->tid);
 
 	drop_the_ended(procstat, dir);
 	procstat->known[SPAN_TOTAL] = procstat->from_start;
-	for (uint32_t i = 0; i < procstat->threads.n; i++) {
-		const struct waiter *waiter = waiter_at(procstat, i);
-
+	hashmap_for_each(struct waiter, waiter, &procstat->threads)
 		if (waiter->gone || waiter->ran_vcpu != waiter->runs_vcpu)
 			procstat->known[SPAN_TOTAL] = false;
-	}
 }
 
 void procstat_read(struct vm *vm, const struct model *model)
@@ -217,9 +209,9 @@ uint64_t procstat_wait(const struct vm_procstat *procstat, enum span span, uint3
 		waiter = hashmap_find(&procstat->threads, &tid);
 		return waiter && waiter->runs_vcpu ? waiter->waited[span] : 0;
 	}
-	for (uint32_t i = 0; i < procstat->threads.n; i++)
-		if (waiter_at(procstat, i)->runs_vcpu)
-			wait += waiter_at(procstat, i)->waited[span];
+	hashmap_for_each(struct waiter, each, &procstat->threads)
+		if (each->runs_vcpu)
+			wait += each->waited[span];
 	return wait;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The module knows a thread's vCPU only for stretches in which it entered the
+ * The module knows a thread's vCPU only for slices in which it entered the
  * guest. Its other host work waits here until the interval closes, when all
  * rings have been read, and then goes to the vCPU that the thread ran last.
  */
@@ -21,7 +21,7 @@ struct thread_key {
 };
 
 /* A thread that has run a vCPU. Its key has no VM. */
-struct runner {
+struct vcpu_thread {
 	struct thread_key key;
 	struct vcpu *vcpu;
 	bool seen; /* since the last pruning */
@@ -37,7 +37,7 @@ void vms_init(struct vms *vms, const struct layout *layout, struct vm_needs need
 {
 	*vms = (struct vms){ .layout = layout, .needs = needs };
 	vmms_init(vms);
-	vms->runners = HASHMAP_OF(struct runner);
+	vms->vcpu_threads = HASHMAP_OF(struct vcpu_thread);
 	vms->undecided = HASHMAP_OF(struct undecided);
 }
 
@@ -152,7 +152,7 @@ struct account *vms_account_for(struct vms *vms, const struct pmc_record_counts 
 	struct thread_key key = { owner->tid, owner->start_time, 0 };
 	struct vm *vm = vms_get(vms, owner->vm_id, counts->time);
 	struct undecided *undecided;
-	struct runner *runner;
+	struct vcpu_thread *thread;
 
 	if (!vm->described && !vm->pid)
 		vm->pid = owner->pid;
@@ -162,9 +162,9 @@ struct account *vms_account_for(struct vms *vms, const struct pmc_record_counts 
 
 		/* A VMM's other threads may call KVM_RUN, to finish an exit. */
 		if (owner->domain == PMC_GUEST) {
-			runner = hashmap_get(&vms->runners, &key);
-			runner->vcpu = vcpu;
-			runner->seen = true;
+			thread = hashmap_get(&vms->vcpu_threads, &key);
+			thread->vcpu = vcpu;
+			thread->seen = true;
 		}
 		if (owner->domain == PMC_GUEST || !vcpu->tid)
 			vcpu->tid = owner->tid;
@@ -189,25 +189,22 @@ static void decide(struct vms *vms, const struct undecided *undecided)
 {
 	struct account *account = &undecided->vm->threads;
 	struct thread_key key = undecided->key;
-	struct runner *runner;
+	struct vcpu_thread *thread;
 
 	key.vm_id = 0;
-	runner = hashmap_find(&vms->runners, &key);
-	if (runner && coexisted(runner->vcpu->vm, undecided->vm)) {
-		account = account_of(runner->vcpu);
-		runner->vcpu->vm->active = true;
-		runner->seen = true;
+	thread = hashmap_find(&vms->vcpu_threads, &key);
+	if (thread && coexisted(thread->vcpu->vm, undecided->vm)) {
+		account = account_of(thread->vcpu);
+		thread->vcpu->vm->active = true;
+		thread->seen = true;
 	}
 	account_add_open(account, &undecided->account);
 }
 
 static void free_undecided(struct vms *vms)
 {
-	for (uint32_t i = 0; i < vms->undecided.n; i++) {
-		struct undecided *undecided = hashmap_at(&vms->undecided, i);
-
+	hashmap_for_each(struct undecided, undecided, &vms->undecided)
 		account_free(&undecided->account);
-	}
 	hashmap_free(&vms->undecided);
 }
 
@@ -238,19 +235,19 @@ static void free_vm(struct vm *vm)
 	free(vm);
 }
 
-static bool is_of_current_vm(void *runner, void *data)
+static bool is_of_current_vm(void *thread, void *data)
 {
-	return ((struct runner *)runner)->vcpu->vm->current;
+	return ((struct vcpu_thread *)thread)->vcpu->vm->current;
 }
 
 /* No record tells of a thread's end, but another thread may have taken its vCPU. */
 static bool may_run_again(void *item, void *data)
 {
-	struct runner *runner = item;
-	bool seen = runner->seen;
+	struct vcpu_thread *thread = item;
+	bool seen = thread->seen;
 
-	runner->seen = false;
-	return seen || runner->vcpu->tid == runner->key.tid;
+	thread->seen = false;
+	return seen || thread->vcpu->tid == thread->key.tid;
 }
 
 static bool is_kept(const struct vm_needs *needs, const struct vm *vm)
@@ -297,7 +294,7 @@ static void retire_those_due(struct vms *vms)
 {
 	size_t kept = 0, first_unwanted = vms->n;
 
-	hashmap_filter(&vms->runners, is_of_current_vm, NULL);
+	hashmap_filter(&vms->vcpu_threads, is_of_current_vm, NULL);
 	for (size_t i = 0; i < vms->nr_current; i++) {
 		struct vm *vm = vms->current[i];
 
@@ -317,7 +314,7 @@ static int by_id(const void *left, const void *right)
 	const struct vm *a = *(struct vm *const *)left;
 	const struct vm *b = *(struct vm *const *)right;
 
-	return (a->id > b->id) - (a->id < b->id);
+	return cmp_int(a->id, b->id);
 }
 
 /* No record will ever end one that only stray records have mentioned. */
@@ -331,12 +328,12 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 {
 	bool any_due = false;
 
-	for (uint32_t i = 0; i < vms->undecided.n; i++)
-		decide(vms, hashmap_at(&vms->undecided, i));
+	hashmap_for_each(struct undecided, undecided, &vms->undecided)
+		decide(vms, undecided);
 	free_undecided(vms);
-	if (vms->runners.n > 2 * vms->runners_kept) {
-		hashmap_filter(&vms->runners, may_run_again, NULL);
-		vms->runners_kept = vms->runners.n;
+	if (vms->vcpu_threads.n > 2 * vms->vcpu_threads_kept) {
+		hashmap_filter(&vms->vcpu_threads, may_run_again, NULL);
+		vms->vcpu_threads_kept = vms->vcpu_threads.n;
 	}
 	if (vms->unsorted)
 		qsort(vms->current, vms->nr_current, sizeof(struct vm *), by_id);
@@ -389,6 +386,6 @@ void vms_free(struct vms *vms)
 	free(vms->current);
 	matches_free(&vms->forgotten);
 	hashmap_free(&vms->vmms);
-	hashmap_free(&vms->runners);
+	hashmap_free(&vms->vcpu_threads);
 	free_undecided(vms);
 }

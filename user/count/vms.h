@@ -77,8 +77,8 @@ struct vms {
 	bool names_due; /* perhaps, of some current VMs */
 	struct vm_matches forgotten;
 	struct hashmap vmms;
-	struct hashmap runners, undecided; /* threads */
-	size_t runners_kept; /* by the last pruning */
+	struct hashmap vcpu_threads, undecided; /* threads */
+	size_t vcpu_threads_kept; /* by the last pruning */
 };
 
 void vms_init(struct vms *vms, const struct layout *layout, struct vm_needs needs);

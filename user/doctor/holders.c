@@ -23,7 +23,7 @@ static void add_user(char **users, long pid)
 {
 	char *path = xasprintf("/proc/%ld/comm", pid);
 	char *comm = read_setting(path);
-	char *user = xasprintf("%s (pid %ld)", comm ? comm : "a process", pid);
+	char *user = xasprintf("%s (pid %ld)", comm ?: "a process", pid);
 
 	append_item(users, user);
 	free(user);

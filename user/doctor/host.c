@@ -56,7 +56,7 @@ struct check_result check_module(const struct doctor_host *host)
 			"%s is loaded, which is not pmcread's release; when nothing uses it, run: sudo rmmod pmcmod && sudo modprobe pmcmod",
 			version);
 	else
-		result = RESULT(STATUS_OK, "%s", version ? version : "loaded");
+		result = RESULT(STATUS_OK, "%s", version ?: "loaded");
 	free(version);
 	return result;
 }

@@ -85,7 +85,7 @@ static int run_session(struct pmc_session *session, struct doctor_session *trial
 	ret = pmc_stop(session);
 	if (!ret)
 		ret = pmc_flush(session, &sequence);
-	return ret ? ret : pmc_read(session, PMC_READ_ALL, take, trial);
+	return ret ?: pmc_read(session, PMC_READ_ALL, take, trial);
 }
 
 /* A refusal names another session of ours as it does a holder, but for that word. */

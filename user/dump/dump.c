@@ -84,7 +84,7 @@ void put_counts(struct fields *line, const struct printer *printer, const __u64 
 	struct fields counts = fields_nest(line, "counts");
 	uint64_t uncounted = 0;
 
-	for (const struct event *event = list->events; event < list->events + list->n; event++)
+	for_each_event(event, list)
 		if (!event->samples && event->origin <= EVENT_FOR_METRIC)
 			put_count(&counts, printer, event, values, domain, cpu);
 	fields_end(&counts);

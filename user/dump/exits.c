@@ -98,7 +98,7 @@ void end_exits(struct printer *printer, uint64_t vm_id)
 
 void printer_finish(struct printer *printer)
 {
-	for (uint32_t i = 0; i < printer->exits.n; i++)
-		end_vm(printer, hashmap_at(&printer->exits, i));
+	hashmap_for_each(struct vm_exits, vm, &printer->exits)
+		end_vm(printer, vm);
 	hashmap_free(&printer->exits);
 }

@@ -29,7 +29,7 @@ void print_switch(const struct printer *printer, const struct pmc_record_switch 
 void print_program(const struct printer *printer, const struct pmc_record *record);
 void print_info(const struct printer *printer, const struct pmc_record *record);
 
-/* exits.c. With a @vm_id of 0, every VM's exits end. */
+/* exits.c */
 void print_crossing(struct printer *printer, const struct pmc_record_crossing *crossing, int cpu);
 void end_exits(struct printer *printer, uint64_t vm_id);
 

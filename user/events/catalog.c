@@ -188,7 +188,7 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 	catalog_walk(catalog, consider, &nearest);
 	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name, advice,
-			    gap ? ". " : "", gap ? gap : "");
+			    gap ? ". " : "", gap ?: "");
 	free(advice);
 	return message;
 }

@@ -86,6 +86,12 @@ struct event_list {
 	struct layout layout;
 };
 
+#define for_each_event(each, list) \
+	for (__auto_type each = (list)->events; each < (list)->events + (list)->n; each++)
+#define for_each_metric(each, list)                                                           \
+	for (__auto_type each = (list)->metrics; each < (list)->metrics + (list)->nr_metrics; \
+	     each++)
+
 static inline bool event_is_hardware(const struct event *event)
 {
 	return event->encoding.type == PMC_EVENT_HARDWARE;

@@ -34,8 +34,8 @@ void events_free(struct event_list *list)
 
 bool events_has_name(const struct event_list *list, const char *name)
 {
-	for (unsigned int i = 0; i < list->n; i++)
-		if (!list->events[i].samples && !strcmp(list->events[i].name, name))
+	for_each_event(event, list)
+		if (!event->samples && !strcmp(event->name, name))
 			return true;
 	return false;
 }
@@ -98,7 +98,7 @@ static char *resolve(struct event_list *list, struct event *event, const struct 
 		free(event->name);
 		event->name = label;
 	}
-	return error ? error : check_modes(event, &catalog->cpu);
+	return error ?: check_modes(event, &catalog->cpu);
 }
 
 static bool is_missing_option(const struct event *event)
@@ -110,23 +110,18 @@ void events_drop(struct event_list *list, bool (*unwanted)(const struct event *e
 {
 	unsigned int kept = 0;
 
-	for (unsigned int i = 0; i < list->n; i++) {
-		struct event *event = &list->events[i];
-
+	for_each_event(event, list)
 		if (unwanted(event))
 			free_event(event);
 		else
 			list->events[kept++] = *event;
-	}
 	list->n = kept;
 }
 
 /* Under this very name, unless the user has given that to another event. */
 static char *add_implicit(struct event_list *list, const char *name, const struct catalog *catalog)
 {
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
-
+	for_each_event(event, list) {
 		if (event->samples || strcmp(event->name, name) != 0)
 			continue;
 		if (!event_is_hardware(event))
@@ -150,5 +145,5 @@ char *events_resolve(struct event_list *list, const struct catalog *catalog)
 	error = add_implicit(list, "task-clock", catalog);
 	if (!error && (!list->layout.merged || has_samplers(list)))
 		error = add_implicit(list, "exits", catalog);
-	return error ? error : metrics_resolve(list, catalog);
+	return error ?: metrics_resolve(list, catalog);
 }

@@ -181,7 +181,7 @@ static char *load(struct tables *tables, const struct cpu *cpu, const char *top)
 		return error;
 	}
 	error = check_model(cpu, top);
-	return error ? error : read_directory(tables, cpu, top);
+	return error ?: read_directory(tables, cpu, top);
 }
 
 char *tables_load(struct tables *tables, const struct cpu *cpu, const char *dir)

@@ -127,7 +127,7 @@ static void expand(const struct metric_context *context, const char *sum, unsign
 		const struct formula *inner = choose_formula(context, word);
 
 		if (inner) {
-			out->caveat = out->caveat ? out->caveat : inner->caveat;
+			out->caveat = out->caveat ?: inner->caveat;
 			expand(context, inner->over, weight * times, out);
 		} else {
 			struct encoding *encoding = &out->terms[out->n].encoding;
@@ -163,7 +163,7 @@ static const struct formula *choose_formula(const struct metric_context *context
 			continue;
 		if (first && context->list && needs_no_new_event(context, f))
 			return f;
-		first = first ? first : f;
+		first = first ?: f;
 	}
 	return first;
 }

@@ -50,7 +50,7 @@ static const char *find_modifiers(const char *text)
 		return at + 1;
 	for (at = strchr(text, ':'); at && !is_modifiers(at);)
 		at = strchr(at + 1, ':');
-	return at ? at : text + strlen(text);
+	return at ?: text + strlen(text);
 }
 
 static bool is_plain_name(const char *text, size_t len)

@@ -185,7 +185,7 @@ static void add_entry(struct tables *tables, const struct cpu *cpu, const json_t
 	tables->events = grow(tables->events, tables->n, sizeof(*event));
 	event = &tables->events[tables->n++];
 	event->name = trimmed(name, strlen(name));
-	event->description = xstrdup(description ? description : "");
+	event->description = xstrdup(description ?: "");
 	event->encoding = encode(&entry, event->name, cpu->uarch != POWER8);
 	event->encoding.description = event->description;
 	event->encoding.core = cpu_is_hybrid(cpu) ? core : CORE_ANY;

@@ -90,8 +90,8 @@ static unsigned int values_needed(const struct event_list *list)
 {
 	unsigned int n = 0;
 
-	for (unsigned int i = 0; i < list->n; i++)
-		n += 1 + !!list->events[i].encoding.addend + !!list->events[i].encoding.companion;
+	for_each_event(event, list)
+		n += 1 + !!event->encoding.addend + !!event->encoding.companion;
 	return n;
 }
 
@@ -114,13 +114,10 @@ static int find_value(const struct event_list *list, const struct catalog *catal
 	struct encoding encoding;
 
 	catalog_built_in(catalog, name, &encoding);
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
-
+	for_each_event(event, list)
 		if (same_encoding(&event->encoding, &encoding) && !event->samples &&
 		    event->modes == PMC_MODE_ALL && event->domains == PMC_DOMAIN_ALL)
 			return event->value_index;
-	}
 	return -1;
 }
 
@@ -219,13 +216,10 @@ static void share_a_window(struct event_list *list, struct metric *metric)
 void events_multiplex(struct event_list *list)
 {
 	list->multiplexed = true;
-	for (unsigned int i = 0; i < list->nr_metrics; i++) {
-		struct metric *metric = &list->metrics[i];
-
+	for_each_metric(metric, list)
 		if (!metric->unavailable && metric->under.n &&
 		    event_is_hardware(&list->events[metric->under.terms[0].event]))
 			share_a_window(list, metric);
-	}
 }
 
 static const char *describe(enum pmc_reason reason)
@@ -256,9 +250,7 @@ static void withhold(struct event *event, const struct pmc_grant *grant, int ind
 
 static void mark_samplers(struct event_list *list)
 {
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
-
+	for_each_event(event, list) {
 		if (event->samples && event_is_hardware(event) && event->value_index >= 0) {
 			list->layout.values[event->value_index].samples = true;
 			list->layout.samples = true;
@@ -280,9 +272,7 @@ void events_apply_grant(struct event_list *list, const struct pmc_grant *grant)
 			value->wait = layout->nr_values + layout->nr_waits++;
 	}
 
-	for (unsigned int i = 0; i < list->n; i++) {
-		struct event *event = &list->events[i];
-
+	for_each_event(event, list) {
 		withhold_unavailable(event);
 		withhold(event, grant, event->value_index);
 		withhold(event, grant, event->addend_index);

@@ -14,8 +14,8 @@ static unsigned int count_samplers(const struct event_list *list, const char *na
 {
 	unsigned int n = 0;
 
-	for (unsigned int i = 0; i < list->n; i++)
-		n += list->events[i].samples && (!name || !strcmp(list->events[i].name, name));
+	for_each_event(event, list)
+		n += event->samples && (!name || !strcmp(event->name, name));
 	return n;
 }
 
@@ -141,7 +141,7 @@ static bool shed(struct event_list *list, bool all)
 {
 	bool any = false;
 
-	for (struct event *event = list->events; event < list->events + list->n; event++) {
+	for_each_event(event, list) {
 		if (event->samples || !event_is_hardware(event) || event->encoding.unavailable ||
 		    !(all || is_sampled_by(list, event)))
 			continue;
@@ -267,8 +267,7 @@ char *samplers_settle(struct event_list *list, const struct catalog *catalog)
 
 char *samplers_check(const struct event_list *list)
 {
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
+	for_each_event(event, list) {
 		const char *why = event_never_counted(event);
 
 		if (event->samples && why)
@@ -280,12 +279,9 @@ char *samplers_check(const struct event_list *list)
 
 const struct event *sampler_at(const struct event_list *list, unsigned int index)
 {
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
-
+	for_each_event(event, list)
 		if (event->samples &&
 		    (event->value_index == (int)index || event->addend_index == (int)index))
 			return event;
-	}
 	return NULL;
 }

@@ -154,7 +154,7 @@ static int by_file(const void *left, const void *right)
 
 	if (a->name != b->name)
 		return strcmp(a->name, b->name);
-	return (a->address > b->address) - (a->address < b->address);
+	return cmp_int(a->address, b->address);
 }
 
 struct harvest {
@@ -166,14 +166,14 @@ struct harvest {
 };
 
 /* gprof takes the addresses for the vmlinux's, and finds some function at most of them. */
-static void warn_of_slide(const struct dso_key *dso, const struct dso_lookup *lookup,
+static void warn_of_kaslr(const struct dso_key *dso, const struct dso_lookup *lookup,
 			  const char *name)
 {
 	const struct kernel_file *file = lookup->placement.file;
 	bool guest = dso->kind == DSO_GUEST_KERNEL;
 
 	if ((guest || dso->kind == DSO_KERNEL) && !(file && file->as_linked))
-		notice("%s.gmon has the addresses at which that kernel ran, which gprof misnames after KASLR; take the slide off with --%svmlinux",
+		notice("%s.gmon has the addresses at which that kernel ran, which gprof misnames after KASLR; undo that with --%svmlinux",
 		       name, guest ? "guest-" : "");
 }
 
@@ -197,7 +197,7 @@ static void gather(struct harvest *harvest, const struct profile *profile,
 		const struct dso_key *key = &dso_at(&profile->maps.dsos, dso)->key;
 
 		harvest->names[dso] = file_name(profile, key, lookup);
-		warn_of_slide(key, lookup, harvest->names[dso]);
+		warn_of_kaslr(key, lookup, harvest->names[dso]);
 	}
 	harvest->hits = grow(harvest->hits, harvest->n, sizeof(struct hit));
 	harvest->hits[harvest->n++] = (struct hit){ harvest->names[dso],
@@ -244,12 +244,9 @@ char *write_gmon(const struct export_job *job, const struct profile *profile, un
 	struct harvest harvest = { .names = xcalloc(profile->maps.dsos.n, sizeof(char *)) };
 	char *error;
 
-	for (uint32_t i = 0; i < profile->weights.n; i++) {
-		const struct weight *weight = hashmap_at(&profile->weights, i);
-
+	hashmap_for_each(const struct weight, weight, &profile->weights)
 		if (setting_of(profile, weight)->key.event == event)
 			gather(&harvest, profile, weight);
-	}
 	if (harvest.left_out)
 		notice("%" PRIu64
 		       " samples are left out, since gprof has no file for them: those of guests' tasks, JITs, modules and programs that were not found",

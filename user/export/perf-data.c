@@ -44,7 +44,7 @@ static void add_events(struct perf_export *perf, const struct event_list *list)
 {
 	struct perf_file *file = &perf->file;
 
-	for (const struct event *event = list->events; event < list->events + list->n; event++) {
+	for_each_event(event, list) {
 		if (!event->samples)
 			continue;
 		for (unsigned int i = 0; i < PMC_MAX_EVENTS; i++)
@@ -74,7 +74,7 @@ static void take_session(const struct pmc_record *record, int cpu, void *data)
 		return;
 	frequency = info_number(record, "frequency", 0);
 	build_id = info_text(record, "kernel_build_id");
-	file_id_parse(&perf->kernel, build_id ? build_id : "");
+	file_id_parse(&perf->kernel, build_id ?: "");
 	file->host = copy_of(record, "host");
 	file->kernel = copy_of(record, "kernel");
 	file->machine = copy_of(record, "machine");
@@ -85,7 +85,7 @@ static void take_session(const struct pmc_record *record, int cpu, void *data)
 		struct perf_event_attr *attr = &file->events[i].attr;
 
 		attr->freq = !!frequency;
-		attr->sample_period = frequency ? frequency : info_number(record, "period", 0);
+		attr->sample_period = frequency ?: info_number(record, "period", 0);
 		if (info_number(record, "stacks", 1))
 			attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	}

@@ -71,8 +71,7 @@ static void put_row(struct trace *trace, struct trace_group *group, const struct
 	char *doubts = NULL;
 
 	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
-		for (const struct event *event = list->events; event < list->events + list->n;
-		     event++) {
+		for_each_event(event, list) {
 			struct value value = row ? row_value(report, row, event, d) :
 						   (struct value){ 0 };
 
@@ -131,8 +130,7 @@ static void put_vms(struct trace *trace)
 	for (const struct row *row = report.rows; row < report.rows + report.nr_rows; row++)
 		if (row->kind == ROW_VM && is_chosen(trace, row->vm))
 			put_row(trace, &trace_vm(trace, row->vm->id)->group, &report, row);
-	for (uint32_t i = 0; i < trace->vms.n; i++) {
-		struct trace_vm *shown = hashmap_at(&trace->vms, i);
+	hashmap_for_each(struct trace_vm, shown, &trace->vms) {
 		const struct vm *vm = vms_find(&trace->by_vm.vms, shown->key);
 
 		if (!vm || !vm->present)

@@ -111,7 +111,7 @@ static void put_text(struct perfetto *trace, enum field_number field, const char
 	char *safe = is_plain(text) ? NULL : text_for_terminal(text);
 	size_t start = trace->size;
 
-	text = safe ? safe : text;
+	text = safe ?: text;
 	put_bytes(trace, text, strlen(text));
 	wrap(trace, field, start);
 	free(safe);

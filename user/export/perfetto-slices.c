@@ -6,16 +6,16 @@
 #include "count/raw-values.h"
 #include "perfetto.h"
 #include "stream/exit-reasons.h"
-#include "util/util.h"
 
 /* A slice's length is by the scheduler's clock, and a record's time by another. */
 #define CLOCKS_APART(ns) (100000 + (ns) / 1000)
 
-static void begin_slice(struct trace *trace, struct trace_cpu *lane, const struct task_slice *slice)
+static void begin_slice(struct trace *trace, struct trace_cpu *tracks,
+			const struct task_slice *slice)
 {
 	char comm[sizeof(slice->comm) + 1] = "";
 
-	trace_slices(trace, &lane->tasks, &lane->group, RANK_TASKS, "tasks");
+	trace_slices(trace, &tracks->tasks, &tracks->group, RANK_TASKS, "tasks");
 	perfetto_slice(&trace->out, memcpy(comm, slice->comm, sizeof(slice->comm)));
 	perfetto_number(&trace->out, "pid", slice->pid);
 	perfetto_number(&trace->out, "tid", slice->tid);
@@ -31,7 +31,7 @@ static void put_counts(struct trace *trace, const __u64 *values, enum pmc_domain
 	const struct model *model = trace->job->model;
 	const struct event_list *list = model->events;
 
-	for (const struct event *event = list->events; event < list->events + list->n; event++) {
+	for_each_event(event, list) {
 		struct value value = raw_count(model, event, values, domain, cpu,
 					       loss_stats_is_taken(&trace->stats, cpu));
 		char *name;
@@ -45,14 +45,15 @@ static void put_counts(struct trace *trace, const __u64 *values, enum pmc_domain
 }
 
 /* The switch before may have been lost or left out, so the length says where it starts. */
-static uint64_t start_of(const struct trace_cpu *lane, const struct task_slice *slice, uint64_t ran)
+static uint64_t start_of(const struct trace_cpu *tracks, const struct task_slice *slice,
+			 uint64_t ran)
 {
 	uint64_t from = slice->to - MIN(ran, slice->to);
 
-	if (lane->holder.tid == slice->tid && lane->switched &&
-	    from < lane->switched + CLOCKS_APART(ran))
-		return lane->switched;
-	return MAX(from, lane->switched);
+	if (tracks->holder.tid == slice->tid && tracks->switched &&
+	    from < tracks->switched + CLOCKS_APART(ran))
+		return tracks->switched;
+	return MAX(from, tracks->switched);
 }
 
 void trace_switch(struct trace *trace, const struct pmc_record_switch *change, int cpu)
@@ -62,27 +63,27 @@ void trace_switch(struct trace *trace, const struct pmc_record_switch *change, i
 	const __u64 *values = pmc_values(&change->header);
 	bool has_guest = change->header.nr_values == 2 * n;
 	struct task_slice slice = { change->pid, change->tid, .to = change->time };
-	struct trace_cpu *lane = trace_cpu(trace, cpu);
+	struct trace_cpu *tracks = trace_cpu(trace, cpu);
 
-	if ((!has_guest && change->header.nr_values != n) || change->time < lane->switched)
+	if ((!has_guest && change->header.nr_values != n) || change->time < tracks->switched)
 		return;
 	if (slice.tid) {
 		memcpy(slice.comm, change->comm, sizeof(slice.comm));
-		slice.from = start_of(lane, &slice,
+		slice.from = start_of(tracks, &slice,
 				      values[layout->clock] +
 					      (has_guest ? values[n + layout->clock] : 0));
-		begin_slice(trace, lane, &slice);
+		begin_slice(trace, tracks, &slice);
 		perfetto_text(&trace->out, "end",
 			      change->header.misc & PMC_SWITCH_PREEMPTED ? "preempted" : "slept");
 		put_counts(trace, values, PMC_HOST, cpu);
 		if (has_guest)
 			put_counts(trace, values + n, PMC_GUEST, cpu);
-		perfetto_slice_end(&trace->out, lane->tasks, slice.from, slice.to);
+		perfetto_slice_end(&trace->out, tracks->tasks, slice.from, slice.to);
 	}
-	lane->holder =
+	tracks->holder =
 		(struct task_slice){ change->next_pid, change->next_tid, .from = change->time };
-	lane->switched = change->time;
-	lane->switches_lost = false;
+	tracks->switched = change->time;
+	tracks->switches_lost = false;
 }
 
 /* Only its counts tell of a task that keeps its CPU to the end, or has it all along. */
@@ -90,21 +91,21 @@ void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts
 {
 	const struct layout *layout = &trace->job->model->events->layout;
 	const struct pmc_owner *owner = &counts->owner;
-	struct trace_cpu *lane;
+	struct trace_cpu *tracks;
 	uint64_t ran;
 
 	if (owner->kind != PMC_OWNER_TASK || counts->header.nr_values <= layout->clock)
 		return;
 	ran = pmc_values(&counts->header)[layout->clock];
-	lane = trace_cpu(trace, cpu);
-	if (ran && !lane->switched && !lane->holder.tid)
-		lane->holder = (struct task_slice){ owner->pid, owner->tid,
-						    .from = trace->job->model->start_time };
-	if (!ran || lane->holder.tid != owner->tid)
+	tracks = trace_cpu(trace, cpu);
+	if (ran && !tracks->switched && !tracks->holder.tid)
+		tracks->holder = (struct task_slice){ owner->pid, owner->tid,
+						      .from = trace->job->model->start_time };
+	if (!ran || tracks->holder.tid != owner->tid)
 		return;
-	memcpy(lane->holder.comm, owner->comm, sizeof(owner->comm));
+	memcpy(tracks->holder.comm, owner->comm, sizeof(owner->comm));
 	/* The last are written after the session has stopped. */
-	lane->holder.to = MIN(counts->time, trace->job->model->to);
+	tracks->holder.to = MIN(counts->time, trace->job->model->to);
 }
 
 static struct trace_vcpu *get_vcpu(struct trace *trace, const struct pmc_record_crossing *crossing)
@@ -123,18 +124,18 @@ static struct trace_vcpu *get_vcpu(struct trace *trace, const struct pmc_record_
 static void put_run(struct trace *trace, const struct trace_vcpu *vcpu, uint64_t to, int cpu)
 {
 	const struct pmc_record_crossing *entry = &vcpu->last;
-	struct trace_cpu *lane = trace_cpu(trace, cpu);
+	struct trace_cpu *tracks = trace_cpu(trace, cpu);
 
 	perfetto_slice(&trace->out, "guest");
 	perfetto_number(&trace->out, "cpu", (uint64_t)cpu);
 	perfetto_number(&trace->out, "tid", entry->tid);
 	perfetto_slice_end(&trace->out, vcpu->track, entry->time, to);
 
-	trace_slices(trace, &lane->guests, &lane->group, RANK_GUESTS, "guests");
+	trace_slices(trace, &tracks->guests, &tracks->group, RANK_GUESTS, "guests");
 	perfetto_slice(&trace->out, vms_get(&trace->job->model->vms, entry->vm_id, 0)->label.name);
 	perfetto_number(&trace->out, "vm_id", entry->vm_id);
 	perfetto_number(&trace->out, "vcpu", entry->vcpu);
-	perfetto_slice_end(&trace->out, lane->guests, entry->time, to);
+	perfetto_slice_end(&trace->out, tracks->guests, entry->time, to);
 }
 
 /* Without the @next entry its length is not known, and it is an instant. */
@@ -175,14 +176,15 @@ void trace_end_vm(struct trace *trace, struct trace_vm *vm)
 void trace_end_slices(struct trace *trace)
 {
 	for (size_t i = 0; i < PMC_MAX_CPUS; i++) {
-		struct trace_cpu *lane = trace->cpus[i];
+		struct trace_cpu *tracks = trace->cpus[i];
 
-		if (!lane || !lane->holder.to || lane->switches_lost)
+		if (!tracks || !tracks->holder.to || tracks->switches_lost)
 			continue;
-		begin_slice(trace, lane, &lane->holder);
+		begin_slice(trace, tracks, &tracks->holder);
 		perfetto_text(&trace->out, "end", "still running");
-		perfetto_slice_end(&trace->out, lane->tasks, lane->holder.from, lane->holder.to);
+		perfetto_slice_end(&trace->out, tracks->tasks, tracks->holder.from,
+				   tracks->holder.to);
 	}
-	for (uint32_t i = 0; i < trace->vms.n; i++)
-		trace_end_vm(trace, hashmap_at(&trace->vms, i));
+	hashmap_for_each(struct trace_vm, vm, &trace->vms)
+		trace_end_vm(trace, vm);
 }

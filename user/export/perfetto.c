@@ -80,12 +80,12 @@ char *trace_count_name(const struct trace *trace, const struct event *event, enu
 static void note_trouble(struct trace *trace, int cpu, uint64_t time, const char *what,
 			 const char *key, uint64_t n)
 {
-	struct trace_cpu *lane = trace_cpu(trace, cpu);
+	struct trace_cpu *tracks = trace_cpu(trace, cpu);
 
-	trace_slices(trace, &lane->trouble, &lane->group, RANK_TROUBLE, "losses");
+	trace_slices(trace, &tracks->trouble, &tracks->group, RANK_TROUBLE, "losses");
 	perfetto_slice(&trace->out, what);
 	perfetto_number(&trace->out, key, n);
-	perfetto_slice_end(&trace->out, lane->trouble, time, time);
+	perfetto_slice_end(&trace->out, tracks->trouble, time, time);
 }
 
 static void take_marker(struct trace *trace, const struct pmc_record_marker *marker, int cpu)

@@ -147,7 +147,7 @@ typedef void pmc_record_fn(const struct pmc_record *record, int cpu, void *data)
 
 /*
  * Passes on what the rings hold: the lifetime ring, then each CPU's as far as
- * the marker @sequence, then the side band and all samples. Every record is sound.
+ * the marker @sequence, then the sideband and all samples. Every record is sound.
  */
 int pmc_read(struct pmc_session *session, uint64_t sequence, pmc_record_fn *fn, void *data);
 

@@ -93,7 +93,7 @@ int pmc_open(struct pmc_session *session, struct pmc_caps *caps)
 	session->fd = open(DEVICE, O_RDWR | O_CLOEXEC);
 	if (session->fd >= 0) {
 		ret = pmc_netlink_connect(session);
-		return ret ? ret : pmc_netlink_caps(session, caps);
+		return ret ?: pmc_netlink_caps(session, caps);
 	}
 
 	ret = errno;

@@ -18,7 +18,7 @@ struct pmc_session {
 	size_t tails_size;
 	/*
 	 * As they are read: the lifetime ring, and then a row by CPU each for counts,
-	 * side band and samples. One that is not mapped has no page.
+	 * sideband and samples. One that is not mapped has no page.
 	 */
 	struct pmc_ring_map *rings;
 	unsigned int nr_rings, row_length;

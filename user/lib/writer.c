@@ -134,7 +134,7 @@ static void close_block(struct pmc_writer *writer, uint32_t flags)
 	size_t packed = writer->level && writer->used ? pack(writer) : 0;
 	struct block_header header = {
 		.flags = flags | (packed ? BLOCK_ZSTD : 0),
-		.stored_size = (uint32_t)(packed ? packed : writer->used),
+		.stored_size = (uint32_t)(packed ?: writer->used),
 		.size = (uint32_t)writer->used,
 		.number = writer->blocks++,
 	};

@@ -9,10 +9,10 @@
 
 static void put_titles(struct csv *csv, const struct event_list *events, const char *prefix)
 {
-	for (unsigned int i = 0; i < events->n; i++) {
-		char *title = xasprintf("%s:%s", prefix, events->events[i].name);
+	for_each_event(event, events) {
+		char *title = xasprintf("%s:%s", prefix, event->name);
 
-		if (event_is_shown(events, &events->events[i]))
+		if (event_is_shown(events, event))
 			csv_put_text(csv, title);
 		free(title);
 	}
@@ -29,8 +29,8 @@ static void put_header(struct csv *csv, const struct report *report)
 		put_titles(csv, events, domain_name(report, view_domains[d]));
 	if (report->runs)
 		put_titles(csv, events, "spread");
-	for (unsigned int i = 0; i < events->nr_metrics; i++)
-		csv_put_word(csv, events->metrics[i].info->name);
+	for_each_metric(metric, events)
+		csv_put_word(csv, metric->info->name);
 	csv_put_word(csv, "uncounted_ns,quality");
 	if (!merged)
 		csv_put_word(csv, "wait_ns,resident_bytes,llc_share");
@@ -56,7 +56,7 @@ static void put_vm(struct csv *csv, const struct row *row)
 static void put_aggr(struct csv *csv, const struct row *row)
 {
 	static const struct aggr nobody;
-	const struct aggr *aggr = row->aggr ? row->aggr : &nobody;
+	const struct aggr *aggr = row->aggr ?: &nobody;
 
 	csv_put_integer(csv, row->kind == ROW_CPU, aggr->key.id);
 	csv_put_integer(csv, row->kind == ROW_THREAD, aggr->pid);
@@ -153,7 +153,7 @@ static void put_row(struct csv *csv, const struct report *report, const struct r
 	size_t size;
 	FILE *doubts = must(open_memstream(&quality, &size));
 
-	csv_put_decimal(csv, true, (double)report->time_ns / 1e9, 3);
+	csv_put_decimal(csv, true, seconds(report->time_ns), 3);
 	csv_put_integer(csv, true, report->interval_ns);
 	csv_put_word(csv, report->span == SPAN_TOTAL ? "true" : "false");
 	csv_put_word(csv, row_kind_name(row->kind));
@@ -162,8 +162,8 @@ static void put_row(struct csv *csv, const struct report *report, const struct r
 		put_values(csv, doubts, report, row, view_domains[d]);
 	if (report->runs)
 		put_spreads(csv, events, row);
-	for (unsigned int i = 0; i < events->nr_metrics; i++)
-		put_metric(csv, doubts, report, row, &events->metrics[i]);
+	for_each_metric(metric, events)
+		put_metric(csv, doubts, report, row, metric);
 
 	if (row->kind == ROW_VM)
 		put_caveat(doubts, "llc_share", report_llc_caveat(report));

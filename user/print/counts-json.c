@@ -4,6 +4,7 @@
 #include "footnotes.h"
 #include "print.h"
 #include "util/json-writer.h"
+#include "util/util.h"
 
 static void put_vm(struct json_writer *line, const struct report *report, const struct row *row)
 {
@@ -21,7 +22,7 @@ static void put_vm(struct json_writer *line, const struct report *report, const 
 static void put_aggr(struct json_writer *line, const struct report *report, const struct row *row)
 {
 	static const struct aggr nobody;
-	const struct aggr *aggr = row->aggr ? row->aggr : &nobody;
+	const struct aggr *aggr = row->aggr ?: &nobody;
 	enum grouping grouping = report->model->grouping;
 
 	if (grouping == BY_CPU)
@@ -157,7 +158,7 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 	for (unsigned int i = 0; i < events->nr_metrics; i++)
 		results[i] = metric_result(report, row, &events->metrics[i]);
 
-	json_put_decimal(&line, "time", true, (double)report->time_ns / 1e9, 3);
+	json_put_decimal(&line, "time", true, seconds(report->time_ns), 3);
 	json_put_integer(&line, "interval_ns", true, report->interval_ns);
 	json_put_bool(&line, "final", report->span == SPAN_TOTAL);
 	json_put_text(&line, "kind", row_kind_name(row->kind));

@@ -94,7 +94,7 @@ static struct details details_of(const struct listing *listing, const struct lis
 
 static void put_paragraph(FILE *out, const char *lead, const char *raw)
 {
-	char *joined = xasprintf("%s%s", lead, raw ? raw : ""), *text, *rest;
+	char *joined = xasprintf("%s%s", lead, raw ?: ""), *text, *rest;
 	size_t column = 0;
 
 	for (char *at = joined; (at = strpbrk(at, "\t\r\n"));)

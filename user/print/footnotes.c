@@ -43,41 +43,41 @@ void notes_add(struct notes *notes, char *line)
 void notes_add_quality(struct notes *notes, struct quality quality)
 {
 	if (*quality_mark(quality) && quality.running < quality.enabled)
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("~ scaled: events were multiplexed, or left their counters to others; in brackets, the share of time that each had one"));
+			"~ scaled: events were multiplexed, or left their counters to others; in brackets, the share of time that each had one");
 
 	if (quality.state == STATE_SCALED && quality.reason)
-		notes_add(notes, xasprintf("~ rough: %s", quality.reason));
+		notes_printf(notes, "~ rough: %s", quality.reason);
 	else if (quality.state == STATE_UPPER_BOUND)
-		notes_add(notes, xasprintf("<= upper bound: %s", quality.reason));
+		notes_printf(notes, "<= upper bound: %s", quality.reason);
 	else if (quality.state == STATE_PARTIAL)
-		notes_add(notes, xasprintf(">= partial: %s", quality.reason));
+		notes_printf(notes, ">= partial: %s", quality.reason);
 	else if (quality.state == STATE_NOT_COUNTED)
-		notes_add(notes, xasprintf("n/c not counted: %s", quality.reason));
+		notes_printf(notes, "n/c not counted: %s", quality.reason);
 }
 
 static void add_lost(struct notes *notes, uint64_t n, const char *what)
 {
 	if (n)
-		notes_add(notes, xasprintf("%" PRIu64 " records of %s", n, what));
+		notes_printf(notes, "%" PRIu64 " records of %s", n, what);
 }
 
 void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 {
 	const uint64_t *lost = stats->lost.of;
 
-	notes_add(notes, xasprintf("%" PRIu64 " samples, %" PRIu64 " lost", stats->samples,
-				   samples_lost(&stats->lost)));
+	notes_printf(notes, "%" PRIu64 " samples, %" PRIu64 " lost", stats->samples,
+		     samples_lost(&stats->lost));
 	add_lost(
 		notes, lost[LOST_TASKS],
 		"tasks and mappings were lost; those that still existed were read again from /proc");
 	add_lost(notes, lost[LOST_SWITCHES], "switches were lost");
 	add_lost(notes, lost[LOST_EXITS], "VM entries and exits were lost");
 	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] || lost[LOST_EXITS])
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("the rings were full; raise -m, sample less often, or write to something faster"));
+			"the rings were full; raise -m, sample less often, or write to something faster");
 	if (stats->pauses)
 		notes_add(
 			notes,
@@ -86,21 +86,21 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 				" times to protect the host, so the samples stand for less than was done; lower -F or raise -c",
 				stats->pauses));
 	if (stats->throttles)
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("sampling was throttled to protect the host; weigh each sample by its period"));
+			"sampling was throttled to protect the host; weight each sample by its period");
 	if (stats->marker_flags & PMC_MARKER_PMU_TAKEN)
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("someone else programmed the PMU; hardware samples and counts are void in each interval whose marker has pmu_taken"));
+			"someone else programmed the PMU; hardware samples and counts are void in each interval whose marker has pmu_taken");
 	if (stats->marker_flags & PMC_MARKER_PMU_TAKEN && stats->marker_flags & PMC_MARKER_MEDIATED)
-		notes_add(notes, xstrdup(MEDIATED_PMU));
+		notes_printf(notes, MEDIATED_PMU);
 	if (stats->marker_flags & PMC_MARKER_CPU_MISSED)
-		notes_add(notes, xstrdup(CPU_MISSED));
+		notes_printf(notes, CPU_MISSED);
 	if (stats->marker_flags & PMC_MARKER_KVM_UNSEEN)
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped"));
+			"the module could not follow KVM's guests; their samples and counts may be the host's here, and PEBS has stopped");
 }
 
 /* A change of turns or of mode takes less. */
@@ -150,14 +150,15 @@ static void add_unsampled_events(struct notes *notes, const struct model *model,
 	char *name = text_for_terminal(sampler->name);
 
 	if ((double)sampled < (1 - LEAST_UNSAMPLED_EVENTS) * (double)all)
-		notes_add(notes, xasprintf("%s: the samples stand for %" PRIu64 " of the %" PRIu64
-					   " events that were counted; the rest went unsampled",
-					   name, sampled, all));
+		notes_printf(notes,
+			     "%s: the samples stand for %" PRIu64 " of the %" PRIu64
+			     " events that were counted; the rest went unsampled",
+			     name, sampled, all);
 	else if (!all && period > LEAST_UNSAMPLED_EVENTS * (double)sampled)
-		notes_add(notes, xasprintf("%s: the samples stand for %" PRIu64
-					   " events, and up to %" PRIu32
-					   " more on each CPU went unsampled; lower -c",
-					   name, sampled, period - 1));
+		notes_printf(notes,
+			     "%s: the samples stand for %" PRIu64 " events, and up to %" PRIu32
+			     " more on each CPU went unsampled; lower -c",
+			     name, sampled, period - 1);
 	free(name);
 }
 
@@ -167,14 +168,13 @@ void notes_add_unsampled(struct notes *notes, const struct model *model)
 
 	if (model->grouping == BY_NOTHING && list->layout.samples &&
 	    account_uncounted(&aggr_table_at(&model->aggrs, 0)->account, SPAN_TOTAL))
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("some runs of guests could not be counted, as when one uses its own PMU; no sample stands for those"));
-	for (unsigned int i = 0; i < list->n; i++)
-		if (list->events[i].samples && event_is_hardware(&list->events[i]) &&
-		    list->events[i].value_index >= 0 && model->grouping == BY_NOTHING &&
-		    !model->lacks_samples)
-			add_unsampled_events(notes, model, &list->events[i]);
+			"some runs of guests could not be counted, as when one uses its own PMU; no sample stands for those");
+	for_each_event(event, list)
+		if (event->samples && event_is_hardware(event) && event->value_index >= 0 &&
+		    model->grouping == BY_NOTHING && !model->lacks_samples)
+			add_unsampled_events(notes, model, event);
 	for (int d = 0; d < PMC_NR_DOMAINS; d++) {
 		struct quality time = model->sampled[d];
 
@@ -210,21 +210,21 @@ void notes_add_shutout(struct notes *notes, const struct model *model)
 		notes_add(notes, text);
 }
 
-struct remark {
+struct caveat {
 	const char *name, *text;
 };
 
 /* A line for each text, with all the names that it is about. */
-static void add_remarks(struct notes *notes, const struct remark *remarks, size_t n,
+static void add_caveats(struct notes *notes, const struct caveat *caveats, size_t n,
 			const char *lead)
 {
 	for (size_t i = 0; i < n; i++) {
 		char *names = NULL, *line;
 
 		for (size_t j = 0; j < n; j++)
-			if (!strcmp(remarks[j].text, remarks[i].text))
-				append_item(&names, remarks[j].name);
-		line = xasprintf("%s: %s%s", names, lead, remarks[i].text);
+			if (!strcmp(caveats[j].text, caveats[i].text))
+				append_item(&names, caveats[j].name);
+		line = xasprintf("%s: %s%s", names, lead, caveats[i].text);
 		notes_add(notes, text_for_terminal(line));
 		free(line);
 		free(names);
@@ -234,39 +234,30 @@ static void add_remarks(struct notes *notes, const struct remark *remarks, size_
 /* What cannot be counted at all. */
 void notes_add_withheld(struct notes *notes, const struct event_list *events)
 {
-	struct remark remarks[MAX_EVENTS + MAX_METRICS];
+	struct caveat caveats[MAX_EVENTS + MAX_METRICS];
 	size_t n = 0;
 
-	for (unsigned int i = 0; i < events->n; i++) {
-		const struct event *event = &events->events[i];
-
+	for_each_event(event, events)
 		if (event->origin != EVENT_COPY && event_never_counted(event))
-			remarks[n++] = (struct remark){ event->name, event_never_counted(event) };
-	}
-	for (unsigned int i = 0; i < events->nr_metrics; i++) {
-		const struct metric *metric = &events->metrics[i];
-
+			caveats[n++] = (struct caveat){ event->name, event_never_counted(event) };
+	for_each_metric(metric, events)
 		if (metric->asked && metric->unavailable)
-			remarks[n++] = (struct remark){ metric->info->name, metric->unavailable };
-	}
-	add_remarks(notes, remarks, n, "not counted: ");
+			caveats[n++] = (struct caveat){ metric->info->name, metric->unavailable };
+	add_caveats(notes, caveats, n, "not counted: ");
 }
 
 void notes_add_caveats(struct notes *notes, const struct report *report)
 {
 	const struct event_list *events = report->events;
-	struct remark remarks[MAX_METRICS + 1];
+	struct caveat caveats[MAX_METRICS + 1];
 	size_t n = 0;
 
-	for (unsigned int i = 0; i < events->nr_metrics; i++) {
-		const struct metric *metric = &events->metrics[i];
-
+	for_each_metric(metric, events)
 		if (metric->caveat && !metric->unavailable)
-			remarks[n++] = (struct remark){ metric->info->name, metric->caveat };
-	}
+			caveats[n++] = (struct caveat){ metric->info->name, metric->caveat };
 	if (report_llc_caveat(report))
-		remarks[n++] = (struct remark){ "LLC%", report_llc_caveat(report) };
-	add_remarks(notes, remarks, n, "");
+		caveats[n++] = (struct caveat){ "LLC%", report_llc_caveat(report) };
+	add_caveats(notes, caveats, n, "");
 }
 
 void notes_print(FILE *out, const struct notes *notes)

@@ -22,6 +22,7 @@ double quality_percent(struct quality quality, int places);
 
 /* Each adds a line, unless there is such a one. */
 void notes_add(struct notes *notes, char *line); /* takes it over */
+#define notes_printf(notes, ...) notes_add(notes, xasprintf(__VA_ARGS__))
 void notes_add_quality(struct notes *notes, struct quality quality);
 void notes_add_unsampled(struct notes *notes, const struct model *model);
 /* Whom the live session keeps off the PMU, to be freed; or NULL. */

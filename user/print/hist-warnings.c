@@ -8,10 +8,10 @@
 
 /* A profile of a whole host may have a hundred stripped libraries. */
 #define ROUGH_PARTS 20
-#define MAX_REMARKS 8
+#define MAX_WARNINGS 8
 
 /* Names that rest on a guess or on trust must not be left without their line. */
-static bool is_warning(const struct dso_lookup *lookup)
+static bool is_unverified(const struct dso_lookup *lookup)
 {
 	return lookup->placement.inferred || lookup->file.unchecked;
 }
@@ -21,22 +21,20 @@ static int by_unnamed(const void *left, const void *right)
 	const struct dso_lookup *a = *(const struct dso_lookup *const *)left;
 	const struct dso_lookup *b = *(const struct dso_lookup *const *)right;
 
-	if (is_warning(a) != is_warning(b))
-		return is_warning(a) ? -1 : 1;
-	if (a->unnamed != b->unnamed)
-		return a->unnamed > b->unnamed ? -1 : 1;
-	return (a->key > b->key) - (a->key < b->key);
+	if (is_unverified(a) != is_unverified(b))
+		return is_unverified(a) ? -1 : 1;
+	return cmp_int(b->unnamed, a->unnamed) ?: cmp_int(a->key, b->key);
 }
 
-static void add_remark(struct notes *notes, const struct profile *profile,
-		       const struct dso_lookup *lookup)
+static void add_warning(struct notes *notes, const struct profile *profile,
+			const struct dso_lookup *lookup)
 {
 	const struct dso_key *key = &dso_at(&profile->maps.dsos, lookup->key)->key;
 	const char *vm = key->kind == DSO_GUEST_KERNEL ? profile_vm_label(profile, key->owner) :
 							 NULL;
 
-	notes_add(notes, xasprintf("%s%s%s: %s", lookup->dso_name, vm ? " of " : "", vm ? vm : "",
-				   lookup->remark));
+	notes_printf(notes, "%s%s%s: %s", lookup->dso_name, vm ? " of " : "", vm ?: "",
+		     lookup->warning);
 }
 
 static void add_names(struct notes *notes, const struct profile *profile)
@@ -47,17 +45,17 @@ static void add_names(struct notes *notes, const struct profile *profile)
 
 	for (uint32_t i = 0; i < lookups->n; i++) {
 		all[n] = hashmap_at(lookups, i);
-		n += all[n]->remark != NULL;
+		n += all[n]->warning != NULL;
 	}
 	qsort(all, n, sizeof(const struct dso_lookup *), by_unnamed);
-	for (size_t i = 0; i < MIN(n, MAX_REMARKS); i++)
-		add_remark(notes, profile, all[i]);
-	if (n > MAX_REMARKS)
+	for (size_t i = 0; i < MIN(n, MAX_WARNINGS); i++)
+		add_warning(notes, profile, all[i]);
+	if (n > MAX_WARNINGS)
 		notes_add(
 			notes,
 			xasprintf(
 				"%zu more objects lack some names, in fewer samples; choose a task with -p or --comm to see why",
-				n - MAX_REMARKS));
+				n - MAX_WARNINGS));
 	if (profile->symbolizer.why_mangled)
 		notes_add(notes, xstrdup(profile->symbolizer.why_mangled));
 	free(all);
@@ -78,8 +76,8 @@ static void add_unused_files(struct notes *notes, const struct kernels *kernels,
 		const struct kernel_file *file = &kernels->files[i];
 
 		if (file->vms.n && !matches_any(&file->vms, vms))
-			notes_add(notes, xasprintf("no VM matches '%s', so %s is not used",
-						   file->vms.terms[0].text, file->path));
+			notes_printf(notes, "no VM matches '%s', so %s is not used",
+				     file->vms.terms[0].text, file->path);
 	}
 }
 
@@ -110,13 +108,12 @@ void notes_add_doubts(struct notes *notes, const struct profile *profile, bool n
 	for (unsigned int i = 0; i < events->n; i++)
 		add_periods(notes, events, i, &profile->periods[i]);
 	if (profile->sample_flags & PMC_SAMPLE_AT_EXIT)
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("a POWER8 guest is sampled only where it exits, so its hypercalls stand out"));
+			"a POWER8 guest is sampled only where it exits, so its hypercalls stand out");
 	if (profile->sample_flags & PMC_SAMPLE_MODE_GUESSED)
-		notes_add(
-			notes,
-			xstrdup("the modes of some guest samples are guessed from their addresses"));
+		notes_printf(notes,
+			     "the modes of some guest samples are guessed from their addresses");
 	add_unused_files(notes, &profile->choice->paths.kernels, &profile->model->vms);
 	if (names)
 		add_names(notes, profile);
@@ -128,9 +125,9 @@ void notes_add_profile(struct notes *notes, const struct profile *profile, bool 
 	const struct loss_stats *stats = &profile->stats;
 
 	if (profile->choice->kind == PROFILE_EXITS)
-		notes_add(notes, xasprintf("%" PRIu64 " exits, %" PRIu64
-					   " records of entries and exits lost",
-					   stats->samples, stats->lost.of[LOST_EXITS]));
+		notes_printf(notes,
+			     "%" PRIu64 " exits, %" PRIu64 " records of entries and exits lost",
+			     stats->samples, stats->lost.of[LOST_EXITS]);
 	else
 		notes_add_losses(notes, stats);
 	if (profile->choice->kind != PROFILE_EXITS)
@@ -146,11 +143,10 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 
 	if (profile->stats.samples)
 		return;
-	format_decimal(from, (double)model->start_time / NSEC_PER_SEC, 3);
-	format_decimal(to, (double)model->to / NSEC_PER_SEC, 3);
+	format_decimal(from, seconds(model->start_time), 3);
+	format_decimal(to, seconds(model->to), 3);
 	if (choice->from.given || choice->to.given)
-		notes_add(notes,
-			  xasprintf("nothing was chosen; the recording's time is %s,%s", from, to));
+		notes_printf(notes, "nothing was chosen; the recording's time is %s,%s", from, to);
 	if (choice->comm)
 		notes_add(
 			notes,
@@ -158,7 +154,7 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 				"no sample is of a task called '%s'; report --sort comm shows which there are",
 				choice->comm));
 	if (choice->kind == PROFILE_MEMORY)
-		notes_add(
+		notes_printf(
 			notes,
-			xstrdup("no sample has a data address; record with -e mem-loads, or on POWER8 a marked event with :p"));
+			"no sample has a data address; record with -e mem-loads, or on POWER8 a marked event with :p");
 }

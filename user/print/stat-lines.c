@@ -82,9 +82,7 @@ static void walk_event(const struct line_visitor *walk, const struct row *row,
 		.spread = row->spreads ? row->spreads[event - events->events] : 0,
 	};
 
-	for (unsigned int i = 0; i < events->nr_metrics; i++) {
-		const struct metric *metric = &events->metrics[i];
-
+	for_each_metric(metric, events) {
 		if (!stands_beside(metric) || !metric_is_of(events, metric, event) ||
 		    !metric_result(walk->report, row, metric).known)
 			continue;
@@ -104,14 +102,12 @@ void lines_walk(const struct report *report, line_fn *fn, void *data)
 	const struct event_list *events = report->events;
 	const struct line_visitor walk = { report, fn, data };
 
-	for (unsigned int i = 0; i < events->n; i++)
+	for_each_event(event, events)
 		for (row = report->rows; row < end; row++)
-			if (event_is_shown(events, &events->events[i]))
-				walk_event(&walk, row, &events->events[i]);
+			if (event_is_shown(events, event))
+				walk_event(&walk, row, event);
 
-	for (unsigned int i = 0; i < events->nr_metrics; i++) {
-		const struct metric *metric = &events->metrics[i];
-
+	for_each_metric(metric, events) {
 		for (row = report->rows; metric->asked && row < end; row++) {
 			struct line line = { .row = row };
 

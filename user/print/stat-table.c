@@ -109,8 +109,7 @@ static void put_line(const struct line *line, void *data)
 
 	if (table->report->span == SPAN_INTERVAL)
 		table_put(&table->line,
-			  xstrdup(format_decimal(number, (double)table->report->time_ns / 1e9, 3)),
-			  10);
+			  xstrdup(format_decimal(number, seconds(table->report->time_ns), 3)), 10);
 	if (table->label_width || line->row->kind != ROW_ALL)
 		table_put(&table->line, label_of(line->row), -(int)table->label_width);
 	table_put(&table->line, line->event ? format_value(line) : format_sum(line), VALUE_WIDTH);
@@ -135,8 +134,7 @@ static void put_seconds(FILE *out, uint64_t ns, const char *what)
 {
 	char number[NUMBER_SIZE];
 
-	fprintf(out, "%*s seconds %s", VALUE_WIDTH, format_decimal(number, (double)ns / 1e9, 9),
-		what);
+	fprintf(out, "%*s seconds %s", VALUE_WIDTH, format_decimal(number, seconds(ns), 9), what);
 }
 
 static void put_heading(FILE *out, const struct report *report)

@@ -71,7 +71,7 @@ static void put_line(const struct line *line, void *data)
 	char *label = line_label(line->row), number[NUMBER_SIZE];
 
 	if (report->span == SPAN_INTERVAL) {
-		format_decimal(number, (double)report->time_ns / 1e9, 9);
+		format_decimal(number, seconds(report->time_ns), 9);
 		fprintf(writer->csv.out, "%16s%s", number, writer->csv.separator);
 	}
 	if (grouping == BY_CPU || grouping == BY_THREAD)
@@ -100,7 +100,5 @@ void view_separated(const struct output *output, const struct report *report)
 	lines_walk(report, put_line, &writer);
 	if (!output->printed)
 		notes_add_caveats(&writer.notes, report);
-	for (size_t i = 0; i < writer.notes.n; i++)
-		notice("%s", writer.notes.lines[i]);
-	notes_free(&writer.notes);
+	notice_notes(&writer.notes);
 }

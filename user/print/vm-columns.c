@@ -52,18 +52,16 @@ static void add_event(struct columns *columns, const struct event_list *events,
 	add(columns, COLUMN_EVENT, event_is_clock(event) ? UNIT_NANOSECONDS : UNIT_COUNT,
 	    event->name)
 		->event = event;
-	for (unsigned int i = 0; i < events->nr_metrics; i++)
-		if (events->metrics[i].info->form == FORM_RATIO &&
-		    metric_is_of(events, &events->metrics[i], event))
-			add_metric(columns, events, &events->metrics[i]);
+	for_each_metric(metric, events)
+		if (metric->info->form == FORM_RATIO && metric_is_of(events, metric, event))
+			add_metric(columns, events, metric);
 }
 
 /* An event that is never counted has had its notice, and gets no column. */
 void columns_choose(struct columns *columns, const struct report *report)
 {
 	const struct event_list *events = report->events;
-	const struct event *clock = events_clock(events), *event;
-	const struct metric *metric, *end = events->metrics + events->nr_metrics;
+	const struct event *clock = events_clock(events);
 	int misses = events->layout.llc_misses;
 
 	columns->n = 0;
@@ -75,16 +73,16 @@ void columns_choose(struct columns *columns, const struct report *report)
 	if (!report->per_vcpu)
 		add(columns, COLUMN_RESIDENT, UNIT_BYTES, "RSS");
 
-	for (event = events->events; event < events->events + events->n; event++)
+	for_each_event(event, events)
 		if (event->origin == EVENT_NAMED && event != clock && !event_never_counted(event))
 			add_event(columns, events, event);
 	if (!report->per_vcpu && misses >= 0 && events->layout.values[misses].turns[PMC_GUEST])
 		add(columns, COLUMN_LLC_SHARE, UNIT_FRACTION, "LLC%");
 
-	for (metric = events->metrics; metric < end; metric++)
+	for_each_metric(metric, events)
 		if (metric->asked && !(metric->info->flags & ONLY_IN_VM))
 			add_metric(columns, events, metric);
-	for (metric = events->metrics; metric < end; metric++)
+	for_each_metric(metric, events)
 		if (metric->info->flags & ONLY_IN_VM && !add_metric(columns, events, metric) &&
 		    metric->info->form == FORM_HOST_SHARE)
 			add(columns, COLUMN_HOST_EVENT, UNIT_NANOSECONDS, "host")->event = clock;

@@ -103,8 +103,8 @@ void view_table(const struct output *output, const struct report *report)
 	size_t nr_lines = report->nr_rows + 1;
 	FILE *out = output->file;
 
-	format_decimal(length, (double)report->interval_ns / 1e9, 3);
-	format_decimal(end, (double)report->time_ns / 1e9, 3);
+	format_decimal(length, seconds(report->interval_ns), 3);
+	format_decimal(end, seconds(report->time_ns), 3);
 	if (output->printed)
 		fputc('\n', out);
 	if (report->span == SPAN_TOTAL)

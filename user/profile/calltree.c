@@ -41,9 +41,9 @@ static void add_stack(struct hashmap *tree, const struct profile *profile,
 	uint32_t at = descend(tree, HASHMAP_NONE, NULL, NODE_OWNER, weight);
 
 	if (profile->has_vms)
-		at = descend(tree, at, vm ? vm : HOST_LABEL, NODE_OWNER, weight);
+		at = descend(tree, at, vm ?: HOST_LABEL, NODE_OWNER, weight);
 	if (setting->key.mode < PMC_SAMPLE_GUEST_USER)
-		at = descend(tree, at, comm ? comm : "(unknown)", NODE_OWNER, weight);
+		at = descend(tree, at, comm ?: "(unknown)", NODE_OWNER, weight);
 	while (n--)
 		at = descend(tree, at, locations[n]->symbol, kind_of(profile, locations[n]),
 			     weight);
@@ -55,11 +55,9 @@ static int by_place(const void *left, const void *right, void *tree)
 	const struct call_node *a = hashmap_at(tree, *(const uint32_t *)left);
 	const struct call_node *b = hashmap_at(tree, *(const uint32_t *)right);
 
-	if (a->key.parent != b->key.parent)
-		return a->key.parent < b->key.parent ? -1 : 1;
-	if (a->key.kind != b->key.kind)
-		return a->key.kind < b->key.kind ? -1 : 1;
-	return strcmp(a->key.name, b->key.name);
+	return cmp_int(a->key.parent, b->key.parent)	 ?:
+		       cmp_int(a->key.kind, b->key.kind) ?:
+							   strcmp(a->key.name, b->key.name);
 }
 
 static void link_branches(struct hashmap *tree)

@@ -253,7 +253,7 @@ static int by_weight(const void *left, const void *right, void *data)
 		return a->total > b->total ? -1 : 1;
 	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
 		if (keys_a[i] != keys_b[i])
-			return strcmp(keys_a[i] ? keys_a[i] : "", keys_b[i] ? keys_b[i] : "");
+			return strcmp(keys_a[i] ?: "", keys_b[i] ?: "");
 	return 0;
 }
 

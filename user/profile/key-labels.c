@@ -17,7 +17,7 @@ struct namesake {
 	const char *label;
 };
 
-struct claim {
+struct label_use {
 	struct {
 		const char *label;
 		uint64_t key;
@@ -32,15 +32,15 @@ struct vm_label {
 
 struct labelling {
 	struct profile *profile;
-	struct hashmap namesakes, claims;
+	struct hashmap namesakes, uses;
 	struct cpu cpu;
 };
 
 /* Returns how many have asked for it, with this one. */
-static unsigned int claim(struct labelling *labelling, enum key key, const char *label)
+static unsigned int use_label(struct labelling *labelling, enum key key, const char *label)
 {
-	struct claim *found =
-		hashmap_get(&labelling->claims, &(struct claim){ .key = { label, key } });
+	struct label_use *found =
+		hashmap_get(&labelling->uses, &(struct label_use){ .key = { label, key } });
 
 	return ++found->uses;
 }
@@ -54,7 +54,7 @@ static const char *distinct(struct labelling *labelling, enum key key, char *tex
 		hashmap_get(&labelling->namesakes, &(struct namesake){ .key = { label, key, id } });
 
 	while (!one->label) {
-		unsigned int number = claim(labelling, key, label);
+		unsigned int number = use_label(labelling, key, label);
 
 		if (number == 1)
 			one->label = label;
@@ -155,18 +155,18 @@ void profile_label(struct profile *profile)
 {
 	struct labelling labelling = { .profile = profile,
 				       .namesakes = HASHMAP_OF(struct namesake),
-				       .claims = HASHMAP_OF(struct claim) };
+				       .uses = HASHMAP_OF(struct label_use) };
 	const struct vms *vms = &profile->model->vms;
 
 	hashmap_free(&profile->vm_labels);
 	profile->vm_labels = HASHMAP_OF(struct vm_label);
 	cpu_from_caps(&labelling.cpu, profile->caps);
-	claim(&labelling, KEY_VM, strpool_add(profile->pool, HOST_LABEL));
+	use_label(&labelling, KEY_VM, strpool_add(profile->pool, HOST_LABEL));
 	for (size_t i = 0; i < vms->n; i++)
 		vm_label(&labelling, vms->all[i]);
-	for (uint32_t i = 0; i < profile->settings.n; i++)
-		label(&labelling, hashmap_at(&profile->settings, i));
-	hashmap_free(&labelling.claims);
+	hashmap_for_each(struct setting, setting, &profile->settings)
+		label(&labelling, setting);
+	hashmap_free(&labelling.uses);
 	hashmap_free(&labelling.namesakes);
 }
 

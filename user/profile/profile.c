@@ -72,9 +72,9 @@ void profile_free(struct profile *profile)
 	strpool_free(&profile->paths);
 }
 
-static uint64_t time_of(const struct profile *profile, struct moment moment)
+static uint64_t time_of(const struct profile *profile, struct time_limit limit)
 {
-	return moment.ns + (moment.relative ? profile->model->start_time : 0);
+	return limit.ns + (limit.relative ? profile->model->start_time : 0);
 }
 
 /* The kernel keeps only the start of a long name. */
@@ -310,9 +310,9 @@ uint64_t shown_events(const struct event_list *events, enum profile_kind kind)
 
 	if (kind == PROFILE_EXITS)
 		return 1;
-	for (unsigned int i = 0; i < events->n; i++)
-		if (events->events[i].samples)
-			all |= 1ULL << number_of(events, &events->events[i]);
+	for_each_event(event, events)
+		if (event->samples)
+			all |= 1ULL << number_of(events, event);
 	return all;
 }
 
@@ -334,7 +334,7 @@ char *choose_events(const struct event_list *list, const struct profile_filter *
 		exact |= (uint64_t)!strcasecmp(name, wanted) << i;
 		near |= (uint64_t)(!strncasecmp(name, wanted, len) && name[len] == ':') << i;
 	}
-	*events = !wanted ? all : exact ? exact : near;
+	*events = !wanted ? all : exact ?: near;
 	if (!all)
 		error = xstrdup("no event of the recording samples");
 	else if (!*events)

@@ -42,7 +42,7 @@ enum profile_kind {
 	PROFILE_EXITS, /* in place of samples */
 };
 
-struct moment {
+struct time_limit {
 	uint64_t ns;
 	bool given;
 	bool relative; /* to the stream's start */
@@ -52,7 +52,7 @@ struct moment {
 struct profile_filter {
 	enum profile_kind kind;
 	struct symbol_paths paths;
-	struct moment from, to;
+	struct time_limit from, to;
 	char *comm;
 	char *event;
 };

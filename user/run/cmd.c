@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cmd.h"
+#include "util/text.h"
 
 #define MAX_OPTIONS 48
 #define HELP_COLUMN 27
@@ -66,7 +68,13 @@ static char *take(const struct cmd *cmd, struct options *options, int code, cons
 	else
 		while (def->letter != code)
 			def++;
-	return def->parse(options, optarg);
+	if (def->parse)
+		return def->parse(options, optarg);
+	if (def->value)
+		*(const char **)((char *)options + def->offset) = optarg;
+	else
+		*(bool *)((char *)options + def->offset) = true;
+	return NULL;
 }
 
 static char *parse(const struct cmd *cmd, int argc, char **argv, struct options *options)
@@ -112,9 +120,17 @@ void cmd_free(const struct cmd *cmd, struct options *options)
 	free(options);
 }
 
+int flush_stdout(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return EXIT_SUCCESS;
+	notice("cannot write to standard output: %s", strerror(errno));
+	return EXIT_FAILURE;
+}
+
 static void print_option(const struct option_def *def, FILE *out)
 {
-	const char *value = def->value ? def->value : "";
+	const char *value = def->value ?: "";
 	int column = def->letter ? fprintf(out, "  -%c, ", def->letter) : fprintf(out, "%6s", "");
 
 	column += fprintf(out, "--%s%s%s", def->name,

@@ -14,14 +14,24 @@
 #define NEEDS_MODULE_OR_INPUT "Without -i it needs pmcmod.ko loaded, and root or CAP_PERFMON."
 #define NEEDS_NOTHING "Needs neither the module nor any privilege."
 
-/* One with only its help is a heading. A table ends with one that is empty. */
+/* A table ends with one that is empty. */
 struct option_def {
 	char letter; /* or 0 */
 	const char *name;
 	const char *value; /* as in "FILE", or "[=NAME]" if it is optional; or NULL */
 	option_fn *parse;
 	const char *help; /* NULL leaves it out of --help */
+	size_t offset; /* of the member that it sets, if it has no parser */
 };
+
+/* clang-format off */
+#define OPT_CALLBACK(letter, name, value, parse, help) { letter, name, value, parse, help, 0 }
+#define OPT_BOOLEAN(letter, name, type, member, help) { letter, name, NULL, NULL, help, \
+	_Generic(((type *)0)->member, bool: offsetof(type, member)) }
+#define OPT_STRING(letter, name, value, type, member, help) { letter, name, value, NULL, help, \
+	_Generic(((type *)0)->member, const char *: offsetof(type, member)) }
+#define OPT_GROUP(heading) { .help = (heading) }
+/* clang-format on */
 
 struct cmd {
 	const char *name;
@@ -47,6 +57,8 @@ struct cmd {
 /* Returns NULL, or a message that the caller frees. Either way, cmd_free() follows. */
 char *cmd_parse(const struct cmd *cmd, int argc, char **argv, struct options **options);
 void cmd_free(const struct cmd *cmd, struct options *options);
+/* For a command that has no run. Returns the exit status. */
+int flush_stdout(void);
 void cmd_print_help(const struct cmd *cmd, FILE *out);
 
 #endif /* PMCREAD_RUN_CMD_H */

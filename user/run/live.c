@@ -231,7 +231,7 @@ int live_stop(struct live *live)
 	if (!ret)
 		ret = make_up_for_losses(live);
 	live->stopped = true;
-	return ret ? ret : pmc_stop(live->session);
+	return ret ?: pmc_stop(live->session);
 }
 
 void live_free(struct live *live)

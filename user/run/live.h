@@ -18,7 +18,7 @@ struct live {
 };
 
 int live_open(struct live *live, struct dispatch *dispatch);
-/* -ENOSPC leaves it open, for a request whose groups may take turns. */
+/* -ENOSPC leaves it open, for a request whose groups may be multiplexed. */
 int live_start(struct live *live, struct options *options, struct pmc_request *request);
 /* The stream's first records. */
 int live_begin(struct live *live, const struct options *options);

@@ -20,9 +20,7 @@ static void notice_events(const struct event_list *list, bool counts_too)
 {
 	if (counts_too)
 		notice_withheld(list);
-	for (unsigned int i = 0; i < list->n; i++) {
-		const struct event *event = &list->events[i];
-
+	for_each_event(event, list) {
 		if (event->encoding.caveat && event->origin != EVENT_COPY &&
 		    !event_never_counted(event) && (counts_too || event->samples) &&
 		    !(event->samples && events_has_name(list, event->name)))
@@ -36,10 +34,10 @@ static void notice_events(const struct event_list *list, bool counts_too)
 
 static void notice_no_source(const struct event_list *list)
 {
-	for (unsigned int i = 0; i < list->n; i++)
-		if (list->events[i].encoding.companion)
+	for_each_event(event, list)
+		if (event->encoding.companion)
 			notice("%s: in shared mode this CPU gives no load's source; --pmu direct has it",
-			       list->events[i].name);
+			       event->name);
 }
 
 void notice_grant(const struct live *live, const struct options *options)
@@ -115,9 +113,7 @@ void notice_mode(struct dispatch *dispatch)
 	if (model->mode_since == dispatch->mode_told)
 		return;
 	dispatch->mode_told = model->mode_since;
-	format_decimal(when,
-		       (double)(model->mode_since - MIN(model->mode_since, model->start_time)) /
-			       NSEC_PER_SEC,
+	format_decimal(when, seconds(model->mode_since - MIN(model->mode_since, model->start_time)),
 		       3);
 	notice("by %s s, the PMU had gone over to %s mode%s", when, pmu_mode_name(model->mode),
 	       model->mode == PMC_MARKER_SHARED ? ", in which perf and guests come first" : "");

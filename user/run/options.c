@@ -38,18 +38,6 @@ bool parse_size(const char *text, uint64_t unit, uint64_t max, uint64_t *size)
 	return valid;
 }
 
-char *parse_input(struct options *options, const char *text)
-{
-	options->input = text;
-	return NULL;
-}
-
-char *parse_output(struct options *options, const char *text)
-{
-	options->output = text;
-	return NULL;
-}
-
 char *parse_format(struct options *options, const char *text)
 {
 	options->format_given = true;
@@ -61,12 +49,6 @@ char *parse_format(struct options *options, const char *text)
 		options->format = FORMAT_JSON;
 	else
 		return xasprintf("unknown format '%s'; choose table, csv or json", text);
-	return NULL;
-}
-
-char *parse_per_vcpu(struct options *options, const char *text)
-{
-	options->per_vcpu = true;
 	return NULL;
 }
 
@@ -86,12 +68,6 @@ char *parse_counted(struct options *options, const char *text)
 char *parse_metrics(struct options *options, const char *text)
 {
 	return metrics_parse(&options->events, text);
-}
-
-char *parse_events_dir(struct options *options, const char *text)
-{
-	options->events_dir = text;
-	return NULL;
 }
 
 char *parse_pmu(struct options *options, const char *text)
@@ -170,12 +146,6 @@ char *parse_cpus(struct options *options, const char *text)
 	return xasprintf("-C takes a list such as 0,3-7, not '%s'", text);
 }
 
-char *parse_all_cpus(struct options *options, const char *text)
-{
-	options->all_cpus = true;
-	return NULL;
-}
-
 char *parse_sampled(struct options *options, const char *text)
 {
 	return samplers_parse(&options->events, text);
@@ -201,24 +171,6 @@ char *parse_period(struct options *options, const char *text)
 char *parse_frequency(struct options *options, const char *text)
 {
 	return parse_rate(&options->events.sampling.frequency, 'F', 1, PMC_MAX_SAMPLE_RATE, text);
-}
-
-char *parse_stacks(struct options *options, const char *text)
-{
-	options->events.sampling.stacks = true;
-	return NULL;
-}
-
-char *parse_registers(struct options *options, const char *text)
-{
-	options->events.sampling.registers = true;
-	return NULL;
-}
-
-char *parse_raw(struct options *options, const char *text)
-{
-	options->events.sampling.raw = true;
-	return NULL;
 }
 
 char *parse_switches(struct options *options, const char *text)

@@ -61,43 +61,42 @@ struct options {
 	bool cpus_given, all_cpus;
 };
 
-option_fn parse_input, parse_output, parse_format, parse_per_vcpu, parse_interval;
-option_fn parse_counted, parse_metrics, parse_events_dir, parse_pmu, parse_ring_size;
-option_fn parse_vm, parse_pids, parse_tids, parse_cpus, parse_all_cpus;
-option_fn parse_sampled, parse_period, parse_frequency, parse_stacks, parse_registers, parse_raw,
-	parse_switches, parse_exits;
+option_fn parse_format, parse_interval;
+option_fn parse_counted, parse_metrics, parse_pmu, parse_ring_size;
+option_fn parse_vm, parse_pids, parse_tids, parse_cpus;
+option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_exits;
 
 /* Rows for the commands' tables. */
 /* clang-format off */
-#define OPTION_INPUT(help) { 'i', "input", "FILE", parse_input, help }
-#define OPTION_OUTPUT(help) { 'o', "output", "FILE", parse_output, help }
-#define OPTION_FORMAT(help) { 0, "format", "FORMAT", parse_format, help }
+#define OPTION_INPUT(help) OPT_STRING('i', "input", "FILE", struct options, input, help)
+#define OPTION_OUTPUT(help) OPT_STRING('o', "output", "FILE", struct options, output, help)
+#define OPTION_FORMAT(help) OPT_CALLBACK(0, "format", "FORMAT", parse_format, help)
 #define OPTION_TABLE_FORMAT OPTION_FORMAT("table (default), csv or json")
-#define OPTION_INTERVAL(help) { 'I', "interval", "MS", parse_interval, help }
-#define OPTION_PER_VCPU(help) { 0, "per-vcpu", NULL, parse_per_vcpu, help }
-#define OPTION_METRICS(help) { 'M', "metrics", "METRICS", parse_metrics, help }
-#define OPTION_COUNTED { 'e', "event", "EVENTS", parse_counted, \
-	"as in perf: cycles,LLC-loads:u,{r412e,INST_RETIRED.ANY}" }
-#define OPTION_EVENTS_DIR { 0, "events-dir", "DIR", parse_events_dir, \
-	"Intel's or the kernel's JSON tables of events" }
-#define OPTION_PMU { 0, "pmu", "MODE", parse_pmu, \
-	"auto (default), shared, or direct, which shuts perf out" }
-#define OPTION_RING_SIZE(usual) { 'm', "mmap-pages", "SIZE", parse_ring_size, \
-	"each CPU's rings, in pages or with K or M; default " usual }
-#define OPTION_CPUS { 'C', "cpu", "CPUS", parse_cpus, "only these CPUs, as in 0,3-7" }
-#define OPTION_VM(help) { 0, "vm", "[=NAME]", parse_vm, help }
-#define OPTION_ALL_CPUS(help) { 'a', "all-cpus", NULL, parse_all_cpus, help }
+#define OPTION_INTERVAL(help) OPT_CALLBACK('I', "interval", "MS", parse_interval, help)
+#define OPTION_PER_VCPU(help) OPT_BOOLEAN(0, "per-vcpu", struct options, per_vcpu, help)
+#define OPTION_METRICS(help) OPT_CALLBACK('M', "metrics", "METRICS", parse_metrics, help)
+#define OPTION_COUNTED OPT_CALLBACK('e', "event", "EVENTS", parse_counted, \
+	"as in perf: cycles,LLC-loads:u,{r412e,INST_RETIRED.ANY}")
+#define OPTION_EVENTS_DIR OPT_STRING(0, "events-dir", "DIR", struct options, events_dir, \
+	"Intel's or the kernel's JSON tables of events")
+#define OPTION_PMU OPT_CALLBACK(0, "pmu", "MODE", parse_pmu, \
+	"auto (default), shared, or direct, which shuts perf out")
+#define OPTION_RING_SIZE(usual) OPT_CALLBACK('m', "mmap-pages", "SIZE", parse_ring_size, \
+	"each CPU's rings, in pages or with K or M; default " usual)
+#define OPTION_CPUS OPT_CALLBACK('C', "cpu", "CPUS", parse_cpus, "only these CPUs, as in 0,3-7")
+#define OPTION_VM(help) OPT_CALLBACK(0, "vm", "[=NAME]", parse_vm, help)
+#define OPTION_ALL_CPUS(help) OPT_BOOLEAN('a', "all-cpus", struct options, all_cpus, help)
 
 #define OPTIONS_TARGETS \
-	{ 'p', "pid", "PIDS", parse_pids, "these processes, and what they start" }, \
-	{ 't', "tid", "TIDS", parse_tids, "these threads, and what they start" }, \
+	OPT_CALLBACK('p', "pid", "PIDS", parse_pids, "these processes, and what they start"), \
+	OPT_CALLBACK('t', "tid", "TIDS", parse_tids, "these threads, and what they start"), \
 	OPTION_ALL_CPUS("the whole host")
 
 #define OPTIONS_COUNTING \
 	OPTION_COUNTED, \
 	OPTION_METRICS("such as ipc, llc-miss-ratio, stalls or flops"), \
 	OPTION_EVENTS_DIR, \
-	{ 'I', "interval-print", "MS", parse_interval, "print every MS milliseconds" }, \
+	OPT_CALLBACK('I', "interval-print", "MS", parse_interval, "print every MS milliseconds"), \
 	OPTION_TABLE_FORMAT, \
 	OPTION_INPUT("replay a recording, or with - standard input"), \
 	OPTION_OUTPUT("write the results there"), \
@@ -106,12 +105,12 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_stacks, parse_regi
 	OPTION_PMU
 
 #define OPTIONS_SAMPLING \
-	{ 'e', "event", "EVENTS", parse_sampled, \
-	  "sample by these, precisely with :p; default cycles, or cpu-clock" }, \
-	{ 'c', "period", "N", parse_period, "once in N events, or nanoseconds of cpu-clock" }, \
-	{ 'F', "freq", "HZ", parse_frequency, "about HZ times a second on each CPU; default 997" }, \
-	{ 'g', "stacks", NULL, parse_stacks, \
-	  "add the kernel's stack, and the task's by frame pointers" }, \
+	OPT_CALLBACK('e', "event", "EVENTS", parse_sampled, \
+	  "sample by these, precisely with :p; default cycles, or cpu-clock"), \
+	OPT_CALLBACK('c', "period", "N", parse_period, "once in N events, or nanoseconds of cpu-clock"), \
+	OPT_CALLBACK('F', "freq", "HZ", parse_frequency, "about HZ times a second on each CPU; default 997"), \
+	OPT_BOOLEAN('g', "stacks", struct options, events.sampling.stacks, \
+	  "add the kernel's stack, and the task's by frame pointers"), \
 	OPTIONS_TARGETS, \
 	OPTION_CPUS, \
 	OPTION_VM("only VMs, or one by NAME, pid:N or uuid:U"), \
@@ -119,11 +118,11 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_stacks, parse_regi
 	OPTION_PMU
 
 #define OPTIONS_TRACING \
-	{ 0, "registers", NULL, parse_registers, "add the registers to PEBS samples" }, \
-	{ 0, "raw", NULL, parse_raw, "add PEBS's own records, and what the PMU is set to" }, \
-	{ 0, "also-count", "EVENTS", parse_counted, "count these for each thread meanwhile" }, \
-	{ 0, "switches", NULL, parse_switches, "add each context switch, with its counts" }, \
-	{ 0, "exits", NULL, parse_exits, "add each VM exit, with its reason and duration" }
+	OPT_BOOLEAN(0, "registers", struct options, events.sampling.registers, "add the registers to PEBS samples"), \
+	OPT_BOOLEAN(0, "raw", struct options, events.sampling.raw, "add PEBS's own records, and what the PMU is set to"), \
+	OPT_CALLBACK(0, "also-count", "EVENTS", parse_counted, "count these for each thread meanwhile"), \
+	OPT_CALLBACK(0, "switches", NULL, parse_switches, "add each context switch, with its counts"), \
+	OPT_CALLBACK(0, "exits", NULL, parse_exits, "add each VM exit, with its reason and duration")
 
 #define SAMPLING_TARGETS_HELP \
 	"With -p, -t, -a, -C or --vm, sample those, until they end or pmcread is interrupted,\n" \

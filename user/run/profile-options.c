@@ -65,12 +65,6 @@ char *parse_limit(struct options *options, const char *text)
 	return xasprintf("--limit takes a number of rows, not '%s'", text);
 }
 
-char *parse_inclusive(struct options *options, const char *text)
-{
-	profile_options_of(options)->query.inclusive = true;
-	return NULL;
-}
-
 static char *parse_name(char **name, const char *option, const char *text)
 {
 	free(*name);
@@ -121,18 +115,18 @@ char *parse_comm(struct options *options, const char *text)
 }
 
 /* By digits, since a double cannot hold a long uptime to the nanosecond. */
-static bool parse_moment(struct moment *moment, const char *text, size_t len)
+static bool parse_time_limit(struct time_limit *limit, const char *text, size_t len)
 {
 	char *copy = trimmed(text, len);
 	const char *at = copy + (*copy == '+');
 	int digits = 0, places = -1;
 
-	*moment = (struct moment){ .given = *copy, .relative = *copy == '+' };
+	*limit = (struct time_limit){ .given = *copy, .relative = *copy == '+' };
 	for (; *at && digits - MAX(places, 0) < 10; at++) {
 		if (*at == '.' && places < 0) {
 			places = 0;
 		} else if (isdigit((unsigned char)*at) && places < NSEC_DIGITS) {
-			moment->ns = 10 * moment->ns + (uint64_t)(*at - '0');
+			limit->ns = 10 * limit->ns + (uint64_t)(*at - '0');
 			places += places >= 0;
 			digits++;
 		} else {
@@ -140,8 +134,8 @@ static bool parse_moment(struct moment *moment, const char *text, size_t len)
 		}
 	}
 	for (places = MAX(places, 0); places < NSEC_DIGITS; places++)
-		moment->ns *= 10;
-	digits = *at ? 0 : digits + !moment->given;
+		limit->ns *= 10;
+	digits = *at ? 0 : digits + !limit->given;
 	free(copy);
 	return digits;
 }
@@ -149,11 +143,11 @@ static bool parse_moment(struct moment *moment, const char *text, size_t len)
 char *parse_time(struct options *options, const char *text)
 {
 	struct profile_filter *choice = &profile_options_of(options)->choice;
-	const struct moment *from = &choice->from, *to = &choice->to;
+	const struct time_limit *from = &choice->from, *to = &choice->to;
 	const char *comma = strchr(text, ',');
 
-	if (!comma || !parse_moment(&choice->from, text, (size_t)(comma - text)) ||
-	    !parse_moment(&choice->to, comma + 1, strlen(comma + 1)))
+	if (!comma || !parse_time_limit(&choice->from, text, (size_t)(comma - text)) ||
+	    !parse_time_limit(&choice->to, comma + 1, strlen(comma + 1)))
 		return xasprintf(
 			"--time takes FROM,TO in seconds, as dump shows them or with + from the start, as in +1.5,+3; not '%s'",
 			text);
@@ -177,19 +171,19 @@ char *parse_symfs(struct options *options, const char *text)
 char *parse_kallsyms(struct options *options, const char *text)
 {
 	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
-			   (struct kernel_file){ .of_guest = false, .as_linked = false }, text);
+			   (struct kernel_file){ 0 }, text);
 }
 
 char *parse_vmlinux(struct options *options, const char *text)
 {
 	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
-			   (struct kernel_file){ .of_guest = false, .as_linked = true }, text);
+			   (struct kernel_file){ .as_linked = true }, text);
 }
 
 char *parse_guest_kallsyms(struct options *options, const char *text)
 {
 	return kernels_add(&profile_options_of(options)->choice.paths.kernels,
-			   (struct kernel_file){ .of_guest = true, .as_linked = false }, text);
+			   (struct kernel_file){ .of_guest = true }, text);
 }
 
 char *parse_guest_vmlinux(struct options *options, const char *text)

@@ -20,51 +20,51 @@ static inline struct profile_options *profile_options_of(struct options *options
 }
 
 /* These need options that start with a struct profile_options. */
-option_fn parse_sort, parse_limit, parse_inclusive, parse_callers, parse_callees, parse_memory;
+option_fn parse_sort, parse_limit, parse_callers, parse_callees, parse_memory;
 option_fn parse_shown_event, parse_time, parse_comm;
 option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, parse_guest_vmlinux;
 
 /* clang-format off */
-#define OPTION_COMM { 0, "comm", "NAME", parse_comm, "only tasks of this name" }
-#define OPTION_SHOWN_EVENT(help) { 'e', "event", "EVENT", parse_shown_event, help }
-#define OPTION_TIME { 0, "time", "FROM,TO", parse_time, \
-	"in seconds as dump shows them, or as +1.5 from the start" }
+#define OPTION_COMM OPT_CALLBACK(0, "comm", "NAME", parse_comm, "only tasks of this name")
+#define OPTION_SHOWN_EVENT(help) OPT_CALLBACK('e', "event", "EVENT", parse_shown_event, help)
+#define OPTION_TIME OPT_CALLBACK(0, "time", "FROM,TO", parse_time, \
+	"in seconds as dump shows them, or as +1.5 from the start")
 #define OPTION_RECORDING OPTION_INPUT("default " RECORD_FILE ", or - for standard input")
 
 #define OPTIONS_TABLE \
-	{ 's', "sort", "KEYS", parse_sort, \
+	OPT_CALLBACK('s', "sort", "KEYS", parse_sort, \
 	  "a row for each value of these: vm, vcpu, comm, pid, tid,\n" \
-	  "cpu, mode, dso, symbol, line; source, address; reason" }, \
-	{ 0, "inclusive", NULL, parse_inclusive, "go by a function's share with all that it calls" }, \
-	{ 0, "children", NULL, parse_inclusive, NULL }, \
-	{ 0, "exits", NULL, parse_exits, "VM exits by reason, in place of samples" }, \
+	  "cpu, mode, dso, symbol, line; source, address; reason"), \
+	OPT_BOOLEAN(0, "inclusive", struct profile_options, query.inclusive, "go by a function's share with all that it calls"), \
+	OPT_BOOLEAN(0, "children", struct profile_options, query.inclusive, NULL), \
+	OPT_CALLBACK(0, "exits", NULL, parse_exits, "VM exits by reason, in place of samples"), \
 	OPTION_COMM, \
-	{ 'l', "limit", "N", parse_limit, "only the first N rows" }, \
+	OPT_CALLBACK('l', "limit", "N", parse_limit, "only the first N rows"), \
 	OPTION_TABLE_FORMAT, \
 	OPTION_OUTPUT("write the table there")
 
 #define OPTIONS_VIEWS \
-	{ 0, "callers", "FUNCTION", parse_callers, "who calls it" }, \
-	{ 0, "callees", "FUNCTION", parse_callees, "what it calls" }, \
-	{ 0, "memory", NULL, parse_memory, "precise loads by latency, source and data address" }
+	OPT_CALLBACK(0, "callers", "FUNCTION", parse_callers, "who calls it"), \
+	OPT_CALLBACK(0, "callees", "FUNCTION", parse_callees, "what it calls"), \
+	OPT_CALLBACK(0, "memory", NULL, parse_memory, "precise loads by latency, source and data address")
 
 #define OPTIONS_RECORD_FILTER \
 	OPTION_VM("only VMs, or one by NAME, pid:N or uuid:U"), \
-	{ 'p', "pid", "PIDS", parse_pids, "only these processes" }, \
-	{ 't', "tid", "TIDS", parse_tids, "only these threads" }, \
+	OPT_CALLBACK('p', "pid", "PIDS", parse_pids, "only these processes"), \
+	OPT_CALLBACK('t', "tid", "TIDS", parse_tids, "only these threads"), \
 	OPTION_CPUS
 
 #define OPTIONS_GUEST_SYMBOLS \
-	{ 0, "guest-kallsyms", "[VM=]FILE[@ADDRESS]", parse_guest_kallsyms, \
-	  "a copy of a guest's /proc/kallsyms" }, \
-	{ 0, "guest-vmlinux", "[VM=]FILE[@ADDRESS]", parse_guest_vmlinux, \
+	OPT_CALLBACK(0, "guest-kallsyms", "[VM=]FILE[@ADDRESS]", parse_guest_kallsyms, \
+	  "a copy of a guest's /proc/kallsyms"), \
+	OPT_CALLBACK(0, "guest-vmlinux", "[VM=]FILE[@ADDRESS]", parse_guest_vmlinux, \
 	  "its vmlinux or System.map; ADDRESS is that of _text\n" \
-	  "in the guest, or else found from the samples" }
+	  "in the guest, or else found from the samples")
 
 #define OPTIONS_SYMBOLS \
-	{ 0, "symfs", "DIR", parse_symfs, "look there too for programs and their debugging files" }, \
-	{ 0, "kallsyms", "FILE", parse_kallsyms, "a copy of the host's /proc/kallsyms" }, \
-	{ 0, "vmlinux", "FILE", parse_vmlinux, "its vmlinux or System.map" }, \
+	OPT_CALLBACK(0, "symfs", "DIR", parse_symfs, "look there too for programs and their debugging files"), \
+	OPT_CALLBACK(0, "kallsyms", "FILE", parse_kallsyms, "a copy of the host's /proc/kallsyms"), \
+	OPT_CALLBACK(0, "vmlinux", "FILE", parse_vmlinux, "its vmlinux or System.map"), \
 	OPTIONS_GUEST_SYMBOLS
 /* clang-format on */
 

@@ -5,7 +5,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -192,7 +191,7 @@ char *replay_trouble(const struct replay *replay, bool *harmless)
 	if (!replay->end)
 		return NULL;
 	return xasprintf("%s ends early: %s; what came before that has been read", replay->name,
-			 replay->nonsense ? replay->nonsense : pmc_reader_error(replay->reader));
+			 replay->nonsense ?: pmc_reader_error(replay->reader));
 }
 
 uint64_t replay_size(const struct replay *replay)

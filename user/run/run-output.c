@@ -39,7 +39,7 @@ bool run_check_usage(struct run *run, char *usage_error)
 
 bool run_cannot(struct run *run, const char *verb, const char *what)
 {
-	return run_check(run, xasprintf("cannot %s %s: %s", verb, what, stall_strerror(errno)));
+	return run_fail(run, "cannot %s %s: %s", verb, what, stall_strerror(errno));
 }
 
 static bool cannot_write(struct run *run)

@@ -54,6 +54,7 @@ struct run {
 /* The way to fail: unless @error is NULL, they print and free it, and return false. */
 bool run_check(struct run *run, char *error);
 bool run_check_usage(struct run *run, char *error);
+#define run_fail(run, ...) run_check(run, xasprintf(__VA_ARGS__))
 
 bool run_wants_screen(const struct run *run);
 bool run_init(struct run *run);

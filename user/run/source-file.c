@@ -40,9 +40,9 @@ static bool finish(struct run *run)
 	run->status = run->damaged ? EXIT_FAILURE : EXIT_SUCCESS;
 	free(trouble);
 	if (model->to == model->start_time && counts)
-		return run_check(
+		return run_fail(
 			run,
-			xstrdup("no interval of it is whole, so there are no counts; pmcread dump -i shows what there is"));
+			"no interval of it is whole, so there are no counts; pmcread dump -i shows what there is");
 	model_settle(&run->dispatch.model);
 	return true;
 }

@@ -2,7 +2,6 @@
 /* A run over a session of the module: its start, its event loop and its end. */
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -279,9 +278,8 @@ static bool finish(struct run *run)
 	if (!succeeded(run, live_stop(&run->live)) || !end_interval(run, &closed))
 		return false;
 	if (!closed)
-		return run_check(
-			run,
-			xstrdup("the module's last flush was incomplete, so there are no totals"));
+		return run_fail(run,
+				"the module's last flush was incomplete, so there are no totals");
 	run_close_screen(run);
 	notice_mode(&run->dispatch);
 	model_settle(&run->dispatch.model);

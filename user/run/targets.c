@@ -83,8 +83,7 @@ char *options_describe(const struct options *options)
 	if (counts_command(options))
 		put_command(out, options->command);
 	else if (pids || tids)
-		fprintf(out, "%s%s%s", pids ? pids : "", pids && tids ? " and " : "",
-			tids ? tids : "");
+		fprintf(out, "%s%s%s", pids ?: "", pids && tids ? " and " : "", tids ?: "");
 	else
 		fputs("all tasks", out);
 	if (options->filter.n)

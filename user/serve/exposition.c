@@ -128,7 +128,7 @@ void sample_label(struct exposition *out, const char *key, const char *text)
 	char *escaped = is_plain(text) ? NULL : exposition_escape(text);
 
 	put_key(out, key);
-	put(out, escaped ? escaped : text);
+	put(out, escaped ?: text);
 	put(out, "\"");
 	free(escaped);
 }

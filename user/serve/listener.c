@@ -34,7 +34,7 @@ static bool split(char *text, const char **host, const char **port)
 
 char *endpoint_parse(struct endpoint *endpoint, const char *text)
 {
-	char *copy = xstrdup(text ? text : LOOPBACK), *to = copy;
+	char *copy = xstrdup(text ?: LOOPBACK), *to = copy;
 	const char *host = LOOPBACK, *port = USUAL_PORT;
 	uint64_t number;
 	bool valid;
@@ -112,7 +112,7 @@ char *listener_open(const struct endpoint *endpoint, int *fd)
 	freeaddrinfo(list);
 	if (ret < 0)
 		return xasprintf("cannot listen on port %s of %s: %s; %s", endpoint->port,
-				 host ? host : "every address", strerror(-ret), remedy_for(-ret));
+				 host ?: "every address", strerror(-ret), remedy_for(-ret));
 	*fd = ret;
 	return NULL;
 }

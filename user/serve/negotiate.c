@@ -37,7 +37,7 @@ static int weight_of(char *parameters)
 /* OpenMetrics only for one who names it, and likes plain text no better. */
 enum dialect dialect_for(const char *accept)
 {
-	char *copy = xstrdup(accept ? accept : ""), *rest = copy;
+	char *copy = xstrdup(accept ?: ""), *rest = copy;
 	int open = 0, plain = 0;
 
 	while (rest) {

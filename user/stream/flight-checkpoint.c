@@ -31,9 +31,7 @@ static int compare(const void *left, const void *right)
 {
 	const struct checkpoint_entry *a = left, *b = right;
 
-	if (a->subject != b->subject)
-		return a->subject < b->subject ? -1 : 1;
-	return (a->id > b->id) - (a->id < b->id);
+	return cmp_int(a->subject, b->subject) ?: cmp_int(a->id, b->id);
 }
 
 static void **tree_of(struct checkpoint *checkpoint, enum subject subject)

@@ -26,7 +26,7 @@ static void free_oldest(struct flight_recorder *flight)
 	free(segment);
 }
 
-static void let_go(struct flight_recorder *flight)
+static void overwrite_oldest(struct flight_recorder *flight)
 {
 	flight->full = true;
 	flight->from = flight->oldest->end;
@@ -39,14 +39,14 @@ static void let_go(struct flight_recorder *flight)
  * A burst is what a dump is asked for, so the quiet moment after it must not push it
  * out: half the limit always stays, however large an interval that takes.
  */
-static bool can_let_go(const struct flight_recorder *flight)
+static bool can_overwrite(const struct flight_recorder *flight)
 {
 	size_t rest = flight->size - flight->oldest->records.size;
 
 	return flight->size > flight->limit && 2 * rest >= flight->limit;
 }
 
-static void close_leg(struct flight_recorder *flight, uint64_t time)
+static void close_segment(struct flight_recorder *flight, uint64_t time)
 {
 	struct segment *segment = xcalloc(1, sizeof(*segment));
 
@@ -57,8 +57,8 @@ static void close_leg(struct flight_recorder *flight, uint64_t time)
 	*(flight->newest ? &flight->newest->next : &flight->oldest) = segment;
 	flight->newest = segment;
 	flight->size += segment->records.size;
-	while (can_let_go(flight))
-		let_go(flight);
+	while (can_overwrite(flight))
+		overwrite_oldest(flight);
 }
 
 void flight_feed(const struct pmc_record *record, int cpu, void *data)
@@ -69,7 +69,7 @@ void flight_feed(const struct pmc_record *record, int cpu, void *data)
 		flight->from = flight->to = pmc_time(record);
 	record_buffer_add(record, cpu, &flight->open);
 	if (info_is(record, "interval"))
-		close_leg(flight, pmc_time(record));
+		close_segment(flight, pmc_time(record));
 }
 
 void flight_play(const struct flight_recorder *flight, struct sink sink)

@@ -136,7 +136,7 @@ static const char *text_or(const struct pmc_record *record, const char *key, con
 {
 	const char *text = info_text(record, key);
 
-	return text ? text : otherwise;
+	return text ?: otherwise;
 }
 
 struct reading {
@@ -154,9 +154,9 @@ static void send_session(const struct stream_header *header, const struct event_
 	struct utsname host = { 0 };
 	char *metrics = NULL;
 
-	for (unsigned int i = 0; i < events->nr_metrics; i++)
-		if (events->metrics[i].asked)
-			append_item(&metrics, events->metrics[i].info->name);
+	for_each_metric(metric, events)
+		if (metric->asked)
+			append_item(&metrics, metric->info->name);
 	uname(&host);
 	info_put_text(info, "release", PMC_VERSION);
 	info_put_text(info, "host", host.nodename);
@@ -350,8 +350,8 @@ void header_send(const struct stream_header *header, const struct event_list *ev
 	send_session(header, events, time, sink);
 	for (unsigned int i = 0; i < events->layout.nr_values; i++)
 		send_value(header, &events->layout, i, time, sink);
-	for (unsigned int i = 0; i < events->n; i++)
-		send_event(&events->events[i], time, sink);
+	for_each_event(event, events)
+		send_event(event, time, sink);
 	send_topology(&header->topology, time, sink);
 }
 
@@ -368,9 +368,9 @@ static void get_record(const struct pmc_record *record, int cpu, void *data)
 /* One that samples does not do: reports of counts leave those out. */
 static bool has_clock(const struct event_list *events)
 {
-	for (unsigned int i = 0; i < events->n; i++)
-		if (events->events[i].value_index == events->layout.clock &&
-		    event_is_clock(&events->events[i]) && !events->events[i].samples)
+	for_each_event(event, events)
+		if (event->value_index == events->layout.clock && event_is_clock(event) &&
+		    !event->samples)
 			return true;
 	return false;
 }

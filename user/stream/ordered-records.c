@@ -27,9 +27,7 @@ static int by_time(const void *left, const void *right)
 {
 	const struct queued *a = left, *b = right;
 
-	if (a->time != b->time)
-		return a->time < b->time ? -1 : 1;
-	return (a->number > b->number) - (a->number < b->number);
+	return cmp_int(a->time, b->time) ?: cmp_int(a->number, b->number);
 }
 
 void ordered_flush(struct ordered_records *queue, uint64_t time, pmc_record_fn *fn, void *data)

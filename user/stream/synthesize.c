@@ -152,7 +152,7 @@ bool synthesize_process(uint32_t tid, uint64_t time, struct sink sink)
 		.find = find_maps, .where = &living, .size = sizeof(living), .fd = -1
 	};
 	size_t n;
-	uint32_t *threads = proc_list(pid ? pid : tid, &n);
+	uint32_t *threads = proc_list(pid ?: tid, &n);
 	struct sandbox_answer maps;
 	bool forbidden;
 

@@ -12,7 +12,7 @@ static bool add_range(struct pmc_cpus *cpus, char *range)
 	uint64_t first, last;
 
 	if (!parse_number(from, 0, PMC_MAX_CPUS - 1, &first) ||
-	    !parse_number(range ? range : from, first, PMC_MAX_CPUS - 1, &last))
+	    !parse_number(range ?: from, first, PMC_MAX_CPUS - 1, &last))
 		return false;
 	while (first <= last)
 		pmc_cpus_add(cpus, (unsigned int)first++);

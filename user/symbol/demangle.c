@@ -59,8 +59,7 @@ char *demangle(const char *name)
 	if (!is_mangled(name))
 		return NULL;
 	plain = demangle_by(rust_demangle_callback, name, DMGL_PARAMS);
-	return plain ? plain :
-		       demangle_by(cplus_demangle_v3_callback, name, DMGL_PARAMS | DMGL_ANSI);
+	return plain ?: demangle_by(cplus_demangle_v3_callback, name, DMGL_PARAMS | DMGL_ANSI);
 }
 
 const char *const demangle_unsupported;

@@ -85,7 +85,7 @@ static int by_number(const void *key, const void *item)
 {
 	uint32_t a = *(const uint32_t *)key, b = ((const struct held *)item)->number;
 
-	return (a > b) - (a < b);
+	return cmp_int(a, b);
 }
 
 static struct held *find_held(const struct dso_capture *capture, uint32_t number)

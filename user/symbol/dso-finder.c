@@ -43,7 +43,7 @@ static void add_root(struct hashmap *roots, uint32_t pid)
 	root.key.device = makedev(directory.stx_dev_major, directory.stx_dev_minor);
 	root.key.inode = directory.stx_ino;
 	known = hashmap_get(roots, &root);
-	known->pid = known->pid ? known->pid : pid;
+	known->pid = known->pid ?: pid;
 }
 
 static const struct hashmap *list_roots(void)

@@ -15,9 +15,7 @@ int compare_dso_offsets(const void *left, const void *right)
 {
 	const struct dso_offset *a = left, *b = right;
 
-	if (a->dso != b->dso)
-		return a->dso < b->dso ? -1 : 1;
-	return (a->offset > b->offset) - (a->offset < b->offset);
+	return cmp_int(a->dso, b->dso) ?: cmp_int(a->offset, b->offset);
 }
 
 void dsos_init(struct dsos *dsos, struct strpool *pool)

@@ -172,7 +172,7 @@ static int by_start(const void *left, const void *right)
 {
 	const struct extent *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return cmp_int(a->start, b->start);
 }
 
 /* dwarf_addrdie() needs .debug_aranges, which clang leaves out. */

@@ -57,13 +57,13 @@ void embedder_init(struct embedder *embedder, struct dso_capture *capture)
 
 void embedder_free(struct embedder *embedder)
 {
-	for (uint32_t i = 0; i < embedder->vms.n; i++)
-		free(((struct known_vm *)hashmap_at(&embedder->vms, i))->vm.label.name);
+	hashmap_for_each(struct known_vm, known, &embedder->vms)
+		free(known->vm.label.name);
 	hashmap_free(&embedder->vms);
 	hashmap_free(&embedder->places);
 	hashmap_free(&embedder->sent);
-	for (uint32_t i = 0; i < embedder->listings.n; i++)
-		symtab_free(&((struct kallsyms_part *)hashmap_at(&embedder->listings, i))->table);
+	hashmap_for_each(struct kallsyms_part, part, &embedder->listings)
+		symtab_free(&part->table);
 	hashmap_free(&embedder->listings);
 	free(embedder->kernel_why);
 	ordered_free(&embedder->queue);
@@ -199,9 +199,8 @@ static void sweep(struct embedder *embedder)
 		dso_capture_keep(embedder->capture, dso_at(dsos, i)->key.id.number);
 		dso_capture_keep(embedder->capture, dso_at(dsos, i)->tmp);
 	}
-	for (uint32_t i = 0; i < maps->processes.n; i++)
-		dso_capture_keep(embedder->capture,
-				 ((struct process *)hashmap_at(&maps->processes, i))->tmp);
+	hashmap_for_each(struct process, process, &maps->processes)
+		dso_capture_keep(embedder->capture, process->tmp);
 	dso_capture_sweep(embedder->capture);
 }
 
@@ -230,7 +229,7 @@ static void note_vm(struct embedder *embedder, const struct pmc_record *record)
 		uuid_parse(vm->label.uuid, info_text(record, "uuid"));
 	if (name || !vm->label.name) {
 		free(vm->label.name);
-		vm->label.name = xstrdup(name ? name : "");
+		vm->label.name = xstrdup(name ?: "");
 	}
 }
 
@@ -345,12 +344,12 @@ static void send_guest(struct dso_batch *batch)
 	batch->record.header.misc = PMC_SYMBOL_GUEST;
 	batch->record.owner = batch->dso.key.owner;
 	complain(batch->embedder, known->vm.label.name,
-		 kernel_find_slide(&placement, file, 0, batch->offsets, batch->n));
+		 kernel_find_kaslr(&placement, file, 0, batch->offsets, batch->n));
 	for (size_t i = 0; i < batch->n; i++) {
 		const struct symbol *symbol = kernel_find_symbol(&placement, batch->offsets[i]);
 
 		if (symbol)
-			send_symbol(batch, symbol, symbol->start + placement.slide);
+			send_symbol(batch, symbol, symbol->start + placement.kaslr_offset);
 	}
 }
 

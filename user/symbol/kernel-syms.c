@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * KASLR moves a kernel as a whole, by a slide that only the guest knows. A list
+ * KASLR moves a kernel as a whole, by an offset that only the guest knows. A list
  * from another boot would still give most addresses a name, and a wrong one. So no
  * file is believed unless it has a function at nearly every sampled address.
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -151,21 +150,21 @@ static bool is_in_block(const struct evidence *evidence, size_t i)
 	return evidence->addresses[i] - evidence->block < DSO_BLOCK;
 }
 
-static bool fits(const struct evidence *evidence, uint64_t slide)
+static bool fits(const struct evidence *evidence, uint64_t kaslr_offset)
 {
 	size_t misses = 0;
 
 	for (size_t i = 0; i < evidence->n; i++) {
 		misses += is_in_block(evidence, i) &&
-			  !symtab_find(evidence->table, evidence->addresses[i] - slide);
+			  !symtab_find(evidence->table, evidence->addresses[i] - kaslr_offset);
 		if (misses > evidence->in_block / TOLERANCE)
 			return false;
 	}
 	return true;
 }
 
-/* The true slide fits. So if only one does, it is the true one. */
-static unsigned int count_slides(const struct evidence *evidence, uint64_t *found)
+/* The true offset fits. So if only one does, it is the true one. */
+static unsigned int count_kaslr_offsets(const struct evidence *evidence, uint64_t *found)
 {
 	uint64_t text = evidence->table->text;
 	unsigned int n = 0;
@@ -182,21 +181,21 @@ static unsigned int count_slides(const struct evidence *evidence, uint64_t *foun
 static char *infer(struct kernel_layout *placement, const struct evidence *evidence,
 		   const char *path)
 {
-	unsigned int n = count_slides(evidence, &placement->slide);
+	unsigned int n = count_kaslr_offsets(evidence, &placement->kaslr_offset);
 
 	placement->inferred = true;
 	if (n == 1)
 		return NULL;
 	if (!n)
 		return xasprintf(
-			"%s fits the samples at no slide; name the file of the kernel that ran",
+			"%s fits the samples at no KASLR offset; name the file of the kernel that ran",
 			path);
 	return xasprintf(
-		"the samples leave %u slides open for %s; add @ADDRESS, that of _text in the kernel's /proc/kallsyms",
+		"the samples leave %u KASLR offsets open for %s; add @ADDRESS, that of _text in the kernel's /proc/kallsyms",
 		n, path);
 }
 
-static char *find_slide(struct kernel_layout *placement, struct evidence *evidence,
+static char *find_kaslr(struct kernel_layout *placement, struct evidence *evidence,
 			const struct kernel_file *file, uint64_t text)
 {
 	uint64_t linked = file->table.text;
@@ -204,18 +203,18 @@ static char *find_slide(struct kernel_layout *placement, struct evidence *eviden
 	if (text && !linked)
 		return xasprintf("%s has no _text to place; name a whole list", file->path);
 	if (!text && file->as_linked && evidence->block == X86_IMAGE_BLOCK && linked)
-		return placement->file && fits(evidence, placement->slide) ?
+		return placement->file && fits(evidence, placement->kaslr_offset) ?
 			       NULL :
 			       infer(placement, evidence, file->path);
-	placement->slide = text ? text - linked : 0;
-	if (fits(evidence, placement->slide))
+	placement->kaslr_offset = text ? text - linked : 0;
+	if (fits(evidence, placement->kaslr_offset))
 		return NULL;
 	return xasprintf(
 		"%s does not fit the samples, so it is of another boot or kernel; copy /proc/kallsyms there again, or add the right @ADDRESS of _text",
 		file->path);
 }
 
-char *kernel_find_slide(struct kernel_layout *placement, struct kernel_file *file, uint64_t text,
+char *kernel_find_kaslr(struct kernel_layout *placement, struct kernel_file *file, uint64_t text,
 			const uint64_t *addresses, size_t n)
 {
 	struct evidence evidence = { &file->table, addresses, n, 0, 0 };
@@ -223,25 +222,25 @@ char *kernel_find_slide(struct kernel_layout *placement, struct kernel_file *fil
 
 	if (file->why_useless)
 		return xstrdup(file->why_useless);
-	evidence.block = file->table.text ? file->table.text : file->table.symbols[0].start;
+	evidence.block = file->table.text ?: file->table.symbols[0].start;
 	evidence.block -= evidence.block % DSO_BLOCK;
 	for (size_t i = 0; i < n; i++)
 		evidence.in_block += is_in_block(&evidence, i);
 
-	why = find_slide(placement, &evidence, file, file->text ? file->text : text);
+	why = find_kaslr(placement, &evidence, file, file->text ?: text);
 	placement->file = why ? NULL : file;
 	return why;
 }
 
-/* Modules have slides of their own, so a list that has been moved loses them. */
+/* Modules have offsets of their own, so a list that has been moved loses them. */
 const struct symbol *kernel_find_symbol(const struct kernel_layout *placement, uint64_t address)
 {
 	const struct symbol *symbol;
 
 	if (!placement->file)
 		return NULL;
-	symbol = symtab_find(&placement->file->table, address - placement->slide);
-	if (symbol && symbol->module && (placement->slide || placement->file->as_linked))
+	symbol = symtab_find(&placement->file->table, address - placement->kaslr_offset);
+	if (symbol && symbol->module && (placement->kaslr_offset || placement->file->as_linked))
 		return NULL;
 	return symbol;
 }

@@ -29,7 +29,7 @@ struct kernels {
 /* A file's symbols, as they lie in one running kernel. */
 struct kernel_layout {
 	struct kernel_file *file; /* NULL if there is none that fits */
-	uint64_t slide;
+	uint64_t kaslr_offset;
 	bool inferred; /* from the samples */
 };
 
@@ -40,11 +40,11 @@ struct kernel_file *kernels_choose(const struct kernels *kernels, const struct v
 void kernels_free(struct kernels *kernels);
 
 /*
- * Finds the slide by which @file explains @addresses, which are distinct. @text is
+ * Finds the KASLR offset by which @file explains @addresses, which are distinct. @text is
  * where the kernel is known to start, or 0. An earlier @placement holds for as long
  * as it fits. Returns NULL, or why there is none; the caller frees that.
  */
-char *kernel_find_slide(struct kernel_layout *placement, struct kernel_file *file, uint64_t text,
+char *kernel_find_kaslr(struct kernel_layout *placement, struct kernel_file *file, uint64_t text,
 			const uint64_t *addresses, size_t n);
 /* The symbol's own start is that in the file. */
 const struct symbol *kernel_find_symbol(const struct kernel_layout *placement, uint64_t address);

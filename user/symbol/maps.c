@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #include <string.h>
 
 #include "maps.h"
@@ -37,8 +36,8 @@ void maps_init(struct maps *maps, struct strpool *pool)
 
 void maps_free(struct maps *maps)
 {
-	for (uint32_t i = 0; i < maps->processes.n; i++)
-		range_map_free(&((struct process *)hashmap_at(&maps->processes, i))->mappings);
+	hashmap_for_each(struct process, process, &maps->processes)
+		range_map_free(&process->mappings);
 	range_map_free(&maps->modules);
 	hashmap_free(&maps->processes);
 	hashmap_free(&maps->threads);
@@ -153,16 +152,10 @@ static void bury(struct maps *maps, uint64_t now)
 /* Their ends may have been lost. The snapshot that follows revives those that live. */
 static void end_all(struct maps *maps, uint64_t now)
 {
-	for (uint32_t i = 0; i < maps->threads.n; i++) {
-		struct thread *thread = hashmap_at(&maps->threads, i);
-
-		thread->ended = thread->ended ? thread->ended : now;
-	}
-	for (uint32_t i = 0; i < maps->processes.n; i++) {
-		struct process *process = hashmap_at(&maps->processes, i);
-
-		process->ended = process->ended ? process->ended : now;
-	}
+	hashmap_for_each(struct thread, thread, &maps->threads)
+		thread->ended = thread->ended ?: now;
+	hashmap_for_each(struct process, process, &maps->processes)
+		process->ended = process->ended ?: now;
 }
 
 static void need_dso(const struct range *mapping, void *dsos)
@@ -177,8 +170,7 @@ void maps_sweep(struct maps *maps)
 
 	maps->swept = maps->pruned;
 	range_map_visit(&maps->modules, ++maps->sweeps, need_dso, dsos);
-	for (uint32_t i = 0; i < maps->processes.n; i++) {
-		struct process *process = hashmap_at(&maps->processes, i);
+	hashmap_for_each(struct process, process, &maps->processes) {
 		struct dso *jit = dso_at(dsos, process->jit);
 
 		range_map_visit(&process->mappings, maps->sweeps, need_dso, dsos);
@@ -205,8 +197,7 @@ static void describe_jit(struct maps *maps, const struct process *process)
 {
 	struct dso *dso = dso_at(&maps->dsos, process->jit);
 
-	dso->jit = (struct jit){ process->key,
-				 process->maker.pid ? process->maker.pid : process->key,
+	dso->jit = (struct jit){ process->key, process->maker.pid ?: process->key,
 				 process->maker.uid, process->start_time };
 	dso->tmp = process->tmp;
 }

@@ -154,16 +154,16 @@ char *jit_read_map(struct symtab *table, struct jit jit, struct sandbox_route tm
 	char *refusal, *message = NULL;
 	const char *why;
 
-	snprintf(place.symfs, sizeof(place.symfs), "%s", symfs ? symfs : "");
+	snprintf(place.symfs, sizeof(place.symfs), "%s", symfs ?: "");
 	if (tmp.fd < 0)
-		tmp.mount = route_to(symfs ? symfs : "/tmp/").mount;
+		tmp.mount = route_to(symfs ?: "/tmp/").mount;
 	tmp.find = find_map;
 	tmp.where = &place;
 	tmp.size = sizeof(place);
 	why = parser_perf_map(&tmp, table, &refusal);
 	if (why || refusal)
 		message = xasprintf("%s/tmp/perf-%u.map is not read: %s", place.symfs, jit.own_pid,
-				    why ? why : refusal);
+				    why ?: refusal);
 	free(refusal);
 	return message;
 }

@@ -12,14 +12,15 @@ static void name_from_file(struct resolver *resolver, struct kernel_file *file, 
 
 	for (size_t i = 0; i < resolver->n; i++)
 		addresses[i] = resolver->locations[i]->key.offset;
-	resolver_remark(resolver, kernel_find_slide(placement, file, text, addresses, resolver->n));
+	resolver_warn(resolver, kernel_find_kaslr(placement, file, text, addresses, resolver->n));
 	free(addresses);
 	if (!placement->file)
 		return;
 	if (placement->inferred)
-		resolver_remark(resolver, xasprintf("%s fits the samples with a slide of %#" PRIx64
-						    ", and with no other",
-						    file->path, placement->slide));
+		resolver_warn(resolver,
+			      xasprintf("%s fits the samples with a KASLR offset of %#" PRIx64
+					", and with no other",
+					file->path, placement->kaslr_offset));
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
 		const struct symbol *symbol = kernel_find_symbol(placement, al->key.offset);
@@ -27,7 +28,7 @@ static void name_from_file(struct resolver *resolver, struct kernel_file *file, 
 		if (symbol &&
 		    (resolver->dso->key.kind != DSO_MODULE || dso_owns(resolver->dso, symbol)))
 			resolver_name_location(resolver, al, symbol);
-		al->address -= placement->slide;
+		al->address -= placement->kaslr_offset;
 	}
 	if (resolver->symbolizer->lines && file->is_elf)
 		resolver_read_lines(resolver, file->path);
@@ -45,7 +46,7 @@ void resolver_name_guest(struct resolver *resolver)
 		name_from_file(resolver, file, 0);
 	if (!resolver_name_from(resolver, table))
 		return;
-	resolver_remark(
+	resolver_warn(
 		resolver,
 		xstrdup(file || table->n ?
 				"its symbols leave some addresses out, such as those of modules that came later" :
@@ -59,9 +60,9 @@ static bool is_other_kernel(struct resolver *resolver, const struct kernel_file 
 
 	if (!file->is_elf || !id->size || same_file_id(id, &file->id))
 		return false;
-	resolver_remark(resolver, xasprintf("build id mismatch: %s was recorded, but %s has %s",
-					    file_id_text(wanted, id), file->path,
-					    file_id_text(found, &file->id)));
+	resolver_warn(resolver, xasprintf("build id mismatch: %s was recorded, but %s has %s",
+					  file_id_text(wanted, id), file->path,
+					  file_id_text(found, &file->id)));
 	return true;
 }
 
@@ -114,15 +115,14 @@ void resolver_name_kernel(struct resolver *resolver)
 	bool has_own = table->n || table->text;
 
 	if (resolver->lookup->key == DSO_OF_GONE_CODE) {
-		resolver_remark(
-			resolver,
-			xstrdup("code without a name has run where other code was unloaded"));
+		resolver_warn(resolver,
+			      xstrdup("code without a name has run where other code was unloaded"));
 		return;
 	}
 	/* These are certain, whereas a list may be of another build and still fit. */
 	if (name_own(resolver, table, true) && resolver->dso->gone)
-		resolver_remark(resolver,
-				xstrdup("it was unloaded before its symbols could be read"));
+		resolver_warn(resolver,
+			      xstrdup("it was unloaded before its symbols could be read"));
 	if (resolver->dso->gone)
 		return;
 	if (file && !is_other_kernel(resolver, file) &&
@@ -136,9 +136,9 @@ void resolver_name_kernel(struct resolver *resolver)
 		if (!name_own(resolver, &symbolizer->own_kernel, false))
 			return;
 		if (symbolizer->own_kernel_why)
-			resolver_remark(resolver, xstrdup(symbolizer->own_kernel_why));
+			resolver_warn(resolver, xstrdup(symbolizer->own_kernel_why));
 	}
-	resolver_remark(
+	resolver_warn(
 		resolver,
 		xstrdup(has_own || symbolizer->own_kernel.n ?
 				"kallsyms has no function at some of its addresses" :

@@ -40,13 +40,13 @@ void resolver_name_file(struct resolver *resolver)
 					       symtab_find(&file->table, al->address));
 	}
 	if (file->unchecked)
-		resolver_remark(
+		resolver_warn(
 			resolver,
 			xstrdup("the recording has no build id for it, so the file under --symfs is taken on trust"));
 	if (resolver_name_from(resolver, &own->table))
-		resolver_remark(resolver, why_gaps(resolver, own));
+		resolver_warn(resolver, why_gaps(resolver, own));
 	if (symbolizer->lines && !file->with_lines)
-		resolver_remark(
+		resolver_warn(
 			resolver,
 			xstrdup("no file has its source lines; build it with -g, or install its debugging symbols"));
 	if (file->with_lines)
@@ -68,13 +68,13 @@ void resolver_name_jit(struct resolver *resolver)
 	/* Outside its container, a map goes by the pid that it has there. */
 	jit.own_pid = jit.pid;
 	if (wanted && symfs)
-		resolver_remark(resolver, jit_read_map(&table, jit, ours, symfs));
+		resolver_warn(resolver, jit_read_map(&table, jit, ours, symfs));
 	if (wanted && !table.n && resolver->symbolizer->same_boot)
-		resolver_remark(resolver, jit_read_map(&table, jit, ours, NULL));
+		resolver_warn(resolver, jit_read_map(&table, jit, ours, NULL));
 	if (own->why && !table.n)
-		resolver_remark(resolver, xstrdup(own->why));
+		resolver_warn(resolver, xstrdup(own->why));
 	if (resolver_name_from(resolver, own->table.n ? &own->table : &table))
-		resolver_remark(
+		resolver_warn(
 			resolver,
 			xasprintf(
 				"pid %u made this code, and does not name it in /tmp/perf-%u.map; see its runtime's options for perf",

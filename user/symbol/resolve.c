@@ -18,12 +18,12 @@ const char *resolver_keep(const struct resolver *resolver, char *text)
 	return text ? strpool_take(resolver->symbolizer->pool, text) : NULL;
 }
 
-void resolver_remark(struct resolver *resolver, char *text)
+void resolver_warn(struct resolver *resolver, char *text)
 {
 	const char *kept = resolver_keep(resolver, text);
 
-	if (!resolver->lookup->remark)
-		resolver->lookup->remark = kept;
+	if (!resolver->lookup->warning)
+		resolver->lookup->warning = kept;
 }
 
 void resolver_name_location(struct resolver *resolver, struct addr_location *al,
@@ -66,7 +66,7 @@ void resolver_demangle(struct resolver *resolver)
 	else if (size)
 		why = parser_names(names, size, &plain);
 	if (why)
-		resolver_remark(resolver, xasprintf("its names stay mangled: %s", why));
+		resolver_warn(resolver, xasprintf("its names stay mangled: %s", why));
 	for (size_t i = resolver->n; plain.size && i--;) {
 		const char *mangled = resolver->locations[i]->symbol;
 		const char *name = starts_mangled_run(resolver, i) ? answer_take_text(&plain) : "";
@@ -104,8 +104,8 @@ void resolver_read_lines(struct resolver *resolver, const char *path)
 		addresses[i] = resolver->locations[i]->address;
 	why = parser_lines(&route, addresses, resolver->n, &lines);
 	if (why)
-		resolver_remark(resolver,
-				xasprintf("cannot read the source lines in %s: %s", path, why));
+		resolver_warn(resolver,
+			      xasprintf("cannot read the source lines in %s: %s", path, why));
 	for (size_t i = 0; i < resolver->n; i++) {
 		const char *line = answer_take_text(&lines);
 

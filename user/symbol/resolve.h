@@ -31,7 +31,7 @@ struct recorded *symbolizer_recorded(struct symbolizer *symbolizer, uint32_t kin
 /* Moves @text, which may be NULL, to the pool. */
 const char *resolver_keep(const struct resolver *resolver, char *text);
 /* The first stays: it is the nearest to the cause. Frees @text. */
-void resolver_remark(struct resolver *resolver, char *text);
+void resolver_warn(struct resolver *resolver, char *text);
 void resolver_name_location(struct resolver *resolver, struct addr_location *al,
 			    const struct symbol *symbol);
 /* Returns whether some are still without a name. */

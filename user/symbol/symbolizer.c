@@ -23,7 +23,7 @@ static bool stays(void *item, void *data)
 	struct dso_lookup *lookup = item;
 
 	lookup->idle = lookup->in_use ? 0 : lookup->idle + 1;
-	lookup->dso_name = lookup->remark = NULL;
+	lookup->dso_name = lookup->warning = NULL;
 	lookup->unnamed = 0;
 	lookup->in_use = false;
 	if (lookup->idle < MOST_IDLE_NAMINGS)
@@ -34,9 +34,7 @@ static bool stays(void *item, void *data)
 
 void symbolizer_clear(struct symbolizer *symbolizer)
 {
-	for (uint32_t i = 0; i < symbolizer->recorded.n; i++) {
-		struct recorded *some = hashmap_at(&symbolizer->recorded, i);
-
+	hashmap_for_each(struct recorded, some, &symbolizer->recorded) {
 		symtab_free(&some->table);
 		free(some->why);
 	}
@@ -46,17 +44,15 @@ void symbolizer_clear(struct symbolizer *symbolizer)
 
 void symbolizer_need_dsos(const struct symbolizer *symbolizer)
 {
-	for (uint32_t i = 0; i < symbolizer->lookups.n; i++)
-		dso_at(symbolizer->dsos,
-		       ((struct dso_lookup *)hashmap_at(&symbolizer->lookups, i))->key)
-			->needed = true;
+	hashmap_for_each(struct dso_lookup, lookup, &symbolizer->lookups)
+		dso_at(symbolizer->dsos, lookup->key)->needed = true;
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)
 {
 	symbolizer_clear(symbolizer);
-	for (uint32_t i = 0; i < symbolizer->lookups.n; i++)
-		dso_file_free(&((struct dso_lookup *)hashmap_at(&symbolizer->lookups, i))->file);
+	hashmap_for_each(struct dso_lookup, lookup, &symbolizer->lookups)
+		dso_file_free(&lookup->file);
 	hashmap_free(&symbolizer->lookups);
 	symtab_free(&symbolizer->own_kernel);
 	free(symbolizer->own_kernel_why);
@@ -102,7 +98,7 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct pmc_record *rec
 	if (!info_is(record, "session"))
 		return;
 	id = info_text(record, "kernel_build_id");
-	file_id_parse(&symbolizer->kernel_id, id ? id : "");
+	file_id_parse(&symbolizer->kernel_id, id ?: "");
 	boot = info_text(record, "boot_id");
 	own_boot = read_boot_id();
 	symbolizer->same_boot = boot && own_boot && !strcmp(boot, own_boot);
@@ -148,7 +144,7 @@ static void name_batch(struct resolver *resolver)
 	else if (kind == DSO_GUEST_KERNEL)
 		resolver_name_guest(resolver);
 	else if (resolver->lookup->key == DSO_OF_NO_MAPPING)
-		resolver_remark(
+		resolver_warn(
 			resolver,
 			xstrdup("no known mapping has these addresses; in stacks, that is mostly code without frame pointers"));
 	resolver_demangle(resolver);
@@ -181,15 +177,14 @@ static void choose_dsos(struct symbolizer *symbolizer)
 	char id[ID_TEXT_SIZE];
 
 	for (int pass = 0; pass < 2; pass++) {
-		for (uint32_t i = 0; i < symbolizer->lookups.n; i++) {
-			struct dso_lookup *lookup = hashmap_at(&symbolizer->lookups, i);
+		hashmap_for_each(struct dso_lookup, lookup, &symbolizer->lookups) {
 			const struct dso_key *key = &dso_at(symbolizer->dsos, lookup->key)->key;
 
 			if (!lookup->in_use)
 				continue;
 			lookup->dso_name = strpool_add(pool, basename(key->path));
 			use = hashmap_get(&uses, &lookup->dso_name);
-			use->first = use->first ? use->first : key;
+			use->first = use->first ?: key;
 			use->shared |= !is_same_file(use->first, key);
 			if (!use->shared)
 				continue;

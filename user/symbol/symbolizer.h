@@ -37,7 +37,7 @@ struct dso_lookup {
 	unsigned int idle; /* namings in a row that had none of it */
 	/* As of the latest naming: */
 	const char *dso_name;
-	const char *remark; /* why some of it has no name, or how it got one */
+	const char *warning; /* why some of it has no name, or how it got one */
 	uint64_t unnamed; /* samples */
 	bool in_use;
 };

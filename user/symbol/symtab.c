@@ -49,9 +49,7 @@ static int by_start(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return (a->order > b->order) - (a->order < b->order);
+	return cmp_int(a->start, b->start) ?: cmp_int(a->order, b->order);
 }
 
 /* Of kallsyms' 100,000 lines, only the modules' at its end are out of order. */

@@ -66,7 +66,7 @@ static char *title(const struct vm_list *list)
 	for (size_t i = 0; i < report->nr_rows; i++)
 		vms += report->rows[i].kind == ROW_VM;
 	text = xasprintf("pmcread --vm   %s s   %zu VM%s   rows %zu-%zu of %zu%s%s",
-			 format_decimal(time, (double)report->time_ns / 1e9, 1), vms,
+			 format_decimal(time, seconds(report->time_ns), 1), vms,
 			 vms == 1 ? "" : "s", list->top + !!list->nr_lines,
 			 MIN(list->nr_lines, list->top + list->height), list->nr_lines,
 			 *pattern ? "   filter: " : "", pattern);
@@ -115,7 +115,7 @@ static char *suspects(const struct report *report, size_t llc)
 		free(name);
 	}
 	text = xasprintf("LLC %zu (CPUs %s) misses: %s", llc, report->model->topology->llcs[llc],
-			 list ? list : "no guest's");
+			 list ?: "no guest's");
 	free(list);
 	return text;
 }
@@ -126,7 +126,7 @@ static int compare_caches(const void *left, const void *right, void *data)
 	uint64_t x = llc_get(data, a, SPAN_INTERVAL);
 	uint64_t y = llc_get(data, b, SPAN_INTERVAL);
 
-	return x != y ? (x < y) - (x > y) : (a > b) - (a < b);
+	return x != y ? (x < y) - (x > y) : cmp_int(a, b);
 }
 
 /* If they do not all fit, those with the most misses. */

@@ -58,7 +58,7 @@ static size_t put_note(struct frame *frame, size_t y, const char *text)
 		size_t len = strlen(part);
 
 		put(frame, y++, part, LOOK_FAINT);
-		rest += len ? len : strlen(rest);
+		rest += len ?: strlen(rest);
 		free(part);
 	} while (frame->help && *rest);
 	free(whole);
@@ -93,8 +93,7 @@ static void put_profile(struct frame *frame, const struct top_view *view)
 	hist_build(&hist, view->profile, &query, event_of(view));
 	title = hist_table_title(&hist);
 	line = xasprintf("pmcread top   last %s s   %s",
-			 format_decimal(span, (double)(model->to - model->from) / NSEC_PER_SEC, 1),
-			 title);
+			 format_decimal(span, seconds(model->to - model->from), 1), title);
 	put(frame, y++, line, LOOK_PLAIN);
 	notes_add_profile(&notes, view->profile, shows_names(&query));
 	notes_add_shutout(&notes, view->profile->model);

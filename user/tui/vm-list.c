@@ -21,11 +21,9 @@ static struct row_key key_of(const struct row *row)
 
 static int compare_keys(const struct row_key *a, const struct row_key *b)
 {
-	if (a->vm_id != b->vm_id)
-		return a->vm_id < b->vm_id ? -1 : 1;
-	if (a->kind != b->kind)
-		return a->kind < b->kind ? -1 : 1;
-	return (a->vcpu > b->vcpu) - (a->vcpu < b->vcpu);
+	return cmp_int(a->vm_id, b->vm_id)	 ?:
+		       cmp_int(a->kind, b->kind) ?:
+						   cmp_int(a->vcpu, b->vcpu);
 }
 
 static struct row_history *get_track(struct vm_list *list, const struct row *row)

@@ -49,4 +49,9 @@ static inline void *hashmap_get(struct hashmap *map, const void *key)
 	return hashmap_at(map, hashmap_add(map, key));
 }
 
+/* Its items are of @type. None may be added or removed meanwhile. */
+#define hashmap_for_each(type, item, map)                                                         \
+	for (type *item = (void *)(map)->items; item && item < (type *)hashmap_at(map, (map)->n); \
+	     item++)
+
 #endif /* PMCREAD_UTIL_HASHMAP_H */

@@ -45,7 +45,7 @@ void json_end(struct json_writer *object)
 static void put_bare(struct json_writer *object, const char *key, const char *value)
 {
 	json_put_key(object, key);
-	fputs_unlocked(value ? value : "null", object->out);
+	fputs_unlocked(value ?: "null", object->out);
 }
 
 void json_put_text(struct json_writer *object, const char *key, const char *text)

@@ -30,7 +30,7 @@ static const struct passwd *user_named(char *name)
 
 	for (char *letter = name; !entry && *letter; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
-	return entry ? entry : getpwnam(name);
+	return entry ?: getpwnam(name);
 }
 
 char *credentials_find(struct credentials *identity, const char *user)

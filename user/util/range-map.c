@@ -16,7 +16,7 @@ static uint32_t draw_priority(void)
 {
 	static uint64_t state;
 
-	state = (state ? state : clock_ns(CLOCK_MONOTONIC)) * GOLDEN_RATIO + 1;
+	state = (state ?: clock_ns(CLOCK_MONOTONIC)) * GOLDEN_RATIO + 1;
 	return (uint32_t)(state >> 32);
 }
 
@@ -83,7 +83,7 @@ static void split(struct range_node *node, uint64_t address, struct range_node *
 static struct range_node *join(struct range_node *low, struct range_node *high)
 {
 	if (!low || !high)
-		return low ? low : high;
+		return low ?: high;
 	if (low->priority > high->priority) {
 		low = unshare_node(low);
 		low->higher = join(low->higher, high);

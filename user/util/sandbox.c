@@ -437,7 +437,7 @@ const char *sandbox_parse(const struct sandbox_route *route, parse_fn *parse, co
 		dismiss(&the.finder, &request);
 		dismiss(&the.parser, &request);
 	}
-	return request.why ? request.why : crashed;
+	return request.why ?: crashed;
 }
 
 const char *sandbox_find(const struct sandbox_route *route, struct sandbox_answer *answer)
@@ -447,7 +447,7 @@ const char *sandbox_find(const struct sandbox_route *route, struct sandbox_answe
 
 void answer_put_text(FILE *answer, const char *text)
 {
-	fwrite_unlocked(text ? text : "", text ? strlen(text) + 1 : 1, 1, answer);
+	fwrite_unlocked(text ?: "", text ? strlen(text) + 1 : 1, 1, answer);
 }
 
 bool answer_take(struct sandbox_answer *answer, void *data, size_t size)

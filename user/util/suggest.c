@@ -54,11 +54,11 @@ void suggest_consider(struct suggestions *nearest, const char *name)
 		return;
 
 	for (int i = NR_SUGGESTIONS; i--;) {
-		const char *rival = nearest->best[i].name;
+		const char *other = nearest->best[i].name;
 
-		if (rival && !strcasecmp(rival, name))
+		if (other && !strcasecmp(other, name))
 			return;
-		if (!rival || d < nearest->best[i].distance)
+		if (!other || d < nearest->best[i].distance)
 			at = i;
 	}
 	if (at == NR_SUGGESTIONS)

@@ -21,7 +21,7 @@ void *must(void *allocation)
 
 void *xcalloc(size_t n, size_t size)
 {
-	return must(calloc(n ? n : 1, size));
+	return must(calloc(n ?: 1, size));
 }
 
 void *xreallocarray(void *array, size_t n, size_t size)

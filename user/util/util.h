@@ -13,6 +13,8 @@
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* Negative, zero or positive, for qsort(). */
+#define cmp_int(a, b) (((a) > (b)) - ((a) < (b)))
 #define PRINTF_LIKE(text, args) __attribute__((format(printf, text, args)))
 
 #define WHITE_SPACE " \t\r\n"
@@ -43,6 +45,11 @@ bool parse_integer(const char *text, uint64_t *number);
 static inline uint64_t ns_of_timespec(struct timespec time)
 {
 	return (uint64_t)time.tv_sec * NSEC_PER_SEC + (uint64_t)time.tv_nsec;
+}
+
+static inline double seconds(uint64_t ns)
+{
+	return (double)ns / NSEC_PER_SEC;
 }
 
 uint64_t clock_ns(clockid_t clock);

@@ -75,7 +75,7 @@ TEST(only_chosen_vms_outlast_their_end)
 	pass(3);
 
 	ck_assert_uint_eq(model.vms.n, 3);
-	ck_assert_uint_eq(model.vms.nr_current + model.vms.runners.n, 0);
+	ck_assert_uint_eq(model.vms.nr_current + model.vms.vcpu_threads.n, 0);
 	for (size_t row = 0; row < 3; row++)
 		assert_guest(SPAN_TOTAL, row, MISSES, 10 * (row + 1), STATE_EXACT);
 	matches = vms_matches(&model.vms, &filter);
@@ -135,7 +135,7 @@ TEST(the_threads_that_a_vcpu_once_had_are_forgotten)
 		stream_counts(0, guest_of(1, tid, 0), VALUES([MISSES] = 1));
 		pass(1);
 	}
-	ck_assert_uint_lt(model.vms.runners.n, 30);
+	ck_assert_uint_lt(model.vms.vcpu_threads.n, 30);
 	assert_guest(SPAN_TOTAL, 0, MISSES, 300, STATE_EXACT);
 }
 

@@ -85,7 +85,7 @@ by_kallsyms=$(of_rows '.[:10] | tojson')
 report --guest-vmlinux "System.map@$text" --sort symbol
 is "the same from the kernel as linked, and its address" "$(of_rows '.[:10] | tojson')" "$by_kallsyms"
 report --guest-vmlinux System.map --sort symbol
-says "whose slide the samples give too" err "with a slide of (0x)?$(printf %x $slide),"
+says "whose slide the samples give too" err "with a KASLR offset of (0x)?$(printf %x $slide),"
 if [ $slide = 0 ]; then
 	skip "another boot's list: KASLR happened to choose no slide"
 else
