@@ -51,14 +51,11 @@ static int counterpart(const struct side *side, const char *name)
 
 static char *nothing_in_common(const struct side *sides)
 {
-	char *before = event_names(&sides[0]), *after = event_names(&sides[1]);
-	char *error = xasprintf("%s sampled %s, and %s %s; record both with the same -e",
-				sides[0].options.common.input, before,
-				sides[1].options.common.input, after);
+	char *before autofree = event_names(&sides[0]), *after autofree = event_names(&sides[1]);
 
-	free(before);
-	free(after);
-	return error;
+	return xasprintf("%s sampled %s, and %s %s; record both with the same -e",
+			 sides[0].options.common.input, before, sides[1].options.common.input,
+			 after);
 }
 
 static void add_unmatched(struct notes *notes, const struct side *side, const struct side *other)
@@ -143,7 +140,7 @@ static int diff_main(struct options *options)
 {
 	const struct query *query = &own(options)->profile.query;
 	bool stacks = query->inclusive && query_keys(query) >= KEY(KEY_MODE);
-	struct side *sides = xcalloc(2, sizeof(*sides));
+	struct side *sides autofree = xcalloc(2, sizeof(*sides));
 	struct strpool pool = { 0 };
 	int status = 0, begun = 0;
 	bool read = true;
@@ -166,7 +163,6 @@ static int diff_main(struct options *options)
 		events_free(&sides[begun].options.common.events);
 	}
 	strpool_free(&pool);
-	free(sides);
 	return status;
 }
 

@@ -63,7 +63,7 @@ static void print_json(const char *name, enum check_status status, const char *t
 /* The names of other people's processes may be in it. */
 static void print(const char *name, struct check_result result, bool json)
 {
-	char *text = json ? xstrdup(result.text) : text_for_terminal(result.text);
+	char *text autofree = json ? xstrdup(result.text) : text_for_terminal(result.text);
 	char *remedy = strstr(text, "; ");
 
 	if (remedy) {
@@ -77,7 +77,6 @@ static void print(const char *name, struct check_result result, bool json)
 	if (remedy && !json)
 		printf("%-19s -> %s\n", "", remedy);
 	fflush(stdout);
-	free(text);
 }
 
 static int doctor_main(struct options *options)

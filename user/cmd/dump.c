@@ -70,9 +70,8 @@ static void run_dump(struct dump *dump)
 
 static int dump_main(struct options *options)
 {
-	struct dump *dump = xcalloc(1, sizeof(*dump));
+	struct dump *dump autofree = xcalloc(1, sizeof(*dump));
 	struct printer *printer = &dump->printer;
-	int status;
 
 	dump->run.options = options;
 	dump->run.on_interval = print_interval;
@@ -90,9 +89,7 @@ static int dump_main(struct options *options)
 	printer->types = 0;
 	printer_finish(printer);
 	ordered_free(&dump->queue);
-	status = run_free(&dump->run);
-	free(dump);
-	return status;
+	return run_free(&dump->run);
 }
 
 static uint32_t line_types_named(const char *word)
@@ -109,7 +106,7 @@ static uint32_t line_types_named(const char *word)
 
 static char *parse_line_types(struct options *options, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy, *names = NULL, *error;
+	char *copy autofree = xstrdup(text), *rest = copy, *names autofree = NULL;
 	bool valid = true;
 
 	while (valid && rest) {
@@ -118,15 +115,12 @@ static char *parse_line_types(struct options *options, const char *text)
 		valid = !*word || line_types_named(word);
 		own(options)->line_types |= line_types_named(word);
 	}
-	free(copy);
 	if (valid && own(options)->line_types)
 		return NULL;
 	for (unsigned int i = 0; i < NR_LINE_TYPES; i++)
 		if (line_names[i])
 			append_item(&names, line_names[i]);
-	error = xasprintf("--type takes a list of %s, or all; not '%s'", names, text);
-	free(names);
-	return error;
+	return xasprintf("--type takes a list of %s, or all; not '%s'", names, text);
 }
 
 /* Naming the lines of switches or exits asks for them too. */

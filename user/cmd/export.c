@@ -159,8 +159,7 @@ static void run_export(struct conversion *conversion)
 static int export_main(struct options *options)
 {
 	const struct exporter *format = own(options)->format;
-	struct conversion *conversion = xcalloc(1, sizeof(*conversion));
-	int status;
+	struct conversion *conversion autofree = xcalloc(1, sizeof(*conversion));
 
 	conversion->format = format;
 	conversion->selection = options_selection(options);
@@ -174,32 +173,27 @@ static int export_main(struct options *options)
 	run_export(conversion);
 	output_dir_free(&conversion->dir);
 	ordered_free(&conversion->queue);
-	status = run_free(&conversion->run);
-	free(conversion);
-	return status;
+	return run_free(&conversion->run);
 }
 
-/* Takes over @problem. */
-static char *name_formats(char *problem)
+static char *name_formats(const char *problem)
 {
-	char *names = NULL, *error;
+	char *names autofree = NULL;
 
 	for (const struct exporter *const *format = formats; *format; format++)
 		append_item(&names, (*format)->name);
-	error = xasprintf("%s; --to takes one of %s", problem, names);
-	free(problem);
-	free(names);
-	return error;
+	return xasprintf("%s; --to takes one of %s", problem, names);
 }
 
 static char *parse_to(struct options *options, const char *text)
 {
 	const struct exporter *const *format = formats;
+	char *unknown autofree = xasprintf("unknown format '%s'", text);
 
 	while (*format && !is_word(text, (*format)->name))
 		format++;
 	own(options)->format = *format;
-	return *format ? NULL : name_formats(xasprintf("unknown format '%s'", text));
+	return *format ? NULL : name_formats(unknown);
 }
 
 static bool chooses_any(const struct profile_filter *choice)
@@ -234,7 +228,7 @@ static char *complete(struct options *options)
 		return xstrdup(
 			"export takes no operand; name the recording with -i, and the format with --to");
 	if (!format)
-		return name_formats(xstrdup("export needs a format"));
+		return name_formats("export needs a format");
 	if (!format->takes_choice && chooses_any(&own(options)->profile.choice))
 		return xasprintf(
 			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm and the options for symbols",

@@ -101,7 +101,7 @@ static void offer_metrics(struct list_search *search)
 		const char *note;
 		const struct formula *formula =
 			metric_formula(info, search->listing.catalog, &note);
-		char *text = formula ? spell_formula(info, formula) : NULL;
+		char *text autofree = formula ? spell_formula(info, formula) : NULL;
 
 		offer(search, &(struct list_entry){
 				      .kind = "metric",
@@ -112,7 +112,6 @@ static void offer_metrics(struct list_search *search)
 				      .unavailable = formula ? NULL : note,
 				      .formula = text,
 			      });
-		free(text);
 	}
 	for (const struct metric_group *group = metric_groups; group->name; group++)
 		if (group->description)
@@ -128,7 +127,7 @@ static void offer_metrics(struct list_search *search)
 /* What matches no name may still be an event, in a spelling that only -e knows. */
 static char *encode(struct listing *listing, const char *text)
 {
-	struct event_list *list = xcalloc(1, sizeof(*list));
+	struct event_list *list autofree = xcalloc(1, sizeof(*list));
 	char *error = events_parse(list, text);
 
 	if (!error)
@@ -141,13 +140,12 @@ static char *encode(struct listing *listing, const char *text)
 			listing_put(listing, &entry);
 	}
 	events_free(list);
-	free(list);
 	return error;
 }
 
 static char *list_pattern(struct list_search *search, const char *typed)
 {
-	char *pattern = trimmed(typed, strlen(typed)), *error = NULL;
+	char *pattern autofree = trimmed(typed, strlen(typed)), *error = NULL;
 	size_t before = search->listing.nr_entries;
 	bool wild = strpbrk(pattern, "*?");
 
@@ -163,7 +161,6 @@ static char *list_pattern(struct list_search *search, const char *typed)
 				xasprintf("nothing matches '%s'; pmcread list shows all", pattern) :
 				encode(&search->listing, pattern);
 	free(search->glob);
-	free(pattern);
 	return error;
 }
 

@@ -35,7 +35,7 @@ static void print_help(FILE *out)
 static int run(const struct cmd *cmd, int argc, char **argv)
 {
 	struct options *options;
-	char *error = cmd_parse(cmd, argc, argv, &options);
+	char *error autofree = cmd_parse(cmd, argc, argv, &options);
 	int status = EXIT_USAGE;
 
 	if (error) {
@@ -47,7 +47,6 @@ static int run(const struct cmd *cmd, int argc, char **argv)
 		status = cmd->run(options);
 	}
 	cmd_free(cmd, options);
-	free(error);
 	return status;
 }
 

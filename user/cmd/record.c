@@ -290,9 +290,8 @@ static bool is_standard_output(const char *path)
 
 static int record_main(struct options *options)
 {
-	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
+	struct recorder *recorder autofree = xcalloc(1, sizeof(*recorder));
 	struct run *run = &recorder->run;
-	int status;
 
 	run->options = options;
 	run->tap = take;
@@ -316,9 +315,7 @@ static int record_main(struct options *options)
 	recording_free(recorder->recording);
 	flight_free(&recorder->flight);
 	dso_capture_free(&recorder->capture);
-	status = run_free(run);
-	free(recorder);
-	return status;
+	return run_free(run);
 }
 
 static char *parse_flight_size(struct options *options, const char *text)

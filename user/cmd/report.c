@@ -10,14 +10,13 @@ static void print_heading(const struct profiler *profiler, const struct hist_pri
 {
 	const struct dispatch *dispatch = &profiler->run.dispatch;
 	uint64_t ns = dispatch->model.to - dispatch->model.start_time;
-	char *title = header_title(&dispatch->header);
-	char span[NUMBER_SIZE], *line;
+	char *title autofree = header_title(&dispatch->header);
+	char span[NUMBER_SIZE];
+	char *line autofree =
+		xasprintf("Profile of %s, over %s s", title, format_decimal(span, seconds(ns), 3));
 
-	line = xasprintf("Profile of %s, over %s s", title, format_decimal(span, seconds(ns), 3));
 	if (printer->format == FORMAT_TABLE)
 		hist_printer_note(printer, line);
-	free(line);
-	free(title);
 	hist_printer_notes(printer);
 }
 
@@ -53,7 +52,7 @@ static void report(struct profiler *profiler, uint64_t events)
 static int report_main(struct options *options)
 {
 	struct profile_options *asked = profile_options_of(options);
-	struct profiler *profiler = xcalloc(1, sizeof(*profiler));
+	struct profiler *profiler autofree = xcalloc(1, sizeof(*profiler));
 	struct strpool pool = { 0 };
 	uint64_t events;
 	int status;
@@ -63,7 +62,6 @@ static int report_main(struct options *options)
 		report(profiler, events);
 	status = profiler_free(profiler);
 	strpool_free(&pool);
-	free(profiler);
 	return status;
 }
 

@@ -80,14 +80,13 @@ static char *replace_textfile(const struct server *server, struct snapshot *snap
 /* A full disk is no reason to stop counting, nor for a line each second. */
 static void write_textfile(struct server *server, struct snapshot *snapshot)
 {
-	char *error = replace_textfile(server, snapshot);
+	char *error autofree = replace_textfile(server, snapshot);
 
 	if (error && !server->failing)
 		notice("%s", error);
 	else if (!error && server->failing)
 		notice("%s is up to date again", server->run.options->output);
 	server->failing = error;
-	free(error);
 }
 
 static void publish(struct server *server)
@@ -152,14 +151,13 @@ static bool prepare(struct server *server)
 
 static bool start_http(struct server *server, struct snapshot *snapshot)
 {
-	char *name = listener_name(server->socket);
+	char *name autofree = listener_name(server->socket);
 	char *error = http_start(&server->http, server->socket, snapshot);
 
 	if (!error) {
 		server->socket = -1;
 		notice("serving http://%s/metrics", name);
 	}
-	free(name);
 	return run_check(&server->run, error);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread stat */
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
@@ -56,8 +55,8 @@ static bool print_interval(struct run *run)
 static bool can_tell_cgroups(struct run *run)
 {
 	size_t len;
-	char *memberships = read_file(AT_FDCWD, "/proc/self/cgroup", &len);
-	char *mount = cgroups_mount();
+	char *memberships autofree = read_file(AT_FDCWD, "/proc/self/cgroup", &len);
+	char *mount autofree = cgroups_mount();
 	bool v1 = memberships && cgroups_have_v1(memberships);
 	bool useless = v1 && !(mount && cgroups_are_populated(mount));
 
@@ -70,8 +69,6 @@ static bool can_tell_cgroups(struct run *run)
 		       mount);
 	else if (!mount)
 		notice("cgroup v2 is not mounted, so the rows have no paths; see cgroups(7)");
-	free(mount);
-	free(memberships);
 	return !useless;
 }
 

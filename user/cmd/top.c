@@ -138,7 +138,7 @@ static void watch(struct top *top)
 
 static int top_main(struct options *options)
 {
-	struct top *top = xcalloc(1, sizeof(*top));
+	struct top *top autofree = xcalloc(1, sizeof(*top));
 	int status;
 
 	dso_capture_init(&top->capture);
@@ -156,7 +156,6 @@ static int top_main(struct options *options)
 	dso_capture_free(&top->capture);
 	strpool_free(&top->pool);
 	notes_free(&top->said);
-	free(top);
 	return status;
 }
 

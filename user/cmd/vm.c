@@ -13,8 +13,8 @@ static bool print(struct run *run, enum span span)
 	bool printed;
 
 	report_build(&report, &run->dispatch.model, span, &options->filter, options->per_vcpu);
-	for (size_t i = 0; i < report.nr_rows; i++)
-		row_read_procstat(&report, &report.rows[i]);
+	for_each_row(row, &report)
+		row_read_procstat(&report, row);
 	printed = run_print(run, &report);
 	report_free(&report);
 	return printed;

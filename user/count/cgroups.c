@@ -38,31 +38,27 @@ bool cgroups_have_v1(const char *memberships)
 /* Only the true root lacks this file. In a cgroup namespace, the mount has it too. */
 bool cgroups_are_populated(const char *mount)
 {
-	char *pattern = xasprintf("%s/{,*/}cgroup.events", mount);
+	char *pattern autofree = xasprintf("%s/{,*/}cgroup.events", mount);
 	bool populated = false;
 	glob_t found = { 0 };
 
 	glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; !populated && i < found.gl_pathc; i++) {
 		size_t len;
-		char *events = read_file(AT_FDCWD, found.gl_pathv[i], &len);
+		char *events autofree = read_file(AT_FDCWD, found.gl_pathv[i], &len);
 
 		populated = events && strstr(events, "populated 1");
-		free(events);
 	}
 	globfree(&found);
-	free(pattern);
 	return populated;
 }
 
 bool cgroup_exists(const struct aggr *aggr, const void *mount)
 {
-	char *path = mount ? joined(mount, aggr->name, "") : NULL;
+	char *path autofree = mount ? joined(mount, aggr->name, "") : NULL;
 	struct stat dir;
-	bool exists = path && !stat(path, &dir) && dir.st_ino == aggr->key.id;
 
-	free(path);
-	return exists;
+	return path && !stat(path, &dir) && dir.st_ino == aggr->key.id;
 }
 
 static size_t count_unnamed(const struct aggr_table *aggrs)

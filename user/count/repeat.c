@@ -76,8 +76,8 @@ void repeat_add(struct repeat *repeat, const struct report *report)
 {
 	if (!repeat->runs)
 		repeat->series = HASHMAP_OF(struct series);
-	for (size_t i = 0; i < report->nr_rows; i++)
-		add_row(series_for(repeat, &report->rows[i]), &report->rows[i], report->events->n);
+	for_each_row(row, report)
+		add_row(series_for(repeat, row), row, report->events->n);
 	add_moment(&repeat->elapsed, report->interval_ns);
 	repeat->user_ns += report->user_ns;
 	repeat->system_ns += report->system_ns;

@@ -180,8 +180,6 @@ void report_build(struct report *report, const struct model *model, enum span sp
 		.time_ns = model->to - model->start_time,
 		.interval_ns = model->to - (span == SPAN_TOTAL ? model->start_time : model->from),
 		.per_vcpu = per_vcpu,
-		/* Views walk them by pointer, even if there are none. */
-		.rows = xcalloc(1, sizeof(struct row)),
 	};
 
 	if (by_vm)
@@ -206,9 +204,9 @@ void report_build_members(struct report *report, const struct report *like, stru
 
 void report_free(struct report *report)
 {
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		free(report->rows[i].values[0]);
-		free(report->rows[i].spreads);
+	for_each_row(row, report) {
+		free(row->values[0]);
+		free(row->spreads);
 	}
 	free(report->rows);
 	report->rows = NULL;

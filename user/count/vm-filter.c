@@ -16,8 +16,8 @@ static char *value_after(const char *text, const char *prefix)
 
 static const char *parse_term(struct vm_filter_term *term)
 {
-	char *pid = value_after(term->text, "pid:");
-	char *uuid = value_after(term->text, "uuid:");
+	char *pid autofree = value_after(term->text, "pid:");
+	char *uuid autofree = value_after(term->text, "uuid:");
 	const char *expected = *term->text ? NULL : "the name of a VM";
 	uint64_t number;
 
@@ -27,8 +27,6 @@ static const char *parse_term(struct vm_filter_term *term)
 		expected = "a process id, as in pid:4211";
 	if (uuid && !uuid_parse(term->uuid, uuid))
 		expected = "a UUID of 8-4-4-4-12 hexadecimal digits";
-	free(pid);
-	free(uuid);
 	return expected;
 }
 
@@ -49,8 +47,7 @@ char *vm_filter_add(struct vm_filter *filter, const char *text)
 
 bool vm_filter_term_matches(const struct vm_filter_term *term, const struct vm *vm)
 {
-	char *name;
-	bool same;
+	char *name autofree = NULL;
 
 	if (term->pid)
 		return term->pid == vm->pid;
@@ -58,9 +55,7 @@ bool vm_filter_term_matches(const struct vm_filter_term *term, const struct vm *
 		return !strcmp(term->uuid, vm->label.uuid);
 
 	name = trimmed(vm->label.name, strlen(vm->label.name));
-	same = !strcasecmp(term->text, name);
-	free(name);
-	return same;
+	return !strcasecmp(term->text, name);
 }
 
 bool vm_filter_matches(const struct vm_filter *filter, const struct vm *vm)

@@ -49,7 +49,7 @@ static void next_item(const char **list, char *item)
 static char *list_value(const char *list, const char *key, bool implied)
 {
 	size_t len = strlen(key);
-	char *item = xstrdup(list), *value = NULL;
+	char *item autofree = xstrdup(list), *value = NULL;
 
 	for (implied &= list[strcspn(list, "=,")] != '='; *list; implied = false) {
 		next_item(&list, item);
@@ -58,7 +58,6 @@ static char *list_value(const char *list, const char *key, bool implied)
 			value = xstrdup(implied ? item : item + len + 1);
 		}
 	}
-	free(item);
 	return value;
 }
 
@@ -99,11 +98,10 @@ static void find_uuid(struct vm_name *label, const char *arg, const char *end)
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		const char *list = option_value(arg, end, places[i].option);
-		char *text = list ? list_value(list, places[i].key, !i) : NULL;
+		char *text autofree = list ? list_value(list, places[i].key, !i) : NULL;
 
 		if (text)
 			uuid_parse(label->uuid, text);
-		free(text);
 	}
 }
 

@@ -46,7 +46,7 @@ static uint64_t read_wait(int dir, uint32_t tid)
 static void read_all_threads(struct vm_procstat *procstat, uint32_t pid, int dir)
 {
 	size_t n;
-	uint32_t *tids = proc_list(pid, &n);
+	uint32_t *tids autofree = proc_list(pid, &n);
 
 	for (size_t i = 0; i < n; i++) {
 		uint64_t wait = read_wait(dir, tids[i]);
@@ -57,7 +57,6 @@ static void read_all_threads(struct vm_procstat *procstat, uint32_t pid, int dir
 			waiter->first = waiter->last = wait;
 		}
 	}
-	free(tids);
 }
 
 static uint64_t kilobytes_of(const char *status, const char *key)
@@ -71,12 +70,11 @@ static uint64_t kilobytes_of(const char *status, const char *key)
 static uint64_t read_resident(int dir)
 {
 	size_t len;
-	char *status = read_proc_file(dir, "status", &len);
+	char *status autofree = read_proc_file(dir, "status", &len);
 	uint64_t kilobytes = status ? kilobytes_of(status, "\nVmRSS:") : 0;
 
 	if (kilobytes)
 		kilobytes += kilobytes_of(status, "\nHugetlbPages:");
-	free(status);
 	return kilobytes ? kilobytes * 1024 : NOT_KNOWN;
 }
 

@@ -21,14 +21,11 @@ static bool is_perf_event(const char *path)
 
 static void add_user(char **users, long pid)
 {
-	char *path = xasprintf("/proc/%ld/comm", pid);
-	char *comm = read_setting(path);
-	char *user = xasprintf("%s (pid %ld)", comm ?: "a process", pid);
+	char *path autofree = xasprintf("/proc/%ld/comm", pid);
+	char *comm autofree = read_setting(path);
+	char *user autofree = xasprintf("%s (pid %ld)", comm ?: "a process", pid);
 
 	append_item(users, user);
-	free(user);
-	free(comm);
-	free(path);
 }
 
 /* A descriptor does not show whether its event is a hardware one. */
@@ -56,16 +53,14 @@ static char *name_perf_users(void)
 char *with_perf_users(const char *message)
 {
 	int cause = (int)strcspn(message, ";");
-	char *users = NULL, *text;
+	char *users autofree = NULL;
 
 	if (strstr(message, "through perf") || strstr(message, "perf is using"))
 		users = name_perf_users();
 	if (!users)
 		return xstrdup(message);
-	text = xasprintf("%.*s, and perf events are open in %s%s", cause, message, users,
+	return xasprintf("%.*s, and perf events are open in %s%s", cause, message, users,
 			 message + cause);
-	free(users);
-	return text;
 }
 
 static bool shuts_out(const struct pmc_session_info *info)
@@ -75,14 +70,14 @@ static bool shuts_out(const struct pmc_session_info *info)
 
 static void add_session(char **text, const struct pmc_session_info *info)
 {
-	char *item = info->marker_flags ?
-			     xasprintf("%s (pid %u) in %s mode%s", info->comm, info->pid,
-				       pmu_mode_name(info->marker_flags),
-				       shuts_out(info) ? " by request" : "") :
-			     xasprintf("%s (pid %u) with no counters", info->comm, info->pid);
+	char *item autofree =
+		info->marker_flags ?
+			xasprintf("%s (pid %u) in %s mode%s", info->comm, info->pid,
+				  pmu_mode_name(info->marker_flags),
+				  shuts_out(info) ? " by request" : "") :
+			xasprintf("%s (pid %u) with no counters", info->comm, info->pid);
 
 	append_item(text, item);
-	free(item);
 }
 
 char *name_sessions(bool *shut_out)

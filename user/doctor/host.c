@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The checks that only look. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -45,20 +44,16 @@ struct check_result check_kernel(const struct doctor_host *host)
 
 struct check_result check_module(const struct doctor_host *host)
 {
-	char *version = read_setting("/sys/module/pmcmod/version");
-	struct check_result result;
+	char *version autofree = read_setting("/sys/module/pmcmod/version");
 
 	if (host->no_module)
-		result = RESULT(STATUS_FAILED, "%s", host->no_module);
-	else if (version && strcmp(version, PMC_VERSION) != 0)
-		result = RESULT(
+		return RESULT(STATUS_FAILED, "%s", host->no_module);
+	if (version && strcmp(version, PMC_VERSION) != 0)
+		return RESULT(
 			STATUS_LIMITED,
 			"%s is loaded, which is not pmcread's release; when nothing uses it, run: sudo rmmod pmcmod && sudo modprobe pmcmod",
 			version);
-	else
-		result = RESULT(STATUS_OK, "%s", version ?: "loaded");
-	free(version);
-	return result;
+	return RESULT(STATUS_OK, "%s", version ?: "loaded");
 }
 
 struct check_result check_cpu(const struct doctor_host *host)
@@ -102,24 +97,20 @@ struct check_result check_precision(const struct doctor_host *host)
 
 struct check_result check_lockdown(const struct doctor_host *host)
 {
-	char *level = read_lockdown();
-	struct check_result result =
-		strcmp(level, "confidentiality") != 0 ?
-			RESULT(STATUS_OK, "%s", level) :
-			RESULT(STATUS_LIMITED,
-			       "confidentiality, which forbids samples; to have them, boot with lockdown=integrity");
+	char *level autofree = read_lockdown();
 
-	free(level);
-	return result;
+	if (strcmp(level, "confidentiality") != 0)
+		return RESULT(STATUS_OK, "%s", level);
+	return RESULT(
+		STATUS_LIMITED,
+		"confidentiality, which forbids samples; to have them, boot with lockdown=integrity");
 }
 
 static bool is_set(const char *path, char value)
 {
-	char *text = read_setting(path);
-	bool same = text && *text == value;
+	char *text autofree = read_setting(path);
 
-	free(text);
-	return same;
+	return text && *text == value;
 }
 
 struct check_result check_kvm(const struct doctor_host *host)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Why the module is not loaded, as far as its file and the kernel's settings show. */
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -25,35 +24,27 @@ char *read_setting(const char *path)
 /* "none [integrity] confidentiality" */
 char *read_lockdown(void)
 {
-	char *all = read_setting("/sys/kernel/security/lockdown");
+	char *all autofree = read_setting("/sys/kernel/security/lockdown");
 	const char *chosen = all ? strchr(all, '[') : NULL;
-	char *name = chosen ? trimmed(chosen + 1, strcspn(chosen + 1, "]")) : xstrdup("none");
 
-	free(all);
-	return name;
+	return chosen ? trimmed(chosen + 1, strcspn(chosen + 1, "]")) : xstrdup("none");
 }
 
 static bool needs_signatures(void)
 {
-	char *enforce = read_setting("/sys/module/module/parameters/sig_enforce");
-	char *lockdown = read_lockdown();
-	bool needs = (enforce && *enforce == 'Y') || strcmp(lockdown, "none") != 0;
+	char *enforce autofree = read_setting("/sys/module/module/parameters/sig_enforce");
+	char *lockdown autofree = read_lockdown();
 
-	free(enforce);
-	free(lockdown);
-	return needs;
+	return (enforce && *enforce == 'Y') || strcmp(lockdown, "none") != 0;
 }
 
 static bool is_installed(const char *release)
 {
-	char *path = xasprintf("/lib/modules/%s/modules.dep", release);
+	char *path autofree = xasprintf("/lib/modules/%s/modules.dep", release);
 	size_t len;
-	char *list = read_text_file(path, &len);
-	bool installed = list && strstr(list, "/pmcmod.ko");
+	char *list autofree = read_text_file(path, &len);
 
-	free(list);
-	free(path);
-	return installed;
+	return list && strstr(list, "/pmcmod.ko");
 }
 
 /* The release that the file was built for, to be freed; NULL without such a file. */
@@ -61,13 +52,10 @@ static char *built_for(const char *path)
 {
 	static const char key[] = "vermagic=";
 	size_t len = 0;
-	char *bytes = read_file(AT_FDCWD, path, &len), *release = NULL;
+	char *bytes autofree = read_file(AT_FDCWD, path, &len);
 	const char *at = bytes ? memmem(bytes, len, key, strlen(key)) : NULL;
 
-	if (at)
-		release = trimmed(at + strlen(key), strcspn(at + strlen(key), " "));
-	free(bytes);
-	return release;
+	return at ? trimmed(at + strlen(key), strcspn(at + strlen(key), " ")) : NULL;
 }
 
 static char *explain(const char *running, const char *local)
@@ -96,13 +84,11 @@ static char *explain(const char *running, const char *local)
 char *why_not_loaded(void)
 {
 	struct utsname host = { 0 };
-	char *local, *why;
+	char *local autofree = NULL;
 
 	if (!access("/sys/module/pmcmod", F_OK))
 		return NULL;
 	uname(&host);
 	local = built_for(LOCAL_FILE);
-	why = explain(host.release, local);
-	free(local);
-	return why;
+	return explain(host.release, local);
 }

@@ -182,23 +182,20 @@ static struct check_result try_holding(const struct doctor_host *host)
 {
 	struct doctor_session trial = trial_for(host, PMC_MODE_ALL, NULL);
 	const char *why = trial.grant.why_shared;
+	char *text autofree = NULL;
 	struct check_result result;
-	char *text;
 
 	trial.event.flags = PMC_EVENT_F_MERGED;
 	result = run_trial(&trial);
 	if (result.text) {
 		text = result.text;
 		result.text = with_perf_users(text);
-		free(text);
 		return result;
 	}
 	if (*why) {
 		text = with_perf_users(why);
-		result = RESULT(STATUS_LIMITED, "%.*s; pmcread shares it, and others come first",
-				(int)strcspn(text, ";"), text);
-		free(text);
-		return result;
+		return RESULT(STATUS_LIMITED, "%.*s; pmcread shares it, and others come first",
+			      (int)strcspn(text, ";"), text);
 	}
 	if (trial.grant.flags & PMC_START_PMU_SHARED)
 		return RESULT(STATUS_OK, "perf can share the PMU");
@@ -212,8 +209,7 @@ static struct check_result try_holding(const struct doctor_host *host)
 
 struct check_result check_holder(const struct doctor_host *host)
 {
-	struct check_result result;
-	char *sessions;
+	char *sessions autofree = NULL;
 	bool shut_out;
 
 	if (!has_pmu(host))
@@ -221,13 +217,11 @@ struct check_result check_holder(const struct doctor_host *host)
 	sessions = name_sessions(&shut_out);
 	if (!sessions)
 		return try_holding(host);
-	result = RESULT(
+	return RESULT(
 		shut_out ? STATUS_LIMITED : STATUS_OK, "pmcmod, for %s%s", sessions,
 		shut_out ?
 			"; perf and guests get no counters until those that asked for the direct mode end" :
 			"");
-	free(sessions);
-	return result;
 }
 
 static int loop_once(void)

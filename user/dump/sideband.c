@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines of tasks, their code, their switches, and of the session itself. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "internal.h"
@@ -122,13 +121,12 @@ void print_info(const struct printer *printer, const struct pmc_record *record)
 	field_text(&line, "kind", field);
 	while ((field = info_next(record, field))) {
 		size_t len = strcspn(field, "=#");
-		char *key = must(strndup(field, len));
+		char *key autofree = must(strndup(field, len));
 
 		if (field[len] == '=')
 			field_text(&line, key, field + len + 1);
 		else if (field[len] && parse_number(field + len + 1, 0, UINT64_MAX, &n))
 			field_number(&line, key, n);
-		free(key);
 	}
 	fields_end(&line);
 }

@@ -107,11 +107,9 @@ static enum uarch unknown_uarch(const struct pmc_caps *caps)
 static bool smt_is_active(void)
 {
 	size_t len;
-	char *text = read_text_file("/sys/devices/system/cpu/smt/active", &len);
-	bool active = !text || *text != '0';
+	char *text autofree = read_text_file("/sys/devices/system/cpu/smt/active", &len);
 
-	free(text);
-	return active;
+	return !text || *text != '0';
 }
 
 void cpu_from_caps(struct cpu *cpu, const struct pmc_caps *caps)
@@ -187,10 +185,9 @@ void cpu_from_proc(struct cpu *cpu)
 
 	while (file && getline(&line, &size, file) > 1) {
 		size_t len = strcspn(line, ":");
-		char *key = trimmed(line, len);
+		char *key autofree = trimmed(line, len);
 
 		take_cpuinfo(&caps, key, line + len + !!line[len]);
-		free(key);
 	}
 	free(line);
 	if (file)
@@ -213,12 +210,9 @@ static char *essence_of(const char *name)
 
 static bool is_called(const struct cpu_model *model, const char *name)
 {
-	char *wanted = essence_of(name), *own = essence_of(model->name);
-	bool same = !strcmp(wanted, own) || strstr(model->aliases, wanted);
+	char *wanted autofree = essence_of(name), *own autofree = essence_of(model->name);
 
-	free(wanted);
-	free(own);
-	return same;
+	return !strcmp(wanted, own) || strstr(model->aliases, wanted);
 }
 
 /* VENDOR-FAMILY-MODEL[-STEPPING], the first in decimal and the others in hex. */

@@ -49,11 +49,10 @@ static char *read_directory(struct tables *tables, const struct cpu *cpu, const 
 	if (n < 0)
 		return xasprintf("cannot read the directory %s: %s", dir, strerror(errno));
 	for (int i = 0; i < n; i++) {
-		char *path = xasprintf("%s/%s", dir, entries[i]->d_name);
+		char *path autofree = xasprintf("%s/%s", dir, entries[i]->d_name);
 
 		if (!error)
 			error = tables_read(tables, cpu, path, CORE_ANY);
-		free(path);
 		free(entries[i]);
 	}
 	free(entries);
@@ -63,7 +62,7 @@ static char *read_directory(struct tables *tables, const struct cpu *cpu, const 
 /* A pattern may leave out the stepping, and on POWER the "0x". */
 static bool matches(const char *pattern, const struct cpu *cpu)
 {
-	char *whole = xasprintf("^(0x)?(%s)(-[0-9A-F])?$", pattern);
+	char *whole autofree = xasprintf("^(0x)?(%s)(-[0-9A-F])?$", pattern);
 	regex_t regex;
 	bool match = !regcomp(&regex, whole, REG_EXTENDED | REG_ICASE);
 
@@ -71,7 +70,6 @@ static bool matches(const char *pattern, const struct cpu *cpu)
 		match = !regexec(&regex, cpu->id, 0, NULL, 0);
 		regfree(&regex);
 	}
-	free(whole);
 	return match;
 }
 
@@ -118,13 +116,12 @@ static char *read_mapped(struct tables *tables, const struct cpu *cpu, const cha
 	char *error = NULL;
 
 	while (!error && more && next_line(&mapfile, cpu, &line)) {
-		char *path = xasprintf("%s/%s", dir, line.columns[PLACE]);
+		char *path autofree = xasprintf("%s/%s", dir, line.columns[PLACE]);
 
 		found = true;
 		more = is_json(path);
 		error = more ? tables_read(tables, cpu, path, role_of(&line)) :
 			       read_directory(tables, cpu, path);
-		free(path);
 	}
 	free_line(&line);
 	if (!found)
@@ -136,19 +133,17 @@ static char *read_mapped(struct tables *tables, const struct cpu *cpu, const cha
 
 static char *read_mapfile(const char *dir)
 {
-	char *path = xasprintf("%s/mapfile.csv", dir);
+	char *path autofree = xasprintf("%s/mapfile.csv", dir);
 	size_t len;
-	char *text = read_text_file(path, &len);
 
-	free(path);
-	return text;
+	return read_text_file(path, &len);
 }
 
 /* Another model's tables would give plausible counts of the wrong events. */
 static char *check_model(const struct cpu *cpu, const char *dir)
 {
-	char *real = realpath(dir, NULL), *parent = xasprintf("%s/..", dir);
-	char *mapfile = read_mapfile(parent), *rest = mapfile, *error = NULL;
+	char *real autofree = realpath(dir, NULL), *parent autofree = xasprintf("%s/..", dir);
+	char *mapfile autofree = read_mapfile(parent), *rest = mapfile, *error = NULL;
 	struct mapfile_line line = { 0 };
 
 	if (real && next_line(&rest, cpu, &line) && !is_json(line.columns[PLACE]) &&
@@ -156,9 +151,6 @@ static char *check_model(const struct cpu *cpu, const char *dir)
 		error = xasprintf("%s is for another CPU; the tables for %s are in %s/%s", dir,
 				  cpu->id, parent, line.columns[PLACE]);
 	free_line(&line);
-	free(mapfile);
-	free(parent);
-	free(real);
 	return error;
 }
 
@@ -169,12 +161,12 @@ static char *load(struct tables *tables, const struct cpu *cpu, const char *top)
 	char *error = NULL, *mapfile = NULL;
 
 	for (size_t i = 0; !mapfile && i < ARRAY_SIZE(ways); i++) {
-		char *dir = ways[i] ? xasprintf("%s/%s%s", top, ways[i], arch) : xstrdup(top);
+		char *dir autofree = ways[i] ? xasprintf("%s/%s%s", top, ways[i], arch) :
+					       xstrdup(top);
 
 		mapfile = read_mapfile(dir);
 		if (mapfile)
 			error = read_mapped(tables, cpu, dir, mapfile);
-		free(dir);
 	}
 	if (mapfile) {
 		free(mapfile);

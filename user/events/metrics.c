@@ -64,11 +64,10 @@ static uint64_t members_of(const char *name)
 	while (group->name && strcasecmp(group->name, name) != 0)
 		group++;
 	for (const struct metric_info *info = metric_infos; group->name && info->name; info++) {
-		char *word = xasprintf(" %s ", info->name);
+		char *word autofree = xasprintf(" %s ", info->name);
 
 		if (strstr(group->members, word))
 			members |= bit_of(info);
-		free(word);
 	}
 	return members;
 }
@@ -123,7 +122,7 @@ static void expand(const struct metric_context *context, const char *sum, unsign
 		const char *star = memchr(sum, '*', len);
 		const char *name = star ? star + 1 : sum;
 		unsigned int times = star ? strtoul(sum, NULL, 10) : 1;
-		char *word = trimmed(name, len - (size_t)(name - sum));
+		char *word autofree = trimmed(name, len - (size_t)(name - sum));
 		const struct formula *inner = choose_formula(context, word);
 
 		if (inner) {
@@ -138,7 +137,6 @@ static void expand(const struct metric_context *context, const char *sum, unsign
 			snprintf(out->terms[out->n].name, NAME_SIZE, "%s", word);
 			out->terms[out->n++].weight = weight * times;
 		}
-		free(word);
 		sum += len + strspn(sum + len, " +");
 	}
 }

@@ -55,13 +55,10 @@ static const char *find_modifiers(const char *text)
 
 static bool is_plain_name(const char *text, size_t len)
 {
-	char *name = trimmed(text, len), *cache = generic_cache_name(name);
+	char *name autofree = trimmed(text, len), *cache autofree = generic_cache_name(name);
 	uint64_t config;
-	bool plain = generic_find(name) || cache || raw_parse(name, &config);
 
-	free(cache);
-	free(name);
-	return plain;
+	return generic_find(name) || cache || raw_parse(name, &config);
 }
 
 static char *add_event(struct event_list *list, const char *text, unsigned int group,
@@ -132,14 +129,13 @@ static char *take_event(struct event_list *list, const char **text, unsigned int
 			const char *group_modifiers)
 {
 	size_t len = event_length(*text);
-	char *event = trimmed(*text, len), *error = NULL;
+	char *event autofree = trimmed(*text, len), *error = NULL;
 
 	*text += len + !!(*text)[len];
 	if (*event)
 		error = check_event(list, event);
 	if (*event && !error)
 		error = add_event(list, event, group, group_modifiers);
-	free(event);
 	return error;
 }
 

@@ -93,7 +93,7 @@ static void describe(int index, const char *full, struct encoding *encoding)
 
 static bool encode_on(const pfm_pmu_info_t *pmu, const char *name, struct encoding *encoding)
 {
-	char *request = xasprintf("%s::%s", pmu->name, name), *full = NULL;
+	char *request autofree = xasprintf("%s::%s", pmu->name, name), *full = NULL;
 	uint64_t codes[4] = { 0 };
 	pfm_pmu_encode_arg_t arg = {
 		.size = sizeof(arg),
@@ -115,27 +115,22 @@ static bool encode_on(const pfm_pmu_info_t *pmu, const char *name, struct encodi
 			encoding->unavailable = "choose a mode with :u or :k at the end";
 	}
 	free(full);
-	free(request);
 	return known;
 }
 
 /* Where Intel writes EVENT.A.B, libpfm4 mostly has EVENT.A_B. */
 bool pfm_encode(const struct cpu *cpu, const char *name, struct encoding *encoding)
 {
-	char *joined, *dot;
+	char *joined autofree = xstrdup(name), *dot;
 	pfm_pmu_info_t pmu;
-	bool known;
 
 	if (!find_pmu(cpu, &pmu))
 		return false;
 
-	joined = xstrdup(name);
 	dot = strpbrk(joined, ".:");
 	while (dot && (dot = strpbrk(dot + 1, ".:")))
 		*dot = '_';
-	known = encode_on(&pmu, joined, encoding) || encode_on(&pmu, name, encoding);
-	free(joined);
-	return known;
+	return encode_on(&pmu, joined, encoding) || encode_on(&pmu, name, encoding);
 }
 
 static void walk_event(const pfm_pmu_info_t *pmu, const pfm_event_info_t *event, event_fn *fn,

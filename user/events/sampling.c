@@ -48,13 +48,12 @@ _Static_assert(MAX_NAMED_EVENTS + MAX_SAMPLERS + 2 <= MAX_EVENTS,
 
 char *samplers_parse(struct event_list *list, const char *text)
 {
-	struct event_list *named = xcalloc(1, sizeof(*named));
+	struct event_list *named autofree = xcalloc(1, sizeof(*named));
 	char *error = events_parse(named, text);
 
 	for (unsigned int i = 0; !error && i < named->n; i++)
 		error = take(list, &named->events[i]);
 	events_free(named);
-	free(named);
 	return error;
 }
 

@@ -126,7 +126,7 @@ static char *take_label(struct terms *terms, const char *text)
 static char *take_term(struct terms *terms, const char *text, size_t len)
 {
 	size_t key_len = strcspn(text, "=,/");
-	char *key = trimmed(text, key_len), *value = NULL, *error = NULL;
+	char *key autofree = trimmed(text, key_len), *value = NULL, *error = NULL;
 	uint64_t number;
 
 	if (key_len < len)
@@ -142,7 +142,6 @@ static char *take_term(struct terms *terms, const char *text, size_t len)
 		error = take_number(terms, key, number);
 	else
 		error = xasprintf("%s= takes a number, not '%s'", key, value);
-	free(key);
 	free(value);
 	return error;
 }
@@ -173,11 +172,10 @@ char *terms_encode(const struct catalog *catalog, const char *spec, struct encod
 {
 	struct terms terms = { catalog, encoding, CORE_ANY, label, false };
 	size_t len = strcspn(spec, "/");
-	char *pmu = trimmed(spec, len), *error, *message;
+	char *pmu autofree = trimmed(spec, len), *error autofree = NULL;
 
 	*encoding = (struct encoding){ .type = PMC_EVENT_HARDWARE };
 	error = take_pmu(&terms, pmu);
-	free(pmu);
 	for (const char *at = spec + len + 1; !error && *at; at += len + 1) {
 		len = strcspn(at, ",/");
 		error = take_term(&terms, at, len);
@@ -186,10 +184,5 @@ char *terms_encode(const struct catalog *catalog, const char *spec, struct encod
 		error = xstrdup("no term says which event, as event=0x3c would");
 	if (terms.core)
 		encoding->core = terms.core;
-	if (!error)
-		return NULL;
-
-	message = xasprintf("in '%s': %s", spec, error);
-	free(error);
-	return message;
+	return error ? xasprintf("in '%s': %s", spec, error) : NULL;
 }

@@ -102,7 +102,7 @@ static void put_frame(const struct flame *flame, const struct call_node *node, u
 	double x = MARGIN + pixels(flame, left), width = pixels(flame, node->total);
 	unsigned int y = TOP + (flame->rows - depth) * ROW;
 	char share[NUMBER_SIZE], samples[NUMBER_SIZE];
-	char *safe = text_for_terminal(name);
+	char *safe autofree = text_for_terminal(name);
 
 	fputs("<g><title>", flame->out);
 	put_escaped(flame->out, safe);
@@ -112,7 +112,6 @@ static void put_frame(const struct flame *flame, const struct call_node *node, u
 	put_box(flame->out, x, y, width, node->key.kind, name);
 	put_label(flame->out, x + PADDING, y + FONT_SIZE + 1, width - 2 * PADDING, name);
 	fputs("</g>\n", flame->out);
-	free(safe);
 }
 
 static void measure(const struct call_node *const *path, unsigned int depth, void *data)
@@ -171,9 +170,9 @@ char *write_flame_graph(const struct export_job *job, const struct profile *prof
 	struct hashmap tree = calltree_build(profile, event);
 	const struct call_node *root = hashmap_at(&tree, 0);
 	struct flame flame = { .out = job->out, .total = root->total };
-	char *what = header_title(job->header);
-	char *title = xasprintf("%s of %s", job->model->events->events[event].name, what);
-	char *subtitle = subtitle_of(&profile->stats, root->samples);
+	char *what autofree = header_title(job->header);
+	char *title autofree = xasprintf("%s of %s", job->model->events->events[event].name, what);
+	char *subtitle autofree = subtitle_of(&profile->stats, root->samples);
 	unsigned int height;
 
 	if (flame.total)
@@ -191,9 +190,6 @@ char *write_flame_graph(const struct export_job *job, const struct profile *prof
 		calltree_walk(&tree, draw, &flame);
 	}
 	fputs("</svg>\n", job->out);
-	free(subtitle);
-	free(title);
-	free(what);
 	hashmap_free(&tree);
 	return NULL;
 }

@@ -140,10 +140,9 @@ static const char *file_name(const struct profile *profile, const struct dso_key
 		fprintf(out, "-%.*s", (int)strlen(id) - 2, id + 1);
 	fclose(out);
 	if (len > LONGEST_FILE_NAME) {
-		char *whole = name;
+		char *whole autofree = name;
 
 		name = xasprintf("%.*s-%u", LONGEST_FILE_NAME, whole, lookup->key);
-		free(whole);
 	}
 	return strpool_take(profile->pool, name);
 }
@@ -208,13 +207,12 @@ static void gather(struct harvest *harvest, const struct profile *profile,
 static char *write_file(const struct export_job *job, struct histogram histogram,
 			const struct hit *hits, size_t n)
 {
-	char *name = xasprintf("%s.gmon", hits->name);
+	char *name autofree = xasprintf("%s.gmon", hits->name);
 	char *error = job->create(job->dir, name, &histogram.out);
 
 	histogram.narrow = hits->narrow;
 	if (!error)
 		put_histogram(histogram, hits, n);
-	free(name);
 	return error;
 }
 

@@ -137,14 +137,12 @@ void perf_send_preamble(struct perf_export *perf)
 void perf_send_name(struct perf_export *perf, uint32_t pid, uint32_t tid, const char *name,
 		    uint16_t misc)
 {
-	char *safe = text_for_terminal(name);
-	char *cut = text_fit(safe, MAX_NAME_WIDTH, true);
+	char *safe autofree = text_for_terminal(name);
+	char *cut autofree = text_fit(safe, MAX_NAME_WIDTH, true);
 
 	perf_put_pair(perf, pid, tid);
 	put_text(perf, cut);
 	send(perf, PERF_RECORD_COMM, misc, pid, tid);
-	free(cut);
-	free(safe);
 }
 
 void perf_send_task(struct perf_export *perf, const struct pmc_record_task *task)

@@ -51,7 +51,7 @@ static void put_rate(struct trace *trace, struct trace_group *group, const struc
 static void add_doubt(struct trace *trace, char **doubts, const struct event *event,
 		      enum pmc_domain domain, struct quality quality)
 {
-	char *name = trace_count_name(trace, event, domain, "");
+	char *name autofree = trace_count_name(trace, event, domain, "");
 	char *doubt =
 		quality.state == STATE_SCALED || !quality.reason ?
 			xasprintf("%s: %s", name, state_name(quality.state)) :
@@ -59,7 +59,6 @@ static void add_doubt(struct trace *trace, char **doubts, const struct event *ev
 
 	append_item(doubts, doubt);
 	free(doubt);
-	free(name);
 }
 
 /* A counter track cannot have a gap, so a slice above it marks what is not exact. */
@@ -103,7 +102,7 @@ static void put_cpus(struct trace *trace)
 	if (selection->vms || selection->pids.n || selection->tids.n)
 		return;
 	report_build(&report, &trace->by_cpu, SPAN_INTERVAL, NULL, false);
-	for (const struct row *row = report.rows; row < report.rows + report.nr_rows; row++) {
+	for_each_row(row, &report) {
 		int cpu = row->kind == ROW_CPU ? (int)row->aggr->key.id : -1;
 
 		if (cpu >= 0 && (!selection->cpus || pmc_cpus_has(selection->cpus, cpu)))
@@ -127,7 +126,7 @@ static void put_vms(struct trace *trace)
 	if (trace->job->selection->cpus)
 		return;
 	report_build(&report, &trace->by_vm, SPAN_INTERVAL, &all, false);
-	for (const struct row *row = report.rows; row < report.rows + report.nr_rows; row++)
+	for_each_row(row, &report)
 		if (row->kind == ROW_VM && is_chosen(trace, row->vm))
 			put_row(trace, &trace_vm(trace, row->vm->id)->group, &report, row);
 	hashmap_for_each(struct trace_vm, shown, &trace->vms) {

@@ -108,13 +108,12 @@ static bool is_plain(const char *text)
 /* A string must be UTF-8. */
 static void put_text(struct perfetto *trace, enum field_number field, const char *text)
 {
-	char *safe = is_plain(text) ? NULL : text_for_terminal(text);
+	char *safe autofree = is_plain(text) ? NULL : text_for_terminal(text);
 	size_t start = trace->size;
 
 	text = safe ?: text;
 	put_bytes(trace, text, strlen(text));
 	wrap(trace, field, start);
-	free(safe);
 }
 
 static void send(struct perfetto *trace)

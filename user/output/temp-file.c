@@ -148,24 +148,20 @@ static int rename_numbered(int dir, const char *from, const char *stem, int n, c
 
 int temp_file_set_aside(struct temp_file *temp)
 {
-	char *stem = joined(temp->name, ".old", ""), *name;
+	char *stem autofree = joined(temp->name, ".old", ""), *name autofree = NULL;
 	int n = rename_numbered(temp->dir, temp->name, stem, 0, &name);
 
 	temp->sets_aside = n >= 0;
 	if (temp->sets_aside)
 		snprintf(temp->earlier, sizeof(temp->earlier), "%s", name);
-	free(name);
-	free(stem);
 	return n < 0 ? -1 : show(temp);
 }
 
 int temp_file_number(struct temp_file *temp)
 {
-	char *name;
-	int n = rename_numbered(temp->dir, temp->hidden, temp->name, 1, &name);
+	char *name autofree = NULL;
 
-	free(name);
-	return n;
+	return rename_numbered(temp->dir, temp->hidden, temp->name, 1, &name);
 }
 
 static void forget(struct temp_file *temp)

@@ -9,12 +9,10 @@
 
 static void put_titles(struct csv *csv, const struct event_list *events, const char *prefix)
 {
-	for_each_event(event, events) {
-		char *title = xasprintf("%s:%s", prefix, event->name);
+	for_each_shown_event(event, events) {
+		char *title autofree = xasprintf("%s:%s", prefix, event->name);
 
-		if (event_is_shown(events, event))
-			csv_put_text(csv, title);
-		free(title);
+		csv_put_text(csv, title);
 	}
 }
 
@@ -88,16 +86,11 @@ static void put_caveat(FILE *doubts, const char *name, const char *caveat)
 static void put_values(struct csv *csv, FILE *doubts, const struct report *report,
 		       const struct row *row, enum pmc_domain domain)
 {
-	const struct event_list *events = report->events;
+	for_each_shown_event(event, report->events) {
+		struct value value = row_value(report, row, event, domain);
 
-	for (unsigned int i = 0; i < events->n; i++) {
-		struct value value = row->values[domain][i];
-
-		if (!event_is_shown(events, &events->events[i]))
-			continue;
 		csv_put_integer(csv, value.quality.state != STATE_NOT_COUNTED, value.n);
-		put_doubt(doubts, domain_name(report, domain), events->events[i].name,
-			  value.quality);
+		put_doubt(doubts, domain_name(report, domain), event->name, value.quality);
 	}
 }
 
@@ -186,6 +179,6 @@ void view_csv(const struct output *output, const struct report *report)
 
 	if (!output->printed)
 		put_header(&csv, report);
-	for (size_t i = 0; i < report->nr_rows; i++)
-		put_row(&csv, report, &report->rows[i]);
+	for_each_row(row, report)
+		put_row(&csv, report, row);
 }

@@ -42,14 +42,12 @@ static void put_values(struct json_writer *line, const struct report *report, co
 		       enum pmc_domain domain)
 {
 	struct json_writer values = json_nest(line, domain_name(report, domain), true);
-	const struct event_list *events = report->events;
 
-	for (unsigned int i = 0; i < events->n; i++) {
-		struct value value = row->values[domain][i];
+	for_each_shown_event(event, report->events) {
+		struct value value = row_value(report, row, event, domain);
 
-		if (event_is_shown(events, &events->events[i]))
-			json_put_integer(&values, events->events[i].name,
-					 value.quality.state != STATE_NOT_COUNTED, value.n);
+		json_put_integer(&values, event->name, value.quality.state != STATE_NOT_COUNTED,
+				 value.n);
 	}
 	json_end(&values);
 }
@@ -118,10 +116,9 @@ static void put_quality(struct json_writer *line, const struct report *report,
 		enum pmc_domain domain = view_domains[d];
 
 		doubts = json_nest(&quality, domain_name(report, domain), false);
-		for (unsigned int i = 0; i < events->n; i++)
-			if (event_is_shown(events, &events->events[i]))
-				put_doubt(&doubts, events->events[i].name,
-					  row->values[domain][i].quality);
+		for_each_shown_event(event, events)
+			put_doubt(&doubts, event->name,
+				  row_value(report, row, event, domain).quality);
 		json_end(&doubts);
 	}
 
@@ -176,6 +173,6 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 
 void view_json(const struct output *output, const struct report *report)
 {
-	for (size_t i = 0; i < report->nr_rows; i++)
-		put_row(output->file, report, &report->rows[i]);
+	for_each_row(row, report)
+		put_row(output->file, report, row);
 }

@@ -94,7 +94,7 @@ static struct details details_of(const struct listing *listing, const struct lis
 
 static void put_paragraph(FILE *out, const char *lead, const char *raw)
 {
-	char *joined = xasprintf("%s%s", lead, raw ?: ""), *text, *rest;
+	char *joined autofree = xasprintf("%s%s", lead, raw ?: ""), *text, *rest;
 	size_t column = 0;
 
 	for (char *at = joined; (at = strpbrk(at, "\t\r\n"));)
@@ -115,16 +115,14 @@ static void put_paragraph(FILE *out, const char *lead, const char *raw)
 	if (column)
 		fputc('\n', out);
 	free(text);
-	free(joined);
 }
 
 static void put_plain(FILE *out, const struct list_entry *entry, const struct details *details)
 {
-	char *name = text_for_terminal(entry->name);
+	char *name autofree = text_for_terminal(entry->name);
 
 	fprintf(out, "%s  [%s%s]\n", name, entry->source,
 		details->precise ? ", can be precise" : "");
-	free(name);
 	put_paragraph(out, "", entry->description);
 	put_paragraph(out, "Here: ", entry->caveat);
 	put_paragraph(out, "Not available: ", entry->unavailable);

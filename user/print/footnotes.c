@@ -147,7 +147,7 @@ static void add_unsampled_events(struct notes *notes, const struct model *model,
 	uint64_t all = count_beside(model, sampler);
 	uint64_t sampled = model->periods[sampler->value_index];
 	uint32_t period = model->events->sampling.period;
-	char *name = text_for_terminal(sampler->name);
+	char *name autofree = text_for_terminal(sampler->name);
 
 	if ((double)sampled < (1 - LEAST_UNSAMPLED_EVENTS) * (double)all)
 		notes_printf(notes,
@@ -159,7 +159,6 @@ static void add_unsampled_events(struct notes *notes, const struct model *model,
 			     "%s: the samples stand for %" PRIu64 " events, and up to %" PRIu32
 			     " more on each CPU went unsampled; lower -c",
 			     name, sampled, period - 1);
-	free(name);
 }
 
 void notes_add_unsampled(struct notes *notes, const struct model *model)

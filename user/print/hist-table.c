@@ -338,13 +338,12 @@ void hist_table_print(struct hist_printer *printer, const struct hist *hist)
 
 void hist_printer_note(const struct hist_printer *printer, const char *line)
 {
-	char *safe = text_for_terminal(line);
+	char *safe autofree = text_for_terminal(line);
 
 	if (printer->format == FORMAT_TABLE)
 		fprintf(printer->out, "%s\n", safe);
 	else
 		notice("%s", line);
-	free(safe);
 }
 
 void hist_printer_notes(const struct hist_printer *printer)
@@ -355,12 +354,11 @@ void hist_printer_notes(const struct hist_printer *printer)
 
 void hist_printer_put(struct hist_printer *printer, const struct hist *hist)
 {
-	char *title = hist_table_title(hist);
+	char *title autofree = hist_table_title(hist);
 
 	if (printer->format == FORMAT_TABLE) {
 		fputc('\n', printer->out);
 		hist_printer_note(printer, title);
 	}
-	free(title);
 	hist_table_print(printer, hist);
 }

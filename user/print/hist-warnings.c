@@ -84,7 +84,7 @@ static void add_unused_files(struct notes *notes, const struct kernels *kernels,
 static void add_periods(struct notes *notes, const struct event_list *events, unsigned int i,
 			const struct periods *periods)
 {
-	char *name = text_for_terminal(events->events[i].name);
+	char *name autofree = text_for_terminal(events->events[i].name);
 
 	if (events->sampling.frequency && periods->largest > periods->all / ROUGH_PARTS)
 		notes_add(
@@ -98,7 +98,6 @@ static void add_periods(struct notes *notes, const struct event_list *events, un
 			xasprintf(
 				"%s: [no address] has the samples whose task, guest or mode was left before their interrupt came, and those of encrypted guests",
 				name));
-	free(name);
 }
 
 void notes_add_doubts(struct notes *notes, const struct profile *profile, bool names)

@@ -98,17 +98,17 @@ static void walk_event(const struct line_visitor *walk, const struct row *row,
 
 void lines_walk(const struct report *report, line_fn *fn, void *data)
 {
-	const struct row *row, *end = report->rows + report->nr_rows;
 	const struct event_list *events = report->events;
 	const struct line_visitor walk = { report, fn, data };
 
-	for_each_event(event, events)
-		for (row = report->rows; row < end; row++)
-			if (event_is_shown(events, event))
-				walk_event(&walk, row, event);
+	for_each_shown_event(event, events)
+		for_each_row(row, report)
+			walk_event(&walk, row, event);
 
 	for_each_metric(metric, events) {
-		for (row = report->rows; metric->asked && row < end; row++) {
+		if (!metric->asked)
+			continue;
+		for_each_row(row, report) {
 			struct line line = { .row = row };
 
 			set_metric(&line, report, metric);

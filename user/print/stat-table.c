@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* stat's table, which looks like perf stat's. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "footnotes.h"
@@ -36,21 +35,18 @@ static char *name_of(const struct line *line)
 
 static char *label_of(const struct row *row)
 {
-	char *raw = line_label(row), *label = text_for_terminal(raw);
+	char *raw autofree = line_label(row);
 
-	free(raw);
-	return label;
+	return text_for_terminal(raw);
 }
 
 static void measure(const struct line *line, void *data)
 {
-	char *label = label_of(line->row), *name = name_of(line);
+	char *label autofree = label_of(line->row), *name autofree = name_of(line);
 	struct stat_table *table = data;
 
 	table_widen(&table->label_width, text_width(label), WIDEST_LABEL);
 	table->name_width = MAX(table->name_width, text_width(name));
-	free(label);
-	free(name);
 }
 
 static char *format_value(const struct line *line)
@@ -85,7 +81,7 @@ static char *format_sum(const struct line *line)
 static char *format_comment(const struct line *line)
 {
 	bool percent = line->metric && line->metric->info->style == STYLE_PERCENT;
-	char number[NUMBER_SIZE], *marked, *comment;
+	char number[NUMBER_SIZE], *marked autofree = NULL;
 
 	if (!line->unit || !line->result.known)
 		return xstrdup("");
@@ -95,9 +91,7 @@ static char *format_comment(const struct line *line)
 		format_decimal(number, line->result.value, percent ? 2 : 3);
 	marked =
 		xasprintf("%s%s%s", quality_mark(line->result.quality), number, percent ? "%" : "");
-	comment = xasprintf("# %8s %s", marked, line->unit);
-	free(marked);
-	return comment;
+	return xasprintf("# %8s %s", marked, line->unit);
 }
 
 static void put_line(const struct line *line, void *data)
@@ -139,13 +133,12 @@ static void put_seconds(FILE *out, uint64_t ns, const char *what)
 
 static void put_heading(FILE *out, const struct report *report)
 {
-	char *what = text_for_terminal(report->what);
+	char *what autofree = text_for_terminal(report->what);
 
 	fprintf(out, "\n Counts for %s", what);
 	if (report->runs > 1)
 		fprintf(out, " (%u runs)", report->runs);
 	fputs(":\n\n", out);
-	free(what);
 }
 
 static void put_times(FILE *out, const struct report *report)

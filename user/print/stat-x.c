@@ -3,7 +3,6 @@
  * stat -x: the fields of perf stat -x, in its order. They have no place for a
  * doubt's reason, which therefore goes to standard error.
  */
-#include <stdlib.h>
 
 #include "footnotes.h"
 #include "print.h"
@@ -68,7 +67,7 @@ static void put_line(const struct line *line, void *data)
 	const struct report *report = writer->report;
 	enum grouping grouping = report->model->grouping;
 	struct quality quality = line->event ? line->value.quality : line->result.quality;
-	char *label = line_label(line->row), number[NUMBER_SIZE];
+	char *label autofree = line_label(line->row), number[NUMBER_SIZE];
 
 	if (report->span == SPAN_INTERVAL) {
 		format_decimal(number, seconds(report->time_ns), 9);
@@ -81,7 +80,6 @@ static void put_line(const struct line *line, void *data)
 	else
 		put_no_event(writer, grouping == BY_CGROUP ? label : NULL);
 	put_metric(&writer->csv, line);
-	free(label);
 
 	/* What is never counted has had its notice. */
 	if (quality.reason && !(line->event && event_never_counted(line->event)))

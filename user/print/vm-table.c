@@ -63,11 +63,9 @@ static char *format_cell(struct vm_table *table, const struct column *column, co
 
 static char *format_title(const struct column *column)
 {
-	char *title = text_for_terminal(column->title), *whole;
+	char *title autofree = text_for_terminal(column->title);
 
-	whole = xasprintf("%s%s", title, column->unit == UNIT_NANOSECONDS ? "-ms" : "");
-	free(title);
-	return whole;
+	return xasprintf("%s%s", title, column->unit == UNIT_NANOSECONDS ? "-ms" : "");
 }
 
 /* Line 0 is the titles. */

@@ -62,7 +62,7 @@ static int by_place(const void *left, const void *right, void *tree)
 
 static void link_branches(struct hashmap *tree)
 {
-	uint32_t n = tree->n - 1, *order = xcalloc(n, sizeof(*order));
+	uint32_t n = tree->n - 1, *order autofree = xcalloc(n, sizeof(*order));
 
 	for (uint32_t i = 0; i < n; i++)
 		order[i] = i + 1;
@@ -74,7 +74,6 @@ static void link_branches(struct hashmap *tree)
 		node->sibling = parent->child;
 		parent->child = order[n];
 	}
-	free(order);
 }
 
 struct hashmap calltree_build(const struct profile *profile, unsigned int event)

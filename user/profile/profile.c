@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #include <string.h>
 
 #include "count/raw-values.h"
@@ -322,7 +321,7 @@ char *choose_events(const struct event_list *list, const struct profile_filter *
 {
 	const char *wanted = choice->event;
 	uint64_t all = shown_events(list, choice->kind), exact = 0, near = 0;
-	char *names = NULL, *error = NULL;
+	char *names autofree = NULL;
 
 	for (unsigned int i = 0; wanted && i < MAX_EVENTS; i++) {
 		const char *name = list->events[i].name;
@@ -336,9 +335,6 @@ char *choose_events(const struct event_list *list, const struct profile_filter *
 	}
 	*events = !wanted ? all : exact ?: near;
 	if (!all)
-		error = xstrdup("no event of the recording samples");
-	else if (!*events)
-		error = xasprintf("'%s' was not sampled; choose from %s", wanted, names);
-	free(names);
-	return error;
+		return xstrdup("no event of the recording samples");
+	return *events ? NULL : xasprintf("'%s' was not sampled; choose from %s", wanted, names);
 }

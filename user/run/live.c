@@ -110,7 +110,7 @@ static int synthesize(struct live *live, uint64_t time)
 {
 	bool first = !live->resync.last;
 	size_t n, unreadable = 0;
-	uint32_t *ids = resync_take(&live->resync, time, live->stopped, &n);
+	uint32_t *ids autofree = resync_take(&live->resync, time, live->stopped, &n);
 	int ret = 0;
 
 	if (live->resync.last == time) {
@@ -132,7 +132,6 @@ static int synthesize(struct live *live, uint64_t time)
 	if (unreadable && first)
 		notice("the mappings of %zu running processes may not be read; run as root, or with CAP_SYS_PTRACE too",
 		       unreadable);
-	free(ids);
 	return ret;
 }
 

@@ -45,11 +45,10 @@ void notice_grant(const struct live *live, const struct options *options)
 	const struct stream_header *header = &live->dispatch->header;
 	const char *why = header->grant.why_shared;
 	uint32_t flags = header->grant.flags;
-	char *shutout = shutout_text(&live->dispatch->model);
+	char *shutout autofree = shutout_text(&live->dispatch->model);
 
 	if (shutout)
 		notice("%s, %s", header->caps.name, shutout);
-	free(shutout);
 	if (flags & PMC_START_PMU_YIELDS)
 		notice("%s, direct mode, for as long as neither perf nor a guest needs the counters",
 		       header->caps.name);
@@ -88,10 +87,9 @@ void notice_replay(const struct dispatch *dispatch, const struct options *option
 	notice_unrecorded(&dispatch->header, options);
 	notice_events(&options->events, options->behaviour.rows || options->behaviour.raw_counts);
 	if (has_vm_rows(options) && dispatch->header.targeted) {
-		char *title = header_title(&dispatch->header);
+		char *title autofree = header_title(&dispatch->header);
 
 		notice("the recording is of %s; any other VM is part of the host here", title);
-		free(title);
 	}
 }
 

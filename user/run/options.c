@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Parsing the options that several commands have. */
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,17 +11,15 @@
 
 bool is_word(const char *text, const char *word)
 {
-	char *bare = trimmed(text, strlen(text));
-	bool same = !strcasecmp(bare, word);
+	char *bare autofree = trimmed(text, strlen(text));
 
-	free(bare);
-	return same;
+	return !strcasecmp(bare, word);
 }
 
 bool parse_size(const char *text, uint64_t unit, uint64_t max, uint64_t *size)
 {
 	static const char units[] = "BKMG";
-	char *number = trimmed(text, strlen(text));
+	char *number autofree = trimmed(text, strlen(text));
 	char *last = number + strlen(number) - !!*number;
 	const char *suffix = strchr(units, toupper((unsigned char)*last));
 	bool valid;
@@ -32,7 +29,6 @@ bool parse_size(const char *text, uint64_t unit, uint64_t max, uint64_t *size)
 		*last = '\0';
 	}
 	valid = parse_number(number, 1, max / unit, size);
-	free(number);
 	if (valid)
 		*size *= unit;
 	return valid;
@@ -107,7 +103,7 @@ char *parse_vm(struct options *options, const char *text)
 /* With commas or white space between them, as pgrep and pidof print them. */
 static char *parse_ids(struct id_list *list, int option, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy;
+	char *copy autofree = xstrdup(text), *rest = copy;
 	unsigned int before = list->n;
 	bool valid = true;
 	uint64_t id;
@@ -121,7 +117,6 @@ static char *parse_ids(struct id_list *list, int option, const char *text)
 		if (valid)
 			list->ids[list->n++] = (uint32_t)id;
 	}
-	free(copy);
 	if (valid && list->n > before)
 		return NULL;
 	return xasprintf("-%c takes up to %d ids, as in 4211,4300; not '%.40s'", option,

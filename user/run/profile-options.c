@@ -30,7 +30,7 @@ static enum key key_named(const char *word)
 
 static char *parse_keys(struct query *query, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy, *names = NULL, *error;
+	char *copy autofree = xstrdup(text), *rest = copy, *names autofree = NULL;
 	bool valid = true;
 
 	query->nr_keys = 0;
@@ -42,14 +42,11 @@ static char *parse_keys(struct query *query, const char *text)
 		if (key < NR_KEYS && !(query_keys(query) & KEY(key)))
 			query->keys[query->nr_keys++] = key;
 	}
-	free(copy);
 	if (valid && query->nr_keys)
 		return NULL;
 	for (enum key key = 0; key < NR_KEYS; key++)
 		append_item(&names, key_names[key]);
-	error = xasprintf("--sort takes a list of %s; not '%s'", names, text);
-	free(names);
-	return error;
+	return xasprintf("--sort takes a list of %s; not '%s'", names, text);
 }
 
 char *parse_sort(struct options *options, const char *text)
@@ -117,7 +114,7 @@ char *parse_comm(struct options *options, const char *text)
 /* By digits, since a double cannot hold a long uptime to the nanosecond. */
 static bool parse_time_limit(struct time_limit *limit, const char *text, size_t len)
 {
-	char *copy = trimmed(text, len);
+	char *copy autofree = trimmed(text, len);
 	const char *at = copy + (*copy == '+');
 	int digits = 0, places = -1;
 
@@ -135,9 +132,7 @@ static bool parse_time_limit(struct time_limit *limit, const char *text, size_t 
 	}
 	for (places = MAX(places, 0); places < NSEC_DIGITS; places++)
 		limit->ns *= 10;
-	digits = *at ? 0 : digits + !limit->given;
-	free(copy);
-	return digits;
+	return !*at && (digits || !limit->given);
 }
 
 char *parse_time(struct options *options, const char *text)

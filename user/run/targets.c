@@ -51,15 +51,13 @@ void targets_free(struct targets *targets)
 
 static char *describe_ids(const char *noun, const struct id_list *list)
 {
-	char *ids = NULL, number[16], *text;
+	char *ids autofree = NULL, number[16];
 
 	for (unsigned int i = 0; i < list->n; i++) {
 		snprintf(number, sizeof(number), "%u", list->ids[i]);
 		append_item(&ids, number);
 	}
-	text = ids ? xasprintf("%s %s", noun, ids) : NULL;
-	free(ids);
-	return text;
+	return ids ? xasprintf("%s %s", noun, ids) : NULL;
 }
 
 /* So that header_title() can tell where the program's name ends. */
@@ -75,8 +73,8 @@ static void put_command(FILE *out, char **command)
 
 char *options_describe(const struct options *options)
 {
-	char *pids = describe_ids("process", &options->pids);
-	char *tids = describe_ids("thread", &options->tids), *text;
+	char *pids autofree = describe_ids("process", &options->pids);
+	char *tids autofree = describe_ids("thread", &options->tids), *text;
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
@@ -91,7 +89,5 @@ char *options_describe(const struct options *options)
 	if (options->cpus_given)
 		fputs(" on the CPUs of -C", out);
 	fclose(out);
-	free(pids);
-	free(tids);
 	return text;
 }

@@ -132,15 +132,13 @@ static struct incarnation incarnation_of(const struct vm *vm)
  */
 static char *labels_of(const struct collector_entry *entry, const struct vm *vm)
 {
-	char *name = exposition_escape(vm->label.name), *labels;
+	char *name autofree = exposition_escape(vm->label.name);
 	char further[24] = "";
 
 	if (entry->further)
 		snprintf(further, sizeof(further), "-%" PRIu64, vm->id);
-	labels = xasprintf("vm=\"%s\",uuid=\"%s\",incarnation=\"%" PRIu32 "-%" PRIu64 "%s\"", name,
-			   vm->label.uuid, vm->pid, entry->incarnation.ticks, further);
-	free(name);
-	return labels;
+	return xasprintf("vm=\"%s\",uuid=\"%s\",incarnation=\"%" PRIu32 "-%" PRIu64 "%s\"", name,
+			 vm->label.uuid, vm->pid, entry->incarnation.ticks, further);
 }
 
 static void insert(struct collector *collector, size_t at, const struct vm *vm)

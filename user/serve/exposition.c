@@ -27,8 +27,8 @@ struct exposition {
 
 char *exposition_escape(const char *text)
 {
-	char *cut = name_cut(xstrdup(text), LONGEST_LABEL);
-	char *safe = text_for_terminal(cut);
+	char *cut autofree = name_cut(xstrdup(text), LONGEST_LABEL);
+	char *safe autofree = text_for_terminal(cut);
 	char *escaped = xcalloc(2 * strlen(safe) + 1, 1), *to = escaped;
 
 	for (const char *from = safe; *from; from++) {
@@ -36,8 +36,6 @@ char *exposition_escape(const char *text)
 			*to++ = '\\';
 		*to++ = *from;
 	}
-	free(safe);
-	free(cut);
 	return escaped;
 }
 
@@ -125,12 +123,11 @@ static bool is_plain(const char *text)
 
 void sample_label(struct exposition *out, const char *key, const char *text)
 {
-	char *escaped = is_plain(text) ? NULL : exposition_escape(text);
+	char *escaped autofree = is_plain(text) ? NULL : exposition_escape(text);
 
 	put_key(out, key);
 	put(out, escaped ?: text);
 	put(out, "\"");
-	free(escaped);
 }
 
 void sample_label_event(struct exposition *out, unsigned int event)

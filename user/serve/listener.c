@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,7 +33,7 @@ static bool split(char *text, const char **host, const char **port)
 
 char *endpoint_parse(struct endpoint *endpoint, const char *text)
 {
-	char *copy = xstrdup(text ?: LOOPBACK), *to = copy;
+	char *copy autofree = xstrdup(text ?: LOOPBACK), *to = copy;
 	const char *host = LOOPBACK, *port = USUAL_PORT;
 	uint64_t number;
 	bool valid;
@@ -49,7 +48,6 @@ char *endpoint_parse(struct endpoint *endpoint, const char *text)
 		snprintf(endpoint->host, sizeof(endpoint->host), "%s", host);
 		snprintf(endpoint->port, sizeof(endpoint->port), "%u", (unsigned int)number);
 	}
-	free(copy);
 	if (valid)
 		return NULL;
 	return xasprintf(

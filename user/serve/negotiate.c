@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which dialect a client wants, by RFC 9110's Accept. */
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "exposition.h"
@@ -37,7 +36,7 @@ static int weight_of(char *parameters)
 /* OpenMetrics only for one who names it, and likes plain text no better. */
 enum dialect dialect_for(const char *accept)
 {
-	char *copy = xstrdup(accept ?: ""), *rest = copy;
+	char *copy autofree = xstrdup(accept ?: ""), *rest = copy;
 	int open = 0, plain = 0;
 
 	while (rest) {
@@ -54,7 +53,6 @@ enum dialect dialect_for(const char *accept)
 		else if (!strcasecmp(type, "text/plain"))
 			plain = MAX(plain, weight);
 	}
-	free(copy);
 	return open && open >= plain ? DIALECT_OPENMETRICS : DIALECT_PROMETHEUS;
 }
 

@@ -30,11 +30,10 @@ void totals_release(struct owner_totals *totals)
 static uint64_t own_resident(void)
 {
 	size_t len;
-	char *statm = read_file(AT_FDCWD, "/proc/self/statm", &len);
+	char *statm autofree = read_file(AT_FDCWD, "/proc/self/statm", &len);
 	const char *second = statm ? strchr(statm, ' ') : NULL;
 	uint64_t pages = second ? strtoull(second, NULL, 10) : 0;
 
-	free(statm);
 	return pages ? pages * (uint64_t)sysconf(_SC_PAGESIZE) : NOT_KNOWN;
 }
 

@@ -148,22 +148,19 @@ bool elf_id_address(const struct elf_id *identity, uint64_t offset, uint64_t *ad
 void kernel_build_id(struct pmc_file_id *id)
 {
 	size_t size;
-	char *notes = read_file(AT_FDCWD, "/sys/kernel/notes", &size);
+	char *notes autofree = read_file(AT_FDCWD, "/sys/kernel/notes", &size);
 
 	*id = (struct pmc_file_id){ 0 };
 	if (notes)
 		find_build_id(id, notes, size, 4);
-	free(notes);
 }
 
 char *read_boot_id(void)
 {
 	size_t len;
-	char *line = read_text_file("/proc/sys/kernel/random/boot_id", &len);
-	char *id = line ? trimmed(line, len) : NULL;
+	char *line autofree = read_text_file("/proc/sys/kernel/random/boot_id", &len);
 
-	free(line);
-	return id;
+	return line ? trimmed(line, len) : NULL;
 }
 
 bool same_file_id(const struct pmc_file_id *a, const struct pmc_file_id *b)

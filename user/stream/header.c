@@ -107,21 +107,19 @@ static int get_index(const struct pmc_record *record, const char *key)
 /* By these a reader knows whether a vmlinux, or its own kallsyms, is the right one. */
 static void put_boot(struct info *info)
 {
-	char text[ID_TEXT_SIZE], *boot = read_boot_id();
+	char text[ID_TEXT_SIZE], *boot autofree = read_boot_id();
 	struct pmc_file_id kernel;
 
 	kernel_build_id(&kernel);
 	info_put_text(info, "kernel_build_id", kernel.size ? file_id_text(text, &kernel) : NULL);
 	info_put_text(info, "boot_id", boot);
-	free(boot);
 }
 
 static void put_cpus(struct info *info, const struct pmc_cpus *cpus)
 {
-	char *list = cpus_format(cpus);
+	char *list autofree = cpus_format(cpus);
 
 	info_put_text(info, "cpus", list);
-	free(list);
 }
 
 static bool get_cpus(const struct pmc_record *record, struct pmc_cpus *cpus)
@@ -184,11 +182,10 @@ static void send_session(const struct stream_header *header, const struct event_
 /* A metric that this release does not know is no reason to refuse the rest. */
 static void get_metrics(struct event_list *events, const char *names)
 {
-	char *copy = xstrdup(names), *rest = copy;
+	char *copy autofree = xstrdup(names), *rest = copy;
 
 	while (rest && *rest)
 		free(metrics_parse(events, strsep(&rest, ",")));
-	free(copy);
 }
 
 static bool get_session(struct reading *reading, const struct pmc_record *record)

@@ -102,10 +102,9 @@ void synthesize_modules_from(char *text, uint64_t time, struct sink sink)
 void synthesize_modules(uint64_t time, struct sink sink)
 {
 	size_t len;
-	char *text = read_file(AT_FDCWD, "/proc/modules", &len);
+	char *text autofree = read_file(AT_FDCWD, "/proc/modules", &len);
 
 	synthesize_modules_from(text, time, sink);
-	free(text);
 }
 
 /* Returns whether it lives. */
@@ -152,14 +151,13 @@ bool synthesize_process(uint32_t tid, uint64_t time, struct sink sink)
 		.find = find_maps, .where = &living, .size = sizeof(living), .fd = -1
 	};
 	size_t n;
-	uint32_t *threads = proc_list(pid ?: tid, &n);
+	uint32_t *threads autofree = proc_list(pid ?: tid, &n);
 	struct sandbox_answer maps;
 	bool forbidden;
 
 	for (size_t i = 0; pid && i < n; i++)
 		if (snapshot_thread(pid, threads[i], time, sink))
 			living = threads[i];
-	free(threads);
 	if (!living)
 		return true;
 

@@ -21,12 +21,11 @@ static bool add_range(struct pmc_cpus *cpus, char *range)
 
 bool cpus_parse(struct pmc_cpus *cpus, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy;
+	char *copy autofree = xstrdup(text), *rest = copy;
 	bool valid = true;
 
 	while (valid && rest)
 		valid = add_range(cpus, strsep(&rest, ","));
-	free(copy);
 	return valid;
 }
 
@@ -86,12 +85,11 @@ static bool read_cpus(char *path, struct pmc_cpus *cpus)
 {
 	struct pmc_cpus listed = { 0 };
 	size_t len;
-	char *text = read_text_file(path, &len);
+	char *text autofree = read_text_file(path, &len);
 	bool valid = text && cpus_parse(&listed, text);
 
 	if (valid)
 		*cpus = listed;
-	free(text);
 	free(path);
 	return valid;
 }

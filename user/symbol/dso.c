@@ -125,7 +125,7 @@ uint32_t dsos_add_file(struct dsos *dsos, const struct pmc_record_map *map, uint
 {
 	struct mapped_inode where = mapped_inode_of(map, realtime);
 	const struct pmc_file_id *id = pmc_map_file_id(map);
-	char *path = xstrdup(pmc_text(&map->header));
+	char *path autofree = xstrdup(pmc_text(&map->header));
 	struct dso_key key = { .kind = DSO_FILE, .path = path };
 	char *tail = path + strlen(path) - MIN(strlen(path), strlen(DELETED));
 	struct dso *dso;
@@ -143,6 +143,5 @@ uint32_t dsos_add_file(struct dsos *dsos, const struct pmc_record_map *map, uint
 	dso = dso_at(dsos, number);
 	if (!dso->mapped)
 		dso->mapped = where.when;
-	free(path);
 	return number;
 }

@@ -94,12 +94,11 @@ static char *read_symbols(struct kernel_file *file)
 
 char *kernels_add(struct kernels *kernels, struct kernel_file file, const char *text)
 {
-	char *copy = xstrdup(text), *error = NULL;
+	char *copy autofree = xstrdup(text), *error = NULL;
 
 	split_address(&file, copy);
 	if (split_vm(&file, copy))
 		error = vm_filter_add(&file.vms, copy);
-	free(copy);
 	if (!error)
 		error = read_symbols(&file);
 	kernels->files = grow(kernels->files, kernels->n, sizeof(file));

@@ -177,10 +177,9 @@ static void parse_lines(const void *what, size_t size, int fd, FILE *answer)
 	const uint64_t *addresses = what;
 
 	for (size_t i = 0; binary && i < size / sizeof(*addresses); i++) {
-		char *line = elf_file_line(binary, addresses[i]);
+		char *line autofree = elf_file_line(binary, addresses[i]);
 
 		answer_put_text(answer, line);
-		free(line);
 	}
 	elf_file_close(binary);
 }
@@ -201,10 +200,9 @@ static void parse_names(const void *what, size_t size, int none, FILE *answer)
 	const char *names = what;
 
 	for (size_t at = 0; at < size; at += strlen(names + at) + 1) {
-		char *plain = demangle(names + at);
+		char *plain autofree = demangle(names + at);
 
 		answer_put_text(answer, plain);
-		free(plain);
 	}
 }
 
@@ -245,14 +243,14 @@ static enum flaw read_list(int fd, struct symtab *table)
 {
 	enum flaw flaw = FLAW_EMPTY;
 	size_t len;
-	char *bytes = read_rest(fd, &len), *text = bytes ? after_byte_order_mark(bytes) : NULL;
+	char *bytes autofree = read_rest(fd, &len),
+		    *text = bytes ? after_byte_order_mark(bytes) : NULL;
 	bool is_binary = bytes && strlen(bytes) < len, hidden;
 
 	if (text && text[strspn(text, WHITE_SPACE)])
 		flaw = symtab_parse_kallsyms(table, text, &hidden) ? FLAW_NONE :
 		       hidden					   ? FLAW_ZEROS :
 								     FLAW_NO_FUNCTIONS;
-	free(bytes);
 	return flaw && is_binary ? FLAW_BINARY : flaw;
 }
 

@@ -31,11 +31,10 @@ static void take_last(const char *status, const char *key, uint32_t *number)
 static void read_status(struct jit *jit, int process)
 {
 	size_t len;
-	char *status = read_file(process, "status", &len);
+	char *status autofree = read_file(process, "status", &len);
 
 	take_last(status, "\nNSpid:\t", &jit->own_pid);
 	take_last(status, "\nUid:\t", &jit->uid);
-	free(status);
 }
 
 /* If that is a link, it leads where it does for a task with this root, and not out of it. */

@@ -207,7 +207,8 @@ static int by_place(const void *left, const void *right)
 
 void symbolizer_resolve(struct symbolizer *symbolizer, const struct hashmap *locations)
 {
-	struct addr_location **sorted = xcalloc(locations->n, sizeof(struct addr_location *));
+	struct addr_location **sorted autofree =
+		xcalloc(locations->n, sizeof(struct addr_location *));
 	struct resolver resolver = { .symbolizer = symbolizer };
 
 	for (uint32_t i = 0; i < locations->n; i++) {
@@ -231,5 +232,4 @@ void symbolizer_resolve(struct symbolizer *symbolizer, const struct hashmap *loc
 		name_batch(&resolver);
 	}
 	tell_progress(symbolizer->on_progress, "naming", locations->n, locations->n);
-	free(sorted);
 }

@@ -59,19 +59,16 @@ static void put(struct frame *frame, size_t y, enum look look, char *text)
 static char *title(const struct vm_list *list)
 {
 	const struct report *report = &list->report;
-	char time[NUMBER_SIZE], *pattern = text_for_terminal(list->pattern);
+	char time[NUMBER_SIZE], *pattern autofree = text_for_terminal(list->pattern);
 	size_t vms = 0;
-	char *text;
 
-	for (size_t i = 0; i < report->nr_rows; i++)
-		vms += report->rows[i].kind == ROW_VM;
-	text = xasprintf("pmcread --vm   %s s   %zu VM%s   rows %zu-%zu of %zu%s%s",
+	for_each_row(row, report)
+		vms += row->kind == ROW_VM;
+	return xasprintf("pmcread --vm   %s s   %zu VM%s   rows %zu-%zu of %zu%s%s",
 			 format_decimal(time, seconds(report->time_ns), 1), vms,
 			 vms == 1 ? "" : "s", list->top + !!list->nr_lines,
 			 MIN(list->nr_lines, list->top + list->height), list->nr_lines,
 			 *pattern ? "   filter: " : "", pattern);
-	free(pattern);
-	return text;
 }
 
 /* The row with the largest share that is not among the @n in @taken, or NULL. */
@@ -82,7 +79,7 @@ static const struct row *next_suspect(const struct report *report, size_t llc,
 	double share;
 
 	*largest = 0;
-	for (const struct row *row = report->rows; row < report->rows + report->nr_rows; row++) {
+	for_each_row(row, report) {
 		size_t i = 0;
 
 		while (i < n && taken[i] != row)
@@ -98,7 +95,7 @@ static const struct row *next_suspect(const struct report *report, size_t llc,
 static char *suspects(const struct report *report, size_t llc)
 {
 	const struct row *taken[NR_SUSPECTS];
-	char *list = NULL, *text;
+	char *list autofree = NULL;
 	double share;
 
 	for (size_t n = 0; n < NR_SUSPECTS; n++) {
@@ -114,10 +111,8 @@ static char *suspects(const struct report *report, size_t llc)
 		free(item);
 		free(name);
 	}
-	text = xasprintf("LLC %zu (CPUs %s) misses: %s", llc, report->model->topology->llcs[llc],
+	return xasprintf("LLC %zu (CPUs %s) misses: %s", llc, report->model->topology->llcs[llc],
 			 list ?: "no guest's");
-	free(list);
-	return text;
 }
 
 static int compare_caches(const void *left, const void *right, void *data)
@@ -181,17 +176,14 @@ static void put_help(struct frame *frame, const struct notes *notes)
 
 static char *key_line(const struct frame *frame, const struct vm_list *list)
 {
-	char *pattern, *text;
+	char *pattern autofree = text_for_terminal(list->pattern);
 
 	if (frame->help)
 		return xstrdup("Any key goes back");
 	if (!frame->typing)
 		return xstrdup(
 			"q quit   Enter unfold   < > sort   r reverse   / filter   ? help and notes");
-	pattern = text_for_terminal(list->pattern);
-	text = xasprintf("Filter (Enter keeps it, Esc drops it): %s_", pattern);
-	free(pattern);
-	return text;
+	return xasprintf("Filter (Enter keeps it, Esc drops it): %s_", pattern);
 }
 
 void frame_compose(struct frame *frame, const struct vm_list *list)

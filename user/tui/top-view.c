@@ -40,28 +40,25 @@ static unsigned int event_of(const struct top_view *view)
 
 static void put(struct frame *frame, size_t y, const char *text, enum look look)
 {
-	char *safe = text_for_terminal(text);
+	char *safe autofree = text_for_terminal(text);
 
 	if (y < frame->height && !frame->lines[y].text)
 		frame->lines[y] =
 			(struct frame_line){ text_fit(safe, frame->width, frame->unicode), look };
-	free(safe);
 }
 
 /* On request a note goes on over further lines. Returns the line after it. */
 static size_t put_note(struct frame *frame, size_t y, const char *text)
 {
-	char *rest = text_for_terminal(text), *whole = rest;
+	char *whole autofree = text_for_terminal(text), *rest = whole;
 
 	do {
-		char *part = text_fit(rest, frame->width, true);
+		char *part autofree = text_fit(rest, frame->width, true);
 		size_t len = strlen(part);
 
 		put(frame, y++, part, LOOK_FAINT);
 		rest += len ?: strlen(rest);
-		free(part);
 	} while (frame->help && *rest);
-	free(whole);
 	return y;
 }
 

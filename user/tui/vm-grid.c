@@ -58,29 +58,25 @@ static char *title_of(const struct grid *grid, size_t index)
 	const struct column *column = &list->columns.all[index];
 	bool falling = list->reversed == (column->kind <= COLUMN_PID);
 	const char *arrow = grid->unicode ? (falling ? "▼" : "▲") : (falling ? "v" : "^");
-	char *title = text_for_terminal(column->title), *whole;
+	char *title autofree = text_for_terminal(column->title);
 
-	whole = xasprintf("%s%s%s", index == list->sorted_by ? arrow : "", title,
-			  column->unit == UNIT_NANOSECONDS ? "%" :
-			  column->unit == UNIT_COUNT	   ? "/s" :
-							     "");
-	free(title);
-	return whole;
+	return xasprintf("%s%s%s", index == list->sorted_by ? arrow : "", title,
+			 column->unit == UNIT_NANOSECONDS ? "%" :
+			 column->unit == UNIT_COUNT	  ? "/s" :
+							    "");
 }
 
 static char *name_of(const struct vm_list_line *line)
 {
 	const struct row *row = line->row;
-	char *name, *marked;
+	char *name autofree = NULL;
 
 	if (row->vcpu)
 		return xasprintf("    vCPU %u", row->vcpu->id);
 	if (row->kind == ROW_THREADS)
 		return xstrdup("    (threads)");
 	name = row_name(row);
-	marked = xasprintf("%s %s", !row->vm ? " " : line->track->unfolded ? "-" : "+", name);
-	free(name);
-	return marked;
+	return xasprintf("%s %s", !row->vm ? " " : line->track->unfolded ? "-" : "+", name);
 }
 
 static char *text_of(const struct grid *grid, size_t index, const struct row *row,
@@ -201,14 +197,13 @@ static char *fit_visibly(const char *text, size_t width, bool unicode)
 /* Frees @text. */
 static void put_cell(FILE *out, const struct grid *grid, size_t index, char *text)
 {
-	char *fitted = fit_visibly(text, grid->widths[index], grid->unicode);
+	char *fitted autofree = fit_visibly(text, grid->widths[index], grid->unicode);
 	int gap = (int)(grid->widths[index] - text_width(fitted));
 
 	if (index)
 		fprintf(out, " %*s%s", gap, "", fitted);
 	else
 		fprintf(out, "%s%*s", fitted, gap, "");
-	free(fitted);
 	free(text);
 }
 

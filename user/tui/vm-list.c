@@ -133,10 +133,9 @@ static bool is_wanted(const struct vm_list *list, const struct row *row)
 
 static size_t find_families(struct vm_list *list, struct vm_rows *families)
 {
-	struct row *row = list->report.rows, *end = row + list->report.nr_rows;
 	size_t n = 0;
 
-	for (; row < end; row++) {
+	for_each_row(row, &list->report) {
 		if (!is_wanted(list, row))
 			continue;
 		families[n] = (struct vm_rows){ row, n, vm_list_cell(list, list->sorted_by, row) };
@@ -175,13 +174,13 @@ static void add_family(struct vm_list *list, struct row *first)
 	if (!first->vm || !line.track->unfolded)
 		return;
 	members = members_of(list, line);
-	for (size_t i = 0; i < members->nr_rows; i++)
-		add_line(list, &members->rows[i]);
+	for_each_row(row, members)
+		add_line(list, row);
 }
 
 void vm_list_arrange(struct vm_list *list)
 {
-	struct vm_rows *families = xcalloc(list->report.nr_rows, sizeof(*families));
+	struct vm_rows *families autofree = xcalloc(list->report.nr_rows, sizeof(*families));
 	size_t n = find_families(list, families);
 
 	qsort_r(families, n, sizeof(*families), compare_families, list);
@@ -190,7 +189,6 @@ void vm_list_arrange(struct vm_list *list)
 	list->nr_lines = 0;
 	for (size_t i = 0; i < n; i++)
 		add_family(list, families[i].first);
-	free(families);
 	keep_selection_in_view(list);
 }
 
@@ -226,8 +224,8 @@ static void read_vm(struct vm_list *list, const struct vm_list_line *line)
 		line--;
 	row_read_procstat(&list->report, line->row);
 	members = members_of(list, *line);
-	for (size_t i = 0; i < members->nr_rows; i++)
-		row_read_procstat(members, &members->rows[i]);
+	for_each_row(row, members)
+		row_read_procstat(members, row);
 }
 
 /* An order by a figure from /proc needs it of all that could come into view. */
@@ -267,8 +265,8 @@ static void remember_family(struct vm_list *list, struct row *first)
 	if (!first->vm || (!line.track->unfolded && line.track->members_seen != list->updates))
 		return;
 	members = members_of(list, line);
-	for (size_t i = 0; i < members->nr_rows; i++)
-		remember(list, &members->rows[i]);
+	for_each_row(row, members)
+		remember(list, row);
 }
 
 static void forget_the_dead(struct vm_list *list)
@@ -294,8 +292,8 @@ void vm_list_update(struct vm_list *list, const struct model *model, const struc
 	}
 
 	read_and_arrange(list);
-	for (size_t i = 0; i < list->report.nr_rows; i++)
-		remember_family(list, &list->report.rows[i]);
+	for_each_row(row, &list->report)
+		remember_family(list, row);
 	forget_the_dead(list);
 }
 

@@ -164,11 +164,10 @@ static void limit_memory(uint64_t more)
 {
 	int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
 	size_t len;
-	char *pages = read_proc_file(AT_FDCWD, "/proc/self/statm", &len);
+	char *pages autofree = read_proc_file(AT_FDCWD, "/proc/self/statm", &len);
 	uint64_t size = pages ? strtoull(pages, NULL, 10) * (uint64_t)getpagesize() : 0;
 	struct rlimit limit;
 
-	free(pages);
 	getrlimit(RLIMIT_AS, &limit);
 	limit.rlim_cur = limit.rlim_max = MIN(limit.rlim_cur, size + more);
 	setrlimit(RLIMIT_AS, &limit);

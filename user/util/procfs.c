@@ -32,7 +32,7 @@ static int open_directory(uint32_t pid)
 static bool read_stat(int dir, struct proc_thread *line)
 {
 	size_t len;
-	char *stat = read_proc_file(dir, "stat", &len);
+	char *stat autofree = read_proc_file(dir, "stat", &len);
 	/* The second field is a name, in which anything may stand. */
 	const char *field = stat ? strrchr(stat, ')') : NULL;
 	const char *name = field ? strchr(stat, '(') : NULL;
@@ -51,7 +51,6 @@ static bool read_stat(int dir, struct proc_thread *line)
 		else if (field && i == STAT_START_TIME)
 			line->start_time = strtoull(field, NULL, 10) * tick();
 	}
-	free(stat);
 	return field;
 }
 

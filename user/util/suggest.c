@@ -72,13 +72,11 @@ void suggest_consider(struct suggestions *nearest, const char *name)
 
 char *suggest_finish(struct suggestions *nearest)
 {
-	char *names = NULL, *advice;
+	char *names autofree = NULL;
 
 	for (int i = 0; i < NR_SUGGESTIONS && nearest->best[i].name; i++) {
 		append_item(&names, nearest->best[i].name);
 		free(nearest->best[i].name);
 	}
-	advice = names ? xasprintf("did you mean %s? Else ", names) : xstrdup("");
-	free(names);
-	return advice;
+	return names ? xasprintf("did you mean %s? Else ", names) : xstrdup("");
 }

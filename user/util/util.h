@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -21,6 +22,14 @@
 
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
+
+/* After a pointer's name, which must have an initializer: frees what it holds at the end of its scope. */
+#define autofree __attribute__((cleanup(free_pointer)))
+
+static inline void free_pointer(void *pointer)
+{
+	free(*(void **)pointer);
+}
 
 /* These end the program if memory runs out. */
 void *xcalloc(size_t n, size_t size);
