@@ -6,7 +6,8 @@
  * exec, a change of vCPU, flush) they are read, and the difference goes to whoever has just
  * run. Only events that do not fit at once are multiplexed.
  *
- * Each folder uses only those above it in this list, and arch/ through core/pmu.h:
+ * Each folder uses only those before it in this list, and arch/ through core/pmu.h,
+ * core/kvm.h and the architecture's inline.h:
  *
  *   core/       state, rings, accounts, the VM registry, and the choice of counters
  *   perf/       our events in perf, while the PMU is shared
@@ -18,10 +19,12 @@
  *
  * Loading the module touches no hardware and hooks nothing.
  *
- * Lock order: session->lock, engine_lock, hooks_lock or apply_lock, cpus_read_lock(),
- * vm_lock, lifetimes_lock. Per-CPU state takes no lock: only its own CPU touches it,
- * with interrupts off and never in NMI, but as sample/ describes; while that CPU is
- * offline, whoever holds cpus_read_lock() and the session's lock does.
+ * Lock order: session->lock, engine_lock, hooks_lock or (mediation_lock, apply_lock),
+ * cpus_read_lock(), buffers_lock, vm_lock, lifetimes_lock.
+ *
+ * Per-CPU state takes no lock: only its own CPU touches it, with interrupts off and never
+ * in NMI, but as sample/ describes; while that CPU is offline, whoever holds
+ * cpus_read_lock() and the session's lock does.
  */
 #include <linux/module.h>
 

@@ -315,7 +315,7 @@ static void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 /* On the vCPU's own thread, once it is no longer runnable. */
 static void on_run_exit(void *data, struct kvm_vcpu *vcpu)
 {
-	/* If it joined a running core, this CPU was marked as lent in vain. */
+	/* If it joined a running core, pmc_cpu_enter_for() was called in vain. */
 	pmc_cpu_guest_exit(NULL);
 	finish(vcpu, true);
 	if (pmc_anyone_targets(current))

@@ -49,7 +49,7 @@ static inline u32 pmc_arch_perf_constraint(const struct perf_event *event)
 	return 0;
 }
 
-/* The back end's &pmc_pmu_ops.advance. */
+/* The back end's &pmc_pmu_ops.read_deltas. */
 static __always_inline u64 pmc_arch_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {
 	long i = plan->nr_counters;

@@ -42,9 +42,9 @@ bool pmc_x86_kvm_is_hooked(void)
 
 static int hook(struct module *kvm, unsigned int hooks)
 {
-	bool entry_exit = hooks & PMC_HOOK_ENTRY_EXIT;
+	bool entry_exit = hooks & PMC_KVM_HOOK_ENTRY_EXIT;
 
-	return pmc_probes_set(run_probes, kvm, hooks & PMC_HOOK_KVM_RUN) ?:
+	return pmc_probes_set(run_probes, kvm, hooks & PMC_KVM_HOOK_RUN) ?:
 	       pmc_svm_hook(entry_exit) ?: pmc_probes_set(entry_exit_probes, kvm, entry_exit);
 }
 

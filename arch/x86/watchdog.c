@@ -3,7 +3,7 @@
  * Pausing the NMI watchdog, which holds a counter on a default boot.
  *
  * Its sysctl is the only switch that a module can reach. We open it with the
- * caller's credentials, so the caller deltas no power, and keep it open, so that
+ * caller's credentials, so the caller gains no power, and keep it open, so that
  * no way of killing the caller leaves the watchdog off. Called under the
  * engine's lock, without cpus_read_lock(), which the sysctl takes.
  */

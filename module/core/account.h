@@ -73,6 +73,7 @@ unsigned int pmc_accounts_capacity(const struct pmc_account_table *table);
 void pmc_charge_host(const struct pmc_subscriber *sub, const struct pmc_delta *delta);
 void pmc_charge_guest(const struct pmc_subscriber *sub, const struct pmc_delta *delta);
 bool pmc_find_peer(struct pmc_account_table *table, struct pmc_account *host);
+/* With interrupts off, on the table's CPU or while nothing charges it. */
 bool pmc_accounts_flush(struct pmc_account_table *table);
 
 static inline u32 pmc_marker_size(unsigned int nr_values)

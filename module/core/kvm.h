@@ -10,13 +10,13 @@ struct module;
 struct pmc_active_config;
 
 /* Hooks that cost a guest something, and are there only while they are needed. */
-#define PMC_HOOK_KVM_RUN	BIT(0)	/* at both ends of KVM_RUN */
-#define PMC_HOOK_ENTRY_EXIT	BIT(1)	/* at each VM entry and exit */
+#define PMC_KVM_HOOK_RUN	BIT(0)	/* at both ends of KVM_RUN */
+#define PMC_KVM_HOOK_ENTRY_EXIT	BIT(1)	/* at each VM entry and exit */
 
 /**
  * struct pmc_kvm_ops - how an architecture's KVM is hooked
  * @built_in: KVM is part of the kernel, not the module "kvm".
- * @hook: Have just these PMC_HOOK_* in KVM's module, which is NULL if it is built in.
+ * @hook: Have just these PMC_KVM_HOOK_* in KVM's module, which is NULL if it is built in.
  * @attach: In place of @hook, where no guest can be counted without all hooks: attach
  *	those that are in the given module. Called for the kernel itself (NULL) first,
  *	and for each module with tracepoints.

@@ -128,7 +128,7 @@ struct pmc_plan {
 	struct pmc_twins twins[PMC_MAX_COUNTERS / 2];
 	bool timed;			/* the first of them counts cycles */
 	const struct pmc_active_config *active;
-	u64 counter_mask;	/* that one's */
+	u64 counter_mask;	/* @active's */
 	u64 hardware_mask;	/* the bits of a register, under perf's wider counts */
 	unsigned int turn;	/* its place in its schedule */
 	u32 read_indices[PMC_MAX_COUNTERS];	/* its counters', side by side for a switch */
@@ -252,7 +252,7 @@ struct pmc_reg_value {
  *	its domains. Touches no register. -ENOSPC means that fewer would fit.
  * @batch_period: Optional. The fixed period that a precise @event gets. The PMU reloads
  *	it by itself, so no later period makes up for what an erratum rounds.
- * @describe: Give @plan's settings, at most PMC_MAX_REG_VALUES, and their number.
+ * @describe: Give @plan's register values, at most PMC_MAX_REG_VALUES, and their number.
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
  * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the
  *	sample. False if that is no more than @regs say.

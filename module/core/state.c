@@ -61,13 +61,13 @@ void pmc_forget_entry_exit(void)
 bool pmc_anyone_targets(const struct task_struct *task)
 {
 	const struct pmc_ksession *session;
-	bool follows = false;
+	bool targeted = false;
 
 	rcu_read_lock();
 	list_for_each_entry_rcu(session, &pmc_engine.sessions, node)
-		follows |= pmc_session_targets(session, task);
+		targeted |= pmc_session_targets(session, task);
 	rcu_read_unlock();
-	return follows;
+	return targeted;
 }
 
 /* Unbound, since a real-time vCPU may never leave the CPU that asks for the worker. */

@@ -12,7 +12,10 @@
 struct pmc_ksession;
 struct task_struct;
 
-/* Changes under the engine's lock. A CPU that counts goes by its active configuration. */
+/*
+ * Changes under the engine's lock, except that @mediated has mediation_lock and @kvm_unseen
+ * has none. A CPU that counts goes by its active configuration.
+ */
 struct pmc_engine {
 	struct list_head sessions;	/* under RCU */
 	const struct pmc_pmu *pmu;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Follows KVM as it is loaded and unloaded, and VMs as they come and go,
+ * Tracks KVM as it is loaded and unloaded, and VMs as they come and go,
  * without linking against kvm.ko or pinning it.
  */
 #include <linux/kprobes.h>
@@ -21,7 +21,7 @@ static DEFINE_MUTEX(hooks_lock);
 static struct {
 	bool loaded;
 	struct module *module;
-	unsigned int wanted;	/* PMC_HOOK_* */
+	unsigned int wanted;	/* PMC_KVM_HOOK_* */
 } hooks;
 
 static void register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
@@ -192,12 +192,12 @@ void pmc_kvm_hook(unsigned int wanted)
 	if (!pmc_arch_kvm.hook)
 		return;
 	mutex_lock(&hooks_lock);
-	if (!(wanted & PMC_HOOK_ENTRY_EXIT))
+	if (!(wanted & PMC_KVM_HOOK_ENTRY_EXIT))
 		announce_entry_exit(false);
 	hooks.wanted = wanted;
 	if (apply_hooks())
 		pmc_kvm_expect_unseen();
-	announce_entry_exit(wanted & PMC_HOOK_ENTRY_EXIT);
+	announce_entry_exit(wanted & PMC_KVM_HOOK_ENTRY_EXIT);
 	mutex_unlock(&hooks_lock);
 }
 

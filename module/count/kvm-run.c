@@ -38,7 +38,7 @@ static void begin_any_run(struct pmc_cpu *c)
 {
 	const struct kvm_vcpu *vcpu = pmc_loaded_vcpu(current);
 
-	if (!vcpu)
+	if (!vcpu && !pmc_kvm_unseen())
 		pmc_kvm_set_unseen();
 	if (!vcpu || !pmc_ran_vcpu(current, vcpu))
 		return;

@@ -41,9 +41,9 @@ static void rotate(struct pmc_perf_set *set, const struct pmc_active_config *act
 	u64 began = ktime_get_ns();
 
 	pause_turns(active);
-	pmc_perf_turn_off(pmc_perf_plan(active, set->cpu, 0), set->cpu,
+	pmc_perf_plan_off(pmc_perf_plan(active, set->cpu, 0), set->cpu,
 			  test_and_clear_bit(PMC_PERF_RESTART, &set->requests));
-	pmc_perf_turn_on(pmc_perf_plan(active, set->cpu, 1), set);
+	pmc_perf_plan_on(pmc_perf_plan(active, set->cpu, 1), set);
 	resume_turns(active, ktime_get_ns() - began);
 }
 
@@ -59,7 +59,7 @@ void pmc_perf_work(struct work_struct *work)
 	if (test_and_clear_bit(PMC_PERF_ROTATE, &set->requests) && !pmc_cpu_taken())
 		rotate(set, active);
 	do {
-		settled = pmc_perf_turn_on(pmc_perf_plan(active, set->cpu, 0), set);
+		settled = pmc_perf_plan_on(pmc_perf_plan(active, set->cpu, 0), set);
 		/* As in pmc_perf_enable(). */
 		smp_mb();
 	} while (pmc_demand_has_changed(set));

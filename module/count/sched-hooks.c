@@ -172,7 +172,7 @@ int pmc_hooks_attach(unsigned int optional)
 
 /*
  * Also waits for every probe that was detached before, KVM's among them. Only a probe
- * queues the worker, so that comes last.
+ * queues moved_work, so that is cancelled last.
  */
 void pmc_hooks_detach(void)
 {

@@ -180,7 +180,7 @@ static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
 }
 
 /* Does this CPU have events that count, and none that waits for perf? */
-static bool all_active(void)
+static bool all_on_pmu(void)
 {
 	const struct pmc_active_config *active = pmc_cpu_active();
 	unsigned int cpu = smp_processor_id(), i;
@@ -205,7 +205,7 @@ static int event_finds_no_room(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	unsigned int cpu = smp_processor_id();
 
-	if ((pmc_demand_on(cpu).any || all_active()) &&
+	if ((pmc_demand_on(cpu).any || all_on_pmu()) &&
 	    !cpumask_test_and_set_cpu(cpu, &crowded))
 		irq_work_queue(&make_room_work);
 	return 0;

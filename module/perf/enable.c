@@ -61,7 +61,7 @@ static void switch_events(const struct pmc_plan *plan, unsigned int cpu, unsigne
 }
 
 /* Returns false if the counters that the plan requires have to change places. */
-bool pmc_perf_turn_on(const struct pmc_plan *plan, struct pmc_perf_set *set)
+bool pmc_perf_plan_on(const struct pmc_plan *plan, struct pmc_perf_set *set)
 {
 	unsigned long required, chosen;
 
@@ -73,7 +73,7 @@ bool pmc_perf_turn_on(const struct pmc_plan *plan, struct pmc_perf_set *set)
 	return (chosen & required) == required || !(chosen & required);
 }
 
-void pmc_perf_turn_off(const struct pmc_plan *plan, unsigned int cpu, bool samplers_too)
+void pmc_perf_plan_off(const struct pmc_plan *plan, unsigned int cpu, bool samplers_too)
 {
 	switch_events(plan, cpu, samplers_too ? ~0UL : BIT(plan->nr_counters) - 1,
 		      perf_event_disable);
@@ -85,7 +85,7 @@ void pmc_perf_enable(const struct pmc_active_config *active, unsigned int cpu)
 	bool settled;
 
 	set->requests = 0;
-	settled = pmc_perf_turn_on(pmc_perf_plan(active, cpu, 0), set);
+	settled = pmc_perf_plan_on(pmc_perf_plan(active, cpu, 0), set);
 	/* Either demand.c finds the configuration, or this finds the new demand. */
 	smp_store_mb(set->active, active);
 	if (!settled || pmc_demand_has_changed(set))
@@ -94,7 +94,7 @@ void pmc_perf_enable(const struct pmc_active_config *active, unsigned int cpu)
 
 void pmc_perf_disable(const struct pmc_active_config *active, unsigned int cpu)
 {
-	pmc_perf_turn_off(pmc_perf_plan(active, cpu, 0), cpu, true);
+	pmc_perf_plan_off(pmc_perf_plan(active, cpu, 0), cpu, true);
 }
 
 /*
@@ -109,6 +109,6 @@ bool pmc_perf_open_selftest(const struct pmc_plan *plan, unsigned int cpu)
 	set->demand = pmc_demand_on(cpu);
 	if (ret || ~choose(plan, set) & (BIT(plan->nr_counters) - 1))
 		return false;
-	pmc_perf_turn_on(plan, set);
+	pmc_perf_plan_on(plan, set);
 	return true;
 }

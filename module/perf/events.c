@@ -24,6 +24,7 @@ bool pmc_perf_is_ready(const struct pmc_plan *plan, unsigned int cpu)
 	return !test_bit(PMC_PERF_RESTART, &pmc_perf_set(plan->active, cpu)->requests);
 }
 
+/* Ours is NULL until the PMU is first shared, but perf gives every event a handler. */
 bool pmc_perf_owns(const struct perf_event *event)
 {
 	return event->overflow_handler == overflow_handler;
@@ -43,7 +44,7 @@ static struct perf_event *open(const struct pmc_active_config *active, struct pe
 }
 
 /* @sampled is NULL for one that only counts. */
-static int create(const struct pmc_active_config *active, struct perf_event **slot,
+static int create(const struct pmc_active_config *active, struct perf_event **out,
 		  const struct pmc_counter *counter, const struct pmc_event *sampled,
 		  unsigned int cpu)
 {
@@ -66,7 +67,7 @@ static int create(const struct pmc_active_config *active, struct perf_event **sl
 		attr.sample_type &= ~PERF_SAMPLE_DATA_SRC;
 		event = open(active, &attr, counter, cpu);
 	}
-	*slot = IS_ERR(event) ? NULL : event;
+	*out = IS_ERR(event) ? NULL : event;
 	return PTR_ERR_OR_ZERO(event);
 }
 

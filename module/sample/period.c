@@ -261,8 +261,7 @@ static bool may_search(struct pmc_periods *periods, u64 wall_ns)
 }
 
 /**
- * pmc_periods_keep_for() - go on with the present periods for another task, if they are like
- * its own
+ * pmc_periods_keep_for() - keep the present periods for a task whose own are alike
  * @periods: of which at least one has a frequency
  * @tid: that task
  * @wall_ns: a clock that may be coarse, but does not stand still

@@ -68,7 +68,7 @@ static bool needs_own_periods(struct pmc_sampling_cpu *c, const struct task_stru
 {
 	if (!c->periods.n || task->pid == c->periods.tid || !task->pid)
 		return false;
-	/* The NMI may be fitting them; the old ones are as good. */
+	/* The NMI may be adjusting them; the old ones are as good. */
 	return !data_race(pmc_periods_keep_for(&c->periods, task->pid, coarse_ns()));
 }
 

@@ -17,9 +17,3 @@ void pmc_sample_without_address(struct pmc_sampling_cpu *c, const struct pmc_pla
 	ovf.period = pmc_period_next(p, p->left, ovf.time - c->periods.off_ns);
 	pmc_output_sample(&ovf);
 }
-
-void pmc_sample_scrub(void)
-{
-	if (pmc_sampling.scrub)
-		pmc_sampling.scrub();
-}

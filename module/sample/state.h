@@ -57,10 +57,15 @@ struct pmc_sampling {
 
 extern struct pmc_sampling pmc_sampling;
 
+static inline void pmc_sample_scrub(void)
+{
+	if (pmc_sampling.scrub)
+		pmc_sampling.scrub();
+}
+
 /* state.c */
 void pmc_sample_without_address(struct pmc_sampling_cpu *c, const struct pmc_plan *plan,
 				unsigned int i);
-void pmc_sample_scrub(void);
 
 /* overflow.c */
 int pmc_sampling_request_pmi(const struct pmc_plan *plan, struct pmc_error *err);

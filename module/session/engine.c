@@ -63,8 +63,8 @@ static unsigned int kvm_hooks_for(const struct pmc_active_config *active)
 {
 	if (!active)
 		return 0;
-	return (active->splits_guests ? PMC_HOOK_KVM_RUN : 0) |
-	       (needs_entry_exit(active) ? PMC_HOOK_ENTRY_EXIT : 0);
+	return (active->splits_guests ? PMC_KVM_HOOK_RUN : 0) |
+	       (needs_entry_exit(active) ? PMC_KVM_HOOK_ENTRY_EXIT : 0);
 }
 
 static void hook_kvm_for_both(const struct pmc_active_config *active)
@@ -147,8 +147,9 @@ err_detach_hooks:
 
 /*
  * No CPU counts, but hooks still fire. The notifiers and kprobes are waited for as they are
- * unregistered, and all tracepoints at once by pmc_hooks_detach(). Only hooks and commands
- * of running sessions look up VMs, so then nothing can reach the registry.
+ * unregistered, and all tracepoints at once by pmc_hooks_detach(). Otherwise only samples
+ * and the commands of running sessions look up VMs, and there are none of those. So then
+ * nothing can reach the registry.
  */
 static void hooks_exit(void)
 {
@@ -281,7 +282,7 @@ static int join(struct pmc_ksession *session, struct pmc_error *err)
 	/* After the hooks: whether batches are safe depends on KVM's. */
 	ret = config->samples ? pmc_sampling_init(active, err) : 0;
 	if (ret)
-		goto err_shed_hooks;
+		goto err_drop_hooks;
 	publish_mode(active);
 	ret = pmc_session_open_stream(session, active, err);
 	if (ret)
@@ -296,7 +297,7 @@ static int join(struct pmc_ksession *session, struct pmc_error *err)
 err_end_sampling:
 	if (config->samples)
 		pmc_sampling_exit();
-err_shed_hooks:
+err_drop_hooks:
 	drop_unused_hooks();
 	return ret;
 }
@@ -318,9 +319,10 @@ int pmc_engine_join(struct pmc_ksession *session, struct pmc_error *err)
 /*
  * Returns the time of its last count.
  *
- * Switches, timers and NMIs find a session through their CPU's plan, and apply() waits
- * until each CPU and vCPU has one without it. The hooks for tasks and VMs find it in the
- * engine's list, under RCU. So after the grace period, nothing reaches the session.
+ * Switches and hotplug find a session through the active configuration, and apply() waits
+ * until each CPU and vCPU has one without it. That also stops its samplers, which have a
+ * pointer of their own. The hooks for tasks and VMs, and GET_SESSIONS, find it in the
+ * engine's list, under RCU. So after the grace period, only its file reaches it.
  */
 u64 pmc_engine_leave(struct pmc_ksession *session)
 {

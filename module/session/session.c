@@ -22,9 +22,9 @@ struct pmc_ksession *pmc_session_create(void)
 }
 
 /*
- * The file is being released. Commands and mappings hold the file, so there is none. Hooks
- * reach a session through the CPUs' plans and the engine's list; the stop takes it out of
- * both, and waits for those that had found it. From then on only we can reach it.
+ * The file is being released. Commands and mappings hold the file, so none of either is
+ * left. Hooks reach a session through the CPUs' plans and the engine's list; the stop takes
+ * it out of both, and waits for those that had found it. From then on only we can reach it.
  */
 void pmc_session_destroy(struct pmc_ksession *session)
 {

@@ -21,7 +21,7 @@ void pmc_sideband_entry(const struct pmc_owner *owner, u32 number);
 void pmc_sideband_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,
 		       u32 reason);
 
-/* Under the session's lock, before it subscribes. */
+/* Under the session's lock, before it is in the engine's list. */
 void pmc_sideband_program(struct pmc_ksession *session, const struct pmc_active_config *active);
 
 #endif /* PMC_SIDEBAND_SIDEBAND_H */

@@ -112,7 +112,7 @@ struct pmc_stats {
 	uint64_t reserved[12];
 };
 
-/* A session that batches, in any process. */
+/* A session that runs, in any process. */
 struct pmc_session_info {
 	uint32_t pid;
 	char comm[16];
