@@ -54,9 +54,9 @@ struct report {
 	uint64_t user_ns, system_ns;
 };
 
-#define for_each_row(each, report)                                                                 \
-	for (struct row *each = (report)->rows; each && each < (report)->rows + (report)->nr_rows; \
-	     each++)
+#define for_each_row(each, report)                 \
+	for (struct row * (each) = (report)->rows; \
+	     (each) && (each) < (report)->rows + (report)->nr_rows; (each)++)
 
 static inline bool row_is_guest(const struct row *row)
 {

@@ -87,13 +87,13 @@ struct event_list {
 };
 
 #define for_each_event(each, list) \
-	for (__auto_type each = (list)->events; each < (list)->events + (list)->n; each++)
+	for (__auto_type(each) = (list)->events; (each) < (list)->events + (list)->n; (each)++)
 #define for_each_shown_event(each, list) \
 	for_each_event(each, list)       \
 		if (event_is_shown(list, each))
-#define for_each_metric(each, list)                                                           \
-	for (__auto_type each = (list)->metrics; each < (list)->metrics + (list)->nr_metrics; \
-	     each++)
+#define for_each_metric(each, list)                                                              \
+	for (__auto_type(each) = (list)->metrics; (each) < (list)->metrics + (list)->nr_metrics; \
+	     (each)++)
 
 static inline bool event_is_hardware(const struct event *event)
 {

@@ -50,8 +50,8 @@ static inline void *hashmap_get(struct hashmap *map, const void *key)
 }
 
 /* Its items are of @type. None may be added or removed meanwhile. */
-#define hashmap_for_each(type, item, map)                                                         \
-	for (type *item = (void *)(map)->items; item && item < (type *)hashmap_at(map, (map)->n); \
-	     item++)
+#define hashmap_for_each(type, item, map)                 \
+	for (typeof(type) *(item) = (void *)(map)->items; \
+	     (item) && (item) < (typeof(type) *)hashmap_at(map, (map)->n); (item)++)
 
 #endif /* PMCREAD_UTIL_HASHMAP_H */
