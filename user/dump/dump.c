@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which line a record gets, and the lines of counts, markers and VMs. */
+/* Which line a record gets, and the lines of counts, markers, VMs and exits. */
 #include <string.h>
 
 #include "count/raw-values.h"
 #include "internal.h"
+#include "stream/exit-reasons.h"
 
 const char *const line_names[NR_LINE_TYPES] = {
 	[PMC_RECORD_COUNTS] = "counts",
@@ -172,6 +173,44 @@ static void print_lifetime(struct printer *printer, const struct pmc_record *rec
 	fields_end(&line);
 }
 
+static void put_span(struct fields *line, const char *key, uint64_t from, uint64_t to)
+{
+	if (from && to)
+		field_number(line, key, to - from);
+	else
+		field_unknown(line, key);
+}
+
+/* An exit is printed as it ends. */
+static void print_exit(const struct vm_exit *exit, uint64_t resumed, void *printer)
+{
+	const struct pmc_record_crossing *record = &exit->record;
+	char name[EXIT_NAME_SIZE];
+	struct fields line;
+
+	if (!line_begin(&line, printer, PMC_RECORD_VM_EXIT, exit->cpu))
+		return;
+	field_number(&line, "tid", record->tid);
+	put_vm(&line, printer, record->vm_id, record->vcpu);
+	if (record->header.misc)
+		field_text(&line, "reason", exit_name(name, record->header.misc, record->reason));
+	else
+		field_unknown(&line, "reason");
+	put_span(&line, "duration_ns", record->time, resumed);
+	put_span(&line, "guest_ns", exit->entered, record->time);
+	fields_end(&line);
+}
+
+void printer_init(struct printer *printer)
+{
+	vm_exits_init(&printer->exits, print_exit, printer);
+}
+
+void printer_finish(struct printer *printer)
+{
+	vm_exits_end_all(&printer->exits);
+}
+
 void print_record(const struct pmc_record *record, int cpu, void *data)
 {
 	struct printer *printer = data;
@@ -180,7 +219,7 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 	printer->time = pmc_time(record);
 	/* A vCPU's thread may be selected where its VM is not. */
 	if (record->type == PMC_RECORD_VM_END)
-		end_exits(printer, ((const struct pmc_record_vm_end *)body)->vm_id);
+		vm_exits_end_vm(&printer->exits, ((const struct pmc_record_vm_end *)body)->vm_id);
 	if (!is_selected(printer->selection, printer->model, record, cpu))
 		return;
 
@@ -214,7 +253,7 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 		print_switch(printer, body, cpu);
 		break;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
-		print_crossing(printer, body, cpu);
+		vm_exits_feed(&printer->exits, body, cpu);
 		break;
 	case PMC_RECORD_PROGRAM:
 		print_program(printer, record);

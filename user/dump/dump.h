@@ -7,6 +7,7 @@
 
 #include "count/record-filter.h"
 #include "stream/loss-stats.h"
+#include "stream/vm-exits.h"
 
 /* The module's records have their own numbers. */
 enum line_type {
@@ -33,7 +34,7 @@ struct printer {
 
 	struct loss_stats stats; /* of what has been selected */
 	uint64_t time; /* of the latest record */
-	struct hashmap exits; /* that go on, by VM */
+	struct vm_exits exits;
 };
 
 void printer_init(struct printer *printer);

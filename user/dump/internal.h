@@ -29,8 +29,4 @@ void print_switch(const struct printer *printer, const struct pmc_record_switch 
 void print_program(const struct printer *printer, const struct pmc_record *record);
 void print_info(const struct printer *printer, const struct pmc_record *record);
 
-/* exits.c */
-void print_crossing(struct printer *printer, const struct pmc_record_crossing *crossing, int cpu);
-void end_exits(struct printer *printer, uint64_t vm_id);
-
 #endif /* PMCREAD_DUMP_INTERNAL_H */

@@ -108,69 +108,47 @@ void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts
 	tracks->holder.to = MIN(counts->time, trace->job->model->to);
 }
 
-static struct trace_vcpu *get_vcpu(struct trace *trace, const struct pmc_record_crossing *crossing)
+static void put_run(struct trace *trace, const struct vm_exit *exit)
 {
-	struct trace_vm *vm = trace_vm(trace, crossing->vm_id);
-	struct trace_vcpu *vcpu = hashmap_get(&vm->vcpus, &crossing->vcpu);
-	char name[32];
-
-	if (vcpu->track == NO_TRACK) {
-		snprintf(name, sizeof(name), "vCPU %u", vcpu->key);
-		trace_slices(trace, &vcpu->track, &vm->group, vcpu->key, name);
-	}
-	return vcpu;
-}
-
-static void put_run(struct trace *trace, const struct trace_vcpu *vcpu, uint64_t to, int cpu)
-{
-	const struct pmc_record_crossing *entry = &vcpu->last;
-	struct trace_cpu *tracks = trace_cpu(trace, cpu);
+	const struct pmc_record_crossing *record = &exit->record;
+	struct trace_cpu *tracks = trace_cpu(trace, exit->cpu);
 
 	perfetto_slice(&trace->out, "guest");
-	perfetto_number(&trace->out, "cpu", (uint64_t)cpu);
-	perfetto_number(&trace->out, "tid", entry->tid);
-	perfetto_slice_end(&trace->out, vcpu->track, entry->time, to);
+	perfetto_number(&trace->out, "cpu", (uint64_t)exit->cpu);
+	perfetto_number(&trace->out, "tid", record->tid);
+	perfetto_slice_end(&trace->out, exit->cookie, exit->entered, record->time);
 
 	trace_slices(trace, &tracks->guests, &tracks->group, RANK_GUESTS, "guests");
-	perfetto_slice(&trace->out, vms_get(&trace->job->model->vms, entry->vm_id, 0)->label.name);
-	perfetto_number(&trace->out, "vm_id", entry->vm_id);
-	perfetto_number(&trace->out, "vcpu", entry->vcpu);
-	perfetto_slice_end(&trace->out, tracks->guests, entry->time, to);
+	perfetto_slice(&trace->out, vms_get(&trace->job->model->vms, record->vm_id, 0)->label.name);
+	perfetto_number(&trace->out, "vm_id", record->vm_id);
+	perfetto_number(&trace->out, "vcpu", record->vcpu);
+	perfetto_slice_end(&trace->out, tracks->guests, exit->entered, record->time);
 }
 
-/* Without the @next entry its length is not known, and it is an instant. */
-static void put_exit(struct trace *trace, const struct trace_vcpu *vcpu,
-		     const struct pmc_record_crossing *next)
+/* One whose length is not known is an instant. */
+void trace_exit(const struct vm_exit *exit, uint64_t resumed, void *data)
 {
-	const struct pmc_record_crossing *exit = &vcpu->last;
+	const struct pmc_record_crossing *record = &exit->record;
+	unsigned int kind = record->header.misc;
+	struct trace *trace = data;
 	char name[EXIT_NAME_SIZE];
 
-	if (exit->header.type != PMC_RECORD_VM_EXIT)
-		return;
-	perfetto_slice(&trace->out, exit->header.misc ?
-					    exit_name(name, exit->header.misc, exit->reason) :
-					    "exit");
-	perfetto_slice_end(&trace->out, vcpu->track, exit->time, next ? next->time : exit->time);
+	perfetto_slice(&trace->out, kind ? exit_name(name, kind, record->reason) : "exit");
+	perfetto_slice_end(&trace->out, exit->cookie, record->time, resumed ?: record->time);
 }
 
 void trace_crossing(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu)
 {
-	struct trace_vcpu *vcpu = get_vcpu(trace, crossing);
-	bool enters = crossing->header.type == PMC_RECORD_VM_ENTRY;
-	uint32_t number = crossing->number, last = vcpu->last.number;
+	const struct trace_vm *vm = trace_vm(trace, crossing->vm_id);
+	struct vm_exit *exit = vm_exits_feed(&trace->exits, crossing, cpu);
+	char name[32];
 
-	if (!enters && vcpu->last.header.type == PMC_RECORD_VM_ENTRY &&
-	    exit_follows_entry(number, last))
-		put_run(trace, vcpu, crossing->time, cpu);
-	put_exit(trace, vcpu, enters && entry_follows_exit(number, last) ? crossing : NULL);
-	vcpu->last = *crossing;
-}
-
-void trace_end_vm(struct trace *trace, struct trace_vm *vm)
-{
-	for (uint32_t i = 0; i < vm->vcpus.n; i++)
-		put_exit(trace, hashmap_at(&vm->vcpus, i), NULL);
-	hashmap_free(&vm->vcpus);
+	if (exit && exit->cookie == NO_TRACK) {
+		snprintf(name, sizeof(name), "vCPU %u", exit->key);
+		trace_slices(trace, &exit->cookie, &vm->group, exit->key, name);
+	}
+	if (exit && exit->entered)
+		put_run(trace, exit);
 }
 
 void trace_end_slices(struct trace *trace)
@@ -185,6 +163,5 @@ void trace_end_slices(struct trace *trace)
 		perfetto_slice_end(&trace->out, tracks->tasks, tracks->holder.from,
 				   tracks->holder.to);
 	}
-	hashmap_for_each(struct trace_vm, vm, &trace->vms)
-		trace_end_vm(trace, vm);
+	vm_exits_end_all(&trace->exits);
 }

@@ -35,7 +35,6 @@ struct trace_vm *trace_vm(struct trace *trace, uint64_t id)
 
 	if (vm->group.track != NO_TRACK)
 		return vm;
-	vm->vcpus = HASHMAP_OF(struct trace_vcpu);
 	vm->group.track =
 		add_group(trace, &trace->guests, "VMs", (uint32_t)id,
 			  xasprintf("%s (VM %" PRIu64 ")",
@@ -114,7 +113,7 @@ static void forget_vms(struct trace *trace)
 
 		if (vms_find(&trace->job->model->vms, vm->key))
 			continue;
-		trace_end_vm(trace, vm);
+		vm_exits_end_vm(&trace->exits, vm->key);
 		hashmap_remove(&trace->vms, vm);
 	}
 }
@@ -160,6 +159,7 @@ static void *begin(const struct export_job *job)
 	trace->job = job;
 	trace->vms = HASHMAP_OF(struct trace_vm);
 	trace->out.out = job->out;
+	vm_exits_init(&trace->exits, trace_exit, trace);
 	record_buffer_play(job->header_records, take_session, trace);
 	trace_begin_counters(trace);
 	return trace;

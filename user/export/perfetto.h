@@ -6,6 +6,7 @@
 #include "export.h"
 #include "perfetto-proto.h"
 #include "stream/loss-stats.h"
+#include "stream/vm-exits.h"
 
 /* The order of a group's tracks. A VM's vCPUs come first, by their ids. */
 enum trace_rank {
@@ -42,16 +43,9 @@ struct trace_cpu {
 	bool switches_lost; /* since then */
 };
 
-struct trace_vcpu {
-	uint32_t key; /* its id */
-	uint64_t track;
-	struct pmc_record_crossing last;
-};
-
 struct trace_vm {
 	uint64_t key; /* its id */
 	struct trace_group group;
-	struct hashmap vcpus;
 };
 
 struct trace {
@@ -61,6 +55,7 @@ struct trace {
 	uint64_t host, guests; /* the tracks at the top */
 	struct trace_cpu *cpus[PMC_MAX_CPUS];
 	struct hashmap vms; /* that the model has not forgotten */
+	struct vm_exits exits; /* their cookies are the vCPUs' tracks */
 	struct model by_cpu, by_vm;
 	bool merged; /* as it was recorded */
 };
@@ -82,7 +77,7 @@ char *trace_count_name(const struct trace *trace, const struct event *event, enu
 void trace_switch(struct trace *trace, const struct pmc_record_switch *change, int cpu);
 void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts, int cpu);
 void trace_crossing(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu);
-void trace_end_vm(struct trace *trace, struct trace_vm *vm);
+vm_exit_fn trace_exit; /* its data is a trace */
 void trace_end_slices(struct trace *trace);
 
 /* perfetto-counters.c. Its data is a trace. */

@@ -25,6 +25,22 @@ struct chain {
 	uint32_t frame;
 };
 
+static void add_cost(struct profile *profile, struct entry_key key, uint64_t cost, uint64_t events)
+{
+	struct cost *total = hashmap_get(&profile->costs, &key);
+
+	total->events += events;
+	total->sum += (double)cost * (double)events;
+	total->most = MAX(total->most, cost);
+}
+
+static void end_exit(const struct vm_exit *exit, uint64_t resumed, void *profile)
+{
+	if (resumed && exit->cookie != HASHMAP_NONE)
+		add_cost(profile, (struct entry_key){ (uint32_t)exit->cookie, HASHMAP_NONE },
+			 resumed - exit->record.time, 1);
+}
+
 void profile_init(struct profile *profile)
 {
 	maps_init(&profile->maps, &profile->paths);
@@ -43,7 +59,7 @@ void profile_init(struct profile *profile)
 	profile->chains = HASHMAP_OF(struct chain);
 	profile->weights = HASHMAP_OF(struct weight);
 	profile->costs = HASHMAP_OF(struct cost);
-	exit_latency_init(profile);
+	vm_exits_init(&profile->exits, end_exit, profile);
 }
 
 void profile_clear(struct profile *profile)
@@ -54,7 +70,7 @@ void profile_clear(struct profile *profile)
 	hashmap_free(&profile->chains);
 	hashmap_free(&profile->weights);
 	hashmap_free(&profile->costs);
-	hashmap_free(&profile->open_exits);
+	vm_exits_end_all(&profile->exits);
 	hashmap_free(&profile->vm_labels);
 	symbolizer_clear(&profile->symbolizer);
 	memset(profile->periods, 0, sizeof(profile->periods));
@@ -89,7 +105,8 @@ static bool passes(struct profile *profile, const struct pmc_record *record, int
 	return !profile->selection || is_selected(profile->selection, profile->model, record, cpu);
 }
 
-bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid)
+static bool is_wanted(struct profile *profile, const struct pmc_record *record, int cpu,
+		      uint32_t tid)
 {
 	const struct profile_filter *choice = profile->choice;
 	uint64_t time = pmc_time(record);
@@ -114,8 +131,9 @@ static void add_task(struct profile *profile, struct context *context)
 		context->serial = maps_process(&profile->maps, context->pid)->serial;
 }
 
-struct entry_key profile_add(struct profile *profile, struct context context, uint32_t frame,
-			     uint64_t events)
+/* Adds a sample that stands for @events. */
+static struct entry_key add_entry(struct profile *profile, struct context context, uint32_t frame,
+				  uint64_t events)
 {
 	uint32_t keys = profile->keys;
 	struct weight *weight;
@@ -135,15 +153,6 @@ struct entry_key profile_add(struct profile *profile, struct context context, ui
 	profile->has_vms |= context.vm_id || context.mode >= PMC_SAMPLE_GUEST_USER;
 	profile->stats.samples++;
 	return key;
-}
-
-void profile_add_cost(struct profile *profile, struct entry_key key, uint64_t cost, uint64_t events)
-{
-	struct cost *total = hashmap_get(&profile->costs, &key);
-
-	total->events += events;
-	total->sum += (double)cost * (double)events;
-	total->most = MAX(total->most, cost);
 }
 
 /* A hybrid CPU has an event of one name for each type of core. */
@@ -232,26 +241,48 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 	if (profile->choice->kind == PROFILE_MEMORY)
 		pmc_sample_values(sample, &values);
 	if (!event || (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
-	    !profile_wants(profile, &sample->header, cpu, sample->tid))
+	    !is_wanted(profile, &sample->header, cpu, sample->tid))
 		return;
 	note_period(profile, number_of(events, event), sample);
-	key = profile_add(profile,
-			  (struct context){
-				  .vm_id = sample->vm_id,
-				  .address = values.address ? *values.address : 0,
-				  .source = values.source ? *values.source : 0,
-				  .has_source = values.source,
-				  .source_is_perfs = sample->flags & PMC_SAMPLE_PERF_SOURCE,
-				  .pid = sample->pid,
-				  .tid = sample->tid,
-				  .vcpu = sample->vcpu,
-				  .cpu = (uint32_t)cpu,
-				  .event = number_of(events, event),
-				  .mode = sample->mode,
-			  },
-			  add_stack(profile, sample), sample->period);
+	key = add_entry(profile,
+			(struct context){
+				.vm_id = sample->vm_id,
+				.address = values.address ? *values.address : 0,
+				.source = values.source ? *values.source : 0,
+				.has_source = values.source,
+				.source_is_perfs = sample->flags & PMC_SAMPLE_PERF_SOURCE,
+				.pid = sample->pid,
+				.tid = sample->tid,
+				.vcpu = sample->vcpu,
+				.cpu = (uint32_t)cpu,
+				.event = number_of(events, event),
+				.mode = sample->mode,
+			},
+			add_stack(profile, sample), sample->period);
 	if (values.latency && load_latency(*values.latency))
-		profile_add_cost(profile, key, load_latency(*values.latency), sample->period);
+		add_cost(profile, key, load_latency(*values.latency), sample->period);
+}
+
+static void feed_crossing(struct profile *profile, const struct pmc_record_crossing *crossing,
+			  int cpu)
+{
+	struct vm_exit *exit = vm_exits_feed(&profile->exits, crossing, cpu);
+	struct context context = {
+		.vm_id = crossing->vm_id,
+		.tid = crossing->tid,
+		.vcpu = crossing->vcpu,
+		.cpu = (uint32_t)cpu,
+		.reason = crossing->reason,
+		.exit_kind = (uint8_t)crossing->header.misc,
+	};
+
+	if (!exit)
+		return;
+	exit->cookie = HASHMAP_NONE;
+	if (!is_wanted(profile, &crossing->header, cpu, crossing->tid))
+		return;
+	context.pid = vms_get(&profile->model->vms, crossing->vm_id, crossing->time)->pid;
+	exit->cookie = add_entry(profile, context, HASHMAP_NONE, 1).setting;
 }
 
 void profile_feed(const struct pmc_record *record, int cpu, void *data)
@@ -266,7 +297,7 @@ void profile_feed(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
 		if (exits)
-			exit_latency_feed(profile, (const void *)record, cpu);
+			feed_crossing(profile, (const void *)record, cpu);
 		break;
 	case PMC_RECORD_MARKER:
 	case PMC_RECORD_THROTTLE:

@@ -8,6 +8,7 @@
 
 #include "count/record-filter.h"
 #include "stream/loss-stats.h"
+#include "stream/vm-exits.h"
 #include "symbol/maps.h"
 #include "symbol/symbolizer.h"
 
@@ -113,7 +114,7 @@ struct profile {
 	struct symbolizer symbolizer;
 	struct loss_stats stats; /* its samples are those that were selected */
 	struct hashmap settings, locations, frames, chains, weights, costs;
-	struct hashmap open_exits; /* the exits that go on */
+	struct vm_exits exits; /* their cookies are settings, or HASHMAP_NONE if not wanted */
 	struct hashmap vm_labels; /* of those that have samples */
 	bool has_vms, has_stacks;
 	uint8_t sample_flags; /* of any that has an address */
@@ -150,19 +151,6 @@ static inline unsigned int first_event(uint64_t events)
 /* Only the one that was chosen, if any was. Returns NULL, or a message to be freed. */
 char *choose_events(const struct event_list *list, const struct profile_filter *choice,
 		    uint64_t *events);
-
-/* exit-latency.c */
-void exit_latency_init(struct profile *profile);
-void exit_latency_feed(struct profile *profile, const struct pmc_record_crossing *crossing,
-		       int cpu);
-
-/* For that file. */
-bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid);
-/* Adds a sample that stands for @events. */
-struct entry_key profile_add(struct profile *profile, struct context context, uint32_t frame,
-			     uint64_t events);
-void profile_add_cost(struct profile *profile, struct entry_key key, uint64_t cost,
-		      uint64_t events);
 
 /* key-labels.c */
 void profile_label(struct profile *profile);
