@@ -40,6 +40,8 @@ struct recording {
 	struct pmc_writer *writer;
 	struct loss_stats stats;
 	struct sample_dedup dedup;
+	struct strpool paths;
+	struct maps maps;
 	struct embedder embedder;
 };
 
@@ -59,19 +61,15 @@ static void complain(const char *subject, const char *why)
 	notice("no symbols are recorded for %s: %s", subject, why);
 }
 
-static void embedder_record(const struct pmc_record *record, int cpu, void *embedder)
-{
-	embedder_take(embedder, record, cpu);
-}
-
 static struct recording *recording_new(struct recorder *recorder, FILE *file)
 {
 	struct options *options = recorder->run.options;
 	struct recording *recording = xcalloc(1, sizeof(*recording));
 
 	recording->writer = must(pmc_writer_new(fileno(file), own(options)->compression));
-	recording->dedup.sink = (struct sink){ embedder_record, &recording->embedder };
-	embedder_init(&recording->embedder, &recorder->capture);
+	recording->dedup.sink = (struct sink){ embedder_take, &recording->embedder };
+	maps_init(&recording->maps, &recording->paths);
+	embedder_init(&recording->embedder, &recorder->capture, &recording->maps);
 	recording->embedder.kernels = &own(options)->profile.choice.paths.kernels;
 	recording->embedder.complain = complain;
 	recording->embedder.is_replay = recorder->flight.limit;
@@ -107,6 +105,8 @@ static void recording_free(struct recording *recording)
 	if (!recording)
 		return;
 	embedder_free(&recording->embedder);
+	maps_free(&recording->maps);
+	strpool_free(&recording->paths);
 	pmc_writer_free(recording->writer);
 	free(recording);
 }
@@ -301,7 +301,7 @@ static int record_main(struct options *options)
 	run->on_sigusr2 = own(options)->flight_size ? dump_flight : NULL;
 	recorder->selection.vms = options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->selection.undecided_too = true;
-	recorder->flight.limit = own(options)->flight_size;
+	flight_init(&recorder->flight, own(options)->flight_size);
 	if (!recorder->selection.vms && !recorder->flight.limit)
 		run->dispatch.batch_tap = take_batch;
 	dso_capture_init(&recorder->capture);

@@ -25,20 +25,14 @@ struct top {
 	struct notes said;
 };
 
-static void keep(const struct pmc_record *record, int cpu, void *data)
-{
-	embedder_take(&((struct top *)data)->embedder, record, cpu);
-	profiler_take(record, cpu, data);
-}
-
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
-	backlog_pass(&((struct top *)data)->backlog, record, cpu, keep);
+	backlog_pass(&((struct top *)data)->backlog, record, cpu, profiler_take);
 }
 
 static void flush_mappings(struct run *run)
 {
-	backlog_flush(&((struct top *)run)->backlog, keep);
+	backlog_flush(&((struct top *)run)->backlog, profiler_take);
 }
 
 /* Beside CSV and JSON, what has been said once is not said at each interval. */
@@ -85,6 +79,14 @@ static bool print_interval(struct top *top)
 	return run_flush_output(run);
 }
 
+static void feed(const struct pmc_record *record, int cpu, void *data)
+{
+	struct top *top = data;
+
+	embedder_note(&top->embedder, record);
+	profile_feed(record, cpu, &top->profiler.profile);
+}
+
 static bool show_interval(struct run *run)
 {
 	struct top *top = (struct top *)run;
@@ -95,9 +97,9 @@ static bool show_interval(struct run *run)
 	strpool_free(&top->pool);
 	if (maps_sweep_is_due(&profile->maps)) {
 		symbolizer_need_dsos(&profile->symbolizer);
-		maps_sweep(&profile->maps);
+		embedder_sweep(&top->embedder);
 	}
-	profiler_catch_up(&top->profiler, model->to);
+	ordered_flush(&top->profiler.queue, model->to, feed, top);
 	backlog_begin(&top->backlog);
 	embedder_send(&top->embedder, model->to, (struct sink){ profile_feed, profile });
 	profile_name(profile);
@@ -142,7 +144,7 @@ static int top_main(struct options *options)
 	int status;
 
 	dso_capture_init(&top->capture);
-	embedder_init(&top->embedder, &top->capture);
+	embedder_init(&top->embedder, &top->capture, &top->profiler.profile.maps);
 	profiler_init(&top->profiler, profile_options_of(options), true, &top->pool);
 	top->backlog = (struct backlog){ .run = &top->profiler.run,
 					 .capture = &top->capture,

@@ -10,14 +10,14 @@ void profiler_take(const struct pmc_record *record, int cpu, void *data)
 		ordered_add(&((struct profiler *)data)->queue, record, cpu);
 }
 
-void profiler_catch_up(struct profiler *profiler, uint64_t time)
+static void catch_up(struct profiler *profiler, uint64_t time)
 {
 	ordered_flush(&profiler->queue, time, profile_feed, &profiler->profile);
 }
 
 static bool end_interval(struct run *run)
 {
-	profiler_catch_up((struct profiler *)run, run->dispatch.model.to);
+	catch_up((struct profiler *)run, run->dispatch.model.to);
 	return true;
 }
 
@@ -55,7 +55,7 @@ bool profiler_read(struct profiler *profiler, uint64_t *events)
 		       choose_events(&run->options->events, profiler->profile.choice, events)) ||
 	    !run_finish(run))
 		return false;
-	profiler_catch_up(profiler, UINT64_MAX);
+	catch_up(profiler, UINT64_MAX);
 	profile_name(&profiler->profile);
 	return true;
 }

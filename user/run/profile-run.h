@@ -24,8 +24,6 @@ void profiler_init(struct profiler *profiler, struct profile_options *asked, boo
 		   struct strpool *pool);
 /* The run's tap. */
 pmc_record_fn profiler_take;
-/* Gives the profile all up to @time. */
-void profiler_catch_up(struct profiler *profiler, uint64_t time);
 /* Reads a whole recording. @events gets a bit for each that is to be shown. */
 bool profiler_read(struct profiler *profiler, uint64_t *events);
 /* The user's; or the usual one, with a column of VMs only if there @are_vms. */

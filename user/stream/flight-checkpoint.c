@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,47 +18,32 @@ enum subject {
 	MAPPINGS, /* by process */
 };
 
+struct subject_id {
+	uint64_t subject, id;
+};
+
 /* The records on one subject. */
 struct checkpoint_entry {
-	enum subject subject;
-	uint64_t id;
+	struct subject_id key;
 	struct record_buffer records;
 	struct range_map mappings; /* in place of those, each with its record */
 };
 
-static int compare(const void *left, const void *right)
+void checkpoint_init(struct checkpoint *checkpoint)
 {
-	const struct checkpoint_entry *a = left, *b = right;
-
-	return cmp_int(a->subject, b->subject) ?: cmp_int(a->id, b->id);
-}
-
-static void **tree_of(struct checkpoint *checkpoint, enum subject subject)
-{
-	return subject >= THREAD ? &checkpoint->task_entries : &checkpoint->entries;
+	checkpoint->entries = HASHMAP_OF(struct checkpoint_entry);
 }
 
 static struct checkpoint_entry *find(struct checkpoint *checkpoint, enum subject subject,
 				     uint64_t id)
 {
-	const struct checkpoint_entry key = { .subject = subject, .id = id };
-	struct checkpoint_entry **node = tfind(&key, tree_of(checkpoint, subject), compare);
-
-	return node ? *node : NULL;
+	return hashmap_find(&checkpoint->entries, &(struct subject_id){ subject, id });
 }
 
 static struct checkpoint_entry *get_entry(struct checkpoint *checkpoint, enum subject subject,
 					  uint64_t id)
 {
-	struct checkpoint_entry *entry = find(checkpoint, subject, id);
-
-	if (!entry) {
-		entry = xcalloc(1, sizeof(*entry));
-		entry->subject = subject;
-		entry->id = id;
-		must(tsearch(entry, tree_of(checkpoint, subject), compare));
-	}
-	return entry;
+	return hashmap_get(&checkpoint->entries, &(struct subject_id){ subject, id });
 }
 
 static struct record_buffer *get(struct checkpoint *checkpoint, enum subject subject, uint64_t id)
@@ -67,11 +51,10 @@ static struct record_buffer *get(struct checkpoint *checkpoint, enum subject sub
 	return &get_entry(checkpoint, subject, id)->records;
 }
 
-static void free_entry(void *entry)
+static void empty(struct checkpoint_entry *entry)
 {
-	record_buffer_free(&((struct checkpoint_entry *)entry)->records);
-	range_map_free(&((struct checkpoint_entry *)entry)->mappings);
-	free(entry);
+	record_buffer_free(&entry->records);
+	range_map_free(&entry->mappings);
 }
 
 static void drop(struct checkpoint *checkpoint, enum subject subject, uint64_t id)
@@ -80,8 +63,8 @@ static void drop(struct checkpoint *checkpoint, enum subject subject, uint64_t i
 
 	if (!entry)
 		return;
-	tdelete(entry, tree_of(checkpoint, subject), compare);
-	free_entry(entry);
+	empty(entry);
+	hashmap_remove(&checkpoint->entries, entry);
 }
 
 /* Returns the copy, which is the only one in its entry. */
@@ -142,10 +125,13 @@ static void feed_module(struct checkpoint *checkpoint, const struct pmc_record_m
 			PMC_FROM_SNAPSHOT;
 }
 
-static void forget_tasks(struct checkpoint *checkpoint)
+static bool keep_unless_task(void *item, void *unused)
 {
-	tdestroy(checkpoint->task_entries, free_entry);
-	checkpoint->task_entries = NULL;
+	struct checkpoint_entry *entry = item;
+
+	if (entry->key.subject >= THREAD)
+		empty(entry);
+	return entry->key.subject < THREAD;
 }
 
 /* A snapshot of everything also tells of the tasks whose ends were lost. */
@@ -154,7 +140,7 @@ static void feed_info(struct checkpoint *checkpoint, const struct pmc_record *re
 	if (info_is(record, "vm-name"))
 		record_buffer_add(record, -1, get(checkpoint, VM, info_number(record, "vm_id", 0)));
 	else if (info_is(record, "snapshot") && info_number(record, "whole", 0))
-		forget_tasks(checkpoint);
+		hashmap_filter(&checkpoint->entries, keep_unless_task, NULL);
 	else if (is_header_record(record))
 		record_buffer_add(record, -1, get(checkpoint, SESSION, 0));
 }
@@ -219,27 +205,31 @@ static void play_map(const struct range *range, uint32_t pid, const struct sink 
 	sink->fn(&map->header, -1, sink->data);
 }
 
-static void play_entry(const void *node, VISIT visit, void *data)
+static int compare(const void *left, const void *right)
 {
-	const struct checkpoint_entry *entry = *(struct checkpoint_entry *const *)node;
-	const struct sink *sink = data;
+	const struct subject_id *a = left, *b = right;
 
-	if (visit != postorder && visit != leaf)
-		return;
-	record_buffer_play(&entry->records, sink->fn, sink->data);
-	for_each_range(range, &entry->mappings)
-		play_map(range, (uint32_t)entry->id, sink);
+	return cmp_int(a->subject, b->subject) ?: cmp_int(a->id, b->id);
 }
 
 void checkpoint_play(const struct checkpoint *checkpoint, struct sink sink)
 {
-	twalk_r(checkpoint->entries, play_entry, &sink);
-	twalk_r(checkpoint->task_entries, play_entry, &sink);
+	size_t n = checkpoint->entries.n;
+	struct checkpoint_entry *sorted autofree = xcalloc(n + 1, sizeof(*sorted));
+
+	if (n)
+		memcpy(sorted, checkpoint->entries.items, n * sizeof(*sorted));
+	qsort(sorted, n, sizeof(*sorted), compare);
+	for (const struct checkpoint_entry *entry = sorted; entry < sorted + n; entry++) {
+		record_buffer_play(&entry->records, sink.fn, sink.data);
+		for_each_range(range, &entry->mappings)
+			play_map(range, (uint32_t)entry->key.id, &sink);
+	}
 }
 
 void checkpoint_free(struct checkpoint *checkpoint)
 {
-	tdestroy(checkpoint->entries, free_entry);
-	checkpoint->entries = NULL;
-	forget_tasks(checkpoint);
+	hashmap_for_each(struct checkpoint_entry, entry, &checkpoint->entries)
+		empty(entry);
+	hashmap_free(&checkpoint->entries);
 }

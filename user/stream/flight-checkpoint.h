@@ -8,11 +8,13 @@
 #define PMCREAD_STREAM_FLIGHT_CHECKPOINT_H
 
 #include "info.h"
+#include "util/hashmap.h"
 
 struct checkpoint {
-	void *entries, *task_entries; /* trees, for tsearch() */
+	struct hashmap entries;
 };
 
+void checkpoint_init(struct checkpoint *checkpoint);
 /* Its data is a checkpoint. Records of tasks and mappings must come in time order. */
 pmc_record_fn checkpoint_feed;
 bool checkpoint_needs(const struct pmc_record *record);

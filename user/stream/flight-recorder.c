@@ -10,6 +10,12 @@ struct segment {
 	struct record_buffer records;
 };
 
+void flight_init(struct flight_recorder *flight, size_t limit)
+{
+	*flight = (struct flight_recorder){ .limit = limit };
+	checkpoint_init(&flight->checkpoint);
+}
+
 static void keep(const struct pmc_record *record, int cpu, void *data)
 {
 	if (checkpoint_needs(record) && !info_is(record, "interval"))

@@ -8,7 +8,7 @@
 #include "record-buffer.h"
 
 struct flight_recorder {
-	size_t limit; /* in bytes; the caller sets it */
+	size_t limit; /* in bytes */
 
 	struct record_buffer open; /* the interval that goes on */
 	struct segment *oldest, *newest; /* those that have closed */
@@ -21,6 +21,7 @@ struct flight_recorder {
 	struct checkpoint checkpoint;
 };
 
+void flight_init(struct flight_recorder *flight, size_t limit);
 /* Its data is a flight. */
 pmc_record_fn flight_feed;
 /* Passes on all that it holds, as a stream that is complete in itself. */

@@ -43,16 +43,16 @@ struct dso_batch {
 	struct pmc_record_symbol record; /* but for the symbol itself */
 };
 
-void embedder_init(struct embedder *embedder, struct dso_capture *capture)
+void embedder_init(struct embedder *embedder, struct dso_capture *capture, struct maps *maps)
 {
 	*embedder = (struct embedder){
 		.capture = capture,
+		.maps = maps,
 		.vms = HASHMAP_OF(struct known_vm),
 		.places = HASHMAP_OF(struct sampled),
 		.sent = HASHMAP_OF(struct sent),
 		.listings = HASHMAP_OF(struct kallsyms_part),
 	};
-	maps_init(&embedder->maps, &embedder->pool);
 }
 
 void embedder_free(struct embedder *embedder)
@@ -67,14 +67,12 @@ void embedder_free(struct embedder *embedder)
 	hashmap_free(&embedder->listings);
 	free(embedder->kernel_why);
 	ordered_free(&embedder->queue);
-	maps_free(&embedder->maps);
-	strpool_free(&embedder->pool);
 }
 
 /* Its names are in kallsyms alone. */
 static bool is_listed(const struct embedder *embedder, uint32_t number)
 {
-	const struct dso_key *key = &dso_at(&embedder->maps.dsos, number)->key;
+	const struct dso_key *key = &dso_at(&embedder->maps->dsos, number)->key;
 
 	return number == DSO_OF_KERNEL ||
 	       (key->kind == DSO_MODULE && !key->function && number != DSO_OF_GONE_CODE);
@@ -87,7 +85,7 @@ static struct kallsyms_part *listing_of(struct embedder *embedder, uint32_t dso)
 
 static bool is_wanted(const struct embedder *embedder, uint32_t number)
 {
-	const struct dso_key *key = &dso_at(&embedder->maps.dsos, number)->key;
+	const struct dso_key *key = &dso_at(&embedder->maps->dsos, number)->key;
 
 	if (key->kind == DSO_GUEST_KERNEL)
 		return embedder->kernels && embedder->kernels->n;
@@ -102,7 +100,7 @@ static void note_place(struct embedder *embedder, const struct dso_offset *place
 	uint32_t known = embedder->places.n;
 
 	if (is_wanted(embedder, place->dso) && hashmap_add(&embedder->places, place) == known &&
-	    dso_at(&embedder->maps.dsos, place->dso)->key.kind == DSO_MODULE)
+	    dso_at(&embedder->maps->dsos, place->dso)->key.kind == DSO_MODULE)
 		embedder->kernel_due |= !listing_of(embedder, place->dso)->read;
 }
 
@@ -110,7 +108,7 @@ static void note_place(struct embedder *embedder, const struct dso_offset *place
 static void note_module(struct embedder *embedder, const struct pmc_record_module *module)
 {
 	const unsigned int ended = PMC_MODULE_FUNCTION | PMC_MODULE_GONE;
-	uint32_t dso = maps_kernel_dso(&embedder->maps, module->start);
+	uint32_t dso = maps_kernel_dso(embedder->maps, module->start);
 
 	if ((module->header.misc & ended) == ended && is_listed(embedder, dso) && module->size)
 		symtab_add(&listing_of(embedder, dso)->table,
@@ -120,27 +118,32 @@ static void note_module(struct embedder *embedder, const struct pmc_record_modul
 					    .module = made_by(pmc_text(&module->header)) });
 }
 
-static void note(const struct pmc_record *record, int cpu, void *data)
+void embedder_note(struct embedder *embedder, const struct pmc_record *record)
 {
 	struct dso_offset places[MAX_DEPTH];
-	struct embedder *embedder = data;
 	unsigned int n = 0;
 
 	if (record->type == PMC_RECORD_MODULE)
 		note_module(embedder, (const void *)record);
 	if (record->type == PMC_RECORD_SAMPLE)
-		n = maps_resolve_stack(&embedder->maps, (const void *)record, true, places);
-	else
-		maps_feed(&embedder->maps, record);
+		n = maps_resolve_stack(embedder->maps, (const void *)record, true, places);
 	while (n--)
 		note_place(embedder, &places[n]);
+}
+
+static void follow(const struct pmc_record *record, int cpu, void *data)
+{
+	struct embedder *embedder = data;
+
+	embedder_note(embedder, record);
+	maps_feed(embedder->maps, record);
 }
 
 /* As far as nothing has come or gone there since the DSO did. Its size is a guess. */
 static void list_symbol(struct embedder *embedder, struct symbol symbol)
 {
-	uint32_t number = maps_kernel_dso(&embedder->maps, symbol.start);
-	const struct dso *dso = dso_at(&embedder->maps.dsos, number);
+	uint32_t number = maps_kernel_dso(embedder->maps, symbol.start);
+	const struct dso *dso = dso_at(&embedder->maps->dsos, number);
 	const struct range_map *changes = &embedder->capture->changes;
 	const struct range *change = range_map_next(changes, symbol.start);
 
@@ -166,7 +169,7 @@ static void read_kernel(struct embedder *embedder)
 	for (size_t i = 0; i < all.n; i++)
 		list_symbol(embedder, all.symbols[i]);
 	symtab_free(&all);
-	for (uint32_t dso = 0; dso < embedder->maps.dsos.n; dso++)
+	for (uint32_t dso = 0; dso < embedder->maps->dsos.n; dso++)
 		if (is_listed(embedder, dso))
 			listing_of(embedder, dso)->read = true;
 	embedder->kernel_due = false;
@@ -183,9 +186,9 @@ static bool listing_stays(void *item, void *dsos)
 }
 
 /* What is left is what lives, and what has samples whose symbols are yet to be sent. */
-static void sweep(struct embedder *embedder)
+void embedder_sweep(struct embedder *embedder)
 {
-	struct maps *maps = &embedder->maps;
+	struct maps *maps = embedder->maps;
 	struct dsos *dsos = &maps->dsos;
 
 	for (uint32_t i = 0; i < embedder->places.n; i++)
@@ -207,12 +210,12 @@ static void sweep(struct embedder *embedder)
 static void end_interval(struct embedder *embedder, const struct pmc_record *interval)
 {
 	embedder->time = pmc_time(interval);
-	ordered_flush(&embedder->queue, embedder->time, note, embedder);
-	maps_feed(&embedder->maps, interval);
+	ordered_flush(&embedder->queue, embedder->time, follow, embedder);
+	maps_feed(embedder->maps, interval);
 	if (embedder->kernel_due)
 		read_kernel(embedder);
-	if (maps_sweep_is_due(&embedder->maps))
-		sweep(embedder);
+	if (maps_sweep_is_due(embedder->maps))
+		embedder_sweep(embedder);
 }
 
 static void note_vm(struct embedder *embedder, const struct pmc_record *record)
@@ -233,8 +236,10 @@ static void note_vm(struct embedder *embedder, const struct pmc_record *record)
 	}
 }
 
-void embedder_take(struct embedder *embedder, const struct pmc_record *record, int cpu)
+void embedder_take(const struct pmc_record *record, int cpu, void *data)
 {
+	struct embedder *embedder = data;
+
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
 	case PMC_RECORD_FORK ... PMC_RECORD_MODULE:
@@ -247,7 +252,7 @@ void embedder_take(struct embedder *embedder, const struct pmc_record *record, i
 	if (info_is(record, "interval"))
 		end_interval(embedder, record);
 	else if (info_is(record, "session"))
-		maps_feed(&embedder->maps, record);
+		maps_feed(embedder->maps, record);
 	else if (info_is(record, "snapshot") || info_is(record, "lost"))
 		ordered_add(&embedder->queue, record, cpu);
 }
@@ -411,7 +416,7 @@ static void send_jit(struct dso_batch *batch)
 
 static void send_batch(struct dso_batch *batch)
 {
-	batch->dso = *dso_at(&batch->embedder->maps.dsos, batch->number);
+	batch->dso = *dso_at(&batch->embedder->maps->dsos, batch->number);
 	batch->record = (struct pmc_record_symbol){
 		.header = { .type = PMC_RECORD_SYMBOL, .size = sizeof(batch->record) },
 		.time = batch->embedder->time,
@@ -447,7 +452,7 @@ void embedder_send(struct embedder *embedder, uint64_t until, struct sink sink)
 	struct dso_offset *places;
 	size_t n;
 
-	ordered_flush(&embedder->queue, until, note, embedder);
+	ordered_flush(&embedder->queue, until, follow, embedder);
 	n = embedder->places.n;
 	if (!n)
 		return;

@@ -15,6 +15,7 @@
 
 struct embedder {
 	struct dso_capture *capture;
+	struct maps *maps;
 	/* The caller may set these. */
 	const struct kernels *kernels; /* for guests */
 	void (*complain)(const char *subject, const char *why);
@@ -22,8 +23,6 @@ struct embedder {
 
 	struct hashmap vms;
 	uint64_t time; /* of the latest interval */
-	struct strpool pool;
-	struct maps maps;
 	struct ordered_records queue;
 
 	struct hashmap places;
@@ -35,11 +34,19 @@ struct embedder {
 	bool text_sent;
 };
 
-void embedder_init(struct embedder *embedder, struct dso_capture *capture);
+void embedder_init(struct embedder *embedder, struct dso_capture *capture, struct maps *maps);
 void embedder_free(struct embedder *embedder);
 
-/* Takes every record, in the order of the rings. An interval may use the sandbox. */
-void embedder_take(struct embedder *embedder, const struct pmc_record *record, int cpu);
+/*
+ * Takes every record, in the order of the rings, and feeds and sweeps the maps. An interval
+ * may use the sandbox. Its data is an embedder.
+ */
+pmc_record_fn embedder_take;
+/* In place of that, for a caller that feeds the maps: each record, just before they get it. */
+void embedder_note(struct embedder *embedder, const struct pmc_record *record);
+/* And in place of maps_sweep(). */
+void embedder_sweep(struct embedder *embedder);
+
 /* Sends all that the samples need, from the last call up to @until. */
 void embedder_send(struct embedder *embedder, uint64_t until, struct sink sink);
 /* Complains of each file that is for a VM that it has not seen. */

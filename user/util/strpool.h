@@ -6,7 +6,7 @@
 #include "util.h"
 
 struct strpool {
-	void *tree; /* for tsearch() */
+	void *tree; /* for tsearch(), where a tenant cannot make names collide */
 };
 
 const char *strpool_add(struct strpool *pool, const char *text);

@@ -94,10 +94,10 @@ static void check_rest(long watchdog)
 		fault("the watchdog is not as it was");
 }
 
-/* Without a witness, the engine and the claim come and go within the round. */
+/* Without a control session, the engine and the claim come and go within the round. */
 static void play_round(void)
 {
-	const bool witnessed = !ONE_IN(3);
+	const bool has_control = !ONE_IN(3);
 	const long watchdog = number_in(WATCHDOG);
 	int status;
 
@@ -106,20 +106,20 @@ static void play_round(void)
 		board->mode = PMC_PMU_AUTO;
 	board->nr_jobs = 0;
 	memset(board->claims, 0, sizeof(board->claims));
-	if (witnessed)
-		witness_begin();
+	if (has_control)
+		control_begin();
 	for (int left = start_actors(); left;) {
-		if (waitpid(-1, &status, witnessed ? WNOHANG : 0) > 0) {
+		if (waitpid(-1, &status, has_control ? WNOHANG : 0) > 0) {
 			left--;
 			if (status)
 				fault("an actor ended with status %#x", status);
 		} else {
-			witness_read();
+			control_read();
 			sleep_ms(100);
 		}
 	}
-	if (witnessed)
-		witness_end();
+	if (has_control)
+		control_end();
 
 	check_rest(watchdog);
 	if (ONE_IN(4) && system("rmmod pmcmod && insmod /work/pmcmod.ko"))

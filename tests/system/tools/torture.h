@@ -67,9 +67,9 @@ void step_hotplug(void);
 void step_perf(void);
 
 /* The session that lasts for a whole round, and knows what it should see. */
-void witness_begin(void);
-void witness_read(void);
-void witness_end(void);
+void control_begin(void);
+void control_read(void);
+void control_end(void);
 
 extern long exact_jobs, bounded_jobs, machine_sums;
 

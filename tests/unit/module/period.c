@@ -96,7 +96,7 @@ TEST(the_lowest_frequency_fits_a_counter)
 
 #define TICK_NS (4 * NSEC_PER_MSEC)
 
-struct stint {
+struct slice {
 	u32 tid;
 	u64 ns;
 	double per_second;
@@ -117,13 +117,13 @@ static void start_cpu(u32 seed)
 }
 
 /* A task has the CPU, with events at even distances, and ticks as sample.c has them. */
-static void take_stint(struct stint *stint)
+static void take_slice(struct slice *slice)
 {
-	double per_ns = stint->per_second / NSEC_PER_SEC;
-	u64 began = now, end = now + stint->ns, done = 0;
+	double per_ns = slice->per_second / NSEC_PER_SEC;
+	u64 began = now, end = now + slice->ns, done = 0;
 
-	if (stint->tid != periods.tid && !pmc_periods_keep_for(&periods, stint->tid, now))
-		pmc_periods_switch_to(&periods, stint->tid, now);
+	if (slice->tid != periods.tid && !pmc_periods_keep_for(&periods, slice->tid, now))
+		pmc_periods_switch_to(&periods, slice->tid, now);
 	while (now < end) {
 		u64 until = MIN(end, now - now % TICK_NS + TICK_NS);
 		u64 due = (u64)((double)(until - began) * per_ns + 1e-6) - done;
@@ -138,29 +138,29 @@ static void take_stint(struct stint *stint)
 		}
 		done += (u64)periods.of->left;
 		now = MIN(until, began + (u64)((double)done / per_ns));
-		stint->weights += (double)pmc_period_next(periods.of, 0, now);
+		slice->weights += (double)pmc_period_next(periods.of, 0, now);
 		samples++;
 	}
-	stint->events += (double)done;
+	slice->events += (double)done;
 }
 
-static void take_rounds(struct stint *stints, size_t n, unsigned int rounds)
+static void take_rounds(struct slice *slices, size_t n, unsigned int rounds)
 {
 	for (size_t i = 0; i < n * rounds; i++)
-		take_stint(&stints[i % n]);
+		take_slice(&slices[i % n]);
 }
 
-static void check_shares(const struct stint *stints, size_t n, double points)
+static void check_shares(const struct slice *slices, size_t n, double points)
 {
 	double all_events = 0, all_weights = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		all_events += stints[i].events;
-		all_weights += stints[i].weights;
+		all_events += slices[i].events;
+		all_weights += slices[i].weights;
 	}
 	for (size_t i = 0; i < n; i++)
-		ck_assert_double_eq_tol(100 * stints[i].weights / all_weights,
-					100 * stints[i].events / all_events, points);
+		ck_assert_double_eq_tol(100 * slices[i].weights / all_weights,
+					100 * slices[i].events / all_events, points);
 }
 
 TEST(phases_of_any_rates_in_any_order_get_their_shares)
@@ -169,7 +169,7 @@ TEST(phases_of_any_rates_in_any_order_get_their_shares)
 	const u32 n = ARRAY_SIZE(rates);
 
 	for (u32 i = 1; i < n * n * n; i++) {
-		struct stint phases[] = {
+		struct slice phases[] = {
 			{ 7, 50 * NSEC_PER_MSEC, rates[i % n], 0, 0 },
 			{ 7, 50 * NSEC_PER_MSEC, rates[i / n % n], 0, 0 },
 			{ 7, 50 * NSEC_PER_MSEC, rates[i / n / n], 0, 0 },
@@ -184,7 +184,7 @@ TEST(phases_of_any_rates_in_any_order_get_their_shares)
 
 TEST(the_end_of_a_burst_is_not_carried_into_a_slow_phase)
 {
-	struct stint phases[] = { { 7, 3 * NSEC_PER_MSEC, 1e8, 0, 0 },
+	struct slice phases[] = { { 7, 3 * NSEC_PER_MSEC, 1e8, 0, 0 },
 				  { 7, 300 * NSEC_PER_MSEC, 1e6, 0, 0 } };
 
 	start_cpu(1);
@@ -194,7 +194,7 @@ TEST(the_end_of_a_burst_is_not_carried_into_a_slow_phase)
 
 TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 {
-	struct stint tasks[] = { { 7, 300000, 1e9, 0, 0 }, { 8, 700000, 1e5, 0, 0 } };
+	struct slice tasks[] = { { 7, 300000, 1e9, 0, 0 }, { 8, 700000, 1e5, 0, 0 } };
 
 	start_cpu(1);
 	take_rounds(tasks, ARRAY_SIZE(tasks), 10000);
@@ -204,7 +204,7 @@ TEST(a_quiet_task_beside_a_busy_one_has_periods_of_its_own)
 
 TEST(short_lived_tasks_get_their_share_at_about_the_frequency)
 {
-	struct stint tasks[] = { { 7, 200000, 1e9, 0, 0 }, { 0, 200000, 1e9, 0, 0 } };
+	struct slice tasks[] = { { 7, 200000, 1e9, 0, 0 }, { 0, 200000, 1e9, 0, 0 } };
 
 	start_cpu(1);
 	for (tasks[1].tid = 100; now < 10 * NSEC_PER_SEC; tasks[1].tid++)

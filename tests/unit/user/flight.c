@@ -6,7 +6,7 @@
 #include "stream/synthesize.h"
 #include "tests/unit/support/unit.h"
 
-static struct flight_recorder flight = { .limit = 1 };
+static struct flight_recorder flight;
 static char played[1000];
 
 static void note(const struct pmc_record *record, int cpu, void *data)
@@ -63,6 +63,7 @@ static const char *interval(uint64_t time)
 /* The records come ring by ring, and so not in time order. */
 TEST(the_past_is_kept_as_what_still_exists)
 {
+	flight_init(&flight, 1);
 	task(PMC_RECORD_TASK, 1, 10, 1, "sh");
 	maps(1, 10, "1000-3000 r-xp 0 8:1 5 /sh\n5000-6000 r-xp 0 8:1 6 /old");
 	task(PMC_RECORD_EXEC, 5, 12, 10, "app");
@@ -83,6 +84,7 @@ TEST(the_past_is_kept_as_what_still_exists)
 
 TEST(an_exec_that_is_read_before_its_fork_waits_for_it)
 {
+	flight_init(&flight, 1);
 	maps(1, 10, "1000-3000 r-xp 0 8:1 5 /sh");
 	task(PMC_RECORD_EXEC, 12, 11, 10, "app");
 	interval(10);
@@ -107,7 +109,7 @@ static void busy_interval(uint64_t time, size_t kilobytes)
 
 TEST(a_steady_stream_is_kept_within_the_limit)
 {
-	flight.limit = 100 << 10;
+	flight_init(&flight, 100 << 10);
 	for (uint64_t time = 1; time <= 10; time++)
 		busy_interval(time, 28);
 	ck_assert_uint_eq(flight.to - flight.from, 3);
@@ -116,7 +118,7 @@ TEST(a_steady_stream_is_kept_within_the_limit)
 
 TEST(a_burst_is_kept_until_half_the_limit_has_followed_it)
 {
-	flight.limit = 100 << 10;
+	flight_init(&flight, 100 << 10);
 	busy_interval(1, 10);
 	busy_interval(2, 150);
 	busy_interval(3, 0);
@@ -147,6 +149,7 @@ TEST(a_whole_snapshot_ends_the_tasks_that_it_leaves_out)
 {
 	struct info *info = info_begin("snapshot", 2);
 
+	flight_init(&flight, 1);
 	task(PMC_RECORD_FORK, 1, 10, 1, "gone");
 	info_put_number(info, "whole", 1);
 	info_send(info, (struct sink){ flight_feed, &flight });

@@ -104,8 +104,9 @@ TEST(a_fork_takes_less_than_a_word_for_each_mapping)
 
 TEST(and_so_it_does_in_a_flight_recorder)
 {
-	struct checkpoint checkpoint = { 0 };
+	struct checkpoint checkpoint;
 
+	checkpoint_init(&checkpoint);
 	ck_assert_uint_lt(cost_of_a_fork((struct sink){ checkpoint_feed, &checkpoint }),
 			  MAPPINGS * sizeof(int));
 	checkpoint_free(&checkpoint);

@@ -278,18 +278,36 @@ TEST(a_file_id_must_lie_within_its_record)
 
 static struct dso_capture capture;
 
-static void pass_to_annex(const struct pmc_record *record, int cpu, void *data)
+static void begin_embedding(struct embedder *embedder)
 {
-	ck_assert(pmc_record_is_sound(record));
-	embedder_take(data, record, cpu);
+	static struct strpool paths;
+	static struct maps followed;
+
+	dso_capture_init(&capture);
+	maps_init(&followed, &paths);
+	embedder_init(embedder, &capture, &followed);
 }
 
-static void feed_annex(const struct pmc_record *record, int cpu, void *data)
+static void end_embedding(struct embedder *embedder)
+{
+	embedder_free(embedder);
+	maps_free(embedder->maps);
+	strpool_free(embedder->maps->dsos.pool);
+	dso_capture_free(&capture);
+}
+
+static void pass_to_embedder(const struct pmc_record *record, int cpu, void *data)
+{
+	ck_assert(pmc_record_is_sound(record));
+	embedder_take(record, cpu, data);
+}
+
+static void feed_embedder(const struct pmc_record *record, int cpu, void *data)
 {
 	if (dso_capture_take(&capture, record, cpu))
-		dso_capture_flush(&capture, (struct sink){ pass_to_annex, data });
+		dso_capture_flush(&capture, (struct sink){ pass_to_embedder, data });
 	else
-		pass_to_annex(record, cpu, data);
+		pass_to_embedder(record, cpu, data);
 }
 
 static void list_symbol(const struct pmc_record *record, int cpu, void *data)
@@ -311,14 +329,13 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 
 	fprintf(map, "%p 10 hot\n%p 10 cold\n", code, code + 16);
 	fclose(map);
-	dso_capture_init(&capture);
-	embedder_init(&embedder, &capture);
+	begin_embedding(&embedder);
 	synthesize_process((uint32_t)getpid(), clock_ns(CLOCK_MONOTONIC),
-			   (struct sink){ feed_annex, &embedder });
+			   (struct sink){ feed_embedder, &embedder });
 	for (size_t i = 0; i < ARRAY_SIZE(ips); i++) {
 		struct pmc_record_sample sample = sample_at((uint32_t)getpid(), ips[i]);
 
-		embedder_take(&embedder, &sample.header, 0);
+		embedder_take(&sample.header, 0, &embedder);
 	}
 	embedder_send(&embedder, UINT64_MAX, (struct sink){ list_symbol, &names });
 
@@ -326,17 +343,16 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 	map = fopen(path, "a");
 	fprintf(map, "%p 10 new\n", code);
 	fclose(map);
-	embedder_take(&embedder, &again.header, 0);
+	embedder_take(&again.header, 0, &embedder);
 	embedder_send(&embedder, UINT64_MAX, (struct sink){ list_symbol, &names });
 	unlink(path);
 	ck_assert_pstr_eq(names, "hot, new");
-	embedder_free(&embedder);
-	dso_capture_free(&capture);
+	end_embedding(&embedder);
 	free(names);
 	free(path);
 }
 
-TEST(a_namer_keeps_nothing_of_code_that_has_long_been_idle)
+TEST(a_symbolizer_keeps_nothing_of_code_that_has_long_been_idle)
 {
 	struct strpool paths = { 0 }, names = { 0 };
 	struct hashmap locations = HASHMAP_OF(struct addr_location);
@@ -474,7 +490,7 @@ TEST(a_container_cannot_stall_or_mislead_the_reader_of_its_map)
 
 static void end_interval(struct embedder *embedder, uint64_t time)
 {
-	info_send(info_begin("interval", time), (struct sink){ feed_annex, embedder });
+	info_send(info_begin("interval", time), (struct sink){ feed_embedder, embedder });
 }
 
 /* A page of each, one after the other. */
@@ -492,7 +508,7 @@ static void map_programs(struct embedder *embedder, const struct cell *cell, uns
 		snprintf(line, sizeof(line), "%x000-%x000 r-xp 0 %x:%x %ju /%s", i, i + 1,
 			 major(file.st_dev), minor(file.st_dev), (uintmax_t)file.st_ino, name);
 		synthesize_maps_from(line, (uint32_t)cell->pid, clock_ns(CLOCK_MONOTONIC),
-				     (struct sink){ feed_annex, embedder });
+				     (struct sink){ feed_embedder, embedder });
 	}
 }
 
@@ -513,8 +529,7 @@ TEST(the_files_of_many_containers_are_held_while_they_are_mapped_or_sampled)
 		cell_close(&cell);
 		skip_test("it takes chroot, and 2,048 descriptors");
 	}
-	dso_capture_init(&capture);
-	embedder_init(&embedder, &capture);
+	begin_embedding(&embedder);
 	map_programs(&embedder, &cell, 1024);
 	now = clock_ns(CLOCK_MONOTONIC);
 	for (int i = 0; i < 3; i++)
@@ -523,13 +538,12 @@ TEST(the_files_of_many_containers_are_held_while_they_are_mapped_or_sampled)
 
 	end.pid = end.tid = sample.pid = (uint32_t)cell.pid;
 	end.time = sample.time = now;
-	feed_annex(&sample.header, 0, &embedder);
-	feed_annex(&end.header, 0, &embedder);
+	feed_embedder(&sample.header, 0, &embedder);
+	feed_embedder(&end.header, 0, &embedder);
 	end_interval(&embedder, now + 60 * NSEC_PER_SEC);
 	ck_assert_uint_eq(capture.nr_held, 1);
 	ck_assert_int_ge(dso_capture_file(&capture, 2).fd, 0);
-	ck_assert_uint_eq(embedder.maps.dsos.numbers.n, NR_FIXED_DSOS + 1);
-	embedder_free(&embedder);
-	dso_capture_free(&capture);
+	ck_assert_uint_eq(embedder.maps->dsos.numbers.n, NR_FIXED_DSOS + 1);
+	end_embedding(&embedder);
 	cell_close(&cell);
 }

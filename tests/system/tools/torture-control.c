@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * That counts add up does not show that they are the right ones. So the witness holds
+ * That counts add up does not show that they are the right ones. So the control session holds
  * each process to the misses that it was built to have, and all of them together to
  * the model's own tally, in the registers $LAB_MISSES.
  */
@@ -75,7 +75,7 @@ static void note_counts(const struct pmc_record *record, int cpu, void *data)
 	unattributed |= owner->kind == PMC_OWNER_UNATTRIBUTED && values[0];
 }
 
-void witness_begin(void)
+void control_begin(void)
 {
 	audit = (struct audit){ .session = open_session(&request),
 				.request = &request,
@@ -96,7 +96,7 @@ void witness_begin(void)
 	freezes_before = freezes();
 }
 
-void witness_read(void)
+void control_read(void)
 {
 	audit_flush(&audit);
 }
@@ -119,15 +119,16 @@ static uint64_t check_job(const struct job *job)
 	return 0;
 }
 
-void witness_end(void)
+void control_end(void)
 {
 	uint64_t tally = machine_tally() - tally_before, total;
 	uint64_t frozen = freezes() - freezes_before, lacking = 0;
 
 	if (!audit_finish(&audit))
-		fault("the witness: %s", audit.fault);
+		fault("the control session: %s", audit.fault);
 	if (audit.flags || unattributed)
-		fault("the witness has marker flags %#x, or counts with no owner", audit.flags);
+		fault("the control session has marker flags %#x, or counts with no owner",
+		      audit.flags);
 	board->sums += (long)audit.sums_checked;
 	for (unsigned int i = 0; i < board->nr_jobs; i++)
 		lacking += check_job(&board->jobs[i]);
