@@ -5,7 +5,11 @@
 
 struct pmc_cpu __percpu *pmc_cpus __read_mostly;
 
-/* Those of @plan's sessions that count on this CPU, and then one without a table. */
+/*
+ * Those of @plan's sessions that count on this CPU, and then one without a table.
+ *
+ * A session's stop pauses the others. It has ended by then, or its counts would be scaled up.
+ */
 void pmc_set_subscribers(struct pmc_subscriber *sub, const struct pmc_plan *plan)
 {
 	struct pmc_ksession *session;
@@ -13,7 +17,7 @@ void pmc_set_subscribers(struct pmc_subscriber *sub, const struct pmc_plan *plan
 	pmc_for_each_session(session, plan->active) {
 		struct pmc_session_cpu *scpu = pmc_session_here(session);
 
-		if (!scpu)
+		if (!scpu || (plan->turn == PMC_PAUSE && READ_ONCE(session->stopping)))
 			continue;
 		sub->table = &scpu->accounts;
 		sub->layout = pmc_session_layout(session, plan);
