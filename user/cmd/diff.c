@@ -154,6 +154,8 @@ static int diff_main(struct options *options)
 		side->profiler.run.own_output = !begun;
 		read = profiler_read(&side->profiler, &side->events);
 	}
+	/* The second has the output. */
+	sides[1].profiler.run.damaged |= sides[0].profiler.run.damaged;
 	if (read)
 		compare(sides);
 	while (begun--) {

@@ -22,6 +22,15 @@ struct check_result check_build(const struct doctor_host *host)
 #ifndef HAVE_ZSTD
 				      " zstd"
 #endif
+#ifndef HAVE_MICROHTTPD
+				      " libmicrohttpd"
+#endif
+#ifndef HAVE_ELFUTILS
+				      " libdw"
+#endif
+#ifndef HAVE_LIBIBERTY
+				      " libiberty"
+#endif
 		;
 
 	if (*missing)

@@ -128,7 +128,7 @@ static const char *file_name(const struct profile *profile, const struct dso_key
 
 	if (dso->kind == DSO_GUEST_KERNEL) {
 		fputs("vm-", out);
-		put_plainly(out, profile_vm_label(profile, dso->owner));
+		put_plainly(out, profile_vm_label(profile, dso->owner) ?: UNKNOWN_VM_LABEL);
 	} else if (dso->kind == DSO_KERNEL) {
 		fputs("host-kernel", out);
 	} else if (!strcmp(dso->path, "[vdso]")) {
