@@ -60,10 +60,10 @@ static void start_vm(uint64_t id, struct pmc_owner *owners)
 	struct pmc_record_vcpu vcpu = { { PMC_RECORD_VCPU, sizeof(vcpu), 0, 0 },
 					.time = vm.time,
 					.vm_id = id };
-	uint64_t start_time = 0;
+	struct proc_thread vmm = { 0 };
 
-	proc_start_time(vm.pid, &start_time);
-	vm.start_time = start_time;
+	proc_read_thread(vm.pid, &vmm);
+	vm.start_time = vmm.start_time;
 	post(RING_LIFETIMES, &vm.header);
 	for (; vcpu.vcpu < VCPUS; vcpu.vcpu++) {
 		uint32_t tid;

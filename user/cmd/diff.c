@@ -129,11 +129,11 @@ static void compare(struct side *sides)
 				       (unsigned int[]){ (unsigned int)earlier, event });
 	}
 	notes_free(&notes);
-	if (!shared)
-		run_check(run, nothing_in_common(sides));
-	else if (run_flush_output(run) && profiler_explain(&sides[0].profiler) +
-						  profiler_explain(&sides[1].profiler) + !shown)
-		run->status = EXIT_FAILURE;
+	if (!run_check(run, shared ? NULL : nothing_in_common(sides)) || !run_flush_output(run))
+		return;
+	for (int i = 0; i < 2; i++)
+		if (profiler_explain(&sides[i].profiler) || !shown)
+			run->status = EXIT_FAILURE;
 }
 
 static int diff_main(struct options *options)
@@ -192,7 +192,6 @@ static char *complete(struct options *options)
 			"diff compares two recordings; name them, as in: pmcread diff before.data after.data");
 	if (!strcmp(inputs[0], "-") && !strcmp(inputs[1], "-"))
 		return xstrdup("only one of the recordings can come from standard input");
-	options->interval_ms = REPLAY_INTERVAL_MS;
 	return NULL;
 }
 

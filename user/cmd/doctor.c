@@ -38,11 +38,8 @@ static void examine_host(struct doctor_host *host)
 	struct pmc_caps caps = { 0 };
 	struct cpu cpu;
 
-	if (pmc_open(session, &caps)) {
-		host->no_module = why_not_loaded();
-		if (!host->no_module)
-			host->no_module = xstrdup(pmc_error(session));
-	}
+	if (pmc_open(session, &caps))
+		host->no_module = why_not_loaded() ?: xstrdup(pmc_error(session));
 	pmc_session_free(session);
 	cpu_from_caps(&cpu, &caps);
 	free(catalog_open(&host->catalog, &cpu, NULL));

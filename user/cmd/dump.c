@@ -7,7 +7,6 @@
 #include "dump/dump.h"
 #include "run/notices.h"
 #include "run/run.h"
-#include "stream/ordered-records.h"
 #include "util/text.h"
 
 #define INTERVAL_MS 100
@@ -29,36 +28,17 @@ static struct dump_options *own(struct options *options)
 
 struct dump {
 	struct run run; /* first, so that one leads to the other */
-	struct ordered_records queue;
 	struct selection selection;
 	struct printer printer;
 };
-
-static void take(const struct pmc_record *record, int cpu, void *data)
-{
-	ordered_add(&((struct dump *)data)->queue, record, cpu);
-}
-
-static void print_until(struct dump *dump, uint64_t time)
-{
-	dump->printer.out = dump->run.output.file;
-	ordered_flush(&dump->queue, time, print_record, &dump->printer);
-}
-
-/* Every CPU has answered a flush since, so nothing older is still to come. */
-static bool print_interval(struct run *run)
-{
-	print_until((struct dump *)run, run->dispatch.model.to);
-	return run_flush_output(run);
-}
 
 static void run_dump(struct dump *dump)
 {
 	struct run *run = &dump->run;
 
+	dump->printer.out = run->output.file;
 	if (!run_start(run) || !run_finish(run))
 		return;
-	print_until(dump, UINT64_MAX);
 	printer_finish(&dump->printer);
 	if (!run_flush_output(run))
 		return;
@@ -74,8 +54,9 @@ static int dump_main(struct options *options)
 	struct printer *printer = &dump->printer;
 
 	dump->run.options = options;
-	dump->run.on_interval = print_interval;
-	dump->run.tap = take;
+	dump->run.on_interval = run_flush_output;
+	dump->run.tap = run_queue;
+	dump->run.in_order = (struct sink){ print_record, printer };
 	dump->selection = options_selection(options);
 	printer->json = options->format == FORMAT_JSON;
 	printer->raw = options->events.sampling.raw;
@@ -88,7 +69,6 @@ static int dump_main(struct options *options)
 		run_dump(dump);
 	printer->types = 0;
 	printer_finish(printer);
-	ordered_free(&dump->queue);
 	return run_free(&dump->run);
 }
 

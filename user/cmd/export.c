@@ -11,11 +11,9 @@
 #include "run/notices.h"
 #include "run/profile-options.h"
 #include "run/run.h"
-#include "stream/ordered-records.h"
 #include "util/text.h"
 
 #define BUFFER_SIZE (256 * 1024)
-#define INTERVAL_MS 250
 
 static const struct exporter *const formats[] = {
 	&export_perf, &export_trace, &export_folded, &export_flamegraph, &export_gmon, NULL,
@@ -37,7 +35,6 @@ struct conversion {
 	struct export_job job;
 	void *data; /* the format's */
 	struct output_dir dir; /* with EXPORT_DIRECTORY */
-	struct ordered_records queue;
 	struct selection selection;
 	struct loss_stats stats;
 	char buffer[BUFFER_SIZE];
@@ -74,7 +71,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 
 	if (conversion->data && conversion->format->peek)
 		conversion->format->peek(record, cpu, conversion->data);
-	ordered_add(&conversion->queue, record, cpu);
+	run_queue(record, cpu, data);
 }
 
 /* A task that was chosen may have its name and its code from one that was not. */
@@ -93,14 +90,6 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 		return;
 	loss_stats_record(&conversion->stats, record, cpu);
 	conversion->format->record(record, cpu, conversion->data);
-}
-
-static bool convert_interval(struct run *run)
-{
-	struct conversion *conversion = (struct conversion *)run;
-
-	ordered_flush(&conversion->queue, run->dispatch.model.to, convert, conversion);
-	return run_flush_output(run);
 }
 
 static bool close_output(struct conversion *conversion)
@@ -136,17 +125,13 @@ static void run_export(struct conversion *conversion)
 	conversion->job = (struct export_job){
 		.out = run->output.file,
 		.header = &run->dispatch.header,
-		.header_records = &run->replay.header,
 		.selection = &conversion->selection,
 		.model = &run->dispatch.model,
 		.choice = &own(run->options)->profile.choice,
 		.dir = &conversion->dir,
-		.create = output_dir_add,
 	};
 	conversion->data = conversion->format->begin(&conversion->job);
 	finished = run_finish(run);
-	if (finished)
-		ordered_flush(&conversion->queue, UINT64_MAX, convert, conversion);
 	error = conversion->format->end(conversion->data);
 	if (!finished)
 		free(error);
@@ -164,7 +149,8 @@ static int export_main(struct options *options)
 	conversion->format = format;
 	conversion->selection = options_selection(options);
 	conversion->run.options = options;
-	conversion->run.on_interval = convert_interval;
+	conversion->run.on_interval = run_flush_output;
+	conversion->run.in_order = (struct sink){ convert, conversion };
 	conversion->run.tap = take;
 	conversion->run.open = format->takes_choice ? has_events : NULL;
 	conversion->run.own_output = format->output == EXPORT_DIRECTORY;
@@ -172,7 +158,6 @@ static int export_main(struct options *options)
 
 	run_export(conversion);
 	output_dir_free(&conversion->dir);
-	ordered_free(&conversion->queue);
 	return run_free(&conversion->run);
 }
 
@@ -237,7 +222,6 @@ static char *complete(struct options *options)
 		options->input = RECORD_FILE;
 	if (!options->output)
 		options->output = format->file;
-	options->interval_ms = INTERVAL_MS;
 	return unfit_output(format, options->output);
 }
 

@@ -40,7 +40,6 @@ struct recording {
 	struct pmc_writer *writer;
 	struct loss_stats stats;
 	struct sample_dedup dedup;
-	struct strpool paths;
 	struct maps maps;
 	struct embedder embedder;
 };
@@ -68,7 +67,7 @@ static struct recording *recording_new(struct recorder *recorder, FILE *file)
 
 	recording->writer = must(pmc_writer_new(fileno(file), own(options)->compression));
 	recording->dedup.sink = (struct sink){ embedder_take, &recording->embedder };
-	maps_init(&recording->maps, &recording->paths);
+	maps_init(&recording->maps);
 	embedder_init(&recording->embedder, &recorder->capture, &recording->maps);
 	recording->embedder.kernels = &own(options)->profile.choice.paths.kernels;
 	recording->embedder.complain = complain;
@@ -106,7 +105,6 @@ static void recording_free(struct recording *recording)
 		return;
 	embedder_free(&recording->embedder);
 	maps_free(&recording->maps);
-	strpool_free(&recording->paths);
 	pmc_writer_free(recording->writer);
 	free(recording);
 }
@@ -139,11 +137,6 @@ static void keep(const struct pmc_record *record, int cpu, void *data)
 		recording_add(record, cpu, recorder->recording);
 }
 
-static void flush_mappings(struct run *run)
-{
-	backlog_flush(&((struct recorder *)run)->backlog, keep);
-}
-
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct recorder *recorder = data;
@@ -159,7 +152,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	if (record->type == PMC_RECORD_SAMPLE)
 		keep(record, cpu, recorder);
 	else
-		backlog_pass(&recorder->backlog, record, cpu, keep);
+		backlog_pass(&recorder->backlog, record, cpu);
 }
 
 /* Only where every sample goes straight to the recording. */
@@ -257,11 +250,11 @@ static void record(struct recorder *recorder)
 
 	if (!run_start(run))
 		return;
-	flush_mappings(run);
+	backlog_flush(&recorder->backlog);
 	/* The description gets a block of its own, which a later cut cannot spoil. */
 	pmc_writer_flush(recorder->recording->writer);
 	finished = run_finish(run);
-	flush_mappings(run);
+	backlog_flush(&recorder->backlog);
 	flight_play(&recorder->flight, (struct sink){ recording_add, recorder->recording });
 	if (!finished) {
 		pmc_writer_flush(recorder->recording->writer);
@@ -297,7 +290,7 @@ static int record_main(struct options *options)
 	run->tap = take;
 	run->open = open_recording;
 	run->on_interval = end_interval;
-	run->after_drain = flush_mappings;
+	run->backlog = &recorder->backlog;
 	run->on_sigusr2 = own(options)->flight_size ? dump_flight : NULL;
 	recorder->selection.vms = options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->selection.undecided_too = true;
@@ -306,7 +299,8 @@ static int record_main(struct options *options)
 		run->dispatch.batch_tap = take_batch;
 	dso_capture_init(&recorder->capture);
 	recorder->capture.complain = complain;
-	recorder->backlog = (struct backlog){ .run = run, .capture = &recorder->capture };
+	recorder->backlog =
+		(struct backlog){ .run = run, .capture = &recorder->capture, .fn = keep };
 
 	if (run_init(run)) {
 		run->workload.output_taken = is_standard_output(options->output);

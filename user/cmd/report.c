@@ -71,7 +71,6 @@ static char *complete(struct options *options)
 		return xstrdup("report takes no operand; name the recording with -i");
 	if (!options->input)
 		options->input = RECORD_FILE;
-	options->interval_ms = REPLAY_INTERVAL_MS;
 	return profile_options_complete(profile_options_of(options), "vm,comm,dso,symbol");
 }
 

@@ -54,8 +54,7 @@ static bool print_interval(struct run *run)
 /* The module sees only the unified hierarchy, where those of v1 leave no trace. */
 static bool can_tell_cgroups(struct run *run)
 {
-	size_t len;
-	char *memberships autofree = read_file(AT_FDCWD, "/proc/self/cgroup", &len);
+	char *memberships autofree = read_file(AT_FDCWD, "/proc/self/cgroup", NULL);
 	char *mount autofree = cgroups_mount();
 	bool v1 = memberships && cgroups_have_v1(memberships);
 	bool useless = v1 && !(mount && cgroups_are_populated(mount));

@@ -27,12 +27,7 @@ struct top {
 
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
-	backlog_pass(&((struct top *)data)->backlog, record, cpu, profiler_take);
-}
-
-static void flush_mappings(struct run *run)
-{
-	backlog_flush(&((struct top *)run)->backlog, profiler_take);
+	backlog_pass(&((struct top *)data)->backlog, record, cpu);
 }
 
 /* Beside CSV and JSON, what has been said once is not said at each interval. */
@@ -95,11 +90,13 @@ static bool show_interval(struct run *run)
 
 	profile_clear(profile);
 	strpool_free(&top->pool);
+	ordered_flush(&run->queue, model->to, feed, top);
 	if (maps_sweep_is_due(&profile->maps)) {
-		symbolizer_need_dsos(&profile->symbolizer);
+		hashmap_for_each(struct addr_location, al, &profile->locations)
+			dso_at(&profile->maps.dsos, al->key.dso)->needed = true;
 		embedder_sweep(&top->embedder);
+		symbolizer_sweep(&profile->symbolizer);
 	}
-	ordered_flush(&top->profiler.queue, model->to, feed, top);
 	backlog_begin(&top->backlog);
 	embedder_send(&top->embedder, model->to, (struct sink){ profile_feed, profile });
 	profile_name(profile);
@@ -121,7 +118,7 @@ static void watch(struct top *top)
 
 	if (!run_init(run) || !run_start(run))
 		return;
-	flush_mappings(run);
+	backlog_flush(&top->backlog);
 	if (vms && !options->command)
 		notice_missing_vms(&run->dispatch.model, vms, false);
 	top->printer = hist_printer_of(&top->profiler, NULL);
@@ -148,9 +145,11 @@ static int top_main(struct options *options)
 	profiler_init(&top->profiler, profile_options_of(options), true, &top->pool);
 	top->backlog = (struct backlog){ .run = &top->profiler.run,
 					 .capture = &top->capture,
+					 .fn = profiler_take,
 					 .hurried = true };
 	top->profiler.run.tap = take;
-	top->profiler.run.after_drain = flush_mappings;
+	top->profiler.run.backlog = &top->backlog;
+	top->profiler.run.in_order.fn = NULL; /* the last interval is cleared first */
 	top->profiler.run.on_interval = show_interval;
 	watch(top);
 	status = profiler_free(&top->profiler);

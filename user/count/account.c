@@ -56,11 +56,6 @@ static unsigned int width_of(const struct layout *layout)
 	return core_index(layout, NR_CORE_TYPES);
 }
 
-static unsigned int domains_of(const struct layout *layout)
-{
-	return layout->merged ? 1 : PMC_NR_DOMAINS;
-}
-
 static struct span_count *counts_of(const struct account *account, enum pmc_domain domain)
 {
 	const struct layout *layout = account->layout;
@@ -77,12 +72,12 @@ static struct scaling *scalings_of(const struct account *account, enum pmc_domai
 
 static size_t nr_counts(const struct account *account)
 {
-	return (size_t)domains_of(account->layout) * width_of(account->layout);
+	return (size_t)layout_domains(account->layout) * width_of(account->layout);
 }
 
 static size_t nr_scalings(const struct account *account)
 {
-	return (size_t)domains_of(account->layout) * account->layout->nr_values;
+	return (size_t)layout_domains(account->layout) * account->layout->nr_values;
 }
 
 void account_init(struct account *account, const struct layout *layout)
@@ -140,7 +135,7 @@ static void need_scalings(struct account *account)
 	if (account->scalings)
 		return;
 	account->scalings = xcalloc(nr_scalings(account), sizeof(struct scaling));
-	for (unsigned int d = 0; d < domains_of(layout); d++) {
+	for (unsigned int d = 0; d < layout_domains(layout); d++) {
 		for (unsigned int i = 0; i < layout->nr_values; i++) {
 			struct scaling *scaling = &scalings_of(account, d)[i];
 
@@ -280,10 +275,10 @@ static void close_domain(const struct account *account, enum pmc_domain domain,
 
 void account_close(struct account *account, const struct interval_quality *doubts)
 {
-	for (unsigned int d = 0; d < domains_of(account->layout); d++)
+	for (unsigned int d = 0; d < layout_domains(account->layout); d++)
 		if (!is_exact(account, d, doubts))
 			need_scalings(account);
-	for (unsigned int d = 0; d < domains_of(account->layout); d++)
+	for (unsigned int d = 0; d < layout_domains(account->layout); d++)
 		close_domain(account, d, doubts);
 	account->flags[SPAN_INTERVAL] = account->open_flags;
 	account->flags[SPAN_TOTAL] |= account->open_flags;
@@ -308,7 +303,7 @@ void account_settle(struct account *account)
 
 	if (!account->scalings)
 		return;
-	for (unsigned int d = 0; d < domains_of(layout); d++)
+	for (unsigned int d = 0; d < layout_domains(layout); d++)
 		for (unsigned int i = 0; i < layout->nr_values; i++)
 			settle(&scalings_of(account, d)[i],
 			       &counts_of(account, d)[i].closed[SPAN_TOTAL]);

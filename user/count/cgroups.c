@@ -44,8 +44,7 @@ bool cgroups_are_populated(const char *mount)
 
 	glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; !populated && i < found.gl_pathc; i++) {
-		size_t len;
-		char *events autofree = read_file(AT_FDCWD, found.gl_pathv[i], &len);
+		char *events autofree = read_file(AT_FDCWD, found.gl_pathv[i], NULL);
 
 		populated = events && strstr(events, "populated 1");
 	}

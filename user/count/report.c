@@ -49,7 +49,7 @@ static struct row *add_row(struct report *report, enum row_kind kind, const stru
 	const struct event_list *list = report->events;
 	struct row *row = report_add_row(report, kind);
 
-	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++)
+	for (unsigned int d = 0; d < layout_domains(&list->layout); d++)
 		for (unsigned int i = 0; i < list->n; i++)
 			row->values[d][i] = event_value(account, report->span, &list->events[i], d);
 	row->uncounted_ns = account_uncounted(account, report->span);

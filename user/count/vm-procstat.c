@@ -33,10 +33,9 @@ static uint64_t read_wait(int dir, uint32_t tid)
 {
 	uint64_t wait = NOT_KNOWN;
 	char path[40], *text, *rest;
-	size_t len;
 
 	snprintf(path, sizeof(path), "task/%u/schedstat", tid);
-	text = read_proc_file(dir, path, &len);
+	text = read_proc_file(dir, path);
 	if (text && strcmp(text, "0 0 0\n") != 0 && (rest = strchr(text, ' ')))
 		wait = strtoull(rest, NULL, 10);
 	free(text);
@@ -67,10 +66,9 @@ static uint64_t kilobytes_of(const char *status, const char *key)
 }
 
 /* The kernel leaves huge pages from hugetlbfs out of VmRSS. */
-static uint64_t read_resident(int dir)
+uint64_t read_resident(int dir, const char *name)
 {
-	size_t len;
-	char *status autofree = read_proc_file(dir, "status", &len);
+	char *status autofree = read_proc_file(dir, name);
 	uint64_t kilobytes = status ? kilobytes_of(status, "\nVmRSS:") : 0;
 
 	if (kilobytes)
@@ -175,7 +173,7 @@ void procstat_read(struct vm *vm, const struct model *model)
 	if (!procstat->begun)
 		begin(vm, model, dir);
 	read_vcpus(vm, model, dir);
-	procstat->resident = read_resident(dir);
+	procstat->resident = read_resident(dir, "status");
 	procstat->last_read = model->to;
 	close(dir);
 }

@@ -21,6 +21,8 @@ struct vm_procstat {
 	uint64_t resident; /* bytes, or NOT_KNOWN */
 };
 
+/* In bytes or NOT_KNOWN, by a process's file "status". */
+uint64_t read_resident(int dir, const char *name);
 /* Reads /proc, unless it has since the last interval closed. */
 void procstat_read(struct vm *vm, const struct model *model);
 /*

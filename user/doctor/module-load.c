@@ -13,8 +13,7 @@
 
 char *read_setting(const char *path)
 {
-	size_t len;
-	char *text = read_text_file(path, &len);
+	char *text = read_text_file(path, NULL);
 
 	if (text)
 		text[strcspn(text, "\n")] = '\0';
@@ -41,8 +40,7 @@ static bool needs_signatures(void)
 static bool is_installed(const char *release)
 {
 	char *path autofree = xasprintf("/lib/modules/%s/modules.dep", release);
-	size_t len;
-	char *list autofree = read_text_file(path, &len);
+	char *list autofree = read_text_file(path, NULL);
 
 	return list && strstr(list, "/pmcmod.ko");
 }

@@ -54,14 +54,6 @@ struct fields fields_nest(struct fields *parent, const char *key)
 				parent->prefix };
 }
 
-struct fields fields_nest_prefixed(struct fields *parent, const char *key)
-{
-	struct fields fields = fields_nest(parent, key);
-
-	fields.prefix = key;
-	return fields;
-}
-
 void fields_end(struct fields *fields)
 {
 	if (fields->json)

@@ -32,7 +32,5 @@ void field_flag(struct fields *fields, const char *key, bool holds);
 
 /* In JSON, an object under @key. In text, more fields of the same line. */
 struct fields fields_nest(struct fields *parent, const char *key);
-/* The same, but in text their keys start with "KEY.". */
-struct fields fields_nest_prefixed(struct fields *parent, const char *key);
 
 #endif /* PMCREAD_DUMP_FIELDS_H */

@@ -81,7 +81,7 @@ void print_throttle(struct printer *printer, const struct pmc_record_throttle *t
 {
 	struct fields line;
 
-	loss_stats_throttle(&printer->stats, throttle);
+	loss_stats_record(&printer->stats, &throttle->header, cpu);
 	if (!line_begin(&line, printer, PMC_RECORD_THROTTLE, cpu))
 		return;
 	put_event(&line, printer, throttle->event);

@@ -82,7 +82,8 @@ void print_switch(const struct printer *printer, const struct pmc_record_switch 
 		     values[layout->clock] + (has_guest ? values[n + layout->clock] : 0));
 	put_counts(&line, printer, values, PMC_HOST, cpu);
 	if (has_guest) {
-		guest = fields_nest_prefixed(&line, "guest");
+		guest = fields_nest(&line, "guest");
+		guest.prefix = "guest";
 		field_number(&guest, "ran_ns", values[n + layout->clock]);
 		put_counts(&guest, printer, values + n, PMC_GUEST, cpu);
 		fields_end(&guest);

@@ -10,8 +10,6 @@
 #include "encoding.h"
 
 #define EVENT_CODE 0xf000000ffULL
-/* User, kernel, interrupt and enable: libpfm4 sets them, and perf ignores them. */
-#define CONTROL_BITS 0x530000ULL
 #define FLOPS_EVENT 0x003
 #define FLOPS_OPERATIONS 0x0f00
 #define FAMILY_BULLDOZER 0x15

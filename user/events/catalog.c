@@ -181,10 +181,9 @@ static void consider(const char *name, enum source source, const struct encoding
 char *catalog_unknown(const struct catalog *catalog, const char *name)
 {
 	const char *gap = catalog_gap(catalog);
-	struct suggestions nearest;
+	struct suggestions nearest = { .typed = name };
 	char *advice, *message;
 
-	suggest_init(&nearest, name);
 	catalog_walk(catalog, consider, &nearest);
 	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name, advice,

@@ -10,9 +10,6 @@
 #define LOW_FOUR 0xf
 #define ANY 0
 
-#define UP_TO_SKYLAKE UARCHS(SANDY_BRIDGE, SKYLAKE_X)
-#define RAPIDS (SAPPHIRE_RAPIDS | GRANITE_RAPIDS)
-
 /* clang-format off */
 #define EVENTS(first, last)	first, last, 0, 0
 #define EVENT(event)		event, event, 0, 0

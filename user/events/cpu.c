@@ -106,8 +106,7 @@ static enum uarch unknown_uarch(const struct pmc_caps *caps)
 
 static bool smt_is_active(void)
 {
-	size_t len;
-	char *text autofree = read_text_file("/sys/devices/system/cpu/smt/active", &len);
+	char *text autofree = read_text_file("/sys/devices/system/cpu/smt/active", NULL);
 
 	return !text || *text != '0';
 }

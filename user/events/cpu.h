@@ -34,6 +34,11 @@ enum uarch {
 
 /* From @first to @last, in the order above. */
 #define UARCHS(first, last) (2U * (last) - (first))
+#define BRIDGES (SANDY_BRIDGE | IVY_BRIDGE)
+#define RAPIDS (SAPPHIRE_RAPIDS | GRANITE_RAPIDS)
+#define UP_TO_SKYLAKE UARCHS(SANDY_BRIDGE, SKYLAKE_X)
+#define FP_ARITH UARCHS(BROADWELL, GRANITE_RAPIDS)
+#define AVX_512 UARCHS(SKYLAKE_X, GRANITE_RAPIDS)
 #define ICE_LAKES (ICE_LAKE | ICE_LAKE_X)
 #define ANY_INTEL UARCHS(SANDY_BRIDGE, INTEL_OTHER)
 #define ANY_ZEN UARCHS(ZEN_1, ZEN_LATER)

@@ -5,6 +5,9 @@
 
 #include "cpu.h"
 
+/* On x86. User, kernel, interrupt and enable: libpfm4 sets them, and perf ignores them. */
+#define CONTROL_BITS 0x530000ULL
+
 #define NO_SUCH_EVENT "this CPU has no such event"
 
 #define ONLY_UNDER_PEBS "it counts only while PEBS samples it"

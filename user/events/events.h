@@ -62,6 +62,11 @@ struct layout {
 	int llc_misses; /* or -1 */
 };
 
+static inline unsigned int layout_domains(const struct layout *layout)
+{
+	return layout->merged ? 1 : PMC_NR_DOMAINS;
+}
+
 /* For every event that samples. One of the first two is 0. */
 struct sampling {
 	uint32_t period;
@@ -94,6 +99,11 @@ struct event_list {
 #define for_each_metric(each, list)                                                              \
 	for (__auto_type(each) = (list)->metrics; (each) < (list)->metrics + (list)->nr_metrics; \
 	     (each)++)
+
+static inline void event_withhold(struct event *event, const char *why)
+{
+	event->withheld[PMC_HOST] = event->withheld[PMC_GUEST] = why;
+}
 
 static inline bool event_is_hardware(const struct event *event)
 {

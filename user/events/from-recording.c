@@ -11,11 +11,6 @@ static bool samples(const struct event *event)
 	return event->samples;
 }
 
-static void withhold(struct event *event, const char *why)
-{
-	event->withheld[PMC_HOST] = event->withheld[PMC_GUEST] = why;
-}
-
 /* Only where the module does not tell guests apart anyway do the two views differ. */
 static void check_view(const struct event_list *list, struct event *event, bool was_merged)
 {
@@ -24,9 +19,9 @@ static void check_view(const struct event_list *list, struct event *event, bool 
 	if (event_never_counted(event))
 		return;
 	if (was_merged && !list->layout.merged)
-		withhold(event, RECORDED_TOGETHER);
+		event_withhold(event, RECORDED_TOGETHER);
 	else if (list->layout.merged && turns[PMC_HOST] != turns[PMC_GUEST])
-		withhold(event, RECORDED_APART);
+		event_withhold(event, RECORDED_APART);
 }
 
 char *events_view_recorded(struct event_list *list, const struct catalog *catalog,

@@ -7,8 +7,6 @@
 
 #define CODE(config) ((config)&0xffff) /* the event and its unit mask */
 #define ANY_THREAD (1ULL << 21)
-/* User, kernel, interrupt and enable: libpfm4 sets them, and perf ignores them. */
-#define CONTROL_BITS 0x530000ULL
 #define FIXED_COUNTERS (0xfULL << 32)
 #define FIXED_INSTRUCTIONS (1ULL << 32)
 #define PREC_DIST 0x01c0 /* before Ice Lake */
@@ -23,14 +21,9 @@
 #define LOAD_LATENCY_COMPANION 0x8203
 #define FIRST_LEAKING_EVENT 0xd0 /* of four; errata BJ122, BV98 and HSD29 */
 
-#define BRIDGES (SANDY_BRIDGE | IVY_BRIDGE)
 #define WELLS (HASWELL | BROADWELL)
 #define LAKES UARCHS(SKYLAKE, ICE_LAKE_X)
-#define RAPIDS (SAPPHIRE_RAPIDS | GRANITE_RAPIDS)
 #define KNOWN UARCHS(SANDY_BRIDGE, GRANITE_RAPIDS)
-#define UP_TO_SKYLAKE UARCHS(SANDY_BRIDGE, SKYLAKE_X)
-#define FP_ARITH UARCHS(BROADWELL, GRANITE_RAPIDS)
-#define AVX_512 UARCHS(SKYLAKE_X, GRANITE_RAPIDS)
 
 #define UNLISTED "as in perf, with a unit mask that Intel does not list; try "
 

@@ -134,9 +134,8 @@ static char *read_mapped(struct tables *tables, const struct cpu *cpu, const cha
 static char *read_mapfile(const char *dir)
 {
 	char *path autofree = xasprintf("%s/mapfile.csv", dir);
-	size_t len;
 
-	return read_text_file(path, &len);
+	return read_text_file(path, NULL);
 }
 
 /* Another model's tables would give plausible counts of the wrong events. */

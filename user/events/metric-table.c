@@ -81,10 +81,7 @@ const struct metric_group metric_groups[] = {
 	{ 0 },
 };
 
-#define BRIDGES		(SANDY_BRIDGE | IVY_BRIDGE)
 #define AVX_256		(BROADWELL | SKYLAKE)
-#define AVX_512		UARCHS(SKYLAKE_X, GRANITE_RAPIDS)
-#define FP_ARITH	(AVX_256 | AVX_512)
 #define ZENS		UARCHS(ZEN_1, ZEN_5)
 
 #define ARITH		"FP_ARITH_INST_RETIRED."

@@ -42,10 +42,9 @@ static uint64_t bit_of(const struct metric_info *info)
 
 static char *unknown_metric(const char *name)
 {
-	struct suggestions nearest;
+	struct suggestions nearest = { .typed = name };
 	char *advice, *message;
 
-	suggest_init(&nearest, name);
 	for (const struct metric_info *info = metric_infos; info->name; info++)
 		suggest_consider(&nearest, info->name);
 	for (const struct metric_group *group = metric_groups; group->name; group++)

@@ -17,12 +17,6 @@ static int add_value(struct layout *layout, struct pmc_request *request,
 	return (int)layout->nr_values - 1;
 }
 
-static void withhold_unavailable(struct event *event)
-{
-	event->withheld[PMC_HOST] = event->encoding.unavailable;
-	event->withheld[PMC_GUEST] = event->encoding.unavailable;
-}
-
 static uint32_t sampling_flags(const struct sampling *sampling, const struct event *event)
 {
 	uint32_t flags = sampling->stacks ? PMC_EVENT_F_STACKS : 0;
@@ -73,7 +67,7 @@ static void add_event(struct event_list *list, struct pmc_request *request, stru
 		value.frequency = list->sampling.frequency;
 		value.flags |= sampling_flags(&list->sampling, event);
 	}
-	withhold_unavailable(event);
+	event_withhold(event, event->encoding.unavailable);
 	event->value_index = event->addend_index = -1;
 	if (encoding->unavailable)
 		return;
@@ -273,11 +267,10 @@ void events_apply_grant(struct event_list *list, const struct pmc_grant *grant)
 	}
 
 	for_each_event(event, list) {
-		withhold_unavailable(event);
+		event_withhold(event, event->encoding.unavailable);
 		withhold(event, grant, event->value_index);
 		withhold(event, grant, event->addend_index);
 		if (layout->merged)
-			event->withheld[PMC_HOST] = event->withheld[PMC_GUEST] =
-				event_never_counted(event);
+			event_withhold(event, event_never_counted(event));
 	}
 }

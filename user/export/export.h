@@ -12,15 +12,12 @@
 struct export_job {
 	FILE *out; /* the caller checks it for errors */
 	const struct stream_header *header;
-	const struct record_buffer *header_records; /* the records that say so */
 	const struct selection *selection;
 	struct model *model; /* up to an interval ahead of the records */
 	const struct profile_filter *choice;
 
 	/* With EXPORT_DIRECTORY. The caller of the format checks and closes each file. */
 	struct output_dir *dir;
-	/* Returns NULL, or a message to be freed. */
-	char *(*create)(struct output_dir *dir, const char *name, FILE **file);
 };
 
 enum export_output {

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/gmon_out.h>
 
+#include "output/output-dir.h"
 #include "profile-formats.h"
 #include "util/text.h"
 
@@ -208,7 +209,7 @@ static char *write_file(const struct export_job *job, struct histogram histogram
 			const struct hit *hits, size_t n)
 {
 	char *name autofree = xasprintf("%s.gmon", hits->name);
-	char *error = job->create(job->dir, name, &histogram.out);
+	char *error = output_dir_add(job->dir, name, &histogram.out);
 
 	histogram.narrow = hits->narrow;
 	if (!error)

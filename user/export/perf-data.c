@@ -55,30 +55,17 @@ static void add_events(struct perf_export *perf, const struct event_list *list)
 	}
 }
 
-static char *copy_of(const struct pmc_record *session, const char *key)
-{
-	const char *text = info_text(session, key);
-
-	return text ? xstrdup(text) : NULL;
-}
-
 /* A recording that does not say whether it has stacks may have some. */
-static void take_session(const struct pmc_record *record, int cpu, void *data)
+static void take_session(struct perf_export *perf, const struct pmc_record *record)
 {
-	struct perf_export *perf = data;
+	uint64_t frequency = info_number(record, "frequency", 0);
 	struct perf_file *file = &perf->file;
-	const char *build_id;
-	uint64_t frequency;
 
-	if (!info_is(record, "session"))
-		return;
-	frequency = info_number(record, "frequency", 0);
-	build_id = info_text(record, "kernel_build_id");
-	file_id_parse(&perf->kernel, build_id ?: "");
-	file->host = copy_of(record, "host");
-	file->kernel = copy_of(record, "kernel");
-	file->machine = copy_of(record, "machine");
-	file->pmu = copy_of(record, "pmu");
+	file_id_parse(&perf->kernel, info_text(record, "kernel_build_id") ?: "");
+	file->host = info_text(record, "host");
+	file->kernel = info_text(record, "kernel");
+	file->machine = info_text(record, "machine");
+	file->pmu = info_text(record, "pmu");
 	file->realtime_ns = info_number(record, "realtime_ns", 0);
 	file->monotonic_ns = pmc_time(record);
 	for (unsigned int i = 0; i < file->nr_events; i++) {
@@ -108,7 +95,7 @@ static void *begin(const struct export_job *job)
 		perf->file.nr_cpus_online++;
 	}
 	add_events(perf, job->model->events);
-	record_buffer_play(job->header_records, take_session, perf);
+	take_session(perf, job->header->session);
 	perf_file_begin(&perf->file);
 	perf_send_preamble(perf);
 	return perf;

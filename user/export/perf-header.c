@@ -208,16 +208,12 @@ bool perf_file_end(struct perf_file *file)
 {
 	struct perf_header header = lay_out(file);
 	off_t end = ftello(file->out);
-	bool finished;
 
 	header.data.size = (uint64_t)end - header.data.offset;
 	header.features[0] = put_features(file, (uint64_t)end);
-	finished = end >= 0 && !fseeko(file->out, 0, SEEK_SET);
-	if (finished && !ferror(file->out))
+	if (end < 0 || fseeko(file->out, 0, SEEK_SET))
+		return false;
+	if (!ferror(file->out))
 		put_front(file, &header);
-	free(file->host);
-	free(file->kernel);
-	free(file->machine);
-	free(file->pmu);
-	return finished;
+	return true;
 }

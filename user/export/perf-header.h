@@ -24,7 +24,7 @@ struct perf_file {
 	unsigned int nr_events;
 	struct perf_file_event events[MAX_EVENTS];
 
-	char *host, *kernel, *machine, *pmu; /* NULL if not known */
+	const char *host, *kernel, *machine, *pmu; /* NULL if not known */
 	uint32_t nr_cpus, nr_cpus_online;
 	uint64_t realtime_ns, monotonic_ns; /* of one moment, or 0 */
 	uint64_t first_sample, last_sample;
@@ -42,7 +42,7 @@ static inline uint64_t perf_file_id(const struct perf_file *file,
 
 /* Records go straight to the stream between these two. */
 void perf_file_begin(struct perf_file *file);
-/* Frees the texts. False, with errno, if the stream cannot seek. */
+/* False, with errno, if the stream cannot seek. */
 bool perf_file_end(struct perf_file *file);
 
 #endif /* PMCREAD_EXPORT_PERF_HEADER_H */

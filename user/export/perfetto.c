@@ -144,14 +144,6 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 	}
 }
 
-static void take_session(const struct pmc_record *record, int cpu, void *data)
-{
-	struct trace *trace = data;
-
-	if (info_is(record, "session"))
-		trace->merged = info_number(record, "merged", 0);
-}
-
 static void *begin(const struct export_job *job)
 {
 	struct trace *trace = xcalloc(1, sizeof(*trace));
@@ -160,7 +152,7 @@ static void *begin(const struct export_job *job)
 	trace->vms = HASHMAP_OF(struct trace_vm);
 	trace->out.out = job->out;
 	vm_exits_init(&trace->exits, trace_exit, trace);
-	record_buffer_play(job->header_records, take_session, trace);
+	trace->merged = info_number(job->header->session, "merged", 0);
 	trace_begin_counters(trace);
 	return trace;
 }

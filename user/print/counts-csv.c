@@ -23,7 +23,7 @@ static void put_header(struct csv *csv, const struct report *report)
 
 	csv_put_word(csv, "time,interval_ns,final,kind");
 	csv_put_word(csv, merged ? "cpu,pid,tid,comm,cgroup" : "vm,vm_id,uuid,pid,vcpus,vcpu");
-	for (size_t d = 0; d < view_nr_domains(report); d++)
+	for (size_t d = 0; d < layout_domains(&report->events->layout); d++)
 		put_titles(csv, events, domain_name(report, view_domains[d]));
 	if (report->runs)
 		put_titles(csv, events, "spread");
@@ -151,7 +151,7 @@ static void put_row(struct csv *csv, const struct report *report, const struct r
 	csv_put_word(csv, report->span == SPAN_TOTAL ? "true" : "false");
 	csv_put_word(csv, row_kind_name(row->kind));
 	(events->layout.merged ? put_aggr : put_vm)(csv, row);
-	for (size_t d = 0; d < view_nr_domains(report); d++)
+	for (size_t d = 0; d < layout_domains(&report->events->layout); d++)
 		put_values(csv, doubts, report, row, view_domains[d]);
 	if (report->runs)
 		put_spreads(csv, events, row);

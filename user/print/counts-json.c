@@ -112,7 +112,7 @@ static void put_quality(struct json_writer *line, const struct report *report,
 	struct json_writer quality = json_nest(line, "quality", true), doubts;
 	const struct event_list *events = report->events;
 
-	for (size_t d = 0; d < view_nr_domains(report); d++) {
+	for (size_t d = 0; d < layout_domains(&report->events->layout); d++) {
 		enum pmc_domain domain = view_domains[d];
 
 		doubts = json_nest(&quality, domain_name(report, domain), false);
@@ -161,7 +161,7 @@ static void put_row(FILE *out, const struct report *report, const struct row *ro
 	json_put_text(&line, "kind", row_kind_name(row->kind));
 	(events->layout.merged ? put_aggr : put_vm)(&line, report, row);
 	json_put_integer(&line, "uncounted_ns", true, row->uncounted_ns);
-	for (size_t d = 0; d < view_nr_domains(report); d++)
+	for (size_t d = 0; d < layout_domains(&report->events->layout); d++)
 		put_values(&line, report, row, view_domains[d]);
 	put_spreads(&line, events, row);
 	put_metrics(&line, report, row, results);

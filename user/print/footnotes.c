@@ -32,6 +32,8 @@ void notes_add(struct notes *notes, char *line)
 {
 	size_t i = 0;
 
+	if (!line)
+		return;
 	while (i < notes->n && strcmp(notes->lines[i], line) != 0)
 		i++;
 	if (i == notes->n && i < MAX_NOTES)
@@ -79,12 +81,11 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 			notes,
 			"the rings were full; raise -m, sample less often, or write to something faster");
 	if (stats->pauses)
-		notes_add(
+		notes_printf(
 			notes,
-			xasprintf(
-				"perf paused sampling %" PRIu64
-				" times to protect the host, so the samples stand for less than was done; lower -F or raise -c",
-				stats->pauses));
+			"perf paused sampling %" PRIu64
+			" times to protect the host, so the samples stand for less than was done; lower -F or raise -c",
+			stats->pauses);
 	if (stats->throttles)
 		notes_printf(
 			notes,
@@ -129,7 +130,7 @@ static uint64_t count_beside(const struct model *model, const struct event *samp
 		event++;
 	if (event == list->events + list->n)
 		return 0;
-	for (int d = 0; d < (list->layout.merged ? 1 : PMC_NR_DOMAINS); d++) {
+	for (unsigned int d = 0; d < layout_domains(&list->layout); d++) {
 		struct value value = account_value(&aggr_table_at(&model->aggrs, 0)->account,
 						   SPAN_TOTAL, d, event->value_index);
 
@@ -179,12 +180,10 @@ void notes_add_unsampled(struct notes *notes, const struct model *model)
 
 		if (1 - quality_coverage(time) < LEAST_UNSAMPLED_SHARE)
 			continue;
-		notes_add(
+		notes_printf(
 			notes,
-			xasprintf(
-				"sampling had a counter for only %.1f%% of %s time, since perf or a guest needed it; no sample stands for the rest, and -e cpu-clock needs no counter",
-				quality_percent(time, 1),
-				d == PMC_GUEST ? "guests'" : "the host's"));
+			"sampling had a counter for only %.1f%% of %s time, since perf or a guest needed it; no sample stands for the rest, and -e cpu-clock needs no counter",
+			quality_percent(time, 1), d == PMC_GUEST ? "guests'" : "the host's");
 	}
 }
 
@@ -199,14 +198,6 @@ char *shutout_text(const struct model *model)
 								"perf and guests get",
 			 flags & PMC_START_WATCHDOG_PAUSED ? " and the NMI watchdog is paused" :
 							     "");
-}
-
-void notes_add_shutout(struct notes *notes, const struct model *model)
-{
-	char *text = shutout_text(model);
-
-	if (text)
-		notes_add(notes, text);
 }
 
 struct caveat {
@@ -262,10 +253,9 @@ void notes_add_caveats(struct notes *notes, const struct report *report)
 void notes_print(FILE *out, const struct notes *notes)
 {
 	for (size_t i = 0; i < notes->n; i++) {
-		char *line = text_for_terminal(notes->lines[i]);
+		char *line autofree = text_for_terminal(notes->lines[i]);
 
 		fprintf(out, "%s\n", line);
-		free(line);
 	}
 }
 

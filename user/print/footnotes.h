@@ -21,14 +21,12 @@ const char *quality_mark(struct quality quality);
 double quality_percent(struct quality quality, int places);
 
 /* Each adds a line, unless there is such a one. */
-void notes_add(struct notes *notes, char *line); /* takes it over */
+void notes_add(struct notes *notes, char *line); /* takes it over; it may be NULL */
 #define notes_printf(notes, ...) notes_add(notes, xasprintf(__VA_ARGS__))
 void notes_add_quality(struct notes *notes, struct quality quality);
 void notes_add_unsampled(struct notes *notes, const struct model *model);
 /* Whom the live session keeps off the PMU, to be freed; or NULL. */
 char *shutout_text(const struct model *model);
-/* The same for a full screen, which hides the notices. */
-void notes_add_shutout(struct notes *notes, const struct model *model);
 void notes_add_withheld(struct notes *notes, const struct event_list *events);
 void notes_add_caveats(struct notes *notes, const struct report *report);
 /* Its first line is the number of samples, and of those lost. */

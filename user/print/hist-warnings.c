@@ -51,11 +51,10 @@ static void add_names(struct notes *notes, const struct profile *profile)
 	for (size_t i = 0; i < MIN(n, MAX_WARNINGS); i++)
 		add_warning(notes, profile, all[i]);
 	if (n > MAX_WARNINGS)
-		notes_add(
+		notes_printf(
 			notes,
-			xasprintf(
-				"%zu more objects lack some names, in fewer samples; choose a task with -p or --comm to see why",
-				n - MAX_WARNINGS));
+			"%zu more objects lack some names, in fewer samples; choose a task with -p or --comm to see why",
+			n - MAX_WARNINGS);
 	if (profile->symbolizer.why_mangled)
 		notes_add(notes, xstrdup(profile->symbolizer.why_mangled));
 	free(all);
@@ -87,17 +86,15 @@ static void add_periods(struct notes *notes, const struct event_list *events, un
 	char *name autofree = text_for_terminal(events->events[i].name);
 
 	if (events->sampling.frequency && periods->largest > periods->all / ROUGH_PARTS)
-		notes_add(
+		notes_printf(
 			notes,
-			xasprintf(
-				"%s: a single sample stands for over %d%% of it, so the shares are rough; sample for longer, or raise -F",
-				name, 100 / ROUGH_PARTS));
+			"%s: a single sample stands for over %d%% of it, so the shares are rough; sample for longer, or raise -F",
+			name, 100 / ROUGH_PARTS);
 	if (periods->unplaced > periods->all / ROUGH_PARTS)
-		notes_add(
+		notes_printf(
 			notes,
-			xasprintf(
-				"%s: [no address] has the samples whose task, guest or mode was left before their interrupt came, and those of encrypted guests",
-				name));
+			"%s: [no address] has the samples whose task, guest or mode was left before their interrupt came, and those of encrypted guests",
+			name);
 }
 
 void notes_add_doubts(struct notes *notes, const struct profile *profile, bool names)
@@ -147,11 +144,10 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 	if (choice->from.given || choice->to.given)
 		notes_printf(notes, "nothing was chosen; the recording's time is %s,%s", from, to);
 	if (choice->comm)
-		notes_add(
+		notes_printf(
 			notes,
-			xasprintf(
-				"no sample is of a task called '%s'; report --sort comm shows which there are",
-				choice->comm));
+			"no sample is of a task called '%s'; report --sort comm shows which there are",
+			choice->comm);
 	if (choice->kind == PROFILE_MEMORY)
 		notes_printf(
 			notes,

@@ -28,9 +28,4 @@ view_fn view_stat, view_separated; /* for stat */
 /* Guest first, in every format. A merged report has only the first. */
 static const enum pmc_domain view_domains[] = { PMC_GUEST, PMC_HOST };
 
-static inline size_t view_nr_domains(const struct report *report)
-{
-	return report->events->layout.merged ? 1 : PMC_NR_DOMAINS;
-}
-
 #endif /* PMCREAD_PRINT_PRINT_H */

@@ -4,12 +4,6 @@
 #include "stat-lines.h"
 #include "util/util.h"
 
-struct line_visitor {
-	const struct report *report;
-	line_fn *fn;
-	void *data;
-};
-
 char *line_label(const struct row *row)
 {
 	const struct aggr *aggr = row->aggr;
@@ -71,39 +65,38 @@ static bool stands_beside(const struct metric *metric)
 }
 
 /* A second metric of one event gets a line of its own. */
-static void walk_event(const struct line_visitor *walk, const struct row *row,
-		       const struct event *event)
+static void walk_event(const struct report *report, const struct row *row,
+		       const struct event *event, line_fn *fn, void *data)
 {
-	const struct event_list *events = walk->report->events;
+	const struct event_list *events = report->events;
 	struct line line = {
 		.row = row,
 		.event = event,
-		.value = row_value(walk->report, row, event, PMC_HOST),
+		.value = row_value(report, row, event, PMC_HOST),
 		.spread = row->spreads ? row->spreads[event - events->events] : 0,
 	};
 
 	for_each_metric(metric, events) {
 		if (!stands_beside(metric) || !metric_is_of(events, metric, event) ||
-		    !metric_result(walk->report, row, metric).known)
+		    !metric_result(report, row, metric).known)
 			continue;
-		set_metric(&line, walk->report, metric);
-		walk->fn(&line, walk->data);
+		set_metric(&line, report, metric);
+		fn(&line, data);
 		line = (struct line){ .row = row };
 	}
 	if (line.event) {
-		set_rate(&line, walk->report);
-		walk->fn(&line, walk->data);
+		set_rate(&line, report);
+		fn(&line, data);
 	}
 }
 
 void lines_walk(const struct report *report, line_fn *fn, void *data)
 {
 	const struct event_list *events = report->events;
-	const struct line_visitor walk = { report, fn, data };
 
 	for_each_shown_event(event, events)
 		for_each_row(row, report)
-			walk_event(&walk, row, event);
+			walk_event(report, row, event, fn, data);
 
 	for_each_metric(metric, events) {
 		if (!metric->asked)

@@ -25,11 +25,6 @@ struct label_use {
 	unsigned int uses;
 };
 
-struct vm_label {
-	uint64_t key; /* its id */
-	const char *label;
-};
-
 struct labelling {
 	struct profile *profile;
 	struct hashmap namesakes, uses;
@@ -67,16 +62,6 @@ static const char *distinct(struct labelling *labelling, enum key key, char *tex
 static const char *vm_label(struct labelling *labelling, const struct vm *vm)
 {
 	return distinct(labelling, KEY_VM, xstrdup(vm->label.name), vm->id);
-}
-
-static const char *sampled_vm(struct labelling *labelling, uint64_t id)
-{
-	struct profile *profile = labelling->profile;
-	struct vm_label *known = hashmap_get(&profile->vm_labels, &id);
-
-	if (!known->label)
-		known->label = vm_label(labelling, vms_get(&profile->model->vms, id, 0));
-	return known->label;
 }
 
 /* A code that is not known for this CPU stays a number. */
@@ -137,7 +122,8 @@ static void label(struct labelling *labelling, struct setting *setting)
 	const struct context *context = &setting->key;
 
 	if (context->vm_id)
-		setting->labels[KEY_VM] = sampled_vm(labelling, context->vm_id);
+		setting->labels[KEY_VM] =
+			vm_label(labelling, vms_get(&profile->model->vms, context->vm_id, 0));
 	else if (context->mode >= PMC_SAMPLE_GUEST_USER)
 		setting->labels[KEY_VM] = strpool_add(profile->pool, UNKNOWN_VM_LABEL);
 	for (enum key key = KEY_VCPU; key <= KEY_MODE; key++) {
@@ -158,8 +144,6 @@ void profile_label(struct profile *profile)
 				       .uses = HASHMAP_OF(struct label_use) };
 	const struct vms *vms = &profile->model->vms;
 
-	hashmap_free(&profile->vm_labels);
-	profile->vm_labels = HASHMAP_OF(struct vm_label);
 	cpu_from_caps(&labelling.cpu, profile->caps);
 	use_label(&labelling, KEY_VM, strpool_add(profile->pool, HOST_LABEL));
 	for (size_t i = 0; i < vms->n; i++)
@@ -172,7 +156,8 @@ void profile_label(struct profile *profile)
 
 const char *profile_vm_label(const struct profile *profile, uint64_t vm_id)
 {
-	const struct vm_label *known = hashmap_find(&profile->vm_labels, &vm_id);
-
-	return known ? known->label : NULL;
+	hashmap_for_each(const struct setting, setting, &profile->settings)
+		if (vm_id && setting->key.vm_id == vm_id)
+			return setting->labels[KEY_VM];
+	return NULL;
 }

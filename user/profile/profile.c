@@ -43,7 +43,7 @@ static void end_exit(const struct vm_exit *exit, uint64_t resumed, void *profile
 
 void profile_init(struct profile *profile)
 {
-	maps_init(&profile->maps, &profile->paths);
+	maps_init(&profile->maps);
 	profile->symbolizer = (struct symbolizer){
 		.pool = profile->pool,
 		.dsos = &profile->maps.dsos,
@@ -71,7 +71,6 @@ void profile_clear(struct profile *profile)
 	hashmap_free(&profile->weights);
 	hashmap_free(&profile->costs);
 	vm_exits_end_all(&profile->exits);
-	hashmap_free(&profile->vm_labels);
 	symbolizer_clear(&profile->symbolizer);
 	memset(profile->periods, 0, sizeof(profile->periods));
 	profile->stats.samples = 0;
@@ -84,7 +83,6 @@ void profile_free(struct profile *profile)
 	profile_clear(profile);
 	symbolizer_free(&profile->symbolizer);
 	maps_free(&profile->maps);
-	strpool_free(&profile->paths);
 }
 
 static uint64_t time_of(const struct profile *profile, struct time_limit limit)

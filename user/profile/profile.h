@@ -110,13 +110,11 @@ struct profile {
 	bool stacks;
 	progress_fn *on_progress; /* optional */
 
-	struct strpool paths; /* of DSOs, which outlast the names */
 	struct maps maps;
 	struct symbolizer symbolizer;
 	struct loss_stats stats; /* its samples are those that were selected */
 	struct hashmap settings, locations, frames, chains, weights, costs;
 	struct vm_exits exits; /* their cookies are settings, or HASHMAP_NONE if not wanted */
-	struct hashmap vm_labels; /* of those that have samples */
 	bool has_vms, has_stacks;
 	uint8_t sample_flags; /* of any that has an address */
 	struct periods periods[PMC_MAX_EVENTS]; /* by event */

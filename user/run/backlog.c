@@ -49,26 +49,25 @@ void backlog_end(struct backlog *backlog)
 	record_buffer_free(&backlog->records);
 }
 
-void backlog_flush(struct backlog *backlog, pmc_record_fn *fn)
+void backlog_flush(struct backlog *backlog)
 {
 	if (!backlog->capture->maps.size)
 		return;
 	backlog_begin(backlog);
-	dso_capture_flush(backlog->capture, (struct sink){ fn, backlog->run });
+	dso_capture_flush(backlog->capture, (struct sink){ backlog->fn, backlog->run });
 	backlog_end(backlog);
 }
 
-void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu,
-		  pmc_record_fn *fn)
+void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu)
 {
 	if (dso_capture_take(backlog->capture, record, cpu))
 		return;
 	if (!info_is(record, "interval")) {
-		fn(record, cpu, backlog->run);
+		backlog->fn(record, cpu, backlog->run);
 		return;
 	}
 	backlog_begin(backlog);
-	dso_capture_flush(backlog->capture, (struct sink){ fn, backlog->run });
-	fn(record, cpu, backlog->run);
+	dso_capture_flush(backlog->capture, (struct sink){ backlog->fn, backlog->run });
+	backlog->fn(record, cpu, backlog->run);
 	backlog_end(backlog);
 }

@@ -10,6 +10,7 @@
 struct backlog {
 	struct run *run;
 	struct dso_capture *capture;
+	pmc_record_fn *fn; /* gets the records, and the run as its data */
 	bool hurried; /* as for a waiting caller */
 
 	struct sink tap; /* the run's own */
@@ -21,13 +22,12 @@ struct backlog {
 void backlog_begin(struct backlog *backlog);
 void backlog_end(struct backlog *backlog);
 
-/* Has the capture pass on its mappings to @fn, whose data is the run. */
-void backlog_flush(struct backlog *backlog, pmc_record_fn *fn);
+/* Has the capture pass on its mappings. */
+void backlog_flush(struct backlog *backlog);
 /*
- * For the tap: passes a record on to @fn. Mappings come later, with their files' ids,
+ * For the tap: passes a record on. Mappings come later, with their files' ids,
  * but before the end of their interval, where readers sort the records by time.
  */
-void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu,
-		  pmc_record_fn *fn);
+void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu);
 
 #endif /* PMCREAD_RUN_BACKLOG_H */

@@ -7,18 +7,7 @@
 void profiler_take(const struct pmc_record *record, int cpu, void *data)
 {
 	if (record->type != PMC_RECORD_COUNTS && record->type != PMC_RECORD_SWITCH)
-		ordered_add(&((struct profiler *)data)->queue, record, cpu);
-}
-
-static void catch_up(struct profiler *profiler, uint64_t time)
-{
-	ordered_flush(&profiler->queue, time, profile_feed, &profiler->profile);
-}
-
-static bool end_interval(struct run *run)
-{
-	catch_up((struct profiler *)run, run->dispatch.model.to);
-	return true;
+		run_queue(record, cpu, data);
 }
 
 void profiler_init(struct profiler *profiler, struct profile_options *asked, bool stacks,
@@ -30,7 +19,7 @@ void profiler_init(struct profiler *profiler, struct profile_options *asked, boo
 
 	run->options = options;
 	run->tap = profiler_take;
-	run->on_interval = end_interval;
+	run->in_order = (struct sink){ profile_feed, profile };
 	run->doing = "reading";
 	profiler->asked = asked;
 	profiler->selection = options_selection(options);
@@ -55,7 +44,6 @@ bool profiler_read(struct profiler *profiler, uint64_t *events)
 		       choose_events(&run->options->events, profiler->profile.choice, events)) ||
 	    !run_finish(run))
 		return false;
-	catch_up(profiler, UINT64_MAX);
 	profile_name(&profiler->profile);
 	return true;
 }
@@ -94,7 +82,6 @@ struct hist_printer hist_printer_of(const struct profiler *profiler, const struc
 
 int profiler_free(struct profiler *profiler)
 {
-	ordered_free(&profiler->queue);
 	profile_free(&profiler->profile);
 	return run_free(&profiler->run);
 }

@@ -6,18 +6,13 @@
 #include "print/hist-table.h"
 #include "profile-options.h"
 #include "run.h"
-#include "stream/ordered-records.h"
 
 struct profiler {
 	struct run run; /* first, so that one leads to the other */
 	const struct profile_options *asked;
-	struct ordered_records queue;
 	struct selection selection;
 	struct profile profile;
 };
-
-/* Any will do: a replay then reports at each of the recording's own intervals. */
-#define REPLAY_INTERVAL_MS 1
 
 /* The caller may then change the run's hooks, and the profile's keys. */
 void profiler_init(struct profiler *profiler, struct profile_options *asked, bool stacks,

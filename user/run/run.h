@@ -9,6 +9,7 @@
 #include "live.h"
 #include "output/output-file.h"
 #include "replay.h"
+#include "stream/ordered-records.h"
 #include "targets.h"
 #include "tui/screen.h"
 #include "util/progress.h"
@@ -22,19 +23,21 @@ typedef bool run_fn(struct run *run);
 struct run {
 	struct options *options;
 	view_fn *view;
-	run_fn *on_interval; /* with -I, after each that has closed */
 	/* The rest is optional. */
+	run_fn *on_interval; /* after each that has closed; for rows, only with -I */
 	pmc_record_fn *tap; /* gets every record, and the run as its data */
+	struct sink in_order; /* gets those that the tap gives run_queue(), in time order */
 	run_fn *open; /* once the session has started, or the recording is open */
 	bool own_output; /* run_init() is not to open one */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */
-	void (*after_drain)(struct run *run); /* of rings that were filling */
+	struct backlog *backlog; /* is flushed after rings that were filling */
 	void (*before_stop)(struct run *run);
 	const char *doing; /* with -i: the word on a line of progress */
 
 	const struct run_source *source;
 	struct catalog catalog;
 	struct dispatch dispatch;
+	struct ordered_records queue;
 	struct live live;
 	struct replay replay; /* with -i, in place of that */
 	struct workload workload;
@@ -56,6 +59,8 @@ bool run_check(struct run *run, char *error);
 bool run_check_usage(struct run *run, char *error);
 #define run_fail(run, ...) run_check(run, xasprintf(__VA_ARGS__))
 
+/* Its data is a run. */
+pmc_record_fn run_queue;
 bool run_wants_screen(const struct run *run);
 bool run_init(struct run *run);
 /* May be called again after run_finish(), for a new session. */

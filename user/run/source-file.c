@@ -27,7 +27,7 @@ static bool finish(struct run *run)
 		return false;
 	run->progress = progress_begin(run->doing, replay_size(&run->replay));
 	while (replay_interval(&run->replay, ms)) {
-		if (options->interval_ms && !run->on_interval(run))
+		if ((ms || !counts) && !run_end_interval(run))
 			return false;
 		progress_update(&run->progress, replay_position(&run->replay));
 	}

@@ -6,6 +6,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "backlog.h"
 #include "doctor/doctor.h"
 #include "notices.h"
 #include "output/stall.h"
@@ -65,11 +66,6 @@ static bool resolve_events(struct run *run)
 	       run_check_usage(run, samplers_settle(&options->events, &run->catalog));
 }
 
-static bool can_sample(struct run *run)
-{
-	return run_check(run, samplers_check(&run->options->events));
-}
-
 /* In small groups even if all fit, since another session may come for the counters. */
 static bool start_session(struct run *run)
 {
@@ -97,14 +93,10 @@ static bool start_session(struct run *run)
 
 static bool open_session(struct run *run)
 {
-	char *why;
-	int ret;
-
 	live_free(&run->live);
 	dispatch_free(&run->dispatch);
-	ret = live_open(&run->live, &run->dispatch);
-	why = ret ? why_not_loaded() : NULL;
-	return why ? run_check(run, why) : succeeded(run, ret);
+	return !live_open(&run->live, &run->dispatch) ||
+	       run_check(run, why_not_loaded() ?: xstrdup(pmc_error(run->live.session)));
 }
 
 /* A broken PMU shows only at the start, and a session starts only once. */
@@ -113,7 +105,7 @@ static bool secure_sampler(struct run *run)
 	if (samplers_fall_back(&run->options->events, &run->catalog) &&
 	    (!open_session(run) || !start_session(run)))
 		return false;
-	return can_sample(run);
+	return run_check(run, samplers_check(&run->options->events));
 }
 
 /* The child comes first, so that it never holds the session's descriptor. */
@@ -156,7 +148,7 @@ static bool end_interval(struct run *run, bool *closed)
 		return false;
 	if (!run->screen)
 		notice_mode(&run->dispatch);
-	return !*closed || !run->options->interval_ms || run->on_interval(run);
+	return !*closed || !run->options->interval_ms || run_end_interval(run);
 }
 
 /* A command's time starts at its release, not with the session. */
@@ -227,8 +219,8 @@ static bool count_until_end(struct run *run)
 			return run_cannot(run, "wait for", "the module");
 		if (fds[RINGS].revents && !succeeded(run, live_drain(&run->live)))
 			return false;
-		if (fds[RINGS].revents && run->after_drain)
-			run->after_drain(run);
+		if (fds[RINGS].revents && run->backlog)
+			backlog_flush(run->backlog);
 		if (run->live.stopped || (fds[SIGNALS].revents && workload_check(&run->workload)))
 			break;
 		if (!answer_sigusr2(run))
@@ -252,27 +244,27 @@ static uint64_t ns_of(struct timeval time)
 	return (uint64_t)time.tv_sec * NSEC_PER_SEC + (uint64_t)time.tv_usec * 1000;
 }
 
-static bool send_usage(struct run *run)
+static void send_usage(struct run *run)
 {
 	const struct workload *workload = &run->workload;
 	struct info *info;
 
 	if (!counts_command(run->options))
-		return true;
+		return;
 	info = info_begin("usage", clock_ns(CLOCK_MONOTONIC));
 	info_put_number(info, "user_ns", ns_of(workload->usage.ru_utime));
 	info_put_number(info, "system_ns", ns_of(workload->usage.ru_stime));
 	info_put_number(info, "status", (uint64_t)workload->status);
 	info_send(info, sink_of(&run->dispatch));
-	return true;
 }
 
 static bool finish(struct run *run)
 {
 	bool closed;
 
-	if (!release_command(run) || !start_timer(run) || !count_until_end(run) || !send_usage(run))
+	if (!release_command(run) || !start_timer(run) || !count_until_end(run))
 		return false;
+	send_usage(run);
 	if (run->before_stop)
 		run->before_stop(run);
 	if (!succeeded(run, live_stop(&run->live)) || !end_interval(run, &closed))

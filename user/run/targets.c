@@ -15,12 +15,13 @@ struct target {
 static void watch(struct targets *targets, const struct id_list *list, bool whole)
 {
 	for (unsigned int i = 0; i < list->n; i++) {
-		struct target target = { list->ids[i], whole, 0 };
+		struct proc_thread thread;
 
-		if (!proc_start_time(target.id, &target.start_time))
+		if (!proc_read_thread(list->ids[i], &thread))
 			continue;
-		targets->all = grow(targets->all, targets->n, sizeof(target));
-		targets->all[targets->n++] = target;
+		targets->all = grow(targets->all, targets->n, sizeof(*targets->all));
+		targets->all[targets->n++] =
+			(struct target){ list->ids[i], whole, thread.start_time };
 	}
 }
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "snapshot.h"
 #include "util/util.h"
@@ -27,16 +25,6 @@ void totals_release(struct owner_totals *totals)
 	free(totals);
 }
 
-static uint64_t own_resident(void)
-{
-	size_t len;
-	char *statm autofree = read_file(AT_FDCWD, "/proc/self/statm", &len);
-	const char *second = statm ? strchr(statm, ' ') : NULL;
-	uint64_t pages = second ? strtoull(second, NULL, 10) : 0;
-
-	return pages ? pages * (uint64_t)sysconf(_SC_PAGESIZE) : NOT_KNOWN;
-}
-
 struct snapshot *snapshot_new(size_t room)
 {
 	struct snapshot *snapshot =
@@ -45,7 +33,7 @@ struct snapshot *snapshot_new(size_t room)
 	atomic_init(&snapshot->holders, 1);
 	snapshot->realtime_ns = clock_ns(CLOCK_REALTIME);
 	snapshot->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	snapshot->resident = own_resident();
+	snapshot->resident = read_resident(AT_FDCWD, "/proc/self/status");
 	return snapshot;
 }
 

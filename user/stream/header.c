@@ -130,17 +130,9 @@ static bool get_cpus(const struct pmc_record *record, struct pmc_cpus *cpus)
 	return list && cpus_parse(cpus, list);
 }
 
-static const char *text_or(const struct pmc_record *record, const char *key, const char *otherwise)
-{
-	const char *text = info_text(record, key);
-
-	return text ?: otherwise;
-}
-
 struct reading {
 	struct stream_header *header;
 	struct event_list *events;
-	unsigned int sessions;
 	bool valid;
 };
 
@@ -193,10 +185,12 @@ static bool get_session(struct reading *reading, const struct pmc_record *record
 	struct stream_header *header = reading->header;
 	struct layout *layout = &reading->events->layout;
 
-	if (reading->sessions++)
+	if (header->session)
 		return false;
-	snprintf(header->caps.name, sizeof(header->caps.name), "%s", text_or(record, "pmu", ""));
-	header->what = xstrdup(text_or(record, "what", ""));
+	header->session = record;
+	snprintf(header->caps.name, sizeof(header->caps.name), "%s",
+		 info_text(record, "pmu") ?: "");
+	header->what = xstrdup(info_text(record, "what") ?: "");
 	*layout = (struct layout){
 		.merged = info_number(record, "merged", 0),
 		.clock = get_index(record, "clock"),
@@ -205,7 +199,7 @@ static bool get_session(struct reading *reading, const struct pmc_record *record
 	};
 	reading->events->sampling.period = (uint32_t)info_number(record, "period", 0);
 	reading->events->sampling.frequency = (uint32_t)info_number(record, "frequency", 0);
-	get_metrics(reading->events, text_or(record, "metrics", ""));
+	get_metrics(reading->events, info_text(record, "metrics") ?: "");
 	return get_members(record, session_members, header) &&
 	       get_cpus(record, &header->grant.cpus);
 }
@@ -268,7 +262,7 @@ static bool get_event(struct reading *reading, const struct pmc_record *record)
 {
 	int nr_values = (int)reading->events->layout.nr_values;
 	struct event *event =
-		events_add(reading->events, text_or(record, "name", "?"), EVENT_NAMED);
+		events_add(reading->events, info_text(record, "name") ?: "?", EVENT_NAMED);
 
 	if (!event || !get_members(record, event_members, event))
 		return false;
@@ -358,7 +352,7 @@ static void get_record(const struct pmc_record *record, int cpu, void *data)
 	struct reading *reading = data;
 
 	if (kind && reading->valid)
-		reading->valid = (reading->sessions || kind->get == get_session) &&
+		reading->valid = (reading->header->session || kind->get == get_session) &&
 				 kind->get(reading, record);
 }
 
@@ -375,14 +369,14 @@ static bool has_clock(const struct event_list *events)
 const char *header_read(struct stream_header *header, struct event_list *events,
 			const struct record_buffer *records)
 {
-	struct reading reading = { header, events, 0, true };
+	struct reading reading = { header, events, true };
 	const struct layout *layout = &events->layout;
 	int n;
 
 	topology_init(&header->topology);
 	record_buffer_play(records, get_record, &reading);
 	n = (int)layout->nr_values;
-	if (!reading.sessions)
+	if (!header->session)
 		return "it does not say what was recorded";
 	if (!reading.valid || !has_clock(events) || layout->llc_misses >= n ||
 	    (layout->uncounted >= 0 && layout->uncounted + NR_UNCOUNTED > n))

@@ -20,13 +20,14 @@ struct stream_header {
 	bool smt;
 	uint64_t interval_ns; /* between flushes */
 	char *what; /* was counted, in words */
+	const struct pmc_record *session; /* as it was read */
 };
 
 bool is_header_record(const struct pmc_record *record);
 void header_send(const struct stream_header *header, const struct event_list *events, uint64_t time,
 		 struct sink sink);
 /*
- * Adds the events and the metrics that were asked for to @events, whose texts
+ * Adds the events and the metrics that were asked for to @events. Their texts and the session
  * point into @records. Returns NULL, or what is wrong with those.
  */
 const char *header_read(struct stream_header *header, struct event_list *events,

@@ -29,9 +29,11 @@ struct losses loss_stats_marker(struct loss_stats *stats, const struct pmc_recor
 
 void loss_stats_record(struct loss_stats *stats, const struct pmc_record *record, int cpu)
 {
+	const struct pmc_record_throttle *throttle = (const void *)record;
+
 	stats->samples += record->type == PMC_RECORD_SAMPLE;
 	if (record->type == PMC_RECORD_THROTTLE)
-		loss_stats_throttle(stats, (const void *)record);
+		++*(throttle->factor ? &stats->throttles : &stats->pauses);
 	if (record->type == PMC_RECORD_MARKER)
 		loss_stats_marker(stats, (const void *)record, cpu);
 }

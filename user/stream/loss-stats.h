@@ -42,12 +42,6 @@ static inline bool loss_stats_is_taken(const struct loss_stats *stats, int cpu)
 	return pmc_cpus_has(&stats->taken, (unsigned int)cpu);
 }
 
-static inline void loss_stats_throttle(struct loss_stats *stats,
-				       const struct pmc_record_throttle *throttle)
-{
-	++*(throttle->factor ? &stats->throttles : &stats->pauses);
-}
-
 static inline uint64_t samples_lost(const struct losses *lost)
 {
 	return lost->of[LOST_RING_FULL] + lost->of[LOST_NESTED] + lost->of[LOST_GARBLED];

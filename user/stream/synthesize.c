@@ -101,8 +101,7 @@ void synthesize_modules_from(char *text, uint64_t time, struct sink sink)
 
 void synthesize_modules(uint64_t time, struct sink sink)
 {
-	size_t len;
-	char *text autofree = read_file(AT_FDCWD, "/proc/modules", &len);
+	char *text autofree = read_file(AT_FDCWD, "/proc/modules", NULL);
 
 	synthesize_modules_from(text, time, sink);
 }
@@ -132,10 +131,9 @@ static int find_maps(const void *tid, int none, FILE *answer)
 {
 	char path[32], *maps;
 	bool forbidden;
-	size_t len;
 
 	snprintf(path, sizeof(path), "/proc/%u/maps", *(const uint32_t *)tid);
-	maps = read_file(AT_FDCWD, path, &len);
+	maps = read_file(AT_FDCWD, path, NULL);
 	forbidden = !maps && (errno == EACCES || errno == EPERM);
 	fwrite(&forbidden, sizeof(forbidden), 1, answer);
 	answer_put_text(answer, maps);

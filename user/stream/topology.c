@@ -84,8 +84,7 @@ void topology_add_cores(struct topology *topology, const struct pmc_cpus *cpus, 
 static bool read_cpus(char *path, struct pmc_cpus *cpus)
 {
 	struct pmc_cpus listed = { 0 };
-	size_t len;
-	char *text autofree = read_text_file(path, &len);
+	char *text autofree = read_text_file(path, NULL);
 	bool valid = text && cpus_parse(&listed, text);
 
 	if (valid)

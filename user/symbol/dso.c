@@ -18,9 +18,9 @@ int compare_dso_offsets(const void *left, const void *right)
 	return cmp_int(a->dso, b->dso) ?: cmp_int(a->offset, b->offset);
 }
 
-void dsos_init(struct dsos *dsos, struct strpool *pool)
+void dsos_init(struct dsos *dsos)
 {
-	*dsos = (struct dsos){ .pool = pool, .numbers = HASHMAP_OF(struct numbered) };
+	*dsos = (struct dsos){ .numbers = HASHMAP_OF(struct numbered) };
 	dsos_add(dsos, (struct dso_key){ .path = "[no address]" });
 	dsos_add(dsos, (struct dso_key){ .path = "[unknown]" });
 	dsos_add(dsos, (struct dso_key){ .kind = DSO_KERNEL, .path = "[kernel]" });
@@ -31,14 +31,15 @@ void dsos_init(struct dsos *dsos, struct strpool *pool)
 void dsos_free(struct dsos *dsos)
 {
 	free(dsos->all);
+	strpool_free(&dsos->pool);
 	hashmap_free(&dsos->numbers);
 }
 
 static struct numbered *enter(struct dsos *dsos, struct dso_key key)
 {
-	key.path = strpool_add(dsos->pool, key.path);
+	key.path = strpool_add(&dsos->pool, key.path);
 	if (key.function)
-		key.function = strpool_add(dsos->pool, key.function);
+		key.function = strpool_add(&dsos->pool, key.function);
 	return hashmap_get(&dsos->numbers, &key);
 }
 
@@ -60,9 +61,9 @@ uint32_t dsos_add(struct dsos *dsos, struct dso_key key)
 
 void dsos_sweep(struct dsos *dsos)
 {
-	struct strpool old = *dsos->pool;
+	struct strpool old = dsos->pool;
 
-	*dsos->pool = (struct strpool){ 0 };
+	dsos->pool = (struct strpool){ 0 };
 	hashmap_free(&dsos->numbers);
 	for (uint32_t i = 0; i < dsos->n; i++) {
 		struct dso *dso = &dsos->all[i];

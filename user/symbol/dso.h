@@ -60,14 +60,14 @@ enum {
 };
 
 struct dsos {
-	struct strpool *pool;
+	struct strpool pool;
 	struct dso *all; /* one that has been swept has no path */
 	uint32_t n;
 	uint32_t unswept; /* all before this are in use */
 	struct hashmap numbers;
 };
 
-void dsos_init(struct dsos *dsos, struct strpool *pool);
+void dsos_init(struct dsos *dsos);
 void dsos_free(struct dsos *dsos);
 
 /* Its texts need not be from the pool yet. */

@@ -24,14 +24,14 @@ struct guest {
 	uint32_t dso;
 };
 
-void maps_init(struct maps *maps, struct strpool *pool)
+void maps_init(struct maps *maps)
 {
 	*maps = (struct maps){
 		.processes = HASHMAP_OF(struct process),
 		.threads = HASHMAP_OF(struct thread),
 		.guests = HASHMAP_OF(struct guest),
 	};
-	dsos_init(&maps->dsos, pool);
+	dsos_init(&maps->dsos);
 }
 
 void maps_free(struct maps *maps)
@@ -256,7 +256,7 @@ static uint32_t module_dso(struct maps *maps, const struct pmc_record_module *mo
 
 	if (module->header.misc & PMC_MODULE_FUNCTION)
 		key.function = name;
-	key.path = strpool_take(maps->dsos.pool,
+	key.path = strpool_take(&maps->dsos.pool,
 				xasprintf("[%s]", key.function ? made_by(name) : name));
 	if (key.function)
 		return dsos_add(&maps->dsos, key);

@@ -35,7 +35,7 @@ struct maps {
 	uint32_t sweeps;
 };
 
-void maps_init(struct maps *maps, struct strpool *pool);
+void maps_init(struct maps *maps);
 void maps_free(struct maps *maps);
 
 /* Takes any record, in time order. */

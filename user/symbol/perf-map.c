@@ -30,8 +30,7 @@ static void take_last(const char *status, const char *key, uint32_t *number)
 
 static void read_status(struct jit *jit, int process)
 {
-	size_t len;
-	char *status autofree = read_file(process, "status", &len);
+	char *status autofree = read_file(process, "status", NULL);
 
 	take_last(status, "\nNSpid:\t", &jit->own_pid);
 	take_last(status, "\nUid:\t", &jit->uid);

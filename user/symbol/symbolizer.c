@@ -42,10 +42,19 @@ void symbolizer_clear(struct symbolizer *symbolizer)
 	hashmap_filter(&symbolizer->lookups, stays, NULL);
 }
 
-void symbolizer_need_dsos(const struct symbolizer *symbolizer)
+static bool has_dso(void *item, void *dsos)
 {
-	hashmap_for_each(struct dso_lookup, lookup, &symbolizer->lookups)
-		dso_at(symbolizer->dsos, lookup->key)->needed = true;
+	struct dso_lookup *lookup = item;
+
+	if (dso_at(dsos, lookup->key)->key.path)
+		return true;
+	dso_file_free(&lookup->file);
+	return false;
+}
+
+void symbolizer_sweep(struct symbolizer *symbolizer)
+{
+	hashmap_filter(&symbolizer->lookups, has_dso, symbolizer->dsos);
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)

@@ -69,8 +69,8 @@ void symbolizer_init(struct symbolizer *symbolizer);
 void symbolizer_free(struct symbolizer *symbolizer);
 /* Between namings. Forgets the recorded symbols, and all that is from the pool. */
 void symbolizer_clear(struct symbolizer *symbolizer);
-/* Marks the DSOs of which it still knows something, for a sweep. */
-void symbolizer_need_dsos(const struct symbolizer *symbolizer);
+/* After a sweep of the DSOs, and before another is added. */
+void symbolizer_sweep(struct symbolizer *symbolizer);
 /* Takes any record. */
 void symbolizer_feed(struct symbolizer *symbolizer, const struct pmc_record *record);
 /* All locations of a stream at once: only together do they tell where a kernel lay. */

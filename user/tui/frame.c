@@ -198,7 +198,7 @@ void frame_compose(struct frame *frame, const struct vm_list *list)
 	}
 
 	put(frame, 0, LOOK_PLAIN, title(list));
-	notes_add_shutout(&notes, list->report.model);
+	notes_add(&notes, shutout_text(list->report.model));
 	notes_add_caveats(&notes, &list->report);
 	put_table(frame, list, &notes);
 	notes_add_withheld(&notes, list->report.events);

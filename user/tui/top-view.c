@@ -93,7 +93,7 @@ static void put_profile(struct frame *frame, const struct top_view *view)
 			 format_decimal(span, seconds(model->to - model->from), 1), title);
 	put(frame, y++, line, LOOK_PLAIN);
 	notes_add_profile(&notes, view->profile, shows_names(&query));
-	notes_add_shutout(&notes, view->profile->model);
+	notes_add(&notes, shutout_text(view->profile->model));
 	for (size_t i = 0; i < notes.n && (frame->help || i < frame->height / NOTES_PART); i++)
 		y = put_note(frame, y, notes.lines[i]);
 	put_table(frame, y, &hist);

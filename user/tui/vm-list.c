@@ -19,42 +19,25 @@ static struct row_key key_of(const struct row *row)
 				 row->vcpu ? row->vcpu->id : 0 };
 }
 
-static int compare_keys(const struct row_key *a, const struct row_key *b)
-{
-	return cmp_int(a->vm_id, b->vm_id)	 ?:
-		       cmp_int(a->kind, b->kind) ?:
-						   cmp_int(a->vcpu, b->vcpu);
-}
+struct track_entry {
+	struct row_key key;
+	struct row_history *track; /* lines point to it, so it must not move */
+};
 
 static struct row_history *get_track(struct vm_list *list, const struct row *row)
 {
-	size_t low = 0, high = list->nr_tracks;
 	size_t length = list->columns.n * HISTORY_LENGTH;
 	struct row_key key = key_of(row);
-	struct row_history *track;
+	struct track_entry *entry = hashmap_get(&list->tracks, &key);
+	struct row_history *track = entry->track;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		int order = compare_keys(&list->tracks[middle]->key, &key);
-
-		if (!order)
-			return list->tracks[middle];
-		if (order < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	track = xcalloc(1, sizeof(*track) + length * sizeof(*track->past));
+	if (track)
+		return track;
+	entry->track = track = xcalloc(1, sizeof(*track) + length * sizeof(*track->past));
 	track->key = key;
 	track->unfolded = list->unfolded;
 	for (size_t i = 0; i < length; i++)
 		track->past[i] = NAN;
-	list->tracks =
-		xreallocarray(list->tracks, list->nr_tracks + 1, sizeof(struct row_history *));
-	memmove(&list->tracks[low + 1], &list->tracks[low],
-		(list->nr_tracks++ - low) * sizeof(struct row_history *));
-	list->tracks[low] = track;
 	return track;
 }
 
@@ -159,7 +142,7 @@ static struct vm_list_line add_line(struct vm_list *list, struct row *row)
 {
 	struct vm_list_line line = { row, get_track(list, row) };
 
-	if (!compare_keys(&line.track->key, &list->selected_key))
+	if (!memcmp(&line.track->key, &list->selected_key, sizeof(struct row_key)))
 		list->selected = list->nr_lines;
 	list->lines = grow(list->lines, list->nr_lines, sizeof(line));
 	list->lines[list->nr_lines++] = line;
@@ -269,17 +252,14 @@ static void remember_family(struct vm_list *list, struct row *first)
 		remember(list, row);
 }
 
-static void forget_the_dead(struct vm_list *list)
+static bool keep_if_seen(void *item, void *list)
 {
-	size_t kept = 0;
+	struct row_history *track = ((struct track_entry *)item)->track;
 
-	for (size_t i = 0; i < list->nr_tracks; i++) {
-		if (list->tracks[i]->seen == list->updates)
-			list->tracks[kept++] = list->tracks[i];
-		else
-			free_track(list->tracks[i]);
-	}
-	list->nr_tracks = kept;
+	if (track->seen == ((struct vm_list *)list)->updates)
+		return true;
+	free_track(track);
+	return false;
 }
 
 void vm_list_update(struct vm_list *list, const struct model *model, const struct vm_filter *filter)
@@ -287,6 +267,7 @@ void vm_list_update(struct vm_list *list, const struct model *model, const struc
 	report_free(&list->report);
 	report_build(&list->report, model, SPAN_INTERVAL, filter, false);
 	if (!list->updates++) {
+		list->tracks = HASHMAP_OF(struct track_entry);
 		columns_choose(&list->columns, &list->report);
 		list->sorted_by = find_cpu_column(list);
 	}
@@ -294,14 +275,14 @@ void vm_list_update(struct vm_list *list, const struct model *model, const struc
 	read_and_arrange(list);
 	for_each_row(row, &list->report)
 		remember_family(list, row);
-	forget_the_dead(list);
+	hashmap_filter(&list->tracks, keep_if_seen, list);
 }
 
 void vm_list_free(struct vm_list *list)
 {
-	while (list->nr_tracks)
-		free_track(list->tracks[--list->nr_tracks]);
-	free(list->tracks);
+	hashmap_for_each(struct track_entry, entry, &list->tracks)
+		free_track(entry->track);
+	hashmap_free(&list->tracks);
 	free(list->lines);
 	report_free(&list->report);
 }

@@ -42,8 +42,7 @@ struct vm_list {
 	size_t top, selected, height; /* lines; the caller sets the last */
 	struct row_key selected_key; /* all zero: whatever is first */
 
-	struct row_history **tracks; /* by key */
-	size_t nr_tracks;
+	struct hashmap tracks;
 	uint64_t updates;
 };
 

@@ -163,8 +163,7 @@ static void filter_calls(void)
 static void limit_memory(uint64_t more)
 {
 	int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-	size_t len;
-	char *pages autofree = read_proc_file(AT_FDCWD, "/proc/self/statm", &len);
+	char *pages autofree = read_proc_file(AT_FDCWD, "/proc/self/statm");
 	uint64_t size = pages ? strtoull(pages, NULL, 10) * (uint64_t)getpagesize() : 0;
 	struct rlimit limit;
 

@@ -31,8 +31,7 @@ static int open_directory(uint32_t pid)
 
 static bool read_stat(int dir, struct proc_thread *line)
 {
-	size_t len;
-	char *stat autofree = read_proc_file(dir, "stat", &len);
+	char *stat autofree = read_proc_file(dir, "stat");
 	/* The second field is a name, in which anything may stand. */
 	const char *field = stat ? strrchr(stat, ')') : NULL;
 	const char *name = field ? strchr(stat, '(') : NULL;
@@ -56,12 +55,9 @@ static bool read_stat(int dir, struct proc_thread *line)
 
 bool proc_read_thread(uint32_t tid, struct proc_thread *line)
 {
-	int dir = open_directory(tid);
-	bool found = dir >= 0 && read_stat(dir, line);
+	int dir autoclose = open_directory(tid);
 
-	if (dir >= 0)
-		close(dir);
-	return found;
+	return dir >= 0 && read_stat(dir, line);
 }
 
 int proc_open(uint32_t pid, uint64_t start_time)
@@ -76,16 +72,6 @@ int proc_open(uint32_t pid, uint64_t start_time)
 	return -1;
 }
 
-bool proc_start_time(uint32_t tid, uint64_t *start_time)
-{
-	struct proc_thread line;
-
-	if (!proc_read_thread(tid, &line))
-		return false;
-	*start_time = line.start_time;
-	return true;
-}
-
 bool proc_lives(uint32_t tid, uint64_t start_time, bool whole)
 {
 	struct proc_thread line;
@@ -97,17 +83,11 @@ bool proc_lives(uint32_t tid, uint64_t start_time, bool whole)
 uint32_t proc_process_of(uint32_t tid)
 {
 	static const char key[] = "\nTgid:";
-	char path[32], *status;
-	const char *line;
-	uint32_t pid;
-	size_t len;
+	char *path autofree = xasprintf("/proc/%u/status", tid);
+	char *status autofree = read_proc_file(AT_FDCWD, path);
+	const char *line = status ? strstr(status, key) : NULL;
 
-	snprintf(path, sizeof(path), "/proc/%u/status", tid);
-	status = read_proc_file(AT_FDCWD, path, &len);
-	line = status ? strstr(status, key) : NULL;
-	pid = line ? (uint32_t)strtoul(line + strlen(key), NULL, 10) : 0;
-	free(status);
-	return pid;
+	return line ? (uint32_t)strtoul(line + strlen(key), NULL, 10) : 0;
 }
 
 uint32_t *proc_list(uint32_t pid, size_t *n)

@@ -30,8 +30,6 @@ uint32_t proc_process_of(uint32_t tid);
 /* The threads of process @pid, or with 0 all processes; to be freed. */
 uint32_t *proc_list(uint32_t pid, size_t *n);
 
-/* Of a thread, in nanoseconds by CLOCK_BOOTTIME. False if there is none. */
-bool proc_start_time(uint32_t tid, uint64_t *start_time);
 /* For a @whole process, whether any thread of it does. */
 bool proc_lives(uint32_t tid, uint64_t start_time, bool whole);
 

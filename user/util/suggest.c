@@ -10,11 +10,6 @@
 /* For a name that begins with all that was typed. */
 #define PREFIX_DISTANCE 2
 
-void suggest_init(struct suggestions *nearest, const char *typed)
-{
-	*nearest = (struct suggestions){ .typed = typed };
-}
-
 static int fold(char c)
 {
 	return isalnum((unsigned char)c) ? tolower((unsigned char)c) : '-';

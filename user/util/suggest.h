@@ -8,14 +8,13 @@
 #define NR_SUGGESTIONS 3
 
 struct suggestions {
-	const char *typed;
+	const char *typed; /* the caller sets it, and the rest is zero */
 	struct {
 		char *name;
 		size_t distance;
 	} best[NR_SUGGESTIONS];
 };
 
-void suggest_init(struct suggestions *nearest, const char *typed);
 void suggest_consider(struct suggestions *nearest, const char *name);
 /* Returns "did you mean A, B? Else " or nothing, for the caller to free. */
 char *suggest_finish(struct suggestions *nearest);

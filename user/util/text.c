@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <limits.h>
 #include <locale.h>
 #include <math.h>
 #include <stdarg.h>
@@ -77,24 +78,6 @@ static void put_visibly(FILE *out, const char *text, struct character c)
 		fprintf(out, "\\x%02x", (unsigned char)text[i]);
 }
 
-char *text_for_terminal(const char *text)
-{
-	struct character c;
-	char *result;
-	size_t size;
-	FILE *out;
-
-	if (!text[plain_length(text)])
-		return xstrdup(text);
-	out = must(open_memstream(&result, &size));
-	for (; *text; text += c.len) {
-		c = decode(text);
-		put_visibly(out, text, c);
-	}
-	fclose(out);
-	return result;
-}
-
 static size_t width_of(struct character c)
 {
 	static locale_t utf8;
@@ -148,6 +131,11 @@ char *text_fit(const char *text, size_t width, bool unicode)
 	}
 	fclose(out);
 	return result;
+}
+
+char *text_for_terminal(const char *text)
+{
+	return text_fit(text, INT_MAX, true);
 }
 
 /* As RFC 4180, with an apostrophe before what a spreadsheet would execute. */

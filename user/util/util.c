@@ -81,14 +81,13 @@ char *trimmed(const char *text, size_t len)
 
 bool parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number)
 {
-	char *digits = trimmed(text, strlen(text)), *end;
-	bool valid;
+	char *digits autofree = trimmed(text, strlen(text));
+	char *end;
 
 	errno = 0;
 	*number = strtoull(digits, &end, 10);
-	valid = isdigit((unsigned char)*digits) && !*end && !errno;
-	free(digits);
-	return valid && *number >= min && *number <= max;
+	return isdigit((unsigned char)*digits) && !*end && !errno && *number >= min &&
+	       *number <= max;
 }
 
 bool parse_integer(const char *text, uint64_t *number)
@@ -114,21 +113,17 @@ uint64_t clock_ns(clockid_t clock)
 int open_regular_at(int dir, const char *path, int flags)
 {
 	const int reading = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-	int handle = openat(dir, path, O_PATH | O_CLOEXEC | flags), fd = -1;
+	int handle autoclose = openat(dir, path, O_PATH | O_CLOEXEC | flags);
 	struct stat file;
 	char link[32];
+	int fd;
 
-	if (handle < 0)
+	if (handle < 0 || fstat(handle, &file) || !S_ISREG(file.st_mode))
 		return -1;
-	if (!fstat(handle, &file) && S_ISREG(file.st_mode)) {
-		snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
-		fd = open(link, reading);
-		/* A report may be made where there is no /proc. */
-		if (fd < 0 && errno == ENOENT)
-			fd = openat(dir, path, reading | flags);
-	}
-	close(handle);
-	return fd;
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
+	fd = open(link, reading);
+	/* A report may be made where there is no /proc. */
+	return fd < 0 && errno == ENOENT ? openat(dir, path, reading | flags) : fd;
 }
 
 int open_regular(const char *path)
@@ -138,27 +133,24 @@ int open_regular(const char *path)
 
 static char *read_from(int fd, size_t *len, bool short_is_last)
 {
-	size_t size = 0;
+	size_t size = 0, n = 0;
 	char *text = NULL;
 	ssize_t got = 1;
 
-	*len = 0;
-	for (; got > 0 && !(short_is_last && *len < size); *len += got > 0 ? (size_t)got : 0) {
-		if (*len == size) {
+	for (; got > 0 && !(short_is_last && n < size); n += got > 0 ? (size_t)got : 0) {
+		if (n == size) {
 			size = size ? 2 * size : 4096;
 			text = xreallocarray(text, size + 1, 1);
 		}
-		got = read(fd, text + *len, size - *len);
+		got = read(fd, text + n, size - n);
 	}
+	if (len)
+		*len = got < 0 ? 0 : n;
 	if (got < 0) {
-		int error = errno;
-
 		free(text);
-		*len = 0;
-		errno = error;
 		return NULL;
 	}
-	text[*len] = '\0';
+	text[n] = '\0';
 	return text;
 }
 
@@ -167,29 +159,20 @@ char *read_rest(int fd, size_t *len)
 	return read_from(fd, len, false);
 }
 
-static char *read_all(int dir, const char *name, size_t *len, bool short_is_last)
-{
-	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC), error;
-	char *text;
-
-	*len = 0;
-	if (fd < 0)
-		return NULL;
-	text = read_from(fd, len, short_is_last);
-	error = errno;
-	close(fd);
-	errno = error;
-	return text;
-}
-
 char *read_file(int dir, const char *name, size_t *len)
 {
-	return read_all(dir, name, len, false);
+	int fd autoclose = openat(dir, name, O_RDONLY | O_CLOEXEC);
+
+	if (len)
+		*len = 0;
+	return fd < 0 ? NULL : read_from(fd, len, false);
 }
 
-char *read_proc_file(int dir, const char *name, size_t *len)
+char *read_proc_file(int dir, const char *name)
 {
-	return read_all(dir, name, len, true);
+	int fd autoclose = openat(dir, name, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? NULL : read_from(fd, NULL, true);
 }
 
 char *after_byte_order_mark(char *text)
@@ -201,11 +184,12 @@ char *after_byte_order_mark(char *text)
 
 char *read_text_file(const char *path, size_t *len)
 {
-	char *text = read_file(AT_FDCWD, path, len), *start;
+	size_t n;
+	char *text = read_file(AT_FDCWD, path, &n),
+	     *start = text ? after_byte_order_mark(text) : NULL;
 
-	if (!text)
-		return NULL;
-	start = after_byte_order_mark(text);
-	*len -= (size_t)(start - text);
-	return memmove(text, start, *len + 1);
+	n -= (size_t)(start - text);
+	if (len)
+		*len = n;
+	return text ? memmove(text, start, n + 1) : NULL;
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Multiplying by it spreads a number over the upper bits, for a hash. */
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
@@ -29,6 +30,15 @@
 static inline void free_pointer(void *pointer)
 {
 	free(*(void **)pointer);
+}
+
+/* The same for a descriptor, which may be -1. */
+#define autoclose __attribute__((cleanup(close_descriptor)))
+
+static inline void close_descriptor(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
 }
 
 /* These end the program if memory runs out. */
@@ -68,10 +78,10 @@ int open_regular(const char *path);
 /* The same, with openat()'s @dir and further @flags. */
 int open_regular_at(int dir, const char *path, int flags);
 
-/* These return NULL with errno set and @len 0, or @len bytes with a NUL after them. */
+/* These return NULL with errno set and @len 0, or @len bytes and a NUL. @len is optional. */
 char *read_file(int dir, const char *name, size_t *len);
 /* For a file of /proc that is made up in one piece. It spares the read at the end. */
-char *read_proc_file(int dir, const char *name, size_t *len);
+char *read_proc_file(int dir, const char *name);
 /* All that is left of @fd. */
 char *read_rest(int fd, size_t *len);
 /* Without a byte order mark. */

@@ -92,14 +92,12 @@ static void feed_spaces(const struct pmc_record *record, int cpu, void *data)
 
 TEST(a_fork_takes_less_than_a_word_for_each_mapping)
 {
-	struct strpool pool = { 0 };
 	struct maps maps;
 
-	maps_init(&maps, &pool);
+	maps_init(&maps);
 	ck_assert_uint_lt(cost_of_a_fork((struct sink){ feed_spaces, &maps }),
 			  MAPPINGS * sizeof(int));
 	maps_free(&maps);
-	strpool_free(&pool);
 }
 
 TEST(and_so_it_does_in_a_flight_recorder)

@@ -133,10 +133,9 @@ TEST(a_mapping_cuts_those_that_it_overlaps)
 		      "c000-f000 r-xp 0 8:1 3 /c (deleted)\n"
 		      "3000-4000 r-xp 0 8:1 4 /middle\n"
 		      "8000-d000 rwxp 0 0:0 0";
-	struct strpool pool = { 0 };
 	struct maps maps;
 
-	maps_init(&maps, &pool);
+	maps_init(&maps);
 	synthesize_maps_from(text, 7, 1, (struct sink){ feed_maps, &maps });
 	ck_assert_str_eq(place_of(&maps, 0x2fff), "/a 101fff");
 	ck_assert_str_eq(place_of(&maps, 0x3000), "/middle 0");
@@ -145,23 +144,20 @@ TEST(a_mapping_cuts_those_that_it_overlaps)
 	ck_assert_str_eq(place_of(&maps, 0xd000), "/c 1000");
 	ck_assert_str_eq(place_of(&maps, 0xf000), "[unknown] f000");
 	maps_free(&maps);
-	strpool_free(&pool);
 }
 
 TEST(a_module_ends_where_the_next_begins)
 {
 	char modules[] = "near 4096 0 - Live 0xffffffffc0002000\n"
 			 "large 65536 0 - Live 0xffffffffc0000000\n";
-	struct strpool pool = { 0 };
 	struct maps maps;
 
-	maps_init(&maps, &pool);
+	maps_init(&maps);
 	synthesize_modules_from(modules, 1, (struct sink){ feed_maps, &maps });
 	ck_assert_str_eq(place_of(&maps, 0xffffffffc0001fff), "[large] c0001fff");
 	ck_assert_str_eq(place_of(&maps, 0xffffffffc0002000), "[near] c0002000");
 	ck_assert_str_eq(place_of(&maps, 0xffffffffc0003000), "[kernel] c0003000");
 	maps_free(&maps);
-	strpool_free(&pool);
 }
 
 static void put_code(struct maps *maps, uint64_t time, const char *name, uint16_t misc)
@@ -192,10 +188,9 @@ TEST(each_owner_of_a_kernel_address_is_another_image)
 		{ "bpf_prog_b", PMC_MODULE_FUNCTION, "[bpf] c0000000" },
 	};
 	uint32_t seen = 1 << DSO_OF_KERNEL, dso;
-	struct strpool pool = { 0 };
 	struct maps maps;
 
-	maps_init(&maps, &pool);
+	maps_init(&maps);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		put_code(&maps, i + 1, steps[i].name, steps[i].misc);
 		ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000), steps[i].place);
@@ -206,7 +201,6 @@ TEST(each_owner_of_a_kernel_address_is_another_image)
 	info_send(info_begin("lost", 9), (struct sink){ feed_maps, &maps });
 	ck_assert_str_eq(place_of(&maps, 0xffffffffc0000000), "[kernel] c0000000");
 	maps_free(&maps);
-	strpool_free(&pool);
 }
 
 TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
@@ -215,10 +209,9 @@ TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
 	struct pmc_record_task task = {
 		.header.type = PMC_RECORD_FORK, .start_time = 1009999999, .pid = 7, .tid = 7
 	};
-	struct strpool pool = { 0 };
 	struct maps maps;
 
-	maps_init(&maps, &pool);
+	maps_init(&maps);
 	maps_feed(&maps, &task.header);
 	synthesize_maps_from(text, 7, 1, (struct sink){ feed_maps, &maps });
 	task.header.type = PMC_RECORD_TASK;
@@ -229,7 +222,6 @@ TEST(a_start_time_shows_a_new_process_whose_fork_was_lost)
 	maps_feed(&maps, &task.header);
 	ck_assert_str_eq(place_of(&maps, 0x1000), "[unknown] 1000");
 	maps_free(&maps);
-	strpool_free(&pool);
 }
 
 TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
@@ -239,10 +231,9 @@ TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
 	};
 	struct pmc_record_sample sample = sample_at(1, 0);
 	struct dso_offset places[MAX_DEPTH];
-	struct strpool pool = { 0 };
 	struct maps maps;
 
-	maps_init(&maps, &pool);
+	maps_init(&maps);
 	sample.tid = sample.pid;
 	for (uint32_t pid = 1; pid < 1000; pid++) {
 		task.pid = task.tid = pid;
@@ -255,7 +246,6 @@ TEST(tasks_that_have_ended_are_forgotten_once_they_have_no_samples)
 	ck_assert_pstr_eq(maps_comm(&maps, 1), "task");
 	ck_assert_pstr_eq(maps_comm(&maps, 990), "task");
 	maps_free(&maps);
-	strpool_free(&pool);
 }
 
 TEST(a_file_id_must_lie_within_its_record)
@@ -280,11 +270,10 @@ static struct dso_capture capture;
 
 static void begin_embedding(struct embedder *embedder)
 {
-	static struct strpool paths;
 	static struct maps followed;
 
 	dso_capture_init(&capture);
-	maps_init(&followed, &paths);
+	maps_init(&followed);
 	embedder_init(embedder, &capture, &followed);
 }
 
@@ -292,7 +281,6 @@ static void end_embedding(struct embedder *embedder)
 {
 	embedder_free(embedder);
 	maps_free(embedder->maps);
-	strpool_free(embedder->maps->dsos.pool);
 	dso_capture_free(&capture);
 }
 
@@ -354,12 +342,12 @@ TEST(only_what_was_sampled_and_cannot_be_found_is_recorded)
 
 TEST(a_symbolizer_keeps_nothing_of_code_that_has_long_been_idle)
 {
-	struct strpool paths = { 0 }, names = { 0 };
+	struct strpool names = { 0 };
 	struct hashmap locations = HASHMAP_OF(struct addr_location);
 	struct dsos dsos;
 	struct symbolizer symbolizer = { .pool = &names, .dsos = &dsos };
 
-	dsos_init(&dsos, &paths);
+	dsos_init(&dsos);
 	symbolizer_init(&symbolizer);
 	for (uint32_t i = 0; i < 100; i++) {
 		struct dso_key key = { .path = "[gone]", .owner = i };
@@ -375,7 +363,6 @@ TEST(a_symbolizer_keeps_nothing_of_code_that_has_long_been_idle)
 	ck_assert_uint_lt(symbolizer.lookups.n, 50);
 	symbolizer_free(&symbolizer);
 	dsos_free(&dsos);
-	strpool_free(&paths);
 }
 
 static char *stages;
@@ -395,11 +382,13 @@ TEST(each_pass_over_the_stacks_tells_its_progress)
 		.choice = &(struct profile_filter){ .kind = PROFILE_EXITS },
 		.on_progress = note_stage,
 	};
+	struct weight weight = { .key.frame = HASHMAP_NONE, .samples = 1, .events = 1 };
 	struct hist hist;
 	struct hashmap tree;
 
 	profile_init(&profile);
-	profile_add(&profile, (struct context){ 0 }, HASHMAP_NONE, 1);
+	weight.key.setting = hashmap_add(&profile.settings, &(struct context){ 0 });
+	*(struct weight *)hashmap_get(&profile.weights, &weight.key) = weight;
 	hist_build(&hist, &profile, &(struct query){ { KEY_VM }, .nr_keys = 1 }, 0);
 	tree = calltree_build(&profile, 0);
 	ck_assert_pstr_eq(stages, "sorting, merging");

@@ -115,7 +115,7 @@ TEST(a_dead_vm_leaves)
 	vm_list_update(&vms, &model, &everything);
 	assert_line(0, "59 VMs");
 	/* A vCPU and the threads only for those in view. */
-	ck_assert_uint_eq(vms.nr_tracks, 59 + 2 + 2 * vms.height);
+	ck_assert_uint_eq(vms.tracks.n, 59 + 2 + 2 * vms.height);
 }
 
 TEST(a_vm_that_was_out_of_view_unfolds_with_its_figures)
