@@ -8,11 +8,6 @@
 
 #include "power8.h"
 
-static inline void *pmc_arch_first_argument(struct pt_regs *regs)
-{
-	return (void *)regs->gpr[3];
-}
-
 static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
 {
 	return regs->gpr[3 + n];

@@ -11,11 +11,6 @@
 #include "msr.h"
 
 /* Of the function that a kprobe is on. */
-static inline void *pmc_arch_first_argument(struct pt_regs *regs)
-{
-	return (void *)regs_get_kernel_argument(regs, 0);
-}
-
 static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
 {
 	return regs_get_kernel_argument(regs, n);

@@ -25,25 +25,18 @@ struct after_vcpu {
 	unsigned long first_address;
 };
 
-struct irqaction;
-
-static void on_vector(void *data, int vector)
-{
-	pmc_cpu_guest_exit(NULL);
-}
-
-static void on_device_irq(void *data, int irq, struct irqaction *action)
+static void on_interrupt(void *data)
 {
 	pmc_cpu_guest_exit(NULL);
 }
 
 static struct pmc_probe probes[] = {
-	{ "local_timer_entry", on_vector },
-	{ "reschedule_entry", on_vector },
-	{ "call_function_entry", on_vector },
-	{ "call_function_single_entry", on_vector },
-	{ "irq_work_entry", on_vector },
-	{ "irq_handler_entry", on_device_irq },
+	{ "local_timer_entry", on_interrupt },
+	{ "reschedule_entry", on_interrupt },
+	{ "call_function_entry", on_interrupt },
+	{ "call_function_single_entry", on_interrupt },
+	{ "irq_work_entry", on_interrupt },
+	{ "irq_handler_entry", on_interrupt },
 	{ }
 };
 

@@ -13,6 +13,7 @@
 #include <linux/magic.h>
 #include <linux/workqueue.h>
 
+#include "module/core/tracepoint.h"
 #include "x86.h"
 
 #define SYSCTL "/proc/sys/kernel/nmi_watchdog"
@@ -89,7 +90,7 @@ int pmc_watchdog_pause(struct pmc_error *err)
 				ret, SYSCTL);
 	paused = file;
 	stays_off = false;
-	kprobe = (struct kprobe) { .symbol_name = "proc_nmi_watchdog", .pre_handler = sysctl_used };
+	kprobe = PMC_KPROBE("proc_nmi_watchdog", sysctl_used);
 	kprobe_placed = !register_kprobe(&kprobe);
 	return 1;
 }

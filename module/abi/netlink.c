@@ -100,16 +100,26 @@ static int announce(struct genl_call *call)
 
 static int get_stats(struct genl_call *call)
 {
-	int ret = require(call, call->session->started, "started");
-	struct pmc_kstats stats;
+	const struct pmc_ksession *session = call->session;
+	int ret = require(call, session->started, "started");
+	u64 accounts = 0, evictions = 0, unattributed = 0;
+	unsigned int cpu;
 
 	if (ret)
 		return ret;
-	pmc_session_stats(call->session, &stats);
-	return put_u64(call, PMC_ATTR_ACCOUNTS, stats.accounts) ?:
-	       put_u64(call, PMC_ATTR_EVICTIONS, stats.evictions) ?:
-	       put_u64(call, PMC_ATTR_UNATTRIBUTED, stats.unattributed) ?:
-	       put_u64(call, PMC_ATTR_LOST, stats.lost);
+	for_each_cpu(cpu, &session->config.cpus) {
+		const struct pmc_session_cpu *scpu = pmc_session_on(session, cpu);
+
+		if (!scpu)
+			continue;
+		accounts = pmc_accounts_capacity(&scpu->accounts);
+		evictions += READ_ONCE(scpu->accounts.evictions);
+		unattributed += READ_ONCE(scpu->accounts.unattributed);
+	}
+	return put_u64(call, PMC_ATTR_ACCOUNTS, accounts) ?:
+	       put_u64(call, PMC_ATTR_EVICTIONS, evictions) ?:
+	       put_u64(call, PMC_ATTR_UNATTRIBUTED, unattributed) ?:
+	       put_u64(call, PMC_ATTR_LOST, READ_ONCE(session->stream->lifetimes.page->lost));
 }
 
 static int put_session(struct sk_buff *reply, const struct pmc_ksession *session, int number)

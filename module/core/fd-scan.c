@@ -9,31 +9,25 @@
 #include "fd-scan.h"
 
 struct fd_scan {
-	pmc_file_fn *fn;
+	pmc_file_fn *on_vm, *on_vcpu;
 	struct task_struct *task;
 };
 
 static int visit_file(const void *data, struct file *file, unsigned int fd)
 {
 	const struct fd_scan *scan = data;
-	enum pmc_file_kind kind;
 	const char *name;
 
 	/* Anyone can name a file; only the kernel names an anonymous inode. */
 	if (file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
-	    file->f_mode & FMODE_PATH)
+	    file->f_mode & FMODE_PATH || !file->private_data)
 		return 0;
 
 	name = file->f_path.dentry->d_name.name;
-	if (!strcmp(name, "kvm-vm"))
-		kind = PMC_FILE_VM;
+	if (scan->on_vm && !strcmp(name, "kvm-vm"))
+		scan->on_vm(file->private_data, scan->task);
 	else if (str_has_prefix(name, "kvm-vcpu:"))
-		kind = PMC_FILE_VCPU;
-	else
-		return 0;
-
-	if (file->private_data)
-		scan->fn(kind, file->private_data, scan->task);
+		scan->on_vcpu(file->private_data, scan->task);
 	return 0;
 }
 
@@ -57,9 +51,9 @@ static void visit_process(struct task_struct *process, struct fd_scan *scan)
 	}
 }
 
-void pmc_scan_fds(pmc_file_fn *fn)
+void pmc_scan_fds(pmc_file_fn *on_vm, pmc_file_fn *on_vcpu)
 {
-	struct fd_scan scan = { .fn = fn };
+	struct fd_scan scan = { .on_vm = on_vm, .on_vcpu = on_vcpu };
 	struct task_struct *process;
 
 	rcu_read_lock();

@@ -6,14 +6,10 @@
 
 struct task_struct;
 
-enum pmc_file_kind {
-	PMC_FILE_VM,		/* @object is a struct kvm */
-	PMC_FILE_VCPU,		/* struct kvm_vcpu */
-};
-
 /* Called under spinlocks that keep @object alive, and @task's mm too. */
-typedef void pmc_file_fn(enum pmc_file_kind kind, void *object, struct task_struct *task);
+typedef void pmc_file_fn(void *object, struct task_struct *task);
 
-void pmc_scan_fds(pmc_file_fn *fn);
+/* Their objects are a struct kvm and a struct kvm_vcpu. @on_vm may be NULL. */
+void pmc_scan_fds(pmc_file_fn *on_vm, pmc_file_fn *on_vcpu);
 
 #endif /* PMC_CORE_FD_SCAN_H */

@@ -223,6 +223,11 @@ static inline unsigned int pmc_nr_all_samplers(const struct pmc_plan *plan)
 	return plan->nr_samplers + plan->nr_batched;
 }
 
+static inline unsigned int pmc_nr_plan_events(const struct pmc_plan *plan)
+{
+	return plan->nr_counters + pmc_nr_all_samplers(plan);
+}
+
 /* @mask has the bits of a counter; @last may have more. */
 static inline u64 pmc_counter_delta(u64 *last, u64 now, u64 mask)
 {

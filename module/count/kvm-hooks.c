@@ -10,6 +10,7 @@
 
 #include "module/core/fd-scan.h"
 #include "module/core/percpu.h"
+#include "module/core/tracepoint.h"
 #include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
 #include "inline.h"
@@ -24,7 +25,7 @@ static struct {
 	unsigned int wanted;	/* PMC_KVM_HOOK_* */
 } hooks;
 
-static void register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
+static void register_vcpu(void *vcpu, struct task_struct *task)
 {
 	if (pmc_vm_register_vcpu(vcpu, task) && pmc_arch_stops_cycles(vcpu))
 		pmc_need_entry_exit();
@@ -32,14 +33,14 @@ static void register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 
 static int vcpu_created(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	register_vcpu(pmc_arch_first_argument(regs), current);
+	register_vcpu((void *)pmc_arch_argument(regs, 0), current);
 	pmc_cpu_update_owner();
 	return 0;
 }
 
 static int vm_destroyed(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	pmc_vm_retire(pmc_arch_first_argument(regs));
+	pmc_vm_retire((void *)pmc_arch_argument(regs, 0));
 	pmc_cpu_update_owner();
 	return 0;
 }
@@ -53,14 +54,8 @@ static void place_kprobes(struct module *module)
 {
 	int ret;
 
-	destruction = (struct kprobe) {
-		.symbol_name = "kvm_arch_destroy_vm",
-		.pre_handler = vm_destroyed,
-	};
-	creation = (struct kprobe) {
-		.symbol_name = "kvm_arch_vcpu_postcreate",
-		.pre_handler = vcpu_created,
-	};
+	destruction = PMC_KPROBE("kvm_arch_destroy_vm", vm_destroyed);
+	creation = PMC_KPROBE("kvm_arch_vcpu_postcreate", vcpu_created);
 	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	kprobes_placed = !ret;
 	/* A module that is on its way out takes no kprobe, and needs none. */
@@ -201,25 +196,24 @@ void pmc_kvm_hook(unsigned int wanted)
 	mutex_unlock(&hooks_lock);
 }
 
-static void register_file(enum pmc_file_kind kind, void *object, struct task_struct *task)
+static void register_vm(void *kvm, struct task_struct *task)
 {
-	if (kind == PMC_FILE_VM)
-		pmc_vm_register(object, task, false);
-	else
-		register_vcpu(object, task);
+	pmc_vm_register(kvm, task, false);
 }
 
 /* Tells the sessions of every VM and vCPU, also of those that never run. */
 void pmc_kvm_announce(void)
 {
 	pmc_vms_announce();
-	pmc_scan_fds(register_file);
+	pmc_scan_fds(register_vm, register_vcpu);
 }
 
-static void adopt_file(enum pmc_file_kind kind, void *object, struct task_struct *task)
+static void adopt_vcpu(void *object, struct task_struct *task)
 {
-	if (kind == PMC_FILE_VCPU && pmc_vm_belongs_to(((struct kvm_vcpu *)object)->kvm, task))
-		pmc_arch_kvm.adopt(object);
+	struct kvm_vcpu *vcpu = object;
+
+	if (pmc_vm_belongs_to(vcpu->kvm, task))
+		pmc_arch_kvm.adopt(vcpu);
 }
 
 void pmc_kvm_apply(const struct pmc_active_config *active)
@@ -227,5 +221,5 @@ void pmc_kvm_apply(const struct pmc_active_config *active)
 	if (pmc_arch_kvm.apply)
 		pmc_arch_kvm.apply(active);
 	if (pmc_arch_kvm.adopt && active)
-		pmc_scan_fds(adopt_file);
+		pmc_scan_fds(NULL, adopt_vcpu);
 }

@@ -11,11 +11,6 @@
 /* The scheduler's clock may be as coarse as the tick. */
 #define CLOCK_SLACK_NS (10 * NSEC_PER_MSEC)
 
-static unsigned int nr_waits(const struct pmc_plan *plan)
-{
-	return plan->nr_counters + pmc_nr_all_samplers(plan);
-}
-
 /* Until each session's next marker. Those that have waits can be told of a lesser loss. */
 void pmc_mark_taken(struct pmc_cpu *c, bool only_without_waits)
 {
@@ -49,7 +44,7 @@ void pmc_find_waits(struct pmc_cpu *c)
 		c->guest[i] = 0;
 		waits[i] = time;
 	}
-	for (i = 0; i < nr_waits(c->plan); i++) {
+	for (i = 0; i < pmc_nr_plan_events(c->plan); i++) {
 		waits[i] = min(waits[i], time);
 		c->waited |= !!waits[i];
 	}
@@ -84,7 +79,7 @@ void pmc_guest_waits(struct pmc_cpu *c)
 	u64 *waits = &c->values[PMC_WAIT_SLOT(0)];
 	unsigned int i;
 
-	for (i = 0; i < nr_waits(c->plan); i++) {
+	for (i = 0; i < pmc_nr_plan_events(c->plan); i++) {
 		c->scratch[i] = waits[i];
 		waits[i] = share_of(waits[i], guest_ns, time);
 	}
@@ -97,7 +92,7 @@ void pmc_host_waits(struct pmc_cpu *c)
 	const struct pmc_plan *plan = c->plan;
 	unsigned int i;
 
-	for (i = 0; i < nr_waits(plan); i++)
+	for (i = 0; i < pmc_nr_plan_events(plan); i++)
 		waits[i] = c->scratch[i] ? min(max(c->scratch[i] - waits[i], 1ULL), host_ns) : 0;
 	for (i = 0; i < plan->nr_twins; i++) {
 		struct pmc_twins twins = plan->twins[i];

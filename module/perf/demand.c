@@ -20,6 +20,7 @@
 #include "demand.h"
 #include "events.h"
 #include "inline.h"
+#include "module/core/tracepoint.h"
 
 /* A tool has opened or closed all its events by then. */
 #define RECOUNT_DELAY	(HZ / 20)
@@ -154,7 +155,7 @@ static DEFINE_IRQ_WORK(make_room_work, make_room_later);
 
 static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	const struct perf_event *event = pmc_arch_first_argument(regs);
+	const struct perf_event *event = (void *)pmc_arch_argument(regs, 0);
 
 	if (!counters_for(event))
 		return 0;
@@ -172,7 +173,7 @@ static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 
 static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	if (!counters_for(pmc_arch_first_argument(regs)))
+	if (!counters_for((void *)pmc_arch_argument(regs, 0)))
 		return 0;
 	WRITE_ONCE(may_miss_one, false);
 	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
@@ -219,18 +220,9 @@ void pmc_demand_watch(void)
 {
 	int ret;
 
-	opening = (struct kprobe) {
-		.symbol_name = pmc_engine.pmu->perf_init,
-		.pre_handler = event_opens,
-	};
-	closing = (struct kprobe) {
-		.symbol_name = "perf_event_release_kernel",
-		.pre_handler = event_closes,
-	};
-	refusal = (struct kprobe) {
-		.symbol_name = pmc_engine.pmu->perf_no_room,
-		.pre_handler = event_finds_no_room,
-	};
+	opening = PMC_KPROBE(pmc_engine.pmu->perf_init, event_opens);
+	closing = PMC_KPROBE("perf_event_release_kernel", event_closes);
+	refusal = PMC_KPROBE(pmc_engine.pmu->perf_no_room, event_finds_no_room);
 	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	kprobes_placed = !ret;
 	if (ret) {

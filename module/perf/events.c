@@ -98,16 +98,6 @@ int pmc_perf_create(const struct pmc_active_config *active, unsigned int cpu)
 	return ret;
 }
 
-/* Those of an array that is filled from its start. */
-static void each(struct perf_event *const *events, unsigned int n,
-		 void (*fn)(struct perf_event *event))
-{
-	unsigned int i;
-
-	for (i = 0; i < n && events[i]; i++)
-		fn(events[i]);
-}
-
 void pmc_perf_wake(struct pmc_perf_set *set)
 {
 	mod_delayed_work_on(set->cpu, system_highpri_wq, &set->work, 0);
@@ -142,9 +132,14 @@ void pmc_perf_stop_worker(const struct pmc_active_config *active, unsigned int c
 	cancel_delayed_work_sync(&set->work);
 }
 
-static void destroy(struct perf_event *event)
+/* Those of an array that is filled from its start. */
+static void destroy(struct perf_event **events, unsigned int n)
 {
-	perf_event_release_kernel(event);
+	unsigned int i;
+
+	for (i = 0; i < n && events[i]; i++)
+		perf_event_release_kernel(events[i]);
+	memset(events, 0, n * sizeof(*events));
 }
 
 void pmc_perf_destroy(const struct pmc_active_config *active, unsigned int cpu)
@@ -153,11 +148,9 @@ void pmc_perf_destroy(const struct pmc_active_config *active, unsigned int cpu)
 	unsigned int turn;
 
 	pmc_perf_stop_worker(active, cpu);
-	each(set->samplers, PMC_MAX_SAMPLERS, destroy);
+	destroy(set->samplers, PMC_MAX_SAMPLERS);
 	for (turn = 0; turn < PMC_MAX_TURNS; turn++)
-		each(set->counters[turn], PMC_MAX_COUNTERS, destroy);
-	memset(set->samplers, 0, sizeof(set->samplers));
-	memset(set->counters, 0, sizeof(set->counters));
+		destroy(set->counters[turn], PMC_MAX_COUNTERS);
 }
 
 /* On a CPU of the newest session, to have a reason if the configuration cannot work. */

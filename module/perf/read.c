@@ -14,11 +14,6 @@
 #include "inline.h"
 #include "read.h"
 
-static unsigned int nr_events(const struct pmc_plan *plan)
-{
-	return plan->nr_counters + pmc_nr_all_samplers(plan);
-}
-
 static __always_inline bool is_active(const struct perf_event *event)
 {
 	return event->state == PERF_EVENT_STATE_ACTIVE;
@@ -97,7 +92,7 @@ static void start(const struct pmc_plan *plan, u64 *values)
 	u64 now = local_clock();
 	unsigned int i;
 
-	for (i = 0; i < nr_events(plan); i++) {
+	for (i = 0; i < pmc_nr_plan_events(plan); i++) {
 		reading[i].event = pmc_perf_event(plan, smp_processor_id(), i);
 		if (reading[i].event)
 			catch_up(&reading[i], now);
@@ -119,7 +114,7 @@ static noinline u64 read_deltas_slow(const struct pmc_plan *plan, u64 *last, u64
 u64 pmc_perf_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {
 	const struct pmc_perf_reading *reading =
-		this_cpu_ptr(pmc_perf_cpus)->readings + nr_events(plan);
+		this_cpu_ptr(pmc_perf_cpus)->readings + pmc_nr_plan_events(plan);
 	u64 mask = plan->hardware_mask, bits = 0;
 	long i = plan->nr_counters;
 	unsigned int samplers;
@@ -145,7 +140,7 @@ static void waits(const struct pmc_plan *plan, u64 now, u64 *waits)
 	struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;
 	unsigned int i;
 
-	for (i = 0; i < nr_events(plan); i++)
+	for (i = 0; i < pmc_nr_plan_events(plan); i++)
 		waits[i] = reading[i].event ? catch_up(&reading[i], now) : 0;
 }
 
@@ -160,7 +155,7 @@ static bool intact(const struct pmc_plan *plan)
 	const struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;
 	unsigned int i;
 
-	for (i = 0; i < nr_events(plan); i++) {
+	for (i = 0; i < pmc_nr_plan_events(plan); i++) {
 		const struct perf_event *event = reading[i].event;
 
 		if (event && is_running(event) && !pmc_engine.pmu->ops->perf_intact(event) &&

@@ -12,6 +12,7 @@
 
 #include "module/core/session.h"
 #include "module/core/state.h"
+#include "module/core/tracepoint.h"
 #include "yield.h"
 
 static struct kprobe kprobes[ARRAY_SIZE(((struct pmc_pmu *)NULL)->perf_writers)];
@@ -69,10 +70,7 @@ static int place_kprobes(void)
 	int ret;
 
 	for (; nr_kprobes < ARRAY_SIZE(kprobes) && names[nr_kprobes]; nr_kprobes++) {
-		kprobes[nr_kprobes] = (struct kprobe) {
-			.symbol_name = names[nr_kprobes],
-			.pre_handler = perf_writes,
-		};
+		kprobes[nr_kprobes] = PMC_KPROBE(names[nr_kprobes], perf_writes);
 		ret = register_kprobe(&kprobes[nr_kprobes]);
 		if (ret)
 			return ret;

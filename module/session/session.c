@@ -68,22 +68,3 @@ void pmc_session_stop(struct pmc_ksession *session)
 	session->stop_time = pmc_engine_leave(session);
 	session->running = false;
 }
-
-void pmc_session_stats(struct pmc_ksession *session, struct pmc_kstats *stats)
-{
-	const struct pmc_stream *stream = session->stream;
-	unsigned int cpu;
-
-	*stats = (struct pmc_kstats) {
-		.lost = READ_ONCE(stream->lifetimes.page->lost),
-	};
-	for_each_cpu(cpu, &session->config.cpus) {
-		const struct pmc_session_cpu *scpu = pmc_session_on(session, cpu);
-
-		if (!scpu)
-			continue;
-		stats->accounts = pmc_accounts_capacity(&scpu->accounts);
-		stats->evictions += READ_ONCE(scpu->accounts.evictions);
-		stats->unattributed += READ_ONCE(scpu->accounts.unattributed);
-	}
-}

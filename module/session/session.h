@@ -4,19 +4,11 @@
 
 #include "module/core/session.h"
 
-struct pmc_kstats {
-	u64 accounts;
-	u64 evictions;
-	u64 unattributed;
-	u64 lost;
-};
-
 struct pmc_ksession *pmc_session_create(void);
 void pmc_session_destroy(struct pmc_ksession *session);
 
 /* Commands; the caller holds the session's lock. */
 int pmc_session_start(struct pmc_ksession *session, struct pmc_error *err);
 void pmc_session_stop(struct pmc_ksession *session);
-void pmc_session_stats(struct pmc_ksession *session, struct pmc_kstats *stats);
 
 #endif /* PMC_SESSION_SESSION_H */

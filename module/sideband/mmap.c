@@ -20,6 +20,7 @@
 #include "file-path.h"
 #include "inline.h"
 #include "mmap.h"
+#include "module/core/tracepoint.h"
 #include "sideband.h"
 
 /* More than a module's name has. A longer one of a function is cut. */
@@ -58,7 +59,7 @@ static void describe_file(struct map_buffer *buf, const struct vm_area_struct *v
 
 static int mapped(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct vm_area_struct *vma = pmc_arch_first_argument(regs);
+	struct vm_area_struct *vma = (void *)pmc_arch_argument(regs, 0);
 	struct map_buffer *buf = this_cpu_ptr(buffers);
 	const char *name = NULL;
 
@@ -121,7 +122,7 @@ static int function_changed(struct kprobe *kprobe, struct pt_regs *regs)
 /* perf_event_bpf_event(program, type) calls that only while one of perf's events listens. */
 static int program_changed(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	const struct bpf_prog *program = pmc_arch_first_argument(regs);
+	const struct bpf_prog *program = (void *)pmc_arch_argument(regs, 0);
 	const struct bpf_prog_aux *aux = program->aux;
 	u32 type = pmc_arch_argument(regs, 1), i;
 
@@ -169,18 +170,9 @@ bool pmc_mmap_attach(void)
 {
 	if (buffers)
 		return true;
-	map_kprobe = (struct kprobe) {
-		.symbol_name = "perf_event_mmap",
-		.pre_handler = mapped,
-	};
-	function_kprobe = (struct kprobe) {
-		.symbol_name = "perf_event_ksymbol",
-		.pre_handler = function_changed,
-	};
-	program_kprobe = (struct kprobe) {
-		.symbol_name = "perf_event_bpf_event",
-		.pre_handler = program_changed,
-	};
+	map_kprobe = PMC_KPROBE("perf_event_mmap", mapped);
+	function_kprobe = PMC_KPROBE("perf_event_ksymbol", function_changed);
+	program_kprobe = PMC_KPROBE("perf_event_bpf_event", program_changed);
 	buffers = pmc_alloc_percpu(struct map_buffer);
 	if (!buffers || register_kprobes(kprobes, ARRAY_SIZE(kprobes))) {
 		free_buffers();
