@@ -93,7 +93,7 @@ static void assert_output_is_whole(const struct command *command, int input, int
 	free(whole);
 }
 
-static const struct workload {
+static const struct last_block {
 	struct pmc_record record;
 	uint32_t stored, claimed; /* the block's bytes: those written, and its sizes */
 	int status;
@@ -116,7 +116,7 @@ static const struct workload {
 };
 
 /* The recording's last block is empty. This one takes its place. */
-static int recording_with(const struct workload *workload)
+static int recording_with(const struct last_block *block)
 {
 	static char stored[LARGEST];
 	int fd = memfd_create("recording", 0);
@@ -127,14 +127,14 @@ static int recording_with(const struct workload *workload)
 	size -= sizeof(last);
 	memcpy(&last, bytes + size, sizeof(last));
 	memset(stored, 'x', sizeof(stored));
-	memcpy(stored, &workload->record, sizeof(workload->record));
-	last.size = last.stored_size = workload->stored;
+	memcpy(stored, &block->record, sizeof(block->record));
+	last.size = last.stored_size = block->stored;
 	last.checksum = block_checksum(&last, stored);
-	last.size = last.stored_size = workload->claimed;
+	last.size = last.stored_size = block->claimed;
 
 	ck_assert_int_eq(write(fd, bytes, size), size);
 	ck_assert_int_eq(write(fd, &last, sizeof(last)), sizeof(last));
-	ck_assert_int_eq(write(fd, stored, workload->stored), workload->stored);
+	ck_assert_int_eq(write(fd, stored, block->stored), block->stored);
 	free(bytes);
 	return fd;
 }
@@ -206,11 +206,12 @@ static int closed_pipe(void)
 	return ends[1];
 }
 
-LOOP_TEST(a_closed_pipe_is_a_failure, NR_COMMANDS)
+/* But for the first, which tests/cli/export sees refuse one. */
+LOOP_TEST(a_closed_pipe_is_a_failure, NR_COMMANDS - 1)
 {
 	dup2(closed_pipe(), STDOUT_FILENO);
-	ck_assert_int_eq(run(&commands[_i], RECORDING, NULL), _i ? 1 : 2);
-	assert_contains(notices, _i ? strerror(EPIPE) : "to a pipe");
+	ck_assert_int_eq(run(&commands[_i + 1], RECORDING, NULL), 1);
+	assert_contains(notices, strerror(EPIPE));
 }
 
 static const struct pmc_record_vm_end filler = { { PMC_RECORD_VM_END, sizeof(filler), 0, 0 },
