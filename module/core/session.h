@@ -102,6 +102,7 @@ struct pmc_ksession {
 	bool cpu_missed;	/* one has come online, and there was no memory for it */
 	u32 mode;		/* PMC_MARKER_DIRECT, PMC_MARKER_SHARED or 0 */
 	u64 sequence;
+	u64 start_time;		/* the time of its first CPUs' markers 0 */
 	u64 stop_time;		/* the time of all markers after a stop */
 
 	struct list_head node;	/* in pmc_engine.sessions */

@@ -40,6 +40,16 @@ static void add_rings(unsigned int cpu)
 		pmc_session_add_cpu(session, cpu);
 }
 
+static void mark_starts(void)
+{
+	struct pmc_ksession *session;
+
+	if (!applied)
+		return;
+	pmc_for_each_session(session, applied)
+		pmc_session_mark_start(session);
+}
+
 static void apply(void *unused)
 {
 	pmc_cpu_apply(pmc_active_has_cpu(applied, smp_processor_id()) ? applied : NULL);
@@ -82,12 +92,13 @@ static u64 move_cpus(const struct pmc_active_config *active)
 		if (shares(applied, cpu))
 			create_events(cpu);
 	}
-	for_each_online_cpu(cpu) {
+	for_each_online_cpu(cpu)
+		if (shares(applied, cpu) && !shares(old, cpu))
+			pmc_perf_enable(applied, cpu);
+	mark_starts();
+	for_each_online_cpu(cpu)
 		if (shares(applied, cpu) && shares(old, cpu))
 			exchange_events(old, cpu);
-		else if (shares(applied, cpu))
-			pmc_perf_enable(applied, cpu);
-	}
 	on_each_cpu_cond(is_concerned, apply, NULL, true);
 	time = ktime_get_ns();
 	for_each_online_cpu(cpu)

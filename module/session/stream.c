@@ -67,7 +67,7 @@ static void publish_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsig
 }
 
 /* Its first marker is number 0, whenever it comes. */
-static int add_scpu(struct pmc_ksession *session, unsigned int cpu, u64 time)
+static int add_scpu(struct pmc_ksession *session, unsigned int cpu)
 {
 	const struct pmc_config *config = &session->config;
 	struct pmc_stream *stream = session->stream;
@@ -88,7 +88,7 @@ static int add_scpu(struct pmc_ksession *session, unsigned int cpu, u64 time)
 	scpu->accounts.targets = config->targets;
 	scpu->accounts.key = config->key;
 	local_irq_disable();
-	pmc_flush_cpu(scpu, cpu, 0, time, READ_ONCE(session->mode));
+	pmc_flush_cpu(scpu, cpu, 0, ktime_get_ns(), READ_ONCE(session->mode));
 	local_irq_enable();
 
 	publish_ring(stream, &scpu->samples.ring, config->first_sample_ring, cpu);
@@ -184,10 +184,32 @@ void pmc_session_add_cpu(struct pmc_ksession *session, unsigned int cpu)
 	if (!ret) {
 		session->stream->pages += pages;
 		previous = set_active_memcg(session->memcg);
-		ret = add_scpu(session, cpu, ktime_get_ns());
+		ret = add_scpu(session, cpu);
 		set_active_memcg(previous);
 	}
 	WRITE_ONCE(session->cpu_missed, !!ret);
+}
+
+/*
+ * Rings, the search for VMs and perf's events take time that is no part of an interval.
+ * Marker 0 is all that a ring of counts holds so far, and no reader can have mapped it.
+ */
+void pmc_session_mark_start(struct pmc_ksession *session)
+{
+	unsigned int cpu;
+
+	if (session->start_time)
+		return;
+	session->start_time = ktime_get_ns();
+	for_each_cpu(cpu, &session->config.cpus) {
+		struct pmc_session_cpu *scpu = pmc_session_on(session, cpu);
+		struct pmc_record_marker *marker;
+
+		if (!scpu)
+			continue;
+		marker = scpu->accounts.ring.data;
+		marker->time = session->start_time;
+	}
 }
 
 static int make_stream(struct pmc_ksession *session, struct pmc_error *err)
@@ -195,7 +217,6 @@ static int make_stream(struct pmc_ksession *session, struct pmc_error *err)
 	struct pmc_config *config = &session->config;
 	const struct cpumask *among = config->online_rings ? cpu_online_mask : cpu_possible_mask;
 	unsigned long pages = pages_once(config);
-	u64 time = ktime_get_ns();
 	unsigned int cpu;
 	int ret;
 
@@ -208,7 +229,7 @@ static int make_stream(struct pmc_ksession *session, struct pmc_error *err)
 	session->stream = alloc_stream(config);
 	ret = session->stream ? 0 : -ENOMEM;
 	for_each_cpu_and(cpu, &config->cpus, among)
-		ret = ret ?: add_scpu(session, cpu, time);
+		ret = ret ?: add_scpu(session, cpu);
 	if (!ret) {
 		session->stream->pages = pages;
 		return 0;

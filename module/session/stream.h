@@ -9,6 +9,8 @@ int pmc_session_open_stream(struct pmc_ksession *session, const struct pmc_activ
 			    struct pmc_error *err);
 /* Before @cpu counts, and while it cannot come or go. */
 void pmc_session_add_cpu(struct pmc_ksession *session, unsigned int cpu);
+/* When the CPUs are about to apply a configuration that has it, and none can come or go. */
+void pmc_session_mark_start(struct pmc_ksession *session);
 void pmc_stream_free(struct pmc_stream *stream);
 
 #endif /* PMC_SESSION_STREAM_H */
