@@ -15,7 +15,7 @@ static inline uint64_t load_latency(uint64_t word)
 
 /*
  * An event's count among @values, as in a record of counts. It is never scaled.
- * @marker_flags are those of any marker so far.
+ * @taken: some marker so far has said that the PMU was taken.
  */
 struct value raw_count(const struct model *model, const struct event *event, const __u64 *values,
 		       enum pmc_domain domain, int cpu, bool taken);
