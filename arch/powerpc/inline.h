@@ -8,6 +8,8 @@
 
 #include "power8.h"
 
+#define PMC_ARCH_BREAKPOINT_IS_NMI false
+
 static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
 {
 	return regs->gpr[3 + n];

@@ -10,6 +10,9 @@
 #include "compat.h"
 #include "msr.h"
 
+/* Does in_nmi() hold in the handler of a kprobe that is a breakpoint? */
+#define PMC_ARCH_BREAKPOINT_IS_NMI true
+
 /* Of the function that a kprobe is on. */
 static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
 {

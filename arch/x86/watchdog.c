@@ -9,11 +9,10 @@
  */
 #include <linux/file.h>
 #include <linux/fs.h>
-#include <linux/kprobes.h>
 #include <linux/magic.h>
 #include <linux/workqueue.h>
 
-#include "module/core/tracepoint.h"
+#include "module/core/kprobe.h"
 #include "x86.h"
 
 #define SYSCTL "/proc/sys/kernel/nmi_watchdog"

@@ -23,8 +23,4 @@ void pmc_probes_detach(struct pmc_probe *probes, struct module *module);
 int pmc_probes_set(struct pmc_probe *probes, struct module *module, bool on);
 bool pmc_probes_complete(const struct pmc_probe *probes);
 
-/* A kprobe that has been registered keeps its address, so each time needs a new one. */
-#define PMC_KPROBE(name, handler) \
-	((struct kprobe) { .symbol_name = (name), .pre_handler = (handler) })
-
 #endif /* PMC_CORE_TRACEPOINT_H */

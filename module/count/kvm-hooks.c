@@ -3,14 +3,13 @@
  * Tracks KVM as it is loaded and unloaded, and VMs as they come and go,
  * without linking against kvm.ko or pinning it.
  */
-#include <linux/kprobes.h>
 #include <linux/kvm_host.h>
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
 #include "module/core/fd-scan.h"
+#include "module/core/kprobe.h"
 #include "module/core/percpu.h"
-#include "module/core/tracepoint.h"
 #include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
 #include "inline.h"
@@ -49,13 +48,26 @@ static struct kprobe destruction, creation;
 static struct kprobe *kprobes[] = { &destruction, &creation };
 static bool kprobes_placed;
 
+/*
+ * An optimized kprobe lingers after it is unregistered. If its module goes meanwhile,
+ * the kernel keeps it for good, and warns at the next kprobe on that address. That is
+ * the lesser evil only under lockdep, which would report each lock in a breakpoint's
+ * handler as taken in an NMI.
+ */
+static struct kprobe kprobe_on(const char *function, kprobe_pre_handler_t handler)
+{
+	if (IS_ENABLED(CONFIG_PROVE_LOCKING))
+		return PMC_KPROBE(function, handler);
+	return pmc_unoptimized_kprobe(function, handler);
+}
+
 /* Without them, a VM lives from its first entry until its process ends. */
 static void place_kprobes(struct module *module)
 {
 	int ret;
 
-	destruction = PMC_KPROBE("kvm_arch_destroy_vm", vm_destroyed);
-	creation = PMC_KPROBE("kvm_arch_vcpu_postcreate", vcpu_created);
+	destruction = kprobe_on("kvm_arch_destroy_vm", vm_destroyed);
+	creation = kprobe_on("kvm_arch_vcpu_postcreate", vcpu_created);
 	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	kprobes_placed = !ret;
 	/* A module that is on its way out takes no kprobe, and needs none. */

@@ -13,14 +13,13 @@
  * No pointer in another's event is followed. Its PMU, for one, may be gone.
  */
 #include <linux/irq_work.h>
-#include <linux/kprobes.h>
 #include <linux/perf_event.h>
 #include <linux/sched/signal.h>
 
 #include "demand.h"
 #include "events.h"
 #include "inline.h"
-#include "module/core/tracepoint.h"
+#include "module/core/kprobe.h"
 
 /* A tool has opened or closed all its events by then. */
 #define RECOUNT_DELAY	(HZ / 20)

@@ -15,7 +15,7 @@ u64 pmc_perf_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas);
 /* For samplers that have a frequency; with interrupts off or in NMI context. */
 struct perf_event *pmc_perf_sampler(const struct pmc_plan *plan, unsigned int i);
 u64 pmc_perf_count(const struct pmc_plan *plan, unsigned int i);
-u64 pmc_perf_load(struct perf_event *event, u32 left);
+u64 pmc_perf_load(struct perf_event *event, u32 left, bool in_handler);
 
 /* By perf's private mark. */
 static inline bool pmc_perf_is_throttled(const struct perf_event *event)

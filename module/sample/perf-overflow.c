@@ -15,7 +15,8 @@
 void pmc_load_shared(struct pmc_sampling_cpu *c, unsigned int i, u32 left)
 {
 	struct perf_event *event = pmc_perf_sampler(c->shared, i);
-	u64 due = pmc_perf_load(event, left);
+	/* While they are armed, only perf's interrupt comes here. */
+	u64 due = pmc_perf_load(event, left, c->armed);
 
 	c->due[i] = pmc_perf_is_throttled(event) ? NOT_DUE : due;
 }

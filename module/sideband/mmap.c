@@ -10,17 +10,16 @@
 #include <linux/cred.h>
 #include <linux/filter.h>
 #include <linux/fs.h>
-#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
 #include "module/core/alloc.h"
 #include "module/core/compat.h"
+#include "module/core/kprobe.h"
 #include "file-path.h"
 #include "inline.h"
 #include "mmap.h"
-#include "module/core/tracepoint.h"
 #include "sideband.h"
 
 /* More than a module's name has. A longer one of a function is cut. */
