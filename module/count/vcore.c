@@ -77,12 +77,10 @@ void pmc_cpu_guest_ran(struct kvm_vcpu *vcpu, struct task_struct *task,
 /* A guest's run has gone uncounted, which spoils the present interval. */
 void pmc_cpu_missed_run(void)
 {
-	const struct pmc_active_config *active = pmc_cpu_active();
-	struct pmc_ksession *session;
+	const struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
+	const struct pmc_subscriber *sub;
 
-	if (!active)
-		return;
-	pmc_for_each_session(session, active)
-		if (pmc_session_here(session))
-			pmc_session_here(session)->passing_flags |= PMC_MARKER_KVM_UNSEEN;
+	for (sub = c->subs; c->plan && sub->table; sub++)
+		container_of(sub->table, struct pmc_session_cpu, accounts)->passing_flags |=
+			PMC_MARKER_KVM_UNSEEN;
 }
