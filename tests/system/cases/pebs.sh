@@ -77,12 +77,16 @@ between "on the whole host too" "$(samples " pid=$(cat missing) .* latency=100 "
 is "none goes to the next task" "$(samples " pid=$(cat missing) ")" "$(samples ' latency=100 ')"
 
 if [ "$PEBS_FORMAT" -ge 3 ]; then
+	# In shared mode a period also runs on in the collector, which is therefore stopped.
+	# shellcheck disable=SC2016 # for that shell
 	dump -e r20d1:upp,r04d1:upp,instructions:u -c 30010 -m 1M \
-		--also-count branches,llc-misses,r1c7,r2c7,r4c7 \
-		work misses=3001200 hits=1500600
+		--also-count branches,llc-misses,r1c7,r2c7,r4c7 -- sh -c '
+		kill -STOP $PPID
+		work misses=3001200 hits=1500600 & echo $! >worker
+		wait; kill -CONT $PPID'
 	is "two precise events, a plain one, and counts in turns" \
 		"$(samples "event=r20d1.* ip=$miss ") $(samples "event=r04d1.* ip=$(hex "$start + $HIT_AT") ")" "100 50"
-	between "the plain one" "$(samples event=instructions:u)" 449 452
+	between "the plain one" "$(samples " pid=$(cat worker) .*event=instructions:u")" 449 452
 else
 	exits "two precise events" 1 'make only one precise' pmcread dump -e r20d1:p,r04d1:p true
 fi
