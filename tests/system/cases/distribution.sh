@@ -47,10 +47,12 @@ for mode in $modes; do
 		is "$mode: branches:ppp" "$(placed pmcread dump --pmu "$mode" -e branches:ppp)" "$branches"
 
 	# Whatever cannot have the distribution, or loses it to the other, still has PEBS.
-	dump --pmu "$mode" -e instructions:uP,branches:uP,cycles:uP -c 1000002 \
-		taskset 1 work instructions=10500000
+	# perf's counters run for all tasks, so the collector is stopped meanwhile.
+	# shellcheck disable=SC2016 # for that shell
+	dump --pmu "$mode" -e instructions:uP,branches:uP,cycles:uP -c 1000002 -- taskset 1 sh -c '
+		kill -STOP $PPID; work instructions=10500000; kill -CONT $PPID'
 	is "$mode: three with :P" "$(samples precise=exact)" "$(samples)"
-	# perf's counters run for all tasks, so the first period may be short.
+	# The first period may have begun in another task.
 	between "$mode: instructions" "$(samples event=instructions)" 10 11
 	between "$mode: branches" "$(samples event=branches)" 5 6
 	between "$mode: cycles" "$(samples event=cycles)" 21 22

@@ -36,6 +36,7 @@ is "the guests' counts are exact" "$(cells quality | grep -c guest:)" 0
 
 # A recording has what a CPU did that was offline at its start.
 # POWER8 has only one counter for misses, hence two runs.
+perf_rate 100000
 late() { echo "echo 1 >/sys/devices/system/cpu/cpu$1/online; taskset -c $1 work misses=20500"; }
 record -a -e llc-misses:u -c 1000 -- sh -c "$(late 5)"
 is "samples on a CPU that came later" "$(samples ' cpu=5 ')" 20

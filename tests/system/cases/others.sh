@@ -17,7 +17,9 @@ perf_is_right()
 	is "$1: unscaled" "$(running)" "100.00 100.00 100.00"
 }
 
-run_perf() { perf stat -x, -o perf.out -e "$THEIRS" "$@" work hits=400 misses=30; }
+# On one CPU, the module's worker makes room before the command starts, however the
+# emulator's CPUs are held up.
+run_perf() { taskset 1 perf stat -x, -o perf.out -e "$THEIRS" "$@" work hits=400 misses=30; }
 
 # Nothing tells when the module has noticed that perf is gone, but its counts.
 is_back()
@@ -54,7 +56,7 @@ run_perf --
 perf_is_right "perf beside serve"
 if [ "$MACHINE" = power8 ]; then
 	await is_back
-	perf stat -x, -o perf.out -e LLC-load-misses:u work misses=30
+	taskset 1 perf stat -x, -o perf.out -e LLC-load-misses:u work misses=30
 	is "a generic event that needs the very counter of ours" "$(running)" 100.00
 fi
 perf record -q -o perf.data -e instructions:u -c 1000003 -- work instructions=30000000
