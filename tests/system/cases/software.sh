@@ -18,7 +18,12 @@ count -e cs,faults,migrations -- work naps=300 faults=5000 hops=200
 faults=$(($(all_faults) - before))
 at_least "the host's switches" "$(row host:cs kind=host)" 500
 at_least "and migrations" "$(row host:migrations kind=host)" 200
-between "faults" "$(row host:faults kind=host)" 5000 $faults
+at_least "faults" "$(row host:faults kind=host)" 5000
+if [ -n "$before" ]; then
+	between "but no more than the kernel's own total" "$(row host:faults kind=host)" 0 $faults
+else
+	skip "the kernel's own total of faults: this one is built without it"
+fi
 tally -e faults work faults=5000
 between "and a task's own" "$(counted faults)" 5000 5100
 
