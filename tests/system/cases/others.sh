@@ -22,7 +22,15 @@ perf_is_right()
 run_perf() { taskset 1 perf stat -x, -o perf.out -e "$THEIRS" "$@" work hits=400 misses=30; }
 
 # Nothing tells when the module has noticed that perf is gone, but its counts.
-is_back()
+# Beside the watchdog, AMD never has a counter for all of the host's events.
+last_interval_is_whole()
+{
+	! grep ',false,host,' csv | tail -n 1 | sed 's/not counted (no counter is spare//g' |
+		grep -Eq 'scaled|not counted'
+}
+
+# Where it fits beside the first session's events, and so takes no turns with them.
+second_session_is_whole()
 {
 	mkdir -p second
 	(cd second && tally -e llc-misses:u work misses=8 && [ "$(counted llc-misses:u)$(row quality)" = 8 ])
@@ -37,7 +45,8 @@ run_perf --
 perf_is_right "perf again, while the PMU is shared"
 run_perf -a --
 perf_is_right "perf on all CPUs"
-await is_back
+intervals 2
+await last_interval_is_whole
 if has_kvm; then
 	minivm instructions=20000000 misses=600 run -- -name later
 	end
@@ -55,7 +64,7 @@ await test -s served
 run_perf --
 perf_is_right "perf beside serve"
 if [ "$MACHINE" = power8 ]; then
-	await is_back
+	await second_session_is_whole
 	taskset 1 perf stat -x, -o perf.out -e LLC-load-misses:u work misses=30
 	is "a generic event that needs the very counter of ours" "$(running)" 100.00
 fi
