@@ -152,6 +152,12 @@ bool pmc_vm_belongs_to(const struct kvm *kvm, const struct task_struct *task)
 	       mm && mm == task->mm;
 }
 
+/* KVM loads its vCPUs once more on the way, after the VM has been retired. */
+static bool is_being_destroyed(const struct kvm *kvm)
+{
+	return !refcount_read(&kvm->users_count);
+}
+
 static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs)
 {
 	struct task_struct *leader = task->group_leader;
@@ -195,7 +201,7 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs
  *	whose task_lock() is held
  * @runs: one of its vCPUs is being run
  *
- * Return: the id, or 0 if the VM is not @task's or there is no room.
+ * Return: the id, or 0 if the VM is not @task's, is being destroyed or finds no room.
  */
 u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task, bool runs)
 {
@@ -205,7 +211,7 @@ u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task, bool runs)
 
 	rcu_read_lock();
 	vm = find(BY_KVM, (unsigned long)kvm);
-	if (!vm && pmc_vm_belongs_to(kvm, task)) {
+	if (!vm && pmc_vm_belongs_to(kvm, task) && !is_being_destroyed(kvm)) {
 		raw_spin_lock_irqsave(&vm_lock, flags);
 		vm = find(BY_KVM, (unsigned long)kvm) ?: add(kvm, task, runs);
 		raw_spin_unlock_irqrestore(&vm_lock, flags);
