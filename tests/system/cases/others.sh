@@ -56,7 +56,7 @@ else
 	end
 fi
 [ "$VM_MODE" = shared ] || says "the change of mode is told" err 'gone over to shared mode'
-says "what perf took shows as coverage" csv ',true,host,.*host:(cycles|instructions) scaled [0-9]'
+says "what perf took shows as coverage" csv ',true,host,.*host:(cycles|instructions|llc-misses) scaled [0-9]'
 
 pmcread serve -o served 2>err &
 server=$!
