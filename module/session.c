@@ -350,6 +350,7 @@ void pmc_session_stop(struct pmc_session *session)
 {
 	lockdep_assert_held(&session->lock);
 
+	WRITE_ONCE(session->stopping, true);
 	session->stop_time = pmc_engine_leave(session);
 	session->running = false;
 }

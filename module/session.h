@@ -71,6 +71,7 @@ struct pmc_session {
 	struct pmc_stream *stream;
 	bool started;		/* set once, with release: the above are final */
 	bool running;
+	bool stopping;		/* read by the CPUs, without the lock */
 	u32 flags;		/* PMC_MARKER_* that hold on every CPU from now on */
 	bool cpu_missed;	/* one has come online, and there was no memory for it */
 	u32 mode;		/* PMC_MARKER_DIRECT, PMC_MARKER_SHARED or 0 */

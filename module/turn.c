@@ -13,11 +13,14 @@
 #include "timer.h"
 #include "yield.h"
 
+/* A session's stop pauses the others. It has ended by then, or its counts would be scaled up. */
 void pmc_set_taps(struct pmc_tap *tap, const struct pmc_plan *plan)
 {
 	struct pmc_session *session;
 
 	pmc_for_each_session(session, plan->roster) {
+		if (plan->turn == PMC_PAUSE && READ_ONCE(session->stopping))
+			continue;
 		*tap = pmc_session_tap(session, plan);
 		tap += !!tap->ledger;
 	}

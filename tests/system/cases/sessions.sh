@@ -26,6 +26,8 @@ for mode in direct shared; do
 	begin --pmu $mode -e llc-misses
 	beside -e llc-misses,cs work misses=333 naps=5
 	is "$mode: a second session" "$(second counted llc-misses)" 333
+	beside -a -e llc-misses true
+	is "$mode: its own start and stop cost it nothing" "$(second row quality)" ""
 	says "$mode: has the mode of the first" second/err "$mode mode"
 	second count -e llc-misses -- sh -c 'touch ../go; until [ -e ../ran ]; do usleep 50000; done'
 	is "$mode: a third sees a guest that was there" "$(second row guest:llc-misses vm=web)" 100
