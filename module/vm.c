@@ -172,6 +172,9 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs
 	enum vm_key by;
 	struct vm *vm;
 
+	/* Its VMs have been retired, but it may still have its memory and descriptors. */
+	if (!atomic_read(&task->signal->live))
+		return NULL;
 	free = runs || registry->nr_vms < MAX_IDLE_VMS ? llist_del_first(&registry->free) : NULL;
 	if (!free)
 		return NULL;
@@ -201,7 +204,7 @@ static struct vm *add(const struct kvm *kvm, struct task_struct *task, bool runs
  *	whose task_lock() is held
  * @runs: one of its vCPUs is being run
  *
- * Return: the id, or 0 if the VM is not @task's, is being destroyed or finds no room.
+ * Return: the id, or 0 if the VM is not @task's, is on its way out or finds no room.
  */
 u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task, bool runs)
 {
