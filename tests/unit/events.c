@@ -33,6 +33,7 @@ static const struct {
 	{ "cpu/event=1,colour=2/",
 	  "unknown term 'colour'; choose from event, umask" },
 	{ "uncore_imc/event=4/", "and no 'uncore_imc'" },
+	{ "cpu/r1,name='abc/", "closing quote" },
 	{ "cpu/cs/", "takes no terms" },
 	{ "cpu/r1,name=a/,cpu/r2,name=a/", "two events are named 'a'" },
 	{ "cpu/r1,name=task-clock/", "another event's name" },

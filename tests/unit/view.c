@@ -5,6 +5,7 @@
 
 #include "stream.h"
 #include "unit.h"
+#include "view/notes.h"
 #include "view/text.h"
 #include "view/view.h"
 
@@ -256,4 +257,20 @@ TEST(shares_say_when_they_are_not_of_all_misses)
 			"\nLLC%: of the guests' misses alone");
 	assert_contains(printed(view_json, SPAN_TOTAL),
 			"\"caveats\":{\"llc_share\":\"of the guests'");
+}
+
+/* A recording may say anything of why an event was not counted. */
+TEST(a_note_stays_text)
+{
+	struct notes notes = { 0 };
+	char *text;
+	size_t len;
+	FILE *out = open_memstream(&text, &len);
+
+	notes_add(&notes, xstrdup("not counted: \033[2J"));
+	notes_print(out, &notes);
+	fclose(out);
+	ck_assert_str_eq(text, "not counted: \\x1b[2J\n");
+	notes_free(&notes);
+	free(text);
 }

@@ -155,6 +155,8 @@ int cmd_diff(struct options *options)
 		side->profiler.run.own_output = !begun;
 		read = profiler_read(&side->profiler, &side->events);
 	}
+	/* The second has the output. */
+	sides[1].profiler.run.damaged |= sides[0].profiler.run.damaged;
 	if (read)
 		compare(sides);
 	while (begun--) {

@@ -23,6 +23,15 @@ struct finding check_build(const struct patient *patient)
 #ifndef HAVE_ZSTD
 				      " zstd"
 #endif
+#ifndef HAVE_MICROHTTPD
+				      " libmicrohttpd"
+#endif
+#ifndef HAVE_ELFUTILS
+				      " libdw"
+#endif
+#ifndef HAVE_LIBIBERTY
+				      " libiberty"
+#endif
 		;
 
 	if (*missing)

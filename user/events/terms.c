@@ -122,6 +122,8 @@ static char *take_label(struct terms *terms, const char *text)
 {
 	size_t len = strlen(text), quoted = len > 1 && *text == '\'';
 
+	if (quoted && text[len - 1] != '\'')
+		return xstrdup("name= lacks its closing quote");
 	if (len <= 2 * quoted)
 		return xstrdup("name= needs a name");
 	free(*terms->label);

@@ -155,7 +155,8 @@ static void label(struct labelling *labelling, struct setting *setting)
 	if (context->vm_id)
 		setting->labels[KEY_VM] = sampled_vm(labelling, context->vm_id);
 	else if (context->mode >= PMC_SAMPLE_GUEST_USER)
-		setting->labels[KEY_VM] = pool_add(profile->pool, "(unknown)");
+		setting->labels[KEY_VM] =
+			pool_add(profile->pool, UNKNOWN_VM_LABEL);
 	for (enum key key = KEY_VCPU; key <= KEY_MODE; key++) {
 		char *text = profile->keys & KEY(key) ?
 				     label_of(labelling, context, key) :

@@ -31,8 +31,9 @@ enum key {
 
 #define KEY(key) (1U << (key))
 
-/* In place of a VM's label. No VM gets it. */
+/* In place of a VM's label. No VM gets the first. */
 #define HOST_LABEL "(host)"
+#define UNKNOWN_VM_LABEL "(unknown)"
 
 extern const char *const key_names[NR_KEYS];
 

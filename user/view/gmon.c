@@ -134,7 +134,8 @@ static const char *file_name(const struct profile *profile,
 
 	if (image->kind == IMAGE_GUEST_KERNEL) {
 		fputs("vm-", out);
-		put_plainly(out, profile_vm_label(profile, image->owner));
+		put_plainly(out, profile_vm_label(profile, image->owner) ?:
+					 UNKNOWN_VM_LABEL);
 	} else if (image->kind == IMAGE_KERNEL) {
 		fputs("host-kernel", out);
 	} else if (!strcmp(image->path, "[vdso]")) {

@@ -295,8 +295,12 @@ void notes_add_caveats(struct notes *notes, const struct report *report)
 
 void notes_print(FILE *out, const struct notes *notes)
 {
-	for (size_t i = 0; i < notes->n; i++)
-		fprintf(out, "%s\n", notes->lines[i]);
+	for (size_t i = 0; i < notes->n; i++) {
+		char *line = text_for_terminal(notes->lines[i]);
+
+		fprintf(out, "%s\n", line);
+		free(line);
+	}
 }
 
 void notes_free(struct notes *notes)
