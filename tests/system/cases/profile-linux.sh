@@ -11,9 +11,8 @@ cat >root/init <<'END'
 /busybox mount -t devtmpfs dev /dev
 /busybox grep -i ' [tw] ' /proc/kallsyms | /busybox grep -v '\[' >/list
 echo "text $(/busybox grep ' _text$' /list) sum $(/busybox md5sum </list)"
-while read -r step; do
-	/busybox dd if=/dev/urandom of=/dev/null bs=4096 count=2000
-	/busybox dd if=/dev/zero of=/dev/null bs=1 count=100000
+while read -r step pages; do
+	/busybox dd if=/dev/urandom of=/dev/null bs=4096 count=$pages
 	echo "finished $step"
 done
 END
@@ -39,15 +38,15 @@ awk -v by=$((slide >> 20)) 'BEGIN { for (i = 2048; i < 3072; i++) moved[sprintf(
 says "the guest's kallsyms" console "sum $(md5sum <kallsyms | cut -c1-32)"
 
 cat >drive <<'END'
-echo "$1" >keyboard
+echo "$1 $2" >keyboard
 until grep -q "finished $1" console; do usleep 200000; done
 END
 # The first round also has what is left of the boot.
-sh drive first
-pmcread record -o data --vm -e instructions:Gk -c 20011 -m 2M sh drive ours 2>err || fail "pmcread: $(cat err)"
+sh drive first 500
+pmcread record -o data --vm -e instructions:Gk -c 20011 -m 2M sh drive ours 8000 2>err || fail "pmcread: $(cat err)"
 # Throttled, perf would drop the samples of what the emulator runs fastest.
 perf_rate 100000
-perf kvm --guest --guestkallsyms kallsyms -o perf.data record -a -e instructions:Gk -c 20011 -m 512 sh drive theirs >perf.err 2>&1
+perf kvm --guest --guestkallsyms kallsyms -o perf.data record -a -e instructions:Gk -c 20011 -m 512 sh drive theirs 8000 >perf.err 2>&1
 perf kvm --guest --guestkallsyms kallsyms -i perf.data report -n --stdio --sort sym >rows 2>>perf.err
 # For stretches of a run, perf marks the guest kernel's samples as user mode and gives only
 # their addresses. Each goes to the function before it in the list, which is in order.
@@ -71,9 +70,10 @@ is "perf kvm names five functions" "$(grep -vc '^0x' theirs)" 5
 
 report --guest-kallsyms debian=kallsyms --sort symbol
 is "the first is the same" "$(of_rows '.[0].symbol')" "$(awk '{ print $1; exit }' theirs)"
-# As shares of those five, since the guest's other work follows the clock.
+# As shares of those five, since the guest's other work follows the clock. And by samples:
+# on a busy host the throttle gives a few of them great weight, but the work is steady.
 while read -r name expected; do
-	echo "$name $expected $(share self ".symbol == \"$name\"")"
+	echo "$name $expected $(of_rows "map(select(.symbol == \"$name\").samples) | add // 0")"
 done <theirs >both
 all_theirs=$(cut -d' ' -f2 both | added) all_ours=$(cut -d' ' -f3 both | added)
 while read -r name expected found; do
