@@ -289,6 +289,14 @@ void pmc_charge_guest(const struct pmc_tap *tap, const struct pmc_charge *bill)
 	charge(tap, bill, PMC_GUEST);
 }
 
+/* Sets the time of marker 0, which is all that the ring holds. No reader has it yet. */
+void pmc_ledger_set_start(struct pmc_ledger *ledger, u64 time)
+{
+	struct pmc_record_marker *marker = ledger->ring.data;
+
+	marker->time = time;
+}
+
 /* Writes all accounts and a marker. Returns false if the marker did not fit. */
 bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time, u32 flags)
 {

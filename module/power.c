@@ -42,6 +42,16 @@ static void add_rings(unsigned int cpu)
 		pmc_session_add_cpu(session, cpu);
 }
 
+static void mark_starts(void)
+{
+	struct pmc_session *session;
+
+	if (!followed)
+		return;
+	pmc_for_each_session(session, followed)
+		pmc_session_mark_start(session);
+}
+
 static void follow(void *unused)
 {
 	pmc_cpu_follow(pmc_roster_has_cpu(followed, smp_processor_id()) ? followed : NULL);
@@ -84,12 +94,13 @@ static u64 move_cpus(const struct pmc_roster *roster)
 		if (shares(followed, cpu))
 			create_events(cpu);
 	}
-	for_each_online_cpu(cpu) {
+	for_each_online_cpu(cpu)
+		if (shares(followed, cpu) && !shares(old, cpu))
+			pmc_shared_enable(followed, cpu);
+	mark_starts();
+	for_each_online_cpu(cpu)
 		if (shares(followed, cpu) && shares(old, cpu))
 			exchange_events(old, cpu);
-		else if (shares(followed, cpu))
-			pmc_shared_enable(followed, cpu);
-	}
 	on_each_cpu_cond(is_concerned, follow, NULL, true);
 	time = ktime_get_ns();
 	for_each_online_cpu(cpu)

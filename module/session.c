@@ -57,7 +57,7 @@ static void publish_ring(struct pmc_stream *stream, struct pmc_ring *ring, unsig
 }
 
 /* Its first marker is number 0, whenever it comes. */
-static int add_ledger(struct pmc_session *session, unsigned int cpu, u64 time)
+static int add_ledger(struct pmc_session *session, unsigned int cpu)
 {
 	const struct pmc_config *config = &session->config;
 	struct pmc_stream *stream = session->stream;
@@ -75,7 +75,7 @@ static int add_ledger(struct pmc_session *session, unsigned int cpu, u64 time)
 	ledger->targets = config->targets;
 	ledger->key = config->key;
 	local_irq_disable();
-	pmc_ledger_flush(ledger, 0, time, READ_ONCE(session->mode));
+	pmc_ledger_flush(ledger, 0, ktime_get_ns(), READ_ONCE(session->mode));
 	local_irq_enable();
 
 	publish_ring(stream, &ledger->samples, config->first_sample_ring, cpu);
@@ -273,10 +273,26 @@ void pmc_session_add_cpu(struct pmc_session *session, unsigned int cpu)
 	if (!ret) {
 		session->stream->pages += pages;
 		previous = set_active_memcg(session->memcg);
-		ret = add_ledger(session, cpu, ktime_get_ns());
+		ret = add_ledger(session, cpu);
 		set_active_memcg(previous);
 	}
 	WRITE_ONCE(session->cpu_missed, !!ret);
+}
+
+/* Rings, the search for VMs and perf's events take time that is no part of an interval. */
+void pmc_session_mark_start(struct pmc_session *session)
+{
+	struct pmc_ledger *ledger;
+	unsigned int cpu;
+
+	if (session->start_time)
+		return;
+	session->start_time = ktime_get_ns();
+	for_each_cpu(cpu, &session->config.cpus) {
+		ledger = pmc_session_ledger(session, cpu);
+		if (ledger)
+			pmc_ledger_set_start(ledger, session->start_time);
+	}
 }
 
 static int make_stream(struct pmc_session *session, struct pmc_error *err)
@@ -284,7 +300,6 @@ static int make_stream(struct pmc_session *session, struct pmc_error *err)
 	struct pmc_config *config = &session->config;
 	const struct cpumask *among = config->online_rings ? cpu_online_mask : cpu_possible_mask;
 	unsigned long pages = pages_once(config);
-	u64 time = ktime_get_ns();
 	unsigned int cpu;
 	int ret;
 
@@ -297,7 +312,7 @@ static int make_stream(struct pmc_session *session, struct pmc_error *err)
 	session->stream = alloc_stream(config);
 	ret = session->stream ? 0 : -ENOMEM;
 	for_each_cpu_and(cpu, &config->cpus, among)
-		ret = ret ?: add_ledger(session, cpu, time);
+		ret = ret ?: add_ledger(session, cpu);
 	if (!ret) {
 		session->stream->pages = pages;
 		return 0;

@@ -76,6 +76,7 @@ struct pmc_session {
 	bool cpu_missed;	/* one has come online, and there was no memory for it */
 	u32 mode;		/* PMC_MARKER_DIRECT, PMC_MARKER_SHARED or 0 */
 	u64 sequence;
+	u64 start_time;		/* the time of its first CPUs' markers 0 */
 	u64 stop_time;		/* the time of all markers after a stop */
 
 	struct list_head node;	/* among the engine's subscribers */
@@ -107,6 +108,8 @@ int pmc_session_open_stream(struct pmc_session *session, const struct pmc_roster
 			    struct pmc_error *err);
 /* Before @cpu counts, and while it cannot come or go. May sleep. */
 void pmc_session_add_cpu(struct pmc_session *session, unsigned int cpu);
+/* When the CPUs are about to follow a roster that has it, and none can come or go. */
+void pmc_session_mark_start(struct pmc_session *session);
 /* In any context but NMI. */
 void pmc_session_post_lifetime(struct pmc_session *session, const struct pmc_record *record);
 

@@ -7,7 +7,7 @@
 # took WHAT NANOSECONDS MILLIONS: no less, and more only by the ways in and out.
 took() { between "$1" "$2" $(($3 * 10000000)) $(($3 * 10300000 + 1000000)); }
 
-count -I 100 -- sh -c '
+count -- sh -c '
 	minivm instructions=30000000 run -- -name three &
 	minivm user-instructions=10000000 run -- -name one; wait'
 took "3:1, the first guest" "$(row guest:task-clock vm=three)" 30
@@ -15,12 +15,8 @@ took "3:1, the second" "$(row guest:task-clock vm=one)" 10
 between "whose monitor does little" "$(row host:task-clock vm=one)" 1 30000000
 is "no other row has guest time" \
 	"$(row guest:task-clock kind=host) $(row guest:task-clock kind=idle)" "0 0"
-# The first interval also has the session's start, before any CPU counts.
-first="final=false time=$(cells time final=false | head -n 1)"
-# shellcheck disable=SC2086 # words
-later() { echo $(($(total "$@") - $(total "$@" $first))); }
-near "all time is someone's" $(($(later guest:task-clock) + $(later host:task-clock))) \
-	$(($(nproc) * $(later interval_ns kind=idle))) 10000
+near "all time is someone's" $(($(total guest:task-clock) + $(total host:task-clock))) \
+	$(($(nproc) * $(row interval_ns kind=idle))) 10000
 
 # A miss is three instructions. Its further cycles take no time here, so hooks have to tell it.
 count -e cs -- time -o seconds -f '%U %S' minivm instructions=10000000 exits=20 exit-misses=500000 run
