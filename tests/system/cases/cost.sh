@@ -27,16 +27,25 @@ before=$(wakes)
 meter pmcread record -o data -m 128K -e instructions:u -c 20011 -p "$pids" --
 between "interrupts to wake a reader that cannot run" $(($(wakes) - before)) 1 50
 
+# profiled PATTERN: the instructions of the objects that match.
+profiled()
+{
+	by_function | awk -F '\t' -v object="$1" '$3 ~ object { sum += $2 } END { printf "%.0f", sum }'
+}
+
 if has_kvm; then
 	prepare exits=10000
 	meter pmcread --vm -e "$FOUR_EVENTS" --
 	between "for an exit to the monitor" "$added" 10 120
 	keep_profile exit
-	between "the emulator's profile of it adds up to that" \
-		"$(by_function | awk -F '\t' '{ sum += $2 } END { printf "%.0f", sum }')" \
+	between "the emulator's profile of it adds up to that" "$(profiled .)" \
 		$((added - 5)) $((added + 5))
+	at_least "of which the module has" "$(profiled pmcmod)" 10
+	# By the profile, since one tick more than in the bare round rounds up to 1.
 	meter pmcread stat -e "$FOUR_EVENTS" --
-	is "for that, where the guest is not followed" "$added" 0
+	rm profiles
+	keep_profile exit
+	is "and none where the guest is not followed" "$(profiled pmcmod)" 0
 fi
 if [ "$PEBS_FORMAT" -ge 3 ]; then
 	prepare misses=20000000
