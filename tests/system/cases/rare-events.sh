@@ -62,10 +62,11 @@ tasks()
 	says "$name, none of it throttled" record.err '[0-9] samples, 0 lost$'
 	is "$name, and nothing else to tell" "$(grep -E 'throttled|paused|unsampled' record.err)" ""
 
-	# The second task has a thousandth of the events, and is never alone on the CPU.
-	by_default "$@" -- sh -c "shares $(pad 1000000) first=300000 & shares-other $(pad 1000) second=300; wait"
+	# The second task is never alone on the CPU. It has fewer events than the frequency asks
+	# for, so its own period is 1 and leaves nothing to chance.
+	by_default "$@" -- sh -c "shares $(pad 1000000) first=400000 & shares-other $(pad 250) second=100; wait"
 	rank comm
-	near "$name, a quiet task beside a busy one" "$(figure events shares-other)" 300 30000
+	near "$name, a quiet task beside a busy one" "$(figure events shares-other)" 100 30000
 }
 
 by_default -e instructions:u -c 10000000 work instructions=15000000
