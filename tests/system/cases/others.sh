@@ -18,8 +18,19 @@ perf_is_right()
 }
 
 # On one CPU, the module's worker makes room before the command starts, however the
-# emulator's CPUs are held up.
-run_perf() { taskset 1 perf stat -x, -o perf.out -e "$THEIRS" "$@" work hits=400 misses=30; }
+# emulator's CPUs are held up. From Linux 6.6 on, the scheduler may first give the command
+# a whole slice. There it sleeps once, and then has perf enable the events.
+mkfifo control ack
+run_perf()
+{
+	if uname -r | grep -q '^6\.[1-5]\.'; then
+		set -- "$@" work hits=400 misses=30
+	else
+		set -- -D -1 --control fifo:control,ack "$@" sh -c \
+			'usleep 100000; echo enable >control; read -r _ <ack; exec work hits=400 misses=30'
+	fi
+	taskset 1 perf stat -x, -o perf.out -e "$THEIRS" "$@" 2>perf.err
+}
 
 # Nothing tells when the module has noticed that perf is gone, but its counts.
 # Beside the watchdog, AMD never has a counter for all of the host's events.
