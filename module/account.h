@@ -85,12 +85,12 @@ struct pmc_ledger *pmc_ledger_create(struct pmc_reader *reader,
 				     unsigned int nr_values);
 void pmc_ledger_destroy(struct pmc_ledger *ledger);
 unsigned int pmc_ledger_capacity(const struct pmc_ledger *ledger);
+void pmc_ledger_set_start(struct pmc_ledger *ledger, u64 time);
 
 /* On the ledger's CPU, with interrupts off. */
 void pmc_charge_host(const struct pmc_tap *tap, const struct pmc_charge *bill);
 void pmc_charge_guest(const struct pmc_tap *tap, const struct pmc_charge *bill);
 bool pmc_find_peer(struct pmc_ledger *ledger, struct pmc_account *host);
-void pmc_ledger_set_start(struct pmc_ledger *ledger, u64 time);
 bool pmc_ledger_flush(struct pmc_ledger *ledger, u64 sequence, u64 time, u32 flags);
 
 static __always_inline struct pmc_account *
