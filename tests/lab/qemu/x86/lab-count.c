@@ -2,6 +2,7 @@
 /* What each event of the model means, and how counters advance. */
 #include <limits.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "lab-pmu.h"
 
@@ -393,26 +394,57 @@ static uint64_t room_of(const struct lab_pmu *pmu, unsigned int counter)
 	return lab_pmu_mask(pmu) - pmu->regs.value[counter];
 }
 
+static void limit_modes(struct lab_pmu *pmu, uint64_t sel, uint64_t end)
+{
+	for (unsigned int mode = 0; mode < LAB_NR_MODES; mode++)
+		if (counts_in(pmu, sel, mode) && end < pmu->safe_until[mode])
+			pmu->safe_until[mode] = end;
+}
+
 void lab_pmu_set_budget(struct lab_pmu *pmu)
 {
 	struct lab_tallies *tallies = pmu->tallies;
+	uint64_t now = lab_pmu_instructions(pmu);
 
 	tallies->watch = 0;
-	tallies->budget = pmu->nmi_due ? (int64_t)(pmu->nmi_due -
-						   lab_pmu_instructions(pmu)) :
+	tallies->budget = pmu->nmi_due ? (int64_t)(pmu->nmi_due - now) :
 					 INT64_MAX;
+	for (unsigned int mode = 0; mode < LAB_NR_MODES; mode++)
+		pmu->safe_until[mode] = pmu->nmi_due ?: UINT64_MAX;
 	for (unsigned int counter = 0; counter < LAB_MAX_COUNTERS; counter++) {
 		struct event room;
 		const struct event *event = event_of(pmu, counter, &room);
+		uint64_t sel = lab_pmu_selector(pmu, counter);
+		uint64_t left = room_of(pmu, counter);
 		bool pebs = lab_pebs_enabled(pmu, counter);
 
-		if (event && pebs && is_load(event))
+		if (event && pebs && is_load(event)) {
 			tallies->watch = -1;
-		else if (event &&
-			 (pebs || lab_pmu_selector(pmu, counter) & SEL_INT))
-			lab_limit_budget(tallies, event->weights,
-					 room_of(pmu, counter));
+			lab_pmu_end_safety(pmu);
+		} else if (event && (pebs || sel & SEL_INT)) {
+			lab_limit_budget(tallies, event->weights, left);
+			limit_modes(pmu, sel,
+				    now + left / lab_most(event->weights));
+		}
 	}
+}
+
+/*
+ * A counter that is about to overflow leaves no budget, also while the CPU is in a
+ * mode that it does not count. A closer look at each block would make that mode
+ * sixty times as slow, which is enough to stall a kernel under KCSAN.
+ */
+bool lab_pmu_is_safe(const struct lab_pmu *pmu, unsigned int mode,
+		     uint64_t instructions)
+{
+	return lab_pmu_instructions(pmu) + instructions <=
+	       pmu->safe_until[mode];
+}
+
+/* Until the budget is set again. */
+void lab_pmu_end_safety(struct lab_pmu *pmu)
+{
+	memset(pmu->safe_until, 0, sizeof(pmu->safe_until));
 }
 
 /* May one of the next @instructions cause a record, other than by its load? */

@@ -129,9 +129,15 @@ void helper_lab_budget_spent(CPUX86State *env, uint64_t block_length)
 	struct lab_pmu *pmu = begin(env);
 	CPUState *cs = env_cpu(env);
 
+	if (lab_pmu_is_safe(pmu, mode, block_length))
+		return;
+
 	lab_pmu_sync(pmu);
 	lab_pmu_set_budget(pmu);
 	settle(env);
+	/* Its overflow is due at the next block, whatever that one's mode. */
+	if (!lab_pmu_is_safe(pmu, mode, block_length))
+		lab_pmu_end_safety(pmu);
 	if (!lab_pmu_must_step(pmu, mode, block_length))
 		return;
 
@@ -187,8 +193,10 @@ bool lab_glue_wrmsr(CPUX86State *env, uint64_t val, uintptr_t retaddr)
 	uint32_t msr = env->regs[R_ECX];
 	enum lab_access access;
 
-	if (msr == MSR_EFER)
+	if (msr == MSR_EFER) {
 		lab_pmu_sync(pmu);
+		lab_pmu_end_safety(pmu);
+	}
 	access = lab_pmu_wrmsr(pmu, msr, val);
 	if (access == LAB_DONE)
 		lab_pmu_set_budget(pmu);

@@ -60,6 +60,8 @@ struct lab_pmu {
 
 	uint64_t nmi_delay;
 	uint64_t nmi_due; /* by lab_pmu_instructions(); 0 if none is on its way */
+	/* The budget of each mode by itself, as an end by the same clock. */
+	uint64_t safe_until[LAB_NR_MODES];
 
 	unsigned int pebs_format; /* 0: no PEBS */
 	uint32_t pebs_armed; /* a bit for each counter that waits for one more event */
@@ -92,6 +94,9 @@ struct lab_cpuid {
 /* lab-count.c */
 void lab_pmu_sync(struct lab_pmu *pmu);
 void lab_pmu_set_budget(struct lab_pmu *pmu);
+bool lab_pmu_is_safe(const struct lab_pmu *pmu, unsigned int mode,
+		     uint64_t instructions);
+void lab_pmu_end_safety(struct lab_pmu *pmu);
 bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter);
 uint64_t lab_pmu_selector(const struct lab_pmu *pmu, unsigned int counter);
 bool lab_pmu_counts_loads(const struct lab_pmu *pmu, unsigned int counter);
