@@ -3,7 +3,6 @@
  * Follows KVM as it is loaded and unloaded, and VMs as they come and go,
  * without linking against kvm.ko or pinning it.
  */
-#include <linux/kprobes.h>
 #include <linux/kvm_host.h>
 #include <linux/module.h>
 #include <linux/tracepoint.h>
@@ -12,6 +11,7 @@
 #include "engine.h"
 #include "files.h"
 #include "inline.h"
+#include "kprobe.h"
 #include "kvm.h"
 #include "vcpu.h"
 #include "vm.h"
@@ -61,36 +61,22 @@ static int vm_destroyed(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-static void do_nothing(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
-{
-}
-
-/*
- * An optimized kprobe lingers after it is unregistered. If its module goes meanwhile, the
- * kernel keeps it for good, and warns at the next kprobe on that address. One with a
- * post-handler is never optimized. Nor is one on ftrace, where a post-handler would keep
- * live patches off the function.
- */
-static struct kprobe unoptimized_kprobe(const char *function, kprobe_pre_handler_t handler)
-{
-	return (struct kprobe) {
-		.symbol_name = function,
-		.pre_handler = handler,
-		.post_handler = IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) ? NULL : do_nothing,
-	};
-}
-
 static struct kprobe destruction, creation;
 static struct kprobe *kprobes[] = { &destruction, &creation };
 static bool kprobes_placed;
 
-/* Without them, a VM lives from its first entry until its process ends. */
+/*
+ * Without them, a VM lives from its first entry until its process ends.
+ *
+ * An optimized kprobe lingers after it is unregistered. If its module goes meanwhile,
+ * the kernel keeps it for good, and warns at the next kprobe on that address.
+ */
 static void place_kprobes(struct module *module)
 {
 	int ret;
 
-	destruction = unoptimized_kprobe("kvm_arch_destroy_vm", vm_destroyed);
-	creation = unoptimized_kprobe("kvm_arch_vcpu_postcreate", vcpu_created);
+	destruction = pmc_unoptimized_kprobe("kvm_arch_destroy_vm", vm_destroyed);
+	creation = pmc_unoptimized_kprobe("kvm_arch_vcpu_postcreate", vcpu_created);
 	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	kprobes_placed = !ret;
 	/* A module that is on its way out takes no kprobe, and needs none. */

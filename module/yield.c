@@ -7,11 +7,11 @@
  * with interrupts off. A kprobe at that point has the CPU give its registers back. Its
  * events then wait, until the engine's worker has opened them through perf.
  */
-#include <linux/kprobes.h>
 #include <linux/perf_event.h>
 
 #include "cpu.h"
 #include "engine.h"
+#include "kprobe.h"
 #include "session.h"
 #include "yield.h"
 
@@ -58,7 +58,7 @@ bool pmc_yield_check(const struct pmc_claim *claim)
 /* In an NMI, perf only serves an event that it had before. */
 static int perf_writes(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	if (!in_nmi())
+	if (!pmc_kprobe_hit_in_nmi(kprobe))
 		pmc_cpu_yield();
 	return 0;
 }
@@ -69,10 +69,7 @@ static int place_kprobes(void)
 	int ret;
 
 	for (; nr_kprobes < ARRAY_SIZE(kprobes) && names[nr_kprobes]; nr_kprobes++) {
-		kprobes[nr_kprobes] = (struct kprobe) {
-			.symbol_name = names[nr_kprobes],
-			.pre_handler = perf_writes,
-		};
+		kprobes[nr_kprobes] = pmc_unoptimized_kprobe(names[nr_kprobes], perf_writes);
 		ret = register_kprobe(&kprobes[nr_kprobes]);
 		if (ret)
 			return ret;
