@@ -192,13 +192,15 @@ bool lab_glue_wrmsr(CPUX86State *env, uint64_t val, uintptr_t retaddr)
 	struct lab_pmu *pmu = begin(env);
 	uint32_t msr = env->regs[R_ECX];
 	enum lab_access access;
+	bool done;
 
-	if (msr == MSR_EFER) {
+	if (msr == MSR_EFER)
 		lab_pmu_sync(pmu);
-		lab_pmu_end_safety(pmu);
-	}
 	access = lab_pmu_wrmsr(pmu, msr, val);
 	if (access == LAB_DONE)
 		lab_pmu_set_budget(pmu);
-	return finish(env, access, retaddr);
+	done = finish(env, access, retaddr);
+	if (msr == MSR_EFER)
+		lab_pmu_end_safety(pmu);
+	return done;
 }
