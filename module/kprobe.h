@@ -5,6 +5,8 @@
 #include <linux/kprobes.h>
 #include <linux/preempt.h>
 
+#include "inline.h"
+
 static inline void pmc_kprobe_nop(struct kprobe *kprobe, struct pt_regs *regs, unsigned long flags)
 {
 }
@@ -24,12 +26,12 @@ static inline struct kprobe pmc_unoptimized_kprobe(const char *function,
 }
 
 /*
- * For the handler of such a kprobe. x86 counts the breakpoint itself as an NMI. Where
- * the count has one bit that cannot be told from a real one, and passes for one.
+ * For the handler of such a kprobe. Where NMIs are counted in one bit, a breakpoint
+ * that counts as one cannot be told from a real one, and passes for that.
  */
 static inline bool pmc_kprobe_hit_in_nmi(struct kprobe *kprobe)
 {
-	if (IS_ENABLED(CONFIG_X86) && NMI_BITS > 1 && !kprobe_ftrace(kprobe))
+	if (PMC_ARCH_BREAKPOINT_IS_NMI && NMI_BITS > 1 && !kprobe_ftrace(kprobe))
 		return nmi_count() > NMI_OFFSET;
 	return in_nmi();
 }

@@ -66,17 +66,25 @@ static struct kprobe *kprobes[] = { &destruction, &creation };
 static bool kprobes_placed;
 
 /*
- * Without them, a VM lives from its first entry until its process ends.
- *
  * An optimized kprobe lingers after it is unregistered. If its module goes meanwhile,
- * the kernel keeps it for good, and warns at the next kprobe on that address.
+ * the kernel keeps it for good, and warns at the next kprobe on that address. That is
+ * the lesser evil only under lockdep, which would report each lock in a breakpoint's
+ * handler as taken in an NMI.
  */
+static struct kprobe kprobe_on(const char *function, kprobe_pre_handler_t handler)
+{
+	if (IS_ENABLED(CONFIG_PROVE_LOCKING))
+		return (struct kprobe) { .symbol_name = function, .pre_handler = handler };
+	return pmc_unoptimized_kprobe(function, handler);
+}
+
+/* Without them, a VM lives from its first entry until its process ends. */
 static void place_kprobes(struct module *module)
 {
 	int ret;
 
-	destruction = pmc_unoptimized_kprobe("kvm_arch_destroy_vm", vm_destroyed);
-	creation = pmc_unoptimized_kprobe("kvm_arch_vcpu_postcreate", vcpu_created);
+	destruction = kprobe_on("kvm_arch_destroy_vm", vm_destroyed);
+	creation = kprobe_on("kvm_arch_vcpu_postcreate", vcpu_created);
 	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
 	kprobes_placed = !ret;
 	/* A module that is on its way out takes no kprobe, and needs none. */

@@ -257,6 +257,7 @@ struct pmc_setting {
  *	sample. False if that is no more than @regs say.
  * @perf_load: Load the register of an active sampler to overflow after @left events or
  *	a few more, and perf's notes on it to match. False if perf's interrupt came between.
+ *	@in_handler says that the call is from that interrupt.
  * @perf_counters: Those that perf will have for us, if @firmware has these. May sleep,
  *	and may open files, so the caller is not on its way out.
  * @perf_intact: Are the registers of this active event still as perf left them?
@@ -289,7 +290,7 @@ struct pmc_pmu_ops {
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
 	bool (*perf_locate)(const struct pmc_counter *sampler, const struct perf_sample_data *data,
 			    struct pt_regs *regs, struct pmc_finding *found);
-	bool (*perf_load)(struct perf_event *event, u32 left);
+	bool (*perf_load)(struct perf_event *event, u32 left, bool in_handler);
 	u64 (*perf_counters)(u64 firmware);
 	bool (*perf_intact)(const struct perf_event *event);
 	void (*survey)(struct pmc_usage *usage);

@@ -187,7 +187,8 @@ unsigned int pmc_sample_interrupt(struct pt_regs *regs)
 static void load_shared(struct sampling_cpu *c, unsigned int i, u32 left)
 {
 	struct perf_event *event = pmc_shared_sampler(c->shared, i);
-	u64 due = pmc_shared_load(event, left);
+	/* While they are armed, only perf's interrupt comes here. */
+	u64 due = pmc_shared_load(event, left, c->armed);
 
 	c->due[i] = pmc_shared_is_throttled(event) ? NOT_DUE : due;
 }

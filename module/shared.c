@@ -122,7 +122,7 @@ bool pmc_shared_all_active(void)
  * call for that sleeps, so the back end loads the register as perf's driver would. The
  * driver's interrupt can undo a try.
  */
-u64 pmc_shared_load(struct perf_event *event, u32 left)
+u64 pmc_shared_load(struct perf_event *event, u32 left, bool in_handler)
 {
 	u32 longer = left;
 
@@ -130,7 +130,7 @@ u64 pmc_shared_load(struct perf_event *event, u32 left)
 	if (event->state != PERF_EVENT_STATE_ACTIVE)
 		local64_set(&event->hw.period_left, left);
 	else
-		while (!pmc_engine.pmu->ops->perf_load(event, longer))
+		while (!pmc_engine.pmu->ops->perf_load(event, longer, in_handler))
 			longer = min_t(u64, 2ULL * longer, PMC_MAX_PERIOD);
 	return local64_read(&event->count) + left;
 }

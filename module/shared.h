@@ -39,7 +39,7 @@ void pmc_shared_read_exit(void);
 /* For samplers that have a frequency; with interrupts off or in NMI context. */
 struct perf_event *pmc_shared_sampler(const struct pmc_plan *plan, unsigned int i);
 u64 pmc_shared_count(const struct pmc_plan *plan, unsigned int i);
-u64 pmc_shared_load(struct perf_event *event, u32 left);
+u64 pmc_shared_load(struct perf_event *event, u32 left, bool in_handler);
 
 /* By perf's private mark. */
 static inline bool pmc_shared_is_throttled(const struct perf_event *event)

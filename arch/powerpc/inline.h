@@ -8,6 +8,8 @@
 
 #include "power8.h"
 
+#define PMC_ARCH_BREAKPOINT_IS_NMI false
+
 static inline void *pmc_arch_first_argument(struct pt_regs *regs)
 {
 	return (void *)regs->gpr[3];

@@ -64,7 +64,7 @@ void pmc_power8_stop(const struct pmc_plan *plan, u64 *values);
 extern const struct pmc_sampler_ops pmc_power8_sampler_ops;
 
 void pmc_power8_interrupt(struct pt_regs *regs);
-bool pmc_power8_perf_load(struct perf_event *event, u32 left);
+bool pmc_power8_perf_load(struct perf_event *event, u32 left, bool in_handler);
 unsigned int pmc_power_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
 
 #endif /* PMC_POWER8_H */

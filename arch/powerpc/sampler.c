@@ -41,7 +41,7 @@ static u32 load(const struct pmc_counter *sampler, u32 left)
  * perf loads the register itself as it restarts a throttled event, or serves an overflow.
  * It complains of an interrupt for which it finds none.
  */
-bool pmc_power8_perf_load(struct perf_event *event, u32 left)
+bool pmc_power8_perf_load(struct perf_event *event, u32 left, bool in_handler)
 {
 	struct hw_perf_event *hw = &event->hw;
 	u32 now = hw->idx ? pmc_power8_read_pmc(hw->idx - 1) : 0;

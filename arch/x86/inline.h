@@ -10,6 +10,9 @@
 #include "module/pmu.h"
 #include "msr.h"
 
+/* Does in_nmi() hold in the handler of a kprobe that is a breakpoint? */
+#define PMC_ARCH_BREAKPOINT_IS_NMI true
+
 /* Of the function that a kprobe is on. */
 static inline void *pmc_arch_first_argument(struct pt_regs *regs)
 {

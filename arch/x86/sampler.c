@@ -115,7 +115,7 @@ static noinline bool load_after_nmi(struct perf_event *event, u32 left)
  * Counters also run on in perf's handler there. One that overflowed again before perf
  * stopped it for its throttle would be restarted past its overflow, and stay silent.
  */
-bool pmc_x86_perf_load(struct perf_event *event, u32 left)
+bool pmc_x86_perf_load(struct perf_event *event, u32 left, bool in_handler)
 {
 	struct hw_perf_event *hw = &event->hw;
 
@@ -123,7 +123,7 @@ bool pmc_x86_perf_load(struct perf_event *event, u32 left)
 		return load_for_perf(event, left);
 	if (pmc_shared_is_throttled(event))
 		pmc_wrmsr(hw->config_base, hw->config & ~SELECT_ENABLE);
-	else if (!in_nmi() && left_in(hw->event_base_rdpmc) < (s64)NEAR_OVERFLOW)
+	else if (!in_handler && left_in(hw->event_base_rdpmc) < (s64)NEAR_OVERFLOW)
 		return load_after_nmi(event, left);
 	return load_for_perf(event, left);
 }

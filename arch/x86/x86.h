@@ -116,7 +116,7 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_setting *settings);
 
 u64 pmc_x86_perf_counters(u64 firmware);
-bool pmc_x86_perf_load(struct perf_event *event, u32 left);
+bool pmc_x86_perf_load(struct perf_event *event, u32 left, bool in_handler);
 bool pmc_x86_perf_intact(const struct perf_event *event);
 bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
 			 struct pt_regs *regs, struct pmc_finding *found);
