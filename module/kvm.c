@@ -67,9 +67,9 @@ static bool kprobes_placed;
 
 /*
  * An optimized kprobe lingers after it is unregistered. If its module goes meanwhile,
- * the kernel keeps it for good, and warns at the next kprobe on that address. That is
- * the lesser evil only under lockdep, which would report each lock in a breakpoint's
- * handler as taken in an NMI.
+ * the kernel keeps it for good, and warns at the next kprobe on that address. So ours
+ * are not optimized, except under lockdep, which would report each lock in a
+ * breakpoint's handler as taken in an NMI.
  */
 static struct kprobe kprobe_on(const char *function, kprobe_pre_handler_t handler)
 {

@@ -63,6 +63,7 @@ static int perf_writes(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
+/* Unoptimized, or the handler could not tell whether it runs in a breakpoint. */
 static int place_kprobes(void)
 {
 	const char *const *names = pmc_engine.pmu->perf_writers;
