@@ -31,13 +31,13 @@ static void *be_vcpu(void *unused)
 	_exit(EXIT_FAILURE);
 }
 
-static uint32_t start_monitor(void)
+static uint32_t start_vmm(void)
 {
 	pid_t pid = fork();
 	pthread_t thread;
 
 	if (pid < 0)
-		err(EXIT_FAILURE, "cannot start a monitor");
+		err(EXIT_FAILURE, "cannot start a VMM");
 	if (pid)
 		return (uint32_t)pid;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -55,7 +55,7 @@ static void start_vm(uint64_t id, struct pmc_owner *owners)
 	struct pmc_record_vm vm = { { PMC_RECORD_VM, sizeof(vm), 0, 0 },
 				    .time = clock_ns(CLOCK_MONOTONIC),
 				    .vm_id = id,
-				    .pid = start_monitor(),
+				    .pid = start_vmm(),
 				    .comm = "qemu" };
 	struct pmc_record_vcpu vcpu = { { PMC_RECORD_VCPU, sizeof(vcpu), 0, 0 },
 					.time = vm.time,

@@ -54,7 +54,7 @@ case $MACHINE in
 power*) FAULT_ENTRY=data_access_common_virt ENTRY_LENGTH=512 LINK='0x[0-9a-f]*,' ;;
 esac
 
-# Why minivm's guests exit to their monitor.
+# Why minivm's guests exit to their VMM.
 EXIT_REASON=io-instruction
 case $MACHINE in
 power*) EXIT_REASON=hypercall ;;

@@ -64,7 +64,7 @@ prepare()
 }
 
 # prepare_mix EXITS: likewise, for two VMs that take turns. Each turn has so many exits, of
-# which the last goes to the monitor. Sets $cgroups to the VMs' two. For the lab alone.
+# which the last goes to the VMM. Sets $cgroups to the VMs' two. For the lab alone.
 prepare_mix()
 {
 	# A round may be longer than a real-time task's share of a second.

@@ -55,7 +55,7 @@ static int dump_main(struct options *options)
 
 	dump->run.options = options;
 	dump->run.on_interval = run_flush_output;
-	dump->run.tap = run_queue;
+	dump->run.on_record = run_queue;
 	dump->run.in_order = (struct sink){ print_record, printer };
 	dump->selection = options_selection(options);
 	printer->json = options->format == FORMAT_JSON;

@@ -151,7 +151,7 @@ static int export_main(struct options *options)
 	conversion->run.options = options;
 	conversion->run.on_interval = run_flush_output;
 	conversion->run.in_order = (struct sink){ convert, conversion };
-	conversion->run.tap = take;
+	conversion->run.on_record = take;
 	conversion->run.open = format->takes_choice ? has_events : NULL;
 	conversion->run.own_output = format->output == EXPORT_DIRECTORY;
 	conversion->run.doing = "exporting";

@@ -287,7 +287,7 @@ static int record_main(struct options *options)
 	struct run *run = &recorder->run;
 
 	run->options = options;
-	run->tap = take;
+	run->on_record = take;
 	run->open = open_recording;
 	run->on_interval = end_interval;
 	run->backlog = &recorder->backlog;
@@ -296,7 +296,7 @@ static int record_main(struct options *options)
 	recorder->selection.undecided_too = true;
 	flight_init(&recorder->flight, own(options)->flight_size);
 	if (!recorder->selection.vms && !recorder->flight.limit)
-		run->dispatch.batch_tap = take_batch;
+		run->dispatch.on_batch = take_batch;
 	dso_capture_init(&recorder->capture);
 	recorder->capture.complain = complain;
 	recorder->backlog =

@@ -221,7 +221,7 @@ static int serve_main(struct options *options)
 	struct server server = {
 		.run = { .options = options,
 			 .on_interval = on_interval,
-			 .tap = watch,
+			 .on_record = watch,
 			 .open = open_outputs,
 			 .own_output = true },
 		.collector = { .model = &server.run.dispatch.model,

@@ -147,7 +147,7 @@ static int top_main(struct options *options)
 					 .capture = &top->capture,
 					 .fn = profiler_take,
 					 .hurried = true };
-	top->profiler.run.tap = take;
+	top->profiler.run.on_record = take;
 	top->profiler.run.backlog = &top->backlog;
 	top->profiler.run.in_order.fn = NULL; /* the last interval is cleared first */
 	top->profiler.run.on_interval = show_interval;

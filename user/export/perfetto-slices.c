@@ -50,7 +50,7 @@ static uint64_t start_of(const struct trace_cpu *tracks, const struct task_slice
 {
 	uint64_t from = slice->to - MIN(ran, slice->to);
 
-	if (tracks->holder.tid == slice->tid && tracks->switched &&
+	if (tracks->current.tid == slice->tid && tracks->switched &&
 	    from < tracks->switched + CLOCKS_APART(ran))
 		return tracks->switched;
 	return MAX(from, tracks->switched);
@@ -80,7 +80,7 @@ void trace_switch(struct trace *trace, const struct pmc_record_switch *change, i
 			put_counts(trace, values + n, PMC_GUEST, cpu);
 		perfetto_slice_end(&trace->out, tracks->tasks, slice.from, slice.to);
 	}
-	tracks->holder =
+	tracks->current =
 		(struct task_slice){ change->next_pid, change->next_tid, .from = change->time };
 	tracks->switched = change->time;
 	tracks->switches_lost = false;
@@ -98,14 +98,14 @@ void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts
 		return;
 	ran = pmc_values(&counts->header)[layout->clock];
 	tracks = trace_cpu(trace, cpu);
-	if (ran && !tracks->switched && !tracks->holder.tid)
-		tracks->holder = (struct task_slice){ owner->pid, owner->tid,
-						      .from = trace->job->model->start_time };
-	if (!ran || tracks->holder.tid != owner->tid)
+	if (ran && !tracks->switched && !tracks->current.tid)
+		tracks->current = (struct task_slice){ owner->pid, owner->tid,
+						       .from = trace->job->model->start_time };
+	if (!ran || tracks->current.tid != owner->tid)
 		return;
-	memcpy(tracks->holder.comm, owner->comm, sizeof(owner->comm));
+	memcpy(tracks->current.comm, owner->comm, sizeof(owner->comm));
 	/* The last are written after the session has stopped. */
-	tracks->holder.to = MIN(counts->time, trace->job->model->to);
+	tracks->current.to = MIN(counts->time, trace->job->model->to);
 }
 
 static void put_run(struct trace *trace, const struct vm_exit *exit)
@@ -137,7 +137,7 @@ void trace_exit(const struct vm_exit *exit, uint64_t resumed, void *data)
 	perfetto_slice_end(&trace->out, exit->cookie, record->time, resumed ?: record->time);
 }
 
-void trace_crossing(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu)
+void trace_entry_or_exit(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu)
 {
 	const struct trace_vm *vm = trace_vm(trace, crossing->vm_id);
 	struct vm_exit *exit = vm_exits_feed(&trace->exits, crossing, cpu);
@@ -156,12 +156,12 @@ void trace_end_slices(struct trace *trace)
 	for (size_t i = 0; i < PMC_MAX_CPUS; i++) {
 		struct trace_cpu *tracks = trace->cpus[i];
 
-		if (!tracks || !tracks->holder.to || tracks->switches_lost)
+		if (!tracks || !tracks->current.to || tracks->switches_lost)
 			continue;
-		begin_slice(trace, tracks, &tracks->holder);
+		begin_slice(trace, tracks, &tracks->current);
 		perfetto_text(&trace->out, "end", "still running");
-		perfetto_slice_end(&trace->out, tracks->tasks, tracks->holder.from,
-				   tracks->holder.to);
+		perfetto_slice_end(&trace->out, tracks->tasks, tracks->current.from,
+				   tracks->current.to);
 	}
 	vm_exits_end_all(&trace->exits);
 }

@@ -136,7 +136,7 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 			trace_task_seen(trace, body, cpu);
 		break;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
-		trace_crossing(trace, body, cpu);
+		trace_entry_or_exit(trace, body, cpu);
 		break;
 	case PMC_RECORD_MARKER:
 		take_marker(trace, body, cpu);

@@ -38,7 +38,7 @@ struct task_slice {
 struct trace_cpu {
 	struct trace_group group;
 	uint64_t tasks, guests, trouble; /* tracks */
-	struct task_slice holder; /* to the latest time at which it was seen; tid 0 for none */
+	struct task_slice current; /* to the latest time at which it was seen; tid 0 for none */
 	uint64_t switched; /* the time of the latest switch */
 	bool switches_lost; /* since then */
 };
@@ -76,7 +76,7 @@ char *trace_count_name(const struct trace *trace, const struct event *event, enu
 /* perfetto-slices.c */
 void trace_switch(struct trace *trace, const struct pmc_record_switch *change, int cpu);
 void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts, int cpu);
-void trace_crossing(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu);
+void trace_entry_or_exit(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu);
 vm_exit_fn trace_exit; /* its data is a trace */
 void trace_end_slices(struct trace *trace);
 

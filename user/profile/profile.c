@@ -261,8 +261,8 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 		add_cost(profile, key, load_latency(*values.latency), sample->period);
 }
 
-static void feed_crossing(struct profile *profile, const struct pmc_record_crossing *crossing,
-			  int cpu)
+static void feed_entry_or_exit(struct profile *profile, const struct pmc_record_crossing *crossing,
+			       int cpu)
 {
 	struct vm_exit *exit = vm_exits_feed(&profile->exits, crossing, cpu);
 	struct context context = {
@@ -295,7 +295,7 @@ void profile_feed(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
 		if (exits)
-			feed_crossing(profile, (const void *)record, cpu);
+			feed_entry_or_exit(profile, (const void *)record, cpu);
 		break;
 	case PMC_RECORD_MARKER:
 	case PMC_RECORD_THROTTLE:

@@ -25,10 +25,10 @@ void backlog_begin(struct backlog *backlog)
 {
 	struct dispatch *dispatch = &backlog->run->dispatch;
 
-	backlog->tap = dispatch->tap;
-	backlog->batch_tap = dispatch->batch_tap;
-	dispatch->tap = (struct sink){ keep, backlog };
-	dispatch->batch_tap = NULL;
+	backlog->sink = dispatch->sink;
+	backlog->on_batch = dispatch->on_batch;
+	dispatch->sink = (struct sink){ keep, backlog };
+	dispatch->on_batch = NULL;
 	sandbox_while_waiting(&(struct sandbox_wait){
 		.fd = pmc_fd(backlog->run->live.session),
 		.other_fd = backlog->run->began ? &backlog->run->workload.fd : NULL,
@@ -43,9 +43,9 @@ void backlog_end(struct backlog *backlog)
 	struct dispatch *dispatch = &backlog->run->dispatch;
 
 	sandbox_while_waiting(NULL);
-	dispatch->tap = backlog->tap;
-	dispatch->batch_tap = backlog->batch_tap;
-	record_buffer_play(&backlog->records, dispatch->tap.fn, dispatch->tap.data);
+	dispatch->sink = backlog->sink;
+	dispatch->on_batch = backlog->on_batch;
+	record_buffer_play(&backlog->records, dispatch->sink.fn, dispatch->sink.data);
 	record_buffer_free(&backlog->records);
 }
 

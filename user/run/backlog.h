@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeps the rings empty while a run waits for the sandbox. Its tap gets the records later. */
+/* Keeps the rings empty while a run waits for the sandbox. Its sink gets the records later. */
 #ifndef PMCREAD_RUN_BACKLOG_H
 #define PMCREAD_RUN_BACKLOG_H
 
@@ -13,8 +13,8 @@ struct backlog {
 	pmc_record_fn *fn; /* gets the records, and the run as its data */
 	bool hurried; /* as for a waiting caller */
 
-	struct sink tap; /* the run's own */
-	pmc_batch_fn *batch_tap;
+	struct sink sink; /* the run's own */
+	pmc_batch_fn *on_batch;
 	struct record_buffer records;
 };
 
@@ -25,7 +25,7 @@ void backlog_end(struct backlog *backlog);
 /* Has the capture pass on its mappings. */
 void backlog_flush(struct backlog *backlog);
 /*
- * For the tap: passes a record on. Mappings come later, with their files' ids,
+ * For the sink: passes a record on. Mappings come later, with their files' ids,
  * but before the end of their interval, where readers sort the records by time.
  */
 void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu);

@@ -40,8 +40,8 @@ static void pass_on(struct dispatch *dispatch, const struct pmc_record *record, 
 {
 	if (info_is(record, "usage"))
 		take_usage(dispatch, record);
-	if (dispatch->tap.fn)
-		dispatch->tap.fn(record, cpu, dispatch->tap.data);
+	if (dispatch->sink.fn)
+		dispatch->sink.fn(record, cpu, dispatch->sink.data);
 }
 
 void dispatch_record(const struct pmc_record *record, int cpu, void *data)
@@ -60,5 +60,5 @@ void dispatch_free(struct dispatch *dispatch)
 {
 	model_free(&dispatch->model);
 	header_free(&dispatch->header);
-	*dispatch = (struct dispatch){ .tap = dispatch->tap, .batch_tap = dispatch->batch_tap };
+	*dispatch = (struct dispatch){ .sink = dispatch->sink, .on_batch = dispatch->on_batch };
 }

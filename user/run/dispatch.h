@@ -8,8 +8,8 @@
 #include "stream/header.h"
 
 struct dispatch {
-	struct sink tap; /* optional; gets each record after the model */
-	pmc_batch_fn *batch_tap; /* optional; may get runs of samples in its place, with its data */
+	struct sink sink; /* optional; gets each record after the model */
+	pmc_batch_fn *on_batch; /* optional; may get runs of samples in its place, with its data */
 
 	struct stream_header header;
 	struct model model;

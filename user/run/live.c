@@ -23,24 +23,24 @@ static void take_other(struct live *live, const struct pmc_record *record, int c
 	struct dispatch *dispatch = live->dispatch;
 
 	dispatch_record(record, cpu, dispatch);
-	if (record->type == PMC_RECORD_VM && dispatch->tap.fn)
-		vm_send_name(vms_get(&dispatch->model.vms, vm->vm_id, vm->time), dispatch->tap);
+	if (record->type == PMC_RECORD_VM && dispatch->sink.fn)
+		vm_send_name(vms_get(&dispatch->model.vms, vm->vm_id, vm->time), dispatch->sink);
 	if (has_tasks(live))
 		resync_watch(&live->resync, record);
 }
 
-/* Samples come by the million, and are only added up on their way to the tap. */
+/* Samples come by the million, and are only added up on their way to the sink. */
 static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct live *live = data;
-	struct sink tap = live->dispatch->tap;
+	struct sink sink = live->dispatch->sink;
 
-	if (record->type != PMC_RECORD_SAMPLE || !tap.fn) {
+	if (record->type != PMC_RECORD_SAMPLE || !sink.fn) {
 		take_other(live, record, cpu);
 		return;
 	}
 	model_add_samples(&live->dispatch->model, (const void *)record, 1);
-	tap.fn(record, cpu, tap.data);
+	sink.fn(record, cpu, sink.data);
 }
 
 static void take_batch(const struct pmc_record_sample *samples, size_t n, int cpu, void *data)
@@ -48,13 +48,13 @@ static void take_batch(const struct pmc_record_sample *samples, size_t n, int cp
 	struct dispatch *dispatch = ((struct live *)data)->dispatch;
 
 	model_add_samples(&dispatch->model, samples, n);
-	dispatch->batch_tap(samples, n, cpu, dispatch->tap.data);
+	dispatch->on_batch(samples, n, cpu, dispatch->sink.data);
 }
 
 static int read_up_to(struct live *live, uint64_t sequence)
 {
 	return pmc_read_batches(live->session, sequence, take,
-				live->dispatch->batch_tap ? take_batch : NULL, live);
+				live->dispatch->on_batch ? take_batch : NULL, live);
 }
 
 int live_open(struct live *live, struct dispatch *dispatch)
@@ -96,7 +96,7 @@ int live_start(struct live *live, struct options *options, struct pmc_request *r
 
 int live_drain(struct live *live)
 {
-	vms_read_due_names(&live->dispatch->model.vms, live->dispatch->tap);
+	vms_read_due_names(&live->dispatch->model.vms, live->dispatch->sink);
 	return read_up_to(live, PMC_READ_ALL);
 }
 
@@ -140,8 +140,8 @@ int live_begin(struct live *live, const struct options *options)
 	struct dispatch *dispatch = live->dispatch;
 	int ret;
 
-	if (dispatch->tap.fn)
-		header_send(&dispatch->header, &options->events, live->started, dispatch->tap);
+	if (dispatch->sink.fn)
+		header_send(&dispatch->header, &options->events, live->started, dispatch->sink);
 	/* Not before: serve has only now dropped its privileges. */
 	if (dispatch->model.vm_needs.get_cmdline)
 		sandbox_start_brief();

@@ -18,7 +18,7 @@ void profiler_init(struct profiler *profiler, struct profile_options *asked, boo
 	struct run *run = &profiler->run;
 
 	run->options = options;
-	run->tap = profiler_take;
+	run->on_record = profiler_take;
 	run->in_order = (struct sink){ profile_feed, profile };
 	run->doing = "reading";
 	profiler->asked = asked;

@@ -17,7 +17,7 @@ struct profiler {
 /* The caller may then change the run's hooks, and the profile's keys. */
 void profiler_init(struct profiler *profiler, struct profile_options *asked, bool stacks,
 		   struct strpool *pool);
-/* The run's tap. */
+/* For a run's on_record. */
 pmc_record_fn profiler_take;
 /* Reads a whole recording. @events gets a bit for each that is to be shown. */
 bool profiler_read(struct profiler *profiler, uint64_t *events);

@@ -142,8 +142,8 @@ static void feed_leftover(const struct pmc_record *record, int cpu, void *data)
 
 	if (cpu < 0)
 		dispatch_record(record, cpu, dispatch);
-	else if (dispatch->tap.fn)
-		dispatch->tap.fn(record, cpu, dispatch->tap.data);
+	else if (dispatch->sink.fn)
+		dispatch->sink.fn(record, cpu, dispatch->sink.data);
 }
 
 static void play_pending(struct replay *replay, pmc_record_fn *fn)

@@ -7,7 +7,7 @@ bool run_init(struct run *run)
 {
 	if (run->options->format != FORMAT_TABLE)
 		run->view = run->options->format == FORMAT_CSV ? view_csv : view_json;
-	run->dispatch.tap = (struct sink){ run->tap, run };
+	run->dispatch.sink = (struct sink){ run->on_record, run };
 	run->timer = -1;
 	run->workload = (struct workload){ .fd = -1, .gate = -1 };
 	run->source = run->options->input ? &file_source : &live_source;

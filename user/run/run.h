@@ -25,8 +25,8 @@ struct run {
 	view_fn *view;
 	/* The rest is optional. */
 	run_fn *on_interval; /* after each that has closed; for rows, only with -I */
-	pmc_record_fn *tap; /* gets every record, and the run as its data */
-	struct sink in_order; /* gets those that the tap gives run_queue(), in time order */
+	pmc_record_fn *on_record; /* gets every record, and the run as its data */
+	struct sink in_order; /* gets those that it gives run_queue(), in time order */
 	run_fn *open; /* once the session has started, or the recording is open */
 	bool own_output; /* run_init() is not to open one */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */

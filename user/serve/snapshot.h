@@ -21,7 +21,7 @@ struct figure {
 
 /* Of a VM, or of an owner that is none. All snapshots share an ended VM's. */
 struct owner_totals {
-	atomic_uint holders;
+	atomic_uint refs;
 	char *labels;
 	enum row_kind kind;
 	bool running;
@@ -45,7 +45,7 @@ struct collection_health {
 };
 
 struct snapshot {
-	atomic_uint holders;
+	atomic_uint refs;
 	/* These two must outlive it. */
 	const struct event_list *events;
 	const struct stream_header *header;
@@ -65,12 +65,12 @@ static inline size_t figure_index(const struct event_list *events, size_t row,
 	return (row * PMC_NR_DOMAINS + domain) * events->n + event;
 }
 
-/* What is new has one holder, and is freed when the last lets go. NULL is let be. */
+/* What is new has one reference, and is freed with the last. NULL is let be. */
 struct owner_totals *totals_new(const struct event_list *events, size_t nr_rows);
 void totals_release(struct owner_totals *totals);
 
 struct snapshot *snapshot_new(size_t room);
-/* Becomes a holder of @totals. */
+/* Takes a reference to @totals. */
 void snapshot_add(struct snapshot *snapshot, struct owner_totals *totals);
 struct snapshot *snapshot_hold(struct snapshot *snapshot);
 void snapshot_release(struct snapshot *snapshot);

@@ -249,7 +249,7 @@ static uint32_t module_dso(struct maps *maps, const struct pmc_record_module *mo
 			   uint32_t before)
 {
 	struct dso_key key = { .kind = DSO_MODULE, .owner = module->start };
-	const struct dso *holder = dso_at(&maps->dsos, before);
+	const struct dso *previous = dso_at(&maps->dsos, before);
 	bool was_there = module->header.misc & PMC_FROM_SNAPSHOT;
 	const char *name = pmc_text(&module->header);
 	uint32_t number;
@@ -260,9 +260,9 @@ static uint32_t module_dso(struct maps *maps, const struct pmc_record_module *mo
 				xasprintf("[%s]", key.function ? made_by(name) : name));
 	if (key.function)
 		return dsos_add(&maps->dsos, key);
-	if (was_there && holder->key.owner == key.owner && holder->key.path == key.path)
+	if (was_there && previous->key.owner == key.owner && previous->key.path == key.path)
 		return before;
-	if (!was_there || before == DSO_OF_GONE_CODE || holder->key.owner == key.owner)
+	if (!was_there || before == DSO_OF_GONE_CODE || previous->key.owner == key.owner)
 		key.loaded = module->time;
 	number = dsos_add(&maps->dsos, key);
 	dso_at(&maps->dsos, number)->since = module->time;
@@ -289,13 +289,13 @@ static void feed_module(struct maps *maps, const struct pmc_record_module *modul
 	struct range code = { .start = module->start,
 			      .end = end_of(maps, module),
 			      .value = DSO_OF_GONE_CODE };
-	struct dso *holder;
+	struct dso *previous;
 
 	if (!(module->header.misc & PMC_MODULE_GONE))
 		code.value = module_dso(maps, module, before);
-	holder = dso_at(&maps->dsos, before);
-	if (code.value != before && holder->key.owner == module->start)
-		holder->gone = true;
+	previous = dso_at(&maps->dsos, before);
+	if (code.value != before && previous->key.owner == module->start)
+		previous->gone = true;
 	range_map_put(&maps->modules, code);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * minivm STEP... [-- IGNORED...]: a KVM monitor whose guests have known counts.
+ * minivm STEP... [-- IGNORED...]: a VMM whose guests have known counts.
  *
  * docs/dev/lab.md lists the steps, which are taken in order. Whatever follows "--"
  * is there for pmcread to find. With MINIVM_STEPS in the environment, the steps

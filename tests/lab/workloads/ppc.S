@@ -5,7 +5,7 @@
  */
 
 #define H_CEDE		0xe0
-#define H_EXIT		0x7ee0	/* unknown to KVM, so they go to the monitor */
+#define H_EXIT		0x7ee0	/* unknown to KVM, so they go to the VMM */
 #define H_DONE		0x7ee1
 
 /* With n at \at(\base): 4 + 2 * n, and n times the body. */

@@ -135,7 +135,7 @@ void vcpu_arch_load(struct vcpu *vcpu, uint64_t entry)
 	if (work->enter_user)
 		errx(2, "this guest has no user mode on POWER");
 	if (work->kernel_exits)
-		errx(2, "this guest exits only to its monitor on POWER");
+		errx(2, "this guest exits only to its VMM on POWER");
 	xioctl(vcpu->fd, KVM_SET_REGS, &regs);
 }
 

@@ -101,7 +101,7 @@ guest_halt:
 	hlt
 	jmp	guest_halt
 
-/* For ever: so many exits that KVM handles by itself, and one to the monitor. */
+/* For ever: so many exits that KVM handles by itself, and one to the VMM. */
 guest_exiting:
 	mov	112(%rdi), %rsi
 	jmp	2f

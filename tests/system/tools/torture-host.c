@@ -82,7 +82,7 @@ static int lock_kvm(int how)
 	return fd;
 }
 
-/* A VM's end may take a moment longer than its monitor's. */
+/* A VM's end may take a moment longer than its VMM's. */
 static void reload_kvm(void)
 {
 	int lock = lock_kvm(LOCK_EX);

@@ -12,5 +12,5 @@ has_kvm || return 0
 # shellcheck disable=SC2016 # for the inner shell
 count -e llc-misses -- sh -c '
 	for misses in 333 444; do unshare -pf minivm misses=$misses run sleep=300 & done; wait'
-is "and two monitors" "$(cells guest:llc-misses kind=vm | sort -n | xargs)" "333 444"
+is "and two VMMs" "$(cells guest:llc-misses kind=vm | sort -n | xargs)" "333 444"
 is "which have the host's pids" "$(cells pid kind=vm | grep -vx 1 | sort -u | wc -l)" 2

@@ -36,7 +36,7 @@ profiled()
 if has_kvm; then
 	prepare exits=10000
 	meter pmcread --vm -e "$FOUR_EVENTS" --
-	between "for an exit to the monitor" "$added" 10 120
+	between "for an exit to the VMM" "$added" 10 120
 	keep_profile exit
 	between "the emulator's profile of it adds up to that" "$(profiled .)" \
 		$((added - 5)) $((added + 5))

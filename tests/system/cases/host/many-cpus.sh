@@ -8,16 +8,16 @@ is "the machine" "$(nproc)" 32
 
 for mode in direct shared; do
 	begin --pmu $mode -e instructions,llc-misses
-	monitors=''
+	vmms=''
 	for cpu in $cpus; do
 		taskset -c "$cpu" minivm instructions=1000000 misses=$((100 + cpu)) run \
 			"touch=$mode$cpu" await=ended -- -name "on$cpu" &
-		monitors="$monitors $!"
+		vmms="$vmms $!"
 		await test -e "$mode$cpu"
 	done
 	end
 	# shellcheck disable=SC2086 # a list
-	wait $monitors
+	wait $vmms
 	is "$mode: each guest's misses" \
 		"$(for cpu in $cpus; do cells guest:llc-misses "vm=on$cpu"; done | xargs)" \
 		"$(seq 100 131 | xargs)"

@@ -99,6 +99,6 @@ for vcpu in 0 1; do
 	at_least "or none" "$(lines_of vm-exit "vm=web vcpu=$vcpu reason=($reason|-) ")" 52
 done
 is "all that were counted" "$(lines_of vm-exit)" "$(field exits ' domain=guest ' | added)"
-between "one lasts for as long as the monitor sleeps" \
+between "one lasts for as long as the VMM sleeps" \
 	"$(field duration_ns ' vcpu=0 ' | sort -n | tail -1)" 300000000 60000000000
 is "only the last has no end" "$(lines_of vm-exit ' duration_ns=- ')" 2

@@ -43,7 +43,7 @@ is "and nothing of the other" "$(samples ' vm=other ')" 0
 
 # A miss is three instructions. Meanwhile the VMCS still describes the guest.
 timed --vm -- minivm exits=10 exit-misses=1000000 run
-about "the monitor's work is the host's" ' mode=user ' 150
+about "the VMM's work is the host's" ' mode=user ' 150
 between "and not the guest's" "$(samples mode=guest)" 0 2
 
 timed --vm -- minivm halt=300

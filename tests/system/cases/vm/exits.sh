@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# A guest with 100,000 exits, whose monitor causes a miss on each.
+# A guest with 100,000 exits, whose VMM causes a miss on each.
 
 set -- minivm instructions=50000000 misses=777 exits=100000 exit-misses=1 run
 count -e cycles,llc-misses,instructions -- "$@"
 is "the guest's misses" "$(row guest:llc-misses kind=vm)" 777
-is "the monitor's misses" "$(row host:llc-misses kind=vm)" 100000
+is "the VMM's misses" "$(row host:llc-misses kind=vm)" 100000
 is "nobody else's" "$(total host:llc-misses vm=)" 0
 # The host's tick and the flushes add exits of their own.
 between "exits" "$(row guest:exits kind=vm)" 100001 115000

@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 #
 # vhost's and the PIT's threads belong in their VM's host figure. Both are the
-# kernel's, but from Linux 6.4 on vhost's is one of the monitor's process.
+# kernel's, but from Linux 6.4 on vhost's is one of the VMM's process.
 
 modprobe vhost_net
 switches() { awk '/ctxt_switches/ { print $2 }' "$@" | sum; }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# A monitor that is stuck in a file system keeps its mmap_lock, and whoever reads its
+# A VMM that is stuck in a file system keeps its mmap_lock, and whoever reads its
 # command line waits too. A FIFO in that file's place does the same.
 
 minivm vcpus=1 touch=ready await=go misses=40 run touch=ran await=never -- -name stuck &

@@ -34,7 +34,7 @@ end
 is "running before" "$(row guest:llc-misses vm=before)" 10
 is "started during" "$(row guest:llc-misses vm=during)" 20
 is "paused" "$(row guest:instructions vm=paused)/$(row vcpus vm=paused)" 0/2
-is "whose monitor still works" "$(row host:llc-misses vm=paused)" 3
+is "whose VMM still works" "$(row host:llc-misses vm=paused)" 3
 is "lived 50 ms" "$(row guest:llc-misses "pid=$brief")" 30
 is "a vCPU added later" "$(row guest:llc-misses vm=grows)/$(row vcpus vm=grows)" 44/2
 is "one after another in a process" "$(row guest:llc-misses vm=reborn)" "51 52 53"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# Borrowing a vCPU's PMU leaves nothing behind, however it ends. The monitor
+# Borrowing a vCPU's PMU leaves nothing behind, however it ends. The VMM
 # prints the registers by KVM_GET_ONE_REG, and the VPA's byte, before and after.
 
 # The guest's registers must all be the same lines.

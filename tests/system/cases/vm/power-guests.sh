@@ -13,7 +13,7 @@ is "misses" "$(row guest:llc-misses kind=vm)" "2000000 20000"
 near "instructions, heavy" "$(row guest:instructions vm=heavy)" 200000000 10000
 near "instructions, light" "$(row guest:instructions vm=light)" 200000000 10000
 is "the miss ratio" "$(row llc-miss-ratio kind=vm)" "0.250000 1.000000"
-is "the monitors have none" "$(total host:llc-misses)" 0
+is "the VMMs have none" "$(total host:llc-misses)" 0
 is "all is exact" "$(cells quality | grep -c .)" 0
 near "time is the guests', the host's or idle" \
 	$(($(total guest:task-clock) + $(total host:task-clock))) \
@@ -32,7 +32,7 @@ says "the same table as on x86" table \
 
 count -- minivm instructions=5000000 misses=777 exits=5000 exit-misses=1 run
 is "with exits, the guest's misses" "$(row guest:llc-misses kind=vm)" 777
-is "and the monitor's" "$(row host:llc-misses kind=vm)" 5000
+is "and the VMM's" "$(row host:llc-misses kind=vm)" 5000
 near "instructions" "$(row guest:instructions kind=vm)" 5000000 10000
 between "exits" "$(row guest:exits kind=vm)" 5001 8000
 

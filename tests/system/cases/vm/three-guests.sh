@@ -33,7 +33,7 @@ if [ "$MACHINE" = amd-legacy ]; then
 else
 	between "the host's misses are its own" "$(row host:llc-misses kind=host)" \
 		4321 24321
-	is "the monitors have none" "$(total host:llc-misses kind=vm)" 0
+	is "the VMMs have none" "$(total host:llc-misses kind=vm)" 0
 	is "all is exact" "$(grep -cE 'scaled|bound|partial|guest:[a-z-]* not' csv)" 0
 fi
 

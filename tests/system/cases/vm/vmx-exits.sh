@@ -20,7 +20,7 @@ at_least "the first touch of memory" "$(vm_exits ' vm=many .*reason=ept-violatio
 # A miss is three instructions, of 10 ns. The last exit has no entry to end it.
 dump_exits taskset 1 minivm exits=10 exit-misses=500000 run
 field duration_ns " vm-exit .*$IO" | sort -n >durations
-is "exits last as long as the monitor works, 15 ms" "$(awk '$1 >= 15000000' durations | wc -l)" 10
+is "exits last as long as the VMM works, 15 ms" "$(awk '$1 >= 15000000' durations | wc -l)" 10
 between "and longer only if the collector gets the CPU" "$(sed -n 5p durations)" 15000000 25000000
 
 dump_exits minivm doze=100

@@ -12,7 +12,7 @@ count -- sh -c '
 	minivm user-instructions=10000000 run -- -name one; wait'
 took "3:1, the first guest" "$(row guest:task-clock vm=three)" 30
 took "3:1, the second" "$(row guest:task-clock vm=one)" 10
-between "whose monitor does little" "$(row host:task-clock vm=one)" 1 30000000
+between "whose VMM does little" "$(row host:task-clock vm=one)" 1 30000000
 is "no other row has guest time" \
 	"$(row guest:task-clock kind=host) $(row guest:task-clock kind=idle)" "0 0"
 near "all time is someone's" $(($(total guest:task-clock) + $(total host:task-clock))) \
@@ -20,7 +20,7 @@ near "all time is someone's" $(($(total guest:task-clock) + $(total host:task-cl
 
 # A miss is three instructions. Its further cycles take no time here, so hooks have to tell it.
 count -e cs -- time -o seconds -f '%U %S' minivm instructions=10000000 exits=20 exit-misses=500000 run
-took "a guest without its monitor's work" "$(row guest:task-clock kind=vm)" 10
+took "a guest without its VMM's work" "$(row guest:task-clock kind=vm)" 10
 
 # A CPU may spin for any time while it waits for another. The kernel's own account has that too.
 spent=$(awk '{ printf "%.0f", ($1 + $2) * 1e9 }' seconds)
