@@ -214,7 +214,8 @@ void lab_glue_access(BX_CPU_C *cpu, Bit64u address)
 
 	tallies->access_ip = cpu->prev_rip;
 	tallies->access_address = address;
-	cpu->lab.budget |= tallies->watch;
+	if (--tallies->access_budget < 0)
+		cpu->lab.budget = -1;
 }
 
 /* A late interrupt does not wait for the CPU to wake. */

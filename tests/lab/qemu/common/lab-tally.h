@@ -75,9 +75,9 @@ struct lab_tallies {
 	/* Written by translated code. */
 	uint64_t now[LAB_NR_MODES][LAB_NR_TALLIES];
 	int64_t budget; /* instructions that cannot cause an overflow */
+	int64_t access_budget; /* likewise hits and misses; one more uses up the budget */
 	uint64_t access_ip, access_address; /* of the latest hit or miss */
 
-	int64_t watch; /* -1: each hit or miss uses up the budget; else 0 */
 	uint64_t applied[LAB_NR_MODES][LAB_NR_TALLIES];
 	uint64_t reads, writes;
 	struct lab_profile profile;
@@ -116,13 +116,24 @@ static inline uint64_t lab_most(const unsigned int *weights)
 	return most;
 }
 
+/* Whether nothing but hits and misses adds to a counter. */
+static inline bool lab_counts_accesses(const unsigned int *weights)
+{
+	return weights[LAB_LLC_MISSES] + weights[LAB_LLC_HITS] == lab_most(weights);
+}
+
+/*
+ * For a counter with @room for so many events. One that samples a rare miss is always
+ * about to overflow, and a look at every block would make the CPU sixty times as slow.
+ */
 static inline void lab_limit_budget(struct lab_tallies *tallies, const unsigned int *weights,
 				    uint64_t room)
 {
+	int64_t *budget = lab_counts_accesses(weights) ? &tallies->access_budget : &tallies->budget;
 	int64_t safe = (int64_t)(room / lab_most(weights));
 
-	if (safe < tallies->budget)
-		tallies->budget = safe;
+	if (safe < *budget)
+		*budget = safe;
 }
 
 static inline bool lab_read_tallies(struct lab_tallies *tallies, uint32_t reg, uint64_t *val)

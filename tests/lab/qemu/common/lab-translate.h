@@ -26,14 +26,17 @@ static void lab_gen_tally(DisasContext *s, enum lab_tally tally, int64_t n)
 static void lab_gen_access(DisasContext *s, enum lab_tally tally, TCGv ip, TCGv address)
 {
 	size_t budget = offsetof(CPUArchState, lab_tallies.budget);
-	TCGv_i64 left = tcg_temp_new_i64(), watch = tcg_temp_new_i64();
+	size_t access_budget = offsetof(CPUArchState, lab_tallies.access_budget);
+	TCGv_i64 left = tcg_temp_new_i64(), spent = tcg_temp_new_i64();
 
 	lab_gen_tally(s, tally, 1);
 	tcg_gen_st_tl(ip, tcg_env, offsetof(CPUArchState, lab_tallies.access_ip));
 	tcg_gen_st_tl(address, tcg_env, offsetof(CPUArchState, lab_tallies.access_address));
-	tcg_gen_ld_i64(watch, tcg_env, offsetof(CPUArchState, lab_tallies.watch));
+	lab_gen_add(access_budget, -1);
+	tcg_gen_ld_i64(spent, tcg_env, access_budget);
+	tcg_gen_sari_i64(spent, spent, 63);
 	tcg_gen_ld_i64(left, tcg_env, budget);
-	tcg_gen_or_i64(left, left, watch);
+	tcg_gen_or_i64(left, left, spent);
 	tcg_gen_st_i64(left, tcg_env, budget);
 }
 

@@ -107,7 +107,7 @@ static bool is_condition(CPUPPCState *env, int n)
 
 static void set_budget(CPUPPCState *env)
 {
-	env->lab_tallies.budget = INT64_MAX;
+	env->lab_tallies.budget = env->lab_tallies.access_budget = INT64_MAX;
 	for (int n = 1; n <= NR_PMCS; n++) {
 		const struct event *event = event_of(env, n);
 
@@ -117,7 +117,7 @@ static void set_budget(CPUPPCState *env)
 			env->lab_tallies.budget = -1;
 		else if (event)
 			lab_limit_budget(&env->lab_tallies, event->weights,
-					 PMC_COUNTER_NEGATIVE_VAL - PMC(env, n));
+					 PMC_COUNTER_NEGATIVE_VAL - 1 - PMC(env, n));
 	}
 }
 

@@ -389,7 +389,7 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
 	struct lab_tallies *tallies = pmu->tallies;
 	uint64_t now = lab_pmu_instructions(pmu);
 
-	tallies->watch = 0;
+	tallies->access_budget = INT64_MAX;
 	tallies->budget = pmu->nmi_due ? (int64_t)(pmu->nmi_due - now) : INT64_MAX;
 	for (unsigned int mode = 0; mode < LAB_NR_MODES; mode++)
 		pmu->safe_until[mode] = pmu->nmi_due ?: UINT64_MAX;
@@ -401,11 +401,11 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
 		bool pebs = lab_pebs_enabled(pmu, counter);
 
 		if (event && pebs && is_load(event)) {
-			tallies->watch = -1;
-			lab_pmu_end_safety(pmu);
+			tallies->access_budget = 0;
 		} else if (event && (pebs || sel & SEL_INT)) {
 			lab_limit_budget(tallies, event->weights, left);
-			limit_modes(pmu, sel, now + left / lab_most(event->weights));
+			if (!lab_counts_accesses(event->weights))
+				limit_modes(pmu, sel, now + left / lab_most(event->weights));
 		}
 	}
 }
@@ -417,7 +417,8 @@ void lab_pmu_set_budget(struct lab_pmu *pmu)
  */
 bool lab_pmu_is_safe(const struct lab_pmu *pmu, unsigned int mode, uint64_t instructions)
 {
-	return lab_pmu_instructions(pmu) + instructions <= pmu->safe_until[mode];
+	return pmu->tallies->access_budget >= 0 &&
+	       lab_pmu_instructions(pmu) + instructions <= pmu->safe_until[mode];
 }
 
 /* Until the budget is set again. */
