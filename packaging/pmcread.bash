@@ -15,7 +15,7 @@ _pmcread_options()
 	local guests='--guest-kallsyms= --guest-vmlinux='
 	local naming="$guests --symfs= --kallsyms= --vmlinux= --comm="
 	local choosing='-e= --event= --time= -o= --output= -C= --cpu= --vm'
-	local tables='-s= --sort= -l= --limit= --inclusive --exits --format='
+	local tables='-s= --sort= -l= --limit= --inclusive --children --exits --format='
 	local views='--callers= --callees= --memory'
 
 	echo -h --help

@@ -103,8 +103,10 @@ static int doctor_main(struct options *options)
 
 static char *complete(struct options *options)
 {
-	if (options->has_operands || options->command || options->format == FORMAT_CSV)
-		return xstrdup("doctor takes no operand, and prints text or json");
+	if (options->has_operands || options->command)
+		return xstrdup("doctor takes only options; see pmcread doctor --help");
+	if (options->format == FORMAT_CSV)
+		return xstrdup("doctor has no CSV; choose text or json");
 	return NULL;
 }
 
@@ -118,7 +120,7 @@ static const struct option_def doctor_options[] = {
 const struct cmd cmd_doctor = {
 	.name = "doctor",
 	.usage = "[OPTION]...",
-	.summary = "check this host, and say what to mend",
+	.summary = "check this host, and say what to fix",
 	.description =
 		"Check the module, the PMU and KVM, and count and sample known loops, one of them in a\n"
 		"small guest. The status is 1 if a check has failed, and else 0.\n",

@@ -50,29 +50,41 @@ static int run(const struct cmd *cmd, int argc, char **argv)
 	return status;
 }
 
+static const struct cmd *find_command(const char *word)
+{
+	for (size_t i = 0; word && i < ARRAY_SIZE(commands); i++)
+		if (commands[i] != &cmd_vm && !strcasecmp(word, commands[i]->name))
+			return commands[i];
+	return NULL;
+}
+
 /* A word comes first; --vm may stand anywhere among its options. */
 int main(int argc, char **argv)
 {
+	const struct cmd *cmd;
+
 	if (argc < 2) {
 		print_help(stderr);
 		return EXIT_USAGE;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] != &cmd_vm && !strcasecmp(argv[1], commands[i]->name))
-			return run(commands[i], argc - 1, argv + 1);
-	if (is_given(cmd_vm.name, argv + 1) && !is_given("--version", argv + 1))
+	cmd = find_command(argv[1]);
+	if (cmd)
+		return run(cmd, argc - 1, argv + 1);
+	if (*argv[1] == '-' && is_given(cmd_vm.name, argv + 1) && !is_given("--version", argv + 1))
 		return run(&cmd_vm, argc, argv);
-
 	if (is_given("--help", argv + 1) || is_given("-h", argv + 1) ||
 	    !strcasecmp(argv[1], "help")) {
-		print_help(stdout);
+		cmd = find_command(argv[2]);
+		if (cmd)
+			cmd_print_help(cmd, stdout);
+		else
+			print_help(stdout);
 		return flush_stdout();
 	}
 	if (is_given("--version", argv + 1)) {
 		puts("pmcread " PMC_VERSION);
 		return flush_stdout();
 	}
-	notice("no command in '%s...'; try pmcread --vm, stat, record, report, diff, top, dump, export, serve, list or doctor, or pmcread --help",
-	       argv[1]);
+	notice("unknown command '%s'; pmcread --help lists the commands", argv[1]);
 	return EXIT_USAGE;
 }

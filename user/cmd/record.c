@@ -378,7 +378,7 @@ static const struct option_def record_options[] = {
 	OPTIONS_SAMPLING,
 	OPTIONS_TRACING,
 	OPTION_METRICS("count what these need. Without this or --also-count:\n"
-		       "what is sampled by, cycles, instructions and llc-misses"),
+		       "the sampled events, cycles, instructions and llc-misses"),
 	OPTION_INTERVAL("write the counts every MS milliseconds; default 250"),
 	OPTION_OUTPUT("default " RECORD_FILE ", or - for standard output;\n"
 		      "an earlier FILE is kept, as FILE.old"),
@@ -396,7 +396,7 @@ const struct cmd cmd_record = {
 	.usage = "[OPTION]... [COMMAND...]",
 	.summary = "sample and count into a file, which the others read with -i",
 	.description =
-		"Sample COMMAND and its children into a file, for report, and for -i elsewhere.\n"
+		"Sample COMMAND and its children into a file, which other commands read with -i.\n"
 		SAMPLING_TARGETS_HELP,
 	.needs = NEEDS_MODULE,
 	.options = record_options,

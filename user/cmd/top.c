@@ -188,7 +188,7 @@ static char *complete(struct options *options)
 
 /* clang-format off */
 static const struct option_def top_options[] = {
-	OPTION_INTERVAL("default 2000"),
+	OPTION_INTERVAL("a new profile every MS milliseconds; default 2000"),
 	OPTIONS_SAMPLING,
 	OPTION_RING_SIZE("512K"),
 	OPTIONS_TABLE,

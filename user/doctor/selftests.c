@@ -203,8 +203,8 @@ static struct check_result try_holding(const struct doctor_host *host)
 		return RESULT(STATUS_OK, "only the NMI watchdog, which the direct mode pauses");
 	return RESULT(STATUS_OK, "%s",
 		      trial.grant.flags & PMC_START_PMU_YIELDS ?
-			      "nobody, but for any NMI watchdog" :
-			      "nobody");
+			      "no other user, except the NMI watchdog if that is on" :
+			      "no other user");
 }
 
 struct check_result check_holder(const struct doctor_host *host)

@@ -184,6 +184,8 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 	struct suggestions nearest = { .typed = name };
 	char *advice, *message;
 
+	if (!strcasecmp(name, "mem-loads"))
+		return xasprintf("unknown event '%s' on this CPU; it needs Intel's PEBS", name);
 	catalog_walk(catalog, consider, &nearest);
 	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name, advice,

@@ -2,7 +2,7 @@
 /* The events of a recording, as a report can show them. */
 #include "events.h"
 
-#define NOT_RECORDED "it was not recorded; give pmcread record that -M"
+#define NOT_RECORDED "it was not recorded; record again with that -M"
 #define RECORDED_TOGETHER "it was recorded for guest and host together; record with --vm or -a"
 #define RECORDED_APART "the host had no counter for it; record with fewer events in --also-count"
 

@@ -43,7 +43,7 @@ const struct generic generic_events[] = {
 	SOFTWARE("minor-faults", NULL, PMC_SW_MINOR_FAULTS,
 		 "those of page-faults that took no I/O"),
 	SOFTWARE("major-faults", NULL, PMC_SW_MAJOR_FAULTS, "those of page-faults that took I/O"),
-	PERF_ONLY("alignment-faults", "unaligned accesses that were mended"),
+	PERF_ONLY("alignment-faults", "unaligned accesses that were fixed up"),
 	PERF_ONLY("emulation-faults", "instructions that were emulated"),
 	PERF_ONLY("cgroup-switches", "switches to a task of another cgroup"),
 	PERF_ONLY("duration_time", "elapsed time, which every report has"),

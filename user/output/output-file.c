@@ -42,7 +42,7 @@ char *output_file_refusal(const char *path, char *cause)
 
 	if (cause)
 		error = xasprintf(
-			"cannot write to %s: %s; mend that, or choose another place with -o", path,
+			"cannot write to %s: %s; fix that, or choose another place with -o", path,
 			cause);
 	free(cause);
 	return error;

@@ -79,7 +79,7 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 	if (lost[LOST_RING_FULL] || lost[LOST_TASKS] || lost[LOST_SWITCHES] || lost[LOST_EXITS])
 		notes_printf(
 			notes,
-			"the rings were full; raise -m, sample less often, or write to something faster");
+			"the ring buffers were full; raise -m, sample less often, or write to something faster");
 	if (stats->pauses)
 		notes_printf(
 			notes,
@@ -89,7 +89,7 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 	if (stats->throttles)
 		notes_printf(
 			notes,
-			"sampling was throttled to protect the host; weight each sample by its period");
+			"sampling was throttled to protect the host; the longer periods make up for it");
 	if (stats->marker_flags & PMC_MARKER_PMU_TAKEN)
 		notes_printf(
 			notes,
@@ -245,7 +245,7 @@ void notes_add_caveats(struct notes *notes, const struct report *report)
 	for_each_metric(metric, events)
 		if (metric->caveat && !metric->unavailable)
 			caveats[n++] = (struct caveat){ metric->info->name, metric->caveat };
-	if (report_llc_caveat(report))
+	if (!report->per_vcpu && report_llc_caveat(report))
 		caveats[n++] = (struct caveat){ "LLC%", report_llc_caveat(report) };
 	add_caveats(notes, caveats, n, "");
 }

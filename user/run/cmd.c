@@ -68,6 +68,7 @@ static char *take(const struct cmd *cmd, struct options *options, int code, cons
 	else
 		while (def->letter != code)
 			def++;
+	options->bare_option = def->value && !optarg ? def->name : NULL;
 	if (def->parse)
 		return def->parse(options, optarg);
 	if (def->value)

@@ -31,7 +31,7 @@ char *options_check_input(const struct options *options)
 		return refuse_for_input("a choice of events");
 	if (sampling->period || sampling->frequency || sampling->stacks || sampling->registers ||
 	    options->side_band)
-		return refuse_for_input("how to sample and what to trace");
+		return refuse_for_input("the options for sampling and tracing");
 	if (options->ring_size)
 		return refuse_for_input("-m");
 	if (options->behaviour.rows && (options->pids.n || options->tids.n || options->cpus_given))

@@ -40,6 +40,7 @@ struct options {
 	bool help;
 	bool has_operands; /* that mean nothing to the command */
 	char **command; /* NULL if there is none */
+	const char *bare_option; /* the last before COMMAND, if it could have had a value */
 
 	const char *input; /* a recording, in place of the module */
 	const char *output;
@@ -82,7 +83,7 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_ex
 #define OPTION_PMU OPT_CALLBACK(0, "pmu", "MODE", parse_pmu, \
 	"auto (default), shared, or direct, which shuts perf out")
 #define OPTION_RING_SIZE(usual) OPT_CALLBACK('m', "mmap-pages", "SIZE", parse_ring_size, \
-	"each CPU's rings, in pages or with K or M; default " usual)
+	"each CPU's ring buffers, in pages or with K or M; default " usual)
 #define OPTION_CPUS OPT_CALLBACK('C', "cpu", "CPUS", parse_cpus, "only these CPUs, as in 0,3-7")
 #define OPTION_VM(help) OPT_CALLBACK(0, "vm", "[=NAME]", parse_vm, help)
 #define OPTION_ALL_CPUS(help) OPT_BOOLEAN('a', "all-cpus", struct options, all_cpus, help)
@@ -106,11 +107,12 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_ex
 
 #define OPTIONS_SAMPLING \
 	OPT_CALLBACK('e', "event", "EVENTS", parse_sampled, \
-	  "sample by these, precisely with :p; default cycles, or cpu-clock"), \
+	  "sample these, precisely with :p; default cycles,\n" \
+	  "or cpu-clock where there is no PMU"), \
 	OPT_CALLBACK('c', "period", "N", parse_period, "once in N events, or nanoseconds of cpu-clock"), \
 	OPT_CALLBACK('F', "freq", "HZ", parse_frequency, "about HZ times a second on each CPU; default 997"), \
 	OPT_BOOLEAN('g', "stacks", struct options, events.sampling.stacks, \
-	  "add the kernel's stack, and the task's by frame pointers"), \
+	  "add call graphs; user space needs frame pointers"), \
 	OPTIONS_TARGETS, \
 	OPTION_CPUS, \
 	OPTION_VM("only VMs, or one by NAME, pid:N or uuid:U"), \
@@ -118,7 +120,7 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_ex
 	OPTION_PMU
 
 #define OPTIONS_TRACING \
-	OPT_BOOLEAN(0, "registers", struct options, events.sampling.registers, "add the registers to PEBS samples"), \
+	OPT_BOOLEAN(0, "registers", struct options, events.sampling.registers, "add the registers to precise samples (Intel's PEBS)"), \
 	OPT_BOOLEAN(0, "raw", struct options, events.sampling.raw, "add PEBS's own records, and what the PMU is set to"), \
 	OPT_CALLBACK(0, "also-count", "EVENTS", parse_counted, "count these for each thread meanwhile"), \
 	OPT_CALLBACK(0, "switches", NULL, parse_switches, "add each context switch, with its counts"), \

@@ -28,15 +28,16 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, pars
 #define OPTION_COMM OPT_CALLBACK(0, "comm", "NAME", parse_comm, "only tasks of this name")
 #define OPTION_SHOWN_EVENT(help) OPT_CALLBACK('e', "event", "EVENT", parse_shown_event, help)
 #define OPTION_TIME OPT_CALLBACK(0, "time", "FROM,TO", parse_time, \
-	"in seconds as dump shows them, or as +1.5 from the start")
+	"in seconds as dump shows them, or as in +1.5,+3 from the start")
 #define OPTION_RECORDING OPTION_INPUT("default " RECORD_FILE ", or - for standard input")
 
 #define OPTIONS_TABLE \
 	OPT_CALLBACK('s', "sort", "KEYS", parse_sort, \
 	  "a row for each value of these: vm, vcpu, comm, pid, tid,\n" \
-	  "cpu, mode, dso, symbol, line; source, address; reason"), \
-	OPT_BOOLEAN(0, "inclusive", struct profile_options, query.inclusive, "go by a function's share with all that it calls"), \
-	OPT_BOOLEAN(0, "children", struct profile_options, query.inclusive, NULL), \
+	  "cpu, mode, dso, symbol, line; with --exits, reason;\n" \
+	  "with --memory in report and top, source and address"), \
+	OPT_BOOLEAN(0, "inclusive", struct profile_options, query.inclusive, "sort by a function's share with all that it calls"), \
+	OPT_BOOLEAN(0, "children", struct profile_options, query.inclusive, "the same, by perf's name"), \
 	OPT_CALLBACK(0, "exits", NULL, parse_exits, "VM exits by reason, in place of samples"), \
 	OPTION_COMM, \
 	OPT_CALLBACK('l', "limit", "N", parse_limit, "only the first N rows"), \
@@ -62,7 +63,7 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, pars
 	  "in the guest, or else found from the samples")
 
 #define OPTIONS_SYMBOLS \
-	OPT_CALLBACK(0, "symfs", "DIR", parse_symfs, "look there too for programs and their debugging files"), \
+	OPT_CALLBACK(0, "symfs", "DIR", parse_symfs, "look there too for programs and their debuginfo files"), \
 	OPT_CALLBACK(0, "kallsyms", "FILE", parse_kallsyms, "a copy of the host's /proc/kallsyms"), \
 	OPT_CALLBACK(0, "vmlinux", "FILE", parse_vmlinux, "its vmlinux or System.map"), \
 	OPTIONS_GUEST_SYMBOLS

@@ -106,7 +106,8 @@ char *replay_open(struct replay *replay, struct dispatch *dispatch, struct optio
 		.end = 1,
 	};
 	if (replay->fd < 0)
-		return cannot_read(replay, strerror(errno));
+		return xasprintf("cannot read %s: %s; name a file that pmcread record has written",
+				 replay->name, strerror(errno));
 	replay->reader = must(pmc_reader_new(replay->fd));
 	if (isatty(replay->fd))
 		return cannot_read(replay, "it is a terminal; pipe pmcread record -o - into it");

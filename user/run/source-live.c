@@ -166,6 +166,9 @@ static bool release_command(struct run *run)
 	}
 	if (!run->options->command || workload_release(&run->workload))
 		return run_begin(run);
+	if (run->options->bare_option)
+		notice("if that is the value of an option, write --%s=%s",
+		       run->options->bare_option, *run->options->command);
 	run->status = run->workload.status;
 	run->failed = true;
 	return false;

@@ -152,7 +152,7 @@ static char *why_not_found(const struct dso_search *search)
 		return xstrdup("the recording has no symbols for it");
 	if (!key->id.size)
 		return xasprintf(
-			"the recording does not say which file %s was, and that one is not there as it was mapped; name a copy of its root directory with --symfs",
+			"%s has no build id in the recording, and has changed or gone since; name a copy of its root directory with --symfs",
 			key->path);
 	file_id_text(wanted, &key->id);
 	if (!search->impostor)

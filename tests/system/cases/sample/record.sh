@@ -21,6 +21,7 @@ replay --vm -i data -I 200
 is "intervals add up" "$(total guest:llc-misses vm=web final=false)" 1400
 insmod /work/pmcmod.ko
 exits "threads were not told apart" 1 'record with -a' pmcread stat -i data --per-thread
+exits "a VM's name after a space" 127 'write --vm=nonesuch' pmcread record -o other --vm nonesuch true
 exits "events are the recording's" 2 'to pmcread record instead' pmcread stat -i data -e cycles
 exits "-o onto the recording" 2 'choose another file' pmcread dump -i data -o data
 
