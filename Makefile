@@ -12,7 +12,7 @@
 #   make fuzz        fuzz each parser for ten minutes; FUZZ_SECONDS=, FUZZ_TARGETS=
 #   make torture     a random mix in the lab, for 40 minutes (SEED=, MINUTES=)
 #   make bench       the cost beside perf's; PARTS=lab, collector, report, growth or host
-#   make lint        the linters and compiler checks; "make format" mends layout
+#   make lint        the linters and compiler checks; "make format" fixes layout
 #
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
 # the two products to DEST. pmcread uses these libraries if they are installed, but for

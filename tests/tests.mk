@@ -111,7 +111,7 @@ demo:
 	@tests/lab/demo $(MACHINE)
 
 check check-all:
-	@echo "The tests take about $(if $(filter check,$@),17,120) minutes."
+	@echo "The tests take about $(if $(filter check,$@),17,110) minutes."
 	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)

@@ -3,7 +3,7 @@
 #
 # The commands of docs/tutorial.md, as they stand there, but for those that build and install.
 
-awk '/^```/ { inside = $0 == "```sh"; next } inside && !/^(sudo )?(apt|make)( |$)/' \
+awk '/^```/ { inside = $0 == "```sh"; next } inside && !/^( |(sudo )?(apt|make|install|rm)( |$))/' \
 	/usr/local/bin/tutorial.md >commands
 
 # The machine's user is root already, and it has no network.
@@ -12,8 +12,8 @@ ssh() { printf '%x T guest_code\n%x T _etext\n' $((GUEST_CODE)) $((GUEST_CODE + 
 
 rmmod pmcmod
 ln -s /work/pmcmod.ko .
-minivm vcpus=2 instructions=1000000000000 run -- -name web &
-minivm vcpus=2 sleepers=1 misses=100000000000 run -- -name batch &
+minivm instructions=1000000000000 run -- -name web &
+minivm pit vcpus=2 sleepers=1 misses=100000000000 run -- -name batch &
 
 while read -r command; do
 	eval "$command" >out 2>&1 </dev/null
@@ -26,8 +26,11 @@ while read -r command; do
 		says "batch has the misses" out '^batch .* 100\.0 '
 		says "and web has none" out '^web .* 0\.50 +0 +0\.00 +0\.0 ' ;;
 	*--per-vcpu*)
-		says "on its first vCPU" out 'vCPU 0 .* 0\.03 '
+		says "on its first vCPU" out '^batch +[0-9]+ +0 .* 0\.03 '
+		is "with no note on a column that is not there" "$(grep -c LLC% out)" 0
 		is "and web is left out" "$(grep -c web out)" 0 ;;
+	*record*)
+		between "and takes as long as its command" "$(sed -n 's/.*wrote \([0-9]*\)\..*/\1/p' out)" 5 30 ;;
 	*"--sort vm,mode")
 		says "in its kernel" out '^ *(100|9[0-9])\.[0-9]+% .* batch +guest-kernel$' ;;
 	*"report --guest-kallsyms"*)
