@@ -81,13 +81,13 @@ char *trimmed(const char *text, size_t len)
 
 bool parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number)
 {
-	char *digits autofree = trimmed(text, strlen(text));
 	char *end;
 
+	text += strspn(text, WHITE_SPACE);
 	errno = 0;
-	*number = strtoull(digits, &end, 10);
-	return isdigit((unsigned char)*digits) && !*end && !errno && *number >= min &&
-	       *number <= max;
+	*number = strtoull(text, &end, 10);
+	return isdigit((unsigned char)*text) && !end[strspn(end, WHITE_SPACE)] && !errno &&
+	       *number >= min && *number <= max;
 }
 
 bool parse_integer(const char *text, uint64_t *number)

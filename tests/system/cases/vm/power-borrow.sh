@@ -86,6 +86,6 @@ near "and its own counter is right" $(($(cut -d' ' -f8 registers))) 100000000 50
 # A nohz_full CPU has no tick to end a long run, and Debian's kernels for POWER cannot boot with one.
 begin --pmu shared
 between "in shared mode too, a timer ends each run before a counter can wrap" \
-	"$(grep -A1 ', expired[ ,]' /proc/timer_list | sed -n 's/.*\[in \(-*[0-9]*\) to.*/\1/p' | sort -n | tail -1)" \
+	"$(grep -A1 ', timer_expired[ ,]' /proc/timer_list | sed -n 's/.*\[in \(-*[0-9]*\) to.*/\1/p' | sort -n | tail -1)" \
 	-9000000000000 107000000
 end
