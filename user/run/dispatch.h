@@ -24,7 +24,7 @@ void dispatch_begin(struct dispatch *dispatch, const struct options *options);
 pmc_record_fn dispatch_record;
 /* The same, but the model counts from after the record. */
 pmc_record_fn dispatch_uncounted;
-/* Keeps the taps. */
+/* Keeps the sink. */
 void dispatch_free(struct dispatch *dispatch);
 
 static inline struct sink sink_of(struct dispatch *dispatch)

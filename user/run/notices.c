@@ -50,7 +50,7 @@ void notice_grant(const struct live *live, const struct options *options)
 	if (shutout)
 		notice("%s, %s", header->caps.name, shutout);
 	if (flags & PMC_START_PMU_YIELDS)
-		notice("%s, auto mode: programmed directly until perf or a guest needs them",
+		notice("%s, direct mode, which gives way as soon as perf or a guest needs the counters",
 		       header->caps.name);
 	if (flags & PMC_START_PMU_SHARED)
 		notice("%s, shared mode: perf and guests come first%s%.*s", header->caps.name,
