@@ -9,6 +9,7 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/arch.sh"
 . "$lab/lib/apt.sh"
 . "$lab/lib/userland.sh"
+. "$lab/lib/services.sh"
 . "$lab/lib/kernel.sh"
 . "$lab/lib/debug.sh"
 . "$lab/lib/series.sh"

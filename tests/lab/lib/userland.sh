@@ -84,6 +84,8 @@ fetch_userland()
 	add_program qemu "usr/bin/qemu-system-$target"
 	mkdir -p qemu/usr/share
 	cp -r firmware qemu/usr/share/qemu
+	# libvirt asks what QEMU can do without KVM, too. Only for x86 is that a module.
+	(cd root && find usr/lib -name "accel-tcg-$target.so" -exec cp --parents {} ../qemu \;)
 	pack qemu >qemu.cpio
 	rm -rf apt qemu root
 }

@@ -60,6 +60,11 @@ static const struct event amd_events[] = {
 	{ 0x0964, WEIGH_LLC_REFERENCES, 0 }, /* an L2 miss refers to the LLC */
 	{ 0xff60, WEIGH_LLC_REFERENCES, 0 }, /* and is itself an L2 reference */
 	{ 0x00a9, WEIGH_FRONTEND_STALLS, 0, STALL },
+	/* Top-down, for six slots a cycle. */
+	{ 0x00c1, WEIGH_INSTRUCTIONS, 0 },
+	{ 0x07aa, WEIGH_ISSUED, 0 },
+	{ 0x1000001a0, WEIGH_FRONTEND_STALLS, 0 },
+	{ 0x100001ea0, { [LAB_LLC_MISSES] = 600 }, 0 },
 	{ 0 },
 };
 
@@ -76,6 +81,11 @@ static const struct event intel_events[] = {
 	{ 0x20d1, WEIGH_LLC_MISSES, 4 }, /* MEM_LOAD_RETIRED.L3_MISS */
 	{ 0x019c, WEIGH_FRONTEND_STALLS, 0, STALL },
 	{ 0x04a3, WEIGH_BACKEND_STALLS, 0, STALL },
+	/* Top-down, for four slots a cycle. */
+	{ 0x01a4, WEIGH_SLOTS, 0 },
+	{ 0x02a4, { [LAB_LLC_MISSES] = 400 }, 0 },
+	{ 0x02c2, WEIGH_INSTRUCTIONS, 0 },
+	{ 0x010e, WEIGH_ISSUED, 0 },
 	{ 0 },
 };
 

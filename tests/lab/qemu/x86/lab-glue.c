@@ -153,7 +153,7 @@ void helper_lab_halt(CPUX86State *env)
 		deliver(env);
 }
 
-void lab_glue_cpuid(CPUX86State *env, uint32_t leaf)
+void lab_glue_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 {
 	struct lab_cpuid id = { env->regs[R_EAX], env->regs[R_EBX], env->regs[R_ECX],
 				env->regs[R_EDX] };
@@ -163,12 +163,18 @@ void lab_glue_cpuid(CPUX86State *env, uint32_t leaf)
 	env->regs[R_EBX] = id.ebx;
 	env->regs[R_ECX] = id.ecx;
 	env->regs[R_EDX] = id.edx;
+	lab_rdt_cpuid(env, leaf, subleaf);
+	/* TCG has the leaves that tell AMD's threads from cores, but hides their flag. */
+	if (leaf == 0x80000001 && IS_AMD_CPU(env) && env_cpu(env)->nr_threads > 1)
+		env->regs[R_ECX] |= CPUID_EXT3_TOPOEXT;
 }
 
 bool lab_glue_rdmsr(CPUX86State *env, uintptr_t retaddr)
 {
 	uint64_t val = 0;
-	enum lab_access access = lab_pmu_rdmsr(begin(env), env->regs[R_ECX], &val);
+	uint32_t msr = env->regs[R_ECX];
+	enum lab_access access =
+		lab_rdt_rdmsr(env, msr, &val) ? LAB_DONE : lab_pmu_rdmsr(begin(env), msr, &val);
 
 	return finish_read(env, access, val, retaddr);
 }
@@ -188,6 +194,8 @@ bool lab_glue_wrmsr(CPUX86State *env, uint64_t val, uintptr_t retaddr)
 	enum lab_access access;
 	bool done;
 
+	if (lab_rdt_wrmsr(env, msr, val))
+		return true;
 	if (msr == MSR_EFER)
 		lab_pmu_sync(pmu);
 	access = lab_pmu_wrmsr(pmu, msr, val);
