@@ -70,6 +70,14 @@
  * @PMC_CMD_GET_STATS: Reply: ACCOUNTS, EVICTIONS, UNATTRIBUTED, LOST.
  *	ENOTCONN: the session was never started.
  * @PMC_CMD_GET_SESSIONS: List all sessions that run. Reply: SESSIONS.
+ * @PMC_CMD_READ_VMS: Write VM_STATS for each VM, and WAIT for each vCPU that has
+ *	a thread, to the lifetime ring. Where there are targets, only theirs. From
+ *	then on the session also gets the last ones of any VM and thread that ends.
+ *	Request: optionally CURSOR. Reply: CURSOR. Unless that is 0, the ring
+ *	is half full; read it, and ask again with that cursor.
+ *	ENOTCONN: the session is not running.
+ * @PMC_CMD_READ_MEMORY: Write MEMORY to the lifetime ring for each of these
+ *	processes that has any. Request: PIDS. ENOTCONN: likewise.
  */
 enum pmc_cmd {
 	PMC_CMD_UNSPEC,
@@ -80,6 +88,8 @@ enum pmc_cmd {
 	PMC_CMD_ANNOUNCE,
 	PMC_CMD_GET_STATS,
 	PMC_CMD_GET_SESSIONS,
+	PMC_CMD_READ_VMS,
+	PMC_CMD_READ_MEMORY,
 };
 
 enum pmc_attr {
@@ -160,6 +170,7 @@ enum pmc_attr {
 	 * them fails with EINVAL, and it has no markers. See struct pmc_ring_page.
 	 */
 	PMC_ATTR_ONLINE_RINGS,
+	PMC_ATTR_CURSOR,	/* u32. Default: 0, from the start. */
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1

@@ -77,6 +77,9 @@ enum pmc_record_type {
 	PMC_RECORD_VM_ENTRY,
 	PMC_RECORD_VM_EXIT,
 	PMC_RECORD_PROGRAM,
+	PMC_RECORD_VM_STATS,
+	PMC_RECORD_WAIT,
+	PMC_RECORD_MEMORY,
 	/* Types from here on are never the module's, but a collector's own. */
 	PMC_RECORD_COLLECTOR = 0x100,
 };
@@ -221,6 +224,64 @@ struct pmc_record_vm_end {
 	struct pmc_record header;
 	__u64 time;
 	__u64 vm_id;
+};
+
+/* KVM's own statistics, summed over a VM's vCPUs. */
+enum pmc_vm_stat {
+	PMC_VM_STAT_POLL_SUCCESS_NS,	/* halt polling that ended in a wake-up */
+	PMC_VM_STAT_POLL_FAIL_NS,	/* and that ended in sleep */
+	PMC_VM_STAT_EXITS,		/* all; the rest are some of their reasons */
+	PMC_VM_STAT_EXITS_IO,
+	PMC_VM_STAT_EXITS_MMIO,		/* only what the VMM emulates */
+	PMC_VM_STAT_EXITS_HALT,
+	PMC_VM_STAT_EXITS_INTERRUPT,	/* of the host's */
+	PMC_VM_STAT_EXITS_WINDOW,	/* the guest can take an interrupt or NMI again */
+	PMC_VM_STAT_EXITS_FAULT,	/* a page is not mapped for the guest */
+	PMC_VM_STAT_EXITS_HYPERCALL,
+	PMC_VM_STAT_EXITS_TIMER,	/* POWER's hypervisor decrementer */
+	PMC_NR_VM_STATS
+};
+
+/* In header.misc: the kernel keeps waits, so there are records of them. */
+#define PMC_VM_HAS_WAITS	(1U << 0)
+/* The process has no memory left, and this is the most that it had outside hugetlbfs, or 0. */
+#define PMC_VM_RESIDENT_IS_PEAK	(1U << 1)
+
+/*
+ * Values: totals since the VM was made, by enum pmc_vm_stat. They are read one by one
+ * while it runs, so they may disagree by a few. KVM's debugfs can set them back to 0.
+ */
+struct pmc_record_vm_stats {
+	struct pmc_record header;
+	__u64 time;
+	__u64 vm_id;
+	__u64 resident;		/* bytes, of its process, with those of hugetlbfs */
+	__u64 valid;		/* a bit for each value that this architecture has */
+};
+
+/*
+ * How long a VMM's thread has been ready to run without a CPU, since it started. As any
+ * thread of a VMM ends, it has one of these with PMC_NO_VCPU.
+ */
+struct pmc_record_wait {
+	struct pmc_record header;
+	__u64 time;
+	__u64 vm_id;
+	__u64 wait_ns;
+	__u64 start_time;	/* of the thread, by CLOCK_BOOTTIME */
+	__u64 started;		/* the same, by the records' clock */
+	__u32 tid;
+	__u32 vcpu;
+	__u32 cpu;		/* on which it runs, waits or has run last */
+	__u32 reserved;
+};
+
+struct pmc_record_memory {
+	struct pmc_record header;
+	__u64 time;
+	__u64 resident;		/* as for a VM */
+	__u32 pid;
+	__u32 reserved;
 };
 
 enum pmc_sample_mode {

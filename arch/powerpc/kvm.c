@@ -457,6 +457,13 @@ static u32 exits(const struct kvm_vcpu *vcpu)
 	return vcpu->stat.sum_exits;
 }
 
+static void add_stats(const struct kvm_vcpu *vcpu, u64 *stats)
+{
+	stats[PMC_VM_STAT_EXITS_INTERRUPT] += READ_ONCE(vcpu->stat.ext_intr_exits);
+	stats[PMC_VM_STAT_EXITS_TIMER] += READ_ONCE(vcpu->stat.dec_exits);
+	stats[PMC_VM_STAT_EXITS] += READ_ONCE(vcpu->stat.sum_exits);
+}
+
 const struct pmc_kvm_ops pmc_arch_kvm = {
 	.built_in = IS_BUILTIN(CONFIG_KVM_BOOK3S_64),
 	.attach = attach,
@@ -465,6 +472,9 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.locate = locate,
 	.exit_reason = exit_reason,
 	.exits = exits,
+	.stats = BIT(PMC_VM_STAT_EXITS) | BIT(PMC_VM_STAT_EXITS_INTERRUPT) |
+		 BIT(PMC_VM_STAT_EXITS_TIMER),
+	.add_stats = add_stats,
 	.apply = apply_config,
 	.adopt = adopt,
 };

@@ -76,6 +76,23 @@ static u32 exits(const struct kvm_vcpu *vcpu)
 	return vcpu->stat.exits;
 }
 
+/* A fault that ends in emulation is the guest's first touch of a device's page. */
+static void add_stats(const struct kvm_vcpu *vcpu, u64 *stats)
+{
+	const struct kvm_vcpu_stat *stat = &vcpu->stat;
+	u64 emulated = READ_ONCE(stat->pf_emulate);
+
+	stats[PMC_VM_STAT_EXITS_IO] += READ_ONCE(stat->io_exits);
+	stats[PMC_VM_STAT_EXITS_MMIO] += READ_ONCE(stat->mmio_exits);
+	stats[PMC_VM_STAT_EXITS_HALT] += READ_ONCE(stat->halt_exits);
+	stats[PMC_VM_STAT_EXITS_INTERRUPT] += READ_ONCE(stat->irq_exits);
+	stats[PMC_VM_STAT_EXITS_WINDOW] += READ_ONCE(stat->irq_window_exits) +
+					   READ_ONCE(stat->nmi_window_exits);
+	stats[PMC_VM_STAT_EXITS_FAULT] += max(READ_ONCE(stat->pf_taken), emulated) - emulated;
+	stats[PMC_VM_STAT_EXITS_HYPERCALL] += READ_ONCE(stat->hypercalls);
+	stats[PMC_VM_STAT_EXITS] += READ_ONCE(stat->exits);
+}
+
 const struct pmc_kvm_ops pmc_arch_kvm = {
 	.built_in = IS_BUILTIN(CONFIG_KVM),
 	.hook = hook,
@@ -83,5 +100,7 @@ const struct pmc_kvm_ops pmc_arch_kvm = {
 	.locate = locate,
 	.exit_reason = exit_reason,
 	.exits = exits,
+	.stats = GENMASK(PMC_VM_STAT_EXITS_HYPERCALL, PMC_VM_STAT_EXITS),
+	.add_stats = add_stats,
 	.mediates = pmc_x86_kvm_mediates,
 };

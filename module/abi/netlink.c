@@ -8,6 +8,7 @@
 #include "module/count/kvm-hooks.h"
 #include "module/session/flush.h"
 #include "module/session/session.h"
+#include "module/sideband/stats.h"
 #include "device.h"
 #include "netlink.h"
 #include "start-request.h"
@@ -98,6 +99,29 @@ static int announce(struct genl_call *call)
 	return ret;
 }
 
+static int read_vms(struct genl_call *call)
+{
+	const struct nlattr *cursor = call->attrs[PMC_ATTR_CURSOR];
+
+	return require(call, call->session->running, "running") ?:
+	       nla_put_u32(call->reply, PMC_ATTR_CURSOR,
+			   pmc_stats_read_vms(call->session, cursor ? nla_get_u32(cursor) : 0));
+}
+
+static int read_memory(struct genl_call *call)
+{
+	const struct nlattr *pids = call->attrs[PMC_ATTR_PIDS];
+	int i, ret = require(call, call->session->running, "running");
+
+	if (ret)
+		return ret;
+	if (!pids || nla_len(pids) % sizeof(u32))
+		return pmc_fail(&call->err, -EINVAL, "this command needs an array of pids");
+	for (i = 0; i < nla_len(pids) / sizeof(u32); i++)
+		pmc_stats_read_memory(call->session, ((const u32 *)nla_data(pids))[i]);
+	return 0;
+}
+
 static int get_stats(struct genl_call *call)
 {
 	const struct pmc_ksession *session = call->session;
@@ -159,6 +183,8 @@ static int (*const handlers[])(struct genl_call *call) = {
 	[PMC_CMD_ANNOUNCE] = announce,
 	[PMC_CMD_GET_STATS] = get_stats,
 	[PMC_CMD_GET_SESSIONS] = get_sessions,
+	[PMC_CMD_READ_VMS] = read_vms,
+	[PMC_CMD_READ_MEMORY] = read_memory,
 };
 
 /* The reply is allocated first, so that a command which took effect can say so. */
@@ -232,6 +258,16 @@ static const struct nla_policy fd_policy[PMC_ATTR_FD + 1] = {
 	[PMC_ATTR_FD] = { .type = NLA_U32 },
 };
 
+static const struct nla_policy read_vms_policy[PMC_ATTR_CURSOR + 1] = {
+	[PMC_ATTR_FD] = { .type = NLA_U32 },
+	[PMC_ATTR_CURSOR] = { .type = NLA_U32 },
+};
+
+static const struct nla_policy read_memory_policy[PMC_ATTR_PIDS + 1] = {
+	[PMC_ATTR_FD] = { .type = NLA_U32 },
+	[PMC_ATTR_PIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
+};
+
 #define COMMAND(_cmd, _policy) {			\
 	.cmd = (_cmd),					\
 	.doit = doit,					\
@@ -247,6 +283,8 @@ static const struct genl_ops ops[] = {
 	COMMAND(PMC_CMD_ANNOUNCE, fd_policy),
 	COMMAND(PMC_CMD_GET_STATS, fd_policy),
 	COMMAND(PMC_CMD_GET_SESSIONS, fd_policy),
+	COMMAND(PMC_CMD_READ_VMS, read_vms_policy),
+	COMMAND(PMC_CMD_READ_MEMORY, read_memory_policy),
 };
 
 static struct genl_family family __ro_after_init = {

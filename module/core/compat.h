@@ -24,6 +24,17 @@
 #define pmc_module_text(module)		(&(module)->core_layout)
 #endif
 
+/* The thread that ran a vCPU last. Under RCU too. */
+#ifdef PMC_HAVE_VCPU_PID_LOCK	/* from 6.13 */
+#define pmc_lock_vcpu_pid(vcpu)		read_lock(&(vcpu)->pid_lock)
+#define pmc_unlock_vcpu_pid(vcpu)	read_unlock(&(vcpu)->pid_lock)
+#define pmc_vcpu_pid(vcpu)		((vcpu)->pid)
+#else
+#define pmc_lock_vcpu_pid(vcpu)		((void)(vcpu))
+#define pmc_unlock_vcpu_pid(vcpu)	((void)(vcpu))
+#define pmc_vcpu_pid(vcpu)		rcu_dereference((vcpu)->pid)
+#endif
+
 #ifndef PMC_HAVE_FILE_USER_PATH	/* before 6.7 */
 #define file_user_path(file)		(&(file)->f_path)
 #endif

@@ -31,6 +31,8 @@ struct pmc_active_config;
  * @locate: Give the ip, mode and flags of where it was then, if that can be had.
  * @exit_reason: Why it exited last. Only between that exit and its handling.
  * @exits: KVM's count of its exits.
+ * @stats: A bit for each enum pmc_vm_stat that @add_stats has.
+ * @add_stats: Add those of a vCPU, which may be running, to an array of all.
  * @mediates: Optional. Is KVM set to give guests the PMU's registers? May sleep.
  */
 struct pmc_kvm_ops {
@@ -44,6 +46,8 @@ struct pmc_kvm_ops {
 	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
 	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);
 	u32 (*exits)(const struct kvm_vcpu *vcpu);
+	u32 stats;
+	void (*add_stats)(const struct kvm_vcpu *vcpu, u64 *stats);
 	bool (*mediates)(void);
 };
 

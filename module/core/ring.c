@@ -128,9 +128,9 @@ void pmc_consumer_wake(struct pmc_consumer *consumer)
 }
 
 /* Copies a finished record to the ring, or counts it as lost. */
-bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record)
+bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record, u32 spare)
 {
-	void *place = pmc_ring_reserve_or_drop(ring, record->size, 0);
+	void *place = pmc_ring_reserve_or_drop(ring, record->size, spare);
 
 	if (!place)
 		return false;

@@ -41,7 +41,7 @@ void pmc_ring_destroy(struct pmc_ring *ring);
 void pmc_consumer_wake(struct pmc_consumer *consumer);
 void *pmc_ring_wrap(struct pmc_ring *ring, u32 size, u32 spare);
 u32 pmc_ring_room(const struct pmc_ring *ring);
-bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record);
+bool pmc_ring_post(struct pmc_ring *ring, const struct pmc_record *record, u32 spare);
 
 /* As the reader would have it, so it may be any number. */
 static inline u64 pmc_ring_unread(const struct pmc_ring *ring)

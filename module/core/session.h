@@ -99,6 +99,7 @@ struct pmc_ksession {
 	bool running;
 	bool stopping;		/* read by the CPUs, without the lock */
 	u32 flags;		/* PMC_MARKER_* that hold on every CPU from now on */
+	bool reads_vms;		/* and so wants their last totals; hooks read it */
 	bool cpu_missed;	/* one has come online, and there was no memory for it */
 	u32 mode;		/* PMC_MARKER_DIRECT, PMC_MARKER_SHARED or 0 */
 	u64 sequence;

@@ -21,7 +21,6 @@
 #define MAX_VMS		8192
 /* Anyone can make VMs that never run, so beyond this many a VM gets in only as it runs. */
 #define MAX_IDLE_VMS	4096
-#define HASH_BITS_PER_KEY 12
 
 #define PIT_THREAD_PREFIX "kvm-pit/"
 
@@ -42,12 +41,13 @@ struct vm_alias {
 struct vm_entry {
 	struct vm_alias aliases[NR_KEYS];
 	struct pmc_record_vm record;
+	struct pmc_vm_hints hints;
 	struct llist_node free;
 	struct rcu_head rcu;
 };
 
 struct vm_registry {
-	struct hlist_head tables[NR_KEYS][1 << HASH_BITS_PER_KEY];
+	struct hlist_head tables[NR_KEYS][PMC_VM_BUCKETS];
 	struct llist_head free;
 	unsigned int nr_vms;
 	struct vm_entry pool[MAX_VMS];
@@ -62,7 +62,7 @@ unsigned int pmc_vm_generation __read_mostly;
 
 static struct hlist_head *bucket(enum vm_key by, unsigned long key)
 {
-	return &registry->tables[by][hash_32(key, HASH_BITS_PER_KEY)];
+	return &registry->tables[by][hash_32(key, PMC_VM_HASH_BITS)];
 }
 
 /* Finds the oldest, if a process holds several VMs. */
@@ -181,6 +181,7 @@ static struct vm_entry *add(const struct kvm *kvm, struct task_struct *task, boo
 	registry->nr_vms++;
 
 	vm = llist_entry(free, struct vm_entry, free);
+	vm->hints = (struct pmc_vm_hints) { .old_peak = READ_ONCE(task->signal->maxrss) };
 	vm->record = (struct pmc_record_vm) {
 		.header = { PMC_RECORD_VM, sizeof(vm->record) },
 		.vm_id = ++last_id,
@@ -240,6 +241,39 @@ bool pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 	broadcast(&record.header, &record.time);
 	raw_spin_unlock_irqrestore(&vm_lock, flags);
 	return true;
+}
+
+static struct pmc_vm_ref ref_of(struct vm_entry *vm)
+{
+	return (struct pmc_vm_ref) { id_of(vm), describe(vm).kvm, vm->record.pid, &vm->hints };
+}
+
+bool pmc_vm_bucket_is_used(unsigned int bucket)
+{
+	return !hlist_empty(&registry->tables[BY_KVM][bucket]);
+}
+
+/* Each VM is in one of the PMC_VM_BUCKETS. */
+void pmc_vms_visit_bucket(unsigned int bucket, pmc_vm_fn *fn, void *data)
+{
+	struct vm_alias *alias;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(alias, &registry->tables[BY_KVM][bucket], node)
+		if (!fn(ref_of(alias->vm), data))
+			break;
+	rcu_read_unlock();
+}
+
+void pmc_vms_visit_process(const struct task_struct *task, pmc_vm_fn *fn, void *data)
+{
+	struct vm_alias *alias;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(alias, bucket(BY_PID, task->tgid), node)
+		if (alias->key == task->tgid && !fn(ref_of(alias->vm), data))
+			break;
+	rcu_read_unlock();
 }
 
 static void return_to_pool(struct rcu_head *rcu)

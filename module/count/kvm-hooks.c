@@ -12,6 +12,7 @@
 #include "module/core/percpu.h"
 #include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
+#include "module/sideband/stats.h"
 #include "inline.h"
 #include "kvm-hooks.h"
 #include "switch.h"
@@ -39,7 +40,10 @@ static int vcpu_created(struct kprobe *kprobe, struct pt_regs *regs)
 
 static int vm_destroyed(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	pmc_vm_retire((void *)pmc_arch_argument(regs, 0));
+	struct kvm *kvm = (void *)pmc_arch_argument(regs, 0);
+
+	pmc_stats_vm_destroyed(kvm);
+	pmc_vm_retire(kvm);
 	pmc_cpu_update_owner();
 	return 0;
 }

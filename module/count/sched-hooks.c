@@ -15,6 +15,7 @@
 #include "module/core/tracepoint.h"
 #include "module/core/vm-registry.h"
 #include "module/sideband/sideband.h"
+#include "module/sideband/stats.h"
 #include "sched-hooks.h"
 #include "switch.h"
 
@@ -77,8 +78,11 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 /* A VM cannot run without its process, even if a descriptor keeps it alive. */
 static void on_exit(void *data, struct task_struct *task)
 {
+	bool last = !atomic_read(&task->signal->live);
+
 	pmc_sideband_task(PMC_RECORD_EXIT, task, task->comm);
-	if (!atomic_read(&task->signal->live))
+	pmc_stats_task_exits(last);
+	if (last)
 		pmc_vm_retire_process(task);
 }
 

@@ -464,6 +464,6 @@ void pmc_output_throttle(struct pmc_ksession *session, unsigned int index, u32 f
 
 	if (!begin_writing())
 		return;
-	pmc_ring_post(&this_ring(session)->ring, &record.header);
+	pmc_ring_post(&this_ring(session)->ring, &record.header, 0);
 	end_writing();
 }

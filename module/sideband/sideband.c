@@ -43,7 +43,7 @@ void pmc_sideband_post(u32 wanted_by, const struct task_struct *task,
 		out = task ? this_ring(session) : NULL;
 		if (!out)
 			pmc_lifetime_post(session, record);
-		else if (!pmc_ring_post(&out->ring, record))
+		else if (!pmc_ring_post(&out->ring, record, 0))
 			WRITE_ONCE(out->tasks_lost, out->tasks_lost + 1);
 	}
 	local_irq_restore(flags);

@@ -330,6 +330,27 @@ int pmc_flush(struct pmc_session *session, uint64_t *sequence)
 	return finish(&call, ret);
 }
 
+int pmc_read_vms(struct pmc_session *session, uint32_t *cursor)
+{
+	struct call call;
+	int ret;
+
+	begin(&call, session, PMC_CMD_READ_VMS);
+	put_option(&call, PMC_ATTR_CURSOR, *cursor);
+	ret = exchange(&call);
+	*cursor = get_u32(call.attrs[PMC_ATTR_CURSOR]);
+	return finish(&call, ret);
+}
+
+int pmc_read_memory(struct pmc_session *session, struct pmc_ids pids)
+{
+	struct call call;
+
+	begin(&call, session, PMC_CMD_READ_MEMORY);
+	put_ids(&call, PMC_ATTR_PIDS, pids);
+	return finish(&call, exchange(&call));
+}
+
 int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats)
 {
 	struct call call;

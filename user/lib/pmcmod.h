@@ -132,6 +132,9 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 int pmc_stop(struct pmc_session *session);
 int pmc_flush(struct pmc_session *session, uint64_t *sequence);
 int pmc_announce(struct pmc_session *session);
+/* Start with *@cursor at 0. Until it is 0 again, read the rings and repeat the call. */
+int pmc_read_vms(struct pmc_session *session, uint32_t *cursor);
+int pmc_read_memory(struct pmc_session *session, struct pmc_ids pids);
 int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats);
 /* Gives those of all processes, the oldest first, and their number in @n. */
 int pmc_get_sessions(struct pmc_session *session,

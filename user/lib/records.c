@@ -27,6 +27,9 @@ static size_t fixed_size(unsigned int type)
 		[PMC_RECORD_VM_ENTRY] = sizeof(struct pmc_record_crossing),
 		[PMC_RECORD_VM_EXIT] = sizeof(struct pmc_record_crossing),
 		[PMC_RECORD_PROGRAM] = sizeof(struct pmc_record_program),
+		[PMC_RECORD_VM_STATS] = sizeof(struct pmc_record_vm_stats),
+		[PMC_RECORD_WAIT] = sizeof(struct pmc_record_wait),
+		[PMC_RECORD_MEMORY] = sizeof(struct pmc_record_memory),
 	};
 
 	if (type < sizeof(sizes))

@@ -14,8 +14,8 @@ static const struct part {
 	{ "losses", test_losses },	   { "mappings", test_mappings },
 	{ "markers", test_markers },	   { "overflows", test_overflows },
 	{ "privileges", test_privileges }, { "races", test_races },
-	{ "reloads", test_reloads },	   { "requests", test_requests },
-	{ "rings", test_rings },
+	{ "readings", test_readings },	   { "reloads", test_reloads },
+	{ "requests", test_requests },	   { "rings", test_rings },
 };
 
 int main(int argc, char **argv)

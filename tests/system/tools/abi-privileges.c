@@ -50,8 +50,8 @@ static void check(const struct user *user, const char *what, long long actual, l
 /* How many of the commands end with @error, in an order in which all can succeed. */
 static int commands_ending(int error, int descriptor)
 {
-	static const int others[] = { PMC_CMD_GET_CAPS, PMC_CMD_FLUSH, PMC_CMD_ANNOUNCE,
-				      PMC_CMD_GET_STATS, PMC_CMD_STOP };
+	static const int others[] = { PMC_CMD_GET_CAPS, PMC_CMD_FLUSH,	   PMC_CMD_ANNOUNCE,
+				      PMC_CMD_READ_VMS, PMC_CMD_GET_STATS, PMC_CMD_STOP };
 	const struct attr fd = { PMC_ATTR_FD, 4, (uint64_t)descriptor };
 	int n = send_raw(PMC_CMD_START, ATTRS(fd, { PMC_ATTR_KEY, 4, 0 }),
 			 ATTRS({ PMC_EVENT_ATTR_TYPE, 4, PMC_EVENT_SOFTWARE },
@@ -77,14 +77,14 @@ static void try_user(const struct user *user, int roots)
 
 	close(roots);
 	become(user);
-	check(user, "commands for another's session", commands_ending(EBADF, roots), 6);
+	check(user, "commands for another's session", commands_ending(EBADF, roots), 7);
 
 	fd = open(DEVICE, O_RDWR);
 	check(user, "open", fd < 0 ? errno : 0, user->admitted ? 0 : EPERM);
 	/* This needs no right, since the module never hears of it. */
 	if (!user->admitted)
 		fd = open(DEVICE, O_PATH);
-	check(user, "commands", commands_ending(user->admitted ? 0 : EBADF, fd), 6);
+	check(user, "commands", commands_ending(user->admitted ? 0 : EBADF, fd), 7);
 	check(user, "mmap", map_error(fd), user->admitted ? 0 : EBADF);
 }
 

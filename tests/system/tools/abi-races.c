@@ -68,6 +68,7 @@ static void at_one_session(int number, int descriptor)
 						 { PMC_EVENT_ATTR_PERIOD, 4, 1000003 })),
 				  EALREADY);
 	may_fail(send_raw(PMC_CMD_ANNOUNCE, ATTRS(fd), NULL), ENOTCONN);
+	may_fail(send_raw(PMC_CMD_READ_VMS, ATTRS(fd), NULL), ENOTCONN);
 	may_fail(send_raw(PMC_CMD_FLUSH, ATTRS(fd), NULL), 0);
 	score->stops += may_fail(send_raw(PMC_CMD_STOP, ATTRS(fd), NULL), ENOTCONN);
 	may_fail(send_raw(PMC_CMD_GET_STATS, ATTRS(fd), NULL), 0);

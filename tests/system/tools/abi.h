@@ -37,6 +37,7 @@ void test_markers(void);
 void test_overflows(void);
 void test_privileges(void);
 void test_races(void);
+void test_readings(void);
 void test_reloads(void);
 void test_requests(void);
 void test_rings(void);

@@ -130,7 +130,8 @@ static void use_session(void)
 
 	switch (draw(12)) {
 	case 0:
-		if (pmc_announce(audit.session) || pmc_get_stats(audit.session, &stats))
+		if (pmc_announce(audit.session) || pmc_read_vms(audit.session, &(uint32_t){ 0 }) ||
+		    pmc_get_stats(audit.session, &stats))
 			fault("%s", pmc_error(audit.session));
 		break;
 	case 1:
