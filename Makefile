@@ -129,7 +129,8 @@ install: user
 	install -D -m 644 -t "$(DESTDIR)$(UDEVRULESDIR)" packaging/60-pmcmod.rules
 	sed 's|@BINDIR@|$(BINDIR)|' packaging/pmcread-serve.service.in | \
 		install -D -m 644 /dev/stdin "$(DESTDIR)$(UNITDIR)/pmcread-serve.service"
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmcread" packaging/monitoring/*
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmcread" packaging/monitoring/pmcmod-*
+	install -t "$(DESTDIR)$(DATADIR)/pmcread" packaging/monitoring/libvirt-hook
 	$(if $(DESTDIR),,-ldconfig)
 
 uninstall:

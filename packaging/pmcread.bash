@@ -17,14 +17,17 @@ _pmcread_options()
 	local choosing='-e= --event= --time= -o= --output= -C= --cpu= --vm'
 	local tables='-s= --sort= -l= --limit= --inclusive --children --exits --format='
 	local views='--callers= --callees= --memory'
+	local watching='--labels= --resctrl'
 
 	echo -h --help
 	case $1 in
-	--vm) echo "$running $counting --per-vcpu" ;;
+	--vm) echo "$running $counting $watching --per-vcpu" ;;
+	explain) echo "$watching --seconds= -I= --interval= -i= --input= -o= --output= --format=
+		-m= --mmap-pages= --pmu=" ;;
 	stat) echo "$running $counting $targets --per-thread -A --per-cpu --no-aggr
 		--per-cgroup -r= --repeat= -d --detailed -x= --field-separator=" ;;
 	record) echo "$running $targets $sampling -M= --metrics= -I= --interval=
-		-z --zstd --overwrite $guests" ;;
+		-z --zstd --overwrite $guests $watching" ;;
 	report) echo "$targets $choosing $naming $tables $views -i= --input=" ;;
 	diff) echo "$targets $choosing $naming $tables" ;;
 	top) echo "$running $targets $naming $tables $views -c= --period= -F= --freq=
@@ -33,7 +36,7 @@ _pmcread_options()
 	export) echo "$targets $choosing $naming --to= -i= --input=" ;;
 	serve) echo "-e= --event= -M= --metrics= --events-dir= -I= --interval= -i= --input=
 		-o= --output= --textfile= -C= --cpu= -m= --mmap-pages= --pmu= --per-vcpu
-		--listen= --user=" ;;
+		--listen= --user= $watching" ;;
 	list) echo --cpu= --events-dir= --format= ;;
 	doctor) echo --format= --pmu= ;;
 	esac
@@ -57,13 +60,14 @@ _pmcread_values()
 {
 	case $1:$2 in
 	dump:--format | doctor:--format) echo text json ;;
+	explain:--format) echo table json ;;
 	*:--format) echo table csv json ;;
 	*:--to) echo perf trace folded flamegraph gmon ;;
 	*:-s | *:--sort) echo vm vcpu comm pid tid cpu mode dso symbol line source address reason ;;
 	serve:--user) compgen -u ;;
 	*:--pmu) echo auto direct shared ;;
 	*:--type) echo sample throttle lost counts marker vm vcpu vm-end vm-exit switch \
-		task fork exec exit comm map module program info all ;;
+		vm-stats wait memory task fork exec exit comm map module program info all ;;
 	*:-e | *:--event | *:--also-count) _pmcread_names hw sw cache ;;
 	*:-M | *:--metrics) _pmcread_names metric ;;
 	esac
@@ -108,7 +112,7 @@ _pmcread()
 	operand=$(_pmcread_operand "$command")
 
 	if [ "$COMP_CWORD" = 1 ]; then
-		_pmcread_offer "--vm stat record report diff top dump export serve list doctor --help --version" "$current"
+		_pmcread_offer "--vm explain stat record report diff top dump export serve list doctor --help --version" "$current"
 	elif [ "$operand" = "$COMP_CWORD" ]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 	elif [ -n "$operand" ]; then

@@ -65,13 +65,13 @@ $(GENERATORS): $(O)/tools/%: $(call objects,tests/gen/% tests/gen/recorder \
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
-# It makes up the streams of large hosts.
-$(O)/fleet: $(call objects,tests/gen/fleet $(LIB_SOURCES) \
-		$(wildcard user/events/*.c user/util/*.c) \
+# These make up the streams of large hosts.
+$(O)/fleet $(O)/neighbours: $(O)/%: $(call objects,tests/gen/% tests/gen/host-stream $(LIB_SOURCES) \
+		$(wildcard user/events/*.c user/util/*.c) user/count/vm-memory \
 		$(addprefix user/stream/,elf-id header info record-buffer topology))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
-test-programs: $(O)/fleet
+test-programs: $(O)/fleet $(O)/neighbours
 
 # pmcread over a stand-in for the module.
 $(O)/tools/stand-in: $(call objects,$(addprefix tests/bench/,stand-in sampled-host host-of-vms) \
@@ -101,7 +101,7 @@ $(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libp
 	+$(MAKE) O=$(O) DEST=$(O) DESTDIR=$(STAGE) PREFIX=/usr install
 	$(CC) $(WARNINGS) -Werror -o $(STAGE)/samples $< $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \
 		PKG_CONFIG_LIBDIR=$(STAGE)/usr/lib/pkgconfig $(PKG_CONFIG) --cflags --libs libpmcmod)
-	tar -cf $@ -C $(STAGE) samples usr/lib
+	tar -cf $@ -C $(STAGE) samples usr/lib usr/share/pmcread
 
 test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least $(GENERATORS)
 

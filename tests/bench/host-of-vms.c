@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * For "--vm": VMs whose vCPUs all work in each interval. Their VMMs are real
- * processes that sleep, so that reading /proc costs what it does.
+ * processes that sleep, so that they can be asked their names.
  */
 #include <err.h>
 #include <limits.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -20,32 +19,16 @@
 #define VCPUS 4
 
 static struct pmc_owner vcpus[VMS * VCPUS];
-static int tids[2];
-
-static void *be_vcpu(void *unused)
-{
-	uint32_t tid = (uint32_t)gettid();
-
-	if (write(tids[1], &tid, sizeof(tid)) == sizeof(tid))
-		pause();
-	_exit(EXIT_FAILURE);
-}
 
 static uint32_t start_vmm(void)
 {
 	pid_t pid = fork();
-	pthread_t thread;
 
 	if (pid < 0)
 		err(EXIT_FAILURE, "cannot start a VMM");
 	if (pid)
 		return (uint32_t)pid;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	for (int i = 0; i < VCPUS; i++)
-		if (pthread_create(&thread, NULL, be_vcpu, NULL)) {
-			warnx("cannot start a thread; raise ulimit -u");
-			kill(getppid(), SIGKILL);
-		}
 	pause();
 	_exit(EXIT_FAILURE);
 }
@@ -66,13 +49,9 @@ static void start_vm(uint64_t id, struct pmc_owner *owners)
 	vm.start_time = vmm.start_time;
 	post(RING_LIFETIMES, &vm.header);
 	for (; vcpu.vcpu < VCPUS; vcpu.vcpu++) {
-		uint32_t tid;
-
-		if (read(tids[0], &tid, sizeof(tid)) != sizeof(tid))
-			err(EXIT_FAILURE, "no word from a vCPU");
 		owners[vcpu.vcpu] = (struct pmc_owner){ .vm_id = id,
 							.pid = vm.pid,
-							.tid = tid,
+							.tid = (uint32_t)(VCPUS * id + vcpu.vcpu),
 							.vcpu = vcpu.vcpu,
 							.kind = PMC_OWNER_TASK };
 		post(RING_LIFETIMES, &vcpu.header);
@@ -81,27 +60,69 @@ static void start_vm(uint64_t id, struct pmc_owner *owners)
 
 static void start(const struct pmc_request *request)
 {
-	if (pipe(tids))
-		err(EXIT_FAILURE, "pipe");
 	for (uint64_t i = 0; i < VMS; i++)
 		start_vm(i + 1, &vcpus[i * VCPUS]);
+}
+
+/* The module's records come in the order of its hash tables. */
+static size_t scattered(size_t i, size_t n)
+{
+	return i * 1237 % n;
 }
 
 static uint64_t post_interval(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(vcpus); i++) {
-		vcpus[i].domain = PMC_GUEST;
-		post_counts(&vcpus[i], 1000000 + 1000 * vcpus[i].vm_id);
-		vcpus[i].domain = PMC_HOST;
-		post_counts(&vcpus[i], 1000);
+		struct pmc_owner *vcpu = &vcpus[scattered(i, ARRAY_SIZE(vcpus))];
+
+		vcpu->domain = PMC_GUEST;
+		post_counts(vcpu, 100000 + 100 * vcpu->vm_id);
+		vcpu->domain = PMC_HOST;
+		post_counts(vcpu, 1000);
 	}
 	return 1;
+}
+
+static uint64_t post_readings(void)
+{
+	static uint64_t readings;
+	struct {
+		struct pmc_record_vm_stats stats;
+		uint64_t values[PMC_NR_VM_STATS];
+	} vm = { .stats = { { PMC_RECORD_VM_STATS, sizeof(vm), PMC_NR_VM_STATS, PMC_VM_HAS_WAITS },
+			    .time = clock_ns(CLOCK_MONOTONIC),
+			    .resident = 1ULL << 32,
+			    .valid = (1U << PMC_VM_STAT_EXITS_TIMER) - 1 } };
+
+	readings++;
+	vm.values[PMC_VM_STAT_POLL_SUCCESS_NS] = 3000000 * readings;
+	vm.values[PMC_VM_STAT_EXITS] = 9000 * readings;
+	vm.values[PMC_VM_STAT_EXITS_HALT] = 2000 * readings;
+	vm.values[PMC_VM_STAT_EXITS_INTERRUPT] = 1000 * readings;
+	vm.values[PMC_VM_STAT_EXITS_MMIO] = 100 * readings;
+	for (size_t i = 0; i < ARRAY_SIZE(vcpus); i++) {
+		const struct pmc_owner *vcpu =
+			&vcpus[scattered(i / VCPUS, VMS) * VCPUS + i % VCPUS];
+		struct pmc_record_wait wait = { { PMC_RECORD_WAIT, sizeof(wait), 0, 0 },
+						.time = vm.stats.time,
+						.vm_id = vcpu->vm_id,
+						.wait_ns = 1234567 * readings,
+						.tid = vcpu->tid,
+						.vcpu = vcpu->vcpu };
+
+		vm.stats.vm_id = wait.vm_id;
+		if (!wait.vcpu)
+			post(RING_LIFETIMES, &vm.stats.header);
+		post(RING_LIFETIMES, &wait.header);
+	}
+	return 0;
 }
 
 const struct scenario host_of_vms = {
 	.unit = "intervals",
 	.start = start,
 	.before_flush = post_interval,
+	.read_vms = post_readings,
 	.warm_up = 2,
 	.length = 8,
 };

@@ -91,6 +91,23 @@ vm_exits()
 	line "the same, and a switch to another VM"
 }
 
+# The collector's instructions in the kernel, for 100 intervals less those for 10.
+kernel_work()
+{
+	often=$(perf_count instructions:k pmcread --vm -I 20 -o /dev/null -- sleep 2 2>said)
+	echo $((often - $(perf_count instructions:k pmcread --vm -I 200 -o /dev/null -- sleep 2 2>said)))
+}
+
+readings()
+{
+	without=$(kernel_work)
+	for i in $(seq 50); do minivm doze=1 vcpus=3 sleepers=4 run "touch=ready$i" sleep=1000000 & done
+	for i in $(seq 50); do await test -e "ready$i"; done
+	added=$((($(kernel_work) - without) / 90 / 50)) reads=0 writes=0
+	killall minivm
+	line "reading of a VM with 4 vCPUs"
+}
+
 # rival NAME TOOL ARG...: a figure for the mix's table, where it stands in the row NAME.
 rival()
 {

@@ -43,7 +43,7 @@ replayed_vms()
 
 	{ echo 'start 1000'; yes $'work 1000\nflush 1' | head -n 120 || true; } |
 		"$build/fleet" 256 4 cycles,instructions,llc-misses >data
-	for format in table csv; do
+	for format in table csv json; do
 		timed "$build/pmcread" --vm -i data -I 1000 --format $format
 		show "--vm, 1,000 VMs of 4 vCPUs at 1 Hz, replayed, $format" "%.2f%% of a core" \
 			"100 * $seconds / 60"
@@ -53,16 +53,18 @@ replayed_vms()
 
 live_vms()
 {
-	local tmux=(tmux -S socket -f /dev/null)
+	local format tmux=(tmux -S socket -f /dev/null)
 
 	rm -f said
 	"${tmux[@]}" new-session -d -x 132 -y 50 "'$build/tools/stand-in' --vm -I 1000 2>said; tmux wait-for -S over"
 	"${tmux[@]}" wait-for over || true
 	hear_stand_in
-	show "the same, live with a real /proc, on a screen" "%.2f%% of a core" "$ns / $units / 1e7"
-	timed "$build/tools/stand-in" --vm -I 1000 --format csv
-	hear_stand_in
-	show "the same, with every row as CSV" "%.2f%% of a core" "$ns / $units / 1e7"
+	show "the same, live, on a screen" "%.2f%% of a core" "$ns / $units / 1e7"
+	for format in table csv json; do
+		timed "$build/tools/stand-in" --vm -I 1000 --format $format
+		hear_stand_in
+		show "the same, with every row, $format" "%.2f%% of a core" "$ns / $units / 1e7"
+	done
 }
 
 collector()

@@ -218,6 +218,17 @@ int pmc_stop(struct pmc_session *session)
 	return 0;
 }
 
+int pmc_read_vms(struct pmc_session *session, uint32_t *cursor)
+{
+	play(the.scenario->read_vms);
+	return 0;
+}
+
+int pmc_read_memory(struct pmc_session *session, struct pmc_ids pids)
+{
+	return 0;
+}
+
 int pmc_announce(struct pmc_session *session)
 {
 	return 0;

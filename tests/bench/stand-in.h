@@ -23,6 +23,7 @@ struct scenario {
 	/* Each returns the units of work that it has put in the rings. */
 	uint64_t (*before_drain)(void);
 	uint64_t (*before_flush)(void);
+	uint64_t (*read_vms)(void);
 	uint64_t warm_up, length; /* in those units */
 };
 

@@ -14,6 +14,7 @@
 #define TASK_LINES                                                                                 \
 	(LINE(LINE_TASK) | LINE(PMC_RECORD_FORK) | LINE(PMC_RECORD_EXEC) | LINE(PMC_RECORD_EXIT) | \
 	 LINE(PMC_RECORD_COMM))
+#define READING_LINES (LINE(PMC_RECORD_VM_STATS) | LINE(PMC_RECORD_WAIT) | LINE(PMC_RECORD_MEMORY))
 #define CODE_LINES (LINE(PMC_RECORD_MAP) | LINE(PMC_RECORD_MODULE))
 
 struct dump_options {
@@ -134,6 +135,8 @@ static char *complete(struct options *options)
 	if (!counts)
 		*lines &= ~LINE(PMC_RECORD_COUNTS);
 	options->side_band |= side_band_for(*lines, named);
+	options->behaviour.reads_memory = named && *lines & LINE(PMC_RECORD_MEMORY);
+	options->behaviour.reads_vms = named && *lines & READING_LINES;
 	options->interval_ms = INTERVAL_MS;
 	return NULL;
 }

@@ -83,6 +83,7 @@ static char *spell_formula(const struct metric_info *info, const struct formula 
 
 	switch (info->form) {
 	case FORM_SUM:
+	case FORM_EXPRESSION:
 		return xstrdup(over);
 	case FORM_PER_SECOND:
 		return xasprintf("%s / elapsed time", over);
@@ -93,6 +94,23 @@ static char *spell_formula(const struct metric_info *info, const struct formula 
 	}
 	return xasprintf(strpbrk(under, "+*") ? "%s%s / (%s)" : "%s%s / %s",
 			 info->scale > 1 ? "1000*" : "", over, under);
+}
+
+static void offer_vendor_metrics(struct list_search *search)
+{
+	const struct catalog *catalog = search->listing.catalog;
+
+	for (size_t i = 0; i < catalog->tables.nr_metrics; i++) {
+		const struct table_metric *metric = &catalog->tables.metrics[i];
+		char *why autofree = vendor_metric_check(catalog, metric);
+
+		offer(search, &(struct list_entry){ .kind = "metric",
+						    .name = metric->name,
+						    .source = "metric",
+						    .description = metric->description,
+						    .unavailable = why,
+						    .formula = metric->expression });
+	}
 }
 
 static void offer_metrics(struct list_search *search)
@@ -155,6 +173,7 @@ static char *list_pattern(struct list_search *search, const char *typed)
 		*at = '.';
 	catalog_walk(search->listing.catalog, offer_event, search);
 	offer_metrics(search);
+	offer_vendor_metrics(search);
 
 	if (search->listing.nr_entries == before)
 		error = wild || search->class ?

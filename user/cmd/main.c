@@ -7,8 +7,8 @@
 #include "util/text.h"
 
 static const struct cmd *const commands[] = {
-	&cmd_vm,   &cmd_stat,	&cmd_record, &cmd_report, &cmd_diff,   &cmd_top,
-	&cmd_dump, &cmd_export, &cmd_list,   &cmd_serve,  &cmd_doctor,
+	&cmd_vm,  &cmd_explain, &cmd_stat,   &cmd_record, &cmd_report, &cmd_diff,
+	&cmd_top, &cmd_dump,	&cmd_export, &cmd_list,	  &cmd_serve,  &cmd_doctor,
 };
 
 static bool is_given(const char *name, char **args)

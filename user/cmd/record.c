@@ -366,7 +366,8 @@ static char *add_events(struct options *options, const struct pmc_caps *caps)
 	bool vms = options->grouping == BY_VM;
 
 	samplers_add_default(events, caps);
-	if (events->nr_typed || events->asked_metrics || events->optional_metrics)
+	if (events->nr_typed || events->asked_metrics || events->optional_metrics ||
+	    events->other_metrics)
 		return NULL;
 	if (!vms)
 		events_parse(events, "task-clock,context-switches,page-faults");
@@ -387,6 +388,7 @@ static const struct option_def record_options[] = {
 	  "keep only the latest SIZE (64M), with every switch;\n"
 	  "SIGUSR2 dumps that to FILE.1, FILE.2 and so on"),
 	OPTIONS_GUEST_SYMBOLS,
+	OPTIONS_VM_WATCH,
 	OPTION_RING_SIZE("256K"),
 	{ 0 },
 };
@@ -402,7 +404,7 @@ const struct cmd cmd_record = {
 	.options = record_options,
 	.size = sizeof(struct record_options),
 	.behaviour = { .content = CONTENT_RECORDING, .keep_vms = KEEP_NONE,
-		       .add_events = add_events },
+		       .reads_vms = true, .explains = true, .reads_memory = true, .add_events = add_events },
 	.takes_command = true,
 	.complete = complete,
 	.free = profile_options_free,

@@ -191,7 +191,7 @@ static void finish(struct server *server)
 
 	if (linger) {
 		stall_init(-1);
-		linger = !workload_init(&server->run.workload, false);
+		linger = !workload_init(&server->run.workload, false, true);
 	}
 	collector_settle(&server->collector);
 	publish(server);
@@ -265,6 +265,7 @@ static const struct option_def serve_options[] = {
 	OPT_STRING(0, "user", "USER", struct serve_options, user,
 	  "whom root becomes once it counts; default nobody, or with\n"
 	  "-o the owner of FILE's directory"),
+	OPTIONS_VM_WATCH,
 	OPTION_COUNTED,
 	OPTION_METRICS("count what these need, such as ipc, stalls or flops"),
 	OPTION_EVENTS_DIR,
@@ -279,15 +280,17 @@ static const struct option_def serve_options[] = {
 
 const struct cmd cmd_serve = {
 	.name = "serve",
-	.usage = "[NAME | pid:N | uuid:U]... [OPTION]...",
+	.usage = "[VM]... [OPTION]...",
 	.summary = "give each guest's counts to Prometheus",
 	.description =
 		"Count for each KVM guest until interrupted, and offer the totals to Prometheus at\n"
-		"http://127.0.0.1:" USUAL_PORT "/metrics. The default is cycles,instructions,llc-misses.\n",
+		"http://127.0.0.1:" USUAL_PORT "/metrics. The default is cycles,instructions,llc-misses.\n"
+		VM_HELP,
 	.needs = NEEDS_MODULE_OR_INPUT,
 	.options = serve_options,
 	.size = sizeof(struct serve_options),
-	.behaviour = { .content = CONTENT_METRICS, .rows = true, .keep_vms = KEEP_NONE },
+	.behaviour = { .content = CONTENT_METRICS, .rows = true, .reads_vms = true,
+		       .reloads = true, .keep_vms = KEEP_NONE },
 	.by_vm = true,
 	.shares_pmu = true,
 	.complete = complete,

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcread --vm */
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "commands.h"
 #include "run/notices.h"
 #include "run/run.h"
+
+#define KEPT_HEAP (8 << 20)
 
 static bool print(struct run *run, enum span span)
 {
@@ -13,8 +16,6 @@ static bool print(struct run *run, enum span span)
 	bool printed;
 
 	report_build(&report, &run->dispatch.model, span, &options->filter, options->per_vcpu);
-	for_each_row(row, &report)
-		row_read_procstat(&report, row);
 	printed = run_print(run, &report);
 	report_free(&report);
 	return printed;
@@ -28,28 +29,6 @@ static bool show_interval(struct run *run)
 	return true;
 }
 
-/* A wait is the difference of two readings, and this is the first. */
-static void read_first_procstat(struct run *run)
-{
-	size_t room = run->screen ? screen_room(run->screen) : SIZE_MAX;
-	const struct model *model = &run->dispatch.model;
-
-	for (size_t i = 0; room && i < model->vms.n; i++) {
-		if (vm_filter_test(&run->options->filter, model->vms.all[i]) == MATCH_NO)
-			continue;
-		procstat_read(model->vms.all[i], model);
-		room--;
-	}
-}
-
-static void read_last_procstat(struct run *run)
-{
-	const struct model *model = &run->dispatch.model;
-
-	for (size_t i = 0; i < model->vms.n; i++)
-		procstat_read_at_stop(model->vms.all[i]);
-}
-
 static void count(struct run *run)
 {
 	const struct options *options = run->options;
@@ -61,7 +40,6 @@ static void count(struct run *run)
 		notice_missing_vms(model, &options->filter, false);
 	if (run_wants_screen(run))
 		run->screen = screen_open(model, &options->filter, options->per_vcpu);
-	read_first_procstat(run);
 
 	if (!run_finish(run) || !print(run, SPAN_TOTAL))
 		return;
@@ -72,11 +50,11 @@ static void count(struct run *run)
 
 static int vm_main(struct options *options)
 {
-	struct run run = { .options = options,
-			   .view = view_table,
-			   .on_interval = show_interval,
-			   .before_stop = read_last_procstat };
+	struct run run = { .options = options, .view = view_table, .on_interval = show_interval };
 
+	/* Or each interval's rows would go back to the kernel, and be faulted in again. */
+	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP);
+	mallopt(M_MMAP_THRESHOLD, KEPT_HEAP / 4);
 	if (run_init(&run))
 		count(&run);
 	return run_free(&run);
@@ -85,12 +63,14 @@ static int vm_main(struct options *options)
 static char *complete(struct options *options)
 {
 	options->behaviour.unfolds_vms = options_allow_screen(options);
+	options->behaviour.explains = options->behaviour.unfolds_vms;
 	return options_complete_vms(options);
 }
 
 /* clang-format off */
 static const struct option_def vm_options[] = {
 	OPTION_PER_VCPU("a row for each vCPU"),
+	OPTIONS_VM_WATCH,
 	OPTIONS_COUNTING,
 	OPTION_VM(NULL),
 	OPTION_ALL_CPUS(NULL),
@@ -99,17 +79,18 @@ static const struct option_def vm_options[] = {
 
 const struct cmd cmd_vm = {
 	.name = "--vm",
-	.usage = "[NAME | pid:N | uuid:U]... [OPTION]... [-- COMMAND...]",
+	.usage = "[VM]... [OPTION]... [-- COMMAND...]",
 	.summary = "count for each KVM guest",
 	.description =
 		"Count for each KVM guest, until interrupted or for as long as COMMAND runs.\n"
 		"On a terminal it is a live view, unless there is --format, -o or a COMMAND.\n"
-		"The default is cycles,instructions,llc-misses each second; with a COMMAND, totals.\n",
+		"The default is cycles,instructions,llc-misses each second; with a COMMAND, totals.\n"
+		VM_HELP,
 	.needs = NEEDS_MODULE,
 	.options = vm_options,
 	.size = sizeof(struct options),
 	.behaviour = { .content = CONTENT_COUNTS, .rows = true, .streams = true,
-		       .keep_vms = KEEP_CHOSEN },
+		       .reads_vms = true, .keep_vms = KEEP_CHOSEN },
 	.by_vm = true,
 	.complete = complete,
 	.run = vm_main,

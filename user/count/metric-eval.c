@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
 #include "guest-split.h"
 #include "metric-eval.h"
 #include "util/util.h"
+
+#define LARGEST_RESULT 1e30 /* that can be printed */
 
 static struct value add_up(const struct row *row, const struct sum *sum, enum pmc_domain domain)
 {
@@ -43,6 +47,22 @@ static enum state state_of_ratio(struct quality operands)
 	return split_is_the_doubt(operands) ? STATE_SCALED : STATE_NOT_COUNTED;
 }
 
+static struct result evaluate(const struct report *report, const struct row *row,
+			      const struct metric *metric, enum pmc_domain domain)
+{
+	struct result result = { .quality = add_up(row, &metric->over, domain).quality };
+	double values[MAX_EVENTS];
+
+	for (unsigned int i = 0; i < report->events->n; i++)
+		values[i] = (double)row->values[domain][i].n;
+	result.value = metric->info->scale *
+		       expr_eval(&metric->expr, values, seconds(report->interval_ns));
+	result.quality.state = state_of_ratio(result.quality);
+	result.known = result.quality.state != STATE_NOT_COUNTED &&
+		       fabs(result.value) < LARGEST_RESULT;
+	return result;
+}
+
 struct result metric_result(const struct report *report, const struct row *row,
 			    const struct metric *metric)
 {
@@ -59,6 +79,9 @@ struct result metric_result(const struct report *report, const struct row *row,
 		result.quality.reason = metric->unavailable;
 		return result;
 	}
+
+	if (info->form == FORM_EXPRESSION)
+		return evaluate(report, row, metric, domain);
 
 	over = add_up(row, &metric->over, info->form == FORM_HOST_SHARE ? PMC_HOST : domain);
 	if (info->form == FORM_RATIO) {

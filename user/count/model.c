@@ -61,6 +61,7 @@ void model_free(struct model *model)
 		free(model->cpus[cpu]);
 	free(model->cpus);
 	free(model->llc_misses.in);
+	free(model->placement.uses);
 	account_free(&model->host);
 	account_free(&model->idle);
 	account_free(&model->unattributed);
@@ -119,20 +120,42 @@ static struct account *account_for(struct model *model, int cpu,
 }
 
 /* The host's misses are part of the whole only if they are counted as often. */
-static void add_misses(struct model *model, int cpu, const struct pmc_record_counts *counts)
+static uint64_t misses_in(const struct layout *layout, const struct pmc_record_counts *counts)
+{
+	const uint32_t *turns = layout->values[MAX(layout->llc_misses, 0)].turns;
+
+	if (layout->llc_misses < 0 || turns[counts->owner.domain] != turns[PMC_GUEST])
+		return 0;
+	return pmc_values(&counts->header)[layout->llc_misses];
+}
+
+/* What matters to those who share its CPU, its core or its cache. */
+static void add_use(struct model *model, int cpu, const struct pmc_record_counts *counts)
 {
 	const struct layout *layout = &model->events->layout;
 	const struct pmc_owner *owner = &counts->owner;
+	struct vm *vm = owner->vm_id ? vms_get(&model->vms, owner->vm_id, counts->time) : NULL;
+	uint64_t misses = misses_in(layout, counts);
 	int llc = model->topology->llc_of[cpu];
-	const uint32_t *turns = layout->values[layout->llc_misses].turns;
-	uint64_t n = pmc_values(&counts->header)[layout->llc_misses];
+	struct cpu_use *use;
 
-	if (llc < 0 || !n || turns[owner->domain] != turns[PMC_GUEST])
+	if (misses && llc >= 0) {
+		span_counts_add(&model->llc_misses, (size_t)llc, misses);
+		if (vm && owner->domain == PMC_GUEST)
+			span_counts_add(&vm->llc_misses, (size_t)llc, misses);
+	}
+	if (owner->kind == PMC_OWNER_IDLE)
 		return;
-	llc_add(&model->llc_misses, (size_t)llc, n);
-	if (owner->vm_id && owner->domain == PMC_GUEST)
-		llc_add(&vms_get(&model->vms, owner->vm_id, counts->time)->llc_misses, (size_t)llc,
-			n);
+	use = placement_add(&model->placement);
+	use->vm = vm;
+	use->ns = pmc_values(&counts->header)[layout->clock];
+	use->misses = misses;
+	use->pid = owner->pid;
+	use->cpu = (uint16_t)cpu;
+	use->kind = owner->domain == PMC_GUEST	     ? WORK_GUEST :
+		    vm && owner->vcpu != PMC_NO_VCPU ? WORK_EXITS :
+						       WORK_OTHER;
+	memcpy(use->comm, owner->comm, sizeof(use->comm));
 }
 
 static void add_sampled(struct model *model, enum pmc_domain domain, const __u64 *values)
@@ -173,8 +196,8 @@ static void feed_counts(struct model *model, int cpu, const struct pmc_record_co
 			    flags_of(model, &counts->owner), values);
 	if (account && model->events->layout.samples && counts->owner.kind != PMC_OWNER_IDLE)
 		add_sampled(model, domain, values);
-	if (model->grouping == BY_VM && model->events->layout.llc_misses >= 0)
-		add_misses(model, cpu, counts);
+	if (model->grouping == BY_VM)
+		add_use(model, cpu, counts);
 }
 
 /* Between two modes there is a moment of none. */
@@ -205,7 +228,7 @@ static void feed_marker(struct model *model, struct model_cpu *cpu,
 	cpu->marker = *marker;
 	feed_mode(model, marker);
 	if (first && (marker->sequence || !model->to))
-		model->start_time = model->to = marker->time;
+		model->vms.start_time = model->start_time = model->to = marker->time;
 	cpu->begun = true;
 	if (marker->flags & PMC_MARKER_INCOMPLETE)
 		return;
@@ -335,9 +358,11 @@ bool model_close_interval(struct model *model, uint64_t sequence)
 	account_close(&model->host, &doubts);
 	account_close(&model->idle, &doubts);
 	account_close(&model->unattributed, &doubts);
-	llc_close(&model->llc_misses);
+	span_counts_close(&model->llc_misses);
 	doubt_tasks(model, &doubts);
 	model->worst = worst_of(&doubts);
+	placement_close(&model->placement, model->topology, model->cpus_end,
+			model->to - model->from);
 	vms_close_interval(&model->vms, model->from, model->to, &doubts);
 	/* CPUs have their rows whether or not anything ran. */
 	for (size_t i = 0; !tells_tasks_apart(model->grouping) && i < model->aggrs.all.n; i++)

@@ -32,7 +32,8 @@ struct model {
 	struct vms vms;
 	struct aggr_table aggrs;
 	struct account host, idle, unattributed;
-	struct llc_misses llc_misses; /* everyone's */
+	struct span_counts llc_misses; /* everyone's */
+	struct placement placement;
 	bool lost_owners; /* in any interval so far */
 	/* By value: why a row without a record may have had counts; or NULL. */
 	const char *missing[PMC_MAX_EVENTS];

@@ -59,6 +59,7 @@ static bool find_owner(const struct pmc_record *record, struct record_owner *own
 	const struct pmc_record_switch *change = (const void *)record;
 	const struct pmc_record_sample *sample = (const void *)record;
 	const struct pmc_record_counts *counts = (const void *)record;
+	const struct pmc_record_memory *memory = (const void *)record;
 	const struct pmc_record_vm_end *of_vm = (const void *)record;
 	const struct pmc_record_task *task = (const void *)record;
 	const struct pmc_record_map *map = (const void *)record;
@@ -72,6 +73,7 @@ static bool find_owner(const struct pmc_record *record, struct record_owner *own
 						counts->owner.tid };
 		return counts->owner.kind != PMC_OWNER_UNATTRIBUTED;
 	case PMC_RECORD_VM ... PMC_RECORD_VM_END:
+	case PMC_RECORD_VM_STATS ... PMC_RECORD_WAIT:
 		*owner = (struct record_owner){ of_vm->vm_id, 0, 0 };
 		return true;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
@@ -80,6 +82,9 @@ static bool find_owner(const struct pmc_record *record, struct record_owner *own
 	case PMC_RECORD_FORK ... PMC_RECORD_COMM:
 	case PMC_RECORD_TASK:
 		*owner = (struct record_owner){ 0, task->pid, task->tid };
+		return true;
+	case PMC_RECORD_MEMORY:
+		*owner = (struct record_owner){ 0, memory->pid, memory->pid };
 		return true;
 	case PMC_RECORD_MAP:
 		*owner = (struct record_owner){ 0, map->pid, map->tid };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <obstack.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,18 +7,25 @@
 #include "report.h"
 #include "util/util.h"
 
+#define obstack_chunk_alloc malloc
+#define obstack_chunk_free free
+
 struct row *report_add_row(struct report *report, enum row_kind kind)
 {
 	unsigned int n = report->events->n;
 	bool merged = report->events->layout.merged;
-	struct value *values = xcalloc(merged ? n : 2 * n, sizeof(*values));
+	struct value *values;
+	size_t size = (merged ? n : 2 * n) * sizeof(*values);
 
+	if (!report->values) {
+		report->values = xcalloc(1, sizeof(*report->values));
+		obstack_begin(report->values, 32 << 10);
+	}
+	values = memset(must(obstack_alloc(report->values, size)), 0, size);
 	report->rows = grow(report->rows, report->nr_rows, sizeof(struct row));
 	report->rows[report->nr_rows] = (struct row){
 		.kind = kind,
 		.values = { values, merged ? values : values + n },
-		.wait_ns = NOT_KNOWN,
-		.resident = NOT_KNOWN,
 	};
 	return &report->rows[report->nr_rows++];
 }
@@ -198,33 +206,88 @@ void report_build_members(struct report *report, const struct report *like, stru
 	*report = *like;
 	report->rows = NULL;
 	report->nr_rows = 0;
-	add_members(report, vm);
+	report->values = NULL;
+	/* Or they were folded in that interval. */
+	if (!vm->nr_vcpus || vm->vcpus[0]->account.judged)
+		add_members(report, vm);
 	report_sort(report);
 }
 
 void report_free(struct report *report)
 {
-	for_each_row(row, report) {
-		free(row->values[0]);
+	for_each_row(row, report)
 		free(row->spreads);
-	}
+	if (report->values)
+		obstack_free(report->values, NULL);
+	free(report->values);
 	free(report->rows);
+	report->values = NULL;
 	report->rows = NULL;
 	report->nr_rows = 0;
 }
 
-/* A vCPU that has never run has no thread, and has not waited. */
-void row_read_procstat(const struct report *report, struct row *row)
+struct value row_wait(const struct report *report, const struct row *row)
 {
-	if (!row_is_guest(row))
-		return;
-	procstat_read(row->vm, report->model);
-	row->wait_ns = procstat_wait(&row->vm->procstat, report->span,
-				     !row->vcpu	    ? 0 :
-				     row->vcpu->tid ?:
-						      UINT32_MAX);
-	if (row->kind == ROW_VM)
-		row->resident = row->vm->procstat.resident;
+	if (!row_is_guest(row) || !row->vm->stats)
+		return (struct value){ .quality.state = STATE_NOT_COUNTED };
+	return wait_value(row->vm, row->vcpu ? &row->vcpu->wait : &row->vm->stats->wait,
+			  report->span);
+}
+
+uint64_t row_resident(const struct row *row)
+{
+	const struct vm_stats *stats = row->kind == ROW_VM ? row->vm->stats : NULL;
+
+	return stats && stats->resident ? stats->resident : NOT_KNOWN;
+}
+
+const struct vm_stats *row_stats(const struct report *report, const struct row *row)
+{
+	return row->kind == ROW_VM ? vm_stats_of(row->vm, report->span) : NULL;
+}
+
+/* Exact if the readings are of about the time that the row is of. */
+struct quality row_resctrl_quality(const struct report *report, const struct row *row)
+{
+	const struct vm *vm = row->vm;
+	uint64_t to = report->model->to, from = to - report->interval_ns, length, covered;
+
+	if (row->kind != ROW_VM || vm_bandwidth(vm, report->span, false) == NOT_KNOWN)
+		return (struct quality){ 0 };
+	from = MAX(from, vm->born);
+	length = MAX(MIN(to, vm->died), from) - from;
+	covered = vm->memory->traffic[report->span].ns;
+	if (vm->memory->time >= from && 4 * covered >= 3 * length && 4 * covered <= 5 * length)
+		return (struct quality){ 0 };
+	return (struct quality){
+		.state = STATE_SCALED,
+		.reason = "resctrl is slow to read, so its latest figures are of another span"
+	};
+}
+
+static bool share_of_time(const struct report *report, const struct row *row, uint64_t ns,
+			  double *share)
+{
+	uint64_t all = row->vm->placement.ns.closed[report->span];
+
+	*share = all ? (double)ns / (double)all : 0;
+	return all;
+}
+
+bool row_sibling_share(const struct report *report, const struct row *row, double *share)
+{
+	return row->kind == ROW_VM && report->model->topology->has_siblings &&
+	       share_of_time(report, row, row->vm->placement.sibling_ns.closed[report->span],
+			     share);
+}
+
+bool row_node_share(const struct report *report, const struct row *row, size_t node, double *share)
+{
+	uint64_t ns = row->kind == ROW_VM ?
+			      span_counts_get(&row->vm->placement.node_ns, node, report->span) :
+			      0;
+
+	return ns && share_of_time(report, row, ns, share);
 }
 
 struct quality row_llc_quality(const struct report *report, const struct row *row)
@@ -259,11 +322,11 @@ const char *report_llc_caveat(const struct report *report)
 bool row_llc_share(const struct report *report, const struct row *row, size_t llc, double *share)
 {
 	const struct model *model = report->model;
-	uint64_t all = llc_get(&model->llc_misses, llc, report->span);
+	uint64_t all = span_counts_get(&model->llc_misses, llc, report->span);
 
 	if (!row->has_llc_shares || !all)
 		return false;
-	*share = (double)llc_get(&row->vm->llc_misses, llc, report->span) / (double)all;
+	*share = (double)span_counts_get(&row->vm->llc_misses, llc, report->span) / (double)all;
 	return true;
 }
 

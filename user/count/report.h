@@ -6,6 +6,9 @@
 #include "model.h"
 #include "vm-filter.h"
 
+#define SIBLING_ESTIMATE \
+	"SMT siblings are taken to be as busy while a VM runs as in the rest of the interval"
+
 enum row_kind {
 	ROW_VM,
 	ROW_VCPU,
@@ -31,7 +34,6 @@ struct row {
 	/* With several runs, each value's standard error over its mean. */
 	double *spreads;
 	uint64_t uncounted_ns; /* of its guest time */
-	uint64_t wait_ns, resident; /* or NOT_KNOWN */
 	bool has_llc_shares;
 };
 
@@ -45,6 +47,7 @@ struct report {
 	bool per_vcpu;
 	struct row *rows;
 	size_t nr_rows;
+	struct obstack *values; /* theirs */
 
 	/* For stat. */
 	const char *what; /* was counted */
@@ -79,13 +82,24 @@ void report_build(struct report *report, const struct model *model, enum span sp
 		  const struct vm_filter *filter, bool per_vcpu);
 /* The vCPUs and threads of one VM that has a row in @like. */
 void report_build_members(struct report *report, const struct report *like, struct vm *vm);
-/* With no values, and nothing known from /proc. */
+/* With no values. */
 struct row *report_add_row(struct report *report, enum row_kind kind);
 void report_sort(struct report *report);
 void report_free(struct report *report);
 
-/* Fills in its wait and memory, from /proc. */
-void row_read_procstat(const struct report *report, struct row *row);
+/* Not counted, and with no reason, in a row that has none. */
+struct value row_wait(const struct report *report, const struct row *row);
+/* In bytes, or NOT_KNOWN. */
+uint64_t row_resident(const struct row *row);
+/* KVM's; NULL but in a VM's row. */
+const struct vm_stats *row_stats(const struct report *report, const struct row *row);
+/* The share of a VM's time in which its SMT siblings were busy. False if it is not known. */
+/* Of a VM's occupancy and bandwidth. */
+struct quality row_resctrl_quality(const struct report *report, const struct row *row);
+bool row_sibling_share(const struct report *report, const struct row *row, double *share);
+/* Likewise, that in which it ran on @node. False for none. */
+bool row_node_share(const struct report *report, const struct row *row, size_t node, double *share);
+
 /* Of the misses that a VM's shares are made of. */
 struct quality row_llc_quality(const struct report *report, const struct row *row);
 /* What the shares leave out, or NULL. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Choosing VMs: NAME, pid:N or uuid:U. An empty filter chooses all. */
+/* Choosing VMs: NAME, a glob, a UUID, pid:N, uuid:U, id:N or label:KEY=VALUE. An empty filter chooses all. */
 #ifndef PMCREAD_COUNT_VM_FILTER_H
 #define PMCREAD_COUNT_VM_FILTER_H
 
@@ -7,8 +7,16 @@
 
 struct vm_filter_term {
 	char *text;
-	uint32_t pid; /* unless 0 */
-	char uuid[UUID_LENGTH + 1]; /* unless empty */
+	enum {
+		TERM_NAME,
+		TERM_PID,
+		TERM_UUID,
+		TERM_ID,
+		TERM_LABEL
+	} kind;
+	char *key, *value; /* of a label; the second also of an id */
+	uint32_t pid;
+	char uuid[UUID_LENGTH + 1]; /* with TERM_NAME too, if that looks like one */
 };
 
 struct vm_filter {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The births, names and deaths of VMs. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,8 @@ static void take_cmdline(struct vm *vm, struct cmdline cmdline)
 	free(vm->label.name);
 	vm->label = label;
 	free(cmdline.args);
+	free(vm->cgroup);
+	vm->cgroup = cmdline.cgroup;
 }
 
 static void name_vm(struct vms *vms, struct vm *vm)
@@ -52,6 +55,8 @@ static void name_vm(struct vms *vms, struct vm *vm)
 	vm->named = sibling->named;
 	vm->label = sibling->label;
 	vm->label.name = xstrdup(sibling->label.name);
+	free(vm->cgroup);
+	vm->cgroup = sibling->cgroup ? xstrdup(sibling->cgroup) : NULL;
 }
 
 static void feed_vm(struct vms *vms, const struct pmc_record_vm *record)
@@ -76,12 +81,14 @@ void vm_send_name(const struct vm *vm, struct sink sink)
 	info_put_number(info, "vm_id", vm->id);
 	info_put_text(info, "vm", vm->label.name);
 	info_put_text(info, "uuid", *vm->label.uuid ? vm->label.uuid : NULL);
+	info_put_text(info, "id", *vm->label.id ? vm->label.id : NULL);
+	info_put_text(info, "cgroup", vm->cgroup);
 	if (!vm->named)
 		info_put_number(info, "unread", 1);
 	info_send(info, sink);
 }
 
-void vms_read_due_names(struct vms *vms, struct sink sink)
+void vms_read_due_names(struct vms *vms, void (*named)(const struct vm *vm, void *data), void *data)
 {
 	size_t n = vms->names_due ? vms->nr_current : 0;
 
@@ -96,25 +103,43 @@ void vms_read_due_names(struct vms *vms, struct sink sink)
 		if (!cmdline.len)
 			continue;
 		take_cmdline(vm, cmdline);
-		if (sink.fn)
-			vm_send_name(vm, sink);
+		named(vm, data);
 	}
 }
 
-static void feed_name(struct vms *vms, const struct pmc_record *record)
+static void feed_name(struct vm *vm, const struct pmc_record *record)
 {
-	const char *name = info_text(record, "vm");
-	const char *uuid = info_text(record, "uuid");
-	struct vm *vm;
+	const char *uuid = info_text(record, "uuid"), *cgroup = info_text(record, "cgroup");
 
-	if (!name)
-		return;
-	vm = vms_get(vms, info_number(record, "vm_id", 0), pmc_time(record));
 	free(vm->label.name);
-	vm->label.name = name_cut(xstrdup(name), LONGEST_VM_NAME);
+	vm->label.name = name_cut(xstrdup(info_text(record, "vm")), LONGEST_VM_NAME);
 	vm->named = !info_number(record, "unread", 0);
 	if (!uuid || !uuid_parse(vm->label.uuid, uuid))
 		*vm->label.uuid = '\0';
+	snprintf(vm->label.id, sizeof(vm->label.id), "%s", info_text(record, "id") ?: "");
+	free(vm->cgroup);
+	vm->cgroup = cgroup ? name_cut(xstrdup(cgroup), LONGEST_VM_NAME) : NULL;
+}
+
+static struct vm *subject_of(struct vms *vms, const struct pmc_record *record)
+{
+	return vms_get(vms, info_number(record, "vm_id", 0), pmc_time(record));
+}
+
+static void feed_info(struct vms *vms, const struct pmc_record *record)
+{
+	if (info_is(record, "vm-name") && info_text(record, "vm"))
+		feed_name(subject_of(vms, record), record);
+	else if (info_is(record, "vm-labels"))
+		vm_labels_feed(&subject_of(vms, record)->labels, record);
+	else if (info_is(record, "vm-resctrl"))
+		vm_memory_feed_resctrl(subject_of(vms, record), record);
+	else if (info_is(record, "vm-nodes"))
+		vm_memory_feed_nodes(subject_of(vms, record), record);
+	else if (info_is(record, "vm-throttled"))
+		vm_stats_feed_throttled(subject_of(vms, record), record);
+	else if (info_is(record, "baseline"))
+		vms->has_baseline = true;
 }
 
 void vms_feed(struct vms *vms, const struct pmc_record *record)
@@ -132,9 +157,14 @@ void vms_feed(struct vms *vms, const struct pmc_record *record)
 	case PMC_RECORD_VM_END:
 		vms_get(vms, end->vm_id, end->time)->died = end->time;
 		break;
+	case PMC_RECORD_VM_STATS:
+		vm_stats_feed(vms, (const void *)record);
+		break;
+	case PMC_RECORD_WAIT:
+		vm_stats_feed_wait(vms, (const void *)record);
+		break;
 	case PMC_RECORD_INFO:
-		if (info_is(record, "vm-name"))
-			feed_name(vms, record);
+		feed_info(vms, record);
 		break;
 	}
 }

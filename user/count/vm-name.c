@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds a VM's name and UUID on its VMM's command line. */
+/* Finds a VM's name, UUID and id on its VMM's command line. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +105,51 @@ static void find_uuid(struct vm_name *label, const char *arg, const char *end)
 	}
 }
 
+/* libvirt tells QEMU no id, but keeps its files in DIR/domain-ID-NAME/. */
+static void find_id(struct vm_name *label, const char *arg, const char *end)
+{
+	static const char domain[] = "/domain-";
+	const char *id = option_value(arg, end, "id"), *list = option_value(arg, end, "object");
+	size_t len = id ? strlen(id) : 0;
+
+	if (list && strstr(list, "masterKey0")) {
+		id = strstr(list, domain);
+		id = id ? id + strlen(domain) : NULL;
+		len = id ? strspn(id, "0123456789") : 0;
+	}
+	if (len && len <= LONGEST_VM_ID)
+		*(char *)mempcpy(label->id, id, len) = '\0';
+}
+
+static bool cut_suffix(char *text, const char *suffix)
+{
+	size_t len = strlen(text), cut = strlen(suffix);
+
+	if (len <= cut || strcmp(text + len - cut, suffix) != 0)
+		return false;
+	text[len - cut] = '\0';
+	return true;
+}
+
+/* That of v2, or else of v1's cpu controller. libvirt keeps the main thread in one below the VM's. */
+char *vm_cgroup_from(const char *memberships)
+{
+	char *copy autofree = xstrdup(memberships), *rest = copy, *found = NULL, *line;
+
+	while ((line = strsep(&rest, "\n"))) {
+		const char *hierarchy = strsep(&line, ":"), *controllers = strsep(&line, ":");
+
+		if (!line || (found && !strcmp(line, "/")))
+			continue;
+		if (!strcmp(hierarchy, "0") || !strcmp(controllers, "cpu") ||
+		    strstr(controllers, "cpuacct"))
+			found = line;
+	}
+	if (found && cut_suffix(found, "/emulator"))
+		cut_suffix(found, "/libvirt");
+	return found ? name_cut(xstrdup(found), LONGEST_VM_NAME) : NULL;
+}
+
 void vm_name_from_cmdline(struct vm_name *label, const char *cmdline, size_t len, const char *comm,
 			  uint32_t pid)
 {
@@ -113,23 +158,27 @@ void vm_name_from_cmdline(struct vm_name *label, const char *cmdline, size_t len
 	const char *end = cmdline + len, *value;
 	/* kvmtool and crosvm have a subcommand, and take the name as it stands. */
 	bool verbatim = first < end && !strcmp(first, "run");
-	bool firecracker = strstr(program, "firecracker");
+	bool id_is_name = false;
 	char *socket = NULL;
 
 	*label = (struct vm_name){ 0 };
 	for (const char *arg = first; arg < end; arg += strlen(arg) + 1) {
-		value = option_value(arg, end, firecracker ? "id" : "name");
+		value = option_value(arg, end, "name");
 		if (value)
-			replace(&label->name, verbatim || firecracker ?
-						      xstrdup(value) :
-						      list_value(value, "guest", true));
+			replace(&label->name,
+				verbatim ? xstrdup(value) : list_value(value, "guest", true));
 
 		/* Cloud Hypervisor has nothing better. */
 		value = option_value(arg, end, "api-socket");
 		if (value)
 			replace(&socket, list_value(value, "path", true));
 		find_uuid(label, arg, end);
+		find_id(label, arg, end);
+		id_is_name |= option_value(arg, end, "id") && arg[1] == '-';
 	}
+	/* Firecracker has only that. */
+	if (!label->name && id_is_name && *label->id)
+		label->name = xstrdup(label->id);
 
 	if (label->name)
 		free(socket);

@@ -9,6 +9,7 @@
 #include "util/procfs.h"
 #include "util/sandbox.h"
 #include "util/util.h"
+#include "vm-name.h"
 #include "vmm-cmdline.h"
 
 struct process_id {
@@ -32,6 +33,14 @@ static int copy_cmdline(const void *where, int fd, FILE *answer)
 	return -1;
 }
 
+static char *read_cgroup(uint32_t pid, uint64_t start_time)
+{
+	int dir autoclose = proc_open(pid, start_time);
+	char *memberships autofree = dir < 0 ? NULL : read_file(dir, "cgroup", NULL);
+
+	return memberships ? vm_cgroup_from(memberships) : NULL;
+}
+
 struct cmdline cmdline_read(uint32_t pid, uint64_t start_time)
 {
 	const struct process_id process = { pid, start_time };
@@ -48,5 +57,6 @@ struct cmdline cmdline_read(uint32_t pid, uint64_t start_time)
 
 	if (!answer.size)
 		answer_free(&answer);
-	return (struct cmdline){ answer.bytes, answer.size, later };
+	return (struct cmdline){ answer.bytes, answer.size,
+				 answer.size ? read_cgroup(pid, start_time) : NULL, later };
 }

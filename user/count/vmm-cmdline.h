@@ -10,6 +10,7 @@
 struct cmdline {
 	char *args; /* to be freed; NULL unless that very process is still there */
 	size_t len;
+	char *cgroup; /* to be freed; or NULL */
 	bool later; /* there is no answer yet, so ask again */
 };
 

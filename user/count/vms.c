@@ -16,17 +16,6 @@
  */
 #define GRACE_INTERVALS 2
 
-struct thread_key {
-	uint64_t tid, start_time, vm_id;
-};
-
-/* A thread that has run a vCPU. Its key has no VM. */
-struct vcpu_thread {
-	struct thread_key key;
-	struct vcpu *vcpu;
-	bool seen; /* since the last pruning */
-};
-
 struct undecided {
 	struct thread_key key;
 	struct vm *vm;
@@ -72,9 +61,10 @@ struct vm *vms_find(const struct vms *vms, uint64_t id)
 	return at < vms->n && vms->all[at]->id == id ? vms->all[at] : NULL;
 }
 
-static void add_vm(struct vms *vms, size_t at, uint64_t id, uint64_t time)
+static struct vm *add_vm(struct vms *vms, uint64_t id, uint64_t time)
 {
 	struct vm *vm = xcalloc(1, sizeof(*vm));
+	size_t at = vm_position(vms, id);
 
 	vm->id = id;
 	vm->label.name = xasprintf("vm-%llu", (unsigned long long)id);
@@ -85,6 +75,7 @@ static void add_vm(struct vms *vms, size_t at, uint64_t id, uint64_t time)
 	account_init(&vm->whole, vms->layout);
 	vms->all = make_room(vms->all, vms->n++, at);
 	vms->all[at] = vm;
+	return vm;
 }
 
 static void make_current(struct vms *vms, struct vm *vm)
@@ -100,14 +91,10 @@ static void make_current(struct vms *vms, struct vm *vm)
 /* Any record may be the first to mention a VM. */
 struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time)
 {
-	size_t at = vms->latest;
-	struct vm *vm;
+	struct vm **recent = &vms->recent[id % ARRAY_SIZE(vms->recent)], *vm = *recent;
 
-	if (at >= vms->n || vms->all[at]->id != id)
-		at = vms->latest = vm_position(vms, id);
-	if (at == vms->n || vms->all[at]->id != id)
-		add_vm(vms, at, id, time);
-	vm = vms->all[at];
+	if (!vm || vm->id != id)
+		vm = *recent = vms_find(vms, id) ?: add_vm(vms, id, time);
 	if (!vm->current)
 		make_current(vms, vm);
 	vm->absences = 0;
@@ -119,6 +106,8 @@ struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id)
 	size_t at = 0, high = vm->nr_vcpus;
 	struct vcpu *vcpu;
 
+	if (id < high && vm->vcpus[id]->id == id)
+		return vm->vcpus[id];
 	while (at < high) {
 		size_t middle = at + (high - at) / 2;
 
@@ -217,7 +206,9 @@ static void close_vm(struct vm *vm, const struct interval_quality *doubts)
 	account_add_open(&vm->whole, &vm->threads);
 	account_close(&vm->threads, doubts);
 	account_close(&vm->whole, doubts);
-	llc_close(&vm->llc_misses);
+	span_counts_close(&vm->llc_misses);
+	vm_placement_close(&vm->placement);
+	vm_stats_close(vm);
 }
 
 static void free_vm(struct vm *vm)
@@ -228,7 +219,11 @@ static void free_vm(struct vm *vm)
 	}
 	account_free(&vm->threads);
 	account_free(&vm->whole);
-	procstat_free(&vm->procstat);
+	free(vm->stats);
+	vm_memory_free(vm->memory);
+	free(vm->placement.node_ns.in);
+	free(vm->cgroup);
+	vm_labels_free(&vm->labels);
 	free(vm->llc_misses.in);
 	free(vm->vcpus);
 	free(vm->label.name);
@@ -257,13 +252,17 @@ static bool is_kept(const struct vm_needs *needs, const struct vm *vm)
 	return needs->keep == KEEP_ALL;
 }
 
-static void fold(struct vm *vm)
+void vm_set_folded(struct vm *vm, bool folded)
 {
-	for (size_t i = 0; i < vm->nr_vcpus; i++) {
-		account_free(&vm->vcpus[i]->account);
-		vm->vcpus[i]->account = (struct account){ 0 };
+	for (size_t i = 0; folded != vm->folded && i < vm->nr_vcpus; i++) {
+		struct account *account = &vm->vcpus[i]->account;
+
+		account_free(account);
+		*account = (struct account){ 0 };
+		if (!folded)
+			account_init(account, vm->whole.layout);
 	}
-	vm->folded = true;
+	vm->folded = folded;
 }
 
 static void retire(struct vms *vms, struct vm *vm)
@@ -274,7 +273,7 @@ static void retire(struct vms *vms, struct vm *vm)
 	if (vm->unwanted)
 		matches_add(&vms->forgotten, vms->needs.filter, vm);
 	else if (vms->needs.fold_retired)
-		fold(vm);
+		vm_set_folded(vm, true);
 }
 
 static void free_unwanted(struct vms *vms, size_t first)
@@ -282,10 +281,14 @@ static void free_unwanted(struct vms *vms, size_t first)
 	size_t kept = first;
 
 	for (size_t i = first; i < vms->n; i++) {
-		if (vms->all[i]->unwanted)
-			free_vm(vms->all[i]);
-		else
-			vms->all[kept++] = vms->all[i];
+		struct vm *vm = vms->all[i];
+
+		if (!vm->unwanted) {
+			vms->all[kept++] = vm;
+			continue;
+		}
+		vms->recent[vm->id % ARRAY_SIZE(vms->recent)] = NULL;
+		free_vm(vm);
 	}
 	vms->n = kept;
 }
@@ -331,6 +334,7 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 	hashmap_for_each(struct undecided, undecided, &vms->undecided)
 		decide(vms, undecided);
 	free_undecided(vms);
+	vm_stats_settle_ended_threads(vms);
 	if (vms->vcpu_threads.n > 2 * vms->vcpu_threads_kept) {
 		hashmap_filter(&vms->vcpu_threads, may_run_again, NULL);
 		vms->vcpu_threads_kept = vms->vcpu_threads.n;
@@ -384,6 +388,7 @@ void vms_free(struct vms *vms)
 		free_vm(vms->all[i]);
 	free(vms->all);
 	free(vms->current);
+	free(vms->ended);
 	matches_free(&vms->forgotten);
 	hashmap_free(&vms->vmms);
 	hashmap_free(&vms->vcpu_threads);

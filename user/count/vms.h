@@ -6,12 +6,14 @@
 #ifndef PMCREAD_COUNT_VMS_H
 #define PMCREAD_COUNT_VMS_H
 
-#include "llc.h"
+#include "placement.h"
 #include "stream/info.h"
 #include "util/hashmap.h"
+#include "vm-labels.h"
 #include "vm-matches.h"
+#include "vm-memory.h"
 #include "vm-name.h"
-#include "vm-procstat.h"
+#include "vm-stats.h"
 #include "vmm-cmdline.h"
 
 #define VM_ALIVE UINT64_MAX
@@ -19,8 +21,23 @@
 struct vcpu {
 	uint32_t id;
 	uint32_t tid; /* of the thread that ran it last, or 0 */
+	uint32_t cpu; /* where that was at the latest reading */
 	struct vm *vm;
+	struct wait_count wait;
 	struct account account; /* with its thread's work on the host; unless folded */
+};
+
+struct thread_key {
+	uint64_t tid, start_time, vm_id;
+};
+
+/* A thread that has run a vCPU. Its key has no VM. */
+struct vcpu_thread {
+	struct thread_key key;
+	struct vcpu *vcpu;
+	uint64_t wait_ns; /* at the latest reading */
+	bool wait_read;
+	bool seen; /* since the last pruning */
 };
 
 struct vm {
@@ -29,6 +46,8 @@ struct vm {
 	uint64_t start_time; /* of its process */
 	char comm[sizeof(((struct pmc_record_vm *)0)->comm) + 1]; /* likewise */
 	struct vm_name label;
+	char *cgroup; /* or NULL */
+	struct vm_labels labels;
 	bool described; /* its own record has come, not only counts */
 	bool named; /* by its VMM's command line, and not for want of that */
 	bool name_due; /* that has not answered yet */
@@ -40,8 +59,10 @@ struct vm {
 	bool folded; /* its vCPUs have no accounts, and count among its threads */
 	struct account threads; /* those that run no vCPU */
 	struct account whole; /* scaled by itself, not as a sum of estimates */
-	struct llc_misses llc_misses; /* the guest's */
-	struct vm_procstat procstat;
+	struct span_counts llc_misses; /* the guest's */
+	struct vm_placement placement;
+	struct vm_stats *stats; /* these two are NULL until a record has any */
+	struct vm_memory *memory;
 	bool active; /* it has counts in the open interval */
 	bool present; /* it has a row in the interval closed last */
 	bool current; /* it has not retired */
@@ -70,7 +91,8 @@ struct vms {
 	struct vm_needs needs;
 	struct vm **all; /* by rising id */
 	size_t n;
-	size_t latest; /* where the last search ended, as the next often does */
+	/* By the low bits of their ids, which rise by one. A search misses the cache at each step. */
+	struct vm *recent[2048];
 	struct vm **current; /* by rising id, just after an interval has closed */
 	size_t nr_current;
 	bool unsorted;
@@ -79,6 +101,11 @@ struct vms {
 	struct hashmap vmms;
 	struct hashmap vcpu_threads, undecided; /* threads */
 	size_t vcpu_threads_kept; /* by the last pruning */
+
+	uint64_t start_time; /* of the session */
+	bool has_baseline;
+	struct pmc_record_wait *ended; /* of the threads that have, in the open interval */
+	size_t nr_ended;
 };
 
 void vms_init(struct vms *vms, const struct layout *layout, struct vm_needs needs);
@@ -90,6 +117,8 @@ struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
 struct account *vms_account_for(struct vms *vms, const struct pmc_record_counts *counts);
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct interval_quality *doubts);
+/* Just after an interval has closed. Its vCPUs have no totals of their own from before. */
+void vm_set_folded(struct vm *vm, bool folded);
 void vm_settle(struct vm *vm);
 void vms_settle(struct vms *vms);
 /* Of all that there have been. @filter is that of the needs, if they have one. */
@@ -106,8 +135,9 @@ void vmms_remove(struct vms *vms, struct vm *vm);
 /* vm-lifecycle.c */
 void vms_feed(struct vms *vms, const struct pmc_record *record);
 void vm_send_name(const struct vm *vm, struct sink sink);
-/* Asks again where a command line has not answered, and sends the new names. */
-void vms_read_due_names(struct vms *vms, struct sink sink);
+/* Asks again where a command line has not answered, and tells of each new name. */
+void vms_read_due_names(struct vms *vms, void (*named)(const struct vm *vm, void *data),
+			void *data);
 void vms_end_unannounced(const struct vms *vms, uint64_t since, struct sink sink);
 
 #endif /* PMCREAD_COUNT_VMS_H */

@@ -23,6 +23,9 @@ const char *const line_names[NR_LINE_TYPES] = {
 	[PMC_RECORD_SWITCH] = "switch",
 	[PMC_RECORD_VM_EXIT] = "vm-exit",
 	[PMC_RECORD_PROGRAM] = "program",
+	[PMC_RECORD_VM_STATS] = "vm-stats",
+	[PMC_RECORD_WAIT] = "wait",
+	[PMC_RECORD_MEMORY] = "memory",
 	[LINE_LOST] = "lost",
 	[LINE_TASK] = "task",
 	[LINE_INFO] = "info",
@@ -257,6 +260,15 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_PROGRAM:
 		print_program(printer, record);
+		break;
+	case PMC_RECORD_VM_STATS:
+		print_vm_stats(printer, body);
+		break;
+	case PMC_RECORD_WAIT:
+		print_wait(printer, body);
+		break;
+	case PMC_RECORD_MEMORY:
+		print_memory(printer, body);
 		break;
 	case PMC_RECORD_INFO:
 		print_info(printer, record);

@@ -21,6 +21,11 @@ void put_counts(struct fields *line, const struct printer *printer, const __u64 
 void print_sample(struct printer *printer, const struct pmc_record_sample *sample, int cpu);
 void print_throttle(struct printer *printer, const struct pmc_record_throttle *throttle, int cpu);
 
+/* readings.c */
+void print_vm_stats(const struct printer *printer, const struct pmc_record_vm_stats *stats);
+void print_wait(const struct printer *printer, const struct pmc_record_wait *wait);
+void print_memory(const struct printer *printer, const struct pmc_record_memory *memory);
+
 /* sideband.c */
 void print_task(const struct printer *printer, const struct pmc_record_task *task, int cpu);
 void print_map(const struct printer *printer, const struct pmc_record_map *map, int cpu);

@@ -75,8 +75,14 @@ static const struct builtin own[] = {
 	{ "fp_ret_sse_avx_ops.packed_single", ZEN_5, 0x6f03, 0, "packed single-precision FLOPs" },
 	{ "fp_ret_sse_avx_ops.scalar_double", ZEN_5, 0x8f03, 0, "scalar double-precision FLOPs" },
 	{ "fp_ret_sse_avx_ops.packed_double", ZEN_5, 0xaf03, 0, "packed double-precision FLOPs" },
-	{ "de_no_dispatch_per_slot.backend_stalls", ZEN_4 | ZEN_5, 0x100001ea0, 0,
+	{ "de_no_dispatch_per_slot.backend_stalls", UARCHS(ZEN_4, ZEN_LATER), 0x100001ea0, 0,
 	  "dispatch slots left unused because the back end was stalled" },
+	{ "de_no_dispatch_per_slot.no_ops_from_frontend", UARCHS(ZEN_4, ZEN_LATER), 0x1000001a0, 0,
+	  "dispatch slots that the front end left empty" },
+	{ "de_no_dispatch_per_slot.smt_contention", UARCHS(ZEN_4, ZEN_LATER), 0x1000060a0, 0,
+	  "dispatch slots that went to the SMT sibling" },
+	{ "de_src_op_disp.all", UARCHS(ZEN_4, ZEN_LATER), 0x07aa, 0, "operations dispatched" },
+	{ "ex_ret_ops", UARCHS(ZEN_4, ZEN_LATER), 0x00c1, 0, "operations retired" },
 	{ 0 },
 };
 /* clang-format on */

@@ -20,9 +20,17 @@ struct table_event {
 	struct encoding encoding;
 };
 
+struct table_metric {
+	char *name, *expression, *description;
+	char *groups; /* between semicolons */
+	char *scale_unit; /* as in "100%" */
+};
+
 struct tables {
 	struct table_event *events;
 	size_t n;
+	struct table_metric *metrics;
+	size_t nr_metrics;
 };
 
 struct catalog {
@@ -69,6 +77,7 @@ bool raw_parse(const char *text, uint64_t *config);
 char *tables_load(struct tables *tables, const struct cpu *cpu, const char *dir);
 char *tables_read(struct tables *tables, const struct cpu *cpu, const char *path,
 		  enum core_type core);
+const struct table_metric *tables_find_metric(const struct tables *tables, const char *name);
 void tables_free(struct tables *tables);
 
 /* pfm.c. pfm_gap() says why libpfm4 cannot help with this CPU, or NULL. */

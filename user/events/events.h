@@ -84,6 +84,9 @@ struct event_list {
 	unsigned int nr_metrics;
 	uint64_t asked_metrics; /* a bit for each of metric_infos */
 	uint64_t optional_metrics;
+	char *other_metrics; /* names that only the tables can know, with commas; or NULL */
+	struct vendor_metric vendor_metrics[MAX_VENDOR_METRICS];
+	unsigned int nr_vendor_metrics;
 	bool multiplexed;
 	bool sampler_unasked;
 	bool counts_unasked; /* those beside the samplers may be given up */
@@ -192,9 +195,26 @@ const struct event *sampler_at(const struct event_list *list, unsigned int index
 /* metrics.c */
 char *metrics_parse(struct event_list *list, const char *text);
 char *metrics_resolve(struct event_list *list, const struct catalog *catalog);
+/* For a @name that is none. @tables may be NULL. */
+char *metric_unknown(const struct tables *tables, const char *name);
 /* Whether @event, or a copy of it, is all that stands over the metric's line. */
 bool metric_is_of(const struct event_list *list, const struct metric *metric,
 		  const struct event *event);
+
+/* metric-expr.c */
+/* Finds or adds the events of its expression. Returns NULL, or why it cannot; to be freed. */
+char *metric_bind_expr(struct event_list *list, const struct catalog *catalog, struct expr *expr,
+		       bool built_in);
+/* Takes over a bound @expr. */
+void metric_take_expr(struct metric *metric, struct expr *expr);
+/* Returns NULL if the list is full. */
+struct vendor_metric *vendor_metric_add(struct event_list *list, const char *name,
+					const char *scale_unit);
+/* Adds those among the list's other metrics. */
+char *vendor_metrics_resolve(struct event_list *list, const struct catalog *catalog);
+/* Why it has no value on this CPU, to be freed; or NULL. */
+char *vendor_metric_check(const struct catalog *catalog, const struct table_metric *metric);
+void metrics_free(struct event_list *list);
 
 /* request.c */
 char *events_request(struct event_list *list, const struct catalog *catalog,

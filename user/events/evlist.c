@@ -30,6 +30,7 @@ void events_free(struct event_list *list)
 {
 	while (list->n)
 		free_event(&list->events[--list->n]);
+	metrics_free(list);
 }
 
 bool events_has_name(const struct event_list *list, const char *name)

@@ -151,6 +151,14 @@ static const struct builtin own[] = {
 	{ "FP_ARITH_INST_RETIRED.4_FLOPS", FP_ARITH, 0x18c7, 0, "instructions on 4 numbers; an FMA counts twice" },
 	{ "FP_ARITH_INST_RETIRED.8_LANES", AVX_512, 0x60c7, 0, "instructions on 8 numbers; an FMA counts twice" },
 
+	{ "TOPDOWN.SLOTS_P", ICE_LAKES | RAPIDS, 0x01a4, 0, "pipeline slots" },
+	{ "UOPS_RETIRED.SLOTS", ICE_LAKES | RAPIDS, 0x02c2, 0, "slots that retired" },
+	{ "UOPS_RETIRED.RETIRE_SLOTS", UP_TO_SKYLAKE, 0x02c2, 0, "slots that retired" },
+	{ "UOPS_ISSUED.ANY", UP_TO_SKYLAKE, 0x010e, 0, "micro-operations issued" },
+	{ "INT_MISC.RECOVERY_CYCLES", BRIDGES | WELLS, 0x100030d, 0, "cycles of recovery from wrong speculation" },
+	{ "INT_MISC.RECOVERY_CYCLES", SKYLAKE | SKYLAKE_X, 0x010d, 0, "cycles of recovery from wrong speculation" },
+	{ "IDQ_UOPS_NOT_DELIVERED.CORE", KNOWN, 0x019c, 0, "slots that the front end left empty" },
+
 	/* The counter mask is the width of the pipeline. */
 	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", UP_TO_SKYLAKE, 0x400019c, 0, "cycles that the front end left empty" },
 	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", ICE_LAKES, 0x500019c, 0, "cycles that the front end left empty" },

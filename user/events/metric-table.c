@@ -11,6 +11,7 @@
 #define NO_FLOPS "pmcread knows no event that counts FLOPs on this CPU; Haswell has none"
 #define NO_PRECISION \
 	"this CPU does not tell single from double precision, or counts no FLOPs; try -M flops"
+#define NO_TOPDOWN "pmcread knows top-down events only for Intel's Core and Xeon, and from Zen 4 on"
 #define NO_WIDTH "this CPU does not count that vector width apart; try -M flops"
 
 /* clang-format off */
@@ -18,6 +19,9 @@
 	{ name, FORM_SUM, STYLE_COUNT, 0, 1, title, "FLOPs", text, missing }
 #define SHARE(name, flags, title, unit, text) \
 	{ name, FORM_RATIO, STYLE_PERCENT, flags, 1, title, unit, text, NO_EVENT }
+
+#define TOPDOWN(name, title, unit, text) \
+	{ "topdown-" name, FORM_EXPRESSION, STYLE_PERCENT, 0, 1, title, unit, text, NO_TOPDOWN }
 
 /* In the order of output. A total follows its parts, and so can use their events. */
 const struct metric_info metric_infos[] = {
@@ -54,6 +58,12 @@ const struct metric_info metric_infos[] = {
 	SHARE("backend-stall-share", AUTO_VM | AUTO_STAT, "back%", "backend cycles idle",
 	      "share of cycles in which the back end was stalled"),
 
+	TOPDOWN("retiring", "retire%", "of slots retiring", "share of pipeline slots that did useful work"),
+	TOPDOWN("bad-speculation", "bad-spec%", "of slots bad speculation", "share of slots whose work was thrown away"),
+	TOPDOWN("frontend-bound", "fe-bound%", "of slots frontend bound", "share of slots that the front end left empty"),
+	TOPDOWN("backend-bound", "be-bound%", "of slots backend bound", "share of slots that the back end could not take"),
+	{ "topdown-smt-contention", FORM_EXPRESSION, STYLE_PERCENT, 0, 1, "sibling%", "of slots SMT contention",
+	  "share of slots that went to the SMT sibling", "only AMD's CPUs from Zen 4 on count that" },
 	FLOPS("flops-single-scalar", "SP-scalar", "single-precision FLOPs, scalar", NO_WIDTH),
 	FLOPS("flops-single-128", "SP-128", "single-precision FLOPs in 128-bit vectors", NO_WIDTH),
 	FLOPS("flops-single-256", "SP-256", "single-precision FLOPs in 256-bit vectors", NO_WIDTH),
@@ -77,6 +87,10 @@ const struct metric_group metric_groups[] = {
 	  " flops-double-scalar flops-double-128 flops-double-256 flops-double-512"
 	  " flops-single flops-double flops flops-per-second ",
 	  "every measure of FLOPs that this CPU has" },
+	{ "topdown",
+	  " topdown-retiring topdown-bad-speculation topdown-frontend-bound topdown-backend-bound"
+	  " topdown-smt-contention ",
+	  "level 1 of the top-down analysis" },
 	{ "stalls", " frontend-stall-share backend-stall-share ", "both stall shares" },
 	{ 0 },
 };
@@ -90,6 +104,18 @@ const struct metric_group metric_groups[] = {
 #define SPECULATIVE	"this CPU counts operations as they are issued, so speculation and replays on cache misses inflate the figure, often several times over"
 #define NO_X87		"x87 arithmetic is left out"
 #define MASKED		"x87, half-precision and AMX arithmetic is left out, and lanes that AVX-512 masks off are counted"
+
+#define SLOTS_CPUS	(ICE_LAKES | RAPIDS)
+#define UNDELIVERED	"IDQ_UOPS_NOT_DELIVERED.CORE"
+#define WASTED		"(UOPS_ISSUED.ANY - UOPS_RETIRED.RETIRE_SLOTS + 4 * INT_MISC.RECOVERY_CYCLES)"
+#define PER_THREAD	"slots that go to a busy SMT sibling count as backend bound"
+#define NO_DISPATCH	"de_no_dispatch_per_slot."
+#define ZEN_TOPDOWN(uarch, width) \
+	{ "topdown-retiring", uarch, "ex_ret_ops / (" width " * cycles)", NULL, NULL }, \
+	{ "topdown-bad-speculation", uarch, "max(de_src_op_disp.all - ex_ret_ops, 0) / (" width " * cycles)", NULL, NULL }, \
+	{ "topdown-frontend-bound", uarch, NO_DISPATCH "no_ops_from_frontend / (" width " * cycles)", NULL, NULL }, \
+	{ "topdown-backend-bound", uarch, NO_DISPATCH "backend_stalls / (" width " * cycles)", NULL, NULL }, \
+	{ "topdown-smt-contention", uarch, NO_DISPATCH "smt_contention / (" width " * cycles)", NULL, NULL }
 
 /* Of several for one CPU, the first stands, unless a later one needs no new event. */
 const struct formula formulas[] = {
@@ -120,6 +146,19 @@ const struct formula formulas[] = {
 	  "a share of dispatch slots, not of whole cycles" },
 	{ "backend-stall-share", ZEN_5, "de_no_dispatch_per_slot.backend_stalls", "8*cycles",
 	  "a share of dispatch slots, not of whole cycles" },
+
+	{ "topdown-retiring", UP_TO_SKYLAKE, "UOPS_RETIRED.RETIRE_SLOTS / (4 * cycles)", NULL, NULL },
+	{ "topdown-bad-speculation", UP_TO_SKYLAKE, "max(" WASTED ", 0) / (4 * cycles)", NULL, NULL },
+	{ "topdown-frontend-bound", UP_TO_SKYLAKE, UNDELIVERED " / (4 * cycles)", NULL, NULL },
+	{ "topdown-backend-bound", UP_TO_SKYLAKE,
+	  "max(1 - (UOPS_RETIRED.RETIRE_SLOTS + " WASTED " + " UNDELIVERED ") / (4 * cycles), 0)", NULL, PER_THREAD },
+	{ "topdown-retiring", SLOTS_CPUS, "UOPS_RETIRED.SLOTS / TOPDOWN.SLOTS_P", NULL, NULL },
+	{ "topdown-bad-speculation", SLOTS_CPUS,
+	  "max(1 - (UOPS_RETIRED.SLOTS + " UNDELIVERED " + TOPDOWN.BACKEND_BOUND_SLOTS) / TOPDOWN.SLOTS_P, 0)", NULL, NULL },
+	{ "topdown-frontend-bound", SLOTS_CPUS, UNDELIVERED " / TOPDOWN.SLOTS_P", NULL, NULL },
+	{ "topdown-backend-bound", SLOTS_CPUS, "TOPDOWN.BACKEND_BOUND_SLOTS / TOPDOWN.SLOTS_P", NULL, NULL },
+	ZEN_TOPDOWN(ZEN_4, "6"),
+	ZEN_TOPDOWN(ZEN_5 | ZEN_LATER, "8"),
 
 	{ "flops-single-scalar", BRIDGES,  "FP_COMP_OPS_EXE.SSE_SCALAR_SINGLE", NULL, SPECULATIVE },
 	{ "flops-single-128",	 BRIDGES,  "4*FP_COMP_OPS_EXE.SSE_PACKED_SINGLE", NULL, SPECULATIVE },

@@ -9,6 +9,7 @@
 #include "util/util.h"
 
 #define NAME_SIZE 64
+#define MAX_SUMMANDS 12
 
 /* A formula's sum, with the metrics in it replaced by their events. */
 struct expansion {
@@ -16,7 +17,7 @@ struct expansion {
 		char name[NAME_SIZE];
 		struct encoding encoding;
 		unsigned int weight;
-	} terms[MAX_TERMS];
+	} terms[MAX_SUMMANDS];
 	unsigned int n;
 	const char *caveat;
 	const char *unavailable;
@@ -40,7 +41,7 @@ static uint64_t bit_of(const struct metric_info *info)
 	return 1ULL << (info - metric_infos);
 }
 
-static char *unknown_metric(const char *name)
+char *metric_unknown(const struct tables *tables, const char *name)
 {
 	struct suggestions nearest = { .typed = name };
 	char *advice, *message;
@@ -49,8 +50,11 @@ static char *unknown_metric(const char *name)
 		suggest_consider(&nearest, info->name);
 	for (const struct metric_group *group = metric_groups; group->name; group++)
 		suggest_consider(&nearest, group->name);
+	for (size_t i = 0; tables && i < tables->nr_metrics; i++)
+		suggest_consider(&nearest, tables->metrics[i].name);
 	advice = suggest_finish(&nearest);
-	message = xasprintf("unknown metric '%.60s'; %ssee pmcread list metric", name, advice);
+	message = xasprintf("unknown metric '%.60s'; %ssee pmcread list metric%s", name, advice,
+			    tables && tables->n ? "" : ". The vendor's need --events-dir");
 	free(advice);
 	return message;
 }
@@ -73,10 +77,9 @@ static uint64_t members_of(const char *name)
 
 char *metrics_parse(struct event_list *list, const char *text)
 {
-	char *error = NULL;
 	bool any = false;
 
-	while (!error && *text) {
+	while (*text) {
 		size_t len = strcspn(text, ",\n");
 		char *name = trimmed(text, len);
 		const struct metric_info *info = find_info(name);
@@ -88,10 +91,10 @@ char *metrics_parse(struct event_list *list, const char *text)
 		if (info)
 			list->asked_metrics |= bit_of(info);
 		else if (*name && !members)
-			error = unknown_metric(name);
+			append_item(&list->other_metrics, name);
 		free(name);
 	}
-	return any ? error : xstrdup("-M needs the name of a metric");
+	return any ? NULL : xstrdup("-M needs the name of a metric");
 }
 
 /* Returns its place in the list, or -1. Narrowed as @like is, if that is given. */
@@ -178,6 +181,8 @@ static const struct formula *expand_metric(const struct metric_context *context,
 		return NULL;
 	}
 	over->caveat = formula->caveat;
+	if (info->form == FORM_EXPRESSION)
+		return formula;
 	expand(context, formula->over, 1, over);
 	expand(context, formula->under, 1, under);
 	if (!over->unavailable)
@@ -240,16 +245,36 @@ static bool bind_at_hand(struct event_list *list, struct metric *metric,
 	return false;
 }
 
+static void add_expression(const struct metric_context *context, struct metric *metric,
+			   const char *text)
+{
+	struct expr expr;
+	char *why = expr_compile(&expr, context->catalog, text) ?:
+			    metric_bind_expr(context->list, context->catalog, &expr, true);
+
+	if (why)
+		metric->unavailable = "this CPU, or this many events, leave no counter for its own";
+	else
+		metric_take_expr(metric, &expr);
+	expr_free(&expr);
+	free(why);
+}
+
 static char *add_asked(const struct metric_context *context, struct metric *metric)
 {
+	const struct formula *formula;
 	struct expansion over, under;
 
 	if (metric->info->flags & ONLY_IN_VM && context->list->layout.merged)
 		return xasprintf("-M %s is about VMs; use pmcread --vm", metric->info->name);
 
-	expand_metric(context, metric->info, &over, &under);
+	formula = expand_metric(context, metric->info, &over, &under);
 	metric->caveat = over.caveat;
 	metric->unavailable = over.unavailable;
+	if (formula && metric->info->form == FORM_EXPRESSION) {
+		add_expression(context, metric, formula->over);
+		return NULL;
+	}
 	if (metric->unavailable || (bind(context->list, &over, NULL, true, &metric->over) &&
 				    bind(context->list, &under, NULL, true, &metric->under)))
 		return NULL;
@@ -268,7 +293,7 @@ static void add_automatic(const struct metric_context *context, struct metric *m
 		metric->unavailable = "its events were not asked for";
 }
 
-/* A group leaves out the measures of FLOPs that a CPU lacks, but for their total. */
+/* A group leaves out the measures of FLOPs that a CPU lacks, but for their total; and AMD's share for SMT. */
 static bool is_wanted(const struct metric_context *context, const struct metric_info *info)
 {
 	uint64_t optional = context->list->optional_metrics;
@@ -277,7 +302,8 @@ static bool is_wanted(const struct metric_context *context, const struct metric_
 	if (!(optional & bit_of(info)))
 		return false;
 	return metric_formula(info, context->catalog, &note) || !strcmp(info->name, "flops") ||
-	       info->form == FORM_RATIO;
+	       info->form == FORM_RATIO ||
+	       (info->form == FORM_EXPRESSION && !strstr(info->name, "smt"));
 }
 
 /* As where two of perf's names stand for one event. */
@@ -320,12 +346,12 @@ char *metrics_resolve(struct event_list *list, const struct catalog *catalog)
 		    (flags & ALWAYS_IN_VM && !list->layout.merged))
 			list->metrics[list->nr_metrics++] = *metric;
 	}
-	return error;
+	return error ?: vendor_metrics_resolve(list, catalog);
 }
 
 bool metric_is_of(const struct event_list *list, const struct metric *metric,
 		  const struct event *event)
 {
-	return !metric->unavailable && metric->over.n == 1 &&
+	return !metric->unavailable && metric->over.n == 1 && !metric->expr.n &&
 	       !strcmp(list->events[metric->over.terms[0].event].name, event->name);
 }

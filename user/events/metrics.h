@@ -3,16 +3,18 @@
 #ifndef PMCREAD_METRICS_H
 #define PMCREAD_METRICS_H
 
-#include "catalog.h"
+#include "expr.h"
 
-#define MAX_METRICS 32
-#define MAX_TERMS 12
+#define MAX_METRICS 64
+#define MAX_VENDOR_METRICS 24
+#define MAX_TERMS PMC_MAX_EVENTS
 
 enum form {
 	FORM_SUM, /* a whole number */
 	FORM_RATIO,
 	FORM_PER_SECOND, /* of elapsed time */
 	FORM_HOST_SHARE, /* of what guest and host have together */
+	FORM_EXPRESSION, /* its formula is in the language of perf's tables */
 };
 
 enum style {
@@ -62,17 +64,25 @@ extern const struct metric_group metric_groups[];
 
 struct sum {
 	struct {
-		unsigned int event; /* its place in the list */
-		unsigned int weight;
+		uint8_t event; /* its place in the list */
+		uint8_t weight;
 	} terms[MAX_TERMS];
 	unsigned int n;
+};
+
+/* One from the tables, or from a recording, with its texts. */
+struct vendor_metric {
+	struct metric_info info;
+	char *name, *unit, *caveat, *unavailable;
+	struct expr expr; /* until a metric takes it over */
 };
 
 /* A metric in one run. */
 struct metric {
 	const struct metric_info *info;
 	bool asked;
-	struct sum over, under;
+	struct sum over, under; /* for an expression, the first has all of its events */
+	struct expr expr;
 	const char *caveat;
 	const char *unavailable;
 };

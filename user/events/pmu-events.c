@@ -11,12 +11,29 @@
 #include "catalog.h"
 #include "util/util.h"
 
+const struct table_metric *tables_find_metric(const struct tables *tables, const char *name)
+{
+	for (size_t i = 0; i < tables->nr_metrics; i++)
+		if (!strcasecmp(tables->metrics[i].name, name))
+			return &tables->metrics[i];
+	return NULL;
+}
+
 void tables_free(struct tables *tables)
 {
 	while (tables->n--) {
 		free(tables->events[tables->n].name);
 		free(tables->events[tables->n].description);
 	}
+	for (const struct table_metric *at = tables->metrics;
+	     at < tables->metrics + tables->nr_metrics; at++) {
+		free(at->name);
+		free(at->expression);
+		free(at->description);
+		free(at->groups);
+		free(at->scale_unit);
+	}
+	free(tables->metrics);
 	free(tables->events);
 	*tables = (struct tables){ 0 };
 }
@@ -169,6 +186,23 @@ static bool take_unit(const char *unit, enum core_type *core)
 	return *core == CORE_EFFICIENT || !strcasecmp(unit, "cpu_core");
 }
 
+/* A hybrid CPU has some under one name for each type of core. Ours are the performance cores'. */
+static void add_metric(struct tables *tables, const struct table_entry *entry)
+{
+	const char *name = text_of(entry, "MetricName"), *expression = text_of(entry, "MetricExpr");
+
+	if (!name || !expression || !strcasecmp(text_of(entry, "Unit") ?: "", "cpu_atom"))
+		return;
+	tables->metrics = grow(tables->metrics, tables->nr_metrics, sizeof(*tables->metrics));
+	tables->metrics[tables->nr_metrics++] = (struct table_metric){
+		trimmed(name, strlen(name)),
+		xstrdup(expression),
+		xstrdup(text_of(entry, "BriefDescription") ?: ""),
+		joined(";", text_of(entry, "MetricGroup") ?: "", ";"),
+		xstrdup(text_of(entry, "ScaleUnit") ?: ""),
+	};
+}
+
 static void add_entry(struct tables *tables, const struct cpu *cpu, const json_t *object,
 		      enum core_type core)
 {
@@ -177,6 +211,7 @@ static void add_entry(struct tables *tables, const struct cpu *cpu, const json_t
 	const char *description = text_of(&entry, "BriefDescription");
 	struct table_event *event;
 
+	add_metric(tables, &entry);
 	if (!name || !take_unit(text_of(&entry, "Unit"), &core))
 		return;
 	/* Some models of a hybrid line have the performance cores alone. */

@@ -118,6 +118,31 @@ static bool is_chosen(const struct trace *trace, const struct vm *vm)
 	return is_selected(trace->job->selection, trace->job->model, &of_vm.header, -1);
 }
 
+static void put_level(struct trace *trace, const struct trace_group *group,
+		      struct trace_counter *counter, uint32_t rank, const char *name, double value)
+{
+	if (value == counter->value)
+		return;
+	if (counter->track == NO_TRACK)
+		counter->track =
+			perfetto_track(&trace->out, TRACK_COUNTER, group->track, rank, name);
+	counter->value = value;
+	perfetto_value(&trace->out, counter->track, trace->by_vm.from, value);
+}
+
+/* Without @row, it is gone. */
+static void put_vm(struct trace *trace, struct trace_group *group, const struct report *report,
+		   const struct row *row)
+{
+	uint64_t resident = row ? row_resident(row) : 0, wait = row ? row_wait(report, row).n : 0;
+
+	put_row(trace, group, report, row);
+	put_level(trace, group, &group->memory, RANK_MEMORY, "resident bytes",
+		  resident == NOT_KNOWN ? 0 : (double)resident);
+	put_level(trace, group, &group->wait, RANK_WAIT, "wait, % of a CPU",
+		  100 * (double)wait / (double)report->interval_ns);
+}
+
 /* Likewise, a VM's are of all CPUs. */
 static void put_vms(struct trace *trace)
 {
@@ -128,12 +153,12 @@ static void put_vms(struct trace *trace)
 	report_build(&report, &trace->by_vm, SPAN_INTERVAL, &all, false);
 	for_each_row(row, &report)
 		if (row->kind == ROW_VM && is_chosen(trace, row->vm))
-			put_row(trace, &trace_vm(trace, row->vm->id)->group, &report, row);
+			put_vm(trace, &trace_vm(trace, row->vm->id)->group, &report, row);
 	hashmap_for_each(struct trace_vm, shown, &trace->vms) {
 		const struct vm *vm = vms_find(&trace->by_vm.vms, shown->key);
 
 		if (!vm || !vm->present)
-			put_row(trace, &shown->group, &report, NULL);
+			put_vm(trace, &shown->group, &report, NULL);
 	}
 	report_free(&report);
 }

@@ -73,7 +73,7 @@ static void put_varint(struct perfetto *trace, uint64_t n)
 	trace->size += encode(room_for(trace, MAX_VARINT), n);
 }
 
-static void put_bytes(struct perfetto *trace, const void *bytes, size_t size)
+static void put_raw(struct perfetto *trace, const void *bytes, size_t size)
 {
 	memcpy(room_for(trace, size), bytes, size);
 	trace->size += size;
@@ -112,7 +112,7 @@ static void put_text(struct perfetto *trace, enum field_number field, const char
 	size_t start = trace->size;
 
 	text = safe ?: text;
-	put_bytes(trace, text, strlen(text));
+	put_raw(trace, text, strlen(text));
 	wrap(trace, field, start);
 }
 
@@ -154,7 +154,7 @@ uint64_t perfetto_track(struct perfetto *trace, enum track_kind kind, uint64_t p
 void perfetto_value(struct perfetto *trace, uint64_t track, uint64_t time, double value)
 {
 	put_varint(trace, EVENT_DOUBLE << 3 | WIRE_FIXED64);
-	put_bytes(trace, &value, sizeof(value));
+	put_raw(trace, &value, sizeof(value));
 	send_event(trace, COUNTER_VALUE, track, time);
 }
 

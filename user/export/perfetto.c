@@ -125,6 +125,11 @@ static void convert(const struct pmc_record *record, int cpu, void *data)
 
 	if (info_is(record, "interval"))
 		forget_vms(trace);
+	if (record->type == PMC_RECORD_MEMORY)
+		trace_memory(trace, body);
+	if ((record->type >= PMC_RECORD_FORK && record->type <= PMC_RECORD_COMM) ||
+	    record->type == PMC_RECORD_TASK)
+		trace_process(trace, body);
 	if (cpu < 0)
 		return;
 	switch (record->type) {
@@ -154,6 +159,7 @@ static void *begin(const struct export_job *job)
 	vm_exits_init(&trace->exits, trace_exit, trace);
 	trace->merged = info_number(job->header->session, "merged", 0);
 	trace_begin_counters(trace);
+	trace_begin_memory(trace);
 	return trace;
 }
 
@@ -173,6 +179,7 @@ static char *end(void *data)
 	for (size_t i = 0; i < PMC_MAX_CPUS; i++)
 		free(trace->cpus[i]);
 	hashmap_free(&trace->vms);
+	hashmap_free(&trace->processes);
 	perfetto_free(&trace->out);
 	free(trace);
 	return NULL;

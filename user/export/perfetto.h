@@ -14,6 +14,8 @@ enum trace_rank {
 	RANK_GUESTS,
 	RANK_TROUBLE,
 	RANK_DOUBTS,
+	RANK_MEMORY,
+	RANK_WAIT,
 	RANK_COUNTERS,
 };
 
@@ -25,6 +27,7 @@ struct trace_counter {
 /* The tracks of a CPU or of a VM. Each is made when it first has something to show. */
 struct trace_group {
 	uint64_t track, doubts;
+	struct trace_counter memory, wait; /* of a VM */
 	struct trace_counter counters[PMC_NR_DOMAINS][MAX_EVENTS];
 };
 
@@ -52,9 +55,10 @@ struct trace {
 	const struct export_job *job;
 	struct perfetto out;
 	struct loss_stats stats;
-	uint64_t host, guests; /* the tracks at the top */
+	uint64_t host, guests, memory; /* the tracks at the top */
 	struct trace_cpu *cpus[PMC_MAX_CPUS];
 	struct hashmap vms; /* that the model has not forgotten */
+	struct hashmap processes; /* that have not ended */
 	struct vm_exits exits; /* their cookies are the vCPUs' tracks */
 	struct model by_cpu, by_vm;
 	bool merged; /* as it was recorded */
@@ -79,6 +83,11 @@ void trace_task_seen(struct trace *trace, const struct pmc_record_counts *counts
 void trace_entry_or_exit(struct trace *trace, const struct pmc_record_crossing *crossing, int cpu);
 vm_exit_fn trace_exit; /* its data is a trace */
 void trace_end_slices(struct trace *trace);
+
+/* perfetto-memory.c */
+void trace_begin_memory(struct trace *trace);
+void trace_process(struct trace *trace, const struct pmc_record_task *task);
+void trace_memory(struct trace *trace, const struct pmc_record_memory *memory);
 
 /* perfetto-counters.c. Its data is a trace. */
 void trace_begin_counters(struct trace *trace);

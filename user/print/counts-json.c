@@ -4,7 +4,21 @@
 #include "footnotes.h"
 #include "print.h"
 #include "util/json-writer.h"
+#include "util/text.h"
 #include "util/util.h"
+
+void json_put_identity(struct json_writer *line, const struct vm *vm)
+{
+	struct json_writer labels = json_nest(line, "labels", false);
+
+	if (*vm->label.id)
+		json_put_text(line, "id", vm->label.id);
+	if (vm->cgroup)
+		json_put_text(line, "cgroup", vm->cgroup);
+	for (size_t i = 0; i < vm->labels.n; i++)
+		json_put_text(&labels, vm->labels.of[i].key, vm->labels.of[i].value);
+	json_end(&labels);
+}
 
 static void put_vm(struct json_writer *line, const struct report *report, const struct row *row)
 {
@@ -17,6 +31,8 @@ static void put_vm(struct json_writer *line, const struct report *report, const 
 	json_put_integer(line, "vcpus", vm, vm ? vm->nr_vcpus : 0);
 	if (report->per_vcpu)
 		json_put_integer(line, "vcpu", row->vcpu, row->vcpu ? row->vcpu->id : 0);
+	if (vm)
+		json_put_identity(line, vm);
 }
 
 static void put_aggr(struct json_writer *line, const struct report *report, const struct row *row)
@@ -127,23 +143,67 @@ static void put_quality(struct json_writer *line, const struct report *report,
 		if (results[i].known || events->metrics[i].asked)
 			put_doubt(&doubts, events->metrics[i].info->name, results[i].quality);
 	json_end(&doubts);
+	if (row_wait(report, row).quality.reason)
+		put_doubt(&quality, "wait_ns", row_wait(report, row).quality);
+	put_doubt(&quality, "resctrl", row_resctrl_quality(report, row));
 	json_end(&quality);
+}
+
+static void put_stats(struct json_writer *line, const struct vm_stats *stats, enum span span)
+{
+	struct json_writer exits = json_nest(line, "exit_reasons", true);
+
+	for_each_exit_reason(stat, stats->valid)
+		if (stats->counts[stat].closed[span])
+			json_put_integer(&exits, exit_reason_name(stat), true,
+					 stats->counts[stat].closed[span]);
+	json_end(&exits);
+	json_put_integer(line, "halt_poll_ns", true, halt_poll_ns(stats, span));
+}
+
+static void put_known(struct json_writer *line, const char *key, uint64_t n)
+{
+	if (n != NOT_KNOWN)
+		json_put_integer(line, key, true, n);
+}
+
+static void put_placement(struct json_writer *line, const struct report *report,
+			  const struct row *row)
+{
+	struct json_writer nodes = json_nest(line, "nodes", false);
+	char key[NUMBER_SIZE];
+	double share;
+
+	for (size_t node = 0; node < report->model->topology->nr_nodes; node++)
+		if (row_node_share(report, row, node, &share))
+			json_put_decimal(&nodes, format_whole(key, node), true, share, 3);
+	json_end(&nodes);
+	if (row_sibling_share(report, row, &share))
+		json_put_decimal(line, "sibling_busy_estimate", true, share, 3);
+	put_known(line, "llc_occupancy_bytes", vm_occupancy(row->vm));
+	put_known(line, "memory_bytes_per_second", vm_bandwidth(row->vm, report->span, false));
+	put_known(line, "local_memory_bytes_per_second", vm_bandwidth(row->vm, report->span, true));
 }
 
 static void put_contention(struct json_writer *line, const struct report *report,
 			   const struct row *row)
 {
 	const struct topology *topology = report->model->topology;
+	struct value wait = row_wait(report, row);
 	struct json_writer shares;
 	double share;
 
-	json_put_integer(line, "wait_ns", row->wait_ns != NOT_KNOWN, row->wait_ns);
-	json_put_integer(line, "resident_bytes", row->resident != NOT_KNOWN, row->resident);
+	json_put_integer(line, "wait_ns", wait.quality.state != STATE_NOT_COUNTED, wait.n);
+	json_put_integer(line, "resident_bytes", row_resident(row) != NOT_KNOWN, row_resident(row));
 	shares = json_nest(line, "llc_share", true);
 	for (size_t llc = 0; llc < topology->nr_llcs; llc++)
 		if (row_llc_share(report, row, llc, &share))
 			json_put_decimal(&shares, topology->llcs[llc], true, share, 6);
 	json_end(&shares);
+	if (row_stats(report, row))
+		put_stats(line, row_stats(report, row), report->span);
+	if (row->kind == ROW_VM)
+		put_placement(line, report, row);
 }
 
 static void put_row(FILE *out, const struct report *report, const struct row *row)

@@ -44,7 +44,13 @@ void notes_add(struct notes *notes, char *line)
 
 void notes_add_quality(struct notes *notes, struct quality quality)
 {
-	if (*quality_mark(quality) && quality.running < quality.enabled)
+	__auto_type last = &notes->qualities[quality.state];
+	bool estimate = quality.running < quality.enabled;
+
+	if (last->noted && last->reason == quality.reason && last->estimate >= estimate)
+		return;
+	*last = (typeof(*last)){ true, estimate, quality.reason };
+	if (*quality_mark(quality) && estimate)
 		notes_printf(
 			notes,
 			"~ scaled: events were multiplexed, or left their counters to others; in brackets, the share of time that each had one");
@@ -263,6 +269,7 @@ void notes_free(struct notes *notes)
 {
 	while (notes->n)
 		free(notes->lines[--notes->n]);
+	*notes = (struct notes){ 0 };
 }
 
 void notice_notes(struct notes *notes)

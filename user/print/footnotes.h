@@ -13,6 +13,11 @@
 struct notes {
 	char *lines[MAX_NOTES];
 	size_t n;
+	/* By state, what has its line already: thousands of cells may say the same. */
+	struct {
+		bool noted, estimate;
+		const char *reason;
+	} qualities[STATE_NOT_COUNTED + 1];
 };
 
 /* What stands before such a number. */

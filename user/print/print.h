@@ -25,6 +25,11 @@ view_fn view_csv, view_json;
 view_fn view_table; /* for --vm */
 view_fn view_stat, view_separated; /* for stat */
 
+struct json_writer;
+
+/* Its manager's id, its cgroup and its labels, as far as it has those. */
+void json_put_identity(struct json_writer *line, const struct vm *vm);
+
 /* Guest first, in every format. A merged report has only the first. */
 static const enum pmc_domain view_domains[] = { PMC_GUEST, PMC_HOST };
 

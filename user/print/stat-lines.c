@@ -58,10 +58,11 @@ static void set_rate(struct line *line, const struct report *report)
 	line->unit = units[step];
 }
 
-/* A sum, and its rate, come after all events. */
+/* A sum, its rate and an expression come after all events. */
 static bool stands_beside(const struct metric *metric)
 {
-	return metric->info->style != STYLE_COUNT && !metric->unavailable;
+	return metric->info->style != STYLE_COUNT && metric->info->form != FORM_EXPRESSION &&
+	       !metric->unavailable;
 }
 
 /* A second metric of one event gets a line of its own. */

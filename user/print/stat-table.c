@@ -23,7 +23,8 @@ struct stat_table {
 
 static bool is_own_line(const struct line *line)
 {
-	return !line->event && (line->metric->info->style == STYLE_COUNT || !line->result.known);
+	return !line->event && (line->metric->info->style == STYLE_COUNT ||
+				line->metric->info->form == FORM_EXPRESSION || !line->result.known);
 }
 
 static char *name_of(const struct line *line)
@@ -72,6 +73,8 @@ static char *format_sum(const struct line *line)
 		return xstrdup("");
 	if (!result->known)
 		return xstrdup(line->metric->unavailable ? "<not supported>" : "<not counted>");
+	if (line->metric->info->form == FORM_EXPRESSION)
+		return xstrdup("");
 	return xasprintf("%s%s", quality_mark(result->quality),
 			 format_grouped(number, line->metric->info->form == FORM_SUM ?
 							result->n :
@@ -85,7 +88,7 @@ static char *format_comment(const struct line *line)
 
 	if (!line->unit || !line->result.known)
 		return xstrdup("");
-	if (is_own_line(line))
+	if (is_own_line(line) && line->metric->info->style == STYLE_COUNT)
 		format_short(number, line->result.value, 1000);
 	else
 		format_decimal(number, line->result.value, percent ? 2 : 3);

@@ -50,14 +50,18 @@ static void put_no_event(struct writer *writer, const char *cgroup)
 static void put_metric(struct csv *csv, const struct line *line)
 {
 	const struct metric_info *info = line->metric ? line->metric->info : NULL;
-	bool named = info && (info->style == STYLE_COUNT || !line->result.known);
+	bool named = info && (info->style == STYLE_COUNT || info->form == FORM_EXPRESSION ||
+			      !line->result.known);
 
 	if (info && info->form == FORM_SUM)
 		csv_put_integer(csv, line->result.known, line->result.n);
 	else
 		csv_put_decimal(csv, line->result.known, line->result.value,
 				info && info->style == STYLE_PERCENT ? 2 : 3);
-	csv_put_word(csv, named ? info->name : line->unit);
+	if (named)
+		csv_put_text(csv, info->name);
+	else
+		csv_put_word(csv, line->unit);
 	csv_end_row(csv);
 }
 

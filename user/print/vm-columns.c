@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "count/metric-eval.h"
+#include "util/strbuf.h"
 #include "util/text.h"
 #include "vm-columns.h"
 
@@ -57,6 +58,32 @@ static void add_event(struct columns *columns, const struct event_list *events,
 			add_metric(columns, events, metric);
 }
 
+static bool any_vm_has(const struct report *report, enum column_kind kind)
+{
+	for_each_row(row, report)
+		if (row->vm && column_cell(&(struct column){ .kind = kind }, report, row).present)
+			return true;
+	return false;
+}
+
+static void add_host_signals(struct columns *columns, const struct report *report)
+{
+	const struct model *model = report->model;
+
+	if (model->vms.has_baseline) {
+		add(columns, COLUMN_EXIT_REASON, UNIT_ID, "exit");
+		add(columns, COLUMN_POLL, UNIT_NANOSECONDS, "poll");
+	}
+	if (model->topology->has_siblings)
+		add(columns, COLUMN_SIBLINGS, UNIT_FRACTION, "SMT%");
+	if (model->topology->nr_nodes > 1)
+		add(columns, COLUMN_NODE, UNIT_FRACTION, "node%");
+	if (any_vm_has(report, COLUMN_OCCUPANCY))
+		add(columns, COLUMN_OCCUPANCY, UNIT_BYTES, "LLC");
+	if (any_vm_has(report, COLUMN_BANDWIDTH))
+		add(columns, COLUMN_BANDWIDTH, UNIT_BYTES, "mem/s");
+}
+
 /* An event that is never counted has had its notice, and gets no column. */
 void columns_choose(struct columns *columns, const struct report *report)
 {
@@ -67,6 +94,8 @@ void columns_choose(struct columns *columns, const struct report *report)
 	columns->n = 0;
 	add(columns, COLUMN_NAME, UNIT_ID, "VM");
 	add(columns, COLUMN_PID, UNIT_ID, "pid");
+	if (any_vm_has(report, COLUMN_ID))
+		add(columns, COLUMN_ID, UNIT_ID, "id");
 	add(columns, COLUMN_VCPUS, UNIT_ID, report->per_vcpu ? "vCPU" : "vCPUs");
 	add(columns, COLUMN_EVENT, UNIT_NANOSECONDS, "CPU")->event = clock;
 	add(columns, COLUMN_WAIT, UNIT_NANOSECONDS, "wait");
@@ -86,6 +115,25 @@ void columns_choose(struct columns *columns, const struct report *report)
 		if (metric->info->flags & ONLY_IN_VM && !add_metric(columns, events, metric) &&
 		    metric->info->form == FORM_HOST_SHARE)
 			add(columns, COLUMN_HOST_EVENT, UNIT_NANOSECONDS, "host")->event = clock;
+	if (!report->per_vcpu)
+		add_host_signals(columns, report);
+}
+
+char *vm_labels_text(const struct vm *vm)
+{
+	struct strbuf text = { 0 };
+	char *safe;
+
+	strbuf_add(&text, "");
+	for (size_t i = 0; i < vm->labels.n; i++) {
+		strbuf_add(&text, i ? ", " : "");
+		strbuf_add(&text, vm->labels.of[i].key);
+		strbuf_add(&text, "=");
+		strbuf_add(&text, vm->labels.of[i].value);
+	}
+	safe = text_for_terminal(text.text);
+	free(text.text);
+	return safe;
 }
 
 char *row_name(const struct row *row)
@@ -97,7 +145,7 @@ char *row_name(const struct row *row)
 
 static struct cell whole(bool present, uint64_t n)
 {
-	return (struct cell){ .present = present, .n = n, .number = (double)n, .llc = -1 };
+	return (struct cell){ .present = present, .n = n, .number = (double)n, .place = -1 };
 }
 
 static struct cell value_cell(struct value value)
@@ -133,25 +181,62 @@ static struct cell metric_cell(const struct report *report, const struct row *ro
 	return cell;
 }
 
-/* The largest, of all caches. */
+static struct cell known_cell(uint64_t n)
+{
+	return whole(n != NOT_KNOWN, n);
+}
+
+static struct cell text_cell(const char *text, double order)
+{
+	return (struct cell){ .present = text && *text, .number = order, .text = text, .place = -1 };
+}
+
+/* Of the whole host's, or the only VM of a quiet cache would rank with a hog. */
 static struct cell share_cell(const struct report *report, const struct row *row)
 {
-	size_t nr_llcs = report->model->topology->nr_llcs;
-	struct cell cell = whole(false, 0);
-	double share;
+	uint64_t all = span_counts_sum(&report->model->llc_misses, report->span);
+	struct cell cell = whole(row->has_llc_shares && all, 0);
 
-	for (size_t llc = 0; llc < nr_llcs; llc++) {
-		if (!row_llc_share(report, row, llc, &share))
-			continue;
-		cell.present = true;
-		if (share > cell.number) {
-			cell.number = share;
-			cell.llc = nr_llcs > 1 ? (int)llc : -1;
-		}
-	}
-	if (cell.present)
-		cell.quality = row_llc_quality(report, row);
+	if (!cell.present)
+		return cell;
+	cell.number = (double)span_counts_sum(&row->vm->llc_misses, report->span) / (double)all;
+	if (cell.number > 0 && report->model->topology->nr_llcs > 1)
+		cell.place = (int)span_counts_top(&row->vm->llc_misses, report->span);
+	cell.quality = row_llc_quality(report, row);
 	return cell;
+}
+
+static struct cell signal_cell(enum column_kind kind, const struct report *report,
+			       const struct row *row)
+{
+	const struct vm_stats *stats = row_stats(report, row);
+	struct cell cell = whole(false, 0);
+	enum pmc_vm_stat top;
+
+	if (kind == COLUMN_EXIT_REASON && stats && all_exits(stats, report->span)) {
+		top = top_exit_reason(stats, report->span);
+		cell = text_cell(exit_reason_name(top), top);
+	} else if (kind == COLUMN_POLL && stats) {
+		cell = whole(true, halt_poll_ns(stats, report->span));
+	} else if (kind == COLUMN_SIBLINGS && row_sibling_share(report, row, &cell.number)) {
+		cell.present = true;
+		cell.quality =
+			(struct quality){ .state = STATE_SCALED, .reason = SIBLING_ESTIMATE };
+	} else if (kind == COLUMN_NODE) {
+		cell.place = (int)span_counts_top(&row->vm->placement.node_ns, report->span);
+		cell.present = row_node_share(report, row, (size_t)cell.place, &cell.number);
+	} else if (kind == COLUMN_OCCUPANCY || kind == COLUMN_BANDWIDTH) {
+		cell = known_cell(kind == COLUMN_OCCUPANCY ?
+					  vm_occupancy(row->vm) :
+					  vm_bandwidth(row->vm, report->span, false));
+		cell.quality = row_resctrl_quality(report, row);
+	}
+	return cell;
+}
+
+static struct cell wait_cell(struct value wait)
+{
+	return wait.quality.state == STATE_NOT_COUNTED ? whole(false, 0) : value_cell(wait);
 }
 
 struct cell column_cell(const struct column *column, const struct report *report,
@@ -175,9 +260,17 @@ struct cell column_cell(const struct column *column, const struct report *report
 	case COLUMN_LLC_SHARE:
 		return share_cell(report, row);
 	case COLUMN_WAIT:
-		return whole(row->wait_ns != NOT_KNOWN, row->wait_ns);
+		return wait_cell(row_wait(report, row));
 	case COLUMN_RESIDENT:
-		return whole(row->resident != NOT_KNOWN, row->resident);
+		return known_cell(row_resident(row));
+	case COLUMN_EXIT_REASON ... COLUMN_BANDWIDTH:
+		if (row->kind != ROW_VM)
+			break;
+		return signal_cell(column->kind, report, row);
+	case COLUMN_ID:
+		if (!row->vm)
+			break;
+		return text_cell(row->vm->label.id, (double)strtoull(row->vm->label.id, NULL, 10));
 	case COLUMN_NAME:
 		break;
 	}

@@ -8,7 +8,7 @@
 
 #include "count/report.h"
 
-#define MAX_COLUMNS (MAX_EVENTS + MAX_METRICS + 8)
+#define MAX_COLUMNS (MAX_EVENTS + MAX_METRICS + 16)
 
 enum column_kind {
 	COLUMN_NAME,
@@ -18,8 +18,15 @@ enum column_kind {
 	COLUMN_HOST_EVENT,
 	COLUMN_METRIC,
 	COLUMN_LLC_SHARE,
-	COLUMN_WAIT, /* these two come from /proc */
+	COLUMN_WAIT,
 	COLUMN_RESIDENT,
+	COLUMN_EXIT_REASON,
+	COLUMN_POLL,
+	COLUMN_SIBLINGS,
+	COLUMN_NODE,
+	COLUMN_OCCUPANCY,
+	COLUMN_BANDWIDTH,
+	COLUMN_ID,
 };
 
 enum unit {
@@ -49,8 +56,9 @@ struct cell {
 	bool present; /* else it is empty, or not counted */
 	uint64_t n; /* for the first three units, and bytes */
 	double number;
+	const char *text; /* in place of those, for an id; any bytes */
 	struct quality quality;
-	int llc; /* where a share is, if there are several caches; else -1 */
+	int place; /* the cache or node that has most of it, if there are several; else -1 */
 };
 
 void columns_choose(struct columns *columns, const struct report *report);
@@ -67,5 +75,6 @@ static inline bool column_shows_coverage(const struct column *column, struct qua
 
 /* Fit for a terminal; to be freed. */
 char *row_name(const struct row *row);
+char *vm_labels_text(const struct vm *vm);
 
 #endif /* PMCREAD_PRINT_VM_COLUMNS_H */

@@ -5,6 +5,7 @@
 
 #include "footnotes.h"
 #include "print.h"
+#include "util/strbuf.h"
 #include "util/table.h"
 #include "vm-columns.h"
 
@@ -16,6 +17,11 @@ struct vm_table {
 	struct columns columns;
 	size_t widths[MAX_COLUMNS];
 	struct notes notes;
+	/* Of all cells, line by line. Line 0 is the titles. */
+	struct strbuf text;
+	struct table_cell {
+		size_t len, width;
+	} * cells;
 };
 
 static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit, const struct cell *cell)
@@ -39,64 +45,98 @@ static const char *format_number(char buffer[NUMBER_SIZE], enum unit unit, const
 	return format_decimal(buffer, 100 * cell->number, 1);
 }
 
-static char *format_cell(struct vm_table *table, const struct column *column, const struct row *row)
+/* Frees @text. Returns its width. */
+static size_t add_text(struct vm_table *table, char *text)
 {
-	struct cell cell = column_cell(column, table->report, row);
-	char number[NUMBER_SIZE], suffix[NUMBER_SIZE] = "";
+	size_t width = text_width(text);
 
-	if (column->kind == COLUMN_NAME)
-		return row_name(row);
-	if (column->kind == COLUMN_VCPUS && row->kind == ROW_THREADS)
-		return xstrdup("other");
-
-	notes_add_quality(&table->notes, cell.quality);
-	if (!cell.present)
-		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" : "-");
-	if (cell.llc >= 0)
-		snprintf(suffix, sizeof(suffix), "@%d", cell.llc);
-	else if (column_shows_coverage(column, cell.quality))
-		snprintf(suffix, sizeof(suffix), " (%d%%)",
-			 (int)(quality_percent(cell.quality, 0) + 0.5));
-	return joined(quality_mark(cell.quality), format_number(number, column->unit, &cell),
-		      suffix);
+	strbuf_add(&table->text, text);
+	free(text);
+	return width;
 }
 
-static char *format_title(const struct column *column)
+static size_t add_title(struct vm_table *table, const struct column *column)
 {
 	char *title autofree = text_for_terminal(column->title);
 
-	return xasprintf("%s%s", title, column->unit == UNIT_NANOSECONDS ? "-ms" : "");
+	return add_text(table, joined(title, column->unit == UNIT_NANOSECONDS ? "-ms" : "", ""));
 }
 
-/* Line 0 is the titles. */
-static char **fill_cells(struct vm_table *table, size_t nr_lines)
+static size_t add_cell(struct vm_table *table, const struct column *column, const struct row *row)
 {
-	size_t n = table->columns.n;
-	char **cells = xcalloc(nr_lines * n, sizeof(*cells));
+	struct cell cell = column_cell(column, table->report, row);
+	struct strbuf *text = &table->text;
+	size_t start = text->len;
+	char number[NUMBER_SIZE];
 
-	for (size_t i = 0; i < nr_lines * n; i++) {
-		const struct column *column = &table->columns.all[i % n];
+	if (column->kind == COLUMN_NAME)
+		return add_text(table, row_name(row));
+	if (column->kind == COLUMN_VCPUS && row->kind == ROW_THREADS)
+		return add_text(table, xstrdup("other"));
+	if (cell.present && cell.text)
+		return add_text(table, text_for_terminal(cell.text));
 
-		cells[i] = i < n ? format_title(column) :
-				   format_cell(table, column, &table->report->rows[i / n - 1]);
-		table_widen(&table->widths[i % n], text_width(cells[i]),
-			    i % n ? SIZE_MAX : WIDEST_NAME);
+	if (cell.quality.state)
+		notes_add_quality(&table->notes, cell.quality);
+	if (!cell.present) {
+		strbuf_add(text, cell.quality.state == STATE_NOT_COUNTED ? "n/c" : "-");
+		return text->len - start;
 	}
-	return cells;
+	if (cell.quality.state)
+		strbuf_add(text, quality_mark(cell.quality));
+	strbuf_add(text, format_number(number, column->unit, &cell));
+	if (cell.place >= 0) {
+		strbuf_add(text, "@");
+		strbuf_add(text, format_whole(number, (uint64_t)cell.place));
+	} else if (column_shows_coverage(column, cell.quality)) {
+		strbuf_add(text, " (");
+		strbuf_add(text, format_whole(number,
+					      (uint64_t)(quality_percent(cell.quality, 0) + 0.5)));
+		strbuf_add(text, "%)");
+	}
+	return text->len - start;
 }
 
-static void put_line(FILE *out, const struct vm_table *table, char **cells)
+static void fill_cells(struct vm_table *table, size_t nr_lines)
 {
-	struct table_line line = { .out = out, .spacing = 2 };
+	struct table_cell *cell = table->cells =
+		xcalloc(nr_lines * table->columns.n, sizeof(*cell));
 
-	for (size_t i = 0; i < table->columns.n; i++)
-		table_put(&line, cells[i], (i ? 1 : -1) * (int)table->widths[i]);
-	table_end_line(&line);
+	for (size_t line = 0; line < nr_lines; line++) {
+		for (size_t i = 0; i < table->columns.n; i++, cell++) {
+			const struct column *column = &table->columns.all[i];
+			size_t start = table->text.len;
+
+			cell->width =
+				line ? add_cell(table, column, &table->report->rows[line - 1]) :
+				       add_title(table, column);
+			cell->len = table->text.len - start;
+			table_widen(&table->widths[i], cell->width, i ? SIZE_MAX : WIDEST_NAME);
+		}
+	}
+}
+
+static void put_lines(FILE *out, const struct vm_table *table, size_t nr_lines)
+{
+	const struct table_cell *cell = table->cells;
+	struct table_line line = { .out = out, .spacing = 2 };
+	const char *text = table->text.text;
+
+	for (size_t y = 0; y < nr_lines; y++) {
+		const struct vm *vm = y ? table->report->rows[y - 1].vm : NULL;
+
+		for (size_t i = 0; i < table->columns.n; i++, text += cell++->len)
+			table_put_bytes(&line, text, cell->len, cell->width,
+					(i ? 1 : -1) * (int)table->widths[i]);
+		if (vm && vm->labels.n)
+			table_put(&line, vm_labels_text(vm), 0);
+		table_end_line(&line);
+	}
 }
 
 void view_table(const struct output *output, const struct report *report)
 {
-	char length[NUMBER_SIZE], end[NUMBER_SIZE], **cells;
+	char length[NUMBER_SIZE], end[NUMBER_SIZE];
 	struct vm_table table = { .report = report };
 	size_t nr_lines = report->nr_rows + 1;
 	FILE *out = output->file;
@@ -111,10 +151,10 @@ void view_table(const struct output *output, const struct report *report)
 		fprintf(out, "At %s s, over %s s\n", end, length);
 
 	columns_choose(&table.columns, report);
-	cells = fill_cells(&table, nr_lines);
-	for (size_t line = 0; line < nr_lines; line++)
-		put_line(out, &table, &cells[line * table.columns.n]);
-	free(cells);
+	fill_cells(&table, nr_lines);
+	put_lines(out, &table, nr_lines);
+	free(table.cells);
+	free(table.text.text);
 
 	notes_add_caveats(&table.notes, report);
 	notes_print(out, &table.notes);

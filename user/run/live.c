@@ -16,15 +16,28 @@ static bool has_tasks(const struct live *live)
 	return live->dispatch->header.grant.side_band & PMC_SIDE_TASKS;
 }
 
+static void announce_name(const struct vm *vm, void *data)
+{
+	struct live *live = data;
+
+	if (live->dispatch->sink.fn)
+		vm_send_name(vm, live->dispatch->sink);
+	if (live->watch)
+		vm_watch_label(live->watch, live->dispatch, vm);
+}
+
 /* The model asks for a VM's name at once, while its process is there. */
 static void take_other(struct live *live, const struct pmc_record *record, int cpu)
 {
+	const struct pmc_record_counts *counts = (const void *)record;
 	const struct pmc_record_vm *vm = (const void *)record;
 	struct dispatch *dispatch = live->dispatch;
 
 	dispatch_record(record, cpu, dispatch);
-	if (record->type == PMC_RECORD_VM && dispatch->sink.fn)
-		vm_send_name(vms_get(&dispatch->model.vms, vm->vm_id, vm->time), dispatch->sink);
+	if (record->type == PMC_RECORD_VM)
+		announce_name(vms_get(&dispatch->model.vms, vm->vm_id, vm->time), live);
+	if (record->type == PMC_RECORD_COUNTS && live->ran.item_size && counts->owner.pid)
+		hashmap_add(&live->ran, &counts->owner.pid);
 	if (has_tasks(live))
 		resync_watch(&live->resync, record);
 }
@@ -81,9 +94,14 @@ int live_start(struct live *live, struct options *options, struct pmc_request *r
 	ret = pmc_start(live->session, request, &header->grant);
 	if (ret)
 		return ret;
+	/* At once: counts have begun, and waits begin only with this. */
+	if (options->behaviour.reads_vms)
+		live->lacks_readings = pmc_read_vms(live->session, &live->cursor) == -EOPNOTSUPP;
 
 	events_apply_grant(&options->events, &header->grant);
 	topology_read(&header->topology, "/sys/devices", &header->grant.cpus);
+	if (options->behaviour.reads_vms && !has_targets(options))
+		topology_read_placement(&header->topology, "/sys/devices", &header->grant.cpus);
 	header->key = request->key;
 	header->targeted = has_targets(options);
 	header->interval_ns = options->interval_ms * NSEC_PER_MSEC;
@@ -96,7 +114,7 @@ int live_start(struct live *live, struct options *options, struct pmc_request *r
 
 int live_drain(struct live *live)
 {
-	vms_read_due_names(&live->dispatch->model.vms, live->dispatch->sink);
+	vms_read_due_names(&live->dispatch->model.vms, announce_name, live);
 	return read_up_to(live, PMC_READ_ALL);
 }
 
@@ -135,7 +153,52 @@ static int synthesize(struct live *live, uint64_t time)
 	return ret;
 }
 
-int live_begin(struct live *live, const struct options *options)
+static int finish_reading(struct live *live)
+{
+	int ret = live_drain(live);
+
+	while (!ret && live->cursor)
+		ret = pmc_read_vms(live->session, &live->cursor) ?: live_drain(live);
+	return ret;
+}
+
+static int read_vms(struct live *live, bool last)
+{
+	if (!live->watch || live->stopped)
+		return 0;
+	vm_watch_update(live->watch, live->dispatch, last);
+	if (live->lacks_readings)
+		return 0;
+	return pmc_read_vms(live->session, &live->cursor) ?: finish_reading(live);
+}
+
+static void begin_readings(struct live *live, const struct options *options)
+{
+	if (live->lacks_readings) {
+		notice("the loaded module is too old to tell waits, memory and exits' reasons; load the pmcmod.ko that came with this pmcread");
+		return;
+	}
+	info_send(info_begin("baseline", clock_ns(CLOCK_MONOTONIC)), sink_of(live->dispatch));
+	vm_watch_update(live->watch, live->dispatch, false);
+	if (options->behaviour.reads_memory)
+		live->ran = (struct hashmap){ .item_size = sizeof(uint32_t),
+					      .key_size = sizeof(uint32_t) };
+}
+
+static int read_memory(struct live *live)
+{
+	struct hashmap ran = live->ran;
+	int ret = 0;
+
+	live->ran = (struct hashmap){ .item_size = ran.item_size, .key_size = ran.key_size };
+	for (uint32_t i = 0; !ret && !live->stopped && i < ran.n; i += PMC_MAX_TARGETS)
+		ret = pmc_read_memory(live->session, (struct pmc_ids){ hashmap_at(&ran, i), MIN(ran.n - i, PMC_MAX_TARGETS) }) ?:
+			      live_drain(live);
+	hashmap_free(&ran);
+	return ret;
+}
+
+int live_begin(struct live *live, const struct options *options, struct vm_watch *watch)
 {
 	struct dispatch *dispatch = live->dispatch;
 	int ret;
@@ -146,7 +209,10 @@ int live_begin(struct live *live, const struct options *options)
 	if (dispatch->model.vm_needs.get_cmdline)
 		sandbox_start_brief();
 	live->resync.targeted = dispatch->header.targeted;
-	ret = live_drain(live);
+	live->watch = options->behaviour.reads_vms ? watch : NULL;
+	ret = finish_reading(live);
+	if (!ret && live->watch)
+		begin_readings(live, options);
 	if (ret || !has_tasks(live))
 		return ret;
 
@@ -210,14 +276,17 @@ static int flush_once(struct live *live, bool *closed)
 int live_close_interval(struct live *live, bool *closed)
 {
 	struct model *model = &live->dispatch->model;
-	int ret = 0;
+	int ret;
 
 	*closed = false;
+	ret = read_vms(live, false);
 	for (int i = 0; i < FLUSH_ATTEMPTS && !ret && !*closed; i++)
 		ret = flush_once(live, closed);
 	if (model->grouping == BY_CGROUP)
 		cgroups_name(&model->aggrs, live->cgroup_mount);
-	return *closed && has_tasks(live) ? synthesize(live, model->to) : ret;
+	if (!*closed)
+		return ret;
+	return read_memory(live) ?: has_tasks(live) ? synthesize(live, model->to) : 0;
 }
 
 /* Nothing new arrives after this, so the next interval is sure to close. */
@@ -228,7 +297,7 @@ int live_stop(struct live *live)
 	if (live->stopped)
 		return ret;
 	if (!ret)
-		ret = make_up_for_losses(live);
+		ret = make_up_for_losses(live) ?: read_vms(live, true);
 	live->stopped = true;
 	return ret ?: pmc_stop(live->session);
 }
@@ -236,6 +305,7 @@ int live_stop(struct live *live)
 void live_free(struct live *live)
 {
 	resync_free(&live->resync);
+	hashmap_free(&live->ran);
 	free(live->cgroup_mount);
 	pmc_session_free(live->session);
 	memset(live, 0, sizeof(*live));

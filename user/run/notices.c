@@ -121,8 +121,8 @@ static void notice_no_vms(const struct model *model, bool final)
 {
 	if (model->replayed)
 		notice("the recording has no VMs; pmcread stat -i shows its counts");
-	else if (access("/dev/kvm", F_OK))
-		notice("no VMs, and no /dev/kvm; load KVM (modprobe kvm_intel, kvm_amd or kvm_hv) and start a VM");
+	else if (access("/sys/class/misc/kvm", F_OK))
+		notice("no VMs, and KVM is not loaded; load it (modprobe kvm_intel, kvm_amd or kvm_hv) and start a VM");
 	else if (final)
 		notice("no VMs were found; start one with KVM acceleration (QEMU: -accel kvm)");
 	else
@@ -137,6 +137,15 @@ static void notice_undecided(const struct model *model, const struct name_list *
 		       undecided->text);
 }
 
+static const char *hint_for(const char *term)
+{
+	if (!term[strspn(term, "0123456789")])
+		return ". A number needs id: or pid: before it";
+	return strncmp(term, "label:", strlen("label:")) ?
+		       "" :
+		       ". pmcread --vm shows their labels, if --labels gives them any";
+}
+
 /* Returns true if a term of the filter has matched no VM. */
 bool notice_missing_vms(const struct model *model, const struct vm_filter *filter, bool final)
 {
@@ -148,8 +157,9 @@ bool notice_missing_vms(const struct model *model, const struct vm_filter *filte
 	for (size_t i = 0; i < filter->n; i++) {
 		missing |= !matches.terms[i];
 		if (matches.all.n && !matches.terms[i])
-			notice("no VM matches '%s'%s; choose from %s", filter->terms[i].text,
-			       final ? "" : " yet", matches.all.text);
+			notice("no VM matches '%s'%s; choose from %s%s", filter->terms[i].text,
+			       final ? "" : " yet", matches.all.text,
+			       hint_for(filter->terms[i].text));
 	}
 	notice_undecided(model, &matches.undecided);
 	matches_free(&matches);

@@ -9,7 +9,8 @@ bool options_name_no_event(const struct options *options)
 {
 	const struct event_list *events = &options->events;
 
-	return !events->n && !events->asked_metrics && !events->optional_metrics;
+	return !events->n && !events->asked_metrics && !events->optional_metrics &&
+	       !events->other_metrics;
 }
 
 char *refuse_for_input(const char *what)
@@ -32,6 +33,8 @@ char *options_check_input(const struct options *options)
 	if (sampling->period || sampling->frequency || sampling->stacks || sampling->registers ||
 	    options->side_band)
 		return refuse_for_input("the options for sampling and tracing");
+	if (options->labels || options->resctrl)
+		return refuse_for_input("--labels and --resctrl");
 	if (options->ring_size)
 		return refuse_for_input("-m");
 	if (options->behaviour.rows && (options->pids.n || options->tids.n || options->cpus_given))
@@ -75,7 +78,8 @@ enum pmc_key options_key(const struct options *options)
 		[BY_THREAD] = PMC_KEY_THREAD, [BY_CGROUP] = PMC_KEY_CGROUP,
 	};
 
-	if (!options->behaviour.rows && options->grouping != BY_VM)
+	if (options->behaviour.names_tasks ||
+	    (!options->behaviour.rows && options->grouping != BY_VM))
 		return PMC_KEY_THREAD;
 	return keys[options->grouping];
 }

@@ -4,11 +4,13 @@
 #define PMCREAD_RUN_OPTIONS_H
 
 #include "count/record-filter.h"
+#include "host/label-file.h"
 #include "output/output-file.h"
 #include "print/print.h"
 #include "util/util.h"
 
 #define RECORD_FILE "pmcread.data"
+#define VM_HELP "A VM is a name, a glob, a UUID, pid:N, id:N (its manager's) or label:KEY=VALUE.\n"
 #define VM_EVENTS "cycles,instructions,llc-misses"
 
 struct options;
@@ -23,6 +25,11 @@ struct behaviour {
 	bool raw_counts; /* it shows counts as the records have them */
 	bool streams; /* with intervals, its output is to be read while it grows */
 	bool to_stderr; /* without -o */
+	bool explains; /* or records for that, and so wants to know of CPU quotas too */
+	bool reads_vms; /* it wants their waits, exits, memory and labels */
+	bool reads_memory; /* and that of every process that has run */
+	bool names_tasks; /* beside VMs, it wants the host's told apart */
+	bool reloads; /* at SIGHUP, which otherwise ends it */
 	bool unnamed_vms; /* it has no use for VMs' names */
 	bool unfolds_vms; /* the user may ask for a VM's vCPUs at any time */
 	enum keep keep_vms;
@@ -49,6 +56,7 @@ struct options {
 	enum grouping grouping;
 	bool per_vcpu;
 	uint64_t interval_ms; /* 0: only totals */
+	uint64_t duration_ms; /* it ends with the first interval that reaches that; or 0 */
 
 	struct event_list events;
 	const char *events_dir;
@@ -57,6 +65,8 @@ struct options {
 	uint32_t ring_size; /* 0: the default */
 
 	struct vm_filter filter;
+	const char *labels;
+	bool resctrl;
 	struct id_list pids, tids;
 	struct pmc_cpus cpus;
 	bool cpus_given, all_cpus;
@@ -88,6 +98,13 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_ex
 #define OPTION_VM(help) OPT_CALLBACK(0, "vm", "[=NAME]", parse_vm, help)
 #define OPTION_ALL_CPUS(help) OPT_BOOLEAN('a', "all-cpus", struct options, all_cpus, help)
 
+#define OPTIONS_VM_WATCH \
+	OPT_STRING(0, "labels", "FILE", struct options, labels, \
+	  "lines of 'VM KEY=VALUE'; default " USUAL_LABEL_FILE), \
+	OPT_BOOLEAN(0, "resctrl", struct options, resctrl, \
+	  "make a resctrl group for each VM that is in none, for\n" \
+	  "its cache occupancy and memory bandwidth")
+
 #define OPTIONS_TARGETS \
 	OPT_CALLBACK('p', "pid", "PIDS", parse_pids, "these processes, and what they start"), \
 	OPT_CALLBACK('t', "tid", "TIDS", parse_tids, "these threads, and what they start"), \
@@ -115,7 +132,7 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_ex
 	  "add call graphs; user space needs frame pointers"), \
 	OPTIONS_TARGETS, \
 	OPTION_CPUS, \
-	OPTION_VM("only VMs, or one by NAME, pid:N or uuid:U"), \
+	OPTION_VM("only VMs, or those that NAME chooses, as for pmcread --vm"), \
 	OPTION_EVENTS_DIR, \
 	OPTION_PMU
 

@@ -50,7 +50,7 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, pars
 	OPT_CALLBACK(0, "memory", NULL, parse_memory, "precise loads by latency, source and data address")
 
 #define OPTIONS_RECORD_FILTER \
-	OPTION_VM("only VMs, or one by NAME, pid:N or uuid:U"), \
+	OPTION_VM("only VMs, or those that NAME chooses, as for pmcread --vm"), \
 	OPT_CALLBACK('p', "pid", "PIDS", parse_pids, "only these processes"), \
 	OPT_CALLBACK('t', "tid", "TIDS", parse_tids, "only these threads"), \
 	OPTION_CPUS

@@ -115,6 +115,10 @@ bool run_show_output(struct run *run)
 
 bool run_begin(struct run *run)
 {
+	static char buffer[1 << 16]; /* an interval of a large host has a megabyte */
+
+	if (has_vm_rows(run->options) && !run->began)
+		setvbuf(run->output.file, buffer, _IOFBF, sizeof(buffer));
 	run->began = true;
 	return !is_stream(run) || run_check(run, output_file_commit(&run->output_file));
 }

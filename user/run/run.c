@@ -54,6 +54,7 @@ int run_free(struct run *run)
 		close(run->timer);
 	ordered_free(&run->queue);
 	live_free(&run->live);
+	vm_watch_free(&run->watch);
 	replay_free(&run->replay);
 	dispatch_free(&run->dispatch);
 	targets_free(&run->targets);

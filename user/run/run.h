@@ -31,7 +31,6 @@ struct run {
 	bool own_output; /* run_init() is not to open one */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */
 	struct backlog *backlog; /* is flushed after rings that were filling */
-	void (*before_stop)(struct run *run);
 	const char *doing; /* with -i: the word on a line of progress */
 
 	const struct run_source *source;
@@ -39,6 +38,7 @@ struct run {
 	struct dispatch dispatch;
 	struct ordered_records queue;
 	struct live live;
+	struct vm_watch watch;
 	struct replay replay; /* with -i, in place of that */
 	struct workload workload;
 	struct targets targets;

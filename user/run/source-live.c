@@ -42,12 +42,16 @@ static bool init(struct run *run)
 {
 	bool records = run->options->behaviour.content == CONTENT_RECORDING;
 
+	if (run->options->behaviour.reads_vms &&
+	    !run_check(run, vm_watch_start(&run->watch, run->options)))
+		return false;
 	if (!open_output(run))
 		return false;
 	stall_init(fileno(run->output.file));
 	targets_watch(&run->targets, run->options);
 	run->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-	if (workload_init(&run->workload, records) || run->timer < 0)
+	if (workload_init(&run->workload, records, run->options->behaviour.reloads) ||
+	    run->timer < 0)
 		return run_cannot(run, "watch for", "signals and the time");
 	return true;
 }
@@ -122,7 +126,7 @@ static bool start(struct run *run)
 		return false;
 	if (first)
 		notice_grant(&run->live, run->options);
-	return succeeded(run, live_begin(&run->live, run->options));
+	return succeeded(run, live_begin(&run->live, run->options, &run->watch));
 }
 
 static struct timespec timespec_of(uint64_t ms)
@@ -193,6 +197,14 @@ bool run_stop_if_due(struct run *run)
 	return !live_stop(&run->live);
 }
 
+static bool time_is_up(const struct run *run)
+{
+	const struct model *model = &run->dispatch.model;
+	uint64_t ms = run->options->duration_ms;
+
+	return ms && model->to - model->start_time >= ms * NSEC_PER_MSEC;
+}
+
 static bool count_until_end(struct run *run)
 {
 	enum {
@@ -210,7 +222,7 @@ static bool count_until_end(struct run *run)
 	uint64_t ticks;
 	bool closed;
 
-	while (!run->live.stopped && !targets_have_ended(&run->targets)) {
+	while (!run->live.stopped && !targets_have_ended(&run->targets) && !time_is_up(run)) {
 		/* run_stop_if_due() may have taken a signal. */
 		bool owed = (run->workload.sigusr2 && run->on_sigusr2) || run->workload.resized;
 		int ready = poll(fds, ARRAY_SIZE(fds),
@@ -228,6 +240,9 @@ static bool count_until_end(struct run *run)
 			break;
 		if (!answer_sigusr2(run))
 			return false;
+		if (run->workload.hung_up)
+			vm_watch_reload(&run->watch, &run->dispatch);
+		run->workload.hung_up = false;
 		if (run->screen && run->workload.resized)
 			screen_resize(run->screen);
 		run->workload.resized = false;
@@ -268,8 +283,6 @@ static bool finish(struct run *run)
 	if (!release_command(run) || !start_timer(run) || !count_until_end(run))
 		return false;
 	send_usage(run);
-	if (run->before_stop)
-		run->before_stop(run);
 	if (!succeeded(run, live_stop(&run->live)) || !end_interval(run, &closed))
 		return false;
 	if (!closed)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "stream/header.h"
 #include "targets.h"
 #include "util/procfs.h"
 #include "util/util.h"
@@ -88,7 +89,7 @@ char *options_describe(const struct options *options)
 	if (options->filter.n)
 		fputs(", with samples of only some VMs", out);
 	if (options->cpus_given)
-		fputs(" on the CPUs of -C", out);
+		fputs(ON_SOME_CPUS, out);
 	fclose(out);
 	return text;
 }

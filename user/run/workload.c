@@ -62,7 +62,7 @@ static void catch_requests(void)
 }
 
 /* A recorder wants errors from a closed pipe or a limit on files, and no signals. */
-int workload_init(struct workload *workload, bool recorder)
+int workload_init(struct workload *workload, bool recorder, bool reloads)
 {
 	sigset_t signals;
 
@@ -80,6 +80,10 @@ int workload_init(struct workload *workload, bool recorder)
 	*workload = (struct workload){ .gate = -1 };
 	sigprocmask(SIG_BLOCK, &signals, &workload->original_mask);
 	catch_requests();
+	if (reloads) {
+		sigaddset(&signals, SIGHUP);
+		sigprocmask(SIG_BLOCK, &signals, NULL);
+	}
 	workload->fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	return workload->fd < 0 ? -errno : 0;
 }
@@ -168,6 +172,7 @@ bool workload_check(struct workload *workload)
 
 	while (read(workload->fd, &info, sizeof(info)) == sizeof(info)) {
 		workload->sigusr2 |= info.ssi_signo == SIGUSR2;
+		workload->hung_up |= info.ssi_signo == SIGHUP;
 		workload->resized |= info.ssi_signo == SIGWINCH;
 	}
 	signals = atomic_exchange(&to_pass_on, 0);

@@ -12,6 +12,7 @@ struct workload {
 	sigset_t original_mask;
 	bool interrupted; /* a signal has asked for the end */
 	bool sigusr2; /* has come, to a recorder */
+	bool hung_up; /* SIGHUP has, to one that reloads */
 	bool resized; /* the terminal has been */
 	bool output_taken; /* the command's standard output is to be our standard error */
 
@@ -22,7 +23,7 @@ struct workload {
 	struct rusage usage;
 };
 
-int workload_init(struct workload *workload, bool recorder);
+int workload_init(struct workload *workload, bool recorder, bool reloads);
 /* Forks, so that a session can name the child; it waits for the release. */
 int workload_prepare(struct workload *workload, char **command);
 /* Returns false, after a notice, if the command cannot be run. */

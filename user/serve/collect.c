@@ -6,6 +6,7 @@
 
 #include "collect.h"
 #include "exposition.h"
+#include "util/strbuf.h"
 #include "util/util.h"
 
 /* As long as Prometheus looks back for a sample: any scraper gets the last counts. */
@@ -40,7 +41,8 @@ static bool is_a_gap(struct quality interval)
 
 /*
  * A total that stood still through a gap would read as a rate of 0, and so would
- * an estimate that still waits for a fair sample.
+ * an estimate that still waits for a fair sample. Only rates are read, so a doubt
+ * is marked for as long as it adds to the total, and not for good.
  */
 static struct figure figure_of(const struct account *account, const struct owner_totals *totals,
 			       const struct event *event, enum pmc_domain domain)
@@ -50,10 +52,11 @@ static struct figure figure_of(const struct account *account, const struct owner
 	struct quality quality = total.quality;
 	bool running = totals->running;
 
-	if (running && is_a_gap(latest))
-		quality = latest;
-	else if (quality.state == STATE_SCALED && quality.reason && !total.n)
+	if (quality.state == STATE_SCALED && quality.reason && !total.n)
 		quality.state = STATE_NOT_COUNTED;
+	if (running && (is_a_gap(latest) ||
+			(quality.state != STATE_NOT_COUNTED && latest.state != STATE_NOT_COUNTED)))
+		quality = latest;
 	if (totals->undecided)
 		doubt_choice(&quality);
 	return (struct figure){
@@ -74,6 +77,65 @@ static void fill_row(struct owner_totals *totals, const struct event_list *event
 				figure_of(account, totals, &events->events[i], d);
 }
 
+static uint64_t total_wait(const struct vm *vm, const struct wait_count *wait)
+{
+	struct value value = wait_value(vm, wait, SPAN_TOTAL);
+
+	return value.quality.state == STATE_NOT_COUNTED ? NOT_KNOWN : value.n;
+}
+
+static void add_label(struct strbuf *labels, const char *key, const char *value)
+{
+	char *escaped autofree = value && *value ? exposition_escape(value) : NULL;
+
+	if (!escaped)
+		return;
+	strbuf_add(labels, ",");
+	strbuf_add(labels, key);
+	strbuf_add(labels, "=\"");
+	strbuf_add(labels, escaped);
+	strbuf_add(labels, "\"");
+}
+
+static char *identity_of(const struct vm *vm)
+{
+	struct strbuf labels = { 0 };
+
+	add_label(&labels, "id", vm->label.id);
+	add_label(&labels, "cgroup", vm->cgroup);
+	for (size_t i = 0; i < vm->labels.n; i++)
+		add_label(&labels, vm->labels.of[i].key, vm->labels.of[i].value);
+	return labels.text;
+}
+
+static struct vm_signals signals_of(const struct vm *vm, const struct topology *topology)
+{
+	const struct traffic *traffic = vm->memory && vm->memory->traffic[SPAN_INTERVAL].ns ?
+						&vm->memory->traffic[SPAN_TOTAL] :
+						NULL;
+	const struct vm_stats *stats = vm->stats;
+	struct vm_signals signals = {
+		.identity = identity_of(vm),
+		.valid = stats ? stats->valid : 0,
+		.wait_ns = stats ? total_wait(vm, &stats->wait) : NOT_KNOWN,
+		.resident = stats && stats->resident ? stats->resident : NOT_KNOWN,
+		.sibling_ns = topology->has_siblings ? vm->placement.sibling_ns.closed[SPAN_TOTAL] :
+						       NOT_KNOWN,
+		.occupancy = vm_occupancy(vm),
+		.memory_bytes = traffic ? traffic->bytes : NOT_KNOWN,
+		.local_memory_bytes = traffic ? traffic->local_bytes : NOT_KNOWN,
+		.nr_nodes = topology->nr_nodes > 1 ? vm->placement.node_ns.n : 0,
+	};
+
+	for (int i = 0; stats && i < PMC_NR_VM_STATS; i++)
+		signals.stats[i] = stats->counts[i].closed[SPAN_TOTAL];
+	if (signals.nr_nodes)
+		signals.node_ns = xcalloc(signals.nr_nodes, sizeof(uint64_t));
+	for (size_t node = 0; node < signals.nr_nodes; node++)
+		signals.node_ns[node] = span_counts_get(&vm->placement.node_ns, node, SPAN_TOTAL);
+	return signals;
+}
+
 static struct owner_totals *totals_of_vm(const struct collector *collector, const struct vm *vm)
 {
 	const struct model *model = collector->model;
@@ -85,11 +147,13 @@ static struct owner_totals *totals_of_vm(const struct collector *collector, cons
 	totals->undecided = vm_filter_test(collector->filter, vm) == MATCH_UNDECIDED;
 	totals->nr_vcpus = vm->nr_vcpus;
 	totals->uncounted_ns = account_uncounted(&vm->whole, SPAN_TOTAL);
+	totals->signals = signals_of(vm, model->topology);
 	fill_row(totals, model->events, 0, &vm->whole);
 	if (nr_vcpus)
-		totals->vcpu_ids = xcalloc(nr_vcpus, sizeof(*totals->vcpu_ids));
+		totals->vcpus = xcalloc(nr_vcpus, sizeof(*totals->vcpus));
 	for (size_t i = 0; i < nr_vcpus; i++) {
-		totals->vcpu_ids[i] = vm->vcpus[i]->id;
+		totals->vcpus[i] = (struct vcpu_totals){ vm->vcpus[i]->id,
+							 total_wait(vm, &vm->vcpus[i]->wait) };
 		fill_row(totals, model->events, 1 + i, &vm->vcpus[i]->account);
 	}
 	return totals;
@@ -109,7 +173,7 @@ static void fill_llcs(struct owner_totals *totals, const struct owner_totals *be
 	totals->nr_llcs = vm->llc_misses.n;
 	totals->llc_misses = xcalloc(totals->nr_llcs, sizeof(uint64_t));
 	for (size_t i = 0; i < totals->nr_llcs; i++) {
-		__uint128_t n = llc_get(&vm->llc_misses, i, SPAN_INTERVAL);
+		__uint128_t n = span_counts_get(&vm->llc_misses, i, SPAN_INTERVAL);
 
 		if (!fresh || quality.state == STATE_NOT_COUNTED)
 			n = 0;
@@ -155,6 +219,15 @@ static void insert(struct collector *collector, size_t at, const struct vm *vm)
 	entries[at].further = process->nr_vms++;
 }
 
+static bool was_inexact(const struct model *model, const struct vm *vm)
+{
+	for_each_event(event, model->events)
+		if (!event->withheld[PMC_GUEST] &&
+		    event_value(&vm->whole, SPAN_INTERVAL, event, PMC_GUEST).quality.state)
+			return true;
+	return false;
+}
+
 static void enter(const struct collector *collector, struct collector_entry *entry,
 		  const struct vm *vm, bool fresh)
 {
@@ -163,6 +236,9 @@ static void enter(const struct collector *collector, struct collector_entry *ent
 
 	totals->labels = entry->named ? xstrdup(before->labels) : labels_of(entry, vm);
 	fill_llcs(totals, before, vm, fresh && vm->present);
+	totals->signals.inexact_ns = before ? before->signals.inexact_ns : 0;
+	if (fresh && vm->present && was_inexact(collector->model, vm))
+		totals->signals.inexact_ns += collector->model->to - collector->model->from;
 	entry->totals = totals;
 	entry->named = vm->named;
 	entry->died = vm->died;

@@ -5,6 +5,7 @@
 
 #include "exposition.h"
 #include "families.h"
+#include "util/strbuf.h"
 #include "util/text.h"
 
 /* A name is repeated in each of its series. */
@@ -21,8 +22,8 @@ struct exposition {
 	bool headed; /* the family has its HELP and TYPE */
 	bool labelled; /* the sample has a label */
 
-	char *text; /* the piece at hand */
-	size_t len, room, taken;
+	struct strbuf piece;
+	size_t taken; /* of that */
 };
 
 char *exposition_escape(const char *text)
@@ -39,22 +40,12 @@ char *exposition_escape(const char *text)
 	return escaped;
 }
 
-static inline void put_bytes(struct exposition *out, const char *bytes, size_t n)
-{
-	if (out->len + n > out->room) {
-		out->room = 2 * (out->len + n);
-		out->text = xreallocarray(out->text, out->room, 1);
-	}
-	memcpy(out->text + out->len, bytes, n);
-	out->len += n;
-}
-
 static inline void put(struct exposition *out, const char *text)
 {
-	put_bytes(out, text, strlen(text));
+	strbuf_add(&out->piece, text);
 }
 
-static void put_decimal(struct exposition *out, uint64_t n, unsigned int places)
+static void put_scaled(struct exposition *out, uint64_t n, unsigned int places)
 {
 	char digits[NUMBER_SIZE], *end = digits + sizeof(digits), *first = end;
 
@@ -65,7 +56,7 @@ static void put_decimal(struct exposition *out, uint64_t n, unsigned int places)
 			*--first = '.';
 		*--first = (char)('0' + n % 10);
 	}
-	put_bytes(out, first, (size_t)(end - first));
+	strbuf_add_bytes(&out->piece, first, (size_t)(end - first));
 }
 
 /* OpenMetrics leaves "_total" out of a counter's family, and Prometheus does not. */
@@ -109,7 +100,7 @@ void sample_begin(struct exposition *out)
 	if (!out->place.row)
 		return;
 	put_key(out, "vcpu");
-	put_decimal(out, totals->vcpu_ids[out->place.row - 1], 0);
+	put_scaled(out, totals->vcpus[out->place.row - 1].id, 0);
 	put(out, "\"");
 }
 
@@ -130,6 +121,11 @@ void sample_label(struct exposition *out, const char *key, const char *text)
 	put(out, "\"");
 }
 
+void sample_labels(struct exposition *out, const char *labels)
+{
+	put(out, labels);
+}
+
 void sample_label_event(struct exposition *out, unsigned int event)
 {
 	put_key(out, "event");
@@ -140,7 +136,7 @@ void sample_label_event(struct exposition *out, unsigned int event)
 void sample_end_decimal(struct exposition *out, uint64_t n, unsigned int places)
 {
 	put(out, out->labelled ? "} " : " ");
-	put_decimal(out, n, places);
+	put_scaled(out, n, places);
 	put(out, "\n");
 }
 
@@ -165,7 +161,7 @@ static void put_owner(struct exposition *out, const struct owner_totals *totals)
 /* One owner's samples in one family, which may be none. */
 static void make_piece(struct exposition *out)
 {
-	out->len = out->taken = 0;
+	out->piece.len = out->taken = 0;
 	if (!out->family->name) {
 		if (out->dialect == DIALECT_OPENMETRICS)
 			put(out, "# EOF\n");
@@ -189,10 +185,10 @@ size_t exposition_read(struct exposition *out, char *to, size_t size)
 	size_t done = 0;
 
 	while (done < size) {
-		size_t n = MIN(size - done, out->len - out->taken);
+		size_t n = MIN(size - done, out->piece.len - out->taken);
 
 		if (n) {
-			memcpy(to + done, out->text + out->taken, n);
+			memcpy(to + done, out->piece.text + out->taken, n);
 			out->taken += n;
 			done += n;
 		} else if (out->family) {
@@ -221,6 +217,6 @@ void exposition_free(struct exposition *out)
 	for (size_t i = 0; i < ARRAY_SIZE(out->event_names); i++)
 		free(out->event_names[i]);
 	snapshot_release(out->snapshot);
-	free(out->text);
+	free(out->piece.text);
 	free(out);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The series of a snapshot. docs/reference/prometheus.md describes them. */
 #include "families.h"
+#include "util/text.h"
 #include "util/util.h"
 
 #define NS_PLACES 9
@@ -160,6 +161,98 @@ static void llc_misses(struct exposition *out, const struct series_owner *place)
 	}
 }
 
+static void put_known(struct exposition *out, uint64_t n, unsigned int places)
+{
+	if (n != NOT_KNOWN)
+		put_one(out, n, places);
+}
+
+static void put_labelled(struct exposition *out, const char *key, const char *text, uint64_t n,
+			 unsigned int places)
+{
+	sample_begin(out);
+	sample_label(out, key, text);
+	sample_end_decimal(out, n, places);
+}
+
+static void identity(struct exposition *out, const struct series_owner *place)
+{
+	sample_begin(out);
+	sample_labels(out, place->totals->signals.identity ?: "");
+	sample_end(out, 1);
+}
+
+static void inexact_time(struct exposition *out, const struct series_owner *place)
+{
+	put_one(out, place->totals->signals.inexact_ns, NS_PLACES);
+}
+
+static void wait_time(struct exposition *out, const struct series_owner *place)
+{
+	const struct owner_totals *totals = place->totals;
+
+	put_known(out, place->row ? totals->vcpus[place->row - 1].wait_ns : totals->signals.wait_ns,
+		  NS_PLACES);
+}
+
+/* An ended VM has none. */
+static void resident(struct exposition *out, const struct series_owner *place)
+{
+	if (place->totals->running)
+		put_known(out, place->totals->signals.resident, 0);
+}
+
+static void exits(struct exposition *out, const struct series_owner *place)
+{
+	const struct vm_signals *signals = &place->totals->signals;
+
+	for_each_exit_reason(stat, signals->valid)
+		put_labelled(out, "reason", exit_reason_name(stat), signals->stats[stat], 0);
+}
+
+static void halt_polling(struct exposition *out, const struct series_owner *place)
+{
+	const struct vm_signals *signals = &place->totals->signals;
+
+	if (!signals->valid)
+		return;
+	put_labelled(out, "result", "success", signals->stats[PMC_VM_STAT_POLL_SUCCESS_NS],
+		     NS_PLACES);
+	put_labelled(out, "result", "fail", signals->stats[PMC_VM_STAT_POLL_FAIL_NS], NS_PLACES);
+}
+
+static void node_time(struct exposition *out, const struct series_owner *place)
+{
+	const struct vm_signals *signals = &place->totals->signals;
+	char name[NUMBER_SIZE];
+
+	for (size_t node = 0; node < signals->nr_nodes; node++)
+		if (signals->node_ns[node])
+			put_labelled(out, "node", format_whole(name, node), signals->node_ns[node],
+				     NS_PLACES);
+}
+
+static void sibling_time(struct exposition *out, const struct series_owner *place)
+{
+	put_known(out, place->totals->signals.sibling_ns, NS_PLACES);
+}
+
+static void occupancy(struct exposition *out, const struct series_owner *place)
+{
+	if (place->totals->running)
+		put_known(out, place->totals->signals.occupancy, 0);
+}
+
+static void memory_traffic(struct exposition *out, const struct series_owner *place)
+{
+	put_known(out, place->totals->signals.memory_bytes, 0);
+}
+
+static void local_memory_traffic(struct exposition *out, const struct series_owner *place)
+{
+	put_known(out, place->totals->signals.local_memory_bytes, 0);
+}
+
 static void info(struct exposition *out, const struct series_owner *place)
 {
 	const struct stream_header *header = place->snapshot->header;
@@ -191,18 +284,11 @@ static void withheld(struct exposition *out, const struct series_owner *place)
 	}
 }
 
-static void put_intervals(struct exposition *out, const char *state, uint64_t n)
-{
-	sample_begin(out);
-	sample_label(out, "state", state);
-	sample_end(out, n);
-}
-
 static void intervals(struct exposition *out, const struct series_owner *place)
 {
-	put_intervals(out, "complete", place->snapshot->health.complete);
-	put_intervals(out, "partial", place->snapshot->health.partial);
-	put_intervals(out, "void", place->snapshot->health.voided);
+	put_labelled(out, "state", "complete", place->snapshot->health.complete, 0);
+	put_labelled(out, "state", "partial", place->snapshot->health.partial, 0);
+	put_labelled(out, "state", "void", place->snapshot->health.voided, 0);
 }
 
 static void lost_records(struct exposition *out, const struct series_owner *place)
@@ -222,8 +308,7 @@ static void own_cpu_time(struct exposition *out, const struct series_owner *plac
 
 static void own_memory(struct exposition *out, const struct series_owner *place)
 {
-	if (place->snapshot->resident != NOT_KNOWN)
-		put_one(out, place->snapshot->resident, 0);
+	put_known(out, place->snapshot->resident, 0);
 }
 
 #define COUNTER true
@@ -238,7 +323,7 @@ static void own_memory(struct exposition *out, const struct series_owner *place)
 	{ scope, GAUGE, prefix "event_coverage_ratio", coverage, \
 	  "Share of the latest interval's CPU time in which the event had a counter." }, \
 	{ scope, GAUGE, prefix "event_inexact", doubts, \
-	  "Marks a total that is scaled (an estimate), partial (a lower bound) or not counted (absent)." }
+	  "Marks a total whose latest part is scaled (an estimate), partial (a lower bound) or not counted (absent)." }
 
 /* The exporter's own are not process_*, which node_exporter would refuse in a file. */
 const struct family families[] = {
@@ -261,6 +346,8 @@ const struct family families[] = {
 
 	{ OF_VM, GAUGE, "pmcmod_vm_running", running,
 	  "1 while the VM exists, paused or not, and 0 for five minutes after its end." },
+	{ OF_VM, GAUGE, "pmcmod_vm_info", identity,
+	  "Always 1, with the manager's id for the VM, its cgroup, and the labels of --labels." },
 	{ OF_VM, GAUGE, "pmcmod_vm_vcpus", vcpus,
 	  "The number of the VM's vCPUs." },
 	FIGURES(OF_VM, "pmcmod_vm_", "a VM, in its guest and on the host"),
@@ -269,7 +356,29 @@ const struct family families[] = {
 	{ OF_VM, COUNTER, "pmcmod_vm_uncounted_seconds", uncounted,
 	  "Guest time in which the vCPUs' PMU could not be borrowed." },
 
+	{ OF_VM, COUNTER, "pmcmod_vm_inexact_seconds", inexact_time,
+	  "Length of the intervals in which some count of the guest was not exact." },
+	{ OF_VM, COUNTER, "pmcmod_vm_wait_seconds", wait_time,
+	  "Time in which the VM's vCPUs were ready to run and had no CPU." },
+	{ OF_VM, GAUGE, "pmcmod_vm_resident_bytes", resident,
+	  "Resident memory of the VM's process, with huge pages." },
+	{ OF_VM, COUNTER, "pmcmod_vm_exits", exits,
+	  "VM exits by reason, from KVM's statistics." },
+	{ OF_VM, COUNTER, "pmcmod_vm_halt_poll_seconds", halt_polling,
+	  "Time in which KVM polled for a halted vCPU, by whether that ended in a wake-up." },
+	{ OF_VM, COUNTER, "pmcmod_vm_node_seconds", node_time,
+	  "Time on the CPUs of each NUMA node." },
+	{ OF_VM, COUNTER, "pmcmod_vm_sibling_busy_estimate_seconds", sibling_time,
+	  "An estimate of the VM's time on a CPU whose SMT siblings were busy." },
+	{ OF_VM, GAUGE, "pmcmod_vm_llc_occupancy_bytes", occupancy,
+	  "What the VM holds of the last-level caches, from resctrl." },
+	{ OF_VM, COUNTER, "pmcmod_vm_memory_traffic_bytes", memory_traffic,
+	  "Bytes moved between the caches and memory, from resctrl." },
+	{ OF_VM, COUNTER, "pmcmod_vm_local_memory_traffic_bytes", local_memory_traffic,
+	  "Those of them that were in the CPU's own NUMA node." },
 	FIGURES(OF_VCPU, "pmcmod_vcpu_", "a vCPU, in its guest and on the host"),
+	{ OF_VCPU, COUNTER, "pmcmod_vcpu_wait_seconds", wait_time,
+	  "Time in which the vCPU was ready to run and had no CPU." },
 	{ 0 },
 };
 /* clang-format on */

@@ -35,6 +35,8 @@ extern const struct family families[];
 /* A sample starts with the labels of its place, takes more, and ends with its value. */
 void sample_begin(struct exposition *out);
 void sample_label(struct exposition *out, const char *key, const char *text);
+/* Ready-made ones, each after a comma. */
+void sample_labels(struct exposition *out, const char *labels);
 void sample_label_event(struct exposition *out, unsigned int event);
 void sample_end(struct exposition *out, uint64_t n);
 /* With @n / 10^@places. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <stdlib.h>
 
 #include "snapshot.h"
+#include "util/procfs.h"
 #include "util/util.h"
 
 struct owner_totals *totals_new(const struct event_list *events, size_t nr_rows)
@@ -21,7 +21,9 @@ void totals_release(struct owner_totals *totals)
 		return;
 	free(totals->labels);
 	free(totals->llc_misses);
-	free(totals->vcpu_ids);
+	free(totals->vcpus);
+	free(totals->signals.identity);
+	free(totals->signals.node_ns);
 	free(totals);
 }
 
@@ -33,7 +35,7 @@ struct snapshot *snapshot_new(size_t room)
 	atomic_init(&snapshot->refs, 1);
 	snapshot->realtime_ns = clock_ns(CLOCK_REALTIME);
 	snapshot->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	snapshot->resident = read_resident(AT_FDCWD, "/proc/self/status");
+	snapshot->resident = proc_own_resident();
 	return snapshot;
 }
 

@@ -19,6 +19,18 @@ struct figure {
 	enum state state;
 };
 
+/* A VM's totals that need no counter. */
+struct vm_signals {
+	char *identity; /* the labels of its info series */
+	uint64_t inexact_ns;
+	uint64_t valid; /* a bit for each of the stats */
+	uint64_t stats[PMC_NR_VM_STATS];
+	/* These may be NOT_KNOWN. */
+	uint64_t wait_ns, resident, sibling_ns, occupancy, memory_bytes, local_memory_bytes;
+	uint64_t *node_ns;
+	size_t nr_nodes;
+};
+
 /* Of a VM, or of an owner that is none. All snapshots share an ended VM's. */
 struct owner_totals {
 	atomic_uint refs;
@@ -28,13 +40,17 @@ struct owner_totals {
 	bool undecided; /* whether the filter chooses it */
 	size_t nr_vcpus;
 	uint64_t uncounted_ns;
+	struct vm_signals signals;
 
 	uint64_t *llc_misses; /* the guest's, by cache */
 	size_t nr_llcs;
 	bool llcs_counted;
 
 	size_t nr_rows; /* the whole, and then each vCPU if they are wanted */
-	uint32_t *vcpu_ids;
+	struct vcpu_totals {
+		uint32_t id;
+		uint64_t wait_ns; /* or NOT_KNOWN */
+	} * vcpus;
 	struct figure figures[];
 };
 

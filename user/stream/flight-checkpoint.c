@@ -13,6 +13,9 @@ enum subject {
 	SESSION,
 	MARKER, /* by CPU */
 	VM,
+	VM_LABELS,
+	VM_STATS, /* with the waits that follow */
+	BASELINE,
 	MODULE, /* by address */
 	THREAD,
 	MAPPINGS, /* by process */
@@ -139,6 +142,10 @@ static void feed_info(struct checkpoint *checkpoint, const struct pmc_record *re
 {
 	if (info_is(record, "vm-name"))
 		record_buffer_add(record, -1, get(checkpoint, VM, info_number(record, "vm_id", 0)));
+	else if (info_is(record, "vm-labels"))
+		replace(checkpoint, VM_LABELS, info_number(record, "vm_id", 0), record, -1);
+	else if (info_is(record, "baseline"))
+		replace(checkpoint, BASELINE, 0, record, -1);
 	else if (info_is(record, "snapshot") && info_number(record, "whole", 0))
 		hashmap_filter(&checkpoint->entries, keep_unless_task, NULL);
 	else if (is_header_record(record))
@@ -169,6 +176,16 @@ void checkpoint_feed(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_VM_END:
 		drop(checkpoint, VM, of_vm->vm_id);
+		drop(checkpoint, VM_LABELS, of_vm->vm_id);
+		drop(checkpoint, VM_STATS, of_vm->vm_id);
+		break;
+	case PMC_RECORD_VM_STATS:
+		if (find(checkpoint, VM, of_vm->vm_id))
+			replace(checkpoint, VM_STATS, of_vm->vm_id, record, cpu);
+		break;
+	case PMC_RECORD_WAIT:
+		if (find(checkpoint, VM_STATS, of_vm->vm_id))
+			record_buffer_add(record, cpu, get(checkpoint, VM_STATS, of_vm->vm_id));
 		break;
 	case PMC_RECORD_TASK:
 	case PMC_RECORD_FORK:

@@ -145,7 +145,7 @@ static void send_session(const struct stream_header *header, const struct event_
 	char *metrics = NULL;
 
 	for_each_metric(metric, events)
-		if (metric->asked)
+		if (metric->asked && metric->info->description)
 			append_item(&metrics, metric->info->name);
 	uname(&host);
 	info_put_text(info, "release", PMC_VERSION);
@@ -174,10 +174,12 @@ static void send_session(const struct stream_header *header, const struct event_
 /* A metric that this release does not know is no reason to refuse the rest. */
 static void get_metrics(struct event_list *events, const char *names)
 {
-	char *copy autofree = xstrdup(names), *rest = copy;
+	char *typed = events->other_metrics;
 
-	while (rest && *rest)
-		free(metrics_parse(events, strsep(&rest, ",")));
+	events->other_metrics = NULL;
+	free(metrics_parse(events, names));
+	free(events->other_metrics);
+	events->other_metrics = typed;
 }
 
 static bool get_session(struct reading *reading, const struct pmc_record *record)
@@ -275,6 +277,56 @@ static bool get_event(struct reading *reading, const struct pmc_record *record)
 	       (event->value_index < 0) == !!event->encoding.unavailable;
 }
 
+/* Reports leave out the events that sample, so its expression counts only the others. */
+static void send_metric(const struct event_list *events, const struct vendor_metric *vendor,
+			const struct metric *metric, uint64_t time, struct sink sink)
+{
+	struct info *info = info_begin("metric", time);
+	struct expr expr = { xcalloc(metric->expr.n + 1, sizeof(struct expr_op)), metric->expr.n,
+			     false };
+	char *program;
+
+	for (size_t i = 0; i < expr.n; i++) {
+		expr.ops[i] = (struct expr_op){ metric->expr.ops[i].kind,
+						.number = metric->expr.ops[i].number };
+		for (unsigned int before = 0; before < metric->expr.ops[i].event; before++)
+			expr.ops[i].event += !events->events[before].samples;
+	}
+	program = expr_format(&expr);
+	info_put_text(info, "name", vendor->name);
+	info_put_text(info, "scale_unit", vendor->unit);
+	info_put_text(info, "caveat", vendor->caveat);
+	info_put_text(info, "unavailable", vendor->unavailable);
+	info_put_text(info, "program", program);
+	info_send(info, sink);
+	free(program);
+	expr_free(&expr);
+}
+
+static char *copy_text(const struct pmc_record *record, const char *key)
+{
+	return info_text(record, key) ? xstrdup(info_text(record, key)) : NULL;
+}
+
+static bool get_metric(struct reading *reading, const struct pmc_record *record)
+{
+	struct vendor_metric *metric = vendor_metric_add(reading->events,
+							 info_text(record, "name") ?: "?",
+							 info_text(record, "scale_unit") ?: "");
+	unsigned int counted = 0;
+
+	if (!metric)
+		return false;
+	for_each_event(event, reading->events)
+		counted += !event->samples;
+	metric->caveat = copy_text(record, "caveat");
+	metric->unavailable = copy_text(record, "unavailable");
+	if (!metric->unavailable &&
+	    !expr_read(&metric->expr, info_text(record, "program") ?: "", counted))
+		metric->unavailable = xstrdup("its expression in the recording cannot be read");
+	return true;
+}
+
 static void send_topology(const struct topology *topology, uint64_t time, struct sink sink)
 {
 	struct info *info;
@@ -299,6 +351,52 @@ static void send_topology(const struct topology *topology, uint64_t time, struct
 	}
 }
 
+static void send_placement(const struct stream_header *header, uint64_t time, struct sink sink)
+{
+	const struct topology *topology = &header->topology;
+	unsigned int end = PMC_MAX_CPUS;
+	struct pmc_cpus *cores autofree = NULL, *nodes autofree = NULL;
+	struct info *info;
+
+	while (end && !pmc_cpus_has(&header->grant.cpus, end - 1))
+		end--;
+	cores = xcalloc(end + 1, sizeof(*cores));
+	nodes = xcalloc(topology->nr_nodes + 1, sizeof(*nodes));
+	for (unsigned int cpu = 0; cpu < end; cpu++) {
+		pmc_cpus_add(&cores[core_of_cpu(topology, cpu)], cpu);
+		pmc_cpus_add(&nodes[topology->node_of[cpu]], cpu);
+	}
+	for (unsigned int cpu = 0; topology->has_siblings && cpu < end; cpu++) {
+		if (topology->sibling_offset[cpu])
+			continue;
+		info = info_begin("siblings", time);
+		put_cpus(info, &cores[cpu]);
+		info_send(info, sink);
+	}
+	for (size_t node = 0; node < topology->nr_nodes; node++) {
+		if (!memcmp(&nodes[node], &nodes[topology->nr_nodes], sizeof(*nodes)))
+			continue;
+		info = info_begin("node", time);
+		info_put_number(info, "node", node);
+		put_cpus(info, &nodes[node]);
+		info_send(info, sink);
+	}
+}
+
+static bool get_placement(struct reading *reading, const struct pmc_record *record)
+{
+	uint64_t node = info_number(record, "node", 0);
+	struct pmc_cpus cpus;
+
+	if (!get_cpus(record, &cpus) || node >= MAX_NODES)
+		return false;
+	if (info_is(record, "node"))
+		topology_add_node(&reading->header->topology, &cpus, node);
+	else
+		topology_add_siblings(&reading->header->topology, &cpus);
+	return true;
+}
+
 static bool get_topology(struct reading *reading, const struct pmc_record *record)
 {
 	struct stream_header *header = reading->header;
@@ -319,7 +417,8 @@ static const struct kind {
 	bool (*get)(struct reading *reading, const struct pmc_record *record);
 } kinds[] = {
 	{ "session", get_session }, { "value", get_value },    { "event", get_event },
-	{ "cache", get_topology },  { "cores", get_topology },
+	{ "cache", get_topology },  { "cores", get_topology }, { "siblings", get_placement },
+	{ "node", get_placement },  { "metric", get_metric },
 };
 
 static const struct kind *kind_of(const struct pmc_record *record)
@@ -343,7 +442,12 @@ void header_send(const struct stream_header *header, const struct event_list *ev
 		send_value(header, &events->layout, i, time, sink);
 	for_each_event(event, events)
 		send_event(event, time, sink);
+	for (unsigned int i = 0; i < events->nr_vendor_metrics; i++)
+		send_metric(events, &events->vendor_metrics[i],
+			    &events->metrics[events->nr_metrics - events->nr_vendor_metrics + i],
+			    time, sink);
 	send_topology(&header->topology, time, sink);
+	send_placement(header, time, sink);
 }
 
 static void get_record(const struct pmc_record *record, int cpu, void *data)

@@ -11,6 +11,9 @@
 #include "record-buffer.h"
 #include "topology.h"
 
+/* How "what" ends, unless all CPUs were counted. */
+#define ON_SOME_CPUS " on the CPUs of -C"
+
 struct stream_header {
 	struct pmc_caps caps;
 	struct pmc_grant grant;

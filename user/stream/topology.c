@@ -80,6 +80,27 @@ void topology_add_cores(struct topology *topology, const struct pmc_cpus *cpus, 
 			topology->core_of[cpu] = core;
 }
 
+void topology_add_siblings(struct topology *topology, const struct pmc_cpus *cpus)
+{
+	unsigned int first = PMC_MAX_CPUS;
+
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
+		if (!pmc_cpus_has(cpus, cpu))
+			continue;
+		first = MIN(first, cpu);
+		topology->sibling_offset[cpu] = (uint16_t)(cpu - first);
+		topology->has_siblings |= cpu != first;
+	}
+}
+
+void topology_add_node(struct topology *topology, const struct pmc_cpus *cpus, size_t node)
+{
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++)
+		if (pmc_cpus_has(cpus, cpu))
+			topology->node_of[cpu] = (uint16_t)node;
+	topology->nr_nodes = MAX(topology->nr_nodes, node + 1);
+}
+
 /* Frees @path. Leaves @cpus as they are unless the file is a list of CPUs. */
 static bool read_cpus(char *path, struct pmc_cpus *cpus)
 {
@@ -125,6 +146,50 @@ void topology_read(struct topology *topology, const char *devices, const struct 
 			read_llc(topology, devices, cpu, cpus);
 	read_core_type(topology, devices, "cpu_core", CORE_PERFORMANCE);
 	read_core_type(topology, devices, "cpu_atom", CORE_EFFICIENT);
+}
+
+static bool is_within(const struct pmc_cpus *some, const struct pmc_cpus *all)
+{
+	for (size_t i = 0; i < sizeof(some->bits); i++)
+		if (some->bits[i] & ~all->bits[i])
+			return false;
+	return true;
+}
+
+/* A sibling outside the session would seem idle. */
+static void read_siblings(struct topology *topology, const char *devices,
+			  const struct pmc_cpus *cpus)
+{
+	struct pmc_cpus siblings;
+
+	for (unsigned int cpu = 0; cpu < PMC_MAX_CPUS; cpu++) {
+		if (!pmc_cpus_has(cpus, cpu) || topology->sibling_offset[cpu] ||
+		    !read_cpus(xasprintf("%s/system/cpu/cpu%u/topology/thread_siblings_list",
+					 devices, cpu),
+			       &siblings))
+			continue;
+		if (!is_within(&siblings, cpus)) {
+			topology->has_siblings = false;
+			return;
+		}
+		topology_add_siblings(topology, &siblings);
+	}
+}
+
+void topology_read_placement(struct topology *topology, const char *devices,
+			     const struct pmc_cpus *cpus)
+{
+	char *smt_path autofree = xasprintf("%s/system/cpu/smt/active", devices);
+	char *smt autofree = read_text_file(smt_path, NULL);
+	struct pmc_cpus nodes = { 0 }, of_node;
+
+	if (!smt || *smt != '0')
+		read_siblings(topology, devices, cpus);
+	read_cpus(xasprintf("%s/system/node/has_cpu", devices), &nodes);
+	for (unsigned int node = 0; node < MAX_NODES; node++)
+		if (pmc_cpus_has(&nodes, node) &&
+		    read_cpus(xasprintf("%s/system/node/node%u/cpulist", devices, node), &of_node))
+			topology_add_node(topology, &of_node, node);
 }
 
 void topology_free(struct topology *topology)

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the top: a title, the table, each cache's suspects, notes and the keys. */
+/* From the top: a title, the table, the chosen VM, each cache's suspects, notes and the keys. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "explain/causes.h"
 #include "frame.h"
 #include "util/text.h"
 #include "vm-grid.h"
 
 #define HEAD_LINES 2
 #define NOTE_LINES 2
+#define CHOSEN_LINES 2
 #define MAX_CACHE_LINES 4
 #define NR_SUSPECTS 3
 /* Below this height, the table gets all the room. */
@@ -18,14 +20,14 @@ static const char *const help[] = {
 	"Up, Down, PgUp, PgDn, Home, End   choose a row; also j and k",
 	"Enter, Space                      unfold a VM into its vCPUs, or fold it",
 	"Left, Right                       sort by another column; also < and >",
+	"e                                 explain what slows the chosen VM",
 	"r                                 reverse the order",
 	"/                                 show only names with some text; Esc for all",
 	"q                                 quit, and print the totals",
 	"",
-	"CPU% is time in the guest, and wait% the time that its vCPUs were ready but had",
-	"no CPU; 100 is one CPU. A high wait% is a fight for CPUs. A low IPC with little",
-	"wait, beside a VM with a high LLC%, is a fight for cache. LLC% is a VM's largest",
-	"share of the misses in one last-level cache; after @ stands the cache's number.",
+	"CPU% is a VM's time, in the guest and on the host, and wait% the time that its",
+	"vCPUs were ready but had no CPU; 100 is one CPU. LLC% is its share of the host's",
+	"last-level cache misses; after @ stands the cache that has most of them.",
 	"The history is of the sorted column, from zero to the row's own peak.",
 	"",
 };
@@ -40,7 +42,7 @@ static size_t cache_lines(const struct frame *frame, const struct model *model)
 size_t frame_room(const struct frame *frame, const struct model *model)
 {
 	size_t other = HEAD_LINES + cache_lines(frame, model) + 1 +
-		       (frame->height < ROOMY_HEIGHT ? 0 : NOTE_LINES);
+		       (frame->height < ROOMY_HEIGHT ? 0 : CHOSEN_LINES + NOTE_LINES);
 
 	return frame->height - MIN(frame->height, other);
 }
@@ -118,8 +120,8 @@ static char *suspects(const struct report *report, size_t llc)
 static int compare_caches(const void *left, const void *right, void *data)
 {
 	size_t a = *(const size_t *)left, b = *(const size_t *)right;
-	uint64_t x = llc_get(data, a, SPAN_INTERVAL);
-	uint64_t y = llc_get(data, b, SPAN_INTERVAL);
+	uint64_t x = span_counts_get(data, a, SPAN_INTERVAL);
+	uint64_t y = span_counts_get(data, b, SPAN_INTERVAL);
 
 	return x != y ? (x < y) - (x > y) : cmp_int(a, b);
 }
@@ -160,29 +162,118 @@ static void put_table(struct frame *frame, const struct vm_list *list, struct no
 				    "No VMs are running; start one with KVM acceleration, and it will appear."));
 }
 
-/* Folds each at the frame's width. */
+static void clear_below_title(struct frame *frame)
+{
+	for (size_t i = 1; i < frame->height; i++)
+		put(frame, i, LOOK_PLAIN, xstrdup(""));
+}
+
+/* Folds it between words. Returns the next line. */
+static size_t put_folded(struct frame *frame, size_t y, const char *text)
+{
+	char *safe autofree = text_fit(text, SIZE_MAX, frame->unicode);
+
+	for (const char *rest = safe; *rest && y < frame->height;) {
+		char *line = text_fit(rest, frame->width, frame->unicode),
+		     *space = strrchr(line, ' ');
+
+		if (rest[strlen(line)] && space && space > line)
+			*space = '\0';
+		rest += strlen(line);
+		rest += *rest == ' ';
+		put(frame, y++, LOOK_PLAIN, line);
+	}
+	return y;
+}
+
 static void put_help(struct frame *frame, const struct notes *notes)
 {
 	size_t y = 1;
 
-	for (size_t i = 1; i < frame->height; i++)
-		put(frame, i, LOOK_PLAIN, xstrdup(""));
+	clear_below_title(frame);
 	for (size_t i = 0; i < ARRAY_SIZE(help); i++)
 		put(frame, y++, LOOK_PLAIN, xstrdup(help[i]));
-	for (size_t i = 0; frame->width && i < notes->n; i++)
-		for (size_t at = 0; at < strlen(notes->lines[i]); at += frame->width)
-			put(frame, y++, LOOK_PLAIN, xstrdup(notes->lines[i] + at));
+	for (size_t i = 0; i < notes->n; i++)
+		y = put_folded(frame, y, notes->lines[i]);
+}
+
+static char *identity_of(const struct vm *vm)
+{
+	char *labels autofree = vm_labels_text(vm);
+
+	return xasprintf("%s: %s%spid %u%s%s%s%s", vm->label.name, labels, *labels ? ", " : "",
+			 vm->pid, *vm->label.id ? ", id " : "", vm->label.id,
+			 *vm->label.uuid ? ", uuid " : "", vm->label.uuid);
+}
+
+static char *summary_of(const struct findings *findings)
+{
+	char *causes autofree = NULL;
+
+	for (const struct finding *at = findings->of; at < findings->of + findings->n; at++) {
+		char *name autofree =
+			at->suspect && at->suspect->vm != at->vm ? tenant_name(at->suspect) : NULL;
+		const char *detail = name ?: at->reason;
+		char *item autofree = xasprintf("%sby %s%s%s",
+						at->measured ? "" :
+						causes	     ? "perhaps " :
+							       "",
+						cause_name(at->cause), detail ? ": " : "",
+						detail ?: "");
+
+		append_item(&causes, item);
+	}
+	return findings->of->cause == CAUSE_NONE ?
+		       xstrdup("Nothing on the host slows it.") :
+		       xasprintf("%s %s", findings->of->measured ? "Slowed" : "Perhaps slowed",
+				 causes);
+}
+
+static void put_explanation(struct frame *frame, const char *identity,
+			    const struct findings *findings)
+{
+	size_t y;
+
+	clear_below_title(frame);
+	y = put_folded(frame, HEAD_LINES, identity);
+	for (const struct finding *at = findings->of; at < findings->of + findings->n; at++) {
+		char *next autofree = joined("-> ", at->next, "");
+
+		y = put_folded(frame, put_folded(frame, y + 1, at->text), next);
+	}
+}
+
+/* Whose it is, and what slows it in this interval. */
+static void put_chosen(struct frame *frame, const struct vm_list *list, size_t y)
+{
+	const struct vm *vm = list->nr_lines ? list->lines[list->selected].row->vm : NULL;
+	char *identity autofree = vm ? identity_of(vm) : NULL;
+	struct findings findings = { 0 };
+
+	if (!vm)
+		return;
+	if (!findings_add(&findings, &list->usage, vm))
+		findings_add_none(&findings, &list->usage, vm);
+	if (frame->explaining) {
+		put_explanation(frame, identity, &findings);
+	} else if (frame->height >= ROOMY_HEIGHT) {
+		char *summary autofree = summary_of(&findings);
+
+		put(frame, y, LOOK_FAINT, text_for_terminal(identity));
+		put(frame, y + 1, LOOK_PLAIN, text_for_terminal(summary));
+	}
+	findings_free(&findings);
 }
 
 static char *key_line(const struct frame *frame, const struct vm_list *list)
 {
 	char *pattern autofree = text_for_terminal(list->pattern);
 
-	if (frame->help)
+	if (frame->help || frame->explaining)
 		return xstrdup("Any key goes back");
 	if (!frame->typing)
 		return xstrdup(
-			"q quit   Enter unfold   < > sort   r reverse   / filter   ? help and notes");
+			"q quit   e explain   Enter unfold   < > sort   r reverse   / filter   ? help");
 	return xasprintf("Filter (Enter keeps it, Esc drops it): %s_", pattern);
 }
 
@@ -202,10 +293,11 @@ void frame_compose(struct frame *frame, const struct vm_list *list)
 	notes_add_caveats(&notes, &list->report);
 	put_table(frame, list, &notes);
 	notes_add_withheld(&notes, list->report.events);
-	y = put_caches(frame, &list->report, y);
+	y = put_caches(frame, &list->report, y + (frame->height < ROOMY_HEIGHT ? 0 : CHOSEN_LINES));
 	for (size_t i = 0; i < notes.n && y + 1 < frame->height; i++)
 		put(frame, y++, LOOK_FAINT, xstrdup(notes.lines[i]));
 
+	put_chosen(frame, list, HEAD_LINES + list->height);
 	if (frame->help)
 		put_help(frame, &notes);
 	if (frame->height > HEAD_LINES)

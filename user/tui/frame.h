@@ -23,6 +23,7 @@ struct frame {
 	bool unicode;
 	bool typing; /* the list's pattern */
 	bool help;
+	bool explaining; /* the chosen VM, in place of the table */
 
 	struct frame_line *lines; /* @height of them */
 };

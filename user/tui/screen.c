@@ -74,6 +74,10 @@ static struct screen *open_like(const struct screen *pattern)
 		notice("printing plain lines, since TERM names no terminal that can show the live view");
 		return NULL;
 	}
+	/* One write a frame: ncurses flushes at each move of the cursor until it has been left once. */
+	endwin();
+	refresh();
+	typeahead(-1);
 	cbreak();
 	noecho();
 	nodelay(stdscr, TRUE);
@@ -109,11 +113,6 @@ void screen_close(struct screen *screen)
 	delscreen(screen->terminal);
 	vm_list_free(&screen->list);
 	free(screen);
-}
-
-size_t screen_room(const struct screen *screen)
-{
-	return screen->list.height;
 }
 
 void screen_update(struct screen *screen)
@@ -191,6 +190,8 @@ static void obey(struct screen *screen, int key)
 		list->sorted_by = (list->sorted_by + 1) % n;
 	else if (key == 'r' || key == 'R')
 		list->reversed = !list->reversed;
+	else if (key == 'e')
+		screen->frame.explaining = list->nr_lines && list->lines[list->selected].row->vm;
 	else if (key == '/')
 		screen->frame.typing = true;
 	else if (key == ESCAPE)
@@ -208,8 +209,8 @@ bool screen_take_keys(struct screen *screen)
 			measure(screen);
 		else if (screen->frame.typing)
 			type(screen, key);
-		else if (screen->frame.help)
-			screen->frame.help = false;
+		else if (screen->frame.help || screen->frame.explaining)
+			screen->frame.help = screen->frame.explaining = false;
 		else if (key == 'q' || key == 'Q')
 			return false;
 		else if (!screen->model && key == '?')
@@ -240,11 +241,6 @@ struct screen *screen_open_panel(struct panel panel)
 
 void screen_close(struct screen *screen)
 {
-}
-
-size_t screen_room(const struct screen *screen)
-{
-	return 0;
 }
 
 void screen_update(struct screen *screen)

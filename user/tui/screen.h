@@ -21,8 +21,6 @@ struct screen *screen_open_panel(struct panel panel);
 /* Gives the terminal back as it was. */
 void screen_close(struct screen *screen);
 
-/* How many rows it shows. */
-size_t screen_room(const struct screen *screen);
 /* After an interval has closed. */
 void screen_update(struct screen *screen);
 /* After a SIGWINCH, which the caller keeps from ncurses. */

@@ -13,7 +13,7 @@
 
 /* When the screen is narrow, columns go from the last of these to the first. */
 enum column_rank {
-	ESSENTIAL, /* to tell a fight for CPUs from one for cache */
+	ESSENTIAL, /* to tell a fight for CPUs from one for cache, and both from exits */
 	USEFUL,
 	SPARE,
 	NR_RANKS
@@ -37,16 +37,21 @@ static enum column_rank rank_of(const struct vm_list *list, const struct column 
 {
 	switch (column->kind) {
 	case COLUMN_PID:
-	case COLUMN_HOST_EVENT:
+	case COLUMN_POLL:
+	case COLUMN_NODE:
 		return SPARE;
+	case COLUMN_ID:
 	case COLUMN_VCPUS:
+	case COLUMN_RESIDENT:
+	case COLUMN_EXIT_REASON:
+	case COLUMN_SIBLINGS:
+	case COLUMN_OCCUPANCY:
+	case COLUMN_BANDWIDTH:
 		return USEFUL;
 	case COLUMN_EVENT:
 		if (column->unit == UNIT_NANOSECONDS)
 			return ESSENTIAL;
 		return is_in_a_ratio(list, column->event) ? SPARE : USEFUL;
-	case COLUMN_METRIC:
-		return column->metric->info->flags & ONLY_IN_VM ? SPARE : ESSENTIAL;
 	default:
 		return ESSENTIAL;
 	}
@@ -93,17 +98,19 @@ static char *text_of(const struct grid *grid, size_t index, const struct row *ro
 	if (!cell.present)
 		return xstrdup(cell.quality.state == STATE_NOT_COUNTED ? "n/c" : "-");
 
+	if (cell.text)
+		return text_for_terminal(cell.text);
 	if (column->unit == UNIT_ID)
 		snprintf(number, sizeof(number), "%" PRIu64, cell.n);
 	else if (column->unit == UNIT_NANOSECONDS || column->unit == UNIT_FRACTION)
-		format_decimal(number, 100 * cell.number, cell.number < 1 && cell.llc < 0);
+		format_decimal(number, 100 * cell.number, cell.number < 1 && cell.place < 0);
 	else if (column->unit == UNIT_DECIMAL)
 		format_decimal(number, cell.number, cell.number < 100 ? 2 : 0);
 	else
 		format_short(number, cell.number, column->unit == UNIT_BYTES ? 1024 : 1000);
 
-	if (cell.llc >= 0)
-		snprintf(suffix, sizeof(suffix), "@%d", cell.llc);
+	if (cell.place >= 0)
+		snprintf(suffix, sizeof(suffix), "@%d", cell.place);
 	else if (column_shows_coverage(column, cell.quality))
 		snprintf(suffix, sizeof(suffix), "(%d%%)",
 			 (int)(quality_percent(cell.quality, 0) + 0.5));
@@ -194,6 +201,60 @@ static char *fit_visibly(const char *text, size_t width, bool unicode)
 	return fitted;
 }
 
+/* Managers number their VMs at the end, so a name loses its middle. */
+static char *fit_name(const char *text, size_t width, bool unicode)
+{
+	char *whole autofree = text_fit(text, SIZE_MAX, unicode), *start autofree = NULL;
+	const char *end = whole + strlen(whole);
+	size_t kept = width / 2 - !!(width / 2);
+
+	if (text_width(whole) <= width || width < LEAST_NAME_WIDTH)
+		return fit_visibly(whole, width, unicode);
+	for (const char *at = end;
+	     at-- > whole && ((*at & 0xc0) == 0x80 || text_width(at) <= kept);)
+		if ((*at & 0xc0) != 0x80)
+			end = at;
+	start = text_fit(whole, width - 1 - text_width(end), unicode);
+	return joined(start, unicode ? "…" : ">", end);
+}
+
+static char *fitted_name_of(const struct grid *grid, const struct vm_list_line *line)
+{
+	char *name autofree = name_of(line);
+
+	return fit_name(name, grid->widths[0], grid->unicode);
+}
+
+/* Where another VM in view would look the same, its pid tells it apart; or else its number. */
+static char *distinct_name_of(const struct grid *grid, const struct vm_list_line *line)
+{
+	const struct vm_list *list = grid->list;
+	const struct vm *vm = line->row->kind == ROW_VM ? line->row->vm : NULL;
+	char *name autofree = fitted_name_of(grid, line), *tag autofree = NULL,
+		   *start autofree = NULL;
+	bool cut = vm && !strstr(name, vm->label.name), same_look = false, same_pid = false;
+
+	for (size_t i = list->top; vm && i < MIN(list->nr_lines, list->top + list->height); i++) {
+		const struct row *row = list->lines[i].row;
+		char *other autofree =
+			row->kind == ROW_VM && row->vm != vm &&
+					(cut || !strcmp(row->vm->label.name, vm->label.name)) ?
+				fitted_name_of(grid, &list->lines[i]) :
+				NULL;
+
+		if (other && *name && !strcmp(name + 1, other + 1)) {
+			same_look = true;
+			same_pid |= row->vm->pid == vm->pid;
+		}
+	}
+	if (!same_look || (grid->widths[1] && !same_pid))
+		return xstrdup(name);
+	tag = same_pid ? xasprintf(" #%" PRIu64, vm->id) : xasprintf(" %u", vm->pid);
+	start = fit_visibly(name, grid->widths[0] - MIN(grid->widths[0], strlen(tag)),
+			    grid->unicode);
+	return joined(start, tag, "");
+}
+
 /* Frees @text. */
 static void put_cell(FILE *out, const struct grid *grid, size_t index, char *text)
 {
@@ -222,23 +283,25 @@ char *grid_header(const struct grid *grid)
 	return text;
 }
 
-static void put_history(FILE *out, const struct grid *grid, const struct row_history *track)
+static void put_history(FILE *out, const struct grid *grid, struct row_history *track)
 {
 	static const char *const bars[2][8] = {
 		{ "_", ".", ",", "-", "=", "+", "*", "#" },
 		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 	};
-	const float *end = &track->past[(vm_list_history_column(grid->list) + 1) * HISTORY_LENGTH];
-	const float *first = end - grid->history;
+	size_t column = vm_list_history_column(grid->list);
 	float peak = 0;
 
-	for (const float *at = first; at < end; at++)
-		peak = fmaxf(peak, *at);
+	for (size_t age = grid->history; age--;)
+		peak = fmaxf(peak, history_at(grid->list, track, age)[column]);
 	fputc(' ', out);
-	for (const float *at = first; at < end; at++)
-		fputs(isnan(*at) ? " " :
-				   bars[grid->unicode][peak > 0 ? lroundf(*at / peak * 7) : 0],
+	for (size_t age = grid->history; age--;) {
+		float value = history_at(grid->list, track, age)[column];
+
+		fputs(isnan(value) ? " " :
+				     bars[grid->unicode][peak > 0 ? lroundf(value / peak * 7) : 0],
 		      out);
+	}
 }
 
 char *grid_line(const struct grid *grid, const struct vm_list_line *line, struct notes *notes)
@@ -247,7 +310,7 @@ char *grid_line(const struct grid *grid, const struct vm_list_line *line, struct
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 
-	put_cell(out, grid, 0, name_of(line));
+	put_cell(out, grid, 0, distinct_name_of(grid, line));
 	for (size_t i = 1; i < grid->list->columns.n; i++)
 		if (grid->widths[i])
 			put_cell(out, grid, i, text_of(grid, i, line->row, notes));

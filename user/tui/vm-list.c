@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "count/guest-split.h"
 #include "util/util.h"
 #include "vm-list.h"
+
+#define MANY_ROWS 256
 
 /* A row of the list's report, while those are sorted. */
 struct vm_rows {
@@ -41,6 +44,12 @@ static struct row_history *get_track(struct vm_list *list, const struct row *row
 	return track;
 }
 
+float *history_at(const struct vm_list *list, struct row_history *track, size_t age)
+{
+	return &track->past[(list->updates + HISTORY_LENGTH - age) % HISTORY_LENGTH *
+			    list->columns.n];
+}
+
 static void free_track(struct row_history *track)
 {
 	report_free(&track->members);
@@ -64,6 +73,15 @@ struct cell vm_list_cell(const struct vm_list *list, size_t column, const struct
 	struct cell cell = column_cell(&list->columns.all[column], report, row);
 	enum unit unit = list->columns.all[column].unit;
 
+	if (unit == UNIT_NANOSECONDS && list->columns.all[column].kind == COLUMN_EVENT &&
+	    row_is_guest(row)) {
+		struct value host =
+			row_value(report, row, list->columns.all[column].event, PMC_HOST);
+
+		cell.number += (double)host.n;
+		if (split_is_the_doubt(cell.quality))
+			cell.quality = (struct quality){ 0 };
+	}
 	if (unit != UNIT_COUNT && unit != UNIT_NANOSECONDS)
 		return cell;
 	cell.present &= report->interval_ns > 0;
@@ -196,60 +214,51 @@ void vm_list_toggle(struct vm_list *list)
 	vm_list_arrange(list);
 }
 
-/* With all its vCPUs, so that they have figures as soon as it is unfolded. */
-static void read_vm(struct vm_list *list, const struct vm_list_line *line)
+/* Their vCPUs then have a past as soon as they are unfolded. */
+static void build_members_in_view(struct vm_list *list)
 {
-	struct report *members;
-
-	if (!line->row->vm)
-		return;
-	while (line->row->kind != ROW_VM)
-		line--;
-	row_read_procstat(&list->report, line->row);
-	members = members_of(list, *line);
-	for_each_row(row, members)
-		row_read_procstat(members, row);
-}
-
-/* An order by a figure from /proc needs it of all that could come into view. */
-static void read_and_arrange(struct vm_list *list)
-{
-	bool all = list->columns.all[list->sorted_by].kind >= COLUMN_WAIT;
-
-	for (size_t i = 0; all && i < list->report.nr_rows; i++)
-		if (is_wanted(list, &list->report.rows[i]))
-			row_read_procstat(&list->report, &list->report.rows[i]);
-	vm_list_arrange(list);
 	for (size_t i = list->top; i < MIN(list->nr_lines, list->top + list->height); i++)
-		read_vm(list, &list->lines[i]);
+		if (list->lines[i].row->kind == ROW_VM)
+			members_of(list, list->lines[i]);
 }
 
-static struct row_history *remember(struct vm_list *list, const struct row *row)
+static float figure_of(const struct vm_list *list, size_t column, const struct row *row)
 {
-	struct row_history *track = get_track(list, row);
+	struct cell cell = vm_list_cell(list, column, row);
 
-	track->seen = list->updates;
-	for (size_t column = 0; column < list->columns.n; column++) {
-		float *past = &track->past[column * HISTORY_LENGTH];
-		struct cell cell = vm_list_cell(list, column, row);
-
-		memmove(past, past + 1, (HISTORY_LENGTH - 1) * sizeof(*past));
-		past[HISTORY_LENGTH - 1] = cell.present ? (float)cell.number : NAN;
-	}
-	return track;
+	return cell.present ? (float)cell.number : NAN;
 }
 
-/* vCPUs have a past while their VM is unfolded or in view. */
+/* Without @all, only of the column that is drawn. */
+static void remember(struct vm_list *list, struct vm_list_line line, bool all)
+{
+	size_t drawn = vm_list_history_column(list);
+	float *now = history_at(list, line.track, 0);
+
+	line.track->seen = list->updates;
+	for (size_t column = 0; column < list->columns.n; column++)
+		now[column] = all || column == drawn ? figure_of(list, column, line.row) : NAN;
+}
+
+/*
+ * vCPUs have a past while their VM is unfolded or in view. On a large host, only then
+ * are they told apart, and has their VM a past in every column.
+ */
 static void remember_family(struct vm_list *list, struct row *first)
 {
-	struct vm_list_line line = { first, remember(list, first) };
-	const struct report *members;
+	struct vm_list_line line = { first, get_track(list, first) };
+	bool watched = line.track->unfolded || line.track->members_seen == list->updates;
+	bool all = watched || list->report.nr_rows <= MANY_ROWS;
 
-	if (!first->vm || (!line.track->unfolded && line.track->members_seen != list->updates))
+	remember(list, line, all);
+	if (!first->vm)
 		return;
-	members = members_of(list, line);
-	for_each_row(row, members)
-		remember(list, row);
+	if (watched) {
+		for_each_row(row, members_of(list, line))
+			remember(list, (struct vm_list_line){ row, get_track(list, row) }, true);
+	}
+	/* --per-vcpu ends with their totals. */
+	vm_set_folded(first->vm, !all && !list->unfolded);
 }
 
 static bool keep_if_seen(void *item, void *list)
@@ -262,20 +271,40 @@ static bool keep_if_seen(void *item, void *list)
 	return false;
 }
 
+/* A VM may bring a column along, such as its id. Histories are by column, and start again then. */
+static void choose_columns(struct vm_list *list)
+{
+	struct column sorted = list->columns.all[list->sorted_by];
+	struct columns columns;
+
+	columns_choose(&columns, &list->report);
+	if (columns.n <= list->columns.n)
+		return;
+	if (!list->columns.n)
+		list->tracks = HASHMAP_OF(struct track_entry);
+	hashmap_filter(&list->tracks, keep_if_seen, list);
+	list->columns = columns;
+	list->sorted_by = find_cpu_column(list);
+	for (size_t i = 0; i < columns.n; i++)
+		if (columns.all[i].title == sorted.title)
+			list->sorted_by = i;
+}
+
 void vm_list_update(struct vm_list *list, const struct model *model, const struct vm_filter *filter)
 {
 	report_free(&list->report);
 	report_build(&list->report, model, SPAN_INTERVAL, filter, false);
-	if (!list->updates++) {
-		list->tracks = HASHMAP_OF(struct track_entry);
-		columns_choose(&list->columns, &list->report);
-		list->sorted_by = find_cpu_column(list);
-	}
-
-	read_and_arrange(list);
+	list->updates++;
+	choose_columns(list);
+	usage_begin(&list->usage, model, SPAN_INTERVAL);
+	usage_add_interval(&list->usage);
+	vm_list_arrange(list);
+	build_members_in_view(list);
 	for_each_row(row, &list->report)
 		remember_family(list, row);
-	hashmap_filter(&list->tracks, keep_if_seen, list);
+	for (uint32_t i = list->tracks.n; i--;)
+		if (!keep_if_seen(hashmap_at(&list->tracks, i), list))
+			hashmap_remove(&list->tracks, hashmap_at(&list->tracks, i));
 }
 
 void vm_list_free(struct vm_list *list)
@@ -284,5 +313,6 @@ void vm_list_free(struct vm_list *list)
 		free_track(entry->track);
 	hashmap_free(&list->tracks);
 	free(list->lines);
+	usage_free(&list->usage);
 	report_free(&list->report);
 }

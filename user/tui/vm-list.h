@@ -3,6 +3,7 @@
 #ifndef PMCREAD_TUI_VM_LIST_H
 #define PMCREAD_TUI_VM_LIST_H
 
+#include "explain/usage.h"
 #include "print/vm-columns.h"
 
 #define HISTORY_LENGTH 12
@@ -21,7 +22,7 @@ struct row_history {
 	/* A VM's vCPUs and threads. Most rows are such, and few are ever looked at. */
 	struct report members;
 	uint64_t members_seen;
-	float past[]; /* HISTORY_LENGTH for each column, oldest first; or NAN */
+	float past[]; /* a ring of HISTORY_LENGTH updates, each with all columns; or NAN */
 };
 
 struct vm_list_line {
@@ -31,6 +32,7 @@ struct vm_list_line {
 
 struct vm_list {
 	struct report report; /* without rows for vCPUs */
+	struct usage usage; /* of the same interval */
 	struct columns columns;
 	size_t sorted_by;
 	bool reversed;
@@ -46,7 +48,7 @@ struct vm_list {
 	uint64_t updates;
 };
 
-/* Takes in the interval closed last. Reads /proc for the lines in view. */
+/* Takes in the interval closed last. */
 void vm_list_update(struct vm_list *list, const struct model *model,
 		    const struct vm_filter *filter);
 /* After a change of the order, the pattern or the height. */
@@ -55,8 +57,13 @@ void vm_list_move(struct vm_list *list, long lines);
 void vm_list_toggle(struct vm_list *list);
 void vm_list_free(struct vm_list *list);
 
-/* As the screen shows it: counts per second, and times as shares of a CPU. */
+/*
+ * As the screen shows it: counts per second, and times as shares of a CPU.
+ * A VM's time includes the host's for it.
+ */
 struct cell vm_list_cell(const struct vm_list *list, size_t column, const struct row *row);
+/* The figure of each column, @age updates ago. */
+float *history_at(const struct vm_list *list, struct row_history *track, size_t age);
 /* The column whose past is drawn. */
 size_t vm_list_history_column(const struct vm_list *list);
 

@@ -18,22 +18,22 @@ void csv_put_word(struct csv *csv, const char *word)
 void csv_put_text(struct csv *csv, const char *text)
 {
 	begin_field(csv);
-	if (text)
+	if (text && *text)
 		put_csv_text(csv->out, text, csv->separator);
 }
 
 void csv_put_integer(struct csv *csv, bool known, uint64_t n)
 {
-	char text[NUMBER_SIZE];
-
-	csv_put_word(csv, known ? format_whole(text, n) : NULL);
+	begin_field(csv);
+	if (known)
+		put_whole(csv->out, n);
 }
 
 void csv_put_decimal(struct csv *csv, bool known, double number, int places)
 {
-	char text[NUMBER_SIZE];
-
-	csv_put_word(csv, known ? format_decimal(text, number, places) : NULL);
+	begin_field(csv);
+	if (known)
+		put_decimal(csv->out, number, places);
 }
 
 void csv_put_empty(struct csv *csv, unsigned int n)

@@ -21,6 +21,15 @@ static size_t hash(const char *key, size_t size)
 	return sum;
 }
 
+/* Keys are a few words, for which a call of memcmp() takes longer. */
+static bool are_equal(const char *a, const char *b, size_t size)
+{
+	for (size_t at = 0; at < size; at += sizeof(uint32_t))
+		if (memcmp(a + at, b + at, sizeof(uint32_t)) != 0)
+			return false;
+	return true;
+}
+
 /* A slot holds an item's number plus 1, or 0. */
 static uint32_t *slot_for(const struct hashmap *map, const void *key)
 {
@@ -28,7 +37,7 @@ static uint32_t *slot_for(const struct hashmap *map, const void *key)
 	size_t at = hash(key, map->key_size) & mask;
 
 	while (map->slots[at] &&
-	       memcmp(hashmap_at(map, map->slots[at] - 1), key, map->key_size) != 0)
+	       !are_equal(hashmap_at(map, map->slots[at] - 1), key, map->key_size))
 		at = (at + 1) & mask;
 	return &map->slots[at];
 }
@@ -119,6 +128,13 @@ void hashmap_sort(struct hashmap *map, int (*compare)(const void *, const void *
 	map->slots = NULL;
 	if (map->n)
 		qsort_r(map->items, map->n, map->item_size, compare, data);
+}
+
+void hashmap_clear(struct hashmap *map)
+{
+	if (map->n)
+		memset(map->slots, 0, map->nr_slots * sizeof(*map->slots));
+	map->n = 0;
 }
 
 void hashmap_free(struct hashmap *map)

@@ -36,6 +36,8 @@ void hashmap_filter(struct hashmap *map, bool (*keep)(void *item, void *data), v
 /* From then on it is only for hashmap_at() and hashmap_free(). */
 void hashmap_sort(struct hashmap *map, int (*compare)(const void *, const void *, void *),
 		  void *data);
+/* Empties it, and keeps its room. */
+void hashmap_clear(struct hashmap *map);
 /* Leaves it empty, and ready for use. */
 void hashmap_free(struct hashmap *map);
 

@@ -4,8 +4,6 @@
 
 static void open_object(struct json_writer *object)
 {
-	if (object->open)
-		return;
 	if (object->parent)
 		json_put_key(object->parent, object->key);
 	fputc_unlocked('{', object->out);
@@ -14,12 +12,13 @@ static void open_object(struct json_writer *object)
 
 void json_put_key(struct json_writer *object, const char *key)
 {
-	open_object(object);
+	if (!object->open)
+		open_object(object);
 	if (object->filled)
-		fputc_unlocked(',', object->out);
+		putc_unlocked(',', object->out);
 	object->filled = true;
 	put_json_text(object->out, key);
-	fputc_unlocked(':', object->out);
+	putc_unlocked(':', object->out);
 }
 
 struct json_writer json_begin(FILE *out)
@@ -29,48 +28,51 @@ struct json_writer json_begin(FILE *out)
 
 struct json_writer json_nest(struct json_writer *parent, const char *key, bool always)
 {
-	struct json_writer object = { .out = parent->out, .parent = parent, .key = key };
-
-	if (always)
-		open_object(&object);
-	return object;
+	if (always) {
+		json_put_key(parent, key);
+		putc_unlocked('{', parent->out);
+	}
+	return (struct json_writer){
+		.out = parent->out, .parent = parent, .key = key, .open = always
+	};
 }
 
 void json_end(struct json_writer *object)
 {
 	if (object->open)
-		fputs_unlocked(object->parent ? "}" : "}\n", object->out);
+		put_bytes(object->out, "}\n", object->parent ? 1 : 2);
 }
 
-static void put_bare(struct json_writer *object, const char *key, const char *value)
+/* Returns whether a value is to follow. */
+static bool put_key_or_null(struct json_writer *object, const char *key, bool known)
 {
 	json_put_key(object, key);
-	fputs_unlocked(value ?: "null", object->out);
+	if (!known)
+		put_bytes(object->out, "null", strlen("null"));
+	return known;
 }
 
 void json_put_text(struct json_writer *object, const char *key, const char *text)
 {
-	put_bare(object, key, text ? "" : NULL);
-	if (text)
+	if (put_key_or_null(object, key, text))
 		put_json_text(object->out, text);
 }
 
 void json_put_integer(struct json_writer *object, const char *key, bool known, uint64_t n)
 {
-	char buffer[NUMBER_SIZE];
-
-	put_bare(object, key, known ? format_whole(buffer, n) : NULL);
+	if (put_key_or_null(object, key, known))
+		put_whole(object->out, n);
 }
 
 void json_put_decimal(struct json_writer *object, const char *key, bool known, double number,
 		      int places)
 {
-	char buffer[NUMBER_SIZE];
-
-	put_bare(object, key, known ? format_decimal(buffer, number, places) : NULL);
+	if (put_key_or_null(object, key, known))
+		put_decimal(object->out, number, places);
 }
 
 void json_put_bool(struct json_writer *object, const char *key, bool value)
 {
-	put_bare(object, key, value ? "true" : "false");
+	json_put_key(object, key);
+	fputs_unlocked(value ? "true" : "false", object->out);
 }

@@ -111,3 +111,11 @@ uint32_t *proc_list(uint32_t pid, size_t *n)
 		closedir(dir);
 	return ids;
 }
+
+uint64_t proc_own_resident(void)
+{
+	char *statm autofree = read_proc_file(AT_FDCWD, "/proc/self/statm");
+	const char *pages = statm ? strchr(statm, ' ') : NULL;
+
+	return pages ? strtoull(pages, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : NOT_KNOWN;
+}

@@ -25,6 +25,8 @@ static inline bool proc_is_dead(const struct proc_thread *thread)
 	return thread->state == 'Z' || thread->state == 'X';
 }
 
+/* In bytes, or NOT_KNOWN. */
+uint64_t proc_own_resident(void);
 /* 0 if there is no such thread. */
 uint32_t proc_process_of(uint32_t tid);
 /* The threads of process @pid, or with 0 all processes; to be freed. */

@@ -3,16 +3,22 @@
 
 #include "table.h"
 
-void table_put(struct table_line *line, char *text, int width)
+void table_put_bytes(struct table_line *line, const char *text, size_t len, size_t columns,
+		     int width)
 {
-	size_t room = (size_t)abs(width), spare = room - MIN(room, text_width(text));
+	size_t room = (size_t)abs(width), spare = room - MIN(room, columns);
 
 	if (width > 0)
 		line->gap += spare;
-	for (; *text && line->gap; line->gap--)
+	for (; len && line->gap; line->gap--)
 		fputc_unlocked(' ', line->out);
-	fputs_unlocked(text, line->out);
+	put_bytes(line->out, text, len);
 	line->gap += line->spacing + (width < 0 ? spare : 0);
+}
+
+void table_put(struct table_line *line, char *text, int width)
+{
+	table_put_bytes(line, text, strlen(text), text_width(text), width);
 	free(text);
 }
 

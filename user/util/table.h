@@ -13,6 +13,9 @@ struct table_line {
 
 /* Frees @text. A negative @width aligns it to the left. */
 void table_put(struct table_line *line, char *text, int width);
+/* The same for @len bytes that stay the caller's, and take @columns. */
+void table_put_bytes(struct table_line *line, const char *text, size_t len, size_t columns,
+		     int width);
 void table_end_line(struct table_line *line);
 
 /* What is wider than @most sticks out of its own row, and pads no other. */

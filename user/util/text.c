@@ -52,19 +52,22 @@ static bool is_control(uint32_t code)
 /* The length of its beginning that no format treats specially. Most text is all that. */
 static size_t plain_length(const char *text)
 {
+	static const bool plain[256] = { [' ' ... '!'] = true,
+					 ['#' ... '['] = true,
+					 [']' ... '~'] = true };
 	const char *at = text;
 
-	while (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\')
+	while (plain[(unsigned char)*at])
 		at++;
 	return (size_t)(at - text);
 }
 
 /* Returns the rest. */
-static const char *put_plain(FILE *out, const char *text)
+static inline const char *put_plain(FILE *out, const char *text)
 {
 	size_t len = plain_length(text);
 
-	fwrite_unlocked(text, 1, len, out);
+	put_bytes(out, text, len);
 	return text + len;
 }
 
@@ -167,7 +170,7 @@ void put_json_text(FILE *out, const char *text)
 	struct character c;
 
 	fputc_unlocked('"', out);
-	for (; *(text = put_plain(out, text)); text += c.len) {
+	for (text = put_plain(out, text); *text; text = put_plain(out, text + c.len)) {
 		c = decode(text);
 		if (c.code == '"' || c.code == '\\' || c.code == NOT_UTF8)
 			fputc('\\', out);
@@ -182,15 +185,32 @@ void put_json_text(FILE *out, const char *text)
 /* Writes backwards from @end, at least @digits of them, and returns the first. */
 static char *put_digits(char *end, uint64_t n, int digits)
 {
-	for (; n || digits > 0; digits--, n /= 10)
-		*--end = (char)('0' + n % 10);
-	return end;
+	char *start = end;
+
+	for (; n >= 10; n /= 100) {
+		unsigned int pair = (unsigned int)(n % 100);
+
+		*--start = (char)('0' + pair % 10);
+		*--start = (char)('0' + pair / 10);
+	}
+	if (n)
+		*--start = (char)('0' + n);
+	while (start > end - digits)
+		*--start = '0';
+	return start;
 }
 
 const char *format_whole(char buffer[NUMBER_SIZE], uint64_t n)
 {
 	buffer[NUMBER_SIZE - 1] = '\0';
 	return put_digits(&buffer[NUMBER_SIZE - 1], n, 1);
+}
+
+void put_whole(FILE *out, uint64_t n)
+{
+	char buffer[NUMBER_SIZE], *end = buffer + NUMBER_SIZE, *start = put_digits(end, n, 1);
+
+	put_bytes(out, start, (size_t)(end - start));
 }
 
 const char *format_grouped(char buffer[NUMBER_SIZE], uint64_t n)
@@ -208,46 +228,63 @@ const char *format_grouped(char buffer[NUMBER_SIZE], uint64_t n)
 
 /*
  * As printf, in a tenth of its time. Below 2^40 the product is off by less than 2^-13,
- * so it is rounded as the exact one would be, unless it is about half way.
+ * so it is rounded as the exact one would be, unless it is about half way. Writes
+ * backwards from @end, and returns the start; or NULL.
  */
-static bool format_quickly(char buffer[NUMBER_SIZE], double value, int places)
+static char *put_fixed(char *end, double value, int places)
 {
 	static const uint64_t units[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
-	char *end = &buffer[NUMBER_SIZE - 1], *start = end;
+	static const char zero[8] = "0.000000";
 	double scaled;
+	char *start;
 	uint64_t n;
 
 	if ((size_t)places >= ARRAY_SIZE(units) || signbit(value))
-		return false;
+		return NULL;
+	/* As are most of a pinned VM's shares of the caches. */
+	if (value == 0 && places == 6)
+		return memcpy(end - sizeof(zero), zero, sizeof(zero));
 	scaled = value * (double)units[places];
 	if (!(scaled < 0x1p40))
-		return false;
+		return NULL;
 	n = (uint64_t)(scaled + 0.5);
 	if (fabs(scaled - (double)n) > 0.499)
-		return false;
+		return NULL;
 
-	*end = '\0';
-	if (places) {
-		start = put_digits(end, n % units[places], places);
-		*--start = '.';
-	}
-	start = put_digits(start, n / units[places], 1);
-	memmove(buffer, start, (size_t)(end - start) + 1);
-	return true;
+	start = put_digits(end, n, places + 1);
+	if (!places)
+		return start;
+	for (char *digit = start; digit < end - places; digit++)
+		digit[-1] = *digit;
+	end[-places - 1] = '.';
+	return start - 1;
 }
 
 const char *format_decimal(char buffer[NUMBER_SIZE], double value, int places)
 {
+	char *end = &buffer[NUMBER_SIZE - 1], *start = put_fixed(end, value, places);
 	locale_t plain, previous;
 
-	if (format_quickly(buffer, value, places))
-		return buffer;
+	*end = '\0';
+	if (start)
+		return memmove(buffer, start, (size_t)(end - start) + 1);
 	plain = must(newlocale(LC_ALL_MASK, "C", NULL));
 	previous = uselocale(plain);
 	snprintf(buffer, NUMBER_SIZE, "%.*f", places, value);
 	uselocale(previous);
 	freelocale(plain);
 	return buffer;
+}
+
+void put_decimal(FILE *out, double value, int places)
+{
+	char buffer[NUMBER_SIZE], *end = buffer + NUMBER_SIZE,
+				  *start = put_fixed(end, value, places);
+
+	if (start)
+		put_bytes(out, start, (size_t)(end - start));
+	else
+		fputs_unlocked(format_decimal(buffer, value, places), out);
 }
 
 const char *format_short(char buffer[NUMBER_SIZE], double value, int base)

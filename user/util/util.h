@@ -21,6 +21,8 @@
 
 #define WHITE_SPACE " \t\r\n"
 
+#define NOT_KNOWN UINT64_MAX
+
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
 
@@ -64,6 +66,11 @@ bool parse_integer(const char *text, uint64_t *number);
 static inline uint64_t ns_of_timespec(struct timespec time)
 {
 	return (uint64_t)time.tv_sec * NSEC_PER_SEC + (uint64_t)time.tv_nsec;
+}
+
+static inline uint64_t known_sum(uint64_t a, uint64_t b)
+{
+	return a == NOT_KNOWN || b == NOT_KNOWN ? NOT_KNOWN : a + b;
 }
 
 static inline double seconds(uint64_t ns)

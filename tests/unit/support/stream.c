@@ -55,7 +55,7 @@ void stream_begin_by(enum grouping grouping)
 	static const struct pmc_cpus cpus = { { 0x3 } };
 	static char *llcs[] = { "0", "1" };
 
-	topology = (struct topology){ llcs, 2, false, { 0, 1 }, { 0 } };
+	topology = (struct topology){ .llcs = llcs, .nr_llcs = 2, .llc_of = { 0, 1 } };
 	model = (struct model){ .events = &list,
 				.grouping = grouping,
 				.topology = &topology,

@@ -86,11 +86,13 @@ LOOP_TEST(csv, ARRAY_SIZE(locales))
 		"time,interval_ns,final,kind,vm,vm_id,uuid,pid,vcpus,vcpu,"
 		"guest:cycles,guest:instructions,guest:llc-misses,guest:task-clock,guest:exits,"
 		"host:cycles,host:instructions,host:llc-misses,host:task-clock,host:exits,"
-		"ipc,llc-mpki,llc-miss-ratio,exits-per-second,host-share,uncounted_ns,quality,wait_ns,resident_bytes,llc_share\n"
+		"ipc,llc-mpki,llc-miss-ratio,exits-per-second,host-share,uncounted_ns,quality,wait_ns,resident_bytes,llc_share,"
+		"exit_reasons,halt_poll_ns,nodes,sibling_busy_estimate,llc_occupancy_bytes,"
+		"memory_bytes_per_second,local_memory_bytes_per_second,id,cgroup,labels\n"
 		"1.000,1000000000,false,vm,web,7,,4007,1,,3000000,4500000,9000,500000000,2500,"
-		"1000000,8,3000,2000000,0,1.500000,2.000000,,2500.000000,0.250000,0,,,,0=0.750000\n"
-		"1.000,1000000000,false,host,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,,0,,,,\n"
-		"1.000,1000000000,false,idle,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,,0,,,,\n");
+		"1000000,8,3000,2000000,0,1.500000,2.000000,,2500.000000,0.250000,0,,,,0=0.750000,,,,,,,,,,\n"
+		"1.000,1000000000,false,host,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,,0,,,,,,,,,,,,,,\n"
+		"1.000,1000000000,false,idle,,,,,,,0,0,0,0,0,0,0,0,0,0,,,,,,0,,,,,,,,,,,,,,\n");
 }
 
 LOOP_TEST(json, ARRAY_SIZE(locales))

@@ -43,7 +43,7 @@ static void work(void)
 	stream_counts(0, guest_of(1, 11, 0), VALUES(200, 100, 7, 50 * MS, 3));
 }
 
-TEST(a_gap_has_no_series_and_leaves_a_lower_bound)
+TEST(a_gap_has_no_series_and_no_mark_afterwards)
 {
 	stream_begin();
 	stream_vm(1, "web");
@@ -51,7 +51,7 @@ TEST(a_gap_has_no_series_and_leaves_a_lower_bound)
 	flush(0);
 	assert_has(GUEST("events_total", "cycles") "} 200\n");
 	assert_has(GUEST("event_coverage_ratio", "cycles") "} 1\n");
-	assert_lacks("inexact");
+	assert_lacks("event_inexact");
 
 	work();
 	flush(PMC_MARKER_PMU_TAKEN);
@@ -66,7 +66,8 @@ TEST(a_gap_has_no_series_and_leaves_a_lower_bound)
 	flush(0);
 	assert_has(GUEST("events_total", "cycles") "} 400\n");
 	assert_has(IN_CACHE "14\n");
-	assert_has(GUEST("event_inexact", "cycles") ",state=\"partial\",reason=\"PMU taken\"} 1\n");
+	assert_lacks("event_inexact");
+	assert_has("pmcmod_vm_inexact_seconds_total" LABELS "} 1\n");
 }
 
 TEST(counts_without_an_owner_show)

@@ -62,11 +62,13 @@ static const char *line(size_t y)
 TEST(the_busiest_come_first_and_each_cache_has_its_suspects)
 {
 	begin();
-	assert_line(0, "60 VMs   rows 1-17 of 62");
-	assert_line(1, "▼CPU% wait%   RSS   IPC llc-misses/s  MPKI  LLC%");
+	assert_line(0, "60 VMs   rows 1-15 of 62");
+	assert_line(1, "▼CPU% wait%   RSS   IPC  MPKI  LLC% exits/s host%");
 	assert_line(2, "+ vm-60 ");
-	assert_line(3, "+ 数据库\\x1b[2");
-	assert_line(3, "… ");
+	assert_line(3, "+ 数据库");
+	assert_line(3, "…0");
+	assert_line(3, "059 ");
+	assert_line(17, "vm-60: pid 4060");
 	assert_line(19, "LLC 0 (CPUs 0) misses: vm-2 7%, vm-4 6%, vm-6 6%");
 	assert_line(20, "LLC 1 (CPUs 1) misses: vm-1 6%, vm-3 6%, vm-5 6%");
 }
@@ -85,7 +87,7 @@ TEST(sorting_filtering_and_the_selection)
 	vms.reversed = true;
 	vm_list_arrange(&vms);
 	ck_assert_uint_eq(vms.lines[vms.selected].row->vm->id, 3);
-	assert_line(18, "- vm-3 ");
+	assert_line(16, "- vm-3 ");
 
 	strcpy(vms.pattern, "VM-4");
 	assert_line(0, "rows 1-11 of 11   filter: VM-4");
@@ -124,16 +126,16 @@ TEST(a_vm_that_was_out_of_view_unfolds_with_its_figures)
 	vm_list_move(&vms, NR_VMS - 1);
 	vm_list_toggle(&vms);
 	vm_list_move(&vms, 2);
-	assert_line(16, "- vm-1 ");
-	assert_line(17, "vCPU 0");
-	assert_line(17, " 0.50 ");
+	assert_line(14, "- vm-1 ");
+	assert_line(15, "vCPU 0");
+	assert_line(15, " 0.50 ");
 
 	/* It stays unfolded out of view, and so its vCPU gains a past. */
 	vm_list_move(&vms, -2L * NR_VMS);
 	interval();
 	interval();
 	vm_list_move(&vms, NR_VMS + 1);
-	assert_line(17, " ██");
+	assert_line(15, " ██");
 }
 
 TEST(nothing_sticks_out_at_any_size)
@@ -151,4 +153,73 @@ TEST(nothing_sticks_out_at_any_size)
 					  text_width(frame.lines[y].text) <= width);
 		}
 	}
+}
+
+static void show(void)
+{
+	static const struct vm_filter everything;
+
+	stream_flush(0);
+	resize(80, 24);
+	vm_list_update(&vms, &model, &everything);
+}
+
+TEST(names_that_are_cut_or_equal_can_be_told_apart)
+{
+	stream_begin();
+	stream_vm(1, "tenant-one-instance-0000001a");
+	stream_vm(2, "tenant-one-instance-0000001b");
+	stream_vm(3, "worker-of-the-first-pool-in-the-east-region");
+	stream_vm(4, "worker-of-the-other-pool-in-the-east-region");
+	show();
+	assert_line(2, "…");
+	assert_line(2, "001a ");
+	assert_line(3, "001b ");
+	assert_line(4, " 4003 ");
+	assert_line(5, " 4004 ");
+}
+
+TEST(an_exit_storm_stands_out)
+{
+	stream_begin();
+	stream_vm(1, "calm");
+	stream_vm(2, "storm");
+	stream_counts(0, guest_of(1, 11, 0), VALUES(1000, 1000, 0, 500 * NSEC_PER_MSEC, 100));
+	stream_counts(1, guest_of(2, 12, 0), VALUES(100, 100, 0, 50 * NSEC_PER_MSEC, 300000));
+	stream_counts(1, thread_of(2, 12, 0), VALUES(900, 900, 0, 900 * NSEC_PER_MSEC));
+	show();
+	assert_line(2, "+ storm ");
+	assert_line(2, " 95.0 ");
+	assert_line(2, " 300K  90.0");
+}
+
+TEST(the_only_vm_of_a_quiet_cache_is_no_hog)
+{
+	stream_begin();
+	stream_vm(1, "meek");
+	stream_vm(2, "hog");
+	stream_counts(0, guest_of(1, 11, 0), VALUES(1000, 1000, 2000, 2 * NSEC_PER_MSEC));
+	stream_counts(1, guest_of(2, 12, 0), VALUES(1000, 1000, 200000, NSEC_PER_MSEC));
+	show();
+	assert_line(2, " 1@0 ");
+	assert_line(3, " 99@1 ");
+}
+
+TEST(on_a_large_host_a_vm_has_its_vcpus_soon_after_it_comes_into_view)
+{
+	begin();
+	for (unsigned int n = NR_VMS + 1; n <= 300; n++)
+		stream_vm(n, "idle");
+	interval();
+	interval();
+	strcpy(vms.pattern, "vm-7");
+	vm_list_arrange(&vms);
+	vm_list_toggle(&vms);
+	assert_line(0, "rows 1-1 of 1 ");
+	interval();
+	assert_line(0, "rows 1-1 of 1 ");
+	interval();
+	assert_line(2, "- vm-7 ");
+	assert_line(3, "vCPU 0 ");
+	assert_line(3, " 0.7 ");
 }
