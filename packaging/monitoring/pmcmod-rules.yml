@@ -27,44 +27,58 @@ groups:
           unless on (job, instance)
             increase(pmcmod_exporter_intervals_total{state!="complete"}[5m]) > 0
 
-      # Guests whose IPC has fallen by a fifth, in each cache that has a quarter of their misses.
-      - record: vm_llc:pmcmod_guest_slowed:ipc_kept
+      # A guest that has just come from another host has its past under its UUID.
+      - record: vm:pmcmod_guest_ipc:usual
         expr: |2
-            (
-                vm:pmcmod_guest_ipc:ratio_rate5m
-              / avg_over_time(vm:pmcmod_guest_ipc:ratio_rate5m[1h] offset 30m)
-              < 0.8
-            )
-          * ignoring (llc) group_right ()
-            sgn(
-                vm_llc:pmcmod_guest_misses:rate5m
-              / ignoring (llc) group_left ()
-                sum without (llc) (vm_llc:pmcmod_guest_misses:rate5m)
-              >= 0.25
-            )
-
-      # Guests whose misses in a cache have doubled, or who are new to it, and are now
-      # at least a million a second.
-      - record: vm_llc:pmcmod_guest_surging:rate5m
+            avg_over_time(vm:pmcmod_guest_ipc:ratio_rate5m[1h] offset 30m)
+          or
+              sgn(vm:pmcmod_guest_ipc:ratio_rate5m{uuid!=""})
+            * on (uuid) group_left ()
+              avg by (uuid) (avg_over_time(vm:pmcmod_guest_ipc:ratio_rate5m[1h] offset 30m))
+      - record: vm:pmcmod_guest_slowed:ipc_kept
+        expr: vm:pmcmod_guest_ipc:ratio_rate5m / vm:pmcmod_guest_ipc:usual < 0.8
+      - record: vm:pmcmod_guest_misses:rate5m
+        expr: sum without (llc) (vm_llc:pmcmod_guest_misses:rate5m)
+      # Guests whose misses have doubled, or who are new, and are now ten million a second.
+      # That goes by all caches together, since a guest may float over a dozen.
+      - record: vm:pmcmod_guest_surging:rate5m
         expr: |
-          (vm_llc:pmcmod_guest_misses:rate5m > 1e6)
+          (vm:pmcmod_guest_misses:rate5m > 1e7)
           unless
-            vm_llc:pmcmod_guest_misses:rate5m
-          < 2 * avg_over_time(vm_llc:pmcmod_guest_misses:rate5m[1h] offset 30m)
-
-      # A victim misses more too, so the suspect is the guest that surges most. Its own
-      # IPC may well fall, but it is not its own neighbour.
+            vm:pmcmod_guest_misses:rate5m
+          < 2 * avg_over_time(vm:pmcmod_guest_misses:rate5m[1h] offset 30m)
+      # A victim misses more too, so in each cache the suspect is the one of those that
+      # misses most. It must have a tenth of the misses there.
+      - record: vm_llc:pmcmod_guest_suspect:share
+        expr: |
+          topk by (job, instance, llc) (1,
+              (vm_llc:pmcmod_guest_misses:rate5m and ignoring (llc) vm:pmcmod_guest_surging:rate5m)
+            / on (job, instance, llc) group_left ()
+              sum by (job, instance, llc) (vm_llc:pmcmod_guest_misses:rate5m)
+            >= 0.1
+          )
+      # For each guest and suspect, the share of the guest's misses that are in its caches.
+      - record: vm_suspect:pmcmod_guest_exposed:share
+        expr: |
+          sum without (llc) (
+              (
+                  (vm_llc:pmcmod_guest_misses:rate5m unless vm_llc:pmcmod_guest_suspect:share)
+                / ignoring (llc) group_left ()
+                  vm:pmcmod_guest_misses:rate5m
+              )
+            * on (job, instance, llc) group_left (suspect, suspect_uuid)
+              sgn(label_replace(label_replace(vm_llc:pmcmod_guest_suspect:share,
+                "suspect", "$1", "vm", "(.*)"), "suspect_uuid", "$1", "uuid", "(.*)"))
+          )
+      - record: vm:pmcmod_cpu_seconds:rate5m
+        expr: sum without (domain) (rate(pmcmod_vm_cpu_seconds_total[5m]))
+      - record: vm:pmcmod_halt_poll_seconds:rate5m
+        expr: sum without (result) (rate(pmcmod_vm_halt_poll_seconds_total[5m]))
       - alert: PmcmodNoisyNeighbour
         expr: |2
-            (
-              vm_llc:pmcmod_guest_slowed:ipc_kept
-              unless topk by (job, instance, llc) (1, vm_llc:pmcmod_guest_surging:rate5m)
-            )
-          * on (job, instance, llc) group_left (suspect)
-            sgn(label_replace(
-              topk by (job, instance, llc) (1, vm_llc:pmcmod_guest_surging:rate5m),
-              "suspect", "$1", "vm", "(.*)"
-            ))
+            sgn(vm_suspect:pmcmod_guest_exposed:share >= 0.25)
+          * ignoring (suspect, suspect_uuid) group_left ()
+            vm:pmcmod_guest_slowed:ipc_kept
         for: 10m
         labels:
           severity: warning
@@ -72,9 +86,66 @@ groups:
           summary: '{{ $labels.vm }} has slowed while {{ $labels.suspect }} misses more in their cache'
           description: >-
             On {{ $labels.instance }}, the IPC of {{ $labels.vm }} is
-            {{ $value | humanizePercentage }} of its usual. Both use the last-level cache
-            of CPUs {{ $labels.llc }}. Pin one of them elsewhere, or migrate it.
-
+            {{ $value | humanizePercentage }} of its usual. Pin the two to different
+            last-level caches, or migrate one.
+      - alert: PmcmodCpuContention
+        expr: |2
+            (rate(pmcmod_vm_wait_seconds_total[5m]) >= 0.1)
+          / (rate(pmcmod_vm_wait_seconds_total[5m]) + vm:pmcmod_cpu_seconds:rate5m)
+          >= 0.1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.vm }} waits for a CPU'
+          description: >-
+            It waits for {{ $value | humanizePercentage }} of the time in which it is ready
+            to run. On {{ $labels.instance }}, pmcread explain says who has its CPUs.
+      # A busy vhost thread has host time too, but not so many exits.
+      - alert: PmcmodExitStorm
+        expr: |2
+              (
+                  sum without (domain) (rate(pmcmod_vm_cpu_seconds_total{domain="host"}[5m]))
+                - vm:pmcmod_halt_poll_seconds:rate5m
+                >= 0.1
+              )
+            / (vm:pmcmod_cpu_seconds:rate5m - vm:pmcmod_halt_poll_seconds:rate5m)
+            >= 0.25
+          and
+            sum without (reason) (rate(pmcmod_vm_exits_total{reason!="halt"}[5m])) >= 20000
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.vm }} exits too much'
+          description: >-
+            It spends {{ $value | humanizePercentage }} of its time on the host. See the
+            reasons in pmcmod_vm_exits_total, or run pmcread explain on {{ $labels.instance }}.
+      # Only a target that has been pmcread, whatever its job is called.
+      - alert: PmcmodDown
+        expr: up == 0 and on (job, instance) last_over_time(pmcmod_exporter_info[1d])
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'The exporter on {{ $labels.instance }} does not answer'
+          description: See systemctl status pmcread-serve there.
+      - alert: PmcmodNotCounting
+        expr: pmcmod_exporter_event_withheld{domain="guest", event=~"cycles|instructions|llc-misses"}
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.instance }} cannot count {{ $labels.event }} in guests'
+          description: '{{ $labels.reason }}. Run pmcread doctor there.'
+      - alert: PmcmodInexact
+        expr: rate(pmcmod_vm_inexact_seconds_total[5m]) > 0.9
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: 'The counts of {{ $labels.vm }} have been estimates or bounds for an hour'
+          description: See the reason in pmcmod_vm_event_inexact.
       - alert: PmcmodStale
         expr: time() - pmcmod_exporter_updated_timestamp_seconds > 120
         for: 2m
