@@ -15,7 +15,7 @@ has_kvm || return 0
 pmcread --vm -- minivm exits=100 run -- -name lone >table 2>err
 is "status" $? 0
 says "the reason" err 'cycles, instructions, llc-misses: not counted: .*no PMU'
-says "software columns" table '^VM +pid +vCPUs +CPU-ms +wait-ms +RSS +exits/s +host-ms$'
+says "software columns" table '^VM +pid +vCPUs +CPU-ms +wait-ms +RSS +exits/s +host-ms +exit +poll-ms$'
 says "the VM" table '^lone +[0-9]+ +1 '
 
 pmcread --vm lone --format json -- minivm exits=100 run -- -name lone >lines 2>err

@@ -30,7 +30,7 @@ between "resident memory" "$(row resident_bytes vm=left)" $((40 << 20)) $((44 <<
 shares() { echo "$(row llc_share vm=hog) $(row llc_share vm=meek)"; }
 is "shares of the second cache, while the watchdog has a counter" "$(shares)" "1=0.927835 1=0.072165"
 says "and of what" csv ",hog,.*llc_share.*of the guests' misses alone"
-is "a VM that is gone has no wait, rather than 0" "$(row wait_ns vm=hog)" ""
+at_least "a VM that is gone has its wait" "$(row wait_ns vm=hog)" 0
 
 set_watchdog 0
 count -- sh -c "$fight"

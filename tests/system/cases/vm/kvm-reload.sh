@@ -6,7 +6,7 @@
 unload() { await rmmod "$KVM_MODULE" && await rmmod kvm; }
 
 unload
-exits "no KVM" 0 'no /dev/kvm; load KVM' pmcread --vm -- true
+exits "no KVM" 0 'KVM is not loaded; load it' pmcread --vm -- true
 begin
 for round in 1 2; do
 	modprobe "$KVM_MODULE"

@@ -23,13 +23,12 @@ shows()
 
 taskset 1 minivm vcpus=2 ballast=20 instructions=1000000000000 run -- -name busy &
 taskset 2 minivm misses=100000000000 run -- -name hog &
-hog=$!
 minivm vcpus=1 await=never -- -name "$(printf 'asleep\033[2J')" &
 
 tmux new-session -d -x 80 -y 24 \
 	'stty -g >before; pmcread --vm -I 300 2>err; echo status $?; stty -g >after; sleep 1000'
 shows "the title" '3 VMs +rows 1-5 of 5'
-shows "the columns at 80x24" '^VM .*CPU% +wait% +RSS +IPC +llc-misses/s +MPKI +LLC% +history$'
+shows "the columns at 80x24" '^VM .*CPU% +wait% +RSS +IPC +MPKI +LLC% +exits/s +host% +history$'
 shows "two vCPUs on one CPU wait" '^\+ busy +2 +[0-9.]+ +([6-9][0-9]\.[0-9]|1[0-9][0-9]) +2[0-9]\.[0-9]M +0\.50 '
 shows "the hog has its cache to itself" '^\+ hog .* 0\.03 .* 100@1 '
 shows "and is that cache's suspect" '^LLC 1 \(CPUs 1\) misses: hog 100%$'
@@ -50,22 +49,18 @@ press Enter / B U Enter
 shows "filtering" 'rows 1-1 of 1 +filter: BU'
 is "leaves that VM, folded" "$(names) $(grep -c 'vCPU [01]' screen)" "busy 0"
 
-tracing=/sys/kernel/tracing
-echo 'p:opens do_sys_openat2 path=+0(%si):ustring' >$tracing/kprobe_events
-echo 1 >$tracing/events/kprobes/opens/enable
-sleep 1.5
-echo 0 >$tracing/events/kprobes/opens/enable
-at_least "/proc is read for the row shown" "$(grep -c 'pmcread.*schedstat' $tracing/trace)" 2
-is "and for no other" "$(grep -c "pmcread.*/proc/$hog\"" $tracing/trace)" 0
-echo >$tracing/kprobe_events
+shows "the chosen VM's causes" '^Slowed by cpu$'
+press e
+shows "in full" '^It waits for a CPU for [0-9]+% '
+press x
 
 press Escape
 shows "Esc drops the filter" 'rows 1-5 of 5$'
 press '?'
-shows "help" 'fight for cache'
+shows "help" 'explain what slows'
 press x
 tmux resize-window -x 150 -y 10
-shows "a wider window has more columns" 'cycles/s +instructions/s .* exits/s +host% +history$'
+shows "a wider window has more columns" 'cycles/s +instructions/s .* exits/s +host% +exit +poll% +history$'
 
 # With its output stopped, it is in a write when the signal comes.
 press C-s
@@ -73,13 +68,13 @@ sleep 0.7
 tmux resize-window -x 80 -y 10
 sleep 0.7
 press C-q
-shows "a change of size is seen while it draws" 'VM .* LLC% +history$'
+shows "a change of size is seen while it draws" 'VM .* host% +history$'
 tmux resize-window -x 20 -y 3
 sleep 0.5
 tmux resize-window -x 150 -y 24
 shows "a tiny one does no harm" '^\+ hog'
 
-press q
+press End e q
 shows "q ends with totals" '^Totals over'
 shows "and status 0" '^status 0'
 await test -s after

@@ -28,7 +28,7 @@ between "and few of the instructions" "$2" 1 200000000
 
 pmcread --vm -- sh guests >table 2>err
 says "the same table as on x86" table \
-	'^VM +pid +vCPUs +CPU-ms +wait-ms +RSS +cycles +instructions +IPC +llc-misses +MPKI +LLC% +exits/s +host%$'
+	'^VM +pid +vCPUs +CPU-ms +wait-ms +RSS +cycles +instructions +IPC +llc-misses +MPKI +LLC% +exits/s +host% +exit +poll-ms$'
 
 count -- minivm instructions=5000000 misses=777 exits=5000 exit-misses=1 run
 is "with exits, the guest's misses" "$(row guest:llc-misses kind=vm)" 777

@@ -56,7 +56,7 @@ is "its incarnation is its process" \
 minivm misses=7 run sleep=300 -- -name web -uuid $U
 await has_ended scrape web "0 0"
 is "a restart is a new series, and the old one stays" "$(events web guest llc-misses)" "2000 7"
-is "all of it exact" "$(grep -c inexact page)" 0
+is "all of it exact" "$(grep -c '^pmcmod.*_inexact{' page) $(grep -c '^pmcmod_vm_inexact_seconds_total.* 0[.0]*$' page)" "0 3"
 tally -e llc-misses minivm misses=9 run sleep=300 -- -name both
 await has_ended scrape both 0
 is "another session beside it" "$(counted llc-misses) $(events both guest llc-misses)" "9 9"

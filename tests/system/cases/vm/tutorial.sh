@@ -12,7 +12,7 @@ ssh() { printf '%x T guest_code\n%x T _etext\n' $((GUEST_CODE)) $((GUEST_CODE + 
 
 rmmod pmcmod
 ln -s /work/pmcmod.ko .
-minivm instructions=1000000000000 run -- -name web &
+minivm rounds=100000000000 run -- -name web &
 minivm pit vcpus=2 sleepers=1 misses=100000000000 run -- -name batch &
 
 while read -r command; do
@@ -22,9 +22,11 @@ while read -r command; do
 	case $command in
 	*doctor)
 		is "no check has failed" "$(grep -c '^failed' out)" 0 ;;
+	*explain*)
+		says "batch is the suspect" out '^web +cache +batch$' ;;
 	*"--vm -- "*)
-		says "batch has the misses" out '^batch .* 100\.0 '
-		says "and web has none" out '^web .* 0\.50 +0 +0\.00 +0\.0 ' ;;
+		says "batch has the misses" out '^batch .* 333\.33 +9[0-9]\.[0-9] '
+		says "and web has few" out '^web .* 58\.82 +[0-9]\.[0-9] ' ;;
 	*--per-vcpu*)
 		says "on its first vCPU" out '^batch +[0-9]+ +0 .* 0\.03 '
 		is "with no note on a column that is not there" "$(grep -c LLC% out)" 0
