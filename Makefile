@@ -145,8 +145,8 @@ uninstall:
 # dpkg-buildpackage writes into its tree and beside it, so it gets a copy. Our
 # variables must not reach the make that it runs.
 DEB_TREE = $(O)/deb/pmcmod-$(VERSION)
-DEB_SOURCES := CHANGELOG.md COPYING Kbuild Makefile README.md VERSION arch debian dkms.conf docs \
-	examples module packaging tests/tests.mk tests/fuzz/fuzz.mk uapi user
+DEB_SOURCES := CHANGELOG.md CONTRIBUTING.md COPYING Kbuild Makefile README.md VERSION arch debian \
+	dkms.conf docs examples module packaging tests/tests.mk tests/fuzz/fuzz.mk uapi user
 
 deb:
 	rm -rf $(O)/deb $(O)/*pmc*.deb
