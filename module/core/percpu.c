@@ -42,7 +42,7 @@ int pmc_cpus_init(void)
 
 /*
  * No CPU has a plan, so the timers are off, and no session runs that could flush.
- * hooks_exit() has waited for the probes, its notifiers and the cgroup work,
+ * hooks_exit() has waited for the probes, its notifiers and the calls at cgroup moves,
  * pmc_sampling_exit() for the NMI handler and the notifier of other hypervisors, and
  * pmc_claim_release() for the kprobes on perf and each CPU's worker.
  */

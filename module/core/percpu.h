@@ -4,6 +4,7 @@
 #define PMC_CORE_PERCPU_H
 
 #include <linux/percpu.h>
+#include <linux/smp.h>
 
 #include "active-config.h"
 #include "sample-data.h"
@@ -67,6 +68,7 @@ struct pmc_cpu {
 	u32 entry_number;
 
 	struct pmc_subscriber other_subs[PMC_MAX_SESSIONS + 1];	/* scratch */
+	call_single_data_t move_call;	/* from the CPU that moves a task to another cgroup */
 } ____cacheline_aligned;
 
 /* From the first session's start until the last has given everything back. */

@@ -9,7 +9,6 @@
 #include <linux/sched/signal.h>
 #include <linux/smp.h>
 #include <linux/tracepoint.h>
-#include <linux/workqueue.h>
 
 #include "module/core/percpu.h"
 #include "module/core/tracepoint.h"
@@ -93,39 +92,40 @@ static void on_migrate(void *data, struct task_struct *task, int dest_cpu)
 		pmc_cpu_migration(task);
 }
 
-/* The CPUs whose task has been moved to another cgroup while it ran. */
-static struct cpumask moved;
+static atomic_t moves_pending;
 
 static void update_owner(void *unused)
 {
 	pmc_cpu_update_owner();
+	atomic_dec_return_release(&moves_pending);
 }
 
-static void tell_moved(struct work_struct *work)
+/* Not by a worker, which might have to wait for the very task that has moved. */
+static void tell_of_move(unsigned int cpu)
 {
-	unsigned int cpu;
+	call_single_data_t *call = &per_cpu_ptr(pmc_cpus, cpu)->move_call;
 
-	for_each_cpu(cpu, &moved)
-		if (cpumask_test_and_clear_cpu(cpu, &moved) && pmc_cpu_counts(cpu))
-			smp_call_function_single(cpu, update_owner, NULL, true);
+	if (!call->func)
+		call->func = update_owner;
+	atomic_inc(&moves_pending);
+	/* One that is still queued will see this move too. */
+	if (smp_call_function_single_async(cpu, call))
+		atomic_dec(&moves_pending);
 }
 
-static DECLARE_WORK(moved_work, tell_moved);
-
-/* Interrupts are off, so a worker interrupts the other CPUs. */
+/* Interrupts may be off. cgroup_mutex keeps two from queuing one call. */
 static void on_cgroup_move(void *data, struct cgroup *cgroup, const char *path,
 			   struct task_struct *task, bool whole_process)
 {
 	struct task_struct *thread;
 
-	pmc_cpu_update_owner();
 	rcu_read_lock();
 	for_each_thread(task, thread) {
-		if (thread == current || !task_is_running(thread) ||
-		    (!whole_process && thread != task))
-			continue;
-		cpumask_set_cpu(task_cpu(thread), &moved);
-		queue_work(pmc_engine.workqueue, &moved_work);
+		unsigned int cpu = task_cpu(thread);
+
+		if ((whole_process || thread == task) && task_is_running(thread) &&
+		    pmc_cpu_counts(cpu))
+			tell_of_move(cpu);
 	}
 	rcu_read_unlock();
 }
@@ -176,7 +176,7 @@ int pmc_hooks_attach(unsigned int optional)
 
 /*
  * Also waits for every probe that was detached before, KVM's among them. Only a probe
- * queues moved_work, so that is cancelled last.
+ * tells a CPU of a move, so those calls are waited for last.
  */
 void pmc_hooks_detach(void)
 {
@@ -185,5 +185,5 @@ void pmc_hooks_detach(void)
 	while (i--)
 		pmc_probes_detach(tables[i].probes, NULL);
 	tracepoint_synchronize_unregister();
-	cancel_work_sync(&moved_work);
+	atomic_cond_read_acquire(&moves_pending, !VAL);
 }

@@ -80,13 +80,19 @@ misses -a --per-cgroup sh -c 'for job in a:70 a/b:5; do
 	echo $$ >/sys/fs/cgroup/stat/${job%:*}/cgroup.procs; work misses=${job#*:}; done'
 is "--per-cgroup" "$(row counts:llc-misses cgroup=/stat/a) $(row counts:llc-misses cgroup=/stat/a/b)" "70 5"
 
-# Nothing takes the CPU from this task, and no flush comes before the end.
+# Nothing takes the CPU from this task, not even the kernel's workers, which have no other.
+# And no flush comes before the end.
 if [ "$(nproc)" -gt 1 ]; then
+	workers=/sys/devices/virtual/workqueue/cpumask
+	mask=$(cat $workers)
+	taskset -p 1 $$ >/dev/null
 	taskset 2 work priority=1 instructions=1000000000000 &
-	tally -a --per-cgroup -I 60000 -e task-clock taskset 1 sh -c "echo $! >/sys/fs/cgroup/stat/a/cgroup.procs; sleep 0.2"
+	tally -a --per-cgroup -I 60000 -e task-clock sh -c "echo 2 >$workers
+		echo $! >/sys/fs/cgroup/stat/a/cgroup.procs; sleep 0.2; echo $mask >$workers"
 	kill $!
 	wait
-	at_least "a task that is moved as it runs" "$(row counts:task-clock cgroup=/stat/a)" 1
+	taskset -p ffffffff $$ >/dev/null
+	at_least "a task that is moved as it runs" "$(row counts:task-clock cgroup=/stat/a)" 100000000
 fi
 rmdir /sys/fs/cgroup/stat/a/b /sys/fs/cgroup/stat/a
 
