@@ -196,6 +196,9 @@ struct pmc_record_marker {
 	__u64 exits_lost;		/* with entries */
 };
 
+/* In header.misc: it was first seen as it ran, so it may be much older than its record. */
+#define PMC_VM_FOUND_RUNNING	(1U << 0)
+
 /*
  * A VM exists. Written when it gets its first vCPU, and at each announcement.
  * Ids are not reused while the module is loaded.

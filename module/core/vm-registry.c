@@ -183,7 +183,7 @@ static struct vm_entry *add(const struct kvm *kvm, struct task_struct *task, boo
 	vm = llist_entry(free, struct vm_entry, free);
 	vm->hints = (struct pmc_vm_hints) { .old_peak = READ_ONCE(task->signal->maxrss) };
 	vm->record = (struct pmc_record_vm) {
-		.header = { PMC_RECORD_VM, sizeof(vm->record) },
+		.header = { PMC_RECORD_VM, sizeof(vm->record), .misc = runs ? PMC_VM_FOUND_RUNNING : 0 },
 		.vm_id = ++last_id,
 		.start_time = leader->start_boottime,
 		.pid = task->tgid,

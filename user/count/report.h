@@ -93,9 +93,9 @@ struct value row_wait(const struct report *report, const struct row *row);
 uint64_t row_resident(const struct row *row);
 /* KVM's; NULL but in a VM's row. */
 const struct vm_stats *row_stats(const struct report *report, const struct row *row);
-/* The share of a VM's time in which its SMT siblings were busy. False if it is not known. */
 /* Of a VM's occupancy and bandwidth. */
 struct quality row_resctrl_quality(const struct report *report, const struct row *row);
+/* The share of a VM's time in which its SMT siblings were busy. False if it is not known. */
 bool row_sibling_share(const struct report *report, const struct row *row, double *share);
 /* Likewise, that in which it ran on @node. False for none. */
 bool row_node_share(const struct report *report, const struct row *row, size_t node, double *share);

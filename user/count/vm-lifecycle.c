@@ -67,6 +67,7 @@ static void feed_vm(struct vms *vms, const struct pmc_record_vm *record)
 	if (vm->described)
 		return;
 	vm->described = true;
+	vm->has_past = !vms->has_baseline || record->header.misc & PMC_VM_FOUND_RUNNING;
 	vm->pid = record->pid;
 	vm->start_time = record->start_time;
 	memcpy(vm->comm, record->comm, sizeof(record->comm));

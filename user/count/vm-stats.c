@@ -22,8 +22,11 @@ void vm_stats_feed(struct vms *vms, const struct pmc_record_vm_stats *record)
 	unsigned int n = MIN(record->header.nr_values, PMC_NR_VM_STATS);
 	const __u64 *values = pmc_values(&record->header);
 	struct vm_stats *stats = vm->stats ?: xcalloc(1, sizeof(*stats));
+	bool starts = !vms->has_baseline || (!vm->stats && vm->has_past);
 	uint64_t explained = 0;
 
+	if (starts && vms->has_baseline)
+		stats->late = stats->began_unread = true;
 	vm->stats = stats;
 	stats->valid = record->valid & ((1U << n) - 1);
 	stats->has_waits = record->header.misc & PMC_VM_HAS_WAITS;
@@ -39,7 +42,7 @@ void vm_stats_feed(struct vms *vms, const struct pmc_record_vm_stats *record)
 		else if (n == STAT_EXITS_OTHER)
 			reading -= MIN(reading, explained);
 		gain = advance(&stats->readings[n], reading);
-		if (vms->has_baseline)
+		if (!starts)
 			stats->counts[n].open += gain;
 	}
 }
@@ -141,21 +144,24 @@ void vm_stats_close(struct vm *vm)
 	close_wait(&stats->wait);
 	for (int i = 0; i < PMC_NR_VM_STATS; i++)
 		span_count_close(&stats->counts[i]);
-	stats->read = stats->open_read || vm->died != VM_ALIVE;
+	stats->open_read |= vm->died != VM_ALIVE;
+	stats->read = stats->open_read && !stats->began_unread;
+	stats->began_unread = !stats->open_read;
 	stats->open_read = false;
 }
 
 const struct vm_stats *vm_stats_of(const struct vm *vm, enum span span)
 {
-	return vm->stats && (span == SPAN_TOTAL || vm->stats->read) ? vm->stats : NULL;
+	return vm->stats && (span == SPAN_TOTAL ? !vm->stats->late : vm->stats->read) ? vm->stats :
+											NULL;
 }
 
 struct value wait_value(const struct vm *vm, const struct wait_count *wait, enum span span)
 {
-	const struct vm_stats *stats = vm_stats_of(vm, span);
+	const struct vm_stats *stats = vm->stats;
 	struct value value = { .quality.state = STATE_NOT_COUNTED };
 
-	if (!stats || !stats->has_waits)
+	if (!stats || !stats->has_waits || (span == SPAN_INTERVAL && !stats->read))
 		return value;
 	value = (struct value){ .n = wait->ns.closed[span] };
 	if (wait->partial[span])

@@ -31,7 +31,9 @@ struct throttle_reading {
 struct vm_stats {
 	uint64_t valid; /* a bit for each of the counts */
 	bool has_waits;
-	bool open_read, read; /* there was a reading in the open interval, and in the last */
+	bool open_read, began_unread; /* the open interval has a reading; the one before had none */
+	bool read; /* the last interval has one at each end */
+	bool late; /* the first reading was not at the start, so the totals lack some */
 	uint64_t resident; /* bytes, or 0 */
 	uint64_t readings[PMC_NR_VM_STATS];
 	struct span_count counts[PMC_NR_VM_STATS];
@@ -51,7 +53,7 @@ void vm_stats_feed_throttled(struct vm *vm, const struct pmc_record *record);
 void vm_stats_settle_ended_threads(struct vms *vms);
 void vm_stats_close(struct vm *vm);
 
-/* NULL unless @vm has any for @span. */
+/* NULL unless KVM's counts for @vm cover @span. */
 const struct vm_stats *vm_stats_of(const struct vm *vm, enum span span);
 /* @wait is the VM's or a vCPU's. Without a reason, it is just not known. */
 struct value wait_value(const struct vm *vm, const struct wait_count *wait, enum span span);

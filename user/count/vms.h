@@ -51,6 +51,7 @@ struct vm {
 	bool described; /* its own record has come, not only counts */
 	bool named; /* by its VMM's command line, and not for want of that */
 	bool name_due; /* that has not answered yet */
+	bool has_past; /* KVM's totals may hold some from before the session */
 	uint64_t born, died, last_announced;
 	struct vm *older, *newer; /* of its pid; see vms_of_pid() */
 

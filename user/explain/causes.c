@@ -85,8 +85,10 @@ static void blame_itself_for_waits(const struct vm_facts *it, struct finding *fo
 
 static bool waits_for_cpu(const struct vm_facts *it, struct finding *found)
 {
+	const struct vm_stats *stats = it->vm->stats;
 	double wait =
-		it->stats ? seconds(it->stats->wait.ns.closed[it->usage->span]) / it->seconds : 0;
+		stats ? seconds(wait_value(it->vm, &stats->wait, it->usage->span).n) / it->seconds :
+			0;
 	double share = wait / (wait + it->busy), throttled;
 	char *waits autofree = NULL, *name autofree = NULL;
 	struct neighbours on_cpus;
@@ -99,7 +101,7 @@ static bool waits_for_cpu(const struct vm_facts *it, struct finding *found)
 	*found = (struct finding){ .measured = true,
 				   .weight = share,
 				   .figures = { { "wait_cpus", wait }, { "wait_share", share } } };
-	throttled = MIN(throttled_rate(it->stats, it->usage->span) / wait, 1);
+	throttled = MIN(throttled_rate(stats, it->usage->span) / wait, 1);
 	if (throttled >= LEAST_THROTTLED) {
 		found->suspect = it->tenant;
 		found->reason = "quota";
@@ -403,7 +405,7 @@ void findings_add_none(struct findings *findings, const struct usage *usage, con
 						percent(polled));
 	struct finding found = { .figures = { { vm ? "busy_cpus" : NULL, busy } } };
 
-	if (!model->vms.has_baseline || (vm && (!vm->stats || !vm->stats->has_waits)))
+	if (!model->vms.has_baseline || (vm && (!stats || !stats->has_waits)))
 		append_item(&unknown, "waits and exits");
 	if (layout->llc_misses < 0 || !layout->values[layout->llc_misses].turns[PMC_GUEST] ||
 	    (vm && busy >= LEAST_BUSY && isnan(mpki_of(usage, vm))))

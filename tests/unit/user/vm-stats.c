@@ -68,6 +68,32 @@ TEST(only_what_happens_in_the_session_counts)
 	ck_assert_uint_eq(stats()->resident, 8192);
 }
 
+TEST(an_old_vm_that_is_first_read_later_has_only_whole_intervals)
+{
+	stream_begin();
+	stream_vm(1, "web");
+	info_send(info_begin("baseline", 0), (struct sink){ model_feed, &model });
+	read_vm(4096, 0, 1000, 600);
+	stream_flush(0);
+	ck_assert_ptr_null(vm_stats_of(vms_find(&model.vms, 1), SPAN_INTERVAL));
+	read_vm(4096, 0, 1100, 670);
+	stream_flush(0);
+	ck_assert_uint_eq(
+		all_exits(vm_stats_of(vms_find(&model.vms, 1), SPAN_INTERVAL), SPAN_INTERVAL), 100);
+	ck_assert_ptr_null(vm_stats_of(vms_find(&model.vms, 1), SPAN_TOTAL));
+}
+
+TEST(an_interval_does_not_get_the_exits_of_one_that_was_not_read)
+{
+	begin();
+	stream_flush(0);
+	read_vm(4096, 0, 1100, 670);
+	stream_flush(0);
+	ck_assert_ptr_null(vm_stats_of(vms_find(&model.vms, 1), SPAN_INTERVAL));
+	ck_assert_uint_eq(all_exits(vm_stats_of(vms_find(&model.vms, 1), SPAN_TOTAL), SPAN_TOTAL),
+			  100);
+}
+
 TEST(a_total_that_slips_or_is_cleared_adds_nothing_twice)
 {
 	static const uint64_t readings[] = { 700, 699, 710, 0, 5 };

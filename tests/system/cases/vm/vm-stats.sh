@@ -27,6 +27,19 @@ if [ "$EXIT_REASON" = io-instruction ]; then
 	is "what came before the session is left out" "$(exits_for io vm=old)" 41
 	kill $!
 
+	rm ready go worked
+	(
+		# shellcheck disable=SC3045 # BusyBox has it
+		ulimit -n 9000
+		for fd in $(seq 3 8200); do eval "exec $fd</dev/null"; done
+		exec minivm exits=900 run touch=ready await=go exits=40 run destroy touch=worked await=never -- -name high
+	) &
+	await test -e ready
+	count -- minivm touch=go await=worked
+	is "also where it could not be read as the session began" \
+		"$(rows vm=high) $(row exit_reasons vm=high)$(row halt_poll_ns vm=high)" "1 "
+	kill $!
+
 	count -- minivm halt=500
 	between "halt polling is part of the host's time" "$(row halt_poll_ns kind=vm)" \
 		$(($(row host:task-clock kind=vm) / 4)) 600000000
