@@ -153,7 +153,7 @@ static int compare_aggrs(const struct row *a, const struct row *b)
 	return order ?: cmp_int(x->key.start_time, y->key.start_time);
 }
 
-static int compare_rows(const void *left, const void *right)
+int row_compare(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
@@ -172,11 +172,11 @@ static int compare_rows(const void *left, const void *right)
 void report_sort(struct report *report)
 {
 	if (report->nr_rows)
-		qsort(report->rows, report->nr_rows, sizeof(*report->rows), compare_rows);
+		qsort(report->rows, report->nr_rows, sizeof(*report->rows), row_compare);
 }
 
-void report_build(struct report *report, const struct model *model, enum span span,
-		  const struct vm_filter *filter, bool per_vcpu)
+void report_build_unsorted(struct report *report, const struct model *model, enum span span,
+			   const struct vm_filter *filter, bool per_vcpu)
 {
 	bool by_vm = model->grouping == BY_VM;
 
@@ -198,6 +198,12 @@ void report_build(struct report *report, const struct model *model, enum span sp
 		add_row(report, ROW_IDLE, &model->idle);
 	if ((!by_vm || !filter->n) && !account_is_zero(&model->unattributed, span))
 		add_row(report, ROW_UNATTRIBUTED, &model->unattributed);
+}
+
+void report_build(struct report *report, const struct model *model, enum span span,
+		  const struct vm_filter *filter, bool per_vcpu)
+{
+	report_build_unsorted(report, model, span, filter, per_vcpu);
 	report_sort(report);
 }
 

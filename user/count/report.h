@@ -84,6 +84,11 @@ void report_build(struct report *report, const struct model *model, enum span sp
 void report_build_members(struct report *report, const struct report *like, struct vm *vm);
 /* With no values. */
 struct row *report_add_row(struct report *report, enum row_kind kind);
+/* For one who sorts the rows in another way. */
+void report_build_unsorted(struct report *report, const struct model *model, enum span span,
+			   const struct vm_filter *filter, bool per_vcpu);
+/* Of two rows: VMs by name, and then the rest. */
+int row_compare(const void *left, const void *right);
 void report_sort(struct report *report);
 void report_free(struct report *report);
 

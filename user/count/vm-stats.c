@@ -75,10 +75,10 @@ void vm_stats_feed_wait(struct vms *vms, const struct pmc_record_wait *record)
 		vms->ended[vms->nr_ended++] = *record;
 		return;
 	}
-	thread = hashmap_get(&vms->vcpu_threads, &key);
-	vcpu = thread->vcpu;
-	if (!vcpu || vcpu->vm->died != VM_ALIVE)
-		thread->vcpu = vm_get_vcpu(vms_get(vms, record->vm_id, record->time), record->vcpu);
+	vcpu = vm_get_vcpu(vms_get(vms, record->vm_id, record->time), record->vcpu);
+	thread = vms_get_thread(vms, vcpu, &key);
+	if (!thread->vcpu || thread->vcpu->vm->died != VM_ALIVE)
+		thread->vcpu = vcpu;
 	add_wait(vms, thread, record);
 }
 

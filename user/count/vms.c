@@ -129,6 +129,16 @@ struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id)
 	return vcpu;
 }
 
+struct vcpu_thread *vms_get_thread(struct vms *vms, struct vcpu *vcpu, const struct thread_key *key)
+{
+	struct hashmap *threads = &vms->vcpu_threads;
+
+	if (vcpu->thread >= threads->n ||
+	    memcmp(hashmap_at(threads, vcpu->thread), key, sizeof(*key)) != 0)
+		vcpu->thread = hashmap_add(threads, key);
+	return hashmap_at(threads, vcpu->thread);
+}
+
 static struct account *account_of(struct vcpu *vcpu)
 {
 	return vcpu->vm->folded ? &vcpu->vm->threads : &vcpu->account;
@@ -151,7 +161,7 @@ struct account *vms_account_for(struct vms *vms, const struct pmc_record_counts 
 
 		/* A VMM's other threads may call KVM_RUN, to finish an exit. */
 		if (owner->domain == PMC_GUEST) {
-			thread = hashmap_get(&vms->vcpu_threads, &key);
+			thread = vms_get_thread(vms, vcpu, &key);
 			thread->vcpu = vcpu;
 			thread->seen = true;
 		}

@@ -22,6 +22,7 @@ struct vcpu {
 	uint32_t id;
 	uint32_t tid; /* of the thread that ran it last, or 0 */
 	uint32_t cpu; /* where that was at the latest reading */
+	uint32_t thread; /* its number among the vcpu_threads, unless that has changed */
 	struct vm *vm;
 	struct wait_count wait;
 	struct account account; /* with its thread's work on the host; unless folded */
@@ -115,6 +116,9 @@ struct vm *vms_find(const struct vms *vms, uint64_t id);
 /* Adds it if need be, and puts off its retirement. */
 struct vm *vms_get(struct vms *vms, uint64_t id, uint64_t time);
 struct vcpu *vm_get_vcpu(struct vm *vm, uint32_t id);
+/* Adds it if need be. It need not be the one that ran @vcpu last, but that is found fastest. */
+struct vcpu_thread *vms_get_thread(struct vms *vms, struct vcpu *vcpu,
+				   const struct thread_key *key);
 struct account *vms_account_for(struct vms *vms, const struct pmc_record_counts *counts);
 void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct interval_quality *doubts);

@@ -12,7 +12,6 @@
 /* A row of the list's report, while those are sorted. */
 struct vm_rows {
 	struct row *first;
-	size_t position;
 	struct cell key;
 };
 
@@ -111,17 +110,17 @@ static int compare_families(const void *left, const void *right, void *data)
 	const struct vm_rows *a = left, *b = right;
 	const struct vm_list *list = data;
 	const struct column *column = &list->columns.all[list->sorted_by];
-	int by_name = a->position < b->position ? -1 : 1;
 	int order = (a->key.number < b->key.number) - (a->key.number > b->key.number);
 
 	if (!a->first->vm || !b->first->vm)
-		return by_name;
+		return row_compare(a->first, b->first);
 	if (column->kind == COLUMN_NAME)
-		return list->reversed ? -by_name : by_name;
+		return list->reversed ? row_compare(b->first, a->first) :
+					row_compare(a->first, b->first);
 	if (a->key.present != b->key.present)
 		return a->key.present ? -1 : 1;
 	if (!order || !a->key.present)
-		return by_name;
+		return row_compare(a->first, b->first);
 	return list->reversed != (column->kind == COLUMN_PID) ? -order : order;
 }
 
@@ -139,7 +138,7 @@ static size_t find_families(struct vm_list *list, struct vm_rows *families)
 	for_each_row(row, &list->report) {
 		if (!is_wanted(list, row))
 			continue;
-		families[n] = (struct vm_rows){ row, n, vm_list_cell(list, list->sorted_by, row) };
+		families[n] = (struct vm_rows){ row, vm_list_cell(list, list->sorted_by, row) };
 		n++;
 	}
 	return n;
@@ -293,7 +292,7 @@ static void choose_columns(struct vm_list *list)
 void vm_list_update(struct vm_list *list, const struct model *model, const struct vm_filter *filter)
 {
 	report_free(&list->report);
-	report_build(&list->report, model, SPAN_INTERVAL, filter, false);
+	report_build_unsorted(&list->report, model, SPAN_INTERVAL, filter, false);
 	list->updates++;
 	choose_columns(list);
 	usage_begin(&list->usage, model, SPAN_INTERVAL);
