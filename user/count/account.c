@@ -92,6 +92,11 @@ void account_free(struct account *account)
 	free(account->scalings);
 }
 
+void account_prefetch(const struct account *account)
+{
+	prefetch(account->counts, nr_counts(account) * sizeof(struct span_count));
+}
+
 void account_add(struct account *account, enum pmc_domain domain, enum core_type core,
 		 unsigned int flags, const __u64 *values)
 {

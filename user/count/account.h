@@ -61,6 +61,7 @@ struct account {
 
 void account_init(struct account *account, const struct layout *layout);
 void account_free(struct account *account);
+void account_prefetch(const struct account *account);
 
 /* These add to the open interval. @flags and @values are a record's, from a @core. */
 void account_add(struct account *account, enum pmc_domain domain, enum core_type core,

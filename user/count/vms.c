@@ -369,6 +369,25 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 		retire_those_due(vms);
 }
 
+void vms_prefetch(const struct vms *vms)
+{
+	for (size_t i = 0; i < vms->nr_current; i++)
+		prefetch(vms->current[i], sizeof(struct vm));
+	for (size_t i = 0; i < vms->nr_current; i++) {
+		const struct vm *vm = vms->current[i];
+
+		prefetch(vm->vcpus, vm->nr_vcpus * sizeof(struct vcpu *));
+		prefetch(vm->stats, vm->stats ? sizeof(*vm->stats) : 0);
+		prefetch(vm->llc_misses.in, vm->llc_misses.n * sizeof(struct span_count));
+		account_prefetch(&vm->threads);
+		account_prefetch(&vm->whole);
+	}
+	for (size_t i = 0; i < vms->nr_current; i++)
+		for (size_t j = 0; j < vms->current[i]->nr_vcpus; j++)
+			prefetch(vms->current[i]->vcpus[j], sizeof(struct vcpu));
+	prefetch(vms->vcpu_threads.items, vms->vcpu_threads.n * sizeof(struct vcpu_thread));
+}
+
 void vm_settle(struct vm *vm)
 {
 	account_settle(&vm->whole);

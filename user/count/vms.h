@@ -124,6 +124,11 @@ void vms_close_interval(struct vms *vms, uint64_t from, uint64_t to,
 			const struct interval_quality *doubts);
 /* Just after an interval has closed. Its vCPUs have no totals of their own from before. */
 void vm_set_folded(struct vm *vm, bool folded);
+/*
+ * Before an interval's records. After a sleep the caches are cold, and records in the order of
+ * the module's hash tables would wait for memory at each pointer. This has the misses overlap.
+ */
+void vms_prefetch(const struct vms *vms);
 void vm_settle(struct vm *vm);
 void vms_settle(struct vms *vms);
 /* Of all that there have been. @filter is that of the needs, if they have one. */

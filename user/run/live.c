@@ -166,6 +166,7 @@ static int read_vms(struct live *live, bool last)
 {
 	if (!live->watch || live->stopped)
 		return 0;
+	vms_prefetch(&live->dispatch->model.vms);
 	vm_watch_update(live->watch, live->dispatch, last);
 	if (live->lacks_readings)
 		return 0;

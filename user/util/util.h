@@ -73,6 +73,14 @@ static inline uint64_t known_sum(uint64_t a, uint64_t b)
 	return a == NOT_KNOWN || b == NOT_KNOWN ? NOT_KNOWN : a + b;
 }
 
+static inline void prefetch(const void *start, size_t size)
+{
+	const size_t cache_line = 64;
+
+	for (size_t at = 0; at < size; at += cache_line)
+		__builtin_prefetch((const char *)start + at, 1, 2);
+}
+
 static inline double seconds(uint64_t ns)
 {
 	return (double)ns / NSEC_PER_SEC;
