@@ -242,14 +242,16 @@ void notes_add_withheld(struct notes *notes, const struct event_list *events)
 	add_caveats(notes, caveats, n, "not counted: ");
 }
 
-void notes_add_caveats(struct notes *notes, const struct report *report)
+void notes_add_caveats(struct notes *notes, const struct report *report,
+		       const struct columns *columns)
 {
 	const struct event_list *events = report->events;
 	struct caveat caveats[MAX_METRICS + 1];
 	size_t n = 0;
 
 	for_each_metric(metric, events)
-		if (metric->caveat && !metric->unavailable)
+		if (metric->caveat && !metric->unavailable &&
+		    (!columns || columns_have(columns, metric)))
 			caveats[n++] = (struct caveat){ metric->info->name, metric->caveat };
 	if (!report->per_vcpu && report_llc_caveat(report))
 		caveats[n++] = (struct caveat){ "LLC%", report_llc_caveat(report) };

@@ -7,6 +7,7 @@
 
 #include "count/report.h"
 #include "stream/loss-stats.h"
+#include "vm-columns.h"
 
 #define MAX_NOTES 32
 
@@ -33,7 +34,9 @@ void notes_add_unsampled(struct notes *notes, const struct model *model);
 /* Whom the live session keeps off the PMU, to be freed; or NULL. */
 char *shutout_text(const struct model *model);
 void notes_add_withheld(struct notes *notes, const struct event_list *events);
-void notes_add_caveats(struct notes *notes, const struct report *report);
+/* With @columns, only of the metrics among them. */
+void notes_add_caveats(struct notes *notes, const struct report *report,
+		       const struct columns *columns);
 /* Its first line is the number of samples, and of those lost. */
 void notes_add_losses(struct notes *notes, const struct loss_stats *stats);
 

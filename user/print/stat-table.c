@@ -173,7 +173,7 @@ void view_stat(const struct output *output, const struct report *report)
 	lines_walk(report, put_line, &table);
 	if (report->span == SPAN_TOTAL)
 		put_times(table.out, report);
-	notes_add_caveats(&table.notes, report);
+	notes_add_caveats(&table.notes, report, NULL);
 	notes_print(table.out, &table.notes);
 	notes_free(&table.notes);
 }

@@ -101,6 +101,6 @@ void view_separated(const struct output *output, const struct report *report)
 		return;
 	lines_walk(report, put_line, &writer);
 	if (!output->printed)
-		notes_add_caveats(&writer.notes, report);
+		notes_add_caveats(&writer.notes, report, NULL);
 	notice_notes(&writer.notes);
 }

@@ -31,13 +31,20 @@ static bool is_counted(const struct event_list *events, const struct sum *sum,
 	return true;
 }
 
-/* Adds it at most once, and only if the session can give it. */
-static bool add_metric(struct columns *columns, const struct event_list *events,
-		       const struct metric *metric)
+bool columns_have(const struct columns *columns, const struct metric *metric)
 {
 	for (size_t i = 0; i < columns->n; i++)
 		if (columns->all[i].metric == metric)
 			return true;
+	return false;
+}
+
+/* Adds it at most once, and only if the session can give it. */
+static bool add_metric(struct columns *columns, const struct event_list *events,
+		       const struct metric *metric)
+{
+	if (columns_have(columns, metric))
+		return true;
 	if (metric->unavailable || !is_counted(events, &metric->over, PMC_GUEST) ||
 	    !is_counted(events, &metric->under, PMC_GUEST) ||
 	    (metric->info->form == FORM_HOST_SHARE && !is_counted(events, &metric->over, PMC_HOST)))

@@ -62,6 +62,7 @@ struct cell {
 };
 
 void columns_choose(struct columns *columns, const struct report *report);
+bool columns_have(const struct columns *columns, const struct metric *metric);
 /* For any column but the name's. */
 struct cell column_cell(const struct column *column, const struct report *report,
 			const struct row *row);

@@ -156,7 +156,7 @@ void view_table(const struct output *output, const struct report *report)
 	free(table.cells);
 	free(table.text.text);
 
-	notes_add_caveats(&table.notes, report);
+	notes_add_caveats(&table.notes, report, &table.columns);
 	notes_print(out, &table.notes);
 	notes_free(&table.notes);
 }

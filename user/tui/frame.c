@@ -290,7 +290,7 @@ void frame_compose(struct frame *frame, const struct vm_list *list)
 
 	put(frame, 0, LOOK_PLAIN, title(list));
 	notes_add(&notes, shutout_text(list->report.model));
-	notes_add_caveats(&notes, &list->report);
+	notes_add_caveats(&notes, &list->report, &list->columns);
 	put_table(frame, list, &notes);
 	notes_add_withheld(&notes, list->report.events);
 	y = put_caches(frame, &list->report, y + (frame->height < ROOMY_HEIGHT ? 0 : CHOSEN_LINES));
