@@ -9,6 +9,12 @@ exits_for() { reason=$1; shift; cells exit_reasons "$@" | tr ' ' '\n' | sed -n "
 # has_memory WHAT BYTES BALLAST_MB: the kernel adds up a thread's pages only every 64 faults.
 has_memory() { between "$1" "$2" $((($3 - 4) << 20)) $((($3 + 6) << 20)); }
 
+waits_or_runs()
+{
+	near "$1" $(($(row wait_ns vm=spinner) + $(row guest:task-clock vm=spinner) + $(row host:task-clock vm=spinner))) \
+		"$(row interval_ns vm=spinner)" 100000
+}
+
 abi readings
 
 count -- minivm vcpus=2 ballast=30 exits=3000 run -- -name brief
@@ -92,9 +98,10 @@ pmcread serve -o pages/page 2>err &
 await test -s pages/page
 count -- sleep 2
 kill $!
-near "and of the same time as the counts, beside another session" \
-	$(($(row wait_ns vm=spinner) + $(row guest:task-clock vm=spinner) + $(row host:task-clock vm=spinner))) \
-	"$(row interval_ns vm=spinner)" 100000
+waits_or_runs "and of the same time as the counts, beside another session"
+perf stat -a -e cycles -o perf.out -- pmcread --vm --format csv -o csv -- sleep 2 2>err
+says "beside perf" err "shared mode"
+waits_or_runs "too"
 if [ "$last" != 1 ]; then
 	kill $rival
 	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
