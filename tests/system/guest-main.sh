@@ -23,7 +23,8 @@ run_test()
 		echo 0 >"$cgroup/cgroup.procs"
 		sleep "$TIME_LIMIT"
 		echo "no end after $TIME_LIMIT s"
-		echo 1 >"$cgroup/cgroup.kill"
+		echo 0 >/sys/fs/cgroup/cgroup.procs
+		kill_cgroup "$cgroup"
 	) &
 	(
 		echo 0 >"$cgroup/cgroup.procs"
@@ -34,8 +35,7 @@ run_test()
 	)
 	[ -e "$dir/finished" ] || fail "the test did not reach its end"
 
-	echo 1 >"$cgroup/cgroup.kill"
-	await grep -q 'populated 0' "$cgroup/cgroup.events"
+	kill_cgroup "$cgroup"
 	await rmmod pmcmod
 	set_watchdog "$boot_watchdog"
 	perf_rate 100000

@@ -18,6 +18,15 @@ await()
 	done
 }
 
+try_to_empty()
+{
+	find "$1" -name cgroup.procs -exec cat {} + | xargs -r kill -KILL 2>/dev/null
+	grep -q 'populated 0' "$1/cgroup.events"
+}
+
+# kill_cgroup DIR: Linux 5.10 has no cgroup.kill.
+kill_cgroup() { await try_to_empty "$1"; }
+
 # count ARG...: pmcread --vm, with its results in "csv" and notices in "err".
 count()
 {

@@ -26,7 +26,7 @@ killed_session()
 	at_least "counters run" "$(enabled_counters)" 2
 	[ "$1" != direct ] || is "the watchdog is paused" "$(watchdog)" 0
 	exits "rmmod during a session" 1 . rmmod pmcmod
-	echo 1 >$cgroup/cgroup.kill
+	kill_cgroup $cgroup
 	wait $! 2>/dev/null
 	rmmod pmcmod
 	is "rmmod after kill -9" $? 0
