@@ -16,6 +16,9 @@ ccflags-y := -I$(pmc-src) -I$(pmc-src)/arch/$(SRCARCH) -I$(obj) \
 	-D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \
 	-DPMC_VERSION='"$(shell cat $(pmc-src)/VERSION)"'
 
+# Before Linux 5.18.
+ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
+
 # Trial compilations find what this kernel has.
 pmc-try := $(pmc-src)/module/compat/try
 pmc-compat := $(patsubst %,$(pmc-src)/%/compat,module arch arch/$(SRCARCH))

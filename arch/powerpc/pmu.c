@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Recognizes POWER8, and takes its PMU from perf. */
-#include <linux/once.h>
 #include <linux/perf_event.h>
 
 #include <asm/cpu_has_feature.h>
@@ -8,6 +7,7 @@
 #include <asm/pmc.h>
 #include <asm/reg.h>
 
+#include "module/core/compat.h"
 #include "power8.h"
 
 /*

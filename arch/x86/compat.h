@@ -15,6 +15,37 @@
 #include <asm/processor.h>
 #endif
 
+/* The kernel keeps all of CPUID leaf 7's EDX, whether or not it has names for the bits. */
+#ifndef X86_FEATURE_RTM_ALWAYS_ABORT
+#define X86_FEATURE_RTM_ALWAYS_ABORT	(CPUID_7_EDX * 32 + 11)
+#endif
+#ifndef X86_FEATURE_HYBRID_CPU
+#define X86_FEATURE_HYBRID_CPU		(CPUID_7_EDX * 32 + 15)
+#endif
+
+/* If not, perf drives such a PMU as it does AMD's older ones. */
+#ifdef X86_FEATURE_PERFMON_V2	/* from 5.19 */
+#define pmc_perf_knows_perfmon_v2()	boot_cpu_has(X86_FEATURE_PERFMON_V2)
+#else
+#define pmc_perf_knows_perfmon_v2()	false
+#endif
+
+#ifdef PMC_HAVE_PROTECTED_GUESTS	/* from 5.11 */
+#define pmc_state_is_protected(vcpu)	((vcpu)->arch.guest_state_protected)
+#else
+#define pmc_state_is_protected(vcpu)	false
+#endif
+
+/*
+ * In 5.10, VMX's fast path enters again without passing the tracepoint kvm_entry. No header
+ * shows that, so any kernel whose KVM is older than 5.16's is taken to.
+ */
+#ifdef PMC_HAVE_REASONLESS_EXIT_INFO	/* before 5.16 */
+#define PMC_VMX_MAY_ENTER_UNTRACED	true
+#else
+#define PMC_VMX_MAY_ENTER_UNTRACED	false
+#endif
+
 #ifdef PMC_HAVE_VCPU_RIP
 #define pmc_vcpu_rip(vcpu)	((vcpu)->arch.rip)
 #else

@@ -16,6 +16,7 @@
 #include "module/core/state.h"
 #include "module/perf/read.h"
 #include "module/sample/sampling.h"
+#include "compat.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -86,6 +87,11 @@ static bool load_for_perf(struct perf_event *event, u32 left)
 	return local64_read(&hw->prev_count) == value;
 }
 
+static bool perf_reads_status(void)
+{
+	return pmc_x86.pmu.kind == PMC_PMU_INTEL || pmc_perf_knows_perfmon_v2();
+}
+
 static s64 left_in(u32 read_index)
 {
 	return -sign_extend64(pmc_rdpmc(read_index), pmc_x86.pmu.width - 1);
@@ -119,7 +125,7 @@ bool pmc_x86_perf_load(struct perf_event *event, u32 left, bool in_handler)
 {
 	struct hw_perf_event *hw = &event->hw;
 
-	if (pmc_x86.status_clear || hw->state & PERF_HES_STOPPED)
+	if (perf_reads_status() || hw->state & PERF_HES_STOPPED)
 		return load_for_perf(event, left);
 	if (pmc_perf_is_throttled(event))
 		pmc_wrmsr(hw->config_base, hw->config & ~SELECT_ENABLE);
@@ -148,7 +154,7 @@ static void route_to_nmi(void)
 /* On PerfMonV2, its handler warns at a status bit that is not its own. */
 static bool perf_minds_overflows(void)
 {
-	return pmc_x86.pmu.kind == PMC_PMU_AMD && pmc_x86.global_ctrl;
+	return pmc_x86.pmu.kind == PMC_PMU_AMD && perf_reads_status();
 }
 
 static void attach(const struct pmc_plan *plan)

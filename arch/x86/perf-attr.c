@@ -4,6 +4,7 @@
 
 #include <asm/perf_regs.h>
 
+#include "module/core/compat.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -122,17 +123,17 @@ bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sa
 	sdata->flags = pmc_x86.pmu.precision == PMC_PRECISE_EXACT ? PMC_SAMPLE_EXACT :
 								    PMC_SAMPLE_NEXT;
 	sdata->has = 0;
-	if (data->sample_flags & PERF_SAMPLE_ADDR && data->addr) {
+	if (pmc_sample_flags(data) & PERF_SAMPLE_ADDR && data->addr) {
 		sdata->address = data->addr;
 		sdata->has |= PMC_SAMPLE_HAS_ADDRESS;
 	}
-	if (data->sample_flags & PERF_SAMPLE_DATA_SRC) {
+	if (pmc_sample_flags(data) & PERF_SAMPLE_DATA_SRC) {
 		sdata->source = data->data_src.val;
 		sdata->has |= PMC_SAMPLE_HAS_SOURCE;
 		sdata->flags |= PMC_SAMPLE_PERF_SOURCE;
 	}
-	if (data->sample_flags & PERF_SAMPLE_WEIGHT_TYPE) {
-		sdata->latency = data->weight.full;
+	if (pmc_sample_flags(data) & PERF_SAMPLE_WEIGHT_TYPE) {
+		sdata->latency = pmc_sample_weight(data);
 		sdata->has |= PMC_SAMPLE_HAS_LATENCY;
 	}
 	if (sampler->flags & PMC_EVENT_F_REGISTERS)

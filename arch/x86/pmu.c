@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the back end by what CPUID offers, whoever the vendor is. */
-#include <linux/once.h>
 #include <linux/string.h>
 
 #include <asm/cpufeature.h>
 
+#include "module/core/compat.h"
 #include "inline.h"
 #include "x86.h"
 
@@ -54,7 +54,9 @@ static void describe_driver(struct pmc_pmu *pmu)
 {
 	pmu->perf_init = "x86_pmu_event_init";
 	pmu->perf_writers[0] = "x86_pmu_disable";
+#ifdef PMC_HAVE_DIRTY_COUNTERS	/* from 5.14 */
 	pmu->perf_writers[1] = "perf_clear_dirty_counters";
+#endif
 	pmu->perf_no_room = "x86_pmu_cancel_txn";
 }
 

@@ -7,10 +7,10 @@
  * bitmap keeps out perf's users, the NMI watchdog and guests' virtual PMUs.
  */
 #include <linux/perf_event.h>
-#include <linux/smp.h>
 
 #include <asm/nmi.h>
 
+#include "module/perf/events.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -48,18 +48,7 @@ undo:
  */
 static int prove_reservation(struct pmc_error *err)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.size = sizeof(attr),
-		.disabled = 1,
-	};
-	struct perf_event *event;
-
-	migrate_disable();
-	event = perf_event_create_kernel_counter(&attr, smp_processor_id(), NULL,
-						 NULL, NULL);
-	migrate_enable();
+	struct perf_event *event = pmc_perf_open_idle();
 
 	if (!IS_ERR(event)) {
 		perf_event_release_kernel(event);

@@ -21,8 +21,13 @@
 /* How kvm-amd's private struct vcpu_svm goes on after its struct kvm_vcpu. */
 struct after_vcpu {
 	const struct vmcb *vmcb;	/* the one in use */
-	const struct vmcb *first;	/* the guest's own, as against a nested guest's */
-	unsigned long first_address;
+	union {
+		struct {
+			const struct vmcb *first;	/* the guest's own, not a nested guest's */
+			unsigned long first_address;
+		};
+		unsigned long address;	/* before 5.13 */
+	};
 };
 
 static void on_interrupt(void *data)
@@ -51,17 +56,30 @@ int pmc_svm_hook(bool on)
 	return 0;
 }
 
+static bool is_page_at(const struct vmcb *vmcb, unsigned long address)
+{
+	return PAGE_ALIGNED(vmcb) && __sme_clr(address) == (unsigned long)vmcb - PAGE_OFFSET;
+}
+
 /* No other layout would have a page's address followed by its physical one. */
 static const struct vmcb *vmcb_of(const struct kvm_vcpu *vcpu)
 {
 	struct after_vcpu svm;
 
 	if (copy_from_kernel_nofault(&svm, vcpu + 1, sizeof(svm)) ||
-	    !PAGE_ALIGNED(svm.vmcb) || !PAGE_ALIGNED(svm.first) ||
-	    __sme_clr(svm.first_address) != (unsigned long)svm.first - PAGE_OFFSET ||
-	    !virt_addr_valid(svm.vmcb))
+	    !(is_page_at(svm.first, svm.first_address) || is_page_at(svm.vmcb, svm.address)) ||
+	    !PAGE_ALIGNED(svm.vmcb) || !virt_addr_valid(svm.vmcb))
 		return NULL;
 	return svm.vmcb;
+}
+
+/* That NMI comes as soon as KVM sets GIF, and so before it leaves guest mode. */
+bool pmc_svm_exited_for_nmi(const struct kvm_vcpu *vcpu)
+{
+	const struct vmcb *vmcb = vmcb_of(vcpu);
+
+	return READ_ONCE(vcpu->mode) != OUTSIDE_GUEST_MODE &&
+	       (!vmcb || vmcb->control.exit_code == SVM_EXIT_NMI);
 }
 
 /* KVM has copied the address by the time that it lets interrupts in. */

@@ -4,13 +4,52 @@
  * demand, so it is read from the VMCS, which stays current from an exit until
  * KVM allows preemption again.
  */
+#include <linux/kvm_host.h>
 #include <asm/asm.h>
 #include <asm/hypervisor.h>
 #include <asm/vmx.h>
 
+#include "module/core/kprobe.h"
+#include "module/core/vcpu.h"
+#include "module/count/kvm-hooks.h"
+#include "compat.h"
 #include "x86.h"
 
 #define BASIC_EXIT_REASON 0xffff
+
+static struct kprobe entry_kprobe;
+static bool entry_hooked;
+
+bool pmc_vmx_needs_entry_hook(void)
+{
+	return PMC_VMX_MAY_ENTER_UNTRACED && boot_cpu_has(X86_FEATURE_VMX);
+}
+
+/* KVM alone asks perf for the registers to switch, before each entry and with interrupts off. */
+static int on_entry(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct kvm_vcpu *vcpu = pmc_loaded_vcpu(current);
+
+	if (vcpu)
+		pmc_cpu_guest_enter(vcpu);
+	return 0;
+}
+
+int pmc_vmx_hook(bool on)
+{
+	int ret = 0;
+
+	if (!pmc_vmx_needs_entry_hook() || on == entry_hooked)
+		return 0;
+	if (on) {
+		entry_kprobe = PMC_KPROBE("perf_guest_get_msrs", on_entry);
+		ret = register_kprobe(&entry_kprobe);
+	} else {
+		unregister_kprobe(&entry_kprobe);
+	}
+	entry_hooked = on && !ret;
+	return ret;
+}
 
 /* Under Hyper-V, KVM may keep the VMCS in memory and leave the CPU's stale. */
 static bool read_field(unsigned long field, unsigned long *value)
@@ -27,6 +66,18 @@ static bool read_field(unsigned long field, unsigned long *value)
 		     : [field] "r" (field)
 		     : "cc");
 	return !failed;
+}
+
+/* KVM raises that NMI again once it has left guest mode. Before, the exit may be an older one. */
+bool pmc_vmx_exited_for_nmi(const struct kvm_vcpu *vcpu)
+{
+	unsigned long info;
+
+	if (READ_ONCE(vcpu->mode) != OUTSIDE_GUEST_MODE)
+		return false;
+	return !read_field(VM_EXIT_INTR_INFO, &info) ||
+	       (info & (INTR_INFO_VALID_MASK | INTR_INFO_INTR_TYPE_MASK)) ==
+	       (INTR_INFO_VALID_MASK | INTR_TYPE_NMI_INTR);
 }
 
 /* The privilege level is that of the stack segment. */

@@ -183,8 +183,16 @@ void pmc_other_hypervisors_unwatch(void);
 bool pmc_x86_kvm_is_hooked(void);
 bool pmc_x86_kvm_mediates(void);
 
-/* The last four are as in struct pmc_kvm_ops. */
+/* What each adds to KVM's tracepoints at entry and exit. */
 int pmc_svm_hook(bool on);
+int pmc_vmx_hook(bool on);
+bool pmc_vmx_needs_entry_hook(void);
+
+/* In an NMI, where KVM does not say whether that is the guest's. */
+bool pmc_svm_exited_for_nmi(const struct kvm_vcpu *vcpu);
+bool pmc_vmx_exited_for_nmi(const struct kvm_vcpu *vcpu);
+
+/* As in struct pmc_kvm_ops. */
 bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
 enum pmc_exit_kind pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, u32 *reason);
 bool pmc_vmx_locate(struct pmc_sample_data *sdata);

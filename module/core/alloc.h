@@ -2,6 +2,7 @@
 #ifndef PMC_CORE_ALLOC_H
 #define PMC_CORE_ALLOC_H
 
+#include <linux/mm.h>
 #include <linux/gfp.h>
 
 /* A session is refused rather than anyone killed for it. Its caller's cgroup pays. */

@@ -11,6 +11,7 @@
 #include <linux/mmu_notifier.h>
 #include <linux/sched/signal.h>
 
+#include "compat.h"
 #include "fd-scan.h"
 
 enum kvm_file { NOT_KVM_FILE, VM_FILE, VCPU_FILE };

@@ -5,6 +5,7 @@
 #include <linux/kprobes.h>
 #include <linux/preempt.h>
 
+#include "compat.h"
 #include "inline.h"
 
 /* A kprobe that has been registered keeps its address, so each time needs a new one. */

@@ -18,7 +18,7 @@ static noinline void trace_entry(struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 }
 
 /* Entries and exits do not pair: KVM's fast path enters again with no exit. */
-void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu)
+void pmc_cpu_guest_enter(const struct kvm_vcpu *vcpu)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 

@@ -19,7 +19,7 @@ void pmc_kvm_expect_unseen(void);
 
 /* kvm-run.c and entry-exit.c. Only the second needs interrupts off. */
 void pmc_cpu_kvm_run(void *unused, int begins);
-void pmc_cpu_guest_enter(struct kvm_vcpu *vcpu);
+void pmc_cpu_guest_enter(const struct kvm_vcpu *vcpu);
 void pmc_cpu_guest_exit(const struct kvm_vcpu *vcpu);
 
 /* vcore.c, in place of the first two, with interrupts off. @task is the vCPU's own thread. */

@@ -10,6 +10,7 @@
 #include <linux/smp.h>
 #include <linux/tracepoint.h>
 
+#include "module/core/compat.h"
 #include "module/core/percpu.h"
 #include "module/core/tracepoint.h"
 #include "module/core/vm-registry.h"

@@ -7,6 +7,7 @@
  */
 #include <linux/sched/clock.h>
 
+#include "module/core/compat.h"
 #include "module/perf/read.h"
 #include "module/sample/sampling.h"
 #include "guest.h"
@@ -209,6 +210,7 @@ void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 
+	prev_state = pmc_switch_state(prev, prev_state);
 	if (c->path == PMC_PATH_SUMS)
 		switch_sums(c, next);
 	else if (c->path == PMC_PATH_VCPU && prev_state != TASK_DEAD)

@@ -30,6 +30,24 @@ bool pmc_perf_owns(const struct perf_event *event)
 	return event->overflow_handler == overflow_handler;
 }
 
+/* One for cycles that is never enabled, but has perf reserve the PMU. Without cpus_read_lock(). */
+struct perf_event *pmc_perf_open_idle(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.size = sizeof(attr),
+		.pinned = 1,
+		.disabled = 1,
+	};
+	struct perf_event *event;
+
+	cpus_read_lock();
+	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
+	cpus_read_unlock();
+	return event;
+}
+
 /* perf checks the caller's rights, and whoever changes the configuration may have none left. */
 static struct perf_event *open(const struct pmc_active_config *active, struct perf_event_attr *attr,
 			       const struct pmc_counter *counter, unsigned int cpu)

@@ -43,6 +43,7 @@ int pmc_perf_init(const struct pmc_active_config *active, perf_overflow_handler_
 		  work_func_t worker, struct pmc_error *err);
 int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err);
 void pmc_perf_exit(void);
+struct perf_event *pmc_perf_open_idle(void);
 
 /* While @cpu cannot come or go. They may sleep. */
 int pmc_perf_create(const struct pmc_active_config *active, unsigned int cpu);

@@ -12,6 +12,7 @@
 #include "module/core/kprobe.h"
 #include "module/core/session.h"
 #include "module/core/state.h"
+#include "events.h"
 #include "yield.h"
 
 static struct kprobe kprobes[ARRAY_SIZE(((struct pmc_pmu *)NULL)->perf_writers)];
@@ -84,20 +85,11 @@ static int place_kprobes(void)
  */
 static int open_placeholder(const struct pmc_active_config *active)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.size = sizeof(attr),
-		.pinned = 1,
-		.disabled = 1,
-	};
 	struct perf_event *event;
 
 	if (placeholder || !active->mux.plans[0].nr_batched)
 		return 0;
-	migrate_disable();
-	event = perf_event_create_kernel_counter(&attr, smp_processor_id(), NULL, NULL, NULL);
-	migrate_enable();
+	event = pmc_perf_open_idle();
 	if (!IS_ERR(event))
 		placeholder = event;
 	/* ENOENT: perf has no driver for this PMU. */

@@ -3,6 +3,7 @@
  * The overflows of samplers that perf drives. perf keeps a fixed period by itself. One
  * that follows a frequency is loaded from here, for each task apart.
  */
+#include "module/core/compat.h"
 #include "module/perf/read.h"
 #include "state.h"
 
@@ -70,7 +71,7 @@ void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data 
 	/* Then @regs are a mix of the record's and the interrupt's. */
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
 		ovf.regs = NULL;
-		ovf.chain = data->sample_flags & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
+		ovf.chain = pmc_sample_flags(data) & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
 	}
 	if (ovf.session->config.events[ovf.event].frequency)
 		ovf.period = end_period(event, ovf.time);

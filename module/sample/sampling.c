@@ -7,6 +7,7 @@
 #include <linux/tick.h>
 
 #include "module/core/alloc.h"
+#include "module/core/compat.h"
 #include "module/perf/read.h"
 #include "batch.h"
 #include "state.h"

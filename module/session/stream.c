@@ -8,6 +8,7 @@
 #include <linux/timekeeping.h>
 
 #include "module/core/alloc.h"
+#include "module/core/compat.h"
 #include "module/sample/batch.h"
 #include "module/sideband/sideband.h"
 #include "flush.h"
@@ -183,9 +184,9 @@ void pmc_session_add_cpu(struct pmc_ksession *session, unsigned int cpu)
 	ret = reserve_pages(pages, &unused);
 	if (!ret) {
 		session->stream->pages += pages;
-		previous = set_active_memcg(session->memcg);
+		previous = pmc_set_active_memcg(session->memcg);
 		ret = add_scpu(session, cpu);
-		set_active_memcg(previous);
+		pmc_set_active_memcg(previous);
 	}
 	WRITE_ONCE(session->cpu_missed, !!ret);
 }

@@ -8,6 +8,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/stat.h>
 
 #include "module/core/compat.h"
 #include "module/core/fd-scan.h"
@@ -84,7 +85,7 @@ static void post_stats(const struct vm_reading *reading, struct kvm *kvm, u64 pe
 	struct kvm_vcpu *vcpu;
 	int i;
 
-	if (IS_ENABLED(CONFIG_SCHED_INFO))
+	if (sched_info_on())
 		record.head.header.misc |= PMC_VM_HAS_WAITS;
 	/* A VM keeps its struct mm_struct, but not the pages. */
 	if (atomic_read(&kvm->mm->mm_users))
@@ -93,10 +94,9 @@ static void post_stats(const struct vm_reading *reading, struct kvm *kvm, u64 pe
 		record.head.header.misc |= PMC_VM_RESIDENT_IS_PEAK;
 
 	for (i = 0; (vcpu = online_vcpu(kvm, i)); i++) {
-		const struct kvm_vcpu_stat_generic *generic = &vcpu->stat.generic;
-
-		record.values[PMC_VM_STAT_POLL_SUCCESS_NS] += READ_ONCE(generic->halt_poll_success_ns);
-		record.values[PMC_VM_STAT_POLL_FAIL_NS] += READ_ONCE(generic->halt_poll_fail_ns);
+		record.values[PMC_VM_STAT_POLL_SUCCESS_NS] +=
+			pmc_generic_stat(vcpu, halt_poll_success_ns);
+		record.values[PMC_VM_STAT_POLL_FAIL_NS] += pmc_generic_stat(vcpu, halt_poll_fail_ns);
 		pmc_arch_kvm.add_stats(vcpu, record.values);
 	}
 	post(reading, &record.head.header);
@@ -138,7 +138,7 @@ static void post_wait(const struct vm_reading *reading, const struct task_struct
 		.cpu = task_cpu(task),
 	};
 
-	if (IS_ENABLED(CONFIG_SCHED_INFO))
+	if (sched_info_on())
 		post(reading, &record.header);
 }
 

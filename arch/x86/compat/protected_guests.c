@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/kvm_host.h>
+
+const int probe = offsetof(struct kvm_vcpu, arch.guest_state_protected);
