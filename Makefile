@@ -3,7 +3,8 @@
 #   make             pmcmod.ko and pmcread; "make module" or "make user" for one
 #   make install     all but the module, under DESTDIR and PREFIX (/usr/local)
 #   make uninstall   remove that again
-#   make deb         Debian packages, in build/
+#   make install-events   the vendors' event tables, from LINUX_SOURCE (a tarball or a tree)
+#   make deb, make rpm    packages, in build/
 #   make demo        count two guests in the lab (MACHINE=amd)
 #   make check       unit tests, and system tests on the main machines
 #   make check-all   the same, on every machine
@@ -33,6 +34,9 @@ COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 MODULESLOADDIR ?= $(PREFIX)/lib/modules-load.d
 UDEVRULESDIR ?= $(PREFIX)/lib/udev/rules.d
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+# pmcread looks there, whatever its PREFIX.
+EVENTSDIR := /usr/share/pmcread/events
+LINUX_SOURCE ?= $(lastword $(shell ls -v /usr/src/linux-source-*.tar.xz 2>/dev/null))
 
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -76,7 +80,7 @@ LIB_SOURCES := $(wildcard user/lib/*.c)
 SONAME := libpmcmod.so.1
 USER_SOURCES := $(wildcard user/*/*.c)
 
-.PHONY: all module user install uninstall deb have-libnl clean FORCE
+.PHONY: all module user install install-events uninstall deb rpm have-linux-source have-libnl clean FORCE
 .DELETE_ON_ERROR:
 
 all: module user
@@ -133,6 +137,15 @@ install: user
 	install -t "$(DESTDIR)$(DATADIR)/pmcread" packaging/monitoring/libvirt-hook
 	$(if $(DESTDIR),,-ldconfig)
 
+have-linux-source:
+	@test -e "$(LINUX_SOURCE)" || { \
+		echo "The event tables come from Linux's source, the newer the better."; \
+		echo "Set LINUX_SOURCE to its tarball or its tree, or install linux-source (apt)."; \
+		exit 1; } >&2
+
+install-events: have-linux-source
+	scripts/extract-events "$(LINUX_SOURCE)" "$(DESTDIR)$(EVENTSDIR)"
+
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/pmcread" \
 		$(foreach x,$(SONAME) libpmcmod.so pkgconfig/libpmcmod.pc,"$(DESTDIR)$(LIBDIR)/$x")
@@ -142,18 +155,29 @@ uninstall:
 	rm -rf "$(DESTDIR)$(INCLUDEDIR)/pmcmod" "$(DESTDIR)$(DATADIR)/pmcread"
 	$(if $(DESTDIR),,-ldconfig)
 
-# dpkg-buildpackage writes into its tree and beside it, so it gets a copy. Our
-# variables must not reach the make that it runs.
-DEB_TREE = $(O)/deb/pmcmod-$(VERSION)
-DEB_SOURCES := CHANGELOG.md CONTRIBUTING.md COPYING Kbuild Makefile README.md VERSION arch debian \
-	dkms.conf docs examples module packaging tests/tests.mk tests/fuzz/fuzz.mk uapi user
+# Both tools write into their tree and beside it, so they get a copy. Our other
+# variables must not reach the make that they run.
+RELEASE := pmcmod-$(VERSION)
+RELEASED := CHANGELOG.md CONTRIBUTING.md COPYING Kbuild Makefile README.md VERSION arch debian \
+	dkms.conf docs examples module packaging scripts/extract-events tests/tests.mk \
+	tests/fuzz/fuzz.mk uapi user
+PACKAGER = env -u MAKEFLAGS -u MAKELEVEL LINUX_SOURCE="$(abspath $(LINUX_SOURCE))"
 
-deb:
+deb: have-linux-source
 	rm -rf $(O)/deb $(O)/*pmc*.deb
-	mkdir -p $(DEB_TREE)
-	cp -r --parents $(DEB_SOURCES) $(DEB_TREE)
-	cd $(DEB_TREE) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage -b --no-sign
+	mkdir -p $(O)/deb/$(RELEASE)
+	cp -r --parents $(RELEASED) $(O)/deb/$(RELEASE)
+	cd $(O)/deb/$(RELEASE) && $(PACKAGER) dpkg-buildpackage -b --no-sign
 	cp $(O)/deb/*.deb $(O)/
+
+# Where rpm has installed nothing, not even itself, it cannot tell what is there.
+rpm: have-linux-source
+	rm -rf $(O)/rpm $(O)/*pmc*.rpm
+	mkdir -p $(O)/rpm/SOURCES
+	tar -czf $(O)/rpm/SOURCES/$(RELEASE).tar.gz --transform 's|^|$(RELEASE)/|' $(RELEASED)
+	$(PACKAGER) rpmbuild -bb --define '_topdir $(abspath $(O))/rpm' \
+		$$(rpm --quiet -q rpm || echo --nodeps) packaging/pmcmod.spec
+	cp $(O)/rpm/RPMS/*/*.rpm $(O)/
 
 # Changes when a library comes or goes.
 $(O)/features: FORCE

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154 # the caller sets $tmp
 #
-# Clean Debian 12 roots, as entries of the lab's cache.
+# Clean Debian roots, as entries of the lab's cache.
 
-# bootstrap PACKAGE...: into ./root.
+suite=bookworm
+
+# bootstrap PACKAGE...: $suite, into ./root.
 bootstrap()
 {
 	local keyring=/usr/share/keyrings/debian-archive-keyring.gpg proxy=''
@@ -11,10 +13,10 @@ bootstrap()
 	eval "$(apt-config shell proxy Acquire::http::Proxy)"
 	mmdebstrap --mode=root --variant=apt --include="$*" \
 		--dpkgopt=force-unsafe-io --aptopt='Acquire::Retries "3"' \
-		${proxy:+"--aptopt=Acquire::http::Proxy \"$proxy\""} bookworm root - <<-END
-	deb [signed-by=$keyring] $(mirror bookworm http://deb.debian.org/debian) bookworm main
+		${proxy:+"--aptopt=Acquire::http::Proxy \"$proxy\""} "$suite" root - <<-END
+	deb [signed-by=$keyring] $(mirror bookworm http://deb.debian.org/debian) $suite main
 	deb [signed-by=$keyring] $(mirror bookworm-security \
-		http://deb.debian.org/debian-security) bookworm-security main
+		http://deb.debian.org/debian-security) $suite-security main
 	END
 }
 
@@ -23,8 +25,8 @@ need_root()
 {
 	local dir
 
-	dir=$(entry "root-$1" <(declare -f bootstrap) <(echo "${*:2}"))
-	ensure "$dir" "making a Debian 12 root for the $1 (some minutes, once)" \
+	dir=$(entry "root-$1" <(declare -f bootstrap) <(echo "$suite ${*:2}"))
+	ensure "$dir" "making a root of $suite for the $1 (some minutes, once)" \
 		bootstrap "${@:2}"
 	root=$dir/root
 }

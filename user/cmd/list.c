@@ -228,8 +228,10 @@ static int list_main(struct options *options)
 	else if (report(cpu_from_name(&cpu, own(options)->cpu_model)))
 		return status;
 
-	if (!report(catalog_open(&catalog, &cpu, options->events_dir)))
+	if (!report(catalog_open(&catalog, &cpu, options->events_dir))) {
+		catalog_add_installed(&catalog);
 		status = list_all(options, &catalog);
+	}
 	catalog_close(&catalog);
 	return status;
 }

@@ -74,7 +74,7 @@ struct check_result check_cpu(const struct doctor_host *host)
 	if (!cpu->name)
 		return RESULT(
 			STATUS_LIMITED,
-			"%s, a model that pmcread does not know; the generic events work, and --events-dir gives its vendor's",
+			"%s, a model that pmcread does not know; the generic events work, and the package pmcread-events or --events-dir gives its vendor's",
 			cpu->id);
 	return RESULT(STATUS_OK, "%s (%s), with SMT %s", cpu->name, cpu->id,
 		      cpu->smt ? "on" : "off");

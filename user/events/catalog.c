@@ -22,14 +22,26 @@ char *catalog_open(struct catalog *catalog, const struct cpu *cpu, const char *e
 	return tables_load(&catalog->tables, cpu, events_dir);
 }
 
+void catalog_add_installed(struct catalog *catalog)
+{
+	if (!catalog->vendor || catalog->tables.n || !tables_are_installed())
+		return;
+	catalog->installed_error = tables_load(&catalog->tables, &catalog->cpu, INSTALLED_TABLES);
+	if (catalog->installed_error)
+		tables_free(&catalog->tables);
+}
+
 void catalog_close(struct catalog *catalog)
 {
+	free(catalog->installed_error);
 	tables_free(&catalog->tables);
 }
 
 const char *catalog_gap(const struct catalog *catalog)
 {
-	return catalog->tables.n || !catalog->vendor ? NULL : pfm_gap(&catalog->cpu);
+	if (catalog->tables.n || !catalog->vendor)
+		return NULL;
+	return catalog->installed_error ?: pfm_gap(&catalog->cpu);
 }
 
 static int fold(char c)

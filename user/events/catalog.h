@@ -14,6 +14,9 @@
 #define MEDIATED_PMU \
 	"KVM gives the PMU to its guests; load kvm_intel or kvm_amd with enable_mediated_pmu=0"
 
+/* Where the package pmcread-events has them. */
+#define INSTALLED_TABLES "/usr/share/pmcread/events"
+
 struct table_event {
 	char *name;
 	char *description;
@@ -37,6 +40,7 @@ struct catalog {
 	struct cpu cpu;
 	const struct vendor *vendor; /* NULL without a PMU */
 	struct tables tables;
+	char *installed_error; /* why the installed tables are of no use */
 };
 
 enum source {
@@ -52,6 +56,8 @@ typedef void event_fn(const char *name, enum source source, const struct encodin
 
 /* Those that return text return NULL, or a message that the caller frees. */
 char *catalog_open(struct catalog *catalog, const struct cpu *cpu, const char *events_dir);
+/* If it has no tables yet. They take some tens of milliseconds to read, so only on demand. */
+void catalog_add_installed(struct catalog *catalog);
 void catalog_close(struct catalog *catalog);
 /* @spec is a name, rNNNN or PMU/TERMS/. A name= term goes to @label. */
 char *catalog_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
@@ -74,6 +80,7 @@ char *terms_encode(const struct catalog *catalog, const char *spec, struct encod
 bool raw_parse(const char *text, uint64_t *config);
 
 /* pmu-events.c and mapfile.c */
+bool tables_are_installed(void);
 char *tables_load(struct tables *tables, const struct cpu *cpu, const char *dir);
 char *tables_read(struct tables *tables, const struct cpu *cpu, const char *path,
 		  enum core_type core);

@@ -155,6 +155,8 @@ static inline bool hides_guests(const struct event *event, const struct pmc_caps
 /* Those that return text return NULL, or a message that the caller frees. */
 
 /* parse.c, for -e. It needs no CPU. */
+/* Before they are resolved: is any event or metric named that may be a vendor's? */
+bool events_may_need_tables(const struct event_list *list);
 char *events_parse(struct event_list *list, const char *text);
 
 /* evlist.c */

@@ -8,6 +8,7 @@
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "catalog.h"
 #include "util/util.h"
@@ -173,6 +174,11 @@ static char *load(struct tables *tables, const struct cpu *cpu, const char *top)
 	}
 	error = check_model(cpu, top);
 	return error ?: read_directory(tables, cpu, top);
+}
+
+bool tables_are_installed(void)
+{
+	return !access(INSTALLED_TABLES, F_OK);
 }
 
 char *tables_load(struct tables *tables, const struct cpu *cpu, const char *dir)

@@ -53,8 +53,9 @@ char *metric_unknown(const struct tables *tables, const char *name)
 	for (size_t i = 0; tables && i < tables->nr_metrics; i++)
 		suggest_consider(&nearest, tables->metrics[i].name);
 	advice = suggest_finish(&nearest);
-	message = xasprintf("unknown metric '%.60s'; %ssee pmcread list metric%s", name, advice,
-			    tables && tables->n ? "" : ". The vendor's need --events-dir");
+	message = xasprintf(
+		"unknown metric '%.60s'; %ssee pmcread list metric%s", name, advice,
+		tables && tables->n ? "" : ". The vendor's need pmcread-events or --events-dir");
 	free(advice);
 	return message;
 }

@@ -53,12 +53,27 @@ static const char *find_modifiers(const char *text)
 	return at ?: text + strlen(text);
 }
 
+static bool is_generic_name(const char *name)
+{
+	char *cache autofree = generic_cache_name(name);
+
+	return generic_find(name) || cache;
+}
+
 static bool is_plain_name(const char *text, size_t len)
 {
-	char *name autofree = trimmed(text, len), *cache autofree = generic_cache_name(name);
+	char *name autofree = trimmed(text, len);
 	uint64_t config;
 
-	return generic_find(name) || cache || raw_parse(name, &config);
+	return is_generic_name(name) || raw_parse(name, &config);
+}
+
+bool events_may_need_tables(const struct event_list *list)
+{
+	for_each_event(event, list)
+		if (!is_generic_name(event->spec))
+			return true;
+	return list->other_metrics;
 }
 
 static char *add_event(struct event_list *list, const char *text, unsigned int group,

@@ -55,7 +55,7 @@ const char *pfm_gap(const struct cpu *cpu)
 
 	return find_pmu(cpu, &pmu) ?
 		       NULL :
-		       "The installed libpfm4 does not know this CPU; for its vendor's names, use --events-dir";
+		       "The installed libpfm4 does not know this CPU; for its vendor's names, install pmcread-events or use --events-dir";
 }
 
 static bool get_umask(const pfm_event_info_t *event, int index, pfm_event_attr_info_t *umask)

@@ -100,7 +100,8 @@ static char *parse(const struct cmd *cmd, int argc, char **argv, struct options 
 		options->command = argv + optind;
 	else if (at < argc)
 		return xstrdup("no COMMAND after '--'");
-	if (!error && options->events.other_metrics && !options->events_dir && !options->input)
+	if (!error && options->events.other_metrics && !options->events_dir && !options->input &&
+	    !tables_are_installed())
 		return metric_unknown(NULL, strtok(options->events.other_metrics, ","));
 	return error || !cmd->complete ? error : cmd->complete(options);
 }

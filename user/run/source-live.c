@@ -63,10 +63,13 @@ static bool resolve_events(struct run *run)
 	struct cpu cpu;
 
 	cpu_from_caps(&cpu, &header->caps);
-	return (!options->behaviour.add_events ||
-		run_check_usage(run, options->behaviour.add_events(options, &header->caps))) &&
-	       run_check_usage(run, catalog_open(&run->catalog, &cpu, options->events_dir)) &&
-	       run_check_usage(run, events_resolve(&options->events, &run->catalog)) &&
+	if ((options->behaviour.add_events &&
+	     !run_check_usage(run, options->behaviour.add_events(options, &header->caps))) ||
+	    !run_check_usage(run, catalog_open(&run->catalog, &cpu, options->events_dir)))
+		return false;
+	if (events_may_need_tables(&options->events))
+		catalog_add_installed(&run->catalog);
+	return run_check_usage(run, events_resolve(&options->events, &run->catalog)) &&
 	       run_check_usage(run, samplers_settle(&options->events, &run->catalog));
 }
 

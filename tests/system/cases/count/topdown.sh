@@ -30,3 +30,15 @@ END
 pmcread record -o data --events-dir tables -M mine work misses=4000 2>err
 tally -i data
 is "a vendor's metric, replayed without its tables" "$(row mine)" 10000.000000
+
+installed=/usr/share/pmcread/events
+mkdir -p $installed/x86
+cp -r tables $installed/x86/
+echo '.*,v1,tables,core' >$installed/x86/mapfile.csv
+tally -M mine -e MY.MISSES work misses=4000
+is "installed tables need no option" "$(row mine) $(counted MY.MISSES)" "10000.000000 4000"
+echo 'Other-1-1,v1,tables,core' >$installed/x86/mapfile.csv
+tally -e "$RAW_MISSES" work misses=4000
+is "and those that lack this CPU do no harm" "$(counted "$RAW_MISSES")" 4000
+exits "but are named" 2 "unknown event.*$installed/x86/mapfile.csv has no line" pmcread stat -e MY.MISSES true
+rm -r $installed
