@@ -56,7 +56,7 @@ open_root()
 # inside SCRIPT: run it in $root, with no network and nothing of our environment.
 inside()
 {
-	unshare --net env -i PATH=/usr/sbin:/usr/bin HOME=/root LC_ALL=C.UTF-8 \
+	unshare --net env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C.UTF-8 \
 		DEBIAN_FRONTEND=noninteractive "$(command -v chroot)" "$root" \
 		bash -ec "$1" </dev/null
 }
