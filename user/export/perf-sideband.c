@@ -8,6 +8,9 @@
 #include "perf-internal.h"
 #include "util/text.h"
 
+/* PERF_RECORD_MISC_MMAP_BUILD_ID, which the headers of Linux 5.10 lack. */
+#define MISC_MMAP_BUILD_ID (1 << 14)
+
 /* Both x86-64 and POWER keep the kernel in the upper half. */
 #define KERNEL_HALF (1ULL << 63)
 
@@ -70,7 +73,7 @@ static void send_map(struct perf_export *perf, const struct pmc_record_map *map,
 	perf_put(perf, map->size);
 	perf_put(perf, map->offset);
 	if (put_build_id(perf, id)) {
-		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+		misc |= MISC_MMAP_BUILD_ID;
 	} else {
 		perf_put_pair(perf, map->major, map->minor);
 		perf_put(perf, map->inode);

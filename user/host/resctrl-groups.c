@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,7 +153,7 @@ static _Noreturn void keep_groups(int socket, const char *root)
 	setsid();
 	dup2(socket, STDIN_FILENO);
 	close(STDOUT_FILENO);
-	closefrom(STDERR_FILENO + 1);
+	close_between(STDERR_FILENO + 1, INT_MAX);
 	while ((size = read(STDIN_FILENO, message, sizeof(message))) > 0) {
 		follow(&groups, root, message + 1, (size_t)size / sizeof(*message) - 1);
 		send(STDIN_FILENO, "", 1, MSG_NOSIGNAL);

@@ -150,7 +150,7 @@ static ssize_t read_block(void *data, uint64_t position, char *to, size_t size)
 	size_t n = exposition_read(client->text, to, size);
 
 	client->active = clock_ns(CLOCK_MONOTONIC);
-	return n || !size ? (ssize_t)n : MHD_CONTENT_READER_END_OF_STREAM;
+	return n || !size ? (ssize_t)n : (ssize_t)MHD_CONTENT_READER_END_OF_STREAM;
 }
 
 static void drop_stragglers(struct http *http)

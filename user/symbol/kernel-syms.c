@@ -17,7 +17,7 @@
 
 /* A kernel's DSO stays within such a block. Its modules lie outside. */
 #define DSO_BLOCK (1ULL << 30)
-/* Where x86-64 has that block, and the steps of its KASLR. POWER8 has none. */
+/* Where x86-64 has that block, and the steps of its KASLR. POWER has none. */
 #define X86_IMAGE_BLOCK 0xffffffff80000000ULL
 #define SLIDE_STEP (2ULL << 20)
 /* One in so many may lie in code that has no symbol, such as a trampoline. */

@@ -45,7 +45,7 @@ static int open_tmp(int dir, const char *root_path)
 
 	if (root < 0)
 		return -1;
-	tmp = (int)syscall(SYS_openat2, root, "tmp", &how, sizeof(how));
+	tmp = (int)syscall(__NR_openat2, root, "tmp", &how, sizeof(how));
 	/* Some sandboxes refuse that call. */
 	if (tmp < 0)
 		tmp = openat(root, "tmp", (int)how.flags | O_NOFOLLOW);

@@ -262,9 +262,9 @@ static void serve(int socket)
 		free(argument);
 }
 
-static void close_between(int first, int end)
+void close_between(int first, int end)
 {
-	if (first >= end || !syscall(SYS_close_range, first, end - 1, 0))
+	if (first >= end || !syscall(__NR_close_range, first, end - 1, 0))
 		return;
 	/* Some sandboxes refuse that call. */
 	for (end = MIN(end, getdtablesize()); first < end; first++)

@@ -83,4 +83,7 @@ bool answer_take(struct sandbox_answer *answer, void *data, size_t size);
 const char *answer_take_text(struct sandbox_answer *answer);
 void answer_free(struct sandbox_answer *answer);
 
+/* The descriptors from @first up to, but not including, @end. */
+void close_between(int first, int end);
+
 #endif /* PMCREAD_UTIL_SANDBOX_H */
