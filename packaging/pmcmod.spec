@@ -9,7 +9,7 @@
 %global dkms_tree %{_usrsrc}/%{name}-%{version}
 %global about %{expand:
 pmcmod counts and samples cycles, instructions, cache misses and other hardware
-events for each KVM guest and host task, on x86 and POWER8.}
+events for each KVM guest and host task, on x86 and POWER.}
 
 Name:           pmcmod
 # The same as the file VERSION; tests/cli/installed holds it to that.

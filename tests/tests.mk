@@ -44,7 +44,7 @@ $(LINKED_TOOLS):
 # The unit tests, with the module's pure logic over stand-ins for its headers.
 UNIT_SOURCES := $(wildcard tests/unit/*/*.c arch/*/counter-assign.c) \
 	module/sample/period.c module/core/counter-assign.c module/core/multiplex.c \
-	arch/x86/pebs-format.c \
+	arch/x86/pebs-format.c arch/powerpc/generations.c \
 	$(filter-out user/cmd/main.c,$(USER_SOURCES))
 UNIT_FLAGS := -Itests/unit/support/kernel -fsanitize=address,undefined \
 	-fno-sanitize-recover=all

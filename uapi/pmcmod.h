@@ -196,12 +196,12 @@ enum pmc_event_attr {
 	 * u64, required. An enum pmc_sw_event, or a hardware event as perf's
 	 * raw events spell it. Only bits that choose an event are accepted: on
 	 * x86 the event, unit mask, edge, invert, counter mask and equal fields, and on
-	 * POWER8 all but Linux's own for EBB and branch history.
+	 * POWER all but Linux's own for EBB and branch history.
 	 */
 	PMC_EVENT_ATTR_CONFIG,
 	/*
 	 * u64, the counters that may be used, as PMC_ATTR_COUNTERS. Default:
-	 * any. Not for POWER8, whose encodings name their counters.
+	 * any. Not for POWER, whose encodings name their counters.
 	 */
 	PMC_EVENT_ATTR_COUNTERS,
 	/* u32, PMC_MODE_*; hardware events only. Default: both. */
@@ -261,7 +261,7 @@ enum pmc_event_type {
 #define PMC_EVENT_F_STACKS	(1U << 1)
 /*
  * The PMU itself says where its samples were taken: by PEBS, which never samples
- * a guest, or for a marked event on POWER8. The next three need it, and add their
+ * a guest, or for a marked event on POWER. The next three need it, and add their
  * PMC_SAMPLE_HAS_*. The last two need PEBS.
  */
 #define PMC_EVENT_F_PRECISE	(1U << 2)
@@ -354,6 +354,8 @@ enum pmc_pmu_kind {
 	PMC_PMU_INTEL,
 	PMC_PMU_AMD,
 	PMC_PMU_POWER8,
+	PMC_PMU_POWER9,
+	PMC_PMU_POWER10,	/* and Power11 */
 };
 
 /*

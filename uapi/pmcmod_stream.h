@@ -302,14 +302,14 @@ enum pmc_sample_mode {
 /* The address is that of the instruction which caused the event; or of the next. */
 #define PMC_SAMPLE_EXACT	(1U << 2)
 #define PMC_SAMPLE_NEXT		(1U << 3)
-/* POWER8: where a guest was as its run ended. The period is what that run counted. */
+/* POWER: where a guest was as its run ended. The period is what that run counted. */
 #define PMC_SAMPLE_AT_EXIT	(1U << 4)
 /* PEBS in shared mode: any source that it has is perf's union perf_mem_data_src. */
 #define PMC_SAMPLE_PERF_SOURCE	(1U << 5)
 
 /* In header.misc: the values that it starts with, in this order. */
 #define PMC_SAMPLE_HAS_ADDRESS	(1U << 0)	/* of the data */
-#define PMC_SAMPLE_HAS_SOURCE	(1U << 1)	/* as PEBS has it; on POWER8, the SIER */
+#define PMC_SAMPLE_HAS_SOURCE	(1U << 1)	/* as PEBS has it; on POWER, the SIER */
 #define PMC_SAMPLE_HAS_LATENCY	(1U << 2)	/* as PEBS has it */
 /* After the instruction: flags, ip, ax, cx, dx, bx, sp, bp, si, di, r8 to r15. */
 #define PMC_SAMPLE_HAS_REGISTERS (1U << 3)

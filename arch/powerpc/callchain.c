@@ -8,7 +8,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
-#include "power8.h"
+#include "power.h"
 
 #define FRAME_ALIGNMENT 16
 

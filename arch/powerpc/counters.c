@@ -13,42 +13,23 @@
 #include <asm/reg.h>
 #include <asm/synch.h>
 
-#include "power8.h"
+#include "inline.h"
 
 struct saved_sprs {
 	bool programmed;
-	struct power8_mmcr ours;
-	struct power8_mmcr mmcr;
-	u32 pmc[POWER8_NR_PMCS];
+	struct power_mmcr ours;
+	struct power_mmcr mmcr;
+	u32 pmc[POWER_NR_PMCS];
 };
 
 static DEFINE_PER_CPU(struct saved_sprs, saved_registers);
 
-/* An SPR's number is part of the instruction. */
-static __always_inline u32 read_pmc(unsigned int index)
+u32 pmc_power_read_pmc(unsigned int index)
 {
-	switch (index) {
-	case 0:
-		return mfspr(SPRN_PMC1);
-	case 1:
-		return mfspr(SPRN_PMC2);
-	case 2:
-		return mfspr(SPRN_PMC3);
-	case 3:
-		return mfspr(SPRN_PMC4);
-	case 4:
-		return mfspr(SPRN_PMC5);
-	default:
-		return mfspr(SPRN_PMC6);
-	}
+	return power_read_pmc(index);
 }
 
-u32 pmc_power8_read_pmc(unsigned int index)
-{
-	return read_pmc(index);
-}
-
-void pmc_power8_write_pmc(unsigned int index, u32 value)
+void pmc_power_write_pmc(unsigned int index, u32 value)
 {
 	switch (index) {
 	case 0:
@@ -71,19 +52,24 @@ void pmc_power8_write_pmc(unsigned int index, u32 value)
 	}
 }
 
-enum power8_level pmc_power8_level(void)
+enum power_level pmc_power_level(void)
 {
-	return cpu_has_feature(CPU_FTR_HVMODE) ? POWER8_HYPERVISOR : POWER8_SUPERVISOR;
+	return cpu_has_feature(CPU_FTR_HVMODE) ? POWER_HYPERVISOR : POWER_SUPERVISOR;
 }
 
-struct power8_mmcr *pmc_power8_ours(void)
+static bool has_mmcr3(void)
+{
+	return cpu_has_feature(CPU_FTR_ARCH_31);
+}
+
+struct power_mmcr *pmc_power_ours(void)
 {
 	return this_cpu_ptr(&saved_registers.ours);
 }
 
-unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings)
+unsigned int pmc_power_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings)
 {
-	struct power8_mmcr mmcr = pmc_power8_mmcr(plan, pmc_power8_level());
+	struct power_mmcr mmcr = pmc_power_mmcr(plan, pmc_power_level());
 
 	if (plan->nr_samplers)
 		mmcr.mmcr0 |= MMCR0_PMC1CE | MMCR0_PMCjCE | MMCR0_PMXE;
@@ -91,31 +77,35 @@ unsigned int pmc_power8_describe(const struct pmc_plan *plan, struct pmc_reg_val
 	settings[1] = (struct pmc_reg_value) { SPRN_MMCR1, mmcr.mmcr1 };
 	settings[2] = (struct pmc_reg_value) { SPRN_MMCR2, mmcr.mmcr2 };
 	settings[3] = (struct pmc_reg_value) { SPRN_MMCRA, mmcr.mmcra };
-	return 4;
+	settings[4] = (struct pmc_reg_value) { SPRN_MMCR3, mmcr.mmcr3 };
+	return has_mmcr3() ? 5 : 4;
 }
 
-static void read_mmcr(struct power8_mmcr *mmcr)
+static void read_mmcr(struct power_mmcr *mmcr)
 {
 	mmcr->mmcr0 = mfspr(SPRN_MMCR0);
 	mmcr->mmcr1 = mfspr(SPRN_MMCR1);
 	mmcr->mmcr2 = mfspr(SPRN_MMCR2);
+	mmcr->mmcr3 = has_mmcr3() ? mfspr(SPRN_MMCR3) : 0;
 	mmcr->mmcra = mfspr(SPRN_MMCRA);
 }
 
 static void freeze(void)
 {
-	mtspr(SPRN_MMCR0, MMCR0_FC);
+	mtspr(SPRN_MMCR0, MMCR0_FC | (pmc_power.always.mmcr0 & POWER_MMCR0_PMCCEXT));
 	/* The counters stand still before anything else is read or written. */
 	mb();
 	isync();
 }
 
 /* The counters are frozen. Instruction sampling may start only after them. */
-static void write_mmcr(const struct power8_mmcr *mmcr)
+static void write_mmcr(const struct power_mmcr *mmcr)
 {
 	mtspr(SPRN_MMCRA, mmcr->mmcra & ~MMCRA_SAMPLE_ENABLE);
 	mtspr(SPRN_MMCR1, mmcr->mmcr1);
 	mtspr(SPRN_MMCR2, mmcr->mmcr2);
+	if (has_mmcr3())
+		mtspr(SPRN_MMCR3, mmcr->mmcr3);
 	/* The settings are in place before the counters start. */
 	mb();
 	mtspr(SPRN_MMCR0, mmcr->mmcr0);
@@ -124,22 +114,15 @@ static void write_mmcr(const struct power8_mmcr *mmcr)
 }
 
 /* Gives this CPU's registers, and says whether someone counts with them. */
-bool pmc_power8_is_foreign(struct power8_mmcr *mmcr)
+bool pmc_power_is_foreign(struct power_mmcr *mmcr)
 {
 	read_mmcr(mmcr);
 	return !(mmcr->mmcr0 & MMCR0_FC) && mmcr->mmcr1;
 }
 
-/* No delta of 32 bits can be told from one that someone has written. */
-u64 pmc_power8_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
+u64 pmc_power_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {
-	const struct pmc_counter *counter = plan->counters;
-	u64 mask = plan->counter_mask;
-	size_t n = plan->nr_counters;
-
-	while (n--)
-		*deltas++ = pmc_counter_delta(last++, read_pmc(counter++->index), mask);
-	return 0;
+	return pmc_arch_read_deltas(plan, last, deltas);
 }
 
 static void read_counters(const struct pmc_plan *plan, u64 *values)
@@ -147,15 +130,15 @@ static void read_counters(const struct pmc_plan *plan, u64 *values)
 	unsigned int i;
 
 	for (i = 0; i < plan->nr_counters; i++)
-		values[i] = pmc_power8_read_pmc(plan->counters[i].index);
+		values[i] = pmc_power_read_pmc(plan->counters[i].index);
 }
 
-void pmc_power8_start(const struct pmc_plan *plan, u64 *values)
+void pmc_power_start(const struct pmc_plan *plan, u64 *values)
 {
 	struct saved_sprs *saved = this_cpu_ptr(&saved_registers);
 	unsigned int i;
 
-	saved->programmed = !pmc_power8_is_foreign(&saved->mmcr);
+	saved->programmed = !pmc_power_is_foreign(&saved->mmcr);
 	if (saved->programmed) {
 		ppc_enable_pmcs();
 		freeze();
@@ -164,27 +147,27 @@ void pmc_power8_start(const struct pmc_plan *plan, u64 *values)
 	if (!saved->programmed)
 		return;
 
-	for (i = 0; i < POWER8_NR_PMCS; i++)
-		saved->pmc[i] = pmc_power8_read_pmc(i);
-	saved->ours = pmc_power8_mmcr(plan, pmc_power8_level());
+	for (i = 0; i < POWER_NR_PMCS; i++)
+		saved->pmc[i] = pmc_power_read_pmc(i);
+	saved->ours = pmc_power_mmcr(plan, pmc_power_level());
 	write_mmcr(&saved->ours);
 }
 
-bool pmc_power8_intact(const struct pmc_plan *plan)
+bool pmc_power_intact(const struct pmc_plan *plan)
 {
 	struct saved_sprs *saved = this_cpu_ptr(&saved_registers);
-	struct power8_mmcr now;
+	struct power_mmcr now;
 
 	read_mmcr(&now);
 	now.mmcr0 &= ~(MMCR0_PMXE | MMCR0_PMAO);
-	return saved->programmed && power8_mmcr_equal(&now, &saved->ours);
+	return saved->programmed && power_mmcr_equal(&now, &saved->ours);
 }
 
 /* The registers act as one, so if any has changed, all are someone else's. */
-void pmc_power8_stop(const struct pmc_plan *plan, u64 *values)
+void pmc_power_stop(const struct pmc_plan *plan, u64 *values)
 {
 	struct saved_sprs *saved = this_cpu_ptr(&saved_registers);
-	bool intact = pmc_power8_intact(plan);
+	bool intact = pmc_power_intact(plan);
 	unsigned int i;
 
 	saved->programmed = false;
@@ -194,8 +177,8 @@ void pmc_power8_stop(const struct pmc_plan *plan, u64 *values)
 	if (!intact)
 		return;
 
-	for (i = 0; i < POWER8_NR_PMCS; i++)
-		pmc_power8_write_pmc(i, saved->pmc[i]);
+	for (i = 0; i < POWER_NR_PMCS; i++)
+		pmc_power_write_pmc(i, saved->pmc[i]);
 	write_mmcr(&saved->mmcr);
 	ppc_set_pmu_inuse(0);
 

@@ -19,21 +19,21 @@
 
 #include "module/core/sample-data.h"
 #include "module/sample/sampling.h"
-#include "power8.h"
+#include "power.h"
 
 #define OVERFLOWED	BIT(31)
 #define CONDITIONS	(MMCR0_PMC1CE | MMCR0_PMCjCE)
 
-struct power8_samplers {
+struct power_samplers {
 	unsigned long attached, enabled;	/* a bit for each PMC */
 	bool unmasked;	/* in the present interrupt */
 };
 
-static DEFINE_PER_CPU(struct power8_samplers, samplers);
+static DEFINE_PER_CPU(struct power_samplers, samplers);
 
 static u32 load(const struct pmc_counter *sampler, u32 left)
 {
-	pmc_power8_write_pmc(sampler->index, OVERFLOWED - left);
+	pmc_power_write_pmc(sampler->index, OVERFLOWED - left);
 	return left;
 }
 
@@ -41,17 +41,17 @@ static u32 load(const struct pmc_counter *sampler, u32 left)
  * perf loads the register itself as it restarts a throttled event, or serves an overflow.
  * It complains of an interrupt for which it finds none.
  */
-bool pmc_power8_perf_load(struct perf_event *event, u32 left, bool in_handler)
+bool pmc_power_perf_load(struct perf_event *event, u32 left, bool in_handler)
 {
 	struct hw_perf_event *hw = &event->hw;
-	u32 now = hw->idx ? pmc_power8_read_pmc(hw->idx - 1) : 0;
+	u32 now = hw->idx ? pmc_power_read_pmc(hw->idx - 1) : 0;
 	u32 value = now & OVERFLOWED ? now : OVERFLOWED - left;
 
 	local64_set(&hw->prev_count, value);
 	local64_set(&hw->period_left, left);
 	barrier();	/* the interrupt finds those two before the register changes */
 	if (hw->idx && !(hw->state & PERF_HES_STOPPED) && value != now)
-		pmc_power8_write_pmc(hw->idx - 1, value);
+		pmc_power_write_pmc(hw->idx - 1, value);
 	return local64_read(&hw->prev_count) == value;
 }
 
@@ -59,8 +59,8 @@ static bool any_has_overflowed(void)
 {
 	unsigned int i;
 
-	for (i = 0; i < POWER8_NR_PMCS; i++)
-		if (pmc_power8_read_pmc(i) & OVERFLOWED)
+	for (i = 0; i < POWER_NR_PMCS; i++)
+		if (pmc_power_read_pmc(i) & OVERFLOWED)
 			return true;
 	return false;
 }
@@ -80,29 +80,29 @@ static void scrub(void)
 
 static s64 left(const struct pmc_counter *sampler)
 {
-	return (s64)OVERFLOWED - pmc_power8_read_pmc(sampler->index);
+	return (s64)OVERFLOWED - pmc_power_read_pmc(sampler->index);
 }
 
 /* An overflow that is there already may raise nothing, so the caller looks again. */
 static bool unmask(void)
 {
-	struct power8_samplers *s = this_cpu_ptr(&samplers);
+	struct power_samplers *s = this_cpu_ptr(&samplers);
 	bool stopped = !READ_ONCE(s->enabled);
 	unsigned int i;
 	u32 value;
 
-	for (i = 0; i < POWER8_NR_PMCS; i++) {
-		value = pmc_power8_read_pmc(i);
+	for (i = 0; i < POWER_NR_PMCS; i++) {
+		value = pmc_power_read_pmc(i);
 		if (!(value & OVERFLOWED))
 			continue;
 		if (!(s->attached & BIT(i)))
-			pmc_power8_write_pmc(i, value & ~OVERFLOWED);
+			pmc_power_write_pmc(i, value & ~OVERFLOWED);
 		else if (!(READ_ONCE(s->enabled) & BIT(i)))
 			stopped = true;
 	}
 	clear_addresses();
 	if (!stopped)
-		mtspr(SPRN_MMCR0, pmc_power8_ours()->mmcr0 | MMCR0_PMXE);
+		mtspr(SPRN_MMCR0, pmc_power_ours()->mmcr0 | MMCR0_PMXE);
 	s->unmasked = !stopped;
 	return true;
 }
@@ -114,15 +114,15 @@ static bool unmask(void)
  */
 static void enable(const struct pmc_counter *sampler, bool on)
 {
-	struct power8_samplers *s = this_cpu_ptr(&samplers);
-	struct power8_mmcr *ours = pmc_power8_ours();
-	enum power8_level level = pmc_power8_level();
+	struct power_samplers *s = this_cpu_ptr(&samplers);
+	struct power_mmcr *ours = pmc_power_ours();
+	enum power_level level = pmc_power_level();
 	unsigned long bit = BIT(sampler->index);
 	bool first = on && !s->enabled;
 
 	WRITE_ONCE(s->enabled, on ? s->enabled | bit : s->enabled & ~bit);
-	ours->mmcr2 &= ~pmc_power8_freeze_bits(sampler, level, false);
-	ours->mmcr2 |= pmc_power8_freeze_bits(sampler, level, on);
+	ours->mmcr2 &= ~pmc_power_freeze_bits(sampler, level, false);
+	ours->mmcr2 |= pmc_power_freeze_bits(sampler, level, on);
 	if (first && !(mfspr(SPRN_MMCR0) & MMCR0_PMXE))
 		unmask();
 	mtspr(SPRN_MMCR2, ours->mmcr2);
@@ -133,11 +133,11 @@ static void enable(const struct pmc_counter *sampler, bool on)
 /* Alerts stay off until a sampler is enabled. */
 static void attach(const struct pmc_plan *plan)
 {
-	struct power8_mmcr *ours = pmc_power8_ours();
-	struct power8_samplers *s = this_cpu_ptr(&samplers);
+	struct power_mmcr *ours = pmc_power_ours();
+	struct power_samplers *s = this_cpu_ptr(&samplers);
 	unsigned int i;
 
-	*s = (struct power8_samplers) { };
+	*s = (struct power_samplers) { };
 	for (i = 0; i < plan->nr_samplers; i++) {
 		s->attached |= BIT(plan->samplers[i].index);
 		enable(&plan->samplers[i], false);
@@ -146,12 +146,12 @@ static void attach(const struct pmc_plan *plan)
 	mtspr(SPRN_MMCR0, ours->mmcr0);
 }
 
-/* pmc_power8_stop() restores the rest. */
+/* pmc_power_stop() restores the rest. */
 static void detach(const struct pmc_plan *plan)
 {
-	struct power8_mmcr *ours = pmc_power8_ours();
+	struct power_mmcr *ours = pmc_power_ours();
 
-	if (!pmc_power8_intact(plan))
+	if (!pmc_power_intact(plan))
 		return;
 	ours->mmcr0 &= ~CONDITIONS;
 	mtspr(SPRN_MMCR0, ours->mmcr0);
@@ -184,7 +184,7 @@ static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
 	sdata->ip = mfspr(SPRN_SIAR);
 	sdata->flags = 0;
 	sdata->has = 0;
-	if (sampler->control & POWER8_MARKED) {
+	if (sampler->control & POWER_MARKED) {
 		locate_marked(sier, sdata);
 	} else if (!sdata->ip || (user && user_mode(regs)) ||
 		   mfspr(SPRN_MMCRA) & MMCRA_SAMPLE_ENABLE) {
@@ -192,19 +192,22 @@ static void locate(const struct pmc_counter *sampler, struct pt_regs *regs,
 		sdata->ip = regs->nip;
 		user = user_mode(regs);
 	}
+	/* POWER10 now and then has the wrong mode in SIER. */
+	if (pmc_power.kind >= PMC_PMU_POWER10 && sdata->ip)
+		user = !is_kernel_addr(sdata->ip);
 	sdata->mode = user ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
 
 	/* Our own hypervisor's addresses would pass for the kernel's. */
-	if (!user && sier & SIER_SIHV && pmc_power8_level() == POWER8_SUPERVISOR)
+	if (!(sier & SIER_SIPR) && sier & SIER_SIHV && pmc_power_level() == POWER_SUPERVISOR)
 		sdata->flags = PMC_SAMPLE_NO_IP;
 	if (sdata->flags & PMC_SAMPLE_NO_IP)
 		sdata->ip = 0;
 }
 
 /* While the PMU is claimed. One that was held up may find nothing to do. */
-void pmc_power8_interrupt(struct pt_regs *regs)
+void pmc_power_interrupt(struct pt_regs *regs)
 {
-	struct power8_samplers *s = this_cpu_ptr(&samplers);
+	struct power_samplers *s = this_cpu_ptr(&samplers);
 
 	s->unmasked = false;
 	pmc_sample_interrupt(regs);
@@ -213,9 +216,9 @@ void pmc_power8_interrupt(struct pt_regs *regs)
 		mtspr(SPRN_MMCR0, mfspr(SPRN_MMCR0) & ~(MMCR0_PMXE | MMCR0_PMAO));
 }
 
-const struct pmc_sampler_ops pmc_power8_sampler_ops = {
+const struct pmc_sampler_ops pmc_power_sampler_ops = {
 	.attach = attach,
-	.intact = pmc_power8_intact,
+	.intact = pmc_power_intact,
 	.detach = detach,
 	.load = load,
 	.left = left,

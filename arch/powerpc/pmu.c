@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Recognizes POWER8, and takes its PMU from perf. */
+/* Recognizes the processor, and takes its PMU from perf. */
 #include <linux/perf_event.h>
 
 #include <asm/cpu_has_feature.h>
@@ -8,7 +8,7 @@
 #include <asm/reg.h>
 
 #include "module/core/compat.h"
-#include "power8.h"
+#include "power.h"
 
 /*
  * perf holds the reservation while it has any hardware event. The lockup
@@ -16,7 +16,7 @@
  */
 static int reserve(u32 *flags, struct pmc_error *err)
 {
-	if (!reserve_pmc_hardware(pmc_power8_interrupt))
+	if (!reserve_pmc_hardware(pmc_power_interrupt))
 		return 0;
 	return pmc_fail(err, -EBUSY,
 			"the PMU is held through perf; stop that first, or do without the direct mode");
@@ -25,20 +25,20 @@ static int reserve(u32 *flags, struct pmc_error *err)
 /* The registers act as one. perf has the interrupt enabled, unless that is pending. */
 static void find_users(struct pmc_pmu_users *users)
 {
-	struct power8_mmcr mmcr;
-	bool running = pmc_power8_is_foreign(&mmcr);
+	struct power_mmcr mmcr;
+	bool running = pmc_power_is_foreign(&mmcr);
 
 	if (mmcr.mmcr0 & (MMCR0_PMXE | MMCR0_PMAO)) {
-		users->perf = BIT(POWER8_NR_PMCS) - 1;
+		users->perf = BIT(POWER_NR_PMCS) - 1;
 		users->beyond_watchdog = true;
 	} else if (running) {
-		users->firmware = BIT(POWER8_NR_PMCS) - 1;
+		users->firmware = BIT(POWER_NR_PMCS) - 1;
 	}
 }
 
 static u64 perf_counters(u64 firmware)
 {
-	return BIT(POWER8_NR_PMCS) - 1;
+	return BIT(POWER_NR_PMCS) - 1;
 }
 
 /* perf's counters freeze from an overflow until its interrupt. */
@@ -49,9 +49,9 @@ static bool perf_intact(const struct perf_event *event)
 
 static void perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr)
 {
-	unsigned int modes = counter->control >> POWER8_MODES_SHIFT;
+	unsigned int modes = counter->control >> POWER_MODES_SHIFT;
 
-	attr->config = counter->control & (BIT_ULL(POWER8_MODES_SHIFT) - 1);
+	attr->config = counter->control & (BIT_ULL(POWER_MODES_SHIFT) - 1);
 	attr->exclude_user = !(modes & PMC_MODE_USER);
 	attr->exclude_kernel = !(modes & PMC_MODE_KERNEL);
 	attr->exclude_hv = modes != PMC_MODE_ALL && !(modes & PMC_MODE_HYPERVISOR);
@@ -61,32 +61,32 @@ static void perf_attr(const struct pmc_counter *counter, struct perf_event_attr 
 static bool perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
 			struct pt_regs *regs, struct pmc_sample_data *sdata)
 {
-	pmc_power8_sampler_ops.locate(sampler, regs, sdata);
+	pmc_power_sampler_ops.locate(sampler, regs, sdata);
 	return true;
 }
 
 static const struct pmc_pmu_ops ops = {
-	.plan = pmc_power8_plan,
-	.describe = pmc_power8_describe,
+	.plan = pmc_power_plan,
+	.describe = pmc_power_describe,
 	.perf_attr = perf_attr,
 	.perf_locate = perf_locate,
-	.perf_load = pmc_power8_perf_load,
+	.perf_load = pmc_power_perf_load,
 	.perf_counters = perf_counters,
 	.perf_intact = perf_intact,
 	.find_users = find_users,
 	.reserve = reserve,
 	.unreserve = release_pmc_hardware,
-	.start = pmc_power8_start,
-	.read_deltas = pmc_power8_read_deltas,
-	.intact = pmc_power8_intact,
-	.stop = pmc_power8_stop,
+	.start = pmc_power_start,
+	.read_deltas = pmc_power_read_deltas,
+	.intact = pmc_power_intact,
+	.stop = pmc_power_stop,
 };
 
-/* By the real processor: its events stay its own in a compatibility mode. */
-static bool is_power8(void)
+static enum pmc_pmu_kind kind_of_architecture(void)
 {
-	return pvr_version_is(PVR_POWER8E) || pvr_version_is(PVR_POWER8NVL) ||
-	       pvr_version_is(PVR_POWER8);
+	if (cpu_has_feature(CPU_FTR_ARCH_31))
+		return PMC_PMU_POWER10;
+	return cpu_has_feature(CPU_FTR_ARCH_300) ? PMC_PMU_POWER9 : PMC_PMU_POWER8;
 }
 
 static void detect(struct pmc_pmu *pmu)
@@ -95,17 +95,23 @@ static void detect(struct pmc_pmu *pmu)
 	pmu->cpu_model = PVR_REV(mfspr(SPRN_PVR));
 	pmu->unwind = pmc_powerpc_unwind;
 	pmu->flags = PMC_PMU_F_STACKS;
-	if (!is_power8()) {
+	if (!pmc_power_choose(mfspr(SPRN_PVR))) {
 		snprintf(pmu->name, sizeof(pmu->name),
-			 "pmcmod knows only POWER8's PMU, and this is a %s",
+			 "pmcmod knows the PMUs of POWER8 to Power11, and this is a %s",
 			 cur_cpu_spec->cpu_name);
 		return;
 	}
+	/* Its events stay its own then, but some of their registers are out of reach. */
+	if (pmc_power.kind != kind_of_architecture()) {
+		snprintf(pmu->name, sizeof(pmu->name),
+			 "this %s runs in the compatibility mode of an older one", pmc_power.name);
+		return;
+	}
 
-	strscpy(pmu->name, "POWER8", sizeof(pmu->name));
+	strscpy(pmu->name, pmc_power.name, sizeof(pmu->name));
 	pmu->ops = &ops;
-	pmu->kind = PMC_PMU_POWER8;
-	pmu->sampler_ops = &pmc_power8_sampler_ops;
+	pmu->kind = pmc_power.kind;
+	pmu->sampler_ops = &pmc_power_sampler_ops;
 	pmu->precision = PMC_PRECISE_EXACT;
 	pmu->flags |= PMC_PMU_F_BORROWS | PMC_PMU_F_SAMPLES;
 	if (!cpu_has_feature(CPU_FTR_HVMODE))
@@ -115,8 +121,8 @@ static void detect(struct pmc_pmu *pmu)
 	pmu->perf_init = "power_pmu_event_init";
 	pmu->perf_writers[0] = "power_pmu_disable";
 	pmu->perf_no_room = "power_pmu_cancel_txn";
-	pmu->counters = BIT(POWER8_NR_PMCS) - 1;
-	pmu->general = BIT(POWER8_NR_PMCS - 2) - 1;	/* the last two have one event each */
+	pmu->counters = BIT(POWER_NR_PMCS) - 1;
+	pmu->general = BIT(POWER_NR_PMCS - 2) - 1;	/* the last two have one event each */
 	pmu->width = 32;
 	pmu->bits_for_sampling = 1;
 	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;

@@ -424,5 +424,7 @@ int pmc_x86_plan(struct pmc_plan *plan, struct pmc_event *events,
 		if (state.paired & BIT(i))
 			add_merge(plan, state.index[i] + 1);
 	}
+	for (i = 0; i < plan->nr_counters; i++)
+		plan->read_indices[i] = plan->counters[i].read_index;
 	return 0;
 }

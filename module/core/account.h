@@ -108,6 +108,16 @@ static __always_inline void pmc_account_add(const struct pmc_subscriber *sub,
 	u64 *totals = sub->table->totals[domain];
 	size_t i = sub->nr_values;
 
+	/* Where a load can step its pointer, and adding to memory takes three instructions. */
+	if (!IS_ENABLED(CONFIG_X86)) {
+		for (u64 *sums = account->values; i--; sums++, totals++) {
+			u64 value = values[*slots++];
+
+			*sums += value;
+			*totals += value;
+		}
+		return;
+	}
 	/* Left to see through these three, gcc works each address out anew for each value. */
 	OPTIMIZER_HIDE_VAR(slots);
 	OPTIMIZER_HIDE_VAR(totals);

@@ -26,6 +26,8 @@ struct pmc_active_config;
  *	it is NULL, leave nothing behind in any guest. May sleep.
  * @adopt: Optional. Called after @apply for each vCPU that exists, under
  *	spinlocks that keep it alive.
+ * @end_run: Where guests are counted apart. At a boundary, end the run that the CPU
+ *	is in_guest for, though KVM has yet to report it.
  * @was_interrupted: Did the present interrupt, or NMI, make this vCPU exit?
  *	The vCPU is current's.
  * @locate: Give the ip, mode and flags of where it was then, if that can be had.
@@ -42,6 +44,7 @@ struct pmc_kvm_ops {
 	void (*detach)(struct module *module);
 	void (*apply)(const struct pmc_active_config *active);
 	void (*adopt)(struct kvm_vcpu *vcpu);
+	void (*end_run)(void);
 	bool (*was_interrupted)(const struct kvm_vcpu *vcpu);
 	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
 	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);

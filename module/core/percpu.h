@@ -7,17 +7,19 @@
 #include <linux/smp.h>
 
 #include "active-config.h"
-#include "sample-data.h"
 #include "session.h"
 #include "state.h"
 
-/* A vCPU's run that was counted apart. */
+/* A vCPU's run that was counted apart, or several that are too short for a count to wrap. */
 struct pmc_guest_run {
-	u64 since;		/* when it began, by ktime_get_mono_fast_ns() */
 	const struct pmc_plan *plan;	/* that it ran under */
-	u64 values[PMC_MAX_SLOTS];
-	u32 sampled[PMC_MAX_SAMPLERS];	/* each sampler's events */
-	struct pmc_sample_data end;
+	u64 ns;
+	union {
+		u32 counts[6];	/* by the counters' indices */
+		u64 pairs[3];	/* to be added two at a time */
+	};
+	u32 time_slot;	/* PMC_COUNTED_TIME_SLOT if those are good, or else why not */
+	u32 exits;
 };
 
 /* What a switch works on is here too. On the stack, most kernels would clear it each time. */
@@ -33,7 +35,6 @@ struct pmc_cpu {
 	bool splits_guests;	/* the configuration's */
 	bool hooked;	/* VM entries and exits have been, since the slice began */
 	bool taken;	/* someone else has programmed the PMU */
-	u64 counting_since;
 	unsigned long turns;	/* only grows; each configuration has it modulo its own number */
 
 	/*
@@ -66,6 +67,8 @@ struct pmc_cpu {
 	u64 entered[PMC_MAX_COUNTERS], scratch[PMC_MAX_COUNTERS], guest[PMC_MAX_COUNTERS];
 	bool traced;		/* its entry has a record, and its exit none yet */
 	u32 entry_number;
+
+	struct pmc_guest_run runs;	/* of @vcpu in this slice; none while it has no plan */
 
 	struct pmc_subscriber other_subs[PMC_MAX_SESSIONS + 1];	/* scratch */
 	call_single_data_t move_call;	/* from the CPU that moves a task to another cgroup */

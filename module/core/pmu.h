@@ -131,7 +131,7 @@ struct pmc_plan {
 	u64 counter_mask;	/* @active's */
 	u64 hardware_mask;	/* the bits of a register, under perf's wider counts */
 	unsigned int turn;	/* its place in its schedule */
-	u32 read_indices[PMC_MAX_COUNTERS];	/* its counters', side by side for a switch */
+	u32 read_indices[PMC_MAX_COUNTERS];	/* the back end's own, for a switch */
 	struct pmc_counter counters[PMC_MAX_COUNTERS];
 	/* The same events in the same order, in every turn. */
 	unsigned int nr_samplers;

@@ -41,7 +41,10 @@ noinline void pmc_trace_exit(const struct pmc_owner *owner, u32 number,
 /* For a boundary that comes before KVM has reported the exit. */
 void pmc_end_guest_mode(struct pmc_cpu *c)
 {
-	pmc_leave_guest(c, NULL);
+	if (pmc_arch_kvm.end_run)
+		pmc_arch_kvm.end_run();
+	else
+		pmc_leave_guest(c, NULL);
 }
 
 static bool cycles_tell_time(const struct pmc_cpu *c)
@@ -137,6 +140,8 @@ static void charge_guest(struct pmc_cpu *c)
 /* Charges the guest's part of the slice, and leaves the host's in its values. */
 void pmc_split_off_guest(struct pmc_cpu *c)
 {
+	if (c->runs.plan)
+		pmc_charge_runs(c);
 	pmc_take_last_exits(c);
 	if (cycles_tell_time(c) ? time_by_cycles(c) : time_otherwise(c))
 		charge_guest(c);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A slice's vCPU, for this folder alone. These steps come too often for a call. */
+/* A slice's vCPU, for this folder and for apart.h's users. These steps come too often for a call. */
 #ifndef PMC_COUNT_GUEST_H
 #define PMC_COUNT_GUEST_H
 
@@ -17,6 +17,9 @@ void pmc_resume_vcpu(struct pmc_cpu *c);
 void pmc_trace_exit(const struct pmc_owner *owner, u32 number, const struct kvm_vcpu *vcpu);
 void pmc_end_guest_mode(struct pmc_cpu *c);
 void pmc_split_off_guest(struct pmc_cpu *c);
+
+/* apart.c */
+void pmc_charge_runs(struct pmc_cpu *c);
 
 /* kvm-run.c */
 void pmc_change_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu);

@@ -243,10 +243,8 @@ void pmc_cpu_apply(const struct pmc_active_config *active)
 	if (active->claim.yields)
 		pmc_yield_check(&active->claim);
 	begin_turn(c, plan_of(active));
-	if (fresh) {
+	if (fresh)
 		c->delta.time = local_clock();
-		c->counting_since = ktime_get_mono_fast_ns();
-	}
 	if (active->claim.ops)
 		pmc_timer_start();
 }

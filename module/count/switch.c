@@ -185,7 +185,7 @@ static noinline void switch_owners(struct pmc_cpu *c, struct task_struct *next,
 }
 
 /* No account of this session ends with its task. */
-static noinline void switch_sums(struct pmc_cpu *c, struct task_struct *next)
+static noinline notrace void switch_sums(struct pmc_cpu *c, struct task_struct *next)
 {
 	struct pmc_subscriber sub;
 
@@ -205,7 +205,7 @@ static noinline void switch_sums(struct pmc_cpu *c, struct task_struct *next)
  * The probe of sched_switch: the runqueue is locked, and @prev is still current.
  * The three fast paths are the full one, less what nobody would read.
  */
-void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
+notrace void pmc_cpu_switch(void *unused, bool preempt, struct task_struct *prev,
 		    struct task_struct *next, unsigned int prev_state)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);

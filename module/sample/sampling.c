@@ -187,26 +187,27 @@ void pmc_sample_checkpoint(void)
 }
 
 /* A guest that is counted apart cannot be interrupted, so its runs are the samples. */
-void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run)
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run,
+			  const struct pmc_sample_data *end)
 {
 	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
-	u64 ns = run->values[PMC_COUNTED_TIME_SLOT];
 	struct pmc_periods *periods = &c->guest_periods;
 	unsigned int i;
 
 	if (periods->n && owner->tid != periods->tid &&
 	    !pmc_periods_keep_for(periods, owner->tid, coarse_ns()))
 		pmc_periods_switch_to(periods, owner->tid, c->guest_ns);
-	c->guest_ns += ns;
+	c->guest_ns += run->ns;
 	for (i = 0; i < run->plan->nr_samplers; i++) {
-		struct pmc_overflow ovf = { pmc_sampling.session, run->plan->samplers[i].event };
+		const struct pmc_counter *sampler = &run->plan->samplers[i];
+		struct pmc_overflow ovf = { pmc_sampling.session, sampler->event };
 
-		ovf.period =
-			pmc_period_guest_run(&periods->of[i], run->sampled[i], ns, c->guest_ns);
+		ovf.period = pmc_period_guest_run(&periods->of[i], run->counts[sampler->index],
+						  run->ns, c->guest_ns);
 		if (!ovf.period)
 			continue;
 		ovf.time = ktime_get_mono_fast_ns();
-		pmc_output_guest_run(&ovf, &run->end, owner);
+		pmc_output_guest_run(&ovf, end, owner);
 	}
 }
 

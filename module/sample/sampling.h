@@ -19,7 +19,8 @@ void pmc_sample_end_turn(void);
 bool pmc_sample_intact(bool taken);
 void pmc_sample_switch_to(const struct task_struct *next);
 void pmc_sample_checkpoint(void);
-void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run);
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run,
+			  const struct pmc_sample_data *end);
 void pmc_sample_start_timers(void);
 void pmc_sample_stop_timers(void);
 

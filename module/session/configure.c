@@ -250,13 +250,11 @@ static unsigned int lay_out(const struct pmc_plan *plan, struct pmc_ksession *se
 static void finish_plan(struct pmc_active_config *active, struct pmc_plan *plan)
 {
 	struct pmc_ksession *session;
-	unsigned int next = 0, i;
+	unsigned int next = 0;
 
 	plan->active = active;
 	plan->counter_mask = active->counter_mask;
 	plan->hardware_mask = pmc_hardware_mask(pmc_engine.pmu);
-	for (i = 0; i < plan->nr_counters; i++)
-		plan->read_indices[i] = plan->counters[i].read_index;
 	pmc_for_each_session(session, active)
 		next = lay_out(plan, session, next);
 }

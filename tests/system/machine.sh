@@ -19,7 +19,8 @@ WIDTH=48 SELECTS='' SHARED='' KVM_MODULE=kvm_amd
 [ "${MACHINE%-*}" != vmx ] || KVM_MODULE=kvm_intel
 case $MACHINE in
 power*)
-	PMU_SPRS="785 786 787 788 789 790 791 792 795 798" KVM_MODULE=kvm_hv ;;
+	PMU_SPRS="785 786 787 788 789 790 791 792 795 798" KVM_MODULE=kvm_hv
+	[ "${MACHINE%-*}" != power10 ] || PMU_SPRS="754 $PMU_SPRS" ;;
 amd-legacy)
 	SELECTS=$(registers 0xc0010000 1 4) COUNTERS=$(registers 0xc0010004 1 4) ;;
 amd*)
@@ -76,7 +77,8 @@ esac
 # GUEST_PPM is how far a guest's instructions may be off, in parts per million.
 case $MACHINE in
 power*)
-	RAW_MISSES=r300fe RAW_HITS=r4c042 GUEST_PPM=10000 ;;
+	RAW_MISSES=r300fe RAW_HITS=r4c042 GUEST_PPM=10000
+	[ "${MACHINE%-*}" != power10 ] || RAW_HITS=r1340000001c040 ;;
 amd*)
 	RAW_MISSES=r4843 RAW_HITS=r964 GUEST_PPM=0 ;;
 *)

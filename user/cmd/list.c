@@ -253,7 +253,7 @@ static void free_patterns(struct options *options)
 /* clang-format off */
 static const struct option_def list_options[] = {
 	OPT_STRING(0, "cpu", "MODEL", struct list_options, cpu_model,
-	  "for another machine: skylake-x, zen4, power8, or an id\n"
+	  "for another machine: skylake-x, zen4, power9, or an id\n"
 	  "such as GenuineIntel-6-8F"),
 	OPTION_EVENTS_DIR,
 	OPTION_TABLE_FORMAT,

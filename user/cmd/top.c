@@ -176,7 +176,7 @@ static char *complete(struct options *options)
 		return error;
 	if (asked->choice.kind == PROFILE_MEMORY && !options->events.n)
 		return xstrdup(
-			"the usual event has no data addresses; add -e mem-loads, or on POWER8 a marked event with :p");
+			"the usual event has no data addresses; add -e mem-loads, or on POWER a marked event with :p");
 	options->events.sampling.stacks |= asked->query.relation || asked->query.inclusive;
 	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
 	if (!options->interval_ms)

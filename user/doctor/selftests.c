@@ -16,7 +16,7 @@
 #define SAMPLE_PERIOD 500009
 #define TIMER_HZ 1000
 #define TIMER_RUN_NS (100 * NSEC_PER_MSEC)
-/* One may be spoiled, as a POWER8 guest's is when the host stalls. */
+/* One may be spoiled, as a POWER guest's is when the host stalls. */
 #define ATTEMPTS 3
 
 #define REPORT_IT "trust no figure of this host's, and report this output"

@@ -16,6 +16,8 @@ char *catalog_open(struct catalog *catalog, const struct cpu *cpu, const char *e
 		catalog->vendor = &vendor_amd;
 	else if (cpu->uarch == POWER8)
 		catalog->vendor = &vendor_power8;
+	else if (cpu->uarch & ANY_POWER)
+		catalog->vendor = cpu->uarch == POWER9 ? &vendor_power9 : &vendor_power10;
 
 	if (!events_dir || !catalog->vendor)
 		return NULL;
@@ -69,7 +71,7 @@ static void take_builtin(const struct catalog *catalog, const struct builtin *bu
 			 struct encoding *encoding)
 {
 	encoding->config = builtin->config;
-	if (catalog->cpu.uarch == POWER8)
+	if (catalog->cpu.uarch & ANY_POWER)
 		encoding->addend = builtin->second;
 	else
 		encoding->extra_value = builtin->second;

@@ -57,13 +57,15 @@ static const struct cpu_model {
 	{ "zen5", " amdzen5 turin ", "amd64_fam1ah_zen5", ZEN_5, 0x1a,
 	  { { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f } }, 0 },
 	{ "power8", " p8 ", "power8", POWER8, 0x4d, { { 0 } }, 0 },
+	{ "power9", " p9 ", "power9", POWER9, 0x4e, { { 0 } }, 0 },
+	{ "power10", " p10 p11 power11 ", "power10", POWER10, 0x80, { { 0 } }, 0 },
 	/* clang-format on */
 };
 
 static enum pmc_pmu_kind kind_of(enum uarch uarch)
 {
-	if (uarch == POWER8)
-		return PMC_PMU_POWER8;
+	if (uarch & ANY_POWER)
+		return PMC_PMU_POWER8 + ffs((int)uarch) - ffs(POWER8);
 	return uarch & ANY_INTEL ? PMC_PMU_INTEL : PMC_PMU_AMD;
 }
 
@@ -71,7 +73,7 @@ static bool matches(const struct cpu_model *model, const struct pmc_caps *caps)
 {
 	if (kind_of(model->uarch) != caps->kind)
 		return false;
-	if (caps->kind == PMC_PMU_POWER8)
+	if (pmu_is_power(caps))
 		return true;
 	if (model->family != caps->cpu_family || caps->cpu_stepping < model->first_stepping ||
 	    caps->flags & PMC_PMU_F_HYBRID)
@@ -124,7 +126,7 @@ void cpu_from_caps(struct cpu *cpu, const struct pmc_caps *caps)
 		cpu->pfm_name = models[i].pfm_name;
 	}
 
-	if (caps->kind == PMC_PMU_POWER8)
+	if (pmu_is_power(caps))
 		snprintf(cpu->id, sizeof(cpu->id), "0x%04x%04x", caps->cpu_family, caps->cpu_model);
 	else
 		snprintf(cpu->id, sizeof(cpu->id), "%s-%u-%X-%X",
@@ -152,15 +154,35 @@ static enum pmc_pmu_kind kind_of_vendor(const char *vendor)
 		return PMC_PMU_INTEL;
 	if (strcasestr(vendor, "AuthenticAMD") || strcasestr(vendor, "Hygon"))
 		return PMC_PMU_AMD;
-	return strstr(vendor, "POWER8") ? PMC_PMU_POWER8 : PMC_PMU_NONE;
+	return PMC_PMU_NONE;
+}
+
+static void take_model(struct pmc_caps *caps, const struct cpu_model *model)
+{
+	caps->kind = kind_of(model->uarch);
+	caps->cpu_family = model->family;
+	caps->cpu_model = model->models[0].first;
+	caps->cpu_stepping = model->first_stepping;
+}
+
+/* As in "POWER8E (raw), altivec supported". */
+static void take_power(struct pmc_caps *caps, const char *text)
+{
+	for (const struct cpu_model *model = models; model < models + ARRAY_SIZE(models); model++)
+		if (model->uarch & ANY_POWER &&
+		    (strcasestr(text, model->name) ||
+		     (model->uarch == POWER10 && strcasestr(text, "power11"))))
+			take_model(caps, model);
 }
 
 static void take_cpuinfo(struct pmc_caps *caps, const char *key, const char *value)
 {
 	uint32_t number = (uint32_t)strtoul(value, NULL, 10);
 
-	if (!strcmp(key, "vendor_id") || !strcmp(key, "cpu"))
+	if (!strcmp(key, "vendor_id"))
 		caps->kind = kind_of_vendor(value);
+	else if (!strcmp(key, "cpu"))
+		take_power(caps, value);
 	else if (!strcmp(key, "cpu family"))
 		caps->cpu_family = number;
 	else if (!strcmp(key, "model"))
@@ -174,10 +196,7 @@ static void take_cpuinfo(struct pmc_caps *caps, const char *key, const char *val
 /* The first paragraph is the first CPU's. */
 void cpu_from_proc(struct cpu *cpu)
 {
-	struct pmc_caps caps = {
-		.name = "this CPU has no PMU that pmcmod knows",
-		.cpu_family = 0x4d, /* POWER8, whose paragraph has no family */
-	};
+	struct pmc_caps caps = { .name = "this CPU has no PMU that pmcmod knows" };
 	FILE *file = fopen("/proc/cpuinfo", "re");
 	char *line = NULL;
 	size_t size;
@@ -240,12 +259,8 @@ char *cpu_from_name(struct cpu *cpu, const char *name)
 
 	while (model < end && !is_called(model, name))
 		model++;
-	if (model < end) {
-		caps.kind = kind_of(model->uarch);
-		caps.cpu_family = model->family;
-		caps.cpu_model = model->models[0].first;
-		caps.cpu_stepping = model->first_stepping;
-	}
+	if (model < end)
+		take_model(&caps, model);
 	if (model < end || parse_id(&caps, name)) {
 		imagine(cpu, &caps);
 		cpu->local = cpu->smt = false;

@@ -29,7 +29,9 @@ enum uarch {
 	ZEN_LATER = 1 << 18,
 
 	POWER8 = 1 << 19,
-	NO_PMU = 1 << 20,
+	POWER9 = 1 << 20,
+	POWER10 = 1 << 21,
+	NO_PMU = 1 << 22,
 };
 
 /* From @first to @last, in the order above. */
@@ -43,6 +45,7 @@ enum uarch {
 #define ANY_INTEL UARCHS(SANDY_BRIDGE, INTEL_OTHER)
 #define ANY_ZEN UARCHS(ZEN_1, ZEN_LATER)
 #define ANY_AMD UARCHS(AMD_BEFORE_ZEN, ZEN_LATER)
+#define ANY_POWER UARCHS(POWER8, POWER10)
 #define ANY_CPU UARCHS(SANDY_BRIDGE, NO_PMU)
 
 enum core_type {
@@ -69,6 +72,11 @@ void cpu_from_caps(struct cpu *cpu, const struct pmc_caps *caps);
 void cpu_from_proc(struct cpu *cpu);
 /* Returns NULL, or a message that the caller frees. */
 char *cpu_from_name(struct cpu *cpu, const char *name);
+
+static inline bool pmu_is_power(const struct pmc_caps *caps)
+{
+	return caps->kind >= PMC_PMU_POWER8 && caps->kind <= PMC_PMU_POWER10;
+}
 
 static inline bool cpu_is_hybrid(const struct cpu *cpu)
 {

@@ -51,7 +51,7 @@ struct builtin {
 	const char *name;
 	uint32_t uarchs;
 	uint64_t config;
-	uint64_t second; /* Intel: the extra register; POWER8: the addend */
+	uint64_t second; /* Intel: the extra register; POWER: the addend */
 	const char *note; /* a generic event's caveat; another's description */
 };
 
@@ -74,7 +74,7 @@ struct vendor {
 	const char *precise_examples;
 };
 
-extern const struct vendor vendor_intel, vendor_amd, vendor_power8;
+extern const struct vendor vendor_intel, vendor_amd, vendor_power8, vendor_power9, vendor_power10;
 
 /* constraints.c. Returns 0 if any counter will do. */
 uint64_t intel_constraint(const struct cpu *cpu, uint64_t config);

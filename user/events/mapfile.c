@@ -157,7 +157,7 @@ static char *check_model(const struct cpu *cpu, const char *dir)
 static char *load(struct tables *tables, const struct cpu *cpu, const char *top)
 {
 	static const char *const ways[] = { NULL, "", "arch/", "tools/perf/pmu-events/arch/" };
-	const char *arch = cpu->uarch == POWER8 ? "powerpc" : "x86";
+	const char *arch = cpu->uarch & ANY_POWER ? "powerpc" : "x86";
 	char *error = NULL, *mapfile = NULL;
 
 	for (size_t i = 0; !mapfile && i < ARRAY_SIZE(ways); i++) {

@@ -102,6 +102,7 @@ const struct metric_group metric_groups[] = {
 #define ZEN_OPS		"fp_ret_sse_avx_ops."
 
 #define SPECULATIVE	"this CPU counts operations as they are issued, so speculation and replays on cache misses inflate the figure, often several times over"
+#define POWER_FLOPS "PM_1FLOP_CMPL + 2*PM_2FLOP_CMPL + 4*PM_4FLOP_CMPL + 8*PM_8FLOP_CMPL"
 #define NO_X87		"x87 arithmetic is left out"
 #define MASKED		"x87, half-precision and AMX arithmetic is left out, and lanes that AVX-512 masks off are counted"
 
@@ -129,16 +130,16 @@ const struct formula formulas[] = {
 	{ "branch-miss-ratio",	ANY_CPU, "branch-misses", "branches", NULL },
 	{ "cache-miss-ratio",	ANY_CPU, "cache-misses", "cache-references", NULL },
 	{ "l1d-miss-ratio",	ANY_CPU, "L1-dcache-load-misses", "L1-dcache-loads", NULL },
-	{ "llc-load-miss-ratio", POWER8, "LLC-load-misses", "LLC-loads + LLC-load-misses", NULL },
+	{ "llc-load-miss-ratio", ANY_POWER, "LLC-load-misses", "LLC-loads + LLC-load-misses", NULL },
 	{ "llc-load-miss-ratio", ANY_INTEL | ANY_AMD, "LLC-load-misses", "LLC-loads", NULL },
 	{ "l1i-miss-ratio",	ANY_CPU, "L1-icache-load-misses", "L1-icache-loads", NULL },
 	{ "dtlb-miss-ratio",	ANY_CPU, "dTLB-load-misses", "dTLB-loads", NULL },
 	{ "itlb-miss-ratio",	ANY_CPU, "iTLB-load-misses", "iTLB-loads", NULL },
 
-	{ "frontend-stall-share", BRIDGES | ANY_AMD | POWER8, "stalled-cycles-frontend", "cycles", NULL },
+	{ "frontend-stall-share", BRIDGES | ANY_AMD | POWER8 | POWER9, "stalled-cycles-frontend", "cycles", NULL },
 	{ "frontend-stall-share", UARCHS(HASWELL, GRANITE_RAPIDS),
 	  "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", "cycles", NULL },
-	{ "backend-stall-share", SANDY_BRIDGE | AMD_BEFORE_ZEN | ZEN_1 | POWER8,
+	{ "backend-stall-share", SANDY_BRIDGE | AMD_BEFORE_ZEN | ZEN_1 | POWER8 | POWER9,
 	  "stalled-cycles-backend", "cycles", NULL },
 	{ "backend-stall-share", UARCHS(IVY_BRIDGE, GRANITE_RAPIDS), "CYCLE_ACTIVITY.STALLS_TOTAL", "cycles",
 	  "cycles in which nothing was executed, for whatever reason" },
@@ -208,7 +209,9 @@ const struct formula formulas[] = {
 	  "PM_VSU0_1FLOP + PM_VSU1_1FLOP + 2*PM_VSU0_2FLOP + 2*PM_VSU1_2FLOP + 4*PM_VSU0_4FLOP + 4*PM_VSU1_4FLOP"
 	  " + 8*PM_VSU0_8FLOP + 8*PM_VSU1_8FLOP + 16*PM_VSU0_16FLOP + 16*PM_VSU1_16FLOP",
 	  NULL, "a division or square root counts as four, and a comparison or change of sign as one" },
-	{ "flops-per-second", BRIDGES | FP_ARITH | ZENS | POWER8, "flops", NULL, NULL },
+	{ "flops", POWER9, POWER_FLOPS, NULL, "a comparison or change of sign counts as one" },
+	{ "flops", POWER10, POWER_FLOPS, NULL, "the matrix engine (MMA) is left out, and a comparison or change of sign counts as one" },
+	{ "flops-per-second", BRIDGES | FP_ARITH | ZENS | ANY_POWER, "flops", NULL, NULL },
 	{ 0 },
 };
 /* clang-format on */

@@ -221,7 +221,7 @@ static void add_entry(struct tables *tables, const struct cpu *cpu, const json_t
 	event = &tables->events[tables->n++];
 	event->name = trimmed(name, strlen(name));
 	event->description = xstrdup(description ?: "");
-	event->encoding = encode(&entry, event->name, cpu->uarch != POWER8);
+	event->encoding = encode(&entry, event->name, !(cpu->uarch & ANY_POWER));
 	event->encoding.description = event->description;
 	event->encoding.core = cpu_is_hybrid(cpu) ? core : CORE_ANY;
 }

@@ -57,7 +57,7 @@ static uint16_t mode_of(const struct pmc_record_sample *sample)
 static void choose_fields(const struct perf_export *perf, struct perf_event_attr *attr,
 			  const struct pmc_sample_values *values)
 {
-	bool marked = attr->precise_ip && perf->cpu.caps.kind == PMC_PMU_POWER8;
+	bool marked = attr->precise_ip && pmu_is_power(&perf->cpu.caps);
 
 	if (marked || values->address || values->source)
 		attr->sample_type |= PERF_SAMPLE_ADDR;

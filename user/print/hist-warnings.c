@@ -106,7 +106,7 @@ void notes_add_doubts(struct notes *notes, const struct profile *profile, bool n
 	if (profile->sample_flags & PMC_SAMPLE_AT_EXIT)
 		notes_printf(
 			notes,
-			"a POWER8 guest is sampled only where it exits, so its hypercalls stand out");
+			"a POWER guest is sampled only where it exits, so its hypercalls stand out");
 	if (profile->sample_flags & PMC_SAMPLE_MODE_GUESSED)
 		notes_printf(notes,
 			     "the modes of some guest samples are guessed from their addresses");
@@ -151,5 +151,5 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 	if (choice->kind == PROFILE_MEMORY)
 		notes_printf(
 			notes,
-			"no sample has a data address; record with -e mem-loads, or on POWER8 a marked event with :p");
+			"no sample has a data address; record with -e mem-loads, or on POWER a marked event with :p");
 }

@@ -74,7 +74,7 @@ static struct memory_level pebs_place(const struct cpu *cpu, unsigned int code)
 	return since_skylake[code].level ? since_skylake[code] : usual[code];
 }
 
-static struct memory_level sier_place(uint64_t sier)
+static struct memory_level sier_place(const struct cpu *cpu, uint64_t sier)
 {
 	static const struct memory_level levels[] = {
 		[1] = HIT(L1, L1, NA, false),
@@ -85,10 +85,18 @@ static struct memory_level sier_place(uint64_t sier)
 		[6] = HIT(REM_CCE2, ANY_CACHE, HIT, true),
 		[7] = MISS(L1),
 	};
+	static const struct memory_level power10_memories[] = {
+		[1] = HIT(LOC_RAM, RAM, NA, false),  [2] = HIT(LOC_RAM, PMEM, NA, false),
+		[3] = HIT(LOC_RAM, PMEM, NA, false), [4] = HIT(REM_RAM1, RAM, NA, true),
+		[5] = HIT(REM_RAM1, PMEM, NA, true), [6] = HIT(REM_RAM2, RAM, NA, true),
+		[7] = HIT(REM_RAM2, PMEM, NA, true),
+	};
 	unsigned int level = SIER_LEVEL(sier), detail = SIER_DETAIL(sier);
 	struct memory_level place = level ? levels[level] : unknown;
 
-	if (level == 4 && detail > 1) {
+	if (level == 4 && cpu->uarch == POWER10) {
+		place = detail ? power10_memories[detail] : unknown;
+	} else if (level == 4 && detail > 1) {
 		place.level = PERF_MEM_LVL_HIT |
 			      (detail == 2 ? PERF_MEM_LVL_REM_RAM1 : PERF_MEM_LVL_REM_RAM2);
 		place.remote = true;
@@ -114,7 +122,7 @@ uint64_t perf_data_source(const struct cpu *cpu, const __u64 *source)
 								PERF_MEM_TLB_HIT | PERF_MEM_TLB_L1);
 	} else if (source &&
 		   (SIER_TYPE(*source) == SIER_LOAD || SIER_TYPE(*source) == SIER_STORE)) {
-		place = sier_place(*source);
+		place = sier_place(cpu, *source);
 		result.mem_op = SIER_TYPE(*source) == SIER_LOAD ? PERF_MEM_OP_LOAD :
 								  PERF_MEM_OP_STORE;
 	}

@@ -26,7 +26,7 @@ struct member {
 #define EVENT(key, name, max) MEMBER(struct event, key, name, max)
 
 static const struct member session_members[] = {
-	SESSION("pmu_kind", caps.kind, PMC_PMU_POWER8),
+	SESSION("pmu_kind", caps.kind, PMC_PMU_POWER10),
 	SESSION("pmu_flags", caps.flags, UINT32_MAX),
 	SESSION("counters", caps.counters, UINT64_MAX),
 	SESSION("cpu_family", caps.cpu_family, UINT32_MAX),

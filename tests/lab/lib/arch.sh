@@ -67,6 +67,9 @@ machine_options()
 			-device "ipmi-bmc-sim,id=bmc0"
 			-device "isa-ipmi-bt,bmc=bmc0,irq=10")
 		cmdline+=" console=hvc0" ttys="0x2f8 0x3e8 0x3f8"
+		# From POWER9 on the ports are in memory, where Linux's driver would take them.
+		[[ ${options[*]} = *powernv8* ]] ||
+			cmdline+=" initcall_blacklist=serial8250_init" ttys=${ttys//0x/0x60300d0010}
 		;;
 	*)
 		options+=(-machine "q35,smm=off,sata=off,smbus=off" -smp "$cpus"

@@ -105,7 +105,7 @@ static void test_turns(void)
 
 	for (unsigned int i = 0; i < request.nr_events; i++) {
 		request.events[i].flags = PMC_EVENT_F_MERGED;
-		if (caps.kind == PMC_PMU_POWER8) {
+		if (caps.kind >= PMC_PMU_POWER8) {
 			request.events[i].config = 0x10002 + 2 * i;
 		} else {
 			request.events[i].config |= (uint64_t)i << 24;

@@ -29,7 +29,7 @@ static unsigned int sample_on_all(struct audit *audit, uint32_t period, uint32_t
 				 .request = &request,
 				 .also = add_period };
 	request.nr_events =
-		caps.kind == PMC_PMU_POWER8 ? 4 : __builtin_popcount((uint32_t)caps.counters);
+		caps.kind >= PMC_PMU_POWER8 ? 4 : __builtin_popcount((uint32_t)caps.counters);
 	for (unsigned int i = 0; i < request.nr_events; i++) {
 		request.events[i] = instructions();
 		request.events[i].period = period;

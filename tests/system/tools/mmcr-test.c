@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * mmcr-test: seeded events and groups go to Linux's POWER8 driver and to the
+ * mmcr-test: seeded events and groups go to Linux's POWER driver and to the
  * module, which must program the same registers or both refuse.
  */
 #include <err.h>
@@ -29,10 +29,11 @@ struct group {
 
 /* All zero for a refusal. */
 struct outcome {
-	uint64_t mmcr0, mmcr1, mmcr2, mmcra;
+	uint64_t mmcr0, mmcr1, mmcr2, mmcr3, mmcra;
 };
 
 static unsigned int seed = 8;
+static struct pmc_caps caps;
 
 static uint64_t below(unsigned int limit)
 {
@@ -51,7 +52,12 @@ static uint64_t read_spr(uint64_t number)
 static struct outcome read_outcome(void)
 {
 	return (struct outcome){ read_spr(795) & ~MMCR0_INTERRUPT_BITS, read_spr(798),
-				 read_spr(785), read_spr(786) };
+				 read_spr(785), read_spr(754), read_spr(786) };
+}
+
+static bool is_accepted(struct outcome outcome)
+{
+	return outcome.mmcr1 || outcome.mmcra;
 }
 
 static struct outcome ask_perf(const struct group *group)
@@ -91,7 +97,6 @@ static struct outcome ask_module(const struct group *group)
 	struct pmc_session *session = pmc_session_new();
 	struct outcome outcome = { 0 };
 	struct pmc_grant grant;
-	struct pmc_caps caps;
 
 	if (!session || pmc_open(session, &caps))
 		errx(1, "cannot open a session");
@@ -102,26 +107,35 @@ static struct outcome ask_module(const struct group *group)
 	return outcome;
 }
 
-/* Those with alternatives, those of PMC5 and PMC6, and the fabric matches. */
-static const uint64_t special[] = {
-	0x10134, 0x301e2, 0x10138, 0x40138, 0x18082, 0x3e05e, 0x1d14e, 0x401e8, 0x1e054,
-	0x4000a, 0x20036, 0x40036, 0x200f2, 0x300f2, 0x200f4, 0x600f4, 0x2013c, 0x3012e,
-	0x3e054, 0x400f0, 0x400fa, 0x500fa, 0x1e,    0x2,     0x30156, 0x4f152, 0x7700030156,
-};
+/* Those with alternatives, those of PMC5 and PMC6, fabric matches, errata, and a bank of L2. */
+static const uint64_t special[] = { 0x10134, 0x301e2, 0x10138,	    0x40138, 0x18082, 0x3e05e,
+				    0x1d14e, 0x401e8, 0x1e054,	    0x4000a, 0x20036, 0x40036,
+				    0x200f2, 0x300f2, 0x200f4,	    0x600f4, 0x2013c, 0x3012e,
+				    0x3e054, 0x400f0, 0x400fa,	    0x500fa, 0x1e,    0x2,
+				    0x30156, 0x4f152, 0x7700030156, 0x1c058, 0x100f4, 0x46880,
+				    0x16880, 0x26880 };
 
 /* Each optional field is set once in @rarity. No selector is one "by source". */
 static uint64_t random_code(unsigned int rarity)
 {
-	uint64_t code = below(5) << 16 | below(16) << 12 | below(2) << 11 | (0x60 + below(0x80));
+	uint64_t unit = below(16);
+	uint64_t code = below(5) << 16 | unit << 12 | below(2) << 11 | (0x60 + below(0x80));
 
 	if (below(5) < 2)
 		return special[below(ARRAY_SIZE(special))];
+	if (caps.kind != PMC_PMU_POWER8)
+		code |= below(2) << 10;
+	/* From POWER9 on, perf lets those of L2 and L3 spoil the others' qualifier. */
 	if (!below(rarity))
-		code |= below(16) << 20;
+		code |= (below(16) &
+			 (caps.kind != PMC_PMU_POWER8 && unit >= 6 && unit <= 9 ? 12 : 15))
+			<< 20;
 	if (!below(rarity))
 		code |= 1 << 8 | below(32) << 24;
 	if (!below(rarity))
-		code |= below(1 << 21) << 29;
+		code |= (below(1 << 21) | (caps.kind != PMC_PMU_POWER8)) << 29;
+	if (caps.kind == PMC_PMU_POWER10 && !below(rarity))
+		code |= below(1 << 20) << 40;
 	if (!below(3 * rarity))
 		code |= 1ULL << (below(2) ? 9 + below(2) : 50 + below(10));
 	if (!below(3 * rarity))
@@ -152,8 +166,8 @@ static void describe(const struct group *group, const struct outcome *theirs,
 	for (unsigned int i = 0; i < group->n; i++)
 		printf("r%lx/%u ", group->events[i].config, group->events[i].modes);
 	for (int i = 0; i < 2; i++, theirs = ours)
-		printf("%s %lx %lx %lx %lx%s", i ? "pmcmod" : "perf", theirs->mmcr0, theirs->mmcr1,
-		       theirs->mmcr2, theirs->mmcra, i ? "\n" : ", ");
+		printf("%s %lx %lx %lx %lx %lx%s", i ? "pmcmod" : "perf", theirs->mmcr0,
+		       theirs->mmcr1, theirs->mmcr2, theirs->mmcr3, theirs->mmcra, i ? "\n" : ", ");
 }
 
 static void compare(const char *what, unsigned int least, unsigned int most, unsigned int rarity)
@@ -173,7 +187,7 @@ static void compare(const char *what, unsigned int least, unsigned int most, uns
 		}
 		theirs = ask_perf(&group);
 		ours = ask_module(&group);
-		accepted += !!theirs.mmcra;
+		accepted += is_accepted(theirs);
 		if (memcmp(&theirs, &ours, sizeof(ours)) != 0) {
 			describe(&group, &theirs, &ours);
 			differing++;
@@ -184,7 +198,7 @@ static void compare(const char *what, unsigned int least, unsigned int most, uns
 	       accepted > ROUNDS / 5 && accepted < ROUNDS * 9 / 10 ? "ok" : "not ok", accepted);
 }
 
-/* The differences that docs/reference/power8.md lists. */
+/* The differences that docs/reference/power.md lists. */
 static void differ(const char *what, uint64_t first, uint64_t second, bool we_accept)
 {
 	struct group group = { 0 };
@@ -192,8 +206,8 @@ static void differ(const char *what, uint64_t first, uint64_t second, bool we_ac
 
 	add(&group, first, PMC_MODE_ALL);
 	add(&group, second, PMC_MODE_ALL);
-	theirs = ask_perf(&group).mmcra;
-	ours = ask_module(&group).mmcra;
+	theirs = is_accepted(ask_perf(&group));
+	ours = is_accepted(ask_module(&group));
 	printf("%s - %s\n", ours == we_accept && theirs != ours ? "ok" : "not ok", what);
 }
 
@@ -207,10 +221,14 @@ int main(void)
 		err(1, "sched_setaffinity");
 	setlinebuf(stdout);
 
+	ask_module(&(struct group){ 0 }); /* for the caps */
 	compare("events", 1, 1, 3);
 	compare("groups", 2, 6, 12);
 	differ("equal events share a counter", 0x300fe, 0x300fe, true);
-	differ("no prefetches in a demand event", 0x300fe, 0x61c042, false);
+	if (caps.kind == PMC_PMU_POWER8)
+		differ("no prefetches in a demand event", 0x300fe, 0x61c042, false);
+	else
+		differ("no prefetches in a demand event", 0x300fe, 0x246880, false);
 	differ("no branch history bits", 0x1e, 0x2 | 1ULL << 60, false);
 	return 0;
 }

@@ -168,7 +168,7 @@ void step_tenant(void)
 	struct job job;
 	int lock;
 
-	if (caps.kind == PMC_PMU_POWER8 || !perf_has_driver())
+	if (caps.kind >= PMC_PMU_POWER8 || !perf_has_driver())
 		return;
 	lock = lock_kvm(LOCK_SH);
 	if (!access("/dev/kvm", F_OK)) {

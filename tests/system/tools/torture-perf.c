@@ -113,7 +113,7 @@ static void work_under(const struct user *user, uint64_t spins)
 static void check_user(const struct user *user, uint64_t spins,
 		       const struct perf_event_mmap_page *ring)
 {
-	const uint64_t least = caps.kind == PMC_PMU_POWER8 ? spins - spins / 10 : spins;
+	const uint64_t least = caps.kind >= PMC_PMU_POWER8 ? spins - spins / 10 : spins;
 	struct {
 		uint64_t count, enabled, running;
 	} got;

@@ -114,7 +114,8 @@ TEST(extra_registers_are_intels_and_have_reserved_bits)
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
 	amd(6);
 	ck_assert_int_eq(pmc_x86_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
-	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
+	pmc_power_choose(POWER8_PVR);
+	ck_assert_int_eq(pmc_power_plan(&plan, &event, 1, &error), -EOPNOTSUPP);
 }
 
 TEST(intels_second_unit_mask_is_not_amds_guest_filter)
@@ -181,12 +182,13 @@ TEST(a_fixed_counter_takes_no_qualifier)
 TEST(power8_freezes_the_kernel_where_it_runs)
 {
 	struct pmc_event events[] = { HW(0x1e), HW(0x2), HW(0x300fe), HW(0x4c042) };
-	struct power8_mmcr host, guest;
+	struct power_mmcr host, guest;
 
+	pmc_power_choose(POWER8_PVR);
 	events[1].modes = PMC_MODE_USER;
-	ck_assert_int_eq(pmc_power8_plan(&plan, events, 4, &error), 0);
-	host = pmc_power8_mmcr(&plan, POWER8_HYPERVISOR);
-	guest = pmc_power8_mmcr(&plan, POWER8_SUPERVISOR);
+	ck_assert_int_eq(pmc_power_plan(&plan, events, 4, &error), 0);
+	host = pmc_power_mmcr(&plan, POWER_HYPERVISOR);
+	guest = pmc_power_mmcr(&plan, POWER_SUPERVISOR);
 	ck_assert_uint_eq(guest.mmcr1, 0x000c00001e02fe42);
 	ck_assert_uint_eq(host.mmcr2, 1ULL << 48);
 	ck_assert_uint_eq(guest.mmcr2, 1ULL << 54 | 1ULL << 48);
@@ -196,9 +198,10 @@ TEST(power8_in_a_guest_can_count_its_hypervisor_alone)
 {
 	struct pmc_event event = HW(0x1e);
 
+	pmc_power_choose(POWER8_PVR);
 	event.modes = PMC_MODE_HYPERVISOR;
-	ck_assert_int_eq(pmc_power8_plan(&plan, &event, 1, &error), 0);
-	ck_assert_uint_eq(pmc_power8_mmcr(&plan, POWER8_SUPERVISOR).mmcr2, 3ULL << 62);
+	ck_assert_int_eq(pmc_power_plan(&plan, &event, 1, &error), 0);
+	ck_assert_uint_eq(pmc_power_mmcr(&plan, POWER_SUPERVISOR).mmcr2, 3ULL << 62);
 }
 
 TEST(power8_refuses_a_seventh_event)
@@ -206,7 +209,21 @@ TEST(power8_refuses_a_seventh_event)
 	struct pmc_event events[] = { HW(0x1e),	   HW(0x2),	HW(0x300fe), HW(0x4c042),
 				      HW(0x200f4), HW(0x400fa), HW(0x4080) };
 
-	ck_assert_int_eq(pmc_power8_plan(&plan, events, 6, &error), 0);
+	pmc_power_choose(POWER8_PVR);
+	ck_assert_int_eq(pmc_power_plan(&plan, events, 6, &error), 0);
 	ck_assert_uint_eq(counter_of(&events[4])->index, 5);
-	ck_assert_int_eq(pmc_power8_plan(&plan, events, 7, &error), -ENOSPC);
+	ck_assert_int_eq(pmc_power_plan(&plan, events, 7, &error), -ENOSPC);
+}
+
+/* The lab's POWER9 is of revision 2.2. */
+TEST(power9s_errata_go_by_its_revision)
+{
+	struct pmc_event flops = HW(0x100f4), tlb = HW(0x1c058);
+
+	ck_assert(pmc_power_choose(0x004e1201));
+	ck_assert_int_eq(pmc_power_plan(&plan, &flops, 1, &error), -EINVAL);
+	ck_assert_int_eq(pmc_power_plan(&plan, &tlb, 1, &error), 0);
+	ck_assert(pmc_power_choose(0x004e2201));
+	ck_assert_int_eq(pmc_power_plan(&plan, &flops, 1, &error), 0);
+	ck_assert(!pmc_power_choose(0x003f0201));
 }

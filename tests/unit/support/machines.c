@@ -4,7 +4,7 @@
 struct pmc_x86 pmc_x86;
 
 static const struct pmc_pmu_ops x86 = { .plan = pmc_x86_plan };
-static const struct pmc_pmu_ops power8 = { .plan = pmc_power8_plan };
+static const struct pmc_pmu_ops power = { .plan = pmc_power_plan };
 
 const struct pmc_pmu_ops *machine_amd(unsigned int nr_counters)
 {
@@ -34,8 +34,8 @@ const struct pmc_pmu_ops *machine_intel(uint64_t counters)
 
 const struct pmc_pmu_ops *machine_like(const struct pmc_caps *caps)
 {
-	if (caps->kind == PMC_PMU_POWER8)
-		return &power8;
+	if (caps->kind >= PMC_PMU_POWER8 && pmc_power_choose(caps->cpu_family << 16))
+		return &power;
 	return caps->kind == PMC_PMU_AMD ? machine_amd(6) : machine_intel(caps->counters);
 }
 

@@ -3,10 +3,12 @@
 #ifndef UNIT_MACHINES_H
 #define UNIT_MACHINES_H
 
-#include "arch/powerpc/power8.h"
+#include "arch/powerpc/power.h"
 #include "arch/x86/x86.h"
 #include "lib/pmcmod.h"
 #include "module/core/multiplex.h"
+
+#define POWER8_PVR 0x004d0200
 
 #define HW(code, ...)                                                            \
 	{                                                                        \

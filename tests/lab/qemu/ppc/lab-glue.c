@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The lab's POWER8 PMU. It takes the place of QEMU's power8-pmu.c, whose counts
+ * The lab's PMU for POWER8 to POWER10. It takes the place of QEMU's power8-pmu.c, whose counts
  * are inexact and which knows neither cache events nor the mode filters.
  */
 #include "qemu/osdep.h"
@@ -27,6 +27,7 @@
 #define SIER_SIAR_VALID 0x400000
 #define SIER_SDAR_VALID 0x200000
 #define SIER_LOAD_FROM_MEMORY (1 << 15 | 4 << 1)
+#define SIER_LOCAL_MEMORY_ON_POWER10 (1ULL << 53)
 
 /* PM_MRK_DATA_FROM_L3MISS, without the bit that goes to MMCRA. */
 #define MARKED_MISSES 0x200e4
@@ -34,56 +35,92 @@
 #define PMC(env, n) ((env)->spr[SPR_POWER_PMC1 - 1 + (n)])
 #define MMCR0(env) ((env)->spr[SPR_POWER_MMCR0])
 
-/* As perf's raw events: counter (0 for any), unit, combine and selector. */
+enum generation {
+	P8 = 1,
+	P9 = 2,
+	P10 = 4,
+	ALL = P8 | P9 | P10
+};
+
+/* As perf's raw events: counter (0 for any), unit, combine, selector and MMCR3's field. */
 static const struct event {
-	uint32_t code;
+	uint64_t code;
+	unsigned int generations;
 	unsigned int weights[LAB_NR_TALLIES];
 	bool needs_run_latch;
 } events[] = {
-	{ 0x00002, WEIGH_INSTRUCTIONS, false },
-	{ 0x0001e, WEIGH_CYCLES, false },
+	{ 0x00002, ALL, WEIGH_INSTRUCTIONS, false },
+	{ 0x0001e, ALL, WEIGH_CYCLES, false },
 	/* PM_VSUn_mFLOP. Double precision takes pipe 0, and single pipe 1. */
-	{ 0x0a080, { [LAB_FP + LAB_SCALAR_DOUBLE] = 1 }, false },
-	{ 0x0a082, { [LAB_FP + LAB_SCALAR_SINGLE] = 1 }, false },
-	{ 0x0a098, { [LAB_FMA + LAB_SCALAR_DOUBLE] = 1, [LAB_FP + LAB_128_DOUBLE] = 1 }, false },
-	{ 0x0a09a, { [LAB_FMA + LAB_SCALAR_SINGLE] = 1 }, false },
-	{ 0x0a09c, { [LAB_FMA + LAB_128_DOUBLE] = 1 }, false },
-	{ 0x0a09e, { [LAB_FP + LAB_128_SINGLE] = 1 }, false },
-	{ 0x0a0a2, { [LAB_FMA + LAB_128_SINGLE] = 1 }, false },
-	{ 0x100f0, WEIGH_CYCLES, false },
-	{ 0x1e054, WEIGH_BACKEND_STALLS, false },
-	{ MARKED_MISSES, WEIGH_LLC_MISSES, false },
-	{ 0x200f4, WEIGH_CYCLES, true },
-	{ 0x300fe, WEIGH_LLC_MISSES, false },
-	{ 0x4000a, WEIGH_BACKEND_STALLS, false },
-	{ 0x400fa, WEIGH_INSTRUCTIONS, true },
-	{ 0x4c042, WEIGH_LLC_HITS, false },
-	{ 0x500fa, WEIGH_INSTRUCTIONS, true },
-	{ 0x600f4, WEIGH_CYCLES, true },
+	{ 0x0a080, P8, { [LAB_FP + LAB_SCALAR_DOUBLE] = 1 }, false },
+	{ 0x0a082, P8, { [LAB_FP + LAB_SCALAR_SINGLE] = 1 }, false },
+	{ 0x0a098, P8, { [LAB_FMA + LAB_SCALAR_DOUBLE] = 1, [LAB_FP + LAB_128_DOUBLE] = 1 }, false },
+	{ 0x0a09a, P8, { [LAB_FMA + LAB_SCALAR_SINGLE] = 1 }, false },
+	{ 0x0a09c, P8, { [LAB_FMA + LAB_128_DOUBLE] = 1 }, false },
+	{ 0x0a09e, P8, { [LAB_FP + LAB_128_SINGLE] = 1 }, false },
+	{ 0x0a0a2, P8, { [LAB_FMA + LAB_128_SINGLE] = 1 }, false },
+	/* PM_mFLOP_CMPL */
+	{ 0x45050,
+	  P9 | P10,
+	  { [LAB_FP + LAB_SCALAR_DOUBLE] = 1, [LAB_FP + LAB_SCALAR_SINGLE] = 1 },
+	  false },
+	{ 0x4d052,
+	  P9 | P10,
+	  { [LAB_FMA + LAB_SCALAR_DOUBLE] = 1,
+	    [LAB_FMA + LAB_SCALAR_SINGLE] = 1,
+	    [LAB_FP + LAB_128_DOUBLE] = 1 },
+	  false },
+	{ 0x45052,
+	  P9 | P10,
+	  { [LAB_FMA + LAB_128_DOUBLE] = 1, [LAB_FP + LAB_128_SINGLE] = 1 },
+	  false },
+	{ 0x4d054, P9 | P10, { [LAB_FMA + LAB_128_SINGLE] = 1 }, false },
+	{ 0x100f0, ALL, WEIGH_CYCLES, false },
+	{ 0x1e054, P8 | P9, WEIGH_BACKEND_STALLS, false },
+	{ MARKED_MISSES, ALL, WEIGH_LLC_MISSES, false },
+	{ 0x200f4, ALL, WEIGH_CYCLES, true },
+	{ 0x30008, P10, WEIGH_BACKEND_STALLS, false },
+	{ 0x300fe, ALL, WEIGH_LLC_MISSES, false },
+	{ 0x4000a, P8, WEIGH_BACKEND_STALLS, false },
+	{ 0x400fa, ALL, WEIGH_INSTRUCTIONS, true },
+	{ 0x4c042, P8 | P9, WEIGH_LLC_HITS, false },
+	{ 0x1340000001c040, P10, WEIGH_LLC_HITS, false },
+	{ 0x500fa, ALL, WEIGH_INSTRUCTIONS, true },
+	{ 0x600f4, ALL, WEIGH_CYCLES, true },
 };
 
-static uint32_t programmed_code(CPUPPCState *env, int n)
+static enum generation generation_of(const CPUPPCState *env)
 {
-	uint64_t mmcr1 = env->spr[SPR_POWER_MMCR1];
+	if (env->insns_flags2 & PPC2_ISA310)
+		return P10;
+	return env->insns_flags2 & PPC2_ISA300 ? P9 : P8;
+}
+
+static uint64_t programmed_code(CPUPPCState *env, int n)
+{
+	uint64_t mmcr1 = env->spr[SPR_POWER_MMCR1], combine;
 
 	if (n > 4)
 		return n == 5 ? 0x000fa : 0x000f4;
-	return extract64(mmcr1, 64 - 4 * n, 4) << 12 | extract64(mmcr1, 36 - n, 1) << 11 |
-	       extract64(mmcr1, 32 - 8 * n, 8);
+	combine = generation_of(env) == P8 ? extract64(mmcr1, 36 - n, 1) << 11 :
+					     extract64(mmcr1, 40 - 2 * n, 2) << 10;
+	return extract64(env->spr[SPR_POWER_MMCR3], 64 - 15 * n, 15) << 45 |
+	       extract64(mmcr1, 64 - 4 * n, 4) << 12 | combine | extract64(mmcr1, 32 - 8 * n, 8);
 }
 
 /* NULL if the counter stands still in every mode. */
 static const struct event *event_of(CPUPPCState *env, int n)
 {
 	bool running = env->spr[SPR_CTRL] & CTRL_RUN || (n > 4 && MMCR0(env) & MMCR0_C56RUN);
-	uint32_t code = programmed_code(env, n);
+	uint64_t code = programmed_code(env, n);
 
 	if (MMCR0(env) & (MMCR0_FC | (n > 4 ? MMCR0_FC56 : MMCR0_FC14)))
 		return NULL;
 	if ((n << 16 | code) == MARKED_MISSES && !(env->spr[SPR_POWER_MMCRA] & MMCRA_SAMPLE_ENABLE))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		if (events[i].code == code || events[i].code == (n << 16 | code))
+		if (events[i].generations & generation_of(env) &&
+		    (events[i].code == code || events[i].code == (n << 16 | code)))
 			return running || !events[i].needs_run_latch ? &events[i] : NULL;
 	return NULL;
 }
@@ -156,6 +193,8 @@ static void take_sample(CPUPPCState *env, int n, uint64_t next)
 
 	if (marked)
 		sier |= SIER_SIAR_VALID | SIER_SDAR_VALID | SIER_LOAD_FROM_MEMORY;
+	if (marked && generation_of(env) == P10)
+		sier |= SIER_LOCAL_MEMORY_ON_POWER10;
 	env->spr[SPR_POWER_SIER] = sier;
 	env->spr[SPR_POWER_SIAR] = marked ? env->lab_tallies.access_ip : next;
 	env->spr[SPR_POWER_SDAR] = env->lab_tallies.access_address;
@@ -187,7 +226,7 @@ void helper_lab_sync(CPUPPCState *env)
 
 static bool is_pmu_register(uint64_t sprn)
 {
-	return sprn >= SPR_POWER_SIER && sprn <= SPR_POWER_MMCR1;
+	return (sprn >= SPR_POWER_SIER && sprn <= SPR_POWER_MMCR1) || sprn == SPR_POWER_MMCR3;
 }
 
 void helper_lab_store(CPUPPCState *env, uint32_t sprn, target_ulong value)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# POWER8's registers and refusals, beside those of Linux's own driver.
+# POWER's registers and refusals, beside those of Linux's own driver.
 
 # Hundreds of sessions, each of which waits for several grace periods.
 echo 1 >/sys/kernel/rcu_expedited

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# POWER8's host back end, on bare metal or in a guest.
+# POWER's host back end, on bare metal or in a guest.
 # shellcheck disable=SC2086 # a list of registers
 
 set -- work instructions=200000000 misses=1234 hits=100
@@ -27,12 +27,18 @@ count -I 600000 -e cycles:u -- work misses=100000000
 near "a count above 2^32" "$(row host:cycles:u kind=host)" \
 	$((2 * 300000000 + 100 * 100000000)) 1000
 
-exits "an event that needs MMCRC" 0 'r218082: not counted: .*L2 or L3 event.*try llc-misses' \
-	pmcread --vm -e r218082 -- true
+case $MACHINE in
+power8*)
+	exits "an event that needs MMCRC" 0 'r218082: not counted: .*L2 or L3 event.*try llc-misses' \
+		pmcread --vm -e r218082 -- true ;;
+power9*)
+	exits "an L2 event alone" 1 'r16880 .* give them as \{r46880,r16880\}' pmcread --vm -e r16880 -- true
+	exits "and as the message says" 0 'direct mode' pmcread --vm -e '{r46880,r16880}' -- true ;;
+esac
 exits "a group of two events for one counter" 1 'r300f0.*finds no counter left' \
 	pmcread --vm -e '{llc-misses,r300f0}' -- true
 
-if [ "$MACHINE" = power8-pseries ]; then
+if [ "${MACHINE#*-}" = pseries ]; then
 	tally -e cycles:h,llc-misses:uh work misses=9
 	is "a guest kernel may ask for its hypervisor's mode" \
 		"$(row quality) $(counted llc-misses:uh)" " 9"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# The POWER8 model under Linux's own perf driver. No pmcmod here.
+# The POWER model under Linux's own perf driver. No pmcmod here.
 
 # The difference of two sizes cancels libc's start-up.
 more()

@@ -7,7 +7,7 @@ case $MACHINE in
 amd*) cause='have no PEBS' ;;
 intel-v2) cause='has no PEBS' ;;
 intel-pebs6) cause='format that pmcmod does not know' ;;
-power8*) cause='no instruction.*PM_MRK_DATA_FROM_L3MISS' ;;
+power*) cause='no instruction.*PM_MRK_DATA_FROM_L3MISS' ;;
 esac
 echo earlier >data
 exits "cycles:pp" 2 "cannot be precise.*$cause" pmcread record -o data -e cycles:pp true

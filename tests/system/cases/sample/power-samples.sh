@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# What is particular to samples on POWER8: marked events, counters that share the
+# What is particular to samples on POWER: marked events, counters that share the
 # samplers' interrupt, and guests' runs.
 
 # A period belongs to a CPU, so exact numbers of samples need the work to stay on one.

@@ -74,7 +74,7 @@ server=$!
 await test -s served
 run_perf --
 perf_is_right "perf beside serve"
-if [ "$MACHINE" = power8 ]; then
+if [ "$KVM_MODULE" = kvm_hv ]; then
 	await second_session_is_whole
 	taskset 1 perf stat -x, -o perf.out -e LLC-load-misses:u work misses=30
 	is "a generic event that needs the very counter of ours" "$(running)" 100.00

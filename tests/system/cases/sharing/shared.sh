@@ -56,7 +56,7 @@ between "samples" "$(samples_within "$start" 256)" 99 101
 is "of the command alone" "$(distinct pid ' sample ' | wc -w)" 1
 is "the recording has the mode" "$(distinct pmu_mode)" shared
 case $MACHINE in
-amd* | vmx* | power8)
+amd* | vmx* | power*)
 	dump --vm --pmu shared -e instructions:G -c 1000003 -- minivm instructions=50000000 run
 	near "a guest's samples" "$(field period ' mode=guest-kernel ' | added)" 50000000 50000
 	;;
