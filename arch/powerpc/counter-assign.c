@@ -319,6 +319,8 @@ int pmc_power_plan(struct pmc_plan *plan, struct pmc_event *events,
 					i + 1, code,
 					plan->nr_samplers ? "sample by fewer, or by others" :
 							    "put fewer events in its group");
+		/* perf too goes on from the code that it has found for each. */
+		state.wanted[state.n - 1] = state.codes[state.n - 1];
 	}
 	assign_counters(&state);
 	for (i = 0; i < plan->nr_counters; i++)

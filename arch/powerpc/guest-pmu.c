@@ -31,9 +31,10 @@ void pmc_lend_to(const struct pmc_active_config *active)
  *   1             any         begun to use it        the guest's, once it has written any
  *   no VPA        changed     written to it          the guest's
  */
-static enum loan_state end_loan(const struct pmc_loan *loan, struct kvm_vcpu_arch *arch)
+static enum loan_state end_loan(const struct pmc_loan *loan, struct kvm_vcpu *vcpu)
 {
-	struct lppaca *vpa = arch->vpa.pinned_addr;
+	struct kvm_vcpu_arch *arch = &vcpu->arch;
+	struct lppaca *vpa = deciding_vpa(vcpu);
 	u8 in_use = vpa ? READ_ONCE(vpa->pmcregs_in_use) : VPA_MARKER;
 	bool untouched = is_untouched(loan, arch);
 
@@ -70,7 +71,7 @@ void pmc_give_back(struct pmc_loan *loan, struct kvm_vcpu *vcpu, u64 ns, struct 
 	*run = (struct pmc_guest_run) { .plan = loan->plan, .ns = ns, .exits = 1 };
 	if (state == LOAN_HELD) {
 		memcpy(run->counts, vcpu->arch.pmc, sizeof(run->counts));
-		state = end_loan(loan, &vcpu->arch);
+		state = end_loan(loan, vcpu);
 	}
 	loan->state = LOAN_NONE;
 	run->time_slot = slot_for_time(run->plan, state, ns);

@@ -89,6 +89,14 @@ static __always_inline void set_saved_mmcr(struct kvm_vcpu_arch *arch,
 	arch->mmcra = mmcr->mmcra;
 }
 
+/* NULL if KVM saves the PMU whatever the VPA says, as it can for guests that run others. */
+static __always_inline struct lppaca *deciding_vpa(const struct kvm_vcpu *vcpu)
+{
+	if (IS_ENABLED(CONFIG_KVM_BOOK3S_HV_NESTED_PMU_WORKAROUND) && vcpu->kvm->arch.nested_enable)
+		return NULL;
+	return vcpu->arch.vpa.pinned_addr;
+}
+
 /* Dirty, so that a migration which has copied the marker copies the page again. */
 static __always_inline void set_in_use(struct kvm_vcpu_arch *arch, struct lppaca *vpa, u8 value)
 {
@@ -108,7 +116,7 @@ static __always_inline bool guest_uses_pmu(const struct kvm_vcpu_arch *arch,
 static __always_inline void pmc_borrow_again(struct pmc_loan *loan, struct kvm_vcpu *vcpu)
 {
 	struct kvm_vcpu_arch *arch = &vcpu->arch;
-	struct lppaca *vpa = arch->vpa.pinned_addr;
+	struct lppaca *vpa = deciding_vpa(vcpu);
 
 	/* The guest may be using an old VPA's page for something else. */
 	if (unlikely(READ_ONCE(arch->vpa.update_pending))) {
@@ -164,7 +172,7 @@ static __always_inline bool pmc_give_back_to_sum(struct pmc_loan *loan, struct k
 						 u64 ns, struct pmc_guest_run *runs)
 {
 	struct kvm_vcpu_arch *arch = &vcpu->arch;
-	struct lppaca *vpa = arch->vpa.pinned_addr;
+	struct lppaca *vpa = deciding_vpa(vcpu);
 	const u64 *pairs = (const u64 *)arch->pmc;
 
 	ns += runs->ns;

@@ -87,6 +87,9 @@ static noinline void report_run(struct pmc_cpu *c, u64 ns)
 	struct pmc_guest_run report;
 
 	pmc_give_back(&run->loan, run->vcpu, ns, &report);
+	/* KVM turns back short of the guest if an interrupt is due. */
+	if (!ns)
+		report.exits = 0;
 	pmc_guest_ran(c, run->vcpu, c->delta.task, &report);
 }
 
@@ -117,7 +120,7 @@ static notrace void on_exit(void *data, struct kvm_vcpu *vcpu)
 	run = this_cpu_ptr(&thread_runs);
 	if (c->in_guest) {
 		ns = leave_guest(c, run);
-		if (unlikely(!c->runs.plan ||
+		if (unlikely(!ns || !c->runs.plan ||
 			     !pmc_give_back_to_sum(&run->loan, run->vcpu, ns, &c->runs))) {
 			report_and_restore(c, ns, flags);
 			return;

@@ -471,7 +471,7 @@ void pmc_vcores_apply(const struct pmc_active_config *active)
 	for (tracked = entries; tracked < entries + ARRAY_SIZE(entries); tracked += moved) {
 		raw_spin_lock_irq(&tracked->lock);
 		moved = try_to_move(tracked, active);
-		if (moved && !active)
+		if (moved && !active && tracked->vcpu)
 			forget(tracked);
 		raw_spin_unlock_irq(&tracked->lock);
 		if (!moved)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Recognizes the processor, and takes its PMU from perf. */
+#include <linux/of.h>
 #include <linux/perf_event.h>
 
 #include <asm/cpu_has_feature.h>
 #include <asm/cputable.h>
+#include <asm/opal-api.h>
 #include <asm/pmc.h>
 #include <asm/reg.h>
 
@@ -89,6 +91,20 @@ static enum pmc_pmu_kind kind_of_architecture(void)
 	return cpu_has_feature(CPU_FTR_ARCH_300) ? PMC_PMU_POWER9 : PMC_PMU_POWER8;
 }
 
+/* After a deep stop state, Linux restores neither the counters nor the upper half of MMCR1. */
+static u32 lossy_idle_us(void)
+{
+	struct device_node *node = of_find_node_by_path("/ibm,opal/power-mgt");
+	u32 flags, ns, least = 0, i;
+
+	for (i = 0; !of_property_read_u32_index(node, "ibm,cpu-idle-state-flags", i, &flags) &&
+	     !of_property_read_u32_index(node, "ibm,cpu-idle-state-latencies-ns", i, &ns); i++)
+		if (flags & OPAL_PM_LOSE_FULL_CONTEXT)
+			least = min_not_zero(least, ns);
+	of_node_put(node);
+	return least / NSEC_PER_USEC;
+}
+
 static void detect(struct pmc_pmu *pmu)
 {
 	pmu->cpu_family = PVR_VER(mfspr(SPRN_PVR));
@@ -126,6 +142,7 @@ static void detect(struct pmc_pmu *pmu)
 	pmu->width = 32;
 	pmu->bits_for_sampling = 1;
 	pmu->max_events_per_ns = PMC_USUAL_EVENTS_PER_NS;
+	pmu->lossy_idle_us = lossy_idle_us();
 	pmu->instructions = 0x2;
 	pmu->cycles = 0x1e;
 }

@@ -68,6 +68,10 @@ void pmc_pebs_detect(struct pmc_x86 *x86, unsigned int version, u64 capabilities
 	if (boot_cpu_has(X86_FEATURE_PTI))
 		pmu->why_precise_by_perf =
 			"under page-table isolation, only perf can map a buffer for PEBS";
+	/* The kprobe that sees those entries can be turned off under us. */
+	else if (pmc_vmx_needs_entry_hook())
+		pmu->why_precise_by_perf =
+			"this kernel's KVM does not trace each entry, so only perf can keep PEBS out of guests";
 	else
 		pmu->batch_ops = &pmc_pebs_ops;
 	pmu->pebs_format = format;

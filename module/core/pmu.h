@@ -332,6 +332,7 @@ struct pmc_pmu {
 	const char *why_imprecise;
 	const char *why_precise_by_perf;	/* and not directly; or NULL */
 	u32 max_events_per_ns;	/* says how soon a counter can wrap */
+	u32 lossy_idle_us;	/* the least latency of idle states that lose the counters; or 0 */
 	u32 cpu_family;
 	u32 cpu_model;
 	u32 cpu_stepping;

@@ -10,6 +10,7 @@
  * between, a yielding claim may become reserved, and either may become shared.
  */
 #include <linux/cpu.h>
+#include <linux/pm_qos.h>
 
 #include "module/core/kvm.h"
 #include "module/count/rotate.h"
@@ -28,6 +29,16 @@ static u32 reservation_flags;	/* PMC_START_* */
 /* As the claim began: the counters that firmware had, and those that perf had for us. */
 static u64 firmware, left_by_perf;
 static bool filter_fails;	/* in the self-test */
+static struct pm_qos_request shallow_idle;
+
+/* Until pmc_claim_release(). */
+static void forbid_lossy_idle(void)
+{
+	u32 us = pmc_engine.pmu->lossy_idle_us;
+
+	if (us && !cpu_latency_qos_request_active(&shallow_idle))
+		cpu_latency_qos_add_request(&shallow_idle, us - 1);
+}
 
 static bool is_shared(void)
 {
@@ -281,6 +292,7 @@ static int claim_first(struct pmc_config *config, struct pmc_active_config *acti
 	int ret;
 
 	filter_fails = false;
+	forbid_lossy_idle();
 	ret = take(config, active, err);
 	if (ret || pmc_selftest(active, &claim, &config->cpus))
 		return ret;
@@ -508,6 +520,7 @@ void pmc_claim_renew(struct pmc_active_config *active)
 {
 	struct pmc_error err;
 
+	forbid_lossy_idle();
 	if (!renew_shared(active, &err))
 		return;
 	if (claim.yields && !pmc_yield_is_due())
@@ -530,6 +543,8 @@ void pmc_claim_release(void)
 	}
 	if (reserved)
 		pmc_engine.pmu->ops->unreserve();
+	if (cpu_latency_qos_request_active(&shallow_idle))
+		cpu_latency_qos_remove_request(&shallow_idle);
 	claim = (struct pmc_claim) { };
 	reserved = false;
 	reservation_flags = 0;

@@ -15,6 +15,7 @@
 #include "resctrl-groups.h"
 #include "resctrl.h"
 #include "util/procfs.h"
+#include "util/sandbox.h"
 #include "util/text.h"
 
 #define PREFIX "/mon_groups/pmcmod-"

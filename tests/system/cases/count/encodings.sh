@@ -11,7 +11,9 @@ case $MACHINE in
 power*)
 	registers=798 names="$names LLC-loads LLC-load-misses LLC-stores LLC-prefetches
 		L1-dcache-prefetches stalled-cycles-frontend stalled-cycles-backend
-		pm_data_from_l2 cpu/event=0x4c042/" ;;
+		cpu/event=0x4c042/"
+	# perf 6.1 does not know it there.
+	[ "$MACHINE" = power10 ] || names="$names pm_data_from_l2" ;;
 intel*)
 	registers="$registers 0x3f7" names="$names MEM_LOAD_RETIRED.L3_MISS
 		frontend_retired.dsb_miss r5300c4 cpu/event=0x0e,umask=1,cmask=2,inv,edge/

@@ -50,7 +50,7 @@ if [ "$EXIT_REASON" = io-instruction ]; then
 	between "halt polling is part of the host's time" "$(row halt_poll_ns kind=vm)" \
 		$(($(row host:task-clock kind=vm) / 4)) 600000000
 else
-	near "the reasons add up to KVM's exits" "$(exits_for '.*' vm=brief | sum)" 6002 100000
+	near "hypercalls are among the other exits" "$(exits_for other vm=brief)" 6002 100000
 fi
 
 # shellcheck disable=SC2016 # for that shell
