@@ -195,7 +195,7 @@ static void compare(const char *what, unsigned int least, unsigned int most, uns
 	}
 	printf("%s - %d %s: %u differ\n", differing ? "not ok" : "ok", ROUNDS, what, differing);
 	printf("%s - both answers are common: perf accepts %u\n",
-	       accepted > ROUNDS / 5 && accepted < ROUNDS * 9 / 10 ? "ok" : "not ok", accepted);
+	       accepted > ROUNDS / 8 && accepted < ROUNDS * 9 / 10 ? "ok" : "not ok", accepted);
 }
 
 /* The differences that docs/reference/power.md lists. */

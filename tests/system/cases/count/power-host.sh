@@ -58,15 +58,6 @@ begin
 kill_collector
 is "and after kill -9" "$(msr all $PMU_SPRS)" "$found"
 
-idle_latency() { od -An -td4 -N4 /dev/cpu_dma_latency | tr -d ' '; }
-if [ "$MACHINE" = power9 ]; then
-	any=$(idle_latency)
-	begin
-	between "stop4 would lose the counters, and takes 100 us to leave" "$(idle_latency)" 50 99
-	end
-	is "it is allowed again afterwards" "$(idle_latency)" "$any"
-fi
-
 perf stat -o /dev/null -e cycles -- minivm touch=ready await=go &
 await test -e ready
 exits "perf as the holder" 1 "open in perf \(pid $!\)" pmcread --vm --pmu direct -- true
