@@ -15,6 +15,7 @@
 #define FAMILY_BULLDOZER 0x15
 
 #define OLD AMD_BEFORE_ZEN
+#define FORMATS (ZEN_5 | ZEN_6)
 #define FROM(zen) UARCHS(zen, ZEN_LATER)
 
 /* clang-format off */
@@ -64,17 +65,17 @@ static const struct builtin generic[] = {
 	{ 0 },
 };
 
-/* On Zen 5 the high bits choose a format, and the low ones still the operations. */
+/* From Zen 5 on the high bits choose a format, and the low ones still the operations. */
 static const struct builtin own[] = {
 	{ "fp_ret_sse_avx_ops.all",	UARCHS(ZEN_1, ZEN_3), 0xff03, 0, "FLOPs" },
 	{ "fp_ret_sse_avx_ops.all",	ZEN_4, 0x1f03, 0, "FLOPs" },
-	{ "fp_ret_sse_avx_ops.all",	ZEN_5, 0x0f03, 0, "FLOPs" },
+	{ "fp_ret_sse_avx_ops.all",	FORMATS, 0x0f03, 0, "FLOPs" },
 	{ "fp_ret_sse_avx_ops.single",	ZEN_1, 0x0f03, 0, "single-precision FLOPs" },
 	{ "fp_ret_sse_avx_ops.double",	ZEN_1, 0xf003, 0, "double-precision FLOPs" },
-	{ "fp_ret_sse_avx_ops.scalar_single", ZEN_5, 0x4f03, 0, "scalar single-precision FLOPs" },
-	{ "fp_ret_sse_avx_ops.packed_single", ZEN_5, 0x6f03, 0, "packed single-precision FLOPs" },
-	{ "fp_ret_sse_avx_ops.scalar_double", ZEN_5, 0x8f03, 0, "scalar double-precision FLOPs" },
-	{ "fp_ret_sse_avx_ops.packed_double", ZEN_5, 0xaf03, 0, "packed double-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.scalar_single", FORMATS, 0x4f03, 0, "scalar single-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.packed_single", FORMATS, 0x6f03, 0, "packed single-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.scalar_double", FORMATS, 0x8f03, 0, "scalar double-precision FLOPs" },
+	{ "fp_ret_sse_avx_ops.packed_double", FORMATS, 0xaf03, 0, "packed double-precision FLOPs" },
 	{ "de_no_dispatch_per_slot.backend_stalls", UARCHS(ZEN_4, ZEN_LATER), 0x100001ea0, 0,
 	  "dispatch slots left unused because the back end was stalled" },
 	{ "de_no_dispatch_per_slot.no_ops_from_frontend", UARCHS(ZEN_4, ZEN_LATER), 0x1000001a0, 0,
@@ -118,7 +119,7 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 
 	if (encoding->extra_value)
 		encoding->unavailable = "this CPU has no extra registers";
-	else if (cpu->uarch == ZEN_5 && (encoding->config & EVENT_CODE) == FLOPS_EVENT &&
+	else if (cpu->uarch & FORMATS && (encoding->config & EVENT_CODE) == FLOPS_EVENT &&
 		 !(encoding->config & FLOPS_OPERATIONS))
 		encoding->unavailable =
 			"its unit mask names no operation, so it would count nothing; try -M flops-by-width";

@@ -47,6 +47,9 @@ static const struct cpu_model {
 	{ "sapphirerapids", " spr ", "spr", SAPPHIRE_RAPIDS, 6, { ONE(0x8f) }, 0 },
 	{ "emeraldrapids", " emr ", "spr", SAPPHIRE_RAPIDS, 6, { ONE(0xcf) }, 0 },
 	{ "graniterapids", " gnr ", "gnr", GRANITE_RAPIDS, 6, { { 0xad, 0xae } }, 0 },
+	{ "sierraforest", " srf ", NULL, SIERRA_FOREST, 6, { ONE(0xaf) }, 0 },
+	{ "grandridge", " grr ", NULL, SIERRA_FOREST, 6, { ONE(0xb6) }, 0 },
+	{ "clearwaterforest", " cwf ", NULL, CLEARWATER_FOREST, 6, { ONE(0xdd) }, 0 },
 	{ "zen1", " zen amdzen1 naples ", "amd64_fam17h_zen1", ZEN_1, 0x17, { { 0x01, 0x2f } }, 0 },
 	{ "hygon", " dhyana ", "amd64_fam17h_zen1", ZEN_1, 0x18, { { 0x00, 0x03 } }, 0 },
 	{ "zen2", " amdzen2 rome ", "amd64_fam17h_zen2", ZEN_2, 0x17, { { 0x30, 0xff } }, 0 },
@@ -55,7 +58,9 @@ static const struct cpu_model {
 	{ "zen4", " amdzen4 genoa ", "amd64_fam19h_zen4", ZEN_4, 0x19,
 	  { { 0x10, 0x1f }, { 0x60, 0xaf } }, 0 },
 	{ "zen5", " amdzen5 turin ", "amd64_fam1ah_zen5", ZEN_5, 0x1a,
-	  { { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f } }, 0 },
+	  { { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f }, { 0xd0, 0xd7 } }, 0 },
+	{ "zen6", " amdzen6 venice ", NULL, ZEN_6, 0x1a,
+	  { { 0x50, 0x5f }, { 0x80, 0xaf }, { 0xc0, 0xcf }, { 0xd8, 0xef } }, 0 },
 	{ "power8", " p8 ", "power8", POWER8, 0x4d, { { 0 } }, 0 },
 	{ "power9", " p9 ", "power9", POWER9, 0x4e, { { 0 } }, 0 },
 	{ "power10", " p10 p11 power11 ", "power10", POWER10, 0x80, { { 0 } }, 0 },
@@ -88,8 +93,8 @@ static bool matches(const struct cpu_model *model, const struct pmc_caps *caps)
 static bool is_atom(const struct pmc_caps *caps)
 {
 	static const uint8_t atoms[] = {
-		0x1c, 0x26, 0x27, 0x35, 0x36, 0x37, 0x4a, 0x4c, 0x4d, 0x57, 0x5a, 0x5c,
-		0x5f, 0x75, 0x7a, 0x85, 0x86, 0x96, 0x9c, 0xaf, 0xb6, 0xbe, 0xdd,
+		0x1c, 0x26, 0x27, 0x35, 0x36, 0x37, 0x4a, 0x4c, 0x4d, 0x57,
+		0x5a, 0x5c, 0x5f, 0x75, 0x7a, 0x85, 0x86, 0x96, 0x9c, 0xbe,
 	};
 
 	return caps->cpu_family == 6 && memchr(atoms, (int)caps->cpu_model, sizeof(atoms));
@@ -142,7 +147,7 @@ static void imagine(struct cpu *cpu, struct pmc_caps *caps)
 		cpu->caps.counters = 0x3f;
 	else if (cpu->uarch < ICE_LAKE)
 		cpu->caps.counters = 0x70000000f;
-	else if (cpu->uarch == ATOM)
+	else if (cpu->uarch & ANY_ATOM)
 		cpu->caps.counters = 0x7000000ff;
 	else
 		cpu->caps.counters = 0xf000000ff;

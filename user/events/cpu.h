@@ -17,21 +17,24 @@ enum uarch {
 	ICE_LAKE_X = 1 << 7,
 	SAPPHIRE_RAPIDS = 1 << 8,
 	GRANITE_RAPIDS = 1 << 9,
-	ATOM = 1 << 10, /* from Bonnell to Clearwater Forest, and Xeon Phi */
-	INTEL_OTHER = 1 << 11,
+	SIERRA_FOREST = 1 << 10,
+	CLEARWATER_FOREST = 1 << 11,
+	ATOM = 1 << 12, /* the rest of that line from Bonnell on, and Xeon Phi */
+	INTEL_OTHER = 1 << 13,
 
-	AMD_BEFORE_ZEN = 1 << 12,
-	ZEN_1 = 1 << 13,
-	ZEN_2 = 1 << 14,
-	ZEN_3 = 1 << 15,
-	ZEN_4 = 1 << 16,
-	ZEN_5 = 1 << 17,
-	ZEN_LATER = 1 << 18,
+	AMD_BEFORE_ZEN = 1 << 14,
+	ZEN_1 = 1 << 15,
+	ZEN_2 = 1 << 16,
+	ZEN_3 = 1 << 17,
+	ZEN_4 = 1 << 18,
+	ZEN_5 = 1 << 19,
+	ZEN_6 = 1 << 20,
+	ZEN_LATER = 1 << 21,
 
-	POWER8 = 1 << 19,
-	POWER9 = 1 << 20,
-	POWER10 = 1 << 21,
-	NO_PMU = 1 << 22,
+	POWER8 = 1 << 22,
+	POWER9 = 1 << 23,
+	POWER10 = 1 << 24,
+	NO_PMU = 1 << 25,
 };
 
 /* From @first to @last, in the order above. */
@@ -42,6 +45,8 @@ enum uarch {
 #define FP_ARITH UARCHS(BROADWELL, GRANITE_RAPIDS)
 #define AVX_512 UARCHS(SKYLAKE_X, GRANITE_RAPIDS)
 #define ICE_LAKES (ICE_LAKE | ICE_LAKE_X)
+#define FORESTS (SIERRA_FOREST | CLEARWATER_FOREST)
+#define ANY_ATOM (FORESTS | ATOM)
 #define ANY_INTEL UARCHS(SANDY_BRIDGE, INTEL_OTHER)
 #define ANY_ZEN UARCHS(ZEN_1, ZEN_LATER)
 #define ANY_AMD UARCHS(AMD_BEFORE_ZEN, ZEN_LATER)

@@ -29,6 +29,7 @@ struct encoding {
 	/* Where no counter has it whole, a second event to add to it, or 0. */
 	uint64_t addend;
 	uint64_t counters; /* 0: no constraint is known */
+	unsigned int pmc; /* POWER: the counter that its config names, from 1; or 0 */
 	enum pmc_extra extra;
 	uint64_t extra_value;
 	uint64_t second_config;

@@ -23,8 +23,10 @@
 
 #define WELLS (HASWELL | BROADWELL)
 #define LAKES UARCHS(SKYLAKE, ICE_LAKE_X)
-#define KNOWN UARCHS(SANDY_BRIDGE, GRANITE_RAPIDS)
+#define CORES UARCHS(SANDY_BRIDGE, GRANITE_RAPIDS)
+#define KNOWN (CORES | FORESTS)
 
+#define SLOW_LOADS "loads that take over ldlat= cycles, with address, latency and source"
 #define UNLISTED "as in perf, with a unit mask that Intel does not list; try "
 
 /* clang-format off */
@@ -45,12 +47,13 @@ static const struct builtin generic[] = {
 	{ "L1-dcache-loads",		BRIDGES,	0xf1d0, 0, NULL },
 	{ "L1-dcache-loads",		KNOWN,		0x81d0, 0, NULL },
 	{ "L1-dcache-load-misses",	RAPIDS,		0xe124, 0, NULL },
-	{ "L1-dcache-load-misses",	KNOWN,		0x0151, 0, NULL },
+	{ "L1-dcache-load-misses",	CORES,		0x0151, 0, NULL },
 	{ "L1-dcache-stores",		BRIDGES,	0xf2d0, 0, NULL },
 	{ "L1-dcache-stores",		KNOWN,		0x82d0, 0, NULL },
 	{ "L1-dcache-store-misses",	BRIDGES,	0x0851, 0, NULL },
 	{ "L1-dcache-prefetch-misses",	BRIDGES,	0x024e, 0, NULL },
-	{ "L1-icache-load-misses",	BRIDGES | WELLS, 0x0280, 0, NULL },
+	{ "L1-icache-loads",		FORESTS,	0x0380, 0, NULL },
+	{ "L1-icache-load-misses",	BRIDGES | WELLS | FORESTS, 0x0280, 0, NULL },
 	{ "L1-icache-load-misses",	LAKES,		0x0283, 0, NULL },
 	{ "L1-icache-load-misses",	RAPIDS,		0xe424, 0, NULL },
 
@@ -60,8 +63,8 @@ static const struct builtin generic[] = {
 	{ "LLC-store-misses",		BRIDGES,	0x01b7, 0x3fffc00102, NULL },
 	{ "LLC-prefetches",		BRIDGES,	0x01b7, 0x0000010030, NULL },
 	{ "LLC-prefetch-misses",	BRIDGES,	0x01b7, 0x3fffc00030, NULL },
-	{ "LLC-loads",			WELLS,		0x01b7, 0x0000010001, NULL },
-	{ "LLC-stores",			WELLS,		0x01b7, 0x0000010002, NULL },
+	{ "LLC-loads",			WELLS | FORESTS, 0x01b7, 0x0000010001, NULL },
+	{ "LLC-stores",			WELLS | FORESTS, 0x01b7, 0x0000010002, NULL },
 	{ "LLC-load-misses",		HASWELL,	0x01b7, 0x3fb8400001, NULL },
 	{ "LLC-store-misses",		HASWELL,	0x01b7, 0x3fb8400002, NULL },
 	{ "LLC-load-misses",		BROADWELL,	0x01b7, 0x1fbc000001, NULL },
@@ -78,6 +81,10 @@ static const struct builtin generic[] = {
 	{ "LLC-load-misses",		RAPIDS,		0x012a, 0x3fbfc00001, NULL },
 	{ "LLC-stores",			RAPIDS,		0x012a, 0x3f3ffc0002, NULL },
 	{ "LLC-store-misses",		RAPIDS,		0x012a, 0x3f3fc00002, NULL },
+	{ "LLC-load-misses",		SIERRA_FOREST,	0x01b7, 0x3fbfc00001, NULL },
+	{ "LLC-store-misses",		SIERRA_FOREST,	0x01b7, 0x3fbfc00002, NULL },
+	{ "LLC-load-misses",		CLEARWATER_FOREST, 0x01b7, 0x33fbfc00001, NULL },
+	{ "LLC-store-misses",		CLEARWATER_FOREST, 0x01b7, 0x33fbfc00002, NULL },
 
 	{ "node-loads",			BRIDGES,	0x01b7, 0x1fffc00081, NULL },
 	{ "node-load-misses",		BRIDGES,	0x01b7, 0x1fff800081, NULL },
@@ -106,10 +113,10 @@ static const struct builtin generic[] = {
 	{ "dTLB-stores",		KNOWN,		0x82d0, 0, NULL },
 	{ "dTLB-load-misses",		IVY_BRIDGE,	0x8108, 0, NULL },
 	{ "dTLB-load-misses",		SANDY_BRIDGE | WELLS, 0x0108, 0, NULL },
-	{ "dTLB-load-misses",		LAKES,		0x0e08, 0, NULL },
+	{ "dTLB-load-misses",		LAKES | FORESTS, 0x0e08, 0, NULL },
 	{ "dTLB-load-misses",		RAPIDS,		0x0e12, 0, NULL },
 	{ "dTLB-store-misses",		BRIDGES | WELLS, 0x0149, 0, NULL },
-	{ "dTLB-store-misses",		LAKES,		0x0e49, 0, NULL },
+	{ "dTLB-store-misses",		LAKES | FORESTS, 0x0e49, 0, NULL },
 	{ "dTLB-store-misses",		RAPIDS,		0x0e13, 0, NULL },
 	{ "iTLB-loads",			BRIDGES,	0x1085, 0, "hits in the second-level TLB" },
 	{ "iTLB-loads",			WELLS,		0x6085, 0, "hits in the second-level TLB" },
@@ -117,6 +124,7 @@ static const struct builtin generic[] = {
 	{ "iTLB-load-misses",		BRIDGES | WELLS, 0x0185, 0, NULL },
 	{ "iTLB-load-misses",		LAKES,		0x0e85, 0, NULL },
 	{ "iTLB-load-misses",		RAPIDS,		0x0e11, 0, NULL },
+	{ "iTLB-load-misses",		FORESTS,	0x0481, 0, NULL },
 	{ "branch-loads",		RAPIDS,		0x04c4, 0, UNLISTED "branches" },
 	{ "branch-loads",		KNOWN,		0x00c4, 0, NULL },
 	{ "branch-load-misses",		RAPIDS,		0x04c5, 0, UNLISTED "branch-misses" },
@@ -130,7 +138,8 @@ static const struct builtin own[] = {
 	{ "INST_RETIRED.PREC_DIST", ICE_LAKES | RAPIDS, 0x0100, 0, "instructions retired, sampled without bias" },
 	{ "CPU_CLK_UNHALTED.THREAD", ANY_INTEL, 0x003c, 0, "core cycles" },
 	{ "CPU_CLK_UNHALTED.REF_TSC", ANY_INTEL, 0x0300, 0, "reference cycles" },
-	{ "mem-loads", KNOWN, LOAD_LATENCY, USUAL_LATENCY, "loads that take over ldlat= cycles, with address, latency and source" },
+	{ "mem-loads", CORES, LOAD_LATENCY, USUAL_LATENCY, SLOW_LOADS },
+	{ "mem-loads", FORESTS, ATOM_LOAD_LATENCY, USUAL_LATENCY, SLOW_LOADS },
 
 	{ "FP_COMP_OPS_EXE.SSE_SCALAR_SINGLE", BRIDGES, 0x2010, 0, "scalar single operations executed" },
 	{ "FP_COMP_OPS_EXE.SSE_SCALAR_DOUBLE", BRIDGES, 0x8010, 0, "scalar double operations executed" },
@@ -151,13 +160,17 @@ static const struct builtin own[] = {
 	{ "FP_ARITH_INST_RETIRED.4_FLOPS", FP_ARITH, 0x18c7, 0, "instructions on 4 numbers; an FMA counts twice" },
 	{ "FP_ARITH_INST_RETIRED.8_LANES", AVX_512, 0x60c7, 0, "instructions on 8 numbers; an FMA counts twice" },
 
+	{ "FP_FLOPS_RETIRED.ALL", FORESTS, 0x03c8, 0, "FLOPs" },
+	{ "FP_FLOPS_RETIRED.FP32", FORESTS, 0x02c8, 0, "single-precision FLOPs" },
+	{ "FP_FLOPS_RETIRED.FP64", FORESTS, 0x01c8, 0, "double-precision FLOPs" },
+
 	{ "TOPDOWN.SLOTS_P", ICE_LAKES | RAPIDS, 0x01a4, 0, "pipeline slots" },
 	{ "UOPS_RETIRED.SLOTS", ICE_LAKES | RAPIDS, 0x02c2, 0, "slots that retired" },
 	{ "UOPS_RETIRED.RETIRE_SLOTS", UP_TO_SKYLAKE, 0x02c2, 0, "slots that retired" },
 	{ "UOPS_ISSUED.ANY", UP_TO_SKYLAKE, 0x010e, 0, "micro-operations issued" },
 	{ "INT_MISC.RECOVERY_CYCLES", BRIDGES | WELLS, 0x100030d, 0, "cycles of recovery from wrong speculation" },
 	{ "INT_MISC.RECOVERY_CYCLES", SKYLAKE | SKYLAKE_X, 0x010d, 0, "cycles of recovery from wrong speculation" },
-	{ "IDQ_UOPS_NOT_DELIVERED.CORE", KNOWN, 0x019c, 0, "slots that the front end left empty" },
+	{ "IDQ_UOPS_NOT_DELIVERED.CORE", CORES, 0x019c, 0, "slots that the front end left empty" },
 
 	/* The counter mask is the width of the pipeline. */
 	{ "IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", UP_TO_SKYLAKE, 0x400019c, 0, "cycles that the front end left empty" },
@@ -196,8 +209,8 @@ static const struct qualified {
 	enum pmc_extra extra;
 } qualified[] = {
 	{ INTEL_OTHER,			0x01b7, 0,	PMC_EXTRA_OFFCORE },
-	{ ATOM | INTEL_OTHER,		0x01b7, 0x02b7,	PMC_EXTRA_OFFCORE },
-	{ ANY_INTEL & ~(RAPIDS | ATOM),	0x01b7, 0x01bb,	PMC_EXTRA_OFFCORE },
+	{ ANY_ATOM | INTEL_OTHER,	0x01b7, 0x02b7,	PMC_EXTRA_OFFCORE },
+	{ ANY_INTEL & ~(RAPIDS | ANY_ATOM), 0x01b7, 0x01bb,	PMC_EXTRA_OFFCORE },
 	{ RAPIDS | INTEL_OTHER,		0x012a, 0x012b,	PMC_EXTRA_OFFCORE },
 	{ LAKES | SAPPHIRE_RAPIDS | INTEL_OTHER, 0x01c6, 0, PMC_EXTRA_FRONTEND },
 	{ GRANITE_RAPIDS,		0x03c6, 0,	PMC_EXTRA_FRONTEND },
@@ -278,8 +291,10 @@ static const char *map_fixed(const struct cpu *cpu, struct encoding *encoding)
 
 static bool counts_only_under_pebs(const struct cpu *cpu, const struct encoding *encoding)
 {
-	if (cpu->uarch & KNOWN)
+	if (cpu->uarch & CORES)
 		return (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
+	if (cpu->uarch & FORESTS)
+		return CODE(encoding->config) == ATOM_LOAD_LATENCY;
 	return !encoding->tabled &&
 	       CODE(encoding->config) == (cpu->uarch == ATOM ? ATOM_LOAD_LATENCY : LOAD_LATENCY);
 }
@@ -291,7 +306,7 @@ static const char *why_unavailable(const struct cpu *cpu, struct encoding *encod
 	if (encoding->config & ANY_THREAD)
 		return "it would count the work of the core's other thread too";
 	if (encoding->config & (INTEL_UMASK_2 | INTEL_EQUAL) &&
-	    (cpu->uarch & KNOWN || cpu_is_hybrid(cpu)))
+	    (cpu->uarch & CORES || cpu_is_hybrid(cpu)))
 		return "it needs selector bits that pmcmod does not program on this CPU";
 	if (counts_only_under_pebs(cpu, encoding))
 		return ONLY_UNDER_PEBS;
@@ -315,7 +330,7 @@ static const char *why_unavailable(const struct cpu *cpu, struct encoding *encod
 /* On the Atom line, that code is the divider's. */
 static bool is_load_or_store_sample(const struct cpu *cpu, const struct encoding *encoding)
 {
-	return cpu->uarch != ATOM && (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
+	return !(cpu->uarch & ANY_ATOM) && (encoding->config & 0xff) == LOAD_LATENCY_EVENT;
 }
 
 /* For a source that does not say: PEBS has the events counted at retirement. */
@@ -377,6 +392,8 @@ static void sample_loads(const struct cpu *cpu, struct encoding *encoding)
 		encoding->counters = 0x8;
 	if (cpu->uarch & RAPIDS)
 		encoding->counters = 0xfe;
+	if (cpu->uarch == SIERRA_FOREST)
+		encoding->counters = 0x3;
 	if (cpu->uarch == SAPPHIRE_RAPIDS)
 		encoding->companion = LOAD_LATENCY_COMPANION;
 }
@@ -387,7 +404,7 @@ static void make_atoms_precise(const struct cpu *cpu, struct encoding *encoding)
 	if (encoding->unavailable)
 		encoding->unavailable =
 			"pmcmod cannot decode the latencies and sources of this CPU's loads";
-	else if (cpu->caps.pebs_format <= GOLDMONT_PEBS)
+	else if (cpu->uarch == ATOM && cpu->caps.pebs_format <= GOLDMONT_PEBS)
 		encoding->counters = 0x1;
 }
 
@@ -398,7 +415,9 @@ static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 	encoding->has_address =
 		is_load_or_store_sample(cpu, encoding) ||
 		(event >= 0xd0 && event <= 0xd4 && cpu->caps.precision == PMC_PRECISE_EXACT);
-	if (cpu->uarch == ATOM) {
+	if (cpu->uarch & FORESTS && CODE(encoding->config) == ATOM_LOAD_LATENCY) {
+		sample_loads(cpu, encoding);
+	} else if (cpu->uarch & ANY_ATOM) {
 		make_atoms_precise(cpu, encoding);
 	} else if (encoding->config == 0x003c) {
 		encoding->config = precise_cycles(cpu);
@@ -444,7 +463,7 @@ static const char *distribute(const struct cpu *cpu, struct encoding *encoding)
 {
 	if (cpu->uarch & UP_TO_SKYLAKE)
 		return use_prec_dist(cpu, encoding);
-	if (cpu->uarch & KNOWN && encoding->config == 0x00c0) {
+	if (cpu->uarch & CORES && encoding->config == 0x00c0) {
 		encoding->counters = FIXED_INSTRUCTIONS;
 		return NULL;
 	}

@@ -96,7 +96,7 @@ const struct metric_group metric_groups[] = {
 };
 
 #define AVX_256		(BROADWELL | SKYLAKE)
-#define ZENS		UARCHS(ZEN_1, ZEN_5)
+#define ZENS		UARCHS(ZEN_1, ZEN_6)
 
 #define ARITH		"FP_ARITH_INST_RETIRED."
 #define ZEN_OPS		"fp_ret_sse_avx_ops."
@@ -145,7 +145,7 @@ const struct formula formulas[] = {
 	  "cycles in which nothing was executed, for whatever reason" },
 	{ "backend-stall-share", ZEN_4, "de_no_dispatch_per_slot.backend_stalls", "6*cycles",
 	  "a share of dispatch slots, not of whole cycles" },
-	{ "backend-stall-share", ZEN_5, "de_no_dispatch_per_slot.backend_stalls", "8*cycles",
+	{ "backend-stall-share", ZEN_5 | ZEN_6, "de_no_dispatch_per_slot.backend_stalls", "8*cycles",
 	  "a share of dispatch slots, not of whole cycles" },
 
 	{ "topdown-retiring", UP_TO_SKYLAKE, "UOPS_RETIRED.RETIRE_SLOTS / (4 * cycles)", NULL, NULL },
@@ -159,7 +159,7 @@ const struct formula formulas[] = {
 	{ "topdown-frontend-bound", SLOTS_CPUS, UNDELIVERED " / TOPDOWN.SLOTS_P", NULL, NULL },
 	{ "topdown-backend-bound", SLOTS_CPUS, "TOPDOWN.BACKEND_BOUND_SLOTS / TOPDOWN.SLOTS_P", NULL, NULL },
 	ZEN_TOPDOWN(ZEN_4, "6"),
-	ZEN_TOPDOWN(ZEN_5 | ZEN_LATER, "8"),
+	ZEN_TOPDOWN(UARCHS(ZEN_5, ZEN_LATER), "8"),
 
 	{ "flops-single-scalar", BRIDGES,  "FP_COMP_OPS_EXE.SSE_SCALAR_SINGLE", NULL, SPECULATIVE },
 	{ "flops-single-128",	 BRIDGES,  "4*FP_COMP_OPS_EXE.SSE_PACKED_SINGLE", NULL, SPECULATIVE },
@@ -178,8 +178,8 @@ const struct formula formulas[] = {
 	{ "flops-double-256",	 FP_ARITH, "4*" ARITH "256B_PACKED_DOUBLE", NULL, NULL },
 	{ "flops-double-512",	 AVX_512,  "8*" ARITH "512B_PACKED_DOUBLE", NULL, NULL },
 
-	{ "flops-single-scalar", ZEN_5, ZEN_OPS "scalar_single", NULL, NULL },
-	{ "flops-double-scalar", ZEN_5, ZEN_OPS "scalar_double", NULL, NULL },
+	{ "flops-single-scalar", ZEN_5 | ZEN_6, ZEN_OPS "scalar_single", NULL, NULL },
+	{ "flops-double-scalar", ZEN_5 | ZEN_6, ZEN_OPS "scalar_double", NULL, NULL },
 
 	{ "flops-single", BRIDGES | AVX_256,
 	  "flops-single-scalar + flops-single-128 + flops-single-256", NULL, NULL },
@@ -191,8 +191,12 @@ const struct formula formulas[] = {
 	  "flops-double-scalar + flops-double-128 + flops-double-256 + flops-double-512", NULL, MASKED },
 	{ "flops-single", ZEN_1, ZEN_OPS "single", NULL, NO_X87 },
 	{ "flops-double", ZEN_1, ZEN_OPS "double", NULL, NO_X87 },
-	{ "flops-single", ZEN_5, "flops-single-scalar + " ZEN_OPS "packed_single", NULL, NO_X87 },
+	{ "flops-single", ZEN_5 | ZEN_6, "flops-single-scalar + " ZEN_OPS "packed_single", NULL, NO_X87 },
 	{ "flops-double", ZEN_5, "flops-double-scalar + " ZEN_OPS "packed_double", NULL, NO_X87 },
+	{ "flops-double", ZEN_6, "flops-double-scalar + " ZEN_OPS "packed_double", NULL,
+	  NO_X87 ", and the vendor's table has the same unit mask for half precision" },
+	{ "flops-single", FORESTS, "FP_FLOPS_RETIRED.FP32", NULL, NULL },
+	{ "flops-double", FORESTS, "FP_FLOPS_RETIRED.FP64", NULL, NULL },
 
 	/* Unit masks of equal weight share a counter. */
 	{ "flops", AVX_256,
@@ -202,8 +206,10 @@ const struct formula formulas[] = {
 	  ARITH "SCALAR + 2*" ARITH "128B_PACKED_DOUBLE + 4*" ARITH "4_FLOPS + 8*" ARITH "8_LANES + 16*" ARITH "512B_PACKED_SINGLE",
 	  NULL, MASKED },
 	{ "flops", ZEN_1 | ZEN_2 | ZEN_3, ZEN_OPS "all", NULL, NO_X87 },
-	{ "flops", ZEN_4 | ZEN_5, ZEN_OPS "all", NULL, "x87 arithmetic is left out, and bfloat16 is counted" },
+	{ "flops", UARCHS(ZEN_4, ZEN_6), ZEN_OPS "all", NULL, "x87 arithmetic is left out, and bfloat16 is counted" },
+	{ "flops", FORESTS, "FP_FLOPS_RETIRED.ALL", NULL, NULL },
 	{ "flops", BRIDGES | AVX_512, "flops-single + flops-double", NULL, NULL },
+	{ "flops", FORESTS, "flops-single + flops-double", NULL, NULL },
 	{ "flops", AVX_256 | ZEN_1, "flops-single + flops-double", NULL, NO_X87 },
 	{ "flops", POWER8,
 	  "PM_VSU0_1FLOP + PM_VSU1_1FLOP + 2*PM_VSU0_2FLOP + 2*PM_VSU1_2FLOP + 4*PM_VSU0_4FLOP + 4*PM_VSU1_4FLOP"
@@ -211,7 +217,7 @@ const struct formula formulas[] = {
 	  NULL, "a division or square root counts as four, and a comparison or change of sign as one" },
 	{ "flops", POWER9, POWER_FLOPS, NULL, "a comparison or change of sign counts as one" },
 	{ "flops", POWER10, POWER_FLOPS, NULL, "the matrix engine (MMA) is left out, and a comparison or change of sign counts as one" },
-	{ "flops-per-second", BRIDGES | FP_ARITH | ZENS | ANY_POWER, "flops", NULL, NULL },
+	{ "flops-per-second", BRIDGES | FP_ARITH | FORESTS | ZENS | ANY_POWER, "flops", NULL, NULL },
 	{ 0 },
 };
 /* clang-format on */

@@ -215,7 +215,7 @@ static void add_entry(struct tables *tables, const struct cpu *cpu, const json_t
 	if (!name || !take_unit(text_of(&entry, "Unit"), &core))
 		return;
 	/* Some models of a hybrid line have the performance cores alone. */
-	if (core == CORE_EFFICIENT && !cpu_is_hybrid(cpu) && cpu->uarch != ATOM)
+	if (core == CORE_EFFICIENT && !cpu_is_hybrid(cpu) && !(cpu->uarch & ANY_ATOM))
 		return;
 	tables->events = grow(tables->events, tables->n, sizeof(*event));
 	event = &tables->events[tables->n++];

@@ -10,6 +10,7 @@
 
 #define MARKED 0x100
 #define UNIT(config) ((config) >> 12 & 0xf)
+#define PMC(config) ((config) >> 16 & 0xf)
 #define CACHE_SELECT(config) ((config) >> 20 & 7)
 
 /* clang-format off */
@@ -119,6 +120,7 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 {
 	uint64_t config = encoding->config;
 
+	encoding->pmc = PMC(config);
 	encoding->precision = config & MARKED ? CAN_BE_PRECISE : IMPRECISE;
 	if (encoding->extra_value)
 		encoding->unavailable = "this CPU has no extra registers";

@@ -206,13 +206,23 @@ static void share_a_window(struct event_list *list, struct metric *metric)
 		metric->unavailable = "there are too many events to count its own together";
 }
 
-/* The operands of a ratio get a group. The terms of a sum may take turns. */
+/* As POWER9's branches and their misses do. */
+static bool need_one_counter(const struct event_list *list, const struct metric *metric)
+{
+	const struct encoding *over = &list->events[metric->over.terms[0].event].encoding;
+	const struct encoding *under = &list->events[metric->under.terms[0].event].encoding;
+
+	return over->pmc && over->pmc == under->pmc && over->config != under->config;
+}
+
+/* The operands of a ratio get a group, if they can. The terms of a sum may take turns. */
 void events_multiplex(struct event_list *list)
 {
 	list->multiplexed = true;
 	for_each_metric(metric, list)
 		if (!metric->unavailable && metric->under.n &&
-		    event_is_hardware(&list->events[metric->under.terms[0].event]))
+		    event_is_hardware(&list->events[metric->under.terms[0].event]) &&
+		    !need_one_counter(list, metric))
 			share_a_window(list, metric);
 }
 

@@ -6,6 +6,7 @@
 #define PEBS_PLACE 0x0f
 #define PEBS_MISSED_TLBS (1U << 4)
 #define PEBS_LOCKED (1U << 5)
+#define FORESTS_MISSED_TLBS (1U << 6)
 
 #define SIER_LEVEL(sier) ((sier) >> 1 & 7)
 #define SIER_TYPE(sier) ((sier) >> 15 & 7)
@@ -63,7 +64,14 @@ static struct memory_level pebs_place(const struct cpu *cpu, unsigned int code)
 		[0xc] = HIT(REM_CCE1, ANY_CACHE, NA, true),
 		[0xd] = HIT(REM_CCE1, ANY_CACHE, HITM, true),
 	};
+	static const struct memory_level forests[PEBS_PLACE + 1] = {
+		[0x7] = HIT(L3, L3, HIT, false),	[0x8] = HIT(L3, L3, HITM, false),
+		[0xa] = HIT(LOC_RAM, RAM, NONE, false), [0xb] = HIT(REM_RAM1, RAM, NONE, true),
+		[0xc] = HIT(REM_RAM1, RAM, HIT, true),	[0xd] = HIT(REM_RAM1, RAM, HITM, true),
+	};
 
+	if (cpu->uarch & FORESTS)
+		return forests[code].level ? forests[code] : usual[code];
 	if (cpu->uarch & UARCHS(SANDY_BRIDGE, BROADWELL))
 		return usual[code];
 	if (cpu->uarch & (ATOM | INTEL_OTHER))
@@ -111,6 +119,7 @@ uint64_t perf_data_source(const struct cpu *cpu, const __u64 *source)
 	union perf_mem_data_src result = { .mem_op = PERF_MEM_OP_NA,
 					   .mem_lock = PERF_MEM_LOCK_NA,
 					   .mem_dtlb = PERF_MEM_TLB_NA };
+	uint64_t missed_tlbs = cpu->uarch & FORESTS ? FORESTS_MISSED_TLBS : PEBS_MISSED_TLBS;
 	struct memory_level place = unknown;
 
 	if (source && cpu->caps.kind == PMC_PMU_INTEL) {
@@ -118,8 +127,8 @@ uint64_t perf_data_source(const struct cpu *cpu, const __u64 *source)
 		result.mem_op = PERF_MEM_OP_LOAD;
 		result.mem_lock = *source & PEBS_LOCKED ? PERF_MEM_LOCK_LOCKED : 0;
 		result.mem_dtlb = PERF_MEM_TLB_L2 |
-				  (*source & PEBS_MISSED_TLBS ? PERF_MEM_TLB_MISS :
-								PERF_MEM_TLB_HIT | PERF_MEM_TLB_L1);
+				  (*source & missed_tlbs ? PERF_MEM_TLB_MISS :
+							   PERF_MEM_TLB_HIT | PERF_MEM_TLB_L1);
 	} else if (source &&
 		   (SIER_TYPE(*source) == SIER_LOAD || SIER_TYPE(*source) == SIER_STORE)) {
 		place = sier_place(cpu, *source);

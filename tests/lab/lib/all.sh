@@ -16,6 +16,7 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/qemu.sh"
 . "$lab/lib/bochs.sh"
 . "$lab/lib/source.sh"
+. "$lab/lib/drivers.sh"
 . "$lab/lib/herd.sh"
 . "$lab/lib/bpf-perf.sh"
 . "$lab/lib/product.sh"

@@ -109,7 +109,7 @@ TEST(a_groups_modifiers_are_its_members)
 	ck_assert(!event_is_shown(&list, &list.events[3]));
 }
 
-#define FOREST "GenuineIntel-6-AF"
+#define OLD_ATOM "GenuineIntel-6-86"
 #define NEWEST "GenuineIntel-19-1"
 
 /* From Linux's drivers and the vendors' manuals. */
@@ -139,9 +139,11 @@ static const struct {
 	{ NEWEST, "branch-misses", 0x00c5, 0, 0 },
 	{ NEWEST, "ref-cycles", 0x0300, 0, 0 },
 	{ NEWEST, "r20d1", 0x20d1, 0xf, 0 },
-	{ FOREST, "r10001cd", 0x10001cd, 0xf, 0 },
-	{ FOREST, "r01c6", 0x01c6, 0xf, 0 },
-	{ FOREST, "cpu/event=0x24,umask2=1/", 0x10000000024, 0xf, 0 },
+	{ OLD_ATOM, "r10001cd", 0x10001cd, 0xf, 0 },
+	{ OLD_ATOM, "r01c6", 0x01c6, 0xf, 0 },
+	{ OLD_ATOM, "cpu/event=0x24,umask2=1/", 0x10000000024, 0xf, 0 },
+	{ "srf", "r01c6", 0x01c6, 0, 0 },
+	{ "cwf", "LLC-load-misses", 0x01b7, 0, 0x33fbfc00001 },
 	{ "zen2", "llc-misses", 0x4843, 0, 0 },
 	{ "HygonGenuine-24-7", "llc-misses", 0x4843, 0, 0 },
 	{ "zen3", "llc-misses", 0x4844, 0, 0 },
@@ -179,7 +181,8 @@ static const struct {
 	{ "skx", "alignment-faults", "only perf" },
 	{ "skx", "stalled-cycles-backend", "no such event" },
 	{ "skx", "cpu/event=0x24,umask2=1/", "selector bits" },
-	{ FOREST, "r05d0", "only while PEBS" },
+	{ OLD_ATOM, "r05d0", "only while PEBS" },
+	{ "srf", "mem-loads", "only while PEBS" },
 	{ NEWEST, "LLC-loads", "no such event" },
 	{ "zen5", "ra003", "names no operation" },
 	{ "AuthenticAMD-16-2", "llc-misses", "no such event" },
@@ -241,7 +244,10 @@ static const struct {
 	{ "spr", "cycles:ppp", 0x003c, 0x1, true },
 	{ "spr", "mem-loads:P", 0x01cd, 0xfe, false },
 	{ "gnr", "r20d1:ppp", 0x20d1, 0x1, true },
-	{ FOREST, "instructions:ppp", 0x00c0, 0x1, true },
+	{ "srf", "mem-loads:pp", 0x05d0, 0x3, false },
+	{ "cwf", "mem-loads:pp", 0x05d0, 0, false },
+	{ "srf", "cycles:ppp", 0x003c, 0x1, true },
+	{ OLD_ATOM, "instructions:ppp", 0x00c0, 0x1, true },
 };
 
 LOOP_TEST(the_precise_distribution_has_its_counter, ARRAY_SIZE(precise))
@@ -344,7 +350,11 @@ static const struct {
 	{ "AuthenticAMD-25-1", "zen3" },
 	{ "AuthenticAMD-25-A0", "zen4" },
 	{ "AuthenticAMD-26-11", "zen5" },
-	{ "AuthenticAMD-26-50", NULL },
+	{ "AuthenticAMD-26-D7", "zen5" },
+	{ "AuthenticAMD-26-50", "zen6" },
+	{ "AuthenticAMD-26-D8", "zen6" },
+	{ "AuthenticAMD-26-B0", NULL },
+	{ "GenuineIntel-6-DD", "clearwaterforest" },
 };
 
 LOOP_TEST(models_by_name_and_number, ARRAY_SIZE(models))

@@ -18,7 +18,12 @@ static const char *const cpus[] = {
 	"zen3",
 	"zen4",
 	"zen5",
+	"zen6",
+	"srf",
+	"cwf",
 	"power8",
+	"power9",
+	"power10",
 	"GenuineIntel-19-1",
 	"AuthenticAMD-16-2",
 };
@@ -102,10 +107,14 @@ static const struct {
 } weights[] = {
 	{ "snb", "flops", 0x0211, 4, "speculation" },
 	{ "ivb", "flops-single", 0x4010, 4, "speculation" },
+	{ "srf", "flops", 0x03c8, 1, NULL },
+	{ "cwf", "flops-single", 0x02c8, 1, NULL },
 	{ "zen1", "flops-double", 0xf003, 1, "x87" },
 	{ "zen2", "flops", 0xff03, 1, "x87" },
 	{ "zen3", "flops", 0xff03, 1, "x87" },
 	{ "zen4", "flops", 0x1f03, 1, "bfloat16" },
+	{ "zen6", "flops", 0x0f03, 1, "bfloat16" },
+	{ "zen6", "flops-double", 0xaf03, 1, "half precision" },
 	{ "zen5", "flops", 0x0f03, 1, "bfloat16" },
 	{ "zen5", "flops-double", 0xaf03, 1, "x87" },
 	{ "power8", "flops", 0xa0a6, 16, "division" },
@@ -117,7 +126,8 @@ LOOP_TEST(other_cpus_have_their_own_events, ARRAY_SIZE(weights))
 	ck_assert_ptr_null(resolve(NULL, weights[_i].metric));
 	ck_assert_uint_eq(weight_for(weights[_i].metric, weights[_i].config, ~0ULL),
 			  weights[_i].weight);
-	assert_contains(metric_named(weights[_i].metric)->caveat, weights[_i].caveat);
+	if (weights[_i].caveat)
+		assert_contains(metric_named(weights[_i].metric)->caveat, weights[_i].caveat);
 }
 
 TEST(what_a_cpu_lacks_is_said_if_named_and_left_out_of_a_group)
