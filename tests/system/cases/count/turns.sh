@@ -1,13 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# Twelve events on too few counters. Time must follow instructions here
+# Up to twelve events on too few counters. Time must follow instructions here
 # (--icount), or no load would be steady.
 
 ROUNDS=12000000
 
 # EVENT=COUNT for each round of the workloads' mix.
+rotating=8
 case $MACHINE in
+power9* | power10*)
+	# Only the last four need the same counter.
+	rotating=4 mix="instructions=12 cycles=124 llc-misses=1 LLC-loads=2
+		r45050=2 r4d052=2 r45052=2 r4d054=1" ;;
 power*)
 	mix="instructions=12 cycles=124 llc-misses=1 LLC-loads=2 stalled-cycles-backend=100
 		ra080=1 ra082=1 ra098=1 ra09a=1 ra09c=1 ra09e=1 ra0a2=1" ;;
@@ -31,7 +36,7 @@ judge()
 			$((ROUNDS * ${term#*=})) 30000
 	done
 	at_least "$1: estimates are marked, with their coverage" \
-		"$(row quality "${4:-final=true}" | grep -o " scaled [0-9.]*%" | wc -l)" 8
+		"$(row quality "${4:-final=true}" | grep -o " scaled [0-9.]*%" | wc -l)" $rotating
 	# A VM's threads spend only a few turns on the host.
 	is "$1: none is called rough" \
 		"$(row quality "${4:-final=true}" | tr '|' '\n' | grep -v '^ host:' | grep -c rough)" 0
@@ -48,7 +53,7 @@ fi
 pmcread stat --format json -e "$(events :u)" work rounds=$((ROUNDS / 50 / SLOWDOWN)) >lines 2>err
 between "a short command's milliseconds" "$(jq '.interval_ns / 1e6 | floor' lines)" 3 40
 at_least "its events are rough or not counted" "$(jq '[.quality.counts[] |
-	select(.reason | test("few turns|no turn"))] | length' lines)" 8
+	select(.reason | test("few turns|no turn"))] | length' lines)" $rotating
 is "and what is not counted has no number" "$(jq '. as $line | [.quality.counts |
 	to_entries[] | select(.value.state == "not counted") | $line.counts[.key] | numbers] |
 	length' lines)" 0
