@@ -9,6 +9,7 @@
 #include "power.h"
 
 #define PMC_ARCH_BREAKPOINT_IS_NMI false
+#define PMC_ARCH_STEPS_POINTERS true
 
 static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
 {

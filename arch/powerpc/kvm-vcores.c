@@ -65,6 +65,19 @@ static noinline struct tracked_vcpu *search(struct tracked_vcpu *home, const str
 	return NULL;
 }
 
+/* sparse cannot follow a lock that only some results hold, so it is told of none. */
+static __always_inline struct tracked_vcpu *locked(struct tracked_vcpu *tracked)
+{
+	__release(&tracked->lock);
+	return tracked;
+}
+
+static __always_inline void unlock(struct tracked_vcpu *tracked)
+{
+	__acquire(&tracked->lock);
+	raw_spin_unlock(&tracked->lock);
+}
+
 /* Returns it locked, or NULL. The end of all sessions may free it until then. */
 static __always_inline struct tracked_vcpu *find(const struct kvm_vcpu *vcpu)
 {
@@ -77,7 +90,7 @@ static __always_inline struct tracked_vcpu *find(const struct kvm_vcpu *vcpu)
 	}
 	raw_spin_lock(&tracked->lock);
 	if (likely(tracked->vcpu == vcpu))
-		return tracked;
+		return locked(tracked);
 	raw_spin_unlock(&tracked->lock);
 	return NULL;
 }
@@ -88,7 +101,7 @@ static __always_inline bool take(struct tracked_vcpu *tracked, struct kvm_vcpu *
 		return false;
 	if (likely(!tracked->vcpu && active_config())) {
 		WRITE_ONCE(tracked->vcpu, vcpu);
-		return true;
+		return locked(tracked);
 	}
 	raw_spin_unlock(&tracked->lock);
 	return false;
@@ -261,7 +274,7 @@ static noinline void run_enter_slow(struct pmc_cpu *c, struct kvm_vcpu *vcpu)
 	tracked = track(vcpu);
 	if (tracked) {
 		borrow(tracked);
-		raw_spin_unlock(&tracked->lock);
+		unlock(tracked);
 	}
 	work_for(c, vcpu);
 }
@@ -280,7 +293,7 @@ static notrace void on_run_enter(void *data, struct kvm_vcpu *vcpu)
 			pmc_borrow(&home->loan, vcpu, c->plan);
 		else
 			borrow(home);
-		raw_spin_unlock(&home->lock);
+		unlock(home);
 	} else {
 		run_enter_slow(c, vcpu);
 	}
@@ -323,7 +336,7 @@ static notrace void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 		if (likely(tracked->loan.state == LOAN_HELD && pmc_adds_up_runs(c, vcpu)) ||
 		    prepare_entry(c, tracked))
 			enter_core(c, tracked, vcpu);
-		raw_spin_unlock(&tracked->lock);
+		unlock(tracked);
 	}
 	local_irq_restore(flags);
 }
@@ -350,7 +363,7 @@ static notrace void on_guest_exit(void *data, struct kvm_vcpu *vcpu)
 			forget(tracked);
 		else
 			borrow(tracked);
-		raw_spin_unlock(&tracked->lock);
+		unlock(tracked);
 		/* This task goes on to handle the exit, whoever's it is. */
 		if (c->vcpu != vcpu && vcpu->arch.trap && !vcpu->arch.ceded)
 			work_for(c, vcpu);
@@ -373,7 +386,7 @@ static noinline void run_exit_slow(struct kvm_vcpu *vcpu)
 	if (tracked) {
 		finish_run(c, tracked);
 		forget(tracked);
-		raw_spin_unlock(&tracked->lock);
+		unlock(tracked);
 	}
 	if (pmc_slice_is_followed(c))
 		work_for(c, vcpu);
@@ -424,7 +437,7 @@ void pmc_vcores_adopt(struct kvm_vcpu *vcpu)
 	if (tracked) {
 		if (!is_lent_or_running(tracked))
 			borrow(tracked);
-		raw_spin_unlock(&tracked->lock);
+		unlock(tracked);
 	}
 	local_irq_enable();
 	spin_unlock(&vcore->lock);

@@ -33,7 +33,7 @@
 #ifdef PMC_HAVE_PROTECTED_GUESTS	/* from 5.11 */
 #define pmc_state_is_protected(vcpu)	((vcpu)->arch.guest_state_protected)
 #else
-#define pmc_state_is_protected(vcpu)	false
+#define pmc_state_is_protected(vcpu)	((void)(vcpu), false)
 #endif
 
 /*

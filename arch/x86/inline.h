@@ -13,6 +13,9 @@
 /* Does in_nmi() hold in the handler of a kprobe that is a breakpoint? */
 #define PMC_ARCH_BREAKPOINT_IS_NMI true
 
+/* Is a loop cheaper by pointers than by an index? */
+#define PMC_ARCH_STEPS_POINTERS false
+
 /* Of the function that a kprobe is on. */
 static inline unsigned long pmc_arch_argument(struct pt_regs *regs, unsigned int n)
 {

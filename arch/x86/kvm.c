@@ -115,7 +115,11 @@ static u64 fault_exits(const struct kvm_vcpu_stat *stat)
 }
 #else
 #define LACKING_STATS	BIT(PMC_VM_STAT_EXITS_FAULT)
-#define fault_exits(stat)	0
+
+static u64 fault_exits(const struct kvm_vcpu_stat *stat)
+{
+	return 0;
+}
 #endif
 
 static void add_stats(const struct kvm_vcpu *vcpu, u64 *stats)

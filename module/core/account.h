@@ -6,6 +6,7 @@
 #include <linux/kernel.h>
 #include <linux/sched.h>
 
+#include "inline.h"
 #include "pmu.h"
 #include "ring.h"
 #include "targets.h"
@@ -109,7 +110,7 @@ static __always_inline void pmc_account_add(const struct pmc_subscriber *sub,
 	size_t i = sub->nr_values;
 
 	/* Where a load can step its pointer, and adding to memory takes three instructions. */
-	if (!IS_ENABLED(CONFIG_X86)) {
+	if (PMC_ARCH_STEPS_POINTERS) {
 		for (u64 *sums = account->values; i--; sums++, totals++) {
 			u64 value = values[*slots++];
 

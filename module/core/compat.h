@@ -47,9 +47,9 @@ static inline struct mem_cgroup *pmc_set_active_memcg(struct mem_cgroup *memcg)
 
 /* Where the probe of sched_switch is not given @state, that holds anything. */
 #ifdef PMC_HAVE_SWITCH_STATE	/* from 5.18 */
-#define pmc_switch_state(prev, state)	(state)
+#define pmc_switch_state(prev, state)	((void)(prev), (state))
 #else
-#define pmc_switch_state(prev, state)	pmc_task_state(prev)
+#define pmc_switch_state(prev, state)	((void)(state), pmc_task_state(prev))
 #endif
 
 #ifdef PMC_HAVE_GENERIC_VCPU_STAT	/* from 5.14 */

@@ -29,38 +29,6 @@ void pmc_trace_run(const struct kvm_vcpu *vcpu, struct task_struct *task)
 	pmc_sideband_entry(&owner, pmc_arch_kvm.exits(vcpu));
 }
 
-static void charge(const struct pmc_subscriber *subs, struct pmc_delta delta,
-		   const struct pmc_guest_run *run, bool of_slice)
-{
-	const struct pmc_plan *plan = run->plan;
-	u64 values[PMC_MAX_SLOTS] = { };
-	unsigned int i;
-
-	values[PMC_SW_EXITS] = run->exits;
-	values[PMC_GUEST_TIME_SLOT] = run->ns;
-	values[run->time_slot] = run->ns;
-	for (i = 0; run->time_slot == PMC_COUNTED_TIME_SLOT && i < plan->nr_counters; i++)
-		values[PMC_COUNTER_SLOT(i)] = run->counts[plan->counters[i].index];
-	delta.values = values;
-	if (of_slice)
-		pmc_charge_switch_record(plan, &delta);
-	pmc_charge_subscribers(subs, &delta, PMC_GUEST);
-}
-
-/* They are the slice's own, under its plan. */
-void pmc_charge_runs(struct pmc_cpu *c)
-{
-	struct pmc_owner owner = c->owner;
-	struct pmc_delta delta = c->delta;
-
-	owner.domain = PMC_GUEST;
-	if (!owner.vm_id)
-		owner.kind = PMC_OWNER_UNATTRIBUTED;
-	delta.owner = &owner;
-	charge(c->subs, delta, &c->runs, true);
-	c->runs.plan = NULL;
-}
-
 static void report(const struct pmc_owner *owner, const struct kvm_vcpu *vcpu,
 		   const struct pmc_guest_run *run)
 {
@@ -104,8 +72,9 @@ void pmc_guest_ran(struct pmc_cpu *c, const struct kvm_vcpu *vcpu, struct task_s
 		subs = c->other_subs;
 	}
 	name_guest(&owner, vcpu, task);
-	charge(subs, (struct pmc_delta) { .owner = &owner, .task = task, .time = local_clock() },
-	       run, task == current);
+	pmc_charge_run(subs,
+		       (struct pmc_delta) { .owner = &owner, .task = task, .time = local_clock() },
+		       run, task == current);
 	report(&owner, vcpu, run);
 }
 

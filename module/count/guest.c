@@ -137,6 +137,39 @@ static void charge_guest(struct pmc_cpu *c)
 		pmc_host_waits(c);
 }
 
+/* Of a guest that has counters of its own. */
+void pmc_charge_run(const struct pmc_subscriber *subs, struct pmc_delta delta,
+		    const struct pmc_guest_run *run, bool of_slice)
+{
+	const struct pmc_plan *plan = run->plan;
+	u64 values[PMC_MAX_SLOTS] = { };
+	unsigned int i;
+
+	values[PMC_SW_EXITS] = run->exits;
+	values[PMC_GUEST_TIME_SLOT] = run->ns;
+	values[run->time_slot] = run->ns;
+	for (i = 0; run->time_slot == PMC_COUNTED_TIME_SLOT && i < plan->nr_counters; i++)
+		values[PMC_COUNTER_SLOT(i)] = run->counts[plan->counters[i].index];
+	delta.values = values;
+	if (of_slice)
+		pmc_charge_switch_record(plan, &delta);
+	pmc_charge_subscribers(subs, &delta, PMC_GUEST);
+}
+
+/* They are the slice's own, under its plan. */
+void pmc_charge_runs(struct pmc_cpu *c)
+{
+	struct pmc_owner owner = c->owner;
+	struct pmc_delta delta = c->delta;
+
+	owner.domain = PMC_GUEST;
+	if (!owner.vm_id)
+		owner.kind = PMC_OWNER_UNATTRIBUTED;
+	delta.owner = &owner;
+	pmc_charge_run(c->subs, delta, &c->runs, true);
+	c->runs.plan = NULL;
+}
+
 /* Charges the guest's part of the slice, and leaves the host's in its values. */
 void pmc_split_off_guest(struct pmc_cpu *c)
 {

@@ -17,9 +17,9 @@ void pmc_resume_vcpu(struct pmc_cpu *c);
 void pmc_trace_exit(const struct pmc_owner *owner, u32 number, const struct kvm_vcpu *vcpu);
 void pmc_end_guest_mode(struct pmc_cpu *c);
 void pmc_split_off_guest(struct pmc_cpu *c);
-
-/* apart.c */
 void pmc_charge_runs(struct pmc_cpu *c);
+void pmc_charge_run(const struct pmc_subscriber *subs, struct pmc_delta delta,
+		    const struct pmc_guest_run *run, bool of_slice);
 
 /* kvm-run.c */
 void pmc_change_vcpu(struct pmc_cpu *c, const struct kvm_vcpu *vcpu);

@@ -20,6 +20,7 @@ await()
 
 try_to_empty()
 {
+	# shellcheck disable=SC2038 # those are pids, not names
 	find "$1" -name cgroup.procs -exec cat {} + | xargs -r kill -KILL 2>/dev/null
 	grep -q 'populated 0' "$1/cgroup.events"
 }

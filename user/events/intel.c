@@ -408,6 +408,13 @@ static void make_atoms_precise(const struct cpu *cpu, struct encoding *encoding)
 		encoding->counters = 0x1;
 }
 
+/* Whose records pmcmod can decode. */
+static bool is_load_latency(const struct cpu *cpu, const struct encoding *encoding)
+{
+	return cpu->uarch != ATOM &&
+	       CODE(encoding->config) == (cpu->uarch & FORESTS ? ATOM_LOAD_LATENCY : LOAD_LATENCY);
+}
+
 static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 {
 	unsigned int event = encoding->config & 0xff;
@@ -415,14 +422,12 @@ static void make_precise(const struct cpu *cpu, struct encoding *encoding)
 	encoding->has_address =
 		is_load_or_store_sample(cpu, encoding) ||
 		(event >= 0xd0 && event <= 0xd4 && cpu->caps.precision == PMC_PRECISE_EXACT);
-	if (cpu->uarch & FORESTS && CODE(encoding->config) == ATOM_LOAD_LATENCY) {
+	if (is_load_latency(cpu, encoding)) {
 		sample_loads(cpu, encoding);
 	} else if (cpu->uarch & ANY_ATOM) {
 		make_atoms_precise(cpu, encoding);
 	} else if (encoding->config == 0x003c) {
 		encoding->config = precise_cycles(cpu);
-	} else if (CODE(encoding->config) == LOAD_LATENCY) {
-		sample_loads(cpu, encoding);
 	} else if (cpu->uarch & RAPIDS && encoding->config == STORE_SAMPLE) {
 		encoding->unavailable = NULL;
 		encoding->counters = 0x1;

@@ -6,13 +6,17 @@
 
 set -- work instructions=400000000 misses=20000 hits=300 mispredicts=700
 
+# perf's count has perf's own work at each tick.
+ppm=1000
+[ "$MACHINE" != power10 ] || ppm=2000
+
 for modifier in '' :u; do
 	events=instructions$modifier,cycles$modifier
 	[ "${MACHINE#power}" != "$MACHINE" ] || events=$events,branches$modifier
 	theirs=$(perf_count "$events" "$@")
 	tally -e "$events" "$@"
 	for count in $theirs; do
-		near "${events%%,*}, beside perf's $count" "$(counted "${events%%,*}")" "$count" 1000
+		near "${events%%,*}, beside perf's $count" "$(counted "${events%%,*}")" "$count" $ppm
 		events=${events#*,}
 	done
 done
