@@ -81,6 +81,8 @@ has_memory "and the memory" "$(row resident_bytes vm=pair)" 20
 pmcread record -o data minivm ballast=10 sleep=700 ballast=15 sleep=$((2000 + 2000 * SLOWDOWN)) 2>err
 dump -i data --type memory
 has_memory "any process's memory is recorded" "$(field resident_bytes | sort -n | tail -n 1)" 25
+pmcread export -i data --to trace -o timeline 2>err
+is "and is a track of the timeline" "$(strings timeline | grep -c 'minivm ([0-9]*), resident bytes')" 1
 
 taskset $last minivm touch=spinning instructions=1000000000000 run -- -name spinner &
 spinner=$!
