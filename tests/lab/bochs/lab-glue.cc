@@ -19,6 +19,8 @@ extern "C" {
 #define MISC_ENABLE_PERFMON (1ULL << 7)
 #define MISC_ENABLE_NO_BTS (1ULL << 11)
 #define SPR_SIGNATURE 0x806f8 /* family 6, model 143 */
+#define ADL_SIGNATURE 0x90672 /* 151 */
+#define ARL_SIGNATURE 0xc0662 /* 198 */
 
 /* Of an instruction that enters or leaves a guest, which counts nowhere. */
 #define NO_MODE LAB_NR_MODES
@@ -101,7 +103,7 @@ void lab_glue_reset(BX_CPU_C *cpu)
 			classify_opcodes(c.pattern, c.tally);
 	cpu->lab = {};
 	pmu->tallies = &models[cpu->bx_cpuid].tallies;
-	if (!lab_pmu_set_flavour(pmu, flavour)) {
+	if (!lab_pmu_set_flavour(pmu, flavour, cpu->bx_cpuid)) {
 		fprintf(stderr, "LAB_PMU=%s: no such PMU model\n", flavour);
 		exit(1);
 	}
@@ -170,6 +172,7 @@ static void write_record(BX_CPU_C *cpu)
 	for (int i = 0; i < 16; i++)
 		state.regs[i] = cpu->get_reg64(i);
 	state.copy = copy;
+	state.write_physical = NULL; /* no machine has architectural PEBS */
 	state.data = cpu;
 	pmu->stepped_ip = cpu->lab.last_ip;
 	lab_pebs_write(pmu, &state);
@@ -236,18 +239,32 @@ static void describe_clock(Bit32u leaf, struct lab_cpuid *id)
 		*id = { mhz, mhz, mhz, 0 };
 }
 
-void lab_glue_cpuid(BX_CPU_C *cpu, Bit32u leaf)
+/* Linux does not boot on Bochs's own Sapphire Rapids, and Bochs has no hybrid CPU. */
+static Bit32u signature(enum lab_flavour flavour, Bit32u skylake)
+{
+	switch (flavour) {
+	case LAB_PMU_INTEL_SPR:
+		return SPR_SIGNATURE;
+	case LAB_PMU_INTEL_ADL:
+		return ADL_SIGNATURE;
+	case LAB_PMU_INTEL_ARL:
+		return ARL_SIGNATURE;
+	default:
+		return skylake;
+	}
+}
+
+void lab_glue_cpuid(BX_CPU_C *cpu, Bit32u leaf, Bit32u subleaf)
 {
 	struct lab_cpuid id = { cpu->get_reg32(BX_32BIT_REG_EAX),
 				cpu->get_reg32(BX_32BIT_REG_EBX),
 				cpu->get_reg32(BX_32BIT_REG_ECX),
 				cpu->get_reg32(BX_32BIT_REG_EDX) };
 
-	/* Linux does not boot on Bochs's own Sapphire Rapids. */
-	if (leaf == 1 && pmu_of(cpu)->flavour == LAB_PMU_INTEL_SPR)
-		id.eax = SPR_SIGNATURE;
+	if (leaf == 1)
+		id.eax = signature(pmu_of(cpu)->flavour, id.eax);
 	describe_clock(leaf, &id);
-	lab_pmu_cpuid(pmu_of(cpu), leaf, &id);
+	lab_pmu_cpuid(pmu_of(cpu), leaf, subleaf, &id);
 	cpu->set_reg64(BX_64BIT_REG_RAX, id.eax);
 	cpu->set_reg64(BX_64BIT_REG_RBX, id.ebx);
 	cpu->set_reg64(BX_64BIT_REG_RCX, id.ecx);

@@ -19,7 +19,7 @@ void lab_glue_reset(BX_CPU_C *cpu);
 void lab_glue_catch_up(BX_CPU_C *cpu);
 void lab_glue_access(BX_CPU_C *cpu, Bit64u address);
 void lab_glue_halt(BX_CPU_C *cpu);
-void lab_glue_cpuid(BX_CPU_C *cpu, Bit32u leaf);
+void lab_glue_cpuid(BX_CPU_C *cpu, Bit32u leaf, Bit32u subleaf);
 
 /* These return whether the register is the model's, and then set @ok. */
 bool lab_glue_rdmsr(BX_CPU_C *cpu, Bit32u msr, Bit64u *val, bool *ok);

@@ -24,6 +24,8 @@
 #define INTEL_FP_ARITH 0xc7
 #define INTEL_OFFCORE_0 0x01b7
 #define INTEL_OFFCORE_1 0x01bb
+#define ATOM_OFFCORE_1 0x02b7
+#define ATOM_FLOPS 0xc8
 #define SPR_OFFCORE_0 0x012a
 #define SPR_OFFCORE_1 0x012b
 
@@ -89,6 +91,19 @@ static const struct event intel_events[] = {
 	{ 0 },
 };
 
+/* These come first on a hybrid CPU. Each type's code means something else on the other. */
+static const struct event performance_events[] = {
+	{ 0x11c5, WEIGH_BRANCH_MISSES, 0 }, /* BR_MISP_RETIRED.COND */
+	{ 0x7ec5, WEIGH_INSTRUCTIONS, 0 },
+	{ 0 },
+};
+
+static const struct event atom_events[] = {
+	{ 0x7ec5, WEIGH_BRANCH_MISSES, 0 }, /* BR_MISP_RETIRED.COND */
+	{ 0x11c5, WEIGH_INSTRUCTIONS, 0 },
+	{ 0 },
+};
+
 static const struct event fixed_events[LAB_MAX_FIXED] = {
 	{ 0x00c0, WEIGH_INSTRUCTIONS, 0 },
 	{ 0x003c, WEIGH_CYCLES, 0 },
@@ -123,10 +138,11 @@ static void weigh_shape(struct event *event, enum lab_shape shape, unsigned int 
 	event->weights[LAB_FMA + shape] = 2 * weight;
 }
 
+static const unsigned int lanes[LAB_NR_SHAPES] = { 1, 1, 2, 4, 4, 8 };
+
 /* Silicon undercounts without the odd counter; the model counts nothing. */
 static bool amd_flops(const struct lab_pmu *pmu, unsigned int counter, struct event *event)
 {
-	static const unsigned int lanes[LAB_NR_SHAPES] = { 1, 1, 2, 4, 4, 8 };
 	bool zen4 = pmu->flavour == LAB_PMU_AMD_V2;
 
 	if (event->code != (zen4 ? AMD_FLOPS_ZEN4 : AMD_FLOPS_ZEN2) || counter % 2 ||
@@ -147,11 +163,23 @@ static bool intel_fp_arith(struct event *event)
 	return event->code >> 8 & ((1 << LAB_NR_SHAPES) - 1);
 }
 
+/* The unit mask has a bit for doubles and one for singles, which alternate among the shapes. */
+static bool atom_flops(struct event *event)
+{
+	if ((event->code & 0xff) != ATOM_FLOPS)
+		return false;
+	for (enum lab_shape shape = 0; shape < LAB_NR_SHAPES; shape++)
+		weigh_shape(event, shape, event->code >> (8 + shape % 2) & 1 ? lanes[shape] : 0);
+	return event->code >> 8 & 3;
+}
+
 static bool intel_offcore(const struct lab_pmu *pmu, struct event *event)
 {
-	bool spr = pmu->flavour == LAB_PMU_INTEL_SPR;
+	bool atom = lab_pmu_is_atom(pmu), spr = pmu->flavour >= LAB_PMU_INTEL_SPR && !atom;
 	bool first = event->code == (spr ? SPR_OFFCORE_0 : INTEL_OFFCORE_0);
-	bool second = event->code == (spr ? SPR_OFFCORE_1 : INTEL_OFFCORE_1);
+	bool second = event->code == (spr  ? SPR_OFFCORE_1 :
+				      atom ? ATOM_OFFCORE_1 :
+					     INTEL_OFFCORE_1);
 	uint64_t match = pmu->regs.offcore[second];
 
 	if (!(first || second) || !(match & OFFCORE_DEMAND_READ) ||
@@ -167,12 +195,20 @@ static bool intel_load_latency(const struct lab_pmu *pmu, unsigned int counter, 
 {
 	uint64_t least = pmu->regs.load_latency;
 
-	if (event->code != LAB_LOAD_LATENCY_EVENT || !lab_pebs_enabled(pmu, counter) ||
-	    !(lab_pebs_is_adaptive(pmu) || pmu->regs.pebs_enable >> (32 + counter) & 1))
+	if (event->code != lab_load_latency_event(pmu) || !lab_pebs_enabled(pmu, counter) ||
+	    !(pmu->pebs_format >= 4 || pmu->regs.pebs_enable >> (32 + counter) & 1))
 		return false;
 	event->weights[LAB_LLC_MISSES] = LAB_MISS_LATENCY > least;
 	event->weights[LAB_LLC_HITS] = LAB_HIT_LATENCY > least;
 	return LAB_MISS_LATENCY > least;
+}
+
+static const struct event *find(const struct event *event, uint64_t code, unsigned int counter)
+{
+	for (; event->code; event++)
+		if (event->code == code && (!event->nr_counters || counter < event->nr_counters))
+			return event;
+	return NULL;
 }
 
 /*
@@ -184,14 +220,17 @@ static const struct event *look_up(const struct lab_pmu *pmu, unsigned int count
 {
 	bool intel = lab_pmu_is_intel(pmu);
 	uint64_t code = pmu->regs.select[counter] & (intel ? SEL_INTEL_EVENT : SEL_EVENT);
-	const struct event *event;
+	bool atom = lab_pmu_is_atom(pmu);
+	const struct event *event = NULL;
 
-	for (event = intel ? intel_events : amd_events; event->code; event++)
-		if (event->code == code && (!event->nr_counters || counter < event->nr_counters))
-			return event;
+	if (lab_pmu_is_hybrid(pmu))
+		event = find(atom ? atom_events : performance_events, code, counter);
+	event = event ?: find(intel ? intel_events : amd_events, code, counter);
+	if (event)
+		return event;
 
 	*room = (struct event){ .code = code };
-	if (intel ? intel_fp_arith(room) || intel_offcore(pmu, room) ||
+	if (intel ? (atom ? atom_flops(room) : intel_fp_arith(room)) || intel_offcore(pmu, room) ||
 			    intel_load_latency(pmu, counter, room) :
 		    amd_flops(pmu, counter, room))
 		return room;

@@ -19,7 +19,7 @@ void lab_glue_reset(X86CPU *cpu)
 	struct lab_pmu *pmu = &cpu->env.lab_pmu;
 
 	pmu->tallies = &cpu->env.lab_tallies;
-	if (!lab_pmu_set_flavour(pmu, cpu->lab_pmu_flavour ?: "none")) {
+	if (!lab_pmu_set_flavour(pmu, cpu->lab_pmu_flavour ?: "none", CPU(cpu)->cpu_index)) {
 		error_report("lab-pmu=%s: no such PMU model", cpu->lab_pmu_flavour);
 		exit(1);
 	}
@@ -51,12 +51,18 @@ static void copy(void *data, uint64_t address, void *buffer, size_t size, bool w
 		end_run(env, "to an unmapped address");
 }
 
+static void write_physical(void *data, uint64_t address, void *buffer, size_t size)
+{
+	cpu_physical_memory_write(address, buffer, size);
+}
+
 static void write_record(CPUX86State *env)
 {
 	struct lab_cpu cpu = {
 		.flags = cpu_compute_eflags(env),
 		.ip = env->eip,
 		.copy = copy,
+		.write_physical = write_physical,
 		.data = env,
 	};
 	CPUState *cs = env_cpu(env);
@@ -158,7 +164,7 @@ void lab_glue_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 	struct lab_cpuid id = { env->regs[R_EAX], env->regs[R_EBX], env->regs[R_ECX],
 				env->regs[R_EDX] };
 
-	lab_pmu_cpuid(&env->lab_pmu, leaf, &id);
+	lab_pmu_cpuid(&env->lab_pmu, leaf, subleaf, &id);
 	env->regs[R_EAX] = id.eax;
 	env->regs[R_EBX] = id.ebx;
 	env->regs[R_ECX] = id.ecx;

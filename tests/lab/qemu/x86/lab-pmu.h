@@ -17,6 +17,17 @@ enum lab_flavour {
 	LAB_PMU_INTEL_V4,
 	LAB_PMU_INTEL_V5,
 	LAB_PMU_INTEL_SPR, /* v5 as Sapphire Rapids has it */
+	LAB_PMU_INTEL_ADL, /* v5 on a hybrid CPU, as Alder Lake has it */
+	LAB_PMU_INTEL_ARL, /* v6 on a hybrid CPU, as Arrow Lake has it */
+	LAB_PMU_INTEL_CWF, /* v6 with architectural PEBS, as Clearwater Forest has it */
+};
+
+/* A hybrid CPU's cores have these in turn. */
+enum lab_core {
+	LAB_CORE_PERFORMANCE,
+	LAB_CORE_EFFICIENT,
+	LAB_CORE_LOW_POWER,
+	LAB_NR_CORES
 };
 
 /* Counters are numbered general first, then fixed from LAB_MAX_GENERAL. */
@@ -30,13 +41,22 @@ enum lab_flavour {
 #define LAB_HIT_LATENCY 40
 
 #define LAB_SEL_ADAPTIVE (1ULL << 34)
-#define LAB_LOAD_LATENCY_EVENT 0x01cd
+#define LAB_STATUS_ARCH_PEBS (1ULL << 54)
 #define LAB_STATUS_PEBS (1ULL << 62)
+
+/* The format that stands for architectural PEBS, and what CFG_C has for that. */
+#define LAB_ARCH_PEBS 15
+#define LAB_CFG_C_RELOAD 0xffffffffULL
+#define LAB_CFG_C_REGISTERS (1ULL << 61)
+#define LAB_CFG_C_MEMORY (1ULL << 62)
+#define LAB_CFG_C_PEBS (1ULL << 63)
 
 /* What a reset clears and an INIT keeps. */
 struct lab_pmu_regs {
 	uint64_t select[LAB_MAX_GENERAL];
 	uint64_t value[LAB_MAX_COUNTERS];
+	uint64_t cfg_b[LAB_MAX_COUNTERS]; /* only hold their values */
+	uint64_t cfg_c[LAB_MAX_COUNTERS];
 	uint64_t offcore[2];
 	uint64_t load_latency;
 	uint64_t frontend; /* only holds its value */
@@ -46,11 +66,14 @@ struct lab_pmu_regs {
 	uint64_t ds_area;
 	uint64_t pebs_enable;
 	uint64_t pebs_data_cfg;
+	uint64_t pebs_base;
+	uint64_t pebs_index;
 };
 
 struct lab_pmu {
 	struct lab_tallies *tallies;
 	enum lab_flavour flavour;
+	enum lab_core core;
 	unsigned int width;
 	bool svm_enabled;
 	bool interrupt; /* an overflow that the glue has yet to deliver */
@@ -77,6 +100,7 @@ struct lab_cpu {
 	uint64_t regs[16]; /* in the order of their encodings */
 	/* Through the present page tables. Ends the run if nothing is mapped. */
 	void (*copy)(void *data, uint64_t address, void *buffer, size_t size, bool write);
+	void (*write_physical)(void *data, uint64_t address, void *buffer, size_t size);
 	void *data;
 };
 
@@ -89,6 +113,16 @@ enum lab_access {
 struct lab_cpuid {
 	uint32_t eax, ebx, ecx, edx;
 };
+
+struct lab_counters {
+	unsigned int nr_general, nr_fixed;
+};
+
+/* lab-flavours.c */
+bool lab_pmu_set_flavour(struct lab_pmu *pmu, const char *name, unsigned int cpu);
+struct lab_counters lab_pmu_counters(const struct lab_pmu *pmu);
+void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf, uint32_t subleaf,
+		   struct lab_cpuid *id);
 
 /* lab-count.c */
 void lab_pmu_sync(struct lab_pmu *pmu);
@@ -103,9 +137,7 @@ uint64_t lab_pmu_value(struct lab_pmu *pmu, unsigned int counter);
 void lab_pmu_load(struct lab_pmu *pmu, unsigned int counter, uint64_t value);
 
 /* lab-regs.c */
-bool lab_pmu_set_flavour(struct lab_pmu *pmu, const char *name);
 void lab_pmu_reset(struct lab_pmu *pmu);
-void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf, struct lab_cpuid *id);
 enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val);
 enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val);
 enum lab_access lab_pmu_rdpmc(struct lab_pmu *pmu, uint32_t ecx, uint64_t *val);
@@ -120,12 +152,14 @@ static inline unsigned int lab_global_bit(unsigned int counter)
 
 static inline bool lab_pebs_is_adaptive(const struct lab_pmu *pmu)
 {
-	return pmu->pebs_format >= 4;
+	return pmu->pebs_format >= 4 && pmu->pebs_format != LAB_ARCH_PEBS;
 }
 
 /* Before adaptive PEBS, the upper bits turn on load latency instead. */
 static inline bool lab_pebs_enabled(const struct lab_pmu *pmu, unsigned int counter)
 {
+	if (pmu->pebs_format == LAB_ARCH_PEBS)
+		return pmu->regs.cfg_c[counter] & LAB_CFG_C_PEBS;
 	return pmu->regs.pebs_enable >> lab_global_bit(counter) & 1 &&
 	       (counter < LAB_MAX_GENERAL || lab_pebs_is_adaptive(pmu));
 }
@@ -142,6 +176,26 @@ static inline uint64_t lab_pmu_instructions(const struct lab_pmu *pmu)
 static inline bool lab_pmu_is_intel(const struct lab_pmu *pmu)
 {
 	return pmu->flavour >= LAB_PMU_INTEL_V2;
+}
+
+static inline bool lab_pmu_is_hybrid(const struct lab_pmu *pmu)
+{
+	return pmu->flavour == LAB_PMU_INTEL_ADL || pmu->flavour == LAB_PMU_INTEL_ARL;
+}
+
+static inline bool lab_pmu_is_atom(const struct lab_pmu *pmu)
+{
+	return pmu->core != LAB_CORE_PERFORMANCE;
+}
+
+static inline uint64_t lab_load_latency_event(const struct lab_pmu *pmu)
+{
+	return lab_pmu_is_atom(pmu) ? 0x05d0 : 0x01cd;
+}
+
+static inline uint64_t lab_low_bits(unsigned int n)
+{
+	return (1ULL << n) - 1;
 }
 
 static inline bool lab_pmu_has_global(const struct lab_pmu *pmu)

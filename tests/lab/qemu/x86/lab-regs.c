@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The model's registers and CPUID leaves. Stricter than silicon: an absent
- * counter and any reserved bit raise #GP.
+ * The model's registers. Stricter than silicon: an absent counter and any
+ * reserved bit raise #GP.
  */
 #include <string.h>
 
@@ -20,34 +20,17 @@
 #define INTEL_FIXED_ADAPTIVE (0x1111ULL << 32)
 /* Status bits of units that the model lacks, which software may still clear. */
 #define INTEL_OTHER_STATUS 0xfc80000000000000ULL
+/* Linux takes it for granted on a hybrid CPU's performance cores. It does nothing here. */
+#define INTEL_GLOBAL_METRICS (1ULL << 48)
 
 #define AMD_LEGACY_REGISTERS 0xc0010000 /* four selectors, and their counters */
-
-#define CPUID_DS (1U << 21)
-#define CPUID_DTES64 (1U << 2)
-#define CPUID_PDCM (1U << 15)
-#define CPUID_PERFCTR_CORE (1U << 23)
-
-static const struct shape {
-	const char *name;
-	unsigned int version, nr_general, nr_fixed;
-} shapes[] = {
-	[LAB_PMU_NONE] = { "none", 0, 0, 0 },
-	[LAB_PMU_CLOUD] = { "cloud", 0, 0, 0 },
-	[LAB_PMU_AMD_LEGACY] = { "amd-legacy", 0, 4, 0 },
-	[LAB_PMU_AMD_CORE] = { "amd-core", 0, 6, 0 },
-	[LAB_PMU_AMD_V2] = { "amd-v2", 0, 6, 0 },
-	[LAB_PMU_INTEL_V2] = { "intel-v2", 2, 2, 3 },
-	[LAB_PMU_INTEL_V4] = { "intel-v4", 4, 4, 3 },
-	[LAB_PMU_INTEL_V5] = { "intel-v5", 5, 8, 4 },
-	[LAB_PMU_INTEL_SPR] = { "intel-spr", 5, 8, 4 },
-};
 
 enum reg {
 	SELECT,
 	COUNTER,
 	COUNTER_32, /* writes are sign-extended from bit 31 */
-	FIXED_COUNTER,
+	CFG_B,
+	CFG_C,
 	FIXED_CTRL,
 	GLOBAL_CTRL,
 	STATUS,
@@ -60,6 +43,8 @@ enum reg {
 	DS_AREA,
 	PEBS_ENABLE,
 	PEBS_DATA_CFG,
+	PEBS_BASE,
+	PEBS_INDEX,
 };
 
 /* @count registers, @stride apart, that the flavours @first to @last have. */
@@ -67,6 +52,7 @@ static const struct range {
 	uint32_t base, count, stride;
 	enum reg reg;
 	enum lab_flavour first, last;
+	bool fixed; /* one for each fixed counter */
 } ranges[] = {
 	{ 0xc0010000, 4, 1, SELECT, LAB_PMU_AMD_LEGACY, LAB_PMU_AMD_V2 },
 	{ 0xc0010004, 4, 1, COUNTER, LAB_PMU_AMD_LEGACY, LAB_PMU_AMD_V2 },
@@ -76,46 +62,39 @@ static const struct range {
 	{ 0xc0000301, 1, 1, GLOBAL_CTRL, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
 	{ 0xc0000302, 1, 1, STATUS_CLEAR, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
 	{ 0xc0000303, 1, 1, STATUS_SET, LAB_PMU_AMD_V2, LAB_PMU_AMD_V2 },
-	{ 0x186, 8, 1, SELECT, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0xc1, 8, 1, COUNTER_32, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0x4c1, 8, 1, COUNTER, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
-	{ 0x309, 4, 1, FIXED_COUNTER, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0x345, 1, 1, CAPABILITIES, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0x38d, 1, 1, FIXED_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0x38e, 1, 1, STATUS, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0x38f, 1, 1, GLOBAL_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0x390, 1, 1, STATUS_CLEAR, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_SPR },
-	{ 0x391, 1, 1, STATUS_SET, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
-	{ 0x1a6, 2, 1, OFFCORE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
-	{ 0x3f6, 1, 1, LOAD_LATENCY, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
-	{ 0x3f7, 1, 1, FRONTEND, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
-	{ 0x600, 1, 1, DS_AREA, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
-	{ 0x3f1, 1, 1, PEBS_ENABLE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_SPR },
-	{ 0x3f2, 1, 1, PEBS_DATA_CFG, LAB_PMU_INTEL_V5, LAB_PMU_INTEL_SPR },
+	{ 0x186, 8, 1, SELECT, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF },
+	{ 0xc1, 8, 1, COUNTER_32, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF },
+	{ 0x4c1, 8, 1, COUNTER, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_CWF },
+	{ 0x309, 4, 1, COUNTER, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF, true },
+	{ 0x345, 1, 1, CAPABILITIES, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF },
+	{ 0x38d, 1, 1, FIXED_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF },
+	{ 0x38e, 1, 1, STATUS, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF },
+	{ 0x38f, 1, 1, GLOBAL_CTRL, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF },
+	{ 0x390, 1, 1, STATUS_CLEAR, LAB_PMU_INTEL_V2, LAB_PMU_INTEL_CWF },
+	{ 0x391, 1, 1, STATUS_SET, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_CWF },
+	{ 0x1a6, 2, 1, OFFCORE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_CWF },
+	{ 0x3f6, 1, 1, LOAD_LATENCY, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_CWF },
+	{ 0x3f7, 1, 1, FRONTEND, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_CWF },
+	{ 0x600, 1, 1, DS_AREA, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_ARL },
+	{ 0x3f1, 1, 1, PEBS_ENABLE, LAB_PMU_INTEL_V4, LAB_PMU_INTEL_ARL },
+	{ 0x3f2, 1, 1, PEBS_DATA_CFG, LAB_PMU_INTEL_V5, LAB_PMU_INTEL_ARL },
+	{ 0x3f4, 1, 1, PEBS_BASE, LAB_PMU_INTEL_CWF, LAB_PMU_INTEL_CWF },
+	{ 0x3f5, 1, 1, PEBS_INDEX, LAB_PMU_INTEL_CWF, LAB_PMU_INTEL_CWF },
+	{ 0x1900, 8, 4, COUNTER, LAB_PMU_INTEL_ARL, LAB_PMU_INTEL_CWF },
+	{ 0x1901, 8, 4, SELECT, LAB_PMU_INTEL_ARL, LAB_PMU_INTEL_CWF },
+	{ 0x1902, 8, 4, CFG_B, LAB_PMU_INTEL_CWF, LAB_PMU_INTEL_CWF },
+	{ 0x1903, 8, 4, CFG_C, LAB_PMU_INTEL_CWF, LAB_PMU_INTEL_CWF },
+	{ 0x1980, 4, 4, COUNTER, LAB_PMU_INTEL_ARL, LAB_PMU_INTEL_CWF, true },
+	{ 0x1982, 4, 4, CFG_B, LAB_PMU_INTEL_CWF, LAB_PMU_INTEL_CWF, true },
+	{ 0x1983, 4, 4, CFG_C, LAB_PMU_INTEL_CWF, LAB_PMU_INTEL_CWF, true },
 	{ 0 },
 };
 
-static uint64_t low_bits(unsigned int n)
-{
-	return (1ULL << n) - 1;
-}
-
 static uint64_t counter_bits(const struct lab_pmu *pmu)
 {
-	const struct shape *shape = &shapes[pmu->flavour];
+	struct lab_counters has = lab_pmu_counters(pmu);
 
-	return low_bits(shape->nr_general) | low_bits(shape->nr_fixed) << 32;
-}
-
-bool lab_pmu_set_flavour(struct lab_pmu *pmu, const char *name)
-{
-	for (size_t i = 0; i < sizeof(shapes) / sizeof(*shapes); i++) {
-		if (!strcmp(name, shapes[i].name)) {
-			pmu->flavour = i;
-			return true;
-		}
-	}
-	return false;
+	return lab_low_bits(has.nr_general) | lab_low_bits(has.nr_fixed) << 32;
 }
 
 void lab_pmu_reset(struct lab_pmu *pmu)
@@ -125,31 +104,7 @@ void lab_pmu_reset(struct lab_pmu *pmu)
 	pmu->pebs_armed = 0;
 	pmu->pebs_due = 0;
 	pmu->nmi_due = 0;
-	pmu->regs.global_ctrl = low_bits(shapes[pmu->flavour].nr_general);
-}
-
-void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf, struct lab_cpuid *id)
-{
-	const struct shape *shape = &shapes[pmu->flavour];
-
-	if (lab_pmu_is_intel(pmu)) {
-		if (leaf == 1)
-			id->ecx |= CPUID_PDCM;
-		if (leaf == 1 && pmu->pebs_format) {
-			id->ecx |= CPUID_DTES64;
-			id->edx |= CPUID_DS;
-		}
-		if (leaf != 0xa)
-			return;
-		id->eax = shape->version | shape->nr_general << 8 | pmu->width << 16 | 7 << 24;
-		id->ebx = 0;
-		id->ecx = shape->version >= 5 ? low_bits(shape->nr_fixed) : 0;
-		id->edx = shape->nr_fixed | pmu->width << 5 | (shape->version >= 5) << 15;
-	} else if (leaf == 0x80000001 && pmu->flavour >= LAB_PMU_AMD_CORE) {
-		id->ecx |= CPUID_PERFCTR_CORE;
-	} else if (leaf == 0x80000022 && pmu->flavour == LAB_PMU_AMD_V2) {
-		*id = (struct lab_cpuid){ .eax = 1, .ebx = shape->nr_general };
-	}
+	pmu->regs.global_ctrl = lab_low_bits(lab_pmu_counters(pmu).nr_general);
 }
 
 /* KVM lets any guest use these, whatever its vendor, and they do nothing. */
@@ -161,7 +116,7 @@ static bool is_dummy(const struct lab_pmu *pmu, uint32_t msr)
 static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr, enum reg *reg,
 			      unsigned int *counter)
 {
-	const struct shape *shape = &shapes[pmu->flavour];
+	struct lab_counters has = lab_pmu_counters(pmu);
 	const struct range *r;
 
 	for (r = ranges; r->base; r++) {
@@ -173,9 +128,9 @@ static enum lab_access decode(const struct lab_pmu *pmu, uint32_t msr, enum reg 
 		*counter = offset / r->stride;
 		if (pmu->flavour < r->first || pmu->flavour > r->last)
 			return LAB_FAULT;
-		if (r->reg != FIXED_COUNTER)
-			return *counter < shape->nr_general ? LAB_DONE : LAB_FAULT;
-		if (*counter >= shape->nr_fixed)
+		if (!r->fixed)
+			return *counter < has.nr_general ? LAB_DONE : LAB_FAULT;
+		if (*counter >= has.nr_fixed)
 			return LAB_FAULT;
 		*counter += LAB_MAX_GENERAL;
 		return LAB_DONE;
@@ -220,8 +175,11 @@ static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter
 		return pmu->regs.select[counter];
 	case COUNTER:
 	case COUNTER_32:
-	case FIXED_COUNTER:
 		return lab_pmu_value(pmu, counter);
+	case CFG_B:
+		return pmu->regs.cfg_b[counter];
+	case CFG_C:
+		return pmu->regs.cfg_c[counter];
 	case FIXED_CTRL:
 		return pmu->regs.fixed_ctrl;
 	case GLOBAL_CTRL:
@@ -242,6 +200,10 @@ static uint64_t read_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter
 		return pmu->regs.pebs_enable;
 	case PEBS_DATA_CFG:
 		return pmu->regs.pebs_data_cfg;
+	case PEBS_BASE:
+		return pmu->regs.pebs_base;
+	case PEBS_INDEX:
+		return pmu->regs.pebs_index;
 	default:
 		return 0;
 	}
@@ -268,13 +230,13 @@ enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val)
 
 enum lab_access lab_pmu_rdpmc(struct lab_pmu *pmu, uint32_t ecx, uint64_t *val)
 {
-	const struct shape *shape = &shapes[pmu->flavour];
+	struct lab_counters has = lab_pmu_counters(pmu);
 	uint32_t fixed = ecx - (1U << 30);
 
-	if (ecx < shape->nr_general)
+	if (ecx < has.nr_general)
 		*val = read_reg(pmu, COUNTER, ecx);
-	else if (fixed < shape->nr_fixed)
-		*val = read_reg(pmu, FIXED_COUNTER, LAB_MAX_GENERAL + fixed);
+	else if (fixed < has.nr_fixed)
+		*val = read_reg(pmu, COUNTER, LAB_MAX_GENERAL + fixed);
 	else
 		return LAB_FAULT;
 	return LAB_DONE;
@@ -282,9 +244,9 @@ enum lab_access lab_pmu_rdpmc(struct lab_pmu *pmu, uint32_t ecx, uint64_t *val)
 
 static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 {
-	const struct shape *shape = &shapes[pmu->flavour];
+	struct lab_counters has = lab_pmu_counters(pmu);
 	bool any_thread = pmu->flavour == LAB_PMU_INTEL_V4;
-	bool spr = pmu->flavour == LAB_PMU_INTEL_SPR;
+	bool spr = pmu->flavour >= LAB_PMU_INTEL_SPR;
 	bool intel = lab_pmu_is_intel(pmu);
 	uint64_t bits;
 
@@ -295,24 +257,33 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 		bits |= lab_pebs_is_adaptive(pmu) ? LAB_SEL_ADAPTIVE : 0;
 		break;
 	case COUNTER:
-	case FIXED_COUNTER:
 		/* AMD drops what a counter has no room for. */
 		bits = intel ? lab_pmu_mask(pmu) : ~0ULL;
 		break;
 	case COUNTER_32:
+	case PEBS_BASE:
+	case PEBS_INDEX:
 		return true;
+	case CFG_B:
+		bits = counter_bits(pmu);
+		break;
+	case CFG_C:
+		bits = LAB_CFG_C_RELOAD | LAB_CFG_C_REGISTERS | LAB_CFG_C_MEMORY | LAB_CFG_C_PEBS;
+		break;
 	case FIXED_CTRL:
 		bits = any_thread ? 0xffff : 0xbbbb;
-		bits &= low_bits(4 * shape->nr_fixed);
+		bits &= lab_low_bits(4 * has.nr_fixed);
 		bits |= lab_pebs_is_adaptive(pmu) ? INTEL_FIXED_ADAPTIVE : 0;
 		break;
 	case GLOBAL_CTRL:
 		bits = counter_bits(pmu);
+		bits |= lab_pmu_is_hybrid(pmu) && !lab_pmu_is_atom(pmu) ? INTEL_GLOBAL_METRICS : 0;
 		break;
 	case STATUS_CLEAR:
 	case STATUS_SET:
 		/* Linux clears AMD's status with all ones, so silicon must allow it. */
 		bits = intel ? INTEL_OTHER_STATUS | counter_bits(pmu) : ~0ULL;
+		bits |= pmu->pebs_format == LAB_ARCH_PEBS ? LAB_STATUS_ARCH_PEBS : 0;
 		break;
 	case OFFCORE:
 		bits = spr ? SPR_OFFCORE_BITS : INTEL_OFFCORE_BITS;
@@ -347,8 +318,13 @@ static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter, u
 		lab_pmu_load(pmu, counter, (int32_t)val);
 		break;
 	case COUNTER:
-	case FIXED_COUNTER:
 		lab_pmu_load(pmu, counter, val);
+		break;
+	case CFG_B:
+		pmu->regs.cfg_b[counter] = val;
+		break;
+	case CFG_C:
+		pmu->regs.cfg_c[counter] = val;
 		break;
 	case FIXED_CTRL:
 		pmu->regs.fixed_ctrl = val;
@@ -379,6 +355,12 @@ static void write_reg(struct lab_pmu *pmu, enum reg reg, unsigned int counter, u
 		break;
 	case PEBS_DATA_CFG:
 		pmu->regs.pebs_data_cfg = val;
+		break;
+	case PEBS_BASE:
+		pmu->regs.pebs_base = val;
+		break;
+	case PEBS_INDEX:
+		pmu->regs.pebs_index = val;
 		break;
 	default:
 		break;
