@@ -151,7 +151,7 @@ enum pmc_attr {
 	PMC_ATTR_SIDE_RINGS,	/* u32, as PMC_ATTR_SAMPLE_RINGS */
 
 	PMC_ATTR_PRECISION,	/* u32, enum pmc_precision */
-	PMC_ATTR_PEBS_FORMAT,	/* u32; 0 without PEBS */
+	PMC_ATTR_PEBS_FORMAT,	/* u32; 0 without PEBS; or PMC_PEBS_ARCHITECTURAL */
 	PMC_ATTR_WHY_IMPRECISE,	/* string; empty unless PMC_IMPRECISE */
 
 	PMC_ATTR_PMU_MODE,	/* u32, enum pmc_pmu_mode. Default: direct. */
@@ -280,6 +280,9 @@ enum pmc_precision {
 	PMC_PRECISE_NEXT,	/* is that of the instruction after the cause */
 	PMC_PRECISE_EXACT,
 };
+
+/* In place of a PEBS format, as the CPU has it. */
+#define PMC_PEBS_ARCHITECTURAL	15
 
 /* Records beside counts and samples. Where there are targets, only theirs. */
 #define PMC_SIDE_TASKS		(1U << 0)	/* FORK, EXEC, EXIT and COMM */

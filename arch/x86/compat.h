@@ -65,4 +65,10 @@
 #define ARCH_PERFMON_EVENTSEL_EQ	0
 #endif
 
+#ifdef GLOBAL_STATUS_ARCH_PEBS_THRESHOLD	/* from 6.19 */
+#define PMC_PERF_HAS_ARCH_PEBS	true
+#else
+#define PMC_PERF_HAS_ARCH_PEBS	false
+#endif
+
 #endif /* PMC_X86_COMPAT_H */

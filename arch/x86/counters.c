@@ -59,6 +59,17 @@ static struct shared_regs shared_bits(const struct pmc_plan *plan)
 	return shared;
 }
 
+/* As in the global control, and with the samplers. */
+static u64 all_counters(const struct pmc_plan *plan)
+{
+	u64 bits = shared_bits(plan).global;
+	unsigned int i;
+
+	for (i = 0; i < pmc_nr_all_samplers(plan); i++)
+		bits |= BIT_ULL(plan->samplers[i].index);
+	return bits;
+}
+
 static struct pmc_reg_value *describe(const struct pmc_counter *counter, struct pmc_reg_value *at)
 {
 	if (is_general(counter))
@@ -76,16 +87,14 @@ unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_reg_value 
 
 	static_assert(2 * PMC_X86_MAX_GENERAL + 4 <= PMC_MAX_REG_VALUES);
 
-	for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
+	for (i = 0; i < pmc_nr_all_samplers(plan); i++)
 		at = describe(&plan->samplers[i], at);
-		shared.global |= BIT_ULL(plan->samplers[i].index);
-	}
 	for (i = 0; i < nr_programmed(plan); i++)
 		at = describe(&plan->counters[i], at);
 	if (shared.fixed_mask)
 		*at++ = (struct pmc_reg_value) { pmc_x86.fixed_ctrl, shared.fixed_ctrl };
 	if (pmc_x86.global_ctrl)
-		*at++ = (struct pmc_reg_value) { pmc_x86.global_ctrl, shared.global };
+		*at++ = (struct pmc_reg_value) { pmc_x86.global_ctrl, all_counters(plan) };
 	return at - settings + pmc_pebs_describe(plan, at);
 }
 
@@ -207,6 +216,7 @@ void pmc_x86_start(const struct pmc_plan *plan, u64 *values)
 	if (!saved->programmed)
 		return;
 
+	pmc_v6_clear_config(all_counters(plan));
 	memcpy(saved->value, values, nr_programmed(plan) * sizeof(*values));
 	for (i = 0; i < plan->nr_counters; i++)
 		write_value(plan->counters[i].index, first_value());
@@ -267,8 +277,10 @@ void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 	}
 	read_msrs(plan, values);
 
-	if (saved->programmed)
+	if (saved->programmed) {
 		restore_extras(plan, saved);
+		pmc_v6_restore_config(all_counters(plan));
+	}
 	for (i = 0; i < nr_programmed(plan); i++)
 		if (stopped & BIT_ULL(plan->counters[i].index))
 			write_value(plan->counters[i].index, saved->value[i]);

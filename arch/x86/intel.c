@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Intel's architectural PMU, from version 2. */
+/* Intel's architectural PMU, from version 2. See also perfmon-v6.c. */
 #include <linux/minmax.h>
 #include <linux/string.h>
 
@@ -80,6 +80,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	    eax.split.bit_width < 32 || eax.split.bit_width > 64)
 		return false;
 
+	x86->version = eax.split.version_id;
 	x86->nr_general = min_t(u32, eax.split.num_counters, PMC_X86_MAX_GENERAL);
 	x86->event_bits = SELECT_EVENT_BITS | extended_event_bits();
 	x86->select = MSR_ARCH_PERFMON_EVENTSEL0;
@@ -93,7 +94,7 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	/* Differences are taken modulo the narrower kind. */
 	pmu->width = eax.split.bit_width;
 	if (edx.split.bit_width_fixed >= 32)
-		fixed = fixed_counters(eax.split.version_id, bitmap, edx);
+		fixed = fixed_counters(x86->version, bitmap, edx);
 	if (fixed) {
 		x86->fixed_ctrl = MSR_CORE_PERF_FIXED_CTR_CTRL;
 		pmu->width = min_t(u32, pmu->width, edx.split.bit_width_fixed);
@@ -108,10 +109,9 @@ bool pmc_intel_detect(struct pmc_x86 *x86)
 	pmu->missing_events = missing |
 			      U64_MAX << min_t(u32, eax.split.mask_length, 32);
 	x86->has_pebs = boot_cpu_has(X86_FEATURE_PEBS) && pmc_msr_exists(MSR_IA32_PEBS_ENABLE);
-	pmc_pebs_detect(x86, eax.split.version_id, capabilities());
+	pmc_pebs_detect(x86, capabilities());
 	pmu->instructions = 0x00c0;
 	pmu->cycles = 0x003c;
-	snprintf(pmu->name, sizeof(pmu->name), "Intel perfmon v%u",
-		 eax.split.version_id);
+	snprintf(pmu->name, sizeof(pmu->name), "Intel perfmon v%u", x86->version);
 	return true;
 }

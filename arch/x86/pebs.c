@@ -13,6 +13,7 @@
 #include <asm/tsc.h>
 
 #include "module/core/alloc.h"
+#include "compat.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -43,8 +44,11 @@ struct pebs_cpu {
 
 static DEFINE_PER_CPU(struct pebs_cpu *, pebs_cpus);
 
-static const char *why_not(const struct pmc_x86 *x86, unsigned int format)
+static const char *why_not(unsigned int format)
 {
+	if (format == PMC_PEBS_ARCHITECTURAL)
+		return PMC_PERF_HAS_ARCH_PEBS ? NULL :
+		       "this CPU has architectural PEBS, which this kernel's perf does not know";
 	if (!boot_cpu_has(X86_FEATURE_DS) || !boot_cpu_has(X86_FEATURE_DTES64) ||
 	    !pmc_msr_exists(MSR_IA32_MISC_ENABLE) ||
 	    pmc_rdmsr(MSR_IA32_MISC_ENABLE) & MSR_IA32_MISC_ENABLE_PEBS_UNAVAIL ||
@@ -52,33 +56,40 @@ static const char *why_not(const struct pmc_x86 *x86, unsigned int format)
 		return "this CPU has no PEBS, or its hypervisor hides it";
 	if (!format || format > PEBS_LAST_FORMAT)
 		return "this CPU's PEBS records have a format that pmcmod does not know; perf may know it";
-	if (x86->pmu.flags & PMC_PMU_F_HYBRID)
-		return "pmcmod does not drive PEBS on a CPU with cores of several types; perf does";
 	return NULL;
 }
 
-void pmc_pebs_detect(struct pmc_x86 *x86, unsigned int version, u64 capabilities)
+static const char *why_by_perf(const struct pmc_pmu *pmu, unsigned int format)
+{
+	if (format == PMC_PEBS_ARCHITECTURAL)
+		return "only perf drives architectural PEBS";
+	if (pmu->flags & PMC_PMU_F_HYBRID)
+		return "only perf drives PEBS on a CPU with cores of several types";
+	if (boot_cpu_has(X86_FEATURE_PTI))
+		return "under page-table isolation, only perf can map a buffer for PEBS";
+	/* The kprobe that sees those entries can be turned off under us. */
+	if (pmc_vmx_needs_entry_hook())
+		return "this kernel's KVM does not trace each entry, so only perf can keep PEBS out of guests";
+	return NULL;
+}
+
+void pmc_pebs_detect(struct pmc_x86 *x86, u64 capabilities)
 {
 	unsigned int format = FIELD_GET(CAP_FORMAT, capabilities);
 	struct pmc_pmu *pmu = &x86->pmu;
 
-	pmu->why_imprecise = why_not(x86, format);
+	pmu->why_imprecise = why_not(format);
 	if (pmu->why_imprecise)
 		return;
-	if (boot_cpu_has(X86_FEATURE_PTI))
-		pmu->why_precise_by_perf =
-			"under page-table isolation, only perf can map a buffer for PEBS";
-	/* The kprobe that sees those entries can be turned off under us. */
-	else if (pmc_vmx_needs_entry_hook())
-		pmu->why_precise_by_perf =
-			"this kernel's KVM does not trace each entry, so only perf can keep PEBS out of guests";
-	else
+	pmu->why_precise_by_perf = why_by_perf(pmu, format);
+	if (!pmu->why_precise_by_perf)
 		pmu->batch_ops = &pmc_pebs_ops;
 	pmu->pebs_format = format;
 	pmu->precision = format >= PEBS_EXACT ? PMC_PRECISE_EXACT : PMC_PRECISE_NEXT;
-	x86->pebs_groups = format >= PEBS_ADAPTIVE && capabilities & CAP_BASELINE;
+	x86->pebs_groups = format == PMC_PEBS_ARCHITECTURAL ||
+			   (format >= PEBS_ADAPTIVE && capabilities & CAP_BASELINE);
 	x86->pebs_counters = x86->pebs_groups ? BIT_ULL(x86->nr_general) - 1 : OLD_PEBS_COUNTERS;
-	x86->pebs_latency_bits = version < 5;
+	x86->pebs_latency_bits = x86->version < 5;
 }
 
 static void dispose(void)
@@ -97,7 +108,7 @@ static void dispose(void)
 }
 
 /* From the linear map, whose pages are marked as accessed and dirty, as PEBS needs. */
-static int add_cpu(unsigned int cpu)
+static int alloc_buffer(unsigned int cpu)
 {
 	struct pebs_cpu *p = kmalloc_node(sizeof(*p), PMC_GFP, cpu_to_node(cpu));
 	void *buffer = kmalloc_node(BUFFER_SIZE, PMC_GFP, cpu_to_node(cpu));
@@ -298,7 +309,7 @@ static size_t drain_fast(struct pmc_batch_sample *batch, size_t n)
 
 const struct pmc_batch_ops pmc_pebs_ops = {
 	.prepare = pmc_other_hypervisors_watch,
-	.add_cpu = add_cpu,
+	.add_cpu = alloc_buffer,
 	.dispose = dispose,
 	.attach = attach,
 	.detach = detach,

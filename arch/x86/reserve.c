@@ -42,9 +42,9 @@ undo:
 }
 
 /*
- * The bitmap grants any register that it does not know, and so locks nothing on
- * perfmon v6. Asking perf for an event shows whether it is locked out, and also
- * waits for a release of perf's that is still under way.
+ * Asking perf for an event shows whether it is locked out, and also waits for a release
+ * of perf's that is still under way. On perfmon v6 the bitmap does not show that perf
+ * has the PMU, so only this does.
  */
 static int prove_reservation(struct pmc_error *err)
 {
@@ -52,43 +52,59 @@ static int prove_reservation(struct pmc_error *err)
 
 	if (!IS_ERR(event)) {
 		perf_event_release_kernel(event);
-		return pmc_fail(err, -EOPNOTSUPP,
-				"this kernel cannot keep perf off this PMU while pmcmod programs it; share it with perf instead");
+		return -EBUSY;
 	}
 	/* ENOENT: perf has no driver for this PMU. */
 	if (PTR_ERR(event) == -EBUSY || PTR_ERR(event) == -ENOENT)
 		return 0;
-	return pmc_fail(err, PTR_ERR(event),
+	return pmc_fail(err, -EAGAIN,
 			"cannot tell whether perf is kept off the PMU (error %ld); try again",
 			PTR_ERR(event));
 }
 
+static void let_perf_in(void)
+{
+	pmc_v6_end_reservation();
+	unreserve(pmc_x86.nr_general);
+}
+
+/* -EBUSY, with nothing in @err, if perf has the PMU. */
+static int keep_perf_out(struct pmc_error *err)
+{
+	int ret;
+
+	if (!reserve())
+		return -EBUSY;
+	ret = pmc_v6_extend_reservation(err) ?: prove_reservation(err);
+	if (ret)
+		let_perf_in();
+	return ret;
+}
+
 int pmc_x86_reserve(u32 *flags, struct pmc_error *err)
 {
-	int paused = 0, ret;
+	int ret = keep_perf_out(err), paused;
 
-	if (!reserve()) {
-		paused = pmc_watchdog_pause(err);
-		if (paused < 0)
-			return paused;
-		if (!reserve()) {
-			pmc_watchdog_resume();
-			return pmc_fail(err, -EBUSY,
-					"the PMU is held through perf, by a program or by a guest's virtual PMU; stop that first, or do without the direct mode");
-		}
-	}
+	if (ret != -EBUSY)
+		return ret;
 
-	ret = prove_reservation(err);
+	paused = pmc_watchdog_pause(err);
+	if (paused < 0)
+		return paused;
+	ret = keep_perf_out(err);
 	if (ret)
-		pmc_x86_unreserve();
+		pmc_watchdog_resume();
 	else if (paused)
 		*flags |= PMC_START_WATCHDOG_PAUSED;
-	return ret;
+	if (ret != -EBUSY)
+		return ret;
+	return pmc_fail(err, ret,
+			"the PMU is held through perf, by a program or by a guest's virtual PMU; stop that first, or do without the direct mode");
 }
 
 void pmc_x86_unreserve(void)
 {
-	unreserve(pmc_x86.nr_general);
+	let_perf_in();
 	pmc_watchdog_resume();
 }
 
@@ -130,7 +146,7 @@ static void find_fixed_user(struct pmc_pmu_users *here, unsigned int index, u64 
 
 void pmc_x86_find_users(struct pmc_pmu_users *users)
 {
-	u64 pebs = pmc_x86.has_pebs ? pmc_rdmsr(MSR_IA32_PEBS_ENABLE) : 0;
+	u64 pebs = pmc_x86.has_pebs ? pmc_rdmsr(MSR_IA32_PEBS_ENABLE) : pmc_v6_pebs_counters();
 	u64 fixed = pmc_x86.fixed_ctrl ? pmc_rdmsr(pmc_x86.fixed_ctrl) : 0;
 	struct pmc_pmu_users here = { };
 	unsigned int i;

@@ -52,12 +52,13 @@
 #define PEBS_EXACT		2
 #define PEBS_TIMED		3
 #define PEBS_ADAPTIVE		4
-#define PEBS_LAST_FORMAT	5
+#define PEBS_LAST_FORMAT	6
 
 struct kvm_vcpu;
 
 struct pmc_x86 {
 	struct pmc_pmu pmu;
+	unsigned int version;	/* of Intel's perfmon, or 0 */
 	unsigned int nr_general;
 	u64 event_bits;		/* what user space may set in a selector */
 	bool shared_extras;	/* a core's threads share the extra registers */
@@ -134,10 +135,17 @@ void pmc_x86_rewind(const struct pmc_plan *plan, u64 *last);
 bool pmc_x86_intact(const struct pmc_plan *plan);
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values);
 
+/* These do nothing before perfmon v6. The first three need interrupts off; the others sleep. */
+void pmc_v6_clear_config(u64 counters);
+void pmc_v6_restore_config(u64 counters);
+u64 pmc_v6_pebs_counters(void);
+int pmc_v6_extend_reservation(struct pmc_error *err);
+void pmc_v6_end_reservation(void);
+
 extern const struct pmc_sampler_ops pmc_x86_sampler_ops;
 extern const struct pmc_batch_ops pmc_pebs_ops;
 
-void pmc_pebs_detect(struct pmc_x86 *x86, unsigned int version, u64 capabilities);
+void pmc_pebs_detect(struct pmc_x86 *x86, u64 capabilities);
 unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings);
 
 /* pebs-format.c */

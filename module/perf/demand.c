@@ -6,9 +6,9 @@
  * lets a CPU's other events take turns with ours, and gives a task's only what all of
  * those leave over: "perf stat COMMAND" would never count. So we make room.
  *
- * That is done as an event is opened, before it first runs, and so on every CPU. If an
- * event finds no counter all the same, we leave its CPU for a while. That event may be
- * our own, pushed off by a guest, so we come back even if nothing is closed.
+ * That is done as an event is opened, before it first runs, and so on every CPU of its
+ * PMU. If an event finds no counter all the same, we leave its CPU for a while. That event
+ * may be our own, pushed off by a guest, so we come back even if nothing is closed.
  *
  * No pointer in another's event is followed. Its PMU, for one, may be gone.
  */
@@ -16,6 +16,7 @@
 #include <linux/perf_event.h>
 #include <linux/sched/signal.h>
 
+#include "core-pmus.h"
 #include "demand.h"
 #include "events.h"
 #include "inline.h"
@@ -27,67 +28,86 @@
 #define SLOW_OPEN_DELAY	(HZ / 2)
 #define RETURN_DELAY	(2 * HZ)
 
-static union pmc_demand listed;	/* by the last count */
-static atomic_t opened;		/* since then */
-static atomic_t opened_counters;
-static int opened_on = -1;	/* a CPU that stands for all, among those */
+static struct pmu_demand {
+	union pmc_demand listed;	/* by the last count */
+	atomic_t opened;		/* since then */
+	atomic_t opened_counters;
+	int opened_on;			/* a CPU that stands for all, among those; or -1 */
+} demands[PMC_MAX_CORE_PMUS];
+
 static bool may_miss_one;	/* that is opened, and not yet on its owner's list */
 static struct cpumask crowded;
 
 union pmc_demand pmc_demand_on(unsigned int cpu)
 {
-	union pmc_demand demand = { .any = READ_ONCE(listed.any) };
+	const struct pmu_demand *of = &demands[pmc_core_pmu_of_cpu(cpu)];
+	union pmc_demand demand = { .any = READ_ONCE(of->listed.any) };
 
-	demand.number += atomic_read(&opened);
-	demand.counters |= atomic_read(&opened_counters);
+	demand.number += atomic_read(&of->opened);
+	demand.counters |= atomic_read(&of->opened_counters);
 	if (cpumask_test_cpu(cpu, &crowded))
 		demand.number = PMC_MAX_COUNTERS;
 	return demand;
 }
 
-/* An inherited event runs in place of its parent. */
+/*
+ * An inherited event runs in place of its parent. perf offers a generic one to each PMU
+ * in turn, until it has found that of its CPU.
+ */
 static unsigned int counters_for(const struct perf_event *event)
 {
+	unsigned int pmu = pmc_core_pmu_of_event(event);
 	u32 type = event->attr.type;
 
-	if ((type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE && type != PERF_TYPE_RAW) ||
+	if ((type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE &&
+	     type != pmc_core_pmu_type(pmu)) ||
 	    event->attr.pinned || event->parent || pmc_perf_owns(event))
+		return 0;
+	if ((unsigned int)event->cpu < nr_cpu_ids && pmc_core_pmu_of_cpu(event->cpu) != pmu)
 		return 0;
 	return event->attr.exclusive ? PMC_MAX_COUNTERS : 1;
 }
 
-/* A tool opens the same events for each of its tasks and CPUs. */
-static void add_demand_of(struct task_struct *owner, union pmc_demand *demand)
+/* A tool opens the same events for each of its tasks, and each CPU of a PMU. */
+static void add_demand_of(struct task_struct *owner, union pmc_demand *on_pmus)
 {
-	const struct perf_event *event, *first = NULL;
+	const struct perf_event *event, *first[PMC_MAX_CORE_PMUS] = { };
 
 	lockdep_assert_held(&owner->perf_event_mutex);
 
 	list_for_each_entry(event, &owner->perf_event_list, owner_entry) {
+		unsigned int pmu = pmc_core_pmu_of_event(event);
+
 		if (!counters_for(event))
 			continue;
-		first = first ?: event;
-		if (event->cpu == first->cpu && event->hw.target == first->hw.target)
-			demand->number += counters_for(event);
-		demand->counters |= pmc_arch_perf_constraint(event);
+		first[pmu] = first[pmu] ?: event;
+		if (event->cpu == first[pmu]->cpu && event->hw.target == first[pmu]->hw.target)
+			on_pmus[pmu].number += counters_for(event);
+		on_pmus[pmu].counters |= pmc_arch_perf_constraint(event);
 	}
 }
 
 /* An owner that is busy with its list is opening or closing one, and a recount follows. */
-union pmc_demand pmc_demand_count(void)
+static void count(union pmc_demand *on_pmus)
 {
 	struct task_struct *process, *task;
-	union pmc_demand demand = { };
 
 	rcu_read_lock();
 	for_each_process_thread(process, task) {
 		if (list_empty(&task->perf_event_list) || !mutex_trylock(&task->perf_event_mutex))
 			continue;
-		add_demand_of(task, &demand);
+		add_demand_of(task, on_pmus);
 		mutex_unlock(&task->perf_event_mutex);
 	}
 	rcu_read_unlock();
-	return demand;
+}
+
+bool pmc_demand_exists(void)
+{
+	union pmc_demand on_pmus[PMC_MAX_CORE_PMUS] = { };
+
+	count(on_pmus);
+	return memchr_inv(on_pmus, 0, sizeof(on_pmus));
 }
 
 bool pmc_demand_has_changed(const struct pmc_perf_set *set)
@@ -114,10 +134,19 @@ static void make_room(void)
 
 static void recount(struct work_struct *work)
 {
-	int number = atomic_read(&opened), counters = atomic_read(&opened_counters);
-	union pmc_demand demand = pmc_demand_count();
+	union pmc_demand opened[PMC_MAX_CORE_PMUS], now[PMC_MAX_CORE_PMUS] = { };
+	bool fewer = false;
+	unsigned int i;
 
-	if (demand.number < listed.number + number) {
+	for (i = 0; i < PMC_MAX_CORE_PMUS; i++) {
+		opened[i].number = atomic_read(&demands[i].opened);
+		opened[i].counters = atomic_read(&demands[i].opened_counters);
+	}
+	count(now);
+	for (i = 0; i < PMC_MAX_CORE_PMUS; i++)
+		fewer |= now[i].number < demands[i].listed.number + opened[i].number;
+
+	if (fewer) {
 		if (READ_ONCE(may_miss_one)) {
 			WRITE_ONCE(may_miss_one, false);
 			queue_delayed_work(pmc_engine.workqueue, to_delayed_work(work),
@@ -126,10 +155,12 @@ static void recount(struct work_struct *work)
 		}
 		cpumask_clear(&crowded);
 	}
-	WRITE_ONCE(opened_on, -1);
-	WRITE_ONCE(listed.any, demand.any);
-	atomic_sub(number, &opened);
-	atomic_andnot(counters, &opened_counters);
+	for (i = 0; i < PMC_MAX_CORE_PMUS; i++) {
+		WRITE_ONCE(demands[i].opened_on, -1);
+		WRITE_ONCE(demands[i].listed.any, now[i].any);
+		atomic_sub(opened[i].number, &demands[i].opened);
+		atomic_andnot(opened[i].counters, &demands[i].opened_counters);
+	}
 	make_room();
 }
 
@@ -155,14 +186,15 @@ static DEFINE_IRQ_WORK(make_room_work, make_room_later);
 static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	const struct perf_event *event = (void *)pmc_arch_argument(regs, 0);
+	struct pmu_demand *of = &demands[pmc_core_pmu_of_event(event)];
 
 	if (!counters_for(event))
 		return 0;
-	if (READ_ONCE(opened_on) < 0)
-		WRITE_ONCE(opened_on, event->cpu);
-	if (event->cpu < 0 || event->cpu == READ_ONCE(opened_on)) {
-		atomic_add(counters_for(event), &opened);
-		atomic_or(pmc_arch_perf_constraint(event), &opened_counters);
+	if (READ_ONCE(of->opened_on) < 0)
+		WRITE_ONCE(of->opened_on, event->cpu);
+	if (event->cpu < 0 || event->cpu == READ_ONCE(of->opened_on)) {
+		atomic_add(counters_for(event), &of->opened);
+		atomic_or(pmc_arch_perf_constraint(event), &of->opened_counters);
 		irq_work_queue(&make_room_work);
 	}
 	WRITE_ONCE(may_miss_one, true);
@@ -217,8 +249,12 @@ static bool kprobes_placed;
 
 void pmc_demand_watch(void)
 {
+	union pmc_demand now[PMC_MAX_CORE_PMUS] = { };
+	unsigned int i;
 	int ret;
 
+	for (i = 0; i < PMC_MAX_CORE_PMUS; i++)
+		demands[i].opened_on = -1;
 	opening = PMC_KPROBE(pmc_engine.pmu->perf_init, event_opens);
 	closing = PMC_KPROBE("perf_event_release_kernel", event_closes);
 	refusal = PMC_KPROBE(pmc_engine.pmu->perf_no_room, event_finds_no_room);
@@ -231,7 +267,9 @@ void pmc_demand_watch(void)
 	}
 
 	/* A tool may be in the middle of opening its events. */
-	WRITE_ONCE(listed.any, pmc_demand_count().any);
+	count(now);
+	for (i = 0; i < PMC_MAX_CORE_PMUS; i++)
+		WRITE_ONCE(demands[i].listed.any, now[i].any);
 	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
 }
 
@@ -247,8 +285,6 @@ void pmc_demand_unwatch(void)
 	irq_work_sync(&make_room_work);
 	cancel_delayed_work_sync(&recount_work);
 	cancel_delayed_work_sync(&return_work);
-	listed.any = 0;
-	atomic_set(&opened_counters, 0);
-	atomic_set(&opened, 0);
+	memset(demands, 0, sizeof(demands));
 	cpumask_clear(&crowded);
 }

@@ -16,7 +16,7 @@ union pmc_demand {
 };
 
 /* These may sleep. The last two are called under the engine's lock. */
-union pmc_demand pmc_demand_count(void);
+bool pmc_demand_exists(void);
 void pmc_demand_watch(void);
 void pmc_demand_unwatch(void);
 

@@ -8,6 +8,7 @@
 #include <linux/cred.h>
 
 #include "module/core/alloc.h"
+#include "core-pmus.h"
 #include "events.h"
 
 struct pmc_perf_cpu __percpu *pmc_perf_cpus __read_mostly;
@@ -30,20 +31,13 @@ bool pmc_perf_owns(const struct perf_event *event)
 	return event->overflow_handler == overflow_handler;
 }
 
-/* One for cycles that is never enabled, but has perf reserve the PMU. Without cpus_read_lock(). */
+/* On any CPU. Without cpus_read_lock(). */
 struct perf_event *pmc_perf_open_idle(void)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.size = sizeof(attr),
-		.pinned = 1,
-		.disabled = 1,
-	};
 	struct perf_event *event;
 
 	cpus_read_lock();
-	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
+	event = pmc_perf_open_idle_on(raw_smp_processor_id());
 	cpus_read_unlock();
 	return event;
 }
@@ -53,10 +47,13 @@ static struct perf_event *open(const struct pmc_active_config *active, struct pe
 			       const struct pmc_counter *counter, unsigned int cpu)
 {
 	const struct cred *callers = override_creds(active->sessions[0]->cred);
+	int ret = pmc_core_pmu_find(cpu);
 	struct perf_event *event;
 
-	event = perf_event_create_kernel_counter(attr, cpu, NULL, overflow_handler,
-						 (void *)counter);
+	attr->type = pmc_core_pmu_type(pmc_core_pmu_of_cpu(cpu));
+	event = ret ? ERR_PTR(ret) :
+		      perf_event_create_kernel_counter(attr, cpu, NULL, overflow_handler,
+						       (void *)counter);
 	revert_creds(callers);
 	return event;
 }
@@ -67,7 +64,6 @@ static int create(const struct pmc_active_config *active, struct perf_event **ou
 		  unsigned int cpu)
 {
 	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
 		.size = sizeof(attr),
 		.disabled = 1,
 	};
@@ -171,20 +167,32 @@ void pmc_perf_destroy(const struct pmc_active_config *active, unsigned int cpu)
 		destroy(set->counters[turn], PMC_MAX_COUNTERS);
 }
 
-/* On a CPU of the newest session, to have a reason if the configuration cannot work. */
-int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err)
+/* On one of @cpus for each type of core. */
+static int try_events(const struct pmc_active_config *active, const struct cpumask *cpus)
 {
-	const struct pmc_ksession *newest = active->sessions[active->nr_sessions - 1];
+	unsigned long tried = 0;
 	unsigned int cpu;
 	int ret = 0;
 
 	cpus_read_lock();
-	cpu = cpumask_first_and(&newest->config.cpus, cpu_online_mask);
-	if (cpu < nr_cpu_ids) {
-		ret = pmc_perf_create(active, cpu);
-		pmc_perf_destroy(active, cpu);
+	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
+		ret = pmc_core_pmu_find(cpu);
+		if (!ret && !__test_and_set_bit(pmc_core_pmu_of_cpu(cpu), &tried)) {
+			ret = pmc_perf_create(active, cpu);
+			pmc_perf_destroy(active, cpu);
+		}
+		if (ret)
+			break;
 	}
 	cpus_read_unlock();
+	return ret;
+}
+
+/* On the newest session's CPUs, to have a reason if the configuration cannot work. */
+int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err)
+{
+	const struct pmc_ksession *newest = active->sessions[active->nr_sessions - 1];
+	int ret = try_events(active, &newest->config.cpus);
 
 	if (ret == -ENOENT)
 		return pmc_fail(err, -EOPNOTSUPP,
@@ -192,6 +200,10 @@ int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err
 	if (ret == -EBUSY)
 		return pmc_fail(err, ret,
 				"another driver has reserved the PMU, and keeps perf out; stop or unload that first");
+	if (ret && active->mux.plans[0].nr_batched && pmc_engine.pmu->why_precise_by_perf)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"perf refuses one of these events (%pe), and only perf has precise samples here; drop the precision, or see whether perf record takes it",
+				ERR_PTR(ret));
 	if (ret)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf refuses one of these events (%pe); see whether perf stat or perf record takes it, or use the direct mode",

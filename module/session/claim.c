@@ -102,12 +102,9 @@ static int refuse_firmware(u64 counters, struct pmc_error *err)
 			counters);
 }
 
+/* perf takes no notice of firmware's counters, and cannot be told which to use. */
 static int can_share(struct pmc_error *err)
 {
-	if (pmc_engine.pmu->flags & PMC_PMU_F_HYBRID)
-		return pmc_fail(err, -EOPNOTSUPP,
-				"pmcmod does not share the PMU of a CPU with cores of several types; use the direct mode");
-	/* perf takes no notice of them, and cannot be told which to use. */
 	return firmware & pmc_engine.pmu->general ? refuse_firmware(firmware, err) : 0;
 }
 
@@ -203,7 +200,7 @@ static int take_idle(struct pmc_config *config, const struct pmc_pmu_users *user
 	struct pmc_claim idle = direct_claim(users->perf | users->firmware, true);
 	int ret;
 
-	if (users->beyond_watchdog || pmc_demand_count().any)
+	if (users->beyond_watchdog || pmc_demand_exists())
 		return leave_to_perf(err, -EBUSY,
 				     "perf is using the PMU, for a program or a guest; stop that first");
 	if (!idle.counters)
@@ -504,7 +501,7 @@ static bool renew_idle(struct pmc_active_config *active)
 	struct pmc_claim idle = direct_claim(users.perf | users.firmware, true);
 	struct pmc_error unused;
 
-	if (users.beyond_watchdog || pmc_demand_count().any ||
+	if (users.beyond_watchdog || pmc_demand_exists() ||
 	    pmc_active_plan(active, &idle, &unused) || pmc_nr_all_samplers(&active->mux.plans[0]) ||
 	    pmc_yield_watch(active, pmc_cpu_yield, &unused))
 		return false;

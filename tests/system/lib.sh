@@ -136,11 +136,16 @@ intervals()
 
 has_intervals() { [ "$(grep -c ',false,idle,' csv)" -ge "$wanted" ]; }
 
-# perf_count EVENT COMMAND...
+# perf_count EVENT COMMAND...: on a hybrid CPU, the sum of its counts on each type of core.
 perf_count()
 {
 	event=$1
 	shift
+	if is_hybrid; then
+		perf stat --no-scale -x, -o perf.out -e "$event" -- "$@"
+		awk -F, 'NF > 3 { print $1 }' perf.out | added
+		return
+	fi
 	perf stat -x, -o perf.out -e "$event" -- "$@"
 	awk -F, 'NF > 3 { printf "%s%s", sep, $1; sep = " " }' perf.out
 }
@@ -161,7 +166,8 @@ set_watchdog() { [ "$(watchdog)" = "$1" ] || echo "$1" >/proc/sys/kernel/nmi_wat
 set_online() { echo "$2" >"/sys/devices/system/cpu/cpu$1/online"; }
 is_debug_kernel() { [ -e /sys/kernel/debug/kmemleak ]; }
 has_kvm() { [ -e /dev/kvm ]; }
-perf_has_driver() { [ -e /sys/bus/event_source/devices/cpu ]; }
+is_hybrid() { [ -e /sys/devices/cpu_core ]; }
+perf_has_driver() { [ -e /sys/bus/event_source/devices/cpu ] || is_hybrid; }
 
 # shellcheck source=tests/system/machine.sh
 . machine.sh

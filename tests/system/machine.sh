@@ -28,7 +28,9 @@ amd*)
 	[ "$MACHINE" = amd ] || SHARED="0xc0000300 0xc0000301" ;;
 intel-v2)
 	SELECTS=$(registers 0x186 1 2) COUNTERS=$(registers 0xc1 1 2) WIDTH=40 ;;
-intel-v5 | intel-narrow | intel-pebs[56] | vmx-v5)
+*-adl)
+	SELECTS=$(registers 0x186 1 6) COUNTERS=$(registers 0x4c1 1 6) ;;
+intel-v5 | intel-narrow | intel-pebs[5-7] | vmx-v5 | *-arl | intel-arl-h | intel-cwf)
 	SELECTS=$(registers 0x186 1 8) COUNTERS=$(registers 0x4c1 1 8) ;;
 *)
 	SELECTS=$(registers 0x186 1 4) COUNTERS=$(registers 0x4c1 1 4) ;;
@@ -40,7 +42,9 @@ case $MACHINE in
 power*) MISS_AT=8 ;;
 intel-bdw) PEBS_FORMAT=2 ;;
 intel-v4 | vmx) PEBS_FORMAT=3 ;;
-intel-v5 | vmx-v5) PEBS_FORMAT=4 ;;
+intel-v5 | vmx-v5 | *-adl) PEBS_FORMAT=4 ;;
+*-arl | intel-arl-h) PEBS_FORMAT=5 ;;
+intel-cwf) PEBS_FORMAT=15 ;;
 intel-pebs*) PEBS_FORMAT=${MACHINE#intel-pebs} ;;
 esac
 
@@ -84,5 +88,7 @@ amd*)
 *)
 	RAW_MISSES=r412e RAW_HITS=r4f2e GUEST_PPM=0
 	[ "$MACHINE" != intel-narrow ] || GUEST_PPM=10000
-	SHARED="0x309 0x30a 0x30b 0x38d 0x38e 0x38f" ;;
+	SHARED="0x309 0x30a 0x30b 0x38d 0x38e 0x38f"
+	[ "$MACHINE" != intel-cwf ] ||
+		SHARED="$SHARED $(registers 0x1902 4 8) $(registers 0x1903 4 8)" ;;
 esac

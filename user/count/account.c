@@ -33,7 +33,7 @@
 	"perf, a guest's own PMU or another session had its counter for much of the time, when the work may have been different"
 #define KEPT_OFF \
 	"perf, a guest's own PMU or another session had its counter for nearly all of the time"
-#define OTHER_CORES "this event exists on one type of core, and the work ran on the other too"
+#define OTHER_CORES "some of the work ran on a type of core that does not count this event"
 
 /* For each value. */
 struct scaling {
@@ -49,6 +49,14 @@ struct scaling {
 static unsigned int core_index(const struct layout *layout, enum core_type core)
 {
 	return layout->nr_values + layout->nr_waits + core;
+}
+
+/* The place of the time in which a value is meant to count. */
+static unsigned int time_index(const struct layout *layout, unsigned int index)
+{
+	enum core_type core = layout->values[index].core;
+
+	return core ? core_index(layout, core) : (unsigned int)layout->clock;
 }
 
 static unsigned int width_of(const struct layout *layout)
@@ -102,16 +110,17 @@ void account_add(struct account *account, enum pmc_domain domain, enum core_type
 {
 	const struct layout *layout = account->layout;
 	struct span_count *counts = counts_of(account, domain);
-	unsigned int i;
 
-	for (i = 0; i < layout->nr_values; i++) {
+	for (unsigned int i = 0; i < layout->nr_values; i++) {
 		const struct value_info *info = &layout->values[i];
 
-		if (info->turns[domain] && (!info->core || info->core == core))
+		if (info->core && info->core != core)
+			continue;
+		if (info->turns[domain])
 			counts[i].open += values[i];
+		if (info->wait)
+			counts[info->wait].open += values[info->wait];
 	}
-	for (; i < layout->nr_values + layout->nr_waits; i++)
-		counts[i].open += values[i];
 	counts[core_index(layout, core)].open += values[layout->clock];
 	account->open_flags |= flags;
 }
@@ -123,12 +132,12 @@ void account_add_open(struct account *account, const struct account *more)
 	account->open_flags |= more->open_flags;
 }
 
-/* Of any value, while the account has no scalings. */
+/* While the account has no scalings. */
 static struct quality exact_quality(const struct account *account, enum span span,
-				    enum pmc_domain domain)
+				    enum pmc_domain domain, unsigned int index)
 {
 	const struct span_count *counts = counts_of(account, domain);
-	uint64_t time = counts[account->layout->clock].closed[span];
+	uint64_t time = counts[time_index(account->layout, index)].closed[span];
 
 	return (struct quality){ .enabled = time, .running = time };
 }
@@ -145,7 +154,7 @@ static void need_scalings(struct account *account)
 			struct scaling *scaling = &scalings_of(account, d)[i];
 
 			for (enum span span = 0; span < NR_SPANS; span++)
-				scaling->closed[span] = exact_quality(account, span, d);
+				scaling->closed[span] = exact_quality(account, span, d, i);
 			scaling->counted = counts_of(account, d)[i].closed[SPAN_TOTAL];
 		}
 	}
@@ -165,7 +174,7 @@ static struct quality measure_time(const struct account *account, enum pmc_domai
 	const struct layout *layout = account->layout;
 	const struct span_count *counts = counts_of(account, domain);
 	unsigned int wait = layout->values[index].wait;
-	uint64_t time = counts[layout->clock].open;
+	uint64_t time = counts[time_index(layout, index)].open;
 	uint64_t waited = wait ? counts[wait].open : 0;
 
 	for (int i = 0; wait && layout->uncounted >= 0 && i < NR_UNCOUNTED; i++)
@@ -412,15 +421,22 @@ static void judge_uncounted(const struct account *account, enum span span, struc
 				       reasons[i]);
 }
 
-static void judge_cores(const struct layout *layout, const struct span_count *counts,
-			enum span span, enum core_type core, struct quality *quality)
+void account_judge_cores(const struct account *account, enum span span, enum pmc_domain domain,
+			 const struct encoding *encoding, struct quality *quality)
 {
-	bool here = counts[core_index(layout, core)].closed[span];
+	const struct span_count *counts = counts_of(account, domain);
+	bool counted = false, missed = false;
 
-	for (enum core_type other = 0; other < NR_CORE_TYPES; other++)
-		if (other != core && counts[core_index(layout, other)].closed[span])
-			quality_worsen(quality, here ? STATE_PARTIAL : STATE_NOT_COUNTED,
-				       OTHER_CORES);
+	for (enum core_type core = 0; core < NR_CORE_TYPES; core++) {
+		if (!counts[core_index(account->layout, core)].closed[span])
+			continue;
+		if (core == encoding->core || (encoding->addend && core == addend_core(encoding)))
+			counted = true;
+		else
+			missed = true;
+	}
+	if (missed)
+		quality_worsen(quality, counted ? STATE_PARTIAL : STATE_NOT_COUNTED, OTHER_CORES);
 }
 
 struct value account_value(const struct account *account, enum span span, enum pmc_domain domain,
@@ -432,11 +448,10 @@ struct value account_value(const struct account *account, enum span span, enum p
 	const struct scaling *scaling = account->scalings ? &scalings_of(account, domain)[index] :
 							    NULL;
 	struct value value = { counts[index].closed[span],
-			       scaling ? scaling->closed[span] :
-					 exact_quality(account, span, domain) };
+			       scaling ?
+				       scaling->closed[span] :
+				       exact_quality(account, span, domain, (unsigned int)index) };
 
-	if (info->hardware && info->core)
-		judge_cores(layout, counts, span, info->core, &value.quality);
 	if (!info->hardware || !scaling)
 		return value;
 	if ((layout->merged || domain == PMC_GUEST) && info->turns[PMC_GUEST])

@@ -78,6 +78,9 @@ void account_doubt_values(struct account *account, const char *const *reasons);
 
 struct value account_value(const struct account *account, enum span span, enum pmc_domain domain,
 			   int index);
+/* For an event of one type of core, or two: was there work on another? */
+void account_judge_cores(const struct account *account, enum span span, enum pmc_domain domain,
+			 const struct encoding *encoding, struct quality *quality);
 /* Guest time in which the vCPU's PMU could not be borrowed. */
 uint64_t account_uncounted(const struct account *account, enum span span);
 bool account_is_zero(const struct account *account, enum span span);

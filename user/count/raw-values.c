@@ -7,19 +7,23 @@
 struct value raw_count(const struct model *model, const struct event *event, const __u64 *values,
 		       enum pmc_domain domain, int cpu, bool taken)
 {
-	struct value value = { 0 };
-	unsigned int wait;
+	const int indices[] = { event->value_index, event->addend_index };
+	struct value value = { .quality.state = STATE_NOT_COUNTED };
 
-	if (event->withheld[domain] || !is_meant_for(model, event, cpu) ||
-	    (event_is_hardware(event) && taken)) {
-		value.quality.state = STATE_NOT_COUNTED;
+	if (event->withheld[domain] || (event_is_hardware(event) && taken))
 		return value;
+	for (size_t i = 0; i < ARRAY_SIZE(indices); i++) {
+		unsigned int wait;
+
+		if (!is_meant_for(model, indices[i], cpu))
+			continue;
+		wait = model->events->layout.values[indices[i]].wait;
+		value.n += values[indices[i]];
+		if (value.quality.state != STATE_PARTIAL)
+			value.quality.state = wait && values[wait] ? STATE_PARTIAL : STATE_EXACT;
 	}
-	value.n = values[event->value_index] +
-		  (event->addend_index < 0 ? 0 : values[event->addend_index]);
-	wait = model->events->layout.values[event->value_index].wait;
-	if (wait && values[wait])
-		value.quality.state = STATE_PARTIAL;
+	if (value.quality.state == STATE_NOT_COUNTED)
+		return value;
 	if (domain == PMC_GUEST && model_is_bracketed(model)) {
 		struct quality split = { 0 };
 

@@ -46,10 +46,13 @@ static bool is_wanted(const struct selection *selection, struct vms *vms, struct
 	return has_id(selection->pids, owner.pid) || has_id(selection->tids, owner.tid);
 }
 
-bool is_meant_for(const struct model *model, const struct event *event, int cpu)
+bool is_meant_for(const struct model *model, int index, int cpu)
 {
-	return !event || !event->encoding.core ||
-	       event->encoding.core == model->topology->core_of[cpu];
+	const struct layout *layout = &model->events->layout;
+
+	return index >= 0 && (unsigned int)index < layout->nr_values &&
+	       (!layout->values[index].core ||
+		layout->values[index].core == model->topology->core_of[cpu]);
 }
 
 /* False for a record of the whole session. A switch has a second owner. */
@@ -108,7 +111,8 @@ static bool is_out_of_place(const struct selection *selection, const struct mode
 		return true;
 	if (record->type == PMC_RECORD_SAMPLE)
 		return (selection->vms && !sample->vm_id) ||
-		       !is_meant_for(model, sampler_at(model->events, sample->event), cpu);
+		       (sample->event < model->events->layout.nr_values &&
+			!is_meant_for(model, sample->event, cpu));
 	return record->type == PMC_RECORD_COUNTS && model->targeted &&
 	       (counts->owner.kind == PMC_OWNER_IDLE || counts->owner.kind == PMC_OWNER_OTHER);
 }

@@ -17,7 +17,7 @@ struct selection {
 /* Whatever is of the whole session always is. */
 bool is_selected(const struct selection *selection, struct model *model,
 		 const struct pmc_record *record, int cpu);
-/* On a hybrid CPU, one core type's code is some other event on the other's. */
-bool is_meant_for(const struct model *model, const struct event *event, int cpu);
+/* Of a value, or -1. On a hybrid CPU, one core type's code is some other event on the other's. */
+bool is_meant_for(const struct model *model, int index, int cpu);
 
 #endif /* PMCREAD_COUNT_RECORD_FILTER_H */

@@ -46,6 +46,8 @@ struct value event_value(const struct account *account, enum span span, const st
 		value.n += addend.n;
 		quality_join(&value.quality, addend.quality);
 	}
+	if (event->encoding.core)
+		account_judge_cores(account, span, domain, &event->encoding, &value.quality);
 	if (account->flags[span])
 		split_quality(&value.quality, event, domain, account->flags[span],
 			      account->layout->merged);

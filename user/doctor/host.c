@@ -101,6 +101,8 @@ struct check_result check_precision(const struct doctor_host *host)
 		return RESULT(STATUS_LIMITED, "%s", caps->why_imprecise);
 	if (!caps->pebs_format)
 		return RESULT(STATUS_OK, "by marked events");
+	if (caps->pebs_format == PMC_PEBS_ARCHITECTURAL)
+		return RESULT(STATUS_OK, "by architectural PEBS");
 	return RESULT(STATUS_OK, "by PEBS, format %u", caps->pebs_format);
 }
 

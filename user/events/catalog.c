@@ -229,6 +229,31 @@ char *catalog_encode(const struct catalog *catalog, const char *spec, struct enc
 	return error;
 }
 
+/* For what catalog_encode() has made of @name. A vendor's metric is of one type of core. */
+void catalog_add_efficient(const struct catalog *catalog, const char *name,
+			   struct encoding *encoding)
+{
+	const struct table_event *event = find_in_tables(&catalog->tables, name, CORE_EFFICIENT);
+	struct encoding other;
+
+	if (encoding->core != CORE_PERFORMANCE || encoding->unavailable || !event ||
+	    event->encoding.core != CORE_EFFICIENT)
+		return;
+	other = event->encoding;
+	complete(catalog, &other);
+	if (other.unavailable)
+		return;
+
+	if (encoding->architectural && other.config == encoding->config) {
+		encoding->core = CORE_ANY;
+	} else if ((encoding->counters ?: UINT64_MAX) & (other.counters ?: UINT64_MAX)) {
+		encoding->addend = other.config;
+		encoding->counters = (encoding->counters ?: other.counters) &
+				     (other.counters ?: encoding->counters);
+		encoding->precision = MIN(encoding->precision, other.precision);
+	}
+}
+
 void catalog_built_in(const struct catalog *catalog, const char *name, struct encoding *encoding)
 {
 	const struct builtin *builtin =

@@ -63,6 +63,8 @@ void catalog_close(struct catalog *catalog);
 char *catalog_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
 		     char **label);
 /* For a name of our own, which a table may have for another event. */
+void catalog_add_efficient(const struct catalog *catalog, const char *name,
+			   struct encoding *encoding);
 void catalog_built_in(const struct catalog *catalog, const char *name, struct encoding *encoding);
 /* Each name once. */
 void catalog_walk(const struct catalog *catalog, event_fn *fn, void *data);

@@ -26,7 +26,10 @@ enum precision {
 struct encoding {
 	enum pmc_event_type type;
 	uint64_t config;
-	/* Where no counter has it whole, a second event to add to it, or 0. */
+	/*
+	 * Where no counter has it whole, a second event to add to it, or 0. Beside an event of
+	 * the performance cores, that is the efficient cores'.
+	 */
 	uint64_t addend;
 	uint64_t counters; /* 0: no constraint is known */
 	unsigned int pmc; /* POWER: the counter that its config names, from 1; or 0 */
@@ -46,6 +49,11 @@ struct encoding {
 	const char *caveat; /* what it really counts here, if that may surprise */
 	const char *unavailable; /* why it cannot be counted, or NULL */
 };
+
+static inline enum core_type addend_core(const struct encoding *encoding)
+{
+	return encoding->core ? CORE_EFFICIENT : CORE_ANY;
+}
 
 /* Tables of these end with an empty row. The first match counts. */
 struct builtin {

@@ -93,6 +93,8 @@ static char *resolve(struct event_list *list, struct event *event, const struct 
 	char *label = NULL;
 	char *error = catalog_encode(catalog, event->spec, &event->encoding, &label);
 
+	if (!error)
+		catalog_add_efficient(catalog, event->spec, &event->encoding);
 	if (!error && label && event->origin != EVENT_COPY && events_has_name(list, label))
 		error = xasprintf("two events are named '%s'; rename one", label);
 	if (label) {

@@ -95,6 +95,7 @@ static bool next_line(char **text, const struct cpu *cpu, struct mapfile_line *l
 		}
 		if ((!strcasecmp(line->columns[KIND], "core") ||
 		     !strcasecmp(line->columns[KIND], "hybridcore")) &&
+		    strcasecmp(line->columns[ROLE], "LowPower_Atom") != 0 &&
 		    matches(line->columns[PATTERN], cpu))
 			return true;
 	}

@@ -75,7 +75,8 @@ static void add_event(struct event_list *list, struct pmc_request *request, stru
 	event->value_index = add_value(&list->layout, request, value, encoding->core);
 	value.config = encoding->addend;
 	if (encoding->addend)
-		event->addend_index = add_value(&list->layout, request, value, encoding->core);
+		event->addend_index =
+			add_value(&list->layout, request, value, addend_core(encoding));
 	if (encoding->companion)
 		add_companion(&list->layout, request, encoding, group);
 }

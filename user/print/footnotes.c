@@ -121,7 +121,7 @@ static bool counts_the_same(const struct event *a, const struct event *b)
 	return event_is_hardware(a) && event_is_hardware(b) && a->value_index >= 0 &&
 	       b->value_index >= 0 && a->encoding.config == b->encoding.config &&
 	       a->encoding.extra_value == b->encoding.extra_value && a->modes == b->modes &&
-	       a->domains == b->domains;
+	       a->domains == b->domains && a->encoding.core == b->encoding.core;
 }
 
 /* A lower bound of what happened, where @sampler's event is counted too. */

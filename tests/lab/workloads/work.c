@@ -13,6 +13,7 @@
  *   callers=N     N calls deep, each with a frame pointer; prints where it works,
  *                 the return address of those calls, and the address that it misses
  *   yields=N      does the work N more times, and gives up the CPU before each
+ *   moves=N       likewise, but moves between CPUs 0 and 1 before each
  *   timer=HZ      instead, wake HZ times a second until killed
  *   deadline=US   print each wake that is that late, in microseconds
  *   alarm=PID     and send that process SIGUSR2
@@ -33,7 +34,7 @@
 #include "work.h"
 
 static struct work work;
-static uint64_t naps, faults, hops, fp_loads, callers, yields;
+static uint64_t naps, faults, hops, fp_loads, callers, yields, moves;
 static uint64_t deadline_us, alarm_pid;
 static const char *awaited;
 
@@ -87,6 +88,10 @@ static void *run(void *announce)
 		do_work(&work);
 	for (uint64_t i = 0; i < yields; i++) {
 		sched_yield();
+		do_work(&work);
+	}
+	for (uint64_t i = 0; i < moves; i++) {
+		hop();
 		do_work(&work);
 	}
 	for (uint64_t i = 0; i < naps; i++)
@@ -153,6 +158,7 @@ int main(int argc, char **argv)
 			 !arg_number(argv[i], "fp-loads", &fp_loads) &&
 			 !arg_number(argv[i], "callers", &callers) &&
 			 !arg_number(argv[i], "yields", &yields) &&
+			 !arg_number(argv[i], "moves", &moves) &&
 			 !arg_number(argv[i], "deadline", &deadline_us) &&
 			 !arg_number(argv[i], "alarm", &alarm_pid) &&
 			 !arg_number(argv[i], "priority", &priority) &&

@@ -6,7 +6,8 @@
 case $MACHINE in
 amd*) cause='have no PEBS' ;;
 intel-v2) cause='has no PEBS' ;;
-intel-pebs6) cause='format that pmcmod does not know' ;;
+intel-pebs7) cause='format that pmcmod does not know' ;;
+intel-cwf) cause="architectural PEBS, which this kernel's perf does not know" ;;
 power*) cause='no instruction.*PM_MRK_DATA_FROM_L3MISS' ;;
 esac
 echo earlier >data

@@ -10,6 +10,10 @@ if grep -qw pti /proc/cpuinfo; then
 	exits "the direct mode under page-table isolation" 1 'page-table isolation.*shared mode' \
 		pmcread dump --pmu direct -e r20d1:upp true
 	mode=auto
+elif [ "$PEBS_FORMAT" = 15 ]; then
+	exits "the direct mode" 1 'architectural PEBS.*shared mode' \
+		pmcread dump --pmu direct -e r20d1:upp true
+	mode=auto
 fi
 
 record --pmu $mode -e r20d1:upp -c 10006 taskset 1 work misses=1000750 callers=1 >where
