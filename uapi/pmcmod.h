@@ -260,9 +260,10 @@ enum pmc_event_type {
 /* Its samples of the host have stacks; with PMC_PMU_F_STACKS. */
 #define PMC_EVENT_F_STACKS	(1U << 1)
 /*
- * The PMU itself says where its samples were taken: by PEBS, which never samples
+ * The PMU itself says where its samples were taken: by PEBS or IBS, which never sample
  * a guest, or for a marked event on POWER. The next three need it, and add their
- * PMC_SAMPLE_HAS_*. The last two need PEBS.
+ * PMC_SAMPLE_HAS_*. The last two need PEBS. IBS has the events 0x76 and 0xc1, makes a
+ * fixed period of a frequency, and with the next keeps only loads that miss L1.
  */
 #define PMC_EVENT_F_PRECISE	(1U << 2)
 #define PMC_EVENT_F_MEMORY	(1U << 3)	/* the address; source and latency if known */
@@ -296,7 +297,7 @@ enum pmc_extra {
 	PMC_EXTRA_NONE,
 	PMC_EXTRA_OFFCORE,	/* Intel's offcore response */
 	PMC_EXTRA_FRONTEND,	/* Intel's front-end filter */
-	/* Intel's threshold in cycles; for a precise event, which it makes one of loads. */
+	/* On x86, a threshold in cycles; for a precise event, which it makes one of loads. */
 	PMC_EXTRA_LOAD_LATENCY,
 };
 
@@ -340,7 +341,7 @@ enum pmc_reason {
 	PMC_REASON_BROKEN_PMU,	/* it miscounted a known loop */
 	PMC_REASON_NO_COUNTER,	/* none was spare for the host */
 	PMC_REASON_HOST_EVENT,	/* the host cannot see it inside a guest */
-	PMC_REASON_PEBS,	/* it would write to the guest's memory */
+	PMC_REASON_PEBS,	/* it would write to the guest's memory; also for IBS */
 	PMC_REASON_MEDIATED,	/* KVM gives guests the PMU's registers */
 };
 

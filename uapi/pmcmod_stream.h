@@ -304,7 +304,7 @@ enum pmc_sample_mode {
 #define PMC_SAMPLE_NEXT		(1U << 3)
 /* POWER: where a guest was as its run ended. The period is what that run counted. */
 #define PMC_SAMPLE_AT_EXIT	(1U << 4)
-/* PEBS in shared mode: any source that it has is perf's union perf_mem_data_src. */
+/* IBS, or PEBS in shared mode: any source that it has is perf's union perf_mem_data_src. */
 #define PMC_SAMPLE_PERF_SOURCE	(1U << 5)
 
 /* In header.misc: the values that it starts with, in this order. */

@@ -60,11 +60,12 @@ static void perf_attr(const struct pmc_counter *counter, struct perf_event_attr 
 }
 
 /* perf has yet to let SIAR, SDAR and SIER go. */
-static bool perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			struct pt_regs *regs, struct pmc_sample_data *sdata)
+static enum pmc_location perf_locate(const struct pmc_counter *sampler,
+				     const struct perf_sample_data *data, struct pt_regs *regs,
+				     struct pmc_sample_data *sdata)
 {
 	pmc_power_sampler_ops.locate(sampler, regs, sdata);
-	return true;
+	return PMC_LOCATED;
 }
 
 static const struct pmc_pmu_ops ops = {

@@ -75,7 +75,7 @@ bool pmc_amd_detect(struct pmc_x86 *x86)
 	x86->paired_flops = boot_cpu_data.x86 >= 0x17;
 
 	pmu->kind = PMC_PMU_AMD;
-	pmu->why_imprecise = "AMD's CPUs have no PEBS, and pmcmod does not drive their IBS";
+	pmc_ibs_detect(x86);
 	pmu->counters = BIT_ULL(x86->nr_general) - 1;
 	pmu->width = 48;
 	/* A merged pair adds up to 64 in a cycle. */

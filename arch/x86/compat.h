@@ -71,4 +71,11 @@
 #define PMC_PERF_HAS_ARCH_PEBS	false
 #endif
 
+/* No header shows that, but it came with those flags, which it needs. */
+#ifdef PMC_HAVE_SAMPLE_FLAGS	/* from 6.1 */
+#define PMC_PERF_DECODES_IBS	true
+#else
+#define PMC_PERF_DECODES_IBS	false
+#endif
+
 #endif /* PMC_X86_COMPAT_H */

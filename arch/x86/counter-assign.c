@@ -55,6 +55,14 @@ static u64 allowed_counters(const struct pmc_plan *plan, const struct pmc_event 
 	return allowed & event->counters & plan->constraints.counters;
 }
 
+/* For IBS, ibs.c compares the latency. */
+static bool has_extra(const struct pmc_event *event)
+{
+	if (pmc_x86.pmu.kind != PMC_PMU_INTEL)
+		return pmc_x86.has_ibs && event->extra == PMC_EXTRA_LOAD_LATENCY;
+	return !pmc_x86.shared_extras && !(pmc_x86.pmu.flags & PMC_PMU_F_HYBRID);
+}
+
 static int validate(const struct pmc_plan *plan, const struct pmc_event *event,
 		    struct pmc_error *err)
 {
@@ -64,8 +72,7 @@ static int validate(const struct pmc_plan *plan, const struct pmc_event *event,
 		return pmc_fail(err, -EINVAL,
 				"event r%llx sets bits that do not choose an event; those that do are %#llx",
 				config, (unsigned long long)pmc_x86.event_bits);
-	if (event->extra && (pmc_x86.pmu.kind != PMC_PMU_INTEL || pmc_x86.shared_extras ||
-			     pmc_x86.pmu.flags & PMC_PMU_F_HYBRID))
+	if (event->extra && !has_extra(event))
 		return pmc_fail(err, -EOPNOTSUPP,
 				"event r%llx names an extra register, which pmcmod does not program on this CPU",
 				config);
@@ -112,7 +119,7 @@ static bool encode(const struct pmc_plan *plan, const struct pmc_event *event,
 	counter->control = event->config;
 	counter->extra_value = event->extra_value;
 	if (event->extra == PMC_EXTRA_LOAD_LATENCY)
-		return take_register(plan, counter, PMC_X86_LOAD_LATENCY);
+		return pmc_x86.has_ibs || take_register(plan, counter, PMC_X86_LOAD_LATENCY);
 	if (event->extra == PMC_EXTRA_FRONTEND)
 		return take_register(plan, counter, PMC_X86_FRONTEND);
 	if (!event->extra || take_register(plan, counter, PMC_X86_OFFCORE_0))
@@ -132,12 +139,23 @@ static bool is_precise(const struct pmc_event *event)
 	return event->flags & PMC_EVENT_F_PRECISE;
 }
 
-static const char *why_no_pebs(const struct pmc_plan *plan, const struct pmc_event *event)
+static const char *why_no_ibs(const struct pmc_plan *plan, const struct pmc_event *event)
+{
+	if (plan->nr_batched)
+		return "IBS samples by one event at a time; make only one precise";
+	if (event->config != pmc_x86.pmu.cycles && event->config != AMD_OPERATIONS)
+		return "IBS samples only by cycles, r76, and by operations, rc1";
+	return NULL;
+}
+
+static const char *why_imprecise(const struct pmc_plan *plan, const struct pmc_event *event)
 {
 	unsigned int format = pmc_x86.pmu.pebs_format;
 
 	if (event->domains == BIT(PMC_GUEST))
-		return "PEBS cannot sample a guest; drop the precision";
+		return "a guest has no precise samples; drop the precision";
+	if (pmc_x86.has_ibs)
+		return why_no_ibs(plan, event);
 	if (plan->nr_batched && format < PEBS_TIMED)
 		return "this CPU's PEBS records do not tell events apart; make only one precise";
 	if (format >= PEBS_ADAPTIVE && !pmc_x86.pebs_groups &&
@@ -183,10 +201,13 @@ static int add_sampler(struct x86_assignment *state, struct pmc_event *event, un
 	struct pmc_plan *plan = state->plan;
 	unsigned int n = pmc_nr_all_samplers(plan);
 
-	if (is_precise(event) && why_no_pebs(plan, event))
+	if (is_precise(event) && why_imprecise(plan, event))
 		return pmc_fail(err, -EOPNOTSUPP, "event r%llx: %s", config,
-				why_no_pebs(plan, event));
-	state->allowed[n] = allowed_counters(plan, event) & sampling_counters(event);
+				why_imprecise(plan, event));
+	if (is_precise(event) && pmc_x86.has_ibs)
+		state->allowed[n] = BIT_ULL(PMC_X86_IBS);
+	else
+		state->allowed[n] = allowed_counters(plan, event) & sampling_counters(event);
 	if (takes_pair(event) || !state->allowed[n])
 		return pmc_fail(err, -EOPNOTSUPP,
 				"event r%llx does not fit one general counter, so pmcmod cannot sample by it",
@@ -370,7 +391,7 @@ static void assign(struct pmc_counter *counter, unsigned int index)
 
 	counter->index = index;
 	counter->read_index = index;
-	if (index < PMC_X86_FIXED)
+	if (index < PMC_X86_FIXED || pmc_x86.has_ibs)
 		return;
 	counter->read_index = RDPMC_FIXED | (index - PMC_X86_FIXED);
 	counter->control = ((select & SELECT_USER ? FIXED_USER : 0) |

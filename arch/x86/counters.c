@@ -67,7 +67,7 @@ static u64 all_counters(const struct pmc_plan *plan)
 
 	for (i = 0; i < pmc_nr_all_samplers(plan); i++)
 		bits |= BIT_ULL(plan->samplers[i].index);
-	return bits;
+	return bits & pmc_x86.pmu.counters;
 }
 
 static struct pmc_reg_value *describe(const struct pmc_counter *counter, struct pmc_reg_value *at)
@@ -262,6 +262,18 @@ static void disable(const struct pmc_counter *counter, u64 select, u64 fixed_ctr
 		       fixed_ctrl);
 }
 
+/* After they have been detached, any other is someone else's. */
+static u64 idle_samplers(const struct pmc_plan *plan)
+{
+	unsigned int i;
+	u64 idle = 0;
+
+	for (i = 0; pmc_x86.version >= 6 && i < pmc_nr_all_samplers(plan); i++)
+		if (!is_enabled(&plan->samplers[i]))
+			idle |= BIT_ULL(plan->samplers[i].index);
+	return idle;
+}
+
 void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 {
 	struct saved_counters *saved = this_cpu_ptr(&saved_registers);
@@ -279,7 +291,7 @@ void pmc_x86_stop(const struct pmc_plan *plan, u64 *values)
 
 	if (saved->programmed) {
 		restore_extras(plan, saved);
-		pmc_v6_restore_config(all_counters(plan));
+		pmc_v6_restore_config(stopped | idle_samplers(plan));
 	}
 	for (i = 0; i < nr_programmed(plan); i++)
 		if (stopped & BIT_ULL(plan->counters[i].index))

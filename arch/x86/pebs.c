@@ -142,7 +142,7 @@ static u64 enable_bits(const struct pmc_plan *plan)
 
 unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings)
 {
-	if (!plan->nr_batched)
+	if (!plan->nr_batched || !pmc_x86.has_pebs)
 		return 0;
 	settings[0] = (struct pmc_reg_value) { MSR_IA32_PEBS_ENABLE, enable_bits(plan) };
 	settings[1] = (struct pmc_reg_value) { MSR_PEBS_DATA_CFG, pmc_pebs_groups(plan) };

@@ -36,6 +36,8 @@ bool pmc_x86_perf_intact(const struct perf_event *event)
 {
 	const struct hw_perf_event *hw = &event->hw;
 
+	if (pmc_x86.has_ibs && event->attr.precise_ip)
+		return true;
 	if (pmc_x86.global_ctrl && !event->attr.exclude_host &&
 	    !(pmc_rdmsr(pmc_x86.global_ctrl) & BIT_ULL(hw->idx)))
 		return false;
@@ -57,7 +59,7 @@ static u64 keep_off_fixed(u64 config)
 }
 
 /* Only a buffer that is drained after each record reaches a handler in the kernel. */
-static void ask_for_pebs(unsigned int flags, struct perf_event_attr *attr)
+static void ask_for_precision(unsigned int flags, struct perf_event_attr *attr)
 {
 	attr->precise_ip = pmc_x86.pmu.precision;
 	/* Before that format the encoding alone does it, and perf would go on to use the LBR. */
@@ -85,7 +87,11 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 
 	attr->exclude_host = counter->guest_only;
 	if (counter->flags & PMC_EVENT_F_PRECISE)
-		ask_for_pebs(counter->flags, attr);
+		ask_for_precision(counter->flags, attr);
+	if (pmc_x86.has_ibs && counter->index == PMC_X86_IBS) {
+		pmc_ibs_perf_attr(counter, attr);
+		return;
+	}
 	if (counter->index >= PMC_X86_FIXED) {
 		control >>= FIXED_SHIFT(counter->index);
 		attr->config = pmc_x86_fixed_events[counter->index - PMC_X86_FIXED];
@@ -112,11 +118,12 @@ static void copy_registers(const struct pt_regs *regs, struct pmc_sample_data *s
 }
 
 /* For a precise sampler, perf has put the record's address and registers in @regs. */
-bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			 struct pt_regs *regs, struct pmc_sample_data *sdata)
+enum pmc_location pmc_x86_perf_locate(const struct pmc_counter *sampler,
+				      const struct perf_sample_data *data, struct pt_regs *regs,
+				      struct pmc_sample_data *sdata)
 {
 	if (!(sampler->flags & PMC_EVENT_F_PRECISE))
-		return false;
+		return PMC_AT_INTERRUPT;
 
 	sdata->ip = regs->ip;
 	sdata->mode = (s64)sdata->ip < 0 ? PMC_SAMPLE_KERNEL : PMC_SAMPLE_USER;
@@ -138,5 +145,6 @@ bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sa
 	}
 	if (sampler->flags & PMC_EVENT_F_REGISTERS)
 		copy_registers(regs, sdata);
-	return true;
+	return !pmc_x86.has_ibs || pmc_ibs_is_wanted(sampler, regs, sdata) ? PMC_LOCATED :
+									     PMC_NO_SAMPLE;
 }

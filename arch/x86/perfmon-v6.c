@@ -75,7 +75,7 @@ void pmc_v6_clear_config(u64 counters)
 	}
 }
 
-/* perf does not write a value again that it has written before. */
+/* For those that nobody has taken. perf does not write a value again that it has written. */
 void pmc_v6_restore_config(u64 counters)
 {
 	unsigned int index, reg;
@@ -84,22 +84,26 @@ void pmc_v6_restore_config(u64 counters)
 		unsigned long some = counters & having(reg);
 
 		for_each_set_bit(index, &some, BITS_PER_LONG)
-			if (*saved_value(index, reg) && !pmc_rdmsr(config_msr(index, reg)))
+			if (*saved_value(index, reg))
 				pmc_wrmsr(config_msr(index, reg), *saved_value(index, reg));
 	}
 }
 
-/* As PEBS_ENABLE would have them. */
-u64 pmc_v6_pebs_counters(void)
+/* Those that perf has set up to need no interrupt, for PEBS or to be reloaded. */
+u64 pmc_v6_quiet_counters(void)
 {
-	unsigned long some = having(CFG_C);
-	unsigned int index;
-	u64 pebs = 0;
+	static const u64 telling[NR_CONFIG_REGS] = { [CFG_B] = U64_MAX, [CFG_C] = CFG_C_PEBS };
+	unsigned int index, reg;
+	u64 quiet = 0;
 
-	for_each_set_bit(index, &some, BITS_PER_LONG)
-		if (pmc_rdmsr(config_msr(index, CFG_C)) & CFG_C_PEBS)
-			pebs |= BIT_ULL(index);
-	return pebs;
+	for (reg = 0; reg < NR_CONFIG_REGS; reg++) {
+		unsigned long some = having(reg);
+
+		for_each_set_bit(index, &some, BITS_PER_LONG)
+			if (pmc_rdmsr(config_msr(index, reg)) & telling[reg])
+				quiet |= BIT_ULL(index);
+	}
+	return quiet;
 }
 
 /* Returns 0 if the answer is to be changed. */

@@ -115,8 +115,8 @@ static void note_perf(struct pmc_pmu_users *here, unsigned int index, bool cycle
 	here->perf |= BIT_ULL(index);
 }
 
-/* perf lets each of its counters interrupt, but for PEBS and the odd one of a pair. */
-static void find_general_user(struct pmc_pmu_users *here, unsigned int index, u64 pebs)
+/* perf lets each of its counters interrupt, but for the @quiet and the odd one of a pair. */
+static void find_general_user(struct pmc_pmu_users *here, unsigned int index, u64 quiet)
 {
 	u64 select = pmc_rdmsr(pmc_x86_select(index));
 
@@ -125,20 +125,20 @@ static void find_general_user(struct pmc_pmu_users *here, unsigned int index, u6
 	if (select & SELECT_INTERRUPT)
 		note_perf(here, index, (select & (pmc_x86.event_bits | SELECT_GUEST_ONLY)) ==
 				       pmc_x86.pmu.cycles);
-	else if (pebs & BIT_ULL(index) || (select & AMD_EVENT_CODE) == AMD_MERGE)
+	else if (quiet & BIT_ULL(index) || (select & AMD_EVENT_CODE) == AMD_MERGE)
 		note_perf(here, index, false);
 	else
 		here->firmware |= BIT_ULL(index);
 }
 
-static void find_fixed_user(struct pmc_pmu_users *here, unsigned int index, u64 control, u64 pebs)
+static void find_fixed_user(struct pmc_pmu_users *here, unsigned int index, u64 control, u64 quiet)
 {
 	control >>= FIXED_SHIFT(index);
 	if (!(control & (FIXED_KERNEL | FIXED_USER)))
 		return;
 	if (control & FIXED_INTERRUPT)
 		note_perf(here, index, index == PMC_X86_FIXED_CYCLES);
-	else if (pebs & BIT_ULL(index))
+	else if (quiet & BIT_ULL(index))
 		note_perf(here, index, false);
 	else
 		here->firmware |= BIT_ULL(index);
@@ -146,15 +146,16 @@ static void find_fixed_user(struct pmc_pmu_users *here, unsigned int index, u64 
 
 void pmc_x86_find_users(struct pmc_pmu_users *users)
 {
-	u64 pebs = pmc_x86.has_pebs ? pmc_rdmsr(MSR_IA32_PEBS_ENABLE) : pmc_v6_pebs_counters();
+	u64 quiet = pmc_v6_quiet_counters() |
+		    (pmc_x86.has_pebs ? pmc_rdmsr(MSR_IA32_PEBS_ENABLE) : 0);
 	u64 fixed = pmc_x86.fixed_ctrl ? pmc_rdmsr(pmc_x86.fixed_ctrl) : 0;
 	struct pmc_pmu_users here = { };
 	unsigned int i;
 
 	for (i = 0; i < pmc_x86.nr_general; i++)
-		find_general_user(&here, i, pebs);
+		find_general_user(&here, i, quiet);
 	for (i = 0; i < PMC_X86_NR_FIXED; i++)
-		find_fixed_user(&here, PMC_X86_FIXED + i, fixed, pebs);
+		find_fixed_user(&here, PMC_X86_FIXED + i, fixed, quiet);
 	users->perf |= here.perf;
 	users->firmware |= here.firmware;
 	users->beyond_watchdog |= here.beyond_watchdog;

@@ -17,6 +17,7 @@
 #define PMC_X86_FIXED		32	/* the index of fixed counter 0 */
 #define PMC_X86_NR_FIXED	4	/* those that count plain events */
 #define PMC_X86_FIXED_CYCLES	(PMC_X86_FIXED + 1)
+#define PMC_X86_IBS		PMC_X86_FIXED	/* in a plan; no CPU has both */
 #define PMC_X86_MAX_GENERAL	8
 #define PMC_X86_MIN_PERIOD	2	/* some CPUs miss an overflow after one event */
 
@@ -34,6 +35,7 @@
 #define PRECISE_DISTRIBUTION	3		/* as perf's precise_ip */
 
 #define AMD_EVENT_CODE		0xf000000ffULL
+#define AMD_OPERATIONS		0x0c1
 #define AMD_MERGE		0xf000000ffULL	/* for the odd counter of a pair */
 
 /* A fixed counter's four bits in the register that they share. */
@@ -69,6 +71,7 @@ struct pmc_x86 {
 	u64 pebs_counters;
 	bool pebs_groups;	/* adaptive records can hold more than the address */
 	bool pebs_latency_bits;	/* load latency has enable bits of its own */
+	bool has_ibs;		/* AMD's way to precise samples, in place of all that */
 
 	/* General counter i has select + i * stride, and so on. */
 	u32 select;
@@ -119,8 +122,9 @@ unsigned int pmc_x86_describe(const struct pmc_plan *plan, struct pmc_reg_value 
 u64 pmc_x86_perf_counters(u64 firmware);
 bool pmc_x86_perf_load(struct perf_event *event, u32 left, bool in_handler);
 bool pmc_x86_perf_intact(const struct perf_event *event);
-bool pmc_x86_perf_locate(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			 struct pt_regs *regs, struct pmc_sample_data *sdata);
+enum pmc_location pmc_x86_perf_locate(const struct pmc_counter *sampler,
+				      const struct perf_sample_data *data, struct pt_regs *regs,
+				      struct pmc_sample_data *sdata);
 void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr);
 
 int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
@@ -138,7 +142,7 @@ void pmc_x86_stop(const struct pmc_plan *plan, u64 *values);
 /* These do nothing before perfmon v6. The first three need interrupts off; the others sleep. */
 void pmc_v6_clear_config(u64 counters);
 void pmc_v6_restore_config(u64 counters);
-u64 pmc_v6_pebs_counters(void);
+u64 pmc_v6_quiet_counters(void);
 int pmc_v6_extend_reservation(struct pmc_error *err);
 void pmc_v6_end_reservation(void);
 
@@ -147,6 +151,11 @@ extern const struct pmc_batch_ops pmc_pebs_ops;
 
 void pmc_pebs_detect(struct pmc_x86 *x86, u64 capabilities);
 unsigned int pmc_pebs_describe(const struct pmc_plan *plan, struct pmc_reg_value *settings);
+
+void pmc_ibs_detect(struct pmc_x86 *x86);
+void pmc_ibs_perf_attr(const struct pmc_counter *sampler, struct perf_event_attr *attr);
+bool pmc_ibs_is_wanted(const struct pmc_counter *sampler, const struct pt_regs *regs,
+		       const struct pmc_sample_data *sdata);
 
 /* pebs-format.c */
 struct pebs_record {

@@ -112,7 +112,7 @@ static int check_sampling(const struct pmc_event *event, struct pmc_error *err)
 	return 0;
 }
 
-static int check_precision(const struct pmc_event *event, struct pmc_error *err)
+static int check_precision(struct pmc_event *event, struct pmc_error *err)
 {
 	const struct pmc_pmu *pmu = pmc_arch_pmu();
 
@@ -130,6 +130,11 @@ static int check_precision(const struct pmc_event *event, struct pmc_error *err)
 	if (event->flags & PEBS_DETAILS && !pmu->pebs_format)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"registers, raw records and the precise distribution need Intel's PEBS");
+	if (event->frequency && pmu->precise_khz) {
+		event->period = clamp_t(u64, div_u64(1000ULL * pmu->precise_khz, event->frequency),
+					PMC_MIN_PERIOD, PMC_MAX_PERIOD);
+		event->frequency = 0;
+	}
 	return 0;
 }
 

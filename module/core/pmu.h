@@ -237,6 +237,13 @@ static inline u64 pmc_counter_delta(u64 *last, u64 now, u64 mask)
 	return delta;
 }
 
+/* What a back end makes of an interrupt of perf's. */
+enum pmc_location {
+	PMC_AT_INTERRUPT,	/* it knows no more than the interrupt's registers say */
+	PMC_LOCATED,
+	PMC_NO_SAMPLE,		/* the PMU has picked what the event leaves out */
+};
+
 /* Who has counters running. */
 struct pmc_pmu_users {
 	u64 perf;
@@ -259,8 +266,7 @@ struct pmc_reg_value {
  *	it by itself, so no later period makes up for what an erratum rounds.
  * @describe: Give @plan's register values, at most PMC_MAX_REG_VALUES, and their number.
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
- * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the
- *	sample. False if that is no more than @regs say.
+ * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the sample.
  * @perf_load: Load the register of an active sampler to overflow after @left events or
  *	a few more, and perf's notes on it to match. False if perf's interrupt came between.
  *	@in_handler says that the call is from that interrupt.
@@ -294,8 +300,9 @@ struct pmc_pmu_ops {
 	u32 (*batch_period)(const struct pmc_event *event);
 	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_reg_value *settings);
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
-	bool (*perf_locate)(const struct pmc_counter *sampler, const struct perf_sample_data *data,
-			    struct pt_regs *regs, struct pmc_sample_data *sdata);
+	enum pmc_location (*perf_locate)(const struct pmc_counter *sampler,
+					 const struct perf_sample_data *data, struct pt_regs *regs,
+					 struct pmc_sample_data *sdata);
 	bool (*perf_load)(struct perf_event *event, u32 left, bool in_handler);
 	u64 (*perf_counters)(u64 firmware);
 	bool (*perf_intact)(const struct perf_event *event);
@@ -331,6 +338,7 @@ struct pmc_pmu {
 	u32 pebs_format;
 	const char *why_imprecise;
 	const char *why_precise_by_perf;	/* and not directly; or NULL */
+	u32 precise_khz;	/* or 0; if those have only fixed periods, their events' usual rate */
 	u32 max_events_per_ns;	/* says how soon a counter can wrap */
 	u32 lossy_idle_us;	/* the least latency of idle states that lose the counters; or 0 */
 	u32 cpu_family;

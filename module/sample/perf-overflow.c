@@ -61,6 +61,7 @@ void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data 
 	const struct pmc_counter *sampler = event->overflow_handler_context;
 	const struct pmc_active_config *active = pmc_cpu_active();
 	struct pmc_sample_data sdata;
+	enum pmc_location location;
 	struct pmc_overflow ovf;
 
 	if (!pmc_samples_here(active))
@@ -76,10 +77,12 @@ void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data 
 	if (ovf.session->config.events[ovf.event].frequency)
 		ovf.period = end_period(event, ovf.time);
 
-	if (ovf.period && pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &sdata))
-		pmc_output_located(&ovf, &sdata);
-	else if (ovf.period)
+	location = ovf.period ? pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &sdata) :
+				PMC_NO_SAMPLE;
+	if (location == PMC_AT_INTERRUPT)
 		pmc_output_sample(&ovf);
+	else if (location == PMC_LOCATED)
+		pmc_output_located(&ovf, &sdata);
 	pmc_sample_scrub();
 	if (pmc_perf_is_throttled(event))
 		pmc_output_throttle(ovf.session, ovf.event, 0);

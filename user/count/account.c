@@ -439,6 +439,26 @@ void account_judge_cores(const struct account *account, enum span span, enum pmc
 		quality_worsen(quality, counted ? STATE_PARTIAL : STATE_NOT_COUNTED, OTHER_CORES);
 }
 
+/* A type of core on which it had no turn is estimated from the other. */
+void value_add_other_cores(struct value *value, struct value other)
+{
+	bool swapped = value->quality.state == STATE_NOT_COUNTED;
+	struct value known = swapped ? other : *value, rest = swapped ? *value : other;
+
+	if (rest.quality.state == STATE_NOT_COUNTED && rest.quality.enabled &&
+	    known.quality.state != STATE_NOT_COUNTED && known.quality.enabled) {
+		rest.n = scale(known.n, rest.quality.enabled, known.quality.enabled);
+		rest.quality.state = STATE_SCALED;
+		if (rest.quality.enabled < known.quality.running)
+			rest.quality.reason = NULL;
+	}
+	*value = known;
+	value->n += rest.n;
+	value->quality.enabled += rest.quality.enabled;
+	value->quality.running += rest.quality.running;
+	quality_worsen(&value->quality, rest.quality.state, rest.quality.reason);
+}
+
 struct value account_value(const struct account *account, enum span span, enum pmc_domain domain,
 			   int index)
 {

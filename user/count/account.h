@@ -78,6 +78,8 @@ void account_doubt_values(struct account *account, const char *const *reasons);
 
 struct value account_value(const struct account *account, enum span span, enum pmc_domain domain,
 			   int index);
+/* Its two parts were counted at different times, one on each type of core. */
+void value_add_other_cores(struct value *value, struct value other);
 /* For an event of one type of core, or two: was there work on another? */
 void account_judge_cores(const struct account *account, enum span span, enum pmc_domain domain,
 			 const struct encoding *encoding, struct quality *quality);

@@ -100,19 +100,27 @@ static bool find_owner(const struct pmc_record *record, struct record_owner *own
 	}
 }
 
+static bool is_misplaced(const struct model *model, uint32_t index, int cpu)
+{
+	return cpu >= 0 && index < model->events->layout.nr_values &&
+	       !is_meant_for(model, (int)index, cpu);
+}
+
 /* The module has said whether a sample is a VM's, so its pid need not be looked up. */
 static bool is_out_of_place(const struct selection *selection, const struct model *model,
 			    const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_sample *sample = (const void *)record;
+	const struct pmc_record_throttle *throttle = (const void *)record;
 	const struct pmc_record_counts *counts = (const void *)record;
 
 	if (cpu >= 0 && selection->cpus && !pmc_cpus_has(selection->cpus, cpu))
 		return true;
 	if (record->type == PMC_RECORD_SAMPLE)
 		return (selection->vms && !sample->vm_id) ||
-		       (sample->event < model->events->layout.nr_values &&
-			!is_meant_for(model, sample->event, cpu));
+		       is_misplaced(model, sample->event, cpu);
+	if (record->type == PMC_RECORD_THROTTLE)
+		return is_misplaced(model, throttle->event, cpu);
 	return record->type == PMC_RECORD_COUNTS && model->targeted &&
 	       (counts->owner.kind == PMC_OWNER_IDLE || counts->owner.kind == PMC_OWNER_OTHER);
 }

@@ -41,7 +41,10 @@ struct value event_value(const struct account *account, enum span span, const st
 		return value;
 	}
 	value = account_value(account, span, domain, event->value_index);
-	if (event->addend_index >= 0) {
+	if (event->addend_index >= 0 && event->encoding.core) {
+		value_add_other_cores(&value,
+				      account_value(account, span, domain, event->addend_index));
+	} else if (event->addend_index >= 0) {
 		addend = account_value(account, span, domain, event->addend_index);
 		value.n += addend.n;
 		quality_join(&value.quality, addend.quality);

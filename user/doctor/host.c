@@ -100,7 +100,7 @@ struct check_result check_precision(const struct doctor_host *host)
 	if (!caps->precision)
 		return RESULT(STATUS_LIMITED, "%s", caps->why_imprecise);
 	if (!caps->pebs_format)
-		return RESULT(STATUS_OK, "by marked events");
+		return RESULT(STATUS_OK, pmu_is_power(caps) ? "by marked events" : "by IBS");
 	if (caps->pebs_format == PMC_PEBS_ARCHITECTURAL)
 		return RESULT(STATUS_OK, "by architectural PEBS");
 	return RESULT(STATUS_OK, "by PEBS, format %u", caps->pebs_format);

@@ -12,6 +12,8 @@
 #define EVENT_CODE 0xf000000ffULL
 #define FLOPS_EVENT 0x003
 #define FLOPS_OPERATIONS 0x0f00
+#define CYCLES 0x076
+#define OPERATIONS 0x0c1
 #define FAMILY_BULLDOZER 0x15
 
 #define OLD AMD_BEFORE_ZEN
@@ -83,6 +85,7 @@ static const struct builtin own[] = {
 	{ "de_no_dispatch_per_slot.smt_contention", UARCHS(ZEN_4, ZEN_LATER), 0x1000060a0, 0,
 	  "dispatch slots that went to the SMT sibling" },
 	{ "de_src_op_disp.all", UARCHS(ZEN_4, ZEN_LATER), 0x07aa, 0, "operations dispatched" },
+	{ "mem-loads", ANY_ZEN, OPERATIONS, USUAL_LATENCY, SLOW_LOADS },
 	{ "ex_ret_ops", UARCHS(ZEN_4, ZEN_LATER), 0x00c1, 0, "operations retired" },
 	{ 0 },
 };
@@ -113,11 +116,16 @@ static uint64_t bulldozer_constraint(uint64_t config)
 static void complete(const struct cpu *cpu, struct encoding *encoding)
 {
 	encoding->config &= ~CONTROL_BITS;
-	encoding->precision = IMPRECISE;
+	encoding->precision = encoding->config == CYCLES || encoding->config == OPERATIONS ?
+				      CAN_BE_PRECISE :
+				      IMPRECISE;
 	if (cpu->caps.cpu_family == FAMILY_BULLDOZER)
 		encoding->counters = bulldozer_constraint(encoding->config);
 
-	if (encoding->extra_value)
+	if (encoding->config == OPERATIONS &&
+	    (encoding->extra ? encoding->extra == PMC_EXTRA_LOAD_LATENCY : encoding->extra_value))
+		encoding->unavailable = ONLY_IF_PRECISE;
+	else if (encoding->extra_value)
 		encoding->unavailable = "this CPU has no extra registers";
 	else if (cpu->uarch & FORMATS && (encoding->config & EVENT_CODE) == FLOPS_EVENT &&
 		 !(encoding->config & FLOPS_OPERATIONS))
@@ -125,9 +133,27 @@ static void complete(const struct cpu *cpu, struct encoding *encoding)
 			"its unit mask names no operation, so it would count nothing; try -M flops-by-width";
 }
 
+/* IBS picks among all operations, and the module keeps the slow loads. */
+static void make_precise(const struct cpu *cpu, struct encoding *encoding)
+{
+	if (!encoding->unavailable)
+		return;
+	encoding->unavailable = NULL;
+	encoding->extra = PMC_EXTRA_LOAD_LATENCY;
+	encoding->has_address = true;
+}
+
+static const char *distribute(const struct cpu *cpu, struct encoding *encoding)
+{
+	return "only Intel's CPUs have it";
+}
+
 const struct vendor vendor_amd = {
 	.generic = generic,
 	.own = own,
 	.fields = fields,
 	.complete = complete,
+	.make_precise = make_precise,
+	.distribute = distribute,
+	.precise_examples = "cycles or mem-loads",
 };

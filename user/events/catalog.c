@@ -199,7 +199,8 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 	char *advice, *message;
 
 	if (!strcasecmp(name, "mem-loads"))
-		return xasprintf("unknown event '%s' on this CPU; it needs Intel's PEBS", name);
+		return xasprintf(
+			"unknown event '%s' on this CPU; it needs Intel's PEBS or Zen's IBS", name);
 	catalog_walk(catalog, consider, &nearest);
 	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name, advice,

@@ -70,6 +70,7 @@ struct cpu {
 	char id[CPU_ID_SIZE]; /* as the tables' mapfile.csv has it */
 	bool smt; /* its cores run several threads */
 	bool local; /* pmcread runs on it */
+	bool cores_untold; /* it is hybrid, and the kernel does not say which core is which */
 };
 
 void cpu_from_caps(struct cpu *cpu, const struct pmc_caps *caps);

@@ -10,7 +10,11 @@
 
 #define NO_SUCH_EVENT "this CPU has no such event"
 
-#define ONLY_UNDER_PEBS "it counts only while PEBS samples it"
+#define ONLY_IF_PRECISE "it can only be sampled"
+
+/* For mem-loads. */
+#define SLOW_LOADS "loads that take over ldlat= cycles, with address, latency and source"
+#define USUAL_LATENCY 30 /* cycles; as in perf mem */
 
 /* What Intel's selector has from perfmon v6 on. */
 #define INTEL_EQUAL (1ULL << 36)

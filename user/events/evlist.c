@@ -6,6 +6,9 @@
 #include "events.h"
 #include "util/util.h"
 
+#define UNTOLD_CORES \
+	"it is for one type of core, and this kernel does not know this CPU's types; use a newer one"
+
 struct event *events_add(struct event_list *list, const char *name, enum origin origin)
 {
 	if (list->n == MAX_EVENTS)
@@ -95,6 +98,8 @@ static char *resolve(struct event_list *list, struct event *event, const struct 
 
 	if (!error)
 		catalog_add_efficient(catalog, event->spec, &event->encoding);
+	if (catalog->cpu.cores_untold && event->encoding.core)
+		event->encoding.unavailable = UNTOLD_CORES;
 	if (!error && label && event->origin != EVENT_COPY && events_has_name(list, label))
 		error = xasprintf("two events are named '%s'; rename one", label);
 	if (label) {

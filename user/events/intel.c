@@ -15,7 +15,6 @@
 #define LOAD_LATENCY_EVENT 0xcd
 #define LOAD_LATENCY 0x01cd
 #define ATOM_LOAD_LATENCY 0x05d0
-#define USUAL_LATENCY 30 /* cycles; as in perf mem */
 #define LEAST_LATENCY 3
 #define STORE_SAMPLE 0x02cd
 #define LOAD_LATENCY_COMPANION 0x8203
@@ -26,7 +25,6 @@
 #define CORES UARCHS(SANDY_BRIDGE, GRANITE_RAPIDS)
 #define KNOWN (CORES | FORESTS)
 
-#define SLOW_LOADS "loads that take over ldlat= cycles, with address, latency and source"
 #define UNLISTED "as in perf, with a unit mask that Intel does not list; try "
 
 /* clang-format off */
@@ -309,7 +307,7 @@ static const char *why_unavailable(const struct cpu *cpu, struct encoding *encod
 	    (cpu->uarch & CORES || cpu_is_hybrid(cpu)))
 		return "it needs selector bits that pmcmod does not program on this CPU";
 	if (counts_only_under_pebs(cpu, encoding))
-		return ONLY_UNDER_PEBS;
+		return ONLY_IF_PRECISE;
 	if (cpu->smt && cpu->uarch & (BRIDGES | HASWELL) &&
 	    (encoding->config & 0xfc) == FIRST_LEAKING_EVENT)
 		return "on this model it leaks into the counters of the core's other thread; turn SMT off to count it";

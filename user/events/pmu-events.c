@@ -143,7 +143,7 @@ static const char *take_extra(struct table_entry *entry, struct encoding *encodi
 		return NULL;
 	encoding->extra_value = number_of(entry, "MSRValue", UINT64_MAX);
 	if (msr == MSR_LOAD_LATENCY)
-		return ONLY_UNDER_PEBS;
+		return ONLY_IF_PRECISE;
 	if (msr != MSR_OFFCORE_0 && msr != MSR_FRONTEND)
 		return "it needs an extra register that pmcmod does not program";
 

@@ -236,7 +236,7 @@ static const char *describe(enum pmc_reason reason)
 		[PMC_REASON_NO_COUNTER] =
 			"no counter is spare for the host; name this event earlier in -e, count fewer, or turn off the NMI watchdog",
 		[PMC_REASON_HOST_EVENT] = "the host cannot see this event inside a guest",
-		[PMC_REASON_PEBS] = "PEBS cannot sample a guest",
+		[PMC_REASON_PEBS] = "a guest has no precise samples",
 		[PMC_REASON_MEDIATED] = MEDIATED_PMU,
 	};
 

@@ -170,9 +170,9 @@ bool samplers_shed_distribution(struct event_list *list)
 	return false;
 }
 
-static bool needs_pebs(const struct event *event)
+static bool is_only_precise(const struct event *event)
 {
-	return event->encoding.unavailable && !strcmp(event->encoding.unavailable, ONLY_UNDER_PEBS);
+	return event->encoding.unavailable && !strcmp(event->encoding.unavailable, ONLY_IF_PRECISE);
 }
 
 /* That event is there for nothing else, whatever its modifiers. */
@@ -183,7 +183,7 @@ static bool names_distribution(const struct event *event)
 
 static const char *way_without_precision(const struct event *event)
 {
-	if (needs_pebs(event))
+	if (is_only_precise(event))
 		return "It has no other samples; try llc-misses";
 	return names_distribution(event) ? "Try instructions" :
 					   "Without the p, it samples by interrupt";
@@ -200,9 +200,9 @@ static char *why_imprecise(const struct event *event, const struct catalog *cata
 		return xasprintf(
 			"'%s' cannot be precise, since the CPU ties this event to no instruction; drop the p, or try %s",
 			event->name, catalog->vendor->precise_examples);
-	if (caps->pebs_format && event->domains == 1U << PMC_GUEST)
+	if (!pmu_is_power(caps) && event->domains == 1U << PMC_GUEST)
 		return xasprintf(
-			"'%s' cannot be precise, since PEBS would write to the guest's memory; drop the p",
+			"'%s' cannot be precise, since a guest has no precise samples on x86; drop the p",
 			event->name);
 	return NULL;
 }
@@ -234,7 +234,7 @@ static char *settle(struct event *event, const struct catalog *catalog)
 	bool asked = event->precise || names_distribution(event);
 	char *why;
 
-	if (!event->samples || (!needs_pebs(event) && (!asked || event->encoding.unavailable)))
+	if (!event->samples || (!is_only_precise(event) && (!asked || event->encoding.unavailable)))
 		return NULL;
 	why = why_imprecise(event, catalog);
 	if (why && event->precise < AS_PRECISE_AS_CAN_BE)

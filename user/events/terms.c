@@ -83,6 +83,8 @@ static char *take_number(struct terms *terms, const char *key, uint64_t value)
 		encoding->extra = PMC_EXTRA_OFFCORE;
 	else if (!strcasecmp(key, "frontend"))
 		encoding->extra = PMC_EXTRA_FRONTEND;
+	else if (!strcasecmp(key, "ldlat") && terms->catalog->vendor == &vendor_amd)
+		encoding->extra = PMC_EXTRA_LOAD_LATENCY;
 	else if (strcasecmp(key, "ldlat") != 0 && strcasecmp(key, "config1") != 0)
 		return unknown_term(terms, key);
 	encoding->extra_value = value;

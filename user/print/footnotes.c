@@ -137,8 +137,8 @@ static uint64_t count_beside(const struct model *model, const struct event *samp
 	if (event == list->events + list->n)
 		return 0;
 	for (unsigned int d = 0; d < layout_domains(&list->layout); d++) {
-		struct value value = account_value(&aggr_table_at(&model->aggrs, 0)->account,
-						   SPAN_TOTAL, d, event->value_index);
+		struct value value = event_value(&aggr_table_at(&model->aggrs, 0)->account,
+						 SPAN_TOTAL, event, d);
 
 		if (value.quality.state == STATE_EXACT &&
 		    (list->layout.merged || event->domains & 1U << d))
@@ -152,7 +152,8 @@ static void add_unsampled_events(struct notes *notes, const struct model *model,
 				 const struct event *sampler)
 {
 	uint64_t all = count_beside(model, sampler);
-	uint64_t sampled = model->periods[sampler->value_index];
+	uint64_t sampled = model->periods[sampler->value_index] +
+			   (sampler->addend_index < 0 ? 0 : model->periods[sampler->addend_index]);
 	uint32_t period = model->events->sampling.period;
 	char *name autofree = text_for_terminal(sampler->name);
 

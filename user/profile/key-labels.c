@@ -64,6 +64,31 @@ static const char *vm_label(struct labelling *labelling, const struct vm *vm)
 	return distinct(labelling, KEY_VM, xstrdup(vm->label.name), vm->id);
 }
 
+/* For IBS, perf gives no level's number in Linux 6.1. */
+static void number_level(union perf_mem_data_src *source)
+{
+	static const struct {
+		uint16_t bits, number;
+	} levels[] = {
+		{ PERF_MEM_LVL_L1, PERF_MEM_LVLNUM_L1 },
+		{ PERF_MEM_LVL_LFB, PERF_MEM_LVLNUM_LFB },
+		{ PERF_MEM_LVL_L2, PERF_MEM_LVLNUM_L2 },
+		{ PERF_MEM_LVL_L3, PERF_MEM_LVLNUM_L3 },
+		{ PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2, PERF_MEM_LVLNUM_ANY_CACHE },
+		{ PERF_MEM_LVL_LOC_RAM | PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2,
+		  PERF_MEM_LVLNUM_RAM },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
+		if (source->mem_lvl & levels[i].bits) {
+			source->mem_lvl_num = levels[i].number & PERF_MEM_LVLNUM_NA;
+			break;
+		}
+	}
+	source->mem_remote = !!(source->mem_lvl & (PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2 |
+						   PERF_MEM_LVL_REM_CCE2));
+}
+
 /* A code that is not known for this CPU stays a number. */
 static char *source_label(const struct labelling *labelling, const struct context *context)
 {
@@ -79,6 +104,8 @@ static char *source_label(const struct labelling *labelling, const struct contex
 
 	if (!context->source_is_perfs)
 		source.val = perf_data_source(&labelling->cpu, &code);
+	else if (!levels[source.mem_lvl_num])
+		number_level(&source);
 	level = levels[source.mem_lvl_num];
 	if (!level)
 		return xasprintf("%#" PRIx64, context->source);

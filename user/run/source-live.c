@@ -63,6 +63,7 @@ static bool resolve_events(struct run *run)
 	struct cpu cpu;
 
 	cpu_from_caps(&cpu, &header->caps);
+	cpu.cores_untold = cpu_is_hybrid(&cpu) && access("/sys/devices/cpu_core", F_OK);
 	if ((options->behaviour.add_events &&
 	     !run_check_usage(run, options->behaviour.add_events(options, &header->caps))) ||
 	    !run_check_usage(run, catalog_open(&run->catalog, &cpu, options->events_dir)))

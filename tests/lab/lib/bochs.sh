@@ -4,7 +4,7 @@
 # Bochs 3.0 from Debian 13's source package, with the x86 PMU model. It emulates
 # VMX, where QEMU does not.
 
-bochs_sources=("$lab"/bochs/lab-* "$lab"/qemu/x86/lab-{count.c,flavours.c,pebs.c,pmu.h,regs.c}
+bochs_sources=("$lab"/bochs/lab-* "$lab"/qemu/x86/lab-{count.c,flavours.c,ibs.c,pebs.c,pmu.h,regs.c}
 	"$lab"/qemu/common/lab-{profile,tally}.h)
 
 build_bochs()

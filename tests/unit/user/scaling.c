@@ -197,6 +197,22 @@ TEST(a_hybrid_cpu_counts_an_event_only_where_it_means_that)
 	assert_guest(SPAN_TOTAL, 0, ARCHITECTURAL, 120, STATE_EXACT);
 }
 
+TEST(a_type_of_core_that_had_no_turn_is_estimated_from_the_other)
+{
+	const struct value big = { 9000, { STATE_EXACT, NULL, 900 * MS, 900 * MS } };
+	const struct value small = { 0, { STATE_NOT_COUNTED, "no turn", 100 * MS, 0 } };
+	struct value sum = small, idle = { 0 };
+
+	value_add_other_cores(&sum, big);
+	ck_assert_uint_eq(sum.n, 10000);
+	ck_assert_int_eq(sum.quality.state, STATE_SCALED);
+	ck_assert_uint_eq(sum.quality.enabled, 1000 * MS);
+	ck_assert_uint_eq(sum.quality.running, 900 * MS);
+
+	value_add_other_cores(&idle, small);
+	ck_assert_int_eq(idle.quality.state, STATE_NOT_COUNTED);
+}
+
 TEST(runs_give_a_mean_and_its_standard_error)
 {
 	static const uint64_t counts[] = { 90, 110, 90, 110 };

@@ -21,6 +21,7 @@
 #define AMD_MERGE 0xf000000ffULL
 #define AMD_FLOPS_ZEN2 0xff03
 #define AMD_FLOPS_ZEN4 0x1f03
+#define AMD_FLOPS_ZEN5 0x0f03
 #define INTEL_FP_ARITH 0xc7
 #define INTEL_OFFCORE_0 0x01b7
 #define INTEL_OFFCORE_1 0x01bb
@@ -118,6 +119,8 @@ uint64_t lab_pmu_selector(const struct lab_pmu *pmu, unsigned int counter)
 
 	if (counter < LAB_MAX_GENERAL)
 		return pmu->regs.select[counter];
+	if (lab_ibs_runs_on(pmu, counter))
+		return SEL_EN | SEL_OS | SEL_USR;
 
 	ctrl = pmu->regs.fixed_ctrl >> (4 * (counter - LAB_MAX_GENERAL));
 	return (ctrl & FIXED_OS ? SEL_OS | SEL_EN : 0) | (ctrl & FIXED_USR ? SEL_USR | SEL_EN : 0) |
@@ -126,6 +129,8 @@ uint64_t lab_pmu_selector(const struct lab_pmu *pmu, unsigned int counter)
 
 bool lab_pmu_enabled(const struct lab_pmu *pmu, unsigned int counter)
 {
+	if (lab_ibs_runs_on(pmu, counter))
+		return true;
 	if (lab_pmu_has_global(pmu) && !(pmu->regs.global_ctrl >> lab_global_bit(counter) & 1))
 		return false;
 	return lab_pmu_selector(pmu, counter) & SEL_EN;
@@ -143,10 +148,11 @@ static const unsigned int lanes[LAB_NR_SHAPES] = { 1, 1, 2, 4, 4, 8 };
 /* Silicon undercounts without the odd counter; the model counts nothing. */
 static bool amd_flops(const struct lab_pmu *pmu, unsigned int counter, struct event *event)
 {
-	bool zen4 = pmu->flavour == LAB_PMU_AMD_V2;
+	uint64_t code = lab_pmu_has_ibs(pmu)	       ? AMD_FLOPS_ZEN5 :
+			pmu->flavour == LAB_PMU_AMD_V2 ? AMD_FLOPS_ZEN4 :
+							 AMD_FLOPS_ZEN2;
 
-	if (event->code != (zen4 ? AMD_FLOPS_ZEN4 : AMD_FLOPS_ZEN2) || counter % 2 ||
-	    !(pmu->regs.select[counter + 1] & SEL_EN) ||
+	if (event->code != code || counter % 2 || !(pmu->regs.select[counter + 1] & SEL_EN) ||
 	    (pmu->regs.select[counter + 1] & SEL_EVENT) != AMD_MERGE)
 		return false;
 	for (enum lab_shape shape = 0; shape < LAB_NR_SHAPES; shape++)
@@ -366,7 +372,7 @@ static void advance(struct lab_pmu *pmu, unsigned int counter, uint64_t events)
 	advance_pebs(pmu, counter, value);
 	pmu->run[counter] += events;
 	pmu->regs.value[counter] = value & lab_pmu_mask(pmu);
-	if (value <= lab_pmu_mask(pmu))
+	if (value <= lab_pmu_mask(pmu) || lab_ibs_runs_on(pmu, counter))
 		return;
 	pmu->regs.global_status |= 1ULL << lab_global_bit(counter);
 	if (lab_pmu_selector(pmu, counter) & SEL_INT)
@@ -392,6 +398,7 @@ static void sync_mode(struct lab_pmu *pmu, unsigned int mode)
 	if (pmu->pebs_due != due) {
 		pmu->pebs_from_guest = mode & LAB_MODE_GUEST;
 		pmu->pebs_from_miss = fresh[LAB_LLC_MISSES];
+		pmu->pebs_from_hit = fresh[LAB_LLC_HITS];
 	}
 }
 

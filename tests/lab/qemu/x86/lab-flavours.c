@@ -10,6 +10,9 @@
 #define CPUID_HYBRID (1U << 15)
 #define CPUID_PERFMON_EXTENSIONS (1U << 8)
 #define CPUID_PERFCTR_CORE (1U << 23)
+#define CPUID_IBS (1U << 10)
+/* Operations, with a wide count that can be read, a valid address, and Zen 4's sources. */
+#define IBS_FEATURES 0x8dd
 
 #define EMULATORS_LAST_LEAF 0x16
 #define CORE_TYPE_LEAF 0x1a
@@ -147,7 +150,9 @@ void lab_pmu_cpuid(const struct lab_pmu *pmu, uint32_t leaf, uint32_t subleaf, s
 	if (lab_pmu_is_intel(pmu))
 		describe_intel(pmu, leaf, id);
 	else if (leaf == 0x80000001 && pmu->flavour >= LAB_PMU_AMD_CORE)
-		id->ecx |= CPUID_PERFCTR_CORE;
+		id->ecx |= CPUID_PERFCTR_CORE | (lab_pmu_has_ibs(pmu) ? CPUID_IBS : 0);
+	else if (leaf == 0x8000001b && lab_pmu_has_ibs(pmu))
+		id->eax = IBS_FEATURES;
 	else if (leaf == 0x80000022 && pmu->flavour == LAB_PMU_AMD_V2)
 		*id = (struct lab_cpuid){ .eax = 1, .ebx = lab_pmu_counters(pmu).nr_general };
 }

@@ -87,6 +87,14 @@ static void deliver(CPUX86State *env)
 	bql_unlock();
 }
 
+static void take_ibs_sample(CPUX86State *env)
+{
+	lab_ibs_latch(&env->lab_pmu);
+	bql_lock();
+	cpu_interrupt(env_cpu(env), CPU_INTERRUPT_NMI);
+	bql_unlock();
+}
+
 /* An interrupt that is raised while another is on its way merges with that. */
 static void settle(CPUX86State *env)
 {
@@ -94,7 +102,9 @@ static void settle(CPUX86State *env)
 
 	if (!pmu->pebs_due && !pmu->interrupt && !pmu->nmi_due)
 		return;
-	if (pmu->pebs_due)
+	if (pmu->pebs_due && lab_pmu_has_ibs(pmu))
+		take_ibs_sample(env);
+	else if (pmu->pebs_due)
 		write_record(env);
 	if (pmu->interrupt && !pmu->nmi_due)
 		pmu->nmi_due = lab_pmu_instructions(pmu) + pmu->nmi_delay;

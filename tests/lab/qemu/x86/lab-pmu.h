@@ -68,6 +68,7 @@ struct lab_pmu_regs {
 	uint64_t pebs_data_cfg;
 	uint64_t pebs_base;
 	uint64_t pebs_index;
+	uint64_t ibs[7]; /* in the order of their addresses */
 };
 
 struct lab_pmu {
@@ -86,10 +87,10 @@ struct lab_pmu {
 	/* The budget of each mode by itself, as an end by the same clock. */
 	uint64_t safe_until[LAB_NR_MODES];
 
-	unsigned int pebs_format; /* 0: no PEBS */
+	unsigned int pebs_format; /* 0: no PEBS; on AMD, any other stands for IBS */
 	uint32_t pebs_armed; /* a bit for each counter that waits for one more event */
 	uint32_t pebs_due; /* and for each whose record is to be written */
-	bool pebs_from_guest, pebs_from_miss;
+	bool pebs_from_guest, pebs_from_miss, pebs_from_hit;
 	uint64_t stepped_ip; /* of the latest instruction that ran by itself */
 	uint64_t records;
 };
@@ -145,6 +146,22 @@ enum lab_access lab_pmu_rdpmc(struct lab_pmu *pmu, uint32_t ecx, uint64_t *val);
 /* lab-pebs.c */
 void lab_pebs_write(struct lab_pmu *pmu, const struct lab_cpu *cpu);
 
+/* lab-ibs.c. The two for registers return false for any that is not theirs. */
+bool lab_ibs_runs_on(const struct lab_pmu *pmu, unsigned int counter);
+bool lab_ibs_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val);
+bool lab_ibs_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val);
+void lab_ibs_latch(struct lab_pmu *pmu);
+
+static inline bool lab_pmu_is_intel(const struct lab_pmu *pmu)
+{
+	return pmu->flavour >= LAB_PMU_INTEL_V2;
+}
+
+static inline bool lab_pmu_has_ibs(const struct lab_pmu *pmu)
+{
+	return pmu->pebs_format && !lab_pmu_is_intel(pmu);
+}
+
 static inline unsigned int lab_global_bit(unsigned int counter)
 {
 	return counter < LAB_MAX_GENERAL ? counter : 32 + counter - LAB_MAX_GENERAL;
@@ -158,6 +175,8 @@ static inline bool lab_pebs_is_adaptive(const struct lab_pmu *pmu)
 /* Before adaptive PEBS, the upper bits turn on load latency instead. */
 static inline bool lab_pebs_enabled(const struct lab_pmu *pmu, unsigned int counter)
 {
+	if (lab_pmu_has_ibs(pmu))
+		return lab_ibs_runs_on(pmu, counter);
 	if (pmu->pebs_format == LAB_ARCH_PEBS)
 		return pmu->regs.cfg_c[counter] & LAB_CFG_C_PEBS;
 	return pmu->regs.pebs_enable >> lab_global_bit(counter) & 1 &&
@@ -171,11 +190,6 @@ static inline uint64_t lab_pmu_instructions(const struct lab_pmu *pmu)
 	for (unsigned int mode = 0; mode < LAB_NR_MODES; mode++)
 		n += pmu->tallies->now[mode][LAB_INSTRUCTIONS];
 	return n;
-}
-
-static inline bool lab_pmu_is_intel(const struct lab_pmu *pmu)
-{
-	return pmu->flavour >= LAB_PMU_INTEL_V2;
 }
 
 static inline bool lab_pmu_is_hybrid(const struct lab_pmu *pmu)

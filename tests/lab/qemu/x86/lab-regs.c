@@ -221,6 +221,8 @@ enum lab_access lab_pmu_rdmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t *val)
 		*val = 0;
 		return LAB_DONE;
 	}
+	if (lab_ibs_rdmsr(pmu, msr, val))
+		return LAB_DONE;
 
 	access = decode(pmu, msr, &reg, &counter);
 	if (access == LAB_DONE)
@@ -379,7 +381,7 @@ enum lab_access lab_pmu_wrmsr(struct lab_pmu *pmu, uint32_t msr, uint64_t val)
 		*(msr == LAB_REG_FAULTS ? &pmu->faults : &pmu->nmi_delay) = val;
 		return LAB_DONE;
 	}
-	if (is_dummy(pmu, msr))
+	if (is_dummy(pmu, msr) || lab_ibs_wrmsr(pmu, msr, val))
 		return LAB_DONE;
 
 	access = decode(pmu, msr, &reg, &counter);

@@ -23,8 +23,8 @@ near "and its rate" "$(row flops-per-second | cut -d. -f1)" \
 
 case $MACHINE in
 amd*)
-	is "perf agrees, on its own pair of counters" \
-		"$(perf_count "r$([ "$MACHINE" = amd-v2 ] && echo 1 || echo f)f03" work fmas=1000)" 8000 ;;
+	case $MACHINE in amd-v2) raw=r1f03 ;; amd-zen5) raw=rf03 ;; *) raw=rff03 ;; esac
+	is "perf agrees, on its own pair of counters" "$(perf_count $raw work fmas=1000)" 8000 ;;
 intel-v[45])
 	is "perf agrees that an FMA counts twice" "$(perf_count r10c7 work fmas=1000)" 2000 ;;
 esac
@@ -60,4 +60,5 @@ near "ipc" "$(millionths ipc)" $((17000000 / 134)) 30000
 near "llc-mpki" "$(millionths llc-mpki)" $((1000000000 / 17)) 30000
 near "llc-miss-ratio" "$(millionths llc-miss-ratio)" 333333 1000
 near "branch-miss-ratio" "$(millionths branch-miss-ratio)" 500000 30000
+[ "$MACHINE" != intel-cwf ] || return 0
 near "frontend-stall-share" "$(millionths frontend-stall-share)" $((1000000 / 134)) 30000

@@ -20,6 +20,10 @@ intel*)
 	[ "$MACHINE" = intel-v2 ] || events=$events,llc-references,branches:u
 	[ "$MACHINE" != intel-v5 ] ||
 		events=$events,llc-misses:u,llc-misses:k,branch-misses:u,r20d1
+	case $MACHINE in
+	*-adl) events=$events,llc-misses:u,llc-misses:k ;;
+	*-arl | *-cwf) events=$events,llc-misses:u,llc-misses:k,branch-misses:u,branch-misses:k ;;
+	esac
 	tally -e $events "$@"
 	near "fixed instructions" "$(counted instructions:u)" 50000000 1000
 	near "fixed cycles" "$(counted cycles:u)" 100123400 1000

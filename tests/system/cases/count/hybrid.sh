@@ -5,6 +5,7 @@
 # In the model, each type's code for BR_MISP_RETIRED.COND counts instructions on the other.
 
 perf_rate 100000
+taskset -p 1 $$ >/dev/null
 mkdir tables
 cat >tables/all.json <<END
 [{"EventName": "BR_MISP_RETIRED.COND", "EventCode": "0xc5", "UMask": "0x11", "Unit": "cpu_core"},

@@ -4,7 +4,7 @@
 # Where there are no precise samples, the cause and a way on.
 
 case $MACHINE in
-amd*) cause='have no PEBS' ;;
+amd*) cause='has no IBS' ;;
 intel-v2) cause='has no PEBS' ;;
 intel-pebs7) cause='format that pmcmod does not know' ;;
 intel-cwf) cause="architectural PEBS, which this kernel's perf does not know" ;;

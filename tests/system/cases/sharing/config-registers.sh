@@ -29,6 +29,12 @@ found=$(msr all $CFG_B)
 tally -e llc-misses sh -c "msr 0 $CFG_B >during"
 is "no other counter reloads ours" "$(xargs -n 1 <during | grep -c '^0$')" 1
 is "and CFG_B goes back" "$(msr all $CFG_B)" "$found"
+
+# As perf leaves a counter that reloads itself: running, and with no interrupt.
+msr 0 0x18d=0x4300c4
+tally --pmu shared -e llc-misses:u work misses=40
+is "such a counter is not taken for firmware's" "$(counted llc-misses:u)" 40
+msr 0 0x18d=0
 for register in $CFG_B; do msr all "$register=0"; done
 
 perf record -q -a -o perf.data -e r20d1:upp -c 1000 -- minivm touch=ready await=go &

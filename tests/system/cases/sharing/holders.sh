@@ -5,7 +5,7 @@
 
 refused() { exits "$1" 1 "$2" pmcread --vm --pmu direct -- true; }
 
-perf stat -x, -o perf.out -e "$RAW_MISSES" -- sh -c \
+taskset 1 perf stat -x, -o perf.out -e "$RAW_MISSES" -- sh -c \
 	'minivm touch=ready await=go; work misses=500' &
 perf=$!
 await test -e ready

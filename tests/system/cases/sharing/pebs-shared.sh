@@ -6,13 +6,11 @@
 
 perf_rate 100000
 mode=shared
-if grep -qw pti /proc/cpuinfo; then
-	exits "the direct mode under page-table isolation" 1 'page-table isolation.*shared mode' \
-		pmcread dump --pmu direct -e r20d1:upp true
-	mode=auto
-elif [ "$PEBS_FORMAT" = 15 ]; then
-	exits "the direct mode" 1 'architectural PEBS.*shared mode' \
-		pmcread dump --pmu direct -e r20d1:upp true
+why=''
+! grep -qw pti /proc/cpuinfo || why='page-table isolation'
+[ "$PEBS_FORMAT" != 15 ] || why='architectural PEBS'
+if [ -n "$why" ]; then
+	exits "the direct mode, with $why" 1 "$why.*shared mode" pmcread dump --pmu direct -e r20d1:upp true
 	mode=auto
 fi
 
