@@ -5,7 +5,8 @@
 # In the model, each type's code for BR_MISP_RETIRED.COND counts instructions on the other.
 
 perf_rate 100000
-taskset -p 1 $$ >/dev/null
+read -r self _ </proc/self/stat
+taskset -p 1 "$self" >/dev/null
 mkdir tables
 cat >tables/all.json <<END
 [{"EventName": "BR_MISP_RETIRED.COND", "EventCode": "0xc5", "UMask": "0x11", "Unit": "cpu_core"},
@@ -38,7 +39,10 @@ for mode in auto direct shared; do
 
 	record --pmu $mode --events-dir tables -e BR_MISP_RETIRED.COND:u -c 200000 \
 		taskset 1 work mispredicts=4100000 moves=1
-	is "$mode: samples on both" "$(samples ' cpu=0 ') $(samples ' cpu=1 ')" "20 20"
+	for cpu in 0 1; do
+		between "$mode: what CPU $cpu's samples stand for" \
+			"$(field period " sample .*cpu=$cpu " | added)" 3300000 4100000
+	done
 done
 
 # A period's last event only arms PEBS.
