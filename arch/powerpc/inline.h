@@ -40,6 +40,11 @@ static inline u32 pmc_arch_perf_constraint(const struct perf_event *event)
 	return code ? BIT(POWER_PMC(code)) >> 1 : GENMASK(3, 0);
 }
 
+static inline bool pmc_arch_perf_uses_unit(const struct perf_event *event)
+{
+	return false;
+}
+
 /* An SPR's number is part of the instruction. */
 static __always_inline unsigned long power_read_pmc(unsigned int index)
 {

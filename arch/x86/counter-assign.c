@@ -391,7 +391,7 @@ static void assign(struct pmc_counter *counter, unsigned int index)
 
 	counter->index = index;
 	counter->read_index = index;
-	if (index < PMC_X86_FIXED || pmc_x86.has_ibs)
+	if (index < PMC_X86_FIXED)
 		return;
 	counter->read_index = RDPMC_FIXED | (index - PMC_X86_FIXED);
 	counter->control = ((select & SELECT_USER ? FIXED_USER : 0) |

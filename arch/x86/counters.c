@@ -72,7 +72,7 @@ static u64 all_counters(const struct pmc_plan *plan)
 
 static struct pmc_reg_value *describe(const struct pmc_counter *counter, struct pmc_reg_value *at)
 {
-	if (is_general(counter))
+	if (counter->index < PMC_X86_MAX_GENERAL)
 		*at++ = (struct pmc_reg_value) { pmc_x86_select(counter->index), counter->control };
 	if (counter->extra_register)
 		*at++ = (struct pmc_reg_value) { counter->extra_register, counter->extra_value };

@@ -4,11 +4,12 @@
  * one operation through the pipeline, whatever its kind or mode, and even in a guest. What
  * an event has not asked for is left out here.
  */
+#include <linux/kvm_host.h>
 #include <linux/perf_event.h>
-#include <linux/sched.h>
 
 #include <asm/tsc.h>
 
+#include "module/core/vcpu.h"
 #include "compat.h"
 #include "x86.h"
 
@@ -35,6 +36,8 @@ void pmc_ibs_detect(struct pmc_x86 *x86)
 	pmu->precision = PMC_PRECISE_EXACT;
 	pmu->why_precise_by_perf = "only perf drives IBS";
 	pmu->precise_khz = cpu_khz;
+	pmu->unit = BIT(PMC_X86_IBS);
+	pmu->perf_unit_init = "perf_ibs_init";
 }
 
 /* perf passes a precise event of the core on to IBS, which refuses to exclude anything. */
@@ -46,19 +49,32 @@ void pmc_ibs_perf_attr(const struct pmc_counter *sampler, struct perf_event_attr
 }
 
 /*
- * A guest's operation looks like the host's. Its NMI ends the guest's run, and so comes
- * while the task is still marked as a vCPU.
+ * A guest's operation looks like the host's. But its NMI comes as soon as SVM lets
+ * any, which is before KVM notes that the vCPU has left the guest.
  */
+static bool may_be_guests(void)
+{
+	const struct kvm_vcpu *vcpu = pmc_entered_vcpu();
+
+	return current->flags & PF_VCPU && (!vcpu || READ_ONCE(vcpu->mode) != OUTSIDE_GUEST_MODE);
+}
+
+/* Microcode may access the kernel's data for an instruction in user mode. */
+static bool has_mode(const struct pmc_counter *sampler, const struct pmc_sample_data *sdata)
+{
+	bool kernel = sdata->mode == PMC_SAMPLE_KERNEL ||
+		      (sdata->has & PMC_SAMPLE_HAS_ADDRESS && (s64)sdata->address < 0);
+
+	return sampler->control & (kernel ? SELECT_KERNEL : SELECT_USER);
+}
+
 bool pmc_ibs_is_wanted(const struct pmc_counter *sampler, const struct pt_regs *regs,
 		       const struct pmc_sample_data *sdata)
 {
-	union perf_mem_data_src source = { .val = sdata->source };
-
-	if (!(regs->flags & PERF_EFLAGS_EXACT) || current->flags & PF_VCPU ||
-	    !(sampler->control & (sdata->mode == PMC_SAMPLE_USER ? SELECT_USER : SELECT_KERNEL)))
+	if (!(regs->flags & PERF_EFLAGS_EXACT) || may_be_guests() || !has_mode(sampler, sdata))
 		return false;
 	if (!(sampler->flags & PMC_EVENT_F_MEMORY))
 		return true;
-	return sdata->has & PMC_SAMPLE_HAS_SOURCE && source.mem_op & PERF_MEM_OP_LOAD &&
-	       sdata->has & PMC_SAMPLE_HAS_LATENCY && sdata->latency > sampler->extra_value;
+	/* Only a load that has missed L1 has a latency. */
+	return sdata->has & PMC_SAMPLE_HAS_LATENCY && sdata->latency > sampler->extra_value;
 }

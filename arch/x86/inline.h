@@ -50,6 +50,12 @@ static inline u32 pmc_arch_perf_constraint(const struct perf_event *event)
 	return 0;
 }
 
+/* Is it one for &pmc_pmu.unit? Not before its driver has taken it. */
+static inline bool pmc_arch_perf_uses_unit(const struct perf_event *event)
+{
+	return event->attr.type >= PERF_TYPE_MAX && event->hw.config_base == MSR_AMD64_IBSOPCTL;
+}
+
 /* The back end's &pmc_pmu_ops.read_deltas. */
 static __always_inline u64 pmc_arch_read_deltas(const struct pmc_plan *plan, u64 *last, u64 *deltas)
 {

@@ -5,6 +5,7 @@
 #include <asm/perf_regs.h>
 
 #include "module/core/compat.h"
+#include "inline.h"
 #include "msr.h"
 #include "x86.h"
 
@@ -36,7 +37,7 @@ bool pmc_x86_perf_intact(const struct perf_event *event)
 {
 	const struct hw_perf_event *hw = &event->hw;
 
-	if (pmc_x86.has_ibs && event->attr.precise_ip)
+	if (pmc_arch_perf_uses_unit(event))
 		return true;
 	if (pmc_x86.global_ctrl && !event->attr.exclude_host &&
 	    !(pmc_rdmsr(pmc_x86.global_ctrl) & BIT_ULL(hw->idx)))
@@ -88,7 +89,7 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 	attr->exclude_host = counter->guest_only;
 	if (counter->flags & PMC_EVENT_F_PRECISE)
 		ask_for_precision(counter->flags, attr);
-	if (pmc_x86.has_ibs && counter->index == PMC_X86_IBS) {
+	if (counter->index == PMC_X86_IBS) {
 		pmc_ibs_perf_attr(counter, attr);
 		return;
 	}

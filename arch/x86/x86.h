@@ -17,7 +17,7 @@
 #define PMC_X86_FIXED		32	/* the index of fixed counter 0 */
 #define PMC_X86_NR_FIXED	4	/* those that count plain events */
 #define PMC_X86_FIXED_CYCLES	(PMC_X86_FIXED + 1)
-#define PMC_X86_IBS		PMC_X86_FIXED	/* in a plan; no CPU has both */
+#define PMC_X86_IBS		31	/* the index of that unit, which is no counter */
 #define PMC_X86_MAX_GENERAL	8
 #define PMC_X86_MIN_PERIOD	2	/* some CPUs miss an overflow after one event */
 

@@ -332,6 +332,7 @@ struct pmc_pmu {
 	u32 flags;
 	u64 counters;
 	u64 general;		/* those that any event may need */
+	u32 unit;		/* a bit for what samples on no counter, as IBS does; or 0 */
 	u32 width;
 	u32 bits_for_sampling;	/* that every counter loses while any samples */
 	u32 precision;
@@ -349,6 +350,7 @@ struct pmc_pmu {
 	bool samples_unreserved;	/* its interrupt can be had without the reservation */
 	/* Functions of perf's driver, by name. */
 	const char *perf_init;		/* is given each new event */
+	const char *perf_unit_init;	/* and each for @unit */
 	const char *perf_writers[2];	/* come before it writes any register */
 	const char *perf_no_room;	/* an event has found no counter */
 	u64 instructions;	/* encodings, for the self-test */

@@ -50,10 +50,18 @@ union pmc_demand pmc_demand_on(unsigned int cpu)
 	return demand;
 }
 
-/*
- * An inherited event runs in place of its parent. perf offers a generic one to each PMU
- * in turn, until it has found that of its CPU.
- */
+/* An inherited event runs in place of its parent. */
+static bool needs_room(const struct perf_event *event)
+{
+	return !event->attr.pinned && !event->parent && !pmc_perf_owns(event);
+}
+
+static bool needs_unit(const struct perf_event *event)
+{
+	return pmc_arch_perf_uses_unit(event) && needs_room(event);
+}
+
+/* perf offers a generic event to each PMU in turn, until it has found that of its CPU. */
 static unsigned int counters_for(const struct perf_event *event)
 {
 	unsigned int pmu = pmc_core_pmu_of_event(event);
@@ -61,7 +69,7 @@ static unsigned int counters_for(const struct perf_event *event)
 
 	if ((type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE &&
 	     type != pmc_core_pmu_type(pmu)) ||
-	    event->attr.pinned || event->parent || pmc_perf_owns(event))
+	    !needs_room(event))
 		return 0;
 	if ((unsigned int)event->cpu < nr_cpu_ids && pmc_core_pmu_of_cpu(event->cpu) != pmu)
 		return 0;
@@ -78,6 +86,8 @@ static void add_demand_of(struct task_struct *owner, union pmc_demand *on_pmus)
 	list_for_each_entry(event, &owner->perf_event_list, owner_entry) {
 		unsigned int pmu = pmc_core_pmu_of_event(event);
 
+		if (needs_unit(event))
+			on_pmus[pmu].counters |= pmc_engine.pmu->unit;
 		if (!counters_for(event))
 			continue;
 		first[pmu] = first[pmu] ?: event;
@@ -105,9 +115,12 @@ static void count(union pmc_demand *on_pmus)
 bool pmc_demand_exists(void)
 {
 	union pmc_demand on_pmus[PMC_MAX_CORE_PMUS] = { };
+	unsigned int i, number = 0;
 
 	count(on_pmus);
-	return memchr_inv(on_pmus, 0, sizeof(on_pmus));
+	for (i = 0; i < PMC_MAX_CORE_PMUS; i++)
+		number += on_pmus[i].number;
+	return number;
 }
 
 bool pmc_demand_has_changed(const struct pmc_perf_set *set)
@@ -144,7 +157,8 @@ static void recount(struct work_struct *work)
 	}
 	count(now);
 	for (i = 0; i < PMC_MAX_CORE_PMUS; i++)
-		fewer |= now[i].number < demands[i].listed.number + opened[i].number;
+		fewer |= now[i].number < demands[i].listed.number + opened[i].number ||
+			 opened[i].counters & ~now[i].counters & pmc_engine.pmu->unit;
 
 	if (fewer) {
 		if (READ_ONCE(may_miss_one)) {
@@ -183,6 +197,12 @@ static void make_room_later(struct irq_work *work)
 
 static DEFINE_IRQ_WORK(make_room_work, make_room_later);
 
+static void recount_soon(bool one_opens)
+{
+	WRITE_ONCE(may_miss_one, one_opens);
+	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+}
+
 static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	const struct perf_event *event = (void *)pmc_arch_argument(regs, 0);
@@ -197,17 +217,29 @@ static int event_opens(struct kprobe *kprobe, struct pt_regs *regs)
 		atomic_or(pmc_arch_perf_constraint(event), &of->opened_counters);
 		irq_work_queue(&make_room_work);
 	}
-	WRITE_ONCE(may_miss_one, true);
-	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+	recount_soon(true);
+	return 0;
+}
+
+/* It may turn out to be for some other unit of that driver. */
+static int unit_event_opens(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct perf_event *event = (void *)pmc_arch_argument(regs, 0);
+
+	if (event->attr.type < PERF_TYPE_MAX || !needs_room(event))
+		return 0;
+	atomic_or(pmc_engine.pmu->unit, &demands[0].opened_counters);
+	irq_work_queue(&make_room_work);
+	recount_soon(true);
 	return 0;
 }
 
 static int event_closes(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	if (!counters_for((void *)pmc_arch_argument(regs, 0)))
-		return 0;
-	WRITE_ONCE(may_miss_one, false);
-	queue_delayed_work(pmc_engine.workqueue, &recount_work, RECOUNT_DELAY);
+	const struct perf_event *event = (void *)pmc_arch_argument(regs, 0);
+
+	if (counters_for(event) || needs_unit(event))
+		recount_soon(false);
 	return 0;
 }
 
@@ -243,9 +275,9 @@ static int event_finds_no_room(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe opening, closing, refusal;
-static struct kprobe *kprobes[] = { &closing, &opening, &refusal };
-static bool kprobes_placed;
+static struct kprobe opening, closing, refusal, unit_opening;
+static struct kprobe *kprobes[] = { &closing, &opening, &refusal, &unit_opening };
+static unsigned int nr_kprobes;
 
 void pmc_demand_watch(void)
 {
@@ -258,9 +290,11 @@ void pmc_demand_watch(void)
 	opening = PMC_KPROBE(pmc_engine.pmu->perf_init, event_opens);
 	closing = PMC_KPROBE("perf_event_release_kernel", event_closes);
 	refusal = PMC_KPROBE(pmc_engine.pmu->perf_no_room, event_finds_no_room);
-	ret = register_kprobes(kprobes, ARRAY_SIZE(kprobes));
-	kprobes_placed = !ret;
+	unit_opening = PMC_KPROBE(pmc_engine.pmu->perf_unit_init, unit_event_opens);
+	nr_kprobes = ARRAY_SIZE(kprobes) - !pmc_engine.pmu->unit;
+	ret = register_kprobes(kprobes, nr_kprobes);
 	if (ret) {
+		nr_kprobes = 0;
 		pr_warn_once("no kprobes on perf (error %d); its events for tasks get only the counters that pmcmod leaves over\n",
 			     ret);
 		return;
@@ -280,8 +314,7 @@ void pmc_demand_watch(void)
  */
 void pmc_demand_unwatch(void)
 {
-	if (kprobes_placed)
-		unregister_kprobes(kprobes, ARRAY_SIZE(kprobes));
+	unregister_kprobes(kprobes, nr_kprobes);
 	irq_work_sync(&make_room_work);
 	cancel_delayed_work_sync(&recount_work);
 	cancel_delayed_work_sync(&return_work);

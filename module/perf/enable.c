@@ -13,13 +13,14 @@ static bool is_general(const struct pmc_counter *counter)
 }
 
 /* These give a bit for each of pmc_perf_event(). */
-static unsigned long in_the_way(const struct pmc_plan *plan, const struct pmc_perf_set *set)
+static unsigned long placed_on(const struct pmc_plan *plan, const struct pmc_perf_set *set,
+			       u64 counters)
 {
 	unsigned long bits = 0;
 	unsigned int i;
 
 	for (i = 0; i < pmc_perf_nr_events(plan, set->cpu); i++)
-		if (set->demand.counters & BIT_ULL(counter_at(plan, i)->index))
+		if (counters & BIT_ULL(counter_at(plan, i)->index))
 			bits |= BIT(i);
 	return bits;
 }
@@ -33,12 +34,13 @@ static unsigned long choose(const struct pmc_plan *plan, const struct pmc_perf_s
 	int room = hweight64(plan->constraints.counters & pmc_engine.pmu->general) -
 		   set->demand.number;
 	unsigned int samplers = pmc_perf_nr_samplers(plan, set->cpu), n = plan->nr_required, i, at;
-	unsigned long barred = in_the_way(plan, set), chosen = 0;
+	unsigned long barred = placed_on(plan, set, set->demand.counters), chosen = 0;
 
 	if (!set->demand.any)
 		return ~0UL;
+	/* A unit of its own is not among what others are short of. */
 	if (room < 0)
-		return 0;
+		barred |= placed_on(plan, set, ~(u64)pmc_engine.pmu->unit);
 	room -= plan->nr_helpers;
 	for (i = 0; i < pmc_perf_nr_events(plan, set->cpu); i++) {
 		at = i < samplers ? plan->nr_counters + i : i - samplers;
@@ -66,7 +68,7 @@ bool pmc_perf_plan_on(const struct pmc_plan *plan, struct pmc_perf_set *set)
 	unsigned long required, chosen;
 
 	WRITE_ONCE(set->demand.any, pmc_demand_on(set->cpu).any);
-	required = (BIT(plan->nr_required) - 1) & ~in_the_way(plan, set);
+	required = (BIT(plan->nr_required) - 1) & ~placed_on(plan, set, set->demand.counters);
 	chosen = choose(plan, set);
 	switch_events(plan, set->cpu, ~chosen, perf_event_disable);
 	switch_events(plan, set->cpu, chosen, perf_event_enable);

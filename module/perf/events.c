@@ -194,9 +194,6 @@ int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err
 	const struct pmc_ksession *newest = active->sessions[active->nr_sessions - 1];
 	int ret = try_events(active, &newest->config.cpus);
 
-	if (ret == -ENOENT)
-		return pmc_fail(err, -EOPNOTSUPP,
-				"perf has no driver for this PMU, so it cannot be shared; use the direct mode");
 	if (ret == -EBUSY)
 		return pmc_fail(err, ret,
 				"another driver has reserved the PMU, and keeps perf out; stop or unload that first");
@@ -204,6 +201,9 @@ int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf refuses one of these events (%pe), and only perf has precise samples here; drop the precision, or see whether perf record takes it",
 				ERR_PTR(ret));
+	if (ret == -ENOENT)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"perf has no driver for this PMU, so it cannot be shared; use the direct mode");
 	if (ret)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf refuses one of these events (%pe); see whether perf stat or perf record takes it, or use the direct mode",

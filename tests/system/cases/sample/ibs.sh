@@ -42,6 +42,16 @@ record -a -e mem-loads -c $PERIOD minivm misses=10000000 run
 at_least "IBS picks a guest's operations" $(($(msr all "$LAB_RECORDS" | sum) - records)) 300
 is "which are no samples" "$(samples_within "$GUEST_CODE" 4096)" 0
 
+begin_dump -a -e mem-loads -c $PERIOD
+for event in cycles:p ibs_op//; do
+	perf record -q -o perf.data -e $event -c 1000000 -- sh -c 'usleep 200000; exec work instructions=50000000'
+	between "perf's $event beside ours" "$(perf script -i perf.data -F ip | wc -l)" 98 115
+done
+sleep 1
+perf stat -a -o /dev/null -e r1e,r1e,r1e,r1e,r1e,r1e,r1e,r1e -- work misses=10000000
+end
+between "ours goes on afterwards, though no counter is left" "$(samples " ip=$miss ")" 70 130
+
 exits "the direct mode" 1 'only perf drives IBS.*shared mode' pmcread dump --pmu direct -e cycles:p true
 exits "two at once" 1 'one event at a time' pmcread dump -e cycles:p,mem-loads true
 exits "another event" 2 'cannot be precise.*cycles or mem-loads' pmcread dump -e instructions:p true

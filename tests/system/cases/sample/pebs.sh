@@ -97,7 +97,7 @@ at_least "the kernel is sampled too" "$(samples 'mode=kernel ip=0xffff')" 100
 
 exits "an event that cannot be precise" 2 'cannot be precise.*MEM_LOAD_RETIRED' \
 	pmcread dump -e cache-misses:pp true
-exits "nor a guest" 2 "guest's memory" pmcread dump -e cycles:Gpp true
+exits "nor a guest" 2 'guest has no precise' pmcread dump -e cycles:Gpp true
 dump -e cache-misses:P -c 10007 work misses=100100
 is ":P is as precise as can be" "$(samples) $(samples precise=)" "10 0"
 
