@@ -7,7 +7,8 @@
 #include "module/perf/read.h"
 #include "state.h"
 
-#define NOT_DUE 0
+#define NOT_DUE		0
+#define FAR_PAST_DUE	(4 * PMC_MIN_PERIOD)
 
 /*
  * perf may move a throttled event, and then restart it with what another has left in that
@@ -22,22 +23,42 @@ void pmc_load_shared(struct pmc_sampling_cpu *c, unsigned int i, u32 left)
 	c->due[i] = pmc_perf_is_throttled(event) ? NOT_DUE : due;
 }
 
+/*
+ * No more than a counter's 31 bits. Architectural PEBS reloads the upper ones after each
+ * record, and perf takes that for events.
+ */
+static s32 left_of(const struct pmc_sampling_cpu *c, unsigned int i)
+{
+	return c->due[i] - pmc_perf_count(c->shared, i);
+}
+
+/*
+ * Between its loading and its arming, perf repeats a sampler's period. A short one ends
+ * again on the way out of the interrupt, and the arming would never get any further.
+ */
+static void back_off(struct perf_event *event)
+{
+	event->hw.sample_period = min_t(u64, 4 * event->hw.sample_period, PMC_MAX_PERIOD);
+}
+
 /* In perf's interrupt. Returns the events that the sample stands for, or 0 if it is none. */
-static u64 end_period(const struct perf_event *event, u64 now)
+static u64 end_period(struct perf_event *event, u64 now)
 {
 	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 	unsigned int i;
 	u64 weight;
 	s64 left;
 
-	if (!READ_ONCE(c->armed) || !c->shared)
+	if (!READ_ONCE(c->armed) || !c->shared) {
+		back_off(event);
 		return 0;
+	}
 	for (i = 0; i < c->periods.n; i++) {
 		if (pmc_perf_sampler(c->shared, i) != event)
 			continue;
 		left = 0;
 		if (c->due[i] != NOT_DUE)
-			left = min_t(s64, c->due[i] - pmc_perf_count(c->shared, i), 0);
+			left = min(left_of(c, i), 0);
 		/* A batched one records the event after its overflow, and does not count that. */
 		if (i >= c->shared->nr_samplers)
 			left--;
@@ -88,6 +109,21 @@ void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data 
 		pmc_output_throttle(ovf.session, ovf.event, 0);
 }
 
+/*
+ * Intel's driver starts the counters before it unmasks their interrupt, which is lost if
+ * one overflows in between. Beyond any padding, events that are past due show that.
+ */
+bool pmc_shared_is_stuck(const struct pmc_sampling_cpu *c)
+{
+	unsigned int i;
+
+	for (i = 0; c->shared && i < c->periods.n; i++)
+		if (c->periods.of[i].interval_ns && c->due[i] != NOT_DUE &&
+		    left_of(c, i) < -FAR_PAST_DUE)
+			return true;
+	return false;
+}
+
 /* perf's events stay on, with a period that is as good as endless. */
 void pmc_disarm_shared(struct pmc_sampling_cpu *c)
 {
@@ -102,7 +138,7 @@ void pmc_disarm_shared(struct pmc_sampling_cpu *c)
 		if (!p->interval_ns)
 			continue;
 		if (c->due[i] != NOT_DUE)
-			p->left = c->due[i] - pmc_perf_count(c->shared, i);
+			p->left = left_of(c, i);
 		pmc_load_shared(c, i, PMC_MAX_PERIOD);
 		pmc_sample_without_address(c, c->shared, i);
 	}

@@ -106,7 +106,7 @@ static void review_periods(struct timer_list *timer)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (c->armed && is_overdue(c)) {
+	if (c->armed && (is_overdue(c) || data_race(pmc_shared_is_stuck(c)))) {
 		disarm(c);
 		arm_for_target(c);
 	}

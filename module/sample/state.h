@@ -73,6 +73,7 @@ void pmc_disarm_direct(struct pmc_sampling_cpu *c);
 
 /* perf-overflow.c */
 void pmc_load_shared(struct pmc_sampling_cpu *c, unsigned int i, u32 left);
+bool pmc_shared_is_stuck(const struct pmc_sampling_cpu *c);
 void pmc_disarm_shared(struct pmc_sampling_cpu *c);
 
 /* cpu-clock.c */
