@@ -48,7 +48,7 @@ static const char *why_not(unsigned int format)
 {
 	if (format == PMC_PEBS_ARCHITECTURAL)
 		return PMC_PERF_HAS_ARCH_PEBS ? NULL :
-		       "this CPU has architectural PEBS, which this kernel's perf does not know";
+		       "this CPU has architectural PEBS, which this kernel's perf does not know; Linux 6.19's does";
 	if (!boot_cpu_has(X86_FEATURE_DS) || !boot_cpu_has(X86_FEATURE_DTES64) ||
 	    !pmc_msr_exists(MSR_IA32_MISC_ENABLE) ||
 	    pmc_rdmsr(MSR_IA32_MISC_ENABLE) & MSR_IA32_MISC_ENABLE_PEBS_UNAVAIL ||

@@ -106,6 +106,12 @@ void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr
 	attr->exclude_kernel = !(control & SELECT_KERNEL);
 }
 
+/* On a model that it does not know, the driver ignores an extra register's value. */
+bool pmc_x86_perf_honours(const struct pmc_counter *counter, const struct perf_event *event)
+{
+	return !counter->extra_register || event->hw.extra_reg.reg;
+}
+
 static void copy_registers(const struct pt_regs *regs, struct pmc_sample_data *sdata)
 {
 	const u64 registers[PMC_NR_REGISTERS] = {

@@ -21,6 +21,7 @@ static const struct pmc_pmu_ops ops = {
 	.batch_period = batch_period,
 	.describe = pmc_x86_describe,
 	.perf_attr = pmc_x86_perf_attr,
+	.perf_honours = pmc_x86_perf_honours,
 	.perf_locate = pmc_x86_perf_locate,
 	.perf_load = pmc_x86_perf_load,
 	.perf_counters = pmc_x86_perf_counters,

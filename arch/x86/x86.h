@@ -126,6 +126,7 @@ enum pmc_location pmc_x86_perf_locate(const struct pmc_counter *sampler,
 				      const struct perf_sample_data *data, struct pt_regs *regs,
 				      struct pmc_sample_data *sdata);
 void pmc_x86_perf_attr(const struct pmc_counter *counter, struct perf_event_attr *attr);
+bool pmc_x86_perf_honours(const struct pmc_counter *counter, const struct perf_event *event);
 
 int pmc_x86_verify(const struct pmc_plan *plan, const struct cpumask *cpus,
 		   struct pmc_error *err);

@@ -266,6 +266,7 @@ struct pmc_reg_value {
  *	it by itself, so no later period makes up for what an erratum rounds.
  * @describe: Give @plan's register values, at most PMC_MAX_REG_VALUES, and their number.
  * @perf_attr: Fill in what chooses @counter's event, for perf to program it.
+ * @perf_honours: Optional. Has perf's driver taken in all of that, for this new event?
  * @perf_locate: In perf's interrupt for @sampler, give what the PMU knows of the sample.
  * @perf_load: Load the register of an active sampler to overflow after @left events or
  *	a few more, and perf's notes on it to match. False if perf's interrupt came between.
@@ -300,6 +301,7 @@ struct pmc_pmu_ops {
 	u32 (*batch_period)(const struct pmc_event *event);
 	unsigned int (*describe)(const struct pmc_plan *plan, struct pmc_reg_value *settings);
 	void (*perf_attr)(const struct pmc_counter *counter, struct perf_event_attr *attr);
+	bool (*perf_honours)(const struct pmc_counter *counter, const struct perf_event *event);
 	enum pmc_location (*perf_locate)(const struct pmc_counter *sampler,
 					 const struct perf_sample_data *data, struct pt_regs *regs,
 					 struct pmc_sample_data *sdata);

@@ -63,6 +63,7 @@ static int create(const struct pmc_active_config *active, struct perf_event **ou
 		  const struct pmc_counter *counter, const struct pmc_event *sampled,
 		  unsigned int cpu)
 {
+	const struct pmc_pmu_ops *ops = pmc_engine.pmu->ops;
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.disabled = 1,
@@ -74,12 +75,16 @@ static int create(const struct pmc_active_config *active, struct perf_event **ou
 		attr.sample_period = sampled->period ?: PMC_MAX_PERIOD;
 		attr.sample_type = PERF_SAMPLE_PERIOD;
 	}
-	pmc_engine.pmu->ops->perf_attr(counter, &attr);
+	ops->perf_attr(counter, &attr);
 	event = open(active, &attr, counter, cpu);
 	/* Some CPUs give a load's source only in a group, which the kernel cannot open. */
 	if (PTR_ERR(event) == -ENODATA) {
 		attr.sample_type &= ~PERF_SAMPLE_DATA_SRC;
 		event = open(active, &attr, counter, cpu);
+	}
+	if (!IS_ERR(event) && ops->perf_honours && !ops->perf_honours(counter, event)) {
+		perf_event_release_kernel(event);
+		event = ERR_PTR(-ENOMSG);
 	}
 	*out = IS_ERR(event) ? NULL : event;
 	return PTR_ERR_OR_ZERO(event);
@@ -197,6 +202,9 @@ int pmc_perf_check(const struct pmc_active_config *active, struct pmc_error *err
 	if (ret == -EBUSY)
 		return pmc_fail(err, ret,
 				"another driver has reserved the PMU, and keeps perf out; stop or unload that first");
+	if (ret == -ENOMSG)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"this kernel's perf would ignore the extra register that one of these events needs, as those of the LLC do; use the direct mode, or a newer kernel");
 	if (ret && active->mux.plans[0].nr_batched && pmc_engine.pmu->why_precise_by_perf)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf refuses one of these events (%pe), and only perf has precise samples here; drop the precision, or see whether perf record takes it",

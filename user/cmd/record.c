@@ -51,6 +51,7 @@ struct recorder {
 	struct backlog backlog;
 	struct recording *recording;
 	struct flight_recorder flight; /* with --overwrite, the recording gets it at the end */
+	bool selects; /* VMs, or the samples of one type of core */
 	bool span_told;
 	bool has_vm; /* one that was asked for, even if it is forgotten by now */
 };
@@ -141,7 +142,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 {
 	struct recorder *recorder = data;
 	bool selected =
-		!recorder->selection.vms ||
+		!recorder->selects ||
 		is_selected(&recorder->selection, &recorder->run.dispatch.model, record, cpu);
 
 	if (!selected && can_be_left_out(record))
@@ -171,6 +172,11 @@ static bool open_recording(struct run *run)
 	struct options *options = run->options;
 	char size[NUMBER_SIZE];
 
+	recorder->selects = recorder->selection.vms;
+	for_each_event(event, &options->events)
+		recorder->selects |= event->samples && event->encoding.core;
+	if (!recorder->selects && !recorder->flight.limit)
+		run->dispatch.on_batch = take_batch;
 	recorder->recording = recording_new(recorder, run->output.file);
 	if (own(options)->flight_size)
 		notice("keeping the latest %sB in memory; for a dump, run: kill -USR2 %d",
@@ -295,8 +301,6 @@ static int record_main(struct options *options)
 	recorder->selection.vms = options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->selection.undecided_too = true;
 	flight_init(&recorder->flight, own(options)->flight_size);
-	if (!recorder->selection.vms && !recorder->flight.limit)
-		run->dispatch.on_batch = take_batch;
 	dso_capture_init(&recorder->capture);
 	recorder->capture.complain = complain;
 	recorder->backlog =

@@ -33,7 +33,7 @@
 	"perf, a guest's own PMU or another session had its counter for much of the time, when the work may have been different"
 #define KEPT_OFF \
 	"perf, a guest's own PMU or another session had its counter for nearly all of the time"
-#define OTHER_CORES "some of the work ran on a type of core that does not count this event"
+#define OTHER_CORES "work ran on a type of core that does not count this event"
 
 /* For each value. */
 struct scaling {

@@ -74,8 +74,9 @@ struct check_result check_cpu(const struct doctor_host *host)
 	if (!cpu->name)
 		return RESULT(
 			STATUS_LIMITED,
-			"%s, a model that pmcread does not know; the generic events work, and the package pmcread-events or --events-dir gives its vendor's",
-			cpu->id);
+			"%s, %s; the architectural events work, and the package pmcread-events or --events-dir gives its vendor's, if made from a kernel that knows it",
+			cpu->id,
+			cpu_is_hybrid(cpu) ? "a hybrid CPU" : "a model that pmcread does not know");
 	return RESULT(STATUS_OK, "%s (%s), with SMT %s", cpu->name, cpu->id,
 		      cpu->smt ? "on" : "off");
 }

@@ -7,6 +7,8 @@
 #include "util/suggest.h"
 #include "util/util.h"
 
+#define NOT_BUILT_IN "pmcread knows no such event on this model; pmcread list has the vendor's"
+
 char *catalog_open(struct catalog *catalog, const struct cpu *cpu, const char *events_dir)
 {
 	*catalog = (struct catalog){ .cpu = *cpu };
@@ -84,7 +86,7 @@ static void take_generic_hardware(const struct catalog *catalog, const char *nam
 		catalog->vendor ? find_builtin(catalog, catalog->vendor->generic, name) : NULL;
 
 	if (!builtin) {
-		encoding->unavailable = NO_SUCH_EVENT;
+		encoding->unavailable = catalog->cpu.name ? NO_SUCH_EVENT : NOT_BUILT_IN;
 		return;
 	}
 	take_builtin(catalog, builtin, encoding);
@@ -200,7 +202,8 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 
 	if (!strcasecmp(name, "mem-loads"))
 		return xasprintf(
-			"unknown event '%s' on this CPU; it needs Intel's PEBS or Zen's IBS", name);
+			"unknown event '%s' on this CPU; it needs Intel's PEBS on a model that pmcread knows and that is not hybrid, or Zen's IBS",
+			name);
 	catalog_walk(catalog, consider, &nearest);
 	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name, advice,

@@ -100,6 +100,17 @@ static bool is_atom(const struct pmc_caps *caps)
 	return caps->cpu_family == 6 && memchr(atoms, (int)caps->cpu_model, sizeof(atoms));
 }
 
+/* For one that is given by its id. Some of each have the performance cores alone. */
+static bool is_of_hybrid_line(const struct pmc_caps *caps)
+{
+	static const uint8_t hybrids[] = {
+		0x97, 0x9a, 0xaa, 0xac, 0xb5, 0xb7, 0xba, 0xbd, 0xbf, 0xc5, 0xc6, 0xcc, 0xd5,
+	};
+
+	return caps->kind == PMC_PMU_INTEL && caps->cpu_family == 6 &&
+	       memchr(hybrids, (int)caps->cpu_model, sizeof(hybrids));
+}
+
 static enum uarch unknown_uarch(const struct pmc_caps *caps)
 {
 	if (caps->kind == PMC_PMU_INTEL)
@@ -267,6 +278,7 @@ char *cpu_from_name(struct cpu *cpu, const char *name)
 	if (model < end)
 		take_model(&caps, model);
 	if (model < end || parse_id(&caps, name)) {
+		caps.flags |= is_of_hybrid_line(&caps) ? PMC_PMU_F_HYBRID : 0;
 		imagine(cpu, &caps);
 		cpu->local = cpu->smt = false;
 		return NULL;

@@ -73,6 +73,7 @@ struct sampling {
 	uint32_t frequency;
 	bool stacks;
 	bool registers, raw; /* for those that are precise */
+	bool for_vms; /* no other task is of interest */
 };
 
 struct event_list {

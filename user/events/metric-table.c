@@ -8,10 +8,11 @@
 #define VM_OWN (AUTO_VM | ALWAYS_IN_VM | ONLY_IN_VM)
 
 #define NO_EVENT "this CPU has no event for it"
-#define NO_FLOPS "pmcread knows no event that counts FLOPs on this CPU; Haswell has none"
+#define NO_FLOPS "pmcread knows no event that counts FLOPs on this CPU"
 #define NO_PRECISION \
 	"this CPU does not tell single from double precision, or counts no FLOPs; try -M flops"
-#define NO_TOPDOWN "pmcread knows top-down events only for Intel's Core and Xeon, and from Zen 4 on"
+#define NO_TOPDOWN \
+	"pmcread knows top-down events only for Intel's Xeons and Cores with no efficient cores, and from Zen 4 on"
 #define NO_WIDTH "this CPU does not count that vector width apart; try -M flops"
 
 /* clang-format off */

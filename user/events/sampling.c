@@ -229,14 +229,30 @@ static char *distribute(struct event *event, const struct catalog *catalog)
 	return NULL;
 }
 
-static char *settle(struct event *event, const struct catalog *catalog)
+/* Why it should do without, though it could be precise. */
+static char *why_unwise(const struct event_list *list, const struct event *event,
+			const struct catalog *catalog)
+{
+	if (event->precise >= AS_PRECISE_AS_CAN_BE && !is_only_precise(event) &&
+	    list->sampling.for_vms && !pmu_is_power(&catalog->cpu.caps))
+		return xstrdup("guests would have no samples");
+	for_each_event(other, list)
+		if (other->precision && catalog->cpu.caps.kind == PMC_PMU_AMD)
+			return xasprintf(
+				"'%s' and '%s' both need IBS, which samples by one event at a time; drop one, or its p",
+				other->name, event->name);
+	return NULL;
+}
+
+static char *settle(const struct event_list *list, struct event *event,
+		    const struct catalog *catalog)
 {
 	bool asked = event->precise || names_distribution(event);
 	char *why;
 
 	if (!event->samples || (!is_only_precise(event) && (!asked || event->encoding.unavailable)))
 		return NULL;
-	why = why_imprecise(event, catalog);
+	why = why_imprecise(event, catalog) ?: why_unwise(list, event, catalog);
 	if (why && event->precise < AS_PRECISE_AS_CAN_BE)
 		return why;
 	if (why) {
@@ -254,9 +270,13 @@ char *samplers_settle(struct event_list *list, const struct catalog *catalog)
 	bool pebs = false;
 	char *error = NULL;
 
-	for (unsigned int i = 0; !error && i < list->n; i++) {
-		error = settle(&list->events[i], catalog);
-		pebs |= list->events[i].precision && catalog->cpu.caps.pebs_format;
+	/* Those with a P get what the others leave. */
+	for (int lenient = 0; lenient < 2; lenient++) {
+		for_each_event(event, list) {
+			if (!error && (event->precise >= AS_PRECISE_AS_CAN_BE) == lenient)
+				error = settle(list, event, catalog);
+			pebs |= event->precision && catalog->cpu.caps.pebs_format;
+		}
 	}
 	sampling->raw &= pebs;
 	if (!error && sampling->registers && !pebs)

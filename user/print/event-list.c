@@ -125,7 +125,11 @@ static void put_plain(FILE *out, const struct list_entry *entry, const struct de
 		details->precise ? ", can be precise" : "");
 	put_paragraph(out, "", entry->description);
 	put_paragraph(out, "Here: ", entry->caveat);
-	put_paragraph(out, "Not available: ", entry->unavailable);
+	put_paragraph(out,
+		      entry->unavailable && !strcmp(entry->unavailable, ONLY_IF_PRECISE) ?
+			      "Not for stat or --vm: " :
+			      "Not available: ",
+		      entry->unavailable);
 	put_paragraph(out, entry->formula ? "= " : "", details->encoding);
 	put_paragraph(out, "Only on counters ", details->counters);
 }

@@ -140,7 +140,7 @@ static uint64_t count_beside(const struct model *model, const struct event *samp
 		struct value value = event_value(&aggr_table_at(&model->aggrs, 0)->account,
 						 SPAN_TOTAL, event, d);
 
-		if (value.quality.state == STATE_EXACT &&
+		if (value.quality.state == STATE_EXACT && !sampler->withheld[d] &&
 		    (list->layout.merged || event->domains & 1U << d))
 			n += value.n;
 	}

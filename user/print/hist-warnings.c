@@ -131,6 +131,14 @@ void notes_add_profile(struct notes *notes, const struct profile *profile, bool 
 	notes_add_doubts(notes, profile, names);
 }
 
+static bool has_precise_sampler(const struct event_list *list)
+{
+	for_each_event(event, list)
+		if (event->precision)
+			return true;
+	return false;
+}
+
 void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 {
 	const struct profile_filter *choice = profile->choice;
@@ -150,6 +158,8 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 			choice->comm);
 	if (choice->kind == PROFILE_MEMORY)
 		notes_printf(
-			notes,
-			"no sample has a data address; record with -e mem-loads, or on POWER a marked event with :p");
+			notes, "no sample has a data address; %s",
+			has_precise_sampler(profile->model->events) ?
+				"if the event has those, as mem-loads does, record for longer or with a higher -F" :
+				"record with -e mem-loads, or on POWER a marked event with :p");
 }

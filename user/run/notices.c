@@ -26,6 +26,9 @@ static void notice_events(const struct event_list *list, bool counts_too)
 		    !(event->samples && events_has_name(list, event->name)))
 			notice("%s is r%" PRIx64 " here: %s", event->name, event->encoding.config,
 			       event->encoding.caveat);
+		if (event->precision && list->sampling.for_vms && event->withheld[PMC_GUEST])
+			notice("%s: only the host's work for a VM is sampled, since a guest has no precise samples; for guests, use a plain event such as cycles or llc-misses",
+			       event->name);
 		if (event->precision == PMC_PRECISE_NEXT)
 			notice("%s: this CPU gives the address of the instruction after each sample's cause",
 			       event->name);

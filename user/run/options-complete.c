@@ -60,6 +60,7 @@ char *options_complete_sampling(struct options *options)
 	if ((options->all_cpus || options->grouping == BY_VM) &&
 	    (options->pids.n || options->tids.n))
 		return xstrdup("-p and -t choose tasks, as -a and --vm do; drop one");
+	sampling->for_vms = options->grouping == BY_VM;
 	if (!sampling->period && !sampling->frequency)
 		sampling->frequency = USUAL_FREQUENCY;
 	return NULL;

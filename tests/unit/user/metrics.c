@@ -134,7 +134,7 @@ TEST(what_a_cpu_lacks_is_said_if_named_and_left_out_of_a_group)
 {
 	choose_cpu("hsx", 0);
 	ck_assert_ptr_null(resolve(NULL, "flops-by-width,flops-double"));
-	assert_contains(metric_named("flops")->unavailable, "Haswell has none");
+	assert_contains(metric_named("flops")->unavailable, "no event that counts FLOPs");
 	assert_contains(metric_named("flops-double")->unavailable, "counts no FLOPs");
 	ck_assert_ptr_null(metric_named("flops-single"));
 }

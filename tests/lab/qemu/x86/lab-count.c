@@ -22,6 +22,8 @@
 #define AMD_FLOPS_ZEN2 0xff03
 #define AMD_FLOPS_ZEN4 0x1f03
 #define AMD_FLOPS_ZEN5 0x0f03
+#define AMD_FLOPS_FORMAT 0xe000ULL
+#define ALL_SHAPES ((1 << LAB_NR_SHAPES) - 1)
 #define INTEL_FP_ARITH 0xc7
 #define INTEL_OFFCORE_0 0x01b7
 #define INTEL_OFFCORE_1 0x01bb
@@ -145,18 +147,33 @@ static void weigh_shape(struct event *event, enum lab_shape shape, unsigned int 
 
 static const unsigned int lanes[LAB_NR_SHAPES] = { 1, 1, 2, 4, 4, 8 };
 
+/* A bit for each shape that the code counts. On Zen 5, its highest bits may choose a format. */
+static unsigned int amd_shapes(const struct lab_pmu *pmu, uint64_t code)
+{
+	static const unsigned int formats[8] = {
+		[0] = ALL_SHAPES,
+		[2] = 1 << LAB_SCALAR_SINGLE,
+		[3] = 1 << LAB_128_SINGLE | 1 << LAB_256_SINGLE,
+		[4] = 1 << LAB_SCALAR_DOUBLE,
+		[5] = 1 << LAB_128_DOUBLE | 1 << LAB_256_DOUBLE,
+	};
+	bool zen4 = pmu->flavour == LAB_PMU_AMD_V2;
+
+	if (lab_pmu_has_ibs(pmu))
+		return (code & ~AMD_FLOPS_FORMAT) == AMD_FLOPS_ZEN5 ? formats[code >> 13] : 0;
+	return code == (zen4 ? AMD_FLOPS_ZEN4 : AMD_FLOPS_ZEN2) ? ALL_SHAPES : 0;
+}
+
 /* Silicon undercounts without the odd counter; the model counts nothing. */
 static bool amd_flops(const struct lab_pmu *pmu, unsigned int counter, struct event *event)
 {
-	uint64_t code = lab_pmu_has_ibs(pmu)	       ? AMD_FLOPS_ZEN5 :
-			pmu->flavour == LAB_PMU_AMD_V2 ? AMD_FLOPS_ZEN4 :
-							 AMD_FLOPS_ZEN2;
+	unsigned int shapes = amd_shapes(pmu, event->code);
 
-	if (event->code != code || counter % 2 || !(pmu->regs.select[counter + 1] & SEL_EN) ||
+	if (!shapes || counter % 2 || !(pmu->regs.select[counter + 1] & SEL_EN) ||
 	    (pmu->regs.select[counter + 1] & SEL_EVENT) != AMD_MERGE)
 		return false;
 	for (enum lab_shape shape = 0; shape < LAB_NR_SHAPES; shape++)
-		weigh_shape(event, shape, lanes[shape]);
+		weigh_shape(event, shape, shapes >> shape & 1 ? lanes[shape] : 0);
 	return true;
 }
 
@@ -166,7 +183,7 @@ static bool intel_fp_arith(struct event *event)
 		return false;
 	for (enum lab_shape shape = 0; shape < LAB_NR_SHAPES; shape++)
 		weigh_shape(event, shape, event->code >> (8 + shape) & 1);
-	return event->code >> 8 & ((1 << LAB_NR_SHAPES) - 1);
+	return event->code >> 8 & ALL_SHAPES;
 }
 
 /* The unit mask has a bit for doubles and one for singles, which alternate among the shapes. */

@@ -12,6 +12,7 @@
 #define INTEL_OFFCORE_BITS 0x3fffff8fffULL
 #define INTEL_FRONTEND_BITS 0x7fff17ULL
 #define SPR_OFFCORE_BITS 0x3fffffffffULL
+#define ATOM_OFFCORE_BITS 0x800ff3ffffffffffULL
 #define SPR_FRONTEND_BITS 0x7fff1fULL
 #define INTEL_ANY_THREAD (1ULL << 21)
 #define INTEL_PEBS_TRAP_AND_REGISTERS (3ULL << 6)
@@ -289,6 +290,7 @@ static bool may_write(const struct lab_pmu *pmu, enum reg reg, uint64_t val)
 		break;
 	case OFFCORE:
 		bits = spr ? SPR_OFFCORE_BITS : INTEL_OFFCORE_BITS;
+		bits |= lab_pmu_is_atom(pmu) ? ATOM_OFFCORE_BITS : 0;
 		break;
 	case LOAD_LATENCY:
 		bits = 0xffff;

@@ -22,6 +22,13 @@ near "and its rate" "$(row flops-per-second | cut -d. -f1)" \
 	$(($(row flops) * 1000000000 / $(row interval_ns))) 1000
 
 case $MACHINE in
+amd-zen5 | intel-cwf)
+	tally -M flops-single,flops-double work rounds=$ROUNDS
+	near "in single precision" "$(row flops-single)" $((ROUNDS * 21)) 30000
+	near "and in double" "$(row flops-double)" $((ROUNDS * 16)) 30000 ;;
+esac
+
+case $MACHINE in
 amd*)
 	case $MACHINE in amd-v2) raw=r1f03 ;; amd-zen5) raw=rf03 ;; *) raw=rff03 ;; esac
 	is "perf agrees, on its own pair of counters" "$(perf_count $raw work fmas=1000)" 8000 ;;

@@ -45,6 +45,9 @@ for mode in auto direct shared; do
 	done
 done
 
+record -e cpu_atom/instructions/u -c 1000003 taskset 1 work instructions=20500000 moves=1
+says "record counts only the samples that it keeps" record.err '^pmcread: 20 samples'
+
 # A period's last event only arms PEBS.
 record -e r20d1:upp -c 10006 taskset 1 work misses=1000750 moves=1
 is "precise samples, through perf" "$(distinct pmu_mode) $(samples precise=exact)" "shared 100"

@@ -53,7 +53,14 @@ end
 between "ours goes on afterwards, though no counter is left" "$(samples " ip=$miss ")" 70 130
 
 exits "the direct mode" 1 'only perf drives IBS.*shared mode' pmcread dump --pmu direct -e cycles:p true
-exits "two at once" 1 'one event at a time' pmcread dump -e cycles:p,mem-loads true
+exits "two at once" 2 "'cycles:p' and 'mem-loads' both need IBS" pmcread dump -e cycles:p,mem-loads true
+record -e cycles:P,mem-loads work instructions=30000000
+is "a P gives way" "$(field precision 'kind=event .* samples=1' | xargs)" "0 2"
+record --vm -e cycles:P minivm instructions=100000000 run
+at_least "and with --vm, leaves the guests their samples" "$(samples mode=guest)" 50
+record --vm -e cycles:p minivm instructions=100000000 run
+says "a p does not, and says so" record.err 'for guests, use a plain event'
+is "with no word of events that went unsampled" "$(grep -c unsampled record.err)" 0
 exits "another event" 2 'cannot be precise.*cycles or mem-loads' pmcread dump -e instructions:p true
 exits "the precise distribution" 2 "only Intel's" pmcread dump -e cycles:ppp true
 tally -e mem-loads,instructions true

@@ -52,7 +52,7 @@ is "registers" "$(field rax | sed -n '1p;$p' | xargs) $(distinct rdi)" \
 	"$(hex "1000800 - 10007") $(hex "1000800 - 100 * 10007") $data"
 is "a stack for each" "$(samples " user_stack=$caller,$caller,$caller,")" 100
 is "the raw record" "$(field raw | awk '{ print length / 2 }' | sort -u)" \
-	"$(echo 176 192 200 208 208 | cut -d' ' -f"$PEBS_FORMAT")"
+	"$(echo 176 192 200 208 208 208 | cut -d' ' -f"$PEBS_FORMAT")"
 is "what the PMU is set to" "$(field 0x3f6 ' program ')" 0x32
 
 # One only misses and the other only hits, and they swap after a third of a period.
