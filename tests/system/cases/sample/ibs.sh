@@ -44,8 +44,11 @@ is "which are no samples" "$(samples_within "$GUEST_CODE" 4096)" 0
 
 begin_dump -a -e mem-loads -c $PERIOD
 for event in cycles:p ibs_op//; do
-	perf record -q -o perf.data -e $event -c 1000000 -- sh -c 'usleep 200000; exec work instructions=50000000'
-	between "perf's $event beside ours" "$(perf script -i perf.data -F ip | wc -l)" 98 115
+	# Linux 6.1 has IBS only for whole CPUs.
+	set -- -e $event -c 1000000
+	! uname -r | grep -q '^6\.1\.' || set -- "$@" -a
+	perf record -q -o perf.data "$@" -- sh -c 'usleep 200000; exec work instructions=50000000'
+	between "perf's $event beside ours" "$(perf script -i perf.data -F ip | wc -l)" 98 125
 done
 sleep 1
 perf stat -a -o /dev/null -e r1e,r1e,r1e,r1e,r1e,r1e,r1e,r1e -- work misses=10000000
