@@ -80,6 +80,12 @@ static bool is_overdue(struct pmc_sampling_cpu *c)
 		pmc_periods_overdue(&c->periods, ktime_get_mono_fast_ns() - c->periods.off_ns));
 }
 
+static bool is_stuck(struct pmc_sampling_cpu *c)
+{
+	/* If the NMI comes meanwhile, the sampler is only loaded once more. */
+	return data_race(pmc_shared_is_stuck(c));
+}
+
 /* At a switch, or when the current task may have become a target. */
 void pmc_sample_switch_to(const struct task_struct *next)
 {
@@ -106,7 +112,7 @@ static void review_periods(struct timer_list *timer)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (c->armed && (is_overdue(c) || data_race(pmc_shared_is_stuck(c)))) {
+	if (c->armed && (is_overdue(c) || is_stuck(c))) {
 		disarm(c);
 		arm_for_target(c);
 	}

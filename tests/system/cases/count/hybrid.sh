@@ -65,8 +65,8 @@ is "perf beside us, on an efficient core" "$(awk -F, 'NF > 3 { print $5 }' perf.
 	"100.00 100.00 100.00 100.00"
 is "with its count" "$(awk -F, 'NF > 3 { print $1; exit }' perf.out)" 30
 is "costs the performance core nothing" "$(row quality cpu=0)" ""
-row quality cpu=1 >quality
-says "and the efficient one some coverage" quality scaled
+row quality cpu=1 >marks
+says "and the efficient one some coverage" marks scaled
 
 if [ -e /sys/devices/cpu_lowpower ]; then
 	tally --pmu shared --events-dir tables -e llc-misses:u,BR_MISP_RETIRED.COND:u \
