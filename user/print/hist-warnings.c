@@ -158,8 +158,9 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 			choice->comm);
 	if (choice->kind == PROFILE_MEMORY)
 		notes_printf(
-			notes, "no sample has a data address; %s",
+			notes,
+			"no sample has a data address; record with -e mem-loads, or on POWER a marked event with :p%s",
 			has_precise_sampler(profile->model->events) ?
-				"if the event has those, as mem-loads does, record for longer or with a higher -F" :
-				"record with -e mem-loads, or on POWER a marked event with :p");
+				"; if you did, record for longer or with a higher -F" :
+				"");
 }
