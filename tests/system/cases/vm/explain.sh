@@ -70,8 +70,10 @@ start 2 storm exits=1000000000
 is "an exit storm" "$(explain --seconds 2) $(jq -r .reason lines)" "storm exits storm io"
 stop_all
 
-# The steady mix has a miss in 17 instructions, and the hog one in 3.
+# The steady mix has a miss in 17 instructions, and the hog one in 3. Where the emulator is
+# fast, that is enough misses a second to hog the memory's bandwidth too.
 start 1 web rounds=100000000000
 start 2 hog misses=100000000000
-is "a cache hog" "$(explain --seconds 2)" "web cache hog"
-is "is only a coincidence" "$(jq '.measured, (.finding | test("consistent with"))' lines | xargs)" "false true"
+is "a cache hog" "$(explain --seconds 2 | sed 's/ web bandwidth hog$//')" "web cache hog"
+is "is only a coincidence" \
+	"$(jq -s 'any(.measured), all(.finding | test("consistent with"))' lines | xargs)" "false true"
