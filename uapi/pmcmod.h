@@ -35,6 +35,8 @@
 #define PMC_MAX_PERIOD		0x7fffffff
 #define PMC_MAX_SAMPLE_RATE	50000	/* a second, on each CPU */
 #define PMC_MAX_FRAMES		127
+#define PMC_MIN_STACK_COPY	1024
+#define PMC_MAX_STACK_COPY	61440
 #define PMC_MAX_RING_SIZE	(1U << 26)
 
 /**
@@ -171,6 +173,12 @@ enum pmc_attr {
 	 */
 	PMC_ATTR_ONLINE_RINGS,
 	PMC_ATTR_CURSOR,	/* u32. Default: 0, from the start. */
+	/*
+	 * u32, a multiple of 8 from PMC_MIN_STACK_COPY to PMC_MAX_STACK_COPY. A sample with
+	 * a stack also gets up to so many bytes of the task's: see PMC_SAMPLE_HAS_STACK.
+	 */
+	PMC_ATTR_STACK_COPY,
+	PMC_ATTR_SAMPLE_RING_SIZE,	/* u32, for the rings of samples. Default: RING_SIZE. */
 
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1

@@ -4,7 +4,7 @@
  *
  * A started session has a ring for each of its CPUs, with counts and markers,
  * and one lifetime ring, with the births and deaths of VMs on any CPU. Each CPU
- * has a further ring of the same size if the session samples, and one if it has a
+ * has a further ring if the session samples, and one of the first's size if it has a
  * sideband, so that none of the three crowds out another. What a CPU outside the
  * session has for the sideband goes to the lifetime ring.
  *
@@ -306,6 +306,7 @@ enum pmc_sample_mode {
 #define PMC_SAMPLE_AT_EXIT	(1U << 4)
 /* IBS, or PEBS in shared mode: any source that it has is perf's union perf_mem_data_src. */
 #define PMC_SAMPLE_PERF_SOURCE	(1U << 5)
+/* The two bits above that are a collector's. */
 
 /* In header.misc: the values that it starts with, in this order. */
 #define PMC_SAMPLE_HAS_ADDRESS	(1U << 0)	/* of the data */
@@ -314,8 +315,24 @@ enum pmc_sample_mode {
 /* After the instruction: flags, ip, ax, cx, dx, bx, sp, bp, si, di, r8 to r15. */
 #define PMC_SAMPLE_HAS_REGISTERS (1U << 3)
 #define PMC_SAMPLE_HAS_RAW	(1U << 4)	/* n, and the PEBS record's n words */
+/*
+ * n, and n words: a struct pmc_user_stack, and the stack's bytes. n is 0 if those would
+ * have left under an eighth of the ring free. A task of 32 bits has no such part.
+ */
+#define PMC_SAMPLE_HAS_STACK	(1U << 5)
 
 #define PMC_NR_REGISTERS	18
+
+/*
+ * The task as it left user space. The bytes start with the red zone below its stack
+ * pointer, and may go on beyond the stack's end. Absent pages read as zeros.
+ */
+struct pmc_user_stack {
+	__u64 ip;
+	__u64 link;		/* POWER's link register */
+	__u64 gprs[32];		/* by their numbers in DWARF */
+	__u64 start;		/* the address of the first byte */
+};
 
 /*
  * Its remaining values are return addresses from the innermost, the kernel's and

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The interrupted task's return addresses. NMI context: nothing here may fault.
+ * The interrupted task's stack. NMI context: nothing here may fault.
  *
  * A frame starts with the address of its caller's, in which the function saves its
  * return address. A leaf function leaves that in the link register instead.
@@ -8,9 +8,14 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
+#include "uapi/pmcmod_stream.h"
 #include "power.h"
 
-#define FRAME_ALIGNMENT 16
+#define FRAME_ALIGNMENT	16
+#define RED_ZONE	288
+/* By the ABI, the thread pointer is so far beyond the control block. */
+#define THREAD_POINTER	13
+#define TLS_BIAS	0x7000
 
 struct stack_frame {
 	u64 caller;
@@ -30,7 +35,7 @@ static bool read_frame(u64 at, bool user, struct stack_frame *frame)
  * Nothing tells a leaf from a function that has called another, and whose link
  * register therefore points into itself. So the first address may be such a one.
  */
-static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int n)
+static unsigned int follow_chain(struct pt_regs *regs, u64 *frames, unsigned int n)
 {
 	bool user = user_mode(regs);
 	struct stack_frame frame;
@@ -52,19 +57,56 @@ static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int n)
 }
 
 /* The frames of 32-bit tasks are laid out otherwise. */
-unsigned int pmc_powerpc_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel)
+static struct pt_regs *user_regs(void)
 {
-	unsigned int n = user_mode(regs) ? 0 : unwind(regs, frames, 0);
+	struct pt_regs *regs = current->thread.regs;
+
+	if (!current->mm || current->flags & PF_KTHREAD || is_32bit_task())
+		return NULL;
+	return regs && user_mode(regs) && regs->nip ? regs : NULL;
+}
+
+static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel)
+{
+	unsigned int n = user_mode(regs) ? 0 : follow_chain(regs, frames, 0);
+	struct pt_regs *user = user_regs();
 
 	*nr_kernel = n;
-	if (!current->mm || current->flags & PF_KTHREAD || is_32bit_task())
+	if (!user || n == PMC_MAX_FRAMES)
 		return n;
-	if (user_mode(regs))
-		return unwind(regs, frames, n);
-
-	regs = current->thread.regs;
-	if (!regs || !user_mode(regs) || !regs->nip || n == PMC_MAX_FRAMES)
-		return n;
-	frames[n++] = regs->nip;
-	return unwind(regs, frames, n);
+	if (!user_mode(regs))
+		frames[n++] = user->nip;
+	return follow_chain(user, frames, n);
 }
+
+static void save_regs(const struct pt_regs *regs, struct pmc_user_stack *stack)
+{
+	stack->ip = regs->nip;
+	stack->link = regs->link;
+	memcpy(stack->gprs, regs->gpr, sizeof(stack->gprs));
+}
+
+static unsigned long control_block(const struct pt_regs *regs)
+{
+	return regs->gpr[THREAD_POINTER] - TLS_BIAS;
+}
+
+/* Before Linux 6.4, copy_from_user_nofault() takes a lock to check a buffer that is vmapped. */
+static bool read_user(void *to, const void __user *from, unsigned long size)
+{
+	if (!access_ok(from, size))
+		return false;
+	pagefault_disable();
+	size = raw_copy_from_user(to, from, size);
+	pagefault_enable();
+	return !size;
+}
+
+const struct pmc_stack_ops pmc_powerpc_stack_ops = {
+	.unwind = unwind,
+	.user_regs = user_regs,
+	.save_regs = save_regs,
+	.control_block = control_block,
+	.read = read_user,
+	.red_zone = RED_ZONE,
+};

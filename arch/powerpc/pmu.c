@@ -110,7 +110,7 @@ static void detect(struct pmc_pmu *pmu)
 {
 	pmu->cpu_family = PVR_VER(mfspr(SPRN_PVR));
 	pmu->cpu_model = PVR_REV(mfspr(SPRN_PVR));
-	pmu->unwind = pmc_powerpc_unwind;
+	pmu->stack_ops = &pmc_powerpc_stack_ops;
 	pmu->flags = PMC_PMU_F_STACKS;
 	if (!pmc_power_choose(mfspr(SPRN_PVR))) {
 		snprintf(pmu->name, sizeof(pmu->name),

@@ -94,6 +94,6 @@ extern const struct pmc_sampler_ops pmc_power_sampler_ops;
 
 void pmc_power_interrupt(struct pt_regs *regs);
 bool pmc_power_perf_load(struct perf_event *event, u32 left, bool in_handler);
-unsigned int pmc_powerpc_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
+extern const struct pmc_stack_ops pmc_powerpc_stack_ops;
 
 #endif /* PMC_POWERPC_POWER_H */

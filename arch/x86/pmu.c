@@ -88,7 +88,7 @@ static void detect(struct pmc_x86 *x86)
 			"this CPU has no PMU that pmcmod knows",
 			sizeof(x86->pmu.name));
 	}
-	x86->pmu.unwind = pmc_x86_unwind;
+	x86->pmu.stack_ops = &pmc_x86_stack_ops;
 	x86->pmu.flags |= PMC_PMU_F_STACKS;
 	x86->pmu.cpu_family = boot_cpu_data.x86;
 	x86->pmu.cpu_model = boot_cpu_data.x86_model;

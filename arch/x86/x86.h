@@ -189,7 +189,7 @@ bool pmc_pebs_decode(unsigned int format, const u64 *words, unsigned int room,
 size_t pmc_pebs_decode_fast(unsigned int format, u64 groups, const u64 *words,
 			    struct pebs_clock clock, struct pmc_batch_sample *batch, size_t n);
 
-unsigned int pmc_x86_unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
+extern const struct pmc_stack_ops pmc_x86_stack_ops;
 
 bool pmc_watchdog_is_on(void);
 int pmc_watchdog_pause(struct pmc_error *err);

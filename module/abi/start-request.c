@@ -26,7 +26,7 @@ static const struct nla_policy event_policy[PMC_EVENT_ATTR_FREQUENCY + 1] = {
 	[PMC_EVENT_ATTR_FREQUENCY] = { .type = NLA_U32 },
 };
 
-const struct nla_policy pmc_start_policy[PMC_ATTR_ONLINE_RINGS + 1] = {
+const struct nla_policy pmc_start_policy[PMC_ATTR_SAMPLE_RING_SIZE + 1] = {
 	[PMC_ATTR_FD] = { .type = NLA_U32 },
 	[PMC_ATTR_EVENTS] = NLA_POLICY_NESTED_ARRAY(event_policy),
 	[PMC_ATTR_KEY] = NLA_POLICY_MAX(NLA_U32, PMC_KEY_NONE),
@@ -39,6 +39,8 @@ const struct nla_policy pmc_start_policy[PMC_ATTR_ONLINE_RINGS + 1] = {
 	[PMC_ATTR_PMU_MODE] = NLA_POLICY_MAX(NLA_U32, PMC_PMU_AUTO),
 	[PMC_ATTR_MAY_WAIT] = NLA_POLICY_MAX(NLA_U32, 1),
 	[PMC_ATTR_ONLINE_RINGS] = NLA_POLICY_MAX(NLA_U32, 1),
+	[PMC_ATTR_STACK_COPY] = { .type = NLA_U32 },
+	[PMC_ATTR_SAMPLE_RING_SIZE] = { .type = NLA_U32 },
 };
 
 /* Netlink would let the last one win. A policy has bounded the types. */
@@ -255,6 +257,25 @@ static int parse_targets(struct pmc_config *config, enum pmc_target_kind kind,
 	return ret;
 }
 
+static int check_ring_size(u32 size, struct pmc_error *err)
+{
+	if (is_power_of_2(size) && size >= PAGE_SIZE && size <= PMC_MAX_RING_SIZE)
+		return 0;
+	return pmc_fail(err, -ERANGE,
+			"a ring's size must be a power of two from %luK to %uM, not %u bytes",
+			PAGE_SIZE >> 10, PMC_MAX_RING_SIZE >> 20, size);
+}
+
+static int check_stack_copy(u32 size, struct pmc_error *err)
+{
+	if (!size || (IS_ALIGNED(size, sizeof(u64)) && size >= PMC_MIN_STACK_COPY &&
+		      size <= PMC_MAX_STACK_COPY))
+		return 0;
+	return pmc_fail(err, -ERANGE,
+			"a stack's copy must be a multiple of 8 from %u to %u bytes, not %u",
+			PMC_MIN_STACK_COPY, PMC_MAX_STACK_COPY, size);
+}
+
 /* Even a failure may leave targets in @config, which has none before. */
 int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 		    struct pmc_error *err)
@@ -263,14 +284,15 @@ int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,
 
 	if (!attrs[PMC_ATTR_EVENTS] || !attrs[PMC_ATTR_KEY])
 		return pmc_fail(err, -EINVAL, "a start needs events and a key");
-	if (!is_power_of_2(size) || size < PAGE_SIZE || size > PMC_MAX_RING_SIZE)
-		return pmc_fail(err, -ERANGE,
-				"a ring's size must be a power of two from %luK to %uM, not %u bytes",
-				PAGE_SIZE >> 10, PMC_MAX_RING_SIZE >> 20, size);
 
 	memset(config, 0, sizeof(*config));
 	config->key = nla_get_u32(attrs[PMC_ATTR_KEY]);
 	config->ring_size = size;
+	config->sample_ring_size = u32_or(attrs[PMC_ATTR_SAMPLE_RING_SIZE], size);
+	config->stack_copy = u32_or(attrs[PMC_ATTR_STACK_COPY], 0);
+	if (check_ring_size(size, err) || check_ring_size(config->sample_ring_size, err) ||
+	    check_stack_copy(config->stack_copy, err))
+		return -ERANGE;
 	config->pmu_mode = u32_or(attrs[PMC_ATTR_PMU_MODE], PMC_PMU_DIRECT);
 	config->may_wait = u32_or(attrs[PMC_ATTR_MAY_WAIT], 0);
 	config->online_rings = u32_or(attrs[PMC_ATTR_ONLINE_RINGS], 0);

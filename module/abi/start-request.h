@@ -6,7 +6,7 @@
 
 #include "module/core/session.h"
 
-extern const struct nla_policy pmc_start_policy[PMC_ATTR_ONLINE_RINGS + 1];
+extern const struct nla_policy pmc_start_policy[PMC_ATTR_SAMPLE_RING_SIZE + 1];
 
 int pmc_check_unique(const struct nlattr *head, int len, struct pmc_error *err);
 int pmc_parse_start(struct pmc_config *config, struct nlattr **attrs,

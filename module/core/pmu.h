@@ -321,14 +321,27 @@ struct pmc_pmu_ops {
 	void (*stop)(const struct pmc_plan *plan, u64 *values);
 };
 
+struct pmc_user_stack;
+
+/* All are for the current task, in NMI context. */
+struct pmc_stack_ops {
+	/* Returns the number of @frames. */
+	unsigned int (*unwind)(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
+	/* NULL unless it has left 64-bit code in user space. */
+	struct pt_regs *(*user_regs)(void);
+	void (*save_regs)(const struct pt_regs *regs, struct pmc_user_stack *stack);
+	/* Where its thread pointer says that the C library keeps the thread's data. */
+	unsigned long (*control_block)(const struct pt_regs *regs);
+	bool (*read)(void *to, const void __user *from, unsigned long size);
+	unsigned int red_zone;	/* bytes that a function may use below the stack pointer */
+};
+
 /* Mostly the reply to PMC_CMD_GET_CAPS. */
 struct pmc_pmu {
 	const struct pmc_pmu_ops *ops;	/* NULL for PMC_PMU_NONE */
 	const struct pmc_sampler_ops *sampler_ops;	/* with PMC_PMU_F_SAMPLES */
 	const struct pmc_batch_ops *batch_ops;		/* if a plan may have such samplers */
-	/* With PMC_PMU_F_STACKS; NMI context. Returns the number of @frames. */
-	unsigned int (*unwind)(struct pt_regs *regs, u64 *frames,
-			       unsigned int *nr_kernel);
+	const struct pmc_stack_ops *stack_ops;		/* with PMC_PMU_F_STACKS */
 	char name[96];
 	u32 kind;
 	u32 flags;

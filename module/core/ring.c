@@ -13,6 +13,7 @@ static_assert(sizeof(struct pmc_ring_tail) == 128);
 static_assert(sizeof(struct pmc_record_counts) == 80);
 static_assert(sizeof(struct pmc_record_marker) == 88);
 static_assert(sizeof(struct pmc_record_sample) == 56);
+static_assert(sizeof(struct pmc_user_stack) == 280);
 static_assert(sizeof(struct pmc_record_throttle) == 24);
 static_assert(sizeof(struct pmc_record_vm) == 56);
 static_assert(sizeof(struct pmc_record_vcpu) == 32);

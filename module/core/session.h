@@ -19,7 +19,8 @@ struct pmc_config {
 	struct pmc_event events[PMC_MAX_EVENTS];
 	unsigned int nr_events;
 	enum pmc_key key;
-	u32 ring_size;
+	u32 ring_size, sample_ring_size;
+	u32 stack_copy;
 	enum pmc_pmu_mode pmu_mode;
 	struct pmc_error why_shared;
 	bool may_wait;

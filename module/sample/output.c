@@ -15,6 +15,7 @@
 #include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
 #include "output.h"
+#include "stack-copy.h"
 
 static DEFINE_PER_CPU(bool, writing);
 
@@ -152,7 +153,8 @@ static unsigned int words_of(u16 parts, const struct pmc_sample_data *sdata)
 	return !!(parts & PMC_SAMPLE_HAS_ADDRESS) + !!(parts & PMC_SAMPLE_HAS_SOURCE) +
 	       !!(parts & PMC_SAMPLE_HAS_LATENCY) +
 	       (parts & PMC_SAMPLE_HAS_REGISTERS ? PMC_NR_REGISTERS : 0) +
-	       (parts & PMC_SAMPLE_HAS_RAW ? 1 + sdata->nr_raw : 0);
+	       (parts & PMC_SAMPLE_HAS_RAW ? 1 + sdata->nr_raw : 0) +
+	       !!(parts & PMC_SAMPLE_HAS_STACK);
 }
 
 /* Returns the place after them. */
@@ -177,23 +179,25 @@ static u64 *put_parts(u64 *value, u16 parts, const struct pmc_sample_data *sdata
 }
 
 /* A stack is the interrupt's. It is the sample's too if both found the same mode. */
-static bool wants_stack(const struct pmc_overflow *ovf, const struct pmc_record_sample *sample)
+static bool has_stack(const struct pmc_overflow *ovf, const struct pmc_record_sample *sample)
 {
+	bool kernel = sample->mode == PMC_SAMPLE_KERNEL;
+
+	if (ovf->chain)
+		return ovf->chain->nr &&
+		       ovf->chain->ip[0] == (kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
 	return event_of(ovf)->flags & PMC_EVENT_F_STACKS && ovf->regs &&
 	       !(sample->flags & PMC_SAMPLE_NO_IP) &&
 	       sample->mode == (user_mode(ovf->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL);
 }
 
 /* perf marks each mode's part, and starts with the interrupt's own address. */
-static unsigned int copy_chain(const struct perf_callchain_entry *chain,
-			       const struct pmc_record_sample *sample, u64 *frames,
+static unsigned int copy_chain(const struct perf_callchain_entry *chain, u64 *frames,
 			       unsigned int *nr_kernel)
 {
-	bool kernel = sample->mode == PMC_SAMPLE_KERNEL;
+	bool kernel = chain->ip[0] == PERF_CONTEXT_KERNEL;
 	unsigned int i, n = 0;
 
-	if (!chain->nr || chain->ip[0] != (kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER))
-		return 0;
 	for (i = 2; i < chain->nr && n < PMC_MAX_FRAMES; i++) {
 		if (chain->ip[i] >= PERF_CONTEXT_MAX) {
 			kernel = false;
@@ -205,17 +209,28 @@ static unsigned int copy_chain(const struct perf_callchain_entry *chain,
 	return n;
 }
 
-static unsigned int unwind(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
-			   u64 *frames)
+/* What a sample has of its stack. The frames are in the CPU's struct pmc_sample_ring. */
+struct stack_parts {
+	unsigned int nr_frames;
+	u32 copy_size;		/* at most; 0 for no copy */
+	struct pmc_stack_copy copy;
+};
+
+static void unwind(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
+		   u64 *frames, struct stack_parts *stack)
 {
-	unsigned int nr_kernel = 0, n = 0;
+	u32 limit = ovf->session->config.stack_copy;
+	unsigned int nr_kernel = 0;
 
 	if (ovf->chain)
-		n = copy_chain(ovf->chain, sample, frames, &nr_kernel);
-	else if (wants_stack(ovf, sample))
-		n = pmc_engine.pmu->unwind(ovf->regs, frames, &nr_kernel);
+		stack->nr_frames = copy_chain(ovf->chain, frames, &nr_kernel);
+	else
+		stack->nr_frames = pmc_engine.pmu->stack_ops->unwind(ovf->regs, frames, &nr_kernel);
 	sample->nr_kernel_frames = nr_kernel;
-	return n;
+	if (limit)
+		stack->copy_size = pmc_stack_copy_prepare(&stack->copy, limit);
+	if (stack->copy_size)
+		sample->header.misc |= PMC_SAMPLE_HAS_STACK;
 }
 
 static __always_inline struct pmc_record_sample *reserve(struct pmc_sample_ring *out, u32 size)
@@ -230,25 +245,47 @@ static __always_inline struct pmc_record_sample *reserve(struct pmc_sample_ring 
 	return place;
 }
 
-/* The frames are in @out, and @sdata has the parts that @sample names. */
+/* Copies are shed well before samples. */
+static struct pmc_record_sample *reserve_with_copy(struct pmc_sample_ring *out, u32 size)
+{
+	struct pmc_record_sample *place = pmc_ring_reserve(&out->ring, size, out->ring.size / 8);
+
+	out->written += !!place;
+	return place;
+}
+
+/* @sdata has the parts that @sample names. */
 static void write(struct pmc_sample_ring *out, struct pmc_record_sample *sample,
-		  const struct pmc_sample_data *sdata, unsigned int nr_frames)
+		  const struct pmc_sample_data *sdata, const struct stack_parts *stack)
 {
 	struct pmc_record *header = &sample->header;
-	struct pmc_record_sample *place;
+	struct pmc_record_sample *place = NULL;
+	u32 size, copied = 0;
+	bool copies;
 	u64 *values;
 
-	header->nr_values = nr_frames + (header->misc ? words_of(header->misc, sdata) : 0);
-	header->size = sizeof(*sample) + header->nr_values * sizeof(*values);
-	place = reserve(out, header->size);
+	size = stack->nr_frames + (header->misc ? words_of(header->misc, sdata) : 0);
+	size = sizeof(*sample) + size * sizeof(*values);
+	if (stack->copy_size)
+		place = reserve_with_copy(out, size + stack->copy_size);
+	copies = place;
+	place = place ?: reserve(out, size);
 	if (!place)
 		return;
-	*place = *sample;
+
 	values = (u64 *)(place + 1);
 	if (header->misc)
 		values = put_parts(values, header->misc, sdata);
-	if (nr_frames)
-		memcpy(values, out->frames, nr_frames * sizeof(*values));
+	if (stack->copy_size) {
+		copied = copies ? pmc_stack_copy(&stack->copy, values + 1) : 0;
+		*values = copied / sizeof(*values);
+		values += 1 + copied / sizeof(*values);
+	}
+	if (stack->nr_frames)
+		memcpy(values, out->frames, stack->nr_frames * sizeof(*values));
+	header->size = size + copied;
+	header->nr_values = (header->size - sizeof(*sample)) / sizeof(*values);
+	*place = *sample;
 	pmc_ring_commit(&out->ring, header->size);
 }
 
@@ -264,6 +301,7 @@ static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sampl
 {
 	struct pmc_sample_ring *out = this_ring(ovf->session);
 	const struct pmc_event *event = event_of(ovf);
+	struct stack_parts stack = { };
 
 	if (!is_wanted(ovf, sample))
 		return;
@@ -273,7 +311,9 @@ static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sampl
 	}
 	correct_mode(sample, event);
 	sample->header.misc = sdata ? sdata->has & parts_for(event) : 0;
-	write(out, sample, sdata, unwind(ovf, sample, out->frames));
+	if (has_stack(ovf, sample))
+		unwind(ovf, sample, out->frames, &stack);
+	write(out, sample, sdata, &stack);
 	end_writing();
 }
 

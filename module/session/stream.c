@@ -80,7 +80,8 @@ static int add_scpu(struct pmc_ksession *session, unsigned int cpu)
 	if (!scpu ||
 	    pmc_accounts_init(&scpu->accounts, size, nr_values(config), cpu_to_node(cpu)) ||
 	    add_ring(stream, &scpu->accounts.ring, PMC_CPU_RING(0), cpu, size) ||
-	    add_ring(stream, &scpu->samples.ring, config->first_sample_ring, cpu, size) ||
+	    add_ring(stream, &scpu->samples.ring, config->first_sample_ring, cpu,
+		     config->sample_ring_size) ||
 	    add_ring(stream, &scpu->sideband.ring, config->first_side_ring, cpu, size) ||
 	    (config->samples && pmc_batches_add_cpu(cpu))) {
 		free_scpu(scpu);
@@ -142,7 +143,8 @@ static struct pmc_stream *alloc_stream(struct pmc_config *config)
 
 static unsigned long pages_per_cpu(const struct pmc_config *config)
 {
-	return PFN_UP(config->ring_size) * (1 + config->samples + !!config->side_band);
+	return PFN_UP(config->ring_size) * (1 + !!config->side_band) +
+	       PFN_UP(config->sample_ring_size) * config->samples;
 }
 
 /* Any number of sessions may have stopped, so what each has once counts too. */

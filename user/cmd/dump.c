@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "dump/dump.h"
+#include "run/backlog.h"
 #include "run/notices.h"
 #include "run/run.h"
 #include "util/text.h"
@@ -31,7 +32,21 @@ struct dump {
 	struct run run; /* first, so that one leads to the other */
 	struct selection selection;
 	struct printer printer;
+	struct backlog backlog; /* if it unwinds stacks */
 };
+
+static void take(const struct pmc_record *record, int cpu, void *data)
+{
+	backlog_pass(&((struct dump *)data)->backlog, record, cpu);
+}
+
+/* Only the unwinder knows which files are still mapped. */
+static bool end_interval(struct run *run)
+{
+	if (run->backlog)
+		unwinder_release_files(&run->backlog->unwinder);
+	return run_flush_output(run);
+}
 
 static void run_dump(struct dump *dump)
 {
@@ -55,7 +70,7 @@ static int dump_main(struct options *options)
 	struct printer *printer = &dump->printer;
 
 	dump->run.options = options;
-	dump->run.on_interval = run_flush_output;
+	dump->run.on_interval = end_interval;
 	dump->run.on_record = run_queue;
 	dump->run.in_order = (struct sink){ print_record, printer };
 	dump->selection = options_selection(options);
@@ -65,11 +80,16 @@ static int dump_main(struct options *options)
 	printer->selection = &dump->selection;
 	printer->model = &dump->run.dispatch.model;
 	printer_init(printer);
+	if (options->events.sampling.stack_copy) {
+		backlog_init(&dump->backlog, &dump->run, run_queue);
+		dump->run.on_record = take;
+	}
 
 	if (run_init(&dump->run))
 		run_dump(dump);
 	printer->types = 0;
 	printer_finish(printer);
+	backlog_free(&dump->backlog);
 	return run_free(&dump->run);
 }
 
@@ -135,6 +155,8 @@ static char *complete(struct options *options)
 	if (!counts)
 		*lines &= ~LINE(PMC_RECORD_COUNTS);
 	options->side_band |= side_band_for(*lines, named);
+	if (options->events.sampling.stack_copy)
+		options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
 	options->behaviour.reads_memory = named && *lines & LINE(PMC_RECORD_MEMORY);
 	options->behaviour.reads_vms = named && *lines & READING_LINES;
 	options->interval_ms = INTERVAL_MS;

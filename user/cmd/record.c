@@ -47,7 +47,6 @@ struct recording {
 struct recorder {
 	struct run run; /* first, so that one leads to the other */
 	struct selection selection;
-	struct dso_capture capture;
 	struct backlog backlog;
 	struct recording *recording;
 	struct flight_recorder flight; /* with --overwrite, the recording gets it at the end */
@@ -69,7 +68,7 @@ static struct recording *recording_new(struct recorder *recorder, FILE *file)
 	recording->writer = must(pmc_writer_new(fileno(file), own(options)->compression));
 	recording->dedup.sink = (struct sink){ embedder_take, &recording->embedder };
 	maps_init(&recording->maps);
-	embedder_init(&recording->embedder, &recorder->capture, &recording->maps);
+	embedder_init(&recording->embedder, &recorder->backlog.capture, &recording->maps);
 	recording->embedder.kernels = &own(options)->profile.choice.paths.kernels;
 	recording->embedder.complain = complain;
 	recording->embedder.is_replay = recorder->flight.limit;
@@ -150,7 +149,7 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	recorder->has_vm |= selected && record->type == PMC_RECORD_VM;
 	if (record->type == PMC_RECORD_MAP)
 		dedup_expect(&recorder->recording->dedup, (const void *)record);
-	if (record->type == PMC_RECORD_SAMPLE)
+	if (record->type == PMC_RECORD_SAMPLE && !has_stack_copy(record))
 		keep(record, cpu, recorder);
 	else
 		backlog_pass(&recorder->backlog, record, cpu);
@@ -296,15 +295,12 @@ static int record_main(struct options *options)
 	run->on_record = take;
 	run->open = open_recording;
 	run->on_interval = end_interval;
-	run->backlog = &recorder->backlog;
 	run->on_sigusr2 = own(options)->flight_size ? dump_flight : NULL;
 	recorder->selection.vms = options->grouping == BY_VM ? &options->filter : NULL;
 	recorder->selection.undecided_too = true;
 	flight_init(&recorder->flight, own(options)->flight_size);
-	dso_capture_init(&recorder->capture);
-	recorder->capture.complain = complain;
-	recorder->backlog =
-		(struct backlog){ .run = run, .capture = &recorder->capture, .fn = keep };
+	backlog_init(&recorder->backlog, run, keep);
+	recorder->backlog.capture.complain = complain;
 
 	if (run_init(run)) {
 		run->workload.output_taken = is_standard_output(options->output);
@@ -312,7 +308,7 @@ static int record_main(struct options *options)
 	}
 	recording_free(recorder->recording);
 	flight_free(&recorder->flight);
-	dso_capture_free(&recorder->capture);
+	backlog_free(&recorder->backlog);
 	return run_free(run);
 }
 

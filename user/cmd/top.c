@@ -17,7 +17,6 @@
 struct top {
 	struct profiler profiler; /* first, so that one leads to the other */
 	struct strpool pool;
-	struct dso_capture capture;
 	struct backlog backlog;
 	struct embedder embedder;
 	struct top_view view;
@@ -140,21 +139,17 @@ static int top_main(struct options *options)
 	struct top *top autofree = xcalloc(1, sizeof(*top));
 	int status;
 
-	dso_capture_init(&top->capture);
-	embedder_init(&top->embedder, &top->capture, &top->profiler.profile.maps);
 	profiler_init(&top->profiler, profile_options_of(options), true, &top->pool);
-	top->backlog = (struct backlog){ .run = &top->profiler.run,
-					 .capture = &top->capture,
-					 .fn = profiler_take,
-					 .hurried = true };
+	backlog_init(&top->backlog, &top->profiler.run, profiler_take);
+	top->backlog.hurried = true;
+	embedder_init(&top->embedder, &top->backlog.capture, &top->profiler.profile.maps);
 	top->profiler.run.on_record = take;
-	top->profiler.run.backlog = &top->backlog;
 	top->profiler.run.in_order.fn = NULL; /* the last interval is cleared first */
 	top->profiler.run.on_interval = show_interval;
 	watch(top);
 	status = profiler_free(&top->profiler);
 	embedder_free(&top->embedder);
-	dso_capture_free(&top->capture);
+	backlog_free(&top->backlog);
 	strpool_free(&top->pool);
 	notes_free(&top->said);
 	return status;
@@ -169,15 +164,16 @@ static char *refuse_tracing(struct options *options, const char *text)
 static char *complete(struct options *options)
 {
 	struct profile_options *asked = profile_options_of(options);
-	char *error = options_complete_sampling(options) ?:
-			      profile_options_complete(asked, "vm,comm,dso,symbol");
+	char *error;
 
+	options->events.sampling.stacks |= asked->query.relation || asked->query.inclusive;
+	error = options_complete_sampling(options) ?:
+			profile_options_complete(asked, "vm,comm,dso,symbol");
 	if (error)
 		return error;
 	if (asked->choice.kind == PROFILE_MEMORY && !options->events.n)
 		return xstrdup(
 			"the usual event has no data addresses; add -e mem-loads, or on POWER a marked event with :p");
-	options->events.sampling.stacks |= asked->query.relation || asked->query.inclusive;
 	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE;
 	if (!options->interval_ms)
 		options->interval_ms = USUAL_INTERVAL_MS;

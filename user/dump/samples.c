@@ -56,6 +56,8 @@ static void put_values(struct fields *line, const struct printer *printer,
 		put_registers(line, values.registers);
 	field_addresses(line, "kernel_stack", values.kernel_frames, values.nr_kernel_frames);
 	field_addresses(line, "user_stack", values.user_frames, values.nr_user_frames);
+	if (sample->flags & PMC_SAMPLE_STACK_CUT)
+		field_text(line, "stack", sample->flags & PMC_SAMPLE_UNWOUND ? "cut" : "dropped");
 	if (values.raw && printer->raw)
 		field_bytes(line, "raw", values.raw, values.nr_raw * sizeof(*values.raw));
 }
@@ -64,7 +66,7 @@ void print_sample(struct printer *printer, const struct pmc_record_sample *sampl
 {
 	struct fields line;
 
-	printer->stats.samples++;
+	loss_stats_record(&printer->stats, &sample->header, cpu);
 	if (!line_begin(&line, printer, PMC_RECORD_SAMPLE, cpu))
 		return;
 	field_number(&line, "pid", sample->pid);

@@ -72,6 +72,8 @@ struct sampling {
 	uint32_t period;
 	uint32_t frequency;
 	bool stacks;
+	bool frame_pointers; /* alone; no stack is to be copied */
+	uint32_t stack_copy; /* bytes, for unwinding; or 0 */
 	bool registers, raw; /* for those that are precise */
 	bool for_vms; /* no other task is of interest */
 };

@@ -291,6 +291,8 @@ int pmc_netlink_start(struct pmc_session *session, const struct pmc_request *req
 	put_option(&call, PMC_ATTR_PMU_MODE, request->pmu_mode);
 	put_option(&call, PMC_ATTR_MAY_WAIT, request->may_wait);
 	put_option(&call, PMC_ATTR_ONLINE_RINGS, request->online_rings);
+	put_option(&call, PMC_ATTR_STACK_COPY, request->stack_copy);
+	put_option(&call, PMC_ATTR_SAMPLE_RING_SIZE, request->sample_ring_size);
 	list = begin_nest(&call, PMC_ATTR_EVENTS);
 	for (unsigned int i = 0; i < request->nr_events; i++)
 		put_event(&call, i, &request->events[i]);

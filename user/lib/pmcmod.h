@@ -82,7 +82,9 @@ struct pmc_request {
 	enum pmc_pmu_mode pmu_mode;
 	uint32_t may_wait;
 	uint32_t online_rings;
-	uint32_t reserved[31];
+	uint32_t stack_copy;
+	uint32_t sample_ring_size;
+	uint32_t reserved[29];
 };
 
 struct pmc_grant {
@@ -166,7 +168,9 @@ struct pmc_sample_values {
 	const __u64 *registers; /* PMC_NR_REGISTERS */
 	const __u64 *raw, *kernel_frames, *user_frames;
 	unsigned int nr_raw, nr_kernel_frames, nr_user_frames;
-	uint64_t reserved[8];
+	const struct pmc_user_stack *stack; /* its bytes follow it */
+	uint64_t stack_size; /* of those */
+	uint64_t reserved[6];
 };
 
 void pmc_sample_values(const struct pmc_record_sample *sample, struct pmc_sample_values *values);

@@ -26,6 +26,15 @@ enum pmc_collector_record_type {
 	PMC_RECORD_SYMBOL,
 };
 
+/*
+ * In a sample's flags. UNWOUND: the task's frames are those of its unwind tables, and
+ * may be up to PMC_MAX_UNWOUND_FRAMES with the kernel's. STACK_CUT: they are known to stop
+ * short of the thread's start; or, without UNWOUND, there was no time to find any.
+ */
+#define PMC_SAMPLE_UNWOUND (1U << 6)
+#define PMC_SAMPLE_STACK_CUT (1U << 7)
+#define PMC_MAX_UNWOUND_FRAMES 1023
+
 /* In header.misc of a MAP or MODULE that was there before. */
 #define PMC_FROM_SNAPSHOT (1U << 15)
 

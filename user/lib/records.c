@@ -4,7 +4,7 @@
 
 #include "recording.h"
 
-#define KNOWN_PARTS (2 * PMC_SAMPLE_HAS_RAW - 1)
+#define KNOWN_PARTS (2 * PMC_SAMPLE_HAS_STACK - 1)
 
 static size_t fixed_size(unsigned int type)
 {
@@ -58,12 +58,22 @@ static const __u64 *take(struct cursor *cursor, bool present, uint64_t n)
 	return cursor->at - n;
 }
 
+static void take_stack(struct cursor *cursor, uint64_t n, struct pmc_sample_values *values)
+{
+	const size_t fixed = sizeof(*values->stack) / sizeof(__u64);
+
+	cursor->overrun |= n < fixed;
+	values->stack = (const void *)take(cursor, true, n);
+	if (values->stack)
+		values->stack_size = (n - fixed) * sizeof(__u64);
+}
+
 /* Behind a part that is newer than this code, the frames cannot be found. */
 static bool split(const struct pmc_record_sample *sample, struct pmc_sample_values *values)
 {
 	struct cursor cursor = { pmc_values(&sample->header), sample->header.nr_values, false };
 	unsigned int has = sample->header.misc;
-	const __u64 *nr_raw;
+	const __u64 *nr_raw, *nr_stack;
 
 	*values = (struct pmc_sample_values){ 0 };
 	values->address = take(&cursor, has & PMC_SAMPLE_HAS_ADDRESS, 1);
@@ -75,6 +85,9 @@ static bool split(const struct pmc_record_sample *sample, struct pmc_sample_valu
 		values->nr_raw = (unsigned int)*nr_raw;
 		values->raw = take(&cursor, true, *nr_raw);
 	}
+	nr_stack = take(&cursor, has & PMC_SAMPLE_HAS_STACK, 1);
+	if (nr_stack && *nr_stack)
+		take_stack(&cursor, *nr_stack, values);
 	if (has & ~KNOWN_PARTS)
 		return !cursor.overrun;
 

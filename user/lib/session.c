@@ -131,6 +131,7 @@ static bool map_cpu_rings(struct pmc_session *session)
 {
 	const struct pmc_grant *grant = &session->grant;
 	const unsigned int firsts[] = { PMC_CPU_RING(0), grant->side_rings, grant->sample_rings };
+	const uint32_t sizes[] = { grant->ring_size, grant->ring_size, session->sample_ring_size };
 
 	for (unsigned int i = 0; i + 1 < session->nr_rings; i++) {
 		unsigned int row = i / session->row_length;
@@ -140,7 +141,7 @@ static bool map_cpu_rings(struct pmc_session *session)
 		if (ring->page || !firsts[row] || !pmc_cpus_has(&grant->cpus, cpu) ||
 		    (row && !session->rings[1 + cpu].page))
 			continue;
-		if (!map_ring(session, ring, firsts[row] + cpu, (int)cpu, grant->ring_size) &&
+		if (!map_ring(session, ring, firsts[row] + cpu, (int)cpu, sizes[row]) &&
 		    (row || errno != EINVAL))
 			return false;
 	}
@@ -194,6 +195,7 @@ int pmc_start(struct pmc_session *session, const struct pmc_request *request,
 	if (ret)
 		return ret;
 	session->grant = *grant;
+	session->sample_ring_size = request->sample_ring_size ?: grant->ring_size;
 	return map_rings(session) ? 0 : cannot_map(session);
 }
 

@@ -23,6 +23,7 @@ struct pmc_session {
 	struct pmc_ring_map *rings;
 	unsigned int nr_rings, row_length;
 	struct pmc_grant grant;
+	uint32_t sample_ring_size;
 	uint64_t nr_cpus; /* that had rings when they were last looked for */
 
 	char error[400];

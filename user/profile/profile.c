@@ -73,7 +73,7 @@ void profile_clear(struct profile *profile)
 	vm_exits_end_all(&profile->exits);
 	symbolizer_clear(&profile->symbolizer);
 	memset(profile->periods, 0, sizeof(profile->periods));
-	profile->stats.samples = 0;
+	profile->stats.samples = profile->stats.stacks_cut = profile->stats.stacks_dropped = 0;
 	profile->stats.throttles = profile->stats.pauses = 0;
 	profile->stats.lost = (struct losses){ 0 };
 }
@@ -241,6 +241,8 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 	if (!event || (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
 	    !is_wanted(profile, &sample->header, cpu, sample->tid))
 		return;
+	if (profile->stacks)
+		loss_stats_stack(&profile->stats, sample);
 	note_period(profile, number_of(events, event), sample);
 	key = add_entry(profile,
 			(struct context){

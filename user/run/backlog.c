@@ -4,12 +4,36 @@
 /* Four million samples. Beyond that the rings fill, and count what they lose. */
 #define LARGEST_BACKLOG (256 << 20)
 
+static bool unwinds(const struct backlog *backlog)
+{
+	return backlog->run->options->events.sampling.stack_copy;
+}
+
+void backlog_init(struct backlog *backlog, struct run *run, pmc_record_fn *fn)
+{
+	*backlog = (struct backlog){ .run = run, .next = { fn, run } };
+	run->backlog = backlog;
+	dso_capture_init(&backlog->capture);
+	unwinder_init(&backlog->unwinder, &backlog->capture, backlog->next);
+	if (unwinds(backlog))
+		backlog->next = (struct sink){ unwinder_take, &backlog->unwinder };
+}
+
+void backlog_free(struct backlog *backlog)
+{
+	unwinder_free(&backlog->unwinder);
+	dso_capture_free(&backlog->capture);
+}
+
 static void keep(const struct pmc_record *record, int cpu, void *data)
 {
 	struct backlog *backlog = data;
 
-	dso_capture_note(backlog->capture, record);
-	record_buffer_add(record, cpu, &backlog->records);
+	dso_capture_note(&backlog->capture, record);
+	if (has_stack_copy(record) && backlog->records.size >= MOST_WAITING_COPIES)
+		drop_stack_copy(record, cpu, (struct sink){ record_buffer_add, &backlog->records });
+	else
+		record_buffer_add(record, cpu, &backlog->records);
 }
 
 /* The run meets any failure again at its own next drain. */
@@ -51,23 +75,28 @@ void backlog_end(struct backlog *backlog)
 
 void backlog_flush(struct backlog *backlog)
 {
-	if (!backlog->capture->maps.size)
+	const struct live *live = &backlog->run->live;
+	uint64_t complete_to = live->drained_at;
+
+	if (!backlog->capture.maps.size && !backlog->unwinder.waiting)
 		return;
 	backlog_begin(backlog);
-	dso_capture_flush(backlog->capture, (struct sink){ backlog->fn, backlog->run });
+	dso_capture_flush(&backlog->capture, backlog->next);
+	unwinder_flush(&backlog->unwinder, complete_to);
 	backlog_end(backlog);
 }
 
 void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu)
 {
-	if (dso_capture_take(backlog->capture, record, cpu))
+	if (dso_capture_take(&backlog->capture, record, cpu))
 		return;
 	if (!info_is(record, "interval")) {
-		backlog->fn(record, cpu, backlog->run);
+		backlog->next.fn(record, cpu, backlog->next.data);
 		return;
 	}
 	backlog_begin(backlog);
-	dso_capture_flush(backlog->capture, (struct sink){ backlog->fn, backlog->run });
-	backlog->fn(record, cpu, backlog->run);
+	dso_capture_flush(&backlog->capture, backlog->next);
+	unwinder_flush(&backlog->unwinder, pmc_time(record));
+	backlog->next.fn(record, cpu, backlog->next.data);
 	backlog_end(backlog);
 }

@@ -1,32 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeps the rings empty while a run waits for the sandbox. Its sink gets the records later. */
+/*
+ * The work on a live stream that waits for the sandbox: finding the mapped files, and
+ * unwinding stacks. The rings are kept empty meanwhile, and the run's sink gets their
+ * records later.
+ */
 #ifndef PMCREAD_RUN_BACKLOG_H
 #define PMCREAD_RUN_BACKLOG_H
 
 #include "run.h"
-#include "symbol/dso-capture.h"
+#include "symbol/unwinder.h"
 
-/* The caller fills in the first part. */
 struct backlog {
+	bool hurried; /* as for a waiting caller; the caller may set it */
+
 	struct run *run;
-	struct dso_capture *capture;
-	pmc_record_fn *fn; /* gets the records, and the run as its data */
-	bool hurried; /* as for a waiting caller */
+	struct dso_capture capture;
+	struct unwinder unwinder;
+	struct sink next; /* the caller's, or the unwinder on the way to that */
 
 	struct sink sink; /* the run's own */
 	pmc_batch_fn *on_batch;
 	struct record_buffer records;
 };
 
+/* @fn gets the records, and the run as its data. The run must have its options. */
+void backlog_init(struct backlog *backlog, struct run *run, pmc_record_fn *fn);
+void backlog_free(struct backlog *backlog);
+
 /* Not while a ring is being read. */
 void backlog_begin(struct backlog *backlog);
 void backlog_end(struct backlog *backlog);
 
-/* Has the capture pass on its mappings. */
+/* Passes on the mappings, and the samples that can be unwound by now. */
 void backlog_flush(struct backlog *backlog);
 /*
- * For the sink: passes a record on. Mappings come later, with their files' ids,
- * but before the end of their interval, where readers sort the records by time.
+ * For the sink: passes a record on. Mappings come later, with their files' ids, and so do
+ * unwound samples; but before the end of their interval, where readers sort records by time.
  */
 void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu);
 

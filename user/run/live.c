@@ -10,6 +10,8 @@
 
 /* A second flush follows a drain, and so almost always finds room. */
 #define FLUSH_ATTEMPTS 4
+/* A quarter of a second of most programs' stacks, at the usual rate. */
+#define COPIES_RING_SIZE (2U << 20)
 
 static bool has_tasks(const struct live *live)
 {
@@ -85,6 +87,9 @@ int live_start(struct live *live, struct options *options, struct pmc_request *r
 	request->key = options_key(options);
 	request->cpus = options->cpus_given ? &options->cpus : NULL;
 	request->ring_size = options->ring_size;
+	request->stack_copy = options->events.sampling.stack_copy;
+	if (request->stack_copy)
+		request->sample_ring_size = MAX(options->ring_size, COPIES_RING_SIZE);
 	request->pids = ids_of(&options->pids);
 	request->tids = ids_of(&options->tids);
 	request->pmu_mode = options->pmu_mode;
@@ -115,6 +120,7 @@ int live_start(struct live *live, struct options *options, struct pmc_request *r
 int live_drain(struct live *live)
 {
 	vms_read_due_names(&live->dispatch->model.vms, announce_name, live);
+	live->drained_at = clock_ns(CLOCK_MONOTONIC);
 	return read_up_to(live, PMC_READ_ALL);
 }
 

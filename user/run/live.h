@@ -12,6 +12,7 @@ struct live {
 	struct pmc_session *session;
 	char *cgroup_mount;
 	uint64_t started; /* just before the session did */
+	uint64_t drained_at; /* all that the rings had by then has been passed on */
 	uint64_t lost; /* lifetime records that have been made up for */
 	struct resync resync;
 	struct vm_watch *watch; /* NULL unless VMs are read */

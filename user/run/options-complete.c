@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks and defaults that concern the options as a whole. */
 #include "options.h"
+#include "symbol/elf-file.h"
+#include "util/text.h"
 
 #define VM_INTERVAL_MS 1000
 #define USUAL_FREQUENCY 997 /* out of step with every kernel's tick */
@@ -63,6 +65,12 @@ char *options_complete_sampling(struct options *options)
 	sampling->for_vms = options->grouping == BY_VM;
 	if (!sampling->period && !sampling->frequency)
 		sampling->frequency = USUAL_FREQUENCY;
+	if (!sampling->stacks || sampling->frame_pointers || sampling->stack_copy)
+		return NULL;
+	if (elf_file_unsupported)
+		notice("stacks will follow frame pointers alone, since %s", elf_file_unsupported);
+	else
+		sampling->stack_copy = PMC_MAX_STACK_COPY;
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "options.h"
+#include "symbol/elf-file.h"
 
 #define MIN_INTERVAL_MS 10
 #define MAX_INTERVAL_MS 86400000
@@ -166,6 +167,30 @@ char *parse_period(struct options *options, const char *text)
 char *parse_frequency(struct options *options, const char *text)
 {
 	return parse_rate(&options->events.sampling.frequency, 'F', 1, PMC_MAX_SAMPLE_RATE, text);
+}
+
+/* perf's largest size is a little above ours. */
+char *parse_call_graph(struct options *options, const char *text)
+{
+	char *method autofree = xstrdup(text), *bytes = strchr(method, ',');
+	struct sampling *sampling = &options->events.sampling;
+	uint64_t size = PMC_MAX_STACK_COPY;
+
+	if (bytes)
+		*bytes++ = '\0';
+	sampling->stacks = !is_word(method, "none") && !is_word(method, "no");
+	sampling->frame_pointers = is_word(method, "fp");
+	sampling->stack_copy = 0;
+	if (sampling->frame_pointers || !sampling->stacks)
+		return NULL;
+	if (is_word(method, "lbr"))
+		return xstrdup("pmcread does not use the LBR; -g gives whole stacks without it");
+	if (!is_word(method, "dwarf") || (bytes && !parse_size(bytes, 1, UINT16_MAX + 1, &size)))
+		return xasprintf("--call-graph takes fp, dwarf, or dwarf,BYTES up to 64K; not '%s'",
+				 text);
+	sampling->stack_copy = (uint32_t)MIN(MAX(roundup(size, sizeof(size)), PMC_MIN_STACK_COPY),
+					     PMC_MAX_STACK_COPY);
+	return elf_file_unsupported ? xstrdup(elf_file_unsupported) : NULL;
 }
 
 char *parse_switches(struct options *options, const char *text)

@@ -76,6 +76,7 @@ option_fn parse_format, parse_interval;
 option_fn parse_counted, parse_metrics, parse_pmu, parse_ring_size;
 option_fn parse_vm, parse_pids, parse_tids, parse_cpus;
 option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_exits;
+option_fn parse_call_graph;
 
 /* Rows for the commands' tables. */
 /* clang-format off */
@@ -129,7 +130,10 @@ option_fn parse_sampled, parse_period, parse_frequency, parse_switches, parse_ex
 	OPT_CALLBACK('c', "period", "N", parse_period, "once in N events, or nanoseconds of cpu-clock"), \
 	OPT_CALLBACK('F', "freq", "HZ", parse_frequency, "about HZ times a second on each CPU; default 997"), \
 	OPT_BOOLEAN('g', "stacks", struct options, events.sampling.stacks, \
-	  "add call graphs; user space needs frame pointers"), \
+	  "add call graphs, by the programs' unwind tables"), \
+	OPT_CALLBACK(0, "call-graph", "METHOD", parse_call_graph, \
+	  "the same by dwarf[,BYTES], which copies up to 60K of a\n" \
+	  "stack; or by fp, which is cheaper, with frame pointers"), \
 	OPTIONS_TARGETS, \
 	OPTION_CPUS, \
 	OPTION_VM("only VMs, or those that NAME chooses, as for pmcread --vm"), \

@@ -32,6 +32,8 @@ void loss_stats_record(struct loss_stats *stats, const struct pmc_record *record
 	const struct pmc_record_throttle *throttle = (const void *)record;
 
 	stats->samples += record->type == PMC_RECORD_SAMPLE;
+	if (record->type == PMC_RECORD_SAMPLE)
+		loss_stats_stack(stats, (const void *)record);
 	if (record->type == PMC_RECORD_THROTTLE)
 		++*(throttle->factor ? &stats->throttles : &stats->pauses);
 	if (record->type == PMC_RECORD_MARKER)

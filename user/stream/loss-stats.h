@@ -3,7 +3,7 @@
 #ifndef PMCREAD_STREAM_LOSS_STATS_H
 #define PMCREAD_STREAM_LOSS_STATS_H
 
-#include "lib/pmcmod.h"
+#include "lib/recording.h"
 
 enum loss {
 	LOST_RING_FULL, /* these three are samples */
@@ -21,6 +21,7 @@ struct losses {
 
 struct loss_stats {
 	uint64_t samples; /* the caller counts these */
+	uint64_t stacks_cut, stacks_dropped; /* among those */
 	uint64_t throttles, pauses;
 	struct losses lost;
 	uint32_t marker_flags; /* of any so far */
@@ -36,6 +37,12 @@ struct losses loss_stats_marker(struct loss_stats *stats, const struct pmc_recor
 
 /* For those who need no news: takes any record, and counts samples too. */
 void loss_stats_record(struct loss_stats *stats, const struct pmc_record *record, int cpu);
+
+static inline void loss_stats_stack(struct loss_stats *stats, const struct pmc_record_sample *sample)
+{
+	if (sample->flags & PMC_SAMPLE_STACK_CUT)
+		++*(sample->flags & PMC_SAMPLE_UNWOUND ? &stats->stacks_cut : &stats->stacks_dropped);
+}
 
 static inline bool loss_stats_is_taken(const struct loss_stats *stats, int cpu)
 {

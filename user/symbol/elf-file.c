@@ -6,10 +6,10 @@
 #include "util/util.h"
 
 #ifdef HAVE_ELFUTILS
-#include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
-#include <gelf.h>
 #include <unistd.h>
+
+#include "elf-internal.h"
 
 const char *const elf_file_unsupported;
 
@@ -20,14 +20,6 @@ const char *const elf_file_unsupported;
 struct extent {
 	uint64_t start, end;
 	Dwarf_Die unit;
-};
-
-struct elf_file {
-	Elf *elf;
-	bool dwarf_tried;
-	Dwarf *dwarf;
-	struct extent *extents; /* by start */
-	size_t nr_extents;
 };
 
 /* No linked file has more than its header can count. libelf would set up each of them. */
@@ -60,6 +52,7 @@ struct elf_file *elf_file_open(int fd)
 		return NULL;
 	}
 	binary = xcalloc(1, sizeof(*binary));
+	binary->fd = fd;
 	binary->elf = elf;
 	return binary;
 }
@@ -75,12 +68,32 @@ void elf_file_close(struct elf_file *binary)
 }
 
 /* Linkers compress neither symbols nor names, and what is compressed has any size. */
-static bool is_affordable(Elf *elf, size_t number)
+bool elf_is_affordable(Elf *elf, size_t number)
 {
 	GElf_Shdr header;
 
 	return gelf_getshdr(elf_getscn(elf, number), &header) &&
 	       header.sh_size <= LARGEST_SECTION && !(header.sh_flags & SHF_COMPRESSED);
+}
+
+Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names) || !elf_is_affordable(elf, names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, header))
+		if (!strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
+			return header->sh_type == SHT_NOBITS ? NULL : section;
+	return NULL;
+}
+
+Elf_Data *elf_section_data(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = elf_section(elf, name, header);
+
+	return section && elf_is_affordable(elf, elf_ndxscn(section)) ? elf_getdata(section, NULL) : NULL;
 }
 
 static bool is_code(Elf *elf, const GElf_Sym *symbol)
@@ -112,7 +125,7 @@ static void read_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, stru
 	Elf_Data *data = NULL;
 	GElf_Sym symbol;
 
-	if (is_affordable(elf, elf_ndxscn(section)) && is_affordable(elf, header->sh_link))
+	if (elf_is_affordable(elf, elf_ndxscn(section)) && elf_is_affordable(elf, header->sh_link))
 		data = elf_getdata(section, NULL);
 	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
 		const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
@@ -146,7 +159,7 @@ bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table)
 	GElf_Shdr header;
 	size_t names = 0;
 
-	if (elf_getshdrstrndx(binary->elf, &names) || !is_affordable(binary->elf, names))
+	if (elf_getshdrstrndx(binary->elf, &names) || !elf_is_affordable(binary->elf, names))
 		return false;
 	while ((section = elf_nextscn(binary->elf, section)) && gelf_getshdr(section, &header)) {
 		bool is_table = header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM;

@@ -8,8 +8,6 @@
 #define TICK_NS (10 * NSEC_PER_MSEC)
 /* A task has samples after its exit record, while the kernel takes it apart. */
 #define AFTERLIFE_NS (10 * NSEC_PER_SEC)
-/* In a mapping: whichever process has it, that one's own code. */
-#define OWN_JIT HASHMAP_NONE
 
 struct thread {
 	uint32_t key; /* its tid */
@@ -183,14 +181,18 @@ void maps_sweep(struct maps *maps)
 }
 
 /* Freeing a large guest's memory takes minutes. */
-static void prolong(struct maps *maps, struct process *process,
-		    const struct pmc_record_sample *sample)
+struct process *maps_process_of(struct maps *maps, const struct pmc_record_sample *sample)
 {
-	struct thread *thread = hashmap_find(&maps->threads, &sample->tid);
+	struct process *process = maps_process(maps, sample->pid);
+	struct thread *thread;
 
+	if (!process->ended)
+		return process;
 	process->ended = MAX(process->ended, sample->time);
+	thread = hashmap_find(&maps->threads, &sample->tid);
 	if (thread && thread->ended)
 		thread->ended = process->ended;
+	return process;
 }
 
 static void describe_jit(struct maps *maps, const struct process *process)
@@ -420,12 +422,10 @@ static bool may_be_stale(const struct maps *maps, unsigned int caller)
 unsigned int maps_resolve_stack(struct maps *maps, const struct pmc_record_sample *sample,
 				bool stack, struct dso_offset places[MAX_DEPTH])
 {
-	struct process *process = maps_process(maps, sample->pid);
+	struct process *process = maps_process_of(maps, sample);
 	unsigned int exact = sample->mode == PMC_SAMPLE_KERNEL, n = 1;
 	struct pmc_sample_values values;
 
-	if (process->ended)
-		prolong(maps, process, sample);
 	places[0] = leaf_of(maps, process, sample);
 	if (!stack || is_guest_sample(sample))
 		return n;
@@ -436,7 +436,8 @@ unsigned int maps_resolve_stack(struct maps *maps, const struct pmc_record_sampl
 	}
 	for (unsigned int i = 0; i < values.nr_user_frames && n < MAX_DEPTH; i++) {
 		places[n] = in_process(maps, process, values.user_frames[i] - (i >= exact));
-		places[n].doubtful = i >= exact && may_be_stale(maps, i - exact);
+		places[n].doubtful = i >= exact && may_be_stale(maps, i - exact) &&
+				     !(sample->flags & PMC_SAMPLE_UNWOUND);
 		if (places[n].dso != DSO_OF_NO_MAPPING) {
 			n++;
 		} else if (!places[n].doubtful) {

@@ -7,8 +7,10 @@
 #include "util/range-map.h"
 
 #define COMM_SIZE 16
-/* The sampled address, and all that the module gives of a stack. */
-#define MAX_DEPTH (1 + PMC_MAX_FRAMES)
+/* The sampled address, and its callers. */
+#define MAX_DEPTH (1 + PMC_MAX_UNWOUND_FRAMES)
+/* In a mapping: whichever process has it, that one's own code. */
+#define OWN_JIT HASHMAP_NONE
 
 struct process {
 	uint32_t key; /* its pid */
@@ -54,6 +56,8 @@ void maps_sweep(struct maps *maps);
 
 /* Valid until the next call. Any record may be the first to mention one. */
 struct process *maps_process(struct maps *maps, uint32_t pid);
+/* The same, and it keeps one that has ended for as long as it has samples. */
+struct process *maps_process_of(struct maps *maps, const struct pmc_record_sample *sample);
 /* NULL if it is not known. It has its NUL, and zeros after that. */
 const char *maps_comm(const struct maps *maps, uint32_t tid);
 /* The DSO that has this address of the host's kernel. */
