@@ -13,13 +13,17 @@ CLIENT_SOURCES := $T/audit $T/support $(LIB_SOURCES) $W/args $W/$(ISA)
 
 LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test torture $(if $(filter ppc,$(ISA)),mmcr-test))
 
-workloads: $(STATIC_TOOLS) $(LINKED_TOOLS) $(addprefix $(O)/workloads/,shares shares-other)
+workloads: $(STATIC_TOOLS) $(LINKED_TOOLS) $(addprefix $(O)/workloads/,shares shares-other stacks)
 
 # For profiles: position-independent, and with symbols.
 $(O)/workloads/shares $(O)/workloads/shares-other: $W/shares.c $W/work.h $(call objects,$W/args)
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) -O1 -g -fno-omit-frame-pointer $(if $(filter %-other,$@),-DOTHER) \
 		-o $@ $(filter-out %.h,$^)
+
+$(O)/workloads/stacks: $W/stacks.c $W/work.h $(call objects,$W/args)
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) -O2 -fomit-frame-pointer -pthread -o $@ $(filter-out %.h,$^)
 
 $(O)/workloads/churn: $(call objects,$W/churn $W/args)
 $(O)/workloads/kexec: $(call objects,tests/system/tools/kexec)

@@ -151,6 +151,9 @@ static bool walk_stack(struct walk *walk)
 		bool may_be_leaf = frame->interrupted;
 		enum cfi_step done;
 
+		/* During an exec, it still has the registers of the last program. */
+		if (!mapping && !walk->result.nr_frames && walk->sample->mode == PMC_SAMPLE_KERNEL)
+			return true;
 		/* A reader takes all but the first for return addresses. */
 		if (!walk->result.nr_frames)
 			add_frame(walk, address);

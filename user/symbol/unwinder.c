@@ -192,8 +192,8 @@ static bool take_result(struct unwinder *unwinder, const struct pending *pending
 	const struct range *wanted;
 	struct unwind_result result;
 
-	answer_take(answer, &result, sizeof(result));
-	if (!result.nr_frames || result.nr_frames > ARRAY_SIZE(frames) ||
+	if (!answer_take(answer, &result, sizeof(result)) || result.nr_frames < own ||
+	    result.nr_frames > ARRAY_SIZE(frames) ||
 	    !answer_take(answer, frames, result.nr_frames * sizeof(*frames)))
 		return false;
 	wanted = result.wanted_at ? range_map_find(&pending->mappings, result.wanted_at) : NULL;

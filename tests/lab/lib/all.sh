@@ -10,6 +10,7 @@ top=$(cd "$lab/../.." && pwd)
 . "$lab/lib/apt.sh"
 . "$lab/lib/userland.sh"
 . "$lab/lib/services.sh"
+. "$lab/lib/programs.sh"
 . "$lab/lib/kernel.sh"
 . "$lab/lib/debug.sh"
 . "$lab/lib/series.sh"
