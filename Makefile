@@ -58,7 +58,7 @@ LIBPFM_LIBS := $(call optional,libpfm,perfmon/pfmlib.h,-lpfm)
 JANSSON_LIBS := $(call optional,jansson,jansson.h,$(call package,jansson))
 NCURSES_LIBS := $(call optional,ncurses,curses.h,$(call package,ncursesw))
 ZSTD_LIBS := $(call optional,zstd,zstd.h,$(call package,libzstd))
-ELFUTILS_LIBS := $(call optional,elfutils,elfutils/libdw.h,-ldw -lelf)
+ELFUTILS_LIBS := $(call optional,elfutils,elfutils/libdw.h,-ldw -lelf -lz)
 LIBIBERTY_LIBS := $(call optional,libiberty,libiberty/demangle.h,-liberty)
 FEATURES := $(foreach x,LIBPFM JANSSON NCURSES ZSTD ELFUTILS LIBIBERTY,$(if $($x_LIBS),-DHAVE_$x))
 # Only its header is needed here: serve loads the library itself.
@@ -73,7 +73,7 @@ NL_LIBS = $(shell $(PKG_CONFIG) --libs libnl-genl-3.0)
 LIB_LIBS = $(NL_LIBS) $(ZSTD_LIBS)
 USER_LIBS = $(LIB_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) \
 	$(ELFUTILS_LIBS) $(LIBIBERTY_LIBS) -lm
-USER_LIBS += $(MICROHTTPD_LIBS) -pthread
+USER_LIBS += -ldl -pthread
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
 LIB_SOURCES := $(wildcard user/lib/*.c)

@@ -122,8 +122,11 @@ static void compare(struct side *sides)
 
 		if (earlier < 0)
 			continue;
-		if (!shared)
+		if (!shared) {
+			profiler_page(&sides[1].profiler);
+			printer.out = run->output.file;
 			hist_printer_notes(&printer);
+		}
 		shared = true;
 		shown |= compare_event(&printer, sides, &query,
 				       (unsigned int[]){ (unsigned int)earlier, event });
@@ -198,6 +201,7 @@ static char *complete(struct options *options)
 /* clang-format off */
 static const struct option_def diff_options[] = {
 	OPTIONS_TABLE,
+	OPTION_NO_PAGER,
 	OPTION_SHOWN_EVENT("only this one of those that were sampled"),
 	OPTIONS_RECORD_FILTER,
 	OPTION_TIME,
@@ -210,7 +214,7 @@ const struct cmd cmd_diff = {
 	.usage = "[OPTION]... BEFORE AFTER",
 	.summary = "show what has changed between two recordings",
 	.description =
-		"Show whose shares have changed most between two recordings: by default for each vm,\n"
+		"Show whose events have changed most between two recordings: by default for each vm,\n"
 		"dso and symbol.\n",
 	.needs = NEEDS_NOTHING,
 	.options = diff_options,

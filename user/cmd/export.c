@@ -16,7 +16,7 @@
 #define BUFFER_SIZE (256 * 1024)
 
 static const struct exporter *const formats[] = {
-	&export_perf, &export_trace, &export_folded, &export_flamegraph, &export_gmon, NULL,
+	&export_perf, &export_trace, &export_folded, &export_flamegraph, &export_pprof, &export_gmon, NULL,
 };
 
 struct export_options {
@@ -183,7 +183,7 @@ static char *parse_to(struct options *options, const char *text)
 
 static bool chooses_any(const struct profile_filter *choice)
 {
-	return choice->event || choice->comm || choice->from.given || choice->to.given ||
+	return choice->event || choice->comms.n || choice->dsos.n || choice->symbols.n || choice->from.given || choice->to.given ||
 	       choice->paths.symfs || choice->paths.kernels.n;
 }
 
@@ -216,7 +216,7 @@ static char *complete(struct options *options)
 		return name_formats("export needs a format");
 	if (!format->takes_choice && chooses_any(&own(options)->profile.choice))
 		return xasprintf(
-			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm and the options for symbols",
+			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm, --dsos and the options for symbols",
 			format->name);
 	if (!options->input)
 		options->input = RECORD_FILE;
@@ -233,14 +233,16 @@ static const struct option_def export_options[] = {
 	  "trace       pmcread.pftrace, a timeline for Perfetto\n"
 	  "folded      standard output, a line for each stack\n"
 	  "flamegraph  pmcread.svg\n"
+	  "pprof       pmcread.pprof, for go tool pprof\n"
 	  "gmon        the directory pmcread.gmon, a file for each program"),
 	OPTION_RECORDING,
 	OPTION_OUTPUT("or - for standard output; an earlier FILE is kept, as FILE.old"),
 	OPTIONS_RECORD_FILTER,
-	OPT_GROUP("For folded, flamegraph and gmon:"),
+	OPT_GROUP("For folded, flamegraph, pprof and gmon:"),
 	OPTION_SHOWN_EVENT("this one of those that were sampled, and not the first"),
 	OPTION_TIME,
-	OPTION_COMM,
+	OPTIONS_NAME_FILTER,
+	OPTIONS_INLINE,
 	OPTIONS_SYMBOLS,
 	{ 0 },
 };

@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 static const struct cmd *const commands[] = {
-	&cmd_vm,  &cmd_explain, &cmd_stat,   &cmd_record, &cmd_report, &cmd_diff,
+	&cmd_vm,  &cmd_explain, &cmd_stat,   &cmd_record, &cmd_report, &cmd_annotate, &cmd_diff,
 	&cmd_top, &cmd_dump,	&cmd_export, &cmd_list,	  &cmd_serve,  &cmd_doctor,
 };
 
@@ -28,7 +28,7 @@ static void print_help(FILE *out)
 			commands[i]->usage);
 	fputs("       pmcread --version\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-7s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nEach has its own --help.\n", out);
 }
 

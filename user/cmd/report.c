@@ -6,6 +6,30 @@
 #include "run/profile-run.h"
 #include "util/text.h"
 
+#define USUAL_TREE_SHARE 0.005
+
+struct report_options {
+	struct profile_options profile;
+	bool tree, upwards;
+	bool header;
+};
+
+static struct report_options *own(struct options *options)
+{
+	return (struct report_options *)options;
+}
+
+static void print_header(const struct pmc_record *session, const struct hist_printer *printer)
+{
+	static const char *const keys[] = { "host", "kernel", "machine", "pmu", "release" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		char *line autofree = joined(keys[i], ": ", info_text(session, keys[i]) ?: "-");
+
+		hist_printer_note(printer, line);
+	}
+}
+
 static void print_heading(const struct profiler *profiler, const struct hist_printer *printer)
 {
 	const struct dispatch *dispatch = &profiler->run.dispatch;
@@ -17,6 +41,8 @@ static void print_heading(const struct profiler *profiler, const struct hist_pri
 
 	if (printer->format == FORMAT_TABLE)
 		hist_printer_note(printer, line);
+	if (own(profiler->run.options)->header)
+		print_header(dispatch->header.session, printer);
 	hist_printer_notes(printer);
 }
 
@@ -26,17 +52,25 @@ static void report(struct profiler *profiler, uint64_t events)
 	struct run *run = &profiler->run;
 	struct query query = profiler_query(profiler, profile->has_vms);
 	struct notes notes = { 0 };
-	struct hist_printer printer = hist_printer_of(profiler, &notes);
+	bool tree = own(run->options)->tree;
+	struct hist_printer printer;
 	struct hist hist;
 	size_t rows = 0;
 
+	profiler_page(profiler);
+	printer = hist_printer_of(profiler, &notes);
 	query.limit = printer.limit;
 	notes_add_profile(&notes, profile, shows_names(&query));
 	print_heading(profiler, &printer);
 	for (; events; events &= events - 1) {
-		hist_build(&hist, profile, &query, first_event(events));
-		hist_printer_put(&printer, &hist);
-		rows += hist.rows.n;
+		if (tree) {
+			hist_begin(&hist, profile, &query, first_event(events));
+			rows += call_graph_print(&printer, &hist, first_event(events));
+		} else {
+			hist_build(&hist, profile, &query, first_event(events));
+			hist_printer_put(&printer, &hist);
+			rows += hist.rows.n;
+		}
 		hist_free(&hist);
 	}
 	notes_free(&notes);
@@ -44,9 +78,9 @@ static void report(struct profiler *profiler, uint64_t events)
 		return;
 	if (profiler_explain(profiler))
 		run->status = EXIT_FAILURE;
-	else if (query.relation && !rows)
+	else if (profile->choice->function && !rows)
 		run_fail(run, "no stack has a function '%s'; --sort symbol shows which there are",
-			 query.function);
+			 profile->choice->function);
 }
 
 static int report_main(struct options *options)
@@ -65,20 +99,78 @@ static int report_main(struct options *options)
 	return status;
 }
 
+/* perf's is a list, as in graph,0.5,caller, of which the kind of output means nothing here. */
+static char *parse_tree(struct options *options, const char *text)
+{
+	struct profile_options *profile = &own(options)->profile;
+	char *copy autofree = xstrdup(text ?: ""), *rest = copy;
+
+	own(options)->tree = true;
+	while (rest) {
+		const char *word = strsep(&rest, ",");
+
+		if (is_word(word, "none"))
+			own(options)->tree = false;
+		else if (is_word(word, "caller") || is_word(word, "callee"))
+			own(options)->upwards = is_word(word, "callee");
+		else if (parse_percent(word, &profile->least_share))
+			profile->least_share_given = true;
+		else if (is_word(word, "folded") || is_word(word, "flat"))
+			return xstrdup("for a line for each stack, run: pmcread export --to folded");
+		else if (*word && !is_word(word, "graph") && !is_word(word, "fractal") &&
+			 !is_word(word, "function") && !is_word(word, "percent"))
+			return xasprintf(
+				"-g takes caller, callee or none, and a least percentage, as in callee,2; not '%s'",
+				word);
+	}
+	return NULL;
+}
+
+static char *parse_inverted(struct options *options, const char *text)
+{
+	return parse_tree(options, "caller");
+}
+
+static char *take_operand(struct options *options, const char *text)
+{
+	const char *last = options->bare_option;
+
+	options->bare_option = NULL;
+	if (last && !strcmp(last, "call-graph"))
+		return parse_tree(options, text);
+	if (options->grouping == BY_VM)
+		return vm_filter_add(&options->filter, text);
+	return xstrdup("report takes no operand; name the recording with -i");
+}
+
 static char *complete(struct options *options)
 {
-	if (options->has_operands || options->command)
-		return xstrdup("report takes no operand; name the recording with -i");
+	struct profile_options *profile = &own(options)->profile;
+
 	if (!options->input)
 		options->input = RECORD_FILE;
-	return profile_options_complete(profile_options_of(options), "vm,comm,dso,symbol");
+	if (own(options)->tree && profile->sort_given)
+		return xstrdup("a call tree goes by VM, task and function; drop --sort, or -g");
+	if (own(options)->tree && !profile->query.relation)
+		profile->query.relation = own(options)->upwards ? RELATION_CALLERS : RELATION_CALLEES;
+	if (own(options)->tree && !profile->least_share_given)
+		profile->least_share = USUAL_TREE_SHARE;
+	return profile_options_complete(profile, "vm,comm,dso,symbol");
 }
 
 /* clang-format off */
 static const struct option_def report_options[] = {
 	OPTION_RECORDING,
 	OPTIONS_TABLE,
+	OPTION_NO_PAGER,
+	OPT_CALLBACK('g', "call-graph", "[=ORDER]", parse_tree,
+	  "a call tree: from each caller down (default), or from\n"
+	  "each callee up; with --callers or --callees, from there"),
+	OPT_CALLBACK('G', "inverted", NULL, parse_inverted, NULL),
 	OPTIONS_VIEWS,
+	OPT_BOOLEAN(0, "header", struct report_options, header, "also say on which host, kernel and PMU it was recorded"),
+	OPT_CALLBACK('c', "comms", "NAMES", parse_comms, NULL),
+	OPT_CALLBACK('d', "dsos", "NAMES", parse_dsos, NULL),
 	OPTION_SHOWN_EVENT("only this one of those that were sampled"),
 	OPTIONS_RECORD_FILTER,
 	OPTION_TIME,
@@ -94,8 +186,9 @@ const struct cmd cmd_report = {
 		"Show where a recording's samples are: by default for each vm, comm, dso and symbol.\n",
 	.needs = NEEDS_NOTHING,
 	.options = report_options,
-	.size = sizeof(struct profile_options),
+	.size = sizeof(struct report_options),
 	.behaviour = { .content = CONTENT_SAMPLES, .keep_vms = KEEP_ALL },
+	.operand = take_operand,
 	.complete = complete,
 	.free = profile_options_free,
 	.run = report_main,

@@ -44,6 +44,6 @@ struct exporter {
 };
 
 extern const struct exporter export_perf, export_trace;
-extern const struct exporter export_folded, export_flamegraph, export_gmon;
+extern const struct exporter export_folded, export_flamegraph, export_gmon, export_pprof;
 
 #endif /* PMCREAD_EXPORT_EXPORT_H */

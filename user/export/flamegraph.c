@@ -167,7 +167,7 @@ static void put_heading(FILE *out, const char *title, const char *subtitle)
 char *write_flame_graph(const struct export_job *job, const struct profile *profile,
 			unsigned int event)
 {
-	struct hashmap tree = calltree_build(profile, event);
+	struct hashmap tree = calltree_build(profile, event, (struct tree_shape){ 0 });
 	const struct call_node *root = hashmap_at(&tree, 0);
 	struct flame flame = { .out = job->out, .total = root->total };
 	char *what autofree = header_title(job->header);

@@ -44,7 +44,7 @@ static void put_branch(const struct call_node *const *path, unsigned int depth, 
 
 char *write_folded(const struct export_job *job, const struct profile *profile, unsigned int event)
 {
-	struct hashmap tree = calltree_build(profile, event);
+	struct hashmap tree = calltree_build(profile, event, (struct tree_shape){ 0 });
 	struct folding folding = { .out = job->out };
 
 	calltree_walk(&tree, put_branch, &folding);

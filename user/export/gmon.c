@@ -184,7 +184,8 @@ static void gather(struct harvest *harvest, const struct profile *profile,
 	const struct dso_lookup *lookup;
 	uint32_t dso;
 
-	profile_stack(profile, weight, locations);
+	if (!stack_is_shown(profile, locations, profile_bare_stack(profile, weight, locations)))
+		return;
 	dso = locations[0]->key.dso;
 	lookup = hashmap_find(&profile->symbolizer.lookups, &dso);
 	harvest->samples += weight->samples;

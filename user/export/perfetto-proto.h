@@ -4,17 +4,15 @@
 #define PMCREAD_EXPORT_PERFETTO_PROTO_H
 
 #include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
+
+#include "util/protobuf.h"
 
 #define NO_TRACK 0
 
 struct perfetto {
 	FILE *out;
 	uint64_t nr_tracks;
-	/* The packet that is being put together. */
-	uint8_t *bytes;
-	size_t size, room;
+	struct protobuf packet; /* that is being put together */
 };
 
 enum track_kind {

@@ -15,7 +15,7 @@ struct graph {
 	struct profile profile;
 };
 
-static void *begin(const struct export_job *job, graph_fn *write, bool stacks)
+static void *begin(const struct export_job *job, graph_fn *write)
 {
 	struct graph *graph = xcalloc(1, sizeof(*graph));
 	struct profile *profile = &graph->profile;
@@ -28,9 +28,10 @@ static void *begin(const struct export_job *job, graph_fn *write, bool stacks)
 	profile->caps = &job->header->caps;
 	profile->choice = job->choice;
 	profile->keys = CALLTREE_KEYS;
-	profile->stacks = stacks;
+	profile->stacks = write != write_gmon;
 	profile->on_progress = progress_show;
 	profile_init(profile);
+	profile->symbolizer.lines = write == write_pprof;
 	return graph;
 }
 
@@ -71,17 +72,22 @@ static char *end(void *data)
 
 static void *begin_folded(const struct export_job *job)
 {
-	return begin(job, write_folded, true);
+	return begin(job, write_folded);
 }
 
 static void *begin_flame_graph(const struct export_job *job)
 {
-	return begin(job, write_flame_graph, true);
+	return begin(job, write_flame_graph);
 }
 
 static void *begin_gmon(const struct export_job *job)
 {
-	return begin(job, write_gmon, false);
+	return begin(job, write_gmon);
+}
+
+static void *begin_pprof(const struct export_job *job)
+{
+	return begin(job, write_pprof);
 }
 
 const struct exporter export_folded = {
@@ -110,6 +116,16 @@ const struct exporter export_gmon = {
 	.output = EXPORT_DIRECTORY,
 	.takes_choice = true,
 	.begin = begin_gmon,
+	.record = dispatch,
+	.end = end,
+};
+
+const struct exporter export_pprof = {
+	.name = "pprof",
+	.file = "pmcread.pprof",
+	.output = EXPORT_BINARY,
+	.takes_choice = true,
+	.begin = begin_pprof,
 	.record = dispatch,
 	.end = end,
 };

@@ -10,6 +10,6 @@
 typedef char *graph_fn(const struct export_job *job, const struct profile *profile,
 		       unsigned int event);
 
-graph_fn write_folded, write_flame_graph, write_gmon;
+graph_fn write_folded, write_flame_graph, write_gmon, write_pprof;
 
 #endif /* PMCREAD_EXPORT_PROFILE_FORMATS_H */

@@ -99,9 +99,28 @@ static int places_of(const struct measure *measure)
 	return measure->notation == AS_MEAN;
 }
 
+/* The one that the rows are in the order of. */
+static double leading_share(const struct hist *hist, uint32_t i)
+{
+	struct hist_entry row;
+	const double *of = row.figures;
+
+	hist_row(hist, i, &row);
+	if (hist->compared)
+		return fabs(of[FIGURE_EVENTS] - of[FIGURE_EVENTS_BEFORE]) / (double)hist->events_before;
+	if (hist->query.inclusive || hist->query.relation)
+		return of[FIGURE_TOTAL];
+	return of[hist->kind == PROFILE_MEMORY && hist->has_costs ? FIGURE_COST_SHARE : FIGURE_SELF];
+}
+
 static uint32_t rows_shown(const struct hist_printer *printer, const struct hist *hist)
 {
-	return printer->limit ? (uint32_t)MIN(printer->limit, hist->rows.n) : hist->rows.n;
+	uint32_t most = printer->limit ? (uint32_t)MIN(printer->limit, hist->rows.n) : hist->rows.n;
+	uint32_t n = printer->least_share ? 0 : most;
+
+	while (n < most && leading_share(hist, n) >= printer->least_share)
+		n++;
+	return n;
 }
 
 char *hist_table_title(const struct hist *hist)
@@ -109,7 +128,7 @@ char *hist_table_title(const struct hist *hist)
 	char numbers[4][NUMBER_SIZE];
 	const char *samples = format_grouped(numbers[0], hist->samples);
 	const char *events = format_grouped(numbers[1], hist->events);
-	const struct query *query = &hist->query;
+	const char *function = hist->profile->choice->function;
 
 	if (hist->compared)
 		return xasprintf("%s: %s in %s samples before, %s in %s after", hist->event,
@@ -119,10 +138,10 @@ char *hist_table_title(const struct hist *hist)
 		return xasprintf("%s VM exits, of which %s have a known end and so a time", samples,
 				 format_grouped(numbers[2], hist->cost_events));
 	return xasprintf("%s: %s in %s samples%s%s", hist->event, events, samples,
-			 !query->relation		     ? "" :
-			 query->relation == RELATION_CALLERS ? "; callers of " :
+			 !function ? "" :
+			 hist->query.relation == RELATION_CALLERS ? "; callers of " :
 							       "; callees of ",
-			 query->relation ? query->function : "");
+			 function ?: "");
 }
 
 static char *figure_text(const struct measure *measure, double value)
@@ -258,7 +277,7 @@ static struct json_writer begin_json(const struct hist_printer *printer, const s
 	return object;
 }
 
-static void put_json_summary(const struct hist_printer *printer, const struct hist *hist)
+void hist_printer_summary(const struct hist_printer *printer, const struct hist *hist)
 {
 	struct json_writer object = begin_json(printer, hist, "summary");
 	const struct loss_stats *stats = printer->stats;
@@ -326,11 +345,11 @@ void hist_table_print(struct hist_printer *printer, const struct hist *hist)
 		return;
 	}
 	if (json)
-		put_json_summary(printer, hist);
+		hist_printer_summary(printer, hist);
 	else if (!printer->has_header)
 		put_csv_header(printer, hist);
 	printer->has_header = true;
-	for (uint32_t i = 0; i < rows_shown(printer, hist); i++) {
+	for (uint32_t i = 0, n = rows_shown(printer, hist); i < n; i++) {
 		hist_row(hist, i, &row);
 		(json ? put_json_row : put_csv_row)(printer, hist, &row);
 	}
@@ -352,7 +371,7 @@ void hist_printer_notes(const struct hist_printer *printer)
 		hist_printer_note(printer, printer->notes->lines[i]);
 }
 
-void hist_printer_put(struct hist_printer *printer, const struct hist *hist)
+void hist_printer_title(const struct hist_printer *printer, const struct hist *hist)
 {
 	char *title autofree = hist_table_title(hist);
 
@@ -360,5 +379,10 @@ void hist_printer_put(struct hist_printer *printer, const struct hist *hist)
 		fputc('\n', printer->out);
 		hist_printer_note(printer, title);
 	}
+}
+
+void hist_printer_put(struct hist_printer *printer, const struct hist *hist)
+{
+	hist_printer_title(printer, hist);
 	hist_table_print(printer, hist);
 }

@@ -5,6 +5,7 @@
 
 #include "footnotes.h"
 #include "print.h"
+#include "profile/annotation.h"
 #include "profile/hist.h"
 
 /* The caller fills in the first part. */
@@ -12,6 +13,7 @@ struct hist_printer {
 	FILE *out;
 	enum format format;
 	uint64_t limit; /* of rows in each table, or 0 */
+	double least_share; /* of a row that is shown */
 	const struct notes *notes; /* for JSON; the others have them elsewhere */
 	const struct loss_stats *stats;
 	double time; /* of a live table, in seconds from the start; else 0 */
@@ -29,6 +31,17 @@ void hist_printer_note(const struct hist_printer *printer, const char *line);
 void hist_printer_notes(const struct hist_printer *printer);
 /* With its title, if the printer is a table. */
 void hist_printer_put(struct hist_printer *printer, const struct hist *hist);
+
+/* For a table, and for JSON. */
+void hist_printer_title(const struct hist_printer *printer, const struct hist *hist);
+void hist_printer_summary(const struct hist_printer *printer, const struct hist *hist);
+
+/* call-graph.c: the tree of stacks in place of the rows. Returns its number of nodes. */
+size_t call_graph_print(struct hist_printer *printer, const struct hist *hist, unsigned int event);
+
+/* annotation.c: @hist needs no rows. */
+void annotation_print(struct hist_printer *printer, const struct hist *hist,
+		      const struct annotation *annotation);
 
 /* hist-warnings.c */
 /* Its losses, and then its doubts. */

@@ -145,17 +145,21 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 	const struct model *model = profile->model;
 	char from[NUMBER_SIZE], to[NUMBER_SIZE];
 
+	if (profile->stats.samples && profile->missing_dso)
+		notes_printf(notes, "no sample is in an object called '%s'; report --sort dso shows which there are", profile->missing_dso);
+	if (profile->stats.samples && profile->missing_symbol)
+		notes_printf(notes, "no sample is in a function called '%s'; report --sort symbol shows which there are", profile->missing_symbol);
 	if (profile->stats.samples)
 		return;
 	format_decimal(from, seconds(model->start_time), 3);
 	format_decimal(to, seconds(model->to), 3);
 	if (choice->from.given || choice->to.given)
 		notes_printf(notes, "nothing was chosen; the recording's time is %s,%s", from, to);
-	if (choice->comm)
+	for (size_t i = 0; i < choice->comms.n; i++)
 		notes_printf(
 			notes,
 			"no sample is of a task called '%s'; report --sort comm shows which there are",
-			choice->comm);
+			choice->comms.of[i]);
 	if (choice->kind == PROFILE_MEMORY)
 		notes_printf(
 			notes,

@@ -30,23 +30,41 @@ static enum call_node_kind kind_of(const struct profile *profile, const struct a
 }
 
 /* A guest's sample has no task and no callers, so it stands right on its VM. */
-static void add_stack(struct hashmap *tree, const struct profile *profile,
-		      const struct weight *weight)
+static uint32_t add_owners(struct hashmap *tree, const struct profile *profile,
+			   const struct weight *weight)
 {
 	const struct setting *setting = setting_of(profile, weight);
-	const char *vm = setting->labels[KEY_VM];
-	const char *comm = setting->labels[KEY_COMM];
-	const struct addr_location *locations[MAX_DEPTH];
-	unsigned int n = profile_stack(profile, weight, locations);
-	uint32_t at = descend(tree, HASHMAP_NONE, NULL, NODE_OWNER, weight);
+	uint32_t at = 0;
 
 	if (profile->has_vms)
-		at = descend(tree, at, vm ?: HOST_LABEL, NODE_OWNER, weight);
+		at = descend(tree, at, setting->labels[KEY_VM] ?: HOST_LABEL, NODE_OWNER, weight);
 	if (setting->key.mode < PMC_SAMPLE_GUEST_USER)
-		at = descend(tree, at, comm ?: "(unknown)", NODE_OWNER, weight);
-	while (n--)
-		at = descend(tree, at, locations[n]->symbol, kind_of(profile, locations[n]),
-			     weight);
+		at = descend(tree, at, setting->labels[KEY_COMM] ?: "(unknown)", NODE_OWNER, weight);
+	return at;
+}
+
+static void add_stack(struct hashmap *tree, const struct profile *profile,
+		      const struct weight *weight, bool upwards)
+{
+	const struct addr_location *locations[MAX_STACK_DEPTH];
+	unsigned int n = profile_stack(profile, weight, locations);
+	bool begun = !profile->choice->function;
+	struct call_node *root = hashmap_at(tree, 0);
+	uint32_t at = 0;
+
+	if (!stack_is_shown(profile, locations, n))
+		return;
+	root->total += weight->events;
+	root->samples += weight->samples;
+	if (begun && !upwards)
+		at = add_owners(tree, profile, weight);
+	for (unsigned int i = 0; i < n; i++) {
+		const struct addr_location *al = locations[upwards ? i : n - 1 - i];
+
+		begun |= al->marks & MARK_FUNCTION;
+		if (begun)
+			at = descend(tree, at, al->symbol, kind_of(profile, al), weight);
+	}
 	((struct call_node *)hashmap_at(tree, at))->own += weight->events;
 }
 
@@ -60,13 +78,21 @@ static int by_place(const void *left, const void *right, void *tree)
 							   strcmp(a->key.name, b->key.name);
 }
 
-static void link_branches(struct hashmap *tree)
+static int by_weight(const void *left, const void *right, void *tree)
+{
+	const struct call_node *a = hashmap_at(tree, *(const uint32_t *)left);
+	const struct call_node *b = hashmap_at(tree, *(const uint32_t *)right);
+
+	return cmp_int(b->total, a->total) ?: by_place(left, right, tree);
+}
+
+static void link_branches(struct hashmap *tree, struct tree_shape shape)
 {
 	uint32_t n = tree->n - 1, *order autofree = xcalloc(n, sizeof(*order));
 
 	for (uint32_t i = 0; i < n; i++)
 		order[i] = i + 1;
-	qsort_r(order, n, sizeof(*order), by_place, tree);
+	qsort_r(order, n, sizeof(*order), shape.by_weight ? by_weight : by_place, tree);
 	while (n--) {
 		struct call_node *node = hashmap_at(tree, order[n]);
 		struct call_node *parent = hashmap_at(tree, node->key.parent);
@@ -76,7 +102,7 @@ static void link_branches(struct hashmap *tree)
 	}
 }
 
-struct hashmap calltree_build(const struct profile *profile, unsigned int event)
+struct hashmap calltree_build(const struct profile *profile, unsigned int event, struct tree_shape shape)
 {
 	struct hashmap tree = HASHMAP_OF(struct call_node);
 
@@ -85,10 +111,10 @@ struct hashmap calltree_build(const struct profile *profile, unsigned int event)
 		const struct weight *weight = hashmap_at(&profile->weights, i);
 
 		if (setting_of(profile, weight)->key.event == event)
-			add_stack(&tree, profile, weight);
+			add_stack(&tree, profile, weight, shape.upwards);
 		tell_progress(profile->on_progress, "merging", i, profile->weights.n);
 	}
-	link_branches(&tree);
+	link_branches(&tree, shape);
 	tell_progress(profile->on_progress, "merging", profile->weights.n, profile->weights.n);
 	return tree;
 }

@@ -20,14 +20,21 @@ struct call_node {
 	} key;
 	uint64_t own, total; /* events */
 	uint64_t samples; /* in total */
-	uint32_t child, sibling; /* by kind and name; 0 for none */
+	uint32_t child, sibling; /* by kind and name, unless by weight; 0 for none */
 };
 
-#define MAX_CALLTREE_DEPTH (MAX_DEPTH + 2)
+#define MAX_CALLTREE_DEPTH (MAX_STACK_DEPTH + 2)
 #define CALLTREE_KEYS (KEY(KEY_VM) | KEY(KEY_COMM))
 
+/* With a chosen function, that is the root's only child. */
+struct tree_shape {
+	bool upwards; /* from the innermost function to its callers, with no VM or task */
+	bool by_weight; /* the heaviest child first */
+};
+
 /* Of struct call_node. The profile must have CALLTREE_KEYS. */
-struct hashmap calltree_build(const struct profile *profile, unsigned int event);
+struct hashmap calltree_build(const struct profile *profile, unsigned int event,
+			      struct tree_shape shape);
 
 /* @path ends with the node, and starts below the root. */
 typedef void call_node_fn(const struct call_node *const *path, unsigned int depth, void *data);

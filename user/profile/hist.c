@@ -31,14 +31,12 @@ struct stack_visit {
 	const struct profile *profile;
 	const char *modes[2]; /* of callers: in a task, and in the kernel */
 	const char *itself; /* among the callees */
-	bool *is_function; /* for each location */
 
 	bool complete; /* it has all the rows that are wanted */
 
 	uint32_t number;
 	const struct weight *weight;
-	const struct addr_location *locations[MAX_DEPTH];
-	unsigned int depth;
+	const struct addr_location *leaf; /* whose own its samples are; NULL for exits */
 };
 
 uint32_t query_keys(const struct query *query)
@@ -66,13 +64,13 @@ struct query query_without(struct query query, enum key key)
 	return query;
 }
 
-/* @level is that of a frame, or beyond the stack for none. */
-static const char *label_at(const struct stack_visit *walk, enum key key, unsigned int level)
+/* @al may be NULL. It is the sampled one itself if it is @innermost. */
+static const char *label_at(const struct stack_visit *walk, enum key key,
+			    const struct addr_location *al, bool innermost)
 {
-	const struct addr_location *al = level < walk->depth ? walk->locations[level] : NULL;
 	enum dso_kind kind;
 
-	if (key < KEY_MODE || (key == KEY_MODE && !level))
+	if (key < KEY_MODE || (key == KEY_MODE && innermost))
 		return setting_of(walk->profile, walk->weight)->labels[key];
 	if (!al)
 		return NULL;
@@ -117,26 +115,28 @@ static void add_own(const struct stack_visit *walk, union sums *row)
 	hist->cost_events += cost->events;
 }
 
-/* @symbol, unless NULL, stands in for the frame's. NULL if the row is not wanted. */
-static union sums *row_for(const struct stack_visit *walk, unsigned int level, const char *symbol)
+/* NULL if the row is not wanted. */
+static union sums *row_for(const struct stack_visit *walk, const struct addr_location *al)
 {
 	const struct query *query = &walk->hist->query;
 	struct hashmap *rows = &walk->hist->rows;
+	bool innermost = !walk->leaf ||
+ (al && al->key.dso == walk->leaf->key.dso && al->key.offset == walk->leaf->key.offset);
 	const char *key[NR_KEYS];
 	const void *row;
 
+	if (walk->profile->needed_marks && (!al || !frame_is_shown(walk->profile, al)))
+		return NULL;
 	for (unsigned int i = 0; i < query->nr_keys; i++)
-		key[i] = symbol && query->keys[i] == KEY_SYMBOL ?
-				 symbol :
-				 label_at(walk, query->keys[i], level);
+		key[i] = label_at(walk, query->keys[i], al, innermost);
 	row = walk->complete ? hashmap_find(rows, key) : hashmap_get(rows, key);
 	return row ? sums_of(rows, row) : NULL;
 }
 
 /* A stack counts once for a row, however often it recurs there. */
-static void credit(struct stack_visit *walk, unsigned int level, bool own, const char *symbol)
+static void credit(struct stack_visit *walk, const struct addr_location *al, bool own)
 {
-	union sums *row = row_for(walk, level, symbol);
+	union sums *row = row_for(walk, al);
 
 	if (!row)
 		return;
@@ -147,39 +147,47 @@ static void credit(struct stack_visit *walk, unsigned int level, bool own, const
 	row->visitor = walk->number + 1;
 }
 
-static void walk_relatives(struct stack_visit *walk)
+static void walk_relatives(struct stack_visit *walk, const struct addr_location **locations,
+			   unsigned int depth)
 {
-	const struct addr_location *first = hashmap_at(&walk->profile->locations, 0);
+	struct addr_location itself;
 
-	for (unsigned int i = 0; i < walk->depth; i++) {
-		if (!walk->is_function[walk->locations[i] - first])
+	for (unsigned int i = 0; i < depth; i++) {
+		if (!(locations[i]->marks & MARK_FUNCTION))
 			continue;
-		if (walk->hist->query.relation == RELATION_CALLERS)
-			credit(walk, i + 1, !i, NULL);
-		else if (i)
-			credit(walk, i - 1, i == 1, NULL);
-		else
-			credit(walk, 0, true, walk->itself);
+		if (walk->hist->query.relation == RELATION_CALLERS) {
+			credit(walk, i + 1 < depth ? locations[i + 1] : NULL, !i);
+		} else if (i) {
+			credit(walk, locations[i - 1], i == 1);
+		} else {
+			itself = *locations[0];
+			itself.symbol = walk->itself;
+			credit(walk, &itself, true);
+		}
 	}
 }
 
 static void walk_stack(struct stack_visit *walk)
 {
-	walk->hist->samples += walk->weight->samples;
-	walk->hist->events += walk->weight->events;
-	if (walk->hist->query.relation) {
-		walk_relatives(walk);
+	const struct addr_location *locations[MAX_STACK_DEPTH];
+	struct hist *hist = walk->hist;
+	unsigned int depth = 0;
+
+	if (hist->has_totals || hist->query.relation)
+		depth = profile_stack(walk->profile, walk->weight, locations);
+	if (hist->query.relation) {
+		walk_relatives(walk, locations, depth);
 		return;
 	}
-	credit(walk, 0, true, NULL);
-	for (unsigned int i = 1; walk->hist->has_totals && i < walk->depth; i++)
-		credit(walk, i, false, NULL);
+	credit(walk, walk->leaf, true);
+	for (unsigned int i = depth && locations[0] == walk->leaf; i < depth; i++)
+		credit(walk, locations[i], false);
 }
 
 static void add_innermost(struct stack_visit *walk)
 {
 	if (walk->weight->events)
-		row_for(walk, 0, NULL);
+		row_for(walk, walk->leaf);
 }
 
 static void walk_all(struct stack_visit *walk, unsigned int event,
@@ -189,32 +197,14 @@ static void walk_all(struct stack_visit *walk, unsigned int event,
 
 	for (walk->number = 0; walk->number < profile->weights.n; walk->number++) {
 		walk->weight = hashmap_at(&profile->weights, walk->number);
-		if (walk->hist->kind == PROFILE_EXITS ||
-		    setting_of(profile, walk->weight)->key.event == event) {
-			walk->depth = profile_stack(profile, walk->weight, walk->locations);
+		walk->leaf = profile_leaf(profile, walk->weight);
+		if (profile->choice->inlining == INLINE_ALWAYS && walk->leaf && walk->leaf->frames)
+			walk->leaf = walk->leaf->frames;
+		if (setting_of(profile, walk->weight)->key.event == event)
 			fn(walk);
-		}
 		tell_progress(profile->on_progress, "sorting", walk->number + 1,
 			      profile->weights.n);
 	}
-}
-
-/* The parameters may be left out, and letter case counts only where it has to. */
-static bool *find_function(const struct profile *profile, const char *name)
-{
-	bool *found = xcalloc(profile->locations.n, sizeof(*found)), any = false;
-	size_t len = strlen(name);
-
-	for (int loose = 0; loose < 2 && !any; loose++) {
-		for (uint32_t i = 0; i < profile->locations.n; i++) {
-			const struct addr_location *al = hashmap_at(&profile->locations, i);
-
-			found[i] = !(loose ? strncasecmp : strncmp)(al->symbol, name, len) &&
-				   strchr("(", al->symbol[len]);
-			any |= found[i];
-		}
-	}
-	return found;
 }
 
 static double ratio(double part, double whole)
@@ -228,10 +218,11 @@ static double change_of(const struct hist *hist, const union sums *row)
 	       ratio(row->before, (double)hist->events_before);
 }
 
+/* Not by shares: where all of a run has slowed alike, only those of stray samples change. */
 static double weight_of(const struct hist *hist, const union sums *row)
 {
 	if (hist->compared)
-		return fabs(change_of(hist, row));
+		return fabs(row->after - row->before);
 	if (hist->query.inclusive || hist->query.relation)
 		return row->total;
 	if (hist->kind == PROFILE_MEMORY && hist->has_costs)
@@ -249,6 +240,8 @@ static int by_weight(const void *left, const void *right, void *data)
 
 	if (weight_a != weight_b)
 		return weight_a > weight_b ? -1 : 1;
+	if (hist->compared && fabs(change_of(hist, a)) != fabs(change_of(hist, b)))
+		return fabs(change_of(hist, a)) > fabs(change_of(hist, b)) ? -1 : 1;
 	if (!hist->compared && a->total != b->total)
 		return a->total > b->total ? -1 : 1;
 	for (unsigned int i = 0; i < hist->query.nr_keys; i++)
@@ -264,17 +257,9 @@ static struct hashmap rows_for(const struct query *query)
 	return (struct hashmap){ .item_size = key_size + sizeof(union sums), .key_size = key_size };
 }
 
-void hist_build(struct hist *hist, const struct profile *profile, const struct query *query,
+void hist_begin(struct hist *hist, const struct profile *profile, const struct query *query,
 		unsigned int event)
 {
-	struct stack_visit walk = {
-		.hist = hist,
-		.profile = profile,
-		.modes = { strpool_add(profile->pool, mode_name(PMC_SAMPLE_USER)),
-			   strpool_add(profile->pool, mode_name(PMC_SAMPLE_KERNEL)) },
-		.itself = strpool_add(profile->pool, "(itself)"),
-		.is_function = query->relation ? find_function(profile, query->function) : NULL,
-	};
 	bool exits = profile->choice->kind == PROFILE_EXITS;
 
 	*hist = (struct hist){
@@ -285,13 +270,32 @@ void hist_build(struct hist *hist, const struct profile *profile, const struct q
 		.has_totals = profile->has_stacks && query_keys(query) >= KEY(KEY_MODE),
 		.rows = rows_for(query),
 	};
+	hashmap_for_each(const struct weight, weight, &profile->weights) {
+		if (setting_of(profile, weight)->key.event != event)
+			continue;
+		hist->samples += weight->samples;
+		hist->events += weight->events;
+	}
+}
+
+void hist_build(struct hist *hist, const struct profile *profile, const struct query *query,
+		unsigned int event)
+{
+	struct stack_visit walk = {
+		.hist = hist,
+		.profile = profile,
+		.modes = { strpool_add(profile->pool, mode_name(PMC_SAMPLE_USER)),
+			   strpool_add(profile->pool, mode_name(PMC_SAMPLE_KERNEL)) },
+		.itself = strpool_add(profile->pool, "(itself)"),
+	};
+
+	hist_begin(hist, profile, query, event);
 	/* Mere callers come last, and are most of the rows. */
 	if (query->limit && hist->has_totals && !query->inclusive && !query->relation) {
 		walk_all(&walk, event, add_innermost);
 		walk.complete = hist->rows.n >= query->limit;
 	}
 	walk_all(&walk, event, walk_stack);
-	free(walk.is_function);
 	hist->has_costs = hist->cost_events;
 	hashmap_sort(&hist->rows, by_weight, hist);
 }

@@ -15,9 +15,8 @@ struct query {
 	enum key keys[NR_KEYS];
 	unsigned int nr_keys;
 	bool inclusive; /* order by the total share, and compare by it */
-	enum relation relation;
+	enum relation relation; /* to the chosen function */
 	uint64_t limit; /* the rows after so many may be left out; 0 for none */
-	char *function; /* whose callers or callees */
 };
 
 /* Shares are from 0 to 1. What is not known is NAN. */
@@ -64,7 +63,10 @@ uint32_t query_keys(const struct query *query);
 bool shows_names(const struct query *query);
 struct query query_without(struct query query, enum key key);
 
-/* @event is as contexts number them. */
+/* With its sums, but no rows. @event is as contexts number them. */
+void hist_begin(struct hist *hist, const struct profile *profile, const struct query *query,
+		unsigned int event);
+/* The same, with them. */
 void hist_build(struct hist *hist, const struct profile *profile, const struct query *query,
 		unsigned int event);
 /* Both are of one query and one pool, and have events. @after gets the rows of both. */

@@ -51,6 +51,8 @@ void profile_init(struct profile *profile)
 		.vms = &profile->model->vms,
 		.on_progress = profile->on_progress,
 		.lines = profile->keys & KEY(KEY_LINE),
+		.needs_lines = profile->keys & KEY(KEY_LINE),
+		.downloads = !profile->live,
 	};
 	symbolizer_init(&profile->symbolizer);
 	profile->settings = HASHMAP_OF(struct setting);
@@ -95,7 +97,10 @@ static bool has_comm(const struct profile *profile, uint32_t tid)
 {
 	const char *comm = maps_comm(&profile->maps, tid);
 
-	return comm && !strncasecmp(comm, profile->choice->comm, COMM_SIZE - 1);
+	for (size_t i = 0; comm && i < profile->choice->comms.n; i++)
+		if (!strncasecmp(comm, profile->choice->comms.of[i], COMM_SIZE - 1))
+			return true;
+	return false;
 }
 
 static bool passes(struct profile *profile, const struct pmc_record *record, int cpu)
@@ -112,7 +117,7 @@ static bool is_wanted(struct profile *profile, const struct pmc_record *record, 
 	if ((choice->from.given && time < time_of(profile, choice->from)) ||
 	    (choice->to.given && time >= time_of(profile, choice->to)))
 		return false;
-	return (!choice->comm || has_comm(profile, tid)) && passes(profile, record, cpu);
+	return (!choice->comms.n || has_comm(profile, tid)) && passes(profile, record, cpu);
 }
 
 /* A guest runs in a thread of the host, whose name says nothing of it. */
@@ -310,14 +315,21 @@ void profile_feed(const struct pmc_record *record, int cpu, void *data)
 	}
 }
 
+/* Reading DWARF again at each interval is too slow to be done unasked. */
 void profile_name(struct profile *profile)
 {
+	enum inlining inlining = profile->choice->inlining;
+
+	profile->symbolizer.inlines =
+		inlining == INLINE_ALWAYS ||
+		(inlining == INLINE_IN_STACKS && profile->has_stacks && !profile->live);
 	symbolizer_resolve(&profile->symbolizer, &profile->locations);
 	profile_label(profile);
+	profile_mark(profile);
 }
 
 /* What an earlier call has left behind points into the function that made it. */
-unsigned int profile_stack(const struct profile *profile, const struct weight *weight,
+unsigned int profile_bare_stack(const struct profile *profile, const struct weight *weight,
 			   const struct addr_location *locations[MAX_DEPTH])
 {
 	unsigned int n = 0;
@@ -332,6 +344,37 @@ unsigned int profile_stack(const struct profile *profile, const struct weight *w
 		at = frame->key.caller;
 	}
 	return n;
+}
+
+unsigned int profile_stack(const struct profile *profile, const struct weight *weight,
+			   const struct addr_location *locations[MAX_STACK_DEPTH])
+{
+	const struct addr_location *bare[MAX_DEPTH];
+	unsigned int depth, n = 0;
+
+	if (!profile->symbolizer.nr_inlined)
+		return profile_bare_stack(profile, weight, locations);
+	depth = profile_bare_stack(profile, weight, bare);
+	for (unsigned int i = 0; i < depth; i++) {
+		const struct addr_location *al = bare[i];
+
+		if (!al->frames || n + al->nr_inlined > MAX_DEPTH + i)
+			locations[n++] = al;
+		else
+			for (uint32_t inner = 0; inner <= al->nr_inlined; inner++)
+				locations[n++] = &al->frames[inner];
+	}
+	return n;
+}
+
+const struct addr_location *profile_leaf(const struct profile *profile, const struct weight *weight)
+{
+	const struct stack_node *frame;
+
+	if (weight->key.frame == HASHMAP_NONE)
+		return NULL;
+	frame = hashmap_at(&profile->frames, weight->key.frame);
+	return hashmap_at(&profile->locations, frame->key.al);
 }
 
 uint64_t shown_events(const struct event_list *events, enum profile_kind kind)

@@ -50,13 +50,34 @@ struct time_limit {
 	bool relative; /* to the stream's start */
 };
 
+struct names {
+	char **of;
+	size_t n;
+};
+
+enum inlining {
+	INLINE_IN_STACKS, /* and a sample is still its real function's own */
+	INLINE_NEVER,
+	INLINE_ALWAYS,
+};
+
 /* What a user may choose for any view of a profile. */
 struct profile_filter {
 	enum profile_kind kind;
 	struct symbol_paths paths;
 	struct time_limit from, to;
-	char *comm;
+	struct names comms;
+	struct names dsos, symbols; /* these choose frames, and leave the shares as they are */
 	char *event;
+	char *function; /* whose callers, callees or code are wanted */
+	enum inlining inlining;
+};
+
+/* In a location: which of the user's names it has. */
+enum frame_mark {
+	MARK_DSO = 1,
+	MARK_SYMBOL = 2,
+	MARK_FUNCTION = 4,
 };
 
 /* What does not matter to the profile's keys is 0. */
@@ -108,6 +129,7 @@ struct profile {
 	const struct selection *selection; /* NULL if the caller has done that */
 	uint32_t keys; /* the KEY() of each that will be asked for */
 	bool stacks;
+	bool live; /* it is named again and again */
 	progress_fn *on_progress; /* optional */
 
 	struct maps maps;
@@ -116,6 +138,8 @@ struct profile {
 	struct hashmap settings, locations, frames, chains, weights, costs;
 	struct vm_exits exits; /* their cookies are settings, or HASHMAP_NONE if not wanted */
 	bool has_vms, has_stacks;
+	uint8_t needed_marks;
+	const char *missing_dso, *missing_symbol; /* a name of the user's that none has */
 	uint8_t sample_flags; /* of any that has an address */
 	struct periods periods[PMC_MAX_EVENTS]; /* by event */
 };
@@ -129,9 +153,16 @@ void profile_clear(struct profile *profile);
 /* After the last record: gives all their names and labels. */
 void profile_name(struct profile *profile);
 
-/* From the innermost. Returns how many. */
+#define MAX_STACK_DEPTH (2 * MAX_DEPTH)
+
+/* From the innermost, and with the functions that are inlined. Returns how many. */
 unsigned int profile_stack(const struct profile *profile, const struct weight *weight,
-			   const struct addr_location *locations[MAX_DEPTH]);
+			   const struct addr_location *locations[MAX_STACK_DEPTH]);
+/* Without those. */
+unsigned int profile_bare_stack(const struct profile *profile, const struct weight *weight,
+				const struct addr_location *locations[MAX_DEPTH]);
+/* The first of those; or NULL. */
+const struct addr_location *profile_leaf(const struct profile *profile, const struct weight *weight);
 
 static inline const struct setting *setting_of(const struct profile *profile,
 					       const struct weight *weight)
@@ -150,6 +181,17 @@ static inline unsigned int first_event(uint64_t events)
 /* Only the one that was chosen, if any was. Returns NULL, or a message to be freed. */
 char *choose_events(const struct event_list *list, const struct profile_filter *choice,
 		    uint64_t *events);
+
+/* frame-filter.c */
+void profile_mark(struct profile *profile);
+/* Whether any of its frames is. */
+bool stack_is_shown(const struct profile *profile, const struct addr_location *const *locations,
+		    unsigned int n);
+
+static inline bool frame_is_shown(const struct profile *profile, const struct addr_location *al)
+{
+	return (al->marks & profile->needed_marks) == profile->needed_marks;
+}
 
 /* key-labels.c */
 void profile_label(struct profile *profile);

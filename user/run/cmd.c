@@ -7,7 +7,7 @@
 #include "cmd.h"
 #include "util/text.h"
 
-#define MAX_OPTIONS 48
+#define MAX_OPTIONS 80
 #define HELP_COLUMN 27
 
 /* What getopt_long() returns for an operand, and for the first option of a table. */

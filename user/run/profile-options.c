@@ -69,23 +69,24 @@ static char *parse_name(char **name, const char *option, const char *text)
 	return **name ? NULL : xasprintf("%s needs a name", option);
 }
 
-static char *parse_relation(struct query *query, enum relation relation, const char *text)
+static char *parse_relation(struct profile_options *profile, enum relation relation,
+			    const char *text)
 {
-	if (query->relation)
+	if (profile->choice.function)
 		return xstrdup("choose one of --callers and --callees, once");
-	query->relation = relation;
-	return parse_name(&query->function,
+	profile->query.relation = relation;
+	return parse_name(&profile->choice.function,
 			  relation == RELATION_CALLERS ? "--callers" : "--callees", text);
 }
 
 char *parse_callers(struct options *options, const char *text)
 {
-	return parse_relation(&profile_options_of(options)->query, RELATION_CALLERS, text);
+	return parse_relation(profile_options_of(options), RELATION_CALLERS, text);
 }
 
 char *parse_callees(struct options *options, const char *text)
 {
-	return parse_relation(&profile_options_of(options)->query, RELATION_CALLEES, text);
+	return parse_relation(profile_options_of(options), RELATION_CALLEES, text);
 }
 
 static char *set_kind(struct profile_filter *choice, enum profile_kind kind)
@@ -106,9 +107,87 @@ char *parse_shown_event(struct options *options, const char *text)
 	return parse_name(&profile_options_of(options)->choice.event, "-e", text);
 }
 
+static char *add_name(struct names *names, const char *option, const char *text, size_t len)
+{
+	names->of = grow(names->of, names->n, sizeof(*names->of));
+	names->of[names->n] = trimmed(text, len);
+	return *names->of[names->n++] ? NULL : xasprintf("%s needs a name", option);
+}
+
+/* A comma among a function's parameters is part of its name. */
+static char *add_names(struct names *names, const char *option, const char *text)
+{
+	char *error = NULL;
+	int depth = 0;
+
+	for (const char *at = text; !error; at++) {
+		depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');
+		if (*at && (*at != ',' || depth > 0))
+			continue;
+		error = add_name(names, option, text, (size_t)(at - text));
+		text = at + !!*at;
+		if (!text[strspn(text, WHITE_SPACE)])
+			break;
+	}
+	return error;
+}
+
+static void free_names(struct names *names)
+{
+	while (names->n)
+		free(names->of[--names->n]);
+	free(names->of);
+}
+
 char *parse_comm(struct options *options, const char *text)
 {
-	return parse_name(&profile_options_of(options)->choice.comm, "--comm", text);
+	return add_name(&profile_options_of(options)->choice.comms, "--comm", text, strlen(text));
+}
+
+char *parse_comms(struct options *options, const char *text)
+{
+	return add_names(&profile_options_of(options)->choice.comms, "--comms", text);
+}
+
+char *parse_dsos(struct options *options, const char *text)
+{
+	return add_names(&profile_options_of(options)->choice.dsos, "--dsos", text);
+}
+
+char *parse_symbols(struct options *options, const char *text)
+{
+	return add_names(&profile_options_of(options)->choice.symbols, "--symbols", text);
+}
+
+char *parse_inline(struct options *options, const char *text)
+{
+	profile_options_of(options)->choice.inlining = INLINE_ALWAYS;
+	return NULL;
+}
+
+char *parse_no_inline(struct options *options, const char *text)
+{
+	profile_options_of(options)->choice.inlining = INLINE_NEVER;
+	return NULL;
+}
+
+bool parse_percent(const char *text, double *share)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (end == text || end[strspn(end, "%" WHITE_SPACE)] || !(percent >= 0 && percent <= 100))
+		return false;
+	*share = percent / 100;
+	return true;
+}
+
+char *parse_percent_limit(struct options *options, const char *text)
+{
+	profile_options_of(options)->least_share_given = true;
+	if (parse_percent(text, &profile_options_of(options)->least_share))
+		return NULL;
+	return xasprintf("--percent-limit takes a number from 0 to 100, such as 0.5; not '%s'", text);
 }
 
 /* By digits, since a double cannot hold a long uptime to the nanosecond. */
@@ -193,7 +272,7 @@ static const char *usual_keys(const struct profile_options *profile, const char 
 		return "vm,reason";
 	if (profile->choice.kind == PROFILE_MEMORY)
 		return "source,dso,symbol,address";
-	return profile->query.relation ? "dso,symbol" : for_samples;
+	return profile->choice.function ? "dso,symbol" : for_samples;
 }
 
 static const char *conflict_of(const struct profile_options *profile)
@@ -204,13 +283,15 @@ static const char *conflict_of(const struct profile_options *profile)
 
 	if (kind == PROFILE_EXITS && (keys & ~EXIT_KEYS || profile->choice.event))
 		return "exits have no event and no code; sort them by reason, vm, vcpu, comm, pid, tid or cpu";
+	if (kind == PROFILE_EXITS && (profile->choice.dsos.n || profile->choice.symbols.n))
+		return "exits have no code; drop --dsos and --symbols";
 	if (kind != PROFILE_EXITS && keys & KEY(KEY_REASON))
 		return "only VM exits have a reason; add --exits";
 	if (kind != PROFILE_MEMORY && keys & MEMORY_KEYS)
 		return "only precise loads have a source and an address; add --memory";
 	if (kind != PROFILE_CODE && (query->relation || query->inclusive))
 		return "--memory and --exits show no stacks; drop --callers, --callees and --inclusive";
-	if (query->relation && keys < KEY(KEY_DSO))
+	if (profile->choice.function && keys < KEY(KEY_DSO))
 		return "callers and callees are code; add dso, symbol or line to --sort";
 	return NULL;
 }
@@ -223,6 +304,7 @@ char *profile_options_complete(struct profile_options *profile, const char *keys
 
 	if (error)
 		return error;
+	profile->query.inclusive &= !profile->self_only;
 	if (!profile->sort_given)
 		parse_keys(&profile->query, usual_keys(profile, keys));
 	return conflict_of(profile) ? xstrdup(conflict_of(profile)) : NULL;
@@ -233,7 +315,9 @@ void profile_options_free(struct options *options)
 	struct profile_options *profile = profile_options_of(options);
 
 	kernels_free(&profile->choice.paths.kernels);
-	free(profile->choice.comm);
+	free_names(&profile->choice.comms);
+	free_names(&profile->choice.dsos);
+	free_names(&profile->choice.symbols);
 	free(profile->choice.event);
-	free(profile->query.function);
+	free(profile->choice.function);
 }

@@ -30,7 +30,9 @@ void profiler_init(struct profiler *profiler, struct profile_options *asked, boo
 	profile->choice = &asked->choice;
 	profile->selection = &profiler->selection;
 	profile->keys = query_keys(&asked->query);
-	profile->stacks = stacks && asked->choice.kind == PROFILE_CODE;
+	profile->stacks = stacks && asked->choice.kind == PROFILE_CODE &&
+ (!asked->self_only || asked->query.relation);
+	profile->live = !options->input;
 	profile->on_progress = options->input ? progress_show : NULL;
 	profile_init(profile);
 }
@@ -46,6 +48,14 @@ bool profiler_read(struct profiler *profiler, uint64_t *events)
 		return false;
 	profile_name(&profiler->profile);
 	return true;
+}
+
+void profiler_page(struct profiler *profiler)
+{
+	const struct profile_options *asked = profiler->asked;
+
+	if (!asked->no_pager && !asked->common.output && asked->common.format == FORMAT_TABLE)
+		run_open_pager(&profiler->run);
 }
 
 struct query profiler_query(const struct profiler *profiler, bool are_vms)
@@ -76,6 +86,7 @@ struct hist_printer hist_printer_of(const struct profiler *profiler, const struc
 	return (struct hist_printer){ .out = profiler->run.output.file,
 				      .format = profiler->run.options->format,
 				      .limit = profiler->asked->limit,
+				      .least_share = profiler->asked->least_share,
 				      .notes = notes,
 				      .stats = &profiler->profile.stats };
 }

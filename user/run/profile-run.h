@@ -21,6 +21,8 @@ void profiler_init(struct profiler *profiler, struct profile_options *asked, boo
 pmc_record_fn profiler_take;
 /* Reads a whole recording. @events gets a bit for each that is to be shown. */
 bool profiler_read(struct profiler *profiler, uint64_t *events);
+/* Just before the results are printed. */
+void profiler_page(struct profiler *profiler);
 /* The user's; or the usual one, with a column of VMs only if there @are_vms. */
 struct query profiler_query(const struct profiler *profiler, bool are_vms);
 /* Says why there is nothing to show. Returns true if a VM that was named is missing. */

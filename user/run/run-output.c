@@ -6,9 +6,13 @@
 #include <unistd.h>
 
 #include "cmd.h"
+#include "output/pager.h"
 #include "output/stall.h"
 #include "source.h"
 #include "util/text.h"
+
+/* The shell's status for that, and the next is for a command that it does not find. */
+#define CANNOT_RUN 126
 
 void run_close_screen(struct run *run)
 {
@@ -53,10 +57,30 @@ static bool cannot_write(struct run *run)
 	return run_cannot(run, "write to", path);
 }
 
+void run_open_pager(struct run *run)
+{
+	run->pager = pager_open();
+	run->output.file = run->pager ?: run->output.file;
+}
+
+/* A pager need not read it all. One that cannot be run has shown nothing. */
+static bool close_pager(struct run *run)
+{
+	int status = pclose(run->pager);
+
+	run->pager = NULL;
+	run->output.file = stdout;
+	return !WIFEXITED(status) || WEXITSTATUS(status) < CANNOT_RUN ||
+	       WEXITSTATUS(status) > CANNOT_RUN + 1 ||
+	       run_fail(run, "cannot run the pager; check $PAGER, or add --no-pager");
+}
+
 bool run_flush_output(struct run *run)
 {
 	FILE *file = run->output.file;
 
+	if (run->pager)
+		return close_pager(run);
 	return (!fflush(file) && !ferror(file)) || cannot_write(run);
 }
 

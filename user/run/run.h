@@ -44,6 +44,7 @@ struct run {
 	struct targets targets;
 	struct output_file output_file;
 	struct output output;
+	FILE *pager;
 	struct screen *screen;
 	struct progress progress;
 	unsigned int sessions; /* that have started */
@@ -72,6 +73,8 @@ bool run_finish(struct run *run);
  * There is something to look at when the workload's descriptor is readable.
  */
 bool run_stop_if_due(struct run *run);
+/* On a terminal, the output goes through it until the next flush. */
+void run_open_pager(struct run *run);
 bool run_flush_output(struct run *run);
 /* Whether the results are fit for @path, where they may take the place of others. */
 bool run_is_worth_keeping(const struct run *run, const char *path, bool replaces);

@@ -34,8 +34,50 @@ static size_t copy_path(char *to, const char *from)
 	return len;
 }
 
+struct proc_mapping {
+	struct pmc_record_map map;
+	bool executable;
+	const char *path;
+};
+
 /* "START-END rwxp OFFSET MAJOR:MINOR INODE   PATH" */
-static void parse_map(char *line, uint32_t pid, uint64_t time, struct sink sink)
+static struct proc_mapping parse_map(char *line)
+{
+	struct proc_mapping parsed = { .path = "" };
+	struct pmc_record_map *map = &parsed.map;
+
+	if (!line)
+		return parsed;
+	map->start = take_number(&line, 16);
+	map->size = take_number(&line, 16) - map->start;
+	if (strnlen(line, 5) < 5)
+		return parsed;
+	parsed.executable = line[2] == 'x';
+	line += 5;
+	map->offset = take_number(&line, 16);
+	map->major = (uint32_t)take_number(&line, 16);
+	map->minor = (uint32_t)take_number(&line, 16);
+	map->inode = take_number(&line, 10);
+	parsed.path = line + strspn(line, " ");
+	return parsed;
+}
+
+/*
+ * A program that wants huge pages copies its code to anonymous memory, and moves that in
+ * place. Such a mapping fills a gap between two of the file's, which lie as they do in it.
+ */
+static bool is_copied_code(const struct proc_mapping *before, const struct proc_mapping *it,
+			   const struct proc_mapping *after)
+{
+	const struct pmc_record_map *a = &before->map, *b = &after->map;
+
+	return (!it->map.inode || !strncmp(it->path, "/anon_hugepage", strlen("/anon_hugepage"))) &&
+	       a->inode && a->inode == b->inode && !strcmp(before->path, after->path) &&
+	       a->start + a->size == it->map.start && it->map.start + it->map.size == b->start &&
+	       a->start - a->offset == b->start - b->offset;
+}
+
+static void send_map(struct proc_mapping mapping, uint32_t pid, uint64_t time, struct sink sink)
 {
 	struct {
 		struct pmc_record_map record;
@@ -43,30 +85,31 @@ static void parse_map(char *line, uint32_t pid, uint64_t time, struct sink sink)
 	} draft;
 	struct pmc_record_map *map = &draft.record;
 
-	*map = (struct pmc_record_map){
-		.header = { PMC_RECORD_MAP, sizeof(*map), 0, PMC_FROM_SNAPSHOT },
-		.time = time,
-		.pid = pid,
-		.tid = pid,
-	};
-	map->start = take_number(&line, 16);
-	map->size = take_number(&line, 16) - map->start;
-	if (strnlen(line, 5) < 5 || line[2] != 'x')
-		return;
-	line += 5;
-	map->offset = take_number(&line, 16);
-	map->major = (uint32_t)take_number(&line, 16);
-	map->minor = (uint32_t)take_number(&line, 16);
-	map->inode = take_number(&line, 10);
-	record_end_with_text(&map->header, draft.path,
-			     copy_path(draft.path, line + strspn(line, " ")));
+	*map = mapping.map;
+	map->header = (struct pmc_record){ PMC_RECORD_MAP, sizeof(*map), 0, PMC_FROM_SNAPSHOT };
+	map->time = time;
+	map->pid = map->tid = pid;
+	record_end_with_text(&map->header, draft.path, copy_path(draft.path, mapping.path));
 	sink.fn(&map->header, -1, sink.data);
 }
 
 void synthesize_maps_from(char *text, uint32_t pid, uint64_t time, struct sink sink)
 {
-	while (text)
-		parse_map(strsep(&text, "\n"), pid, time, sink);
+	struct proc_mapping before = parse_map(NULL), it = before, after;
+
+	for (bool more = true; more; before = it, it = after) {
+		more = text;
+		after = parse_map(strsep(&text, "\n"));
+		if (!it.executable)
+			continue;
+		if (is_copied_code(&before, &it, &after)) {
+			before.map.offset += before.map.size;
+			before.map.start = it.map.start;
+			before.map.size = it.map.size;
+			it = before;
+		}
+		send_map(it, pid, time, sink);
+	}
 }
 
 /* "NAME SIZE USERS DEPENDENTS STATE ADDRESS"; the address is 0 without privilege. */

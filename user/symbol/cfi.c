@@ -53,6 +53,7 @@ struct row {
 struct cfi {
 	struct elf_file *file;
 	struct elf_id identity;
+	Dwarf *dwarf;
 	Dwarf_CFI *eh_frame, *debug_frame;
 	size_t section_size;
 	struct hashmap rows;
@@ -70,8 +71,8 @@ static void open_debug_frame(struct cfi *cfi)
 	if (elf_section(file->elf, ".note.go.buildid", &header) ||
 	    !elf_section(file->elf, ".debug_frame", &header))
 		return;
-	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	cfi->debug_frame = dwarf_getcfi(file->dwarf);
+	cfi->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	cfi->debug_frame = dwarf_getcfi(cfi->dwarf);
 	cfi->section_size += (size_t)lseek(file->fd, 0, SEEK_END);
 }
 
@@ -101,6 +102,7 @@ void cfi_close(struct cfi *cfi)
 	if (!cfi)
 		return;
 	dwarf_cfi_end(cfi->eh_frame);
+	dwarf_end(cfi->dwarf);
 	elf_file_close(cfi->file);
 	hashmap_free(&cfi->rows);
 	free(cfi->rules);

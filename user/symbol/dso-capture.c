@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "dso-capture.h"
-#include "dso.h"
+#include "dso-search.h"
 #include "parser.h"
 
 /* A container has some twenty. Each keeps its disk space, if it is deleted. */
@@ -29,6 +29,7 @@ struct held {
 	int handle;
 	uint64_t device;
 	bool needed;
+	bool has_debug_file; /* which has the next number */
 };
 
 /* Most mappings repeat one of a moment ago: its file, or else its process. */
@@ -113,7 +114,7 @@ static uint32_t hold(struct dso_capture *capture, int handle, uint64_t device)
 	if (capture->nr_held == capture->room)
 		dso_capture_drop(capture, capture->held->number);
 	capture->held[capture->nr_held++] =
-		(struct held){ ++capture->numbers, handle, device, true };
+		(struct held){ ++capture->numbers, handle, device, .needed = true };
 	return capture->numbers;
 }
 
@@ -124,11 +125,20 @@ struct sandbox_route dso_capture_file(const struct dso_capture *capture, uint32_
 	return held ? route_through(held->handle, held->device) : route_through(-1, 0);
 }
 
+struct sandbox_route dso_capture_debug_file(const struct dso_capture *capture, uint32_t number)
+{
+	const struct held *held = find_held(capture, number);
+
+	return dso_capture_file(capture, held && held->has_debug_file ? number + 1 : 0);
+}
+
 void dso_capture_keep(struct dso_capture *capture, uint32_t number)
 {
 	struct held *held = find_held(capture, number);
 
 	if (held)
+		held->needed = true;
+	if (held && held->has_debug_file && (held = find_held(capture, number + 1)))
 		held->needed = true;
 }
 
@@ -178,21 +188,40 @@ static struct pmc_file_id adopt(struct dso_capture *capture, struct known_file *
 	return known->id;
 }
 
-static const char *identify(struct dso_capture *capture, const struct location *location,
+/* At once, since the container may be gone by the time that its functions are wanted. */
+static void hold_debug_file(struct dso_capture *capture, const struct location *location,
+			    const char *path, const struct elf_facts *facts)
+{
+	char *paths[MAX_DEBUG_PATHS];
+	size_t n = debug_paths(paths, path, &facts->identity.id, facts->link);
+	int handle = locate_under_root(location->pid, paths, n);
+
+	while (n)
+		free(paths[--n]);
+	if (handle < 0)
+		return;
+	capture->held[capture->nr_held - 1].has_debug_file = true;
+	hold(capture, handle, location->key.device);
+}
+
+static const char *identify(struct dso_capture *capture, const struct location *location, const char *path,
 			    struct pmc_file_id *id)
 {
 	struct sandbox_route route = route_through(location->handle, location->key.device);
 	struct known_file *known = hashmap_get(&capture->files, &location->key);
+	uint32_t numbers = capture->numbers;
+	struct elf_facts facts = { 0 };
 	const char *why = NULL;
-	struct elf_facts facts;
 
-	if (!known->read) {
-		why = parser_elf(&route, (struct elf_request){ 0 }, &facts, NULL);
+	if (!known->read || (location->foreign && known->id.size && !find_held(capture, known->id.number))) {
+		why = parser_elf(&route, (struct elf_request){ .link = location->foreign }, &facts, NULL);
 		known->harmful = sandbox_gave_up(why);
 		known->read = facts.opened || known->harmful;
 		known->id = facts.identity.id;
 	}
 	*id = adopt(capture, known, location, known->id.size);
+	if (capture->numbers != numbers && !facts.whole)
+		hold_debug_file(capture, location, path, &facts);
 	return why;
 }
 
@@ -211,7 +240,7 @@ static struct pmc_file_id file_id(struct settling *settling, const struct pmc_re
 	repeat->id = (struct pmc_file_id){ 0 };
 	why = locate_file(map, &location);
 	if (location.handle >= 0)
-		why = identify(capture, &location, &repeat->id);
+		why = identify(capture, &location, path, &repeat->id);
 	repeat->since = why ? 1 : location.key.changed;
 	if (why && why != sandbox_skipped && capture->complain)
 		capture->complain(path, why);

@@ -38,6 +38,8 @@ void dso_capture_flush(struct dso_capture *capture, struct sink sink);
 
 /* The file or directory with that number. Its descriptor is -1 unless it is held. */
 struct sandbox_route dso_capture_file(const struct dso_capture *capture, uint32_t number);
+/* The same for the debugging file that its container has for it. */
+struct sandbox_route dso_capture_debug_file(const struct dso_capture *capture, uint32_t number);
 /* It cannot be read, and is not worth another try. */
 void dso_capture_drop(struct dso_capture *capture, uint32_t number);
 /* A sweep lets go of all that have been neither mapped nor kept since the last. */

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -72,10 +74,10 @@ static struct mapped_inode mapped_at(const struct pmc_record_map *map)
 }
 
 /* If it has the mapping's inode. */
-static int take(const char *path, const struct pmc_record_map *map, FILE *answer)
+static int take(const char *path, uint32_t pid, const struct pmc_record_map *map, FILE *answer)
 {
 	int handle = open(path, O_PATH | O_CLOEXEC);
-	struct location location = { 0 };
+	struct location location = { .pid = pid };
 	struct stat file, ours;
 
 	if (handle < 0)
@@ -97,7 +99,7 @@ static int take_under_root(uint32_t pid, const struct pmc_record_map *map, FILE 
 	char path[PROC_PATH_SIZE];
 
 	snprintf(path, sizeof(path), "/proc/%u/root%s", pid, pmc_text(&map->header));
-	return is_as_mapped(path, &mapped) ? take(path, map, answer) : -1;
+	return is_as_mapped(path, &mapped) ? take(path, pid, map, answer) : -1;
 }
 
 static int find_near(const void *where, int none, FILE *answer)
@@ -110,10 +112,10 @@ static int find_near(const void *where, int none, FILE *answer)
 	int handle;
 
 	if (!stat(name, &file) && file.st_dev == mapped.device && is_untouched(&file, &mapped))
-		return take(name, map, answer);
+		return take(name, map->pid, map, answer);
 	snprintf(path, sizeof(path), "/proc/%u/map_files/%llx-%llx", map->pid, map->start,
 		 map->start + map->size);
-	handle = take(path, map, answer);
+	handle = take(path, map->pid, map, answer);
 	return handle >= 0 ? handle : take_under_root(map->pid, map, answer);
 }
 
@@ -159,6 +161,38 @@ const char *locate_file(const struct pmc_record_map *map, struct location *locat
 	ask(route, location, &answer);
 	answer_free(&answer);
 	return NULL;
+}
+
+/* Its texts are a root, and paths. Links lead where they do for a task with that root. */
+static int find_first(const void *where, int none, FILE *answer)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+	const char *path = where;
+	int root autoclose = open(path, (int)how.flags), handle = -1;
+
+	while (root >= 0 && handle < 0 && *(path += strlen(path) + 1))
+		handle = (int)syscall(__NR_openat2, root, path, &how, sizeof(how));
+	return handle;
+}
+
+int locate_under_root(uint32_t pid, char *const *paths, size_t n)
+{
+	struct sandbox_route route = { .find = find_first,
+				       .fd = -1,
+				       .mount = OF_NAMESPACE | namespace_of(pid) };
+	char *texts autofree = NULL;
+	FILE *list = must(open_memstream(&texts, &route.size));
+	struct sandbox_answer answer;
+
+	fprintf(list, "/proc/%u/root%c", pid, '\0');
+	for (size_t i = 0; i < n; i++)
+		answer_put_text(list, paths[i]);
+	fclose(list);
+	route.where = texts;
+	sandbox_find(&route, &answer);
+	answer_free(&answer);
+	return answer.fd;
 }
 
 static int find_home(const void *where, int none, FILE *answer)

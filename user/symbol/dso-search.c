@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "dso-search.h"
-#include "elf-file.h"
 #include "parser.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -12,9 +11,10 @@ struct dso_search {
 	struct dso_file *file;
 	const struct dso *dso;
 	const char *symfs;
-	bool lines;
+	bool dwarf;
 	struct pmc_file_id id; /* that a file must have; or none, for any */
 	char *link; /* to a file of debugging information */
+	uint32_t link_crc, crc; /* the second is what a file must have in place of the id */
 	char *impostor; /* the first that has the path, and another id */
 	struct pmc_file_id impostor_id;
 	int error; /* at its own path */
@@ -25,45 +25,58 @@ static bool is_done(const struct dso_search *search)
 {
 	const struct dso_file *file = search->file;
 
-	return search->failure || (file->whole && (!search->lines || file->with_lines));
+	return search->failure || (file->whole && (!search->dwarf || file->with_dwarf));
 }
 
-/* A whole table has all that a stripped one has. It may take @table over. */
+/* A debugging file keeps its program's headers, but none of the code. */
+static bool has_code(const struct elf_id *identity)
+{
+	return identity->nr_segments && identity->segments[0].size;
+}
+
+/* It may take @table over. */
 static void take(struct dso_search *search, const char *path, const struct elf_facts *facts,
 		 struct symtab *table)
 {
 	struct dso_file *file = search->file;
+	bool is_itself = !file->with_code && !search->crc && has_code(&facts->identity);
+	struct symtab *to = is_itself ? &file->own : &file->debug;
 
-	if (facts->whole || !file->table.n) {
-		symtab_free(&file->table);
-		file->table = *table;
+	if (!to->n && (is_itself || facts->whole)) {
+		*to = *table;
 		*table = (struct symtab){ 0 };
 	}
-	if (!file->found)
+	if (is_itself || !file->found) {
 		file->identity = facts->identity;
+		search->id = facts->identity.id;
+	}
 	file->found = true;
 	file->whole |= facts->whole;
-	search->id = facts->identity.id;
-	if (facts->has_lines && !file->with_lines)
-		file->with_lines = xstrdup(path);
-	if (!search->link && *facts->link)
+	if (is_itself)
+		file->with_code = xstrdup(path);
+	if (facts->dwarf == DWARF_READABLE && !file->with_dwarf)
+		file->with_dwarf = xstrdup(path);
+	if (facts->dwarf == DWARF_IN_ZSTD && !file->with_zstd)
+		file->with_zstd = xstrdup(path);
+	if (!search->link && *facts->link) {
 		search->link = xstrdup(facts->link);
+		search->link_crc = facts->link_crc;
+	}
 }
 
 static void try_route(struct dso_search *search, struct sandbox_route route, const char *path)
 {
 	struct dso_file *file = search->file;
-	struct elf_request request = { search->id, .symbols = !file->whole,
-				       .lines = search->lines && !file->with_lines, .link = true };
+	struct elf_request request = { search->id, search->crc,
+				       .symbols = !file->whole || !file->with_code,
+				       .dwarf = search->dwarf && !file->with_dwarf, .link = true };
 	struct symtab table = { 0 };
 	struct elf_facts facts;
 
-	if (is_done(search))
-		return;
 	search->failure = parser_elf(&route, request, &facts, &table);
-	if (search->failure)
+	if (search->failure && !file->why)
 		file->why = xasprintf("cannot read %s: %s", path, search->failure);
-	if (facts.is_elf && (!search->id.size || same_file_id(&search->id, &facts.identity.id))) {
+	if (facts.matches) {
 		take(search, path, &facts, &table);
 	} else if (facts.opened && !search->impostor) {
 		search->impostor = xstrdup(path);
@@ -77,7 +90,8 @@ static void try_route(struct dso_search *search, struct sandbox_route route, con
 /* Frees @path. */
 static void try(struct dso_search *search, char *path)
 {
-	try_route(search, route_to(path), path);
+	if (!is_done(search))
+		try_route(search, route_to(path), path);
 	free(path);
 }
 
@@ -89,8 +103,8 @@ static void find_by_id(struct dso_search *search)
 		try(search, xasprintf("%s/%s", search->symfs, path));
 		try(search, xasprintf("%s/%s", search->symfs, basename(path)));
 	}
-	if (*path == '/' && !search->file->found)
-		try(search, xstrdup(path));
+	if (*path == '/' && !search->file->with_code && !search->failure)
+		try_route(search, route_to(path), path);
 }
 
 struct mapped_path {
@@ -122,25 +136,47 @@ static void find_by_place(struct dso_search *search)
 	}
 }
 
-/* Where gdb looks, and in a directory of loose copies. */
+static char *path_by_id(const char *root, const struct pmc_file_id *id)
+{
+	char text[ID_TEXT_SIZE];
+
+	file_id_text(text, id);
+	return xasprintf("%s/.build-id/%.2s/%s.debug", root, text, text + 2);
+}
+
+size_t debug_paths(char *paths[MAX_DEBUG_PATHS], const char *path, const struct pmc_file_id *id,
+		   const char *link)
+{
+	int directory = (int)(basename(path) - path);
+	size_t n = 0;
+
+	if (!(id->flags & PMC_FILE_CHECKSUM))
+		paths[n++] = path_by_id(DEBUG_ROOT, id);
+	if (!link || !*link || !directory)
+		return n;
+	paths[n++] = xasprintf("%.*s.debug/%s", directory, path, link);
+	paths[n++] = xasprintf(DEBUG_ROOT "%.*s%s", directory, path, link);
+	if (strcmp(link, basename(path)) != 0)
+		paths[n++] = xasprintf("%.*s%s", directory, path, link);
+	return n;
+}
+
+/* Under --symfs, also among loose copies. */
 static void find_debug_file(struct dso_search *search, const char *root)
 {
 	const char *path = search->dso->key.path, *link = search->link;
-	int directory = (int)(basename(path) - path);
-	char id[ID_TEXT_SIZE];
+	char *paths[MAX_DEBUG_PATHS];
+	size_t n = debug_paths(paths, path, &search->id, link);
 
-	file_id_text(id, &search->id);
-	try(search, xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", root, id, id + 2));
-	if (*root) {
-		try(search, xasprintf("%s/.build-id/%.2s/%s.debug", root, id, id + 2));
-		try(search, link ? xasprintf("%s/%s", root, link) :
-				   xasprintf("%s/%s.debug", root, basename(path)));
+	for (size_t i = 0; i < n; i++) {
+		try(search, joined(root, paths[i], ""));
+		free(paths[i]);
 	}
-	if (!link || !directory)
+	if (!*root)
 		return;
-	try(search, xasprintf("%s%.*s%s", root, directory, path, link));
-	try(search, xasprintf("%s%.*s.debug/%s", root, directory, path, link));
-	try(search, xasprintf("%s" DEBUG_ROOT "%.*s%s", root, directory, path, link));
+	try(search, path_by_id(root, &search->id));
+	try(search, link ? xasprintf("%s/%s", root, link) :
+			   xasprintf("%s/%s.debug", root, basename(path)));
 }
 
 static char *why_not_found(const struct dso_search *search)
@@ -171,10 +207,10 @@ static char *why_not_found(const struct dso_search *search)
 			"none");
 }
 
-void dso_file_search(struct dso_file *file, const struct dso *dso, const char *symfs, bool lines)
+void dso_file_search(struct dso_file *file, const struct dso *dso, const char *symfs, bool dwarf)
 {
 	struct dso_search search = {
-		.file = file, .dso = dso, .symfs = symfs, .lines = lines, .id = dso->key.id
+		.file = file, .dso = dso, .symfs = symfs, .dwarf = dwarf, .id = dso->key.id
 	};
 	const struct pmc_file_id *id = &search.id;
 
@@ -184,8 +220,10 @@ void dso_file_search(struct dso_file *file, const struct dso *dso, const char *s
 	else if (*dso->key.path == '/')
 		find_by_place(&search);
 
+	if (id->flags & PMC_FILE_CHECKSUM)
+		search.crc = search.link_crc;
 	/* Such a file alone cannot tell which address an offset has. */
-	if (id->size && !(id->flags & PMC_FILE_CHECKSUM) &&
+	if (id->size && (search.crc || !(id->flags & PMC_FILE_CHECKSUM)) &&
 	    (file->found || id->flags & PMC_FILE_HAS_SKEW)) {
 		if (symfs)
 			find_debug_file(&search, symfs);
@@ -200,6 +238,32 @@ void dso_file_search(struct dso_file *file, const struct dso *dso, const char *s
 	free(search.impostor);
 }
 
+bool dso_file_download(struct dso_file *file, const struct dso *dso, enum download kind)
+{
+	struct dso_search search = { file, dso, .dwarf = true,
+				     .id = file->found ? file->identity.id : dso->key.id };
+	char *path autofree = debuginfod_fetch(kind, &search.id, basename(dso->key.path));
+
+	if (!path)
+		return false;
+	free(file->why);
+	file->why = NULL;
+	try_route(&search, route_to(path), path);
+	free(search.link);
+	free(search.impostor);
+	return true;
+}
+
+/* A debugging file of POWER's has the linker's own names for its stubs. */
+const struct symbol *find_function_in(struct symtab *own, struct symtab *debug, uint64_t address)
+{
+	const struct symbol *symbol = symtab_find(own, address);
+
+	if (symbol && strstr(symbol->name, "@plt"))
+		return symbol;
+	return symtab_find(debug, address) ?: symbol;
+}
+
 bool dso_file_address(const struct dso_file *file, const struct dso *dso, uint64_t offset,
 		      uint64_t *address)
 {
@@ -210,8 +274,11 @@ bool dso_file_address(const struct dso_file *file, const struct dso *dso, uint64
 
 void dso_file_free(struct dso_file *file)
 {
-	symtab_free(&file->table);
-	free(file->with_lines);
+	symtab_free(&file->own);
+	symtab_free(&file->debug);
+	free(file->with_code);
+	free(file->with_dwarf);
+	free(file->with_zstd);
 	free(file->why);
 	*file = (struct dso_file){ 0 };
 }

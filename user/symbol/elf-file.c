@@ -8,6 +8,7 @@
 #ifdef HAVE_ELFUTILS
 #include <elfutils/libdwelf.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "elf-internal.h"
 
@@ -15,12 +16,6 @@ const char *const elf_file_unsupported;
 
 /* libelf reads a section whole, and a sparse file can claim any size at no cost. */
 #define LARGEST_SECTION (512 << 20)
-
-/* Some of a compilation unit's code. */
-struct extent {
-	uint64_t start, end;
-	Dwarf_Die unit;
-};
 
 /* No linked file has more than its header can count. libelf would set up each of them. */
 static bool has_countless_sections(int fd)
@@ -61,9 +56,7 @@ void elf_file_close(struct elf_file *binary)
 {
 	if (!binary)
 		return;
-	dwarf_end(binary->dwarf);
 	elf_end(binary->elf);
-	free(binary->extents);
 	free(binary);
 }
 
@@ -110,7 +103,7 @@ static bool is_code(Elf *elf, const GElf_Sym *symbol)
 	       symbol->st_value - section.sh_addr < section.sh_size;
 }
 
-static enum binding binding_of(const GElf_Sym *symbol)
+enum binding elf_binding(const GElf_Sym *symbol)
 {
 	if (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE)
 		return BINDING_LABEL;
@@ -136,15 +129,16 @@ static void read_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, stru
 						  .start = symbol.st_value,
 						  .size = symbol.st_size,
 						  .name = name,
-						  .binding = binding_of(&symbol),
+						  .binding = elf_binding(&symbol),
 					  });
 	}
 }
 
-/* No symbol reaches past its section. The linker's stubs have none, but a section. */
+/* No symbol reaches past its section. What the linker adds to its stubs goes by that. */
 static void read_bounds(const GElf_Shdr *header, const char *name, struct symtab *table)
 {
-	if (name && !strncmp(name, ".plt", strlen(".plt")) && header->sh_size)
+	if (name && !strncmp(name, ".plt", strlen(".plt")) && header->sh_size &&
+ header->sh_type != SHT_NOBITS)
 		symtab_add(table, (struct symbol){ .start = header->sh_addr,
 						   .size = header->sh_size,
 						   .name = name });
@@ -171,80 +165,35 @@ bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table)
 		else if (header.sh_flags & SHF_EXECINSTR)
 			read_bounds(&header, elf_strptr(binary->elf, names, header.sh_name), table);
 	}
+	if (!whole)
+		elf_add_stripped_names(binary, table);
+	elf_add_plt_stubs(binary->elf, table);
+	if (!whole)
+		elf_add_nameless_functions(binary->elf, table);
 	return whole;
 }
 
-const char *elf_file_debug_link(struct elf_file *binary)
+bool elf_file_is_stripped(struct elf_file *binary)
 {
-	GElf_Word crc;
+	GElf_Shdr header;
 
-	return dwelf_elf_gnu_debuglink(binary->elf, &crc);
+	return !elf_section(binary->elf, ".symtab", &header);
 }
 
-static int by_start(const void *left, const void *right)
+const char *elf_file_debug_link(struct elf_file *binary, uint32_t *crc)
 {
-	const struct extent *a = left, *b = right;
-
-	return cmp_int(a->start, b->start);
+	return dwelf_elf_gnu_debuglink(binary->elf, crc);
 }
 
-/* dwarf_addrdie() needs .debug_aranges, which clang leaves out. */
-static void read_extents(struct elf_file *binary)
+uint32_t elf_file_crc(struct elf_file *binary)
 {
-	Dwarf_CU *unit = NULL;
-	struct extent extent;
+	unsigned char bytes[1 << 16];
+	uLong crc = 0;
+	ssize_t n;
 
-	while (!dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL, &extent.unit, NULL)) {
-		Dwarf_Addr base;
-		ptrdiff_t at = 0;
-
-		while ((at = dwarf_ranges(&extent.unit, at, &base, &extent.start, &extent.end)) >
-		       0) {
-			/* The linker leaves what it has dropped at 0. */
-			if (!extent.start || extent.start >= extent.end)
-				continue;
-			binary->extents = grow(binary->extents, binary->nr_extents, sizeof(extent));
-			binary->extents[binary->nr_extents++] = extent;
-		}
-	}
-	if (binary->nr_extents)
-		qsort(binary->extents, binary->nr_extents, sizeof(extent), by_start);
-}
-
-bool elf_file_has_lines(struct elf_file *binary)
-{
-	if (!binary->dwarf_tried) {
-		binary->dwarf = dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
-		if (binary->dwarf)
-			read_extents(binary);
-	}
-	binary->dwarf_tried = true;
-	return binary->nr_extents;
-}
-
-static int holds(const void *key, const void *item)
-{
-	const struct extent *extent = item;
-	uint64_t address = *(const uint64_t *)key;
-
-	return address < extent->start ? -1 : address >= extent->end;
-}
-
-char *elf_file_line(struct elf_file *binary, uint64_t address)
-{
-	struct extent *extent = NULL;
-	Dwarf_Line *line;
-	const char *file;
-	int number;
-
-	if (elf_file_has_lines(binary))
-		extent = bsearch(&address, binary->extents, binary->nr_extents, sizeof(*extent),
-				 holds);
-	line = extent ? dwarf_getsrc_die(&extent->unit, address) : NULL;
-	file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-	if (!file || dwarf_lineno(line, &number) || !number)
-		return NULL;
-	return xasprintf("%s:%d", file, number);
+	for (off_t at = 0; (n = pread(binary->fd, bytes, sizeof(bytes), at)) > 0; at += n)
+		crc = crc32(crc, bytes, (uInt)n);
+	return (uint32_t)crc;
 }
 
 #else
@@ -266,19 +215,19 @@ bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table)
 	return false;
 }
 
-const char *elf_file_debug_link(struct elf_file *binary)
-{
-	return NULL;
-}
-
-bool elf_file_has_lines(struct elf_file *binary)
+bool elf_file_is_stripped(struct elf_file *binary)
 {
 	return false;
 }
 
-char *elf_file_line(struct elf_file *binary, uint64_t address)
+const char *elf_file_debug_link(struct elf_file *binary, uint32_t *crc)
 {
 	return NULL;
+}
+
+uint32_t elf_file_crc(struct elf_file *binary)
+{
+	return 0;
 }
 
 #endif /* HAVE_ELFUTILS */

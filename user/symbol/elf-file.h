@@ -3,6 +3,8 @@
 #ifndef PMCREAD_SYMBOL_ELF_FILE_H
 #define PMCREAD_SYMBOL_ELF_FILE_H
 
+#include <stdio.h>
+
 #include "symtab.h"
 
 struct elf_file;
@@ -16,11 +18,31 @@ void elf_file_close(struct elf_file *binary);
 
 /* Adds its functions. Returns false if it is stripped to those that it exports. */
 bool elf_file_read_symbols(struct elf_file *binary, struct symtab *table);
-/* The name of its file of debugging information, or NULL. */
-const char *elf_file_debug_link(struct elf_file *binary);
-bool elf_file_has_lines(struct elf_file *binary);
-/* "FILE:LINE", to be freed; or NULL. */
-char *elf_file_line(struct elf_file *binary, uint64_t address);
+/* The name of its file of debugging information, and that file's checksum; or NULL. */
+const char *elf_file_debug_link(struct elf_file *binary, uint32_t *crc);
+/* The checksum that a link has for it. */
+uint32_t elf_file_crc(struct elf_file *binary);
+bool elf_file_is_stripped(struct elf_file *binary);
+
+enum dwarf_state {
+	DWARF_NONE,
+	DWARF_READABLE,
+	DWARF_IN_ZSTD, /* which this elfutils cannot unpack */
+};
+
+/* Whole words, since addresses follow it. */
+struct source_request {
+	uint32_t lines, inlines;
+};
+
+/* elf-source.c */
+enum dwarf_state elf_file_dwarf(struct elf_file *binary);
+/*
+ * For each of the rising @addresses, these texts: its "FILE:LINE"; the name of each function
+ * that is inlined there, from the innermost, and the line of its call; and an empty one.
+ */
+void elf_file_put_source(struct elf_file *binary, struct source_request request,
+			 const uint64_t *addresses, size_t n, FILE *answer);
 
 /* demangle.c: the name as C++ or Rust has it, to be freed; or NULL. */
 char *demangle(const char *name);

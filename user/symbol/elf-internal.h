@@ -12,10 +12,6 @@
 struct elf_file {
 	int fd;
 	Elf *elf;
-	bool dwarf_tried;
-	Dwarf *dwarf;
-	struct extent *extents; /* of its compilation units, by start */
-	size_t nr_extents;
 };
 
 /* NULL if there is none, or it has no bytes in this file. */
@@ -25,8 +21,12 @@ Elf_Data *elf_section_data(Elf *elf, const char *name, GElf_Shdr *header);
 /* Whether the section with that number may be read. */
 bool elf_is_affordable(Elf *elf, size_t number);
 
-/* These add the functions that a stripped file still tells of. */
+enum binding elf_binding(const GElf_Sym *symbol);
+
+/* elf-stripped.c: those of MiniDebugInfo and of Go; and what has no name yet. */
+void elf_add_stripped_names(struct elf_file *binary, struct symtab *table);
+void elf_add_nameless_functions(Elf *elf, struct symtab *table);
+/* elf-plt.c */
 void elf_add_plt_stubs(Elf *elf, struct symtab *table);
-bool elf_add_go_functions(Elf *elf, struct symtab *table);
 
 #endif /* PMCREAD_SYMBOL_ELF_INTERNAL_H */

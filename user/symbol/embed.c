@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "elf-file.h"
+#include "dso-search.h"
 #include "embed.h"
 #include "parser.h"
 
@@ -358,13 +358,27 @@ static void send_guest(struct dso_batch *batch)
 	}
 }
 
+static void read_debug_file(const struct dso_batch *batch, const struct elf_facts *of_file,
+			    struct symtab *table)
+{
+	struct dso_capture *capture = batch->embedder->capture;
+	const struct pmc_file_id *id = &batch->dso.key.id;
+	struct sandbox_route route = dso_capture_debug_file(capture, id->number);
+	struct elf_request request = { *id, id->flags & PMC_FILE_CHECKSUM ? of_file->link_crc : 0,
+				       .symbols = true };
+	struct elf_facts facts;
+
+	if (route.fd >= 0 && sandbox_gave_up(parser_elf(&route, request, &facts, table)))
+		dso_capture_drop(capture, id->number + 1);
+}
+
 static void send_file(struct dso_batch *batch)
 {
 	uint32_t number = batch->dso.key.id.number;
 	struct sandbox_route route = dso_capture_file(batch->embedder->capture, number);
 	const struct elf_id *identity;
 	struct elf_facts facts = { 0 };
-	struct symtab table = { 0 };
+	struct symtab table = { 0 }, debug = { 0 };
 	const char *why = NULL;
 	uint64_t address;
 
@@ -379,6 +393,7 @@ static void send_file(struct dso_batch *batch)
 		give_up(batch, batch->dso.key.path, xstrdup(why));
 	if (sandbox_gave_up(why))
 		dso_capture_drop(batch->embedder->capture, number);
+	read_debug_file(batch, &facts, &debug);
 	identity = &facts.identity;
 	/* This tells a reader that the file was read, even if it is stripped. */
 	if (table.n)
@@ -387,12 +402,13 @@ static void send_file(struct dso_batch *batch)
 	for (size_t i = 0; table.n && i < batch->n; i++) {
 		const struct symbol *symbol =
 			elf_id_address(identity, batch->offsets[i], &address) ?
-				symtab_find(&table, address) :
+				find_function_in(&table, &debug, address) :
 				NULL;
 
 		if (symbol)
 			send_symbol(batch, symbol, batch->offsets[i] - (address - symbol->start));
 	}
+	symtab_free(&debug);
 	symtab_free(&table);
 }
 

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "elf-file.h"
 #include "lib/format.h"
 #include "parser.h"
 
@@ -117,7 +116,7 @@ void take_elf_facts(struct sandbox_answer *answer, struct elf_facts *facts)
 	facts->opened = true;
 	mend_truth(&facts->is_elf);
 	mend_truth(&facts->whole);
-	mend_truth(&facts->has_lines);
+	mend_truth(&facts->matches);
 	mend_truth(&identity->narrow);
 	identity->nr_segments = MIN(identity->nr_segments, MAX_SEGMENTS);
 	identity->id.size = MIN(identity->id.size, sizeof(identity->id.bytes));
@@ -136,15 +135,19 @@ static void read_elf(int fd, const struct elf_request *request, struct elf_facts
 
 	memset(facts, 0, sizeof(*facts));
 	facts->is_elf = elf_id_read(&facts->identity, fd);
-	if (facts->is_elf && (request->symbols || request->lines || request->link) &&
-	    (!request->id.size || same_file_id(&request->id, &facts->identity.id)))
+	facts->matches = facts->is_elf && (request->crc || !request->id.size ||
+					   same_file_id(&request->id, &facts->identity.id));
+	if (facts->matches && (request->symbols || request->dwarf || request->link))
 		binary = elf_file_open(fd);
-	if (!binary)
-		return;
-	facts->whole = request->symbols && elf_file_read_symbols(binary, table);
-	facts->has_lines = request->lines && elf_file_has_lines(binary);
-	if (request->link && elf_file_debug_link(binary))
-		snprintf(facts->link, sizeof(facts->link), "%s", elf_file_debug_link(binary));
+	if (request->crc)
+		facts->matches = binary && elf_file_crc(binary) == request->crc;
+	if (binary && facts->matches) {
+		facts->whole = request->symbols ? elf_file_read_symbols(binary, table) :
+						  !elf_file_is_stripped(binary);
+		facts->dwarf = request->dwarf ? elf_file_dwarf(binary) : DWARF_NONE;
+		snprintf(facts->link, sizeof(facts->link), "%s",
+			 elf_file_debug_link(binary, &facts->link_crc) ?: "");
+	}
 	elf_file_close(binary);
 }
 
@@ -171,27 +174,28 @@ const char *parser_elf(const struct sandbox_route *route, struct elf_request req
 	return why;
 }
 
-static void parse_lines(const void *what, size_t size, int fd, FILE *answer)
+static void parse_source(const void *what, size_t size, int fd, FILE *answer)
 {
+	const struct source_request *request = what;
 	struct elf_file *binary = elf_file_open(fd);
-	const uint64_t *addresses = what;
 
-	for (size_t i = 0; binary && i < size / sizeof(*addresses); i++) {
-		char *line autofree = elf_file_line(binary, addresses[i]);
-
-		answer_put_text(answer, line);
-	}
+	if (binary)
+		elf_file_put_source(binary, *request, (const void *)(request + 1),
+				    (size - sizeof(*request)) / sizeof(uint64_t), answer);
 	elf_file_close(binary);
 }
 
-const char *parser_lines(const struct sandbox_route *route, const uint64_t *addresses, size_t n,
-			 struct sandbox_answer *lines)
+const char *parser_source(const struct sandbox_route *route, struct source_request request,
+			  const uint64_t *addresses, size_t n, struct sandbox_answer *texts)
 {
-	const char *why =
-		sandbox_parse(route, parse_lines, addresses, n * sizeof(*addresses), lines);
+	size_t size = sizeof(request) + n * sizeof(*addresses);
+	char *what autofree = xcalloc(size, 1);
+	const char *why;
 
-	if (!lines->found)
-		answer_free(lines);
+	memcpy(mempcpy(what, &request, sizeof(request)), addresses, size - sizeof(request));
+	why = sandbox_parse(route, parse_source, what, size, texts);
+	if (!texts->found)
+		answer_free(texts);
 	return why;
 }
 

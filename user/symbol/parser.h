@@ -8,8 +8,8 @@
 
 #include <limits.h>
 
+#include "elf-file.h"
 #include "stream/elf-id.h"
-#include "symtab.h"
 #include "util/sandbox.h"
 
 /* The regular file at @path, which must last. */
@@ -17,28 +17,30 @@ struct sandbox_route route_to(const char *path);
 /* The one that an O_PATH descriptor refers to. */
 struct sandbox_route route_through(int handle, uint64_t mount);
 
-/* Its identity is always told. The rest is left out if it has another id. */
+/* Its identity is always told. The rest is left out unless it matches. */
 struct elf_request {
 	struct pmc_file_id id; /* or none, for any */
-	bool symbols, lines, link;
+	uint32_t crc; /* unless 0, a link's checksum that it must have in place of that */
+	bool symbols, dwarf, link;
 };
 
 struct elf_facts {
 	bool opened;
 	int error; /* if it was not: an errno, or 0 */
-	bool is_elf;
+	bool is_elf, matches;
 	struct elf_id identity;
 	bool whole; /* not stripped */
-	bool has_lines;
+	uint8_t dwarf; /* enum dwarf_state */
 	char link[NAME_MAX + 1]; /* to a file of debugging information */
+	uint32_t link_crc;
 };
 
 const char *parser_elf(const struct sandbox_route *route, struct elf_request request,
 		       struct elf_facts *facts, struct symtab *table);
-/* @lines gets a text for each address: "FILE:LINE", or an empty one. */
-const char *parser_lines(const struct sandbox_route *route, const uint64_t *addresses, size_t n,
-			 struct sandbox_answer *lines);
-/* Likewise @plain, for each of the texts that follow one another in @names. */
+/* @texts are as elf_file_put_source() has them. */
+const char *parser_source(const struct sandbox_route *route, struct source_request request,
+			  const uint64_t *addresses, size_t n, struct sandbox_answer *texts);
+/* @plain gets a text, which may be empty, for each of those in @names. */
 const char *parser_names(const char *names, size_t size, struct sandbox_answer *plain);
 /* If the finder refuses the file, @refusal gets what it says. The caller frees that. */
 const char *parser_perf_map(const struct sandbox_route *route, struct symtab *table,

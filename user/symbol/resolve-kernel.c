@@ -25,13 +25,13 @@ static void name_from_file(struct resolver *resolver, struct kernel_file *file, 
 		struct addr_location *al = resolver->locations[i];
 		const struct symbol *symbol = kernel_find_symbol(placement, al->key.offset);
 
+		al->address -= placement->kaslr_offset;
 		if (symbol &&
 		    (resolver->dso->key.kind != DSO_MODULE || dso_owns(resolver->dso, symbol)))
-			resolver_name_location(resolver, al, symbol);
-		al->address -= placement->kaslr_offset;
+			resolver_name_location(resolver, al, symbol, al->address);
 	}
-	if (resolver->symbolizer->lines && file->is_elf)
-		resolver_read_lines(resolver, file->path);
+	if (file->is_elf)
+		resolver_read_source(resolver, file->path);
 }
 
 void resolver_name_guest(struct resolver *resolver)
@@ -80,7 +80,7 @@ static bool name_own(struct resolver *resolver, struct symtab *table, bool of_th
 
 		if (symbol &&
 		    (dso_owns(resolver->dso, symbol) || (of_the_time && is_made_by_kernel(symbol))))
-			resolver_name_location(resolver, al, symbol);
+			resolver_name_location(resolver, al, symbol, al->key.offset);
 		left |= !al->named;
 	}
 	return left;
@@ -102,7 +102,7 @@ void resolver_name_function(struct resolver *resolver)
 {
 	for (size_t i = 0; i < resolver->n; i++)
 		resolver_name_location(resolver, resolver->locations[i],
-				       &(struct symbol){ .name = resolver->dso->key.function });
+				       &(struct symbol){ .name = resolver->dso->key.function }, 0);
 }
 
 /* A recording that was cut off has lost its symbols, which come last. */

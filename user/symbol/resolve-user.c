@@ -22,35 +22,60 @@ static char *why_gaps(const struct resolver *resolver, const struct recorded *ow
 		file_id_text(text, id));
 }
 
-void resolver_name_file(struct resolver *resolver)
+char *why_no_lines(const struct dso_file *file)
+{
+	if (file->with_zstd)
+		return xasprintf(
+			"the DWARF in %s is compressed with zstd, which takes elfutils 0.189; or unpack it with objcopy --decompress-debug-sections",
+			file->with_zstd);
+	return xstrdup(
+		"no file has its source lines; build it with -g, or install its debugging symbols");
+}
+
+/* Returns whether some are still without a name. */
+static bool name_from_files(struct resolver *resolver, struct recorded *own)
 {
 	struct dso_file *file = &resolver->lookup->file;
-	struct symbolizer *symbolizer = resolver->symbolizer;
-	struct recorded *own =
-		symbolizer_recorded(symbolizer, PMC_SYMBOL_FILE, resolver->dso->key.id.number, 0);
 
-	if (!file->searched)
-		dso_file_search(file, resolver->dso, symbolizer->paths->symfs, symbolizer->lines);
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
 
 		al->linked = dso_file_address(file, resolver->dso, al->key.offset, &al->address);
 		if (al->linked)
 			resolver_name_location(resolver, al,
-					       symtab_find(&file->table, al->address));
+					       find_function_in(&file->own, &file->debug, al->address),
+					       al->address);
 	}
+	return resolver_name_from(resolver, &own->table);
+}
+
+void resolver_name_file(struct resolver *resolver)
+{
+	struct dso_file *file = &resolver->lookup->file;
+	struct symbolizer *symbolizer = resolver->symbolizer;
+	struct recorded *own =
+		symbolizer_recorded(symbolizer, PMC_SYMBOL_FILE, resolver->dso->key.id.number, 0);
+	bool gaps;
+
+	if (!file->searched)
+		dso_file_search(file, resolver->dso, symbolizer->paths->symfs,
+				symbolizer->lines || symbolizer->inlines);
+	gaps = name_from_files(resolver, own);
+	if (symbolizer->downloads &&
+	    ((gaps && !file->whole) || (symbolizer->needs_lines && !file->with_dwarf)) &&
+	    (dso_file_download(file, resolver->dso, DOWNLOAD_DEBUGINFO) ||
+	     (!file->found && dso_file_download(file, resolver->dso, DOWNLOAD_EXECUTABLE))))
+		gaps = name_from_files(resolver, own);
 	if (file->unchecked)
 		resolver_warn(
 			resolver,
 			xstrdup("the recording has no build id for it, so the file under --symfs is taken on trust"));
-	if (resolver_name_from(resolver, &own->table))
+	if (gaps)
 		resolver_warn(resolver, why_gaps(resolver, own));
-	if (symbolizer->lines && !file->with_lines)
-		resolver_warn(
-			resolver,
-			xstrdup("no file has its source lines; build it with -g, or install its debugging symbols"));
-	if (file->with_lines)
-		resolver_read_lines(resolver, file->with_lines);
+	if (file->with_dwarf)
+		resolver_read_source(resolver, file->with_dwarf);
+	else if (symbolizer->needs_lines || (symbolizer->inlines && file->with_zstd))
+		resolver_warn(resolver, why_no_lines(file));
 }
 
 /* A JVM can be made to write its map after the recording has ended. */

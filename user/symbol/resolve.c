@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "elf-file.h"
 #include "parser.h"
 #include "resolve.h"
 
@@ -27,13 +26,17 @@ void resolver_warn(struct resolver *resolver, char *text)
 }
 
 void resolver_name_location(struct resolver *resolver, struct addr_location *al,
-			    const struct symbol *symbol)
+			    const struct symbol *symbol, uint64_t address)
 {
 	bool guest = resolver->dso->key.kind == DSO_GUEST_KERNEL;
 
 	if (!symbol || al->named)
 		return;
-	al->named = true;
+	al->within = (uint32_t)(address - symbol->start);
+	al->function_size = (uint32_t)symbol->size;
+	al->named = has_name(symbol);
+	if (!al->named)
+		return;
 	al->symbol = strpool_add(resolver->symbolizer->pool, symbol->name);
 	if (symbol->module)
 		al->dso_name = resolver_keep(resolver, xasprintf("[%s%s]", guest ? "guest " : "",
@@ -87,32 +90,68 @@ bool resolver_name_from(struct resolver *resolver, struct symtab *table)
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
 
-		resolver_name_location(resolver, al, symtab_find(table, al->key.offset));
+		resolver_name_location(resolver, al, symtab_find(table, al->key.offset), al->key.offset);
 		left |= !al->named;
 	}
 	return left;
 }
 
-void resolver_read_lines(struct resolver *resolver, const char *path)
+static const char *take_line(struct resolver *resolver, struct sandbox_answer *texts)
 {
-	uint64_t *addresses = xcalloc(resolver->n, sizeof(*addresses));
-	struct sandbox_route route = route_to(path);
-	struct sandbox_answer lines;
-	const char *why;
+	const char *line = answer_take_text(texts);
 
-	for (size_t i = 0; i < resolver->n; i++)
-		addresses[i] = resolver->locations[i]->address;
-	why = parser_lines(&route, addresses, resolver->n, &lines);
-	if (why)
-		resolver_warn(resolver,
-			      xasprintf("cannot read the source lines in %s: %s", path, why));
-	for (size_t i = 0; i < resolver->n; i++) {
-		const char *line = answer_take_text(&lines);
+	return *line ? strpool_add(resolver->symbolizer->pool, line) : NULL;
+}
 
-		if (*line && resolver->locations[i]->linked)
-			resolver->locations[i]->line =
-				strpool_add(resolver->symbolizer->pool, line);
+/* Each has the line at which it calls the one before it. */
+static void take_inlined(struct resolver *resolver, struct addr_location *al,
+			 struct sandbox_answer *texts)
+{
+	struct symbolizer *symbolizer = resolver->symbolizer;
+	struct addr_location frame = *al, *frames = NULL;
+	uint32_t n = 0;
+
+	for (const char *name; *(name = answer_take_text(texts)); n++) {
+		frames = xreallocarray(frames, n + 2, sizeof(frame));
+		frames[n] = frame;
+		frames[n].symbol = resolver_keep(resolver, joined(name, INLINED_SUFFIX, ""));
+		frames[n].is_inlined = true;
+		frame.line = take_line(resolver, texts);
 	}
-	answer_free(&lines);
-	free(addresses);
+	if (!n)
+		return;
+	frames[n] = frame;
+	al->frames = frames;
+	al->nr_inlined = n;
+	symbolizer->inlined = grow(symbolizer->inlined, symbolizer->nr_inlined, sizeof(void *));
+	symbolizer->inlined[symbolizer->nr_inlined++] = frames;
+}
+
+void resolver_read_source(struct resolver *resolver, const char *path)
+{
+	const struct symbolizer *symbolizer = resolver->symbolizer;
+	struct source_request request = { symbolizer->lines, symbolizer->inlines };
+	uint64_t *addresses autofree = xcalloc(resolver->n, sizeof(*addresses));
+	struct sandbox_route route = route_to(path);
+	struct sandbox_answer texts;
+	const char *why;
+	size_t n = 0;
+
+	if (!request.lines && !request.inlines)
+		return;
+	for (size_t i = 0; i < resolver->n; i++)
+		if (resolver->locations[i]->linked)
+			addresses[n++] = resolver->locations[i]->address;
+	why = parser_source(&route, request, addresses, n, &texts);
+	if (why)
+		resolver_warn(resolver, xasprintf("cannot read the DWARF in %s: %s", path, why));
+	for (size_t i = 0; i < resolver->n; i++) {
+		struct addr_location *al = resolver->locations[i];
+
+		if (!al->linked)
+			continue;
+		al->line = take_line(resolver, &texts);
+		take_inlined(resolver, al, &texts);
+	}
+	answer_free(&texts);
 }

@@ -32,11 +32,13 @@ struct recorded *symbolizer_recorded(struct symbolizer *symbolizer, uint32_t kin
 const char *resolver_keep(const struct resolver *resolver, char *text);
 /* The first stays: it is the nearest to the cause. Frees @text. */
 void resolver_warn(struct resolver *resolver, char *text);
+/* @address is the location's in the table of @symbol, which may be NULL. */
 void resolver_name_location(struct resolver *resolver, struct addr_location *al,
-			    const struct symbol *symbol);
+			    const struct symbol *symbol, uint64_t address);
 /* Returns whether some are still without a name. */
 bool resolver_name_from(struct resolver *resolver, struct symtab *table);
-void resolver_read_lines(struct resolver *resolver, const char *path);
+/* Their lines and inlined functions, as far as those are wanted. */
+void resolver_read_source(struct resolver *resolver, const char *path);
 void resolver_demangle(struct resolver *resolver);
 
 /* resolve-user.c */

@@ -39,6 +39,8 @@ void symbolizer_clear(struct symbolizer *symbolizer)
 		free(some->why);
 	}
 	hashmap_free(&symbolizer->recorded);
+	while (symbolizer->nr_inlined)
+		free(symbolizer->inlined[--symbolizer->nr_inlined]);
 	hashmap_filter(&symbolizer->lookups, stays, NULL);
 }
 
@@ -63,6 +65,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	hashmap_for_each(struct dso_lookup, lookup, &symbolizer->lookups)
 		dso_file_free(&lookup->file);
 	hashmap_free(&symbolizer->lookups);
+	free(symbolizer->inlined);
 	symtab_free(&symbolizer->own_kernel);
 	free(symbolizer->own_kernel_why);
 }
@@ -117,7 +120,7 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct pmc_record *rec
 static const char *label_of(const struct resolver *resolver, const struct addr_location *al)
 {
 	enum dso_kind kind = resolver->dso->key.kind;
-	uint64_t offset = al->key.offset;
+	uint64_t offset = al->key.offset - al->within;
 
 	if (kind == DSO_FILE || (kind == DSO_MODULE && resolver->dso->key.owner))
 		return resolver_keep(resolver, xasprintf("%s+%#" PRIx64, al->dso_name,
@@ -161,10 +164,12 @@ static void name_batch(struct resolver *resolver)
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
 
-		if (al->named)
-			continue;
-		al->symbol = label_of(resolver, al);
-		resolver->lookup->unnamed += al->samples;
+		if (!al->named) {
+			al->symbol = label_of(resolver, al);
+			resolver->lookup->unnamed += al->samples;
+		}
+		if (al->frames)
+			al->frames[al->nr_inlined].symbol = al->symbol;
 	}
 }
 

@@ -10,6 +10,8 @@
 /* For long work. Its last call has @done equal to @total. */
 typedef void progress_fn(const char *doing, uint64_t done, uint64_t total);
 
+#define INLINED_SUFFIX " (inlined)"
+
 /* Where the user says that symbols are. */
 struct symbol_paths {
 	const char *symfs;
@@ -26,7 +28,13 @@ struct addr_location {
 	const char *line; /* NULL if it is not known, or was not wanted */
 	bool named;
 	bool linked; /* the address is as its DSO's file has it */
+	uint8_t marks; /* for the caller */
+	bool is_inlined; /* it stands for a function that is, at another location */
+	uint32_t nr_inlined;
 	uint64_t address;
+	uint32_t within, function_size; /* how far it is into its function; both 0 if it has none */
+	/* Those inlined here, from the innermost; and then itself, with the line of that call. */
+	struct addr_location *frames;
 };
 
 /* What is known of a DSO beside its symbols. */
@@ -48,10 +56,14 @@ struct symbolizer {
 	struct dsos *dsos;
 	const struct symbol_paths *paths;
 	struct vms *vms;
-	bool lines;
+	bool lines, inlines;
+	bool needs_lines; /* a file without them is worth a warning and a download */
+	bool downloads;
 	progress_fn *on_progress; /* optional */
 
 	struct hashmap recorded, lookups;
+	struct addr_location **inlined; /* the frames of all locations */
+	size_t nr_inlined;
 	struct pmc_file_id kernel_id;
 	bool same_boot; /* this machine's kernel is the recording's */
 	struct symtab own_kernel;
@@ -75,5 +87,8 @@ void symbolizer_sweep(struct symbolizer *symbolizer);
 void symbolizer_feed(struct symbolizer *symbolizer, const struct pmc_record *record);
 /* All locations of a stream at once: only together do they tell where a kernel lay. */
 void symbolizer_resolve(struct symbolizer *symbolizer, const struct hashmap *locations);
+
+/* resolve-user.c; to be freed. */
+char *why_no_lines(const struct dso_file *file);
 
 #endif /* PMCREAD_SYMBOL_SYMBOLIZER_H */

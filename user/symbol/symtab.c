@@ -45,6 +45,13 @@ void symtab_add(struct symtab *table, struct symbol symbol)
 	table->settled = false;
 }
 
+void symtab_merge(struct symtab *table, struct symtab *more)
+{
+	for (size_t i = 0; i < more->n; i++)
+		symtab_add(table, more->symbols[i]);
+	symtab_free(more);
+}
+
 static int by_start(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Of names for one address that are alike in their underscores, the highest is shown. */
 enum binding {
@@ -14,6 +15,9 @@ enum binding {
 	BINDING_LOCAL,
 	BINDING_GLOBAL,
 };
+
+/* The name of a function of which only the extent is known. */
+#define NAMELESS_FUNCTION "[no name]"
 
 struct symbol {
 	uint64_t start, size;
@@ -33,12 +37,19 @@ struct symtab {
 
 /* Copies the texts. With a @size of 0 it reaches to the next. A full table drops it. */
 void symtab_add(struct symtab *table, struct symbol symbol);
+/* Adds all of @more, and frees that. */
+void symtab_merge(struct symtab *table, struct symtab *more);
 /* Puts them in order, one to an address and each with a size. A search does so too. */
 void symtab_settle(struct symtab *table);
 /* NULL unless a function holds @address. Valid until the next is added. */
 const struct symbol *symtab_find(struct symtab *table, uint64_t address);
 /* Leaves it empty, and ready for use. */
 void symtab_free(struct symtab *table);
+
+static inline bool has_name(const struct symbol *symbol)
+{
+	return symbol && strcmp(symbol->name, NAMELESS_FUNCTION) != 0;
+}
 
 /* These change @text, and pass over lines of any other form. */
 

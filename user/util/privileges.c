@@ -143,7 +143,7 @@ static void filter_calls(void)
 		LOAD(arch), UNLESS(BPF_JEQ, OUR_ARCH), REFUSE,
 		LOAD(nr),
 		CALL(recvmsg), CALL(sendmsg), CALL(poll), CALL(ppoll),
-		CALL(read), CALL(pread64), CALL(lseek), CALL(close),
+		CALL(read), CALL(pread64), CALL(lseek), CALL(dup), CALL(close),
 		CALL(fstat), CALL(newfstatat), CALL(readlink),
 		CALL(brk), CALL(mmap), CALL(mremap), CALL(munmap),
 		CALL(mprotect), CALL(madvise), CALL(sysinfo), CALL(futex),
