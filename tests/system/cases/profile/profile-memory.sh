@@ -4,8 +4,8 @@
 # pmcread report --memory. In the model a miss takes 100 cycles, and a hit 40.
 # A period's last event only arms PEBS, so records are 10,007 loads apart.
 
-pmcread record -o data -e cpu/mem-loads,ldlat=3/u -c 10006 work misses=1000700 hits=3002100 callers=1 \
-	>places 2>err || fail "pmcread: $(cat err)"
+pmcread record -o data -e cpu/mem-loads,ldlat=3/u -c 10006 \
+	taskset 1 work misses=1000700 hits=3002100 callers=1 >places 2>err || fail "pmcread: $(cat err)"
 read -r _ _ address <places
 report --memory --sort source,address
 is "loads by source and address, the most latency first" \

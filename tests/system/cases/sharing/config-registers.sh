@@ -18,7 +18,9 @@ is "leave PEBS turned on for its counters" "$(msr 0 $CFG_C | xargs -n 1 | grep -
 found=$(msr all $CFG_C) records=$(msr all "$LAB_RECORDS")
 for mode in auto direct; do
 	record --pmu $mode -e r20d1:u -c 50000 taskset 1 work misses=5000000
-	is "$mode: our samples on such a counter" "$(distinct pmu_mode) $(samples)" "direct 100"
+	is "$mode: we program such a counter" "$(distinct pmu_mode)" direct
+	# A slow emulator may have the period doubled, twice.
+	between "$mode: and our samples stand for its events" "$(field period ' sample ' | added)" 4800000 5000000
 	is "$mode: write no record to perf's buffer" "$(msr all "$LAB_RECORDS")" "$records"
 	is "$mode: CFG_C is as perf believes" "$(msr all $CFG_C)" "$found"
 done
