@@ -202,6 +202,7 @@ static char *complete(struct options *options)
 static const struct option_def diff_options[] = {
 	OPTIONS_TABLE,
 	OPTION_NO_PAGER,
+	OPT_CALLBACK('d', "dsos", "NAMES", parse_dsos, NULL),
 	OPTION_SHOWN_EVENT("only this one of those that were sampled"),
 	OPTIONS_RECORD_FILTER,
 	OPTION_TIME,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "run/perf-habits.h"
 #include "util/text.h"
 
 static const struct cmd *const commands[] = {
@@ -85,6 +86,9 @@ int main(int argc, char **argv)
 		puts("pmcread " PMC_VERSION);
 		return flush_stdout();
 	}
-	notice("unknown command '%s'; pmcread --help lists the commands", argv[1]);
+	if (advice_for_command(argv[1]))
+		notice("there is no %s, as perf has; %s", argv[1], advice_for_command(argv[1]));
+	else
+		notice("unknown command '%s'; pmcread --help lists the commands", argv[1]);
 	return EXIT_USAGE;
 }

@@ -205,6 +205,8 @@ static void sum_up(const struct recorder *recorder, const struct recording *reco
 	uint64_t from = flight->full ? flight->from : model->start_time;
 	char size[NUMBER_SIZE], span[NUMBER_SIZE];
 
+	if (recorder->run.options->quiet && !loss_stats_any(&recording->stats))
+		return;
 	notice("wrote %s%s seconds to %s, in %sB", flight->full ? "the last " : "",
 	       format_decimal(span, seconds(model->to - from), 3), name_of(name),
 	       format_short(size, (double)pmc_writer_size(recording->writer), 1024));
@@ -384,6 +386,8 @@ static const struct option_def record_options[] = {
 	OPTION_OUTPUT("default " RECORD_FILE ", or - for standard output;\n"
 		      "an earlier FILE is kept, as FILE.old"),
 	OPT_CALLBACK('z', "zstd", "[=LEVEL]", parse_compression, "compress, at a level from 1 (default) to 22"),
+	OPT_CALLBACK(0, "compression-level", "[=LEVEL]", parse_compression, NULL),
+	OPT_BOOLEAN('q', "quiet", struct options, quiet, "say nothing, unless something is lost or fails"),
 	OPT_CALLBACK(0, "overwrite", "[=SIZE]", parse_flight_size,
 	  "keep only the latest SIZE (64M), with every switch;\n"
 	  "SIGUSR2 dumps that to FILE.1, FILE.2 and so on"),

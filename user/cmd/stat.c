@@ -154,6 +154,16 @@ static char *parse_detailed(struct options *options, const char *text)
 	return NULL;
 }
 
+static char *parse_json(struct options *options, const char *text)
+{
+	return parse_format(options, "json");
+}
+
+static char *parse_topdown(struct options *options, const char *text)
+{
+	return parse_metrics(options, "topdown");
+}
+
 static char *add_optional(struct event_list *events, const char *names)
 {
 	unsigned int first = events->n;
@@ -247,6 +257,8 @@ static const struct option_def stat_options[] = {
 	  "add the L1 and last-level cache events;\n"
 	  "twice, the TLBs' too; three times, prefetches"),
 	OPT_CALLBACK('x', "field-separator", "S", parse_separator, "print the fields of perf stat -x"),
+	OPT_CALLBACK('j', "json-output", NULL, parse_json, "the same as --format json"),
+	OPT_CALLBACK(0, "topdown", NULL, parse_topdown, "the same as -M topdown"),
 	OPTIONS_COUNTING,
 	{ 0 },
 };

@@ -161,6 +161,30 @@ static char *refuse_tracing(struct options *options, const char *text)
 		"top shows samples and exits alone; for --switches, --raw, --registers and --also-count, use dump");
 }
 
+static char *parse_delay(struct options *options, const char *text)
+{
+	const uint64_t day = 86400;
+
+	if (!parse_number(text, 1, day, &options->interval_ms))
+		return xasprintf("-d takes whole seconds, not '%s'; -I takes milliseconds", text);
+	options->interval_ms *= 1000;
+	return NULL;
+}
+
+static char *hide_kernels(struct options *options, const char *text)
+{
+	profile_options_of(options)->choice.hidden_modes |=
+		1U << PMC_SAMPLE_KERNEL | 1U << PMC_SAMPLE_GUEST_KERNEL;
+	return NULL;
+}
+
+static char *hide_programs(struct options *options, const char *text)
+{
+	profile_options_of(options)->choice.hidden_modes |=
+		1U << PMC_SAMPLE_USER | 1U << PMC_SAMPLE_GUEST_USER;
+	return NULL;
+}
+
 static char *complete(struct options *options)
 {
 	struct profile_options *asked = profile_options_of(options);
@@ -185,6 +209,10 @@ static char *complete(struct options *options)
 /* clang-format off */
 static const struct option_def top_options[] = {
 	OPTION_INTERVAL("a new profile every MS milliseconds; default 2000"),
+	OPT_CALLBACK('d', "delay", "SECONDS", parse_delay, "the same, as in perf"),
+	OPT_CALLBACK('K', "hide_kernel_symbols", NULL, hide_kernels, "leave out the samples in kernels"),
+	OPT_CALLBACK('U', "hide_user_symbols", NULL, hide_programs, "or those in user mode"),
+	OPT_CALLBACK('E', "entries", "N", parse_limit, NULL),
 	OPTIONS_SAMPLING,
 	OPTION_RING_SIZE("512K"),
 	OPTIONS_TABLE,

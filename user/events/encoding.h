@@ -40,6 +40,7 @@ struct encoding {
 	enum pmc_extra extra;
 	uint64_t extra_value;
 	uint64_t second_config;
+	uint32_t period; /* of its own, if it samples; or 0 */
 	bool tabled; /* so it has an extra register only if its table says so */
 	bool first_register_only; /* of the two for offcore responses */
 	enum core_type core;

@@ -138,6 +138,15 @@ static const struct builtin own[] = {
 	{ "CPU_CLK_UNHALTED.REF_TSC", ANY_INTEL, 0x0300, 0, "reference cycles" },
 	{ "mem-loads", CORES, LOAD_LATENCY, USUAL_LATENCY, SLOW_LOADS },
 	{ "mem-loads", FORESTS, ATOM_LOAD_LATENCY, USUAL_LATENCY, SLOW_LOADS },
+	{ "mem-stores", RAPIDS, STORE_SAMPLE, 0, "stores, with their addresses" },
+	{ "mem-stores", CORES & ~BRIDGES, 0x82d0, 0, "stores; with :p, their addresses" },
+
+	/* perf has these from a register of their own. General counters count much the same. */
+	{ "slots", ICE_LAKES | RAPIDS, 0x01a4, 0, "pipeline slots, by TOPDOWN.SLOTS_P" },
+	{ "topdown-retiring", ICE_LAKES | RAPIDS, 0x02c2, 0, "slots that retired, by UOPS_RETIRED.SLOTS" },
+	{ "topdown-fe-bound", ICE_LAKES | RAPIDS, 0x019c, 0, "slots that the front end left empty, by IDQ_UOPS_NOT_DELIVERED.CORE" },
+	{ "topdown-be-bound", ICE_LAKES | RAPIDS, 0x02a4, 0, "slots that the back end could not take, by TOPDOWN.BACKEND_BOUND_SLOTS" },
+	{ "topdown-bad-spec", RAPIDS, 0x04a4, 0, "slots wasted on wrong speculation, by TOPDOWN.BAD_SPEC_SLOTS" },
 
 	{ "FP_COMP_OPS_EXE.SSE_SCALAR_SINGLE", BRIDGES, 0x2010, 0, "scalar single operations executed" },
 	{ "FP_COMP_OPS_EXE.SSE_SCALAR_DOUBLE", BRIDGES, 0x8010, 0, "scalar double operations executed" },

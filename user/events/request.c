@@ -63,8 +63,8 @@ static void add_event(struct event_list *list, struct pmc_request *request, stru
 	};
 
 	if (event->samples) {
-		value.period = list->sampling.period;
-		value.frequency = list->sampling.frequency;
+		value.period = encoding->period ?: list->sampling.period;
+		value.frequency = encoding->period ? 0 : list->sampling.frequency;
 		value.flags |= sampling_flags(&list->sampling, event);
 	}
 	event_withhold(event, event->encoding.unavailable);

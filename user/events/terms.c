@@ -14,6 +14,7 @@ struct terms {
 	enum core_type core;
 	char **label;
 	bool chosen; /* some term has said which event it is */
+	uint32_t period;
 };
 
 bool raw_parse(const char *text, uint64_t *config)
@@ -49,7 +50,7 @@ static char *unknown_term(const struct terms *terms, const char *key)
 
 	for (const struct field *field = vendor->fields; field->name; field++)
 		append_item(&known, field->name);
-	error = xasprintf("unknown term '%s'; choose from %s, %sconfig, name", key, known,
+	error = xasprintf("unknown term '%s'; choose from %s, %sconfig, period, name", key, known,
 			  vendor == &vendor_intel ? "offcore_rsp, frontend, ldlat, config1, " : "");
 	free(known);
 	return error;
@@ -79,6 +80,11 @@ static char *take_number(struct terms *terms, const char *key, uint64_t value)
 				 __builtin_popcountll(field->mask));
 	}
 
+	if (!strcasecmp(key, "period")) {
+		terms->period = (uint32_t)value;
+		return value >= PMC_MIN_PERIOD && value <= PMC_MAX_PERIOD ? NULL :
+			xasprintf("period= takes a number from %u to %u", PMC_MIN_PERIOD, PMC_MAX_PERIOD);
+	}
 	if (!strcasecmp(key, "offcore_rsp"))
 		encoding->extra = PMC_EXTRA_OFFCORE;
 	else if (!strcasecmp(key, "frontend"))
@@ -174,7 +180,7 @@ static char *take_pmu(struct terms *terms, const char *name)
 char *terms_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
 		   char **label)
 {
-	struct terms terms = { catalog, encoding, CORE_ANY, label, false };
+	struct terms terms = { catalog, encoding, CORE_ANY, label, false, 0 };
 	size_t len = strcspn(spec, "/");
 	char *pmu autofree = trimmed(spec, len), *error autofree = NULL;
 
@@ -186,6 +192,7 @@ char *terms_encode(const struct catalog *catalog, const char *spec, struct encod
 	}
 	if (!error && !terms.chosen)
 		error = xstrdup("no term says which event, as event=0x3c would");
+	encoding->period = terms.period;
 	if (terms.core)
 		encoding->core = terms.core;
 	return error ? xasprintf("in '%s': %s", spec, error) : NULL;

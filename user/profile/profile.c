@@ -243,7 +243,8 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 
 	if (profile->choice->kind == PROFILE_MEMORY)
 		pmc_sample_values(sample, &values);
-	if (!event || (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
+	if (!event || profile->choice->hidden_modes >> (sample->mode % 32) & 1 ||
+	    (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
 	    !is_wanted(profile, &sample->header, cpu, sample->tid))
 		return;
 	if (profile->stacks)

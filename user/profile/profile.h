@@ -67,6 +67,7 @@ struct profile_filter {
 	struct symbol_paths paths;
 	struct time_limit from, to;
 	struct names comms;
+	uint32_t hidden_modes; /* a bit for each enum pmc_sample_mode */
 	struct names dsos, symbols; /* these choose frames, and leave the shares as they are */
 	char *event;
 	char *function; /* whose callers, callees or code are wanted */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cmd.h"
+#include "perf-habits.h"
 #include "util/text.h"
 
 #define MAX_OPTIONS 80
@@ -49,14 +50,25 @@ static char *take_operand(const struct cmd *cmd, struct options *options, const 
 	return NULL;
 }
 
+static char *take_unknown(const struct cmd *cmd, const char *typed)
+{
+	char *option autofree = typed[1] == '-' ? must(strndup(typed, strcspn(typed, "="))) :
+						  xasprintf("-%c", optopt);
+	const char *advice = advice_for_option(cmd->name, option);
+
+	if (!advice)
+		return xasprintf("unknown option '%s'; see pmcread %s --help", typed, cmd->name);
+	return *advice ? xasprintf("%s has no %s, as perf has; %s", cmd->name, option, advice) : NULL;
+}
+
 static char *take(const struct cmd *cmd, struct options *options, int code, const char *typed)
 {
 	const struct option_def *def = cmd->options;
 
-	if (code == '?' || code == ':')
-		return xasprintf("%s '%s'; see pmcread %s --help",
-				 code == '?' ? "unknown option" : "no value after", typed,
-				 cmd->name);
+	if (code == '?')
+		return take_unknown(cmd, typed);
+	if (code == ':')
+		return xasprintf("no value after '%s'; see pmcread %s --help", typed, cmd->name);
 	if (code == OPERAND)
 		return take_operand(cmd, options, optarg);
 	if (code == 'h') {

@@ -45,6 +45,7 @@ struct id_list {
 struct options {
 	struct behaviour behaviour;
 	bool help;
+	bool quiet; /* it tells only of failures and losses */
 	bool has_operands; /* that mean nothing to the command */
 	char **command; /* NULL if there is none */
 	const char *bare_option; /* the last before COMMAND, if it could have had a value */
@@ -128,6 +129,7 @@ option_fn parse_call_graph;
 	  "sample these, precisely with :p; default cycles,\n" \
 	  "or cpu-clock where there is no PMU"), \
 	OPT_CALLBACK('c', "period", "N", parse_period, "once in N events, or nanoseconds of cpu-clock"), \
+	OPT_CALLBACK(0, "count", "N", parse_period, NULL), \
 	OPT_CALLBACK('F', "freq", "HZ", parse_frequency, "about HZ times a second on each CPU; default 997"), \
 	OPT_BOOLEAN('g', "stacks", struct options, events.sampling.stacks, \
 	  "add call graphs, by the programs' unwind tables"), \
@@ -145,6 +147,7 @@ option_fn parse_call_graph;
 	OPT_BOOLEAN(0, "raw", struct options, events.sampling.raw, "add PEBS's own records, and what the PMU is set to"), \
 	OPT_CALLBACK(0, "also-count", "EVENTS", parse_counted, "count these for each thread meanwhile"), \
 	OPT_CALLBACK(0, "switches", NULL, parse_switches, "add each context switch, with its counts"), \
+	OPT_CALLBACK(0, "switch-events", NULL, parse_switches, NULL), \
 	OPT_CALLBACK(0, "exits", NULL, parse_exits, "add each VM exit, with its reason and duration")
 
 #define SAMPLING_TARGETS_HELP \

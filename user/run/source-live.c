@@ -128,7 +128,7 @@ static bool start(struct run *run)
 	if (!open_session(run) || (first && !resolve_events(run)) || !start_session(run) ||
 	    !secure_sampler(run) || (first && !run_show_output(run)))
 		return false;
-	if (first)
+	if (first && !run->options->quiet)
 		notice_grant(&run->live, run->options);
 	return succeeded(run, live_begin(&run->live, run->options, &run->watch));
 }

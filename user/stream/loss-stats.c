@@ -39,3 +39,13 @@ void loss_stats_record(struct loss_stats *stats, const struct pmc_record *record
 	if (record->type == PMC_RECORD_MARKER)
 		loss_stats_marker(stats, (const void *)record, cpu);
 }
+
+bool loss_stats_any(const struct loss_stats *stats)
+{
+	const uint32_t harmless = PMC_MARKER_INCOMPLETE | PMC_MARKER_DIRECT | PMC_MARKER_SHARED;
+	bool any = stats->stacks_dropped || stats->pauses || stats->marker_flags & ~harmless;
+
+	for (int i = 0; i < NR_LOSSES; i++)
+		any |= stats->lost.of[i] != 0;
+	return any;
+}

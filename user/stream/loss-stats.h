@@ -49,6 +49,8 @@ static inline bool loss_stats_is_taken(const struct loss_stats *stats, int cpu)
 	return pmc_cpus_has(&stats->taken, (unsigned int)cpu);
 }
 
+bool loss_stats_any(const struct loss_stats *stats);
+
 static inline uint64_t samples_lost(const struct losses *lost)
 {
 	return lost->of[LOST_RING_FULL] + lost->of[LOST_NESTED] + lost->of[LOST_GARBLED];

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The parts of Debian's kernel source that judge the project: checkpatch, and
-# perf's tables of events. 6.1's have no Zen 4.
+# perf's manual and tables of events. 6.1's have no Zen 4.
 
 fetch_source()
 {
@@ -11,7 +11,7 @@ fetch_source()
 	apt_open deb:bookworm deb:bookworm-security
 	apt_get download "$name"
 	dpkg-deb --fsys-tarfile ./*.deb | tar -xO "./usr/src/$name.tar.xz" |
-		tar -xJ --strip-components=1 "$name"/tools/perf/pmu-events/arch \
+		tar -xJ --strip-components=1 "$name"/tools/perf/{pmu-events/arch,Documentation} \
 			"$name"/scripts/{checkpatch.pl,spelling.txt,const_structs.checkpatch}
 	rm -rf apt ./*.deb
 }
