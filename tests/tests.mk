@@ -13,13 +13,19 @@ CLIENT_SOURCES := $T/audit $T/support $(LIB_SOURCES) $W/args $W/$(ISA)
 
 LINKED_TOOLS := $(addprefix $(O)/workloads/,abi-test torture $(if $(filter ppc,$(ISA)),mmcr-test))
 
-workloads: $(STATIC_TOOLS) $(LINKED_TOOLS) $(addprefix $(O)/workloads/,shares shares-other stacks)
+workloads: $(STATIC_TOOLS) $(LINKED_TOOLS) $(addprefix $(O)/workloads/,shares shares-other shares.debug shares-bare stacks)
 
 # For profiles: position-independent, and with symbols.
 $(O)/workloads/shares $(O)/workloads/shares-other: $W/shares.c $W/work.h $(call objects,$W/args)
 	@mkdir -p $(@D)
-	$(CC) $(WARNINGS) -O1 -g -fno-omit-frame-pointer $(if $(filter %-other,$@),-DOTHER) \
+	$(CC) $(WARNINGS) -D_GNU_SOURCE -O1 -g -fno-omit-frame-pointer $(if $(filter %-other,$@),-DOTHER) \
 		-o $@ $(filter-out %.h,$^)
+
+$(O)/workloads/shares.debug: $(O)/workloads/shares-other
+	$(CROSS_COMPILE)objcopy --only-keep-debug $< $@
+
+$(O)/workloads/shares-bare: $(O)/workloads/shares-other $(O)/workloads/shares.debug
+	$(CROSS_COMPILE)objcopy --strip-all --add-gnu-debuglink $(lastword $^) $< $@
 
 $(O)/workloads/stacks: $W/stacks.c $W/work.h $(call objects,$W/args)
 	@mkdir -p $(@D)

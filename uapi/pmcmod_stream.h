@@ -325,7 +325,8 @@ enum pmc_sample_mode {
 
 /*
  * The task as it left user space. The bytes start with the red zone below its stack
- * pointer, and may go on beyond the stack's end. Absent pages read as zeros.
+ * pointer. Where the stack's end is not known, as for a coroutine, they are at most 8 KiB,
+ * and may go on beyond it. Absent pages read as zeros.
  */
 struct pmc_user_stack {
 	__u64 ip;

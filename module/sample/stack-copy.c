@@ -6,17 +6,20 @@
 #include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 
 #include "module/core/state.h"
 #include "uapi/pmcmod_stream.h"
 #include "stack-copy.h"
 
-static void end_at(struct pmc_stack_copy *copy, unsigned long sp, unsigned long top)
+/* Few stacks are smaller, so this much below the end of one is taken for a part of it. */
+#define SURELY_STACK	SZ_1M
+/* Of any other; as much as perf takes. A device's registers may be mapped beyond its end. */
+#define BLIND_COPY	SZ_8K
+
+static bool is_end(unsigned long top, unsigned long sp)
 {
-	if (top <= sp || top > copy->end)
-		return;
-	copy->end = round_down(top, sizeof(u64));
-	copy->surely_stack = copy->end;
+	return top > sp && top - sp <= SURELY_STACK;
 }
 
 /**
@@ -33,7 +36,7 @@ u32 pmc_stack_copy_prepare(struct pmc_stack_copy *copy, u32 limit)
 {
 	const struct pmc_stack_ops *ops = pmc_engine.pmu->stack_ops;
 	struct pt_regs *regs = ops->user_regs();
-	unsigned long sp;
+	unsigned long sp, top;
 
 	if (!regs)
 		return 0;
@@ -43,10 +46,16 @@ u32 pmc_stack_copy_prepare(struct pmc_stack_copy *copy, u32 limit)
 
 	copy->regs = regs;
 	copy->start = round_down(sp - ops->red_zone, sizeof(u64));
-	copy->end = copy->start + limit;
-	copy->surely_stack = round_down(sp, PAGE_SIZE);
-	end_at(copy, sp, READ_ONCE(current->mm->start_stack));
-	end_at(copy, sp, ops->control_block(regs));
+	top = ops->control_block(regs);
+	if (!is_end(top, sp))
+		top = READ_ONCE(current->mm->start_stack);
+	if (is_end(top, sp)) {
+		copy->end = min(round_down(top, sizeof(u64)), copy->start + limit);
+		copy->surely_stack = copy->end;
+	} else {
+		copy->end = copy->start + min_t(u32, limit, BLIND_COPY);
+		copy->surely_stack = round_down(sp, PAGE_SIZE);
+	}
 	return sizeof(struct pmc_user_stack) + copy->end - copy->start;
 }
 

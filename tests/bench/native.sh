@@ -75,36 +75,62 @@ collector()
 	live_vms
 }
 
-# report_of SAMPLES STACKS
-report_of()
+# sized COMMAND...: as timed, but $kilobytes is the most anonymous memory that was seen.
+# perf maps its file, which would count as resident.
+sized()
+{
+	local now
+
+	timed "$@"
+	"$@" >output 2>said &
+	for ((kilobytes = 0; now = $(awk '$1 == "RssAnon:" { print $2 }' /proc/$!/status 2>/dev/null || true) + 0; )); do
+		kilobytes=$((now > kilobytes ? now : kilobytes))
+		sleep 0.02
+	done
+	wait
+}
+
+# beside_perf WORK OPTION...: the same keys and options for both.
+beside_perf()
+{
+	local ours our_kilobytes options=(--sort 'comm,dso,symbol' --no-inline -g none "${@:2}")
+
+	sized "$build/pmcread" report -i many.data "${options[@]}"
+	ours=$seconds our_kilobytes=$kilobytes
+	HOME=$PWD PERF_CONFIG=/dev/null sized perf report --stdio "${options[@]}"
+	show "$1" "%5.2f s %4.0f MB   perf %6.2f s %4.0f MB   %.2f of its time" \
+		"$ours, $our_kilobytes / 1024, $seconds, $kilobytes / 1024, $ours / $seconds"
+}
+
+# make_many SAMPLES STACKS [--leaves]: many.data, and the same as perf.data.
+make_many()
 {
 	local files
 
 	mapfile -t files < <(ldd "$build/pmcread" | grep -oE '/[^ ]*lib(c|dw|zstd)\.so[^ ]*' | xargs realpath)
-	rm -f many.data
-	"$build/tools/many-samples" many.data "$1" "$2" "$build/pmcread" "${files[@]}"
-	timed "$build/pmcread" report -i many.data --symfs /
-	show "report, $1 samples in $2 stacks" "$seconds s, %.0f MB" "$kilobytes / 1024"
+	rm -f many.data perf.data
+	"$build/tools/many-samples" "${@:3}" many.data "$1" "$2" "$build/pmcread" "${files[@]}"
+	timed "$build/pmcread" export --to perf -i many.data
 }
 
 report()
 {
-	local our_seconds our_kilobytes limit cut=""
+	local size command
 
-	echo
-	report_of 500000 20000
-	report_of 500000 200000
-	report_of 5000000 20000
-	our_seconds=$seconds our_kilobytes=$kilobytes limit=$((6 * ${seconds%.*} + 6))
-	timed "$build/pmcread" export --to perf -i many.data
-	show "export --to perf of the last" "$seconds s, %.0f MB" "$kilobytes / 1024"
-	rm many.data
-	# It takes over ten minutes, and a part of that is enough to tell.
-	# shellcheck disable=SC2016 # for that shell
-	HOME=$PWD PERF_CONFIG=/dev/null DEBUGINFOD_URLS='' timed sh -c \
-		'(ulimit -t $0; exec perf report --stdio) || [ $? -gt 128 ]' $limit
-	[ "${seconds%.*}" -lt $((limit - 1)) ] || cut=", stopped unfinished"
-	show "perf report --stdio of that$cut" "$seconds s, %.0f MB" "$kilobytes / 1024"
-	show "report takes" "%.3f of perf's time" "$our_seconds / $seconds"
-	show "" "%.3f of perf's memory" "$our_kilobytes / $kilobytes"
+	export DEBUGINFOD_URLS=
+	for size in '20000 2000' '500000 200000' '5000000 20000'; do
+		printf '\n%d samples in %d stacks\n' "${size% *}" "${size#* }"
+		make_many "${size% *}" "${size#* }" --leaves
+		beside_perf "report, no stacks" --no-children
+		make_many "${size% *}" "${size#* }"
+		beside_perf "report, stacks, self only" --no-children
+		beside_perf "report, stacks, self and total" --children
+		for command in report 'report -g' 'report -g callee' annotate 'diff many.data many.data' \
+			'dump' 'export -o exported --to '{perf,trace,folded,flamegraph,pprof}; do
+			# shellcheck disable=SC2046,SC2086 # words
+			timed sh -c 'exec "$@" >/dev/null' - "$build/pmcread" $command $([[ $command = diff* ]] || echo -i many.data)
+			show "$command" "%5.2f s %4.0f MB resident" "$seconds, $kilobytes / 1024"
+			rm -f exported*
+		done
+	done
 }

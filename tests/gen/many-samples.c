@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * many-samples OUTPUT SAMPLES STACKS ELF-FILE...: a recording for benchmarks, the same
- * each time. Four processes map the files, and are sampled 10,000 times a second each,
+ * many-samples [--leaves] OUTPUT SAMPLES STACKS ELF-FILE...: a recording for benchmarks, the
+ * same each time. With --leaves, its samples have no callers.
+ * Four processes map the files, and are sampled 10,000 times a second each,
  * in so many stacks of the files' functions. A few stacks are hot, as in real programs.
  * An OUTPUT of - is standard output.
  */
@@ -24,6 +25,8 @@
 #define MAX_DEPTH 32
 /* Each stack's samples are at so many addresses of its innermost function. */
 #define PLACES 8
+
+static bool leaves;
 
 struct function {
 	uint64_t start, size;
@@ -143,7 +146,7 @@ static void put_sample(const struct stack *stack, uint64_t time, int cpu)
 		.vcpu = PMC_NO_VCPU,
 	};
 
-	studio_put(&sample, sizeof(sample), stack->frames, stack->depth, cpu);
+	studio_put(&sample, sizeof(sample), stack->frames, leaves ? 0 : stack->depth, cpu);
 }
 
 int main(int argc, char **argv)
@@ -152,9 +155,12 @@ int main(int argc, char **argv)
 	uint64_t left, nr_stacks;
 	struct stack *stacks;
 
+	leaves = argc > 1 && !strcmp(argv[1], "--leaves");
+	argc -= leaves;
+	argv += leaves;
 	if (argc < 5 || !parse_number(argv[2], 1, UINT64_MAX, &left) ||
 	    !parse_number(argv[3], 1, UINT32_MAX, &nr_stacks))
-		errx(2, "usage: many-samples OUTPUT SAMPLES STACKS ELF-FILE...");
+		errx(2, "usage: many-samples [--leaves] OUTPUT SAMPLES STACKS ELF-FILE...");
 	studio_open(argv[1], 0);
 	studio_task(PMC_RECORD_TASK, STUDIO_START, FIRST_PID, 1, "app");
 	for (int i = 4; i < argc; i++)

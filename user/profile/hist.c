@@ -94,7 +94,7 @@ static const struct own *own_of(const struct hist *hist, const union sums *row)
 
 static void add_own(const struct stack_visit *walk, union sums *row)
 {
-	const struct cost *cost = hashmap_find(&walk->profile->costs, &walk->weight->key);
+	const struct cost *cost = hashmap_find(&walk->profile->costs, &walk->weight->entry);
 	struct hist *hist = walk->hist;
 	struct own *own;
 

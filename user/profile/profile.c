@@ -134,13 +134,10 @@ static void add_task(struct profile *profile, struct context *context)
 		context->serial = maps_process(&profile->maps, context->pid)->serial;
 }
 
-/* Adds a sample that stands for @events. */
-static struct entry_key add_entry(struct profile *profile, struct context context, uint32_t frame,
-				  uint64_t events)
+static uint32_t add_setting(struct profile *profile, struct context context)
 {
+	uint32_t *last = &profile->last_settings[context.cpu % ARRAY_SIZE(profile->last_settings)];
 	uint32_t keys = profile->keys;
-	struct weight *weight;
-	struct entry_key key;
 
 	add_task(profile, &context);
 	context.pid = keys & KEY(KEY_PID) ? context.pid : 0;
@@ -149,13 +146,11 @@ static struct entry_key add_entry(struct profile *profile, struct context contex
 	context.cpu = keys & KEY(KEY_CPU) ? context.cpu : 0;
 	context.address = keys & KEY(KEY_ADDRESS) ? context.address : 0;
 	context.source = keys & KEY(KEY_SOURCE) ? context.source : 0;
-	key = (struct entry_key){ hashmap_add(&profile->settings, &context), frame };
-	weight = hashmap_get(&profile->weights, &key);
-	weight->samples++;
-	weight->events += events;
 	profile->has_vms |= context.vm_id || context.mode >= PMC_SAMPLE_GUEST_USER;
-	profile->stats.samples++;
-	return key;
+	if (*last >= profile->settings.n ||
+	    memcmp(hashmap_at(&profile->settings, *last), &context, sizeof(context)) != 0)
+		*last = hashmap_add(&profile->settings, &context);
+	return *last;
 }
 
 /* A hybrid CPU has an event of one name for each type of core. */
@@ -210,15 +205,26 @@ static uint32_t add_callers(struct profile *profile, const struct dso_offset *pl
 	return frame;
 }
 
-static uint32_t add_stack(struct profile *profile, const struct pmc_record_sample *sample)
+/* Adds a sample that stands for @events. An exit has no @places. */
+static struct entry_key add_entry(struct profile *profile, uint32_t setting,
+				  const struct dso_offset *places, unsigned int n, uint64_t events)
 {
-	struct dso_offset places[MAX_DEPTH];
-	unsigned int n = maps_resolve_stack(&profile->maps, sample, profile->stacks, places);
-	uint32_t al = hashmap_add(&profile->locations, places);
+	struct weight *weight, key = { .key = { setting, HASHMAP_NONE } };
 
-	profile->has_stacks |= n > 1;
-	((struct addr_location *)hashmap_at(&profile->locations, al))->samples++;
-	return add_frame(profile, add_callers(profile, places + 1, n - 1), al);
+	if (n > 1) {
+		key.key.callers = add_callers(profile, places + 1, n - 1);
+		profile->has_stacks = true;
+	}
+	if (n)
+		key.key.leaf = *places;
+	weight = hashmap_get(&profile->weights, &key);
+	if (!weight->samples++)
+		weight->entry = (struct entry_key){
+			setting, n ? add_frame(profile, key.key.callers, hashmap_add(&profile->locations, places)) : HASHMAP_NONE
+		};
+	weight->events += events;
+	profile->stats.samples++;
+	return weight->entry;
 }
 
 static void note_period(struct profile *profile, unsigned int event,
@@ -239,7 +245,9 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 	const struct event_list *events = profile->model->events;
 	const struct event *event = sampler_at(events, sample->event);
 	struct pmc_sample_values values = { 0 };
+	struct dso_offset places[MAX_DEPTH];
 	struct entry_key key;
+	uint32_t setting;
 
 	if (profile->choice->kind == PROFILE_MEMORY)
 		pmc_sample_values(sample, &values);
@@ -250,7 +258,7 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 	if (profile->stacks)
 		loss_stats_stack(&profile->stats, sample);
 	note_period(profile, number_of(events, event), sample);
-	key = add_entry(profile,
+	setting = add_setting(profile,
 			(struct context){
 				.vm_id = sample->vm_id,
 				.address = values.address ? *values.address : 0,
@@ -263,8 +271,9 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 				.cpu = (uint32_t)cpu,
 				.event = number_of(events, event),
 				.mode = sample->mode,
-			},
-			add_stack(profile, sample), sample->period);
+			});
+	key = add_entry(profile, setting, places,
+			maps_resolve_stack(&profile->maps, sample, profile->stacks, places), sample->period);
 	if (values.latency && load_latency(*values.latency))
 		add_cost(profile, key, load_latency(*values.latency), sample->period);
 }
@@ -288,7 +297,7 @@ static void feed_entry_or_exit(struct profile *profile, const struct pmc_record_
 	if (!is_wanted(profile, &crossing->header, cpu, crossing->tid))
 		return;
 	context.pid = vms_get(&profile->model->vms, crossing->vm_id, crossing->time)->pid;
-	exit->cookie = add_entry(profile, context, HASHMAP_NONE, 1).setting;
+	exit->cookie = add_entry(profile, add_setting(profile, context), NULL, 0, 1).setting;
 }
 
 void profile_feed(const struct pmc_record *record, int cpu, void *data)
@@ -324,6 +333,9 @@ void profile_name(struct profile *profile)
 	profile->symbolizer.inlines =
 		inlining == INLINE_ALWAYS ||
 		(inlining == INLINE_IN_STACKS && profile->has_stacks && !profile->live);
+	hashmap_for_each(const struct weight, weight, &profile->weights)
+		if (profile_leaf(profile, weight))
+			((struct addr_location *)profile_leaf(profile, weight))->samples += weight->samples;
 	symbolizer_resolve(&profile->symbolizer, &profile->locations);
 	profile_label(profile);
 	profile_mark(profile);
@@ -335,7 +347,7 @@ unsigned int profile_bare_stack(const struct profile *profile, const struct weig
 {
 	unsigned int n = 0;
 
-	for (uint32_t at = weight->key.frame; at != HASHMAP_NONE;) {
+	for (uint32_t at = weight->entry.frame; at != HASHMAP_NONE;) {
 		const struct stack_node *frame = hashmap_at(&profile->frames, at);
 		const struct addr_location *al = hashmap_at(&profile->locations, frame->key.al);
 
@@ -372,9 +384,9 @@ const struct addr_location *profile_leaf(const struct profile *profile, const st
 {
 	const struct stack_node *frame;
 
-	if (weight->key.frame == HASHMAP_NONE)
+	if (weight->entry.frame == HASHMAP_NONE)
 		return NULL;
-	frame = hashmap_at(&profile->frames, weight->key.frame);
+	frame = hashmap_at(&profile->frames, weight->entry.frame);
 	return hashmap_at(&profile->locations, frame->key.al);
 }
 

@@ -103,8 +103,13 @@ struct entry_key {
 	uint32_t frame; /* the innermost; HASHMAP_NONE for an exit */
 };
 
+/* Its key is what a sample tells at once, so that most take a single search. */
 struct weight {
-	struct entry_key key;
+	struct {
+		uint32_t setting, callers; /* the second is a frame, or HASHMAP_NONE */
+		struct dso_offset leaf;
+	} key;
+	struct entry_key entry;
 	uint64_t samples;
 	uint64_t events; /* that they stand for */
 };
@@ -137,6 +142,7 @@ struct profile {
 	struct symbolizer symbolizer;
 	struct loss_stats stats; /* its samples are those that were selected */
 	struct hashmap settings, locations, frames, chains, weights, costs;
+	uint32_t last_settings[64]; /* by CPU; mostly the next is the same */
 	struct vm_exits exits; /* their cookies are settings, or HASHMAP_NONE if not wanted */
 	bool has_vms, has_stacks;
 	uint8_t needed_marks;

@@ -5,17 +5,6 @@
 #include "record-buffer.h"
 #include "util/util.h"
 
-/* The rest of the record follows. */
-struct buffered {
-	int64_t cpu;
-	struct pmc_record record;
-};
-
-static size_t size_with(const struct pmc_record *record)
-{
-	return offsetof(struct buffered, record) + record->size;
-}
-
 static void resize(struct record_buffer *buffer, size_t room)
 {
 	buffer->bytes = xreallocarray(buffer->bytes, room, 1);
@@ -25,24 +14,23 @@ static void resize(struct record_buffer *buffer, size_t room)
 void record_buffer_add(const struct pmc_record *record, int cpu, void *data)
 {
 	struct record_buffer *buffer = data;
-	size_t size = buffer->size + size_with(record);
+	size_t size = buffer->size + buffered_size(record);
 	char *at;
 
 	if (size > buffer->room)
 		resize(buffer, MAX(size, 2 * buffer->room));
 	at = buffer->bytes + buffer->size;
-	((struct buffered *)at)->cpu = cpu;
-	memcpy(at + offsetof(struct buffered, record), record, record->size);
+	((struct buffered_record *)at)->cpu = cpu;
+	memcpy(at + offsetof(struct buffered_record, record), record, record->size);
 	buffer->size = size;
 }
 
 void record_buffer_play(const struct record_buffer *buffer, pmc_record_fn *fn, void *data)
 {
 	for (size_t at = 0; at < buffer->size;) {
-		const struct buffered *next = (const void *)(buffer->bytes + at);
+		const struct buffered_record *next = record_buffer_take(buffer, &at);
 
 		fn(&next->record, (int)next->cpu, data);
-		at += size_with(&next->record);
 	}
 }
 

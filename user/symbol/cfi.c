@@ -29,6 +29,11 @@ bool stack_read(const struct pmc_sample_values *copy, uint64_t address, uint64_t
 /* What libdw keeps for a file, and for each function in it that is asked for. */
 #define FILE_OVERHEAD 16384
 #define ROW_OVERHEAD 256
+/* Thrice a browser's. */
+#define LARGEST_TABLE (64 << 20)
+/* A table that takes longer than this is given up, or it would hold up all others. */
+#define FILE_NS NSEC_PER_SEC
+#define ROW_NS NSEC_PER_MSEC
 
 /* Beside the registers, what a rule can give. */
 enum {
@@ -56,6 +61,7 @@ struct cfi {
 	Dwarf *dwarf;
 	Dwarf_CFI *eh_frame, *debug_frame;
 	size_t section_size;
+	uint64_t spent_ns;
 	struct hashmap rows;
 	struct rule *rules;
 	Dwarf_Op *ops;
@@ -63,17 +69,17 @@ struct cfi {
 };
 
 /* Go has frame pointers, and its table does not say where they are saved. */
-static void open_debug_frame(struct cfi *cfi)
+static void open_debug_frame(struct cfi *cfi, size_t file_size)
 {
 	struct elf_file *file = cfi->file;
 	GElf_Shdr header;
 
-	if (elf_section(file->elf, ".note.go.buildid", &header) ||
+	if (file_size > LARGEST_TABLE || elf_section(file->elf, ".note.go.buildid", &header) ||
 	    !elf_section(file->elf, ".debug_frame", &header))
 		return;
 	cfi->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	cfi->debug_frame = dwarf_getcfi(cfi->dwarf);
-	cfi->section_size += (size_t)lseek(file->fd, 0, SEEK_END);
+	cfi->section_size += file_size;
 }
 
 struct cfi *cfi_open(int fd, const struct pmc_file_id *id)
@@ -85,10 +91,14 @@ struct cfi *cfi_open(int fd, const struct pmc_file_id *id)
 	if (elf_id_read(&cfi->identity, fd) && same_file_id(id, &cfi->identity.id))
 		cfi->file = elf_file_open(fd);
 	if (cfi->file) {
-		cfi->eh_frame = dwarf_getcfi_elf(cfi->file->elf);
-		if (elf_section(cfi->file->elf, ".eh_frame", &header))
-			cfi->section_size = header.sh_size;
-		open_debug_frame(cfi);
+		size_t size = (size_t)lseek(fd, 0, SEEK_END);
+
+		cfi->section_size = elf_section(cfi->file->elf, ".eh_frame", &header) ? header.sh_size : size;
+		if (cfi->section_size <= LARGEST_TABLE)
+			cfi->eh_frame = dwarf_getcfi_elf(cfi->file->elf);
+		else
+			cfi->section_size = 0;
+		open_debug_frame(cfi, size);
 		elf_cntl(cfi->file->elf, ELF_C_FDDONE);
 	}
 	if (cfi->eh_frame || cfi->debug_frame)
@@ -299,8 +309,11 @@ enum cfi_step cfi_step(struct cfi *cfi, uint64_t offset, const struct pmc_sample
 	uint32_t known = cfi->rows.n;
 	struct row *row = hashmap_get(&cfi->rows, &offset);
 
-	if (cfi->rows.n != known)
+	if (cfi->rows.n != known && cfi->spent_ns < FILE_NS + known * ROW_NS) {
+		cfi->spent_ns -= clock_ns(CLOCK_THREAD_CPUTIME_ID);
 		read_row(cfi, row);
+		cfi->spent_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	}
 	if (!row->nr_rules)
 		return CFI_NO_RULE;
 	return row->outermost ? CFI_OUTERMOST : apply(cfi, row, copy, frame);

@@ -67,6 +67,9 @@ static void enter(struct lookup *lookup, struct place *place, Dwarf_Die *die)
 		place->innermost = ++lookup->nr_inlinings;
 	} else if (!place->found) {
 		*place = (struct place){ .found = true, .unit = *die };
+	} else if (dwarf_tag(die) == DW_TAG_subprogram) {
+		/* Of a template, each unit describes the one copy that the linker has kept. */
+		place->innermost = 0;
 	}
 }
 

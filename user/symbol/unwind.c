@@ -77,7 +77,7 @@ static bool follow_pointer(const struct pmc_sample_values *copy, struct frame *f
 	if (at < frame->regs[STACK_POINTER] || !stack_read(copy, at, &next))
 		return false;
 #ifdef __powerpc64__
-	if (next && !stack_read(copy, next + 2 * sizeof(at), &ip))
+	if (next && (next <= at || !stack_read(copy, next + 2 * sizeof(at), &ip)))
 		return false;
 #else
 	if (!stack_read(copy, at + sizeof(at), &ip))
@@ -132,6 +132,9 @@ static enum cfi_step step(struct walk *walk, struct cfi *cfi, uint64_t offset)
 	struct frame *frame = &walk->frame;
 	enum cfi_step done = cfi ? cfi_step(cfi, offset, &walk->copy, frame) : CFI_NO_RULE;
 
+	/* Only POWER's stacks end with such an address. An absent page reads so too. */
+	if (done == CFI_CALLER && !frame->ip && FRAME_POINTER != STACK_POINTER)
+		return CFI_BROKEN;
 	if (done != CFI_NO_RULE)
 		return done;
 	if (!frame->regs[FRAME_POINTER] && !frame->interrupted)

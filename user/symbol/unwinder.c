@@ -7,6 +7,8 @@
 
 /* It stays in the cache on its way. */
 #define BATCH_SIZE (512 << 10)
+/* With the mappings, of which a process may have thousands. */
+#define LARGEST_REQUEST (4 << 20)
 /* Each gives the parser one more file of every stack. */
 #define MOST_ROUNDS 32
 
@@ -212,18 +214,18 @@ static bool unwind_round(struct unwinder *unwinder)
 {
 	struct hashmap sent = HASHMAP_OF(struct sent_mappings);
 	struct sandbox_answer answer;
-	size_t left = 0;
+	size_t n = 0, left = 0;
 
 	unwinder->round++;
 	unwinder->request_size = 0;
-	for (size_t i = 0; i < unwinder->nr_pending; i++)
-		put_job(unwinder, &unwinder->batch[i], &sent);
+	while (n < unwinder->nr_pending && unwinder->request_size < LARGEST_REQUEST)
+		put_job(unwinder, &unwinder->batch[n++], &sent);
 	hashmap_free(&sent);
 	if (sandbox_parse(&(struct sandbox_route){ .fd = -1 }, unwind_jobs, unwinder->request,
 			  unwinder->request_size, &answer))
 		return false;
 	for (size_t i = 0; i < unwinder->nr_pending; i++) {
-		if (take_result(unwinder, &unwinder->batch[i], &answer))
+		if (i < n && take_result(unwinder, &unwinder->batch[i], &answer))
 			forget(&unwinder->batch[i]);
 		else
 			unwinder->batch[left++] = unwinder->batch[i];

@@ -8,24 +8,35 @@
 
 #define LEAST_SLOTS 16
 
+/* Two words at a time, and then any that is left. */
+static uint64_t pair_at(const char *key, size_t at, size_t size)
+{
+	uint64_t pair;
+	uint32_t word;
+
+	if (at + sizeof(pair) <= size)
+		return *(uint64_t *)memcpy(&pair, key + at, sizeof(pair));
+	return *(uint32_t *)memcpy(&word, key + at, sizeof(word));
+}
+
 static size_t hash(const char *key, size_t size)
 {
 	uint64_t sum = 0;
-	uint32_t word;
 
-	for (size_t at = 0; at < size; at += sizeof(word)) {
-		memcpy(&word, key + at, sizeof(word));
-		sum = (sum ^ word) * GOLDEN_RATIO;
-		sum ^= sum >> 32;
+	for (size_t at = 0; at < size; at += sizeof(sum)) {
+		unsigned __int128 product =
+			(unsigned __int128)(sum ^ pair_at(key, at, size)) * GOLDEN_RATIO;
+
+		sum = (uint64_t)product ^ (uint64_t)(product >> 64);
 	}
-	return sum;
+	return (sum ^ sum >> 32) * GOLDEN_RATIO >> 32;
 }
 
 /* Keys are a few words, for which a call of memcmp() takes longer. */
 static bool are_equal(const char *a, const char *b, size_t size)
 {
-	for (size_t at = 0; at < size; at += sizeof(uint32_t))
-		if (memcmp(a + at, b + at, sizeof(uint32_t)) != 0)
+	for (size_t at = 0; at < size; at += sizeof(uint64_t))
+		if (pair_at(a, at, size) != pair_at(b, at, size))
 			return false;
 	return true;
 }

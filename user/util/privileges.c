@@ -147,7 +147,7 @@ static void filter_calls(void)
 		CALL(fstat), CALL(newfstatat), CALL(readlink),
 		CALL(brk), CALL(mmap), CALL(mremap), CALL(munmap),
 		CALL(mprotect), CALL(madvise), CALL(sysinfo), CALL(futex),
-		CALL(restart_syscall), CALL(exit_group),
+		CALL(clock_gettime), CALL(restart_syscall), CALL(exit_group),
 		UNLESS(BPF_JEQ, SYS_openat), REFUSE,
 		LOAD(args[2]),
 		UNLESS(BPF_JSET, O_ACCMODE | O_CREAT | O_TRUNC), PERMIT,

@@ -9,7 +9,7 @@ fetch_programs()
 	local file
 
 	apt_open deb:bookworm deb:bookworm-security
-	apt_get install --download-only g++-12 gzip python3.11-minimal sqlite3 xz-utils
+	apt_get install --download-only g++-12 gzip libpython3.11-stdlib python3.11-minimal sqlite3 xz-utils
 	unpack root apt/archives/*.deb
 	for file in root/{bin/gzip,usr/bin/{python3.11,sqlite3,xz},usr/lib/gcc/*/12/cc1plus}; do
 		install -D -t programs/usr/local/bin "$file"

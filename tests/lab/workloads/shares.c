@@ -13,6 +13,7 @@
  *   nap=N         and the task sleeps for a millisecond after every N of them
  *   jit           in code that it makes, and names in /tmp/perf-PID.map
  *   clock         asks the vDSO for the time so often
+ *   remap         puts an anonymous copy of sixty()'s page in its place
  *   touch=FILE, await=FILE    keeps in step with a test
  *
  * Built with -DOTHER, the functions are other_sixty() and so on.
@@ -118,6 +119,17 @@ static void run_made_code(uint64_t turns)
 	((void (*)(uint64_t))page)(turns);
 }
 
+static void remap_code(void)
+{
+	size_t size = (size_t)getpagesize();
+	char *code = (char *)sixty - (uintptr_t)sixty % size;
+	void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (copy == MAP_FAILED || mprotect(memcpy(copy, code, size), size, PROT_READ | PROT_EXEC) ||
+	    mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, code) == MAP_FAILED)
+		err(1, "cannot move code");
+}
+
 static APART void take_step(const char *step, uint64_t turns)
 {
 	bool forever = !strcmp(step, "forever");
@@ -137,6 +149,8 @@ static APART void take_step(const char *step, uint64_t turns)
 		third(n);
 	} else if (!strcmp(step, "jit")) {
 		run_made_code(turns);
+	} else if (!strcmp(step, "remap")) {
+		remap_code();
 	} else if (!strcmp(step, "clock")) {
 		while (turns--)
 			time(NULL);

@@ -70,6 +70,13 @@ static void test_numbers(void)
 		{ 1U << 31, ERANGE },
 		{ ~0U, ERANGE },
 		{ (1ULL << 32) + 1000, EINVAL },
+	}, copies[] = {
+		{ PMC_MIN_STACK_COPY - 8, ERANGE },
+		{ PMC_MIN_STACK_COPY, IN_RANGE },
+		{ PMC_MIN_STACK_COPY + 4, ERANGE },
+		{ PMC_MAX_STACK_COPY, IN_RANGE },
+		{ PMC_MAX_STACK_COPY + 8, ERANGE },
+		{ ~7U, ERANGE },
 	}, sizes[] = {
 		{ 0, ERANGE },
 		{ 1, ERANGE },
@@ -87,6 +94,8 @@ static void test_numbers(void)
 	try_rows("period", PMC_EVENT_ATTR_PERIOD, true, periods, COUNT(periods));
 	try_rows("frequency", PMC_EVENT_ATTR_FREQUENCY, true, frequencies, COUNT(frequencies));
 	try_rows("ring size", PMC_ATTR_RING_SIZE, false, sizes, COUNT(sizes));
+	try_rows("size of samples' rings", PMC_ATTR_SAMPLE_RING_SIZE, false, sizes, COUNT(sizes));
+	try_rows("stack's copy", PMC_ATTR_STACK_COPY, false, copies, COUNT(copies));
 }
 
 /* CPUs @first to @last, in a mask of @length bytes. */

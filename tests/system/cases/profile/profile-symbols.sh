@@ -29,6 +29,27 @@ is "as two objects" "$(of_rows 'map(select(.symbol | test("sixty")) | .dso) | un
 at_least "the container's JIT" "$(share self '.dso == "[jit]" and .symbol == "made at run time"')" 1000
 rm /usr/bin/app
 
+# Its debugging file is behind a link, which leads elsewhere for the host.
+cat >container <<'END'
+mount -t tmpfs none /usr/bin
+cp /usr/local/bin/shares-bare /usr/bin/app
+cp /usr/local/bin/shares.debug /usr/bin/kept
+ln -s /usr/bin/kept /usr/bin/shares.debug
+/usr/bin/app turns=2000000 split touch=ran-bare await=seen-bare
+END
+profile -g -e instructions:u sh -c 'unshare -m -p -f sh container &
+	until [ -e ran-bare ] && pmcread dump -i data --type map 2>/dev/null | grep -q bin/app; do usleep 200000; done
+	touch seen-bare; wait'
+report
+is "a container's own debugging file" "$(functions true)" "other_sixty other_thirty other_ten"
+at_least "and its stacks" "$(share total '.symbol == "ninety"')" 1000
+
+shares remap touch=moved await=go turns=2000000 split &
+await test -e moved
+profile -e instructions:u -p $! sh -c "touch go; while [ -e /proc/$!/exe ]; do usleep 100000; done"
+report
+is "code that was copied to anonymous memory" "$(functions '.dso == "shares"')" "sixty thirty ten"
+
 # In user mode alone, or the NMI's own instructions could put the period in step with a loop.
 profile -e instructions:u shares turns=2000000 jit clock
 rm /tmp/perf-*.map

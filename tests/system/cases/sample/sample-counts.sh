@@ -52,11 +52,11 @@ near "whose periods add up to the cycles" "$(field period ' sample ' | added)" $
 dump -e cpu-clock -F 2000 work instructions=$((200000000 / SLOWDOWN))
 near "a timer, over 0.2 s" "$(samples)" 400 $((30000 + 2 * start_up))
 
-dump -g -e instructions:u -c 1000003 work instructions=20000000 callers=5 >where
+dump --call-graph fp -e instructions:u -c 1000003 work instructions=20000000 callers=5 >where
 read -r _ caller _ <where
 between "user stacks" "$(samples " user_stack=$LINK($caller,){4}$caller(,|$)")" \
 	$((19 - slack)) $((20 + slack))
-dump -g -e instructions:u -c 1000003 work instructions=20000000 callers=300 >/dev/null
+dump --call-graph fp -e instructions:u -c 1000003 work instructions=20000000 callers=300 >/dev/null
 is "a deep one is cut" "$(field user_stack | tail -1 | tr , '\n' | wc -l)" 127
 
 # The kernel's part ends in the entry of page faults, and the task's follows.
