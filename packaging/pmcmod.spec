@@ -31,6 +31,7 @@ BuildRequires:  libzstd-devel
 BuildRequires:  make
 BuildRequires:  ncurses-devel
 BuildRequires:  pkgconf-pkg-config
+BuildRequires:  zlib-devel
 
 %description %{about}
 
@@ -53,6 +54,8 @@ Summary:        Performance counters for each KVM guest - collector
 Requires:       libmicrohttpd.so.12()(64bit)
 Recommends:     pmcmod-dkms
 Recommends:     pmcread-events
+Suggests:       binutils
+Suggests:       elfutils-debuginfod-client
 
 %description -n pmcread %{about}
 

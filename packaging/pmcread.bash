@@ -10,12 +10,14 @@ _pmcread_options()
 		--events-dir= -a --all-cpus'
 	local counting='-M= --metrics= -I= --interval-print= --format= -i= --input='
 	local targets='-p= --pid= -t= --tid='
-	local sampling='-c= --period= -F= --freq= -g --stacks --registers --raw
+	local sampling='-c= --period= -F= --freq= -g --stacks --call-graph= --registers --raw
 		--also-count= --switches --exits --vm'
 	local guests='--guest-kallsyms= --guest-vmlinux='
-	local naming="$guests --symfs= --kallsyms= --vmlinux= --comm="
+	local naming="$guests --symfs= --kallsyms= -k= --vmlinux= --comm= --comms= --dsos="
+	local frames='-S= --symbols= --inline --no-inline'
 	local choosing='-e= --event= --time= -o= --output= -C= --cpu= --vm'
-	local tables='-s= --sort= -l= --limit= --inclusive --children --exits --format='
+	local tables="$frames -s= --sort= -l= --limit= --percent-limit= --inclusive --children
+		--no-children --exits --format="
 	local views='--callers= --callees= --memory'
 	local watching='--labels= --resctrl'
 
@@ -25,15 +27,20 @@ _pmcread_options()
 	explain) echo "$watching --seconds= -I= --interval= -i= --input= -o= --output= --format=
 		-m= --mmap-pages= --pmu=" ;;
 	stat) echo "$running $counting $targets --per-thread -A --per-cpu --no-aggr
-		--per-cgroup -r= --repeat= -d --detailed -x= --field-separator=" ;;
+		--per-cgroup -r= --repeat= -d --detailed -x= --field-separator=
+		-j --json-output --topdown" ;;
 	record) echo "$running $targets $sampling -M= --metrics= -I= --interval=
-		-z --zstd --overwrite $guests $watching" ;;
-	report) echo "$targets $choosing $naming $tables $views -i= --input=" ;;
-	diff) echo "$targets $choosing $naming $tables" ;;
+		-z --zstd -q --quiet --overwrite $guests $watching" ;;
+	report) echo "$targets $choosing $naming $tables $views -i= --input= -g --call-graph
+		--header --no-pager" ;;
+	annotate) echo "$targets $choosing $naming -i= --input= --format= --no-pager --objdump=
+		-M= --disassembler-style= -d=" ;;
+	diff) echo "$targets $choosing $naming $tables --no-pager" ;;
 	top) echo "$running $targets $naming $tables $views -c= --period= -F= --freq=
-		-g --stacks --vm -I= --interval=" ;;
+		-g --stacks --call-graph= --vm -I= --interval= -d= --delay=
+		-K --hide_kernel_symbols -U --hide_user_symbols" ;;
 	dump) echo "$running $targets $sampling -i= --input= --type= --format=" ;;
-	export) echo "$targets $choosing $naming --to= -i= --input=" ;;
+	export) echo "$targets $choosing $naming $frames --to= -i= --input=" ;;
 	serve) echo "-e= --event= -M= --metrics= --events-dir= -I= --interval= -i= --input=
 		-o= --output= --textfile= -C= --cpu= -m= --mmap-pages= --pmu= --per-vcpu
 		--listen= --user= $watching" ;;
@@ -62,7 +69,8 @@ _pmcread_values()
 	dump:--format | doctor:--format) echo text json ;;
 	explain:--format) echo table json ;;
 	*:--format) echo table csv json ;;
-	*:--to) echo perf trace folded flamegraph gmon ;;
+	*:--to) echo perf trace folded flamegraph pprof gmon ;;
+	*:--call-graph) echo dwarf fp ;;
 	*:-s | *:--sort) echo vm vcpu comm pid tid cpu mode dso symbol line source address reason ;;
 	serve:--user) compgen -u ;;
 	*:--pmu) echo auto direct shared ;;
@@ -112,7 +120,7 @@ _pmcread()
 	operand=$(_pmcread_operand "$command")
 
 	if [ "$COMP_CWORD" = 1 ]; then
-		_pmcread_offer "--vm explain stat record report diff top dump export serve list doctor --help --version" "$current"
+		_pmcread_offer "--vm explain stat record report annotate diff top dump export serve list doctor --help --version" "$current"
 	elif [ "$operand" = "$COMP_CWORD" ]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 	elif [ -n "$operand" ]; then

@@ -103,15 +103,17 @@ least:
 	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 \
 		WITHOUT="libpfm jansson ncurses zstd microhttpd elfutils libiberty" user
 
-# A staged installation, and the example built against nothing but that.
+# A staged installation, and the examples built against nothing but that.
 STAGE := $(abspath $(O))/installed
-$(O)/installed.tar: examples/samples.c $(O)/pmcread $(O)/$(SONAME) user/lib/libpmcmod.pc.in \
+$(O)/installed.tar: examples/samples.c examples/no-library.c $(O)/pmcread $(O)/$(SONAME) user/lib/libpmcmod.pc.in \
 		$(wildcard packaging/* packaging/*/*)
 	@rm -rf $(STAGE)
 	+$(MAKE) O=$(O) DEST=$(O) DESTDIR=$(STAGE) PREFIX=/usr install
 	$(CC) $(WARNINGS) -Werror -o $(STAGE)/samples $< $$(PKG_CONFIG_SYSROOT_DIR=$(STAGE) \
 		PKG_CONFIG_LIBDIR=$(STAGE)/usr/lib/pkgconfig $(PKG_CONFIG) --cflags --libs libpmcmod)
-	tar -cf $@ -C $(STAGE) samples usr/lib usr/share/pmcread
+	$(CC) $(WARNINGS) -Werror -I$(STAGE)/usr/include/pmcmod -o $(STAGE)/no-library \
+		examples/no-library.c
+	tar -cf $@ -C $(STAGE) samples no-library usr/lib usr/share/pmcread
 
 test-programs: $(O)/unit-tests $(O)/locale.tar $(O)/installed.tar least $(GENERATORS)
 
