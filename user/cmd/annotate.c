@@ -35,7 +35,8 @@ static void add_event(struct annotations *all, struct profiler *profiler, unsign
 	*functions = hot_functions(profile, event);
 	for (uint32_t i = 0; i < (profile->choice->function ? functions->n : !!functions->n); i++) {
 		struct annotated next = { .event = event };
-		char *error = annotation_build(&next.annotation, profile, event, hashmap_at(functions, i),
+		char *error = annotation_build(&next.annotation, profile, event,
+					       hashmap_at(functions, i),
 					       &own(profiler->run.options)->tool);
 
 		if (!error) {
@@ -59,7 +60,9 @@ static void print(struct profiler *profiler, const struct annotations *all)
 	printer = hist_printer_of(profiler, &notes);
 	notes_add_profile(&notes, &profiler->profile, false);
 	if (!(profiler->profile.sample_flags & PMC_SAMPLE_EXACT))
-		notes_printf(&notes, "a sample lands some instructions after its cause, unless its event has :p");
+		notes_printf(
+			&notes,
+			"a sample lands some instructions after its cause, unless its event has :p");
 	hist_printer_notes(&printer);
 	notes_free(&notes);
 	for (size_t i = 0; i < all->n; i++) {
@@ -81,8 +84,10 @@ static void annotate(struct profiler *profiler, uint64_t events)
 	if (run_flush_output(run) && profiler_explain(profiler))
 		run->status = EXIT_FAILURE;
 	if (run_check(run, all.error) && !all.n)
-		run_fail(run, "no sample is in %s%s%s; pmcread report shows which functions have any",
-			 name ? "a function called '" : "a known function", name ?: "", name ? "'" : "");
+		run_fail(run,
+			 "no sample is in %s%s%s; pmcread report shows which functions have any",
+			 name ? "a function called '" : "a known function", name ?: "",
+			 name ? "'" : "");
 	while (all.n)
 		free(all.of[--all.n].annotation.instructions);
 	free(all.of);

@@ -16,7 +16,8 @@
 #define BUFFER_SIZE (256 * 1024)
 
 static const struct exporter *const formats[] = {
-	&export_perf, &export_trace, &export_folded, &export_flamegraph, &export_pprof, &export_gmon, NULL,
+	&export_perf,  &export_trace, &export_folded, &export_flamegraph,
+	&export_pprof, &export_gmon,  NULL,
 };
 
 struct export_options {
@@ -183,8 +184,9 @@ static char *parse_to(struct options *options, const char *text)
 
 static bool chooses_any(const struct profile_filter *choice)
 {
-	return choice->event || choice->comms.n || choice->dsos.n || choice->symbols.n || choice->from.given || choice->to.given ||
-	       choice->paths.symfs || choice->paths.kernels.n;
+	return choice->event || choice->comms.n || choice->dsos.n || choice->symbols.n ||
+	       choice->from.given || choice->to.given || choice->paths.symfs ||
+	       choice->paths.kernels.n;
 }
 
 /* Before it is opened: that would wait for the reader of a named pipe. */

@@ -116,7 +116,8 @@ static char *parse_tree(struct options *options, const char *text)
 		else if (parse_percent(word, &profile->least_share))
 			profile->least_share_given = true;
 		else if (is_word(word, "folded") || is_word(word, "flat"))
-			return xstrdup("for a line for each stack, run: pmcread export --to folded");
+			return xstrdup(
+				"for a line for each stack, run: pmcread export --to folded");
 		else if (*word && !is_word(word, "graph") && !is_word(word, "fractal") &&
 			 !is_word(word, "function") && !is_word(word, "percent"))
 			return xasprintf(
@@ -152,7 +153,8 @@ static char *complete(struct options *options)
 	if (own(options)->tree && profile->sort_given)
 		return xstrdup("a call tree goes by VM, task and function; drop --sort, or -g");
 	if (own(options)->tree && !profile->query.relation)
-		profile->query.relation = own(options)->upwards ? RELATION_CALLERS : RELATION_CALLEES;
+		profile->query.relation = own(options)->upwards ? RELATION_CALLERS :
+								  RELATION_CALLEES;
 	if (own(options)->tree && !profile->least_share_given)
 		profile->least_share = USUAL_TREE_SHARE;
 	return profile_options_complete(profile, "vm,comm,dso,symbol");

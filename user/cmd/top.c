@@ -173,15 +173,15 @@ static char *parse_delay(struct options *options, const char *text)
 
 static char *hide_kernels(struct options *options, const char *text)
 {
-	profile_options_of(options)->choice.hidden_modes |=
-		1U << PMC_SAMPLE_KERNEL | 1U << PMC_SAMPLE_GUEST_KERNEL;
+	profile_options_of(options)->choice.hidden_modes |= 1U << PMC_SAMPLE_KERNEL |
+							    1U << PMC_SAMPLE_GUEST_KERNEL;
 	return NULL;
 }
 
 static char *hide_programs(struct options *options, const char *text)
 {
-	profile_options_of(options)->choice.hidden_modes |=
-		1U << PMC_SAMPLE_USER | 1U << PMC_SAMPLE_GUEST_USER;
+	profile_options_of(options)->choice.hidden_modes |= 1U << PMC_SAMPLE_USER |
+							    1U << PMC_SAMPLE_GUEST_USER;
 	return NULL;
 }
 

@@ -124,7 +124,9 @@ static size_t event_length(const char *text)
 /* libpfm4's names have colons too, so this goes by the usual subsystems. */
 static bool is_tracepoint(const char *text)
 {
-	static const char *const systems[] = { "sched:", "irq:", "kvm:", "syscalls:", "raw_syscalls:", "block:", "net:", "kmem:", "timer:", "probe:", "probe_", "sdt_" };
+	static const char *const systems[] = { "sched:",	"irq:",	  "kvm:",   "syscalls:",
+					       "raw_syscalls:", "block:", "net:",   "kmem:",
+					       "timer:",	"probe:", "probe_", "sdt_" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(systems); i++)
 		if (!strncmp(text, systems[i], strlen(systems[i])))
@@ -144,7 +146,9 @@ static char *check_event(struct event_list *list, const char *text)
 		return xasprintf("the event '%.30s...' is too long; the limit is %d characters",
 				 text, MAX_EVENT_LENGTH);
 	if (is_tracepoint(text))
-		return xasprintf("'%s' is a tracepoint, and pmcread has none; use perf for it, or for switches and VM exits pmcread record --switches --exits", text);
+		return xasprintf(
+			"'%s' is a tracepoint, and pmcread has none; use perf for it, or for switches and VM exits pmcread record --switches --exits",
+			text);
 	if (strpbrk(text, "{}"))
 		return xasprintf("a stray brace in '%s'; write a group as {EVENT,EVENT}", text);
 	if (slash && strchr(slash + 1, '/') != strrchr(text, '/'))

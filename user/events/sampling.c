@@ -253,9 +253,11 @@ static char *settle(const struct event_list *list, struct event *event,
 	if (event->samples && !event_is_hardware(event) && !event->encoding.unavailable &&
 	    !event_is_clock(event))
 		return xasprintf("%s can be counted but not sampled; %s", event->name,
-				 event->encoding.config == PMC_SW_SWITCHES ? "--switches records each switch" :
-				 event->encoding.config == PMC_SW_EXITS ? "--exits records each exit" :
-				 "name it with --also-count, and sample by another");
+				 event->encoding.config == PMC_SW_SWITCHES ?
+					 "--switches records each switch" :
+				 event->encoding.config == PMC_SW_EXITS ?
+					 "--exits records each exit" :
+					 "name it with --also-count, and sample by another");
 	if (!event->samples || (!is_only_precise(event) && (!asked || event->encoding.unavailable)))
 		return NULL;
 	why = why_imprecise(event, catalog) ?: why_unwise(list, event, catalog);

@@ -82,8 +82,10 @@ static char *take_number(struct terms *terms, const char *key, uint64_t value)
 
 	if (!strcasecmp(key, "period")) {
 		terms->period = (uint32_t)value;
-		return value >= PMC_MIN_PERIOD && value <= PMC_MAX_PERIOD ? NULL :
-			xasprintf("period= takes a number from %u to %u", PMC_MIN_PERIOD, PMC_MAX_PERIOD);
+		return value >= PMC_MIN_PERIOD && value <= PMC_MAX_PERIOD ?
+			       NULL :
+			       xasprintf("period= takes a number from %u to %u", PMC_MIN_PERIOD,
+					 PMC_MAX_PERIOD);
 	}
 	if (!strcasecmp(key, "offcore_rsp"))
 		encoding->extra = PMC_EXTRA_OFFCORE;

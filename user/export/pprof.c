@@ -95,7 +95,8 @@ static void put_label(struct pprof *pprof, const struct setting *setting, enum k
 	if (!setting->labels[key])
 		return;
 	put_string(pprof, LABEL_KEY, key_names[key]);
-	protobuf_number(&pprof->message, LABEL_TEXT, hashmap_add(&pprof->strings, &setting->labels[key]));
+	protobuf_number(&pprof->message, LABEL_TEXT,
+			hashmap_add(&pprof->strings, &setting->labels[key]));
 	protobuf_wrap(&pprof->message, SAMPLE_LABEL, start);
 }
 
@@ -137,7 +138,8 @@ static void put_line(struct pprof *pprof, const struct addr_location *frame)
 		protobuf_number(&pprof->message, LINE_NUMBER, strtoull(number + 1, NULL, 10));
 	}
 	function = (struct function){ { string_of(pprof, name), string_of(pprof, file) } };
-	protobuf_number(&pprof->message, LINE_FUNCTION, hashmap_add(&pprof->functions, &function) + 1);
+	protobuf_number(&pprof->message, LINE_FUNCTION,
+			hashmap_add(&pprof->functions, &function) + 1);
 	protobuf_wrap(&pprof->message, LOCATION_LINE, start);
 }
 
@@ -157,8 +159,9 @@ static void send_location(struct pprof *pprof, uint32_t number)
 /* Each is as if mapped whole at 0, since processes share it here. */
 static void send_mapping(struct pprof *pprof, uint32_t number)
 {
-	const struct dso_key *key =
-		&dso_at(&pprof->profile->maps.dsos, *(uint32_t *)hashmap_at(&pprof->mappings, number))->key;
+	const struct dso_key *key = &dso_at(&pprof->profile->maps.dsos,
+					    *(uint32_t *)hashmap_at(&pprof->mappings, number))
+					     ->key;
 	char id[ID_TEXT_SIZE];
 
 	protobuf_number(&pprof->message, ANY_ID, number + 1);
@@ -198,7 +201,8 @@ static void send_description(struct pprof *pprof, const struct event *event)
 	send_type(pprof, PROFILE_SAMPLE_TYPE, event->name, unit);
 	send_type(pprof, PROFILE_PERIOD_TYPE, event->name, unit);
 	protobuf_number(&pprof->message, PROFILE_PERIOD, model->events->sampling.period);
-	protobuf_number(&pprof->message, PROFILE_TIME, model->start_time + pprof->profile->maps.realtime);
+	protobuf_number(&pprof->message, PROFILE_TIME,
+			model->start_time + pprof->profile->maps.realtime);
 	protobuf_number(&pprof->message, PROFILE_DURATION, model->to - model->start_time);
 	protobuf_flush(&pprof->message, pprof->out);
 }

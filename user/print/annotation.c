@@ -21,7 +21,8 @@ static void put_line(FILE *out, const struct annotation *annotation,
 	char share[NUMBER_SIZE], samples[NUMBER_SIZE];
 
 	if (it->line && (it == annotation->instructions || it->line != it[-1].line)) {
-		char *both autofree = joined(basename(it->line), it->source ? "  " : "", it->source ?: "");
+		char *both autofree =
+			joined(basename(it->line), it->source ? "  " : "", it->source ?: "");
 		char *safe autofree = text_for_terminal(both);
 
 		fprintf(out, "%18s%s\n", "", safe);
@@ -29,7 +30,8 @@ static void put_line(FILE *out, const struct annotation *annotation,
 	if (it->samples)
 		fprintf(out, "%6s%%  %7s", format_decimal(share, 100 * share_of(annotation, it), 2),
 			format_grouped(samples, it->samples));
-	fprintf(out, "%*s%*" PRIx64 ":  %s\n", it->samples ? 4 : 20, "", address_width, it->address, text);
+	fprintf(out, "%*s%*" PRIx64 ":  %s\n", it->samples ? 4 : 20, "", address_width, it->address,
+		text);
 }
 
 static void put_csv(FILE *out, const char *event, const struct annotation *annotation,
@@ -77,7 +79,8 @@ static void put_title(const struct hist_printer *printer, const struct hist *his
 	char share[NUMBER_SIZE], samples[NUMBER_SIZE];
 	char *title autofree = xasprintf(
 		"%s in %s: %s%% of %s, in %s samples", function->al->symbol, function->al->dso_name,
-		format_decimal(share, 100 * (double)function->events / (double)MAX(hist->events, 1), 2),
+		format_decimal(share, 100 * (double)function->events / (double)MAX(hist->events, 1),
+			       2),
 		hist->event, format_grouped(samples, function->samples));
 
 	fputc('\n', printer->out);
@@ -98,7 +101,8 @@ void annotation_print(struct hist_printer *printer, const struct hist *hist,
 	if (printer->format == FORMAT_TABLE)
 		fputs("  share  samples\n", printer->out);
 	else if (printer->format == FORMAT_CSV && !printer->has_header)
-		fputs("event,share,samples,events,dso,symbol,address,instruction,line,source\n", printer->out);
+		fputs("event,share,samples,events,dso,symbol,address,instruction,line,source\n",
+		      printer->out);
 	printer->has_header = true;
 	for (size_t i = 0; i < annotation->n; i++) {
 		const struct annotated_instruction *it = &annotation->instructions[i];
@@ -107,6 +111,7 @@ void annotation_print(struct hist_printer *printer, const struct hist *hist,
 		if (printer->format == FORMAT_TABLE)
 			put_line(printer->out, annotation, it, width);
 		else
-			(printer->format == FORMAT_CSV ? put_csv : put_json)(printer->out, hist->event, annotation, it, address);
+			(printer->format == FORMAT_CSV ? put_csv : put_json)(
+				printer->out, hist->event, annotation, it, address);
 	}
 }

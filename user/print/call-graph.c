@@ -21,13 +21,14 @@ struct graph_printer {
 
 static bool is_shown(const struct graph_printer *graph, uint32_t number)
 {
-	return number && (double)((struct call_node *)hashmap_at(graph->tree, number))->total >=
-				 graph->least;
+	return number &&
+	       (double)((struct call_node *)hashmap_at(graph->tree, number))->total >= graph->least;
 }
 
 static bool has_siblings(const struct graph_printer *graph, const struct call_node *parent)
 {
-	return is_shown(graph, ((struct call_node *)hashmap_at(graph->tree, parent->child))->sibling);
+	return is_shown(graph,
+			((struct call_node *)hashmap_at(graph->tree, parent->child))->sibling);
 }
 
 static void put_share(const struct graph_printer *graph, uint64_t events)
@@ -102,7 +103,8 @@ static void put_node(const struct call_node *const *path, unsigned int depth, vo
 	if (printer->format == FORMAT_TABLE)
 		put_line(graph, path, depth);
 	else
-		(printer->format == FORMAT_CSV ? put_csv : put_json)(graph, path[depth - 1], depth - 1);
+		(printer->format == FORMAT_CSV ? put_csv : put_json)(graph, path[depth - 1],
+								     depth - 1);
 }
 
 size_t call_graph_print(struct hist_printer *printer, const struct hist *hist, unsigned int event)

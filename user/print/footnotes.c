@@ -90,9 +90,17 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 			notes,
 			"the ring buffers were full; raise -m, sample less often, or write to something faster");
 	if (stats->stacks_dropped)
-		notes_printf(notes, "%" PRIu64 " samples have no callers in user space, since unwinding fell behind; sample less often, or use --call-graph fp", stats->stacks_dropped);
+		notes_printf(
+			notes,
+			"%" PRIu64
+			" samples have no callers in user space, since unwinding fell behind; sample less often, or use --call-graph fp",
+			stats->stacks_dropped);
 	if (stats->stacks_cut > stats->samples / NOTABLE_CUT_PARTS)
-		notes_printf(notes, "%" PRIu64 " stacks stop short of their thread's start: they are deeper than what was copied, or pass through code with neither unwind tables nor frame pointers", stats->stacks_cut);
+		notes_printf(
+			notes,
+			"%" PRIu64
+			" stacks stop short of their thread's start: they are deeper than what was copied, or pass through code with neither unwind tables nor frame pointers",
+			stats->stacks_cut);
 	if (stats->pauses)
 		notes_printf(
 			notes,

@@ -107,7 +107,8 @@ static double leading_share(const struct hist *hist, uint32_t i)
 
 	hist_row(hist, i, &row);
 	if (hist->compared)
-		return fabs(of[FIGURE_EVENTS] - of[FIGURE_EVENTS_BEFORE]) / (double)hist->events_before;
+		return fabs(of[FIGURE_EVENTS] - of[FIGURE_EVENTS_BEFORE]) /
+		       (double)hist->events_before;
 	if (hist->query.inclusive || hist->query.relation)
 		return of[FIGURE_TOTAL];
 	return of[hist->kind == PROFILE_MEMORY && hist->has_costs ? FIGURE_COST_SHARE : FIGURE_SELF];
@@ -138,9 +139,9 @@ char *hist_table_title(const struct hist *hist)
 		return xasprintf("%s VM exits, of which %s have a known end and so a time", samples,
 				 format_grouped(numbers[2], hist->cost_events));
 	return xasprintf("%s: %s in %s samples%s%s", hist->event, events, samples,
-			 !function ? "" :
+			 !function				  ? "" :
 			 hist->query.relation == RELATION_CALLERS ? "; callers of " :
-							       "; callees of ",
+								    "; callees of ",
 			 function ?: "");
 }
 

@@ -146,9 +146,15 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 	char from[NUMBER_SIZE], to[NUMBER_SIZE];
 
 	if (profile->stats.samples && profile->missing_dso)
-		notes_printf(notes, "no sample is in an object called '%s'; report --sort dso shows which there are", profile->missing_dso);
+		notes_printf(
+			notes,
+			"no sample is in an object called '%s'; report --sort dso shows which there are",
+			profile->missing_dso);
 	if (profile->stats.samples && profile->missing_symbol)
-		notes_printf(notes, "no sample is in a function called '%s'; report --sort symbol shows which there are", profile->missing_symbol);
+		notes_printf(
+			notes,
+			"no sample is in a function called '%s'; report --sort symbol shows which there are",
+			profile->missing_symbol);
 	if (profile->stats.samples)
 		return;
 	format_decimal(from, seconds(model->start_time), 3);

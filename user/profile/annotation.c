@@ -34,7 +34,8 @@ struct hashmap hot_functions(const struct profile *profile, unsigned int event)
 		struct dso_offset start = start_of(al);
 		struct hot_function *function;
 
-		if (setting_of(profile, weight)->key.event != event || !frame_is_shown(profile, al) ||
+		if (setting_of(profile, weight)->key.event != event ||
+		    !frame_is_shown(profile, al) ||
 		    (profile->choice->function ? !(al->marks & MARK_FUNCTION) : !al->function_size))
 			continue;
 		function = hashmap_get(&functions, &start);
@@ -59,14 +60,17 @@ static char *find_code(struct profile *profile, const struct addr_location *al, 
 	if (*path && al->function_size)
 		return NULL;
 	if (*path)
-		return xasprintf("nothing tells where %s begins and ends; install the debugging symbols of %s",
-				 al->symbol, al->dso_name);
+		return xasprintf(
+			"nothing tells where %s begins and ends; install the debugging symbols of %s",
+			al->symbol, al->dso_name);
 	if (kind == DSO_KERNEL || kind == DSO_GUEST_KERNEL)
-		return xasprintf("the code of %s is in the kernel's vmlinux; name that with --%svmlinux",
-				 al->symbol, kind == DSO_KERNEL ? "" : "guest-");
+		return xasprintf(
+			"the code of %s is in the kernel's vmlinux; name that with --%svmlinux",
+			al->symbol, kind == DSO_KERNEL ? "" : "guest-");
 	if (kind == DSO_FILE && *dso->key.path == '/')
-		return xasprintf("the code of %s is in %s as it was recorded; name a directory that has that with --symfs",
-				 al->symbol, dso->key.path);
+		return xasprintf(
+			"the code of %s is in %s as it was recorded; name a directory that has that with --symfs",
+			al->symbol, dso->key.path);
 	return xasprintf("the code of %s, in %s, is in no file that pmcread can read", al->symbol,
 			 al->dso_name);
 }
@@ -111,7 +115,9 @@ static const char *source_at(struct annotation *annotation, const struct profile
 	if (!file->nr_lines && !annotation->warning)
 		annotation->warning = strpool_take(
 			profile->pool,
-			xasprintf("cannot read the source in %s; put it there, or there under --symfs", path));
+			xasprintf(
+				"cannot read the source in %s; put it there, or there under --symfs",
+				path));
 	if (!number || number > file->nr_lines)
 		return NULL;
 	text = trimmed(file->lines[number - 1], strlen(file->lines[number - 1]));
@@ -121,11 +127,12 @@ static const char *source_at(struct annotation *annotation, const struct profile
 }
 
 /* @address is as it was linked. */
-static struct addr_location *location_at(struct hashmap *locations, const struct addr_location *near,
-					 uint64_t address)
+static struct addr_location *location_at(struct hashmap *locations,
+					 const struct addr_location *near, uint64_t address)
 {
-	return hashmap_get(locations, &(struct dso_offset){ near->key.dso, 0,
-							    near->key.offset + address - near->address });
+	return hashmap_get(locations,
+			   &(struct dso_offset){ near->key.dso, 0,
+						 near->key.offset + address - near->address });
 }
 
 static const char *with_target(const struct profile *profile, const char *text,
@@ -134,8 +141,9 @@ static const char *with_target(const struct profile *profile, const char *text,
 	if (!target || !target->function_size)
 		return strpool_add(profile->pool, text);
 	return strpool_take(profile->pool,
-			    target->within ? xasprintf("%s <%s+%#x>", text, target->symbol, target->within) :
-					     xasprintf("%s <%s>", text, target->symbol));
+			    target->within ?
+				    xasprintf("%s <%s+%#x>", text, target->symbol, target->within) :
+				    xasprintf("%s <%s>", text, target->symbol));
 }
 
 /* The instructions and their targets are named like any other locations. */
@@ -163,7 +171,8 @@ static void describe(struct annotation *annotation, struct profile *profile,
 
 		to->address = from->address;
 		to->text = with_target(profile, from->text,
-				       from->target ? location_at(&locations, near, from->target) : NULL);
+				       from->target ? location_at(&locations, near, from->target) :
+						      NULL);
 		to->line = location_at(&locations, near, from->address)->line;
 		to->source = to->line ? source_at(annotation, profile, &files, to->line) : NULL;
 		has_lines |= !!to->line;
@@ -195,7 +204,8 @@ char *annotation_build(struct annotation *annotation, struct profile *profile, u
 	char *error = find_code(profile, al, &path);
 
 	*annotation = (struct annotation){ .function = function };
-	if (error || (error = disassemble(&code, tool, path, al->address - al->within, al->function_size)))
+	if (error ||
+	    (error = disassemble(&code, tool, path, al->address - al->within, al->function_size)))
 		return error;
 	annotation->n = code.n;
 	annotation->instructions = xcalloc(code.n + 1, sizeof(*annotation->instructions));
@@ -211,7 +221,8 @@ char *annotation_build(struct annotation *annotation, struct profile *profile, u
 		if (setting_of(profile, weight)->key.event != event ||
 		    compare_dso_offsets(&start, &function->key))
 			continue;
-		hit = bsearch(&leaf->address, annotation->instructions, annotation->n, sizeof(*hit), holds);
+		hit = bsearch(&leaf->address, annotation->instructions, annotation->n, sizeof(*hit),
+			      holds);
 		if (hit) {
 			hit->samples += weight->samples;
 			hit->events += weight->events;

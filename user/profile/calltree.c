@@ -39,7 +39,8 @@ static uint32_t add_owners(struct hashmap *tree, const struct profile *profile,
 	if (profile->has_vms)
 		at = descend(tree, at, setting->labels[KEY_VM] ?: HOST_LABEL, NODE_OWNER, weight);
 	if (setting->key.mode < PMC_SAMPLE_GUEST_USER)
-		at = descend(tree, at, setting->labels[KEY_COMM] ?: "(unknown)", NODE_OWNER, weight);
+		at = descend(tree, at, setting->labels[KEY_COMM] ?: "(unknown)", NODE_OWNER,
+			     weight);
 	return at;
 }
 
@@ -102,7 +103,8 @@ static void link_branches(struct hashmap *tree, struct tree_shape shape)
 	}
 }
 
-struct hashmap calltree_build(const struct profile *profile, unsigned int event, struct tree_shape shape)
+struct hashmap calltree_build(const struct profile *profile, unsigned int event,
+			      struct tree_shape shape)
 {
 	struct hashmap tree = HASHMAP_OF(struct call_node);
 

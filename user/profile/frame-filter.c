@@ -53,8 +53,8 @@ void profile_mark(struct profile *profile)
 {
 	const struct profile_filter *choice = profile->choice;
 
-	profile->needed_marks =
-		(choice->dsos.n ? MARK_DSO : 0) | (choice->symbols.n ? MARK_SYMBOL : 0);
+	profile->needed_marks = (choice->dsos.n ? MARK_DSO : 0) |
+				(choice->symbols.n ? MARK_SYMBOL : 0);
 	profile->missing_dso = profile->missing_symbol = NULL;
 	for (size_t i = 0; i < choice->dsos.n; i++)
 		if (!mark(profile, is_dso, choice->dsos.of[i], MARK_DSO))

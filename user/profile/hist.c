@@ -120,8 +120,8 @@ static union sums *row_for(const struct stack_visit *walk, const struct addr_loc
 {
 	const struct query *query = &walk->hist->query;
 	struct hashmap *rows = &walk->hist->rows;
-	bool innermost = !walk->leaf ||
- (al && al->key.dso == walk->leaf->key.dso && al->key.offset == walk->leaf->key.offset);
+	bool innermost = !walk->leaf || (al && al->key.dso == walk->leaf->key.dso &&
+					 al->key.offset == walk->leaf->key.offset);
 	const char *key[NR_KEYS];
 	const void *row;
 

@@ -220,7 +220,9 @@ static struct entry_key add_entry(struct profile *profile, uint32_t setting,
 	weight = hashmap_get(&profile->weights, &key);
 	if (!weight->samples++)
 		weight->entry = (struct entry_key){
-			setting, n ? add_frame(profile, key.key.callers, hashmap_add(&profile->locations, places)) : HASHMAP_NONE
+			setting, n ? add_frame(profile, key.key.callers,
+					       hashmap_add(&profile->locations, places)) :
+				     HASHMAP_NONE
 		};
 	weight->events += events;
 	profile->stats.samples++;
@@ -259,21 +261,22 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 		loss_stats_stack(&profile->stats, sample);
 	note_period(profile, number_of(events, event), sample);
 	setting = add_setting(profile,
-			(struct context){
-				.vm_id = sample->vm_id,
-				.address = values.address ? *values.address : 0,
-				.source = values.source ? *values.source : 0,
-				.has_source = values.source,
-				.source_is_perfs = sample->flags & PMC_SAMPLE_PERF_SOURCE,
-				.pid = sample->pid,
-				.tid = sample->tid,
-				.vcpu = sample->vcpu,
-				.cpu = (uint32_t)cpu,
-				.event = number_of(events, event),
-				.mode = sample->mode,
-			});
+			      (struct context){
+				      .vm_id = sample->vm_id,
+				      .address = values.address ? *values.address : 0,
+				      .source = values.source ? *values.source : 0,
+				      .has_source = values.source,
+				      .source_is_perfs = sample->flags & PMC_SAMPLE_PERF_SOURCE,
+				      .pid = sample->pid,
+				      .tid = sample->tid,
+				      .vcpu = sample->vcpu,
+				      .cpu = (uint32_t)cpu,
+				      .event = number_of(events, event),
+				      .mode = sample->mode,
+			      });
 	key = add_entry(profile, setting, places,
-			maps_resolve_stack(&profile->maps, sample, profile->stacks, places), sample->period);
+			maps_resolve_stack(&profile->maps, sample, profile->stacks, places),
+			sample->period);
 	if (values.latency && load_latency(*values.latency))
 		add_cost(profile, key, load_latency(*values.latency), sample->period);
 }
@@ -335,7 +338,8 @@ void profile_name(struct profile *profile)
 		(inlining == INLINE_IN_STACKS && profile->has_stacks && !profile->live);
 	hashmap_for_each(const struct weight, weight, &profile->weights)
 		if (profile_leaf(profile, weight))
-			((struct addr_location *)profile_leaf(profile, weight))->samples += weight->samples;
+			((struct addr_location *)profile_leaf(profile, weight))->samples +=
+				weight->samples;
 	symbolizer_resolve(&profile->symbolizer, &profile->locations);
 	profile_label(profile);
 	profile_mark(profile);
@@ -343,7 +347,7 @@ void profile_name(struct profile *profile)
 
 /* What an earlier call has left behind points into the function that made it. */
 unsigned int profile_bare_stack(const struct profile *profile, const struct weight *weight,
-			   const struct addr_location *locations[MAX_DEPTH])
+				const struct addr_location *locations[MAX_DEPTH])
 {
 	unsigned int n = 0;
 

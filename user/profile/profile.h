@@ -169,7 +169,8 @@ unsigned int profile_stack(const struct profile *profile, const struct weight *w
 unsigned int profile_bare_stack(const struct profile *profile, const struct weight *weight,
 				const struct addr_location *locations[MAX_DEPTH]);
 /* The first of those; or NULL. */
-const struct addr_location *profile_leaf(const struct profile *profile, const struct weight *weight);
+const struct addr_location *profile_leaf(const struct profile *profile,
+					 const struct weight *weight);
 
 static inline const struct setting *setting_of(const struct profile *profile,
 					       const struct weight *weight)

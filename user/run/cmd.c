@@ -58,7 +58,8 @@ static char *take_unknown(const struct cmd *cmd, const char *typed)
 
 	if (!advice)
 		return xasprintf("unknown option '%s'; see pmcread %s --help", typed, cmd->name);
-	return *advice ? xasprintf("%s has no %s, as perf has; %s", cmd->name, option, advice) : NULL;
+	return *advice ? xasprintf("%s has no %s, as perf has; %s", cmd->name, option, advice) :
+			 NULL;
 }
 
 static char *take(const struct cmd *cmd, struct options *options, int code, const char *typed)

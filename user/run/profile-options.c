@@ -187,7 +187,8 @@ char *parse_percent_limit(struct options *options, const char *text)
 	profile_options_of(options)->least_share_given = true;
 	if (parse_percent(text, &profile_options_of(options)->least_share))
 		return NULL;
-	return xasprintf("--percent-limit takes a number from 0 to 100, such as 0.5; not '%s'", text);
+	return xasprintf("--percent-limit takes a number from 0 to 100, such as 0.5; not '%s'",
+			 text);
 }
 
 /* By digits, since a double cannot hold a long uptime to the nanosecond. */

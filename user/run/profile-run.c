@@ -31,7 +31,7 @@ void profiler_init(struct profiler *profiler, struct profile_options *asked, boo
 	profile->selection = &profiler->selection;
 	profile->keys = query_keys(&asked->query);
 	profile->stacks = stacks && asked->choice.kind == PROFILE_CODE &&
- (!asked->self_only || asked->query.relation);
+			  (!asked->self_only || asked->query.relation);
 	profile->live = !options->input;
 	profile->on_progress = options->input ? progress_show : NULL;
 	profile_init(profile);

@@ -38,10 +38,12 @@ struct losses loss_stats_marker(struct loss_stats *stats, const struct pmc_recor
 /* For those who need no news: takes any record, and counts samples too. */
 void loss_stats_record(struct loss_stats *stats, const struct pmc_record *record, int cpu);
 
-static inline void loss_stats_stack(struct loss_stats *stats, const struct pmc_record_sample *sample)
+static inline void loss_stats_stack(struct loss_stats *stats,
+				    const struct pmc_record_sample *sample)
 {
 	if (sample->flags & PMC_SAMPLE_STACK_CUT)
-		++*(sample->flags & PMC_SAMPLE_UNWOUND ? &stats->stacks_cut : &stats->stacks_dropped);
+		++*(sample->flags & PMC_SAMPLE_UNWOUND ? &stats->stacks_cut :
+							 &stats->stacks_dropped);
 }
 
 static inline bool loss_stats_is_taken(const struct loss_stats *stats, int cpu)

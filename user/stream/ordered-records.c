@@ -14,7 +14,8 @@ void ordered_add(struct ordered_records *queue, const struct pmc_record *record,
 
 	if (!queue->nr_runs || time < queue->last_time) {
 		queue->runs = grow(queue->runs, queue->nr_runs, sizeof(*queue->runs));
-		queue->runs[queue->nr_runs++] = (struct ordered_run){ time, queue->records.size, 0 };
+		queue->runs[queue->nr_runs++] =
+			(struct ordered_run){ time, queue->records.size, 0 };
 	}
 	record_buffer_add(record, cpu, &queue->records);
 	queue->runs[queue->nr_runs - 1].end = queue->records.size;

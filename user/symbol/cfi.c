@@ -93,7 +93,8 @@ struct cfi *cfi_open(int fd, const struct pmc_file_id *id)
 	if (cfi->file) {
 		size_t size = (size_t)lseek(fd, 0, SEEK_END);
 
-		cfi->section_size = elf_section(cfi->file->elf, ".eh_frame", &header) ? header.sh_size : size;
+		cfi->section_size =
+			elf_section(cfi->file->elf, ".eh_frame", &header) ? header.sh_size : size;
 		if (cfi->section_size <= LARGEST_TABLE)
 			cfi->eh_frame = dwarf_getcfi_elf(cfi->file->elf);
 		else

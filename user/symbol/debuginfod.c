@@ -36,7 +36,7 @@ static int tell_of_wait(struct debuginfod_client *client, long done, long total)
 static void begin(void)
 {
 	const char *servers = getenv("DEBUGINFOD_URLS");
-	void (*set_progress)(struct debuginfod_client *client, progress_fn *fn);
+	void (*set_progress)(struct debuginfod_client * client, progress_fn * fn);
 	struct debuginfod_client *(*new_client)(void);
 
 	the.tried = true;
@@ -44,7 +44,8 @@ static void begin(void)
 		return;
 	the.library = dlopen(LIBRARY, RTLD_NOW);
 	if (!the.library) {
-		notice("DEBUGINFOD_URLS is not used, since " LIBRARY " is missing; install libdebuginfod1 (apt) or elfutils-debuginfod-client (dnf)");
+		notice("DEBUGINFOD_URLS is not used, since " LIBRARY
+		       " is missing; install libdebuginfod1 (apt) or elfutils-debuginfod-client (dnf)");
 		return;
 	}
 	new_client = dlsym(the.library, "debuginfod_begin");

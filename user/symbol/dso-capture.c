@@ -204,8 +204,8 @@ static void hold_debug_file(struct dso_capture *capture, const struct location *
 	hold(capture, handle, location->key.device);
 }
 
-static const char *identify(struct dso_capture *capture, const struct location *location, const char *path,
-			    struct pmc_file_id *id)
+static const char *identify(struct dso_capture *capture, const struct location *location,
+			    const char *path, struct pmc_file_id *id)
 {
 	struct sandbox_route route = route_through(location->handle, location->key.device);
 	struct known_file *known = hashmap_get(&capture->files, &location->key);
@@ -213,8 +213,10 @@ static const char *identify(struct dso_capture *capture, const struct location *
 	struct elf_facts facts = { 0 };
 	const char *why = NULL;
 
-	if (!known->read || (location->foreign && known->id.size && !find_held(capture, known->id.number))) {
-		why = parser_elf(&route, (struct elf_request){ .link = location->foreign }, &facts, NULL);
+	if (!known->read ||
+	    (location->foreign && known->id.size && !find_held(capture, known->id.number))) {
+		why = parser_elf(&route, (struct elf_request){ .link = location->foreign }, &facts,
+				 NULL);
 		known->harmful = sandbox_gave_up(why);
 		known->read = facts.opened || known->harmful;
 		known->id = facts.identity.id;

@@ -175,8 +175,8 @@ static void find_debug_file(struct dso_search *search, const char *root)
 	if (!*root)
 		return;
 	try(search, path_by_id(root, &search->id));
-	try(search, link ? xasprintf("%s/%s", root, link) :
-			   xasprintf("%s/%s.debug", root, basename(path)));
+	try(search,
+	    link ? xasprintf("%s/%s", root, link) : xasprintf("%s/%s.debug", root, basename(path)));
 }
 
 static char *why_not_found(const struct dso_search *search)

@@ -86,7 +86,8 @@ Elf_Data *elf_section_data(Elf *elf, const char *name, GElf_Shdr *header)
 {
 	Elf_Scn *section = elf_section(elf, name, header);
 
-	return section && elf_is_affordable(elf, elf_ndxscn(section)) ? elf_getdata(section, NULL) : NULL;
+	return section && elf_is_affordable(elf, elf_ndxscn(section)) ? elf_getdata(section, NULL) :
+									NULL;
 }
 
 static bool is_code(Elf *elf, const GElf_Sym *symbol)
@@ -138,7 +139,7 @@ static void read_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, stru
 static void read_bounds(const GElf_Shdr *header, const char *name, struct symtab *table)
 {
 	if (name && !strncmp(name, ".plt", strlen(".plt")) && header->sh_size &&
- header->sh_type != SHT_NOBITS)
+	    header->sh_type != SHT_NOBITS)
 		symtab_add(table, (struct symbol){ .start = header->sh_addr,
 						   .size = header->sh_size,
 						   .name = name });

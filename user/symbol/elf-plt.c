@@ -54,7 +54,8 @@ static void read_slots(struct stubs *stubs, Elf *elf, const char *section, struc
 		const char *name = target_of(elf, &header, &relocation, table);
 
 		if (name && *name)
-			((struct slot *)hashmap_get(&stubs->slots, &relocation.r_offset))->name = name;
+			((struct slot *)hashmap_get(&stubs->slots, &relocation.r_offset))->name =
+				name;
 	}
 }
 
@@ -64,7 +65,8 @@ static void add_stub(struct stubs *stubs, uint64_t start, uint64_t size, uint64_
 	char *name autofree = slot ? joined(slot->name, "@plt", "") : NULL;
 
 	if (name)
-		symtab_add(&stubs->found, (struct symbol){ start, size, name, .binding = BINDING_GLOBAL });
+		symtab_add(&stubs->found,
+			   (struct symbol){ start, size, name, .binding = BINDING_GLOBAL });
 }
 
 /* Before the jump may come endbr64, mold's load of the slot's number, and a prefix for MPX. */
@@ -94,7 +96,8 @@ static void read_x86_stubs(struct stubs *stubs, Elf *elf, const char *section)
 static void read_power_stubs(struct stubs *stubs, Elf *elf)
 {
 	GElf_Shdr text, got;
-	Elf_Data *data = elf_section(elf, ".got", &got) ? elf_section_data(elf, ".text", &text) : NULL;
+	Elf_Data *data = elf_section(elf, ".got", &got) ? elf_section_data(elf, ".text", &text) :
+							  NULL;
 	const uint32_t *code = data ? data->d_buf : NULL;
 
 	for (size_t i = 0; code && i + 2 < data->d_size / sizeof(*code); i++) {
@@ -108,8 +111,8 @@ static void read_power_stubs(struct stubs *stubs, Elf *elf)
 		else if (code[i] >> 16 != 0xe982)
 			continue;
 		first -= first && code[first - 1] == 0xf8410018;
-		add_stub(stubs, text.sh_addr + first * sizeof(*code), (i + 3 - first) * sizeof(*code),
-			 slot);
+		add_stub(stubs, text.sh_addr + first * sizeof(*code),
+			 (i + 3 - first) * sizeof(*code), slot);
 	}
 }
 

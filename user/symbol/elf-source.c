@@ -37,7 +37,8 @@ enum dwarf_state elf_file_dwarf(struct elf_file *binary)
 	GElf_Chdr packing;
 
 	if (!section)
-		return elf_section(binary->elf, ".zdebug_info", &header) ? DWARF_READABLE : DWARF_NONE;
+		return elf_section(binary->elf, ".zdebug_info", &header) ? DWARF_READABLE :
+									   DWARF_NONE;
 	if (!(header.sh_flags & SHF_COMPRESSED) || !gelf_getchdr(section, &packing) ||
 	    packing.ch_type != COMPRESSED_BY_ZSTD || elf_compress(section, 0, 0) >= 0)
 		return DWARF_READABLE;
@@ -62,8 +63,10 @@ static size_t first_from(const struct lookup *lookup, uint64_t address)
 static void enter(struct lookup *lookup, struct place *place, Dwarf_Die *die)
 {
 	if (dwarf_tag(die) == DW_TAG_inlined_subroutine) {
-		lookup->inlinings = grow(lookup->inlinings, lookup->nr_inlinings, sizeof(struct inlining));
-		lookup->inlinings[lookup->nr_inlinings] = (struct inlining){ *die, place->innermost };
+		lookup->inlinings =
+			grow(lookup->inlinings, lookup->nr_inlinings, sizeof(struct inlining));
+		lookup->inlinings[lookup->nr_inlinings] =
+			(struct inlining){ *die, place->innermost };
 		place->innermost = ++lookup->nr_inlinings;
 	} else if (!place->found) {
 		*place = (struct place){ .found = true, .unit = *die };
@@ -161,7 +164,8 @@ void elf_file_put_source(struct elf_file *binary, struct source_request request,
 	for (size_t i = 0; i < n; i++) {
 		lookup.places[i].found &= request.lines;
 		put_own_line(answer, &lookup.places[i], addresses[i]);
-		for (uint32_t at = lookup.places[i].innermost; at; at = lookup.inlinings[at - 1].outer)
+		for (uint32_t at = lookup.places[i].innermost; at;
+		     at = lookup.inlinings[at - 1].outer)
 			put_inlining(answer, &lookup.inlinings[at - 1].die, request.lines);
 		answer_put_text(answer, NULL);
 	}

@@ -126,7 +126,8 @@ void elf_add_nameless_functions(Elf *elf, struct symtab *table)
 		int32_t extent[2];
 		uint64_t start;
 
-		if (dwarf_cfi_cie_p(&entry) || entry.fde.end - entry.fde.start < (long)sizeof(extent) ||
+		if (dwarf_cfi_cie_p(&entry) ||
+		    entry.fde.end - entry.fde.start < (long)sizeof(extent) ||
 		    dwarf_next_cfi(ident, data, true, entry.fde.CIE_pointer, &unused, &common) ||
 		    !dwarf_cfi_cie_p(&common) || !has_usual_addresses(&common.cie))
 			continue;

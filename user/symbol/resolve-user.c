@@ -43,7 +43,8 @@ static bool name_from_files(struct resolver *resolver, struct recorded *own)
 		al->linked = dso_file_address(file, resolver->dso, al->key.offset, &al->address);
 		if (al->linked)
 			resolver_name_location(resolver, al,
-					       find_function_in(&file->own, &file->debug, al->address),
+					       find_function_in(&file->own, &file->debug,
+								al->address),
 					       al->address);
 	}
 	return resolver_name_from(resolver, &own->table);

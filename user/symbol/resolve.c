@@ -90,7 +90,8 @@ bool resolver_name_from(struct resolver *resolver, struct symtab *table)
 	for (size_t i = 0; i < resolver->n; i++) {
 		struct addr_location *al = resolver->locations[i];
 
-		resolver_name_location(resolver, al, symtab_find(table, al->key.offset), al->key.offset);
+		resolver_name_location(resolver, al, symtab_find(table, al->key.offset),
+				       al->key.offset);
 		left |= !al->named;
 	}
 	return left;

@@ -170,7 +170,8 @@ static bool walk_stack(struct walk *walk)
 			       step(walk, NULL, 0);
 		if (done != CFI_CALLER)
 			return done == CFI_OUTERMOST || join_chain(walk);
-		if (frame->ip && !frame->interrupted && frame->regs[STACK_POINTER] + may_be_leaf <= sp)
+		if (frame->ip && !frame->interrupted &&
+		    frame->regs[STACK_POINTER] + may_be_leaf <= sp)
 			return false;
 		/* A handler returns to its trampoline's very start. */
 		walk->frames[walk->result.nr_frames - 1] += frame->interrupted && !may_be_leaf;

@@ -68,9 +68,9 @@ static void pass_on(const struct pmc_record_sample *sample, int cpu, uint8_t fla
 	draft.sample.flags |= flags;
 	draft.sample.header.misc &= ~PMC_SAMPLE_HAS_STACK;
 	draft.sample.header.size = (uint16_t)(at - draft.bytes);
-	draft.sample.header.nr_values =
-		(uint16_t)((draft.sample.header.size - ((const char *)parts - (const char *)sample)) /
-			   sizeof(*parts));
+	draft.sample.header.nr_values = (uint16_t)((draft.sample.header.size -
+						    ((const char *)parts - (const char *)sample)) /
+						   sizeof(*parts));
 	sink.fn(&draft.sample.header, cpu, sink.data);
 }
 

@@ -106,8 +106,10 @@ static APART void call_made_code(void)
 {
 #ifdef __powerpc64__
 	/* mflr 0; std 0,16(1); stdu 1,-32(1); mr 12,3; mtctr 12; bctrl; and back again */
-	static const uint32_t code[] = { 0x7c0802a6, 0xf8010010, 0xf821ffe1, 0x7c6c1b78, 0x7d8903a6,
-					 0x4e800421, 0x38210020, 0xe8010010, 0x7c0803a6, 0x4e800020 };
+	static const uint32_t code[] = {
+		0x7c0802a6, 0xf8010010, 0xf821ffe1, 0x7c6c1b78, 0x7d8903a6,
+		0x4e800421, 0x38210020, 0xe8010010, 0x7c0803a6, 0x4e800020
+	};
 #else
 	/* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
 	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3 };
