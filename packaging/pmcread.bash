@@ -30,9 +30,9 @@ _pmcread_options()
 		--per-cgroup -r= --repeat= -d --detailed -x= --field-separator=
 		-j --json-output --topdown" ;;
 	record) echo "$running $targets $sampling -M= --metrics= -I= --interval=
-		-z --zstd -q --quiet --overwrite $guests $watching" ;;
+		-z --zstd -q --quiet --overwrite --latency $guests $watching" ;;
 	report) echo "$targets $choosing $naming $tables $views -i= --input= -g --call-graph
-		--header --no-pager" ;;
+		--latency --header --no-pager" ;;
 	annotate) echo "$targets $choosing $naming -i= --input= --format= --no-pager --objdump=
 		-M= --disassembler-style= -d=" ;;
 	diff) echo "$targets $choosing $naming $tables --no-pager" ;;
@@ -71,11 +71,11 @@ _pmcread_values()
 	*:--format) echo table csv json ;;
 	*:--to) echo perf trace folded flamegraph pprof gmon ;;
 	*:--call-graph) echo dwarf fp ;;
-	*:-s | *:--sort) echo vm vcpu comm pid tid cpu mode dso symbol line source address reason ;;
+	*:-s | *:--sort) echo vm vcpu comm pid tid cpu mode dso symbol line source address reason detail ;;
 	serve:--user) compgen -u ;;
 	*:--pmu) echo auto direct shared ;;
 	*:--type) echo sample throttle lost counts marker vm vcpu vm-end vm-exit switch \
-		vm-stats wait memory task fork exec exit comm map module program info all ;;
+		wakeup interrupt vm-stats wait memory task fork exec exit comm map module program info all ;;
 	*:-e | *:--event | *:--also-count) _pmcread_names hw sw cache ;;
 	*:-M | *:--metrics) _pmcread_names metric ;;
 	esac

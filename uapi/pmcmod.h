@@ -300,6 +300,8 @@ enum pmc_precision {
 #define PMC_SIDE_ALL_SWITCHES	(1U << 3)	/* SWITCH, whatever the tasks */
 #define PMC_SIDE_EXITS		(1U << 4)	/* VM_ENTRY and VM_EXIT */
 #define PMC_SIDE_PROGRAM	(1U << 5)	/* PROGRAM */
+#define PMC_SIDE_WAKEUPS	(1U << 6)	/* WAKEUP */
+#define PMC_SIDE_INTERRUPTS	(1U << 7)	/* INTERRUPT, whatever the tasks */
 
 enum pmc_extra {
 	PMC_EXTRA_NONE,

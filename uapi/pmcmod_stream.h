@@ -80,6 +80,8 @@ enum pmc_record_type {
 	PMC_RECORD_VM_STATS,
 	PMC_RECORD_WAIT,
 	PMC_RECORD_MEMORY,
+	PMC_RECORD_WAKEUP,
+	PMC_RECORD_INTERRUPT,
 	/* Types from here on are never the module's, but a collector's own. */
 	PMC_RECORD_COLLECTOR = 0x100,
 };
@@ -192,7 +194,7 @@ struct pmc_record_marker {
 	__u64 samples_lost_garbled;	/* PEBS records that made no sense */
 	/* Of the sideband, to a full ring. Switches and exits are shed first. */
 	__u64 tasks_lost;		/* with mappings */
-	__u64 switches_lost;
+	__u64 switches_lost;		/* with wake-ups and interrupts */
 	__u64 exits_lost;		/* with entries */
 };
 
@@ -446,6 +448,37 @@ struct pmc_record_switch {
 	char next_comm[16];
 };
 
+/* In header.misc: the waker only happened to have the CPU. */
+#define PMC_WAKEUP_BY_INTERRUPT	(1U << 0)
+
+/* A task is new, or is about to be woken. It may not have gone to sleep yet. */
+struct pmc_record_wakeup {
+	struct pmc_record header;
+	__u64 time;
+	__u64 vm_id;		/* the VM that it works for, or 0 */
+	__u32 pid;
+	__u32 tid;
+	__u32 waker_pid;
+	__u32 waker_tid;
+};
+
+/* In header.misc of INTERRUPT. */
+enum pmc_interrupt_kind {
+	PMC_INTERRUPT_DEVICE,	/* with the number of its IRQ, and its handler's name */
+	PMC_INTERRUPT_TIMER,
+	PMC_INTERRUPT_CALL,	/* of a function, for another CPU or for an NMI */
+	PMC_INTERRUPT_SOFT,	/* with its number, in the order of /proc/softirqs */
+};
+
+/* An interrupt ends. A soft one's duration takes in all that has come in between. */
+struct pmc_record_interrupt {
+	struct pmc_record header;
+	__u64 time;
+	__u64 duration;
+	__u32 number;
+	char name[28];
+};
+
 /* In header.misc of VM_EXIT: what its reason is. */
 enum pmc_exit_kind {
 	PMC_EXIT_UNKNOWN,
@@ -454,10 +487,18 @@ enum pmc_exit_kind {
 	PMC_EXIT_POWER,		/* the interrupt vector */
 };
 
+/* What an exit is about. */
+enum pmc_exit_subject {
+	PMC_EXIT_ABOUT_PORT = 1,
+	PMC_EXIT_ABOUT_MSR,
+	PMC_EXIT_ABOUT_MMIO,	/* these two are physical addresses of the guest */
+	PMC_EXIT_ABOUT_FAULT,
+};
+
 /*
  * VM_ENTRY and VM_EXIT. An exit has the number of the entry before it. It lasts
  * until the vCPU's next entry, on any CPU, whose number is at most 1 more unless
- * records have been lost.
+ * records have been lost. Values of an exit: none; or a subject, and its number.
  */
 struct pmc_record_crossing {
 	struct pmc_record header;

@@ -76,10 +76,10 @@ static bool was_interrupted(const struct kvm_vcpu *vcpu)
  * A vCPU that joined its core too late has not run, and has no vector. From POWER9 on, KVM
  * clears that of the hypercalls that it handles on the spot, such as a cede.
  */
-static enum pmc_exit_kind exit_reason(const struct kvm_vcpu *vcpu, u32 *reason)
+static void exit_reason(const struct kvm_vcpu *vcpu, struct pmc_exit *exit)
 {
-	*reason = vcpu->arch.trap ?: runs_whole_cores() ? 0 : BOOK3S_INTERRUPT_SYSCALL;
-	return *reason ? PMC_EXIT_POWER : PMC_EXIT_UNKNOWN;
+	exit->reason = vcpu->arch.trap ?: runs_whole_cores() ? 0 : BOOK3S_INTERRUPT_SYSCALL;
+	exit->kind = exit->reason ? PMC_EXIT_POWER : PMC_EXIT_UNKNOWN;
 }
 
 static u32 exits(const struct kvm_vcpu *vcpu)

@@ -91,11 +91,14 @@ static bool locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 }
 
 /* An encrypted guest under VMX has no VMCS of the host's. */
-static enum pmc_exit_kind exit_reason(const struct kvm_vcpu *vcpu, u32 *reason)
+static void exit_reason(const struct kvm_vcpu *vcpu, struct pmc_exit *exit)
 {
 	if (boot_cpu_has(X86_FEATURE_SVM))
-		return pmc_svm_exit_reason(vcpu, reason);
-	return pmc_state_is_protected(vcpu) ? PMC_EXIT_UNKNOWN : pmc_vmx_exit_reason(reason);
+		pmc_svm_exit_reason(vcpu, exit);
+	else if (!pmc_state_is_protected(vcpu))
+		pmc_vmx_exit_reason(exit);
+	if (exit->subject == PMC_EXIT_ABOUT_MSR)
+		exit->value = (u32)vcpu->arch.regs[VCPU_REGS_RCX];
 }
 
 static u32 exits(const struct kvm_vcpu *vcpu)

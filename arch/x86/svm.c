@@ -95,12 +95,23 @@ bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 	return true;
 }
 
-enum pmc_exit_kind pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, u32 *reason)
+/* An MSR's number is the caller's to fill in. KVM gives the pages of devices reserved bits. */
+void pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, struct pmc_exit *exit)
 {
 	const struct vmcb *vmcb = vmcb_of(vcpu);
 
 	if (!vmcb)
-		return PMC_EXIT_UNKNOWN;
-	*reason = vmcb->control.exit_code;
-	return PMC_EXIT_SVM;
+		return;
+	exit->kind = PMC_EXIT_SVM;
+	exit->reason = vmcb->control.exit_code;
+	if (exit->reason == SVM_EXIT_MSR) {
+		exit->subject = PMC_EXIT_ABOUT_MSR;
+	} else if (exit->reason == SVM_EXIT_IOIO) {
+		exit->subject = PMC_EXIT_ABOUT_PORT;
+		exit->value = (u32)vmcb->control.exit_info_1 >> 16;
+	} else if (exit->reason == SVM_EXIT_NPF) {
+		exit->subject = vmcb->control.exit_info_1 & PFERR_RSVD_MASK ?
+				PMC_EXIT_ABOUT_MMIO : PMC_EXIT_ABOUT_FAULT;
+		exit->value = vmcb->control.exit_info_2;
+	}
 }

@@ -15,6 +15,7 @@
 #include "compat.h"
 #include "x86.h"
 
+#define PORT_SHIFT	16
 #define BASIC_EXIT_REASON 0xffff
 
 static struct kprobe entry_kprobe;
@@ -93,12 +94,31 @@ bool pmc_vmx_locate(struct pmc_sample_data *sdata)
 	return true;
 }
 
-enum pmc_exit_kind pmc_vmx_exit_reason(u32 *reason)
+static void take_subject(struct pmc_exit *exit, enum pmc_exit_subject subject, unsigned long field)
+{
+	unsigned long value;
+
+	if (!read_field(field, &value))
+		return;
+	exit->subject = subject;
+	exit->value = subject == PMC_EXIT_ABOUT_PORT ? (u16)(value >> PORT_SHIFT) : value;
+}
+
+/* An MSR's number is the caller's to fill in. KVM makes the pages of devices misconfigured. */
+void pmc_vmx_exit_reason(struct pmc_exit *exit)
 {
 	unsigned long full;
 
 	if (!read_field(VM_EXIT_REASON, &full))
-		return PMC_EXIT_UNKNOWN;
-	*reason = full & BASIC_EXIT_REASON;
-	return PMC_EXIT_VMX;
+		return;
+	exit->kind = PMC_EXIT_VMX;
+	exit->reason = full & BASIC_EXIT_REASON;
+	if (exit->reason == EXIT_REASON_MSR_READ || exit->reason == EXIT_REASON_MSR_WRITE)
+		exit->subject = PMC_EXIT_ABOUT_MSR;
+	else if (exit->reason == EXIT_REASON_IO_INSTRUCTION)
+		take_subject(exit, PMC_EXIT_ABOUT_PORT, EXIT_QUALIFICATION);
+	else if (exit->reason == EXIT_REASON_EPT_MISCONFIG)
+		take_subject(exit, PMC_EXIT_ABOUT_MMIO, GUEST_PHYSICAL_ADDRESS);
+	else if (exit->reason == EXIT_REASON_EPT_VIOLATION)
+		take_subject(exit, PMC_EXIT_ABOUT_FAULT, GUEST_PHYSICAL_ADDRESS);
 }

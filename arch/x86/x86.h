@@ -57,6 +57,7 @@
 #define PEBS_LAST_FORMAT	6
 
 struct kvm_vcpu;
+struct pmc_exit;
 
 struct pmc_x86 {
 	struct pmc_pmu pmu;
@@ -212,8 +213,8 @@ bool pmc_vmx_exited_for_nmi(const struct kvm_vcpu *vcpu);
 
 /* As in struct pmc_kvm_ops. */
 bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
-enum pmc_exit_kind pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, u32 *reason);
+void pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, struct pmc_exit *exit);
 bool pmc_vmx_locate(struct pmc_sample_data *sdata);
-enum pmc_exit_kind pmc_vmx_exit_reason(u32 *reason);
+void pmc_vmx_exit_reason(struct pmc_exit *exit);
 
 #endif /* PMC_X86_H */

@@ -13,6 +13,14 @@ struct pmc_active_config;
 #define PMC_KVM_HOOK_RUN	BIT(0)	/* at both ends of KVM_RUN */
 #define PMC_KVM_HOOK_ENTRY_EXIT	BIT(1)	/* at each VM entry and exit */
 
+/* What is not known stays 0. */
+struct pmc_exit {
+	enum pmc_exit_kind kind;
+	u32 reason;
+	enum pmc_exit_subject subject;
+	u64 value;
+};
+
 /**
  * struct pmc_kvm_ops - how an architecture's KVM is hooked
  * @built_in: KVM is part of the kernel, not the module "kvm".
@@ -47,7 +55,7 @@ struct pmc_kvm_ops {
 	void (*end_run)(void);
 	bool (*was_interrupted)(const struct kvm_vcpu *vcpu);
 	bool (*locate)(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
-	enum pmc_exit_kind (*exit_reason)(const struct kvm_vcpu *vcpu, u32 *reason);
+	void (*exit_reason)(const struct kvm_vcpu *vcpu, struct pmc_exit *exit);
 	u32 (*exits)(const struct kvm_vcpu *vcpu);
 	u32 stats;
 	void (*add_stats)(const struct kvm_vcpu *vcpu, u64 *stats);

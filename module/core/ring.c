@@ -22,6 +22,8 @@ static_assert(sizeof(struct pmc_record_task) == 56);
 static_assert(sizeof(struct pmc_record_map) == 64);
 static_assert(sizeof(struct pmc_record_module) == 32);
 static_assert(sizeof(struct pmc_record_switch) == 64);
+static_assert(sizeof(struct pmc_record_wakeup) == 40);
+static_assert(sizeof(struct pmc_record_interrupt) == 56);
 static_assert(sizeof(struct pmc_record_crossing) == 40);
 static_assert(sizeof(struct pmc_record_program) == 24);
 

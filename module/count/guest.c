@@ -31,11 +31,11 @@ void pmc_resume_vcpu(struct pmc_cpu *c)
 noinline void pmc_trace_exit(const struct pmc_owner *owner, u32 number,
 			     const struct kvm_vcpu *vcpu)
 {
-	u32 reason = 0;
-	enum pmc_exit_kind kind = vcpu ? pmc_arch_kvm.exit_reason(vcpu, &reason) :
-					 PMC_EXIT_UNKNOWN;
+	struct pmc_exit exit = { };
 
-	pmc_sideband_exit(owner, number, kind, reason);
+	if (vcpu)
+		pmc_arch_kvm.exit_reason(vcpu, &exit);
+	pmc_sideband_exit(owner, number, &exit);
 }
 
 /* For a boundary that comes before KVM has reported the exit. */

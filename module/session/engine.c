@@ -16,6 +16,7 @@
 #include "module/count/rotate.h"
 #include "module/count/sched-hooks.h"
 #include "module/sample/sampling.h"
+#include "module/sideband/latency.h"
 #include "module/sideband/mmap.h"
 #include "claim.h"
 #include "configure.h"
@@ -114,7 +115,7 @@ static int update_hooks(const struct pmc_active_config *active)
 	WRITE_ONCE(pmc_engine.cgroups, hooks & PMC_HOOK_CGROUPS);
 	if (!(side_band & PMC_SIDE_CODE))
 		pmc_mmap_detach();
-	return pmc_hooks_attach(hooks);
+	return pmc_latency_hook(side_band) ?: pmc_hooks_attach(hooks);
 }
 
 static int hooks_init(void)
@@ -154,6 +155,7 @@ err_detach_hooks:
 static void hooks_exit(void)
 {
 	pmc_mmap_detach();
+	pmc_latency_hook(0);
 	pmc_mediation_unwatch();
 	pmc_hotplug_exit();
 	pmc_kvm_detach();

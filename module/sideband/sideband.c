@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The sideband: what a reader needs to make sense of samples, and a trace of
- * switches and VM exits.
+ * switches, VM exits and the like.
  *
  * Without a task's records its samples have no names, so the traces, which can
  * come far faster, leave a quarter of the ring to those.
@@ -10,6 +10,7 @@
 #include <linux/rculist.h>
 #include <linux/sched/signal.h>
 
+#include "module/core/kvm.h"
 #include "module/core/lifetime.h"
 #include "module/core/percpu.h"
 #include "sideband.h"
@@ -83,6 +84,31 @@ static void *reserve_trace(struct pmc_sideband_ring *out, u32 size, u64 *lost)
 	if (!place)
 		WRITE_ONCE(*lost, *lost + 1);
 	return place;
+}
+
+static void post_trace(struct pmc_sideband_ring *out, const struct pmc_record *record, u64 *lost)
+{
+	void *place = reserve_trace(out, record->size, lost);
+
+	if (!place)
+		return;
+	memcpy(place, record, record->size);
+	pmc_ring_commit(&out->ring, record->size);
+}
+
+/* @task is NULL for a record that is of no task. */
+void pmc_sideband_trace(u32 wanted_by, const struct task_struct *task,
+			const struct pmc_record *record)
+{
+	struct pmc_ksession *session;
+	struct pmc_sideband_ring *out;
+
+	list_for_each_entry_rcu(session, &pmc_engine.sessions, node) {
+		out = this_ring(session);
+		if (out && session->config.side_band & wanted_by &&
+		    (!task || pmc_session_targets(session, task)))
+			post_trace(out, record, &out->switches_lost);
+	}
 }
 
 static void add_since_switch(struct pmc_sideband_ring *out, const struct pmc_layout *layout,
@@ -162,9 +188,8 @@ static void post_entry_or_exit(const struct pmc_owner *owner, struct pmc_record_
 {
 	struct pmc_ksession *session;
 	struct pmc_sideband_ring *out;
-	void *place;
 
-	record->header.size = sizeof(*record);
+	record->header.size = sizeof(*record) + record->header.nr_values * sizeof(u64);
 	record->time = ktime_get_mono_fast_ns();
 	record->vm_id = owner->vm_id;
 	record->vcpu = owner->vcpu;
@@ -172,14 +197,9 @@ static void post_entry_or_exit(const struct pmc_owner *owner, struct pmc_record_
 
 	list_for_each_entry_rcu(session, &pmc_engine.sessions, node) {
 		out = this_ring(session);
-		if (!out || !(session->config.side_band & PMC_SIDE_EXITS) ||
-		    !pmc_session_targets_ids(session, owner->pid, owner->tid))
-			continue;
-		place = reserve_trace(out, sizeof(*record), &out->exits_lost);
-		if (!place)
-			continue;
-		memcpy(place, record, sizeof(*record));
-		pmc_ring_commit(&out->ring, sizeof(*record));
+		if (out && session->config.side_band & PMC_SIDE_EXITS &&
+		    pmc_session_targets_ids(session, owner->pid, owner->tid))
+			post_trace(out, &record->header, &out->exits_lost);
 	}
 }
 
@@ -190,14 +210,22 @@ void pmc_sideband_entry(const struct pmc_owner *owner, u32 number)
 	});
 }
 
-void pmc_sideband_exit(const struct pmc_owner *owner, u32 number, enum pmc_exit_kind kind,
-		       u32 reason)
+void pmc_sideband_exit(const struct pmc_owner *owner, u32 number, const struct pmc_exit *exit)
 {
-	post_entry_or_exit(owner, &(struct pmc_record_crossing) {
-		.header = { .type = PMC_RECORD_VM_EXIT, .misc = kind },
-		.number = number,
-		.reason = reason,
-	});
+	struct {
+		struct pmc_record_crossing record;
+		u64 subject, value;
+	} buf = {
+		.record.header.type = PMC_RECORD_VM_EXIT,
+		.record.header.nr_values = exit->subject ? 2 : 0,
+		.record.header.misc = exit->kind,
+		.record.number = number,
+		.record.reason = exit->reason,
+		.subject = exit->subject,
+		.value = exit->value,
+	};
+
+	post_entry_or_exit(owner, &buf.record);
 }
 
 void pmc_sideband_program(struct pmc_ksession *session, const struct pmc_active_config *active)

@@ -13,7 +13,8 @@ export HOME=$tmp PERF_CONFIG=/dev/null PERF_PAGER=cat DEBUGINFOD_URLS='' LC_ALL=
 
 PIE=0x555500000000 LIB=0x7f0000000000
 
-# make_up [--bare]: pmcread.data, from the lines on standard input.
+# make_up [OPTION]: pmcread.data, from the lines on standard input.
+# shellcheck disable=SC2120 # some tests give none
 make_up() { rm -f pmcread.data; "$tools/script" pmcread.data "$@"; }
 # map PID BASE FILE
 map()

@@ -196,7 +196,7 @@ static void change_type(struct entry *entry)
 {
 	struct pmc_record *header = &entry->header;
 
-	header->type = below(8) ? 1 + below(PMC_RECORD_MEMORY + 1) :
+	header->type = below(8) ? 1 + below(PMC_RECORD_INTERRUPT + 1) :
 				  PMC_RECORD_COLLECTOR + below(4);
 	while (!pmc_record_is_sound(header) && header->size < 128) {
 		entry->words[header->size / sizeof(__u64)] = below(3);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * script OUTPUT [--bare|--no-loads]: a recording of what standard input describes, a
+ * script OUTPUT [--bare|--no-loads|--latency]: a recording of what standard input describes, a
  * record a line. Its mappings get their ids as in pmcread record, unless it is to be bare
- * of them. With --no-loads, only cycles sample.
+ * of them. With --no-loads, only cycles sample. With --latency, it has a side band.
  *
  *   task|fork|exec|exit PID PARENT COMM
  *   map PID ADDRESS OFFSET SIZE [PATH]
@@ -13,6 +13,12 @@
  *   load PID pebs|perf SOURCE LATENCY      whose code that source is
  *   symbol START SIZE NAME                 of the host's kernel
  *   lose COUNT
+ *   pass MICROSECONDS                      besides a nanosecond for each line
+ *   wake PID
+ *   switch CPU PID COMM preempted|sleeps PID COMM
+ *   irq KIND NUMBER MICROSECONDS [NAME]    ends on CPU 0
+ *   lose-switch
+ *   vm-exit VM REASON SUBJECT VALUE        under SVM
  *   interval                               ends one
  *
  * Numbers are as in C. A name may have \n for a line end.
@@ -31,6 +37,7 @@
 #include "symbol/dso-capture.h"
 
 #define VM_PIDS 1000
+#define TRACES (PMC_SIDE_ALL_SWITCHES | PMC_SIDE_EXITS | PMC_SIDE_WAKEUPS | PMC_SIDE_INTERRUPTS)
 
 static struct dso_capture capture;
 static bool bare;
@@ -179,6 +186,54 @@ static void put_symbol(void)
 	studio_put(&symbol, sizeof(symbol), text, ARRAY_SIZE(text), -1);
 }
 
+static void put_wakeup(void)
+{
+	struct pmc_record_wakeup wakeup = { .header.type = PMC_RECORD_WAKEUP, .time = now };
+
+	wakeup.pid = wakeup.tid = (uint32_t)number();
+	studio_put(&wakeup, sizeof(wakeup), NULL, 0, 0);
+}
+
+static void put_switch(void)
+{
+	struct pmc_record_switch change = { .header.type = PMC_RECORD_SWITCH, .time = now };
+	const uint64_t values[NR_STUDIO_VALUES] = { 0 };
+	int cpu = (int)number();
+
+	change.pid = change.tid = (uint32_t)number();
+	snprintf(change.comm, sizeof(change.comm), "%s", word());
+	change.header.misc = strcmp(word(), "preempted") ? 0 : PMC_SWITCH_PREEMPTED;
+	change.next_pid = change.next_tid = (uint32_t)number();
+	snprintf(change.next_comm, sizeof(change.next_comm), "%s", word());
+	studio_put(&change, sizeof(change), values, NR_STUDIO_VALUES, cpu);
+}
+
+static void put_interrupt(void)
+{
+	struct pmc_record_interrupt irq = { .header.type = PMC_RECORD_INTERRUPT, .time = now };
+
+	irq.header.misc = (uint16_t)number();
+	irq.number = (uint32_t)number();
+	irq.duration = number() * 1000;
+	snprintf(irq.name, sizeof(irq.name), "%s", name());
+	studio_put(&irq, sizeof(irq), NULL, 0, 0);
+}
+
+static void put_vm_exit(void)
+{
+	struct pmc_record_crossing crossing = {
+		.header = { .type = PMC_RECORD_VM_EXIT, .misc = PMC_EXIT_SVM },
+		.time = now,
+		.vm_id = number(),
+	};
+	uint64_t values[2];
+
+	crossing.reason = (uint32_t)number();
+	values[0] = number();
+	values[1] = number();
+	studio_put(&crossing, sizeof(crossing), values, ARRAY_SIZE(values), 0);
+}
+
 static void obey(const char *verb)
 {
 	if (!strcmp(verb, "task")) {
@@ -201,6 +256,18 @@ static void obey(const char *verb)
 		put_symbol();
 	} else if (!strcmp(verb, "lose")) {
 		studio_markers[0].samples_lost_full += number();
+	} else if (!strcmp(verb, "pass")) {
+		now += number() * 1000;
+	} else if (!strcmp(verb, "wake")) {
+		put_wakeup();
+	} else if (!strcmp(verb, "switch")) {
+		put_switch();
+	} else if (!strcmp(verb, "irq")) {
+		put_interrupt();
+	} else if (!strcmp(verb, "lose-switch")) {
+		studio_markers[0].switches_lost++;
+	} else if (!strcmp(verb, "vm-exit")) {
+		put_vm_exit();
 	} else if (!strcmp(verb, "interval")) {
 		studio_end_interval();
 		now = STUDIO_START + ++intervals * STUDIO_INTERVAL;
@@ -215,11 +282,11 @@ int main(int argc, char **argv)
 	size_t size;
 
 	if (argc < 2)
-		errx(2, "usage: script OUTPUT [--bare|--no-loads] <LINES");
+		errx(2, "usage: script OUTPUT [--bare|--no-loads|--latency] <LINES");
 	bare = argc > 2 && !strcmp(argv[2], "--bare");
 	studio_without_loads = argc > 2 && !strcmp(argv[2], "--no-loads");
 	dso_capture_init(&capture);
-	studio_open(argv[1], 0);
+	studio_open(argv[1], argc > 2 && !strcmp(argv[2], "--latency") ? TRACES : 0);
 	while (getline(&line, &size, stdin) > 0) {
 		rest = line;
 		rest[strcspn(rest, "\n")] = '\0';

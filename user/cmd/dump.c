@@ -124,13 +124,15 @@ static char *parse_line_types(struct options *options, const char *text)
 	return xasprintf("--type takes a list of %s, or all; not '%s'", names, text);
 }
 
-/* Naming the lines of switches or exits asks for them too. */
+/* Naming the lines of switches, exits and the like asks for them too. */
 static uint32_t side_band_for(uint32_t lines, bool named)
 {
 	return (lines & (TASK_LINES | CODE_LINES) ? PMC_SIDE_TASKS : 0) |
 	       (lines & CODE_LINES ? PMC_SIDE_CODE : 0) |
 	       (lines & LINE(PMC_RECORD_PROGRAM) ? PMC_SIDE_PROGRAM : 0) |
 	       (named && lines & LINE(PMC_RECORD_SWITCH) ? PMC_SIDE_SWITCHES : 0) |
+	       (named && lines & LINE(PMC_RECORD_WAKEUP) ? PMC_SIDE_WAKEUPS : 0) |
+	       (named && lines & LINE(PMC_RECORD_INTERRUPT) ? PMC_SIDE_INTERRUPTS : 0) |
 	       (named && lines & LINE(PMC_RECORD_VM_EXIT) ? PMC_SIDE_EXITS : 0);
 }
 

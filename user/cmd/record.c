@@ -19,6 +19,7 @@
 
 #define USUAL_INTERVAL_MS 250
 #define USUAL_RING_SIZE (256 * 1024)
+#define LATENCY_RECORDS (PMC_SIDE_WAKEUPS | PMC_SIDE_INTERRUPTS)
 #define MAX_COMPRESSION 22
 #define USUAL_FLIGHT_SIZE (64ULL << 20)
 #define MAX_FLIGHT_SIZE (64ULL << 30)
@@ -27,6 +28,7 @@
 struct record_options {
 	struct profile_options profile; /* for the guests' kernels */
 	int compression; /* zstd's level, or 0 */
+	bool latency;
 	uint64_t flight_size; /* 0 without --overwrite */
 };
 
@@ -350,6 +352,11 @@ static char *complete(struct options *options)
 	if (own(options)->flight_size && options->interval_ms > LONGEST_FLIGHT_INTERVAL_MS)
 		return xasprintf("--overwrite lets go of whole intervals; keep -I at %d or less",
 				 LONGEST_FLIGHT_INTERVAL_MS);
+	if (own(options)->latency && options->cpus_given)
+		return xstrdup(
+			"a task can be woken from any CPU; give -C to report --latency instead");
+	if (own(options)->latency || (own(options)->flight_size && !options->cpus_given))
+		options->side_band |= LATENCY_RECORDS | PMC_SIDE_ALL_SWITCHES;
 	if (!options->interval_ms)
 		options->interval_ms = USUAL_INTERVAL_MS;
 	if (!options->ring_size)
@@ -380,6 +387,7 @@ static char *add_events(struct options *options, const struct pmc_caps *caps)
 static const struct option_def record_options[] = {
 	OPTIONS_SAMPLING,
 	OPTIONS_TRACING,
+	OPT_BOOLEAN(0, "latency", struct record_options, latency, "add wake-ups, switches and interrupts, for report --latency"),
 	OPTION_METRICS("count what these need. Without this or --also-count:\n"
 		       "the sampled events, cycles, instructions and llc-misses"),
 	OPTION_INTERVAL("write the counts every MS milliseconds; default 250"),
@@ -389,7 +397,7 @@ static const struct option_def record_options[] = {
 	OPT_CALLBACK(0, "compression-level", "[=LEVEL]", parse_compression, NULL),
 	OPT_BOOLEAN('q', "quiet", struct options, quiet, "say nothing, unless something is lost or fails"),
 	OPT_CALLBACK(0, "overwrite", "[=SIZE]", parse_flight_size,
-	  "keep only the latest SIZE (64M), with every switch;\n"
+	  "keep only the latest SIZE (64M), as with --latency;\n"
 	  "SIGUSR2 dumps that to FILE.1, FILE.2 and so on"),
 	OPTIONS_GUEST_SYMBOLS,
 	OPTIONS_VM_WATCH,

@@ -3,15 +3,18 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "run/notices.h"
 #include "run/profile-run.h"
 #include "util/text.h"
 
 #define USUAL_TREE_SHARE 0.005
+#define USUAL_WAITS 20
 
 struct report_options {
 	struct profile_options profile;
 	bool tree, upwards;
 	bool header;
+	bool latency;
 };
 
 static struct report_options *own(struct options *options)
@@ -83,6 +86,34 @@ static void report(struct profiler *profiler, uint64_t events)
 			 profile->choice->function);
 }
 
+static void report_latency(struct profiler *profiler)
+{
+	struct latency latency = { .profile = &profiler->profile,
+				   .limit = profiler->asked->limit ?: USUAL_WAITS };
+	struct run *run = &profiler->run;
+	struct notes notes = { 0 };
+	struct hist_printer printer;
+
+	run->on_record = run_queue;
+	run->in_order = (struct sink){ latency_feed, &latency };
+	latency_init(&latency);
+	if (run_init(run) && run_start(run)) {
+		if (!(run->dispatch.header.grant.side_band & PMC_SIDE_WAKEUPS)) {
+			run_fail(run, "the recording has no wake-ups; record with --latency");
+		} else if (run_finish(run)) {
+			latency_finish(&latency);
+			profiler_page(profiler);
+			printer = hist_printer_of(profiler, &notes);
+			print_heading(profiler, &printer);
+			latency_print(&printer, &latency);
+			if (run_flush_output(run) && profiler->selection.vms &&
+			    notice_missing_vms(&run->dispatch.model, profiler->selection.vms, true))
+				run->status = EXIT_FAILURE;
+		}
+	}
+	latency_free(&latency);
+}
+
 static int report_main(struct options *options)
 {
 	struct profile_options *asked = profile_options_of(options);
@@ -92,7 +123,9 @@ static int report_main(struct options *options)
 	int status;
 
 	profiler_init(profiler, asked, query_keys(&asked->query) >= KEY(KEY_MODE), &pool);
-	if (profiler_read(profiler, &events))
+	if (own(options)->latency)
+		report_latency(profiler);
+	else if (profiler_read(profiler, &events))
 		report(profiler, events);
 	status = profiler_free(profiler);
 	strpool_free(&pool);
@@ -150,6 +183,12 @@ static char *complete(struct options *options)
 
 	if (!options->input)
 		options->input = RECORD_FILE;
+	if (own(options)->latency &&
+	    (own(options)->tree || profile->sort_given || profile->query.relation ||
+	     profile->choice.kind || profile->choice.event || profile->choice.dsos.n ||
+	     profile->choice.symbols.n || options->side_band & PMC_SIDE_EXITS))
+		return xstrdup(
+			"--latency lists single waits, which have no code; choose them with --vm, -p, -t, --comm, -C or --time");
 	if (own(options)->tree && profile->sort_given)
 		return xstrdup("a call tree goes by VM, task and function; drop --sort, or -g");
 	if (own(options)->tree && !profile->query.relation)
@@ -170,6 +209,7 @@ static const struct option_def report_options[] = {
 	  "each callee up; with --callers or --callees, from there"),
 	OPT_CALLBACK('G', "inverted", NULL, parse_inverted, NULL),
 	OPTIONS_VIEWS,
+	OPT_BOOLEAN(0, "latency", struct report_options, latency, "the longest waits for a CPU, and who or what had it"),
 	OPT_BOOLEAN(0, "header", struct report_options, header, "also say on which host, kernel and PMU it was recorded"),
 	OPT_CALLBACK('c', "comms", "NAMES", parse_comms, NULL),
 	OPT_CALLBACK('d', "dsos", "NAMES", parse_dsos, NULL),

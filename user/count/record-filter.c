@@ -62,6 +62,7 @@ static bool find_owner(const struct pmc_record *record, struct record_owner *own
 	const struct pmc_record_switch *change = (const void *)record;
 	const struct pmc_record_sample *sample = (const void *)record;
 	const struct pmc_record_counts *counts = (const void *)record;
+	const struct pmc_record_wakeup *wakeup = (const void *)record;
 	const struct pmc_record_memory *memory = (const void *)record;
 	const struct pmc_record_vm_end *of_vm = (const void *)record;
 	const struct pmc_record_task *task = (const void *)record;
@@ -88,6 +89,9 @@ static bool find_owner(const struct pmc_record *record, struct record_owner *own
 		return true;
 	case PMC_RECORD_MEMORY:
 		*owner = (struct record_owner){ 0, memory->pid, memory->pid };
+		return true;
+	case PMC_RECORD_WAKEUP:
+		*owner = (struct record_owner){ wakeup->vm_id, wakeup->pid, wakeup->tid };
 		return true;
 	case PMC_RECORD_MAP:
 		*owner = (struct record_owner){ 0, map->pid, map->tid };

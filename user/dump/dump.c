@@ -26,6 +26,8 @@ const char *const line_names[NR_LINE_TYPES] = {
 	[PMC_RECORD_VM_STATS] = "vm-stats",
 	[PMC_RECORD_WAIT] = "wait",
 	[PMC_RECORD_MEMORY] = "memory",
+	[PMC_RECORD_WAKEUP] = "wakeup",
+	[PMC_RECORD_INTERRUPT] = "interrupt",
 	[LINE_LOST] = "lost",
 	[LINE_TASK] = "task",
 	[LINE_INFO] = "info",
@@ -201,6 +203,8 @@ static void print_exit(const struct vm_exit *exit, uint64_t resumed, void *print
 		field_unknown(&line, "reason");
 	put_span(&line, "duration_ns", record->time, resumed);
 	put_span(&line, "guest_ns", exit->entered, record->time);
+	if (exit_subject_name(exit->subject))
+		field_address(&line, exit_subject_name(exit->subject), exit->value);
 	fields_end(&line);
 }
 
@@ -269,6 +273,12 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_MEMORY:
 		print_memory(printer, body);
+		break;
+	case PMC_RECORD_WAKEUP:
+		print_wakeup(printer, body, cpu);
+		break;
+	case PMC_RECORD_INTERRUPT:
+		print_interrupt(printer, body, cpu);
 		break;
 	case PMC_RECORD_INFO:
 		print_info(printer, record);

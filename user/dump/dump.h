@@ -11,7 +11,7 @@
 
 /* The module's records have their own numbers. */
 enum line_type {
-	LINE_LOST = PMC_RECORD_MEMORY + 1, /* a marker's news */
+	LINE_LOST = PMC_RECORD_INTERRUPT + 1, /* a marker's news */
 	LINE_TASK,
 	LINE_INFO,
 	NR_LINE_TYPES

@@ -31,6 +31,9 @@ void print_task(const struct printer *printer, const struct pmc_record_task *tas
 void print_map(const struct printer *printer, const struct pmc_record_map *map, int cpu);
 void print_module(const struct printer *printer, const struct pmc_record_module *module);
 void print_switch(const struct printer *printer, const struct pmc_record_switch *record, int cpu);
+void print_wakeup(const struct printer *printer, const struct pmc_record_wakeup *wakeup, int cpu);
+void print_interrupt(const struct printer *printer, const struct pmc_record_interrupt *interrupt,
+		     int cpu);
 void print_program(const struct printer *printer, const struct pmc_record *record);
 void print_info(const struct printer *printer, const struct pmc_record *record);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "stream/interrupt-names.h"
 
 void print_task(const struct printer *printer, const struct pmc_record_task *task, int cpu)
 {
@@ -88,6 +89,35 @@ void print_switch(const struct printer *printer, const struct pmc_record_switch 
 		put_counts(&guest, printer, values + n, PMC_GUEST, cpu);
 		fields_end(&guest);
 	}
+	fields_end(&line);
+}
+
+void print_wakeup(const struct printer *printer, const struct pmc_record_wakeup *wakeup, int cpu)
+{
+	struct fields line;
+
+	if (!line_begin(&line, printer, PMC_RECORD_WAKEUP, cpu))
+		return;
+	field_number(&line, "pid", wakeup->pid);
+	field_number(&line, "tid", wakeup->tid);
+	put_vm(&line, printer, wakeup->vm_id, PMC_NO_VCPU);
+	field_number(&line, "waker_pid", wakeup->waker_pid);
+	field_number(&line, "waker_tid", wakeup->waker_tid);
+	field_flag(&line, "by_interrupt", wakeup->header.misc & PMC_WAKEUP_BY_INTERRUPT);
+	fields_end(&line);
+}
+
+void print_interrupt(const struct printer *printer, const struct pmc_record_interrupt *interrupt,
+		     int cpu)
+{
+	char *name autofree = NULL;
+	struct fields line;
+
+	if (!line_begin(&line, printer, PMC_RECORD_INTERRUPT, cpu))
+		return;
+	name = interrupt_name(interrupt->header.misc, interrupt->number, interrupt->name);
+	field_text(&line, "name", name);
+	field_number(&line, "duration_ns", interrupt->duration);
 	fields_end(&line);
 }
 

@@ -6,7 +6,7 @@
 #include "stream/info.h"
 #include "util/protobuf.h"
 
-enum field_number {
+enum pprof_field {
 	PROFILE_SAMPLE_TYPE = 1,
 	PROFILE_SAMPLE,
 	PROFILE_MAPPING,
@@ -63,7 +63,7 @@ struct pprof {
 	struct hashmap strings, functions, mappings; /* an id is a number plus 1, but for strings */
 };
 
-static void send(struct pprof *pprof, enum field_number field)
+static void send(struct pprof *pprof, enum pprof_field field)
 {
 	protobuf_wrap(&pprof->message, field, 0);
 	protobuf_flush(&pprof->message, pprof->out);
@@ -75,12 +75,12 @@ static uint32_t string_of(struct pprof *pprof, const char *text)
 	return hashmap_add(&pprof->strings, &text);
 }
 
-static void put_string(struct pprof *pprof, enum field_number field, const char *text)
+static void put_string(struct pprof *pprof, enum pprof_field field, const char *text)
 {
 	protobuf_number(&pprof->message, field, string_of(pprof, text));
 }
 
-static void send_type(struct pprof *pprof, enum field_number field, const char *name,
+static void send_type(struct pprof *pprof, enum pprof_field field, const char *name,
 		      const char *unit)
 {
 	put_string(pprof, TYPE_NAME, name);

@@ -30,6 +30,8 @@ static size_t fixed_size(unsigned int type)
 		[PMC_RECORD_VM_STATS] = sizeof(struct pmc_record_vm_stats),
 		[PMC_RECORD_WAIT] = sizeof(struct pmc_record_wait),
 		[PMC_RECORD_MEMORY] = sizeof(struct pmc_record_memory),
+		[PMC_RECORD_WAKEUP] = sizeof(struct pmc_record_wakeup),
+		[PMC_RECORD_INTERRUPT] = sizeof(struct pmc_record_interrupt),
 	};
 
 	if (type < sizeof(sizes))

@@ -7,6 +7,7 @@
 #include "print.h"
 #include "profile/annotation.h"
 #include "profile/hist.h"
+#include "profile/latency.h"
 
 /* The caller fills in the first part. */
 struct hist_printer {
@@ -42,6 +43,9 @@ size_t call_graph_print(struct hist_printer *printer, const struct hist *hist, u
 /* annotation.c: @hist needs no rows. */
 void annotation_print(struct hist_printer *printer, const struct hist *hist,
 		      const struct annotation *annotation);
+
+/* latency-table.c */
+void latency_print(struct hist_printer *printer, const struct latency *latency);
 
 /* hist-warnings.c */
 /* Its losses, and then its doubts. */

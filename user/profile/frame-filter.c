@@ -36,7 +36,7 @@ static bool mark(struct profile *profile, match_fn *matches, const char *name, e
 
 	for (int any_case = 0; any_case < 2 && !any; any_case++) {
 		hashmap_for_each(struct addr_location, al, &profile->locations) {
-			for (uint32_t i = 0; i <= al->nr_inlined + !!al->frames; i++) {
+			for (uint32_t i = 0; i <= (al->frames ? al->nr_inlined + 1 : 0); i++) {
 				struct addr_location *frame = i ? &al->frames[i - 1] : al;
 
 				if (matches(profile, frame, name, any_case)) {

@@ -133,7 +133,15 @@ static char *label_of(const struct labelling *labelling, const struct context *c
 	case KEY_SOURCE:
 		return context->has_source ? source_label(labelling, context) : NULL;
 	case KEY_ADDRESS:
+		if (labelling->profile->choice->kind == PROFILE_EXITS &&
+		    context->subject != PMC_EXIT_ABOUT_FAULT)
+			return NULL;
 		return xasprintf("0x%" PRIx64, context->address);
+	case KEY_DETAIL:
+		if (!context->subject || context->subject == PMC_EXIT_ABOUT_FAULT)
+			return NULL;
+		return xasprintf("%s 0x%" PRIx64, exit_subject_name(context->subject),
+				 context->address);
 	case KEY_REASON:
 		return context->exit_kind ?
 			       xstrdup(exit_name(room, context->exit_kind, context->reason)) :

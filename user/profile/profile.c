@@ -3,13 +3,14 @@
 
 #include "count/raw-values.h"
 #include "profile.h"
+#include "stream/exit-reasons.h"
 
 const char *const key_names[NR_KEYS] = {
 	[KEY_VM] = "vm",	 [KEY_VCPU] = "vcpu",	    [KEY_COMM] = "comm",
 	[KEY_PID] = "pid",	 [KEY_TID] = "tid",	    [KEY_CPU] = "cpu",
 	[KEY_SOURCE] = "source", [KEY_ADDRESS] = "address", [KEY_REASON] = "reason",
 	[KEY_MODE] = "mode",	 [KEY_DSO] = "dso",	    [KEY_SYMBOL] = "symbol",
-	[KEY_LINE] = "line",
+	[KEY_LINE] = "line",	 [KEY_DETAIL] = "detail",
 };
 
 struct stack_node {
@@ -108,8 +109,7 @@ static bool passes(struct profile *profile, const struct pmc_record *record, int
 	return !profile->selection || is_selected(profile->selection, profile->model, record, cpu);
 }
 
-static bool is_wanted(struct profile *profile, const struct pmc_record *record, int cpu,
-		      uint32_t tid)
+bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid)
 {
 	const struct profile_filter *choice = profile->choice;
 	uint64_t time = pmc_time(record);
@@ -144,7 +144,7 @@ static uint32_t add_setting(struct profile *profile, struct context context)
 	context.tid = keys & KEY(KEY_TID) ? context.tid : 0;
 	context.vcpu = keys & KEY(KEY_VCPU) ? context.vcpu : 0;
 	context.cpu = keys & KEY(KEY_CPU) ? context.cpu : 0;
-	context.address = keys & KEY(KEY_ADDRESS) ? context.address : 0;
+	context.address = keys & KEY(KEY_ADDRESS) || context.subject ? context.address : 0;
 	context.source = keys & KEY(KEY_SOURCE) ? context.source : 0;
 	profile->has_vms |= context.vm_id || context.mode >= PMC_SAMPLE_GUEST_USER;
 	if (*last >= profile->settings.n ||
@@ -209,7 +209,7 @@ static uint32_t add_callers(struct profile *profile, const struct dso_offset *pl
 static struct entry_key add_entry(struct profile *profile, uint32_t setting,
 				  const struct dso_offset *places, unsigned int n, uint64_t events)
 {
-	struct weight *weight, key = { .key = { setting, HASHMAP_NONE } };
+	struct weight *weight, key = { .key = { .setting = setting, .callers = HASHMAP_NONE } };
 
 	if (n > 1) {
 		key.key.callers = add_callers(profile, places + 1, n - 1);
@@ -255,7 +255,7 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 		pmc_sample_values(sample, &values);
 	if (!event || profile->choice->hidden_modes >> (sample->mode % 32) & 1 ||
 	    (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
-	    !is_wanted(profile, &sample->header, cpu, sample->tid))
+	    !profile_wants(profile, &sample->header, cpu, sample->tid))
 		return;
 	if (profile->stacks)
 		loss_stats_stack(&profile->stats, sample);
@@ -297,8 +297,14 @@ static void feed_entry_or_exit(struct profile *profile, const struct pmc_record_
 	if (!exit)
 		return;
 	exit->cookie = HASHMAP_NONE;
-	if (!is_wanted(profile, &crossing->header, cpu, crossing->tid))
+	if (!profile_wants(profile, &crossing->header, cpu, crossing->tid))
 		return;
+	/* A guest faults on each of its pages, so those would drown the rest. */
+	if (profile->keys & KEY(exit->subject == PMC_EXIT_ABOUT_FAULT ? KEY_ADDRESS : KEY_DETAIL) &&
+	    exit_subject_name(exit->subject)) {
+		context.subject = (uint16_t)exit->subject;
+		context.address = exit->value;
+	}
 	context.pid = vms_get(&profile->model->vms, crossing->vm_id, crossing->time)->pid;
 	exit->cookie = add_entry(profile, add_setting(profile, context), NULL, 0, 1).setting;
 }

@@ -23,6 +23,7 @@ enum key {
 	KEY_SOURCE,
 	KEY_ADDRESS,
 	KEY_REASON,
+	KEY_DETAIL,
 	KEY_MODE,
 	KEY_DSO,
 	KEY_SYMBOL,
@@ -89,7 +90,8 @@ struct context {
 	uint8_t mode;
 	uint8_t exit_kind;
 	bool has_source;
-	uint32_t source_is_perfs; /* a flag, but a key may have no padding */
+	uint16_t source_is_perfs; /* a flag, but a key may have no padding */
+	uint16_t subject; /* of an exit, whose number is the address */
 	char comm[COMM_SIZE];
 };
 
@@ -155,6 +157,8 @@ void profile_init(struct profile *profile);
 void profile_free(struct profile *profile);
 /* Its data is a profile. In time order. */
 pmc_record_fn profile_feed;
+/* Whether the user has chosen this record, of thread @tid. */
+bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid);
 /* Forgets the samples and exits so far, but not the tasks. The pool may then be freed. */
 void profile_clear(struct profile *profile);
 /* After the last record: gives all their names and labels. */

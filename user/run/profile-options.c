@@ -11,7 +11,7 @@
 
 #define EXIT_KEYS                                                                    \
 	(KEY(KEY_VM) | KEY(KEY_VCPU) | KEY(KEY_COMM) | KEY(KEY_PID) | KEY(KEY_TID) | \
-	 KEY(KEY_CPU) | KEY(KEY_REASON))
+	 KEY(KEY_CPU) | KEY(KEY_REASON) | KEY(KEY_DETAIL) | KEY(KEY_ADDRESS))
 #define MEMORY_KEYS (KEY(KEY_SOURCE) | KEY(KEY_ADDRESS))
 
 /* perf's names are taken too. */
@@ -270,7 +270,7 @@ char *parse_guest_vmlinux(struct options *options, const char *text)
 static const char *usual_keys(const struct profile_options *profile, const char *for_samples)
 {
 	if (profile->choice.kind == PROFILE_EXITS)
-		return "vm,reason";
+		return profile->common.format == FORMAT_TABLE ? "vm,reason,detail" : "vm,reason";
 	if (profile->choice.kind == PROFILE_MEMORY)
 		return "source,dso,symbol,address";
 	return profile->choice.function ? "dso,symbol" : for_samples;
@@ -283,12 +283,12 @@ static const char *conflict_of(const struct profile_options *profile)
 	uint32_t keys = query_keys(query);
 
 	if (kind == PROFILE_EXITS && (keys & ~EXIT_KEYS || profile->choice.event))
-		return "exits have no event and no code; sort them by reason, vm, vcpu, comm, pid, tid or cpu";
+		return "exits have no event and no code; sort them by reason, detail, address, vm, vcpu, comm, pid, tid or cpu";
 	if (kind == PROFILE_EXITS && (profile->choice.dsos.n || profile->choice.symbols.n))
 		return "exits have no code; drop --dsos and --symbols";
-	if (kind != PROFILE_EXITS && keys & KEY(KEY_REASON))
-		return "only VM exits have a reason; add --exits";
-	if (kind != PROFILE_MEMORY && keys & MEMORY_KEYS)
+	if (kind != PROFILE_EXITS && keys & (KEY(KEY_REASON) | KEY(KEY_DETAIL)))
+		return "only VM exits have a reason and a detail; add --exits";
+	if (kind == PROFILE_CODE && keys & MEMORY_KEYS)
 		return "only precise loads have a source and an address; add --memory";
 	if (kind != PROFILE_CODE && (query->relation || query->inclusive))
 		return "--memory and --exits show no stacks; drop --callers, --callees and --inclusive";

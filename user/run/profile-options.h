@@ -49,7 +49,7 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, pars
 #define OPTIONS_TABLE \
 	OPT_CALLBACK('s', "sort", "KEYS", parse_sort, \
 	  "a row for each value of these: vm, vcpu, comm, pid, tid,\n" \
-	  "cpu, mode, dso, symbol, line; with --exits, reason;\n" \
+	  "cpu, mode, dso, symbol, line; with --exits, reason, detail;\n" \
 	  "with --memory in report and top, source and address"), \
 	OPT_BOOLEAN(0, "inclusive", struct profile_options, query.inclusive, "sort by a function's share with all that it calls"), \
 	OPT_BOOLEAN(0, "children", struct profile_options, query.inclusive, "the same, by perf's name"), \

@@ -6,7 +6,8 @@
 
 void profiler_take(const struct pmc_record *record, int cpu, void *data)
 {
-	if (record->type != PMC_RECORD_COUNTS && record->type != PMC_RECORD_SWITCH)
+	if (record->type != PMC_RECORD_COUNTS && record->type != PMC_RECORD_SWITCH &&
+	    record->type != PMC_RECORD_WAKEUP && record->type != PMC_RECORD_INTERRUPT)
 		run_queue(record, cpu, data);
 }
 

@@ -20,7 +20,8 @@ static char *cannot_read(const struct replay *replay, const char *why)
 static bool needs_cpu(unsigned int type)
 {
 	return type == PMC_RECORD_COUNTS || type == PMC_RECORD_MARKER ||
-	       type == PMC_RECORD_SAMPLE || type == PMC_RECORD_SWITCH;
+	       type == PMC_RECORD_SAMPLE || type == PMC_RECORD_SWITCH ||
+	       type == PMC_RECORD_INTERRUPT;
 }
 
 static bool has_place(const struct replay *replay, const struct pmc_record *record, int cpu)

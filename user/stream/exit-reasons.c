@@ -99,3 +99,15 @@ const char *exit_name(char room[EXIT_NAME_SIZE], unsigned int kind, uint32_t rea
 		 reason);
 	return room;
 }
+
+const char *exit_subject_name(uint64_t subject)
+{
+	static const char *const subjects[] = {
+		[PMC_EXIT_ABOUT_PORT] = "port",
+		[PMC_EXIT_ABOUT_MSR] = "msr",
+		[PMC_EXIT_ABOUT_MMIO] = "mmio",
+		[PMC_EXIT_ABOUT_FAULT] = "address",
+	};
+
+	return subject < ARRAY_SIZE(subjects) ? subjects[subject] : NULL;
+}

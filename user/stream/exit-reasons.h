@@ -9,5 +9,7 @@
 
 /* A rare one is named by its number, in @room. */
 const char *exit_name(char room[EXIT_NAME_SIZE], unsigned int kind, uint32_t reason);
+/* Of an enum pmc_exit_subject; or NULL. */
+const char *exit_subject_name(uint64_t subject);
 
 #endif /* PMCREAD_STREAM_EXIT_REASONS_H */

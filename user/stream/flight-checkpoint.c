@@ -156,7 +156,8 @@ bool checkpoint_needs(const struct pmc_record *record)
 {
 	return record->type != PMC_RECORD_SAMPLE && record->type != PMC_RECORD_COUNTS &&
 	       record->type != PMC_RECORD_SWITCH && record->type != PMC_RECORD_VM_ENTRY &&
-	       record->type != PMC_RECORD_VM_EXIT;
+	       record->type != PMC_RECORD_VM_EXIT && record->type != PMC_RECORD_WAKEUP &&
+	       record->type != PMC_RECORD_INTERRUPT;
 }
 
 void checkpoint_feed(const struct pmc_record *record, int cpu, void *data)

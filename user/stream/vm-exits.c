@@ -39,6 +39,8 @@ struct vm_exit *vm_exits_feed(struct vm_exits *exits, const struct pmc_record_cr
 
 	exit->entered = last->header.type == PMC_RECORD_VM_ENTRY && !step ? last->time : 0;
 	exit->record = *crossing;
+	exit->subject = crossing->header.nr_values >= 2 ? pmc_values(&crossing->header)[0] : 0;
+	exit->value = exit->subject ? pmc_values(&crossing->header)[1] : 0;
 	exit->cpu = cpu;
 	return enters ? NULL : exit;
 }

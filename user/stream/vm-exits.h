@@ -11,6 +11,7 @@ struct vm_exit {
 	uint32_t key; /* the vCPU's id */
 	int cpu;
 	struct pmc_record_crossing record; /* or the entry, once that has come */
+	uint64_t subject, value; /* the record's values, or 0 */
 	uint64_t entered; /* the time of the entry before it; 0 if that is not known */
 	uint64_t cookie; /* the caller's, for the vCPU; 0 at first */
 };

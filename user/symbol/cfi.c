@@ -48,7 +48,7 @@ struct rule {
 };
 
 /* Its rules are the CFA's, the return address's unless that stays, and the registers'. */
-struct row {
+struct cfi_row {
 	uint64_t key; /* an offset in the file */
 	uint32_t first_rule;
 	uint8_t nr_rules;
@@ -87,7 +87,7 @@ struct cfi *cfi_open(int fd, const struct pmc_file_id *id)
 	struct cfi *cfi = xcalloc(1, sizeof(*cfi));
 	GElf_Shdr header;
 
-	cfi->rows = HASHMAP_OF(struct row);
+	cfi->rows = HASHMAP_OF(struct cfi_row);
 	if (elf_id_read(&cfi->identity, fd) && same_file_id(id, &cfi->identity.id))
 		cfi->file = elf_file_open(fd);
 	if (cfi->file) {
@@ -155,7 +155,7 @@ static bool add_register(struct cfi *cfi, Dwarf_Frame *frame, int column, unsign
 	return n || !ops;
 }
 
-static void read_row(struct cfi *cfi, struct row *row)
+static void read_row(struct cfi *cfi, struct cfi_row *row)
 {
 	Dwarf_Frame *frame autofree = NULL;
 	uint64_t address;
@@ -180,7 +180,7 @@ static void read_row(struct cfi *cfi, struct row *row)
 
 struct evaluation {
 	const struct pmc_sample_values *copy;
-	const struct frame *frame;
+	const struct cfi_frame *frame;
 	uint64_t cfa;
 	uint64_t values[LONGEST_EXPRESSION];
 	unsigned int n;
@@ -275,12 +275,12 @@ static bool evaluate(struct evaluation *state, const Dwarf_Op *ops, const struct
 	return true;
 }
 
-static enum cfi_step apply(const struct cfi *cfi, const struct row *row,
-			   const struct pmc_sample_values *copy, struct frame *frame)
+static enum cfi_step apply(const struct cfi *cfi, const struct cfi_row *row,
+			   const struct pmc_sample_values *copy, struct cfi_frame *frame)
 {
 	const struct rule *rule = &cfi->rules[row->first_rule], *end = rule + row->nr_rules;
 	struct evaluation state;
-	struct frame caller = *frame;
+	struct cfi_frame caller = *frame;
 
 	state.copy = copy;
 	state.frame = frame;
@@ -305,10 +305,10 @@ static enum cfi_step apply(const struct cfi *cfi, const struct row *row,
 }
 
 enum cfi_step cfi_step(struct cfi *cfi, uint64_t offset, const struct pmc_sample_values *copy,
-		       struct frame *frame)
+		       struct cfi_frame *frame)
 {
 	uint32_t known = cfi->rows.n;
-	struct row *row = hashmap_get(&cfi->rows, &offset);
+	struct cfi_row *row = hashmap_get(&cfi->rows, &offset);
 
 	if (cfi->rows.n != known && cfi->spent_ns < FILE_NS + known * ROW_NS) {
 		cfi->spent_ns -= clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -337,7 +337,7 @@ size_t cfi_size(const struct cfi *cfi)
 }
 
 enum cfi_step cfi_step(struct cfi *cfi, uint64_t offset, const struct pmc_sample_values *copy,
-		       struct frame *frame)
+		       struct cfi_frame *frame)
 {
 	return CFI_NO_RULE;
 }

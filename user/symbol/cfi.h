@@ -18,7 +18,7 @@
 #define RETURN_COLUMN 16
 #endif
 
-struct frame {
+struct cfi_frame {
 	uint64_t regs[NR_GPRS + 1]; /* the last is that of RETURN_COLUMN */
 	uint64_t ip;
 	bool interrupted; /* the address is no call's return address */
@@ -41,7 +41,7 @@ size_t cfi_size(const struct cfi *cfi);
 
 /* Makes @frame its caller's, if it returns CFI_CALLER. @offset is that of its code in the file. */
 enum cfi_step cfi_step(struct cfi *cfi, uint64_t offset, const struct pmc_sample_values *copy,
-		       struct frame *frame);
+		       struct cfi_frame *frame);
 
 bool stack_read(const struct pmc_sample_values *copy, uint64_t address, uint64_t *word);
 

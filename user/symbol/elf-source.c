@@ -11,7 +11,7 @@
 #define MAX_NESTING 256
 #define COMPRESSED_BY_ZSTD 2
 
-struct inlining {
+struct inlined_call {
 	Dwarf_Die die;
 	uint32_t outer; /* the one that it lies in, plus 1; or 0 */
 };
@@ -26,7 +26,7 @@ struct lookup {
 	const uint64_t *addresses; /* in rising order */
 	struct place *places;
 	size_t n;
-	struct inlining *inlinings;
+	struct inlined_call *inlinings;
 	uint32_t nr_inlinings;
 };
 
@@ -64,9 +64,9 @@ static void enter(struct lookup *lookup, struct place *place, Dwarf_Die *die)
 {
 	if (dwarf_tag(die) == DW_TAG_inlined_subroutine) {
 		lookup->inlinings =
-			grow(lookup->inlinings, lookup->nr_inlinings, sizeof(struct inlining));
+			grow(lookup->inlinings, lookup->nr_inlinings, sizeof(struct inlined_call));
 		lookup->inlinings[lookup->nr_inlinings] =
-			(struct inlining){ *die, place->innermost };
+			(struct inlined_call){ *die, place->innermost };
 		place->innermost = ++lookup->nr_inlinings;
 	} else if (!place->found) {
 		*place = (struct place){ .found = true, .unit = *die };
@@ -164,7 +164,7 @@ void elf_file_put_source(struct elf_file *binary, struct source_request request,
 	for (size_t i = 0; i < n; i++) {
 		lookup.places[i].found &= request.lines;
 		put_own_line(answer, &lookup.places[i], addresses[i]);
-		for (uint32_t at = lookup.places[i].innermost; at;
+		for (uint32_t at = lookup.places[i].innermost; at && lookup.inlinings;
 		     at = lookup.inlinings[at - 1].outer)
 			put_inlining(answer, &lookup.inlinings[at - 1].die, request.lines);
 		answer_put_text(answer, NULL);

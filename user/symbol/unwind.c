@@ -19,7 +19,7 @@ struct walk {
 	struct pmc_sample_values copy;
 	const struct unwind_mapping *mappings;
 	size_t nr_mappings;
-	struct frame frame;
+	struct cfi_frame frame;
 	struct unwind_result result;
 	uint64_t frames[PMC_MAX_UNWOUND_FRAMES];
 };
@@ -70,7 +70,7 @@ static bool add_frame(struct walk *walk, uint64_t address)
 }
 
 /* As the module does it. Where the chain ends, the caller's address is 0. */
-static bool follow_pointer(const struct pmc_sample_values *copy, struct frame *frame)
+static bool follow_pointer(const struct pmc_sample_values *copy, struct cfi_frame *frame)
 {
 	uint64_t at = frame->regs[FRAME_POINTER], next, ip = 0;
 
@@ -90,9 +90,9 @@ static bool follow_pointer(const struct pmc_sample_values *copy, struct frame *f
 	return true;
 }
 
-static struct frame first_frame(const struct pmc_user_stack *stack)
+static struct cfi_frame first_frame(const struct pmc_user_stack *stack)
 {
-	struct frame frame = { .ip = stack->ip, .interrupted = true };
+	struct cfi_frame frame = { .ip = stack->ip, .interrupted = true };
 
 	for (int i = 0; i < NR_GPRS; i++)
 		frame.regs[i] = stack->gprs[i];
@@ -107,7 +107,7 @@ static struct frame first_frame(const struct pmc_user_stack *stack)
 static bool join_chain(struct walk *walk)
 {
 	const struct pmc_sample_values *copy = &walk->copy;
-	struct frame frame = first_frame(copy->stack);
+	struct cfi_frame frame = first_frame(copy->stack);
 	unsigned int at = walk->sample->mode == PMC_SAMPLE_KERNEL;
 	uint64_t link = copy->stack->link;
 
@@ -129,7 +129,7 @@ static bool join_chain(struct walk *walk)
 /* A JIT's code has no table, and nor has Go's. Both keep frame pointers. */
 static enum cfi_step step(struct walk *walk, struct cfi *cfi, uint64_t offset)
 {
-	struct frame *frame = &walk->frame;
+	struct cfi_frame *frame = &walk->frame;
 	enum cfi_step done = cfi ? cfi_step(cfi, offset, &walk->copy, frame) : CFI_NO_RULE;
 
 	/* Only POWER's stacks end with such an address. An absent page reads so too. */
@@ -145,7 +145,7 @@ static enum cfi_step step(struct walk *walk, struct cfi *cfi, uint64_t offset)
 /* Returns whether it has come to the thread's start. */
 static bool walk_stack(struct walk *walk)
 {
-	struct frame *frame = &walk->frame;
+	struct cfi_frame *frame = &walk->frame;
 
 	for (*frame = first_frame(walk->copy.stack); frame->ip;) {
 		uint64_t address = frame->ip - !frame->interrupted, sp = frame->regs[STACK_POINTER];

@@ -26,7 +26,7 @@ struct pending {
 
 /* Processes that have not changed since a fork have the very same. */
 struct sent_mappings {
-	const struct range_node *key;
+	const void *key; /* their root */
 	struct unwind_job job;
 };
 

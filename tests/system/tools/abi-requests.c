@@ -46,7 +46,7 @@ static void test_shapes(int descriptor)
 		    ATTRS(type, config, { PMC_EVENT_ATTR_FLAGS, 4, 1U << 31 })),
 	   EINVAL);
 	is("an unknown side band",
-	   send_raw(start, ATTRS(fd, key, { PMC_ATTR_SIDE_BAND, 4, 1U << 6 }), ATTRS(type, config)),
+	   send_raw(start, ATTRS(fd, key, { PMC_ATTR_SIDE_BAND, 4, 1U << 8 }), ATTRS(type, config)),
 	   EINVAL);
 	is("a value for no register",
 	   send_raw(start, ATTRS(fd, key),

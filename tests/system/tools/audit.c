@@ -130,7 +130,7 @@ static void check_record(const struct pmc_record *record, int cpu, void *data)
 		check_padding(audit, pmc_text(record), record->nr_values * sizeof(__u64));
 		break;
 	default:
-		expect(audit, record->type <= PMC_RECORD_MEMORY, "a record of type %u",
+		expect(audit, record->type <= PMC_RECORD_INTERRUPT, "a record of type %u",
 		       record->type);
 	}
 	if (audit->also)

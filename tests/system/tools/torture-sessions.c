@@ -74,7 +74,7 @@ static void draw_request(void)
 	}
 	request.key = draw(PMC_KEY_NONE + 1);
 	request.ring_size = PICK(pages) * (uint32_t)sysconf(_SC_PAGESIZE);
-	request.side_band = ONE_IN(2) ? draw(2 * PMC_SIDE_PROGRAM) : 0;
+	request.side_band = ONE_IN(2) ? draw(2 * PMC_SIDE_INTERRUPTS) : 0;
 	request.pmu_mode = ONE_IN(4) ? draw(PMC_PMU_AUTO + 1) : board->mode;
 	if (request.pmu_mode != PMC_PMU_DIRECT && getenv("SLOW_KERNEL"))
 		for (unsigned int i = 0; i < request.nr_events; i++)

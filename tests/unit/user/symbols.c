@@ -382,7 +382,7 @@ TEST(each_pass_over_the_stacks_tells_its_progress)
 		.choice = &(struct profile_filter){ .kind = PROFILE_EXITS },
 		.on_progress = note_stage,
 	};
-	struct weight weight = { .key.frame = HASHMAP_NONE, .samples = 1, .events = 1 };
+	struct weight weight = { .entry.frame = HASHMAP_NONE, .samples = 1, .events = 1 };
 	struct hist hist;
 	struct hashmap tree;
 
@@ -390,7 +390,7 @@ TEST(each_pass_over_the_stacks_tells_its_progress)
 	weight.key.setting = hashmap_add(&profile.settings, &(struct context){ 0 });
 	*(struct weight *)hashmap_get(&profile.weights, &weight.key) = weight;
 	hist_build(&hist, &profile, &(struct query){ { KEY_VM }, .nr_keys = 1 }, 0);
-	tree = calltree_build(&profile, 0);
+	tree = calltree_build(&profile, 0, (struct tree_shape){ 0 });
 	ck_assert_pstr_eq(stages, "sorting, merging");
 	hashmap_free(&tree);
 	hist_free(&hist);

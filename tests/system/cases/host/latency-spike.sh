@@ -25,6 +25,8 @@ end
 
 between "it is late once, by as many microseconds" "$(cat late)" 19000 22000
 is "so there is one dump" "$(echo data.*)" data.1
+pmcread report -i data.1 --latency -p $application 2>err | grep -A1 wait-us | tail -1 >first
+says "whose longest wait is for the culprit" first "^ +(19|2[012])[0-9]{3}\.[0-9] .*  culprit \($culprit\)$"
 dump -i data.1 --type all
 spike=$(grep " switch .* pid=$culprit " lines | awk '/ ran_ns=[0-9]{8}/')
 is "which has one long run of the culprit" "$(echo "$spike" | grep -c ' comm=culprit ')" 1

@@ -30,7 +30,7 @@ END
 # milliseconds COMMAND...: of CPU time, with all its children.
 milliseconds()
 {
-	time -f '%U %S' -o usage "$@" >out 2>err || fail "$*: $(cat err)" >&2
+	command time -f '%U %S' -o usage "$@" >out 2>err || fail "$*: $(cat err)" >&2
 	awk '{ printf "%.0f", 1000 * ($1 + $2) }' usage
 }
 
@@ -42,15 +42,23 @@ reaching_main()
 		END { printf "%.0f", 1000 * whole / all }'
 }
 
-# Of perf's first ten that have a name, in hundredths of a percent.
+# Of perf's first ten that have a name, in hundredths of a percent. perf may give a function
+# several rows.
 largest_difference()
 {
 	of_rows '.[] | "ours|\(.total * 100)|\(.symbol)"' | cat - perf.out | awk -F '|' '
 		$1 == "ours" { ours[$3] += $2; next }
-		sub(/ *\[\.\] /, "", $2) && sub(/ *$/, "", $2) + 1 && $2 !~ /^0x|^0+$|@/ && $2 != "_start" && n++ < 10 {
-			gap = $1 - ours[$2]; gap = gap < 0 ? -gap : gap
-			if (gap >= most) { most = gap; name = $2 } }
-		END { printf "%.0f %s", n < 2 ? 10000 : 100 * most, name }'
+		sub(/ *\[\.\] /, "", $2) && sub(/ *$/, "", $2) + 1 && $2 !~ /^0x|^0+$|@/ && $2 != "_start" {
+			if ($2 in theirs || n++ < 10)
+				theirs[$2] += $1
+		}
+		END {
+			for (each in theirs) {
+				gap = theirs[each] - ours[each]; gap = gap < 0 ? -gap : gap
+				if (gap >= most) { most = gap; name = each }
+			}
+			printf "%.0f %s", n < 2 ? 10000 : 100 * most, name
+		}'
 }
 
 compare()

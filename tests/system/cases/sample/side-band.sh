@@ -102,3 +102,4 @@ is "all that were counted" "$(lines_of vm-exit)" "$(field exits ' domain=guest '
 between "one lasts for as long as the VMM sleeps" \
 	"$(field duration_ns ' vcpu=0 ' | sort -n | tail -1)" 300000000 60000000000
 is "only the last has no end" "$(lines_of vm-exit ' duration_ns=- ')" 2
+[ $reason = hypercall ] || between "on x86, they have their port" "$(lines_of vm-exit ' port=0xe0$')" 96 100

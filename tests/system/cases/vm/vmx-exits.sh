@@ -26,3 +26,7 @@ between "and longer only if the collector gets the CPU" "$(sed -n 5p durations)"
 dump_exits minivm doze=100
 is "a guest that sleeps halts once" "$(vm_exits ' reason=hlt( |$)')" 1
 is "and does no I/O" "$(vm_exits "$IO")" 0
+
+dump_exits minivm exits=7 run
+is "an exit has its port" "$(vm_exits ' port=0xe0$')" 7
+at_least "or its address" "$(vm_exits 'reason=ept-violation .* address=0x[0-9a-f]+$')" 1

@@ -5,6 +5,8 @@
 #include_next <linux/types.h>
 #include <stdbool.h>
 
+#define __user
+
 typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
