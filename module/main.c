@@ -11,7 +11,7 @@
  *
  *   core/       state, rings, accounts, the VM registry, and the choice of counters
  *   perf/       our events in perf, while the PMU is shared
- *   sample/     overflows, PEBS and cpu-clock, and the periods of their samples
+ *   sample/     overflows, PEBS, cpu-clock and tracepoints, and the periods of samples
  *   sideband/   records of tasks, mappings, switches and VM exits
  *   count/      the hooks that find boundaries, what is done there, and multiplexing
  *   session/    sessions, and the engine that gets them counters and applies their events

@@ -30,17 +30,17 @@ _pmcread_options()
 		--per-cgroup -r= --repeat= -d --detailed -x= --field-separator=
 		-j --json-output --topdown" ;;
 	record) echo "$running $targets $sampling -M= --metrics= -I= --interval=
-		-z --zstd -q --quiet --overwrite --latency $guests $watching" ;;
+		-z --zstd -q --quiet --overwrite --latency --off-cpu $guests $watching" ;;
 	report) echo "$targets $choosing $naming $tables $views -i= --input= -g --call-graph
-		--latency --header --no-pager" ;;
+		--latency --off-cpu --header --no-pager" ;;
 	annotate) echo "$targets $choosing $naming -i= --input= --format= --no-pager --objdump=
 		-M= --disassembler-style= -d=" ;;
-	diff) echo "$targets $choosing $naming $tables --no-pager" ;;
+	diff) echo "$targets $choosing $naming $tables --off-cpu --no-pager" ;;
 	top) echo "$running $targets $naming $tables $views -c= --period= -F= --freq=
 		-g --stacks --call-graph= --vm -I= --interval= -d= --delay=
-		-K --hide_kernel_symbols -U --hide_user_symbols" ;;
+		-K --hide_kernel_symbols -U --hide_user_symbols --off-cpu" ;;
 	dump) echo "$running $targets $sampling -i= --input= --type= --format=" ;;
-	export) echo "$targets $choosing $naming $frames --to= -i= --input=" ;;
+	export) echo "$targets $choosing $naming $frames --off-cpu --to= -i= --input=" ;;
 	serve) echo "-e= --event= -M= --metrics= --events-dir= -I= --interval= -i= --input=
 		-o= --output= --textfile= -C= --cpu= -m= --mmap-pages= --pmu= --per-vcpu
 		--listen= --user= $watching" ;;

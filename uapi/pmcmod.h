@@ -26,7 +26,7 @@
 #define PMC_GENL_NAME		"pmcmod"
 #define PMC_ABI_VERSION		1
 
-#define PMC_MAX_SESSIONS	16	/* that run; one of them may sample */
+#define PMC_MAX_SESSIONS	16	/* that run */
 #define PMC_MAX_EVENTS		64	/* of each; and the hardware events of all */
 #define PMC_MAX_TURNS		32
 #define PMC_MAX_TARGETS		1024
@@ -245,7 +245,9 @@ enum pmc_event_attr {
 	 * PMC_MIN_PERIOD to PMC_MAX_PERIOD; or about so many times a second on
 	 * each CPU, with periods from 1 that fit each task. A hardware event needs PMC_PMU_F_SAMPLES. It then has a
 	 * counter of its own in every turn, and its counts are 0. Of the software
-	 * events, one PMC_SW_TIME may sample, by a timer.
+	 * events, one PMC_SW_TIME may sample, by a timer. So may switches, migrations,
+	 * faults and tracepoints, with periods from 1; a frequency is then a period of 1,
+	 * and a tracepoint's counts are 0.
 	 */
 	PMC_EVENT_ATTR_PERIOD,
 	PMC_EVENT_ATTR_FREQUENCY,
@@ -257,6 +259,8 @@ enum pmc_event_attr {
 enum pmc_event_type {
 	PMC_EVENT_SOFTWARE,
 	PMC_EVENT_HARDWARE,
+	/* Its CONFIG is its id in tracefs. Like a switch, it is an event of the host. */
+	PMC_EVENT_TRACEPOINT,
 };
 
 /*
@@ -282,6 +286,8 @@ enum pmc_event_type {
  * perf's :ppp. That may be fixed counter 0 alone, which only the shared mode offers.
  */
 #define PMC_EVENT_F_DISTRIBUTED	(1U << 6)
+/* For a PMC_SW_SWITCHES that samples: only as a task goes to sleep, and no kernel thread. */
+#define PMC_EVENT_F_BLOCKING	(1U << 7)
 
 /* The address of a precise sample. The numbers are those of perf's precise_ip. */
 enum pmc_precision {

@@ -17,8 +17,12 @@ static unsigned int unwind_kernel(struct pt_regs *regs, u64 *frames)
 	unsigned long address;
 	unsigned int n = 0;
 
-	for (unwind_start(&state, current, regs, NULL);
-	     !unwind_done(&state) && n < PMC_MAX_FRAMES; unwind_next_frame(&state)) {
+	/* perf makes up those of a tracepoint, and they have little but the stack pointer. */
+	if (regs->flags & X86_EFLAGS_FIXED)
+		unwind_start(&state, current, regs, NULL);
+	else
+		unwind_start(&state, current, NULL, (void *)regs->sp);
+	for (; !unwind_done(&state) && n < PMC_MAX_FRAMES; unwind_next_frame(&state)) {
 		address = unwind_get_return_address(&state);
 		if (!address)
 			break;

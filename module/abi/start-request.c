@@ -9,10 +9,11 @@
 
 #define PEBS_DETAILS	(PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW | PMC_EVENT_F_DISTRIBUTED)
 #define DETAILS		(PMC_EVENT_F_MEMORY | PEBS_DETAILS)
-#define EVENT_FLAGS	(PMC_EVENT_F_MERGED | PMC_EVENT_F_STACKS | PMC_EVENT_F_PRECISE | DETAILS)
+#define EVENT_FLAGS	(PMC_EVENT_F_MERGED | PMC_EVENT_F_STACKS | PMC_EVENT_F_PRECISE | \
+			 PMC_EVENT_F_BLOCKING | DETAILS)
 
 static const struct nla_policy event_policy[PMC_EVENT_ATTR_FREQUENCY + 1] = {
-	[PMC_EVENT_ATTR_TYPE] = NLA_POLICY_MAX(NLA_U32, PMC_EVENT_HARDWARE),
+	[PMC_EVENT_ATTR_TYPE] = NLA_POLICY_MAX(NLA_U32, PMC_EVENT_TRACEPOINT),
 	[PMC_EVENT_ATTR_CONFIG] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_COUNTERS] = { .type = NLA_U64 },
 	[PMC_EVENT_ATTR_MODES] = NLA_POLICY_RANGE(NLA_U32, 1, PMC_MODE_ALL | PMC_MODE_HYPERVISOR),
@@ -81,7 +82,9 @@ static int check_event(const struct pmc_event *event, struct pmc_error *err)
 	if (event->type == PMC_EVENT_HARDWARE)
 		return 0;
 
-	if (event->config >= PMC_NR_SW_EVENTS)
+	if (event->type == PMC_EVENT_TRACEPOINT && event->config > U16_MAX)
+		return pmc_fail(err, -EINVAL, "there is no tracepoint %llu", event->config);
+	if (event->type == PMC_EVENT_SOFTWARE && event->config >= PMC_NR_SW_EVENTS)
 		return pmc_fail(err, -EINVAL, "there is no software event %llu",
 				event->config);
 	if (event->modes != PMC_MODE_ALL || event->extra)
@@ -90,14 +93,27 @@ static int check_event(const struct pmc_event *event, struct pmc_error *err)
 	return 0;
 }
 
+static bool can_sample(const struct pmc_event *event)
+{
+	const struct pmc_pmu *pmu = pmc_arch_pmu();
+
+	if (event->type == PMC_EVENT_SOFTWARE)
+		return event->config == PMC_SW_TIME || pmc_is_host_event(event->config);
+	return event->type == PMC_EVENT_TRACEPOINT || !pmu->ops || pmu->sampler_ops;
+}
+
 static int check_sampling(const struct pmc_event *event, struct pmc_error *err)
 {
 	const struct pmc_pmu *pmu = pmc_arch_pmu();
-	bool timer = event->type == PMC_EVENT_SOFTWARE;
-	u32 least = timer ? NSEC_PER_SEC / PMC_MAX_SAMPLE_RATE : PMC_MIN_PERIOD;
+	u32 least = pmc_event_is_timer(event) ? NSEC_PER_SEC / PMC_MAX_SAMPLE_RATE :
+		    pmc_event_is_traced(event) ? 1 : PMC_MIN_PERIOD;
 
 	if (event->flags & PMC_EVENT_F_STACKS && !(pmu->flags & PMC_PMU_F_STACKS))
 		return pmc_fail(err, -EOPNOTSUPP, "pmcmod unwinds no stacks on this architecture");
+	if (event->flags & PMC_EVENT_F_BLOCKING &&
+	    (event->type != PMC_EVENT_SOFTWARE || event->config != PMC_SW_SWITCHES ||
+	     !pmc_event_samples(event)))
+		return pmc_fail(err, -EINVAL, "only samples of switches can be those that block");
 	if (!pmc_event_samples(event))
 		return 0;
 	if (event->period && event->frequency)
@@ -108,7 +124,7 @@ static int check_sampling(const struct pmc_event *event, struct pmc_error *err)
 	if (event->frequency > PMC_MAX_SAMPLE_RATE)
 		return pmc_fail(err, -ERANGE, "frequency %u is above the maximum of %u",
 				event->frequency, PMC_MAX_SAMPLE_RATE);
-	if (timer ? event->config != PMC_SW_TIME : pmu->ops && !pmu->sampler_ops)
+	if (!can_sample(event))
 		return pmc_fail(err, -EOPNOTSUPP,
 				"pmcmod cannot sample by that event here; try cpu-clock");
 	return 0;
@@ -142,15 +158,19 @@ static int check_precision(struct pmc_event *event, struct pmc_error *err)
 
 static int count_samplers(struct pmc_config *config, struct pmc_error *err)
 {
-	unsigned int of_type[PMC_EVENT_HARDWARE + 1] = { }, i;
+	unsigned int nr_timers = 0, nr_hardware = 0;
+	const struct pmc_event *event;
 
-	for (i = 0; i < config->nr_events; i++)
-		of_type[config->events[i].type] += pmc_event_samples(&config->events[i]);
-	if (of_type[PMC_EVENT_SOFTWARE] > 1 || of_type[PMC_EVENT_HARDWARE] > PMC_MAX_SAMPLERS)
+	for (event = config->events; event < config->events + config->nr_events; event++) {
+		config->samples |= pmc_event_samples(event);
+		nr_timers += pmc_event_is_timer(event);
+		nr_hardware += event->type == PMC_EVENT_HARDWARE && pmc_event_samples(event);
+	}
+	if (nr_timers > 1 || nr_hardware > PMC_MAX_SAMPLERS)
 		return pmc_fail(err, -ERANGE,
 				"at most one timer and %d hardware events can sample",
 				PMC_MAX_SAMPLERS);
-	config->samples = of_type[PMC_EVENT_SOFTWARE] || of_type[PMC_EVENT_HARDWARE];
+	config->samples_by_pmu = nr_hardware;
 	return 0;
 }
 

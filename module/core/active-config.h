@@ -40,10 +40,12 @@ struct pmc_active_config {
 	u64 counter_mask;
 	u64 wrap_guard_ns;
 	bool shared;			/* the counters are perf's */
-	struct pmc_ksession *sampler;	/* the one that samples, if any */
+	unsigned int nr_sampling;	/* sessions that sample, by whatever */
 	bool splits_guests;		/* some session wants them apart from the host */
+	unsigned int nr_hit_slots;
 	enum pmc_switch_path path;
 	struct cpumask cpus;
+	struct cpumask sampled_cpus;	/* those on which some session samples by the PMU */
 	struct pmc_plan pause;		/* has no counters */
 	struct pmc_mux mux;	/* one empty plan without counters */
 
@@ -60,6 +62,18 @@ struct pmc_active_config {
 static inline bool pmc_active_has_cpu(const struct pmc_active_config *active, unsigned int cpu)
 {
 	return active && cpumask_test_cpu(cpu, &active->cpus);
+}
+
+/* Likewise. */
+static inline bool pmc_active_has_session(const struct pmc_active_config *active,
+					  const struct pmc_ksession *session)
+{
+	unsigned int i;
+
+	for (i = 0; active && i < active->nr_sessions; i++)
+		if (active->sessions[i] == session)
+			return true;
+	return false;
 }
 
 #endif /* PMC_CORE_ACTIVE_CONFIG_H */

@@ -30,10 +30,11 @@ struct pmc_cpu {
 	enum pmc_switch_path vcpu_path;	/* in its place, for a slice that has a vCPU */
 	enum pmc_switch_path path;	/* one of those, or full once a guest's hooks ran */
 	bool shared;
-	bool samples;
+	bool samples;	/* by the PMU */
 	bool batches;
 	bool splits_guests;	/* the configuration's */
 	bool hooked;	/* VM entries and exits have been, since the slice began */
+	u8 nr_hit_slots;	/* the configuration's */
 	bool taken;	/* someone else has programmed the PMU */
 	unsigned long turns;	/* only grows; each configuration has it modulo its own number */
 
@@ -43,7 +44,7 @@ struct pmc_cpu {
 	 */
 	struct pmc_delta delta;	/* of the next two */
 	struct pmc_owner owner;
-	u64 values[PMC_MAX_SLOTS];
+	u64 values[PMC_MAX_HOST_SLOTS];
 	bool waited;		/* some of the waits among them are not 0 */
 	unsigned long minor_faults, major_faults;
 	u64 counters[PMC_MAX_COUNTERS];	/* as it began */
@@ -72,6 +73,7 @@ struct pmc_cpu {
 
 	struct pmc_subscriber other_subs[PMC_MAX_SESSIONS + 1];	/* scratch */
 	call_single_data_t move_call;	/* from the CPU that moves a task to another cgroup */
+	struct perf_event __rcu *hit_events[PMC_MAX_HIT_SLOTS];	/* NULL where a slot is free */
 } ____cacheline_aligned;
 
 /* From the first session's start until the last has given everything back. */
@@ -113,7 +115,7 @@ static inline bool pmc_cpu_taken(void)
 
 static inline bool pmc_samples_here(const struct pmc_active_config *active)
 {
-	return active && active->sampler && pmc_session_here(active->sampler);
+	return active && cpumask_test_cpu(smp_processor_id(), &active->sampled_cpus);
 }
 
 #endif /* PMC_CORE_PERCPU_H */

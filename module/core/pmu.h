@@ -23,6 +23,8 @@ struct pt_regs;
 /* Eight in each cycle at 5 GHz. */
 #define PMC_USUAL_EVENTS_PER_NS 40
 
+struct pmc_ksession;
+
 struct pmc_event {
 	u64 config;
 	u64 counters;
@@ -36,8 +38,10 @@ struct pmc_event {
 	u8 domains;
 	u8 group;
 	u8 flags;
+	u8 hit_slot;	/* of a tracepoint that counts */
 
 	/* Among the events of several sessions. */
+	struct pmc_ksession *session;
 	u8 place;		/* in its own request */
 	bool pinned;		/* its group is in every turn */
 	bool keeps_domains;	/* a further turn is better than losing one */
@@ -50,6 +54,25 @@ struct pmc_event {
 static inline bool pmc_event_samples(const struct pmc_event *event)
 {
 	return event->period || event->frequency;
+}
+
+static inline bool pmc_event_is_timer(const struct pmc_event *event)
+{
+	return event->type == PMC_EVENT_SOFTWARE && event->config == PMC_SW_TIME &&
+	       pmc_event_samples(event);
+}
+
+/* Does it need a perf event that is called each time that it happens? */
+static inline bool pmc_event_is_traced(const struct pmc_event *event)
+{
+	if (event->type == PMC_EVENT_SOFTWARE)
+		return event->config != PMC_SW_TIME && pmc_event_samples(event);
+	return event->type == PMC_EVENT_TRACEPOINT;
+}
+
+static inline bool pmc_event_counts_hits(const struct pmc_event *event)
+{
+	return event->type == PMC_EVENT_TRACEPOINT && !pmc_event_samples(event);
 }
 
 static inline bool pmc_event_is_merged(const struct pmc_event *event)
@@ -83,6 +106,10 @@ static inline u32 pmc_event_granted(const struct pmc_event *event)
 #define PMC_COUNTER_SLOT(i)	(PMC_NR_SW_EVENTS + 3 + (i))
 #define PMC_WAIT_SLOT(i)	PMC_COUNTER_SLOT(PMC_MAX_COUNTERS + (i))
 #define PMC_MAX_SLOTS		PMC_WAIT_SLOT(PMC_MAX_COUNTERS)
+/* The host's go on with the hits of all sessions' tracepoints. */
+#define PMC_MAX_HIT_SLOTS	64
+#define PMC_HIT_SLOT(i)		(PMC_MAX_SLOTS + (i))
+#define PMC_MAX_HOST_SLOTS	PMC_HIT_SLOT(PMC_MAX_HIT_SLOTS)
 
 #define PMC_NO_TWIN		0xff
 
@@ -96,7 +123,8 @@ struct pmc_counter {
 	u8 guest_twin;
 	bool guest_only;
 	u8 flags;	/* of a sampler: its event's */
-	u8 event;	/* and its place in the request */
+	u8 event;	/* its place in the request */
+	struct pmc_ksession *session;	/* and whose that is */
 };
 
 /* How a guest's counts are told from the host's. */

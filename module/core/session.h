@@ -29,6 +29,8 @@ struct pmc_config {
 	struct cpumask cpus;
 	struct pmc_targets *targets;	/* NULL: every task */
 	bool samples;			/* some event does */
+	bool samples_by_pmu;
+	unsigned int nr_hit_slots;	/* up to its tracepoints' last */
 	u32 side_band;			/* PMC_SIDE_* */
 	/* As PMC_ATTR_SAMPLE_RINGS and PMC_ATTR_SIDE_RINGS. */
 	unsigned int first_sample_ring, first_side_ring;
@@ -59,6 +61,7 @@ static inline bool pmc_is_host_event(enum pmc_sw_event event)
 /* Also written in NMI context; sample/output.c keeps the writers apart. */
 struct pmc_sample_ring {
 	struct pmc_ring ring;
+	bool writing;
 	u64 written;
 	u64 lost_full, lost_nested, lost_garbled;
 	u64 frames[PMC_MAX_FRAMES];	/* of the sample that is being written */
@@ -106,6 +109,12 @@ struct pmc_ksession {
 	u64 sequence;
 	u64 start_time;		/* the time of its first CPUs' markers 0 */
 	u64 stop_time;		/* the time of all markers after a stop */
+
+	/* These are NULL unless it has such events. */
+	struct pmc_sampling_cpu __percpu *samplers;
+	struct pmc_cpu_clock __percpu *clocks;
+	struct pmc_trace_cpu __percpu *trace_cpus;
+	struct perf_event *held_events[PMC_MAX_EVENTS];
 
 	struct list_head node;	/* in pmc_engine.sessions */
 	const struct cred *cred;	/* of whoever opened it */

@@ -6,6 +6,9 @@
 
 #include "tracepoint.h"
 
+/* So a count of sched_switch itself goes to the task that leaves. */
+#define AFTER_OTHERS	(TRACEPOINT_DEFAULT_PRIO - 1)
+
 struct tracepoint_search {
 	const char *name;
 	struct tracepoint *found;
@@ -42,7 +45,7 @@ int pmc_probes_attach(struct pmc_probe *probes, struct module *module)
 		tracepoint = probe->tracepoint ? NULL : find(probe->name, module);
 		if (!tracepoint)
 			continue;
-		ret = tracepoint_probe_register(tracepoint, probe->func, NULL);
+		ret = tracepoint_probe_register_prio(tracepoint, probe->func, NULL, AFTER_OTHERS);
 		if (ret) {
 			pmc_probes_detach(probes, module);
 			return ret;

@@ -202,25 +202,14 @@ void pmc_cpu_yield(void)
 	local_irq_restore(flags);
 }
 
-static void set_sampling(struct pmc_cpu *c, const struct pmc_active_config *active)
-{
-	bool samples = pmc_samples_here(active);
-
-	if (samples && !c->samples)
-		pmc_sample_start_timers();
-	else if (!samples && c->samples)
-		pmc_sample_stop_timers();
-	c->samples = samples;
-	c->batches = samples && active->claim.ops && !active->shared && pmc_engine.batches;
-}
-
 /* From a boundary on, this CPU counts by @active; if that is NULL, not at all. */
 void pmc_cpu_apply(const struct pmc_active_config *active)
 {
 	struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
+	const struct pmc_active_config *old = pmc_cpu_active();
 	bool fresh = !c->plan;
 
-	if (pmc_cpu_active() == active)
+	if (old == active)
 		return;
 	if (!fresh) {
 		pmc_timer_stop();
@@ -228,7 +217,9 @@ void pmc_cpu_apply(const struct pmc_active_config *active)
 		end_turn(c);
 	}
 	c->taken = false;
-	set_sampling(c, active);
+	c->nr_hit_slots = active ? active->nr_hit_slots : 0;
+	c->samples = pmc_sample_apply(old, active);
+	c->batches = c->samples && active->claim.ops && !active->shared && pmc_engine.batches;
 	if (!active) {
 		WRITE_ONCE(c->plan, NULL);
 		c->splits_guests = false;

@@ -5,6 +5,7 @@
  * A slice runs from one boundary to the next and has one owner, who is named
  * as it begins.
  */
+#include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 
 #include "module/core/compat.h"
@@ -69,6 +70,21 @@ static __always_inline bool read_counters(struct pmc_cpu *c)
 	return !upper_32_bits(read_deltas(c));
 }
 
+/* The events are ours alone. An NMI may add to a count meanwhile. */
+static noinline void take_hits(struct pmc_cpu *c)
+{
+	unsigned int i;
+
+	for (i = 0; i < c->nr_hit_slots; i++) {
+		struct perf_event *event = rcu_dereference_sched(c->hit_events[i]);
+		u64 n = event ? local64_read(&event->count) : 0;
+
+		if (n)
+			local64_sub(n, &event->count);
+		c->values[PMC_HIT_SLOT(i)] = n;
+	}
+}
+
 /* The clock and the counters have been read. */
 static __always_inline void charge_slice(struct pmc_cpu *c, enum slice_end end, bool plain)
 {
@@ -81,6 +97,8 @@ static __always_inline void charge_slice(struct pmc_cpu *c, enum slice_end end, 
 	values[PMC_SW_MAJOR_FAULTS] = task->maj_flt - c->major_faults;
 	values[PMC_SW_FAULTS] = values[PMC_SW_MINOR_FAULTS] + values[PMC_SW_MAJOR_FAULTS];
 
+	if (unlikely(c->nr_hit_slots))
+		take_hits(c);
 	if (unlikely(!plain))
 		pmc_find_waits(c);
 	if (c->vcpu || c->guest_ns)
@@ -239,7 +257,7 @@ void pmc_cpu_update_owner(void)
 /* @task is not running; the CPU that moves it keeps the count. */
 void pmc_cpu_migration(struct task_struct *task)
 {
-	static const u64 one[PMC_MAX_SLOTS] = { [PMC_SW_MIGRATIONS] = 1 };
+	static const u64 one[PMC_MAX_HOST_SLOTS] = { [PMC_SW_MIGRATIONS] = 1 };
 	const struct pmc_cpu *c = this_cpu_ptr(pmc_cpus);
 	struct pmc_owner owner = { .vcpu = PMC_NO_VCPU };
 	struct pmc_delta delta = { .owner = &owner, .task = task, .values = one };

@@ -58,10 +58,20 @@ static struct perf_event *open(const struct pmc_active_config *active, struct pe
 	return event;
 }
 
-/* @sampled is NULL for one that only counts. */
+/*
+ * perf would steer a frequency for the CPU as a whole, and slowly. A CPU that is only
+ * another session's has the sampler too, so that all have the same places.
+ */
+static u32 first_period(const struct pmc_counter *sampler, unsigned int cpu)
+{
+	const struct pmc_config *config = &sampler->session->config;
+	u32 period = config->events[sampler->event].period;
+
+	return period && cpumask_test_cpu(cpu, &config->cpus) ? period : PMC_MAX_PERIOD;
+}
+
 static int create(const struct pmc_active_config *active, struct perf_event **out,
-		  const struct pmc_counter *counter, const struct pmc_event *sampled,
-		  unsigned int cpu)
+		  const struct pmc_counter *counter, unsigned int cpu)
 {
 	const struct pmc_pmu_ops *ops = pmc_engine.pmu->ops;
 	struct perf_event_attr attr = {
@@ -70,9 +80,8 @@ static int create(const struct pmc_active_config *active, struct perf_event **ou
 	};
 	struct perf_event *event;
 
-	if (sampled) {
-		/* perf would steer a frequency for the CPU as a whole, and slowly. */
-		attr.sample_period = sampled->period ?: PMC_MAX_PERIOD;
+	if (counter->session) {
+		attr.sample_period = first_period(counter, cpu);
 		attr.sample_type = PERF_SAMPLE_PERIOD;
 	}
 	ops->perf_attr(counter, &attr);
@@ -97,7 +106,7 @@ int pmc_perf_create_counters(const struct pmc_plan *plan, unsigned int cpu)
 	int ret = 0;
 
 	for (i = 0; !ret && i < plan->nr_counters; i++)
-		ret = create(plan->active, &events[i], &plan->counters[i], NULL, cpu);
+		ret = create(plan->active, &events[i], &plan->counters[i], cpu);
 	return ret;
 }
 
@@ -112,8 +121,7 @@ int pmc_perf_create(const struct pmc_active_config *active, unsigned int cpu)
 	for (i = 0; !ret && i < mux->nr_turns; i++)
 		ret = pmc_perf_create_counters(&mux->plans[i], cpu);
 	for (i = 0; !ret && i < pmc_perf_nr_samplers(&mux->plans[0], cpu); i++)
-		ret = create(active, &pmc_perf_set(active, cpu)->samplers[i], &samplers[i],
-			     &active->sampler->config.events[samplers[i].event], cpu);
+		ret = create(active, &pmc_perf_set(active, cpu)->samplers[i], &samplers[i], cpu);
 	return ret;
 }
 

@@ -73,10 +73,7 @@ static inline struct pmc_perf_set *pmc_perf_set(const struct pmc_active_config *
 
 static inline unsigned int pmc_perf_nr_samplers(const struct pmc_plan *plan, unsigned int cpu)
 {
-	const struct pmc_ksession *sampler = plan->active->sampler;
-
-	return sampler && cpumask_test_cpu(cpu, &sampler->config.cpus) ?
-	       pmc_nr_all_samplers(plan) : 0;
+	return cpumask_test_cpu(cpu, &plan->active->sampled_cpus) ? pmc_nr_all_samplers(plan) : 0;
 }
 
 static inline unsigned int pmc_perf_nr_events(const struct pmc_plan *plan, unsigned int cpu)

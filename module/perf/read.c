@@ -85,7 +85,7 @@ static void read(const struct pmc_plan *plan, u64 *values)
 		values[i] = count_of(reading[i].event, plan->hardware_mask);
 }
 
-/* A CPU that is not the sampling session's has no samplers. */
+/* A CPU on which no session samples has no samplers. */
 static void start(const struct pmc_plan *plan, u64 *values)
 {
 	struct pmc_perf_reading *reading = this_cpu_ptr(pmc_perf_cpus)->readings;

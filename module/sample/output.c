@@ -2,11 +2,10 @@
 /*
  * From an interrupt to a sample in the ring. Takes no lock.
  *
- * The ring has one writer at a time. Only an NMI can come upon another, and its
- * sample is then counted as lost.
+ * The ring has one writer at a time. Only an NMI, or a tracepoint in what this calls,
+ * can come upon another, and its sample is then counted as lost.
  */
 #include <linux/kvm_host.h>
-#include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
 
@@ -17,21 +16,19 @@
 #include "output.h"
 #include "stack-copy.h"
 
-static DEFINE_PER_CPU(bool, writing);
-
-static bool begin_writing(void)
+static bool begin_writing(struct pmc_sample_ring *out)
 {
-	if (this_cpu_read(writing))
+	if (READ_ONCE(out->writing))
 		return false;
-	this_cpu_write(writing, true);
+	WRITE_ONCE(out->writing, true);
 	barrier();	/* an NMI sees the flag before anything is written */
 	return true;
 }
 
-static void end_writing(void)
+static void end_writing(struct pmc_sample_ring *out)
 {
 	barrier();	/* and until all is written */
-	this_cpu_write(writing, false);
+	WRITE_ONCE(out->writing, false);
 }
 
 static const struct pmc_event *event_of(const struct pmc_overflow *ovf)
@@ -305,7 +302,7 @@ static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sampl
 
 	if (!is_wanted(ovf, sample))
 		return;
-	if (!begin_writing()) {
+	if (!begin_writing(out)) {
 		out->lost_nested++;
 		return;
 	}
@@ -314,7 +311,7 @@ static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sampl
 	if (has_stack(ovf, sample))
 		unwind(ovf, sample, out->frames, &stack);
 	write(out, sample, sdata, &stack);
-	end_writing();
+	end_writing(out);
 }
 
 /* With a field left out, the compiler would clear a copy on the stack first. */
@@ -360,7 +357,7 @@ void pmc_output_sample(const struct pmc_overflow *ovf)
 	struct pmc_sample_ring *out = this_ring(ovf->session);
 	struct pmc_record_sample *sample;
 
-	if (!is_plain(ovf) || !pmc_session_targets(ovf->session, current) || !begin_writing()) {
+	if (!is_plain(ovf) || !pmc_session_targets(ovf->session, current) || !begin_writing(out)) {
 		output_any(ovf);
 		return;
 	}
@@ -372,7 +369,7 @@ void pmc_output_sample(const struct pmc_overflow *ovf)
 		sample->ip = instruction_pointer(ovf->regs);
 		pmc_ring_commit(&out->ring, sizeof(*sample));
 	}
-	end_writing();
+	end_writing(out);
 }
 
 /* Of the current task, where the PMU says. */
@@ -445,7 +442,7 @@ static size_t post_batch(const struct pmc_overflow *ovf, const struct pmc_batch_
 	header->nr_values = hweight16(header->misc);
 	header->size = sizeof(like) + header->nr_values * sizeof(u64);
 	like.flags = PMC_SAMPLE_EXACT;
-	if (!is_wanted(ovf, &like) || !begin_writing())
+	if (!is_wanted(ovf, &like) || !begin_writing(out))
 		return 0;
 
 	place = pmc_ring_reserve(&out->ring, header->size, 0);
@@ -455,7 +452,7 @@ static size_t post_batch(const struct pmc_overflow *ovf, const struct pmc_batch_
 		out->written += done;
 		pmc_ring_commit(&out->ring, done * header->size);
 	}
-	end_writing();
+	end_writing(out);
 	return done;
 }
 
@@ -501,9 +498,10 @@ void pmc_output_throttle(struct pmc_ksession *session, unsigned int index, u32 f
 		.event = index,
 		.factor = factor,
 	};
+	struct pmc_sample_ring *out = this_ring(session);
 
-	if (!begin_writing())
+	if (!begin_writing(out))
 		return;
-	pmc_ring_post(&this_ring(session)->ring, &record.header, 0);
-	end_writing();
+	pmc_ring_post(&out->ring, &record.header, 0);
+	end_writing(out);
 }

@@ -38,7 +38,7 @@ static __always_inline void overflowed(struct pmc_sampling_cpu *c, unsigned int 
 	pmc_sampler_load(c, c->plan, i);
 	cost_ns = pmc_throttle_needs_cost(&c->window) ? pmc_time_since(now) : 0;
 	if (pmc_period_throttle(p, &c->window, 1, armed_ns, cost_ns))
-		pmc_output_throttle(pmc_sampling.session, sampler->event, p->factor);
+		pmc_output_throttle(c->session, sampler->event, p->factor);
 }
 
 static __always_inline unsigned int serve(struct pmc_sampling_cpu *c, struct pt_regs *regs)
@@ -120,16 +120,19 @@ void pmc_disarm_direct(struct pmc_sampling_cpu *c)
 		pmc_sample_without_address(c, c->plan, i);
 }
 
-int pmc_sampling_request_pmi(const struct pmc_plan *plan, struct pmc_error *err)
+int pmc_sampling_request_pmi(struct pmc_ksession *session, const struct pmc_plan *plan,
+			     struct pmc_error *err)
 {
-	int ret = plan->nr_batched ? pmc_batches_init(pmc_sampling.session, plan, err) : 0;
+	int ret = plan->nr_batched ? pmc_batches_init(session, plan, err) : 0;
 
 	if (ret)
 		return ret;
 	pmc_sampling.ops = pmc_engine.pmu->sampler_ops;
 	ret = pmc_sampling.ops->request_pmi ? pmc_sampling.ops->request_pmi() : 0;
-	if (!ret)
+	if (!ret) {
+		WRITE_ONCE(pmc_sampling.cpus, session->samplers);
 		return 0;
+	}
 	pmc_sampling.ops = NULL;
 	pmc_batches_exit();
 	return pmc_fail(err, ret, "cannot take the PMU's interrupt (error %d)", ret);
@@ -159,5 +162,6 @@ void pmc_sampling_free_pmi(void)
 		pmc_sampling.ops->free_pmi();
 	}
 	pmc_batches_exit();
+	WRITE_ONCE(pmc_sampling.cpus, NULL);
 	pmc_sampling.ops = NULL;
 }

@@ -4,7 +4,6 @@
  * that follows a frequency is loaded from here, for each task apart.
  */
 #include "module/core/compat.h"
-#include "module/perf/read.h"
 #include "state.h"
 
 #define NOT_DUE		0
@@ -16,7 +15,7 @@
  */
 void pmc_load_shared(struct pmc_sampling_cpu *c, unsigned int i, u32 left)
 {
-	struct perf_event *event = pmc_perf_sampler(c->shared, i);
+	struct perf_event *event = pmc_shared_event(c, i);
 	/* While they are armed, only perf's interrupt comes here. */
 	u64 due = pmc_perf_load(event, left, c->armed);
 
@@ -29,7 +28,7 @@ void pmc_load_shared(struct pmc_sampling_cpu *c, unsigned int i, u32 left)
  */
 static s32 left_of(const struct pmc_sampling_cpu *c, unsigned int i)
 {
-	return c->due[i] - pmc_perf_count(c->shared, i);
+	return c->due[i] - pmc_perf_count(c->shared, c->places[i]);
 }
 
 /*
@@ -42,9 +41,8 @@ static void back_off(struct perf_event *event)
 }
 
 /* In perf's interrupt. Returns the events that the sample stands for, or 0 if it is none. */
-static u64 end_period(struct perf_event *event, u64 now)
+static u64 end_period(struct pmc_sampling_cpu *c, struct perf_event *event, u64 now)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 	unsigned int i;
 	u64 weight;
 	s64 left;
@@ -54,13 +52,13 @@ static u64 end_period(struct perf_event *event, u64 now)
 		return 0;
 	}
 	for (i = 0; i < c->periods.n; i++) {
-		if (pmc_perf_sampler(c->shared, i) != event)
+		if (pmc_shared_event(c, i) != event)
 			continue;
 		left = 0;
 		if (c->due[i] != NOT_DUE)
 			left = min(left_of(c, i), 0);
 		/* A batched one records the event after its overflow, and does not count that. */
-		if (i >= c->shared->nr_samplers)
+		if (c->places[i] >= c->shared->nr_samplers)
 			left--;
 		weight = pmc_period_next(&c->periods.of[i], left, now - c->periods.off_ns);
 		pmc_load_shared(c, i, c->periods.of[i].left);
@@ -74,21 +72,21 @@ static u64 end_period(struct perf_event *event, u64 now)
 /*
  * In NMI context. A fixed period samples every task, and pmc_output_sample() keeps the
  * targets'. A CPU may have the events of one configuration for a moment while it has
- * another, but never those of another sampling session.
+ * another, but a session's state outlasts its events.
  */
 void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data *data,
 			      struct pt_regs *regs)
 {
 	const struct pmc_counter *sampler = event->overflow_handler_context;
-	const struct pmc_active_config *active = pmc_cpu_active();
+	struct pmc_sampling_cpu *c = this_cpu_ptr(sampler->session->samplers);
 	struct pmc_sample_data sdata;
 	enum pmc_location location;
 	struct pmc_overflow ovf;
 
-	if (!pmc_samples_here(active))
+	if (!READ_ONCE(c->on))
 		return;
 	ovf = (struct pmc_overflow) {
-		active->sampler, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
+		c->session, sampler->event, data->period, ktime_get_mono_fast_ns(), regs
 	};
 	/* Then @regs are a mix of the record's and the interrupt's. */
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
@@ -96,7 +94,7 @@ void pmc_sample_perf_overflow(struct perf_event *event, struct perf_sample_data 
 		ovf.chain = pmc_sample_flags(data) & PERF_SAMPLE_CALLCHAIN ? data->callchain : NULL;
 	}
 	if (ovf.session->config.events[ovf.event].frequency)
-		ovf.period = end_period(event, ovf.time);
+		ovf.period = end_period(c, event, ovf.time);
 
 	location = ovf.period ? pmc_engine.pmu->ops->perf_locate(sampler, data, regs, &sdata) :
 				PMC_NO_SAMPLE;

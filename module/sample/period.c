@@ -187,11 +187,11 @@ u64 pmc_period_guest_run(struct pmc_period *p, u32 events, u64 ns, u64 now)
 bool pmc_period_end_window(struct pmc_period *p, struct pmc_throttle_window *window, u64 now)
 {
 	u64 least = max_t(u64, (u64)window->samples * PMC_MIN_INTERVAL_NS,
-			  PMC_CPU_SHARE * window->cost_ns);
+			  PMC_CPU_SHARE * window->cost_ns) * (1 + window->others);
 	u64 length = now - window->start, min_period = PMC_CPU_SHARE * p->skid;
 	u32 factor = p->factor, period = period_of(p);
 
-	*window = (struct pmc_throttle_window) { .start = now };
+	*window = (struct pmc_throttle_window) { .start = now, .others = window->others };
 
 	if ((length < least || period < min_period) && period < PMC_MAX_PERIOD &&
 	    interval_of(p) < NS_PER_SECOND)
@@ -201,17 +201,13 @@ bool pmc_period_end_window(struct pmc_period *p, struct pmc_throttle_window *win
 	return p->factor != factor;
 }
 
-void pmc_periods_init(struct pmc_periods *periods, const struct pmc_plan *plan,
-		      const struct pmc_event *events, u32 seed)
+/* For each sampler, in their order. */
+void pmc_periods_init(struct pmc_periods *periods, unsigned int i, const struct pmc_event *event,
+		      u32 seed)
 {
-	unsigned int i;
-
-	for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
-		pmc_period_init(&periods->of[i], &events[plan->samplers[i].event],
-				seed + (i << 29));
-		if (periods->of[i].interval_ns)
-			periods->n = i + 1;
-	}
+	pmc_period_init(&periods->of[i], event, seed);
+	if (periods->of[i].interval_ns)
+		periods->n = i + 1;
 }
 
 /* Has an event grown so rare that its period might never end? */

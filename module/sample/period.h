@@ -33,7 +33,7 @@ struct pmc_task_periods {
 	u32 bases[PMC_MAX_SAMPLERS];
 };
 
-/* A CPU's samplers, in their plan's order. */
+/* A session's samplers on one CPU, in their plan's order. */
 struct pmc_periods {
 	struct pmc_period of[PMC_MAX_SAMPLERS];
 	u64 off_ns;		/* in all; their clock stands still for it */
@@ -48,6 +48,7 @@ struct pmc_throttle_window {
 	u64 start;
 	u64 cost_ns;
 	unsigned int samples;
+	unsigned int others;	/* sessions that sample too, and have equal shares */
 };
 
 void pmc_period_init(struct pmc_period *p, const struct pmc_event *event, u32 seed);
@@ -55,8 +56,8 @@ u64 pmc_period_next(struct pmc_period *p, s64 left, u64 now);
 u64 pmc_period_guest_run(struct pmc_period *p, u32 events, u64 ns, u64 now);
 bool pmc_period_end_window(struct pmc_period *p, struct pmc_throttle_window *window, u64 now);
 
-void pmc_periods_init(struct pmc_periods *periods, const struct pmc_plan *plan,
-		      const struct pmc_event *events, u32 seed);
+void pmc_periods_init(struct pmc_periods *periods, unsigned int i, const struct pmc_event *event,
+		      u32 seed);
 bool pmc_periods_overdue(const struct pmc_periods *periods, u64 now);
 bool pmc_periods_keep_for(struct pmc_periods *periods, u32 tid, u64 wall_ns);
 /* These two are for samplers that are off. */

@@ -8,12 +8,18 @@
 
 #include "module/core/alloc.h"
 #include "module/core/compat.h"
-#include "module/perf/read.h"
 #include "batch.h"
+#include "cpu-clock.h"
 #include "state.h"
+#include "trace-events.h"
 
 /* The timer wheel adds a tick to what it is asked for. */
 #define REVIEW_MS	4
+
+/* Of the sessions that sample by this CPU's PMU. */
+static DEFINE_PER_CPU(struct pmc_sampling_cpu *, first_here);
+
+#define for_each_here(c) for ((c) = __this_cpu_read(first_here); (c); (c) = (c)->next)
 
 static void disarm(struct pmc_sampling_cpu *c)
 {
@@ -86,14 +92,11 @@ static bool is_stuck(struct pmc_sampling_cpu *c)
 	return data_race(pmc_shared_is_stuck(c));
 }
 
-/* At a switch, or when the current task may have become a target. */
-void pmc_sample_switch_to(const struct task_struct *next)
+static void switch_to_task(struct pmc_sampling_cpu *c, const struct task_struct *next)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
-
 	if (!c->plan && !c->shared)
 		return;
-	if (!pmc_session_targets(pmc_sampling.session, next)) {
+	if (!pmc_session_targets(c->session, next)) {
 		disarm(c);
 	} else if (needs_own_periods(c, next)) {
 		disarm(c);
@@ -103,6 +106,15 @@ void pmc_sample_switch_to(const struct task_struct *next)
 		arm_for_target(c);
 	}
 	pmc_sample_scrub();
+}
+
+/* At a switch, or when the current task may have become a target. */
+void pmc_sample_switch_to(const struct task_struct *next)
+{
+	struct pmc_sampling_cpu *c;
+
+	for_each_here(c)
+		switch_to_task(c, next);
 }
 
 /* A deferrable timer: it wakes no CPU, and adds no interrupt to the kernel's tick. */
@@ -121,13 +133,24 @@ static void review_periods(struct timer_list *timer)
 	local_irq_restore(flags);
 }
 
-/* Loaded before the NMI can look at them, lest an old value pass for an overflow. */
-void pmc_sample_begin_turn(const struct pmc_plan *plan)
+/* Returns how many of @plan's samplers are @session's. They keep their order in every plan. */
+static unsigned int find_places(const struct pmc_plan *plan, const struct pmc_ksession *session,
+				u8 *places)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
+	unsigned int i, n = 0;
+
+	for (i = 0; i < pmc_nr_all_samplers(plan); i++)
+		if (plan->samplers[i].session == session)
+			places[n++] = i;
+	return n;
+}
+
+/* Loaded before the NMI can look at them, lest an old value pass for an overflow. */
+static void begin_turn(struct pmc_sampling_cpu *c, const struct pmc_plan *plan)
+{
 	unsigned int i;
 
-	if (!pmc_nr_all_samplers(plan))
+	if (!find_places(plan, c->session, c->places))
 		return;
 	if (plan->active->shared) {
 		c->shared = plan;
@@ -139,7 +162,15 @@ void pmc_sample_begin_turn(const struct pmc_plan *plan)
 			pmc_batch_attach(plan, &c->periods);
 		WRITE_ONCE(c->plan, plan);
 	}
-	pmc_sample_switch_to(current);
+	switch_to_task(c, current);
+}
+
+void pmc_sample_begin_turn(const struct pmc_plan *plan)
+{
+	struct pmc_sampling_cpu *c;
+
+	for_each_here(c)
+		begin_turn(c, plan);
 }
 
 static void detach(struct pmc_sampling_cpu *c, bool intact)
@@ -152,10 +183,8 @@ static void detach(struct pmc_sampling_cpu *c, bool intact)
 	pmc_sampling.ops->detach(plan);
 }
 
-/* If someone else has programmed a sampler, or perf's PMU is @taken, this gives them all up. */
-bool pmc_sample_intact(bool taken)
+static bool is_intact(struct pmc_sampling_cpu *c, bool taken)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 	unsigned int i;
 
 	if (c->shared ? !taken : !c->plan || pmc_sampling.ops->intact(c->plan))
@@ -166,7 +195,7 @@ bool pmc_sample_intact(bool taken)
 	barrier();	/* the NMI has no use for perf's plan any more */
 	for (i = 0; c->shared && i < c->periods.n; i++)
 		if (c->periods.of[i].interval_ns)
-			pmc_perf_sampler(c->shared, i)->hw.sample_period = PMC_MAX_PERIOD;
+			pmc_shared_event(c, i)->hw.sample_period = PMC_MAX_PERIOD;
 	c->shared = NULL;
 	if (!c->plan)
 		return false;
@@ -175,38 +204,54 @@ bool pmc_sample_intact(bool taken)
 	return false;
 }
 
+/* If someone else has programmed a sampler, or perf's PMU is @taken, this gives them all up. */
+bool pmc_sample_intact(bool taken)
+{
+	struct pmc_sampling_cpu *c;
+	bool intact = true;
+
+	for_each_here(c)
+		intact &= is_intact(c, taken);
+	return intact;
+}
+
 void pmc_sample_end_turn(void)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
+	struct pmc_sampling_cpu *c;
 
-	disarm(c);
-	if (c->plan)
-		detach(c, true);
-	c->shared = NULL;
+	for_each_here(c) {
+		disarm(c);
+		if (c->plan)
+			detach(c, true);
+		c->shared = NULL;
+	}
 }
 
 /* Empties the buffers, and reviews the periods on a CPU that has no tick. */
 void pmc_sample_checkpoint(void)
 {
-	disarm(this_cpu_ptr(pmc_sampling.cpus));
-	pmc_sample_switch_to(current);
+	struct pmc_sampling_cpu *c;
+
+	for_each_here(c) {
+		disarm(c);
+		switch_to_task(c, current);
+	}
 }
 
-/* A guest that is counted apart cannot be interrupted, so its runs are the samples. */
-void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run,
-			  const struct pmc_sample_data *end)
+static void guest_ran(struct pmc_sampling_cpu *c, const struct pmc_owner *owner,
+		      const struct pmc_guest_run *run, const struct pmc_sample_data *end)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
 	struct pmc_periods *periods = &c->guest_periods;
-	unsigned int i;
+	u8 places[PMC_MAX_SAMPLERS];
+	unsigned int n = find_places(run->plan, c->session, places), i;
 
 	if (periods->n && owner->tid != periods->tid &&
 	    !pmc_periods_keep_for(periods, owner->tid, coarse_ns()))
 		pmc_periods_switch_to(periods, owner->tid, c->guest_ns);
 	c->guest_ns += run->ns;
-	for (i = 0; i < run->plan->nr_samplers; i++) {
-		const struct pmc_counter *sampler = &run->plan->samplers[i];
-		struct pmc_overflow ovf = { pmc_sampling.session, sampler->event };
+	for (i = 0; i < n; i++) {
+		const struct pmc_counter *sampler = &run->plan->samplers[places[i]];
+		struct pmc_overflow ovf = { c->session, sampler->event };
 
 		ovf.period = pmc_period_guest_run(&periods->of[i], run->counts[sampler->index],
 						  run->ns, c->guest_ns);
@@ -217,64 +262,104 @@ void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_
 	}
 }
 
-void pmc_sample_start_timers(void)
+/* A guest that is counted apart cannot be interrupted, so its runs are the samples. */
+void pmc_sample_guest_ran(const struct pmc_owner *owner, const struct pmc_guest_run *run,
+			  const struct pmc_sample_data *end)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
+	struct pmc_ksession *session;
 
-	if (pmc_sampling.timer_event != PMC_NO_TIMER)
-		hrtimer_start(&c->timer, c->timer_period.weight, HRTIMER_MODE_REL_PINNED_HARD);
+	pmc_for_each_session(session, run->plan->active)
+		if (session->samplers && pmc_session_here(session))
+			guest_ran(this_cpu_ptr(session->samplers), owner, run, end);
+}
+
+static void start(struct pmc_ksession *session, unsigned int nr_sampling)
+{
+	struct pmc_sampling_cpu *c;
+
+	pmc_trace_events_switch(session, true);
+	pmc_cpu_clock_start(session, nr_sampling);
+	if (!session->samplers)
+		return;
+
+	c = this_cpu_ptr(session->samplers);
+	c->next = __this_cpu_read(first_here);
+	__this_cpu_write(first_here, c);
+	c->window.others = nr_sampling - 1;
+	WRITE_ONCE(c->on, true);
 	c->reviews = c->periods.n && !tick_nohz_full_cpu(smp_processor_id());
 	if (c->reviews)
 		mod_timer(&c->review, jiffies);
 }
 
-/* Both are pinned here, where interrupts are off. Only the second's handler may have begun. */
-void pmc_sample_stop_timers(void)
+/* The review's timer is pinned here, where interrupts are off. Its handler may have begun. */
+static void stop(struct pmc_ksession *session)
 {
-	struct pmc_sampling_cpu *c = this_cpu_ptr(pmc_sampling.cpus);
+	struct pmc_sampling_cpu *c;
 
-	hrtimer_try_to_cancel(&c->timer);
+	pmc_trace_events_switch(session, false);
+	pmc_cpu_clock_stop(session);
+	if (!session->samplers)
+		return;
+
+	c = this_cpu_ptr(session->samplers);
+	WRITE_ONCE(c->on, false);
 	c->reviews = false;
 	timer_delete(&c->review);
 }
 
-static void init_cpu(struct pmc_sampling_cpu *c, const struct pmc_event *events,
-		     const struct pmc_plan *plan)
+/* Between two turns. Either may be NULL. Returns true if any session samples by the PMU here. */
+bool pmc_sample_apply(const struct pmc_active_config *old, const struct pmc_active_config *active)
 {
-	c->ovf.session = pmc_sampling.session;
-	pmc_periods_init(&c->periods, plan, events, get_random_u32());
-	pmc_periods_init(&c->guest_periods, plan, events, get_random_u32());
-	timer_setup(&c->review, review_periods, TIMER_PINNED | TIMER_DEFERRABLE);
-	pmc_cpu_clock_init(c, events);
+	unsigned int i;
+
+	__this_cpu_write(first_here, NULL);
+	for (i = 0; old && i < old->nr_sessions; i++)
+		if (!pmc_active_has_session(active, old->sessions[i]))
+			stop(old->sessions[i]);
+	for (i = 0; active && i < active->nr_sessions; i++)
+		if (pmc_session_here(active->sessions[i]))
+			start(active->sessions[i], active->nr_sampling);
+	return __this_cpu_read(first_here);
 }
 
-/* Any later configuration has the same samplers in the same order. */
-int pmc_sampling_init(const struct pmc_active_config *active, struct pmc_error *err)
+static void init_cpu(struct pmc_sampling_cpu *c, struct pmc_ksession *session,
+		     const struct pmc_plan *plan)
 {
-	struct pmc_sampling_cpu __percpu *cpus = pmc_alloc_percpu(struct pmc_sampling_cpu);
-	const struct pmc_config *config = &active->sampler->config;
+	unsigned int n = find_places(plan, session, c->places), i;
+
+	c->session = session;
+	c->ovf.session = session;
+	for (i = 0; i < n; i++) {
+		const struct pmc_event *event =
+			&session->config.events[plan->samplers[c->places[i]].event];
+
+		pmc_periods_init(&c->periods, i, event, get_random_u32());
+		pmc_periods_init(&c->guest_periods, i, event, get_random_u32());
+	}
+	timer_setup(&c->review, review_periods, TIMER_PINNED | TIMER_DEFERRABLE);
+}
+
+/* @session is the newest of @active. It has no samplers if it has been refused the PMU. */
+int pmc_sampling_init(struct pmc_ksession *session, const struct pmc_active_config *active,
+		      struct pmc_error *err)
+{
 	const struct pmc_plan *plan = &active->mux.plans[0];
-	unsigned int i;
+	u8 places[PMC_MAX_SAMPLERS];
+	unsigned int cpu;
 	int ret;
 
-	if (!cpus)
-		return pmc_fail(err, -ENOMEM, "no memory for the samplers");
-	pmc_sampling.session = active->sampler;
-	pmc_sampling.scrub = pmc_nr_all_samplers(plan) ? pmc_engine.pmu->sampler_ops->scrub : NULL;
-	pmc_sampling.timer_event = PMC_NO_TIMER;
-	for (i = 0; i < config->nr_events; i++)
-		if (pmc_event_samples(&config->events[i]) &&
-		    config->events[i].type == PMC_EVENT_SOFTWARE)
-			pmc_sampling.timer_event = i;
-	for_each_possible_cpu(i)
-		init_cpu(per_cpu_ptr(cpus, i), config->events, plan);
-	WRITE_ONCE(pmc_sampling.cpus, cpus);
-
-	if (!pmc_nr_all_samplers(plan) || active->shared)
+	if (!find_places(plan, session, places))
 		return 0;
-	ret = pmc_sampling_request_pmi(plan, err);
+	session->samplers = pmc_alloc_percpu(struct pmc_sampling_cpu);
+	if (!session->samplers)
+		return pmc_fail(err, -ENOMEM, "no memory for the samplers");
+	for_each_possible_cpu(cpu)
+		init_cpu(per_cpu_ptr(session->samplers, cpu), session, plan);
+
+	ret = active->shared ? 0 : pmc_sampling_request_pmi(session, plan, err);
 	if (ret)
-		pmc_sampling_exit();
+		pmc_sampling_exit(session);
 	return ret;
 }
 
@@ -284,15 +369,17 @@ int pmc_sampling_init(const struct pmc_active_config *active, struct pmc_error *
  * review that had begun when its CPU stopped; and an interrupt that comes with the claim,
  * as on POWER. That one checks the pointer, and counts as a reader of RCU.
  */
-void pmc_sampling_exit(void)
+void pmc_sampling_exit(struct pmc_ksession *session)
 {
-	struct pmc_sampling_cpu __percpu *cpus = pmc_sampling.cpus;
 	unsigned int cpu;
 
-	pmc_sampling_free_pmi();
+	if (!session->samplers)
+		return;
+	if (pmc_sampling.cpus == session->samplers)
+		pmc_sampling_free_pmi();
 	for_each_possible_cpu(cpu)
-		timer_delete_sync(&per_cpu_ptr(cpus, cpu)->review);
-	WRITE_ONCE(pmc_sampling.cpus, NULL);
+		timer_delete_sync(&per_cpu_ptr(session->samplers, cpu)->review);
 	synchronize_rcu_expedited();
-	free_percpu(cpus);
+	free_percpu(session->samplers);
+	session->samplers = NULL;
 }

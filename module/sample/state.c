@@ -8,7 +8,7 @@ struct pmc_sampling pmc_sampling __read_mostly;
 void pmc_sample_without_address(struct pmc_sampling_cpu *c, const struct pmc_plan *plan,
 				unsigned int i)
 {
-	struct pmc_overflow ovf = { pmc_sampling.session, plan->samplers[i].event };
+	struct pmc_overflow ovf = { c->session, plan->samplers[c->places[i]].event };
 	struct pmc_period *p = &c->periods.of[i];
 
 	if (p->left > 0)

@@ -14,15 +14,20 @@
 #include <linux/timer.h>
 
 #include "module/core/percpu.h"
+#include "module/perf/read.h"
 #include "output.h"
 #include "period.h"
 #include "sampling.h"
 
 /* AMD's NMIs can come this long after their overflow has been served. */
 #define PMC_LATEST_NMI_MS	100
-#define PMC_NO_TIMER		PMC_MAX_EVENTS
 
+/* One session's samplers on one CPU. */
 struct pmc_sampling_cpu {
+	struct pmc_ksession *session;
+	struct pmc_sampling_cpu *next;	/* another session's, while it is @on */
+	bool on;			/* the CPU's configuration has the session */
+	u8 places[PMC_MAX_SAMPLERS];	/* among the plan's samplers; a direct one has no others */
 	const struct pmc_plan *plan;	/* while its samplers are attached */
 	const struct pmc_plan *shared;	/* in its place, while perf drives them */
 	bool armed;
@@ -35,10 +40,6 @@ struct pmc_sampling_cpu {
 	atomic_t late_nmis;
 	unsigned long late_until;	/* in jiffies */
 
-	struct hrtimer timer;
-	struct pmc_period timer_period;
-	struct pmc_throttle_window timer_window;
-
 	struct timer_list review;	/* of the periods */
 	bool reviews;
 	struct pmc_periods periods;
@@ -46,21 +47,18 @@ struct pmc_sampling_cpu {
 	u64 guest_ns;			/* their clock */
 };
 
-/* Constant while any CPU samples. */
+/* Of the one session whose samplers we drive ourselves. Constant while any CPU does. */
 struct pmc_sampling {
-	struct pmc_sampling_cpu __percpu *cpus;	/* NULL without a session */
-	struct pmc_ksession *session;
-	const struct pmc_sampler_ops *ops;	/* NULL unless we drive a counter that samples */
-	void (*scrub)(void);
-	u8 timer_event;
+	struct pmc_sampling_cpu __percpu *cpus;	/* NULL without one */
+	const struct pmc_sampler_ops *ops;	/* likewise */
 };
 
 extern struct pmc_sampling pmc_sampling;
 
 static inline void pmc_sample_scrub(void)
 {
-	if (pmc_sampling.scrub)
-		pmc_sampling.scrub();
+	if (pmc_engine.pmu->sampler_ops->scrub)
+		pmc_engine.pmu->sampler_ops->scrub();
 }
 
 /* state.c */
@@ -68,7 +66,8 @@ void pmc_sample_without_address(struct pmc_sampling_cpu *c, const struct pmc_pla
 				unsigned int i);
 
 /* overflow.c */
-int pmc_sampling_request_pmi(const struct pmc_plan *plan, struct pmc_error *err);
+int pmc_sampling_request_pmi(struct pmc_ksession *session, const struct pmc_plan *plan,
+			     struct pmc_error *err);
 void pmc_disarm_direct(struct pmc_sampling_cpu *c);
 
 /* perf-overflow.c */
@@ -76,8 +75,10 @@ void pmc_load_shared(struct pmc_sampling_cpu *c, unsigned int i, u32 left);
 bool pmc_shared_is_stuck(const struct pmc_sampling_cpu *c);
 void pmc_disarm_shared(struct pmc_sampling_cpu *c);
 
-/* cpu-clock.c */
-void pmc_cpu_clock_init(struct pmc_sampling_cpu *c, const struct pmc_event *events);
+static inline struct perf_event *pmc_shared_event(const struct pmc_sampling_cpu *c, unsigned int i)
+{
+	return pmc_perf_sampler(c->shared, c->places[i]);
+}
 
 /* They do not add up: each could hide an unknown NMI that reports a hardware error. */
 static inline void pmc_expect_late_nmis(struct pmc_sampling_cpu *c, unsigned int nmis)

@@ -256,29 +256,33 @@ static int take_idle_or_share(struct pmc_config *config, const struct pmc_pmu_us
 	return ret != -ENOSPC && !take_idle(config, users, active, why) ? 0 : ret;
 }
 
-/* One that has gone without counters has no interrupt of ours any more. */
-static bool has_older_sampler(const struct pmc_active_config *active,
-			      const struct pmc_config *config)
+/* Beside the newest session. */
+static const struct pmc_ksession *older_sampler(const struct pmc_active_config *active)
 {
-	const struct pmc_ksession *sampler = active->sampler;
+	unsigned int i;
 
-	return sampler && &sampler->config != config && pmc_session_has_counters(sampler) &&
-	       has_event(&sampler->config, pmc_event_samples);
+	for (i = 0; i < active->nr_sessions - 1; i++)
+		if (active->sessions[i]->config.samples_by_pmu &&
+		    pmc_session_has_counters(active->sessions[i]))
+			return active->sessions[i];
+	return NULL;
 }
 
+/* An older sampler has gone without counters, and has no interrupt of ours any more. */
 static int take(struct pmc_config *config, struct pmc_active_config *active, struct pmc_error *err)
 {
+	const struct pmc_ksession *sampler = older_sampler(active);
 	struct pmc_pmu_users users = find_users(&config->cpus);
 
 	firmware = users.firmware;
 	left_by_perf = pmc_engine.pmu->ops->perf_counters(firmware);
-	if (config->pmu_mode == PMC_PMU_DIRECT && has_older_sampler(active, config))
+	if (config->pmu_mode == PMC_PMU_DIRECT && sampler)
 		return pmc_fail(err, -EBUSY,
 				"%s (pid %d) waits to sample through perf; use the shared mode, or stop that first",
-				active->sampler->comm, active->sampler->pid);
+				sampler->comm, sampler->pid);
 	if (config->pmu_mode == PMC_PMU_DIRECT)
 		return take_reserved(config, active, err);
-	if (config->pmu_mode == PMC_PMU_SHARED || has_older_sampler(active, config))
+	if (config->pmu_mode == PMC_PMU_SHARED || sampler)
 		return share(config, active, err);
 	return take_idle_or_share(config, &users, active, err);
 }
@@ -339,7 +343,7 @@ static int join_reserved(struct pmc_config *config, struct pmc_active_config *ac
 	const struct pmc_ksession *first = oldest(active, true);
 	bool shares = config->pmu_mode == PMC_PMU_SHARED;
 
-	if (shares ? config->samples : fit_for_direct(config, err))
+	if (shares ? config->samples_by_pmu : fit_for_direct(config, err))
 		return pmc_fail(err, -EBUSY,
 				"this needs the shared mode, but %s (pid %d) has the PMU in direct mode; stop that first",
 				first->comm, first->pid);
@@ -368,8 +372,8 @@ static int join_yielding(struct pmc_config *config, struct pmc_active_config *ac
 	return ret;
 }
 
-/* Would a session that is about to join be better served if the PMU were shared? */
-bool pmc_claim_hinders(const struct pmc_config *config)
+/* Would a session that is about to join those of @active be better served by sharing? */
+bool pmc_claim_hinders(const struct pmc_active_config *active, const struct pmc_config *config)
 {
 	struct pmc_error unused;
 
@@ -377,7 +381,8 @@ bool pmc_claim_hinders(const struct pmc_config *config)
 	    !pmc_count_hardware(config, 0) || fit_for_sharing(config, &unused))
 		return false;
 	return config->pmu_mode == PMC_PMU_SHARED || is_exact_only_by_perf(config) ||
-	       fit_for_yielding(config, &unused);
+	       fit_for_yielding(config, &unused) ||
+	       (config->samples_by_pmu && pmc_nr_all_samplers(&active->mux.plans[0]));
 }
 
 static int verify(const struct pmc_active_config *active, const struct cpumask *cpus,
@@ -404,8 +409,14 @@ static u32 start_flags(const struct pmc_config *config)
 static int get_counters(struct pmc_config *config, struct pmc_active_config *active,
 			struct pmc_error *err)
 {
+	const struct pmc_ksession *sampler = config->samples_by_pmu ? older_sampler(active) : NULL;
 	int ret;
 
+	/* Our own interrupt serves one session; perf's serves any number. */
+	if (sampler && claim.ops && !is_shared())
+		return pmc_fail(err, -EBUSY,
+				"%s (pid %d) samples by the PMU in direct mode, which has room for one such session; sample by cpu-clock, or stop that first",
+				sampler->comm, sampler->pid);
 	if (!claim.ops)
 		ret = claim_first(config, active, err);
 	else if (is_shared())

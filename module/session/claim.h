@@ -16,7 +16,7 @@ void pmc_claim_renew(struct pmc_active_config *active);
 
 bool pmc_claim_is_reserved(void);
 bool pmc_claim_is_outdated(const struct pmc_active_config *active);
-bool pmc_claim_hinders(const struct pmc_config *config);
+bool pmc_claim_hinders(const struct pmc_active_config *active, const struct pmc_config *config);
 /* Once the CPUs have a configuration that has the present claim. */
 void pmc_claim_drop_unused(void);
 /* Once no CPU has counters. */

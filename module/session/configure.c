@@ -38,7 +38,8 @@ bool pmc_splits_guests(const struct pmc_config *config)
 
 static enum pmc_switch_path switch_path_of(const struct pmc_config *config)
 {
-	if (config->samples || config->side_band & PMC_SIDE_ANY_SWITCHES ||
+	if (config->samples_by_pmu || config->nr_hit_slots ||
+	    config->side_band & PMC_SIDE_ANY_SWITCHES ||
 	    pmc_software_events(config) & FAULT_EVENTS)
 		return PMC_PATH_FULL;
 	return config->key == PMC_KEY_NONE && !pmc_splits_guests(config) ? PMC_PATH_SUMS :
@@ -51,8 +52,10 @@ void pmc_active_add(struct pmc_active_config *active, struct pmc_ksession *sessi
 
 	active->sessions[active->nr_sessions++] = session;
 	cpumask_or(&active->cpus, &active->cpus, &config->cpus);
-	if (config->samples)
-		active->sampler = session;
+	if (config->samples_by_pmu)
+		cpumask_or(&active->sampled_cpus, &active->sampled_cpus, &config->cpus);
+	active->nr_sampling += config->samples;
+	active->nr_hit_slots = max(active->nr_hit_slots, config->nr_hit_slots);
 	active->splits_guests |= pmc_splits_guests(config);
 	active->path = active->nr_sessions == 1 ? switch_path_of(config) : PMC_PATH_FULL;
 }
@@ -64,9 +67,11 @@ void pmc_active_begin(struct pmc_active_config *active, const struct pmc_active_
 	unsigned int i;
 
 	active->nr_sessions = 0;
-	active->sampler = NULL;
+	active->nr_sampling = 0;
+	active->nr_hit_slots = 0;
 	active->splits_guests = false;
 	cpumask_clear(&active->cpus);
+	cpumask_clear(&active->sampled_cpus);
 	for (i = 0; from && i < from->nr_sessions; i++)
 		if (from->sessions[i] != but)
 			pmc_active_add(active, from->sessions[i]);
@@ -78,8 +83,9 @@ static bool needs_counter(const struct pmc_event *event)
 }
 
 /* Returns the new number of events, or -ENOSPC. A group is named by its first event. */
-static int merge(struct pmc_active_config *active, const struct pmc_config *config, int n)
+static int merge(struct pmc_active_config *active, struct pmc_ksession *session, int n)
 {
+	const struct pmc_config *config = &session->config;
 	u8 groups[PMC_MAX_EVENTS];
 	unsigned int i;
 
@@ -94,6 +100,7 @@ static int merge(struct pmc_active_config *active, const struct pmc_config *conf
 		groups[event->group] = min_t(u8, groups[event->group], n);
 		active->events[n] = *event;
 		active->events[n].group = groups[event->group];
+		active->events[n].session = session;
 		active->events[n].place = i;
 		active->events[n].pinned = !config->nr_waits;
 		if (active->nr_sessions > 1) {
@@ -123,12 +130,12 @@ static int schedule_all(struct pmc_active_config *active, struct pmc_error *err)
 		.split = active->splits_guests ? active->claim.split : PMC_SPLIT_APART,
 		.wants_guest_cycles = true,
 	};
-	const struct pmc_ksession *session;
+	struct pmc_ksession *session;
 	unsigned int turn, i;
 	int n = 0, ret;
 
 	pmc_for_each_session(session, active)
-		n = n < 0 ? n : merge(active, &session->config, n);
+		n = n < 0 ? n : merge(active, session, n);
 	if (n < 0)
 		return n;
 	ret = pmc_mux_schedule(mux, pmc_engine.pmu->ops, &constraints, active->events, n, err);
@@ -145,8 +152,12 @@ static int schedule_all(struct pmc_active_config *active, struct pmc_error *err)
 	for (turn = 0; turn < mux->nr_turns; turn++) {
 		struct pmc_plan *plan = &mux->plans[turn];
 
-		for (i = 0; i < pmc_nr_all_samplers(plan); i++)
-			plan->samplers[i].event = active->events[plan->samplers[i].event].place;
+		for (i = 0; i < pmc_nr_all_samplers(plan); i++) {
+			const struct pmc_event *event = &active->events[plan->samplers[i].event];
+
+			plan->samplers[i].session = event->session;
+			plan->samplers[i].event = event->place;
+		}
 	}
 	return 0;
 }
@@ -174,14 +185,15 @@ static u8 guest_slot(const struct pmc_plan *plan, u8 slot)
 	return twin == PMC_NO_TWIN ? PMC_ZERO_SLOT : PMC_COUNTER_SLOT(twin);
 }
 
-/* Of a counter's @slot; or else of the sampler for the request's event @place. */
-static u8 wait_slot(const struct pmc_plan *plan, u8 slot, unsigned int place)
+/* Of a counter's @slot; or else of @event's sampler. */
+static u8 wait_slot(const struct pmc_plan *plan, u8 slot, const struct pmc_event *event)
 {
 	unsigned int i = 0;
 
 	if (slot != PMC_ZERO_SLOT)
 		return PMC_WAIT_SLOT(slot - PMC_COUNTER_SLOT(0));
-	while (plan->samplers[i].event != place)
+	while (plan->samplers[i].session != event->session ||
+	       plan->samplers[i].event != event->place)
 		i++;
 	return PMC_WAIT_SLOT(plan->nr_counters + i);
 }
@@ -195,19 +207,19 @@ static void lay_out_software(struct pmc_layout *layout, enum pmc_sw_event event,
 			event == PMC_SW_TIME ? PMC_GUEST_TIME_SLOT : event;
 }
 
-/* The request's event @place has @slot in the domains @on, and its wait is value @wait. */
+/* @event has @slot in the domains @on, and its wait is value @wait. */
 static void lay_out_counted(struct pmc_layout *layout, const struct pmc_plan *plan, u8 slot,
-			    u32 on, unsigned int place, unsigned int wait)
+			    u32 on, const struct pmc_event *event, unsigned int wait)
 {
 	u8 guests = guest_slot(plan, slot);
 
 	if (on & BIT(PMC_HOST))
-		layout->slots[PMC_HOST][place] = slot;
+		layout->slots[PMC_HOST][event->place] = slot;
 	if (on & BIT(PMC_GUEST))
-		layout->slots[PMC_GUEST][place] = guests;
-	layout->slots[PMC_HOST][wait] = wait_slot(plan, slot, place);
+		layout->slots[PMC_GUEST][event->place] = guests;
+	layout->slots[PMC_HOST][wait] = wait_slot(plan, slot, event);
 	layout->slots[PMC_GUEST][wait] = wait_slot(plan, guests == PMC_ZERO_SLOT ? slot : guests,
-						   place);
+						   event);
 }
 
 /* @next is the session's first among the active events. Returns that of the next session. */
@@ -227,13 +239,15 @@ static unsigned int lay_out(const struct pmc_plan *plan, struct pmc_ksession *se
 		u32 on = counting && needs_counter(event) ?
 			 domains_in_turn(&active->events[next], plan->turn) : 0;
 
-		if (event->type == PMC_EVENT_SOFTWARE) {
+		if (event->type == PMC_EVENT_SOFTWARE)
 			lay_out_software(layout, event->config, i);
+		if (pmc_event_counts_hits(event))
+			layout->slots[PMC_HOST][i] = PMC_HIT_SLOT(event->hit_slot);
+		if (event->type != PMC_EVENT_HARDWARE)
 			continue;
-		}
 		if (on)
 			lay_out_counted(layout, plan, active->mux.slots[plan->turn][next], on,
-					i, wait);
+					&active->events[next], wait);
 		for (domain = 0; domain < PMC_NR_DOMAINS; domain++) {
 			if (config->nr_waits && !(on & BIT(domain)) && waits(event, on, domain)) {
 				layout->slots[domain][wait] = domain == PMC_HOST ?

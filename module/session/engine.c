@@ -15,7 +15,9 @@
 #include "module/count/kvm-hooks.h"
 #include "module/count/rotate.h"
 #include "module/count/sched-hooks.h"
+#include "module/sample/cpu-clock.h"
 #include "module/sample/sampling.h"
+#include "module/sample/trace-events.h"
 #include "module/sideband/latency.h"
 #include "module/sideband/mmap.h"
 #include "claim.h"
@@ -205,10 +207,6 @@ static int admit(const struct pmc_config *config, struct pmc_error *err)
 				"pmcmod serves %d sessions already, the oldest for %s (pid %d); stop one first",
 				PMC_MAX_SESSIONS, current_config->sessions[0]->comm,
 				current_config->sessions[0]->pid);
-	if (current_config && current_config->sampler && config->samples)
-		return pmc_fail(err, -EBUSY,
-				"%s (pid %d) is sampling, which one session can do at a time; stop that first",
-				current_config->sampler->comm, current_config->sampler->pid);
 	return 0;
 }
 
@@ -244,11 +242,15 @@ static void drop_unused(void)
 /* After any change. */
 static void reconfigure(void)
 {
+	unsigned int i;
+
 	drop_unused();
 	if (current_config && pmc_claim_is_outdated(current_config)) {
 		change_claim();
 		drop_unused();
 	}
+	for (i = 0; current_config && i < current_config->nr_sessions; i++)
+		pmc_trace_events_renew(current_config->sessions[i]);
 	if (current_config && (pmc_entry_exit_needed() || pmc_claim_is_outdated(current_config)))
 		pmc_worker_schedule(REVIEW_PERIOD);
 	if (!current_config)
@@ -272,17 +274,20 @@ static int join(struct pmc_ksession *session, struct pmc_error *err)
 		return pmc_fail(err, -ENOMEM, "no memory for the CPUs' state; try again");
 	if (!current_config)
 		pmc_rotation_init();
-	if (pmc_claim_hinders(config)) {
+	if (pmc_claim_hinders(current_config, config)) {
 		change_claim();
 		drop_unused();
 	}
+	ret = pmc_trace_events_init(session, err) ?: pmc_cpu_clocks_init(session, err);
+	if (ret)
+		goto err_free_events;
 	active = next_config(NULL);
 	pmc_active_add(active, session);
 	ret = pmc_claim_for(session, active, err) ?: attach_hooks(config, active, err);
 	if (ret)
-		return ret;
+		goto err_free_events;
 	/* After the hooks: whether batches are safe depends on KVM's. */
-	ret = config->samples ? pmc_sampling_init(active, err) : 0;
+	ret = pmc_sampling_init(session, active, err);
 	if (ret)
 		goto err_drop_hooks;
 	publish_mode(active);
@@ -297,10 +302,12 @@ static int join(struct pmc_ksession *session, struct pmc_error *err)
 	return 0;
 
 err_end_sampling:
-	if (config->samples)
-		pmc_sampling_exit();
+	pmc_sampling_exit(session);
 err_drop_hooks:
 	drop_unused_hooks();
+err_free_events:
+	pmc_cpu_clocks_exit(session);
+	pmc_trace_events_exit(session);
 	return ret;
 }
 
@@ -322,8 +329,8 @@ int pmc_engine_join(struct pmc_ksession *session, struct pmc_error *err)
  * Returns the time of its last count.
  *
  * Switches and hotplug find a session through the active configuration, and apply() waits
- * until each CPU and vCPU has one without it. That also stops its samplers, which have a
- * pointer of their own. The hooks for tasks and VMs, and GET_SESSIONS, find it in the
+ * until each CPU and vCPU has one without it. That also stops its samplers, which have
+ * pointers of their own. The hooks for tasks and VMs, and GET_SESSIONS, find it in the
  * engine's list, under RCU. So after the grace period, only its file reaches it.
  */
 u64 pmc_engine_leave(struct pmc_ksession *session)
@@ -340,8 +347,9 @@ u64 pmc_engine_leave(struct pmc_ksession *session)
 	WRITE_ONCE(session->flags, session->flags | pmc_kvm_marker_flags());
 
 	drop_unused_hooks();
-	if (session->config.samples)
-		pmc_sampling_exit();
+	pmc_sampling_exit(session);
+	pmc_cpu_clocks_exit(session);
+	pmc_trace_events_exit(session);
 	reconfigure();
 	mutex_unlock(&engine_lock);
 

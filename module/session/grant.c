@@ -54,11 +54,12 @@ void pmc_grant_software(struct pmc_config *config)
 	struct pmc_event *event;
 
 	for (event = config->events; event < config->events + config->nr_events; event++) {
-		if (event->type != PMC_EVENT_SOFTWARE)
+		if (event->type == PMC_EVENT_HARDWARE)
 			continue;
 		if (event->domains & BIT(PMC_HOST))
 			event->turns[PMC_HOST] = always;
-		if (!pmc_is_host_event(event->config) && event->domains & BIT(PMC_GUEST))
+		if (event->type == PMC_EVENT_SOFTWARE && !pmc_is_host_event(event->config) &&
+		    event->domains & BIT(PMC_GUEST))
 			event->turns[PMC_GUEST] = always;
 		event->reason = PMC_REASON_HOST_EVENT;
 	}

@@ -9,6 +9,7 @@
 #include "module/core/compat.h"
 #include "module/count/rotate.h"
 #include "module/perf/enable.h"
+#include "module/sample/trace-events.h"
 #include "hotplug.h"
 #include "stream.h"
 
@@ -38,6 +39,16 @@ static void add_rings(unsigned int cpu)
 		return;
 	pmc_for_each_session(session, applied)
 		pmc_session_add_cpu(session, cpu);
+}
+
+static void lose_trace_events(unsigned int cpu)
+{
+	struct pmc_ksession *session;
+
+	if (!applied)
+		return;
+	pmc_for_each_session(session, applied)
+		pmc_trace_events_lost(session, cpu);
 }
 
 static void mark_starts(void)
@@ -138,6 +149,7 @@ void pmc_cpus_restart(void)
 static int cpu_coming(unsigned int cpu)
 {
 	add_rings(cpu);
+	lose_trace_events(cpu);
 	if (shares(applied, cpu)) {
 		create_events(cpu);
 		pmc_perf_enable(applied, cpu);

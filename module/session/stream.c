@@ -83,7 +83,7 @@ static int add_scpu(struct pmc_ksession *session, unsigned int cpu)
 	    add_ring(stream, &scpu->samples.ring, config->first_sample_ring, cpu,
 		     config->sample_ring_size) ||
 	    add_ring(stream, &scpu->sideband.ring, config->first_side_ring, cpu, size) ||
-	    (config->samples && pmc_batches_add_cpu(cpu))) {
+	    (config->samples_by_pmu && pmc_batches_add_cpu(cpu))) {
 		free_scpu(scpu);
 		return -ENOMEM;
 	}

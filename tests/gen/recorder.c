@@ -12,7 +12,7 @@
 
 struct pmc_record_marker studio_markers[PMC_MAX_CPUS];
 int studio_cpus = STUDIO_CPUS;
-bool studio_without_loads;
+bool studio_without_loads, studio_with_sleeps;
 
 static uint64_t sums[PMC_MAX_CPUS][PMC_NR_DOMAINS][NR_STUDIO_VALUES];
 static uint64_t sequence;
@@ -84,6 +84,14 @@ static void describe(uint32_t side_band)
 		};
 		list.layout.values[i] =
 			(struct value_info){ .hardware = i != CLOCK, .turns = { 1, 1 } };
+	}
+	if (studio_with_sleeps) {
+		list.events[LOADS].name = (char *)OFF_CPU_EVENT;
+		list.events[LOADS].precision = 0;
+		list.events[LOADS].encoding = (struct encoding){ .type = PMC_EVENT_SOFTWARE,
+								 .config = PMC_SW_SWITCHES,
+								 .off_cpu = true };
+		list.layout.values[LOADS].hardware = false;
 	}
 	for (int cpu = 0; cpu < studio_cpus; cpu++)
 		pmc_cpus_add(&header.grant.cpus, (unsigned int)cpu);

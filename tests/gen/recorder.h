@@ -24,6 +24,8 @@ extern struct pmc_record_marker studio_markers[PMC_MAX_CPUS];
 extern const struct sink studio_sink;
 /* If this is set before it is opened, only cycles sample. */
 extern bool studio_without_loads;
+/* Sleeps are sampled in their place. */
+extern bool studio_with_sleeps;
 /* Likewise, to have other than STUDIO_CPUS. */
 extern int studio_cpus;
 

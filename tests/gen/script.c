@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * script OUTPUT [--bare|--no-loads|--latency]: a recording of what standard input describes, a
- * record a line. Its mappings get their ids as in pmcread record, unless it is to be bare
- * of them. With --no-loads, only cycles sample. With --latency, it has a side band.
+ * script OUTPUT [--bare|--no-loads|--latency|--off-cpu]: a recording of what standard input
+ * describes, a record a line. Its mappings get their ids as in pmcread record, unless it is to be bare
+ * of them. With --no-loads, only cycles sample. With --latency, it has a side band,
+ * and with --off-cpu also samples of sleeps.
  *
  *   task|fork|exec|exit PID PARENT COMM
  *   map PID ADDRESS OFFSET SIZE [PATH]
@@ -10,6 +11,7 @@
  *   vm ID NAME
  *   sample COUNT PID MODE IP [FRAME]...    of 1,000 cycles; MODE as in dump
  *   guest COUNT VM MODE IP                 a VM's pid is 1,000 more than its id
+ *   sleep COUNT PID MODE IP [FRAME]...     after its switch
  *   load PID pebs|perf SOURCE LATENCY      whose code that source is
  *   symbol START SIZE NAME                 of the host's kernel
  *   lose COUNT
@@ -134,11 +136,11 @@ static uint8_t mode(void)
 	errx(1, "no mode is called %s", wanted);
 }
 
-static void put_samples(bool of_vm)
+static void put_samples(bool of_vm, uint8_t event)
 {
-	struct pmc_record_sample sample = { .header.type = PMC_RECORD_SAMPLE,
-					    .time = now,
-					    .period = 1000 };
+	struct pmc_record_sample sample = {
+		.header.type = PMC_RECORD_SAMPLE, .time = now, .period = 1000, .event = event
+	};
 	uint64_t count = number(), owner = number(), frames[MAX_STUDIO_VALUES];
 	unsigned int n = 0;
 
@@ -249,7 +251,9 @@ static void obey(const char *verb)
 	} else if (!strcmp(verb, "vm")) {
 		put_vm();
 	} else if (!strcmp(verb, "sample") || !strcmp(verb, "guest")) {
-		put_samples(*verb == 'g');
+		put_samples(*verb == 'g', CYCLES);
+	} else if (!strcmp(verb, "sleep")) {
+		put_samples(false, LOADS);
 	} else if (!strcmp(verb, "load")) {
 		put_load();
 	} else if (!strcmp(verb, "symbol")) {
@@ -282,11 +286,13 @@ int main(int argc, char **argv)
 	size_t size;
 
 	if (argc < 2)
-		errx(2, "usage: script OUTPUT [--bare|--no-loads|--latency] <LINES");
+		errx(2, "usage: script OUTPUT [--bare|--no-loads|--latency|--off-cpu] <LINES");
 	bare = argc > 2 && !strcmp(argv[2], "--bare");
 	studio_without_loads = argc > 2 && !strcmp(argv[2], "--no-loads");
+	studio_with_sleeps = argc > 2 && !strcmp(argv[2], "--off-cpu");
 	dso_capture_init(&capture);
-	studio_open(argv[1], argc > 2 && !strcmp(argv[2], "--latency") ? TRACES : 0);
+	studio_open(argv[1],
+		    studio_with_sleeps || (argc > 2 && !strcmp(argv[2], "--latency")) ? TRACES : 0);
 	while (getline(&line, &size, stdin) > 0) {
 		rest = line;
 		rest[strcspn(rest, "\n")] = '\0';

@@ -204,6 +204,7 @@ static const struct option_def diff_options[] = {
 	OPTION_NO_PAGER,
 	OPT_CALLBACK('d', "dsos", "NAMES", parse_dsos, NULL),
 	OPTION_SHOWN_EVENT("only this one of those that were sampled"),
+	OPTION_OFF_CPU("only the time for which tasks were blocked"),
 	OPTIONS_RECORD_FILTER,
 	OPTION_TIME,
 	OPTIONS_SYMBOLS,

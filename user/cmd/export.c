@@ -152,6 +152,7 @@ static int export_main(struct options *options)
 	conversion->run.options = options;
 	conversion->run.on_interval = run_flush_output;
 	conversion->run.in_order = (struct sink){ convert, conversion };
+	conversion->run.times_sleeps = true;
 	conversion->run.on_record = take;
 	conversion->run.open = format->takes_choice ? has_events : NULL;
 	conversion->run.own_output = format->output == EXPORT_DIRECTORY;
@@ -242,6 +243,7 @@ static const struct option_def export_options[] = {
 	OPTIONS_RECORD_FILTER,
 	OPT_GROUP("For folded, flamegraph, pprof and gmon:"),
 	OPTION_SHOWN_EVENT("this one of those that were sampled, and not the first"),
+	OPTION_OFF_CPU("the time for which tasks were blocked"),
 	OPTION_TIME,
 	OPTIONS_NAME_FILTER,
 	OPTIONS_INLINE,

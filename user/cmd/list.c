@@ -30,9 +30,9 @@ struct list_search {
 static const char *class_named(const char *word)
 {
 	static const char *const classes[][2] = {
-		{ "hw", "hardware" },	    { "hardware", "hardware" }, { "sw", "software" },
-		{ "software", "software" }, { "cache", "cache" },	{ "hwcache", "cache" },
-		{ "metric", "metric" },	    { "metrics", "metric" },
+		{ "hw", "hardware" },		{ "hardware", "hardware" }, { "sw", "software" },
+		{ "software", "software" },	{ "cache", "cache" },	    { "hwcache", "cache" },
+		{ "tracepoint", "tracepoint" }, { "metric", "metric" },	    { "metrics", "metric" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
@@ -75,6 +75,13 @@ static void offer_event(const char *name, enum source source, const struct encod
 		encoding);
 
 	offer(search, &entry);
+}
+
+static void put_tracepoint(const char *name, const struct encoding *encoding, void *listing)
+{
+	struct list_entry entry = event_entry(name, "tracepoint", encoding);
+
+	listing_put(listing, &entry);
 }
 
 static char *spell_formula(const struct metric_info *info, const struct formula *formula)
@@ -174,8 +181,17 @@ static char *list_pattern(struct list_search *search, const char *typed)
 	catalog_walk(search->listing.catalog, offer_event, search);
 	offer_metrics(search);
 	offer_vendor_metrics(search);
+	/* There are thousands, so they are listed only on request. */
+	if (strchr(pattern, ':') || is_word(pattern, "tracepoint")) {
+		char *glob autofree = search->class ? xstrdup("*:*") :
+						      joined(pattern, wild ? "" : "*", "");
 
-	if (search->listing.nr_entries == before)
+		tracepoints_walk(glob, put_tracepoint, &search->listing);
+		if (search->listing.nr_entries == before && (wild || search->class))
+			error = tracefs_problem();
+	}
+
+	if (search->listing.nr_entries == before && !error)
 		error = wild || search->class ?
 				xasprintf("nothing matches '%s'; pmcread list shows all", pattern) :
 				encode(&search->listing, pattern);
@@ -266,7 +282,7 @@ const struct cmd cmd_list = {
 	.summary = "name the events and metrics",
 	.description =
 		"List the events and metrics whose names hold PATTERN, which may have * and ?.\n"
-		"PATTERN may also be hw, sw, cache or metric, or any event as -e takes it.\n",
+		"PATTERN may also be hw, sw, cache, metric or tracepoint, or any event as -e takes it.\n",
 	.needs = NEEDS_NOTHING,
 	.options = list_options,
 	.size = sizeof(struct list_options),

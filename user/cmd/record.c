@@ -388,6 +388,7 @@ static const struct option_def record_options[] = {
 	OPTIONS_SAMPLING,
 	OPTIONS_TRACING,
 	OPT_BOOLEAN(0, "latency", struct record_options, latency, "add wake-ups, switches and interrupts, for report --latency"),
+	OPT_BOOLEAN(0, "off-cpu", struct options, events.sampling.off_cpu, "add the stack of each sleep, for report --off-cpu; implies -g"),
 	OPTION_METRICS("count what these need. Without this or --also-count:\n"
 		       "the sampled events, cycles, instructions and llc-misses"),
 	OPTION_INTERVAL("write the counts every MS milliseconds; default 250"),

@@ -12,7 +12,7 @@
 
 struct report_options {
 	struct profile_options profile;
-	bool tree, upwards;
+	bool tree, tree_given, upwards;
 	bool header;
 	bool latency;
 };
@@ -138,7 +138,7 @@ static char *parse_tree(struct options *options, const char *text)
 	struct profile_options *profile = &own(options)->profile;
 	char *copy autofree = xstrdup(text ?: ""), *rest = copy;
 
-	own(options)->tree = true;
+	own(options)->tree = own(options)->tree_given = true;
 	while (rest) {
 		const char *word = strsep(&rest, ",");
 
@@ -189,6 +189,12 @@ static char *complete(struct options *options)
 	     profile->choice.symbols.n || options->side_band & PMC_SIDE_EXITS))
 		return xstrdup(
 			"--latency lists single waits, which have no code; choose them with --vm, -p, -t, --comm, -C or --time");
+	/* Every task sleeps in the scheduler, so only its callers tell anything. */
+	if (profile->choice.event && is_word(profile->choice.event, OFF_CPU_EVENT) &&
+	    !own(options)->tree_given && !profile->sort_given && !profile->query.relation &&
+	    !profile->query.inclusive && !profile->self_only && !profile->choice.kind &&
+	    !(options->side_band & PMC_SIDE_EXITS))
+		own(options)->tree = true;
 	if (own(options)->tree && profile->sort_given)
 		return xstrdup("a call tree goes by VM, task and function; drop --sort, or -g");
 	if (own(options)->tree && !profile->query.relation)
@@ -210,6 +216,7 @@ static const struct option_def report_options[] = {
 	OPT_CALLBACK('G', "inverted", NULL, parse_inverted, NULL),
 	OPTIONS_VIEWS,
 	OPT_BOOLEAN(0, "latency", struct report_options, latency, "the longest waits for a CPU, and who or what had it"),
+	OPTION_OFF_CPU("the time for which tasks were blocked, as a call tree"),
 	OPT_BOOLEAN(0, "header", struct report_options, header, "also say on which host, kernel and PMU it was recorded"),
 	OPT_CALLBACK('c', "comms", "NAMES", parse_comms, NULL),
 	OPT_CALLBACK('d', "dsos", "NAMES", parse_dsos, NULL),

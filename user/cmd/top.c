@@ -89,7 +89,7 @@ static bool show_interval(struct run *run)
 
 	profile_clear(profile);
 	strpool_free(&top->pool);
-	ordered_flush(&run->queue, model->to, feed, top);
+	run_pass_interval(run, (struct sink){ feed, top });
 	if (maps_sweep_is_due(&profile->maps)) {
 		hashmap_for_each(struct addr_location, al, &profile->locations)
 			dso_at(&profile->maps.dsos, al->key.dso)->needed = true;
@@ -161,6 +161,11 @@ static char *refuse_tracing(struct options *options, const char *text)
 		"top shows samples and exits alone; for --switches, --raw, --registers and --also-count, use dump");
 }
 
+static char *sample_sleeps(struct options *options, const char *text)
+{
+	return parse_sampled(options, OFF_CPU_EVENT);
+}
+
 static char *parse_delay(struct options *options, const char *text)
 {
 	const uint64_t day = 86400;
@@ -217,6 +222,7 @@ static const struct option_def top_options[] = {
 	OPTION_RING_SIZE("512K"),
 	OPTIONS_TABLE,
 	OPTIONS_VIEWS,
+	OPT_CALLBACK(0, "off-cpu", NULL, sample_sleeps, "the time for which tasks are blocked, in place of samples"),
 	OPTIONS_SYMBOLS,
 	OPT_CALLBACK(0, "registers", NULL, refuse_tracing, NULL),
 	OPT_CALLBACK(0, "raw", NULL, refuse_tracing, NULL),

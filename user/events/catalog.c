@@ -114,6 +114,7 @@ static bool find_generic(const struct catalog *catalog, const char *name, struct
 	}
 	encoding->type = PMC_EVENT_SOFTWARE;
 	encoding->config = generic->software;
+	encoding->off_cpu = generic->kind == GENERIC_OFF_CPU;
 	if (generic->kind == GENERIC_PERF_ONLY)
 		encoding->unavailable = "only perf counts this event";
 	return true;
@@ -176,7 +177,7 @@ static void constrain_by_tables(const struct tables *tables, struct encoding *en
 
 static void complete(const struct catalog *catalog, struct encoding *encoding)
 {
-	if (encoding->type == PMC_EVENT_SOFTWARE)
+	if (encoding->type != PMC_EVENT_HARDWARE)
 		return;
 	if (!catalog->vendor) {
 		encoding->unavailable = catalog->cpu.caps.name;
@@ -194,12 +195,27 @@ static void consider(const char *name, enum source source, const struct encoding
 	suggest_consider(nearest, name);
 }
 
+/* libpfm4's names have colons too, but are mostly typed in capitals. */
+static bool looks_like_tracepoint(const char *name)
+{
+	const char *colon = strchr(name, ':');
+
+	return colon && colon == strrchr(name, ':') && islower((unsigned char)*name);
+}
+
 char *catalog_unknown(const struct catalog *catalog, const char *name)
 {
 	const char *gap = catalog_gap(catalog);
 	struct suggestions nearest = { .typed = name };
+	char *problem autofree = looks_like_tracepoint(name) ? tracefs_problem() : NULL;
 	char *advice, *message;
 
+	if (problem)
+		return xasprintf("cannot find '%s': %s", name, problem);
+	if (looks_like_tracepoint(name))
+		return xasprintf(
+			"unknown event '%s'; see pmcread list, and pmcread list tracepoint. A module's tracepoints are there only while it is loaded",
+			name);
 	if (!strcasecmp(name, "mem-loads"))
 		return xasprintf(
 			"unknown event '%s' on this CPU; it needs Intel's PEBS on a model that pmcread knows and that is not hybrid, or Zen's IBS",
@@ -215,7 +231,7 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 /* Where there is no PMU, a script made for another host is not wrong. */
 static bool could_be_a_vendors(const struct catalog *catalog, const char *name)
 {
-	return !catalog->vendor && strpbrk(name, "._");
+	return !catalog->vendor && strpbrk(name, "._") && !looks_like_tracepoint(name);
 }
 
 char *catalog_encode(const struct catalog *catalog, const char *spec, struct encoding *encoding,
@@ -225,6 +241,8 @@ char *catalog_encode(const struct catalog *catalog, const char *spec, struct enc
 
 	if (strchr(spec, '/'))
 		error = terms_encode(catalog, spec, encoding, label);
+	else if (tracepoint_has_system(spec))
+		error = tracepoint_encode(spec, encoding);
 	else if (!catalog_find(catalog, spec, CORE_ANY, encoding) &&
 		 !raw_parse(spec, &encoding->config) && !could_be_a_vendors(catalog, spec))
 		error = catalog_unknown(catalog, spec);

@@ -81,6 +81,17 @@ char *terms_encode(const struct catalog *catalog, const char *spec, struct encod
 		   char **label);
 bool raw_parse(const char *text, uint64_t *config);
 
+/* tracepoints.c. Their names are SYSTEM:NAME. */
+typedef void tracepoint_fn(const char *name, const struct encoding *encoding, void *data);
+
+/* Does @text begin with the name of a system, and a colon? */
+bool tracepoint_has_system(const char *text);
+/* Why none can be found, or NULL. */
+char *tracefs_problem(void);
+/* @pattern may have wildcards on both sides of its colon. */
+void tracepoints_walk(const char *pattern, tracepoint_fn *fn, void *data);
+char *tracepoint_encode(const char *name, struct encoding *encoding);
+
 /* pmu-events.c and mapfile.c */
 bool tables_are_installed(void);
 char *tables_load(struct tables *tables, const struct cpu *cpu, const char *dir);

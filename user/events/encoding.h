@@ -12,6 +12,8 @@
 
 #define ONLY_IF_PRECISE "it can only be sampled"
 
+#define OFF_CPU_EVENT "offcpu-time"
+
 /* For mem-loads. */
 #define SLOW_LOADS "loads that take over ldlat= cycles, with address, latency and source"
 #define USUAL_LATENCY 30 /* cycles; as in perf mem */
@@ -48,6 +50,7 @@ struct encoding {
 	bool distributed; /* with Intel's precise distribution, if it is precise */
 	bool has_address; /* its precise samples have that of their data */
 	uint64_t companion; /* an event that must be counted while it samples, or 0 */
+	bool off_cpu; /* its samples are of sleeps, and come to stand for their nanoseconds */
 	bool architectural; /* the same on every core type and model */
 
 	const char *description;
@@ -101,6 +104,7 @@ struct generic {
 	enum {
 		GENERIC_HARDWARE,
 		GENERIC_SOFTWARE,
+		GENERIC_OFF_CPU,
 		GENERIC_PERF_ONLY
 	} kind;
 	enum pmc_sw_event software;

@@ -9,6 +9,8 @@
 #define MAX_NAMED_EVENTS 48
 #define NR_UNCOUNTED 3
 #define MAX_EVENTS (PMC_MAX_EVENTS - NR_UNCOUNTED)
+/* Those that count and those that sample together; this leaves room for the implicit ones. */
+#define MAX_LISTED_EVENTS (MAX_EVENTS - 4)
 
 #define PRECISELY_DISTRIBUTED 3
 #define AS_PRECISE_AS_CAN_BE 100
@@ -71,6 +73,7 @@ static inline unsigned int layout_domains(const struct layout *layout)
 struct sampling {
 	uint32_t period;
 	uint32_t frequency;
+	bool off_cpu; /* that event is wanted, beside any others */
 	bool stacks;
 	bool frame_pointers; /* alone; no stack is to be copied */
 	uint32_t stack_copy; /* bytes, for unwinding; or 0 */
@@ -116,10 +119,27 @@ static inline bool event_is_hardware(const struct event *event)
 	return event->encoding.type == PMC_EVENT_HARDWARE;
 }
 
+static inline bool event_is_software(const struct event *event, enum pmc_sw_event which)
+{
+	return event->encoding.type == PMC_EVENT_SOFTWARE && !event->encoding.unavailable &&
+	       event->encoding.config == which;
+}
+
 static inline bool event_is_clock(const struct event *event)
 {
-	return !event_is_hardware(event) && !event->encoding.unavailable &&
-	       event->encoding.config == PMC_SW_TIME;
+	return event_is_software(event, PMC_SW_TIME);
+}
+
+/* Is it in nanoseconds? */
+static inline bool event_is_time(const struct event *event)
+{
+	return event_is_clock(event) || event->encoding.off_cpu;
+}
+
+/* If it samples: does it so each time that it happens, unless it is given a period? */
+static inline bool event_is_traced(const struct event *event)
+{
+	return !event_is_hardware(event) && !event_is_clock(event);
 }
 
 /* As a marker's flags have it. */
@@ -180,10 +200,16 @@ void events_free(struct event_list *list);
 bool has_samplers(const struct event_list *list);
 /* As events_parse(), but they sample. The same name may be counted too. */
 char *samplers_parse(struct event_list *list, const char *text);
-/* If none has been named. */
+/* Before they are resolved: is each a tracepoint, or a software event other than a clock? */
+bool samplers_are_traced(const struct event_list *list);
+/* The one that samples sleeps, or NULL. Also before they are resolved. */
+const struct event *samplers_off_cpu(const struct event_list *list);
+/* If none has been named; and then that of --off-cpu. */
 void samplers_add_default(struct event_list *list, const struct pmc_caps *caps);
-/* After the grant: has the timer take over from that one, if the PMU cannot sample. */
-bool samplers_fall_back(struct event_list *list, const struct catalog *catalog);
+/* The default one, if it needs the PMU; or NULL. */
+struct event *samplers_unasked(struct event_list *list);
+/* Has the timer take over from that one. */
+void sampler_fall_back(struct event *event, const struct catalog *catalog);
 /* Counts what the hardware samplers sample by too, and @usual if there are any. */
 char *samplers_add_counts(struct event_list *list, const char *usual, bool always);
 /* For another request, if those do not fit. False if there is none left to give up. */

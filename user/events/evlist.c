@@ -47,7 +47,8 @@ bool events_has_name(const struct event_list *list, const char *name)
 bool same_encoding(const struct encoding *a, const struct encoding *b)
 {
 	return !a->unavailable && !b->unavailable && a->type == b->type && a->config == b->config &&
-	       a->addend == b->addend && a->extra_value == b->extra_value && a->core == b->core;
+	       a->addend == b->addend && a->extra_value == b->extra_value && a->core == b->core &&
+	       a->off_cpu == b->off_cpu;
 }
 
 /* Why an event is missing from both domains, or NULL. */
@@ -82,9 +83,10 @@ static char *check_modes(struct event *event, const struct cpu *cpu)
 		event->modes &= PMC_MODE_ALL;
 
 	if (!event_is_hardware(event) && event->modes != PMC_MODE_ALL)
-		return xasprintf(
-			"'%s': a software event cannot tell user from kernel mode; drop the modifier",
-			event->name);
+		return xasprintf("'%s': a %s cannot tell user from kernel mode; drop the modifier",
+				 event->name,
+				 event->encoding.type == PMC_EVENT_TRACEPOINT ? "tracepoint" :
+										"software event");
 	if (!event->modes && !event->encoding.unavailable)
 		event->encoding.unavailable =
 			"this kernel has no hypervisor mode above it to count; :H is the host's part";
@@ -100,6 +102,10 @@ static char *resolve(struct event_list *list, struct event *event, const struct 
 		catalog_add_efficient(catalog, event->spec, &event->encoding);
 	if (catalog->cpu.cores_untold && event->encoding.core)
 		event->encoding.unavailable = UNTOLD_CORES;
+	if (!error && event->encoding.off_cpu && !event->samples)
+		error = xasprintf(
+			"%s can only be sampled; run pmcread record --off-cpu, and then pmcread report --off-cpu",
+			event->name);
 	if (!error && label && event->origin != EVENT_COPY && events_has_name(list, label))
 		error = xasprintf("two events are named '%s'; rename one", label);
 	if (label) {

@@ -43,6 +43,8 @@ const struct generic generic_events[] = {
 	SOFTWARE("minor-faults", NULL, PMC_SW_MINOR_FAULTS,
 		 "those of page-faults that took no I/O"),
 	SOFTWARE("major-faults", NULL, PMC_SW_MAJOR_FAULTS, "those of page-faults that took I/O"),
+	{ OFF_CPU_EVENT, NULL, "nanoseconds from going to sleep until running again; only sampled",
+	  GENERIC_OFF_CPU, PMC_SW_SWITCHES },
 	PERF_ONLY("alignment-faults", "unaligned accesses that were fixed up"),
 	PERF_ONLY("emulation-faults", "instructions that were emulated"),
 	PERF_ONLY("cgroup-switches", "switches to a task of another cgroup"),

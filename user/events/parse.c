@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The syntax of -e: a list of EVENT[:MODIFIERS] and {EVENT,...}[:MODIFIERS]. */
+/* The syntax of -e: a list of EVENT[:MODIFIERS] and {EVENT,...}[:MODIFIERS], or of patterns. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,7 +48,10 @@ static const char *find_modifiers(const char *text)
 
 	if (at)
 		return at + 1;
-	for (at = strchr(text, ':'); at && !is_modifiers(at);)
+	at = strchr(text, ':');
+	if (tracepoint_has_system(text))
+		at = strchr(at + 1, ':');
+	while (at && !is_modifiers(at))
 		at = strchr(at + 1, ':');
 	return at ?: text + strlen(text);
 }
@@ -71,7 +74,7 @@ static bool is_plain_name(const char *text, size_t len)
 bool events_may_need_tables(const struct event_list *list)
 {
 	for_each_event(event, list)
-		if (!is_generic_name(event->spec))
+		if (!is_generic_name(event->spec) && !tracepoint_has_system(event->spec))
 			return true;
 	return list->other_metrics;
 }
@@ -121,39 +124,69 @@ static size_t event_length(const char *text)
 	return len + strcspn(text + len, SEPARATORS);
 }
 
-/* libpfm4's names have colons too, so this goes by the usual subsystems. */
-static bool is_tracepoint(const char *text)
-{
-	static const char *const systems[] = { "sched:",	"irq:",	  "kvm:",   "syscalls:",
-					       "raw_syscalls:", "block:", "net:",   "kmem:",
-					       "timer:",	"probe:", "probe_", "sdt_" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(systems); i++)
-		if (!strncmp(text, systems[i], strlen(systems[i])))
-			return strchr(text, ':');
-	return false;
-}
-
 static char *check_event(struct event_list *list, const char *text)
 {
 	const char *slash = strchr(text, '/');
 
-	if (++list->nr_typed > MAX_NAMED_EVENTS)
+	if (++list->nr_typed > MAX_NAMED_EVENTS || list->n >= MAX_LISTED_EVENTS)
 		return xasprintf(
 			"too many events; the limit is %d, so count the rest in another run",
 			MAX_NAMED_EVENTS);
 	if (strlen(text) > MAX_EVENT_LENGTH)
 		return xasprintf("the event '%.30s...' is too long; the limit is %d characters",
 				 text, MAX_EVENT_LENGTH);
-	if (is_tracepoint(text))
-		return xasprintf(
-			"'%s' is a tracepoint, and pmcread has none; use perf for it, or for switches and VM exits pmcread record --switches --exits",
-			text);
 	if (strpbrk(text, "{}"))
 		return xasprintf("a stray brace in '%s'; write a group as {EVENT,EVENT}", text);
 	if (slash && strchr(slash + 1, '/') != strrchr(text, '/'))
 		return xasprintf("'%s' needs two slashes, as in cpu/event=0x3c,umask=0/", text);
 	return NULL;
+}
+
+struct expansion {
+	struct event_list *list;
+	const char *modifiers, *group_modifiers;
+	unsigned int group, n;
+	char *error;
+};
+
+static void add_match(const char *name, const struct encoding *encoding, void *data)
+{
+	struct expansion *to = data;
+	char *text autofree = joined(name, to->modifiers, "");
+
+	to->n++;
+	if (!to->error)
+		to->error = check_event(to->list, text) ?:
+				    add_event(to->list, text, to->group, to->group_modifiers);
+}
+
+static bool is_pattern(const char *text)
+{
+	return strchr(text, ':') && strpbrk(text, "*?") && !strchr(text, '/');
+}
+
+static char *add_matches(struct event_list *list, const char *text, unsigned int group,
+			 const char *group_modifiers)
+{
+	struct expansion to = { .list = list,
+				.modifiers = strchrnul(strchr(text, ':') + 1, ':'),
+				.group_modifiers = group_modifiers,
+				.group = group };
+	char *pattern autofree = trimmed(text, (size_t)(to.modifiers - text));
+	char *problem autofree = tracefs_problem();
+
+	if (problem)
+		return xasprintf("cannot find '%s': %s", pattern, problem);
+	tracepoints_walk(pattern, add_match, &to);
+	if (!to.n)
+		return xasprintf("no tracepoint matches '%s'; see pmcread list tracepoint",
+				 pattern);
+	if (to.n <= MAX_NAMED_EVENTS)
+		return to.error;
+	free(to.error);
+	return xasprintf(
+		"%u tracepoints match '%s', and the limit is %d events; pmcread list '%s' shows them",
+		to.n, pattern, MAX_NAMED_EVENTS, pattern);
 }
 
 /* Takes one event and its separator off @text. An empty one is passed over. */
@@ -164,6 +197,8 @@ static char *take_event(struct event_list *list, const char **text, unsigned int
 	char *event autofree = trimmed(*text, len), *error = NULL;
 
 	*text += len + !!(*text)[len];
+	if (is_pattern(event))
+		return add_matches(list, event, group, group_modifiers);
 	if (*event)
 		error = check_event(list, event);
 	if (*event && !error)

@@ -67,6 +67,11 @@ static void add_event(struct event_list *list, struct pmc_request *request, stru
 		value.frequency = encoding->period ? 0 : list->sampling.frequency;
 		value.flags |= sampling_flags(&list->sampling, event);
 	}
+	if (encoding->off_cpu) {
+		value.period = 1;
+		value.frequency = 0;
+		value.flags |= PMC_EVENT_F_BLOCKING;
+	}
 	event_withhold(event, event->encoding.unavailable);
 	event->value_index = event->addend_index = -1;
 	if (encoding->unavailable)

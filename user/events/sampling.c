@@ -7,7 +7,7 @@
 #include "util/util.h"
 
 #define TIMER "cpu-clock"
-/* The counters, and a timer. */
+/* The counters, and a timer. Tracepoints and the other software events need neither. */
 #define MAX_SAMPLERS (PMC_MAX_SAMPLERS + 1)
 
 static unsigned int count_samplers(const struct event_list *list, const char *name)
@@ -24,14 +24,50 @@ bool has_samplers(const struct event_list *list)
 	return count_samplers(list, NULL);
 }
 
+/* Before the events are resolved. */
+static bool is_traced(const struct event *event)
+{
+	const struct generic *generic = generic_find(event->spec);
+
+	if (!generic)
+		return tracepoint_has_system(event->spec);
+	return generic->kind != GENERIC_HARDWARE && generic->software != PMC_SW_TIME;
+}
+
+static unsigned int count_untraced(const struct event_list *list)
+{
+	unsigned int n = 0;
+
+	for_each_event(event, list)
+		n += event->samples && !is_traced(event);
+	return n;
+}
+
+bool samplers_are_traced(const struct event_list *list)
+{
+	return has_samplers(list) && !count_untraced(list);
+}
+
+const struct event *samplers_off_cpu(const struct event_list *list)
+{
+	for_each_event(event, list)
+		if (event->samples &&
+		    (event->encoding.off_cpu || !strcasecmp(event->spec, OFF_CPU_EVENT)))
+			return event;
+	return NULL;
+}
+
 static char *take(struct event_list *list, const struct event *named)
 {
 	struct event *event;
 
 	if (count_samplers(list, named->name))
 		return NULL;
-	if (count_samplers(list, NULL) == MAX_SAMPLERS)
+	if (!is_traced(named) && count_untraced(list) == MAX_SAMPLERS)
 		return xasprintf("too many events to sample by; the limit is %d", MAX_SAMPLERS);
+	if (list->n >= MAX_LISTED_EVENTS)
+		return xasprintf("too many events; at most %d can be counted and sampled together",
+				 MAX_LISTED_EVENTS);
 
 	event = &list->events[list->n++];
 	*event = *named;
@@ -42,9 +78,6 @@ static char *take(struct event_list *list, const struct event *named)
 	event->samples = true;
 	return NULL;
 }
-
-_Static_assert(MAX_NAMED_EVENTS + MAX_SAMPLERS + 2 <= MAX_EVENTS,
-	       "room for the samplers, and for the implicit events");
 
 char *samplers_parse(struct event_list *list, const char *text)
 {
@@ -62,22 +95,23 @@ void samplers_add_default(struct event_list *list, const struct pmc_caps *caps)
 	list->sampler_unasked = !has_samplers(list);
 	if (list->sampler_unasked)
 		free(samplers_parse(list, caps->flags & PMC_PMU_F_SAMPLES ? "cycles" : TIMER));
+	if (list->sampling.off_cpu && !samplers_off_cpu(list))
+		free(samplers_parse(list, OFF_CPU_EVENT));
 }
 
-bool samplers_fall_back(struct event_list *list, const struct catalog *catalog)
+struct event *samplers_unasked(struct event_list *list)
 {
-	struct event *event = list->events;
+	for_each_event(event, list)
+		if (event->samples)
+			return list->sampler_unasked && event_is_hardware(event) ? event : NULL;
+	return NULL;
+}
 
-	if (!list->sampler_unasked)
-		return false;
-	while (!event->samples)
-		event++;
-	if (!event_is_hardware(event) || !event_never_counted(event))
-		return false;
+void sampler_fall_back(struct event *event, const struct catalog *catalog)
+{
 	free(event->name);
 	event->name = xstrdup(TIMER);
 	catalog_built_in(catalog, TIMER, &event->encoding);
-	return true;
 }
 
 /* Before the events are resolved. */
@@ -85,7 +119,7 @@ static bool samples_by_hardware(const struct event *event)
 {
 	const struct generic *generic = generic_find(event->spec);
 
-	return event->samples && (!generic || generic->kind == GENERIC_HARDWARE);
+	return event->samples && (generic ? generic->kind == GENERIC_HARDWARE : !is_traced(event));
 }
 
 /* Its name without the p. A label cannot be given twice. */
@@ -130,7 +164,7 @@ char *samplers_add_counts(struct event_list *list, const char *usual, bool alway
 static bool is_sampled_by(const struct event_list *list, const struct event *event)
 {
 	for (unsigned int i = 0; i < list->n; i++)
-		if (list->events[i].samples &&
+		if (list->events[i].samples && event_is_hardware(&list->events[i]) &&
 		    list->events[i].encoding.config == event->encoding.config)
 			return true;
 	return false;
@@ -250,14 +284,10 @@ static char *settle(const struct event_list *list, struct event *event,
 	bool asked = event->precise || names_distribution(event);
 	char *why;
 
-	if (event->samples && !event_is_hardware(event) && !event->encoding.unavailable &&
-	    !event_is_clock(event))
-		return xasprintf("%s can be counted but not sampled; %s", event->name,
-				 event->encoding.config == PMC_SW_SWITCHES ?
-					 "--switches records each switch" :
-				 event->encoding.config == PMC_SW_EXITS ?
-					 "--exits records each exit" :
-					 "name it with --also-count, and sample by another");
+	if (event->samples && event_is_software(event, PMC_SW_EXITS))
+		return xasprintf(
+			"%s can be counted but not sampled; --exits records each exit with its reason",
+			event->name);
 	if (!event->samples || (!is_only_precise(event) && (!asked || event->encoding.unavailable)))
 		return NULL;
 	why = why_imprecise(event, catalog) ?: why_unwise(list, event, catalog);

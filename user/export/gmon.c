@@ -253,7 +253,7 @@ char *write_gmon(const struct export_job *job, const struct profile *profile, un
 		       harvest.left_out);
 	if (harvest.n && harvest.events > 0)
 		error = write_files(job, &harvest,
-				    event_is_clock(&job->model->events->events[event]));
+				    event_is_time(&job->model->events->events[event]));
 	else
 		error = xstrdup(
 			"no sample is in a program or a kernel, so there is no file for gprof; pmcread report shows where they are");

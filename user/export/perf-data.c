@@ -20,13 +20,35 @@ void perf_send(struct perf_export *perf, uint32_t type, uint16_t misc)
 	perf->nr_words = 1;
 }
 
+/*
+ * perf would want a tracepoint's format, and its fields in each sample. So that passes for
+ * a program's output, as perf's own offcpu-time does; its name is the right one.
+ */
+static uint64_t software_config(const struct event *event)
+{
+	static const uint8_t configs[PMC_NR_SW_EVENTS] = {
+		[PMC_SW_TIME] = PERF_COUNT_SW_CPU_CLOCK,
+		[PMC_SW_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		[PMC_SW_MIGRATIONS] = PERF_COUNT_SW_CPU_MIGRATIONS,
+		[PMC_SW_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
+		[PMC_SW_MINOR_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS_MIN,
+		[PMC_SW_MAJOR_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS_MAJ,
+	};
+	const struct encoding *encoding = &event->encoding;
+
+	if (encoding->type != PMC_EVENT_SOFTWARE || encoding->off_cpu ||
+	    encoding->config >= PMC_NR_SW_EVENTS)
+		return PERF_COUNT_SW_BPF_OUTPUT;
+	return configs[encoding->config];
+}
+
 static struct perf_event_attr attr_of(const struct event *event)
 {
 	bool hardware = event_is_hardware(event);
 
 	return (struct perf_event_attr){
 		.type = hardware ? PERF_TYPE_RAW : PERF_TYPE_SOFTWARE,
-		.config = hardware ? event->encoding.config : PERF_COUNT_SW_CPU_CLOCK,
+		.config = hardware ? event->encoding.config : software_config(event),
 		.config1 = event->encoding.extra_value,
 		.sample_type = PERF_SAMPLE_ORIGIN | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD,
 		.exclude_user = !(event->modes & PMC_MODE_USER),

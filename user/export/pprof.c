@@ -194,7 +194,7 @@ static void send_names(struct pprof *pprof)
 static void send_description(struct pprof *pprof, const struct event *event)
 {
 	const struct model *model = pprof->profile->model;
-	const char *unit = event_is_clock(event) ? "nanoseconds" : "count";
+	const char *unit = event_is_time(event) ? "nanoseconds" : "count";
 
 	string_of(pprof, "");
 	send_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");

@@ -9,6 +9,7 @@
 
 #define SHARE_PLACES 6
 #define SHARE_WIDTH 7
+#define TIME_WIDTH 10
 
 struct graph_printer {
 	struct hist_printer *printer;
@@ -16,6 +17,7 @@ struct graph_printer {
 	const char *event;
 	double events, least; /* of all samples, and of a node that is shown */
 	bool has_self;
+	bool off_cpu; /* a table has times, in place of those shares */
 	uint64_t lines;
 };
 
@@ -46,11 +48,15 @@ static void put_line(const struct graph_printer *graph, const struct call_node *
 	const struct call_node *node = path[depth - 1];
 	char *name autofree = text_for_terminal(node->key.name);
 	FILE *out = graph->printer->out;
+	char ms[NUMBER_SIZE];
 
 	if (depth == 1 && graph->lines > 1)
 		fputc('\n', out);
 	put_share(graph, node->total);
-	if (graph->has_self)
+	if (graph->off_cpu)
+		fprintf(out, "%*s  ", TIME_WIDTH,
+			format_decimal(ms, (double)node->total / NSEC_PER_MSEC, 1));
+	else if (graph->has_self)
 		put_share(graph, node->own);
 	for (unsigned int i = 1; i < depth; i++) {
 		bool more = is_shown(graph, path[i]->sibling);
@@ -119,14 +125,17 @@ size_t call_graph_print(struct hist_printer *printer, const struct hist *hist, u
 		.events = (double)MAX(hist->events, 1),
 		.least = (double)hist->events * printer->least_share,
 		.has_self = !shape.upwards,
+		.off_cpu = hist->off_cpu,
 	};
 	size_t nodes = tree.n - 1;
 
 	hist_printer_title(printer, hist);
 	if (printer->format == FORMAT_TABLE)
-		fprintf(printer->out, "%*s  %s\n", SHARE_WIDTH, "total",
-			shape.upwards ? "function, and then its callers" :
-					"   self  function, and then its callees");
+		fprintf(printer->out, "%*s  %sfunction, and then its %s\n", SHARE_WIDTH, "total",
+			graph.off_cpu  ? "        ms  " :
+			graph.has_self ? "   self  " :
+					 "",
+			shape.upwards ? "callers" : "callees");
 	else if (printer->format == FORMAT_JSON)
 		hist_printer_summary(printer, hist);
 	else if (!printer->has_header)

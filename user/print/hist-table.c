@@ -19,6 +19,7 @@ enum notation {
 	AS_CHANGE,
 	AS_MEAN,
 	AS_MICROSECONDS, /* in a table; elsewhere nanoseconds */
+	AS_MILLISECONDS, /* likewise */
 };
 
 enum need {
@@ -41,6 +42,14 @@ static const struct measure of_code[MAX_FIGURES] = {
 	{ "samples", "samples", FIGURE_SAMPLES, AS_COUNT, NEEDS_NOTHING },
 	{ "events", NULL, FIGURE_EVENTS, AS_COUNT, NEEDS_NOTHING },
 	{ "total_events", NULL, FIGURE_TOTAL_EVENTS, AS_COUNT, NEEDS_TOTALS },
+};
+
+static const struct measure of_sleeps[MAX_FIGURES] = {
+	{ "self", "self", FIGURE_SELF, AS_SHARE, NEEDS_NOTHING },
+	{ "total", "total", FIGURE_TOTAL, AS_SHARE, NEEDS_TOTALS },
+	{ "samples", "sleeps", FIGURE_SAMPLES, AS_COUNT, NEEDS_NOTHING },
+	{ "events", "self-ms", FIGURE_EVENTS, AS_MILLISECONDS, NEEDS_NOTHING },
+	{ "total_events", "total-ms", FIGURE_TOTAL_EVENTS, AS_MILLISECONDS, NEEDS_TOTALS },
 };
 
 static const struct measure of_memory[MAX_FIGURES] = {
@@ -75,7 +84,7 @@ static const struct measure *measures_of(const struct hist *hist)
 	if (hist->compared)
 		return of_changes;
 	if (hist->kind == PROFILE_CODE)
-		return of_code;
+		return hist->off_cpu ? of_sleeps : of_code;
 	return hist->kind == PROFILE_MEMORY ? of_memory : of_exits;
 }
 
@@ -138,7 +147,10 @@ char *hist_table_title(const struct hist *hist)
 	if (hist->kind == PROFILE_EXITS)
 		return xasprintf("%s VM exits, of which %s have a known end and so a time", samples,
 				 format_grouped(numbers[2], hist->cost_events));
-	return xasprintf("%s: %s in %s samples%s%s", hist->event, events, samples,
+	if (hist->off_cpu)
+		events = format_decimal(numbers[1], (double)hist->events / NSEC_PER_MSEC, 1);
+	return xasprintf(hist->off_cpu ? "%s: %s ms in %s sleeps%s%s" : "%s: %s in %s samples%s%s",
+			 hist->event, events, samples,
 			 !function				  ? "" :
 			 hist->query.relation == RELATION_CALLERS ? "; callers of " :
 								    "; callees of ",
@@ -161,6 +173,8 @@ static char *figure_text(const struct measure *measure, double value)
 		return joined(value > 0 ? "+" : "", format_decimal(number, 100 * value, 2), "");
 	case AS_MICROSECONDS:
 		return xstrdup(format_decimal(number, value / 1000, 1));
+	case AS_MILLISECONDS:
+		return xstrdup(format_decimal(number, value / NSEC_PER_MSEC, 1));
 	default:
 		return xstrdup(format_decimal(number, value, 1));
 	}

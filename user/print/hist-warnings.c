@@ -85,7 +85,8 @@ static void add_periods(struct notes *notes, const struct event_list *events, un
 {
 	char *name autofree = text_for_terminal(events->events[i].name);
 
-	if (events->sampling.frequency && periods->largest > periods->all / ROUGH_PARTS)
+	if (events->sampling.frequency && !event_is_traced(&events->events[i]) &&
+	    periods->largest > periods->all / ROUGH_PARTS)
 		notes_printf(
 			notes,
 			"%s: a single sample stands for over %d%% of it, so the shares are rough; sample for longer, or raise -F",

@@ -267,6 +267,7 @@ void hist_begin(struct hist *hist, const struct profile *profile, const struct q
 		.query = *query,
 		.kind = profile->choice->kind,
 		.event = exits ? "exits" : profile->model->events->events[event].name,
+		.off_cpu = !exits && profile->model->events->events[event].encoding.off_cpu,
 		.has_totals = profile->has_stacks && query_keys(query) >= KEY(KEY_MODE),
 		.rows = rows_for(query),
 	};

@@ -49,6 +49,7 @@ struct hist {
 	struct query query;
 	enum profile_kind kind;
 	const char *event;
+	bool off_cpu; /* that event is */
 	bool has_totals, has_costs;
 	bool compared;
 	uint64_t samples, events, cost_events; /* of all, in a row or not */

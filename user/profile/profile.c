@@ -242,24 +242,44 @@ static void note_period(struct profile *profile, unsigned int event,
 		profile->sample_flags |= sample->flags;
 }
 
+/* A sleep's sample is at its end. Moves it to the part within the chosen time, if there is one. */
+static void clip_sleep(const struct profile *profile, struct pmc_record_sample *sample)
+{
+	const struct profile_filter *choice = profile->choice;
+	uint64_t from = sample->time - MIN(sample->period, sample->time), to = sample->time;
+
+	if (choice->from.given)
+		from = MAX(from, time_of(profile, choice->from));
+	if (choice->to.given)
+		to = MIN(to, time_of(profile, choice->to));
+	sample->time = from;
+	sample->period = to - MIN(from, to);
+}
+
 static void feed_sample(struct profile *profile, const struct pmc_record_sample *sample, int cpu)
 {
 	const struct event_list *events = profile->model->events;
 	const struct event *event = sampler_at(events, sample->event);
 	struct pmc_sample_values values = { 0 };
 	struct dso_offset places[MAX_DEPTH];
+	struct pmc_record_sample head = *sample;
 	struct entry_key key;
 	uint32_t setting;
 
+	if (event && event->encoding.off_cpu) {
+		clip_sleep(profile, &head);
+		if (!head.period)
+			return;
+	}
 	if (profile->choice->kind == PROFILE_MEMORY)
 		pmc_sample_values(sample, &values);
 	if (!event || profile->choice->hidden_modes >> (sample->mode % 32) & 1 ||
 	    (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
-	    !profile_wants(profile, &sample->header, cpu, sample->tid))
+	    !profile_wants(profile, &head.header, cpu, sample->tid))
 		return;
 	if (profile->stacks)
 		loss_stats_stack(&profile->stats, sample);
-	note_period(profile, number_of(events, event), sample);
+	note_period(profile, number_of(events, event), &head);
 	setting = add_setting(profile,
 			      (struct context){
 				      .vm_id = sample->vm_id,
@@ -276,7 +296,7 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 			      });
 	key = add_entry(profile, setting, places,
 			maps_resolve_stack(&profile->maps, sample, profile->stacks, places),
-			sample->period);
+			head.period);
 	if (values.latency && load_latency(*values.latency))
 		add_cost(profile, key, load_latency(*values.latency), sample->period);
 }
@@ -433,5 +453,7 @@ char *choose_events(const struct event_list *list, const struct profile_filter *
 	*events = !wanted ? all : exact ?: near;
 	if (!all)
 		return xstrdup("no event of the recording samples");
+	if (!*events && !strcasecmp(wanted, OFF_CPU_EVENT))
+		return xstrdup("the recording has no blocked time; record with --off-cpu");
 	return *events ? NULL : xasprintf("'%s' was not sampled; choose from %s", wanted, names);
 }

@@ -62,6 +62,19 @@ char *options_complete_sampling(struct options *options)
 	if ((options->all_cpus || options->grouping == BY_VM) &&
 	    (options->pids.n || options->tids.n))
 		return xstrdup("-p and -t choose tasks, as -a and --vm do; drop one");
+	if (sampling->period && sampling->period < PMC_MIN_PERIOD &&
+	    !samplers_are_traced(&options->events))
+		return xasprintf(
+			"-c takes a number from %u to %u, not '%u'; only tracepoints, switches and faults can have less",
+			PMC_MIN_PERIOD, PMC_MAX_PERIOD, sampling->period);
+	sampling->off_cpu |= !!samplers_off_cpu(&options->events);
+	if (sampling->off_cpu && options->cpus_given)
+		return xstrdup(
+			"a task that sleeps can wake up on any CPU; drop -C, or give it to report");
+	if (sampling->off_cpu) {
+		sampling->stacks = true;
+		options->side_band |= PMC_SIDE_SWITCHES;
+	}
 	sampling->for_vms = options->grouping == BY_VM;
 	if (!sampling->period && !sampling->frequency)
 		sampling->frequency = USUAL_FREQUENCY;

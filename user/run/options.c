@@ -160,8 +160,7 @@ static char *parse_rate(uint32_t *rate, int option, uint32_t min, uint32_t max, 
 
 char *parse_period(struct options *options, const char *text)
 {
-	return parse_rate(&options->events.sampling.period, 'c', PMC_MIN_PERIOD, PMC_MAX_PERIOD,
-			  text);
+	return parse_rate(&options->events.sampling.period, 'c', 1, PMC_MAX_PERIOD, text);
 }
 
 char *parse_frequency(struct options *options, const char *text)

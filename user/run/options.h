@@ -126,8 +126,8 @@ option_fn parse_call_graph;
 
 #define OPTIONS_SAMPLING \
 	OPT_CALLBACK('e', "event", "EVENTS", parse_sampled, \
-	  "sample these, precisely with :p; default cycles,\n" \
-	  "or cpu-clock where there is no PMU"), \
+	  "sample these, precisely with :p, or tracepoints; default\n" \
+	  "cycles, or cpu-clock where there is no PMU"), \
 	OPT_CALLBACK('c', "period", "N", parse_period, "once in N events, or nanoseconds of cpu-clock"), \
 	OPT_CALLBACK(0, "count", "N", parse_period, NULL), \
 	OPT_CALLBACK('F', "freq", "HZ", parse_frequency, "about HZ times a second on each CPU; default 997"), \

@@ -72,7 +72,7 @@ static const struct habit option_habits[] = {
 	{ "list", "-j --json -o --output", "use --format json, and let the shell write the file" },
 	{ "list", "--no-desc --debug --deprecated --unit", "--format csv has each field in a column" },
 
-	{ "stat record top", "-b --bpf-prog --bpf-attr-map --filter --exclude-perf --aux-sample --transaction --off-cpu --setup-filter --switch-on --switch-off --show-on-off-events --raw-trace", BY_PERF },
+	{ "stat record top", "-b --bpf-prog --bpf-attr-map --filter --exclude-perf --aux-sample --transaction --setup-filter --switch-on --switch-off --show-on-off-events --raw-trace", BY_PERF },
 	{ "report annotate diff", "-b --branch-stack --branch-history --total-cycles --stitch-lbr --itrace --stream --cycles-hist --data-type --type-stat --switch-on --switch-off --show-on-off-events --raw-trace --show-ref-call-graph", BY_PERF },
 	{ READERS, "-U --hide-unresolved --show-cpu-utilization --disable-order --max-stack --stdio-color --addr2line --group-sort-idx --percentage --socket-filter --samples --sample --ns --percent-type --time-quantum --percent-limit -P --full-paths --asm-raw --gtk", BY_EXPORT },
 };
@@ -88,7 +88,8 @@ static const struct habit command_habits[] = {
 	{ "test check", NULL, "run pmcread doctor" },
 	{ "version", NULL, "run pmcread --version" },
 	{ "daemon", NULL, "run pmcread serve, or pmcread record --overwrite" },
-	{ "bench buildid-cache config ftrace iostat kallsyms kmem kwork lock probe trace", NULL, BY_PERF },
+	{ "probe", NULL, "make the probe with perf probe; pmcread's -e then takes it by its name" },
+	{ "bench buildid-cache config ftrace iostat kallsyms kmem kwork lock trace", NULL, BY_PERF },
 };
 /* clang-format on */
 

@@ -107,6 +107,11 @@ char *parse_shown_event(struct options *options, const char *text)
 	return parse_name(&profile_options_of(options)->choice.event, "-e", text);
 }
 
+char *parse_off_cpu(struct options *options, const char *text)
+{
+	return parse_shown_event(options, OFF_CPU_EVENT);
+}
+
 static char *add_name(struct names *names, const char *option, const char *text, size_t len)
 {
 	names->of = grow(names->of, names->n, sizeof(*names->of));

@@ -25,7 +25,8 @@ static inline struct profile_options *profile_options_of(struct options *options
 
 /* These need options that start with a struct profile_options. */
 option_fn parse_sort, parse_limit, parse_callers, parse_callees, parse_memory;
-option_fn parse_shown_event, parse_time, parse_comm, parse_comms, parse_dsos, parse_symbols;
+option_fn parse_shown_event, parse_off_cpu, parse_time, parse_comm, parse_comms, parse_dsos,
+	parse_symbols;
 option_fn parse_inline, parse_no_inline, parse_percent_limit;
 option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, parse_guest_vmlinux;
 
@@ -42,6 +43,7 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, pars
 	OPT_CALLBACK(0, "no-inline", NULL, parse_no_inline, "leave them out of stacks too")
 #define OPTION_NO_PAGER OPT_BOOLEAN(0, "no-pager", struct profile_options, no_pager, "on a terminal, do not use $PAGER or less")
 #define OPTION_SHOWN_EVENT(help) OPT_CALLBACK('e', "event", "EVENT", parse_shown_event, help)
+#define OPTION_OFF_CPU(help) OPT_CALLBACK(0, "off-cpu", NULL, parse_off_cpu, help)
 #define OPTION_TIME OPT_CALLBACK(0, "time", "FROM,TO", parse_time, \
 	"in seconds as dump shows them, or as in +1.5,+3 from the start")
 #define OPTION_RECORDING OPTION_INPUT("default " RECORD_FILE ", or - for standard input")

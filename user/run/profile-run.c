@@ -6,8 +6,12 @@
 
 void profiler_take(const struct pmc_record *record, int cpu, void *data)
 {
-	if (record->type != PMC_RECORD_COUNTS && record->type != PMC_RECORD_SWITCH &&
-	    record->type != PMC_RECORD_WAKEUP && record->type != PMC_RECORD_INTERRUPT)
+	const struct run *run = data;
+
+	if (record->type == PMC_RECORD_SWITCH && !run->options->events.sampling.off_cpu)
+		return;
+	if (record->type != PMC_RECORD_COUNTS && record->type != PMC_RECORD_WAKEUP &&
+	    record->type != PMC_RECORD_INTERRUPT)
 		run_queue(record, cpu, data);
 }
 
@@ -21,6 +25,7 @@ void profiler_init(struct profiler *profiler, struct profile_options *asked, boo
 	run->options = options;
 	run->on_record = profiler_take;
 	run->in_order = (struct sink){ profile_feed, profile };
+	run->times_sleeps = true;
 	run->doing = "reading";
 	profiler->asked = asked;
 	profiler->selection = options_selection(options);

@@ -9,6 +9,7 @@
 #include "live.h"
 #include "output/output-file.h"
 #include "replay.h"
+#include "stream/off-cpu.h"
 #include "stream/ordered-records.h"
 #include "targets.h"
 #include "tui/screen.h"
@@ -27,6 +28,7 @@ struct run {
 	run_fn *on_interval; /* after each that has closed; for rows, only with -I */
 	pmc_record_fn *on_record; /* gets every record, and the run as its data */
 	struct sink in_order; /* gets those that it gives run_queue(), in time order */
+	bool times_sleeps; /* and with those, samples of sleeps get their lengths */
 	run_fn *open; /* once the session has started, or the recording is open */
 	bool own_output; /* run_init() is not to open one */
 	run_fn *on_sigusr2; /* after an interval has been closed for it */
@@ -37,6 +39,7 @@ struct run {
 	struct catalog catalog;
 	struct dispatch dispatch;
 	struct ordered_records queue;
+	struct off_cpu off_cpu;
 	struct live live;
 	struct vm_watch watch;
 	struct replay replay; /* with -i, in place of that */
@@ -62,6 +65,8 @@ bool run_check_usage(struct run *run, char *error);
 
 /* Its data is a run. */
 pmc_record_fn run_queue;
+/* For a command without @in_order: gives @sink all of the interval that has just closed. */
+void run_pass_interval(struct run *run, struct sink sink);
 bool run_wants_screen(const struct run *run);
 bool run_init(struct run *run);
 /* May be called again after run_finish(), for a new session. */

@@ -74,6 +74,20 @@ static bool resolve_events(struct run *run)
 	       run_check_usage(run, samplers_settle(&options->events, &run->catalog));
 }
 
+/* Other sessions may have left the PMU no room for the default sampler. */
+static bool falls_back(struct run *run, int ret)
+{
+	struct event *sampler = samplers_unasked(&run->options->events);
+	const char *why = pmc_error(run->live.session);
+
+	if (!sampler || (ret != -EBUSY && ret != -ENOSPC) || run->options->pmu_mode != PMC_PMU_AUTO)
+		return false;
+	if (!run->options->quiet)
+		notice("sampling by cpu-clock, since %.*s", (int)strcspn(why, ";"), why);
+	sampler_fall_back(sampler, &run->catalog);
+	return true;
+}
+
 /* In small groups even if all fit, since another session may come for the counters. */
 static bool start_session(struct run *run)
 {
@@ -92,10 +106,11 @@ static bool start_session(struct run *run)
 		ret = live_start(&run->live, run->options, &request);
 		if (ret && samplers_shed_distribution(events))
 			continue;
+		if ((ret == -ENOSPC && samplers_shed_counts(events)) || falls_back(run, ret))
+			continue;
 		if (ret == -EBUSY)
 			return run_check(run, with_perf_users(pmc_error(run->live.session)));
-		if (ret != -ENOSPC || !samplers_shed_counts(events))
-			return succeeded(run, ret);
+		return succeeded(run, ret);
 	}
 }
 
@@ -110,9 +125,13 @@ static bool open_session(struct run *run)
 /* A broken PMU shows only at the start, and a session starts only once. */
 static bool secure_sampler(struct run *run)
 {
-	if (samplers_fall_back(&run->options->events, &run->catalog) &&
-	    (!open_session(run) || !start_session(run)))
-		return false;
+	struct event *sampler = samplers_unasked(&run->options->events);
+
+	if (sampler && event_never_counted(sampler)) {
+		sampler_fall_back(sampler, &run->catalog);
+		if (!open_session(run) || !start_session(run))
+			return false;
+	}
 	return run_check(run, samplers_check(&run->options->events));
 }
 

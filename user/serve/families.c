@@ -27,7 +27,7 @@ static bool can_happen(const struct owner_totals *totals, const struct event *ev
 {
 	if (domain == PMC_GUEST)
 		return totals->kind == ROW_VM || totals->kind == ROW_UNATTRIBUTED;
-	return event_is_hardware(event) || event->encoding.config != PMC_SW_EXITS;
+	return !event_is_software(event, PMC_SW_EXITS);
 }
 
 static void for_cells(struct exposition *out, const struct series_owner *place, cell_fn *fn)

@@ -51,7 +51,8 @@ static const struct member event_members[] = {
 	EVENT("modes", modes, PMC_MODE_ALL | PMC_MODE_HYPERVISOR),
 	EVENT("domains", domains, PMC_DOMAIN_ALL),
 	EVENT("group", group, 4 * PMC_MAX_EVENTS),
-	EVENT("hardware", encoding.type, PMC_EVENT_HARDWARE),
+	EVENT("hardware", encoding.type, PMC_EVENT_TRACEPOINT),
+	EVENT("off_cpu", encoding.off_cpu, 1),
 	EVENT("config", encoding.config, UINT64_MAX),
 	EVENT("addend_config", encoding.addend, UINT64_MAX),
 	EVENT("extra", encoding.extra_value, UINT64_MAX),
@@ -272,6 +273,7 @@ static bool get_event(struct reading *reading, const struct pmc_record *record)
 	event->addend_index = get_index(record, "addend_value");
 	event->encoding.unavailable = info_text(record, "unavailable");
 	event->encoding.caveat = info_text(record, "caveat");
+	reading->events->sampling.off_cpu |= event->samples && event->encoding.off_cpu;
 	reading->events->nr_groups = MAX(reading->events->nr_groups, event->group);
 	return event->value_index < nr_values && event->addend_index < nr_values &&
 	       (event->value_index < 0) == !!event->encoding.unavailable;

@@ -14,9 +14,12 @@
  *   jit           from code that it makes, and that keeps a frame pointer
  *   secret        from secretive(), which has "attack at dawn" on the stack
  *   kernel        no leaf(): asking() makes a system call for every 100 turns
+ *   doze=MS       no leaf(): dozing() sleeps
+ *   poll=MS       likewise polling()
  */
 #include <alloca.h>
 #include <err.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -140,6 +143,16 @@ static APART void asking(void)
 		USE(getppid());
 }
 
+static APART void dozing(uint64_t ms)
+{
+	USE(usleep((useconds_t)(ms * 1000)));
+}
+
+static APART void polling(uint64_t ms)
+{
+	USE(poll(NULL, 0, (int)ms));
+}
+
 static APART void take_step(const char *step)
 {
 	pthread_t thread;
@@ -151,6 +164,10 @@ static APART void take_step(const char *step)
 		framed(n);
 	else if (arg_number(step, "buffer", &n))
 		buffered(n);
+	else if (arg_number(step, "doze", &n))
+		dozing(n);
+	else if (arg_number(step, "poll", &n))
+		polling(n);
 	else if (!strcmp(step, "aligned"))
 		aligned(strlen(step));
 	else if (!strcmp(step, "library"))

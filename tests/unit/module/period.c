@@ -108,12 +108,11 @@ static u64 samples;
 
 static void start_cpu(u32 seed)
 {
-	static const struct pmc_plan plan = { .nr_samplers = 1 };
 	const struct pmc_event event = HW(0x76, .frequency = 1000);
 
 	periods = (struct pmc_periods){ 0 };
 	now = samples = 0;
-	pmc_periods_init(&periods, &plan, &event, seed);
+	pmc_periods_init(&periods, 0, &event, seed);
 }
 
 /* A task has the CPU, with events at even distances, and ticks as sample.c has them. */

@@ -12,7 +12,7 @@ static const struct {
 	{ "LLC-lod-misses", "did you mean LLC-load-misses" },
 	{ "mem_load_retired.l3_mis", "did you mean MEM_LOAD_RETIRED.L3_MISS" },
 	{ "mem_load_retired", "did you mean MEM_LOAD_RETIRED." },
-	{ "sched:sched_switch", "unknown event 'sched:sched_switch'; see pmcread list" },
+	{ "nothing:at_all", "tracepoint" },
 	{ "r", "unknown event" },
 	{ "r12345678123456789", "unknown event" },
 	{ "cycles:x", "unknown modifier in 'cycles:x'" },

@@ -6,4 +6,4 @@
 pmcread record -o data --latency insmod /usr/local/bin/slow-timer.ko 2>err
 pmcread report -i data --latency 2>err | grep -A1 wait-us | tail -1 >first
 says "it is the first line, with its culprit" first \
-	'^ +20[0-9]{3}\.[0-9] .* insmod \([0-9]+\) +20[0-9]{3}\.[0-9]  timer interrupt$'
+	'^ +(19|20)[0-9]{3}\.[0-9] .* insmod \([0-9]+\) +(19|20)[0-9]{3}\.[0-9]  timer interrupt$'

@@ -27,7 +27,7 @@ at_least "from the timer's interrupt" "$(lines_of interrupt 'name="timer interru
 
 has_kvm || return 0
 pmcread record -o data --latency --vm sh -c '
-	minivm touch=running doze=200 -- -name web &
+	minivm doze=1 touch=running doze=120 -- -name web &
 	until [ -e running ]; do sleep 0.01; done
-	sleep 0.1; ./culprit priority=90 instructions=300000000; wait' 2>err
+	sleep 0.05; ./culprit priority=90 instructions=120000000; wait' 2>err
 is "so does a vCPU that has halted" "$(longest '"\(.vm) \(.vcpu) \(.culprit)"' --vm=web)" "web 0 culprit"

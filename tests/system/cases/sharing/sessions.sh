@@ -70,7 +70,6 @@ else
 fi
 
 begin_dump -a -e cpu-clock -F 10
-exits "two that sample" 1 "pmcread \(pid $(collector_pid)\) is sampling" pmcread dump -e cpu-clock true
 beside -e llc-misses:u work misses=44
 is "one that counts beside it" "$(second counted llc-misses:u)" 44
 is_watching() { [ "$(watchdog)" = "$watching" ]; }

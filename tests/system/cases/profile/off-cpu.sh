@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# Blocked time, of a program whose sleeps are known. On one CPU with --icount.
+
+# blocked FUNCTION [ARG...]: in milliseconds.
+blocked()
+{
+	name=$1
+	shift
+	pmcread report -i data --off-cpu --format json "$@" 2>err |
+		jq -s "map(select(.name == \"$name\") | .total_events) | (add // 0) / 1e6 | round"
+}
+
+work instructions=100000000000 & hog=$!
+pmcread record -o data --off-cpu stacks doze=300 turns=50000000 deep=1 poll=60 poll=40 2>err
+kill $hog
+between "one sleep" "$(blocked dozing)" 300 306
+between "two from one place" "$(blocked polling)" 100 112
+is "waiting for a CPU is not being blocked" "$(blocked leaf)" 0
+pmcread report -i data --off-cpu >tree 2>err
+says "the tree has times" tree '^ *7[0-9.]*% +30[0-9]\.[0-9]  .*dozing$'
+pmcread export --to folded --off-cpu -i data >folded 2>err
+says "each stack is whole" folded ';main;take_step;dozing;.*nanosleep.*;schedule.* 30[0-9]{7}$'
+between "a part of the time" "$(blocked dozing --time +0.1,+0.2)" 99 101
+report -e cycles -s symbol
+is "the usual samples are there too" "$(of_rows '.[0].symbol')" leaf
+
+stacks doze=100 poll=100000 & sleeper=$!
+pmcread record -o data --off-cpu -p $sleeper sleep 0.6 2>err
+between "one that outlasts the recording" "$(blocked polling)" 450 700
+pmcread top --off-cpu -I 200 -s comm --format json -o rows stacks doze=700 2>err
+at_least "top has a part of a sleep in each interval" "$(of_rows length)" 2
+between "and all of it once" "$(of_rows 'map(.events) | add / 1e6 | round')" 700 706
+kill $sleeper
+exits "some CPUs" 2 'wake up on any CPU' pmcread record --off-cpu -C 0 true
+exits "counting it" 2 'record --off-cpu' pmcread stat -e offcpu-time true
+
+has_kvm || return 0
+pmcread record -o data --off-cpu --vm minivm doze=200 -- -name web 2>err
+between "a vCPU that has halted" "$(blocked kvm_vcpu_block --vm=web)" 190 210
