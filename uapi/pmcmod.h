@@ -286,7 +286,10 @@ enum pmc_event_type {
  * perf's :ppp. That may be fixed counter 0 alone, which only the shared mode offers.
  */
 #define PMC_EVENT_F_DISTRIBUTED	(1U << 6)
-/* For a PMC_SW_SWITCHES that samples: only as a task goes to sleep, and no kernel thread. */
+/*
+ * For a PMC_SW_SWITCHES that samples: only as a task is going to sleep, and no kernel
+ * thread. If it is preempted on its way there, only the SWITCH record tells.
+ */
 #define PMC_EVENT_F_BLOCKING	(1U << 7)
 
 /* The address of a precise sample. The numbers are those of perf's precise_ip. */

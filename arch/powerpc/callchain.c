@@ -66,10 +66,11 @@ static struct pt_regs *user_regs(void)
 	return regs && user_mode(regs) && regs->nip ? regs : NULL;
 }
 
-static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel)
+static unsigned int unwind(struct pt_regs *regs, bool with_user, u64 *frames,
+			   unsigned int *nr_kernel)
 {
 	unsigned int n = user_mode(regs) ? 0 : follow_chain(regs, frames, 0);
-	struct pt_regs *user = user_regs();
+	struct pt_regs *user = with_user ? user_regs() : NULL;
 
 	*nr_kernel = n;
 	if (!user || n == PMC_MAX_FRAMES)
@@ -77,6 +78,12 @@ static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_k
 	if (!user_mode(regs))
 		frames[n++] = user->nip;
 	return follow_chain(user, frames, n);
+}
+
+/* A hash fault on a page whose entry is being made retries, whatever pagefault_disable() says. */
+static bool has_hash_mmu(void)
+{
+	return !radix_enabled();
 }
 
 static void save_regs(const struct pt_regs *regs, struct pmc_user_stack *stack)
@@ -104,6 +111,7 @@ static bool read_user(void *to, const void __user *from, unsigned long size)
 
 const struct pmc_stack_ops pmc_powerpc_stack_ops = {
 	.unwind = unwind,
+	.locks_pages = has_hash_mmu,
 	.user_regs = user_regs,
 	.save_regs = save_regs,
 	.control_block = control_block,

@@ -73,13 +73,16 @@ static struct pt_regs *regs_in_user_space(void)
 	return user_mode(regs) && regs->ip ? regs : NULL;
 }
 
-static unsigned int unwind(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel)
+static unsigned int unwind(struct pt_regs *regs, bool with_user, u64 *frames,
+			   unsigned int *nr_kernel)
 {
 	unsigned int n = 0;
 
 	if (!user_mode(regs))
 		n = unwind_kernel(regs, frames);
 	*nr_kernel = n;
+	if (!with_user)
+		return n;
 	if (user_mode(regs))
 		return unwind_user(regs, frames, n);
 

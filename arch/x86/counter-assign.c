@@ -201,6 +201,9 @@ static int add_sampler(struct x86_assignment *state, struct pmc_event *event, un
 	struct pmc_plan *plan = state->plan;
 	unsigned int n = pmc_nr_all_samplers(plan);
 
+	if (n == PMC_MAX_SAMPLERS)
+		return pmc_fail(err, -ENOSPC, "at most %d hardware events can sample at a time",
+				PMC_MAX_SAMPLERS);
 	if (is_precise(event) && why_imprecise(plan, event))
 		return pmc_fail(err, -EOPNOTSUPP, "event r%llx: %s", config,
 				why_imprecise(plan, event));

@@ -6,6 +6,7 @@
 #include "start-request.h"
 
 #define MAX_CPU_BYTES	1024
+#define FTRACE_FUNCTION_ID	1	/* TRACE_FN, which is private to kernel/trace/ */
 
 #define PEBS_DETAILS	(PMC_EVENT_F_REGISTERS | PMC_EVENT_F_RAW | PMC_EVENT_F_DISTRIBUTED)
 #define DETAILS		(PMC_EVENT_F_MEMORY | PEBS_DETAILS)
@@ -84,6 +85,9 @@ static int check_event(const struct pmc_event *event, struct pmc_error *err)
 
 	if (event->type == PMC_EVENT_TRACEPOINT && event->config > U16_MAX)
 		return pmc_fail(err, -EINVAL, "there is no tracepoint %llu", event->config);
+	if (event->type == PMC_EVENT_TRACEPOINT && event->config == FTRACE_FUNCTION_ID)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"ftrace:function would slow every function of the kernel; make a probe for the one that you want, with perf probe");
 	if (event->type == PMC_EVENT_SOFTWARE && event->config >= PMC_NR_SW_EVENTS)
 		return pmc_fail(err, -EINVAL, "there is no software event %llu",
 				event->config);

@@ -4,7 +4,10 @@
 #define PMC_CORE_PERCPU_H
 
 #include <linux/percpu.h>
+#include <linux/rcupdate.h>
 #include <linux/smp.h>
+
+#include <asm/local64.h>
 
 #include "active-config.h"
 #include "session.h"
@@ -73,7 +76,7 @@ struct pmc_cpu {
 
 	struct pmc_subscriber other_subs[PMC_MAX_SESSIONS + 1];	/* scratch */
 	call_single_data_t move_call;	/* from the CPU that moves a task to another cgroup */
-	struct perf_event __rcu *hit_events[PMC_MAX_HIT_SLOTS];	/* NULL where a slot is free */
+	local64_t __rcu *hit_counts[PMC_MAX_HIT_SLOTS];	/* NULL where a slot is free */
 } ____cacheline_aligned;
 
 /* From the first session's start until the last has given everything back. */
@@ -111,6 +114,17 @@ static inline bool pmc_cpu_has_counters(void)
 static inline bool pmc_cpu_taken(void)
 {
 	return this_cpu_read(pmc_cpus->taken);
+}
+
+/* Since the last call. Nobody else reads the count, but an NMI may add to it meanwhile. */
+static inline u64 pmc_take_hits(struct pmc_cpu *c, unsigned int slot)
+{
+	local64_t *count = rcu_dereference_sched(c->hit_counts[slot]);
+	u64 n = count ? local64_read(count) : 0;
+
+	if (n)
+		local64_sub(n, count);
+	return n;
 }
 
 static inline bool pmc_samples_here(const struct pmc_active_config *active)

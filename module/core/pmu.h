@@ -354,7 +354,10 @@ struct pmc_user_stack;
 /* All are for the current task, in NMI context. */
 struct pmc_stack_ops {
 	/* Returns the number of @frames. */
-	unsigned int (*unwind)(struct pt_regs *regs, u64 *frames, unsigned int *nr_kernel);
+	unsigned int (*unwind)(struct pt_regs *regs, bool with_user, u64 *frames,
+			       unsigned int *nr_kernel);
+	/* Optional. May code with interrupts off hold what a read of user memory would wait for? */
+	bool (*locks_pages)(void);
 	/* NULL unless it has left 64-bit code in user space. */
 	struct pt_regs *(*user_regs)(void);
 	void (*save_regs)(const struct pt_regs *regs, struct pmc_user_stack *stack);

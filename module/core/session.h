@@ -113,8 +113,8 @@ struct pmc_ksession {
 	/* These are NULL unless it has such events. */
 	struct pmc_sampling_cpu __percpu *samplers;
 	struct pmc_cpu_clock __percpu *clocks;
-	struct pmc_trace_cpu __percpu *trace_cpus;
-	struct perf_event *held_events[PMC_MAX_EVENTS];
+	struct pmc_trace *traces;
+	unsigned int nr_traces;
 
 	struct list_head node;	/* in pmc_engine.sessions */
 	const struct cred *cred;	/* of whoever opened it */

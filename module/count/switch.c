@@ -5,7 +5,6 @@
  * A slice runs from one boundary to the next and has one owner, who is named
  * as it begins.
  */
-#include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 
 #include "module/core/compat.h"
@@ -70,19 +69,12 @@ static __always_inline bool read_counters(struct pmc_cpu *c)
 	return !upper_32_bits(read_deltas(c));
 }
 
-/* The events are ours alone. An NMI may add to a count meanwhile. */
 static noinline void take_hits(struct pmc_cpu *c)
 {
 	unsigned int i;
 
-	for (i = 0; i < c->nr_hit_slots; i++) {
-		struct perf_event *event = rcu_dereference_sched(c->hit_events[i]);
-		u64 n = event ? local64_read(&event->count) : 0;
-
-		if (n)
-			local64_sub(n, &event->count);
-		c->values[PMC_HIT_SLOT(i)] = n;
-	}
+	for (i = 0; i < c->nr_hit_slots; i++)
+		c->values[PMC_HIT_SLOT(i)] = pmc_take_hits(c, i);
 }
 
 /* The clock and the counters have been read. */

@@ -216,13 +216,15 @@ struct stack_parts {
 static void unwind(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
 		   u64 *frames, struct stack_parts *stack)
 {
-	u32 limit = ovf->session->config.stack_copy;
+	const struct pmc_stack_ops *ops = pmc_engine.pmu->stack_ops;
+	bool with_user = !ovf->anywhere || !ops->locks_pages || !ops->locks_pages();
+	u32 limit = with_user ? ovf->session->config.stack_copy : 0;
 	unsigned int nr_kernel = 0;
 
 	if (ovf->chain)
 		stack->nr_frames = copy_chain(ovf->chain, frames, &nr_kernel);
 	else
-		stack->nr_frames = pmc_engine.pmu->stack_ops->unwind(ovf->regs, frames, &nr_kernel);
+		stack->nr_frames = ops->unwind(ovf->regs, with_user, frames, &nr_kernel);
 	sample->nr_kernel_frames = nr_kernel;
 	if (limit)
 		stack->copy_size = pmc_stack_copy_prepare(&stack->copy, limit);

@@ -17,6 +17,7 @@ struct pmc_overflow {
 	u64 time;		/* by ktime_get_mono_fast_ns() */
 	struct pt_regs *regs;	/* where its interrupt came; NULL if none did in time */
 	const struct perf_callchain_entry *chain;	/* in place of that, from perf */
+	bool anywhere;		/* it may be even where the kernel masks the PMU's interrupt */
 };
 
 /* On one of the session's CPUs, with interrupts off or in NMI context. */

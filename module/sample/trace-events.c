@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Events that happen in the kernel's code: tracepoints, probes, and samples of switches,
- * migrations and faults. Only perf can attach to any of them without knowing its arguments,
- * so each has a perf event on each CPU. Those take no counter, and perf never switches them.
+ * Events that happen in code: tracepoints, probes, and samples of switches, migrations and
+ * faults. Only perf can attach to any of them without knowing its arguments, so each has a
+ * perf event on each CPU. Those take no counter, and perf never switches them.
+ *
+ * A probe in a program is the exception, if the session has targets. For a CPU's event, Linux
+ * would put its breakpoint into every process. So each target has an event, as with perf.
  *
  * One that counts is read at each boundary, through its slot. One that samples calls us.
  */
 #include <linux/cred.h>
 #include <linux/perf_event.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/trace_events.h>
 
 #include "module/core/alloc.h"
 #include "module/core/compat.h"
@@ -16,56 +22,72 @@
 #include "trace-events.h"
 
 struct pmc_trace_cpu {
-	struct pmc_ksession *session;
+	struct perf_event *perf;
+	local64_t hits;	/* that have called us, since the last sample or boundary */
 	bool on;	/* the CPU's configuration has the session */
-	bool renewed;	/* since it came online; perf drops the events of a CPU that goes */
-	struct pmc_trace_event {
-		struct perf_event *perf;
-		u64 since_sample;
-		unsigned int place;	/* in the request, and so here */
-	} events[PMC_MAX_EVENTS];
 };
+
+struct pmc_trace {
+	struct pmc_ksession *session;
+	struct pmc_event *event;
+	struct pmc_trace_cpu __percpu *cpus;
+	/* Never enabled. It keeps the tracepoint registered while CPUs come and go. */
+	struct perf_event *held;
+	bool by_task;
+	bool has_slot;
+	unsigned int nr_tasks;
+	struct perf_event **of_tasks;
+};
+
+#define for_each_trace(trace, session) \
+	for ((trace) = (session)->traces; (trace) < (session)->traces + (session)->nr_traces; (trace)++)
 
 static DECLARE_BITMAP(used_slots, PMC_MAX_HIT_SLOTS);
 
-static bool is_wanted(const struct pmc_ksession *session, const struct pmc_event *event)
+static bool is_wanted(const struct pmc_trace *trace)
 {
 	unsigned int state = pmc_task_state(current);
 
-	if (event->flags & PMC_EVENT_F_BLOCKING &&
+	if (trace->event->flags & PMC_EVENT_F_BLOCKING &&
 	    (state == TASK_RUNNING || state == TASK_DEAD || current->flags & PF_KTHREAD))
 		return false;
-	return pmc_session_targets(session, current);
+	return pmc_session_targets(trace->session, current);
 }
 
-static void take_sample(struct pmc_ksession *session, struct pmc_trace_event *trace,
-			struct pt_regs *regs)
+static void take_sample(const struct pmc_trace *trace, u64 period, struct pt_regs *regs,
+			bool had_irqs_off)
 {
 	const struct pmc_overflow ovf = {
-		session, trace->place, trace->since_sample, ktime_get_mono_fast_ns(), regs
+		.session = trace->session,
+		.event = trace->event - trace->session->config.events,
+		.period = period,
+		.time = ktime_get_mono_fast_ns(),
+		.regs = regs,
+		.anywhere = had_irqs_off && trace->event->type == PMC_EVENT_TRACEPOINT,
 	};
 	const struct pmc_sample_data sdata = {
 		.ip = instruction_pointer(regs),
 		.mode = user_mode(regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL,
 	};
 
-	trace->since_sample = 0;
 	pmc_output_located(&ovf, &sdata);
 }
 
 /* In any context, with preemption off. Most events stand for 1, but some for nanoseconds. */
 static void hit(struct perf_event *perf, struct perf_sample_data *data, struct pt_regs *regs)
 {
-	struct pmc_trace_event *trace = perf->overflow_handler_context;
-	struct pmc_trace_cpu *c = container_of(trace - trace->place, struct pmc_trace_cpu, events[0]);
-	const struct pmc_event *event = &c->session->config.events[trace->place];
+	const struct pmc_trace *trace = perf->overflow_handler_context;
+	struct pmc_trace_cpu *c = this_cpu_ptr(trace->cpus);
 	unsigned long flags;
+	u64 hits;
 
 	local_irq_save(flags);
-	if (c->on && is_wanted(c->session, event)) {
-		trace->since_sample += data->period;
-		if (trace->since_sample >= (event->period ?: 1))
-			take_sample(c->session, trace, regs);
+	if (c->on && is_wanted(trace)) {
+		hits = local64_add_return(data->period, &c->hits);
+		if (pmc_event_samples(trace->event) && hits >= (trace->event->period ?: 1)) {
+			local64_sub(hits, &c->hits);
+			take_sample(trace, hits, regs, irqs_disabled_flags(flags));
+		}
 	}
 	local_irq_restore(flags);
 }
@@ -83,175 +105,264 @@ static u64 perf_config_of(const struct pmc_event *event)
 	return event->type == PMC_EVENT_TRACEPOINT ? event->config : software[event->config];
 }
 
-/* With this period and type of sample, perf reports each event, and never throttles. */
-static struct perf_event *open(struct pmc_ksession *session, const struct pmc_event *event,
-			       unsigned int cpu, struct pmc_trace_event *trace)
+/* For @cpu or for @task. With this period and type of sample, perf never throttles. */
+static struct perf_event *open(struct pmc_trace *trace, int cpu, struct task_struct *task,
+			       bool enabled)
 {
 	struct perf_event_attr attr = {
-		.type = event->type == PMC_EVENT_TRACEPOINT ? PERF_TYPE_TRACEPOINT :
-							      PERF_TYPE_SOFTWARE,
+		.type = trace->event->type == PMC_EVENT_TRACEPOINT ? PERF_TYPE_TRACEPOINT :
+								     PERF_TYPE_SOFTWARE,
 		.size = sizeof(attr),
-		.config = perf_config_of(event),
-		.sample_period = pmc_event_samples(event),
+		.config = perf_config_of(trace->event),
+		.sample_period = trace->by_task || pmc_event_samples(trace->event),
 		.sample_type = PERF_SAMPLE_PERIOD,
-		.disabled = !trace,
-		.pinned = 1,
+		.disabled = !enabled,
+		.inherit = task && enabled,
 	};
-	const struct cred *callers = override_creds(session->cred);
-	struct perf_event *perf = perf_event_create_kernel_counter(&attr, cpu, NULL, hit, trace);
+	const struct cred *callers = override_creds(trace->session->cred);
+	struct perf_event *perf = perf_event_create_kernel_counter(&attr, cpu, task, hit, trace);
 
 	revert_creds(callers);
 	return perf;
 }
 
-/* A boundary has interrupts off, and perf frees an event only after a grace period. */
-static void replace(struct pmc_ksession *session, unsigned int place, unsigned int cpu,
-		    struct perf_event *perf)
+static void close(struct perf_event *perf)
 {
-	struct pmc_trace_event *trace = &per_cpu_ptr(session->trace_cpus, cpu)->events[place];
-	const struct pmc_event *event = &session->config.events[place];
-	struct perf_event *old = trace->perf;
-
-	trace->perf = perf;
-	if (pmc_event_counts_hits(event))
-		rcu_assign_pointer(per_cpu_ptr(pmc_cpus, cpu)->hit_events[event->hit_slot], perf);
-	if (old)
-		perf_event_release_kernel(old);
+	if (!IS_ERR_OR_NULL(perf))
+		perf_event_release_kernel(perf);
 }
 
-static void renew_cpu(struct pmc_ksession *session, unsigned int cpu)
+/* A boundary has interrupts off, and a count is freed only after a grace period. */
+static void set_slot(const struct pmc_trace *trace, unsigned int cpu, local64_t *count)
 {
-	struct pmc_trace_cpu *c = per_cpu_ptr(session->trace_cpus, cpu);
-	struct perf_event *perf;
-	unsigned int i;
-
-	for (i = 0; i < session->config.nr_events; i++) {
-		if (!session->held_events[i])
-			continue;
-		replace(session, i, cpu, NULL);
-		perf = open(session, &session->config.events[i], cpu, &c->events[i]);
-		if (!IS_ERR(perf))
-			replace(session, i, cpu, perf);
-		else if (PTR_ERR(perf) != -ENODEV)
-			WRITE_ONCE(session->cpu_missed, true);
-	}
+	if (trace->has_slot)
+		rcu_assign_pointer(per_cpu_ptr(pmc_cpus, cpu)->hit_counts[trace->event->hit_slot],
+				   count);
 }
 
-/* For each CPU that counts for the session, and has none that work. */
-void pmc_trace_events_renew(struct pmc_ksession *session)
+/* perf detaches the events of a CPU that goes offline, for good. */
+static int renew_cpu(struct pmc_trace *trace, unsigned int cpu)
+{
+	struct pmc_trace_cpu *c = per_cpu_ptr(trace->cpus, cpu);
+	struct perf_event *old = c->perf, *perf;
+
+	if (old && READ_ONCE(old->attach_state) & PERF_ATTACH_CONTEXT)
+		return 0;
+	perf = open(trace, cpu, NULL, true);
+	if (IS_ERR(perf))
+		return PTR_ERR(perf) == -ENODEV ? 0 : PTR_ERR(perf);
+	c->perf = perf;
+	set_slot(trace, cpu, &perf->count);
+	close(old);
+	return 0;
+}
+
+static int renew(struct pmc_trace *trace)
 {
 	unsigned int cpu;
-
-	if (!session->trace_cpus)
-		return;
-	for_each_online_cpu(cpu) {
-		struct pmc_trace_cpu *c = per_cpu_ptr(session->trace_cpus, cpu);
-
-		if (!pmc_session_on(session, cpu) || READ_ONCE(c->renewed))
-			continue;
-		/* Before the events are opened: the CPU may go and come meanwhile. */
-		smp_store_mb(c->renewed, true);
-		renew_cpu(session, cpu);
-	}
-}
-
-/* Opening one takes a lock that others hold while they wait for hotplug to end. */
-void pmc_trace_events_lost(struct pmc_ksession *session, unsigned int cpu)
-{
-	if (!session->trace_cpus)
-		return;
-	WRITE_ONCE(per_cpu_ptr(session->trace_cpus, cpu)->renewed, false);
-	pmc_worker_kick();
-}
-
-void pmc_trace_events_switch(struct pmc_ksession *session, bool on)
-{
-	if (session->trace_cpus)
-		this_cpu_ptr(session->trace_cpus)->on = on;
-}
-
-static int find_slot(struct pmc_config *config, struct pmc_event *event, struct pmc_error *err)
-{
-	event->hit_slot = find_first_zero_bit(used_slots, PMC_MAX_HIT_SLOTS);
-	if (event->hit_slot == PMC_MAX_HIT_SLOTS)
-		return pmc_fail(err, -ERANGE,
-				"all sessions together can count %d tracepoints; ask for fewer, or stop another",
-				PMC_MAX_HIT_SLOTS);
-	config->nr_hit_slots = max(config->nr_hit_slots, event->hit_slot + 1U);
-	return 0;
-}
-
-/* One that is never enabled shows that perf takes the event, and keeps it registered. */
-static int hold(struct pmc_ksession *session, unsigned int place, struct pmc_error *err)
-{
-	struct pmc_event *event = &session->config.events[place];
-	bool counts = pmc_event_counts_hits(event);
-	int ret = counts ? find_slot(&session->config, event, err) : 0;
-	struct perf_event *perf;
-
-	if (ret)
-		return ret;
-	perf = open(session, event, raw_smp_processor_id(), NULL);
-	if (IS_ERR(perf))
-		return pmc_fail(err, -EOPNOTSUPP,
-				"perf refuses event %u, whose id is %llu (%pe); see whether perf %s takes it",
-				place + 1, perf_config_of(event), perf, counts ? "stat" : "record");
-	session->held_events[place] = perf;
-	if (counts)
-		__set_bit(event->hit_slot, used_slots);
-	return 0;
-}
-
-static int alloc_cpus(struct pmc_ksession *session, struct pmc_error *err)
-{
-	unsigned int cpu, i;
-
-	session->trace_cpus = pmc_alloc_percpu(struct pmc_trace_cpu);
-	if (!session->trace_cpus)
-		return pmc_fail(err, -ENOMEM, "no memory for the tracepoints' events");
-	for_each_possible_cpu(cpu) {
-		struct pmc_trace_cpu *c = per_cpu_ptr(session->trace_cpus, cpu);
-
-		c->session = session;
-		for (i = 0; i < PMC_MAX_EVENTS; i++)
-			c->events[i].place = i;
-	}
-	return 0;
-}
-
-/* None fires before the first renewal. After a failure too, call pmc_trace_events_exit(). */
-int pmc_trace_events_init(struct pmc_ksession *session, struct pmc_error *err)
-{
-	unsigned int i;
 	int ret = 0;
 
-	for (i = 0; !ret && i < session->config.nr_events; i++)
-		if (pmc_event_is_traced(&session->config.events[i]))
-			ret = (session->trace_cpus ? 0 : alloc_cpus(session, err)) ?:
-			      hold(session, i, err);
+	for_each_cpu_and(cpu, &trace->session->config.cpus, cpu_online_mask)
+		ret = renew_cpu(trace, cpu) ?: ret;
 	return ret;
 }
 
-/* No CPU has the session. perf removes an event by an interrupt, which may come upon hit(). */
+/* For each CPU that has come online. */
+void pmc_trace_events_renew(struct pmc_ksession *session)
+{
+	struct pmc_trace *trace;
+
+	for_each_trace(trace, session)
+		if (!trace->by_task && renew(trace))
+			WRITE_ONCE(session->cpu_missed, true);
+}
+
+/* What a CPU has counted before it takes the session is no part of that. */
+void pmc_trace_events_switch(struct pmc_ksession *session, bool on)
+{
+	struct pmc_trace *trace;
+
+	for_each_trace(trace, session) {
+		struct pmc_trace_cpu *c = this_cpu_ptr(trace->cpus);
+
+		if (on && !c->on && trace->has_slot)
+			pmc_take_hits(this_cpu_ptr(pmc_cpus), trace->event->hit_slot);
+		c->on = on;
+	}
+}
+
+/* Returns how many there are, and takes a reference to the first @room of them. */
+static unsigned int find_targets(const struct pmc_targets *targets, struct task_struct **tasks,
+				 unsigned int room)
+{
+	struct task_struct *process, *task;
+	unsigned int n = 0;
+
+	rcu_read_lock();
+	for_each_process_thread(process, task) {
+		if (!pmc_targets_contain(targets, task->tgid, task->pid) &&
+		    (!task->tgid || task->tgid != READ_ONCE(targets->at_exec)))
+			continue;
+		if (n < room)
+			tasks[n] = get_task_struct(task);
+		n++;
+	}
+	rcu_read_unlock();
+	return n;
+}
+
+/* All are found before the first gets its event, or a new thread could inherit a second. */
+static int open_for_targets(struct pmc_trace *trace)
+{
+	const struct pmc_targets *targets = trace->session->config.targets;
+	unsigned int room = 2 * find_targets(targets, NULL, 0) + 1, n = 0, i;
+	struct task_struct **tasks = kvcalloc(room, sizeof(*tasks), PMC_GFP);
+	struct perf_event *perf;
+	int ret = -ENOMEM;
+
+	trace->of_tasks = kvcalloc(room, sizeof(*trace->of_tasks), PMC_GFP);
+	if (tasks && trace->of_tasks) {
+		n = min(room, find_targets(targets, tasks, room));
+		ret = 0;
+	}
+	for (i = 0; i < n; i++) {
+		perf = ret ? ERR_PTR(ret) : open(trace, -1, tasks[i], true);
+		if (!IS_ERR(perf))
+			trace->of_tasks[trace->nr_tasks++] = perf;
+		else if (PTR_ERR(perf) != -ESRCH)
+			ret = PTR_ERR(perf);
+		put_task_struct(tasks[i]);
+	}
+	kvfree(tasks);
+	for_each_possible_cpu(i)
+		set_slot(trace, i, &per_cpu_ptr(trace->cpus, i)->hits);
+	return ret;
+}
+
+static int open_for_cpus(struct pmc_trace *trace)
+{
+	trace->held = open(trace, raw_smp_processor_id(), NULL, false);
+	return PTR_ERR_OR_ZERO(trace->held) ?: renew(trace);
+}
+
+static bool is_uprobe(const struct perf_event *perf)
+{
+#ifdef CONFIG_UPROBE_EVENTS
+	return perf->tp_event->flags & TRACE_EVENT_FL_UPROBE;
+#else
+	return false;
+#endif
+}
+
+/* Only an event tells what kind of tracepoint an id is, and the caller's own harms nobody. */
+static int open_all(struct pmc_trace *trace)
+{
+	struct perf_event *trial;
+	int ret;
+
+	if (!trace->session->config.targets || trace->event->type != PMC_EVENT_TRACEPOINT)
+		return open_for_cpus(trace);
+	trial = open(trace, -1, current, false);
+	if (IS_ERR(trial))
+		return PTR_ERR(trial);
+	trace->by_task = is_uprobe(trial);
+	ret = trace->by_task ? open_for_targets(trace) : open_for_cpus(trace);
+	close(trial);
+	return ret;
+}
+
+static bool take_slot(struct pmc_trace *trace)
+{
+	struct pmc_config *config = &trace->session->config;
+	unsigned int slot = find_first_zero_bit(used_slots, PMC_MAX_HIT_SLOTS);
+
+	if (slot == PMC_MAX_HIT_SLOTS)
+		return false;
+	__set_bit(slot, used_slots);
+	trace->has_slot = true;
+	trace->event->hit_slot = slot;
+	config->nr_hit_slots = max(config->nr_hit_slots, slot + 1);
+	return true;
+}
+
+static int add_trace(struct pmc_ksession *session, unsigned int place, struct pmc_error *err)
+{
+	struct pmc_trace *trace = &session->traces[session->nr_traces];
+	struct pmc_event *event = &session->config.events[place];
+	int ret;
+
+	trace->session = session;
+	trace->event = event;
+	trace->cpus = pmc_alloc_percpu(struct pmc_trace_cpu);
+	session->nr_traces += !!trace->cpus;
+	if (trace->cpus && pmc_event_counts_hits(event) && !take_slot(trace))
+		return pmc_fail(err, -ERANGE,
+				"all sessions together can count %d tracepoints; ask for fewer, or stop another",
+				PMC_MAX_HIT_SLOTS);
+	ret = trace->cpus ? open_all(trace) : -ENOMEM;
+	if (ret == -ENOMEM)
+		return pmc_fail(err, ret, "no memory for the tracepoints' events; try again");
+	if (ret)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"perf refuses event %u, whose id is %llu (%pe); see whether perf %s takes it",
+				place + 1, perf_config_of(event), ERR_PTR(ret),
+				pmc_event_samples(event) ? "record" : "stat");
+	return 0;
+}
+
+/* They have no effect until the CPUs take the session. After a failure too, call the next two. */
+int pmc_trace_events_init(struct pmc_ksession *session, struct pmc_error *err)
+{
+	unsigned int i, n = 0;
+	int ret = 0;
+
+	for (i = 0; i < session->config.nr_events; i++)
+		n += pmc_event_is_traced(&session->config.events[i]);
+	if (!n)
+		return 0;
+	session->traces = kcalloc(n, sizeof(*session->traces), PMC_GFP);
+	if (!session->traces)
+		return pmc_fail(err, -ENOMEM, "no memory for the tracepoints' events; try again");
+	for (i = 0; !ret && i < session->config.nr_events; i++)
+		if (pmc_event_is_traced(&session->config.events[i]))
+			ret = add_trace(session, i, err);
+	return ret;
+}
+
+/* No CPU has the session. */
 void pmc_trace_events_exit(struct pmc_ksession *session)
 {
-	unsigned int cpu, i;
+	struct pmc_trace *trace;
+	unsigned int cpu;
 
-	if (!session->trace_cpus)
-		return;
-	for (i = 0; i < session->config.nr_events; i++) {
-		const struct pmc_event *event = &session->config.events[i];
-
-		if (!session->held_events[i])
-			continue;
+	for_each_trace(trace, session) {
 		for_each_possible_cpu(cpu)
-			replace(session, i, cpu, NULL);
-		perf_event_release_kernel(session->held_events[i]);
-		session->held_events[i] = NULL;
-		if (pmc_event_counts_hits(event))
-			__clear_bit(event->hit_slot, used_slots);
+			set_slot(trace, cpu, NULL);
+		if (trace->has_slot)
+			__clear_bit(trace->event->hit_slot, used_slots);
+	}
+}
+
+/* perf removes an event by an interrupt, which may come upon hit(). */
+void pmc_trace_events_free(struct pmc_ksession *session)
+{
+	struct pmc_trace *trace;
+	unsigned int i;
+
+	if (!session->traces)
+		return;
+	for_each_trace(trace, session) {
+		for_each_possible_cpu(i)
+			close(per_cpu_ptr(trace->cpus, i)->perf);
+		for (i = 0; i < trace->nr_tasks; i++)
+			close(trace->of_tasks[i]);
+		close(trace->held);
+		kvfree(trace->of_tasks);
 	}
 	synchronize_rcu();
-	free_percpu(session->trace_cpus);
-	session->trace_cpus = NULL;
+	for_each_trace(trace, session)
+		free_percpu(trace->cpus);
+	kfree(session->traces);
+	session->traces = NULL;
+	session->nr_traces = 0;
 }

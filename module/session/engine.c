@@ -322,6 +322,8 @@ int pmc_engine_join(struct pmc_ksession *session, struct pmc_error *err)
 	ret = admit(&session->config, err) ?: join(session, err);
 	reconfigure();
 	mutex_unlock(&engine_lock);
+	if (ret)
+		pmc_trace_events_free(session);
 	return ret;
 }
 
@@ -353,6 +355,7 @@ u64 pmc_engine_leave(struct pmc_ksession *session)
 	reconfigure();
 	mutex_unlock(&engine_lock);
 
+	pmc_trace_events_free(session);
 	synchronize_rcu();
 	return time;
 }

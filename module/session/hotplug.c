@@ -9,7 +9,6 @@
 #include "module/core/compat.h"
 #include "module/count/rotate.h"
 #include "module/perf/enable.h"
-#include "module/sample/trace-events.h"
 #include "hotplug.h"
 #include "stream.h"
 
@@ -41,14 +40,16 @@ static void add_rings(unsigned int cpu)
 		pmc_session_add_cpu(session, cpu);
 }
 
-static void lose_trace_events(unsigned int cpu)
+/* The engine's worker opens them. */
+static void request_trace_events(void)
 {
 	struct pmc_ksession *session;
 
 	if (!applied)
 		return;
 	pmc_for_each_session(session, applied)
-		pmc_trace_events_lost(session, cpu);
+		if (session->nr_traces)
+			pmc_worker_kick();
 }
 
 static void mark_starts(void)
@@ -149,7 +150,7 @@ void pmc_cpus_restart(void)
 static int cpu_coming(unsigned int cpu)
 {
 	add_rings(cpu);
-	lose_trace_events(cpu);
+	request_trace_events();
 	if (shares(applied, cpu)) {
 		create_events(cpu);
 		pmc_perf_enable(applied, cpu);

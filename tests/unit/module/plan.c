@@ -150,6 +150,19 @@ TEST(periods_keep_to_the_limits_of_linuxs_driver)
 	ck_assert_uint_eq(pmc_x86_limit_period(0x4301c0, false, 1024), 1024);
 }
 
+/* Several sessions together can ask for more than one may. */
+TEST(a_ninth_sampler_is_refused)
+{
+	struct pmc_event events[PMC_MAX_SAMPLERS + 1];
+
+	machine_intel(0x7000003ff);
+	plan.constraints = machine_terms(PMC_SPLIT_BRACKETED);
+	for (size_t i = 0; i <= PMC_MAX_SAMPLERS; i++)
+		events[i] = (struct pmc_event)HW(0xc4, .period = 1000);
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, PMC_MAX_SAMPLERS, &error), 0);
+	ck_assert_int_eq(pmc_x86_plan(&plan, events, PMC_MAX_SAMPLERS + 1, &error), -ENOSPC);
+}
+
 TEST(intel_moves_events_to_fixed_counters)
 {
 	struct pmc_event events[] = {

@@ -30,6 +30,8 @@ is "two sessions at once" "$(cut -d, -f1 outer inner | grep '^[0-9]' | xargs)" "
 exits "a typo" 2 "did you mean sched:sched_switch" pmcread stat -e sched:sched_swich true
 exits "an unknown system" 2 "pmcread list tracepoint" pmcread stat -e nothing:at_all true
 exits "too many" 2 "tracepoints match 'syscalls:\*', and the limit is 48" pmcread stat -e 'syscalls:*' true
+[ ! -e /sys/kernel/tracing/events/ftrace/function/id ] ||
+	exits "every function" 1 "would slow every function" pmcread stat -e ftrace:function true
 exits "a mode" 2 "a tracepoint cannot tell" pmcread stat -e sched:sched_switch:u true
 pmcread list 'sched:sched_wak*' >listed 2>err
 says "they are listed" listed sched:sched_waking
@@ -61,6 +63,22 @@ perf probe -x /lib/*/libc.so.6 -a up=getppid 2>err ||
 	fail "perf probe: $(cat err)"
 tally -e probe_libc:up stacks turns=300 kernel
 is "a library's probe" "$(counted probe_libc:up)" 3
+# A breakpoint takes a copy of its page.
+copied_code() { awk '/^[0-9a-f]+-/ { code = /r-xp.*libc/ } code && /^Anonymous:/ { n += $2 } END { print n + 0 }' "/proc/$1/smaps"; }
+stacks poll=100000 & bystander=$!
+stacks poll=100000 & target=$!
+await grep -q libc /proc/$target/maps
+pmcread stat -e probe_libc:up -p $target -- minivm touch=counting await=ended 2>err & counter=$!
+await test -e counting
+at_least "is in the target" "$(copied_code $target)" 4
+is "and in no other process" "$(copied_code $bystander)" 0
+touch ended
+kill $bystander $target
+wait $counter || fail "pmcread: $(cat err)"
+tally -e probe_libc:up sh -c 'stacks turns=300 kernel; stacks turns=400 kernel; true'
+between "its children have it too" "$(counted probe_libc:up)" 7 8
+tally -e probe_libc:up -a stacks turns=300 kernel
+is "or the whole host" "$(counted probe_libc:up)" 3
 profile_of -g -e probe_libc:up stacks turns=200 kernel
 stacks_of >folded
 says "with its callers" folded ';main;take_step;asking;[_a-z]*getppid 2$'

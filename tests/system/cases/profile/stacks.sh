@@ -43,7 +43,7 @@ stack_of stacks secret >/dev/null
 is "a recording has none of the stack's bytes" "$(grep -c 'attack at dawn' data)" 0
 
 stacks turns=100000000000 deep=3 &
-pmcread top -g -p $! --format json -o rows sleep 1 2>err
+pmcread top -g -p $! -l 1000 --format json -o rows sleep 1 2>err
 at_least "top, of a program that was there" "$(share total '.symbol == "main"')" 9500
 dump -g -p $! -e cpu-clock --type sample sleep 1
 is "and dump" "$(field user_stack ' mode=user ' | awk -F, 'NF >= 7 { n++ } END { print (n > NR * 0.95) }')" 1
@@ -51,7 +51,7 @@ kill $!
 
 # 2 MiB hold 36 such copies, and the reader is stopped for many more.
 # shellcheck disable=SC2016 # for that shell
-stack_of -e instructions:u -c 2000003 sh -c 'kill -STOP $PPID; stacks turns=100000000 buffer=50000; kill -CONT $PPID' >stack
+stack_of -e instructions:u -c 400009 sh -c 'kill -STOP $PPID; stacks turns=100000000 buffer=50000; kill -CONT $PPID' >stack
 says "a reader that falls behind loses no sample" record.err ' samples, 0 lost'
 dump -i data
 at_least "they keep their addresses" "$(samples ' ip=0x[0-9a-f]* stack=dropped$')" 10
