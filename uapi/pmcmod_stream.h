@@ -349,7 +349,7 @@ struct pmc_record_sample {
 	__u64 vm_id;		/* the VM that the task works for, or 0 */
 	__u32 pid;
 	__u32 tid;
-	__u32 vcpu;		/* PMC_NO_VCPU outside a guest */
+	__u32 vcpu;		/* of a guest, or of a tracepoint or switch in KVM_RUN; or PMC_NO_VCPU */
 	__u8 event;		/* its place in the request */
 	__u8 mode;		/* enum pmc_sample_mode */
 	__u8 flags;

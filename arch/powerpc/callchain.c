@@ -80,10 +80,14 @@ static unsigned int unwind(struct pt_regs *regs, bool with_user, u64 *frames,
 	return follow_chain(user, frames, n);
 }
 
-/* A hash fault on a page whose entry is being made retries, whatever pagefault_disable() says. */
-static bool has_hash_mmu(void)
+/*
+ * A hash fault on a page whose entry is being made retries, whatever pagefault_disable()
+ * says. The kernel keeps the PMU's interrupt out of that code, but no tracepoint.
+ */
+static bool may_deadlock(void)
 {
-	return !radix_enabled();
+	return !radix_enabled() &&
+	       (irq_soft_mask_return() & IRQS_PMI_DISABLED || !(mfmsr() & MSR_EE));
 }
 
 static void save_regs(const struct pt_regs *regs, struct pmc_user_stack *stack)
@@ -111,7 +115,7 @@ static bool read_user(void *to, const void __user *from, unsigned long size)
 
 const struct pmc_stack_ops pmc_powerpc_stack_ops = {
 	.unwind = unwind,
-	.locks_pages = has_hash_mmu,
+	.may_deadlock = may_deadlock,
 	.user_regs = user_regs,
 	.save_regs = save_regs,
 	.control_block = control_block,

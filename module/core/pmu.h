@@ -356,8 +356,8 @@ struct pmc_stack_ops {
 	/* Returns the number of @frames. */
 	unsigned int (*unwind)(struct pt_regs *regs, bool with_user, u64 *frames,
 			       unsigned int *nr_kernel);
-	/* Optional. May code with interrupts off hold what a read of user memory would wait for? */
-	bool (*locks_pages)(void);
+	/* Optional, for a tracepoint. May its caller hold what a read of user memory waits for? */
+	bool (*may_deadlock)(void);
 	/* NULL unless it has left 64-bit code in user space. */
 	struct pt_regs *(*user_regs)(void);
 	void (*save_regs)(const struct pt_regs *regs, struct pmc_user_stack *stack);

@@ -64,6 +64,9 @@ struct pmc_sample_ring {
 	bool writing;
 	u64 written;
 	u64 lost_full, lost_nested, lost_garbled;
+	/* Samples that have come upon the writer. The first index is theirs, the second its. */
+	unsigned int nr_held, nr_passed;
+	struct pmc_record_sample held[8];
 	u64 frames[PMC_MAX_FRAMES];	/* of the sample that is being written */
 };
 

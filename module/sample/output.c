@@ -3,7 +3,8 @@
  * From an interrupt to a sample in the ring. Takes no lock.
  *
  * The ring has one writer at a time. Only an NMI, or a tracepoint in what this calls,
- * can come upon another, and its sample is then counted as lost.
+ * can come upon another. A copy of a stack takes long enough for that to be common, so
+ * an NMI leaves its sample, without a stack, for that writer to add.
  */
 #include <linux/kvm_host.h>
 #include <linux/perf_event.h>
@@ -15,21 +16,6 @@
 #include "module/core/vm-registry.h"
 #include "output.h"
 #include "stack-copy.h"
-
-static bool begin_writing(struct pmc_sample_ring *out)
-{
-	if (READ_ONCE(out->writing))
-		return false;
-	WRITE_ONCE(out->writing, true);
-	barrier();	/* an NMI sees the flag before anything is written */
-	return true;
-}
-
-static void end_writing(struct pmc_sample_ring *out)
-{
-	barrier();	/* and until all is written */
-	WRITE_ONCE(out->writing, false);
-}
 
 static const struct pmc_event *event_of(const struct pmc_overflow *ovf)
 {
@@ -216,15 +202,15 @@ struct stack_parts {
 static void unwind(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
 		   u64 *frames, struct stack_parts *stack)
 {
-	const struct pmc_stack_ops *ops = pmc_engine.pmu->stack_ops;
-	bool with_user = !ovf->anywhere || !ops->locks_pages || !ops->locks_pages();
+	bool with_user = !ovf->kernel_stack_only;
 	u32 limit = with_user ? ovf->session->config.stack_copy : 0;
 	unsigned int nr_kernel = 0;
 
 	if (ovf->chain)
 		stack->nr_frames = copy_chain(ovf->chain, frames, &nr_kernel);
 	else
-		stack->nr_frames = ops->unwind(ovf->regs, with_user, frames, &nr_kernel);
+		stack->nr_frames = pmc_engine.pmu->stack_ops->unwind(ovf->regs, with_user, frames,
+								     &nr_kernel);
 	sample->nr_kernel_frames = nr_kernel;
 	if (limit)
 		stack->copy_size = pmc_stack_copy_prepare(&stack->copy, limit);
@@ -242,6 +228,61 @@ static __always_inline struct pmc_record_sample *reserve(struct pmc_sample_ring 
 	else
 		out->lost_full++;
 	return place;
+}
+
+static bool begin_writing(struct pmc_sample_ring *out)
+{
+	if (READ_ONCE(out->writing))
+		return false;
+	WRITE_ONCE(out->writing, true);
+	barrier();	/* an NMI sees the flag before anything is written */
+	return true;
+}
+
+/* Returns true if an NMI has left a sample meanwhile. */
+static __always_inline bool let_go(struct pmc_sample_ring *out)
+{
+	barrier();	/* the flag stays until all is written */
+	WRITE_ONCE(out->writing, false);
+	return READ_ONCE(out->nr_held) != READ_ONCE(out->nr_passed);
+}
+
+static noinline void pass_held(struct pmc_sample_ring *out)
+{
+	struct pmc_record_sample *place;
+
+	do {
+		begin_writing(out);
+		/* The next NMI may have done it. */
+		if (out->nr_passed == READ_ONCE(out->nr_held))
+			continue;
+		place = reserve(out, sizeof(*place));
+		if (place) {
+			*place = out->held[out->nr_passed % ARRAY_SIZE(out->held)];
+			pmc_ring_commit(&out->ring, sizeof(*place));
+		}
+		barrier();	/* its room is free only now */
+		WRITE_ONCE(out->nr_passed, out->nr_passed + 1);
+	} while (let_go(out));
+}
+
+static __always_inline void end_writing(struct pmc_sample_ring *out)
+{
+	if (unlikely(let_go(out)))
+		pass_held(out);
+}
+
+/* Only the PMU's interrupt does this: a tracepoint in pass_held() would keep that going. */
+static void hold(struct pmc_sample_ring *out, const struct pmc_record_sample *sample,
+		 const struct pmc_event *event)
+{
+	if (event->type != PMC_EVENT_HARDWARE || sample->header.misc ||
+	    out->nr_held - READ_ONCE(out->nr_passed) == ARRAY_SIZE(out->held)) {
+		out->lost_nested++;
+		return;
+	}
+	out->held[out->nr_held % ARRAY_SIZE(out->held)] = *sample;
+	WRITE_ONCE(out->nr_held, out->nr_held + 1);
 }
 
 /* Copies are shed well before samples. */
@@ -304,12 +345,12 @@ static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sampl
 
 	if (!is_wanted(ovf, sample))
 		return;
-	if (!begin_writing(out)) {
-		out->lost_nested++;
-		return;
-	}
 	correct_mode(sample, event);
 	sample->header.misc = sdata ? sdata->has & parts_for(event) : 0;
+	if (!begin_writing(out)) {
+		hold(out, sample, event);
+		return;
+	}
 	if (has_stack(ovf, sample))
 		unwind(ovf, sample, out->frames, &stack);
 	write(out, sample, sdata, &stack);
@@ -381,6 +422,19 @@ void pmc_output_located(const struct pmc_overflow *ovf, const struct pmc_sample_
 
 	set_location(&sample, sdata);
 	post(ovf, &sample, sdata);
+}
+
+/* Of the current task, at a tracepoint or software event. */
+void pmc_output_traced(const struct pmc_overflow *ovf)
+{
+	const struct kvm_vcpu *vcpu = pmc_running_vcpu(current);
+	struct pmc_record_sample sample = sample_of_current(ovf);
+
+	sample.ip = instruction_pointer(ovf->regs);
+	sample.mode = user_mode(ovf->regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
+	if (vcpu && sample.vm_id)
+		sample.vcpu = vcpu->vcpu_id;
+	post(ovf, &sample, NULL);
 }
 
 static noinline void output_batch_sample(struct pmc_overflow ovf,

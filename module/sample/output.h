@@ -17,12 +17,13 @@ struct pmc_overflow {
 	u64 time;		/* by ktime_get_mono_fast_ns() */
 	struct pt_regs *regs;	/* where its interrupt came; NULL if none did in time */
 	const struct perf_callchain_entry *chain;	/* in place of that, from perf */
-	bool anywhere;		/* it may be even where the kernel masks the PMU's interrupt */
+	bool kernel_stack_only;
 };
 
 /* On one of the session's CPUs, with interrupts off or in NMI context. */
 void pmc_output_sample(const struct pmc_overflow *ovf);
 void pmc_output_located(const struct pmc_overflow *ovf, const struct pmc_sample_data *sdata);
+void pmc_output_traced(const struct pmc_overflow *ovf);
 void pmc_output_batch(const struct pmc_overflow *ovf, const struct pmc_batch_sample *batch,
 		      size_t n);
 void pmc_output_guest_run(const struct pmc_overflow *ovf, const struct pmc_sample_data *sdata,

@@ -54,23 +54,12 @@ static bool is_wanted(const struct pmc_trace *trace)
 	return pmc_session_targets(trace->session, current);
 }
 
-static void take_sample(const struct pmc_trace *trace, u64 period, struct pt_regs *regs,
-			bool had_irqs_off)
+static bool may_deadlock(const struct pmc_event *event)
 {
-	const struct pmc_overflow ovf = {
-		.session = trace->session,
-		.event = trace->event - trace->session->config.events,
-		.period = period,
-		.time = ktime_get_mono_fast_ns(),
-		.regs = regs,
-		.anywhere = had_irqs_off && trace->event->type == PMC_EVENT_TRACEPOINT,
-	};
-	const struct pmc_sample_data sdata = {
-		.ip = instruction_pointer(regs),
-		.mode = user_mode(regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL,
-	};
+	const struct pmc_stack_ops *ops = pmc_engine.pmu->stack_ops;
 
-	pmc_output_located(&ovf, &sdata);
+	return event->flags & PMC_EVENT_F_STACKS && event->type == PMC_EVENT_TRACEPOINT &&
+	       ops->may_deadlock && ops->may_deadlock();
 }
 
 /* In any context, with preemption off. Most events stand for 1, but some for nanoseconds. */
@@ -78,15 +67,21 @@ static void hit(struct perf_event *perf, struct perf_sample_data *data, struct p
 {
 	const struct pmc_trace *trace = perf->overflow_handler_context;
 	struct pmc_trace_cpu *c = this_cpu_ptr(trace->cpus);
+	struct pmc_overflow ovf = {
+		.session = trace->session,
+		.event = trace->event - trace->session->config.events,
+		.regs = regs,
+		.kernel_stack_only = may_deadlock(trace->event),
+	};
 	unsigned long flags;
-	u64 hits;
 
 	local_irq_save(flags);
 	if (c->on && is_wanted(trace)) {
-		hits = local64_add_return(data->period, &c->hits);
-		if (pmc_event_samples(trace->event) && hits >= (trace->event->period ?: 1)) {
-			local64_sub(hits, &c->hits);
-			take_sample(trace, hits, regs, irqs_disabled_flags(flags));
+		ovf.period = local64_add_return(data->period, &c->hits);
+		if (pmc_event_samples(trace->event) && ovf.period >= (trace->event->period ?: 1)) {
+			local64_sub(ovf.period, &c->hits);
+			ovf.time = ktime_get_mono_fast_ns();
+			pmc_output_traced(&ovf);
 		}
 	}
 	local_irq_restore(flags);

@@ -219,7 +219,7 @@ static char *complete(struct options *options)
 		return name_formats("export needs a format");
 	if (!format->takes_choice && chooses_any(&own(options)->profile.choice))
 		return xasprintf(
-			"--to %s passes on addresses and all events as they are; drop -e, --time, --comm, --dsos and the options for symbols",
+			"--to %s passes on addresses and all events as they are; drop -e, --off-cpu, --time, --comm, --dsos and the options for symbols",
 			format->name);
 	if (!options->input)
 		options->input = RECORD_FILE;

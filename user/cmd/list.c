@@ -77,11 +77,11 @@ static void offer_event(const char *name, enum source source, const struct encod
 	offer(search, &entry);
 }
 
-static void put_tracepoint(const char *name, const struct encoding *encoding, void *listing)
+static void offer_tracepoint(const char *name, const struct encoding *encoding, void *search)
 {
 	struct list_entry entry = event_entry(name, "tracepoint", encoding);
 
-	listing_put(listing, &entry);
+	offer(search, &entry);
 }
 
 static char *spell_formula(const struct metric_info *info, const struct formula *formula)
@@ -176,24 +176,22 @@ static char *list_pattern(struct list_search *search, const char *typed)
 
 	search->class = class_named(pattern);
 	search->glob = search->class ? NULL : xasprintf(wild ? "%s" : "*%s*", pattern);
+	/* There are thousands, so they are listed only on request. */
+	if (*pattern && (!search->class || is_word(pattern, "tracepoint")))
+		tracepoints_walk("*:*", offer_tracepoint, search);
 	for (char *at = search->glob; at && (at = strchr(at, ':'));)
 		*at = '.';
 	catalog_walk(search->listing.catalog, offer_event, search);
 	offer_metrics(search);
 	offer_vendor_metrics(search);
-	/* There are thousands, so they are listed only on request. */
-	if (strchr(pattern, ':') || is_word(pattern, "tracepoint")) {
-		char *glob autofree = search->class ? xstrdup("*:*") :
-						      joined(pattern, wild ? "" : "*", "");
-
-		tracepoints_walk(glob, put_tracepoint, &search->listing);
-		if (search->listing.nr_entries == before && (wild || search->class))
-			error = tracefs_problem();
-	}
-
+	if (search->listing.nr_entries == before &&
+	    (strchr(pattern, ':') || is_word(pattern, "tracepoint")))
+		error = tracefs_problem();
 	if (search->listing.nr_entries == before && !error)
 		error = wild || search->class ?
-				xasprintf("nothing matches '%s'; pmcread list shows all", pattern) :
+				xasprintf(
+					"nothing matches '%s'; see pmcread list, and pmcread list tracepoint",
+					pattern) :
 				encode(&search->listing, pattern);
 	free(search->glob);
 	return error;

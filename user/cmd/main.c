@@ -87,7 +87,7 @@ int main(int argc, char **argv)
 		return flush_stdout();
 	}
 	if (advice_for_command(argv[1]))
-		notice("there is no %s, as perf has; %s", argv[1], advice_for_command(argv[1]));
+		notice("there is no %s, unlike in perf; %s", argv[1], advice_for_command(argv[1]));
 	else
 		notice("unknown command '%s'; pmcread --help lists the commands", argv[1]);
 	return EXIT_USAGE;

@@ -19,6 +19,8 @@
 
 #define USUAL_INTERVAL_MS 250
 #define USUAL_RING_SIZE (256 * 1024)
+/* A reader that waits for its CPU for some ticks must not miss a switch. */
+#define TRACE_RING_SIZE (2 << 20)
 #define LATENCY_RECORDS (PMC_SIDE_WAKEUPS | PMC_SIDE_INTERRUPTS)
 #define MAX_COMPRESSION 22
 #define USUAL_FLIGHT_SIZE (64ULL << 20)
@@ -126,7 +128,7 @@ static char *cut_off(const char *path, int error)
 static bool can_be_left_out(const struct pmc_record *record)
 {
 	return record->type == PMC_RECORD_SAMPLE || record->type == PMC_RECORD_VM_ENTRY ||
-	       record->type == PMC_RECORD_VM_EXIT;
+	       record->type == PMC_RECORD_VM_EXIT || record->type == PMC_RECORD_WAKEUP;
 }
 
 static void keep(const struct pmc_record *record, int cpu, void *data)
@@ -360,7 +362,9 @@ static char *complete(struct options *options)
 	if (!options->interval_ms)
 		options->interval_ms = USUAL_INTERVAL_MS;
 	if (!options->ring_size)
-		options->ring_size = USUAL_RING_SIZE;
+		options->ring_size = own(options)->latency || options->events.sampling.off_cpu ?
+					     TRACE_RING_SIZE :
+					     USUAL_RING_SIZE;
 	options->side_band |= PMC_SIDE_TASKS | PMC_SIDE_CODE | PMC_SIDE_PROGRAM |
 			      (own(options)->flight_size ? PMC_SIDE_ALL_SWITCHES : 0);
 	options->events.layout.merged = has_targets(options);

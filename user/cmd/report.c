@@ -49,6 +49,18 @@ static void print_heading(const struct profiler *profiler, const struct hist_pri
 	hist_printer_notes(printer);
 }
 
+/* Of the tracepoints that a pattern names, most never fire. */
+static uint64_t leave_out_unfired(const struct profile *profile, uint64_t events,
+				  struct notes *notes)
+{
+	uint64_t fired = fired_events(profile, events);
+
+	if (fired != events)
+		notes_printf(notes, "%d of the events never happened, and have no table",
+			     __builtin_popcountll(events & ~fired));
+	return fired;
+}
+
 static void report(struct profiler *profiler, uint64_t events)
 {
 	const struct profile *profile = &profiler->profile;
@@ -64,6 +76,8 @@ static void report(struct profiler *profiler, uint64_t events)
 	printer = hist_printer_of(profiler, &notes);
 	query.limit = printer.limit;
 	notes_add_profile(&notes, profile, shows_names(&query));
+	if (printer.format == FORMAT_TABLE)
+		events = leave_out_unfired(profile, events, &notes);
 	print_heading(profiler, &printer);
 	for (; events; events &= events - 1) {
 		if (tree) {
@@ -106,6 +120,8 @@ static void report_latency(struct profiler *profiler)
 			printer = hist_printer_of(profiler, &notes);
 			print_heading(profiler, &printer);
 			latency_print(&printer, &latency);
+			if (!latency.waits.count)
+				notice("no task that was recorded and chosen was woken and then ran; check --comm, -p, -t, -C and --time");
 			if (run_flush_output(run) && profiler->selection.vms &&
 			    notice_missing_vms(&run->dispatch.model, profiler->selection.vms, true))
 				run->status = EXIT_FAILURE;
@@ -186,9 +202,10 @@ static char *complete(struct options *options)
 	if (own(options)->latency &&
 	    (own(options)->tree || profile->sort_given || profile->query.relation ||
 	     profile->choice.kind || profile->choice.event || profile->choice.dsos.n ||
-	     profile->choice.symbols.n || options->side_band & PMC_SIDE_EXITS))
+	     profile->choice.symbols.n || profile->least_share_given ||
+	     options->side_band & PMC_SIDE_EXITS))
 		return xstrdup(
-			"--latency lists single waits, which have no code; choose them with --vm, -p, -t, --comm, -C or --time");
+			"--latency lists single waits, and goes with no other view, event or filter of code; choose them with --vm, -p, -t, --comm, -C or --time");
 	/* Every task sleeps in the scheduler, so only its callers tell anything. */
 	if (profile->choice.event && is_word(profile->choice.event, OFF_CPU_EVENT) &&
 	    !own(options)->tree_given && !profile->sort_given && !profile->query.relation &&

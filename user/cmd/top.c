@@ -200,6 +200,9 @@ static char *complete(struct options *options)
 			profile_options_complete(asked, "vm,comm,dso,symbol");
 	if (error)
 		return error;
+	if (options->events.sampling.off_cpu &&
+	    asked->choice.hidden_modes & 1U << PMC_SAMPLE_KERNEL)
+		return xstrdup("every sleep is in the kernel; drop -K, and try --inclusive");
 	if (asked->choice.kind == PROFILE_MEMORY && !options->events.n)
 		return xstrdup(
 			"the usual event has no data addresses; add -e mem-loads, or on POWER a marked event with :p");

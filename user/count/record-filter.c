@@ -123,6 +123,8 @@ static bool is_out_of_place(const struct selection *selection, const struct mode
 	if (record->type == PMC_RECORD_SAMPLE)
 		return (selection->vms && !sample->vm_id) ||
 		       is_misplaced(model, sample->event, cpu);
+	if (record->type == PMC_RECORD_WAKEUP)
+		return selection->vms && !((const struct pmc_record_wakeup *)record)->vm_id;
 	if (record->type == PMC_RECORD_THROTTLE)
 		return is_misplaced(model, throttle->event, cpu);
 	return record->type == PMC_RECORD_COUNTS && model->targeted &&

@@ -5,7 +5,7 @@
 
 #include "catalog.h"
 #include "util/suggest.h"
-#include "util/util.h"
+#include "util/text.h"
 
 #define NOT_BUILT_IN "pmcread knows no such event on this model; pmcread list has the vendor's"
 
@@ -195,6 +195,11 @@ static void consider(const char *name, enum source source, const struct encoding
 	suggest_consider(nearest, name);
 }
 
+static void note_name(const char *name, const struct encoding *encoding, void *names)
+{
+	append_item(names, name);
+}
+
 /* libpfm4's names have colons too, but are mostly typed in capitals. */
 static bool looks_like_tracepoint(const char *name)
 {
@@ -208,6 +213,7 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 	const char *gap = catalog_gap(catalog);
 	struct suggestions nearest = { .typed = name };
 	char *problem autofree = looks_like_tracepoint(name) ? tracefs_problem() : NULL;
+	char *in_any_system autofree = joined("*:", name, ""), *tracepoint autofree = NULL;
 	char *advice, *message;
 
 	if (problem)
@@ -220,6 +226,10 @@ char *catalog_unknown(const struct catalog *catalog, const char *name)
 		return xasprintf(
 			"unknown event '%s' on this CPU; it needs Intel's PEBS on a model that pmcread knows and that is not hybrid, or Zen's IBS",
 			name);
+	if (!strpbrk(name, "*?["))
+		tracepoints_walk(in_any_system, note_name, &tracepoint);
+	if (tracepoint)
+		return xasprintf("unknown event '%s'; did you mean %s?", name, tracepoint);
 	catalog_walk(catalog, consider, &nearest);
 	advice = suggest_finish(&nearest);
 	message = xasprintf("unknown event '%s'; %ssee pmcread list%s%s", name, advice,

@@ -227,6 +227,8 @@ static char *why_imprecise(const struct event *event, const struct catalog *cata
 {
 	const struct pmc_caps *caps = &catalog->cpu.caps;
 
+	if (event_is_traced(event))
+		return xasprintf("'%s' has its exact address anyway; drop the p", event->name);
 	if (!caps->precision || !catalog->vendor)
 		return xasprintf("'%s' cannot be precise here: %s. %s", event->name,
 				 caps->why_imprecise, way_without_precision(event));

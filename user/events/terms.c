@@ -167,6 +167,9 @@ static char *take_pmu(struct terms *terms, const char *name)
 		terms->core = CORE_PERFORMANCE;
 	else if (hybrid && !strcasecmp(name, "cpu_atom"))
 		terms->core = CORE_EFFICIENT;
+	else if (tracepoint_has_system(name))
+		return xasprintf("a tracepoint such as '%s' takes no terms; set its period with -c",
+				 name);
 	else if (!strcasecmp(name, "cpu") || !terms->catalog->vendor)
 		return NULL;
 	else if (catalog_find(terms->catalog, name, CORE_ANY, &unused))

@@ -35,6 +35,7 @@ static const struct {
 struct flame {
 	FILE *out;
 	uint64_t total;
+	bool off_cpu;
 	unsigned int rows; /* above the root */
 	uint64_t next[MAX_CALLTREE_DEPTH + 1]; /* at each depth, the events to the left */
 };
@@ -106,9 +107,11 @@ static void put_frame(const struct flame *flame, const struct call_node *node, u
 
 	fputs("<g><title>", flame->out);
 	put_escaped(flame->out, safe);
-	fprintf(flame->out, ": %s%%, %s samples</title>",
+	fprintf(flame->out, ": %s%%, %s %s</title>",
 		format_decimal(share, 100 * (double)node->total / (double)flame->total, 2),
-		format_grouped(samples, node->samples));
+		flame->off_cpu ? format_decimal(samples, (double)node->total / NSEC_PER_MSEC, 1) :
+				 format_grouped(samples, node->samples),
+		flame->off_cpu ? "ms" : "samples");
 	put_box(flame->out, x, y, width, node->key.kind, name);
 	put_label(flame->out, x + PADDING, y + FONT_SIZE + 1, width - 2 * PADDING, name);
 	fputs("</g>\n", flame->out);
@@ -169,7 +172,9 @@ char *write_flame_graph(const struct export_job *job, const struct profile *prof
 {
 	struct hashmap tree = calltree_build(profile, event, (struct tree_shape){ 0 });
 	const struct call_node *root = hashmap_at(&tree, 0);
-	struct flame flame = { .out = job->out, .total = root->total };
+	struct flame flame = { .out = job->out,
+			       .total = root->total,
+			       .off_cpu = job->model->events->events[event].encoding.off_cpu };
 	char *what autofree = header_title(job->header);
 	char *title autofree = xasprintf("%s of %s", job->model->events->events[event].name, what);
 	char *subtitle autofree = subtitle_of(&profile->stats, root->samples);

@@ -173,6 +173,19 @@ static void send_mapping(struct pprof *pprof, uint32_t number)
 	send(pprof, PROFILE_MAPPING);
 }
 
+/* pprof takes the first mapping for the program: here, the file that is no library. */
+static void add_program(struct pprof *pprof)
+{
+	hashmap_for_each(const struct addr_location, al, &pprof->profile->locations) {
+		const char *path = dso_at(&pprof->profile->maps.dsos, al->key.dso)->key.path;
+
+		if (path && *path == '/' && !strstr(path, ".so")) {
+			hashmap_add(&pprof->mappings, &al->key.dso);
+			return;
+		}
+	}
+}
+
 static void send_names(struct pprof *pprof)
 {
 	for (uint32_t i = 0; i < pprof->mappings.n; i++)
@@ -217,6 +230,7 @@ char *write_pprof(const struct export_job *job, const struct profile *profile, u
 		.mappings = { .item_size = sizeof(uint32_t), .key_size = sizeof(uint32_t) },
 	};
 
+	add_program(&pprof);
 	send_description(&pprof, &profile->model->events->events[event]);
 	hashmap_for_each(const struct weight, weight, &profile->weights)
 		if (setting_of(profile, weight)->key.event == event)

@@ -43,7 +43,7 @@ static void dispatch(const struct pmc_record *record, int cpu, void *data)
 static char *finish(struct graph *graph, uint64_t events)
 {
 	struct profile *profile = &graph->profile;
-	unsigned int event = first_event(events);
+	unsigned int event = first_event(fired_events(profile, events));
 	struct notes notes = { 0 };
 
 	profile_name(profile);

@@ -93,7 +93,7 @@ void notes_add_losses(struct notes *notes, const struct loss_stats *stats)
 		notes_printf(
 			notes,
 			"%" PRIu64
-			" samples have no callers in user space, since unwinding fell behind; sample less often, or use --call-graph fp",
+			" samples have no callers in user space, since unwinding fell behind; sample less often with -F or -c, or if there are frame pointers use --call-graph fp",
 			stats->stacks_dropped);
 	if (stats->stacks_cut > stats->samples / NOTABLE_CUT_PARTS)
 		notes_printf(

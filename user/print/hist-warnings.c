@@ -98,12 +98,26 @@ static void add_periods(struct notes *notes, const struct event_list *events, un
 			name);
 }
 
+static void add_sleeps(struct notes *notes, const struct profile *profile)
+{
+	const struct event_list *events = profile->model->events;
+
+	if (profile->stats.lost.of[LOST_SWITCHES])
+		notes_printf(notes, "the sleeps whose switches were lost are left out");
+	if (!profile->periods[samplers_off_cpu(events) - events->events].all)
+		notes_printf(
+			notes,
+			"no task that was chosen went to sleep; for one that was blocked all along, see /proc/TID/stack");
+}
+
 void notes_add_doubts(struct notes *notes, const struct profile *profile, bool names)
 {
 	const struct event_list *events = profile->model->events;
 
 	for (unsigned int i = 0; i < events->n; i++)
 		add_periods(notes, events, i, &profile->periods[i]);
+	if (events->sampling.off_cpu)
+		add_sleeps(notes, profile);
 	if (profile->sample_flags & PMC_SAMPLE_AT_EXIT)
 		notes_printf(
 			notes,

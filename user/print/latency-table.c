@@ -96,7 +96,9 @@ static void print_waits(FILE *out, const struct latency *latency)
 		char *cells[] = {
 			microseconds_cell(wait->ns),
 			joined("+", "",
-			       format_decimal(at, seconds(MAX(wait->wakeup.time, start) - start),
+			       format_decimal(at,
+					      seconds((MAX(wait->wakeup.time, start) - start) /
+						      1000 * 1000),
 					      6)),
 			xasprintf("%d", wait->cpu),
 			waiter_cell(latency, wait),

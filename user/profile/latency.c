@@ -246,7 +246,9 @@ void latency_feed(const struct pmc_record *record, int cpu, void *data)
 		feed_interrupt(latency, (const void *)record, cpu);
 		break;
 	case PMC_RECORD_COUNTS:
-		note_vcpu(latency, owner->tid, owner->vm_id, owner->vcpu);
+		/* A VMM's main thread may have set the vCPU up. */
+		if (owner->domain == PMC_GUEST)
+			note_vcpu(latency, owner->tid, owner->vm_id, owner->vcpu);
 		break;
 	case PMC_RECORD_WAIT:
 		note_vcpu(latency, of_vcpu->tid, of_vcpu->vm_id, of_vcpu->vcpu);

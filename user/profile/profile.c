@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
 #include <string.h>
 
 #include "count/raw-values.h"
@@ -354,6 +355,25 @@ void profile_feed(const struct pmc_record *record, int cpu, void *data)
 	}
 }
 
+static bool is_schedulers(const struct addr_location *al)
+{
+	return al->named && strstr(al->symbol, "schedule");
+}
+
+/* All sleep in the scheduler. Like ps, this takes its caller for the place of a sleep. */
+static void leave_scheduler(struct profile *profile, struct weight *weight)
+{
+	for (;;) {
+		const struct stack_node *frame = hashmap_at(&profile->frames, weight->entry.frame);
+		const struct addr_location *al = hashmap_at(&profile->locations, frame->key.al);
+
+		if (frame->key.caller == HASHMAP_NONE || !is_schedulers(al) ||
+		    dso_at(&profile->maps.dsos, al->key.dso)->key.kind != DSO_KERNEL)
+			return;
+		weight->entry.frame = frame->key.caller;
+	}
+}
+
 /* Reading DWARF again at each interval is too slow to be done unasked. */
 void profile_name(struct profile *profile)
 {
@@ -367,6 +387,11 @@ void profile_name(struct profile *profile)
 			((struct addr_location *)profile_leaf(profile, weight))->samples +=
 				weight->samples;
 	symbolizer_resolve(&profile->symbolizer, &profile->locations);
+	hashmap_for_each(struct weight, weight, &profile->weights)
+		if (weight->entry.frame != HASHMAP_NONE &&
+		    profile->model->events->events[setting_of(profile, weight)->key.event]
+			    .encoding.off_cpu)
+			leave_scheduler(profile, weight);
 	profile_label(profile);
 	profile_mark(profile);
 }
@@ -432,6 +457,22 @@ uint64_t shown_events(const struct event_list *events, enum profile_kind kind)
 	return all;
 }
 
+uint64_t fired_events(const struct profile *profile, uint64_t events)
+{
+	const struct event_list *list = profile->model->events;
+	uint64_t fired = events;
+
+	for (unsigned int i = 0; profile->choice->kind == PROFILE_CODE && i < list->n; i++)
+		if (event_is_traced(&list->events[i]) && !profile->periods[i].all)
+			fired &= ~(1ULL << i);
+	return fired ?: events;
+}
+
+static bool is_alias(const char *name, const char *wanted)
+{
+	return generic_find(wanted) && generic_find(wanted) == generic_find(name);
+}
+
 /* Its modifiers may be left out, unless they are all that tells two apart. */
 char *choose_events(const struct event_list *list, const struct profile_filter *choice,
 		    uint64_t *events)
@@ -448,7 +489,9 @@ char *choose_events(const struct event_list *list, const struct profile_filter *
 			continue;
 		append_item(&names, name);
 		exact |= (uint64_t)!strcasecmp(name, wanted) << i;
-		near |= (uint64_t)(!strncasecmp(name, wanted, len) && name[len] == ':') << i;
+		near |= (uint64_t)((!strncasecmp(name, wanted, len) && name[len] == ':') ||
+				   is_alias(name, wanted) || !fnmatch(wanted, name, 0))
+			<< i;
 	}
 	*events = !wanted ? all : exact ?: near;
 	if (!all)

@@ -185,6 +185,9 @@ static inline const struct setting *setting_of(const struct profile *profile,
 /* A bit for each event that samples, as contexts number them. Exits have only bit 0. */
 uint64_t shown_events(const struct event_list *events, enum profile_kind kind);
 
+/* Of @events, all but the tracepoints and software events that have no sample; or all. */
+uint64_t fired_events(const struct profile *profile, uint64_t events);
+
 static inline unsigned int first_event(uint64_t events)
 {
 	return (unsigned int)__builtin_ctzll(events);

@@ -6,6 +6,7 @@
 
 #include "cmd.h"
 #include "perf-habits.h"
+#include "util/suggest.h"
 #include "util/text.h"
 
 #define MAX_OPTIONS 80
@@ -50,15 +51,31 @@ static char *take_operand(const struct cmd *cmd, struct options *options, const 
 	return NULL;
 }
 
+static char *nearest_options(const struct cmd *cmd, const char *typed)
+{
+	struct suggestions nearest = { .typed = typed };
+
+	for (const struct option_def *def = cmd->options;
+	     typed[1] == '-' && (def->name || def->help); def++) {
+		char *name autofree = joined("--", def->name ?: "", "");
+
+		if (def->name && def->help)
+			suggest_consider(&nearest, name);
+	}
+	return suggest_finish(&nearest);
+}
+
 static char *take_unknown(const struct cmd *cmd, const char *typed)
 {
 	char *option autofree = typed[1] == '-' ? must(strndup(typed, strcspn(typed, "="))) :
 						  xasprintf("-%c", optopt);
 	const char *advice = advice_for_option(cmd->name, option);
+	char *nearest autofree = advice ? NULL : nearest_options(cmd, option);
 
 	if (!advice)
-		return xasprintf("unknown option '%s'; see pmcread %s --help", typed, cmd->name);
-	return *advice ? xasprintf("%s has no %s, as perf has; %s", cmd->name, option, advice) :
+		return xasprintf("unknown option '%s'; %ssee pmcread %s --help", typed, nearest,
+				 cmd->name);
+	return *advice ? xasprintf("%s has no %s, unlike perf; %s", cmd->name, option, advice) :
 			 NULL;
 }
 

@@ -67,6 +67,8 @@ char *options_complete_sampling(struct options *options)
 		return xasprintf(
 			"-c takes a number from %u to %u, not '%u'; only tracepoints, switches and faults can have less",
 			PMC_MIN_PERIOD, PMC_MAX_PERIOD, sampling->period);
+	if (sampling->frequency && samplers_are_traced(&options->events))
+		notice("-F does not apply to these events, which sample each time; -c N takes one in N");
 	sampling->off_cpu |= !!samplers_off_cpu(&options->events);
 	if (sampling->off_cpu && options->cpus_given)
 		return xstrdup(

@@ -165,6 +165,10 @@ char *parse_period(struct options *options, const char *text)
 
 char *parse_frequency(struct options *options, const char *text)
 {
+	if (is_word(text, "max")) {
+		options->events.sampling.frequency = PMC_MAX_SAMPLE_RATE;
+		return NULL;
+	}
 	return parse_rate(&options->events.sampling.frequency, 'F', 1, PMC_MAX_SAMPLE_RATE, text);
 }
 

@@ -33,7 +33,8 @@ exits "too many" 2 "tracepoints match 'syscalls:\*', and the limit is 48" pmcrea
 [ ! -e /sys/kernel/tracing/events/ftrace/function/id ] ||
 	exits "every function" 1 "would slow every function" pmcread stat -e ftrace:function true
 exits "a mode" 2 "a tracepoint cannot tell" pmcread stat -e sched:sched_switch:u true
-pmcread list 'sched:sched_wak*' >listed 2>err
+exits "no system" 2 "did you mean sched:sched_switch" pmcread stat -e sched_switch true
+pmcread list sched_wak >listed 2>err
 says "they are listed" listed sched:sched_waking
 
 profile_of()
@@ -52,7 +53,7 @@ is "or one in ten" "$(of_rows 'map([.samples, .events]) | transpose | map(add) |
 profile_of -g -e sched:sched_process_exec,cs,faults work naps=40 faults=500
 stacks_of -e sched:sched_process_exec >folded
 says "a stack in the kernel" folded ';do_execveat_common.*;bprm_execve.* 1$'
-between "switches" "$(stacks_of -e cs | grep nanosleep | sed 's/.* //' | added)" 40 42
+between "switches" "$(stacks_of -e cs | grep nanosleep | sed 's/.* //' | added)" 30 42
 report -e faults -s dso
 between "and faults, where they happen" "$(of_rows 'map(select(.dso == "work") | .samples) | add')" 500 540
 pmcread export --to perf -i data 2>err

@@ -31,3 +31,8 @@ pmcread record -o data --latency --vm sh -c '
 	until [ -e running ]; do sleep 0.01; done
 	sleep 0.05; ./culprit priority=90 instructions=120000000; wait' 2>err
 is "so does a vCPU that has halted" "$(longest '"\(.vm) \(.vcpu) \(.culprit)"' --vm=web)" "web 0 culprit"
+pmcread record -o data --latency --vm minivm vcpus=2 instructions=3000000 run sleep=10 sleep=10 -- -name web 2>err
+pmcread report -i data --latency -l 1000 --format json >waits 2>err
+is "only VMs' threads are there, and the VMM's own is no vCPU" \
+	"$(jq -rs 'map(select(.vm == null or (.pid == .tid and .vcpu != null))) | length' waits)" 0
+at_least "though it has waited" "$(jq -rs 'map(select(.pid == .tid)) | length' waits)" 2

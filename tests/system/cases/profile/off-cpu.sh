@@ -21,14 +21,17 @@ is "waiting for a CPU is not being blocked" "$(blocked leaf)" 0
 pmcread report -i data --off-cpu >tree 2>err
 says "the tree has times" tree '^ *7[0-9.]*% +30[0-9]\.[0-9]  .*dozing$'
 pmcread export --to folded --off-cpu -i data >folded 2>err
-says "each stack is whole" folded ';main;take_step;dozing;.*nanosleep.*;schedule.* 30[0-9]{7}$'
+says "each stack is whole" folded ';main;take_step;dozing;.*;do_nanosleep 30[0-9]{7}$'
 between "a part of the time" "$(blocked dozing --time +0.1,+0.2)" 99 101
+report --off-cpu -s symbol
+is "a sleep's own place is the scheduler's caller" "$(of_rows '.[0].symbol')" do_nanosleep
 report -e cycles -s symbol
 is "the usual samples are there too" "$(of_rows '.[0].symbol')" leaf
 
-stacks doze=100 poll=100000 & sleeper=$!
-pmcread record -o data --off-cpu -p $sleeper sleep 0.6 2>err
-between "one that outlasts the recording" "$(blocked polling)" 450 700
+mkfifo gate
+sh -c 'read -r _ <gate; exec stacks poll=100000' & sleeper=$!
+pmcread record -o data --off-cpu -p $sleeper sh -c 'echo >gate; sleep 0.6' 2>err
+between "one that outlasts the recording" "$(blocked polling)" 550 700
 pmcread top --off-cpu -I 200 -s comm --format json -o rows stacks doze=700 2>err
 at_least "top has a part of a sleep in each interval" "$(of_rows length)" 2
 between "and all of it once" "$(of_rows 'map(.events) | add / 1e6 | round')" 700 706
@@ -36,6 +39,11 @@ kill $sleeper
 exits "some CPUs" 2 'wake up on any CPU' pmcread record --off-cpu -C 0 true
 exits "counting it" 2 'record --off-cpu' pmcread stat -e offcpu-time true
 
+pmcread record -o data -g -e cycles,cs -F 10000 work naps=200 2>err
+says "an NMI that comes upon the copy of a stack is not lost" err ' samples, 0 lost'
+
 has_kvm || return 0
 pmcread record -o data --off-cpu --vm minivm doze=200 -- -name web 2>err
-between "a vCPU that has halted" "$(blocked kvm_vcpu_block --vm=web)" 190 210
+between "a vCPU that has halted" "$(blocked kvm_arch_vcpu_ioctl_run --vm=web)" 190 210
+report --off-cpu -s vm,vcpu
+is "by its number" "$(of_rows '.[0].vcpu')" 0

@@ -17,9 +17,15 @@ stack_of()
 	heaviest
 }
 has_stack() { stack_of stacks "$2" >stack; says "$1" stack "$3"; }
+# POWER's compiler does eight turns in the instructions of one.
+case $MACHINE in
+power*) SPEED=8 ;;
+*) SPEED=1 ;;
+esac
 STEP='^main take_step' CUT='stop short of their thread'
 
 has_stack "plain calls" deep=3 "$STEP descend\\*3 leaf$"
+stack_of stacks turns=$((10000000 * SPEED)) deep=3 >/dev/null
 is "of which nothing is said" "$(grep -c "$CUT" record.err)" 0
 has_stack "more frames than the module follows" deep=300 "$STEP descend\\*300 leaf$"
 has_stack "a frame that only an expression finds" aligned "$STEP aligned leaf$"
@@ -51,7 +57,8 @@ kill $!
 
 # 2 MiB hold 36 such copies, and the reader is stopped for many more.
 # shellcheck disable=SC2016 # for that shell
-stack_of -e instructions:u -c 400009 sh -c 'kill -STOP $PPID; stacks turns=100000000 buffer=50000; kill -CONT $PPID' >stack
+stack_of -e instructions:u -c 2000003 sh -c 'kill -STOP $PPID; stacks turns=$0 buffer=50000; kill -CONT $PPID' \
+	$((60000000 * SPEED)) >stack
 says "a reader that falls behind loses no sample" record.err ' samples, 0 lost'
 dump -i data
 at_least "they keep their addresses" "$(samples ' ip=0x[0-9a-f]* stack=dropped$')" 10

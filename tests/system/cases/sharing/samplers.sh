@@ -62,9 +62,9 @@ is "leaves the timer as the default" "$(events_in data)" cpu-clock
 says "which is said" record.err 'sampling by cpu-clock, since pmcread'
 
 has_kvm || return 0
-begin_dump -a -e instructions -F 100
+begin_dump -a -e instructions
 recorded --vm minivm instructions=100000000 run sleep=300 -- -name web
 end
 report -s vm,mode
 near "a guest is sampled for the second" "$(of_rows 'map(select(.mode == "guest-kernel") | .events) | add')" 200000000 60000
-near "and for the first" "$(field period ' sample .*mode=guest' | added)" 100000000 250000
+near "and for the first" "$(field period ' sample .*mode=guest' | added)" 100000000 100000
