@@ -12,12 +12,12 @@ blocked()
 		jq -s "map(select(.name == \"$name\") | .total_events) | (add // 0) / 1e6 | round"
 }
 
-work instructions=100000000000 & hog=$!
-pmcread record -o data --off-cpu stacks doze=300 turns=50000000 deep=1 poll=60 poll=40 2>err
-kill $hog
+pmcread record -o data --off-cpu sh -c 'stacks deep=1 & stacks deep=1; wait' 2>err
+is "waiting for a CPU is not being blocked" "$(blocked leaf)" 0
+
+pmcread record -o data --off-cpu stacks doze=300 deep=1 poll=60 poll=40 2>err
 between "one sleep" "$(blocked dozing)" 300 306
 between "two from one place" "$(blocked polling)" 100 112
-is "waiting for a CPU is not being blocked" "$(blocked leaf)" 0
 pmcread report -i data --off-cpu >tree 2>err
 says "the tree has times" tree '^ *7[0-9.]*% +30[0-9]\.[0-9]  .*dozing$'
 pmcread export --to folded --off-cpu -i data >folded 2>err
@@ -39,10 +39,9 @@ kill $sleeper
 exits "some CPUs" 2 'wake up on any CPU' pmcread record --off-cpu -C 0 true
 exits "counting it" 2 'record --off-cpu' pmcread stat -e offcpu-time true
 
-pmcread record -o data -g -e cycles,cs -F 10000 work naps=200 2>err
-says "an NMI that comes upon the copy of a stack is not lost" err ' samples, 0 lost'
-
 has_kvm || return 0
+pmcread record -o data --vm -g -e cycles,cs minivm exits=500 run -- -name web 2>err
+says "an NMI that comes upon the copy of a stack is not lost" err ' samples, 0 lost'
 pmcread record -o data --off-cpu --vm minivm doze=200 -- -name web 2>err
 between "a vCPU that has halted" "$(blocked kvm_arch_vcpu_ioctl_run --vm=web)" 190 210
 report --off-cpu -s vm,vcpu
