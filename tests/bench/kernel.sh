@@ -160,6 +160,27 @@ samples()
 	line "switch, while sampling with those"
 }
 
+tracepoints()
+{
+	event=syscalls:sys_enter_sched_yield
+	prepare yields=10000
+	theirs stat -e $event
+	ours stat -e $event -p "$pids"
+	line "tracepoint, counted"
+	theirs record -o data -m 1024 -e $event
+	ours record -o data -m 4M -e $event -p "$pids"
+	line "tracepoint, sampled"
+
+	prepare processes=2 yields=5000
+	theirs stat -e $event
+	ours stat -e $event -p "$pids"
+	line "tracepoint, counted, and a switch"
+	meter perf record -o data -a -m 1024 -e 'sched:sched_switch,sched:sched_waking,irq:*' --
+	perf_figures=$(figures)
+	ours record -o data -m 4M -e cpu-clock -F 1 --latency -a
+	line "switch, with --latency"
+}
+
 pebs()
 {
 	event=r20d1:upp

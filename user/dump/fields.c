@@ -5,15 +5,33 @@
 #include "fields.h"
 #include "util/text.h"
 
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/-"
+static bool is_plain(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '-' && c <= ':') ||
+	       c == '_';
+}
 
 /* Anything that could pass for another field, or for none, is quoted as in JSON. */
 static void put_word(FILE *out, const char *text)
 {
-	if (*text && *text != '-' && !text[strspn(text, PLAIN)])
-		fputs(text, out);
+	size_t len = 0;
+
+	while (is_plain(text[len]))
+		len++;
+	if (len && *text != '-' && !text[len])
+		fwrite_unlocked(text, len, 1, out);
 	else
 		put_json_text(out, text);
+}
+
+/* Backwards from @end, and returns their start. printf() would take most of dump's time. */
+static inline char *digits_before(char *end, uint64_t n, unsigned int base)
+{
+	do {
+		*--end = "0123456789abcdef"[n % base];
+		n /= base;
+	} while (n);
+	return end;
 }
 
 static FILE *put_key(struct fields *fields, const char *key)
@@ -24,11 +42,11 @@ static FILE *put_key(struct fields *fields, const char *key)
 		json_put_key(&fields->object, key);
 		return out;
 	}
-	fputc(' ', out);
+	fputc_unlocked(' ', out);
 	if (fields->prefix)
 		fprintf(out, "%s.", fields->prefix);
 	put_word(out, key);
-	fputc('=', out);
+	fputc_unlocked('=', out);
 	return out;
 }
 
@@ -69,7 +87,9 @@ void field_text(struct fields *fields, const char *key, const char *text)
 
 void field_number(struct fields *fields, const char *key, uint64_t n)
 {
-	fprintf(put_key(fields, key), "%" PRIu64, n);
+	char text[NUMBER_SIZE], *end = text + sizeof(text), *start = digits_before(end, n, 10);
+
+	fwrite_unlocked(start, (size_t)(end - start), 1, put_key(fields, key));
 }
 
 void field_bound(struct fields *fields, const char *key, uint64_t n, bool upper)
@@ -86,17 +106,26 @@ void field_unknown(struct fields *fields, const char *key)
 	fputs(fields->json ? "null" : "-", put_key(fields, key));
 }
 
-static void put_address(struct fields *fields, uint64_t address)
+static void put_address(struct fields *fields, uint64_t address, bool after_another)
 {
-	const char *quote = fields->json ? "\"" : "";
+	char text[sizeof(",\"0x0123456789abcdef\"")], *end = text + sizeof(text), *at = end;
 
-	fprintf(fields->object.out, "%s0x%" PRIx64 "%s", quote, address, quote);
+	if (fields->json)
+		*--at = '"';
+	at = digits_before(at, address, 16);
+	*--at = 'x';
+	*--at = '0';
+	if (fields->json)
+		*--at = '"';
+	if (after_another)
+		*--at = ',';
+	fwrite_unlocked(at, (size_t)(end - at), 1, fields->object.out);
 }
 
 void field_address(struct fields *fields, const char *key, uint64_t address)
 {
 	put_key(fields, key);
-	put_address(fields, address);
+	put_address(fields, address, false);
 }
 
 void field_addresses(struct fields *fields, const char *key, const __u64 *addresses, size_t n)
@@ -107,10 +136,8 @@ void field_addresses(struct fields *fields, const char *key, const __u64 *addres
 		return;
 	out = put_key(fields, key);
 	fputs(fields->json ? "[" : "", out);
-	for (size_t i = 0; i < n; i++) {
-		fputs(i ? "," : "", out);
-		put_address(fields, addresses[i]);
-	}
+	for (size_t i = 0; i < n; i++)
+		put_address(fields, addresses[i], i);
 	fputs(fields->json ? "]" : "", out);
 }
 

@@ -30,7 +30,11 @@ pmcread record -o data --latency --vm sh -c '
 	minivm doze=1 touch=running doze=120 -- -name web &
 	until [ -e running ]; do sleep 0.01; done
 	sleep 0.05; ./culprit priority=90 instructions=120000000; wait' 2>err
-is "so does a vCPU that has halted" "$(longest '"\(.vm) \(.vcpu) \(.culprit)"' --vm=web)" "web 0 culprit"
+if uname -v | grep -q PREEMPT_RT; then
+	skip "a vCPU that has halted: a thread runs its timer here, so the culprit delays the wake-up itself"
+else
+	is "so does a vCPU that has halted" "$(longest '"\(.vm) \(.vcpu) \(.culprit)"' --vm=web)" "web 0 culprit"
+fi
 pmcread record -o data --latency --vm minivm vcpus=2 instructions=3000000 run sleep=10 sleep=10 -- -name web 2>err
 pmcread report -i data --latency -l 1000 --format json >waits 2>err
 is "only VMs' threads are there, and the VMM's own is no vCPU" \
