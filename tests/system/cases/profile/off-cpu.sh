@@ -45,4 +45,4 @@ says "an NMI that comes upon the copy of a stack is not lost" err ' samples, 0 l
 pmcread record -o data --off-cpu --vm minivm doze=200 -- -name web 2>err
 between "a vCPU that has halted" "$(blocked kvm_arch_vcpu_ioctl_run --vm=web)" 190 210
 report --off-cpu -s vm,vcpu
-is "by its number" "$(of_rows '.[0].vcpu')" 0
+between "by its number" "$(of_rows 'map(select(.vcpu == 0) | .events) | add / 1e6 | round')" 190 210

@@ -5,6 +5,11 @@
 # --with-programs, and --icount for the times.
 
 BIN=/usr/local/bin
+# At a frequency, perf gets no samples from the emulated POWER's counters.
+case $MACHINE in
+power*) PERF_EVENT=cpu-clock ;;
+*) PERF_EVENT=cycles ;;
+esac
 head -c 6000000 $BIN/cc1plus >large
 head -c 1000000 large >small
 cat >x.cc <<'END'
@@ -43,11 +48,11 @@ reaching_main()
 }
 
 # Of perf's first ten that have a name, in hundredths of a percent. perf may give a function
-# several rows.
+# several rows, and leaves out its parameters.
 largest_difference()
 {
 	of_rows '.[] | "ours|\(.total * 100)|\(.symbol)"' | cat - perf.out | awk -F '|' '
-		$1 == "ours" { ours[$3] += $2; next }
+		$1 == "ours" { sub(/\(.*/, "", $3); ours[$3] += $2; next }
 		sub(/ *\[\.\] /, "", $2) && sub(/ *$/, "", $2) + 1 && $2 !~ /^0x|^0+$|@/ && $2 != "_start" {
 			if ($2 in theirs || n++ < 10)
 				theirs[$2] += $1
@@ -67,14 +72,14 @@ compare()
 	rm -f data perf.data
 	bare=$(milliseconds "$@")
 	ours=$(($(milliseconds pmcread record -o data -g "$@") - bare + $(milliseconds pmcread report -i data)))
-	perfs=$(($(milliseconds perf record -o perf.data -F 997 --call-graph dwarf "$@") - bare +
+	perfs=$(($(milliseconds perf record -o perf.data -e $PERF_EVENT -F 997 --call-graph dwarf "$@") - bare +
 		$(milliseconds perf report --stdio --no-inline -g none)))
 	between "$name: per mille of user samples that reach main()" "$(reaching_main)" 950 1000
 	between "$name: per mille of perf's size" $((1000 * $(wc -c <data) / $(wc -c <perf.data))) 1 100
 	between "$name: percent of perf's $perfs ms" $((100 * ours / perfs)) 1 50
 
 	# perf's usual copy is too small for the deepest of these.
-	perf record -q -o perf.data -m 16M -F 997 --call-graph dwarf,32768 "$@" >out 2>err
+	perf record -q -o perf.data -e $PERF_EVENT -m 16M -F 997 --call-graph dwarf,32768 "$@" >out 2>err
 	perf report --stdio --no-inline --max-stack 1024 -g none -t '|' -F overhead_children,sym 2>err >perf.out
 	report -s symbol
 	# shellcheck disable=SC2046 # words

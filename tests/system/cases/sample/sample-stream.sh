@@ -55,7 +55,7 @@ between "with counts" \
 kill $first $second
 
 exits "too short a timer" 1 'outside 20000 to' pmcread dump -e cpu-clock -c 1000 true
-exits "an event that cannot interrupt" 1 'try cpu-clock' pmcread dump -e page-faults true
+exits "an event that cannot interrupt" 2 'exits records each exit' pmcread dump -e exits true
 echo earlier >lines
 if [ $event = cycles ]; then
 	exits "more samplers than counters" 1 'sample by fewer|at most one timer' \
