@@ -143,6 +143,20 @@ static void ask_for_all(enum pmc_pmu_mode mode)
 	request.pmu_mode = mode;
 }
 
+static void ask_for_traces(void)
+{
+	ask_for_all(PMC_PMU_DIRECT);
+	request.side_band = PMC_SIDE_WAKEUPS | PMC_SIDE_INTERRUPTS;
+	request.events[1].period = 1;
+	request.events[2] = software(PMC_SW_TIME);
+	request.events[2].frequency = 10;
+	request.events[3] = (struct pmc_event_request){
+		.type = PMC_EVENT_TRACEPOINT,
+		.config = (uint64_t)number_in("/sys/kernel/tracing/events/sched/sched_waking/id"),
+	};
+	request.nr_events = 4;
+}
+
 static void fail_opening(void)
 {
 	long n = 0, left = 0, refused = 0;
@@ -176,6 +190,8 @@ void test_faults(void)
 	fail_opening();
 	ask_for_all(PMC_PMU_DIRECT);
 	fail_each("direct");
+	ask_for_traces();
+	fail_each("tracepoints");
 	ask_for_all(PMC_PMU_SHARED);
 	fail_each("shared");
 
