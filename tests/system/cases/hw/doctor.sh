@@ -34,9 +34,9 @@ examine "beside another session" 0
 is "it counts and samples" "$(found counting sampling)" "ok ok"
 end
 
-begin_dump -a -e cpu-clock -F 10
+begin_dump -a -F 10
 examine "beside one that samples" 0
-is "which it leaves alone" "$(found sampling)" skipped
+is "it does so too" "$(found sampling)" ok
 end
 
 case $MACHINE in
