@@ -108,9 +108,15 @@ static u32 lossy_idle_us(void)
 
 static void detect(struct pmc_pmu *pmu)
 {
+	/* A fault on one of the module's own pages gets there, and would wait for itself. */
+	static const char *const in_hash_faults[] = {
+		"hash_fault", "hcall_entry", "hcall_exit", "tlbie", NULL
+	};
+
 	pmu->cpu_family = PVR_VER(mfspr(SPRN_PVR));
 	pmu->cpu_model = PVR_REV(mfspr(SPRN_PVR));
 	pmu->stack_ops = &pmc_powerpc_stack_ops;
+	pmu->unsampled = radix_enabled() ? NULL : in_hash_faults;
 	pmu->flags = PMC_PMU_F_STACKS;
 	if (!pmc_power_choose(mfspr(SPRN_PVR))) {
 		snprintf(pmu->name, sizeof(pmu->name),

@@ -373,6 +373,7 @@ struct pmc_pmu {
 	const struct pmc_sampler_ops *sampler_ops;	/* with PMC_PMU_F_SAMPLES */
 	const struct pmc_batch_ops *batch_ops;		/* if a plan may have such samplers */
 	const struct pmc_stack_ops *stack_ops;		/* with PMC_PMU_F_STACKS */
+	const char *const *unsampled;	/* tracepoints that no module can serve; up to a NULL */
 	char name[96];
 	u32 kind;
 	u32 flags;

@@ -78,7 +78,8 @@ static void hit(struct perf_event *perf, struct perf_sample_data *data, struct p
 	local_irq_save(flags);
 	if (c->on && is_wanted(trace)) {
 		ovf.period = local64_add_return(data->period, &c->hits);
-		if (pmc_event_samples(trace->event) && ovf.period >= (trace->event->period ?: 1)) {
+		/* An NMI that takes a sample just here leaves the next period in debt. */
+		if (pmc_event_samples(trace->event) && (s64)ovf.period >= (trace->event->period ?: 1)) {
 			local64_sub(ovf.period, &c->hits);
 			ovf.time = ktime_get_mono_fast_ns();
 			pmc_output_traced(&ovf);
@@ -115,8 +116,19 @@ static struct perf_event *open(struct pmc_trace *trace, int cpu, struct task_str
 		.inherit = task && enabled,
 	};
 	const struct cred *callers = override_creds(trace->session->cred);
-	struct perf_event *perf = perf_event_create_kernel_counter(&attr, cpu, task, hit, trace);
+	struct perf_event *perf = ERR_PTR(-EINVAL);
 
+	/*
+	 * perf may swap two related tasks' events, and then take a probe out of the one that
+	 * stays as the other ends. Linux from 6.12 accepts this type of sample, and then does not.
+	 */
+	if (attr.inherit) {
+		attr.sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_TID;
+		perf = perf_event_create_kernel_counter(&attr, cpu, task, hit, trace);
+		attr.sample_type = PERF_SAMPLE_PERIOD;
+	}
+	if (PTR_ERR(perf) == -EINVAL)
+		perf = perf_event_create_kernel_counter(&attr, cpu, task, hit, trace);
 	revert_creds(callers);
 	return perf;
 }
@@ -234,19 +246,32 @@ static int open_for_targets(struct pmc_trace *trace)
 	return ret;
 }
 
+#ifdef CONFIG_EVENT_TRACING
+static bool is_uprobe(const struct perf_event *perf)
+{
+	return perf->tp_event->flags & TRACE_EVENT_FL_UPROBE;
+}
+
+static bool is_unsampled(const struct perf_event *perf)
+{
+	const char *const *names = pmc_engine.pmu->unsampled;
+
+	return names && perf->tp_event &&
+	       match_string(names, -1, trace_event_name(perf->tp_event) ?: "") >= 0;
+}
+#else
+static bool is_uprobe(const struct perf_event *perf) { return false; }
+static bool is_unsampled(const struct perf_event *perf) { return false; }
+#endif
+
 static int open_for_cpus(struct pmc_trace *trace)
 {
 	trace->held = open(trace, raw_smp_processor_id(), NULL, false);
-	return PTR_ERR_OR_ZERO(trace->held) ?: renew(trace);
-}
-
-static bool is_uprobe(const struct perf_event *perf)
-{
-#ifdef CONFIG_UPROBE_EVENTS
-	return perf->tp_event->flags & TRACE_EVENT_FL_UPROBE;
-#else
-	return false;
-#endif
+	if (IS_ERR(trace->held))
+		return PTR_ERR(trace->held);
+	if (pmc_event_samples(trace->event) && is_unsampled(trace->held))
+		return -EDEADLK;
+	return renew(trace);
 }
 
 /* Only an event tells what kind of tracepoint an id is, and the caller's own harms nobody. */
@@ -297,6 +322,10 @@ static int add_trace(struct pmc_ksession *session, unsigned int place, struct pm
 	ret = trace->cpus ? open_all(trace) : -ENOMEM;
 	if (ret == -ENOMEM)
 		return pmc_fail(err, ret, "no memory for the tracepoints' events; try again");
+	if (ret == -EDEADLK)
+		return pmc_fail(err, -EOPNOTSUPP,
+				"a sample of event %u could hang the CPU, since it is in the MMU's faults; count it instead",
+				place + 1);
 	if (ret)
 		return pmc_fail(err, -EOPNOTSUPP,
 				"perf refuses event %u, whose id is %llu (%pe); see whether perf %s takes it",

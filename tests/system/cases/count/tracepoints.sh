@@ -32,6 +32,8 @@ exits "an unknown system" 2 "pmcread list tracepoint" pmcread stat -e nothing:at
 exits "too many" 2 "tracepoints match 'syscalls:\*', and the limit is 48" pmcread stat -e 'syscalls:*' true
 [ ! -e /sys/kernel/tracing/events/ftrace/function/id ] ||
 	exits "every function" 1 "would slow every function" pmcread stat -e ftrace:function true
+[ "$MACHINE" != power8 ] ||
+	exits "one in a hash fault" 1 "could hang the CPU" pmcread record -o data -e powerpc:hash_fault true
 exits "a mode" 2 "a tracepoint cannot tell" pmcread stat -e sched:sched_switch:u true
 exits "no system" 2 "did you mean sched:sched_switch" pmcread stat -e sched_switch true
 pmcread list sched_wak >listed 2>err
