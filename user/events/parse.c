@@ -142,7 +142,7 @@ static char *check_event(struct event_list *list, const char *text)
 	return NULL;
 }
 
-struct expansion {
+struct pattern_matches {
 	struct event_list *list;
 	const char *modifiers, *group_modifiers;
 	unsigned int group, n;
@@ -151,7 +151,7 @@ struct expansion {
 
 static void add_match(const char *name, const struct encoding *encoding, void *data)
 {
-	struct expansion *to = data;
+	struct pattern_matches *to = data;
 	char *text autofree = joined(name, to->modifiers, "");
 
 	to->n++;
@@ -168,10 +168,10 @@ static bool is_pattern(const char *text)
 static char *add_matches(struct event_list *list, const char *text, unsigned int group,
 			 const char *group_modifiers)
 {
-	struct expansion to = { .list = list,
-				.modifiers = strchrnul(strchr(text, ':') + 1, ':'),
-				.group_modifiers = group_modifiers,
-				.group = group };
+	struct pattern_matches to = { .list = list,
+				      .modifiers = strchrnul(strchr(text, ':') + 1, ':'),
+				      .group_modifiers = group_modifiers,
+				      .group = group };
 	char *pattern autofree = trimmed(text, (size_t)(to.modifiers - text));
 	char *problem autofree = tracefs_problem();
 

@@ -20,8 +20,8 @@ between "one sleep" "$(blocked dozing)" 300 306
 between "two from one place" "$(blocked polling)" 100 112
 pmcread report -i data --off-cpu >tree 2>err
 says "the tree has times" tree '^ *7[0-9.]*% +30[0-9]\.[0-9]  .*dozing$'
-pmcread export --to folded --off-cpu -i data >folded 2>err
-says "each stack is whole" folded ';main;take_step;dozing;.*;do_nanosleep 30[0-9]{7}$'
+pmcread export --to folded --off-cpu -i data >stacks 2>err
+says "each stack is whole" stacks ';main;take_step;dozing;.*;do_nanosleep 30[0-9]{7}$'
 between "a part of the time" "$(blocked dozing --time +0.1,+0.2)" 99 101
 report --off-cpu -s symbol
 is "a sleep's own place is the scheduler's caller" "$(of_rows '.[0].symbol')" do_nanosleep
