@@ -86,10 +86,14 @@ profile_of -g -e probe_libc:up stacks turns=200 kernel
 stacks_of >folded
 says "with its callers" folded ';main;take_step;asking;[_a-z]*getppid 2$'
 perf probe -q -d probe_libc:up || fail "the probe is still held"
-echo 'p:probe/parent __task_pid_nr_ns' >>/sys/kernel/tracing/kprobe_events
-tally -e probe:parent stacks turns=100000 kernel
-between "a probe in the kernel" "$(counted probe:parent)" 1000 1010
-echo '-:probe/parent' >>/sys/kernel/tracing/kprobe_events || fail "the probe is still held"
+if [ -e /sys/kernel/tracing/kprobe_events ]; then
+	echo 'p:probe/parent __task_pid_nr_ns' >>/sys/kernel/tracing/kprobe_events
+	tally -e probe:parent stacks turns=100000 kernel
+	between "a probe in the kernel" "$(counted probe:parent)" 1000 1010
+	echo '-:probe/parent' >>/sys/kernel/tracing/kprobe_events || fail "the probe is still held"
+else
+	skip "a probe in the kernel: this one has no CONFIG_KPROBE_EVENTS"
+fi
 
 if [ "$(nproc)" -gt 1 ] && [ "${MACHINE#power}" = "$MACHINE" ]; then
 	tally -e $ASKS -a sh -c 'taskset 2 stacks turns=500 kernel
