@@ -138,12 +138,17 @@ static __always_inline void forget(struct tracked_vcpu *tracked)
 	WRITE_ONCE(tracked->vcpu, NULL);
 }
 
-/* It is runnable, so its thread is inside KVM_RUN. Any other guest is left alone. */
+/*
+ * It is runnable, so its thread is inside KVM_RUN. Any other guest is left alone. This CPU
+ * may move to a new configuration between the vCPU's exit and its next entry.
+ */
 static bool is_wanted(const struct pmc_cpu *c, const struct kvm_vcpu *vcpu)
 {
 	struct task_struct *task = vcpu->arch.run_task;
 
-	return task == current ? pmc_slice_is_followed(c) : pmc_anyone_targets(task);
+	if (task == current && c->plan && c->plan->active == active_config())
+		return pmc_slice_is_followed(c);
+	return pmc_anyone_targets(task);
 }
 
 /* For a session that has begun since the vCPU became runnable. */
@@ -308,7 +313,9 @@ static noinline bool prepare_entry(struct pmc_cpu *c, struct tracked_vcpu *track
 
 	if (!active)
 		return false;
-	if (tracked->loan.state != LOAN_HELD)
+	if (tracked->loan.state == LOAN_NONE && vcpu->arch.thread_cpu == smp_processor_id())
+		borrow(tracked);
+	else if (tracked->loan.state != LOAN_HELD)
 		tracked->loan.plan = pmc_guest_plan(active, smp_processor_id());
 	if (vcpu->arch.run_task == current)
 		pmc_set_vcpu(c, vcpu);
@@ -319,8 +326,9 @@ static noinline bool prepare_entry(struct pmc_cpu *c, struct tracked_vcpu *track
 }
 
 /*
- * Too late to borrow: a sibling hardware thread may be loading the PMU already. A CPU that
- * starts to count interrupts its guests, so a run that begins before that is not the session's.
+ * Too late to borrow, unless this very CPU is to run the vCPU: a sibling hardware thread may be
+ * loading the PMU already. A CPU that starts to count interrupts its guests, so a run that
+ * begins before that is not the session's.
  */
 static notrace void on_guest_enter(void *data, struct kvm_vcpu *vcpu)
 {
