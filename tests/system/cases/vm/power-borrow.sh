@@ -84,8 +84,13 @@ is "all its time is uncounted" "$(row uncounted_ns kind=vm)" "$(row guest:task-c
 near "and its own counter is right" $(($(cut -d' ' -f8 registers))) 100000000 50000
 
 # A nohz_full CPU has no tick to end a long run, and Debian's kernels for POWER cannot boot with one.
+# The list counts from when its reader began, so one that is held up finds the timers further off.
+furthest_timer()
+{
+	grep -A1 ', timer_expired[ ,]' /proc/timer_list |
+		sed -n 's/.*\[in \(-*[0-9]*\) to.*/\1/p' | sort -n | tail -1
+}
 begin --pmu shared
 between "in shared mode too, a timer ends each run before a counter can wrap" \
-	"$(grep -A1 ', timer_expired[ ,]' /proc/timer_list | sed -n 's/.*\[in \(-*[0-9]*\) to.*/\1/p' | sort -n | tail -1)" \
-	-9000000000000 107000000
+	"$(for _ in 1 2 3; do furthest_timer; done | sort -n | head -1)" -9000000000000 107000000
 end
