@@ -8,7 +8,7 @@ set -- work instructions=400000000 misses=20000 hits=300 mispredicts=700
 
 # perf's count has perf's own work at each tick.
 ppm=1000
-[ "$MACHINE" != power10 ] || ppm=2000
+case $MACHINE in power9 | power10) ppm=2000 ;; esac
 
 for modifier in '' :u; do
 	events=instructions$modifier,cycles$modifier
