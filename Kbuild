@@ -5,7 +5,7 @@ pmc-src := $(abspath $(src))
 obj-m := pmcmod.o
 
 # Lowest layer first. A folder includes only from those before it.
-pmc-layers := core perf sample sideband count session abi
+pmc-layers := core perf inspect sample sideband count session abi
 pmc-objects = $(patsubst $(pmc-src)/%.c,%.o,$(sort $(wildcard $(pmc-src)/$1/*.c)))
 
 pmcmod-y := $(foreach layer,$(pmc-layers),$(call pmc-objects,module/$(layer))) module/main.o
@@ -15,6 +15,9 @@ pmcmod-$(CONFIG_PPC_BOOK3S_64) += $(call pmc-objects,arch/powerpc)
 ccflags-y := -I$(pmc-src) -I$(pmc-src)/arch/$(SRCARCH) -I$(obj) \
 	-D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' \
 	-DPMC_VERSION='"$(shell cat $(pmc-src)/VERSION)"'
+
+# As in the Makefile: WITHOUT=inspect leaves out all that reads a guest's memory.
+ccflags-y += $(if $(filter inspect,$(WITHOUT)),-DPMC_NO_INSPECT)
 
 # Before Linux 5.18.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)

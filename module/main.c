@@ -11,6 +11,7 @@
  *
  *   core/       state, rings, accounts, the VM registry, and the choice of counters
  *   perf/       our events in perf, while the PMU is shared
+ *   inspect/    reading a guest's memory, where a session may
  *   sample/     overflows, PEBS, cpu-clock and tracepoints, and the periods of samples
  *   sideband/   records of tasks, mappings, switches and VM exits
  *   count/      the hooks that find boundaries, what is done there, and multiplexing

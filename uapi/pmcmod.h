@@ -38,6 +38,8 @@
 #define PMC_MIN_STACK_COPY	1024
 #define PMC_MAX_STACK_COPY	61440
 #define PMC_MAX_RING_SIZE	(1U << 26)
+#define PMC_MAX_GUEST_SLOTS	1024	/* of KVM's, for a VM that is inspected */
+#define PMC_MAX_ADDRESS_SPACES	8
 
 /**
  * enum pmc_cmd - netlink commands
@@ -80,6 +82,17 @@
  *	ENOTCONN: the session is not running.
  * @PMC_CMD_READ_MEMORY: Write MEMORY to the lifetime ring for each of these
  *	processes that has any. Request: PIDS. ENOTCONN: likewise.
+ * @PMC_CMD_INSPECT: Read a guest's memory. With a layout, its samples have a struct
+ *	pmc_guest_task from now on, and stacks if their events do. Both they and the reply's
+ *	file go by the memory that the VM has now, so repeat this from time to time.
+ *	Request: VM_ID, VMM_MEMORY, and optionally GUEST_LAYOUT. With VM_ID alone it ends
+ *	that, which is also due once the VM has ended. Reply: GUEST_MEMORY, ADDRESS_SPACES.
+ *	ENOTCONN: likewise.
+ *	EPERM: the kernel is locked down, at either level.
+ *	EBADF, ESRCH: VMM_MEMORY is no such file, or its process has no such VM.
+ *	EKEYREJECTED: the guest is encrypted. E2BIG: it has too many memory slots.
+ *	EAGAIN: it has no vCPU yet.
+ *	EOPNOTSUPP: the module was built without this, or for a kernel before 5.16.
  */
 enum pmc_cmd {
 	PMC_CMD_UNSPEC,
@@ -92,6 +105,7 @@ enum pmc_cmd {
 	PMC_CMD_GET_SESSIONS,
 	PMC_CMD_READ_VMS,
 	PMC_CMD_READ_MEMORY,
+	PMC_CMD_INSPECT,
 };
 
 enum pmc_attr {
@@ -180,8 +194,44 @@ enum pmc_attr {
 	PMC_ATTR_STACK_COPY,
 	PMC_ATTR_SAMPLE_RING_SIZE,	/* u32, for the rings of samples. Default: RING_SIZE. */
 
+	PMC_ATTR_VM_ID,		/* u64 */
+	/* u32, the sender's descriptor of the VMM's /proc/PID/mem. It shows the right to ptrace. */
+	PMC_ATTR_VMM_MEMORY,
+	PMC_ATTR_GUEST_LAYOUT,	/* struct pmc_guest_layout; what it leaves out is 0 */
+	/*
+	 * u32, a new descriptor, with O_CLOEXEC. pread() takes physical addresses of the guest.
+	 * It stops at a page that is no RAM or is not in the host's memory: ENXIO if that is
+	 * the first, and ESRCH once the VMM has ended.
+	 */
+	PMC_ATTR_GUEST_MEMORY,
+	/* Up to PMC_MAX_ADDRESS_SPACES u64, that vCPUs have had. They may have ended since. */
+	PMC_ATTR_ADDRESS_SPACES,
+
 	__PMC_ATTR_END,
 	PMC_ATTR_MAX = __PMC_ATTR_END - 1
+};
+
+/*
+ * Where a Linux guest keeps what its samples need. A vCPU is taken to run this kernel if
+ * its page tables have @image_table, and the physical @mark_address holds @mark_value.
+ */
+struct pmc_guest_layout {
+	__u32 kernel;		/* the caller's number for it; 0 if none is known */
+	__u32 levels;		/* of x86's page tables; 0 on POWER */
+	__u64 image_table;	/* x86: where the last entry of each root leads */
+	__u64 mark_address;
+	__u64 mark_value;
+	__u64 linear_base;	/* where the kernel maps all physical memory */
+	/* From a CPU's GS base, or its PACA; or 0. */
+	__u64 current_task;
+	__u64 stack_top;	/* x86: the end of that task's struct pt_regs */
+	/* In its struct task_struct. */
+	__u32 pid;
+	__u32 comm;
+	__u32 group_leader;
+	__u32 start_time;
+	__u32 self_exec_id;
+	__u32 reserved;
 };
 
 enum pmc_session_attr {
@@ -269,7 +319,7 @@ enum pmc_event_type {
  * all events have it, x86 guests run without any hook.
  */
 #define PMC_EVENT_F_MERGED	(1U << 0)
-/* Its samples of the host have stacks; with PMC_PMU_F_STACKS. */
+/* Its samples of the host, and of x86 guests that are inspected, have stacks; with PMC_PMU_F_STACKS. */
 #define PMC_EVENT_F_STACKS	(1U << 1)
 /*
  * The PMU itself says where its samples were taken: by PEBS or IBS, which never sample

@@ -322,6 +322,8 @@ enum pmc_sample_mode {
  * have left under an eighth of the ring free. A task of 32 bits has no such part.
  */
 #define PMC_SAMPLE_HAS_STACK	(1U << 5)
+/* The same with a struct pmc_guest_stack. It takes the place of a guest kernel's frames. */
+#define PMC_SAMPLE_HAS_GUEST_STACK (1U << 6)
 
 #define PMC_NR_REGISTERS	18
 
@@ -335,6 +337,22 @@ struct pmc_user_stack {
 	__u64 link;		/* POWER's link register */
 	__u64 gprs[32];		/* by their numbers in DWARF */
 	__u64 start;		/* the address of the first byte */
+};
+
+#define PMC_MAX_GUEST_STACK	16384	/* bytes in each part */
+
+struct pmc_guest_stack_part {
+	__u64 start;
+	__u64 size;
+};
+
+/*
+ * The bytes of both parts follow. The first starts at the stack pointer. If that is on the
+ * stack for interrupts, the second is what the task has on its own.
+ */
+struct pmc_guest_stack {
+	__u64 fp;
+	struct pmc_guest_stack_part parts[2];
 };
 
 /*
@@ -354,6 +372,33 @@ struct pmc_record_sample {
 	__u8 mode;		/* enum pmc_sample_mode */
 	__u8 flags;
 	__u8 nr_kernel_frames;
+};
+
+/* Follows that in a guest's sample, where its size leaves room for it. */
+struct pmc_guest_sample {
+	/* x86: the address in CR3. POWER: the PID register of a radix guest. Or else 0. */
+	__u64 address_space;
+};
+
+/* A process of a guest, from one exec to the next. With only @kernel, that kernel itself. */
+struct pmc_guest_process {
+	__u64 start_time;	/* by the guest's clock */
+	__u32 pid;		/* in the guest's initial namespace */
+	__u32 exec_id;
+	__u32 kernel;		/* as in the layout; 0 if the vCPU was not running that */
+	__u32 flags;		/* a collector's */
+};
+
+/*
+ * Follows that likewise, if the guest is inspected. All of it is what the guest says, and so
+ * are the frames: they are whatever lies where frame pointers would lead.
+ */
+struct pmc_guest_task {
+	struct pmc_guest_process process;
+	__u64 leader;		/* its first thread's task_struct; 0 if the task is not known */
+	__u32 tid;
+	__u32 reserved;
+	char comm[16];
 };
 
 /*

@@ -63,6 +63,8 @@ static bool locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 	sdata->mode = vcpu->arch.shregs.msr & MSR_PR ? PMC_SAMPLE_GUEST_USER :
 						       PMC_SAMPLE_GUEST_KERNEL;
 	sdata->flags = 0;
+	sdata->address_space = cpu_has_feature(CPU_FTR_HVMODE) && kvm_is_radix(vcpu->kvm) ?
+			       vcpu->arch.pid : 0;
 	return true;
 }
 

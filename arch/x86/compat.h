@@ -36,6 +36,13 @@
 #define pmc_state_is_protected(vcpu)	((void)(vcpu), false)
 #endif
 
+/* SEV, TDX and whatever else keeps memory from the host. */
+#ifdef PMC_HAVE_VM_TYPE	/* from 6.8 */
+#define pmc_is_private_vm(kvm)	((kvm)->arch.vm_type != 0)
+#else
+#define pmc_is_private_vm(kvm)	((void)(kvm), false)
+#endif
+
 /*
  * In 5.10, VMX's fast path enters again without passing the tracepoint kvm_entry. No header
  * shows that, so any kernel whose KVM is older than 5.16's is taken to.

@@ -87,7 +87,7 @@ static bool locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 	if (pmc_state_is_protected(vcpu))
 		return false;
 	return boot_cpu_has(X86_FEATURE_SVM) ? pmc_svm_locate(vcpu, sdata) :
-					       pmc_vmx_locate(sdata);
+					       pmc_vmx_locate(vcpu, sdata);
 }
 
 /* An encrypted guest under VMX has no VMCS of the host's. */

@@ -18,6 +18,11 @@
 #include "compat.h"
 #include "x86.h"
 
+/* A word of the control area, whose name differs between kernels. */
+#define NESTED_CONTROL	0x90
+#define NESTED_PAGING	BIT(0)
+#define NESTED_SEV	BIT(1)
+
 /* How kvm-amd's private struct vcpu_svm goes on after its struct kvm_vcpu. */
 struct after_vcpu {
 	const struct vmcb *vmcb;	/* the one in use */
@@ -82,6 +87,43 @@ bool pmc_svm_exited_for_nmi(const struct kvm_vcpu *vcpu)
 	       (!vmcb || vmcb->control.exit_code == SVM_EXIT_NMI);
 }
 
+static u8 nested_control(const struct vmcb *vmcb)
+{
+	return READ_ONCE(((const u8 *)vmcb)[NESTED_CONTROL]);
+}
+
+/* For another thread's vCPU, which may free a nested guest's VMCB at any time. */
+bool pmc_svm_may_be_encrypted(const struct kvm_vcpu *vcpu)
+{
+	struct after_vcpu svm;
+
+	return copy_from_kernel_nofault(&svm, vcpu + 1, sizeof(svm)) ||
+	       !is_page_at(svm.first, svm.first_address) || nested_control(svm.first) & NESTED_SEV;
+}
+
+/* Without nested paging, the CPU has KVM's shadow of it. SEV marks it with a further bit. */
+static u64 root_of(const struct kvm_vcpu *vcpu, const struct vmcb *vmcb)
+{
+	if (!vmcb || nested_control(vmcb) & NESTED_SEV)
+		return 0;
+	return (nested_control(vmcb) & NESTED_PAGING ? vmcb->save.cr3 : vcpu->arch.cr3) &
+	       PMC_X86_FRAME_MASK;
+}
+
+/* KVM has run VMSAVE by the time that it sets GIF. */
+bool pmc_svm_regs(const struct kvm_vcpu *vcpu, struct pmc_guest_regs *regs)
+{
+	const struct vmcb *vmcb = vmcb_of(vcpu);
+
+	regs->root = root_of(vcpu, vmcb);
+	if (!regs->root)
+		return false;
+	regs->sp = vmcb->save.rsp;
+	regs->gs_base = vmcb->save.gs.base;
+	regs->kernel_gs_base = vmcb->save.kernel_gs_base;
+	return true;
+}
+
 /* KVM has copied the address by the time that it lets interrupts in. */
 bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 {
@@ -92,6 +134,7 @@ bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 	user = vmcb ? vmcb->save.cpl : (s64)sdata->ip >= 0;
 	sdata->mode = user ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
 	sdata->flags = vmcb ? 0 : PMC_SAMPLE_MODE_GUESSED;
+	sdata->address_space = root_of(vcpu, vmcb);
 	return true;
 }
 

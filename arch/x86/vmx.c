@@ -13,6 +13,7 @@
 #include "module/core/vcpu.h"
 #include "module/count/kvm-hooks.h"
 #include "compat.h"
+#include "msr.h"
 #include "x86.h"
 
 #define PORT_SHIFT	16
@@ -81,8 +82,30 @@ bool pmc_vmx_exited_for_nmi(const struct kvm_vcpu *vcpu)
 	       (INTR_INFO_VALID_MASK | INTR_TYPE_NMI_INTR);
 }
 
+/* Without EPT, the CPU has KVM's shadow of it, and KVM sees each change. */
+static u64 root_of(const struct kvm_vcpu *vcpu)
+{
+	unsigned long controls, cr3 = vcpu->arch.cr3;
+
+	if (read_field(SECONDARY_VM_EXEC_CONTROL, &controls) && controls & SECONDARY_EXEC_ENABLE_EPT &&
+	    !read_field(GUEST_CR3, &cr3))
+		return 0;
+	return cr3 & PMC_X86_FRAME_MASK;
+}
+
+/* The CPU keeps the guest's KERNEL_GS_BASE until KVM puts the vCPU. */
+bool pmc_vmx_regs(const struct kvm_vcpu *vcpu, struct pmc_guest_regs *regs)
+{
+	unsigned long sp, gs_base;
+
+	if (!read_field(GUEST_RSP, &sp) || !read_field(GUEST_GS_BASE, &gs_base))
+		return false;
+	*regs = (struct pmc_guest_regs) { root_of(vcpu), sp, gs_base, pmc_rdmsr(MSR_KERNEL_GS_BASE) };
+	return true;
+}
+
 /* The privilege level is that of the stack segment. */
-bool pmc_vmx_locate(struct pmc_sample_data *sdata)
+bool pmc_vmx_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata)
 {
 	unsigned long ip, rights;
 
@@ -91,6 +114,7 @@ bool pmc_vmx_locate(struct pmc_sample_data *sdata)
 	sdata->ip = ip;
 	sdata->mode = VMX_AR_DPL(rights) ? PMC_SAMPLE_GUEST_USER : PMC_SAMPLE_GUEST_KERNEL;
 	sdata->flags = 0;
+	sdata->address_space = root_of(vcpu);
 	return true;
 }
 

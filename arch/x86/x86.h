@@ -214,7 +214,20 @@ bool pmc_vmx_exited_for_nmi(const struct kvm_vcpu *vcpu);
 /* As in struct pmc_kvm_ops. */
 bool pmc_svm_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
 void pmc_svm_exit_reason(const struct kvm_vcpu *vcpu, struct pmc_exit *exit);
-bool pmc_vmx_locate(struct pmc_sample_data *sdata);
+bool pmc_vmx_locate(const struct kvm_vcpu *vcpu, struct pmc_sample_data *sdata);
 void pmc_vmx_exit_reason(struct pmc_exit *exit);
+
+/* Of CR3 and of an entry in a page table: the physical address, without a PCID or flags. */
+#define PMC_X86_FRAME_MASK	GENMASK_ULL(51, 12)
+
+/* Those of a guest that KVM does not copy at an exit. */
+struct pmc_guest_regs {
+	u64 root, sp, gs_base, kernel_gs_base;
+};
+
+/* Wherever its vCPU can be located. */
+bool pmc_svm_regs(const struct kvm_vcpu *vcpu, struct pmc_guest_regs *regs);
+bool pmc_vmx_regs(const struct kvm_vcpu *vcpu, struct pmc_guest_regs *regs);
+bool pmc_svm_may_be_encrypted(const struct kvm_vcpu *vcpu);
 
 #endif /* PMC_X86_H */

@@ -6,6 +6,7 @@
 
 #include "module/core/state.h"
 #include "module/count/kvm-hooks.h"
+#include "module/inspect/inspect.h"
 #include "module/session/flush.h"
 #include "module/session/session.h"
 #include "module/sideband/stats.h"
@@ -18,6 +19,8 @@ struct genl_call {
 	struct pmc_ksession *session;
 	struct nlattr **attrs;
 	struct sk_buff *reply;
+	struct file *file;	/* for the sender, if the reply reaches it */
+	int fd;			/* is set aside for that */
 	struct pmc_error err;
 };
 
@@ -122,6 +125,57 @@ static int read_memory(struct genl_call *call)
 	return 0;
 }
 
+static int put_file(struct genl_call *call, enum pmc_attr type, struct file *file)
+{
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	call->file = file;
+	return nla_put_u32(call->reply, type, call->fd);
+}
+
+static int parse_layout(struct genl_call *call, struct pmc_guest_layout *layout)
+{
+	const struct nlattr *attr = call->attrs[PMC_ATTR_GUEST_LAYOUT];
+
+	if (attr)
+		nla_memcpy(layout, attr, sizeof(*layout));
+	if (layout->levels && layout->levels != 4 && layout->levels != 5)
+		return pmc_fail(&call->err, -ERANGE, "page tables have 4 or 5 levels");
+	if (layout->reserved || layout->mark_address % sizeof(u64))
+		return pmc_fail(&call->err, -EINVAL,
+				"a layout's mark is an aligned word, and its reserved field is 0");
+	return 0;
+}
+
+static int inspect(struct genl_call *call)
+{
+	const struct nlattr *memory = call->attrs[PMC_ATTR_VMM_MEMORY];
+	struct pmc_inspect_request request = { };
+	int ret = require(call, call->session->running, "running") ?:
+		  parse_layout(call, &request.layout);
+
+	if (ret)
+		return ret;
+	if (!call->attrs[PMC_ATTR_VM_ID])
+		return pmc_fail(&call->err, -EINVAL, "this command needs a VM's id");
+	request.vm_id = nla_get_u64(call->attrs[PMC_ATTR_VM_ID]);
+	if (!memory) {
+		pmc_inspect_end(call->session, request.vm_id);
+		return 0;
+	}
+
+	call->fd = get_unused_fd_flags(O_CLOEXEC);
+	if (call->fd < 0)
+		return call->fd;
+	request.vmm_memory = fget(nla_get_u32(memory));
+	if (!request.vmm_memory)
+		return pmc_fail(&call->err, -EBADF, "the descriptor of the VMM's memory is not open");
+	ret = put_file(call, PMC_ATTR_GUEST_MEMORY, pmc_inspect(call->session, &request, &call->err));
+	fput(request.vmm_memory);
+	return ret ?: nla_put(call->reply, PMC_ATTR_ADDRESS_SPACES,
+			      request.nr_spaces * sizeof(*request.spaces), request.spaces);
+}
+
 static int get_stats(struct genl_call *call)
 {
 	const struct pmc_ksession *session = call->session;
@@ -185,6 +239,7 @@ static int (*const handlers[])(struct genl_call *call) = {
 	[PMC_CMD_GET_SESSIONS] = get_sessions,
 	[PMC_CMD_READ_VMS] = read_vms,
 	[PMC_CMD_READ_MEMORY] = read_memory,
+	[PMC_CMD_INSPECT] = inspect,
 };
 
 /* The reply is allocated first, so that a command which took effect can say so. */
@@ -237,12 +292,26 @@ static int dispatch(struct genl_call *call, struct genl_info *info)
 	return ret;
 }
 
+/* A descriptor cannot be taken back, so it is installed last. */
+static void hand_over(struct genl_call *call, bool replied)
+{
+	if (call->file && replied) {
+		fd_install(call->fd, call->file);
+		return;
+	}
+	if (call->file)
+		fput(call->file);
+	if (call->fd >= 0)
+		put_unused_fd(call->fd);
+}
+
 static int doit(struct sk_buff *skb, struct genl_info *info)
 {
-	struct genl_call call = { .attrs = info->attrs };
+	struct genl_call call = { .attrs = info->attrs, .fd = -1 };
 	int ret = dispatch(&call, info);
 	struct netlink_ext_ack extack = { ._msg = call.err.text };
 
+	hand_over(&call, !ret);
 	if (!ret || !call.err.text[0])
 		return ret;
 
@@ -268,6 +337,13 @@ static const struct nla_policy read_memory_policy[PMC_ATTR_PIDS + 1] = {
 	[PMC_ATTR_PIDS] = { .type = NLA_BINARY, .len = PMC_MAX_TARGETS * sizeof(u32) },
 };
 
+static const struct nla_policy inspect_policy[PMC_ATTR_GUEST_LAYOUT + 1] = {
+	[PMC_ATTR_FD] = { .type = NLA_U32 },
+	[PMC_ATTR_VM_ID] = { .type = NLA_U64 },
+	[PMC_ATTR_VMM_MEMORY] = { .type = NLA_U32 },
+	[PMC_ATTR_GUEST_LAYOUT] = { .type = NLA_BINARY, .len = sizeof(struct pmc_guest_layout) },
+};
+
 #define COMMAND(_cmd, _policy) {			\
 	.cmd = (_cmd),					\
 	.doit = doit,					\
@@ -285,6 +361,7 @@ static const struct genl_ops ops[] = {
 	COMMAND(PMC_CMD_GET_SESSIONS, fd_policy),
 	COMMAND(PMC_CMD_READ_VMS, read_vms_policy),
 	COMMAND(PMC_CMD_READ_MEMORY, read_memory_policy),
+	COMMAND(PMC_CMD_INSPECT, inspect_policy),
 };
 
 static struct genl_family family __ro_after_init = {

@@ -58,6 +58,14 @@ static inline struct mem_cgroup *pmc_set_active_memcg(struct mem_cgroup *memcg)
 #define pmc_generic_stat(vcpu, name)	READ_ONCE((vcpu)->stat.name)
 #endif
 
+#ifdef PMC_HAVE_MEMSLOT_HASH	/* from 5.17 */
+#define pmc_for_each_memslot(slot, bucket, slots)	kvm_for_each_memslot(slot, bucket, slots)
+#else
+#define pmc_for_each_memslot(slot, bucket, slots)	\
+	for ((bucket) = 0; !(bucket); (bucket)++)	\
+		kvm_for_each_memslot(slot, slots)
+#endif
+
 #ifdef PMC_HAVE_SAMPLE_WEIGHT_STRUCT	/* from 5.12 */
 #define pmc_sample_weight(data)	((data)->weight.full)
 #else
@@ -108,6 +116,12 @@ static inline struct mem_cgroup *pmc_set_active_memcg(struct mem_cgroup *memcg)
 #define pmc_module_text(module)		(&(module)->mem[MOD_TEXT])
 #else
 #define pmc_module_text(module)		(&(module)->core_layout)
+#endif
+
+#ifdef PMC_HAVE_GUP_WITHOUT_VMAS	/* from 6.5 */
+#define pmc_get_user_pages_remote(args...)	get_user_pages_remote(args, NULL)
+#else
+#define pmc_get_user_pages_remote(args...)	get_user_pages_remote(args, NULL, NULL)
 #endif
 
 /* The thread that ran a vCPU last. Under RCU too. */

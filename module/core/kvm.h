@@ -38,7 +38,8 @@ struct pmc_exit {
  *	is in_guest for, though KVM has yet to report it.
  * @was_interrupted: Did the present interrupt, or NMI, make this vCPU exit?
  *	The vCPU is current's.
- * @locate: Give the ip, mode and flags of where it was then, if that can be had.
+ * @locate: Give the ip, mode, flags and address space of where it was then, if they
+ *	can be had.
  * @exit_reason: Why it exited last. Only between that exit and its handling.
  * @exits: KVM's count of its exits.
  * @stats: A bit for each enum pmc_vm_stat that @add_stats has.

@@ -6,10 +6,14 @@
 
 #include "uapi/pmcmod_stream.h"
 
+struct kvm_vcpu;
+
 /* What a back end knows of a sample. The fields are those of its record. */
 struct pmc_sample_data {
 	u64 age;	/* in nanoseconds */
 	u64 ip;
+	const struct kvm_vcpu *vcpu;	/* these two are only a guest's */
+	u64 address_space;
 	u8 mode;
 	u8 flags;
 	u16 has;	/* PMC_SAMPLE_HAS_*: which of the rest are valid */

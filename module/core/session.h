@@ -6,6 +6,7 @@
 #include <linux/cpumask.h>
 #include <linux/mutex.h>
 #include <linux/sched.h>
+#include <linux/xarray.h>
 
 #include "account.h"
 #include "active-config.h"
@@ -118,6 +119,8 @@ struct pmc_ksession {
 	struct pmc_cpu_clock __percpu *clocks;
 	struct pmc_trace *traces;
 	unsigned int nr_traces;
+
+	struct xarray guests;	/* that it inspects, by their VMs' ids; samples read it */
 
 	struct list_head node;	/* in pmc_engine.sessions */
 	const struct cred *cred;	/* of whoever opened it */

@@ -54,4 +54,13 @@ static inline const struct kvm_vcpu *pmc_entered_vcpu(void)
 	return current->flags & PF_VCPU ? pmc_running_vcpu(current) : NULL;
 }
 
+/*
+ * Of a VM that the caller keeps alive; NULL after the last. Early in 6.1, kvm_for_each_vcpu()
+ * on a VM that has none finds one that is being made, and that may be freed again.
+ */
+static inline struct kvm_vcpu *pmc_online_vcpu(struct kvm *kvm, int i)
+{
+	return i < atomic_read(&kvm->online_vcpus) ? kvm_get_vcpu(kvm, i) : NULL;
+}
+
 #endif /* PMC_CORE_VCPU_H */

@@ -265,15 +265,25 @@ void pmc_vms_visit_bucket(unsigned int bucket, pmc_vm_fn *fn, void *data)
 	rcu_read_unlock();
 }
 
-void pmc_vms_visit_process(const struct task_struct *task, pmc_vm_fn *fn, void *data)
+static void visit(enum vm_key by, unsigned long key, pmc_vm_fn *fn, void *data)
 {
 	struct vm_alias *alias;
 
 	rcu_read_lock();
-	hlist_for_each_entry_rcu(alias, bucket(BY_PID, task->tgid), node)
-		if (alias->key == task->tgid && !fn(ref_of(alias->vm), data))
+	hlist_for_each_entry_rcu(alias, bucket(by, key), node)
+		if (alias->key == key && !fn(ref_of(alias->vm), data))
 			break;
 	rcu_read_unlock();
+}
+
+void pmc_vms_visit_process(const struct task_struct *task, pmc_vm_fn *fn, void *data)
+{
+	visit(BY_PID, task->tgid, fn, data);
+}
+
+void pmc_vms_visit_mm(const struct mm_struct *mm, pmc_vm_fn *fn, void *data)
+{
+	visit(BY_MM, (unsigned long)mm, fn, data);
 }
 
 static void return_to_pool(struct rcu_head *rcu)

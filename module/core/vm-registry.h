@@ -6,6 +6,7 @@
 
 struct kvm;
 struct kvm_vcpu;
+struct mm_struct;
 struct task_struct;
 
 /* Changes when a VM dies, after which its vCPUs' addresses may be reused. */
@@ -51,6 +52,7 @@ bool pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task)
 bool pmc_vm_bucket_is_used(unsigned int bucket);
 void pmc_vms_visit_bucket(unsigned int bucket, pmc_vm_fn *fn, void *data);
 void pmc_vms_visit_process(const struct task_struct *task, pmc_vm_fn *fn, void *data);
+void pmc_vms_visit_mm(const struct mm_struct *mm, pmc_vm_fn *fn, void *data);
 void pmc_vm_retire(const struct kvm *kvm);
 void pmc_vm_retire_process(const struct task_struct *task);
 

@@ -37,7 +37,7 @@ static void report(const struct pmc_owner *owner, const struct kvm_vcpu *vcpu,
 	if (pmc_anyone_wants(PMC_SIDE_EXITS) && run->exits)
 		pmc_trace_exit(owner, pmc_arch_kvm.exits(vcpu), vcpu);
 	if (pmc_samples_here(run->plan->active) && run->time_slot == PMC_COUNTED_TIME_SLOT) {
-		end.has = 0;
+		end.vcpu = vcpu;
 		pmc_arch_kvm.locate(vcpu, &end);
 		pmc_sample_guest_ran(owner, run, &end);
 	}

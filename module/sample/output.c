@@ -14,6 +14,7 @@
 #include "module/core/percpu.h"
 #include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
+#include "module/inspect/inspect.h"
 #include "output.h"
 #include "stack-copy.h"
 
@@ -73,35 +74,18 @@ static bool counts_only_guests(const struct pmc_event *event)
 	       pmc_cpu_active()->claim.split == PMC_SPLIT_FILTERED;
 }
 
-static noinline void locate_guest(struct pmc_record_sample *sample, bool interrupted)
+static bool came_in_guest(const struct pmc_overflow *ovf)
 {
-	const struct kvm_vcpu *vcpu = pmc_running_vcpu(current);
-	struct pmc_sample_data sdata;
-
-	if (vcpu) {
-		sample->vm_id = pmc_vm_id(vcpu->kvm) ?: sample->vm_id;
-		sample->vcpu = vcpu->vcpu_id;
-	}
-	if (interrupted && pmc_arch_kvm.locate(vcpu, &sdata)) {
-		set_location(sample, &sdata);
-	} else {
-		sample->mode = PMC_SAMPLE_GUEST_UNKNOWN;
-		sample->flags = PMC_SAMPLE_NO_IP;
-	}
-}
-
-static void locate(struct pmc_record_sample *sample, const struct pmc_event *event,
-		   struct pt_regs *regs)
-{
-	bool sees_guests = regs && (event->type != PMC_EVENT_HARDWARE ||
-				    !(pmc_engine.pmu->flags & PMC_PMU_F_BORROWS));
+	bool sees_guests = ovf->regs && (event_of(ovf)->type != PMC_EVENT_HARDWARE ||
+					 !(pmc_engine.pmu->flags & PMC_PMU_F_BORROWS));
 	const struct kvm_vcpu *vcpu = sees_guests ? pmc_entered_vcpu() : NULL;
 
-	if (vcpu && pmc_arch_kvm.was_interrupted(vcpu)) {
-		locate_guest(sample, true);
-	} else if (counts_only_guests(event)) {
-		locate_guest(sample, false);
-	} else if (regs) {
+	return vcpu && pmc_arch_kvm.was_interrupted(vcpu);
+}
+
+static void locate_host(struct pmc_record_sample *sample, struct pt_regs *regs)
+{
+	if (regs) {
 		sample->mode = user_mode(regs) ? PMC_SAMPLE_USER : PMC_SAMPLE_KERNEL;
 		sample->ip = instruction_pointer(regs);
 	} else {
@@ -357,6 +341,93 @@ static void post(const struct pmc_overflow *ovf, struct pmc_record_sample *sampl
 	end_writing(out);
 }
 
+/* A guest's sample, up to its values. It has the last part only if the guest is inspected. */
+struct guest_record {
+	struct pmc_record_sample sample;
+	struct pmc_guest_sample guest;
+	struct pmc_guest_task task;
+};
+
+static void write_guest(struct pmc_sample_ring *out, struct guest_record *record,
+			struct pmc_guest_view *view, unsigned int nr_frames)
+{
+	u32 fixed = view->guest ? sizeof(*record) : offsetof(struct guest_record, task);
+	u32 copy = view->stack.parts[0].size + view->stack.parts[1].size;
+	struct pmc_record *header = &record->sample.header;
+	u32 size = fixed + nr_frames * sizeof(u64);
+	void *place = NULL;
+	u64 *values;
+
+	if (copy) {
+		header->misc = PMC_SAMPLE_HAS_GUEST_STACK;
+		size += sizeof(*values);
+		copy += sizeof(view->stack);
+		place = reserve_with_copy(out, size + copy);
+	}
+	copy = place ? copy : 0;
+	place = place ?: reserve(out, size);
+	if (!place)
+		return;
+
+	values = place + fixed;
+	if (header->misc)
+		*values++ = copy / sizeof(*values);
+	if (copy)
+		pmc_inspect_copy_stack(view, (void *)values);
+	memcpy((void *)values + copy, out->frames, nr_frames * sizeof(*values));
+	header->size = size + copy;
+	header->nr_values = (header->size - fixed) / sizeof(*values);
+	memcpy(place, record, fixed);
+	pmc_ring_commit(&out->ring, header->size);
+}
+
+/* @sdata has its vCPU only if that has been located. */
+static void post_guest(const struct pmc_overflow *ovf, const struct pmc_record_sample *sample,
+		       const struct pmc_sample_data *sdata)
+{
+	struct guest_record record = { .sample = *sample, .guest = { sdata->address_space } };
+	struct pmc_guest_view view = { .in_kernel = sdata->mode == PMC_SAMPLE_GUEST_KERNEL };
+	struct pmc_sample_ring *out = this_ring(ovf->session);
+	const struct pmc_event *event = event_of(ovf);
+	unsigned int nr_frames = 0;
+
+	if (!is_wanted(ovf, sample))
+		return;
+	correct_mode(&record.sample, event);
+	if (!begin_writing(out)) {
+		hold(out, &record.sample, event);
+		return;
+	}
+	rcu_read_lock();
+	view.guest = pmc_inspected(ovf->session, sample->vm_id);
+	if (view.guest && pmc_inspect_task(&view, sdata->vcpu, &record.task) &&
+	    event->flags & PMC_EVENT_F_STACKS && !(record.sample.flags & PMC_SAMPLE_NO_IP))
+		nr_frames = pmc_inspect_frames(&view, out->frames);
+	write_guest(out, &record, &view, nr_frames);
+	if (view.guest)
+		pmc_inspect_end_sample(&view);
+	rcu_read_unlock();
+	end_writing(out);
+}
+
+static noinline void output_guest(const struct pmc_overflow *ovf, struct pmc_record_sample *sample,
+				  bool interrupted)
+{
+	const struct kvm_vcpu *vcpu = pmc_running_vcpu(current);
+	struct pmc_sample_data sdata;
+
+	if (vcpu) {
+		sample->vm_id = pmc_vm_id(vcpu->kvm) ?: sample->vm_id;
+		sample->vcpu = vcpu->vcpu_id;
+	}
+	sdata.vcpu = vcpu;
+	if (!interrupted || !pmc_arch_kvm.locate(vcpu, &sdata))
+		sdata = (struct pmc_sample_data) { .mode = PMC_SAMPLE_GUEST_UNKNOWN,
+						   .flags = PMC_SAMPLE_NO_IP };
+	set_location(sample, &sdata);
+	post_guest(ovf, sample, &sdata);
+}
+
 /* With a field left out, the compiler would clear a copy on the stack first. */
 static __always_inline struct pmc_record_sample sample_of_current(const struct pmc_overflow *ovf)
 {
@@ -379,8 +450,13 @@ static __always_inline struct pmc_record_sample sample_of_current(const struct p
 static noinline void output_any(const struct pmc_overflow *ovf)
 {
 	struct pmc_record_sample sample = sample_of_current(ovf);
+	bool interrupted = came_in_guest(ovf);
 
-	locate(&sample, event_of(ovf), ovf->regs);
+	if (interrupted || counts_only_guests(event_of(ovf))) {
+		output_guest(ovf, &sample, interrupted);
+		return;
+	}
+	locate_host(&sample, ovf->regs);
 	post(ovf, &sample, NULL);
 }
 
@@ -537,7 +613,7 @@ void pmc_output_guest_run(const struct pmc_overflow *ovf, const struct pmc_sampl
 	sample.pid = owner->pid;
 	sample.tid = owner->tid;
 	sample.vcpu = owner->vcpu;
-	post(ovf, &sample, NULL);
+	post_guest(ovf, &sample, sdata);
 }
 
 void pmc_output_garbled(struct pmc_ksession *session)

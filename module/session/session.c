@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "module/core/alloc.h"
+#include "module/inspect/inspect.h"
 #include "engine.h"
 #include "session.h"
 #include "stream.h"
@@ -16,6 +17,7 @@ struct pmc_ksession *pmc_session_create(void)
 	if (!session)
 		return NULL;
 	mutex_init(&session->lock);
+	xa_init_flags(&session->guests, XA_FLAGS_ACCOUNT);
 	session->cred = get_current_cred();
 	session->memcg = get_mem_cgroup_from_mm(current->mm);
 	return session;
@@ -67,4 +69,5 @@ void pmc_session_stop(struct pmc_ksession *session)
 	WRITE_ONCE(session->stopping, true);
 	session->stop_time = pmc_engine_leave(session);
 	session->running = false;
+	pmc_inspect_end_all(session);
 }

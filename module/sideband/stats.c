@@ -16,6 +16,7 @@
 #include "module/core/lifetime.h"
 #include "module/core/session.h"
 #include "module/core/state.h"
+#include "module/core/vcpu.h"
 #include "module/core/vm-registry.h"
 #include "stats.h"
 
@@ -23,15 +24,6 @@ struct vm_reading {
 	struct pmc_ksession *session;	/* NULL: each that has ever asked */
 	struct pmc_vm_ref vm;
 };
-
-/*
- * NULL after the last. Early in 6.1, kvm_for_each_vcpu() on a VM that has none finds one
- * that is being made, and that may be freed again.
- */
-static struct kvm_vcpu *online_vcpu(struct kvm *kvm, int i)
-{
-	return i < atomic_read(&kvm->online_vcpus) ? kvm_get_vcpu(kvm, i) : NULL;
-}
 
 /* Under RCU. */
 static bool anyone_reads(void)
@@ -93,7 +85,7 @@ static void post_stats(const struct vm_reading *reading, struct kvm *kvm, u64 pe
 	else
 		record.head.header.misc |= PMC_VM_RESIDENT_IS_PEAK;
 
-	for (i = 0; (vcpu = online_vcpu(kvm, i)); i++) {
+	for (i = 0; (vcpu = pmc_online_vcpu(kvm, i)); i++) {
 		record.values[PMC_VM_STAT_POLL_SUCCESS_NS] +=
 			pmc_generic_stat(vcpu, halt_poll_success_ns);
 		record.values[PMC_VM_STAT_POLL_FAIL_NS] += pmc_generic_stat(vcpu, halt_poll_fail_ns);
@@ -150,7 +142,7 @@ static void post_vm(const struct vm_reading *reading, struct kvm *kvm, bool in_u
 	int i;
 
 	post_stats(reading, kvm, 0);
-	for (i = 0; (vcpu = online_vcpu(kvm, i)); i++) {
+	for (i = 0; (vcpu = pmc_online_vcpu(kvm, i)); i++) {
 		if (in_use)
 			pmc_lock_vcpu_pid(vcpu);
 		thread = pid_task(pmc_vcpu_pid(vcpu), PIDTYPE_PID);
