@@ -18,6 +18,7 @@
 # KDIR, ARCH and CROSS_COMPILE mean what they usually do. Objects go to O and
 # the two products to DEST. pmcread uses these libraries if they are installed, but for
 # those in WITHOUT, as in WITHOUT="libpfm jansson ncurses zstd microhttpd elfutils libiberty".
+# WITHOUT=inspect leaves out libbpf, and all code that reads guests' memory, in the module too.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O ?= build
@@ -60,7 +61,8 @@ NCURSES_LIBS := $(call optional,ncurses,curses.h,$(call package,ncursesw))
 ZSTD_LIBS := $(call optional,zstd,zstd.h,$(call package,libzstd))
 ELFUTILS_LIBS := $(call optional,elfutils,elfutils/libdw.h,-ldw -lelf -lz)
 LIBIBERTY_LIBS := $(call optional,libiberty,libiberty/demangle.h,-liberty)
-FEATURES := $(foreach x,LIBPFM JANSSON NCURSES ZSTD ELFUTILS LIBIBERTY,$(if $($x_LIBS),-DHAVE_$x))
+LIBBPF_LIBS := $(call optional,inspect,bpf/btf.h,$(call package,libbpf))
+FEATURES := $(foreach x,LIBPFM JANSSON NCURSES ZSTD ELFUTILS LIBIBERTY LIBBPF,$(if $($x_LIBS),-DHAVE_$x))
 # Only its header is needed here: serve loads the library itself.
 MICROHTTPD_LIBS := $(call optional,microhttpd,microhttpd.h,-ldl)
 FEATURES += $(if $(MICROHTTPD_LIBS),-DHAVE_MICROHTTPD)
@@ -72,13 +74,13 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 NL_LIBS = $(shell $(PKG_CONFIG) --libs libnl-genl-3.0)
 LIB_LIBS = $(NL_LIBS) $(ZSTD_LIBS)
 USER_LIBS = $(LIB_LIBS) $(LIBPFM_LIBS) $(JANSSON_LIBS) $(NCURSES_LIBS) \
-	$(ELFUTILS_LIBS) $(LIBIBERTY_LIBS) -lm
+	$(ELFUTILS_LIBS) $(LIBIBERTY_LIBS) $(LIBBPF_LIBS) -lm
 USER_LIBS += -ldl -pthread
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(1)))
 LIB_SOURCES := $(wildcard user/lib/*.c)
 SONAME := libpmcmod.so.1
-USER_SOURCES := $(wildcard user/*/*.c)
+USER_SOURCES := $(filter-out $(if $(LIBBPF_LIBS),,user/inspect/%),$(wildcard user/*/*.c))
 
 .PHONY: all module user install install-events uninstall deb rpm have-linux-source have-libnl clean FORCE
 .DELETE_ON_ERROR:

@@ -22,6 +22,7 @@ ExclusiveArch:  x86_64 ppc64le
 
 BuildRequires:  binutils-devel
 BuildRequires:  elfutils-devel
+BuildRequires:  libbpf-devel
 BuildRequires:  gcc
 BuildRequires:  jansson-devel
 BuildRequires:  libmicrohttpd-devel

@@ -30,7 +30,7 @@ _pmcread_options()
 		--per-cgroup -r= --repeat= -d --detailed -x= --field-separator=
 		-j --json-output --topdown" ;;
 	record) echo "$running $targets $sampling -M= --metrics= -I= --interval=
-		-z --zstd -q --quiet --overwrite --latency --off-cpu $guests $watching" ;;
+		-z --zstd -q --quiet --overwrite --latency --off-cpu --inspect $guests $watching" ;;
 	report) echo "$targets $choosing $naming $tables $views -i= --input= -g --call-graph
 		--latency --off-cpu --header --no-pager" ;;
 	annotate) echo "$targets $choosing $naming -i= --input= --format= --no-pager --objdump=
@@ -38,7 +38,7 @@ _pmcread_options()
 	diff) echo "$targets $choosing $naming $tables --off-cpu --no-pager" ;;
 	top) echo "$running $targets $naming $tables $views -c= --period= -F= --freq=
 		-g --stacks --call-graph= --vm -I= --interval= -d= --delay=
-		-K --hide_kernel_symbols -U --hide_user_symbols --off-cpu" ;;
+		-K --hide_kernel_symbols -U --hide_user_symbols --off-cpu --inspect" ;;
 	dump) echo "$running $targets $sampling -i= --input= --type= --format=" ;;
 	export) echo "$targets $choosing $naming $frames --off-cpu --to= -i= --input=" ;;
 	serve) echo "-e= --event= -M= --metrics= --events-dir= -I= --interval= -i= --input=
@@ -75,7 +75,8 @@ _pmcread_values()
 	serve:--user) compgen -u ;;
 	*:--pmu) echo auto direct shared ;;
 	*:--type) echo sample throttle lost counts marker vm vcpu vm-end vm-exit switch \
-		wakeup interrupt vm-stats wait memory task fork exec exit comm map module program info all ;;
+		wakeup interrupt vm-stats wait memory task fork exec exit comm map module \
+		guest-map program info all ;;
 	*:-e | *:--event | *:--also-count) _pmcread_names hw sw cache ;;
 	*:-M | *:--metrics) _pmcread_names metric ;;
 	esac

@@ -101,7 +101,7 @@ $(O)/locale.tar:
 least:
 	@mkdir -p $(O)/least
 	+$(MAKE) O=$(O)/least DEST=$(O)/least CFLAGS=-O0 \
-		WITHOUT="libpfm jansson ncurses zstd microhttpd elfutils libiberty" user
+		WITHOUT="libpfm jansson ncurses zstd microhttpd elfutils libiberty inspect" user
 
 # A staged installation, and the examples built against nothing but that.
 STAGE := $(abspath $(O))/installed
@@ -123,7 +123,7 @@ demo:
 	@tests/lab/demo $(MACHINE)
 
 check check-all:
-	@echo "The tests take about $(if $(filter check,$@),17,110) minutes."
+	@echo "The tests take about $(if $(filter check,$@),20,150) minutes."
 	@tests/lab/prepare power test
 	@$(MAKE) -s -j"$$(nproc)" test-programs
 	@O=$(O) tests/run $(@:check-%=%)

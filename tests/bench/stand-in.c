@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <err.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -227,6 +228,11 @@ int pmc_read_vms(struct pmc_session *session, uint32_t *cursor)
 int pmc_read_memory(struct pmc_session *session, struct pmc_ids pids)
 {
 	return 0;
+}
+
+int pmc_inspect(struct pmc_session *session, struct pmc_inspection *inspection)
+{
+	return -EOPNOTSUPP;
 }
 
 int pmc_announce(struct pmc_session *session)

@@ -16,7 +16,7 @@
 	(LINE(LINE_TASK) | LINE(PMC_RECORD_FORK) | LINE(PMC_RECORD_EXEC) | LINE(PMC_RECORD_EXIT) | \
 	 LINE(PMC_RECORD_COMM))
 #define READING_LINES (LINE(PMC_RECORD_VM_STATS) | LINE(PMC_RECORD_WAIT) | LINE(PMC_RECORD_MEMORY))
-#define CODE_LINES (LINE(PMC_RECORD_MAP) | LINE(PMC_RECORD_MODULE))
+#define CODE_LINES (LINE(PMC_RECORD_MAP) | LINE(PMC_RECORD_MODULE) | LINE(LINE_GUEST_MAP))
 
 struct dump_options {
 	struct options common;
@@ -174,7 +174,7 @@ static const struct option_def dump_options[] = {
 	OPT_CALLBACK(0, "type", "TYPES", parse_line_types,
 	  "only these lines: sample, throttle, lost, counts, marker,\n"
 	  "vm, vcpu, vm-end, vm-exit, switch, task, fork, exec, exit,\n"
-	  "comm, map, module, program, info, or all"),
+	  "comm, map, module, guest-map, program, info, or all"),
 	OPTION_FORMAT("text (default) or json"),
 	OPTION_OUTPUT("write the lines there"),
 	OPTION_RING_SIZE("128K"),

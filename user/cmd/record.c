@@ -64,6 +64,11 @@ static void complain(const char *subject, const char *why)
 	notice("no symbols are recorded for %s: %s", subject, why);
 }
 
+static void complain_of_guest(const char *vm, const char *why)
+{
+	notice("inspecting %s: %s", vm, why);
+}
+
 static struct recording *recording_new(struct recorder *recorder, FILE *file)
 {
 	struct options *options = recorder->run.options;
@@ -153,7 +158,8 @@ static void take(const struct pmc_record *record, int cpu, void *data)
 	recorder->has_vm |= selected && record->type == PMC_RECORD_VM;
 	if (record->type == PMC_RECORD_MAP)
 		dedup_expect(&recorder->recording->dedup, (const void *)record);
-	if (record->type == PMC_RECORD_SAMPLE && !has_stack_copy(record))
+	if (record->type == PMC_RECORD_SAMPLE && !has_stack_copy(record) &&
+	    !recorder->run.options->inspect)
 		keep(record, cpu, recorder);
 	else
 		backlog_pass(&recorder->backlog, record, cpu);
@@ -178,7 +184,7 @@ static bool open_recording(struct run *run)
 	recorder->selects = recorder->selection.vms;
 	for_each_event(event, &options->events)
 		recorder->selects |= event->samples && event->encoding.core;
-	if (!recorder->selects && !recorder->flight.limit)
+	if (!recorder->selects && !recorder->flight.limit && !options->inspect)
 		run->dispatch.on_batch = take_batch;
 	recorder->recording = recording_new(recorder, run->output.file);
 	if (own(options)->flight_size)
@@ -259,9 +265,14 @@ static void record(struct recorder *recorder)
 	bool finished;
 	int ret;
 
-	if (!run_start(run))
+	if (!run_start(run) || !backlog_start(&recorder->backlog))
 		return;
-	backlog_flush(&recorder->backlog);
+	/* KVM's modules will be sampled. Reading their names later would take from the guests. */
+	if (run->options->inspect && !recorder->flight.limit) {
+		backlog_begin(&recorder->backlog);
+		embedder_read_kernel(&recorder->recording->embedder, run->live.started);
+		backlog_end(&recorder->backlog);
+	}
 	/* The description gets a block of its own, which a later cut cannot spoil. */
 	pmc_writer_flush(recorder->recording->writer);
 	finished = run_finish(run);
@@ -307,6 +318,8 @@ static int record_main(struct options *options)
 	flight_init(&recorder->flight, own(options)->flight_size);
 	backlog_init(&recorder->backlog, run, keep);
 	recorder->backlog.capture.complain = complain;
+	recorder->backlog.inspector.repeats = own(options)->flight_size;
+	recorder->backlog.inspector.complain = complain_of_guest;
 
 	if (run_init(run)) {
 		run->workload.output_taken = is_standard_output(options->output);
@@ -404,6 +417,7 @@ static const struct option_def record_options[] = {
 	OPT_CALLBACK(0, "overwrite", "[=SIZE]", parse_flight_size,
 	  "keep only the latest SIZE (64M), as with --latency;\n"
 	  "SIGUSR2 dumps that to FILE.1, FILE.2 and so on"),
+	OPTION_INSPECT,
 	OPTIONS_GUEST_SYMBOLS,
 	OPTIONS_VM_WATCH,
 	OPTION_RING_SIZE("256K"),

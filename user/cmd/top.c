@@ -115,9 +115,8 @@ static void watch(struct top *top)
 	const struct options *options = run->options;
 	const struct vm_filter *vms = top->profiler.selection.vms;
 
-	if (!run_init(run) || !run_start(run))
+	if (!run_init(run) || !run_start(run) || !backlog_start(&top->backlog))
 		return;
-	backlog_flush(&top->backlog);
 	if (vms && !options->command)
 		notice_missing_vms(&run->dispatch.model, vms, false);
 	top->printer = hist_printer_of(&top->profiler, NULL);
@@ -141,7 +140,7 @@ static int top_main(struct options *options)
 
 	profiler_init(&top->profiler, profile_options_of(options), true, &top->pool);
 	backlog_init(&top->backlog, &top->profiler.run, profiler_take);
-	top->backlog.hurried = true;
+	top->backlog.hurried = top->backlog.inspector.repeats = true;
 	embedder_init(&top->embedder, &top->backlog.capture, &top->profiler.profile.maps);
 	top->profiler.run.on_record = take;
 	top->profiler.run.in_order.fn = NULL; /* the last interval is cleared first */
@@ -226,6 +225,7 @@ static const struct option_def top_options[] = {
 	OPTIONS_TABLE,
 	OPTIONS_VIEWS,
 	OPT_CALLBACK(0, "off-cpu", NULL, sample_sleeps, "the time for which tasks are blocked, in place of samples"),
+	OPTION_INSPECT,
 	OPTIONS_SYMBOLS,
 	OPT_CALLBACK(0, "registers", NULL, refuse_tracing, NULL),
 	OPT_CALLBACK(0, "raw", NULL, refuse_tracing, NULL),

@@ -7,7 +7,7 @@ struct record_owner {
 	uint32_t pid, tid;
 };
 
-static bool has_id(struct pmc_ids list, uint32_t id)
+bool has_id(struct pmc_ids list, uint32_t id)
 {
 	for (unsigned int i = 0; i < list.n; i++)
 		if (list.ids[i] == id)
@@ -46,6 +46,18 @@ static bool is_wanted(const struct selection *selection, struct vms *vms, struct
 	return has_id(selection->pids, owner.pid) || has_id(selection->tids, owner.tid);
 }
 
+/* By the ids that an inspected guest has for its task. */
+static bool is_wanted_in_guest(const struct selection *selection, struct vms *vms,
+			       const struct pmc_record_sample *sample)
+{
+	const struct pmc_guest_task *task = pmc_sample_guest_task(sample);
+
+	return task && task->process.pid &&
+	       is_wanted(selection, vms,
+			 (struct record_owner){ sample->vm_id, task->process.pid, task->tid },
+			 sample->time);
+}
+
 bool is_meant_for(const struct model *model, int index, int cpu)
 {
 	const struct layout *layout = &model->events->layout;
@@ -78,6 +90,7 @@ static bool find_owner(const struct pmc_record *record, struct record_owner *own
 		return counts->owner.kind != PMC_OWNER_UNATTRIBUTED;
 	case PMC_RECORD_VM ... PMC_RECORD_VM_END:
 	case PMC_RECORD_VM_STATS ... PMC_RECORD_WAIT:
+	case PMC_RECORD_GUEST_MAP:
 		*owner = (struct record_owner){ of_vm->vm_id, 0, 0 };
 		return true;
 	case PMC_RECORD_VM_ENTRY ... PMC_RECORD_VM_EXIT:
@@ -142,6 +155,8 @@ bool is_selected(const struct selection *selection, struct model *model,
 		return false;
 	if (!find_owner(record, &owner) || is_wanted(selection, &model->vms, owner, time))
 		return true;
+	if (record->type == PMC_RECORD_SAMPLE)
+		return is_wanted_in_guest(selection, &model->vms, (const void *)record);
 	return record->type == PMC_RECORD_SWITCH &&
 	       is_wanted(selection, &model->vms,
 			 (struct record_owner){ 0, change->next_pid, change->next_tid }, time);

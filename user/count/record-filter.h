@@ -14,6 +14,7 @@ struct selection {
 	const struct pmc_cpus *cpus;
 };
 
+bool has_id(struct pmc_ids list, uint32_t id);
 /* Whatever is of the whole session always is. */
 bool is_selected(const struct selection *selection, struct model *model,
 		 const struct pmc_record *record, int cpu);

@@ -31,6 +31,9 @@ struct check_result check_build(const struct doctor_host *host)
 #ifndef HAVE_LIBIBERTY
 				      " libiberty"
 #endif
+#ifndef HAVE_LIBBPF
+				      " libbpf"
+#endif
 		;
 
 	if (*missing)

@@ -31,6 +31,7 @@ const char *const line_names[NR_LINE_TYPES] = {
 	[LINE_LOST] = "lost",
 	[LINE_TASK] = "task",
 	[LINE_INFO] = "info",
+	[LINE_GUEST_MAP] = "guest-map",
 };
 
 static const char *const owners[] = {
@@ -252,6 +253,9 @@ void print_record(const struct pmc_record *record, int cpu, void *data)
 		break;
 	case PMC_RECORD_MAP:
 		print_map(printer, body, cpu);
+		break;
+	case PMC_RECORD_GUEST_MAP:
+		print_guest_map(printer, body);
 		break;
 	case PMC_RECORD_MODULE:
 		print_module(printer, body);

@@ -14,6 +14,7 @@ enum line_type {
 	LINE_LOST = PMC_RECORD_INTERRUPT + 1, /* a marker's news */
 	LINE_TASK,
 	LINE_INFO,
+	LINE_GUEST_MAP,
 	NR_LINE_TYPES
 };
 

@@ -29,6 +29,7 @@ void print_memory(const struct printer *printer, const struct pmc_record_memory 
 /* sideband.c */
 void print_task(const struct printer *printer, const struct pmc_record_task *task, int cpu);
 void print_map(const struct printer *printer, const struct pmc_record_map *map, int cpu);
+void print_guest_map(const struct printer *printer, const struct pmc_record_guest_map *map);
 void print_module(const struct printer *printer, const struct pmc_record_module *module);
 void print_switch(const struct printer *printer, const struct pmc_record_switch *record, int cpu);
 void print_wakeup(const struct printer *printer, const struct pmc_record_wakeup *wakeup, int cpu);

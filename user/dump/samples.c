@@ -26,6 +26,20 @@ static void put_place(struct fields *line, const struct pmc_record_sample *sampl
 	field_flag(line, "at_exit", sample->flags & PMC_SAMPLE_AT_EXIT);
 }
 
+static void put_guest(struct fields *line, const struct pmc_record_sample *sample)
+{
+	const struct pmc_guest_sample *guest = pmc_sample_guest(sample);
+	const struct pmc_guest_task *task = pmc_sample_guest_task(sample);
+
+	if (guest && guest->address_space)
+		field_address(line, "address_space", guest->address_space);
+	if (!task || !task->leader)
+		return;
+	field_number(line, "guest_pid", task->process.pid);
+	field_number(line, "guest_tid", task->tid);
+	put_comm(line, "guest_comm", task->comm);
+}
+
 static void put_registers(struct fields *line, const __u64 *values)
 {
 	static const char *const names[PMC_NR_REGISTERS] = {
@@ -75,6 +89,7 @@ void print_sample(struct printer *printer, const struct pmc_record_sample *sampl
 	put_event(&line, printer, sample->event);
 	field_number(&line, "period", sample->period);
 	put_place(&line, sample);
+	put_guest(&line, sample);
 	put_values(&line, printer, sample);
 	fields_end(&line);
 }

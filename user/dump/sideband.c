@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "stream/elf-id.h"
 #include "stream/interrupt-names.h"
 
 void print_task(const struct printer *printer, const struct pmc_record_task *task, int cpu)
@@ -44,6 +45,27 @@ void print_map(const struct printer *printer, const struct pmc_record_map *map, 
 		field_text(&line, "path", pmc_text(&map->header));
 	field_flag(&line, "name_only", map->header.misc & PMC_MAP_NAME_ONLY);
 	field_flag(&line, "snapshot", map->header.misc & PMC_FROM_SNAPSHOT);
+	fields_end(&line);
+}
+
+void print_guest_map(const struct printer *printer, const struct pmc_record_guest_map *map)
+{
+	char id[ID_TEXT_SIZE];
+	struct fields line;
+
+	if (!line_begin(&line, printer, LINE_GUEST_MAP, -1))
+		return;
+	put_vm(&line, printer, map->vm_id, PMC_NO_VCPU);
+	if (map->process.pid)
+		field_number(&line, "guest_pid", map->process.pid);
+	field_address(&line, "start", map->start);
+	field_address(&line, "end", map->start + map->size);
+	if (map->process.pid && map->owner)
+		field_address(&line, "offset", map->offset);
+	if (*pmc_text(&map->header))
+		field_text(&line, map->process.pid ? "path" : "name", pmc_text(&map->header));
+	if (map->id.size && !(map->id.flags & PMC_FILE_CHECKSUM))
+		field_text(&line, "build_id", file_id_text(id, &map->id));
 	fields_end(&line);
 }
 

@@ -129,7 +129,7 @@ static const char *file_name(const struct profile *profile, const struct dso_key
 
 	if (dso->kind == DSO_GUEST_KERNEL) {
 		fputs("vm-", out);
-		put_plainly(out, profile_vm_label(profile, dso->owner) ?: UNKNOWN_VM_LABEL);
+		put_plainly(out, profile_vm_label(profile, dso->owner) ?: UNKNOWN_LABEL);
 	} else if (dso->kind == DSO_KERNEL) {
 		fputs("host-kernel", out);
 	} else if (!strcmp(dso->path, "[vdso]")) {
@@ -249,7 +249,7 @@ char *write_gmon(const struct export_job *job, const struct profile *profile, un
 			gather(&harvest, profile, weight);
 	if (harvest.left_out)
 		notice("%" PRIu64
-		       " samples are left out, since gprof has no file for them: those of guests' tasks, JITs, modules and programs that were not found",
+		       " samples are left out, since gprof has no file for them: those of guests' unknown programs, JITs, modules and programs that were not found",
 		       harvest.left_out);
 	if (harvest.n && harvest.events > 0)
 		error = write_files(job, &harvest,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf's records of samples. */
+#include <string.h>
+
 #include "count/raw-values.h"
 #include "perf-internal.h"
 #include "stream/data-source.h"
@@ -7,10 +9,14 @@
 /* Far more than the module gives, and few enough for a record. */
 #define MAX_FRAMES 2048
 
-/* perf keeps a guest's threads apart from the host's, so each can have its VM's name. */
+/*
+ * perf keeps guests' threads apart from the host's, so each can have its VM's name. But it has
+ * them all on one machine, so a tid is named anew whenever it is another VM's.
+ */
 struct guest_thread {
 	uint32_t key; /* its tid */
 	uint64_t vm_id;
+	char comm[sizeof(((struct pmc_guest_task *)0)->comm)];
 };
 
 void perf_begin_guests(struct perf_export *perf)
@@ -26,16 +32,27 @@ void perf_forget_guest(struct perf_export *perf, uint32_t tid)
 		hashmap_remove(&perf->guest_threads, thread);
 }
 
-static void name_guest(struct perf_export *perf, const struct pmc_record_sample *sample)
+/* Gives the ids that perf is to show: the guest's own, if they are known. */
+static void name_guest(struct perf_export *perf, const struct pmc_record_sample *sample,
+		       uint32_t *pid, uint32_t *tid)
 {
-	struct guest_thread *thread = hashmap_get(&perf->guest_threads, &sample->tid);
+	const struct pmc_guest_task *task = pmc_sample_guest_task(sample);
+	struct guest_thread *thread, now = { .vm_id = sample->vm_id };
+	char *name autofree = NULL;
 
-	if (thread->vm_id == sample->vm_id)
+	if (task && task->leader) {
+		*pid = task->process.pid;
+		*tid = task->tid;
+		memcpy(now.comm, task->comm, sizeof(now.comm) - 1);
+	}
+	now.key = *tid;
+	thread = hashmap_get(&perf->guest_threads, tid);
+	if (thread->vm_id == now.vm_id && !strcmp(thread->comm, now.comm))
 		return;
-	thread->vm_id = sample->vm_id;
-	perf_send_name(perf, sample->pid, sample->tid,
-		       vms_get(&perf->job->model->vms, sample->vm_id, 0)->label.name,
-		       PERF_RECORD_MISC_GUEST_KERNEL);
+	*thread = now;
+	name = joined(vms_get(&perf->job->model->vms, now.vm_id, 0)->label.name,
+		      *now.comm ? "/" : "", now.comm);
+	perf_send_name(perf, *pid, *tid, name, PERF_RECORD_MISC_GUEST_KERNEL);
 }
 
 /* perf has no unknown mode for a guest. In user mode it looks up no symbol. */
@@ -119,6 +136,7 @@ void perf_send_sample(struct perf_export *perf, const struct pmc_record_sample *
 	struct perf_file_event *event = perf_event_at(perf, sample->event);
 	uint64_t ip = sample->flags & PMC_SAMPLE_NO_IP ? 0 : sample->ip;
 	struct pmc_sample_values values;
+	uint32_t pid = sample->pid, tid = sample->tid;
 	uint64_t fields;
 
 	if (!event) {
@@ -131,11 +149,11 @@ void perf_send_sample(struct perf_export *perf, const struct pmc_record_sample *
 		choose_fields(perf, &event->attr, &values);
 	fields = event->attr.sample_type;
 	if (sample->mode >= PMC_SAMPLE_GUEST_USER)
-		name_guest(perf, sample);
+		name_guest(perf, sample, &pid, &tid);
 
 	perf_put(perf, perf_file_id(&perf->file, event));
 	perf_put(perf, ip);
-	perf_put_pair(perf, sample->pid, sample->tid);
+	perf_put_pair(perf, pid, tid);
 	perf_put(perf, sample->time);
 	if (fields & PERF_SAMPLE_ADDR)
 		perf_put(perf, values.address ? *values.address : 0);

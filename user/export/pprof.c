@@ -122,6 +122,7 @@ static void send_sample(struct pprof *pprof, const struct weight *weight)
 	protobuf_wrap(message, SAMPLE_VALUES, start);
 	put_label(pprof, setting_of(profile, weight), KEY_VM);
 	put_label(pprof, setting_of(profile, weight), KEY_COMM);
+	put_label(pprof, setting_of(profile, weight), KEY_PID);
 	send(pprof, PROFILE_SAMPLE);
 }
 

@@ -27,7 +27,7 @@ static void *begin(const struct export_job *job, graph_fn *write)
 	profile->model = job->model;
 	profile->caps = &job->header->caps;
 	profile->choice = job->choice;
-	profile->keys = CALLTREE_KEYS;
+	profile->keys = CALLTREE_KEYS | (write == write_pprof ? KEY(KEY_PID) : 0);
 	profile->stacks = write != write_gmon;
 	profile->on_progress = progress_show;
 	profile_init(profile);

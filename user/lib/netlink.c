@@ -353,6 +353,26 @@ int pmc_read_memory(struct pmc_session *session, struct pmc_ids pids)
 	return finish(&call, exchange(&call));
 }
 
+int pmc_inspect(struct pmc_session *session, struct pmc_inspection *inspection)
+{
+	struct call call;
+	int ret;
+
+	begin(&call, session, PMC_CMD_INSPECT);
+	put_u64(&call, PMC_ATTR_VM_ID, inspection->vm_id);
+	if (inspection->vmm_memory >= 0)
+		put_u32(&call, PMC_ATTR_VMM_MEMORY, (uint32_t)inspection->vmm_memory);
+	put(&call, PMC_ATTR_GUEST_LAYOUT, sizeof(inspection->layout), &inspection->layout);
+	ret = exchange(&call);
+	inspection->guest_memory = call.attrs[PMC_ATTR_GUEST_MEMORY] ?
+					   (int)get_u32(call.attrs[PMC_ATTR_GUEST_MEMORY]) :
+					   -1;
+	memset(inspection->address_spaces, 0, sizeof(inspection->address_spaces));
+	nla_memcpy(inspection->address_spaces, call.attrs[PMC_ATTR_ADDRESS_SPACES],
+		   sizeof(inspection->address_spaces));
+	return finish(&call, ret);
+}
+
 int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats)
 {
 	struct call call;

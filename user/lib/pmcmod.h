@@ -10,6 +10,7 @@
 #define LIBPMCMOD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "uapi/pmcmod.h"
@@ -123,6 +124,17 @@ struct pmc_session_info {
 	uint32_t reserved[9];
 };
 
+/* The caller fills in the first part. */
+struct pmc_inspection {
+	uint64_t vm_id;
+	struct pmc_guest_layout layout;
+	int vmm_memory; /* stays the caller's; -1 ends the inspection */
+
+	int guest_memory; /* is the caller's to close; or -1 */
+	uint64_t address_spaces[PMC_MAX_ADDRESS_SPACES]; /* 0 where there is none */
+	uint64_t reserved[8];
+};
+
 /* Returns NULL if memory is short. */
 struct pmc_session *pmc_session_new(void);
 void pmc_session_free(struct pmc_session *session);
@@ -137,6 +149,7 @@ int pmc_announce(struct pmc_session *session);
 /* Start with *@cursor at 0. Until it is 0 again, read the rings and repeat the call. */
 int pmc_read_vms(struct pmc_session *session, uint32_t *cursor);
 int pmc_read_memory(struct pmc_session *session, struct pmc_ids pids);
+int pmc_inspect(struct pmc_session *session, struct pmc_inspection *inspection);
 int pmc_get_stats(struct pmc_session *session, struct pmc_stats *stats);
 /* Gives those of all processes, the oldest first, and their number in @n. */
 int pmc_get_sessions(struct pmc_session *session,
@@ -170,7 +183,8 @@ struct pmc_sample_values {
 	unsigned int nr_raw, nr_kernel_frames, nr_user_frames;
 	const struct pmc_user_stack *stack; /* its bytes follow it */
 	uint64_t stack_size; /* of those */
-	uint64_t reserved[6];
+	const struct pmc_guest_stack *guest_stack; /* likewise */
+	uint64_t reserved[5];
 };
 
 void pmc_sample_values(const struct pmc_record_sample *sample, struct pmc_sample_values *values);
@@ -180,9 +194,38 @@ static inline uint64_t pmc_time(const struct pmc_record *record)
 	return *(const __u64 *)(record + 1);
 }
 
+/* Of all but its values. */
+static inline size_t pmc_fixed_size(const struct pmc_record *record)
+{
+	return record->size - record->nr_values * sizeof(__u64);
+}
+
 static inline const __u64 *pmc_values(const struct pmc_record *record)
 {
 	return (const __u64 *)((const char *)record + record->size) - record->nr_values;
+}
+
+/* Of a sound sample. These are NULL unless it is a guest's, and has that part. */
+static inline const struct pmc_guest_sample *
+pmc_sample_guest(const struct pmc_record_sample *sample)
+{
+	const struct pmc_guest_sample *guest = (const struct pmc_guest_sample *)(sample + 1);
+
+	return sample->mode >= PMC_SAMPLE_GUEST_USER &&
+			       pmc_fixed_size(&sample->header) >= sizeof(*sample) + sizeof(*guest) ?
+		       guest :
+		       NULL;
+}
+
+static inline const struct pmc_guest_task *
+pmc_sample_guest_task(const struct pmc_record_sample *sample)
+{
+	const struct pmc_guest_sample *guest = pmc_sample_guest(sample);
+
+	if (!guest || pmc_fixed_size(&sample->header) <
+			      sizeof(*sample) + sizeof(*guest) + sizeof(struct pmc_guest_task))
+		return NULL;
+	return (const struct pmc_guest_task *)(guest + 1);
 }
 
 /* Of a sound record whose values are text. */

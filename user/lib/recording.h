@@ -24,6 +24,7 @@ enum pmc_collector_record_type {
 	PMC_RECORD_TASK = PMC_RECORD_COLLECTOR,
 	PMC_RECORD_INFO,
 	PMC_RECORD_SYMBOL,
+	PMC_RECORD_GUEST_MAP,
 };
 
 /*
@@ -34,6 +35,9 @@ enum pmc_collector_record_type {
 #define PMC_SAMPLE_UNWOUND (1U << 6)
 #define PMC_SAMPLE_STACK_CUT (1U << 7)
 #define PMC_MAX_UNWOUND_FRAMES 1023
+
+/* In the flags of a sample's guest process: its addresses were not looked up, so no mapping holds. */
+#define PMC_GUEST_UNNAMED (1U << 0)
 
 /* In header.misc of a MAP or MODULE that was there before. */
 #define PMC_FROM_SNAPSHOT (1U << 15)
@@ -80,6 +84,7 @@ enum pmc_symbol_kind {
 	PMC_SYMBOL_GUEST, /* the owner is a VM's id */
 	PMC_SYMBOL_FILE, /* it starts at an offset in the file with that number */
 	PMC_SYMBOL_JIT, /* the owner is the time at which that pid got its memory */
+	PMC_SYMBOL_INSPECTED, /* the owner is a GUEST_MAP's, and the pid the low half of its VM's id */
 };
 
 /*
@@ -95,6 +100,23 @@ struct pmc_record_symbol {
 	__u64 size;
 	__u32 pid;
 	__u32 reserved;
+};
+
+/*
+ * Code in a guest that is inspected, which replaces any of that process's that it overlaps.
+ * Each comes again, shortly before any sample that needs it. Values: a file's path, "[vdso]"
+ * or a kernel module's name; no text for the kernel itself, or where there is no owner.
+ */
+struct pmc_record_guest_map {
+	struct pmc_record header;
+	__u64 time;
+	__u64 vm_id;
+	struct pmc_guest_process process;
+	__u64 start;
+	__u64 size;
+	__u64 offset; /* in the file; in the kernel, the start again */
+	__u64 owner; /* of its SYMBOL records, which start at such offsets; or 0 */
+	struct pmc_file_id id;
 };
 
 /* Of a sound record; NULL if it has none. */

@@ -4,7 +4,7 @@
 
 #include "recording.h"
 
-#define KNOWN_PARTS (2 * PMC_SAMPLE_HAS_STACK - 1)
+#define KNOWN_PARTS (2 * PMC_SAMPLE_HAS_GUEST_STACK - 1)
 
 static size_t fixed_size(unsigned int type)
 {
@@ -38,6 +38,8 @@ static size_t fixed_size(unsigned int type)
 		return sizes[type];
 	if (type == PMC_RECORD_SYMBOL)
 		return sizeof(struct pmc_record_symbol);
+	if (type == PMC_RECORD_GUEST_MAP)
+		return sizeof(struct pmc_record_guest_map);
 	return type == PMC_RECORD_TASK ? sizeof(struct pmc_record_task) :
 					 sizeof(struct pmc_record_info);
 }
@@ -70,6 +72,19 @@ static void take_stack(struct cursor *cursor, uint64_t n, struct pmc_sample_valu
 		values->stack_size = (n - fixed) * sizeof(__u64);
 }
 
+static void take_guest_stack(struct cursor *cursor, uint64_t n, struct pmc_sample_values *values)
+{
+	const struct pmc_guest_stack *stack = (const void *)take(cursor, true, n);
+
+	if (stack && n * sizeof(__u64) >= sizeof(*stack) &&
+	    stack->parts[0].size <= PMC_MAX_GUEST_STACK &&
+	    stack->parts[1].size == n * sizeof(__u64) - sizeof(*stack) - stack->parts[0].size &&
+	    stack->parts[1].size <= PMC_MAX_GUEST_STACK)
+		values->guest_stack = stack;
+	else
+		cursor->overrun = true;
+}
+
 /* Behind a part that is newer than this code, the frames cannot be found. */
 static bool split(const struct pmc_record_sample *sample, struct pmc_sample_values *values)
 {
@@ -90,6 +105,9 @@ static bool split(const struct pmc_record_sample *sample, struct pmc_sample_valu
 	nr_stack = take(&cursor, has & PMC_SAMPLE_HAS_STACK, 1);
 	if (nr_stack && *nr_stack)
 		take_stack(&cursor, *nr_stack, values);
+	nr_stack = take(&cursor, has & PMC_SAMPLE_HAS_GUEST_STACK, 1);
+	if (nr_stack && *nr_stack)
+		take_guest_stack(&cursor, *nr_stack, values);
 	if (has & ~KNOWN_PARTS)
 		return !cursor.overrun;
 
@@ -127,6 +145,11 @@ static bool file_id_is_sound(const struct pmc_record_map *map)
 	       ((const char *)id >= (const char *)(map + 1) && id->size <= sizeof(id->bytes));
 }
 
+static bool guest_map_is_sound(const struct pmc_record_guest_map *map)
+{
+	return map->id.size <= sizeof(map->id.bytes);
+}
+
 bool pmc_record_is_sound(const struct pmc_record *record)
 {
 	if (record->size % sizeof(__u64) ||
@@ -138,6 +161,8 @@ bool pmc_record_is_sound(const struct pmc_record *record)
 		return sample_is_sound((const void *)record);
 	case PMC_RECORD_MAP:
 		return ends_with_text(record) && file_id_is_sound((const void *)record);
+	case PMC_RECORD_GUEST_MAP:
+		return ends_with_text(record) && guest_map_is_sound((const void *)record);
 	case PMC_RECORD_MODULE:
 	case PMC_RECORD_INFO:
 	case PMC_RECORD_SYMBOL:

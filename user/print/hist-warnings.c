@@ -29,9 +29,8 @@ static int by_unnamed(const void *left, const void *right)
 static void add_warning(struct notes *notes, const struct profile *profile,
 			const struct dso_lookup *lookup)
 {
-	const struct dso_key *key = &dso_at(&profile->maps.dsos, lookup->key)->key;
-	const char *vm = key->kind == DSO_GUEST_KERNEL ? profile_vm_label(profile, key->owner) :
-							 NULL;
+	const struct dso *dso = dso_at(&profile->maps.dsos, lookup->key);
+	const char *vm = dso_is_guests(dso) ? profile_vm_label(profile, dso->key.owner) : NULL;
 
 	notes_printf(notes, "%s%s%s: %s", lookup->dso_name, vm ? " of " : "", vm ?: "",
 		     lookup->warning);
@@ -125,6 +124,10 @@ void notes_add_doubts(struct notes *notes, const struct profile *profile, bool n
 	if (profile->sample_flags & PMC_SAMPLE_MODE_GUESSED)
 		notes_printf(notes,
 			     "the modes of some guest samples are guessed from their addresses");
+	hashmap_for_each(const struct inspection_note, note, &profile->inspections)
+		if (note->why && profile_vm_label(profile, note->key))
+			notes_printf(notes, "inspecting %s: %s",
+				     profile_vm_label(profile, note->key), note->why);
 	add_unused_files(notes, &profile->choice->paths.kernels, &profile->model->vms);
 	if (names)
 		add_names(notes, profile);
@@ -179,8 +182,11 @@ void notes_add_emptiness(struct notes *notes, const struct profile *profile)
 	for (size_t i = 0; i < choice->comms.n; i++)
 		notes_printf(
 			notes,
-			"no sample is of a task called '%s'; report --sort comm shows which there are",
-			choice->comms.of[i]);
+			"no sample is of a task called '%s'; report --sort comm shows which there are%s",
+			choice->comms.of[i],
+			model->vms.n && !profile->symbolizer.inspects ?
+				", and a guest's need record --inspect" :
+				"");
 	if (choice->kind == PROFILE_MEMORY)
 		notes_printf(
 			notes,

@@ -17,19 +17,14 @@ static uint32_t descend(struct hashmap *tree, uint32_t parent, const char *name,
 
 static enum call_node_kind kind_of(const struct profile *profile, const struct addr_location *al)
 {
-	switch (dso_at(&profile->maps.dsos, al->key.dso)->key.kind) {
-	case DSO_KERNEL:
-	case DSO_MODULE:
-		return NODE_KERNEL;
-	case DSO_GUEST_KERNEL:
-	case DSO_GUEST_OTHER:
+	const struct dso *dso = dso_at(&profile->maps.dsos, al->key.dso);
+
+	if (dso_is_guests(dso))
 		return NODE_GUEST;
-	default:
-		return NODE_USER;
-	}
+	return dso->key.kind == DSO_KERNEL || dso->key.kind == DSO_MODULE ? NODE_KERNEL : NODE_USER;
 }
 
-/* A guest's sample has no task and no callers, so it stands right on its VM. */
+/* A guest's sample that has neither a task nor an address space stands right on its VM. */
 static uint32_t add_owners(struct hashmap *tree, const struct profile *profile,
 			   const struct weight *weight)
 {
@@ -38,8 +33,8 @@ static uint32_t add_owners(struct hashmap *tree, const struct profile *profile,
 
 	if (profile->has_vms)
 		at = descend(tree, at, setting->labels[KEY_VM] ?: HOST_LABEL, NODE_OWNER, weight);
-	if (setting->key.mode < PMC_SAMPLE_GUEST_USER)
-		at = descend(tree, at, setting->labels[KEY_COMM] ?: "(unknown)", NODE_OWNER,
+	if (setting->key.mode < PMC_SAMPLE_GUEST_USER || setting->labels[KEY_COMM])
+		at = descend(tree, at, setting->labels[KEY_COMM] ?: UNKNOWN_LABEL, NODE_OWNER,
 			     weight);
 	return at;
 }

@@ -29,7 +29,7 @@ struct own {
 struct stack_visit {
 	struct hist *hist;
 	const struct profile *profile;
-	const char *modes[2]; /* of callers: in a task, and in the kernel */
+	const char *modes[PMC_SAMPLE_GUEST_UNKNOWN]; /* of callers */
 	const char *itself; /* among the callees */
 
 	bool complete; /* it has all the rows that are wanted */
@@ -68,7 +68,7 @@ struct query query_without(struct query query, enum key key)
 static const char *label_at(const struct stack_visit *walk, enum key key,
 			    const struct addr_location *al, bool innermost)
 {
-	enum dso_kind kind;
+	const struct dso *dso;
 
 	if (key < KEY_MODE || (key == KEY_MODE && innermost))
 		return setting_of(walk->profile, walk->weight)->labels[key];
@@ -76,8 +76,13 @@ static const char *label_at(const struct stack_visit *walk, enum key key,
 		return NULL;
 	if (key != KEY_MODE)
 		return key == KEY_DSO ? al->dso_name : key == KEY_SYMBOL ? al->symbol : al->line;
-	kind = dso_at(&walk->profile->maps.dsos, al->key.dso)->key.kind;
-	return walk->modes[kind == DSO_KERNEL || kind == DSO_MODULE];
+	dso = dso_at(&walk->profile->maps.dsos, al->key.dso);
+	if (dso_is_guests(dso))
+		return walk->modes[dso->key.kind == DSO_GUEST_KERNEL ? PMC_SAMPLE_GUEST_KERNEL :
+								       PMC_SAMPLE_GUEST_USER];
+	return walk->modes[dso->key.kind == DSO_KERNEL || dso->key.kind == DSO_MODULE ?
+				   PMC_SAMPLE_KERNEL :
+				   PMC_SAMPLE_USER];
 }
 
 static union sums *sums_of(const struct hashmap *rows, const void *row)
@@ -286,7 +291,9 @@ void hist_build(struct hist *hist, const struct profile *profile, const struct q
 		.hist = hist,
 		.profile = profile,
 		.modes = { strpool_add(profile->pool, mode_name(PMC_SAMPLE_USER)),
-			   strpool_add(profile->pool, mode_name(PMC_SAMPLE_KERNEL)) },
+			   strpool_add(profile->pool, mode_name(PMC_SAMPLE_KERNEL)),
+			   strpool_add(profile->pool, mode_name(PMC_SAMPLE_GUEST_USER)),
+			   strpool_add(profile->pool, mode_name(PMC_SAMPLE_GUEST_KERNEL)) },
 		.itself = strpool_add(profile->pool, "(itself)"),
 	};
 

@@ -12,7 +12,7 @@
 struct namesake {
 	struct {
 		const char *name;
-		uint64_t key, id;
+		uint64_t key, vm_id, id;
 	} key;
 	const char *label;
 };
@@ -20,7 +20,7 @@ struct namesake {
 struct label_use {
 	struct {
 		const char *label;
-		uint64_t key;
+		uint64_t key, vm_id;
 	} key;
 	unsigned int uses;
 };
@@ -32,24 +32,26 @@ struct labelling {
 };
 
 /* Returns how many have asked for it, with this one. */
-static unsigned int use_label(struct labelling *labelling, enum key key, const char *label)
+static unsigned int use_label(struct labelling *labelling, enum key key, uint64_t vm_id,
+			      const char *label)
 {
 	struct label_use *found =
-		hashmap_get(&labelling->uses, &(struct label_use){ .key = { label, key } });
+		hashmap_get(&labelling->uses, &(struct label_use){ .key = { label, key, vm_id } });
 
 	return ++found->uses;
 }
 
-/* A second VM of one name, or use of one pid, is "LABEL#2". Takes @text over. */
-static const char *distinct(struct labelling *labelling, enum key key, char *text, uint64_t id)
+/* A second VM of one name, or use of one pid under @vm_id, is "LABEL#2". Takes @text over. */
+static const char *distinct(struct labelling *labelling, enum key key, uint64_t vm_id, char *text,
+			    uint64_t id)
 {
 	struct strpool *pool = labelling->profile->pool;
 	const char *label = strpool_take(pool, text);
-	struct namesake *one =
-		hashmap_get(&labelling->namesakes, &(struct namesake){ .key = { label, key, id } });
+	struct namesake *one = hashmap_get(&labelling->namesakes,
+					   &(struct namesake){ .key = { label, key, vm_id, id } });
 
 	while (!one->label) {
-		unsigned int number = use_label(labelling, key, label);
+		unsigned int number = use_label(labelling, key, vm_id, label);
 
 		if (number == 1)
 			one->label = label;
@@ -61,7 +63,7 @@ static const char *distinct(struct labelling *labelling, enum key key, char *tex
 
 static const char *vm_label(struct labelling *labelling, const struct vm *vm)
 {
-	return distinct(labelling, KEY_VM, xstrdup(vm->label.name), vm->id);
+	return distinct(labelling, KEY_VM, 0, xstrdup(vm->label.name), vm->id);
 }
 
 /* For IBS, perf gives no level's number in Linux 6.1. */
@@ -123,11 +125,13 @@ static char *label_of(const struct labelling *labelling, const struct context *c
 	case KEY_VCPU:
 		return context->vcpu == PMC_NO_VCPU ? NULL : xasprintf("%u", context->vcpu);
 	case KEY_COMM:
+		if (context->space)
+			return xasprintf("(space 0x%" PRIx64 ")", context->space);
 		return *context->comm ? xstrdup(context->comm) : NULL;
 	case KEY_PID:
-		return xasprintf("%u", context->pid);
+		return context->pid == UNKNOWN_TASK ? NULL : xasprintf("%u", context->pid);
 	case KEY_TID:
-		return xasprintf("%u", context->tid);
+		return context->tid == UNKNOWN_TASK ? NULL : xasprintf("%u", context->tid);
 	case KEY_CPU:
 		return xasprintf("%u", context->cpu);
 	case KEY_SOURCE:
@@ -160,12 +164,14 @@ static void label(struct labelling *labelling, struct setting *setting)
 		setting->labels[KEY_VM] =
 			vm_label(labelling, vms_get(&profile->model->vms, context->vm_id, 0));
 	else if (context->mode >= PMC_SAMPLE_GUEST_USER)
-		setting->labels[KEY_VM] = strpool_add(profile->pool, UNKNOWN_VM_LABEL);
+		setting->labels[KEY_VM] = strpool_add(profile->pool, UNKNOWN_LABEL);
 	for (enum key key = KEY_VCPU; key <= KEY_MODE; key++) {
 		char *text = profile->keys & KEY(key) ? label_of(labelling, context, key) : NULL;
 
 		if (text && (key == KEY_PID || key == KEY_TID))
-			setting->labels[key] = distinct(labelling, key, text, context->serial);
+			setting->labels[key] = distinct(
+				labelling, key, profile->keys & KEY(KEY_VM) ? context->vm_id : 0,
+				text, context->serial);
 		else if (text)
 			setting->labels[key] = strpool_take(profile->pool, text);
 	}
@@ -180,7 +186,7 @@ void profile_label(struct profile *profile)
 	const struct vms *vms = &profile->model->vms;
 
 	cpu_from_caps(&labelling.cpu, profile->caps);
-	use_label(&labelling, KEY_VM, strpool_add(profile->pool, HOST_LABEL));
+	use_label(&labelling, KEY_VM, 0, strpool_add(profile->pool, HOST_LABEL));
 	for (size_t i = 0; i < vms->n; i++)
 		vm_label(&labelling, vms->all[i]);
 	hashmap_for_each(struct setting, setting, &profile->settings)

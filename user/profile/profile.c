@@ -63,6 +63,7 @@ void profile_init(struct profile *profile)
 	profile->chains = HASHMAP_OF(struct chain);
 	profile->weights = HASHMAP_OF(struct weight);
 	profile->costs = HASHMAP_OF(struct cost);
+	profile->inspections = HASHMAP_OF(struct inspection_note);
 	vm_exits_init(&profile->exits, end_exit, profile);
 }
 
@@ -74,6 +75,9 @@ void profile_clear(struct profile *profile)
 	hashmap_free(&profile->chains);
 	hashmap_free(&profile->weights);
 	hashmap_free(&profile->costs);
+	hashmap_for_each(struct inspection_note, note, &profile->inspections)
+		free(note->why);
+	hashmap_free(&profile->inspections);
 	vm_exits_end_all(&profile->exits);
 	symbolizer_clear(&profile->symbolizer);
 	memset(profile->periods, 0, sizeof(profile->periods));
@@ -94,10 +98,17 @@ static uint64_t time_of(const struct profile *profile, struct time_limit limit)
 	return limit.ns + (limit.relative ? profile->model->start_time : 0);
 }
 
-/* The kernel keeps only the start of a long name. */
-static bool has_comm(const struct profile *profile, uint32_t tid)
+static const struct pmc_guest_task *guest_task_of(const struct pmc_record *record)
 {
-	const char *comm = maps_comm(&profile->maps, tid);
+	return record->type == PMC_RECORD_SAMPLE ? pmc_sample_guest_task((const void *)record) :
+						   NULL;
+}
+
+/* The kernel keeps only the start of a long name. */
+static bool has_comm(const struct profile *profile, const struct pmc_record *record, uint32_t tid)
+{
+	const struct pmc_guest_task *task = guest_task_of(record);
+	const char *comm = task ? task->comm : maps_comm(&profile->maps, tid);
 
 	for (size_t i = 0; comm && i < profile->choice->comms.n; i++)
 		if (!strncasecmp(comm, profile->choice->comms.of[i], COMM_SIZE - 1))
@@ -110,37 +121,79 @@ static bool passes(struct profile *profile, const struct pmc_record *record, int
 	return !profile->selection || is_selected(profile->selection, profile->model, record, cpu);
 }
 
-bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid)
+/* A sleep's @time is not its record's. */
+static bool wants_at(struct profile *profile, const struct pmc_record *record, uint64_t time,
+		     int cpu, uint32_t tid)
 {
 	const struct profile_filter *choice = profile->choice;
-	uint64_t time = pmc_time(record);
 
 	if ((choice->from.given && time < time_of(profile, choice->from)) ||
 	    (choice->to.given && time >= time_of(profile, choice->to)))
 		return false;
-	return (!choice->comms.n || has_comm(profile, tid)) && passes(profile, record, cpu);
+	return (!choice->comms.n || has_comm(profile, record, tid)) && passes(profile, record, cpu);
 }
 
-/* A guest runs in a thread of the host, whose name says nothing of it. */
-static void add_task(struct profile *profile, struct context *context)
+bool profile_wants(struct profile *profile, const struct pmc_record *record, int cpu, uint32_t tid)
+{
+	return wants_at(profile, record, pmc_time(record), cpu, tid);
+}
+
+static void add_host_task(struct profile *profile, struct context *context)
 {
 	const char *comm = maps_comm(&profile->maps, context->tid);
 	uint32_t keys = profile->keys;
 
 	if (!context->tid)
-		comm = "(idle)";
+		comm = IDLE_LABEL;
 	if (comm && keys & KEY(KEY_COMM) && context->mode < PMC_SAMPLE_GUEST_USER)
 		memcpy(context->comm, comm, strlen(comm));
 	if (keys & (KEY(KEY_PID) | KEY(KEY_TID)))
 		context->serial = maps_process(&profile->maps, context->pid)->serial;
 }
 
-static uint32_t add_setting(struct profile *profile, struct context context)
+/* A guest's serial is a hash, and has a bit that none of the host's has. */
+static void add_guest_task(struct profile *profile, struct context *context,
+			   const struct pmc_guest_task *task)
+{
+	const struct pmc_guest_process *process = &task->process;
+	const char *comm = !task->leader ? UNKNOWN_LABEL : task->tid ? task->comm : IDLE_LABEL;
+	uint64_t hash = (process->start_time + process->kernel) * GOLDEN_RATIO + context->vm_id;
+
+	context->pid = task->leader ? process->pid : UNKNOWN_TASK;
+	context->tid = task->leader ? task->tid : UNKNOWN_TASK;
+	if (task->leader)
+		context->space = 0;
+	if (profile->keys & KEY(KEY_COMM) && !context->space)
+		memcpy(context->comm, comm, strnlen(comm, COMM_SIZE - 1));
+	if (profile->keys & (KEY(KEY_PID) | KEY(KEY_TID)))
+		context->serial = (uint32_t)(hash * GOLDEN_RATIO >> 32) | 1U << 31;
+}
+
+/*
+ * A guest runs in a thread of the host, whose name says nothing of it. Its address space does,
+ * but only in user mode: a kernel thread borrows any. @sample is NULL for an exit.
+ */
+static void add_task(struct profile *profile, struct context *context,
+		     const struct pmc_record_sample *sample)
+{
+	const struct pmc_guest_sample *guest = sample ? pmc_sample_guest(sample) : NULL;
+	const struct pmc_guest_task *task = guest ? pmc_sample_guest_task(sample) : NULL;
+
+	if (guest && sample->mode == PMC_SAMPLE_GUEST_USER && profile->keys & KEY(KEY_COMM))
+		context->space = guest->address_space;
+	if (task)
+		add_guest_task(profile, context, task);
+	else
+		add_host_task(profile, context);
+}
+
+static uint32_t add_setting(struct profile *profile, struct context context,
+			    const struct pmc_record_sample *sample)
 {
 	uint32_t *last = &profile->last_settings[context.cpu % ARRAY_SIZE(profile->last_settings)];
 	uint32_t keys = profile->keys;
 
-	add_task(profile, &context);
+	add_task(profile, &context, sample);
 	context.pid = keys & KEY(KEY_PID) ? context.pid : 0;
 	context.tid = keys & KEY(KEY_TID) ? context.tid : 0;
 	context.vcpu = keys & KEY(KEY_VCPU) ? context.vcpu : 0;
@@ -276,7 +329,7 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 		pmc_sample_values(sample, &values);
 	if (!event || profile->choice->hidden_modes >> (sample->mode % 32) & 1 ||
 	    (profile->choice->kind == PROFILE_MEMORY && !values.address) ||
-	    !profile_wants(profile, &head.header, cpu, sample->tid))
+	    !wants_at(profile, &sample->header, head.time, cpu, sample->tid))
 		return;
 	if (profile->stacks)
 		loss_stats_stack(&profile->stats, sample);
@@ -284,7 +337,7 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 	setting = add_setting(profile,
 			      (struct context){
 				      .vm_id = sample->vm_id,
-				      .address = values.address ? *values.address : 0,
+				      .address = values.address ? *values.address : sample->ip,
 				      .source = values.source ? *values.source : 0,
 				      .has_source = values.source,
 				      .source_is_perfs = sample->flags & PMC_SAMPLE_PERF_SOURCE,
@@ -294,7 +347,8 @@ static void feed_sample(struct profile *profile, const struct pmc_record_sample 
 				      .cpu = (uint32_t)cpu,
 				      .event = number_of(events, event),
 				      .mode = sample->mode,
-			      });
+			      },
+			      sample);
 	key = add_entry(profile, setting, places,
 			maps_resolve_stack(&profile->maps, sample, profile->stacks, places),
 			head.period);
@@ -327,7 +381,16 @@ static void feed_entry_or_exit(struct profile *profile, const struct pmc_record_
 		context.address = exit->value;
 	}
 	context.pid = vms_get(&profile->model->vms, crossing->vm_id, crossing->time)->pid;
-	exit->cookie = add_entry(profile, add_setting(profile, context), NULL, 0, 1).setting;
+	exit->cookie = add_entry(profile, add_setting(profile, context, NULL), NULL, 0, 1).setting;
+}
+
+static void feed_inspection(struct profile *profile, const struct pmc_record *info)
+{
+	uint64_t vm_id = info_number(info, "vm_id", 0);
+	struct inspection_note *note = hashmap_get(&profile->inspections, &vm_id);
+
+	free(note->why);
+	note->why = info_text(info, "why") ? xstrdup(info_text(info, "why")) : NULL;
 }
 
 void profile_feed(const struct pmc_record *record, int cpu, void *data)
@@ -350,6 +413,8 @@ void profile_feed(const struct pmc_record *record, int cpu, void *data)
 			loss_stats_record(&profile->stats, record, cpu);
 		break;
 	default:
+		if (info_is(record, "inspection"))
+			feed_inspection(profile, record);
 		maps_feed(&profile->maps, record);
 		symbolizer_feed(&profile->symbolizer, record);
 	}

@@ -35,7 +35,8 @@ enum key {
 
 /* In place of a VM's label. No VM gets the first. */
 #define HOST_LABEL "(host)"
-#define UNKNOWN_VM_LABEL "(unknown)"
+#define UNKNOWN_LABEL "(unknown)" /* or of a task's name */
+#define IDLE_LABEL "(idle)"
 
 extern const char *const key_names[NR_KEYS];
 
@@ -82,9 +83,13 @@ enum frame_mark {
 	MARK_FUNCTION = 4,
 };
 
+/* In place of a pid and a tid: it is one of an inspected guest's, but which is not known. */
+#define UNKNOWN_TASK UINT32_MAX
+
 /* What does not matter to the profile's keys is 0. */
 struct context {
 	uint64_t vm_id, address, source;
+	uint64_t space; /* of a guest's process that has no name */
 	uint32_t serial, pid, tid, vcpu, cpu, reason;
 	uint8_t event; /* its place in the list; of several with one name, the first's */
 	uint8_t mode;
@@ -123,6 +128,12 @@ struct cost {
 	double sum;
 };
 
+/* What an inspected guest's samples lack. */
+struct inspection_note {
+	uint64_t key; /* its VM's id */
+	char *why;
+};
+
 struct periods {
 	uint64_t all, largest;
 	uint64_t unplaced; /* of samples that have no address */
@@ -143,7 +154,7 @@ struct profile {
 	struct maps maps;
 	struct symbolizer symbolizer;
 	struct loss_stats stats; /* its samples are those that were selected */
-	struct hashmap settings, locations, frames, chains, weights, costs;
+	struct hashmap settings, locations, frames, chains, weights, costs, inspections;
 	uint32_t last_settings[64]; /* by CPU; mostly the next is the same */
 	struct vm_exits exits; /* their cookies are settings, or HASHMAP_NONE if not wanted */
 	bool has_vms, has_stacks;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "backlog.h"
+#include "util/text.h"
 
 /* Four million samples. Beyond that the rings fill, and count what they lose. */
 #define LARGEST_BACKLOG (256 << 20)
@@ -17,10 +18,17 @@ void backlog_init(struct backlog *backlog, struct run *run, pmc_record_fn *fn)
 	unwinder_init(&backlog->unwinder, &backlog->capture, backlog->next);
 	if (unwinds(backlog))
 		backlog->next = (struct sink){ unwinder_take, &backlog->unwinder };
+	inspector_init(&backlog->inspector, backlog->next);
+	if (run->options->inspect)
+		backlog->next = (struct sink){ inspector_take, &backlog->inspector };
 }
 
 void backlog_free(struct backlog *backlog)
 {
+	if (backlog->inspector.targeted && !backlog->inspector.has_chosen && backlog->run->began &&
+	    backlog->run->options->inspect)
+		notice("no guest was among those tasks; add --vm to inspect the host's VMs while they run");
+	inspector_free(&backlog->inspector);
 	unwinder_free(&backlog->unwinder);
 	dso_capture_free(&backlog->capture);
 }
@@ -73,17 +81,45 @@ void backlog_end(struct backlog *backlog)
 	record_buffer_free(&backlog->records);
 }
 
+static void flush(struct backlog *backlog, uint64_t time, bool ends_interval)
+{
+	dso_capture_flush(&backlog->capture, backlog->next);
+	if (backlog->run->options->inspect)
+		inspector_flush(&backlog->inspector, time, ends_interval);
+	unwinder_flush(&backlog->unwinder, time);
+}
+
 void backlog_flush(struct backlog *backlog)
 {
-	const struct live *live = &backlog->run->live;
-	uint64_t complete_to = live->drained_at;
+	uint64_t complete_to = backlog->run->live.drained_at;
 
-	if (!backlog->capture.maps.size && !backlog->unwinder.waiting)
+	if (!backlog->capture.maps.size && !backlog->unwinder.waiting &&
+	    !backlog->run->options->inspect)
 		return;
 	backlog_begin(backlog);
-	dso_capture_flush(&backlog->capture, backlog->next);
-	unwinder_flush(&backlog->unwinder, complete_to);
+	flush(backlog, complete_to, false);
 	backlog_end(backlog);
+}
+
+/* Kernels are found before a COMMAND runs, and a right that is lacking ends the run there. */
+bool backlog_start(struct backlog *backlog)
+{
+	struct inspector *inspector = &backlog->inspector;
+	struct run *run = backlog->run;
+
+	inspector->session = run->live.session;
+	inspector->vms = &run->dispatch.model.vms;
+	inspector->filter = &run->options->filter;
+	inspector->targeted = has_targets(run->options);
+	inspector->pids = ids_of(&run->options->pids);
+	inspector->stacks = run->options->events.sampling.stacks;
+	if (run->options->inspect && !run_check(run, inspector_start(inspector)))
+		return false;
+	backlog_flush(backlog);
+	if (!inspector->refusal)
+		return true;
+	inspector->complain = NULL;
+	return run_fail(run, "%s", inspector->refusal);
 }
 
 void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int cpu)
@@ -95,8 +131,7 @@ void backlog_pass(struct backlog *backlog, const struct pmc_record *record, int 
 		return;
 	}
 	backlog_begin(backlog);
-	dso_capture_flush(&backlog->capture, backlog->next);
-	unwinder_flush(&backlog->unwinder, pmc_time(record));
+	flush(backlog, pmc_time(record), true);
 	backlog->next.fn(record, cpu, backlog->next.data);
 	backlog_end(backlog);
 }

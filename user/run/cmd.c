@@ -72,6 +72,9 @@ static char *take_unknown(const struct cmd *cmd, const char *typed)
 	const char *advice = advice_for_option(cmd->name, option);
 	char *nearest autofree = advice ? NULL : nearest_options(cmd, option);
 
+	if (!strcmp(option, "--inspect"))
+		return xstrdup(
+			"only record and top take --inspect; a recording then has the names");
 	if (!advice)
 		return xasprintf("unknown option '%s'; %ssee pmcread %s --help", typed, nearest,
 				 cmd->name);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks and defaults that concern the options as a whole. */
+#include "inspect/inspector.h"
 #include "options.h"
 #include "symbol/elf-file.h"
 #include "util/text.h"
@@ -57,6 +58,8 @@ char *options_complete_sampling(struct options *options)
 {
 	struct sampling *sampling = &options->events.sampling;
 
+	if (options->inspect && inspector_unsupported)
+		return xstrdup(inspector_unsupported);
 	if (sampling->period && sampling->frequency)
 		return xstrdup("-c and -F each set how often to sample; drop one");
 	if ((options->all_cpus || options->grouping == BY_VM) &&

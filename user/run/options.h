@@ -68,6 +68,7 @@ struct options {
 	struct vm_filter filter;
 	const char *labels;
 	bool resctrl;
+	bool inspect;
 	struct id_list pids, tids;
 	struct pmc_cpus cpus;
 	bool cpus_given, all_cpus;

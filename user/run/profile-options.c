@@ -12,7 +12,6 @@
 #define EXIT_KEYS                                                                    \
 	(KEY(KEY_VM) | KEY(KEY_VCPU) | KEY(KEY_COMM) | KEY(KEY_PID) | KEY(KEY_TID) | \
 	 KEY(KEY_CPU) | KEY(KEY_REASON) | KEY(KEY_DETAIL) | KEY(KEY_ADDRESS))
-#define MEMORY_KEYS (KEY(KEY_SOURCE) | KEY(KEY_ADDRESS))
 
 /* perf's names are taken too. */
 static enum key key_named(const char *word)
@@ -293,8 +292,8 @@ static const char *conflict_of(const struct profile_options *profile)
 		return "exits have no code; drop --dsos and --symbols";
 	if (kind != PROFILE_EXITS && keys & (KEY(KEY_REASON) | KEY(KEY_DETAIL)))
 		return "only VM exits have a reason and a detail; add --exits";
-	if (kind == PROFILE_CODE && keys & MEMORY_KEYS)
-		return "only precise loads have a source and an address; add --memory";
+	if (kind == PROFILE_CODE && keys & KEY(KEY_SOURCE))
+		return "only precise loads have a source; add --memory";
 	if (kind != PROFILE_CODE && (query->relation || query->inclusive))
 		return "--memory and --exits show no stacks; drop --callers, --callees and --inclusive";
 	if (profile->choice.function && keys < KEY(KEY_DSO))

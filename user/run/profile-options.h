@@ -51,8 +51,8 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, pars
 #define OPTIONS_TABLE \
 	OPT_CALLBACK('s', "sort", "KEYS", parse_sort, \
 	  "a row for each value of these: vm, vcpu, comm, pid, tid,\n" \
-	  "cpu, mode, dso, symbol, line; with --exits, reason, detail;\n" \
-	  "with --memory in report and top, source and address"), \
+	  "cpu, mode, dso, symbol, line, address; with --exits,\n" \
+	  "reason, detail; with --memory in report and top, source"), \
 	OPT_BOOLEAN(0, "inclusive", struct profile_options, query.inclusive, "sort by a function's share with all that it calls"), \
 	OPT_BOOLEAN(0, "children", struct profile_options, query.inclusive, "the same, by perf's name"), \
 	OPT_BOOLEAN(0, "no-children", struct profile_options, self_only, "only functions' own shares, which is faster"), \
@@ -83,6 +83,10 @@ option_fn parse_symfs, parse_kallsyms, parse_vmlinux, parse_guest_kallsyms, pars
 	  "in the guest, or else found from the samples"), \
 	OPT_CALLBACK(0, "guestkallsyms", "FILE", parse_guest_kallsyms, NULL), \
 	OPT_CALLBACK(0, "guestvmlinux", "FILE", parse_guest_vmlinux, NULL)
+
+#define OPTION_INSPECT OPT_BOOLEAN(0, "inspect", struct options, inspect, \
+	"read Linux guests' memory, for their processes, functions\n" \
+	"and stacks; it takes the right to ptrace their VMMs")
 
 #define OPTIONS_SYMBOLS \
 	OPT_CALLBACK(0, "symfs", "DIR", parse_symfs, "look there too for programs and their debuginfo files"), \

@@ -178,13 +178,13 @@ static bool end_interval(struct run *run, bool *closed)
 	return !*closed || !run->options->interval_ms || run_end_interval(run);
 }
 
-/* A command's time starts at its release, not with the session. */
+/* A command's time starts at its release, not with the session; and so does an inspection's. */
 static bool release_command(struct run *run)
 {
 	struct model *model = &run->dispatch.model;
 	bool closed;
 
-	if (counts_command(run->options)) {
+	if (counts_command(run->options) || run->options->inspect) {
 		run->live.held_back = true;
 		if (!succeeded(run, live_close_interval(&run->live, &closed)))
 			return false;
@@ -249,15 +249,20 @@ static bool count_until_end(struct run *run)
 		/* run_stop_if_due() may have taken a signal. */
 		bool owed = (run->workload.sigusr2 && run->on_sigusr2) || run->workload.resized;
 		int ready = poll(fds, ARRAY_SIZE(fds),
-				 owed		      ? 0 :
-				 run->targets.watched ? TARGETS_MS :
-							-1);
+				 owed		       ? 0 :
+				 run->targets.watched  ? TARGETS_MS :
+				 run->options->inspect ? INSPECT_MS :
+							 -1);
+		bool drains = fds[RINGS].revents ||
+			      (run->options->inspect &&
+			       clock_ns(CLOCK_MONOTONIC) - run->live.drained_at >=
+				       INSPECT_MS * NSEC_PER_MSEC);
 
 		if (ready < 0 && errno != EINTR)
 			return run_cannot(run, "wait for", "the module");
-		if (fds[RINGS].revents && !succeeded(run, live_drain(&run->live)))
+		if (drains && !succeeded(run, live_drain(&run->live)))
 			return false;
-		if (fds[RINGS].revents && run->backlog)
+		if (drains && run->backlog)
 			backlog_flush(run->backlog);
 		if (run->live.stopped || (fds[SIGNALS].revents && workload_check(&run->workload)))
 			break;

@@ -18,9 +18,9 @@
 /* Enough for the headers at one end, and for the symbols at the other. */
 #define CHECKED_SIZE ((size_t)256 * 1024)
 
-static bool read_at(int fd, void *data, size_t size, uint64_t offset)
+static bool read_at(const struct elf_source *source, void *to, size_t size, uint64_t offset)
 {
-	return pread(fd, data, size, (off_t)offset) == (ssize_t)size;
+	return source->read(source->data, to, size, offset);
 }
 
 static void find_build_id(struct pmc_file_id *id, const char *notes, size_t size, size_t alignment)
@@ -44,14 +44,15 @@ static void find_build_id(struct pmc_file_id *id, const char *notes, size_t size
 	}
 }
 
-static void take_segment(struct elf_id *identity, int fd, const Elf64_Phdr *segment)
+static void take_segment(struct elf_id *identity, const struct elf_source *source,
+			 const Elf64_Phdr *segment)
 {
 	size_t size = MIN(segment->p_filesz, MAX_NOTES_SIZE);
 	unsigned int n = identity->nr_segments;
 	char notes[MAX_NOTES_SIZE];
 
 	if (segment->p_type == PT_NOTE && !identity->id.size &&
-	    read_at(fd, notes, size, segment->p_offset))
+	    read_at(source, notes, size, segment->p_offset))
 		find_build_id(&identity->id, notes, size, segment->p_align == 8 ? 8 : 4);
 	if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) || n == MAX_SEGMENTS)
 		return;
@@ -61,13 +62,14 @@ static void take_segment(struct elf_id *identity, int fd, const Elf64_Phdr *segm
 	identity->nr_segments++;
 }
 
-static bool read_segment(int fd, bool narrow, uint64_t table, unsigned int i, Elf64_Phdr *segment)
+static bool read_segment(const struct elf_source *source, bool narrow, uint64_t table,
+			 unsigned int i, Elf64_Phdr *segment)
 {
 	Elf32_Phdr small;
 
 	if (!narrow)
-		return read_at(fd, segment, sizeof(*segment), table + i * sizeof(*segment));
-	if (!read_at(fd, &small, sizeof(small), table + i * sizeof(small)))
+		return read_at(source, segment, sizeof(*segment), table + i * sizeof(*segment));
+	if (!read_at(source, &small, sizeof(small), table + i * sizeof(small)))
 		return false;
 	*segment = (Elf64_Phdr){ .p_type = small.p_type,
 				 .p_flags = small.p_flags,
@@ -78,17 +80,16 @@ static bool read_segment(int fd, bool narrow, uint64_t table, unsigned int i, El
 }
 
 /* By its contents, so that a copy on another machine is known too. */
-static void take_checksum(struct pmc_file_id *id, int fd)
+static void take_checksum(struct pmc_file_id *id, const struct elf_source *source)
 {
-	uint64_t size = (uint64_t)lseek(fd, 0, SEEK_END);
+	uint64_t size = source->size;
 	size_t part = MIN(size, CHECKED_SIZE);
-	char *bytes = xcalloc(2, part);
+	char *bytes autofree = xcalloc(2, part);
 	uint32_t crc;
 
-	read_at(fd, bytes, part, 0);
-	read_at(fd, bytes + part, part, size - part);
+	if (!read_at(source, bytes, part, 0) || !read_at(source, bytes + part, part, size - part))
+		return;
 	crc = pmc_crc(0, bytes, 2 * part);
-	free(bytes);
 	memcpy(id->bytes, &size, sizeof(size));
 	memcpy(id->bytes + sizeof(size), &crc, sizeof(crc));
 	id->size = sizeof(size) + sizeof(crc);
@@ -107,7 +108,7 @@ static void take_skew(struct elf_id *identity)
 	identity->id.flags |= PMC_FILE_HAS_SKEW;
 }
 
-bool elf_id_read(struct elf_id *identity, int fd)
+bool elf_id_read_from(struct elf_id *identity, const struct elf_source *source)
 {
 	union {
 		Elf64_Ehdr wide;
@@ -118,19 +119,33 @@ bool elf_id_read(struct elf_id *identity, int fd)
 	uint64_t table;
 
 	*identity = (struct elf_id){ 0 };
-	if (!read_at(fd, &header, sizeof(header), 0) ||
+	if (!read_at(source, &header, sizeof(header), 0) ||
 	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG) != 0)
 		return false;
 	identity->narrow = header.wide.e_ident[EI_CLASS] == ELFCLASS32;
 	table = identity->narrow ? header.narrow.e_phoff : header.wide.e_phoff;
 	n = identity->narrow ? header.narrow.e_phnum : header.wide.e_phnum;
 	for (unsigned int i = 0; i < MIN(n, MAX_HEADERS); i++)
-		if (read_segment(fd, identity->narrow, table, i, &segment))
-			take_segment(identity, fd, &segment);
+		if (read_segment(source, identity->narrow, table, i, &segment))
+			take_segment(identity, source, &segment);
 	if (!identity->id.size)
-		take_checksum(&identity->id, fd);
+		take_checksum(&identity->id, source);
 	take_skew(identity);
 	return true;
+}
+
+static bool read_descriptor(const void *fd, void *to, size_t size, uint64_t offset)
+{
+	return pread(*(const int *)fd, to, size, (off_t)offset) == (ssize_t)size;
+}
+
+bool elf_id_read(struct elf_id *identity, int fd)
+{
+	struct stat file = { 0 };
+
+	fstat(fd, &file);
+	return elf_id_read_from(identity, &(struct elf_source){ read_descriptor, &fd,
+								(uint64_t)file.st_size });
 }
 
 bool elf_id_address(const struct elf_id *identity, uint64_t offset, uint64_t *address)

@@ -29,8 +29,17 @@ struct mapped_inode {
 	uint64_t when; /* it was mapped, by CLOCK_REALTIME */
 };
 
+/* A file that has no descriptor. */
+struct elf_source {
+	bool (*read)(const void *data, void *to, size_t size, uint64_t offset); /* all of that */
+	const void *data;
+	uint64_t size;
+};
+
 /* False unless it is ELF. */
 bool elf_id_read(struct elf_id *identity, int fd);
+/* The id's size is 0 if the parts that it comes from cannot be read. */
+bool elf_id_read_from(struct elf_id *identity, const struct elf_source *source);
 /* The address at which the code at @offset was linked. */
 bool elf_id_address(const struct elf_id *identity, uint64_t offset, uint64_t *address);
 /* The running kernel's. */

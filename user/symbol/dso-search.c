@@ -95,6 +95,12 @@ static void try(struct dso_search *search, char *path)
 	free(path);
 }
 
+/* A guest's path means nothing here, and could lead to any file system that hangs. */
+static bool is_hosts(const struct dso *dso)
+{
+	return *dso->key.path == '/' && !dso_is_guests(dso);
+}
+
 static void find_by_id(struct dso_search *search)
 {
 	const char *path = search->dso->key.path;
@@ -103,7 +109,7 @@ static void find_by_id(struct dso_search *search)
 		try(search, xasprintf("%s/%s", search->symfs, path));
 		try(search, xasprintf("%s/%s", search->symfs, basename(path)));
 	}
-	if (*path == '/' && !search->file->with_code && !search->failure)
+	if (is_hosts(search->dso) && !search->file->with_code && !search->failure)
 		try_route(search, route_to(path), path);
 }
 
@@ -129,7 +135,8 @@ static void find_by_place(struct dso_search *search)
 	route.find = find_as_mapped;
 	route.where = &place;
 	route.size = sizeof(place);
-	try_route(search, route, dso->key.path);
+	if (is_hosts(dso))
+		try_route(search, route, dso->key.path);
 	if (!search->file->found && search->symfs) {
 		try(search, xasprintf("%s/%s", search->symfs, dso->key.path));
 		search->file->unchecked = search->file->found;
@@ -166,7 +173,8 @@ static void find_debug_file(struct dso_search *search, const char *root)
 {
 	const char *path = search->dso->key.path, *link = search->link;
 	char *paths[MAX_DEBUG_PATHS];
-	size_t n = debug_paths(paths, path, &search->id, link);
+	size_t n = debug_paths(paths, path, &search->id,
+			       *root || !dso_is_guests(search->dso) ? link : NULL);
 
 	for (size_t i = 0; i < n; i++) {
 		try(search, joined(root, paths[i], ""));
@@ -186,6 +194,9 @@ static char *why_not_found(const struct dso_search *search)
 
 	if (*key->path == '[')
 		return xstrdup("the recording has no symbols for it");
+	if (key->inspected && !search->impostor)
+		return xstrdup(
+			"the guest's memory names only some of its functions, or none; name a copy of its root directory with --symfs");
 	if (!key->id.size)
 		return xasprintf(
 			"%s has no build id in the recording, and has changed or gone since; name a copy of its root directory with --symfs",

@@ -21,9 +21,10 @@ enum dso_kind {
 
 struct dso_key {
 	uint32_t kind; /* enum dso_kind */
-	uint32_t pid; /* a JIT's */
-	uint64_t owner; /* as in a record of a symbol; for a module, its address */
+	uint32_t pid; /* as in a record of a symbol */
+	uint64_t owner; /* likewise; for a module its address, and in a guest its VM's id */
 	uint64_t loaded; /* the owner of a module's symbols */
+	uint64_t inspected; /* that of code in a guest, as the guest's memory names it; or 0 */
 	const char *path; /* or a name in brackets; from the pool */
 	const char *function; /* likewise, if it is all one that the kernel has made */
 	struct pmc_file_id id;
@@ -80,6 +81,11 @@ void dsos_sweep(struct dsos *dsos);
 static inline struct dso *dso_at(const struct dsos *dsos, uint32_t number)
 {
 	return &dsos->all[number];
+}
+
+static inline bool dso_is_guests(const struct dso *dso)
+{
+	return dso->key.kind >= DSO_GUEST_KERNEL || dso->key.inspected;
 }
 
 /* Whether kallsyms lists @symbol as the DSO's own: as that module's, or as no module's. */

@@ -88,7 +88,7 @@ static bool is_wanted(const struct embedder *embedder, uint32_t number)
 	const struct dso_key *key = &dso_at(&embedder->maps->dsos, number)->key;
 
 	if (key->kind == DSO_GUEST_KERNEL)
-		return embedder->kernels && embedder->kernels->n;
+		return embedder->kernels && embedder->kernels->n && !key->inspected;
 	if (key->kind == DSO_FILE)
 		return key->id.number;
 	return key->kind == DSO_JIT || is_listed(embedder, number);
@@ -173,6 +173,12 @@ static void read_kernel(struct embedder *embedder)
 		if (is_listed(embedder, dso))
 			listing_of(embedder, dso)->read = true;
 	embedder->kernel_due = false;
+}
+
+void embedder_read_kernel(struct embedder *embedder, uint64_t time)
+{
+	ordered_flush(&embedder->queue, time, follow, embedder);
+	read_kernel(embedder);
 }
 
 static bool listing_stays(void *item, void *dsos)

@@ -35,6 +35,8 @@ struct embedder {
 };
 
 void embedder_init(struct embedder *embedder, struct dso_capture *capture, struct maps *maps);
+/* Sooner than a sample would have it done: for the kernel, and its modules as of @time. */
+void embedder_read_kernel(struct embedder *embedder, uint64_t time);
 void embedder_free(struct embedder *embedder);
 
 /*

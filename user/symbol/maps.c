@@ -15,20 +15,13 @@ struct thread {
 	uint64_t ended; /* as for a process */
 };
 
-struct guest {
-	struct {
-		uint64_t vm_id, mode;
-	} key;
-	uint32_t dso;
-};
-
 void maps_init(struct maps *maps)
 {
 	*maps = (struct maps){
 		.processes = HASHMAP_OF(struct process),
 		.threads = HASHMAP_OF(struct thread),
-		.guests = HASHMAP_OF(struct guest),
 	};
+	guest_maps_init(&maps->guests);
 	dsos_init(&maps->dsos);
 }
 
@@ -39,7 +32,7 @@ void maps_free(struct maps *maps)
 	range_map_free(&maps->modules);
 	hashmap_free(&maps->processes);
 	hashmap_free(&maps->threads);
-	hashmap_free(&maps->guests);
+	guest_maps_free(&maps->guests);
 	dsos_free(&maps->dsos);
 }
 
@@ -145,6 +138,7 @@ static void bury(struct maps *maps, uint64_t now)
 	maps->pruned = now;
 	hashmap_filter(&maps->threads, thread_stays, &now);
 	hashmap_filter(&maps->processes, process_stays, &now);
+	guest_maps_prune(&maps->guests, now - MIN(now, AFTERLIFE_NS));
 }
 
 /* Their ends may have been lost. The snapshot that follows revives those that live. */
@@ -176,7 +170,7 @@ void maps_sweep(struct maps *maps)
 		if (!jit->needed)
 			process->jit = 0;
 	}
-	hashmap_free(&maps->guests);
+	guest_maps_sweep(&maps->guests, dsos);
 	dsos_sweep(dsos);
 }
 
@@ -342,6 +336,9 @@ void maps_feed(struct maps *maps, const struct pmc_record *record)
 	case PMC_RECORD_MODULE:
 		feed_module(maps, (const void *)record);
 		break;
+	case PMC_RECORD_GUEST_MAP:
+		guest_maps_feed(&maps->guests, &maps->dsos, (const void *)record);
+		break;
 	case PMC_RECORD_INFO:
 		feed_info(maps, record);
 		break;
@@ -376,22 +373,25 @@ static struct dso_offset in_process(struct maps *maps, struct process *process, 
 				    0, address - mapping->start + mapping->offset };
 }
 
-static struct dso_offset in_guest(struct maps *maps, const struct pmc_record_sample *sample)
+static struct dso_offset in_guest(struct maps *maps, const struct pmc_record_sample *sample,
+				  uint8_t mode, uint64_t address)
 {
-	bool kernel = sample->mode == PMC_SAMPLE_GUEST_KERNEL;
-	struct guest *guest = hashmap_get(
-		&maps->guests, &(struct guest){ .key = { sample->vm_id, sample->mode } });
+	return guest_maps_resolve(&maps->guests, &maps->dsos, sample, mode, address);
+}
 
-	if (!guest->dso)
-		guest->dso = dsos_add(
-			&maps->dsos,
-			(struct dso_key){ .kind = kernel ? DSO_GUEST_KERNEL : DSO_GUEST_OTHER,
-					  .owner = sample->vm_id,
-					  .path = kernel ? "[guest kernel]" :
-						  sample->mode == PMC_SAMPLE_GUEST_USER ?
-							   "[guest user]" :
-							   "[guest]" });
-	return (struct dso_offset){ guest->dso, 0, kernel ? sample->ip : 0 };
+static unsigned int add_guest_frames(struct maps *maps, const struct pmc_record_sample *sample,
+				     const struct pmc_sample_values *values,
+				     struct dso_offset places[MAX_DEPTH])
+{
+	unsigned int exact = sample->mode == PMC_SAMPLE_GUEST_KERNEL, n = 1;
+
+	for (unsigned int i = 0; i < values->nr_kernel_frames && n < MAX_DEPTH; i++)
+		places[n++] = in_guest(maps, sample, PMC_SAMPLE_GUEST_KERNEL,
+				       values->kernel_frames[i] - 1);
+	for (unsigned int i = 0; i < values->nr_user_frames && n < MAX_DEPTH; i++)
+		places[n++] = in_guest(maps, sample, PMC_SAMPLE_GUEST_USER,
+				       values->user_frames[i] - (i >= exact));
+	return n;
 }
 
 static struct dso_offset leaf_of(struct maps *maps, struct process *process,
@@ -400,7 +400,7 @@ static struct dso_offset leaf_of(struct maps *maps, struct process *process,
 	if (sample->flags & PMC_SAMPLE_NO_IP)
 		return (struct dso_offset){ DSO_OF_NO_ADDRESS, 0, 0 };
 	if (is_guest_sample(sample))
-		return in_guest(maps, sample);
+		return in_guest(maps, sample, sample->mode, sample->ip);
 	return sample->mode == PMC_SAMPLE_KERNEL ? in_kernel(maps, sample->ip) :
 						   in_process(maps, process, sample->ip);
 }
@@ -427,9 +427,11 @@ unsigned int maps_resolve_stack(struct maps *maps, const struct pmc_record_sampl
 	struct pmc_sample_values values;
 
 	places[0] = leaf_of(maps, process, sample);
-	if (!stack || is_guest_sample(sample))
+	if (!stack)
 		return n;
 	pmc_sample_values(sample, &values);
+	if (is_guest_sample(sample))
+		return add_guest_frames(maps, sample, &values, places);
 	for (unsigned int i = 0; i < values.nr_kernel_frames && n < MAX_DEPTH; i++) {
 		places[n] = in_kernel(maps, values.kernel_frames[i] - 1);
 		places[n++].doubtful = may_be_stale(maps, i);

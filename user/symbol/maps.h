@@ -24,12 +24,17 @@ struct process {
 	struct range_map mappings; /* their values are DSOs */
 };
 
+struct guest_maps {
+	struct hashmap unmapped, spaces;
+};
+
 struct maps {
 	struct dsos dsos;
 	uint64_t realtime; /* what CLOCK_REALTIME is ahead of the records' time */
 	bool power;
 
-	struct hashmap processes, threads, guests;
+	struct hashmap processes, threads;
+	struct guest_maps guests;
 	uint32_t serials;
 	struct range_map modules;
 	uint64_t pruned; /* when those that had ended were last dropped */
@@ -70,5 +75,19 @@ static inline bool is_guest_sample(const struct pmc_record_sample *sample)
 {
 	return sample->mode >= PMC_SAMPLE_GUEST_USER;
 }
+
+/* guest-maps.c, for maps.c */
+void guest_maps_init(struct guest_maps *guests);
+void guest_maps_free(struct guest_maps *guests);
+void guest_maps_feed(struct guest_maps *guests, struct dsos *dsos,
+		     const struct pmc_record_guest_map *map);
+/* Drops the processes that have had no mapping since then. */
+void guest_maps_prune(struct guest_maps *guests, uint64_t since);
+/* Marks the DSOs that it needs. */
+void guest_maps_sweep(struct guest_maps *guests, struct dsos *dsos);
+/* Of the sample itself or of a frame, which may be in another @mode. */
+struct dso_offset guest_maps_resolve(struct guest_maps *guests, struct dsos *dsos,
+				     const struct pmc_record_sample *sample, uint8_t mode,
+				     uint64_t address);
 
 #endif /* PMCREAD_SYMBOL_MAPS_H */

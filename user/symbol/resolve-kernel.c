@@ -40,17 +40,22 @@ void resolver_name_guest(struct resolver *resolver)
 	uint64_t id = resolver->dso->key.owner;
 	struct kernel_file *file =
 		kernels_choose(&symbolizer->paths->kernels, vms_get(symbolizer->vms, id, 0));
-	struct symtab *table = &symbolizer_recorded(symbolizer, PMC_SYMBOL_GUEST, id, 0)->table;
+	struct recorded *own = resolver_inspected(resolver);
+	struct symtab *table =
+		&(own ?: symbolizer_recorded(symbolizer, PMC_SYMBOL_GUEST, id, 0))->table;
 
-	if (file)
+	/* Those from its memory are certain. A vmlinux still adds the lines and the code. */
+	if (own)
+		resolver_name_from(resolver, table);
+	if (file && !(own && table->n && table->symbols->module))
 		name_from_file(resolver, file, 0);
-	if (!resolver_name_from(resolver, table))
+	if (!resolver_name_from(resolver, table) || own || (!file && symbolizer->inspects))
 		return;
 	resolver_warn(
 		resolver,
 		xstrdup(file || table->n ?
 				"its symbols leave some addresses out, such as those of modules that came later" :
-				"it has no symbols; name a copy of its /proc/kallsyms with --guest-kallsyms VM=FILE"));
+				"it has no symbols; record with --inspect, or name a copy of its /proc/kallsyms with --guest-kallsyms VM=FILE"));
 }
 
 static bool is_other_kernel(struct resolver *resolver, const struct kernel_file *file)

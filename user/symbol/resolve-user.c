@@ -10,6 +10,11 @@ static char *why_gaps(const struct resolver *resolver, const struct recorded *ow
 
 	if (own->why && !file->found)
 		return xasprintf("no symbols were recorded for it: %s", own->why);
+	if (resolver->dso->key.inspected && !file->found && id->size &&
+	    !(id->flags & PMC_FILE_CHECKSUM))
+		return xasprintf(
+			"the guest's memory names only some of its functions; name a copy of its root directory with --symfs, or a debuginfod server that has build id %s",
+			file_id_text(text, id));
 	if (file->why && !own->table.n && !own->table.text)
 		return xstrdup(file->why);
 	if (file->whole)
@@ -54,8 +59,9 @@ void resolver_name_file(struct resolver *resolver)
 {
 	struct dso_file *file = &resolver->lookup->file;
 	struct symbolizer *symbolizer = resolver->symbolizer;
-	struct recorded *own =
-		symbolizer_recorded(symbolizer, PMC_SYMBOL_FILE, resolver->dso->key.id.number, 0);
+	struct recorded *own = resolver_inspected(resolver) ?:
+				       symbolizer_recorded(symbolizer, PMC_SYMBOL_FILE,
+							   resolver->dso->key.id.number, 0);
 	bool gaps;
 
 	if (!file->searched)

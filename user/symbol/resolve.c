@@ -12,6 +12,15 @@ struct recorded *symbolizer_recorded(struct symbolizer *symbolizer, uint32_t kin
 			   &(struct recorded){ .key = { kind, pid, owner } });
 }
 
+struct recorded *resolver_inspected(const struct resolver *resolver)
+{
+	const struct dso_key *key = &resolver->dso->key;
+
+	return key->inspected ? symbolizer_recorded(resolver->symbolizer, PMC_SYMBOL_INSPECTED,
+						    key->inspected, key->pid) :
+				NULL;
+}
+
 const char *resolver_keep(const struct resolver *resolver, char *text)
 {
 	return text ? strpool_take(resolver->symbolizer->pool, text) : NULL;

@@ -27,6 +27,8 @@ struct resolver {
 /* Valid until the next call. */
 struct recorded *symbolizer_recorded(struct symbolizer *symbolizer, uint32_t kind, uint64_t owner,
 				     uint32_t pid);
+/* Likewise, what a guest's memory has said of the DSO; NULL unless it is from there. */
+struct recorded *resolver_inspected(const struct resolver *resolver);
 
 /* Moves @text, which may be NULL, to the pool. */
 const char *resolver_keep(const struct resolver *resolver, char *text);

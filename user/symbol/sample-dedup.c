@@ -101,6 +101,14 @@ void dedup_expect(struct sample_dedup *dedup, const struct pmc_record_map *map)
 	change(dedup, map->pid, map->time);
 }
 
+/* The inspector has sent them. */
+static bool has_own_names(const struct pmc_record_sample *sample)
+{
+	const struct pmc_guest_task *task = pmc_sample_guest_task(sample);
+
+	return task && task->process.kernel && !(task->process.flags & PMC_GUEST_UNNAMED);
+}
+
 void dedup_take(struct sample_dedup *dedup, const struct pmc_record *record, int cpu)
 {
 	const struct pmc_record_sample *sample = (const void *)record;
@@ -109,7 +117,8 @@ void dedup_take(struct sample_dedup *dedup, const struct pmc_record *record, int
 
 	switch (record->type) {
 	case PMC_RECORD_SAMPLE:
-		sift(dedup, sample, fingerprint_of(dedup, sample), cpu);
+		if (!has_own_names(sample))
+			sift(dedup, sample, fingerprint_of(dedup, sample), cpu);
 		return;
 	case PMC_RECORD_FORK:
 	case PMC_RECORD_EXEC:

@@ -107,6 +107,7 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct pmc_record *rec
 		feed_symbol(symbolizer, (const void *)record);
 	if (info_is(record, "unnamed"))
 		feed_unnamed(symbolizer, record);
+	symbolizer->inspects |= info_is(record, "inspection");
 	if (!info_is(record, "session"))
 		return;
 	id = info_text(record, "kernel_build_id");
@@ -121,10 +122,11 @@ static const char *label_of(const struct resolver *resolver, const struct addr_l
 {
 	enum dso_kind kind = resolver->dso->key.kind;
 	uint64_t offset = al->key.offset - al->within;
+	uint64_t start = kind == DSO_MODULE ? resolver->dso->key.owner : 0;
 
-	if (kind == DSO_FILE || (kind == DSO_MODULE && resolver->dso->key.owner))
-		return resolver_keep(resolver, xasprintf("%s+%#" PRIx64, al->dso_name,
-							 offset - resolver->dso->key.owner));
+	if (kind == DSO_FILE || start)
+		return resolver_keep(resolver,
+				     xasprintf("%s+%#" PRIx64, al->dso_name, offset - start));
 	return offset || kind == DSO_GUEST_KERNEL ?
 		       resolver_keep(resolver, xasprintf("0x%" PRIx64, offset)) :
 		       al->dso_name;

@@ -65,6 +65,7 @@ struct symbolizer {
 	struct addr_location **inlined; /* the frames of all locations */
 	size_t nr_inlined;
 	struct pmc_file_id kernel_id;
+	bool inspects; /* the stream has its own words for what guests lack */
 	bool same_boot; /* this machine's kernel is the recording's */
 	struct symtab own_kernel;
 	char *own_kernel_why;

@@ -176,6 +176,14 @@ static bool ends_code(const char *name)
 	return !strcmp(name, "_etext") || !strcmp(name, "_einittext");
 }
 
+struct symbol kernel_symbol(uint64_t start, uint64_t size, char type, const char *name)
+{
+	return (struct symbol){ .start = start,
+				.size = size,
+				.name = strchr("tTwW", type) && !ends_code(name) ? name : NULL,
+				.binding = strchr("wW", type) ? BINDING_WEAK : BINDING_GLOBAL };
+}
+
 static bool parse_kernel_line(char *line, struct symbol *symbol)
 {
 	const char *type;
@@ -188,10 +196,8 @@ static bool parse_kernel_line(char *line, struct symbol *symbol)
 	symbol->name = type ? strtok_r(NULL, WHITE_SPACE, &rest) : NULL;
 	if (!symbol->name || type[1])
 		return false;
+	*symbol = kernel_symbol(symbol->start, 0, *type, symbol->name);
 	symbol->module = strtok_r(NULL, "[]" WHITE_SPACE, &rest);
-	symbol->binding = strchr("wW", *type) ? BINDING_WEAK : BINDING_GLOBAL;
-	if (!strchr("tTwW", *type) || ends_code(symbol->name))
-		symbol->name = NULL;
 	return true;
 }
 

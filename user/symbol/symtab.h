@@ -51,6 +51,9 @@ static inline bool has_name(const struct symbol *symbol)
 	return symbol && strcmp(symbol->name, NAMELESS_FUNCTION) != 0;
 }
 
+/* By its type in kallsyms. One that is no function has no name. */
+struct symbol kernel_symbol(uint64_t start, uint64_t size, char type, const char *name);
+
 /* These change @text, and pass over lines of any other form. */
 
 /* "ADDRESS TYPE NAME [MODULE]". False if it has no functions. Zeros are @hidden. */

@@ -47,13 +47,13 @@ fetch_userland()
 
 	apt_open deb:bookworm deb:bookworm-security
 	apt_get install --download-only busybox-static jq libc-bin \
-		libdw-dev libiberty-dev \
+		libbpf-dev libdw-dev libiberty-dev \
 		libjansson-dev libncurses-dev libnl-genl-3-dev libpfm4-dev \
 		libmicrohttpd-dev libzstd-dev linux-perf ncurses-base tmux util-linux "$guest_qemu"
 	# To build pmcread against.
 	mkdir sysroot
 	for deb in apt/archives/lib{jansson,microhttpd,ncurses,nl-,pfm4,tinfo,zstd}*.deb \
-		apt/archives/{lib{bz2,dw,elf,iberty,lzma},zlib1g}*.deb; do
+		apt/archives/{lib{bpf,bz2,dw,elf,iberty,lzma},zlib1g}*.deb; do
 		dpkg-deb -x "$deb" sysroot
 	done
 	cp -a sysroot/lib sysroot/usr/
