@@ -3,7 +3,7 @@
 
 .PHONY: fuzz fuzzers fuzz-replays
 
-FUZZERS := recording ring pebs events cmdline symbols
+FUZZERS := recording ring pebs events cmdline symbols guest
 FUZZ_TARGETS ?= $(FUZZERS)
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
@@ -22,6 +22,8 @@ $(addprefix $(O)/fuzz/obj/,tests/fuzz/mutator.o user/lib/crc.o user/util/nearest
 $(O)/fuzz/obj/user/symbol/symtab.o: FUZZ_FLAGS += -fno-sanitize=pointer-overflow
 
 $(O)/fuzz/recording: $(O)/fuzz/obj/tests/fuzz/mutator.o
+$(O)/fuzz/guest: $(O)/fuzz/obj/tests/unit/support/linux-guest.o
+$(O)/fuzz-replay/guest: $(O)/unit/tests/unit/support/linux-guest.o
 
 $(FUZZERS:%=$(O)/fuzz/%): $(O)/fuzz/%: $(O)/fuzz/obj/tests/fuzz/%.o $(FUZZED:%.c=$(O)/fuzz/obj/%.o)
 	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ $(USER_LIBS)

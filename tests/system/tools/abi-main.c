@@ -16,6 +16,7 @@ static const struct part {
 	{ "privileges", test_privileges }, { "races", test_races },
 	{ "readings", test_readings },	   { "reloads", test_reloads },
 	{ "requests", test_requests },	   { "rings", test_rings },
+	{ "inspection", test_inspection },
 };
 
 int main(int argc, char **argv)

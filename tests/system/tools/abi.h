@@ -30,6 +30,7 @@ int raw_flood(struct nl_msg *msg);
 void test_accounts(void);
 void test_boundaries(void);
 void test_faults(void);
+void test_inspection(void);
 void test_limits(void);
 void test_losses(void);
 void test_mappings(void);
