@@ -70,13 +70,16 @@ start_guest()
 	chmod +x in-guest
 }
 
-# booted NAME [TIMES]: waits for that.
+# booted NAME: waits for that.
 booted()
 {
-	until [ "$(grep -c 'finished boot' "$1.out")" = "${2:-1}" ]; do
-		kill -0 "$(cat "$1.pid")" || { fail "$1 has ended: $(tail -5 "$1.out")"; exit 1; }
+	for _ in $(seq 120); do
+		! grep -q 'finished boot' "$1.out" || return 0
+		kill -0 "$(cat "$1.pid")" || break
 		sleep 1
 	done
+	fail "$1 has not booted: $(tail -5 "$1.out")"
+	exit 1
 }
 
 stop_guest()
