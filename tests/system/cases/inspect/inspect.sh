@@ -6,7 +6,7 @@
 # shellcheck source=tests/system/linux-guest.sh
 . linux-guest.sh
 
-TURNS=$((80000000 / SLOWDOWN)) MISSES=$((8000 / SLOWDOWN))
+TURNS=$((80000000 / SLOWDOWN)) MISSES=$((24000 / SLOWDOWN))
 both='(.comm == "alpha" or .comm == "beta")'
 
 has_programs()
