@@ -81,7 +81,7 @@ amd* | vmx*)
 	dump --vm=web -g -e instructions:Gk -c 100003 -- sh -c '
 		minivm instructions=9000000 run -- -name other
 		minivm instructions=10000000 user-instructions=5000000 run -- -name web'
-	between "one VM, in kernel mode" "$(samples 'vm=web .* mode=guest-kernel ip=[^ ]*$')" \
+	between "one VM, in kernel mode" "$(samples 'vm=web .* mode=guest-kernel ip=[^ ]* address_space=0x[0-9a-f]*$')" \
 		99 $((10000000 / 100003 + 2))
 	is "and nothing of the other" "$(distinct pid | wc -w) $(grep -v ' info ' lines | grep -c vm=other)" "1 0"
 	is "its life" "$(grep ' vm=web' lines | grep -vE ' (sample|info) ' | cut -d' ' -f2 | uniq | xargs)" "vm vcpu vm-end"
