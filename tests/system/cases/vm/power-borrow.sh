@@ -37,7 +37,8 @@ for vpa in "" vpa; do
 	await test -e ready
 	usleep 300000
 	count -- true
-	is "a sleeping guest$with" "$(row guest:instructions kind=vm)" 0
+	# It may be just going to sleep, or be woken and go back.
+	between "a sleeping guest$with" "$(row guest:instructions kind=vm)" 0 20
 	begin
 	wait $dozer
 	end
