@@ -52,7 +52,9 @@ says "record counts only the samples that it keeps" record.err '^pmcread: 20 sam
 record -e r20d1:upp -c 10006 taskset 1 work misses=1000750 moves=1
 is "precise samples, through perf" "$(distinct pmu_mode) $(samples precise=exact)" "shared 100"
 record -e instructions:upp -c 10000002 taskset 1 work instructions=204000000 moves=1
-is "and on both types" "$(samples ' cpu=0 .*precise=exact') $(samples ' cpu=1 .*precise=exact')" "20 20"
+is "and on both types" "$(samples ' cpu=1 .*precise=exact')" 20
+# perf's period runs on through all tasks, so one may end in the collector.
+between "beside the collector too" "$(samples ' cpu=0 .*precise=exact')" 19 21
 
 # perf wants four of the efficient cores' counters, and none of the others'.
 ours=llc-misses:u,llc-references:u,branches:u,branch-misses:u,llc-misses:k,llc-references:k
