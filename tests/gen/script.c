@@ -11,6 +11,7 @@
  *   vm ID NAME
  *   sample COUNT PID MODE IP [FRAME]...    of 1,000 cycles; MODE as in dump
  *   guest COUNT VM MODE IP                 a VM's pid is 1,000 more than its id
+ *   inspected VM PID OFFSET FILE           a sample in a guest's copy of it, /opt/PID/app
  *   sleep COUNT PID MODE IP [FRAME]...     after its switch
  *   load PID pebs|perf SOURCE LATENCY      whose code that source is
  *   symbol START SIZE NAME                 of the host's kernel
@@ -26,6 +27,7 @@
  * Numbers are as in C. A name may have \n for a line end.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -157,6 +159,39 @@ static void put_samples(bool of_vm, uint8_t event)
 		studio_put(&sample, sizeof(sample), frames, n, 0);
 }
 
+static void put_inspected(void)
+{
+	struct pmc_record_guest_map map = { .header.type = PMC_RECORD_GUEST_MAP,
+					    .time = now,
+					    .vm_id = number(),
+					    .process.kernel = 1,
+					    .size = UINT32_MAX };
+	struct {
+		struct pmc_record_sample sample;
+		struct pmc_guest_sample guest;
+		struct pmc_guest_task task;
+	} record = { .sample = { .header.type = PMC_RECORD_SAMPLE,
+				 .time = now,
+				 .period = 1000,
+				 .vm_id = map.vm_id,
+				 .mode = PMC_SAMPLE_GUEST_USER },
+		     .task = { .leader = 1, .comm = "app" } };
+	struct elf_id identity;
+	uint64_t path[4] = { 0 };
+	int file autoclose = -1;
+
+	map.owner = map.process.pid = (uint32_t)number();
+	record.task.process = map.process;
+	record.sample.ip = number();
+	file = open(name(), O_RDONLY);
+	if (!elf_id_read(&identity, file))
+		errx(1, "%s is no ELF file", name());
+	map.id = identity.id;
+	snprintf((char *)path, sizeof(path), "/opt/%u/app", map.process.pid);
+	studio_put(&map, sizeof(map), path, ARRAY_SIZE(path), -1);
+	studio_put(&record, sizeof(record), NULL, 0, 0);
+}
+
 static void put_load(void)
 {
 	struct pmc_record_sample sample = {
@@ -252,6 +287,8 @@ static void obey(const char *verb)
 		put_vm();
 	} else if (!strcmp(verb, "sample") || !strcmp(verb, "guest")) {
 		put_samples(*verb == 'g', CYCLES);
+	} else if (!strcmp(verb, "inspected")) {
+		put_inspected();
 	} else if (!strcmp(verb, "sleep")) {
 		put_samples(false, LOADS);
 	} else if (!strcmp(verb, "load")) {

@@ -163,7 +163,6 @@ static void describe(struct annotation *annotation, struct profile *profile,
 			location_at(&locations, near, code->instructions[i].target);
 	}
 	symbolizer->lines = symbolizer->needs_lines = true;
-	lookup->file.searched = false;
 	symbolizer_resolve(symbolizer, &locations);
 	for (size_t i = 0; i < code->n; i++) {
 		const struct instruction *from = &code->instructions[i];

@@ -241,12 +241,21 @@ void dso_file_search(struct dso_file *file, const struct dso *dso, const char *s
 		find_debug_file(&search, "");
 	}
 	file->searched = search.failure != sandbox_postponed;
+	file->for_dwarf = dwarf;
 	if (!file->why && elf_file_unsupported)
 		file->why = xstrdup(elf_file_unsupported);
 	else if (!file->why && !file->found)
 		file->why = why_not_found(&search);
 	free(search.link);
 	free(search.impostor);
+}
+
+void dso_file_take_over(struct dso_file *file, struct dso_file *from)
+{
+	dso_file_free(file);
+	*file = *from;
+	*from = (struct dso_file){ .identity = file->identity,
+				   .with_code = file->with_code ? xstrdup(file->with_code) : NULL };
 }
 
 bool dso_file_download(struct dso_file *file, const struct dso *dso, enum download kind)

@@ -9,6 +9,7 @@
 /* No file is taken unless it is shown to be the right one, or @unchecked says so. */
 struct dso_file {
 	bool searched; /* to the end; there may be no time for that */
+	bool for_dwarf; /* that too was looked for */
 	bool found;
 	bool whole; /* not stripped */
 	bool unchecked; /* the recording has no id for it, and --symfs has one such */
@@ -22,7 +23,9 @@ struct dso_file {
 
 /* @symfs may be NULL. */
 void dso_file_search(struct dso_file *file, const struct dso *dso, const char *symfs, bool dwarf);
-/* After that. Returns whether a server has had it. */
+/* In place of that, from one with the same id. @from loses its tables, and is not searched. */
+void dso_file_take_over(struct dso_file *file, struct dso_file *from);
+/* After either. Returns whether a server has had it. */
 bool dso_file_download(struct dso_file *file, const struct dso *dso, enum download kind);
 /* The address at which the code at @offset was linked. */
 bool dso_file_address(const struct dso_file *file, const struct dso *dso, uint64_t offset,

@@ -55,6 +55,46 @@ static bool name_from_files(struct resolver *resolver, struct recorded *own)
 	return resolver_name_from(resolver, &own->table);
 }
 
+static bool is_ready(const struct dso_file *file, bool dwarf)
+{
+	return file->searched && (file->for_dwarf || !dwarf);
+}
+
+static struct table_holder holder_for(const struct pmc_file_id *id)
+{
+	struct table_holder holder = { 0 };
+
+	memcpy(holder.key, id->bytes, id->size);
+	return holder;
+}
+
+static void find_file(struct resolver *resolver)
+{
+	struct symbolizer *symbolizer = resolver->symbolizer;
+	const struct dso_key *key = &resolver->dso->key;
+	struct table_holder wanted = holder_for(&key->id);
+	const struct table_holder *holder = hashmap_find(&symbolizer->holders, wanted.key);
+	struct dso_lookup *other = holder ? hashmap_find(&symbolizer->lookups, &holder->dso) : NULL;
+	bool dwarf = symbolizer->lines || symbolizer->inlines;
+
+	if (is_ready(&resolver->lookup->file, dwarf))
+		return;
+	if (key->inspected && other && is_ready(&other->file, dwarf) &&
+	    same_file_id(&other->file.identity.id, &key->id))
+		dso_file_take_over(&resolver->lookup->file, &other->file);
+	else
+		dso_file_search(&resolver->lookup->file, resolver->dso, symbolizer->paths->symfs,
+				dwarf);
+}
+
+static void become_holder(const struct resolver *resolver)
+{
+	struct table_holder wanted = holder_for(&resolver->dso->key.id);
+	struct table_holder *holder = hashmap_get(&resolver->symbolizer->holders, wanted.key);
+
+	holder->dso = resolver->lookup->key;
+}
+
 void resolver_name_file(struct resolver *resolver)
 {
 	struct dso_file *file = &resolver->lookup->file;
@@ -64,15 +104,15 @@ void resolver_name_file(struct resolver *resolver)
 							   resolver->dso->key.id.number, 0);
 	bool gaps;
 
-	if (!file->searched)
-		dso_file_search(file, resolver->dso, symbolizer->paths->symfs,
-				symbolizer->lines || symbolizer->inlines);
+	find_file(resolver);
 	gaps = name_from_files(resolver, own);
 	if (symbolizer->downloads &&
 	    ((gaps && !file->whole) || (symbolizer->needs_lines && !file->with_dwarf)) &&
 	    (dso_file_download(file, resolver->dso, DOWNLOAD_DEBUGINFO) ||
 	     (!file->found && dso_file_download(file, resolver->dso, DOWNLOAD_EXECUTABLE))))
 		gaps = name_from_files(resolver, own);
+	if (resolver->dso->key.inspected && resolver->dso->key.id.size && file->found)
+		become_holder(resolver);
 	if (file->unchecked)
 		resolver_warn(
 			resolver,

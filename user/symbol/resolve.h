@@ -15,6 +15,15 @@ struct recorded {
 	char *why; /* the recorder has none */
 };
 
+/*
+ * Guests have the same files many times over, and one may claim a build id for thousands.
+ * So only one DSO at a time has the tables of such a file.
+ */
+struct table_holder {
+	uint8_t key[sizeof(((struct pmc_file_id *)0)->bytes)];
+	uint32_t dso; /* whose number may since have gone to another */
+};
+
 /* One DSO's locations, by rising offset. */
 struct resolver {
 	struct symbolizer *symbolizer;

@@ -15,6 +15,7 @@ void symbolizer_init(struct symbolizer *symbolizer)
 {
 	symbolizer->recorded = HASHMAP_OF(struct recorded);
 	symbolizer->lookups = HASHMAP_OF(struct dso_lookup);
+	symbolizer->holders = HASHMAP_OF(struct table_holder);
 	sandbox_start();
 }
 
@@ -65,6 +66,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	hashmap_for_each(struct dso_lookup, lookup, &symbolizer->lookups)
 		dso_file_free(&lookup->file);
 	hashmap_free(&symbolizer->lookups);
+	hashmap_free(&symbolizer->holders);
 	free(symbolizer->inlined);
 	symtab_free(&symbolizer->own_kernel);
 	free(symbolizer->own_kernel_why);

@@ -61,7 +61,7 @@ struct symbolizer {
 	bool downloads;
 	progress_fn *on_progress; /* optional */
 
-	struct hashmap recorded, lookups;
+	struct hashmap recorded, lookups, holders;
 	struct addr_location **inlined; /* the frames of all locations */
 	size_t nr_inlined;
 	struct pmc_file_id kernel_id;
