@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh disable=SC2016 # the guest expands those
 #
-# Guests that lie, are damaged, reboot or end. The last kernel is to be too old.
+# Guests that lie, are damaged, reboot or migrate. The last kernel is to be too old.
 
 # shellcheck source=tests/system/linux-guest.sh
 . linux-guest.sh
@@ -43,13 +43,29 @@ is "gives addresses" "$(first_function | cut -c1-15)" "null 0xffffffff"
 is "and no name" "$(named)" 0
 stop_guest web
 
-start_guest web 6.1
+# Both ends are on this host, so the guest leaves one VM and arrives in another.
+mkfifo monitor.in monitor.out
+start_guest web 6.1 -monitor pipe:monitor
 booted web
-pmcread record -o data --vm=web --inspect -g sh -c \
-	"echo 'last shares forever' >web.in; sleep 2; kill -KILL $(cat web.pid); sleep 1" 2>err || fail "pmcread: $(cat err)"
-says "a guest that ends" err 'inspecting web: it has ended or migrated away'
-report --sort symbol --no-children
-is "keeps its profile" "$(functions true)" "sixty thirty ten"
+start_guest moved 6.1 -incoming unix:migration
+cat >migrate <<END
+echo 'last shares forever' >web.in
+sleep 2
+exec 3<monitor.out
+printf 'migrate_set_parameter max-bandwidth 10G\nmigrate unix:migration\ninfo migrate\n' >monitor.in
+grep -m1 'Migration status' <&3
+sleep 3
+echo quit >monitor.in
+sleep 1
+END
+pmcread record -o data --vm --inspect -g -e instructions:G sh migrate >status 2>err || fail "pmcread: $(cat err)"
+says "a guest migrates meanwhile" status completed
+is "which takes one line" "$(grep 'inspecting web' err | cut -d, -f1)" "pmcread: inspecting web: it has ended or migrated away"
+for vm in web moved; do
+	report --vm=$vm --comm shares --sort symbol --no-children
+	is "its profile in $vm" "$(functions true)" "sixty thirty ten"
+done
+stop_guest moved
 rm web.*
 
 start_guest web 5.10
