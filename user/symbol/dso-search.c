@@ -252,10 +252,12 @@ void dso_file_search(struct dso_file *file, const struct dso *dso, const char *s
 
 void dso_file_take_over(struct dso_file *file, struct dso_file *from)
 {
+	struct dso_file taken = *from;
+
+	*from = (struct dso_file){ .identity = taken.identity,
+				   .with_code = taken.with_code ? xstrdup(taken.with_code) : NULL };
 	dso_file_free(file);
-	*file = *from;
-	*from = (struct dso_file){ .identity = file->identity,
-				   .with_code = file->with_code ? xstrdup(file->with_code) : NULL };
+	*file = taken;
 }
 
 bool dso_file_download(struct dso_file *file, const struct dso *dso, enum download kind)
