@@ -172,6 +172,7 @@ bool types_read(struct guest_types *types, const struct guest_memory *memory, ui
 {
 	void *bytes autofree = memory_copy(memory, start, stop - start, LARGEST_TABLE_COPY);
 	struct member_search search = { .budget = MOST_MEMBERS };
+	const struct btf_type *type;
 	struct btf *btf;
 
 	memset(types, 0xff, sizeof(*types));
@@ -180,8 +181,7 @@ bool types_read(struct guest_types *types, const struct guest_memory *memory, ui
 	if (libbpf_get_error(btf) || !btf)
 		return false;
 	search.btf = btf;
-	for (uint32_t id = 1, n = btf__type_cnt(btf); id < n && search.budget; id++) {
-		const struct btf_type *type = btf__type_by_id(btf, id);
+	for (uint32_t id = 1; search.budget && (type = btf__type_by_id(btf, id)); id++) {
 		const char *name = btf_is_struct(type) || btf_is_enum(type) ?
 					   btf__name_by_offset(btf, type->name_off) :
 					   NULL;
