@@ -248,9 +248,14 @@ static struct pmc_vm_ref ref_of(struct vm_entry *vm)
 	return (struct pmc_vm_ref) { id_of(vm), describe(vm).kvm, vm->record.pid, &vm->hints };
 }
 
-bool pmc_vm_bucket_is_used(unsigned int bucket)
+/* The first from @bucket on that has a VM, or PMC_VM_BUCKETS. */
+unsigned int pmc_vms_next_bucket(unsigned int bucket)
 {
-	return !hlist_empty(&registry->tables[BY_KVM][bucket]);
+	const struct hlist_head *table = registry->tables[BY_KVM];
+
+	while (bucket < PMC_VM_BUCKETS && hlist_empty(&table[bucket]))
+		bucket++;
+	return bucket;
 }
 
 /* Each VM is in one of the PMC_VM_BUCKETS. */

@@ -49,7 +49,7 @@ u64 pmc_vm_id(const struct kvm *kvm);
 bool pmc_vm_belongs_to(const struct kvm *kvm, const struct task_struct *task);
 u64 pmc_vm_register(const struct kvm *kvm, struct task_struct *task, bool runs);
 bool pmc_vm_register_vcpu(const struct kvm_vcpu *vcpu, struct task_struct *task);
-bool pmc_vm_bucket_is_used(unsigned int bucket);
+unsigned int pmc_vms_next_bucket(unsigned int bucket);
 void pmc_vms_visit_bucket(unsigned int bucket, pmc_vm_fn *fn, void *data);
 void pmc_vms_visit_process(const struct task_struct *task, pmc_vm_fn *fn, void *data);
 void pmc_vms_visit_mm(const struct mm_struct *mm, pmc_vm_fn *fn, void *data);

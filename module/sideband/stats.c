@@ -188,9 +188,7 @@ u32 pmc_stats_read_vms(struct pmc_ksession *session, u32 cursor)
 
 	lockdep_assert_held(&session->lock);
 	WRITE_ONCE(session->reads_vms, true);
-	for (cursor -= !!cursor; cursor < PMC_VM_BUCKETS; cursor++) {
-		if (!pmc_vm_bucket_is_used(cursor))
-			continue;
+	for (cursor -= !!cursor; (cursor = pmc_vms_next_bucket(cursor)) < PMC_VM_BUCKETS; cursor++) {
 		if (pmc_ring_used(ring) > ring->size / 2)
 			return cursor + 1;
 		pmc_vms_visit_bucket(cursor, read_vm, session);
