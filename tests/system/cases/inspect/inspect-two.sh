@@ -43,8 +43,10 @@ is "each with its pid and vCPU" \
 report -p "$(told big pid)" --vm=big --sort comm
 is "-p takes that too" "$(of_rows 'map(.comm) | .[0]') $(share self '.comm == "dd"')" "alpha 0"
 report --sort vm,symbol --no-children
+# Every exec takes a few random bytes too.
 is "each with its kernel's functions" \
-	"$(of_rows 'map(select(.symbol | test("^(chacha_permute|planted_inner)$")) | .vm + " " + .symbol) | sort | join(", ")')" \
+	"$(of_rows 'map(select(.samples > 5 and (.symbol | test("^(chacha_permute|planted_inner)$"))) |
+		.vm + " " + .symbol) | sort | join(", ")')" \
 	"big chacha_permute, huge planted_inner"
 dump -i data --vm=big --type sample,guest-map
 at_least "one has its processes above 4 GiB" $(($(field address_space guest_comm=alpha | head -1))) $((1 << 32))

@@ -6,7 +6,8 @@
 # shellcheck source=tests/system/linux-guest.sh
 . linux-guest.sh
 
-TURNS=$((80000000 / SLOWDOWN)) MISSES=$((24000 / SLOWDOWN))
+# Each program takes 3 million instructions to start, which must not show in the ratio.
+TURNS=$((SLOWDOWN > 1 ? 40000000 : 80000000)) MISSES=$((24000 / SLOWDOWN))
 both='(.comm == "alpha" or .comm == "beta")'
 
 has_programs()
