@@ -22,6 +22,8 @@ case $MACHINE in
 power*) SPEED=8 ;;
 *) SPEED=1 ;;
 esac
+# On a busy host, the kernel would lower its limit until a short run had no samples to speak of.
+[ $SPEED = 1 ] || perf_rate 100000
 STEP='^main take_step' CUT='stop short of their thread'
 
 has_stack "plain calls" deep=3 "$STEP descend\\*3 leaf$"
@@ -55,9 +57,9 @@ dump -g -p $! -e cpu-clock --type sample sleep 1
 is "and dump" "$(field user_stack ' mode=user ' | awk -F, 'NF >= 7 { n++ } END { print (n > NR * 0.95) }')" 1
 kill $!
 
-# 2 MiB hold 36 such copies, and the reader is stopped for many more.
+# A CPU's 2 MiB hold 36 such copies, and the reader is stopped for many more.
 # shellcheck disable=SC2016 # for that shell
-stack_of -e instructions:u -c 2000003 sh -c 'kill -STOP $PPID; stacks turns=$0 buffer=50000; kill -CONT $PPID' \
+stack_of -e instructions:u -c 2000003 sh -c 'kill -STOP $PPID; taskset 1 stacks turns=$0 buffer=50000; kill -CONT $PPID' \
 	$((60000000 * SPEED)) >stack
 says "a reader that falls behind loses no sample" record.err ' samples, 0 lost'
 dump -i data
