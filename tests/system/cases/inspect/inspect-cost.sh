@@ -12,6 +12,9 @@ NOW='$(adjtimex | grep time.tv | grep -o "[0-9]*$" | xargs)'
 timed() { echo "start=$NOW; $1; echo took=\$start $NOW"; }
 took() { told web took | awk '{ printf "%.0f\n", ($3 - $1) * 1000000 + $4 - $2 }'; }
 
+# It takes a little over three seconds. in-guest would poll, and that would be timed and recorded too.
+echo 'echo "0 $1" >web.in; exec sleep 4' >work
+
 for kernel in $(guest_kernels); do
 	start_guest web "$kernel" -m 4G -object memory-backend-ram,id=ram,size=4G,reserve=off \
 		-machine memory-backend=ram
@@ -23,11 +26,14 @@ for kernel in $(guest_kernels); do
 		"$(cat began found | xargs | awk '{ printf "%.0f\n", 1000 * ($2 - $1) }')" 0 2000
 
 	for work in 'shares turns=1000000000 split' 'dd if=/dev/urandom of=/dev/null bs=4096 count=30000'; do
-		./in-guest web "$(timed "$work")"
+		sh work "$(timed "$work")"
 		alone=$(took)
 		for stacks in '' -g; do
+			rm data
+			: >web.out
 			# shellcheck disable=SC2086 # or none
-			inspect web "$(timed "$work")" $stacks
+			pmcread record -o data --vm=web --inspect $stacks sh work "$(timed "$work")" 2>err ||
+				fail "pmcread: $(cat err)"
 			between "$kernel: ${work%% *} takes longer${stacks:+ with $stacks}, in hundredths of a percent" \
 				$((10000 * ($(took) - alone) / alone)) 0 200
 			report --sort comm --no-children
