@@ -3,11 +3,14 @@
 #
 # -g, on a program that has no frame pointers and whose stacks are known.
 
+# Under KASAN the reader falls behind large copies, and most of those samples have no callers.
+unwound() { if is_debug_kernel; then grep -v '^stacks;leaf '; else cat; fi; }
+
 # heaviest: that stack of a recording, from main() if it has that, with FRAME*N for repeats.
 heaviest()
 {
-	pmcread export --to folded -i data 2>err | sort -k2 -rn | head -1 | sed 's/ .*//; s/.*;main;/main;/' |
-		tr ';' '\n' | sed 's/^libc.so.6+.*/libc/; s/^0x.*/made/' | uniq -c |
+	pmcread export --to folded -i data 2>err | unwound | sort -k2 -rn | head -1 |
+		sed 's/ .*//; s/.*;main;/main;/' | tr ';' '\n' | sed 's/^libc.so.6+.*/libc/; s/^0x.*/made/' | uniq -c |
 		awk '{ printf "%s%s%s", (NR > 1 ? " " : ""), $2, ($1 > 1 ? "*" $1 : "") }'
 }
 stack_of()
